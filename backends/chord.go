@@ -1,0 +1,93 @@
+package backends
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Modifiers is a set of modifier keys.
+type Modifiers uint8
+
+// The modifier keys.
+const (
+	Ctrl Modifiers = 1 << iota
+	Alt
+	Shift
+	Meta // Command, Windows or Super
+	// Primary is the platform's key for shortcuts: Command on macOS, Ctrl elsewhere. A backend sends
+	// it, and records the real key.
+	Primary
+)
+
+var modifierNames = []string{"ctrl", "alt", "shift", "meta", "primary"}
+
+// Key is one lower-case character, or one of NamedKeys.
+type Key string
+
+// The keys that have a name, apart from f1 to f12.
+const (
+	Enter     Key = "enter"
+	Tab       Key = "tab"
+	Escape    Key = "escape"
+	Space     Key = "space"
+	Backspace Key = "backspace"
+	Delete    Key = "delete"
+	Insert    Key = "insert"
+	Home      Key = "home"
+	End       Key = "end"
+	PageUp    Key = "pageup"
+	PageDown  Key = "pagedown"
+	Up        Key = "up"
+	Down      Key = "down"
+	LeftKey   Key = "left"
+	RightKey  Key = "right"
+	Plus      Key = "plus"
+)
+
+// NamedKeys lists every key that is not written as its character.
+var NamedKeys = []Key{
+	Enter, Tab, Escape, Space, Backspace, Delete, Insert, Home, End, PageUp, PageDown, Up, Down, LeftKey, RightKey, Plus,
+	"f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12",
+}
+
+// Chord is a key pressed with modifiers held, written like "ctrl+s".
+type Chord struct {
+	Mods Modifiers
+	Key  Key
+}
+
+func (c Chord) String() string {
+	var b strings.Builder
+	for i, name := range modifierNames {
+		if c.Mods&(1<<i) != 0 {
+			b.WriteString(name + "+")
+		}
+	}
+	return b.String() + string(c.Key)
+}
+
+// MarshalText writes the chord as String does.
+func (c Chord) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads a chord such as "ctrl+shift+s" or "Enter", in any case.
+func (c *Chord) UnmarshalText(text []byte) error {
+	parts := strings.Split(strings.ToLower(string(text)), "+")
+	chord := Chord{Key: Key(parts[len(parts)-1])}
+	for _, part := range parts[:len(parts)-1] {
+		i := slices.Index(modifierNames, part)
+		if i < 0 {
+			return fmt.Errorf("%q is not a modifier key; use %s", part, strings.Join(modifierNames, ", "))
+		}
+		chord.Mods |= 1 << i
+	}
+	r, size := utf8.DecodeRuneInString(string(chord.Key))
+	character := size > 0 && size == len(chord.Key) && unicode.IsPrint(r) && r != ' '
+	if !character && !slices.Contains(NamedKeys, chord.Key) {
+		return fmt.Errorf("%q is not a key; use one character or one of %v", chord.Key, NamedKeys)
+	}
+	*c = chord
+	return nil
+}

@@ -1,0 +1,32 @@
+package backends
+
+import "time"
+
+// EventKind says what a person did.
+type EventKind int
+
+// The kinds of event.
+const (
+	Listening  EventKind = iota // the recording has begun, and no later event will be missed
+	ButtonDown                  // At, Button and Chord.Mods are set
+	ButtonUp                    // At and Button are set
+	Wheel                       // At, DX and DY are set
+	KeyDown                     // Chord is set, and Text when the key types something
+)
+
+// Event is one thing that a person did in the pinned application. A modifier or dead key on its own
+// is no event, and nor is input to another application or to a window's border and title bar.
+type Event struct {
+	Kind EventKind
+	// Time is when it happened, not when it was delivered.
+	Time   time.Time
+	At     Point
+	Button Button
+	DX, DY int
+	Chord  Chord
+	// Text is what the key types under the current layout. Enter, Tab and shortcuts type nothing.
+	Text string
+	// Held is set when the application does not get this event, or any later one, until the handler
+	// returns. The screen can then still be read as it was before the event.
+	Held bool
+}

@@ -1,0 +1,28 @@
+package backends
+
+import "image"
+
+// Frame is a picture of part of the screen. On a scaled display it has more pixels than its area has
+// screen units.
+type Frame struct {
+	// Image has its origin at (0, 0).
+	Image *image.RGBA
+	// Area is the part of the screen that Image shows.
+	Area Rect
+}
+
+// Pixels gives the part of the picture that shows an area of the screen.
+func (f *Frame) Pixels(r Rect) image.Rectangle {
+	size := f.Image.Rect.Size()
+	x := func(v int) int { return (v - f.Area.X) * size.X / f.Area.W }
+	y := func(v int) int { return (v - f.Area.Y) * size.Y / f.Area.H }
+	return image.Rect(x(r.X), y(r.Y), x(r.X+r.W), y(r.Y+r.H))
+}
+
+// Screen gives the area of the screen that a part of the picture shows.
+func (f *Frame) Screen(r image.Rectangle) Rect {
+	size := f.Image.Rect.Size()
+	x := func(v int) int { return f.Area.X + v*f.Area.W/size.X }
+	y := func(v int) int { return f.Area.Y + v*f.Area.H/size.Y }
+	return Rect{x(r.Min.X), y(r.Min.Y), x(r.Max.X) - x(r.Min.X), y(r.Max.Y) - y(r.Min.Y)}
+}

@@ -1,0 +1,41 @@
+package backends
+
+// Input is something to send: a Click, Drag, Scroll, Chord or Text.
+type Input interface{ input() }
+
+// Button is a mouse button.
+type Button int
+
+// The mouse buttons.
+const (
+	Left Button = iota
+	Right
+	Middle
+)
+
+// Click presses and releases a mouse button. Two clicks sent apart never make a double click, unless
+// they fall on the same point.
+type Click struct {
+	At     Point
+	Button Button
+	Double bool
+}
+
+// Drag holds the left button from one point to another.
+type Drag struct{ From, To Point }
+
+// Scroll turns the wheel over a point, by notches. Positive is down and to the right.
+type Scroll struct {
+	At     Point
+	DX, DY int
+}
+
+// Text is typed as real keystrokes, and arrives exactly under any keyboard layout or lock key. It
+// holds no control characters: Enter and Tab are chords.
+type Text string
+
+func (Click) input()  {}
+func (Drag) input()   {}
+func (Scroll) input() {}
+func (Text) input()   {}
+func (Chord) input()  {}
