@@ -1,0 +1,30 @@
+// Command reprise records a desktop task once, replays it with new data, and proves each save in the
+// application's own database.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first Ctrl-C a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(exitCode(rootCommand().ExecuteContext(ctx), os.Stderr))
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "reprise",
+		Short:         "Show a desktop task once; replay it and prove each save in the database",
+		Example:       "  reprise demo",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	return root
+}
