@@ -1,0 +1,2 @@
+// Package verifier proves a write in the system of record.
+package verifier
