@@ -1,0 +1,79 @@
+package dbrig
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+var sharedMariaDB = sync.OnceValues(func() (*Server, error) { return newServer("mysql", mariadb{}) })
+
+// MariaDB makes a fresh database on the shared MariaDB server. [User] sees
+// every test's database; [DB.Reader] gives an account that sees only this one.
+func MariaDB(t testing.TB) *DB {
+	t.Helper()
+	s, err := sharedMariaDB()
+	must(t, err)
+	return s.Database(t, "CHARACTER SET utf8mb4")
+}
+
+// Reader makes an account that may only select from the tables that exist now,
+// and returns the database's URL for it.
+func (db *DB) Reader(t testing.TB) string {
+	t.Helper()
+	user := db.Name + "_reader"
+	grants := `CREATE ROLE %[1]s LOGIN PASSWORD '%[2]s';
+		GRANT SELECT ON ALL TABLES IN SCHEMA public TO %[1]s;
+		GRANT SELECT ON ALL SEQUENCES IN SCHEMA public TO %[1]s`
+	if db.Server.scheme == "mysql" {
+		grants = `CREATE USER %[1]s IDENTIFIED BY '%[2]s'; GRANT SELECT ON ` + db.Name + `.* TO %[1]s`
+	}
+	db.Run(t, fmt.Sprintf(grants, user, Password))
+	return db.Server.URLAs(user, Password, db.Name)
+}
+
+type mariadb struct{}
+
+func (mariadb) options(s *Server) []string {
+	options := []string{"--no-defaults", "--datadir=" + s.DataDir(), "--innodb-log-file-size=16M", "--innodb-flush-log-at-trx-commit=2",
+		"--innodb-doublewrite=0", "--innodb-flush-method=nosync", "--debug-no-sync", "--skip-name-resolve"}
+	if os.Geteuid() == 0 {
+		options = append(options, "--user=root")
+	}
+	return options
+}
+
+func (m mariadb) install(s *Server) error {
+	account := fmt.Sprintf("CREATE USER IF NOT EXISTS %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n", User, Password)
+	if err := os.WriteFile(filepath.Join(s.dir, "init.sql"), []byte(account), 0o600); err != nil {
+		return err
+	}
+	return run(append(append([]string{"mariadb-install-db"}, m.options(s)...), "--skip-test-db")...)
+}
+
+func (m mariadb) command(s *Server) ([]string, string) {
+	program, err := exec.LookPath("mariadbd")
+	if err != nil {
+		program = "/usr/sbin/mariadbd" // off an ordinary user's PATH
+	}
+	return append(append([]string{program}, m.options(s)...), "--bind-address=127.0.0.1", fmt.Sprint("--port=", s.Port),
+		"--socket="+filepath.Join(s.dir, "socket"), "--init-file="+filepath.Join(s.dir, "init.sql")), "KILL"
+}
+
+func (mariadb) open(s *Server, database string) (*sql.DB, error) {
+	config := mysql.NewConfig()
+	config.User, config.Passwd, config.DBName = User, Password, database
+	config.Net, config.Addr = "tcp", fmt.Sprint("127.0.0.1:", s.Port)
+	config.MultiStatements = true
+	return sql.Open("mysql", config.FormatDSN())
+}
+
+func (mariadb) drop(database string) string {
+	return "SET STATEMENT lock_wait_timeout=1 FOR DROP DATABASE " + database
+}

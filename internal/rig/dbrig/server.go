@@ -1,0 +1,159 @@
+package dbrig
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// The account that owns every server. The password is easy to search for in
+// output that must not hold it.
+const (
+	User     = "rig"
+	Password = "rig-s3cret"
+)
+
+const startLimit = 2 * time.Minute
+
+// An engine is what differs between kinds of server.
+type engine interface {
+	// install makes the data folder under s.dir.
+	install(s *Server) error
+	// command is the server's command line and the signal that stops it at once.
+	command(s *Server) (argv []string, signal string)
+	open(s *Server, database string) (*sql.DB, error)
+	drop(database string) string
+}
+
+// Server is a database server on loopback.
+type Server struct {
+	Port int
+
+	scheme    string
+	engine    engine
+	dir       string
+	process   *tied
+	sweeper   *tied
+	admin     *sql.DB
+	databases atomic.Int64
+}
+
+func newServer(scheme string, e engine) (s *Server, err error) {
+	s = &Server{scheme: scheme, engine: e}
+	if s.Port, err = freePort(); err != nil {
+		return nil, err
+	}
+	if s.dir, err = os.MkdirTemp("", "dbrig-"); err != nil {
+		return nil, err
+	}
+	if s.sweeper, err = sweep(s.dir); err != nil {
+		return nil, err
+	}
+	if err = e.install(s); err != nil {
+		return nil, err
+	}
+	if s.admin, err = e.open(s, ""); err != nil {
+		return nil, err
+	}
+	s.admin.SetMaxIdleConns(0) // no connection goes stale over a restart
+	return s, s.start()
+}
+
+func (s *Server) start() (err error) {
+	argv, signal := s.engine.command(s)
+	logPath := filepath.Join(s.dir, "log")
+	if s.process, err = serve(logPath, signal, argv); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
+	defer cancel()
+	for {
+		if err = s.admin.PingContext(ctx); err == nil {
+			return nil
+		}
+		if ctx.Err() != nil {
+			log, _ := os.ReadFile(logPath)
+			return fmt.Errorf("%s did not start: %w\n%s", s.scheme, err, log)
+		}
+		time.Sleep(25 * time.Millisecond)
+	}
+}
+
+// Start starts a stopped server on the same port, with the same data.
+func (s *Server) Start(t testing.TB) {
+	t.Helper()
+	must(t, s.start())
+}
+
+// Stop ends the server abruptly, as a crash would.
+func (s *Server) Stop() {
+	if s.process != nil {
+		s.process.end()
+		s.process = nil
+	}
+}
+
+// Restart is Stop, then Start.
+func (s *Server) Restart(t testing.TB) {
+	t.Helper()
+	s.Stop()
+	s.Start(t)
+}
+
+func (s *Server) remove() {
+	s.admin.Close()
+	s.Stop()
+	s.sweeper.end()
+}
+
+// URL is the address of a database, as --db takes it.
+func (s *Server) URL(database string) string { return s.URLAs(User, Password, database) }
+
+// URLAs is URL for another account.
+func (s *Server) URLAs(user, password, database string) string {
+	return fmt.Sprintf("%s://%s:%s@127.0.0.1:%d/%s", s.scheme, user, password, s.Port, database)
+}
+
+// Exec runs a statement outside any test's database, such as CREATE DATABASE.
+func (s *Server) Exec(t testing.TB, statement string) {
+	t.Helper()
+	_, err := s.admin.Exec(statement)
+	must(t, err)
+}
+
+// Database makes a database that lasts as long as the test. Options follow its
+// name in CREATE DATABASE, for example "TEMPLATE demo".
+func (s *Server) Database(t testing.TB, options string) *DB {
+	t.Helper()
+	name := fmt.Sprintf("test%d", s.databases.Add(1))
+	s.Exec(t, "CREATE DATABASE "+name+" "+options)
+	db, err := s.engine.open(s, name)
+	must(t, err)
+	t.Cleanup(func() {
+		db.Close()
+		_, _ = s.admin.Exec(s.engine.drop(name)) // only frees space, and the server may be stopped
+	})
+	return &DB{DB: db, URL: s.URL(name), Name: name, Server: s}
+}
+
+func run(argv ...string) error {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = os.TempDir()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%v: %w\n%s", argv, err, out)
+	}
+	return nil
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
