@@ -18,6 +18,7 @@ const (
 	RoleHeading  Role = "heading"
 	RoleLabel    Role = "label" // static text, in Name
 	RoleImage    Role = "image"
+	RoleProgress Role = "progress" // progress bars and spinners
 	RoleCanvas   Role = "canvas"
 	RoleButton   Role = "button"   // also toggle buttons, which may be Checked
 	RoleExpander Role = "expander" // opens and closes a section
@@ -38,6 +39,13 @@ const (
 	RoleRow      Role = "row"  // its children are cells; a backend makes rows where the platform has none
 	RoleCell     Role = "cell" // its text is in Name
 )
+
+// Roles lists every role.
+var Roles = []Role{
+	RoleWindow, RoleDialog, RoleGroup, RoleScroll, RoleToolbar, RoleStatus, RoleHeading, RoleLabel, RoleImage, RoleProgress,
+	RoleCanvas, RoleButton, RoleExpander, RoleLink, RoleTextbox, RoleCheckbox, RoleRadio, RoleCombobox, RoleOption, RoleSlider,
+	RoleMenuBar, RoleMenu, RoleMenuItem, RoleTabList, RoleTab, RoleTable, RoleHeader, RoleRow, RoleCell,
+}
 
 // State is a set of flags on an element.
 type State uint32

@@ -142,9 +142,15 @@ func decodeMapping(node ast.Node, v reflect.Value) error {
 func fieldsOf(t reflect.Type) map[string][]int {
 	fields := map[string][]int{}
 	for _, f := range reflect.VisibleFields(t) {
-		if key, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); key != "" && key != "-" {
+		if key := keyOf(f); key != "" {
 			fields[key] = f.Index
 		}
 	}
 	return fields
+}
+
+// keyOf is a field's key, or "" when it has none.
+func keyOf(f reflect.StructField) string {
+	key, _, _ := strings.Cut(f.Tag.Get("yaml"), ",")
+	return strings.TrimPrefix(key, "-")
 }
