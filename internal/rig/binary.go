@@ -47,11 +47,11 @@ func goTool(t testing.TB, dir string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("go", args...)
 	cmd.Dir, cmd.Env = dir, startEnv
-	return output(t, cmd)
+	return Output(t, cmd)
 }
 
-// output runs a command to its end and gives what it printed, failing the test if it fails.
-func output(t testing.TB, cmd *exec.Cmd) string {
+// Output runs a command to its end and gives what it printed, failing the test if it fails.
+func Output(t testing.TB, cmd *exec.Cmd) string {
 	t.Helper()
 	var complaints strings.Builder
 	cmd.Stderr = &complaints

@@ -68,7 +68,7 @@ func (d *Desktop) StartCommand(cmd *exec.Cmd) *desktop.Process {
 // Run runs a program on the desktop to its end and gives its output. The program must succeed.
 func (d *Desktop) Run(name string, args ...string) string {
 	d.t.Helper()
-	return output(d.t, d.Command(name, args...))
+	return Output(d.t, d.Command(name, args...))
 }
 
 // AwaitLine waits for a program to print a line that holds text.

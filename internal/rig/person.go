@@ -34,7 +34,8 @@ func (d *Desktop) DoubleClick(x, y int) {
 // keyboard layout lacks.
 func (d *Desktop) Type(text string) {
 	d.t.Helper()
-	d.Xdotool("type", "--", text)
+	// xdotool presses Linefeed for a newline, which no keyboard has, and Return for a carriage return.
+	d.Xdotool("type", "--", strings.ReplaceAll(text, "\n", "\r"))
 }
 
 // Key presses chords in turn, in xdotool's spelling: "ctrl+s", "Return".
