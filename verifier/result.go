@@ -1,0 +1,162 @@
+package verifier
+
+import "time"
+
+// Verdict is the judge's answer.
+type Verdict string
+
+// The verdicts.
+const (
+	Confirmed Verdict = "CONFIRMED"
+	Refuted   Verdict = "REFUTED"
+	Uncertain Verdict = "UNCERTAIN"
+	// Unverified ends a write that has no contract.
+	Unverified Verdict = "UNVERIFIED"
+)
+
+// Cause is a stable code for what went wrong.
+type Cause string
+
+// The causes. Those from NotWritten on leave a write UNCERTAIN; the others refute it.
+const (
+	NotSent       Cause = "not_sent"
+	Missing       Cause = "missing_record"
+	NotRemoved    Cause = "not_removed"
+	WrongValue    Cause = "wrong_value"
+	WrongRecord   Cause = "wrong_record"
+	Duplicate     Cause = "duplicate"
+	Ambiguous     Cause = "ambiguous_record"
+	TargetColumn  Cause = "undeclared_column"
+	OtherRow      Cause = "other_row"
+	OtherTable    Cause = "other_table"
+	SchemaChanged Cause = "schema_changed"
+	SequenceMoved Cause = "sequence_moved"
+	CounterBack   Cause = "counter_set_back"
+	LostUpdate    Cause = "lost_update"
+
+	NotWritten      Cause = "not_written"
+	Unreadable      Cause = "unreadable"
+	Unsettled       Cause = "unsettled"
+	Interrupted     Cause = "interrupted"
+	VersionsUnknown Cause = "versions_unknown"
+	SharedBlame     Cause = "shared_blame"
+	BadState        Cause = "bad_state"
+)
+
+func (c Cause) refutes() bool {
+	switch c {
+	case NotWritten, Unreadable, Unsettled, Interrupted, VersionsUnknown, SharedBlame, BadState:
+		return false
+	}
+	return true
+}
+
+// Reason is one finding.
+type Reason struct {
+	Cause   Cause    `json:"cause"`
+	Text    string   `json:"text"` // a sentence for a person
+	Table   string   `json:"table,omitempty"`
+	Row     string   `json:"row,omitempty"` // such as "id 7"
+	Columns []string `json:"columns,omitempty"`
+}
+
+// Result is the outcome of a check.
+type Result struct {
+	Verdict Verdict  `json:"verdict"`
+	Reasons []Reason `json:"reasons"`
+	// SafeToRetry says that no save took effect and nothing but bookkeeping changed.
+	SafeToRetry bool `json:"safe_to_retry"`
+	// Provisional says that a recheck is owed.
+	Provisional bool    `json:"provisional"`
+	Receipt     Receipt `json:"receipt"`
+	// Excuse, when not nil, is the edit to the contract that would explain every finding.
+	Excuse *Excuse `json:"excuse,omitempty"`
+
+	// Rows are the changed rows for display, ours first and at most 200. They hold values.
+	Rows []ChangedRow `json:"-"`
+	// Recheck is the saved state of a provisional result, for Verifier.Recheck.
+	Recheck []byte `json:"-"`
+	// Took is the whole check, and Quiet the part of it spent waiting for a second write.
+	Took  time.Duration `json:"-"`
+	Quiet time.Duration `json:"-"`
+}
+
+// Role is what explains a changed row.
+type Role string
+
+// The roles.
+const (
+	RoleEffect      Role = "effect"
+	RoleUnexplained Role = "unexplained"
+	RoleBookkeeping Role = "bookkeeping"
+	RoleOtherParty  Role = "another party"
+	RoleDeclared    Role = "declared"
+	RoleUnguarded   Role = "not covered"
+)
+
+// ChangedRow is a change as a report shows it.
+type ChangedRow struct {
+	Table  string        `json:"table"`
+	Row    string        `json:"row"`
+	Action string        `json:"action"` // added, changed or removed
+	Role   Role          `json:"role"`
+	Cells  []ChangedCell `json:"cells"`
+}
+
+// ChangedCell is one column of a ChangedRow. Long values are cut short and credentials are hidden.
+type ChangedCell struct {
+	Column string `json:"column"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// Receipt says what was checked, what was not, and over what window. It holds no values.
+type Receipt struct {
+	CorrelationID string    `json:"correlation_id"` // the ledger's attempt
+	Verdict       Verdict   `json:"verdict"`
+	Causes        []Cause   `json:"causes,omitempty"`
+	Contract      string    `json:"contract,omitempty"` // its digest
+	Dialect       Dialect   `json:"dialect,omitempty"`
+	Database      string    `json:"database,omitempty"` // a keyed digest of its identity
+	Write         string    `json:"write"`              // the ledger's key
+	From          time.Time `json:"from"`
+	To            time.Time `json:"to"`
+	RecheckDueAt  time.Time `json:"recheck_due_at,omitzero"`
+	Evidence      Evidence  `json:"evidence"`
+	NotChecked    []string  `json:"not_checked,omitempty"`
+}
+
+// Evidence is the counts behind a verdict.
+type Evidence struct {
+	Effects []EffectEvidence `json:"effects,omitempty"`
+	Frame   *FrameEvidence   `json:"frame,omitempty"`
+	Reads   int              `json:"reads"`
+}
+
+// EffectEvidence is how one effect fared.
+type EffectEvidence struct {
+	Kind     EffectKind `json:"kind"`
+	Table    string     `json:"table,omitempty"`
+	Expected int        `json:"expected"`
+	Found    int        `json:"found"`
+	// Outcome is for ensure_record: found_existing, created_and_verified or needs_review.
+	Outcome string `json:"outcome,omitempty"`
+	Digest  string `json:"digest,omitempty"` // keyed, of the records found
+}
+
+// FrameEvidence counts the changed rows by what explains them.
+type FrameEvidence struct {
+	Scope     string           `json:"scope"` // database, related or effects
+	Changes   map[Role]int     `json:"changes"`
+	Versions  *VersionEvidence `json:"versions,omitempty"`
+	ExcusedBy []string         `json:"excused_by,omitempty"` // in a recheck, our later attempts
+}
+
+// VersionEvidence counts the revisions of targets that already existed.
+type VersionEvidence struct {
+	Revisions int `json:"revisions"`
+	Ours      int `json:"ours"`
+	Others    int `json:"others"`
+	// Problem is lost_update, version_jump, version_back, revisions_missing or authors_missing.
+	Problem string `json:"problem,omitempty"`
+}

@@ -1,0 +1,35 @@
+package verifier
+
+import "context"
+
+// Params are a write's values. A number is Kind Number, a date Kind Date in ISO form, a checkbox Kind
+// Bool, and text and choices Kind Text. Secrets are never among them.
+type Params struct {
+	Values Row              `json:"values,omitempty"`
+	Lists  map[string][]Row `json:"lists,omitempty"`
+}
+
+// Write is a write that is about to be made.
+type Write struct {
+	// Contract is nil for a flow with no record check. The ledger still keeps it from running twice.
+	Contract *Contract
+	Params   Params
+	// Label names the write for people. With no contract it also stands for the effects in the
+	// ledger's key, so it must then be the same from run to run.
+	Label string
+	// Run is the caller's own id, kept in the ledger.
+	Run string
+	// Key is the caller's key. Under one, a finished write is done for good, not for ten minutes.
+	Key string
+	// Again asks for a second write although the first is done. It never overrides a hold.
+	Again bool
+	// Declared lists the other writes that overlap this one and are judged separately. It is called
+	// after each read of the store.
+	Declared func(ctx context.Context) ([]Declared, error)
+}
+
+// Declared is somebody else's write, whose effects are no finding against ours.
+type Declared struct {
+	Contract *Contract
+	Params   Params
+}
