@@ -1,0 +1,70 @@
+package bundles
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/strictyaml"
+)
+
+// Version is the format of flow.yaml that this release reads and writes.
+const Version = 1
+
+// Backend names a way of seeing and driving a screen.
+type Backend string
+
+// The backends.
+const (
+	Auto  Backend = "auto" // this machine's element tree
+	Linux Backend = "linux"
+)
+
+// Backends lists every backend that a flow may name.
+var Backends = []Backend{Auto, Linux}
+
+// Flow is the content of flow.yaml.
+type Flow struct {
+	Version int     `yaml:"version"`
+	Backend Backend `yaml:"backend"`
+	// Window is the title of the application's window, or the part of it that stays the same.
+	Window string `yaml:"window"`
+	// App is the program's name. It tells the application from another whose title is alike.
+	App string `yaml:"app"`
+	// Launch is a shell command that starts the application when it is not running.
+	Launch string           `yaml:"launch"`
+	Params map[string]Param `yaml:"params"`
+	// Setup signs in. It runs only when the target of its first step is on screen.
+	Setup []Step `yaml:"setup"`
+	Steps []Step `yaml:"steps"`
+}
+
+// Marshal writes the flow with one line for each target.
+func (f *Flow) Marshal() []byte {
+	head := *f
+	head.Params, head.Setup, head.Steps = nil, nil, nil
+	lines := strictyaml.Pairs(head)
+	if len(f.Params) > 0 {
+		lines = append(lines, "params:")
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
+		lines = append(lines, "  "+strictyaml.Quote(name)+": "+strictyaml.Inline(f.Params[name]))
+	}
+	for _, part := range f.parts() {
+		if len(part.steps) > 0 {
+			lines = append(lines, part.key+":")
+		}
+		for _, s := range part.steps {
+			lines = append(lines, s.Lines("  ")...)
+		}
+	}
+	return []byte(strings.Join(lines, "\n") + "\n")
+}
+
+// part is a list of steps with its key in the file.
+type part struct {
+	key   string
+	steps []Step
+}
+
+func (f *Flow) parts() []part { return []part{{"setup", f.Setup}, {"steps", f.Steps}} }

@@ -1,0 +1,168 @@
+package bundles
+
+import (
+	"fmt"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/strictyaml"
+)
+
+// Action is what a step does. It is spelt as the step's key.
+type Action string
+
+// The actions.
+const (
+	Click       Action = "click"
+	DoubleClick Action = "double_click"
+	RightClick  Action = "right_click"
+	Expand      Action = "expand"
+	Drag        Action = "drag"
+	Scroll      Action = "scroll"
+	Type        Action = "type"
+	Choose      Action = "choose"
+	Check       Action = "check"
+	Press       Action = "press"
+	WaitFor     Action = "wait_for"
+	Read        Action = "read"
+)
+
+// Unchecked is the value of Saves for a save that no contract describes.
+const Unchecked = "unchecked"
+
+// Step is one action, with what must hold before and after it.
+type Step struct {
+	// If makes the step conditional on something being on screen. A step that is conditional on a
+	// dialog runs whenever that dialog is in the way.
+	If *Target `yaml:"if"`
+
+	Click       *Target `yaml:"click"`
+	DoubleClick *Target `yaml:"double_click"`
+	RightClick  *Target `yaml:"right_click"`
+	// Expand clicks a section or tree row, unless it is open already.
+	Expand *Target `yaml:"expand"`
+	Drag   *Target `yaml:"drag"`
+	To     *Target `yaml:"to"`
+	Scroll *Target `yaml:"scroll"`
+	// Down and Right are wheel notches, negative for up and left.
+	Down   int             `yaml:"down"`
+	Right  int             `yaml:"right"`
+	Type   *Value          `yaml:"type"`
+	Choose *Value          `yaml:"choose"`
+	Check  *Value          `yaml:"check"`
+	Press  *backends.Chord `yaml:"press"`
+	// Into is the field to fill, or what must have the focus for a key. Keys go to the main window
+	// when it is absent.
+	Into    *Target `yaml:"into"`
+	WaitFor *Target `yaml:"wait_for"`
+	Read    *Target `yaml:"read"`
+	// As names the output that Read fills.
+	As string `yaml:"as"`
+
+	// Transient marks a field that no longer holds its value at the save, such as a search box.
+	Transient bool `yaml:"transient"`
+	// Identity is read just before the action. It says which record, form or dialog is on screen.
+	Identity Band `yaml:"identity"`
+	// Saves names the contract file that the step's write must meet, or is Unchecked. Steps in a row
+	// that name one file are one save, such as a button and its confirmation.
+	Saves string `yaml:"saves"`
+	// Expect is what shows after the action, and ExpectGone what no longer does.
+	Expect     *Target `yaml:"expect"`
+	ExpectGone *Target `yaml:"expect_gone"`
+	// Timeout is how many seconds the step may wait, even on a screen that has stopped changing.
+	Timeout int `yaml:"timeout"`
+}
+
+// actions lists the actions that the step has keys for. A valid step has one.
+func (s *Step) actions() []Action {
+	var found []Action
+	for _, a := range []struct {
+		action Action
+		set    bool
+	}{
+		{Click, s.Click != nil}, {DoubleClick, s.DoubleClick != nil}, {RightClick, s.RightClick != nil},
+		{Expand, s.Expand != nil}, {Drag, s.Drag != nil}, {Scroll, s.Scroll != nil},
+		{Type, s.Type != nil}, {Choose, s.Choose != nil}, {Check, s.Check != nil}, {Press, s.Press != nil},
+		{WaitFor, s.WaitFor != nil}, {Read, s.Read != nil},
+	} {
+		if a.set {
+			found = append(found, a.action)
+		}
+	}
+	return found
+}
+
+// Action is what a valid step does.
+func (s *Step) Action() Action { return s.actions()[0] }
+
+// Target is the element that the step acts on. It is nil for keys that go to the main window.
+func (s *Step) Target() *Target {
+	return first(s.Click, s.DoubleClick, s.RightClick, s.Expand, s.Drag, s.Scroll, s.WaitFor, s.Read, s.Into)
+}
+
+// Value is what the step puts into a field, or nil.
+func (s *Step) Value() *Value { return first(s.Type, s.Choose, s.Check) }
+
+// Dismisses reports whether the step is conditional on a dialog and does not save.
+func (s *Step) Dismisses() bool {
+	return s.If != nil && s.If.Role == backends.RoleDialog && s.Saves == ""
+}
+
+func first[T any](choices ...*T) *T {
+	for _, c := range choices {
+		if c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+// Lines writes the step as an item of a YAML list.
+func (s *Step) Lines(indent string) []string {
+	lines := strictyaml.Pairs(*s)
+	for i := range lines {
+		mark := "  "
+		if i == 0 {
+			mark = "- "
+		}
+		lines[i] = indent + mark + lines[i]
+	}
+	return lines
+}
+
+// String says what the step does. It names parameters and never holds their values.
+func (s Step) String() string {
+	t := s.Target()
+	var text string
+	switch action := s.Action(); action {
+	case DoubleClick:
+		text = fmt.Sprint("double-click ", t)
+	case RightClick:
+		text = fmt.Sprint("right-click ", t)
+	case Drag:
+		text = fmt.Sprint("drag ", t, " to ", s.To)
+	case Type:
+		text = fmt.Sprint("type ", s.Type)
+		if t != nil {
+			text += fmt.Sprint(" into ", t)
+		}
+	case Choose:
+		text = fmt.Sprint("choose ", s.Choose, " in ", t)
+	case Check:
+		text = fmt.Sprint("set ", t, " to ", s.Check)
+	case Press:
+		text = fmt.Sprint("press ", s.Press)
+		if t != nil {
+			text += fmt.Sprint(" in ", t)
+		}
+	case WaitFor:
+		text = fmt.Sprint("wait for ", t)
+	case Read:
+		text = fmt.Sprint("read ", t, " as ", s.As)
+	default:
+		text = fmt.Sprint(action, " ", t)
+	}
+	if s.If != nil {
+		text += fmt.Sprint(", if ", s.If, " shows")
+	}
+	return text
+}

@@ -1,0 +1,172 @@
+package bundles
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/strictyaml"
+)
+
+// Target describes an element by meaning. An element matches when every key that is given holds.
+type Target struct {
+	Role backends.Role `yaml:"role"`
+	// Name and Label ignore case, punctuation and mnemonics. A window's or dialog's Name may be a
+	// part of its title.
+	Name  string `yaml:"name"`
+	Label string `yaml:"label"`
+	ID    string `yaml:"id"`
+	// Showing is the whole text of a field or control, or of one cell of a row. In a heading, a label
+	// or a container it is whole words of the text.
+	Showing *Value `yaml:"showing"`
+	// Mentioning is whole words anywhere in the element's text.
+	Mentioning *Value `yaml:"mentioning"`
+	// Column is the header of a cell's column, or of the column in which a row shows its value.
+	// Columns with no header are "#1", "#2" and so on.
+	Column string `yaml:"column"`
+	// Also is what a row shows in other columns, when one value does not single it out.
+	Also     map[string]Value `yaml:"also"`
+	Selected bool             `yaml:"selected"`
+	Within   *Target          `yaml:"within"`
+	Outside  *Target          `yaml:"outside"`
+	// Nth picks one of exactly Of elements that nothing else tells apart, counting from one.
+	Nth int `yaml:"nth"`
+	Of  int `yaml:"of"`
+	// At is where to act, in percent of the element's width and height. The default is its middle.
+	At []int `yaml:"at"`
+}
+
+// Params lists the parameters that the target and those around it refer to.
+func (t *Target) Params() []string {
+	if t == nil {
+		return nil
+	}
+	var names []string
+	for _, v := range []*Value{t.Showing, t.Mentioning} {
+		if v != nil && v.Param != "" {
+			names = append(names, v.Param)
+		}
+	}
+	for _, column := range slices.Sorted(maps.Keys(t.Also)) {
+		if name := t.Also[column].Param; name != "" {
+			names = append(names, name)
+		}
+	}
+	return append(append(names, t.Within.Params()...), t.Outside.Params()...)
+}
+
+func (t Target) String() string {
+	parts := []string{string(t.Role)}
+	if t.Selected {
+		parts = []string{"selected", string(t.Role)}
+	}
+	switch {
+	case t.Name != "":
+		parts = append(parts, strconv.Quote(t.Name))
+	case t.Label != "":
+		parts = append(parts, strconv.Quote(t.Label))
+	case t.ID != "":
+		parts = append(parts, "#"+t.ID)
+	case t.Role == backends.RoleCell && t.Column != "":
+		parts = append(parts, strconv.Quote(t.Column))
+	}
+	switch v := first(t.Showing, t.Mentioning); {
+	case v == nil:
+	case *v == Value{}:
+		parts = append([]string{"empty"}, parts...)
+	default:
+		parts = append(parts, "showing", v.String())
+	}
+	for _, column := range slices.Sorted(maps.Keys(t.Also)) {
+		parts = append(parts, "and", t.Also[column].String())
+	}
+	if t.Of > 0 {
+		parts = append(parts, fmt.Sprintf("(%d of %d)", t.Nth, t.Of))
+	}
+	if t.Within != nil {
+		parts = append(parts, "in", t.Within.String())
+	}
+	if t.Outside != nil {
+		parts = append(parts, "outside", t.Outside.String())
+	}
+	return strings.Join(parts, " ")
+}
+
+// Band is an identity band: things that must all be on screen. One target may stand for a list of one.
+type Band []Target
+
+// UnmarshalNode reads one target or a list of them.
+func (b *Band) UnmarshalNode(node ast.Node) error {
+	if node.Type() == ast.SequenceType {
+		return strictyaml.DecodeNode(node, (*[]Target)(b))
+	}
+	*b = make(Band, 1)
+	return strictyaml.DecodeNode(node, &(*b)[0])
+}
+
+// InlineYAML writes a band of one as that target.
+func (b Band) InlineYAML() string {
+	if len(b) == 1 {
+		return strictyaml.Inline(b[0])
+	}
+	return strictyaml.Inline([]Target(b))
+}
+
+// Params lists the parameters that the band holds.
+func (b Band) Params() []string {
+	var names []string
+	for i := range b {
+		names = append(names, b[i].Params()...)
+	}
+	return names
+}
+
+// Value is fixed text, or a parameter written as {param: name}.
+type Value struct {
+	Text  string
+	Param string
+}
+
+type paramRef struct {
+	Param string `yaml:"param"`
+}
+
+// UnmarshalNode reads either spelling.
+func (v *Value) UnmarshalNode(node ast.Node) error {
+	if text, ok := strictyaml.Scalar(node); ok {
+		*v = Value{Text: text}
+		return nil
+	}
+	var ref paramRef
+	if err := strictyaml.DecodeNode(node, &ref); err != nil {
+		return err
+	}
+	if ref.Param == "" {
+		return strictyaml.Errorf(node, "expected text or {param: NAME} here")
+	}
+	*v = Value{Param: ref.Param}
+	return nil
+}
+
+// InlineYAML writes the value as UnmarshalNode reads it.
+func (v Value) InlineYAML() string {
+	switch {
+	case v.Param != "":
+		return strictyaml.Inline(paramRef{v.Param})
+	case v.Text == "true" || v.Text == "false":
+		return v.Text
+	}
+	return strictyaml.Quote(v.Text)
+}
+
+func (v Value) String() string {
+	if v.Param != "" {
+		return "{" + v.Param + "}"
+	}
+	return strconv.Quote(v.Text)
+}

@@ -1,0 +1,44 @@
+package replay
+
+import (
+	"context"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/verifier"
+)
+
+// Job is one item to run.
+type Job struct {
+	Bundle *bundles.Bundle
+	Values bundles.Values
+	// Backend is attached to the application.
+	Backend backends.Backend
+	// Verifier keeps the ledger, and under any profile but Demo it reads the database.
+	Verifier *verifier.Verifier
+	Profile  Profile
+
+	// ID is the caller's name for the run, kept in the ledger.
+	ID string
+	// Key makes a finished write count as done for good, not for ten minutes.
+	Key string
+	// Again asks for a second write although the same one was just made.
+	Again bool
+	// SavesDone is how many of the flow's saves an earlier run confirmed. The run goes on after them.
+	SavesDone int
+	// Starting is set when the application was only just launched.
+	Starting bool
+	// Observer may be nil.
+	Observer Observer
+}
+
+// Observer follows a run. Its methods are called between steps, so they must be quick.
+type Observer interface {
+	// Acting is called just before a step's input, with the target's place.
+	Acting(ctx context.Context, screen *target.Screen, place backends.Rect)
+	// Finished is called after each step.
+	Finished(ctx context.Context, step StepResult)
+	// Saved is called when a save is done, with how many of the flow's saves now are.
+	Saved(ctx context.Context, saves int)
+}

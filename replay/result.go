@@ -1,0 +1,105 @@
+package replay
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+// Outcome is what came of one item.
+type Outcome string
+
+// The outcomes, from best to worst.
+const (
+	Verified   Outcome = "verified"   // every save is confirmed in the system of record
+	Unverified Outcome = "unverified" // every step ran, with no record check
+	Refused    Outcome = "refused"    // bad input or set-up; no input was sent
+	Halted     Outcome = "halted"     // stopped with nothing written
+	Reconcile  Outcome = "reconcile"  // something was or may have been written that is not the whole confirmed result
+)
+
+// Status is what came of one step.
+type Status string
+
+// The statuses.
+const (
+	Done    Status = "done"
+	Skipped Status = "skipped" // its condition did not hold
+	Stopped Status = "stopped"
+)
+
+// Position is a step's place in its flow.
+type Position struct {
+	Setup bool `json:"setup,omitempty"`
+	// Step counts from one, up to Of.
+	Step int `json:"step"`
+	Of   int `json:"of"`
+}
+
+func (p Position) String() string {
+	if p.Setup {
+		return fmt.Sprintf("setup step %d of %d", p.Step, p.Of)
+	}
+	return fmt.Sprintf("step %d of %d", p.Step, p.Of)
+}
+
+// StepResult is one step as it ran.
+type StepResult struct {
+	Position
+	Action string  `json:"action"`
+	Status Status  `json:"status"`
+	MS     float64 `json:"ms"`
+}
+
+// Milliseconds gives a duration as results state it.
+func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()/100) / 10 }
+
+// Result is one item as it ran.
+type Result struct {
+	Outcome Outcome
+	// Finding says what happened in plain words, Written what is known of the database, and Next what to do.
+	Finding, Written, Next string
+	Steps                  []StepResult
+	// Stop is set when a step stopped, which is then the last of Steps.
+	Stop *Stop
+	// Checks are the verdicts on the saves, in order.
+	Checks []*verifier.Result
+	// Saves counts the saves that are done, from the flow's first, by this run or an earlier one.
+	Saves int
+	// AlreadyDone is set when an earlier run had made every save, so that nothing was entered.
+	AlreadyDone bool
+	Outputs     map[string]string
+}
+
+// Headline says where the run stopped, or is empty.
+func (r *Result) Headline() string {
+	if r.Stop == nil || len(r.Steps) == 0 || r.Steps[len(r.Steps)-1].Status != Stopped {
+		return ""
+	}
+	last := r.Steps[len(r.Steps)-1]
+	return fmt.Sprintf("Stopped at %s: %s", last.Position, last.Action)
+}
+
+// Reason is the result in one paragraph.
+func (r *Result) Reason() string {
+	text := strings.TrimSpace(r.Finding + " " + r.Written)
+	if headline := r.Headline(); headline != "" {
+		return headline + ". " + text
+	}
+	return text
+}
+
+// Provisional reports whether a confirmation awaits its recheck.
+func (r *Result) Provisional() bool {
+	for _, check := range r.Checks {
+		if check.Provisional {
+			return true
+		}
+	}
+	return false
+}
+
+// Refusal is the result of an item that never began.
+func Refusal(err error) *Result { return &Result{Outcome: Refused, Finding: err.Error()} }

@@ -1,0 +1,164 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/verifier"
+)
+
+// run is a Job under way.
+type run struct {
+	Job
+	Result
+	driver *Driver
+	// begun is set once the application has been brought to the flow's start.
+	begun bool
+}
+
+// leg is the steps under one record check: those that lead to a save, and after the last save the rest.
+type leg struct {
+	save       *bundles.Save // nil in a flow that saves nothing
+	start, end int
+	attempt    *verifier.Attempt
+	// announced is set once the ledger knows that the save may go out, and sent once it may have.
+	announced, sent bool
+}
+
+// Run takes one item from its first input to its outcome. It sends no save twice, and none that the
+// ledger does not know of. When the context ends it stops, and still says what was written.
+func Run(ctx context.Context, job Job) *Result {
+	r := &run{Job: job, driver: NewDriver(job.Backend, job.Values)}
+	r.Saves, r.Outputs = job.SavesDone, r.driver.Outputs
+	r.driver.Dismissals = slices.DeleteFunc(slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps), func(s bundles.Step) bool { return !s.Dismisses() })
+	if job.Observer != nil {
+		r.driver.BeforeAction = job.Observer.Acting
+	}
+	legs := legsOf(&job.Bundle.Flow)
+	for _, l := range legs[min(job.SavesDone, len(legs)):] {
+		if r.leg(ctx, &l); r.Outcome != "" {
+			return &r.Result
+		}
+	}
+	r.succeed()
+	return &r.Result
+}
+
+func legsOf(flow *bundles.Flow) []leg {
+	saves := flow.Saves()
+	legs := make([]leg, max(len(saves), 1))
+	for i := range saves {
+		legs[i] = leg{save: &saves[i], start: saves[i].Start, end: saves[i].Last + 1}
+	}
+	legs[len(legs)-1].end = len(flow.Steps)
+	return legs
+}
+
+// leg runs one leg, and sets the outcome unless the run may go on.
+func (r *run) leg(ctx context.Context, l *leg) {
+	if l.save != nil {
+		var err error
+		if l.attempt, err = r.Verifier.Begin(ctx, r.write(l)); err != nil {
+			r.notBegun(ctx, err)
+			return
+		}
+		defer l.attempt.Close()
+		r.driver.BeforeSave = l.announce
+	}
+	r.conclude(ctx, l, r.walk(ctx, l))
+}
+
+func (r *run) write(l *leg) verifier.Write {
+	w := verifier.Write{Params: r.Values.Stored(), Label: r.Bundle.Name(), Run: r.ID, Key: r.Key, Again: r.Again}
+	if r.Saves > 0 {
+		w.Label += fmt.Sprint("#", r.Saves+1)
+	}
+	if r.Profile != Demo {
+		w.Contract = r.Bundle.Contracts[l.save.Contract]
+	}
+	return w
+}
+
+// announce puts the save on disk before it is sent.
+func (l *leg) announce(ctx context.Context) error {
+	if l.announced {
+		return nil
+	}
+	if err := l.attempt.Sending(ctx); err != nil {
+		return stopf(NoRecord, nil, "The save was not sent: %v.", err)
+	}
+	l.announced = true
+	return nil
+}
+
+// walk does a leg's steps, after the flow's setup if the application needs it.
+func (r *run) walk(ctx context.Context, l *leg) *Stop {
+	if !r.begun {
+		r.begun = true
+		if stop := r.setup(ctx, l); stop != nil {
+			return stop
+		}
+	}
+	steps := r.Bundle.Flow.Steps
+	for i := l.start; i < l.end; i++ {
+		stop, status := r.step(ctx, &steps[i], Position{Step: i + 1, Of: len(steps)})
+		l.sent = l.sent || steps[i].Saves != "" && (status == Done || stop != nil && stop.Acted)
+		if stop != nil {
+			return stop
+		}
+		r.driver.Patient = false
+	}
+	return nil
+}
+
+// setup signs in when the application asks for it. An application that is still starting shows neither
+// the setup's first target nor the flow's, so it waits for one of them.
+func (r *run) setup(ctx context.Context, l *leg) *Stop {
+	flow, d := &r.Bundle.Flow, r.driver
+	d.Patient = r.Starting
+	if len(flow.Setup) == 0 {
+		return nil
+	}
+	shows := func(screen *target.Screen, steps []bundles.Step) bool {
+		i := slices.IndexFunc(steps, func(s bundles.Step) bool { return s.If == nil && s.Target() != nil })
+		return i >= 0 && len(target.Matches(screen, steps[i].Target(), r.Values)) > 0
+	}
+	needed := false
+	// If the wait fails, the flow's first step finds the same screen and says what is wrong with it.
+	_ = d.until(ctx, &flow.Setup[0], func(screen *target.Screen) error {
+		if needed = shows(screen, flow.Setup); needed || shows(screen, flow.Steps[l.start:]) || !r.Starting && TopDialog(screen) < 0 {
+			return nil
+		}
+		return stopf(Missing, nil, "The application is not at the flow's start.")
+	})
+	for i := 0; needed && i < len(flow.Setup); i++ {
+		d.Patient = true
+		if stop, _ := r.step(ctx, &flow.Setup[i], Position{Setup: true, Step: i + 1, Of: len(flow.Setup)}); stop != nil {
+			return stop
+		}
+	}
+	d.filled = nil
+	return nil
+}
+
+func (r *run) step(ctx context.Context, s *bundles.Step, at Position) (*Stop, Status) {
+	start := time.Now()
+	err := r.driver.Do(ctx, s)
+	result := StepResult{Position: at, Action: s.String(), Status: Done, MS: Milliseconds(time.Since(start))}
+	var stop *Stop
+	if errors.As(err, &stop) {
+		result.Status = Stopped
+	} else if err != nil {
+		result.Status = Skipped
+	}
+	r.Steps = append(r.Steps, result)
+	if r.Observer != nil {
+		r.Observer.Finished(ctx, result)
+	}
+	return stop, result.Status
+}

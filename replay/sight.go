@@ -1,0 +1,141 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// sight is the last screen read, and how long its parts have been as they are.
+type sight struct {
+	screen *target.Screen
+	// stale is set once input has gone out since the screen was read.
+	stale bool
+	// meaning changes with anything but clocks, counters, focus, selection and what fields hold.
+	meaning      uint64
+	meaningSince time.Time
+	places       map[backends.Ref]place
+	// layoutSince is when elements last came or went, which may yet shift the others.
+	layoutSince time.Time
+}
+
+// place is where an element is, and since when.
+type place struct {
+	bounds backends.Rect
+	since  time.Time
+	// moves counts changes of place in quick succession.
+	moves int
+}
+
+// Look returns the current screen, reading it again only when it may have changed.
+func (d *Driver) Look(ctx context.Context) (*target.Screen, error) {
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	if d.sight.screen != nil && !d.sight.stale {
+		if serial, err := d.backend.Serial(ctx); err != nil || serial == d.sight.screen.Serial {
+			return d.sight.screen, err
+		}
+	}
+	snapshot, err := d.backend.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		return nil, err
+	}
+	d.sight.see(snapshot, time.Now())
+	return d.sight.screen, nil
+}
+
+var seed = maphash.MakeSeed()
+
+func (v *sight) see(s *backends.Snapshot, now time.Time) {
+	var h maphash.Hash
+	h.SetSeed(seed)
+	places := make(map[backends.Ref]place, len(s.Nodes))
+	for i := range s.Nodes {
+		n := &s.Nodes[i]
+		maphash.WriteComparable(&h, n.Ref)
+		maphash.WriteComparable(&h, n.State&^(backends.Focused|backends.Selected))
+		maphash.WriteComparable(&h, n.Rows)
+		if n.Role == backends.RoleCell || !strings.ContainsAny(n.Name, "0123456789") {
+			h.WriteString(n.Name)
+		}
+		switch p, known := v.places[n.Ref]; {
+		case !known:
+			v.layoutSince, places[n.Ref] = now, place{n.Bounds, now, 0}
+		case p.bounds == n.Bounds:
+			places[n.Ref] = p
+		case now.Sub(p.since) < afterMotion && !p.bounds.Empty():
+			places[n.Ref] = place{n.Bounds, now, p.moves + 1}
+		default:
+			places[n.Ref] = place{n.Bounds, now, 0}
+		}
+	}
+	if len(places) != len(v.places) {
+		v.layoutSince = now
+	}
+	if h.Sum64() != v.meaning {
+		v.meaning, v.meaningSince = h.Sum64(), now
+	}
+	v.screen, v.stale, v.places = &target.Screen{Snapshot: s}, false, places
+}
+
+const (
+	// oneFrame is how long a new layout must last to be believed. Toolkits lay out at 60 Hz.
+	oneFrame = 20 * time.Millisecond
+	// afterMotion is how long an element that was seen moving must hold still.
+	afterMotion = 150 * time.Millisecond
+)
+
+// stillAt is when an element will have held still for long enough, if nothing changes.
+func (v *sight) stillAt(ref backends.Ref) time.Time {
+	p := v.places[ref]
+	if p.moves > 0 {
+		return p.since.Add(afterMotion)
+	}
+	if v.layoutSince.After(p.since) {
+		return v.layoutSince.Add(oneFrame)
+	}
+	return p.since.Add(oneFrame)
+}
+
+// errScrolled asks for another look, since the screen was just scrolled.
+var errScrolled = errors.New("the list does not scroll to the row")
+
+// resolve finds a target, reading lists in full and scrolling them where it must.
+func (d *Driver) resolve(ctx context.Context, screen *target.Screen, t *bundles.Target) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, columnLimit)
+	defer cancel()
+	for {
+		i, err := target.Resolve(screen, t, d.values)
+		var unread target.Unread
+		var beyond target.OutOfView
+		var mismatch target.Mismatch
+		switch {
+		case errors.As(err, &unread):
+			cells, err := d.backend.Column(ctx, unread.Table, unread.Column)
+			if err != nil {
+				return -1, err
+			}
+			screen.Columns = append(screen.Columns, target.Column{Table: unread.Table, Index: unread.Column, Cells: cells})
+		case errors.As(err, &beyond):
+			return -1, d.reveal(ctx, beyond.Table, beyond.Row)
+		case errors.As(err, &mismatch):
+			return -1, notFound(screen, mismatch, d.values)
+		default:
+			return i, err
+		}
+	}
+}
+
+func (d *Driver) reveal(ctx context.Context, ref backends.Ref, row int) error {
+	d.sight.stale = true
+	if err := d.backend.Reveal(ctx, ref, row); err != nil {
+		return err
+	}
+	return errScrolled
+}

@@ -1,0 +1,83 @@
+package target
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+)
+
+// Known is what a description may refer to, and what it must leave out.
+type Known struct {
+	Values bundles.Values
+	// Selectors are the parameters by which an element may have been picked, best first.
+	Selectors []string
+	// Private is records' text from other screens. That on the screen itself is found there.
+	Private []string
+}
+
+// RecordText lists the text on a screen that belongs to records: cells of lists, and fields' contents.
+func (s *Screen) RecordText() []string {
+	var texts []string
+	for i := 0; i < len(s.Nodes); i++ {
+		switch n := &s.Nodes[i]; {
+		case n.Role == backends.RoleTable && s.Navigation(i):
+			i = s.End(i) - 1
+		case (n.Role == backends.RoleCell || n.Role == backends.RoleTextbox) && s.Text(i) != "":
+			texts = append(texts, s.Text(i))
+		}
+	}
+	return texts
+}
+
+// numbered is a word with a digit in it: a count, a time, a date or an identifier.
+var numbered = regexp.MustCompile(`\S*\d`)
+
+// shortestPrivate keeps codes such as "M" or "no" from being taken for a record's text inside a label.
+const shortestPrivate = 3
+
+// Stable returns the first stretch of a title or heading that would read the same for any record at
+// any time, or "". It is whole when the stretch is made of the title's own parts.
+func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
+	private := append(s.RecordText(), k.Private...)
+	for _, value := range k.Values.Public() {
+		private = append(private, value)
+	}
+	for _, part := range segments(norm.NFC.String(text)) {
+		end := len(part)
+		if at := numbered.FindStringIndex(part); at != nil {
+			end = at[0]
+		}
+		for _, p := range private {
+			if !strings.Contains(part, p) || utf8.RuneCountInString(p) < shortestPrivate {
+				continue
+			}
+			if at := Mention(part, p); at >= 0 {
+				end = min(end, at)
+			}
+		}
+		if stretch = strings.TrimSpace(part[:end]); len(Words(stretch)) > 0 {
+			return stretch, end == len(part)
+		}
+	}
+	return "", false
+}
+
+// selector finds the parameter that text shows: whole, or else among other words.
+func (k Known) selector(text string) (value *bundles.Value, whole bool) {
+	for _, name := range k.Selectors {
+		if v := (bundles.Value{Param: name}); text != "" && k.Values.Same(v, text) {
+			return &v, true
+		}
+	}
+	for _, name := range k.Selectors {
+		if v := (bundles.Value{Param: name}); Mention(text, k.Values.Text(v)) >= 0 {
+			return &v, false
+		}
+	}
+	return nil, false
+}

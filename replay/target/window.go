@@ -1,0 +1,57 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/words"
+)
+
+// ErrNoWindow says that the application is not running.
+var ErrNoWindow = errors.New("no window is titled")
+
+// Pin picks the application's window by its title, and by its program when app is given. A title
+// that has the name as one of its parts beats one that merely contains it, as a terminal's may.
+func Pin(windows []backends.Window, title, app string) (backends.Window, error) {
+	tests := []func(backends.Window) bool{
+		func(w backends.Window) bool { return titled(w.Title, title) },
+		func(w backends.Window) bool {
+			return strings.Contains(strings.ToLower(w.Title), strings.ToLower(title))
+		},
+	}
+	for _, test := range tests {
+		var found []backends.Window
+		for _, w := range windows {
+			if w.Kind != backends.PopupWindow && (app == "" || strings.EqualFold(w.App, app)) && test(w) {
+				found = append(found, w)
+			}
+		}
+		if found = withoutOwnDialogs(found); len(found) == 1 {
+			return found[0], nil
+		}
+		if len(found) > 1 {
+			var titles []string
+			for _, w := range found {
+				titles = append(titles, fmt.Sprintf("%q", w.Title))
+			}
+			return backends.Window{}, fmt.Errorf("%d windows match %q: %s; close all but one", len(found), title, words.List(titles))
+		}
+	}
+	return backends.Window{}, fmt.Errorf("%w %q; start the application first", ErrNoWindow, title)
+}
+
+// withoutOwnDialogs drops each dialog whose application has a main window, or an earlier dialog, in the list.
+func withoutOwnDialogs(windows []backends.Window) []backends.Window {
+	var kept []backends.Window
+	for i, w := range windows {
+		owned := slices.ContainsFunc(windows, func(o backends.Window) bool { return o.PID == w.PID && o.Kind == backends.MainWindow }) ||
+			slices.ContainsFunc(windows[:i], func(o backends.Window) bool { return o.PID == w.PID })
+		if w.Kind == backends.MainWindow || !owned {
+			kept = append(kept, w)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,130 @@
+package replay
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+)
+
+// chunk is how many characters go out between two checks that the keyboard is still ours.
+const chunk = 48
+
+var selectAll = backends.Chord{Mods: backends.Primary, Key: "a"}
+
+// typeInto replaces a field's content with real keystrokes.
+func (d *Driver) typeInto(ctx context.Context, s *bundles.Step, el element) error {
+	text, secret := d.values.Text(*s.Type), d.values.Type(*s.Type) == bundles.Secret
+	n := el.node()
+	switch {
+	case secret:
+		return d.typeSecret(ctx, s, el, text)
+	case strings.Contains(text, "\n") && !n.Is(backends.Multiline):
+		return stopf(WrongValue, s.Into, "The value holds a line break, and the field takes one line.")
+	case n.Role == backends.RoleCell:
+		return d.typeIntoCell(ctx, s, el, text)
+	}
+	if err := d.replace(ctx, el, text, n.Value != "" || n.Is(backends.Secret)); err != nil || n.Is(backends.Secret) {
+		return err
+	}
+	// A field that completes what is typed leaves the rest selected.
+	now, err := d.backend.Read(ctx, n.Ref)
+	switch {
+	case err != nil:
+	case Holds(&now, s, d.values):
+		return nil
+	case text != "" && strings.HasPrefix(now.Value, text):
+		if err := d.send(ctx, el, backends.Chord{Key: backends.Delete}); err != nil {
+			return err
+		}
+	}
+	return d.readBack(ctx, s, d.reader(n.Ref))
+}
+
+func (d *Driver) replace(ctx context.Context, el element, text string, occupied bool) error {
+	if err := d.focus(ctx, el); err != nil {
+		return err
+	}
+	if occupied {
+		if err := d.send(ctx, el, selectAll); err != nil {
+			return err
+		}
+		if text == "" {
+			return d.send(ctx, el, backends.Chord{Key: backends.Backspace})
+		}
+	}
+	return d.keys(ctx, el, text, el.node().Ref)
+}
+
+// keys types text in chunks. Before each but the first it checks that the field, if one is given,
+// still has the focus: an Enter that went elsewhere could submit the form.
+func (d *Driver) keys(ctx context.Context, el element, text string, field backends.Ref) error {
+	var inputs []backends.Input
+	for i, line := range strings.Split(text, "\n") {
+		if i > 0 {
+			inputs = append(inputs, backends.Chord{Key: backends.Enter})
+		}
+		for part := range slices.Chunk([]rune(line), chunk) {
+			inputs = append(inputs, backends.Text(part))
+		}
+	}
+	for i, in := range inputs {
+		if i > 0 && field != "" {
+			if n, err := d.backend.Read(ctx, field); err != nil || !n.Is(backends.Focused) {
+				return disturbed{stopf(FocusLost, nil, "The field lost the focus while its text was typed.")}
+			}
+		}
+		if err := d.send(ctx, el, in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// typeSecret types only where the text will not show, since it would then reach pictures and reports.
+func (d *Driver) typeSecret(ctx context.Context, s *bundles.Step, el element, text string) error {
+	exposed := stopf(WrongValue, s.Into, "The field is not a password field, so the secret would show.")
+	if s.Into == nil {
+		if n, err := d.backend.Focused(ctx); err == nil && n.Is(backends.Editable) && !n.Is(backends.Secret) {
+			return exposed
+		}
+		return d.keys(ctx, el, text, "")
+	}
+	if !el.node().Is(backends.Secret) {
+		return exposed
+	}
+	return d.replace(ctx, el, text, true)
+}
+
+// typeIntoCell types over a grid's cell. The first key opens its editor, which takes the rest.
+func (d *Driver) typeIntoCell(ctx context.Context, s *bundles.Step, el element, text string) error {
+	if err := d.send(ctx, el, backends.Click{At: el.point}); err != nil {
+		return err
+	}
+	if text == "" {
+		return d.send(ctx, el, backends.Chord{Key: backends.Delete})
+	}
+	first := string([]rune(text)[0])
+	if err := d.keys(ctx, el, first, ""); err != nil {
+		return err
+	}
+	editor, ok, err := d.watch(ctx, d.backend.Focused, func(n *backends.Node) bool { return n.Role == backends.RoleTextbox })
+	if err != nil {
+		return err
+	}
+	if !ok {
+		return stopf(WrongValue, s.Into, "The cell did not open for editing.")
+	}
+	if editor.Value != first {
+		if err := d.send(ctx, el, selectAll); err != nil {
+			return err
+		}
+		first = ""
+	}
+	if err := d.keys(ctx, el, text[len(first):], editor.Ref); err != nil {
+		return err
+	}
+	return d.readBack(ctx, s, d.reader(editor.Ref))
+}
