@@ -14,11 +14,13 @@ import (
 	"syscall"
 
 	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/rig/clinicrig"
+	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/internal/rig/sqlitebrowser"
 	"github.com/reprise/reprise/internal/rig/tryton"
 )
 
-const usage = "usage: stage desktop | tryton | sqlitebrowser | screenshot"
+const usage = "usage: stage desktop | clinic [FLAG...] | clinic-postgres [FLAG...] | tryton | sqlitebrowser | screenshot"
 
 func main() {
 	log.SetFlags(0)
@@ -34,7 +36,7 @@ func main() {
 		return
 	}
 	d := rig.NewDesktop(h)
-	url := open(h, d, os.Args[1])
+	url := open(h, d, os.Args[1], os.Args[2:])
 	for _, variable := range append(d.Env(), "REPRISE_DB="+url) {
 		fmt.Printf("export %q\n", variable)
 	}
@@ -43,9 +45,13 @@ func main() {
 }
 
 // open starts an application and gives the URL of its database.
-func open(h *host, d *rig.Desktop, application string) string {
+func open(h *host, d *rig.Desktop, application string, flags []string) string {
 	switch application {
 	case "desktop":
+	case "clinic":
+		return clinicrig.Open(h, d, dbrig.SQLite(h), flags...).DB.URL
+	case "clinic-postgres":
+		return clinicrig.Open(h, d, dbrig.Postgres(h), flags...).DB.URL
 	case "tryton":
 		server := tryton.NewServer(h)
 		server.Open(d, tryton.Admin)

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/clinic/gtk"
+	"github.com/reprise/reprise/internal/clinic/records"
+)
+
+// maxPatients keeps a mistyped --patients from filling the disk.
+const maxPatients = 1_000_000
+
+type practiceFlags struct {
+	db       string
+	config   clinic.Config
+	patients int
+	seed     uint64
+	doubles  []string
+}
+
+func practiceCommand() *cobra.Command {
+	var p practiceFlags
+	cmd := &cobra.Command{
+		Use:   "practice --db URL",
+		Short: "Open Riverside Clinic, an application to practise on",
+		Long: "Open Riverside Clinic, an application to practise on. It creates and fills its database if need be.\n" +
+			"Sign in as " + records.User + " with the password " + records.Password + ".",
+		Example: "  reprise practice --db sqlite:clinic.db\n  reprise practice --db sqlite:clinic.db --signed-in --fault unsaved",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return p.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&p.db, "db", "", "the clinic's database: sqlite:PATH or postgres://…")
+	flags.StringVar((*string)(&p.config.Fault), "fault", "", fmt.Sprint("make the save go wrong: one of ", clinic.Faults))
+	flags.DurationVar(&p.config.Delay, "delay", 2*time.Second, "how long a late or slow save takes")
+	flags.BoolVar(&p.config.SignedIn, "signed-in", false, "start at the patient list")
+	flags.StringVar(&p.config.SortBy, "sort", "", "sort the patient list by this `column`")
+	flags.IntVar(&p.patients, "patients", 40, "grow the register to this many patients")
+	flags.Uint64Var(&p.seed, "seed", 1, "the seed for made-up patients")
+	flags.StringArrayVar(&p.doubles, "double", nil, "register the patient with this `MRN` a second time")
+	return cmd
+}
+
+func (p *practiceFlags) run(cmd *cobra.Command) error {
+	ctx := cmd.Context()
+	if p.patients < 0 || p.patients > maxPatients {
+		return fmt.Errorf("--patients takes 0 to %d", maxPatients)
+	}
+	if err := p.config.Validate(); err != nil {
+		return err
+	}
+	// REPRISE_DB is not a default here: it names a real application's database, which must not gain tables.
+	db, err := records.Open(ctx, p.db)
+	if err != nil {
+		return fmt.Errorf("--db: %w", err)
+	}
+	defer db.Close()
+	if err := db.Seed(ctx, p.patients, p.seed); err != nil {
+		return err
+	}
+	for _, mrn := range p.doubles {
+		if err := db.Double(ctx, mrn); err != nil {
+			return err
+		}
+	}
+	app, err := clinic.New(ctx, db, p.config)
+	if err != nil {
+		return err
+	}
+	return gtk.Run(app, func() { fmt.Fprintln(cmd.OutOrStdout(), clinic.ReadyLine) })
+}

@@ -1,0 +1,138 @@
+package clinic
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/internal/clinic/records"
+	"github.com/reprise/reprise/internal/clinic/ui"
+)
+
+// The actions of the main window.
+const (
+	SignIn   ui.Action = "sign-in"
+	SignOut  ui.Action = "sign-out"
+	Refresh  ui.Action = "refresh"
+	Quit     ui.Action = "quit"
+	About    ui.Action = "about"
+	NewVisit ui.Action = "new-visit"
+	Save     ui.Action = "save"
+	Cancel   ui.Action = "cancel"
+)
+
+// The actions of a dialog.
+const (
+	Dismiss ui.Action = "dismiss"
+	Next    ui.Action = "next"
+	Confirm ui.Action = "confirm" // saves the visit
+)
+
+// Do is the action of a control that does a deed, which has nothing to do with saving a visit.
+func Do(deed records.Event) ui.Action { return ui.Action(deed) }
+
+func isDeed(action ui.Action) bool { return slices.Contains(records.Deeds, records.Event(action)) }
+
+// offers reports whether a control of the main window with this action is enabled, wherever it is.
+func (a *App) offers(action ui.Action) bool {
+	switch action {
+	case SignOut:
+		return a.user != ""
+	case Refresh:
+		return a.page == ListPage
+	case NewVisit:
+		return a.page == ListPage && a.patient != nil
+	case Save:
+		return a.page == FormPage && a.config.Fault != DisabledSave
+	}
+	return !isDeed(action) || a.patient != nil
+}
+
+func (a *App) press(w *ui.Widget) error {
+	if len(a.dialogs) > 0 && w.Action != "" {
+		if a.dialogs[0] = a.dialogs[0][1:]; w.Action != Next || len(a.dialogs[0]) == 0 {
+			a.dialogs = a.dialogs[1:]
+		}
+	}
+	switch w.Action {
+	case SignIn:
+		return a.signIn(a.values[UserField], a.values[PasswordField])
+	case SignOut:
+		return a.signOut()
+	case Refresh:
+		return a.loadPatients()
+	case Quit:
+		a.quit()
+	case About:
+		a.tell("About", Name+" is an application to practise on. Its patients are made up.")
+	case NewVisit:
+		a.turnTo(FormPage, "")
+		a.reach(OnForm)
+	case Cancel:
+		a.turnTo(ListPage, "Visit discarded.")
+	case Save:
+		return a.askToSave()
+	case Confirm:
+		return a.save()
+	}
+	if isDeed(w.Action) {
+		a.status = w.Text + ": done."
+		return a.record(records.Event(w.Action), w.Text)
+	}
+	return nil
+}
+
+// turnTo shows a page afresh. Only the list's selection carries over.
+func (a *App) turnTo(page ui.ID, status string) {
+	a.page, a.status = page, status
+	a.values = map[ui.ID]string{PatientList: a.values[PatientList]}
+}
+
+// reach lets the changes have their say at a moment, and reports whether a dialog opened.
+func (a *App) reach(moment Moment) (interrupted bool) {
+	for _, change := range a.config.Changes {
+		if change.WrongRecordAt == moment {
+			a.patient = a.nextPatient()
+		}
+		for _, interruption := range change.Interruptions {
+			if interruption.At != moment {
+				continue
+			}
+			if screens := interruption.Screens(a.moments[moment]); len(screens) > 0 {
+				a.dialogs, interrupted = append(a.dialogs, screens), true
+			}
+		}
+	}
+	a.moments[moment]++
+	return interrupted
+}
+
+func (a *App) tell(title, text string) {
+	a.dialogs = append(a.dialogs, []*ui.Widget{Message(title, text, ui.Control(ui.Button, "OK", Dismiss))})
+}
+
+func (a *App) record(event records.Event, detail string) error {
+	entry := records.Entry{Actor: a.user, Event: event, Detail: detail}
+	if a.patient != nil {
+		entry.Patient = a.patient.ID
+	}
+	return a.db.Record(a.ctx, entry)
+}
+
+func (a *App) signIn(user, password string) error {
+	if ok, err := a.db.SignIn(a.ctx, user, password); !ok {
+		a.status = "The user or the password is wrong."
+		delete(a.values, PasswordField)
+		return err
+	}
+	a.user = user
+	a.turnTo(ListPage, "Signed in as "+user+".")
+	a.reach(OnStart)
+	return a.loadPatients()
+}
+
+func (a *App) signOut() error {
+	a.patient = nil
+	err := a.record(records.SignedOut, "")
+	a.user = ""
+	a.turnTo(SignInPage, "Signed out.")
+	return err
+}

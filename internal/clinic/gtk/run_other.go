@@ -1,0 +1,14 @@
+//go:build !linux
+
+package gtk
+
+import (
+	"errors"
+
+	"github.com/reprise/reprise/internal/clinic/ui"
+)
+
+// Run reports that there is no GTK face on this system.
+func Run(ui.App, func()) error {
+	return errors.New("the practice app's GTK window needs Linux")
+}
