@@ -1,0 +1,40 @@
+GO ?= go
+LINTER_VERSION := v2.12.2
+LINTER := $(or $(shell command -v golangci-lint),bin/golangci-lint-$(LINTER_VERSION))
+
+# PACKAGES narrows test, bench, lint and vet. BENCH narrows bench, as in `make bench BENCH=Repair`.
+PACKAGES ?= ./...
+BENCH ?= .
+
+.PHONY: build demo test bench lint vet demo-packages test-packages
+
+build:
+	$(GO) build -o bin/reprise ./cmd/reprise
+
+demo: demo-packages build
+	bin/reprise demo
+
+test: test-packages
+	$(GO) test -timeout 30m $(PACKAGES)
+
+# One package at a time, so that no benchmark shares the processor with another.
+bench: test-packages
+	$(GO) test -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x $(PACKAGES)
+
+lint: $(LINTER)
+	$(LINTER) run $(PACKAGES)
+
+vet:
+	GOOS=linux $(GO) vet $(PACKAGES)
+	GOOS=darwin $(GO) vet $(PACKAGES)
+	GOOS=windows $(GO) vet $(PACKAGES)
+
+demo-packages:
+	@scripts/install-packages scripts/packages-demo.txt
+
+test-packages:
+	@scripts/install-packages scripts/packages-demo.txt scripts/packages-test.txt
+
+bin/golangci-lint-$(LINTER_VERSION):
+	GOBIN='$(CURDIR)/bin' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+	mv bin/golangci-lint $@
