@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/clinic/changes"
 	"github.com/reprise/reprise/internal/clinic/gtk"
 	"github.com/reprise/reprise/internal/clinic/records"
 )
@@ -20,6 +21,7 @@ type practiceFlags struct {
 	patients int
 	seed     uint64
 	doubles  []string
+	changes  []string
 }
 
 func practiceCommand() *cobra.Command {
@@ -28,7 +30,7 @@ func practiceCommand() *cobra.Command {
 		Use:   "practice --db URL",
 		Short: "Open Riverside Clinic, an application to practise on",
 		Long: "Open Riverside Clinic, an application to practise on. It creates and fills its database if need be.\n" +
-			"Sign in as " + records.User + " with the password " + records.Password + ".",
+			"Sign in as " + records.User + " with the password " + records.Password + ".\n\n" + changeList(),
 		Example: "  reprise practice --db sqlite:clinic.db\n  reprise practice --db sqlite:clinic.db --signed-in --fault unsaved",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return p.run(cmd) },
@@ -36,6 +38,7 @@ func practiceCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&p.db, "db", "", "the clinic's database: sqlite:PATH or postgres://…")
 	flags.StringVar((*string)(&p.config.Fault), "fault", "", fmt.Sprint("make the save go wrong: one of ", clinic.Faults))
+	flags.StringArrayVar(&p.changes, "change", nil, "change the screens: a `name` from the list above, or random:SEED")
 	flags.DurationVar(&p.config.Delay, "delay", 2*time.Second, "how long a late or slow save takes")
 	flags.BoolVar(&p.config.SignedIn, "signed-in", false, "start at the patient list")
 	flags.StringVar(&p.config.SortBy, "sort", "", "sort the patient list by this `column`")
@@ -45,10 +48,26 @@ func practiceCommand() *cobra.Command {
 	return cmd
 }
 
+func changeList() string {
+	list := "Changes:"
+	for _, change := range changes.Named() {
+		list += fmt.Sprintf("\n  %-23s %s", change.Name, change.Description)
+	}
+	return list
+}
+
 func (p *practiceFlags) run(cmd *cobra.Command) error {
 	ctx := cmd.Context()
 	if p.patients < 0 || p.patients > maxPatients {
 		return fmt.Errorf("--patients takes 0 to %d", maxPatients)
+	}
+	for _, name := range p.changes {
+		change, err := changes.Parse(name)
+		if err != nil {
+			return err
+		}
+		p.config.Changes = append(p.config.Changes, change)
+		fmt.Fprintln(cmd.ErrOrStderr(), "Changed:", change.Description)
 	}
 	if err := p.config.Validate(); err != nil {
 		return err

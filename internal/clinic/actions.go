@@ -23,7 +23,7 @@ const (
 const (
 	Dismiss ui.Action = "dismiss"
 	Next    ui.Action = "next"
-	Confirm ui.Action = "confirm" // saves the visit
+	Confirm ui.Action = "confirm" // saves the visit, on the last screen
 )
 
 // Do is the action of a control that does a deed, which has nothing to do with saving a visit.
@@ -48,9 +48,11 @@ func (a *App) offers(action ui.Action) bool {
 
 func (a *App) press(w *ui.Widget) error {
 	if len(a.dialogs) > 0 && w.Action != "" {
-		if a.dialogs[0] = a.dialogs[0][1:]; w.Action != Next || len(a.dialogs[0]) == 0 {
-			a.dialogs = a.dialogs[1:]
+		if rest := a.dialogs[0][1:]; len(rest) > 0 && (w.Action == Next || w.Action == Confirm) {
+			a.dialogs[0] = rest
+			return nil
 		}
+		a.dialogs = a.dialogs[1:]
 	}
 	switch w.Action {
 	case SignIn:
@@ -87,22 +89,25 @@ func (a *App) turnTo(page ui.ID, status string) {
 }
 
 // reach lets the changes have their say at a moment, and reports whether a dialog opened.
-func (a *App) reach(moment Moment) (interrupted bool) {
+func (a *App) reach(moment Moment) bool {
+	var due [][]*ui.Widget
 	for _, change := range a.config.Changes {
 		if change.WrongRecordAt == moment {
 			a.patient = a.nextPatient()
 		}
 		for _, interruption := range change.Interruptions {
-			if interruption.At != moment {
-				continue
-			}
-			if screens := interruption.Screens(a.moments[moment]); len(screens) > 0 {
-				a.dialogs, interrupted = append(a.dialogs, screens), true
+			if interruption.At == moment && a.moments[moment]%interruption.Every == 0 {
+				due = append(due, interruption.Screens)
 			}
 		}
 	}
 	a.moments[moment]++
-	return interrupted
+	// Several confirmations are screens of one dialog, so that declining any of them stops the save.
+	if moment == BeforeSave && len(due) > 1 {
+		due = [][]*ui.Widget{slices.Concat(due...)}
+	}
+	a.dialogs = append(a.dialogs, due...)
+	return len(due) > 0
 }
 
 func (a *App) tell(title, text string) {

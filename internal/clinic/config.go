@@ -89,7 +89,8 @@ const (
 // Interruption is a dialog that opens by itself.
 type Interruption struct {
 	At Moment
-	// Screens gives the dialog for the nth time that the moment comes, counted from 0, or nothing. A
-	// control with the action Next goes on to the following screen.
-	Screens func(n int) []*ui.Widget
+	// Every is how often it opens: the first time that the moment comes, then one time in so many.
+	Every int
+	// Screens are the dialog's. A control with the action Next goes on to the following one.
+	Screens []*ui.Widget
 }

@@ -96,7 +96,7 @@ func (a *App) listPage() *ui.Widget {
 				ui.Text(born),
 				ui.Box(ui.Row, PatientButtons, "",
 					&ui.Widget{Kind: ui.Button, ID: NewVisitButton, Text: "New visit", Action: NewVisit, Shortcut: 'n', Style: ui.Primary},
-					ui.Control(ui.Button, "Print label", Do(records.Sent)))),
+					ui.Control(ui.Button, "New referral", Do(records.Booked)))),
 			ui.Box(ui.Tab, "", "Insurance", ui.Text("No policy is on file.")),
 		}},
 	).Styled(ui.Sidebar)

@@ -56,8 +56,6 @@ func style(o object, s ui.Style) {
 	switch s {
 	case ui.Primary:
 		o.class("suggested-action")
-	case ui.Danger:
-		o.class("destructive-action")
 	case ui.Quiet:
 		o.class("dim-label")
 	case ui.Padded:
@@ -103,9 +101,6 @@ func (f *face) container(n *node, w *ui.Widget) {
 			})
 	case ui.Tab:
 		n.inside, n.label = column().class("sheet"), label(w.Text)
-	case ui.Group:
-		n.inside = column().class("sheet")
-		n.outer = widget("frame").text("label", w.Text).holding(n.inside)
 	case ui.Section:
 		n.inside = column().class("padded")
 		n.outer = widget("expander").text("label", w.Text).holding(n.inside)

@@ -12,7 +12,6 @@ const (
 	Column  Kind = "column"
 	Row     Kind = "row"
 	Form    Kind = "form"    // fields in a grid, each beside its label
-	Group   Kind = "group"   // a titled frame
 	Section Kind = "section" // collapsed unless its Value is On
 	Tabs    Kind = "tabs"    // holds Tab widgets; its Value is the front one's index
 	Tab     Kind = "tab"
@@ -61,7 +60,6 @@ type Style string
 // The styles.
 const (
 	Primary Style = "primary"
-	Danger  Style = "danger"
 	Quiet   Style = "quiet"
 	Card    Style = "card"    // a container of modest width in the middle of its space
 	Sidebar Style = "sidebar" // a container of fixed width
