@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +38,7 @@ func practiceCommand() *cobra.Command {
 	flags.StringVar(&p.db, "db", "", "the clinic's database: sqlite:PATH or postgres://…")
 	flags.StringVar((*string)(&p.config.Fault), "fault", "", fmt.Sprint("make the save go wrong: one of ", clinic.Faults))
 	flags.StringArrayVar(&p.changes, "change", nil, "change the screens: a `name` from the list above, or random:SEED")
-	flags.DurationVar(&p.config.Delay, "delay", 2*time.Second, "how long a late or slow save takes")
+	flags.DurationVar(&p.config.Delay, "delay", 0, fmt.Sprintf("how long a late or slow save takes (default %s or %s)", clinic.LateDelay, clinic.SlowDelay))
 	flags.BoolVar(&p.config.SignedIn, "signed-in", false, "start at the patient list")
 	flags.StringVar(&p.config.SortBy, "sort", "", "sort the patient list by this `column`")
 	flags.IntVar(&p.patients, "patients", 40, "grow the register to this many patients")

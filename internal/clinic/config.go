@@ -19,7 +19,7 @@ const (
 // Config says how the application behaves. The zero value is a healthy one at its sign-in.
 type Config struct {
 	Fault Fault
-	// Delay is how long a Late or Slow save takes.
+	// Delay is how long a Late or Slow save takes. Zero is LateDelay or SlowDelay.
 	Delay   time.Duration
 	Changes []Change
 	// SignedIn starts at the patient list.
@@ -40,6 +40,12 @@ const (
 	OtherTable   Fault = "other-table"   // also adds a charge
 	DisabledSave Fault = "disabled-save" // Save is greyed out
 	Slow         Fault = "slow"          // stays on the form for the delay, and saves once for each press
+)
+
+// A late save outlasts the five seconds that a record check waits by default, and a slow one does not.
+const (
+	LateDelay = 8 * time.Second
+	SlowDelay = 2 * time.Second
 )
 
 // Faults lists the faults.

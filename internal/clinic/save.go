@@ -1,6 +1,7 @@
 package clinic
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -82,11 +83,11 @@ func (a *App) save() error {
 	case Twice:
 		return finish(visit, visit)
 	case Late:
-		a.after(a.config.Delay, func() error { return a.db.SaveVisits(a.ctx, user, visit) })
+		a.after(cmp.Or(a.config.Delay, LateDelay), func() error { return a.db.SaveVisits(a.ctx, user, visit) })
 		return finish()
 	case Slow:
 		a.status = "Saving…"
-		a.after(a.config.Delay, func() error { return finish(visit) })
+		a.after(cmp.Or(a.config.Delay, SlowDelay), func() error { return finish(visit) })
 		return nil
 	case WrongPatient:
 		visit.Patient = a.nextPatient().ID

@@ -79,3 +79,15 @@ func TestAPersonGetsThroughChangedScreens(t *testing.T) {
 	d.Key("Tab", "space")
 	finish(t, c, judge.Visit{MRN: "MR-1042", Reason: "Rash", Kind: "RTN"})
 }
+
+// BenchmarkOpen times the application from its start to its window, on a register that exists already.
+func BenchmarkOpen(b *testing.B) {
+	for _, patients := range []string{"40", "10000"} {
+		b.Run(patients+" patients", func(b *testing.B) {
+			c := clinicrig.Open(b, rig.NewDesktop(b), dbrig.SQLite(b), "--patients", patients)
+			for b.Loop() {
+				c.Restart("--signed-in")
+			}
+		})
+	}
+}

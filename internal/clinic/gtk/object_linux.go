@@ -18,6 +18,7 @@ const (
 	centerOnScreen = 1
 	centerOnParent = 4
 	controlMask    = 4
+	accelVisible   = 1
 	connectSwapped = 2
 	typeString     = 16 << 2
 	appPriority    = 600

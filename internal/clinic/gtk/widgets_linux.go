@@ -77,7 +77,7 @@ func (f *face) pressable(n *node, w *ui.Widget, o object, signal string) {
 		if w.Kind == ui.Item {
 			shortcutSignal = "activate"
 		}
-		c.GtkWidgetAddAccelerator(o, shortcutSignal, f.shortcuts, w.Shortcut, controlMask, 0)
+		c.GtkWidgetAddAccelerator(o, shortcutSignal, f.shortcuts, w.Shortcut, controlMask, accelVisible)
 	}
 }
 
