@@ -1,0 +1,111 @@
+//go:build linux
+
+package linux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux/x11"
+)
+
+// checkLimit bounds each check, so that one frozen service does not hide the other results.
+const checkLimit = 10 * time.Second
+
+const (
+	fixDisplay = "Run Reprise in a desktop session, or set DISPLAY and XAUTHORITY to that session's values."
+	fixWayland = "Sign in with an X11 (Xorg) session. Or start the application with GDK_BACKEND=x11 or " +
+		"QT_QPA_PLATFORM=xcb, and keep other windows off it."
+	fixServer = "Use an X server with the XTEST, XKEYBOARD, RECORD, DAMAGE and XInput extensions and 24-bit colour, as Xorg and Xvfb have by default."
+	fixBus    = "Install at-spi2-core, then sign out and in again."
+	fixApps   = "Run `gsettings set org.gnome.desktop.interface toolkit-accessibility true`, unset NO_AT_BRIDGE, and restart the " +
+		"application. Qt needs QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1; Chromium and Electron need --force-renderer-accessibility."
+)
+
+// Doctor tries each thing that the backend needs from this process's desktop. It presses nothing.
+func Doctor(ctx context.Context) []backends.Ability { return DoctorEnv(ctx, os.Environ()) }
+
+// DoctorEnv is Doctor for the desktop that a list of NAME=VALUE variables describes.
+func DoctorEnv(ctx context.Context, variables []string) (abilities []backends.Ability) {
+	env := environment(variables)
+	try := func(name, fix string, check func(context.Context) (string, error)) bool {
+		limited, cancel := context.WithTimeout(ctx, checkLimit)
+		defer cancel()
+		detail, err := check(limited)
+		ability := backends.Ability{Name: name, OK: true, Detail: detail}
+		if err != nil {
+			ability = backends.Ability{Name: name, Detail: err.Error(), Fix: fix}
+		}
+		abilities = append(abilities, ability)
+		return ability.OK
+	}
+	var screen *x11.Screen
+	connected := try("display", fixDisplay, func(ctx context.Context) (detail string, err error) {
+		screen, err = x11.Open(ctx, env.get("DISPLAY"))
+		return env.get("DISPLAY"), err
+	})
+	try("session", fixWayland, func(context.Context) (string, error) {
+		if connected && screen.Wayland() || !connected && (env.get("WAYLAND_DISPLAY") != "" || env.get("XDG_SESSION_TYPE") == "wayland") {
+			return "", errors.New("this is a Wayland session, where only applications that run through XWayland can be seen and driven")
+		}
+		return "not Wayland", nil
+	})
+	if !connected {
+		return abilities
+	}
+	defer screen.Close()
+	try("capture", fixServer, screen.TryCapture)
+	try("input", fixServer, screen.TryInput)
+	try("recording", fixServer, screen.TryRecording)
+	var programs map[int]string
+	if try("accessibility bus", fixBus, func(ctx context.Context) (string, error) {
+		address, err := busAddress(ctx, env, screen)
+		if err != nil {
+			return "", err
+		}
+		bus, err := join(ctx, address)
+		if err != nil {
+			return "", err
+		}
+		defer bus.Close()
+		programs, err = listPrograms(ctx, bus)
+		return "the registry answers", err
+	}) {
+		try("element trees", fixApps, func(ctx context.Context) (string, error) { return describedPrograms(ctx, screen, programs) })
+	}
+	return abilities
+}
+
+// describedPrograms fails when applications show and none of them offers a tree.
+func describedPrograms(ctx context.Context, screen *x11.Screen, programs map[int]string) (string, error) {
+	windows, err := screen.Windows(ctx)
+	if err != nil {
+		return "", err
+	}
+	var with, without []string
+	for _, w := range windows {
+		if _, ok := programs[w.PID]; ok {
+			with = append(with, w.App)
+		} else if w.Kind != backends.PopupWindow {
+			without = append(without, w.App)
+		}
+	}
+	list := func(names []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
+	}
+	switch {
+	case len(with)+len(without) == 0:
+		return "no application is open", nil
+	case len(with) == 0:
+		return "", fmt.Errorf("no tree from %s", list(without))
+	case len(without) == 0:
+		return "from " + list(with), nil
+	}
+	return fmt.Sprintf("from %s; none from %s", list(with), list(without)), nil
+}

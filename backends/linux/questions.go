@@ -1,0 +1,108 @@
+//go:build linux
+
+package linux
+
+import (
+	"strings"
+
+	"github.com/godbus/dbus/v5"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// object is an element's address on the accessibility bus.
+type object struct {
+	Bus  string
+	Path dbus.ObjectPath
+}
+
+func (o object) null() bool { return o.Path == "" || o.Path == "/org/a11y/atspi/null" }
+
+// ref is the handle for the object. Rows and menus that the toolkit lacks borrow an object's, under
+// their own role.
+func (o object) ref(made backends.Role) backends.Ref {
+	return backends.Ref(string(made) + "@" + o.Bus + string(o.Path))
+}
+
+func parseRef(ref backends.Ref) (o object, made backends.Role, ok bool) {
+	role, address, _ := strings.Cut(string(ref), "@")
+	bus, path, _ := strings.Cut(address, "/")
+	o = object{bus, dbus.ObjectPath("/" + path)}
+	return o, backends.Role(role), bus != "" && o.Path.IsValid()
+}
+
+// life is how long an answer stays true.
+type life int
+
+const (
+	moment    life = iota
+	untilTold      // until an event from the object, under GTK 3, which sends one without fail
+	forever
+)
+
+// question is a method or property of an object's.
+type question struct {
+	method   string
+	args     []any
+	life     life
+	optional bool // a refusal means that there is nothing to tell
+}
+
+func method(name string, life life, args ...any) *question {
+	return &question{method: "org.a11y.atspi." + name, args: args, life: life}
+}
+
+func property(iface, name string, life life) *question {
+	return &question{method: "org.freedesktop.DBus.Properties.Get", args: []any{"org.a11y.atspi." + iface, name}, life: life}
+}
+
+func optional(q *question) *question {
+	q.optional = true
+	return q
+}
+
+const screenCoordinates = uint32(0)
+
+var (
+	toolkitName    = optional(property("Application", "ToolkitName", moment))
+	toolkitVersion = optional(property("Application", "Version", moment))
+	directAddress  = optional(method("Application.GetApplicationBusAddress", moment))
+
+	role        = method("Accessible.GetRole", forever)
+	interfaces  = method("Accessible.GetInterfaces", forever)
+	identifier  = optional(property("Accessible", "AccessibleId", forever))
+	state       = method("Accessible.GetState", moment)
+	children    = method("Accessible.GetChildren", moment)
+	relations   = method("Accessible.GetRelationSet", moment)
+	position    = method("Accessible.GetIndexInParent", moment)
+	parent      = property("Accessible", "Parent", moment)
+	name        = property("Accessible", "Name", moment)
+	description = property("Accessible", "Description", moment)
+	extents     = method("Component.GetExtents", moment, screenCoordinates)
+	atPoint     = method("Component.GetAccessibleAtPoint", moment)
+	text        = method("Text.GetText", moment, int32(0), int32(-1))
+	chosen      = optional(method("Selection.GetSelectedChild", moment, int32(0)))
+
+	rowCount     = property("Table", "NRows", moment)
+	columnCount  = property("Table", "NColumns", moment)
+	columnHeader = method("Table.GetColumnHeader", moment)
+	rowAtIndex   = method("Table.GetRowAtIndex", moment)
+	cellAt       = method("Table.GetAccessibleAt", untilTold)
+	cellName     = property("Accessible", "Name", untilTold)
+	cellParts    = method("Accessible.GetChildren", untilTold)
+
+	value        = property("Value", "CurrentValue", moment)
+	minimumValue = property("Value", "MinimumValue", moment)
+	maximumValue = property("Value", "MaximumValue", moment)
+)
+
+// box is a rectangle in the toolkit's units.
+type box struct{ X, Y, W, H int32 }
+
+// relation ties an object to others.
+type relation struct {
+	Kind    uint32
+	Targets []object
+}
+
+const labelledBy = 2

@@ -1,0 +1,123 @@
+//go:build linux
+
+package linux
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// shape turns a toolkit's way of building a control into the one that all backends share.
+func (r *reader) shape(e *element, at place) {
+	switch {
+	case e.native == nativeMenu && (at.parent == backends.RoleMenuBar || at.parent == backends.RoleMenu):
+		shapeSubmenu(e)
+	case e.Role == backends.RoleMenuItem:
+		e.kids = slices.DeleteFunc(e.kids, func(k *element) bool { return k.Role != backends.RoleMenu })
+		if len(e.kids) > 0 {
+			e.State |= backends.Expandable | expandedIf(e.kids[0])
+		}
+	case e.Role == backends.RoleCombobox:
+		shapeCombobox(e)
+	case e.native == nativeToggle && e.state.has(isExpandable):
+		e.Role, e.State = backends.RoleExpander, e.State&^backends.Checked
+	case e.Role == backends.RoleButton:
+		// What a button shows is part of it, and names it where nothing else does.
+		e.Name, e.kids = cmp.Or(e.Name, e.text()), nil
+	case e.Role == backends.RoleTable && e.Rows == 0:
+		shapeList(e)
+	}
+}
+
+func expandedIf(menu *element) backends.State {
+	if menu.Is(backends.Hidden) {
+		return 0
+	}
+	return backends.Expanded
+}
+
+// shapeSubmenu gives GTK's menu, which is both an item and the list that it opens, a node for each.
+func shapeSubmenu(e *element) {
+	e.Role, e.State = backends.RoleMenuItem, e.State|backends.Expandable
+	if len(e.kids) == 0 {
+		return
+	}
+	menu := &element{Node: backends.Node{Ref: e.object.ref(backends.RoleMenu), Role: backends.RoleMenu}, kids: e.kids}
+	for _, item := range e.kids {
+		menu.Bounds = menu.Bounds.Union(item.Bounds)
+	}
+	if menu.Bounds.Empty() {
+		menu.State = backends.Hidden
+	}
+	e.kids, e.State = []*element{menu}, e.State|expandedIf(menu)
+}
+
+func shapeCombobox(e *element) {
+	e.State = e.State&^backends.Expanded | backends.Expandable
+	for _, kid := range e.kids {
+		switch kid.Role {
+		case backends.RoleTextbox:
+			e.Value, kid.Label = kid.Value, cmp.Or(kid.Label, e.Label)
+		case backends.RoleMenu, backends.RoleTable:
+			shapeOptions(kid)
+			e.State |= expandedIf(kid)
+		}
+	}
+}
+
+// shapeOptions turns the menu or table that shows choices into a menu of options.
+func shapeOptions(list *element) {
+	list.Role = backends.RoleMenu
+	list.kids = slices.DeleteFunc(list.kids, func(k *element) bool { return k.Role == backends.RoleHeader })
+	for _, option := range list.kids {
+		option.Role, option.Name, option.kids = backends.RoleOption, cmp.Or(option.Name, option.text()), nil
+	}
+}
+
+// shapeList makes rows of a list whose items are ordinary elements, and cells of their labels.
+func shapeList(list *element) {
+	for _, item := range list.kids {
+		if item.Role != backends.RoleCell && item.Role != backends.RoleRow {
+			continue
+		}
+		item.Role, item.Index = backends.RoleRow, list.Rows
+		list.Rows++
+		item.kids = item.leaves()
+		if len(item.kids) == 0 {
+			item.kids = []*element{{Node: item.Node}}
+			item.kids[0].Ref, item.kids[0].Role = item.object.ref(backends.RoleCell), backends.RoleCell
+		}
+		item.Name = ""
+		for column, cell := range item.kids {
+			if cell.Index = column; cell.Role == backends.RoleLabel {
+				cell.Role = backends.RoleCell
+			}
+		}
+	}
+}
+
+// leaves gives the descendants that are more than layout.
+func (e *element) leaves() (leaves []*element) {
+	for _, kid := range e.kids {
+		if kid.Role == backends.RoleGroup {
+			leaves = append(leaves, kid.leaves()...)
+		} else {
+			leaves = append(leaves, kid)
+		}
+	}
+	return leaves
+}
+
+// text joins what the element's labels and cells say.
+func (e *element) text() string {
+	var parts []string
+	for _, leaf := range e.leaves() {
+		if (leaf.Role == backends.RoleLabel || leaf.Role == backends.RoleCell) && leaf.Name != "" {
+			parts = append(parts, leaf.Name)
+		}
+	}
+	return strings.Join(parts, " ")
+}

@@ -1,0 +1,113 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"math/bits"
+	"strings"
+	"sync"
+
+	"github.com/jezek/xgb/shm"
+	"github.com/jezek/xgb/xproto"
+	"golang.org/x/sys/unix"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// camera holds the memory that the server copies pictures into.
+type camera struct {
+	mu       sync.Mutex
+	segment  shm.Seg
+	memory   []byte
+	unshared bool // the server cannot reach our memory, so pictures come over the connection
+}
+
+func (s *Screen) size() backends.Rect {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.area
+}
+
+// Capture takes a picture of as much of the area as lies on the screen.
+func (s *Screen) Capture(ctx context.Context, area backends.Rect) (*backends.Frame, error) {
+	if _, err := s.list(ctx); err != nil {
+		return nil, err
+	}
+	shown := area.Intersect(s.size())
+	if shown.Empty() {
+		return nil, fmt.Errorf("the area %+v is not on the screen", area)
+	}
+	if depth := s.setup.DefaultScreen(s.conn).RootDepth; depth != 24 && depth != 32 {
+		return nil, fmt.Errorf("the display has %d-bit colour, and pictures need 24-bit", depth)
+	}
+	s.camera.mu.Lock()
+	defer s.camera.mu.Unlock()
+	pixels, err := s.camera.shoot(s, shown)
+	if err != nil {
+		return nil, fmt.Errorf("capture the screen: %w", err)
+	}
+	picture := image.NewRGBA(image.Rect(0, 0, shown.W, shown.H))
+	if len(pixels) < len(picture.Pix) {
+		return nil, fmt.Errorf("capture the screen: got %d bytes of %d", len(pixels), len(picture.Pix))
+	}
+	for from, to := pixels, picture.Pix; len(to) >= 4 && len(from) >= 4; from, to = from[4:], to[4:] {
+		order.PutUint32(to, bits.ReverseBytes32(order.Uint32(from))>>8|0xff<<24) // BGRx to RGBA
+	}
+	return &backends.Frame{Image: picture, Area: shown}, nil
+}
+
+func (c *camera) shoot(s *Screen, r backends.Rect) ([]byte, error) {
+	root, x, y, w, h := xproto.Drawable(s.root), int16(r.X), int16(r.Y), uint16(r.W), uint16(r.H)
+	if !c.unshared && len(c.memory) < 4*r.Area() {
+		c.unshared = !c.share(s, 4*s.size().Area())
+	}
+	if c.unshared {
+		reply, err := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, root, x, y, w, h, math.MaxUint32).Reply()
+		if err != nil {
+			return nil, err
+		}
+		return reply.Data, nil
+	}
+	_, err := shm.GetImage(s.conn, root, x, y, w, h, math.MaxUint32, xproto.ImageFormatZPixmap, c.segment, 0).Reply()
+	return c.memory, err
+}
+
+func (c *camera) share(s *Screen, size int) bool {
+	if s.need(extShm) != nil || !strings.HasPrefix(s.Display(), "x11 :") {
+		return false
+	}
+	if c.memory != nil {
+		shm.Detach(s.conn, c.segment)
+		c.release()
+	}
+	id, err := unix.SysvShmGet(unix.IPC_PRIVATE, size, unix.IPC_CREAT|0o600)
+	if err != nil {
+		return false
+	}
+	c.memory, err = unix.SysvShmAttach(id, 0, 0)
+	// Once marked for removal, the segment ends with its last user, even after a crash.
+	_, _ = unix.SysvShmCtl(id, unix.IPC_RMID, nil)
+	if err != nil {
+		return false
+	}
+	c.segment, err = shm.NewSegId(s.conn)
+	return err == nil && shm.AttachChecked(s.conn, c.segment, uint32(id), false).Check() == nil
+}
+
+func (c *camera) release() {
+	if c.memory != nil {
+		_ = unix.SysvShmDetach(c.memory) // fails only for memory that is not attached
+		c.memory = nil
+	}
+}
+
+func (c *camera) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.release()
+	c.unshared = true
+}

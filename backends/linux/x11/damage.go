@@ -1,0 +1,134 @@
+//go:build linux
+
+package x11
+
+import (
+	"bytes"
+	"context"
+	"image"
+	"image/draw"
+	"sync"
+
+	"github.com/jezek/xgb/damage"
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// caretWidth is the widest change that counts as a caret blinking: GTK's is 1 pixel wide, and up to
+// 4 with a large font at double scale. A typed letter also moves the caret, so it is wider.
+const caretWidth = 4
+
+// pixelWatch tells real changes from redrawing. Toolkits redraw a whole field to blink its caret, so
+// the server's reports of damage only say where to compare.
+type pixelWatch struct {
+	dirtyMu sync.Mutex
+	dirty   backends.Rect
+
+	mu     sync.Mutex
+	damage damage.Damage
+	last   *backends.Frame
+}
+
+// WatchPixels has the serial count what the application draws, until the next Pin.
+func (s *Screen) WatchPixels(ctx context.Context) error {
+	if err := s.need(extDamage); err != nil {
+		return err
+	}
+	if _, err := damage.QueryVersion(s.conn, 1, 1).Reply(); err != nil {
+		return err
+	}
+	id, err := damage.NewDamageId(s.conn)
+	if err != nil {
+		return err
+	}
+	s.pixels.stop(s)
+	if err := damage.CreateChecked(s.conn, id, xproto.Drawable(s.root), damage.ReportLevelBoundingBox).Check(); err != nil {
+		return err
+	}
+	s.pixels.mu.Lock()
+	s.pixels.damage = id
+	s.pixels.mu.Unlock()
+	_, err = s.Serial(ctx)
+	return err
+}
+
+func (p *pixelWatch) stop(s *Screen) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.damage != 0 {
+		damage.Destroy(s.conn, p.damage)
+	}
+	p.damage, p.last = 0, nil
+}
+
+func (p *pixelWatch) damaged(area backends.Rect) {
+	p.dirtyMu.Lock()
+	defer p.dirtyMu.Unlock()
+	p.dirty = p.dirty.Union(area)
+}
+
+func (p *pixelWatch) take() (dirty backends.Rect) {
+	p.dirtyMu.Lock()
+	defer p.dirtyMu.Unlock()
+	dirty, p.dirty = p.dirty, backends.Rect{}
+	return dirty
+}
+
+// compare bumps the serial if the windows look different from last time.
+func (p *pixelWatch) compare(ctx context.Context, s *Screen, windows []window) (err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var area backends.Rect
+	for _, w := range windows {
+		area = area.Union(w.Bounds.Intersect(s.size()))
+	}
+	if p.damage == 0 || area.Empty() {
+		return nil
+	}
+	damage.Subtract(s.conn, p.damage, 0, 0)
+	if err := s.sync(ctx); err != nil {
+		return err
+	}
+	dirty := p.take().Intersect(area)
+	if p.last == nil || p.last.Area != area {
+		s.Bump()
+		p.last, err = s.Capture(ctx, area)
+		return err
+	}
+	if dirty.Empty() {
+		return nil
+	}
+	now, err := s.Capture(ctx, dirty)
+	if err != nil {
+		p.last = nil
+		return err
+	}
+	before := p.last.Image.SubImage(p.last.Pixels(now.Area)).(*image.RGBA)
+	if widerThanCaret(before, now.Image) {
+		s.Bump()
+	}
+	draw.Draw(before, before.Rect, now.Image, image.Point{}, draw.Src)
+	return nil
+}
+
+// widerThanCaret reports whether two pictures of one size differ over more columns than a caret has.
+func widerThanCaret(a, b *image.RGBA) bool {
+	width := a.Rect.Dx()
+	left, right := width, -1
+	for y := range a.Rect.Dy() {
+		rowA, rowB := a.Pix[y*a.Stride:][:4*width], b.Pix[y*b.Stride:][:4*width]
+		if bytes.Equal(rowA, rowB) {
+			continue
+		}
+		for x := range width {
+			if order.Uint32(rowA[4*x:]) != order.Uint32(rowB[4*x:]) {
+				left, right = min(left, x), max(right, x)
+			}
+		}
+		if right-left >= caretWidth {
+			return true
+		}
+	}
+	return false
+}

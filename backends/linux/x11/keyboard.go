@@ -1,0 +1,222 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends"
+)
+
+const (
+	// An application looks a key up when it handles it, so a borrowed key keeps its meaning until then.
+	// borrowLimit is how long a busy one gets, and borrowGuess one that cannot say when it has.
+	borrowLimit = 10 * time.Second
+	borrowGuess = 100 * time.Millisecond
+)
+
+// stroke is a key and the modifier keys to hold for it.
+type stroke struct {
+	code byte
+	held []byte
+}
+
+// layout is how to type each symbol on the keyboard as it is now.
+type layout struct {
+	strokes map[keysym]stroke
+	spare   []byte // key codes with no meaning
+}
+
+func (m *keymap) layout(state uint16) layout {
+	l := layout{strokes: map[keysym]stroke{}}
+	add := func(mask uint16, modifiers ...keysym) {
+		var held []byte
+		for _, modifier := range modifiers {
+			key, ok := l.strokes[modifier]
+			if !ok || key.held != nil {
+				return
+			}
+			held = append(held, key.code)
+		}
+		for code := range m {
+			symbol := m.symbol(byte(code), state|mask).canonical()
+			if _, known := l.strokes[symbol]; !known && symbol != noSymbol {
+				l.strokes[symbol] = stroke{byte(code), held}
+			}
+		}
+	}
+	add(0)
+	add(maskShift, symShift)
+	add(maskAltGr, symAltGr)
+	add(maskAltGr|maskShift, symAltGr, symShift)
+	const firstCode = 9 // 8 stands for no key in some toolkits
+	for code := firstCode; code < len(m); code++ {
+		if len(m[code]) == 0 {
+			l.spare = append(l.spare, byte(code))
+		}
+	}
+	return l
+}
+
+func (s *sender) text(ctx context.Context, text backends.Text) error {
+	if !utf8.ValidString(string(text)) || strings.ContainsFunc(string(text), unicode.IsControl) {
+		return errors.New("text to type must be UTF-8 without control characters")
+	}
+	var symbols []keysym
+	for _, r := range text {
+		symbols = append(symbols, symbolOf(r))
+	}
+	return s.keys(ctx, symbols, nil)
+}
+
+func (s *sender) chord(ctx context.Context, c backends.Chord) error {
+	if err := new(backends.Chord).UnmarshalText([]byte(c.Key)); err != nil {
+		return err
+	}
+	r, _ := utf8.DecodeRuneInString(string(c.Key))
+	symbol := symbolOf(r)
+	if named, ok := namedSymbols[c.Key]; ok {
+		symbol = named[0]
+	}
+	var modifiers []keysym
+	for i, mods := range []backends.Modifiers{backends.Ctrl | backends.Primary, backends.Alt, backends.Shift, backends.Meta} {
+		if c.Mods&mods != 0 {
+			modifiers = append(modifiers, []keysym{symCtrl, symAlt, symShift, symSuper}[i])
+		}
+	}
+	return s.keys(ctx, []keysym{symbol}, modifiers)
+}
+
+// keys types symbols with modifiers held. Caps Lock is off meanwhile, and a symbol that the layout
+// lacks borrows a spare key.
+func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym) error {
+	m, err := s.readKeymap()
+	if err != nil {
+		return err
+	}
+	state, err := s.readLocks()
+	if err != nil {
+		return err
+	}
+	const caseLocks = maskCaps | maskShift | maskAltGr
+	l := m.layout(state &^ caseLocks)
+	var held []byte
+	for _, modifier := range modifiers {
+		key, ok := l.strokes[modifier]
+		if !ok {
+			return fmt.Errorf("the keyboard layout lacks the modifier key %#x", uint32(modifier))
+		}
+		held = append(held, key.code)
+	}
+	if len(l.spare) == 0 && slices.ContainsFunc(symbols, func(k keysym) bool { return l.strokes[k].code == 0 }) {
+		return errors.New("the keyboard layout lacks a character, and has no spare key to type it with")
+	}
+	if locks := byte(state) & caseLocks; locks != 0 {
+		s.lock(locks, 0)
+		defer s.lock(locks, locks)
+	}
+	for len(symbols) > 0 && err == nil {
+		symbols, err = s.batch(ctx, l, symbols, held)
+	}
+	return err
+}
+
+// batch types as many symbols as the spare keys allow, and returns the rest.
+func (s *sender) batch(ctx context.Context, l layout, symbols []keysym, held []byte) (rest []keysym, err error) {
+	borrowed := map[keysym]byte{}
+	var strokes []stroke
+	for _, symbol := range symbols {
+		key, ok := l.strokes[symbol]
+		if !ok && borrowed[symbol] == 0 {
+			if len(borrowed) == len(l.spare) {
+				break
+			}
+			borrowed[symbol] = l.spare[len(borrowed)]
+			s.bind(borrowed[symbol], symbol)
+		}
+		if !ok {
+			key.code = borrowed[symbol]
+		}
+		strokes = append(strokes, key)
+	}
+	for _, key := range strokes {
+		if err = ctx.Err(); err != nil {
+			break
+		}
+		s.strike(slices.Concat(held, key.held, []byte{key.code}))
+	}
+	if len(borrowed) > 0 {
+		err = errors.Join(err, s.taken(ctx))
+	}
+	for _, code := range borrowed {
+		s.bind(code, noSymbol)
+	}
+	return symbols[len(strokes):], err
+}
+
+// strike presses keys in order and releases them in reverse. Nothing can interrupt it.
+func (s *sender) strike(codes []byte) {
+	for _, code := range codes {
+		s.emit(xproto.KeyPress, code)
+	}
+	for _, code := range slices.Backward(codes) {
+		s.emit(xproto.KeyRelease, code)
+	}
+}
+
+// bind gives a key one meaning with and without Shift. A lone capital would turn into lower case.
+func (s *sender) bind(code byte, symbol keysym) {
+	xproto.ChangeKeyboardMapping(s.conn, 1, xproto.Keycode(code), 2, []xproto.Keysym{xproto.Keysym(symbol), xproto.Keysym(symbol)})
+}
+
+func (s *sender) taken(ctx context.Context) error {
+	limited, cancel := context.WithTimeout(ctx, borrowLimit)
+	defer cancel()
+	err := s.drain(limited)
+	if errors.Is(err, errNoPing) {
+		return pause(ctx, borrowGuess)
+	}
+	if err != nil {
+		return fmt.Errorf("the application did not take the text: %w", err)
+	}
+	return nil
+}
+
+// freeKeys makes sure that no modifier changes the meaning of our input. It releases those that a
+// killed program left down, which has no effect on one under a person's finger.
+func (s *sender) freeKeys() error {
+	// The server drops the release of a key that is up. It still makes XTEST's keyboard the current
+	// one, whose layout can differ from the real keyboard's and is the one that counts.
+	s.fake(xproto.KeyRelease, byte(s.setup.MinKeycode), backends.Point{})
+	const modifiers = maskShift | maskCtrl | maskAlt | maskSuper | maskAltGr
+	for try := 0; ; try++ {
+		state, err := s.ask(request(s.opcodes[extKeys], xkbGetState, coreKeyboard))
+		if err != nil {
+			return errDisconnected
+		}
+		if pressed := state[9]; pressed&modifiers == 0 {
+			return nil
+		}
+		if try > 0 {
+			return errors.New("a modifier key is held down")
+		}
+		down, err := xproto.QueryKeymap(s.conn).Reply()
+		if err != nil {
+			return errDisconnected
+		}
+		for code := range 8 * len(down.Keys) {
+			if down.Keys[code/8]&(1<<(code%8)) != 0 {
+				s.fake(xproto.KeyRelease, byte(code), backends.Point{})
+			}
+		}
+	}
+}

@@ -1,0 +1,92 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends"
+)
+
+const xtestFakeInput = 2
+
+// deviceEvent is a key, button or motion as it left the device.
+type deviceEvent struct {
+	kind, detail byte
+	stamp        uint32
+	at           backends.Point
+	state        uint16
+}
+
+func deviceEventOf(b []byte) deviceEvent {
+	return deviceEvent{kind: b[0] & 0x7f, detail: b[1], stamp: order.Uint32(b[4:]), at: pointAt(b[20:]), state: order.Uint16(b[28:])}
+}
+
+func pointAt(b []byte) backends.Point {
+	return backends.Point{X: int(int16(order.Uint16(b))), Y: int(int16(order.Uint16(b[2:])))}
+}
+
+// person notices input that is not ours. The server runs a request for fake input at once, so our
+// own events are exactly those that directly follow one of our requests and match it.
+type person struct {
+	tap     *tap
+	last    atomic.Pointer[time.Time]
+	faked   deviceEvent
+	pointer backends.Point
+}
+
+// watchPerson also reports the application's exit, which the same stream carries.
+func (s *Screen) watchPerson(ctx context.Context, app *application) (p *person, err error) {
+	p = &person{}
+	watched := span{Device: [2]byte{xproto.KeyPress, xproto.MotionNotify}, Deaths: true}
+	if opcode := s.opcodes[extTest]; opcode != 0 {
+		watched.Extension, watched.Minor = [2]byte{opcode, opcode}, [2]uint16{xtestFakeInput, xtestFakeInput}
+	}
+	p.tap, err = s.openTap(ctx, func(t *tap, it item) {
+		switch {
+		case it.category == clientDied:
+			if app.lose(it.client) {
+				s.Bump()
+			}
+		case it.category == fromServer:
+			p.saw(t, deviceEventOf(it.data))
+		case it.client == s.setup.ResourceIdBase:
+			p.faked = deviceEvent{kind: it.data[4], detail: it.data[5], at: pointAt(it.data[24:])}
+		default:
+			p.faked = deviceEvent{}
+		}
+	}, watched)
+	return p, err
+}
+
+func (p *person) saw(t *tap, e deviceEvent) {
+	faked := p.faked
+	p.faked = deviceEvent{}
+	switch e.kind {
+	case xproto.KeyRelease, xproto.ButtonRelease:
+		return // such as that of the Enter key that started the run
+	case xproto.MotionNotify:
+		moved := e.at != p.pointer
+		if p.pointer = e.at; !moved || faked.kind == e.kind && faked.at == e.at {
+			return
+		}
+	default:
+		if faked.kind == e.kind {
+			return
+		}
+	}
+	when := t.when(e.stamp)
+	p.last.Store(&when)
+}
+
+func (p *person) touched(ctx context.Context) (time.Time, error) {
+	err := p.tap.catchUp(ctx)
+	if last := p.last.Load(); last != nil {
+		return *last, err
+	}
+	return time.Time{}, err
+}

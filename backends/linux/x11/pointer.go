@@ -1,0 +1,157 @@
+//go:build linux
+
+package x11
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// The buttons that stand for the wheel.
+const (
+	wheelUp = 4 + iota
+	wheelDown
+	wheelLeft
+	wheelRight
+)
+
+const (
+	// Toolkits join two clicks within 5 pixels (10 at double scale) and 400 ms.
+	doubleDistance = 10
+	doubleTime     = 450 * time.Millisecond
+
+	dragSteps  = 8
+	maxNotches = 10_000
+	// thawLimit is how long a window manager or a recorder may hold a click back before Send returns.
+	thawLimit = 15 * time.Second
+)
+
+var buttonCodes = map[backends.Button]byte{backends.Left: 1, backends.Middle: 2, backends.Right: 3}
+
+type click struct {
+	at   backends.Point
+	when time.Time
+}
+
+func (s *sender) click(ctx context.Context, c backends.Click) error {
+	code, ok := buttonCodes[c.Button]
+	if !ok {
+		return fmt.Errorf("there is no mouse button %d", c.Button)
+	}
+	last := s.lastClick
+	if last.at != c.At && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {
+		if err := pause(ctx, doubleTime-time.Since(last.when)); err != nil {
+			return err
+		}
+	}
+	buttons, err := s.approach(c.At)
+	if err != nil {
+		return err
+	}
+	s.press(buttons(code))
+	if c.Double {
+		s.press(buttons(code))
+	}
+	s.lastClick = click{c.At, time.Now()}
+	return s.thawed(ctx)
+}
+
+func (s *sender) drag(ctx context.Context, d backends.Drag) (err error) {
+	if err := s.onScreen(d.To); err != nil {
+		return err
+	}
+	buttons, err := s.approach(d.From)
+	if err != nil {
+		return err
+	}
+	s.emit(xproto.ButtonPress, buttons(1))
+	for step := 1; step <= dragSteps && err == nil; step++ {
+		at := backends.Point{X: d.From.X + (d.To.X-d.From.X)*step/dragSteps, Y: d.From.Y + (d.To.Y-d.From.Y)*step/dragSteps}
+		s.fake(xproto.MotionNotify, 0, at)
+		err = s.confirm(ctx)
+	}
+	s.emit(xproto.ButtonRelease, buttons(1))
+	return errors.Join(err, s.thawed(ctx))
+}
+
+func (s *sender) scroll(ctx context.Context, w backends.Scroll) error {
+	if abs(w.DX) > maxNotches || abs(w.DY) > maxNotches {
+		return fmt.Errorf("cannot scroll more than %d notches at once", maxNotches)
+	}
+	buttons, err := s.approach(w.At)
+	if err != nil {
+		return err
+	}
+	for i, notches := range []int{-w.DY, w.DY, -w.DX, w.DX} {
+		for ; notches > 0 && ctx.Err() == nil; notches-- {
+			s.press(buttons(wheelUp + byte(i)))
+		}
+	}
+	return s.thawed(ctx)
+}
+
+func (s *sender) onScreen(p backends.Point) error {
+	if !s.size().Contains(p) {
+		return fmt.Errorf("the point (%d, %d) is not on the screen", p.X, p.Y)
+	}
+	return nil
+}
+
+// approach moves the pointer to a point. It gives the button to press for each meaning, which differs
+// on a left-handed mouse.
+func (s *sender) approach(p backends.Point) (func(byte) byte, error) {
+	if err := s.onScreen(p); err != nil {
+		return nil, err
+	}
+	// Menus ignore a pointer that appears on an item without moving over it.
+	s.fake(xproto.MotionNotify, 0, backends.Point{X: p.X ^ 1, Y: p.Y})
+	s.fake(xproto.MotionNotify, 0, p)
+	mapping := xproto.GetPointerMapping(s.conn)
+	pointer, err := xproto.QueryPointer(s.conn, s.root).Reply()
+	if err != nil {
+		return nil, errDisconnected
+	}
+	// The server stops the pointer at the edge of a monitor, or of a window that confines it.
+	if int(pointer.RootX) != p.X || int(pointer.RootY) != p.Y {
+		return nil, fmt.Errorf("the pointer went to (%d, %d) instead of (%d, %d)", pointer.RootX, pointer.RootY, p.X, p.Y)
+	}
+	buttons, err := mapping.Reply()
+	if err != nil {
+		return nil, errDisconnected
+	}
+	s.sent = true
+	return func(meaning byte) byte { return byte(bytes.IndexByte(buttons.Map, meaning) + 1) }, nil
+}
+
+func (s *sender) press(button byte) {
+	s.emit(xproto.ButtonPress, button)
+	s.emit(xproto.ButtonRelease, button)
+}
+
+// thawed waits until the buttons are up. A window manager holds each press back while it decides on
+// the focus, and keys or a ping would overtake it. No event says when it lets go, so this polls.
+func (s *sender) thawed(ctx context.Context) error {
+	const anyButton = xproto.ButtonMask1 | xproto.ButtonMask2 | xproto.ButtonMask3 | xproto.ButtonMask4 | xproto.ButtonMask5
+	for start := time.Now(); time.Since(start) < thawLimit; {
+		pointer, err := xproto.QueryPointer(s.conn, s.root).Reply()
+		if err != nil {
+			return errDisconnected
+		}
+		if pointer.Mask&anyButton == 0 {
+			return nil
+		}
+		if err := pause(ctx, time.Since(start)/4); err != nil {
+			return err
+		}
+	}
+	return errors.New("a mouse button stays down: a person or another program is holding it")
+}
+
+func abs(n int) int { return max(n, -n) }

@@ -1,0 +1,132 @@
+//go:build linux
+
+package x11
+
+import (
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/jezek/xgb/xproto"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// typist works out what a person's keys mean.
+type typist struct {
+	keymap *keymap
+	locks  uint16          // lock keys and the layout
+	down   map[byte]uint16 // modifier keys
+	dead   []keysym        // accents that wait for their letter
+}
+
+// state follows the keyboard through a device event, and gives the state that the event had. The
+// server leaves that out of events that arrive while a click is held back.
+func (t *typist) state(e deviceEvent, duringHold bool) uint16 {
+	const lockBits = maskCaps | maskNum | 3<<groupShift
+	state := e.state
+	if duringHold && state == 0 {
+		state = t.locks
+		for _, mask := range t.down {
+			state |= mask
+		}
+	}
+	switch symbol := t.keymap.symbol(e.detail, 0); {
+	case e.kind == xproto.KeyRelease:
+		delete(t.down, e.detail)
+	case e.kind != xproto.KeyPress:
+	case symbol == symCapsLock:
+		t.locks = state&lockBits ^ maskCaps
+	case symbol == symNumLock:
+		t.locks = state&lockBits ^ maskNum
+	default:
+		t.locks = state & lockBits
+		t.down[e.detail] = modifierMasks[symbol]
+	}
+	return state
+}
+
+func modifiersOf(state uint16) (mods backends.Modifiers) {
+	for mask, mod := range map[uint16]backends.Modifiers{
+		maskCtrl: backends.Ctrl, maskAlt: backends.Alt, maskShift: backends.Shift, maskSuper: backends.Meta,
+	} {
+		if state&mask != 0 {
+			mods |= mod
+		}
+	}
+	return mods
+}
+
+// press gives a key's chord and text. The chord has no key for a modifier or a dead key.
+func (t *typist) press(code byte, state uint16) (chord backends.Chord, text string) {
+	symbol := t.keymap.symbol(code, state)
+	if _, dead := accents[symbol]; dead {
+		if !slices.Contains(t.dead, symbol) {
+			t.dead = append(t.dead, symbol)
+			return chord, ""
+		}
+		symbol = ' ' // twice, a dead key types its accent
+	}
+	chord.Mods = modifiersOf(state)
+	shortcut := chord.Mods&^backends.Shift != 0
+	if shortcut {
+		symbol = t.latin(code, state, symbol)
+	}
+	r := symbol.char()
+	if chord.Key = nameOf(symbol); chord.Key == "" && r != 0 {
+		chord.Key = backends.Key(unicode.ToLower(r))
+	}
+	if chord.Key == "" {
+		return backends.Chord{}, ""
+	}
+	// Shift is no part of a chord when it only serves to reach a sign or digit.
+	if r != 0 && !unicode.IsLetter(r) && symbol != t.keymap.symbol(code, state&^maskShift) {
+		chord.Mods &^= backends.Shift
+	}
+	if r != 0 && !shortcut {
+		text = compose(t.dead, r)
+	}
+	t.dead = nil
+	return chord, text
+}
+
+// latin names a shortcut as toolkits do under a non-Latin layout: by the key's letter in another layout.
+func (t *typist) latin(code byte, state uint16, symbol keysym) keysym {
+	if r := symbol.char(); !unicode.IsLetter(r) || unicode.Is(unicode.Latin, r) {
+		return symbol
+	}
+	for group := range uint16(4) {
+		if other := t.keymap.symbol(code, state&0xff|group<<groupShift); other < utf8.RuneSelf && other != noSymbol {
+			return other
+		}
+	}
+	return symbol
+}
+
+func nameOf(symbol keysym) backends.Key {
+	for name, symbols := range namedSymbols {
+		if slices.Contains(symbols, symbol) {
+			return name
+		}
+	}
+	return ""
+}
+
+// compose puts accents on a character. Those that it cannot take are typed before it.
+func compose(dead []keysym, r rune) string {
+	marked, apart := string(r), ""
+	for _, symbol := range slices.Backward(dead) {
+		marked += string(accents[symbol][0])
+		apart = string(accents[symbol][1]) + apart
+	}
+	switch composed := norm.NFC.String(marked); {
+	case len(dead) == 0:
+		return string(r)
+	case r == ' ':
+		return apart
+	case utf8.RuneCountInString(composed) == 1:
+		return composed
+	}
+	return apart + string(r)
+}
