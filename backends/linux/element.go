@@ -68,6 +68,9 @@ func (r *reader) walk(o object, at place) *element {
 		}
 		e.State, e.Bounds = e.State|backends.Hidden, backends.Rect{}
 	}
+	if r.gtk3 && e.Bounds.W == 1 && e.Bounds.H == 1 && !at.alone {
+		r.unplaced.Store(true)
+	}
 	objects := get[[]object](r, kids)
 	e.kids = compact(each(len(objects), func(i int) *element { return r.walk(objects[i], at.inside(e)) }))
 	r.describe(e, facts)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/godbus/dbus/v5"
 
@@ -22,6 +23,9 @@ type reader struct {
 
 	hidden bool // also read what does not show
 	popups bool // a menu or list is open somewhere
+
+	// unplaced is set by an element of one pixel, as GTK's are from being shown until the next frame.
+	unplaced atomic.Bool
 }
 
 func (a *application) reader(ctx context.Context) *reader {

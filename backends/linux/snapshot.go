@@ -18,6 +18,8 @@ const (
 	// moveRetries is how often a read is repeated for elements that only move, as in an animation.
 	// After that the snapshot's serial shows that it is out of date.
 	moveRetries = 1
+	// layoutLimit is how long new elements get to be given a place. GTK lays out 60 times a second.
+	layoutLimit = 150 * time.Millisecond
 )
 
 var errChanged = errors.New("the application's elements keep changing")
@@ -68,6 +70,8 @@ func (b *Backend) steadily(ctx context.Context, read func(*reader) error) error 
 		case err != nil:
 			return err
 		case app.reshaped.Load() != reshaped:
+			err = errChanged
+		case r.unplaced.Load() && (first.IsZero() || time.Since(first) < layoutLimit):
 			err = errChanged
 		case app.moved.Load() == moved || try >= moveRetries:
 			return nil
@@ -183,5 +187,5 @@ func (a *assembly) add(e *element, parent int, w backends.Window, clip backends.
 
 // parked recognises Qt's way of hiding a dock: it moves it above and to the left of the window.
 func parked(r, window backends.Rect) bool {
-	return !r.Empty() && r.X+r.W <= window.X && r.Y+r.H <= window.Y
+	return r.Area() > 1 && r.X+r.W <= window.X && r.Y+r.H <= window.Y
 }

@@ -44,7 +44,9 @@ func (r *recording) take(ctx context.Context, it item) (err error) {
 	case it.category == fromClient && it.data[0] == opChangeKeyboardMapping:
 		r.rebind(it.data)
 	case it.category == fromClient:
-		r.typist.keymap, err = r.screen.readKeymap()
+		if !r.typist.keymap.follow(it.data) {
+			r.typist.keymap, err = r.screen.readKeymap()
+		}
 	case it.client == 0:
 		e := deviceEventOf(it.data)
 		e.state = r.typist.state(e, !r.tap.when(e.stamp).After(r.released))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +48,7 @@ func (m *keymap) layout(state uint16) layout {
 			}
 			held = append(held, key.code)
 		}
-		for code := range m {
+		for code := range m.keys {
 			symbol := m.symbol(byte(code), state|mask).canonical()
 			if _, known := l.strokes[symbol]; !known && symbol != noSymbol {
 				l.strokes[symbol] = stroke{byte(code), held}
@@ -59,8 +60,8 @@ func (m *keymap) layout(state uint16) layout {
 	add(maskAltGr, symAltGr)
 	add(maskAltGr|maskShift, symAltGr, symShift)
 	const firstCode = 9 // 8 stands for no key in some toolkits
-	for code := firstCode; code < len(m); code++ {
-		if len(m[code]) == 0 {
+	for code := firstCode; code < len(m.keys); code++ {
+		if len(m.keys[code]) == 0 {
 			l.spare = append(l.spare, byte(code))
 		}
 	}
@@ -124,29 +125,46 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym) error {
 		s.lock(locks, 0)
 		defer s.lock(locks, locks)
 	}
+	borrowed := map[byte][]keysym{}
 	for len(symbols) > 0 && err == nil {
-		symbols, err = s.batch(ctx, l, symbols, held)
+		symbols, err = s.batch(ctx, l, symbols, held, borrowed)
 	}
-	return err
+	if len(borrowed) == 0 {
+		return err
+	}
+	for code := range borrowed {
+		borrowed[code] = nil
+	}
+	return errors.Join(err, s.bind(borrowed))
 }
 
-// batch types as many symbols as the spare keys allow, and returns the rest.
-func (s *sender) batch(ctx context.Context, l layout, symbols []keysym, held []byte) (rest []keysym, err error) {
-	borrowed := map[keysym]byte{}
+// batch types as many symbols as the spare keys allow, two on each, and returns the rest. It adds the
+// keys that it changes to borrowed.
+func (s *sender) batch(ctx context.Context, l layout, symbols []keysym, held []byte, borrowed map[byte][]keysym) (rest []keysym, err error) {
+	lent, keys := map[keysym]stroke{}, map[byte][]keysym{}
 	var strokes []stroke
 	for _, symbol := range symbols {
 		key, ok := l.strokes[symbol]
-		if !ok && borrowed[symbol] == 0 {
-			if len(borrowed) == len(l.spare) {
-				break
-			}
-			borrowed[symbol] = l.spare[len(borrowed)]
-			s.bind(borrowed[symbol], symbol)
+		if !ok {
+			key, ok = lent[symbol]
 		}
 		if !ok {
-			key.code = borrowed[symbol]
+			shift, canShift := l.strokes[symShift]
+			if len(lent) == 2*len(l.spare) || len(lent) == len(l.spare) && !canShift {
+				break
+			}
+			if key.code = l.spare[len(lent)%len(l.spare)]; len(lent) >= len(l.spare) {
+				key.held = []byte{shift.code}
+			}
+			lent[symbol], keys[key.code] = key, append(keys[key.code], symbol)
 		}
 		strokes = append(strokes, key)
+	}
+	if len(keys) > 0 {
+		if err := s.bind(keys); err != nil {
+			return nil, err
+		}
+		maps.Copy(borrowed, keys)
 	}
 	for _, key := range strokes {
 		if err = ctx.Err(); err != nil {
@@ -154,11 +172,8 @@ func (s *sender) batch(ctx context.Context, l layout, symbols []keysym, held []b
 		}
 		s.strike(slices.Concat(held, key.held, []byte{key.code}))
 	}
-	if len(borrowed) > 0 {
+	if len(keys) > 0 {
 		err = errors.Join(err, s.taken(ctx))
-	}
-	for _, code := range borrowed {
-		s.bind(code, noSymbol)
 	}
 	return symbols[len(strokes):], err
 }
@@ -171,11 +186,6 @@ func (s *sender) strike(codes []byte) {
 	for _, code := range slices.Backward(codes) {
 		s.emit(xproto.KeyRelease, code)
 	}
-}
-
-// bind gives a key one meaning with and without Shift. A lone capital would turn into lower case.
-func (s *sender) bind(code byte, symbol keysym) {
-	xproto.ChangeKeyboardMapping(s.conn, 1, xproto.Keycode(code), 2, []xproto.Keysym{xproto.Keysym(symbol), xproto.Keysym(symbol)})
 }
 
 func (s *sender) taken(ctx context.Context) error {

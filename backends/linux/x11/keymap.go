@@ -4,6 +4,7 @@ package x11
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"unicode"
 
@@ -20,6 +21,7 @@ const (
 	xkbGetKbdByName   = 23
 
 	coreKeyboard uint16 = 0x100
+	onlySymbols  uint16 = 2
 )
 
 // The modifier bits of an event's state, as every standard layout assigns them.
@@ -46,8 +48,13 @@ type keyGroup struct {
 	symbols []keysym
 }
 
-// keymap holds the groups of each key code.
-type keymap [256][]keyGroup
+// keymap is a keyboard's layouts.
+type keymap struct {
+	device  byte
+	types   []keyType
+	keys    [256][]keyGroup
+	encoded [256][]byte // each key as the server sent it
+}
 
 func (s *Screen) readKeymap() (*keymap, error) {
 	const typesAndSymbols uint16 = 3
@@ -66,16 +73,60 @@ func (s *Screen) readKeymap() (*keymap, error) {
 		}
 		b = b[8+(8+4*preserves)*entries:]
 	}
-	var m keymap
-	for code := firstKey; code < firstKey+keys; code++ {
-		groups, width, count := int(b[4]&0xf), int(b[5]), int(order.Uint16(b[6:]))
-		symbols := keysyms(b[8 : 8+4*count])
-		for g := range groups {
-			m[code] = append(m[code], keyGroup{types[b[g]], symbols[g*width:][:width]})
+	m := &keymap{device: reply[1], types: types}
+	m.readKeys(firstKey, keys, b)
+	return m, nil
+}
+
+func (m *keymap) readKeys(first, count int, b []byte) {
+	for code := first; code < min(first+count, len(m.keys)) && len(b) >= 8; code++ {
+		groups, width, size := min(int(b[4]&0xf), 4), int(b[5]), min(8+4*int(order.Uint16(b[6:])), len(b))
+		symbols := keysyms(b[8:size])
+		m.keys[code], m.encoded[code] = nil, b[:size]
+		for g := 0; g < groups && int(b[g]) < len(m.types) && (g+1)*width <= len(symbols); g++ {
+			m.keys[code] = append(m.keys[code], keyGroup{m.types[b[g]], symbols[g*width:][:width]})
 		}
-		b = b[8+4*count:]
+		b = b[size:]
 	}
-	return &m, nil
+}
+
+// bind gives keys a plain and a shifted symbol, or with none takes their meaning away. It is one
+// request, which repeats the keys in between, because every program on the desktop reloads the
+// layout after each: Openbox alone then holds the next click back for tens of milliseconds.
+func (s *Screen) bind(keys map[byte][]keysym) error {
+	m, err := s.readKeymap()
+	if err != nil {
+		return err
+	}
+	for code, symbols := range keys {
+		m.encoded[code] = make([]byte, 8)
+		if len(symbols) > 0 {
+			const twoLevelType = 1
+			key := order.AppendUint32([]byte{twoLevelType, 0, 0, 0, 1, 2, 2, 0}, uint32(symbols[0]))
+			m.encoded[code] = order.AppendUint32(key, uint32(symbols[len(symbols)-1]))
+		}
+	}
+	codes := slices.Sorted(maps.Keys(keys))
+	run := m.encoded[codes[0] : int(codes[len(codes)-1])+1]
+	body := slices.Concat(run...)
+	// Naming the master keyboard by its number leaves the real keyboards' own layouts alone.
+	cookie := s.conn.NewCookie(true, false)
+	s.conn.NewRequest(request(s.opcodes[extKeys], xkbSetMap, uint16(m.device), onlySymbols, uint16(0), s.setup.MinKeycode, s.setup.MaxKeycode,
+		[2]byte{}, codes[0], byte(len(run)), uint16(len(body)/4-2*len(run)), [18]byte{}, body), cookie)
+	if err := cookie.Check(); err != nil {
+		return fmt.Errorf("change the spare keys: %w", err)
+	}
+	return nil
+}
+
+// follow applies a request like bind's, and reports whether it was one.
+func (m *keymap) follow(request []byte) bool {
+	const header = 36
+	if len(request) < header || request[1] != xkbSetMap || order.Uint16(request[6:]) != onlySymbols {
+		return false
+	}
+	m.readKeys(int(request[14]), int(request[15]), request[header:])
+	return true
 }
 
 func keysyms(b []byte) []keysym {
@@ -102,10 +153,10 @@ func (s *Screen) lock(mask, on byte) {
 
 // symbol is what a key means in a state.
 func (m *keymap) symbol(code byte, state uint16) keysym {
-	if len(m[code]) == 0 {
+	if len(m.keys[code]) == 0 {
 		return noSymbol
 	}
-	g := m[code][int(state>>groupShift&3)%len(m[code])]
+	g := m.keys[code][int(state>>groupShift&3)%len(m.keys[code])]
 	level := g.levels[byte(state)&g.mask]
 	if level >= len(g.symbols) {
 		return noSymbol
@@ -128,5 +179,5 @@ func (m *keymap) rebind(code byte, symbols []keysym) {
 	} else if plain < unicodeSymbols && unicode.ToLower(r) != unicode.ToUpper(r) {
 		plain, shifted = symbolOf(unicode.ToLower(r)), symbolOf(unicode.ToUpper(r))
 	}
-	m[code] = []keyGroup{{kind, []keysym{plain, shifted}}}
+	m.keys[code] = []keyGroup{{kind, []keysym{plain, shifted}}}
 }
