@@ -92,4 +92,4 @@ type Node struct {
 }
 
 // Is reports whether the element has any of the given states.
-func (n *Node) Is(s State) bool { return n.State&s != 0 }
+func (n Node) Is(s State) bool { return n.State&s != 0 }

@@ -1,6 +1,9 @@
 package backends
 
-import "iter"
+import (
+	"fmt"
+	"iter"
+)
 
 // WindowID is a backend's handle for a window. Zero is no window.
 type WindowID uint64
@@ -47,6 +50,16 @@ type Snapshot struct {
 	Windows []Window `json:"windows"`
 	// Nodes are in document order: each is followed by its descendants.
 	Nodes []Node `json:"nodes"`
+}
+
+// Validate checks that a snapshot from a file is a tree, as the other methods assume.
+func (s *Snapshot) Validate() error {
+	for i, n := range s.Nodes {
+		if n.Parent < -1 || n.Parent >= i {
+			return fmt.Errorf("element %d does not follow its parent", i)
+		}
+	}
+	return nil
 }
 
 // Ancestors yields the positions of a node's ancestors, nearest first.

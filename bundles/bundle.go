@@ -16,6 +16,9 @@ type Bundle struct {
 	Flow  Flow
 	// Contracts are by file name.
 	Contracts map[string]*verifier.Contract
+	Outlines  []Outline
+
+	doc *strictyaml.Document
 }
 
 // Load reads and validates a bundle's folder.
@@ -35,6 +38,10 @@ func Parse(dir string, files Files) (*Bundle, error) {
 		return nil, err
 	}
 	if err := b.Flow.validate(doc); err != nil {
+		return nil, err
+	}
+	b.doc = doc
+	if b.Outlines, err = parseOutlines(filepath.Join(dir, ScreensFile), files[ScreensFile]); err != nil {
 		return nil, err
 	}
 	for _, save := range b.Flow.Saves() {

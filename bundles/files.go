@@ -25,7 +25,7 @@ const MaxBytes = 64 << 20
 type Files map[string][]byte
 
 // filePatterns match the files that belong to a bundle. Notes and results kept beside them do not.
-var filePatterns = []string{"*.yaml"}
+var filePatterns = []string{"*.yaml", ScreensFile, "images/*.png"}
 
 // ReadFiles reads a bundle's folder.
 func ReadFiles(dir string) (Files, error) {

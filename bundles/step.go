@@ -58,6 +58,10 @@ type Step struct {
 	// As names the output that Read fills.
 	As string `yaml:"as"`
 
+	// Was is the target as it was recorded, once a repair has changed it. Later repairs find the
+	// step's recorded screen by it.
+	Was *Target `yaml:"was"`
+
 	// Transient marks a field that no longer holds its value at the save, such as a search box.
 	Transient bool `yaml:"transient"`
 	// Identity is read just before the action. It says which record, form or dialog is on screen.
@@ -97,6 +101,17 @@ func (s *Step) Action() Action { return s.actions()[0] }
 // Target is the element that the step acts on. It is nil for keys that go to the main window.
 func (s *Step) Target() *Target {
 	return first(s.Click, s.DoubleClick, s.RightClick, s.Expand, s.Drag, s.Scroll, s.WaitFor, s.Read, s.Into)
+}
+
+// Aimed returns the step with another target.
+func (s Step) Aimed(t *Target) Step {
+	old := s.Target()
+	for _, slot := range []**Target{&s.Click, &s.DoubleClick, &s.RightClick, &s.Expand, &s.Drag, &s.Scroll, &s.WaitFor, &s.Read, &s.Into} {
+		if *slot == old && old != nil {
+			*slot = t
+		}
+	}
+	return s
 }
 
 // Value is what the step puts into a field, or nil.
@@ -165,4 +180,9 @@ func (s Step) String() string {
 		text += fmt.Sprint(", if ", s.If, " shows")
 	}
 	return text
+}
+
+// Opens reports whether the step only shows a tab or a section, and so can be done any number of times.
+func (s *Step) Opens() bool {
+	return s.Saves == "" && (s.Expand != nil || s.Click != nil && s.Click.Role == backends.RoleTab)
 }

@@ -121,6 +121,7 @@ func (v *validator) step(path string, s *Step) {
 	v.target(path+".into", s.Into)
 	v.target(path+".if", s.If)
 	v.target(path+".to", s.To)
+	v.target(path+".was", s.Was)
 	v.target(path+".expect", s.Expect)
 	v.target(path+".expect_gone", s.ExpectGone)
 	for i := range s.Identity {

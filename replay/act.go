@@ -44,12 +44,12 @@ func (d *Driver) expand(ctx context.Context, el element) error {
 	if err := d.send(ctx, el, backends.Click{At: el.point}); err != nil {
 		return err
 	}
-	_, ok, err := d.watch(ctx, d.reader(el.node().Ref), open)
-	if err == nil && !ok && el.node().Role == backends.RoleRow {
-		if err = d.send(ctx, el, backends.Chord{Key: backends.Plus}); err == nil {
-			_, ok, err = d.watch(ctx, d.reader(el.node().Ref), open)
+	if n, err := d.backend.Read(ctx, el.node().Ref); err == nil && !open(&n) && n.Role == backends.RoleRow {
+		if err := d.send(ctx, el, backends.Chord{Key: backends.Plus}); err != nil {
+			return err
 		}
 	}
+	_, ok, err := d.watch(ctx, d.reader(el.node().Ref), open)
 	if err == nil && !ok {
 		return stopf(Unexpected, nil, "It did not open.")
 	}

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +30,7 @@ func Identified(screen *target.Screen, band bundles.Band, values bundles.Values)
 func Expected(screen *target.Screen, s *bundles.Step, values bundles.Values) error {
 	var stop *Stop
 	if t := s.Expect; t != nil && len(target.Matches(screen, t, values)) == 0 {
-		if stop := otherRecord(screen, t, values); stop != nil && t.Role != backends.RoleRow && TopDialog(screen) == home(screen, t, values) {
+		if stop := otherRecord(screen, t, values); stop != nil && t.Role != backends.RoleRow && screen.TopDialog() == home(screen, t, values) {
 			return stop
 		}
 		stop = stopf(Unexpected, t, "The %s should follow, and did not.", spell(t, values))
@@ -42,6 +41,19 @@ func Expected(screen *target.Screen, s *bundles.Step, values bundles.Values) err
 	}
 	stop.Message += dialogNote(screen, stop.Target, values)
 	return stop
+}
+
+// OtherRecord returns a *Stop when the screen shows another record in the place that a band reads.
+// A band that is merely not on screen passes.
+func OtherRecord(screen *target.Screen, band bundles.Band, values bundles.Values) error {
+	for i := range band {
+		if t := &band[i]; len(target.Matches(screen, t, values)) == 0 {
+			if stop := otherRecord(screen, t, values); stop != nil {
+				return stop
+			}
+		}
+	}
+	return nil
 }
 
 // otherRecord returns a stop when the element that should show a parameter is there and shows something else.
@@ -109,25 +121,6 @@ func hasColumn(screen *target.Screen, column string) bool {
 	return len(target.Matches(screen, &look, bundles.Values{})) > 0
 }
 
-// TopDialog returns the application's top-most dialog, or -1.
-func TopDialog(screen *target.Screen) int {
-	top := -1
-	for i := range screen.Nodes {
-		if n := &screen.Nodes[i]; n.Role == backends.RoleDialog && !n.Is(backends.Hidden) && (top < 0 || !above(screen, top, i)) {
-			top = i
-		}
-	}
-	return top
-}
-
-// above reports whether node i is in a higher window than node j.
-func above(screen *target.Screen, i, j int) bool {
-	level := func(n int) int {
-		return slices.IndexFunc(screen.Windows, func(w backends.Window) bool { return w.ID == screen.Nodes[n].Window })
-	}
-	return level(i) > level(j)
-}
-
 // home returns the dialog on screen that a target belongs in, or -1.
 func home(screen *target.Screen, t *bundles.Target, values bundles.Values) int {
 	for ; t != nil; t = t.Within {
@@ -143,7 +136,7 @@ func home(screen *target.Screen, t *bundles.Target, values bundles.Values) int {
 
 // dialogNote tells of a dialog on top, other than the target's own.
 func dialogNote(screen *target.Screen, t *bundles.Target, values bundles.Values) string {
-	top := TopDialog(screen)
+	top := screen.TopDialog()
 	if top < 0 || top == home(screen, t, values) {
 		return ""
 	}

@@ -17,6 +17,8 @@ type Driver struct {
 
 	// Dismissals are the steps that run whenever their dialog is in the way.
 	Dismissals []bundles.Step
+	// Recorded is the demonstration's screens, by which a new required field is noticed.
+	Recorded []bundles.Outline
 	// Patient makes every wait last to its deadline, as it must while an application starts or signs in.
 	Patient bool
 	// BeforeSave is called when everything is checked and a save is about to be sent. An error keeps it from being sent.
@@ -127,7 +129,7 @@ func (d *Driver) await(ctx context.Context, s *bundles.Step) error {
 		return nil
 	}
 	return d.until(ctx, s, func(screen *target.Screen) error {
-		if s.Dismisses() && d.holds(screen, s) {
+		if s.Dismisses() && holds(screen, s, d.values) {
 			return stopf(Unexpected, s.If, "The %s did not close.", s.If)
 		}
 		return Expected(screen, s, d.values)
@@ -141,7 +143,11 @@ const conditionGrace = 300 * time.Millisecond
 // due reports whether a conditional step should run now.
 func (d *Driver) due(ctx context.Context, s *bundles.Step) (bool, error) {
 	grace := time.Duration(s.Timeout) * time.Second
-	if grace == 0 && !s.Dismisses() {
+	switch {
+	case grace > 0 || s.Dismisses():
+	case s.Saves != "":
+		grace = settled
+	default:
 		grace = conditionGrace
 	}
 	for end := time.Now().Add(grace); ; {
@@ -149,7 +155,9 @@ func (d *Driver) due(ctx context.Context, s *bundles.Step) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if due := d.holds(screen, s); due || !time.Now().Before(end) {
+		// A confirmation will not come once what follows it is there.
+		passed := s.Saves != "" && (s.Expect != nil || s.ExpectGone != nil) && Expected(screen, s, d.values) == nil
+		if due := holds(screen, s, d.values); due || passed || !time.Now().Before(end) {
 			return due, nil
 		}
 		d.pause(ctx, screen.Serial, time.Until(end))
@@ -158,8 +166,8 @@ func (d *Driver) due(ctx context.Context, s *bundles.Step) (bool, error) {
 
 // holds reports whether a step's condition is on screen. A dismissal's band is part of its condition,
 // so another dialog with the same title and button is left alone.
-func (d *Driver) holds(screen *target.Screen, s *bundles.Step) bool {
-	return len(target.Matches(screen, s.If, d.values)) > 0 && (!s.Dismisses() || Identified(screen, s.Identity, d.values) == nil)
+func holds(screen *target.Screen, s *bundles.Step, values bundles.Values) bool {
+	return len(target.Matches(screen, s.If, values)) > 0 && (!s.Dismisses() || Identified(screen, s.Identity, values) == nil)
 }
 
 // maxDismissals keeps a dialog that comes back for ever from holding a run.
@@ -172,7 +180,7 @@ func (d *Driver) dismiss(ctx context.Context, screen *target.Screen, during *bun
 	}
 	for i := range d.Dismissals {
 		s := &d.Dismissals[i]
-		if key := s.String(); d.dismissed[key] < maxDismissals && d.holds(screen, s) {
+		if key := s.String(); d.dismissed[key] < maxDismissals && holds(screen, s, d.values) {
 			d.dismissed[key]++
 			return true, d.step(ctx, s)
 		}

@@ -126,11 +126,9 @@ func (d *Driver) choose(ctx context.Context, s *bundles.Step, el element) error 
 	if Holds(el.node(), s, d.values) {
 		return nil
 	}
-	// The middle of an editable list is its text, and only its button opens it.
-	for i, end := el.index, el.screen.End(el.index); i < end && hasTextbox(el); i++ {
-		if area := el.screen.Visible(i); el.screen.Nodes[i].Role == backends.RoleButton && !area.Empty() {
-			el.point = area.Center()
-		}
+	// The middle of an editable list is its text, and only the arrow at its end opens it.
+	if area := el.screen.Visible(el.index); hasTextbox(el) {
+		el.point.X = area.X + area.W - area.H/3
 	}
 	if err := d.send(ctx, el, backends.Click{At: el.point}); err != nil {
 		return err

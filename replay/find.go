@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -14,28 +16,28 @@ import (
 func (d *Driver) find(ctx context.Context, s *bundles.Step) (el element, err error) {
 	err = d.until(ctx, s, func(screen *target.Screen) error {
 		if el, err = d.locate(ctx, screen, s); err != nil {
-			return d.blameRecord(screen, s, err)
+			return d.blame(screen, s, err)
 		}
 		if err := Identified(screen, s.Identity, d.values); err != nil {
 			return err
 		}
 		if s.Saves != "" {
-			return d.formHolds(ctx, screen)
+			return cmp.Or(d.formHolds(ctx, screen), NewRequired(screen, d.Recorded))
 		}
 		return nil
 	})
 	return el, err
 }
 
-// blameRecord prefers the graver cause: a target that is missing from another record's form is no
-// sign that the application has changed.
-func (d *Driver) blameRecord(screen *target.Screen, s *bundles.Step, err error) error {
-	for i := range s.Identity {
-		if t := &s.Identity[i]; len(target.Matches(screen, t, d.values)) == 0 {
-			if stop := otherRecord(screen, t, d.values); stop != nil {
-				return stop
-			}
-		}
+// blame prefers the graver cause: a target that is missing from another record's form is no
+// sign that the application has changed, and a greyed Save may be waiting for a new field.
+func (d *Driver) blame(screen *target.Screen, s *bundles.Step, err error) error {
+	if wrong := OtherRecord(screen, s.Identity, d.values); wrong != nil {
+		return wrong
+	}
+	var stop *Stop
+	if errors.As(err, &stop) && stop.Cause == Disabled {
+		return cmp.Or(NewRequired(screen, d.Recorded), err)
 	}
 	return err
 }
@@ -80,7 +82,7 @@ func (d *Driver) facing(ctx context.Context, screen *target.Screen, root int, t 
 	if err != nil || desk.Front.ID == el.node().Window {
 		return el, err
 	}
-	if top := TopDialog(screen); top >= 0 && top != root && screen.Nodes[top].Window == desk.Front.ID {
+	if top := screen.TopDialog(); top >= 0 && top != root && screen.Nodes[top].Window == desk.Front.ID {
 		return el, stopf(Covered, t, "The %s has the keyboard.", dialogName(screen, top))
 	}
 	return el, stopf(FocusLost, t, "The window %q has the keyboard.", desk.Front.Title)
@@ -88,8 +90,8 @@ func (d *Driver) facing(ctx context.Context, screen *target.Screen, root int, t 
 
 // Unblocked returns a *Stop when a modal dialog keeps input from reaching an element.
 func Unblocked(screen *target.Screen, i int, t *bundles.Target) error {
-	top := TopDialog(screen)
-	if top < 0 || !screen.Nodes[top].Is(backends.Modal) || screen.Inside(i, top) || above(screen, i, top) {
+	top := screen.TopDialog()
+	if top < 0 || !screen.Nodes[top].Is(backends.Modal) || screen.Inside(i, top) || screen.Above(i, top) {
 		return nil
 	}
 	return stopf(Covered, t, "The %s covers it.", dialogName(screen, top))

@@ -27,6 +27,11 @@ type Job struct {
 	Again bool
 	// SavesDone is how many of the flow's saves an earlier run confirmed. The run goes on after them.
 	SavesDone int
+	// After is an earlier result that halted. The run goes on at From on the form that it left.
+	After *Result
+	From  bundles.Place
+	// PickUp lets the run start in the middle, on a form that a halted run with the same values left open.
+	PickUp bool
 	// Starting is set when the application was only just launched.
 	Starting bool
 	// Observer may be nil.

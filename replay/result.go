@@ -2,9 +2,11 @@ package replay
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -38,6 +40,9 @@ type Position struct {
 	Of   int `json:"of"`
 }
 
+// Place is the position as a bundle counts it.
+func (p Position) Place() bundles.Place { return bundles.Place{Setup: p.Setup, Index: p.Step - 1} }
+
 func (p Position) String() string {
 	if p.Setup {
 		return fmt.Sprintf("setup step %d of %d", p.Step, p.Of)
@@ -62,8 +67,10 @@ type Result struct {
 	// Finding says what happened in plain words, Written what is known of the database, and Next what to do.
 	Finding, Written, Next string
 	Steps                  []StepResult
-	// Stop is set when a step stopped, which is then the last of Steps.
+	// Stop is set when the last of Steps stopped, or did not lead to what it should.
 	Stop *Stop
+	// Driver still knows the form as the run left it. It is nil when the run never began.
+	Driver *Driver
 	// Checks are the verdicts on the saves, in order.
 	Checks []*verifier.Result
 	// Saves counts the saves that are done, from the flow's first, by this run or an earlier one.
@@ -89,6 +96,12 @@ func (r *Result) Reason() string {
 		return headline + ". " + text
 	}
 	return text
+}
+
+// Lines is the result as a person reads it: where it stopped, what happened and what to do.
+func (r *Result) Lines() []string {
+	lines := []string{r.Headline(), strings.TrimSpace(r.Finding + " " + r.Written), r.Next}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
 // Provisional reports whether a confirmation awaits its recheck.

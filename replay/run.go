@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -16,7 +15,6 @@ import (
 type run struct {
 	Job
 	Result
-	driver *Driver
 	// begun is set once the application has been brought to the flow's start.
 	begun bool
 }
@@ -33,11 +31,16 @@ type leg struct {
 // Run takes one item from its first input to its outcome. It sends no save twice, and none that the
 // ledger does not know of. When the context ends it stops, and still says what was written.
 func Run(ctx context.Context, job Job) *Result {
-	r := &run{Job: job, driver: NewDriver(job.Backend, job.Values)}
-	r.Saves, r.Outputs = job.SavesDone, r.driver.Outputs
-	r.driver.Dismissals = slices.DeleteFunc(slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps), func(s bundles.Step) bool { return !s.Dismisses() })
+	r := &run{Job: job, Result: Result{Driver: NewDriver(job.Backend, job.Values)}}
+	if job.After != nil {
+		r.Driver.filled, r.Driver.Outputs = job.After.Driver.filled, job.After.Outputs
+		r.Steps = slices.Clone(job.After.Steps)
+	}
+	r.Driver.Recorded = job.Bundle.Outlines
+	r.Saves, r.Outputs = job.SavesDone, r.Driver.Outputs
+	r.Driver.Dismissals = slices.DeleteFunc(slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps), func(s bundles.Step) bool { return !s.Dismisses() })
 	if job.Observer != nil {
-		r.driver.BeforeAction = job.Observer.Acting
+		r.Driver.BeforeAction = job.Observer.Acting
 	}
 	legs := legsOf(&job.Bundle.Flow)
 	for _, l := range legs[min(job.SavesDone, len(legs)):] {
@@ -68,7 +71,7 @@ func (r *run) leg(ctx context.Context, l *leg) {
 			return
 		}
 		defer l.attempt.Close()
-		r.driver.BeforeSave = l.announce
+		r.Driver.BeforeSave = l.announce
 	}
 	r.conclude(ctx, l, r.walk(ctx, l))
 }
@@ -100,7 +103,7 @@ func (l *leg) announce(ctx context.Context) error {
 func (r *run) walk(ctx context.Context, l *leg) *Stop {
 	if !r.begun {
 		r.begun = true
-		if stop := r.setup(ctx, l); stop != nil {
+		if stop := r.enter(ctx, l); stop != nil {
 			return stop
 		}
 	}
@@ -111,44 +114,14 @@ func (r *run) walk(ctx context.Context, l *leg) *Stop {
 		if stop != nil {
 			return stop
 		}
-		r.driver.Patient = false
+		r.Driver.Patient = false
 	}
-	return nil
-}
-
-// setup signs in when the application asks for it. An application that is still starting shows neither
-// the setup's first target nor the flow's, so it waits for one of them.
-func (r *run) setup(ctx context.Context, l *leg) *Stop {
-	flow, d := &r.Bundle.Flow, r.driver
-	d.Patient = r.Starting
-	if len(flow.Setup) == 0 {
-		return nil
-	}
-	shows := func(screen *target.Screen, steps []bundles.Step) bool {
-		i := slices.IndexFunc(steps, func(s bundles.Step) bool { return s.If == nil && s.Target() != nil })
-		return i >= 0 && len(target.Matches(screen, steps[i].Target(), r.Values)) > 0
-	}
-	needed := false
-	// If the wait fails, the flow's first step finds the same screen and says what is wrong with it.
-	_ = d.until(ctx, &flow.Setup[0], func(screen *target.Screen) error {
-		if needed = shows(screen, flow.Setup); needed || shows(screen, flow.Steps[l.start:]) || !r.Starting && TopDialog(screen) < 0 {
-			return nil
-		}
-		return stopf(Missing, nil, "The application is not at the flow's start.")
-	})
-	for i := 0; needed && i < len(flow.Setup); i++ {
-		d.Patient = true
-		if stop, _ := r.step(ctx, &flow.Setup[i], Position{Setup: true, Step: i + 1, Of: len(flow.Setup)}); stop != nil {
-			return stop
-		}
-	}
-	d.filled = nil
 	return nil
 }
 
 func (r *run) step(ctx context.Context, s *bundles.Step, at Position) (*Stop, Status) {
 	start := time.Now()
-	err := r.driver.Do(ctx, s)
+	err := r.Driver.Do(ctx, s)
 	result := StepResult{Position: at, Action: s.String(), Status: Done, MS: Milliseconds(time.Since(start))}
 	var stop *Stop
 	if errors.As(err, &stop) {

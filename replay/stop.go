@@ -27,6 +27,7 @@ const (
 	Locked      Cause = "locked"       // the screen is locked
 	WrongRecord Cause = "wrong_record" // an identity band does not match
 	WrongValue  Cause = "wrong_value"  // a field does not hold what was put into it
+	NewField    Cause = "new_field"    // the form has gained a required field
 	Unexpected  Cause = "unexpected"   // the action was sent, and what should follow did not
 	Unreadable  Cause = "unreadable"   // the screen cannot be read or driven
 	Closed      Cause = "closed"       // the application has exited
@@ -47,6 +48,7 @@ var advice = map[Cause]string{
 	Locked:      "Unlock the screen, then run again.",
 	WrongRecord: "Close the form without saving, and find out why the application opened it.",
 	WrongValue:  "Check that the field accepts this value. Close the form without saving before you run again.",
+	NewField:    "Add a step and a parameter for it to flow.yaml, or record the task again.",
 	Unexpected:  "Look at the application. If it was only slow, give the step a `timeout`.",
 	Unreadable:  "Run `reprise doctor`.",
 	Closed:      "Start the application, then run again.",

@@ -112,7 +112,7 @@ func (d *Driver) overdue(s *bundles.Step, stop *Stop, start time.Time) bool {
 
 // interposed reports whether a dialog has appeared that the step does not expect and that waits for an answer.
 func (d *Driver) interposed(screen *target.Screen, stop *Stop) bool {
-	dialog := TopDialog(screen)
+	dialog := screen.TopDialog()
 	if dialog < 0 || screen.Nodes[dialog].Ref == d.hand.root || stop.Target != nil && stop.Cause != Covered && home(screen, stop.Target, d.values) == dialog {
 		return false
 	}

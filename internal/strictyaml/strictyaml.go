@@ -66,16 +66,25 @@ func Decode[T any](name string, data []byte, v *T) (*Document, error) {
 func (d *Document) Errorf(path, format string, args ...any) error {
 	e := &Error{File: d.name, Message: fmt.Sprintf(format, args...)}
 	for ; path != ""; path = path[:max(strings.LastIndexAny(path, ".["), 0)] {
-		p, err := yaml.PathString("$." + path)
-		if err != nil {
-			continue
-		}
-		if node, err := p.FilterNode(d.root); err == nil && node != nil {
+		if node := d.Node(path); node != nil {
 			e.Line = node.GetToken().Position.Line
 			break
 		}
 	}
 	return e
+}
+
+// Node returns what is at a path, or nil.
+func (d *Document) Node(path string) ast.Node {
+	p, err := yaml.PathString("$." + path)
+	if err != nil {
+		return nil
+	}
+	node, err := p.FilterNode(d.root)
+	if err != nil {
+		return nil
+	}
+	return node
 }
 
 func parse(data []byte) (ast.Node, error) {

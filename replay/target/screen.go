@@ -38,6 +38,25 @@ func (s *Screen) Root(i int) int {
 	return i
 }
 
+// TopDialog returns the application's top-most dialog, or -1.
+func (s *Screen) TopDialog() int {
+	top := -1
+	for i := range s.Nodes {
+		if n := &s.Nodes[i]; n.Role == backends.RoleDialog && !n.Is(backends.Hidden) && (top < 0 || !s.Above(top, i)) {
+			top = i
+		}
+	}
+	return top
+}
+
+// Above reports whether node i is in a higher window than node j.
+func (s *Screen) Above(i, j int) bool {
+	level := func(n int) int {
+		return slices.IndexFunc(s.Windows, func(w backends.Window) bool { return w.ID == s.Nodes[n].Window })
+	}
+	return level(i) > level(j)
+}
+
 // ChildrenWith lists the children of a node that have a role.
 func (s *Screen) ChildrenWith(i int, role backends.Role) []int {
 	return slices.DeleteFunc(slices.Collect(s.Children(i)), func(c int) bool { return s.Nodes[c].Role != role })
@@ -110,6 +129,13 @@ func (s *Screen) Control(p backends.Point) int {
 	i := s.At(p)
 	if i < 0 {
 		return -1
+	}
+	if s.Nodes[i].Role == backends.RoleTable { // A tree's arrows and indents lie beside its rows' cells.
+		for _, row := range s.ChildrenWith(i, backends.RoleRow) {
+			if r := s.Nodes[row].Bounds; p.Y >= r.Y && p.Y < r.Y+r.H {
+				return row
+			}
+		}
 	}
 	if !IsControl(s.Nodes[i].Role) {
 		for a := range s.Ancestors(i) {

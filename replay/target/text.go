@@ -12,7 +12,7 @@ import (
 )
 
 // asides are the parts of a label that come and go: a mnemonic as in "保存(&S)", a count as in "Inbox (3)".
-var asides = regexp.MustCompile(`\(([&_][A-Za-z]|[A-Z]|\d+)\)[\s.…:]*$`)
+var asides = regexp.MustCompile(`\(([&_][A-Za-z]|[A-Z]|[\d/]+)\)[\s.…:]*$`)
 
 // Words splits a label into lower-case words, without its punctuation and mnemonics.
 func Words(label string) []string {
@@ -45,7 +45,7 @@ func Fold(label string) string {
 func sameLabel(a, b string) bool { return a == b || a != "" && b != "" && Fold(a) == Fold(b) }
 
 // separators divide a title into its parts, as in "*Jane Doe — Clinic [modified]".
-var separators = regexp.MustCompile(`\s+[-–—|·•/]\s+|\s*[—|·•*\[\]()]\s*|:\s+`)
+var separators = regexp.MustCompile(`\s+[-–—|·•]\s+|\s*[—|·•*\[\]()]\s*|:\s+`)
 
 func segments(title string) []string {
 	return slices.DeleteFunc(separators.Split(title, -1), func(s string) bool { return strings.TrimSpace(s) == "" })

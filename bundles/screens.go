@@ -1,0 +1,41 @@
+package bundles
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// ScreensFile holds the outlines. A bundle runs without it, but little can then be repaired.
+const ScreensFile = "screens.json"
+
+// Outline is one screen of the demonstration with its controls and without any record's data. Repair
+// compares a changed screen with it.
+type Outline struct {
+	// Picture names the bundle's picture of it, which starts at the outline's origin. It may be empty.
+	Picture string `json:"picture,omitempty"`
+	backends.Snapshot
+}
+
+// MarshalOutlines writes outlines with one element a line, so that they compare well in git.
+func MarshalOutlines(outlines []Outline) ([]byte, error) {
+	data, err := json.Marshal(outlines)
+	data = bytes.ReplaceAll(data, []byte(`{"ref":"",`), []byte("\n{"))
+	return append(data, '\n'), err
+}
+
+func parseOutlines(name string, data []byte) (outlines []Outline, err error) {
+	if data == nil {
+		return nil, nil
+	}
+	err = json.Unmarshal(data, &outlines)
+	for i := 0; err == nil && i < len(outlines); i++ {
+		err = outlines[i].Validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged; compile the recording again, or remove the file: %w", name, err)
+	}
+	return outlines, nil
+}

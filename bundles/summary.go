@@ -1,0 +1,126 @@
+package bundles
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/words"
+)
+
+// Summary is a bundle in words.
+type Summary struct {
+	Bundle string         `json:"bundle"`
+	Digest Digest         `json:"digest"`
+	Window string         `json:"window"`
+	Launch string         `json:"launch,omitempty"`
+	Params []ParamSummary `json:"params"`
+	Setup  []string       `json:"setup,omitempty"`
+	Steps  []string       `json:"steps"`
+	Saves  []SaveSummary  `json:"saves"`
+	// Provable is set when a run can end verified.
+	Provable   bool     `json:"provable"`
+	NotCovered []string `json:"not_covered"`
+}
+
+// ParamSummary is one parameter.
+type ParamSummary struct {
+	Name string    `json:"name"`
+	Type ParamType `json:"type"`
+	// Note says how to give it, where that is not plain.
+	Note string `json:"note,omitempty"`
+}
+
+// SaveSummary is one save.
+type SaveSummary struct {
+	Step     int      `json:"step"`
+	Identity []string `json:"identity"`
+	Checks   []string `json:"checks"`
+	Allows   []string `json:"allows"`
+}
+
+// Summary says what the bundle does and what is not covered.
+func (b *Bundle) Summary() Summary {
+	f := &b.Flow
+	s := Summary{
+		Bundle: b.Dir, Digest: b.Digest(), Window: f.Window, Launch: f.Launch,
+		Params: []ParamSummary{}, Setup: spellAll(f.Setup), Steps: spellAll(f.Steps), Saves: []SaveSummary{}, NotCovered: []string{},
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
+		s.Params = append(s.Params, ParamSummary{name, f.Params[name].Type, f.Params[name].note(name)})
+	}
+	for _, save := range f.Saves() {
+		one := SaveSummary{Step: save.First + 1, Identity: spellAll(f.Steps[save.First].Identity)}
+		if contract := b.Contracts[save.Contract]; contract != nil {
+			description := contract.Describe()
+			one.Checks, one.Allows = description.Checks, description.Allows
+			s.NotCovered = append(s.NotCovered, description.NotCovered...)
+		}
+		s.Saves = append(s.Saves, one)
+	}
+	switch err := b.Covered(); {
+	case err == nil:
+		s.Provable = true
+	case len(b.Contracts) == 0:
+		s.NotCovered = append(s.NotCovered, "There is no record check, so a run ends unverified at best. Record with --db to learn one.")
+	default:
+		s.NotCovered = append(s.NotCovered, fmt.Sprintf("A run is refused until this is put right: %v.", err))
+	}
+	return s
+}
+
+func spellAll[T fmt.Stringer](items []T) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.String()
+	}
+	return texts
+}
+
+func (p Param) note(name string) string {
+	switch {
+	case p.Type == Secret:
+		return "from the environment variable " + p.EnvName(name)
+	case p.Type == Date:
+		return isoFormat
+	case p.Type == Boolean:
+		return "yes or no"
+	case p.Multiline:
+		return "may have several lines"
+	}
+	return strings.Join(p.Choices, " | ")
+}
+
+func (s Summary) String() string {
+	var b strings.Builder
+	section := func(title string, lines []string, numbered bool) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&b, "\n%s\n", title)
+		}
+		for i, line := range lines {
+			if numbered {
+				line = fmt.Sprintf("%2d. %s", i+1, line)
+			}
+			fmt.Fprintf(&b, "  %s\n", line)
+		}
+	}
+	fmt.Fprintf(&b, "%s: %s in %q\n", s.Bundle, words.Count(len(s.Steps), "step"), s.Window)
+	if s.Launch != "" {
+		fmt.Fprintf(&b, "When that is not running, it runs this command: %s\n", s.Launch)
+	}
+	var params []string
+	for _, p := range s.Params {
+		params = append(params, strings.TrimSpace(fmt.Sprintf("%-16s %-8s %s", p.Name, p.Type, p.Note)))
+	}
+	section("Parameters", params, false)
+	section("Setup, when the application asks for it", s.Setup, true)
+	section("Steps", s.Steps, true)
+	for _, save := range s.Saves {
+		section(fmt.Sprintf("Step %d saves, and only while the screen has", save.Step), save.Identity, false)
+		section("The database must then show", save.Checks, false)
+		section("Nothing else may change, apart from", save.Allows, false)
+	}
+	section("Not covered", s.NotCovered, false)
+	return b.String()
+}

@@ -1,0 +1,67 @@
+// Package report writes a run's report: one HTML file that needs nothing else to open.
+package report
+
+import (
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"image"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+// Run is what a report shows.
+type Run struct {
+	ID, Bundle, Profile string
+	Started             time.Time
+	MS                  float64
+	Outcome             string
+	// Lines say what happened, what was written and what to do next.
+	Lines           []string
+	Params, Outputs map[string]string
+	Steps           []Step
+	Pictures        []Picture
+	Checks          []*verifier.Result
+}
+
+// Step is one step as it ran.
+type Step struct {
+	Position, Action, Status string
+	MS                       float64
+	// Before and After are positions in Run.Pictures, or -1.
+	Before, After int
+	// Target is the outline to draw on the picture before.
+	Target image.Rectangle
+}
+
+// Picture is an encoded screen.
+type Picture struct {
+	PNG  []byte
+	Size image.Point
+}
+
+// URL holds the picture itself.
+func (p Picture) URL() template.URL {
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(p.PNG))
+}
+
+// Slowest is the longest step's time, which sets the scale of the bars.
+func (r *Run) Slowest() float64 {
+	slowest := 1.0
+	for _, s := range r.Steps {
+		slowest = max(slowest, s.MS)
+	}
+	return slowest
+}
+
+//go:embed run.html
+var source string
+
+// page is parsed on first use, so that verbs with no report do not pay for it.
+var page = sync.OnceValue(func() *template.Template { return template.Must(template.New("run").Parse(source)) })
+
+// Write writes the report.
+func (r *Run) Write(w io.Writer) error { return page().Execute(w, r) }

@@ -1,0 +1,67 @@
+package screens
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+)
+
+const (
+	// startLimit is how long a launched application has to show its window.
+	startLimit = time.Minute
+	// attachLimit bounds attaching to an application that is frozen.
+	attachLimit = 20 * time.Second
+)
+
+// Attach pins the flow's application, launching it first if it is not running and the flow says how.
+func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w backends.Window, launched bool, err error) {
+	w, err = attach(ctx, b, flow)
+	if !errors.Is(err, target.ErrNoWindow) || flow.Launch == "" {
+		return w, false, err
+	}
+	cmd := detachedShell(flow.Launch)
+	if err := cmd.Start(); err != nil {
+		return w, false, fmt.Errorf("the launch command did not start: %w", err)
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	limit, tick := time.After(startLimit), time.Tick(25*time.Millisecond)
+	for {
+		select {
+		case <-ctx.Done():
+			return w, true, ctx.Err()
+		case <-limit:
+			return w, true, fmt.Errorf("the launch command ran, but the application was not ready within %v: %w", startLimit, err)
+		case failure := <-exited: // A command that ends well may have left the application starting.
+			if failure != nil {
+				return w, true, fmt.Errorf("the launch command failed: %w", failure)
+			}
+		case <-tick:
+		}
+		if w, err = attach(ctx, b, flow); err == nil {
+			return w, true, nil
+		}
+	}
+}
+
+func attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (backends.Window, error) {
+	ctx, cancel := context.WithTimeout(ctx, attachLimit)
+	defer cancel()
+	windows, err := b.Windows(ctx)
+	if err != nil {
+		return backends.Window{}, err
+	}
+	w, err := target.Pin(windows, flow.Window, flow.App)
+	if err != nil {
+		return w, err
+	}
+	if err := b.Attach(ctx, w.ID); err != nil {
+		return w, fmt.Errorf("the window %q cannot be read: %w", w.Title, err)
+	}
+	return w, nil
+}

@@ -1,0 +1,23 @@
+// Package screens opens the backend that a flow names, and brings its application before it.
+package screens
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+)
+
+// Open opens a flow's backend. It is not yet attached.
+func Open(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
+	switch flow.Backend {
+	case "", bundles.Auto, native:
+		return openNative(ctx)
+	}
+	return nil, fmt.Errorf("the backend %q does not run on %s", flow.Backend, runtime.GOOS)
+}
+
+// Doctor tries each ability of this machine's backends.
+func Doctor(ctx context.Context) []backends.Ability { return doctorNative(ctx) }

@@ -1,0 +1,177 @@
+package teach
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+)
+
+// later returns an element as it stood once the events before next had taken effect.
+func (x *interpreter) later(ref backends.Ref, next int) (backends.Node, bool) {
+	screen := x.after(next).screen
+	if i := screen.Find(ref); i >= 0 {
+		return screen.Nodes[i], true
+	}
+	return backends.Node{}, false
+}
+
+// combobox returns the list of choices that a gesture works, or -1. Typing into its text is not that.
+func (g *gesture) combobox() int {
+	switch role := g.node().Role; {
+	case g.Node < 0 || g.fills() || role == backends.RoleTextbox || g.presses(backends.Tab) || g.Chord.Mods&(backends.Ctrl|backends.Meta) != 0:
+		return -1
+	case role == backends.RoleCombobox:
+		return g.Node
+	}
+	return g.screen().Enclosing(g.Node, backends.RoleCombobox)
+}
+
+// foldChoices makes one choice of all that was done to pick from a list, by mouse or by keys.
+func (x *interpreter) foldChoices() {
+	for i := 0; i < len(x.gestures); i++ {
+		first := x.gestures[i]
+		box := first.combobox()
+		if box < 0 {
+			continue
+		}
+		choice := first
+		choice.Action = Action{Kind: bundles.Choose, Node: box}
+		was, end, picked := *choice.node(), i+1, false
+		for ; end < len(x.gestures) && !picked && x.choosing(&x.gestures[end], was.Ref); end++ {
+			g := &x.gestures[end]
+			if picked = g.Kind == bundles.Click && g.node().Role == backends.RoleOption; picked {
+				choice.Text = g.node().Name
+			}
+			if choice.next = g.next; choice.Choices == nil {
+				choice.Choices = options(g.look)
+			}
+		}
+		if now, ok := x.later(was.Ref, choice.next); ok && !picked {
+			choice.Text, picked = now.Value, now.Value != was.Value || end > i+1 && !x.gestures[end-1].presses(backends.Escape)
+		}
+		if picked {
+			x.gestures = slices.Replace(x.gestures, i, end, choice)
+		} else if !first.presses(backends.Enter) {
+			x.gestures = slices.Delete(x.gestures, i, end)
+			i--
+		}
+	}
+}
+
+// choosing reports whether a gesture goes on with a choice in the given list.
+func (x *interpreter) choosing(g *gesture, box backends.Ref) bool {
+	if i := g.combobox(); i >= 0 {
+		return g.screen().Nodes[i].Ref == box
+	}
+	open := slices.ContainsFunc(g.screen().Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow })
+	return g.node().Role == backends.RoleOption || open && !g.fills() && !g.presses(backends.Tab) && !x.events[g.first].Held
+}
+
+// options lists the choices on a screen, or nil when some are out of view.
+func options(l *look) []string {
+	var names []string
+	for _, n := range l.screen.Nodes {
+		if n.Role == backends.RoleOption && n.Is(backends.Offscreen) {
+			return nil
+		}
+		if n.Role == backends.RoleOption && n.Name != "" {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}
+
+var rowKeys = []backends.Key{backends.Up, backends.Down, backends.PageUp, backends.PageDown, backends.Home, backends.End}
+
+// foldRowKeys turns arrow keys in a list into a click on the row that they reached, which is then
+// found by its value and not by how far down it was.
+func (x *interpreter) foldRowKeys() {
+	moves := func(g *gesture) bool {
+		inTable := g.node().Role == backends.RoleTable || g.Node >= 0 && g.screen().Enclosing(g.Node, backends.RoleTable) >= 0
+		return inTable && slices.ContainsFunc(rowKeys, g.presses)
+	}
+	for i := 0; i < len(x.gestures); i++ {
+		end := i
+		for end < len(x.gestures) && moves(&x.gestures[end]) {
+			end++
+		}
+		if end == i {
+			continue
+		}
+		click := x.gestures[i]
+		table := click.node().Ref
+		if click.node().Role != backends.RoleTable {
+			table = click.screen().Nodes[click.screen().Enclosing(click.Node, backends.RoleTable)].Ref
+		}
+		click.next = x.gestures[end-1].next
+		click.look = x.after(click.next)
+		screen := click.screen()
+		at := screen.Find(table)
+		if at < 0 {
+			continue
+		}
+		cell := slices.IndexFunc(screen.Nodes[at:screen.End(at)], func(n backends.Node) bool { return n.Role == backends.RoleCell && n.Is(backends.Selected) })
+		if cell < 0 {
+			continue
+		}
+		click.Action = Action{Kind: bundles.Click, Node: at + cell, At: screen.Nodes[at+cell].Bounds.Center()}
+		if i > 0 && x.gestures[i-1].Kind == bundles.Click && x.gestures[i-1].node().Role == backends.RoleCell {
+			i-- // That click only gave the list the focus.
+			click.first = x.gestures[i].first
+		}
+		x.gestures = slices.Replace(x.gestures, i, end, click)
+	}
+}
+
+// foldStates says what a click or a key achieved, where doing the same again would undo it.
+func (x *interpreter) foldStates() {
+	for i := range x.gestures {
+		g := &x.gestures[i]
+		role := g.node().Role
+		pushed := g.presses(backends.Space) || g.presses(backends.Enter) && role != backends.RoleCheckbox && role != backends.RoleRadio
+		if pushed && slices.Contains([]backends.Role{backends.RoleButton, backends.RoleCheckbox, backends.RoleRadio, backends.RoleLink, backends.RoleExpander}, role) {
+			g.Kind, g.Chord, g.At = bundles.Click, backends.Chord{}, g.node().Bounds.Center()
+		}
+		if g.Kind != bundles.Click && g.Kind != bundles.DoubleClick || g.Node < 0 {
+			continue
+		}
+		opens := g.Node
+		if role == backends.RoleCell {
+			opens = g.node().Parent
+		}
+		was := &g.screen().Nodes[opens]
+		switch now, _ := x.later(was.Ref, g.next); {
+		case role == backends.RoleCheckbox:
+			g.Kind, g.Checked = bundles.Check, !x.checkedBefore(i)
+		case (was.Role == backends.RoleRow || was.Role == backends.RoleExpander) && !was.Is(backends.Expanded) && now.Is(backends.Expanded):
+			g.Kind, g.Node = bundles.Expand, opens
+		}
+	}
+}
+
+// checkedBefore is a checkbox's state before a gesture, also when the last click on it came too lately to be read.
+func (x *interpreter) checkedBefore(i int) bool {
+	g := &x.gestures[i]
+	if i > 0 && x.gestures[i-1].Kind == bundles.Check && x.gestures[i-1].node().Ref == g.node().Ref {
+		return x.gestures[i-1].Checked
+	}
+	return g.node().Is(backends.Checked)
+}
+
+// dropRetyped keeps only the last value of a field that the person went back to, on the same form.
+func (x *interpreter) dropRetyped() {
+	for i := len(x.gestures) - 2; i >= 0; i-- {
+		g := &x.gestures[i]
+		for j := i + 1; g.fills() && g.Node >= 0 && j < len(x.gestures); j++ {
+			next := &x.gestures[j]
+			if next.fills() && next.node().Ref == g.node().Ref {
+				x.gestures = slices.Delete(x.gestures, i, i+1)
+				break
+			}
+			if !next.fills() && !next.presses(backends.Tab) && (next.Kind == bundles.Press || next.node().Role != backends.RoleTextbox) {
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package teach
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image/png"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/learn"
+)
+
+// Session says what to record.
+type Session struct {
+	// Flow says which application it is. It has no parameters or steps.
+	Flow bundles.Flow
+	// Backend is attached to the application.
+	Backend backends.Backend
+	// Database is nil to record without one.
+	Database verifier.Reader
+	// Params names values: each, wherever it is typed or picked, becomes that parameter.
+	Params map[string]string
+	// Listening is called once nothing that the person does will be missed.
+	Listening func()
+}
+
+const (
+	// maxEvents is about an hour of steady typing.
+	maxEvents = 20_000
+	// readLimit bounds one reading of a frozen application, during which a click may be held.
+	readLimit = 10 * time.Second
+	// recentLooks is how far back an event may reach for its screen, when it is delivered late.
+	recentLooks = 8
+)
+
+type recorder struct {
+	Session
+	tracker *learn.Tracker
+	marks   int
+	fail    context.CancelCauseFunc
+	// reading lets one look be taken at a time, and mu guards the timeline.
+	reading, mu sync.Mutex
+	timeline
+	encoding sync.WaitGroup
+}
+
+// Record listens until the context ends or the application closes, and returns what was done.
+func Record(ctx context.Context, s Session) (*Recording, error) {
+	// Ending the recording must not cut short the handling of the events that came before.
+	work, fail := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer fail(nil)
+	r := &recorder{Session: s, fail: fail}
+	if s.Database != nil {
+		var err error
+		if r.tracker, err = learn.Track(ctx, s.Database); err != nil {
+			return nil, err
+		}
+		defer r.tracker.Close()
+	}
+	if err := r.look(ctx); err != nil {
+		return nil, err
+	}
+	listening, stop := context.WithCancel(ctx)
+	defer stop()
+	context.AfterFunc(work, stop)
+	var watching sync.WaitGroup
+	watching.Go(func() { r.watch(listening); stop() })
+	err := s.Backend.Record(listening, func(e backends.Event) { r.handle(work, e) })
+	stop()
+	watching.Wait()
+	if errors.Is(err, backends.ErrClosed) {
+		err = nil
+	}
+	if err = errors.Join(err, context.Cause(work)); err != nil {
+		return nil, fmt.Errorf("the recording failed: %w", err)
+	}
+	return r.finish(work)
+}
+
+func (r *recorder) finish(ctx context.Context) (*Recording, error) {
+	var evidence *learn.Evidence
+	if r.tracker != nil {
+		var err error
+		if evidence, err = r.tracker.Finish(ctx); err != nil {
+			return nil, err
+		}
+	}
+	_ = r.look(ctx) // The application may have closed, and the look before that then stands for its end.
+	r.keep(r.looks[len(r.looks)-1])
+	r.encoding.Wait()
+	recording, secrets, err := interpret(&r.timeline, maps.Clone(r.Params))
+	if err != nil {
+		return nil, err
+	}
+	if recording.Flow, recording.Evidence = r.Flow, evidence; evidence != nil {
+		evidence.Scrub(secrets...)
+	}
+	return recording, nil
+}
+
+// watch keeps the latest look current. It returns when the application closes.
+func (r *recorder) watch(ctx context.Context) {
+	for ctx.Err() == nil {
+		err := r.Backend.Wait(ctx, r.latest().screen.Serial)
+		if err == nil {
+			err = r.look(ctx)
+		}
+		if errors.Is(err, backends.ErrClosed) {
+			return
+		}
+		if err != nil { // The tree changed under the read, or the application is busy.
+			select {
+			case <-ctx.Done():
+			case <-time.After(20 * time.Millisecond):
+			}
+		}
+	}
+}
+
+func (r *recorder) latest() *look {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.looks) == 0 {
+		return nil
+	}
+	return r.looks[len(r.looks)-1]
+}
+
+// look reads the screen, unless it has not changed.
+func (r *recorder) look(ctx context.Context) error {
+	r.reading.Lock()
+	defer r.reading.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	if last := r.latest(); last != nil {
+		if serial, err := r.Backend.Serial(ctx); err != nil || serial == last.screen.Serial {
+			return err
+		}
+	}
+	start := time.Now()
+	snapshot, err := r.Backend.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		return err
+	}
+	l := &look{screen: &target.Screen{Snapshot: snapshot}}
+	if area := snapshot.Bounds(); !area.Empty() {
+		if l.frame, err = r.Backend.Capture(ctx, area); err != nil {
+			return err
+		}
+	}
+	l.span = span{start, time.Now()}
+	r.add(l)
+	return nil
+}
+
+// add appends a look, and forgets an older one that only a clock or an animation brought about.
+func (r *recorder) add(l *look) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.looks = append(r.looks, l)
+	old := len(r.looks) - 1 - recentLooks
+	if old < 1 {
+		return
+	}
+	r.looks[old].frame = nil
+	idle := len(r.events) == 0 || r.looks[old-1].start.After(r.events[len(r.events)-1].Time.Add(valueLag))
+	if idle && !r.looks[old].kept && sameShape(r.looks[old], r.looks[old-1]) {
+		r.looks = slices.Delete(r.looks, old, old+1)
+	}
+}
+
+// keep encodes a look's picture, off the path of the person's input.
+func (r *recorder) keep(l *look) {
+	frame := l.frame
+	if l.kept || frame == nil {
+		return
+	}
+	l.kept = true
+	r.encoding.Go(func() {
+		var b bytes.Buffer
+		if (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, frame.Image) == nil {
+			l.picture = b.Bytes()
+		}
+	})
+}
+
+func (r *recorder) handle(ctx context.Context, e backends.Event) {
+	if e.Kind == backends.Listening {
+		r.Listening()
+		return
+	}
+	ev := event{Event: e, mark: r.marks}
+	acts := e.Kind == backends.ButtonDown || e.Kind == backends.KeyDown && !edits(e)
+	if acts && r.tracker != nil {
+		if _, err := r.tracker.Mark(ctx); err != nil {
+			r.fail(err)
+		}
+		r.marks++
+	}
+	moment := e.Time
+	if e.Held {
+		if err := r.look(ctx); err != nil {
+			r.fail(fmt.Errorf("the screen could not be read before a click: %w", err))
+		}
+		moment = endOfTime
+	}
+	r.mu.Lock()
+	ev.before = r.endedBy(moment)
+	if n := len(r.events); acts || n == 0 || r.events[n-1].Kind != e.Kind && e.Kind != backends.ButtonUp {
+		r.keep(ev.before)
+	}
+	if r.events = append(r.events, ev); len(r.events) > maxEvents {
+		r.fail(fmt.Errorf("it has more than %d events", maxEvents))
+	}
+	r.mu.Unlock()
+	if e.Kind == backends.KeyDown {
+		r.glimpse(ctx)
+	}
+}
+
+// glimpse reads the focused element, which is quick enough to follow a typist where a look is not.
+func (r *recorder) glimpse(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancel()
+	start := time.Now()
+	if n, err := r.Backend.Focused(ctx); err == nil {
+		n.State |= backends.Focused
+		r.glimpses = append(r.glimpses, glimpse{span{start, time.Now()}, n})
+	}
+}

@@ -1,0 +1,133 @@
+package teach
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/atomicfile"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/verifier/learn"
+)
+
+const (
+	recordingVersion = 1
+	recordingFile    = "recording.json"
+)
+
+// Recording is one demonstration. It holds records' data, so it stays in the state folder.
+type Recording struct {
+	Version int `json:"version"`
+	// Flow holds what the flow says of the application, and no parameters or steps.
+	Flow bundles.Flow `json:"flow"`
+	// Params are the values that the person named, by name.
+	Params  map[string]string `json:"params,omitempty"`
+	Actions []Action          `json:"actions"`
+	Screens []*target.Screen  `json:"screens"`
+	// Evidence is what each action wrote. It is nil when no database was watched.
+	Evidence *learn.Evidence `json:"evidence,omitempty"`
+	// Pictures are PNG files of the screens, by position in Screens.
+	Pictures map[int][]byte `json:"-"`
+}
+
+// Action is one thing that the person did.
+type Action struct {
+	Kind bundles.Action `json:"kind"`
+	// Before and After are positions in Recording.Screens.
+	Before int `json:"before"`
+	After  int `json:"after"`
+	// Node is the element acted on, in Before, or -1. For a key it is the one that had the focus.
+	Node int            `json:"node"`
+	At   backends.Point `json:"at,omitzero"`
+	// To is where a drag ended.
+	To backends.Point `json:"to,omitzero"`
+	// Text is a field's final text or the option chosen. A secret has none.
+	Text string `json:"text,omitempty"`
+	// Choices are the options that were offered, when all of them were seen.
+	Choices []string `json:"choices,omitempty"`
+	Secret  bool     `json:"secret,omitempty"`
+	// Param is the name that the person gave to a secret.
+	Param   string         `json:"param,omitempty"`
+	Checked bool           `json:"checked,omitempty"`
+	Chord   backends.Chord `json:"chord,omitzero"`
+	DX      int            `json:"dx,omitempty"`
+	DY      int            `json:"dy,omitempty"`
+	// Mark is the first stretch of Evidence that began with this action or after it.
+	Mark int `json:"mark"`
+	// Held is set when the application had not yet seen the action when its mark was made.
+	Held bool `json:"held,omitempty"`
+	// Took is how long elements went on coming and going afterwards.
+	Took time.Duration `json:"took,omitempty"`
+}
+
+func (a *Action) fills() bool {
+	return a.Kind == bundles.Type || a.Kind == bundles.Choose || a.Kind == bundles.Check
+}
+
+func (a *Action) presses(key backends.Key) bool {
+	return a.Kind == bundles.Press && a.Chord.Key == key && a.Chord.Mods&^backends.Shift == 0
+}
+
+// Save writes the recording into a folder that only its owner can read.
+func (r *Recording) Save(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	for screen, picture := range r.Pictures {
+		if err := os.WriteFile(filepath.Join(dir, pictureFile(screen)), picture, 0o600); err != nil {
+			return err
+		}
+	}
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(dir, recordingFile), data, 0o600)
+}
+
+func pictureFile(screen int) string { return fmt.Sprintf("screen-%03d.png", screen) }
+
+// LoadRecording reads a recording's folder.
+func LoadRecording(dir string) (*Recording, error) {
+	data, err := os.ReadFile(filepath.Join(dir, recordingFile))
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a recording: %w", dir, err)
+	}
+	r := &Recording{Pictures: map[int][]byte{}}
+	if err = json.Unmarshal(data, r); err == nil {
+		err = r.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the recording %s is damaged: %w", dir, err)
+	}
+	for screen := range r.Screens {
+		if picture, err := os.ReadFile(filepath.Join(dir, pictureFile(screen))); err == nil {
+			r.Pictures[screen] = picture
+		}
+	}
+	return r, nil
+}
+
+func (r *Recording) validate() error {
+	if r.Version != recordingVersion {
+		return fmt.Errorf("its version is %d, and this release reads %d", r.Version, recordingVersion)
+	}
+	for i, s := range r.Screens {
+		if s == nil || s.Snapshot == nil {
+			return fmt.Errorf("screen %d is empty", i)
+		}
+		if err := s.Validate(); err != nil {
+			return err
+		}
+	}
+	for i, a := range r.Actions {
+		if min(a.Before, a.After, a.Node+1) < 0 || max(a.Before, a.After) >= len(r.Screens) || a.Node >= len(r.Screens[a.Before].Nodes) {
+			return fmt.Errorf("action %d refers to nothing", i+1)
+		}
+	}
+	return nil
+}
