@@ -1,0 +1,149 @@
+package repair
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay"
+)
+
+// planned is an edit with the screen that it was worked out on, if it has one.
+type planned struct {
+	bundles.Edit
+	view *View
+}
+
+// draft is a fix while it is being worked out.
+type draft struct {
+	edits   []planned
+	classes []Class
+	basis   Basis
+	checks  []Check
+	dialog  []string
+	// recorded is the target in the demonstration, and context the live screen of a fix that acts on nothing new.
+	recorded, context *View
+	untried, unbanded bool
+}
+
+func (d *draft) insert(at bundles.Place, step bundles.Step, view *View, basis Basis, class Class) error {
+	added := 1
+	for _, e := range d.edits {
+		if e.Old == nil {
+			added++
+		}
+	}
+	if added > MaxActions {
+		return fmt.Errorf("it would take more than %d new actions", MaxActions)
+	}
+	d.edits, d.basis = append(d.edits, planned{bundles.Edit{Place: at, New: &step}, view}), d.basis.and(basis)
+	d.classify(class)
+	return nil
+}
+
+func (d *draft) change(at bundles.Place, old *bundles.Step, step bundles.Step, view *View) {
+	if !step.Equal(old) {
+		d.edits = append(d.edits, planned{bundles.Edit{Place: at, Old: old, New: &step}, view})
+	}
+}
+
+func (d *draft) classify(class Class) {
+	if !slices.Contains(d.classes, class) {
+		d.classes = append(d.classes, class)
+	}
+}
+
+func (d *draft) passed(names ...string) {
+	for _, name := range names {
+		d.checks = append(d.checks, Check{name, true})
+	}
+}
+
+func (d *draft) views() []View {
+	var views []View
+	for i, e := range d.edits {
+		if e.view != nil {
+			e.view.Edit = i
+			views = append(views, *e.view)
+		}
+	}
+	return views
+}
+
+// order sorts places as the flow runs. At one place, what is inserted comes before what is changed.
+func order(e planned) int {
+	n := 2 * e.Index
+	if e.Old != nil {
+		n++
+	}
+	if e.Setup {
+		n -= 4 * bundles.MaxSteps
+	}
+	return n
+}
+
+// propose turns the draft into a proposal, once it has been shown to weaken nothing and has met the challenge.
+func (m *mender) propose(setting Setting, stop string) (*Proposal, error) {
+	if len(m.edits) == 0 {
+		return nil, ErrNothingChanged
+	}
+	slices.SortStableFunc(m.edits, func(a, b planned) int { return cmp.Compare(order(a), order(b)) })
+	dir, _ := filepath.Abs(setting.Bundle.Dir)
+	p := &Proposal{
+		State: Pending, Created: time.Now(), Bundle: dir, Stop: stop, Dialog: m.dialog, Resume: m.goal,
+		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Checks: m.checks,
+		Evidence: &Evidence{Flow: setting.Bundle.Files[bundles.FlowFile], Values: setting.Values.Public(), Recorded: m.recorded, Live: m.views()},
+	}
+	for _, e := range m.edits {
+		p.Edits = append(p.Edits, e.Edit)
+	}
+	if m.unbanded {
+		p.State = Unbanded
+	}
+	if err := p.prove(setting.Bundle, setting.Values); err != nil {
+		return nil, err
+	}
+	if p.ID = identify(dir, p.Before, p.After); m.context != nil {
+		m.context.Edit = -1
+		p.Evidence.Live = append(p.Evidence.Live, *m.context)
+	}
+	if setting.Profile == replay.Regulated {
+		p.Evidence.Live, p.Evidence.Values, p.Dialog, p.Stop = nil, nil, nil, "The run's encrypted report says why it stopped."
+	}
+	return p, nil
+}
+
+const weakensNothing = "no identity band, contract or save is weakened"
+
+// prove applies the edits to a bundle, and fills in all that follows from them.
+func (p *Proposal) prove(before *bundles.Bundle, values bundles.Values) error {
+	after, err := before.Edited(p.Edits)
+	if err != nil {
+		return err
+	}
+	if err := Preserves(before, after); err != nil {
+		return err
+	}
+	p.Before, p.After, p.Changes = before.Digest(), after.Digest(), inWords(p.Edits)
+	if i := slices.IndexFunc(p.Checks, func(c Check) bool { return c.Name == weakensNothing }); i >= 0 {
+		p.Checks = p.Checks[:i]
+	}
+	p.Checks = append(p.Checks, Check{weakensNothing, true})
+	for _, view := range p.Evidence.Live {
+		if view.Edit < 0 || p.State == Unbanded {
+			continue
+		}
+		for _, check := range Challenge(&after.Flow, p.Edits[view.Edit].New, view, values) {
+			if !check.Passed {
+				return fmt.Errorf("%s failed a challenge: %s", p.Edits[view.Edit].New, check.Name)
+			}
+			if !slices.Contains(p.Checks, check) {
+				p.Checks = append(p.Checks, check)
+			}
+		}
+	}
+	return nil
+}

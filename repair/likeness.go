@@ -1,0 +1,58 @@
+package repair
+
+import (
+	"slices"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/reprise/reprise/replay/target"
+)
+
+// How alike two labels are in meaning.
+const (
+	same      = 1.0
+	reworded  = 0.85 // every word has its counterpart
+	extended  = 0.65 // words were only added, or only dropped
+	unrelated = 0.3  // no word in common, as after a translation
+	different = 0.0  // it says that it is something else
+)
+
+// likeness compares a live label with the recorded one. Labels that share some words and differ in
+// others, as "New visit" and "New invoice" do, are siblings and not the same control.
+func likeness(recorded, live string) float64 {
+	a, b := target.Fold(recorded), target.Fold(live)
+	switch {
+	case a == b:
+		return same
+	case live == "" || Harmful(live) && !Harmful(recorded):
+		return different
+	}
+	was, now := target.Words(recorded), target.Words(live)
+	lost, gained := unmatched(was, now), unmatched(now, was)
+	shared := len(was) - len(lost)
+	lost, gained = without(lost, fillers), without(gained, fillers)
+	switch {
+	case slices.ContainsFunc(slices.Concat(lost, gained), func(w string) bool { return slices.Contains(qualifiers, w) }):
+		return different
+	case shared == 0:
+		return unrelated
+	case len(lost) == 0 && len(gained) == 0:
+		return reworded
+	case len(lost) == 0 || len(gained) == 0:
+		return extended
+	}
+	return different
+}
+
+// unmatched lists the words that have no counterpart among the others, by meaning or by spelling.
+func unmatched(words, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(w string) bool {
+		return slices.ContainsFunc(others, func(o string) bool {
+			return akin(w, o) || len(w) >= 6 && levenshtein.ComputeDistance(w, o) == 1
+		})
+	})
+}
+
+func without(words, dropped []string) []string {
+	return slices.DeleteFunc(words, func(w string) bool { return slices.Contains(dropped, w) })
+}

@@ -1,0 +1,181 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+)
+
+// Store keeps proposals.
+type Store interface {
+	// PutProposal adds a proposal whose Revision is zero, and else replaces that revision. It raises
+	// Revision, or gives ErrConflict. A nil Evidence leaves the stored one as it is.
+	PutProposal(ctx context.Context, p *Proposal) error
+	// Proposal finds one, with its evidence, by its id or the start of it. It may give ErrNoProposal.
+	Proposal(ctx context.Context, id string) (*Proposal, error)
+	// Proposals lists them without their evidence, newest first. An empty bundle or no states picks all.
+	Proposals(ctx context.Context, bundle string, states ...State) ([]*Proposal, error)
+}
+
+// Errors of a Store.
+var (
+	ErrConflict   = errors.New("someone else changed the proposal first")
+	ErrNoProposal = errors.New("there is no such proposal")
+)
+
+// Office files proposals and carries out decisions on them.
+type Office struct{ Store Store }
+
+// Person names whoever runs this process, for the record of a decision.
+func Person() string {
+	name := "unknown"
+	if u, err := user.Current(); err == nil {
+		name = u.Username
+	}
+	host, _ := os.Hostname()
+	return name + "@" + cmp.Or(host, "unknown")
+}
+
+// update changes a proposal, and starts again if someone else was first.
+func (o Office) update(ctx context.Context, id string, change func(*Proposal) error) (*Proposal, error) {
+	for {
+		p, err := o.Store.Proposal(ctx, id)
+		if err == nil {
+			err = change(p)
+		}
+		if err != nil {
+			return p, err
+		}
+		if err := o.Store.PutProposal(ctx, p); !errors.Is(err, ErrConflict) {
+			return p, err
+		}
+	}
+}
+
+func (p *Proposal) decide(state State, by, reason string) {
+	d := Decision{State: state, By: by, At: time.Now(), Reason: reason}
+	if state == Canary {
+		d.Before, d.After, d.Basis = p.Before, p.After, p.Basis
+	}
+	p.State, p.Decisions = state, append(p.Decisions, d)
+}
+
+// File stores a new proposal, or joins the run to the same one if it is there already. One that was
+// rejected stays so; one that was reverted is open again.
+func (o Office) File(ctx context.Context, p *Proposal, run string) (*Proposal, error) {
+	p.Runs = []string{run}
+	if err := o.Store.PutProposal(ctx, p); !errors.Is(err, ErrConflict) {
+		return p, err
+	}
+	return o.update(ctx, p.ID, func(known *Proposal) error {
+		if !known.State.Open() && known.State != Rejected {
+			p.Revision, p.Decisions = known.Revision, known.Decisions
+			*known = *p
+		} else if !slices.Contains(known.Runs, run) {
+			known.Runs = append(known.Runs, run)
+		}
+		return nil
+	})
+}
+
+// Approve writes a fix into its bundle, where it is a canary for its first runs. Shown is the
+// proposal as the person saw it: if the fix has changed since, nothing is approved.
+func (o Office) Approve(ctx context.Context, shown *Proposal, by string) (*Proposal, error) {
+	stale := errors.New("the bundle was edited after this fix was proposed, so it no longer applies; run the task again for a new one")
+	p, err := o.update(ctx, shown.ID, func(p *Proposal) error {
+		switch {
+		case p.State == Unbanded:
+			return errors.New("the new click has no identity band; teach one in `reprise review`")
+		case p.State != Pending && p.State != Rejected:
+			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
+		case p.After != shown.After:
+			return errors.New("the fix has changed since it was shown; look at it again")
+		}
+		current, err := bundles.Load(p.Bundle)
+		if err != nil {
+			return err
+		}
+		switch current.Digest() {
+		case p.Before:
+			err = apply(current, p)
+		case p.After: // An approval was cut short between the bundle and the store.
+		default:
+			p.decide(Stale, by, stale.Error())
+			return nil
+		}
+		p.Successes = 0
+		p.decide(Canary, by, "")
+		return err
+	})
+	if err == nil && p.State == Stale {
+		err = stale
+	}
+	return p, err
+}
+
+func apply(before *bundles.Bundle, p *Proposal) error {
+	after, err := before.Edited(p.Edits)
+	if err != nil {
+		return err
+	}
+	if after.Digest() != p.After {
+		return errors.New("the stored fix does not give the bundle that was proposed")
+	}
+	if err := Preserves(before, after); err != nil {
+		return fmt.Errorf("the fix is refused: %w", err)
+	}
+	return writeFlow(after)
+}
+
+func writeFlow(b *bundles.Bundle) error {
+	return bundles.Files{bundles.FlowFile: b.Files[bundles.FlowFile]}.Write(b.Dir)
+}
+
+// Reject closes a proposal. The same stop then says so, and does not ask again.
+func (o Office) Reject(ctx context.Context, id, by, reason string) (*Proposal, error) {
+	return o.update(ctx, id, func(p *Proposal) error {
+		if !p.State.Open() {
+			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
+		}
+		p.decide(Rejected, by, reason)
+		return nil
+	})
+}
+
+// TeachBand gives one of a fix's new clicks another band for what encloses it, and challenges the fix
+// again. View is a position in Evidence.Live. What the click's band holds of the record stays.
+func (o Office) TeachBand(ctx context.Context, id string, view int, band bundles.Band) (*Proposal, error) {
+	return o.update(ctx, id, func(p *Proposal) error {
+		live := p.Evidence.Live
+		switch {
+		case !p.State.Open():
+			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
+		case view < 0 || view >= len(live) || live[view].Edit < 0 || p.Edits[live[view].Edit].Old != nil:
+			return errors.New("only a new click's band can be taught")
+		case len(band) == 0:
+			return ErrNoBand
+		}
+		before, err := bundles.Load(p.Bundle)
+		if err != nil {
+			return err
+		}
+		if before.Digest() != p.Before {
+			return errors.New("the bundle was edited after this fix was proposed")
+		}
+		step := p.Edits[live[view].Edit].New
+		step.Identity = append(slices.DeleteFunc(step.Identity, func(t bundles.Target) bool {
+			return !slices.ContainsFunc(before.Flow.Steps, func(s bundles.Step) bool {
+				return t.Equal(s.Target()) || slices.ContainsFunc(s.Identity, func(o bundles.Target) bool { return t.Equal(&o) }) && !s.Dismisses()
+			})
+		}), band...)
+		p.State = Pending
+		return p.prove(before, bundles.NewValues(before.Flow.Params, p.Evidence.Values))
+	})
+}

@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"filippo.io/age"
+
+	"github.com/reprise/reprise/internal/report"
+	"github.com/reprise/reprise/replay"
+)
+
+const (
+	// RecipientsVariable holds the age public keys to which the regulated profile encrypts evidence.
+	RecipientsVariable = "REPRISE_EVIDENCE_RECIPIENTS"
+	// Encrypted ends the name of an encrypted file.
+	Encrypted = ".age"
+	// keptDays is how long evidence is kept. A run's record stays in the store for good.
+	keptDays  = 30
+	dayFormat = "20060102"
+)
+
+// evidence is where a run's files go: a folder for each day, and in it one for each run.
+type evidence struct {
+	root, dir  string
+	recipients []age.Recipient
+}
+
+func newEvidence(home, id string, profile replay.Profile) (*evidence, error) {
+	e := &evidence{root: filepath.Join(home, "runs")}
+	e.dir = filepath.Join(e.root, time.Now().Format(dayFormat), id)
+	if profile != replay.Regulated {
+		return e, nil
+	}
+	var err error
+	keys := strings.Fields(strings.ReplaceAll(os.Getenv(RecipientsVariable), ",", " "))
+	if e.recipients, err = age.ParseRecipients(strings.NewReader(strings.Join(keys, "\n"))); err != nil {
+		return nil, fmt.Errorf("the regulated profile encrypts its evidence; set %s to one or more age public keys", RecipientsVariable)
+	}
+	return e, nil
+}
+
+// write stores the report and, after a stop, the screen that it was decided on.
+func (e *evidence) write(record *Record, page *report.Run) error {
+	if err := os.MkdirAll(e.dir, 0o700); err != nil {
+		return fmt.Errorf("the report cannot be written: %w", err)
+	}
+	path, err := e.put("report.html", page.Write)
+	if err != nil {
+		return fmt.Errorf("the report cannot be written: %w", err)
+	}
+	record.Report = path
+	if stop := record.Result.Stop; stop != nil {
+		_, err = e.put("stop.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(stop) })
+	}
+	return errors.Join(err, e.prune(time.Now()))
+}
+
+func (e *evidence) put(name string, write func(io.Writer) error) (path string, err error) {
+	var content bytes.Buffer
+	if e.recipients == nil {
+		err = write(&content)
+	} else {
+		name += Encrypted
+		sealed, failure := age.Encrypt(&content, e.recipients...)
+		if failure != nil {
+			return "", failure
+		}
+		err = errors.Join(write(sealed), sealed.Close())
+	}
+	if path = filepath.Join(e.dir, name); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, content.Bytes(), 0o600)
+}
+
+// prune removes the evidence of days long past.
+func (e *evidence) prune(now time.Time) error {
+	days, err := os.ReadDir(e.root)
+	for _, entry := range days {
+		if day, notADay := time.ParseInLocation(dayFormat, entry.Name(), time.Local); notADay == nil && day.Before(now.AddDate(0, 0, -keptDays-1)) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(e.root, entry.Name())))
+		}
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/report"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// observer follows a run for its report. One picture is both a step's "after" and the next one's "before".
+type observer struct {
+	runner *Runner
+	record *Record
+	saves  int
+	album  *album
+
+	steps    []report.Step
+	pictures []report.Picture
+	// before and outline belong to the step under way, when acting is set.
+	acting  bool
+	before  int
+	outline image.Rectangle
+}
+
+func (o *observer) Acting(ctx context.Context, screen *target.Screen, place backends.Rect) {
+	frame, picture := o.album.take(ctx, screen.Bounds())
+	if o.acting, o.before = true, picture; frame != nil {
+		o.outline = frame.Pixels(place)
+	}
+	o.after(picture)
+}
+
+// after gives a picture to the steps that wait for one.
+func (o *observer) after(picture int) {
+	for i := len(o.steps) - 1; i >= 0 && o.steps[i].After < 0; i-- {
+		o.steps[i].After = picture
+	}
+}
+
+func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
+	step := report.Step{Position: s.Position.String(), Action: s.Action, Status: string(s.Status), MS: s.MS, Before: -1, After: -1}
+	if o.acting {
+		step.Before, step.Target = o.before, o.outline
+	}
+	o.steps, o.acting = append(o.steps, step), false
+	if s.Status == replay.Stopped {
+		o.lastPicture(context.WithoutCancel(ctx))
+	}
+	if o.runner.Progress != nil {
+		o.runner.Progress(s)
+	}
+}
+
+// Saved keeps the place from which --resume goes on. If that fails, the ledger still knows the save.
+func (o *observer) Saved(ctx context.Context, saves int) {
+	if o.record.Saves = saves; saves < o.saves {
+		_ = o.runner.Store.PutRun(context.WithoutCancel(ctx), o.record.stored())
+	}
+}
+
+func (o *observer) lastPicture(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, captureLimit)
+	defer cancel()
+	windows, err := o.album.backend.Windows(ctx)
+	ours := backends.Snapshot{Windows: slices.DeleteFunc(windows, func(w backends.Window) bool { return !w.Ours })}
+	if err == nil && len(ours.Windows) > 0 {
+		_, picture := o.album.take(ctx, ours.Bounds())
+		o.after(picture)
+	}
+}
+
+func (o *observer) close(ctx context.Context) {
+	if n := len(o.steps); n > 0 && o.steps[n-1].After < 0 {
+		o.lastPicture(ctx)
+	}
+	o.pictures = o.album.close()
+}
+
+func (o *observer) report(bundle string) *report.Run {
+	r, result := o.record, o.record.Result
+	for i, s := range result.Steps {
+		o.steps[i].Status = string(s.Status)
+	}
+	return &report.Run{
+		ID: r.ID, Bundle: bundle, Profile: string(r.Profile), Started: r.Started, MS: r.MS, Outcome: string(r.Outcome),
+		Lines: result.Lines(), Params: r.Params, Outputs: r.Outputs, Steps: o.steps, Pictures: o.pictures, Checks: result.Checks,
+	}
+}

@@ -1,0 +1,105 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/verifier"
+)
+
+// Record is one run, as it is stored and as --json prints it.
+type Record struct {
+	ID string `json:"run"`
+	// Outcome is empty while the run is under way, and stays so if it is killed.
+	Outcome replay.Outcome `json:"outcome"`
+	Reason  string         `json:"reason"`
+	// Next says what a person should do, if anything.
+	Next  string              `json:"next,omitempty"`
+	Cause replay.Cause        `json:"cause,omitempty"`
+	Steps []replay.StepResult `json:"steps"`
+	// ModelCalls counts calls to a language model. Replay makes none.
+	ModelCalls  int  `json:"model_calls"`
+	Provisional bool `json:"provisional"`
+	// Repair is the id of the fix that the run proposed, or that it went on with.
+	Repair string `json:"repair,omitempty"`
+	// RepairMS is the time from the stop to the proposal or its refusal.
+	RepairMS    float64           `json:"repair_ms,omitempty"`
+	AlreadyDone bool              `json:"already_done,omitempty"`
+	Outputs     map[string]string `json:"outputs,omitempty"`
+
+	// Bundle is the folder's absolute path.
+	Bundle  string            `json:"bundle,omitempty"`
+	Digest  bundles.Digest    `json:"digest,omitempty"`
+	Profile replay.Profile    `json:"profile,omitempty"`
+	Params  map[string]string `json:"params,omitempty"`
+	Key     string            `json:"key,omitempty"`
+	// Saves counts the flow's saves that are done.
+	Saves    int                `json:"saves"`
+	Receipts []verifier.Receipt `json:"receipts,omitempty"`
+	Started  time.Time          `json:"started,omitzero"`
+	// MS is the whole run, and QuietMS the part of it spent watching the database for a second write.
+	MS      float64 `json:"ms"`
+	QuietMS float64 `json:"quiet_ms"`
+	Report  string  `json:"report,omitempty"`
+
+	// Result is the whole of it, for the process that ran it.
+	Result *replay.Result `json:"-"`
+}
+
+// Store keeps runs and the ledger of writes.
+type Store interface {
+	verifier.Ledger
+	repair.Store
+	// LastRun gives a bundle's latest run, or nil.
+	LastRun(ctx context.Context, bundle string) (*Record, error)
+	// PutRun adds a run or replaces it.
+	PutRun(ctx context.Context, r *Record) error
+}
+
+const idTime = "20060102-150405"
+
+// NewID names a run or a recording. Names sort by time.
+func NewID(now time.Time) string {
+	return now.Format(idTime) + "-" + strings.ToLower(rand.Text()[:6])
+}
+
+// Refusal is the record of an item that never began. It is not stored.
+func Refusal(err error) *Record {
+	r := &Record{}
+	r.take(replay.Refusal(err))
+	return r
+}
+
+func (r *Record) take(result *replay.Result) {
+	r.Result, r.Outcome, r.Reason, r.Next = result, result.Outcome, result.Reason(), result.Next
+	r.Steps = append([]replay.StepResult{}, result.Steps...)
+	r.Provisional, r.AlreadyDone, r.Outputs, r.Saves = result.Provisional(), result.AlreadyDone, result.Outputs, result.Saves
+	if result.Stop != nil {
+		r.Cause = result.Stop.Cause
+	}
+	r.Receipts, r.QuietMS = nil, 0
+	for _, check := range result.Checks {
+		r.Receipts = append(r.Receipts, check.Receipt)
+		r.QuietMS += replay.Milliseconds(check.Quiet)
+	}
+}
+
+// stored is what goes into the store. Under the regulated profile that is no record's data, which
+// only the encrypted report holds.
+func (r *Record) stored() *Record {
+	if r.Profile != replay.Regulated {
+		return r
+	}
+	bare := *r
+	bare.Params, bare.Outputs = nil, nil
+	if r.Outcome == replay.Halted || r.Outcome == replay.Reconcile || r.Cause != "" {
+		bare.Reason = fmt.Sprintf("The run ended %s; its report says why.", r.Outcome)
+	}
+	return &bare
+}

@@ -1,0 +1,147 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/verifier"
+)
+
+// Runner runs items on one display, one at a time.
+type Runner struct {
+	Store Store
+	// Home is the state folder, which holds the reports.
+	Home string
+	// Database is the application's own. It may be nil.
+	Database verifier.Reader
+	// Progress, if set, is told of each step as it ends.
+	Progress func(replay.StepResult)
+	// Holding, if set, is told when a run begins to wait for a decision.
+	Holding func(*Record)
+	// Open gives the backend for a flow. The default is the one that the flow names.
+	Open func(context.Context, *bundles.Flow) (backends.Backend, error)
+
+	verifier *verifier.Verifier
+	backend  backends.Backend
+	lock     io.Closer
+}
+
+// Item is one piece of work.
+type Item struct {
+	Bundle *bundles.Bundle
+	Params map[string]string
+	// Profile is the bundle's default when empty.
+	Profile replay.Profile
+	// Key and Again are as in replay.Job.
+	Key   string
+	Again bool
+	// Hold is how long to wait at a stop for its fix to be approved. With zero the run ends there.
+	Hold time.Duration
+	// Resumes is an earlier run to go on with, after its last confirmed save.
+	Resumes *Record
+}
+
+// Run runs one item. The record is never nil. An error is a fault in keeping the evidence, and leaves
+// the record's outcome true.
+func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
+	started := time.Now()
+	job, evidence, err := r.prepare(ctx, item, started)
+	if err != nil {
+		return Refusal(err), nil
+	}
+	dir, _ := filepath.Abs(item.Bundle.Dir)
+	record := &Record{
+		ID: job.ID, Bundle: dir, Digest: item.Bundle.Digest(), Profile: job.Profile,
+		Params: job.Values.Public(), Key: item.Key, Saves: job.SavesDone, Started: started,
+	}
+	last, err := r.Store.LastRun(ctx, dir)
+	job.PickUp = last != nil && last.Outcome == replay.Halted && maps.Equal(last.Params, record.Params)
+	if err = errors.Join(err, r.Store.PutRun(ctx, record.stored())); err != nil {
+		return Refusal(err), nil
+	}
+	watcher := &observer{runner: r, record: record, saves: len(item.Bundle.Flow.Saves()), album: newAlbum(job.Backend)}
+	job.Observer = watcher
+	failure := (&session{r, job, record, item.Hold}).run(ctx)
+
+	ctx = context.WithoutCancel(ctx)
+	watcher.close(ctx)
+	record.MS = replay.Milliseconds(time.Since(started))
+	err = evidence.write(record, watcher.report(item.Bundle.Name()))
+	return record, errors.Join(failure, err, r.Store.PutRun(ctx, record.stored()))
+}
+
+// prepare does all that can refuse an item, cheapest first.
+func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (replay.Job, *evidence, error) {
+	job := replay.Job{
+		Bundle: item.Bundle, Profile: cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle)),
+		ID: NewID(started), Key: item.Key, Again: item.Again,
+	}
+	if earlier := item.Resumes; earlier != nil {
+		if earlier.Saves >= max(len(item.Bundle.Flow.Saves()), 1) {
+			return job, nil, fmt.Errorf("run %s made all of its saves, so there is nothing to resume", earlier.ID)
+		}
+		job.ID, job.SavesDone = earlier.ID, earlier.Saves
+	}
+	var err error
+	if job.Values, err = item.Bundle.Flow.Bind(item.Params, os.Getenv); err != nil {
+		return job, nil, err
+	}
+	if err := job.Profile.Admits(item.Bundle, r.Database != nil); err != nil {
+		return job, nil, err
+	}
+	evidence, err := newEvidence(r.Home, job.ID, job.Profile)
+	if err != nil {
+		return job, nil, err
+	}
+	if job.Starting, err = r.attach(ctx, &item.Bundle.Flow); err != nil {
+		return job, nil, err
+	}
+	if r.verifier == nil {
+		r.verifier = verifier.New(r.Database, r.Store)
+	}
+	job.Backend, job.Verifier = r.backend, r.verifier
+	return job, evidence, nil
+}
+
+func (r *Runner) attach(ctx context.Context, flow *bundles.Flow) (launched bool, err error) {
+	if r.backend == nil {
+		open := r.Open
+		if open == nil {
+			open = screens.Open
+		}
+		backend, err := open(ctx, flow)
+		if err != nil {
+			return false, err
+		}
+		if r.lock, err = screens.Lock(backend); err != nil {
+			return false, errors.Join(err, backend.Close())
+		}
+		r.backend = backend
+	}
+	_, launched, err = screens.Attach(ctx, r.backend, flow)
+	return launched, err
+}
+
+// Close lets go of the display. The store and the database are the caller's.
+func (r *Runner) Close() error {
+	var err error
+	if r.verifier != nil {
+		err = r.verifier.Close()
+	}
+	if r.backend != nil {
+		err = errors.Join(err, r.backend.Close(), r.lock.Close())
+	}
+	r.verifier, r.backend = nil, nil
+	return err
+}
