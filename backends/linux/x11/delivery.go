@@ -22,46 +22,18 @@ const (
 	focusLimit = 250 * time.Millisecond
 )
 
-// delivery is a key or button event as a client got it. The server copies only an event's first 32
-// bytes, so its place and state come from the device event with the same stamp.
-type delivery struct {
-	kind, detail byte
-	stamp        uint32
-	window       xproto.Window
-	device       uint16
-}
-
-func (r *recording) deliveryOf(b []byte) (d delivery, ok bool) {
-	d = delivery{kind: b[0], detail: b[1], stamp: order.Uint32(b[4:])}
-	if b[0] == packetGeneric && b[1] == r.screen.opcodes[extInput] {
-		d = delivery{kind: b[8], device: order.Uint16(b[10:]), stamp: order.Uint32(b[12:]), detail: b[16], window: xproto.Window(order.Uint32(b[24:]))}
-	}
-	return d, d.kind == xproto.KeyPress || d.kind == xproto.ButtonPress || d.kind == xproto.ButtonRelease
-}
-
 func (r *recording) take(ctx context.Context, it item) (err error) {
 	switch {
-	case it.category == fromClient && it.data[0] == opChangeKeyboardMapping:
+	case it.category == fromServer && it.client == 0:
+		return r.input(ctx, deviceEventOf(it.data))
+	case it.category == fromServer:
+		r.audience.focusEvent(it.data)
+	case it.data[0] == opChangeKeyboardMapping:
 		r.rebind(it.data)
-	case it.category == fromClient:
-		if !r.typist.keymap.follow(it.data) {
-			r.typist.keymap, err = r.screen.readKeymap()
-		}
-	case it.client == 0:
-		e := deviceEventOf(it.data)
-		e.state = r.typist.state(e, !r.tap.when(e.stamp).After(r.released))
-		if e.kind != xproto.KeyRelease {
-			r.pending = append(r.pending[max(0, len(r.pending)-backlog):], e)
-		}
-	default:
-		d, _ := r.deliveryOf(it.data)
-		event, ok := r.eventOf(d)
-		if it.client == r.grabber.wire.client {
-			return r.hold(ctx, d, event, ok)
-		}
-		if ok {
-			r.handle(event)
-		}
+	case it.data[0] != r.screen.opcodes[extKeys]:
+		r.audience.request(it.client, it.data)
+	case !r.typist.keymap.follow(it.data):
+		r.typist.keymap, err = r.screen.readKeymap()
 	}
 	return err
 }
@@ -77,56 +49,87 @@ func (r *recording) rebind(request []byte) {
 	}
 }
 
-// eventOf uses up the delivery's device event, so that input delivered twice counts once.
-func (r *recording) eventOf(d delivery) (event backends.Event, ok bool) {
-	i := slices.IndexFunc(r.pending, func(e deviceEvent) bool {
-		return e.kind == d.kind && e.stamp == d.stamp && (e.detail == d.detail || e.kind != xproto.KeyPress)
-	})
-	if i < 0 {
-		return event, false
-	}
-	e := r.pending[i]
-	r.pending = slices.Delete(r.pending, i, i+1)
-	event = backends.Event{Time: r.tap.when(e.stamp)}
-	if e.kind == xproto.KeyPress {
+func (r *recording) input(ctx context.Context, e deviceEvent) error {
+	event := backends.Event{Time: r.tap.when(e.stamp)}
+	state := r.typist.state(e, !event.Time.After(r.released))
+	r.audience.asking = 0
+	if e.kind == xproto.KeyPress && r.audience.hasKeys() {
 		event.Kind = backends.KeyDown
-		event.Chord, event.Text = r.typist.press(e.detail, e.state)
-		return event, event.Chord.Key != ""
-	}
-	event.At = e.at
-	if d.detail >= wheelUp && d.detail <= wheelRight {
-		event.Kind = backends.Wheel
-		event.DX, event.DY = [...]int{0, 0, -1, 1}[d.detail-wheelUp], [...]int{-1, 1, 0, 0}[d.detail-wheelUp]
-		return event, e.kind == xproto.ButtonPress
-	}
-	event.Kind = backends.ButtonUp
-	if e.kind == xproto.ButtonPress {
-		event.Kind, event.Chord.Mods = backends.ButtonDown, modifiersOf(e.state)
-	}
-	for button, code := range buttonCodes {
-		if code == d.detail {
-			event.Button, ok = button, true
+		if event.Chord, event.Text = r.typist.press(e.detail, state); event.Chord.Key != "" {
+			r.handle(event)
 		}
 	}
-	return event, ok
+	if e.kind != xproto.ButtonPress && e.kind != xproto.ButtonRelease {
+		return nil
+	}
+	event.At = e.at
+	if e.kind == xproto.ButtonPress {
+		event.Chord.Mods = modifiersOf(state)
+		return r.press(ctx, e, event)
+	}
+	if button, ok := r.down[e.detail]; ok {
+		delete(r.down, e.detail)
+		event.Kind, event.Button = backends.ButtonUp, button
+		r.handle(event)
+	}
+	return nil
 }
 
-// hold passes on a press that the application has not seen yet, and then lets it through.
-func (r *recording) hold(ctx context.Context, d delivery, event backends.Event, known bool) error {
+func (r *recording) press(ctx context.Context, e deviceEvent, event backends.Event) error {
+	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishLimit)
+	defer cancel()
+	// Every earlier press has been let go, so the server has now either held this one or passed it on.
+	if err := r.grabber.sync(limited); err != nil {
+		return err
+	}
+	if r.held == nil && len(r.grabber.held) > 0 {
+		r.held = <-r.grabber.held
+	}
+	meaning := e.detail
+	if r.held != nil && r.held.stamp == e.stamp && e.detail < wheelUp {
+		meaning, event.Held = r.held.button, true
+	} else if !r.audience.hasPointer && !r.inside(limited, e.at) {
+		return nil
+	}
+	if meaning >= wheelUp && meaning <= wheelRight {
+		event.Kind = backends.Wheel
+		event.DX, event.DY = [...]int{0, 0, -1, 1}[meaning-wheelUp], [...]int{-1, 1, 0, 0}[meaning-wheelUp]
+		r.handle(event)
+	}
+	for button, code := range buttonCodes {
+		if code != meaning {
+			continue
+		}
+		event.Kind, event.Button, r.down[e.detail] = backends.ButtonDown, button, button
+		if event.Held {
+			return r.hold(ctx, func() { r.handle(event) })
+		}
+		r.handle(event)
+	}
+	return nil
+}
+
+func (r *recording) inside(ctx context.Context, at backends.Point) bool {
+	windows, err := r.screen.list(ctx)
+	top := r.screen.top(windows, at)
+	return err == nil && top.Ours && top.Bounds.Contains(at)
+}
+
+// hold reports a press that the application has not seen yet, and then lets it through.
+func (r *recording) hold(ctx context.Context, report func()) error {
+	d := r.held
+	r.held, r.audience.focused, r.audience.hasPointer = nil, true, false
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
 	defer cancel()
 	watchdog := time.AfterFunc(holdLimit, func() {
 		r.grabber.stop()
 		r.grabber.release(d.device)
 	})
-	if known {
-		// An application that stays busy is read as it is.
-		limited, cancel := context.WithTimeout(ctx, catchUpLimit)
-		_ = r.screen.drain(limited)
-		cancel()
-		event.Held = true
-		r.handle(event)
-	}
+	// An application that stays busy is read as it is.
+	limited, stop := context.WithTimeout(ctx, catchUpLimit)
+	_ = r.screen.drain(limited)
+	stop()
+	report()
 	if !watchdog.Stop() {
 		return fmt.Errorf("%w: a click was held for more than %v", errLost, holdLimit)
 	}

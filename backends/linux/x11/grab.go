@@ -23,17 +23,25 @@ const (
 	xiReplay        byte   = 2
 )
 
+// heldPress is a press that waits for release.
+type heldPress struct {
+	button byte
+	stamp  uint32
+	window xproto.Window
+	device uint16
+}
+
 // grabber holds back button presses on the application's windows, and all input behind them.
 //
 // Its grabs are on the windows themselves, through the input extension, which does not clash with a
 // window manager's core grabs there. A released press then goes straight to the application. From a
 // grab further out it would stop at the window manager first, while the keys behind it ran ahead.
 type grabber struct {
-	screen *Screen
 	wire   *wire
 	opcode byte
 	done   chan struct{}
 	synced level
+	held   chan *heldPress // the server holds one at a time for each pointer
 
 	mu      sync.Mutex
 	grabbed map[xproto.Window]bool
@@ -46,13 +54,12 @@ func (s *Screen) openGrabber(ctx context.Context) (*grabber, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &grabber{screen: s, wire: w, opcode: s.opcodes[extInput], done: make(chan struct{}), grabbed: map[xproto.Window]bool{}}
+	g := &grabber{wire: w, opcode: s.opcodes[extInput], done: make(chan struct{}), held: make(chan *heldPress, 64), grabbed: map[xproto.Window]bool{}}
 	go g.read()
 	g.write(request(g.opcode, xiQueryVersion, uint16(2), uint16(0)))
 	return g, nil
 }
 
-// read discards what the server sends. Presses are taken from the tap, where they stand in order.
 func (g *grabber) read() {
 	defer close(g.done)
 	for {
@@ -60,8 +67,8 @@ func (g *grabber) read() {
 		switch {
 		case err != nil:
 			return
-		case packet[0] == packetGeneric:
-			g.screen.flushTaps()
+		case packet[0] == packetGeneric && packet[8] == xproto.ButtonPress:
+			g.held <- &heldPress{packet[16], order.Uint32(packet[12:]), xproto.Window(order.Uint32(packet[24:])), order.Uint16(packet[10:])}
 		case packet[0] == packetReply && packet[1] != xiQueryVersion && packet[1] != xiPassiveGrab:
 			g.synced.add()
 		}

@@ -5,6 +5,7 @@ package x11
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,9 +30,8 @@ const (
 
 var errLost = errors.New("the recording lost events")
 
-// Record passes on what the server delivers to the application, so it never sees input to another
-// one, to the window manager or to a lock screen. Button presses are held, except while a menu or
-// another button has the pointer.
+// Record passes on the input that goes to the application, and none that goes to another one or to a
+// lock screen. Button presses are held, except while a menu or another button has the pointer.
 func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error {
 	if err := s.need(extRecord, extInput, extKeys); err != nil {
 		return err
@@ -40,7 +40,8 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 	if err != nil {
 		return err
 	}
-	r := &recording{screen: s, app: s.pinned(), handle: handle, items: make(chan item, backlog)}
+	r := &recording{screen: s, handle: handle, items: make(chan item, backlog), down: map[byte]backends.Button{}}
+	r.audience = audience{screen: s, app: s.pinned(), hasPointer: slices.ContainsFunc(windows, window.popup)}
 	if r.grabber, err = s.openGrabber(ctx); err != nil {
 		return err
 	}
@@ -65,7 +66,6 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 // recording is one call of Record.
 type recording struct {
 	screen  *Screen
-	app     *application
 	handle  func(backends.Event)
 	tap     *tap
 	grabber *grabber
@@ -73,16 +73,22 @@ type recording struct {
 	lost    atomic.Bool
 
 	typist   typist
-	pending  []deviceEvent // from the devices, and not yet delivered to the application
-	released time.Time     // when the last held press was let go
+	audience audience
+	held     *heldPress
+	down     map[byte]backends.Button // pressed in the application
+	released time.Time                // when the last held press was let go
 }
 
 func (r *recording) spans() []span {
 	xkb := [2]byte{r.screen.opcodes[extKeys], r.screen.opcodes[extKeys]}
-	presses := [2]byte{xproto.KeyPress, xproto.ButtonRelease}
+	input := [2]byte{r.screen.opcodes[extInput], r.screen.opcodes[extInput]}
 	return []span{
-		{Device: presses, Delivered: presses, Requests: [2]byte{opChangeKeyboardMapping, opChangeKeyboardMapping}},
-		{Delivered: [2]byte{packetGeneric, packetGeneric}},
+		{Device: [2]byte{xproto.KeyPress, xproto.ButtonRelease}, Delivered: [2]byte{xproto.FocusIn, xproto.FocusOut}},
+		{Requests: [2]byte{opChangeKeyboardMapping, opChangeKeyboardMapping}},
+		{Requests: [2]byte{opGrabPointer, opUngrabPointer}},
+		{Requests: [2]byte{opGrabKeyboard, opGrabKeyboard}},
+		{Requests: [2]byte{opSetInputFocus, opSetInputFocus}},
+		{Extension: input, Minor: [2]uint16{xiGrabDevice, xiUngrabDevice}},
 		{Extension: xkb, Minor: [2]uint16{xkbSetMap, xkbSetMap}},
 		{Extension: xkb, Minor: [2]uint16{xkbGetKbdByName, xkbGetKbdByName}},
 	}
@@ -101,6 +107,7 @@ func (r *recording) prepare(ctx context.Context, windows []window) (err error) {
 			return err
 		}
 	}
+	r.audience.focused = r.screen.front(windows).Ours
 	r.grabber.cover(windows)
 	return r.grabber.sync(ctx)
 }
@@ -117,10 +124,8 @@ func (r *recording) coverNewWindows(ctx context.Context) {
 }
 
 func (r *recording) enqueue(_ *tap, it item) {
-	if it.category == fromServer && it.client != 0 {
-		if _, ok := r.deliveryOf(it.data); !ok || it.client != r.grabber.wire.client && !r.app.has(it.client) {
-			return
-		}
+	if it.category == fromServer && it.client != 0 && it.client != r.screen.setup.ResourceIdBase {
+		return // a focus event counts once, as it comes to us
 	}
 	select {
 	case r.items <- it:
@@ -133,11 +138,18 @@ func (r *recording) run(ctx context.Context) error {
 	flush := time.NewTicker(flushEvery)
 	defer flush.Stop()
 	for !r.lost.Load() {
+		if r.held != nil {
+			if err := r.catchUp(ctx); err != nil {
+				return err
+			}
+			continue
+		}
 		select {
 		case it := <-r.items:
 			if err := r.take(ctx, it); err != nil {
 				return err
 			}
+		case r.held = <-r.grabber.held:
 		case <-flush.C:
 			r.screen.flushTaps()
 		case <-r.tap.done:
@@ -151,21 +163,33 @@ func (r *recording) run(ctx context.Context) error {
 	return errLost
 }
 
+// catchUp delivers all that has happened so far, and so deals with the press that is held now.
+func (r *recording) catchUp(ctx context.Context) error {
+	held := r.held
+	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishLimit)
+	err := r.tap.catchUp(limited)
+	cancel()
+	for n := len(r.items); n > 0 && err == nil; n-- {
+		err = r.take(ctx, <-r.items)
+	}
+	if err == nil && held != nil && r.held == held {
+		// The window manager kept it from us until it had been reported as not held.
+		err = r.hold(ctx, func() {})
+	}
+	return err
+}
+
 // finish delivers what is queued, here and behind a held press in the server.
 func (r *recording) finish(ctx context.Context) error {
 	r.grabber.stop()
-	for again := true; again; {
-		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishLimit)
-		err := errors.Join(r.grabber.sync(limited), r.tap.catchUp(limited))
-		cancel()
-		released := r.released
-		for n := len(r.items); n > 0 && err == nil; n-- {
-			err = r.take(ctx, <-r.items)
-		}
-		if err != nil || r.lost.Load() {
-			return errors.Join(errLost, err)
-		}
-		again = r.released != released
+	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishLimit)
+	defer cancel()
+	err := r.grabber.sync(limited)
+	if r.held == nil && len(r.grabber.held) > 0 {
+		r.held = <-r.grabber.held
+	}
+	if err = errors.Join(err, r.catchUp(ctx)); err != nil || r.lost.Load() {
+		return errors.Join(errLost, err)
 	}
 	return nil
 }

@@ -28,6 +28,8 @@ type window struct {
 
 func (w window) xid() xproto.Window { return xproto.Window(w.ID) }
 
+func (w window) popup() bool { return w.Kind == backends.PopupWindow }
+
 func rectOf(r xproto.Rectangle) backends.Rect {
 	return backends.Rect{X: int(r.X), Y: int(r.Y), W: int(r.Width), H: int(r.Height)}
 }

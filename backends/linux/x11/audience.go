@@ -1,0 +1,53 @@
+//go:build linux
+
+package x11
+
+import "github.com/jezek/xgb/xproto"
+
+// The requests that decide who gets input.
+const (
+	opGrabPointer   = 26
+	opUngrabPointer = 27
+	opGrabKeyboard  = 31
+	opSetInputFocus = 42
+	xiGrabDevice    = 51
+	xiUngrabDevice  = 52
+)
+
+// audience follows who gets the input at each point of a recording. Asking the server afterwards is
+// too late: the Enter key that closes a dialog has moved the focus by then.
+type audience struct {
+	screen *Screen
+	app    *application
+
+	focused    bool   // the focus is in one of the application's windows
+	taken      bool   // another program has grabbed the keyboard, as a lock screen does
+	hasPointer bool   // the application has grabbed the pointer, as an open menu does
+	asking     uint32 // the client whose request for a grab is being carried out
+}
+
+func (a *audience) hasKeys() bool { return a.focused && !a.taken }
+
+func (a *audience) request(client uint32, b []byte) {
+	input := b[0] == a.screen.opcodes[extInput]
+	switch {
+	case b[0] == opSetInputFocus && len(b) >= 8:
+		a.focused = a.app.has(a.screen.client(xproto.Window(order.Uint32(b[4:]))))
+	case b[0] == opGrabKeyboard:
+		a.asking = client
+	case b[0] == opGrabPointer, input && b[1] == xiGrabDevice:
+		a.asking, a.hasPointer = client, a.app.has(client)
+	case b[0] == opUngrabPointer, input && b[1] == xiUngrabDevice:
+		a.hasPointer = a.hasPointer && !a.app.has(client)
+	}
+}
+
+// focusEvent takes the server's word that a grab has begun or ended.
+func (a *audience) focusEvent(b []byte) {
+	switch mode := b[8]; {
+	case mode == xproto.NotifyModeGrab:
+		a.taken = !a.app.has(a.asking)
+	case mode != xproto.NotifyModeWhileGrabbed:
+		a.taken = false
+	}
+}
