@@ -12,14 +12,14 @@ type Kind string
 const (
 	Tree    Kind = "tree"    // a desktop with an element tree
 	Browser Kind = "browser" // a web page
-	Pixels  Kind = "pixels"  // pictures only: snapshots hold windows and no nodes
+	Pixels  Kind = "pixels"  // pictures only: snapshots hold no nodes, unless package pixel infers them
 )
 
 // Backend observes one application and sends it input. Its methods are safe for concurrent use, and
 // each returns once its context ends, even when the application is frozen.
 //
 // A read that follows Send reflects that input, as far as the platform can tell that the application
-// has taken it. A backend of kind Pixels returns ErrNoTree from the methods that take or give a node.
+// has taken it. A backend with no nodes returns ErrNoTree from the methods that take or give a node.
 type Backend interface {
 	Kind() Kind
 

@@ -81,6 +81,8 @@ type Node struct {
 	Label string `json:"label,omitempty"`
 	// ID is an identifier that the application's makers gave the element.
 	ID string `json:"id,omitempty"`
+	// Picture names the bundle's picture that an image was found to show. No backend sets it.
+	Picture string `json:"picture,omitempty"`
 	// Value is the content of a textbox or combobox.
 	Value  string `json:"value,omitempty"`
 	State  State  `json:"state,omitempty"`

@@ -50,6 +50,8 @@ type Snapshot struct {
 	Windows []Window `json:"windows"`
 	// Nodes are in document order: each is followed by its descendants.
 	Nodes []Node `json:"nodes"`
+	// Inferred is set when the nodes were read from a picture, so that their text is OCR's.
+	Inferred bool `json:"inferred,omitempty"`
 }
 
 // Validate checks that a snapshot from a file is a tree, as the other methods assume.

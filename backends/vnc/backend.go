@@ -1,0 +1,182 @@
+package vnc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/draw"
+	"net"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// PasswordVariable names the environment variable that holds the server's password.
+const PasswordVariable = "REPRISE_VNC_PASSWORD"
+
+// Options say which server to drive.
+type Options struct {
+	// URL is vnc://HOST:PORT. The default port is 5900.
+	URL string
+	// Title is what the desktop is called as a window. The default is the server's name for it.
+	Title string
+	// Listen opens the port that a person's viewer connects to while recording.
+	Listen func() (net.Listener, error)
+}
+
+// Backend is a remote desktop. It is a backends.Backend of kind Pixels.
+type Backend struct {
+	backends.Treeless
+	opts              Options
+	address, password string
+
+	connecting, sending sync.Mutex
+	current             *session
+	closed              bool
+
+	mu      sync.Mutex
+	serial  uint64
+	changed chan struct{}
+}
+
+// Open connects to a server.
+func Open(ctx context.Context, opts Options) (*Backend, error) {
+	u, err := url.Parse(opts.URL)
+	switch {
+	case err != nil || u.Scheme != "vnc" || u.Hostname() == "":
+		return nil, errors.New("give the VNC server as --url vnc://HOST:PORT")
+	case u.User != nil:
+		return nil, fmt.Errorf("other users can read a command line, so the URL takes no password; %w", ErrPassword)
+	}
+	b := &Backend{opts: opts, address: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5900")), password: os.Getenv(PasswordVariable), changed: make(chan struct{})}
+	if b.current, err = connect(ctx, b.address, b.password, b.notify); err != nil {
+		return nil, fmt.Errorf("the VNC server at %s: %w", b.address, err)
+	}
+	return b, nil
+}
+
+// reconnectLimit is how long a lost connection is tried again for.
+const reconnectLimit = 15 * time.Second
+
+// session returns a live connection, making a new one when the last is lost.
+func (b *Backend) session(ctx context.Context) (*session, error) {
+	b.connecting.Lock()
+	defer b.connecting.Unlock()
+	if b.closed {
+		return nil, backends.ErrClosed
+	}
+	for start, pause := time.Now(), 50*time.Millisecond; b.current.now().err != nil; pause = min(2*pause, time.Second) {
+		s, err := connect(ctx, b.address, b.password, b.notify)
+		if err == nil {
+			b.current = s
+			break
+		}
+		if errors.Is(err, ErrPassword) || time.Since(start) > reconnectLimit {
+			return nil, fmt.Errorf("the connection to the VNC server at %s is lost: %w", b.address, err)
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return b.current, ctx.Err()
+}
+
+func (b *Backend) notify(picture bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if picture {
+		b.serial++
+	}
+	close(b.changed)
+	b.changed = make(chan struct{})
+}
+
+func (b *Backend) watch() (serial uint64, changed <-chan struct{}) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.serial, b.changed
+}
+
+// await waits until a session's state passes a test, or the session ends.
+func (b *Backend) await(ctx context.Context, s *session, test func(state) bool) error {
+	for {
+		_, changed := b.watch()
+		if now := s.now(); test(now) {
+			return nil
+		} else if now.err != nil {
+			return now.err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Serial counts the server's updates.
+func (b *Backend) Serial(ctx context.Context) (uint64, error) {
+	_, err := b.session(ctx)
+	serial, _ := b.watch()
+	return serial, err
+}
+
+// Wait returns once the picture has changed, or the connection is lost.
+func (b *Backend) Wait(ctx context.Context, after uint64) error {
+	s, err := b.session(ctx)
+	if err != nil {
+		return err
+	}
+	return b.await(ctx, s, func(state) bool { serial, _ := b.watch(); return serial > after })
+}
+
+// Send returns once the server has taken the input. Input on a connection that is then lost may have
+// arrived, and is never sent again.
+func (b *Backend) Send(ctx context.Context, in backends.Input) error {
+	events, err := input(in)
+	if err != nil {
+		return backends.Unsent(err)
+	}
+	b.sending.Lock()
+	defer b.sending.Unlock()
+	s, err := b.session(ctx)
+	if err != nil {
+		return backends.Unsent(err)
+	}
+	ask, answered := s.echo()
+	if err := s.write(append(events, ask...)); err != nil {
+		return err
+	}
+	silent := time.AfterFunc(answerLimit, func() { s.conn.Close() })
+	defer silent.Stop()
+	return b.await(ctx, s, answered)
+}
+
+// Capture copies part of the desktop.
+func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Frame, error) {
+	s, err := b.session(ctx)
+	if err != nil {
+		return nil, err
+	}
+	img := image.NewRGBA(image.Rect(0, 0, area.W, area.H))
+	s.drawing.Lock()
+	defer s.drawing.Unlock()
+	draw.Draw(img, img.Rect, s.screen, image.Pt(area.X, area.Y), draw.Src)
+	return &backends.Frame{Image: img, Area: area}, nil
+}
+
+// Close ends the connection.
+func (b *Backend) Close() error {
+	b.connecting.Lock()
+	defer b.connecting.Unlock()
+	b.closed = true
+	b.current.conn.Close() // It may be lost already.
+	return nil
+}

@@ -1,0 +1,99 @@
+package vnc
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// backlog is how many of a viewer's messages may wait while an event is held. The viewer then waits too.
+const backlog = 1 << 14
+
+// Record relays a person's viewer to the server, one viewer at a time, and passes on what they do in
+// it. Clicks and keys other than typing are held until the handler returns.
+func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
+	if b.opts.Listen == nil {
+		return errors.New("there is no port for a viewer")
+	}
+	listener, err := b.opts.Listen()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	defer context.AfterFunc(ctx, func() { listener.Close() })()
+	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
+	for {
+		viewer, err := listener.Accept()
+		if ctx.Err() != nil && err != nil {
+			return nil
+		}
+		if err == nil {
+			err = b.relay(ctx, viewer, handle)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backends.Event)) (err error) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer viewer.Close()
+	server, err := (&net.Dialer{Timeout: answerLimit}).DialContext(context.WithoutCancel(ctx), "tcp", b.address)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	// What the viewer had sent when the recording ended is still read.
+	defer context.AfterFunc(ctx, func() { _ = viewer.SetReadDeadline(time.Now().Add(100 * time.Millisecond)) })()
+	if introduce(viewer, server) != nil {
+		return nil // The viewer tells the person, who may try again.
+	}
+	running.Go(func() {
+		_, _ = io.Copy(viewer, server) // It ends with either connection, and the reading below then does too.
+		viewer.Close()
+	})
+	messages, unknown := make(chan said, backlog), error(nil)
+	running.Go(func() {
+		defer close(messages)
+		unknown = readViewer(viewer, func(m said) { messages <- m })
+	})
+	p := person{}
+	for m := range messages {
+		events := p.events(m)
+		held := len(events) == 1 && events[0].Held
+		if held {
+			handle(events[0])
+		}
+		if m.data[0] == pointerEvent && p.buttons == 0 && len(events) == 0 {
+			b.follow(ctx, m.data)
+		}
+		if _, failed := server.Write(m.data); failed != nil && len(events) > 0 {
+			err = errors.New("the connection to the VNC server was lost, and input with it")
+		}
+		for i := 0; i < len(events) && !held; i++ {
+			events[i].Held = false
+			handle(events[i])
+		}
+	}
+	return errors.Join(err, unknown)
+}
+
+// follow moves our own pointer with the person's. A server paints a pointer that someone else has
+// moved into the picture, over the very thing that is being clicked.
+func (b *Backend) follow(ctx context.Context, move []byte) {
+	if s, err := b.session(ctx); err == nil {
+		_ = s.write(move) // The next reading of the screen reports a lost connection.
+	}
+}
+
+func pointerAt(data []byte) backends.Point {
+	return backends.Point{X: int(binary.BigEndian.Uint16(data[2:])), Y: int(binary.BigEndian.Uint16(data[4:]))}
+}

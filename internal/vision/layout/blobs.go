@@ -1,0 +1,71 @@
+package layout
+
+import (
+	"bytes"
+	"image"
+)
+
+// blob is a connected set of pixels.
+type blob struct {
+	bounds image.Rectangle
+	pixels int
+}
+
+// blobs finds the connected parts of a mask of zeros and ones that have the given value. Ones also
+// connect at their corners, and so zeros cannot slip between them.
+func blobs(mask *image.Gray, value byte) []blob {
+	type run struct{ from, to, blob int }
+	var (
+		all        []blob
+		parent     []int
+		above, row []run
+	)
+	root := func(i int) int {
+		for parent[i] != i {
+			parent[i], i = parent[parent[i]], parent[i]
+		}
+		return i
+	}
+	corner, w := int(value), mask.Rect.Dx()
+	for y := range mask.Rect.Dy() {
+		pix, first := mask.Pix[y*mask.Stride:][:w], 0
+		above, row = row, above[:0]
+		for from := indexFrom(pix, 0, value); from < w; from = indexFrom(pix, from, value) {
+			r := run{from, indexFrom(pix, from, 1-value), -1}
+			for first < len(above) && above[first].to+corner <= r.from {
+				first++
+			}
+			for i := first; i < len(above) && above[i].from < r.to+corner; i++ {
+				if other := root(above[i].blob); r.blob < 0 {
+					r.blob = other
+				} else if other != r.blob {
+					all[r.blob].absorb(all[other])
+					parent[other] = r.blob
+				}
+			}
+			if r.blob < 0 {
+				r.blob, all, parent = len(all), append(all, blob{}), append(parent, len(all))
+			}
+			all[r.blob].absorb(blob{image.Rect(r.from, y, r.to, y+1).Add(mask.Rect.Min), r.to - r.from})
+			row, from = append(row, r), r.to
+		}
+	}
+	kept := all[:0]
+	for i, b := range all {
+		if parent[i] == i {
+			kept = append(kept, b)
+		}
+	}
+	return kept
+}
+
+func (b *blob) absorb(other blob) {
+	b.bounds, b.pixels = b.bounds.Union(other.bounds), b.pixels+other.pixels
+}
+
+func indexFrom(pix []byte, from int, value byte) int {
+	if i := bytes.IndexByte(pix[from:], value); i >= 0 {
+		return from + i
+	}
+	return len(pix)
+}

@@ -1,0 +1,144 @@
+package layout
+
+import (
+	"image"
+	"image/color"
+	"slices"
+)
+
+// cornerUnits is the most that a rounded corner takes from each of its sides.
+const cornerUnits = 0.6
+
+// findBoxes draws the long edges, each lengthened to close a rounded corner, and keeps the spaces
+// between them that are walled on all four sides.
+func (p *Page) findBoxes() {
+	mask, corner := image.NewGray(p.Gray.Rect), p.Room(cornerUnits)
+	across, down := p.walls()
+	for _, e := range across {
+		fill(mask, image.Rect(e.Min.X-corner, e.Min.Y, e.Max.X+corner, e.Max.Y), 1)
+	}
+	for _, e := range down {
+		if e.Dy() < p.Units(2.4) && !slices.ContainsFunc(across, func(a image.Rectangle) bool { return meet(e, a, corner) }) {
+			continue // a caret, or a tall letter
+		}
+		fill(mask, image.Rect(e.Min.X, e.Min.Y-corner, e.Max.X, e.Max.Y+corner), 1)
+	}
+	for _, b := range blobs(mask, 0) {
+		r := b.bounds
+		if r.Dx() < p.Units(1.7) || r.Dy() < p.Units(1.7) {
+			continue
+		}
+		// The lengthened edges of two boxes can close the gap between them, so the sides must be real.
+		inner := r.Inset(min(corner, r.Dx()/4, r.Dy()/4))
+		if p.walled(image.Rect(inner.Min.X, r.Min.Y-1, inner.Max.X, r.Min.Y), image.Pt(0, -1)) &&
+			p.walled(image.Rect(inner.Min.X, r.Max.Y, inner.Max.X, r.Max.Y+1), image.Pt(0, 1)) &&
+			p.walled(image.Rect(r.Min.X-1, inner.Min.Y, r.Min.X, inner.Max.Y), image.Pt(-1, 0)) &&
+			p.walled(image.Rect(r.Max.X, inner.Min.Y, r.Max.X+1, inner.Max.Y), image.Pt(1, 0)) {
+			r.Max = r.Max.Add(image.Pt(1, 1))
+			p.Boxes = append(p.Boxes, r.Intersect(mask.Rect))
+		}
+	}
+}
+
+// meet reports whether an upright edge touches a level one, or forms a rounded corner with it.
+func meet(upright, level image.Rectangle, corner int) bool {
+	reach := upright.Inset(-corner - 1)
+	return upright.Inset(-1).Overlaps(level) || reach.Overlaps(level) && (level.Min.X > upright.Min.X || level.Max.X <= upright.Max.X)
+}
+
+// walled reports whether there is an edge along a line, or just beyond it, or the picture ends there.
+func (p *Page) walled(line image.Rectangle, outward image.Point) bool {
+	const share = 85
+	for range 3 {
+		if !line.In(p.Gray.Rect) || p.edgeShare(line) >= share {
+			return true
+		}
+		line = line.Add(outward)
+	}
+	return false
+}
+
+// findSquares tries each short edge as the top of a small square with rounded corners.
+func (p *Page) findSquares() {
+	const share, smallest = 95, 12
+	for _, top := range p.across {
+		for corner := 0; corner <= p.Room(0.4); corner++ {
+			side := top.Dx() + 2*corner
+			if side < smallest || side > p.Room(2.3) || 2*top.Dx() < side {
+				continue
+			}
+			r := image.Rect(0, 0, side, side).Add(image.Pt(top.Min.X-corner, top.Min.Y+1))
+			mid := r.Inset(max(corner, side/5))
+			if p.edgeShare(image.Rect(r.Min.X-1, mid.Min.Y, r.Min.X, mid.Max.Y)) >= share &&
+				p.edgeShare(image.Rect(r.Max.X-1, mid.Min.Y, r.Max.X, mid.Max.Y)) >= share &&
+				p.edgeShare(image.Rect(mid.Min.X, r.Max.Y-1, mid.Max.X, r.Max.Y)) >= share &&
+				p.evenRim(r, mid) && !slices.ContainsFunc(p.Squares, r.Overlaps) {
+				p.Squares = append(p.Squares, r)
+			}
+		}
+	}
+}
+
+// evenRim reports whether each side of a square is of one brightness, and its left like its right.
+// A letter's sides are not.
+func (p *Page) evenRim(r, mid image.Rectangle) bool {
+	const tolerance = 22
+	for i := range mid.Dx() {
+		x, y := mid.Min.X+i, mid.Min.Y+i
+		if abs(p.at(x, r.Min.Y)-p.at(mid.Min.X, r.Min.Y)) > tolerance || abs(p.at(x, r.Max.Y-1)-p.at(mid.Min.X, r.Max.Y-1)) > tolerance ||
+			abs(p.at(r.Min.X, y)-p.at(r.Min.X, mid.Min.Y)) > tolerance || abs(p.at(r.Min.X, y)-p.at(r.Max.X-1, y)) > tolerance {
+			return false
+		}
+	}
+	return true
+}
+
+// Ticked reports whether a square holds a mark.
+func (p *Page) Ticked(square image.Rectangle) bool {
+	const least = 70
+	darkest, lightest := p.extremes(square.Inset(square.Dx() / 4))
+	return lightest-darkest >= least
+}
+
+func (p *Page) extremes(r image.Rectangle) (darkest, lightest int) {
+	darkest = 255
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Min.X; x < r.Max.X; x++ {
+			darkest, lightest = min(darkest, p.at(x, y)), max(lightest, p.at(x, y))
+		}
+	}
+	return darkest, lightest
+}
+
+// Bordered reports whether a box has a line above and below it, as a field has. A highlighted row has
+// only another colour.
+func (p *Page) Bordered(box image.Rectangle) bool {
+	line := func(x, inside, outward int) bool {
+		in := p.at(x, inside)
+		for i := 1; i <= 3+p.Unit/4; i++ {
+			rim := p.at(x, inside+i*outward)
+			for j := i + 1; j <= i+1+p.Unit/4 && abs(rim-in) >= edgeStep; j++ {
+				if beyond := p.at(x, inside+j*outward); abs(rim-beyond) >= edgeStep && (rim > in) == (rim > beyond) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	x := box.Max.X - min(box.Dx()/3, p.Unit)
+	return line(x, box.Min.Y+1, -1) && line(x, box.Max.Y-2, 1)
+}
+
+// Highlighted reports whether a row's colour is far from that of its table's header.
+func (p *Page) Highlighted(row, header image.Rectangle) bool {
+	const far = 60
+	colour := func(r image.Rectangle) color.RGBA {
+		points := p.rim(r.Inset(r.Dy() / 6))
+		return p.color.RGBAAt(points[len(points)/2].X, points[len(points)/2].Y)
+	}
+	return distance(colour(row), colour(header)) >= far
+}
+
+func distance(a, b color.RGBA) int {
+	return max(abs(int(a.R)-int(b.R)), abs(int(a.G)-int(b.G)), abs(int(a.B)-int(b.B)))
+}

@@ -1,0 +1,114 @@
+package layout
+
+import (
+	"encoding/binary"
+	"image"
+)
+
+const (
+	// edgeStep is the least change of brightness at a border. A dark theme's fields have 18.
+	edgeStep = 11
+	// edgeDrift is how much a straight edge's step may vary from pixel to pixel. Text varies far more.
+	edgeDrift = 28
+	// inkStep is the least change of brightness at a letter. It is above the ripple of JPEG.
+	inkStep = 40
+	// shortestEdge is the straight part of a checkbox's side.
+	shortestEdge = 6
+)
+
+// stretch is a straight edge that is being followed.
+type stretch struct{ from, to, step int }
+
+// extend adds a pixel's step to the stretch. When that begins a new one, it returns the old.
+func (s *stretch) extend(at, step int) (ended stretch) {
+	if s.to != at || abs(step-s.step) > edgeDrift || step*s.step < 0 {
+		ended, s.from = *s, at
+	}
+	s.to, s.step = at+1, step
+	return ended
+}
+
+// findEdges collects the straight edges, and returns a mask of all sharp ones. An edge lies on the
+// pixel before the change.
+func (p *Page) findEdges() (ink *image.Gray) {
+	g := p.Gray
+	w, h := g.Rect.Dx(), g.Rect.Dy()
+	ink = image.NewGray(g.Rect)
+	across := func(s stretch, y int) {
+		if s.to-s.from >= shortestEdge {
+			p.across = append(p.across, image.Rect(s.from, y, s.to, y+1))
+		}
+	}
+	down := func(s stretch, x int) {
+		if s.to-s.from >= shortestEdge {
+			p.down = append(p.down, image.Rect(x, s.from, x+1, s.to))
+		}
+	}
+	columns := make([]stretch, w)
+	word := binary.LittleEndian.Uint64
+	for y := range h - 1 {
+		row, below := g.Pix[y*w:][:w], g.Pix[(y+1)*w:][:w]
+		var along stretch
+		for x := 0; x < w-1; x++ {
+			if x&7 == 0 && x+9 <= w && word(row[x:]) == word(row[x+1:]) && word(row[x:]) == word(below[x:]) {
+				x += 7
+				continue
+			}
+			dx, dy := int(row[x+1])-int(row[x]), int(below[x])-int(row[x])
+			if abs(dy) >= edgeStep {
+				across(along.extend(x, dy), y)
+			}
+			if abs(dx) >= edgeStep {
+				down(columns[x].extend(y, dx), x)
+			}
+			if max(abs(dx), abs(dy)) >= inkStep {
+				ink.Pix[y*w+x] = 1
+			}
+		}
+		across(along, y)
+	}
+	for x, s := range columns {
+		down(s, x)
+	}
+	return ink
+}
+
+// walls lists the edges that are too long to be part of a letter.
+func (p *Page) walls() (across, down []image.Rectangle) {
+	for _, e := range p.across {
+		if e.Dx() >= p.Units(1.9) {
+			across = append(across, e)
+		}
+	}
+	for _, e := range p.down {
+		if e.Dy() >= p.Units(1.4) {
+			down = append(down, e)
+		}
+	}
+	return across, down
+}
+
+// edgeShare is the percentage of a line of pixels along which the brightness changes, across the line.
+func (p *Page) edgeShare(line image.Rectangle) int {
+	step, along, n := image.Pt(0, 1), image.Pt(1, 0), line.Dx()
+	if line.Dy() > n {
+		step, along, n = along, step, line.Dy()
+	}
+	count := 0
+	for i, at := 0, line.Min; i < n; i, at = i+1, at.Add(along) {
+		if abs(p.at(at.X+step.X, at.Y+step.Y)-p.at(at.X, at.Y)) >= edgeStep {
+			count++
+		}
+	}
+	return 100 * count / max(n, 1)
+}
+
+func fill(mask *image.Gray, r image.Rectangle, value byte) {
+	r = r.Intersect(mask.Rect)
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		row := mask.Pix[y*mask.Stride:][r.Min.X:r.Max.X]
+		for x := range row {
+			row[x] = value
+		}
+	}
+}
