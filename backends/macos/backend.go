@@ -1,0 +1,197 @@
+//go:build darwin || linux
+
+package macos
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/outline"
+	"github.com/reprise/reprise/backends/macos/internal/apple"
+)
+
+// Backend is a backend of kind Tree.
+type Backend struct {
+	Screen
+	// mu guards the fields below. An application answers one message at a time anyway.
+	mu          sync.Mutex
+	handles     *handles
+	stopObserve apple.Stop
+}
+
+// Open connects to the desktop, or says which permission is missing.
+func Open(ctx context.Context, o Options) (*Backend, error) {
+	b := &Backend{stopObserve: func() {}}
+	err := b.open(ctx, o, func(ctx context.Context) (reading, error) {
+		snapshot, err := b.read(ctx, backends.Showing)
+		return reading{Snapshot: snapshot}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.handles = newHandles(b.sys)
+	return b, nil
+}
+
+// Kind is Tree.
+func (*Backend) Kind() backends.Kind { return backends.Tree }
+
+// notifications only hasten the next reading.
+var notifications = []string{
+	"AXFocusedUIElementChanged", "AXFocusedWindowChanged", "AXValueChanged", "AXTitleChanged", "AXLayoutChanged",
+	"AXCreated", "AXUIElementDestroyed", "AXWindowCreated", "AXSheetCreated", "AXMoved", "AXResized",
+	"AXMenuOpened", "AXMenuClosed", "AXRowCountChanged", "AXSelectedRowsChanged", "AXSelectedChildrenChanged",
+}
+
+// inTree is call for work that uses the handles.
+func inTree[T any](ctx context.Context, b *Backend, work func(*apple.Scope) (T, error)) (T, error) {
+	return call(ctx, &b.Screen, func(sc *apple.Scope) (none T, err error) {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if err := errors.Join(ctx.Err(), b.ready()); err != nil {
+			return none, err
+		}
+		return work(sc)
+	})
+}
+
+func onElement[T any](ctx context.Context, b *Backend, ref backends.Ref, work func(*apple.Scope, *handle) (T, error)) (T, error) {
+	return inTree(ctx, b, func(sc *apple.Scope) (none T, err error) {
+		if h := b.handles.find(ref); h != nil {
+			return work(sc, h)
+		}
+		return none, backends.ErrGone
+	})
+}
+
+// Attach pins the process that owns a window. One with no tree can be pinned, and fails to be read.
+func (b *Backend) Attach(ctx context.Context, id backends.WindowID) error {
+	if err := b.Screen.Attach(ctx, id); err != nil {
+		return err
+	}
+	_, err := inTree(ctx, b, func(sc *apple.Scope) (struct{}, error) {
+		b.stopObserve()
+		// Electron builds its tree only when asked to, and may report failure although it does.
+		_ = sc.SetTrue(sc.Application(b.pinned()), "AXManualAccessibility")
+		if stop, err := b.sys.Observe(b.pinned(), notifications, b.serial.Stir); err == nil {
+			b.stopObserve = stop // Without notifications, changes are still found by reading.
+		}
+		return struct{}{}, nil
+	})
+	return err
+}
+
+// Close releases everything.
+func (b *Backend) Close() error {
+	err := b.Screen.Close()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.stopObserve()
+	b.handles.release(0)
+	return err
+}
+
+// Snapshot reads the application's windows and elements.
+func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (*backends.Snapshot, error) {
+	showing, err := b.Screen.Snapshot(ctx, scope)
+	if err != nil || scope == backends.Showing {
+		return showing, err
+	}
+	all, err := b.read(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	all.Serial = showing.Serial
+	return &all, nil
+}
+
+// Windows lists the windows of every application, bottom to top.
+func (b *Backend) Windows(ctx context.Context) ([]backends.Window, error) {
+	b.meetNewWindows(ctx)
+	return b.Screen.Windows(ctx)
+}
+
+// Desk says who has the keyboard, and whose window would take a click at a point.
+func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
+	b.meetNewWindows(ctx)
+	return b.Screen.Desk(ctx, at)
+}
+
+// meetNewWindows reads the tree if a window has opened since the last time, to learn what kind it is.
+// If that fails, the window keeps the kind that was guessed, and still counts as covering others.
+func (b *Backend) meetNewWindows(ctx context.Context) {
+	windows, _ := call(ctx, &b.Screen, b.own)
+	if slices.ContainsFunc(windows, func(w window) bool { return !b.survey.Load().lists(w.ID) }) {
+		b.serial.Stir()
+		_, _ = b.Serial(ctx)
+	}
+}
+
+// Record passes on the input that the window server routes to the application.
+func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
+	b.meetNewWindows(ctx)
+	return b.record(ctx, handle, b.Focused)
+}
+
+// Read reads one element afresh.
+func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
+	return onElement(ctx, b, ref, func(sc *apple.Scope, h *handle) (backends.Node, error) { return b.reread(ctx, sc, h, ref) })
+}
+
+func (b *Backend) reread(ctx context.Context, sc *apple.Scope, h *handle, ref backends.Ref) (n backends.Node, err error) {
+	was := h.node
+	switch {
+	case strings.HasSuffix(string(ref), string(cellPart)):
+		var cell *outline.Item
+		cell, err = newWalk(ctx, sc, b.handles).cell(h.element, was.Index)
+		n = cell.Node
+	case strings.HasSuffix(string(ref), string(textPart)):
+		was.Role = backends.RoleTextbox
+		fallthrough
+	default:
+		if was.Role == backends.RoleCell {
+			was = backends.Node{Window: was.Window}
+		}
+		var el *element
+		if el, err = describe(sc, h.element, was.Role); err != nil {
+			return n, err
+		}
+		if n = el.node; n.Role == backends.RoleTable {
+			n.Rows, err = sc.Count(h.element, "AXRows")
+		}
+	}
+	if n.Role == backends.RoleHeader {
+		n.Index = was.Index
+	}
+	n.Ref, n.Window, n.State = ref, was.Window, n.State|was.State&backends.Expandable
+	return n, err
+}
+
+// Focused reads the element that takes the keys.
+func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
+	return inTree(ctx, b, func(sc *apple.Scope) (backends.Node, error) {
+		focus, err := sc.Attribute(sc.Application(b.pinned()), "AXFocusedUIElement")
+		if err != nil {
+			return backends.Node{}, err
+		}
+		if focus.Element() == 0 {
+			return backends.Node{}, backends.ErrGone
+		}
+		ref := b.handles.of(focus.Element())
+		h := b.handles.find(ref)
+		if role, err := sc.Attribute(h.element, "AXRole"); err == nil && role.Text() == "AXComboBox" {
+			ref += textPart
+		}
+		n, err := b.reread(ctx, sc, h, ref)
+		if err == nil && n.Window == 0 {
+			var windows []window
+			windows, err = b.own(sc)
+			n.Window = b.front(sc, windows).ID
+		}
+		return n, err
+	})
+}

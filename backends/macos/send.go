@@ -1,0 +1,119 @@
+//go:build darwin || linux
+
+package macos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/macos/internal/apple"
+)
+
+// Send posts input, and returns once the window server has passed it on.
+func (s *Screen) Send(ctx context.Context, in backends.Input) error {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	gestures, err := call(ctx, s, func(sc *apple.Scope) ([][]apple.Event, error) {
+		if !sc.Allowed(apple.Posting) { // Without it, events vanish and nothing says so.
+			return nil, errors.New("the permission to send input was withdrawn")
+		}
+		return plan(sc, in)
+	})
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return backends.Unsent(err)
+	}
+	defer s.serial.Stir()
+	var last int64
+	// Posting takes microseconds and waits for nobody, so a gesture is never cut short.
+	err = s.do(context.WithoutCancel(ctx), func(sc *apple.Scope) error {
+		for _, gesture := range gestures {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if last, err = s.echo.post(sc, gesture...); err != nil {
+				return err
+			}
+		}
+		switch in.(type) {
+		case backends.Text, backends.Chord:
+			// A password field hides keys from the tap, so a move to where the mouse is follows them.
+			last, err = s.echo.post(sc, apple.Event{Type: apple.Moved, At: sc.Pointer()})
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.echo.await(ctx, last)
+}
+
+// plan turns input into gestures, each of which leaves every key and button up.
+func plan(sc *apple.Scope, in backends.Input) ([][]apple.Event, error) {
+	switch in := in.(type) {
+	case backends.Click:
+		return [][]apple.Event{click(in)}, nil
+	case backends.Drag:
+		return [][]apple.Event{drag(in)}, nil
+	case backends.Scroll:
+		return [][]apple.Event{{{Type: apple.Moved, At: in.At}, {Type: apple.Wheel, At: in.At, Up: -in.DY, Left: -in.DX}}}, nil
+	case backends.Chord:
+		s, ok := readLayout(sc).shortcut(in.Key)
+		if !ok {
+			return nil, fmt.Errorf("the keyboard layout has no key %q", in.Key)
+		}
+		s.mods |= in.Mods
+		return [][]apple.Event{s.events("")}, nil
+	case backends.Text:
+		return typing(readLayout(sc), string(in))
+	}
+	return nil, fmt.Errorf("%T is not a kind of input", in)
+}
+
+// typing sends each character as the text of its own key event, which no layout or lock key changes.
+// The key is the layout's own where it has one, for applications that go by keys.
+func typing(l *layout, text string) ([][]apple.Event, error) {
+	if strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text) {
+		return nil, errors.New("text to type must be UTF-8 with no control characters")
+	}
+	var gestures [][]apple.Event
+	for _, r := range text {
+		s, _ := l.typing(r)
+		gestures = append(gestures, s.events(string(r)))
+	}
+	return gestures, nil
+}
+
+// presses are the events of each button, down and up.
+var presses = map[backends.Button][2]apple.EventType{
+	backends.Left:   {apple.LeftDown, apple.LeftUp},
+	backends.Right:  {apple.RightDown, apple.RightUp},
+	backends.Middle: {apple.OtherDown, apple.OtherUp},
+}
+
+func click(c backends.Click) []apple.Event {
+	events := []apple.Event{{Type: apple.Moved, At: c.At}}
+	for n := 1; n == 1 || n == 2 && c.Double; n++ {
+		for _, kind := range presses[c.Button] {
+			events = append(events, apple.Event{Type: kind, At: c.At, Button: c.Button, Clicks: n})
+		}
+	}
+	return events
+}
+
+func drag(d backends.Drag) []apple.Event {
+	const steps = 10 // AppKit begins a drag only after several moves.
+	events := []apple.Event{{Type: apple.Moved, At: d.From}, {Type: apple.LeftDown, At: d.From, Clicks: 1}}
+	for i := 1; i <= steps; i++ {
+		at := backends.Point{X: d.From.X + (d.To.X-d.From.X)*i/steps, Y: d.From.Y + (d.To.Y-d.From.Y)*i/steps}
+		events = append(events, apple.Event{Type: apple.LeftDragged, At: at, Clicks: 1})
+	}
+	return append(events, apple.Event{Type: apple.LeftUp, At: d.To, Clicks: 1})
+}
