@@ -18,10 +18,11 @@ type Backend string
 const (
 	Auto  Backend = "auto" // this machine's element tree
 	Linux Backend = "linux"
+	MacOS Backend = "macos"
 )
 
 // Backends lists every backend that a flow may name.
-var Backends = []Backend{Auto, Linux}
+var Backends = []Backend{Auto, Linux, MacOS}
 
 // Flow is the content of flow.yaml.
 type Flow struct {

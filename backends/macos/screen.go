@@ -39,6 +39,7 @@ const answerLimit = 2 * time.Second
 
 // Screen is a backend of kind Pixels.
 type Screen struct {
+	backends.Treeless
 	sys *apple.System
 	// work is held for reading by each call into the frameworks, which may outlast its caller.
 	work   sync.RWMutex
@@ -153,21 +154,3 @@ func (s *Screen) Close() error {
 	s.camera.Close(s.sys)
 	return nil
 }
-
-// Read fails with ErrNoTree.
-func (*Screen) Read(context.Context, backends.Ref) (backends.Node, error) {
-	return backends.Node{}, backends.ErrNoTree
-}
-
-// Focused fails with ErrNoTree.
-func (*Screen) Focused(context.Context) (backends.Node, error) {
-	return backends.Node{}, backends.ErrNoTree
-}
-
-// Column fails with ErrNoTree.
-func (*Screen) Column(context.Context, backends.Ref, int) ([]string, error) {
-	return nil, backends.ErrNoTree
-}
-
-// Reveal fails with ErrNoTree.
-func (*Screen) Reveal(context.Context, backends.Ref, int) error { return backends.ErrNoTree }

@@ -12,6 +12,9 @@ import (
 
 // Open opens a flow's backend. It is not yet attached.
 func Open(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
+	if flow.Backend == bundles.MacOS {
+		return openMac(ctx)
+	}
 	switch flow.Backend {
 	case "", bundles.Auto, native:
 		return openNative(ctx)
