@@ -88,12 +88,17 @@ func (o Office) File(ctx context.Context, p *Proposal, run string) (*Proposal, e
 // Approve writes a fix into its bundle, where it is a canary for its first runs. Shown is the
 // proposal as the person saw it: if the fix has changed since, nothing is approved.
 func (o Office) Approve(ctx context.Context, shown *Proposal, by string) (*Proposal, error) {
+	return o.approve(ctx, shown, by, Pending, Rejected)
+}
+
+// approve takes a proposal only from one of the given states.
+func (o Office) approve(ctx context.Context, shown *Proposal, by string, from ...State) (*Proposal, error) {
 	stale := errors.New("the bundle was edited after this fix was proposed, so it no longer applies; run the task again for a new one")
 	p, err := o.update(ctx, shown.ID, func(p *Proposal) error {
 		switch {
 		case p.State == Unbanded:
 			return errors.New("the new click has no identity band; teach one in `reprise review`")
-		case p.State != Pending && p.State != Rejected:
+		case !slices.Contains(from, p.State):
 			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
 		case p.After != shown.After:
 			return errors.New("the fix has changed since it was shown; look at it again")

@@ -62,8 +62,17 @@ func (s *session) review(ctx context.Context, result *replay.Result) (*repair.Pr
 		return nil, err
 	}
 	s.record.Repair = proposal.ID
+	proposal, unused, err := s.office().ApplyPolicy(ctx, repair.PoliciesIn(s.Home), proposal, s.job.Profile)
+	if err != nil {
+		unused = []string{fmt.Sprintf("No policy was used: %s.", err)}
+	}
+	for _, why := range unused {
+		result.Written += " " + why
+	}
 	advice := fmt.Sprintf("Proposed fix %s: %s. Run `reprise review` to decide.", proposal.ID, proposal.Summary())
 	switch proposal.State {
+	case repair.Canary:
+		advice = fmt.Sprintf("Fix %s was applied under %s. Run it again.", proposal.ID, proposal.Decisions[len(proposal.Decisions)-1].By)
 	case repair.Rejected:
 		advice = fmt.Sprintf("The fix for this, %s, was rejected. Edit the flow, or record the task again.", proposal.ID)
 	case repair.Unbanded:
