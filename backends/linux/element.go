@@ -28,11 +28,12 @@ type place struct {
 	depth  int
 	parent backends.Role
 	hidden bool
+	paged  bool // in a viewport of GTK's, where what is out of view has no place
 	alone  bool // its children are not wanted
 }
 
 func (p place) inside(e *element) place {
-	return place{depth: p.depth + 1, parent: e.Role, hidden: e.Is(backends.Hidden)}
+	return place{depth: p.depth + 1, parent: e.Role, hidden: e.Is(backends.Hidden), paged: p.paged && e.Role != backends.RoleMenu || e.native == nativeViewport}
 }
 
 // walk reads an element and its descendants. It gives nil for one that is out of scope.
@@ -62,7 +63,9 @@ func (r *reader) walk(o object, at place) *element {
 	}
 	// Depth costs a round trip for each level, so the children do not wait for the other facts.
 	e.Bounds = r.rect(facts.extents)
-	if at.hidden || !r.drawn(e) {
+	if !at.hidden && r.outOfView(e, at, get[box](r, facts.extents)) {
+		e.State |= backends.Offscreen
+	} else if at.hidden || !r.drawn(e) {
 		if !r.hidden {
 			return nil
 		}
@@ -93,6 +96,8 @@ func (r *reader) mayHold(e *element, at place) bool {
 		return false
 	case backends.RoleMenu, backends.RoleMenuItem:
 		return r.hidden || r.popups || at.depth == 0
+	case backends.RoleButton:
+		return r.hidden || !e.state.has(isExpandable) || e.state.has(isExpanded)
 	case backends.RoleTab:
 		return r.hidden || e.state.has(isSelected)
 	}
@@ -108,13 +113,22 @@ func (r *reader) rect(a *answer) backends.Rect {
 	return backends.Rect{X: int(b.X), Y: int(b.Y), W: int(b.W), H: int(b.H)}
 }
 
-// drawn reports whether an element is on a current page. One that is scrolled out of view is not
-// showing, but has a place. GTK gives a tab whose label is turned off no size.
+// drawn reports whether an element has a place on a current page. GTK gives a tab whose label is turned off no size.
 func (r *reader) drawn(e *element) bool {
 	if e.Role == backends.RoleTab && e.state.has(isSelected) {
 		return true
 	}
 	return e.state.has(isShowing|isVisible) && !e.Bounds.Empty()
+}
+
+// outOfView recognises what GTK has scrolled away: it is visible and has a size, but no place. So is
+// a viewport that merely lies low in its parent, by a fault of GTK's.
+func (r *reader) outOfView(e *element, at place, b box) bool {
+	if e.native == nativeScrollBar || e.Role == backends.RoleMenu && at.parent != backends.RoleMenuBar ||
+		at.parent == backends.RoleToolbar || at.parent == backends.RoleTabList && !e.state.has(isSelected) {
+		return false // these also lack a place when their container has put them away
+	}
+	return r.gtk3 && (at.paged || e.native == nativeViewport) && e.Bounds.Empty() && e.state.has(isVisible) && b.W > 1 && b.H > 1
 }
 
 // facts are the answers that describe one element.

@@ -29,8 +29,14 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 	before, known := app.seen[ref]
 	scale, scaleKnown := app.scale, app.seen != nil
 	app.mu.Unlock()
-	if !scaleKnown || known && (made != "" || needsContext(before)) {
-		return b.readInContext(ctx, ref, func() (backends.Node, error) { return b.read(ctx, app, ref) }, !scaleKnown)
+	if !scaleKnown {
+		if _, err := b.Snapshot(ctx, backends.Showing); err != nil {
+			return backends.Node{}, err
+		}
+		return b.read(ctx, app, ref)
+	}
+	if made != "" || known && needsContext(before) {
+		return b.readInContext(ctx, ref)
 	}
 	r := app.reader(ctx)
 	r.hidden = true
@@ -40,6 +46,12 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 	}
 	if err := r.failure(); err != nil || e == nil {
 		return backends.Node{}, errors.Join(app.hear(ctx), err, goneUnless(err))
+	}
+	if known && e.Bounds.Empty() { // only its surroundings say whether it is hidden or scrolled away
+		if n, err := b.readInContext(ctx, ref); !errors.Is(err, backends.ErrGone) {
+			return n, err
+		}
+		e.State = e.State&^backends.Offscreen | backends.Hidden
 	}
 	windows, err := b.Screen.Snapshot(ctx, backends.Showing)
 	if err != nil {
@@ -77,7 +89,7 @@ func needsContext(n backends.Node) bool {
 	return n.Parent < 0
 }
 
-func (b *Backend) readInContext(ctx context.Context, ref backends.Ref, otherwise func() (backends.Node, error), retry bool) (backends.Node, error) {
+func (b *Backend) readInContext(ctx context.Context, ref backends.Ref) (backends.Node, error) {
 	snapshot, err := b.Snapshot(ctx, backends.Showing)
 	if err != nil {
 		return backends.Node{}, err
@@ -86,9 +98,6 @@ func (b *Backend) readInContext(ctx context.Context, ref backends.Ref, otherwise
 		n := snapshot.Nodes[i]
 		n.Parent = -1
 		return n, nil
-	}
-	if retry {
-		return otherwise()
 	}
 	return backends.Node{}, backends.ErrGone
 }

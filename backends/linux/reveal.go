@@ -7,21 +7,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/godbus/dbus/v5"
-
 	"github.com/reprise/reprise/backends"
 )
 
 const (
 	// revealTries allows for nested scrolling areas, and for rows whose heights are found as they show.
 	revealTries = 24
-	// One notch of the wheel moves Qt's tables by three rows, and its pages by 60 pixels.
-	rowsPerNotch   = 3
-	pixelsPerNotch = 60
-	maxNotches     = 2000
 )
-
-var setValue = &question{method: "org.freedesktop.DBus.Properties.Set"}
 
 // move is a scroll that brings something nearer to view.
 type move struct {
@@ -45,6 +37,12 @@ func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
 		if i < 0 {
 			return fmt.Errorf("scroll into view: %w", backends.ErrGone)
 		}
+		if area, lost := placeless(s, i); lost >= 0 {
+			if err := b.sweep(ctx, s, area, s.Nodes[lost].Ref); err != nil {
+				return fmt.Errorf("scroll into view: %w", err)
+			}
+			continue
+		}
 		m, err := nextMove(s, i, row)
 		if err != nil || m == (move{}) {
 			return err
@@ -53,7 +51,7 @@ func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
 		if m == last && m.rows == 0 && !s.Visible(i).Empty() {
 			return nil
 		}
-		if err := b.scroll(ctx, s, m); err != nil {
+		if _, err := b.scroll(ctx, s, m); err != nil {
 			return fmt.Errorf("scroll into view: %w", err)
 		}
 		last = m
@@ -124,71 +122,48 @@ func shortfall(start, size, viewStart, viewSize int) int {
 	return start + size/2 - middle
 }
 
-func (b *Backend) scroll(ctx context.Context, s *backends.Snapshot, m move) error {
-	app, err := b.current(ctx)
-	if err != nil {
-		return err
-	}
-	bar, ok := scrollBar(ctx, app, s, m)
-	if !ok {
-		return b.turnWheel(ctx, s, m)
-	}
-	r := app.reader(ctx)
-	at, low, high := now[float64](r, bar, value), now[float64](r, bar, minimumValue), now[float64](r, bar, maximumValue)
-	app.mu.Lock()
-	at += float64(m.pixels) / app.scale
-	app.mu.Unlock()
-	if m.rows != 0 {
-		at += (high - low) * float64(m.rows) / float64(m.spare)
-	}
-	get[any](r, r.call(bar, query{question: setValue}, "org.a11y.atspi.Value", "CurrentValue", dbus.MakeVariant(min(max(at, low), high))))
-	b.Bump()
-	return r.failure()
-}
-
-// scrollBar finds the bar of the area that scrolls. GTK's table has it in the pane around it.
-func scrollBar(ctx context.Context, app *application, s *backends.Snapshot, m move) (bar object, ok bool) {
-	area := &s.Nodes[m.area]
-	if area.Role == backends.RoleTable && area.Parent >= 0 {
-		area = &s.Nodes[area.Parent]
-	}
-	pane, _, _ := parseRef(area.Ref)
-	if area.Role != backends.RoleScroll || !app.gtk3 {
-		return bar, false
-	}
-	r := app.reader(ctx)
-	for _, o := range now[[]object](r, pane, children) {
-		if nativeRole(now[uint32](r, o, role)) == nativeScrollBar && r.state(r.ask(o, state)).has(isVertical) != m.horizontal {
-			bar = o
+// placeless finds the outermost of an element and its ancestors that is scrolled away with no known
+// place, or -1, and the area that scrolls it.
+func placeless(s *backends.Snapshot, i int) (area, lost int) {
+	area, lost = -1, -1
+	for ; i >= 0; i = s.Nodes[i].Parent {
+		if n := &s.Nodes[i]; n.Is(backends.Offscreen) && n.Bounds.Empty() {
+			area, lost = -1, i
+		} else if lost >= 0 && area < 0 && n.Role == backends.RoleScroll {
+			area = i
 		}
 	}
-	return bar, r.failure() == nil && !bar.null()
+	return area, lost
 }
 
-func (b *Backend) turnWheel(ctx context.Context, s *backends.Snapshot, m move) error {
-	at, ok := quietSpot(s, m.area)
-	desk, err := b.Desk(ctx, at)
-	if err != nil {
-		return err
+// sweep pages through an area, down each strip from the left, until an element has a place.
+func (b *Backend) sweep(ctx context.Context, s *backends.Snapshot, area int, ref backends.Ref) error {
+	if area < 0 {
+		return errors.New("the element is in nothing that scrolls")
 	}
-	if !ok || desk.Top.ID != s.Nodes[m.area].Window {
-		return errors.New("the area to scroll is covered")
+	const toStart = -1 << 24
+	view := s.Nodes[area].Bounds
+	// scroll moves the area, and says whether the sweep should go on that way.
+	var found bool
+	var err error
+	scroll := func(pixels int, horizontal bool) (moved bool) {
+		if found || err != nil {
+			return false
+		}
+		if moved, err = b.scroll(ctx, s, move{area: area, pixels: pixels, horizontal: horizontal}); moved && err == nil {
+			var n backends.Node
+			n, err = b.Read(ctx, ref)
+			found = !n.Bounds.Empty()
+		}
+		return moved
 	}
-	notches := min(max(m.rows/rowsPerNotch+m.pixels/pixelsPerNotch, -maxNotches), maxNotches)
-	if notches == 0 {
-		notches = min(max(m.rows+m.pixels, -1), 1)
+	scroll(toStart, true)
+	for more := true; more; more = scroll(view.W*3/4, true) {
+		for scroll(toStart, false); scroll(view.H*3/4, false); {
+		}
 	}
-	if m.horizontal {
-		return b.Send(ctx, backends.Scroll{At: at, DX: notches})
+	if err == nil && !found {
+		return errors.New("the element is nowhere in the area that scrolls")
 	}
-	return b.Send(ctx, backends.Scroll{At: at, DY: notches})
-}
-
-// quietSpot finds where the wheel can only scroll. Over a combo box or a spin box it changes the
-// value, so a page is scrolled by its scroll bar.
-func quietSpot(s *backends.Snapshot, area int) (backends.Point, bool) {
-	if s.Nodes[area].Role == backends.RoleTable {
-		return s.Visible(area).Center(), !s.Visible(area).Empty()
-	}
-	return backends.Point{}, false
+	return err
 }

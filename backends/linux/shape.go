@@ -20,6 +20,11 @@ func (r *reader) shape(e *element, at place) {
 		if len(e.kids) > 0 {
 			e.State |= backends.Expandable | expandedIf(e.kids[0])
 		}
+	case e.native == nativeViewport && e.Is(backends.Offscreen):
+		e.State &^= backends.Offscreen
+		for _, kid := range e.kids {
+			e.Bounds = e.Bounds.Union(kid.Bounds)
+		}
 	case e.Role == backends.RoleCombobox:
 		shapeCombobox(e)
 	case e.native == nativeToggle && e.state.has(isExpandable):
