@@ -16,13 +16,14 @@ type Backend string
 
 // The backends.
 const (
-	Auto  Backend = "auto" // this machine's element tree
-	Linux Backend = "linux"
-	MacOS Backend = "macos"
+	Auto    Backend = "auto" // this machine's element tree
+	Linux   Backend = "linux"
+	MacOS   Backend = "macos"
+	Windows Backend = "windows"
 )
 
 // Backends lists every backend that a flow may name.
-var Backends = []Backend{Auto, Linux, MacOS}
+var Backends = []Backend{Auto, Linux, MacOS, Windows}
 
 // Flow is the content of flow.yaml.
 type Flow struct {

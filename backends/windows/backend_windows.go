@@ -1,0 +1,144 @@
+package windows
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/watch"
+	"github.com/reprise/reprise/backends/windows/internal/uia"
+	"github.com/reprise/reprise/backends/windows/internal/win32"
+)
+
+// Backend is a Screen with UI Automation's element tree.
+type Backend struct {
+	*Screen
+	client *uia.Client
+	tree   *watch.Watcher[*backends.Snapshot]
+}
+
+var _ backends.Backend = (*Backend)(nil)
+
+// Open connects to the desktop of this session and to UI Automation.
+func Open(ctx context.Context) (*Backend, error) {
+	screen, err := OpenScreen(ctx)
+	if err != nil {
+		return nil, err
+	}
+	client, err := uia.Open()
+	if err != nil {
+		return nil, errors.Join(err, screen.Close())
+	}
+	b := &Backend{Screen: screen, client: client}
+	b.tree = watch.New(
+		func(ctx context.Context) (*backends.Snapshot, error) { return b.read(ctx, backends.Showing) },
+		func(a, b *backends.Snapshot) bool {
+			return slices.Equal(a.Windows, b.Windows) && slices.Equal(a.Nodes, b.Nodes)
+		})
+	screen.stir = func() {
+		screen.picture.Stir()
+		b.tree.Stir()
+	}
+	return b, nil
+}
+
+// Kind is Tree.
+func (*Backend) Kind() backends.Kind { return backends.Tree }
+
+// Close releases the application's elements.
+func (b *Backend) Close() error {
+	b.client.Close()
+	return b.Screen.Close()
+}
+
+// rereads is how often a read starts again because windows or elements came or went during it.
+const rereads = 5
+
+var errUnsteady = errors.New("the application's windows keep opening and closing")
+
+func (b *Backend) read(ctx context.Context, scope backends.Scope) (*backends.Snapshot, error) {
+	for try := 1; ; try++ {
+		windows, err := b.own(ctx)
+		if err != nil {
+			return nil, err
+		}
+		snapshot, err := b.client.Snapshot(ctx, windows, scope)
+		after, closed := b.own(ctx)
+		if closed != nil {
+			return nil, closed
+		}
+		if !slices.EqualFunc(windows, after, func(a, b backends.Window) bool { return a.ID == b.ID }) {
+			err = errUnsteady
+		} else if !errors.Is(err, backends.ErrGone) {
+			return snapshot, err
+		}
+		if try == rereads {
+			return nil, err
+		}
+	}
+}
+
+// Snapshot reads the application's windows and elements.
+func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (*backends.Snapshot, error) {
+	snapshot, serial, err := b.tree.Current(ctx)
+	if err == nil && scope != backends.Showing {
+		snapshot, err = b.read(ctx, scope)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &backends.Snapshot{Serial: serial, Windows: slices.Clone(snapshot.Windows), Nodes: slices.Clone(snapshot.Nodes)}, nil
+}
+
+// Serial reads the tree to tell, since many applications announce only some of their changes.
+func (b *Backend) Serial(ctx context.Context) (uint64, error) { return b.tree.Serial(ctx) }
+
+// Wait returns as soon as the serial exceeds after.
+func (b *Backend) Wait(ctx context.Context, after uint64) error { return b.tree.Wait(ctx, after) }
+
+// blame replaces the error of a read with ErrClosed when that is its cause.
+func (b *Backend) blame(ctx context.Context, err error) error {
+	if _, cause := b.pinned(ctx); err != nil && cause != nil {
+		return cause
+	}
+	return err
+}
+
+// Read reads one element afresh.
+func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
+	n, err := b.client.Read(ctx, ref)
+	return n, b.blame(ctx, err)
+}
+
+// Focused reads the element that takes the keys.
+func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
+	front := win32.Foreground()
+	if !b.app.Load().has(front) {
+		return backends.Node{}, b.blame(ctx, backends.ErrGone)
+	}
+	n, err := b.client.Focused(ctx, backends.WindowID(front))
+	return n, b.blame(ctx, err)
+}
+
+// Column returns the text in one column for every row of a table or list.
+func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) ([]string, error) {
+	defer b.stir() // Making a virtual row can scroll.
+	texts, err := b.client.Column(ctx, table, column)
+	return texts, b.blame(ctx, err)
+}
+
+// Reveal scrolls an element, or a table's row, into view.
+func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
+	defer b.stir()
+	return b.blame(ctx, b.client.Reveal(ctx, ref, row))
+}
+
+// Desk adds the element at the point, since newer toolkits draw overlays within a window.
+func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
+	desk, err := b.Screen.Desk(ctx, at)
+	if err == nil && desk.Top.Ours && win32.Window(desk.Top.ID).Ask(win32.WM_NULL, 0, 0, busy) {
+		desk.Cover, err = b.client.At(ctx, at)
+	}
+	return desk, err
+}

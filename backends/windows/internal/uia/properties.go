@@ -1,0 +1,131 @@
+package uia
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// Cache gives the properties that came with an element. One that the element lacks has UI Automation's default.
+type Cache interface {
+	Text(property int) string
+	Flag(property int) bool
+	Int(property int) int
+	Float(property int) float64
+	Ints(property int) []int32
+	Floats(property int) []float64
+	// NameOf reads the name of the element that a property points to.
+	NameOf(property int) string
+}
+
+// Properties lists what Decode reads.
+var Properties = []int{
+	UIA_RuntimeIdPropertyId, UIA_BoundingRectanglePropertyId, UIA_ControlTypePropertyId, UIA_NamePropertyId,
+	UIA_HasKeyboardFocusPropertyId, UIA_IsEnabledPropertyId, UIA_AutomationIdPropertyId, UIA_HelpTextPropertyId,
+	UIA_LabeledByPropertyId, UIA_IsPasswordPropertyId, UIA_NativeWindowHandlePropertyId, UIA_IsOffscreenPropertyId,
+	UIA_IsRequiredForFormPropertyId, UIA_IsGridItemPatternAvailablePropertyId, UIA_IsGridPatternAvailablePropertyId,
+	UIA_IsScrollPatternAvailablePropertyId, UIA_IsValuePatternAvailablePropertyId, UIA_ValueValuePropertyId,
+	UIA_ValueIsReadOnlyPropertyId, UIA_ScrollVerticalScrollPercentPropertyId, UIA_ScrollVerticalViewSizePropertyId,
+	UIA_GridRowCountPropertyId, UIA_GridColumnCountPropertyId, UIA_GridItemRowPropertyId, UIA_GridItemColumnPropertyId,
+	UIA_ExpandCollapseExpandCollapseStatePropertyId, UIA_WindowIsModalPropertyId, UIA_SelectionItemIsSelectedPropertyId,
+	UIA_ToggleToggleStatePropertyId, UIA_LegacyIAccessibleValuePropertyId, UIA_LegacyIAccessibleStatePropertyId,
+	UIA_AriaPropertiesPropertyId, UIA_IsItemContainerPatternAvailablePropertyId,
+	UIA_PositionInSetPropertyId, UIA_SizeOfSetPropertyId, UIA_HeadingLevelPropertyId, UIA_IsDialogPropertyId,
+}
+
+// CellProperties lists what DecodeCell reads.
+var CellProperties = []int{UIA_NamePropertyId, UIA_IsValuePatternAvailablePropertyId, UIA_ValueValuePropertyId, UIA_GridItemRowPropertyId}
+
+// Recent reports whether early releases of Windows 10 lack a property.
+func Recent(property int) bool { return property >= UIA_PositionInSetPropertyId }
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// DecodeCell reads no more than a cell's text and row.
+func DecodeCell(c Cache) *Element {
+	e := &Element{Name: c.Text(UIA_NamePropertyId), Row: c.Int(UIA_GridItemRowPropertyId)}
+	if e.HasValue = c.Flag(UIA_IsValuePatternAvailablePropertyId); e.HasValue {
+		e.Value = lineBreaks.Replace(c.Text(UIA_ValueValuePropertyId))
+	}
+	return e
+}
+
+// Decode reads an element, without its children.
+func Decode(c Cache) *Element {
+	e := DecodeCell(c)
+	for _, part := range c.Ints(UIA_RuntimeIdPropertyId) {
+		e.ID += "." + strconv.FormatUint(uint64(uint32(part)), 16)
+	}
+	e.Type, e.Handle = c.Int(UIA_ControlTypePropertyId), uintptr(c.Int(UIA_NativeWindowHandlePropertyId))
+	e.AutomationID = c.Text(UIA_AutomationIdPropertyId)
+	e.Heading, e.Dialog = c.Int(UIA_HeadingLevelPropertyId) > HeadingLevel_None, c.Flag(UIA_IsDialogPropertyId)
+	e.Bounds, e.State = bounds(c.Floats(UIA_BoundingRectanglePropertyId)), states(c)
+	if e.Name == "" {
+		e.Help, e.Label = c.Text(UIA_HelpTextPropertyId), c.NameOf(UIA_LabeledByPropertyId)
+	}
+	if e.Scrolls = c.Flag(UIA_IsScrollPatternAvailablePropertyId); e.Scrolls {
+		e.Scrolled, e.View = c.Float(UIA_ScrollVerticalScrollPercentPropertyId), c.Float(UIA_ScrollVerticalViewSizePropertyId)
+	}
+	if e.Grid = c.Flag(UIA_IsGridPatternAvailablePropertyId); e.Grid {
+		e.Rows, e.Columns = max(c.Int(UIA_GridRowCountPropertyId), 0), c.Int(UIA_GridColumnCountPropertyId)
+	}
+	if e.InGrid = c.Flag(UIA_IsGridItemPatternAvailablePropertyId); e.InGrid {
+		e.Column = c.Int(UIA_GridItemColumnPropertyId)
+	}
+	e.Virtual = c.Flag(UIA_IsItemContainerPatternAvailablePropertyId)
+	e.Position, e.SetSize = c.Int(UIA_PositionInSetPropertyId), c.Int(UIA_SizeOfSetPropertyId)
+	e.decodeField(c)
+	return e
+}
+
+// decodeField reads what only text boxes and drop-down lists have. Older ones offer no value pattern.
+func (e *Element) decodeField(c Cache) {
+	if !e.Is(UIA_EditControlTypeId, UIA_DocumentControlTypeId, UIA_SpinnerControlTypeId, UIA_ComboBoxControlTypeId) {
+		return
+	}
+	readOnly := c.Flag(UIA_ValueIsReadOnlyPropertyId)
+	if !e.HasValue {
+		e.Value = lineBreaks.Replace(c.Text(UIA_LegacyIAccessibleValuePropertyId))
+		readOnly = c.Int(UIA_LegacyIAccessibleStatePropertyId)&STATE_SYSTEM_READONLY != 0 || !e.Is(UIA_EditControlTypeId) && e.Handle == 0
+	}
+	if e.Has(backends.Secret) {
+		e.Value = ""
+	}
+	if !readOnly && !e.Is(UIA_ComboBoxControlTypeId) {
+		e.State |= backends.Editable
+	}
+	if e.Is(UIA_DocumentControlTypeId) || strings.Contains(e.Value, "\n") || strings.Contains(c.Text(UIA_AriaPropertiesPropertyId), "multiline=true") {
+		e.State |= backends.Multiline
+	}
+}
+
+func states(c Cache) (all backends.State) {
+	set := func(s backends.State, on bool) {
+		if on {
+			all |= s
+		}
+	}
+	expansion := c.Int(UIA_ExpandCollapseExpandCollapseStatePropertyId)
+	set(backends.Expandable, expansion != ExpandCollapseState_LeafNode)
+	set(backends.Expanded, expansion != ExpandCollapseState_LeafNode && expansion != ExpandCollapseState_Collapsed)
+	set(backends.Disabled, !c.Flag(UIA_IsEnabledPropertyId))
+	set(backends.Focused, c.Flag(UIA_HasKeyboardFocusPropertyId))
+	set(backends.Secret, c.Flag(UIA_IsPasswordPropertyId))
+	set(backends.Checked, c.Int(UIA_ToggleToggleStatePropertyId) == ToggleState_On)
+	set(backends.Selected, c.Flag(UIA_SelectionItemIsSelectedPropertyId))
+	set(backends.Modal, c.Flag(UIA_WindowIsModalPropertyId))
+	set(backends.Required, c.Flag(UIA_IsRequiredForFormPropertyId))
+	set(backends.Offscreen, c.Flag(UIA_IsOffscreenPropertyId))
+	return all
+}
+
+// bounds reads left, top, width and height. Providers give an empty rectangle as nothing, zeros or infinities.
+func bounds(r []float64) backends.Rect {
+	if len(r) != 4 || !(r[2] > 0 && r[3] > 0) || math.IsInf(r[0]+r[1]+r[2]+r[3], 0) {
+		return backends.Rect{}
+	}
+	whole := func(v float64) int { return int(math.Round(v)) }
+	return backends.Rect{X: whole(r[0]), Y: whole(r[1]), W: whole(r[2]), H: whole(r[3])}
+}

@@ -1,0 +1,96 @@
+package windows
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/windows/internal/input"
+	"github.com/reprise/reprise/backends/windows/internal/win32"
+)
+
+// dragSteps is enough moves for a toolkit to notice that a drag has begun before it ends.
+const dragSteps = 8
+
+// moveTo confirms that the pointer has arrived. An absolute move can miss where monitors differ in
+// scale, and none reaches a gap between monitors or leaves a window that has confined the pointer.
+func (s *sender) moveTo(p backends.Point) error {
+	screen := win32.Screen()
+	if !screen.Contains(p) {
+		return fmt.Errorf("the point %d,%d lies off the screen", p.X, p.Y)
+	}
+	s.aim.Store(&p)
+	if err := s.deliver(win32.WindowAt(p), input.Move(p, screen)); err != nil {
+		return err
+	}
+	if win32.Pointer() != p {
+		win32.PlacePointer(p)
+	}
+	if !await(s.ctx, busy, func() bool { return win32.Pointer() == p }) {
+		return errors.Join(fmt.Errorf("the pointer cannot be moved to %d,%d", p.X, p.Y), s.ctx.Err())
+	}
+	return nil
+}
+
+// approach moves to a point where a button is to be pressed. Windows takes two presses a few pixels
+// apart for a double click, so it lets that time pass first.
+func (s *sender) approach(p backends.Point) error {
+	w, h := win32.Metric(win32.SM_CXDOUBLECLK), win32.Metric(win32.SM_CYDOUBLECLK)
+	if near := (backends.Rect{X: p.X - w, Y: p.Y - h, W: 2 * w, H: 2 * h}); near.Contains(s.click) && s.click != p {
+		limit := win32.DoubleClickTime() * 11 / 10
+		await(s.ctx, limit, func() bool { return time.Since(s.clickAt) > limit })
+	}
+	err := s.moveTo(p)
+	s.click, s.clickAt = p, time.Now()
+	return err
+}
+
+func button(b backends.Button) (down, up win32.INPUT) {
+	return input.Button(b, win32.Metric(win32.SM_SWAPBUTTON) != 0)
+}
+
+func (s *sender) clickOn(c backends.Click) error {
+	if err := s.approach(c.At); err != nil {
+		return err
+	}
+	down, up := button(c.Button)
+	if c.Double {
+		return s.deliver(win32.WindowAt(c.At), down, up, down, up)
+	}
+	return s.deliver(win32.WindowAt(c.At), down, up)
+}
+
+func (s *sender) drag(d backends.Drag) error {
+	screen := win32.Screen()
+	if !screen.Contains(d.To) {
+		return fmt.Errorf("the point %d,%d lies off the screen", d.To.X, d.To.Y)
+	}
+	down, up := button(backends.Left)
+	err := s.approach(d.From)
+	source := win32.WindowAt(d.From)
+	if err == nil {
+		err = s.deliver(source, down)
+	}
+	for i := 1; i < dragSteps && err == nil; i++ {
+		between := backends.Point{X: d.From.X + (d.To.X-d.From.X)*i/dragSteps, Y: d.From.Y + (d.To.Y-d.From.Y)*i/dragSteps}
+		err = s.deliver(source, input.Move(between, screen))
+	}
+	if err == nil {
+		err = s.moveTo(d.To)
+	}
+	if err != nil {
+		return err
+	}
+	return s.deliver(source, up)
+}
+
+func (s *sender) scroll(in backends.Scroll) error {
+	err := s.moveTo(in.At)
+	for _, notch := range input.Notches(in) {
+		if err == nil {
+			err = s.deliver(win32.WindowAt(in.At), notch)
+		}
+	}
+	return err
+}
