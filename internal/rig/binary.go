@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,10 +14,10 @@ import (
 
 // The environment and folder at start-up, before any test can change them.
 var (
-	startEnv       = os.Environ()
-	startDir, _    = os.Getwd()
-	buildMu        sync.Mutex
-	builtByPackage = map[string]string{}
+	startEnv    = os.Environ()
+	startDir, _ = os.Getwd()
+	buildMu     sync.Mutex
+	builtByFile = map[string]string{}
 )
 
 // Reprise gives the path of the reprise binary, built from this checkout.
@@ -29,24 +30,30 @@ func Reprise(t testing.TB) string {
 // binary, into a lasting folder, so that Go links it again only when its source has changed.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
+	return BuildWith(t, filepath.Base(pkg), nil, []string{"build"}, pkg)
+}
+
+// BuildWith is Build with the file's name, more variables for the go tool, and its verb, such as "test -c".
+func BuildWith(t testing.TB, file string, env, verb []string, pkg string) string {
+	t.Helper()
 	buildMu.Lock()
 	defer buildMu.Unlock()
-	if path, ok := builtByPackage[pkg]; ok {
+	if path, ok := builtByFile[file]; ok {
 		return path
 	}
-	root := goTool(t, startDir, "list", "-m", "-f", "{{.Dir}}")
+	root := goTool(t, startDir, nil, "list", "-m", "-f", "{{.Dir}}")
 	dir, unlock := Cache(t, fmt.Sprintf("bin-%.6x", sha256.Sum256([]byte(root))))
 	defer unlock()
-	path := filepath.Join(dir, filepath.Base(pkg))
-	goTool(t, root, "build", "-buildvcs=false", "-o", path, pkg)
-	builtByPackage[pkg] = path
+	path := filepath.Join(dir, file)
+	goTool(t, root, env, slices.Concat(verb, []string{"-buildvcs=false", "-o", path, pkg})...)
+	builtByFile[file] = path
 	return path
 }
 
-func goTool(t testing.TB, dir string, args ...string) string {
+func goTool(t testing.TB, dir string, env []string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Env = dir, startEnv
+	cmd.Dir, cmd.Env = dir, slices.Concat(startEnv, env)
 	return Output(t, cmd)
 }
 
