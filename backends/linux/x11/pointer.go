@@ -27,8 +27,9 @@ const (
 	doubleDistance = 10
 	doubleTime     = 450 * time.Millisecond
 
-	dragSteps  = 8
-	maxNotches = 10_000
+	tooltipLimit = 3 * time.Second
+	dragSteps    = 8
+	maxNotches   = 10_000
 	// thawLimit is how long a window manager or a recorder may hold a click back before Send returns.
 	thawLimit = 15 * time.Second
 )
@@ -51,7 +52,7 @@ func (s *sender) click(ctx context.Context, c backends.Click) error {
 			return err
 		}
 	}
-	buttons, err := s.approach(c.At)
+	buttons, err := s.approach(ctx, c.At)
 	if err != nil {
 		return err
 	}
@@ -67,7 +68,7 @@ func (s *sender) drag(ctx context.Context, d backends.Drag) (err error) {
 	if err := s.onScreen(d.To); err != nil {
 		return err
 	}
-	buttons, err := s.approach(d.From)
+	buttons, err := s.approach(ctx, d.From)
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func (s *sender) scroll(ctx context.Context, w backends.Scroll) error {
 	if abs(w.DX) > maxNotches || abs(w.DY) > maxNotches {
 		return fmt.Errorf("cannot scroll more than %d notches at once", maxNotches)
 	}
-	buttons, err := s.approach(w.At)
+	buttons, err := s.approach(ctx, w.At)
 	if err != nil {
 		return err
 	}
@@ -106,8 +107,11 @@ func (s *sender) onScreen(p backends.Point) error {
 
 // approach moves the pointer to a point. It gives the button to press for each meaning, which differs
 // on a left-handed mouse.
-func (s *sender) approach(p backends.Point) (func(byte) byte, error) {
+func (s *sender) approach(ctx context.Context, p backends.Point) (func(byte) byte, error) {
 	if err := s.onScreen(p); err != nil {
+		return nil, err
+	}
+	if err := s.clearTooltip(ctx, p); err != nil {
 		return nil, err
 	}
 	// Menus ignore a pointer that appears on an item without moving over it.
@@ -128,6 +132,32 @@ func (s *sender) approach(p backends.Point) (func(byte) byte, error) {
 	}
 	s.sent = true
 	return func(meaning byte) byte { return byte(bytes.IndexByte(buttons.Map, meaning) + 1) }, nil
+}
+
+// clearTooltip moves onto a tooltip that lies over a point, and waits for it to go. It would swallow
+// the click.
+func (s *sender) clearTooltip(ctx context.Context, p backends.Point) error {
+	limited, cancel := context.WithTimeout(ctx, tooltipLimit)
+	defer cancel()
+	err := s.until(limited, func() (bool, error) {
+		windows, err := s.list(limited)
+		if err != nil {
+			return false, err
+		}
+		hit, err := xproto.TranslateCoordinates(s.conn, s.root, s.root, int16(p.X), int16(p.Y)).Reply()
+		if err != nil {
+			return false, errDisconnected
+		}
+		if hit.Child == xproto.WindowNone || framed(windows, hit.Child).ID != 0 {
+			return true, nil
+		}
+		s.fake(xproto.MotionNotify, 0, p)
+		return false, nil
+	})
+	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+		return fmt.Errorf("a tooltip or an invisible window stays over the point (%d, %d)", p.X, p.Y)
+	}
+	return err
 }
 
 func (s *sender) press(button byte) {

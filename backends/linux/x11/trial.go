@@ -41,7 +41,7 @@ func (s *Screen) TryInput(ctx context.Context) (string, error) {
 		return "", err
 	}
 	at := backends.Point{X: int(pointer.RootX), Y: int(pointer.RootY)}
-	_, err = (&sender{Screen: s}).approach(backends.Point{X: at.X ^ 1, Y: at.Y})
+	_, err = (&sender{Screen: s}).approach(ctx, backends.Point{X: at.X ^ 1, Y: at.Y})
 	s.fake(xproto.MotionNotify, 0, at)
 	if err != nil {
 		return "", err
