@@ -25,7 +25,8 @@ const (
 	fixServer = "Use an X server with the XTEST, XKEYBOARD, RECORD, DAMAGE and XInput extensions and 24-bit colour, as Xorg and Xvfb have by default."
 	fixBus    = "Install at-spi2-core, then sign out and in again."
 	fixApps   = "Run `gsettings set org.gnome.desktop.interface toolkit-accessibility true`, unset NO_AT_BRIDGE, and restart the " +
-		"application. Qt needs QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1; Chromium and Electron need --force-renderer-accessibility."
+		"application. Qt needs QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1, and Qt 5 also the bus's address in `xprop -root AT_SPI_BUS`; " +
+		"Chromium and Electron need --force-renderer-accessibility."
 )
 
 // Doctor tries each thing that the backend needs from this process's desktop. It presses nothing.

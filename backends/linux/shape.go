@@ -25,6 +25,10 @@ func (r *reader) shape(e *element, at place) {
 		for _, kid := range e.kids {
 			e.Bounds = e.Bounds.Union(kid.Bounds)
 		}
+	case r.qt && e.Role == backends.RoleTab && e.Is(backends.Focused): // Qt's word for the current tab
+		e.State = e.State&^backends.Focused | backends.Selected
+	case e.Role == backends.RoleDialog && at.depth > 0 && r.qt && !e.state.has(isModal|isActive): // built into a dock
+		e.Role = backends.RoleGroup
 	case e.Role == backends.RoleCombobox:
 		shapeCombobox(e)
 	case e.native == nativeToggle && e.state.has(isExpandable):
