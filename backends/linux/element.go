@@ -132,7 +132,7 @@ func (r *reader) outOfView(e *element, at place, b box) bool {
 }
 
 // facts are the answers that describe one element.
-type facts struct{ extents, name, id, description, relations, text, chosen *answer }
+type facts struct{ extents, name, id, relations, text, chosen *answer }
 
 func (r *reader) askFacts(e *element, has func(string) bool) (f facts) {
 	o := e.object

@@ -75,7 +75,6 @@ var (
 	children    = method("Accessible.GetChildren", moment)
 	relations   = method("Accessible.GetRelationSet", moment)
 	position    = method("Accessible.GetIndexInParent", moment)
-	parent      = property("Accessible", "Parent", moment)
 	name        = property("Accessible", "Name", moment)
 	description = property("Accessible", "Description", moment)
 	extents     = method("Component.GetExtents", moment, screenCoordinates)
