@@ -85,6 +85,8 @@ type Desk struct {
 type Ability struct {
 	Name string `json:"name"`
 	OK   bool   `json:"ok"`
+	// Optional is set when only some backends need it.
+	Optional bool `json:"optional,omitempty"`
 	// Detail says what was found.
 	Detail string `json:"detail,omitempty"`
 	// Fix says what to do when the ability is missing.

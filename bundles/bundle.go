@@ -37,7 +37,7 @@ func Parse(dir string, files Files) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.Flow.validate(doc); err != nil {
+	if err := b.Flow.validate(doc, files); err != nil {
 		return nil, err
 	}
 	b.doc = doc

@@ -16,19 +16,23 @@ type Backend string
 
 // The backends.
 const (
-	Auto    Backend = "auto" // this machine's element tree
+	Auto    Backend = "auto"  // this machine's element tree
+	Pixel   Backend = "pixel" // a local window, seen as pixels only
+	VNC     Backend = "vnc"
 	Linux   Backend = "linux"
 	MacOS   Backend = "macos"
 	Windows Backend = "windows"
 )
 
 // Backends lists every backend that a flow may name.
-var Backends = []Backend{Auto, Linux, MacOS, Windows}
+var Backends = []Backend{Auto, Pixel, VNC, Linux, MacOS, Windows}
 
 // Flow is the content of flow.yaml.
 type Flow struct {
 	Version int     `yaml:"version"`
 	Backend Backend `yaml:"backend"`
+	// URL is where a backend that is not this machine's desktop finds the application.
+	URL string `yaml:"url"`
 	// Window is the title of the application's window, or the part of it that stays the same.
 	Window string `yaml:"window"`
 	// App is the program's name. It tells the application from another whose title is alike.

@@ -21,6 +21,8 @@ type Target struct {
 	Name  string `yaml:"name"`
 	Label string `yaml:"label"`
 	ID    string `yaml:"id"`
+	// Picture is a file of the bundle that an image shows: an icon on pixels, or a drawing on a canvas.
+	Picture string `yaml:"picture"`
 	// Showing is the whole text of a field or control, or of one cell of a row. In a heading, a label
 	// or a container it is whole words of the text.
 	Showing *Value `yaml:"showing"`
@@ -70,6 +72,8 @@ func (t Target) String() string {
 		parts = append(parts, strconv.Quote(t.Name))
 	case t.Label != "":
 		parts = append(parts, strconv.Quote(t.Label))
+	case t.Picture != "":
+		parts = append(parts, t.Picture)
 	case t.ID != "":
 		parts = append(parts, "#"+t.ID)
 	case t.Role == backends.RoleCell && t.Column != "":

@@ -1,7 +1,10 @@
 package bundles
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
+	"image/png"
 	"maps"
 	"regexp"
 	"slices"
@@ -17,6 +20,7 @@ const (
 	MaxSteps   = 2000
 	MaxTimeout = 3600
 	MaxNotches = 1000
+	MaxPicture = 2000
 )
 
 var (
@@ -29,9 +33,10 @@ func ValidName(name string) bool { return paramName.MatchString(name) }
 
 // validator keeps the first fault that it finds.
 type validator struct {
-	flow *Flow
-	doc  *strictyaml.Document
-	err  error
+	flow  *Flow
+	files Files
+	doc   *strictyaml.Document
+	err   error
 }
 
 func (v *validator) require(ok bool, path, format string, args ...any) {
@@ -47,8 +52,8 @@ func oneOf[S ~string](v *validator, path, what string, got S, valid []S) {
 	}
 }
 
-func (f *Flow) validate(doc *strictyaml.Document) error {
-	v := &validator{flow: f, doc: doc}
+func (f *Flow) validate(doc *strictyaml.Document, files Files) error {
+	v := &validator{flow: f, files: files, doc: doc}
 	v.require(f.Version == Version, "version", "version must be %d; a higher one needs a newer Reprise", Version)
 	v.require(strings.TrimSpace(f.Window) != "", "window", "window is missing; it is the title of the application's window")
 	v.require(len(f.Steps) > 0, "steps", "the flow has no steps")
@@ -118,6 +123,9 @@ func (v *validator) step(path string, s *Step) {
 	if s.Into == nil {
 		v.target(path+"."+string(action), s.Target())
 	}
+	for _, t := range append(slices.Clone(s.Identity), *cmp.Or(s.If, &Target{}), *cmp.Or(s.Expect, &Target{}), *cmp.Or(s.ExpectGone, &Target{})) {
+		v.require(t.Picture == "", path, "a picture can only be acted on or waited for")
+	}
 	v.target(path+".into", s.Into)
 	v.target(path+".if", s.If)
 	v.target(path+".to", s.To)
@@ -154,6 +162,11 @@ func (v *validator) value(path string, value *Value) ParamType {
 	return p.Type
 }
 
+func (v *validator) pictured(name string) bool {
+	size, err := png.DecodeConfig(bytes.NewReader(v.files[name]))
+	return err == nil && max(size.Width, size.Height) <= MaxPicture
+}
+
 func (v *validator) target(path string, t *Target) {
 	if t == nil {
 		return
@@ -163,6 +176,8 @@ func (v *validator) target(path string, t *Target) {
 	for _, value := range t.Also {
 		secret = v.value(path+".also", &value) == Secret || secret
 	}
+	v.require(t.Picture == "" || t.Role == backends.RoleImage, path+".picture", "only an image has a picture")
+	v.require(t.Picture == "" || v.pictured(t.Picture), path+".picture", "%s is not a PNG file of the bundle, of at most %d pixels a side", t.Picture, MaxPicture)
 	v.require(t.Also == nil || t.Role == backends.RoleRow, path+".also", "only a row takes also")
 	v.require(!secret, path, "a secret never shows, so a target cannot hold one")
 	v.require(t.Showing == nil || t.Mentioning == nil, path, "give showing or mentioning, not both")

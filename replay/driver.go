@@ -19,6 +19,8 @@ type Driver struct {
 	Dismissals []bundles.Step
 	// Recorded is the demonstration's screens, by which a new required field is noticed.
 	Recorded []bundles.Outline
+	// Pictures holds the files that targets name.
+	Pictures bundles.Files
 	// Patient makes every wait last to its deadline, as it must while an application starts or signs in.
 	Patient bool
 	// BeforeSave is called when everything is checked and a save is about to be sent. An error keeps it from being sent.
@@ -30,13 +32,18 @@ type Driver struct {
 
 	sight     sight
 	hand      hand
+	pixels    pixels
 	filled    []filled
 	dismissed map[string]int
 }
 
 // NewDriver returns a driver for one run's values.
 func NewDriver(b backends.Backend, values bundles.Values) *Driver {
-	return &Driver{backend: b, values: values, Outputs: map[string]string{}, dismissed: map[string]int{}}
+	d := &Driver{backend: b, values: values, Outputs: map[string]string{}, dismissed: map[string]int{}}
+	if b.Kind() == backends.Pixels {
+		d.backend = corrected{b, d}
+	}
+	return d
 }
 
 // ErrSkipped is what Do returns for a conditional step whose condition does not hold.

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -32,6 +33,9 @@ func (r *run) shows(screen *target.Screen, steps []bundles.Step) bool {
 		return false
 	}
 	t := steps[i].Target()
+	if t.Picture != "" {
+		t = cmp.Or(t.Within, &bundles.Target{Role: t.Role, Label: t.Label})
+	}
 	return len(target.Matches(screen, t, r.Values)) > 0 || t.Column != "" && hasColumn(screen, t.Column)
 }
 

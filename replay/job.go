@@ -17,6 +17,8 @@ type Job struct {
 	Backend backends.Backend
 	// Verifier keeps the ledger, and under any profile but Demo it reads the database.
 	Verifier *verifier.Verifier
+	// Database is the verifier's. On pixels it is asked whether a record has a look-alike.
+	Database verifier.Reader
 	Profile  Profile
 
 	// ID is the caller's name for the run, kept in the ledger.

@@ -101,6 +101,10 @@ func (l *leg) announce(ctx context.Context) error {
 
 // walk does a leg's steps, after the flow's setup if the application needs it.
 func (r *run) walk(ctx context.Context, l *leg) *Stop {
+	r.Driver.Pictures = r.Bundle.Files
+	if stop := r.vouch(ctx, l); stop != nil {
+		return stop
+	}
 	if !r.begun {
 		r.begun = true
 		if stop := r.enter(ctx, l); stop != nil {

@@ -110,6 +110,9 @@ var errScrolled = errors.New("the list does not scroll to the row")
 func (d *Driver) resolve(ctx context.Context, screen *target.Screen, t *bundles.Target) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, columnLimit)
 	defer cancel()
+	if err := d.spot(ctx, screen, t); err != nil {
+		return -1, err
+	}
 	for {
 		i, err := target.Resolve(screen, t, d.values)
 		var unread target.Unread
@@ -125,7 +128,11 @@ func (d *Driver) resolve(ctx context.Context, screen *target.Screen, t *bundles.
 		case errors.As(err, &beyond):
 			return -1, d.reveal(ctx, beyond.Table, beyond.Row)
 		case errors.As(err, &mismatch):
-			return -1, notFound(screen, mismatch, d.values)
+			if found, err := d.seek(ctx, screen, mismatch); err != nil {
+				return -1, err
+			} else if !found {
+				return -1, notFound(screen, mismatch, d.values)
+			}
 		default:
 			return i, err
 		}

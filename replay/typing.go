@@ -26,8 +26,13 @@ func (d *Driver) typeInto(ctx context.Context, s *bundles.Step, el element) erro
 	case n.Role == backends.RoleCell:
 		return d.typeIntoCell(ctx, s, el, text)
 	}
-	if err := d.replace(ctx, el, text, n.Value != "" || n.Is(backends.Secret)); err != nil || n.Is(backends.Secret) {
+	if err := d.replace(ctx, el, text, n.Value != "" || n.Is(backends.Secret) || el.screen.Inferred); err != nil || n.Is(backends.Secret) {
 		return err
+	}
+	if el.screen.Inferred && text != "" {
+		if err := d.copyBack(ctx, el); err != nil {
+			return err
+		}
 	}
 	// A field that completes what is typed leaves the rest selected.
 	now, err := d.backend.Read(ctx, n.Ref)
@@ -92,7 +97,14 @@ func (d *Driver) typeSecret(ctx context.Context, s *bundles.Step, el element, te
 		}
 		return d.keys(ctx, el, text, "")
 	}
-	if !el.node().Is(backends.Secret) {
+	masked := el.node().Is(backends.Secret)
+	if el.screen.Inferred {
+		var err error
+		if masked, err = d.masks(ctx, el); err != nil {
+			return err
+		}
+	}
+	if !masked {
 		return exposed
 	}
 	return d.replace(ctx, el, text, true)

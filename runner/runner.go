@@ -110,7 +110,7 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (rep
 	if r.verifier == nil {
 		r.verifier = verifier.New(r.Database, r.Store)
 	}
-	job.Backend, job.Verifier = r.backend, r.verifier
+	job.Backend, job.Verifier, job.Database = r.backend, r.verifier, r.Database
 	return job, evidence, nil
 }
 

@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,14 +31,18 @@ type compiler struct {
 	setup  int
 	params map[string]bundles.Param
 	// values are the demonstration's, in standard form.
-	values    map[string]string
-	private   []string
+	values  map[string]string
+	private []string
+	// targets are the pictures that steps may name.
+	targets   bundles.Files
 	contracts map[string]*verifier.Contract
 }
 
 // Compile makes a bundle from a recording. Dir is the folder that messages name.
 func Compile(r *Recording, dir string) (*bundles.Bundle, error) {
 	c := &compiler{Recording: r, params: map[string]bundles.Param{}, values: map[string]string{}, contracts: map[string]*verifier.Contract{}}
+	c.targets = bundles.Files{}
+	r.correctReadings()
 	for _, a := range r.Actions {
 		c.drafts = append(c.drafts, &draft{Action: a})
 	}
@@ -71,6 +76,11 @@ func (c *compiler) files() bundles.Files {
 		}
 	}
 	files := bundles.Files{bundles.FlowFile: flow.Marshal()}
+	for name, picture := range c.targets {
+		if bytes.Contains(files[bundles.FlowFile], []byte(name)) {
+			files[name] = picture
+		}
+	}
 	for name, contract := range c.contracts {
 		files[name] = contract.Marshal()
 	}
@@ -187,6 +197,9 @@ func (c *compiler) placed(d *draft, i int, at backends.Point) (*bundles.Target, 
 	}
 	if table := screen.Enclosing(i, backends.RoleTable); d.Kind == bundles.Scroll && table >= 0 {
 		i = table
+	}
+	if t, err := c.pictured(d, i, at); t != nil || err != nil {
+		return t, err
 	}
 	t, err := target.Describe(screen, i, c.known(d.selectors))
 	n := &screen.Nodes[i]

@@ -25,8 +25,8 @@ type Options struct {
 	URL string
 	// Title is what the desktop is called as a window. The default is the server's name for it.
 	Title string
-	// Listen opens the port that a person's viewer connects to while recording.
-	Listen func() (net.Listener, error)
+	// Viewers is where a person's viewer connects while recording. Record and Close close it.
+	Viewers net.Listener
 }
 
 // Backend is a remote desktop. It is a backends.Backend of kind Pixels.
@@ -176,7 +176,9 @@ func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Fr
 func (b *Backend) Close() error {
 	b.connecting.Lock()
 	defer b.connecting.Unlock()
-	b.closed = true
+	if b.closed = true; b.opts.Viewers != nil {
+		b.opts.Viewers.Close()
+	}
 	b.current.conn.Close() // It may be lost already.
 	return nil
 }

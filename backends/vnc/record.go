@@ -18,12 +18,9 @@ const backlog = 1 << 14
 // Record relays a person's viewer to the server, one viewer at a time, and passes on what they do in
 // it. Clicks and keys other than typing are held until the handler returns.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
-	if b.opts.Listen == nil {
+	listener := b.opts.Viewers
+	if listener == nil {
 		return errors.New("there is no port for a viewer")
-	}
-	listener, err := b.opts.Listen()
-	if err != nil {
-		return err
 	}
 	defer listener.Close()
 	defer context.AfterFunc(ctx, func() { listener.Close() })()

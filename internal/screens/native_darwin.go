@@ -13,3 +13,7 @@ const native = bundles.MacOS
 func openNative(ctx context.Context) (backends.Backend, error) { return openMac(ctx) }
 
 func doctorNative(ctx context.Context) []backends.Ability { return macos.Doctor(ctx, macOptions()) }
+
+func openPixels(ctx context.Context) (backends.Backend, error) {
+	return asPixels(macos.OpenScreen(ctx, macOptions()))
+}

@@ -2,9 +2,11 @@ package screens
 
 import (
 	"context"
+	"os"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux"
+	"github.com/reprise/reprise/backends/linux/x11"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -19,3 +21,7 @@ func openNative(ctx context.Context) (backends.Backend, error) {
 }
 
 func doctorNative(ctx context.Context) []backends.Ability { return linux.Doctor(ctx) }
+
+func openPixels(ctx context.Context) (backends.Backend, error) {
+	return asPixels(x11.Open(ctx, os.Getenv("DISPLAY")))
+}

@@ -20,3 +20,5 @@ func openNative(context.Context) (backends.Backend, error) { return nil, errNoBa
 func doctorNative(context.Context) []backends.Ability {
 	return []backends.Ability{{Name: "desktop", Detail: errNoBackend.Error()}}
 }
+
+func openPixels(ctx context.Context) (backends.Backend, error) { return openNative(ctx) }

@@ -19,3 +19,7 @@ func openNative(ctx context.Context) (backends.Backend, error) {
 }
 
 func doctorNative(ctx context.Context) []backends.Ability { return windows.Doctor(ctx) }
+
+func openPixels(ctx context.Context) (backends.Backend, error) {
+	return asPixels(windows.OpenScreen(ctx))
+}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/pixel"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -18,9 +19,13 @@ func Open(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
 	switch flow.Backend {
 	case "", bundles.Auto, native:
 		return openNative(ctx)
+	case bundles.Pixel:
+		return openPixels(ctx)
+	case bundles.VNC:
+		return openVNC(ctx, flow, nil)
 	}
 	return nil, fmt.Errorf("the backend %q does not run on %s", flow.Backend, runtime.GOOS)
 }
 
 // Doctor tries each ability of this machine's backends.
-func Doctor(ctx context.Context) []backends.Ability { return doctorNative(ctx) }
+func Doctor(ctx context.Context) []backends.Ability { return append(doctorNative(ctx), pixel.Check()) }

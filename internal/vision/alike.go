@@ -1,6 +1,7 @@
 package vision
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -14,13 +15,15 @@ var twins = strings.NewReplacer(
 )
 
 // Shape reduces text to what OCR reads reliably. Case, accents, spaces and punctuation go, and letters
-// and digits of like shape become one. A mark between two digits stays, since 1.5 is not 15.
+// and digits of like shape become one. A number's sign and decimal mark stay.
 func Shape(text string) string {
 	runes := []rune(twins.Replace(strings.Map(unaccented, norm.NFKD.String(strings.ToLower(text)))))
 	shape := make([]rune, 0, len(runes))
 	for i, r := range runes {
 		switch {
 		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			shape = append(shape, r)
+		case r == '-' && i == 0 && len(runes) > 1 && unicode.IsDigit(runes[1]):
 			shape = append(shape, r)
 		case (r == '.' || r == ',') && i > 0 && i+1 < len(runes) && unicode.IsDigit(runes[i-1]) && unicode.IsDigit(runes[i+1]):
 			shape = append(shape, '.')
@@ -41,3 +44,8 @@ func Alike(a, b string) bool {
 	shape := Shape(a)
 	return shape != "" && shape == Shape(b)
 }
+
+var doubtful = regexp.MustCompile(`[0125]|\d\S*[OoIlSZ]|[OoIlSZ]\S*\d|rn|m`)
+
+// Doubtful reports whether another plausible name or number reads the same as this one.
+func Doubtful(text string) bool { return doubtful.MatchString(text) }

@@ -39,7 +39,7 @@ var generated = regexp.MustCompile(`\d\d|^\d|[:#]|[-_.]\d$`)
 // own describes an element by what it is, whatever lies around it.
 func (d describer) own(i int) (*bundles.Target, error) {
 	n := &d.Nodes[i]
-	t := &bundles.Target{Role: n.Role}
+	t := &bundles.Target{Role: n.Role, Picture: n.Picture}
 	switch n.Role {
 	case backends.RoleRow:
 		return d.row(i)
@@ -74,7 +74,7 @@ func (d describer) own(i int) (*bundles.Target, error) {
 // label is an element's label, unless it is a guess by position that may be a record's text.
 func (d describer) label(i int) string {
 	text := d.Label(i)
-	if stretch, whole := d.Stable(d.Screen, text); d.Nodes[i].Label == "" && (!whole || !sameLabel(stretch, text)) {
+	if stretch, whole := d.Stable(d.Screen, text); (d.Nodes[i].Label == "" || d.Inferred) && (!whole || !sameLabel(stretch, text)) {
 		if slices.ContainsFunc(append(d.RecordText(), d.Private...), func(p string) bool { return len(p) >= shortestPrivate && Mention(text, p) >= 0 }) ||
 			d.Nodes[i].Role == backends.RoleGroup {
 			return ""

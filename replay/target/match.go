@@ -34,12 +34,17 @@ func Matches(s *Screen, t *bundles.Target, values bundles.Values) []int {
 
 func (m matcher) fits(i int, t *bundles.Target) bool {
 	n := &m.Nodes[i]
-	return n.Role == t.Role &&
+	return m.plays(n, t.Role) && (t.Picture == "" || n.Picture == t.Picture) &&
 		(t.ID == "" || n.ID == t.ID) &&
-		(t.Name == "" || m.named(i, t.Name)) &&
-		(t.Label == "" || sameLabel(m.Label(i), t.Label)) &&
+		(t.Name == "" || m.named(i, t.Name) || m.alike(n.Name, t.Name)) &&
+		(t.Label == "" || m.labelled(i, t.Label)) &&
 		(!t.Selected || m.selected(i)) &&
 		m.holds(i, t) && m.placed(i, t)
+}
+
+func (m matcher) labelled(i int, want string) bool {
+	label := m.Label(i)
+	return sameLabel(label, want) || m.alike(label, want)
 }
 
 func (m matcher) named(i int, name string) bool {
@@ -115,7 +120,11 @@ func (m matcher) holds(i int, t *bundles.Target) bool {
 
 func (m matcher) inColumn(cell int, column string) bool {
 	table := m.Enclosing(cell, backends.RoleTable)
-	return table >= 0 && sameColumn(m.Header(table, m.Nodes[cell].Index), column)
+	if table < 0 {
+		return false
+	}
+	header := m.Header(table, m.Nodes[cell].Index)
+	return sameColumn(header, column) || m.alike(header, column)
 }
 
 func sameColumn(header, column string) bool {
@@ -132,7 +141,7 @@ func (m matcher) is(text string, v bundles.Value) bool {
 
 func (m matcher) mentions(text string, v bundles.Value) bool {
 	if v.Param == "" && !strings.ContainsAny(v.Text, "0123456789") {
-		return hasWords(text, v.Text)
+		return hasWords(text, v.Text) || m.Inferred && Reads(text, v.Text)
 	}
 	return Mention(text, m.values.Text(v)) >= 0
 }

@@ -12,15 +12,15 @@ type Sym uint32
 
 // The symbols that type nothing. A right-hand modifier follows its left-hand twin.
 const (
-	None           Sym = 0
-	AltGr          Sym = 0xfe03
-	NumLock        Sym = 0xff7f
-	Shift          Sym = 0xffe1
-	Ctrl           Sym = 0xffe3
-	CapsLock       Sym = 0xffe5
-	Alt            Sym = 0xffe9
-	Super          Sym = 0xffeb
-	unicodeSymbols Sym = 0x1000000 // plus a code point
+	None     Sym = 0
+	AltGr    Sym = 0xfe03
+	NumLock  Sym = 0xff7f
+	Shift    Sym = 0xffe1
+	Ctrl     Sym = 0xffe3
+	CapsLock Sym = 0xffe5
+	Alt      Sym = 0xffe9
+	Super    Sym = 0xffeb
+	Unicode  Sym = 0x1000000 // plus a code point
 )
 
 // Named lists each named key's symbol, then those that mean the same, such as the keypad's.
@@ -65,8 +65,8 @@ func (k Sym) Char() rune {
 	switch {
 	case k >= ' ' && k <= '~', k >= 0xa0 && k <= 0xff:
 		return rune(k)
-	case k >= unicodeSymbols+' ' && k <= unicodeSymbols+0x10ffff:
-		return rune(k - unicodeSymbols)
+	case k >= Unicode+' ' && k <= Unicode+0x10ffff:
+		return rune(k - Unicode)
 	case k.Keypad():
 		return rune(k & 0x7f)
 	case k < 0x100 || k > 0x20ff:
@@ -91,7 +91,7 @@ func Of(r rune) Sym {
 	if r <= 0xff {
 		return Sym(r)
 	}
-	return unicodeSymbols + Sym(r)
+	return Unicode + Sym(r)
 }
 
 // Canonical gives all the symbols of one character the same value. The keypad's stay apart, as

@@ -16,6 +16,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/keysym"
 )
 
 const (
@@ -33,13 +34,13 @@ type stroke struct {
 
 // layout is how to type each symbol on the keyboard as it is now.
 type layout struct {
-	strokes map[keysym]stroke
+	strokes map[keysym.Sym]stroke
 	spare   []byte // key codes with no meaning
 }
 
 func (m *keymap) layout(state uint16) layout {
-	l := layout{strokes: map[keysym]stroke{}}
-	add := func(mask uint16, modifiers ...keysym) {
+	l := layout{strokes: map[keysym.Sym]stroke{}}
+	add := func(mask uint16, modifiers ...keysym.Sym) {
 		var held []byte
 		for _, modifier := range modifiers {
 			key, ok := l.strokes[modifier]
@@ -49,16 +50,16 @@ func (m *keymap) layout(state uint16) layout {
 			held = append(held, key.code)
 		}
 		for code := range m.keys {
-			symbol := m.symbol(byte(code), state|mask).canonical()
-			if _, known := l.strokes[symbol]; !known && symbol != noSymbol {
+			symbol := m.symbol(byte(code), state|mask).Canonical()
+			if _, known := l.strokes[symbol]; !known && symbol != keysym.None {
 				l.strokes[symbol] = stroke{byte(code), held}
 			}
 		}
 	}
 	add(0)
-	add(maskShift, symShift)
-	add(maskAltGr, symAltGr)
-	add(maskAltGr|maskShift, symAltGr, symShift)
+	add(maskShift, keysym.Shift)
+	add(maskAltGr, keysym.AltGr)
+	add(maskAltGr|maskShift, keysym.AltGr, keysym.Shift)
 	const firstCode = 9 // 8 stands for no key in some toolkits
 	for code := firstCode; code < len(m.keys); code++ {
 		if len(m.keys[code]) == 0 {
@@ -72,9 +73,9 @@ func (s *sender) text(ctx context.Context, text backends.Text) error {
 	if !utf8.ValidString(string(text)) || strings.ContainsFunc(string(text), unicode.IsControl) {
 		return errors.New("text to type must be UTF-8 without control characters")
 	}
-	var symbols []keysym
+	var symbols []keysym.Sym
 	for _, r := range text {
-		symbols = append(symbols, symbolOf(r))
+		symbols = append(symbols, keysym.Of(r))
 	}
 	return s.keys(ctx, symbols, nil)
 }
@@ -84,22 +85,22 @@ func (s *sender) chord(ctx context.Context, c backends.Chord) error {
 		return err
 	}
 	r, _ := utf8.DecodeRuneInString(string(c.Key))
-	symbol := symbolOf(r)
-	if named, ok := namedSymbols[c.Key]; ok {
+	symbol := keysym.Of(r)
+	if named, ok := keysym.Named[c.Key]; ok {
 		symbol = named[0]
 	}
-	var modifiers []keysym
+	var modifiers []keysym.Sym
 	for i, mods := range []backends.Modifiers{backends.Ctrl | backends.Primary, backends.Alt, backends.Shift, backends.Meta} {
 		if c.Mods&mods != 0 {
-			modifiers = append(modifiers, []keysym{symCtrl, symAlt, symShift, symSuper}[i])
+			modifiers = append(modifiers, []keysym.Sym{keysym.Ctrl, keysym.Alt, keysym.Shift, keysym.Super}[i])
 		}
 	}
-	return s.keys(ctx, []keysym{symbol}, modifiers)
+	return s.keys(ctx, []keysym.Sym{symbol}, modifiers)
 }
 
 // keys types symbols with modifiers held. Caps Lock is off meanwhile, and a symbol that the layout
 // lacks borrows a spare key.
-func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym) error {
+func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym.Sym) error {
 	m, err := s.readKeymap()
 	if err != nil {
 		return err
@@ -118,14 +119,14 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym) error {
 		}
 		held = append(held, key.code)
 	}
-	if len(l.spare) == 0 && slices.ContainsFunc(symbols, func(k keysym) bool { return l.strokes[k].code == 0 }) {
+	if len(l.spare) == 0 && slices.ContainsFunc(symbols, func(k keysym.Sym) bool { return l.strokes[k].code == 0 }) {
 		return errors.New("the keyboard layout lacks a character, and has no spare key to type it with")
 	}
 	if locks := byte(state) & caseLocks; locks != 0 {
 		s.lock(locks, 0)
 		defer s.lock(locks, locks)
 	}
-	borrowed := map[byte][]keysym{}
+	borrowed := map[byte][]keysym.Sym{}
 	for len(symbols) > 0 && err == nil {
 		symbols, err = s.batch(ctx, l, symbols, held, borrowed)
 	}
@@ -140,8 +141,8 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym) error {
 
 // batch types as many symbols as the spare keys allow, two on each, and returns the rest. It adds the
 // keys that it changes to borrowed.
-func (s *sender) batch(ctx context.Context, l layout, symbols []keysym, held []byte, borrowed map[byte][]keysym) (rest []keysym, err error) {
-	lent, keys := map[keysym]stroke{}, map[byte][]keysym{}
+func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held []byte, borrowed map[byte][]keysym.Sym) (rest []keysym.Sym, err error) {
+	lent, keys := map[keysym.Sym]stroke{}, map[byte][]keysym.Sym{}
 	var strokes []stroke
 	for _, symbol := range symbols {
 		key, ok := l.strokes[symbol]
@@ -149,7 +150,7 @@ func (s *sender) batch(ctx context.Context, l layout, symbols []keysym, held []b
 			key, ok = lent[symbol]
 		}
 		if !ok {
-			shift, canShift := l.strokes[symShift]
+			shift, canShift := l.strokes[keysym.Shift]
 			if len(lent) == 2*len(l.spare) || len(lent) == len(l.spare) && !canShift {
 				break
 			}

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends/internal/keysym"
 )
 
 // Requests of the XKEYBOARD extension.
@@ -45,7 +47,7 @@ type keyType struct {
 // keyGroup is a key's meaning in one of the keyboard's layouts.
 type keyGroup struct {
 	keyType
-	symbols []keysym
+	symbols []keysym.Sym
 }
 
 // keymap is a keyboard's layouts.
@@ -93,7 +95,7 @@ func (m *keymap) readKeys(first, count int, b []byte) {
 // bind gives keys a plain and a shifted symbol, or with none takes their meaning away. It is one
 // request, which repeats the keys in between, because every program on the desktop reloads the
 // layout after each: Openbox alone then holds the next click back for tens of milliseconds.
-func (s *Screen) bind(keys map[byte][]keysym) error {
+func (s *Screen) bind(keys map[byte][]keysym.Sym) error {
 	m, err := s.readKeymap()
 	if err != nil {
 		return err
@@ -129,10 +131,10 @@ func (m *keymap) follow(request []byte) bool {
 	return true
 }
 
-func keysyms(b []byte) []keysym {
-	symbols := make([]keysym, len(b)/4)
+func keysyms(b []byte) []keysym.Sym {
+	symbols := make([]keysym.Sym, len(b)/4)
 	for i := range symbols {
-		symbols[i] = keysym(order.Uint32(b[4*i:]))
+		symbols[i] = keysym.Sym(order.Uint32(b[4*i:]))
 	}
 	return symbols
 }
@@ -152,32 +154,38 @@ func (s *Screen) lock(mask, on byte) {
 }
 
 // symbol is what a key means in a state.
-func (m *keymap) symbol(code byte, state uint16) keysym {
+func (m *keymap) symbol(code byte, state uint16) keysym.Sym {
 	if len(m.keys[code]) == 0 {
-		return noSymbol
+		return keysym.None
 	}
 	g := m.keys[code][int(state>>groupShift&3)%len(m.keys[code])]
 	level := g.levels[byte(state)&g.mask]
 	if level >= len(g.symbols) {
-		return noSymbol
+		return keysym.None
 	}
 	symbol := g.symbols[level]
 	// Caps Lock capitalises what a key's type does not deal with itself.
-	if r := symbol.char(); state&maskCaps != 0 && g.mask&maskCaps == 0 && unicode.IsLower(r) {
-		return symbolOf(unicode.ToUpper(r))
+	if r := symbol.Char(); state&maskCaps != 0 && g.mask&maskCaps == 0 && unicode.IsLower(r) {
+		return keysym.Of(unicode.ToUpper(r))
 	}
 	return symbol
 }
 
 // rebind follows a core request to change a key, as the server reads it: a lone letter of the older
 // symbol sets stands for both of its cases.
-func (m *keymap) rebind(code byte, symbols []keysym) {
+func (m *keymap) rebind(code byte, symbols []keysym.Sym) {
 	plain, shifted := symbols[0], symbols[0]
 	kind := keyType{mask: maskShift, levels: map[byte]int{maskShift: 1}}
-	if r := plain.char(); len(symbols) > 1 && symbols[1] != noSymbol {
+	if r := plain.Char(); len(symbols) > 1 && symbols[1] != keysym.None {
 		shifted = symbols[1]
-	} else if plain < unicodeSymbols && unicode.ToLower(r) != unicode.ToUpper(r) {
-		plain, shifted = symbolOf(unicode.ToLower(r)), symbolOf(unicode.ToUpper(r))
+	} else if plain < keysym.Unicode && unicode.ToLower(r) != unicode.ToUpper(r) {
+		plain, shifted = keysym.Of(unicode.ToLower(r)), keysym.Of(unicode.ToUpper(r))
 	}
-	m.keys[code] = []keyGroup{{kind, []keysym{plain, shifted}}}
+	m.keys[code] = []keyGroup{{kind, []keysym.Sym{plain, shifted}}}
+}
+
+// modifierMasks has the left and right keys of each modifier.
+var modifierMasks = map[keysym.Sym]uint16{
+	keysym.Shift: maskShift, keysym.Shift + 1: maskShift, keysym.Ctrl: maskCtrl, keysym.Ctrl + 1: maskCtrl,
+	keysym.Alt: maskAlt, keysym.Alt + 1: maskAlt, keysym.Super: maskSuper, keysym.Super + 1: maskSuper, keysym.AltGr: maskAltGr,
 }

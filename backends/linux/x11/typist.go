@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/keysym"
 )
 
 // typist works out what a person's keys mean.
@@ -18,7 +19,7 @@ type typist struct {
 	keymap *keymap
 	locks  uint16          // lock keys and the layout
 	down   map[byte]uint16 // modifier keys
-	dead   []keysym        // accents that wait for their letter
+	dead   []keysym.Sym    // accents that wait for their letter
 }
 
 // state follows the keyboard through a device event, and gives the state that the event had. The
@@ -36,9 +37,9 @@ func (t *typist) state(e deviceEvent, duringHold bool) uint16 {
 	case e.kind == xproto.KeyRelease:
 		delete(t.down, e.detail)
 	case e.kind != xproto.KeyPress:
-	case symbol == symCapsLock:
+	case symbol == keysym.CapsLock:
 		t.locks = state&lockBits ^ maskCaps
-	case symbol == symNumLock:
+	case symbol == keysym.NumLock:
 		t.locks = state&lockBits ^ maskNum
 	default:
 		t.locks = state & lockBits
@@ -61,7 +62,7 @@ func modifiersOf(state uint16) (mods backends.Modifiers) {
 // press gives a key's chord and text. The chord has no key for a modifier or a dead key.
 func (t *typist) press(code byte, state uint16) (chord backends.Chord, text string) {
 	symbol := t.keymap.symbol(code, state)
-	if _, dead := accents[symbol]; dead {
+	if _, dead := keysym.Accents[symbol]; dead {
 		if !slices.Contains(t.dead, symbol) {
 			t.dead = append(t.dead, symbol)
 			return chord, ""
@@ -73,7 +74,7 @@ func (t *typist) press(code byte, state uint16) (chord backends.Chord, text stri
 	if shortcut {
 		symbol = t.latin(code, state, symbol)
 	}
-	r := symbol.char()
+	r := symbol.Char()
 	if chord.Key = nameOf(symbol); chord.Key == "" && r != 0 {
 		chord.Key = backends.Key(unicode.ToLower(r))
 	}
@@ -92,20 +93,20 @@ func (t *typist) press(code byte, state uint16) (chord backends.Chord, text stri
 }
 
 // latin names a shortcut as toolkits do under a non-Latin layout: by the key's letter in another layout.
-func (t *typist) latin(code byte, state uint16, symbol keysym) keysym {
-	if r := symbol.char(); !unicode.IsLetter(r) || unicode.Is(unicode.Latin, r) {
+func (t *typist) latin(code byte, state uint16, symbol keysym.Sym) keysym.Sym {
+	if r := symbol.Char(); !unicode.IsLetter(r) || unicode.Is(unicode.Latin, r) {
 		return symbol
 	}
 	for group := range uint16(4) {
-		if other := t.keymap.symbol(code, state&0xff|group<<groupShift); other < utf8.RuneSelf && other != noSymbol {
+		if other := t.keymap.symbol(code, state&0xff|group<<groupShift); other < utf8.RuneSelf && other != keysym.None {
 			return other
 		}
 	}
 	return symbol
 }
 
-func nameOf(symbol keysym) backends.Key {
-	for name, symbols := range namedSymbols {
+func nameOf(symbol keysym.Sym) backends.Key {
+	for name, symbols := range keysym.Named {
 		if slices.Contains(symbols, symbol) {
 			return name
 		}
@@ -114,11 +115,11 @@ func nameOf(symbol keysym) backends.Key {
 }
 
 // compose puts accents on a character. Those that it cannot take are typed before it.
-func compose(dead []keysym, r rune) string {
+func compose(dead []keysym.Sym, r rune) string {
 	marked, apart := string(r), ""
 	for _, symbol := range slices.Backward(dead) {
-		marked += string(accents[symbol][0])
-		apart = string(accents[symbol][1]) + apart
+		marked += string(keysym.Accents[symbol][0])
+		apart = string(keysym.Accents[symbol][1]) + apart
 	}
 	switch composed := norm.NFC.String(marked); {
 	case len(dead) == 0:

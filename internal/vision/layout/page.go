@@ -103,3 +103,26 @@ func (p *Page) at(x, y int) int {
 }
 
 func abs(n int) int { return max(n, -n) }
+
+// ShapeAt gives the bounds of the small box or the mark at a point, or else of the patch around it.
+// It is empty where the picture is blank.
+func (p *Page) ShapeAt(at image.Point) (shape image.Rectangle) {
+	const blank = 30
+	for _, m := range p.Marks {
+		if at.In(m.Bounds) {
+			shape = m.Bounds
+		}
+	}
+	for _, box := range p.Boxes {
+		if shape.Empty() && at.In(box) && max(box.Dx(), box.Dy()) <= p.Room(20) {
+			shape = box.Inset(-2)
+		}
+	}
+	if shape.Empty() {
+		shape = image.Rectangle{at, at}.Inset(-p.Room(3.2)).Intersect(p.Gray.Rect)
+	}
+	if darkest, lightest := p.extremes(shape.Inset(-1)); lightest-darkest < blank {
+		return image.Rectangle{}
+	}
+	return shape
+}

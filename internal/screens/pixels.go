@@ -1,0 +1,45 @@
+package screens
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/pixel"
+	"github.com/reprise/reprise/backends/vnc"
+	"github.com/reprise/reprise/bundles"
+)
+
+// asPixels reads an opened backend's pictures in place of its tree.
+func asPixels[B backends.Backend](platform B, err error) (backends.Backend, error) {
+	if err != nil {
+		return nil, err
+	}
+	b, err := pixel.New(platform)
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func openVNC(ctx context.Context, flow *bundles.Flow, viewers net.Listener) (backends.Backend, error) {
+	return asPixels(vnc.Open(ctx, vnc.Options{URL: flow.URL, Title: flow.Window, Viewers: viewers}))
+}
+
+// OpenToRecord is Open for a demonstration. Over VNC that is shown through a viewer, which connects to
+// the address to listen on, and the hint says so.
+func OpenToRecord(ctx context.Context, flow *bundles.Flow, listen string) (b backends.Backend, hint string, err error) {
+	if flow.Backend != bundles.VNC {
+		b, err = Open(ctx, flow)
+		return b, "", err
+	}
+	viewers, err := net.Listen("tcp", listen)
+	if err != nil {
+		return nil, "", fmt.Errorf("--listen: %w", err)
+	}
+	if b, err = openVNC(ctx, flow, viewers); err != nil {
+		viewers.Close()
+	}
+	return b, fmt.Sprintf(" Connect your VNC viewer to %s.", viewers.Addr()), err
+}
