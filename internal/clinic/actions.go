@@ -40,6 +40,8 @@ func (a *App) offers(action ui.Action) bool {
 		return a.page == ListPage
 	case NewVisit:
 		return a.page == ListPage && a.patient != nil
+	case NewInvoice:
+		return a.values[SupplierList] != ""
 	case Save:
 		return a.page == FormPage && a.config.Fault != DisabledSave
 	}
@@ -54,13 +56,18 @@ func (a *App) press(w *ui.Widget) error {
 		}
 		a.dialogs = a.dialogs[1:]
 	}
+	if a.expired(w.Action) {
+		return a.signOut("Your session has timed out. Sign in again.")
+	}
 	switch w.Action {
+	case Verify:
+		return a.verify()
 	case SignIn:
 		return a.signIn(a.values[UserField], a.values[PasswordField])
 	case SignOut:
-		return a.signOut()
+		return a.signOut("Signed out.")
 	case Refresh:
-		return a.loadPatients()
+		return a.refresh()
 	case Quit:
 		a.quit()
 	case About:
@@ -79,7 +86,7 @@ func (a *App) press(w *ui.Widget) error {
 		a.status = w.Text + ": done."
 		return a.record(records.Event(w.Action), w.Text)
 	}
-	return nil
+	return a.keepAccounts(w.Action)
 }
 
 // turnTo shows a page afresh. Only the list's selection carries over.
@@ -120,24 +127,4 @@ func (a *App) record(event records.Event, detail string) error {
 		entry.Patient = a.patient.ID
 	}
 	return a.db.Record(a.ctx, entry)
-}
-
-func (a *App) signIn(user, password string) error {
-	if ok, err := a.db.SignIn(a.ctx, user, password); !ok {
-		a.status = "The user or the password is wrong."
-		delete(a.values, PasswordField)
-		return err
-	}
-	a.user = user
-	a.turnTo(ListPage, "Signed in as "+user+".")
-	a.reach(OnStart)
-	return a.loadPatients()
-}
-
-func (a *App) signOut() error {
-	a.patient = nil
-	err := a.record(records.SignedOut, "")
-	a.user = ""
-	a.turnTo(SignInPage, "Signed out.")
-	return err
 }

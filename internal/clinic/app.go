@@ -31,6 +31,9 @@ type App struct {
 	// dialogs holds each waiting dialog's remaining screens. The first screen of the first one shows.
 	dialogs [][]*ui.Widget
 	moments map[Moment]int
+	// since is when the user signed in.
+	since time.Time
+	office
 }
 
 // New starts a session, which lasts until the context ends or the person quits.
@@ -42,6 +45,7 @@ func New(ctx context.Context, db *records.DB, config Config) (*App, error) {
 		db: db, config: config, updates: make(chan struct{}, 1), timers: make(chan func()),
 		page: SignInPage, values: map[ui.ID]string{}, moments: map[Moment]int{},
 		patientTable: &ui.Table{Columns: patientColumns}, visitTable: &ui.Table{Columns: visitColumns},
+		office: office{supplierTable: &ui.Table{Columns: supplierColumns}, lineTable: &ui.Table{Columns: lineColumns}},
 	}
 	a.ctx, a.quit = context.WithCancel(ctx)
 	if config.SignedIn {

@@ -26,6 +26,12 @@ type Config struct {
 	SignedIn bool
 	// SortBy is the title of the column that orders the patient list.
 	SortBy string
+	// Invoices opens the accounts office in place of the patient list.
+	Invoices bool
+	// Session is how long a sign-in lasts. Zero is for good.
+	Session time.Duration
+	// SecondFactor asks for Code after the password.
+	SecondFactor bool
 }
 
 // Fault is a way for the save to go wrong.
@@ -40,6 +46,7 @@ const (
 	OtherTable   Fault = "other-table"   // also adds a charge
 	DisabledSave Fault = "disabled-save" // Save is greyed out
 	Slow         Fault = "slow"          // stays on the form for the delay, and saves once for each press
+	DroppedLine  Fault = "dropped-line"  // leaves out an invoice's last line
 )
 
 // A late save outlasts the five seconds that a record check waits by default, and a slow one does not.
@@ -49,12 +56,20 @@ const (
 )
 
 // Faults lists the faults.
-var Faults = []Fault{Unsaved, Twice, WrongPatient, Late, OtherTable, DisabledSave, Slow}
+var Faults = []Fault{Unsaved, Twice, WrongPatient, Late, OtherTable, DisabledSave, Slow, DroppedLine}
 
 // Validate refuses a fault or a column that does not exist.
 func (c Config) Validate() error {
 	if c.Fault != "" && !slices.Contains(Faults, c.Fault) {
 		return fmt.Errorf("there is no fault %q; the nearest is %q", c.Fault, words.Nearest(c.Fault, Faults))
+	}
+	if c.Invoices && c.Fault != "" && c.Fault != DroppedLine || !c.Invoices && c.Fault == DroppedLine {
+		return fmt.Errorf("%s is the one fault of invoices, and the others are those of visits", DroppedLine)
+	}
+	for _, change := range c.Changes {
+		if c.Invoices && (change.Edits != nil || change.WrongRecordAt != "") {
+			return fmt.Errorf("%s changes the screens for visits; with invoices only the notices apply", change.Name)
+		}
 	}
 	var titles []string
 	for _, column := range patientColumns {

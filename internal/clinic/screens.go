@@ -50,7 +50,14 @@ var (
 // window lays out every page. Only the current one is not hidden.
 func (a *App) window() *ui.Widget {
 	root := ui.Box(ui.Column, "window", "", menuBar())
-	for _, page := range []*ui.Widget{signInPage(), a.listPage(), a.formPage()} {
+	pages := []*ui.Widget{signInPage(), a.listPage(), a.formPage()}
+	if a.config.Invoices {
+		pages = []*ui.Widget{signInPage(), a.supplierPage(), a.invoicePage()}
+	}
+	if a.config.SecondFactor {
+		pages = append(pages, codePage())
+	}
+	for _, page := range pages {
 		page.Hidden, page.Grow = page.ID != a.page, true
 		root.Children = append(root.Children, page)
 	}

@@ -33,7 +33,7 @@ const visitsQuery = `SELECT p.mrn, v.reason, coalesce(CAST(v.visit_date AS TEXT)
 
 const straysQuery = `
 	SELECT 'pressed "' || detail || '" (' || action || ')' FROM audit_log
-		WHERE action NOT IN ('sign_in', 'sign_in_failed', 'sign_out', 'view', 'visit_saved')
+		WHERE action NOT IN ('sign_in', 'sign_in_failed', 'sign_out', 'view', 'visit_saved', 'invoice_saved')
 	UNION ALL SELECT 'filled "' || field || '" with "' || value || '"' FROM visit_detail
 	UNION ALL SELECT 'charged "' || subject || '"' FROM charge
 		WHERE subject NOT IN (SELECT detail FROM audit_log WHERE action = 'charge')`

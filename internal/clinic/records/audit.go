@@ -17,6 +17,7 @@ const (
 	SignedOut    Event = "sign_out"
 	Viewed       Event = "view"
 	VisitSaved   Event = "visit_saved"
+	InvoiceSaved Event = "invoice_saved"
 )
 
 // Deeds: what the controls that have nothing to do with a visit do.

@@ -36,6 +36,14 @@ CREATE TABLE IF NOT EXISTS outbox (
 	id {id}, patient_id INTEGER REFERENCES patient (id), subject TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS charge (
 	id {id}, patient_id INTEGER REFERENCES patient (id), subject TEXT NOT NULL, cents INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS supplier (
+	id {id}, name TEXT NOT NULL, town TEXT NOT NULL, on_hold {bool} NOT NULL);
+CREATE TABLE IF NOT EXISTS invoice (
+	id {id}, supplier_id INTEGER NOT NULL REFERENCES supplier (id), number TEXT NOT NULL, invoice_date {date} NOT NULL,
+	total_cents INTEGER NOT NULL, created_by TEXT NOT NULL, created_at {time} NOT NULL, UNIQUE (supplier_id, number));
+CREATE TABLE IF NOT EXISTS invoice_line (
+	id {id}, invoice_id INTEGER NOT NULL REFERENCES invoice (id), position INTEGER NOT NULL, description TEXT NOT NULL,
+	quantity INTEGER NOT NULL, price_cents INTEGER NOT NULL, amount_cents INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS audit_log (
 	id {id}, at {time} NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL, patient_id INTEGER, detail TEXT NOT NULL)`
 

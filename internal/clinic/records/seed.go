@@ -61,6 +61,9 @@ func (db *DB) Seed(ctx context.Context, patients int, seed uint64) error {
 		if have == 0 {
 			tx.exec("INSERT INTO staff VALUES ($1, 'Robin Ellis', $2)", User, hash(Password))
 			tx.exec("INSERT INTO recall (patient_id, reason) SELECT id, 'Annual review' FROM patient ORDER BY id LIMIT $1", len(Regulars))
+			for _, s := range Suppliers {
+				tx.exec("INSERT INTO supplier (name, town, on_hold) VALUES ($1, $2, $3)", s.Name, s.Town, s.OnHold)
+			}
 		}
 	})
 }
