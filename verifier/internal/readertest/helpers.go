@@ -1,0 +1,155 @@
+// Package readertest is the one suite that every SQL reader passes, and helpers
+// for the tests of all readers.
+package readertest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+// Text is a text value.
+func Text(text string) verifier.Value { return verifier.Value{Kind: verifier.Text, Text: text} }
+
+// Must fails the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// WantError fails the test unless err has every one of some phrases.
+func WantError(t testing.TB, err error, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("got the error %v, want one with %q", err, phrase)
+		}
+	}
+}
+
+// Equal fails the test unless two values are the same.
+func Equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+}
+
+// Take opens a snapshot of the whole store, less some tables, until the test ends.
+func Take(t testing.TB, r verifier.Reader, skip ...string) verifier.Snapshot {
+	t.Helper()
+	s, err := r.Snapshot(t.Context(), verifier.Scope{Skip: skip})
+	Must(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+// Across returns what a write changed.
+func Across(t testing.TB, r verifier.Reader, write func(), skip ...string) *verifier.Diff {
+	t.Helper()
+	before := Take(t, r, skip...)
+	defer before.Close()
+	write()
+	after := Take(t, r, skip...)
+	defer after.Close()
+	diff, err := after.Since(t.Context(), before)
+	Must(t, err)
+	return diff
+}
+
+// Want fails the test unless Lines gives these lines, in any order.
+func Want(t testing.TB, diff *verifier.Diff, lines ...string) {
+	t.Helper()
+	Equal(t, Lines(diff), slices.Sorted(slices.Values(lines)))
+}
+
+// Lines spells a diff: +t a=1, -t a=1, ~t a=1>2, a counter's move, a change of structure.
+func Lines(diff *verifier.Diff) (lines []string) {
+	for _, c := range diff.Changes {
+		line := "~" + c.Table
+		if c.Inserted() {
+			line = "+" + c.Table
+		} else if c.Deleted() {
+			line = "-" + c.Table
+		}
+		for _, column := range c.Columns() {
+			if line += " " + column + "="; line[0] == '~' {
+				line += c.Before[column].String() + ">"
+			}
+			line += c.Row()[column].String()
+		}
+		lines = append(lines, line)
+	}
+	for _, m := range diff.Sequences {
+		line := fmt.Sprintf("counter of %q %s>%s", m.Table, m.Before, m.After)
+		if m.Back {
+			line += " back"
+		}
+		lines = append(lines, line)
+	}
+	for _, s := range diff.Schema {
+		lines = append(lines, s.Object+" "+s.What)
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// Column finds rows and returns one column of them, sorted.
+func Column(t testing.TB, s verifier.Snapshot, table, column string, where verifier.Row) (values []string) {
+	t.Helper()
+	rows, err := s.Find(t.Context(), table, where, 0)
+	Must(t, err)
+	for _, row := range rows {
+		values = append(values, row[column].Text)
+	}
+	slices.Sort(values)
+	return values
+}
+
+// Contents is every row of every table.
+type Contents map[string][]verifier.Row
+
+// ReadAll is the plain full read.
+func ReadAll(t testing.TB, s verifier.Snapshot) Contents {
+	t.Helper()
+	catalog, err := s.Catalog(t.Context())
+	Must(t, err)
+	contents := Contents{}
+	for name := range catalog.Tables {
+		Must(t, s.Scan(t.Context(), name, func(row verifier.Row) error {
+			contents[name] = append(contents[name], maps.Clone(row))
+			return nil
+		}))
+	}
+	return contents
+}
+
+// Agree checks a diff against full reads taken on each side of it. A table's rows
+// may go unreported only when a change of its structure is reported instead.
+func Agree(t testing.TB, diff *verifier.Diff, catalog *verifier.Catalog, before, after Contents) {
+	t.Helper()
+	altered := func(table string) bool {
+		return slices.ContainsFunc(diff.Schema, func(c verifier.SchemaChange) bool { return c.Object == table })
+	}
+	var want []verifier.Change
+	for _, name := range slices.Sorted(maps.Keys(catalog.Tables)) {
+		if !altered(name) {
+			want = append(want, verifier.Pair(catalog.Tables[name], before[name], after[name])...)
+		}
+	}
+	for name := range before {
+		if catalog.Tables[name] == nil && !altered(name) {
+			t.Errorf("%s went unnoticed", name)
+		}
+	}
+	Equal(t, slices.DeleteFunc(slices.Clone(diff.Changes), func(c verifier.Change) bool { return altered(c.Table) }), want)
+}

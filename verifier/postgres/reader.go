@@ -1,0 +1,127 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/internal/reading"
+)
+
+const (
+	maxConnections = 64 // one for each open snapshot
+	oldestServer   = 13
+)
+
+// Reader reads one database.
+type Reader struct {
+	pool     *pgxpool.Pool
+	identity string
+	layout   atomic.Pointer[layout] // the last one read
+}
+
+// Open connects to the database at a postgres:// URL.
+func Open(ctx context.Context, url string) (*Reader, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil { // its text may quote the password
+		return nil, errors.New("the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, or one of its options is wrong")
+	}
+	config.MaxConns = maxConnections
+	conn := config.ConnConfig
+	conn.DefaultQueryExecMode = pgx.QueryExecModeExec
+	conn.RuntimeParams["application_name"] = "reprise"
+	conn.RuntimeParams["client_encoding"] = "UTF8"
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = reading.ConnectTimeout
+	}
+	// Cancelling the statement, and not the connection, keeps the snapshot.
+	conn.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: 2 * time.Second}
+	}
+	r := &Reader{}
+	if r.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
+		return nil, err
+	}
+	if err := r.greet(ctx); err != nil {
+		r.Close()
+		return nil, fmt.Errorf("cannot use the PostgreSQL database %s at %s: %w", conn.Database, net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))), plain(err))
+	}
+	return r, nil
+}
+
+func (r *Reader) greet(ctx context.Context) error {
+	var version int
+	var standby bool
+	err := r.pool.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
+		'postgresql:' || system_identifier || '/' || current_database() FROM pg_control_system()`).Scan(&version, &standby, &r.identity)
+	switch {
+	case err != nil:
+		return err
+	case version < oldestServer:
+		return fmt.Errorf("it runs PostgreSQL %d, and %d or later is needed", version, oldestServer)
+	case standby:
+		return errStandby
+	}
+	return nil
+}
+
+var errStandby = errors.New("it is a standby, which may lag and so cannot prove that nothing was written; connect to the primary")
+
+// plain cuts a failure to connect down to its cause, on one line.
+func plain(err error) error {
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !connecting {
+		return err
+	}
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return errors.New(refusal.Message)
+	}
+	return reading.Cause(err)
+}
+
+// Dialect is PostgreSQL.
+func (r *Reader) Dialect() verifier.Dialect { return verifier.PostgreSQL }
+
+// Identity is the cluster's system identifier and the database's name.
+func (r *Reader) Identity(context.Context) (string, error) { return r.identity, nil }
+
+// Close ends the reader's connections, each once its snapshot is closed.
+func (r *Reader) Close() error {
+	if r.pool.Stat().AcquiredConns() > 0 {
+		go r.pool.Close() // it waits for them
+	} else {
+		r.pool.Close()
+	}
+	return nil
+}
+
+// acquire takes a connection and runs its first statement. Idle connections do
+// not survive the server's restart, so a dead one gets the pool replaced.
+func (r *Reader) acquire(ctx context.Context, first func(*pgxpool.Conn) error) (*pgxpool.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*reading.ConnectTimeout)
+	defer cancel()
+	for retried := false; ; retried = true {
+		conn, err := r.pool.Acquire(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("cannot reach PostgreSQL: %w", plain(err))
+		}
+		if err = first(conn); err == nil {
+			return conn, nil
+		}
+		dead := conn.Conn().IsClosed()
+		conn.Release()
+		if retried || !dead {
+			return nil, err
+		}
+		r.pool.Reset()
+	}
+}
