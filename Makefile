@@ -6,6 +6,9 @@ LINTER := $(or $(shell command -v golangci-lint),bin/golangci-lint-$(LINTER_VERS
 PACKAGES ?= ./...
 BENCH ?= .
 
+# The vision tests again, over OpenCV. gocv's C++ only forwards calls, so it is compiled without optimising.
+GOCV_TEST = CGO_ENABLED=1 CGO_CFLAGS='-O0 -g0' CGO_CXXFLAGS='-O0 -g0' $(GO) test -tags gocv
+
 .PHONY: build demo test bench lint vet demo-packages test-packages
 
 build:
@@ -16,10 +19,12 @@ demo: demo-packages build
 
 test: test-packages
 	$(GO) test -timeout 30m $(PACKAGES)
+	$(GOCV_TEST) ./internal/vision
 
 # One package at a time, so that no benchmark shares the processor with another.
 bench: test-packages
 	$(GO) test -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x $(PACKAGES)
+	$(GOCV_TEST) -run '^$$' -bench '$(BENCH)' -benchtime 1x ./internal/vision
 
 lint: $(LINTER)
 	$(LINTER) run $(PACKAGES)

@@ -10,12 +10,9 @@ import (
 	"gocv.io/x/gocv"
 )
 
-// Kernel names the correlation kernel of this build.
-const Kernel = "OpenCV"
+func init() { correlate = correlateOpenCV }
 
-// correlate gives the normalised correlation of a pattern with each place in a picture, row by row.
-// A blank place scores zero.
-func correlate(img, pattern *image.Gray) []float32 {
+func correlateOpenCV(img, pattern *image.Gray) []float32 {
 	imgPix, patternPix := packed(img), packed(pattern)
 	a, b := matrix(img, imgPix), matrix(pattern, patternPix)
 	result, mask := gocv.NewMat(), gocv.NewMat()
