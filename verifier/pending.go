@@ -25,9 +25,6 @@ func (a *Attempt) Check(context.Context) (*Result, error)          { return nil,
 func (a *Attempt) CheckUnsaved(context.Context) (*Result, error)   { return nil, errPending }
 func (a *Attempt) Peek(context.Context) ([]Reason, error)          { return nil, errPending }
 func (a *Attempt) Close() error                                    { return nil }
-func Parse(name string, data []byte) (*Contract, error)            { return nil, errPending }
-func Load(path string) (*Contract, error)                          { return nil, errPending }
-func (c *Contract) Marshal() []byte                                { return nil }
 func (c *Contract) Describe() Description                          { return Description{} }
 func (d Description) String() string                               { return "" }
 func (e *Excuse) String() string                                   { return "" }
