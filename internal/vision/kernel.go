@@ -57,8 +57,8 @@ func correlateGo(img, pattern *image.Gray) []float32 {
 }
 
 // A word holds three pixels in lanes of 21 bits. With the pattern's in reverse order, the top lane of
-// a product is the sum of three products, and 16 such words can be added before a lane overflows.
-const lane, mostWords = 21, 16
+// a product is the sum of three products, and ten such words can be added before a lane overflows.
+const lane, laneMask, mostWords = 21, 1<<21 - 1, 10
 
 // triples packs each pixel of a row with the two after it.
 func triples(words []uint64, row []byte) {
@@ -102,7 +102,7 @@ func accumulate(cross []int, row, pattern []uint64) {
 				a, b, c = a+p[0]*word, b+p[1]*word, c+p[2]*word
 			}
 			out := (*[3]int)(cross[x:])
-			out[0], out[1], out[2] = out[0]+int(a>>(2*lane)), out[1]+int(b>>(2*lane)), out[2]+int(c>>(2*lane))
+			out[0], out[1], out[2] = out[0]+int(a>>(2*lane)&laneMask), out[1]+int(b>>(2*lane)&laneMask), out[2]+int(c>>(2*lane)&laneMask)
 		}
 	}
 }
