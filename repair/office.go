@@ -91,13 +91,24 @@ func (o Office) Approve(ctx context.Context, shown *Proposal, by string) (*Propo
 	return o.approve(ctx, shown, by, Pending, Rejected)
 }
 
+// Approvable returns nil when a proposal is in a state from which a person may approve it.
+func (p *Proposal) Approvable() error {
+	switch p.State {
+	case Pending, Rejected:
+		return nil
+	case Unbanded:
+		return errors.New("the new click has no identity band; teach one in `reprise review`")
+	}
+	return fmt.Errorf("proposal %s is %s", p.ID, p.State)
+}
+
 // approve takes a proposal only from one of the given states.
 func (o Office) approve(ctx context.Context, shown *Proposal, by string, from ...State) (*Proposal, error) {
 	stale := errors.New("the bundle was edited after this fix was proposed, so it no longer applies; run the task again for a new one")
 	p, err := o.update(ctx, shown.ID, func(p *Proposal) error {
-		switch {
-		case p.State == Unbanded:
-			return errors.New("the new click has no identity band; teach one in `reprise review`")
+		switch err := p.Approvable(); {
+		case err != nil:
+			return err
 		case !slices.Contains(from, p.State):
 			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
 		case p.After != shown.After:
