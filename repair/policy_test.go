@@ -1,0 +1,140 @@
+package repair
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay"
+)
+
+const routine = "version: 1\nexpires: 2999-01-01\nflows: [visit]\nallow: [relabel, dialog]\ndialogs: [Tip of the day]\n"
+
+func keygen(t *testing.T, dir string, args ...string) {
+	t.Helper()
+	cmd := exec.Command("ssh-keygen", args...)
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(routine)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("ssh-keygen %v: %v: %s", args, err, out)
+	}
+}
+
+// signed makes a trusted key, and signs the policy "routine" with it.
+func signed(t *testing.T, keyType string, signing ...string) (folder Policies, path string) {
+	dir := t.TempDir()
+	folder, path = PoliciesIn(dir), filepath.Join(dir, "routine.yaml")
+	keygen(t, dir, "-t", keyType, "-N", "", "-f", "key")
+	if err := os.WriteFile(path, []byte(routine), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	keygen(t, dir, slices.Concat([]string{"-Y", "sign", "-f", "key"}, signing, []string{path})...)
+	if _, err := folder.Trust("ada", filepath.Join(dir, "key.pub")); err != nil {
+		t.Fatal(err)
+	}
+	return folder, path
+}
+
+func TestSignaturesAgreeWithOpenSSH(t *testing.T) {
+	for keyType, hash := range map[string]string{"ed25519": "sha512", "ecdsa": "sha256", "rsa": "sha512"} {
+		t.Run(keyType, func(t *testing.T) {
+			t.Parallel()
+			folder, path := signed(t, keyType, "-n", Namespace, "-O", "hashalg="+hash)
+			if p, err := folder.Add(path); err != nil || p.Signer != "ada" {
+				t.Fatalf("signed by %q: %v", p.Signer, err)
+			}
+			keygen(t, folder.Dir, "-Y", "verify", "-f", signersFile, "-I", "ada", "-n", Namespace, "-s", "routine.yaml.sig")
+			if err := folder.Remove("routine"); err != nil {
+				t.Fatal(err)
+			}
+			if left, err := folder.List(); len(left) > 0 || err != nil {
+				t.Errorf("%v are left: %v", left, err)
+			}
+		})
+	}
+}
+
+func TestASignatureForSomethingElseIsRefused(t *testing.T) {
+	folder, path := signed(t, "ed25519", "-n", "git")
+	if _, err := folder.Add(path); err == nil || !strings.Contains(err.Error(), `signed for "git"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNoAlteredPolicyKeepsItsSignature(t *testing.T) {
+	_, path := signed(t, "ed25519", "-n", Namespace)
+	signature, _ := os.ReadFile(path + signatureExtension)
+	rapid.Check(t, func(t *rapid.T) {
+		altered := []byte(routine)
+		altered[rapid.IntRange(0, len(altered)-1).Draw(t, "at")] ^= rapid.ByteMin(1).Draw(t, "bits")
+		if _, err := signedBy(altered, signature); err == nil {
+			t.Fatalf("%q is accepted", altered)
+		}
+	})
+}
+
+func TestAMalformedPolicyNamesItsFault(t *testing.T) {
+	for edit, want := range map[[2]string]string{
+		{"2999-01-01", "soon"}:        "expires must be a date",
+		{"expires: 2999-01-01\n", ""}: "expires must be a date",
+		{"[visit]", "[]"}:             "at least one bundle",
+		{"relabel", "confirmation"}:   "allow takes",
+		{", dialog]", "]"}:            "go together",
+		{"flows", "flow"}:             "flows",
+	} {
+		if _, err := ParsePolicy("p.yaml", []byte(strings.Replace(routine, edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("with %q: got %v, want %q", edit, err, want)
+		}
+	}
+}
+
+func TestWhatAPolicyMayApprove(t *testing.T) {
+	policy, err := ParsePolicy("p.yaml", []byte(routine))
+	if err != nil {
+		t.Fatal(err)
+	}
+	click := func(name string) *bundles.Step {
+		return &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton, Name: name}}
+	}
+	relabel := func(at int, from, to string) *Proposal {
+		return &Proposal{Basis: SameAction, Classes: []Class{Relabel}, Edits: []bundles.Edit{{Place: bundles.Place{Index: at}, Old: click(from), New: click(to)}}}
+	}
+	dismissal := func(title string, basis Basis, untried bool) *Proposal {
+		step := click("Close")
+		step.If = &bundles.Target{Role: backends.RoleDialog, Name: title}
+		return &Proposal{Basis: basis, Untried: untried, Classes: []Class{Dialog}, Edits: []bundles.Edit{{New: step}}}
+	}
+	reverted := relabel(3, "Find", "Search")
+	reverted.decide(Reverted, "ada", "")
+	moved := relabel(1, "New", "New")
+	moved.Classes = []Class{Move}
+	for _, c := range []struct {
+		fix     *Proposal
+		profile replay.Profile
+		want    string
+	}{
+		{relabel(1, "New", "Add"), replay.Standard, ""},
+		{dismissal("Tip of the Day", RecordIdentity, false), replay.Standard, ""},
+		{relabel(1, "New", "Add"), replay.Regulated, "regulated"},
+		{relabel(1, "Save", "Store"), replay.Demo, "touches the save"},
+		{relabel(5, "Find", "Look up"), replay.Standard, "was reverted"},
+		{moved, replay.Standard, "class move"},
+		{dismissal("Update", RecordIdentity, false), replay.Standard, "does not name"},
+		{dismissal("Tip of the day", RecordIdentity, true), replay.Standard, "not tried"},
+		{dismissal("Tip of the day", RecordCheck, false), replay.Standard, "record check"},
+	} {
+		err := needsPerson(c.fix, c.profile, []*Proposal{reverted})
+		if err == nil {
+			err = policy.covers(c.fix)
+		}
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%v: got %v, want %q", c.fix.Diff(), err, c.want)
+		}
+	}
+}
