@@ -43,6 +43,10 @@ func originOf(b *bundles.Bundle, s *bundles.Step, live *target.Screen) (Origin, 
 	return best, most >= 0
 }
 
+func (o Origin) view() *View {
+	return &View{Screen: o.Screen, Node: o.Node, Picture: o.Picture, Area: o.Screen.Bounds()}
+}
+
 // handle is the part of the screen that a target depends on. For a record's row that is its column's header.
 func handle(t *bundles.Target) *bundles.Target {
 	if t.Role == backends.RoleRow && len(t.Params()) > 0 {

@@ -91,6 +91,11 @@ func (m *mender) propose(setting Setting, stop string) (*Proposal, error) {
 		return nil, ErrNothingChanged
 	}
 	slices.SortStableFunc(m.edits, func(a, b planned) int { return cmp.Compare(order(a), order(b)) })
+	if views, goal := m.views(), m.step(m.goal); m.recorded == nil && len(views) > 0 && goal != nil && !slices.Contains(m.classes, Confirmation) {
+		if origin, ok := originOf(m.Bundle, goal, views[0].Screen); ok { // It is what a notice stands in the way of.
+			m.recorded = origin.view()
+		}
+	}
 	dir, _ := filepath.Abs(setting.Bundle.Dir)
 	p := &Proposal{
 		State: Pending, Created: time.Now(), Bundle: dir, Stop: stop, Dialog: m.dialog, Resume: m.goal,

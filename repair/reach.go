@@ -39,7 +39,7 @@ func (m *mender) reachGoal(ctx context.Context, screen *target.Screen) error {
 	if origin.overlap(screen) < sameScreen {
 		return errors.New("the application is on another screen than the one recorded")
 	}
-	m.recorded = &View{Screen: origin.Screen, Node: origin.Node, Picture: origin.Picture, Area: origin.Screen.Bounds()}
+	m.recorded = origin.view()
 	first, budget := len(m.edits), maxExplored
 	live, i, err := m.seek(ctx, goal, origin, &budget)
 	if err != nil {
