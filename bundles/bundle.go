@@ -2,6 +2,7 @@ package bundles
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/reprise/reprise/internal/strictyaml"
@@ -53,7 +54,12 @@ func Parse(dir string, files Files) (*Bundle, error) {
 		if !ok {
 			return nil, doc.Errorf(path, "there is no file %s in the bundle", save.Contract)
 		}
-		contract, err := verifier.Parse(name, data)
+		contract, err := verifier.ParseWith(name, data, func(profile string) ([]byte, error) {
+			if content, ok := files[profile]; ok {
+				return content, nil
+			}
+			return os.ReadFile(filepath.Join(dir, profile))
+		})
 		if err != nil {
 			return nil, err
 		}

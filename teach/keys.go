@@ -2,12 +2,14 @@ package teach
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
 )
 
 // valueLag is how long after a keystroke a busy application may take to show it.
@@ -114,6 +116,8 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		return g, false, errors.New("a field closed before its text could be read; record again, with a short pause before Enter")
 	case len([]rune(strings.TrimSpace(b.text))) < 2 || x.inCombobox(g, focus.node.Ref):
 		return g, false, nil
+	case target.IsControl(focus.node.Role) && focus.node.Role != backends.RoleCanvas:
+		return g, false, fmt.Errorf("text was typed while a %s had the focus, and no field took it; record again", focus.node.Role)
 	default:
 		g.Secret, g.secret = true, b.text
 		return g, true, nil

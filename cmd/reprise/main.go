@@ -26,6 +26,8 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	cobra.EnableCommandSorting = false
+	root.AddCommand(demoCommand(), doctorCommand(), recordCommand(), compileCommand(), checkCommand(), runCommand(), reportCommand())
 	root.AddCommand(practiceCommand())
 	return root
 }

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/demo"
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner"
+)
+
+func demoCommand() *cobra.Command {
+	var private bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "See the whole story on the practice application",
+		Long: "See the whole story on the practice application: a task is recorded, replayed with new data and proved,\n" +
+			"and a save that only claims to work is caught. With no display, the demo starts one of its own.",
+		Example: "  reprise demo",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			state, err := store.Open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer state.Close()
+			out := cmd.OutOrStdout()
+			return demo.Play(cmd.Context(), demo.Stage{
+				Runner:  &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())},
+				Private: private,
+				Say:     func(text string) { say(out, "%s", text) },
+				Show:    func(r *runner.Record) { printRecord(out, r) },
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&private, "private", false, "use a hidden display of its own, even when there is a desktop")
+	return cmd
+}

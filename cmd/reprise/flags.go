@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/connect"
+)
+
+const databaseVariable = "REPRISE_DB"
+
+// databaseFlag is --db.
+type databaseFlag string
+
+func (f *databaseFlag) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar((*string)(f), "db", "", "the application's database, as sqlite:PATH or a `URL` such as postgres://… (default $"+databaseVariable+")")
+}
+
+func (f databaseFlag) url() string { return cmp.Or(string(f), os.Getenv(databaseVariable)) }
+
+// open gives a nil reader when no database is named. The returned function closes it.
+func (f databaseFlag) open(ctx context.Context) (verifier.Reader, func(), error) {
+	if f.url() == "" {
+		return nil, func() {}, nil
+	}
+	reader, err := connect.Open(ctx, f.url())
+	if err != nil {
+		return nil, nil, err
+	}
+	return reader, func() { _ = reader.Close() }, nil // It was only read.
+}
+
+// paramFlag is --param, which may be repeated.
+type paramFlag []string
+
+func (f *paramFlag) add(cmd *cobra.Command, usage string) {
+	cmd.Flags().StringArrayVar((*[]string)(f), "param", nil, usage)
+}
+
+func (f paramFlag) parse() (map[string]string, error) {
+	params := map[string]string{}
+	for _, pair := range f {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok || name == "" {
+			return nil, errors.New("--param takes NAME=VALUE")
+		}
+		if _, twice := params[name]; twice {
+			return nil, fmt.Errorf("--param %s is given twice", name)
+		}
+		params[name] = value
+	}
+	return params, nil
+}
+
+func addJSON(cmd *cobra.Command, set *bool) {
+	cmd.Flags().BoolVar(set, "json", false, "print the result as JSON")
+}
+
+// oneArgument requires the one argument that a verb's usage names.
+func oneArgument(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("usage: %s", cmd.UseLine())
+	}
+	return nil
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/teach"
+)
+
+type recordFlags struct {
+	flow    bundles.Flow
+	db      databaseFlag
+	params  paramFlag
+	compile compileFlags
+}
+
+func recordCommand() *cobra.Command {
+	var f recordFlags
+	cmd := &cobra.Command{
+		Use:   "record BUNDLE --window TITLE",
+		Short: "Show a task once, and make a bundle of it",
+		Long: "Show a task once, and make a bundle of it. Do the task in the application, then press Ctrl-C here.\n" +
+			"With --db, Reprise also learns what the task writes, so that every later run can be proved.",
+		Example: "  reprise record visit --window 'Riverside Clinic' --db sqlite:clinic.db --param mrn=MR-1042",
+		Args:    oneArgument,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.compile.out = args[0]
+			return f.run(cmd)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.flow.Window, "window", "", "the `TITLE` of the application's window, or the part of it that stays the same")
+	flags.StringVar((*string)(&f.flow.Backend), "backend", string(bundles.Auto), fmt.Sprint("how to see the screen: one of ", bundles.Backends))
+	flags.StringVar(&f.flow.Launch, "launch", "", "a shell `COMMAND` that starts the application when it is not running")
+	f.db.add(cmd)
+	f.params.add(cmd, "`NAME=VALUE`: this value, wherever it is typed or picked, is the parameter NAME")
+	f.compile.add(cmd)
+	return cmd
+}
+
+// credentials finds a password in a URL or in an option.
+var credentials = regexp.MustCompile(`(?i)://[^/\s:@]*:[^$%\s][^\s]*@|(password|passwd|pwd)[=: ]+["']?[^$%\s"']`)
+
+func (f *recordFlags) check() (map[string]string, error) {
+	switch {
+	case strings.TrimSpace(f.flow.Window) == "":
+		return nil, errors.New("--window is missing; it is the title of the application's window")
+	case !slices.Contains(bundles.Backends, f.flow.Backend):
+		return nil, fmt.Errorf("unknown backend %q; use one of %v", f.flow.Backend, bundles.Backends)
+	case credentials.MatchString(f.flow.Launch):
+		return nil, errors.New("--launch holds a password, and it is stored in the bundle; put that part in an environment variable, as in 'app --db \"$" + databaseVariable + "\"'")
+	}
+	if err := f.compile.checkOut(); err != nil {
+		return nil, err
+	}
+	return namedValues(f.params)
+}
+
+func (f *recordFlags) run(cmd *cobra.Command) error {
+	params, err := f.check()
+	if err != nil {
+		return err
+	}
+	recording, err := f.listen(cmd.Context(), params, func(title string) {
+		say(cmd.ErrOrStderr(), "Recording %q. Do the task once, then press Ctrl-C here.", title)
+	})
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(store.Home(), "recordings", runner.NewID(time.Now()))
+	if err := recording.Save(dir); err != nil {
+		return fault(err)
+	}
+	if err := f.compile.write(cmd, recording, dir); err != nil {
+		return fmt.Errorf("%w\nThe demonstration is kept: reprise compile %s -o %s", err, dir, f.compile.out)
+	}
+	return nil
+}
+
+func (f *recordFlags) listen(ctx context.Context, params map[string]string, listening func(title string)) (*teach.Recording, error) {
+	backend, err := screens.Open(ctx, &f.flow)
+	if err != nil {
+		return nil, err
+	}
+	defer backend.Close()
+	window, _, err := screens.Attach(ctx, backend, &f.flow)
+	if err != nil {
+		return nil, err
+	}
+	// The database comes second, since an application that was only just launched may have created it.
+	reader, closeReader, err := f.db.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer closeReader()
+	f.flow.App = window.App
+	return teach.Record(ctx, teach.Session{Flow: f.flow, Backend: backend, Database: reader, Params: params, Listening: func() { listening(window.Title) }})
+}

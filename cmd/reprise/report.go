@@ -1,0 +1,129 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"filippo.io/age"
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner"
+)
+
+type reportFlags struct {
+	identity, out string
+	last          int
+	json          bool
+}
+
+func reportCommand() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "report [RUN]",
+		Short: "Show what came of a run, and where its report is",
+		Long:  "Show what came of a run, and where its HTML report is. RUN is a run's id or the end of one; the default is the latest.",
+		Example: "  reprise report\n  reprise report --list 20\n" +
+			"  reprise report k3xw2a --identity key.txt -o report.html",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			state, err := store.Open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer state.Close()
+			if f.last > 0 {
+				return f.list(cmd, state)
+			}
+			record, err := state.Run(cmd.Context(), strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			return f.show(cmd, record)
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.last, "list", 0, "list the latest `N` runs instead")
+	flags.StringVarP(&f.out, "output", "o", "", "copy the report to this `FILE`")
+	flags.StringVar(&f.identity, "identity", "", "the age key `FILE` that opens an encrypted report")
+	addJSON(cmd, &f.json)
+	return cmd
+}
+
+func (f *reportFlags) list(cmd *cobra.Command, state *store.Store) error {
+	records, err := state.Runs(cmd.Context(), f.last)
+	for _, r := range records {
+		if f.json {
+			err = errors.Join(err, printJSON(cmd, r))
+		} else {
+			say(cmd.OutOrStdout(), "%s  %-10s  %s", r.ID, unfinished(r).Outcome, filepath.Base(r.Bundle))
+		}
+	}
+	return err
+}
+
+// unfinished words a run that has no outcome.
+func unfinished(r *runner.Record) *runner.Record {
+	if r.Outcome == "" {
+		r.Outcome, r.Reason = "unfinished", "The run is under way, or it was killed."
+		r.Next = "Running the same command again is safe: it neither loses nor repeats a write."
+	}
+	return r
+}
+
+func (f *reportFlags) show(cmd *cobra.Command, record *runner.Record) error {
+	if _, err := os.Stat(record.Report); err != nil {
+		record.Report = "" // It was pruned, or it is on another machine.
+	}
+	if f.out != "" {
+		if err := f.copy(record); err != nil {
+			return err
+		}
+		record.Report = f.out
+	}
+	if f.json {
+		return printJSON(cmd, record)
+	}
+	say(cmd.OutOrStdout(), "Run %s of %s", record.ID, record.Bundle)
+	for _, step := range record.Steps {
+		progressTo(cmd.OutOrStdout())(step)
+	}
+	printRecord(cmd.OutOrStdout(), unfinished(record))
+	return nil
+}
+
+func (f *reportFlags) copy(record *runner.Record) error {
+	file, err := os.Open(record.Report)
+	if err != nil {
+		return fmt.Errorf("run %s has no report on this machine", record.ID)
+	}
+	defer file.Close()
+	var page io.Reader = file
+	if strings.HasSuffix(record.Report, runner.Encrypted) {
+		if page, err = f.decrypt(file); err != nil {
+			return fmt.Errorf("the report is encrypted, and --identity does not open it: %w", err)
+		}
+	}
+	content, err := io.ReadAll(page)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(f.out, content, 0o600)
+}
+
+func (f *reportFlags) decrypt(sealed io.Reader) (io.Reader, error) {
+	keys, err := os.Open(f.identity)
+	if err != nil {
+		return nil, err
+	}
+	defer keys.Close()
+	identities, err := age.ParseIdentities(keys)
+	if err != nil {
+		return nil, err
+	}
+	return age.Decrypt(sealed, identities...)
+}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
+)
+
+type runFlags struct {
+	db                   databaseFlag
+	params               paramFlag
+	profile, key, resume string
+	again, hold, json    bool
+	holdFor              time.Duration
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run BUNDLE",
+		Short: "Replay a task with new values, and prove its save",
+		Long: "Replay a task with new values, and prove its save in the application's database.\n\n" +
+			"Exit codes: 0 verified or unverified, 2 refused with no input sent, 3 halted with nothing written,\n" +
+			"4 reconcile: something was or may have been written that is not the whole confirmed result.",
+		Example: "  reprise run visit --db sqlite:clinic.db --param mrn=MR-1044 --param note='Cough, two weeks'\n" +
+			"  reprise run --resume 20270102-101500-k3xw2a --db sqlite:clinic.db",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			record, err := f.run(cmd, args)
+			if record == nil {
+				record, err = runner.Refusal(err), nil
+			}
+			return f.finish(cmd, record, err)
+		},
+	}
+	f.db.add(cmd)
+	f.params.add(cmd, "a parameter's value, as `NAME=VALUE`; repeat it for each")
+	flags := cmd.Flags()
+	flags.StringVar(&f.profile, "profile", "", "demo, standard or regulated (default standard when the bundle has a contract, else demo)")
+	flags.BoolVar(&f.again, "again", false, "make the write a second time, although it was just made")
+	flags.StringVar(&f.key, "key", "", "your own name for this write; once done under it, it is never repeated")
+	flags.StringVar(&f.resume, "resume", "", "go on with this `RUN` after its last confirmed save")
+	flags.BoolVar(&f.hold, "hold", false, "wait at a stop until its fix is decided, and go on if it is approved")
+	flags.DurationVar(&f.holdFor, "hold-timeout", time.Hour, "how long --hold waits")
+	addJSON(cmd, &f.json)
+	return cmd
+}
+
+// run returns no record when it refuses before the runner is reached.
+func (f *runFlags) run(cmd *cobra.Command, args []string) (*runner.Record, error) {
+	ctx := cmd.Context()
+	state, err := store.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer state.Close()
+	item, err := f.item(ctx, state, args)
+	if err != nil {
+		return nil, err
+	}
+	r := &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())}
+	r.Holding = func(record *runner.Record) {
+		say(cmd.ErrOrStderr(), "%s\n  Holding until it is decided.", strings.Join(record.Result.Lines(), "\n  "))
+	}
+	if cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle)) != replay.Demo {
+		reader, closeReader, err := f.db.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer closeReader()
+		r.Database = reader
+	}
+	defer r.Close()
+	return r.Run(ctx, item)
+}
+
+func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) (item runner.Item, err error) {
+	item = runner.Item{Profile: replay.Profile(f.profile), Key: f.key, Again: f.again}
+	if f.hold {
+		item.Hold = f.holdFor
+	}
+	if item.Params, err = f.params.parse(); err != nil {
+		return item, err
+	}
+	switch {
+	case f.resume == "" && len(args) == 1:
+		item.Bundle, err = bundles.Load(args[0])
+		return item, err
+	case f.resume == "" || len(args) > 0:
+		return item, errors.New("give one bundle, or --resume RUN")
+	}
+	if item.Resumes, err = state.Run(ctx, f.resume); err != nil {
+		return item, err
+	}
+	earlier := item.Resumes
+	if earlier.Params != nil {
+		if len(item.Params) > 0 && !maps.Equal(item.Params, earlier.Params) {
+			return item, fmt.Errorf("run %s goes on with its own parameters; leave out --param", earlier.ID)
+		}
+		item.Params = earlier.Params
+	}
+	item.Profile, item.Key = cmp.Or(item.Profile, earlier.Profile), earlier.Key
+	item.Bundle, err = bundles.Load(earlier.Bundle)
+	return item, err
+}
+
+// finish prints the result. A failure to keep the evidence never hides what became of the write.
+func (f *runFlags) finish(cmd *cobra.Command, record *runner.Record, failure error) error {
+	if failure != nil {
+		say(cmd.ErrOrStderr(), "reprise: %v", failure)
+	}
+	switch {
+	case f.json:
+		if err := printJSON(cmd, record); err != nil {
+			return err
+		}
+	case record.Outcome != replay.Refused:
+		printRecord(cmd.OutOrStdout(), record)
+	}
+	if record.Outcome == replay.Refused {
+		return errors.New(record.Reason)
+	}
+	return exitFor(record.Outcome)
+}

@@ -1,0 +1,91 @@
+// Package demo plays Reprise's whole story on the practice application. It uses the same recorder,
+// compiler and runner as the verbs do; only the person who demonstrates is simulated.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/clinic/records"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
+)
+
+// Stage is where the demo is played and told.
+type Stage struct {
+	// Runner has no database yet. Play closes it.
+	Runner *runner.Runner
+	// Private asks for a hidden display even when there is a desktop.
+	Private bool
+	Say     func(text string)
+	Show    func(*runner.Record)
+}
+
+type play struct {
+	Stage
+	*set
+	bundle *bundles.Bundle
+}
+
+// Play runs the demo, and fails if any act ends otherwise than it should. Its files stay in the state folder.
+func Play(ctx context.Context, stage Stage) error {
+	dir := filepath.Join(stage.Runner.Home, "demo", runner.NewID(time.Now()))
+	set, err := newSet(ctx, dir, stage)
+	if err != nil {
+		return err
+	}
+	defer set.close()
+	defer stage.Runner.Close()
+	p := &play{Stage: stage, set: set}
+	for i, act := range []struct {
+		title string
+		play  func(context.Context) error
+	}{
+		{"A simulated person shows the task once, while Reprise watches the screen and the database", p.record},
+		{"Reprise repeats it for another patient, and proves the save", p.replay},
+		{`Now the application says "Visit saved" and saves nothing`, p.lie},
+	} {
+		p.Say(fmt.Sprintf("\n== %d. %s", i+1, act.title))
+		if err := act.play(ctx); err != nil {
+			return err
+		}
+	}
+	p.Say("\nThe bundle and the clinic's database are in " + dir)
+	return nil
+}
+
+func (p *play) replay(ctx context.Context) error {
+	if err := p.open(ctx); err != nil {
+		return err
+	}
+	return p.run(ctx, replay.Verified, map[string]string{
+		"mrn": "MR-1044", "reason": "Flu vaccine", "date": "2027-03-09", "type": "Vaccination", "note": "Left arm.\nZoë felt fine.",
+	})
+}
+
+func (p *play) lie(ctx context.Context) error {
+	if err := p.open(ctx, "--signed-in", "--fault", "unsaved"); err != nil {
+		return err
+	}
+	return p.run(ctx, replay.Reconcile, map[string]string{
+		"mrn": "MR-1045", "reason": "Blood test", "date": "2027-03-10", "type": "Lab work", "note": "Fasting.",
+	})
+}
+
+func (p *play) run(ctx context.Context, want replay.Outcome, params map[string]string) error {
+	params["user"] = records.User
+	if err := os.Setenv(bundles.Param{}.EnvName("password"), records.Password); err != nil {
+		return err
+	}
+	p.Runner.Database = p.database
+	record, err := p.Runner.Run(ctx, runner.Item{Bundle: p.bundle, Params: params})
+	if p.Show(record); err == nil && record.Outcome != want {
+		err = fmt.Errorf("this run on %s should have ended %s", clinic.Name, want)
+	}
+	return err
+}

@@ -1,0 +1,138 @@
+package e2e
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux/x11"
+	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/internal/rig/user"
+	"github.com/reprise/reprise/replay"
+)
+
+const rounds = 15
+
+func milliseconds(f func()) float64 {
+	start := time.Now()
+	f()
+	return replay.Milliseconds(time.Since(start))
+}
+
+// bareScript enters a visit as the simplest script would: xdotool at full speed, at fixed positions,
+// with no checks. It waits only where the application needs it to, for its title or its menu.
+type bareScript struct {
+	*user.Nurse
+	at map[string]backends.Point
+	// windows is only asked whether the menu is open.
+	windows backends.Backend
+	b       *testing.B
+}
+
+func newBareScript(b *testing.B, n *user.Nurse) *bareScript {
+	s := &bareScript{Nurse: n, at: map[string]backends.Point{}, b: b}
+	p := n.Person(clinic.Name)
+	for _, what := range []string{
+		"row, showing: MR-1044", "button, name: New visit", "textbox, label: Date", "combobox", "option, name: Vaccination", "checkbox", "textbox, label: Note", "button, name: Save",
+	} {
+		s.at[what] = p.See("{role: " + what + "}").Center()
+		if what == "button, name: Save" {
+			what = "button, name: Cancel"
+		}
+		p.Click("{role: " + what + "}")
+	}
+	screen, err := x11.Open(b.Context(), n.Display)
+	rig.Check(b, err)
+	b.Cleanup(func() { _ = screen.Close() })
+	s.windows = screen
+	return s
+}
+
+func (s *bareScript) until(done func([]backends.Window) bool) {
+	for ctx := rig.Context(s.b); ; time.Sleep(time.Millisecond) {
+		windows, err := s.windows.Windows(ctx)
+		if rig.Check(s.b, context.Cause(ctx)); err == nil && done(windows) {
+			return
+		}
+	}
+}
+
+func (s *bareScript) enter(reason string) {
+	click := func(what string) { s.Desktop.Click(s.at[what].X, s.at[what].Y) }
+	write := func(text string) { s.Xdotool("type", "--delay", "0", strings.ReplaceAll(text, "\n", "\r")) }
+	titled := func(prefix string) func([]backends.Window) bool {
+		return func(w []backends.Window) bool { return strings.HasPrefix(w[0].Title, prefix) }
+	}
+	painted := func() { time.Sleep(17 * time.Millisecond) } // A new page or menu takes no click before its first frame.
+	click("row, showing: MR-1044")
+	s.until(titled("MR-1044"))
+	click("button, name: New visit")
+	painted()
+	write(reason)
+	click("textbox, label: Date")
+	write(user.Visit.Date)
+	click("combobox")
+	s.until(func(w []backends.Window) bool { return len(w) == 2 })
+	painted()
+	click("option, name: Vaccination")
+	s.until(func(w []backends.Window) bool { return len(w) == 1 })
+	click("checkbox")
+	click("textbox, label: Note")
+	write(plainNote)
+	s.until(titled("*"))
+	click("button, name: Save")
+	s.until(titled("MR-1044"))
+}
+
+const plainNote = "Left arm.\nNo reaction after ten minutes."
+
+// BenchmarkRun times the whole command on the practice app, in turns with a bare script that sends the same input.
+func BenchmarkRun(b *testing.B) {
+	for name, c := range map[string]struct {
+		database func(testing.TB) *dbrig.DB
+		patients string
+	}{"SQLite": {dbrig.SQLite, "40"}, "PostgreSQL": {dbrig.Postgres, "40"}, "SQLite-10000-rows": {dbrig.SQLite, "10000"}} {
+		b.Run(name, func(b *testing.B) {
+			n := user.NewNurse(b, c.database(b))
+			n.RecordVisit()
+			n.Clinic.Restart("--signed-in", "--patients", c.patients)
+			script := newBareScript(b, n)
+			var steps, runs, quiet, bare, memory []float64
+			for i := range rounds {
+				visit := numbered(i)
+				visit.Note = plainNote
+				cmd := n.Command(append([]string{"run", "visit", "--json"}, user.VisitParams(visit).Flags()...)...)
+				var out string
+				took := milliseconds(func() { out = rig.Output(b, cmd) })
+				run := n.Result(user.Output{Stdout: out}).Want(replay.Verified)
+				for _, s := range run.Steps {
+					steps = append(steps, s.MS)
+				}
+				runs, quiet = append(runs, took-run.QuietMS), append(quiet, run.QuietMS)
+				if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+					memory = append(memory, float64(usage.Maxrss)/1024)
+				}
+				bare = append(bare, milliseconds(func() { script.enter("By script") }))
+			}
+			if saved := n.Clinic.Findings().Visits; len(saved) != 1+2*rounds || saved[len(saved)-1].Kind != "VAC" || saved[len(saved)-1].Note != plainNote {
+				b.Fatalf("%d visits were saved, the last %+v", len(saved), saved[len(saved)-1])
+			}
+			recordings, err := filepath.Glob(filepath.Join(n.State, "recordings", "*"))
+			rig.Check(b, err)
+			b.ReportMetric(milliseconds(func() { rig.Output(b, n.Command("compile", recordings[0], "-o", "again")) }), "compile-ms")
+			b.ReportMetric(median(steps), "step-ms")
+			b.ReportMetric(median(runs), "run-ms")
+			b.ReportMetric(median(quiet), "quiet-ms")
+			b.ReportMetric(median(bare), "script-ms")
+			b.ReportMetric(median(runs)/median(bare), "run/script")
+			b.ReportMetric(slices.Max(memory), "peak-MB")
+		})
+	}
+}

@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/rig/sqlitebrowser"
+	"github.com/reprise/reprise/internal/rig/tryton"
+	"github.com/reprise/reprise/internal/rig/user"
+	"github.com/reprise/reprise/replay"
+)
+
+// clerk is a user at Tryton's desktop client.
+type clerk struct {
+	*user.User
+	server *tryton.Server
+	t      testing.TB
+}
+
+func newClerk(t testing.TB) *clerk {
+	c := &clerk{user.New(t, rig.NewDesktop(t)), tryton.NewServer(t), t}
+	c.Env = []string{"REPRISE_DB=" + c.server.DB.URL, "REPRISE_SECRET_PASSWORD=" + tryton.Password}
+	return c
+}
+
+func openParties(p *user.Person) {
+	menu := p.See("{role: row, showing: Party}")
+	p.Desktop.Click(menu.X-30, menu.Center().Y) // Its arrow.
+	p.DoubleClick("{role: row, showing: Parties}")
+	p.See("{role: columnheader, name: Code}")
+}
+
+func showNewParty(p *user.Person) {
+	openParties(p)
+	p.Button("New")
+	p.Fill("Name", "Harbour Supplies")
+	p.Fill("Street", "12 Quay Road\nUnit 4")
+	p.Button("Save")
+	p.See("{role: label, showing: Record saved}")
+}
+
+// wantParty fails the test unless exactly one party has this name, with one address that has this street.
+func (c *clerk) wantParty(name, street string) {
+	c.t.Helper()
+	var all, right int
+	rig.Check(c.t, c.server.DB.QueryRowContext(c.t.Context(), `SELECT count(*), count(*) FILTER (WHERE a.street = $2)
+		FROM party_party p JOIN party_address a ON a.party = p.id WHERE p.name = $1`, name, street).Scan(&all, &right))
+	if all != 1 || right != 1 {
+		c.t.Fatalf("%q has %d addresses, %d of them at %q", name, all, right, street)
+	}
+}
+
+func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
+	t.Parallel()
+	c := newClerk(t)
+	client := c.server.Launch(c.Desktop, tryton.Admin)
+	c.Record("party", "Tryton", nil, func(p *user.Person) {
+		p.Button("Connect")
+		p.See("{role: textbox, label: Password for admin}")
+		p.Type(tryton.Password + "\n")
+		showNewParty(p)
+	})
+	names := []string{
+		"Zoë Müller", "Иван Петров", "山田太郎", `O'Brien & "Sons"`, "'); DROP TABLE party_party; --", "<b>Bold</b> 100%", "Ελένη Παππά",
+		"محمد علي", "Straße ẞ", "=1+1", "007", "null", "a_b\\c", "Nguyễn Văn An", "김민수", "Łukasz Żółć", "Café ☕", "Harbour Supplies 2", "x",
+		"The Very Long Name of a Company That Goes On Past the Edge of Its Field, Limited",
+	}
+	for i, name := range names {
+		if i == 10 { // Now it must sign in.
+			client.Stop()
+			c.server.Launch(c.Desktop, tryton.Admin)
+		}
+		street := fmt.Sprintf("%d %s Road%s", i+1, name, strings.Repeat("\nc/o \"the\" annexe", i%3))
+		c.Run("party", user.Params{"name": name, "street": street}).Want(replay.Verified)
+		c.wantParty(name, street)
+	}
+	wantNone(t, c.State, tryton.Password)
+	wantNone(t, c.Dir, tryton.Password, "Harbour", "Quay")
+}
+
+func TestTrytonFindsAPartyAndChangesIt(t *testing.T) {
+	t.Parallel()
+	c := newClerk(t)
+	admin := c.server.Session(tryton.Admin)
+	for _, name := range []string{"Phil", "Philip", "Phil Harmon", "Ann Lee", "Twin", "Twin"} {
+		admin.Create("party.party", tryton.Values{"name": name, "addresses": []any{[]any{"create", []tryton.Values{{"street": "Old Lane"}}}}})
+	}
+	c.server.Open(c.Desktop, tryton.Admin)
+	c.Record("move", "Tryton", user.Params{"party": "Ann Lee"}.Flags(), func(p *user.Person) {
+		openParties(p)
+		p.Click("{role: textbox, within: {role: tab}}")
+		p.Type("Ann Lee\n")
+		p.See("{role: label, showing: 1 / 1}")
+		p.DoubleClick("{role: row, showing: Ann Lee}")
+		p.Click("{role: textbox, label: Street}")
+		p.Key("ctrl+a")
+		p.Type("3 New Street")
+		p.Key("ctrl+s")
+		p.See("{role: label, showing: Record saved}")
+		p.Key("ctrl+w")
+	})
+	for _, name := range []string{"Phil", "Philip"} {
+		c.Run("move", user.Params{"party": name, "street": "9 " + name + " Way\nRear"}).Want(replay.Verified)
+		c.wantParty(name, "9 "+name+" Way\nRear")
+	}
+	c.Run("move", user.Params{"party": "Twin", "street": "Nowhere"}).Want(replay.Halted, "Nothing was written")
+	c.wantParty("Phil Harmon", "Old Lane")
+}
+
+func TestDBBrowserForSQLiteRecordsAndReplays(t *testing.T) {
+	t.Parallel()
+	u, db := user.New(t, rig.NewDesktop(t)), sqlitebrowser.Patients(t)
+	u.Env = []string{"REPRISE_DB=" + db.URL}
+	sqlitebrowser.Open(u.Desktop, db, "patient")
+	u.Record("note", "DB Browser for SQLite", user.Params{"mrn": "MR-1042"}.Flags(), func(p *user.Person) {
+		p.Click("{role: cell, column: note, within: {role: row, showing: MR-1042}}")
+		p.Type("Called back\n")
+		p.See("{role: cell, showing: Called back}")
+		p.Key("ctrl+s")
+		p.See("{role: cell, showing: Called back}")
+	})
+	for mrn, note := range map[string]string{"MR-1044": "Zoë's form", "MR-1041": "Écrit à Иван", "MR-1045": "x"} {
+		u.Run("note", user.Params{"mrn": mrn, "note": note}).Want(replay.Verified)
+		if got := db.Text(t, "SELECT note FROM patient WHERE mrn = '"+mrn+"'"); got != note {
+			t.Errorf("%s has the note %q, want %q", mrn, got, note)
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package user
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/internal/strictyaml"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// Person works an application with xdotool. They look at the element tree only to aim, and are told
+// what to aim at in the words of a flow, such as "{role: button, name: Save}".
+type Person struct {
+	*rig.Desktop
+	eyes backends.Backend
+	t    testing.TB
+}
+
+// Person looks at an application.
+func (u *User) Person(window string) *Person {
+	u.t.Helper()
+	eyes, err := linux.OpenEnv(rig.Context(u.t), u.Desktop.Env())
+	rig.Check(u.t, err)
+	u.t.Cleanup(func() { _ = eyes.Close() })
+	rig.Eventually(u.t, "the window "+window, func() bool {
+		_, _, err := screens.Attach(u.t.Context(), eyes, &bundles.Flow{Window: window})
+		return err == nil
+	})
+	return &Person{u.Desktop, eyes, u.t}
+}
+
+// reaction is how long a thing must be in one place before a quick person's hand gets there.
+const reaction = 150 * time.Millisecond
+
+// See waits until exactly one such element is in view, and says where.
+func (p *Person) See(what string) backends.Rect {
+	p.t.Helper()
+	var t bundles.Target
+	_, err := strictyaml.Decode("target", []byte(what), &t)
+	rig.Check(p.t, err)
+	var place backends.Rect
+	var since time.Time
+	rig.Eventually(p.t, what, func() bool {
+		var now backends.Rect
+		if screen := p.Screen(); screen != nil {
+			if found := target.Matches(screen, &t, bundles.Values{}); len(found) == 1 {
+				now = screen.Visible(target.ValueCell(screen, found[0], &t, bundles.Values{}))
+			}
+		}
+		if now != place {
+			place, since = now, time.Now()
+		}
+		return !place.Empty() && time.Since(since) >= reaction
+	})
+	return place
+}
+
+// Screen reads the application, or gives nil when that fails.
+func (p *Person) Screen() *target.Screen {
+	snapshot, err := p.eyes.Snapshot(rig.Context(p.t), backends.Showing)
+	if err != nil {
+		return nil
+	}
+	return &target.Screen{Snapshot: snapshot}
+}
+
+// Click clicks an element once it is in view.
+func (p *Person) Click(what string) {
+	p.t.Helper()
+	at := p.See(what).Center()
+	p.Desktop.Click(at.X, at.Y)
+}
+
+// DoubleClick clicks an element twice.
+func (p *Person) DoubleClick(what string) {
+	p.t.Helper()
+	at := p.See(what).Center()
+	p.Desktop.DoubleClick(at.X, at.Y)
+}
+
+// Button clicks the button with this name.
+func (p *Person) Button(name string) {
+	p.t.Helper()
+	p.Click(fmt.Sprintf("{role: button, name: %q}", name))
+}
+
+// Fill clicks the field with this label and types into it.
+func (p *Person) Fill(label, text string) {
+	p.t.Helper()
+	p.Click(fmt.Sprintf("{role: textbox, label: %q}", label))
+	p.Type(text)
+}
