@@ -29,20 +29,20 @@ var Backends = []Backend{Auto, Pixel, VNC, Linux, MacOS, Windows}
 
 // Flow is the content of flow.yaml.
 type Flow struct {
-	Version int     `yaml:"version"`
-	Backend Backend `yaml:"backend"`
+	Version int     `yaml:"version" json:"version"`
+	Backend Backend `yaml:"backend" json:"backend,omitempty"`
 	// URL is where a backend that is not this machine's desktop finds the application.
-	URL string `yaml:"url"`
+	URL string `yaml:"url" json:"url,omitempty"`
 	// Window is the title of the application's window, or the part of it that stays the same.
-	Window string `yaml:"window"`
+	Window string `yaml:"window" json:"window"`
 	// App is the program's name. It tells the application from another whose title is alike.
-	App string `yaml:"app"`
+	App string `yaml:"app" json:"app,omitempty"`
 	// Launch is a shell command that starts the application when it is not running.
-	Launch string           `yaml:"launch"`
-	Params map[string]Param `yaml:"params"`
+	Launch string           `yaml:"launch" json:"launch,omitempty"`
+	Params map[string]Param `yaml:"params" json:"params,omitempty"`
 	// Setup signs in. It runs only when the target of its first step is on screen.
-	Setup []Step `yaml:"setup"`
-	Steps []Step `yaml:"steps"`
+	Setup []Step `yaml:"setup" json:"setup,omitempty"`
+	Steps []Step `yaml:"steps" json:"steps,omitempty"`
 }
 
 // Marshal writes the flow with one line for each target.

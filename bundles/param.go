@@ -31,16 +31,16 @@ const MaxValue = 20_000
 
 // Param declares one input of a flow.
 type Param struct {
-	Type ParamType `yaml:"type"`
+	Type ParamType `yaml:"type" json:"type,omitempty"`
 	// Format is how the application writes the value: DD/MM/YYYY and the like for a date, and "0,0"
 	// for a number with a decimal comma. The defaults are YYYY-MM-DD and a decimal point.
-	Format string `yaml:"format"`
+	Format string `yaml:"format" json:"format,omitempty"`
 	// Multiline lets text hold line breaks.
-	Multiline bool `yaml:"multiline"`
+	Multiline bool `yaml:"multiline" json:"multiline,omitempty"`
 	// Choices, when listed, are the only values that a choice takes.
-	Choices []string `yaml:"choices"`
+	Choices []string `yaml:"choices" json:"choices,omitempty"`
 	// Env is the environment variable that holds a secret. The default is given by EnvName.
-	Env string `yaml:"env"`
+	Env string `yaml:"env" json:"env,omitempty"`
 }
 
 // EnvName is the environment variable for the secret with this name.

@@ -33,47 +33,47 @@ const Unchecked = "unchecked"
 type Step struct {
 	// If makes the step conditional on something being on screen. A step that is conditional on a
 	// dialog runs whenever that dialog is in the way.
-	If *Target `yaml:"if"`
+	If *Target `yaml:"if" json:"if,omitempty"`
 
-	Click       *Target `yaml:"click"`
-	DoubleClick *Target `yaml:"double_click"`
-	RightClick  *Target `yaml:"right_click"`
+	Click       *Target `yaml:"click" json:"click,omitempty"`
+	DoubleClick *Target `yaml:"double_click" json:"double_click,omitempty"`
+	RightClick  *Target `yaml:"right_click" json:"right_click,omitempty"`
 	// Expand clicks a section or tree row, unless it is open already.
-	Expand *Target `yaml:"expand"`
-	Drag   *Target `yaml:"drag"`
-	To     *Target `yaml:"to"`
-	Scroll *Target `yaml:"scroll"`
+	Expand *Target `yaml:"expand" json:"expand,omitempty"`
+	Drag   *Target `yaml:"drag" json:"drag,omitempty"`
+	To     *Target `yaml:"to" json:"to,omitempty"`
+	Scroll *Target `yaml:"scroll" json:"scroll,omitempty"`
 	// Down and Right are wheel notches, negative for up and left.
-	Down   int             `yaml:"down"`
-	Right  int             `yaml:"right"`
-	Type   *Value          `yaml:"type"`
-	Choose *Value          `yaml:"choose"`
-	Check  *Value          `yaml:"check"`
-	Press  *backends.Chord `yaml:"press"`
+	Down   int             `yaml:"down" json:"down,omitempty"`
+	Right  int             `yaml:"right" json:"right,omitempty"`
+	Type   *Value          `yaml:"type" json:"type,omitempty"`
+	Choose *Value          `yaml:"choose" json:"choose,omitempty"`
+	Check  *Value          `yaml:"check" json:"check,omitempty"`
+	Press  *backends.Chord `yaml:"press" json:"press,omitempty"`
 	// Into is the field to fill, or what must have the focus for a key. Keys go to the main window
 	// when it is absent.
-	Into    *Target `yaml:"into"`
-	WaitFor *Target `yaml:"wait_for"`
-	Read    *Target `yaml:"read"`
+	Into    *Target `yaml:"into" json:"into,omitempty"`
+	WaitFor *Target `yaml:"wait_for" json:"wait_for,omitempty"`
+	Read    *Target `yaml:"read" json:"read,omitempty"`
 	// As names the output that Read fills.
-	As string `yaml:"as"`
+	As string `yaml:"as" json:"as,omitempty"`
 
 	// Was is the target as it was recorded, once a repair has changed it. Later repairs find the
 	// step's recorded screen by it.
-	Was *Target `yaml:"was"`
+	Was *Target `yaml:"was" json:"was,omitempty"`
 
 	// Transient marks a field that no longer holds its value at the save, such as a search box.
-	Transient bool `yaml:"transient"`
+	Transient bool `yaml:"transient" json:"transient,omitempty"`
 	// Identity is read just before the action. It says which record, form or dialog is on screen.
-	Identity Band `yaml:"identity"`
+	Identity Band `yaml:"identity" json:"identity,omitempty"`
 	// Saves names the contract file that the step's write must meet, or is Unchecked. Steps in a row
 	// that name one file are one save, such as a button and its confirmation.
-	Saves string `yaml:"saves"`
+	Saves string `yaml:"saves" json:"saves,omitempty"`
 	// Expect is what shows after the action, and ExpectGone what no longer does.
-	Expect     *Target `yaml:"expect"`
-	ExpectGone *Target `yaml:"expect_gone"`
+	Expect     *Target `yaml:"expect" json:"expect,omitempty"`
+	ExpectGone *Target `yaml:"expect_gone" json:"expect_gone,omitempty"`
 	// Timeout is how many seconds the step may wait, even on a screen that has stopped changing.
-	Timeout int `yaml:"timeout"`
+	Timeout int `yaml:"timeout" json:"timeout,omitempty"`
 }
 
 // actions lists the actions that the step has keys for. A valid step has one.

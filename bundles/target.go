@@ -15,32 +15,32 @@ import (
 
 // Target describes an element by meaning. An element matches when every key that is given holds.
 type Target struct {
-	Role backends.Role `yaml:"role"`
+	Role backends.Role `yaml:"role" json:"role"`
 	// Name and Label ignore case, punctuation and mnemonics. A window's or dialog's Name may be a
 	// part of its title.
-	Name  string `yaml:"name"`
-	Label string `yaml:"label"`
-	ID    string `yaml:"id"`
+	Name  string `yaml:"name" json:"name,omitempty"`
+	Label string `yaml:"label" json:"label,omitempty"`
+	ID    string `yaml:"id" json:"id,omitempty"`
 	// Picture is a file of the bundle that an image shows: an icon on pixels, or a drawing on a canvas.
-	Picture string `yaml:"picture"`
+	Picture string `yaml:"picture" json:"picture,omitempty"`
 	// Showing is the whole text of a field or control, or of one cell of a row. In a heading, a label
 	// or a container it is whole words of the text.
-	Showing *Value `yaml:"showing"`
+	Showing *Value `yaml:"showing" json:"showing,omitempty"`
 	// Mentioning is whole words anywhere in the element's text.
-	Mentioning *Value `yaml:"mentioning"`
+	Mentioning *Value `yaml:"mentioning" json:"mentioning,omitempty"`
 	// Column is the header of a cell's column, or of the column in which a row shows its value.
 	// Columns with no header are "#1", "#2" and so on.
-	Column string `yaml:"column"`
+	Column string `yaml:"column" json:"column,omitempty"`
 	// Also is what a row shows in other columns, when one value does not single it out.
-	Also     map[string]Value `yaml:"also"`
-	Selected bool             `yaml:"selected"`
-	Within   *Target          `yaml:"within"`
-	Outside  *Target          `yaml:"outside"`
+	Also     map[string]Value `yaml:"also" json:"also,omitempty"`
+	Selected bool             `yaml:"selected" json:"selected,omitempty"`
+	Within   *Target          `yaml:"within" json:"within,omitempty"`
+	Outside  *Target          `yaml:"outside" json:"outside,omitempty"`
 	// Nth picks one of exactly Of elements that nothing else tells apart, counting from one.
-	Nth int `yaml:"nth"`
-	Of  int `yaml:"of"`
+	Nth int `yaml:"nth" json:"nth,omitempty"`
+	Of  int `yaml:"of" json:"of,omitempty"`
 	// At is where to act, in percent of the element's width and height. The default is its middle.
-	At []int `yaml:"at"`
+	At []int `yaml:"at" json:"at,omitempty"`
 }
 
 // Params lists the parameters that the target and those around it refer to.
@@ -132,12 +132,12 @@ func (b Band) Params() []string {
 
 // Value is fixed text, or a parameter written as {param: name}.
 type Value struct {
-	Text  string
-	Param string
+	Text  string `json:"text,omitempty"`
+	Param string `json:"param,omitempty"`
 }
 
 type paramRef struct {
-	Param string `yaml:"param"`
+	Param string `yaml:"param" json:"param"`
 }
 
 // UnmarshalNode reads either spelling.
