@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/godbus/dbus/v5"
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
 )
 
 // Options describe a desktop. The zero value is a 1280x800 screen.
@@ -108,6 +111,9 @@ func (d *Desktop) startAccessibility(ctx context.Context) error {
 	if err := launcher.CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Store(&d.AccessibilityBus); err != nil {
 		return err
 	}
+	if err := d.advertiseAccessibility(); err != nil {
+		return err
+	}
 	bus, err := dbus.Connect(d.AccessibilityBus)
 	if err != nil {
 		return err
@@ -115,6 +121,25 @@ func (d *Desktop) startAccessibility(ctx context.Context) error {
 	defer bus.Close()
 	return bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.StartServiceByName", 0, "org.a11y.atspi.Registry", uint32(0)).Err
 }
+
+// advertiseAccessibility names the bus on the root window, without which Qt 5 does not join it.
+func (d *Desktop) advertiseAccessibility() error {
+	conn, err := xgb.NewConnDisplay(d.Display)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	const name = "AT_SPI_BUS"
+	atom, err := xproto.InternAtom(conn, false, uint16(len(name)), name).Reply()
+	if err != nil {
+		return err
+	}
+	root, address := xproto.Setup(conn).DefaultScreen(conn).Root, []byte(d.AccessibilityBus)
+	return xproto.ChangePropertyChecked(conn, xproto.PropModeReplace, root, atom.Atom, xproto.AtomString, 8, uint32(len(address)), address).Check()
+}
+
+// xgb logs to standard error that a display needs no password.
+func init() { xgb.Logger.SetOutput(io.Discard) }
 
 func (d *Desktop) runtimeDir() string { return filepath.Join(d.Home, "run") }
 
