@@ -26,7 +26,7 @@ func Doctor(ctx context.Context) []backends.Ability {
 		all = append(all, a)
 	}
 	screen, err := OpenScreen(ctx)
-	try("Desktop", "Run Reprise in a signed-in, unlocked session, and not as a service or over SSH.", func() (string, error) {
+	try("desktop", "Run Reprise in a signed-in, unlocked session, and not as a service or over SSH.", func() (string, error) {
 		if err != nil {
 			return "", err
 		}
@@ -40,9 +40,9 @@ func Doctor(ctx context.Context) []backends.Ability {
 		return all
 	}
 	defer screen.Close()
-	try("Screen capture", "Keep a remote session connected and its window restored.", func() (string, error) { return tryCapture(ctx, screen) })
-	try("Input and recording", "Let Reprise through the security software that blocks injected input or hooks.", func() (string, error) { return tryInput(ctx) })
-	try("Element tree", "Record with --backend pixel, which needs no UI Automation.", tryTree)
+	try("screen capture", "Keep a remote session connected and its window restored.", func() (string, error) { return tryCapture(ctx, screen) })
+	try("input and recording", "Let Reprise through the security software that blocks injected input or hooks.", func() (string, error) { return tryInput(ctx) })
+	try("element tree", "Record with --backend pixel, which needs no UI Automation.", tryTree)
 	return all
 }
 

@@ -52,6 +52,8 @@ type job struct {
 	ctx  context.Context
 	err  error
 	held []*object
+	// realized is set once an item has been made, which may have scrolled its list.
+	realized bool
 	// out and variant receive each call's result.
 	out     *object
 	variant ole.VARIANT

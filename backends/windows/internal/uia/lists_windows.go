@@ -70,31 +70,41 @@ func (j *job) count(list *Element) {
 func (j *job) realize(e *Element) {
 	if virtual := j.pattern(e, UIA_VirtualizedItemPatternId, IID_IUIAutomationVirtualizedItemPattern); virtual != nil {
 		j.call(virtual, IUIAutomationVirtualizedItemPattern_Realize)
+		j.realized = true
 	}
 }
 
-// Column returns the text in one column for every row of a list, tree or grid.
+// Column returns the text in one column for every row of a list, tree or grid. It leaves the list
+// scrolled as it was in the last snapshot.
 func (c *Client) Column(ctx context.Context, table backends.Ref, column int) ([]string, error) {
-	return do(ctx, c, func(j *job) (texts []string) {
+	return do(ctx, c, func(j *job) []string {
 		_, list := j.known(table)
-		switch {
-		case j.err != nil:
-			return nil
-		case !list.List() || column < 0 || list.Grid && column >= list.Columns:
-			j.err = fmt.Errorf("the element has no column %d", column)
-			return nil
-		case list.Grid:
-			return j.gridColumn(list, column)
-		}
-		rows := j.fetch(list, j.subtree).Table().Rows
-		if partial(list) {
-			return j.virtualColumn(list, rows, column)
-		}
-		for _, r := range rows {
-			texts = append(texts, r.Text(column))
+		texts := j.column(list, column)
+		if j.realized {
+			j.scrollTo(j.rowAt(list, j.memory.entries[table].top))
 		}
 		return texts
 	})
+}
+
+func (j *job) column(list *Element, column int) (texts []string) {
+	switch {
+	case j.err != nil:
+		return nil
+	case !list.List() || column < 0 || list.Grid && column >= list.Columns:
+		j.err = fmt.Errorf("the element has no column %d", column)
+		return nil
+	case list.Grid:
+		return j.gridColumn(list, column)
+	}
+	rows := j.fetch(list, j.subtree).Table().Rows
+	if partial(list) {
+		return j.virtualColumn(list, rows, column)
+	}
+	for _, r := range rows {
+		texts = append(texts, r.Text(column))
+	}
+	return texts
 }
 
 // virtualColumn goes by the items' names when the rows that are made show nothing else. Otherwise it
@@ -119,51 +129,4 @@ func (j *job) virtualColumn(list *Element, made []Row, column int) (texts []stri
 
 func (j *job) cellOf(e *Element) *Element {
 	return DecodeCell(cached{j, j.get(e.remote, IUIAutomationElement_BuildUpdatedCache, j.cell.ptr())})
-}
-
-// Reveal scrolls an element into view, or one row if it is a table.
-func (c *Client) Reveal(ctx context.Context, ref backends.Ref, row int) error {
-	_, err := do(ctx, c, func(j *job) bool {
-		last, e := j.known(ref)
-		if last.Role == backends.RoleTable {
-			e = j.rowAt(e, row)
-			j.realize(e)
-		}
-		// A cell often leaves scrolling to its row, and a control to the panel around it.
-		for depth := 0; e != nil && depth < maxDepth && !e.TopLevel; depth++ {
-			if item := j.pattern(e, UIA_ScrollItemPatternId, IID_IUIAutomationScrollItemPattern); item != nil {
-				j.call(item, IUIAutomationScrollItemPattern_ScrollIntoView)
-				return true
-			}
-			e = j.relative(e, IUIAutomationTreeWalker_GetParentElementBuildCache)
-		}
-		if j.err == nil && last.Is(backends.Offscreen) {
-			j.err = errors.New("the application offers no way to scroll to the element")
-		}
-		return false
-	})
-	return err
-}
-
-// rowAt returns a row of a list, or the first cell in a row of a grid.
-func (j *job) rowAt(list *Element, row int) *Element {
-	switch {
-	case row < 0:
-	case list.Grid && row < list.Rows:
-		return j.gridItem(j.gridPattern(list), row, 0)
-	case partial(list):
-		for i, item := range j.allItems(list) {
-			if i == row {
-				return item
-			}
-		}
-	case !list.Grid:
-		if rows := j.fetch(list, j.subtree).Table().Rows; row < len(rows) {
-			return rows[row].Element
-		}
-	}
-	if j.err == nil {
-		j.err = fmt.Errorf("the list has no row %d: %w", row, backends.ErrGone)
-	}
-	return &Element{}
 }

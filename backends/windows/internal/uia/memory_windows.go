@@ -21,6 +21,8 @@ type entry struct {
 	node   backends.Node
 	remote *object
 	age    int
+	// top is a table's first row in view.
+	top int
 }
 
 func (m *memory) keep(n backends.Node, remote *object) {
@@ -29,7 +31,7 @@ func (m *memory) keep(n backends.Node, remote *object) {
 	}
 	remote.retain()
 	m.forget(n.Ref)
-	m.entries[n.Ref] = entry{n, remote, m.age}
+	m.entries[n.Ref] = entry{node: n, remote: remote, age: m.age}
 }
 
 // keepAll takes in a snapshot, and makes room by forgetting what was seen longest ago.
@@ -37,6 +39,13 @@ func (m *memory) keepAll(nodes []backends.Node, elements map[backends.Ref]*Eleme
 	m.age++
 	for _, n := range nodes {
 		m.keep(n, elements[n.Ref].remote)
+	}
+	for _, n := range slices.Backward(nodes) {
+		if n.Role == backends.RoleRow {
+			table := m.entries[nodes[n.Parent].Ref]
+			table.top = n.Index
+			m.entries[table.node.Ref] = table
+		}
 	}
 	if len(m.entries) > len(nodes)+remembered {
 		refs := slices.SortedFunc(maps.Keys(m.entries), func(a, b backends.Ref) int { return m.entries[b].age - m.entries[a].age })

@@ -77,7 +77,9 @@ func newControl(parent win.HWND, w *ui.Widget) *control {
 func (c *control) update(s spot) {
 	was := c.shown
 	if c.shown = *s.Widget; s.area != c.area {
+		// A drop-down list's height includes its open list.
 		c.area = s.area
+		s.area.Max.Y += line * len(s.Options)
 		win.MoveWindow(c.HWND, int32(scaled(s.area.Min.X)), int32(scaled(s.area.Min.Y)), int32(scaled(s.area.Dx())), int32(scaled(s.area.Dy())), true)
 	}
 	if class := classes[s.Kind].name; s.Text != was.Text && (class == "Static" || class == "Button") {

@@ -28,6 +28,8 @@ func newGallery() *gallery {
 			}
 			table.Rows = append(table.Rows, row)
 		}
+		// The last row is the double of one near the top.
+		table.Rows[rows-1].Cells = table.Rows[2].Cells
 		return ui.Box(ui.Tab, "", string(id), &ui.Widget{Kind: ui.List, ID: id, Style: style, Table: table, Grow: true})
 	}
 	root := ui.Box(ui.Column, "window", "",
@@ -41,7 +43,7 @@ func newGallery() *gallery {
 			&ui.Widget{Kind: ui.Button, ID: "greyed", Text: "Go", Disabled: true},
 			&ui.Widget{Kind: ui.Button, ID: "ask", Text: "Ask"}),
 		&ui.Widget{Kind: ui.Tabs, ID: "lists", Grow: true, Children: []*ui.Widget{
-			list("short", "", 30, "Code", "Name"), list("long", "", 10_000, "Code", "Name"),
+			list("short", "", 30, "Code", "Name"), list("long", longGrid, 10_000, "Code", "Name"),
 			list("virtual grid", virtualGrid, 150, "Code", "Name"), list("virtual list", virtualList, 150, "Code"),
 		}})
 	root.Number()

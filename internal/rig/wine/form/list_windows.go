@@ -9,13 +9,19 @@ import (
 	"github.com/reprise/reprise/internal/clinic/ui"
 )
 
-// A list of these styles keeps no items, and asks for each text as it draws it.
+// A list of these styles keeps no items, and asks for each text as it draws it. The stand-in for UI
+// Automation knows the virtual ones by a style that changes nothing else.
 const (
+	longGrid    ui.Style = "long grid"
 	virtualGrid ui.Style = "virtual grid"
 	virtualList ui.Style = "virtual list"
 )
 
-var listStyles = map[ui.Style]uint32{virtualGrid: win.LVS_OWNERDATA, virtualList: win.LVS_OWNERDATA | win.LVS_NOCOLUMNHEADER}
+var listStyles = map[ui.Style]uint32{
+	longGrid:    win.LVS_OWNERDATA,
+	virtualGrid: win.LVS_OWNERDATA | win.LVS_SHAREIMAGELISTS,
+	virtualList: win.LVS_OWNERDATA | win.LVS_SHAREIMAGELISTS | win.LVS_NOCOLUMNHEADER,
+}
 
 func (c *control) fill() {
 	table := c.shown.Table
@@ -32,9 +38,9 @@ func (c *control) fill() {
 		c.send(win.LVM_SETITEMCOUNT, len(table.Rows))
 		return
 	}
-	for i, row := range table.Rows {
+	for i := range table.Rows {
 		tell(c.HWND, win.LVM_INSERTITEM, 0, &win.LVITEM{IItem: int32(i)})
-		for column, text := range row.Cells {
+		for column, text := range table.Rows[i].Cells {
 			tell(c.HWND, win.LVM_SETITEMTEXT, i, &win.LVITEM{ISubItem: int32(column), PszText: wide(text)})
 		}
 	}

@@ -63,6 +63,7 @@ static HRESULT WINAPI find_first(IUIAutomationElement *self, enum TreeScope scop
 
 static HRESULT WINAPI find_all(IUIAutomationElement *self, enum TreeScope scope, IUIAutomationCondition *condition, IUIAutomationCacheRequest *cache, IUIAutomationElementArray **out) {
     size_t offset = 0;
+    if (((struct request *)cache)->wants[UIA_BoundingRectanglePropertyId - UIA_RuntimeIdPropertyId]) return E_NOTIMPL;
     HRESULT result = search(FIND_ALL, SELF->id, scope, condition);
     *out = SUCCEEDED(result) ? (IUIAutomationElementArray *)take_all(&offset, -1, (struct request *)cache) : NULL;
     return result;

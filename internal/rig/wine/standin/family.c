@@ -54,7 +54,7 @@ BOOL each_child(struct id id, visitor visit, void *context) {
     case MENU_BAR: return each_part(w, MENU_ITEM, 0, GetMenuItemCount(GetMenu(w)), &v);
     case ITEM:
         if (is_class(w, WC_TREEVIEWW)) return each_branch(w, TreeView_GetChild(w, tree_item(id)), &v);
-        for (int column = 0; is_class(w, WC_LISTVIEWW) && column < column_count(w); column++)
+        for (int column = 0, columns = is_class(w, WC_LISTVIEWW) ? column_count(w) : 0; column < columns; column++)
             if (!visit(part_of(w, CELL, id.row, column), context)) return FALSE;
     }
     return TRUE;

@@ -34,7 +34,7 @@ ULONG WINAPI release(void *self) {
 __thread struct exchange *exchange;
 __thread DWORD patience;
 static __thread HANDLE mapping;
-static __thread struct { DWORD thread; HHOOK hook; } hooks[64];
+static __thread HWND providers[64];
 
 HRESULT open_exchange(void) {
     WCHAR name[64];
@@ -44,23 +44,27 @@ HRESULT open_exchange(void) {
     return exchange ? S_OK : E_OUTOFMEMORY;
 }
 
-void close_exchange(void) {
-    for (int i = 0; i < ARRAYSIZE(hooks) && hooks[i].thread; i++) UnhookWindowsHookEx(hooks[i].hook), hooks[i].thread = 0;
-    UnmapViewOfFile(exchange), CloseHandle(mapping), exchange = NULL;
+void close_exchange(void) { UnmapViewOfFile(exchange), CloseHandle(mapping), exchange = NULL; }
+
+static HRESULT send_to(HWND w, UINT message) {
+    if (SendMessageTimeoutW(w, message, GetCurrentThreadId(), 0, SMTO_BLOCK, patience, NULL)) return S_OK;
+    return GetLastError() == ERROR_TIMEOUT ? TIMED_OUT : NOT_AVAILABLE;
 }
 
 HRESULT ask(enum question question, struct id id, int depth) {
     DWORD thread = GetWindowThreadProcessId(window_of(id), NULL);
-    int i = 0;
+    HWND *provider = &providers[thread / 4 % ARRAYSIZE(providers)];
+    HRESULT result = S_OK;
     if (!exchange) return RPC_E_WRONG_THREAD;
     if (!thread) return NOT_AVAILABLE;
-    while (i < ARRAYSIZE(hooks) - 1 && hooks[i].thread && hooks[i].thread != thread) i++;
-    if (hooks[i].thread != thread) hooks[i].thread = thread, hooks[i].hook = SetWindowsHookExW(WH_CALLWNDPROC, provide, module, thread);
+    if (!*provider || GetWindowThreadProcessId(*provider, NULL) != thread) {
+        HHOOK hook = SetWindowsHookExW(WH_CALLWNDPROC, inject, module, thread);
+        exchange->provider = NULL, result = send_to(window_of(id), RegisterWindowMessageW(INJECT_MESSAGE));
+        *provider = exchange->provider, UnhookWindowsHookEx(hook);
+    }
     exchange->question = question, exchange->id = id, exchange->depth = depth, exchange->used = 0, exchange->result = NOT_AVAILABLE;
     InterlockedIncrement(&questions);
-    if (!SendMessageTimeoutW(window_of(id), RegisterWindowMessageW(ASK_MESSAGE), GetCurrentThreadId(), 0, SMTO_BLOCK, patience, NULL))
-        return GetLastError() == ERROR_TIMEOUT ? TIMED_OUT : NOT_AVAILABLE;
-    return exchange->result;
+    return FAILED(result) || FAILED(result = send_to(*provider, WM_APP)) ? result : exchange->result;
 }
 
 static HRESULT WINAPI create(IClassFactory *self, IUnknown *outer, REFIID iid, void **out) { return new_automation(iid, out); }

@@ -18,7 +18,7 @@ static BOOL report(struct id id, void *context) {
     struct facts *f = next_answer(w.x);
     BOOL searching = w.x->question == FIND_ALL || w.x->question == FIND_FIRST;
     if (w.x->used + sizeof *f + MAX_VALUE * sizeof(WCHAR) > sizeof w.x->answer) return w.x->result = E_OUTOFMEMORY, FALSE;
-    if (!describe(id, f) || (f->placeholder && id.part == CELL)) return w.depth > 0 || (w.x->result = NOT_AVAILABLE, FALSE);
+    if (!(searching ? skim : describe)(id, f) || (f->placeholder && id.part == CELL)) return w.depth > 0 || (w.x->result = NOT_AVAILABLE, FALSE);
     if (!searching || (w.depth > 0 && holds(&w.x->condition, f))) {
         f->depth = w.depth, w.x->used += f->size;
         if (w.x->question == FIND_FIRST) return FALSE;
@@ -85,16 +85,28 @@ static void answer(struct exchange *x) {
     if (w.found.window) report(w.found, &w);
 }
 
-LRESULT CALLBACK provide(int code, WPARAM wparam, LPARAM lparam) {
-    static UINT asking;
-    CWPSTRUCT *m = (CWPSTRUCT *)lparam;
+static struct exchange *exchange_of(WPARAM client) {
     WCHAR name[64];
-    if (!asking) asking = RegisterWindowMessageW(ASK_MESSAGE);
-    if (code != HC_ACTION || m->message != asking) return CallNextHookEx(NULL, code, wparam, lparam);
-    wsprintfW(name, EXCHANGE_NAME, (UINT)m->wParam);
+    wsprintfW(name, EXCHANGE_NAME, (UINT)client);
     HANDLE mapping = OpenFileMappingW(FILE_MAP_WRITE, FALSE, name);
     struct exchange *x = MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, 0);
+    return CloseHandle(mapping), x;
+}
+
+static LRESULT CALLBACK serve(HWND w, UINT message, WPARAM client, LPARAM lparam) {
+    struct exchange *x = message == WM_APP ? exchange_of(client) : NULL;
     if (x) answer(x), UnmapViewOfFile(x);
-    CloseHandle(mapping);
-    return 0;
+    return DefWindowProcW(w, message, client, lparam);
+}
+
+/* A hook would slow each of the application's messages, so it stays only to open a window that takes the questions. */
+LRESULT CALLBACK inject(int code, WPARAM wparam, LPARAM lparam) {
+    CWPSTRUCT *m = (CWPSTRUCT *)lparam;
+    struct exchange *x = code == HC_ACTION && m->message == RegisterWindowMessageW(INJECT_MESSAGE) ? exchange_of(m->wParam) : NULL;
+    HMODULE pinned;
+    if (!x) return CallNextHookEx(NULL, code, wparam, lparam);
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, (void *)serve, &pinned);
+    x->provider = CreateWindowW(WC_STATICW, NULL, 0, 0, 0, 0, 0, HWND_MESSAGE, NULL, NULL, NULL);
+    SetWindowLongPtrW(x->provider, GWLP_WNDPROC, (LONG_PTR)serve);
+    return UnmapViewOfFile(x), 0;
 }

@@ -48,12 +48,13 @@ struct exchange {
     int depth;
     struct condition condition;
     POINT point;
+    HWND provider;
     HRESULT result;
     size_t used;
     char answer[32 << 20];
 };
 
-#define ASK_MESSAGE L"StandInAsk"
+#define INJECT_MESSAGE L"StandInInject"
 #define EXCHANGE_NAME L"StandInExchange%u"
 
 /* controls.c and family.c, in the application. A visitor returns FALSE to end the visit. */
@@ -64,11 +65,12 @@ BOOL is_virtual(HWND w);
 int column_count(HWND list);
 HTREEITEM tree_item(struct id id);
 BOOL describe(struct id id, struct facts *f);
+BOOL skim(struct id id, struct facts *f);
 BOOL each_child(struct id id, visitor visit, void *context);
 struct id parent_of(struct id id);
 
 /* provider.c */
-LRESULT CALLBACK provide(int code, WPARAM wparam, LPARAM lparam);
+LRESULT CALLBACK inject(int code, WPARAM wparam, LPARAM lparam);
 
 /* properties.c */
 BOOL number_of(const struct facts *f, PROPERTYID property, VARTYPE *type, int *value);

@@ -1,0 +1,157 @@
+package windows_test
+
+import (
+	"errors"
+	"flag"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lxn/win"
+	sys "golang.org/x/sys/windows"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/windows"
+	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/desktop"
+	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/rig/wine"
+)
+
+var formFlag = flag.String("form", "", "the Win32 form, where there is no Go to build it")
+
+func formPath(t testing.TB) string {
+	if *formFlag != "" {
+		return *formFlag
+	}
+	return wine.Form(t)
+}
+
+// form is the running gallery, with a backend attached to it.
+type form struct {
+	backends.Backend
+	t       testing.TB
+	process *desktop.Process
+	window  backends.WindowID
+}
+
+func open(t testing.TB, kind backends.Kind) backends.Backend {
+	var b backends.Backend
+	var err error
+	if kind == backends.Tree {
+		b, err = windows.Open(t.Context())
+	} else {
+		b, err = windows.OpenScreen(t.Context())
+	}
+	rig.Check(t, err)
+	t.Cleanup(func() { rig.Check(t, b.Close()) })
+	return b
+}
+
+func start(t testing.TB, kind backends.Kind) *form { return startProgram(t, kind, formPath(t)) }
+
+func startProgram(t testing.TB, kind backends.Kind, program string) *form {
+	t.Helper()
+	p, err := desktop.Spawn(exec.Command(program, "gallery"))
+	rig.Check(t, err)
+	t.Cleanup(p.Stop)
+	f := &form{Backend: open(t, kind), t: t, process: p}
+	f.says(clinic.ReadyLine)
+	all, err := f.Windows(t.Context())
+	rig.Check(t, err)
+	i := slices.IndexFunc(all, func(w backends.Window) bool { return w.PID == p.PID() })
+	if i < 0 {
+		t.Fatalf("the form is not among %+v", all)
+	}
+	f.window = all[i].ID
+	rig.Check(t, f.Attach(t.Context(), f.window))
+	f.activate()
+	return f
+}
+
+func (f *form) activate() {
+	f.t.Helper()
+	rig.Eventually(f.t, "the form to come to the front", func() bool { return f.Activate(f.t.Context(), f.window) == nil })
+}
+
+// says waits for the form to report something.
+func (f *form) says(text string) string {
+	f.t.Helper()
+	line, err := f.process.AwaitLine(rig.Context(f.t), text)
+	rig.Check(f.t, err)
+	return line
+}
+
+func (f *form) count(text string) int { return strings.Count(f.process.Output(), text) }
+
+func (f *form) send(inputs ...backends.Input) {
+	f.t.Helper()
+	for _, in := range inputs {
+		rig.Check(f.t, f.Send(rig.Context(f.t), in))
+	}
+}
+
+func (f *form) snapshot() *backends.Snapshot {
+	f.t.Helper()
+	s, err := f.Snapshot(rig.Context(f.t), backends.Showing)
+	rig.Check(f.t, err)
+	return s
+}
+
+// node waits for the first element with a role and a name.
+func (f *form) node(role backends.Role, name string) (n backends.Node) {
+	f.t.Helper()
+	rig.Eventually(f.t, string(role)+" "+name, func() bool {
+		nodes := f.snapshot().Nodes
+		i := slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Role == role && n.Name == name })
+		if i >= 0 {
+			n = nodes[i]
+		}
+		return i >= 0
+	})
+	return n
+}
+
+func (f *form) click(role backends.Role, name string) {
+	f.t.Helper()
+	f.send(backends.Click{At: f.node(role, name).Bounds.Center()})
+}
+
+func (f *form) desk(at backends.Point) backends.Desk {
+	f.t.Helper()
+	desk, err := f.Desk(rig.Context(f.t), at)
+	rig.Check(f.t, err)
+	return desk
+}
+
+func move(w backends.WindowID, x, y int) {
+	win.SetWindowPos(win.HWND(w), 0, int32(x), int32(y), 0, 0, win.SWP_NOSIZE|win.SWP_NOZORDER|win.SWP_NOACTIVATE)
+}
+
+// still waits until the window manager has finished with the window.
+func (f *form) still() {
+	last, since := f.snapshot().Bounds(), time.Now()
+	rig.Eventually(f.t, "the window to hold still", func() bool {
+		if now := f.snapshot().Bounds(); now != last {
+			last, since = now, time.Now()
+		}
+		return time.Since(since) > 150*time.Millisecond
+	})
+}
+
+func keepOnTop(w backends.WindowID) {
+	win.SetWindowPos(win.HWND(w), win.HWND_TOPMOST, 0, 0, 0, 0, win.SWP_NOSIZE|win.SWP_NOMOVE|win.SWP_NOACTIVATE)
+}
+
+// freeze suspends the thread that serves a window.
+func freeze(t testing.TB, w backends.WindowID) (thaw func()) {
+	thread, err := sys.OpenThread(sys.THREAD_SUSPEND_RESUME, false, win.GetWindowThreadProcessId(win.HWND(w), nil))
+	rig.Check(t, err)
+	_, _, _ = sys.NewLazySystemDLL("kernel32.dll").NewProc("SuspendThread").Call(uintptr(thread))
+	return func() {
+		_, err := sys.ResumeThread(thread)
+		rig.Check(t, errors.Join(err, sys.CloseHandle(thread)))
+	}
+}

@@ -1,0 +1,80 @@
+package windows_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/windows/internal/win32"
+	"github.com/reprise/reprise/internal/rig"
+)
+
+// record returns the events that the form's backend hears while something is done.
+func (f *form) record(do func()) (events []backends.Event) {
+	ctx, stop := context.WithCancel(rig.Context(f.t))
+	defer stop()
+	listening, ended := make(chan struct{}), make(chan error, 1)
+	go func() {
+		ended <- f.Record(ctx, func(e backends.Event) {
+			if e.Kind == backends.Listening {
+				close(listening)
+			} else {
+				events = append(events, backends.Event{Kind: e.Kind, At: e.At, Button: e.Button, DY: e.DY, Chord: e.Chord, Text: e.Text})
+			}
+		})
+	}()
+	select {
+	case <-listening:
+		do()
+		stop()
+		rig.Check(f.t, <-ended)
+	case err := <-ended:
+		f.t.Fatal(err)
+	}
+	return events
+}
+
+func TestScreenRecordsOnlyTheInsideOfItsApplication(t *testing.T) {
+	other, f := start(t, backends.Pixels), start(t, backends.Pixels)
+	at, bounds := f.place(`note "Note"`), f.snapshot().Bounds()
+	inside := win32.Window(f.window).Inside()
+	menu := backends.Point{X: inside.X + inside.W - 20, Y: inside.Y + 5}
+	got := f.record(func() {
+		f.send(backends.Click{At: at}, backends.Text("😀"), backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home}, backends.Scroll{At: at, DY: 1})
+		f.send(backends.Click{At: backends.Point{X: bounds.Center().X, Y: inside.Y - 5}, Button: backends.Middle}, backends.Click{At: menu, Button: backends.Middle})
+		other.activate()
+		other.send(backends.Text("private"))
+	})
+	want := []backends.Event{
+		{Kind: backends.ButtonDown, At: at}, {Kind: backends.ButtonUp, At: at},
+		{Kind: backends.KeyDown, Chord: backends.Chord{Key: "😀"}, Text: "😀"},
+		{Kind: backends.KeyDown, Chord: backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home}},
+		{Kind: backends.Wheel, At: at, DY: 1},
+		{Kind: backends.ButtonDown, At: menu, Button: backends.Middle}, {Kind: backends.ButtonUp, At: menu, Button: backends.Middle},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnywhereRecordedTextIsWhatTheApplicationGot(t *testing.T) {
+	f := start(t, backends.Pixels)
+	var text string
+	for _, e := range f.record(func() {
+		for _, key := range []uint16{'A', '1', '2', win32.VK_SPACE} {
+			tap(t, key)
+			person(t, 0, win32.VK_LSHIFT)
+			tap(t, key)
+			person(t, win32.KEYEVENTF_KEYUP, win32.VK_LSHIFT)
+		}
+	}) {
+		text += e.Text
+	}
+	if len([]rune(text)) != 8 {
+		t.Fatalf("eight keys typed %q", text)
+	}
+	f.says(fmt.Sprintf("name = %q", text))
+}

@@ -1,0 +1,160 @@
+package windows_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	sys "golang.org/x/sys/windows"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/strictyaml"
+	"github.com/reprise/reprise/replay"
+)
+
+// try runs one step, spelt as in a flow.
+func (f *form) try(step string) error {
+	f.t.Helper()
+	var s bundles.Step
+	_, err := strictyaml.Decode("step", []byte(step), &s)
+	rig.Check(f.t, err)
+	return replay.NewDriver(f.Backend, bundles.Values{}).Do(rig.Context(f.t), &s)
+}
+
+func (f *form) do(steps ...string) {
+	f.t.Helper()
+	for _, step := range steps {
+		if err := f.try(step); err != nil {
+			f.t.Fatalf("%s: %v", step, err)
+		}
+	}
+}
+
+// stops fails the test unless a step stops for a cause, before any input.
+func (f *form) stops(step string, cause replay.Cause) {
+	f.t.Helper()
+	var stop *replay.Stop
+	if err := f.try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause || stop.Acted {
+		f.t.Errorf("%s: %v, want a stop for %v", step, err, cause)
+	}
+}
+
+func TestTreeFindsRowsBeyondTheView(t *testing.T) {
+	f := start(t, backends.Tree)
+	for list, row := range map[string]int{"short": 27, "long": 8765, "virtual grid": 120, "virtual list": 120} {
+		f.do(fmt.Sprintf("click: {role: tab, name: %s}", list), fmt.Sprintf("click: {role: row, showing: Code %d}", row))
+		f.says(fmt.Sprintf(`%s = "%d"`, list, row))
+		f.do("click: {role: row, showing: Code 1}")
+		f.says(list + ` = "1"`)
+		f.stops("click: {role: row, showing: Code 2}", replay.Ambiguous)
+	}
+}
+
+func TestTreeFillsFieldsAndOpensMenus(t *testing.T) {
+	f := start(t, backends.Tree)
+	f.do(`{type: "two\nlines", into: {role: textbox, label: Note}}`, `{type: new, into: {role: textbox, label: Note}}`,
+		`{choose: Large, into: {role: combobox, label: Size}}`,
+		"click: {role: menuitem, name: Tools}", "click: {role: menuitem, name: More}",
+		"click: {role: menuitem, name: Deep, within: {role: menuitem, name: More}}",
+		"click: {role: button, name: Ask}")
+	f.node(backends.RoleDialog, "Question")
+	f.stops("click: {role: button, name: Ask}", replay.Covered)
+	f.do("click: {role: button, name: 'Yes', within: {role: dialog, name: Question}}")
+	for _, report := range []string{`note = "two\nlines"`, `note = "new"`, `size = "l"`, "pressed deep", "pressed yes"} {
+		f.says(report)
+	}
+}
+
+func TestTreeTellsAGreyedTwinAndHidesAPassword(t *testing.T) {
+	f := start(t, backends.Tree)
+	f.click(backends.RoleTextbox, "PIN")
+	f.send(backends.Text("4711"))
+	f.says(`pin = "4711"`)
+	greyed := map[bool]int{}
+	for _, n := range f.snapshot().Nodes {
+		if n.Name == "Go" {
+			greyed[n.Is(backends.Disabled)]++
+		}
+		if n.Value == "4711" || n.Name == "Close" {
+			t.Errorf("the snapshot holds %+v", n)
+		}
+	}
+	if n, err := f.Focused(t.Context()); err != nil || !n.Is(backends.Secret) || n.Value != "" || greyed[true] != 1 || greyed[false] != 1 {
+		t.Errorf("the focus is on %+v (%v); the twins are greyed %v", n, err, greyed)
+	}
+}
+
+func TestTreeSendsNothingToACoveredTarget(t *testing.T) {
+	f, cover := start(t, backends.Tree), start(t, backends.Pixels)
+	keepOnTop(cover.window)
+	f.activate()
+	at := f.node(backends.RoleButton, "Ask").Bounds.Center()
+	rig.Eventually(t, "the cover", func() bool { return f.desk(at).Top.ID == cover.window })
+	f.stops("click: {role: button, name: Ask}", replay.Obscured)
+}
+
+func TestTreeWaitsForADialogThatSlidesIn(t *testing.T) {
+	f := start(t, backends.Tree)
+	f.click(backends.RoleButton, "Ask")
+	dialog := f.node(backends.RoleDialog, "Question")
+	var sliding sync.WaitGroup
+	sliding.Go(func() {
+		for y := range 30 {
+			move(dialog.Window, dialog.Bounds.X, 60+10*y)
+			time.Sleep(5 * time.Millisecond)
+		}
+	})
+	f.do("click: {role: button, name: 'Yes'}")
+	sliding.Wait()
+	f.says("pressed yes")
+}
+
+func TestTreeOfAFrozenApplicationIsAnErrorAndNotEmpty(t *testing.T) {
+	f := start(t, backends.Tree)
+	name := f.node(backends.RoleTextbox, "Name")
+	thaw := freeze(t, f.window)
+	rig.Eventually(t, "a read to give up", func() bool {
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer cancel()
+		s, err := f.Snapshot(ctx, backends.Showing)
+		if err == nil && s.Find(name.Ref) < 0 {
+			t.Fatalf("the snapshot lacks the field: %+v", s)
+		}
+		return errors.Is(err, context.DeadlineExceeded)
+	})
+	thaw()
+	f.node(backends.RoleTextbox, "Name")
+	f.process.Stop()
+	if _, err := f.Read(t.Context(), name.Ref); !errors.Is(err, backends.ErrClosed) {
+		t.Errorf("after the application's end, Read = %v", err)
+	}
+}
+
+// standIn reads one of the stand-in's counters.
+func standIn(t testing.TB, counter string) int {
+	var module sys.Handle
+	rig.Check(t, sys.GetModuleHandleEx(0, sys.StringToUTF16Ptr("standin.dll"), &module))
+	n, _, _ := (&sys.DLL{Handle: module}).MustFindProc(counter).Call()
+	return int(int32(n))
+}
+
+func TestStandInSeesFewCallsForALongGridAndNoLeak(t *testing.T) {
+	f := start(t, backends.Tree)
+	f.do("click: {role: tab, name: long}")
+	rig.Eventually(t, "the long list", func() bool { return f.node(backends.RoleTable, "").Rows == 10_000 })
+	before := standIn(t, "Questions")
+	s := f.snapshot()
+	cells, err := f.Column(t.Context(), f.node(backends.RoleTable, "").Ref, 1)
+	rig.Check(t, err)
+	if calls := standIn(t, "Questions") - before; len(s.Nodes) > 120 || calls > 200 || len(cells) != 10_000 || cells[9998] != "Name 9998" {
+		t.Errorf("%d nodes and %d cells took %d calls", len(s.Nodes), len(cells), calls)
+	}
+	f.do("click: {role: tab, name: virtual grid}", "click: {role: row, showing: Name 99}")
+	rig.Check(t, f.Close())
+	rig.Eventually(t, "every object to be released", func() bool { return standIn(t, "LiveObjects") == 0 })
+}

@@ -1,0 +1,36 @@
+package windows_test
+
+import (
+	"cmp"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/wine"
+)
+
+// underWine runs those of this package's Windows tests or benchmarks that the flags pick.
+func underWine(t testing.TB, opts wine.Options, flags ...string) string {
+	tests, form := wine.BuildTests(t, "./backends/windows"), wine.Form(t)
+	code, output := wine.Start(t, opts).Run(tests, append(flags, "-test.v", "-form", wine.Path(form))...)
+	if code != 0 || strings.Contains(output, "no tests to run") {
+		t.Fatalf("exit code %d:\n%s", code, output)
+	}
+	return output
+}
+
+func TestUnderWine(t *testing.T) {
+	for name, session := range map[string]struct {
+		opts  wine.Options
+		tests string
+	}{
+		"nothing stood in": {wine.Options{}, "^Test(Screen|Bare)"},
+		"stand-in":         {wine.Options{StandIn: true}, "^Test(Tree|StandIn)"},
+		"French at 200% with a monitor on the left": {wine.Options{StandIn: true, Scale: 200, LeftMonitor: true, Keyboard: "fr"}, "^TestAnywhere"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			t.Log(underWine(t, session.opts, "-test.run", cmp.Or(os.Getenv("ONLY"), session.tests)))
+		})
+	}
+}
