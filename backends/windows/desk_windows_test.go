@@ -32,7 +32,7 @@ func TestScreenSendsNothingBehindTheLockScreen(t *testing.T) {
 	if f.desk(backends.Point{}).Locked {
 		t.Fatal("the screen counts as locked from the start")
 	}
-	startProgram(t, backends.Pixels, lockApp)
+	startProgram(t, backends.Pixels, lockApp, "gallery")
 	if err := f.Send(t.Context(), backends.Click{At: f.place(`button "Go"`)}); backends.MaybeSent(err) || !f.desk(backends.Point{}).Locked {
 		t.Errorf("Send = %v, and Desk = %+v", err, f.desk(backends.Point{}))
 	}

@@ -50,11 +50,13 @@ func open(t testing.TB, kind backends.Kind) backends.Backend {
 	return b
 }
 
-func start(t testing.TB, kind backends.Kind) *form { return startProgram(t, kind, formPath(t)) }
+func start(t testing.TB, kind backends.Kind) *form {
+	return startProgram(t, kind, formPath(t), "gallery")
+}
 
-func startProgram(t testing.TB, kind backends.Kind, program string) *form {
+func startProgram(t testing.TB, kind backends.Kind, program string, args ...string) *form {
 	t.Helper()
-	p, err := desktop.Spawn(exec.Command(program, "gallery"))
+	p, err := desktop.Spawn(exec.Command(program, args...))
 	rig.Check(t, err)
 	t.Cleanup(p.Stop)
 	f := &form{Backend: open(t, kind), t: t, process: p}

@@ -1,8 +1,6 @@
 package windows_test
 
 import (
-	"cmp"
-	"os"
 	"strings"
 	"testing"
 
@@ -30,7 +28,7 @@ func TestUnderWine(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			t.Log(underWine(t, session.opts, "-test.run", cmp.Or(os.Getenv("ONLY"), session.tests)))
+			t.Log(underWine(t, session.opts, "-test.run", session.tests))
 		})
 	}
 }

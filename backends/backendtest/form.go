@@ -1,0 +1,139 @@
+package backendtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// Form names the parts of an application that has a list of records and a form for one.
+type Form struct {
+	// The first table has Rows rows, more than fit its view, and Header over its first column.
+	Header string
+	Rows   int
+	// Menu holds Item, which opens a modal dialog that the button Dismiss closes.
+	Menu, Item, Dismiss string
+	// Open is the button that opens the form of the selected record. The form has a checkbox, a combobox
+	// that offers Option, and a text box for Core.
+	Open, Option string
+	// Quit ends the application.
+	Quit func()
+}
+
+// Checks is the whole contract for a backend with a tree, Core included.
+func (f Form) Checks() []Check {
+	return slices.Concat([]Check{
+		{"brings the list to the front", (*Subject).activates},
+		{"reads a menu and a dialog", f.dialog},
+		{"reads and reveals rows out of view", f.rows},
+		{"reads a checkbox and a list of choices", f.fields},
+	}, Core, []Check{{"notices the application's end", f.closes}})
+}
+
+// click clicks the first element with a role and, unless it is "", a name.
+func (s *Subject) click(ctx context.Context, role backends.Role, name string) (backends.Node, error) {
+	snapshot, i, err := s.find(ctx, fmt.Sprintf("%s %q", role, name), func(n *backends.Node) bool { return n.Role == role && (name == "" || n.Name == name) })
+	if err != nil {
+		return backends.Node{}, err
+	}
+	n, at := snapshot.Nodes[i], snapshot.Visible(i).Center()
+	desk, err := s.Desk(ctx, at)
+	cover := snapshot.Find(desk.Cover)
+	if err := errors.Join(err,
+		unless(desk.Top.ID == n.Window, "the %s is in another window than the one on top", role),
+		unless(desk.Cover == "" || cover >= 0 && (snapshot.Inside(cover, i) || snapshot.Inside(i, cover)), "the %s counts as covered", role),
+	); err != nil {
+		return n, err
+	}
+	return n, s.send(ctx, backends.Click{At: at})
+}
+
+func has(state backends.State, what string) func(*backends.Node) error {
+	return func(n *backends.Node) error { return unless(n.Is(state), "the %s is not %s", n.Role, what) }
+}
+
+func (f Form) dialog(s *Subject, ctx context.Context) error {
+	for _, name := range []string{f.Menu, f.Item} {
+		if _, err := s.click(ctx, backends.RoleMenuItem, name); err != nil {
+			return err
+		}
+	}
+	snapshot, i, err := s.find(ctx, "modal dialog", func(n *backends.Node) bool { return n.Role == backends.RoleDialog && n.Is(backends.Modal) })
+	if err != nil {
+		return err
+	}
+	button, err := s.click(ctx, backends.RoleButton, f.Dismiss)
+	if err = errors.Join(err, unless(snapshot.Inside(snapshot.Find(button.Ref), i), "the dialog's button is not inside it")); err != nil {
+		return err
+	}
+	return eventually(ctx, func() error {
+		_, err := s.Read(ctx, button.Ref)
+		return unless(errors.Is(err, backends.ErrGone), "for the button of a closed dialog, Read gives %v", err)
+	})
+}
+
+func (f Form) rows(s *Subject, ctx context.Context) error {
+	snapshot, i, err := s.find(ctx, "column header", func(n *backends.Node) bool {
+		return n.Role == backends.RoleHeader && n.Name == f.Header && n.Index == 0
+	})
+	if err != nil {
+		return err
+	}
+	table := snapshot.Nodes[snapshot.Nodes[i].Parent]
+	cells, err := s.Column(ctx, table.Ref, 0)
+	if err != nil || table.Role != backends.RoleTable || table.Rows != f.Rows || len(cells) != f.Rows {
+		return errors.Join(err, fmt.Errorf("the %s has %d rows and its column %d, not %d", table.Role, table.Rows, len(cells), f.Rows))
+	}
+	for _, n := range snapshot.Nodes {
+		if n.Role == backends.RoleCell && n.Index == 0 {
+			if row := snapshot.Nodes[n.Parent]; row.Role != backends.RoleRow || row.Index >= f.Rows-1 || cells[row.Index] != n.Name {
+				return fmt.Errorf("the cell %q is in the %s numbered %d", n.Name, row.Role, row.Index)
+			}
+		}
+	}
+	last := f.Rows - 1
+	if err := s.Reveal(ctx, table.Ref, last); err != nil {
+		return err
+	}
+	if _, err := s.click(ctx, backends.RoleCell, cells[last]); err != nil {
+		return err
+	}
+	_, _, err = s.find(ctx, "selected last row", func(n *backends.Node) bool {
+		return n.Role == backends.RoleRow && n.Index == last && n.Is(backends.Selected)
+	})
+	return err
+}
+
+func (f Form) fields(s *Subject, ctx context.Context) error {
+	if _, err := s.click(ctx, backends.RoleButton, f.Open); err != nil {
+		return err
+	}
+	box, err := s.click(ctx, backends.RoleCheckbox, "")
+	if err == nil {
+		err = errors.Join(unless(!box.Is(backends.Checked), "the checkbox is ticked from the start"), s.await(ctx, box.Ref, has(backends.Checked, "ticked")))
+	}
+	if err != nil {
+		return err
+	}
+	list, err := s.click(ctx, backends.RoleCombobox, "")
+	if err == nil {
+		_, err = s.click(ctx, backends.RoleOption, f.Option)
+	}
+	if err != nil {
+		return err
+	}
+	return s.await(ctx, list.Ref, func(n *backends.Node) error {
+		return unless(n.Value == f.Option, "the list shows %q, not %q", n.Value, f.Option)
+	})
+}
+
+func (f Form) closes(s *Subject, ctx context.Context) error {
+	f.Quit()
+	return eventually(ctx, func() error {
+		_, err := s.Snapshot(ctx, backends.Showing)
+		return unless(errors.Is(err, backends.ErrClosed), "after the application's end, Snapshot gives %v", err)
+	})
+}
