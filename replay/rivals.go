@@ -102,10 +102,9 @@ const shortestWitness = 4
 
 func (l lookup) ask(ctx context.Context, db verifier.Reader, values map[string]string) (target.Identity, error) {
 	var own, rivals []verifier.Row
-	shapes := map[string]string{}
 	var wanted []string
 	for _, column := range slices.Sorted(maps.Keys(l.params)) {
-		shapes[column], wanted = vision.Shape(values[l.params[column]]), append(wanted, fmt.Sprintf("%s %q", column, values[l.params[column]]))
+		wanted = append(wanted, fmt.Sprintf("%s %q", column, values[l.params[column]]))
 	}
 	snapshot, err := db.Snapshot(ctx, verifier.Scope{Tables: []string{}})
 	if err == nil {
@@ -113,7 +112,7 @@ func (l lookup) ask(ctx context.Context, db verifier.Reader, values map[string]s
 		err = snapshot.Scan(ctx, l.table, func(row verifier.Row) error {
 			group := &own
 			for column, name := range l.params {
-				if text := row[column].Text; vision.Shape(text) != shapes[column] {
+				if text := row[column].Text; text != values[name] && !vision.Confusable(text, values[name]) {
 					return nil
 				} else if text != values[name] {
 					group = &rivals

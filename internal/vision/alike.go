@@ -11,7 +11,7 @@ import (
 // twins maps each shape that OCR takes for another to one of them. It is applied to lower case.
 var twins = strings.NewReplacer(
 	"rn", "m", "vv", "w", "o", "0", "ø", "0", "@", "0", "l", "1", "i", "1", "|", "1", "!", "1", "ı", "1", "ł", "1",
-	"s", "5", "$", "5", "z", "2", "ß", "b", "đ", "d",
+	"s", "5", "$", "5", "z", "2", "ß", "8", "b", "8", "g", "6", "q", "0", "đ", "d",
 )
 
 // Shape reduces text to what OCR reads reliably. Case, accents, spaces and punctuation go, and letters
@@ -45,7 +45,7 @@ func Alike(a, b string) bool {
 	return shape != "" && shape == Shape(b)
 }
 
-var doubtful = regexp.MustCompile(`[0125]|\d\S*[OoIlSZ]|[OoIlSZ]\S*\d|rn|m`)
+var doubtful = regexp.MustCompile(`[012568]|\d\S*[OoIlSZBGQ]|[OoIlSZBGQ]\S*\d|rn|m|[^[:ascii:]]`)
 
 // Doubtful reports whether another plausible name or number reads the same as this one.
 func Doubtful(text string) bool { return doubtful.MatchString(text) }

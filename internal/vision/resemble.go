@@ -1,7 +1,6 @@
 package vision
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -54,28 +53,56 @@ func Resembles(typed, reading string, full bool) bool {
 }
 
 // anything stands for a letter that may be read as any one or two characters.
-const anything = unicode.ReplacementChar
+// It is a letter that Shape leaves alone.
+const anything = 'ǂ'
 
 // expected gives the shape of typed text, and whether it is mostly in a script that says nothing
 // about how it will be read.
 func expected(typed string) (shape []rune, foreign bool) {
-	const placeholder = 'ʔ' // a letter that Shape leaves alone
 	latin, other := 0, 0
-	shape = []rune(Shape(strings.Map(func(r rune) rune {
+	shape = loose(typed, func(r rune) bool {
 		if unicode.Is(unicode.Latin, r) || unicode.IsDigit(r) {
 			latin++
 		} else if unicode.IsLetter(r) {
 			other++
 		}
-		if r > unicode.MaxASCII && unicode.IsLetter(r) {
-			return placeholder
+		return r > unicode.MaxASCII && unicode.IsLetter(r)
+	})
+	return shape, other > 0 && 4*other >= latin
+}
+
+// loose is the shape of a text, with anything for its unsure letters.
+func loose(text string, unsure func(rune) bool) []rune {
+	return []rune(Shape(strings.Map(func(r rune) rune {
+		if unsure(r) {
+			return anything
 		}
 		return r
-	}, norm.NFC.String(typed))))
-	for i := slices.Index(shape, placeholder); i >= 0; i = slices.Index(shape, placeholder) {
-		shape[i] = anything
+	}, norm.NFC.String(text))))
+}
+
+// Confusable is Alike for names, where English OCR reads Müller as Miller and Núñez as Nufiez.
+func Confusable(a, b string) bool {
+	accented := func(r rune) bool {
+		return r > unicode.MaxASCII && unicode.Is(unicode.Latin, r) && unicode.IsLetter(r) && !unicode.Is(unicode.Lo, r)
 	}
-	return shape, other > 0 && 4*other >= latin
+	x, y := loose(a, accented), loose(b, accented)
+	return len(x) > 0 && agree(x, y, mostAccents)
+}
+
+// mostAccents bounds how many letters of one name may be read as two.
+const mostAccents = 4
+
+func agree(x, y []rune, splits int) bool {
+	for ; len(x) > 0 && len(y) > 0; x, y = x[1:], y[1:] {
+		if splits > 0 && (x[0] == anything && len(y) > 1 && agree(x[1:], y[2:], splits-1) || y[0] == anything && len(x) > 1 && agree(x[2:], y[1:], splits-1)) {
+			return true
+		}
+		if x[0] != y[0] && x[0] != anything && y[0] != anything {
+			return false
+		}
+	}
+	return len(x) == len(y)
 }
 
 func swap(want, got rune) int {

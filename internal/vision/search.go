@@ -24,8 +24,9 @@ const (
 	// slack is how far below the best a place may score and still be followed, from the finest level
 	// up. A coarse level needs more, since a place may fall between its pixels.
 	fineSlack, coarseSlack = 0.12, 0.3
-	// mostPlaces bounds the work on a screen full of near copies.
-	mostPlaces = 256
+	// mostPixels bounds the work at each level, on a screen full of near copies: the places that are
+	// kept, times the pattern's size. Never fewer than fewestPlaces are.
+	mostPixels, fewestPlaces = 50_000, 8
 )
 
 // place is a candidate's top left corner at one level.
@@ -55,7 +56,11 @@ func Search(img, pattern *image.Gray) []Match {
 	places := promising(peaks(images[level], patterns[level]), level, patterns[level])
 	for level--; level >= 0; level-- {
 		for i, p := range places {
-			places[i] = climb(images[level], patterns[level], p.at.Mul(2))
+			places[i] = step(images[level], patterns[level], p.at.Mul(2))
+		}
+		places = promising(places, level, patterns[level])
+		for i := range places[:min(len(places), fewestPlaces/2)] {
+			places[i] = climb(images[level], patterns[level], places[i])
 		}
 		places = promising(places, level, patterns[level])
 	}
@@ -82,24 +87,28 @@ func peaks(img, pattern *image.Gray) []place {
 	return found
 }
 
-// climb moves to the best neighbouring place until there is no better one.
-func climb(img, pattern *image.Gray, at image.Point) place {
-	const steps = 4
+// step finds the best of a place and its neighbours.
+func step(img, pattern *image.Gray, at image.Point) place {
 	size, best := pattern.Rect.Size(), place{at: at}
-	for range steps {
-		from := best.at
-		area := image.Rectangle{from, from.Add(size)}.Inset(-1).Intersect(img.Rect)
-		w := area.Dx() - size.X + 1
-		for i, score := range correlate(Crop(img, area), pattern) {
-			if p := (place{area.Min.Add(image.Pt(i%w, i/w)), score}); p.size() > best.size() {
-				best = p
-			}
-		}
-		if best.at == from {
-			break
+	area := image.Rectangle{at, at.Add(size)}.Inset(-1).Intersect(img.Rect)
+	w := area.Dx() - size.X + 1
+	for i, score := range correlate(Crop(img, area), pattern) {
+		if p := (place{area.Min.Add(image.Pt(i%w, i/w)), score}); p.size() > best.size() {
+			best = p
 		}
 	}
 	return best
+}
+
+// climb steps on for as long as that helps. Along a border the coarse level may be off by more than one.
+func climb(img, pattern *image.Gray, p place) place {
+	for {
+		next := step(img, pattern, p.at)
+		if next.at == p.at || next.size() <= p.size() {
+			return p
+		}
+		p = next
+	}
 }
 
 // promising keeps the places near the best score, and at the finest level one of any that overlap by half.
@@ -112,9 +121,10 @@ func promising(places []place, level int, pattern *image.Gray) []place {
 	if level == 0 {
 		slack, reach = fineSlack, pattern.Rect.Size().Div(2)
 	}
+	most := max(mostPixels/(pattern.Rect.Dx()*pattern.Rect.Dy()), fewestPlaces)
 	var kept []place
 	for _, p := range places {
-		if p.size() < places[0].size()-slack || len(kept) == mostPlaces {
+		if p.size() < places[0].size()-slack || len(kept) == most {
 			break
 		}
 		if !slices.ContainsFunc(kept, func(k place) bool {

@@ -86,8 +86,9 @@ func reads(text, value string) (from, to int) {
 	want, words := vision.Shape(value), token.FindAllStringIndex(text, -1)
 	for i := 0; i < len(words) && want != ""; i++ {
 		for _, last := range words[i:] {
-			got := vision.Shape(text[words[i][0]:last[1]])
-			if got == want {
+			span := text[words[i][0]:last[1]]
+			got := vision.Shape(span)
+			if got != "" && vision.Confusable(span, value) {
 				from, to = words[i][0], last[1]
 				// The value's own stop or bracket, as in "Acme (UK)", is part of it.
 				for _, r := range value[strings.LastIndexFunc(value, wordy)+1:] {
@@ -97,7 +98,7 @@ func reads(text, value string) (from, to int) {
 				}
 				return from, to
 			}
-			if got == "" || len(got) > len(want) {
+			if got == "" || len(got) > 2*len(want) {
 				break
 			}
 		}

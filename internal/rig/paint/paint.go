@@ -37,6 +37,11 @@ type Screen struct {
 	face                   font.Face
 }
 
+// unkerned leaves out kerning, which the opentype package does not scale to the size.
+type unkerned struct{ font.Face }
+
+func (unkerned) Kern(_, _ rune) fixed.Int26_6 { return 0 }
+
 // New makes a blank screen.
 func New(t testing.TB, width, height int, style Style) *Screen {
 	s := &Screen{Paper: 250, Ink: 35, Grey: 150, Rule: 200, scale: style.Scale}
@@ -52,6 +57,7 @@ func New(t testing.TB, width, height int, style Style) *Screen {
 	rig.Check(t, err)
 	s.face, err = opentype.NewFace(parsed, &opentype.FaceOptions{Size: 14 * s.scale, DPI: 72})
 	rig.Check(t, err)
+	s.face = unkerned{s.face}
 	s.RGBA = image.NewRGBA(s.Place(0, 0, width, height))
 	s.Fill(0, 0, width, height, s.Paper)
 	return s
@@ -66,7 +72,8 @@ func (s *Screen) Place(x, y, w, h int) image.Rectangle {
 // Fill paints an area, at least one pixel wide and high.
 func (s *Screen) Fill(x, y, w, h int, shade uint8) {
 	r := s.Place(x, y, w, h)
-	draw.Draw(s, r.Union(image.Rectangle{r.Min, r.Min.Add(image.Pt(1, 1))}), image.NewUniform(color.Gray{Y: shade}), image.Point{}, draw.Src)
+	r.Max = image.Pt(max(r.Max.X, r.Min.X+1), max(r.Max.Y, r.Min.Y+1))
+	draw.Draw(s, r, image.NewUniform(color.Gray{Y: shade}), image.Point{}, draw.Src)
 }
 
 // Box draws a border.

@@ -18,7 +18,7 @@ type Table struct {
 // with dividers between.
 func (p *Page) findTables() {
 	across, down := p.walls()
-	for _, foot := range across {
+	for _, foot := range mended(across) {
 		if foot.Dx() < p.Units(14) || slices.ContainsFunc(p.Tables, func(t Table) bool { return Middle(foot).In(t.Bounds) }) {
 			continue
 		}
@@ -38,6 +38,19 @@ func (p *Page) findTables() {
 		t.Rows = p.rows(body)
 		p.Tables = append(p.Tables, t)
 	}
+}
+
+// mended joins the level edges that a crossing line or the noise around it has broken. They come row by row.
+func mended(across []image.Rectangle) (whole []image.Rectangle) {
+	const gap = 8
+	for _, e := range across {
+		if n := len(whole) - 1; n >= 0 && whole[n].Min.Y == e.Min.Y && e.Min.X-whole[n].Max.X <= gap {
+			whole[n].Max.X = e.Max.X
+		} else {
+			whole = append(whole, e)
+		}
+	}
+	return whole
 }
 
 func (p *Page) headers(foot image.Rectangle, down []image.Rectangle) []image.Rectangle {
