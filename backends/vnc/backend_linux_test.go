@@ -68,7 +68,7 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 	server.AwaitWindow("Clinic")
 	for _, text := range []backends.Text{"Zoë Müller ß!@", "Иван 山田"} {
 		all := backends.Chord{Mods: backends.Primary, Key: "a"}
-		for _, in := range []backends.Input{backends.Scroll{At: backends.Point{X: 2, Y: 2}}, all, text, all} {
+		for _, in := range []backends.Input{all, text, all} {
 			rig.Check(t, b.Send(ctx, in))
 		}
 		rig.Eventually(t, "the text to be copied back", func() bool {

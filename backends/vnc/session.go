@@ -8,6 +8,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+"github.com/reprise/reprise/backends"
 )
 
 // The messages that a client sends.
@@ -98,7 +100,9 @@ func (s *session) begin(password string) error {
 	// Four bytes a pixel, in the order of image.RGBA.
 	format := message(setPixelFormat, [3]byte{}, [4]byte{32, 24, 0, 1}, [3]uint16{255, 255, 255}, [6]byte{0, 8, 16})
 	encodings := []int32{encodingCopy, encodingZRLE, encodingRaw, encodingSize, encodingCursor, encodingFence, encodingClipboard}
-	err := s.write(message(format, setEncodings, uint8(0), uint16(len(encodings)), encodings, request(false, s.size)))
+	// A server paints the pointer into the picture until this client has moved it.
+	park := pointer(backends.Point{X: s.size.X - 1, Y: s.size.Y / 2}, 0)
+	err := s.write(message(format, setEncodings, uint8(0), uint16(len(encodings)), encodings, park, request(false, s.size)))
 	for err == nil && s.updates == 0 {
 		err = s.receive()
 	}

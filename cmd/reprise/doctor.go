@@ -25,7 +25,7 @@ func doctorCommand() *cobra.Command {
 			if db.url() != "" {
 				abilities = append(abilities, tryDatabase(cmd.Context(), db))
 			}
-			ok := !slices.ContainsFunc(abilities, func(a backends.Ability) bool { return !a.OK })
+			ok := !slices.ContainsFunc(abilities, func(a backends.Ability) bool { return !a.OK && !a.Optional })
 			if !asJSON {
 				printAbilities(cmd, abilities)
 			} else if err := printJSON(cmd, struct {
@@ -50,6 +50,9 @@ func printAbilities(cmd *cobra.Command, abilities []backends.Ability) {
 		mark := "ok"
 		if !a.OK {
 			mark = "MISSING"
+		}
+		if !a.OK && a.Optional {
+			mark = "optional"
 		}
 		say(cmd.OutOrStdout(), "%-8s %s: %s", mark, a.Name, a.Detail)
 		if !a.OK && a.Fix != "" {

@@ -24,6 +24,7 @@ type recordFlags struct {
 	db      databaseFlag
 	params  paramFlag
 	compile compileFlags
+	viewers string
 }
 
 func recordCommand() *cobra.Command {
@@ -44,6 +45,8 @@ func recordCommand() *cobra.Command {
 	flags.StringVar(&f.flow.Window, "window", "", "the `TITLE` of the application's window, or the part of it that stays the same")
 	flags.StringVar((*string)(&f.flow.Backend), "backend", string(bundles.Auto), fmt.Sprint("how to see the screen: one of ", bundles.Backends))
 	flags.StringVar(&f.flow.Launch, "launch", "", "a shell `COMMAND` that starts the application when it is not running")
+	flags.StringVar(&f.flow.URL, "url", "", "the `URL` of a remote backend, such as vnc://HOST:5901")
+	flags.StringVar(&f.viewers, "listen", "127.0.0.1:0", "with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one")
 	f.db.add(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this value, wherever it is typed or picked, is the parameter NAME")
 	f.compile.add(cmd)
@@ -73,8 +76,8 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	recording, err := f.listen(cmd.Context(), params, func(title string) {
-		say(cmd.ErrOrStderr(), "Recording %q. Do the task once, then press Ctrl-C here.", title)
+	recording, err := f.listen(cmd.Context(), params, func(title, hint string) {
+		say(cmd.ErrOrStderr(), "Recording %q. Do the task once, then press Ctrl-C here.%s", title, hint)
 	})
 	if err != nil {
 		return err
@@ -89,8 +92,8 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *recordFlags) listen(ctx context.Context, params map[string]string, listening func(title string)) (*teach.Recording, error) {
-	backend, err := screens.Open(ctx, &f.flow)
+func (f *recordFlags) listen(ctx context.Context, params map[string]string, listening func(title, hint string)) (*teach.Recording, error) {
+	backend, hint, err := screens.OpenToRecord(ctx, &f.flow, f.viewers)
 	if err != nil {
 		return nil, err
 	}
@@ -106,5 +109,5 @@ func (f *recordFlags) listen(ctx context.Context, params map[string]string, list
 	}
 	defer closeReader()
 	f.flow.App = window.App
-	return teach.Record(ctx, teach.Session{Flow: f.flow, Backend: backend, Database: reader, Params: params, Listening: func() { listening(window.Title) }})
+	return teach.Record(ctx, teach.Session{Flow: f.flow, Backend: backend, Database: reader, Params: params, Listening: func() { listening(window.Title, hint) }})
 }

@@ -21,6 +21,7 @@ type runFlags struct {
 	db                   databaseFlag
 	params               paramFlag
 	profile, key, resume string
+	url                  string
 	again, hold, json    bool
 	holdFor              time.Duration
 }
@@ -47,6 +48,7 @@ func runCommand() *cobra.Command {
 	f.params.add(cmd, "a parameter's value, as `NAME=VALUE`; repeat it for each")
 	flags := cmd.Flags()
 	flags.StringVar(&f.profile, "profile", "", "demo, standard or regulated (default standard when the bundle has a contract, else demo)")
+	flags.StringVar(&f.url, "url", "", "the `URL` of a remote backend, in place of the bundle's")
 	flags.BoolVar(&f.again, "again", false, "make the write a second time, although it was just made")
 	flags.StringVar(&f.key, "key", "", "your own name for this write; once done under it, it is never repeated")
 	flags.StringVar(&f.resume, "resume", "", "go on with this `RUN` after its last confirmed save")
@@ -68,6 +70,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (*runner.Record, error
 	if err != nil {
 		return nil, err
 	}
+	item.Bundle.Flow.URL = cmp.Or(f.url, item.Bundle.Flow.URL)
 	r := &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())}
 	r.Holding = func(record *runner.Record) {
 		say(cmd.ErrOrStderr(), "%s\n  Holding until it is decided.", strings.Join(record.Result.Lines(), "\n  "))

@@ -38,8 +38,8 @@ username=na
 password=%s
 `
 
-// RDP serves the desktop through xrdp, and returns another desktop on which FreeRDP's window shows it.
-// Both have the given keyboard layout, since RDP sends keys by position.
+// RDP serves the desktop through xrdp, and returns another desktop on which FreeRDP's window shows it,
+// at the same points. RDP sends keys by position, so the client has a layout, by its X and its RDP name.
 func (v *VNC) RDP(layout, layoutID string) *rig.Desktop {
 	v.t.Helper()
 	dir, port := v.t.TempDir(), rig.FreePort(v.t)
@@ -55,7 +55,8 @@ func (v *VNC) RDP(layout, layoutID string) *rig.Desktop {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-	d.Start("xfreerdp", "/v:"+address, "/u:na", "/p:"+Password, "/cert:tofu", "/t:"+RDPTitle, "/kbd:"+layoutID, fmt.Sprintf("/size:%dx%d", v.width, v.height))
+	d.Start("xfreerdp", "/v:"+address, "/u:na", "/p:"+Password, "/cert:tofu", "/t:"+RDPTitle, "/kbd:"+layoutID,
+		"-decorations", "/window-position:0x0", fmt.Sprintf("/size:%dx%d", v.width, v.height))
 	d.AwaitWindow(RDPTitle)
 	return d
 }
