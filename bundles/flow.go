@@ -43,12 +43,16 @@ type Flow struct {
 	// Setup signs in. It runs only when the target of its first step is on screen.
 	Setup []Step `yaml:"setup" json:"setup,omitempty"`
 	Steps []Step `yaml:"steps" json:"steps,omitempty"`
+	// Reset leads back to the first step from wherever a run stopped. Each of its steps runs only if it can.
+	Reset []Step `yaml:"reset" json:"reset,omitempty"`
+	// Rejections are conditional on the dialogs by which the application refuses a record, and close them.
+	Rejections []Step `yaml:"rejections" json:"rejections,omitempty"`
 }
 
 // Marshal writes the flow with one line for each target.
 func (f *Flow) Marshal() []byte {
 	head := *f
-	head.Params, head.Setup, head.Steps = nil, nil, nil
+	head.Params, head.Setup, head.Steps, head.Reset, head.Rejections = nil, nil, nil, nil, nil
 	lines := strictyaml.Pairs(head)
 	if len(f.Params) > 0 {
 		lines = append(lines, "params:")
@@ -73,4 +77,6 @@ type part struct {
 	steps []Step
 }
 
-func (f *Flow) parts() []part { return []part{{"setup", f.Setup}, {"steps", f.Steps}} }
+func (f *Flow) parts() []part {
+	return []part{{"setup", f.Setup}, {"steps", f.Steps}, {"reset", f.Reset}, {"rejections", f.Rejections}}
+}

@@ -22,6 +22,11 @@ var (
 	dateFormat  = regexp.MustCompile(`^(YYYY|YY|M{1,4}|DD?)([ ./,-]*(YYYY|YY|M{1,4}|DD?)){2}$`)
 )
 
+// ValidDateFormat reports whether a format has a day, a month and a year, written like DD/MM/YYYY.
+func ValidDateFormat(format string) bool {
+	return dateFormat.MatchString(format) && strings.Contains(format, "YY") && strings.Contains(format, "M") && strings.Contains(format, "D")
+}
+
 // ReadDate reads a date in the first of the formats that fits.
 func ReadDate(text string, formats ...string) (time.Time, bool) {
 	for _, format := range formats {

@@ -21,10 +21,12 @@ const (
 	Choice  ParamType = "choice"
 	Boolean ParamType = "boolean"
 	Secret  ParamType = "secret"
+	// List holds items, each with a value for the parameters that name it as their list.
+	List ParamType = "list"
 )
 
 // ParamTypes lists every type of parameter.
-var ParamTypes = []ParamType{Text, Number, Date, Choice, Boolean, Secret}
+var ParamTypes = []ParamType{Text, Number, Date, Choice, Boolean, Secret, List}
 
 // MaxValue is the longest value in characters, several times a long clinical note.
 const MaxValue = 20_000
@@ -32,6 +34,8 @@ const MaxValue = 20_000
 // Param declares one input of a flow.
 type Param struct {
 	Type ParamType `yaml:"type" json:"type,omitempty"`
+	// List makes the parameter a field of that list's items.
+	List string `yaml:"list" json:"list,omitempty"`
 	// Format is how the application writes the value: DD/MM/YYYY and the like for a date, and "0,0"
 	// for a number with a decimal comma. The defaults are YYYY-MM-DD and a decimal point.
 	Format string `yaml:"format" json:"format,omitempty"`

@@ -36,8 +36,13 @@ func (f *Flow) Saves() []Save {
 }
 
 // Selecting lists the parameters by which the steps pick a record. An option in a list fills a field
-// and picks none.
+// and picks none, and what a loop picks is a line's record, not the form's.
 func Selecting(steps []Step) []string {
+	return Picking(slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Each != "" }))
+}
+
+// Picking is Selecting with what the loops pick.
+func Picking(steps []Step) []string {
 	var names []string
 	for i := range steps {
 		t := steps[i].Target()

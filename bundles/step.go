@@ -24,6 +24,7 @@ const (
 	Press       Action = "press"
 	WaitFor     Action = "wait_for"
 	Read        Action = "read"
+	HandOver    Action = "hand_over"
 )
 
 // Unchecked is the value of Saves for a save that no contract describes.
@@ -55,8 +56,15 @@ type Step struct {
 	Into    *Target `yaml:"into" json:"into,omitempty"`
 	WaitFor *Target `yaml:"wait_for" json:"wait_for,omitempty"`
 	Read    *Target `yaml:"read" json:"read,omitempty"`
+	// HandOver waits for a person while something shows, such as the field for a second factor.
+	HandOver *Target `yaml:"hand_over" json:"hand_over,omitempty"`
 	// As names the output that Read fills.
 	As string `yaml:"as" json:"as,omitempty"`
+
+	// Each names a list parameter. Steps in a row that name one are a loop, which runs for each of its items.
+	Each string `yaml:"each" json:"each,omitempty"`
+	// SkipFirst leaves the step out for the first item, as suits a form that opens with one blank line.
+	SkipFirst bool `yaml:"skip_first" json:"skip_first,omitempty"`
 
 	// Was is the target as it was recorded, once a repair has changed it. Later repairs find the
 	// step's recorded screen by it.
@@ -86,7 +94,7 @@ func (s *Step) actions() []Action {
 		{Click, s.Click != nil}, {DoubleClick, s.DoubleClick != nil}, {RightClick, s.RightClick != nil},
 		{Expand, s.Expand != nil}, {Drag, s.Drag != nil}, {Scroll, s.Scroll != nil},
 		{Type, s.Type != nil}, {Choose, s.Choose != nil}, {Check, s.Check != nil}, {Press, s.Press != nil},
-		{WaitFor, s.WaitFor != nil}, {Read, s.Read != nil},
+		{WaitFor, s.WaitFor != nil}, {Read, s.Read != nil}, {HandOver, s.HandOver != nil},
 	} {
 		if a.set {
 			found = append(found, a.action)
@@ -100,13 +108,13 @@ func (s *Step) Action() Action { return s.actions()[0] }
 
 // Target is the element that the step acts on. It is nil for keys that go to the main window.
 func (s *Step) Target() *Target {
-	return first(s.Click, s.DoubleClick, s.RightClick, s.Expand, s.Drag, s.Scroll, s.WaitFor, s.Read, s.Into)
+	return first(s.Click, s.DoubleClick, s.RightClick, s.Expand, s.Drag, s.Scroll, s.WaitFor, s.Read, s.HandOver, s.Into)
 }
 
 // Aimed returns the step with another target.
 func (s Step) Aimed(t *Target) Step {
 	old := s.Target()
-	for _, slot := range []**Target{&s.Click, &s.DoubleClick, &s.RightClick, &s.Expand, &s.Drag, &s.Scroll, &s.WaitFor, &s.Read, &s.Into} {
+	for _, slot := range []**Target{&s.Click, &s.DoubleClick, &s.RightClick, &s.Expand, &s.Drag, &s.Scroll, &s.WaitFor, &s.Read, &s.HandOver, &s.Into} {
 		if *slot == old && old != nil {
 			*slot = t
 		}
@@ -171,6 +179,8 @@ func (s Step) String() string {
 		}
 	case WaitFor:
 		text = fmt.Sprint("wait for ", t)
+	case HandOver:
+		text = fmt.Sprint("wait for a person at ", t)
 	case Read:
 		text = fmt.Sprint("read ", t, " as ", s.As)
 	default:
@@ -178,6 +188,12 @@ func (s Step) String() string {
 	}
 	if s.If != nil {
 		text += fmt.Sprint(", if ", s.If, " shows")
+	}
+	if s.Each != "" {
+		text += ", for each of {" + s.Each + "}"
+	}
+	if s.SkipFirst {
+		text += " but the first"
 	}
 	return text
 }

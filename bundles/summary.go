@@ -11,14 +11,16 @@ import (
 
 // Summary is a bundle in words.
 type Summary struct {
-	Bundle string         `json:"bundle"`
-	Digest Digest         `json:"digest"`
-	Window string         `json:"window"`
-	Launch string         `json:"launch,omitempty"`
-	Params []ParamSummary `json:"params"`
-	Setup  []string       `json:"setup,omitempty"`
-	Steps  []string       `json:"steps"`
-	Saves  []SaveSummary  `json:"saves"`
+	Bundle     string         `json:"bundle"`
+	Digest     Digest         `json:"digest"`
+	Window     string         `json:"window"`
+	Launch     string         `json:"launch,omitempty"`
+	Params     []ParamSummary `json:"params"`
+	Setup      []string       `json:"setup,omitempty"`
+	Steps      []string       `json:"steps"`
+	Reset      []string       `json:"reset,omitempty"`
+	Rejections []string       `json:"rejections,omitempty"`
+	Saves      []SaveSummary  `json:"saves"`
 	// Provable is set when a run can end verified.
 	Provable   bool     `json:"provable"`
 	NotCovered []string `json:"not_covered"`
@@ -46,6 +48,7 @@ func (b *Bundle) Summary() Summary {
 	s := Summary{
 		Bundle: b.Dir, Digest: b.Digest(), Window: f.Window, Launch: f.Launch,
 		Params: []ParamSummary{}, Setup: spellAll(f.Setup), Steps: spellAll(f.Steps), Saves: []SaveSummary{}, NotCovered: []string{},
+		Reset: spellAll(f.Reset), Rejections: spellAll(f.Rejections),
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		s.Params = append(s.Params, ParamSummary{name, f.Params[name].Type, f.Params[name].note(name)})
@@ -82,6 +85,10 @@ func (p Param) note(name string) string {
 	switch {
 	case p.Type == Secret:
 		return "from the environment variable " + p.EnvName(name)
+	case p.List != "":
+		return "in each of " + p.List
+	case p.Type == List:
+		return "from --rows with --group-by, or as JSON"
 	case p.Type == Date:
 		return isoFormat
 	case p.Type == Boolean:
@@ -116,6 +123,8 @@ func (s Summary) String() string {
 	section("Parameters", params, false)
 	section("Setup, when the application asks for it", s.Setup, true)
 	section("Steps", s.Steps, true)
+	section("Reset, after a stop", s.Reset, true)
+	section("The application has refused the record, and the run will", s.Rejections, false)
 	for _, save := range s.Saves {
 		section(fmt.Sprintf("Step %d saves, and only while the screen has", save.Step), save.Identity, false)
 		section("The database must then show", save.Checks, false)

@@ -78,6 +78,8 @@ func (f *Flow) validate(doc *strictyaml.Document, files Files) error {
 		v.require(f.Steps[save.First].If == nil, fmt.Sprintf("steps[%d].if", save.First), "a save cannot be conditional; only its confirmation can")
 		seen[save.Contract] = true
 	}
+	v.loops()
+	v.recovery()
 	return v.err
 }
 
@@ -86,8 +88,7 @@ func (v *validator) param(path, name string, p Param) {
 	oneOf(v, path+".type", "type", p.Type, ParamTypes)
 	switch p.Type {
 	case Date:
-		complete := strings.Contains(p.Format, "YY") && strings.Contains(p.Format, "M") && strings.Contains(p.Format, "D")
-		v.require(p.Format == "" || complete && dateFormat.MatchString(p.Format), path+".format", "a date's format is written like DD/MM/YYYY")
+		v.require(p.Format == "" || ValidDateFormat(p.Format), path+".format", "a date's format is written like DD/MM/YYYY")
 	case Number:
 		v.require(p.Format == "" || p.Format == "0.0" || p.Format == DecimalComma, path+".format", `a number's format is "0.0" or "0,0"`)
 	default:

@@ -14,6 +14,7 @@ import (
 type Values struct {
 	params map[string]Param
 	values map[string]string
+	item   int
 }
 
 // Bind checks a run's parameters against the flow's, and takes its secrets from the environment.
@@ -23,15 +24,22 @@ func (f *Flow) Bind(given map[string]string, getenv func(string) string) (Values
 		return Values{}, err
 	}
 	selecting := Selecting(f.Steps)
-	v := Values{f.Params, map[string]string{}}
+	v := Values{params: f.Params, values: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		p, text := f.Params[name], given[name]
+		if p.List != "" {
+			continue
+		}
 		if p.Type == Secret {
 			if text = getenv(p.EnvName(name)); text == "" {
 				return Values{}, fmt.Errorf("the secret %s is missing; set the environment variable %s", name, p.EnvName(name))
 			}
 		}
-		value, err := p.Parse(text)
+		parse := p.Parse
+		if p.Type == List {
+			parse = func(text string) (string, error) { return f.bindList(name, text) }
+		}
+		value, err := parse(text)
 		if err != nil {
 			return Values{}, fmt.Errorf("parameter %s: %w", name, err)
 		}
@@ -51,13 +59,15 @@ func (f *Flow) checkNames(given map[string]string) error {
 			return fmt.Errorf("unknown parameter %q; this flow takes none", name)
 		case !ok:
 			return fmt.Errorf("unknown parameter %q; did you mean %q?", name, words.Nearest(name, names))
+		case p.List != "":
+			return fmt.Errorf(`%s is a field of the list %s; give that as --param %[2]s='[{%[1]q: "..."}]', or use --rows`, name, p.List)
 		case p.Type == Secret:
 			return fmt.Errorf("%s is a secret, and other users can read a command line; set the environment variable %s instead", name, p.EnvName(name))
 		}
 	}
 	missing := slices.DeleteFunc(names, func(name string) bool {
 		_, ok := given[name]
-		return ok || f.Params[name].Type == Secret
+		return ok || f.Params[name].Type == Secret || f.Params[name].List != ""
 	})
 	if len(missing) > 0 {
 		return fmt.Errorf("no value for %s; add --param %s=VALUE", words.List(missing), missing[0])
@@ -67,7 +77,7 @@ func (f *Flow) checkNames(given map[string]string) error {
 
 // NewValues makes values from ones that are in standard form already.
 func NewValues(params map[string]Param, values map[string]string) Values {
-	return Values{params, values}
+	return Values{params: params, values: values}
 }
 
 // Public returns every value that is not a secret.
@@ -105,14 +115,34 @@ func (v Values) String() string { return fmt.Sprint(v.Public()) }
 
 // Stored gives the values as a record check takes them, without the secrets.
 func (v Values) Stored() verifier.Params {
-	kinds := map[ParamType]verifier.Kind{Number: verifier.Number, Date: verifier.Date, Boolean: verifier.Bool}
-	row := verifier.Row{}
+	stored := verifier.Params{Values: verifier.Row{}}
 	for name, text := range v.Public() {
-		kind, typed := kinds[v.params[name].Type]
-		if !typed || text == "" {
-			kind = verifier.Text
+		if v.params[name].Type != List {
+			stored.Values[name] = v.params[name].stored(text)
+			continue
 		}
-		row[name] = verifier.Value{Kind: kind, Text: text}
+		rows := []verifier.Row{}
+		for _, item := range v.Items(name) {
+			row := verifier.Row{}
+			for field, text := range item {
+				row[field] = v.params[field].stored(text)
+			}
+			rows = append(rows, row)
+		}
+		if stored.Lists == nil {
+			stored.Lists = map[string][]verifier.Row{}
+		}
+		stored.Lists[name] = rows
 	}
-	return verifier.Params{Values: row}
+	return stored
+}
+
+var storedKinds = map[ParamType]verifier.Kind{Number: verifier.Number, Date: verifier.Date, Boolean: verifier.Bool}
+
+func (p Param) stored(text string) verifier.Value {
+	kind, typed := storedKinds[p.Type]
+	if !typed || text == "" {
+		kind = verifier.Text
+	}
+	return verifier.Value{Kind: kind, Text: text}
 }

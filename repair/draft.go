@@ -29,9 +29,12 @@ type draft struct {
 	untried, unbanded bool
 }
 
-func (d *draft) insert(at bundles.Place, step bundles.Step, view *View, basis Basis, class Class) error {
+func (m *mender) insert(at bundles.Place, step bundles.Step, view *View, basis Basis, class Class) error {
+	if goal := m.step(m.goal); goal != nil && step.Saves == "" {
+		step.Each, step.SkipFirst = goal.Each, goal.SkipFirst && !step.Dismisses()
+	}
 	added := 1
-	for _, e := range d.edits {
+	for _, e := range m.edits {
 		if e.Old == nil {
 			added++
 		}
@@ -39,8 +42,8 @@ func (d *draft) insert(at bundles.Place, step bundles.Step, view *View, basis Ba
 	if added > MaxActions {
 		return fmt.Errorf("it would take more than %d new actions", MaxActions)
 	}
-	d.edits, d.basis = append(d.edits, planned{bundles.Edit{Place: at, New: &step}, view}), d.basis.and(basis)
-	d.classify(class)
+	m.edits, m.basis = append(m.edits, planned{bundles.Edit{Place: at, New: &step}, view}), m.basis.and(basis)
+	m.classify(class)
 	return nil
 }
 

@@ -49,6 +49,7 @@ type mender struct {
 // is harmless, so the caller watches the database meanwhile; see replay.Probe.
 func Mend(ctx context.Context, setting Setting, backend backends.Backend, result *replay.Result) (*Proposal, error) {
 	m := &mender{Setting: setting, backend: backend, driver: result.Driver, goal: result.Steps[len(result.Steps)-1].Place()}
+	m.Values = m.driver.Values()
 	m.driver.Patient, m.driver.BeforeAction, m.driver.BeforeSave = false, nil, nil
 	stopped := m.step(m.goal)
 	var err error
@@ -66,7 +67,7 @@ func Mend(ctx context.Context, setting Setting, backend backends.Backend, result
 	if err != nil {
 		return nil, err
 	}
-	return m.propose(setting, result.Reason())
+	return m.propose(m.Setting, result.Reason())
 }
 
 // step is the step at a place, or nil past the end.

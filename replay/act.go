@@ -30,7 +30,7 @@ func (d *Driver) act(ctx context.Context, s *bundles.Step, el element) error {
 		return d.fill(ctx, s, el)
 	case bundles.Read:
 		d.Outputs[s.As] = summary(el.screen, el.index)
-	case bundles.WaitFor:
+	case bundles.WaitFor, bundles.HandOver:
 	}
 	return err
 }

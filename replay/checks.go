@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -147,14 +148,9 @@ func dialogNote(screen *target.Screen, t *bundles.Target, values bundles.Values)
 func dialogName(screen *target.Screen, dialog int) string {
 	const longest = 160
 	name := fmt.Sprintf("dialog %q", screen.Nodes[dialog].Name)
-	var says []string
-	for _, n := range screen.Nodes[dialog:screen.End(dialog)] {
-		if n.Is(backends.Editable) {
-			return name
-		}
-		if n.Role == backends.RoleLabel && n.Name != "" && n.Name != screen.Nodes[dialog].Name && !target.IsControl(screen.Nodes[n.Parent].Role) {
-			says = append(says, n.Name)
-		}
+	says := Says(screen, dialog)
+	if slices.ContainsFunc(screen.Nodes[dialog:screen.End(dialog)], func(n backends.Node) bool { return n.Is(backends.Editable) }) {
+		return name
 	}
 	if len(says) == 0 {
 		return name

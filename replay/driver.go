@@ -17,6 +17,8 @@ type Driver struct {
 
 	// Dismissals are the steps that run whenever their dialog is in the way.
 	Dismissals []bundles.Step
+	// Rejections are conditional on the dialogs that end a run as refused.
+	Rejections []bundles.Step
 	// Recorded is the demonstration's screens, by which a new required field is noticed.
 	Recorded []bundles.Outline
 	// Pictures holds the files that targets name.

@@ -18,12 +18,18 @@ func (r *run) enter(ctx context.Context, l *leg) *Stop {
 		return r.setup(ctx, r.From.Index)
 	case r.After != nil:
 		l.start = r.From.Index
-	case r.needsSetup(ctx, l):
-		return r.setup(ctx, 0)
-	case r.PickUp:
-		l.start = r.leftOff(ctx, l)
+		return nil
 	}
-	return nil
+	if from := r.needsSetup(ctx, l); from >= 0 {
+		if stop := r.setup(ctx, from); stop != nil {
+			return stop
+		}
+	} else if start := l.start; r.PickUp && !r.loops(l) {
+		if l.start = r.leftOff(ctx, l); l.start != start {
+			return nil
+		}
+	}
+	return r.reset(ctx, l)
 }
 
 // shows reports whether the first target of some steps is on screen.
@@ -39,17 +45,20 @@ func (r *run) shows(screen *target.Screen, steps []bundles.Step) bool {
 	return len(target.Matches(screen, t, r.Values)) > 0 || t.Column != "" && hasColumn(screen, t.Column)
 }
 
-// needsSetup reports whether the application is at the setup's first screen. One that is still
+// needsSetup gives the step of the setup that the application is at, or -1. One that is still
 // starting shows neither that nor the flow's, so it waits for one of them.
-func (r *run) needsSetup(ctx context.Context, l *leg) bool {
+func (r *run) needsSetup(ctx context.Context, l *leg) int {
 	flow := &r.Bundle.Flow
 	if len(flow.Setup) == 0 {
-		return false
+		return -1
 	}
 	screen, _ := r.Driver.Await(ctx, func(screen *target.Screen) bool {
-		return !r.Starting || r.shows(screen, flow.Setup) || r.shows(screen, flow.Steps[l.start:])
+		return !r.Starting || r.setupEntry(screen) >= 0 || r.shows(screen, flow.Steps[l.start:])
 	})
-	return screen != nil && r.shows(screen, flow.Setup)
+	if screen == nil {
+		return -1
+	}
+	return r.setupEntry(screen)
 }
 
 func (r *run) setup(ctx context.Context, from int) *Stop {

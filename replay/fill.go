@@ -14,8 +14,9 @@ import (
 
 // filled is a field that must still hold its value when the form is saved.
 type filled struct {
-	step bundles.Step
-	ref  backends.Ref
+	step   bundles.Step
+	ref    backends.Ref
+	values bundles.Values
 }
 
 // fill puts a value into a field and reads it back.
@@ -32,7 +33,7 @@ func (d *Driver) fill(ctx context.Context, s *bundles.Step, el element) (err err
 	ref := el.node().Ref
 	d.filled = slices.DeleteFunc(d.filled, func(f filled) bool { return f.ref == ref })
 	if err == nil && !s.Transient && d.values.Type(*s.Value()) != bundles.Secret {
-		d.filled = append(d.filled, filled{*s, ref})
+		d.filled = append(d.filled, filled{*s, ref, d.values})
 	}
 	return err
 }
@@ -72,7 +73,9 @@ func (d *Driver) readBack(ctx context.Context, s *bundles.Step, read func(contex
 // formHolds reads each filled field again. One that is on another tab is read by its handle, and one
 // that no longer exists belonged to an earlier form.
 func (d *Driver) formHolds(ctx context.Context, screen *target.Screen) error {
+	defer func(current bundles.Values) { d.values = current }(d.values)
 	for _, f := range d.filled {
+		d.values = f.values // Each line of a loop has its own.
 		i := screen.Find(f.ref)
 		if found := target.Matches(screen, f.step.Into, d.values); len(found) == 1 && (i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
 			i = found[0]

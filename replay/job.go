@@ -36,6 +36,15 @@ type Job struct {
 	PickUp bool
 	// Starting is set when the application was only just launched.
 	Starting bool
+	// Unsettled is set when the run before did not end cleanly, so that the reset runs whatever the screen
+	// shows. Abandoned is set when that run was part-way, and no person has been there since.
+	Unsettled, Abandoned bool
+	// Earlier are the steps of a try that ended with the application or its session. They lead the result's.
+	Earlier []StepResult
+	// Rehearse stops the run just before its first save.
+	Rehearse bool
+	// Calling, if set, is told when a step waits for a person.
+	Calling func(reason string)
 	// Observer may be nil.
 	Observer Observer
 }

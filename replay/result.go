@@ -17,6 +17,7 @@ type Outcome string
 const (
 	Verified   Outcome = "verified"   // every save is confirmed in the system of record
 	Unverified Outcome = "unverified" // every step ran, with no record check
+	Rehearsed  Outcome = "rehearsed"  // the form was filled and checked, and as asked not saved
 	Refused    Outcome = "refused"    // bad input or set-up; no input was sent
 	Halted     Outcome = "halted"     // stopped with nothing written
 	Reconcile  Outcome = "reconcile"  // something was or may have been written that is not the whole confirmed result
@@ -35,19 +36,29 @@ const (
 // Position is a step's place in its flow.
 type Position struct {
 	Setup bool `json:"setup,omitempty"`
+	Reset bool `json:"reset,omitempty"`
 	// Step counts from one, up to Of.
 	Step int `json:"step"`
 	Of   int `json:"of"`
+	// List and Item say which turn of a loop it is. Items count from one.
+	List string `json:"list,omitempty"`
+	Item int    `json:"item,omitempty"`
 }
 
 // Place is the position as a bundle counts it.
 func (p Position) Place() bundles.Place { return bundles.Place{Setup: p.Setup, Index: p.Step - 1} }
 
 func (p Position) String() string {
-	if p.Setup {
-		return fmt.Sprintf("setup step %d of %d", p.Step, p.Of)
+	text := fmt.Sprintf("step %d of %d", p.Step, p.Of)
+	switch {
+	case p.Setup:
+		return "setup " + text
+	case p.Reset:
+		return "reset " + text
+	case p.Item > 0:
+		return fmt.Sprintf("%s, item %d", text, p.Item)
 	}
-	return fmt.Sprintf("step %d of %d", p.Step, p.Of)
+	return text
 }
 
 // StepResult is one step as it ran.

@@ -28,7 +28,9 @@ func (r *run) vouch(ctx context.Context, l *leg) *Stop {
 			contract = r.Bundle.Contracts[l.save.Contract]
 		}
 	}
-	identities, err := Identities(ctx, r.Database, contract, bundles.Selecting(steps), r.Values)
+	values := r.Driver.values
+	picking := slices.DeleteFunc(bundles.Picking(steps), func(name string) bool { return values.Text(bundles.Value{Param: name}) == "" })
+	identities, err := Identities(ctx, r.Database, contract, picking, values)
 	if r.Driver.pixels.identities, r.Driver.sight.stale = identities, true; err != nil {
 		return asStop(ctx, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -31,12 +32,12 @@ type leg struct {
 // Run takes one item from its first input to its outcome. It sends no save twice, and none that the
 // ledger does not know of. When the context ends it stops, and still says what was written.
 func Run(ctx context.Context, job Job) *Result {
-	r := &run{Job: job, Result: Result{Driver: NewDriver(job.Backend, job.Values)}}
+	r := &run{Job: job, Result: Result{Driver: NewDriver(job.Backend, job.Values), Steps: slices.Clone(job.Earlier)}}
 	if job.After != nil {
 		r.Driver.filled, r.Driver.Outputs = job.After.Driver.filled, job.After.Outputs
 		r.Steps = slices.Clone(job.After.Steps)
 	}
-	r.Driver.Recorded = job.Bundle.Outlines
+	r.Driver.Recorded, r.Driver.Rejections = job.Bundle.Outlines, job.Bundle.Flow.Rejections
 	r.Saves, r.Outputs = job.SavesDone, r.Driver.Outputs
 	r.Driver.Dismissals = slices.DeleteFunc(slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps), func(s bundles.Step) bool { return !s.Dismisses() })
 	if job.Observer != nil {
@@ -71,9 +72,16 @@ func (r *run) leg(ctx context.Context, l *leg) {
 			return
 		}
 		defer l.attempt.Close()
-		r.Driver.BeforeSave = l.announce
+		if r.Driver.BeforeSave = l.announce; r.Rehearse {
+			r.Driver.BeforeSave = func(context.Context) error {
+				return stopf(Rehearsal, nil, "The form is filled in and checked, and this step would save it.")
+			}
+		}
 	}
-	r.conclude(ctx, l, r.walk(ctx, l))
+	r.conclude(ctx, l, r.refused(ctx, l, r.walk(ctx, l)))
+	if r.Outcome == Halted && r.Stop != nil && r.Stop.Cause == Rehearsal {
+		r.Outcome = Rehearsed
+	}
 }
 
 func (r *run) write(l *leg) verifier.Write {
@@ -84,6 +92,10 @@ func (r *run) write(l *leg) verifier.Write {
 	if r.Profile != Demo {
 		w.Contract = r.Bundle.Contracts[l.save.Contract]
 	}
+	// Whoever signs in, it is the same write.
+	maps.DeleteFunc(w.Params.Values, func(name string, _ verifier.Value) bool {
+		return r.Bundle.Flow.SetupOnly(name) && (w.Contract == nil || !slices.Contains(w.Contract.Params(), name))
+	})
 	return w
 }
 
@@ -112,10 +124,15 @@ func (r *run) walk(ctx context.Context, l *leg) *Stop {
 		}
 	}
 	steps := r.Bundle.Flow.Steps
-	for i := l.start; i < l.end; i++ {
-		stop, status := r.step(ctx, &steps[i], Position{Step: i + 1, Of: len(steps)})
-		l.sent = l.sent || steps[i].Saves != "" && (status == Done || stop != nil && stop.Acted)
+	for _, t := range r.course(l) {
+		if stop := r.use(ctx, l, t); stop != nil {
+			return stop
+		}
+		s := &steps[t.Step-1]
+		stop, status := r.step(ctx, s, t.Position)
+		l.sent = l.sent || s.Saves != "" && (status == Done || stop != nil && stop.Acted)
 		if stop != nil {
+			r.diagnose(ctx, stop)
 			return stop
 		}
 		r.Driver.Patient = false
@@ -125,7 +142,12 @@ func (r *run) walk(ctx context.Context, l *leg) *Stop {
 
 func (r *run) step(ctx context.Context, s *bundles.Step, at Position) (*Stop, Status) {
 	start := time.Now()
-	err := r.Driver.Do(ctx, s)
+	var err error
+	if s.HandOver != nil {
+		err = r.handOver(ctx, s, at)
+	} else {
+		err = r.Driver.Do(ctx, s)
+	}
 	result := StepResult{Position: at, Action: s.String(), Status: Done, MS: Milliseconds(time.Since(start))}
 	var stop *Stop
 	if errors.As(err, &stop) {

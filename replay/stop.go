@@ -32,6 +32,11 @@ const (
 	Unreadable  Cause = "unreadable"   // the screen cannot be read or driven
 	Closed      Cause = "closed"       // the application has exited
 	Interrupted Cause = "interrupted"  // Ctrl-C
+	SignedOut   Cause = "signed_out"   // the session has ended
+	Unattended  Cause = "unattended"   // nobody came to a step that is a person's
+	NotAtStart  Cause = "not_at_start" // the application cannot be brought to the first step
+	Rejected    Cause = "rejected"     // the application refused the record, in a way that the flow was taught
+	Rehearsal   Cause = "rehearsal"    // the save was next, and the run was only to rehearse
 )
 
 // advice says what a person can do about each cause.
@@ -53,6 +58,11 @@ var advice = map[Cause]string{
 	Unreadable:  "Run `reprise doctor`.",
 	Closed:      "Start the application, then run again.",
 	Interrupted: "Bring the application back to where the task starts before you run again.",
+	SignedOut:   "Run again, and the setup signs in.",
+	Unattended:  "Run again when someone can be there.",
+	NotAtStart:  "Close the form without saving. `reprise record BUNDLE --part reset` teaches the bundle to do that.",
+	Rejected:    "Correct the record, then run again.",
+	Rehearsal:   "Look at the form. Then close it without saving, or leave that to the bundle's reset.",
 }
 
 // Advice says what to do next about a stop with this cause.

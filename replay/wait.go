@@ -57,6 +57,9 @@ func (d *Driver) until(ctx context.Context, s *bundles.Step, check func(*target.
 		case errors.Is(err, errScrolled):
 			stop = stopf(Obscured, s.Target(), "It cannot be scrolled into view.")
 		case screen != nil:
+			if _, refusal := d.rejection(screen); refusal != nil && !s.Dismisses() {
+				return refusal
+			}
 			if did, err := d.dismiss(ctx, screen, s); err != nil {
 				return err
 			} else if did {

@@ -91,3 +91,15 @@ func (e *evidence) prune(now time.Time) error {
 	}
 	return err
 }
+
+// Keep stores a file as an item's evidence is stored, in a folder of its own, and returns its path.
+func (r *Runner) Keep(item Item, name string, write func(io.Writer) error) (string, error) {
+	e, err := newEvidence(r.Home, NewID(time.Now()), item.profile())
+	if err == nil {
+		err = os.MkdirAll(e.dir, 0o700)
+	}
+	if err != nil {
+		return "", err
+	}
+	return e.put(name, write)
+}

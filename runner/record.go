@@ -58,6 +58,8 @@ type Store interface {
 	repair.Store
 	// LastRun gives a bundle's latest run, or nil.
 	LastRun(ctx context.Context, bundle string) (*Record, error)
+	// Run finds a run by its id.
+	Run(ctx context.Context, id string) (*Record, error)
 	// PutRun adds a run or replaces it.
 	PutRun(ctx context.Context, r *Record) error
 }
@@ -90,6 +92,9 @@ func (r *Record) take(result *replay.Result) {
 	}
 }
 
+// PublicReason is the reason as it may be kept unencrypted.
+func (r *Record) PublicReason() string { return r.stored().Reason }
+
 // stored is what goes into the store. Under the regulated profile that is no record's data, which
 // only the encrypted report holds.
 func (r *Record) stored() *Record {
@@ -98,8 +103,13 @@ func (r *Record) stored() *Record {
 	}
 	bare := *r
 	bare.Params, bare.Outputs = nil, nil
-	if r.Outcome == replay.Halted || r.Outcome == replay.Reconcile || r.Cause != "" {
+	if r.ID != "" && (r.Outcome == replay.Halted || r.Outcome == replay.Reconcile || r.Cause != "") {
 		bare.Reason = fmt.Sprintf("The run ended %s; its report says why.", r.Outcome)
 	}
 	return &bare
+}
+
+// Ended is when the run ended, or zero for one that never began.
+func (r *Record) Ended() time.Time {
+	return r.Started.Add(time.Duration(r.MS * float64(time.Millisecond)))
 }

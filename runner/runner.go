@@ -29,12 +29,15 @@ type Runner struct {
 	Progress func(replay.StepResult)
 	// Holding, if set, is told when a run begins to wait for a decision.
 	Holding func(*Record)
+	// Calling, if set, is told when a step waits for a person.
+	Calling func(reason string)
 	// Open gives the backend for a flow. The default is the one that the flow names.
 	Open func(context.Context, *bundles.Flow) (backends.Backend, error)
 
 	verifier *verifier.Verifier
 	backend  backends.Backend
 	lock     io.Closer
+	standing standing
 }
 
 // Item is one piece of work.
@@ -48,6 +51,8 @@ type Item struct {
 	Again bool
 	// Hold is how long to wait at a stop for its fix to be approved. With zero the run ends there.
 	Hold time.Duration
+	// Rehearse stops just before the first save.
+	Rehearse bool
 	// Resumes is an earlier run to go on with, after its last confirmed save.
 	Resumes *Record
 }
@@ -66,13 +71,16 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 		Params: job.Values.Public(), Key: item.Key, Saves: job.SavesDone, Started: started,
 	}
 	last, err := r.Store.LastRun(ctx, dir)
-	job.PickUp = last != nil && last.Outcome == replay.Halted && maps.Equal(last.Params, record.Params)
+	job.PickUp = last != nil && (last.Outcome == replay.Halted || last.Outcome == replay.Rehearsed) && maps.Equal(last.Params, record.Params)
+	r.standing.recall(last, &item.Bundle.Flow)
+	job.Unsettled, job.Abandoned = r.standing.unsettled && !job.Starting, r.standing.abandoned && !job.Starting
 	if err = errors.Join(err, r.Store.PutRun(ctx, record.stored())); err != nil {
 		return Refusal(err), nil
 	}
 	watcher := &observer{runner: r, record: record, saves: len(item.Bundle.Flow.Saves()), album: newAlbum(job.Backend)}
 	job.Observer = watcher
-	failure := (&session{r, job, record, item.Hold}).run(ctx)
+	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold}).run(ctx)
+	r.standing.note(record)
 
 	ctx = context.WithoutCancel(ctx)
 	watcher.close(ctx)
@@ -83,22 +91,18 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 
 // prepare does all that can refuse an item, cheapest first.
 func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (replay.Job, *evidence, error) {
-	job := replay.Job{
-		Bundle: item.Bundle, Profile: cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle)),
-		ID: NewID(started), Key: item.Key, Again: item.Again,
+	job, err := r.job(item)
+	if job.ID = NewID(started); err != nil {
+		return job, nil, err
+	}
+	if item.Rehearse && len(item.Bundle.Flow.Saves()) == 0 {
+		return job, nil, errors.New("no step is marked as a save, so a rehearsal would not know where to stop")
 	}
 	if earlier := item.Resumes; earlier != nil {
 		if earlier.Saves >= max(len(item.Bundle.Flow.Saves()), 1) {
 			return job, nil, fmt.Errorf("run %s made all of its saves, so there is nothing to resume", earlier.ID)
 		}
 		job.ID, job.SavesDone = earlier.ID, earlier.Saves
-	}
-	var err error
-	if job.Values, err = item.Bundle.Flow.Bind(item.Params, os.Getenv); err != nil {
-		return job, nil, err
-	}
-	if err := job.Profile.Admits(item.Bundle, r.Database != nil); err != nil {
-		return job, nil, err
 	}
 	evidence, err := newEvidence(r.Home, job.ID, job.Profile)
 	if err != nil {
@@ -107,10 +111,7 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (rep
 	if job.Starting, err = r.attach(ctx, &item.Bundle.Flow); err != nil {
 		return job, nil, err
 	}
-	if r.verifier == nil {
-		r.verifier = verifier.New(r.Database, r.Store)
-	}
-	job.Backend, job.Verifier, job.Database = r.backend, r.verifier, r.Database
+	job.Backend = r.backend
 	return job, evidence, nil
 }
 
@@ -144,4 +145,24 @@ func (r *Runner) Close() error {
 	}
 	r.verifier, r.backend = nil, nil
 	return err
+}
+
+// job checks an item's values and its profile.
+func (r *Runner) job(item Item) (job replay.Job, err error) {
+	job = replay.Job{
+		Bundle: item.Bundle, Profile: item.profile(), Key: item.Key, Again: item.Again,
+		Rehearse: item.Rehearse, Calling: r.Calling, Database: r.Database,
+	}
+	if job.Values, err = item.Bundle.Flow.Bind(item.Params, os.Getenv); err != nil {
+		return job, err
+	}
+	if r.verifier == nil {
+		r.verifier = verifier.New(r.Database, r.Store)
+	}
+	job.Verifier = r.verifier
+	return job, job.Profile.Admits(item.Bundle, r.Database != nil)
+}
+
+func (item Item) profile() replay.Profile {
+	return cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle))
 }

@@ -14,9 +14,10 @@ import (
 // session is one item under way: it replays, proposes a fix at a stop, and goes on if that is approved.
 type session struct {
 	*Runner
-	job    replay.Job
-	record *Record
-	hold   time.Duration
+	job      replay.Job
+	record   *Record
+	hold     time.Duration
+	restarts int
 }
 
 // maxFixes bounds how often one item goes on after a fix.
@@ -28,8 +29,11 @@ func (s *session) office() repair.Office { return repair.Office{Store: s.Store} 
 func (s *session) run(ctx context.Context) error {
 	for fixes := 0; ; fixes++ {
 		result := replay.Run(ctx, s.job)
+		if s.restart(ctx, result) {
+			continue
+		}
 		proposal, err := s.review(ctx, result)
-		if s.record.take(result); err != nil || proposal == nil || result.Outcome != replay.Halted || fixes == maxFixes {
+		if s.record.take(result); err != nil || proposal == nil || result.Outcome != replay.Halted || fixes >= maxFixes {
 			return err
 		}
 		if goOn, err := s.await(ctx, proposal, result); !goOn {
@@ -42,7 +46,7 @@ func (s *session) run(ctx context.Context) error {
 // review proposes a fix for a stop, and lets the run count for or against earlier fixes. It says in the
 // result what came of both.
 func (s *session) review(ctx context.Context, result *replay.Result) (*repair.Proposal, error) {
-	if result.Outcome == replay.Refused {
+	if result.Outcome == replay.Refused || result.Outcome == replay.Rehearsed {
 		return nil, nil
 	}
 	proposal, refusal := s.mend(ctx, result)

@@ -21,6 +21,11 @@ func (s *Store) Runs(ctx context.Context, limit int) ([]*runner.Record, error) {
 
 // Run finds a run by its id or the end of it. With no id it gives the latest.
 func (s *Store) Run(ctx context.Context, id string) (*runner.Record, error) {
+	var whole query
+	where(&whole, "id = ?", id)
+	if found, _ := list[runner.Record](ctx, s, "runs", whole, "started DESC", 1); len(found) == 1 { // The search below reports a fault.
+		return found[0], nil
+	}
 	var q query
 	where(&q, fmt.Sprintf("substr(id, length(id) - %d + 1) = ?", len(id)), id)
 	found, err := list[runner.Record](ctx, s, "runs", q, "started DESC", 2)
