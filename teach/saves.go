@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/learn"
 )
 
@@ -49,6 +50,10 @@ func (c *compiler) demonstration() learn.Demonstration {
 		if i < c.setup {
 			demo.SignIns = append(demo.SignIns, d.Mark)
 		}
+		if d.Kind == bundles.Check && d.value.Param == "" {
+			fixed := verifier.Value{Kind: verifier.Bool, Text: d.value.Text}
+			demo.Params = append(demo.Params, learn.Param{Name: slug(c.screen(d).Label(d.Node)), Value: fixed, Fixed: true})
+		}
 		if t, err := c.targetOf(d); err == nil && d.picks {
 			selecting = append(selecting, t.Params()...)
 			if !d.fills() {
@@ -59,11 +64,9 @@ func (c *compiler) demonstration() learn.Demonstration {
 	stored := c.known(nil).Values.Stored().Values
 	for _, name := range slices.Sorted(maps.Keys(stored)) {
 		uses := func(d *draft) bool { return d.value != nil && d.value.Param == name }
-		if slices.ContainsFunc(c.drafts[:c.setup], uses) && !slices.ContainsFunc(c.drafts[c.setup:], uses) {
-			continue // A user name says who writes, not what.
-		}
 		demo.Params = append(demo.Params, learn.Param{
 			Name: name, Value: stored[name], Selects: slices.Contains(selecting, name), Choice: c.params[name].Type == bundles.Choice,
+			Account: slices.ContainsFunc(c.drafts[:c.setup], uses) && !slices.ContainsFunc(c.drafts[c.setup:], uses),
 		})
 	}
 	return demo

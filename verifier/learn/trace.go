@@ -1,0 +1,246 @@
+package learn
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+// ways are what an application may do to a value, plainest first.
+var ways = [][]verifier.Transform{
+	nil, {verifier.Trim}, {verifier.Upper}, {verifier.Lower}, {verifier.Trim, verifier.Upper}, {verifier.Trim, verifier.Lower}, {verifier.CRLF},
+	{verifier.Cents}, {verifier.FromDMY}, {verifier.FromMDY}, {verifier.ToDMY}, {verifier.ToMDY}, {verifier.Base64}, {verifier.Digits}, {verifier.Code},
+}
+
+// holds says how a stored value is a parameter, if it is.
+func holds(v verifier.Value, p Param) (verifier.Expr, bool) {
+	if p.Value.Text == "" || v.Text == "" && p.Value.Kind != verifier.Bool {
+		return verifier.Expr{}, false
+	}
+	if p.Value.Kind == verifier.Bool {
+		if v.Holds(p.Value) && v.Kind != verifier.Text {
+			return verifier.Expr{Param: p.Name}, true
+		}
+		as := []verifier.Transform{verifier.Flag}
+		return verifier.Expr{Param: p.Name, As: as}, v.Text != "" && slices.ContainsFunc(verifier.Stored(p.Value, as), v.Holds)
+	}
+	for _, as := range ways {
+		coincidence := slices.Contains(as, verifier.Digits) && (len(v.Text) < 5 || v.Kind != verifier.Text) || slices.Contains(as, verifier.Code) && !p.Choice
+		if !coincidence && v.Kind != verifier.Bool && slices.ContainsFunc(verifier.Stored(p.Value, as), v.Holds) {
+			return verifier.Expr{Param: p.Name, As: as}, true
+		}
+	}
+	return verifier.Expr{}, false
+}
+
+// telling reports whether finding a value somewhere is unlikely to be chance.
+func (p Param) telling() bool { return p.Value.Kind != verifier.Bool && len(p.Value.Text) > 2 }
+
+var wordBreak = regexp.MustCompile(`[^a-z]+`)
+
+// called reports whether a column is named like a parameter.
+func called(column string, p Param) bool {
+	same := map[string]string{"kind": "type", "category": "type", "qty": "quantity"}
+	normal := func(name string) []string {
+		words := wordBreak.Split(strings.ToLower(name), -1)
+		for i, w := range words {
+			if other, ok := same[w]; ok {
+				words[i] = other
+			}
+		}
+		return words
+	}
+	return slices.ContainsFunc(normal(column), func(w string) bool { return len(w) > 2 && slices.Contains(normal(p.Name), w) })
+}
+
+var (
+	createdBy = []string{"create_uid", "created_by", "created_by_id", "creator_id", "creator", "author", "author_id", "owner", "user_id", "username", "user_name", "actor", "login"}
+	changedBy = []string{"write_uid", "updated_by", "modified_by", "changed_by", "updated_by_id", "last_modified_by", "edited_by"}
+	changedAt = []string{"write_date", "modified"}
+	counters  = []string{"version", "row_version", "lock_version", "revision", "meta.versionId"}
+)
+
+func (e *Evidence) column(table string, names []string) string {
+	for _, name := range names {
+		if _, ok := e.table(table).Column(name); ok {
+			return name
+		}
+	}
+	return ""
+}
+
+func (e *Evidence) authorColumns(table string) (created, changed string) {
+	return e.column(table, createdBy), e.column(table, changedBy)
+}
+
+func (e *Evidence) foreignKey(table, column string) (verifier.ForeignKey, bool) {
+	keys := e.table(table).ForeignKeys
+	i := slices.IndexFunc(keys, func(fk verifier.ForeignKey) bool { return slices.Equal(fk.Columns, []string{column}) })
+	if i < 0 {
+		return verifier.ForeignKey{}, false
+	}
+	return keys[i], true
+}
+
+// machinery reports whether the database or the application fills a column, whatever the person does.
+func (e *Evidence) machinery(table, name string) bool {
+	column, _ := e.table(table).Column(name)
+	return column.Generated || slices.Contains(slices.Concat(createdBy[:5], changedBy, changedAt, counters), name)
+}
+
+// trace finds the parameters among some columns of a row.
+func (s *study) trace(table string, row verifier.Row, columns []string, params []Param, depth int) verifier.Match {
+	match := verifier.Match{}
+	columns = slices.DeleteFunc(slices.Clone(columns), func(c string) bool { return s.machinery(table, c) })
+	for _, p := range params {
+		found := verifier.Match{}
+		for _, column := range columns {
+			_, link := s.foreignKey(table, column)
+			if x, ok := holds(row[column], p); ok && !p.Account && (!link || p.telling()) && (match[column].IsZero() || called(column, p)) {
+				found[column] = x
+			}
+		}
+		// Where several columns hold it, or several parameters have its value, names decide.
+		twin := slices.ContainsFunc(params, func(o Param) bool { return o.Name != p.Name && o.Value == p.Value && !o.Account })
+		if named := keep(found, func(c string) bool { return called(c, p) }); len(named) > 0 && (twin || !p.telling()) {
+			found = named
+		} else if len(found) > 1 && !p.telling() {
+			found = keep(found, func(c string) bool { return !s.isDefault(table, c, row[c]) })
+		}
+		if len(found) == 1 || p.telling() {
+			maps.Copy(match, found)
+		}
+	}
+	for _, column := range columns {
+		if x, ok := s.reference(table, column, row[column], params, depth); ok && match[column].IsZero() {
+			match[column] = x
+		}
+	}
+	return match
+}
+
+func keep(m verifier.Match, test func(column string) bool) verifier.Match {
+	kept := maps.Clone(m)
+	maps.DeleteFunc(kept, func(column string, _ verifier.Expr) bool { return !test(column) })
+	return kept
+}
+
+func (e *Evidence) isDefault(table, name string, v verifier.Value) bool {
+	column, _ := e.table(table).Column(name)
+	literal, _, _ := strings.Cut(column.Default, "::")
+	return column.Default != "" && v.Holds(verifier.Value{Kind: verifier.Text, Text: strings.Trim(literal, "'()")})
+}
+
+// reference follows a foreign key to a record that was there before and that parameters name.
+func (s *study) reference(table, column string, v verifier.Value, params []Param, depth int) (verifier.Expr, bool) {
+	fk, ok := s.foreignKey(table, column)
+	if !ok || v.IsNull() || depth == 0 {
+		return verifier.Expr{}, false
+	}
+	row := s.earlier(fk, v)
+	where := s.identify(fk.Table, row, params, depth-1)
+	x := verifier.Expr{Ref: fk.Table + "." + fk.References[0], Where: where}
+	if len(where) == 1 && slices.ContainsFunc(params, func(p Param) bool { return !p.Selects && p.Name == slices.Collect(maps.Values(where))[0].Param }) {
+		x.Empty = verifier.EmptyAsNull
+	}
+	return x, len(where) > 0
+}
+
+// earlier gives the row that a key refers to as it was before the action, or nil for a new one.
+func (s *study) earlier(fk verifier.ForeignKey, v verifier.Value) verifier.Row {
+	key := verifier.Row{fk.References[0]: v}
+	for _, c := range s.changes {
+		if c.Table == fk.Table && c.Row().Holds(key) {
+			return c.Before
+		}
+	}
+	if i := slices.IndexFunc(s.Referred[fk.Table], func(r verifier.Row) bool { return r.Holds(key) }); i >= 0 {
+		return s.Referred[fk.Table][i]
+	}
+	return nil
+}
+
+// identify picks out an existing row by the parameters that it holds, one column for each.
+func (s *study) identify(table string, row verifier.Row, params []Param, depth int) verifier.Match {
+	t, where := s.table(table), verifier.Match{}
+	columns := slices.Sorted(maps.Keys(row))
+	// A key is a better witness than any other column with the same value.
+	slices.SortStableFunc(columns, func(a, b string) int { return rank(t, a) - rank(t, b) })
+	for _, p := range params {
+		for _, column := range columns {
+			_, link := s.foreignKey(table, column)
+			likely := p.Selects && (rank(t, column) == 0 || called(column, p)) || p.telling() && !s.machinery(table, column) && !link
+			if x, ok := holds(row[column], p); ok && likely && !p.Account && p.Value.Kind != verifier.Bool && where[column].IsZero() {
+				where[column] = x
+				break
+			}
+		}
+	}
+	if chosen := keep(where, func(c string) bool {
+		return slices.ContainsFunc(params, func(p Param) bool { return p.Selects && p.Name == where[c].Param })
+	}); len(chosen) > 0 {
+		return chosen
+	}
+	for _, column := range columns {
+		selectors := slices.DeleteFunc(slices.Clone(params), func(p Param) bool { return !p.Selects })
+		if x, ok := s.reference(table, column, row[column], selectors, depth); ok && !s.machinery(table, column) {
+			return verifier.Match{column: x}
+		}
+	}
+	return where
+}
+
+func rank(t *verifier.Table, column string) int {
+	switch {
+	case slices.ContainsFunc(t.Unique, func(u []string) bool { return slices.Contains(u, column) }):
+		return 0
+	case slices.Contains(t.Key, column) && len(t.Key) == 1:
+		return 0
+	}
+	return 1
+}
+
+// code finds the column in which a choice is stored as something other than its text.
+func (s *study) code(table string, row verifier.Row, open []string, p Param) (string, bool) {
+	abbreviates := func(code string) bool {
+		rest := strings.ToLower(p.Value.Text)
+		for _, r := range strings.ToLower(code) {
+			_, after, ok := strings.Cut(rest, string(r))
+			if rest = after; !ok {
+				return false
+			}
+		}
+		return true
+	}
+	open = slices.DeleteFunc(slices.Clone(open), func(c string) bool {
+		v := row[c]
+		return v.Text == "" || len(v.Text) > 24 || s.machinery(table, c) || v.Kind != verifier.Text && v.Kind != verifier.Number || moment.MatchString(v.Text)
+	})
+	for _, test := range []func(string) bool{func(c string) bool { return called(c, p) }, func(c string) bool { return abbreviates(row[c].Text) }} {
+		if found := slices.DeleteFunc(slices.Clone(open), func(c string) bool { return !test(c) }); len(found) == 1 {
+			return found[0], true
+		}
+	}
+	return "", false
+}
+
+var (
+	moment = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	state  = regexp.MustCompile(`^[\pL_ -]{0,24}$`)
+)
+
+// constant reports whether a value is likely the same in every run. Numbers, dates and anything made
+// from a parameter are not: they are ids, totals, due dates and the like.
+func (s *study) constant(table, column string, v verifier.Value) bool {
+	if _, link := s.foreignKey(table, column); s.machinery(table, column) || link && !v.IsNull() || strings.HasPrefix(column, "meta.") {
+		return false
+	}
+	derived := slices.ContainsFunc(slices.Concat(s.Params, slices.Concat(slices.Concat(slices.Collect(maps.Values(s.Lists))...)...)), func(p Param) bool {
+		text, own := strings.ToLower(v.Text), strings.ToLower(p.Value.Text)
+		return text != "" && own != "" && (strings.Contains(own, text) || strings.Contains(text, own))
+	})
+	return v.IsNull() || v.Kind == verifier.Bool || v.Kind == verifier.Text && state.MatchString(v.Text) && !derived || s.isDefault(table, column, v) && v.Kind == verifier.Number
+}
