@@ -1,6 +1,8 @@
 GO ?= go
 LINTER_VERSION := v2.12.2
 LINTER := $(or $(shell command -v golangci-lint),bin/golangci-lint-$(LINTER_VERSION))
+ACTIONLINT_VERSION := v1.7.12
+ACTIONLINT := bin/actionlint-$(ACTIONLINT_VERSION)
 
 # PACKAGES narrows test, bench, lint and vet. BENCH narrows bench, as in `make bench BENCH=Repair`.
 PACKAGES ?= ./...
@@ -26,8 +28,9 @@ bench: test-packages
 	$(GO) test -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x $(PACKAGES)
 	$(GOCV_TEST) -run '^$$' -bench '$(BENCH)' -benchtime 1x ./internal/vision
 
-lint: $(LINTER)
+lint: $(LINTER) $(ACTIONLINT)
 	$(LINTER) run $(PACKAGES)
+	$(ACTIONLINT) .github/workflows/*.yml
 
 vet:
 	GOOS=linux $(GO) vet $(PACKAGES)
@@ -43,3 +46,7 @@ test-packages:
 bin/golangci-lint-$(LINTER_VERSION):
 	GOBIN='$(CURDIR)/bin' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
 	mv bin/golangci-lint $@
+
+$(ACTIONLINT):
+	GOBIN='$(CURDIR)/bin' $(GO) install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+	mv bin/actionlint $@
