@@ -47,8 +47,7 @@ func (s *Subject) records(ctx context.Context) error {
 	start, acted := time.Now(), make(chan error, 1)
 	act := func() {
 		defer stop()
-		acted <- errors.Join(s.Person(ctx, backends.Click{At: at}), s.Person(ctx, backends.Text("5Q")),
-			s.Person(ctx, backends.Chord{Key: backends.Backspace}), s.holds(ctx, replacement+"345"))
+		acted <- errors.Join(s.Person(ctx, backends.Click{At: at}), s.Person(ctx, backends.Text("5Q")), s.Person(ctx, backends.Chord{Key: backends.Backspace}))
 	}
 	var got []string
 	err = s.Record(listening, func(e backends.Event) {
@@ -61,7 +60,10 @@ func (s *Subject) records(ctx context.Context) error {
 		err = errors.Join(err, <-acted)
 	}
 	want := []string{"listening", fmt.Sprint("down ", at), fmt.Sprint("up ", at), "text 5", "text Q", "key backspace"}
-	return errors.Join(err, unless(slices.Equal(got, want), "it recorded %q, not %q", got, want))
+	if err := errors.Join(err, unless(slices.Equal(got, want), "it recorded %q, not %q", got, want)); err != nil {
+		return err
+	}
+	return s.holds(ctx, replacement+"345")
 }
 
 func describe(e backends.Event, start time.Time) string {

@@ -8,13 +8,14 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/internal/selftest"
 	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/verifier"
 )
 
 func doctorCommand() *cobra.Command {
 	var db databaseFlag
-	var asJSON bool
+	var asJSON, selfTest bool
 	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Try each thing that Reprise needs, and say how to fix what is missing",
@@ -24,6 +25,10 @@ func doctorCommand() *cobra.Command {
 			abilities := append(screens.Doctor(cmd.Context()), tryStore(cmd.Context()))
 			if db.url() != "" {
 				abilities = append(abilities, tryDatabase(cmd.Context(), db))
+			}
+			if selfTest {
+				say(cmd.ErrOrStderr(), "Leave the mouse and keyboard alone until the report shows.")
+				abilities = slices.Concat([]backends.Ability{selftest.System()}, abilities, selftest.Run(cmd.Context()))
 			}
 			ok := !slices.ContainsFunc(abilities, func(a backends.Ability) bool { return !a.OK && !a.Optional })
 			if !asJSON {
@@ -41,6 +46,7 @@ func doctorCommand() *cobra.Command {
 		},
 	}
 	db.add(cmd)
+	cmd.Flags().BoolVar(&selfTest, "selftest", false, "also drive Notepad or TextEdit on a scratch file, for a report to paste into a bug")
 	addJSON(cmd, &asJSON)
 	return cmd
 }

@@ -45,7 +45,7 @@ func Open() (*Client, error) {
 	ready := make(chan error, 1)
 	go c.serve(ready)
 	if err := <-ready; err != nil {
-		return nil, fmt.Errorf("%w: start UI Automation: %w", backends.ErrNoTree, err)
+		return nil, fmt.Errorf("%w: %w", backends.ErrNoTree, err)
 	}
 	return c, nil
 }
@@ -74,7 +74,8 @@ func (c *Client) serve(ready chan<- error) {
 
 func (j *job) prepare() {
 	unknown, err := ole.CreateInstance(ole.NewGUID(CLSID_CUIAutomation8), ole.NewGUID(IID_IUIAutomation2))
-	if j.err = err; err != nil {
+	if failure, ok := errors.AsType[*ole.OleError](err); ok {
+		j.err = hresult(failure.Code())
 		return
 	}
 	j.automation = (*object)(unsafe.Pointer(unknown))
