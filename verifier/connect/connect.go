@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/mysql"
 	"github.com/reprise/reprise/verifier/postgres"
 	"github.com/reprise/reprise/verifier/sqlite"
 )
@@ -19,8 +20,10 @@ func Open(ctx context.Context, address string) (verifier.Reader, error) {
 		return reader(sqlite.Open(rest))
 	case "postgres", "postgresql":
 		return reader(postgres.Open(ctx, address))
+	case "mysql", "mariadb":
+		return reader(mysql.Open(ctx, address))
 	}
-	return nil, errors.New("the database address must start with sqlite: or postgres://")
+	return nil, errors.New("the database address must start with sqlite:, postgres:// or mysql://")
 }
 
 // reader keeps a nil pointer from becoming an interface that is not nil.

@@ -14,13 +14,16 @@ import (
 
 var sharedMariaDB = sync.OnceValues(func() (*Server, error) { return newServer("mysql", mariadb{}) })
 
-// MariaDB makes a fresh database on the shared MariaDB server. [User] sees
-// every test's database; [DB.Reader] gives an account that sees only this one.
+// MariaDB makes a fresh database on the shared MariaDB server. The account in its
+// URL sees that database only, since a reader reads all that it sees.
 func MariaDB(t testing.TB) *DB {
 	t.Helper()
 	s, err := sharedMariaDB()
 	must(t, err)
-	return s.Database(t, "CHARACTER SET utf8mb4")
+	db := s.Database(t, "CHARACTER SET utf8mb4")
+	db.Run(t, fmt.Sprintf("CREATE USER %[1]s IDENTIFIED BY '%[2]s'; GRANT ALL ON %[1]s.* TO %[1]s", db.Name, Password))
+	db.URL = s.URLAs(db.Name, Password, db.Name)
+	return db
 }
 
 // Reader makes an account that may only select from the tables that exist now,

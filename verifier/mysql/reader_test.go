@@ -1,0 +1,116 @@
+package mysql
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/verifier"
+	rt "github.com/reprise/reprise/verifier/internal/readertest"
+)
+
+var engine = rt.Engine{Serial: "int AUTO_INCREMENT PRIMARY KEY", New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
+	db := dbrig.MariaDB(t)
+	db.Run(t, setup)
+	r, err := Open(t.Context(), db.Reader(t))
+	rt.Must(t, err)
+	t.Cleanup(func() { r.Close() })
+	return db, r
+}}
+
+func TestSuite(t *testing.T) { engine.Run(t) }
+
+func TestSmallestChanges(t *testing.T) {
+	long := strings.Repeat("9", 35) + "." + strings.Repeat("1", 29)
+	steps := []rt.Step{
+		{Type: "boolean", From: "true", To: "false", Spelt: "number 1"},
+		{Type: "smallint", From: "-1", To: "1"},
+		{Type: "mediumint unsigned", From: "16777215", To: "16777214", Spelt: "number 16777215"},
+		{Type: "int(5) zerofill", From: "1", To: "2", Spelt: "number 1"},
+		{Type: "bigint", From: "9223372036854775806", To: "9223372036854775807"},
+		{Type: "bigint unsigned", From: "18446744073709551614", To: "18446744073709551615", Spelt: "number 18446744073709551614"},
+		{Type: "decimal(65, 30)", From: long + "1", To: long + "2", Spelt: "number " + long + "1"},
+		{Type: "decimal(9, 5)", From: "4.25", To: "4.25001", Spelt: "number 4.25000"},
+		{Type: "float", From: "2.7", To: "2.7000003", Spelt: "float 2.7"},
+		{Type: "float", From: "16777215", To: "16777216", Spelt: "float 16777215"},
+		{Type: "double", From: "2.7", To: "2.7000000000000006", Spelt: "float 2.7"},
+		{Type: "bit(9)", From: "b'100000001'", To: "b'100000000'", Spelt: "bytes 0101"},
+		{Type: "char(4)", From: "'a'", To: "'A'", Spelt: "text a"},
+		{Type: "varchar(4)", From: "'a'", To: "'a '"},
+		{Type: "varchar(4) COLLATE utf8mb4_bin", From: "'😀'", To: "'😁'", Spelt: "text 😀"},
+		{Type: "varchar(4) CHARSET latin1", From: "'é'", To: "'e'", Spelt: "text é"},
+		{Type: "varchar(4) CHARSET sjis", From: "'山'", To: "'田'", Spelt: "text 山"},
+		{Type: "enum('a', 'b')", From: "'a'", To: "'b'", Spelt: "text a"},
+		{Type: "set('a', 'b')", From: "'a,b'", To: "'a'", Spelt: "text a,b"},
+		{Type: "binary(2)", From: "x'00ff'", To: "x'00fe'", Spelt: "bytes 00ff"},
+		{Type: "varbinary(2)", From: "x'ff'", To: "x'ff00'", Spelt: "bytes ff"},
+		{Type: "date", From: "'2027-01-31'", To: "'2027-01-30'", Spelt: "date 2027-01-31"},
+		{Type: "date", From: "'0000-00-00'", To: "NULL"},
+		{Type: "datetime", From: "'2027-01-31 09:30:00'", To: "'2027-01-31 09:30:01'", Spelt: "timestamp 2027-01-31 09:30:00"},
+		{Type: "datetime(6)", From: "'2027-01-31 09:30:00.25'", To: "'2027-01-31 09:30:00.250001'", Spelt: "timestamp 2027-01-31 09:30:00.25"},
+		{Type: "timestamp(6) NULL", From: "from_unixtime(1800000000)", To: "from_unixtime(1800000000.000001)", Spelt: "timestamp 2027-01-15 08:00:00"},
+		{Type: "time(6)", From: "'-838:59:58'", To: "'-838:59:58.000001'"},
+		{Type: "year", From: "2027", To: "2028", Spelt: "number 2027"},
+		{Type: "json", From: `'{"a":1.0}'`, To: `'{"a": 1.0}'`, Spelt: `text {"a":1.0}`},
+		{Type: "uuid", From: "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", To: "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a12'"},
+		{Type: "inet6", From: "'2001:db8::1'", To: "'2001:db8::2'", Spelt: "text 2001:db8::1"},
+		{Type: "int INVISIBLE", From: "1", To: "2"},
+	}
+	for _, size := range []string{"tiny", "", "medium", "long"} {
+		steps = append(steps, rt.Step{Type: size + "text", From: "'NULL'", To: "NULL", Spelt: "text NULL"},
+			rt.Step{Type: size + "blob", From: "x'fe'", To: "x'ff'", Spelt: "bytes fe"})
+	}
+	for typ, shape := range map[string]string{
+		"point": "POINT(1 #)", "geometry": "POINT(1 #)", "linestring": "LINESTRING(0 0,1 #)", "polygon": "POLYGON((0 0,1 #,2 0,0 0))",
+		"multipoint": "MULTIPOINT(1 #)", "multilinestring": "MULTILINESTRING((0 0,1 #))", "multipolygon": "MULTIPOLYGON(((0 0,1 #,2 0,0 0)))",
+		"geometrycollection": "GEOMETRYCOLLECTION(POINT(1 #))",
+	} {
+		at := func(y string) string { return "ST_GeomFromText('" + strings.Replace(shape, "#", y, 1) + "')" }
+		steps = append(steps, rt.Step{Type: typ, From: at("2"), To: at("2.0000000000000004")})
+	}
+	engine.Steps(t, "", steps)
+}
+
+func TestTruncationAndCountersSetBack(t *testing.T) {
+	db, r := engine.New(t, `CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY) AUTO_INCREMENT = 9; CREATE TABLE u (n int); INSERT INTO u VALUES (1);
+		CREATE SEQUENCE alone NOCACHE; CREATE SEQUENCE owned; CREATE TABLE v (id int DEFAULT nextval(owned)); INSERT INTO v VALUES ()`)
+	rt.Want(t, rt.Across(t, r, func() {
+		db.Run(t, "ALTER TABLE t AUTO_INCREMENT = 2; TRUNCATE u; DO nextval(alone); ALTER SEQUENCE owned RESTART")
+	}), `counter of "t" 9>2 back`, "u was truncated or rewritten", `counter of "" 1>2`, `counter of "v" 1001>1 back`)
+}
+
+func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
+	db, r := engine.New(t, `CREATE TABLE old (n int) ENGINE MyISAM; CREATE SEQUENCE cached;
+		CREATE TABLE t (n int, code varchar(4) CHARSET ascii); INSERT INTO t VALUES (1, x'fe')`)
+	_, err := r.Snapshot(t.Context(), verifier.Scope{})
+	rt.WantError(t, err, "old (its engine, MyISAM", "cached (it is a cached sequence", "mode: skip")
+	_, err = rt.Take(t, r, "old", "cached").Since(t.Context(), rt.Take(t, r, "old", "cached"))
+	rt.WantError(t, err, "comparing t", "column code")
+
+	db.Run(t, "CREATE USER partial IDENTIFIED BY 'p'; GRANT SELECT (n) ON t TO partial")
+	partial, err := Open(t.Context(), db.Server.URLAs("partial", "p", db.Name))
+	rt.Must(t, err)
+	defer partial.Close()
+	_, err = partial.Snapshot(t.Context(), verifier.Scope{})
+	rt.WantError(t, err, "t (this account lacks SELECT")
+}
+
+func TestEveryVisibleDatabaseIsRead(t *testing.T) {
+	db, _ := engine.New(t, "CREATE TABLE t (n int)")
+	other := dbrig.MariaDB(t)
+	other.Run(t, "CREATE TABLE t (n int); GRANT SELECT ON t TO "+db.Name+"_reader")
+	r, err := Open(t.Context(), db.Server.URLAs(db.Name+"_reader", dbrig.Password, db.Name))
+	rt.Must(t, err)
+	defer r.Close()
+	write := func() { other.Run(t, "INSERT INTO t VALUES (1)") }
+	rt.Want(t, rt.Across(t, r, write), "+"+other.Name+".t n=1")
+	rt.Want(t, rt.Across(t, r, write, other.Name+".*"))
+}
+
+func TestALostSnapshotIsAnError(t *testing.T) {
+	db, r := engine.New(t, "CREATE TABLE t (n int)")
+	before := rt.Take(t, r)
+	db.Run(t, "KILL USER "+db.Name+"_reader")
+	_, err := rt.Take(t, r).Since(t.Context(), before)
+	rt.WantError(t, err, "snapshot was lost")
+}
