@@ -1,11 +1,15 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/demo"
 	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/tui"
 )
 
 func demoCommand() *cobra.Command {
@@ -14,7 +18,8 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "See the whole story on the practice application",
 		Long: "See the whole story on the practice application: a task is recorded, replayed with new data and proved,\n" +
-			"and a save that only claims to work is caught. With no display, the demo starts one of its own.",
+			"a save that only claims to work is caught, and you approve a fix for a changed screen.\n" +
+			"With no display, the demo starts one of its own.",
 		Example: "  reprise demo",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -24,12 +29,17 @@ func demoCommand() *cobra.Command {
 			}
 			defer state.Close()
 			out := cmd.OutOrStdout()
-			return demo.Play(cmd.Context(), demo.Stage{
-				Runner:  &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())},
-				Private: private,
-				Say:     func(text string) { say(out, "%s", text) },
-				Show:    func(r *runner.Record) { printRecord(out, r) },
-			})
+			stage := demo.Stage{
+				Runner:   &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())},
+				Private:  private,
+				Say:      func(text string) { say(out, "%s", text) },
+				Show:     func(r *runner.Record) { printRecord(out, r) },
+				Describe: func(fix *repair.Proposal) string { return describe(fix, os.Stdout) },
+			}
+			if tui.IsTerminal(os.Stdin, os.Stdout) {
+				stage.Review = func(fix string) error { return tui.Review(cmd.Context(), state, tui.Options{Fix: fix}) }
+			}
+			return demo.Play(cmd.Context(), stage)
 		},
 	}
 	cmd.Flags().BoolVar(&private, "private", false, "use a hidden display of its own, even when there is a desktop")

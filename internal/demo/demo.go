@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/records"
+	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
 )
@@ -24,6 +25,9 @@ type Stage struct {
 	Private bool
 	Say     func(text string)
 	Show    func(*runner.Record)
+	// Review lets a person decide on a fix, by its id. It is nil when there is no terminal.
+	Review   func(fix string) error
+	Describe func(*repair.Proposal) string
 }
 
 type play struct {
@@ -49,6 +53,7 @@ func Play(ctx context.Context, stage Stage) error {
 		{"A simulated person shows the task once, while Reprise watches the screen and the database", p.record},
 		{"Reprise repeats it for another patient, and proves the save", p.replay},
 		{`Now the application says "Visit saved" and saves nothing`, p.lie},
+		{"Now an update adds a notice. Reprise stops and proposes a fix, with no model", p.repair},
 	} {
 		p.Say(fmt.Sprintf("\n== %d. %s", i+1, act.title))
 		if err := act.play(ctx); err != nil {
@@ -78,14 +83,21 @@ func (p *play) lie(ctx context.Context) error {
 }
 
 func (p *play) run(ctx context.Context, want replay.Outcome, params map[string]string) error {
-	params["user"] = records.User
-	if err := os.Setenv(bundles.Param{}.EnvName("password"), records.Password); err != nil {
-		return err
-	}
-	p.Runner.Database = p.database
-	record, err := p.Runner.Run(ctx, runner.Item{Bundle: p.bundle, Params: params})
-	if p.Show(record); err == nil && record.Outcome != want {
+	record, err := p.enter(ctx, runner.Item{Params: params})
+	if err == nil && record.Outcome != want {
 		err = fmt.Errorf("this run on %s should have ended %s", clinic.Name, want)
 	}
 	return err
+}
+
+// enter runs an item of the recorded bundle, and shows how it ended.
+func (p *play) enter(ctx context.Context, item runner.Item) (*runner.Record, error) {
+	item.Bundle, item.Params["user"] = p.bundle, records.User
+	if err := os.Setenv(bundles.Param{}.EnvName("password"), records.Password); err != nil {
+		return nil, err
+	}
+	p.Runner.Database = p.database
+	record, err := p.Runner.Run(ctx, item)
+	p.Show(record)
+	return record, err
 }

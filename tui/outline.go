@@ -1,0 +1,91 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// outline draws the text around a view's element in a frame, row by row as the screen has it. A dialog
+// is drawn whole; of anything else, only the rows nearest the element that fit the height.
+func outline(v repair.View, width, height int) []string {
+	s, root := v.Screen, v.Screen.Root(v.Node)
+	inner := max(width-4, 1)
+	var body []string
+	own := 0
+	for _, row := range rowsOf(s, root, v.Node) {
+		var pieces []string
+		for _, i := range row {
+			if text := clean(spell(s, i)); i == v.Node {
+				pieces, own = append(pieces, marked.Render("▶"+text+"◀")), len(body)
+			} else {
+				pieces = append(pieces, text)
+			}
+		}
+		body = append(body, flow(pieces, " ", inner)...)
+	}
+	if rows := max(height-2, 1); s.Nodes[root].Role != backends.RoleDialog && len(body) > rows {
+		first := min(max(own-rows/2, 0), len(body)-rows)
+		body = body[first : first+rows]
+	}
+	title := ansi.Truncate(" "+clean(s.Nodes[root].Name)+" ", inner, "… ")
+	lines := []string{faint.Render("╭─") + strong.Render(title) + faint.Render(strings.Repeat("─", max(inner+1-ansi.StringWidth(title), 0))+"╮")}
+	for _, line := range body {
+		lines = append(lines, faint.Render("│ ")+fit(line, inner)+faint.Render(" │"))
+	}
+	return append(lines, faint.Render("╰"+strings.Repeat("─", inner+2)+"╯"))
+}
+
+// rowsOf groups what can be read in a window by its height on the screen. An open menu stands for the
+// window that it covers.
+func rowsOf(s *target.Screen, root, own int) [][]int {
+	var readable []int
+	for i, end := root+1, s.End(root); i < end; i++ {
+		n := &s.Nodes[i]
+		caption := n.Role == backends.RoleLabel && target.IsControl(s.Nodes[n.Parent].Role) && s.Nodes[n.Parent].Name == n.Name
+		if i == own || n.Window == s.Nodes[own].Window && !n.Is(backends.Hidden) && !caption && spell(s, i) != "" {
+			readable = append(readable, i)
+		}
+	}
+	slices.SortStableFunc(readable, func(a, b int) int { return s.Nodes[a].Bounds.Center().Y - s.Nodes[b].Bounds.Center().Y })
+	var rows [][]int
+	var first backends.Rect
+	for _, i := range readable {
+		if r := s.Nodes[i].Bounds; rows == nil || r.Center().Y-first.Center().Y >= max(min(r.H, first.H)/2, 1) {
+			rows, first = append(rows, nil), r
+		}
+		rows[len(rows)-1] = append(rows[len(rows)-1], i)
+	}
+	for _, row := range rows {
+		slices.SortStableFunc(row, func(a, b int) int { return s.Nodes[a].Bounds.X - s.Nodes[b].Bounds.X })
+	}
+	return rows
+}
+
+// spell is an element as text. It is empty for one that has nothing to read.
+func spell(s *target.Screen, i int) string {
+	n, text := &s.Nodes[i], s.Text(i)
+	switch {
+	case n.Role == backends.RoleTextbox:
+		return cmp.Or(text, "________")
+	case n.Role == backends.RoleCombobox:
+		return "[" + text + " ▾]"
+	case text == "" || n.Role == backends.RoleImage:
+		return ""
+	case n.Role == backends.RoleButton:
+		return "[ " + text + " ]"
+	case (n.Role == backends.RoleCheckbox || n.Role == backends.RoleRadio) && n.Is(backends.Checked):
+		return "[x] " + text
+	case n.Role == backends.RoleCheckbox || n.Role == backends.RoleRadio:
+		return "[ ] " + text
+	case n.Role == backends.RoleLabel || n.Role == backends.RoleHeading || target.IsControl(n.Role):
+		return text
+	}
+	return ""
+}

@@ -1,0 +1,102 @@
+package tui
+
+import (
+	"image"
+	"slices"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// page is a column of text and pictures, which may be longer than the screen.
+type page struct {
+	canvas
+	width, height int // of the part that shows at once
+	lines         []string
+	placements    []placement
+}
+
+// labelWidth is the margin in which a section's name stands.
+const labelWidth = 9
+
+func (p *page) add(lines ...string) { p.lines = append(p.lines, lines...) }
+
+// gap parts two sections, where there is room to.
+func (p *page) gap() {
+	if p.height >= 30 {
+		p.add("")
+	}
+}
+
+func (p *page) section(name string, lines []string) {
+	p.add(beside([]string{accent.Render(name)}, labelWidth, "", lines)...)
+}
+
+func (p *page) paragraph(name string, style lipgloss.Style, text string) {
+	p.section(name, wrap(style, text, p.width-labelWidth))
+}
+
+// picture gives the lines of a shot that is about to be added at a column. Under graphics they are half
+// blocks all the same, which show until the picture arrives and while a part of it is scrolled away.
+func (p *page) picture(s shot, column int, cells image.Point, whole bool) []string {
+	pixels, part := image.Pt(cells.X*p.cell.X, cells.Y*p.cell.Y), s.Area
+	switch {
+	case whole:
+	case p.graphic():
+		part = s.closeUp(pixels)
+	default:
+		part = s.closeUp(image.Pt(cells.X, 2*cells.Y))
+	}
+	if !p.graphic() {
+		return halfBlocks(s.paint(part, image.Pt(cells.X, 2*cells.Y)))
+	}
+	fine := s.paint(part, pixels)
+	cells = image.Pt(max(fine.Rect.Dx()/p.cell.X, 1), max(fine.Rect.Dy()/p.cell.Y, 1))
+	fine = fine.SubImage(image.Rect(0, 0, cells.X*p.cell.X, cells.Y*p.cell.Y)).(*image.RGBA)
+	p.placements = append(p.placements, placement{image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines))), fine})
+	lines := halfBlocks(s.paint(part, image.Pt(cells.X, 2*cells.Y)))
+	return lines[:min(len(lines), cells.Y)]
+}
+
+// strip shows a screen: its picture beside a block of text, which is made for the width that is left.
+func (p *page) strip(s shot, rows int, text func(width int) []string) {
+	const widest = 72
+	room := p.width - labelWidth
+	if s.frame == nil || p.pictures == NoPictures || room < 50 {
+		p.section(s.caption, text(min(room, widest)))
+		return
+	}
+	columns := min(room*9/20, rows*5)
+	p.section(s.caption, beside(p.picture(s, labelWidth, image.Pt(columns, rows), false), columns, " ", text(min(room-columns-1, widest))))
+}
+
+// window gives the lines that show from an offset, and the pictures that are whole there.
+func (p *page) window(offset int) ([]string, []placement) {
+	var whole []placement
+	for _, picture := range p.placements {
+		if picture.cells = picture.cells.Sub(image.Pt(0, offset)); picture.cells.Min.Y >= 0 && picture.cells.Max.Y <= p.height {
+			whole = append(whole, picture)
+		}
+	}
+	return slices.Clone(p.lines[min(offset, len(p.lines)):min(offset+p.height, len(p.lines))]), whole
+}
+
+func (p *page) lastOffset() int { return max(len(p.lines)-p.height, 0) }
+
+// columns sets short lines side by side, as many as fit a width.
+func columns(lines []string, width int) []string {
+	widest := 1
+	for _, line := range lines {
+		widest = max(widest, ansi.StringWidth(line)+2)
+	}
+	across := max(width/widest, 1)
+	var joined []string
+	for chunk := range slices.Chunk(lines, max((len(lines)+across-1)/across, 1)) {
+		if joined == nil {
+			joined = chunk
+		} else {
+			joined = beside(joined, (ansi.StringWidth(joined[0])/widest+1)*widest, "", chunk)
+		}
+	}
+	return joined
+}
