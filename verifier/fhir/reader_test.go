@@ -1,0 +1,99 @@
+package fhir
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/fhirrig"
+	"github.com/reprise/reprise/verifier"
+	rt "github.com/reprise/reprise/verifier/internal/readertest"
+)
+
+// onEachServer gives a test 45 patients, which is three pages.
+func onEachServer(t *testing.T, test func(*testing.T, *fhirrig.Store, *Reader)) {
+	for name, newStore := range map[string]func(testing.TB) *fhirrig.Store{"by search": fhirrig.New, "by system history": fhirrig.NewWithHistory} {
+		t.Run(name, func(t *testing.T) {
+			store := newStore(t)
+			for i := range 45 {
+				store.Seed(t, "Patient", fmt.Sprint("p", i), fmt.Sprintf(`"identifier": [{"value": "X"}, {"system": "urn:mrn", "value": "M%d"}], "gender": "other"`, i))
+			}
+			r, err := Open(t.Context(), store.Base)
+			rt.Must(t, err)
+			defer r.Close()
+			test(t, store, r)
+		})
+	}
+}
+
+// bare drops what the server makes up.
+func bare(diff *verifier.Diff) *verifier.Diff {
+	for i, c := range diff.Changes {
+		c.Before, c.After = maps.Clone(c.Before), maps.Clone(c.After)
+		for _, row := range []verifier.Row{c.Before, c.After} {
+			maps.DeleteFunc(row, func(column string, _ verifier.Value) bool {
+				return strings.HasPrefix(column, "meta.") || column == "resourceType" || column == SelfColumn
+			})
+		}
+		diff.Changes[i] = c
+	}
+	return diff
+}
+
+func TestChangesAnywhereAreSeen(t *testing.T) {
+	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *Reader) {
+		rt.Want(t, rt.Across(t, r, func() {}))
+		rt.Want(t, bare(rt.Across(t, r, func() {
+			store.Do(t, "PATCH", "Patient/p44", `[{"op": "replace", "path": "/identifier/1/value", "value": "N"}]`)
+			store.Do(t, "PUT", "Observation/o", `{"resourceType": "Observation", "id": "o", "valueQuantity": {"value": 2.7}}`)
+		})), `~Patient identifier.1.value="M44">"N"`, `+Observation id="o" valueQuantity.value=2.7`)
+		// These two were written just before the baseline.
+		rt.Want(t, rt.Across(t, r, func() {}))
+		rt.Want(t, bare(rt.Across(t, r, func() {
+			store.Do(t, "PATCH", "Patient/p44", `[{"op": "remove", "path": "/gender"}]`)
+			store.Do(t, "DELETE", "Observation/o", "")
+		})), `~Patient gender="other">null`, `-Observation id="o" valueQuantity.value=2.7`)
+	})
+}
+
+func TestADeletionIsNotHiddenByACreation(t *testing.T) {
+	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *Reader) {
+		before := rt.Take(t, r)
+		rt.Equal(t, rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("M1")}), []string{"p1"})
+		store.Do(t, "DELETE", "Patient/p1", "")
+		store.Do(t, "DELETE", "Patient/p2", "")
+		store.Do(t, "PUT", "Patient/new", `{"resourceType": "Patient", "id": "new"}`)
+		diff, err := rt.Take(t, r).Since(t.Context(), before)
+		rt.Must(t, err)
+		const deleted = `-Patient gender="other" id="p%[1]d" identifier.0.value="X" identifier.1.system="urn:mrn" identifier.1.value="M%[1]d"`
+		second := "Patient lost 1 resource"
+		if r.systemHistory {
+			second = fmt.Sprintf(deleted, 2)
+		}
+		rt.Want(t, bare(diff), `+Patient id="new"`, fmt.Sprintf(deleted, 1), second)
+	})
+}
+
+func TestFindReadsEveryPageAsItWas(t *testing.T) {
+	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *Reader) {
+		before := rt.Take(t, r)
+		for i := range 25 {
+			store.Do(t, "PATCH", fmt.Sprint("Patient/p", i), `[{"op": "replace", "path": "/identifier/1/value", "value": "a,b|c"}]`)
+		}
+		after := rt.Take(t, r)
+		rt.Equal(t, rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("M7")}), []string{"p7"})
+		rt.Equal(t, rt.Column(t, after, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("M7")}), nil)
+		rt.Equal(t, len(rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("a,b|c")})), 0)
+		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("a,b|c")})), 25)
+		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", verifier.Row{"gender": rt.Text("other")})), 45)
+		rt.Equal(t, rt.Column(t, after, "Patient", "id", verifier.Row{SelfColumn: rt.Text("Patient/p40")}), []string{"p40"})
+
+		store.Do(t, "PATCH", "Patient/p30", `[{"op": "remove", "path": "/gender"}]`) // after both snapshots
+		diff, err := after.Since(t.Context(), before)
+		rt.Must(t, err)
+		rt.Equal(t, len(rt.Lines(diff)), 25)
+		_, err = after.Find(t.Context(), "Patients", nil, 0)
+		rt.WantError(t, err, "no resource type Patients")
+	})
+}

@@ -1,0 +1,116 @@
+package fhir
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/internal/document"
+	"github.com/reprise/reprise/verifier/internal/reading"
+)
+
+// A server stamps a write before it commits it. One that takes longer than this
+// to commit, across the taking of a snapshot, is taken to have been there already.
+const slowestCommit = 30 * time.Second
+
+type snapshot struct {
+	reader *Reader
+	types  []string // in scope
+	moment time.Time
+	counts map[string]int
+	// known starts as the resources written since the moment, and gains each one that is looked up.
+	known map[ref]verifier.Row
+}
+
+// Snapshot reads what was written in the last half minute.
+func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
+	types := scope.Tables
+	if types == nil {
+		if types = r.client.Tables; len(types) == 0 {
+			types = slices.Sorted(maps.Keys(r.catalog.Tables))
+		}
+	}
+	if err := r.searchable(types...); err != nil {
+		return nil, err
+	}
+	s := &snapshot{reader: r, moment: r.client.Now().Add(-slowestCommit).Truncate(time.Second), known: map[ref]verifier.Row{}}
+	s.types = slices.DeleteFunc(slices.Clone(types), func(name string) bool { return !scope.Covers(name) })
+	w, err := r.windowSince(ctx, s.moment, s.types)
+	if err != nil {
+		return nil, err
+	}
+	s.counts = w.counts
+	for name, v := range w.latest {
+		s.known[name] = v.row
+	}
+	return s, nil
+}
+
+// had returns a resource as the snapshot had it, or nil, given the version that it has now.
+func (s *snapshot) had(ctx context.Context, now version) (row verifier.Row, err error) {
+	if row, ok := s.known[now.ref]; ok {
+		return row, nil
+	}
+	// Of a type that was not watched, the present is all that can be told.
+	watched := s.reader.systemHistory || slices.Contains(s.types, now.ref.table())
+	if watched && (now.row == nil || !now.written.Before(s.moment)) {
+		if now, err = s.reader.lastBefore(ctx, s.moment, now); err != nil {
+			return nil, err
+		}
+	}
+	s.known[now.ref] = now.row
+	return now.row, nil
+}
+
+// matching returns at least the rows that held where: those that match now, and
+// those that have been written since.
+func (s *snapshot) matching(ctx context.Context, table string, where verifier.Row) (rows []verifier.Row, err error) {
+	if err := s.reader.searchable(table); err != nil {
+		return nil, err
+	}
+	candidates, err := s.reader.search(ctx, table, s.reader.narrowing(table, where))
+	if err != nil {
+		return nil, fmt.Errorf("cannot search %s: %w", table, err)
+	}
+	w, err := s.reader.windowSince(ctx, s.moment, []string{table})
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(candidates, w.latest)
+	for name, v := range candidates {
+		if name.table() != table {
+			continue
+		}
+		if _, err := s.had(ctx, v); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.known)) {
+		if name.table() == table && s.known[name] != nil {
+			rows = append(rows, s.known[name])
+		}
+	}
+	return rows, nil
+}
+
+func (s *snapshot) Find(ctx context.Context, table string, where verifier.Row, limit int) ([]verifier.Row, error) {
+	return reading.Collect(document.Stream(s.matching(ctx, table, where)), where, limit)
+}
+
+func (s *snapshot) Scan(ctx context.Context, table string, each func(verifier.Row) error) error {
+	return reading.Each(document.Stream(s.matching(ctx, table, nil)), each)
+}
+
+func (s *snapshot) Catalog(context.Context) (*verifier.Catalog, error) { return &s.reader.catalog, nil }
+
+func (s *snapshot) Query(context.Context, string, verifier.Row) ([]verifier.Row, error) {
+	return nil, document.ErrNoQueries
+}
+
+// Stale cannot tell for less than the price of a snapshot.
+func (s *snapshot) Stale(context.Context) (bool, error) { return true, nil }
+
+func (s *snapshot) Close() error { return nil }

@@ -1,0 +1,151 @@
+// Package file reads a folder for the verifier.
+//
+// The table "files" has a row for each file below the folder. The path of a CSV,
+// TSV, JSON or JSON Lines file, or a pattern for several, is a table of their records.
+package file
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/internal/document"
+	"github.com/reprise/reprise/verifier/internal/reading"
+)
+
+const listing = "files"
+
+// Reader reads one folder, and nothing outside it.
+type Reader struct{ dir string }
+
+// Open checks that dir is a folder.
+func Open(dir string) (*Reader, error) {
+	real, err := filepath.Abs(dir)
+	if err == nil {
+		real, err = filepath.EvalSymlinks(real)
+	}
+	if info, statErr := os.Stat(real); err != nil || statErr != nil || !info.IsDir() {
+		return nil, fmt.Errorf("there is no folder %s", dir)
+	}
+	return &Reader{real}, nil
+}
+
+// Dialect is Files.
+func (r *Reader) Dialect() verifier.Dialect { return verifier.Files }
+
+// Identity is the folder's real path.
+func (r *Reader) Identity(context.Context) (string, error) { return "file:" + r.dir, nil }
+
+// Close has nothing to end.
+func (r *Reader) Close() error { return nil }
+
+// Snapshot reads the tables that the scope names. In the whole store, each file
+// of records is a table, and "files" lists the others.
+func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
+	root, err := os.OpenRoot(r.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	folder := folder{root.FS()}
+	if scope.Tables != nil {
+		return folder.read(ctx, document.NewCopy(r, scope), scope.Tables, func(string) bool { return true })
+	}
+	tables := []string{listing}
+	err = folder.walk(ctx, func(name string, entry fs.DirEntry) error {
+		if holdsRecords(name) && entry.Type().IsRegular() && scope.Covers(name) {
+			tables = append(tables, name)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return folder.read(ctx, document.NewCopy(r, scope), tables, func(name string) bool { return scope.Covers(name) && !slices.Contains(tables[1:], name) })
+}
+
+type folder struct{ fs.FS }
+
+func (f folder) read(ctx context.Context, into *document.Copy, tables []string, listed func(name string) bool) (verifier.Snapshot, error) {
+	for _, table := range tables {
+		var rows []verifier.Row
+		var err error
+		key := "id"
+		if table == listing {
+			key = "path"
+			rows, err = f.list(ctx, listed)
+		} else {
+			rows, err = f.records(table)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", table, err)
+		}
+		into.Add(table, key, rows)
+	}
+	return into, nil
+}
+
+func (f folder) walk(ctx context.Context, each func(name string, entry fs.DirEntry) error) error {
+	count := 0
+	return fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
+		if count++; count > reading.MaxRows {
+			return document.ErrTooMany
+		}
+		if err == nil && !entry.IsDir() {
+			err = each(name, entry)
+		}
+		if errors.Is(err, fs.ErrNotExist) { // it went while the folder was read
+			err = nil
+		}
+		return cmp.Or(err, ctx.Err())
+	})
+}
+
+func (f folder) list(ctx context.Context, listed func(name string) bool) (rows []verifier.Row, err error) {
+	err = f.walk(ctx, func(name string, entry fs.DirEntry) error {
+		if !listed(name) {
+			return nil
+		}
+		digest := sha256.New()
+		size, err := f.copy(digest, name, entry.Type())
+		if err == nil {
+			rows = append(rows, verifier.Row{
+				"path": text(name), "name": text(path.Base(name)),
+				"size":   {Kind: verifier.Number, Text: strconv.FormatInt(size, 10)},
+				"sha256": {Kind: verifier.Bytes, Text: hex.EncodeToString(digest.Sum(nil))},
+			})
+		}
+		return err
+	})
+	return rows, err
+}
+
+// copy writes a file's content. That of a link is its target's name, and a pipe has none.
+func (f folder) copy(to io.Writer, name string, mode fs.FileMode) (int64, error) {
+	if mode&fs.ModeSymlink != 0 {
+		target, err := fs.ReadLink(f.FS, name)
+		n, _ := io.WriteString(to, target)
+		return int64(n), err
+	} else if !mode.IsRegular() {
+		return 0, nil
+	}
+	file, err := f.Open(name)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return io.Copy(to, file)
+}
+
+func text(s string) verifier.Value { return verifier.Value{Kind: verifier.Text, Text: s} }

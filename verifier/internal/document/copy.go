@@ -1,0 +1,115 @@
+package document
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/internal/reading"
+)
+
+// ErrNoQueries answers a contract's query on a store that has no SQL.
+var ErrNoQueries = errors.New("only a SQL database runs a query; name a table instead")
+
+// ErrTooMany is the answer to a collection that is too large to hold.
+var ErrTooMany = fmt.Errorf("it has more than %d records, which is too many to compare", reading.MaxRows)
+
+// Copy is a snapshot that holds every row of its tables.
+type Copy struct {
+	reader  verifier.Reader
+	scope   verifier.Scope
+	catalog verifier.Catalog
+	rows    map[string][]verifier.Row
+}
+
+// NewCopy returns a snapshot with no tables yet.
+func NewCopy(reader verifier.Reader, scope verifier.Scope) *Copy {
+	return &Copy{reader, scope, verifier.Catalog{Tables: map[string]*verifier.Table{}}, map[string][]verifier.Row{}}
+}
+
+// Add puts in a table. Its key is the given column if that tells its rows apart.
+func (c *Copy) Add(name, key string, rows []verifier.Row) {
+	table := &verifier.Table{Name: name}
+	if Identifies(key, rows) {
+		table.Key = []string{key}
+	}
+	c.catalog.Tables[name], c.rows[name] = table, rows
+}
+
+// Identifies reports whether every row has a value of its own in a column.
+func Identifies(column string, rows []verifier.Row) bool {
+	seen := make(map[verifier.Value]bool, len(rows))
+	for _, row := range rows {
+		if row[column].IsNull() || seen[row[column]] {
+			return false
+		}
+		seen[row[column]] = true
+	}
+	return true
+}
+
+// Stream streams rows that are in memory.
+func Stream(rows []verifier.Row, err error) reading.Rows {
+	return reading.Stream(func(yield func(verifier.Row) bool) error {
+		slices.Values(rows)(yield)
+		return err
+	})
+}
+
+func (c *Copy) stream(table string) reading.Rows {
+	if c.catalog.Tables[table] == nil {
+		return Stream(nil, fmt.Errorf("%s was not read; list it after a # at the end of the address", table))
+	}
+	return Stream(c.rows[table], nil)
+}
+
+// Catalog lists the tables that were read.
+func (c *Copy) Catalog(context.Context) (*verifier.Catalog, error) { return &c.catalog, nil }
+
+// Find filters a table's rows.
+func (c *Copy) Find(_ context.Context, table string, where verifier.Row, limit int) ([]verifier.Row, error) {
+	return reading.Collect(c.stream(table), where, limit)
+}
+
+// Scan streams a table's rows.
+func (c *Copy) Scan(_ context.Context, table string, each func(verifier.Row) error) error {
+	return reading.Each(c.stream(table), each)
+}
+
+// Query always fails.
+func (c *Copy) Query(context.Context, string, verifier.Row) ([]verifier.Row, error) {
+	return nil, ErrNoQueries
+}
+
+// Since compares two copies. A table that only one has counts as empty in the other.
+func (c *Copy) Since(_ context.Context, earlier verifier.Snapshot) (*verifier.Diff, error) {
+	old, ok := earlier.(*Copy)
+	if !ok || old.reader != c.reader {
+		return nil, reading.ErrForeignSnapshot
+	}
+	tables := maps.Clone(old.catalog.Tables)
+	for name, table := range c.catalog.Tables {
+		if tables[name] == nil || table.Key == nil { // rows pair up only by a key that both sides have
+			tables[name] = table
+		}
+	}
+	diff := &verifier.Diff{}
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		if !c.scope.Covers(name) {
+			continue
+		}
+		if err := reading.Add(diff, tables[name], old.rows[name], c.rows[name]); err != nil {
+			return nil, err
+		}
+	}
+	return diff, nil
+}
+
+// Stale cannot tell without reading everything again.
+func (c *Copy) Stale(context.Context) (bool, error) { return true, nil }
+
+// Close has nothing to end.
+func (c *Copy) Close() error { return nil }

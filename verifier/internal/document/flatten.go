@@ -1,0 +1,76 @@
+// Package document turns JSON into rows, and serves snapshots of stores that
+// are read whole.
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+const maxDepth = 64
+
+// Flatten gives every value of a JSON object a path, such as name.0.family. A
+// number keeps its digits, and an empty list or object is a value of its own.
+func Flatten(data []byte) (verifier.Row, error) {
+	if !utf8.Valid(data) {
+		return nil, errors.New("it is not UTF-8 text")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var object map[string]any
+	if err := decoder.Decode(&object); err != nil || object == nil || decoder.More() {
+		return nil, errors.New("a record is not one JSON object")
+	}
+	row := verifier.Row{}
+	return row, flattenObject(row, "", object, 0)
+}
+
+// A dot in a key is escaped, so that {"a.b": 1} is not {"a": {"b": 1}}.
+var escapeKey = strings.NewReplacer(`\`, `\\`, ".", `\.`)
+
+func flattenObject(row verifier.Row, prefix string, object map[string]any, depth int) error {
+	for key, value := range object {
+		if err := flatten(row, prefix+escapeKey.Replace(key), value, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func flatten(row verifier.Row, path string, value any, depth int) error {
+	if depth > maxDepth {
+		return fmt.Errorf("a record is nested more than %d deep", maxDepth)
+	}
+	switch v := value.(type) {
+	case nil:
+		row[path] = verifier.Value{}
+	case string:
+		row[path] = verifier.Value{Kind: verifier.Text, Text: v}
+	case json.Number:
+		row[path] = verifier.Value{Kind: verifier.Number, Text: v.String()}
+	case bool:
+		row[path] = verifier.Value{Kind: verifier.Bool, Text: strconv.FormatBool(v)}
+	case map[string]any:
+		if len(v) == 0 {
+			row[path] = verifier.Value{Kind: verifier.Other, Text: "{}"}
+		}
+		return flattenObject(row, path+".", v, depth)
+	case []any:
+		if len(v) == 0 {
+			row[path] = verifier.Value{Kind: verifier.Other, Text: "[]"}
+		}
+		for i, element := range v {
+			if err := flatten(row, path+"."+strconv.Itoa(i), element, depth+1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

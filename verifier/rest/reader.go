@@ -1,0 +1,88 @@
+// Package rest reads the collections of a JSON API for the verifier.
+//
+// A table is a collection's path below the base address, with a query if it
+// needs one. A snapshot holds every page of each collection.
+package rest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/internal/document"
+	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/internal/web"
+)
+
+const key = "id"
+
+// Reader reads one API.
+type Reader struct{ client *web.Client }
+
+// Open takes an address such as https://host/api#patients,visits. The
+// collections after # stand for the whole store.
+func Open(address string) (*Reader, error) {
+	client, err := web.New(address, "application/json")
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{client}, nil
+}
+
+// Dialect is REST.
+func (r *Reader) Dialect() verifier.Dialect { return verifier.REST }
+
+// Identity is the base address.
+func (r *Reader) Identity(context.Context) (string, error) { return "rest:" + r.client.Identity(), nil }
+
+// Close ends idle connections.
+func (r *Reader) Close() error {
+	r.client.Close()
+	return nil
+}
+
+// Snapshot reads the collections that the scope names, or else those in the address.
+func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
+	tables := scope.Tables
+	if tables == nil {
+		if len(r.client.Tables) == 0 {
+			return nil, errors.New("an API does not list its collections; name them at the end of the address, as in rest+https://HOST/api#patients,visits")
+		}
+		tables = slices.DeleteFunc(slices.Clone(r.client.Tables), func(name string) bool { return !scope.Covers(name) })
+	}
+	snapshot := document.NewCopy(r, scope)
+	for _, name := range tables {
+		rows, err := web.Steady(func() ([]verifier.Row, error) { return r.collection(ctx, name) })
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s from %s: %w", name, r.client.Base, err)
+		}
+		snapshot.Add(name, key, rows)
+	}
+	return snapshot, nil
+}
+
+func (r *Reader) collection(ctx context.Context, name string) (rows []verifier.Row, err error) {
+	var total, pages int
+	err = r.client.Pages(ctx, "./"+strings.TrimPrefix(name, "/"), func(fetched *web.Page) (string, error) {
+		p, err := parsePage(fetched)
+		if err != nil {
+			return "", err
+		}
+		if rows = append(rows, p.rows...); len(rows) > reading.MaxRows {
+			return "", document.ErrTooMany
+		}
+		total, pages = max(total, p.total), pages+1
+		return p.next, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	keyed := !slices.ContainsFunc(rows, func(row verifier.Row) bool { return row[key].IsNull() })
+	if total > len(rows) || pages > 1 && keyed && !document.Identifies(key, rows) {
+		return nil, web.ErrShifted
+	}
+	return rows, nil
+}
