@@ -81,7 +81,27 @@ func (j *judgement) allowanceFor(reason Reason) (Allowance, bool) {
 
 // HeldWrites lists the writes that wait for a person, newest first.
 func HeldWrites(ctx context.Context, ledger Ledger) ([]*Entry, error) {
-	return ledger.Entries(ctx, Filter{States: []State{Held}})
+	sending, err := ledger.Entries(ctx, Filter{States: []State{Sending}})
+	if err != nil {
+		return nil, err
+	}
+	held, err := ledger.Entries(ctx, Filter{States: []State{Held}})
+	if err != nil {
+		return nil, err
+	}
+	// One whose owner has died waits too. It stays as it is on disk, for its next Begin to reconcile.
+	for _, e := range sending {
+		alive, err := ledger.Alive(ctx, e.Owner)
+		if err != nil {
+			return nil, err
+		}
+		if !alive && !slices.ContainsFunc(held, func(h *Entry) bool { return h.ID == e.ID }) {
+			e.State, e.Result = Held, uncertain(Interrupted, "It was cut off after its save was sent, and nothing says what became of it.")
+			held = append(held, e)
+		}
+	}
+	slices.SortStableFunc(held, func(a, b *Entry) int { return b.Updated.Compare(a.Updated) })
+	return held, nil
 }
 
 // Release lets a held write be attempted again. A person has found that it is not there.

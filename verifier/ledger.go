@@ -139,3 +139,16 @@ func (r *Result) Summary() string {
 	}
 	return strings.Join(parts, " ")
 }
+
+// Standing is where the attempt stands now, as a result: its verdict, or what a person has since decided.
+func (e *Entry) Standing() *Result {
+	r := Result{Verdict: Uncertain, Reasons: []Reason{{Cause: Interrupted, Text: "The attempt has not been checked yet."}}}
+	if e.Result != nil {
+		r = *e.Result
+	}
+	if e.State == Done && r.Verdict != Unverified {
+		r.Verdict, r.Reasons, r.Excuse = Confirmed, []Reason{}, nil
+	}
+	r.Provisional, r.Receipt.CorrelationID = !e.RecheckDue.IsZero(), e.ID
+	return &r
+}

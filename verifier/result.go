@@ -160,3 +160,7 @@ type VersionEvidence struct {
 	// Problem is lost_update, version_jump, version_back, revisions_missing or authors_missing.
 	Problem string `json:"problem,omitempty"`
 }
+
+func uncertain(cause Cause, text string) *Result {
+	return &Result{Verdict: Uncertain, Reasons: []Reason{{Cause: cause, Text: text}}}
+}
