@@ -41,10 +41,23 @@ func (x *interpreter) focusBy(moment time.Time) glimpse {
 	return glimpse{}
 }
 
+// staysInField reports whether a key that follows a run of typing went to a field of several lines.
+// When no reading kept up with the typist, a later one that shows the line break proves it.
+func (x *interpreter) staysInField(first, key int) bool {
+	if x.focusBy(x.timeOf(key)).node.Is(backends.Multiline) {
+		return true
+	}
+	b := x.burst(first, key+1)
+	return len(b.tail) > 1 && slices.ContainsFunc(x.readings, func(r glimpse) bool {
+		soon := r.end.After(b.last) && r.start.Before(b.last.Add(valueLag))
+		return soon && r.node.Is(backends.Multiline) && r.node.Is(backends.Focused) && strings.Contains(r.node.Value, b.tail)
+	})
+}
+
 // keys reads a run of typing as one field's final text, and any other key as a press.
 func (x *interpreter) keys(g gesture) (gesture, error) {
 	end := g.first
-	for end < len(x.events) && (edits(x.events[end].Event) || editsLines(x.events[end].Event) && x.focusBy(x.timeOf(end)).node.Is(backends.Multiline)) {
+	for end < len(x.events) && (edits(x.events[end].Event) || editsLines(x.events[end].Event) && x.staysInField(g.first, end)) {
 		end++
 	}
 	if end > g.first {
