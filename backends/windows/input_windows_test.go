@@ -65,11 +65,11 @@ func TestAnywhereClickAndCaptureOnEveryMonitor(t *testing.T) {
 	f.says("pressed go")
 
 	note := f.node(backends.RoleTextbox, "Note").Bounds
-	rig.Eventually(t, "a picture of the white field within the grey form", func() bool {
+	rig.Eventually(t, "a picture with the field's dark edge exactly at its bounds", func() bool {
 		frame, err := f.Capture(t.Context(), f.snapshot().Bounds())
 		rig.Check(t, err)
 		r := frame.Pixels(note)
-		return r.Dx() == note.W && frame.Image.RGBAAt(r.Max.X-4, r.Max.Y-4).B == 255 && frame.Image.RGBAAt(r.Min.X-3, r.Max.Y-4).B < 255
+		return r.Dx() == note.W && frame.Image.RGBAAt(r.Min.X-1, r.Min.Y+9).B == 255 && frame.Image.RGBAAt(r.Min.X, r.Min.Y+9).B < 255
 	})
 }
 

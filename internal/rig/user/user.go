@@ -27,6 +27,8 @@ type User struct {
 	State, Dir string
 	// Env holds further variables for each command.
 	Env []string
+	// Program prepares the reprise binary. A test replaces it to run another platform's.
+	Program func(args ...string) *exec.Cmd
 
 	t     testing.TB
 	store *store.Store
@@ -34,12 +36,13 @@ type User struct {
 
 // New seats a user at a desktop.
 func New(t testing.TB, d *rig.Desktop) *User {
-	return &User{Desktop: d, State: t.TempDir(), Dir: t.TempDir(), t: t}
+	program := func(args ...string) *exec.Cmd { return d.Command(rig.Reprise(t), args...) }
+	return &User{Desktop: d, State: t.TempDir(), Dir: t.TempDir(), Program: program, t: t}
 }
 
 // Command prepares the reprise binary.
 func (u *User) Command(args ...string) *exec.Cmd {
-	cmd := u.Desktop.Command(rig.Reprise(u.t), args...)
+	cmd := u.Program(args...)
 	cmd.Dir, cmd.Env = u.Dir, slices.Concat(cmd.Env, []string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE="}, u.Env)
 	return cmd
 }

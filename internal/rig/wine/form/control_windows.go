@@ -25,8 +25,6 @@ type class struct {
 	style uint32
 }
 
-const field = win.WS_TABSTOP | win.WS_BORDER
-
 var classes = map[ui.Kind]class{
 	ui.Label:    {"Static", win.SS_NOPREFIX},
 	ui.Heading:  {"Static", win.SS_NOPREFIX},
@@ -36,12 +34,12 @@ var classes = map[ui.Kind]class{
 	ui.Section:  {"Button", win.WS_TABSTOP | win.BS_AUTOCHECKBOX | win.BS_PUSHLIKE},
 	ui.Checkbox: {"Button", win.WS_TABSTOP | win.BS_AUTOCHECKBOX},
 	ui.Switch:   {"Button", win.WS_TABSTOP | win.BS_AUTOCHECKBOX},
-	ui.Entry:    {"Edit", field | win.ES_AUTOHSCROLL},
-	ui.Password: {"Edit", field | win.ES_AUTOHSCROLL | win.ES_PASSWORD},
-	ui.Note:     {"Edit", field | win.ES_MULTILINE | win.ES_WANTRETURN | win.ES_AUTOVSCROLL},
+	ui.Entry:    {"Edit", win.WS_TABSTOP | win.ES_AUTOHSCROLL},
+	ui.Password: {"Edit", win.WS_TABSTOP | win.ES_AUTOHSCROLL | win.ES_PASSWORD},
+	ui.Note:     {"Edit", win.WS_TABSTOP | win.ES_MULTILINE | win.ES_WANTRETURN | win.ES_AUTOVSCROLL},
 	ui.Choice:   {"ComboBox", win.WS_TABSTOP | win.WS_VSCROLL | win.CBS_DROPDOWNLIST},
 	ui.Tabs:     {"SysTabControl32", win.WS_TABSTOP},
-	ui.List:     {"SysListView32", field | win.LVS_REPORT | win.LVS_SINGLESEL | win.LVS_SHOWSELALWAYS},
+	ui.List:     {"SysListView32", win.WS_TABSTOP | win.LVS_REPORT | win.LVS_SINGLESEL | win.LVS_SHOWSELALWAYS},
 }
 
 func wide(s string) *uint16 { return windows.StringToUTF16Ptr(s) }
@@ -60,7 +58,11 @@ func (c *control) send(message uint32, wParam int) int {
 func newControl(parent win.HWND, w *ui.Widget) *control {
 	class := classes[w.Kind]
 	c := &control{shown: ui.Widget{Kind: w.Kind}}
-	c.HWND = win.CreateWindowEx(0, wide(class.name), nil, win.WS_CHILD|class.style|listStyles[w.Style], 0, 0, 100, int32(scaled(10*line)), parent, 0, 0, nil)
+	var edge uint32
+	if class.name == "Edit" || w.Kind == ui.List {
+		edge = win.WS_EX_CLIENTEDGE
+	}
+	c.HWND = win.CreateWindowEx(edge, wide(class.name), nil, win.WS_CHILD|win.WS_CLIPSIBLINGS|class.style|listStyles[w.Style], 0, 0, 100, int32(scaled(10*line)), parent, 0, 0, nil)
 	c.send(win.WM_SETFONT, int(fonts[w.Kind == ui.Heading]))
 	for _, o := range w.Options {
 		tell(c.HWND, win.CB_ADDSTRING, 0, wide(o.Text))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"image"
-	"runtime"
 	"unicode"
 	"unsafe"
 
@@ -36,13 +35,12 @@ type face struct {
 	focus map[win.HWND]win.HWND
 }
 
-// run shows the application until it quits, and calls ready once its window is up.
+// run shows the application until it quits, and calls ready once its window is up. The thread must be locked.
 func run(app ui.App, ready func()) {
-	runtime.LockOSThread()
 	_, _, _ = windows.NewLazySystemDLL("user32.dll").NewProc("SetProcessDPIAware").Call()
 	dpi = int(win.GetDeviceCaps(win.GetDC(0), win.LOGPIXELSY))
 	for heading, font := range map[bool]win.LOGFONT{false: {LfHeight: -13}, true: {LfHeight: -17, LfWeight: win.FW_BOLD}} {
-		font.LfHeight = int32(scaled(int(font.LfHeight)))
+		font.LfHeight, font.LfQuality = int32(scaled(int(font.LfHeight))), win.CLEARTYPE_QUALITY
 		copy(font.LfFaceName[:], windows.StringToUTF16("Tahoma"))
 		fonts[heading] = win.CreateFontIndirect(&font)
 	}
@@ -50,7 +48,7 @@ func run(app ui.App, ready func()) {
 	win.InitCommonControlsEx(&win.INITCOMMONCONTROLSEX{DwSize: 8, DwICC: win.ICC_WIN95_CLASSES})
 	win.RegisterClassEx(&win.WNDCLASSEX{
 		CbSize: uint32(unsafe.Sizeof(win.WNDCLASSEX{})), LpszClassName: wide(className), LpfnWndProc: windows.NewCallback(f.handle),
-		HbrBackground: win.COLOR_BTNFACE + 1, HCursor: win.LoadCursor(0, win.MAKEINTRESOURCE(win.IDC_ARROW)),
+		HbrBackground: win.COLOR_WINDOW + 1, HCursor: win.LoadCursor(0, win.MAKEINTRESOURCE(win.IDC_ARROW)),
 	})
 	f.main = newWindow(win.WS_OVERLAPPEDWINDOW, 0, image.Pt(900, 600), 0)
 	win.ShowWindow(f.main.HWND, win.SW_SHOW)

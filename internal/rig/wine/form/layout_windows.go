@@ -50,7 +50,7 @@ func height(w *ui.Widget) (h int) {
 		}
 		return h
 	case ui.Tabs, ui.Section:
-		h = line + gap
+		h = line + 2*gap
 	case ui.Column, ui.Form, ui.Tab, ui.Dialog:
 	default:
 		return line
@@ -71,7 +71,13 @@ func width(w *ui.Widget) int {
 func (l *layout) place(w *ui.Widget, r image.Rectangle) {
 	switch w.Kind {
 	case ui.Spacer:
-	case ui.Tabs, ui.Section:
+	case ui.Tabs:
+		// The tab control lies under its page, and so comes after it.
+		page := r.Inset(gap)
+		page.Min.Y += line
+		l.spread(w, page, false)
+		*l = append(*l, spot{w, r})
+	case ui.Section:
 		*l = append(*l, spot{w, image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+line+2)})
 		r.Min.Y += line + gap
 		l.spread(w, r, false)
@@ -80,6 +86,9 @@ func (l *layout) place(w *ui.Widget, r image.Rectangle) {
 			r = image.Rect(0, 0, card, height(w)).Add(r.Min.Add(r.Size().Sub(image.Pt(card, height(w))).Div(2)))
 		}
 		l.spread(w, r, w.Kind == ui.Row)
+	case ui.Checkbox, ui.Switch:
+		r.Max.X = r.Min.X + letter*len(w.Text) + line
+		*l = append(*l, spot{w, r})
 	case ui.Entry, ui.Password, ui.Note, ui.Choice:
 		label := &ui.Widget{Kind: ui.Label, ID: w.ID + "/label", Text: w.Text}
 		*l = append(*l, spot{label, image.Rect(r.Min.X, r.Min.Y, r.Min.X+labelWidth-gap, r.Min.Y+line)})

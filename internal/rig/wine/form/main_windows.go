@@ -1,5 +1,5 @@
 // Command form shows the practice app with the controls of Win32, for the tests of the Windows backend.
-// With the argument "gallery" it shows long lists and other hard cases instead.
+// With the argument "gallery" it shows long lists and other hard cases instead, with the old controls.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"runtime"
 
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/changes"
@@ -14,6 +15,7 @@ import (
 )
 
 func main() {
+	runtime.LockOSThread()
 	config := clinic.Config{SignedIn: true}
 	url := flag.String("db", "", "the clinic's database")
 	patients := flag.Int("patients", 40, "how many patients to register")
@@ -36,6 +38,7 @@ func main() {
 	check(db.Seed(ctx, *patients, 1))
 	app, err := clinic.New(ctx, db, config)
 	check(err)
+	useTheme()
 	run(app, ready)
 }
 

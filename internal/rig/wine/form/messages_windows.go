@@ -18,6 +18,8 @@ func (f *face) handle(handle win.HWND, message uint32, wParam, lParam uintptr) u
 	case w == nil || w.HWND != handle:
 	case message == redraw || message == win.WM_SIZE && !win.IsIconic(handle):
 		f.draw()
+	case message == win.WM_CTLCOLORSTATIC || message == win.WM_CTLCOLORBTN:
+		return uintptr(win.GetSysColorBrush(win.COLOR_WINDOW))
 	case message == announce:
 		for _, c := range w.order {
 			c.announce()
