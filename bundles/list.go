@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/words"
 )
 
@@ -140,6 +141,9 @@ func (v *validator) loops() {
 			path := fmt.Sprintf("%s[%d]", part.key, i)
 			v.require(s.Each == "" || part.key == "steps" && s.Saves == "", path+".each", "a loop belongs under steps, and holds no save")
 			v.require(s.Each != "" || !s.SkipFirst, path+".skip_first", "skip_first goes with each")
+			if t := s.Target(); t != nil && t.PerItem {
+				v.require(s.Each != "" && t.Of == 0 && t.Role != backends.RoleRow, path, "per_item goes with each, and neither with nth nor with a row")
+			}
 			for _, name := range s.Params() {
 				v.require(f.Params[name].Type != List, path, "%s is a list; use one of its fields", name)
 				v.require(f.Params[name].List == "" || f.Params[name].List == s.Each, path, "%s is a field of %s, so the step needs `each: %[2]s`", name, f.Params[name].List)

@@ -2,9 +2,12 @@ package bundles
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/strictyaml"
 )
 
 // recovery checks the steps that bring the application back to the flow's start.
@@ -24,4 +27,39 @@ func (v *validator) recovery() {
 func (f *Flow) SetupOnly(name string) bool {
 	uses := func(s Step) bool { return slices.Contains(s.Params(), name) }
 	return slices.ContainsFunc(f.Setup, uses) && !slices.ContainsFunc(f.Steps, uses)
+}
+
+// WithPart returns the bundle with other steps under a key of its flow, and with those of the
+// parameters that it lacks. The rest of the file stays as it is written.
+func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*Bundle, error) {
+	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(string(b.Files[FlowFile]), "\r\n", "\n"), "\n"), "\n")
+	block := func(key string) (start, end int) {
+		if start = slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, key+":") }); start < 0 {
+			lines = append(lines, key+":")
+			return len(lines), len(lines)
+		}
+		for end = blockEnd(lines, start, 0); end < len(lines) && dash.MatchString(lines[end]); {
+			end = blockEnd(lines, end, 0)
+		}
+		return start + 1, end
+	}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if old, have := b.Flow.Params[name]; have && old.Type != params[name].Type {
+			return nil, fmt.Errorf("the flow has another parameter called %s; name this one with --param", name)
+		} else if !have {
+			start, end := block("params")
+			indent := 2
+			if start < end {
+				indent = indentOf(lines[start])
+			}
+			lines = slices.Insert(lines, end, strings.Repeat(" ", indent)+strictyaml.Quote(name)+": "+strictyaml.Inline(params[name]))
+		}
+	}
+	var with []string
+	for _, s := range steps {
+		with = append(with, s.Lines("  ")...)
+	}
+	start, end := block(key)
+	lines[start-1] = key + ":"
+	return b.WithFlow([]byte(strings.Join(slices.Replace(lines, start, end, with...), "\n") + "\n"))
 }

@@ -39,6 +39,8 @@ type Target struct {
 	// Nth picks one of exactly Of elements that nothing else tells apart, counting from one.
 	Nth int `yaml:"nth" json:"nth,omitempty"`
 	Of  int `yaml:"of" json:"of,omitempty"`
+	// PerItem picks, in a loop, the first of such elements from the top for the first item, the second for the second, and so on.
+	PerItem bool `yaml:"per_item" json:"per_item,omitempty"`
 	// At is where to act, in percent of the element's width and height. The default is its middle.
 	At []int `yaml:"at" json:"at,omitempty"`
 }
@@ -91,6 +93,9 @@ func (t Target) String() string {
 	}
 	if t.Of > 0 {
 		parts = append(parts, fmt.Sprintf("(%d of %d)", t.Nth, t.Of))
+	}
+	if t.PerItem {
+		parts = append(parts, "(the item's own)")
 	}
 	if t.Within != nil {
 		parts = append(parts, "in", t.Within.String())

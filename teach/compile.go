@@ -36,10 +36,28 @@ type compiler struct {
 	// targets are the pictures that steps may name.
 	targets   bundles.Files
 	contracts map[string]*verifier.Contract
+	loops     []*loop
 }
 
 // Compile makes a bundle from a recording. Dir is the folder that messages name.
 func Compile(r *Recording, dir string) (*bundles.Bundle, error) {
+	c := newCompiler(r)
+	c.setup = c.signIn()
+	c.secondFactor()
+	if err := c.through(c.findParams, c.findSaves, c.tidy, c.describe, c.findLoops); err != nil {
+		return nil, err
+	}
+	c.expectations()
+	c.bands()
+	c.foldLoops()
+	files := c.files()
+	if err := c.addOutlines(files); err != nil {
+		return nil, err
+	}
+	return bundles.Parse(dir, files)
+}
+
+func newCompiler(r *Recording) *compiler {
 	c := &compiler{Recording: r, params: map[string]bundles.Param{}, values: map[string]string{}, contracts: map[string]*verifier.Contract{}}
 	c.targets = bundles.Files{}
 	r.correctReadings()
@@ -50,19 +68,16 @@ func Compile(r *Recording, dir string) (*bundles.Bundle, error) {
 		c.private = append(c.private, s.RecordText()...)
 	}
 	c.private = slices.Compact(slices.Sorted(slices.Values(c.private)))
-	c.setup = c.signIn()
-	for _, stage := range []func() error{c.findParams, c.findSaves, c.tidy, c.describe} {
+	return c
+}
+
+func (c *compiler) through(stages ...func() error) error {
+	for _, stage := range stages {
 		if err := stage(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	c.expectations()
-	c.bands()
-	files := c.files()
-	if err := c.addOutlines(files); err != nil {
-		return nil, err
-	}
-	return bundles.Parse(dir, files)
+	return nil
 }
 
 func (c *compiler) files() bundles.Files {
@@ -153,6 +168,8 @@ func (c *compiler) describe() error {
 			s.RightClick = t
 		case bundles.Expand:
 			s.Expand = t
+		case bundles.HandOver:
+			s.HandOver = t
 		case bundles.Drag:
 			s.Drag = t
 		case bundles.Scroll:
@@ -178,7 +195,7 @@ func (c *compiler) targetOf(d *draft) (*bundles.Target, error) {
 		return c.keyTarget(d)
 	case d.Kind == bundles.Type && d.Node < 0:
 		return nil, nil
-	case d.fills():
+	case d.fills() || d.Kind == bundles.HandOver:
 		return target.Describe(c.screen(d), d.Node, c.known(d.selectors))
 	case n.Role == backends.RoleCell && d.Kind != bundles.Scroll:
 		return target.Describe(c.screen(d), n.Parent, c.known(d.selectors))

@@ -38,7 +38,9 @@ func (c *compiler) expectations() {
 				ch.after = c.screen(ch.next)
 			}
 		}
-		if !d.fills() && d.Kind != bundles.Expand {
+		// An application may not ask for a second factor each time.
+		handed := d.Kind == bundles.HandOver || ch.next != nil && ch.next.Kind == bundles.HandOver
+		if !d.fills() && d.Kind != bundles.Expand && !handed {
 			ch.expect()
 		}
 		waits := d

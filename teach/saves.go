@@ -27,10 +27,7 @@ func (c *compiler) findSaves() error {
 		return errors.New("the demonstration saved, but nothing in the database holds its values; check that --db names the application's own database")
 	}
 	for n, save := range saves {
-		name := "contract.yaml"
-		if n > 0 {
-			name = fmt.Sprintf("contract-%d.yaml", n+1)
-		}
+		name := contractName(n)
 		c.contracts[name] = save.Contract
 		for _, d := range c.senders(save.Action) {
 			if d.step.Saves != "" {
@@ -40,6 +37,13 @@ func (c *compiler) findSaves() error {
 		}
 	}
 	return nil
+}
+
+func contractName(save int) string {
+	if save == 0 {
+		return "contract.yaml"
+	}
+	return fmt.Sprintf("contract-%d.yaml", save+1)
 }
 
 // demonstration tells the learner what the screen showed of the task.

@@ -33,7 +33,7 @@ func (c *compiler) needless(d, next *draft) bool {
 	aimed := next != nil && next.Kind != bundles.Press && next.Node >= 0
 	unchanged := slices.EqualFunc(screen.Nodes, c.Screens[d.After].Nodes, func(a, b backends.Node) bool { return a.Ref == b.Ref })
 	switch {
-	case d.fills():
+	case d.fills() || d.Kind == bundles.HandOver:
 		return false
 	case d.Kind == bundles.Press:
 		return d.presses(backends.Tab) && aimed

@@ -83,7 +83,7 @@ func (a *Attempt) identify(ctx context.Context) (err error) {
 		}
 		e.Database, e.Effects, e.ContractPath = a.keyed(identity), c.effectsDigest(), c.Path
 	}
-	e.Key = a.keyed(e.Database, cmp.Or(e.Effects, w.Label), string(canonical(w.Params)), w.Key)
+	e.Key = a.keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
@@ -8,15 +10,21 @@ import (
 
 func checkCommand() *cobra.Command {
 	var asJSON bool
+	var rows rowsFlags
+	var params paramFlag
 	cmd := &cobra.Command{
 		Use:     "check BUNDLE",
 		Short:   "Say what a bundle does, and what its record check does not cover",
-		Example: "  reprise check visit",
+		Long:    "Say what a bundle does, and what its record check does not cover. With --rows, check a list and print its rows as they will be typed.",
+		Example: "  reprise check visit\n  reprise check invoice --rows march.xlsx --group-by number",
 		Args:    oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			bundle, err := bundles.Load(args[0])
-			if err != nil {
+			if err = errors.Join(err, rows.unused(cmd, "param")); err != nil {
 				return err
+			}
+			if rows.path != "" {
+				return rows.show(cmd, &bundle.Flow, params, asJSON)
 			}
 			if asJSON {
 				return printJSON(cmd, bundle.Summary())
@@ -25,6 +33,8 @@ func checkCommand() *cobra.Command {
 			return nil
 		},
 	}
+	rows.add(cmd)
+	params.add(cmd, "a value for every row, as `NAME=VALUE`")
 	addJSON(cmd, &asJSON)
 	return cmd
 }

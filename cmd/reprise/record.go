@@ -25,6 +25,8 @@ type recordFlags struct {
 	params  paramFlag
 	compile compileFlags
 	viewers string
+	part    teach.Part
+	saying  string
 }
 
 func recordCommand() *cobra.Command {
@@ -34,10 +36,14 @@ func recordCommand() *cobra.Command {
 		Short: "Show a task once, and make a bundle of it",
 		Long: "Show a task once, and make a bundle of it. Do the task in the application, then press Ctrl-C here.\n" +
 			"With --db, Reprise also learns what the task writes, so that every later run can be proved.",
-		Example: "  reprise record visit --window 'Riverside Clinic' --db sqlite:clinic.db --param mrn=MR-1042",
-		Args:    oneArgument,
+		Example: "  reprise record visit --window 'Riverside Clinic' --db sqlite:clinic.db --param mrn=MR-1042\n" +
+			"  reprise record visit --part reset",
+		Args: oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.compile.out = args[0]
+			if f.part != "" {
+				return f.runPart(cmd)
+			}
 			return f.run(cmd)
 		},
 	}
@@ -47,6 +53,8 @@ func recordCommand() *cobra.Command {
 	flags.StringVar(&f.flow.Launch, "launch", "", "a shell `COMMAND` that starts the application when it is not running")
 	flags.StringVar(&f.flow.URL, "url", "", "the `URL` of a remote backend, such as vnc://HOST:5901")
 	flags.StringVar(&f.viewers, "listen", "127.0.0.1:0", "with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one")
+	flags.StringVar((*string)(&f.part), "part", "", fmt.Sprint("record one `PART` into a bundle that exists: one of ", teach.Parts))
+	flags.StringVar(&f.saying, "saying", "", "with --part rejection, the `WORDS` by which the refusal is known")
 	f.db.add(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this value, wherever it is typed or picked, is the parameter NAME")
 	f.compile.add(cmd)
@@ -101,6 +109,9 @@ func (f *recordFlags) listen(ctx context.Context, params map[string]string, list
 	window, _, err := screens.Attach(ctx, backend, &f.flow)
 	if err != nil {
 		return nil, err
+	}
+	if f.part != "" {
+		return teach.Record(ctx, teach.Session{Flow: f.flow, Backend: backend, Params: params, Listening: func() { listening(window.Title, hint) }})
 	}
 	// The database comes second, since an application that was only just launched may have created it.
 	reader, closeReader, err := f.db.open(ctx)

@@ -23,6 +23,9 @@ type runFlags struct {
 	profile, key, resume string
 	url                  string
 	again, hold, json    bool
+	rehearse             bool
+	list                 listFlags
+	bell                 bell
 	holdFor              time.Duration
 }
 
@@ -32,16 +35,19 @@ func runCommand() *cobra.Command {
 		Use:   "run BUNDLE",
 		Short: "Replay a task with new values, and prove its save",
 		Long: "Replay a task with new values, and prove its save in the application's database.\n\n" +
-			"Exit codes: 0 verified or unverified, 2 refused with no input sent, 3 halted with nothing written,\n" +
+			"Exit codes: 0 verified, unverified or rehearsed, 2 refused with no input sent, 3 halted with nothing written,\n" +
 			"4 reconcile: something was or may have been written that is not the whole confirmed result.",
 		Example: "  reprise run visit --db sqlite:clinic.db --param mrn=MR-1044 --param note='Cough, two weeks'\n" +
+			"  reprise run invoice --db sqlite:clinic.db --rows march.xlsx --group-by number\n" +
 			"  reprise run --resume 20270102-101500-k3xw2a --db sqlite:clinic.db",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			record, err := f.run(cmd, args)
-			if record == nil {
-				record, err = runner.Refusal(err), nil
+			f.bell.stderr = cmd.ErrOrStderr()
+			defer f.bell.ringing.Wait()
+			err := f.run(cmd, args)
+			if err == nil || errors.As(err, &exitError{}) {
+				return err
 			}
-			return f.finish(cmd, record, err)
+			return f.finish(cmd, runner.Refusal(err), nil)
 		},
 	}
 	f.db.add(cmd)
@@ -54,41 +60,59 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&f.resume, "resume", "", "go on with this `RUN` after its last confirmed save")
 	flags.BoolVar(&f.hold, "hold", false, "wait at a stop until its fix is decided, and go on if it is approved")
 	flags.DurationVar(&f.holdFor, "hold-timeout", time.Hour, "how long --hold waits")
+	flags.BoolVar(&f.rehearse, "rehearse", false, "fill in the form and stop just before the first save")
+	flags.StringVar(&f.bell.command, "on-stop", "", "a shell `COMMAND` to run when a person is needed; $REPRISE_REASON says why")
+	f.list.add(cmd)
 	addJSON(cmd, &f.json)
 	return cmd
 }
 
-// run returns no record when it refuses before the runner is reached.
-func (f *runFlags) run(cmd *cobra.Command, args []string) (*runner.Record, error) {
+// run returns a plain error when it refuses before anything is run.
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.list.check(cmd); err != nil {
+		return err
+	}
 	ctx := cmd.Context()
 	state, err := store.Open(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer state.Close()
 	item, err := f.item(ctx, state, args)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	item.Bundle.Flow.URL = cmp.Or(f.url, item.Bundle.Flow.URL)
 	r := &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())}
 	r.Holding = func(record *runner.Record) {
 		say(cmd.ErrOrStderr(), "%s\n  Holding until it is decided.", strings.Join(record.Result.Lines(), "\n  "))
+		f.bell.ring(record.Reason+" "+record.Next, record)
+	}
+	r.Calling = func(reason string) {
+		say(cmd.ErrOrStderr(), "%s", reason)
+		f.bell.ring(reason, &runner.Record{})
 	}
 	if cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle)) != replay.Demo {
 		reader, closeReader, err := f.db.open(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defer closeReader()
 		r.Database = reader
 	}
 	defer r.Close()
-	return r.Run(ctx, item)
+	if f.list.path != "" {
+		return f.runList(cmd, r, item)
+	}
+	record, err := r.Run(ctx, item)
+	if (record.Outcome == replay.Halted || record.Outcome == replay.Reconcile) && ctx.Err() == nil {
+		f.bell.ring(record.Reason+" "+record.Next, record)
+	}
+	return f.finish(cmd, record, err)
 }
 
 func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) (item runner.Item, err error) {
-	item = runner.Item{Profile: replay.Profile(f.profile), Key: f.key, Again: f.again}
+	item = runner.Item{Profile: replay.Profile(f.profile), Key: f.key, Again: f.again, Rehearse: f.rehearse}
 	if f.hold {
 		item.Hold = f.holdFor
 	}
@@ -131,7 +155,7 @@ func (f *runFlags) finish(cmd *cobra.Command, record *runner.Record, failure err
 		printRecord(cmd.OutOrStdout(), record)
 	}
 	if record.Outcome == replay.Refused {
-		return errors.New(record.Reason)
+		return exitError{exitRefused, errors.New(record.Reason)}
 	}
 	return exitFor(record.Outcome)
 }

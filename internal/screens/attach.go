@@ -24,7 +24,7 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 	if !errors.Is(err, target.ErrNoWindow) || flow.Launch == "" {
 		return w, false, err
 	}
-	cmd := detachedShell(flow.Launch)
+	cmd := Shell(flow.Launch)
 	if err := cmd.Start(); err != nil {
 		return w, false, fmt.Errorf("the launch command did not start: %w", err)
 	}

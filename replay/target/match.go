@@ -1,6 +1,7 @@
 package target
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
@@ -23,6 +24,9 @@ func Matches(s *Screen, t *bundles.Target, values bundles.Values) []int {
 			found = append(found, i)
 		}
 	}
+	if t.PerItem && values.Item() > 0 {
+		return m.ownLine(found)
+	}
 	if t.Of == 0 {
 		return found
 	}
@@ -30,6 +34,18 @@ func Matches(s *Screen, t *bundles.Target, values bundles.Values) []int {
 		return nil
 	}
 	return found[t.Nth-1 : t.Nth]
+}
+
+// ownLine picks the element on the line of the loop's item. A toolkit may list lines in any order, so their
+// places count, unless some are scrolled away and have none.
+func (m matcher) ownLine(found []int) []int {
+	if len(found) < m.values.Item() {
+		return nil
+	}
+	if !slices.ContainsFunc(found, func(i int) bool { return m.Nodes[i].Bounds.Empty() }) {
+		slices.SortStableFunc(found, func(a, b int) int { return m.Nodes[a].Bounds.Y - m.Nodes[b].Bounds.Y })
+	}
+	return found[m.values.Item()-1:][:1]
 }
 
 func (m matcher) fits(i int, t *bundles.Target) bool {

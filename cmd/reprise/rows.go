@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/runner/worklist"
+)
+
+// rowsFlags say which file holds a list, and how to read it.
+type rowsFlags struct {
+	path    string
+	columns []string
+	options worklist.Options
+}
+
+func (f *rowsFlags) add(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	flags.StringVar(&f.path, "rows", "", "a CSV, TSV, XLSX, JSON or JSON Lines `FILE` with a column for each parameter")
+	flags.StringVar(&o.Batch, "batch", "", "the `NAME` under which the list's finished rows are remembered (default the file's name)")
+	flags.StringArrayVar(&o.GroupBy, "group-by", nil, "rows with the same value in this `COLUMN` are the lines of one record; repeat it for several")
+	flags.StringArrayVar(&f.columns, "column", nil, "`NAME=HEADER`: the parameter NAME is in the column HEADER")
+	flags.StringVar(&o.Sheet, "sheet", "", "the workbook's `SHEET`, when several have the columns")
+	flags.StringVar(&o.Encoding, "encoding", "", "the file's `ENCODING`, such as windows-1252 (default UTF-8)")
+	flags.StringVar(&o.DateFormat, "date-format", "", "how the file writes dates that read two ways: a `FORMAT` such as DD/MM/YYYY")
+	flags.StringVar(&o.Decimal, "decimal", "", "the file's decimal `MARK`, . or , for numbers that read two ways")
+}
+
+// unused refuses a flag that means something only with --rows.
+func (f *rowsFlags) unused(cmd *cobra.Command, others ...string) error {
+	for _, name := range append(others, "batch", "group-by", "column", "sheet", "encoding", "date-format", "decimal") {
+		if f.path == "" && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s goes with --rows", name)
+		}
+	}
+	return nil
+}
+
+func (f *rowsFlags) load(flow *bundles.Flow, params map[string]string) (*worklist.List, error) {
+	options := f.options
+	var err error
+	if options.Columns, err = paramFlag(f.columns).parse(); err != nil {
+		return nil, errors.New("--column takes NAME=HEADER, once for each parameter")
+	}
+	options.Params = params
+	return worklist.Load(f.path, flow, options)
+}
+
+// show prints a list's items as they will be typed.
+func (f *rowsFlags) show(cmd *cobra.Command, flow *bundles.Flow, fixed paramFlag, asJSON bool) error {
+	params, err := fixed.parse()
+	if err != nil {
+		return err
+	}
+	list, err := f.load(flow, params)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		for i := 0; i < len(list.Items) && err == nil; i++ {
+			err = printJSON(cmd, list.Typed(flow, &list.Items[i]))
+		}
+	} else {
+		err = printItems(cmd.OutOrStdout(), flow, list)
+	}
+	say(cmd.ErrOrStderr(), "%s", strings.Join(append(list.Table.Notes, fmt.Sprintf("%s in %s, and no fault.", words.Count(len(list.Items), "item"), words.Count(len(list.Table.Rows), "row"))), "\n"))
+	return err
+}
+
+func printItems(w io.Writer, flow *bundles.Flow, list *worklist.List) error {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	names, lists := sortedKeys(list.Typed(flow, &list.Items[0]).Params), flow.Lists()
+	header := append([]string{"row"}, names...)
+	for _, name := range sortedKeys(lists) {
+		header = append(header, lists[name]...)
+	}
+	fmt.Fprintln(out, strings.Join(header, "\t"))
+	for i := range list.Items {
+		typed := list.Typed(flow, &list.Items[i])
+		for line, more := 0, true; more; line++ {
+			cells := make([]string, 1+len(names))
+			if more = false; line == 0 {
+				cells[0] = fmt.Sprint(typed.Row)
+				for n, name := range names {
+					cells[n+1] = typed.Params[name]
+				}
+			}
+			for _, name := range sortedKeys(lists) {
+				var item bundles.Item
+				if items := typed.Lists[name]; line < len(items) {
+					item, more = items[line], more || line+1 < len(items)
+				}
+				for _, field := range lists[name] {
+					cells = append(cells, item[field])
+				}
+			}
+			for n, cell := range cells {
+				cells[n] = strings.ReplaceAll(words.Printable(cell), "\n", `\n`)
+			}
+			fmt.Fprintln(out, strings.Join(cells, "\t"))
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,147 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// separatorLine is how a file tells a spreadsheet its separator.
+var separatorLine = regexp.MustCompile(`^"?sep=([^\r\n"])"?\r?\n`)
+
+func readDelimited(data []byte, want Want) (*Table, error) {
+	if !bytes.ContainsRune(data, '\n') {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	separators := ",;\t|"
+	if m := separatorLine.FindSubmatch(data); m != nil {
+		separators, data = string(m[1]), data[len(m[0]):]
+	}
+	var best header
+	var separator rune
+	for _, s := range separators {
+		var rows [][]string
+		var numbers []int
+		for r := newRecords(data, s, true); len(rows) < titleRows && r.next() == nil; {
+			rows, numbers = append(rows, slices.Clone(r.fields)), append(numbers, r.number)
+		}
+		if h := bestHeader(rows, numbers, want.Columns); h.beats(best) {
+			best, separator = h, s
+		}
+	}
+	t, err := best.table(want.Columns)
+	if err != nil {
+		return nil, err
+	}
+	t.Separator = separator
+	// A quote inside a cell, as in 5" pipe, is text. Allowing it also allows a quote that never closes, so it comes second.
+	if err = t.fill(newRecords(data, separator, false), best.number); errors.Is(err, csv.ErrBareQuote) {
+		err = t.fill(newRecords(data, separator, true), best.number)
+	}
+	return t, err
+}
+
+// records reads a delimited file, and numbers its rows as a spreadsheet does.
+type records struct {
+	reader *csv.Reader
+	fields []string
+	number int
+	// wrapped counts the line breaks inside cells so far.
+	wrapped int
+}
+
+func newRecords(data []byte, separator rune, lazy bool) *records {
+	r := csv.NewReader(bytes.NewReader(data))
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord, r.TrimLeadingSpace = separator, -1, lazy, true, separator != '\t'
+	return &records{reader: r}
+}
+
+func (r *records) next() (err error) {
+	r.fields, err = r.reader.Read()
+	var syntax *csv.ParseError
+	if errors.As(err, &syntax) {
+		r.number = syntax.StartLine - r.wrapped
+		return fmt.Errorf("row %d, column %d: %w; a cell that holds a quote is quoted whole, with that quote doubled", r.number, len(r.fields)+1, syntax.Err)
+	}
+	if err != nil {
+		return err
+	}
+	line, _ := r.reader.FieldPos(0)
+	r.number = line - r.wrapped
+	for _, field := range r.fields {
+		r.wrapped += strings.Count(field, "\n")
+	}
+	return nil
+}
+
+// fill takes the rows below the header. All must have one width, since a cell too many or too few
+// shifts the others into the wrong columns.
+func (t *Table) fill(r *records, header int) error {
+	t.Rows = nil
+	var widths []int
+	for {
+		err := r.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return t.checkWidths(widths)
+		case r.number <= header:
+			continue
+		case err != nil:
+			return err
+		}
+		row := Row{Number: r.number, Cells: make([]Cell, len(t.Header))}
+		blank := true
+		for i, field := range r.fields {
+			if field = strings.TrimSpace(field); field == "" {
+				continue
+			}
+			if blank = false; i >= len(t.Header) || i >= t.width() && t.Header[i] == "" {
+				return t.wrongWidth(row, len(r.fields))
+			}
+			if r.reader.LazyQuotes && strings.Contains(field, "\n") && strings.ContainsRune(field, t.Separator) && strings.Contains(field, `"`) {
+				return t.Errorf(row, i, "a quote opens here, and it is not clear where it closes")
+			}
+			row.Cells[i].Text = field
+		}
+		if !blank {
+			widths = append(widths, len(r.fields))
+			if err := t.add(row); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// width counts the columns up to the last that has a name.
+func (t *Table) width() int {
+	n := len(t.Header)
+	for t.Header[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+// checkWidths allows empty cells past the header's end, or a header with such, only when every row agrees.
+func (t *Table) checkWidths(widths []int) error {
+	if len(widths) > 1 && slices.Min(widths) == slices.Max(widths) && widths[0] >= t.width() {
+		return nil
+	}
+	for i, width := range widths {
+		if width != len(t.Header) && width != t.width() {
+			return t.wrongWidth(t.Rows[i], width)
+		}
+	}
+	return nil
+}
+
+func (t *Table) wrongWidth(row Row, width int) error {
+	if width < t.width() {
+		return t.Errorf(row, width, "the row ends before this column: it has %d of the header's %d cells", width, t.width())
+	}
+	return fmt.Errorf("row %d, column %d: the row has more cells than the header's %d; a cell that holds %q must be in quotes", row.Number, t.width()+1, t.width(), t.Separator)
+}
