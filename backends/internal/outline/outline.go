@@ -71,17 +71,18 @@ func (it *Item) Cell(column int, keep func(*Item) bool) {
 	if texts := it.Texts(); len(texts) > 0 {
 		it.Name = strings.Join(texts, " ")
 	}
-	it.Role, it.Index, it.Children = backends.RoleCell, column, controls(it.Children, keep)
+	it.Role, it.Index, it.Children = backends.RoleCell, column, Controls(it.Children, keep)
 }
 
-func controls(items []*Item, keep func(*Item) bool) []*Item {
+// Controls finds the nearest items that are more than text, pictures or plain containers, and that pass a test.
+func Controls(items []*Item, keep func(*Item) bool) []*Item {
 	var kept []*Item
 	for _, it := range items {
 		passive := it.Role == backends.RoleLabel || it.Role == backends.RoleGroup || it.Role == backends.RoleImage
 		if !passive && keep(it) {
 			kept = append(kept, it)
 		} else {
-			kept = append(kept, controls(it.Children, keep)...)
+			kept = append(kept, Controls(it.Children, keep)...)
 		}
 	}
 	return kept

@@ -1,0 +1,99 @@
+package browser
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"unicode"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// namedKeys gives each named key's character in chromedp's table of keys.
+var namedKeys = map[backends.Key]string{
+	backends.Enter: kb.Enter, backends.Tab: kb.Tab, backends.Escape: kb.Escape, backends.Space: " ", backends.Backspace: kb.Backspace,
+	backends.Delete: kb.Delete, backends.Insert: kb.Insert, backends.Home: kb.Home, backends.End: kb.End, backends.PageUp: kb.PageUp,
+	backends.PageDown: kb.PageDown, backends.Up: kb.ArrowUp, backends.Down: kb.ArrowDown, backends.LeftKey: kb.ArrowLeft,
+	backends.RightKey: kb.ArrowRight, backends.Plus: "+",
+	"f1": kb.F1, "f2": kb.F2, "f3": kb.F3, "f4": kb.F4, "f5": kb.F5, "f6": kb.F6, "f7": kb.F7, "f8": kb.F8, "f9": kb.F9, "f10": kb.F10, "f11": kb.F11, "f12": kb.F12,
+}
+
+var modifierBits = map[backends.Modifiers]kb.Modifier{
+	backends.Alt: kb.ModifierAlt, backends.Ctrl: kb.ModifierCtrl, backends.Meta: kb.ModifierMeta, backends.Shift: kb.ModifierShift,
+}
+
+// characterKey is the key that types a character: a US keyboard's, or one that has only its text.
+func characterKey(r rune) input.DispatchKeyEventParams {
+	key := input.DispatchKeyEventParams{Key: string(r), Text: string(r)}
+	if us := kb.Keys[r]; us != nil && r < unicode.MaxASCII {
+		if key.Code, key.WindowsVirtualKeyCode = us.Code, us.Windows; us.Shift {
+			key.Modifiers = kb.ModifierShift.Int64()
+		}
+	}
+	return key
+}
+
+func stroke(down input.DispatchKeyEventParams) []input.DispatchKeyEventParams {
+	up := down
+	up.Type, up.Text, up.Commands = kb.KeyUp, "", nil
+	if down.Type = kb.KeyDown; down.Text == "" {
+		down.Type = kb.KeyRawDown
+	}
+	return []input.DispatchKeyEventParams{down, up}
+}
+
+// macCommands are the editing shortcuts that a Mac's menu bar carries out, and a page alone does not.
+var macCommands = map[backends.Key]string{"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
+
+func chordKeys(c backends.Chord) []input.DispatchKeyEventParams {
+	key := characterKey([]rune(c.Key)[0])
+	if character, named := namedKeys[c.Key]; named {
+		us := kb.Keys[[]rune(character)[0]]
+		if key = (input.DispatchKeyEventParams{Key: us.Key, Code: us.Code, WindowsVirtualKeyCode: us.Windows}); us.Print {
+			key.Text = us.Text
+		}
+	} else if c.Mods&backends.Shift != 0 {
+		key.Key, key.Text = strings.ToUpper(key.Key), strings.ToUpper(key.Text)
+	}
+	switch mac := runtime.GOOS == "darwin"; {
+	case c.Mods&backends.Primary != 0 && mac:
+		c.Mods = c.Mods&^backends.Primary | backends.Meta
+		fallthrough
+	case c.Mods == backends.Meta && mac:
+		if command := macCommands[c.Key]; command != "" && c.Mods == backends.Meta {
+			key.Commands = []string{command}
+		}
+	case c.Mods&backends.Primary != 0:
+		c.Mods |= backends.Ctrl
+	}
+	for mod, bit := range modifierBits {
+		if c.Mods&mod != 0 {
+			key.Modifiers |= bit.Int64()
+		}
+	}
+	if c.Mods&^backends.Shift != 0 {
+		key.Text = ""
+	}
+	return stroke(key)
+}
+
+// keyNamed gives our name for a KeyboardEvent's key, or "" for a modifier, a dead key or one that has none.
+// A shortcut under a layout without Latin letters goes by the key's place.
+func keyNamed(key, code string) backends.Key {
+	for name, character := range namedKeys {
+		if kb.Keys[[]rune(character)[0]].Key == key {
+			return name
+		}
+	}
+	runes := []rune(key)
+	var letter rune
+	if _, err := fmt.Sscanf(code, "Key%c", &letter); len(runes) != 1 {
+		return ""
+	} else if err != nil || !unicode.IsLetter(runes[0]) || unicode.Is(unicode.Latin, runes[0]) {
+		letter = runes[0]
+	}
+	return backends.Key(unicode.ToLower(letter))
+}

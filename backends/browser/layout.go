@@ -1,0 +1,159 @@
+package browser
+
+import (
+	"math"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/domsnapshot"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// styles are the computed styles that a layout holds, in the order of their constants.
+var styles = []string{"position", "overflow-y", "overflow-x", "pointer-events"}
+
+const (
+	stylePosition = iota
+	styleOverflowY
+	styleOverflowX
+	stylePointerEvents
+)
+
+// layout is one document's elements and boxes, which the accessibility tree lacks.
+type layout struct {
+	*domsnapshot.DocumentSnapshot
+	strings []string
+	// scale is how many of the browser's units make a CSS pixel.
+	scale float64
+	// nodes gives a node's position in Nodes, and boxes a position's in Layout.
+	nodes  map[cdp.BackendNodeID]int
+	boxes  map[int]int
+	values map[int]domsnapshot.StringIndex
+}
+
+func layoutsOf(snapshot domsnapshot.CaptureSnapshotResult, scale float64) map[cdp.FrameID]*layout {
+	all := map[cdp.FrameID]*layout{}
+	for _, d := range snapshot.Documents {
+		l := &layout{d, snapshot.Strings, scale, make(map[cdp.BackendNodeID]int, len(d.Nodes.BackendNodeID)), map[int]int{}, map[int]domsnapshot.StringIndex{}}
+		for i, id := range d.Nodes.BackendNodeID {
+			l.nodes[id] = i
+		}
+		for box, node := range d.Layout.NodeIndex {
+			if _, ok := l.boxes[int(node)]; !ok {
+				l.boxes[int(node)] = box
+			}
+		}
+		for _, values := range []*domsnapshot.RareStringData{d.Nodes.InputValue, d.Nodes.TextValue} {
+			for i := 0; values != nil && i < len(values.Index); i++ {
+				l.values[int(values.Index[i])] = values.Value[i]
+			}
+		}
+		all[cdp.FrameID(l.text(int64(d.FrameID)))] = l
+	}
+	return all
+}
+
+func (l *layout) text(index int64) string {
+	if index < 0 {
+		return ""
+	}
+	return l.strings[index]
+}
+
+func (l *layout) box(id cdp.BackendNodeID) (int, bool) {
+	node, known := l.nodes[id]
+	box, drawn := l.boxes[node]
+	return box, known && drawn
+}
+
+// bounds gives a node's box in its frame's viewport. One that is not drawn has none.
+func (l *layout) bounds(id cdp.BackendNodeID) backends.Rect {
+	box, ok := l.box(id)
+	if !ok {
+		return backends.Rect{}
+	}
+	r := l.Layout.Bounds[box]
+	return rectOf((r[0]-l.ScrollOffsetX)/l.scale, (r[1]-l.ScrollOffsetY)/l.scale, r[2]/l.scale, r[3]/l.scale)
+}
+
+func rectOf(x, y, w, h float64) backends.Rect {
+	round := func(v float64) int { return int(math.Round(v)) }
+	return backends.Rect{X: round(x), Y: round(y), W: round(x+w) - round(x), H: round(y+h) - round(y)}
+}
+
+// style gives an element's computed style. Text has its parent's, which says nothing about the text.
+func (l *layout) style(id cdp.BackendNodeID, which int) string {
+	const elementNode = 1
+	box, ok := l.box(id)
+	if !ok || l.Nodes.NodeType[l.nodes[id]] != elementNode || which >= len(l.Layout.Styles[box]) {
+		return ""
+	}
+	return l.text(int64(l.Layout.Styles[box][which]))
+}
+
+func (l *layout) scrolls(id cdp.BackendNodeID) bool {
+	scrolling := func(overflow string) bool { return overflow == "auto" || overflow == "scroll" }
+	// The overflow of these two is the viewport's.
+	return (scrolling(l.style(id, styleOverflowY)) || scrolling(l.style(id, styleOverflowX))) && l.tag(id) != "HTML" && l.tag(id) != "BODY"
+}
+
+// floats reports whether an element is out of the page's flow, and so may lie over others.
+func (l *layout) floats(id cdp.BackendNodeID) bool {
+	position := l.style(id, stylePosition)
+	return position == "fixed" || position == "absolute" || position == "sticky"
+}
+
+func (l *layout) tag(id cdp.BackendNodeID) string {
+	if node, ok := l.nodes[id]; ok {
+		return l.text(int64(l.Nodes.NodeName[node]))
+	}
+	return ""
+}
+
+func (l *layout) attribute(id cdp.BackendNodeID, name string) string {
+	node, ok := l.nodes[id]
+	for i := 0; ok && i+1 < len(l.Nodes.Attributes[node]); i += 2 {
+		if pairs := l.Nodes.Attributes[node]; l.text(int64(pairs[i])) == name {
+			return l.text(int64(pairs[i+1]))
+		}
+	}
+	return ""
+}
+
+// value gives what an input or a textarea holds.
+func (l *layout) value(id cdp.BackendNodeID) (string, bool) {
+	node, known := l.nodes[id]
+	index, ok := l.values[node]
+	if !known || !ok {
+		return "", false
+	}
+	return l.text(int64(index)), true
+}
+
+// parent gives the node around another, or 0.
+func (l *layout) parent(id cdp.BackendNodeID) cdp.BackendNodeID {
+	if node, ok := l.nodes[id]; ok && l.Nodes.ParentIndex[node] >= 0 {
+		return l.Nodes.BackendNodeID[l.Nodes.ParentIndex[node]]
+	}
+	return 0
+}
+
+// bars lists the strips that stay at the top or bottom of a viewport while the page scrolls beneath them.
+func (l *layout) bars(viewport backends.Rect) []backends.Rect {
+	var bars []backends.Rect
+	for _, node := range l.Layout.NodeIndex {
+		id := l.Nodes.BackendNodeID[node]
+		if !l.pinned(id) || l.style(id, stylePointerEvents) == "none" {
+			continue
+		}
+		if r := l.bounds(id); r.H < viewport.H/3 && r.W > viewport.W/2 && (r.Y <= 0 || r.Y+r.H >= viewport.H) {
+			bars = append(bars, r)
+		}
+	}
+	return bars
+}
+
+func (l *layout) pinned(id cdp.BackendNodeID) bool {
+	position := l.style(id, stylePosition)
+	return position == "fixed" || position == "sticky"
+}

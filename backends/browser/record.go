@@ -1,0 +1,155 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/browser/internal/devtools"
+)
+
+// inputState is what is known of input to the page. Backend.mu guards it.
+type inputState struct {
+	// own holds the last times at which we sent input, and touched is when there last was any other.
+	own     []span
+	touched time.Time
+	// queue takes events while a recording is under way, and overflowed says that it lost one.
+	queue      chan backends.Event
+	overflowed bool
+	// elsewhere is set once a recording has seen input to a tab that is not the newest.
+	elsewhere bool
+}
+
+// span is a stretch of time. It is still going on while to is zero.
+type span struct{ from, to time.Time }
+
+func (s span) holds(t time.Time) bool {
+	const precision = 2 * time.Millisecond // of a page's clock
+	return t.After(s.from.Add(-precision)) && (s.to.IsZero() || t.Before(s.to.Add(precision)))
+}
+
+// report is what our script sends. One without a kind says only that the page has changed.
+type report struct {
+	Kind     string             `json:"kind"`
+	Time     int64              `json:"time"`
+	X        int                `json:"x"`
+	Y        int                `json:"y"`
+	Mods     backends.Modifiers `json:"mods"`
+	Button   int                `json:"button"`
+	DX       int                `json:"dx"`
+	DY       int                `json:"dy"`
+	Key      string             `json:"key"`
+	Code     string             `json:"code"`
+	AltGraph bool               `json:"altGraph"`
+}
+
+// pageButtons are the mouse buttons as a page numbers them.
+var pageButtons = []backends.Button{backends.Left, backends.Middle, backends.Right}
+
+func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
+	var r report
+	if devtools.Decode([]byte(call.Payload), &r) != nil || r.Kind == "" {
+		b.serial.Stir()
+		return
+	}
+	e := backends.Event{Time: time.UnixMilli(r.Time), Chord: backends.Chord{Mods: r.Mods}}
+	if !slices.ContainsFunc(b.own, func(s span) bool { return s.holds(e.Time) }) {
+		b.touched = e.Time
+	}
+	switch r.Kind {
+	case "move":
+		return
+	case "composed":
+		b.observe(typed(e.Time, r.Key))
+		return
+	case "key":
+		e.Kind, e.Chord.Key = backends.KeyDown, keyNamed(r.Key, r.Code)
+		if utf8.RuneCountInString(r.Key) == 1 && (r.AltGraph || r.Mods&(backends.Ctrl|backends.Meta) == 0) {
+			e.Text = r.Key
+		}
+		if e.Chord.Key == "" {
+			return
+		}
+	default:
+		if r.Button >= len(pageButtons) {
+			return
+		}
+		origin := b.originOf(s, call.ExecutionContextID)
+		e.Kind = map[string]backends.EventKind{"down": backends.ButtonDown, "up": backends.ButtonUp, "wheel": backends.Wheel}[r.Kind]
+		e.At, e.Button, e.DX, e.DY = backends.Point{X: origin.X + r.X, Y: origin.Y + r.Y}, pageButtons[max(r.Button, 0)], r.DX, r.DY
+	}
+	// A flow has no step that switches tabs, so a replay would be looking at another page.
+	b.elsewhere = b.elsewhere || b.queue != nil && e.Kind != backends.ButtonUp && s.tab != b.tabs[len(b.tabs)-1]
+	b.observe(e)
+}
+
+func typed(at time.Time, text string) backends.Event {
+	first, _ := utf8.DecodeRuneInString(text)
+	return backends.Event{Kind: backends.KeyDown, Time: at, Chord: backends.Chord{Key: keyNamed(string(first), "")}, Text: text}
+}
+
+// originOf gives the corner of the frame that a script context is in.
+func (b *Backend) originOf(s *session, id runtime.ExecutionContextID) backends.Point {
+	for _, w := range s.worlds {
+		if w.id == id && b.latest != nil && b.latest.frames[w.frame] != nil {
+			return b.latest.frames[w.frame].origin
+		}
+	}
+	return backends.Point{}
+}
+
+func (b *Backend) observe(e backends.Event) {
+	select {
+	case b.queue <- e:
+	default:
+		b.overflowed = b.queue != nil
+	}
+}
+
+// Record passes on the events that the browser marks as trusted, which a page's scripts cannot make.
+// Those from Send are among them.
+func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
+	const backlog = 1 << 14 // minutes of fast typing
+	if err := b.untilReadable(ctx); err != nil {
+		return err
+	}
+	queue := make(chan backends.Event, backlog)
+	b.mu.Lock()
+	b.queue, b.overflowed, b.elsewhere = queue, false, false
+	b.mu.Unlock()
+	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
+	for ended := false; !ended; {
+		select {
+		case e := <-queue:
+			handle(e)
+			continue
+		case <-ctx.Done():
+			// A page's reports arrive before its answer to a later question.
+			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+			b.spoil()
+			_, _ = b.Serial(last)
+			cancel()
+		case <-b.browser.Lost:
+		}
+		ended = true
+	}
+	b.mu.Lock()
+	overflowed, elsewhere := b.overflowed, b.elsewhere
+	b.queue = nil
+	b.mu.Unlock()
+	for len(queue) > 0 {
+		handle(<-queue)
+	}
+	switch {
+	case overflowed:
+		return errors.New("the recording lost events")
+	case elsewhere:
+		return errors.New("an older tab was used while a newer one was open; close each new tab when you are done with it")
+	}
+	return nil
+}
