@@ -22,10 +22,11 @@ const (
 	Linux   Backend = "linux"
 	MacOS   Backend = "macos"
 	Windows Backend = "windows"
+	Browser Backend = "browser"
 )
 
 // Backends lists every backend that a flow may name.
-var Backends = []Backend{Auto, Pixel, VNC, Linux, MacOS, Windows}
+var Backends = []Backend{Auto, Pixel, VNC, Linux, MacOS, Windows, Browser}
 
 // Flow is the content of flow.yaml.
 type Flow struct {

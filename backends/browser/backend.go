@@ -60,8 +60,10 @@ const openLimit = time.Minute
 
 // Open shows a URL. In a running browser it takes a tab that is there already, or else opens one.
 func Open(ctx context.Context, o Options) (*Backend, error) {
-	if u, err := url.Parse(o.URL); err != nil || u.Scheme != "http" && u.Scheme != "https" && o.URL != "about:blank" {
-		return nil, errors.New("the browser backend needs a URL that starts with http:// or https://")
+	if u, err := url.Parse(o.URL); err != nil || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the browser backend needs --url, the application's address, starting with http:// or https://")
+	} else if u.User != nil {
+		return nil, errors.New("the URL holds a user name or password, and it is stored in the bundle; sign in on the page instead")
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, openLimit, fmt.Errorf("it took more than %v", openLimit))
 	defer cancel()

@@ -5,22 +5,15 @@ import (
 	"os"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/backends/browser/internal/devtools"
 )
-
-// Installed reports whether Open has a browser to start or to reach.
-func Installed(o Options) bool {
-	_, err := devtools.Find()
-	return o.Browser != "" || err == nil
-}
 
 // Doctor starts or reaches the browser, and asks for its version. It opens no page.
 func Doctor(ctx context.Context, o Options) backends.Ability {
 	product, err := tryBrowser(ctx, o)
 	if err != nil {
-		return backends.Ability{Name: "browser", Detail: err.Error(), Fix: "Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set."}
+		return backends.Ability{Name: "browser", Optional: true, Detail: err.Error(), Fix: "Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set."}
 	}
-	return backends.Ability{Name: "browser", OK: true, Detail: product}
+	return backends.Ability{Name: "browser", OK: true, Optional: true, Detail: product}
 }
 
 func tryBrowser(ctx context.Context, o Options) (product string, err error) {

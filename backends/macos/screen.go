@@ -139,9 +139,6 @@ func (s *Screen) ready() error {
 	return nil
 }
 
-// Kind is Pixels.
-func (*Screen) Kind() backends.Kind { return backends.Pixels }
-
 // Display names the user's desktop session, of which each user has one.
 func (*Screen) Display() string { return fmt.Sprint("macos-", os.Getuid()) }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/clinic/changes"
 	"github.com/reprise/reprise/internal/clinic/gtk"
 	"github.com/reprise/reprise/internal/clinic/records"
+	"github.com/reprise/reprise/internal/clinic/web"
 )
 
 // maxPatients keeps a mistyped --patients from filling the disk.
@@ -16,6 +17,7 @@ const maxPatients = 1_000_000
 
 type practiceFlags struct {
 	db       string
+	web      string
 	config   clinic.Config
 	patients int
 	seed     uint64
@@ -30,12 +32,14 @@ func practiceCommand() *cobra.Command {
 		Short: "Open Riverside Clinic, an application to practise on",
 		Long: "Open Riverside Clinic, an application to practise on. It creates and fills its database if need be.\n" +
 			"Sign in as " + records.User + " with the password " + records.Password + ".\n\n" + changeList(),
-		Example: "  reprise practice --db sqlite:clinic.db\n  reprise practice --db sqlite:clinic.db --signed-in --fault unsaved",
+		Example: "  reprise practice --db sqlite:clinic.db\n  reprise practice --db sqlite:clinic.db --signed-in --fault unsaved\n  reprise practice --db sqlite:clinic.db --web",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return p.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&p.db, "db", "", "the clinic's database: sqlite:PATH or postgres://…")
+	flags.StringVar(&p.web, "web", "", "serve it as a web application at this loopback `address`; with port 0 any is taken")
+	flags.Lookup("web").NoOptDefVal = "127.0.0.1:8765"
 	flags.StringVar((*string)(&p.config.Fault), "fault", "", fmt.Sprint("make the save go wrong: one of ", clinic.Faults))
 	flags.StringArrayVar(&p.changes, "change", nil, "change the screens: a `name` from the list above, or random:SEED")
 	flags.DurationVar(&p.config.Delay, "delay", 0, fmt.Sprintf("how long a late or slow save takes (default %s or %s)", clinic.LateDelay, clinic.SlowDelay))
@@ -91,6 +95,9 @@ func (p *practiceFlags) run(cmd *cobra.Command) error {
 	app, err := clinic.New(ctx, db, p.config)
 	if err != nil {
 		return err
+	}
+	if p.web != "" {
+		return web.Serve(app, p.web, func(url string) { fmt.Fprintln(cmd.OutOrStdout(), clinic.ReadyLine, "at", url) })
 	}
 	return gtk.Run(app, func() { fmt.Fprintln(cmd.OutOrStdout(), clinic.ReadyLine) })
 }

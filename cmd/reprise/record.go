@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +52,7 @@ func recordCommand() *cobra.Command {
 	flags.StringVar(&f.flow.Window, "window", "", "the `TITLE` of the application's window, or the part of it that stays the same")
 	flags.StringVar((*string)(&f.flow.Backend), "backend", string(bundles.Auto), fmt.Sprint("how to see the screen: one of ", bundles.Backends))
 	flags.StringVar(&f.flow.Launch, "launch", "", "a shell `COMMAND` that starts the application when it is not running")
-	flags.StringVar(&f.flow.URL, "url", "", "the `URL` of a remote backend, such as vnc://HOST:5901")
+	flags.StringVar(&f.flow.URL, "url", "", "the `URL` of a web application, or of a remote backend such as vnc://HOST:5901")
 	flags.StringVar(&f.viewers, "listen", "127.0.0.1:0", "with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one")
 	flags.StringVar((*string)(&f.part), "part", "", fmt.Sprint("record one `PART` into a bundle that exists: one of ", teach.Parts))
 	flags.StringVar(&f.saying, "saying", "", "with --part rejection, the `WORDS` by which the refusal is known")
@@ -66,7 +67,7 @@ var credentials = regexp.MustCompile(`(?i)://[^/\s:@]*:[^$%\s][^\s]*@|(password|
 
 func (f *recordFlags) check() (map[string]string, error) {
 	switch {
-	case strings.TrimSpace(f.flow.Window) == "":
+	case strings.TrimSpace(f.flow.Window) == "" && f.flow.Backend != bundles.Browser:
 		return nil, errors.New("--window is missing; it is the title of the application's window")
 	case !slices.Contains(bundles.Backends, f.flow.Backend):
 		return nil, fmt.Errorf("unknown backend %q; use one of %v", f.flow.Backend, bundles.Backends)
@@ -119,6 +120,6 @@ func (f *recordFlags) listen(ctx context.Context, params map[string]string, list
 		return nil, err
 	}
 	defer closeReader()
-	f.flow.App = window.App
+	f.flow.App, f.flow.Window = window.App, cmp.Or(f.flow.Window, f.flow.URL)
 	return teach.Record(ctx, teach.Session{Flow: f.flow, Backend: backend, Database: reader, Params: params, Listening: func() { listening(window.Title, hint) }})
 }

@@ -56,6 +56,9 @@ func attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (backen
 	if err != nil {
 		return backends.Window{}, err
 	}
+	if b.Kind() == backends.Browser { // The URL has chosen the page, whose title differs until it is signed in.
+		return windows[0], b.Attach(ctx, windows[0].ID)
+	}
 	w, err := target.Pin(windows, flow.Window, flow.App)
 	if err != nil {
 		return w, err

@@ -21,6 +21,8 @@ func Open(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
 		return openNative(ctx)
 	case bundles.Pixel:
 		return openPixels(ctx)
+	case bundles.Browser:
+		return openBrowser(ctx, flow)
 	case bundles.VNC:
 		return openVNC(ctx, flow, nil)
 	}
@@ -28,4 +30,6 @@ func Open(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
 }
 
 // Doctor tries each ability of this machine's backends.
-func Doctor(ctx context.Context) []backends.Ability { return append(doctorNative(ctx), pixel.Check()) }
+func Doctor(ctx context.Context) []backends.Ability {
+	return append(doctorNative(ctx), pixel.Check(), doctorBrowser(ctx))
+}

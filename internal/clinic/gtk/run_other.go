@@ -10,5 +10,5 @@ import (
 
 // Run reports that there is no GTK face on this system.
 func Run(ui.App, func()) error {
-	return errors.New("the practice app's GTK window needs Linux")
+	return errors.New("the practice app's GTK window needs Linux; add --web to serve it to a browser")
 }

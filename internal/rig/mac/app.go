@@ -11,7 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/rig"
 )
 
-// App is an application. Call its methods, apart from Quit, Move and Find, inside Do or an element's handler.
+// App is an application. Call its methods, apart from Quit and Find, inside Do or an element's handler.
 type App struct {
 	Name string
 	// PID is that of a real process, which does nothing but live as long as the application.

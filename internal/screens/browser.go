@@ -1,0 +1,35 @@
+package screens
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/browser"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/store"
+)
+
+// browserOptions come from the machine and not from the bundle, which must not choose a program to start.
+func browserOptions(url string) browser.Options {
+	return browser.Options{
+		URL: url, Browser: os.Getenv("REPRISE_BROWSER"), Headless: os.Getenv("REPRISE_HEADLESS") == "1", Profile: filepath.Join(store.Home(), "browser"),
+	}
+}
+
+func openBrowser(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
+	if flow.Launch != "" {
+		return nil, errors.New("the browser backend takes no launch command; it opens the URL itself")
+	}
+	b, err := browser.Open(ctx, browserOptions(flow.URL))
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func doctorBrowser(ctx context.Context) backends.Ability {
+	return browser.Doctor(ctx, browserOptions(""))
+}
