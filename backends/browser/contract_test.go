@@ -34,8 +34,8 @@ func TestContract(t *testing.T) {
 	windows, err := b.Windows(t.Context())
 	rig.Check(t, err)
 	rig.Check(t, b.Attach(t.Context(), windows[0].ID))
-	rig.Contract(t, &backendtest.Subject{
+	clinicrig.Contract(t, &backendtest.Subject{
 		Backend: b, Window: windows[0].ID, Person: person.Send,
 		Stored: func(context.Context) (string, error) { return model.View().Root.Find(clinic.NoteField).Value, nil },
-	}, clinicrig.Contract(quit).Checks())
+	}, quit)
 }

@@ -43,7 +43,7 @@ func TestContract(t *testing.T) {
 			rig.Check(t, err)
 			defer b.Close()
 			note := func() string { return model.View().Root.Find(clinic.NoteField).Value }
-			rig.Contract(t, subject(t, b, m, clinic.Name, note), clinicrig.Contract(app.Quit).Checks())
+			clinicrig.Contract(t, subject(t, b, m, clinic.Name, note), app.Quit)
 		})
 	}
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/internal/home"
 )
 
 // browserOptions come from the machine and not from the bundle, which must not choose a program to start.
 func browserOptions(url string) browser.Options {
 	return browser.Options{
-		URL: url, Browser: os.Getenv("REPRISE_BROWSER"), Headless: os.Getenv("REPRISE_HEADLESS") == "1", Profile: filepath.Join(store.Home(), "browser"),
+		URL: url, Browser: os.Getenv("REPRISE_BROWSER"), Headless: os.Getenv("REPRISE_HEADLESS") == "1", Profile: filepath.Join(home.Dir(), "browser"),
 	}
 }
 

@@ -10,10 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/adrg/xdg"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite" // the driver
+
+	"github.com/reprise/reprise/internal/home"
 )
 
 // Store is an open state store. It is safe for concurrent use.
@@ -26,12 +27,7 @@ type Store struct {
 }
 
 // Home is the state folder.
-func Home() string {
-	if home := os.Getenv("REPRISE_HOME"); home != "" {
-		return home
-	}
-	return filepath.Join(xdg.DataHome, "reprise")
-}
+func Home() string { return home.Dir() }
 
 // Open opens the store that the environment names, setting it up if need be.
 func Open(ctx context.Context) (*Store, error) {

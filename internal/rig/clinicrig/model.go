@@ -3,15 +3,13 @@ package clinicrig
 import (
 	"testing"
 
-	"github.com/reprise/reprise/backends/backendtest"
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/changes"
 	"github.com/reprise/reprise/internal/clinic/records"
 	"github.com/reprise/reprise/internal/rig"
 )
 
-// Patients is the size of the register that Model fills.
-const Patients = 40
+const patients = 40
 
 // Model runs the application in the test's own process, for a face to draw. It creates and fills the
 // database at a URL if need be. The changes are those that `reprise practice --change` takes.
@@ -25,13 +23,8 @@ func Model(t testing.TB, url string, config clinic.Config, changed ...string) *c
 	db, err := records.Open(t.Context(), url)
 	rig.Check(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	rig.Check(t, db.Seed(t.Context(), Patients, 1))
+	rig.Check(t, db.Seed(t.Context(), patients, 1))
 	model, err := clinic.New(t.Context(), db, config)
 	rig.Check(t, err)
 	return model
-}
-
-// Contract describes the signed-in application to the backends' contract suite.
-func Contract(quit func()) backendtest.Form {
-	return backendtest.Form{Header: "MRN", Rows: Patients, Menu: "Help", Item: "About", Dismiss: "OK", Open: "New visit", Option: "Vaccination", Quit: quit}
 }
