@@ -21,6 +21,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
+	"github.com/reprise/reprise/backends/internal/outline"
 	"github.com/reprise/reprise/backends/internal/watch"
 )
 
@@ -83,6 +84,7 @@ func Open(ctx context.Context, o Options) (*Backend, error) {
 func connect(ctx context.Context, o Options) (*Backend, error) {
 	b := &Backend{world: "reprise" + rand.Text()}
 	b.sessions, b.serial, b.close = map[target.SessionID]*session{}, watch.New(b.read, sameReading), sync.OnceValue(b.shut)
+	b.grids = map[backends.Ref][]*outline.Item{}
 	if err := b.reach(ctx, o); err != nil {
 		return nil, err
 	}

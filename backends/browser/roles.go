@@ -103,6 +103,9 @@ func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
 		if len(labels) > 0 {
 			n.Name, n.Label = "", n.Name
 		}
+		if role == backends.RoleTextbox && f.holdsFocus(ax) { // A date field's focus is on its day or month.
+			n.State |= backends.Focused
+		}
 		value, native := f.value(ax.Node)
 		if n.Value = value; !native {
 			n.Value = ax.Value.String()
@@ -124,6 +127,10 @@ func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
 		n.Name = cmp.Or(n.Name, ax.Description.String())
 	}
 	return n
+}
+
+func (f *frame) holdsFocus(ax *axNode) bool {
+	return ax != nil && (ax.property("focused").String() == "true" || slices.ContainsFunc(ax.Children, func(id string) bool { return f.holdsFocus(f.ax[id]) }))
 }
 
 // near joins a box and its label where the middle of the two lies on one of them, and else prefers the box.

@@ -82,6 +82,7 @@ func (b *Backend) fillDate(ctx context.Context, t *tab, text string) (bool, erro
 func (b *Backend) ownInput() func() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	clear(b.grids)
 	b.own = append(b.own[max(len(b.own)-16, 0):], span{from: time.Now()})
 	return func() {
 		b.mu.Lock()

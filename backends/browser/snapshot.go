@@ -9,8 +9,10 @@ import (
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/browser/internal/devtools"
 	"github.com/reprise/reprise/backends/internal/outline"
 )
 
@@ -117,7 +119,7 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 	b.stale = false
 	b.mu.Unlock()
 	r := &reading{tab: t, at: time.Now()}
-	r.probes, err = evaluateAll[probe](ctx, b.worlds(t), "reprise.probe()")
+	r.probes, err = evaluateAll[probe](ctx, b.worlds(t), "globalThis.reprise?.probe() ?? {loading: true}")
 	switch main, ok := r.probes[t.root]; {
 	case err != nil:
 	case !ok || main.Loading:
@@ -125,6 +127,10 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 	case !stale && last != nil && last.tab == t && maps.Equal(last.probes, r.probes) && b.sameDocuments(last) && time.Since(last.at) < max(trusted, 10*last.took):
 		return last, nil
 	default:
+		// The page is told that it has the focus wherever the browser is. Telling a tab that has no page yet crashes it.
+		t.focus.Do(func() {
+			devtools.Start(t.Session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		})
 		err = b.readTree(ctx, r)
 	}
 	b.mu.Lock()

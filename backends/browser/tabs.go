@@ -2,14 +2,11 @@ package browser
 
 import (
 	"context"
-	_ "embed"
-	"errors"
-	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -17,10 +14,8 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
+	"github.com/reprise/reprise/backends/internal/outline"
 )
-
-//go:embed page.js
-var pageScript string
 
 // tabState is what the browser's events have told. Backend.mu guards it, and all that it points to.
 type tabState struct {
@@ -33,6 +28,8 @@ type tabState struct {
 	// latest is the last reading of a page, and stale is set once input has gone out since it began.
 	latest *reading
 	stale  bool
+	// grids holds every row of the grids that were scrolled through since the last input.
+	grids map[backends.Ref][]*outline.Item
 }
 
 // session is a tab's own frames, or those of a frame from another site, which has its own process.
@@ -49,6 +46,7 @@ type tab struct {
 	*session
 	window backends.WindowID
 	dialog *dialog
+	focus  sync.Once
 	// blocked ends when a dialog opens, since the page then answers nothing.
 	blocked context.Context
 	block   context.CancelFunc
@@ -125,7 +123,6 @@ func (b *Backend) attached(from devtools.Session, parent *session, e *target.Eve
 		s.tab = &tab{session: s, window: backends.WindowID(b.next())}
 		s.tab.blocked, s.tab.block = context.WithCancel(context.Background())
 		b.tabs = append(b.tabs, s.tab)
-		devtools.Start(s.Session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	default:
 		devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 		devtools.Start(from, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: s.ID})
@@ -138,7 +135,7 @@ func (b *Backend) attached(from devtools.Session, parent *session, e *target.Eve
 	devtools.Start(s.Session, accessibility.Enable, cdp.Empty{})
 	devtools.Start(s.Session, runtime.AddBinding, runtime.AddBindingParams{Name: b.world, ExecutionContextName: b.world})
 	devtools.Start(s.Session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
-		Source: fmt.Sprintf("globalThis.reprise = (\n%s)((text) => globalThis.%s?.(text))", pageScript, b.world), WorldName: b.world, RunImmediately: new(true),
+		Source: b.script(), WorldName: b.world, RunImmediately: new(true),
 	})
 	devtools.Start(s.Session, target.SetAutoAttach, target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
 	devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -154,48 +151,4 @@ func (b *Backend) detached(id target.SessionID) {
 	}
 	b.tabs = slices.DeleteFunc(b.tabs, func(t *tab) bool { return t.ID == id })
 	b.serial.Stir()
-}
-
-// worlds lists our script's contexts in a tab, or for nil in every tab.
-func (b *Backend) worlds(t *tab) []world {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	var all []world
-	for _, s := range b.sessions {
-		for _, w := range s.worlds {
-			if t == nil || s.tab == t {
-				all = append(all, w)
-			}
-		}
-	}
-	return all
-}
-
-// evaluateAll evaluates an expression in several frames at once.
-func evaluateAll[T any](ctx context.Context, worlds []world, expression string) (map[cdp.FrameID]T, error) {
-	pending := make([]devtools.Pending[runtime.EvaluateResult], len(worlds))
-	for i, w := range worlds {
-		pending[i] = devtools.Start(w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique, ReturnByValue: new(true)})
-	}
-	results := map[cdp.FrameID]T{}
-	for i, p := range pending {
-		answer, err := p.Wait(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if results[worlds[i].frame], err = valueOf[T](answer.Result, answer.ExceptionDetails); err != nil {
-			return nil, err
-		}
-	}
-	return results, nil
-}
-
-func valueOf[T any](result *runtime.RemoteObject, thrown *runtime.ExceptionDetails) (value T, err error) {
-	switch {
-	case thrown != nil:
-		return value, errors.New("the page could not be read: " + result.Description)
-	case len(result.Value) > 0:
-		err = devtools.Decode(result.Value, &value)
-	}
-	return value, err
 }

@@ -20,7 +20,7 @@ func TestAVisitArrivesExactlyUnderAnyLayout(t *testing.T) {
 			m := mac.New(t)
 			m.Layout, m.CapsLock = layout, true
 			s := atClinic(t, m, signedIn)
-			rig.Check(t, s.do(
+			s.Do(
 				"click: {role: row, showing: MR-40035}",
 				"press: primary+n",
 				"{type: wrong, into: {role: textbox, label: Reason}}",
@@ -30,7 +30,7 @@ func TestAVisitArrivesExactlyUnderAnyLayout(t *testing.T) {
 				"{check: true, into: {role: checkbox, name: Follow-up needed}}",
 				`{type: "One\nTwo", into: {role: textbox, label: Note}}`,
 				"{click: {role: button, name: Save}, expect: {role: label, mentioning: Visit saved}}",
-			))
+			)
 			found, err := judge.Read(s.ctx, s.db.DB)
 			rig.Check(t, err)
 			want := judge.Visit{MRN: "MR-40035", Reason: "Zoë's a1! ß 山田 🙂", Date: "2027-03-09", Kind: "VAC", FollowUp: true, Note: "One\nTwo"}
@@ -43,16 +43,16 @@ func TestAVisitArrivesExactlyUnderAnyLayout(t *testing.T) {
 
 func TestASheetIsAModalDialogNamedAfterItsHeadline(t *testing.T) {
 	s := atClinic(t, mac.New(t), signedIn)
-	rig.Check(t, s.do("click: {role: menuitem, name: Help}", "click: {role: menuitem, name: About}"))
-	screen, i := s.find("{role: button, name: OK, within: {role: dialog, name: About}}")
+	s.Do("click: {role: menuitem, name: Help}", "click: {role: menuitem, name: About}")
+	screen, i := s.Find("{role: button, name: OK, within: {role: dialog, name: About}}")
 	sheet, top := screen.Nodes[screen.Root(i)], screen.Windows[len(screen.Windows)-1]
 	if !sheet.Is(backends.Modal) || sheet.Window != top.ID || top.Kind != backends.DialogWindow || len(screen.Windows) != 3 {
 		t.Errorf("the sheet is %+v among %+v", sheet, screen.Windows)
 	}
-	if err := s.do("click: {role: row, showing: MR-1042}"); err == nil || !strings.Contains(err.Error(), `dialog "About"`) {
+	if err := s.Try("click: {role: row, showing: MR-1042}"); err == nil || !strings.Contains(err.Error(), `dialog "About"`) {
 		t.Errorf("a click behind the sheet gives %v", err)
 	}
-	rig.Check(t, s.do("{click: {role: button, name: OK}, expect_gone: {role: dialog}}", "click: {role: row, showing: MR-1042}"))
+	s.Do("{click: {role: button, name: OK}, expect_gone: {role: dialog}}", "click: {role: row, showing: MR-1042}")
 }
 
 func TestAContextMenuThatNoElementListsIsFound(t *testing.T) {
@@ -63,7 +63,7 @@ func TestAContextMenuThatNoElementListsIsFound(t *testing.T) {
 	s := inWindow(t, m, sampleWindow, mac.Scrolling(backends.Rect{Y: 30, W: 320, H: 200}, table))
 	table.OnMouse = func(in backends.Input) { s.app.OpenMenu(menu, in.(backends.Click).At) }
 	m.Do(func() { menu.OnMouse = func(backends.Input) {} })
-	rig.Check(t, s.do("right_click: {role: row, showing: a.txt}", "click: {role: menuitem, name: Open}"))
+	s.Do("right_click: {role: row, showing: a.txt}", "click: {role: menuitem, name: Open}")
 	if m.Do(func() {}); !opened {
 		t.Error("the menu's item was not pressed")
 	}
@@ -78,7 +78,7 @@ func typed(events []backends.Event) (text string) {
 
 func TestKeysThatAPasswordFieldHidesAreRecordedAsDots(t *testing.T) {
 	s := atClinic(t, mac.New(t), clinic.Config{})
-	events, err := s.record(func() {
+	events, err := s.Overhear(func() {
 		s.mac.Click(s.app.Find("AXTextField", "Password"))
 		s.mac.Type("hush")
 	})
@@ -96,7 +96,7 @@ func TestLostInputEndsARecording(t *testing.T) {
 		},
 	} {
 		s := atClinic(t, mac.New(t), clinic.Config{})
-		if _, err := s.record(func() { lose(s.mac) }); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := s.Overhear(func() { lose(s.mac) }); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("the recording gives %v, want %s", err, cause)
 		}
 		// The system turned every tap off, and Send needs its own.

@@ -32,7 +32,7 @@ func TestPointsAndPixels(t *testing.T) {
 			s := inWindow(t, m, window, &mac.Element{
 				Role: "AXButton", Description: "Go", Color: 0xFF0000, Frame: backends.Rect{X: 100, Y: 50, W: 60, H: 20}, OnPress: func() { pressed++ },
 			})
-			rig.Check(t, s.do("click: {role: button, name: Go}"))
+			s.Do("click: {role: button, name: Go}")
 			if m.Do(func() {}); pressed != 1 {
 				t.Errorf("the button was pressed %d times", pressed)
 			}
@@ -43,7 +43,7 @@ func TestPointsAndPixels(t *testing.T) {
 				t.Fatalf("a picture of %v shows %v in %v pixels", window, frame.Area, size)
 			}
 			// The pointer is on the button, and must not show.
-			screen, i := s.find("{role: button, name: Go}")
+			screen, i := s.Find("{role: button, name: Go}")
 			button := frame.Pixels(screen.Nodes[i].Bounds)
 			for y := range frame.Image.Rect.Dy() {
 				for x := range frame.Image.Rect.Dx() {

@@ -84,7 +84,7 @@ func TestAPressThatIsNotConfirmedInTimeMayHaveBeenSent(t *testing.T) {
 	m, pressed := mac.New(t), 0
 	s := inWindow(t, m, sampleWindow, saveButton(func() { pressed++ }))
 	m.Do(func() { m.Stalled = true })
-	err := s.do("click: {role: button, name: Save}")
+	err := s.Try("click: {role: button, name: Save}")
 	if err == nil || !strings.Contains(err.Error(), "may still arrive") {
 		t.Errorf("the step gives %v", err)
 	}
@@ -99,7 +99,7 @@ func TestAPressThatFreezesTheApplicationIsSentOnce(t *testing.T) {
 	m, pressed := mac.New(t), 0
 	var s *seat
 	s = inWindow(t, m, sampleWindow, saveButton(func() { pressed, s.app.Frozen = pressed+1, true }))
-	rig.Check(t, s.do("click: {role: button, name: Save}"))
+	s.Do("click: {role: button, name: Save}")
 
 	impatient, cancel := context.WithTimeout(s.ctx, 50*time.Millisecond)
 	defer cancel()
@@ -110,7 +110,7 @@ func TestAPressThatFreezesTheApplicationIsSentOnce(t *testing.T) {
 		t.Errorf("a read that gets no answer gives %v", err)
 	}
 	m.Do(func() { s.app.Frozen = false })
-	if s.find("{role: button, name: Save}"); pressed != 1 {
+	if s.Find("{role: button, name: Save}"); pressed != 1 {
 		t.Errorf("the button was pressed %d times", pressed)
 	}
 }

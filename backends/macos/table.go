@@ -122,7 +122,7 @@ func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
 	defer b.serial.Stir()
 	_, err := onElement(ctx, b, ref, func(sc *apple.Scope, h *handle) (struct{}, error) {
 		e := h.element
-		if h.node.Role == backends.RoleTable {
+		if h.node.Role == backends.RoleTable && row >= 0 {
 			rows, err := sc.Slice(e, "AXRows", row, 1)
 			if len(rows) == 0 {
 				return struct{}{}, errors.Join(fmt.Errorf("the table has no row %d", row+1), err)

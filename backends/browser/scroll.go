@@ -1,0 +1,160 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/outline"
+)
+
+// grid is a table in one reading.
+type grid struct {
+	*reading
+	backends.Node
+	serial uint64
+	// held are the rows that the page holds. A virtual grid holds only those in and near its view.
+	held []*outline.Item
+}
+
+func (b *Backend) grid(ctx context.Context, table backends.Ref) (g grid, err error) {
+	if g.reading, g.serial, err = b.serial.Current(ctx); err != nil {
+		return g, err
+	}
+	i := g.Find(table)
+	if i < 0 {
+		return g, backends.ErrGone
+	}
+	g.Node, g.held = g.Nodes[i], g.tables[table]
+	return g, nil
+}
+
+func (g grid) row(index int) *outline.Item {
+	if i := slices.IndexFunc(g.held, func(row *outline.Item) bool { return row.Index == index }); i >= 0 {
+		return g.held[i]
+	}
+	return nil
+}
+
+// Column gives one column of a table.
+func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) ([]string, error) {
+	g, err := b.grid(ctx, table)
+	rows := g.held
+	if err == nil && len(rows) < g.Rows {
+		rows, err = b.allRows(ctx, g)
+	}
+	texts := make([]string, len(rows))
+	for i, row := range rows {
+		if column >= 0 && column < len(row.Children) {
+			texts[i] = row.Children[column].Name
+		}
+	}
+	return texts, err
+}
+
+// allRows scrolls through a virtual grid, and then back, so that the caller's snapshot is true again.
+// What it finds is kept for as long as no input is sent and the rows in view agree with it.
+func (b *Backend) allRows(ctx context.Context, start grid) ([]*outline.Item, error) {
+	if len(start.held) == 0 {
+		return nil, errors.New("the table shows none of its rows yet")
+	}
+	b.mu.Lock()
+	rows := b.grids[start.Ref]
+	b.mu.Unlock()
+	differs := func(row *outline.Item) bool {
+		return row.Index >= len(rows) || !sameRows(row.Children, rows[row.Index].Children)
+	}
+	if len(rows) == start.Rows && !slices.ContainsFunc(start.held, differs) {
+		return rows, nil
+	}
+	for rows = nil; len(rows) < start.Rows; {
+		g, err := b.seek(ctx, start.Ref, len(rows), start.Bounds.Y, false)
+		if err != nil {
+			return nil, err
+		}
+		for row := g.row(len(rows)); row != nil; row = g.row(len(rows)) {
+			rows = append(rows, row)
+		}
+	}
+	anchor := start.held[len(start.held)/2]
+	if _, err := b.seek(ctx, start.Ref, anchor.Index, anchor.Bounds.Y, true); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(start.held, differs) {
+		return nil, errors.New("the table changed while it was being read")
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.grids[start.Ref] = rows
+	return rows, nil
+}
+
+// fetchLimit is how long a grid may take to show a row that it was scrolled to.
+const fetchLimit = 5 * time.Second
+
+// seek scrolls a table until the page holds a row, aiming it at a height and, if exact, until it is there.
+func (b *Backend) seek(ctx context.Context, table backends.Ref, index, y int, exact bool) (grid, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
+	defer cancel()
+	for {
+		g, err := b.grid(ctx, table)
+		if row := g.row(index); row != nil && (!exact || max(row.Bounds.Y-y, y-row.Bounds.Y) <= 1) {
+			return g, nil
+		}
+		if err == nil && len(g.held) > 0 {
+			from := g.held[len(g.held)/2]
+			err = b.scroll(ctx, g.reading, from.Ref, fmt.Sprintf(scrollBy, from.Bounds.Y+(index-from.Index)*from.Bounds.H-y))
+		}
+		if err == nil || errors.Is(err, backends.ErrGone) && g.Ref != "" { // The grid may have replaced that row already.
+			err = b.Wait(ctx, g.serial)
+		}
+		if err != nil {
+			return g, fmt.Errorf("the table does not scroll to row %d: %w", index+1, err)
+		}
+	}
+}
+
+const (
+	// scrollBy waits for the next frame, in which a grid learns that it has moved and draws its rows.
+	scrollBy = `function () {
+		let e = this;
+		while (e && !(e.scrollHeight > e.clientHeight && /auto|scroll/.test(getComputedStyle(e).overflowY))) e = e.parentElement;
+		(e ?? document.scrollingElement).scrollBy({top: %d, behavior: "instant"});
+		return new Promise((done) => requestAnimationFrame(() => done()));
+	}`
+	scrollToMiddle = `function () {
+		(this.scrollIntoView ? this : this.parentElement).scrollIntoView({block: "center", inline: "nearest", behavior: "instant"});
+	}`
+)
+
+// Reveal scrolls an element, or a table's row, to the middle. For a table, a negative row stands for the table itself.
+func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
+	g, err := b.grid(ctx, ref)
+	if err == nil && g.Role == backends.RoleTable && row >= 0 {
+		if row >= g.Rows {
+			return fmt.Errorf("the table has no row %d", row+1)
+		}
+		if g, err = b.seek(ctx, ref, row, g.Bounds.Center().Y, false); err == nil {
+			ref = g.row(row).Ref
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return b.scroll(ctx, g.reading, ref, scrollToMiddle)
+}
+
+func (b *Backend) scroll(ctx context.Context, r *reading, ref backends.Ref, function string) error {
+	whole, _, _ := strings.Cut(string(ref), "/")
+	e, ok := r.elements[backends.Ref(whole)]
+	if !ok {
+		return backends.ErrGone
+	}
+	defer b.spoil()
+	_, err := callOn[struct{}](ctx, e, function)
+	return err
+}
