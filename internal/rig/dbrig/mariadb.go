@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -61,11 +60,7 @@ func (m mariadb) install(s *Server) error {
 }
 
 func (m mariadb) command(s *Server) ([]string, string) {
-	program, err := exec.LookPath("mariadbd")
-	if err != nil {
-		program = "/usr/sbin/mariadbd" // off an ordinary user's PATH
-	}
-	return append(append([]string{program}, m.options(s)...), "--bind-address=127.0.0.1", fmt.Sprint("--port=", s.Port),
+	return append(append([]string{daemon("mariadbd")}, m.options(s)...), "--bind-address=127.0.0.1", fmt.Sprint("--port=", s.Port),
 		"--socket="+filepath.Join(s.dir, "socket"), "--init-file="+filepath.Join(s.dir, "init.sql")), "KILL"
 }
 

@@ -42,10 +42,10 @@ func (s *Server) Standby(t testing.TB) *Server {
 	return ownPostgres(t, postgres{primary: s})
 }
 
-// Tool runs one of PostgreSQL's programs with the data folder as its last argument.
+// Tool runs one of PostgreSQL's programs as the server's user.
 func (s *Server) Tool(t testing.TB, name string, args ...string) {
 	t.Helper()
-	must(t, run(s.engine.(postgres).program(name, append(args, s.DataDir())...)...))
+	must(t, run(s.engine.(postgres).program(name, args...)...))
 }
 
 // DataDir is the server's data folder.
@@ -68,6 +68,7 @@ type postgres struct {
 func startPostgres(p postgres) (*Server, error) {
 	// Debian keeps the server's programs off PATH.
 	if path, err := exec.LookPath("initdb"); err == nil {
+		path, _ = filepath.EvalSymlinks(path) // it was just found
 		p.bin = filepath.Dir(path)
 	} else if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
 		p.bin = filepath.Dir(found[len(found)-1])
@@ -77,13 +78,8 @@ func startPostgres(p postgres) (*Server, error) {
 	return newServer("postgres", p)
 }
 
-// program drops root, which PostgreSQL refuses to run as.
 func (p postgres) program(name string, args ...string) []string {
-	argv := append([]string{filepath.Join(p.bin, name)}, args...)
-	if os.Geteuid() == 0 {
-		return append([]string{"setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"}, argv...)
-	}
-	return argv
+	return append(unprivileged(filepath.Join(p.bin, name)), args...)
 }
 
 func (p postgres) install(s *Server) error {

@@ -1,10 +1,12 @@
 package dbrig
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"os"
 	"os/exec"
+	"time"
 )
 
 // A tied process lives until its pipe closes. The kernel closes the pipe when
@@ -54,4 +56,34 @@ func freePort() (int, error) {
 	}
 	defer l.Close()
 	return l.Addr().(*net.TCPAddr).Port, nil
+}
+
+// await waits until a server is ready, and shows its log if it never is.
+func await(logPath string, ready func() error) error {
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(25 * time.Millisecond) {
+		err := ready()
+		if err == nil {
+			return nil
+		}
+		if time.Now().After(deadline) {
+			log, _ := os.ReadFile(logPath)
+			return fmt.Errorf("the server did not start: %w\n%s", err, log)
+		}
+	}
+}
+
+// daemon finds a program that Debian keeps off an ordinary user's PATH.
+func daemon(name string) string {
+	if path, err := exec.LookPath(name); err == nil {
+		return path
+	}
+	return "/usr/sbin/" + name
+}
+
+// unprivileged drops root, which PostgreSQL and PgBouncer refuse to run as.
+func unprivileged(argv ...string) []string {
+	if os.Geteuid() == 0 {
+		return append([]string{"setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"}, argv...)
+	}
+	return argv
 }

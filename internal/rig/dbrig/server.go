@@ -1,7 +1,6 @@
 package dbrig
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
-	"time"
 )
 
 // The account that owns every server. The password is easy to search for in
@@ -18,8 +16,6 @@ const (
 	User     = "rig"
 	Password = "rig-s3cret"
 )
-
-const startLimit = 2 * time.Minute
 
 // An engine is what differs between kinds of server.
 type engine interface {
@@ -71,18 +67,7 @@ func (s *Server) start() (err error) {
 	if s.process, err = serve(logPath, signal, argv); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
-	defer cancel()
-	for {
-		if err = s.admin.PingContext(ctx); err == nil {
-			return nil
-		}
-		if ctx.Err() != nil {
-			log, _ := os.ReadFile(logPath)
-			return fmt.Errorf("%s did not start: %w\n%s", s.scheme, err, log)
-		}
-		time.Sleep(25 * time.Millisecond)
-	}
+	return await(logPath, s.admin.Ping)
 }
 
 // Start starts a stopped server on the same port, with the same data.

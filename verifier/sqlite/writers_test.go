@@ -1,0 +1,135 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/verifier"
+	rt "github.com/reprise/reprise/verifier/internal/readertest"
+)
+
+const series = "WITH RECURSIVE g(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM g WHERE i < 400) "
+
+// The writer has no busy timeout, so any lock in its way is an error.
+func TestAWriterIsNeverBlockedAndNeverSeenHalfway(t *testing.T) {
+	inEachMode(t, func(t *testing.T, e rt.Engine) {
+		db, r := e.New(t, "CREATE TABLE account (id INTEGER PRIMARY KEY, n int, pad text);"+series+"INSERT INTO account SELECT i, 0, printf('%.900c', 'x') FROM g")
+		db.Run(t, "PRAGMA busy_timeout = 0")
+		done := make(chan error, 1)
+		go func() {
+			var err error
+			for i := 0; i < 300 && err == nil; i++ {
+				_, err = db.Exec("UPDATE account SET n = n + 1 WHERE id IN (1, 200, 400)")
+				time.Sleep(time.Millisecond)
+			}
+			done <- err
+		}()
+		for len(done) == 0 {
+			s := rt.Take(t, r)
+			rows, err := s.Query(t.Context(), "SELECT DISTINCT n FROM account WHERE id IN (1, 200, 400)", nil)
+			rt.Must(t, err)
+			rt.Equal(t, len(rows), 1)
+			s.Close()
+		}
+		rt.Must(t, <-done)
+	})
+}
+
+func TestNothingIsReadAgainUntilACommit(t *testing.T) {
+	inEachMode(t, func(t *testing.T, e rt.Engine) {
+		db, r := e.New(t, "CREATE TABLE t (n int)")
+		first := rt.Take(t, r)
+		db.Run(t, "BEGIN; INSERT INTO t VALUES (1)")
+		stale, err := first.Stale(t.Context())
+		rt.Must(t, err)
+		if stale || rt.Take(t, r).(*snapshot).image != first.(*snapshot).image {
+			t.Error("an open transaction counts as a change")
+		}
+	})
+}
+
+func TestUncommittedPagesInTheFileAreNotRead(t *testing.T) {
+	db, r := engine("delete").New(t, "CREATE TABLE t (pad text)")
+	db.Run(t, "PRAGMA cache_size = 5; BEGIN;"+series+"INSERT INTO t SELECT printf('%.900c', 'x') FROM g")
+	refusal := func(r verifier.Reader) error {
+		brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		defer cancel()
+		_, err := r.Snapshot(brief, verifier.Scope{})
+		return err
+	}
+	rt.WantError(t, refusal(r), "keeps the file locked")
+
+	crashed := filepath.Join(t.TempDir(), "crashed #1?.db")
+	for _, suffix := range []string{"", "-journal"} {
+		data, err := os.ReadFile(db.Name + suffix)
+		rt.Must(t, err)
+		rt.Must(t, os.WriteFile(crashed+suffix, data, 0o600))
+	}
+	r, err := Open(crashed)
+	rt.Must(t, err)
+	defer r.Close()
+	rt.WantError(t, refusal(r), "cut short")
+}
+
+func TestAReplacedFileIsFollowed(t *testing.T) {
+	db, r := engine("delete").New(t, "CREATE TABLE t (n int)")
+	other, _ := engine("delete").New(t, "CREATE TABLE t (n int); INSERT INTO t VALUES (7)")
+	rt.Want(t, rt.Across(t, r, func() { rt.Must(t, os.Rename(other.Name, db.Name)) }), "+t n=7")
+}
+
+func TestAnIdleReaderLetsTheLogBeTruncated(t *testing.T) {
+	db, r := engine("wal").New(t, "CREATE TABLE t (n int)")
+	rt.Across(t, r, func() { db.Run(t, "INSERT INTO t VALUES (1)") })
+	var busy int
+	rt.Must(t, db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, new(sql.NullInt64), new(sql.NullInt64)))
+	rt.Equal(t, busy, 0)
+}
+
+func TestCountersSearchIndexesAndDates(t *testing.T) {
+	db, r := engine("delete").New(t, `CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, day DATE); INSERT INTO t VALUES (5, '2027-01-31');
+		CREATE VIRTUAL TABLE notes USING fts5(body)`)
+	rt.Want(t, rt.Across(t, r, func() { db.Run(t, "DELETE FROM sqlite_sequence; ANALYZE") }), `counter of "t" 6>1 back`)
+	diff := rt.Across(t, r, func() { db.Run(t, "INSERT INTO notes VALUES ('x')") }, "notes_data", "notes_idx", "notes_docsize")
+	rt.Want(t, diff, `+notes_content c0="x" id=1`)
+	rows, err := rt.Take(t, r).Query(t.Context(), "SELECT day, max(id) FROM t", nil)
+	rt.Must(t, err)
+	rt.Equal(t, rows, []verifier.Row{{"day": rt.Text("2027-01-31"), "max(id)": {Kind: verifier.Number, Text: "5"}}})
+}
+
+func TestPagesAgreeWithTheFullRead(t *testing.T) {
+	statements := []string{
+		series + "INSERT OR IGNORE INTO T SELECT (i - 9) * # * 1234567891234, #, printf('%.*c', # * # * 40, 'x') FROM g WHERE i % 60 = #",
+		"UPDATE T SET n = # WHERE abs(id) % 7 = #", "UPDATE T SET pad = substr(pad, 2) || # WHERE abs(id) % 11 = #",
+		"UPDATE T SET pad = substr(pad, 1, length(pad) - 1) || # WHERE abs(id) % 13 = #", "UPDATE OR IGNORE T SET id = id + # WHERE n = #",
+		"DELETE FROM T WHERE abs(id) % 17 = #", "VACUUM", "PRAGMA incremental_vacuum",
+	}
+	inEachMode(t, func(t *testing.T, e rt.Engine) {
+		db, r := e.New(t, `PRAGMA page_size = 512; PRAGMA auto_vacuum = incremental; VACUUM;
+			CREATE TABLE keyed (id INTEGER PRIMARY KEY, n, pad); CREATE TABLE keyless (id, n, pad);
+			CREATE TABLE clustered (id PRIMARY KEY, n, pad) WITHOUT ROWID; CREATE TABLE hiding (id, n, pad, rowid AS (1), oid AS (2))`)
+		changes := 0
+		for seed := range 80 {
+			old := rt.Take(t, r)
+			for _, statement := range rt.Statements(seed, []string{"keyed", "keyless", "clustered", "hiding"}, statements, 5) {
+				db.Run(t, statement)
+			}
+			now := rt.Take(t, r)
+			diff, err := now.Since(t.Context(), old)
+			rt.Must(t, err)
+			rt.Equal(t, diff.Schema, nil)
+			if rt.Agree(t, diff, &now.(*snapshot).image.structure.Catalog, rt.ReadAll(t, old), rt.ReadAll(t, now)); t.Failed() {
+				t.Fatalf("with the seed %d", seed)
+			}
+			changes += len(diff.Changes)
+			old.Close()
+			now.Close()
+		}
+		if changes < 300 {
+			t.Errorf("the trial made only %d changes", changes)
+		}
+	})
+}
