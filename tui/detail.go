@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 	"image"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +19,7 @@ import (
 var bases = map[repair.Basis]string{
 	repair.SameAction:            "it adds no click, and the step keeps its checks",
 	repair.RecordIdentity:        "the click lies inside this run's own record",
-	repair.ElementAndRecordCheck: "a unique control; the database proves the save",
+	repair.ElementAndRecordCheck: "a unique control, and the database proves the save",
 	repair.RecordCheck:           "a click on pixels; the database proves the save",
 }
 
@@ -53,15 +55,16 @@ func (p *page) repair(fix *repair.Proposal, shots []shot) {
 	for _, change := range fix.Changes {
 		p.add(wrap(strong, capital(change), p.width)...)
 	}
-	facts := "Fix " + fix.ID + " · " + string(fix.State)
-	if n := len(fix.Runs); fix.State.Open() {
-		facts = fmt.Sprintf("Fix %s · %s waiting on it", fix.ID, words.Count(n, "row"))
+	standing := string(fix.State)
+	if fix.State.Open() {
+		standing = words.Count(len(fix.Runs), "row") + " waiting"
 	}
-	p.add(wrap(faint, facts+" · "+fix.Bundle, p.width)...)
+	passed := slices.DeleteFunc(slices.Clone(fix.Checks), func(c repair.Check) bool { return !c.Passed })
+	p.add(wrap(faint, fmt.Sprintf("Fix %s · %s · %d/%d checks passed · %s", fix.ID, standing, len(passed), len(fix.Checks), fix.Bundle), p.width)...)
 	p.gap()
 	p.warnings(fix)
-	p.paragraph("Stopped", plain, fix.Stop)
-	p.paragraph("Basis", plain, fmt.Sprintf("%s: %s", fix.Basis, bases[fix.Basis]))
+	p.paragraph("Stopped", plain, capital(strings.TrimPrefix(fix.Stop, "Stopped ")))
+	p.paragraph("Basis", plain, fmt.Sprintf("%s (%s)", capital(bases[fix.Basis]), fix.Basis))
 	// The pictures share what the text leaves of the screen.
 	rest := &page{canvas: p.canvas, width: p.width, height: p.height}
 	rest.proof(fix)
@@ -91,8 +94,7 @@ func (p *page) proof(fix *repair.Proposal) {
 	var diff, checks, history []string
 	for _, line := range fix.Diff() {
 		style := map[byte]lipgloss.Style{'+': good, '-': bad, '@': plain, ' ': faint}[line[0]]
-		text := strings.TrimLeft(line[1:], " ")
-		margin := line[:len(line)-len(text)]
+		margin, text := line[:2], strings.TrimLeft(line[1:], " -")
 		diff = append(diff, beside([]string{style.Render(margin)}, len(margin), "", wrap(style, text, room-len(margin)))...)
 	}
 	for _, check := range fix.Checks {
@@ -104,7 +106,7 @@ func (p *page) proof(fix *repair.Proposal) {
 	p.gap()
 	p.section("Change", diff)
 	p.gap()
-	p.section("Checks", columns(checks, room))
+	p.section("Checks", twoColumns(checks, room))
 	if history != nil {
 		p.gap()
 		p.section("History", history)
@@ -118,7 +120,7 @@ func verdict(yes bool) string {
 	return bad.Render("✗")
 }
 
-func (p *page) write(item Item) {
+func (p *page) write(item opened) {
 	e, room := item.Entry, p.width-labelWidth
 	title := "A save could not be confirmed"
 	switch {
@@ -135,8 +137,15 @@ func (p *page) write(item Item) {
 		findings = append(findings, beside([]string{verdict(false)}, 2, "", wrap(plain, reason.Text, room-2))...)
 	}
 	p.section("Found", findings)
-	if e.Run != "" {
-		p.paragraph("Report", plain, "reprise report "+e.Run)
+	if run := item.run; run != nil {
+		var values []string
+		for _, name := range slices.Sorted(maps.Keys(run.Params)) {
+			values = append(values, faint.Render(clean(name))+" "+clean(run.Params[name]))
+		}
+		if values != nil {
+			p.section("Values", flow(values, "  ", room))
+		}
+		p.paragraph("Report", plain, "reprise report "+run.ID)
 	}
 	p.add("")
 	if item.Kind == Bookkeeping {

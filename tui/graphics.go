@@ -72,7 +72,7 @@ func (c canvas) graphic() bool { return c.pictures == Kitty || c.pictures == Six
 
 // ask sends the questions whose answers hear takes. A terminal that gives none gets half blocks.
 func (t terminal) ask() tea.Cmd {
-	questions := ansi.WindowOp(ansi.RequestCellSizeWinOp) + ansi.WindowOp(ansi.RequestWindowSizeWinOp)
+	questions := ansi.WindowOp(ansi.RequestCellSizeWinOp)
 	// Multiplexers take kitty's question for a title, and Apple's terminal prints it.
 	multiplexed := os.Getenv("TMUX") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") || strings.HasPrefix(os.Getenv("TERM"), "tmux")
 	if t.asked == Auto && !multiplexed && os.Getenv("TERM_PROGRAM") != "Apple_Terminal" {
@@ -86,10 +86,13 @@ func (t *terminal) hear(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.ColorProfileMsg:
 		t.colours = msg.Profile
+	case tea.WindowSizeMsg:
+		// Some terminals answer no question about pixels, but tell the system, and SSH passes that on.
+		if _, pixels, err := uv.NewSizeNotifier(os.Stdout).GetWindowSize(); err == nil {
+			t.window = image.Pt(pixels.Width, pixels.Height)
+		}
 	case uv.CellSizeEvent:
 		t.cell = image.Pt(msg.Width, msg.Height)
-	case uv.PixelSizeEvent:
-		t.window = image.Pt(msg.Width, msg.Height)
 	case uv.KittyGraphicsEvent:
 		t.kitty = string(msg.Payload) == "OK"
 	case uv.PrimaryDeviceAttributesEvent:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -18,6 +19,7 @@ import (
 type Store interface {
 	repair.Store
 	verifier.Ledger
+	Run(ctx context.Context, id string) (*runner.Record, error)
 }
 
 // Kind is the sort of decision that an item needs.
@@ -82,7 +84,7 @@ func (in Inbox) String() string {
 		parts = append(parts, words.Count(n, "write")+" to reconcile")
 	}
 	if n := counts[Bookkeeping]; n > 0 {
-		parts = append(parts, words.Count(n, "bookkeeping change")+" to accept")
+		parts = append(parts, words.Count(n, "excuse")+" to accept")
 	}
 	if parts == nil {
 		return "Nothing waits for a decision"

@@ -28,7 +28,7 @@ func outline(v repair.View, width, height int) []string {
 				pieces = append(pieces, text)
 			}
 		}
-		body = append(body, flow(pieces, " ", inner)...)
+		body = append(body, flow(pieces, "  ", inner)...)
 	}
 	if rows := max(height-2, 1); s.Nodes[root].Role != backends.RoleDialog && len(body) > rows {
 		first := min(max(own-rows/2, 0), len(body)-rows)
@@ -48,6 +48,10 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 	var readable []int
 	for i, end := root+1, s.End(root); i < end; i++ {
 		n := &s.Nodes[i]
+		if n.Role == backends.RoleTable && s.Nodes[root].Role != backends.RoleDialog && !s.Inside(own, i) {
+			i = s.End(i) - 1 // A list of records beside the element only gets in the way.
+			continue
+		}
 		caption := n.Role == backends.RoleLabel && target.IsControl(s.Nodes[n.Parent].Role) && s.Nodes[n.Parent].Name == n.Name
 		if i == own || n.Window == s.Nodes[own].Window && !n.Is(backends.Hidden) && !caption && spell(s, i) != "" {
 			readable = append(readable, i)
@@ -71,11 +75,16 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 // spell is an element as text. It is empty for one that has nothing to read.
 func spell(s *target.Screen, i int) string {
 	n, text := &s.Nodes[i], s.Text(i)
+	label := ""
+	// A recorded screen keeps its fields' labels, and not the elements that showed them.
+	if n.Label != "" && !slices.ContainsFunc(s.Nodes, func(o backends.Node) bool { return o.Role == backends.RoleLabel && o.Name == n.Label }) {
+		label = n.Label + " "
+	}
 	switch {
 	case n.Role == backends.RoleTextbox:
-		return cmp.Or(text, "________")
+		return label + cmp.Or(text, "________")
 	case n.Role == backends.RoleCombobox:
-		return "[" + text + " ▾]"
+		return label + "[" + text + " ▾]"
 	case text == "" || n.Role == backends.RoleImage:
 		return ""
 	case n.Role == backends.RoleButton:

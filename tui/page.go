@@ -2,10 +2,11 @@ package tui
 
 import (
 	"image"
+	"math"
 	"slices"
+	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 )
 
 // page is a column of text and pictures, which may be longer than the screen.
@@ -18,6 +19,10 @@ type page struct {
 
 // labelWidth is the margin in which a section's name stands.
 const labelWidth = 9
+
+func (p *page) fits(c canvas, width, height int) bool {
+	return p.canvas == c && p.width == width && p.height == height
+}
 
 func (p *page) add(lines ...string) { p.lines = append(p.lines, lines...) }
 
@@ -47,27 +52,25 @@ func (p *page) picture(s shot, column int, cells image.Point, whole bool) []stri
 	default:
 		part = s.closeUp(image.Pt(cells.X, 2*cells.Y))
 	}
-	if !p.graphic() {
-		return halfBlocks(s.paint(part, image.Pt(cells.X, 2*cells.Y)))
+	scale := min(float64(pixels.X)/float64(part.W), float64(pixels.Y)/float64(part.H))
+	count := func(length, cell int) int { return max(int(math.Round(float64(length)*scale/float64(cell))), 1) }
+	if cells = image.Pt(count(part.W, p.cell.X), count(part.H, p.cell.Y)); p.graphic() {
+		fine := s.paint(part, image.Pt(cells.X*p.cell.X, cells.Y*p.cell.Y))
+		p.placements = append(p.placements, placement{image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines))), fine})
 	}
-	fine := s.paint(part, pixels)
-	cells = image.Pt(max(fine.Rect.Dx()/p.cell.X, 1), max(fine.Rect.Dy()/p.cell.Y, 1))
-	fine = fine.SubImage(image.Rect(0, 0, cells.X*p.cell.X, cells.Y*p.cell.Y)).(*image.RGBA)
-	p.placements = append(p.placements, placement{image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines))), fine})
-	lines := halfBlocks(s.paint(part, image.Pt(cells.X, 2*cells.Y)))
-	return lines[:min(len(lines), cells.Y)]
+	return halfBlocks(s.paint(part, image.Pt(cells.X, 2*cells.Y)))
 }
 
 // strip shows a screen: its picture beside a block of text, which is made for the width that is left.
 func (p *page) strip(s shot, rows int, text func(width int) []string) {
-	const widest = 72
+	const longest = 72
 	room := p.width - labelWidth
 	if s.frame == nil || p.pictures == NoPictures || room < 50 {
-		p.section(s.caption, text(min(room, widest)))
+		p.section(s.caption, text(min(room, longest)))
 		return
 	}
-	columns := min(room*9/20, rows*5)
-	p.section(s.caption, beside(p.picture(s, labelWidth, image.Pt(columns, rows), false), columns, " ", text(min(room-columns-1, widest))))
+	columns := min(room/2, rows*5)
+	p.section(s.caption, beside(p.picture(s, labelWidth, image.Pt(columns, rows), false), columns, " ", text(min(room-columns-1, longest))))
 }
 
 // window gives the lines that show from an offset, and the pictures that are whole there.
@@ -83,20 +86,14 @@ func (p *page) window(offset int) ([]string, []placement) {
 
 func (p *page) lastOffset() int { return max(len(p.lines)-p.height, 0) }
 
-// columns sets short lines side by side, as many as fit a width.
-func columns(lines []string, width int) []string {
-	widest := 1
-	for _, line := range lines {
-		widest = max(widest, ansi.StringWidth(line)+2)
+// twoColumns sets lines in two columns, if they fit a width so.
+func twoColumns(lines []string, width int) []string {
+	const gap = "   "
+	left, right := lines[:(len(lines)+1)/2], lines[(len(lines)+1)/2:]
+	if widest(left)+len(gap)+widest(right) > width {
+		return lines
 	}
-	across := max(width/widest, 1)
-	var joined []string
-	for chunk := range slices.Chunk(lines, max((len(lines)+across-1)/across, 1)) {
-		if joined == nil {
-			joined = chunk
-		} else {
-			joined = beside(joined, (ansi.StringWidth(joined[0])/widest+1)*widest, "", chunk)
-		}
-	}
-	return joined
+	return beside(left, widest(left), gap, right)
 }
+
+func widest(lines []string) int { return lipgloss.Width(strings.Join(lines, "\n")) }

@@ -47,26 +47,28 @@ func newShot(caption string, v repair.View) shot {
 // closeUp is the part of the screen to show at a size: the element with its dialog, and as much around
 // them as leaves text legible.
 func (s shot) closeUp(size image.Point) backends.Rect {
-	const leastWidth, margin = 320, 24 // screen units
+	const leastWidth, margin = 440, 24 // screen units
 	focus := s.Screen.Nodes[s.Node].Bounds
 	if root := s.Screen.Nodes[s.Screen.Root(s.Node)]; root.Role == backends.RoleDialog {
 		focus = focus.Union(root.Bounds)
 	}
 	w := max(leastWidth, size.X*5/4, focus.W+2*margin, (focus.H+2*margin)*size.X/size.Y)
-	w, h := min(w, s.Area.W), min(w*size.Y/size.X, s.Area.H)
+	if w > s.Area.W*4/5 { // Cutting off so little would only lose the labels at the edge.
+		w = s.Area.W
+	}
+	h := min(max(w*size.Y/size.X, focus.H+margin, 1), s.Area.H)
 	centre := focus.Center()
 	return backends.Rect{
 		X: min(max(centre.X-w/2, s.Area.X), s.Area.X+s.Area.W-w), Y: min(max(centre.Y-h/2, s.Area.Y), s.Area.Y+s.Area.H-h), W: w, H: h,
 	}
 }
 
-// paint scales a part of the screen to fit a size, and outlines the element. The lines are drawn
+// paint scales a part of the screen to a size, and outlines the element. The lines are drawn
 // afterwards, so that they show at any scale.
 func (s shot) paint(part backends.Rect, size image.Point) *image.RGBA {
-	w := max(min(size.X, part.W*size.Y/max(part.H, 1)), 1)
-	small := &backends.Frame{Image: image.NewRGBA(image.Rect(0, 0, w, max(part.H*w/part.W, 1))), Area: part}
+	small := &backends.Frame{Image: image.NewRGBA(image.Rectangle{Max: size}), Area: part}
 	draw.BiLinear.Scale(small.Image, small.Image.Rect, s.frame.Image, s.frame.Pixels(part), draw.Src, nil)
-	thickness := min(1+w/200, 3)
+	thickness := min(1+size.X/200, 3)
 	if !s.box.Empty() {
 		border(small.Image, small.Pixels(s.box), thickness, boxColour)
 	}

@@ -1,13 +1,10 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/repair"
 )
 
@@ -16,6 +13,8 @@ type teaching struct {
 	*repair.Lesson
 	shot       shot
 	line, word int
+	// top is the title and the picture. It is kept while only the words change, so that nothing flickers.
+	top *page
 }
 
 type lessonMsg struct {
@@ -59,6 +58,7 @@ func (m *model) teach(key string) tea.Cmd {
 		return m.study(views[(slices.Index(views, t.View)+1)%len(views)])
 	case "tab":
 		t.Choose((t.Chosen + 1) % len(t.Containers))
+		t.top = nil
 	}
 	t.moveBox(key)
 	if err := t.mark(key); err != nil {
@@ -118,88 +118,4 @@ func (t *teaching) mark(key string) error {
 		t.word = next
 	}
 	return nil
-}
-
-// fill lays out the lesson, and gives the line that must show: the one with the cursor.
-func (t *teaching) fill(p *page) (cursor int) {
-	v, room := t.Shown(), p.width-labelWidth
-	container := v.Screen.Nodes[t.Container()]
-	p.add(wrap(strong, fmt.Sprintf("Teach the band: %q is clicked only when the %s says these words", v.Screen.Text(v.Node), container.Role), p.width)...)
-	p.gap()
-	if rows := min(p.height/3, 16); t.shot.frame != nil && p.pictures != NoPictures {
-		t.shot.box = t.Box
-		p.strip(t.shot, rows, func(width int) []string { return outline(v, width, rows) })
-		p.gap()
-	}
-	var text []string
-	for i, line := range t.Lines() {
-		for _, wrapped := range flow(t.spell(i, line), " ", room) {
-			if text = append(text, wrapped); strings.Contains(wrapped, "‹") && i == t.line {
-				cursor = len(p.lines) + len(text)
-			}
-		}
-	}
-	if text == nil {
-		text = []string{caution.Render("The box holds no text.")}
-	}
-	p.section("Words", append(text, faint.Render("Key: ")+strong.Render("required")+"  "+faint.Render("~varies")+"  "+accent.Render("{parameter}")))
-	p.gap()
-	t.trials(p)
-	return cursor
-}
-
-func (t *teaching) spell(at int, line repair.Line) []string {
-	pieces := make([]string, len(line))
-	for i, w := range line {
-		text, style := clean(w.Text), strong
-		if w.Param != "" {
-			text, style = "{"+clean(w.Param)+"}", accent
-		} else if w.Varies {
-			text, style = "~"+text, faint
-		}
-		if at == t.line && i == t.word {
-			text, style = "‹"+text+"›", style.Reverse(true)
-		}
-		pieces[i] = style.Render(text)
-	}
-	return pieces
-}
-
-func (t *teaching) trials(p *page) {
-	_, trials, err := t.Try()
-	if err != nil {
-		p.paragraph("Refused", bad, sentence(err.Error()))
-	}
-	for _, side := range []struct {
-		name     string
-		accepted bool
-	}{{"Accepts", true}, {"Rejects", false}} {
-		var pieces []string
-		for _, trial := range trials {
-			if trial.Accepted == side.accepted {
-				pieces = append(pieces, verdict(side.accepted)+" "+clean(trial.Screen))
-			}
-		}
-		lines := flow(pieces, "  ", p.width-labelWidth)
-		if most := max(p.height/7, 2); len(lines) > most {
-			lines = append(lines[:most-1], faint.Render("… "+words.Count(len(pieces), "screen")+" in all"))
-		}
-		p.section(side.name, lines)
-	}
-}
-
-func (t *teaching) keys() []string {
-	return []string{hint("←→", "word"), hint("r", "required"), hint("v", "varies"), hint("p", "parameter"), hint("enter", "save"), hint("esc", "back")}
-}
-
-// boxKeys are the keys that choose what the band is of.
-func (t *teaching) boxKeys() string {
-	keys := []string{hint("shift+arrows", "move the box"), hint("+ -", "size it")}
-	if len(t.Containers) > 1 {
-		keys = append(keys, hint("tab", "next container"))
-	}
-	if len(t.Proposal.Teachable()) > 1 {
-		keys = append(keys, hint("n", "next click"))
-	}
-	return strings.Join(keys, "  ")
 }
