@@ -143,7 +143,9 @@ func (f Policies) Remove(name string) error {
 
 // Trust lets the holder of a public key file sign policies, and gives the key's fingerprint.
 func (f Policies) Trust(name, keyFile string) (string, error) {
-	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(`#",*?!`, r) }) {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(`#",*?!`, r)
+	}) {
 		return "", errors.New("a signer's name is one word, such as an email address")
 	}
 	data, err := readSmall(keyFile)

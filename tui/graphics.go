@@ -72,7 +72,8 @@ func (c canvas) graphic() bool { return c.pictures == Kitty || c.pictures == Six
 
 // ask sends the questions whose answers hear takes. A terminal that gives none gets half blocks.
 func (t terminal) ask() tea.Cmd {
-	questions := ansi.WindowOp(ansi.RequestCellSizeWinOp)
+	const reportCellSize = 16
+	questions := ansi.WindowOp(reportCellSize)
 	// Multiplexers take kitty's question for a title, and Apple's terminal prints it.
 	multiplexed := os.Getenv("TMUX") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") || strings.HasPrefix(os.Getenv("TERM"), "tmux")
 	if t.asked == Auto && !multiplexed && os.Getenv("TERM_PROGRAM") != "Apple_Terminal" {
