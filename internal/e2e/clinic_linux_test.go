@@ -130,7 +130,7 @@ func TestTheDemoTellsItsStoryWithNoDisplay(t *testing.T) {
 	u := user.New(t, rig.NewDesktop(t))
 	u.Env = []string{"DISPLAY=", "DBUS_SESSION_BUS_ADDRESS=", "AT_SPI_BUS_ADDRESS="}
 	out := u.Reprise("demo")
-	for _, want := range []string{"hidden display", "verified:", "reconcile:", "report.html"} {
+	for _, want := range []string{"hidden display", "verified:", "reconcile:", "report.html", "Proposed fix", "run: reprise review"} {
 		if out.Code != 0 || !strings.Contains(out.Stdout, want) {
 			t.Fatalf("want %q in %+v", want, out)
 		}
