@@ -128,6 +128,14 @@ func (j *judgement) revisions(v *Versions) *VersionEvidence {
 
 // history gives how many revisions a change stands for, and the authors that are known.
 func (j *judgement) history(v *Versions, c Change) (count int, authors []Value) {
+	if v.Counter != "" && c.Revisions != nil {
+		for _, revision := range c.Revisions {
+			if v.Author != "" {
+				authors = append(authors, revision[v.Author])
+			}
+		}
+		return len(c.Revisions), authors
+	}
 	if v.Counter != "" {
 		was, now := decimal(c.Before[v.Counter].Text), decimal(c.After[v.Counter].Text)
 		if was == nil || now == nil {

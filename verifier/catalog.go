@@ -19,6 +19,8 @@ type Table struct {
 	// Unique lists the other unique constraints and indexes on plain columns.
 	Unique      [][]string   `json:"unique,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
+	// Stamps are the columns that the store itself rewrites whenever a row is written.
+	Stamps []string `json:"stamps,omitempty"`
 }
 
 // Column is one column of a table.

@@ -29,6 +29,9 @@ type Change struct {
 	Table  string `json:"table"`
 	Before Row    `json:"before,omitempty"`
 	After  Row    `json:"after,omitempty"`
+	// Revisions are the versions that an updated row went through, the last included, where the store
+	// keeps them itself.
+	Revisions []Row `json:"-"`
 }
 
 // Inserted reports whether the row is new.

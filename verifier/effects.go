@@ -292,7 +292,7 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	if len(j.table(e.Table).Key) == 0 && len(before) == 1 { // With no key, an update is one row gone and another come.
 		if old := slices.IndexFunc(j.diff.Changes, func(c Change) bool { return c.Table == e.Table && c.Deleted() && maps.Equal(c.Before, before[0]) }); old >= 0 {
 			j.claim(e, entry{before[0], old}, RoleEffect)
-			j.undeclared(Change{e.Table, before[0], now[0]})
+			j.undeclared(Change{Table: e.Table, Before: before[0], After: now[0]})
 		}
 	}
 	return nil

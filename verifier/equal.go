@@ -2,6 +2,7 @@ package verifier
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
@@ -45,10 +46,10 @@ func decimal(text string) *apd.Decimal {
 	return d
 }
 
-// Holds reports whether the row has every expected value.
+// Holds reports whether the row has every expected value. A * in a path stands for any element of a list.
 func (r Row) Holds(expected Row) bool {
 	for column, want := range expected {
-		if got, ok := r[column]; !ok || !got.Holds(want) {
+		if !slices.ContainsFunc(r.at(column, false), func(got Value) bool { return got.Holds(want) }) {
 			return false
 		}
 	}

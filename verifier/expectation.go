@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // want is the values that pass for one column.
@@ -32,9 +31,11 @@ type pattern struct {
 
 // misses lists the columns in which a row is not as expected.
 func (p pattern) misses(row Row) []string {
-	var columns []string
+	var columns, lists []string
 	for column, w := range p.wants {
-		if !slices.ContainsFunc(row.at(column, p.absentIsNull), w.passes) {
+		if list, ranges := listOf(column); ranges && !slices.Contains(lists, list) {
+			lists, columns = append(lists, list), append(columns, p.listMisses(row, list)...)
+		} else if !ranges && !slices.ContainsFunc(row.at(column, p.absentIsNull), w.passes) {
 			columns = append(columns, column)
 		}
 	}
@@ -44,30 +45,11 @@ func (p pattern) misses(row Row) []string {
 
 func (p pattern) fits(row Row) bool { return len(p.misses(row)) == 0 }
 
-// at gives a column's value, or with a * in the path that of each element of a list.
-func (r Row) at(path string, absentIsNull bool) []Value {
-	if v, ok := r[path]; ok {
-		return []Value{v}
-	}
-	var values []Value
-	if parts := strings.Split(path, "."); slices.Contains(parts, "*") {
-		for column, v := range r {
-			if slices.EqualFunc(parts, strings.Split(column, "."), func(p, c string) bool { return p == c || p == "*" }) {
-				values = append(values, v)
-			}
-		}
-	}
-	if values == nil && absentIsNull {
-		return []Value{{}}
-	}
-	return values
-}
-
 // exact is the part of the pattern that a reader can look up.
 func (p pattern) exact() Row {
 	where := Row{}
 	for column, w := range p.wants {
-		if len(w.values) == 1 && !w.except && !w.values[0].IsNull() && !strings.Contains(column, "*") {
+		if len(w.values) == 1 && !w.except && !w.values[0].IsNull() {
 			where[column] = w.values[0]
 		}
 	}

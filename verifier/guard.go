@@ -149,7 +149,7 @@ func (j *judgement) onlyAllowed(c Change) bool {
 
 // undeclared finds the columns of a target that changed and that nothing declares.
 func (j *judgement) undeclared(c Change) bool {
-	var declared []string
+	declared := slices.Clone(j.table(c.Table).Stamps)
 	for i := range j.contract.Effects {
 		if e := &j.contract.Effects[i]; (e.Table == c.Table || e.Query != "") && (e.Kind == FieldEquals || e.Kind == EnsureRecord) {
 			declared = slices.Concat(declared, e.fields().columns(), e.Free)

@@ -73,10 +73,14 @@ func (e entry) version() (version, error) {
 	}
 	v := version{ref: ref(row["resourceType"].Text + "/" + row["id"].Text), row: row}
 	row[SelfColumn] = verifier.Value{Kind: verifier.Text, Text: string(v.ref)}
-	if v.written, err = time.Parse(time.RFC3339, row["meta.lastUpdated"].Text); err != nil || !reference.MatchString(string(v.ref)) {
+	if v.written, err = lastUpdated(row); err != nil || !reference.MatchString(string(v.ref)) {
 		return v, fmt.Errorf("a %s has no id or no meta.lastUpdated", v.ref.table())
 	}
 	return v, nil
+}
+
+func lastUpdated(row verifier.Row) (time.Time, error) {
+	return time.Parse(time.RFC3339, row["meta.lastUpdated"].Text)
 }
 
 func parseBundle(page *web.Page) (b bundle, err error) {

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/web"
 )
 
@@ -95,9 +96,9 @@ func (r *Reader) lastBefore(ctx context.Context, moment time.Time, since version
 	if since.row["meta.versionId"].Text == "1" {
 		return then, nil
 	}
-	versions, err := r.history(ctx, string(since.ref)+"/_history", nil)
+	versions, err := r.versionsOf(ctx, since.ref)
 	if err != nil {
-		return then, fmt.Errorf("cannot read the history of a changed %s: %w", since.ref.table(), err)
+		return then, err
 	}
 	// Versions that are numbered, and do not start at one, have been thrown away.
 	numbered, fromStart := false, false
@@ -112,4 +113,27 @@ func (r *Reader) lastBefore(ctx context.Context, moment time.Time, since version
 		return then, fmt.Errorf("the server keeps no earlier version of a changed %s", since.ref.table())
 	}
 	return then, nil
+}
+
+func (r *Reader) versionsOf(ctx context.Context, name ref) ([]version, error) {
+	versions, err := r.history(ctx, string(name)+"/_history", nil)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the history of a changed %s: %w", name.table(), err)
+	}
+	return versions, nil
+}
+
+// revisions lists the versions that an update stands for. Version ids need not be
+// numbers, so only the history tells.
+func (r *Reader) revisions(ctx context.Context, c verifier.Change) (revisions []verifier.Row, err error) {
+	versions, err := r.versionsOf(ctx, ref(c.After[SelfColumn].Text))
+	from, _ := lastUpdated(c.Before) // both were checked when they were read
+	to, _ := lastUpdated(c.After)
+	slices.SortStableFunc(versions, func(a, b version) int { return a.written.Compare(b.written) })
+	for _, v := range versions {
+		if !v.written.Before(from) && !v.written.After(to) && !maps.Equal(v.row, c.Before) {
+			revisions = append(revisions, v.row)
+		}
+	}
+	return revisions, err
 }

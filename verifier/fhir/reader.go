@@ -23,6 +23,8 @@ var usualReferences = []verifier.ForeignKey{
 	{Columns: []string{"encounter.reference"}, Table: "Encounter", References: []string{SelfColumn}},
 }
 
+var stamps = []string{"meta.versionId", "meta.lastUpdated", "meta.source", "meta.author.reference", "meta.author.display"}
+
 // Reader reads one server.
 type Reader struct {
 	client        *web.Client
@@ -79,7 +81,7 @@ func (r *Reader) greet(ctx context.Context) error {
 		r.systemHistory = slices.Contains(rest.Interaction, interaction{"history-system"})
 		for _, resource := range rest.Resource {
 			if slices.Contains(resource.Interaction, interaction{"search-type"}) && typeName.MatchString(resource.Type) {
-				r.catalog.Tables[resource.Type] = &verifier.Table{Name: resource.Type, Key: []string{"id"}, ForeignKeys: usualReferences}
+				r.catalog.Tables[resource.Type] = &verifier.Table{Name: resource.Type, Key: []string{"id"}, ForeignKeys: usualReferences, Stamps: stamps}
 			}
 			for _, param := range resource.SearchParam {
 				r.searchParams[resource.Type] = append(r.searchParams[resource.Type], param.Name)

@@ -26,6 +26,13 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 			return nil, err
 		}
 	}
+	for i, c := range diff.Changes {
+		if !c.Inserted() && !c.Deleted() {
+			if diff.Changes[i].Revisions, err = s.reader.revisions(ctx, c); err != nil {
+				return nil, err
+			}
+		}
+	}
 	return diff, nil
 }
 

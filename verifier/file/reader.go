@@ -16,7 +16,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/reprise/reprise/verifier"
@@ -50,21 +49,22 @@ func (r *Reader) Identity(context.Context) (string, error) { return "file:" + r.
 // Close has nothing to end.
 func (r *Reader) Close() error { return nil }
 
-// Snapshot reads the tables that the scope names. In the whole store, each file
-// of records is a table, and "files" lists the others.
+// Snapshot reads the tables that the scope names. In the whole store each file
+// of records is a table, and "files" leaves out its size and hash, which the
+// records account for.
 func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
 	root, err := os.OpenRoot(r.dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	folder := folder{root.FS()}
-	if scope.Tables != nil {
-		return folder.read(ctx, document.NewCopy(r, scope), scope.Tables, func(string) bool { return true })
+	folder := folder{FS: root.FS(), scope: verifier.Scope{Skip: scope.Skip}, whole: scope.Tables == nil}
+	if !folder.whole {
+		return folder.read(ctx, document.NewCopy(r, scope), scope.Tables)
 	}
 	tables := []string{listing}
 	err = folder.walk(ctx, func(name string, entry fs.DirEntry) error {
-		if holdsRecords(name) && entry.Type().IsRegular() && scope.Covers(name) {
+		if folder.isTable(name, entry) {
 			tables = append(tables, name)
 		}
 		return nil
@@ -72,19 +72,27 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	if err != nil {
 		return nil, err
 	}
-	return folder.read(ctx, document.NewCopy(r, scope), tables, func(name string) bool { return scope.Covers(name) && !slices.Contains(tables[1:], name) })
+	return folder.read(ctx, document.NewCopy(r, scope), tables)
 }
 
-type folder struct{ fs.FS }
+type folder struct {
+	fs.FS
+	scope verifier.Scope // of files, by path
+	whole bool
+}
 
-func (f folder) read(ctx context.Context, into *document.Copy, tables []string, listed func(name string) bool) (verifier.Snapshot, error) {
+func (f folder) isTable(name string, entry fs.DirEntry) bool {
+	return f.whole && holdsRecords(name) && entry.Type().IsRegular()
+}
+
+func (f folder) read(ctx context.Context, into *document.Copy, tables []string) (verifier.Snapshot, error) {
 	for _, table := range tables {
 		var rows []verifier.Row
 		var err error
 		key := "id"
 		if table == listing {
 			key = "path"
-			rows, err = f.list(ctx, listed)
+			rows, err = f.list(ctx)
 		} else {
 			rows, err = f.records(table)
 		}
@@ -102,7 +110,7 @@ func (f folder) walk(ctx context.Context, each func(name string, entry fs.DirEnt
 		if count++; count > reading.MaxRows {
 			return document.ErrTooMany
 		}
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && f.scope.Covers(name) {
 			err = each(name, entry)
 		}
 		if errors.Is(err, fs.ErrNotExist) { // it went while the folder was read
@@ -112,21 +120,20 @@ func (f folder) walk(ctx context.Context, each func(name string, entry fs.DirEnt
 	})
 }
 
-func (f folder) list(ctx context.Context, listed func(name string) bool) (rows []verifier.Row, err error) {
+func (f folder) list(ctx context.Context) (rows []verifier.Row, err error) {
 	err = f.walk(ctx, func(name string, entry fs.DirEntry) error {
-		if !listed(name) {
-			return nil
+		row := verifier.Row{"path": text(name), "name": text(path.Base(name))}
+		if !f.isTable(name, entry) {
+			digest := sha256.New()
+			size, err := f.copy(digest, name, entry.Type())
+			if err != nil {
+				return err
+			}
+			row["size"] = verifier.Value{Kind: verifier.Number, Text: strconv.FormatInt(size, 10)}
+			row["sha256"] = verifier.Value{Kind: verifier.Bytes, Text: hex.EncodeToString(digest.Sum(nil))}
 		}
-		digest := sha256.New()
-		size, err := f.copy(digest, name, entry.Type())
-		if err == nil {
-			rows = append(rows, verifier.Row{
-				"path": text(name), "name": text(path.Base(name)),
-				"size":   {Kind: verifier.Number, Text: strconv.FormatInt(size, 10)},
-				"sha256": {Kind: verifier.Bytes, Text: hex.EncodeToString(digest.Sum(nil))},
-			})
-		}
-		return err
+		rows = append(rows, row)
+		return nil
 	})
 	return rows, err
 }

@@ -38,6 +38,9 @@ func (s *study) attribution() verifier.Attribution {
 
 func (s *study) versions() *verifier.Versions {
 	for i, c := range s.changes {
+		if s.Dialect == verifier.FHIR && s.effectOf[i] >= 0 && !c.Inserted() && !c.Deleted() && len(c.Revisions) <= 1 {
+			return &verifier.Versions{Table: c.Table, Counter: "meta.versionId"}
+		}
 		for _, counter := range counters {
 			was, err := strconv.Atoi(c.Before[counter].Text)
 			if now, _ := strconv.Atoi(c.After[counter].Text); s.effectOf[i] >= 0 && err == nil && now > was {

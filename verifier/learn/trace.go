@@ -182,7 +182,7 @@ func (s *study) identify(table string, row verifier.Row, params []Param, depth i
 	if chosen := keep(where, func(c string) bool {
 		return slices.ContainsFunc(params, func(p Param) bool { return p.Selects && p.Name == where[c].Param })
 	}); len(chosen) > 0 {
-		return chosen
+		return anyElement(t, row, chosen)
 	}
 	for _, column := range columns {
 		selectors := slices.DeleteFunc(slices.Clone(params), func(p Param) bool { return !p.Selects })
@@ -190,7 +190,7 @@ func (s *study) identify(table string, row verifier.Row, params []Param, depth i
 			return verifier.Match{column: x}
 		}
 	}
-	return where
+	return anyElement(t, row, where)
 }
 
 func rank(t *verifier.Table, column string) int {
@@ -242,5 +242,5 @@ func (s *study) constant(table, column string, v verifier.Value) bool {
 		text, own := strings.ToLower(v.Text), strings.ToLower(p.Value.Text)
 		return text != "" && own != "" && (strings.Contains(own, text) || strings.Contains(text, own))
 	})
-	return v.IsNull() || v.Kind == verifier.Bool || v.Kind == verifier.Text && state.MatchString(v.Text) && !derived || s.isDefault(table, column, v) && v.Kind == verifier.Number
+	return v.IsNull() || v.Kind == verifier.Bool || s.coded(column) || v.Kind == verifier.Text && state.MatchString(v.Text) && !derived || s.isDefault(table, column, v) && v.Kind == verifier.Number
 }

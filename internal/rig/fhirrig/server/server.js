@@ -3,6 +3,7 @@
 // metadata, links to next pages and, for some stores, a list of all writes.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { getResourceTypes, getSearchParameters, getStatus, indexSearchParameterBundle, indexStructureDefinitionBundle, isOk } from '@medplum/core';
 import { readJson } from '@medplum/definitions';
 import { FhirRouter, MemoryRepository, makeSimpleRequest } from '@medplum/fhir-router';
@@ -49,6 +50,7 @@ async function answer(request) {
 
   const searching = request.method === 'GET' && parts.length === 1;
   if (searching) query.set('_count', count);
+  if (request.method !== 'GET') await setTimeout(2); // Medplum orders versions by the millisecond
   const body = ['POST', 'PUT', 'PATCH'].includes(request.method) ? await json(request) : undefined;
   const [outcome, result] = await router.handleRequest(makeSimpleRequest(request.method, parts.join('/') + url.search, body), repo);
   if (request.method !== 'GET' && isOk(outcome)) {

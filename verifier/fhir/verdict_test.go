@@ -1,0 +1,148 @@
+package fhir
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/fhirrig"
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/verifier"
+	rt "github.com/reprise/reprise/verifier/internal/readertest"
+	"github.com/reprise/reprise/verifier/learn"
+)
+
+// judge checks one write. params are names and values in turn.
+func judge(t *testing.T, r *Reader, c *verifier.Contract, write func(), params ...string) *verifier.Result {
+	t.Helper()
+	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
+	rt.Must(t, err)
+	defer ledger.Close()
+	v := verifier.New(r, ledger)
+	defer v.Close()
+	values := verifier.Row{}
+	for i := 0; i < len(params); i += 2 {
+		values[params[i]] = rt.Text(params[i+1])
+	}
+	c.TimeoutS, c.QuietMS = 0.01, 1
+	attempt, err := v.Begin(t.Context(), verifier.Write{Contract: c, Params: verifier.Params{Values: values}})
+	rt.Must(t, err)
+	rt.Must(t, attempt.Sending(t.Context()))
+	write()
+	result, err := attempt.Check(t.Context())
+	rt.Must(t, err)
+	return result
+}
+
+func want(t *testing.T, result *verifier.Result, verdict verifier.Verdict, causes ...verifier.Cause) {
+	t.Helper()
+	if result.Verdict != verdict || fmt.Sprint(result.Receipt.Causes) != fmt.Sprint(causes) {
+		t.Errorf("got %s %v, want %s %v: %s", result.Verdict, result.Receipt.Causes, verdict, causes, result.Summary())
+	}
+}
+
+func TestEnsureRecord(t *testing.T) {
+	contract, err := verifier.Parse("contract.yaml", []byte(`version: 1
+effects:
+  - kind: ensure_record
+    table: Patient
+    match: {identifier.*.system: "urn:mrn", identifier.*.value: {param: mrn}}
+    fields: {gender: other}
+frame:
+  database: {}
+`))
+	rt.Must(t, err)
+	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *Reader) {
+		create := func(mrn, gender string) {
+			s.Do(t, "POST", "Patient", fmt.Sprintf(`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": %q}`, mrn, gender))
+		}
+		for _, c := range []struct {
+			mrn     string
+			write   func()
+			outcome string
+			causes  []verifier.Cause
+		}{
+			{"M44", func() {}, "found_existing", nil},
+			{"M5", func() { s.Do(t, "PATCH", "Patient/p5", `[{"op": "add", "path": "/gender", "value": "other"}]`) }, "found_existing", nil},
+			{"N1", func() { create("N1", "other") }, "created_and_verified", nil},
+			// Every other patient has the value X, and the system on another identifier.
+			{"X", func() { create("X", "other") }, "created_and_verified", nil},
+			{"N2", func() { create("N2", "male") }, "needs_review", []verifier.Cause{verifier.WrongValue}},
+			{"M3", func() { create("M3", "other") }, "needs_review", []verifier.Cause{verifier.Duplicate, verifier.OtherRow}},
+			{"N3", func() {
+				create("N3", "other")
+				s.Do(t, "POST", "Flag", `{"resourceType": "Flag"}`)
+			}, "created_and_verified", []verifier.Cause{verifier.OtherTable}},
+		} {
+			result := judge(t, r, contract, c.write, "mrn", c.mrn)
+			verdict := verifier.Confirmed
+			if c.causes != nil {
+				verdict = verifier.Refuted
+			}
+			want(t, result, verdict, c.causes...)
+			rt.Equal(t, result.Receipt.Evidence.Effects[0].Outcome, c.outcome)
+		}
+	})
+}
+
+func demonstrate(t *testing.T, r *Reader, write func(), params ...learn.Param) *verifier.Contract {
+	t.Helper()
+	tracker, err := learn.Track(t.Context(), r)
+	rt.Must(t, err)
+	defer tracker.Close()
+	_, err = tracker.Mark(t.Context())
+	rt.Must(t, err)
+	write()
+	evidence, err := tracker.Finish(t.Context())
+	rt.Must(t, err)
+	saves, err := learn.Learn(evidence, learn.Demonstration{Params: params})
+	rt.Must(t, err)
+	if len(saves) != 1 {
+		t.Fatalf("learned %d saves", len(saves))
+	}
+	t.Logf("%s", saves[0].Contract.Marshal())
+	contract, err := verifier.Parse("contract.yaml", saves[0].Contract.Marshal())
+	rt.Must(t, err)
+	return contract
+}
+
+func TestLearningANewResource(t *testing.T) {
+	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *Reader) {
+		observe := func(patient, kilos string) func() {
+			return func() {
+				s.Do(t, "POST", "Observation", fmt.Sprintf(`{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/%s"},
+					"code": {"coding": [{"system": "http://loinc.org", "code": "29463-7"}]}, "valueQuantity": {"value": %s, "unit": "kg"}}`, patient, kilos))
+			}
+		}
+		contract := demonstrate(t, r, observe("p12", "71.5"), learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true}, learn.Param{Name: "weight", Value: rt.Text("71.5")})
+		want(t, judge(t, r, contract, observe("p41", "80"), "mrn", "M41", "weight", "80.0"), verifier.Confirmed)
+		// This patient's identifiers come in another order.
+		s.Seed(t, "Patient", "q", `"identifier": [{"system": "urn:mrn", "value": "Q1"}]`)
+		want(t, judge(t, r, contract, observe("q", "80"), "mrn", "Q1", "weight", "80"), verifier.Confirmed)
+		want(t, judge(t, r, contract, observe("p42", "81"), "mrn", "M41", "weight", "81"), verifier.Refuted, verifier.WrongRecord)
+		want(t, judge(t, r, contract, observe("p41", "8.2"), "mrn", "M41", "weight", "82"), verifier.Refuted, verifier.WrongValue)
+		want(t, judge(t, r, contract, func() {
+			s.Do(t, "POST", "Observation", `{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/p41"},
+				"code": {"coding": [{"system": "http://loinc.org", "code": "8302-2"}]}, "valueQuantity": {"value": 83, "unit": "kg"}}`)
+		}, "mrn", "M41", "weight", "83"), verifier.Refuted, verifier.WrongValue)
+	})
+}
+
+func TestLearningAnUpdate(t *testing.T) {
+	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *Reader) {
+		patch := func(patient, element, value string) func() {
+			return func() {
+				s.Do(t, "PATCH", "Patient/"+patient, fmt.Sprintf(`[{"op": "add", "path": "/%s", "value": %q}]`, element, value))
+			}
+		}
+		contract := demonstrate(t, r, patch("p12", "birthDate", "1980-02-03"), learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true}, learn.Param{Name: "born", Value: rt.Text("1980-02-03")})
+		want(t, judge(t, r, contract, patch("p30", "birthDate", "1975-01-01"), "mrn", "M30", "born", "1975-01-01"), verifier.Confirmed)
+		want(t, judge(t, r, contract, func() {
+			patch("p31", "gender", "male")()
+			patch("p31", "birthDate", "1975-01-01")()
+		}, "mrn", "M31", "born", "1975-01-01"), verifier.Refuted, verifier.TargetColumn, verifier.LostUpdate)
+		want(t, judge(t, r, contract, func() {
+			patch("p32", "birthDate", "1999-09-09")() // someone else's, which ours overwrites
+			patch("p32", "birthDate", "1975-01-01")()
+		}, "mrn", "M32", "born", "1975-01-01"), verifier.Refuted, verifier.LostUpdate)
+	})
+}

@@ -1,0 +1,84 @@
+package rest
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/reprise/reprise/verifier"
+	rt "github.com/reprise/reprise/verifier/internal/readertest"
+)
+
+// serve answers each path and query with a body. A first line "Link: ..." is a header.
+func serve(t *testing.T, tables string, pages map[string]string) (*Reader, func(path, body string)) {
+	var mu sync.Mutex
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		body, ok := pages[strings.TrimPrefix(r.RequestURI, "/api/")]
+		if link, rest, _ := strings.Cut(body, "\n"); strings.HasPrefix(link, "Link: ") {
+			w.Header().Set("Link", link[len("Link: "):])
+			body = rest
+		} else if !ok {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		fmt.Fprint(w, body)
+	}))
+	t.Cleanup(server.Close)
+	r, err := Open(server.URL + "/api" + tables)
+	rt.Must(t, err)
+	t.Cleanup(func() { r.Close() })
+	return r, func(path, body string) {
+		mu.Lock()
+		defer mu.Unlock()
+		pages[path] = body
+	}
+}
+
+func TestEveryPageIsRead(t *testing.T) {
+	for _, first := range []string{
+		`Link: </api/t?p=0>; rel="prev", </api/t?p=2>; rel="next"` + "\n" + `[{"id": 1}]`,
+		`{"count": 2, "next": "/api/t?p=2", "results": [{"id": 1}]}`,
+		`{"data": [{"id": 1}], "included": [], "links": {"next": "?p=2"}}`,
+		`{"patients": [{"id": 1}], "_links": {"next": {"href": "t?p=2"}}}`,
+		`{"value": [{"id": 1}], "@odata.nextLink": "t?p=2"}`,
+	} {
+		r, set := serve(t, "#t", map[string]string{"t": first, "t?p=2": `{"items": [{"id": 2, "fee": 2.50}], "next": null, "has_more": false}`})
+		rt.Equal(t, rt.Column(t, rt.Take(t, r), "t", "id", nil), []string{"1", "2"})
+		rt.Want(t, rt.Across(t, r, func() { set("t?p=2", `[{"id": 2, "fee": 2.5}]`) }), "~t fee=2.50>2.5")
+	}
+}
+
+func TestValuesAreExact(t *testing.T) {
+	r, set := serve(t, "#t,me", map[string]string{"t": `[]`, "me": `{"id": 1, "roles": ["a"]}`})
+	rt.Want(t, rt.Across(t, r, func() {
+		set("t", `[{"n": 9007199254740993, "s": "2", "z": null, "l": [true, []], "a.b": 1, "a": {"b": 2, "c": {}}}]`)
+		set("me", `{"id": 1, "roles": ["a", "b"]}`)
+	}), `+t a.b=2 a.c={} a\.b=1 l.0=true l.1=[] n=9007199254740993 s="2" z=null`, `~me roles.1=null>"b"`)
+}
+
+func TestAPartialListIsRefused(t *testing.T) {
+	for body, fault := range map[string]string{
+		`{"data": [{"id": 1}], "has_more": true}`:        "has_more says that there is another page",
+		`{"items": [{"id": 1}], "nextPageToken": "abc"}`: "nextPageToken",
+		`{"items": [{"id": 1}], "total": 2}`:             "do not add up",
+		`{"items": [{"id": 2}], "next": "?p=2"}`:         "do not add up",
+		`{"items": [], "next": "/api/t"}`:                "never end",
+		`{"items": [], "next": "?p=3"}`:                  "404",
+		`{"a": [], "b": []}`:                             "exactly one list",
+		`<html>Sign in</html>`:                           "not a JSON",
+		`[1]`:                                            "not one JSON object",
+		"[{\"name\": \"\xff\"}]":                         "UTF-8",
+		`[{"a":` + strings.Repeat("[", 99) + strings.Repeat("]", 99) + `}]`: "nested",
+	} {
+		r, _ := serve(t, "", map[string]string{"t": body, "t?p=2": `[{"id": 2}]`})
+		_, err := r.Snapshot(t.Context(), verifier.Scope{Tables: []string{"t"}})
+		rt.WantError(t, err, "cannot read t", fault)
+	}
+	r, _ := serve(t, "", nil)
+	_, err := r.Snapshot(t.Context(), verifier.Scope{})
+	rt.WantError(t, err, "name them")
+}
