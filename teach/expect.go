@@ -36,6 +36,8 @@ func (c *compiler) expectations() {
 			ch.next = c.drafts[i+1]
 			if ch.next.Held || ch.next.fills() {
 				ch.after = c.screen(ch.next)
+			} else if d.Overtaken {
+				ch.after = ch.before
 			}
 		}
 		// An application may not ask for a second factor each time.

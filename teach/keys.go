@@ -66,12 +66,26 @@ func (x *interpreter) keys(g gesture) (gesture, error) {
 		}
 	}
 	g.Kind, g.Chord, g.At = bundles.Press, x.events[g.first].Chord, backends.Point{}
-	// The focus is known only from a reading made since the Tab that moved it.
-	focus := x.focusBy(x.timeOf(g.first))
-	if g.first == 0 || x.events[g.first-1].Chord.Key != backends.Tab || focus.start.After(x.timeOf(g.first-1)) {
-		g.Node = g.screen().Find(focus.node.Ref)
-	}
+	g.Node = g.screen().Find(x.focusAt(g.first))
 	return g, nil
+}
+
+// focusAt gives the element that took a key. A reading from before the last click or Tab is out of
+// date; an arrow key leaves the focus where it is, so for that the next reading will do.
+func (x *interpreter) focusAt(key int) backends.Ref {
+	moved := key - 1
+	for moved >= 0 && x.events[moved].Kind == backends.KeyDown && x.events[moved].Chord.Key != backends.Tab {
+		moved--
+	}
+	if focus := x.focusBy(x.timeOf(key)); moved < 0 || focus.start.After(x.timeOf(moved)) {
+		return focus.node.Ref
+	}
+	for _, r := range x.readings {
+		if r.node.Is(backends.Focused) && r.start.After(x.timeOf(key)) && slices.Contains(rowKeys, x.events[key].Chord.Key) {
+			return r.node.Ref
+		}
+	}
+	return ""
 }
 
 // burst is a run of keystrokes, as far as the keys alone tell.
@@ -115,6 +129,11 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	switch {
 	case focus.node.Is(backends.Secret) && (focus.start.After(b.from) || !shown):
 		field, g.Secret = focus.node, true
+	case x.overCell(&g, b, focus.node):
+		if shown {
+			g.Text = field.Value
+		}
+		return g, true, nil
 	case shown:
 		g.Text = field.Value
 	case masked && b.text != "":
@@ -139,6 +158,26 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		g.secret = b.text
 	}
 	return g, true, x.place(&g, field)
+}
+
+// overCell ties typing to the cell that was just clicked, unless a field elsewhere has the focus. A
+// grid's editor may be gone before it is read, and a side panel that mirrors the cell is not the field.
+func (x *interpreter) overCell(g *gesture, b burst, focus backends.Node) bool {
+	if len(x.gestures) == 0 || b.text == "" {
+		return false
+	}
+	last := &x.gestures[len(x.gestures)-1]
+	if last.Kind == bundles.Press || last.fills() || last.node().Role != backends.RoleCell ||
+		focus.Role == backends.RoleTextbox && cellUnder(last.look, focus) != last.Node {
+		return false
+	}
+	for _, l := range x.startedAfter(b.last) {
+		if i := l.screen.Find(last.node().Ref); focus.Role == backends.RoleTextbox || i >= 0 && strings.Contains(l.screen.Nodes[i].Name, b.tail) {
+			g.look, g.Node, g.Text = last.look, last.Node, b.text
+			return true
+		}
+	}
+	return false
 }
 
 // shownIn finds a field whose text changed to hold what was typed, as it stood at the end. The field

@@ -60,6 +60,8 @@ type Action struct {
 	Mark int `json:"mark"`
 	// Held is set when the application had not yet seen the action when its mark was made.
 	Held bool `json:"held,omitempty"`
+	// Overtaken is set when After may already show what the next action did.
+	Overtaken bool `json:"overtaken,omitempty"`
 	// Took is how long elements went on coming and going afterwards.
 	Took time.Duration `json:"took,omitempty"`
 }

@@ -123,6 +123,9 @@ func IsControl(r backends.Role) bool {
 	return false
 }
 
+// rowGap is half the line between two rows, which belongs to neither.
+const rowGap = 2
+
 // Control returns the element that a click at a point acts on: the control around a label or an icon,
 // or else whatever lies there. It is -1 outside the application.
 func (s *Screen) Control(p backends.Point) int {
@@ -130,9 +133,12 @@ func (s *Screen) Control(p backends.Point) int {
 	if i < 0 {
 		return -1
 	}
+	if s.Nodes[i].Role == backends.RoleScroll && i+1 < len(s.Nodes) && s.Nodes[i+1].Role == backends.RoleTable {
+		i++
+	}
 	if s.Nodes[i].Role == backends.RoleTable { // A tree's arrows and indents lie beside its rows' cells.
 		for _, row := range s.ChildrenWith(i, backends.RoleRow) {
-			if r := s.Nodes[row].Bounds; p.Y >= r.Y && p.Y < r.Y+r.H {
+			if r := s.Nodes[row].Bounds; p.Y >= r.Y-rowGap && p.Y < r.Y+r.H+rowGap {
 				return row
 			}
 		}

@@ -73,15 +73,22 @@ func (p *Person) Screen() *target.Screen {
 // Click clicks an element once it is in view.
 func (p *Person) Click(what string) {
 	p.t.Helper()
-	at := p.See(what).Center()
+	at := p.aim(what)
 	p.Desktop.Click(at.X, at.Y)
 }
 
 // DoubleClick clicks an element twice.
 func (p *Person) DoubleClick(what string) {
 	p.t.Helper()
-	at := p.See(what).Center()
+	at := p.aim(what)
 	p.Desktop.DoubleClick(at.X, at.Y)
+}
+
+// aim takes the pointer off the last thing clicked, as a hand does, so that its tooltip is not in the way.
+func (p *Person) aim(what string) backends.Point {
+	p.t.Helper()
+	p.Xdotool("mousemove", "0", "400")
+	return p.See(what).Center()
 }
 
 // Button clicks the button with this name.
