@@ -58,13 +58,17 @@ func (v *sight) see(s *backends.Snapshot, now time.Time) {
 	places := make(map[backends.Ref]place, len(s.Nodes))
 	for i := range s.Nodes {
 		n := &s.Nodes[i]
-		maphash.WriteComparable(&h, n.Ref)
+		maphash.WriteComparable(&h, n.Role)
 		maphash.WriteComparable(&h, n.State&^(backends.Focused|backends.Selected))
 		maphash.WriteComparable(&h, n.Rows)
 		if n.Role == backends.RoleCell || !strings.ContainsAny(n.Name, "0123456789") {
 			h.WriteString(n.Name)
 		}
-		switch p, known := v.places[n.Ref]; {
+		p, known := v.places[n.Ref]
+		if !known && v.screen != nil && len(v.screen.Nodes) == len(s.Nodes) { // Some toolkits give an element a new handle at each reading.
+			p, known = v.places[v.screen.Nodes[i].Ref], v.screen.Nodes[i].Bounds == n.Bounds
+		}
+		switch {
 		case !known:
 			v.layoutSince, places[n.Ref] = now, place{n.Bounds, now, 0}
 		case p.bounds == n.Bounds:

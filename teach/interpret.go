@@ -46,6 +46,7 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 			x.gestures = append(x.gestures, g)
 		}
 	}
+	x.foldLines()
 	x.foldChoices()
 	x.foldRowKeys()
 	x.foldStates()
@@ -68,7 +69,7 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 	for _, g := range x.gestures {
 		g.Before, g.After = position(g.look), position(t.after(g.next))
 		g.Mark, g.Held, g.Took = t.events[g.first].mark, t.events[g.first].Held, t.took(g.next)
-		g.Overtaken = t.after(g.next).end.After(t.unseenUntil(g.next))
+		g.Reach, g.Overtaken = t.reach(g.first), t.after(g.next).end.After(t.unseenUntil(g.next))
 		if g.Secret && g.secret != "" {
 			secrets = append(secrets, g.secret)
 			g.Param = x.claimSecret(params, g.secret)

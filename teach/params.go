@@ -73,6 +73,9 @@ func (c *compiler) fillValue(d *draft) *bundles.Value {
 	p := bundles.Param{Type: bundles.Choice, Choices: c.choices(d)}
 	switch {
 	case d.Secret:
+		if slices.Contains(target.Words(label), "password") {
+			label = "password" // The rest may be the user's name.
+		}
 		return c.declare(cmp.Or(d.Param, c.freeName(label, "password")), bundles.Param{Type: bundles.Secret}, "")
 	case d.Kind == bundles.Check:
 		return c.checkValue(d, label)

@@ -37,6 +37,8 @@ const (
 	maxEvents = 20_000
 	// readLimit bounds one reading of a frozen application, during which a click may be held.
 	readLimit = 10 * time.Second
+	// glimpseLimit is how late a reading of the focus is still worth making or waiting for.
+	glimpseLimit = 100 * time.Millisecond
 	// recentLooks is how far back an event may reach for its screen, when it is delivered late.
 	recentLooks = 8
 )
@@ -44,7 +46,6 @@ const (
 type recorder struct {
 	Session
 	tracker *learn.Tracker
-	marks   int
 	fail    context.CancelCauseFunc
 	// reading lets one look be taken at a time, and mu guards the timeline.
 	reading, mu sync.Mutex
@@ -197,13 +198,13 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 		r.Listening()
 		return
 	}
-	ev := event{Event: e, mark: r.marks}
+	ev := event{Event: e, mark: len(r.marks)}
 	acts := e.Kind == backends.ButtonDown || e.Kind == backends.KeyDown && !edits(e)
 	if acts && r.tracker != nil {
 		if _, err := r.tracker.Mark(ctx); err != nil {
 			r.fail(err)
 		}
-		r.marks++
+		r.marks = append(r.marks, time.Now())
 	}
 	moment := e.Time
 	if e.Held {
@@ -221,14 +222,15 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 		r.fail(fmt.Errorf("it has more than %d events", maxEvents))
 	}
 	r.mu.Unlock()
-	if e.Kind == backends.KeyDown {
+	// When events have queued up, one reading serves all that came before it.
+	if n := len(r.glimpses); e.Kind == backends.KeyDown && (n == 0 || r.glimpses[n-1].start.Before(e.Time)) && time.Since(e.Time) < glimpseLimit {
 		r.glimpse(ctx)
 	}
 }
 
 // glimpse reads the focused element, which is quick enough to follow a typist where a look is not.
 func (r *recorder) glimpse(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	ctx, cancel := context.WithTimeout(ctx, glimpseLimit)
 	defer cancel()
 	start := time.Now()
 	if n, err := r.Backend.Focused(ctx); err == nil {

@@ -58,6 +58,8 @@ type Action struct {
 	DY      int            `json:"dy,omitempty"`
 	// Mark is the first stretch of Evidence that began with this action or after it.
 	Mark int `json:"mark"`
+	// Reach is the first stretch that may hold what it wrote. It is less than Mark when the recorder was behind.
+	Reach int `json:"reach"`
 	// Held is set when the application had not yet seen the action when its mark was made.
 	Held bool `json:"held,omitempty"`
 	// Overtaken is set when After may already show what the next action did.

@@ -83,9 +83,11 @@ func (c *compiler) senders(stretch int) []*draft {
 	for i > 0 && c.drafts[i].Mark > stretch {
 		i--
 	}
-	// A key is not held, so a quick application may have written before the key's mark was made.
-	if next := i + 1; next < len(c.drafts) && !c.drafts[next].Held && !c.readsAsSave(c.drafts[i]) && c.readsAsSave(c.drafts[next]) {
-		i = next
+	// A key is not held, so the application may have written before the key's own mark was made.
+	for next := i + 1; next < len(c.drafts) && c.drafts[next].Reach <= stretch && !c.readsAsSave(c.drafts[i]); next++ {
+		if d := c.drafts[next]; c.readsAsSave(d) || d.presses(backends.Enter) && slices.ContainsFunc(c.drafts[i:next], func(d *draft) bool { return d.fills() }) {
+			i = next
+		}
 	}
 	for j := i - 1; j >= c.setup && !c.drafts[j].fills() && !c.drafts[j].picks && c.drafts[j].step.Saves == ""; j-- {
 		switch {

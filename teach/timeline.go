@@ -15,6 +15,8 @@ type timeline struct {
 	// looks and glimpses are in order of time. There is at least one look.
 	looks    []*look
 	glimpses []glimpse
+	// marks holds when each database mark was finished.
+	marks []time.Time
 }
 
 // event is something the person did, with the screen as it was before.
@@ -60,6 +62,15 @@ func (t *timeline) unseenUntil(event int) time.Time {
 		return t.events[event].before.end
 	}
 	return t.timeOf(event)
+}
+
+// reach is the first stretch of the database's changes that may hold an event's.
+func (t *timeline) reach(event int) int {
+	e := &t.events[event]
+	if e.Held {
+		return e.mark
+	}
+	return min(e.mark, sort.Search(len(t.marks), func(i int) bool { return t.marks[i].After(e.Time) })-1)
 }
 
 // endedBy returns the last look that had ended by a moment, or the first of all.
