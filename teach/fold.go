@@ -2,7 +2,6 @@ package teach
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -15,18 +14,6 @@ func (x *interpreter) later(ref backends.Ref, next int) (backends.Node, bool) {
 		return screen.Nodes[i], true
 	}
 	return backends.Node{}, false
-}
-
-// foldLines drops a line break that was taken for a key, because the field was read too late to show
-// that it has several lines. The text typed after it is the field's whole text.
-func (x *interpreter) foldLines() {
-	for i := len(x.gestures) - 2; i > 0; i-- {
-		before, after := &x.gestures[i-1], &x.gestures[i+1]
-		if x.gestures[i].presses(backends.Enter) && after.Kind == bundles.Type && after.node().Is(backends.Multiline) &&
-			(before.node().Ref == after.node().Ref || before.presses(backends.Enter)) && strings.Contains(after.Text, "\n") {
-			x.gestures = slices.Delete(x.gestures, i, i+1)
-		}
-	}
 }
 
 // combobox returns the list of choices that a gesture works, or -1. Typing into its text is not that.

@@ -46,7 +46,6 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 			x.gestures = append(x.gestures, g)
 		}
 	}
-	x.foldLines()
 	x.foldChoices()
 	x.foldRowKeys()
 	x.foldStates()

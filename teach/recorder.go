@@ -199,7 +199,10 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 		return
 	}
 	ev := event{Event: e, mark: len(r.marks)}
-	acts := e.Kind == backends.ButtonDown || e.Kind == backends.KeyDown && !edits(e)
+	// The second press of a double click must not wait, or the application would take it for a single one.
+	n := len(r.events)
+	again := n > 0 && r.events[n-1].Kind == backends.ButtonUp && near(r.events[n-1].At, e.At) && e.Time.Sub(r.events[n-1].Time) < doubleClickTime/2
+	acts := e.Kind == backends.ButtonDown && !again || e.Kind == backends.KeyDown && !edits(e)
 	if acts && r.tracker != nil {
 		if _, err := r.tracker.Mark(ctx); err != nil {
 			r.fail(err)
@@ -207,7 +210,7 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 		r.marks = append(r.marks, time.Now())
 	}
 	moment := e.Time
-	if e.Held {
+	if e.Held && acts {
 		if err := r.look(ctx); err != nil {
 			r.fail(fmt.Errorf("the screen could not be read before a click: %w", err))
 		}
@@ -215,7 +218,7 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 	}
 	r.mu.Lock()
 	ev.before = r.endedBy(moment)
-	if n := len(r.events); acts || n == 0 || r.events[n-1].Kind != e.Kind && e.Kind != backends.ButtonUp {
+	if acts || n == 0 || r.events[n-1].Kind != e.Kind && e.Kind != backends.ButtonUp {
 		r.keep(ev.before)
 	}
 	if r.events = append(r.events, ev); len(r.events) > maxEvents {
