@@ -58,7 +58,7 @@ func (b *Bundle) Edited(edits []Edit) (*Bundle, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s cannot be edited at %s: %w", FlowFile, e.Place, err)
 		}
-		if edited, err = edited.WithFlow([]byte(text)); err != nil {
+		if edited, err = edited.With(Files{FlowFile: []byte(text)}); err != nil {
 			return nil, err
 		}
 		if steps := edited.Flow.List(e.Place); e.New != nil && (e.Index >= len(steps) || !steps[e.Index].Equal(e.New)) {
@@ -68,10 +68,10 @@ func (b *Bundle) Edited(edits []Edit) (*Bundle, error) {
 	return edited, nil
 }
 
-// WithFlow returns the bundle with another flow file.
-func (b *Bundle) WithFlow(flow []byte) (*Bundle, error) {
+// With returns the bundle with some of its files replaced.
+func (b *Bundle) With(changed Files) (*Bundle, error) {
 	files := maps.Clone(b.Files)
-	files[FlowFile] = flow
+	maps.Copy(files, changed)
 	return Parse(b.Dir, files)
 }
 
@@ -160,4 +160,29 @@ func rewrite(written, old, fresh []string) []string {
 		}
 	}
 	return slices.Concat(above, fresh[:1], loose, fresh[1:])
+}
+
+var paramsLine = regexp.MustCompile(`(?m)^params: *(#.*)?(\r?\n)(?: *(?:#.*)?\r?\n)*( +)`)
+
+// Declaring returns the bundle with further parameters, each on a line of its own.
+func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
+	if len(params) == 0 {
+		return b, nil
+	}
+	text := string(b.Files[FlowFile])
+	if len(b.Flow.Params) > 0 && !paramsLine.MatchString(text) {
+		return nil, fmt.Errorf("%s cannot be edited: its params must each be on a line of their own", FlowFile)
+	}
+	at, newline, indent := len(text), "\n", "  "
+	if m := paramsLine.FindStringSubmatchIndex(text); m != nil {
+		at, newline, indent = m[5], text[m[4]:m[5]], text[m[6]:m[7]]
+	} else {
+		text = strings.TrimSuffix(text, "\n") + "\nparams:\n"
+		at = len(text)
+	}
+	var lines string
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		lines += indent + strictyaml.Quote(name) + ": " + strictyaml.Inline(params[name]) + newline
+	}
+	return b.With(Files{FlowFile: []byte(text[:at] + lines + text[at:])})
 }

@@ -61,5 +61,5 @@ func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*B
 	}
 	start, end := block(key)
 	lines[start-1] = key + ":"
-	return b.WithFlow([]byte(strings.Join(slices.Replace(lines, start, end, with...), "\n") + "\n"))
+	return b.With(Files{FlowFile: []byte(strings.Join(slices.Replace(lines, start, end, with...), "\n") + "\n")})
 }

@@ -24,9 +24,11 @@ const (
 	ElementAndRecordCheck Basis = "element_and_record_check"
 	// RecordCheck is a click on pixels, in a flow that the database proves.
 	RecordCheck Basis = "record_check"
+	// Taught is a person's own edit, shown on the application.
+	Taught Basis = "taught"
 )
 
-var bases = []Basis{SameAction, RecordIdentity, ElementAndRecordCheck, RecordCheck}
+var bases = []Basis{SameAction, RecordIdentity, ElementAndRecordCheck, RecordCheck, Taught}
 
 // NeedsPerson reports whether only a person may approve a fix on this basis.
 func (b Basis) NeedsPerson() bool { return b != SameAction && b != RecordIdentity }
@@ -148,12 +150,12 @@ func verifiedRecord(setting Setting, screen *target.Screen, i int) *bundles.Targ
 	return nil
 }
 
-// Preserves returns nil when a fix weakens nothing: the contracts and parameters' checks are untouched,
+// Preserves returns nil when a fix weakens nothing: each contract checks all that it did,
 // and every step is still there, in order, with its action, value, band and standing as a save.
 func Preserves(before, after *bundles.Bundle) error {
 	for name, content := range before.Files {
-		if name != bundles.FlowFile && !slices.Equal(content, after.Files[name]) {
-			return fmt.Errorf("it changes %s", name)
+		if name != bundles.FlowFile && !slices.Equal(content, after.Files[name]) && !strengthens(after.Contracts[name], before.Contracts[name]) {
+			return fmt.Errorf("it weakens %s", name)
 		}
 	}
 	if len(before.Flow.Saves()) != len(after.Flow.Saves()) || before.Covered() == nil && after.Covered() != nil {

@@ -30,13 +30,16 @@ func (o Office) Revert(ctx context.Context, id, by, reason string) (*Proposal, e
 			return err
 		}
 		p.decide(Reverted, by, reason)
-		return writeFlow(restored)
+		return p.write(restored)
 	})
 }
 
 func (p *Proposal) undo(current *bundles.Bundle) (*bundles.Bundle, error) {
-	if restored, err := current.WithFlow(p.Evidence.Flow); current.Digest() == p.After || current.Digest() == p.Before {
+	if restored, err := current.With(p.Evidence.Files); current.Digest() == p.After || current.Digest() == p.Before {
 		return restored, err
+	}
+	if len(p.Additions.Params) > 0 {
+		return nil, errors.New("the bundle has been changed since this fix added a parameter; revert the later fix first, or edit it by hand")
 	}
 	var edits []bundles.Edit
 	for _, e := range p.Edits {

@@ -27,6 +27,9 @@ type draft struct {
 	// recorded is the target in the demonstration, and context the live screen of a fix that acts on nothing new.
 	recorded, context *View
 	untried, unbanded bool
+	// aimed is the goal's new target, when someone pointed it out.
+	aimed *bundles.Target
+	additions Additions
 }
 
 func (m *mender) insert(at bundles.Place, step bundles.Step, view *View, basis Basis, class Class) error {
@@ -102,11 +105,14 @@ func (m *mender) propose(setting Setting, stop string) (*Proposal, error) {
 	dir, _ := filepath.Abs(setting.Bundle.Dir)
 	p := &Proposal{
 		State: Pending, Created: time.Now(), Bundle: dir, Stop: stop, Dialog: m.dialog, Resume: m.goal,
-		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Checks: m.checks,
-		Evidence: &Evidence{Flow: setting.Bundle.Files[bundles.FlowFile], Values: setting.Values.Public(), Recorded: m.recorded, Live: m.views()},
+		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Checks: m.checks, Additions: m.additions,
+		Evidence: &Evidence{Files: bundles.Files{bundles.FlowFile: setting.Bundle.Files[bundles.FlowFile]}, Values: setting.Values.Public(), Recorded: m.recorded, Live: m.views()},
 	}
 	for _, e := range m.edits {
 		p.Edits = append(p.Edits, e.Edit)
+	}
+	for name := range p.Additions.Contracts {
+		p.Evidence.Files[name] = setting.Bundle.Files[name]
 	}
 	if m.unbanded {
 		p.State = Unbanded
@@ -128,14 +134,14 @@ const weakensNothing = "no identity band, contract or save is weakened"
 
 // prove applies the edits to a bundle, and fills in all that follows from them.
 func (p *Proposal) prove(before *bundles.Bundle, values bundles.Values) error {
-	after, err := before.Edited(p.Edits)
+	after, err := p.Applied(before)
 	if err != nil {
 		return err
 	}
 	if err := Preserves(before, after); err != nil {
 		return err
 	}
-	p.Before, p.After, p.Changes = before.Digest(), after.Digest(), inWords(p.Edits)
+	p.Before, p.After, p.Changes = before.Digest(), after.Digest(), p.inWords()
 	if i := slices.IndexFunc(p.Checks, func(c Check) bool { return c.Name == weakensNothing }); i >= 0 {
 		p.Checks = p.Checks[:i]
 	}

@@ -43,24 +43,20 @@ type mender struct {
 	// and has not seen what it expects.
 	goal    bundles.Place
 	pending *bundles.Step
+	// fixed is the view of a screen that is no longer live.
+	fixed *View
 }
 
 // Mend proposes a fix for an eligible result, or says why there is none. It may click, as far as that
 // is harmless, so the caller watches the database meanwhile; see replay.Probe.
 func Mend(ctx context.Context, setting Setting, backend backends.Backend, result *replay.Result) (*Proposal, error) {
-	m := &mender{Setting: setting, backend: backend, driver: result.Driver, goal: result.Steps[len(result.Steps)-1].Place()}
-	m.Values = m.driver.Values()
-	m.driver.Patient, m.driver.BeforeAction, m.driver.BeforeSave = false, nil, nil
-	stopped := m.step(m.goal)
+	m := newMender(setting, backend, result)
 	var err error
 	switch {
 	case result.Outcome == replay.Reconcile:
 		err = m.confirm(ctx)
 	case result.Stop.Cause == replay.NewField:
 		err = errors.New("a value for a new required field is never invented")
-	case result.Stop.Cause == replay.Unexpected && stopped.Value() == nil:
-		m.pending, m.goal = stopped, m.next(m.goal)
-		fallthrough
 	default:
 		err = m.probe(ctx)
 	}
@@ -68,6 +64,16 @@ func Mend(ctx context.Context, setting Setting, backend backends.Backend, result
 		return nil, err
 	}
 	return m.propose(m.Setting, result.Reason())
+}
+
+func newMender(setting Setting, backend backends.Backend, result *replay.Result) *mender {
+	m := &mender{Setting: setting, backend: backend, driver: result.Driver, goal: result.Steps[len(result.Steps)-1].Place()}
+	m.driver.Patient, m.driver.BeforeAction, m.driver.BeforeSave = false, nil, nil
+	m.Values = m.driver.Values()
+	if stopped := m.step(m.goal); result.Outcome == replay.Halted && result.Stop.Cause == replay.Unexpected && stopped.Value() == nil {
+		m.pending, m.goal = stopped, m.next(m.goal)
+	}
+	return m
 }
 
 // step is the step at a place, or nil past the end.
@@ -99,8 +105,14 @@ func (m *mender) probe(ctx context.Context) error {
 	if err := m.rightRecord(before); err != nil {
 		return err
 	}
-	err = m.clearWay(ctx)
-	if err = errors.Join(err, m.driver.CloseMenus(ctx)); err != nil {
+	if err := m.clearWay(ctx); err != nil {
+		return errors.Join(err, m.driver.CloseMenus(ctx))
+	}
+	return m.unharmed(ctx)
+}
+
+func (m *mender) unharmed(ctx context.Context) error {
+	if err := m.driver.CloseMenus(ctx); err != nil {
 		return err
 	}
 	after, err := m.driver.Look(ctx)
@@ -157,7 +169,12 @@ func (m *mender) dismiss(ctx context.Context, screen *target.Screen, dialog int)
 	if err != nil {
 		return err
 	}
-	m.dialog = append(m.dialog, DialogText(screen, dialog)...)
+	return m.press(ctx, screen, button, harmless)
+}
+
+// press adds a click on a dialog's button, and makes it if that is harmless.
+func (m *mender) press(ctx context.Context, screen *target.Screen, button int, harmless bool) error {
+	m.dialog = append(m.dialog, DialogText(screen, screen.Root(button))...)
 	step, err := m.add(ctx, screen, button, Dialog)
 	if err != nil {
 		return err
@@ -195,6 +212,9 @@ func (m *mender) add(ctx context.Context, screen *target.Screen, i int, class Cl
 }
 
 func (m *mender) view(ctx context.Context, screen *target.Screen, i int) *View {
+	if m.fixed != nil {
+		return m.fixed
+	}
 	v := &View{Screen: screen, Node: i}
 	if frame, err := m.backend.Capture(ctx, screen.Bounds()); err == nil {
 		var b bytes.Buffer

@@ -137,7 +137,7 @@ func (o Office) approve(ctx context.Context, shown *Proposal, by string, from ..
 }
 
 func apply(before *bundles.Bundle, p *Proposal) error {
-	after, err := before.Edited(p.Edits)
+	after, err := p.Applied(before)
 	if err != nil {
 		return err
 	}
@@ -147,11 +147,16 @@ func apply(before *bundles.Bundle, p *Proposal) error {
 	if err := Preserves(before, after); err != nil {
 		return fmt.Errorf("the fix is refused: %w", err)
 	}
-	return writeFlow(after)
+	return p.write(after)
 }
 
-func writeFlow(b *bundles.Bundle) error {
-	return bundles.Files{bundles.FlowFile: b.Files[bundles.FlowFile]}.Write(b.Dir)
+// write stores the files that the fix concerns.
+func (p *Proposal) write(b *bundles.Bundle) error {
+	files := bundles.Files{bundles.FlowFile: b.Files[bundles.FlowFile]}
+	for name := range p.Additions.Contracts {
+		files[name] = b.Files[name]
+	}
+	return files.Write(b.Dir)
 }
 
 // Reject closes a proposal. The same stop then says so, and does not ask again.

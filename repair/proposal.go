@@ -3,6 +3,7 @@ package repair
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +44,8 @@ const (
 	Dialog       Class = "dialog" // a notice is dismissed
 	Confirmation Class = "confirmation"
 	Expectation  Class = "expectation"
+	NewClick Class = "click" // any other click, which someone taught
+	NewField Class = "field"
 )
 
 // Proposal is a fix that has been admitted, probed and challenged.
@@ -64,6 +67,7 @@ type Proposal struct {
 	// Changes is the fix in words, a line for each.
 	Changes []string       `json:"changes"`
 	Edits   []bundles.Edit `json:"edits"`
+	Additions Additions `json:"additions,omitzero"`
 	Classes []Class        `json:"classes"`
 	Basis   Basis          `json:"basis"`
 	// Resume is where a held run goes on, in the fixed flow.
@@ -102,8 +106,8 @@ type Decision struct {
 
 // Evidence is what a person looks at, and what a proposal is checked on again.
 type Evidence struct {
-	// Flow is flow.yaml before the fix.
-	Flow []byte `json:"flow"`
+	// Files are those that the fix changes, as they were before.
+	Files bundles.Files `json:"files"`
 	// Values are the run's parameters, without secrets.
 	Values map[string]string `json:"values,omitempty"`
 	// Recorded is the target in the demonstration, where the bundle has it.
@@ -153,6 +157,14 @@ func (p *Proposal) Diff() []string {
 			}
 		}
 	}
+	for name, content := range p.Additions.Contracts {
+		lines = append(lines, "@ "+name)
+		for line := range strings.Lines(string(content)) {
+			if p.Evidence != nil && !strings.Contains(string(p.Evidence.Files[name]), line) {
+				lines = append(lines, "+ "+strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
 	return lines
 }
 
@@ -160,14 +172,14 @@ func identify(dir string, before, after bundles.Digest) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", dir, before, after)))
 }
 
-// inWords describes edits for a person.
-func inWords(edits []bundles.Edit) []string {
+// inWords describes the fix for a person.
+func (p *Proposal) inWords() []string {
 	var lines, expectations []string
-	for _, e := range edits {
+	for _, e := range p.Edits {
 		switch s := e.New; {
 		case e.Old == nil && s.Saves != "":
 			lines = append(lines, fmt.Sprintf("confirm the save with %q when the %s shows", s.Click.Name, s.If))
-		case e.Old == nil && s.If != nil:
+		case e.Old == nil && s.If != nil && s.Click != nil:
 			lines = append(lines, fmt.Sprintf("click %q when the %s shows", s.Click.Name, s.If))
 		case e.Old == nil:
 			lines = append(lines, fmt.Sprintf("%s before %s", s, e.Place))
@@ -176,6 +188,12 @@ func inWords(edits []bundles.Edit) []string {
 		case s.Expect != nil:
 			expectations = append(expectations, fmt.Sprintf("after %s, expect %s", e.Place, s.Expect))
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Additions.Params)) {
+		lines = append(lines, fmt.Sprintf("take the new parameter %s (%s)", name, p.Additions.Params[name].Type))
+	}
+	if len(p.Additions.Contracts) > 0 {
+		lines = append(lines, "check in the database that it is stored")
 	}
 	return append(lines, expectations...)
 }

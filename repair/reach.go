@@ -214,15 +214,15 @@ func (m *mender) describe(live *target.Screen, i int, old *bundles.Target) (*bun
 		row.Column = live.Nodes[i].Name
 		return &row, nil
 	}
-	if len(target.Matches(live, old, m.Values)) == 1 {
+	if slices.Equal(target.Matches(live, old, m.Values), []int{i}) {
 		return old, nil
 	}
 	t, err := target.Describe(live, i, target.Known{Values: m.Values, Selectors: old.Params()})
 	if err == nil && t.Of > 0 {
 		err = fmt.Errorf("two controls are called %q", text(live, i))
 	}
-	if err == nil && m.Kind == backends.Pixels {
-		m.basis, err = RecordCheck, m.Covered() // Pixels tell too little for the screen alone to vouch for a click.
+	if err == nil && m.Kind == backends.Pixels && m.basis != Taught {
+		m.basis, err = m.basis.and(RecordCheck), m.Covered() // Pixels tell too little for the screen alone to vouch for a click.
 	}
 	return t, err
 }

@@ -21,7 +21,7 @@ func Probe(ctx context.Context, job Job, halted *Result, try func()) error {
 		return nil
 	}
 	var err error
-	if l.attempt, err = job.Verifier.Begin(ctx, r.write(l)); err != nil {
+	if l.attempt, err = job.Verifier.Begin(ctx, r.Write(r.Saves)); err != nil {
 		return err
 	}
 	defer l.attempt.Close()

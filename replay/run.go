@@ -67,7 +67,7 @@ func legsOf(flow *bundles.Flow) []leg {
 func (r *run) leg(ctx context.Context, l *leg) {
 	if l.save != nil {
 		var err error
-		if l.attempt, err = r.Verifier.Begin(ctx, r.write(l)); err != nil {
+		if l.attempt, err = r.Verifier.Begin(ctx, r.Write(r.Saves)); err != nil {
 			r.notBegun(ctx, err)
 			return
 		}
@@ -84,17 +84,18 @@ func (r *run) leg(ctx context.Context, l *leg) {
 	}
 }
 
-func (r *run) write(l *leg) verifier.Write {
-	w := verifier.Write{Params: r.Values.Stored(), Label: r.Bundle.Name(), Run: r.ID, Key: r.Key, Again: r.Again}
-	if r.Saves > 0 {
-		w.Label += fmt.Sprint("#", r.Saves+1)
+// Write is what the ledger knows one of the job's saves by, counted from zero.
+func (job Job) Write(save int) verifier.Write {
+	w := verifier.Write{Params: job.Values.Stored(), Label: job.Bundle.Name(), Run: job.ID, Key: job.Key, Again: job.Again}
+	if save > 0 {
+		w.Label += fmt.Sprint("#", save+1)
 	}
-	if r.Profile != Demo {
-		w.Contract = r.Bundle.Contracts[l.save.Contract]
+	if job.Profile != Demo {
+		w.Contract = job.Bundle.Contracts[job.Bundle.Flow.Saves()[save].Contract]
 	}
 	// Whoever signs in, it is the same write.
 	maps.DeleteFunc(w.Params.Values, func(name string, _ verifier.Value) bool {
-		return r.Bundle.Flow.SetupOnly(name) && (w.Contract == nil || !slices.Contains(w.Contract.Params(), name))
+		return job.Bundle.Flow.SetupOnly(name) && (w.Contract == nil || !slices.Contains(w.Contract.Params(), name))
 	})
 	return w
 }

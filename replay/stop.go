@@ -53,7 +53,7 @@ var advice = map[Cause]string{
 	Locked:      "Unlock the screen, then run again.",
 	WrongRecord: "Close the form without saving, and find out why the application opened it.",
 	WrongValue:  "Check that the field accepts this value. Close the form without saving before you run again.",
-	NewField:    "Add a step and a parameter for it to flow.yaml, or record the task again.",
+	NewField:    "Run `reprise teach` to show how it is filled in.",
 	Unexpected:  "Look at the application. If it was only slow, give the step a `timeout`.",
 	Unreadable:  "Run `reprise doctor`.",
 	Closed:      "Start the application, then run again.",

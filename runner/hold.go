@@ -12,38 +12,42 @@ import (
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/runner/hold"
 )
 
 // holdPoll is how often a held run asks whether its fix has been decided.
 const holdPoll = 150 * time.Millisecond
 
-// await waits at a stop for the decision on its fix, and prepares the job to go on if that is approval.
-// Nothing is open meanwhile: no save was sent, and the record check begins afresh.
+// await holds a run at its stop until a fix is decided, and prepares the job to go on if that is approval.
+// P is nil when no fix has been proposed. Nothing is open meanwhile: no save was sent, and the record
+// check begins afresh.
 func (s *session) await(ctx context.Context, p *repair.Proposal, result *replay.Result) (goOn bool, err error) {
-	if !p.State.Applied() && (s.hold == 0 || !p.State.Open()) {
+	h := &held{session: s, result: result, proposal: p}
+	if !h.applied() && (s.hold == 0 || h.decided()) {
 		return false, nil
 	}
-	shown, err := result.Driver.Look(ctx)
-	if err != nil {
+	if h.shown, err = result.Driver.Look(ctx); err != nil {
 		return false, nil // The application has gone, so the stop stands as it is.
 	}
-	if p, err = s.decision(ctx, p); err != nil {
-		return false, err
+	if !h.applied() {
+		err = h.wait(ctx)
 	}
-	switch {
-	case p.State.Open():
+	switch p = h.proposal; {
+	case err != nil || result.Outcome != replay.Halted:
+		return false, err
+	case !h.decided():
 		result.Written += " The hold ended with no decision."
 		return false, nil
-	case !p.State.Applied():
+	case !h.applied():
 		result.Next = fmt.Sprintf("Fix %s is %s. Edit the flow, or record the task again.", p.ID, p.State)
 		return false, nil
 	}
-	fixed, err := s.job.Bundle.Edited(p.Edits)
+	fixed, err := p.Applied(s.job.Bundle)
 	if err == nil && fixed.Digest() != p.After {
 		err = errors.New("it is for another version of the bundle")
 	}
 	if err == nil {
-		err = sameForm(ctx, result.Driver, shown)
+		err = sameForm(ctx, result.Driver, h.shown)
 	}
 	if err != nil {
 		result.Next = fmt.Sprintf("Fix %s is approved, but the run cannot go on: %s. Run it again.", p.ID, strings.TrimSuffix(err.Error(), "."))
@@ -54,29 +58,67 @@ func (s *session) await(ctx context.Context, p *repair.Proposal, result *replay.
 	return true, nil
 }
 
-// decision returns the proposal once it is decided, or as it is when the hold ends.
-func (s *session) decision(ctx context.Context, p *repair.Proposal) (*repair.Proposal, error) {
-	if !p.State.Open() {
-		return p, nil
+// held is a run while it waits at a stop.
+type held struct {
+	*session
+	result *replay.Result
+	// proposal is the latest one for the stop, and shown the screen that it was left on.
+	proposal *repair.Proposal
+	shown    *target.Screen
+	pupil    *repair.Pupil
+	// numbered are the elements of the last viewport.
+	numbered []backends.Ref
+}
+
+func (h *held) decided() bool { return h.proposal != nil && !h.proposal.State.Open() }
+func (h *held) applied() bool { return h.proposal != nil && h.proposal.State.Applied() }
+
+// wait answers visitors until the fix is decided, the run is released or its time is up.
+func (h *held) wait(ctx context.Context) error {
+	server, err := hold.Listen(h.Home, h.job.ID)
+	if err != nil {
+		return err
 	}
-	if err := s.Store.PutRun(ctx, s.record.stored()); err != nil {
-		return nil, err
+	defer server.Close()
+	if err := h.Store.PutRun(ctx, h.record.stored()); err != nil {
+		return err
 	}
-	if s.Holding != nil {
-		s.Holding(s.record)
+	if h.Holding != nil {
+		h.Holding(h.record)
 	}
-	for limit, tick := time.After(s.hold), time.Tick(holdPoll); ; {
+	defer func() {
+		if h.pupil != nil {
+			_ = h.result.Driver.CloseMenus(context.WithoutCancel(ctx)) // One that stays open is the next run's to close.
+		}
+	}()
+	for limit, tick := time.After(h.hold), time.Tick(holdPoll); !h.decided() && h.result.Outcome == replay.Halted; {
 		select {
 		case <-ctx.Done():
-			return p, nil
+			return nil
 		case <-limit:
-			return p, nil
+			return nil
+		case call := <-server.Calls:
+			if call.Reply <- h.answer(ctx, call.Request); call.Op == hold.Release {
+				return nil
+			}
 		case <-tick:
+			h.refresh(ctx)
 		}
-		open, err := s.Store.Proposals(ctx, p.Bundle, repair.Pending, repair.Unbanded)
-		if err == nil && !slices.ContainsFunc(open, func(o *repair.Proposal) bool { return o.ID == p.ID }) {
-			return s.Store.Proposal(context.WithoutCancel(ctx), p.ID)
-		}
+	}
+	return nil
+}
+
+// refresh notices a decision. While the store cannot be read, the run simply goes on waiting.
+func (h *held) refresh(ctx context.Context) {
+	if h.proposal == nil {
+		return
+	}
+	open, err := h.Store.Proposals(ctx, h.proposal.Bundle, repair.Pending, repair.Unbanded)
+	if err != nil || slices.ContainsFunc(open, func(o *repair.Proposal) bool { return o.ID == h.proposal.ID }) {
+		return
+	}
+	if p, err := h.Store.Proposal(ctx, h.proposal.ID); err == nil {
+		h.proposal = p
 	}
 }
 

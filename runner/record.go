@@ -26,6 +26,8 @@ type Record struct {
 	// ModelCalls counts calls to a language model. Replay makes none.
 	ModelCalls  int  `json:"model_calls"`
 	Provisional bool `json:"provisional"`
+	// StoppedAt is the step that a fix would be for.
+	StoppedAt *bundles.Place `json:"stopped_at,omitempty"`
 	// Repair is the id of the fix that the run proposed, or that it went on with.
 	Repair string `json:"repair,omitempty"`
 	// RepairMS is the time from the stop to the proposal or its refusal.
@@ -82,8 +84,9 @@ func (r *Record) take(result *replay.Result) {
 	r.Result, r.Outcome, r.Reason, r.Next = result, result.Outcome, result.Reason(), result.Next
 	r.Steps = append([]replay.StepResult{}, result.Steps...)
 	r.Provisional, r.AlreadyDone, r.Outputs, r.Saves = result.Provisional(), result.AlreadyDone, result.Outputs, result.Saves
-	if result.Stop != nil {
-		r.Cause = result.Stop.Cause
+	if r.Cause, r.StoppedAt = "", nil; result.Stop != nil && len(result.Steps) > 0 {
+		place := result.Steps[len(result.Steps)-1].Place()
+		r.Cause, r.StoppedAt = result.Stop.Cause, &place
 	}
 	r.Receipts, r.QuietMS = nil, 0
 	for _, check := range result.Checks {

@@ -27,7 +27,7 @@ type Runner struct {
 	Database verifier.Reader
 	// Progress, if set, is told of each step as it ends.
 	Progress func(replay.StepResult)
-	// Holding, if set, is told when a run begins to wait for a decision.
+	// Holding, if set, is told when a run begins to wait at a stop. It can then be reached through package hold.
 	Holding func(*Record)
 	// Calling, if set, is told when a step waits for a person.
 	Calling func(reason string)
@@ -53,6 +53,8 @@ type Item struct {
 	Hold time.Duration
 	// Rehearse stops just before the first save.
 	Rehearse bool
+	// Unaided leaves a stop as it is, for someone else to teach the fix.
+	Unaided bool
 	// Resumes is an earlier run to go on with, after its last confirmed save.
 	Resumes *Record
 }
@@ -79,7 +81,7 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	}
 	watcher := &observer{runner: r, record: record, saves: len(item.Bundle.Flow.Saves()), album: newAlbum(job.Backend)}
 	job.Observer = watcher
-	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold}).run(ctx)
+	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold, unaided: item.Unaided}).run(ctx)
 	r.standing.note(record)
 
 	ctx = context.WithoutCancel(ctx)

@@ -17,6 +17,7 @@ type session struct {
 	job      replay.Job
 	record   *Record
 	hold     time.Duration
+	unaided bool
 	restarts int
 }
 
@@ -33,7 +34,7 @@ func (s *session) run(ctx context.Context) error {
 			continue
 		}
 		proposal, err := s.review(ctx, result)
-		if s.record.take(result); err != nil || proposal == nil || result.Outcome != replay.Halted || fixes >= maxFixes {
+		if s.record.take(result); err != nil || result.Outcome != replay.Halted || !repair.Eligible(result) || fixes >= maxFixes {
 			return err
 		}
 		if goOn, err := s.await(ctx, proposal, result); !goOn {
@@ -73,7 +74,7 @@ func (s *session) review(ctx context.Context, result *replay.Result) (*repair.Pr
 	for _, why := range unused {
 		result.Written += " " + why
 	}
-	advice := fmt.Sprintf("Proposed fix %s: %s. Run `reprise review` to decide.", proposal.ID, proposal.Summary())
+	advice := Proposed(proposal)
 	switch proposal.State {
 	case repair.Canary:
 		advice = fmt.Sprintf("Fix %s was applied under %s. Run it again.", proposal.ID, proposal.Decisions[len(proposal.Decisions)-1].By)
@@ -91,21 +92,27 @@ func (s *session) review(ctx context.Context, result *replay.Result) (*repair.Pr
 }
 
 func (s *session) mend(ctx context.Context, result *replay.Result) (proposal *repair.Proposal, refusal error) {
-	if !repair.Eligible(result) || ctx.Err() != nil {
+	if !repair.Eligible(result) || ctx.Err() != nil || s.unaided {
 		return nil, nil
 	}
 	defer func(start time.Time) { s.record.RepairMS = replay.Milliseconds(time.Since(start)) }(time.Now())
-	job := s.job
-	setting := repair.Setting{Kind: job.Backend.Kind(), Bundle: job.Bundle, Values: job.Values, Profile: job.Profile, Verifier: s.Database != nil}
-	try := func() { proposal, refusal = repair.Mend(ctx, setting, job.Backend, result) }
+	try := func() (*repair.Proposal, error) { return repair.Mend(ctx, s.setting(), s.job.Backend, result) }
 	if result.Outcome == replay.Reconcile { // Its attempt is held already, and nothing is clicked.
-		try()
-		return proposal, refusal
+		return try()
 	}
-	if err := replay.Probe(ctx, job, result, try); err != nil {
+	return s.probe(ctx, result, try)
+}
+
+func (s *session) setting() repair.Setting {
+	return repair.Setting{Kind: s.job.Backend.Kind(), Bundle: s.job.Bundle, Values: s.job.Values, Profile: s.job.Profile, Verifier: s.Database != nil}
+}
+
+// probe tries a fix with the database watched.
+func (s *session) probe(ctx context.Context, result *replay.Result, try func() (*repair.Proposal, error)) (proposal *repair.Proposal, refusal error) {
+	if err := replay.Probe(ctx, s.job, result, func() { proposal, refusal = try() }); err != nil {
 		return nil, err
 	}
-	if proposal != nil && job.Profile != replay.Demo {
+	if proposal != nil && s.job.Profile != replay.Demo {
 		proposal.Checks = append([]repair.Check{{Name: "nothing was written while it was tried", Passed: true}}, proposal.Checks...)
 	}
 	return proposal, refusal

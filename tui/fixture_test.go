@@ -114,7 +114,7 @@ func (d *desk) notice(title, text string, state repair.State) *repair.Proposal {
 		ID: fmt.Sprintf("%08x", 0x7f3a0000+d.filed), State: state, Created: noon.Add(time.Duration(d.filed)*time.Second - time.Hour), Bundle: "visit", Before: d.bundle.Digest(),
 		Stop: `Stopped at step 1 of 1. The dialog "` + title + `" covers it.`, Changes: []string{`click "Later" when the dialog "` + title + `" shows`},
 		Edits: []bundles.Edit{{New: step}}, Basis: repair.ElementAndRecordCheck, Checks: []repair.Check{{Name: "nothing was written while it was tried", Passed: true}},
-		Evidence: &repair.Evidence{Flow: []byte(visitFlow), Values: map[string]string{"mrn": "MR-7"}, Live: []repair.View{view}},
+		Evidence: &repair.Evidence{Files: bundles.Files{bundles.FlowFile: []byte(visitFlow)}, Values: map[string]string{"mrn": "MR-7"}, Live: []repair.View{view}},
 	}
 	if after, err := d.bundle.Edited(p.Edits); err == nil {
 		p.After = after.Digest()

@@ -28,7 +28,7 @@ func rootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(demoCommand(), doctorCommand(), recordCommand(), compileCommand(), checkCommand(), runCommand(), reportCommand())
-	root.AddCommand(reviewCommand(), repairCommand())
+	root.AddCommand(reviewCommand(), repairCommand(), teachCommand(), mcpCommand())
 	root.AddCommand(verifyCommand())
 	root.AddCommand(practiceCommand())
 	return root

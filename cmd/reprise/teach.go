@@ -1,0 +1,150 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/teach"
+)
+
+type teachFlags struct {
+	db         databaseFlag
+	params     paramFlag
+	step       int
+	pick, json bool
+}
+
+func teachCommand() *cobra.Command {
+	var f teachFlags
+	cmd := &cobra.Command{
+		Use:   "teach [RUN]",
+		Short: "Show the fix for a run that stopped",
+		Long: "Show the fix for a run that stopped, on the screen that it left, then press Ctrl-C here. It becomes a proposal\n" +
+			"for `reprise review`. After filling in a new field, go on and save, so that Reprise learns where its value is\n" +
+			"stored; that enters this item. RUN is a run's id or the end of one; the default is the latest.",
+		Example: "  reprise teach --db sqlite:clinic.db --param insurer=Acme\n  reprise teach k3xw2a --pick",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			state, err := store.Open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer state.Close()
+			record, err := state.Run(cmd.Context(), strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			return f.run(cmd, state, record)
+		},
+	}
+	f.db.add(cmd)
+	f.params.add(cmd, "`NAME=VALUE`: this new value, wherever it is typed or picked, is the parameter NAME")
+	cmd.Flags().IntVar(&f.step, "step", 0, "teach step `N` anew, and not the one that stopped")
+	cmd.Flags().BoolVar(&f.pick, "pick", false, "pick the step's target from a numbered list, in place of showing it")
+	addJSON(cmd, &f.json)
+	return cmd
+}
+
+func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.Record) error {
+	ctx := cmd.Context()
+	named, err := namedValues(f.params)
+	if err != nil {
+		return err
+	}
+	teacher, err := runner.Teacher(ctx, state.Home(), record, f.step)
+	if err != nil {
+		return err
+	}
+	backend, hint, err := screens.OpenToRecord(ctx, &teacher.Bundle.Flow, "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer backend.Close()
+	if _, _, err := screens.Attach(ctx, backend, &teacher.Bundle.Flow); err != nil {
+		return err
+	}
+	teacher.Kind = backend.Kind()
+	say(cmd.ErrOrStderr(), "%s", strings.TrimSpace(teacher.Stop+"\n"+hint))
+	var proposal *repair.Proposal
+	if f.pick {
+		proposal, err = pickTarget(cmd, teacher, backend)
+	} else {
+		proposal, err = f.show(cmd, &runner.Runner{Store: state, Home: state.Home()}, record, teacher, teach.Session{Backend: backend, Params: named})
+	}
+	if err != nil {
+		return err
+	}
+	if proposal, err = (repair.Office{Store: state}).File(context.WithoutCancel(ctx), proposal, record.ID); err != nil {
+		return fault(err)
+	}
+	if f.json {
+		return printJSON(cmd, proposal)
+	}
+	say(cmd.OutOrStdout(), "%s", runner.Proposed(proposal))
+	return nil
+}
+
+func (f *teachFlags) show(cmd *cobra.Command, r *runner.Runner, record *runner.Record, t repair.Teacher, session teach.Session) (*repair.Proposal, error) {
+	defer r.Close()
+	if t.Profile != replay.Demo {
+		reader, closeReader, err := f.db.open(cmd.Context())
+		if err = errors.Join(err, t.Profile.Admits(t.Bundle, reader != nil || err != nil)); err != nil {
+			return nil, err
+		}
+		defer closeReader()
+		r.Database, session.Database = reader, reader
+	}
+	session.Listening = func() { say(cmd.ErrOrStderr(), "Recording. Show the fix, then press Ctrl-C here.") }
+	recording, err := teach.Record(cmd.Context(), session)
+	if err != nil {
+		return nil, err
+	}
+	ctx := context.WithoutCancel(cmd.Context())
+	fix, err := teach.CompileFix(ctx, recording, t)
+	if !fix.Saved {
+		return fix.Proposal, err
+	}
+	say(cmd.ErrOrStderr(), "You saved this item yourself, so it now counts as done.")
+	failure := r.EnteredByHand(ctx, t.Bundle, record, record.Params)
+	if err == nil {
+		var fixed *bundles.Bundle
+		if fixed, err = fix.Proposal.Applied(t.Bundle); err == nil && len(fix.Proposal.Additions.Params) > 0 {
+			failure = errors.Join(failure, r.EnteredByHand(ctx, fixed, record, fix.Params))
+		}
+	}
+	return fix.Proposal, errors.Join(err, failure)
+}
+
+func pickTarget(cmd *cobra.Command, t repair.Teacher, backend backends.Backend) (*repair.Proposal, error) {
+	screen, err := replay.NewDriver(backend, t.Values).Look(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	choices := t.Choices(screen)
+	if len(choices) == 0 {
+		return nil, fmt.Errorf("nothing on screen could be the target of %s; show the fix instead", t.At)
+	}
+	for n, i := range choices {
+		say(cmd.ErrOrStderr(), "%3d. %s %q", n+1, screen.Nodes[i].Role, repair.Name(screen, i))
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Which is the target of %s? ", t.At)
+	line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+	n, err := strconv.Atoi(strings.TrimSpace(line))
+	if err != nil || n < 1 || n > len(choices) {
+		return nil, fmt.Errorf("nothing was picked; answer with a number from 1 to %d", len(choices))
+	}
+	return t.Pick(cmd.Context(), backend, screen, choices[n-1])
+}
