@@ -28,7 +28,7 @@ type draft struct {
 	recorded, context *View
 	untried, unbanded bool
 	// aimed is the goal's new target, when someone pointed it out.
-	aimed *bundles.Target
+	aimed     *bundles.Target
 	additions Additions
 }
 

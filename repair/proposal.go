@@ -44,8 +44,8 @@ const (
 	Dialog       Class = "dialog" // a notice is dismissed
 	Confirmation Class = "confirmation"
 	Expectation  Class = "expectation"
-	NewClick Class = "click" // any other click, which someone taught
-	NewField Class = "field"
+	NewClick     Class = "click" // any other click, which someone taught
+	NewField     Class = "field"
 )
 
 // Proposal is a fix that has been admitted, probed and challenged.
@@ -65,11 +65,11 @@ type Proposal struct {
 	Stop   string   `json:"stop"`
 	Dialog []string `json:"dialog,omitempty"`
 	// Changes is the fix in words, a line for each.
-	Changes []string       `json:"changes"`
-	Edits   []bundles.Edit `json:"edits"`
-	Additions Additions `json:"additions,omitzero"`
-	Classes []Class        `json:"classes"`
-	Basis   Basis          `json:"basis"`
+	Changes   []string       `json:"changes"`
+	Edits     []bundles.Edit `json:"edits"`
+	Additions Additions      `json:"additions,omitzero"`
+	Classes   []Class        `json:"classes"`
+	Basis     Basis          `json:"basis"`
 	// Resume is where a held run goes on, in the fixed flow.
 	Resume bundles.Place `json:"resume"`
 	// Untried is set when a new click was not made, because it might have done something.

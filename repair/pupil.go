@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
 )

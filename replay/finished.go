@@ -9,12 +9,10 @@ import (
 // Finished returns the ledger's entry for a job's last save when every save is done under its key, and
 // otherwise nil. The job needs no backend.
 func Finished(ctx context.Context, job Job) (entry *verifier.Entry, err error) {
-	r := &run{Job: job}
-	for _, save := range job.Bundle.Flow.Saves() {
-		if entry, err = job.Verifier.Finished(ctx, r.write(&leg{save: &save})); entry == nil {
+	for save := range job.Bundle.Flow.Saves() {
+		if entry, err = job.Verifier.Finished(ctx, job.Write(save)); entry == nil {
 			return nil, err
 		}
-		r.Saves++
 	}
 	return entry, nil
 }

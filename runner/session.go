@@ -17,7 +17,7 @@ type session struct {
 	job      replay.Job
 	record   *Record
 	hold     time.Duration
-	unaided bool
+	unaided  bool
 	restarts int
 }
 

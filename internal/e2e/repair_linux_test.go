@@ -33,7 +33,7 @@ func TestEachChangeGoesFromStopToProposalToApprovalToVerified(t *testing.T) {
 		"relabel-button":              {repair.SameAction, 1},
 		"relabel-save":                {repair.SameAction, 1},
 		"rename-field":                {repair.SameAction, 1},
-		"retype-checkbox":              {repair.SameAction, 1},
+		"retype-checkbox":             {repair.SameAction, 1},
 		"move-to-menu":                {repair.ElementAndRecordCheck, 1},
 		"move-to-submenu":             {repair.ElementAndRecordCheck, 1},
 		"move-to-tab":                 {repair.ElementAndRecordCheck, 1},

@@ -82,7 +82,9 @@ type ticket struct {
 	Token  string `json:"token"`
 }
 
-func ticketFile(home, run string) string { return filepath.Join(home, "holds", filepath.Base(run)+".json") }
+func ticketFile(home, run string) string {
+	return filepath.Join(home, "holds", filepath.Base(run)+".json")
+}
 
 const (
 	// maxRequests bounds all that one connection may send, in bytes. A request is under a hundred.

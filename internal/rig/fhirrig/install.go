@@ -2,19 +2,14 @@ package fhirrig
 
 import (
 	"bufio"
-	"crypto/sha256"
 	"embed"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 
-	"github.com/gofrs/flock"
+	"github.com/reprise/reprise/internal/rig/npm"
 )
 
 //go:embed server
@@ -24,12 +19,12 @@ var files embed.FS
 var lifeline io.Closer
 
 var origin = sync.OnceValues(func() (string, error) {
-	dir, err := install()
+	script, err := npm.Install(files, "server", "server.js")
 	if err != nil {
 		return "", err
 	}
 	var complaints strings.Builder
-	cmd := exec.Command("node", filepath.Join(dir, "server.js"))
+	cmd := exec.Command("node", script)
 	cmd.Stderr = &complaints
 	if lifeline, err = cmd.StdinPipe(); err != nil {
 		return "", err
@@ -48,42 +43,3 @@ var origin = sync.OnceValues(func() (string, error) {
 	}
 	return strings.TrimSpace(line), nil
 })
-
-// install puts the server into the user's cache folder, once for each version of its files.
-func install() (string, error) {
-	source, err := fs.Sub(files, "server")
-	if err != nil {
-		return "", err
-	}
-	digest := sha256.New()
-	for _, name := range []string{"package-lock.json", "server.js"} {
-		data, _ := fs.ReadFile(source, name) // embedded
-		digest.Write(data)
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(cache, fmt.Sprintf("reprise-test-fhir-%x", digest.Sum(nil)[:6]))
-	if err := os.MkdirAll(cache, 0o700); err != nil {
-		return "", err
-	}
-	lock := flock.New(dir + ".lock")
-	if err := lock.Lock(); err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	if _, err := os.Stat(dir); err == nil {
-		return dir, nil
-	}
-	partial := dir + ".partial"
-	if err := errors.Join(os.RemoveAll(partial), os.CopyFS(partial, source)); err != nil {
-		return "", err
-	}
-	npm := exec.Command("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
-	npm.Dir = partial
-	if out, err := npm.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("npm ci: %w\n%s", err, out)
-	}
-	return dir, os.Rename(partial, dir)
-}
