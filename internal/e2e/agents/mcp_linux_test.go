@@ -44,7 +44,7 @@ func onDesktop(backend string) func(*testing.T) *user.Nurse {
 // onMac runs against the stand-in for Apple's frameworks, where the notice is a sheet.
 func onMac(t *testing.T) *user.Nurse {
 	m, n := mac.New(t), user.NewNurse(t, dbrig.SQLite(t))
-	n.Env = append(n.Env, m.Env()...)
+	n.Env = append(n.Env, m.Env())
 	app := m.OpenClinic(n.Clinic.DB.URL, clinic.Config{SignedIn: true})
 	recorder := n.StartCommand(n.Command(append([]string{"record", "visit", "--backend", "macos", "--window", clinic.Name}, named...)...))
 	n.AwaitLine(recorder, "Recording")
