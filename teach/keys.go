@@ -124,6 +124,7 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	b := x.burst(g.first, end)
 	g.Kind, g.next, g.At = bundles.Type, end, backends.Point{}
 	focus := x.focusBy(b.until)
+	clicked := x.clickedField(g.first)
 	field, shown := x.shownIn(b, focus.node.Ref)
 	hidden, masked := x.secretField(b)
 	switch {
@@ -136,6 +137,8 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		return g, true, nil
 	case shown:
 		g.Text = field.Value
+	case clicked != nil && b.plain && b.text != "" && !focus.start.After(b.last):
+		field, g.Text, g.Secret = *clicked, b.text, clicked.Is(backends.Secret)
 	case masked && b.text != "":
 		field, g.Secret = hidden, true
 	case focus.node.Role == backends.RoleTextbox && b.text == "" && b.plain:
@@ -155,9 +158,17 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		return g, true, nil
 	}
 	if g.Secret {
-		g.secret = b.text
+		g.Text, g.secret = "", b.text
 	}
 	return g, true, x.place(&g, field)
+}
+
+// clickedField is the field that was clicked just before a key, or nil. It took the key, seen or not.
+func (x *interpreter) clickedField(key int) *backends.Node {
+	if n := len(x.gestures); n > 0 && x.gestures[n-1].Kind == bundles.Click && x.gestures[n-1].next == key && x.gestures[n-1].node().Role == backends.RoleTextbox {
+		return x.gestures[n-1].node()
+	}
+	return nil
 }
 
 // overCell ties typing to the cell that was just clicked, unless a field elsewhere has the focus. A

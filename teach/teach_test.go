@@ -156,6 +156,14 @@ func TestAPasswordIsNeverStoredHoweverLateTheScreenIsRead(t *testing.T) {
 	})
 }
 
+func TestASignInThatWasNeverSeenKeepsItsUser(t *testing.T) {
+	const signIn = "window \"App\"\n  textbox label=\"User\" ref=\"user\"\n  textbox label=\"Password\" secret"
+	_, flow := new(script).sees(signIn).clicks("user").types("nurse\thunter2\n").sees(form("", "", "")).clicks("save").compile(nil)
+	if !strings.Contains(flow, "  password: {type: secret}\n  user: {type: text}\n") {
+		t.Error(flow)
+	}
+}
+
 func TestEachGestureBecomesItsStep(t *testing.T) {
 	const screen = `window "App"
   table | Code | Name

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/judge"
@@ -48,11 +49,16 @@ func onMac(t *testing.T) *user.Nurse {
 	app := m.OpenClinic(n.Clinic.DB.URL, clinic.Config{SignedIn: true})
 	recorder := n.StartCommand(n.Command(append([]string{"record", "visit", "--backend", "macos", "--window", clinic.Name}, named...)...))
 	n.AwaitLine(recorder, "Recording")
-	m.Click(app.Find("AXStaticText", "MR-1042"))
-	m.Click(app.Find("AXButton", "New visit"))
-	m.Click(app.Find("AXTextField", "Reason"))
+	click := func(role, text string) {
+		at := app.Find(role, text)
+		time.Sleep(time.Second) // A person's hand takes a while, and the stand-in's takes none.
+		m.Click(at)
+	}
+	click("AXStaticText", "MR-1042")
+	click("AXButton", "New visit")
+	click("AXTextField", "Reason")
 	m.Type("Sore throat")
-	m.Click(app.Find("AXButton", "Save"))
+	click("AXButton", "Save")
 	app.Find("AXButton", "New visit")
 	rig.Check(t, recorder.Signal(syscall.SIGINT))
 	if code := recorder.ExitCode(); code != 0 {
