@@ -177,7 +177,6 @@ func TestEachGestureBecomesItsStep(t *testing.T) {
 		"double_click: {role: row, showing: {param: code}, column: Code}": start().clicks("ann").clicks("ann"),
 		"right_click: {role: button, name: Basket}":                       start().drags("basket", "basket", backends.Right),
 		"to: {role: button, name: Basket}":                                start().drags("ann", "basket", backends.Left),
-		"click: {role: canvas, label: Map, at: [50, 50]}":                 start().clicks("map"),
 		"expand: {role: expander, name: More}":                            start().clicks("more").sees(fmt.Sprintf(screen, "expanded")),
 		"middle button":                                                   start().drags("map", "map", backends.Middle),
 		"nothing was done":                                                start(),

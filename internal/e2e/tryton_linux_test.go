@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/internal/rig"
 	"github.com/reprise/reprise/internal/rig/sqlitebrowser"
 	"github.com/reprise/reprise/internal/rig/tryton"
@@ -52,9 +53,8 @@ func (c *clerk) wantParty(name, street string) {
 	}
 }
 
-func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
-	t.Parallel()
-	c := newClerk(t)
+// recordParty records signing in and entering a party, and returns the client.
+func (c *clerk) recordParty() *desktop.Process {
 	client := c.server.Launch(c.Desktop, tryton.Admin)
 	c.Record("party", "Tryton", nil, func(p *user.Person) {
 		p.Button("Connect")
@@ -62,6 +62,43 @@ func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
 		p.Type(tryton.Password + "\n")
 		showNewParty(p)
 	})
+	return client
+}
+
+func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
+	t.Parallel()
+	c := newClerk(t)
+	c.recordParty().Stop()
+	admin := c.server.Session(tryton.Admin)
+	id := func(name string) (id int) {
+		rig.Check(t, c.server.DB.QueryRowContext(t.Context(), "SELECT db_id FROM ir_model_data WHERE module = 'party' AND fs_id = $1", name).Scan(&id))
+		return id
+	}
+	alter := func(model, view, xpaths string) {
+		admin.Create("ir.ui.view", tryton.Values{"model": model, "inherit": id(view), "module": "party", "data": "<data>" + xpaths + "</data>"})
+	}
+	c.server.DB.Run(t, fmt.Sprint("UPDATE ir_ui_menu SET name = 'Contacts' WHERE id = ", id("menu_party_form")))
+	alter("party.party", "party_view_form", `<xpath expr="/form/label[@name='name']" position="replace"/><xpath expr="/form/field[@name='name']" position="replace"/>
+		<xpath expr="/form/notebook" position="inside"><page string="Legal" id="legal"><label name="name"/><field name="name"/></page></xpath>`)
+	alter("party.address", "address_view_form_simple", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street and number"/></xpath>`)
+	c.server.Launch(c.Desktop, tryton.Admin)
+
+	run, result := c.Begin("party", user.Params{"name": "Moved & Renamed", "street": "1 New Road"}, "--hold")
+	for _, want := range []string{`"Contacts"`, `click tab "Legal"`, `"Street and number"`} {
+		c.AwaitLine(run, want)
+		if p := c.ApproveNext(); !strings.Contains(p.Summary(), want) {
+			t.Fatalf("want a fix with %s, got %s", want, p.Summary())
+		}
+	}
+	result().Want(replay.Verified)
+	c.wantParty("Moved & Renamed", "1 New Road")
+	c.Run("party", user.Params{"name": "Second", "street": "2 New Road"}).Want(replay.Verified)
+}
+
+func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
+	t.Parallel()
+	c := newClerk(t)
+	client := c.recordParty()
 	names := []string{
 		"Zoë Müller", "Иван Петров", "山田太郎", `O'Brien & "Sons"`, "'); DROP TABLE party_party; --", "<b>Bold</b> 100%", "Ελένη Παππά",
 		"محمد علي", "Straße ẞ", "=1+1", "007", "null", "a_b\\c", "Nguyễn Văn An", "김민수", "Łukasz Żółć", "Café ☕", "Harbour Supplies 2", "x",

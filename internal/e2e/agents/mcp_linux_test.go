@@ -100,7 +100,7 @@ func TestAnAgentTeachesAClickAndAPersonApprovesIt(t *testing.T) {
 			if fix := a.call("repair_status", args{"proposal": id}); fix.Approved || fix.Basis != string(c.basis) {
 				t.Fatal(fix.Raw)
 			}
-			n.Terminal(160, 50, "review").Await("mentioning: The system will be down on", "[a] approve").Press("a").Await("Approved fix")
+			n.Terminal(160, 50, "review").Await("identity: [{role: dialog, mentioning:", "Planned maintenance", "[a] approve").Press("a").Await("Approved fix")
 			if end := a.call("run_status", args{"wait_s": 50}); end.Outcome != "verified" || !a.call("repair_status", args{"proposal": id}).Approved {
 				t.Fatal(end.Raw)
 			}

@@ -40,10 +40,10 @@ func New(t testing.TB, d *rig.Desktop) *User {
 	return &User{Desktop: d, State: t.TempDir(), Dir: t.TempDir(), Program: program, t: t}
 }
 
-// Command prepares the reprise binary.
+// Command prepares the reprise binary. Its display lock is its desktop's own, since display numbers are reused.
 func (u *User) Command(args ...string) *exec.Cmd {
 	cmd := u.Program(args...)
-	cmd.Dir, cmd.Env = u.Dir, slices.Concat(cmd.Env, []string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE="}, u.Env)
+	cmd.Dir, cmd.Env = u.Dir, slices.Concat(cmd.Env, []string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE=", "TMPDIR=" + u.Home}, u.Env)
 	return cmd
 }
 
