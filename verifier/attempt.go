@@ -1,17 +1,10 @@
 package verifier
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
-)
-
-const (
-	// staleEvery is how often a check asks whether anything has been committed.
-	staleEvery = 5 * time.Millisecond
-	// lastLook bounds the one reading that an interrupted check still makes.
-	lastLook = time.Minute
 )
 
 // Attempt is one write, from its baseline to its verdict. One goroutine uses it at a time.
@@ -19,7 +12,7 @@ type Attempt struct {
 	verifier *Verifier
 	write    Write
 	entry    *Entry
-	secret   []byte
+	secret   hasher
 	baseline Snapshot
 	// latest is the snapshot that was last judged.
 	latest Snapshot
@@ -37,6 +30,9 @@ func (a *Attempt) Sending(ctx context.Context) error {
 	if a.obstacle != nil {
 		return a.obstacle
 	}
+	if _, err := a.verifier.ledger.Owner(ctx); err != nil { // A restart of the store drops the sign of life.
+		return err
+	}
 	return a.move(ctx, Sending)
 }
 
@@ -45,11 +41,25 @@ func (a *Attempt) move(ctx context.Context, state State) error {
 	if next.State, next.Updated = state, time.Now(); state != Sending {
 		next.Ended = next.Updated
 	}
-	err := a.verifier.ledger.UpdateEntry(context.WithoutCancel(ctx), &next)
+	ctx = context.WithoutCancel(ctx)
+	err := a.verifier.ledger.UpdateEntry(ctx, &next)
+	if errors.Is(err, ErrConflict) && state != Sending {
+		err = a.reclaim(ctx, &next)
+	}
 	if err == nil {
 		*a.entry = next
 	}
 	return err
+}
+
+// reclaim records the verdict of an owner that was taken for dead, unless a person has decided meanwhile.
+func (a *Attempt) reclaim(ctx context.Context, next *Entry) error {
+	stored, err := a.verifier.ledger.Entries(ctx, Filter{ID: next.ID})
+	if err != nil || len(stored) == 0 || stored[0].Note != "" {
+		return cmp.Or(err, ErrConflict)
+	}
+	next.Revision = stored[0].Revision
+	return a.verifier.ledger.UpdateEntry(ctx, next)
 }
 
 // Check gives the verdict and ends the attempt. After Sending it waits for the effects, and then for a
@@ -97,163 +107,4 @@ func (a *Attempt) release() {
 		}
 	}
 	a.baseline, a.latest = nil, nil
-}
-
-func (a *Attempt) read(ctx context.Context, sent bool) (*judgement, error) {
-	now, err := a.verifier.reader.Snapshot(ctx, a.write.Contract.scope())
-	if err != nil {
-		return nil, err
-	}
-	if a.reads++; a.latest != nil {
-		_ = a.latest.Close()
-	}
-	a.latest = now
-	diff, err := now.Since(ctx, a.baseline)
-	if err != nil {
-		return nil, err
-	}
-	var declared []Declared
-	if a.write.Declared != nil {
-		if declared, err = a.write.Declared(ctx); err != nil {
-			return nil, err
-		}
-	}
-	j, err := newJudgement(ctx, a.write.Contract, a.write.Params, a.baseline, now, diff)
-	if err != nil {
-		return nil, err
-	}
-	return j, j.judge(ctx, sent, declared)
-}
-
-// changed waits until something has been committed since the latest snapshot, or until a moment.
-func (a *Attempt) changed(ctx context.Context, until time.Time) (bool, error) {
-	for time.Now().Before(until) {
-		select {
-		case <-ctx.Done():
-			return false, ctx.Err()
-		case <-time.After(staleEvery):
-		}
-		if stale, err := a.latest.Stale(ctx); stale || err != nil {
-			return stale, err
-		}
-	}
-	return false, nil
-}
-
-// watch reads until the effects are there or overdue, and then until a quiet period changes nothing.
-func (a *Attempt) watch(ctx context.Context, sent, quiet bool, r *Result) (*judgement, error) {
-	c := a.write.Contract
-	deadline := time.Now().Add(c.timeout())
-	j, err := a.read(ctx, sent)
-	for again := true; err == nil && again && j.waiting > 0 && j.waiting == len(j.reasons); {
-		if again, err = a.changed(ctx, deadline); again && err == nil {
-			j, err = a.read(ctx, sent)
-		}
-	}
-	for try := 0; err == nil && quiet; try++ {
-		if try == c.settleAttempts() {
-			j.find(Unsettled, "", nil, nil, "The records kept changing, so no two readings agreed.")
-			break
-		}
-		select {
-		case <-ctx.Done():
-			return j, ctx.Err()
-		case <-time.After(c.quiet()):
-			r.Quiet += c.quiet()
-		}
-		var stale bool
-		if stale, err = a.latest.Stale(ctx); !stale {
-			break
-		}
-		before := j.gist()
-		if j, err = a.read(ctx, sent); err == nil && j.gist() == before {
-			break
-		}
-	}
-	return j, err
-}
-
-func (a *Attempt) conclude(ctx context.Context, sent, quiet bool) (*Result, error) {
-	if a.entry.State != Open && a.entry.State != Sending {
-		return nil, errors.New("the attempt has ended already")
-	}
-	defer a.release()
-	start, r := time.Now(), &Result{Reasons: []Reason{}}
-	if !sent { // Whether it is safe to try again is worth a moment, even after Ctrl-C.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lastLook)
-		defer cancel()
-	}
-	switch {
-	case a.write.Contract != nil:
-		j, err := a.watch(ctx, sent, quiet, r)
-		a.weigh(ctx, r, j, err, sent)
-	case sent:
-		r.Verdict = Unverified
-	default:
-		r.Verdict, r.SafeToRetry, r.Reasons = Refuted, true, []Reason{{Cause: NotSent, Text: "No save was sent."}}
-	}
-	r.Took = time.Since(start)
-	a.sign(r)
-	state := Held
-	if r.Verdict == Confirmed || r.Verdict == Unverified {
-		state = Done
-	} else if r.SafeToRetry {
-		state = Unwritten
-	}
-	a.entry.Result = r
-	return r, a.move(ctx, state)
-}
-
-// weigh turns a judgement into a verdict.
-func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure error, sent bool) {
-	uncertain := func(cause Cause, text string) { r.Verdict, r.Reasons = Uncertain, []Reason{{Cause: cause, Text: text}} }
-	if failure != nil {
-		if uncertain(Unreadable, "The database could not be read: "+failure.Error()+"."); ctx.Err() != nil {
-			uncertain(Interrupted, "The check was interrupted after the save was sent.")
-		}
-		return
-	}
-	r.Rows, r.Receipt.Evidence = j.rows(), j.evidence
-	switch {
-	case !sent && len(j.reasons) == 0:
-		r.Verdict, r.SafeToRetry, r.Reasons = Refuted, true, []Reason{{Cause: NotSent, Text: "No save took effect, and nothing but bookkeeping changed."}}
-	case len(j.reasons) == 0:
-		r.Verdict = Confirmed
-		a.entry.Trace.After = a.recount(ctx)
-	case j.untouched():
-		uncertain(NotWritten, "The save was sent, but nothing was written within "+j.contract.timeout().String()+". It may still arrive.")
-	default:
-		r.Verdict, r.Reasons = Uncertain, j.reasons
-		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {
-			r.Verdict, r.Excuse = Refuted, j.narrowestExcuse(sent)
-		}
-	}
-}
-
-// recount counts the effects' records as a later Begin will, which then knows whether they still hold.
-func (a *Attempt) recount(ctx context.Context) []int {
-	j, err := newJudgement(ctx, a.write.Contract, a.write.Params, a.latest, a.latest, &Diff{})
-	if err != nil {
-		return nil
-	}
-	counts, _, _ := j.census(ctx) // With no counts the write is taken to hold, which repeats nothing.
-	return counts
-}
-
-// sign fills in the receipt.
-func (a *Attempt) sign(r *Result) {
-	receipt := &r.Receipt
-	receipt.CorrelationID, receipt.Verdict, receipt.Database, receipt.Write = a.entry.ID, r.Verdict, a.entry.Database, a.entry.Key
-	receipt.From, receipt.To, receipt.Evidence.Reads = a.entry.Started, time.Now(), a.reads
-	for _, reason := range r.Reasons {
-		if !slices.Contains(receipt.Causes, reason.Cause) {
-			receipt.Causes = append(receipt.Causes, reason.Cause)
-		}
-	}
-	if c := a.write.Contract; c != nil {
-		receipt.Contract, receipt.Dialect, receipt.NotChecked = c.Digest(), a.verifier.reader.Dialect(), c.Describe().NotCovered
-	} else {
-		receipt.NotChecked = []string{"There is no contract, so nothing was checked."}
-	}
 }

@@ -24,7 +24,7 @@ func (j *judgement) identify(ctx context.Context) error {
 // the contract was learned: our own stray writes must never pass for another party's.
 func (j *judgement) adoptAuthors() {
 	for i, c := range j.diff.Changes {
-		if author, ok := j.author(c); ok && j.effects[i] != nil && c.Inserted() {
+		if author, ok := j.author(c); ok && j.roles[i] == RoleEffect && c.Inserted() && !j.isOurs(author) {
 			j.ours = append(j.ours, author)
 		}
 	}

@@ -49,3 +49,11 @@ func (t *Table) Column(name string) (Column, bool) {
 	}
 	return t.Columns[i], true
 }
+
+// table finds a table. One that the catalog lacks has no key and no columns.
+func (c *Catalog) table(name string) *Table {
+	if t := c.Tables[name]; t != nil {
+		return t
+	}
+	return &Table{Name: name}
+}

@@ -48,6 +48,12 @@ func (c *Contract) Describe() Description {
 	case c.Frame.Database == nil:
 		d.NotCovered = append(d.NotCovered, "There is no frame, so a change to any other row is not noticed.")
 	}
+	if c.RecheckAfterS > 0 {
+		d.Checks = append(d.Checks, fmt.Sprintf("no further change %s later", seconds(c.RecheckAfterS)))
+		d.NotCovered = append(d.NotCovered, "The recheck does not read sequences, and cannot tell which way a counter moved.")
+	} else {
+		d.NotCovered = append(d.NotCovered, fmt.Sprintf("A second write that lands more than %s after the first is not noticed.", c.quiet()))
+	}
 	if unchecked := slices.Concat(c.Untraced(), c.Waived); len(unchecked) > 0 {
 		d.NotCovered = append(d.NotCovered, "Nothing checks where this is stored: "+words.List(unchecked)+".")
 	}

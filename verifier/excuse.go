@@ -1,28 +1,28 @@
 package verifier
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/reprise/reprise/internal/atomicfile"
-	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/internal/words"
 )
 
-// Excuse is the least bookkeeping that would explain every finding of a check.
+// Excuse is the least edit to a contract that would explain every finding of a check. Only a person
+// accepts one.
 type Excuse struct {
 	Allow []Allowance `json:"allow"`
-	// Contract is the digest of the contract that it is for.
-	Contract string `json:"contract"`
+	Free  []Freedom   `json:"free,omitempty"`
 	// Written is set when the effects were all there, so that accepting it confirms the write.
 	Written bool `json:"written"`
+}
+
+// Freedom stops checking some constants of a new record, which turn out to be computed.
+type Freedom struct {
+	Effect  int      `json:"effect"` // its place in the contract, from 0
+	Table   string   `json:"table"`
+	Columns []string `json:"columns"`
 }
 
 func (e *Excuse) String() string {
@@ -30,16 +30,26 @@ func (e *Excuse) String() string {
 	for _, a := range e.Allow {
 		parts = append(parts, a.String())
 	}
+	for _, f := range e.Free {
+		parts = append(parts, fmt.Sprintf("any value for %s in the new row of %s", words.List(f.Columns), f.Table))
+	}
 	return "allow " + words.List(parts)
 }
 
-// narrowestExcuse is nil when any finding is about an effect, a column that takes a parameter, a
-// further row in an effect's table, or a removal.
+// longestExcuse is the most entries that a person can be asked to weigh at once.
+const longestExcuse = 12
+
+// narrowestExcuse is nil when any finding is about a column that takes a parameter, a further row in an
+// effect's table, or a record's removal.
 func (j *judgement) narrowestExcuse(sent bool) *Excuse {
-	excuse := &Excuse{Contract: j.contract.Digest(), Written: sent}
+	excuse := &Excuse{Written: sent}
 	for _, reason := range j.reasons {
+		if f, ok := j.freedomFor(reason); ok {
+			excuse.Free = append(excuse.Free, f)
+			continue
+		}
 		a, ok := j.allowanceFor(reason)
-		if !ok {
+		if !ok || len(excuse.Allow) == longestExcuse {
 			return nil
 		}
 		if !slices.ContainsFunc(excuse.Allow, func(o Allowance) bool { return o.String() == a.String() }) {
@@ -49,151 +59,77 @@ func (j *judgement) narrowestExcuse(sent bool) *Excuse {
 	return excuse
 }
 
+// changeFor finds the change that a reason is about, or gives -1.
+func (j *judgement) changeFor(reason Reason) int {
+	for i, c := range j.diff.Changes {
+		if j.roles[i] == RoleUnexplained && c.Table == reason.Table && j.rowName(c.Table, c.Row()) == reason.Row {
+			return i
+		}
+	}
+	return -1
+}
+
+func (j *judgement) freedomFor(reason Reason) (Freedom, bool) {
+	if i := j.changeFor(reason); i >= 0 && reason.Cause == WrongValue {
+		for n := range j.contract.Effects {
+			e := &j.contract.Effects[n]
+			if e == j.effects[i] && e.Kind == RecordWritten && len(reason.Columns) < len(e.checked(e.Match)) {
+				return Freedom{n, e.Table, reason.Columns}, !slices.ContainsFunc(reason.Columns, func(column string) bool { return e.Match[column].Const == nil })
+			}
+		}
+	}
+	return Freedom{}, false
+}
+
+// passing names the tables whose rows come and go, so that an entry for one row would be of no use.
+var passing = regexp.MustCompile(`(?i)session|device|login|token|state|pref|recent|lock|cache|queue`)
+
 func (j *judgement) allowanceFor(reason Reason) (Allowance, bool) {
 	if reason.Cause == SequenceMoved {
 		return Allowance{Table: reason.Table, Mode: Counter}, true
 	}
-	i := slices.IndexFunc(j.diff.Changes, func(c Change) bool { return c.Table == reason.Table && j.rowName(c.Table, c.Row()) == reason.Row })
+	i := j.changeFor(reason)
 	if i < 0 || reason.Cause != OtherTable && reason.Cause != OtherRow && reason.Cause != TargetColumn {
 		return Allowance{}, false
 	}
 	c := j.diff.Changes[i]
-	for _, e := range j.contract.Effects {
-		for _, m := range e.matches() {
-			if e.Table == c.Table && (c.Inserted() || slices.ContainsFunc(reason.Columns, func(column string) bool { return len(m[column].params()) > 0 })) {
-				return Allowance{}, false
+	own := slices.ContainsFunc(j.contract.Effects, func(e Effect) bool { return e.Table == c.Table })
+	switch {
+	case c.Inserted():
+		return Allowance{Table: c.Table, Mode: AppendOnly}, !own
+	case c.Deleted():
+		for _, a := range j.contract.Frame.attribution().Authors {
+			if j.isOurs(c.Before[a.CreatedBy]) {
+				return Allowance{Table: c.Table, Mode: OwnRows, Owner: a.CreatedBy}, !own && passing.MatchString(c.Table)
+			}
+		}
+		return Allowance{}, false
+	}
+	a := Allowance{Table: c.Table, Mode: Columns, Columns: reason.Columns}
+	if key := j.table(c.Table).Key; !j.near(c) {
+		if a.AnyRow = passing.MatchString(c.Table) || slices.ContainsFunc(key, func(column string) bool { return Confidential(c.Table, column) }); !a.AnyRow {
+			a.Where = Match{}
+			for _, column := range key {
+				a.Where[column] = Constant(c.After[column])
 			}
 		}
 	}
-	if c.Inserted() {
-		return Allowance{Table: c.Table, Mode: AppendOnly}, true
-	}
-	for _, a := range j.contract.Frame.attribution().Authors {
-		if c.Deleted() && reason.Cause == OtherTable && j.isOurs(c.Before[a.CreatedBy]) {
-			return Allowance{Table: c.Table, Mode: OwnRows, Owner: a.CreatedBy}, true
-		}
-	}
-	ownValue := slices.ContainsFunc(reason.Columns, func(column string) bool {
-		return c.After[column].Text != "" && slices.ContainsFunc(slices.Collect(maps.Values(j.params.Values)), func(p Value) bool { return p.Kind == Text && c.After[column] == p })
-	})
-	return Allowance{Table: c.Table, Mode: Columns, Columns: reason.Columns, AnyRow: !j.near(c)}, !c.Deleted() && !ownValue
-}
-
-// HeldWrites lists the writes that wait for a person, newest first.
-func HeldWrites(ctx context.Context, ledger Ledger) ([]*Entry, error) {
-	sending, err := ledger.Entries(ctx, Filter{States: []State{Sending}})
-	if err != nil {
-		return nil, err
-	}
-	held, err := ledger.Entries(ctx, Filter{States: []State{Held}})
-	if err != nil {
-		return nil, err
-	}
-	// One whose owner has died waits too. It stays as it is on disk, for its next Begin to reconcile.
-	for _, e := range sending {
-		alive, err := ledger.Alive(ctx, e.Owner)
-		if err != nil {
-			return nil, err
-		}
-		if !alive && !slices.ContainsFunc(held, func(h *Entry) bool { return h.ID == e.ID }) {
-			e.State, e.Result = Held, uncertain(Interrupted, "It was cut off after its save was sent, and nothing says what became of it.")
-			held = append(held, e)
-		}
-	}
-	slices.SortStableFunc(held, func(a, b *Entry) int { return b.Updated.Compare(a.Updated) })
-	return held, nil
-}
-
-// Release lets a held write be attempted again. A person has found that it is not there.
-func Release(ctx context.Context, ledger Ledger, id, reason string) error {
-	return decide(ctx, ledger, id, reason, func(*Entry) (State, error) { return Released, nil })
-}
-
-// Settle counts a held write as done. A person has found it there, or has put it right.
-func Settle(ctx context.Context, ledger Ledger, id, reason string) error {
-	return decide(ctx, ledger, id, reason, func(*Entry) (State, error) { return Done, nil })
-}
-
-// Accept adds a held write's excuse to its contract's file, which settles the write.
-func Accept(ctx context.Context, ledger Ledger, id, reason string) error {
-	return decide(ctx, ledger, id, reason, func(e *Entry) (State, error) {
-		if e.Result == nil || e.Result.Excuse == nil {
-			return "", errors.New("no bookkeeping would explain this write")
-		}
-		state := map[bool]State{true: Done, false: Unwritten}[e.Result.Excuse.Written]
-		return state, e.Result.Excuse.addTo(e.ContractPath, e.Effects)
+	return a, !slices.ContainsFunc(reason.Columns, func(column string) bool {
+		entered := c.After[column].Text != "" && slices.ContainsFunc(slices.Collect(maps.Values(j.params.Values)), func(p Value) bool { return p.Kind == Text && c.After[column] == p })
+		return entered || j.contract.checks(c.Table, column)
 	})
 }
 
-func decide(ctx context.Context, ledger Ledger, id, reason string, decision func(*Entry) (State, error)) error {
-	if strings.TrimSpace(reason) == "" {
-		return errors.New("a reason is needed, for the ledger")
+// checks reports whether an effect sets a column, or looks a parameter up in it.
+func (c *Contract) checks(table, column string) bool {
+	var in func(owner string, m Match) bool
+	in = func(owner string, m Match) bool {
+		return slices.ContainsFunc(m.columns(), func(name string) bool {
+			parent, _ := splitColumn(m[name].Ref)
+			return owner == table && covers(name, column) || in(parent, m[name].Where)
+		})
 	}
-	entries, err := ledger.Entries(ctx, Filter{ID: id})
-	if err != nil {
-		return err
-	}
-	if id == "" || len(entries) == 0 {
-		return fmt.Errorf("the ledger has no attempt %q", id)
-	}
-	e := entries[0]
-	if alive, err := ledger.Alive(ctx, e.Owner); e.State != Held && (e.State != Sending || alive || err != nil) {
-		return errors.Join(err, fmt.Errorf("attempt %s is %s, and not held", id, e.State))
-	}
-	if e.State, err = decision(e); err != nil {
-		return err
-	}
-	e.Note, e.Updated, e.Ended = reason, time.Now(), time.Now()
-	return ledger.UpdateEntry(ctx, e)
-}
-
-// addTo puts the excuse's lines under allow_tables, and leaves the file's other lines as they are.
-func (e *Excuse) addTo(path, effects string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	c, err := Parse(path, data)
-	if err != nil {
-		return err
-	}
-	if c.effectsDigest() != effects {
-		return fmt.Errorf("the effects in %s have been edited since this write", path)
-	}
-	fresh := slices.DeleteFunc(slices.Clone(e.Allow), func(a Allowance) bool {
-		return slices.ContainsFunc(c.Frame.allowances(), func(o Allowance) bool { return o.String() == a.String() })
+	return slices.ContainsFunc(c.Effects, func(e Effect) bool {
+		return slices.ContainsFunc(e.matches(), func(m Match) bool { return in(e.Table, m) })
 	})
-	if len(fresh) == 0 {
-		return nil
-	}
-	c.Frame.guard().AllowTables = append(fresh, c.Frame.guard().AllowTables...)
-	edited := insertAllowances(string(data), fresh)
-	if again, err := Parse(path, []byte(edited)); err != nil || again.Digest() != c.Digest() {
-		return fmt.Errorf("%s is laid out in a way that cannot be edited; add this under allow_tables by hand: %s", path, e)
-	}
-	return atomicfile.Write(path, []byte(edited), 0o644)
-}
-
-var (
-	allowList  = regexp.MustCompile(`(?m)^( *)allow_tables: *(#.*)?\r?\n(?: *(?:#.*)?\r?\n)*?( *)- `)
-	guardStart = regexp.MustCompile(`(?m)^( *)(database|related):( *\{\})? *(#.*)?\r?\n`)
-)
-
-// insertAllowances adds entries at the head of a contract's allow_tables.
-func insertAllowances(text string, fresh []Allowance) string {
-	entries := func(margin string) (lines string) {
-		for _, a := range fresh {
-			lines += margin + "- " + strictyaml.Inline(a) + "\n"
-		}
-		return lines
-	}
-	if m := allowList.FindStringSubmatchIndex(text); m != nil {
-		at := m[0] + strings.Index(text[m[0]:], "\n") + 1
-		return text[:at] + entries(text[m[6]:m[7]]) + text[at:]
-	}
-	if m := guardStart.FindStringSubmatch(text); m != nil {
-		head := strings.Replace(m[0], m[3], "", 1)
-		return strings.Replace(text, m[0], head+m[1]+"  allow_tables:\n"+entries(m[1]+"    "), 1)
-	}
-	return text
 }

@@ -123,7 +123,7 @@ func (r *resolver) want(ctx context.Context, x Expr) (want, error) {
 func (x Expr) stored(param Value) want {
 	w := want{own: true}
 	switch {
-	case param.IsNull():
+	case param.IsNull() && x.Empty == "":
 		w.values = []Value{{}}
 	case param.Text == "" && x.Empty != "":
 		w.values = map[Empty][]Value{EmptyEither: {{}, {Kind: Text}}, EmptyAsNull: {{}}, EmptyAsText: {{Kind: Text}}}[x.Empty]

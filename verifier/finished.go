@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"github.com/cockroachdb/apd/v3"
 )
 
 // Finished returns the entry by which a write under a caller's key is done, or nil. It only reads the ledger.
@@ -14,11 +12,12 @@ func (v *Verifier) Finished(ctx context.Context, w Write) (*Entry, error) {
 	if err := a.identify(ctx); err != nil || w.Key == "" {
 		return nil, err
 	}
-	latest, err := v.ledger.Entries(ctx, Filter{Key: a.entry.Key, Limit: 1})
-	if len(latest) == 0 || latest[0].State != Done {
+	earlier, err := v.ledger.Entries(ctx, Filter{Key: a.entry.Key})
+	i := slices.IndexFunc(earlier, func(e *Entry) bool { return e.State == Done })
+	if i < 0 || slices.ContainsFunc(earlier, func(e *Entry) bool { return e.State == Held || e.State == Sending }) {
 		return nil, err
 	}
-	return latest[0], nil
+	return earlier[i], nil
 }
 
 // Identity is the same for values that make the same write: a list is a set, and 12.50 is 12.5.
@@ -26,11 +25,8 @@ func (p Params) Identity() string {
 	spell := func(row Row) string {
 		plain := Row{}
 		for name, v := range row {
-			if v.Kind == Number {
-				if d, _, err := apd.NewFromString(v.Text); err == nil {
-					d.Reduce(d)
-					v.Text = d.String()
-				}
+			if d := decimal(v.Text); d != nil && v.Kind == Number {
+				v.Text = briefest(d)
 			}
 			plain[name] = v
 		}

@@ -19,7 +19,7 @@ func (j *judgement) frame(sent bool) {
 	for i, c := range j.diff.Changes {
 		switch {
 		case j.roles[i] == RoleEffect && !c.Inserted() && !c.Deleted() && f.guarded():
-			if j.undeclared(c) || j.lostUpdate(c) {
+			if j.lostUpdate(c) || j.undeclared(c) {
 				j.roles[i] = RoleUnexplained
 			}
 		case j.roles[i] == "":
@@ -93,8 +93,14 @@ func (j *judgement) explain(c Change) Role {
 		cause = OtherRow
 	}
 	if !c.Inserted() && !c.Deleted() {
-		columns = c.Columns()
+		columns = slices.DeleteFunc(c.Columns(), func(column string) bool { return j.allowed(c, column) })
 		what = words.List(columns) + " changed"
+	}
+	if slices.ContainsFunc(f.allowances(), func(a Allowance) bool {
+		return a.Table == c.Table && a.mode() == Counter && a.picks(c) && slices.ContainsFunc(a.Columns, func(column string) bool { return slices.Contains(columns, column) && !j.allowed(c, column) })
+	}) {
+		j.find(CounterBack, c.Table, c.Row(), columns, "A counter was set back: in %s, %s (%s).", c.Table, what, j.rowName(c.Table, c.Row()))
+		return RoleUnexplained
 	}
 	if target && j.byAnother(c) {
 		cause, what = LostUpdate, what+" by someone else"
@@ -134,7 +140,7 @@ func (j *judgement) allowed(c Change, column string) bool {
 		}
 		if a.mode() == Counter {
 			was, now := decimal(c.Before[column].Text), decimal(c.After[column].Text)
-			return was != nil && now != nil && now.Cmp(was) > 0
+			return c.Before[column].Kind == hashed || was != nil && now != nil && now.Cmp(was) > 0 // A recheck has no earlier value.
 		}
 		return a.AnyRow || len(a.Where) > 0 || j.near(c)
 	})

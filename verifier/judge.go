@@ -69,12 +69,7 @@ func (j *judgement) excuse(ctx context.Context, other Declared) {
 	}
 }
 
-func (j *judgement) table(name string) *Table {
-	if t := j.catalog.Tables[name]; t != nil {
-		return t
-	}
-	return &Table{Name: name}
-}
+func (j *judgement) table(name string) *Table { return j.catalog.table(name) }
 
 func (j *judgement) same(table string, a, b Row) bool {
 	key := j.table(table).Key
@@ -85,7 +80,7 @@ func (j *judgement) same(table string, a, b Row) bool {
 func (j *judgement) rowName(table string, row Row) string {
 	var parts []string
 	for _, column := range j.table(table).Key {
-		parts = append(parts, column+" "+row[column].String())
+		parts = append(parts, column+" "+shown(table, column, row))
 	}
 	if parts == nil {
 		return "a row with no key"
@@ -115,66 +110,6 @@ func (j *judgement) gist() string {
 		}
 	}
 	return fmt.Sprint(b.String(), j.reasons)
-}
-
-const (
-	mostRows    = 200
-	longestCell = 300
-)
-
-var displayOrder = []Role{RoleUnexplained, RoleEffect, RoleBookkeeping, RoleDeclared, RoleOtherParty, RoleUnguarded}
-
-// rows gives the changes for display.
-func (j *judgement) rows() []ChangedRow {
-	var rows []ChangedRow
-	for _, role := range displayOrder {
-		for i, c := range j.diff.Changes {
-			if j.roles[i] == role && len(rows) < mostRows {
-				rows = append(rows, j.display(c, role))
-			}
-		}
-	}
-	return rows
-}
-
-func (j *judgement) display(c Change, role Role) ChangedRow {
-	row := ChangedRow{Table: c.Table, Row: j.rowName(c.Table, c.Row()), Action: action(c), Role: role}
-	if role != RoleEffect && role != RoleUnexplained && role != RoleBookkeeping {
-		return row // Other people's records are not ours to keep.
-	}
-	cell := func(r Row, column string) string {
-		switch v, ok := r[column]; {
-		case !ok:
-			return ""
-		case Confidential(c.Table, column) && !v.IsNull():
-			return "(hidden)"
-		default:
-			return fmt.Sprintf("%.*s", longestCell, v.String())
-		}
-	}
-	for _, column := range c.Columns() {
-		if !c.Before[column].IsNull() || !c.After[column].IsNull() {
-			row.Cells = append(row.Cells, ChangedCell{column, cell(c.Before, column), cell(c.After, column)})
-		}
-	}
-	return row
-}
-
-// Confidential reports whether a column's name says that it holds a credential.
-func Confidential(table, column string) bool {
-	column = strings.ToLower(column)
-	return slices.ContainsFunc([]string{"passw", "pwd", "secret", "token", "cookie", "hash", "salt", "api_key"}, func(part string) bool { return strings.Contains(column, part) }) ||
-		strings.Contains(strings.ToLower(table), "session") && (strings.HasSuffix(column, "key") || strings.Contains(column, "data"))
-}
-
-func action(c Change) string {
-	switch {
-	case c.Inserted():
-		return "added"
-	case c.Deleted():
-		return "removed"
-	}
-	return "changed"
 }
 
 func (j *judgement) counts() map[Role]int {

@@ -1,6 +1,9 @@
 package verifier
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Verdict is the judge's answer.
 type Verdict string
@@ -163,4 +166,20 @@ type VersionEvidence struct {
 
 func uncertain(cause Cause, text string) *Result {
 	return &Result{Verdict: Uncertain, Reasons: []Reason{{Cause: cause, Text: text}}}
+}
+
+func unreadable(err error) *Result {
+	return uncertain(Unreadable, "The database could not be read: "+err.Error()+".")
+}
+
+const unsettled = "The records kept changing, so no two readings agreed."
+
+// conclude copies the verdict into the receipt, and ends its window.
+func (r *Result) conclude() {
+	r.Receipt.Verdict, r.Receipt.To, r.Receipt.Causes = r.Verdict, time.Now(), nil
+	for _, reason := range r.Reasons {
+		if !slices.Contains(r.Receipt.Causes, reason.Cause) {
+			r.Receipt.Causes = append(r.Receipt.Causes, reason.Cause)
+		}
+	}
 }

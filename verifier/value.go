@@ -73,3 +73,17 @@ func (r Row) columns() []string {
 	slices.Sort(columns)
 	return columns
 }
+
+// only is the part of the row in some columns, or all of it when none is named.
+func (r Row) only(columns []string) Row {
+	if len(columns) == 0 {
+		return r
+	}
+	part := Row{}
+	for _, c := range columns {
+		if v, ok := r[c]; ok {
+			part[c] = v
+		}
+	}
+	return part
+}

@@ -3,17 +3,11 @@ package verifier
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/reprise/reprise/internal/words"
 )
 
 // doneFor is how long a finished write with no caller's key is handed back and not repeated.
@@ -21,21 +15,22 @@ const doneFor = 10 * time.Minute
 
 // Verifier checks writes to one system of record, and keeps their ledger.
 type Verifier struct {
-	reader Reader
-	ledger Ledger
+	reader  Reader
+	ledger  Ledger
+	indexer indexer
 }
 
-// New returns a verifier. With a nil reader it only keeps the ledger, for writes with no contract.
-func New(reader Reader, ledger Ledger) *Verifier { return &Verifier{reader, ledger} }
+// New returns a verifier, which is safe for concurrent use. With a nil reader it only keeps the ledger,
+// for writes with no contract.
+func New(reader Reader, ledger Ledger) *Verifier {
+	return &Verifier{reader: reader, ledger: ledger, indexer: indexer{waiting: make(chan struct{}, mostWaiting)}}
+}
 
-// Close ends the verifier's own work. The reader and the ledger are the caller's.
-func (v *Verifier) Close() error { return nil }
-
-// Trace is the verifier's own memory of an attempt. It holds no values.
-type Trace struct {
-	// Before and After count the records that fitted each effect, at the baseline and at the verdict.
-	Before []int `json:"before,omitempty"`
-	After  []int `json:"after,omitempty"`
+// Close waits for the indexes that owed rechecks need. The reader and the ledger are the caller's, to
+// close afterwards.
+func (v *Verifier) Close() error {
+	v.indexer.close()
+	return nil
 }
 
 // Begin reads the baseline and records the attempt. The error is a *DoneError, *HeldError or
@@ -45,9 +40,6 @@ func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 		ID: strings.ToLower(rand.Text()[:10]), Serial: 1, State: Open, Label: w.Label, Run: w.Run, Started: time.Now(),
 	}}
 	err := a.identify(ctx)
-	if err == nil && w.Contract != nil {
-		err = a.readBaseline(ctx)
-	}
 	if err == nil {
 		err = a.enter(ctx)
 	}
@@ -56,12 +48,6 @@ func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 		return nil, err
 	}
 	return a, nil
-}
-
-func (a *Attempt) keyed(parts ...string) string {
-	mac := hmac.New(sha256.New, a.secret)
-	mac.Write(canonical(parts))
-	return hex.EncodeToString(mac.Sum(nil)[:16])
 }
 
 // identify gives the entry its key: the database, the effects, the values and the caller's key.
@@ -81,80 +67,22 @@ func (a *Attempt) identify(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		e.Database, e.Effects, e.ContractPath = a.keyed(identity), c.effectsDigest(), c.Path
+		e.Database, e.Effects, e.ContractPath = a.secret.keyed(identity), c.effectsDigest(), c.Path
 	}
-	e.Key = a.keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
+	e.Key = a.secret.keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
 	return nil
 }
 
-// admits refuses a write that the contract cannot judge.
-func (c *Contract) admits(reader Reader, params Params) error {
-	switch dialect := c.Frame.guard().Dialect; {
-	case reader == nil:
-		return errors.New("the contract needs the application's database; give --db or set REPRISE_DB")
-	case len(c.Effects) == 0:
-		return errors.New("the contract is a placeholder: it has no effects")
-	case c.Placeholder():
-		return fmt.Errorf("the contract is a placeholder: it does not say where %s is stored", words.List(c.Untraced()))
-	case dialect != "" && dialect != reader.Dialect():
-		return fmt.Errorf("the contract is for %s, and the database is %s", dialect, reader.Dialect())
-	}
-	for _, name := range c.Params() {
-		value, given := params.Values[name]
-		if _, list := params.Lists[name]; !given && !list {
-			return fmt.Errorf("the contract needs the parameter %s", name)
-		}
-		if given && value.IsNull() && c.keyedBy(name) {
-			return fmt.Errorf("the parameter %s picks out a record, so it cannot be null", name)
-		}
-	}
-	return nil
-}
-
-func (c *Contract) keyedBy(param string) bool {
-
-	picks := func(m Match) bool {
-		return slices.ContainsFunc(m.columns(), func(column string) bool {
-			return slices.Contains(m[column].Where.params(), param) && m[column].Empty == ""
-		})
-	}
-	return slices.ContainsFunc(c.Effects, func(e Effect) bool {
-		return slices.Contains(queryParams(e.Query), param) || slices.ContainsFunc(e.matches(), picks) ||
-			slices.ContainsFunc(e.UniqueBy, func(column string) bool { return e.Match[column].Param == param })
-	})
-}
-
-func (c *Contract) scope() Scope {
-	guard := c.Frame.guard()
-	scope := Scope{Schemas: guard.Schemas}
-	for _, a := range c.Frame.allowances() {
-		if a.mode() == Skip {
-			scope.Skip = append(scope.Skip, a.Table)
-		}
-	}
-	if c.Frame.Database != nil || c.Frame.Related != nil && guard.Tables == nil {
-		return scope
-	}
-	scope.Tables = append([]string{}, guard.Tables...)
-	for _, e := range c.Effects {
-		scope.Tables = append(scope.Tables, e.Table)
-	}
-	for _, log := range c.Frame.attribution().Audit {
-		scope.Tables = append(scope.Tables, log.Table)
-	}
-	if v := c.Frame.Versions; v != nil {
-		scope.Tables = append(scope.Tables, v.History)
-	}
-	scope.Tables = slices.DeleteFunc(scope.Tables, func(table string) bool { return table == "" })
-	return scope
-}
-
-// enter adds the attempt to the ledger, unless an earlier one for the same write forbids it.
+// enter adds the attempt to the ledger, unless an earlier one for the same write forbids it. The ledger
+// is read before the baseline, so that the baseline holds whatever a finished attempt wrote.
 func (a *Attempt) enter(ctx context.Context) error {
 	for {
-		earlier, err := a.verifier.ledger.Entries(ctx, Filter{Key: a.entry.Key, Limit: 1})
+		earlier, err := a.verifier.ledger.Entries(ctx, Filter{Key: a.entry.Key})
+		if err == nil && a.write.Contract != nil {
+			err = a.readBaseline(ctx)
+		}
 		if err == nil && len(earlier) > 0 {
-			a.entry.Serial, err = earlier[0].Serial+1, a.follow(ctx, earlier[0])
+			a.entry.Serial, err = earlier[0].Serial+1, a.follow(ctx, earlier)
 		}
 		if err == nil && a.exists != nil {
 			err = a.exists
@@ -165,31 +93,32 @@ func (a *Attempt) enter(ctx context.Context) error {
 		if !errors.Is(err, ErrConflict) {
 			return err
 		}
+		a.release()
 	}
 }
 
-// follow returns nil when a new attempt may come after an earlier one.
-func (a *Attempt) follow(ctx context.Context, earlier *Entry) error {
-	if earlier.State == Open || earlier.State == Sending {
-		alive, err := a.verifier.ledger.Alive(ctx, earlier.Owner)
+// follow returns nil when a new attempt may come after the earlier ones, newest first.
+func (a *Attempt) follow(ctx context.Context, earlier []*Entry) error {
+	if last := earlier[0]; last.State == Open || last.State == Sending {
+		alive, err := a.verifier.ledger.Alive(ctx, last.Owner)
 		if err != nil {
 			return err
 		}
 		if alive {
-			return &HeldError{earlier}
+			return &HeldError{last}
 		}
-		a.reconcile(earlier)
-		if err := a.verifier.ledger.UpdateEntry(ctx, earlier); err != nil {
+		a.reconcile(last)
+		if err := a.verifier.ledger.UpdateEntry(ctx, last); err != nil {
 			return err
 		}
 	}
-	switch {
-	case earlier.State == Held:
-		return &HeldError{earlier}
-	case earlier.State != Done || a.write.Again:
-		return nil
-	case a.write.Key != "" || time.Since(earlier.Ended) < doneFor && a.stillHolds(earlier):
-		return &DoneError{earlier}
+	// A recheck may reopen any of them, and a second write that never got out does not undo the first.
+	if i := slices.IndexFunc(earlier, func(e *Entry) bool { return e.State == Held }); i >= 0 {
+		return &HeldError{earlier[i]}
+	}
+	i := slices.IndexFunc(earlier, func(e *Entry) bool { return e.State == Done })
+	if i >= 0 && !a.write.Again && (a.write.Key != "" || time.Since(earlier[i].Ended) < doneFor && a.stillHolds(earlier[i])) {
+		return &DoneError{earlier[i]}
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 
 func verifyCommand() *cobra.Command {
 	cmd := group("verify", "Check any command's write in the database, with no bundle", "  reprise verify run visit.yaml --param mrn=MR-1042 -- ./add-visit.sh")
-	cmd.AddCommand(verifyLearnCommand(), verifyRunCommand(), verifyLedgerCommand(), verifyServeCommand())
+	cmd.AddCommand(verifyLearnCommand(), verifyRunCommand(), verifyRecheckCommand(), verifyLedgerCommand(), verifyServeCommand())
 	return cmd
 }
 

@@ -1,0 +1,136 @@
+package verifier
+
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
+// expected lists a pattern for each row that an effect must add.
+func (j *judgement) expected(ctx context.Context, e *Effect, match pattern) ([]pattern, error) {
+	if e.Kind == RecordWritten {
+		return slices.Repeat([]pattern{match}, e.count()), nil
+	}
+	items := []Row{nil}
+	if e.Each != "" {
+		items = j.params.Lists[e.Each]
+	}
+	var all []pattern
+	for _, item := range items {
+		for _, record := range e.Records {
+			p, err := j.with(item).pattern(ctx, e, record)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(p.wants, match.wants)
+			all = append(all, p)
+		}
+	}
+	return all, nil
+}
+
+func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidence *EffectEvidence) error {
+	patterns, err := j.expected(ctx, e, match)
+	if err != nil {
+		return err
+	}
+	entries, err := j.moved(ctx, e, true)
+	if err != nil {
+		return err
+	}
+	take := func(test func(entry) bool) (entry, bool) {
+		i := slices.IndexFunc(entries, func(en entry) bool { return test(en) && !j.declared(en) })
+		if i < 0 {
+			return entry{}, false
+		}
+		en := entries[i]
+		entries = slices.Delete(entries, i, i+1)
+		return en, true
+	}
+	var unmet []pattern
+	for _, p := range patterns {
+		// The flow may run under another account than it was learned with, so any author will do at a pinch.
+		en, ok := take(func(en entry) bool { return p.fits(en.row) && !j.othersRow(en) })
+		if !ok {
+			en, ok = take(func(en entry) bool { return p.fits(en.row) })
+		}
+		if ok {
+			j.claim(e, en, RoleEffect)
+		} else {
+			unmet = append(unmet, p)
+		}
+	}
+	evidence.Expected, evidence.Found = len(patterns), len(patterns)-len(unmet)
+	j.adoptAuthors()
+	for _, p := range unmet {
+		if en, ok := take(func(en entry) bool { return j.resembles(en, p) }); ok {
+			j.claim(e, en, RoleUnexplained)
+			j.mismatch(e, p, en.row, "The new row")
+		} else if !e.Optional || !j.empty(e.Match) {
+			j.waiting++
+			j.find(Missing, e.Table, nil, nil, "The new row in %s is missing.", e.source())
+		}
+	}
+	for _, en := range entries {
+		copies := slices.ContainsFunc(patterns, func(p pattern) bool { return p.fits(en.row) })
+		switch {
+		case j.othersRow(en) && !copies || j.declared(en) || j.laterEffect(e):
+		case copies:
+			j.claim(e, en, RoleUnexplained)
+			j.find(Duplicate, e.Table, en.row, nil, "It was saved twice: %s has a second copy (%s).", e.source(), j.rowName(e.Table, en.row))
+		case e.Kind == NewRecords && match.fits(en.row):
+			j.claim(e, en, RoleUnexplained)
+			j.find(OtherRow, e.Table, en.row, nil, "%s has a new row that is not in the set (%s).", e.source(), j.rowName(e.Table, en.row))
+		case slices.ContainsFunc(patterns, func(p pattern) bool { return j.misplaced(ctx, e, en, p) }):
+			j.claim(e, en, RoleUnexplained)
+			j.find(WrongRecord, e.Table, en.row, nil, "A copy was also saved to another record: %s, %s.", e.source(), j.rowName(e.Table, en.row))
+		}
+	}
+	return nil
+}
+
+// laterEffect reports whether an effect after this one may yet claim rows of the same table.
+func (j *judgement) laterEffect(e *Effect) bool {
+	for i := len(j.contract.Effects) - 1; &j.contract.Effects[i] != e; i-- {
+		if later := &j.contract.Effects[i]; later.Table == e.Table && later.Kind != RecordRemoved && later.adds() == e.adds() {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *judgement) othersRow(en entry) bool {
+	return en.change >= 0 && j.byAnother(j.diff.Changes[en.change])
+}
+
+// entered lists the columns that hold what was typed or chosen, checkboxes and empty values apart.
+func (p pattern) entered() []string {
+	return slices.DeleteFunc(p.columns(), func(column string) bool {
+		w := p.wants[column]
+		return !w.own || w.except || len(w.values) == 0 || w.values[0].Text == "" || w.values[0].Kind == Bool
+	})
+}
+
+// resembles reports whether a new row that does not fit is this write gone wrong. When the whole
+// database is guarded, any unexplained row of the table is; otherwise it must hold half of the write's values.
+func (j *judgement) resembles(en entry, p pattern) bool {
+	misses, entered := p.misses(en.row), p.entered()
+	hit := func(column string) bool { return !slices.Contains(misses, column) }
+	held := len(slices.DeleteFunc(slices.Clone(entered), func(column string) bool { return !hit(column) }))
+	linked := slices.ContainsFunc(p.columns(), func(column string) bool { return p.wants[column].link && hit(column) })
+	return !j.othersRow(en) && (j.contract.Frame.Database != nil || linked || held > 0 && 2*held >= len(entered))
+}
+
+// misplaced reports whether another record got all that was entered. Where nothing says whose a change
+// is, a colleague may have entered the same, so the values must be ones that no record had before.
+func (j *judgement) misplaced(ctx context.Context, e *Effect, en entry, p pattern) bool {
+	entered := p.entered()
+	if len(entered) == 0 || j.othersRow(en) || j.declared(en) || slices.ContainsFunc(p.misses(en.row), func(column string) bool { return slices.Contains(entered, column) }) {
+		return false
+	}
+	if j.contract.Frame.Database != nil || e.Query != "" {
+		return true
+	}
+	earlier, err := j.baseline.Find(ctx, e.Table, en.row.only(entered), 1)
+	return err != nil || len(earlier) == 0 && slices.ContainsFunc(entered, func(column string) bool { return en.row[column].Kind == Text })
+}

@@ -1,0 +1,176 @@
+package verifier
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+)
+
+const (
+	// staleEvery is how often a check asks whether anything has been committed.
+	staleEvery = 5 * time.Millisecond
+	// lastLook bounds the one reading that an interrupted check still makes.
+	lastLook = time.Minute
+)
+
+func (a *Attempt) read(ctx context.Context, sent bool) (*judgement, error) {
+	a.entry.Trace.Seen = time.Now()
+	now, err := a.verifier.reader.Snapshot(ctx, a.write.Contract.scope())
+	if err != nil {
+		return nil, err
+	}
+	if a.reads++; a.latest != nil {
+		_ = a.latest.Close()
+	}
+	a.latest = now
+	diff, err := now.Since(ctx, a.baseline)
+	if err != nil {
+		return nil, err
+	}
+	var declared []Declared
+	if a.write.Declared != nil {
+		if declared, err = a.write.Declared(ctx); err != nil {
+			return nil, err
+		}
+	}
+	j, err := newJudgement(ctx, a.write.Contract, a.write.Params, a.baseline, now, diff)
+	if err != nil {
+		return nil, err
+	}
+	return j, j.judge(ctx, sent, declared)
+}
+
+// changed waits until something has been committed since the latest snapshot, or until a moment.
+func (a *Attempt) changed(ctx context.Context, until time.Time) (bool, error) {
+	for time.Now().Before(until) {
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-time.After(staleEvery):
+		}
+		if stale, err := a.latest.Stale(ctx); stale || err != nil {
+			return stale, err
+		}
+	}
+	return false, nil
+}
+
+// watch reads until the effects are there or overdue, and then until a quiet period changes nothing.
+func (a *Attempt) watch(ctx context.Context, sent, quiet bool, r *Result) (*judgement, error) {
+	c := a.write.Contract
+	deadline := time.Now().Add(c.timeout())
+	j, err := a.read(ctx, sent)
+	for again := true; err == nil && again && j.waiting > 0; {
+		// A store that is always changing gets a rest as long as its last reading took.
+		time.Sleep(min(time.Since(a.entry.Trace.Seen), time.Until(deadline)))
+		if again, err = a.changed(ctx, deadline); again && err == nil {
+			j, err = a.read(ctx, sent)
+		}
+	}
+	for try := 0; err == nil && quiet; try++ {
+		if try == c.settleAttempts() {
+			j.find(Unsettled, "", nil, nil, unsettled)
+			break
+		}
+		rest := max(c.quiet()-time.Since(a.entry.Trace.Seen), 0) // Judging the last reading was part of the wait.
+		select {
+		case <-ctx.Done():
+			return j, ctx.Err()
+		case <-time.After(rest):
+			r.Quiet += rest
+		}
+		var stale bool
+		if stale, err = a.latest.Stale(ctx); !stale {
+			break
+		}
+		before := j.gist()
+		if j, err = a.read(ctx, sent); err == nil && j.gist() == before {
+			break
+		}
+	}
+	return j, err
+}
+
+func (a *Attempt) conclude(ctx context.Context, sent, quiet bool) (*Result, error) {
+	if a.entry.State != Open && a.entry.State != Sending {
+		return nil, errors.New("the attempt has ended already")
+	}
+	defer a.release()
+	start, r := time.Now(), &Result{Reasons: []Reason{}}
+	if !sent { // Whether it is safe to try again is worth a moment, even after Ctrl-C.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lastLook)
+		defer cancel()
+	}
+	switch {
+	case a.write.Contract != nil:
+		j, err := a.watch(ctx, sent, quiet, r)
+		a.weigh(ctx, r, j, err, sent)
+	case sent:
+		r.Verdict = Unverified
+	default:
+		r.Verdict, r.SafeToRetry, r.Reasons = Refuted, true, []Reason{{Cause: NotSent, Text: "No save was sent."}}
+	}
+	r.Took = time.Since(start)
+	a.sign(r)
+	state := Held
+	if r.Verdict == Confirmed || r.Verdict == Unverified {
+		state = Done
+	} else if r.SafeToRetry {
+		state = Unwritten
+	}
+	a.entry.Result = r
+	return r, a.move(ctx, state)
+}
+
+// weigh turns a judgement into a verdict.
+func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure error, sent bool) {
+	uncertain := func(cause Cause, text string) { r.Verdict, r.Reasons = Uncertain, []Reason{{Cause: cause, Text: text}} }
+	if failure != nil {
+		if r.Verdict, r.Reasons = Uncertain, unreadable(failure).Reasons; ctx.Err() != nil {
+			uncertain(Interrupted, "The check was interrupted after the save was sent.")
+		}
+		return
+	}
+	r.Rows, r.Receipt.Evidence, a.entry.Trace.Sightings = j.rows(), j.evidence, j.sightings(a.secret)
+	switch {
+	case !sent && len(j.reasons) == 0:
+		r.Verdict, r.SafeToRetry, r.Reasons = Refuted, true, []Reason{{Cause: NotSent, Text: "No save took effect, and nothing but bookkeeping changed."}}
+	case len(j.reasons) == 0:
+		r.Verdict = Confirmed
+		if a.entry.Trace.After = a.recount(ctx); j.contract.RecheckAfterS > 0 {
+			a.owe(r, j)
+		}
+	case j.untouched():
+		uncertain(NotWritten, "The save was sent, but nothing was written within "+j.contract.timeout().String()+". It may still arrive.")
+	default:
+		r.Verdict, r.Reasons = Uncertain, j.reasons
+		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {
+			r.Verdict, r.Excuse = Refuted, j.narrowestExcuse(sent)
+		}
+	}
+}
+
+// recount counts the effects' records as a later Begin will, which then knows whether they still hold.
+func (a *Attempt) recount(ctx context.Context) []int {
+	j, err := newJudgement(ctx, a.write.Contract, a.write.Params, a.latest, a.latest, &Diff{})
+	if err != nil {
+		return nil
+	}
+	counts, _, _ := j.census(ctx) // With no counts the write is taken to hold, which repeats nothing.
+	return counts
+}
+
+// sign fills in the receipt.
+func (a *Attempt) sign(r *Result) {
+	receipt := &r.Receipt
+	receipt.CorrelationID, receipt.Database, receipt.Write = a.entry.ID, a.entry.Database, a.entry.Key
+	receipt.From, receipt.Evidence.Reads = a.entry.Started, a.reads
+	r.conclude()
+	if c := a.write.Contract; c != nil {
+		receipt.Contract, receipt.Dialect, receipt.NotChecked = c.Digest(), a.verifier.reader.Dialect(), c.Describe().NotCovered
+	} else {
+		receipt.NotChecked = []string{"There is no contract, so nothing was checked."}
+	}
+}
