@@ -83,6 +83,8 @@ func (j *judgement) explain(c Change) Role {
 	switch {
 	case slices.ContainsFunc(f.allowances(), func(a Allowance) bool { return j.allows(a, c) }) || j.onlyAllowed(c):
 		return RoleBookkeeping
+	case f.Versions != nil && f.Versions.History == c.Table && c.Inserted() && j.revises(f.Versions, c.After):
+		return RoleBookkeeping
 	case !target && j.byAnother(c):
 		return RoleOtherParty
 	case !f.guarded() && !target, f.Related != nil && !j.near(c) && !j.child(c):

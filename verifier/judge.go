@@ -106,7 +106,7 @@ func (j *judgement) gist() string {
 	var b strings.Builder
 	for i, c := range j.diff.Changes {
 		if j.roles[i] == RoleEffect {
-			b.WriteString(c.Row().Key(j.table(c.Table).Key))
+			b.WriteString(c.Row().Key(nil))
 		}
 	}
 	return fmt.Sprint(b.String(), j.reasons)

@@ -1,0 +1,88 @@
+package verifier_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/verifier"
+	. "github.com/reprise/reprise/verifier/internal/readertest"
+)
+
+const patient = "version: 1\ntimeout_s: 60\nquiet_ms: 1\nsettle_attempts: 3\n"
+
+// between runs some SQL just after each of a check's readings, which is when it asks what is declared.
+func (b *bench) between(w verifier.Write, statements func(reading int) string) verifier.Write {
+	n := 0
+	w.Declared = func(context.Context) ([]verifier.Declared, error) {
+		n++
+		b.run(statements(n))
+		return nil, nil
+	}
+	return w
+}
+
+func TestCheckWaitsAndSettles(t *testing.T) {
+	once := func(sql string) func(int) string {
+		return func(n int) string { return strings.Repeat(sql, max(2-n, 0)) }
+	}
+	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
+		for name, c := range map[string]struct {
+			save  string
+			after func(int) string
+			want  string
+		}{
+			"a slow save":         {"", once(addVisit), "CONFIRMED"},
+			"a lock, then a save": {"INSERT INTO tally VALUES ('lock', 1)", once(addVisit + "DELETE FROM tally WHERE n = 1"), "CONFIRMED"},
+			"a double submit":     {addVisit, once("INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')"), "REFUTED duplicate"},
+			"a growing log":       {addVisit, func(int) string { return "INSERT INTO log VALUES ('us', '', 0)" }, "CONFIRMED"},
+			"a restless record":   {addVisit, func(n int) string { return fmt.Sprint("UPDATE visit SET fee = ", n, " WHERE id = 1") }, "UNCERTAIN unsettled"},
+		} {
+			t.Run(name, func(t *testing.T) {
+				b := fresh(t)
+				r := b.check(b.between(write(load(t, patient+newVisit+whole+allow("{table: log}"))), c.after), c.save)
+				if expect(t, r, c.want); r.Receipt.Evidence.Reads > 4 {
+					t.Errorf("it read %d times", r.Receipt.Evidence.Reads)
+				}
+			})
+		}
+	})
+}
+
+func TestAStopBeforeTheSave(t *testing.T) {
+	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
+		for _, c := range []struct {
+			frame, sql string
+			safe       bool
+		}{
+			{whole + allow("{table: log}"), "INSERT INTO log VALUES ('us', 'viewed', 1)", true},
+			{whole, "DELETE FROM tally", false},
+			{whole, addVisit, false},
+			{related, addVisit, false},
+			{"", addVisit, false},
+		} {
+			b, w := fresh(t), write(load(t, patient+newVisit+c.frame))
+			a := b.begin(w)
+			b.run(c.sql)
+			reasons, err := a.Peek(t.Context())
+			Must(t, err)
+			r, err := a.Check(t.Context())
+			Must(t, err)
+			again, err := b.Begin(t.Context(), w)
+			if r.SafeToRetry != c.safe || (len(reasons) == 0) != c.safe || (err == nil) != c.safe || r.Verdict != verifier.Refuted {
+				t.Errorf("after %s: %s, %v, then %v", c.sql, outcome(r), reasons, err)
+			}
+			if err == nil {
+				again.Close()
+			}
+		}
+	})
+}
+
+func TestLosingTheDatabaseIsUncertain(t *testing.T) {
+	server := dbrig.NewPostgres(t)
+	b := newBench(t, server.Database(t, ""))
+	expect(t, b.around(write(load(t, newVisit+whole)), func() { b.run(addVisit); server.Stop() }), "UNCERTAIN unreadable")
+}

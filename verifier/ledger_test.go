@@ -1,0 +1,190 @@
+package verifier_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/verifier"
+	. "github.com/reprise/reprise/verifier/internal/readertest"
+)
+
+// next says what Begin makes of a write.
+func (b *bench) next(w verifier.Write) string {
+	a, err := b.Begin(b.t.Context(), w)
+	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
+		return map[bool]string{true: "running", false: "held"}[held.Running()]
+	}
+	switch {
+	case errors.As(err, new(*verifier.DoneError)):
+		return "done"
+	case errors.As(err, new(*verifier.ExistsError)):
+		return "exists"
+	}
+	Must(b.t, err)
+	Must(b.t, a.Close())
+	return "goes ahead"
+}
+
+// process gives the bench a store of its own on some state, as a new process has.
+func (b *bench) process(home, address string) *store.Store {
+	s, err := store.OpenAt(b.t.Context(), home, address)
+	Must(b.t, err)
+	b.t.Cleanup(func() { s.Close() })
+	b.use(s)
+	return s
+}
+
+func (b *bench) age(by time.Duration) {
+	entries, err := b.ledger.Entries(b.t.Context(), verifier.Filter{})
+	Must(b.t, err)
+	for _, e := range entries {
+		if e.Ended = e.Ended.Add(-by); !e.RecheckDue.IsZero() {
+			e.RecheckDue = e.RecheckDue.Add(-by)
+		}
+		Must(b.t, b.ledger.UpdateEntry(b.t.Context(), e))
+	}
+}
+
+func TestAConfirmedWriteIsNotRepeated(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	w, keyed := write(load(t, newVisit+whole)), write(load(t, newVisit), "note", "keyed")
+	keyed.Key = "row 7"
+	b.check(w, addVisit)
+	b.check(keyed, "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'keyed')")
+	again := w
+	again.Again = true
+	Equal(t, []string{b.next(w), b.next(again), b.next(w), b.next(write(load(t, newVisit+related))), b.next(write(w.Contract, "note", "other"))},
+		[]string{"done", "goes ahead", "done", "done", "goes ahead"})
+	b.run("DELETE FROM visit")
+	Equal(t, b.next(w), "goes ahead")
+	b.run(addVisit)
+	b.age(11 * time.Minute)
+	Equal(t, []string{b.next(w), b.next(keyed)}, []string{"goes ahead", "done"})
+	Equal(t, b.next(write(load(t, newVisit+"    unique_by: [patient_id, note]\n"))), "exists")
+}
+
+func TestAWrongWriteIsHeldForAPerson(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	w := write(load(t, newVisit+whole))
+	w.Again = true
+	id := b.check(w, "").Receipt.CorrelationID
+	Equal(t, b.next(w), "held")
+	WantError(t, verifier.Release(t.Context(), b.ledger, id, " "), "reason")
+	Must(t, verifier.Release(t.Context(), b.ledger, id, "it is not there"))
+	WantError(t, verifier.Settle(t.Context(), b.ledger, id, "twice"), "not held")
+	w.Again = false
+	Must(t, verifier.Settle(t.Context(), b.ledger, b.check(w, addVisit+"DELETE FROM tally").Receipt.CorrelationID, "put right"))
+	Equal(t, b.next(w), "done")
+}
+
+func TestAnOwnerDies(t *testing.T) {
+	for name, address := range map[string]string{"sqlite": "", "postgres": dbrig.Postgres(t).URL} {
+		home := t.TempDir()
+		for _, c := range []struct {
+			contract string
+			sent     bool
+			sql      string
+			want     string
+		}{
+			{newVisit + whole, false, "", "goes ahead"},
+			{newVisit + whole, true, "", "held"},
+			{newVisit + whole, true, addVisit, "held"},
+			{newVisit, true, addVisit, "done"},
+			{newVisit, true, addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')", "held"},
+			{"", false, "", "goes ahead"},
+			{"", true, "", "held"},
+		} {
+			b, w := newBench(t, dbrig.SQLite(t)), write(nil)
+			if w.Label = t.TempDir(); c.contract != "" {
+				w.Contract = load(t, c.contract)
+			}
+			first := b.process(home, address)
+			if a := b.begin(w); c.sent {
+				Must(t, a.Sending(t.Context()))
+			}
+			b.run(c.sql)
+			b.process(home, address)
+			alive := b.next(w)
+			Must(t, first.Close())
+			if dead := b.next(w); alive != "running" || dead != c.want {
+				t.Errorf("%s, %+v: %s while the owner lives, and then %s", name, c, alive, dead)
+			}
+		}
+	}
+}
+
+func TestOnlyOneOfManyBegins(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	b.process(t.TempDir(), "")
+	w := write(load(t, newVisit))
+	var began atomic.Int32
+	var all sync.WaitGroup
+	for range 8 {
+		all.Go(func() {
+			if a, err := b.Begin(t.Context(), w); err == nil {
+				began.Add(1)
+				t.Cleanup(func() { a.Close() })
+			} else if !errors.As(err, new(*verifier.HeldError)) {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	Equal(t, began.Load(), 1)
+}
+
+func TestAFlowWithNoContract(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	expect(t, b.check(write(nil), ""), "UNVERIFIED")
+	Equal(t, b.next(write(nil)), "done")
+}
+
+func TestAcceptingAnExcuse(t *testing.T) {
+	const stray = "INSERT INTO log VALUES ('us', 'x', 1); UPDATE tally SET n = n + 1 WHERE name = 'visits'; UPDATE patient SET version = version + 1 WHERE id = 1;"
+	for _, text := range []string{
+		"# Visits.\n" + waits + newVisit + "frame:\n  database: # all of it\n    allow_tables:\n      # Ours.\n      - {table: line} # lines\n",
+		waits + newVisit + "    free: [fee] # computed\n" + whole + allow("{table: line}"),
+		waits + newVisit + whole + "    schemas: []\n",
+		waits + newVisit + "frame: {database: {}} # é\n",
+		"\ufeff" + strings.ReplaceAll(waits+newVisit+whole, "\n", "\r\n"),
+	} {
+		b, c := newBench(t, dbrig.SQLite(t)), load(t, text)
+		r := b.check(write(c), stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')")
+		Equal(t, r.Excuse.String(), `allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`)
+		Must(t, verifier.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
+		edited, _ := os.ReadFile(c.Path)
+		rest := string(edited)
+		for _, char := range text {
+			var kept bool
+			if _, rest, kept = strings.Cut(rest, string(char)); !kept {
+				t.Fatalf("something was lost from\n%s\nin\n%s", text, edited)
+			}
+		}
+		c = load(t, string(edited))
+		Equal(t, b.next(write(c)), "done")
+		expect(t, b.check(write(c, "note", "next"), stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (2, 1, 'next', 'late')"), "CONFIRMED")
+	}
+}
+
+func TestNoExcuseCoversHarm(t *testing.T) {
+	for _, sql := range []string{
+		"INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')",
+		"INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'stray')",
+		"UPDATE visit SET note = 'overwritten' WHERE id = 90",
+		"UPDATE visit SET note = 'cut' WHERE id = 1",
+		"UPDATE patient SET mrn = 'B' WHERE id = 2",
+		"DELETE FROM patient WHERE id = 2",
+	} {
+		r := newBench(t, dbrig.SQLite(t)).check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)
+		if r.Verdict != verifier.Refuted || r.Excuse != nil {
+			t.Errorf("%s: %s, %v", sql, r.Verdict, r.Excuse)
+		}
+	}
+}
