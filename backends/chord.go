@@ -84,7 +84,7 @@ func (c *Chord) UnmarshalText(text []byte) error {
 		chord.Mods |= 1 << i
 	}
 	r, size := utf8.DecodeRuneInString(string(chord.Key))
-	character := size > 0 && size == len(chord.Key) && unicode.IsPrint(r) && r != ' '
+	character := size > 0 && size == len(chord.Key) && unicode.IsPrint(r) && r != ' ' && r != utf8.RuneError
 	if !character && !slices.Contains(NamedKeys, chord.Key) {
 		return fmt.Errorf("%q is not a key; use one character or one of %v", chord.Key, NamedKeys)
 	}

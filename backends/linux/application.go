@@ -38,8 +38,9 @@ type application struct {
 
 	mu      sync.Mutex
 	focuses []object // the last few that said they took the focus, newest last
+	shown   []object // the last few that said they began to show, newest last
 	scale   float64  // device pixels in one of the toolkit's units
-	seen    map[backends.Ref]backends.Node
+	seen    map[backends.Ref]sighting
 }
 
 func openApplication(ctx context.Context, address string, window backends.Window, bump func()) (*application, error) {

@@ -21,6 +21,7 @@ type element struct {
 	native nativeRole
 	state  nativeState
 	kids   []*element
+	table  *element // of a row or cell that the toolkit makes on demand
 }
 
 // place is what an element's ancestors say about it.
@@ -75,6 +76,9 @@ func (r *reader) walk(o object, at place) *element {
 		r.unplaced.Store(true)
 	}
 	objects := get[[]object](r, kids)
+	if e.Role == backends.RoleMenuItem && len(objects) > 0 && r.qt {
+		e.State |= backends.Expandable
+	}
 	e.kids = compact(each(len(objects), func(i int) *element { return r.walk(objects[i], at.inside(e)) }))
 	r.describe(e, facts)
 	if grid {
@@ -95,7 +99,7 @@ func (r *reader) mayHold(e *element, at place) bool {
 		backends.RoleCheckbox, backends.RoleRadio, backends.RoleTextbox, backends.RoleHeader:
 		return false
 	case backends.RoleMenu, backends.RoleMenuItem:
-		return r.hidden || r.popups || at.depth == 0
+		return r.hidden || r.popups || at.depth == 0 || r.qt
 	case backends.RoleButton:
 		return r.hidden || !e.state.has(isExpandable) || e.state.has(isExpanded)
 	case backends.RoleTab:
@@ -171,6 +175,9 @@ func (r *reader) describe(e *element, f facts) {
 		}
 		if e.Name == e.Value {
 			e.Name = ""
+		}
+		if r.focusedCombobox() == e.object {
+			e.State |= backends.Focused
 		}
 	}
 	var labels []string

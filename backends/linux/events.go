@@ -4,6 +4,7 @@ package linux
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -13,11 +14,15 @@ const (
 	windowEvents = "org.a11y.atspi.Event.Window"
 	// focusHistory covers a table, its cell and the cell's editor, which all claim the focus.
 	focusHistory = 4
+	// shownHistory covers a popup and what shows after it: its scroll bars, or the menus nested in it.
+	shownHistory = 16
 )
 
-// wantedEvents leaves out the caret and the selection of text, which no snapshot holds.
+// wantedEvents leaves out the caret and the selection of text, which no snapshot holds. It names
+// the properties, as GTK otherwise announces two private ones for each cell that it makes to answer us.
 var wantedEvents = []string{
-	"object:state-changed", "object:children-changed", "object:property-change", "object:text-changed",
+	"object:state-changed", "object:children-changed", "object:text-changed",
+	"object:property-change:accessible-name", "object:property-change:accessible-description", "object:property-change:accessible-value",
 	"object:bounds-changed", "object:selection-changed", "object:visible-data-changed", "object:model-changed",
 	"object:active-descendant-changed", "object:row-inserted", "object:row-deleted", "object:row-reordered",
 	"object:column-inserted", "object:column-deleted", "object:column-reordered", "window:activate", "window:deactivate",
@@ -43,6 +48,9 @@ func (l listener) DeliverSignal(iface, member string, signal *dbus.Signal) {
 	case "BoundsChanged":
 		l.moved.Add(1)
 	case "PropertyChange", "TextChanged":
+		if member == "PropertyChange" && !strings.HasPrefix(detail, "accessible-") {
+			return
+		}
 		if detail == "accessible-value" {
 			l.moved.Add(1)
 		}
@@ -59,18 +67,28 @@ func (l listener) DeliverSignal(iface, member string, signal *dbus.Signal) {
 func (l listener) onState(source object, name string, on bool) bool {
 	switch name {
 	case "defunct":
-		l.memory.forget(source)
+		if on {
+			l.memory.forget(source)
+		}
 		// The toolkit also discards what it made only to answer us.
 		return false
 	case "showing", "visible":
 		l.reshaped.Add(1)
+		l.note(&l.shown, shownHistory, source, on)
 	case "focused":
 		if on {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			others := slices.DeleteFunc(slices.Clone(l.focuses), func(o object) bool { return o == source })
-			l.focuses = append(others[max(0, len(others)-focusHistory+1):], source)
+			l.note(&l.focuses, focusHistory, source, true)
 		}
 	}
 	return true
+}
+
+// note makes an object the newest of a history, or takes it out. Readers may keep the old slice.
+func (a *application) note(history *[]object, limit int, o object, in bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	*history = slices.DeleteFunc(slices.Clone(*history), func(other object) bool { return other == o })
+	if in {
+		*history = append((*history)[max(0, len(*history)-limit+1):], o)
+	}
 }

@@ -35,7 +35,10 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 		}
 		return b.read(ctx, app, ref)
 	}
-	if made != "" || known && needsContext(before) {
+	if made != "" || known && needsContext(before.Node) {
+		if n, ok := b.readInPlace(ctx, app, o, before); ok {
+			return n, nil
+		}
 		return b.readInContext(ctx, ref)
 	}
 	r := app.reader(ctx)
@@ -89,6 +92,55 @@ func needsContext(n backends.Node) bool {
 	return n.Parent < 0
 }
 
+// readInPlace reads a row, a cell or a menu's entry whose window and table are where they were. When
+// it cannot, a snapshot says what has become of the element.
+func (b *Backend) readInPlace(ctx context.Context, app *application, o object, before sighting) (n backends.Node, ok bool) {
+	r := app.reader(ctx)
+	var e *element
+	switch {
+	case before.Is(backends.Hidden):
+	case before.table != nil:
+		e = r.rereadRow(o, before)
+	case before.Role == backends.RoleOption, before.Role == backends.RoleMenuItem:
+		r.popups = before.window.Kind == backends.PopupWindow
+		if r.popups { // an item of a menu bar can lie on a page that has been left since
+			e = r.walk(o, place{depth: 1, parent: backends.RoleMenu})
+		}
+	}
+	if r.failure() != nil || e == nil {
+		return n, false
+	}
+	if before.Role == backends.RoleOption {
+		shapeOption(e)
+	}
+	windows, err := b.Screen.Snapshot(ctx, backends.Showing)
+	app.mu.Lock()
+	defer app.mu.Unlock()
+	n = e.Node
+	n.Parent, n.Window, n.Bounds = -1, before.Window, scaled(e.Bounds, app.scale)
+	return n, err == nil && slices.Contains(windows.Windows, before.window) && !n.Bounds.Intersect(before.clip).Empty()
+}
+
+// rereadRow reads the one row that a cell is in now, and gives the row or the cell.
+func (r *reader) rereadRow(cell object, before sighting) *element {
+	t := before.table
+	status, bounds, width := r.ask(t.object, state), r.ask(t.object, extents), r.ask(t.object, columnCount)
+	index := r.rowOf(t, cell)
+	if index < 0 || !r.state(status).has(isShowing) || r.rect(bounds) != t.Bounds {
+		return nil
+	}
+	row := r.readRow(t, index, r.readHeaders(t, int(get[int32](r, width))))
+	if row == nil {
+		return nil
+	}
+	for _, e := range append(row.kids, row) {
+		if e.Ref == before.Ref {
+			return e
+		}
+	}
+	return nil
+}
+
 func (b *Backend) readInContext(ctx context.Context, ref backends.Ref) (backends.Node, error) {
 	snapshot, err := b.Snapshot(ctx, backends.Showing)
 	if err != nil {
@@ -109,36 +161,4 @@ func windowAt(windows []backends.Window, r backends.Rect) backends.WindowID {
 		}
 	}
 	return 0
-}
-
-// Focused reads the element that takes the keys. That can be one that no snapshot holds, such as
-// the editor of a table's cell.
-func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
-	app, err := b.current(ctx)
-	if err != nil {
-		return backends.Node{}, err
-	}
-	app.mu.Lock()
-	claims := app.focuses
-	app.mu.Unlock()
-	for _, o := range slices.Backward(claims) {
-		n, err := b.read(ctx, app, o.ref(""))
-		if err == nil && n.Is(backends.Focused) && !n.Is(backends.Hidden) || err != nil && !errors.Is(err, backends.ErrGone) {
-			return n, err
-		}
-	}
-	// The focus has not moved since Attach, or moved without an event.
-	snapshot, err := b.Snapshot(ctx, backends.Showing)
-	if err != nil {
-		return backends.Node{}, err
-	}
-	for _, n := range slices.Backward(snapshot.Nodes) {
-		if n.Is(backends.Focused) {
-			o, _, _ := parseRef(n.Ref)
-			listener{app}.onState(o, "focused", true)
-			n.Parent = -1
-			return n, nil
-		}
-	}
-	return backends.Node{}, fmt.Errorf("nothing has the focus: %w", backends.ErrGone)
 }

@@ -25,12 +25,14 @@ type reader struct {
 	popups bool // a menu or list is open somewhere
 
 	// unplaced is set by an element of one pixel, as GTK's are from being shown until the next frame.
-	unplaced atomic.Bool
+	unplaced        atomic.Bool
+	focusedCombobox func() object
 }
 
 func (a *application) reader(ctx context.Context) *reader {
 	r := &reader{application: a}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
+	r.focusedCombobox = sync.OnceValue(r.findFocusedCombobox)
 	return r
 }
 

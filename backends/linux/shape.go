@@ -82,8 +82,12 @@ func shapeOptions(list *element) {
 	list.Role = backends.RoleMenu
 	list.kids = slices.DeleteFunc(list.kids, func(k *element) bool { return k.Role == backends.RoleHeader })
 	for _, option := range list.kids {
-		option.Role, option.Name, option.kids = backends.RoleOption, cmp.Or(option.Name, option.text()), nil
+		shapeOption(option)
 	}
+}
+
+func shapeOption(e *element) {
+	e.Role, e.Name, e.kids = backends.RoleOption, cmp.Or(e.Name, e.text()), nil
 }
 
 // shapeList makes rows of a list whose items are ordinary elements, and cells of their labels.

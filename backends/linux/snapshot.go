@@ -32,17 +32,46 @@ func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (snapshot 
 		}
 		r.hidden = scope == backends.Everything
 		r.popups = slices.ContainsFunc(snapshot.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow })
-		tops := now[[]object](r, r.root, children)
+		tops := append(now[[]object](r, r.root, children), r.strayPopups(snapshot.Windows)...)
 		roots := compact(each(len(tops), func(i int) *element { return r.walk(tops[i], place{}) }))
 		if err := context.Cause(r.ctx); err != nil {
 			return err
 		}
-		return r.assemble(snapshot, roots)
+		if err := r.assemble(snapshot, roots); err != nil {
+			return err
+		}
+		for i, n := range snapshot.Nodes {
+			if r.qt && n.Parent < 0 && n.Role == backends.RoleDialog && b.Modal(n.Window) { // which Qt 5's tree does not say
+				snapshot.Nodes[i].State |= backends.Modal
+			}
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read the application: %w", err)
 	}
 	return snapshot, nil
+}
+
+// strayPopups finds Qt's context menus and completions, which are nobody's children, among what has
+// lately begun to show.
+func (r *reader) strayPopups(windows []backends.Window) (popups []object) {
+	if !r.qt || !r.popups {
+		return nil
+	}
+	r.mu.Lock()
+	shown, scale := r.shown, r.scale
+	r.mu.Unlock()
+	places := each(len(shown), func(i int) backends.Rect { return scaled(r.rect(r.ask(shown[i], extentsIfAny)), scale) })
+	for _, w := range windows {
+		for i, o := range slices.Backward(shown) {
+			if w.Kind == backends.PopupWindow && overlap(w.Bounds, places[i]) > 0.9 {
+				popups = append(popups, o)
+				break
+			}
+		}
+	}
+	return popups
 }
 
 // steadily repeats a read until no element came or went during it.
@@ -97,7 +126,15 @@ type assembly struct {
 	*backends.Snapshot
 	scale  float64
 	hidden bool
-	seen   map[backends.Ref]backends.Node
+	seen   map[backends.Ref]sighting
+}
+
+// sighting is an element as the last snapshot had it, with what Read needs of its surroundings.
+type sighting struct {
+	backends.Node
+	window backends.Window
+	clip   backends.Rect // the part of the window that can show it
+	table  *element      // of a row or cell that the toolkit makes on demand
 }
 
 func (r *reader) assemble(snapshot *backends.Snapshot, roots []*element) error {
@@ -105,7 +142,7 @@ func (r *reader) assemble(snapshot *backends.Snapshot, roots []*element) error {
 	if err != nil {
 		return err
 	}
-	a := assembly{Snapshot: snapshot, scale: scale, hidden: r.hidden, seen: map[backends.Ref]backends.Node{}}
+	a := assembly{Snapshot: snapshot, scale: scale, hidden: r.hidden, seen: map[backends.Ref]sighting{}}
 	for i, w := range snapshot.Windows {
 		if root := owners[i]; root != nil && !a.shown(root) {
 			shapeRoot(root, w)
@@ -130,6 +167,8 @@ func shapeRoot(root *element, w backends.Window) {
 	switch {
 	case w.Kind == backends.DialogWindow, root.Role == backends.RoleDialog:
 		root.Role = backends.RoleDialog
+	case root.Role == backends.RoleTable && w.Kind == backends.PopupWindow:
+		shapeOptions(root)
 	case root.Role != backends.RoleMenu:
 		root.Role = backends.RoleWindow
 	}
@@ -175,11 +214,11 @@ func (a *assembly) add(e *element, parent int, w backends.Window, clip backends.
 	} else if !n.Bounds.Empty() && n.Bounds.Intersect(clip).Empty() {
 		n.State |= backends.Offscreen
 	}
+	index := len(a.Nodes)
+	a.Nodes, a.seen[n.Ref] = append(a.Nodes, n), sighting{n, w, clip, e.table}
 	if n.Role == backends.RoleScroll || n.Role == backends.RoleTable {
 		clip = clip.Intersect(n.Bounds)
 	}
-	index := len(a.Nodes)
-	a.Nodes, a.seen[n.Ref] = append(a.Nodes, n), n
 	for _, kid := range e.kids {
 		a.add(kid, index, w, clip)
 	}

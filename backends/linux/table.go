@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
@@ -27,11 +28,16 @@ func (r *reader) readTable(t *element, at place) {
 		r.fail(fmt.Errorf("a table has %d columns, and the limit is %d", width, maxColumns))
 		return
 	}
-	headers := each(max(width, 0), func(column int) *element { return r.readHeader(t, column) })
+	headers := r.readHeaders(t, width)
 	t.kids = compact(slices.Clone(headers))
 	if t.Rows > 0 && width > 0 {
 		t.kids = append(t.kids, r.readRows(t, headers)...)
 	}
+}
+
+// readHeaders gives nil for each column that shows no header.
+func (r *reader) readHeaders(t *element, width int) []*element {
+	return each(min(max(width, 0), maxColumns), func(column int) *element { return r.readHeader(t, column) })
 }
 
 func (r *reader) readHeader(t *element, column int) *element {
@@ -41,6 +47,9 @@ func (r *reader) readHeader(t *element, column int) *element {
 	}
 	title, bounds := r.ask(o, name), r.ask(o, extents)
 	h := &element{object: o, Node: backends.Node{Ref: o.ref(""), Role: backends.RoleHeader, Index: column, Name: get[string](r, title), Bounds: r.rect(bounds)}}
+	if r.qt { // which makes a new object each time that it is asked
+		h.Ref = t.object.ref(backends.RoleHeader + backends.Role(strconv.Itoa(column)))
+	}
 	if h.Bounds.Empty() {
 		return nil
 	}
@@ -49,16 +58,22 @@ func (r *reader) readHeader(t *element, column int) *element {
 
 // rowAt gives a row in view, and how tall it is. It tries points from the top down, as the top may
 // be a header and the bottom empty.
-func (r *reader) rowAt(t *element) (row, height int) {
+func (r *reader) rowAt(t *element, headers []*element) (row, height int) {
 	const step = 12 // less than any row's height
-	for y := t.Bounds.Y + 2; y < t.Bounds.Y+t.Bounds.H && r.ctx.Err() == nil; y += step {
-		for _, x := range []int{t.Bounds.X + step, t.Bounds.Center().X} {
+	columns := []int{t.Bounds.X + step, t.Bounds.Center().X}
+	top := t.Bounds.Y
+	for _, h := range compact(slices.Clone(headers)) {
+		if shown := h.Bounds.Intersect(t.Bounds); !shown.Empty() {
+			columns, top = []int{shown.Center().X}, shown.Y+shown.H
+		}
+	}
+	for y := top + 2; y < t.Bounds.Y+t.Bounds.H && r.ctx.Err() == nil; y += step {
+		for _, x := range columns {
 			cell := now[object](r, t.object, atPoint, x, y)
 			if cell.null() || cell == t.object {
 				continue
 			}
-			index, bounds := r.ask(cell, position), r.ask(cell, extents)
-			row := int(now[int32](r, t.object, rowAtIndex, int(get[int32](r, index))))
+			bounds, row := r.ask(cell, extents), r.rowOf(t, cell)
 			if height := r.rect(bounds).H; row >= 0 && row < t.Rows && height > 0 {
 				return row, height
 			}
@@ -67,9 +82,13 @@ func (r *reader) rowAt(t *element) (row, height int) {
 	return 0, t.Bounds.H
 }
 
+func (r *reader) rowOf(t *element, cell object) int {
+	return int(now[int32](r, t.object, rowAtIndex, int(now[int32](r, cell, position))))
+}
+
 // readRows reads outwards from a row in view, until the rows leave the table's area.
 func (r *reader) readRows(t *element, headers []*element) []*element {
-	start, height := r.rowAt(t)
+	start, height := r.rowAt(t, headers)
 	page := t.Bounds.H/max(height, 1) + 2
 	var rows []*element
 	for next, more := start, true; more && next < t.Rows; next += page {
@@ -96,10 +115,10 @@ func (r *reader) readRow(t *element, index int, headers []*element) *element {
 			cells[column] = r.ask(t.object, cellAt, index, column)
 		}
 	}
-	row := &element{Node: backends.Node{Role: backends.RoleRow, Index: index}}
+	row := &element{table: t, Node: backends.Node{Role: backends.RoleRow, Index: index}}
 	for column, cell := range cells {
 		if o := get[object](r, cell); !o.null() {
-			row.kids = append(row.kids, &element{object: o, Node: backends.Node{Ref: o.ref(""), Role: backends.RoleCell, Index: column}})
+			row.kids = append(row.kids, &element{object: o, table: t, Node: backends.Node{Ref: o.ref(""), Role: backends.RoleCell, Index: column}})
 		}
 	}
 	if !r.placeCells(t, row, headers) {

@@ -65,7 +65,10 @@ func (d *Desktop) start(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	manager, err := d.Launch(d.Command("openbox", "--sm-disable", "--startup", "echo managing windows"))
+	openbox := d.Command("openbox", "--sm-disable", "--startup", "echo managing windows")
+	// Openbox takes no text, yet parses the table of compose sequences again after each change to the keyboard.
+	openbox.Env = append(openbox.Env, "XCOMPOSEFILE="+os.DevNull)
+	manager, err := d.Launch(openbox)
 	if err != nil {
 		return err
 	}

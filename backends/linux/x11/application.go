@@ -130,10 +130,20 @@ func (s *Screen) own(ctx context.Context) ([]window, error) {
 	return windows, nil
 }
 
-// Activate asks the window manager to raise and focus a window, and waits until it has. A dialog of
-// the application's that stays above the window counts as the window.
+// minimised reports whether a window that does not show is the application's, and still managed.
+func (s *Screen) minimised(id xproto.Window) bool {
+	app := s.pinned()
+	return app != nil && app.has(s.client(id)) && len(s.property(id, s.atoms.state)()) > 0
+}
+
+// Activate asks the window manager to restore, raise and focus a window, and waits until it has. A
+// dialog of the application's that stays above the window counts as the window.
 func (s *Screen) Activate(ctx context.Context, id backends.WindowID) error {
 	w, err := s.find(ctx, id)
+	if errors.Is(err, backends.ErrGone) && s.minimised(xproto.Window(id)) {
+		title := s.property(xproto.Window(id), s.atoms.name)()
+		w.Window, err = backends.Window{ID: id, Kind: backends.MainWindow, Title: string(title), Ours: true}, nil
+	}
 	if err != nil {
 		return err
 	}

@@ -17,12 +17,14 @@ const (
 // audience follows who gets the input at each point of a recording. Asking the server afterwards is
 // too late: the Enter key that closes a dialog has moved the focus by then.
 type audience struct {
-	screen *Screen
-	app    *application
+	screen   *Screen
+	app      *application
+	recorder uint32 // the client that holds input back
 
 	focused    bool   // the focus is in one of the application's windows
 	taken      bool   // another program has grabbed the keyboard, as a lock screen does
 	hasPointer bool   // the application has grabbed the pointer, as an open menu does
+	catching   bool   // the recorder grabs single keys, which it passes on
 	asking     uint32 // the client whose request for a grab is being carried out
 }
 
@@ -33,6 +35,10 @@ func (a *audience) request(client uint32, b []byte) {
 	switch {
 	case b[0] == opSetInputFocus && len(b) >= 8:
 		a.focused = a.app.has(a.screen.client(xproto.Window(order.Uint32(b[4:]))))
+	case input && client == a.recorder && b[1] == xiPassiveGrab && b[26] == xiKeyGrab:
+		a.catching = true
+	case input && client == a.recorder && b[1] == xiPassiveUngrab && b[16] == xiKeyGrab:
+		a.catching = false
 	case b[0] == opGrabKeyboard:
 		a.asking = client
 	case b[0] == opGrabPointer, input && b[1] == xiGrabDevice:
@@ -46,7 +52,7 @@ func (a *audience) request(client uint32, b []byte) {
 func (a *audience) focusEvent(b []byte) {
 	switch mode := b[8]; {
 	case mode == xproto.NotifyModeGrab:
-		a.taken = !a.app.has(a.asking)
+		a.taken = !a.app.has(a.asking) && (a.asking != 0 || !a.catching)
 	case mode != xproto.NotifyModeWhileGrabbed:
 		a.taken = false
 	}

@@ -4,8 +4,8 @@ package x11
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jezek/xgb/xproto"
@@ -29,24 +29,13 @@ func (r *recording) take(ctx context.Context, it item) (err error) {
 	case it.category == fromServer:
 		r.audience.focusEvent(it.data)
 	case it.data[0] == opChangeKeyboardMapping:
-		r.rebind(it.data)
+		r.typist.keymap.followCore(it.data)
 	case it.data[0] != r.screen.opcodes[extKeys]:
 		r.audience.request(it.client, it.data)
 	case !r.typist.keymap.follow(it.data):
 		r.typist.keymap, err = r.screen.readKeymap()
 	}
 	return err
-}
-
-func (r *recording) rebind(request []byte) {
-	if len(request) < 8 || request[5] == 0 {
-		return
-	}
-	code, width := request[4], int(request[5])
-	for symbols := range slices.Chunk(keysyms(request[8:]), width) {
-		r.typist.keymap.rebind(code, symbols)
-		code++
-	}
 }
 
 func (r *recording) input(ctx context.Context, e deviceEvent) error {
@@ -87,7 +76,7 @@ func (r *recording) press(ctx context.Context, e deviceEvent, event backends.Eve
 	}
 	meaning := e.detail
 	if r.held != nil && r.held.stamp == e.stamp && e.detail < wheelUp {
-		meaning, event.Held = r.held.button, true
+		meaning, event.Held = r.held.detail, true
 	} else if !r.audience.hasPointer && !r.inside(limited, e.at) {
 		return nil
 	}
@@ -134,10 +123,14 @@ func (r *recording) hold(ctx context.Context, report func()) error {
 		return fmt.Errorf("%w: a click was held for more than %v", errLost, holdLimit)
 	}
 	r.focus(ctx, d.window)
-	r.grabber.release(d.device)
-	err := r.grabber.sync(context.WithoutCancel(ctx))
+	limited, stop = context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
+	defer stop()
+	err := r.letGo(limited, d)
 	r.released = time.Now().Add(time.Millisecond)
-	return err
+	if err != nil {
+		return errors.Join(errLost, err)
+	}
+	return nil
 }
 
 // focus does what the window manager would have done with the press, which bypasses it.

@@ -16,6 +16,7 @@ const (
 	extDamage = "DAMAGE"
 	extInput  = "XInputExtension"
 	extKeys   = "XKEYBOARD"
+	extRandR  = "RANDR"
 	extRecord = "RECORD"
 	extRes    = "X-Resource"
 	extSaver  = "MIT-SCREEN-SAVER"
@@ -33,8 +34,8 @@ var decoders sync.Mutex
 func init() { xgb.Logger.SetOutput(io.Discard) }
 
 type atoms struct {
-	active, kind, name, pid, ping, protocols, state xproto.Atom
-	dialog, tooltip, drag, accessibility            xproto.Atom
+	active, kind, name, pid, ping, protocols, state           xproto.Atom
+	dialog, tooltip, drag, accessibility, loans, hints, modal xproto.Atom
 }
 
 // loadExtensions does the work of xgb's Init functions. Those write the shared tables on every call,
@@ -43,7 +44,7 @@ func (s *Screen) loadExtensions() error {
 	s.opcodes = map[string]byte{}
 	decoders.Lock()
 	defer decoders.Unlock()
-	for _, name := range []string{extDamage, extInput, extKeys, extRecord, extRes, extSaver, extShm, extTest} {
+	for _, name := range []string{extDamage, extInput, extKeys, extRandR, extRecord, extRes, extSaver, extShm, extTest} {
 		ext, err := xproto.QueryExtension(s.conn, uint16(len(name)), name).Reply()
 		if err != nil {
 			return err
@@ -66,6 +67,7 @@ func (s *Screen) loadExtensions() error {
 		"_NET_WM_PID": &a.pid, "_NET_WM_PING": &a.ping, "WM_PROTOCOLS": &a.protocols, "WM_STATE": &a.state,
 		"_NET_WM_WINDOW_TYPE_DIALOG": &a.dialog, "_NET_WM_WINDOW_TYPE_TOOLTIP": &a.tooltip,
 		"_NET_WM_WINDOW_TYPE_DND": &a.drag, "AT_SPI_BUS": &a.accessibility,
+		"_REPRISE_BORROWED_KEYS": &a.loans, "_NET_WM_STATE": &a.hints, "_NET_WM_STATE_MODAL": &a.modal,
 	} {
 		reply, err := xproto.InternAtom(s.conn, false, uint16(len(name)), name).Reply()
 		if err != nil {

@@ -21,11 +21,14 @@ const (
 	xiMasterDevices uint16 = 1
 	xiAnyModifier   uint32 = 1 << 31
 	xiReplay        byte   = 2
+	xiThaw          byte   = 0
+	xiKeyGrab       byte   = 1
 )
 
 // heldPress is a press that waits for release.
 type heldPress struct {
-	button byte
+	detail byte // the button or key
+	state  uint16
 	stamp  uint32
 	window xproto.Window
 	device uint16
@@ -42,6 +45,7 @@ type grabber struct {
 	done   chan struct{}
 	synced level
 	held   chan *heldPress // the server holds one at a time for each pointer
+	caught chan *heldPress // and one key for each keyboard
 
 	mu      sync.Mutex
 	grabbed map[xproto.Window]bool
@@ -54,7 +58,8 @@ func (s *Screen) openGrabber(ctx context.Context) (*grabber, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &grabber{wire: w, opcode: s.opcodes[extInput], done: make(chan struct{}), held: make(chan *heldPress, 64), grabbed: map[xproto.Window]bool{}}
+	g := &grabber{wire: w, opcode: s.opcodes[extInput], done: make(chan struct{}), grabbed: map[xproto.Window]bool{}}
+	g.held, g.caught = make(chan *heldPress, 64), make(chan *heldPress, 64)
 	go g.read()
 	g.write(request(g.opcode, xiQueryVersion, uint16(2), uint16(0)))
 	return g, nil
@@ -68,11 +73,17 @@ func (g *grabber) read() {
 		case err != nil:
 			return
 		case packet[0] == packetGeneric && packet[8] == xproto.ButtonPress:
-			g.held <- &heldPress{packet[16], order.Uint32(packet[12:]), xproto.Window(order.Uint32(packet[24:])), order.Uint16(packet[10:])}
+			g.held <- heldPressOf(packet)
+		case packet[0] == packetGeneric && packet[8] == xproto.KeyPress:
+			g.caught <- heldPressOf(packet)
 		case packet[0] == packetReply && packet[1] != xiQueryVersion && packet[1] != xiPassiveGrab:
 			g.synced.add()
 		}
 	}
+}
+
+func heldPressOf(b []byte) *heldPress {
+	return &heldPress{b[16], order.Uint16(b[72:]), order.Uint32(b[12:]), xproto.Window(order.Uint32(b[24:])), order.Uint16(b[10:])}
 }
 
 // write ignores a broken connection, which ends read and with it the recording.
@@ -101,17 +112,40 @@ func (g *grabber) cover(windows []window) {
 		}
 		showing[w.xid()] = true
 		for button := uint32(1); button <= 3 && !g.grabbed[w.xid()]; button++ {
-			var buttonGrabThatFreezesBothDevices [6]byte
-			g.write(request(g.opcode, xiPassiveGrab, uint32(xproto.TimeCurrentTime), w.xid(), uint32(xproto.CursorNone), button,
-				xiMasterDevices, uint16(1), uint16(1), buttonGrabThatFreezesBothDevices, uint32(1<<xproto.ButtonPress), xiAnyModifier))
+			g.grab(w.xid(), xproto.ButtonPress, button, true)
 		}
 	}
 	for id := range g.grabbed {
 		for button := uint32(1); button <= 3 && !showing[id]; button++ {
-			g.write(request(g.opcode, xiPassiveUngrab, id, button, xiMasterDevices, uint16(1), [4]byte{}, xiAnyModifier))
+			g.grab(id, xproto.ButtonPress, button, false)
 		}
 	}
 	g.grabbed = showing
+}
+
+// grab has each press of a button or key in a window come to us and freeze both devices, or ends that.
+func (g *grabber) grab(w xproto.Window, event byte, detail uint32, on bool) {
+	var kind byte
+	if event == xproto.KeyPress {
+		kind = xiKeyGrab
+	}
+	if !on {
+		g.write(request(g.opcode, xiPassiveUngrab, w, detail, xiMasterDevices, uint16(1), [4]byte{kind}, xiAnyModifier))
+		return
+	}
+	g.write(request(g.opcode, xiPassiveGrab, uint32(xproto.TimeCurrentTime), w, uint32(xproto.CursorNone), detail,
+		xiMasterDevices, uint16(1), uint16(1), [6]byte{kind}, uint32(1)<<event, xiAnyModifier))
+}
+
+func (g *grabber) catchKeys(root xproto.Window, codes []byte, on bool) {
+	for _, code := range codes {
+		g.grab(root, xproto.KeyPress, uint32(code), on)
+	}
+}
+
+// swallow drops the caught key, and lets the input behind it through.
+func (g *grabber) swallow(device uint16) {
+	g.write(request(g.opcode, xiAllowEvents, uint32(xproto.TimeCurrentTime), device, xiThaw))
 }
 
 // stop lets later presses pass.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +36,8 @@ type layout struct {
 	strokes map[keysym.Sym]stroke
 	spare   []byte // key codes with no meaning
 }
+
+func (l layout) lacks(symbol keysym.Sym) bool { return l.strokes[symbol].code == 0 }
 
 func (m *keymap) layout(state uint16) layout {
 	l := layout{strokes: map[keysym.Sym]stroke{}}
@@ -110,7 +111,13 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym.Sym) erro
 		return err
 	}
 	const caseLocks = maskCaps | maskShift | maskAltGr
-	l := m.layout(state &^ caseLocks)
+	l, loans := m.layout(state&^caseLocks), s.loans(m)
+	if slices.ContainsFunc(symbols, l.lacks) {
+		for code := range loans {
+			m.keys[code] = nil
+		}
+		l = m.layout(state &^ caseLocks)
+	}
 	var held []byte
 	for _, modifier := range modifiers {
 		key, ok := l.strokes[modifier]
@@ -119,29 +126,21 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym.Sym) erro
 		}
 		held = append(held, key.code)
 	}
-	if len(l.spare) == 0 && slices.ContainsFunc(symbols, func(k keysym.Sym) bool { return l.strokes[k].code == 0 }) {
+	if len(l.spare) == 0 && slices.ContainsFunc(symbols, l.lacks) {
 		return errors.New("the keyboard layout lacks a character, and has no spare key to type it with")
 	}
 	if locks := byte(state) & caseLocks; locks != 0 {
 		s.lock(locks, 0)
 		defer s.lock(locks, locks)
 	}
-	borrowed := map[byte][]keysym.Sym{}
 	for len(symbols) > 0 && err == nil {
-		symbols, err = s.batch(ctx, l, symbols, held, borrowed)
+		symbols, err = s.batch(ctx, l, symbols, held, loans)
 	}
-	if len(borrowed) == 0 {
-		return err
-	}
-	for code := range borrowed {
-		borrowed[code] = nil
-	}
-	return errors.Join(err, s.bind(borrowed))
+	return err
 }
 
-// batch types as many symbols as the spare keys allow, two on each, and returns the rest. It adds the
-// keys that it changes to borrowed.
-func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held []byte, borrowed map[byte][]keysym.Sym) (rest []keysym.Sym, err error) {
+// batch types as many symbols as the spare keys allow, two on each, and returns the rest.
+func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held []byte, loans map[byte][]keysym.Sym) (rest []keysym.Sym, err error) {
 	lent, keys := map[keysym.Sym]stroke{}, map[byte][]keysym.Sym{}
 	var strokes []stroke
 	for _, symbol := range symbols {
@@ -162,10 +161,9 @@ func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held
 		strokes = append(strokes, key)
 	}
 	if len(keys) > 0 {
-		if err := s.bind(keys); err != nil {
+		if err := s.borrow(keys); err != nil {
 			return nil, err
 		}
-		maps.Copy(borrowed, keys)
 	}
 	for _, key := range strokes {
 		if err = ctx.Err(); err != nil {
@@ -173,7 +171,7 @@ func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held
 		}
 		s.strike(slices.Concat(held, key.held, []byte{key.code}))
 	}
-	if len(keys) > 0 {
+	if len(keys) > 0 || slices.ContainsFunc(strokes, func(key stroke) bool { _, lent := loans[key.code]; return lent }) {
 		err = errors.Join(err, s.taken(ctx))
 	}
 	return symbols[len(strokes):], err
@@ -189,7 +187,8 @@ func (s *sender) strike(codes []byte) {
 	}
 }
 
-func (s *sender) taken(ctx context.Context) error {
+// taken waits until the application has looked up the keys that it was sent.
+func (s *Screen) taken(ctx context.Context) error {
 	limited, cancel := context.WithTimeout(ctx, borrowLimit)
 	defer cancel()
 	err := s.drain(limited)

@@ -94,7 +94,7 @@ func (m *keymap) readKeys(first, count int, b []byte) {
 
 // bind gives keys a plain and a shifted symbol, or with none takes their meaning away. It is one
 // request, which repeats the keys in between, because every program on the desktop reloads the
-// layout after each: Openbox alone then holds the next click back for tens of milliseconds.
+// layout after each.
 func (s *Screen) bind(keys map[byte][]keysym.Sym) error {
 	m, err := s.readKeymap()
 	if err != nil {
@@ -171,8 +171,20 @@ func (m *keymap) symbol(code byte, state uint16) keysym.Sym {
 	return symbol
 }
 
-// rebind follows a core request to change a key, as the server reads it: a lone letter of the older
-// symbol sets stands for both of its cases.
+// followCore applies a core request to change keys.
+func (m *keymap) followCore(request []byte) {
+	if len(request) < 8 || request[5] == 0 {
+		return
+	}
+	code, width := request[4], int(request[5])
+	for symbols := range slices.Chunk(keysyms(request[8:]), width) {
+		m.rebind(code, symbols)
+		code++
+	}
+}
+
+// rebind reads a key's symbols as the server does: a lone letter of the older symbol sets stands for
+// both of its cases.
 func (m *keymap) rebind(code byte, symbols []keysym.Sym) {
 	plain, shifted := symbols[0], symbols[0]
 	kind := keyType{mask: maskShift, levels: map[byte]int{maskShift: 1}}

@@ -47,7 +47,8 @@ func (s *sender) click(ctx context.Context, c backends.Click) error {
 		return fmt.Errorf("there is no mouse button %d", c.Button)
 	}
 	last := s.lastClick
-	if last.at != c.At && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {
+	// GTK's lists miss a double click that closely follows a click anywhere else in them.
+	if c.Double || last.at != c.At && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {
 		if err := pause(ctx, doubleTime-time.Since(last.when)); err != nil {
 			return err
 		}

@@ -46,6 +46,7 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 		return err
 	}
 	defer r.grabber.close()
+	r.audience.recorder = r.grabber.wire.client
 	if r.tap, err = s.openTap(ctx, r.enqueue, r.spans()...); err != nil {
 		return err
 	}
@@ -74,6 +75,7 @@ type recording struct {
 
 	typist   typist
 	audience audience
+	courier  courier
 	held     *heldPress
 	down     map[byte]backends.Button // pressed in the application
 	released time.Time                // when the last held press was let go
@@ -89,6 +91,7 @@ func (r *recording) spans() []span {
 		{Requests: [2]byte{opGrabKeyboard, opGrabKeyboard}},
 		{Requests: [2]byte{opSetInputFocus, opSetInputFocus}},
 		{Extension: input, Minor: [2]uint16{xiGrabDevice, xiUngrabDevice}},
+		{Extension: input, Minor: [2]uint16{xiPassiveGrab, xiPassiveUngrab}},
 		{Extension: xkb, Minor: [2]uint16{xkbSetMap, xkbSetMap}},
 		{Extension: xkb, Minor: [2]uint16{xkbGetKbdByName, xkbGetKbdByName}},
 	}
@@ -127,6 +130,7 @@ func (r *recording) enqueue(_ *tap, it item) {
 	if it.category == fromServer && it.client != 0 && it.client != r.screen.setup.ResourceIdBase {
 		return // a focus event counts once, as it comes to us
 	}
+	r.courier.note(it)
 	select {
 	case r.items <- it:
 	default:

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/damage"
@@ -45,6 +46,7 @@ type Screen struct {
 
 	sending   turn
 	lastClick click
+	repayment *time.Timer // set while keys are borrowed
 	camera    camera
 	pixels    pixelWatch
 }
@@ -172,6 +174,7 @@ func (s *Screen) Display() string {
 func (s *Screen) Close() error {
 	s.sending <- struct{}{}
 	defer s.sending.leave()
+	s.repay()
 	if app := s.pinned(); app != nil {
 		app.person.tap.close()
 	}

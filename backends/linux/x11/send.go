@@ -24,6 +24,11 @@ func (s *Screen) Send(ctx context.Context, in backends.Input) error {
 		return backends.Unsent(err)
 	}
 	defer s.sending.leave()
+	defer func() {
+		if s.repayment != nil {
+			s.repayment.Reset(loanTime)
+		}
+	}()
 	out := &sender{Screen: s}
 	err := out.send(ctx, in)
 	if !out.sent {

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
+	"github.com/jezek/xgb/randr"
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/reprise/reprise/backends"
@@ -15,8 +17,19 @@ import (
 // Wayland reports whether the display is XWayland, which shows only some of a desktop's windows.
 func (s *Screen) Wayland() bool {
 	const name = "XWAYLAND"
-	ext, err := xproto.QueryExtension(s.conn, uint16(len(name)), name).Reply()
-	return err == nil && ext.Present
+	if ext, err := xproto.QueryExtension(s.conn, uint16(len(name)), name).Reply(); err == nil && ext.Present {
+		return true
+	}
+	// Before version 23.1 it has no such extension, and names its monitors after itself.
+	if s.need(extRandR) != nil {
+		return false
+	}
+	monitors, err := randr.GetScreenResourcesCurrent(s.conn, s.root).Reply()
+	if err != nil || len(monitors.Outputs) == 0 {
+		return false
+	}
+	first, err := randr.GetOutputInfo(s.conn, monitors.Outputs[0], monitors.ConfigTimestamp).Reply()
+	return err == nil && strings.HasPrefix(string(first.Name), name)
 }
 
 // TryCapture takes a picture of the whole screen, and says what it found.
@@ -50,7 +63,7 @@ func (s *Screen) TryInput(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	spare := len(keys.layout(0).spare)
+	spare := len(keys.layout(0).spare) + len(s.loans(keys))
 	if spare == 0 {
 		return "", errors.New("the keyboard layout has no spare key to type other characters with")
 	}

@@ -133,6 +133,11 @@ func (s *Screen) readWindow(frame xproto.Window) window {
 	return w
 }
 
+// Modal reports whether a window tells the window manager that it blocks the application's others.
+func (s *Screen) Modal(id backends.WindowID) bool {
+	return holds(s.property(xproto.Window(id), s.atoms.hints)(), s.atoms.modal)
+}
+
 // managed finds the application's window inside a window manager's frame.
 func (s *Screen) managed(w xproto.Window, depth int) xproto.Window {
 	children := xproto.QueryTree(s.conn, w)

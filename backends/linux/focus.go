@@ -1,0 +1,74 @@
+//go:build linux
+
+package linux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// Focused reads the element that takes the keys. That can be one that no snapshot holds, such as
+// the editor of a table's cell.
+func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
+	app, err := b.current(ctx)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	claims, r := app.claims(), app.reader(ctx)
+	if box := r.focusedCombobox(); r.failure() == nil && !box.null() {
+		claims = []object{box}
+	}
+	for _, o := range slices.Backward(claims) {
+		n, err := b.read(ctx, app, o.ref(""))
+		if err == nil && n.Is(backends.Focused) && !n.Is(backends.Hidden) || err != nil && !errors.Is(err, backends.ErrGone) {
+			return n, err
+		}
+	}
+	// The focus has not moved since Attach, or moved without an event.
+	snapshot, err := b.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	for _, n := range slices.Backward(snapshot.Nodes) {
+		if n.Is(backends.Focused) {
+			o, _, _ := parseRef(n.Ref)
+			app.note(&app.focuses, focusHistory, o, true)
+			n.Parent = -1
+			return n, nil
+		}
+	}
+	return backends.Node{}, fmt.Errorf("nothing has the focus: %w", backends.ErrGone)
+}
+
+func (a *application) claims() []object {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.focuses
+}
+
+// findFocusedCombobox gives the combo box whose inner button has the focus. GTK lists that button as
+// nobody's child, and does not count its focus as the box's.
+func (r *reader) findFocusedCombobox() object {
+	const nesting = 3
+	claims := r.claims()
+	if !r.gtk3 || len(claims) == 0 {
+		return object{}
+	}
+	// The claim may be of an element that has gone, which is no fault of the read under way.
+	own := r.reader(r.ctx)
+	defer own.fail(nil)
+	o := claims[len(claims)-1]
+	if nativeRole(now[uint32](own, o, role)) != nativeToggle || !own.state(own.ask(o, state)).has(isFocused) {
+		return object{}
+	}
+	for range nesting {
+		if o = now[object](own, o, parent); o.null() || nativeRole(now[uint32](own, o, role)) == nativeComboBox {
+			return o
+		}
+	}
+	return object{}
+}

@@ -1,0 +1,209 @@
+//go:build linux
+
+package linux_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux"
+	"github.com/reprise/reprise/internal/desktop"
+	"github.com/reprise/reprise/internal/rig"
+)
+
+// python is the interpreter that Debian's toolkit packages are for.
+const python = "/usr/bin/python3"
+
+var selectAll = backends.Chord{Mods: backends.Primary, Key: "a"}
+
+// form is one of the forms in testdata on a private desktop, and a backend for it.
+type form struct {
+	*linux.Backend
+	t       testing.TB
+	ctx     context.Context
+	desk    *rig.Desktop
+	process *desktop.Process
+	window  backends.Window
+	heard   int
+}
+
+// launch starts a form, given as the words of a command line for env, and does not attach to it.
+func launch(t testing.TB, d *rig.Desktop, words ...string) *form {
+	t.Helper()
+	f := &form{t: t, ctx: rig.Context(t), desk: d, process: d.Start("env", words...)}
+	var err error
+	f.Backend, err = linux.OpenEnv(f.ctx, d.Env())
+	rig.Check(t, err)
+	t.Cleanup(func() { f.Close() })
+	return f
+}
+
+// open starts the GTK form on a desktop of its own, and attaches to it.
+func open(t testing.TB, args ...string) *form {
+	t.Helper()
+	return launch(t, rig.NewDesktop(t), append([]string{python, "testdata/gtk.py"}, args...)...).attach()
+}
+
+func (f *form) attach() *form {
+	f.t.Helper()
+	rig.Eventually(f.t, "the form to have the keyboard", func() bool {
+		f.window = f.deskAt(backends.Point{}).Front
+		return f.window.PID == f.process.PID()
+	})
+	rig.Check(f.t, f.Attach(f.ctx, f.window.ID))
+	return f
+}
+
+func (f *form) deskAt(at backends.Point) backends.Desk {
+	f.t.Helper()
+	desk, err := f.Desk(f.ctx, at)
+	rig.Check(f.t, err)
+	return desk
+}
+
+func (f *form) snapshot() *backends.Snapshot {
+	f.t.Helper()
+	s, err := f.Snapshot(f.ctx, backends.Showing)
+	rig.Check(f.t, err)
+	return s
+}
+
+// find waits for an element with a role and a name or label.
+func (f *form) find(role backends.Role, name string) (found backends.Node) {
+	f.t.Helper()
+	rig.Eventually(f.t, fmt.Sprintf("the %s %q", role, name), func() bool {
+		nodes := f.snapshot().Nodes
+		i := slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Role == role && (n.Name == name || n.Label == name) })
+		if i >= 0 {
+			found = nodes[i]
+		}
+		return i >= 0
+	})
+	return found
+}
+
+func (f *form) at(role backends.Role, name string) backends.Point {
+	f.t.Helper()
+	return f.find(role, name).Bounds.Center()
+}
+
+func (f *form) send(inputs ...backends.Input) {
+	f.t.Helper()
+	for _, in := range inputs {
+		rig.Check(f.t, f.Send(f.ctx, in))
+	}
+}
+
+func (f *form) click(role backends.Role, name string) {
+	f.t.Helper()
+	f.send(backends.Click{At: f.at(role, name)})
+}
+
+// hear waits for the form to log a line after the last one that was heard.
+func (f *form) hear(line string) {
+	f.t.Helper()
+	rig.Eventually(f.t, fmt.Sprintf("the form to log %q", line), func() bool {
+		i := strings.Index(("\n" + f.process.Output())[f.heard:], "\n"+line+"\n")
+		if i >= 0 {
+			f.heard += i + len(line) + 1
+		}
+		return i >= 0
+	})
+}
+
+// holds waits until a fresh read of an element passes a test.
+func (f *form) holds(n backends.Node, what string, test func(backends.Node) bool) {
+	f.t.Helper()
+	rig.Eventually(f.t, fmt.Sprintf("the %s %q to %s", n.Role, n.Name+n.Label, what), func() bool { return test(f.read(n.Ref)) })
+}
+
+func (f *form) read(ref backends.Ref) backends.Node {
+	f.t.Helper()
+	n, err := f.Read(f.ctx, ref)
+	rig.Check(f.t, err)
+	return n
+}
+
+// gone waits until no snapshot holds such an element.
+func (f *form) gone(role backends.Role, name string) {
+	f.t.Helper()
+	rig.Eventually(f.t, fmt.Sprintf("the %s %q to go", role, name), func() bool {
+		return !slices.ContainsFunc(f.snapshot().Nodes, func(n backends.Node) bool { return n.Role == role && n.Name == name })
+	})
+}
+
+// rest waits until the serial has stood still for a while, and gives it.
+func (f *form) rest() (serial uint64) {
+	f.t.Helper()
+	rig.Eventually(f.t, "the serial to stand still", func() bool {
+		serial = f.snapshot().Serial
+		brief, cancel := context.WithTimeout(f.ctx, 250*time.Millisecond)
+		defer cancel()
+		return f.Wait(brief, serial) != nil && f.serial() == serial
+	})
+	return serial
+}
+
+func (f *form) serial() uint64 {
+	f.t.Helper()
+	serial, err := f.Serial(f.ctx)
+	rig.Check(f.t, err)
+	return serial
+}
+
+// parts runs subtests in turn on one form, up to the first that fails.
+func (f *form) parts(t *testing.T, parts ...part) {
+	for _, p := range parts {
+		if !t.Run(p.name, func(t *testing.T) {
+			f.t, f.ctx = t, rig.Context(t)
+			p.run(f)
+		}) {
+			return
+		}
+	}
+}
+
+type part struct {
+	name string
+	run  func(*form)
+}
+
+// connect gives a connection of the test's own to the display, and its root window.
+func (f *form) connect() (*xgb.Conn, xproto.Window) {
+	conn, err := xgb.NewConnDisplay(f.desk.Display)
+	rig.Check(f.t, err)
+	f.t.Cleanup(conn.Close)
+	return conn, xproto.Setup(conn).DefaultScreen(conn).Root
+}
+
+// beside starts a second form on the same desktop, exactly over the first, with a backend of its own.
+func (f *form) beside() *form {
+	f.t.Helper()
+	other := launch(f.t, f.desk, python, "testdata/gtk.py", "--title", "Other").attach()
+	other.moveTo(backends.Point{X: f.window.Bounds.X, Y: f.window.Bounds.Y})
+	return other
+}
+
+// moveTo puts the inside of the window at a point.
+func (f *form) moveTo(to backends.Point) {
+	f.t.Helper()
+	move := func(x, y int) backends.Rect {
+		before := f.window.Bounds
+		f.desk.Xdotool("windowmove", "--", fmt.Sprint(f.window.ID), fmt.Sprint(x), fmt.Sprint(y))
+		rig.Eventually(f.t, "the window to move", func() bool {
+			f.window, _ = f.snapshot().Window(f.window.ID)
+			return f.window.Bounds != before
+		})
+		return f.window.Bounds
+	}
+	inside := move(to.X+1, to.Y) // xdotool places the frame
+	move(2*to.X+1-inside.X, 2*to.Y-inside.Y)
+}

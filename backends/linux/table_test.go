@@ -1,0 +1,117 @@
+//go:build linux
+
+package linux_test
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/rig"
+)
+
+const rows = 500
+
+func (f *form) table() backends.Node {
+	f.t.Helper()
+	header := f.find(backends.RoleHeader, "Name")
+	s := f.snapshot()
+	return s.Nodes[s.Nodes[s.Find(header.Ref)].Parent]
+}
+
+func (f *form) column(table backends.Ref) []string {
+	f.t.Helper()
+	texts, err := f.Column(f.ctx, table, 1)
+	rig.Check(f.t, err)
+	return texts
+}
+
+func names(n int) []string {
+	texts := make([]string, n)
+	for i := range texts {
+		texts[i] = fmt.Sprint("Name ", i)
+	}
+	return texts
+}
+
+func list(f *form) {
+	table, want := f.table(), names(rows)
+	if got := f.column(table.Ref); table.Rows != rows || !slices.Equal(got, want) {
+		f.t.Fatalf("the table has %d rows, and its column is %q", table.Rows, got)
+	}
+	if _, err := f.Column(f.ctx, table.Ref, 2); err == nil || f.Reveal(f.ctx, table.Ref, rows) == nil {
+		f.t.Error("a column or a row beyond the last is accepted")
+	}
+	var last backends.Node
+	for _, index := range []int{rows - 1, rows / 2, 0} {
+		rig.Check(f.t, f.Reveal(f.ctx, table.Ref, index))
+		if last.Ref != "" {
+			if n, err := f.Read(f.ctx, last.Ref); err == nil && !n.Is(backends.Offscreen) {
+				f.t.Errorf("a row that has been scrolled away reads as %+v", n)
+			}
+		}
+		cell := f.find(backends.RoleCell, want[index])
+		last = f.snapshot().Nodes[cell.Parent]
+		if last.Role != backends.RoleRow || last.Index != index || cell.Index != 1 {
+			f.t.Fatalf("%+v is in %+v", cell, last)
+		}
+		f.agrees(last)
+		f.agrees(cell)
+		f.send(backends.Click{At: cell.Bounds.Center()})
+		f.hear(fmt.Sprint("List=", index))
+		f.holds(last, "be selected", func(n backends.Node) bool { return n.Is(backends.Selected) })
+	}
+	f.send(backends.Click{At: f.at(backends.RoleCell, "Code 1"), Double: true})
+	f.hear("opened=1")
+	f.send(backends.Scroll{At: table.Bounds.Center(), DY: 10})
+	f.gone(backends.RoleCell, "Name 0")
+	rig.Check(f.t, f.Reveal(f.ctx, table.Ref, 0))
+}
+
+// changingList checks that nothing remembered of a column outlives a change, in view or out of it.
+func changingList(f *form) {
+	table, want := f.table(), names(rows)
+	for _, change := range []struct {
+		button string
+		apply  func()
+	}{
+		{"Edit", func() { want[1], want[rows-1] = "Edited", "Edited" }},
+		{"Reverse", func() { slices.Reverse(want) }},
+		{"Remove", func() { want = want[1:] }},
+	} {
+		before := f.serial()
+		f.click(backends.RoleButton, change.button)
+		f.hear("pressed=" + change.button)
+		change.apply()
+		if got := f.column(table.Ref); !slices.Equal(got, want) || f.serial() <= before {
+			f.t.Fatalf("after %s the column has %d texts: %q ... %q", change.button, len(got), got[:3], got[len(got)-3:])
+		}
+		for _, n := range f.snapshot().Nodes {
+			if n.Role == backends.RoleCell && n.Index == 1 && !slices.Contains(want[:20], n.Name) {
+				f.t.Errorf("after %s the cell %q is in view", change.button, n.Name)
+			}
+		}
+	}
+}
+
+func reading(f *form) {
+	f.click(backends.RoleTextbox, "Name") // its caret blinks
+	table := f.table()
+	var serials []uint64
+	// A late step of an animation can spoil one try. Reading that counts as change spoils them all.
+	for column := range 4 {
+		before := f.rest()
+		_, err := f.Column(f.ctx, table.Ref, column%2)
+		rig.Check(f.t, err)
+		_, err = f.Snapshot(f.ctx, backends.Everything)
+		rig.Check(f.t, err)
+		f.agrees(f.table())
+		if serials = append(serials, before, f.serial()); before == serials[len(serials)-1] {
+			if column == 0 || serials[1]-serials[0] < rows/10 {
+				return
+			}
+			break
+		}
+	}
+	f.t.Errorf("reading raised the serial; before and after each try it was %d", serials)
+}
