@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -26,6 +27,8 @@ type Backend struct {
 	unit  int
 	scene scene
 	hand  hand
+	// recording is set while a person's input is followed.
+	recording atomic.Bool
 }
 
 // shot is a picture of one window, and what has been read from it.
@@ -126,7 +129,7 @@ func (b *Backend) Wait(ctx context.Context, after uint64) error {
 		if err != nil || serial > after {
 			return err
 		}
-		if b.announces() {
+		if b.announces() && !b.recording.Load() { // A person's input counts as a change too.
 			err = b.Backend.Wait(ctx, seen)
 		} else {
 			select {
@@ -172,8 +175,12 @@ func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, er
 	return b.first(ctx, func(n backends.Node) bool { return n.Ref == ref })
 }
 
-// Focused reads the field that shows the caret, or that answered the last click.
+// Focused reads the field that shows the caret, or that answered the last click. A recording gets
+// none, since reading a picture for each key would fall behind a typist.
 func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
+	if b.recording.Load() {
+		return backends.Node{}, backends.ErrGone
+	}
 	return b.first(ctx, func(n backends.Node) bool { return n.Is(backends.Focused) })
 }
 

@@ -15,9 +15,10 @@ import (
 type hand struct {
 	// field is where the focus is believed to be. After a click, look is what it looked like before,
 	// and the belief waits until that changes or trustAt comes.
-	field   backends.Rect
-	look    uint32
-	trustAt time.Time
+	// Until then a caret in the field that was left is an old one.
+	field, left backends.Rect
+	look        uint32
+	trustAt     time.Time
 	// entries are the runs of typing, oldest first. The last may be open.
 	entries []*entry
 	open    bool
@@ -56,9 +57,10 @@ func (h *hand) note(in backends.Input, s *scene) (acts bool) {
 		h.typing(s).text += string(in)
 		return false
 	case backends.Click:
+		h.left, h.trustAt = h.field, time.Now().Add(showTime+h.lag)
 		h.open, h.selected, h.field, h.opener = false, false, backends.Rect{}, &in.At
 		if f := s.fieldAt(in.At); f != nil {
-			h.field, h.look, h.trustAt = f.Bounds, f.look, time.Now().Add(showTime+h.lag)
+			h.field, h.look = f.Bounds, f.look
 		}
 	case backends.Chord:
 		return h.key(in, s)
@@ -86,6 +88,7 @@ func (h *hand) key(c backends.Chord, s *scene) (acts bool) {
 	case slices.Contains([]backends.Key{backends.Home, backends.End, backends.LeftKey, backends.RightKey, backends.Delete}, c.Key):
 		h.selected = false
 	default:
+		h.left, h.trustAt = h.field, time.Now().Add(showTime+h.lag)
 		h.open, h.selected, h.field, h.opener = false, false, backends.Rect{}, nil
 		return true
 	}
@@ -145,7 +148,7 @@ func (h *hand) explain(f *element, changed bool) {
 func (e *entry) explains(f *element, focused bool) (string, bool) {
 	switch {
 	case f.Is(backends.Secret):
-		return "", false
+		return "", e.text != ""
 	case e.exact && focused:
 		return e.text, true
 	case f.Value == "":
@@ -162,11 +165,11 @@ func (e *entry) explains(f *element, focused bool) (string, bool) {
 func (h *hand) focus(fields []*element) {
 	carets := slices.DeleteFunc(slices.Clone(fields), func(f *element) bool { return !f.caret })
 	waiting := time.Now().Before(h.trustAt)
-	if len(carets) == 1 && !waiting {
+	if len(carets) == 1 && (!waiting || h.field.Empty() && carets[0].Bounds != h.left) {
 		h.field = carets[0].Bounds
 	}
 	for _, f := range fields {
-		if !h.field.Empty() && f.Bounds.Contains(h.field.Center()) && (!waiting || f.caret || f.look != h.look && len(carets) == 0) {
+		if !h.field.Empty() && f.Bounds.Contains(h.field.Center()) && (!waiting || f.caret || f.look != h.look && (len(carets) == 0 || carets[0].Bounds == h.left)) {
 			f.State |= backends.Focused
 			h.trustAt = time.Time{}
 			return

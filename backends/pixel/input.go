@@ -83,15 +83,22 @@ func (b *Backend) awaitAnswer(ctx context.Context) {
 
 // Record passes on the platform's events, and follows them as Send does its own input.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
+	b.recording.Store(true)
+	defer b.recording.Store(false)
 	return b.Backend.Record(ctx, func(e backends.Event) {
 		if e.Held {
 			b.awaitQuiet(context.WithoutCancel(ctx))
 			handle(e)
 		}
 		b.mu.Lock()
+		if e.Kind != backends.ButtonUp {
+			b.serial++
+		}
 		switch {
 		case e.Kind == backends.ButtonDown:
-			b.hand.note(backends.Click{At: e.At}, &b.scene)
+			if b.hand.note(backends.Click{At: e.At}, &b.scene); !b.hand.field.Empty() {
+				b.hand.look++ // A person needs no proof before they type.
+			}
 		case e.Kind == backends.KeyDown && e.Text != "":
 			b.hand.note(backends.Text(e.Text), &b.scene)
 		case e.Kind == backends.KeyDown:
@@ -114,7 +121,4 @@ func (b *Backend) awaitQuiet(ctx context.Context) {
 			break
 		}
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.serial++ // What was typed counts too.
 }

@@ -11,16 +11,23 @@ import (
 
 // scene is the last reading of the application. Each element keeps its handle from one to the next.
 type scene struct {
-	elements []*element
+	// known are the elements, and while a menu or dialog is open also those that it may hide.
+	elements, known []*element
 	// readings are the fields' text as OCR gave it.
-	readings map[backends.Ref]string
+	readings map[backends.Ref]reading
 	drawn    []drawnWindow
-	// outlines are all that could have been menus, and menus those that were.
-	outlines, menus []backends.Rect
+	// outlines are all that could have been menus, and menus those that were. Unopened are the
+	// outlines that were there before the click at opener.
+	outlines, menus, unopened []backends.Rect
 	// choosing is set while the last click was on a list of choices, so that a menu holds its options.
 	choosing bool
 	opener   *backends.Point
 	handles  int
+}
+
+type reading struct {
+	text   string
+	secret bool
 }
 
 // drawnWindow is a dialog or menu that is part of another window's picture.
@@ -32,6 +39,9 @@ type drawnWindow struct {
 // drawnIDs is where their ids start, above any platform's.
 const drawnIDs = 1 << 52
 
+// mostHidden keeps a clock behind a dialog from being remembered without end.
+const mostHidden = 500
+
 // composer makes the next scene from the last.
 type composer struct {
 	last, next *scene
@@ -41,21 +51,25 @@ type composer struct {
 }
 
 func (s *scene) compose(shots []*shot, h *hand) *backends.Snapshot {
-	c := composer{s, &scene{handles: s.handles, choosing: s.choosing, readings: map[backends.Ref]string{}}, h, &backends.Snapshot{Inferred: true}, map[backends.Ref]bool{}}
-	if h.opener != nil && len(s.menus) == 0 {
-		c.next.choosing = c.next.choosing && h.opener == s.opener ||
+	c := composer{s, &scene{handles: s.handles, choosing: s.choosing, readings: map[backends.Ref]reading{}}, h, &backends.Snapshot{Inferred: true}, map[backends.Ref]bool{}}
+	if c.next.opener, c.next.unopened = h.opener, s.unopened; h.opener != s.opener {
+		c.next.unopened = s.outlines
+		c.next.choosing = s.choosing && len(s.menus) > 0 || h.opener != nil &&
 			slices.ContainsFunc(s.elements, func(e *element) bool { return e.Role == backends.RoleCombobox && e.Bounds.Contains(*h.opener) })
 	}
-	c.next.opener = h.opener
 	for i, shot := range shots {
 		c.window(shot, shots[i+1:])
+	}
+	if c.next.known = c.next.elements; len(c.snapshot.Windows) > 1 {
+		hidden := slices.DeleteFunc(slices.Clone(s.known), func(e *element) bool { return c.kept[e.Ref] || e.Window != c.snapshot.Windows[0].ID })
+		c.next.known = slices.Concat(c.next.elements, hidden[:min(len(hidden), mostHidden)])
 	}
 	var fields []*element
 	for _, e := range c.next.elements {
 		if e.Role == backends.RoleTextbox {
 			was, known := s.readings[e.Ref]
-			c.next.readings[e.Ref], fields = e.Value, append(fields, e)
-			h.explain(e, known && !vision.Alike(was, e.Value))
+			c.next.readings[e.Ref], fields = reading{e.Value, e.Is(backends.Secret)}, append(fields, e)
+			h.explain(e, known && (was.secret != e.Is(backends.Secret) || was.text != e.Value))
 		}
 	}
 	h.focus(fields)
@@ -82,7 +96,7 @@ func (c *composer) add(e *element, parent int, window backends.WindowID, frame *
 // identify gives an element the handle and the exact place of the one that it was, or a new handle.
 // A focus ring or a highlight shifts an edge by a pixel or two, which is no move.
 func (c *composer) identify(e *element) {
-	for _, old := range c.last.elements {
+	for _, old := range c.last.known {
 		titled := e.Role == backends.RoleWindow
 		if old.Role == e.Role && near(old.Bounds, e.Bounds) && !c.kept[old.Ref] && (titled || old.Name == e.Name || vision.Alike(old.Name, e.Name)) {
 			e.Ref, e.Bounds, c.kept[old.Ref] = old.Ref, old.Bounds, true

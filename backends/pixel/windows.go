@@ -92,12 +92,11 @@ func (c *composer) itemRole() backends.Role {
 func (c *composer) menus(s *shot) (found []*element) {
 	for _, outline := range s.sheet.Outlines {
 		bounds := s.frame.Screen(outline)
-		same := func(old backends.Rect) bool {
-			old.Y, old.H = bounds.Y, bounds.H // A list's highlighted row divides it anew.
-			return near(old, bounds)
-		}
+		same := func(old backends.Rect) bool { return 10*old.Intersect(bounds).Area() > 8*old.Union(bounds).Area() }
+		// A list's highlighted row divides it anew.
+		partOf := func(old backends.Rect) bool { return 10*old.Intersect(bounds).Area() > 8*bounds.Area() }
 		reach := s.frame.Screen(outline.Inset(-s.sheet.Units(4)))
-		opened := c.hand.opener != nil && reach.Contains(*c.hand.opener) && !slices.ContainsFunc(c.last.outlines, same)
+		opened := c.hand.opener != nil && reach.Contains(*c.hand.opener) && !slices.ContainsFunc(c.next.unopened, partOf)
 		menu := s.sheet.menu(outline, c.itemRole())
 		listed := slices.ContainsFunc(s.sheet.Tables, func(t layout.Table) bool {
 			return outline.Overlaps(t.Bounds) && slices.ContainsFunc(t.Headers, func(h image.Rectangle) bool { return max(h.Min.X-outline.Min.X, outline.Min.X-h.Min.X) <= 4 })
@@ -109,7 +108,7 @@ func (c *composer) menus(s *shot) (found []*element) {
 		if slices.ContainsFunc(c.next.menus, func(upper backends.Rect) bool { return upper.Contains(bounds.Center()) }) {
 			continue // the part below a highlighted line
 		}
-		if opened && len(menu.children) > 1 || slices.ContainsFunc(c.last.menus, func(old backends.Rect) bool { return 10*old.Intersect(bounds).Area() > 8*old.Union(bounds).Area() }) {
+		if opened && len(menu.children) > 1 || slices.ContainsFunc(c.last.menus, same) {
 			found, c.next.menus = append(found, menu), append(c.next.menus, bounds)
 		}
 	}

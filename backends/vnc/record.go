@@ -62,22 +62,30 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 		defer close(messages)
 		unknown = readViewer(viewer, func(m said) { messages <- m })
 	})
+	// Only a held event makes the input wait for the handler, so a double click keeps its pace.
+	queue, handled := make(chan backends.Event, backlog), make(chan struct{})
+	defer close(queue)
+	running.Go(func() {
+		for e := range queue {
+			if handle(e); e.Held {
+				handled <- struct{}{}
+			}
+		}
+	})
 	p := person{}
 	for m := range messages {
 		events := p.events(m)
-		held := len(events) == 1 && events[0].Held
-		if held {
-			handle(events[0])
+		for _, e := range events {
+			e.Time = time.Now() // It happens on the desktop only now.
+			if queue <- e; e.Held {
+				<-handled
+			}
 		}
 		if m.data[0] == pointerEvent && p.buttons == 0 && len(events) == 0 {
 			b.follow(ctx, m.data)
 		}
 		if _, failed := server.Write(m.data); failed != nil && len(events) > 0 {
 			err = errors.New("the connection to the VNC server was lost, and input with it")
-		}
-		for i := 0; i < len(events) && !held; i++ {
-			events[i].Held = false
-			handle(events[i])
 		}
 	}
 	return errors.Join(err, unknown)

@@ -58,5 +58,6 @@ func (v *VNC) RDP(layout, layoutID string) *rig.Desktop {
 	d.Start("xfreerdp", "/v:"+address, "/u:na", "/p:"+Password, "/cert:tofu", "/t:"+RDPTitle, "/kbd:"+layoutID,
 		"-decorations", "/window-position:0x0", fmt.Sprintf("/size:%dx%d", v.width, v.height))
 	d.AwaitWindow(RDPTitle)
+	v.awaitPointer(d)
 	return d
 }

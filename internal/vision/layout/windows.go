@@ -61,7 +61,7 @@ func (p *Page) side(fromX, toX, top int) (column, end int) {
 	all := p.Gray.Rect
 	for x := max(fromX, 0); x <= min(toX, all.Max.X-2); x++ {
 		last := top
-		for y := top; y < all.Max.Y && y <= last+gap; y++ {
+		for y := top; y < all.Max.Y && (y == top || last > top && y <= last+gap); y++ {
 			if v := p.at(x, y); abs(p.at(x+1, y)-v) >= edgeStep || abs(p.at(x+2, y)-v) >= edgeStep {
 				last = y + 1
 			}
