@@ -21,6 +21,8 @@ type Backend struct {
 	mu     sync.Mutex
 	reader *vision.Reader
 	serial uint64
+	// changed is when the pixels or the input last did.
+	changed time.Time
 	// seen is the platform's serial at the time of the shots.
 	seen  uint64
 	shots []*shot
@@ -102,7 +104,7 @@ func (b *Backend) shoot(ctx context.Context) error {
 		shots = append(shots, s)
 	}
 	if !slices.Equal(shots, b.shots) {
-		b.serial++
+		b.serial, b.changed = b.serial+1, time.Now()
 	}
 	b.seen, b.shots = seen, shots
 	return nil

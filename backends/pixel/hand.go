@@ -40,7 +40,8 @@ type entry struct {
 	base, text string
 	began      time.Time
 	// shown is set once the field was seen to hold it, and exact once the clipboard said so.
-	shown, exact bool
+	// Current is like shown, until the next key.
+	shown, exact, current bool
 }
 
 const (
@@ -105,10 +106,15 @@ func (h *hand) typing(s *scene) *entry {
 		h.entries, h.open = append(h.entries[max(len(h.entries)-mostEntries, 0):], e), true
 	}
 	e := h.entries[len(h.entries)-1]
-	if e.exact = false; h.selected {
+	if e.exact, e.current = false, false; h.selected {
 		e.base, e.text, h.selected = "", "", false
 	}
 	return e
+}
+
+// pending reports whether the latest keys have yet to show.
+func (h *hand) pending() bool {
+	return h.open && h.entries[len(h.entries)-1].text != "" && !h.entries[len(h.entries)-1].current
 }
 
 // copied takes the clipboard's word for what the field holds.
@@ -128,7 +134,7 @@ func (h *hand) explain(f *element, changed bool) {
 			continue
 		}
 		if text, ok := e.explains(f, open && own); ok {
-			if f.Value, e.field, e.shown = text, f.Bounds, true; open {
+			if f.Value, e.field, e.shown, e.current = text, f.Bounds, true, true; open {
 				h.field, h.trustAt = f.Bounds, time.Time{}
 			}
 			return

@@ -21,6 +21,8 @@ const (
 	copyTime = 500 * time.Millisecond
 	// mostMisses is how many copies in a row may go unanswered before the clipboard counts as blocked.
 	mostMisses = 2
+	// typingTime is how long a person's held click or key waits for what they typed before it.
+	typingTime = time.Second
 	// quietTime is how long the screen must rest before a person's held click is paired with it.
 	quietTime, mostQuiets = 40 * time.Millisecond, 12
 )
@@ -87,12 +89,13 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 	defer b.recording.Store(false)
 	return b.Backend.Record(ctx, func(e backends.Event) {
 		if e.Held {
+			b.awaitTyping(context.WithoutCancel(ctx))
 			b.awaitQuiet(context.WithoutCancel(ctx))
 			handle(e)
 		}
 		b.mu.Lock()
 		if e.Kind != backends.ButtonUp {
-			b.serial++
+			b.serial, b.changed = b.serial+1, time.Now()
 		}
 		switch {
 		case e.Kind == backends.ButtonDown:
@@ -111,11 +114,28 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 	})
 }
 
+// awaitTyping lets the last run of typing show, whole or masked, unless it never does.
+func (b *Backend) awaitTyping(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, typingTime)
+	defer cancel()
+	for {
+		s, err := b.Snapshot(ctx, backends.Showing)
+		b.mu.Lock()
+		pending := b.hand.pending()
+		b.mu.Unlock()
+		if err != nil || !pending || b.Wait(ctx, s.Serial) != nil {
+			return
+		}
+	}
+}
+
 // awaitQuiet lets the screen finish drawing what the person has done so far.
 func (b *Backend) awaitQuiet(ctx context.Context) {
 	for range mostQuiets {
 		serial, _ := b.Serial(ctx) // The recorder's own read reports any fault.
-		ctx, cancel := context.WithTimeout(ctx, quietTime)
+		b.mu.Lock()
+		ctx, cancel := context.WithDeadline(ctx, b.changed.Add(quietTime))
+		b.mu.Unlock()
 		err := b.Wait(ctx, serial)
 		if cancel(); err != nil {
 			break

@@ -60,10 +60,11 @@ func (s *scene) compose(shots []*shot, h *hand) *backends.Snapshot {
 	for i, shot := range shots {
 		c.window(shot, shots[i+1:])
 	}
-	if c.next.known = c.next.elements; len(c.snapshot.Windows) > 1 {
-		hidden := slices.DeleteFunc(slices.Clone(s.known), func(e *element) bool { return c.kept[e.Ref] || e.Window != c.snapshot.Windows[0].ID })
-		c.next.known = slices.Concat(c.next.elements, hidden[:min(len(hidden), mostHidden)])
-	}
+	hidden := slices.DeleteFunc(slices.Clone(s.known), func(e *element) bool {
+		covered := len(c.snapshot.Windows) > 1 && e.Window == c.snapshot.Windows[0].ID
+		return c.kept[e.Ref] || !covered && e.Role != backends.RoleCheckbox // A tick that is being drawn hides its box.
+	})
+	c.next.known = slices.Concat(c.next.elements, hidden[:min(len(hidden), mostHidden)])
 	var fields []*element
 	for _, e := range c.next.elements {
 		if e.Role == backends.RoleTextbox {

@@ -15,6 +15,9 @@ import (
 // backlog is how many of a viewer's messages may wait while an event is held. The viewer then waits too.
 const backlog = 1 << 14
 
+// afterClick is the most of a person's pause between a click and a key that is restored after a hold.
+const afterClick = 150 * time.Millisecond
+
 // Record relays a person's viewer to the server, one viewer at a time, and passes on what they do in
 // it. Clicks and keys other than typing are held until the handler returns.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
@@ -72,8 +75,12 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 			}
 		}
 	})
-	p := person{}
+	p, clicked := person{}, time.Time{}
 	for m := range messages {
+		if m.data[0] == keyEvent {
+			// Keys that were queued behind a held click must not reach the field that it leaves.
+			time.Sleep(min(m.at.Sub(p.pressed), afterClick) - time.Since(clicked))
+		}
 		events := p.events(m)
 		for _, e := range events {
 			e.Time = time.Now() // It happens on the desktop only now.
@@ -81,11 +88,14 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 				<-handled
 			}
 		}
-		if m.data[0] == pointerEvent && p.buttons == 0 && len(events) == 0 {
-			b.follow(ctx, m.data)
-		}
 		if _, failed := server.Write(m.data); failed != nil && len(events) > 0 {
 			err = errors.New("the connection to the VNC server was lost, and input with it")
+		}
+		if m.data[0] == pointerEvent && len(events) > 0 {
+			clicked = time.Now()
+		}
+		if m.data[0] == pointerEvent && p.buttons == 0 {
+			b.follow(ctx, pointer(pointerAt(m.data), 0))
 		}
 	}
 	return errors.Join(err, unknown)

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends"
 )
 
 // The messages that a client sends.

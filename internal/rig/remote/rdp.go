@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/internal/rig"
@@ -56,8 +57,17 @@ func (v *VNC) RDP(layout, layoutID string) *rig.Desktop {
 		return err == nil && conn.Close() == nil
 	})
 	d.Start("xfreerdp", "/v:"+address, "/u:na", "/p:"+Password, "/cert:tofu", "/t:"+RDPTitle, "/kbd:"+layoutID,
-		"-decorations", "/window-position:0x0", fmt.Sprintf("/size:%dx%d", v.width, v.height))
+		"-grab-keyboard", "-decorations", "/window-position:0x0", fmt.Sprintf("/size:%dx%d", v.width, v.height))
 	d.AwaitWindow(RDPTitle)
 	v.awaitPointer(d)
 	return d
+}
+
+// awaitPointer waits until a client passes the pointer on to the server.
+func (v *VNC) awaitPointer(client *rig.Desktop) {
+	v.t.Helper()
+	rig.Eventually(v.t, "the client to connect", func() bool {
+		client.Xdotool("mousemove", "90", "90", "mousemove", "91", "90")
+		return strings.Contains(v.Xdotool("getmouselocation"), " y:90 ")
+	})
 }

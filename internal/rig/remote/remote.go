@@ -62,15 +62,5 @@ func (v *VNC) Viewer(address string) *rig.Desktop {
 	viewer := d.Start("xtigervncviewer", "-PasswordFile", v.passwordFile, "-FullScreen", "-RemoteResize=0", "-MenuKey=", strings.Replace(address, ":", "::", 1))
 	d.AwaitLine(viewer, "Using pixel format")
 	rig.Eventually(v.t, "the viewer to fill its screen", func() bool { return d.AwaitWindow("TigerVNC").Bounds.Dy() == v.height })
-	v.awaitPointer(d)
 	return d
-}
-
-// awaitPointer waits until a client passes the pointer on to the server.
-func (v *VNC) awaitPointer(client *rig.Desktop) {
-	v.t.Helper()
-	rig.Eventually(v.t, "the client to connect", func() bool {
-		client.Xdotool("mousemove", "90", "90", "mousemove", "91", "90")
-		return strings.Contains(v.Xdotool("getmouselocation"), " y:90 ")
-	})
 }

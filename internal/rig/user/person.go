@@ -18,8 +18,10 @@ import (
 // what to aim at in the words of a flow, such as "{role: button, name: Save}".
 type Person struct {
 	*rig.Desktop
-	eyes backends.Backend
-	t    testing.TB
+	// Remote makes the person look at a field again before typing, as one does over a slow line.
+	Remote bool
+	eyes   backends.Backend
+	t      testing.TB
 }
 
 // Person looks at an application.
@@ -32,7 +34,7 @@ func (u *User) Person(window string) *Person {
 		_, _, err := screens.Attach(u.t.Context(), eyes, &bundles.Flow{Window: window})
 		return err == nil
 	})
-	return &Person{u.Desktop, eyes, u.t}
+	return &Person{Desktop: u.Desktop, eyes: eyes, t: u.t}
 }
 
 // reaction is how long a thing must be in one place before a quick person's hand gets there.
@@ -100,6 +102,9 @@ func (p *Person) Button(name string) {
 // Fill clicks the field with this label and types into it.
 func (p *Person) Fill(label, text string) {
 	p.t.Helper()
-	p.Click(fmt.Sprintf("{role: textbox, label: %q}", label))
+	field := fmt.Sprintf("{role: textbox, label: %q}", label)
+	if p.Click(field); p.Remote {
+		p.See(field)
+	}
 	p.Type(text)
 }
