@@ -71,6 +71,9 @@ func (d *Driver) Do(ctx context.Context, s *bundles.Step) error {
 			return ErrSkipped
 		}
 	}
+	if d.unfolded(ctx, s) {
+		return ErrSkipped
+	}
 	return d.step(ctx, s)
 }
 

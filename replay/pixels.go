@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -23,6 +24,8 @@ type pixels struct {
 	finder     vision.Finder
 	// searched is what a list showed when a search of all of it had failed.
 	searched string
+	// aside is the click after which the pointer was last moved away.
+	aside time.Time
 }
 
 // corrected is a backend whose readings are spelt as the run's values are.
@@ -100,4 +103,30 @@ func (d *Driver) spot(ctx context.Context, screen *target.Screen, t *bundles.Tar
 		target.Spot(screen, frame, &d.pixels.finder, t.Picture, vision.Gray(picture))
 	}
 	return err
+}
+
+// tooltipTime is the least that the pointer rests before a tooltip shows.
+const tooltipTime = 400 * time.Millisecond
+
+// stepAside moves the pointer off what it last clicked. A tooltip there is part of the picture, and may hide the target.
+func (d *Driver) stepAside(ctx context.Context, screen *target.Screen) error {
+	if !screen.Inferred || len(screen.Windows) != 1 || d.pixels.aside == d.hand.clickAt || time.Since(d.hand.clickAt) < tooltipTime {
+		return nil
+	}
+	d.pixels.aside = d.hand.clickAt
+	bounds, before := screen.Windows[0].Bounds, d.hand
+	edge := backends.Point{X: bounds.X + bounds.W - 2, Y: bounds.Y + bounds.H/2}
+	err := d.send(ctx, element{screen, 0, edge}, backends.Scroll{At: edge})
+	d.hand = before // It is no action, and nothing should come of it.
+	return err
+}
+
+// unfolded reports whether a step clicks the icon beside a label to show something that already shows.
+// That icon is a tree's arrow, which then looks different, and a click would close the branch.
+func (d *Driver) unfolded(ctx context.Context, s *bundles.Step) bool {
+	if s.Click == nil || s.Click.Picture == "" || s.Click.Label == "" || s.Saves != "" || s.Expect == nil || s.Expect.Role != backends.RoleLabel || s.Expect.Name == "" {
+		return false
+	}
+	screen, err := d.Look(ctx)
+	return err == nil && Expected(screen, s, d.values) == nil
 }

@@ -26,7 +26,7 @@ func (d *Driver) typeInto(ctx context.Context, s *bundles.Step, el element) erro
 	case n.Role == backends.RoleCell:
 		return d.typeIntoCell(ctx, s, el, text)
 	}
-	if err := d.replace(ctx, el, text, n.Value != "" || n.Is(backends.Secret) || el.screen.Inferred); err != nil || n.Is(backends.Secret) {
+	if err := d.replace(ctx, el, text, n.Value != "" || n.Is(backends.Secret) || el.screen.Inferred); err != nil || n.Is(backends.Secret) && !el.screen.Inferred {
 		return err
 	}
 	if el.screen.Inferred && text != "" {
@@ -77,7 +77,7 @@ func (d *Driver) keys(ctx context.Context, el element, text string, field backen
 	}
 	for i, in := range inputs {
 		if i > 0 && field != "" {
-			if n, err := d.backend.Read(ctx, field); err != nil || !n.Is(backends.Focused) {
+			if !d.stillFocused(ctx, el, field, inputs[:i]) {
 				return disturbed{stopf(FocusLost, nil, "The field lost the focus while its text was typed.")}
 			}
 		}
@@ -139,4 +139,18 @@ func (d *Driver) typeIntoCell(ctx context.Context, s *bundles.Step, el element, 
 		return err
 	}
 	return d.readBack(ctx, s, d.reader(editor.Ref))
+}
+
+// stillFocused reports whether a field has the focus. On pixels the proof is that the keys so far show in it.
+func (d *Driver) stillFocused(ctx context.Context, el element, field backends.Ref, sent []backends.Input) bool {
+	typed := slices.ContainsFunc(sent, func(in backends.Input) bool {
+		text, _ := in.(backends.Text)
+		return strings.TrimSpace(string(text)) != ""
+	})
+	if el.screen.Inferred && typed && el.node().Is(backends.Multiline) {
+		_, ok, _ := d.watch(ctx, d.reader(field), func(n *backends.Node) bool { return n.Is(backends.Focused) && n.Value != "" })
+		return ok
+	}
+	n, err := d.backend.Read(ctx, field)
+	return err == nil && n.Is(backends.Focused)
 }

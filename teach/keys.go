@@ -141,6 +141,9 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		field, g.Text, g.Secret = *clicked, b.text, clicked.Is(backends.Secret)
 	case masked && b.text != "":
 		field, g.Secret = hidden, true
+	case g.screen().Inferred && len([]rune(strings.TrimSpace(b.text))) >= 2: // On pixels the focus alone proves nothing.
+		g.Secret, g.secret = true, b.text
+		return g, true, nil
 	case focus.node.Role == backends.RoleTextbox && b.text == "" && b.plain:
 		return gesture{next: end}, true, nil // Only the caret moved.
 	case focus.node.Role == backends.RoleTextbox && focus.start.After(b.last):

@@ -57,6 +57,8 @@ func (h *hand) note(in backends.Input, s *scene) (acts bool) {
 	case backends.Text:
 		h.typing(s).text += string(in)
 		return false
+	case backends.Scroll:
+		return in.DX != 0 || in.DY != 0
 	case backends.Click:
 		h.left, h.trustAt = h.field, time.Now().Add(showTime+h.lag)
 		h.open, h.selected, h.field, h.opener = false, false, backends.Rect{}, &in.At

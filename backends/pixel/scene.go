@@ -115,8 +115,12 @@ func near(a, b backends.Rect) bool {
 	return within(a.X, b.X) && within(a.Y, b.Y) && within(a.X+a.W, b.X+b.W) && within(a.Y+a.H, b.Y+b.H)
 }
 
+// fieldAt returns the field at a point, unless a menu or dialog lies over it.
 func (s *scene) fieldAt(p backends.Point) *element {
 	for _, e := range slices.Backward(s.elements) {
+		if e.Parent < 0 && e.Bounds.Contains(p) {
+			break
+		}
 		if e.Role == backends.RoleTextbox && e.Bounds.Contains(p) {
 			return e
 		}

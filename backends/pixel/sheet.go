@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ type sheet struct {
 // unsure is the confidence below which a short mark is taken for an icon.
 const unsure = 75
 
+// loneLetter is what OCR makes of many an icon.
+var loneLetter = regexp.MustCompile(`^\W*\pL\W*$`)
+
 func readSheet(ctx context.Context, reader *vision.Reader, page *layout.Page) (*sheet, error) {
 	var marks []*layout.Mark
 	var lines []vision.Line
@@ -34,10 +38,13 @@ func readSheet(ctx context.Context, reader *vision.Reader, page *layout.Page) (*
 		return nil, err
 	}
 	s := &sheet{page, map[*layout.Mark]string{}}
+	listed := func(m *layout.Mark) bool {
+		return slices.ContainsFunc(page.Tables, func(t layout.Table) bool { return m.Bounds.In(t.Bounds) })
+	}
 	for i, m := range marks {
 		if r := readings[i]; m.Bounds.Dx() > page.Units(2.2) {
 			s.text[m] = cmp.Or(r.Text, "?")
-		} else if r.Confidence >= unsure && vision.Shape(r.Text) != "" {
+		} else if r.Confidence >= unsure && vision.Shape(r.Text) != "" && (!loneLetter.MatchString(r.Text) || listed(m)) {
 			s.text[m] = r.Text
 		}
 	}

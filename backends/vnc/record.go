@@ -75,7 +75,7 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 			}
 		}
 	})
-	p, clicked := person{}, time.Time{}
+	p, clicked, at := person{}, time.Time{}, backends.Point{}
 	for m := range messages {
 		if m.data[0] == keyEvent {
 			// Keys that were queued behind a held click must not reach the field that it leaves.
@@ -84,6 +84,11 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 		events := p.events(m)
 		for _, e := range events {
 			e.Time = time.Now() // It happens on the desktop only now.
+			if e.Held && e.Kind == backends.ButtonDown && e.At != at {
+				b.follow(ctx, pointer(e.At, 0)) // The pointer jumped, and a tooltip that lies there must go first.
+				time.Sleep(afterClick)
+				e.Time = time.Now()
+			}
 			if queue <- e; e.Held {
 				<-handled
 			}
@@ -95,7 +100,8 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 			clicked = time.Now()
 		}
 		if m.data[0] == pointerEvent && p.buttons == 0 {
-			b.follow(ctx, pointer(pointerAt(m.data), 0))
+			at = pointerAt(m.data)
+			b.follow(ctx, pointer(at, 0))
 		}
 	}
 	return errors.Join(err, unknown)

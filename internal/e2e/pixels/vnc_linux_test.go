@@ -84,7 +84,7 @@ func TestTrytonOverVNC(t *testing.T) {
 	clerk := user.New(t, server.Desktop)
 	clerk.Env = append([]string{"REPRISE_DB=" + erp.DB.URL, "REPRISE_SECRET_PASSWORD=" + tryton.Password, "DISPLAY="}, noTree...)
 	client := erp.Launch(server.Desktop, tryton.Admin)
-	record(t, clerk, "Tryton", []string{"party", "--backend", "vnc", "--url", server.URL(), "--window", "Tryton"}, viewer(server), func(p *user.Person) {
+	record(t, clerk, "Tryton", []string{"party", "--backend", "vnc", "--url", server.URL(), "--window", "Tryton", "--param", "password=" + tryton.Password}, viewer(server), func(p *user.Person) {
 		p.Button("Connect")
 		p.See("{role: textbox, label: Password for admin}")
 		p.Type(tryton.Password + "\n")

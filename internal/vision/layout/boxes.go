@@ -18,10 +18,13 @@ func (p *Page) findBoxes() {
 		fill(mask, image.Rect(e.Min.X-corner, e.Min.Y, e.Max.X+corner, e.Max.Y), 1)
 	}
 	for _, e := range down {
-		if e.Dy() < p.Units(2.4) && !slices.ContainsFunc(across, func(a image.Rectangle) bool { return meet(e, a, corner) }) {
-			continue // a caret, or a tall letter
+		top, bottom := gapTo(across, e, e.Min.Y, -1, corner), gapTo(across, e, e.Max.Y-1, 1, corner)
+		if e.Dy() >= p.Units(2.4) {
+			top, bottom = corner, corner
 		}
-		fill(mask, image.Rect(e.Min.X, e.Min.Y-corner, e.Max.X, e.Max.Y+corner), 1)
+		if top >= 0 && bottom >= 0 { // Any other short edge is a caret or a tall letter.
+			fill(mask, image.Rect(e.Min.X, e.Min.Y-top, e.Max.X, e.Max.Y+bottom), 1)
+		}
 	}
 	for _, b := range blobs(mask, 0) {
 		r := b.bounds
@@ -40,10 +43,19 @@ func (p *Page) findBoxes() {
 	}
 }
 
-// meet reports whether an upright edge touches a level one, or forms a rounded corner with it.
-func meet(upright, level image.Rectangle, corner int) bool {
-	reach := upright.Inset(-corner - 1)
-	return upright.Inset(-1).Overlaps(level) || reach.Overlaps(level) && (level.Min.X > upright.Min.X || level.Max.X <= upright.Max.X)
+// gapTo is how far one end of an upright edge is from a level one that it touches, or with which it
+// forms a rounded corner. It is -1 when there is none.
+func gapTo(across []image.Rectangle, upright image.Rectangle, end, outward, corner int) int {
+	x, least := upright.Min.X, -1
+	for _, a := range across {
+		gap := (a.Min.Y - end) * outward
+		touches := abs(gap) <= 1 && x >= a.Min.X-1 && x <= a.Max.X
+		rounds := gap >= 0 && gap <= corner+1 && (a.Min.X > x && a.Min.X <= x+corner+1 || a.Max.X <= x+1 && a.Max.X >= x-corner)
+		if (touches || rounds) && (least < 0 || abs(gap) < least) {
+			least = abs(gap)
+		}
+	}
+	return least
 }
 
 // walled reports whether there is an edge along a line, or just beyond it, or the picture ends there.

@@ -10,7 +10,7 @@ import (
 func (p *Page) findMarks(ink *image.Gray) {
 	across, down := p.walls()
 	down = slices.DeleteFunc(down, func(e image.Rectangle) bool {
-		return e.Dy() < p.Units(2) && !slices.ContainsFunc(across, func(a image.Rectangle) bool { return meet(e, a, 0) })
+		return e.Dy() < p.Units(2) && min(gapTo(across, e, e.Min.Y, -1, 0), gapTo(across, e, e.Max.Y-1, 1, 0)) < 0
 	})
 	for _, e := range slices.Concat(across, down) {
 		fill(ink, e, 0)
@@ -168,8 +168,8 @@ func (p *Page) iconBeside(word []image.Rectangle, others [][]image.Rectangle) bo
 	}
 	rest := slices.MaxFunc(others, func(a, b []image.Rectangle) int { return union(a).Dx() - union(b).Dx() })
 	text := p.measureInk(union(rest))
-	tall := icon.Bounds.Min.Y < min(text.Bounds.Min.Y, text.Baseline-p.Unit) && icon.Bounds.Max.Y > text.Baseline
-	return abs(icon.tint-text.tint) > otherColour || tall && 5*r.Dx() >= 4*r.Dy()
+	tall := icon.Bounds.Min.Y < min(union(slices.Concat(others...)).Min.Y, text.Baseline-p.Units(1.1)) && icon.Bounds.Max.Y > text.Baseline
+	return abs(icon.tint-text.tint) > otherColour || tall && 5*r.Dx() >= 4*r.Dy() && 4*r.Dx() <= 5*r.Dy()
 }
 
 func (p *Page) addMark(parts []image.Rectangle, icon bool) {

@@ -23,10 +23,11 @@ func (p *Page) findWindows() {
 		if !ok || slices.ContainsFunc(p.Outlines, func(o image.Rectangle) bool { return p.sameSides(o, r) && r.Min.Y-o.Min.Y <= 3 }) {
 			continue
 		}
-		p.Outlines = append(p.Outlines, r)
-		if !slices.ContainsFunc(p.Windows, func(w Window) bool { return p.sameSides(w.Bounds, r) }) {
+		lower := func(o image.Rectangle) bool { return p.sameSides(o, r) }
+		if !slices.ContainsFunc(p.Outlines, lower) && (len(p.Windows) == 0 || !lower(p.Windows[0].Bounds)) {
 			p.addWindow(r)
 		}
+		p.Outlines = append(p.Outlines, r)
 	}
 	slices.SortStableFunc(p.Windows, func(a, b Window) int { return b.Bounds.Dx()*b.Bounds.Dy() - a.Bounds.Dx()*a.Bounds.Dy() })
 }
@@ -106,10 +107,23 @@ func (p *Page) holdsCross(area image.Rectangle) bool {
 				}
 				gaps := [...]int{p.at(x+half, y), p.at(x+half, y+end), p.at(x, y+half), p.at(x+end, y+half)}
 				if slices.Sort(arms[:]); arms[4]-slices.Max(gaps[:]) >= apart && arms[0] > slices.Max(gaps[:]) || slices.Min(gaps[:])-arms[4] >= apart && arms[8] < slices.Min(gaps[:]) {
-					return true
+					if p.symmetric(image.Rect(x, y, x+size, y+size), abs(arms[4]-gaps[0])/3) {
+						return true
+					}
 				}
 			}
 		}
 	}
 	return false
+}
+
+// symmetric reports whether a square looks the same when turned on its side, as a star or a letter does not.
+func (p *Page) symmetric(r image.Rectangle, tolerance int) bool {
+	total := 0
+	for y := range r.Dy() {
+		for x := range r.Dx() {
+			total += abs(p.at(r.Min.X+x, r.Min.Y+y) - p.at(r.Max.X-1-y, r.Min.Y+x))
+		}
+	}
+	return total <= tolerance*r.Dx()*r.Dy()
 }

@@ -1,0 +1,35 @@
+package pixels
+
+import (
+	"testing"
+
+	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/replay"
+)
+
+func TestChangedScreensAreRepairedOnTheRecordCheck(t *testing.T) {
+	t.Parallel()
+	for _, change := range []string{"notice-mid-flow", "relabel-button"} {
+		t.Run(change, func(t *testing.T) {
+			s := newSeat(t, 1000, 700).withVisit()
+			s.Clinic.Restart("--signed-in", "--change", change)
+			if p := s.Approve(s.enter(visit("MR-1045")).Want(replay.Halted)); p.Basis != repair.RecordCheck {
+				t.Errorf("the basis is %s", p.Basis)
+			}
+			s.Clinic.Restart("--signed-in", "--change", change)
+			s.enter(visit("MR-1045")).Want(replay.Verified)
+			s.WantSaved(visit("MR-1045"))
+			t.Log(s.Read("visit", "flow.yaml"))
+		})
+	}
+}
+
+func TestANewClickIsRefusedWithoutARecordCheck(t *testing.T) {
+	t.Parallel()
+	s := newSeat(t, 1000, 700).withVisit()
+	s.Clinic.Restart("--signed-in", "--change", "notice-at-start")
+	if stop := s.enter(visit("MR-1045"), "--profile", "demo").Want(replay.Halted); stop.Repair != "" {
+		t.Errorf("a fix was proposed: %s", stop.Reason)
+	}
+	s.WantSaved()
+}
