@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/vision"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -89,7 +90,9 @@ func (d *Driver) formHolds(ctx context.Context, screen *target.Screen) error {
 		} else if err != nil {
 			return err
 		}
-		if !Holds(&n, &f.step, d.values) {
+		// On pixels it was read back when it was typed, and need only still look like that.
+		resembles := screen.Inferred && f.step.Type != nil && vision.Resembles(d.values.Text(*f.step.Type), n.Value, false)
+		if !resembles && !Holds(&n, &f.step, d.values) {
 			return d.differs(&n, &f.step)
 		}
 	}

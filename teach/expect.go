@@ -149,7 +149,11 @@ func (ch change) selection() *bundles.Target {
 // from that screen, where a step may find its work done and change nothing.
 func (ch change) newcomer() *bundles.Target {
 	last := ch.Screens[ch.drafts[len(ch.drafts)-1].After]
-	for _, role := range []backends.Role{backends.RoleHeading, backends.RoleTab, backends.RoleButton} {
+	roles := []backends.Role{backends.RoleHeading, backends.RoleTab, backends.RoleButton}
+	if last.Inferred {
+		roles = roles[:1] // On pixels a tab or a tooltip may pass for a button, and not always.
+	}
+	for _, role := range roles {
 		for i := range ch.after.Nodes {
 			if n := &ch.after.Nodes[i]; n.Role != role || n.Name == "" || ch.before.Find(n.Ref) >= 0 || ch.after.Enclosing(i, backends.RoleTable) >= 0 {
 				continue

@@ -77,7 +77,7 @@ func (x *interpreter) focusAt(key int) backends.Ref {
 	for moved >= 0 && x.events[moved].Kind == backends.KeyDown && x.events[moved].Chord.Key != backends.Tab {
 		moved--
 	}
-	if focus := x.focusBy(x.timeOf(key)); moved < 0 || focus.start.After(x.timeOf(moved)) {
+	if focus := x.focusBy(x.unseenUntil(key)); moved < 0 || focus.start.After(x.timeOf(moved)) {
 		return focus.node.Ref
 	}
 	for _, r := range x.readings {

@@ -13,13 +13,16 @@ func TestChangedScreensAreRepairedOnTheRecordCheck(t *testing.T) {
 		t.Run(change, func(t *testing.T) {
 			s := newSeat(t, 1000, 700).withVisit()
 			s.Clinic.Restart("--signed-in", "--change", change)
-			if p := s.Approve(s.enter(visit("MR-1045")).Want(replay.Halted)); p.Basis != repair.RecordCheck {
+			if stop := s.enter(visit("MR-1045")).Want(replay.Halted); stop.Repair == "" {
+				t.Fatalf("no fix was proposed: %s", stop.Reason)
+			}
+			if p := s.AwaitProposal(); p.Basis != repair.RecordCheck {
 				t.Errorf("the basis is %s", p.Basis)
 			}
+			s.Terminal(80, 24, "review").Await("[a] approve").Press("a").Await("Approved")
 			s.Clinic.Restart("--signed-in", "--change", change)
 			s.enter(visit("MR-1045")).Want(replay.Verified)
 			s.WantSaved(visit("MR-1045"))
-			t.Log(s.Read("visit", "flow.yaml"))
 		})
 	}
 }
