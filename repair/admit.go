@@ -67,7 +67,7 @@ func (s Setting) Covered() error {
 // Admit decides whether a new click may be proposed, and makes its step. With ErrNoBand the step and
 // its basis are returned too: all else holds, and a person may teach the band.
 func Admit(setting Setting, screen *target.Screen, i int) (bundles.Step, Basis, error) {
-	label := text(screen, i)
+	label := screen.Caption(i)
 	opens := closed(screen, i)
 	switch {
 	case len(target.Words(label)) == 0:
@@ -90,7 +90,7 @@ func admit(setting Setting, screen *target.Screen, i int) (step bundles.Step, ba
 		return step, "", err
 	}
 	if t.Of > 0 || hasDouble(screen, i) {
-		return step, "", fmt.Errorf("the window has two controls called %q, and nothing tells them apart", text(screen, i))
+		return step, "", fmt.Errorf("the window has two controls called %q, and nothing tells them apart", screen.Caption(i))
 	}
 	if step.Click = t; screen.Nodes[i].Role == backends.RoleExpander {
 		step.Click, step.Expand = nil, t
@@ -120,8 +120,8 @@ func admit(setting Setting, screen *target.Screen, i int) (step bundles.Step, ba
 
 // hasDouble reports whether another element has the same role, name, ancestry and window.
 func hasDouble(s *target.Screen, i int) bool {
-	return slices.ContainsFunc(showing(s), func(j int) bool {
-		return j != i && keyOf(s, j) == keyOf(s, i) && s.Nodes[j].Window == s.Nodes[i].Window && slices.Equal(ancestry(s, j), ancestry(s, i))
+	return slices.ContainsFunc(s.ShowingControls(), func(j int) bool {
+		return j != i && s.Key(j) == s.Key(i) && s.Nodes[j].Window == s.Nodes[i].Window && slices.Equal(ancestry(s, j), ancestry(s, i))
 	})
 }
 

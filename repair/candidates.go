@@ -42,17 +42,17 @@ func interchangeable(s *bundles.Step, was, now backends.Node) bool {
 // Candidates scores the elements that could be a step's target, best first. It leaves out those that
 // were there at recording beside it, since they are known to be something else.
 func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate {
-	recorded := census(origin.Screen, controls(origin.Screen))
-	present := census(live, showing(live))
-	own, was := keyOf(origin.Screen, origin.Node), origin.Screen.Nodes[origin.Node]
-	shared := func(k key) bool { return k != own && recorded[k] > 0 && present[k] > 0 }
-	names := []string{text(origin.Screen, origin.Node)}
+	recorded := origin.Screen.Census(origin.Screen.Controls())
+	present := live.Census(live.ShowingControls())
+	own, was := origin.Screen.Key(origin.Node), origin.Screen.Nodes[origin.Node]
+	shared := func(k target.Key) bool { return k != own && recorded[k] > 0 && present[k] > 0 }
+	names := []string{origin.Screen.Caption(origin.Node)}
 	if t := s.Target(); s.Was != nil && t.Name+t.Label != "" {
 		names = append(names, cmp.Or(t.Name, t.Label))
 	}
 	var all []Candidate
-	for _, i := range controls(live) {
-		n, k := live.Nodes[i], keyOf(live, i)
+	for _, i := range live.Controls() {
+		n, k := live.Nodes[i], live.Key(i)
 		if !interchangeable(s, was, n) || k != own && recorded[k] > 0 || k == own && origin.isTwin(live, i, recorded[own]) {
 			continue
 		}
@@ -61,7 +61,7 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 		}
 		var e evidence
 		for _, name := range names {
-			e.name = max(e.name, likeness(name, text(live, i)))
+			e.name = max(e.name, likeness(name, live.Caption(i)))
 		}
 		if was.ID != "" && was.ID == n.ID {
 			e.id = 1
@@ -72,7 +72,7 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 		if !n.Is(backends.Hidden) {
 			e.place(origin, live, i, shared)
 		}
-		all = append(all, Candidate{i, e.score(), e.plausible(s, n, text(live, i), names[0])})
+		all = append(all, Candidate{i, e.score(), e.plausible(s, n, live.Caption(i), names[0])})
 	}
 	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return all
@@ -84,19 +84,19 @@ func (o Origin) isTwin(live *target.Screen, i, namesakes int) bool {
 	if namesakes < 2 {
 		return false
 	}
-	own := keyOf(o.Screen, o.Node)
-	if census(live, controls(live))[own] < namesakes {
+	own := o.Screen.Key(o.Node)
+	if live.Census(live.Controls())[own] < namesakes {
 		return true
 	}
-	return slices.ContainsFunc(controls(o.Screen), func(j int) bool {
-		return j != o.Node && keyOf(o.Screen, j) == own && slices.Equal(ancestry(o.Screen, j), ancestry(live, i))
+	return slices.ContainsFunc(o.Screen.Controls(), func(j int) bool {
+		return j != o.Node && o.Screen.Key(j) == own && slices.Equal(ancestry(o.Screen, j), ancestry(live, i))
 	})
 }
 
 // evidence is how far a candidate agrees with the origin, each from 0 to 1.
 type evidence struct{ name, id, role, neighbours, ancestry, geometry float64 }
 
-func (e *evidence) place(origin Origin, live *target.Screen, i int, shared func(key) bool) {
+func (e *evidence) place(origin Origin, live *target.Screen, i int, shared func(target.Key) bool) {
 	was, now := neighbours(origin.Screen, origin.Node, shared), neighbours(live, i, shared)
 	for side := range was {
 		if was[side] == now[side] {
@@ -150,13 +150,13 @@ func choose(s *bundles.Step, origin Origin, live *target.Screen) (int, error) {
 	best := slices.IndexFunc(all, func(c Candidate) bool { return c.Plausible })
 	if best < 0 {
 		if i := slices.IndexFunc(all, func(c Candidate) bool { return !live.Nodes[c.Node].Is(backends.Hidden) }); i >= 0 {
-			return -1, fmt.Errorf("%w; %q is new, but reads as something else", errGone, text(live, all[i].Node))
+			return -1, fmt.Errorf("%w; %q is new, but reads as something else", errGone, live.Caption(all[i].Node))
 		}
 		return -1, errGone
 	}
 	for _, rival := range all[best+1:] {
 		if rival.Plausible && all[best].Score-rival.Score < margin {
-			return -1, fmt.Errorf("two controls could be it, %q and %q", text(live, all[best].Node), text(live, rival.Node))
+			return -1, fmt.Errorf("two controls could be it, %q and %q", live.Caption(all[best].Node), live.Caption(rival.Node))
 		}
 	}
 	return all[best].Node, nil

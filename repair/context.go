@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"slices"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -36,7 +35,7 @@ func originOf(b *bundles.Bundle, s *bundles.Step, live *target.Screen) (Origin, 
 			continue
 		}
 		o := Origin{screen, found[0], b.Files[b.Outlines[i].Picture]}
-		if share := o.overlap(live); share > most {
+		if share := target.Overlap(o.Screen, o.Node, live); share > most {
 			best, most = o, share
 		}
 	}
@@ -55,82 +54,13 @@ func handle(t *bundles.Target) *bundles.Target {
 	return t
 }
 
-// text is what names an element to a person.
-func text(s *target.Screen, i int) string {
-	n := &s.Nodes[i]
-	switch {
-	case n.Role == backends.RoleRow:
-		for c := range s.Children(i) {
-			if s.Nodes[c].Name != "" {
-				return s.Nodes[c].Name
-			}
-		}
-	case n.Name != "" && n.Role != backends.RoleTextbox && n.Role != backends.RoleCombobox:
-		return n.Name
-	}
-	return s.Label(i)
-}
-
-// key is how an element is recognised from one screen to another.
-type key struct {
-	role backends.Role
-	text string
-}
-
-func keyOf(s *target.Screen, i int) key { return key{s.Nodes[i].Role, target.Fold(text(s, i))} }
-
-// controls lists the named controls and places of a screen, hidden ones too.
-func controls(s *target.Screen) []int {
-	var all []int
-	for i := 0; i < len(s.Nodes); i++ {
-		switch n := &s.Nodes[i]; {
-		case n.Role == backends.RoleRow && !s.Navigation(n.Parent):
-			i = s.End(i) - 1
-		case n.Role == backends.RoleCell || n.Role == backends.RoleOption || n.Role == backends.RoleSlider:
-		case n.Role == backends.RoleButton && s.Enclosing(i, backends.RoleCombobox) >= 0:
-		case (target.IsControl(n.Role) || n.Role == backends.RoleRow) && text(s, i) != "":
-			all = append(all, i)
-		}
-	}
-	return all
-}
-
-func showing(s *target.Screen) []int {
-	return slices.DeleteFunc(controls(s), func(i int) bool { return s.Nodes[i].Is(backends.Hidden) })
-}
-
-func census(s *target.Screen, nodes []int) map[key]int {
-	counts := map[key]int{}
-	for _, i := range nodes {
-		counts[keyOf(s, i)]++
-	}
-	return counts
-}
-
-// overlap is the share of the other controls in the origin's window that a live screen shows. Menu bars
-// are left out, since they are the same on every page.
-func (o Origin) overlap(live *target.Screen) float64 {
-	present := census(live, showing(live))
-	found, all := 0, 0
-	for _, i := range controls(o.Screen) {
-		if i != o.Node && o.Screen.Root(i) == o.Screen.Root(o.Node) && o.Screen.Enclosing(i, backends.RoleMenuBar) < 0 {
-			all++
-			found += min(present[keyOf(o.Screen, i)], 1)
-		}
-	}
-	if all == 0 {
-		return 1
-	}
-	return float64(found) / float64(all)
-}
-
 // neighbours are the nearest controls to the left, to the right, above and below, among those that pass a test.
-func neighbours(s *target.Screen, i int, counts func(key) bool) [4]key {
-	var nearest [4]key
+func neighbours(s *target.Screen, i int, counts func(target.Key) bool) [4]target.Key {
+	var nearest [4]target.Key
 	var least [4]int
 	at := s.Nodes[i].Bounds
-	for _, j := range showing(s) {
-		r, k := s.Nodes[j].Bounds, keyOf(s, j)
+	for _, j := range s.ShowingControls() {
+		r, k := s.Nodes[j].Bounds, s.Key(j)
 		if j == i || s.Nodes[j].Window != s.Nodes[i].Window || !counts(k) {
 			continue
 		}
@@ -141,7 +71,7 @@ func neighbours(s *target.Screen, i int, counts func(key) bool) [4]key {
 		case r.X < at.X+at.W && at.X < r.X+r.W:
 			side, gap = 2+min(max(dy, 0), 1), max(dy, -dy)
 		}
-		if side >= 0 && (nearest[side] == key{} || gap < least[side]) {
+		if side >= 0 && (nearest[side] == target.Key{} || gap < least[side]) {
 			nearest[side], least[side] = k, gap
 		}
 	}
@@ -149,16 +79,16 @@ func neighbours(s *target.Screen, i int, counts func(key) bool) [4]key {
 }
 
 // ancestry names the containers that an outline keeps, nearest first.
-func ancestry(s *target.Screen, i int) []key {
-	var path []key
+func ancestry(s *target.Screen, i int) []target.Key {
+	var path []target.Key
 	for p := range s.Ancestors(i) {
 		switch n := &s.Nodes[p]; n.Role {
 		case backends.RoleScroll:
 		case backends.RoleWindow, backends.RoleDialog:
-			path = append(path, key{role: n.Role})
+			path = append(path, target.Key{Role: n.Role})
 		default:
 			if n.Role != backends.RoleGroup || n.Name != "" {
-				path = append(path, key{n.Role, target.Fold(n.Name)})
+				path = append(path, target.Key{Role: n.Role, Text: target.Fold(n.Name)})
 			}
 		}
 	}

@@ -34,19 +34,19 @@ func DialogText(s *target.Screen, dialog int) []string {
 	}
 	var names []string
 	for _, b := range buttons(s, dialog) {
-		names = append(names, "[ "+text(s, b)+" ]")
+		names = append(names, "[ "+s.Caption(b)+" ]")
 	}
 	return append(lines, strings.Join(names, " "))
 }
 
 func buttons(s *target.Screen, dialog int) []int {
-	return slices.DeleteFunc(showing(s), func(i int) bool {
+	return slices.DeleteFunc(s.ShowingControls(), func(i int) bool {
 		return s.Nodes[i].Role != backends.RoleButton || s.Nodes[i].Is(backends.Disabled) || s.Root(i) != dialog
 	})
 }
 
 func named(s *target.Screen, among []int, test func(label string) bool) []int {
-	return slices.DeleteFunc(slices.Clone(among), func(i int) bool { return !test(text(s, i)) })
+	return slices.DeleteFunc(slices.Clone(among), func(i int) bool { return !test(s.Caption(i)) })
 }
 
 func in(vocabulary ...[]string) func(string) bool {
@@ -56,15 +56,15 @@ func in(vocabulary ...[]string) func(string) bool {
 func quoted(s *target.Screen, nodes []int) string {
 	var labels []string
 	for _, i := range nodes {
-		labels = append(labels, strconv.Quote(text(s, i)))
+		labels = append(labels, strconv.Quote(s.Caption(i)))
 	}
 	return words.List(labels)
 }
 
 func asksForInput(s *target.Screen, dialog int) error {
-	for _, i := range showing(s) {
+	for _, i := range s.ShowingControls() {
 		if n := &s.Nodes[i]; s.Root(i) == dialog && (n.Is(backends.Editable) && !n.Is(backends.Multiline) || n.Role == backends.RoleCombobox || n.Role == backends.RoleRadio) {
-			return fmt.Errorf("the dialog asks for %q, and a value is never invented", text(s, i))
+			return fmt.Errorf("the dialog asks for %q, and a value is never invented", s.Caption(i))
 		}
 	}
 	return nil
@@ -79,14 +79,14 @@ func wayOut(s *target.Screen, dialog int, asked bool) (button int, harmless bool
 	}
 	all := buttons(s, dialog)
 	plain := named(s, all, func(label string) bool { return dismissalRank(label) >= 0 })
-	slices.SortStableFunc(plain, func(a, b int) int { return dismissalRank(text(s, a)) - dismissalRank(text(s, b)) })
+	slices.SortStableFunc(plain, func(a, b int) int { return dismissalRank(s.Caption(a)) - dismissalRank(s.Caption(b)) })
 	onward := named(s, all, in(acknowledge))
 	switch {
 	case len(all) == 0:
 		return -1, false, errors.New("the dialog has no button")
 	case len(all) == 1:
 		return all[0], true, nil
-	case len(plain) > 0 && (!asked || len(onward) != 1 || !in(backOut)(text(s, plain[0]))):
+	case len(plain) > 0 && (!asked || len(onward) != 1 || !in(backOut)(s.Caption(plain[0]))):
 		return plain[0], true, nil
 	case len(onward) == 1:
 		return onward[0], false, nil

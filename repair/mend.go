@@ -183,7 +183,7 @@ func (m *mender) press(ctx context.Context, screen *target.Screen, button int, h
 		return nil
 	}
 	if err := m.driver.Do(ctx, &step); err != nil {
-		return fmt.Errorf("%q was tried, and: %w", text(screen, button), err)
+		return fmt.Errorf("%q was tried, and: %w", screen.Caption(button), err)
 	}
 	since := time.Now()
 	m.driver.Await(ctx, func(s *target.Screen) bool {
@@ -199,7 +199,7 @@ func (m *mender) nearGoal(s *target.Screen) bool {
 		return true
 	}
 	origin, ok := originOf(m.Bundle, goal, s)
-	return ok && origin.overlap(s) >= sameScreen
+	return ok && target.Overlap(origin.Screen, origin.Node, s) >= sameScreen
 }
 
 // add admits a new click and puts it before the goal.

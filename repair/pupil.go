@@ -33,7 +33,7 @@ func (p *Pupil) Click(ctx context.Context, screen *target.Screen, i int) (*Propo
 		case closed(screen, i):
 			return p.open(ctx, screen.Nodes[i].Ref)
 		case dialog == strangeDialog(&p.Bundle.Flow, screen, p.Values):
-			harmless := dismissalRank(text(screen, i)) >= 0 || slices.Equal(buttons(screen, dialog), []int{i})
+			harmless := dismissalRank(screen.Caption(i)) >= 0 || slices.Equal(buttons(screen, dialog), []int{i})
 			return p.press(ctx, screen, i, harmless && screen.Nodes[i].Role == backends.RoleButton)
 		}
 		_, err := p.add(ctx, screen, i, NewClick)
@@ -45,7 +45,7 @@ func (p *Pupil) Click(ctx context.Context, screen *target.Screen, i int) (*Propo
 // Aim says that the stopped step's target is now this element. Nothing is clicked.
 func (p *Pupil) Aim(ctx context.Context, screen *target.Screen, i int) (*Proposal, error) {
 	return p.learn(ctx, screen, func() error {
-		goal, label := p.step(p.goal), text(screen, i)
+		goal, label := p.step(p.goal), screen.Caption(i)
 		if goal == nil || goal.Target() == nil {
 			return errors.New("the stopped step has no target")
 		}
@@ -127,7 +127,7 @@ func (p *Pupil) finish(ctx context.Context, screen *target.Screen, take func() e
 
 // Numbered lists what can be pointed at on a screen: its controls and what its dialogs say.
 func Numbered(s *target.Screen) []int {
-	all := showing(s)
+	all := s.ShowingControls()
 	for i, n := range s.Nodes {
 		said := n.Role == backends.RoleHeading || n.Role == backends.RoleLabel && s.Nodes[s.Root(i)].Role == backends.RoleDialog && !target.IsControl(s.Nodes[n.Parent].Role)
 		if said && n.Name != "" && !n.Is(backends.Hidden) {
@@ -137,6 +137,3 @@ func Numbered(s *target.Screen) []int {
 	slices.Sort(all)
 	return all
 }
-
-// Name is what an element is called: its own text, or else its label.
-func Name(s *target.Screen, i int) string { return text(s, i) }

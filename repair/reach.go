@@ -36,7 +36,7 @@ func (m *mender) reachGoal(ctx context.Context, screen *target.Screen) error {
 	if !ok {
 		return fmt.Errorf("the bundle has no recorded screen with the %s to compare with", old)
 	}
-	if origin.overlap(screen) < sameScreen {
+	if target.Overlap(origin.Screen, origin.Node, screen) < sameScreen {
 		return errors.New("the application is on another screen than the one recorded")
 	}
 	m.recorded = origin.view()
@@ -105,7 +105,7 @@ func (m *mender) seek(ctx context.Context, goal *bundles.Step, origin Origin, bu
 func (m *mender) unexplored(all *target.Screen) []backends.Ref {
 	var doors []backends.Ref
 	top := all.Windows[len(all.Windows)-1]
-	for _, i := range showing(all) {
+	for _, i := range all.ShowingControls() {
 		inner := slices.ContainsFunc(all.Nodes[i+1:all.End(i)], func(n backends.Node) bool { return n.Is(backends.Hidden) })
 		opened := slices.ContainsFunc(m.edits, func(e planned) bool {
 			return e.view != nil && e.view.Screen.Nodes[e.view.Node].Parent >= 0 && all.Nodes[i].Parent >= 0 &&
@@ -133,7 +133,7 @@ func (m *mender) open(ctx context.Context, door backends.Ref) error {
 	}
 	step, err := m.add(ctx, screen, i, class)
 	if err != nil {
-		return fmt.Errorf("it is now behind %q, and %w", text(screen, i), err)
+		return fmt.Errorf("it is now behind %q, and %w", screen.Caption(i), err)
 	}
 	return m.try(ctx, &step, door)
 }
@@ -219,7 +219,7 @@ func (m *mender) describe(live *target.Screen, i int, old *bundles.Target) (*bun
 	}
 	t, err := target.Describe(live, i, target.Known{Values: m.Values, Selectors: old.Params()})
 	if err == nil && t.Of > 0 {
-		err = fmt.Errorf("two controls are called %q", text(live, i))
+		err = fmt.Errorf("two controls are called %q", live.Caption(i))
 	}
 	if err == nil && m.Kind == backends.Pixels && m.basis != Taught {
 		m.basis, err = m.basis.and(RecordCheck), m.Covered() // Pixels tell too little for the screen alone to vouch for a click.

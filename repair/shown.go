@@ -53,7 +53,7 @@ func (t Teacher) Choices(screen *target.Screen) []int {
 			scores[c.Node] = c.Score
 		}
 	}
-	all := slices.DeleteFunc(showing(screen), func(i int) bool {
+	all := slices.DeleteFunc(screen.ShowingControls(), func(i int) bool {
 		n := screen.Nodes[i]
 		return !interchangeable(goal, backends.Node{Role: handle(goal.Target()).Role, State: n.State &^ backends.Expandable}, n)
 	})

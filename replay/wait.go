@@ -110,7 +110,28 @@ func (d *Driver) overdue(s *bundles.Step, stop *Stop, start time.Time) bool {
 		return quiet >= settled
 	}
 	answered := !d.hand.awaited || d.sight.meaning != d.hand.meaning
-	return s.Timeout == 0 && s.WaitFor == nil && !d.Patient && answered && quiet >= settled
+	return s.Timeout == 0 && s.WaitFor == nil && !d.Patient && answered && quiet >= settled && d.arrived(screen, stop)
+}
+
+// mostOf is the share of a recorded screen's controls that a live one has once it has finished loading.
+const mostOf = 0.6
+
+// arrived reports whether a screen is the one on which a missing target was recorded. If it is not,
+// the application may yet be on its way there.
+func (d *Driver) arrived(screen *target.Screen, stop *Stop) bool {
+	if stop.Target == nil || stop.Cause != Missing && stop.Cause != Unexpected {
+		return true
+	}
+	recorded := false
+	for i := range d.Recorded {
+		outline := &target.Screen{Snapshot: &d.Recorded[i].Snapshot}
+		if found := target.Matches(outline, stop.Target, d.values); len(found) > 0 {
+			if recorded = true; target.Overlap(outline, found[0], screen) >= mostOf {
+				return true
+			}
+		}
+	}
+	return !recorded
 }
 
 // interposed reports whether a dialog has appeared that the step does not expect and that waits for an answer.

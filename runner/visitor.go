@@ -84,7 +84,7 @@ func identity(screen *target.Screen, i int) hold.Element {
 	n := &screen.Nodes[i]
 	w, _ := screen.Window(n.Window)
 	e := hold.Element{
-		Role: n.Role, Name: repair.Name(screen, i), Value: n.Value, ID: n.ID, Disabled: n.Is(backends.Disabled),
+		Role: n.Role, Name: screen.Caption(i), Value: n.Value, ID: n.ID, Disabled: n.Is(backends.Disabled),
 		Bounds: n.Bounds, Window: w.Title, Process: w.App, PID: w.PID,
 	}
 	for p := range screen.Ancestors(i) {

@@ -138,7 +138,7 @@ func pickTarget(cmd *cobra.Command, t repair.Teacher, backend backends.Backend) 
 		return nil, fmt.Errorf("nothing on screen could be the target of %s; show the fix instead", t.At)
 	}
 	for n, i := range choices {
-		say(cmd.ErrOrStderr(), "%3d. %s %q", n+1, screen.Nodes[i].Role, repair.Name(screen, i))
+		say(cmd.ErrOrStderr(), "%3d. %s %q", n+1, screen.Nodes[i].Role, screen.Caption(i))
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "Which is the target of %s? ", t.At)
 	line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')

@@ -78,9 +78,9 @@ func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
 		admin.Create("ir.ui.view", tryton.Values{"model": model, "inherit": id(view), "module": "party", "data": "<data>" + xpaths + "</data>"})
 	}
 	c.server.DB.Run(t, fmt.Sprint("UPDATE ir_ui_menu SET name = 'Contacts' WHERE id = ", id("menu_party_form")))
-	alter("party.party", "party_view_form", `<xpath expr="/form/label[@name='name']" position="replace"/><xpath expr="/form/field[@name='name']" position="replace"/>
+	alter("party.party", "party_view_form", `<xpath expr="//label[@name='name']" position="replace"/><xpath expr="//field[@name='name']" position="replace"/>
 		<xpath expr="/form/notebook" position="inside"><page string="Legal" id="legal"><label name="name"/><field name="name"/></page></xpath>`)
-	alter("party.address", "address_view_form_simple", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street and number"/></xpath>`)
+	alter("party.address", "address_view_form", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street and number"/></xpath>`)
 	c.server.Launch(c.Desktop, tryton.Admin)
 
 	run, result := c.Begin("party", user.Params{"name": "Moved & Renamed", "street": "1 New Road"}, "--hold")
