@@ -37,7 +37,7 @@ func TestWritesThatAreEasyToMiss(t *testing.T) {
 		{"REFRESH MATERIALIZED VIEW CONCURRENTLY mv", []string{"-mv n=2", "+mv n=1"}},
 		{"REFRESH MATERIALIZED VIEW mv", []string{"mv was truncated or rewritten"}},
 		{"REFRESH MATERIALIZED VIEW unfilled", []string{"unfilled was truncated or rewritten"}},
-		{"VACUUM FULL t", []string{"t was truncated or rewritten"}},
+		{"VACUUM FULL child", []string{"child was truncated or rewritten"}},
 		{"ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'", []string{"mood gained the label fine", "mood lost the label ok"}},
 		{"ALTER TABLE child ALTER m SET DEFAULT 'sad'", []string{"child changed the column m"}},
 		{"CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'; CREATE TRIGGER g BEFORE INSERT ON t EXECUTE FUNCTION f()", []string{"f() was created", "t gained the trigger g"}},
