@@ -60,8 +60,8 @@ func TestAnErrorIsOneLineWithNoPassword(t *testing.T) {
 	pg, maria, stopped := dbrig.Postgres(t), dbrig.MariaDB(t), dbrig.NewPostgres(t)
 	stopped.Stop()
 	for address, fault := range map[string]string{
-		"":                                                      "must start with",
-		"oracle://u:hunter2@" + rude:                            "must start with",
+		"":                                                      "must be like",
+		"oracle://u:hunter2@" + rude:                            "must be like",
 		"sqlite:" + dir + "/absent.db":                          "absent.db does not exist",
 		"sqlite:" + dir + "/notes.txt":                          "not a SQLite database",
 		"sqlite:" + dir:                                         "directory",
@@ -74,6 +74,8 @@ func TestAnErrorIsOneLineWithNoPassword(t *testing.T) {
 		"postgres://u:hunter2%@" + rude:                         "not like postgres://",
 		"postgres://" + rude + "/db?password=hunter2&sslmode=x": "not like postgres://",
 		"mysql://u:hunter2@" + rude + "/db":                     "cannot use the MySQL database db",
+		"postgres://" + rude + "/hunter2@" + rude + "/db":       "percent-encode",
+		"mysql://" + rude + "#hunter2@" + rude + "/db":          "percent-encode",
 		"mysql://u:hunter2/x@" + rude + "/db":                   "not like mysql://",
 		"mysql://" + rude + "/db?password=hunter2":              "only options",
 		"fhir+http://u:hunter2@" + rude:                         "no user, password or query",

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -59,7 +60,7 @@ type entry struct {
 }
 
 func (e entry) version() (version, error) {
-	if e.Resource == nil || e.Request.Method == "DELETE" || strings.HasPrefix(e.Response.Status, "410") {
+	if e.Resource == nil || e.Request.Method == http.MethodDelete || strings.HasPrefix(e.Response.Status, "410") {
 		for _, address := range []string{e.Request.URL, e.FullURL} {
 			if match := reference.FindStringSubmatch(address); match != nil {
 				return version{ref: ref(match[1]), written: e.Response.LastModified}, nil

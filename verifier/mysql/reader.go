@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/url"
 	"slices"
-	"strings"
 	"sync"
 
 	driver "github.com/go-sql-driver/mysql"
@@ -49,7 +48,7 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 
 func configure(address string) (*driver.Config, error) {
 	u, err := url.Parse(address)
-	if err != nil || len(u.Path) < 2 || u.Host == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+	if err != nil || len(u.Path) < 2 || u.Host == "" || reading.SplitsPassword(address) {
 		return nil, errors.New("the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; percent-encode any punctuation in the password")
 	}
 	config := driver.NewConfig()

@@ -33,8 +33,8 @@ type Reader struct {
 // Open connects to the database at a postgres:// URL.
 func Open(ctx context.Context, url string) (*Reader, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil { // its text may quote the password
-		return nil, errors.New("the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, or one of its options is wrong")
+	if err != nil || reading.SplitsPassword(url) { // the error may quote the password
+		return nil, errors.New("the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, or an option is wrong; percent-encode any punctuation in the password")
 	}
 	config.MaxConns = maxConnections
 	conn := config.ConnConfig

@@ -93,7 +93,7 @@ func affinity(declared string) verifier.Kind {
 		return verifier.Number
 	case has("CHAR", "CLOB", "TEXT"):
 		return verifier.Text
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOAT", "DOUBLE"):
 		return verifier.Float
 	}
 	return verifier.Null

@@ -133,3 +133,18 @@ func TestPagesAgreeWithTheFullRead(t *testing.T) {
 		}
 	})
 }
+
+func TestAnInterruptedQueryCostsNoSnapshot(t *testing.T) {
+	inEachMode(t, func(t *testing.T, e rt.Engine) {
+		db, r := e.New(t, "CREATE TABLE t (n int)")
+		s := rt.Take(t, r)
+		brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		defer cancel()
+		_, err := s.Query(brief, "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r", nil)
+		rt.WantError(t, err, "deadline exceeded")
+		db.Run(t, "INSERT INTO t VALUES (1)")
+		diff, err := rt.Take(t, r).Since(t.Context(), s)
+		rt.Must(t, err)
+		rt.Want(t, diff, "+t n=1")
+	})
+}
