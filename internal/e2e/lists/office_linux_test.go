@@ -26,12 +26,21 @@ type office struct {
 	t testing.TB
 }
 
+// fill types into a field, and waits until it shows the text.
+func fill(p *user.Person, label, text string) {
+	p.Fill(label, text)
+	p.See(fmt.Sprintf("{role: textbox, label: %q, showing: %q}", label, text))
+}
+
 func showInvoice(p *user.Person, supplier, number string) {
 	p.Click(fmt.Sprintf("{role: row, showing: %q}", supplier))
 	p.Button("New invoice")
-	p.Fill("Number", number+"\t2027-02-15")
-	for _, line := range []string{"Gauze roll\t14\t3.25", "Nitrile gloves\t6\t20"} {
-		p.Fill("Description", line)
+	fill(p, "Number", number)
+	fill(p, "Date", "2027-02-15")
+	for _, line := range [][]string{{"Gauze roll", "14", "3.25"}, {"Nitrile gloves", "6", "20"}} {
+		for i, label := range []string{"Description", "Quantity", "Price"} {
+			fill(p, label, line[i])
+		}
 		p.Button("Add line")
 	}
 	p.Button("Save")
@@ -52,8 +61,11 @@ func newOffice(t testing.TB) *office {
 		n := user.NewNurse(t, dbrig.SQLite(t))
 		n.Clinic.Restart("--invoices", "--second-factor")
 		n.Record("invoice", clinic.Name, nil, func(p *user.Person) {
-			p.Fill("User", records.User+"\t"+records.Password+"\n")
-			p.Fill("Verification code", clinic.Code+"\n")
+			fill(p, "User", records.User)
+			p.Fill("Password", records.Password)
+			p.Button("Sign in")
+			fill(p, "Verification code", clinic.Code)
+			p.Key("Return")
 			showInvoice(p, "Northfield Linen", "NL-2041")
 			p.See("{role: label, showing: Invoice saved}")
 		})

@@ -25,6 +25,8 @@ type sheet struct {
 	*excelize.File
 	name     string
 	from1904 bool
+	// uncomputed is set when some formula has no result at all, not even empty text.
+	uncomputed bool
 }
 
 func readWorkbook(data []byte, want Want) (*Table, error) {
@@ -60,7 +62,7 @@ func pickSheet(file *excelize.File, want Want) (s sheet, best header, err error)
 		if visible, _ := file.GetSheetVisible(name); want.Sheet == "" && !visible || want.Sheet != "" && !strings.EqualFold(name, want.Sheet) {
 			continue
 		}
-		one := sheet{file, name, properties.Date1904 != nil && *properties.Date1904}
+		one := sheet{File: file, name: name, from1904: properties.Date1904 != nil && *properties.Date1904}
 		rows, _, err := one.rows(false, titleRows)
 		if err != nil {
 			return s, best, err
@@ -112,7 +114,8 @@ func (s sheet) fill(t *Table, header int) error {
 	if err := both.Wait(); err != nil {
 		return err
 	}
-	gapsMayHide := s.mentions("<mergeCell ", "</f></c>", "</f><v></v>", "</f><v/>", "</f><v />")
+	s.uncomputed = s.mentions("</f></c>")
+	gapsMayHide := s.uncomputed || s.mentions("<mergeCell ", "</f><v></v>", "</f><v/>", "</f><v />")
 	for r := header; r < len(shown); r++ {
 		if !slices.ContainsFunc(stored[r], func(text string) bool { return strings.TrimSpace(text) != "" }) {
 			continue
@@ -164,7 +167,7 @@ func (s sheet) gap(row Row, column int) (Cell, error) {
 	at := address(row, column)
 	stored, err := s.GetCellValue(s.name, at, excelize.Options{RawCellValue: true})
 	formula, _ := s.GetCellFormula(s.name, at)
-	if kind, _ := s.GetCellType(s.name, at); stored == "" && formula != "" && kind != excelize.CellTypeFormula {
+	if kind, _ := s.GetCellType(s.name, at); stored == "" && formula != "" && (s.uncomputed || kind != excelize.CellTypeFormula) {
 		return Cell{}, errors.New("its formula has no stored result; open the workbook in a spreadsheet program and save it")
 	}
 	if err != nil || stored == "" {
