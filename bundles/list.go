@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/words"
 )
 
@@ -142,7 +141,7 @@ func (v *validator) loops() {
 			v.require(s.Each == "" || part.key == "steps" && s.Saves == "", path+".each", "a loop belongs under steps, and holds no save")
 			v.require(s.Each != "" || !s.SkipFirst, path+".skip_first", "skip_first goes with each")
 			if t := s.Target(); t != nil && t.PerItem {
-				v.require(s.Each != "" && t.Of == 0 && t.Role != backends.RoleRow, path, "per_item goes with each, and neither with nth nor with a row")
+				v.require(s.Each != "" && t.Of == 0, path, "per_item goes with each, and not with nth")
 			}
 			for _, name := range s.Params() {
 				v.require(f.Params[name].Type != List, path, "%s is a list; use one of its fields", name)

@@ -39,7 +39,8 @@ type Target struct {
 	// Nth picks one of exactly Of elements that nothing else tells apart, counting from one.
 	Nth int `yaml:"nth" json:"nth,omitempty"`
 	Of  int `yaml:"of" json:"of,omitempty"`
-	// PerItem picks, in a loop, the first of such elements from the top for the first item, the second for the second, and so on.
+	// PerItem picks, in a loop, the first of such elements from the top for the first item, the second for the
+	// second, and so on. A row is the one just added to a list that had none.
 	PerItem bool `yaml:"per_item" json:"per_item,omitempty"`
 	// At is where to act, in percent of the element's width and height. The default is its middle.
 	At []int `yaml:"at" json:"at,omitempty"`

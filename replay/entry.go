@@ -70,7 +70,7 @@ func (r *run) setup(ctx context.Context, from int) *Stop {
 		}
 	}
 	r.Driver.filled = nil
-	return nil
+	return r.admitted(ctx)
 }
 
 // leftOff finds the step at which to take up a form that is still open. That is its first field, so

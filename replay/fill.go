@@ -78,7 +78,7 @@ func (d *Driver) formHolds(ctx context.Context, screen *target.Screen) error {
 	for _, f := range d.filled {
 		d.values = f.values // Each line of a loop has its own.
 		i := screen.Find(f.ref)
-		if found := target.Matches(screen, f.step.Into, d.values); len(found) == 1 && (i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
+		if found := target.Matches(screen, f.step.Into, d.values); len(found) == 1 && (f.step.Into.Within == nil || !f.step.Into.Within.PerItem) && (i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
 			i = found[0]
 		}
 		var n backends.Node

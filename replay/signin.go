@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,9 +20,30 @@ func (r *run) setupEntry(screen *target.Screen) int {
 		return 0
 	}
 	return slices.IndexFunc(setup, func(s bundles.Step) bool {
-		asks := s.HandOver != nil || s.Type != nil && r.Values.Type(*s.Type) == bundles.Secret
-		return asks && r.shows(screen, []bundles.Step{s})
+		return (s.HandOver != nil || r.typesSecret(s)) && r.shows(screen, []bundles.Step{s})
 	})
+}
+
+// admitted waits for the sign-in to go, after the setup.
+func (r *run) admitted(ctx context.Context) *Stop {
+	setup := r.Bundle.Flow.Setup
+	err := r.Driver.until(ctx, &bundles.Step{Timeout: setup[len(setup)-1].Timeout}, r.refusesSignIn)
+	if err == nil {
+		return nil
+	}
+	return asStop(ctx, r.Driver.stopped(ctx, err, true))
+}
+
+func (r *run) refusesSignIn(screen *target.Screen) error {
+	asks := func(s bundles.Step) bool { return r.typesSecret(s) && r.shows(screen, []bundles.Step{s}) }
+	if slices.ContainsFunc(r.Bundle.Flow.Setup, asks) {
+		return stopf(NotSignedIn, nil, "The application did not accept the sign-in.%s", dialogNote(screen, nil, r.Values))
+	}
+	return nil
+}
+
+func (r *run) typesSecret(s bundles.Step) bool {
+	return s.Type != nil && r.Values.Type(*s.Type) == bundles.Secret
 }
 
 // diagnose gives a stop its true cause when the application has closed, or gone back to its sign-in.
@@ -34,6 +56,9 @@ func (r *run) diagnose(ctx context.Context, stop *Stop) {
 		stop.Cause, stop.Message = Closed, asStop(ctx, err).Message
 	case err == nil && r.setupEntry(screen) >= 0:
 		stop.Cause, stop.Message = SignedOut, "The application asks to sign in again."
+		if len(r.Steps) > 1 && r.Steps[len(r.Steps)-2].Setup {
+			stop.Cause = NotSignedIn
+		}
 	}
 }
 
@@ -49,8 +74,11 @@ func (r *run) handOver(ctx context.Context, s *bundles.Step, at Position) error 
 	}
 	there := func(screen *target.Screen) bool { return len(target.Matches(screen, s.HandOver, r.Driver.values)) > 0 }
 	screen, _ := r.Driver.Await(ctx, func(screen *target.Screen) bool { return there(screen) || r.shows(screen, rest) })
-	if screen == nil || !there(screen) {
+	if screen == nil {
 		return ErrSkipped
+	}
+	if !there(screen) {
+		return cmp.Or(r.Driver.stopped(ctx, r.refusesSignIn(screen), false), ErrSkipped)
 	}
 	if r.Calling != nil {
 		r.Calling("The application waits for a person at the " + s.HandOver.String() + ".")

@@ -15,28 +15,29 @@ type Cause string
 
 // The causes.
 const (
-	Missing     Cause = "missing"      // nothing fits the target
-	Ambiguous   Cause = "ambiguous"    // several things do
-	NoRecord    Cause = "no_record"    // no row or option shows the run's value, or several do
-	Covered     Cause = "covered"      // one of the application's own dialogs or menus is in the way
-	Obscured    Cause = "obscured"     // another application's window is, or the target is off the screen
-	Disabled    Cause = "disabled"     // the target is greyed out
-	Moving      Cause = "moving"       // the target does not hold still
-	FocusLost   Cause = "focus_lost"   // another window has the keyboard
-	Person      Cause = "person"       // someone is using the mouse or keyboard
-	Locked      Cause = "locked"       // the screen is locked
-	WrongRecord Cause = "wrong_record" // an identity band does not match
-	WrongValue  Cause = "wrong_value"  // a field does not hold what was put into it
-	NewField    Cause = "new_field"    // the form has gained a required field
-	Unexpected  Cause = "unexpected"   // the action was sent, and what should follow did not
-	Unreadable  Cause = "unreadable"   // the screen cannot be read or driven
-	Closed      Cause = "closed"       // the application has exited
-	Interrupted Cause = "interrupted"  // Ctrl-C
-	SignedOut   Cause = "signed_out"   // the session has ended
-	Unattended  Cause = "unattended"   // nobody came to a step that is a person's
-	NotAtStart  Cause = "not_at_start" // the application cannot be brought to the first step
-	Rejected    Cause = "rejected"     // the application refused the record, in a way that the flow was taught
-	Rehearsal   Cause = "rehearsal"    // the save was next, and the run was only to rehearse
+	Missing     Cause = "missing"       // nothing fits the target
+	Ambiguous   Cause = "ambiguous"     // several things do
+	NoRecord    Cause = "no_record"     // no row or option shows the run's value, or several do
+	Covered     Cause = "covered"       // one of the application's own dialogs or menus is in the way
+	Obscured    Cause = "obscured"      // another application's window is, or the target is off the screen
+	Disabled    Cause = "disabled"      // the target is greyed out
+	Moving      Cause = "moving"        // the target does not hold still
+	FocusLost   Cause = "focus_lost"    // another window has the keyboard
+	Person      Cause = "person"        // someone is using the mouse or keyboard
+	Locked      Cause = "locked"        // the screen is locked
+	WrongRecord Cause = "wrong_record"  // an identity band does not match
+	WrongValue  Cause = "wrong_value"   // a field does not hold what was put into it
+	NewField    Cause = "new_field"     // the form has gained a required field
+	Unexpected  Cause = "unexpected"    // the action was sent, and what should follow did not
+	Unreadable  Cause = "unreadable"    // the screen cannot be read or driven
+	Closed      Cause = "closed"        // the application has exited
+	Interrupted Cause = "interrupted"   // Ctrl-C
+	SignedOut   Cause = "signed_out"    // the session has ended
+	NotSignedIn Cause = "not_signed_in" // the setup ran, and the application still asks to sign in
+	Unattended  Cause = "unattended"    // nobody came to a step that is a person's
+	NotAtStart  Cause = "not_at_start"  // the application cannot be brought to the first step
+	Rejected    Cause = "rejected"      // the application refused the record, in a way that the flow was taught
+	Rehearsal   Cause = "rehearsal"     // the save was next, and the run was only to rehearse
 )
 
 // advice says what a person can do about each cause.
@@ -59,6 +60,7 @@ var advice = map[Cause]string{
 	Closed:      "Start the application, then run again.",
 	Interrupted: "Bring the application back to where the task starts before you run again.",
 	SignedOut:   "Run again, and the setup signs in.",
+	NotSignedIn: "Check the user and the password. They were tried once, since more tries may lock the account.",
 	Unattended:  "Run again when someone can be there.",
 	NotAtStart:  "Close the form without saving. `reprise record BUNDLE --part reset` teaches the bundle to do that.",
 	Rejected:    "Correct the record, then run again.",

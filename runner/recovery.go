@@ -38,7 +38,7 @@ func (r *Record) stopped() bool {
 
 // InSetup reports whether the run stopped while it was signing in.
 func (r *Record) InSetup() bool {
-	return r.Cause != "" && len(r.Steps) > 0 && r.Steps[len(r.Steps)-1].Setup
+	return r.Cause == replay.NotSignedIn || r.Cause != "" && len(r.Steps) > 0 && r.Steps[len(r.Steps)-1].Setup
 }
 
 // maxRestarts bounds how often one item begins again after the application or its session has ended.

@@ -190,6 +190,9 @@ func (c *compiler) describe() error {
 }
 
 func (c *compiler) targetOf(d *draft) (*bundles.Target, error) {
+	if t := c.newLine(d); t != nil {
+		return t, nil
+	}
 	switch n := c.node(d); {
 	case d.Kind == bundles.Press:
 		return c.keyTarget(d)

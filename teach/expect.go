@@ -128,7 +128,7 @@ func (ch change) nextTarget() *bundles.Target {
 		return nil
 	}
 	t := ch.next.step.Target()
-	if t == nil || len(t.Params()) > 0 || t.Role == backends.RoleRow || t.At != nil || t.Picture != "" || ch.shows(ch.before, t) {
+	if t == nil || len(t.Params()) > 0 || t.Role == backends.RoleRow || t.Within != nil && t.Within.PerItem || t.At != nil || t.Picture != "" || ch.shows(ch.before, t) {
 		return nil
 	}
 	return t

@@ -158,7 +158,7 @@ func (c *compiler) pick(d *draft, named []string) error {
 	if d.Node >= 0 && c.node(d).Role != backends.RoleRow {
 		row = screen.Enclosing(d.Node, backends.RoleRow)
 	}
-	if row < 0 || d.Kind == bundles.Press || d.Kind == bundles.Scroll {
+	if row < 0 || d.Kind == bundles.Press || d.Kind == bundles.Scroll || c.newLine(d) != nil {
 		return nil
 	}
 	t, err := target.Describe(screen, row, c.known(d.selectors))

@@ -36,7 +36,7 @@ func (c *compiler) needless(d, next *draft) bool {
 	case d.fills() || d.Kind == bundles.HandOver:
 		return false
 	case d.Kind == bundles.Press:
-		return d.presses(backends.Tab) && aimed
+		return d.presses(backends.Tab) && aimed && !c.leavesCell(d)
 	case d.Kind == bundles.Scroll || n.Role == backends.RoleSlider && screen.Enclosing(d.Node, backends.RoleScroll) == n.Parent:
 		return n.Role != backends.RoleCanvas && (!screen.Inferred || screen.Enclosing(d.Node, backends.RoleTable) >= 0 || n.Role == backends.RoleTable) && !c.loadsRows(d)
 	case d.Kind == bundles.RightClick:

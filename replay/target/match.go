@@ -24,7 +24,7 @@ func Matches(s *Screen, t *bundles.Target, values bundles.Values) []int {
 			found = append(found, i)
 		}
 	}
-	if t.PerItem && values.Item() > 0 {
+	if t.PerItem && t.Role != backends.RoleRow && values.Item() > 0 {
 		return m.ownLine(found)
 	}
 	if t.Of == 0 {
@@ -109,7 +109,7 @@ func (m matcher) holds(i int, t *bundles.Target) bool {
 	n := &m.Nodes[i]
 	switch {
 	case n.Role == backends.RoleRow:
-		return m.rowHolds(i, t)
+		return m.rowHolds(i, t) && (!t.PerItem || m.added(n.Parent, n.Index, t))
 	case t.Column != "" && !m.inColumn(i, t.Column):
 		return false
 	case t.Showing != nil && IsControl(n.Role):

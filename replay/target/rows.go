@@ -36,6 +36,13 @@ func (m matcher) rowHolds(row int, t *bundles.Target) bool {
 	return true
 }
 
+// added reports whether a row is the one added for the loop's item: the selected or the last one, in a
+// list with just one row for each item so far. Until the list has grown, no earlier line is typed over.
+func (m matcher) added(table, row int, t *bundles.Target) bool {
+	rows := m.Nodes[max(table, 0)].Rows
+	return rows == max(m.values.Item(), 1) && (t.Selected || row == rows-1)
+}
+
 func (m matcher) cellFor(row int, c clause) int {
 	for cell := range m.Children(row) {
 		if c.test(m.Nodes[cell].Name) && (c.column == "" || m.inColumn(cell, c.column)) {
@@ -90,7 +97,10 @@ func (m matcher) rowsOutOfView(t *bundles.Target) ([]OutOfView, error) {
 // rowsThatFit tests every row of a table, from the columns that were read in full.
 func (m matcher) rowsThatFit(table int, t *bundles.Target) ([]bool, error) {
 	n := &m.Nodes[table]
-	fit := slices.Repeat([]bool{true}, n.Rows)
+	fit := make([]bool, n.Rows)
+	for row := range fit {
+		fit[row] = !t.PerItem || m.added(table, row, t)
+	}
 	for _, c := range m.clauses(t) {
 		passed := make([]bool, n.Rows)
 		for _, index := range m.columnsFor(table, c.column) {

@@ -12,12 +12,13 @@ type Event string
 
 // The events of ordinary use.
 const (
-	SignedIn     Event = "sign_in"
-	SignInFailed Event = "sign_in_failed"
-	SignedOut    Event = "sign_out"
-	Viewed       Event = "view"
-	VisitSaved   Event = "visit_saved"
-	InvoiceSaved Event = "invoice_saved"
+	SignedIn        Event = "sign_in"
+	SignInFailed    Event = "sign_in_failed"
+	SignedOut       Event = "sign_out"
+	Viewed          Event = "view"
+	VisitSaved      Event = "visit_saved"
+	InvoiceSaved    Event = "invoice_saved"
+	InvoiceRepeated Event = "invoice_repeated"
 )
 
 // Deeds: what the controls that have nothing to do with a visit do.

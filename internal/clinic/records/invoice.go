@@ -61,11 +61,14 @@ func (i Invoice) Total() (total Cents) {
 	return total
 }
 
-// SaveInvoice adds an invoice with its lines in one transaction, and logs it.
+// SaveInvoice adds an invoice with its lines in one transaction, and logs it. It refuses, and logs, a
+// number that the supplier has used before.
 func (db *DB) SaveInvoice(ctx context.Context, actor string, invoice Invoice) error {
-	return db.write(ctx, func(tx *writer) {
-		if tx.number("SELECT count(*) FROM invoice WHERE supplier_id = $1 AND number = $2", invoice.Supplier.ID, invoice.Number) > 0 {
-			tx.err = fmt.Errorf("invoice %s has been entered before", invoice.Number)
+	repeated := false
+	err := db.write(ctx, func(tx *writer) {
+		if repeated = tx.number("SELECT count(*) FROM invoice WHERE supplier_id = $1 AND number = $2", invoice.Supplier.ID, invoice.Number) > 0; repeated {
+			tx.log(Entry{Actor: actor, Event: InvoiceRepeated, Detail: invoice.Number})
+			return
 		}
 		id := tx.number(`INSERT INTO invoice (supplier_id, number, invoice_date, total_cents, created_by, created_at)
 			VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
@@ -76,4 +79,8 @@ func (db *DB) SaveInvoice(ctx context.Context, actor string, invoice Invoice) er
 		}
 		tx.log(Entry{Actor: actor, Event: InvoiceSaved, Detail: fmt.Sprint("invoice ", id)})
 	})
+	if repeated {
+		return fmt.Errorf("invoice %s has been entered before", invoice.Number)
+	}
+	return err
 }

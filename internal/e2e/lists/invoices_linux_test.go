@@ -59,11 +59,11 @@ func TestTwoLinesShownGiveInvoicesOfAnyLength(t *testing.T) {
 }
 
 // begin starts a list, and returns a function that waits for its end.
-func (o *office) begin(args ...string) (*desktop.Process, func() user.Output) {
-	cmd := o.Command(args...)
+func begin(u *user.User, args ...string) (*desktop.Process, func() user.Output) {
+	cmd := u.Command(args...)
 	var stdout strings.Builder
 	cmd.Stdout = &stdout
-	p := o.StartCommand(cmd)
+	p := u.StartCommand(cmd)
 	return p, func() user.Output {
 		code := p.ExitCode()
 		return user.Output{Code: code, Stdout: stdout.String(), Stderr: p.Output()}
@@ -99,7 +99,7 @@ func TestAListOutlastsATimeoutACrashAndARefusal(t *testing.T) {
 	invoices := made(1, 8, 2, 2, 3, 3, 3, 3, 1)
 	invoices[2].Supplier = records.Suppliers[5]
 	o.Write("march.csv", sheet(invoices))
-	_, wait := o.begin(listArgs("--on-stop", `echo "$REPRISE_REASON" >> calls`)...)
+	_, wait := begin(o.User, listArgs("--on-stop", `echo "$REPRISE_REASON" >> calls`)...)
 	o.awaitInvoices(1)
 	o.Person(clinic.Name).See("{role: heading, showing: Invoice from Harbour Medical Gases}")
 	crash()
@@ -126,7 +126,7 @@ func TestRowsWaitOnOneProposalAndOneApprovalReleasesThem(t *testing.T) {
 		t.Fatalf("the rows wait on %q, %q and %q: %s", fix, rows[1].Repair, rows[2].Repair, rows[0].Reason)
 	}
 	o.Clinic.Restart("--invoices", "--signed-in", "--change", "notice-sometimes")
-	p, wait := o.begin(listArgs("--hold", "--on-stop", `echo "$REPRISE_REPAIR" >> calls`)...)
+	p, wait := begin(o.User, listArgs("--hold", "--on-stop", `echo "$REPRISE_REPAIR" >> calls`)...)
 	o.AwaitLine(p, "Holding")
 	o.ApproveNext()
 	want(t, wait(), 0, verified(3)...)
@@ -144,7 +144,7 @@ func TestAFixInsideTheLoopGoesOnWithTheSameLine(t *testing.T) {
 	o.Edit("invoice/screens.json", `"Add line"`, `"Add a line"`)
 	invoices := made(3)
 	o.Write("march.csv", sheet(invoices))
-	p, wait := o.begin(listArgs("--hold")...)
+	p, wait := begin(o.User, listArgs("--hold")...)
 	o.AwaitLine(p, "Holding")
 	o.ApproveNext()
 	want(t, wait(), 0, replay.Verified)
@@ -157,7 +157,7 @@ func TestARehearsalWritesNothingAndASecondFactorIsAPersons(t *testing.T) {
 	o.Clinic.Restart("--invoices", "--second-factor")
 	invoices := made(2, 1)
 	o.Write("march.csv", sheet(invoices))
-	p, wait := o.begin(listArgs("--rehearse", "--on-stop", `echo "$REPRISE_REASON" >> calls`)...)
+	p, wait := begin(o.User, listArgs("--rehearse", "--on-stop", `echo "$REPRISE_REASON" >> calls`)...)
 	o.AwaitLine(p, "waits for a person")
 	person := o.Person(clinic.Name)
 	person.Fill("Verification code", clinic.Code+"\n")
@@ -183,9 +183,9 @@ func TestAListEndsWhenItCannotSignInOrGetBack(t *testing.T) {
 
 	o.Clinic.Restart("--invoices")
 	o.Env = append(o.Env, "REPRISE_SECRET_PASSWORD=wrong")
-	o.Edit("invoice/flow.yaml", "  - hand_over:", "  - timeout: 1\n    hand_over:")
+	o.Edit("invoice/flow.yaml", "  - hand_over: {role: textbox, label: Verification code}", "    timeout: 2")
 	rows = want(t, o.Reprise(listArgs()...), 3, halted, halted, halted)
-	wantText(t, rows[0].Reason+rows[1].Reason, "sign", "Not started")
+	wantText(t, rows[0].Reason+rows[1].Reason, "did not accept the sign-in", "Not started")
 	if tries := o.Clinic.DB.Text(t, "SELECT count(*) FROM audit_log WHERE action = 'sign_in_failed'"); tries != "1" {
 		t.Errorf("the wrong password was tried %s times", tries)
 	}

@@ -108,3 +108,13 @@ func (p *Person) Fill(label, text string) {
 	}
 	p.Type(text)
 }
+
+// SeeTyped waits until the field with the focus shows some text. That may be a cell's editor, which is in no tree.
+func (p *Person) SeeTyped(text string) {
+	p.t.Helper()
+	rig.Eventually(p.t, fmt.Sprintf("a field with the focus that shows %q", text), func() bool {
+		n, err := p.eyes.Focused(rig.Context(p.t))
+		return err == nil && n.Role == backends.RoleTextbox && n.Value == text
+	})
+	time.Sleep(reaction)
+}

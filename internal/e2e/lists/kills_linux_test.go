@@ -1,0 +1,63 @@
+package lists
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/replay"
+)
+
+// killed kills a list at random points and starts it again. It fails the test unless each invoice ends up
+// written once or held, and returns how many are held.
+func killed(t testing.TB, profile replay.Profile, kills int) (waiting int) {
+	o := newOffice(t)
+	o.Clinic.Restart("--invoices")
+	invoices := made(slices.Repeat([]int{2}, 2*kills+1)...)
+	o.Write("march.csv", sheet(invoices))
+	args := listArgs("--profile", string(profile))
+	r := rand.New(rand.NewPCG(20, uint64(len(profile))))
+	for range kills {
+		// The moment is a random share of one item's time, after the next item is written.
+		count, _ := strconv.Atoi(o.Clinic.DB.Text(t, "SELECT count(*) FROM invoice"))
+		started := time.Now()
+		p, wait := begin(o.User, args...)
+		o.awaitInvoices(count + 1)
+		time.Sleep(time.Duration(r.Float64() * float64(min(time.Since(started), time.Second))))
+		if err := p.Signal(syscall.SIGKILL); err != nil {
+			t.Fatalf("the list ended by itself: %v\n%+v", err, wait())
+		}
+		wait()
+	}
+	rows := rowsOf(t, o.Reprise(args...))
+	if len(rows) != len(invoices) {
+		t.Fatalf("%d results for %d invoices", len(rows), len(invoices))
+	}
+	for i, invoice := range invoices {
+		copies, right := o.stored(invoice)
+		done := rows[i].Outcome == replay.Verified || rows[i].Outcome == replay.Unverified
+		if rows[i].Outcome == held {
+			waiting++
+		}
+		if copies != right || done && copies != 1 || !done && (rows[i].Outcome != held || copies > 1) {
+			t.Errorf("invoice %s is there %d times, %d of them right, and is %s: %s", invoice.Number, copies, right, rows[i].Outcome, rows[i].Reason)
+		}
+	}
+	// The application refuses a number twice, so its log tells whether a save was ever sent twice.
+	if again := o.Clinic.DB.Text(t, "SELECT count(*) FROM audit_log WHERE action = 'invoice_repeated'"); again != "0" {
+		t.Errorf("%s invoices were saved a second time", again)
+	}
+	return waiting
+}
+
+var profiles = []replay.Profile{replay.Standard, replay.Demo}
+
+func TestAKilledListNeitherRepeatsNorDropsARow(t *testing.T) {
+	t.Parallel()
+	for _, profile := range profiles {
+		killed(t, profile, 2)
+	}
+}
