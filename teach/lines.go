@@ -69,3 +69,9 @@ func (c *compiler) leavesCell(key *draft) bool {
 	i := slices.Index(c.drafts, key)
 	return i > 0 && c.drafts[i-1].fills() && c.newLine(c.drafts[i-1]) != nil
 }
+
+// strayLine reports whether a draft fills a grid's second or later line outside any loop, where nothing says which line it is.
+func (c *compiler) strayLine(d *draft) bool {
+	screen := c.screen(d)
+	return d.step.Each == "" && c.newLine(d) != nil && screen.Nodes[screen.Enclosing(d.Node, backends.RoleTable)].Rows > 1
+}

@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -28,6 +29,9 @@ func (c *compiler) findLoops() error {
 			c.loopsIn(stretch)
 			stretch = nil
 		}
+	}
+	if slices.ContainsFunc(c.drafts, c.strayLine) {
+		return errors.New("the lines of the grid were not entered alike; record again, with the same steps for each line")
 	}
 	if len(c.loops) == 0 || c.Evidence == nil {
 		return nil
@@ -173,8 +177,11 @@ func (c *compiler) merge(same []*draft, sign *bundles.Target) *draft {
 	alike, signs := true, []bundles.Step{{Expect: sign}}
 	for _, d := range same {
 		expected := bundles.Step{Expect: d.step.Expect, ExpectGone: d.step.ExpectGone}
+		if expected.Expect != nil && expected.Expect.Of > 0 { // It counts lines.
+			expected.Expect, d.step.Expect = nil, nil
+		}
 		signs = append(signs, expected)
-		alike = alike && shape(&expected) == shape(&signs[1]) && (expected.Expect == nil || expected.Expect.Of == first.Expect.Of)
+		alike = alike && shape(&expected) == shape(&signs[1])
 		first.Transient, first.Timeout = first.Transient || d.step.Transient, max(first.Timeout, d.step.Timeout)
 	}
 	if alike && (first.Expect != nil || first.ExpectGone != nil) {
