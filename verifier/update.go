@@ -60,6 +60,9 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	}
 	if len(misses) > 0 {
 		j.claim(e, en, RoleUnexplained)
+		if en.change >= 0 && !j.diff.Changes[en.change].Inserted() {
+			j.lostUpdate(j.diff.Changes[en.change])
+		}
 		j.mismatch(e, fields, now[0], "The row")
 		return nil
 	}

@@ -94,6 +94,13 @@ func (s *study) bookkeeping(saves []*study, a verifier.Attribution) []verifier.A
 			}
 		}
 	}
+	for _, c := range s.Idle { // The application's own heartbeat.
+		if housekeeping(c.Table) {
+			for _, entry := range s.explain(c, ours) {
+				add(entry)
+			}
+		}
+	}
 	for _, table := range s.Skipped {
 		add(verifier.Allowance{Table: table, Mode: verifier.Skip, Reason: "left out at recording"})
 	}

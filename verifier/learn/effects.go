@@ -52,6 +52,7 @@ func (s *study) findEffects(weak bool) {
 		}
 	}
 	s.findCodes()
+	s.findSilent()
 }
 
 // entered lists the parameters that fill fields, those of lists' items too.

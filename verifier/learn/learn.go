@@ -39,6 +39,7 @@ type Save struct {
 // Learn finds the saves. An action is one when what it changed holds a parameter, or alters the record
 // that one names. The rest, signing in and looking among it, is bookkeeping in every contract.
 func Learn(e *Evidence, d Demonstration) ([]Save, error) {
+	e = e.withoutColleagues(d)
 	var studies []*study
 	for _, weak := range []bool{false, true} {
 		for action := range e.Actions {
@@ -134,10 +135,13 @@ func (s *study) logs(table string) bool {
 
 // busy reports whether the database is written all the time by people whom nothing names.
 func (e *Evidence) busy() bool {
+	if e.crowded {
+		return true
+	}
 	const few = 2
 	unnamed := 0
 	for _, c := range e.Idle {
-		if created, changed := e.authorColumns(c.Table); c.After[created].IsNull() && c.After[changed].IsNull() && !logName.MatchString(c.Table) {
+		if created, changed := e.authorColumns(c.Table); c.After[created].IsNull() && c.After[changed].IsNull() && !housekeeping(c.Table) {
 			unnamed++
 		}
 	}

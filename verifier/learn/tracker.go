@@ -22,6 +22,9 @@ type Evidence struct {
 	Referred map[string][]verifier.Row `json:"referred,omitempty"`
 	// Skipped are the tables that were not read.
 	Skipped []string `json:"skipped,omitempty"`
+
+	// crowded is set once colleagues whom nothing names have been sifted out.
+	crowded bool
 }
 
 // Tracker follows a database through a demonstration.

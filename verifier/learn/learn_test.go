@@ -1,0 +1,119 @@
+package learn_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/verifier"
+	. "github.com/reprise/reprise/verifier/internal/readertest"
+	"github.com/reprise/reprise/verifier/learn"
+)
+
+const library = `
+CREATE TABLE staff (login TEXT PRIMARY KEY, password_hash TEXT, last_login TEXT);
+CREATE TABLE member (id INTEGER PRIMARY KEY, card TEXT UNIQUE, phone TEXT, town TEXT, state TEXT, version INTEGER);
+CREATE TABLE loan (id INTEGER PRIMARY KEY, member_id INTEGER, title TEXT, shelf TEXT, due TEXT, fee_cents INTEGER, cover TEXT, remark TEXT,
+	urgent INTEGER, kind TEXT, total INTEGER, made TEXT DEFAULT CURRENT_TIMESTAMP);
+CREATE TABLE audit_log (what TEXT, member_id INTEGER);
+CREATE TABLE sheet (name TEXT, colour TEXT);
+INSERT INTO staff VALUES ('kim', 'hash-of-kim', NULL);
+INSERT INTO member VALUES (1, 'M-100', '555-0100', 'Ely', 'new', 1), (2, 'M-200', '555-0200', 'Hull', 'new', 7), (3, 'M-300', NULL, 'Ely', 'new', 1);
+INSERT INTO sheet VALUES ('first', 'red'), ('second', 'red')`
+
+func newLibrary(t *testing.T) *trial {
+	db := dbrig.SQLite(t)
+	db.Run(t, library)
+	return newTrial(t, db)
+}
+
+func (tr *trial) sql(statements string) func() { return func() { tr.db.Run(tr.t, statements) } }
+
+// Each case learns from one write. The contract must then confirm a second write and refute a third.
+func TestLearningFromOneWrite(t *testing.T) {
+	for name, c := range map[string]struct {
+		shown, next       pairs
+		demo, right, harm string
+	}{
+		"stored forms, with a foreign key that is not declared": {
+			pairs{"card", "M-100", "title", " Emma ", "shelf", "ab-c", "due", "31/01/2027", "fee", "12.50", "cover", "linen"},
+			pairs{"card", "M-200", "title", "Kim ", "shelf", "x", "due", "2/3/2027", "fee", "3", "cover", "é"},
+			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (1, 'Emma', 'AB-C', '2027-01-31', 1250, 'bGluZW4=', 1500)",
+			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (2, 'Kim', 'X', '2027-03-02', 300, 'w6k=', 360)",
+			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (2, 'Kim', 'X', '2027-02-03', 300, 'w6k=', 360)",
+		},
+		"an empty parameter and an unticked box": {
+			pairs{"title", "Emma", "remark", "", "urgent", "false"}, pairs{"title", "Kim", "remark", "torn", "urgent", "true"},
+			"INSERT INTO loan (title) VALUES ('Emma')", "INSERT INTO loan (title, remark, urgent) VALUES ('Kim', 'torn', 1)", "INSERT INTO loan (title, remark) VALUES ('Kim', 'torn')",
+		},
+		"a parameter that is empty later": {
+			pairs{"title", "Emma", "remark", "torn", "urgent", "true"}, pairs{"title", "Kim", "remark", "", "urgent", "false"},
+			"INSERT INTO loan (title, remark, urgent) VALUES ('Emma', 'torn', 1)", "INSERT INTO loan (title, urgent) VALUES ('Kim', 0)", "INSERT INTO loan (title, remark, urgent) VALUES ('Kim', 'null', 0)",
+		},
+		"an update in which one field keeps its value": {
+			pairs{"card", "M-100", "phone", "555-0199", "town", "Ely"}, pairs{"card", "M-200", "phone", "555-0200", "town", "York"},
+			"UPDATE member SET phone = '555-0199', version = 2 WHERE id = 1", "UPDATE member SET town = 'York', version = 8 WHERE id = 2", "UPDATE member SET version = 10 WHERE id = 2",
+		},
+		"a change of state, with nothing typed": {
+			pairs{"card", "M-100"}, pairs{"card", "M-200"},
+			"UPDATE member SET state = 'barred' WHERE id = 1", "UPDATE member SET state = 'barred' WHERE id = 2", "UPDATE member SET state = 'new' WHERE id = 2; UPDATE member SET state = 'barred' WHERE id = 3",
+		},
+		"a removal, and its log": {
+			pairs{"card", "M-100"}, pairs{"card", "M-200"},
+			"DELETE FROM member WHERE id = 1; INSERT INTO audit_log VALUES ('removed', 1)", "DELETE FROM member WHERE id = 2; INSERT INTO audit_log VALUES ('removed', 2)", "DELETE FROM member",
+		},
+		"a table with no key": {
+			pairs{"name", "first", "colour", "green"}, pairs{"name", "second", "colour", "blue"},
+			"UPDATE sheet SET colour = 'green' WHERE name = 'first'", "UPDATE sheet SET colour = 'blue' WHERE name = 'second'", "UPDATE sheet SET colour = 'blue'",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tr := newLibrary(t)
+			contract, err := learn.FromWrite(t.Context(), tr.reader, c.shown.params(), nil, func() error { tr.sql(c.demo)(); return nil })
+			Must(t, err)
+			contract = hasty(tr.keep(contract))
+			tr.correct(contract, c.next, tr.sql(c.right))
+			if r := tr.check(contract, c.next, tr.sql(c.harm)); tr.stops > 0 || r.Verdict != verifier.Refuted {
+				t.Errorf("%d needless stops, and the harm is %s", tr.stops, r.Verdict)
+			}
+		})
+	}
+}
+
+func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
+	t.Parallel()
+	tr := newLibrary(t)
+	const signIn, view = "UPDATE staff SET last_login = '2027-01-0%d 09:00'; INSERT INTO audit_log VALUES ('kim signed in with opensesame', NULL);", "INSERT INTO audit_log VALUES ('viewed M-100', 1);"
+	evidence := tr.record(tr.sql(fmt.Sprintf(signIn, 1)), tr.sql(view), func() {},
+		tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (1, 'Emma', 'SL'); INSERT INTO audit_log VALUES ('Emma', 1)"),
+		tr.sql("UPDATE member SET phone = '555-0199' WHERE id = 1"))
+	evidence.Scrub("opensesame")
+	if data, _ := json.Marshal(evidence); strings.Contains(string(data), "opensesame") || strings.Contains(string(data), "hash-of-kim") {
+		t.Errorf("a credential is in %s", data)
+	}
+	params := append(pairs{"card", "M-100", "title", "Emma", "phone", "555-0199", "lost", "nowhere"}.params("card"), learn.Param{Name: "kind", Value: Text("Short loan"), Choice: true})
+	saves, err := learn.Learn(evidence, learn.Demonstration{Params: params, SignIns: []int{0}, Selects: []int{1}})
+	Must(t, err)
+	if len(saves) != 2 || saves[0].Action != 3 || saves[1].Action != 4 {
+		t.Fatalf("the saves are %+v", saves)
+	}
+	Equal(t, saves[1].Contract.Untraced(), []string{"lost"})
+	c, values := hasty(tr.keep(saves[0].Contract)), pairs{"card", "M-200", "title", "Kim", "kind", "Short loan"}
+	tr.correct(c, values, tr.sql(fmt.Sprintf(signIn, 2)+view+"INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'SL')"))
+	tr.harm("another choice", verifier.WrongValue, tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')")))
+	Equal(t, tr.stops, 0)
+}
+
+func TestOccasionalColleaguesAreNotLearnedAsOurs(t *testing.T) {
+	t.Parallel()
+	tr := newLibrary(t)
+	c := tr.learn(learn.Demonstration{Params: pairs{"card", "M-100", "title", "Emma"}.params("card")},
+		tr.sql("UPDATE member SET town = 'York' WHERE id = 2"), tr.sql("INSERT INTO loan (member_id, title) VALUES (3, 'Kim')"), tr.sql("DELETE FROM sheet"),
+		tr.sql("INSERT INTO loan (member_id, title) VALUES (2, 'Emma'), (1, 'Emma')"))
+	if c.Frame.Related == nil || len(c.Frame.Related.AllowTables) > 0 || len(c.Effects) != 1 || c.Effects[0].Match["member_id"].Ref == "" {
+		t.Error("a colleague's write is in the contract")
+	}
+}
