@@ -25,12 +25,13 @@ const (
 
 // application is the pinned program, as the accessibility bus shows it.
 type application struct {
-	bus    *dbus.Conn
-	direct *dbus.Conn // to the program itself where it offers that, else the bus
-	root   object
-	gtk3   bool
-	qt     bool
-	bump   func()
+	bus                       *dbus.Conn
+	direct                    *dbus.Conn // to the program itself where it offers that, else the bus
+	busAddress, directAddress string
+	root                      object
+	gtk3                      bool
+	qt                        bool
+	bump                      func()
 
 	memory   memory
 	reshaped atomic.Uint64 // counts events that add, remove, show or hide elements
@@ -44,7 +45,7 @@ type application struct {
 }
 
 func openApplication(ctx context.Context, address string, window backends.Window, bump func()) (*application, error) {
-	a := &application{bump: bump, scale: 1}
+	a := &application{busAddress: address, bump: bump, scale: 1}
 	var err error
 	if a.bus, err = join(ctx, address, dbus.WithSignalHandler(listener{a})); err != nil {
 		return nil, fmt.Errorf("%w: join the accessibility bus: %w", backends.ErrNoTree, err)
@@ -84,7 +85,7 @@ func (a *application) attach(ctx context.Context, window backends.Window) error 
 	a.gtk3 = strings.EqualFold(get[string](r, toolkit), "gtk") && strings.HasPrefix(get[string](r, version), "3.")
 	// The direct line halves the cost of a call. A sandbox can put it out of reach.
 	if direct, err := connect(ctx, get[string](r, address)); err == nil {
-		a.direct = direct
+		a.direct, a.directAddress = direct, get[string](r, address)
 	}
 	return r.failure()
 }

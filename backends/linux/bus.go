@@ -63,11 +63,7 @@ func join(ctx context.Context, address string, options ...dbus.ConnOption) (*dbu
 
 // connect reaches a bus or an application at a local address. The context bounds only the connecting.
 func connect(ctx context.Context, address string, options ...dbus.ConnOption) (*dbus.Conn, error) {
-	path, err := socketPath(address)
-	if err != nil {
-		return nil, err
-	}
-	socket, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	socket, err := dial(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +78,14 @@ func connect(ctx context.Context, address string, options ...dbus.ConnOption) (*
 		return nil, errors.Join(ctx.Err(), err)
 	}
 	return conn, nil
+}
+
+func dial(ctx context.Context, address string) (net.Conn, error) {
+	path, err := socketPath(address)
+	if err != nil {
+		return nil, err
+	}
+	return new(net.Dialer).DialContext(ctx, "unix", path)
 }
 
 func socketPath(address string) (string, error) {

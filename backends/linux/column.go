@@ -10,7 +10,7 @@ import (
 	"github.com/reprise/reprise/backends"
 )
 
-// maxRows bounds a read that costs the application about a tenth of a millisecond a row.
+// maxRows bounds a read that costs the application about 50 microseconds a row.
 const maxRows = 200_000
 
 // Column returns the text in one column for every row of a table.
@@ -31,19 +31,70 @@ func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) (t
 		if rows > maxRows {
 			return fmt.Errorf("the table has %d rows, and the limit is %d", rows, maxRows)
 		}
-		texts = each(max(rows, 0), func(row int) string {
-			cell := now[object](r, o, cellAt, row, column)
-			if cell.null() {
-				r.fail(fmt.Errorf("row %d: %w", row, backends.ErrGone))
-			}
-			return r.cellText(cell)
-		})
-		return nil
+		texts, err = r.tableColumn(columnOf{o, column}, max(rows, 0))
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read a column: %w", err)
 	}
 	return texts, nil
+}
+
+// tableColumn reads a column of cells that the toolkit makes on demand.
+func (r *reader) tableColumn(c columnOf, rows int) ([]string, error) {
+	texts, era := r.memory.column(c)
+	if texts != nil {
+		return slices.Clone(texts), nil
+	}
+	b, err := r.openBulk(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	cells, err := askAll(b, cellAt, slices.Repeat([]object{c.table}, rows), func(row int) []int { return []int{row, c.index} }, (*message).object)
+	if err != nil {
+		return nil, err
+	}
+	if row := slices.IndexFunc(cells, object.null); row >= 0 {
+		return nil, fmt.Errorf("row %d: %w", row, backends.ErrGone)
+	}
+	if texts, err = r.names(b, cells); err != nil || !r.gtk3 {
+		return texts, err
+	}
+	if err := r.fillFromParts(b, cells, texts); err != nil {
+		return nil, err
+	}
+	r.memory.keepColumn(c, slices.Clone(texts), era)
+	return texts, nil
+}
+
+func (r *reader) names(b *bulk, objects []object) ([]string, error) {
+	if r.gtk3 {
+		r.memory.watch(objects)
+	}
+	return askAll(b, cellName, objects, nil, (*message).textVariant)
+}
+
+// fillFromParts is cellText for the nameless cells of a whole column.
+func (r *reader) fillFromParts(b *bulk, cells []object, texts []string) error {
+	var nameless []object
+	var rows []int
+	for row, text := range texts {
+		if text == "" {
+			nameless, rows = append(nameless, cells[row]), append(rows, row)
+		}
+	}
+	parts, err := askAll(b, cellParts, nameless, nil, (*message).objects)
+	if err != nil {
+		return err
+	}
+	names, err := r.names(b, slices.Concat(parts...))
+	if err != nil {
+		return err
+	}
+	for i, row := range rows {
+		texts[row], names = joinParts(names[:len(parts[i])]), names[len(parts[i]):]
+	}
+	return nil
 }
 
 // listColumn reads a list whose items are ordinary elements.

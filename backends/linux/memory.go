@@ -9,8 +9,12 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// maxRemembered objects take about 12 MB. A longer list is read afresh each time.
-const maxRemembered = 25_000
+const (
+	// maxRemembered objects take about 12 MB.
+	maxRemembered = 25_000
+	// maxWatched cells take about as much, with their texts. A longer column is read afresh each time.
+	maxWatched = 80_000
+)
 
 // query is a question with the numbers that complete it, such as a row and a column.
 type query struct {
@@ -33,7 +37,51 @@ type answer struct {
 type memory struct {
 	mu      sync.Mutex
 	answers map[object]map[query]*answer
+
+	// Whole columns are kept until an event from any of their tables or cells, which ends the era.
+	columns map[columnOf][]string
+	watched map[object]bool
+	era     int
 }
+
+type columnOf struct {
+	table object
+	index int
+}
+
+// column gives a column's texts if they are known, and the era in which a read of them begins.
+func (m *memory) column(c columnOf) ([]string, int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.watched == nil {
+		m.columns, m.watched = map[columnOf][]string{}, map[object]bool{}
+	}
+	m.watched[c.table] = true
+	return m.columns[c], m.era
+}
+
+// watch comes before the cells are read, so that no change to them goes unnoticed.
+func (m *memory) watch(cells []object) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.watched == nil || len(m.watched)+len(cells) > maxWatched {
+		m.endEra()
+		return
+	}
+	for _, cell := range cells {
+		m.watched[cell] = true
+	}
+}
+
+func (m *memory) keepColumn(c columnOf, texts []string, era int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if era == m.era {
+		m.columns[c] = texts
+	}
+}
+
+func (m *memory) endEra() { m.columns, m.watched, m.era = nil, nil, m.era+1 }
 
 func (m *memory) recall(o object, q query, ask func() *answer) *answer {
 	m.mu.Lock()
@@ -56,16 +104,23 @@ func (m *memory) doubt(o object) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	maps.DeleteFunc(m.answers[o], func(q query, _ *answer) bool { return q.life != forever })
+	if m.watched[o] {
+		m.endEra()
+	}
 }
 
 func (m *memory) forget(o object) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.answers, o)
+	if m.watched[o] {
+		m.endEra()
+	}
 }
 
 func (m *memory) clear() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.answers = nil
+	m.endEra()
 }

@@ -178,15 +178,10 @@ func (r *reader) cellText(cell object) string {
 	if text != "" || !r.gtk3 {
 		return text
 	}
-	var parts []*answer
-	for _, part := range now[[]object](r, cell, cellParts) {
-		parts = append(parts, r.ask(part, cellName))
-	}
-	var texts []string
-	for _, part := range parts {
-		if text := get[string](r, part); text != "" {
-			texts = append(texts, text)
-		}
-	}
-	return strings.Join(texts, " ")
+	parts := now[[]object](r, cell, cellParts)
+	return joinParts(each(len(parts), func(i int) string { return now[string](r, parts[i], cellName) }))
+}
+
+func joinParts(texts []string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " ")
 }

@@ -39,6 +39,9 @@ func list(f *form) {
 	if got := f.column(table.Ref); table.Rows != rows || !slices.Equal(got, want) {
 		f.t.Fatalf("the table has %d rows, and its column is %q", table.Rows, got)
 	}
+	if codes, err := f.Column(f.ctx, table.Ref, 0); err != nil || len(codes) != rows || codes[0] != "Code 0" || codes[rows-1] != "Code 499" {
+		f.t.Fatalf("the first column is %q (%v)", codes, err)
+	}
 	if _, err := f.Column(f.ctx, table.Ref, 2); err == nil || f.Reveal(f.ctx, table.Ref, rows) == nil {
 		f.t.Error("a column or a row beyond the last is accepted")
 	}

@@ -118,6 +118,8 @@ for i in range(options.rows):
 table = Gtk.TreeView(model=store, fixed_height_mode=True)
 for i, title in enumerate(("Code", "Name")):
     column = Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=i)
+    if title == "Code":  # a cell of two parts has no name of its own
+        column.pack_start(Gtk.CellRendererPixbuf(), False)
     column.set_sizing(Gtk.TreeViewColumnSizing.FIXED)
     column.set_fixed_width(160)
     table.append_column(column)
