@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -34,22 +33,6 @@ func (d *Driver) act(ctx context.Context, s *bundles.Step, el element) error {
 	case bundles.WaitFor, bundles.HandOver:
 	}
 	return err
-}
-
-// selectFirst selects a row that is about to be double-clicked. Selecting can take an application so
-// long that it would take the two clicks for single ones.
-func (d *Driver) selectFirst(ctx context.Context, s *bundles.Step) error {
-	if s.DoubleClick == nil || s.DoubleClick.Role != backends.RoleRow || s.Saves != "" {
-		return nil
-	}
-	el, err := d.find(ctx, s)
-	if err != nil || el.node().Is(backends.Selected) {
-		return err
-	}
-	if err := d.send(ctx, el, backends.Click{At: el.point}); !errors.As(err, &disturbed{}) {
-		return err
-	}
-	return nil
 }
 
 // expand opens a section or a tree's row. In most trees a click only selects the row, and plus opens it.

@@ -78,9 +78,6 @@ func (d *Driver) Do(ctx context.Context, s *bundles.Step) error {
 }
 
 func (d *Driver) step(ctx context.Context, s *bundles.Step) error {
-	if err := d.selectFirst(ctx, s); err != nil {
-		return d.stopped(ctx, err, false)
-	}
 	acted, err := d.attempt(ctx, s)
 	for try := 1; try < attempts && mayRetry(s, acted, err); try++ {
 		var again bool

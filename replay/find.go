@@ -53,6 +53,9 @@ func (d *Driver) locate(ctx context.Context, screen *target.Screen, s *bundles.S
 		return element{}, err
 	case s.WaitFor != nil || s.Read != nil:
 		return element{screen: screen, index: i}, nil
+	case s.DoubleClick != nil && time.Since(d.hand.clickAt) < doubleClickTime:
+		// GTK takes a double click for two single ones when it comes this soon after a click elsewhere.
+		return element{}, early{stopf(Moving, t, "It keeps moving."), d.hand.clickAt.Add(doubleClickTime)}
 	case s.Press != nil && screen.Root(i) == i:
 		return d.facing(ctx, screen, i, t)
 	case s.Value() != nil && s.Choose == nil && screen.Nodes[i].Role == backends.RoleTextbox && !screen.Nodes[i].Is(backends.Editable):

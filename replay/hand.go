@@ -26,7 +26,7 @@ type hand struct {
 
 const (
 	// doubleClickTime and doubleClickReach cover the settings of the usual toolkits.
-	doubleClickTime  = 600 * time.Millisecond
+	doubleClickTime  = 500 * time.Millisecond
 	doubleClickReach = 8
 	// personGone is how long the mouse and keyboard must rest before a run goes on.
 	personGone = time.Second

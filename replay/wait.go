@@ -39,7 +39,8 @@ func (e early) Unwrap() error { return e.Stop }
 // until tries a check on each new screen until it passes, the deadline comes, or the screen shows that
 // it never will. Meanwhile it dismisses the dialogs that it has been taught to.
 func (d *Driver) until(ctx context.Context, s *bundles.Step, check func(*target.Screen) error) error {
-	start := time.Now()
+	const maxScrolls = 3
+	start, scrolls := time.Now(), 0
 	for {
 		screen, err := d.Look(ctx)
 		if err == nil {
@@ -54,6 +55,8 @@ func (d *Driver) until(ctx context.Context, s *bundles.Step, check func(*target.
 			return stop
 		case errors.As(err, &soon):
 			wait = time.Until(soon.until)
+		case errors.Is(err, errScrolled) && scrolls < maxScrolls: // Reading a long list may have taken all the time.
+			scrolls, start = scrolls+1, time.Now()
 		case errors.Is(err, errScrolled):
 			stop = stopf(Obscured, s.Target(), "It cannot be scrolled into view.")
 		case screen != nil:

@@ -76,7 +76,7 @@ func TestAWindowOverTheButtonStops(t *testing.T) {
 	n.Clinic.Restart("--signed-in")
 	button := n.Person(clinic.Name).See("{role: button, name: New visit}")
 	n.Start("xmessage", "-title", "Stock prices", "-geometry", fmt.Sprintf("%dx%d+%d+%d", button.W+40, button.H+40, button.X-20, button.Y-40), "up")
-	n.Desktop.Run("wmctrl", "-i", "-r", n.AwaitWindow("Stock prices").ID, "-b", "add,above")
+	n.Desktop.Run("wmctrl", "-i", "-r", n.Xdotool("search", "--sync", "--onlyvisible", "--name", "Stock prices"), "-b", "add,above")
 	n.Enter(user.Visit).Want(replay.Halted, `"Stock prices" covers it`, "Nothing was written")
 	n.WantSaved()
 }
@@ -86,12 +86,12 @@ func TestStolenFocusStops(t *testing.T) {
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in")
 	n.Start("xmessage", "-title", "Chat", "-geometry", "60x40+0+0", "hello")
-	thief := n.AwaitWindow("Chat")
+	thief := n.Xdotool("search", "--sync", "--onlyvisible", "--name", "Chat")
 	long := user.Visit
 	long.Note = strings.Repeat("A long note gives the thief time.\n", 500)
 	run, result := n.Begin("visit", user.VisitParams(long))
 	n.AwaitLine(run, "Follow-up needed")
-	n.Xdotool("windowactivate", thief.ID)
+	n.Xdotool("windowactivate", thief)
 	result().Want(replay.Halted, `"Chat" took the focus`, "Nothing was written")
 	n.WantSaved()
 }

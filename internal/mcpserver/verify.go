@@ -169,6 +169,9 @@ func (s *server) check(_ context.Context, in attemptRequest) (*verifier.Result, 
 }
 
 func (s *server) recheck(ctx context.Context, in attemptRequest) (*verifier.Result, error) {
+	if _, err := s.verifier.RecheckDue(ctx); err != nil {
+		return nil, err
+	}
 	entries, err := s.Store.Entries(ctx, verifier.Filter{ID: in.Attempt})
 	if err != nil {
 		return nil, err

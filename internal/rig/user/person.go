@@ -83,6 +83,7 @@ func (p *Person) Click(what string) {
 func (p *Person) DoubleClick(what string) {
 	p.t.Helper()
 	at := p.aim(what)
+	time.Sleep(3 * reaction) // GTK sees no double click sooner than this after a click elsewhere.
 	p.Desktop.DoubleClick(at.X, at.Y)
 }
 
