@@ -109,19 +109,8 @@ func BenchmarkCheck(b *testing.B) {
 				v := newVerifier(b, db.URL)
 				var begins, wholes []time.Duration
 				for i := range rounds + 1 {
-					code := fmt.Sprint("new-", i)
-					start := time.Now()
-					attempt, err := v.Begin(b.Context(), verifier.Write{Contract: contract, Params: verifier.Params{Values: verifier.Row{"code": rt.Text(code)}}})
-					rt.Must(b, err)
-					begin := time.Since(start)
-					rt.Must(b, attempt.Sending(b.Context()))
-					db.Run(b, fmt.Sprintf("INSERT INTO t0 (code) VALUES ('%[1]s'); UPDATE t0 SET note = '%[1]s' WHERE id = 5", code))
-					result, err := attempt.Check(b.Context())
-					rt.Must(b, err)
-					if result.Verdict != verifier.Confirmed {
-						b.Fatal(result.Summary())
-					}
-					begins, wholes = append(begins, begin), append(wholes, begin+result.Took-result.Quiet)
+					begin, whole := save(b, v, db, contract, fmt.Sprint("new-", i))
+					begins, wholes = append(begins, begin), append(wholes, whole)
 				}
 				for unit, took := range map[string]time.Duration{
 					"first-begin-ms": begins[0], "first-whole-ms": wholes[0], "begin-ms": median(begins[1:]), "whole-ms": median(wholes[1:]), "3-reads-ms": threeReads,
@@ -131,9 +120,47 @@ func BenchmarkCheck(b *testing.B) {
 				b.ReportMetric(float64(threeReads)/float64(median(wholes[1:])), "x-faster")
 				b.ReportMetric(peakMegabytes(b), "peak-MB")
 				b.ReportMetric(0, "ns/op")
+				if rows <= 1_000_000 {
+					recheck(b, v, db, *contract)
+				}
 			})
 		}
 	}
+}
+
+// save times one confirmed write, less the write itself and the quiet period.
+func save(b *testing.B, v *verifier.Verifier, db *dbrig.DB, contract *verifier.Contract, code string) (begin, whole time.Duration) {
+	start := time.Now()
+	attempt, err := v.Begin(b.Context(), verifier.Write{Contract: contract, Params: verifier.Params{Values: verifier.Row{"code": rt.Text(code)}}})
+	rt.Must(b, err)
+	begin = time.Since(start)
+	rt.Must(b, attempt.Sending(b.Context()))
+	db.Run(b, fmt.Sprintf("INSERT INTO t0 (code) VALUES ('%[1]s'); UPDATE t0 SET note = '%[1]s' WHERE id = 5", code))
+	result, err := attempt.Check(b.Context())
+	rt.Must(b, err)
+	if result.Verdict != verifier.Confirmed {
+		b.Fatal(result.Summary())
+	}
+	return begin, begin + result.Took - result.Quiet
+}
+
+// recheck times the index that follows a first confirmation, and a recheck that finds one late change.
+func recheck(b *testing.B, v *verifier.Verifier, db *dbrig.DB, contract verifier.Contract) {
+	contract.RecheckAfterS = 0.001
+	resetPeakMemory(b)
+	save(b, v, db, &contract, "provisional")
+	start := time.Now()
+	rt.Must(b, v.Close()) // it waits for the index
+	b.ReportMetric(time.Since(start).Seconds()*1000, "index-ms")
+	db.Run(b, "UPDATE t7 SET owner = -1 WHERE id = 3")
+	start = time.Now()
+	results, err := v.RecheckDue(b.Context())
+	rt.Must(b, err)
+	if len(results) != 1 || results[0].Verdict != verifier.Refuted {
+		b.Fatalf("the late change gave %v", results)
+	}
+	b.ReportMetric(time.Since(start).Seconds()*1000, "recheck-ms")
+	b.ReportMetric(peakMegabytes(b), "recheck-peak-MB")
 }
 
 func newVerifier(t testing.TB, address string) *verifier.Verifier {

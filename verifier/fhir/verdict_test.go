@@ -1,6 +1,7 @@
 package fhir
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -14,6 +15,11 @@ import (
 // judge checks one write. params are names and values in turn.
 func judge(t *testing.T, r *Reader, c *verifier.Contract, write func(), params ...string) *verifier.Result {
 	t.Helper()
+	return judgeAmong(t, r, c, nil, write, params...)
+}
+
+func judgeAmong(t *testing.T, r *Reader, c *verifier.Contract, others []verifier.Declared, write func(), params ...string) *verifier.Result {
+	t.Helper()
 	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
 	rt.Must(t, err)
 	defer ledger.Close()
@@ -24,7 +30,10 @@ func judge(t *testing.T, r *Reader, c *verifier.Contract, write func(), params .
 		values[params[i]] = rt.Text(params[i+1])
 	}
 	c.TimeoutS, c.QuietMS = 0.01, 1
-	attempt, err := v.Begin(t.Context(), verifier.Write{Contract: c, Params: verifier.Params{Values: values}})
+	attempt, err := v.Begin(t.Context(), verifier.Write{
+		Contract: c, Params: verifier.Params{Values: values},
+		Declared: func(context.Context) ([]verifier.Declared, error) { return others, nil },
+	})
 	rt.Must(t, err)
 	rt.Must(t, attempt.Sending(t.Context()))
 	write()
@@ -81,6 +90,8 @@ frame:
 			want(t, result, verdict, c.causes...)
 			rt.Equal(t, result.Receipt.Evidence.Effects[0].Outcome, c.outcome)
 		}
+		overlapping := []verifier.Declared{{Contract: contract, Params: verifier.Params{Values: verifier.Row{"mrn": rt.Text("N5")}}}}
+		want(t, judgeAmong(t, r, contract, overlapping, func() { create("N4", "other"); create("N5", "other") }, "mrn", "N4"), verifier.Confirmed)
 	})
 }
 
