@@ -38,7 +38,8 @@ func Lines(s *target.Screen, container, clicked int, values bundles.Values) []Li
 			i = s.End(i) - 1
 			continue
 		case role == backends.RoleMenu || role == backends.RoleMenuBar || role == backends.RoleTabList:
-			says = n.Parent == container && i != clicked && len(lines) == 0
+			// An entry whose words are in the clicked one's own would say nothing more.
+			says = n.Parent == container && len(lines) == 0 && (clicked < 0 || !strings.Contains(phrase(s.Nodes[clicked].Name), phrase(n.Name)))
 		case target.IsControl(n.Role):
 			i, says = s.End(i)-1, false
 		}

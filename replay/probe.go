@@ -64,6 +64,11 @@ func (d *Driver) LookAll(ctx context.Context) (*target.Screen, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, n := range snapshot.Nodes { // A platform may call a closed tab's scrolling page merely out of view.
+		if p := snapshot.Nodes[max(n.Parent, 0)]; p.Is(backends.Hidden) || p.Role == backends.RoleTab && !p.Is(backends.Selected) && n.Is(backends.Offscreen) {
+			snapshot.Nodes[i].State |= backends.Hidden
+		}
+	}
 	return &target.Screen{Snapshot: snapshot}, nil
 }
 

@@ -89,8 +89,9 @@ func TestStolenFocusStops(t *testing.T) {
 	thief := n.Xdotool("search", "--sync", "--onlyvisible", "--name", "Chat")
 	long := user.Visit
 	long.Note = strings.Repeat("A long note gives the thief time.\n", 500)
-	run, result := n.Begin("visit", user.VisitParams(long))
-	n.AwaitLine(run, "Follow-up needed")
+	watcher := n.Person(clinic.Name)
+	_, result := n.Begin("visit", user.VisitParams(long))
+	watcher.See("{role: textbox, mentioning: thief}")
 	n.Xdotool("windowactivate", thief)
 	result().Want(replay.Halted, `"Chat" took the focus`, "Nothing was written")
 	n.WantSaved()

@@ -71,20 +71,21 @@ func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
 	c.recordParty().Stop()
 	admin := c.server.Session(tryton.Admin)
 	id := func(name string) (id int) {
-		rig.Check(t, c.server.DB.QueryRowContext(t.Context(), "SELECT db_id FROM ir_model_data WHERE module = 'party' AND fs_id = $1", name).Scan(&id))
+		rig.Check(t, c.server.DB.QueryRowContext(t.Context(), "SELECT db_id FROM ir_model_data WHERE fs_id = $1", name).Scan(&id))
 		return id
 	}
 	alter := func(model, view, xpaths string) {
 		admin.Create("ir.ui.view", tryton.Values{"model": model, "inherit": id(view), "module": "party", "data": "<data>" + xpaths + "</data>"})
 	}
-	c.server.DB.Run(t, fmt.Sprint("UPDATE ir_ui_menu SET name = 'Contacts' WHERE id = ", id("menu_party_form")))
+	// A wizard at sign-in, a field moved to a new tab, and another renamed.
+	admin.Write("res.user", admin.UserID, tryton.Values{"actions": []any{[]any{"add", []int{id("act_module_config_wizard")}}}})
 	alter("party.party", "party_view_form", `<xpath expr="//label[@name='name']" position="replace"/><xpath expr="//field[@name='name']" position="replace"/>
 		<xpath expr="/form/notebook" position="inside"><page string="Legal" id="legal"><label name="name"/><field name="name"/></page></xpath>`)
-	alter("party.address", "address_view_form", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street and number"/></xpath>`)
+	alter("party.address", "address_view_form", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street address"/></xpath>`)
 	c.server.Launch(c.Desktop, tryton.Admin)
 
 	run, result := c.Begin("party", user.Params{"name": "Moved & Renamed", "street": "1 New Road"}, "--hold")
-	for _, want := range []string{`"Contacts"`, `click tab "Legal"`, `"Street and number"`} {
+	for _, want := range []string{"when the dialog", `click tab "Legal"`, `"Street address"`} {
 		c.AwaitLine(run, want)
 		if p := c.ApproveNext(); !strings.Contains(p.Summary(), want) {
 			t.Fatalf("want a fix with %s, got %s", want, p.Summary())
