@@ -31,6 +31,8 @@ type Runner struct {
 	Holding func(*Record)
 	// Calling, if set, is told when a step waits for a person.
 	Calling func(reason string)
+	// Reversed, if set, is told of an earlier write that its recheck did not confirm.
+	Reversed func(*verifier.Rechecked)
 	// Open gives the backend for a flow. The default is the one that the flow names.
 	Open func(context.Context, *bundles.Flow) (backends.Backend, error)
 
@@ -106,6 +108,9 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (rep
 		}
 		job.ID, job.SavesDone = earlier.ID, earlier.Saves
 	}
+	if err := r.Recheck(ctx); err != nil {
+		return job, nil, err
+	}
 	evidence, err := newEvidence(r.Home, job.ID, job.Profile)
 	if err != nil {
 		return job, nil, err
@@ -158,10 +163,7 @@ func (r *Runner) job(item Item) (job replay.Job, err error) {
 	if job.Values, err = item.Bundle.Flow.Bind(item.Params, os.Getenv); err != nil {
 		return job, err
 	}
-	if r.verifier == nil {
-		r.verifier = verifier.New(r.Database, r.Store)
-	}
-	job.Verifier = r.verifier
+	job.Verifier = r.checker()
 	return job, job.Profile.Admits(item.Bundle, r.Database != nil)
 }
 

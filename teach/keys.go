@@ -73,6 +73,9 @@ func (x *interpreter) keys(g gesture) (gesture, error) {
 // focusAt gives the element that took a key. A reading from before the last click or Tab is out of
 // date; an arrow key leaves the focus where it is, so for that the next reading will do.
 func (x *interpreter) focusAt(key int) backends.Ref {
+	if n := len(x.gestures); n > 0 && x.gestures[n-1].next == key && x.gestures[n-1].Kind == bundles.Type && x.gestures[n-1].node().Role == backends.RoleTextbox {
+		return x.gestures[n-1].node().Ref
+	}
 	moved := key - 1
 	for moved >= 0 && x.events[moved].Kind == backends.KeyDown && x.events[moved].Chord.Key != backends.Tab {
 		moved--

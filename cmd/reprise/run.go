@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/verifier"
 )
 
 type runFlags struct {
@@ -87,6 +88,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	r.Holding = func(record *runner.Record) {
 		say(cmd.ErrOrStderr(), "%s\n  Holding until it is decided.", strings.Join(record.Result.Lines(), "\n  "))
 		f.bell.ring(record.Reason+" "+record.Next, record)
+	}
+	r.Reversed = func(late *verifier.Rechecked) {
+		text := fmt.Sprintf("An earlier write is now %s: %s %s", late.Verdict, late.Summary(), late.Aftermath())
+		say(cmd.ErrOrStderr(), "%s", text)
+		f.bell.ring(text, &runner.Record{})
 	}
 	r.Calling = func(reason string) {
 		say(cmd.ErrOrStderr(), "%s", reason)

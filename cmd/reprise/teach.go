@@ -98,7 +98,6 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.
 }
 
 func (f *teachFlags) show(cmd *cobra.Command, r *runner.Runner, record *runner.Record, t repair.Teacher, session teach.Session) (*repair.Proposal, error) {
-	defer r.Close()
 	if t.Profile != replay.Demo {
 		reader, closeReader, err := f.db.open(cmd.Context())
 		if err = errors.Join(err, t.Profile.Admits(t.Bundle, reader != nil || err != nil)); err != nil {
@@ -107,6 +106,7 @@ func (f *teachFlags) show(cmd *cobra.Command, r *runner.Runner, record *runner.R
 		defer closeReader()
 		r.Database, session.Database = reader, reader
 	}
+	defer r.Close()
 	session.Listening = func() { say(cmd.ErrOrStderr(), "Recording. Show the fix, then press Ctrl-C here.") }
 	recording, err := teach.Record(cmd.Context(), session)
 	if err != nil {

@@ -37,6 +37,7 @@ func showNewParty(p *user.Person) {
 	openParties(p)
 	p.Button("New")
 	p.Fill("Name", "Harbour Supplies")
+	p.Fill("Building Name", "Customs House")
 	p.Fill("Street", "12 Quay Road\nUnit 4")
 	p.Button("Save")
 	p.See("{role: label, showing: Record saved}")
@@ -77,15 +78,14 @@ func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
 	alter := func(model, view, xpaths string) {
 		admin.Create("ir.ui.view", tryton.Values{"model": model, "inherit": id(view), "module": "party", "data": "<data>" + xpaths + "</data>"})
 	}
-	// A wizard at sign-in, a field moved to a new tab, and another renamed.
-	admin.Write("res.user", admin.UserID, tryton.Values{"actions": []any{[]any{"add", []int{id("act_module_config_wizard")}}}})
 	alter("party.party", "party_view_form", `<xpath expr="//label[@name='name']" position="replace"/><xpath expr="//field[@name='name']" position="replace"/>
 		<xpath expr="/form/notebook" position="inside"><page string="Legal" id="legal"><label name="name"/><field name="name"/></page></xpath>`)
-	alter("party.address", "address_view_form", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street address"/></xpath>`)
+	alter("party.address", "address_view_form", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street address"/></xpath>
+		<xpath expr="//label[@name='name']" position="replace"><label name="name" string="Building"/></xpath>`)
 	c.server.Launch(c.Desktop, tryton.Admin)
 
-	run, result := c.Begin("party", user.Params{"name": "Moved & Renamed", "street": "1 New Road"}, "--hold")
-	for _, want := range []string{"when the dialog", `click tab "Legal"`, `"Street address"`} {
+	run, result := c.Begin("party", user.Params{"name": "Moved & Renamed", "building_name": "Mill", "street": "1 New Road"}, "--hold")
+	for _, want := range []string{`click tab "Legal"`, `"Building"`, `"Street address"`} {
 		c.AwaitLine(run, want)
 		if p := c.ApproveNext(); !strings.Contains(p.Summary(), want) {
 			t.Fatalf("want a fix with %s, got %s", want, p.Summary())
@@ -93,7 +93,7 @@ func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
 	}
 	result().Want(replay.Verified)
 	c.wantParty("Moved & Renamed", "1 New Road")
-	c.Run("party", user.Params{"name": "Second", "street": "2 New Road"}).Want(replay.Verified)
+	c.Run("party", user.Params{"name": "Second", "building_name": "Barn", "street": "2 New Road"}).Want(replay.Verified)
 }
 
 func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
@@ -111,7 +111,7 @@ func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
 			c.server.Launch(c.Desktop, tryton.Admin)
 		}
 		street := fmt.Sprintf("%d %s Road%s", i+1, name, strings.Repeat("\nc/o \"the\" annexe", i%3))
-		c.Run("party", user.Params{"name": name, "street": street}).Want(replay.Verified)
+		c.Run("party", user.Params{"name": name, "building_name": strings.Repeat("Annexe", i%2), "street": street}).Want(replay.Verified)
 		c.wantParty(name, street)
 	}
 	wantNone(t, c.State, tryton.Password)
