@@ -28,7 +28,9 @@ type office struct {
 
 // fill types into a field, and waits until it shows the text.
 func fill(p *user.Person, label, text string) {
-	p.Fill(label, text)
+	p.Click(fmt.Sprintf("{role: textbox, label: %q}", label))
+	p.SeeTyped("")
+	p.Type(text)
 	p.See(fmt.Sprintf("{role: textbox, label: %q, showing: %q}", label, text))
 }
 
@@ -62,7 +64,7 @@ func newOffice(t testing.TB) *office {
 		n.Clinic.Restart("--invoices", "--second-factor")
 		n.Record("invoice", clinic.Name, nil, func(p *user.Person) {
 			fill(p, "User", records.User)
-			p.Fill("Password", records.Password)
+			p.Type("\t" + records.Password)
 			p.Button("Sign in")
 			fill(p, "Verification code", clinic.Code)
 			p.Key("Return")

@@ -30,9 +30,9 @@ func newClerk(t testing.TB) *clerk {
 		p.See("{role: columnheader, name: Code}")
 		p.Button("New")
 		fill(p, "Name", "Harbour Supplies")
-		for i, line := range [][2]string{{"E-Mail", "sales@harbour.example"}, {"Website", "www.harbour.example"}} {
+		for _, line := range [][2]string{{"E-Mail", "sales@harbour.example"}, {"Website", "www.harbour.example"}} {
 			p.Click("{role: button, name: Create a new record, within: {role: group, name: Contact Mechanisms}}")
-			p.See(fmt.Sprintf("{role: label, showing: %d, within: {role: group, name: Contact Mechanisms}}", i+1))
+			p.SeeTyped("Phone")
 			for _, text := range line {
 				p.Type(text)
 				p.SeeTyped(text)

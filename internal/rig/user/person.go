@@ -117,5 +117,4 @@ func (p *Person) SeeTyped(text string) {
 		n, err := p.eyes.Focused(rig.Context(p.t))
 		return err == nil && n.Role == backends.RoleTextbox && n.Value == text
 	})
-	time.Sleep(reaction)
 }
