@@ -84,9 +84,12 @@ func (r *Record) take(result *replay.Result) {
 	r.Result, r.Outcome, r.Reason, r.Next = result, result.Outcome, result.Reason(), result.Next
 	r.Steps = append([]replay.StepResult{}, result.Steps...)
 	r.Provisional, r.AlreadyDone, r.Outputs, r.Saves = result.Provisional(), result.AlreadyDone, result.Outputs, result.Saves
-	if r.Cause, r.StoppedAt = "", nil; result.Stop != nil && len(result.Steps) > 0 {
-		place := result.Steps[len(result.Steps)-1].Place()
-		r.Cause, r.StoppedAt = result.Stop.Cause, &place
+	if r.Cause, r.StoppedAt = "", nil; result.Stop != nil {
+		r.Cause = result.Stop.Cause
+	}
+	if n := len(result.Steps); r.Cause != "" && n > 0 && !result.Steps[n-1].Reset {
+		place := result.Steps[n-1].Place()
+		r.StoppedAt = &place
 	}
 	r.Receipts, r.QuietMS = nil, 0
 	for _, check := range result.Checks {

@@ -16,17 +16,43 @@ func (j *judgement) expected(ctx context.Context, e *Effect, match pattern) ([]p
 		items = j.params.Lists[e.Each]
 	}
 	var all []pattern
-	for _, item := range items {
+	for n, item := range items {
+		own := j.with(item)
+		if e.Each != "" {
+			own.written = j.writtenFor(e.Each, n)
+		}
 		for _, record := range e.Records {
-			p, err := j.with(item).pattern(ctx, e, record)
+			whole := Match{}
+			maps.Copy(whole, record)
+			maps.Copy(whole, e.Match)
+			p, err := own.pattern(ctx, e, whole)
 			if err != nil {
 				return nil, err
 			}
-			maps.Copy(p.wants, match.wants)
 			all = append(all, p)
 		}
 	}
 	return all, nil
+}
+
+// itemOf is one item of a list parameter, as one effect wrote it.
+type itemOf struct {
+	list, effect string
+	item         int
+}
+
+// writtenFor gives the effects' records as a list's item sees them: of an effect for each of that list,
+// the item's own. That ties a line's rows in other tables to the line.
+func (j *judgement) writtenFor(list string, item int) map[string]Row {
+	written := maps.Clone(j.written)
+	for _, e := range j.contract.Effects {
+		if row, found := j.lines[itemOf{list, e.name(), item}]; found {
+			written[e.name()] = row
+		} else if e.Each == list {
+			delete(written, e.name())
+		}
+	}
+	return written
 }
 
 func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidence *EffectEvidence) error {
@@ -48,14 +74,19 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 		return en, true
 	}
 	var unmet []pattern
-	for _, p := range patterns {
+	if j.lines == nil {
+		j.lines = map[itemOf]Row{}
+	}
+	for n, p := range patterns {
 		// The flow may run under another account than it was learned with, so any author will do at a pinch.
 		en, ok := take(func(en entry) bool { return p.fits(en.row) && !j.othersRow(en) })
 		if !ok {
 			en, ok = take(func(en entry) bool { return p.fits(en.row) })
 		}
 		if ok {
-			j.claim(e, en, RoleEffect)
+			if j.claim(e, en, RoleEffect); e.Each != "" {
+				j.lines[itemOf{e.Each, e.name(), n / len(e.Records)}] = en.row
+			}
 		} else {
 			unmet = append(unmet, p)
 		}

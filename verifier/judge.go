@@ -10,6 +10,8 @@ import (
 
 // judgement is the one judge at work on one difference between two snapshots.
 type judgement struct {
+	// lines holds the record that was found for each item of a list.
+	lines    map[itemOf]Row
 	contract *Contract
 	params   Params
 	*resolver

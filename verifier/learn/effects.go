@@ -228,13 +228,34 @@ func (s *study) addList(i int) bool {
 			}
 			rows = append(rows, best)
 		}
-		if slices.Contains(rows, -1) || !slices.Contains(rows, i) {
+		if slices.Contains(rows, -1) {
+			rows = s.underEach(list, table)
+		}
+		if !slices.Contains(rows, i) {
 			continue
 		}
 		s.add(s.listEffect(list, rows), rows...)
 		return true
 	}
 	return false
+}
+
+// underEach finds a table's new rows when there is one under each line of a list, though none holds a value of it.
+func (s *study) underEach(list, table string) (rows []int) {
+	for line, parent := range s.changes {
+		if s.effectOf[line] < 0 || s.effects[s.effectOf[line]].Each != list {
+			continue
+		}
+		for j, c := range s.changes {
+			if c.Table == table && c.Inserted() && s.effectOf[j] < 0 && s.link(c, parent) != "" {
+				rows = append(rows, j)
+			}
+		}
+	}
+	if len(rows) != len(s.Lists[list]) {
+		return nil
+	}
+	return rows
 }
 
 // listEffect checks what all the items' rows agree on, each column by what most of them show.

@@ -30,14 +30,15 @@ func newClerk(t testing.TB) *clerk {
 		p.See("{role: columnheader, name: Code}")
 		p.Button("New")
 		fill(p, "Name", "Harbour Supplies")
-		for _, line := range [][2]string{{"E-Mail", "sales@harbour.example"}, {"Website", "www.harbour.example"}} {
+		for i, line := range [][2]string{{"5550142", "Sales desk"}, {"5550177", "Night porter"}} {
 			p.Click("{role: button, name: Create a new record, within: {role: group, name: Contact Mechanisms}}")
-			p.SeeTyped("Phone")
+			p.See(fmt.Sprintf(`{role: label, showing: "(%d/%[1]d)", within: {role: group, name: Contact Mechanisms}}`, i+1))
+			p.Click("{role: cell, column: Value, within: {role: row, selected: true}}")
 			for _, text := range line {
+				p.SeeTyped("")
 				p.Type(text)
 				p.SeeTyped(text)
 				p.Key("Tab")
-				p.SeeTyped("")
 			}
 		}
 		p.Button("Save")
@@ -54,18 +55,15 @@ func newClerk(t testing.TB) *clerk {
 // parties writes a list of parties with these numbers of contact mechanisms, and returns what the database should then hold.
 func (c *clerk) parties(counts ...int) (want string) {
 	names := []string{"Zoë Müller", "Иван Петров", "O'Brien & Sons", "山田商店", "Lee Trading"}
-	text := "Name;Type;Value\n"
+	text := "Name;Value;Name 2\n"
 	for i, count := range counts {
 		name := fmt.Sprint(names[i%len(names)], " ", i+1)
 		if want += "\n" + name + ":"; count == 0 {
 			text += name + ";;\n"
 		}
 		for n := range count {
-			kind, code, value := "E-Mail", "email", fmt.Sprintf("desk%d@firm%d.example", n, i)
-			if n%2 == 1 {
-				kind, code, value = "Website", "website", fmt.Sprintf("www%d.firm%d.example", n, i)
-			}
-			text, want = text+fmt.Sprintf("%s;%s;%s\n", name, kind, value), want+" "+code+" "+value
+			value, desk := fmt.Sprintf("555%02d%02d", i, n), fmt.Sprint("Büro ", n)
+			text, want = text+fmt.Sprintf("%s;%s;%s\n", name, value, desk), want+" "+value+" "+desk
 		}
 	}
 	c.Write("parties.csv", text)
@@ -74,8 +72,8 @@ func (c *clerk) parties(counts ...int) (want string) {
 
 func (c *clerk) wantParties(want string) {
 	c.t.Helper()
-	got := c.server.DB.Text(c.t, `SELECT string_agg(name || ':' || coalesce((SELECT string_agg(' ' || type || ' ' || value, '' ORDER BY id)
-		FROM party_contact_mechanism WHERE party = p.id), ''), E'\n' ORDER BY id) FROM party_party p WHERE name <> 'Harbour Supplies'`)
+	got := c.server.DB.Text(c.t, `SELECT string_agg(name || ':' || coalesce((SELECT string_agg(' ' || value || ' ' || m.name, '' ORDER BY id)
+		FROM party_contact_mechanism m WHERE party = p.id), ''), E'\n' ORDER BY id) FROM party_party p WHERE name <> 'Harbour Supplies'`)
 	if got != want {
 		c.t.Errorf("the database holds\n%s\nwant\n%s", got, want)
 	}
