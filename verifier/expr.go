@@ -44,8 +44,8 @@ const (
 // Constant is the expression for a fixed value.
 func Constant(v Value) Expr { return Expr{Const: &v} }
 
-// plainExpr is an Expr in its spelling as a mapping.
-type plainExpr Expr
+// exprMapping is an Expr in its spelling as a mapping.
+type exprMapping Expr
 
 // UnmarshalNode reads a scalar as a constant and a mapping as anything else.
 func (e *Expr) UnmarshalNode(node ast.Node) error {
@@ -54,7 +54,7 @@ func (e *Expr) UnmarshalNode(node ast.Node) error {
 	case node.Type() == ast.NullType:
 		*e = Constant(Value{})
 	case !scalar:
-		return strictyaml.DecodeNode(node, (*plainExpr)(e))
+		return strictyaml.DecodeNode(node, (*exprMapping)(e))
 	case node.Type() == ast.BoolType:
 		*e = Constant(Value{Bool, strings.ToLower(text)})
 	case node.Type() != ast.StringType && node.Type() != ast.LiteralType && plainNumber.MatchString(text):
@@ -72,7 +72,7 @@ var plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d{0,17})(\.\d+)?$`)
 func (e Expr) MarshalJSON() ([]byte, error) {
 	switch v := e.Const; {
 	case v == nil:
-		return json.Marshal(plainExpr(e))
+		return json.Marshal(exprMapping(e))
 	case v.IsNull():
 		return []byte("null"), nil
 	case v.Kind == Bool, (v.Kind == Number || v.Kind == Float) && plainNumber.MatchString(v.Text):
@@ -85,7 +85,7 @@ func (e Expr) MarshalJSON() ([]byte, error) {
 func (e *Expr) UnmarshalJSON(data []byte) error {
 	switch data[0] {
 	case '{':
-		return json.Unmarshal(data, (*plainExpr)(e))
+		return json.Unmarshal(data, (*exprMapping)(e))
 	case '"':
 		*e = Constant(Value{Kind: Text})
 		return json.Unmarshal(data, &e.Const.Text)

@@ -32,16 +32,18 @@ type indexer struct {
 // indexed is a snapshot and its index.
 type indexed struct {
 	snapshot Snapshot
-	taken    time.Time
-	scope    Scope
-	path     string // with no extension
-	index    *index
+	// It was taken between these two moments.
+	taken, added time.Time
+	scope        Scope
+	path         string // with no extension
+	index        *index
 }
 
 const rowsFile, indexFile = ".rows", ".json"
 
 // add takes over a snapshot, and writes its index at next.path.
 func (x *indexer) add(h hasher, next *indexed) {
+	next.added = time.Now()
 	x.waiting <- struct{}{}
 	go func() {
 		defer func() { <-x.waiting }()
@@ -71,7 +73,7 @@ func (x *indexer) add(h hasher, next *indexed) {
 // extend derives an index from the last one, if it can.
 func (x *indexer) extend(h hasher, next *indexed) bool {
 	last := x.last
-	if last == nil || last.index.Failure != "" || digest(last.scope) != digest(next.scope) || !last.taken.Before(next.taken) {
+	if last == nil || last.index.Failure != "" || digest(last.scope) != digest(next.scope) || !last.added.Before(next.taken) {
 		return false
 	}
 	diff, err := next.snapshot.Since(context.Background(), last.snapshot)

@@ -10,7 +10,7 @@ import (
 // InlineYAML spells the expression on one line.
 func (e Expr) InlineYAML() string {
 	if e.Const == nil {
-		return strictyaml.Inline(plainExpr(e))
+		return strictyaml.Inline(exprMapping(e))
 	}
 	if scalar := string(canonical(e)); scalar[0] != '"' {
 		return scalar

@@ -86,12 +86,12 @@ func TestLearningFromOneWrite(t *testing.T) {
 func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 	t.Parallel()
 	tr := newLibrary(t)
-	const signIn, view = "UPDATE staff SET last_login = '2027-01-0%d 09:00'; INSERT INTO audit_log VALUES ('kim signed in with opensesame', NULL);", "INSERT INTO audit_log VALUES ('viewed M-100', 1);"
+	const signIn, view = "UPDATE staff SET last_login = '2027-01-0%d 09:00'; INSERT INTO audit_log VALUES ('kim signed in with opensesame', NULL), (CAST('opensesame' AS BLOB), NULL);", "INSERT INTO audit_log VALUES ('viewed M-100', 1);"
 	evidence := tr.record(tr.sql(fmt.Sprintf(signIn, 1)), tr.sql(view), func() {},
 		tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (1, 'Emma', 'SL'); INSERT INTO audit_log VALUES ('Emma', 1)"),
 		tr.sql("UPDATE member SET phone = '555-0199' WHERE id = 1"))
-	evidence.Scrub("opensesame")
-	if data, _ := json.Marshal(evidence); strings.Contains(string(data), "opensesame") || strings.Contains(string(data), "hash-of-kim") {
+	evidence.Scrub("opensesame", "")
+	if data, _ := json.Marshal(evidence); strings.Contains(string(data), "opensesame") || strings.Contains(string(data), "6f70656e") || strings.Contains(string(data), "hash-of-kim") {
 		t.Errorf("a credential is in %s", data)
 	}
 	params := append(pairs{"card", "M-100", "title", "Emma", "phone", "555-0199", "lost", "nowhere"}.params("card"), learn.Param{Name: "kind", Value: Text("Short loan"), Choice: true})

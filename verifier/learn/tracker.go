@@ -164,30 +164,3 @@ func (t *Tracker) Finish(ctx context.Context) (*Evidence, error) {
 
 // Close ends the tracker. The reader is the caller's.
 func (t *Tracker) Close() error { return t.last.Close() }
-
-// Scrub takes out each value that holds a secret, and each whose column is named like a credential.
-// Whether such a value changed is kept.
-func (e *Evidence) Scrub(secrets ...string) {
-	hide := func(table string, row, before verifier.Row) {
-		for column, v := range row {
-			if v.Kind == verifier.Text && (verifier.Confidential(table, column) || slices.ContainsFunc(secrets, func(s string) bool { return strings.Contains(v.Text, s) })) {
-				if row[column] = (verifier.Value{Kind: verifier.Other, Text: "hidden"}); before != nil && before[column] != v {
-					row[column] = verifier.Value{Kind: verifier.Other, Text: "hidden and changed"}
-				}
-			}
-		}
-	}
-	changes := slices.Clone(e.Idle)
-	for _, diff := range e.Actions {
-		changes = append(changes, diff.Changes...)
-	}
-	for _, c := range changes {
-		hide(c.Table, c.After, c.Before)
-		hide(c.Table, c.Before, nil)
-	}
-	for table, rows := range e.Referred {
-		for _, row := range rows {
-			hide(table, row, nil)
-		}
-	}
-}

@@ -1,0 +1,2 @@
+// Package verify tests the verify verbs as a user runs them, around a shell script.
+package verify

@@ -1,0 +1,98 @@
+package verifier_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/verifier"
+	. "github.com/reprise/reprise/verifier/internal/readertest"
+)
+
+func TestAFlawedContractIsRefusedAtItsLine(t *testing.T) {
+	const effect = "version: 1\neffects:\n  - kind: record_written\n    table: t\n    match: {a: 1}\n"
+	for text, message := range map[string]string{
+		"":                                     "c.yaml: the file is empty",
+		"version: 2\n":                         "c.yaml:1: this Reprise reads `version: 1`",
+		"version: 1\n":                         "at least one effect",
+		effect + "    tabel: u\n":              `c.yaml:6: unknown key "tabel"; the nearest valid key is "table"`,
+		effect + "  - {kind: field_equal}\n":   `c.yaml:6: unknown kind "field_equal"; the nearest valid one is "field_equals"`,
+		effect + "    unique_by: [b]\n":        `c.yaml:6: unique_by names "b"`,
+		effect + "timeout_s: -1\n":             "c.yaml:6: timeout_s must be",
+		effect + "recheck_after_s: 5\n":        "needs frame.database or frame.related",
+		effect + whole + "  related: {}\n":     "not both",
+		effect + whole + "    profile: none\n": "c.yaml:8: cannot read the profile",
+
+		effect + whole + allow("{table: t, mode: skip}"):                           "c.yaml:8: mode: skip needs a reason",
+		effect + whole + allow("{table: s.*}"):                                     "only SCHEMA.* with mode: skip",
+		effect + whole + allow("{table: t, mode: own_rows, owner: a}"):             "own_rows needs frame.attribution.ours",
+		effect + whole + "  attribution: {authors: [{created_by: a}]}\n":           "attribution needs ours",
+		effect + "  - {kind: record_written, table: t, match: {a: {ref: t.id}}}\n": "ref and where go together",
+		effect + "  - {kind: field_equals, table: t, match: {a: 1}, field: b}\n":   "field and value go together",
+	} {
+		_, err := verifier.Parse("c.yaml", []byte(text))
+		WantError(t, err, message)
+	}
+}
+
+func TestTheDigestIsOfTheMeaning(t *testing.T) {
+	digest := func(text string) string { return load(t, text).Digest() }
+	// Approvals bind digests, so a new optional key must leave this one as it is.
+	Equal(t, digest("version: 1\n"+newVisit+whole), "ab85f0d1ccbd513d2272b03540481f960f280de210150a18db700698059f9fbf")
+	Equal(t, digest("# A visit.\nversion: 1\nframe: {database: {allow_tables: []}}\n"+newVisit), digest("version: 1\n"+newVisit+whole))
+	if digest(newVisit+whole) == digest(newVisit) || digest(newVisit+whole) == digest(newVisit+whole+allow("{table: log}")) {
+		t.Error("the frame does not count")
+	}
+}
+
+func TestContractsShareAProfile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "visit.yaml")
+	with := func(entries string) *verifier.Contract {
+		Must(t, os.WriteFile(filepath.Join(filepath.Dir(path), "clinic.yaml"), []byte("version: 1\nallow_tables: ["+entries+"]\n"), 0o600))
+		c, err := verifier.Parse(path, []byte(waits+later+newVisit+whole+"    profile: clinic.yaml\n"))
+		Must(t, err)
+		return c
+	}
+	b, c := newBench(t, dbrig.SQLite(t)), with("{table: log}")
+	const logged = "INSERT INTO log VALUES ('us', '', 1)"
+	expect(t, b.check(write(c), addVisit+logged), "CONFIRMED")
+	b.run(logged)
+	expect(t, b.due()[0].Result, "CONFIRMED")
+	if c.Digest() == with("").Digest() {
+		t.Error("the profile does not count in the digest")
+	}
+}
+
+func roundTrip(t interface{ Fatalf(string, ...any) }, c *verifier.Contract) {
+	again, err := verifier.ParseWith("again.yaml", c.Marshal(), emptyProfile)
+	if err != nil || again.Digest() != c.Digest() {
+		t.Fatalf("%v, after writing\n%s", err, c.Marshal())
+	}
+}
+
+func emptyProfile(string) ([]byte, error) { return []byte("version: 1"), nil }
+
+func TestAnyNameAndConstantSurvivesTheFile(t *testing.T) {
+	text := rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"null", "007", "1e3", "true", "~", "a: b", "- x", " x", "2027-01-31", "<<", "#"})).Filter(utf8.ValidString)
+	value := rapid.OneOf(rapid.Map(text, Text), rapid.SampledFrom([]verifier.Value{{}, Text(""), {Kind: verifier.Number, Text: "-4.2500"}, {Kind: verifier.Bool, Text: "false"}}))
+	rapid.Check(t, func(t *rapid.T) {
+		match := verifier.Match{text.Draw(t, "column"): verifier.Constant(value.Draw(t, "value"))}
+		roundTrip(t, &verifier.Contract{Version: 1, Effects: []verifier.Effect{{Kind: verifier.RecordWritten, Table: text.Draw(t, "table"), Match: match}}})
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	for _, v := range verdicts {
+		f.Add([]byte(waits + v.contract))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if c, err := verifier.ParseWith("c.yaml", data, emptyProfile); err == nil {
+			_ = c.Describe()
+			roundTrip(t, c)
+		}
+	})
+}
