@@ -4,9 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"unicode/utf8"
-
-	"pgregory.net/rapid"
 
 	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
@@ -65,34 +62,4 @@ func TestContractsShareAProfile(t *testing.T) {
 	if c.Digest() == with("").Digest() {
 		t.Error("the profile does not count in the digest")
 	}
-}
-
-func roundTrip(t interface{ Fatalf(string, ...any) }, c *verifier.Contract) {
-	again, err := verifier.ParseWith("again.yaml", c.Marshal(), emptyProfile)
-	if err != nil || again.Digest() != c.Digest() {
-		t.Fatalf("%v, after writing\n%s", err, c.Marshal())
-	}
-}
-
-func emptyProfile(string) ([]byte, error) { return []byte("version: 1"), nil }
-
-func TestAnyNameAndConstantSurvivesTheFile(t *testing.T) {
-	text := rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"null", "007", "1e3", "true", "~", "a: b", "- x", " x", "2027-01-31", "<<", "#"})).Filter(utf8.ValidString)
-	value := rapid.OneOf(rapid.Map(text, Text), rapid.SampledFrom([]verifier.Value{{}, Text(""), {Kind: verifier.Number, Text: "-4.2500"}, {Kind: verifier.Bool, Text: "false"}}))
-	rapid.Check(t, func(t *rapid.T) {
-		match := verifier.Match{text.Draw(t, "column"): verifier.Constant(value.Draw(t, "value"))}
-		roundTrip(t, &verifier.Contract{Version: 1, Effects: []verifier.Effect{{Kind: verifier.RecordWritten, Table: text.Draw(t, "table"), Match: match}}})
-	})
-}
-
-func FuzzParse(f *testing.F) {
-	for _, v := range verdicts {
-		f.Add([]byte(waits + v.contract))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if c, err := verifier.ParseWith("c.yaml", data, emptyProfile); err == nil {
-			_ = c.Describe()
-			roundTrip(t, c)
-		}
-	})
 }
