@@ -17,6 +17,8 @@ type Candidate struct {
 	Score float64
 	// Plausible is set when the evidence would do, were there no rival.
 	Plausible bool
+	// Guess is set when neither its name nor its id says that it is the same, but only its place.
+	Guess bool
 }
 
 // margin is the lead that a candidate needs. Two equally named controls side by side differ by about
@@ -56,7 +58,7 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 		if !interchangeable(s, was, n) || k != own && recorded[k] > 0 || k == own && origin.isTwin(live, i, recorded[own]) {
 			continue
 		}
-		if _, reachable := openers(live, i); !reachable {
+		if _, reachable := openers(live, i); !reachable || k != own && n.Role == backends.RoleButton && closed(live, i) {
 			continue
 		}
 		var e evidence
@@ -72,7 +74,7 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 		if !n.Is(backends.Hidden) {
 			e.place(origin, live, i, shared)
 		}
-		all = append(all, Candidate{i, e.score(), e.plausible(s, n, live.Caption(i), names[0])})
+		all = append(all, Candidate{i, e.score(), e.plausible(s, n, live.Caption(i), names[0]), e.name < reworded && e.id == 0})
 	}
 	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return all
@@ -130,7 +132,7 @@ func (e *evidence) plausible(s *bundles.Step, n backends.Node, label, old string
 	switch {
 	case e.name == same:
 		return true
-	case e.name == different && e.id == 0, Harmful(label) && !Harmful(old) && pressed:
+	case e.id == 0 && (e.name == different || e.name == sibling && pressed), Harmful(label) && !Harmful(old) && pressed:
 		return false
 	case pressed && s.Saves == "" && target.ReadsAsSave(label) && !target.ReadsAsSave(old) && e.name < reworded:
 		return false
@@ -141,25 +143,25 @@ func (e *evidence) plausible(s *bundles.Step, n backends.Node, label, old string
 	case e.name == extended:
 		return e.ancestry == 1 && e.neighbours >= 0.5 && !n.Is(backends.Hidden)
 	}
-	return inPlace && e.geometry >= 0.5 && e.role == 1 && (s.Saves == "" || target.ReadsAsSave(label))
+	return inPlace && e.geometry >= 0.5 && (e.role == 1 || s.Check != nil) && (s.Saves == "" || target.ReadsAsSave(label))
 }
 
 // choose picks the one candidate, or says why there is none.
-func choose(s *bundles.Step, origin Origin, live *target.Screen) (int, error) {
+func choose(s *bundles.Step, origin Origin, live *target.Screen) (Candidate, error) {
 	all := Candidates(s, origin, live)
 	best := slices.IndexFunc(all, func(c Candidate) bool { return c.Plausible })
 	if best < 0 {
 		if i := slices.IndexFunc(all, func(c Candidate) bool { return !live.Nodes[c.Node].Is(backends.Hidden) }); i >= 0 {
-			return -1, fmt.Errorf("%w; %q is new, but reads as something else", errGone, live.Caption(all[i].Node))
+			return Candidate{}, fmt.Errorf("%w; %q is new, but reads as something else", errGone, live.Caption(all[i].Node))
 		}
-		return -1, errGone
+		return Candidate{}, errGone
 	}
 	for _, rival := range all[best+1:] {
 		if rival.Plausible && all[best].Score-rival.Score < margin {
-			return -1, fmt.Errorf("two controls could be it, %q and %q", live.Caption(all[best].Node), live.Caption(rival.Node))
+			return Candidate{}, fmt.Errorf("two controls could be it, %q and %q", live.Caption(all[best].Node), live.Caption(rival.Node))
 		}
 	}
-	return all[best].Node, nil
+	return all[best], nil
 }
 
 // openers lists the closed tabs, menus and sections around an element, outermost first. A hidden
@@ -185,6 +187,9 @@ func closed(s *target.Screen, i int) bool {
 		return !n.Is(backends.Expanded)
 	case backends.RoleMenuItem, backends.RoleButton:
 		open := slices.ContainsFunc(s.Nodes[i+1:s.End(i)], func(d backends.Node) bool { return d.Role == backends.RoleMenuItem && !d.Is(backends.Hidden) })
+		if n.Role == backends.RoleButton && in(menuButtons)(n.Name) {
+			return s.Windows[len(s.Windows)-1].Kind != backends.PopupWindow
+		}
 		return n.Is(backends.Expandable) && !open
 	}
 	return false

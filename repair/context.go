@@ -1,7 +1,6 @@
 package repair
 
 import (
-
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/target"

@@ -25,8 +25,8 @@ type draft struct {
 	checks  []Check
 	dialog  []string
 	// recorded is the target in the demonstration, and context the live screen of a fix that acts on nothing new.
-	recorded, context *View
-	untried, unbanded bool
+	recorded, context        *View
+	untried, unbanded, guess bool
 	// aimed is the goal's new target, when someone pointed it out.
 	aimed     *bundles.Target
 	additions Additions
@@ -105,7 +105,7 @@ func (m *mender) propose(setting Setting, stop string) (*Proposal, error) {
 	dir, _ := filepath.Abs(setting.Bundle.Dir)
 	p := &Proposal{
 		State: Pending, Created: time.Now(), Bundle: dir, Stop: stop, Dialog: m.dialog, Resume: m.goal,
-		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Checks: m.checks, Additions: m.additions,
+		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Guess: m.guess, Checks: m.checks, Additions: m.additions,
 		Evidence: &Evidence{Files: bundles.Files{bundles.FlowFile: setting.Bundle.Files[bundles.FlowFile]}, Values: setting.Values.Public(), Recorded: m.recorded, Live: m.views()},
 	}
 	for _, e := range m.edits {

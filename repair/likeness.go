@@ -14,11 +14,11 @@ const (
 	reworded  = 0.85 // every word has its counterpart
 	extended  = 0.65 // words were only added, or only dropped
 	unrelated = 0.3  // no word in common, as after a translation
+	sibling   = 0.2  // some words are shared and others differ, as in "New visit" and "New invoice"
 	different = 0.0  // it says that it is something else
 )
 
-// likeness compares a live label with the recorded one. Labels that share some words and differ in
-// others, as "New visit" and "New invoice" do, are siblings and not the same control.
+// likeness compares a live label with the recorded one.
 func likeness(recorded, live string) float64 {
 	a, b := target.Fold(recorded), target.Fold(live)
 	switch {
@@ -41,7 +41,7 @@ func likeness(recorded, live string) float64 {
 	case len(lost) == 0 || len(gained) == 0:
 		return extended
 	}
-	return different
+	return sibling
 }
 
 // unmatched lists the words that have no counterpart among the others, by meaning or by spelling.

@@ -88,6 +88,8 @@ func needsPerson(fix *Proposal, profile replay.Profile, earlier []*Proposal) err
 		return errors.New("only a person approves a fix that touches the save")
 	case fix.Basis.NeedsPerson():
 		return errors.New("only a person approves a click that was admitted on a record check")
+	case fix.Guess:
+		return errors.New("only a person approves a guess")
 	case fix.Untried:
 		return errors.New("only a person approves a click that was not tried")
 	}

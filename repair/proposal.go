@@ -73,8 +73,10 @@ type Proposal struct {
 	// Resume is where a held run goes on, in the fixed flow.
 	Resume bundles.Place `json:"resume"`
 	// Untried is set when a new click was not made, because it might have done something.
-	Untried bool    `json:"untried"`
-	Checks  []Check `json:"checks"`
+	Untried bool `json:"untried"`
+	// Guess is set when only its place says that a new target is the old one under another name.
+	Guess  bool    `json:"guess"`
+	Checks []Check `json:"checks"`
 
 	// Runs are those that stopped here and wait on the fix.
 	Runs      []string   `json:"runs"`
@@ -140,7 +142,7 @@ func (p *Proposal) Diff() []string {
 	var lines []string
 	for _, e := range p.Edits {
 		var old []string
-		if lines = append(lines, "@ "+e.Place.String()); e.Old != nil {
+		if lines = append(lines, "@ "+e.String()); e.Old != nil {
 			old = e.Old.Lines("")
 		}
 		fresh := e.New.Lines("")
@@ -184,7 +186,11 @@ func (p *Proposal) inWords() []string {
 		case e.Old == nil:
 			lines = append(lines, fmt.Sprintf("%s before %s", s, e.Place))
 		case !s.Target().Equal(e.Old.Target()):
-			lines = append(lines, fmt.Sprintf("at %s, use %s in place of %s", e.Place, s.Target(), e.Old.Target()))
+			line := fmt.Sprintf("at %s, use %s in place of %s", e.Place, s.Target(), e.Old.Target())
+			if p.Guess {
+				line += " (a guess from its place: check that it means the same)"
+			}
+			lines = append(lines, line)
 		case s.Expect != nil:
 			expectations = append(expectations, fmt.Sprintf("after %s, expect %s", e.Place, s.Expect))
 		}

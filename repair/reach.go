@@ -65,8 +65,9 @@ func (m *mender) seek(ctx context.Context, goal *bundles.Step, origin Origin, bu
 	if err != nil {
 		return nil, -1, err
 	}
-	i, verdict := choose(goal, origin, all)
-	if verdict == nil {
+	best, verdict := choose(goal, origin, all)
+	if i := best.Node; verdict == nil {
+		m.guess = best.Guess
 		if path, _ := openers(all, i); len(path) > 0 {
 			if err := m.open(ctx, all.Nodes[path[0]].Ref); err != nil {
 				return nil, -1, err
@@ -106,7 +107,8 @@ func (m *mender) unexplored(all *target.Screen) []backends.Ref {
 	var doors []backends.Ref
 	top := all.Windows[len(all.Windows)-1]
 	for _, i := range all.ShowingControls() {
-		inner := slices.ContainsFunc(all.Nodes[i+1:all.End(i)], func(n backends.Node) bool { return n.Is(backends.Hidden) })
+		inner := slices.ContainsFunc(all.Nodes[i+1:all.End(i)], func(n backends.Node) bool { return n.Is(backends.Hidden) }) &&
+			!slices.ContainsFunc(all.Nodes[i+1:all.End(i)], unlabelled)
 		opened := slices.ContainsFunc(m.edits, func(e planned) bool {
 			return e.view != nil && e.view.Screen.Nodes[e.view.Node].Parent >= 0 && all.Nodes[i].Parent >= 0 &&
 				e.view.Screen.Nodes[e.view.Screen.Nodes[e.view.Node].Parent].Ref == all.Nodes[all.Nodes[i].Parent].Ref
@@ -117,6 +119,9 @@ func (m *mender) unexplored(all *target.Screen) []backends.Ref {
 	}
 	return doors
 }
+
+// unlabelled reports a field whose label can only be told from where it lies, once it shows.
+func unlabelled(n backends.Node) bool { return n.Role == backends.RoleTextbox && n.Name+n.Label == "" }
 
 // open adds and makes the click that opens a tab, menu or section.
 func (m *mender) open(ctx context.Context, door backends.Ref) error {
@@ -185,7 +190,8 @@ func (m *mender) restore(ctx context.Context, before *target.Screen, door backen
 // comeBack returns to the first tab after the goal, when the steps that follow are on that one.
 func (m *mender) comeBack(ctx context.Context, before, live *target.Screen) error {
 	following := m.step(m.next(m.goal))
-	if following == nil || following.Target() == nil || len(target.Matches(before, following.Target(), m.Values)) == 0 || len(target.Matches(live, following.Target(), m.Values)) > 0 {
+	if following == nil || following.Target() == nil || len(target.Matches(live, following.Target(), m.Values)) > 0 ||
+		m.step(m.goal).Value() == nil && len(target.Matches(before, following.Target(), m.Values)) == 0 {
 		return nil
 	}
 	for _, e := range m.edits {

@@ -163,8 +163,8 @@ func TestAMissingTargetIsFoundOrCalledGone(t *testing.T) {
 	origin := Origin{Screen: recorded, Node: target.Matches(recorded, step.Click, bundles.Values{})[0]}
 	for live, want := range map[string]string{
 		"Help|Create order|New quote":            "Create order",
-		"Help|New sales order|New quote":         "New sales order",
-		"Help|Neuer Auftrag|New quote":           "Neuer Auftrag",
+		"Help|New sales order|New quote":         "New sales order, a guess",
+		"Help|Neuer Auftrag|New quote":           "Neuer Auftrag, a guess",
 		"Help|New quote|Add order":               "Add order",
 		"Help|New quote":                         "it is gone",
 		"Help|New invoice|New quote":             "reads as something else",
@@ -174,10 +174,10 @@ func TestAMissingTargetIsFoundOrCalledGone(t *testing.T) {
 		"Help|Add order|Create order|New quote":  "two controls",
 	} {
 		s := row(live)
-		i, err := choose(step, origin, s)
+		best, err := choose(step, origin, s)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = s.Nodes[i].Name
+			got = s.Nodes[best.Node].Name + map[bool]string{true: ", a guess"}[best.Guess]
 		}
 		if err == nil && got != want || !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", live, got, want)

@@ -30,8 +30,11 @@ var (
 		löschen senden entfernen supprimer envoyer eliminar borrar enviar удалить отправить`)
 
 	// qualifiers turn a control into another one, however alike the rest reads.
-	qualifiers = strings.Fields(`draft template copy duplicate clone all as and not dont without undo previous last old past other second
+	qualifiers = strings.Fields(`draft template copy duplicate clone all as and no not dont without undo previous last old past other second
 		history list log report export import preview search find cancel close edit view show repeat test internal private external due end`)
+
+	// menuButtons are what a button that opens a menu is called, where the platform does not say that it does.
+	menuButtons = list("more|actions|more actions|options|more options|menu")
 
 	fillers = strings.Fields("a an the this my your of for to in on is now new please changes entry record form details item")
 

@@ -22,7 +22,7 @@ var (
 // trial is what came of one generated change.
 type trial struct {
 	changes.Generated
-	verified bool
+	verified, guessed bool
 	// reason is the last stop's, and wrong what the database shows was done that should not have been.
 	reason, fixes string
 	wrong         []string
@@ -30,7 +30,8 @@ type trial struct {
 	proposalMS, waitMS []float64
 }
 
-// try approves whatever is proposed, unread, so that each wrong proposal shows as a wrong action.
+// try approves unread whatever is not marked as a guess, so that each such proposal that is wrong shows
+// as a wrong action. A guess asks a person to judge a label's meaning, and the generator's answer stands in for theirs.
 func try(b *testing.B, n *user.Nurse, change changes.Generated) trial {
 	const mostFixes = 3
 	t := trial{Generated: change}
@@ -43,7 +44,11 @@ func try(b *testing.B, n *user.Nurse, change changes.Generated) trial {
 			break
 		}
 		t.proposalMS, t.waitMS = append(t.proposalMS, run.RepairMS), append(t.waitMS, run.Steps[len(run.Steps)-1].MS)
-		t.fixes += " [" + n.Approve(run).Summary() + "]"
+		p := n.AwaitProposal()
+		if t.fixes, t.guessed = t.fixes+" ["+p.Summary()+"]", t.guessed || p.Guess; p.Guess && !change.Repairable {
+			break
+		}
+		n.Approve(run)
 	}
 	if t.verified && len(n.Clinic.Findings().Visits) != 1 {
 		b.Errorf("%s was called verified with no visit saved", change.Name)
@@ -82,13 +87,18 @@ func BenchmarkRepair(b *testing.B) {
 			verdict = "needless-stops"
 		case t.fixes == "" && !t.verified:
 			verdict = "right-refusals"
+		case t.guessed:
+			verdict = "wrong-guesses"
+		}
+		if verdict == "right-repairs" && t.guessed {
+			counts["right-guesses"]++
 		}
 		if counts[verdict]++; verdict != "right-repairs" && verdict != "right-refusals" {
 			fmt.Printf("%s: %s, %s:%s %s %q\n", verdict, t.Name, t.Description, t.fixes, t.reason, t.wrong)
 		}
 		proposalMS, waitMS = append(proposalMS, t.proposalMS...), append(waitMS, t.waitMS...)
 	}
-	for _, verdict := range []string{"right-repairs", "needless-stops", "right-refusals", "wrong-proposals", "wrong-actions"} {
+	for _, verdict := range []string{"right-repairs", "right-guesses", "needless-stops", "right-refusals", "wrong-guesses", "wrong-proposals", "wrong-actions"} {
 		b.ReportMetric(counts[verdict], verdict)
 	}
 	b.ReportMetric(median(proposalMS), "ms-to-proposal")

@@ -65,7 +65,7 @@ func (s *bareScript) until(done func([]backends.Window) bool) {
 }
 
 func (s *bareScript) enter(reason string) {
-	click := func(what string) { s.Desktop.Click(s.at[what].X, s.at[what].Y) }
+	click := func(what string) { s.Click(s.at[what].X, s.at[what].Y) }
 	write := func(text string) { s.Xdotool("type", "--delay", "0", strings.ReplaceAll(text, "\n", "\r")) }
 	titled := func(prefix string) func([]backends.Window) bool {
 		return func(w []backends.Window) bool { return strings.HasPrefix(w[0].Title, prefix) }

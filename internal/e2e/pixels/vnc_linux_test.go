@@ -37,7 +37,9 @@ func TestADroppedCharacterIsNeverVerified(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSeat(t, 1000, 700, clipboard).withVisit()
 			s.Clinic.Restart("--signed-in")
-			through := func(drops int) string { return "vnc://" + s.server.Link(remote.Faults{DropKey: 'j', Drops: drops}).Address }
+			through := func(drops int) string {
+				return "vnc://" + s.server.Link(remote.Faults{DropKey: 'j', Drops: drops}).Address
+			}
 			s.enter(visit("MR-1045"), "--url", through(1)).Want(replay.Verified) // It is typed again.
 			s.enter(visit("MR-1046"), "--url", through(100)).Want(replay.Halted, "should hold")
 			s.WantSaved(visit("MR-1045"))
