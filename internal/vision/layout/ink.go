@@ -182,6 +182,6 @@ func (p *Page) PointsDown(m *Mark) bool {
 		}
 		return row
 	}
-	top, tip := span(r.Min.Y+r.Dy()/6), span(r.Max.Y-1-r.Dy()/5)
-	return r.Dy() >= 4 && r.Dy() <= max(p.Units(0.75), 8) && r.Dx() <= p.Room(1.8) && 5*r.Dx() >= 7*r.Dy() && 10*top.Dx() >= 7*r.Dx() && 2*tip.Dx() <= r.Dx() && abs(Middle(tip).X-Middle(r).X) <= 1+r.Dx()/10
+	top, tip := span(r.Min.Y).Union(span(r.Min.Y+1)), span(r.Max.Y-1-r.Dy()/5)
+	return r.Dy() >= 4 && r.Dy() <= max(p.Units(0.75), 8) && r.Dx() <= p.Room(1.8) && 5*r.Dx() >= 7*r.Dy() && 10*top.Dx() >= 7*r.Dx() && 5*tip.Dx() <= 3*r.Dx() && abs(Middle(tip).X-Middle(r).X) <= 1+r.Dx()/10
 }

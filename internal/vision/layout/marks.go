@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"cmp"
 	"image"
 	"slices"
 )
@@ -17,14 +16,15 @@ func (p *Page) findMarks(ink *image.Gray) {
 	}
 	for _, b := range p.Boxes {
 		p.eraseRim(ink, b)
+		down = append(down, image.Rect(b.Min.X-1, b.Min.Y, b.Min.X, b.Max.Y), image.Rect(b.Max.X, b.Min.Y, b.Max.X+1, b.Max.Y))
 	}
 	for _, s := range p.Squares {
-		fill(ink, s.Inset(-1), 0)
+		fill(ink, s.Inset(-1-s.Dx()/8), 0)
 		p.addMark([]image.Rectangle{s}, true)
 	}
 	var parts []image.Rectangle
 	for _, b := range blobs(ink, 1) {
-		parts = append(parts, p.solid(b, inkStep)...)
+		parts = append(parts, p.solid(ink, b, inkStep)...)
 	}
 	for _, line := range p.join(slices.DeleteFunc(parts, p.onRim), down) {
 		p.addLine(line)
@@ -33,7 +33,7 @@ func (p *Page) findMarks(ink *image.Gray) {
 
 // eraseRim removes a box's short sides and its corners, which are not straight enough to be walls.
 func (p *Page) eraseRim(ink *image.Gray, box image.Rectangle) {
-	out, in, corner := box.Inset(-3), box.Inset(1), p.Room(cornerUnits)/2+3
+	out, in, corner := box.Inset(-4), box.Inset(1), p.Room(cornerUnits)/2+3
 	for _, x := range [][2]int{{out.Min.X, in.Min.X}, {in.Max.X - 1, out.Max.X - 1}} {
 		fill(ink, image.Rect(x[0]+1, box.Min.Y, x[1], box.Max.Y), 0)
 		for _, y := range [][2]int{{out.Min.Y, in.Min.Y + corner - 2}, {in.Max.Y - corner + 2, out.Max.Y}} {
@@ -55,11 +55,14 @@ func (p *Page) onRim(part image.Rectangle) bool {
 
 // solid returns a blob that may be a word or an icon. One that is hollow or huge, such as a dotted
 // focus ring, is looked at again for the sharper text that may touch it.
-func (p *Page) solid(b blob, step int) []image.Rectangle {
-	const sharper = 100
+func (p *Page) solid(ink *image.Gray, b blob, step int) []image.Rectangle {
+	const faint, sharper = 80, 100
 	r := b.bounds
-	hollow := r.Dx() > p.Units(2.8) && r.Dy() > p.Units(1.2) && 10*b.pixels < 3*r.Dx()*r.Dy()
+	sparse := r.Dy() > p.Units(1.2) && 10*b.pixels < 3*r.Dx()*r.Dy()
+	hollow := sparse && r.Dx() > p.Units(2.8)
 	switch {
+	case (min(r.Dx(), r.Dy()) <= 2+p.Room(0.15) || sparse) && p.sharpest(ink, r) < faint:
+		return nil
 	case r.Dy() <= 3 && r.Dx() > p.Units(1.5), r.Dx() <= 3 && r.Dy() > p.Units(2.1):
 		return nil
 	case !hollow && r.Dy() <= p.Units(5):
@@ -72,121 +75,26 @@ func (p *Page) solid(b blob, step int) []image.Rectangle {
 	mask := image.NewGray(r)
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for x := r.Min.X; x < r.Max.X; x++ {
-			if v := p.at(x, y); max(abs(p.at(x+1, y)-v), abs(p.at(x, y+1)-v)) >= sharper {
+			if p.sharpest(ink, image.Rect(x, y, x+1, y+1)) >= sharper {
 				mask.Pix[mask.PixOffset(x, y)] = 1
 			}
 		}
 	}
 	var parts []image.Rectangle
 	for _, inner := range blobs(mask, 1) {
-		parts = append(parts, p.solid(inner, sharper)...)
+		parts = append(parts, p.solid(ink, inner, sharper)...)
 	}
 	return parts
 }
 
-// join groups parts, from left to right, into those that share a line with no wide gap or wall between.
-func (p *Page) join(parts, walls []image.Rectangle) [][]image.Rectangle {
-	slices.SortFunc(parts, func(a, b image.Rectangle) int { return cmp.Or(a.Min.X-b.Min.X, a.Min.Y-b.Min.Y) })
-	var lines [][]image.Rectangle
-	var bounds []image.Rectangle
-	for _, r := range parts {
-		into := -1
-		for i, line := range bounds {
-			if !p.continues(line, r) || r.Min.X > line.Max.X && slices.ContainsFunc(walls, between(line, r).Overlaps) {
-				continue
-			}
-			if into < 0 {
-				into, lines[i], bounds[i] = i, append(lines[i], r), line.Union(r)
-			} else if line.Dy() < p.Units(0.6) || bounds[into].Union(line).Dy() <= p.Units(1.6) {
-				lines[into], bounds[into] = append(lines[into], lines[i]...), bounds[into].Union(line)
-				lines[i], bounds[i] = nil, image.Rectangle{}
+// sharpest is the largest step in brightness at the ink in an area.
+func (p *Page) sharpest(ink *image.Gray, r image.Rectangle) (step int) {
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Min.X; x < r.Max.X; x++ {
+			if v := p.at(x, y); ink.GrayAt(x, y).Y == 1 {
+				step = max(step, abs(p.at(x+1, y)-v), abs(p.at(x, y+1)-v))
 			}
 		}
-		if into < 0 {
-			lines, bounds = append(lines, []image.Rectangle{r}), append(bounds, r)
-		}
 	}
-	return slices.DeleteFunc(lines, func(line []image.Rectangle) bool { return line == nil })
-}
-
-func between(left, right image.Rectangle) image.Rectangle {
-	y := Middle(right).Y
-	return image.Rect(left.Max.X-1, y, right.Min.X, y+1)
-}
-
-func (p *Page) continues(line, r image.Rectangle) bool {
-	shared, least := min(line.Max.Y, r.Max.Y)-max(line.Min.Y, r.Min.Y), min(line.Dy(), r.Dy())
-	gap := r.Min.X - line.Max.X
-	switch {
-	case shared < -p.Unit || line.Empty() || gap > max(p.Units(1.05), line.Dy()*3/4):
-		return false
-	case least < p.Units(0.45) && gap <= 1: // a dot, an accent or an underscore
-		return shared >= -p.Units(0.2)
-	}
-	return 2*shared >= least
-}
-
-// addLine parts the icons at either end of a line from its text.
-func (p *Page) addLine(parts []image.Rectangle) {
-	slices.SortFunc(parts, func(a, b image.Rectangle) int { return a.Min.X - b.Min.X })
-	var words [][]image.Rectangle
-	right := 0
-	for i, r := range parts {
-		if i == 0 || r.Min.X-right >= max(p.Units(0.25), 2) {
-			words = append(words, nil)
-		}
-		words[len(words)-1], right = append(words[len(words)-1], r), max(right, r.Max.X)
-	}
-	for len(words) > 1 {
-		last := len(words) - 1
-		// A tree's row starts with an arrow, which may have the text's colour, and then an icon.
-		arrow := last > 1 && union(words[0]).Dx() <= p.Units(1.3) && p.iconBeside(words[1], words[2:])
-		if arrow || p.iconBeside(words[0], words[1:]) {
-			p.addMark(words[0], true)
-			words = words[1:]
-		} else if p.iconBeside(words[last], words[:last]) {
-			p.addMark(words[last], true)
-			words = words[:last]
-		} else {
-			break
-		}
-	}
-	p.addMark(slices.Concat(words...), false)
-}
-
-// iconBeside reports whether a word is an icon: about square, and of another colour than the widest
-// word beside it, or reaching both above that word and below its baseline.
-func (p *Page) iconBeside(word []image.Rectangle, others [][]image.Rectangle) bool {
-	const otherColour = 60
-	r := union(word)
-	icon := p.measureInk(r)
-	if p.PointsDown(&icon) {
-		return true
-	}
-	if r.Dx() > r.Dy()*8/5 || r.Dy() < p.Units(0.8) || r.Dx() < p.Units(0.5) {
-		return false
-	}
-	rest := slices.MaxFunc(others, func(a, b []image.Rectangle) int { return union(a).Dx() - union(b).Dx() })
-	text := p.measureInk(union(rest))
-	tall := icon.Bounds.Min.Y < min(union(slices.Concat(others...)).Min.Y, text.Baseline-p.Units(1.1)) && icon.Bounds.Max.Y > text.Baseline
-	return abs(icon.tint-text.tint) > otherColour || tall && 5*r.Dx() >= 4*r.Dy() && 4*r.Dx() <= 5*r.Dy()
-}
-
-func (p *Page) addMark(parts []image.Rectangle, icon bool) {
-	m := p.measureInk(union(parts))
-	size := m.Bounds.Size()
-	speck := size.X < p.Units(0.35) || size.Y < p.Units(0.35) || max(size.X, size.Y) < p.Units(0.6)
-	if speck && !m.Caret {
-		return
-	}
-	m.parts = parts
-	m.Icon = icon || speck || size.Y >= p.Units(1.15) && size.X <= size.Y*7/5 && len(parts) <= 2 || size.Y >= p.Units(1.6) && size.X <= size.Y*7/5
-	p.Marks = append(p.Marks, m)
-}
-
-func union(parts []image.Rectangle) (all image.Rectangle) {
-	for _, r := range parts {
-		all = all.Union(r)
-	}
-	return all
+	return step
 }
