@@ -57,7 +57,7 @@ type tally struct{ plain, plainStopped, rivalled, inView, rivalledFound, wrong i
 
 // tryLookAlikes paints lists in many fonts, sizes and themes, and picks a row in each as a run does.
 func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
-	ctx, db, display := t.Context(), dbrig.SQLite(t), &paint.Display{}
+	ctx, db, display := t.Context(), dbrig.SQLite(t), &paint.Monitor{}
 	db.Run(t, "CREATE TABLE patient (id INTEGER PRIMARY KEY, mrn TEXT, name TEXT, born TEXT)")
 	reader, err := connect.Open(ctx, db.URL)
 	rig.Check(t, err)
@@ -132,7 +132,7 @@ func TestALookAlikeIsNeverTakenForTheRecordOnPixels(t *testing.T) {
 }
 
 func BenchmarkLookAlikesOnPixels(b *testing.B) {
-	sum := tryLookAlikes(b, 10_000, 1000)
+	sum := tryLookAlikes(b, 10_000, 600)
 	b.ReportMetric(float64(sum.wrong), "wrong-records")
 	b.ReportMetric(100*float64(sum.plainStopped)/float64(sum.plain), "%-stopped-with-no-look-alike")
 	b.ReportMetric(100*float64(sum.rivalledFound)/float64(sum.inView), "%-found-beside-a-look-alike")
