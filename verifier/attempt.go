@@ -84,7 +84,7 @@ func (a *Attempt) Peek(ctx context.Context) ([]Reason, error) {
 	if err != nil {
 		return nil, err
 	}
-	return j.reasons, nil
+	return j.chief(), nil
 }
 
 // Close ends an attempt that was not checked: safe to retry if no save was sent, and else held.

@@ -1,6 +1,7 @@
 package verifier
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,19 +49,27 @@ func (j *judgement) author(c Change) (Value, bool) {
 	return Value{}, false
 }
 
-// logged lists the accounts that the window's audit rows name for a change.
+// logged lists the accounts that the window's audit rows name for a change. Such a row is its own author's.
 func (j *judgement) logged(c Change) []Value {
+	logs := j.contract.Frame.attribution().Audit
+	if j.audit == nil {
+		j.audit = map[[2]string][]Value{}
+		for _, log := range logs {
+			for _, entry := range j.diff.Changes {
+				if entry.Table == log.Table && entry.Inserted() {
+					about := [2]string{cmp.Or(log.About, entry.After[log.TableColumn].Text), entry.After[log.Row].Text}
+					j.audit[about] = append(j.audit[about], entry.After[log.Author])
+				}
+			}
+		}
+	}
 	var accounts []Value
-	key := j.table(c.Table).Key
-	for _, log := range j.contract.Frame.attribution().Audit {
-		for _, entry := range j.diff.Changes {
-			if entry.Table != log.Table || !entry.Inserted() {
-				continue
-			}
-			about := log.About == c.Table || log.TableColumn != "" && entry.After[log.TableColumn].Text == c.Table
-			if about && len(key) == 1 && entry.After[log.Row].Text == c.Row()[key[0]].Text || c.Table == log.Table && j.same(c.Table, entry.After, c.Row()) {
-				accounts = append(accounts, entry.After[log.Author])
-			}
+	if key := j.table(c.Table).Key; len(key) == 1 {
+		accounts = slices.Clone(j.audit[[2]string{c.Table, c.Row()[key[0]].Text}])
+	}
+	for _, log := range logs {
+		if log.Table == c.Table && c.Inserted() {
+			accounts = append(accounts, c.After[log.Author])
 		}
 	}
 	return accounts

@@ -145,7 +145,7 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 	case j.untouched():
 		uncertain(NotWritten, "The save was sent, but nothing was written within "+j.contract.timeout().String()+". It may still arrive.")
 	default:
-		r.Verdict, r.Reasons = Uncertain, j.reasons
+		r.Verdict, r.Reasons = Uncertain, j.chief()
 		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {
 			r.Verdict, r.Excuse = Refuted, j.narrowestExcuse(sent)
 		}

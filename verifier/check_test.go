@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
@@ -85,4 +86,22 @@ func TestLosingTheDatabaseIsUncertain(t *testing.T) {
 	server := dbrig.NewPostgres(t)
 	b := newBench(t, server.Database(t, ""))
 	expect(t, b.around(write(load(t, newVisit+whole)), func() { b.run(addVisit); server.Stop() }), "UNCERTAIN unreadable")
+}
+
+// BenchmarkManyChanges times a check in whose window a batch job adds rows, each with an audit row.
+func BenchmarkManyChanges(b *testing.B) {
+	for _, rows := range []int{10, 1000, 10_000} {
+		for _, who := range []string{"kim", "us"} {
+			b.Run(fmt.Sprint(rows, "-by-", who), func(b *testing.B) {
+				bench, took := newBench(b, dbrig.SQLite(b)), time.Duration(0)
+				for b.Loop() {
+					bench.use(verifier.NewMemoryLedger())
+					bench.run("DELETE FROM visit; DELETE FROM line; DELETE FROM log")
+					took += bench.check(write(load(b, newVisit+whole+audit)), addVisit+fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < %d)
+						INSERT INTO line (id, item) SELECT i, 'x' FROM n; INSERT INTO log SELECT '%s', 'line', id FROM line`, rows, who)).Took
+				}
+				b.ReportMetric(float64(took)/float64(b.N), "ns/op")
+			})
+		}
+	}
 }

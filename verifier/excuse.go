@@ -43,12 +43,20 @@ const longestExcuse = 12
 // effect's table, or a record's removal.
 func (j *judgement) narrowestExcuse(sent bool) *Excuse {
 	excuse := &Excuse{Written: sent}
+	unexplained := map[[2]string]int{} // by table and row, from 1
+	for i, c := range j.diff.Changes {
+		// The rows of a table with no key share a name, and a removal among them is what counts.
+		if name := [2]string{c.Table, j.rowName(c.Table, c.Row())}; j.roles[i] == RoleUnexplained && (unexplained[name] == 0 || c.Deleted()) {
+			unexplained[name] = i + 1
+		}
+	}
 	for _, reason := range j.reasons {
-		if f, ok := j.freedomFor(reason); ok {
+		change := unexplained[[2]string{reason.Table, reason.Row}] - 1
+		if f, ok := j.freedomFor(reason, change); ok {
 			excuse.Free = append(excuse.Free, f)
 			continue
 		}
-		a, ok := j.allowanceFor(reason)
+		a, ok := j.allowanceFor(reason, change)
 		if !ok || len(excuse.Allow) == longestExcuse {
 			return nil
 		}
@@ -59,18 +67,9 @@ func (j *judgement) narrowestExcuse(sent bool) *Excuse {
 	return excuse
 }
 
-// changeFor finds the change that a reason is about, or gives -1.
-func (j *judgement) changeFor(reason Reason) int {
-	for i, c := range j.diff.Changes {
-		if j.roles[i] == RoleUnexplained && c.Table == reason.Table && j.rowName(c.Table, c.Row()) == reason.Row {
-			return i
-		}
-	}
-	return -1
-}
-
-func (j *judgement) freedomFor(reason Reason) (Freedom, bool) {
-	if i := j.changeFor(reason); i >= 0 && reason.Cause == WrongValue {
+// freedomFor and allowanceFor take the change that the reason is about, or -1.
+func (j *judgement) freedomFor(reason Reason, i int) (Freedom, bool) {
+	if i >= 0 && reason.Cause == WrongValue {
 		for n := range j.contract.Effects {
 			e := &j.contract.Effects[n]
 			if e == j.effects[i] && e.Kind == RecordWritten && len(reason.Columns) < len(e.checked(e.Match)) {
@@ -84,11 +83,10 @@ func (j *judgement) freedomFor(reason Reason) (Freedom, bool) {
 // passing names the tables whose rows come and go, so that an entry for one row would be of no use.
 var passing = regexp.MustCompile(`(?i)session|device|login|token|state|pref|recent|lock|cache|queue`)
 
-func (j *judgement) allowanceFor(reason Reason) (Allowance, bool) {
+func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 	if reason.Cause == SequenceMoved {
 		return Allowance{Table: reason.Table, Mode: Counter}, true
 	}
-	i := j.changeFor(reason)
 	if i < 0 || reason.Cause != OtherTable && reason.Cause != OtherRow && reason.Cause != TargetColumn {
 		return Allowance{}, false
 	}

@@ -25,6 +25,7 @@ type judgement struct {
 	// targets are the records that the effects are about, by table.
 	targets  map[string][]Row
 	ours     []Value
+	audit    map[[2]string][]Value // who the audit logs name, by table and key
 	reasons  []Reason
 	evidence Evidence
 	// waiting counts the reasons that a write still on its way would remove.
@@ -96,6 +97,20 @@ func (j *judgement) find(cause Cause, table string, row Row, columns []string, f
 		reason.Row = j.rowName(table, row)
 	}
 	j.reasons = append(j.reasons, reason)
+}
+
+// mostReasons bounds a result's size when a great many rows are unexplained.
+const mostReasons = 100
+
+// chief is the first reasons, and the first for each cause beyond them.
+func (j *judgement) chief() []Reason {
+	reasons := []Reason{}
+	for _, reason := range j.reasons {
+		if len(reasons) < mostReasons || !slices.ContainsFunc(reasons, func(r Reason) bool { return r.Cause == reason.Cause }) {
+			reasons = append(reasons, reason)
+		}
+	}
+	return reasons
 }
 
 // untouched reports whether no save took effect and nothing but bookkeeping changed.

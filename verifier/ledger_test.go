@@ -181,6 +181,7 @@ func TestNoExcuseCoversHarm(t *testing.T) {
 		"UPDATE visit SET note = 'cut' WHERE id = 1",
 		"UPDATE patient SET mrn = 'B' WHERE id = 2",
 		"DELETE FROM patient WHERE id = 2",
+		"UPDATE log SET who = 'a' WHERE who = 'kim'",
 	} {
 		r := newBench(t, dbrig.SQLite(t)).check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)
 		if r.Verdict != verifier.Refuted || r.Excuse != nil {

@@ -64,7 +64,7 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 		diff.Changes, excusedBy = discount(diff.Changes, after.judged, d.catalog, known)
 		j := judgeLate(c, state.Watch, d.catalog, diff, known)
 		j.evidence.Frame.ExcusedBy, j.evidence.Reads = excusedBy, reads
-		result := &Result{Verdict: Uncertain, Reasons: append([]Reason{}, j.reasons...), Rows: j.rows(), Receipt: Receipt{Evidence: j.evidence}}
+		result := &Result{Verdict: Uncertain, Reasons: j.chief(), Rows: j.rows(), Receipt: Receipt{Evidence: j.evidence}}
 		switch {
 		case len(j.reasons) == 0:
 			result.Verdict = Confirmed
