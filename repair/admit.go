@@ -139,7 +139,9 @@ func verifiedRecord(setting Setting, screen *target.Screen, i int) *bundles.Targ
 				continue
 			}
 			record := found[0]
-			if t.Within != nil && t.Role != backends.RoleRow {
+			if around := screen.Nodes[record].Parent; t.Role == backends.RoleHeading && screen.Nodes[around].Name == screen.Nodes[record].Name {
+				record = around // The application declares that this is the heading of that section.
+			} else if t.Within != nil && t.Role != backends.RoleRow {
 				record = screen.Enclosing(record, t.Within.Role)
 			}
 			if record >= 0 && record != i && screen.Nodes[record].Role != backends.RoleWindow && screen.Inside(i, record) && screen.Root(i) == screen.Root(record) {

@@ -38,6 +38,7 @@ type Runner struct {
 
 	verifier *verifier.Verifier
 	backend  backends.Backend
+	where    string
 	lock     io.Closer
 	standing standing
 }
@@ -123,7 +124,15 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (rep
 }
 
 func (r *Runner) attach(ctx context.Context, flow *bundles.Flow) (launched bool, err error) {
-	if r.backend == nil {
+	// One runner may serve several flows, and a backend that was opened for one URL must not drive another's.
+	where := fmt.Sprint(flow.Backend, " ", flow.URL)
+	if r.backend != nil && where != r.where {
+		err, r.backend = errors.Join(r.backend.Close(), r.lock.Close()), nil
+		if err != nil {
+			return false, err
+		}
+	}
+	if r.where = where; r.backend == nil {
 		open := r.Open
 		if open == nil {
 			open = screens.Open

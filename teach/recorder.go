@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -50,7 +51,14 @@ type recorder struct {
 	// reading lets one look be taken at a time, and mu guards the timeline.
 	reading, mu sync.Mutex
 	timeline
-	encoding sync.WaitGroup
+	picturing atomic.Pointer[picturing]
+	encoding  sync.WaitGroup
+}
+
+// picturing is a look whose tree has been read. It joins the timeline before done is closed.
+type picturing struct {
+	read time.Time
+	done chan struct{}
 }
 
 // Record listens until the context ends or the application closes, and returns what was done.
@@ -151,13 +159,15 @@ func (r *recorder) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l := &look{screen: &target.Screen{Snapshot: snapshot}}
+	l := &look{span: span{start, time.Now()}, screen: &target.Screen{Snapshot: snapshot}}
+	pending := &picturing{l.end, make(chan struct{})}
+	r.picturing.Store(pending)
+	defer close(pending.done)
 	if area := snapshot.Bounds(); !area.Empty() {
 		if l.frame, err = r.Backend.Capture(ctx, area); err != nil {
 			return err
 		}
 	}
-	l.span = span{start, time.Now()}
 	r.add(l)
 	return nil
 }
@@ -215,6 +225,8 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 			r.fail(fmt.Errorf("the screen could not be read before a click: %w", err))
 		}
 		moment = endOfTime
+	} else if e.Kind == backends.ButtonDown {
+		r.awaitPicture(moment)
 	}
 	r.mu.Lock()
 	ev.before = r.endedBy(moment)
@@ -228,6 +240,13 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 	// When events have queued up, one reading serves all that came before it.
 	if n := len(r.glimpses); e.Kind == backends.KeyDown && (n == 0 || r.glimpses[n-1].start.Before(e.Time)) && time.Since(e.Time) < glimpseLimit {
 		r.glimpse(ctx)
+	}
+}
+
+// awaitPicture waits for a look whose tree was read before a moment and whose picture is still being taken.
+func (r *recorder) awaitPicture(moment time.Time) {
+	if pending := r.picturing.Load(); pending != nil && !pending.read.After(moment) {
+		<-pending.done
 	}
 }
 

@@ -13,13 +13,13 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	var private bool
+	var private, browser bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "See the whole story on the practice application",
 		Long: "See the whole story on the practice application: a task is recorded, replayed with new data and proved,\n" +
 			"a save that only claims to work is caught, and you approve a fix for a changed screen.\n" +
-			"With no display, the demo starts one of its own.",
+			"With no display, the demo starts one of its own. Without GTK, as on a Mac or Windows, it uses Chrome, Chromium or Edge.",
 		Example: "  reprise demo",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -32,6 +32,7 @@ func demoCommand() *cobra.Command {
 			stage := demo.Stage{
 				Runner:   &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())},
 				Private:  private,
+				Browser:  browser,
 				Say:      func(text string) { say(out, "%s", text) },
 				Show:     func(r *runner.Record) { printRecord(out, r) },
 				Describe: func(fix *repair.Proposal) string { return describe(fix, os.Stdout) },
@@ -43,5 +44,6 @@ func demoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&private, "private", false, "use a hidden display of its own, even when there is a desktop")
+	cmd.Flags().BoolVar(&browser, "browser", false, "use a browser, as on machines without GTK")
 	return cmd
 }

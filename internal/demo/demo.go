@@ -4,6 +4,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,6 +24,8 @@ type Stage struct {
 	Runner *runner.Runner
 	// Private asks for a hidden display even when there is a desktop.
 	Private bool
+	// Browser asks for the web face even where the GTK one would run.
+	Browser bool
 	Say     func(text string)
 	Show    func(*runner.Record)
 	// Review lets a person decide on a fix, by its id. It is nil when there is no terminal.
@@ -53,7 +56,7 @@ func Play(ctx context.Context, stage Stage) error {
 		{"A simulated person shows the task once, while Reprise watches the screen and the database", p.record},
 		{"Reprise repeats it for another patient, and proves the save", p.replay},
 		{`Now the application says "Visit saved" and saves nothing`, p.lie},
-		{"Now an update adds a notice. Reprise stops and proposes a fix, with no model", p.repair},
+		{"Now an update changes the screen. Reprise stops and proposes a fix, with no model", p.repair},
 	} {
 		p.Say(fmt.Sprintf("\n== %d. %s", i+1, act.title))
 		if err := act.play(ctx); err != nil {
@@ -62,6 +65,11 @@ func Play(ctx context.Context, stage Stage) error {
 	}
 	p.Say("\nThe bundle and the clinic's database are in " + dir)
 	return nil
+}
+
+// open starts the application afresh. The runner lets go of it first, so that a browser loads its page anew.
+func (p *play) open(ctx context.Context, flags ...string) error {
+	return errors.Join(p.Runner.Close(), p.set.open(ctx, flags...))
 }
 
 func (p *play) replay(ctx context.Context) error {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/records"
 	"github.com/reprise/reprise/internal/screens"
 	"github.com/reprise/reprise/replay"
@@ -26,7 +26,7 @@ func (p *play) record(ctx context.Context) error {
 	if err := p.open(ctx); err != nil {
 		return err
 	}
-	flow := bundles.Flow{Window: clinic.Name, Backend: bundles.Auto}
+	flow := p.flow
 	backend, err := screens.Open(ctx, &flow)
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func (p *play) record(ctx context.Context) error {
 	defer stop(nil)
 	recording, err := teach.Record(listening, teach.Session{
 		Flow: flow, Backend: backend, Database: p.database, Params: map[string]string{"mrn": "MR-1042"},
-		Listening: func() { go func() { stop(demonstrate(listening)) }() },
+		Listening: func() { go func() { stop(demonstrate(listening, backend)) }() },
 	})
 	if cause := context.Cause(listening); cause != nil && !errors.Is(cause, context.Canceled) {
 		return cause
@@ -57,8 +57,9 @@ func (p *play) record(ctx context.Context) error {
 	return p.bundle.Files.Write(dir)
 }
 
-// demonstrate plays the person, through a connection of their own to the screen.
-func demonstrate(ctx context.Context) error {
+// demonstrate plays the person, through a connection of their own to the screen. A browser has only
+// one, and records its own input too.
+func demonstrate(ctx context.Context, backend backends.Backend) error {
 	person, err := bundles.Parse("", bundles.Files{bundles.FlowFile: script})
 	if err != nil {
 		return err
@@ -67,13 +68,14 @@ func demonstrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	backend, err := screens.Open(ctx, &person.Flow)
-	if err != nil {
-		return err
-	}
-	defer backend.Close()
-	if _, _, err := screens.Attach(ctx, backend, &person.Flow); err != nil {
-		return err
+	if backend.Kind() != backends.Browser {
+		if backend, err = screens.Open(ctx, &person.Flow); err != nil {
+			return err
+		}
+		defer backend.Close()
+		if _, _, err := screens.Attach(ctx, backend, &person.Flow); err != nil {
+			return err
+		}
 	}
 	hands := replay.NewDriver(backend, values)
 	for _, step := range person.Flow.Steps {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
@@ -15,7 +16,11 @@ import (
 const reading = 2 * time.Second
 
 func (p *play) repair(ctx context.Context) error {
-	if err := p.open(ctx, "--signed-in", "--change", "notice-mid-flow"); err != nil {
+	change := "notice-mid-flow"
+	if p.flow.Backend == bundles.Browser { // There a new click must lie inside the patient's record, as a notice does not.
+		change = "move-to-tab"
+	}
+	if err := p.open(ctx, "--signed-in", "--change", change); err != nil {
 		return err
 	}
 	item := runner.Item{Params: map[string]string{

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,9 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/clinic/gtk"
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/internal/screens"
 	"github.com/reprise/reprise/verifier"
@@ -24,14 +27,23 @@ type set struct {
 	desktop  *desktop.Desktop // nil on the user's own
 	app      *desktop.Process
 	database verifier.Reader
+	// flow says where the application is. Its URL is set once the web face has been served.
+	flow bundles.Flow
 }
 
 func newSet(ctx context.Context, dir string, stage Stage) (*set, error) {
-	s := &set{dir: dir}
+	s := &set{dir: dir, flow: bundles.Flow{Window: clinic.Name, Backend: bundles.Auto}}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if !stage.Private && !slices.ContainsFunc(screens.Doctor(ctx), func(a backends.Ability) bool { return !a.OK }) {
+	if stage.Browser || !gtk.Installed() {
+		stage.Say("The demo runs in a browser of its own. Please keep the mouse off its window.")
+		if s.flow.Backend = bundles.Browser; stage.Private {
+			return s, os.Setenv("REPRISE_HEADLESS", "1")
+		}
+		return s, nil
+	}
+	if !stage.Private && !slices.ContainsFunc(screens.Doctor(ctx), func(a backends.Ability) bool { return !a.OK && !a.Optional }) {
 		stage.Say("The demo uses your mouse and keyboard. Please leave them alone until it ends.")
 		return s, nil
 	}
@@ -56,13 +68,18 @@ func (s *set) open(ctx context.Context, flags ...string) error {
 	if err != nil {
 		return err
 	}
+	if s.flow.Backend == bundles.Browser { // It comes back on the same port, which the bundle has recorded.
+		flags = append(flags, "--web="+cmp.Or(strings.Trim(strings.TrimPrefix(s.flow.URL, "http:"), "/"), "127.0.0.1:0"))
+	}
 	url := "sqlite:" + filepath.Join(s.dir, "clinic.db")
 	if s.app, err = desktop.Spawn(exec.Command(self, append([]string{"practice", "--db", url}, flags...)...)); err != nil {
 		return err
 	}
-	if _, err := s.app.AwaitLine(ctx, clinic.ReadyLine); err != nil {
+	ready, err := s.app.AwaitLine(ctx, clinic.ReadyLine)
+	if err != nil {
 		return fmt.Errorf("the practice application did not start: %w", err)
 	}
+	_, s.flow.URL, _ = strings.Cut(ready, " at ")
 	if s.database == nil {
 		s.database, err = connect.Open(ctx, url)
 	}

@@ -74,8 +74,16 @@ var c struct {
 
 var library uintptr
 
+const libraryName = "libgtk-3.so.0"
+
+// Installed reports whether this machine has GTK 3.
+func Installed() bool {
+	_, err := purego.Dlopen(libraryName, purego.RTLD_LAZY)
+	return err == nil
+}
+
 func load() (err error) {
-	if library, err = purego.Dlopen("libgtk-3.so.0", purego.RTLD_NOW|purego.RTLD_GLOBAL); err != nil {
+	if library, err = purego.Dlopen(libraryName, purego.RTLD_NOW|purego.RTLD_GLOBAL); err != nil {
 		return fmt.Errorf("the practice app needs GTK 3 (package libgtk-3-0): %w", err)
 	}
 	wordStart := regexp.MustCompile(`\B[A-Z][a-z]|ID$`)

@@ -12,3 +12,6 @@ import (
 func Run(ui.App, func()) error {
 	return errors.New("the practice app's GTK window needs Linux; add --web to serve it to a browser")
 }
+
+// Installed is false, since the GTK face is for Linux.
+func Installed() bool { return false }
