@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"context"
+	"image"
 	"image/png"
 	"time"
 
@@ -20,7 +21,7 @@ const (
 // album takes a run's pictures, and encodes them while the steps go on.
 type album struct {
 	backend  backends.Backend
-	frames   chan *backends.Frame
+	pending  chan func() report.Picture
 	taken    int
 	encoded  chan struct{}
 	pictures []report.Picture
@@ -28,7 +29,7 @@ type album struct {
 }
 
 func newAlbum(b backends.Backend) *album {
-	a := &album{backend: b, frames: make(chan *backends.Frame, backlog), encoded: make(chan struct{})}
+	a := &album{backend: b, pending: make(chan func() report.Picture, backlog), encoded: make(chan struct{})}
 	go a.encode()
 	return a
 }
@@ -41,18 +42,36 @@ func (a *album) take(ctx context.Context, area backends.Rect) (*backends.Frame, 
 	if err != nil || frame.Area.Empty() {
 		return nil, -1
 	}
-	a.frames <- frame
+	return frame, a.add(func() report.Picture {
+		var b bytes.Buffer
+		encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: a}
+		_ = encoder.Encode(&b, frame.Image) // Only an empty picture fails, and those are refused above.
+		return report.Picture{Data: b.Bytes(), Size: frame.Image.Rect.Size()}
+	})
+}
+
+// snatch is take for a picture that a step waits for. It uses a backend's film where there is one, and
+// the frame then has a size and no pixels.
+func (a *album) snatch(ctx context.Context, area backends.Rect) (*backends.Frame, int) {
+	if filmer, ok := a.backend.(backends.Filmer); ok {
+		if still := filmer.Still(); still != nil {
+			frame := &backends.Frame{Area: area, Image: &image.RGBA{Rect: image.Rect(0, 0, area.W, area.H)}}
+			return frame, a.add(func() report.Picture { return report.Picture{Data: still(), Size: frame.Image.Rect.Size()} })
+		}
+	}
+	return a.take(ctx, area)
+}
+
+func (a *album) add(picture func() report.Picture) int {
+	a.pending <- picture
 	a.taken++
-	return frame, a.taken - 1
+	return a.taken - 1
 }
 
 func (a *album) encode() {
 	defer close(a.encoded)
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: a}
-	for frame := range a.frames {
-		var b bytes.Buffer
-		_ = encoder.Encode(&b, frame.Image) // Only an empty picture fails, and take has refused those.
-		a.pictures = append(a.pictures, report.Picture{PNG: b.Bytes(), Size: frame.Image.Rect.Size()})
+	for picture := range a.pending {
+		a.pictures = append(a.pictures, picture())
 	}
 }
 
@@ -61,7 +80,7 @@ func (a *album) Get() *png.EncoderBuffer  { return a.buffer }
 func (a *album) Put(b *png.EncoderBuffer) { a.buffer = b }
 
 func (a *album) close() []report.Picture {
-	close(a.frames)
+	close(a.pending)
 	<-a.encoded
 	return a.pictures
 }

@@ -27,7 +27,7 @@ type observer struct {
 }
 
 func (o *observer) Acting(ctx context.Context, screen *target.Screen, place backends.Rect) {
-	frame, picture := o.album.take(ctx, screen.Bounds())
+	frame, picture := o.album.snatch(ctx, screen.Bounds())
 	if o.acting, o.before = true, picture; frame != nil {
 		o.outline = frame.Pixels(place)
 	}

@@ -44,9 +44,11 @@ type session struct {
 
 type tab struct {
 	*session
-	window backends.WindowID
-	dialog *dialog
-	focus  sync.Once
+	window  backends.WindowID
+	dialog  *dialog
+	focus   sync.Once
+	filming bool
+	film    []shot
 	// blocked ends when a dialog opens, since the page then answers nothing.
 	blocked context.Context
 	block   context.CancelFunc
@@ -81,6 +83,7 @@ func (b *Backend) handle(from devtools.Session, e devtools.Event) {
 		return
 	}
 	devtools.On(e, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) { b.detached(s.ID) })
+	devtools.On(e, page.ScreencastFrame, s.tab.filmed)
 	devtools.On(e, runtime.BindingCalled, func(e *runtime.EventBindingCalled) { b.reported(s, e) })
 	devtools.On(e, page.JavascriptDialogOpening, func(e *page.EventJavascriptDialogOpening) { b.dialogOpened(s.tab, e) })
 	devtools.On(e, page.JavascriptDialogClosed, func(e *page.EventJavascriptDialogClosed) { b.dialogClosed(s.tab, e) })

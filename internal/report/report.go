@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"image"
 	"io"
+	"net/http"
 	"sync"
 	"time"
 
@@ -39,13 +40,14 @@ type Step struct {
 
 // Picture is an encoded screen.
 type Picture struct {
-	PNG  []byte
+	// Data is a PNG or JPEG file.
+	Data []byte
 	Size image.Point
 }
 
 // URL holds the picture itself.
 func (p Picture) URL() template.URL {
-	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(p.PNG))
+	return template.URL("data:" + http.DetectContentType(p.Data) + ";base64," + base64.StdEncoding.EncodeToString(p.Data))
 }
 
 // Slowest is the longest step's time, which sets the scale of the bars.

@@ -23,17 +23,17 @@ func Program(t testing.TB, flags ...string) string {
 }
 
 // Start starts a browser as its user would for Reprise to attach to, and gives its debugging address.
-// On a nil desktop it is headless.
+// On a nil desktop it is headless. On any other, a URL among the flags is the page that it opens.
 func Start(t testing.TB, d *rig.Desktop, flags ...string) (address string, quit func()) {
 	t.Helper()
 	profile, err := os.MkdirTemp("", "chromium")
 	rig.Check(t, err)
-	flags = append(flags, "--remote-debugging-port=0", "--user-data-dir="+profile, "--no-first-run", "--no-startup-window", "--enable-automation",
+	flags = append(flags, "--remote-debugging-port=0", "--user-data-dir="+profile, "--no-first-run", "--test-type",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-smooth-scrolling")
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}
-	cmd := exec.Command(Program(t), append(flags, "--headless")...)
+	cmd := exec.Command(Program(t), append(flags, "--headless", "--no-startup-window")...)
 	if d != nil {
 		cmd = d.Command(cmd.Path, flags...)
 	}

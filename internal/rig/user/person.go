@@ -27,8 +27,12 @@ type Person struct {
 // Person looks at an application.
 func (u *User) Person(window string) *Person {
 	u.t.Helper()
-	eyes, err := linux.OpenEnv(rig.Context(u.t), u.Desktop.Env())
-	rig.Check(u.t, err)
+	eyes := u.Eyes
+	if eyes == nil {
+		var err error
+		eyes, err = linux.OpenEnv(rig.Context(u.t), u.Desktop.Env())
+		rig.Check(u.t, err)
+	}
 	u.t.Cleanup(func() { _ = eyes.Close() })
 	rig.Eventually(u.t, "the window "+window, func() bool {
 		_, _, err := screens.Attach(u.t.Context(), eyes, &bundles.Flow{Window: window})

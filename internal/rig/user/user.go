@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/rig"
 	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/replay"
@@ -27,6 +28,8 @@ type User struct {
 	State, Dir string
 	// Env holds further variables for each command.
 	Env []string
+	// Eyes is how a Person sees the screen, in the desktop's coordinates. By default it is the Linux backend.
+	Eyes backends.Backend
 	// Program prepares the reprise binary. A test replaces it to run another platform's.
 	Program func(args ...string) *exec.Cmd
 

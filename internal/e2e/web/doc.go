@@ -1,0 +1,2 @@
+// Package web tests the reprise binary on the practice app's web face, in Chromium.
+package web

@@ -1,0 +1,72 @@
+package web
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/clinic/judge"
+	"github.com/reprise/reprise/internal/clinic/records"
+	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/rig/chromium"
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/internal/rig/user"
+	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/replay"
+)
+
+func TestRecordReplayRepairAndVerify(t *testing.T) {
+	t.Parallel()
+	d := rig.NewDesktop(t)
+	first, files := record(t, d)
+	first.WantSaved(judge.Visit{MRN: "MR-1042", Reason: "Sore throat", Date: "2027-02-15", Kind: "URG", FollowUp: true, Note: "Three days, no fever.\nRest and fluids."})
+	if flow := first.Read("visit", "flow.yaml"); strings.Contains(flow, records.Password) || !strings.Contains(flow, "choose: {param: type}") {
+		t.Fatalf("the recorded flow is\n%s", flow)
+	}
+
+	t.Run("in a browser that it starts, from the sign-in", func(t *testing.T) {
+		n := seat(t, d, dbrig.SQLite(t), files, chromium.Program(t))
+		visit := user.Visit
+		visit.MRN = "MR-40038" // It is out of view.
+		n.Enter(visit, "--url", serve(n)).Want(replay.Verified)
+		n.WantSaved(visit)
+	})
+
+	running, _ := chromium.Start(t, nil)
+	t.Run("a second write is caught", func(t *testing.T) {
+		n := seat(t, d, dbrig.SQLite(t), files, running)
+		n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--fault", "twice")).Want(replay.Reconcile)
+	})
+	t.Run("another record stops it", func(t *testing.T) {
+		n := seat(t, d, dbrig.SQLite(t), files, running)
+		n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "wrong-record")).Want(replay.Halted, "wrong record")
+		n.WantSaved()
+	})
+	t.Run("a click inside the record is admitted", func(t *testing.T) {
+		n := seat(t, d, dbrig.SQLite(t), files, running)
+		stop := n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "move-to-section")).Want(replay.Halted)
+		if fix := n.Approve(stop); fix.Basis != repair.RecordIdentity {
+			t.Errorf("the fix rests on %s", fix.Basis)
+		}
+		n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "move-to-section")).Want(replay.Verified)
+		n.WantSaved(user.Visit)
+	})
+	t.Run("a click outside the record is refused", func(t *testing.T) {
+		n := seat(t, d, dbrig.SQLite(t), files, running)
+		stop := n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "notice-mid-flow")).Want(replay.Halted, "inside the record")
+		if n.WantSaved(); stop.Repair != "" {
+			t.Errorf("the fix %s was proposed", stop.Repair)
+		}
+	})
+}
+
+func TestDemoInABrowser(t *testing.T) {
+	t.Parallel()
+	u := user.New(t, rig.NewDesktop(t))
+	u.Env = []string{"REPRISE_BROWSER=" + chromium.Program(t)}
+	out := u.Reprise("demo", "--browser")
+	for _, want := range []string{"verified: ", "reconcile: ", string(repair.RecordIdentity)} {
+		if out.Code != 0 || !strings.Contains(out.Stdout, want) {
+			t.Fatalf("the demo exited with %d, and should say %q:\n%s%s", out.Code, want, out.Stdout, out.Stderr)
+		}
+	}
+}
