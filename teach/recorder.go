@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
+	"image/jpeg"
 	"image/png"
 	"maps"
 	"slices"
@@ -163,13 +165,25 @@ func (r *recorder) look(ctx context.Context) error {
 	pending := &picturing{l.end, make(chan struct{})}
 	r.picturing.Store(pending)
 	defer close(pending.done)
-	if area := snapshot.Bounds(); !area.Empty() {
-		if l.frame, err = r.Backend.Capture(ctx, area); err != nil {
-			return err
-		}
+	if l.frame, err = r.picture(ctx, snapshot.Bounds()); err != nil {
+		return err
 	}
 	r.add(l)
 	return nil
+}
+
+// picture takes a picture, from the backend's film where it has one, so that the next look is not held up.
+func (r *recorder) picture(ctx context.Context, area backends.Rect) (func() (image.Image, error), error) {
+	if filmer, ok := r.Backend.(backends.Filmer); ok {
+		if still := filmer.Still(); still != nil {
+			return func() (image.Image, error) { return jpeg.Decode(bytes.NewReader(still())) }, nil
+		}
+	}
+	if area.Empty() {
+		return nil, nil
+	}
+	frame, err := r.Backend.Capture(ctx, area)
+	return func() (image.Image, error) { return frame.Image, nil }, err
 }
 
 // add appends a look, and forgets an older one that only a clock or an animation brought about.
@@ -197,7 +211,7 @@ func (r *recorder) keep(l *look) {
 	l.kept = true
 	r.encoding.Go(func() {
 		var b bytes.Buffer
-		if (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, frame.Image) == nil {
+		if picture, err := frame(); err == nil && (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, picture) == nil {
 			l.picture = b.Bytes()
 		}
 	})

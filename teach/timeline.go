@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"image"
 	"slices"
 	"sort"
 	"time"
@@ -35,7 +36,7 @@ type look struct {
 	span
 	screen *target.Screen
 	// frame is dropped after a while, unless the look is kept for an event and so becomes picture.
-	frame   *backends.Frame
+	frame   func() (image.Image, error)
 	picture []byte
 	kept    bool
 }

@@ -12,7 +12,15 @@
     if (!announced) report("{}");
     announced = true;
   };
-  const observer = new MutationObserver(changed);
+  const appeared = new WeakMap();
+  const observer = new MutationObserver((mutations) => {
+    const now = Date.now();
+    for (const m of mutations) {
+      for (const node of m.addedNodes) appeared.set(node, now);
+      if (m.attributeName === "hidden" || m.attributeName === "open") appeared.set(m.target, now);
+    }
+    changed();
+  });
 
   // A select's usual list is a window of the operating system's, which no page event or picture shows.
   const inPageLists = new CSSStyleSheet();
@@ -29,6 +37,7 @@
   };
   watch(document);
   on("resize", changed);
+  on("beforetoggle", (e) => appeared.set(e.target, Date.now()));
 
   const send = (kind, e, more) => {
     if (!e.isTrusted) return;
@@ -45,7 +54,7 @@
     const t = e.composedPath()[0];
     const onScrollBar = t.clientWidth > 0 && (t.scrollHeight > t.clientHeight && e.offsetX >= t.clientWidth || t.scrollWidth > t.clientWidth && e.offsetY >= t.clientHeight);
     pressed = onScrollBar ? null : e.button;
-    send(onScrollBar ? "move" : "down", e, { button: e.button });
+    send(onScrollBar ? "move" : "down", e, { button: e.button, appeared: Math.max(...e.composedPath().map((node) => appeared.get(node) ?? 0)) });
   });
   on("pointerup dragend", (e) => {
     if (pressed !== null) send("up", e, { button: pressed });

@@ -20,6 +20,7 @@ func TestPages(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string){
 		"frames": frames, "new tabs": newTabs, "selects and dates": selectsAndDates, "dialogs": dialogs, "covers": covers,
 		"bars and floating parts": floating, "forms": forms, "virtual grid": virtualGrid, "pictures": pictures, "recording": recording,
+		"a click on what was never read": unseenClick,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}
@@ -169,5 +170,18 @@ func recording(t *testing.T, address string) {
 	}
 	if want := []backends.Point{at, at, ok, ok}; !slices.Equal(got, want) {
 		t.Errorf("recorded presses and releases at %v, want %v", got, want)
+	}
+}
+
+func unseenClick(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{"/": `<button onclick="setTimeout(() => { this.outerHTML = '<button>Delete</button>'; tell('changed') }, 20)">Next</button>`})
+	at := s.middle("{role: button, name: Next}")
+	_, err := s.Overhear(func() {
+		_ = s.Send(s.ctx, backends.Click{At: at})
+		s.wantTold("changed")
+		_ = s.Send(s.ctx, backends.Click{At: at})
+	})
+	if err == nil || !strings.Contains(err.Error(), "before it could be read") {
+		t.Errorf("the recording gives %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,12 +19,18 @@ type inputState struct {
 	// own holds the last times at which we sent input, and touched is when there last was any other.
 	own     []span
 	touched time.Time
-	// queue takes events while a recording is under way, and overflowed says that it lost one.
-	queue      chan backends.Event
-	overflowed bool
-	// elsewhere is set once a recording has seen input to a tab that is not the newest.
-	elsewhere bool
+	// queue takes events while a recording is under way, and spoilt is the first reason why that must fail.
+	queue  chan backends.Event
+	spoilt error
 }
+
+var (
+	errLost = errors.New("the recording lost events")
+	// A flow has no step that switches tabs, so its replay would be looking at another page.
+	errOlderTab = errors.New("an older tab was used while a newer one was open; close each new tab when you are done with it")
+	// A page cannot be held up without losing input, so a click is paired with the snapshot before it.
+	errUnseen = errors.New("something was clicked before it could be read; record again, with a short pause after the page changes")
+)
 
 // span is a stretch of time. It is still going on while to is zero.
 type span struct{ from, to time.Time }
@@ -35,17 +42,19 @@ func (s span) holds(t time.Time) bool {
 
 // report is what our script sends. One without a kind says only that the page has changed.
 type report struct {
-	Kind     string             `json:"kind"`
-	Time     int64              `json:"time"`
-	X        int                `json:"x"`
-	Y        int                `json:"y"`
-	Mods     backends.Modifiers `json:"mods"`
-	Button   int                `json:"button"`
-	DX       int                `json:"dx"`
-	DY       int                `json:"dy"`
-	Key      string             `json:"key"`
-	Code     string             `json:"code"`
-	AltGraph bool               `json:"altGraph"`
+	Kind   string             `json:"kind"`
+	Time   int64              `json:"time"`
+	X      int                `json:"x"`
+	Y      int                `json:"y"`
+	Mods   backends.Modifiers `json:"mods"`
+	Button int                `json:"button"`
+	DX     int                `json:"dx"`
+	DY     int                `json:"dy"`
+	Key    string             `json:"key"`
+	Code   string             `json:"code"`
+	// Appeared is when the element that was pressed came into the page.
+	Appeared int64 `json:"appeared"`
+	AltGraph bool  `json:"altGraph"`
 }
 
 // pageButtons are the mouse buttons as a page numbers them.
@@ -83,8 +92,12 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 		e.Kind = map[string]backends.EventKind{"down": backends.ButtonDown, "up": backends.ButtonUp, "wheel": backends.Wheel}[r.Kind]
 		e.At, e.Button, e.DX, e.DY = backends.Point{X: origin.X + r.X, Y: origin.Y + r.Y}, pageButtons[max(r.Button, 0)], r.DX, r.DY
 	}
-	// A flow has no step that switches tabs, so a replay would be looking at another page.
-	b.elsewhere = b.elsewhere || b.queue != nil && e.Kind != backends.ButtonUp && s.tab != b.tabs[len(b.tabs)-1]
+	switch {
+	case e.Kind != backends.ButtonUp && s.tab != b.tabs[len(b.tabs)-1]:
+		b.spoilt = cmp.Or(b.spoilt, errOlderTab)
+	case e.Kind == backends.ButtonDown && b.shown != nil && r.Appeared > b.shown.at.UnixMilli():
+		b.spoilt = cmp.Or(b.spoilt, errUnseen)
+	}
 	b.observe(e)
 }
 
@@ -107,7 +120,7 @@ func (b *Backend) observe(e backends.Event) {
 	select {
 	case b.queue <- e:
 	default:
-		b.overflowed = b.queue != nil
+		b.spoilt = cmp.Or(b.spoilt, errLost)
 	}
 }
 
@@ -120,7 +133,7 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 	}
 	queue := make(chan backends.Event, backlog)
 	b.mu.Lock()
-	b.queue, b.overflowed, b.elsewhere = queue, false, false
+	b.queue, b.spoilt = queue, nil
 	b.mu.Unlock()
 	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
 	for ended := false; !ended; {
@@ -139,17 +152,11 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 		ended = true
 	}
 	b.mu.Lock()
-	overflowed, elsewhere := b.overflowed, b.elsewhere
+	spoilt := b.spoilt
 	b.queue = nil
 	b.mu.Unlock()
 	for len(queue) > 0 {
 		handle(<-queue)
 	}
-	switch {
-	case overflowed:
-		return errors.New("the recording lost events")
-	case elsewhere:
-		return errors.New("an older tab was used while a newer one was open; close each new tab when you are done with it")
-	}
-	return nil
+	return spoilt
 }

@@ -15,8 +15,9 @@ import (
 //go:embed page.js
 var pageScript string
 
+// script may be run twice in a document that was loading when it was added.
 func (b *Backend) script() string {
-	return fmt.Sprintf("globalThis.reprise = (\n%s)((text) => globalThis.%s?.(text))", pageScript, b.world)
+	return fmt.Sprintf("globalThis.reprise ??= (\n%s)((text) => globalThis.%s?.(text))", pageScript, b.world)
 }
 
 // worlds lists our script's contexts in a tab, or for nil in every tab.

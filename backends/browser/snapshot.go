@@ -139,7 +139,9 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 		b.stale = b.stale || stale
 		return nil, err
 	}
-	r.took, b.latest = time.Since(r.at), r
+	if r.took, b.latest = time.Since(r.at), r; b.shown != nil && sameReading(b.shown, r) {
+		b.shown = r
+	}
 	return r, nil
 }
 
@@ -165,6 +167,9 @@ func (b *Backend) Snapshot(ctx context.Context, _ backends.Scope) (*backends.Sna
 	if err != nil {
 		return nil, err
 	}
+	b.mu.Lock()
+	b.shown = r
+	b.mu.Unlock()
 	return &backends.Snapshot{Serial: serial, Windows: slices.Clone(r.Windows), Nodes: slices.Clone(r.Nodes)}, nil
 }
 

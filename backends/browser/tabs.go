@@ -28,6 +28,8 @@ type tabState struct {
 	// latest is the last reading of a page, and stale is set once input has gone out since it began.
 	latest *reading
 	stale  bool
+	// shown is the last reading that is like the last snapshot given out.
+	shown *reading
 	// grids holds every row of the grids that were scrolled through since the last input.
 	grids map[backends.Ref][]*outline.Item
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/backends/browser"
 	"github.com/reprise/reprise/bundles"
@@ -31,7 +32,10 @@ func record(t testing.TB, d *rig.Desktop) (n *user.Nurse, files bundles.Files) {
 	eyes, err := browser.Open(rig.Context(t), browser.Options{URL: url, Browser: address})
 	rig.Check(t, err)
 	n.Eyes, n.Env = eyes, append(n.Env, "REPRISE_BROWSER="+address)
-	n.Record("visit", clinic.Name, append(user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags(), "--backend", "browser", "--url", url), user.ShowVisit)
+	n.Record("visit", clinic.Name, append(user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags(), "--backend", "browser", "--url", url), func(p *user.Person) {
+		p.Pause = 400 * time.Millisecond
+		user.ShowVisit(p)
+	})
 	n.Clinic.Stop()
 	files, err = bundles.ReadFiles(filepath.Join(n.Dir, "visit"))
 	rig.Check(t, err)

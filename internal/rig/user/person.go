@@ -20,8 +20,10 @@ type Person struct {
 	*rig.Desktop
 	// Remote makes the person look at a field again before typing, as one does over a slow line.
 	Remote bool
-	eyes   backends.Backend
-	t      testing.TB
+	// Pause is added to each reaction, for a backend that holds no click while it reads.
+	Pause time.Duration
+	eyes  backends.Backend
+	t     testing.TB
 }
 
 // Person looks at an application.
@@ -62,7 +64,7 @@ func (p *Person) See(what string) backends.Rect {
 		if now != place {
 			place, since = now, time.Now()
 		}
-		return !place.Empty() && time.Since(since) >= reaction
+		return !place.Empty() && time.Since(since) >= reaction+p.Pause
 	})
 	return place
 }
