@@ -26,6 +26,8 @@ type Event struct {
 	Chord  Chord
 	// Text is what the key types under the current layout. Enter, Tab and shortcuts type nothing.
 	Text string
+	// Field is the text box that had the focus, as it was just before the event, where the platform tells.
+	Field *Node
 	// Held is set when the application does not get this event, or any later one, until the handler
 	// returns. The screen can then still be read as it was before the event.
 	Held bool

@@ -251,6 +251,10 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 		r.fail(fmt.Errorf("it has more than %d events", maxEvents))
 	}
 	r.mu.Unlock()
+	if e.Field != nil {
+		r.glimpses = append(r.glimpses, glimpse{span{e.Time, e.Time}, *e.Field})
+		return
+	}
 	// When events have queued up, one reading serves all that came before it.
 	if n := len(r.glimpses); e.Kind == backends.KeyDown && (n == 0 || r.glimpses[n-1].start.Before(e.Time)) && time.Since(e.Time) < glimpseLimit {
 		r.glimpse(ctx)

@@ -6,7 +6,7 @@
     for (const type of types.split(" ")) on.addEventListener(type, handle, { capture: true, passive: true, signal: life.signal });
   };
 
-  let changes = 0, announced = false;
+  let changes = 0, announced = false, recording = false;
   const changed = () => {
     changes++;
     if (!announced) report("{}");
@@ -39,10 +39,23 @@
   on("resize", changed);
   on("beforetoggle", (e) => appeared.set(e.target, Date.now()));
 
+  const focused = () => {
+    let e = document.activeElement;
+    while (e?.shadowRoot?.activeElement) e = e.shadowRoot.activeElement;
+    return e;
+  };
+  // No reading from outside keeps up with a quick typist, so each key and click tells what its field held.
+  const field = () => {
+    const e = focused();
+    if (!e?.matches("input, textarea")) return;
+    const box = e.getBoundingClientRect();
+    return { value: e.type === "password" ? "" : e.value, x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+  };
+
   const send = (kind, e, more) => {
     if (!e.isTrusted) return;
     const mods = e.ctrlKey | (e.altKey << 1) | (e.shiftKey << 2) | (e.metaKey << 3);
-    report(JSON.stringify({ kind, time: Date.now(), x: Math.floor(e.clientX ?? 0), y: Math.floor(e.clientY ?? 0), mods, ...more }));
+    report(JSON.stringify({ kind, time: Date.now(), x: Math.floor(e.clientX ?? 0), y: Math.floor(e.clientY ?? 0), mods, field: recording ? field() : undefined, ...more }));
   };
   let movedAt = -Infinity, pressed = null;
   on("pointermove", (e) => {
@@ -65,18 +78,13 @@
   on("keydown", (e) => send(e.isComposing ? "move" : "key", e, { key: e.key, code: e.code, altGraph: e.getModifierState("AltGraph") }));
   on("compositionend", (e) => e.data && report(JSON.stringify({ kind: "composed", time: Date.now(), key: e.data })));
 
-  const focused = () => {
-    let e = document.activeElement;
-    while (e?.shadowRoot?.activeElement) e = e.shadowRoot.activeElement;
-    return e;
-  };
-
   let scanned = -1;
   return {
     // probe gives a version that differs whenever the frame may look different. A script can set a
     // field and an animation can move things with no event, so it covers those too.
-    probe() {
+    probe(isRecording) {
       announced = false;
+      recording = isRecording;
       let version = `${changes}`;
       for (const root of roots) {
         if (root.host?.isConnected === false) roots.delete(root);

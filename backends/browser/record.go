@@ -20,8 +20,9 @@ type inputState struct {
 	own     []span
 	touched time.Time
 	// queue takes events while a recording is under way, and spoilt is the first reason why that must fail.
-	queue  chan backends.Event
-	spoilt error
+	queue    chan backends.Event
+	spoilt   error
+	observed time.Time
 }
 
 var (
@@ -52,6 +53,12 @@ type report struct {
 	DY     int                `json:"dy"`
 	Key    string             `json:"key"`
 	Code   string             `json:"code"`
+	// Field is the input that has the focus, by its middle.
+	Field *struct {
+		Value string `json:"value"`
+		X     int    `json:"x"`
+		Y     int    `json:"y"`
+	} `json:"field"`
 	// Appeared is when the element that was pressed came into the page.
 	Appeared int64 `json:"appeared"`
 	AltGraph bool  `json:"altGraph"`
@@ -69,6 +76,13 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 	e := backends.Event{Time: time.UnixMilli(r.Time), Chord: backends.Chord{Mods: r.Mods}}
 	if !slices.ContainsFunc(b.own, func(s span) bool { return s.holds(e.Time) }) {
 		b.touched = e.Time
+	}
+	origin := b.originOf(s, call.ExecutionContextID)
+	if f := r.Field; f != nil && b.latest != nil {
+		if i := b.latest.At(backends.Point{X: origin.X + f.X, Y: origin.Y + f.Y}); i >= 0 && b.latest.Nodes[i].Role == backends.RoleTextbox {
+			e.Field = new(b.latest.Nodes[i])
+			e.Field.Value, e.Field.State = f.Value, e.Field.State|backends.Focused
+		}
 	}
 	switch r.Kind {
 	case "move":
@@ -88,7 +102,6 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 		if r.Button >= len(pageButtons) {
 			return
 		}
-		origin := b.originOf(s, call.ExecutionContextID)
 		e.Kind = map[string]backends.EventKind{"down": backends.ButtonDown, "up": backends.ButtonUp, "wheel": backends.Wheel}[r.Kind]
 		e.At, e.Button, e.DX, e.DY = backends.Point{X: origin.X + r.X, Y: origin.Y + r.Y}, pageButtons[max(r.Button, 0)], r.DX, r.DY
 	}
@@ -117,6 +130,10 @@ func (b *Backend) originOf(s *session, id runtime.ExecutionContextID) backends.P
 }
 
 func (b *Backend) observe(e backends.Event) {
+	if !e.Time.After(b.observed) { // A page's clock counts milliseconds, and the order within one matters.
+		e.Time = b.observed.Add(time.Microsecond)
+	}
+	b.observed = e.Time
 	select {
 	case b.queue <- e:
 	default:
@@ -128,13 +145,20 @@ func (b *Backend) observe(e backends.Event) {
 // Those from Send are among them.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
 	const backlog = 1 << 14 // minutes of fast typing
-	if err := b.untilReadable(ctx); err != nil {
-		return err
-	}
 	queue := make(chan backends.Event, backlog)
 	b.mu.Lock()
 	b.queue, b.spoilt = queue, nil
 	b.mu.Unlock()
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.queue = nil
+	}()
+	// A reading tells each frame that it is being recorded.
+	b.serial.Stir()
+	if err := b.untilReadable(ctx); err != nil {
+		return err
+	}
 	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
 	for ended := false; !ended; {
 		select {
@@ -153,9 +177,8 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 	}
 	b.mu.Lock()
 	spoilt := b.spoilt
-	b.queue = nil
 	b.mu.Unlock()
-	for len(queue) > 0 {
+	for range len(queue) {
 		handle(<-queue)
 	}
 	return spoilt

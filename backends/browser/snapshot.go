@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -115,11 +116,11 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 	ctx, done := b.unblocked(ctx, t)
 	defer done()
 	b.mu.Lock()
-	last, stale := b.latest, b.stale
+	last, stale, recording := b.latest, b.stale, b.queue != nil
 	b.stale = false
 	b.mu.Unlock()
 	r := &reading{tab: t, at: time.Now()}
-	r.probes, err = evaluateAll[probe](ctx, b.worlds(t), "globalThis.reprise?.probe() ?? {loading: true}")
+	r.probes, err = evaluateAll[probe](ctx, b.worlds(t), fmt.Sprintf("globalThis.reprise?.probe(%t) ?? {loading: true}", recording))
 	switch main, ok := r.probes[t.root]; {
 	case err != nil:
 	case !ok || main.Loading:
