@@ -13,8 +13,12 @@ import (
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
 )
 
-// Read gives one element. It reads the page if that has changed, and the next Snapshot then costs nothing.
+// Read gives one element. For anything but a text box it reads the page if that has changed, and the
+// next Snapshot then costs nothing.
 func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
+	if n, ok := b.readField(ctx, ref); ok {
+		return n, nil
+	}
 	r, err := b.current(ctx)
 	if err != nil {
 		return backends.Node{}, err
@@ -25,6 +29,45 @@ func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, er
 		return n, nil
 	}
 	return readHidden(ctx, r, ref)
+}
+
+// readField asks a text box of the last reading itself, since typing reads one after each few keys.
+// It reports false when only a new reading can tell.
+func (b *Backend) readField(ctx context.Context, ref backends.Ref) (n backends.Node, ok bool) {
+	b.mu.Lock()
+	r := b.latest
+	b.mu.Unlock()
+	if t, _ := b.front(); r == nil || r.tab != t || !b.sameDocuments(r) {
+		return n, false
+	}
+	i, e := r.Find(ref), r.elements[ref]
+	if i < 0 || r.Nodes[i].Role != backends.RoleTextbox {
+		return n, false
+	}
+	ctx, done := b.unblocked(ctx, r.tab)
+	defer done()
+	if ctx.Err() != nil {
+		return n, false
+	}
+	field, err := callOn[*struct {
+		Value   string     `json:"value"`
+		Focused bool       `json:"focused"`
+		Box     [4]float64 `json:"box"`
+	}](ctx, e, `function () {
+		if (!this.matches("input:read-write, textarea:read-write") || !this.checkVisibility()) return null;
+		const box = this.getBoundingClientRect();
+		return {value: this.type === "password" ? "" : this.value, focused: this.matches(":focus"), box: [box.x, box.y, box.width, box.height]};
+	}`)
+	if err != nil || field == nil {
+		return n, false
+	}
+	n, origin := r.Nodes[i], e.frame.origin
+	n.Parent, n.Value, n.State = -1, field.Value, n.State&^(backends.Focused|backends.Disabled)|backends.Editable
+	n.Bounds = rectOf(field.Box[0]+float64(origin.X), field.Box[1]+float64(origin.Y), field.Box[2], field.Box[3])
+	if field.Focused {
+		n.State |= backends.Focused
+	}
+	return n, true
 }
 
 // readHidden reads a field that the page still holds and does not show, such as one on another tab.

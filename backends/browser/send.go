@@ -25,7 +25,7 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 	if err = errors.Join(ctx.Err(), err, check(in)); err != nil {
 		return backends.Unsent(err)
 	}
-	defer b.spoil()
+	defer b.serial.Stir()
 	defer b.ownInput()()
 	if open, err := b.answerDialog(ctx, t, in); open {
 		return err

@@ -119,8 +119,9 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 	last, stale, recording := b.latest, b.stale, b.queue != nil
 	b.stale = false
 	b.mu.Unlock()
-	r := &reading{tab: t, at: time.Now()}
+	r := &reading{tab: t}
 	r.probes, err = evaluateAll[probe](ctx, b.worlds(t), fmt.Sprintf("globalThis.reprise?.probe(%t) ?? {loading: true}", recording))
+	r.at = time.Now() // The tree that is read next holds every change until now.
 	switch main, ok := r.probes[t.root]; {
 	case err != nil:
 	case !ok || main.Loading:

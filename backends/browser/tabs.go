@@ -25,7 +25,7 @@ type tabState struct {
 	sessions map[target.SessionID]*session
 	// counter numbers windows and documents.
 	counter int
-	// latest is the last reading of a page, and stale is set once input has gone out since it began.
+	// latest is the last reading of a page, and stale is set when its probes may not tell that it is out of date.
 	latest *reading
 	stale  bool
 	// shown is the last reading that is like the last snapshot given out.
