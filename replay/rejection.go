@@ -47,7 +47,8 @@ func (r *run) refused(ctx context.Context, l *leg, stop *Stop) *Stop {
 	if stop == nil || stop.Cause != Rejected {
 		return stop
 	}
-	l.sent = false
+	// A dialog that comes some steps after the save does not say that the save was refused.
+	l.sent = l.sent && r.Steps[len(r.Steps)-1].Step > l.save.Last+2
 	closing, _ := r.Driver.rejection(stop.Screen)
 	acting := r.Driver.BeforeAction
 	r.Driver.BeforeAction = nil

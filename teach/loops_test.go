@@ -55,3 +55,18 @@ func TestWhatOnlyLooksRepeatedStaysAsItWasShown(t *testing.T) {
 		}
 	}
 }
+
+func TestADialogForEachLineIsOneLoop(t *testing.T) {
+	const form = "window \"App\"\n  heading \"New order\"\n  button \"Add\" ref=\"add\"\n  button \"Save\" ref=\"save\""
+	dialog := func(part string) string {
+		return fmt.Sprintf("%s\ndialog \"Line\" modal ref=\"line\"\n  textbox label=\"Part\" ref=\"part\" focused value=%q\n  button \"OK\" ref=\"ok\"", form, part)
+	}
+	s := new(script).sees(form)
+	for _, part := range []string{"Bolt", "Washer", "Nut"} {
+		s.clicks("add").sees(dialog("")).types(part).sees(dialog(part)).clicks("ok").sees(form)
+	}
+	_, flow := s.clicks("save").sees(form).compile(nil)
+	if strings.Count(flow, "each: lines") != 3 || strings.Count(flow, "\n  - ") != 4 || !strings.Contains(flow, "expect_gone: {role: dialog, name: Line}") {
+		t.Errorf("got\n%s", flow)
+	}
+}

@@ -178,8 +178,10 @@ func TestAListEndsWhenItCannotSignInOrGetBack(t *testing.T) {
 	o.Write("march.csv", sheet(invoices))
 	flow, _, _ := strings.Cut(o.Read("invoice", "flow.yaml"), "reset:")
 	o.Write(filepath.Join("invoice", "flow.yaml"), flow)
+	// With nothing expected after the save, the refusal must be noticed all the same.
+	o.Edit("invoice/flow.yaml", "contract.yaml\n    expect:", "contract.yaml\n    # expect:")
 	rows := want(t, o.Reprise(listArgs()...), 3, halted, halted, halted)
-	wantText(t, rows[1].Reason+rows[2].Reason, "has no reset", "Not started")
+	wantText(t, rows[0].Reason+rows[1].Reason+rows[2].Reason, "is on hold", "has no reset", "Not started")
 
 	o.Clinic.Restart("--invoices")
 	o.Env = append(o.Env, "REPRISE_SECRET_PASSWORD=wrong")
