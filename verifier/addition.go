@@ -94,6 +94,7 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 	evidence.Expected, evidence.Found = len(patterns), len(patterns)-len(unmet)
 	j.adoptAuthors()
 	for _, p := range unmet {
+		slices.SortStableFunc(entries, func(a, b entry) int { return len(p.misses(a.row)) - len(p.misses(b.row)) }) // The nearest is likeliest ours.
 		if en, ok := take(func(en entry) bool { return j.resembles(en, p) }); ok {
 			j.claim(e, en, RoleUnexplained)
 			j.mismatch(e, p, en.row, "The new row")

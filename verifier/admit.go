@@ -1,6 +1,8 @@
 package verifier
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,6 +35,20 @@ func (c *Contract) admits(reader Reader, params Params) error {
 		}
 	}
 	return c.admitsItems(params)
+}
+
+// Suits refuses, ahead of any write, a contract that cannot judge writes to a store.
+func (c *Contract) Suits(ctx context.Context, reader Reader, s Snapshot) error {
+	params := Params{Values: Row{}}
+	for _, name := range c.Params() {
+		params.Values[name] = Value{Kind: Text}
+	}
+	j, err := newJudgement(ctx, c, params, s, s, &Diff{})
+	err = cmp.Or(c.admits(reader, params), err)
+	for i := 0; err == nil && i < len(c.Effects); i++ {
+		err = j.fitsCatalog(&c.Effects[i])
+	}
+	return err
 }
 
 // admitsItems refuses a list whose items lack a field, which would otherwise be taken for a null.
@@ -70,7 +86,8 @@ func (c *Contract) keyedBy(param string) bool {
 	})
 }
 
-func (c *Contract) scope() Scope {
+// Scope is what a snapshot must cover for the contract.
+func (c *Contract) Scope() Scope {
 	guard := c.Frame.guard()
 	scope := Scope{Schemas: guard.Schemas}
 	for _, a := range c.Frame.allowances() {

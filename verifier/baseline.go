@@ -11,7 +11,7 @@ import (
 )
 
 func (a *Attempt) readBaseline(ctx context.Context) (err error) {
-	if a.baseline, err = a.verifier.reader.Snapshot(ctx, a.write.Contract.scope()); err != nil {
+	if a.baseline, err = a.verifier.reader.Snapshot(ctx, a.write.Contract.Scope()); err != nil {
 		return err
 	}
 	j, err := newJudgement(ctx, a.write.Contract, a.write.Params, a.baseline, a.baseline, &Diff{})

@@ -16,7 +16,7 @@ const (
 
 func (a *Attempt) read(ctx context.Context, sent bool) (*judgement, error) {
 	a.entry.Trace.Seen = time.Now()
-	now, err := a.verifier.reader.Snapshot(ctx, a.write.Contract.scope())
+	now, err := a.verifier.reader.Snapshot(ctx, a.write.Contract.Scope())
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (a *Attempt) changed(ctx context.Context, until time.Time) (bool, error) {
 // watch reads until the effects are there or overdue, and then until a quiet period changes nothing.
 func (a *Attempt) watch(ctx context.Context, sent, quiet bool, r *Result) (*judgement, error) {
 	c := a.write.Contract
-	deadline := time.Now().Add(c.timeout())
+	deadline := time.Now().Add(c.Timeout())
 	j, err := a.read(ctx, sent)
 	for again := true; err == nil && again && j.waiting > 0; {
 		// A store that is always changing gets a rest as long as its last reading took.
@@ -73,7 +73,7 @@ func (a *Attempt) watch(ctx context.Context, sent, quiet bool, r *Result) (*judg
 			j.find(Unsettled, "", nil, nil, unsettled)
 			break
 		}
-		rest := max(c.quiet()-time.Since(a.entry.Trace.Seen), 0) // Judging the last reading was part of the wait.
+		rest := max(c.Quiet()-time.Since(a.entry.Trace.Seen), 0) // Judging the last reading was part of the wait.
 		select {
 		case <-ctx.Done():
 			return j, ctx.Err()
@@ -114,14 +114,18 @@ func (a *Attempt) conclude(ctx context.Context, sent, quiet bool) (*Result, erro
 	}
 	r.Took = time.Since(start)
 	a.sign(r)
-	state := Held
-	if r.Verdict == Confirmed || r.Verdict == Unverified {
-		state = Done
-	} else if r.SafeToRetry {
-		state = Unwritten
-	}
 	a.entry.Result = r
-	return r, a.move(ctx, state)
+	return r, a.move(ctx, r.state())
+}
+
+// state is where a result leaves its attempt.
+func (r *Result) state() State {
+	if r.Verdict == Confirmed || r.Verdict == Unverified {
+		return Done
+	} else if r.SafeToRetry {
+		return Unwritten
+	}
+	return Held
 }
 
 // weigh turns a judgement into a verdict.
@@ -143,7 +147,7 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 			a.owe(r, j)
 		}
 	case j.untouched():
-		uncertain(NotWritten, "The save was sent, but nothing was written within "+j.contract.timeout().String()+". It may still arrive.")
+		uncertain(NotWritten, "The save was sent, but nothing was written within "+j.contract.Timeout().String()+". It may still arrive.")
 	default:
 		r.Verdict, r.Reasons = Uncertain, j.chief()
 		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {

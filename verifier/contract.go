@@ -155,8 +155,11 @@ func canonical[T any](v T) []byte {
 	return data
 }
 
-func (c *Contract) timeout() time.Duration { return cmp.Or(seconds(c.TimeoutS), DefaultTimeout) }
-func (c *Contract) quiet() time.Duration {
+// Timeout is how long a check waits for the effects.
+func (c *Contract) Timeout() time.Duration { return cmp.Or(seconds(c.TimeoutS), DefaultTimeout) }
+
+// Quiet is how long a check then watches for a second write.
+func (c *Contract) Quiet() time.Duration {
 	return cmp.Or(time.Duration(c.QuietMS)*time.Millisecond, DefaultQuiet)
 }
 func (c *Contract) settleAttempts() int { return cmp.Or(c.SettleAttempts, DefaultSettleAttempts) }

@@ -52,7 +52,7 @@ func (c *Contract) Describe() Description {
 		d.Checks = append(d.Checks, fmt.Sprintf("no further change %s later", seconds(c.RecheckAfterS)))
 		d.NotCovered = append(d.NotCovered, "The recheck does not read sequences, and cannot tell which way a counter moved.")
 	} else {
-		d.NotCovered = append(d.NotCovered, fmt.Sprintf("A second write that lands more than %s after the first is not noticed.", c.quiet()))
+		d.NotCovered = append(d.NotCovered, fmt.Sprintf("A second write that lands more than %s after the first is not noticed.", c.Quiet()))
 	}
 	if unchecked := slices.Concat(c.Untraced(), c.Waived); len(unchecked) > 0 {
 		d.NotCovered = append(d.NotCovered, "Nothing checks where this is stored: "+words.List(unchecked)+".")

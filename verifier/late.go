@@ -83,7 +83,7 @@ func (v *Verifier) attemptsAfter(ctx context.Context, e *Entry) (l later, err er
 		if seen := other.Trace.Seen; err != nil || other.ID == e.ID || !seen.IsZero() && seen.Before(e.Trace.Seen) {
 			continue
 		}
-		if other.Effects == e.Effects || other.State == Done {
+		if other.Effects == e.Effects || other.State == Done || other.Trace.Heard {
 			l.judged = append(l.judged, other)
 		}
 		var alive bool

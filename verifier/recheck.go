@@ -57,7 +57,7 @@ func (a *Attempt) owe(r *Result, j *judgement) {
 	r.Recheck = seal(a.secret, recheckState{recheckFormat, e.ID, e.Database, v.machine(a.secret), c, c.Frame.guard().Shared, j.watch(a.secret)})
 	r.Provisional, r.Receipt.RecheckDueAt = true, time.Now().Add(seconds(c.RecheckAfterS))
 	e.RecheckDue, e.Trace.Recheck = r.Receipt.RecheckDueAt, r.Recheck
-	v.indexer.add(a.secret, &indexed{snapshot: a.latest, taken: e.Trace.Seen, scope: c.scope(), path: v.indexPath(e.ID)})
+	v.indexer.add(a.secret, &indexed{snapshot: a.latest, taken: e.Trace.Seen, scope: c.Scope(), path: v.indexPath(e.ID)})
 	a.latest = nil
 }
 

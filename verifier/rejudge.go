@@ -42,7 +42,7 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 	if err != nil {
 		return badState(err.Error()), nil
 	}
-	scope, gist := c.scope(), ""
+	scope, gist := c.Scope(), ""
 	// Bookkeeping that a person has accepted since counts here too.
 	if current, err := Load(e.ContractPath); err == nil && current.effectsDigest() == e.Effects {
 		c.Frame.guard().AllowTables = slices.Concat(c.Frame.guard().AllowTables, current.Frame.allowances())

@@ -44,11 +44,12 @@ const (
 	VersionsUnknown Cause = "versions_unknown"
 	SharedBlame     Cause = "shared_blame"
 	BadState        Cause = "bad_state"
+	Unchecked       Cause = "unchecked"
 )
 
 func (c Cause) refutes() bool {
 	switch c {
-	case NotWritten, Unreadable, Unsettled, Interrupted, VersionsUnknown, SharedBlame, BadState:
+	case NotWritten, Unreadable, Unsettled, Interrupted, VersionsUnknown, SharedBlame, BadState, Unchecked:
 		return false
 	}
 	return true

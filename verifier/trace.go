@@ -15,6 +15,8 @@ type Trace struct {
 	// Seen is when the last reading began, and Sightings are the changes in it that were not other people's.
 	Seen      time.Time  `json:"seen,omitzero"`
 	Sightings []sighting `json:"sightings,omitempty"`
+	// Heard marks a write that was only observed. Whatever its contract, it has answered for what it saw.
+	Heard bool `json:"heard,omitempty"`
 	// Recheck is the sealed state of a recheck that is owed.
 	Recheck json.RawMessage `json:"recheck,omitempty"`
 }

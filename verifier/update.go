@@ -39,6 +39,7 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	}
 	switch evidence.Found = len(now); {
 	case len(now) > 1:
+		j.targets[e.Table] = append(j.targets[e.Table], now...)
 		j.find(Duplicate, e.Table, now[1], nil, "%d rows of %s have %s, where one should.", len(now), e.source(), e.Match)
 		return nil
 	case len(now) == 0:

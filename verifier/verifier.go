@@ -36,6 +36,11 @@ func (v *Verifier) Close() error {
 // Begin reads the baseline and records the attempt. The error is a *DoneError, *HeldError or
 // *ExistsError when the write must not be made, and otherwise says why it cannot be checked.
 func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
+	if w.Contract != nil {
+		if err := w.Contract.admits(v.reader, w.Params); err != nil {
+			return nil, err
+		}
+	}
 	a := &Attempt{verifier: v, write: w, entry: &Entry{
 		ID: strings.ToLower(rand.Text()[:10]), Serial: 1, State: Open, Label: w.Label, Run: w.Run, Started: time.Now(),
 	}}
@@ -60,9 +65,6 @@ func (a *Attempt) identify(ctx context.Context) (err error) {
 		return err
 	}
 	if c := w.Contract; c != nil {
-		if err := c.admits(v.reader, w.Params); err != nil {
-			return err
-		}
 		identity, err := v.reader.Identity(ctx)
 		if err != nil {
 			return err

@@ -1,0 +1,140 @@
+package shadow_test
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/internal/report"
+	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/connect"
+	rt "github.com/reprise/reprise/verifier/internal/readertest"
+	"github.com/reprise/reprise/verifier/shadow"
+)
+
+const (
+	formType = "application/x-www-form-urlencoded"
+	jsonType = "application/json"
+	// patience is a hold that a busy machine does not use up.
+	patience = "hold_ms: 60000\n"
+)
+
+// watcher is a running proxy.
+type watcher struct {
+	*shadow.Proxy
+	t    testing.TB
+	stop func() *shadow.Report
+}
+
+// configure writes a configuration and contract.yaml, and gives the configuration's path.
+func configure(t testing.TB, config, contract string) string {
+	dir := t.TempDir()
+	rt.Must(t, os.WriteFile(filepath.Join(dir, "contract.yaml"), []byte(contract), 0o600))
+	rt.Must(t, os.WriteFile(filepath.Join(dir, "shadow.yaml"), []byte(config), 0o600))
+	return filepath.Join(dir, "shadow.yaml")
+}
+
+func preamble(upstream string) string {
+	return "version: 1\nlisten: 127.0.0.1:0\nupstream: " + upstream + "\n"
+}
+
+func open(t testing.TB, db string) verifier.Reader {
+	reader, err := connect.Open(t.Context(), db)
+	rt.Must(t, err)
+	t.Cleanup(func() { reader.Close() })
+	return reader
+}
+
+func watch(t testing.TB, reader verifier.Reader, upstream, config, contract string) *watcher {
+	t.Helper()
+	loaded, err := shadow.Load(configure(t, preamble(upstream)+config, contract))
+	rt.Must(t, err)
+	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
+	rt.Must(t, err)
+	proxy, err := shadow.Open(t.Context(), loaded, reader, shadow.Options{
+		Dir: t.TempDir(), Ledger: ledger, HTML: report.WriteShadow, Verdict: func(shadow.Record) {}, Notice: func(text string) { t.Log(text) },
+	})
+	rt.Must(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	served := make(chan error)
+	go func() { served <- proxy.Serve(ctx) }()
+	w := &watcher{proxy, t, sync.OnceValue(func() *shadow.Report {
+		cancel()
+		rt.Must(t, <-served)
+		rt.Must(t, ledger.Close())
+		return proxy.Report()
+	})}
+	t.Cleanup(func() { w.stop() })
+	return w
+}
+
+// send makes a request and gives its status. headers are names and values in turn.
+func send(t testing.TB, method, url, contentType, body string, headers ...string) int {
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+	rt.Must(t, err)
+	for pair := range slices.Chunk(append(headers, "Content-Type", contentType), 2) {
+		request.Header.Set(pair[0], pair[1])
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Error(err)
+		return 0
+	}
+	defer response.Body.Close()
+	_, _ = io.Copy(io.Discard, response.Body)
+	return response.StatusCode
+}
+
+func await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("waited in vain for " + what)
+		}
+	}
+}
+
+// settled waits until every write has its verdict.
+func (w *watcher) settled() []shadow.Record {
+	await(w.t, "the verdicts", func() bool { return w.Report().Counts[shadow.Pending] == 0 })
+	return w.Report().Writes
+}
+
+// rechecked waits until no recheck is owed either.
+func (w *watcher) rechecked() *shadow.Report {
+	w.settled()
+	await(w.t, "the rechecks", func() bool { return w.Report().Owed == 0 })
+	return w.Report()
+}
+
+// expectation is a write's outcome, and a cause that it must have.
+type expectation struct {
+	outcome shadow.Outcome
+	cause   verifier.Cause
+}
+
+var confirmed, refused = expectation{outcome: shadow.Confirmed}, expectation{outcome: shadow.Refused}
+
+func refuted(cause verifier.Cause) expectation   { return expectation{shadow.Refuted, cause} }
+func uncertain(cause verifier.Cause) expectation { return expectation{shadow.Uncertain, cause} }
+
+func want(t testing.TB, writes []shadow.Record, expected ...expectation) {
+	t.Helper()
+	if len(writes) != len(expected) {
+		t.Fatalf("got %d writes, want %d", len(writes), len(expected))
+	}
+	for i, e := range expected {
+		w := writes[i]
+		if w.Outcome != e.outcome || e.cause != "" && !slices.ContainsFunc(w.Reasons, func(r verifier.Reason) bool { return r.Cause == e.cause }) {
+			t.Errorf("write %d, %s: got %s %v, want %v", w.Number, w.Request, w.Outcome, w.Reasons, e)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package shadow
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+// mostMoments bounds the open snapshots. Each may hold one of the database's connections, which the
+// application needs too.
+const mostMoments = 24
+
+// moments takes snapshots that several users share. As the verifier's reader it gives the pinned
+// moment, so that a recheck never sees a write that has yet to be judged.
+type moments struct {
+	verifier.Reader
+	scope  verifier.Scope
+	slots  chan struct{}
+	serial atomic.Int64
+	pinned *moment
+}
+
+func (ms *moments) Snapshot(context.Context, verifier.Scope) (verifier.Snapshot, error) {
+	return ms.pinned.keep(), nil
+}
+
+var errBacklog = errors.New("too many earlier writes are still being checked")
+
+func (ms *moments) take(ctx context.Context) (*moment, error) {
+	select {
+	case ms.slots <- struct{}{}:
+	case <-ctx.Done():
+		return nil, errBacklog
+	}
+	taken := time.Now()
+	s, err := ms.Reader.Snapshot(ctx, ms.scope)
+	if err != nil {
+		<-ms.slots
+		return nil, err
+	}
+	m := &moment{snapshot: s, taken: taken, slots: ms.slots, serial: ms.serial.Add(1)}
+	m.users.Store(1)
+	return m, nil
+}
+
+// moment is a snapshot that ends one window, begins the next and feeds a recheck's index. It is closed
+// when the last of them is done.
+type moment struct {
+	mu       sync.Mutex
+	snapshot verifier.Snapshot
+	taken    time.Time
+	serial   int64
+	slots    chan struct{}
+	users    atomic.Int32
+	// diff is the last comparison, which the index asks for again, and since its other side.
+	diff  *verifier.Diff
+	since int64
+}
+
+func (m *moment) keep() verifier.Snapshot {
+	m.users.Add(1)
+	return m
+}
+
+func (m *moment) Close() error {
+	if m == nil || m.users.Add(-1) > 0 {
+		return nil
+	}
+	defer func() { <-m.slots }()
+	return m.snapshot.Close()
+}
+
+func (m *moment) turn() func() {
+	m.mu.Lock()
+	return m.mu.Unlock
+}
+
+func (m *moment) Since(ctx context.Context, earlier verifier.Snapshot) (_ *verifier.Diff, err error) {
+	old, ok := earlier.(*moment)
+	if !ok || old.serial > m.serial {
+		return nil, errors.New("the snapshots are out of order")
+	}
+	if old == m {
+		return &verifier.Diff{}, nil
+	}
+	defer old.turn()() // The older is always locked first.
+	defer m.turn()()
+	if m.diff == nil || m.since != old.serial {
+		m.since = old.serial
+		m.diff, err = m.snapshot.Since(ctx, old.snapshot)
+	}
+	return m.diff, err
+}
+
+func (m *moment) Catalog(ctx context.Context) (*verifier.Catalog, error) {
+	defer m.turn()()
+	return m.snapshot.Catalog(ctx)
+}
+
+func (m *moment) Find(ctx context.Context, table string, where verifier.Row, limit int) ([]verifier.Row, error) {
+	defer m.turn()()
+	return m.snapshot.Find(ctx, table, where, limit)
+}
+
+func (m *moment) Query(ctx context.Context, query string, args verifier.Row) ([]verifier.Row, error) {
+	defer m.turn()()
+	return m.snapshot.Query(ctx, query, args)
+}
+
+func (m *moment) Scan(ctx context.Context, table string, each func(verifier.Row) error) error {
+	defer m.turn()()
+	return m.snapshot.Scan(ctx, table, each)
+}
+
+func (m *moment) Stale(ctx context.Context) (bool, error) {
+	defer m.turn()()
+	return m.snapshot.Stale(ctx)
+}

@@ -1,0 +1,75 @@
+package shadow
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+var errPatch = errors.New("its patch is other than JSON Patch's add, remove, replace and test")
+
+// patched applies a JSON Patch to a resource. Both are rows of paths.
+func patched(resource, patch verifier.Row) (verifier.Row, error) {
+	row, operations := maps.Clone(resource), elements(within("patch", patch), "patch")
+	if len(operations) == 0 {
+		return nil, errPatch
+	}
+	for _, operation := range operations {
+		op, pointer := operation["op"].Text, operation["path"].Text
+		if op == "test" {
+			continue
+		}
+		// FHIR's element names need no escapes.
+		if !slices.Contains([]string{"add", "remove", "replace"}, op) || !strings.HasPrefix(pointer, "/") || strings.ContainsAny(pointer, `~.\`) {
+			return nil, errPatch
+		}
+		value := under(operation, "value")
+		if scalar, ok := operation["value"]; ok {
+			value[""] = scalar
+		}
+		path := strings.ReplaceAll(pointer[1:], "/", ".")
+		last := strings.LastIndex(path, ".")
+		parent, step := path[:max(last, 0)], path[last+1:]
+		index, err := strconv.Atoi(step)
+		if op == "replace" || err != nil && step != "-" {
+			set(row, path, value)
+			continue
+		}
+		list := elements(row, parent)
+		if step == "-" {
+			index = len(list)
+		}
+		switch {
+		case op == "add" && index >= 0 && index <= len(list):
+			list = slices.Insert(list, index, value)
+		case op == "remove" && index >= 0 && index < len(list):
+			list = slices.Delete(list, index, index+1)
+		default:
+			return nil, errors.New("its patch names an element that was not there")
+		}
+		set(row, parent, nil)
+		for i, element := range list {
+			maps.Copy(row, within(parent+"."+strconv.Itoa(i), element))
+		}
+	}
+	return row, nil
+}
+
+// set replaces all that is at or below a path.
+func set(row verifier.Row, path string, value verifier.Row) {
+	maps.DeleteFunc(row, func(column string, _ verifier.Value) bool { return strings.HasPrefix(column+".", path+".") })
+	maps.Copy(row, within(path, value))
+}
+
+// within is the reverse of under.
+func within(path string, part verifier.Row) verifier.Row {
+	row := verifier.Row{}
+	for column, v := range part {
+		row[strings.TrimSuffix(path+"."+column, ".")] = v
+	}
+	return row
+}

@@ -1,0 +1,80 @@
+package shadow
+
+import (
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+const reportVersion = 1
+
+// Outcome is where a write stands.
+type Outcome string
+
+// The outcomes.
+const (
+	Pending   Outcome = "pending"   // not yet checked
+	Confirmed Outcome = "confirmed" // as asked, once, and nothing else changed
+	Refused   Outcome = "refused"   // upstream turned it down, and nothing changed
+	Refuted   Outcome = "refuted"
+	Uncertain Outcome = "uncertain"
+	Reversed  Outcome = "reversed" // confirmed, and then taken back by its recheck
+)
+
+// Flagged reports whether a person should look at the write.
+func (o Outcome) Flagged() bool { return o == Refuted || o == Uncertain || o == Reversed }
+
+// Record is one write. It holds no header, query or body.
+type Record struct {
+	Number int       `json:"number"`
+	At     time.Time `json:"at"`
+	// Request is the route, or else the method and the plain parts of the path.
+	Request string `json:"request"`
+	// Status is upstream's answer, or 0 with none.
+	Status int `json:"status"`
+	// HeldMS is how long the write waited for its baseline.
+	HeldMS  float64 `json:"held_ms"`
+	Outcome Outcome `json:"outcome"`
+	// Result is the latest check: the recheck, once that is done.
+	*verifier.Result
+}
+
+// Report is all that has been seen.
+type Report struct {
+	Version  int             `json:"version"`
+	Upstream string          `json:"upstream"`
+	Updated  time.Time       `json:"updated"`
+	Counts   map[Outcome]int `json:"counts"`
+	// Owed counts the confirmations that await their rechecks.
+	Owed          int      `json:"rechecks_owed"`
+	MedianHeldMS  float64  `json:"median_held_ms"`
+	LongestHeldMS float64  `json:"longest_held_ms"`
+	Reversals     []Record `json:"reversals"`
+	Writes        []Record `json:"writes"`
+}
+
+func newReport(upstream string, writes []Record) *Report {
+	r := &Report{Version: reportVersion, Upstream: upstream, Updated: time.Now(), Counts: map[Outcome]int{}, Reversals: []Record{}, Writes: writes}
+	var held []float64
+	for _, w := range writes {
+		r.Counts[w.Outcome]++
+		if held = append(held, w.HeldMS); w.Outcome == Reversed {
+			r.Reversals = append(r.Reversals, w)
+		} else if w.Result != nil && w.Provisional {
+			r.Owed++
+		}
+	}
+	if slices.Sort(held); len(held) > 0 {
+		r.MedianHeldMS, r.LongestHeldMS = held[len(held)/2], held[len(held)-1]
+	}
+	return r
+}
+
+// Flagged counts the writes that a person should look at.
+func (r *Report) Flagged() int { return r.Counts[Refuted] + r.Counts[Uncertain] + r.Counts[Reversed] }
+
+// Findings lists the writes that their first check flagged.
+func (r *Report) Findings() []Record {
+	return slices.DeleteFunc(slices.Clone(r.Writes), func(w Record) bool { return w.Outcome != Refuted && w.Outcome != Uncertain })
+}

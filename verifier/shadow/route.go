@@ -1,0 +1,180 @@
+package shadow
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reprise/reprise/internal/strictyaml"
+	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/verifier"
+)
+
+// Route ties some requests to a contract. A field is named as path.NAME, query.NAME, form.NAME or json.PATH.
+type Route struct {
+	// Request is a method and a path, such as POST /patients/{id}/visits.
+	Request string `yaml:"request"`
+	// When gives the values that some fields must have.
+	When     map[string]string `yaml:"when"`
+	Contract string            `yaml:"contract"`
+	// Params gives the field that holds each parameter, and Defaults its value when that field is missing.
+	Params   map[string]string `yaml:"params"`
+	Defaults verifier.Match    `yaml:"defaults"`
+	Lists    map[string]List   `yaml:"lists"`
+	// Ignore passes the requests on as reads.
+	Ignore bool `yaml:"ignore"`
+
+	method   string
+	segments []string
+	contract *verifier.Contract
+}
+
+// List fills a list parameter from a JSON array. Fields gives each of an item's values by its path in an element.
+type List struct {
+	From   string            `yaml:"from"`
+	Fields map[string]string `yaml:"fields"`
+}
+
+var (
+	requestSpelling = regexp.MustCompile(`^([A-Z]+) +(/[^\s?#]*)$`)
+	fieldSpelling   = regexp.MustCompile(`^(path|query|form|json)\..`)
+)
+
+func (r *Route) load(config string, doc *strictyaml.Document, at string) (err error) {
+	parts := requestSpelling.FindStringSubmatch(r.Request)
+	switch {
+	case parts == nil:
+		return doc.Errorf(at+".request", "request is a method and a path with no query, such as POST /patients/{id}/visits")
+	case r.Ignore == (r.Contract != ""):
+		return doc.Errorf(at, "a route has either a contract or ignore: true")
+	case r.Ignore && len(r.When)+len(r.Params)+len(r.Defaults)+len(r.Lists) > 0:
+		return doc.Errorf(at, "an ignored route takes only request")
+	}
+	if r.method, r.segments = parts[1], segments(parts[2]); r.Ignore {
+		return nil
+	}
+	path := r.Contract
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(config), path)
+	}
+	if r.contract, err = verifier.Load(path); err != nil {
+		return doc.Errorf(at+".contract", "%v", err)
+	}
+	if r.contract.Frame.Database == nil {
+		return doc.Errorf(at+".contract", "shadow mode checks the whole database, so %s needs frame.database", r.Contract)
+	}
+	if key, problem := r.mappingProblem(); problem != "" {
+		return doc.Errorf(at+"."+key, "%s", problem)
+	}
+	return nil
+}
+
+func (r *Route) mappingProblem() (key, problem string) {
+	needed, fields := r.contract.Params(), maps.Clone(r.Params)
+	if fields == nil {
+		fields = map[string]string{}
+	}
+	for name, list := range r.Lists {
+		if fields[name] = list.From; !strings.HasPrefix(list.From, "json.") {
+			return "lists." + name, "a list is from a JSON array, such as json.lines"
+		}
+	}
+	for _, name := range needed {
+		if fields[name] == "" {
+			return "params", fmt.Sprintf("the contract needs the parameter %s; say which field holds it, such as %[1]s: form.%[1]s", name)
+		}
+	}
+	for name := range fields {
+		if !slices.Contains(needed, name) {
+			return "params." + name, fmt.Sprintf("the contract has no parameter %q, so it would go unchecked; the nearest is %q", name, words.Nearest(name, needed))
+		}
+	}
+	for name, value := range r.Defaults {
+		if r.Params[name] == "" || value.Const == nil {
+			return "defaults." + name, "a default is a constant, for a name that is in params"
+		}
+	}
+	for _, field := range slices.AppendSeq(slices.Collect(maps.Values(fields)), maps.Keys(r.When)) {
+		name, inPath := strings.CutPrefix(field, "path.")
+		if !fieldSpelling.MatchString(field) {
+			return "params", fmt.Sprintf("%q is no field; write path.NAME, query.NAME, form.NAME or json.PATH", field)
+		} else if inPath && !slices.Contains(r.segments, "{"+name+"}") {
+			return "request", fmt.Sprintf("the path has no {%s}", name)
+		}
+	}
+	return "", ""
+}
+
+func segments(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+// match compares a request's method and path, and gives the path's fields.
+func (r *Route) match(request *http.Request) (url.Values, bool) {
+	if request.Method != r.method {
+		return nil, false
+	}
+	parts, values := segments(request.URL.EscapedPath()), url.Values{}
+	if len(parts) != len(r.segments) {
+		return nil, false
+	}
+	for i, want := range r.segments {
+		got, _ := url.PathUnescape(parts[i]) // The request's parser has checked the escapes.
+		if want[0] == '{' && want[len(want)-1] == '}' {
+			values.Set(want[1:len(want)-1], got)
+		} else if got != want {
+			return nil, false
+		}
+	}
+	return values, true
+}
+
+func (r *Route) applies(f *fields) (bool, error) {
+	for field, want := range r.When {
+		if got, found, err := f.get(field); !found || got.Text != want {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (r *Route) params(f *fields) (verifier.Params, error) {
+	params := verifier.Params{Values: verifier.Row{}, Lists: map[string][]verifier.Row{}}
+	need := func(field string, fallback *verifier.Value) (verifier.Value, error) {
+		value, found, err := f.get(field)
+		if found || err != nil {
+			return value, err
+		} else if fallback == nil {
+			return value, fmt.Errorf("the request has no %s", field)
+		}
+		return *fallback, nil
+	}
+	var err error
+	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
+		if params.Values[name], err = need(r.Params[name], r.Defaults[name].Const); err != nil {
+			return params, err
+		}
+	}
+	for name, list := range r.Lists {
+		count, err := f.length(list.From)
+		params.Lists[name] = make([]verifier.Row, count)
+		for i := range count {
+			params.Lists[name][i] = verifier.Row{}
+			for column, path := range list.Fields {
+				if err == nil {
+					params.Lists[name][i][column], err = need(list.From+"."+strconv.Itoa(i)+"."+path, nil)
+				}
+			}
+		}
+		if err != nil {
+			return params, err
+		}
+	}
+	return params, nil
+}
