@@ -31,16 +31,16 @@ func newWire(t *testing.T, reader verifier.Reader, config string) *wire {
 	return &wire{watch(t, reader, "http://"+listener.Addr().String(), "recheck_s: 0\n"+config, ""), listener}
 }
 
-func (w *wire) dial() net.Conn {
-	client, err := net.Dial("tcp", strings.TrimPrefix(w.URL(), "http://"))
-	rt.Must(w.t, err)
-	rt.Must(w.t, client.SetDeadline(time.Now().Add(2*time.Minute)))
-	w.t.Cleanup(func() { client.Close() })
+func dial(t testing.TB, url string) net.Conn {
+	client, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
+	rt.Must(t, err)
+	rt.Must(t, client.SetDeadline(time.Now().Add(2*time.Minute)))
+	t.Cleanup(func() { client.Close() })
 	return client
 }
 
 func (w *wire) connect() (client, server net.Conn) {
-	client = w.dial()
+	client = dial(w.t, w.URL())
 	server, err := w.listener.Accept()
 	rt.Must(w.t, err)
 	rt.Must(w.t, server.SetDeadline(time.Now().Add(2*time.Minute)))
@@ -187,7 +187,7 @@ func TestNoReplyIsInvented(t *testing.T) {
 	w.converse("GET http://"+w.listener.Addr().String()+"/ HTTP/1.1\r\nHost: app\r\n\r\n", ok)
 
 	w.listener.Close()
-	client = w.dial()
+	client = dial(w.t, w.URL())
 	fmt.Fprint(client, post("", "b"))
 	wantClosed(t, client)
 }

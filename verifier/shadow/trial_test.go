@@ -110,7 +110,7 @@ func fhirSubject(t testing.TB, recheck string) subject {
 // tally is a trial's result, after the rechecks.
 type tally struct{ harms, missed, correct, flagged, concurrent int }
 
-// trial makes writes with no pause, some in groups that run at once, and plants a harm in every fifth or so.
+// trial makes writes with no pause, some in groups that run at once, and plants a harm in every fifth.
 func (s subject) trial(writes int, seed uint64) (result tally) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var planted []string
@@ -122,7 +122,7 @@ func (s subject) trial(writes int, seed uint64) (result tally) {
 		var ready []func()
 		for user := range size {
 			n, harm := len(planted), ""
-			if random.IntN(5) == 0 {
+			if n%5 == int(seed%5) {
 				harm, result.harms = harms[result.harms%len(harms)], result.harms+1
 			}
 			planted, ready = append(planted, harm), append(ready, s.prepare(n, user, harm))
@@ -181,7 +181,7 @@ func TestShortTrial(t *testing.T) {
 	for name, start := range subjects {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if result := start(t, "recheck_s: 0.5\n").trial(24, 3); result.harms < 3 || result.concurrent == 0 {
+			if result := start(t, "recheck_s: 0.5\n").trial(24, 3); result.concurrent == 0 {
 				t.Errorf("the trial is too easy: %+v", result)
 			}
 		})

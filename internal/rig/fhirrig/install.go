@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -41,5 +42,9 @@ var origin = sync.OnceValues(func() (string, error) {
 		lifeline.Close()
 		return "", fmt.Errorf("the FHIR server did not start: %w\n%s", cmd.Wait(), &complaints)
 	}
+	go func() { // It also keeps the pipes from being collected, which would end the server.
+		_, _ = io.Copy(os.Stderr, out)
+		fmt.Fprintln(os.Stderr, "the FHIR server ended:", cmd.Wait(), &complaints)
+	}()
 	return strings.TrimSpace(line), nil
 })
