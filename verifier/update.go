@@ -27,7 +27,7 @@ func (j *judgement) subject(ctx context.Context, e *Effect, match pattern) (befo
 
 func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, sent bool, evidence *EffectEvidence) error {
 	before, now, err := j.subject(ctx, e, match)
-	if j.targets[e.Table] = append(j.targets[e.Table], before...); err != nil || !sent {
+	if j.targets[e.Table] = slices.Concat(j.targets[e.Table], before, now); err != nil || !sent {
 		return err
 	}
 	fields, err := j.pattern(ctx, e, e.fields())
@@ -39,7 +39,6 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	}
 	switch evidence.Found = len(now); {
 	case len(now) > 1:
-		j.targets[e.Table] = append(j.targets[e.Table], now...)
 		j.find(Duplicate, e.Table, now[1], nil, "%d rows of %s have %s, where one should.", len(now), e.source(), e.Match)
 		return nil
 	case len(now) == 0:
