@@ -53,15 +53,21 @@ func (a *application) claims() []object {
 // findFocusedCombobox gives the combo box whose inner button has the focus. GTK lists that button as
 // nobody's child, and does not count its focus as the box's.
 func (r *reader) findFocusedCombobox() object {
-	const nesting = 3
-	claims := r.claims()
-	if !r.gtk3 || len(claims) == 0 {
-		return object{}
+	if r.gtk3 {
+		for _, claim := range slices.Backward(r.claims()) {
+			if box := r.comboboxAround(claim); !box.null() {
+				return box
+			}
+		}
 	}
-	// The claim may be of an element that has gone, which is no fault of the read under way.
+	return object{}
+}
+
+func (r *reader) comboboxAround(o object) object {
+	const nesting = 3
+	// The element may have gone, which is no fault of the read under way.
 	own := r.reader(r.ctx)
 	defer own.fail(nil)
-	o := claims[len(claims)-1]
 	if nativeRole(now[uint32](own, o, role)) != nativeToggle || !own.state(own.ask(o, state)).has(isFocused) {
 		return object{}
 	}

@@ -30,8 +30,9 @@ func (f *form) fill(text string) {
 	f.hear("Name=" + text)
 }
 
-// keymap gives the symbols of every key.
+// keymap starts from a layout with no key borrowed, and gives a reader of every key's symbols.
 func (f *form) keymap() func() []xproto.Keysym {
+	f.desk.Run("setxkbmap", "us")
 	conn, _ := f.connect()
 	return func() []xproto.Keysym {
 		setup := xproto.Setup(conn)

@@ -142,7 +142,7 @@ func privacy(f *form) {
 		f.desk.Type("a")
 		f.hear("Name=a")
 		other := f.beside()
-		other.personClicks(backends.RoleTextbox, "PIN")
+		other.click(backends.RoleTextbox, "PIN")
 		f.desk.Type("secret")
 		other.hear("PIN=secret")
 		rig.Check(f.t, f.Activate(f.ctx, f.window.ID))

@@ -21,7 +21,8 @@ func (r *reader) readTable(t *element, at place) {
 	rows, columns := r.ask(t.object, rowCount), r.ask(t.object, columnCount)
 	t.Rows = int(get[int32](r, rows))
 	width := int(get[int32](r, columns))
-	if at.alone || t.Is(backends.Hidden) {
+	// Qt looks for a header through its first cell. Without one it logs a warning, which an application may show.
+	if at.alone || t.Is(backends.Hidden) || r.qt && t.Rows == 0 {
 		return
 	}
 	if width > maxColumns {

@@ -5,6 +5,7 @@ package linux_test
 import (
 	"fmt"
 	"slices"
+	"testing"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/rig"
@@ -35,9 +36,12 @@ func names(n int) []string {
 }
 
 func list(f *form) {
-	table, want := f.table(), names(rows)
+	table, want, before := f.table(), names(rows), f.serial()
 	if got := f.column(table.Ref); table.Rows != rows || !slices.Equal(got, want) {
 		f.t.Fatalf("the table has %d rows, and its column is %q", table.Rows, got)
+	}
+	if steps := f.serial() - before; steps > rows/10 {
+		f.t.Errorf("reading the column raised the serial by %d", steps)
 	}
 	if codes, err := f.Column(f.ctx, table.Ref, 0); err != nil || len(codes) != rows || codes[0] != "Code 0" || codes[rows-1] != "Code 499" {
 		f.t.Fatalf("the first column is %q (%v)", codes, err)
@@ -100,21 +104,28 @@ func changingList(f *form) {
 func reading(f *form) {
 	f.click(backends.RoleTextbox, "Name") // its caret blinks
 	table := f.table()
-	var serials []uint64
+	var steps []uint64
 	// A late step of an animation can spoil one try. Reading that counts as change spoils them all.
-	for column := range 4 {
+	for range 4 {
 		before := f.rest()
-		_, err := f.Column(f.ctx, table.Ref, column%2)
-		rig.Check(f.t, err)
-		_, err = f.Snapshot(f.ctx, backends.Everything)
+		f.column(table.Ref)
+		_, err := f.Snapshot(f.ctx, backends.Everything)
 		rig.Check(f.t, err)
 		f.agrees(f.table())
-		if serials = append(serials, before, f.serial()); before == serials[len(serials)-1] {
-			if column == 0 || serials[1]-serials[0] < rows/10 {
-				return
-			}
-			break
+		if steps = append(steps, f.serial()-before); slices.Contains(steps, 0) {
+			return
 		}
 	}
-	f.t.Errorf("reading raised the serial; before and after each try it was %d", serials)
+	f.t.Errorf("each try at reading raised the serial, by %d", steps)
+}
+
+func TestASnapshotOfALongListHoldsOnlyTheRowsInView(t *testing.T) {
+	t.Parallel()
+	f := open(t, "--rows", "10000")
+	table := f.table()
+	rig.Check(t, f.Reveal(f.ctx, table.Ref, 9_000))
+	f.find(backends.RoleCell, "Name 9000")
+	if n := len(f.snapshot().Nodes); n > 200 || table.Rows != 10_000 || !slices.Equal(f.column(table.Ref), names(10_000)) {
+		t.Errorf("a snapshot has %d elements, and the table %d rows or a wrong column", n, table.Rows)
+	}
 }

@@ -80,8 +80,12 @@ for label, widget in (("Name", name), ("PIN", entry("PIN", echoMode=W.QLineEdit.
 form.addRow(W.QCheckBox("Urgent", toggled=lambda on: log("Urgent", "on" if on else "")))
 form.addRow(row(go, stop, button("Ask", ask), button("Edit", edit), button("Reverse", reverse), button("Remove", lambda: table.removeRow(0))))
 form.addRow(table)
+# An empty tree, and a pane that shows Qt's warnings, as DB Browser for SQLite has.
+warnings = W.QPlainTextEdit(readOnly=True, maximumHeight=40)
+QtCore.qInstallMessageHandler(lambda kind, where, text: warnings.appendPlainText(text))
+form.addRow(row(W.QTreeWidget(columnCount=2, maximumHeight=40), warnings))
 window.setCentralWidget(W.QWidget())
 window.centralWidget().setLayout(form)
-window.resize(560, 560)
+window.resize(560, 620)
 window.show()
 app.exec()

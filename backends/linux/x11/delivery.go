@@ -77,8 +77,8 @@ func (r *recording) press(ctx context.Context, e deviceEvent, event backends.Eve
 	meaning := e.detail
 	if r.held != nil && r.held.stamp == e.stamp && e.detail < wheelUp {
 		meaning, event.Held = r.held.detail, true
-	} else if !r.audience.hasPointer && !r.inside(limited, e.at) {
-		return nil
+	} else if r.audience.taken || !r.audience.hasPointer && !r.inside(limited, e.at) {
+		return nil // a lock screen that took the press may have gone by now
 	}
 	if meaning >= wheelUp && meaning <= wheelRight {
 		event.Kind = backends.Wheel

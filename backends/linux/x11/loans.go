@@ -13,7 +13,7 @@ import (
 )
 
 // loanTime is how long after the last input borrowed keys are given back. Every program reloads the
-// layout then, and a window manager that is doing so holds a click back: Openbox for up to 100 ms.
+// layout then, and a window manager that is doing so holds a click back: Openbox for about 65 ms.
 const loanTime = time.Second
 
 // A loan is a key's code and its plain symbol. The root window lists them, so that the keys of a run

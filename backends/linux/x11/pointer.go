@@ -4,6 +4,7 @@ package x11
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,11 @@ const (
 
 	tooltipLimit = 3 * time.Second
 	dragSteps    = 8
-	maxNotches   = 10_000
+	// A toolkit starts a drag and looks for its target when idle or at its next frame, and announces
+	// neither. So each step takes a frame, and the pointer stays over the target for some more.
+	dragPace   = 17 * time.Millisecond
+	dragLinger = 3
+	maxNotches = 10_000
 	// thawLimit is how long a window manager or a recorder may hold a click back before Send returns.
 	thawLimit = 15 * time.Second
 )
@@ -74,10 +79,11 @@ func (s *sender) drag(ctx context.Context, d backends.Drag) (err error) {
 		return err
 	}
 	s.emit(xproto.ButtonPress, buttons(1))
-	for step := 1; step <= dragSteps && err == nil; step++ {
-		at := backends.Point{X: d.From.X + (d.To.X-d.From.X)*step/dragSteps, Y: d.From.Y + (d.To.Y-d.From.Y)*step/dragSteps}
+	for step := 1; step <= dragSteps+dragLinger && err == nil; step++ {
+		part := min(step, dragSteps)
+		at := backends.Point{X: d.From.X + (d.To.X-d.From.X)*part/dragSteps, Y: d.From.Y + (d.To.Y-d.From.Y)*part/dragSteps}
 		s.fake(xproto.MotionNotify, 0, at)
-		err = s.confirm(ctx)
+		err = cmp.Or(s.confirm(ctx), pause(ctx, dragPace))
 	}
 	s.emit(xproto.ButtonRelease, buttons(1))
 	return errors.Join(err, s.thawed(ctx))
