@@ -60,6 +60,10 @@ func (d *Driver) locate(ctx context.Context, screen *target.Screen, s *bundles.S
 		return d.facing(ctx, screen, i, t)
 	case s.Value() != nil && s.Choose == nil && screen.Nodes[i].Role == backends.RoleTextbox && !screen.Nodes[i].Is(backends.Editable):
 		return element{}, stopf(Disabled, t, "It is read-only.")
+	case s.Type != nil && screen.Nodes[i].Role == backends.RoleTextbox && screen.Nodes[i].Is(backends.Focused) && !screen.Inferred && screen.Windows[len(screen.Windows)-1].Kind != backends.PopupWindow:
+		el, err := d.facing(ctx, screen, screen.Root(i), t) // Nothing is clicked, so its place does not matter.
+		el.index = i
+		return el, err
 	}
 	return d.reach(ctx, screen, i, t)
 }
@@ -120,7 +124,7 @@ func (d *Driver) reach(ctx context.Context, screen *target.Screen, i int, t *bun
 	if size := screen.Nodes[spot].Bounds; area.H < min(size.H/2+1, smallest) || area.W < min(size.W/2+1, smallest) || area.Empty() {
 		return element{}, d.bringIntoView(ctx, screen, i)
 	}
-	if at := d.sight.stillAt(screen.Nodes[spot].Ref); time.Now().Before(at) {
+	if at := d.sight.stillAt(&screen.Nodes[spot]); time.Now().Before(at) {
 		return element{}, early{stopf(Moving, t, "It keeps moving."), at}
 	}
 	if err := d.closePopup(ctx, screen, i); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/reprise/reprise/bundles"
@@ -66,8 +67,12 @@ func legsOf(flow *bundles.Flow) []leg {
 // leg runs one leg, and sets the outcome unless the run may go on.
 func (r *run) leg(ctx context.Context, l *leg) {
 	if l.save != nil {
+		// The first screen is read meanwhile. If that fails, the first step reads it again and says why.
+		var looking sync.WaitGroup
+		looking.Go(func() { _, _ = r.Driver.Look(ctx) })
 		var err error
-		if l.attempt, err = r.Verifier.Begin(ctx, r.Write(r.Saves)); err != nil {
+		l.attempt, err = r.Verifier.Begin(ctx, r.Write(r.Saves))
+		if looking.Wait(); err != nil {
 			r.notBegun(ctx, err)
 			return
 		}

@@ -21,8 +21,13 @@ type sight struct {
 	meaning      uint64
 	meaningSince time.Time
 	places       map[backends.Ref]place
-	// layoutSince is when elements last came or went, which may yet shift the others.
-	layoutSince time.Time
+	layouts      map[backends.WindowID]layout
+}
+
+// layout is how many elements a window has, and since when. One that comes or goes may yet shift the others.
+type layout struct {
+	count int
+	since time.Time
 }
 
 // place is where an element is, and since when.
@@ -56,8 +61,10 @@ func (v *sight) see(s *backends.Snapshot, now time.Time) {
 	var h maphash.Hash
 	h.SetSeed(seed)
 	places := make(map[backends.Ref]place, len(s.Nodes))
+	counts, fresh := map[backends.WindowID]int{}, map[backends.WindowID]bool{}
 	for i := range s.Nodes {
 		n := &s.Nodes[i]
+		counts[n.Window]++
 		maphash.WriteComparable(&h, n.Role)
 		maphash.WriteComparable(&h, n.State&^(backends.Focused|backends.Selected))
 		maphash.WriteComparable(&h, n.Rows)
@@ -70,7 +77,7 @@ func (v *sight) see(s *backends.Snapshot, now time.Time) {
 		}
 		switch {
 		case !known:
-			v.layoutSince, places[n.Ref] = now, place{n.Bounds, now, 0}
+			fresh[n.Window], places[n.Ref] = true, place{n.Bounds, now, 0}
 		case p.bounds == n.Bounds:
 			places[n.Ref] = p
 		case now.Sub(p.since) < afterMotion && !p.bounds.Empty():
@@ -79,30 +86,33 @@ func (v *sight) see(s *backends.Snapshot, now time.Time) {
 			places[n.Ref] = place{n.Bounds, now, 0}
 		}
 	}
-	if len(places) != len(v.places) {
-		v.layoutSince = now
+	layouts := map[backends.WindowID]layout{}
+	for id, count := range counts {
+		if layouts[id] = v.layouts[id]; fresh[id] || layouts[id].count != count {
+			layouts[id] = layout{count, now}
+		}
 	}
 	if h.Sum64() != v.meaning {
 		v.meaning, v.meaningSince = h.Sum64(), now
 	}
-	v.screen, v.stale, v.places = &target.Screen{Snapshot: s}, false, places
+	v.screen, v.stale, v.places, v.layouts = &target.Screen{Snapshot: s}, false, places, layouts
 }
 
 const (
 	// oneFrame is how long a new layout must last to be believed. Toolkits lay out at 60 Hz.
-	oneFrame = 20 * time.Millisecond
+	oneFrame = 17 * time.Millisecond
 	// afterMotion is how long an element that was seen moving must hold still.
 	afterMotion = 150 * time.Millisecond
 )
 
 // stillAt is when an element will have held still for long enough, if nothing changes.
-func (v *sight) stillAt(ref backends.Ref) time.Time {
-	p := v.places[ref]
+func (v *sight) stillAt(n *backends.Node) time.Time {
+	p := v.places[n.Ref]
 	if p.moves > 0 {
 		return p.since.Add(afterMotion)
 	}
-	if v.layoutSince.After(p.since) {
-		return v.layoutSince.Add(oneFrame)
+	if since := v.layouts[n.Window].since; since.After(p.since) {
+		return since.Add(oneFrame)
 	}
 	return p.since.Add(oneFrame)
 }

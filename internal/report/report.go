@@ -3,11 +3,9 @@ package report
 
 import (
 	_ "embed"
-	"encoding/base64"
 	"html/template"
 	"image"
 	"io"
-	"net/http"
 	"sync"
 	"time"
 
@@ -36,18 +34,6 @@ type Step struct {
 	Before, After int
 	// Target is the outline to draw on the picture before.
 	Target image.Rectangle
-}
-
-// Picture is an encoded screen.
-type Picture struct {
-	// Data is a PNG or JPEG file.
-	Data []byte
-	Size image.Point
-}
-
-// URL holds the picture itself.
-func (p Picture) URL() template.URL {
-	return template.URL("data:" + http.DetectContentType(p.Data) + ";base64," + base64.StdEncoding.EncodeToString(p.Data))
 }
 
 // Slowest is the longest step's time, which sets the scale of the bars.

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"bytes"
+	"encoding/base64"
+	"html/template"
+	"image"
+	"image/png"
+	"net/http"
+)
+
+// Picture is a screen: patches laid over the picture before it, or one patch that covers it all.
+type Picture struct {
+	Size image.Point
+	// Over is the position of the picture under the patches, or -1.
+	Over    int
+	Patches []Patch
+}
+
+// Patch is an encoded part of a picture.
+type Patch struct {
+	image.Rectangle
+	// Data is a PNG or JPEG file.
+	Data []byte
+}
+
+// URL holds the patch itself.
+func (p Patch) URL() template.URL {
+	return template.URL("data:" + http.DetectContentType(p.Data) + ";base64," + base64.StdEncoding.EncodeToString(p.Data))
+}
+
+// Roll encodes a run's screens. A step changes little of one, and only that part is encoded.
+type Roll struct {
+	Pictures []Picture
+
+	last   *image.RGBA
+	layers int
+	buffer *png.EncoderBuffer
+}
+
+const (
+	// mostLayers bounds how many pictures a browser must draw to show one.
+	mostLayers = 16
+	// margin keeps a patch's edge, which a browser blurs as it scales, in pixels that did not change.
+	margin = 4
+)
+
+// Add appends a screen, which must not be empty.
+func (r *Roll) Add(screen *image.RGBA) {
+	p, parts := Picture{Size: screen.Rect.Size(), Over: -1}, []image.Rectangle{screen.Rect}
+	if r.layers++; r.last != nil && r.last.Rect == screen.Rect && r.layers < mostLayers {
+		p.Over, parts = len(r.Pictures)-1, changed(r.last, screen)
+	} else {
+		r.layers = 0
+	}
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: r}
+	for _, part := range parts {
+		var b bytes.Buffer
+		_ = encoder.Encode(&b, screen.SubImage(part)) // Only an empty picture fails.
+		p.Patches = append(p.Patches, Patch{part, b.Bytes()})
+	}
+	r.Pictures, r.last = append(r.Pictures, p), screen
+}
+
+// AddFile appends a screen that is encoded already.
+func (r *Roll) AddFile(data []byte, size image.Point) {
+	r.Pictures, r.last = append(r.Pictures, Picture{size, -1, []Patch{{image.Rectangle{Max: size}, data}}}), nil
+}
+
+// Get and Put let the encoder keep its megabyte of working memory from one picture to the next.
+func (r *Roll) Get() *png.EncoderBuffer  { return r.buffer }
+func (r *Roll) Put(b *png.EncoderBuffer) { r.buffer = b }
+
+// changed gives a box around each band of rows in which two pictures of one size differ.
+func changed(a, b *image.RGBA) []image.Rectangle {
+	var boxes []image.Rectangle
+	for y, width := 0, b.Rect.Dx(); y < b.Rect.Dy(); y++ {
+		was, now := a.Pix[y*a.Stride:][:4*width], b.Pix[y*b.Stride:][:4*width]
+		if bytes.Equal(was, now) {
+			continue
+		}
+		left, right := 0, len(now)-1
+		for was[left] == now[left] {
+			left++
+		}
+		for was[right] == now[right] {
+			right--
+		}
+		box := image.Rect(left/4, y, right/4+1, y+1).Inset(-margin).Intersect(b.Rect)
+		if n := len(boxes); n > 0 && boxes[n-1].Max.Y >= box.Min.Y {
+			boxes[n-1] = boxes[n-1].Union(box)
+		} else {
+			boxes = append(boxes, box)
+		}
+	}
+	return boxes
+}

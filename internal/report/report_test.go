@@ -1,0 +1,54 @@
+package report
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/verifier"
+)
+
+func TestPatchesAddUpToEachScreen(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var roll Roll
+		screen, shown := image.NewRGBA(image.Rect(0, 0, 40, 60)), image.NewRGBA(image.Rect(0, 0, 40, 60))
+		draw.Draw(screen, screen.Rect, image.White, image.Point{}, draw.Src)
+		for range 2 * mostLayers {
+			screen = &image.RGBA{Pix: slices.Clone(screen.Pix), Stride: screen.Stride, Rect: screen.Rect}
+			for _, at := range rapid.SliceOfN(rapid.IntRange(0, 40*60-1), 0, 3).Draw(t, "pixels") {
+				screen.Set(at%40, at/40, color.Gray{Y: uint8(at)})
+			}
+			roll.Add(screen)
+			for _, patch := range roll.Pictures[len(roll.Pictures)-1].Patches {
+				part, err := png.Decode(bytes.NewReader(patch.Data))
+				if err != nil {
+					t.Fatal(err)
+				}
+				draw.Draw(shown, patch.Rectangle, part, image.Point{}, draw.Src)
+			}
+			if !bytes.Equal(shown.Pix, screen.Pix) {
+				t.Fatal("the picture is not the screen")
+			}
+		}
+	})
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const text = `"><script>alert(1)</script>`
+	row := verifier.ChangedRow{Table: text, Role: text, Cells: []verifier.ChangedCell{{Column: text, After: text}}}
+	run := Run{
+		Bundle: text, Lines: []string{text}, Params: map[string]string{text: text}, Steps: []Step{{Action: text, Before: -1, After: -1}},
+		Checks: []*verifier.Result{{Reasons: []verifier.Reason{{Text: text}}, Rows: []verifier.ChangedRow{row}}},
+	}
+	var page strings.Builder
+	if err := run.Write(&page); err != nil || strings.Contains(page.String(), "<script") || !strings.Contains(page.String(), "alert(1)") {
+		t.Errorf("%v in\n%s", err, page.String())
+	}
+}
