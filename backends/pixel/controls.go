@@ -119,7 +119,7 @@ func (s *sheet) menu(outline image.Rectangle, role backends.Role) *element {
 		if i > 0 && m.Baseline-texts[i-1].Baseline < s.Unit {
 			continue // a shortcut, at the end of its line
 		}
-		if gap := m.Baseline - last; gap > s.Room(4.5) || i > 0 && gap < s.Units(1.6) || m.Bounds.Min.X-outline.Min.X > s.Room(5) {
+		if gap := m.Baseline - last; gap > s.Room(4.5) || i > 0 && gap < s.Units(1.4) || m.Bounds.Min.X-outline.Min.X > s.Room(5) {
 			return nil
 		}
 		line := image.Rect(outline.Min.X, m.Baseline-s.Units(1.3), outline.Max.X, m.Baseline+s.Units(0.4))

@@ -41,6 +41,28 @@ func (p *Page) findBoxes() {
 			p.Boxes = append(p.Boxes, r.Intersect(mask.Rect))
 		}
 	}
+	for _, square := range p.Squares {
+		if box := p.boxEndingIn(square, across); !box.Empty() && !slices.ContainsFunc(p.Boxes, func(b image.Rectangle) bool { return b.Overlaps(box) && b.Dy() <= 2*box.Dy() }) {
+			p.Boxes = append(p.Boxes, box)
+		}
+	}
+}
+
+// boxEndingIn finds a box by the square button at its right end. On Windows the highlight of a focused
+// list of choices fills the rest, and leaves no space to find.
+func (p *Page) boxEndingIn(button image.Rectangle, across []image.Rectangle) image.Rectangle {
+	const reach = 3
+	var top image.Rectangle
+	for _, e := range across {
+		switch {
+		case abs(e.Max.X-button.Max.X) > reach || e.Dx() < 3*button.Dx():
+		case e.Min.Y < button.Min.Y && e.Min.Y >= button.Min.Y-reach:
+			top = e
+		case e.Max.Y >= button.Max.Y && e.Min.Y <= button.Max.Y+reach && !top.Empty() && abs(e.Min.X-top.Min.X) <= 1:
+			return image.Rect(top.Min.X, top.Max.Y, top.Max.X, e.Max.Y)
+		}
+	}
+	return image.Rectangle{}
 }
 
 // gapTo is how far one end of an upright edge is from a level one that it touches, or with which it

@@ -43,16 +43,14 @@ const inked = 105
 
 // measureInk finds the colours, the exact bounds and the baseline of what lies in an area.
 func (p *Page) measureInk(area image.Rectangle) Mark {
+	area = p.onOnePaper(area)
 	paperAt := p.paper(area)
 	m := Mark{clip: area.Inset(-1)}
 	if paperAt.In(area) {
 		m.clip = area
 	}
 	m.paper = p.at(paperAt.X, paperAt.Y)
-	darkest, lightest := p.extremes(area)
-	if m.ink = darkest; lightest-m.paper > m.paper-darkest {
-		m.ink = lightest
-	}
+	m.ink = p.inkOn(m.paper, area)
 	p.findCaret(&m, area)
 	behind := p.color.RGBAAt(paperAt.X, paperAt.Y)
 	rows, total := make([]int, area.Dy()), 0
@@ -79,6 +77,45 @@ func (p *Page) measureInk(area image.Rectangle) Mark {
 		m.Baseline = m.Bounds.Max.Y
 	}
 	return m
+}
+
+// onOnePaper cuts off the rows that lie below a highlight. In a tight list the tails of highlighted
+// text touch its edge, and the mark then reaches beyond.
+func (p *Page) onOnePaper(area image.Rectangle) image.Rectangle {
+	if area.Dx() < 2*area.Dy() {
+		return area
+	}
+	shade := func(y int) int {
+		row := p.rim(image.Rect(area.Min.X, y, area.Max.X, y+1))
+		return p.at(row[len(row)/2].X, y)
+	}
+	above, own := shade(area.Min.Y-1), area
+	for own.Dy() > p.Unit && abs(shade(own.Max.Y-1)-above) >= 2*inkStep {
+		own.Max.Y--
+	}
+	if own.Dy() <= p.Units(1.15) || abs(shade(area.Max.Y)-above) < 2*inkStep {
+		return area
+	}
+	return own
+}
+
+// inkOn gives the brightness that lies furthest from the paper's. On a highlight of middling brightness
+// a stray dot can be as far as the text, and then the commoner of the two wins.
+func (p *Page) inkOn(paper int, area image.Rectangle) int {
+	darkest, lightest := p.extremes(area)
+	lead := lightest - paper - (paper - darkest)
+	if min(lightest-paper, paper-darkest) >= 2*inkStep {
+		lead = 0
+		for y := area.Min.Y; y < area.Max.Y; y++ {
+			for x := area.Min.X; x < area.Max.X; x++ {
+				lead += (p.at(x, y) - paper) / (2 * inkStep)
+			}
+		}
+	}
+	if lead > 0 {
+		return lightest
+	}
+	return darkest
 }
 
 // paper finds a pixel of the colour behind an area: the middling one around it, or for selected text

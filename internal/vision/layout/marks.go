@@ -20,6 +20,9 @@ func (p *Page) findMarks(ink *image.Gray) {
 	}
 	for _, s := range p.Squares {
 		fill(ink, s.Inset(-1-s.Dx()/8), 0)
+		if inside := p.measureInk(s.Inset(s.Dx() / 5)); p.PointsDown(&inside) {
+			s = inside.Bounds // It is the button of a list of choices, and its arrow says so.
+		}
 		p.addMark([]image.Rectangle{s}, true)
 	}
 	var parts []image.Rectangle

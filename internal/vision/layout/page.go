@@ -38,6 +38,7 @@ const UsualUnit = 10
 // UsualUnit; it is kept for as long as the text is of about that size.
 func Read(img *image.RGBA, unit int) *Page {
 	gray := vision.Gray(img)
+	eraseRings(gray)
 	p := read(img, gray, unit)
 	if measured := p.measure(); 5*max(measured-unit, unit-measured) > unit {
 		p = read(img, gray, measured)

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"image"
+	"maps"
 	"slices"
 )
 
@@ -18,7 +19,7 @@ type Table struct {
 // with dividers between.
 func (p *Page) findTables() {
 	across, down := p.walls()
-	for _, foot := range mended(across) {
+	for _, foot := range append(p.undrawnFeet(mended(across), down), mended(across)...) {
 		if foot.Dx() < p.Units(14) || slices.ContainsFunc(p.Tables, func(t Table) bool { return Middle(foot).In(t.Bounds) }) {
 			continue
 		}
@@ -38,6 +39,27 @@ func (p *Page) findTables() {
 		t.Rows = p.rows(body)
 		p.Tables = append(p.Tables, t)
 	}
+}
+
+// undrawnFeet finds where a header ends that has no line under it, as on Windows: at the tips of
+// dividers that hang from one edge.
+func (p *Page) undrawnFeet(across, down []image.Rectangle) (feet []image.Rectangle) {
+	for _, top := range across {
+		tips := map[int][]int{}
+		for _, e := range down {
+			if abs(e.Min.Y-top.Max.Y) <= 2 && e.Dy() <= p.Room(3) && e.Min.X > top.Min.X+p.Unit && e.Min.X < top.Max.X-p.Unit {
+				tips[e.Max.Y] = append(tips[e.Max.Y], e.Min.X)
+			}
+		}
+		for _, y := range slices.Sorted(maps.Keys(tips)) {
+			foot := image.Rect(top.Min.X, y-1, top.Max.X, y)
+			drawn := slices.ContainsFunc(across, func(e image.Rectangle) bool { return 10*e.Intersect(foot.Inset(-2)).Dx() >= 9*foot.Dx() })
+			if !drawn && slices.Max(tips[y])-slices.Min(tips[y]) > p.Units(3) {
+				feet = append(feet, foot)
+			}
+		}
+	}
+	return feet
 }
 
 // mended joins the level edges that a crossing line or the noise around it has broken. They come row by row.
