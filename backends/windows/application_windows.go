@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/windows/internal/input"
 	"github.com/reprise/reprise/backends/windows/internal/win32"
 )
 
@@ -67,18 +68,20 @@ func (s *Screen) hooks(app *application) win32.Hooks {
 	}
 	last := win32.Pointer()
 	return win32.Hooks{
-		Mouse: func(message uint32, e *win32.MSLLHOOKSTRUCT) {
+		Mouse: func(message uint32, e *win32.MSLLHOOKSTRUCT) bool {
 			// Windows repeats the pointer's position when a window appears under it.
 			at, aim := e.Pt.Point(), s.hand.aim.Load()
 			still := message == win32.WM_MOUSEMOVE && (at == last || aim != nil && at == *aim)
 			if last = at; e.DwExtraInfo != s.hand.mark && !still {
 				touch()
 			}
+			return false
 		},
-		Key: func(down bool, e *win32.KBDLLHOOKSTRUCT) {
-			if down && e.DwExtraInfo != s.hand.mark {
+		Key: func(message uint32, e *win32.KBDLLHOOKSTRUCT) bool {
+			if (&input.Raw{Message: message}).KeyDown() && e.DwExtraInfo != s.hand.mark {
 				touch()
 			}
+			return false
 		},
 		Changed: func() { s.stir() },
 		PID:     app.pid,

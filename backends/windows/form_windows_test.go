@@ -73,9 +73,17 @@ func startProgram(t testing.TB, kind backends.Kind, program string, args ...stri
 	return f
 }
 
+// activate brings the form to the front, and waits out what the window manager still has to say.
 func (f *form) activate() {
 	f.t.Helper()
-	rig.Eventually(f.t, "the form to come to the front", func() bool { return f.Activate(f.t.Context(), f.window) == nil })
+	var since time.Time
+	rig.Eventually(f.t, "the form to stay in front", func() bool {
+		if since.IsZero() || f.desk(backends.Point{}).Front.ID != f.window {
+			since = time.Now()
+			_ = f.Activate(f.t.Context(), f.window) // The next round tells.
+		}
+		return time.Since(since) > 100*time.Millisecond && f.desk(backends.Point{}).Front.ID == f.window
+	})
 }
 
 // says waits for the form to report something.

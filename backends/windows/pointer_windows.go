@@ -46,15 +46,14 @@ func (s *sender) approach(p backends.Point) error {
 	return err
 }
 
-func button(b backends.Button) (down, up win32.INPUT) {
-	return input.Button(b, win32.Metric(win32.SM_SWAPBUTTON) != 0)
-}
+// swapped reports whether the mouse is set up for the left hand.
+func swapped() bool { return win32.Metric(win32.SM_SWAPBUTTON) != 0 }
 
 func (s *sender) clickOn(c backends.Click) error {
 	if err := s.approach(c.At); err != nil {
 		return err
 	}
-	down, up := button(c.Button)
+	down, up := input.Button(c.Button, swapped())
 	if c.Double {
 		return s.deliver(win32.WindowAt(c.At), down, up, down, up)
 	}
@@ -66,7 +65,7 @@ func (s *sender) drag(d backends.Drag) error {
 	if !screen.Contains(d.To) {
 		return fmt.Errorf("the point %d,%d lies off the screen", d.To.X, d.To.Y)
 	}
-	down, up := button(backends.Left)
+	down, up := input.Button(backends.Left, swapped())
 	err := s.approach(d.From)
 	source := win32.WindowAt(d.From)
 	if err == nil {

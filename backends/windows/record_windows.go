@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,23 +23,27 @@ const (
 
 var errLost = errors.New("the recording lost events")
 
-// recording is one call of Record. Only the hooks' thread uses the fields that are not atomic.
+// recording is one call of Record.
 type recording struct {
 	app    *application
 	events chan backends.Event
 	lost   atomic.Bool
-
-	// probe marks the events that test the hooks.
-	probe               uintptr
+	// mark is on the events that the recording sends itself, and seen says that each hook got one.
+	mark                uintptr
 	mouseSeen, keysSeen atomic.Bool
+	// waiting is signalled when a hold begins.
+	waiting chan struct{}
 
+	// mu guards the rest. It is never held during a call that waits, since the hooks take it.
+	mu     sync.Mutex
+	hold   hold
 	mouse  input.Mouse
 	typist input.Typist
 	// pressed holds the buttons that went down in the application, wherever they come up.
 	pressed [backends.Middle + 1]bool
 }
 
-// Record listens through low-level hooks. They cannot hold an event back, so none is Held.
+// Record listens through low-level hooks. Button presses are Held.
 func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error {
 	app, err := s.pinned(ctx)
 	if err != nil {
@@ -54,30 +59,43 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 		select {
 		case e := <-r.events:
 			handle(e)
+		case <-r.waiting:
+			r.release(handle)
 		case <-ctx.Done():
 		}
 	}
+	r.mu.Lock()
+	r.hold.over = true
+	r.mu.Unlock()
+	r.release(handle)
 	err = r.stillHooked(context.WithoutCancel(ctx))
-	for unhook(); len(r.events) > 0 && !r.lost.Load(); {
-		handle(<-r.events)
-	}
-	if r.lost.Load() {
+	unhook()
+	if r.drain(handle); r.lost.Load() {
 		return errLost
 	}
 	return err
 }
 
 func listen(app *application) (r *recording, unhook func(), err error) {
-	r = &recording{app: app, events: make(chan backends.Event, backlog), probe: uintptr(rand.Int32() | 1)}
+	r = &recording{app: app, events: make(chan backends.Event, backlog), waiting: make(chan struct{}, 1), mark: uintptr(rand.Int32() | 1)}
 	r.typist.CapsLock = win32.CapsLock()
-	unhook, err = win32.Listen(win32.Hooks{Mouse: r.onMouse, Key: r.onKey})
+	unhook, err = win32.Listen(win32.Hooks{
+		Mouse: func(message uint32, e *win32.MSLLHOOKSTRUCT) bool {
+			return r.see(input.Raw{Message: message, Mouse: *e})
+		},
+		Key: func(message uint32, e *win32.KBDLLHOOKSTRUCT) bool {
+			return r.see(input.Raw{Message: message, Key: *e})
+		},
+	})
 	return r, unhook, err
 }
 
 // stillHooked sends each hook an event that does nothing. Windows removes a hook that was slow once,
 // and tells nobody.
 func (r *recording) stillHooked(ctx context.Context) error {
-	if _, err := win32.Send(input.Mark([]win32.INPUT{input.Nudge(), input.Idle()}, r.probe)); err != nil {
+	r.mouseSeen.Store(false)
+	r.keysSeen.Store(false)
+	if _, err := win32.Send(input.Mark([]win32.INPUT{input.Nudge(), input.Idle()}, r.mark)); err != nil {
 		return fmt.Errorf("check that the recording is complete: %w", err)
 	}
 	if !await(ctx, probeLimit, func() bool { return r.mouseSeen.Load() && r.keysSeen.Load() }) {
@@ -86,49 +104,62 @@ func (r *recording) stillHooked(ctx context.Context) error {
 	return nil
 }
 
-func (r *recording) onMouse(message uint32, raw *win32.MSLLHOOKSTRUCT) {
-	if raw.DwExtraInfo == r.probe {
-		r.mouseSeen.Store(true)
-	}
-	e, ok := r.mouse.Event(message, raw)
-	if !ok {
-		return
-	}
-	if e.Kind == backends.ButtonUp {
-		ok, r.pressed[e.Button] = r.pressed[e.Button], false
-	} else {
-		w := win32.WindowAt(e.At)
-		ok, e.Chord.Mods = r.app.has(w) && w.Inside().Contains(e.At), modifiers()
-	}
-	if e.Kind == backends.ButtonDown {
-		r.pressed[e.Button] = ok
-	}
-	if ok {
-		r.enqueue(e)
-	}
-}
-
-func (r *recording) onKey(down bool, raw *win32.KBDLLHOOKSTRUCT) {
-	if raw.DwExtraInfo == r.probe {
+// see is both hooks. It reports whether to keep the event from its application.
+func (r *recording) see(raw input.Raw) (keep bool) {
+	switch raw.Time = time.Now(); {
+	case raw.Mark() == r.mark && raw.IsKey():
 		r.keysSeen.Store(true)
+	case raw.Mark() == r.mark:
+		r.mouseSeen.Store(true)
+	default:
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.keepBack(raw) {
+			return true
+		}
+		if e, ok := r.decode(raw); ok {
+			r.enqueue(e)
+		}
 	}
-	if !down {
-		return
-	}
-	front := win32.Foreground()
-	if e, ok := r.typist.Press(raw, modifiers(), front.Layout()); ok && r.app.has(front) {
-		r.enqueue(e)
-	}
+	return false
 }
 
-// modifiers asks the system, which has taken in every event before the one that the hook is shown.
+// aimed reports whether a point lies inside one of the application's windows.
+func (r *recording) aimed(at backends.Point) bool {
+	w := win32.WindowAt(at)
+	return r.app.has(w) && w.Inside().Contains(at)
+}
+
+// decode reads an event that is just about to be delivered, and reports whether it is the application's.
+func (r *recording) decode(raw input.Raw) (e backends.Event, ok bool) {
+	if raw.KeyDown() {
+		front := win32.Foreground()
+		e, ok = r.typist.Press(&raw.Key, modifiers(), front.Layout())
+		ok = ok && r.app.has(front)
+	} else if e, ok = r.mouse.Event(raw.Message, &raw.Mouse); ok && e.Kind == backends.ButtonUp {
+		ok, r.pressed[e.Button] = r.pressed[e.Button], false
+	} else if ok {
+		if ok, e.Chord.Mods = r.aimed(e.At), modifiers(); e.Kind == backends.ButtonDown {
+			r.pressed[e.Button] = ok
+		}
+	}
+	e.Time = raw.Time
+	return e, ok
+}
+
+// modifiers asks the system, which has taken in every event before the one that a hook is shown.
 func modifiers() backends.Modifiers { return input.Modifiers(win32.Held) }
 
 func (r *recording) enqueue(e backends.Event) {
-	e.Time = time.Now()
 	select {
 	case r.events <- e:
 	default:
 		r.lost.Store(true)
+	}
+}
+
+func (r *recording) drain(handle func(backends.Event)) {
+	for len(r.events) > 0 {
+		handle(<-r.events)
 	}
 }

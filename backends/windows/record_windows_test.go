@@ -12,8 +12,9 @@ import (
 	"github.com/reprise/reprise/internal/rig"
 )
 
-// record returns the events that the form's backend hears while something is done.
-func (f *form) record(do func()) (events []backends.Event) {
+// record returns the events that the form's backend hears while something is done. It calls held, if
+// given, for each press that is held.
+func (f *form) record(held func(), do func()) (events []backends.Event) {
 	ctx, stop := context.WithCancel(rig.Context(f.t))
 	defer stop()
 	listening, ended := make(chan struct{}), make(chan error, 1)
@@ -22,6 +23,9 @@ func (f *form) record(do func()) (events []backends.Event) {
 			if e.Kind == backends.Listening {
 				close(listening)
 			} else {
+				if e.Held && held != nil {
+					held()
+				}
 				events = append(events, backends.Event{Kind: e.Kind, At: e.At, Button: e.Button, DY: e.DY, Chord: e.Chord, Text: e.Text})
 			}
 		})
@@ -42,11 +46,12 @@ func TestScreenRecordsOnlyTheInsideOfItsApplication(t *testing.T) {
 	at, bounds := f.place(`note "Note"`), f.snapshot().Bounds()
 	inside := win32.Window(f.window).Inside()
 	menu := backends.Point{X: inside.X + inside.W - 20, Y: inside.Y + 5}
-	got := f.record(func() {
-		f.send(backends.Click{At: at}, backends.Text("😀"), backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home}, backends.Scroll{At: at, DY: 1})
-		f.send(backends.Click{At: backends.Point{X: bounds.Center().X, Y: inside.Y - 5}, Button: backends.Middle}, backends.Click{At: menu, Button: backends.Middle})
+	got := f.record(nil, func() {
 		other.activate()
 		other.send(backends.Text("private"))
+		f.activate()
+		f.send(backends.Click{At: at}, backends.Text("😀"), backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home}, backends.Scroll{At: at, DY: 1})
+		f.send(backends.Click{At: backends.Point{X: bounds.Center().X, Y: inside.Y - 5}, Button: backends.Middle}, backends.Click{At: menu, Button: backends.Middle})
 	})
 	want := []backends.Event{
 		{Kind: backends.ButtonDown, At: at}, {Kind: backends.ButtonUp, At: at},
@@ -63,7 +68,7 @@ func TestScreenRecordsOnlyTheInsideOfItsApplication(t *testing.T) {
 func TestAnywhereRecordedTextIsWhatTheApplicationGot(t *testing.T) {
 	f := start(t, backends.Pixels)
 	var text string
-	for _, e := range f.record(func() {
+	for _, e := range f.record(nil, func() {
 		for _, key := range []uint16{'A', '1', '2', win32.VK_SPACE} {
 			tap(t, key)
 			person(t, 0, win32.VK_LSHIFT)
@@ -77,4 +82,28 @@ func TestAnywhereRecordedTextIsWhatTheApplicationGot(t *testing.T) {
 		t.Fatalf("eight keys typed %q", text)
 	}
 	f.says(fmt.Sprintf("name = %q", text))
+}
+
+func TestScreenHoldsAPressAndAllThatFollows(t *testing.T) {
+	f := start(t, backends.Pixels)
+	note, button := f.place(`note "Note"`), f.place(`button "Ask"`)
+	sent := make(chan struct{})
+	var seen []string
+	f.record(func() {
+		<-sent
+		if len(seen) > 0 {
+			f.says(`note = "Hi"`)
+		}
+		seen = append(seen, fmt.Sprint(f.count("note ="), " edits, ", f.count("pressed"), " presses"))
+	}, func() {
+		f.send(backends.Click{At: note}, backends.Text("H"))
+		tap(t, 'I')
+		f.send(backends.Click{At: button}, backends.Scroll{At: note})
+		close(sent)
+		f.says("pressed ask")
+	})
+	if diff := cmp.Diff([]string{"0 edits, 0 presses", "2 edits, 0 presses"}, seen); diff != "" {
+		t.Error(diff)
+	}
+	rig.Eventually(t, "the pointer to be where it was last put", func() bool { return win32.Pointer() == note })
 }

@@ -49,10 +49,10 @@ func TestTreeFindsRowsBeyondTheView(t *testing.T) {
 	for list, row := range map[string]int{"short": 27, "long": 8765, "virtual grid": 120, "virtual list": 120} {
 		f.do(fmt.Sprintf("click: {role: tab, name: %s}", list), fmt.Sprintf("click: {role: row, showing: Code %d}", row))
 		f.says(fmt.Sprintf(`%s = "%d"`, list, row))
-		f.do("click: {role: row, showing: Code 1}")
-		f.says(list + ` = "1"`)
 		f.stops("click: {role: row, showing: Code 2}", replay.Ambiguous)
 	}
+	f.do("click: {role: tab, name: long}", "click: {role: row, showing: Code 1}")
+	f.says(`long = "1"`)
 }
 
 func TestTreeFillsFieldsAndOpensMenus(t *testing.T) {

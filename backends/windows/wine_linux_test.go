@@ -1,6 +1,7 @@
 package windows_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -30,5 +31,16 @@ func TestUnderWine(t *testing.T) {
 			t.Parallel()
 			t.Log(underWine(t, session.opts, "-test.run", session.tests))
 		})
+	}
+}
+
+// BenchmarkUnderWine reports the figures of the benchmarks for Windows as its own.
+func BenchmarkUnderWine(b *testing.B) {
+	for line := range strings.Lines(underWine(b, wine.Options{StandIn: true}, "-test.run", "^$", "-test.bench", ".", "-test.benchtime", "10x")) {
+		var name string
+		var runs, ns float64
+		if _, err := fmt.Sscanf(line, "Benchmark%s %g %g ns/op", &name, &runs, &ns); err == nil {
+			b.ReportMetric(ns/1e6, "ms/"+name)
+		}
 	}
 }

@@ -150,3 +150,18 @@ func TestATouchpadsFractionsAddUpToNotches(t *testing.T) {
 		t.Errorf("%d notches down are sent as %+v", notches, sent)
 	}
 }
+
+func TestWhatIsKeptBackIsRepeatedAsItWas(t *testing.T) {
+	key := Raw{Message: win32.WM_KEYDOWN, Key: win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_HOME, ScanCode: 0x47, Flags: win32.LLKHF_EXTENDED, Time: 9}}
+	if in, ok := key.Again(false); !ok || *in.Ki() != (win32.KEYBDINPUT{WVk: win32.VK_HOME, WScan: 0x47, DwFlags: win32.KEYEVENTF_EXTENDEDKEY, Time: 9}) {
+		t.Errorf("the key is repeated as %+v", in.Ki())
+	}
+	press := Raw{Message: win32.WM_LBUTTONDOWN, Mouse: win32.MSLLHOOKSTRUCT{Time: 9}}
+	if in, ok := press.Again(false); !ok || in.Mi != (win32.MOUSEINPUT{DwFlags: win32.MOUSEEVENTF_LEFTDOWN, Time: 9}) {
+		t.Errorf("the press is repeated as %+v", in.Mi)
+	}
+	press.Mouse.DwExtraInfo = 0xFF515780
+	if _, ok := press.Again(false); ok {
+		t.Error("a finger's tap would reach the application twice")
+	}
+}

@@ -68,6 +68,7 @@ const (
 	WH_KEYBOARD_LL        = 13
 	WH_MOUSE_LL           = 14
 	HC_ACTION             = 0
+	LLKHF_EXTENDED        = 0x01
 	EVENT_MIN             = 0x00000001
 	EVENT_MAX             = 0x7FFFFFFF
 	WINEVENT_OUTOFCONTEXT = 0

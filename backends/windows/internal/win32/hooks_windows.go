@@ -12,8 +12,9 @@ import (
 // Hooks are called on one thread, in the order of events. The whole desktop's input waits for them,
 // and Windows silently removes a slow one, so they must neither block nor send messages.
 type Hooks struct {
-	Mouse func(message uint32, e *MSLLHOOKSTRUCT)
-	Key   func(down bool, e *KBDLLHOOKSTRUCT)
+	// Mouse and Key report whether to swallow the event.
+	Mouse func(message uint32, e *MSLLHOOKSTRUCT) bool
+	Key   func(message uint32, e *KBDLLHOOKSTRUCT) bool
 	// Changed, if set, is called for the accessibility events of the process PID.
 	Changed func()
 	PID     uint32
@@ -29,14 +30,14 @@ func currentHooks() *Hooks {
 
 var (
 	onMouse = windows.NewCallback(func(code, message uintptr, e *MSLLHOOKSTRUCT) uintptr {
-		if int32(code) == HC_ACTION {
-			currentHooks().Mouse(uint32(message), e)
+		if int32(code) == HC_ACTION && currentHooks().Mouse(uint32(message), e) {
+			return 1
 		}
 		return call(procCallNextHookEx, 0, code, message, uintptr(unsafe.Pointer(e)))
 	})
 	onKey = windows.NewCallback(func(code, message uintptr, e *KBDLLHOOKSTRUCT) uintptr {
-		if int32(code) == HC_ACTION {
-			currentHooks().Key(message == WM_KEYDOWN || message == WM_SYSKEYDOWN, e)
+		if int32(code) == HC_ACTION && currentHooks().Key(uint32(message), e) {
+			return 1
 		}
 		return call(procCallNextHookEx, 0, code, message, uintptr(unsafe.Pointer(e)))
 	})
