@@ -131,7 +131,8 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	field, shown := x.shownIn(b, focus.node.Ref)
 	hidden, masked := x.secretField(b)
 	switch {
-	case focus.node.Is(backends.Secret) && (focus.start.After(b.from) || !shown):
+	// On pixels a field that is slow to show its text looks like a password field until it does.
+	case focus.node.Is(backends.Secret) && (focus.start.After(b.from) && !g.screen().Inferred || !shown):
 		field, g.Secret = focus.node, true
 	case x.overCell(&g, b, focus.node):
 		if shown {

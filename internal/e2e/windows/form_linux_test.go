@@ -35,7 +35,7 @@ func TestThroughUIAutomation(t *testing.T) {
 	t.Parallel()
 	s := newSeat(t, "windows")
 	s.record()
-	s.enter(user.Visit).Want(replay.Verified)
+	t.Log(s.enter(user.Visit).Want(replay.Verified).Stdout)
 
 	s.restart("-fault", "slow")
 	s.enter(visitFor("Slow save")).Want(replay.Verified)
@@ -49,4 +49,13 @@ func TestThroughUIAutomation(t *testing.T) {
 	s.restart("-fault", "unsaved")
 	s.enter(visitFor("Only says saved")).Want(replay.Reconcile)
 	s.wantSaved(shown, user.Visit, visitFor("Slow save"), visitFor("After a notice"))
+}
+
+func TestOnPixelsAlone(t *testing.T) {
+	t.Parallel()
+	s := newSeat(t, "pixel")
+	s.record()
+	t.Log(s.enter(user.Visit).Want(replay.Verified).Stdout)
+	s.repairs("notice-mid-flow", visitFor("After a notice"))
+	s.wantSaved(shown, user.Visit, visitFor("After a notice"))
 }

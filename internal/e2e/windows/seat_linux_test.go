@@ -7,7 +7,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/judge"
@@ -29,7 +28,7 @@ type seat struct {
 }
 
 func newSeat(t testing.TB, backend string) *seat {
-	reprise := wine.Build(t, "./cmd/reprise")
+	reprise, _ := wine.Build(t, "./cmd/reprise"), wine.Form(t)
 	w := wine.Start(t, wine.Options{StandIn: backend == "windows"})
 	s := &seat{User: user.New(t, w.Desktop), t: t, wine: w, dbPath: filepath.Join(t.TempDir(), "Zoë's clinic.db"), backend: backend}
 	s.Program = func(args ...string) *exec.Cmd { return w.Command(reprise, args...) }
@@ -53,17 +52,18 @@ func (s *seat) quit() {
 	}
 }
 
-// glance is how long a person looks at a changed screen before the next click.
-const glance = 700 * time.Millisecond
-
-// click has a person click where the form says that a control is.
-func (s *seat) click(control string) {
+// click has a person click where the form says that a control is, and wait for the form to report the effect.
+func (s *seat) click(control, effect string) {
 	s.t.Helper()
 	var x, y int
 	_, err := fmt.Sscanf(strings.TrimPrefix(s.AwaitLine(s.form, control+" is at"), control), " is at %d %d", &x, &y)
 	rig.Check(s.t, err)
-	time.Sleep(glance)
+	clicks := func() int { return strings.Count(s.form.Output(), "clicked") }
+	before := clicks()
 	s.Click(x, y)
+	// Until then the recorder may borrow the pointer, which would spoil xdotool's next move.
+	rig.Eventually(s.t, "the click to arrive", func() bool { return clicks() > before })
+	s.AwaitLine(s.form, effect)
 }
 
 // record has a person enter one visit, with the X server's mouse and keyboard.
@@ -72,20 +72,24 @@ func (s *seat) record() {
 	s.restart()
 	recorder := s.StartCommand(s.Command("record", "visit", "--backend", s.backend, "--window", clinic.Name, "--param", "mrn=MR-1042", "--param", "follow_up=yes"))
 	s.AwaitLine(recorder, "Recording")
-	s.click(`row "MR-1042"`)
-	s.click(`button "New visit"`)
-	s.click(`entry "Reason"`)
+	s.click(`row "MR-1042"`, "patients =")
+	s.click(`button "New visit"`, `entry "Reason" is at`)
+	s.click(`entry "Date"`, `entry "Date" has the focus`)
+	s.Type("2027-02-15")
+	s.AwaitLine(s.form, `"2027-02-15"`)
+	s.click(`entry "Reason"`, `entry "Reason" has the focus`)
 	s.Type("Sore thraot")
 	s.Key("BackSpace", "BackSpace", "BackSpace")
-	s.Type("oat\t2027-02-15")
-	s.click(`choice "Type"`)
-	s.click(`option "Urgent care"`)
-	s.click(`checkbox "Follow-up needed"`)
-	s.click(`note "Note"`)
+	s.Type("oat")
+	s.AwaitLine(s.form, `"Sore throat"`)
+	s.click(`choice "Type"`, `option "Urgent care"`)
+	s.click(`option "Urgent care"`, `kind = "URG"`)
+	s.click(`checkbox "Follow-up needed"`, "follow-up =")
+	s.click(`note "Note"`, `note "Note" has the focus`)
 	s.Type("Three days\nRest and fluids")
-	s.click(`button "Save"`)
+	s.AwaitLine(s.form, `fluids"`)
+	s.click(`button "Save"`, "pressed save")
 	s.AwaitWindow("^[^*]")
-	time.Sleep(glance)
 	rig.Check(s.t, recorder.Signal(syscall.SIGINT))
 	if code := recorder.ExitCode(); code != 0 {
 		s.t.Fatalf("record exited with %d", code)

@@ -87,7 +87,8 @@ func environment(prefix string) []string {
 
 func (w *Wine) tool(name string, args ...string) *exec.Cmd {
 	cmd := w.Desktop.Command(name, args...)
-	cmd.Env = append(cmd.Env, environment(w.prefix)...)
+	// Programs find their server through TMPDIR, so all must agree on it.
+	cmd.Env = append(append(cmd.Env, "TMPDIR="+w.Home), environment(w.prefix)...)
 	return cmd
 }
 

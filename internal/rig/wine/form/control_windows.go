@@ -49,7 +49,10 @@ func tell[T any](w win.HWND, message uint32, wParam int, data *T) uintptr {
 	return result
 }
 
-var sendMessage = windows.NewLazySystemDLL("user32.dll").NewProc("SendMessageW")
+var (
+	user32      = windows.NewLazySystemDLL("user32.dll")
+	sendMessage = user32.NewProc("SendMessageW")
+)
 
 func (c *control) send(message uint32, wParam int) int {
 	return int(int32(tell[byte](c.HWND, message, wParam, nil)))

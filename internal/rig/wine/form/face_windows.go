@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"image"
 	"unicode"
 	"unsafe"
@@ -37,7 +38,7 @@ type face struct {
 
 // run shows the application until it quits, and calls ready once its window is up. The thread must be locked.
 func run(app ui.App, ready func()) {
-	_, _, _ = windows.NewLazySystemDLL("user32.dll").NewProc("SetProcessDPIAware").Call()
+	_, _, _ = user32.NewProc("SetProcessDPIAware").Call()
 	dpi = int(win.GetDeviceCaps(win.GetDC(0), win.LOGPIXELSY))
 	for heading, font := range map[bool]win.LOGFONT{false: {LfHeight: -13}, true: {LfHeight: -17, LfWeight: win.FW_BOLD}} {
 		font.LfHeight, font.LfQuality = int32(scaled(int(font.LfHeight))), win.CLEARTYPE_QUALITY
@@ -54,6 +55,7 @@ func run(app ui.App, ready func()) {
 	win.ShowWindow(f.main.HWND, win.SW_SHOW)
 	f.draw()
 	win.UpdateWindow(f.main.HWND)
+	announceClicks()
 	ready()
 	go func() {
 		for range app.Updates() {
@@ -101,6 +103,7 @@ func (f *face) draw() {
 }
 
 func (f *face) press(id ui.ID) {
+	fmt.Println("pressed", id)
 	f.app.Press(id)
 	f.draw()
 }

@@ -7,8 +7,7 @@ import (
 	"github.com/reprise/reprise/internal/clinic/ui"
 )
 
-// gallery is an application with the controls that the practice app lacks. It prints each press and
-// each new value, so that a test knows what really arrived.
+// gallery is an application with the controls that the practice app lacks.
 type gallery struct {
 	mu     sync.Mutex
 	root   *ui.Widget
@@ -64,14 +63,12 @@ func (g *gallery) Press(id ui.ID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.asking = id == "ask"
-	fmt.Println("pressed", id)
 }
 
 func (g *gallery) Set(id ui.ID, value string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.root.Find(id).Value = value
-	fmt.Printf("%s = %q\n", id, value)
 }
 
 func (*gallery) Updates() <-chan struct{} { return nil }

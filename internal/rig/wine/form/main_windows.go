@@ -1,5 +1,6 @@
 // Command form shows the practice app with the controls of Win32, for the tests of the Windows backend.
 // With the argument "gallery" it shows long lists and other hard cases instead, with the old controls.
+// It prints where its controls are, each press and each new value, so that a test knows what really arrived.
 package main
 
 import (

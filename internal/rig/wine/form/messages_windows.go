@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/lxn/win"
@@ -61,6 +62,8 @@ func (f *face) command(w *window, id int, code uint16, c *control) {
 	case c == nil && id == win.IDOK && focused != nil && focused.shown.Action != "":
 		f.press(focused.shown.ID)
 	case c == nil:
+	case code == win.EN_SETFOCUS:
+		fmt.Printf("%s %q has the focus\n", c.shown.Kind, c.shown.Text)
 	case c.shown.Kind == ui.Choice && code == win.CBN_DROPDOWN:
 		win.PostMessage(w.HWND, announce, 0, 0)
 	case c.shown.Kind == ui.Menu:
@@ -80,6 +83,7 @@ func (f *face) changed(c *control) {
 	}
 	if value := c.value(); value != c.shown.Value {
 		c.shown.Value = value
+		fmt.Printf("%s = %q\n", c.shown.ID, value)
 		f.app.Set(c.shown.ID, value)
 		f.draw()
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lxn/win"
+	"golang.org/x/sys/windows"
 
 	"github.com/reprise/reprise/internal/clinic/ui"
 )
@@ -28,4 +29,16 @@ func (c *control) announce() {
 		r.Top, r.Bottom = r.Bottom, r.Bottom+int32(c.send(win.CB_GETITEMHEIGHT, 0))
 		say("option", c.shown.Options[i].Text)
 	}
+}
+
+// announceClicks prints a line for each release of the left button that reaches this thread.
+func announceClicks() {
+	const mouseHook, taken = 7, 0
+	hook := windows.NewCallback(func(code, message, _ uintptr) uintptr {
+		if int32(code) == taken && message == win.WM_LBUTTONUP {
+			fmt.Println("clicked")
+		}
+		return 0
+	})
+	_, _, _ = user32.NewProc("SetWindowsHookExW").Call(mouseHook, hook, 0, uintptr(windows.GetCurrentThreadId()))
 }
