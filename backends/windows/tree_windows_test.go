@@ -46,10 +46,14 @@ func (f *form) stops(step string, cause replay.Cause) {
 
 func TestTreeFindsRowsBeyondTheView(t *testing.T) {
 	f := start(t, backends.Tree)
-	for list, row := range map[string]int{"short": 27, "long": 8765, "virtual grid": 120, "virtual list": 120} {
-		f.do(fmt.Sprintf("click: {role: tab, name: %s}", list), fmt.Sprintf("click: {role: row, showing: Code %d}", row))
+	for list, row := range map[string]int{"short": 27, "long": 8765, "virtual grid": 90, "virtual list": 35} {
+		column := ", column: Code"
+		if list == "virtual list" {
+			column = ""
+		}
+		f.do(fmt.Sprintf("click: {role: tab, name: %s}", list), fmt.Sprintf("click: {role: row, showing: Code %d%s}", row, column))
 		f.says(fmt.Sprintf(`%s = "%d"`, list, row))
-		f.stops("click: {role: row, showing: Code 2}", replay.Ambiguous)
+		f.stops("click: {role: row, showing: Code 2"+column+"}", replay.Ambiguous)
 	}
 	f.do("click: {role: tab, name: long}", "click: {role: row, showing: Code 1}")
 	f.says(`long = "1"`)
@@ -154,7 +158,7 @@ func TestStandInSeesFewCallsForALongGridAndNoLeak(t *testing.T) {
 	if calls := standIn(t, "Questions") - before; len(s.Nodes) > 120 || calls > 200 || len(cells) != 10_000 || cells[9998] != "Name 9998" {
 		t.Errorf("%d nodes and %d cells took %d calls", len(s.Nodes), len(cells), calls)
 	}
-	f.do("click: {role: tab, name: virtual grid}", "click: {role: row, showing: Name 99}")
+	f.do("click: {role: tab, name: virtual list}", "click: {role: row, showing: Code 30}")
 	rig.Check(t, f.Close())
 	rig.Eventually(t, "every object to be released", func() bool { return standIn(t, "LiveObjects") == 0 })
 }

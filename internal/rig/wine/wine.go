@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/internal/rig"
@@ -110,7 +111,7 @@ func (w *Wine) Run(program string, args ...string) (code int, output string) {
 	rig.Check(w.t, err)
 	select {
 	case <-p.Done():
-	case <-rig.Context(w.t).Done():
+	case <-time.After(4 * rig.Patience): // The program may be a whole suite of tests.
 		w.t.Fatalf("%s %q did not end:\n%s", program, args, p.Output())
 	}
 	return p.ExitCode(), p.Output()

@@ -43,7 +43,7 @@ func newGallery() *gallery {
 			&ui.Widget{Kind: ui.Button, ID: "ask", Text: "Ask"}),
 		&ui.Widget{Kind: ui.Tabs, ID: "lists", Grow: true, Children: []*ui.Widget{
 			list("short", "", 30, "Code", "Name"), list("long", longGrid, 10_000, "Code", "Name"),
-			list("virtual grid", virtualGrid, 150, "Code", "Name"), list("virtual list", virtualList, 150, "Code"),
+			list("virtual grid", virtualGrid, 110, "Code", "Name"), list("virtual list", virtualList, 40, "Code"),
 		}})
 	root.Number()
 	return &gallery{root: root}
