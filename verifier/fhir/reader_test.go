@@ -1,4 +1,4 @@
-package fhir
+package fhir_test
 
 import (
 	"fmt"
@@ -8,18 +8,19 @@ import (
 
 	"github.com/reprise/reprise/internal/rig/fhirrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/fhir"
 	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 // onEachServer gives a test 45 patients, which is three pages.
-func onEachServer(t *testing.T, test func(*testing.T, *fhirrig.Store, *Reader)) {
+func onEachServer(t *testing.T, test func(*testing.T, *fhirrig.Store, *fhir.Reader)) {
 	for name, newStore := range map[string]func(testing.TB) *fhirrig.Store{"by search": fhirrig.New, "by system history": fhirrig.NewWithHistory} {
 		t.Run(name, func(t *testing.T) {
 			store := newStore(t)
 			for i := range 45 {
 				store.Seed(t, "Patient", fmt.Sprint("p", i), fmt.Sprintf(`"identifier": [{"value": "X"}, {"system": "urn:mrn", "value": "M%d"}], "gender": "other"`, i))
 			}
-			r, err := Open(t.Context(), store.Base)
+			r, err := fhir.Open(t.Context(), store.Base)
 			rt.Must(t, err)
 			defer r.Close()
 			test(t, store, r)
@@ -33,7 +34,7 @@ func bare(diff *verifier.Diff) *verifier.Diff {
 		c.Before, c.After = maps.Clone(c.Before), maps.Clone(c.After)
 		for _, row := range []verifier.Row{c.Before, c.After} {
 			maps.DeleteFunc(row, func(column string, _ verifier.Value) bool {
-				return strings.HasPrefix(column, "meta.") || column == "resourceType" || column == SelfColumn
+				return strings.HasPrefix(column, "meta.") || column == "resourceType" || column == fhir.SelfColumn
 			})
 		}
 		diff.Changes[i] = c
@@ -42,7 +43,7 @@ func bare(diff *verifier.Diff) *verifier.Diff {
 }
 
 func TestChangesAnywhereAreSeen(t *testing.T) {
-	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *Reader) {
+	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *fhir.Reader) {
 		rt.Want(t, rt.Across(t, r, func() {}))
 		rt.Want(t, bare(rt.Across(t, r, func() {
 			store.Do(t, "PATCH", "Patient/p44", `[{"op": "replace", "path": "/identifier/1/value", "value": "N"}]`)
@@ -58,7 +59,7 @@ func TestChangesAnywhereAreSeen(t *testing.T) {
 }
 
 func TestADeletionIsNotHiddenByACreation(t *testing.T) {
-	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *Reader) {
+	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *fhir.Reader) {
 		before := rt.Take(t, r)
 		rt.Equal(t, rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("M1")}), []string{"p1"})
 		store.Do(t, "DELETE", "Patient/p1", "")
@@ -68,7 +69,7 @@ func TestADeletionIsNotHiddenByACreation(t *testing.T) {
 		rt.Must(t, err)
 		const deleted = `-Patient gender="other" id="p%[1]d" identifier.0.value="X" identifier.1.system="urn:mrn" identifier.1.value="M%[1]d"`
 		second := "Patient lost 1 resource"
-		if r.systemHistory {
+		if strings.HasSuffix(t.Name(), "history") {
 			second = fmt.Sprintf(deleted, 2)
 		}
 		rt.Want(t, bare(diff), `+Patient id="new"`, fmt.Sprintf(deleted, 1), second)
@@ -76,7 +77,7 @@ func TestADeletionIsNotHiddenByACreation(t *testing.T) {
 }
 
 func TestFindReadsEveryPageAsItWas(t *testing.T) {
-	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *Reader) {
+	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *fhir.Reader) {
 		before := rt.Take(t, r)
 		for i := range 25 {
 			store.Do(t, "PATCH", fmt.Sprint("Patient/p", i), `[{"op": "replace", "path": "/identifier/1/value", "value": "a,b|c"}]`)
@@ -87,7 +88,7 @@ func TestFindReadsEveryPageAsItWas(t *testing.T) {
 		rt.Equal(t, len(rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("a,b|c")})), 0)
 		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("a,b|c")})), 25)
 		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", verifier.Row{"gender": rt.Text("other")})), 45)
-		rt.Equal(t, rt.Column(t, after, "Patient", "id", verifier.Row{SelfColumn: rt.Text("Patient/p40")}), []string{"p40"})
+		rt.Equal(t, rt.Column(t, after, "Patient", "id", verifier.Row{fhir.SelfColumn: rt.Text("Patient/p40")}), []string{"p40"})
 
 		store.Do(t, "PATCH", "Patient/p30", `[{"op": "remove", "path": "/gender"}]`) // after both snapshots
 		diff, err := after.Since(t.Context(), before)

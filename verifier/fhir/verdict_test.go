@@ -1,4 +1,4 @@
-package fhir
+package fhir_test
 
 import (
 	"context"
@@ -8,17 +8,18 @@ import (
 	"github.com/reprise/reprise/internal/rig/fhirrig"
 	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/fhir"
 	rt "github.com/reprise/reprise/verifier/internal/readertest"
 	"github.com/reprise/reprise/verifier/learn"
 )
 
 // judge checks one write. params are names and values in turn.
-func judge(t *testing.T, r *Reader, c *verifier.Contract, write func(), params ...string) *verifier.Result {
+func judge(t *testing.T, r *fhir.Reader, c *verifier.Contract, write func(), params ...string) *verifier.Result {
 	t.Helper()
 	return judgeAmong(t, r, c, nil, write, params...)
 }
 
-func judgeAmong(t *testing.T, r *Reader, c *verifier.Contract, others []verifier.Declared, write func(), params ...string) *verifier.Result {
+func judgeAmong(t *testing.T, r *fhir.Reader, c *verifier.Contract, others []verifier.Declared, write func(), params ...string) *verifier.Result {
 	t.Helper()
 	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
 	rt.Must(t, err)
@@ -60,7 +61,7 @@ frame:
   database: {}
 `))
 	rt.Must(t, err)
-	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *Reader) {
+	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *fhir.Reader) {
 		create := func(mrn, gender string) {
 			s.Do(t, "POST", "Patient", fmt.Sprintf(`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": %q}`, mrn, gender))
 		}
@@ -95,7 +96,7 @@ frame:
 	})
 }
 
-func demonstrate(t *testing.T, r *Reader, write func(), params ...learn.Param) *verifier.Contract {
+func demonstrate(t *testing.T, r *fhir.Reader, write func(), params ...learn.Param) *verifier.Contract {
 	t.Helper()
 	tracker, err := learn.Track(t.Context(), r)
 	rt.Must(t, err)
@@ -117,7 +118,7 @@ func demonstrate(t *testing.T, r *Reader, write func(), params ...learn.Param) *
 }
 
 func TestLearningANewResource(t *testing.T) {
-	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *Reader) {
+	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *fhir.Reader) {
 		observe := func(patient, kilos string) func() {
 			return func() {
 				s.Do(t, "POST", "Observation", fmt.Sprintf(`{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/%s"},
@@ -139,7 +140,7 @@ func TestLearningANewResource(t *testing.T) {
 }
 
 func TestLearningAnUpdate(t *testing.T) {
-	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *Reader) {
+	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *fhir.Reader) {
 		patch := func(patient, element, value string) func() {
 			return func() {
 				s.Do(t, "PATCH", "Patient/"+patient, fmt.Sprintf(`[{"op": "add", "path": "/%s", "value": %q}]`, element, value))
