@@ -8,6 +8,7 @@ import (
 	"image/draw"
 	"image/png"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -68,13 +69,17 @@ func (d *Driver) copyBack(ctx context.Context, el element) error {
 // decoy is typed before a secret, since on pixels an empty password field looks like any other.
 const decoy = "a7K"
 
+// smallDots is what OCR makes of dots that are too small to be known by their shape.
+var smallDots = regexp.MustCompile(`^[ceoO0@®©•*]{2,4}$`)
+
 // masks tries whether a field hides what is typed into it.
 func (d *Driver) masks(ctx context.Context, el element) (bool, error) {
 	if err := d.replace(ctx, el, decoy, true); err != nil {
 		return false, err
 	}
-	n, _, err := d.watch(ctx, d.reader(el.node().Ref), func(n *backends.Node) bool { return n.Is(backends.Secret) || n.Value == decoy })
-	return n.Is(backends.Secret), err
+	hidden := func(n *backends.Node) bool { return n.Is(backends.Secret) || smallDots.MatchString(n.Value) }
+	n, _, err := d.watch(ctx, d.reader(el.node().Ref), func(n *backends.Node) bool { return hidden(n) || n.Value == decoy })
+	return hidden(&n), err
 }
 
 // spot adds to a screen the places that show a target's picture.
