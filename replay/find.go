@@ -16,6 +16,9 @@ import (
 func (d *Driver) find(ctx context.Context, s *bundles.Step) (el element, err error) {
 	err = d.until(ctx, s, func(screen *target.Screen) error {
 		if el, err = d.locate(ctx, screen, s); err != nil {
+			if errors.As(err, &early{}) {
+				return d.blame(screen, s, err)
+			}
 			return cmp.Or(d.stepAside(ctx, screen), d.blame(screen, s, err))
 		}
 		if err := Identified(screen, s.Identity, d.values); err != nil {

@@ -62,7 +62,8 @@ func (s *scene) compose(shots []*shot, h *hand) *backends.Snapshot {
 	}
 	hidden := slices.DeleteFunc(slices.Clone(s.known), func(e *element) bool {
 		covered := len(c.snapshot.Windows) > 1 && e.Window == c.snapshot.Windows[0].ID
-		return c.kept[e.Ref] || !covered && e.Role != backends.RoleCheckbox // A tick that is being drawn hides its box.
+		// A tick that is being drawn hides its box, and a selection can hide the field with the focus.
+		return c.kept[e.Ref] || !covered && e.Role != backends.RoleCheckbox && e.Bounds != h.field
 	})
 	c.next.known = slices.Concat(c.next.elements, hidden[:min(len(hidden), mostHidden)])
 	var fields []*element
