@@ -39,6 +39,11 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	}
 	switch evidence.Found = len(now); {
 	case len(now) > 1:
+		for i, c := range j.diff.Changes {
+			if c.Table == e.Table && c.Inserted() && j.isTarget(c) {
+				j.claim(e, entry{c.After, i}, RoleUnexplained)
+			}
+		}
 		j.find(Duplicate, e.Table, now[1], nil, "%d rows of %s have %s, where one should.", len(now), e.source(), e.Match)
 		return nil
 	case len(now) == 0:

@@ -77,7 +77,7 @@ frame:
 			// Every other patient has the value X, and the system on another identifier.
 			{"X", func() { create("X", "other") }, "created_and_verified", nil},
 			{"N2", func() { create("N2", "male") }, "needs_review", []verifier.Cause{verifier.WrongValue}},
-			{"M3", func() { create("M3", "other") }, "needs_review", []verifier.Cause{verifier.Duplicate, verifier.OtherRow}},
+			{"M3", func() { create("M3", "other") }, "needs_review", []verifier.Cause{verifier.Duplicate}},
 			{"N3", func() {
 				create("N3", "other")
 				s.Do(t, "POST", "Flag", `{"resourceType": "Flag"}`)

@@ -55,10 +55,12 @@ func (c *checker) judge(ctx context.Context, w *window) {
 	for rest := time.Until(w.rested.Add(c.config.quiet)); ; rest = c.config.quiet {
 		select {
 		case <-w.ended:
+		case <-time.After(rest):
+		}
+		if !c.timeline.isOpen(w) {
 			<-w.to.ready
 			c.conclude(ctx, c.hear(ctx, w, w.to, writes))
 			return
-		case <-time.After(rest):
 		}
 		end := w.from
 		if end.err == nil {

@@ -37,7 +37,7 @@ func BenchmarkAdded(b *testing.B) {
 		b.ReportMetric(straightWrite, "straight-write-ms")
 		b.ReportMetric(median(500, read(w.URL()), func() {})-straightRead, "read-added-ms")
 		b.ReportMetric(median(40, write(w.URL()), func() { w.settled() })-straightWrite, "write-added-ms")
-		b.ReportMetric(median(100, write(w.URL()), func() {})-straightWrite, "unbroken-write-added-ms")
-		rt.Equal(b, w.stop().Counts, map[shadow.Outcome]int{shadow.Confirmed: 140})
+		b.ReportMetric(median(60, write(w.URL()), func() {})-straightWrite, "unbroken-write-added-ms")
+		rt.Equal(b, w.stop().Counts, map[shadow.Outcome]int{shadow.Confirmed: 100})
 	}
 }

@@ -104,6 +104,15 @@ func TestWritesInARow(t *testing.T) {
 		refused, uncertain(verifier.Unchecked), uncertain(verifier.NotWritten), confirmed)
 }
 
+func TestMoreWritesThanSnapshots(t *testing.T) {
+	p, w := watchPuppet(t, noteRoutes, noteContract)
+	for i := range 60 {
+		note(t, w.URL(), i, "a", insert(i, "a"))
+	}
+	rt.Equal(t, w.stop().Counts, map[shadow.Outcome]int{shadow.Confirmed: 60})
+	rt.Equal(t, p.db.Text(t, "SELECT count(*) FROM note"), "60")
+}
+
 func TestASaveThatLandsAfterItsReply(t *testing.T) {
 	p, w := watchPuppet(t, noteRoutes, strings.Replace(noteContract, "0.3", "100", 1))
 	note(t, w.URL(), 1, "queued", "")
