@@ -32,7 +32,7 @@ func (h hresult) Is(target error) bool {
 
 //go:uintptrescapes
 func (o *object) call(method int, args ...uintptr) error {
-	result, _, _ := syscall.SyscallN(o.methods[method], append([]uintptr{o.ptr()}, args...)...)
+	result, _, _ := syscall.SyscallN(o.Methods[method], append([]uintptr{o.ptr()}, args...)...)
 	if int32(result) < 0 {
 		return hresult(result)
 	}

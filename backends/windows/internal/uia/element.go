@@ -46,7 +46,7 @@ type Element struct {
 }
 
 // object is a COM object. Its memory is not Go's.
-type object struct{ methods *[128]uintptr }
+type object struct{ Methods *[128]uintptr }
 
 // Is reports whether the element has one of the control types.
 func (e *Element) Is(types ...int) bool { return slices.Contains(types, e.Type) }
