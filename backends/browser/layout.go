@@ -88,7 +88,7 @@ func (l *layout) style(id cdp.BackendNodeID, which int) string {
 	if !ok || l.Nodes.NodeType[l.nodes[id]] != elementNode || which >= len(l.Layout.Styles[box]) {
 		return ""
 	}
-	return l.text(int64(l.Layout.Styles[box][which]))
+	return l.text(l.Layout.Styles[box][which])
 }
 
 func (l *layout) scrolls(id cdp.BackendNodeID) bool {
@@ -113,8 +113,8 @@ func (l *layout) tag(id cdp.BackendNodeID) string {
 func (l *layout) attribute(id cdp.BackendNodeID, name string) string {
 	node, ok := l.nodes[id]
 	for i := 0; ok && i+1 < len(l.Nodes.Attributes[node]); i += 2 {
-		if pairs := l.Nodes.Attributes[node]; l.text(int64(pairs[i])) == name {
-			return l.text(int64(pairs[i+1]))
+		if pairs := l.Nodes.Attributes[node]; l.text(pairs[i]) == name {
+			return l.text(pairs[i+1])
 		}
 	}
 	return ""

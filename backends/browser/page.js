@@ -52,10 +52,20 @@
     return { value: e.type === "password" ? "" : e.value, x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
   };
 
+  let touched, telling;
   const send = (kind, e, more) => {
     if (!e.isTrusted) return;
+    if (!recording) {
+      // Only the time matters then, and a report for each key would slow typing down.
+      touched = Date.now();
+      telling ??= setTimeout(() => {
+        telling = null;
+        report(JSON.stringify({ kind: "move", time: touched }));
+      }, 30);
+      return;
+    }
     const mods = e.ctrlKey | (e.altKey << 1) | (e.shiftKey << 2) | (e.metaKey << 3);
-    report(JSON.stringify({ kind, time: Date.now(), x: Math.floor(e.clientX ?? 0), y: Math.floor(e.clientY ?? 0), mods, field: recording ? field() : undefined, ...more }));
+    report(JSON.stringify({ kind, time: Date.now(), x: Math.floor(e.clientX ?? 0), y: Math.floor(e.clientY ?? 0), mods, field: field(), ...more }));
   };
   let movedAt = -Infinity, pressed = null;
   on("pointermove", (e) => {

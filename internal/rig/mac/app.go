@@ -140,13 +140,14 @@ func (a *App) windows(roles ...string) []*Element {
 
 // focused is the element that takes the application's keys, or nil.
 func (a *App) focused() *Element {
-	for _, w := range a.windows("AXWindow", "AXSheet") {
-		if e := a.focus[w]; e != nil && slices.Contains(slices.Collect(w.All()), e) {
-			return e
-		}
-		return w
+	windows := a.windows("AXWindow", "AXSheet")
+	if len(windows) == 0 {
+		return nil
 	}
-	return nil
+	if e := a.focus[windows[0]]; e != nil && slices.Contains(slices.Collect(windows[0].All()), e) {
+		return e
+	}
+	return windows[0]
 }
 
 // raise brings a window to the top, under its sheet and any modal dialog.
