@@ -135,3 +135,13 @@ func (d *Driver) unfolded(ctx context.Context, s *bundles.Step) bool {
 	screen, err := d.Look(ctx)
 	return err == nil && Expected(screen, s, d.values) == nil
 }
+
+// focusedField waits for a field to show the focus, so that a secret with no target can be tried on it first.
+func (d *Driver) focusedField(ctx context.Context, window element) (element, bool) {
+	n, ok, _ := d.watch(ctx, d.backend.Focused, func(*backends.Node) bool { return true }) // The typing reports any fault.
+	d.sight.stale = true
+	if screen, err := d.Look(ctx); ok && err == nil && screen.Find(n.Ref) >= 0 {
+		return element{screen, screen.Find(n.Ref), n.Bounds.Center()}, true
+	}
+	return window, false
+}

@@ -91,7 +91,11 @@ func (d *Driver) keys(ctx context.Context, el element, text string, field backen
 // typeSecret types only where the text will not show, since it would then reach pictures and reports.
 func (d *Driver) typeSecret(ctx context.Context, s *bundles.Step, el element, text string) error {
 	exposed := stopf(WrongValue, s.Into, "The field is not a password field, so the secret would show.")
-	if s.Into == nil {
+	aimed := s.Into != nil
+	if !aimed && el.screen.Inferred {
+		el, aimed = d.focusedField(ctx, el)
+	}
+	if !aimed {
 		if n, err := d.backend.Focused(ctx); err == nil && n.Is(backends.Editable) && !n.Is(backends.Secret) {
 			return exposed
 		}

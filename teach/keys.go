@@ -141,7 +141,7 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		return g, true, nil
 	case shown:
 		g.Text = field.Value
-	case clicked != nil && b.plain && b.text != "" && !focus.start.After(b.last):
+	case clicked != nil && !g.screen().Inferred && b.plain && b.text != "" && !focus.start.After(b.last):
 		field, g.Text, g.Secret = *clicked, b.text, clicked.Is(backends.Secret)
 	case masked && b.text != "":
 		field, g.Secret = hidden, true

@@ -47,7 +47,9 @@ func record(t testing.TB, u *user.User, app string, args []string, hands func(li
 	if code := recorder.ExitCode(); code != 0 {
 		t.Fatalf("record exited with %d", code)
 	}
-	t.Log(u.Read(args[0], bundles.FlowFile))
+	if flow := u.Read(args[0], bundles.FlowFile); testing.Verbose() {
+		t.Log(flow)
+	}
 }
 
 // viewer connects a real viewer to the address that the recorder names.

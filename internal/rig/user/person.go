@@ -18,7 +18,8 @@ import (
 // what to aim at in the words of a flow, such as "{role: button, name: Save}".
 type Person struct {
 	*rig.Desktop
-	// Remote makes the person look at a field again before typing, as one does over a slow line.
+	// Remote makes the person wait for a control to be enabled, and look at a field again before typing,
+	// as one does over a slow line.
 	Remote bool
 	// Pause is added to each reaction, for a backend that holds no click while it reads.
 	Pause time.Duration
@@ -57,7 +58,7 @@ func (p *Person) See(what string) backends.Rect {
 	rig.Eventually(p.t, what, func() bool {
 		var now backends.Rect
 		if screen := p.Screen(); screen != nil {
-			if found := target.Matches(screen, &t, bundles.Values{}); len(found) == 1 {
+			if found := target.Matches(screen, &t, bundles.Values{}); len(found) == 1 && (!p.Remote || !screen.Nodes[found[0]].Is(backends.Disabled)) {
 				now = screen.Visible(target.ValueCell(screen, found[0], &t, bundles.Values{}))
 			}
 		}
