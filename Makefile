@@ -4,6 +4,9 @@ LINTER := $(or $(shell command -v golangci-lint),bin/golangci-lint-$(LINTER_VERS
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := bin/actionlint-$(ACTIONLINT_VERSION)
 
+# The product needs no C compiler, so it is built, tested and linted without one.
+export CGO_ENABLED := 0
+
 # PACKAGES narrows test, bench, lint and vet. BENCH narrows bench, as in `make bench BENCH=Repair`.
 PACKAGES ?= ./...
 BENCH ?= .

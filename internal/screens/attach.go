@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -25,6 +26,7 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 		return w, false, err
 	}
 	cmd := Shell(flow.Launch)
+	cmd.Env = environ.For(flow.Launch)
 	if err := cmd.Start(); err != nil {
 		return w, false, fmt.Errorf("the launch command did not start: %w", err)
 	}

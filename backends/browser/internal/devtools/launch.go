@@ -13,6 +13,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/gofrs/flock"
+
+	"github.com/reprise/reprise/internal/environ"
 )
 
 // Find gives the path of Chrome, Chromium or Edge.
@@ -90,7 +92,7 @@ func Launch(program, profile string, headless bool) (p *Process, err error) {
 	defer theirOut.Close()
 	if err = errors.Join(logErr, inErr, outErr); err == nil {
 		p.cmd = exec.Command(program, Arguments(profile, headless, os.Geteuid() == 0)...)
-		p.cmd.Stderr = log
+		p.cmd.Env, p.cmd.Stderr = environ.For(program), log
 		handOver(p.cmd, theirIn, theirOut)
 		err = p.cmd.Start()
 	}
