@@ -43,20 +43,28 @@ func measured(b *testing.B, u *user.User, items int, args []string) {
 // cycle gives n counts that go round the given ones.
 func cycle(n int, counts ...int) []int { return slices.Repeat(counts, n)[:n] }
 
-func BenchmarkFiveHundredInvoices(b *testing.B) {
-	o := newOffice(b)
-	o.Clinic.Restart("--invoices")
-	invoices := made(cycle(500, 1, 2, 1, 3)...)
-	o.Write("march.csv", sheet(invoices))
-	measured(b, o.User, len(invoices), listArgs())
-	o.wantStored(invoices...)
+func BenchmarkInvoices(b *testing.B) {
+	for _, n := range []int{48, 500} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			o := newOffice(b)
+			o.Clinic.Restart("--invoices")
+			invoices := made(cycle(n, 1, 2, 1, 3)...)
+			o.Write("march.csv", sheet(invoices))
+			measured(b, o.User, n, listArgs())
+			o.wantStored(invoices...)
+		})
+	}
 }
 
-func BenchmarkAHundredTrytonParties(b *testing.B) {
-	c := newClerk(b)
-	parties := c.parties(cycle(100, 1, 0, 2, 1, 3)...)
-	measured(b, c.User, 100, partyArgs)
-	c.wantParties(parties)
+func BenchmarkTrytonParties(b *testing.B) {
+	for _, n := range []int{15, 100} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			c := newClerk(b)
+			parties := c.parties(cycle(n, 1, 0, 2, 1, 3)...)
+			measured(b, c.User, n, partyArgs)
+			c.wantParties(parties)
+		})
+	}
 }
 
 func BenchmarkTwentyKills(b *testing.B) {
