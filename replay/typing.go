@@ -131,7 +131,7 @@ func (d *Driver) typeIntoCell(ctx context.Context, s *bundles.Step, el element, 
 		return err
 	}
 	if !ok {
-		return stopf(WrongValue, s.Into, "The cell did not open for editing.")
+		return disturbed{stopf(WrongValue, s.Into, "The cell did not open for editing.")}
 	}
 	if editor.Value != first {
 		if err := d.send(ctx, el, selectAll); err != nil {
