@@ -8,8 +8,8 @@ import (
 	"image/draw"
 	"image/png"
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -69,15 +69,16 @@ func (d *Driver) copyBack(ctx context.Context, el element) error {
 // decoy is typed before a secret, since on pixels an empty password field looks like any other.
 const decoy = "a7K"
 
-// smallDots is what OCR makes of dots that are too small to be known by their shape.
-var smallDots = regexp.MustCompile(`^[ceoO0@®©•*]{2,4}$`)
-
 // masks tries whether a field hides what is typed into it.
 func (d *Driver) masks(ctx context.Context, el element) (bool, error) {
 	if err := d.replace(ctx, el, decoy, true); err != nil {
 		return false, err
 	}
-	hidden := func(n *backends.Node) bool { return n.Is(backends.Secret) || smallDots.MatchString(n.Value) }
+	// Dots that are too small to be known by their shape read as a few other characters.
+	hidden := func(n *backends.Node) bool {
+		other := n.Value != el.node().Value && !strings.ContainsAny(n.Value, decoy+"Ak")
+		return n.Is(backends.Secret) || other && len(n.Value) > 1 && len(n.Value) <= 2*len(decoy)
+	}
 	n, _, err := d.watch(ctx, d.reader(el.node().Ref), func(n *backends.Node) bool { return hidden(n) || n.Value == decoy })
 	return hidden(&n), err
 }

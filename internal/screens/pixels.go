@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"runtime/debug"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/pixel"
@@ -20,6 +21,8 @@ func asPixels[B backends.Backend](platform B, err error) (backends.Backend, erro
 	if err != nil {
 		return nil, err
 	}
+	// The heap is a few whole pictures, which cost the collector nothing to scan and much to leave lying.
+	debug.SetGCPercent(20)
 	return b, nil
 }
 
