@@ -26,7 +26,8 @@ type window struct {
 
 // windowSince reads the writes to some types. A server with a system history gives those of all.
 func (r *Reader) windowSince(ctx context.Context, moment time.Time, types []string) (window, error) {
-	since := moment.UTC().Format(time.RFC3339)
+	// Some servers compare instants as text, where 09:30:05.2Z comes before 09:30:05Z.
+	since := moment.UTC().Format("2006-01-02T15:04:05.000Z")
 	w := window{latest: map[ref]version{}}
 	if r.systemHistory {
 		versions, err := r.history(ctx, "_history", url.Values{"_since": {since}})

@@ -115,7 +115,9 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	// An update replaces the resource, so what it leaves out must go.
 	if after = maps.Clone(after); after != nil && len(before) == 1 {
 		for column := range before[0] {
-			after[column] = after[column]
+			if _, kept := after[column]; !kept {
+				after[column] = verifier.Value{}
+			}
 		}
 	}
 	e.Match, e.Fields = b.match(e.Name, identity), b.fields(&e, after)

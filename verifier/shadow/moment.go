@@ -22,6 +22,8 @@ type moments struct {
 	slots  chan struct{}
 	serial atomic.Int64
 	pinned *moment
+	// spare is the last window's end, which is the next baseline too if nothing is committed meanwhile.
+	spare atomic.Pointer[moment]
 }
 
 func (ms *moments) Snapshot(context.Context, verifier.Scope) (verifier.Snapshot, error) {
@@ -45,6 +47,35 @@ func (ms *moments) take(ctx context.Context) (*moment, error) {
 	m := &moment{snapshot: s, taken: taken, slots: ms.slots, serial: ms.serial.Add(1)}
 	m.users.Store(1)
 	return m, nil
+}
+
+// keepSpare is how long an idle snapshot may hold back the database's clean-up.
+const keepSpare = 30 * time.Second
+
+// offer replaces the spare, with none if m is nil.
+func (ms *moments) offer(m *moment) {
+	if m != nil {
+		m.keep()
+		time.AfterFunc(keepSpare, func() {
+			if ms.spare.CompareAndSwap(m, nil) {
+				_ = m.Close() // It only read.
+			}
+		})
+	}
+	_ = ms.spare.Swap(m).Close()
+}
+
+// baseline gives the spare if that is free and still current, and else a new snapshot.
+func (ms *moments) baseline(ctx context.Context) (*moment, error) {
+	m := ms.spare.Swap(nil)
+	if m != nil && m.mu.TryLock() {
+		stale, err := m.snapshot.Stale(ctx)
+		if m.mu.Unlock(); !stale && err == nil {
+			return m, nil
+		}
+	}
+	_ = m.Close() // It only read.
+	return ms.take(ctx)
 }
 
 // moment is a snapshot that ends one window, begins the next and feeds a recheck's index. It is closed

@@ -106,6 +106,7 @@ func (p *Proxy) Serve(ctx context.Context) error {
 	}
 	p.timeline.stop()
 	<-checked
+	p.moments.offer(nil)
 	hangUp()
 	relays.Wait()
 	return errors.Join(p.verifier.Close(), p.journal.close())
@@ -117,6 +118,6 @@ func (c *checker) recover(ctx context.Context) {
 	const why = "Shadow mode was stopped before it had checked this write."
 	for _, r := range c.journal.orphans {
 		write := verifier.Observed{Contract: c.config.frame, Label: r.Request, Started: r.At, Doubt: why}
-		c.record(ctx, c.verifier.Hear(ctx, verifier.Window{Failure: errors.New(why)}, []verifier.Observed{write}), 0, r.Number, r.Status)
+		c.record(ctx, c.verifier.Hear(ctx, verifier.Window{Failure: errors.New("its baseline is lost")}, []verifier.Observed{write}), 0, r.Number, r.Status)
 	}
 }

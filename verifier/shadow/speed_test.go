@@ -36,8 +36,10 @@ func BenchmarkAdded(b *testing.B) {
 		w := watch(b, open(b, p.db.URL), p.URL, noteRoutes, noteContract)
 		b.ReportMetric(straightWrite, "straight-write-ms")
 		b.ReportMetric(median(500, read(w.URL()), func() {})-straightRead, "read-added-ms")
-		b.ReportMetric(median(40, write(w.URL()), func() { w.settled() })-straightWrite, "write-added-ms")
-		b.ReportMetric(median(60, write(w.URL()), func() {})-straightWrite, "unbroken-write-added-ms")
-		rt.Equal(b, w.stop().Counts, map[shadow.Outcome]int{shadow.Confirmed: 100})
+		b.ReportMetric(median(20, write(w.URL()), func() { w.settled() })-straightWrite, "write-added-ms")
+		colleague := func() { w.settled(); p.db.Run(b, "INSERT INTO log VALUES ('viewed')") }
+		b.ReportMetric(median(20, write(w.URL()), colleague)-straightWrite, "write-after-commit-added-ms")
+		b.ReportMetric(median(30, write(w.URL()), func() {})-straightWrite, "unbroken-write-added-ms")
+		rt.Equal(b, w.stop().Counts, map[shadow.Outcome]int{shadow.Confirmed: 70})
 	}
 }

@@ -100,7 +100,7 @@ func (t *timeline) begin(deadline time.Time) {
 	go func() {
 		defer cancel()
 		defer timer.Stop()
-		if m, err := t.moments.take(ctx); !settle(m, err) {
+		if m, err := t.moments.baseline(ctx); !settle(m, err) {
 			_ = m.Close() // It only read.
 		}
 	}()
@@ -129,13 +129,14 @@ func (t *timeline) isOpen(w *window) bool {
 }
 
 // seal ends a window that no write has followed, and reports whether it was such a one.
-func (t *timeline) seal(w *window) bool {
+func (t *timeline) seal(w *window, end *moment) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.open != w {
 		return false
 	}
 	t.open = nil
+	t.moments.offer(end)
 	return true
 }
 
