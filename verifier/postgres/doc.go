@@ -7,6 +7,6 @@
 // many versions went, and only those rows' values are read.
 //
 // Every statement runs under a savepoint that is rolled back, so a snapshot
-// holds no table lock between calls. No setting or prepared statement outlives
-// a transaction, so connection poolers work.
+// holds no table lock between calls. No setting outlives a transaction, and
+// nothing is prepared behind a connection pooler, so poolers work.
 package postgres

@@ -75,5 +75,5 @@ func (s *snapshot) readCounters(ctx context.Context) error {
 			s.counters[q.name] = reading.Counter{Table: q.owner, Next: next, Descending: q.step < 0}
 		})
 	}
-	return s.batch(ctx, b)
+	return s.routine(ctx, b)
 }

@@ -21,7 +21,7 @@ var begin = fmt.Sprintf(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 	SET LOCAL row_security = off; SET LOCAL jit = off; SET LOCAL cursor_tuple_fraction = 1;
 	SET LOCAL lock_timeout = '900ms'; SET LOCAL idle_in_transaction_session_timeout = %d;
 	SAVEPOINT clean;
-	SELECT pg_current_snapshot(), pg_snapshot_xmin(pg_current_snapshot())::xid, pg_is_in_recovery()`, reading.SnapshotLife.Milliseconds())
+	SELECT pg_current_snapshot(), pg_snapshot_xmin(pg_current_snapshot())::xid, pg_is_in_recovery(), pg_backend_pid()`, reading.SnapshotLife.Milliseconds())
 
 // unlock ends a statement's locks, its cursor and its failure, and keeps the snapshot.
 const unlock = "ROLLBACK TO clean"
@@ -34,6 +34,8 @@ type session struct {
 	moment string
 	// horizon is the oldest transaction that had not ended.
 	horizon string
+	// direct is false behind a pooler, which greets a client with a process id of its own making.
+	direct bool
 }
 
 func (s *session) begin(ctx context.Context, r *Reader) (err error) {
@@ -45,6 +47,7 @@ func (s *session) begin(ctx context.Context, r *Reader) (err error) {
 		}
 		row := results[len(results)-1].Rows[0]
 		s.moment, s.horizon = string(row[0]), string(row[1])
+		s.direct = string(row[3]) == fmt.Sprint(conn.Conn().PgConn().PID())
 		if string(row[2]) == "t" {
 			return errStandby
 		}

@@ -42,7 +42,10 @@ func (s *snapshot) prepare(ctx context.Context) (err error) {
 	b := &pgx.Batch{}
 	forEach(b, fingerprintQuery, []any{&fingerprint}, func() {})
 	s.objects.survey(b)
-	if err := s.batch(ctx, b); err != nil {
+	if err := s.routine(ctx, b); err != nil {
+		return err
+	}
+	if err := s.dropPlans(ctx, fingerprint); err != nil {
 		return err
 	}
 	if s.layout = s.reader.layout.Load(); s.layout == nil || s.layout.fingerprint != fingerprint {
