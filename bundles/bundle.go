@@ -78,8 +78,7 @@ func (b *Bundle) Digest() Digest { return b.Files.Digest() }
 
 // Name is the name of the bundle's folder.
 func (b *Bundle) Name() string {
-	dir, _ := filepath.Abs(b.Dir) // It fails only when there is no working folder, and Base then gives ".".
-	return filepath.Base(dir)
+	return filepath.Base(b.Address())
 }
 
 // Covered returns nil when a record check can prove the flow: it has a save, and each save has a

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
@@ -21,7 +20,7 @@ func (o Office) Revert(ctx context.Context, id, by, reason string) (*Proposal, e
 		if !p.State.Applied() {
 			return fmt.Errorf("proposal %s is %s, and not in the bundle", p.ID, p.State)
 		}
-		current, err := bundles.Load(p.Bundle)
+		current, err := bundles.Open(ctx, o.Store, p.Bundle)
 		if err != nil {
 			return err
 		}
@@ -30,7 +29,7 @@ func (o Office) Revert(ctx context.Context, id, by, reason string) (*Proposal, e
 			return err
 		}
 		p.decide(Reverted, by, reason)
-		return p.write(restored)
+		return current.Put(ctx, o.Store, p.concerned(restored))
 	})
 }
 
@@ -60,8 +59,7 @@ func (p *Proposal) undo(current *bundles.Bundle) (*bundles.Bundle, error) {
 // when a save was refuted, and one at whose own step it stopped, unless a further fix shows the stop to
 // be another change in the application. It returns the fixes that it took out.
 func (o Office) Observe(ctx context.Context, b *bundles.Bundle, result *replay.Result, further *Proposal) ([]*Proposal, error) {
-	dir, _ := filepath.Abs(b.Dir)
-	canaries, err := o.Store.Proposals(ctx, dir, Canary)
+	canaries, err := o.Store.Proposals(ctx, b.Address(), Canary)
 	var reverted []*Proposal
 	for _, p := range canaries {
 		if !p.in(b) {

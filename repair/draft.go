@@ -3,7 +3,6 @@ package repair
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -102,7 +101,7 @@ func (m *mender) propose(setting Setting, stop string) (*Proposal, error) {
 			m.recorded = origin.view()
 		}
 	}
-	dir, _ := filepath.Abs(setting.Bundle.Dir)
+	dir := setting.Bundle.Address()
 	p := &Proposal{
 		State: Pending, Created: time.Now(), Bundle: dir, Stop: stop, Dialog: m.dialog, Resume: m.goal,
 		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Guess: m.guess, Checks: m.checks, Additions: m.additions,

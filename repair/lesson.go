@@ -63,7 +63,7 @@ func (p *Proposal) Teachable() []int {
 
 // Lesson starts from the band that a new click has, and gathers the stored screens to try it on.
 func (o Office) Lesson(ctx context.Context, p *Proposal, view int) (*Lesson, error) {
-	b, err := bundles.Load(p.Bundle)
+	b, err := bundles.Open(ctx, o.Store, p.Bundle)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 // Store keeps proposals.
 type Store interface {
+	bundles.Shelf
 	// PutProposal adds a proposal whose Revision is zero, and else replaces that revision. It raises
 	// Revision, or gives ErrConflict. A nil Evidence leaves the stored one as it is.
 	PutProposal(ctx context.Context, p *Proposal) error
@@ -68,14 +69,19 @@ func (p *Proposal) decide(state State, by, reason string) {
 }
 
 // File stores a new proposal, or joins the run to the same one if it is there already. One that was
-// rejected stays so; one that was reverted is open again.
+// rejected stays so, as does one that was approved while the run was under way; one that was taken out
+// of the bundle is open again.
 func (o Office) File(ctx context.Context, p *Proposal, run string) (*Proposal, error) {
 	p.Runs = []string{run}
 	if err := o.Store.PutProposal(ctx, p); !errors.Is(err, ErrConflict) {
 		return p, err
 	}
 	return o.update(ctx, p.ID, func(known *Proposal) error {
-		if !known.State.Open() && known.State != Rejected {
+		current, err := bundles.Open(ctx, o.Store, p.Bundle)
+		if err != nil {
+			return err
+		}
+		if inForce := known.State.Applied() && known.in(current); !known.State.Open() && known.State != Rejected && !inForce {
 			p.Revision, p.Decisions = known.Revision, known.Decisions
 			*known = *p
 		} else if !slices.Contains(known.Runs, run) {
@@ -114,13 +120,13 @@ func (o Office) approve(ctx context.Context, shown *Proposal, by string, from ..
 		case p.After != shown.After:
 			return errors.New("the fix has changed since it was shown; look at it again")
 		}
-		current, err := bundles.Load(p.Bundle)
+		current, err := bundles.Open(ctx, o.Store, p.Bundle)
 		if err != nil {
 			return err
 		}
 		switch current.Digest() {
 		case p.Before:
-			err = apply(current, p)
+			err = o.apply(ctx, current, p)
 		case p.After: // An approval was cut short between the bundle and the store.
 		default:
 			p.decide(Stale, by, stale.Error())
@@ -136,7 +142,7 @@ func (o Office) approve(ctx context.Context, shown *Proposal, by string, from ..
 	return p, err
 }
 
-func apply(before *bundles.Bundle, p *Proposal) error {
+func (o Office) apply(ctx context.Context, before *bundles.Bundle, p *Proposal) error {
 	after, err := p.Applied(before)
 	if err != nil {
 		return err
@@ -147,16 +153,16 @@ func apply(before *bundles.Bundle, p *Proposal) error {
 	if err := Preserves(before, after); err != nil {
 		return fmt.Errorf("the fix is refused: %w", err)
 	}
-	return p.write(after)
+	return before.Put(ctx, o.Store, p.concerned(after))
 }
 
-// write stores the files that the fix concerns.
-func (p *Proposal) write(b *bundles.Bundle) error {
+// concerned picks the files that the fix changes.
+func (p *Proposal) concerned(b *bundles.Bundle) bundles.Files {
 	files := bundles.Files{bundles.FlowFile: b.Files[bundles.FlowFile]}
 	for name := range p.Additions.Contracts {
 		files[name] = b.Files[name]
 	}
-	return files.Write(b.Dir)
+	return files
 }
 
 // Reject closes a proposal. The same stop then says so, and does not ask again.
@@ -183,7 +189,7 @@ func (o Office) TeachBand(ctx context.Context, id string, view int, band bundles
 		case len(band) == 0:
 			return ErrNoBand
 		}
-		before, err := bundles.Load(p.Bundle)
+		before, err := bundles.Open(ctx, o.Store, p.Bundle)
 		if err != nil {
 			return err
 		}

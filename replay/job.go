@@ -27,6 +27,8 @@ type Job struct {
 	Key string
 	// Again asks for a second write although the same one was just made.
 	Again bool
+	// Declared is as in verifier.Write.
+	Declared func(context.Context) ([]verifier.Declared, error)
 	// SavesDone is how many of the flow's saves an earlier run confirmed. The run goes on after them.
 	SavesDone int
 	// After is an earlier result that halted. The run goes on at From on the form that it left.

@@ -18,10 +18,11 @@ func (r *run) notBegun(ctx context.Context, err error) {
 	var exists *verifier.ExistsError
 	switch {
 	case errors.As(err, &done):
+		r.Attempt = done.Entry.ID
 		r.Finding, r.Next = sentence(err), "Add --again to enter it a second time."
 		r.saved(ctx)
 	case errors.As(err, &held):
-		r.Outcome, r.Finding = Reconcile, sentence(err)
+		r.Outcome, r.Finding, r.Attempt = Reconcile, sentence(err), held.Entry.ID
 	case errors.As(err, &exists):
 		r.Finding = sentence(err)
 		r.unwritten("Nothing was written.")
@@ -76,6 +77,7 @@ func (r *run) conclude(ctx context.Context, l *leg, stop *Stop) {
 // confirmed counts a save. The database is the judge, so the screen need not show what was expected
 // after the flow's last step; a stop anywhere else leaves steps undone.
 func (r *run) confirmed(ctx context.Context, l *leg, stop *Stop) {
+	r.Attempt = l.attempt.ID()
 	r.saved(ctx)
 	if stop == nil {
 		r.Finding, r.Next = "", ""
@@ -88,7 +90,7 @@ func (r *run) confirmed(ctx context.Context, l *leg, stop *Stop) {
 			r.Steps[len(r.Steps)-1].Status = Done
 			return
 		}
-		r.Finding = stop.Message
+		r.Finding, r.Attempt = stop.Message, ""
 		r.Outcome, r.Written = Reconcile, "Every save is confirmed, but the steps from this one on were not done."
 		r.Next = "Finish those steps by hand."
 		return
@@ -105,7 +107,7 @@ func (r *run) saved(ctx context.Context) {
 
 // unwritten ends a run whose current save did not happen. After an earlier save that is not a clean stop.
 func (r *run) unwritten(what string) {
-	r.Outcome, r.Written = Halted, what
+	r.Outcome, r.Written, r.Attempt = Halted, what, ""
 	if r.Saves > 0 {
 		r.Outcome = Reconcile
 		r.Written = fmt.Sprintf("%d of %s done, and the rest not.", r.Saves, words.Count(len(r.Bundle.Flow.Saves()), "save"))
@@ -115,7 +117,7 @@ func (r *run) unwritten(what string) {
 
 // doubt ends a run that may have written something other than what was asked.
 func (r *run) doubt(l *leg, what string) {
-	r.Outcome, r.Written = Reconcile, what
+	r.Outcome, r.Written, r.Attempt = Reconcile, what, l.attempt.ID()
 	r.Next = fmt.Sprintf("Look at the record in the application. The same item is held until you run `reprise verify ledger release %s --reason TEXT`.", l.attempt.ID())
 }
 

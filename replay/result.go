@@ -86,6 +86,8 @@ type Result struct {
 	Checks []*verifier.Result
 	// Saves counts the saves that are done, from the flow's first, by this run or an earlier one.
 	Saves int
+	// Attempt is the ledger's entry for the write that is held, or else for the last one of a finished run.
+	Attempt string
 	// AlreadyDone is set when an earlier run had made every save, so that nothing was entered.
 	AlreadyDone bool
 	Outputs     map[string]string

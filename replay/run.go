@@ -91,7 +91,7 @@ func (r *run) leg(ctx context.Context, l *leg) {
 
 // Write is what the ledger knows one of the job's saves by, counted from zero.
 func (job Job) Write(save int) verifier.Write {
-	w := verifier.Write{Params: job.Values.Stored(), Label: job.Bundle.Name(), Run: job.ID, Key: job.Key, Again: job.Again}
+	w := verifier.Write{Params: job.Values.Stored(), Label: job.Bundle.Name(), Run: job.ID, Key: job.Key, Again: job.Again, Declared: job.Declared}
 	if save > 0 {
 		w.Label += fmt.Sprint("#", save+1)
 	}

@@ -23,7 +23,7 @@ const holdPoll = 150 * time.Millisecond
 // check begins afresh.
 func (s *session) await(ctx context.Context, p *repair.Proposal, result *replay.Result) (goOn bool, err error) {
 	h := &held{session: s, result: result, proposal: p}
-	if !h.applied() && (s.hold == 0 || h.decided()) {
+	if !h.applied() && (s.hold == 0 || h.decided() || p == nil && s.unattended != nil) {
 		return false, nil
 	}
 	if h.shown, err = result.Driver.Look(ctx); err != nil {
@@ -96,6 +96,8 @@ func (h *held) wait(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-limit:
+			return nil
+		case <-h.unattended:
 			return nil
 		case call := <-server.Calls:
 			if call.Reply <- h.answer(ctx, call.Request); call.Op == hold.Release {

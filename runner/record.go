@@ -41,6 +41,8 @@ type Record struct {
 	Profile replay.Profile    `json:"profile,omitempty"`
 	Params  map[string]string `json:"params,omitempty"`
 	Key     string            `json:"key,omitempty"`
+	// Attempt is the ledger's entry for the write that is held, or else for the last one of a finished run.
+	Attempt string `json:"attempt,omitempty"`
 	// Saves counts the flow's saves that are done.
 	Saves    int                `json:"saves"`
 	Receipts []verifier.Receipt `json:"receipts,omitempty"`
@@ -84,6 +86,7 @@ func (r *Record) take(result *replay.Result) {
 	r.Result, r.Outcome, r.Reason, r.Next = result, result.Outcome, result.Reason(), result.Next
 	r.Steps = append([]replay.StepResult{}, result.Steps...)
 	r.Provisional, r.AlreadyDone, r.Outputs, r.Saves = result.Provisional(), result.AlreadyDone, result.Outputs, result.Saves
+	r.Attempt = result.Attempt
 	if r.Cause, r.StoppedAt = "", nil; result.Stop != nil {
 		r.Cause = result.Stop.Cause
 	}

@@ -8,12 +8,12 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/internal/shelf"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/verifier"
 )
@@ -54,6 +54,10 @@ type Item struct {
 	Again bool
 	// Hold is how long to wait at a stop for its fix to be approved. With zero the run ends there.
 	Hold time.Duration
+	// Unattended, if set, has the run hold only for a fix that it has proposed, and only until this is closed.
+	Unattended <-chan struct{}
+	// Declared is as in verifier.Write.
+	Declared func(context.Context) ([]verifier.Declared, error)
 	// Rehearse stops just before the first save.
 	Rehearse bool
 	// Unaided leaves a stop as it is, for someone else to teach the fix.
@@ -70,12 +74,15 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	if err != nil {
 		return Refusal(err), nil
 	}
-	dir, _ := filepath.Abs(item.Bundle.Dir)
+	dir := item.Bundle.Address()
 	record := &Record{
 		ID: job.ID, Bundle: dir, Digest: item.Bundle.Digest(), Profile: job.Profile,
 		Params: job.Values.Public(), Key: item.Key, Saves: job.SavesDone, Started: started,
 	}
 	last, err := r.Store.LastRun(ctx, dir)
+	if shelf.Holds(dir) { // Its last run may be another desktop's, so nothing is known of this one.
+		last = &Record{}
+	}
 	job.PickUp = last != nil && (last.Outcome == replay.Halted || last.Outcome == replay.Rehearsed) && maps.Equal(last.Params, record.Params)
 	r.standing.recall(last, &item.Bundle.Flow)
 	job.Unsettled, job.Abandoned = r.standing.unsettled && !job.Starting, r.standing.abandoned && !job.Starting
@@ -84,7 +91,7 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	}
 	watcher := &observer{runner: r, record: record, saves: len(item.Bundle.Flow.Saves()), album: newAlbum(job.Backend)}
 	job.Observer = watcher
-	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold, unaided: item.Unaided}).run(ctx)
+	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold, unattended: item.Unattended, unaided: item.Unaided}).run(ctx)
 	r.standing.note(record)
 
 	ctx = context.WithoutCancel(ctx)
@@ -167,7 +174,7 @@ func (r *Runner) Close() error {
 func (r *Runner) job(item Item) (job replay.Job, err error) {
 	job = replay.Job{
 		Bundle: item.Bundle, Profile: item.profile(), Key: item.Key, Again: item.Again,
-		Rehearse: item.Rehearse, Calling: r.Calling, Database: r.Database,
+		Rehearse: item.Rehearse, Calling: r.Calling, Database: r.Database, Declared: item.Declared,
 	}
 	if job.Values, err = item.Bundle.Flow.Bind(item.Params, os.Getenv); err != nil {
 		return job, err

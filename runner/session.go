@@ -14,11 +14,12 @@ import (
 // session is one item under way: it replays, proposes a fix at a stop, and goes on if that is approved.
 type session struct {
 	*Runner
-	job      replay.Job
-	record   *Record
-	hold     time.Duration
-	unaided  bool
-	restarts int
+	job        replay.Job
+	record     *Record
+	hold       time.Duration
+	unaided    bool
+	unattended <-chan struct{}
+	restarts   int
 }
 
 // maxFixes bounds how often one item goes on after a fix.

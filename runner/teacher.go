@@ -14,7 +14,7 @@ import (
 
 // Teacher prepares for a person to show the fix for a run: at the step that stopped, or at the given
 // one, counted from one. A run that is being held is let go, since the person takes over its form.
-func Teacher(ctx context.Context, home string, r *Record, step int) (t repair.Teacher, err error) {
+func Teacher(ctx context.Context, shelf bundles.Shelf, home string, r *Record, step int) (t repair.Teacher, err error) {
 	switch {
 	case r.Profile == replay.Regulated:
 		return t, errors.New("a regulated run keeps none of its values, so it cannot be taught; run the item under the standard profile, or edit the flow")
@@ -23,7 +23,7 @@ func Teacher(ctx context.Context, home string, r *Record, step int) (t repair.Te
 	case step == 0 && r.Cause == replay.WrongRecord:
 		return t, errors.New("the run stopped on the wrong record, and no fix is made for that")
 	}
-	if t.Bundle, err = bundles.Load(r.Bundle); err != nil {
+	if t.Bundle, err = bundles.Open(ctx, shelf, r.Bundle); err != nil {
 		return t, err
 	}
 	t.Values, t.Profile = bundles.NewValues(t.Bundle.Flow.Params, r.Params), r.Profile

@@ -50,13 +50,30 @@ func (x *interpreter) foldChoices() {
 		if now, ok := x.later(was.Ref, choice.next); ok && !picked {
 			choice.Text, picked = now.Value, now.Value != was.Value || end > i+1 && !x.gestures[end-1].presses(backends.Escape)
 		}
+		stepped := slices.ContainsFunc(rowKeys, first.presses) && first.Chord.Mods == 0 && !x.gestures[end-1].presses(backends.Escape)
+		if stepped && !picked {
+			choice.Text, picked = x.lateValue(was, choice.next)
+		}
 		if picked {
 			x.gestures = slices.Replace(x.gestures, i, end, choice)
-		} else if !first.presses(backends.Enter) {
+		} else if !first.presses(backends.Enter) && !stepped { // Keys whose effect was never read stay, since they may have had one.
 			x.gestures = slices.Delete(x.gestures, i, end)
 			i--
 		}
 	}
+}
+
+// lateValue finds the new value of a list that was slow to show it, after the events before next.
+func (x *interpreter) lateValue(was backends.Node, next int) (string, bool) {
+	from := x.timeOf(next - 1)
+	for _, l := range x.startedAfter(from) {
+		if i := l.screen.Find(was.Ref); i < 0 || l.start.After(from.Add(valueLag)) {
+			break
+		} else if now := l.screen.Nodes[i].Value; now != was.Value {
+			return now, true
+		}
+	}
+	return "", false
 }
 
 // choosing reports whether a gesture goes on with a choice in the given list.

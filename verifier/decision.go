@@ -53,7 +53,7 @@ func Accept(ctx context.Context, ledger Ledger, id, reason string) error {
 			return "", errors.New("no bookkeeping would explain this write")
 		}
 		state := map[bool]State{true: Done, false: Unwritten}[e.Result.Excuse.Written]
-		return state, e.Result.Excuse.addTo(e.ContractPath, e.Effects)
+		return state, e.Result.Excuse.addTo(ctx, contractOf(ledger, e), e.Effects)
 	})
 }
 

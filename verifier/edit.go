@@ -1,8 +1,8 @@
 package verifier
 
 import (
+	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,17 +11,13 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
-	"github.com/reprise/reprise/internal/atomicfile"
 	"github.com/reprise/reprise/internal/strictyaml"
 )
 
 // addTo writes the excuse into a contract's file, and leaves every character that was there.
-func (e *Excuse) addTo(path, effects string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("cannot read the contract: %w", err)
-	}
-	c, err := Parse(path, data)
+func (e *Excuse) addTo(ctx context.Context, file keptContract, effects string) error {
+	path := file.path
+	c, data, err := file.load(ctx)
 	if err != nil {
 		return err
 	}
@@ -44,7 +40,7 @@ func (e *Excuse) addTo(path, effects string) error {
 			}
 		}
 	}
-	if again, err := Parse(path, []byte(text)); err != nil || again.Digest() != c.Digest() {
+	if again, err := file.parse(ctx, []byte(text)); err != nil || again.Digest() != c.Digest() {
 		return fmt.Errorf("%s is laid out in a way that cannot be edited; edit it by hand to %s, and then settle the write", path, e)
 	}
 	if strings.Contains(string(data), "\r\n") {
@@ -53,7 +49,7 @@ func (e *Excuse) addTo(path, effects string) error {
 	if marked {
 		text = "\ufeff" + text
 	}
-	return atomicfile.Write(path, []byte(text), 0o644)
+	return file.KeepFile(ctx, path, data, []byte(text))
 }
 
 // prepend puts an item at the head of a list, which it starts if need be. The list is under key in the

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
+	"github.com/reprise/reprise/internal/shelf"
 	"github.com/reprise/reprise/internal/strictyaml"
 )
 
@@ -51,7 +52,7 @@ func ParseWith(path string, data []byte, read func(profile string) ([]byte, erro
 	if f := c.validate(); f != nil {
 		return nil, doc.Errorf(f.path, "%s", f.message)
 	}
-	c.Path, err = filepath.Abs(path)
+	c.Path, err = shelf.Abs(path)
 	return c, err
 }
 

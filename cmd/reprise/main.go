@@ -29,6 +29,7 @@ func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(demoCommand(), doctorCommand(), recordCommand(), compileCommand(), checkCommand(), runCommand(), reportCommand())
 	root.AddCommand(reviewCommand(), repairCommand(), teachCommand(), mcpCommand())
+	root.AddCommand(queueCommand(), workerCommand())
 	root.AddCommand(verifyCommand(), shadowCommand())
 	root.AddCommand(practiceCommand())
 	return root

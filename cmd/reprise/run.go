@@ -143,7 +143,7 @@ func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) 
 		item.Params = earlier.Params
 	}
 	item.Profile, item.Key = cmp.Or(item.Profile, earlier.Profile), earlier.Key
-	item.Bundle, err = bundles.Load(earlier.Bundle)
+	item.Bundle, err = bundles.Open(ctx, state, earlier.Bundle)
 	return item, err
 }
 

@@ -64,7 +64,7 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.
 	if err != nil {
 		return err
 	}
-	teacher, err := runner.Teacher(ctx, state.Home(), record, f.step)
+	teacher, err := runner.Teacher(ctx, state, state.Home(), record, f.step)
 	if err != nil {
 		return err
 	}

@@ -92,6 +92,7 @@ func TestATaskShownWithKeysAndNoDatabaseRunsUnverified(t *testing.T) {
 		p.Type("Sore throat\t2027-02-15\t")
 		p.Key("Down")
 		p.See("{role: combobox, showing: Urgent care}")
+		p.Consider()
 		p.Key("ctrl+s")
 		p.See("{role: label, showing: Visit saved}")
 	})

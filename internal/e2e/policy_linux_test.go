@@ -39,7 +39,7 @@ func withPolicy(t *testing.T) *user.Nurse {
 func TestAPolicyAppliesAFixUntilItIsReverted(t *testing.T) {
 	t.Parallel()
 	n := withPolicy(t)
-	n.Clinic.Restart(changed("rename-field")...)
+	n.Clinic.Restart(changed("relabel-button")...)
 	id := n.Enter(numbered(1)).Want(replay.Verified).Repair
 	wantOutput(t, n.Reprise("repair", "show", id, "--json"), 0, `"by":"policy routine, signed by ada"`, `"state":"canary"`)
 	wantOutput(t, n.Reprise("repair", "revert", id), 0, "out of its bundle")
@@ -63,7 +63,7 @@ func TestNoPolicyApprovesARecordCheckClickOrTheSave(t *testing.T) {
 func TestAnAlteredExpiredOrUntrustedPolicyIsNotUsed(t *testing.T) {
 	t.Parallel()
 	n := withPolicy(t)
-	n.Clinic.Restart(changed("rename-field")...)
+	n.Clinic.Restart(changed("relabel-button")...)
 	folder, err := filepath.Rel(n.Dir, repair.PoliciesIn(n.State).Dir)
 	rig.Check(t, err)
 	flow, signed := n.Read("visit/flow.yaml"), n.Read("routine.yaml")

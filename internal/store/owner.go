@@ -4,11 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -20,6 +23,8 @@ type presence struct {
 	id      string
 	file    *flock.Flock
 	session *sql.Conn
+	// lease, when set, is how long the session may be idle.
+	lease time.Duration
 }
 
 // The server drops the session of a machine that is cut off for about 45 seconds.
@@ -46,15 +51,19 @@ func (s *Store) Owner(ctx context.Context) (string, error) {
 		return p.id, nil
 	}
 	if p.session != nil {
-		p.session.Close()
+		discard(p.session)
 		p.session = nil
 	}
 	session, err := s.db.Conn(ctx)
 	if err != nil {
 		return "", err
 	}
-	if _, err := session.ExecContext(ctx, holdSession, p.id); err != nil {
-		session.Close()
+	_, err = session.ExecContext(ctx, holdSession, p.id)
+	if err == nil && p.lease > 0 {
+		_, err = session.ExecContext(ctx, fmt.Sprint("SET idle_session_timeout = ", p.lease.Milliseconds()))
+	}
+	if err != nil {
+		discard(session)
 		return "", err
 	}
 	p.session = session
@@ -90,11 +99,17 @@ func (p *presence) end() error {
 	if p.session != nil {
 		// The server may be slow to notice the closed connection, and then ends the lock itself.
 		_, _ = p.session.ExecContext(context.Background(), "SELECT pg_advisory_unlock_all()")
-		p.session.Close()
+		discard(p.session)
 	}
-	if p.file != nil {
-		defer os.Remove(p.file.Path())
-		return p.file.Close()
+	file := p.file
+	if p.id, p.file, p.session = "", nil, nil; file != nil {
+		defer os.Remove(file.Path())
+		return file.Close()
 	}
 	return nil
+}
+
+// discard closes a session, which with its lock and its settings must not go back to the pool.
+func discard(session *sql.Conn) {
+	_ = session.Raw(func(any) error { return driver.ErrBadConn })
 }

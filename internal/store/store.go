@@ -19,11 +19,12 @@ import (
 
 // Store is an open state store. It is safe for concurrent use.
 type Store struct {
-	db       *sql.DB
-	home     string
-	name     string
-	postgres bool
-	presence presence
+	db        *sql.DB
+	home      string
+	name      string
+	postgres  bool
+	presence  presence
+	connector connector
 }
 
 // Home is the state folder.
@@ -85,7 +86,8 @@ func (s *Store) openPostgres(address string) error {
 	}
 	s.name = fmt.Sprintf("postgres://%s:%d/%s", config.Host, config.Port, config.Database)
 	// Each reuse is tested, so that a restart of the server costs no caller an error.
-	s.db = stdlib.OpenDB(*config, stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return true }))
+	s.connector.Connector = stdlib.GetConnector(*config, stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return true }))
+	s.db = sql.OpenDB(&s.connector)
 	return nil
 }
 

@@ -45,6 +45,8 @@ type Item struct {
 	// Key is the caller's key for the ledger, which adds the values to it. It tells equal items apart by
 	// their count, and holds no row number, so that sorting or correcting the file changes no other key.
 	Key string
+	// Identity is the same for items that the ledger takes for the same write, Key apart.
+	Identity [sha256.Size]byte
 }
 
 // Number is that of an item's first row in the file.
@@ -77,9 +79,9 @@ func Load(path string, flow *bundles.Flow, o Options) (*List, error) {
 	counts := map[[sha256.Size]byte]int{}
 	for _, rows := range b.groups() {
 		item := b.item(rows)
-		identity := b.identity(item.Params)
-		counts[identity]++
-		item.Key = fmt.Sprintf("list %q #%d", b.Name, counts[identity])
+		item.Identity = b.identity(item.Params)
+		counts[item.Identity]++
+		item.Key = fmt.Sprintf("list %q #%d", b.Name, counts[item.Identity])
 		b.Items = append(b.Items, item)
 	}
 	if err := b.failure(); err != nil {

@@ -30,9 +30,8 @@ type Shift struct {
 	results  []Result
 	progress Progress
 	outputs  []string
-	// failures and doubts count the items in a row that stopped for no fault of their own, and that may have written wrongly.
-	failures, doubts int
-	saveAt           time.Time
+	streak   runner.Streak
+	saveAt   time.Time
 }
 
 // Progress is how far a shift has come, among the items that it is to run.
@@ -65,7 +64,7 @@ func (s *Shift) Run(ctx context.Context) (*Summary, error) {
 		}
 		failure = cmp.Or(failure, err)
 		s.progress.advance(record)
-		if s.take(i, record); s.ends(ctx, record) {
+		if s.take(i, record); ctx.Err() != nil || s.streak.Ends(record) {
 			ending = record
 		}
 		s.saveSoon()
@@ -129,31 +128,6 @@ func (s *Shift) run(ctx context.Context, item *Item) (*runner.Record, error) {
 			return record, err
 		}
 	}
-}
-
-// The most items in a row that may stop for no fault of their own, and that may have written wrongly.
-const (
-	maxFailures = 3
-	maxDoubts   = 2
-)
-
-// ends decides whether the list ends with an item. It goes on after what concerns that item alone.
-func (s *Shift) ends(ctx context.Context, r *runner.Record) bool {
-	own := len(r.Steps) == 0 && r.Cause == "" || slices.Contains([]replay.Cause{replay.Rejected, replay.NoRecord, replay.WrongValue}, r.Cause)
-	switch {
-	case ctx.Err() != nil, r.Outcome == replay.Refused:
-		return true
-	case r.Outcome != replay.Halted && r.Outcome != replay.Reconcile:
-		s.failures, s.doubts = 0, 0
-		return false
-	case r.Repair != "" && !own, r.InSetup(), r.Cause == replay.NotAtStart, r.Cause == replay.Person, r.Cause == replay.Locked:
-		return true
-	case r.Outcome == replay.Reconcile && len(r.Steps) > 0:
-		s.doubts++
-	case !own:
-		s.failures++
-	}
-	return s.failures >= maxFailures || s.doubts >= maxDoubts
 }
 
 func (s *Shift) take(i int, r *runner.Record) {

@@ -89,10 +89,14 @@ func (p *Person) Click(what string) {
 // DoubleClick clicks an element twice.
 func (p *Person) DoubleClick(what string) {
 	p.t.Helper()
+	p.See(what)
+	p.Consider() // GTK sees no double click soon after a click elsewhere, nor on a list that is still being filled.
 	at := p.aim(what)
-	time.Sleep(3 * reaction) // GTK sees no double click sooner than this after a click elsewhere.
 	p.Desktop.DoubleClick(at.X, at.Y)
 }
+
+// Consider takes the time that a person needs to look a screen over.
+func (p *Person) Consider() { time.Sleep(time.Second) }
 
 // aim takes the pointer off the last thing clicked, as a hand does, so that its tooltip is not in the way.
 func (p *Person) aim(what string) backends.Point {

@@ -1,0 +1,30 @@
+// Package shelf names the bundles that live in a shared store, so that one address serves on every
+// machine. Anything else is a path on this machine.
+package shelf
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+const mark = "shared:"
+
+// Address is that of the shared bundle with a name.
+func Address(name string) string { return mark + "/" + name }
+
+// Holds reports whether a bundle or one of its files is in the shared store.
+func Holds(path string) bool { return strings.HasPrefix(filepath.ToSlash(path), mark+"/") }
+
+// Split gives the address of a shared file's bundle, and the file's name in it.
+func Split(path string) (bundle, file string) {
+	name, file, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(path), mark+"/"), "/")
+	return Address(name), file
+}
+
+// Abs is filepath.Abs for a path that may be a shared one.
+func Abs(path string) (string, error) {
+	if Holds(path) {
+		return filepath.ToSlash(path), nil
+	}
+	return filepath.Abs(path)
+}
