@@ -20,7 +20,7 @@ func (r *region) elements(wasField func(image.Rectangle) bool) []*element {
 		}
 	}
 	for _, box := range r.Boxes {
-		if !r.shows(box) || !box.In(r.area.Inset(-3)) || slices.ContainsFunc(all, func(e *element) bool { return layout.Middle(box).In(e.area) && box.Dy() <= e.area.Dy() }) {
+		if !r.shows(box) || r.ringsCheckbox(box) || !box.In(r.area.Inset(-3)) || slices.ContainsFunc(all, func(e *element) bool { return layout.Middle(box).In(e.area) && box.Dy() <= e.area.Dy() }) {
 			continue
 		}
 		if e := r.control(box, wasField(box)); e != nil {
@@ -69,6 +69,17 @@ func (r *region) beside(area image.Rectangle, texts []*layout.Mark, reach, side 
 		}
 	}
 	return nearest
+}
+
+// ringsCheckbox reports whether a box hugs a square and its words. That is a focus ring, whose dots JPEG has joined.
+func (r *region) ringsCheckbox(box image.Rectangle) bool {
+	return slices.ContainsFunc(r.Squares, func(square image.Rectangle) bool {
+		if !square.In(box) {
+			return false
+		}
+		texts, _ := r.marks(box)
+		return len(texts) == 1 && box.In(square.Union(texts[0].Bounds).Inset(-r.Room(0.6)))
+	})
 }
 
 // checkbox reads a square with words beside it. Without them it is an icon.

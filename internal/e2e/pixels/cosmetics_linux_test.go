@@ -122,7 +122,7 @@ func (c cosmetic) try(t testing.TB) (verified bool, wrong []string) {
 
 func TestCosmeticChangesDoNotMatter(t *testing.T) {
 	for _, c := range cosmetics {
-		if slices.Contains([]string{"dark", "scale 150", "jpeg 85"}, c.name) {
+		if slices.Contains([]string{"dark", "scale 150", "jpeg 70"}, c.name) {
 			if verified, wrong := c.try(t); !verified || wrong != nil {
 				t.Errorf("%s: verified %v, wrong actions %q", c.name, verified, wrong)
 			}

@@ -65,19 +65,19 @@ func (p *Page) boxEndingIn(button image.Rectangle, across []image.Rectangle) ima
 	return image.Rectangle{}
 }
 
-// gapTo is how far one end of an upright edge is from a level one that it touches, or with which it
-// forms a rounded corner. It is -1 when there is none.
+// gapTo is how far one end of an upright edge is from the furthest level one that it touches, or with which
+// it forms a rounded corner. A nearer one may be the top of selected text. It is -1 when there is none.
 func gapTo(across []image.Rectangle, upright image.Rectangle, end, outward, corner int) int {
-	x, least := upright.Min.X, -1
+	x, most := upright.Min.X, -1
 	for _, a := range across {
 		gap := (a.Min.Y - end) * outward
 		touches := abs(gap) <= 1 && x >= a.Min.X-1 && x <= a.Max.X
 		rounds := gap >= 0 && gap <= corner+1 && (a.Min.X > x && a.Min.X <= x+corner+1 || a.Max.X <= x+1 && a.Max.X >= x-corner)
-		if (touches || rounds) && (least < 0 || abs(gap) < least) {
-			least = abs(gap)
+		if touches || rounds {
+			most = max(most, abs(gap))
 		}
 	}
-	return least
+	return most
 }
 
 // walled reports whether there is an edge along a line, or just beyond it, or the picture ends there.
@@ -90,48 +90,6 @@ func (p *Page) walled(line image.Rectangle, outward image.Point) bool {
 		line = line.Add(outward)
 	}
 	return false
-}
-
-// findSquares tries each short edge as the top of a small square with rounded corners.
-func (p *Page) findSquares() {
-	const share, smallest = 95, 12
-	for _, top := range p.across {
-		for corner := 0; corner <= p.Room(0.4); corner++ {
-			side := top.Dx() + 2*corner
-			if side < smallest || side > p.Room(2.3) || 2*top.Dx() < side {
-				continue
-			}
-			r := image.Rect(0, 0, side, side).Add(image.Pt(top.Min.X-corner, top.Min.Y+1))
-			mid := r.Inset(max(corner, side/5))
-			if p.edgeShare(image.Rect(r.Min.X-1, mid.Min.Y, r.Min.X, mid.Max.Y)) >= share &&
-				p.edgeShare(image.Rect(r.Max.X-1, mid.Min.Y, r.Max.X, mid.Max.Y)) >= share &&
-				p.edgeShare(image.Rect(mid.Min.X, r.Max.Y-1, mid.Max.X, r.Max.Y)) >= share &&
-				p.evenRim(r, mid) && !slices.ContainsFunc(p.Squares, r.Overlaps) {
-				p.Squares = append(p.Squares, r)
-			}
-		}
-	}
-}
-
-// evenRim reports whether each side of a square is of one brightness, and its left like its right.
-// A letter's sides are not.
-func (p *Page) evenRim(r, mid image.Rectangle) bool {
-	const tolerance = 22
-	for i := range mid.Dx() {
-		x, y := mid.Min.X+i, mid.Min.Y+i
-		if abs(p.at(x, r.Min.Y)-p.at(mid.Min.X, r.Min.Y)) > tolerance || abs(p.at(x, r.Max.Y-1)-p.at(mid.Min.X, r.Max.Y-1)) > tolerance ||
-			abs(p.at(r.Min.X, y)-p.at(r.Min.X, mid.Min.Y)) > tolerance || abs(p.at(r.Min.X, y)-p.at(r.Max.X-1, y)) > tolerance {
-			return false
-		}
-	}
-	return true
-}
-
-// Ticked reports whether a square holds a mark.
-func (p *Page) Ticked(square image.Rectangle) bool {
-	const least = 70
-	darkest, lightest := p.extremes(square.Inset(square.Dx() / 4))
-	return lightest-darkest >= least
 }
 
 func (p *Page) extremes(r image.Rectangle) (darkest, lightest int) {

@@ -10,6 +10,8 @@ const (
 	edgeStep = 11
 	// edgeDrift is how much a straight edge's step may vary from pixel to pixel. Text varies far more.
 	edgeDrift = 28
+	// faintStep is the step up to which any drift is noise. JPEG smears a focus ring's dots into the border.
+	faintStep = 80
 	// inkStep is the least change of brightness at a letter. It is above the ripple of JPEG.
 	inkStep = 40
 	// shortestEdge is the straight part of a checkbox's side.
@@ -21,7 +23,7 @@ type stretch struct{ from, to, step int }
 
 // extend adds a pixel's step to the stretch. When that begins a new one, it returns the old.
 func (s *stretch) extend(at, step int) (ended stretch) {
-	if s.to != at || abs(step-s.step) > edgeDrift || step*s.step < 0 {
+	if s.to != at || abs(step-s.step) > edgeDrift && max(abs(step), abs(s.step)) > faintStep || step*s.step < 0 {
 		ended, s.from = *s, at
 	}
 	s.to, s.step = at+1, step
