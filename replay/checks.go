@@ -104,8 +104,9 @@ func notFound(screen *target.Screen, m target.Mismatch, values bundles.Values) *
 	if m.Count > 0 {
 		cause = Ambiguous
 	}
-	// A value that fits no row is the record's fault only when the list itself is there.
-	if len(t.Params()) > 0 && (t.Role != backends.RoleRow || m.Count > 0 || hasColumn(screen, t.Column)) {
+	// A value that fits no row is the record's fault only when the list itself is there. On pixels a dialog may hide the row.
+	hidden := screen.Inferred && dialogNote(screen, t, values) != ""
+	if len(t.Params()) > 0 && (t.Role != backends.RoleRow || m.Count > 0 || hasColumn(screen, t.Column) && !hidden) {
 		cause = NoRecord
 	}
 	if m.Count > 0 {

@@ -9,7 +9,7 @@ import (
 
 func TestChangedScreensAreRepairedOnTheRecordCheck(t *testing.T) {
 	t.Parallel()
-	for _, change := range []string{"notice-mid-flow", "relabel-button"} {
+	for _, change := range []string{"notice-at-start", "notice-mid-flow", "relabel-button"} {
 		t.Run(change, func(t *testing.T) {
 			s := newSeat(t, 1000, 700).withVisit()
 			s.Clinic.Restart("--signed-in", "--change", change)
@@ -30,8 +30,10 @@ func TestChangedScreensAreRepairedOnTheRecordCheck(t *testing.T) {
 func TestANewClickIsRefusedWithoutARecordCheck(t *testing.T) {
 	t.Parallel()
 	s := newSeat(t, 1000, 700).withVisit()
-	s.Clinic.Restart("--signed-in", "--change", "notice-at-start")
-	if stop := s.enter(visit("MR-1045"), "--profile", "demo").Want(replay.Halted); stop.Repair != "" {
+	s.Clinic.Restart("--signed-in", "--change", "notice-mid-flow", "--patients", "3400", "--sort", "MRN")
+	// No character of this number has a look-alike, so the run gets as far as the notice.
+	stop := s.enter(visit("MR-43377"), "--profile", "demo").Want(replay.Halted, "no record check covers the flow", "the profile is demo")
+	if stop.Repair != "" {
 		t.Errorf("a fix was proposed: %s", stop.Reason)
 	}
 	s.WantSaved()
