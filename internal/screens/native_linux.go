@@ -23,5 +23,9 @@ func openNative(ctx context.Context) (backends.Backend, error) {
 func doctorNative(ctx context.Context) []backends.Ability { return linux.Doctor(ctx) }
 
 func openPixels(ctx context.Context) (backends.Backend, error) {
-	return asPixels(x11.Open(ctx, os.Getenv("DISPLAY")))
+	screen, err := x11.Open(ctx, os.Getenv("DISPLAY"))
+	if err == nil {
+		screen.Rewind = true
+	}
+	return asPixels(screen, err)
 }

@@ -77,7 +77,9 @@ func (r *recording) letGo(ctx context.Context, click *heldPress) error {
 	}
 	codes := r.courier.since(click.stamp)
 	r.grabber.catchKeys(r.screen.root, codes, true)
-	r.grabber.release(click.device)
+	if err := r.release(ctx, click); err != nil {
+		return err
+	}
 	if len(codes) == 0 {
 		return r.grabber.sync(ctx)
 	}

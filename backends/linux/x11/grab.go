@@ -157,8 +157,10 @@ func (g *grabber) stop() {
 }
 
 // release hands the held press to the application.
-func (g *grabber) release(device uint16) {
-	g.write(request(g.opcode, xiAllowEvents, uint32(xproto.TimeCurrentTime), device, xiReplay))
+func (g *grabber) release(device uint16) { g.write(g.replay(device)) }
+
+func (g *grabber) replay(device uint16) []byte {
+	return request(g.opcode, xiAllowEvents, uint32(xproto.TimeCurrentTime), device, xiReplay)
 }
 
 func (g *grabber) close() {

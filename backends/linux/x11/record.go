@@ -76,6 +76,7 @@ type recording struct {
 	typist   typist
 	audience audience
 	courier  courier
+	trail    trail
 	held     *heldPress
 	down     map[byte]backends.Button // pressed in the application
 	released time.Time                // when the last held press was let go
@@ -85,7 +86,7 @@ func (r *recording) spans() []span {
 	xkb := [2]byte{r.screen.opcodes[extKeys], r.screen.opcodes[extKeys]}
 	input := [2]byte{r.screen.opcodes[extInput], r.screen.opcodes[extInput]}
 	return []span{
-		{Device: [2]byte{xproto.KeyPress, xproto.ButtonRelease}, Delivered: [2]byte{xproto.FocusIn, xproto.FocusOut}},
+		{Device: [2]byte{xproto.KeyPress, xproto.MotionNotify}, Delivered: [2]byte{xproto.FocusIn, xproto.FocusOut}},
 		{Requests: [2]byte{opChangeKeyboardMapping, opChangeKeyboardMapping}},
 		{Requests: [2]byte{opGrabPointer, opUngrabPointer}},
 		{Requests: [2]byte{opGrabKeyboard, opGrabKeyboard}},
@@ -129,6 +130,12 @@ func (r *recording) coverNewWindows(ctx context.Context) {
 func (r *recording) enqueue(_ *tap, it item) {
 	if it.category == fromServer && it.client != 0 && it.client != r.screen.setup.ResourceIdBase {
 		return // a focus event counts once, as it comes to us
+	}
+	if it.category == fromServer && it.client == 0 {
+		e := deviceEventOf(it.data)
+		if r.trail.note(e); e.kind == xproto.MotionNotify {
+			return
+		}
 	}
 	r.courier.note(it)
 	select {

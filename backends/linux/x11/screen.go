@@ -22,6 +22,10 @@ var errDisconnected = errors.New("the connection to the X display has ended")
 
 // Screen is a connection to an X display, and a backend of kind Pixels.
 type Screen struct {
+	// Rewind makes a recorded click end where the button went up, although the pointer moved on while
+	// it was held. A remote desktop's client passes that place on. Set it before Record.
+	Rewind bool
+
 	conn    *xgb.Conn
 	display string
 	setup   *xproto.SetupInfo

@@ -2,12 +2,8 @@ package pixels
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/records"
 	"github.com/reprise/reprise/internal/rig"
@@ -70,15 +66,24 @@ func TestTheRightRowIsFoundInALongList(t *testing.T) {
 
 func TestTheClinicThroughAnRDPWindow(t *testing.T) {
 	t.Parallel()
-	s := newSeat(t, 1000, 700).withVisit()
+	s := newSeat(t, 1000, 700)
 	s.Clinic.Restart()
-	s.Env = append(s.Env, "DISPLAY="+s.server.RDP("de", "0x407").Display)
-	flow := strings.NewReplacer("backend: vnc", "backend: pixel", "window: "+clinic.Name, "window: "+remote.RDPTitle).Replace(s.Read("visit", bundles.FlowFile))
-	rig.Check(t, os.WriteFile(filepath.Join(s.Dir, "visit", bundles.FlowFile), []byte(flow), 0o600))
+	client := s.server.RDP("de", "0x407")
+	s.Env = append(s.Env, "DISPLAY="+client.Display)
+	args := append([]string{"visit", "--backend", "pixel", "--window", remote.RDPTitle}, visitParams...)
+	record(t, s.User, clinic.Name, args, func(string) *rig.Desktop { return client }, func(p *user.Person) {
+		p.Far = s.server.Desktop
+		// Only a click waits for the recorder to read the form. Enter could take it away first.
+		p.Fill("User", records.User+"\t"+records.Password)
+		p.Button("Sign in")
+		user.ShowEntry(p)
+	})
+	shown := s.Clinic.Findings().Visits[0]
+	s.Clinic.Restart()
 	v := visit("MR-1044")
 	v.Reason, v.Note = "Jürgen Müller", "Größe\nZwei"
 	s.Enter(v).Want(replay.Verified)
-	s.WantSaved(v)
+	s.WantSaved(shown, v)
 }
 
 func TestTrytonOverVNC(t *testing.T) {

@@ -37,6 +37,11 @@ func NewNurseAt(t testing.TB, d *rig.Desktop, db *dbrig.DB) *Nurse {
 // ShowVisit signs in and enters one visit, using every kind of field.
 func ShowVisit(p *Person) {
 	p.Fill("User", records.User+"\t"+records.Password+"\n")
+	ShowEntry(p)
+}
+
+// ShowEntry is ShowVisit after the sign-in.
+func ShowEntry(p *Person) {
 	p.Click("{role: row, showing: MR-1042}")
 	p.Button("New visit")
 	p.Fill("Reason", "Sore thraot")

@@ -2,6 +2,7 @@ package user
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,8 +24,10 @@ type Person struct {
 	Remote bool
 	// Pause is added to each reaction, for a backend that holds no click while it reads.
 	Pause time.Duration
-	eyes  backends.Backend
-	t     testing.TB
+	// Far is the desktop that a client's window shows. The person sees its pointer follow before they aim.
+	Far  *rig.Desktop
+	eyes backends.Backend
+	t    testing.TB
 }
 
 // Person looks at an application.
@@ -102,6 +105,9 @@ func (p *Person) Consider() { time.Sleep(time.Second) }
 func (p *Person) aim(what string) backends.Point {
 	p.t.Helper()
 	p.Xdotool("mousemove", "0", "400")
+	rig.Eventually(p.t, "the far pointer to follow", func() bool {
+		return p.Far == nil || strings.HasPrefix(p.Far.Xdotool("getmouselocation"), "x:0 y:400 ")
+	})
 	return p.See(what).Center()
 }
 
