@@ -93,7 +93,7 @@ func (b *Backend) shoot(ctx context.Context) error {
 		if !w.Ours || w.Bounds.Empty() {
 			continue
 		}
-		frame, err := b.Capture(ctx, w.Bounds)
+		frame, err := b.Backend.Capture(ctx, w.Bounds)
 		if err != nil {
 			return err
 		}

@@ -34,3 +34,19 @@ func (b *Backend) Activate(ctx context.Context, w backends.WindowID) error {
 	b.mu.Unlock()
 	return b.Backend.Activate(ctx, w)
 }
+
+// Capture gives the picture that is being read when that is of the same area, which saves megabytes
+// for each of a run's pictures. The caller must not draw on it. A recording does not wait for a reading.
+func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Frame, error) {
+	if !b.announces() || b.recording.Load() {
+		return b.Backend.Capture(ctx, area)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.shoot(ctx) == nil { // An application that has gone still leaves a screen to picture.
+		if i := slices.IndexFunc(b.shots, func(s *shot) bool { return s.frame.Area == area }); i >= 0 {
+			return b.shots[i].frame, nil
+		}
+	}
+	return b.Backend.Capture(ctx, area)
+}
