@@ -116,7 +116,7 @@ const tooltipTime = 400 * time.Millisecond
 
 // stepAside moves the pointer off what it last clicked. A tooltip there is part of the picture, and may hide the target.
 func (d *Driver) stepAside(ctx context.Context, screen *target.Screen) error {
-	if !screen.Inferred || len(screen.Windows) != 1 || d.pixels.aside == d.hand.clickAt || time.Since(d.hand.clickAt) < tooltipTime {
+	if !screen.Inferred || len(screen.Windows) != 1 || d.pixels.aside.Equal(d.hand.clickAt) || time.Since(d.hand.clickAt) < tooltipTime {
 		return nil
 	}
 	d.pixels.aside = d.hand.clickAt
