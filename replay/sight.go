@@ -42,17 +42,35 @@ type place struct {
 func (d *Driver) Look(ctx context.Context) (*target.Screen, error) {
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
-	if d.sight.screen != nil && !d.sight.stale {
-		if serial, err := d.backend.Serial(ctx); err != nil || serial == d.sight.screen.Serial {
-			return d.sight.screen, err
+	var serial uint64
+	if current := d.sight.screen != nil && !d.sight.stale; current || d.backend.Kind() == backends.Tree {
+		var err error
+		if serial, err = d.backend.Serial(ctx); err != nil {
+			return nil, err
+		} else if current && serial == d.sight.screen.Serial {
+			return d.sight.screen, nil
 		}
 	}
+	since := time.Now()
 	snapshot, err := d.backend.Snapshot(ctx, backends.Showing)
 	if err != nil {
 		return nil, err
 	}
-	d.sight.see(snapshot, time.Now())
+	if !d.unchangedSince(ctx, serial, snapshot) {
+		since = time.Now()
+	}
+	d.sight.see(snapshot, since)
 	return d.sight.screen, nil
+}
+
+// unchangedSince reports whether the application stood still all through a reading that began at a serial.
+// That time then counts towards holding still. Only a tree's serial is cheap enough to ask for.
+func (d *Driver) unchangedSince(ctx context.Context, serial uint64, s *backends.Snapshot) bool {
+	if d.backend.Kind() != backends.Tree || s.Serial != serial {
+		return false
+	}
+	now, err := d.backend.Serial(ctx)
+	return err == nil && now == serial
 }
 
 var seed = maphash.MakeSeed()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"image"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/report"
@@ -24,9 +26,33 @@ type observer struct {
 	acting  bool
 	before  int
 	outline image.Rectangle
+	// closing, when set, ends the wait for the last picture and returns once that is taken.
+	closing func()
+}
+
+// painting is how long the screen gets to draw what the last step led to.
+const painting = 50 * time.Millisecond
+
+// closeSoon takes the last picture while the database is being checked.
+func (o *observer) closeSoon(ctx context.Context) {
+	waiting, hurry := context.WithTimeout(ctx, painting)
+	var taking sync.WaitGroup
+	taking.Go(func() {
+		<-waiting.Done()
+		o.lastPicture(context.WithoutCancel(ctx))
+	})
+	o.closing = func() { hurry(); taking.Wait() }
+}
+
+func (o *observer) catchUp() {
+	if o.closing != nil {
+		o.closing()
+	}
+	o.closing = nil
 }
 
 func (o *observer) Acting(ctx context.Context, screen *target.Screen, place backends.Rect) {
+	o.catchUp()
 	frame, picture := o.album.snatch(ctx, screen.Bounds())
 	if o.acting, o.before = true, picture; frame != nil {
 		o.outline = frame.Pixels(place)
@@ -42,6 +68,7 @@ func (o *observer) after(picture int) {
 }
 
 func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
+	o.catchUp()
 	step := report.Step{Position: s.Position.String(), Action: s.Action, Status: string(s.Status), MS: s.MS, Before: -1, After: -1}
 	if o.acting {
 		step.Before, step.Target = o.before, o.outline
@@ -49,6 +76,8 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 	o.steps, o.acting = append(o.steps, step), false
 	if s.Status == replay.Stopped {
 		o.lastPicture(context.WithoutCancel(ctx))
+	} else if s.Step == s.Of && !s.Setup && !s.Reset && s.Item == 0 {
+		o.closeSoon(ctx)
 	}
 	if o.runner.Progress != nil {
 		o.runner.Progress(s)
@@ -74,6 +103,7 @@ func (o *observer) lastPicture(ctx context.Context) {
 }
 
 func (o *observer) close(ctx context.Context) {
+	o.catchUp()
 	if n := len(o.steps); n > 0 && o.steps[n-1].After < 0 {
 		o.lastPicture(ctx)
 	}
