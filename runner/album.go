@@ -14,6 +14,7 @@ const (
 	backlog = 3
 	// captureLimit keeps a stuck capture from holding up a run.
 	captureLimit = 2 * time.Second
+	halfFrame    = 8 * time.Millisecond
 )
 
 // album takes a run's pictures, and encodes them while the steps go on.
@@ -23,6 +24,9 @@ type album struct {
 	taken   int
 	encoded chan struct{}
 	roll    report.Roll
+	// quick is set while pictures take much less time than an application needs to draw its answer to an
+	// input, so that a step need not wait for its own.
+	quick bool
 }
 
 func newAlbum(b backends.Backend) *album {
@@ -35,7 +39,9 @@ func newAlbum(b backends.Backend) *album {
 func (a *album) take(ctx context.Context, area backends.Rect) (*backends.Frame, int) {
 	ctx, cancel := context.WithTimeout(ctx, captureLimit)
 	defer cancel()
+	start := time.Now()
 	frame, err := a.backend.Capture(ctx, area)
+	a.quick = a.backend.Kind() == backends.Tree && time.Since(start) < halfFrame
 	if err != nil || frame.Area.Empty() {
 		return nil, -1
 	}

@@ -26,8 +26,8 @@ type observer struct {
 	acting  bool
 	before  int
 	outline image.Rectangle
-	// closing, when set, ends the wait for the last picture and returns once that is taken.
-	closing func()
+	// pending, when set, returns once the picture that is being taken on the side has been.
+	pending func()
 }
 
 // painting is how long the screen gets to draw what the last step led to.
@@ -41,23 +41,32 @@ func (o *observer) closeSoon(ctx context.Context) {
 		<-waiting.Done()
 		o.lastPicture(context.WithoutCancel(ctx))
 	})
-	o.closing = func() { hurry(); taking.Wait() }
+	o.pending = func() { hurry(); taking.Wait() }
 }
 
 func (o *observer) catchUp() {
-	if o.closing != nil {
-		o.closing()
+	if o.pending != nil {
+		o.pending()
 	}
-	o.closing = nil
+	o.pending = nil
 }
 
 func (o *observer) Acting(ctx context.Context, screen *target.Screen, place backends.Rect) {
 	o.catchUp()
-	frame, picture := o.album.snatch(ctx, screen.Bounds())
-	if o.acting, o.before = true, picture; frame != nil {
-		o.outline = frame.Pixels(place)
+	take := func() {
+		frame, picture := o.album.snatch(ctx, screen.Bounds())
+		if o.acting, o.before = true, picture; frame != nil {
+			o.outline = frame.Pixels(place)
+		}
+		o.after(picture)
 	}
-	o.after(picture)
+	if !o.album.quick {
+		take()
+		return
+	}
+	var taking sync.WaitGroup
+	taking.Go(take)
+	o.pending = taking.Wait
 }
 
 // after gives a picture to the steps that wait for one.

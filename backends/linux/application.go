@@ -3,6 +3,7 @@
 package linux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,11 +61,11 @@ func openApplication(ctx context.Context, address string, window backends.Window
 
 func (a *application) attach(ctx context.Context, window backends.Window) error {
 	// Toolkits send only the events that someone has asked the registry for.
-	for _, event := range wantedEvents {
-		err := a.bus.Object(registry, "/org/a11y/atspi/registry").CallWithContext(ctx, registry+".RegisterEvent", 0, event).Err
-		if err != nil {
-			return fmt.Errorf("%w: ask for accessibility events: %w", backends.ErrNoTree, err)
-		}
+	failures := each(len(wantedEvents), func(i int) error {
+		return a.bus.Object(registry, "/org/a11y/atspi/registry").CallWithContext(ctx, registry+".RegisterEvent", 0, wantedEvents[i]).Err
+	})
+	if err := cmp.Or(failures...); err != nil {
+		return fmt.Errorf("%w: ask for accessibility events: %w", backends.ErrNoTree, err)
 	}
 	name, err := a.findProgram(ctx, window)
 	if err != nil {
