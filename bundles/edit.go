@@ -173,7 +173,8 @@ func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
 	if len(b.Flow.Params) > 0 && !paramsLine.MatchString(text) {
 		return nil, fmt.Errorf("%s cannot be edited: its params must each be on a line of their own", FlowFile)
 	}
-	at, newline, indent := len(text), "\n", "  "
+	var at int
+	newline, indent := "\n", "  "
 	if m := paramsLine.FindStringSubmatchIndex(text); m != nil {
 		at, newline, indent = m[5], text[m[4]:m[5]], text[m[6]:m[7]]
 	} else {

@@ -78,7 +78,7 @@ func (o *observer) after(picture int) {
 
 func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 	o.catchUp()
-	step := report.Step{Position: s.Position.String(), Action: s.Action, Status: string(s.Status), MS: s.MS, Before: -1, After: -1}
+	step := report.Step{Position: s.String(), Action: s.Action, Status: string(s.Status), MS: s.MS, Before: -1, After: -1}
 	if o.acting {
 		step.Before, step.Target = o.before, o.outline
 	}

@@ -98,6 +98,8 @@ func (r *recording) returnPointer() {
 		return
 	}
 	r.resend(input.Move(h.pointer.Point(), win32.Screen()))
+	// A late echo of the move away must not pass for the person's own.
+	settle(context.Background(), win32.WindowAt(h.pointer.Point()), 2)
 	r.mu.Lock()
 	r.hold.borrowed = false
 	r.mu.Unlock()

@@ -90,3 +90,23 @@ func TestRegulatedEvidenceIsEncrypted(t *testing.T) {
 		t.Errorf("with the key: %+v", out)
 	}
 }
+
+func TestARunThatStopsBetweenTwoSavesGoesOnAfterTheFirst(t *testing.T) {
+	t.Parallel()
+	n := user.WithVisit(t)
+	flow, other := n.Read("visit/flow.yaml"), strings.NewReplacer("param: reason", "param: second", "param: mrn", "param: other", "contract.yaml", "second.yaml")
+	_, steps, _ := strings.Cut(flow, "\nsteps:\n")
+	n.Write("visit/second.yaml", other.Replace(n.Read("visit/contract.yaml")))
+	n.Write("visit/flow.yaml", strings.Replace(flow, "params:\n", "params:\n  second: {type: text}\n  other: {type: text}\n", 1)+other.Replace(steps))
+	first, second := numbered(1), numbered(2)
+	second.MRN = "MR-1045"
+
+	n.Clinic.Restart("--signed-in", "--double", second.MRN)
+	stop := n.Run("visit", user.VisitParams(first).With("second", second.Reason).With("other", second.MRN)).Want(replay.Reconcile, "1 of 2 saves done")
+	n.WantSaved(first)
+
+	n.Clinic.DB.Run(t, "DELETE FROM patient WHERE id = (SELECT max(id) FROM patient WHERE mrn = 'MR-1045')")
+	n.Clinic.Restart("--signed-in")
+	n.Result(n.Reprise("run", "--resume", stop.ID, "--json")).Want(replay.Verified, "All 2 saves")
+	n.WantSaved(first, second)
+}

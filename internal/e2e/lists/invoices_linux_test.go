@@ -119,9 +119,17 @@ func TestRowsWaitOnOneProposalAndOneApprovalReleasesThem(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	o.Clinic.Restart("--invoices", "--signed-in", "--change", "notice-sometimes")
-	invoices := made(2, 1, 2)
+	invoices := made(1, 2, 1, 2)
 	o.Write("march.csv", sheet(invoices))
-	rows := want(t, o.Reprise(listArgs()...), 3, halted, halted, halted)
+	// The notice comes with every other form, so after this one it comes in mid-list.
+	person := o.Person(clinic.Name)
+	person.Click("{role: row, showing: Northfield Linen}")
+	person.Button("New invoice")
+	person.Button("Not now")
+	person.Button("Cancel")
+	person.See("{role: button, name: New invoice}")
+	person.Consider()
+	rows := want(t, o.Reprise(listArgs()...), 3, replay.Verified, halted, halted, halted)[1:]
 	if fix := rows[0].Repair; fix == "" || rows[1].Repair != fix || rows[2].Repair != fix {
 		t.Fatalf("the rows wait on %q, %q and %q: %s", fix, rows[1].Repair, rows[2].Repair, rows[0].Reason)
 	}
@@ -129,7 +137,7 @@ func TestRowsWaitOnOneProposalAndOneApprovalReleasesThem(t *testing.T) {
 	p, wait := begin(o.User, listArgs("--hold", "--on-stop", `echo "$REPRISE_REPAIR" >> calls`)...)
 	o.AwaitLine(p, "Holding")
 	o.ApproveNext()
-	want(t, wait(), 0, verified(3)...)
+	want(t, wait(), 0, verified(4)...)
 	o.wantStored(invoices...)
 	if calls := o.Read("calls"); calls != rows[0].Repair+"\n" {
 		t.Errorf("--on-stop was told %q", calls)
