@@ -11,7 +11,7 @@ import (
 
 const (
 	// backlog is how many pictures may wait to be encoded. Each is some megabytes.
-	backlog = 3
+	backlog = 1
 	// captureLimit keeps a stuck capture from holding up a run.
 	captureLimit = 2 * time.Second
 	halfFrame    = 8 * time.Millisecond

@@ -60,6 +60,7 @@ func Open(ctx context.Context, store Store) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
+	db.SetMaxIdleConns(3) // for the item, for River and for the sweep
 	q, quiet := &Queue{store: store, db: db}, slog.New(slog.DiscardHandler)
 	migrator, err := rivermigrate.New(riverdatabasesql.New(db), &rivermigrate.Config{Logger: quiet})
 	if err == nil {

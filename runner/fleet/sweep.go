@@ -29,9 +29,18 @@ const dropLostJobs = `WITH lost AS (
 	AND i.id = (j.args->>'item')::bigint AND i.state <> 'running' RETURNING i.id, i.state
 ) SELECT DISTINCT id FROM lost WHERE state = 'queued'`
 
+// takeTurn lets one worker sweep for all, twice a second at most.
+const takeTurn = `INSERT INTO settings VALUES ('swept', ` + now + `) ON CONFLICT (name) DO UPDATE SET value = excluded.value
+	WHERE abs(excluded.value::bigint - settings.value::bigint) > 500000 RETURNING true`
+
 // sweep queues again each item whose worker has died or whose entry in the ledger has moved on. That
 // repeats no write: the next run asks the ledger first, and is held or already done if a save went out.
 func (q *Queue) sweep(ctx context.Context, lease time.Duration) error {
+	if err := q.db.QueryRowContext(ctx, takeTurn).Scan(new(bool)); errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
 	items, err := collect(ctx, q.db, func(a *astray) []any { return []any{&a.id, &a.serial, &a.record, &a.state, &a.owner} }, findAstray)
 	for _, a := range items {
 		if State(a.state) == Running {
