@@ -71,14 +71,15 @@ func (r *region) beside(area image.Rectangle, texts []*layout.Mark, reach, side 
 	return nearest
 }
 
-// ringsCheckbox reports whether a box hugs a square and its words. That is a focus ring, whose dots JPEG has joined.
+// ringsCheckbox reports whether a box hugs a square and the words after it. That is a focus ring, whose dots JPEG has joined.
 func (r *region) ringsCheckbox(box image.Rectangle) bool {
 	return slices.ContainsFunc(r.Squares, func(square image.Rectangle) bool {
 		if !square.In(box) {
 			return false
 		}
 		texts, _ := r.marks(box)
-		return len(texts) == 1 && box.In(square.Union(texts[0].Bounds).Inset(-r.Room(0.6)))
+		words := r.beside(square, texts, r.Room(1.2), 1)
+		return words != nil && box.In(square.Union(words.Bounds).Inset(-r.Room(0.6)))
 	})
 }
 
