@@ -65,12 +65,11 @@ func (ms *moments) offer(m *moment) {
 	_ = ms.spare.Swap(m).Close()
 }
 
-// baseline gives the spare if that is free and still current, and else a new snapshot.
+// baseline gives the spare if that is still current, and else a new snapshot.
 func (ms *moments) baseline(ctx context.Context) (*moment, error) {
 	m := ms.spare.Swap(nil)
-	if m != nil && m.mu.TryLock() {
-		stale, err := m.snapshot.Stale(ctx)
-		if m.mu.Unlock(); !stale && err == nil {
+	if m != nil {
+		if stale, err := m.Stale(ctx); !stale && err == nil {
 			return m, nil
 		}
 	}
@@ -147,7 +146,6 @@ func (m *moment) Scan(ctx context.Context, table string, each func(verifier.Row)
 	return m.snapshot.Scan(ctx, table, each)
 }
 
-func (m *moment) Stale(ctx context.Context) (bool, error) {
-	defer m.turn()()
-	return m.snapshot.Stale(ctx)
-}
+// Stale takes no turn, so that a write does not wait for an index that is being read from this moment.
+// Every reader asks the store and not the snapshot's own connection.
+func (m *moment) Stale(ctx context.Context) (bool, error) { return m.snapshot.Stale(ctx) }
