@@ -48,7 +48,9 @@ var flags = []string{
 	// The browser itself talks to nobody.
 	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
 	"--disable-domain-reliability", "--disable-breakpad", "--disable-client-side-phishing-detection", "--no-pings",
-	"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying",
+	"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying" +
+		// These load the address bar's lists as pages, which takes a core during a run's first steps.
+		",WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 	// A page keeps its pace behind other windows.
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-popup-blocking", "--disable-smooth-scrolling",
