@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -25,9 +26,13 @@ func (l *library) current(ctx context.Context, address string) (*bundles.Bundle,
 		return nil, err
 	}
 	if l.known[address].digest != digest {
-		b, err := bundles.Open(ctx, l.store, address)
+		files, err := l.store.SharedFiles(ctx, address)
 		if err != nil {
 			return nil, err
+		}
+		b, err := bundles.Parse(address, files)
+		if err != nil { // It may be of a newer version than this worker.
+			return nil, &Unfit{runner.Refusal(err)}
 		}
 		l.known[address] = edition{b, b.Digest()}
 	}

@@ -141,6 +141,9 @@ func (w *Worker) work(stopping context.Context, id int64) error {
 	if err != nil {
 		w.Queue.store.Resign() // A sweep then frees the item.
 	}
+	if errors.As(err, new(*Unfit)) {
+		w.quit(err)
+	}
 	return err
 }
 

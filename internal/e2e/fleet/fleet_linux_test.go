@@ -49,6 +49,20 @@ func TestThreeWorkersShareADatabaseAndStillCatchAStrayWrite(t *testing.T) {
 	}
 }
 
+func TestIdleWorkersRecheckAndReopenAnItem(t *testing.T) {
+	w := newWard(t, "--signed-in")
+	w.office.Edit("visit/contract.yaml", "version: 1", "version: 1\nrecheck_after_s: 4")
+	w.add("monday", 6)
+	w.start("--drain=false")
+	w.await("every recheck to confirm", "SELECT count(*) / 6 FROM attempts WHERE state = 'done' AND recheck_due IS NULL")
+	w.wantAllDone()
+
+	w.add("tuesday", 1)
+	w.await("the next item to be confirmed for now", "SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'done'")
+	w.office.Clinic.DB.Run(t, "UPDATE patient SET mrn = 'MR-0' WHERE id = 12")
+	w.await("the late change to hold it", "SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'held' AND reason LIKE '%After the verdict%'")
+}
+
 func TestAKillAFreezeAndARestartLoseAndDoubleNothing(t *testing.T) {
 	w := newWard(t, "--signed-in", "--fault", "slow", "--delay", "700ms")
 	w.add("monday", 16)

@@ -146,6 +146,11 @@ func (w *ward) wantAllDone() {
 // await waits for a query on the store to give a number above zero, and returns that.
 func (w *ward) await(what, query string, args ...any) (n int) {
 	w.t.Helper()
+	defer func() {
+		if n == 0 {
+			w.t.Log(w.office.Reprise("queue", "status").Stdout)
+		}
+	}()
 	rig.Eventually(w.t, what, func() bool { return w.store.QueryRowContext(w.t.Context(), query, args...).Scan(&n) == nil && n > 0 })
 	return n
 }
