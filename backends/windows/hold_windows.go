@@ -97,9 +97,7 @@ func (r *recording) returnPointer() {
 	if !h.borrowed || len(h.kept) > 0 && !h.kept[0].IsKey() && !h.kept[0].ButtonDown() {
 		return
 	}
-	r.resend(input.Move(h.pointer.Point(), win32.Screen()))
-	// A late echo of the move away must not pass for the person's own.
-	settle(context.Background(), win32.WindowAt(h.pointer.Point()), 2)
+	win32.PlacePointer(h.pointer.Point()) // An absolute move can miss.
 	r.mu.Lock()
 	r.hold.borrowed = false
 	r.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -105,5 +106,8 @@ func TestScreenHoldsAPressAndAllThatFollows(t *testing.T) {
 	if diff := cmp.Diff([]string{"0 edits, 0 presses", "2 edits, 0 presses"}, seen); diff != "" {
 		t.Error(diff)
 	}
-	rig.Eventually(t, "the pointer to be where it was last put", func() bool { return win32.Pointer() == note })
+	time.Sleep(300 * time.Millisecond) // Wine asks its display where the pointer is only after a pause.
+	if at := win32.Pointer(); at != note {
+		t.Errorf("the pointer is at %v, and was last put at %v (the button is at %v)", at, note, button)
+	}
 }

@@ -77,7 +77,7 @@ func (w *Wine) register(file, key string, values ...string) {
 func serve(t testing.TB, tool func(name string, args ...string) *exec.Cmd) {
 	rig.Check(t, tool("wineserver", "-p30").Run())
 	t.Cleanup(func() {
-		_ = tool("wineserver", "-k9").Run() // It fails when the server has ended.
+		_ = tool("wineserver", "-k").Run() // It fails when the server has ended.
 		_ = tool("wineserver", "-w").Run()
 	})
 }
