@@ -22,8 +22,9 @@ build:
 demo: demo-packages build
 	bin/reprise demo
 
+# No result is cached, since Go cannot see that a test depends on the binary that it builds.
 test: test-packages
-	$(GO) test -timeout 30m $(PACKAGES)
+	scripts/run-tests '$(GO) test -count 1 -timeout 30m' $(PACKAGES)
 	$(GOCV_TEST) ./internal/vision
 
 # One package at a time, so that no benchmark shares the processor with another.

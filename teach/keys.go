@@ -80,13 +80,18 @@ func (x *interpreter) focusAt(key int) backends.Ref {
 	for moved >= 0 && x.events[moved].Kind == backends.KeyDown && x.events[moved].Chord.Key != backends.Tab {
 		moved--
 	}
+	next, arrow := slices.IndexFunc(x.readings, func(r glimpse) bool {
+		return r.node.Is(backends.Focused) && r.start.After(x.timeOf(key))
+	}), slices.Contains(rowKeys, x.events[key].Chord.Key)
+	// A reading just after a Tab may be from before the application took it, so the later one is the better.
+	if arrow && next >= 0 && x.readings[next].start.Before(x.timeOf(key+1)) {
+		return x.readings[next].node.Ref
+	}
 	if focus := x.focusBy(x.unseenUntil(key)); moved < 0 || focus.start.After(x.timeOf(moved)) {
 		return focus.node.Ref
 	}
-	for _, r := range x.readings {
-		if r.node.Is(backends.Focused) && r.start.After(x.timeOf(key)) && slices.Contains(rowKeys, x.events[key].Chord.Key) {
-			return r.node.Ref
-		}
+	if arrow && next >= 0 {
+		return x.readings[next].node.Ref
 	}
 	return ""
 }

@@ -87,10 +87,15 @@ func (t *timeline) startedAfter(moment time.Time) []*look {
 // after returns the screen that events before next led to: the one that next met, unless that is too old.
 func (t *timeline) after(next int) *look {
 	l, last := t.endedBy(t.unseenUntil(next)), t.events[next-1].Time
-	if later := t.startedAfter(last); !l.start.After(last) && len(later) > 0 && (next == len(t.events) || !t.events[next].Held) {
-		return later[0]
+	later := t.startedAfter(last)
+	if l.start.After(last) || len(later) == 0 || next < len(t.events) && t.events[next].Held {
+		return l
 	}
-	return l
+	// Had a look that was under way missed the event's effect, another would have followed at once.
+	if l.end.After(last) && later[0].start.After(t.timeOf(next)) {
+		return l
+	}
+	return later[0]
 }
 
 // readings lists, in order of time, each reading of an element that has the focus or holds text.

@@ -46,7 +46,7 @@ type Snapshot interface {
 	// Since returns what changed in scope after an earlier snapshot of the same reader and scope.
 	Since(ctx context.Context, earlier Snapshot) (*Diff, error)
 	// Stale is a cheap look, polled every few milliseconds: false means that certainly nothing has
-	// been committed since the snapshot. A reader that cannot tell says true.
+	// been committed since the snapshot. A reader that cannot tell says true. It may be called during other reads.
 	Stale(ctx context.Context) (bool, error)
 	Close() error
 }
