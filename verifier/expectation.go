@@ -12,6 +12,7 @@ type want struct {
 	values []Value
 	// except turns it around: any value passes that is not null and not one of them.
 	except bool
+	choice choice
 	// link is set when the column ties the row to another record.
 	link bool
 	// own is set when the value comes from a parameter.
@@ -20,7 +21,7 @@ type want struct {
 
 func (w want) passes(v Value) bool {
 	found := slices.ContainsFunc(w.values, v.Holds)
-	return found != w.except && (!w.except || !v.IsNull())
+	return found != w.except && (!w.except || !v.IsNull() && !w.choice.mistaken(v.Text))
 }
 
 // pattern is a Match with this write's values in it.
@@ -60,6 +61,7 @@ func (p pattern) exact() Row {
 type resolver struct {
 	baseline Snapshot
 	params   Row
+	choices  map[string][]string
 	// written holds each effect's record, by the effect's name, once it has been found.
 	written map[string]Row
 	// referred are the records that were looked up, by table.
@@ -105,7 +107,9 @@ func (r *resolver) want(ctx context.Context, x Expr) (want, error) {
 	case x.Const != nil:
 		return want{values: []Value{*x.Const}}, nil
 	case x.Param != "":
-		return x.stored(r.params[x.Param]), nil
+		w := x.stored(r.params[x.Param])
+		w.choice = choice{r.params[x.Param].Text, r.choices[x.Param]}
+		return w, nil
 	case x.Effect != "":
 		if row, ok := r.written[table]; ok {
 			return want{values: []Value{row[column]}, link: true}, nil

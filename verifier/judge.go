@@ -36,7 +36,7 @@ func newJudgement(ctx context.Context, c *Contract, params Params, baseline, now
 	catalog, err := now.Catalog(ctx)
 	return &judgement{
 		contract: c, params: params, now: now, catalog: catalog, diff: diff,
-		resolver: &resolver{baseline, params.Values, map[string]Row{}, map[string][]Row{}},
+		resolver: &resolver{baseline, params.Values, params.Choices, map[string]Row{}, map[string][]Row{}},
 		roles:    make([]Role, len(diff.Changes)), effects: make([]*Effect, len(diff.Changes)), targets: map[string][]Row{},
 	}, err
 }

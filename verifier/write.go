@@ -7,6 +7,8 @@ import "context"
 type Params struct {
 	Values Row              `json:"values,omitempty"`
 	Lists  map[string][]Row `json:"lists,omitempty"`
+	// Choices are what each choice parameter offers, where that is known.
+	Choices map[string][]string `json:"-"`
 }
 
 // Write is a write that is about to be made.
