@@ -27,9 +27,13 @@ func Reprise(t testing.TB) string {
 }
 
 // Build gives the path of a command of this checkout, such as "./cmd/reprise". It builds once per test
-// binary, into a lasting folder, so that Go links it again only when its source has changed.
+// binary, into a lasting folder, so that Go links it again only when its source has changed. Under the
+// race detector the command has it too, and a race there fails the test.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
+	if watchRaces(t); raced {
+		return BuildWith(t, filepath.Base(pkg)+"-race", nil, []string{"build", "-race"}, pkg)
+	}
 	return BuildWith(t, filepath.Base(pkg), nil, []string{"build"}, pkg)
 }
 

@@ -36,7 +36,6 @@ type Server struct {
 	dir       string
 	process   *tied
 	sweeper   *tied
-	admin     *sql.DB
 	databases atomic.Int64
 }
 
@@ -54,11 +53,18 @@ func newServer(scheme string, e engine) (s *Server, err error) {
 	if err = e.install(s); err != nil {
 		return nil, err
 	}
-	if s.admin, err = e.open(s, ""); err != nil {
-		return nil, err
-	}
-	s.admin.SetMaxIdleConns(0) // no connection goes stale over a restart
 	return s, s.start()
+}
+
+// admin runs a statement on a connection of its own, so that none goes stale over a restart or outlives the tests.
+func (s *Server) admin(statement string) error {
+	db, err := s.engine.open(s, "")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = db.Exec(statement)
+	return err
 }
 
 func (s *Server) start() (err error) {
@@ -67,7 +73,7 @@ func (s *Server) start() (err error) {
 	if s.process, err = serve(logPath, signal, argv); err != nil {
 		return err
 	}
-	return await(logPath, s.admin.Ping)
+	return await(logPath, func() error { return s.admin("SELECT 1") })
 }
 
 // Start starts a stopped server on the same port, with the same data.
@@ -92,7 +98,6 @@ func (s *Server) Restart(t testing.TB) {
 }
 
 func (s *Server) remove() {
-	s.admin.Close()
 	s.Stop()
 	s.sweeper.end()
 }
@@ -108,8 +113,7 @@ func (s *Server) URLAs(user, password, database string) string {
 // Exec runs a statement outside any test's database, such as CREATE DATABASE.
 func (s *Server) Exec(t testing.TB, statement string) {
 	t.Helper()
-	_, err := s.admin.Exec(statement)
-	must(t, err)
+	must(t, s.admin(statement))
 }
 
 // Database makes a database that lasts as long as the test. Options follow its
@@ -122,7 +126,7 @@ func (s *Server) Database(t testing.TB, options string) *DB {
 	must(t, err)
 	t.Cleanup(func() {
 		db.Close()
-		_, _ = s.admin.Exec(s.engine.drop(name)) // only frees space, and the server may be stopped
+		_ = s.admin(s.engine.drop(name)) // only frees space, and the server may be stopped
 	})
 	return &DB{DB: db, URL: s.URL(name), Name: name, Server: s}
 }

@@ -1,0 +1,9 @@
+//go:build !race
+
+package rig
+
+import "testing"
+
+const raced = false
+
+func watchRaces(testing.TB) {}
