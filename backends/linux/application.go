@@ -3,7 +3,6 @@
 package linux
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/godbus/dbus/v5"
 
 	"github.com/reprise/reprise/backends"
 )
@@ -26,13 +23,12 @@ const (
 
 // application is the pinned program, as the accessibility bus shows it.
 type application struct {
-	bus                       *dbus.Conn
-	direct                    *dbus.Conn // to the program itself where it offers that, else the bus
-	busAddress, directAddress string
-	root                      object
-	gtk3                      bool
-	qt                        bool
-	bump                      func()
+	bus    *line
+	direct *line // to the program itself where it offers that, else the bus
+	root   object
+	gtk3   bool
+	qt     bool
+	bump   func()
 
 	memory   memory
 	reshaped atomic.Uint64 // counts events that add, remove, show or hide elements
@@ -46,9 +42,9 @@ type application struct {
 }
 
 func openApplication(ctx context.Context, address string, window backends.Window, bump func()) (*application, error) {
-	a := &application{busAddress: address, bump: bump, scale: 1}
+	a := &application{bump: bump, scale: 1}
 	var err error
-	if a.bus, err = join(ctx, address, dbus.WithSignalHandler(listener{a})); err != nil {
+	if a.bus, err = join(ctx, address, a.onEvent); err != nil {
 		return nil, fmt.Errorf("%w: join the accessibility bus: %w", backends.ErrNoTree, err)
 	}
 	a.direct = a.bus
@@ -61,23 +57,21 @@ func openApplication(ctx context.Context, address string, window backends.Window
 
 func (a *application) attach(ctx context.Context, window backends.Window) error {
 	// Toolkits send only the events that someone has asked the registry for.
-	failures := each(len(wantedEvents), func(i int) error {
-		return a.bus.Object(registry, "/org/a11y/atspi/registry").CallWithContext(ctx, registry+".RegisterEvent", 0, wantedEvents[i]).Err
-	})
-	if err := cmp.Or(failures...); err != nil {
-		return fmt.Errorf("%w: ask for accessibility events: %w", backends.ErrNoTree, err)
+	var asked []*answer
+	for _, event := range wantedEvents {
+		asked = append(asked, a.bus.call(object{registry, "/org/a11y/atspi/registry"}, request(registry, "RegisterEvent", event)))
 	}
 	name, err := a.findProgram(ctx, window)
 	if err != nil {
 		return err
 	}
 	a.root = object{name, rootPath}
-	for _, match := range [][]dbus.MatchOption{
-		{dbus.WithMatchSender(name), dbus.WithMatchInterface(objectEvents)},
-		{dbus.WithMatchSender(name), dbus.WithMatchInterface(windowEvents)},
-	} {
-		if err := a.bus.AddMatchSignalContext(ctx, match...); err != nil {
-			return err
+	for _, iface := range []string{objectEvents, windowEvents} {
+		asked = append(asked, a.bus.call(daemon, request(daemon.Bus, "AddMatch", "type='signal',sender='"+name+"',interface='"+iface+"'")))
+	}
+	for _, done := range asked {
+		if _, err := await[string](ctx, done); err != nil {
+			return fmt.Errorf("%w: ask for accessibility events: %w", backends.ErrNoTree, err)
 		}
 	}
 	r := a.reader(ctx)
@@ -85,8 +79,8 @@ func (a *application) attach(ctx context.Context, window backends.Window) error 
 	a.qt = get[string](r, toolkit) == "Qt"
 	a.gtk3 = strings.EqualFold(get[string](r, toolkit), "gtk") && strings.HasPrefix(get[string](r, version), "3.")
 	// The direct line halves the cost of a call. A sandbox can put it out of reach.
-	if direct, err := connect(ctx, get[string](r, address)); err == nil {
-		a.direct, a.directAddress = direct, get[string](r, address)
+	if direct, err := connect(ctx, get[string](r, address), nil); err == nil {
+		a.direct = direct
 	}
 	return r.failure()
 }
@@ -112,15 +106,14 @@ func (a *application) findProgram(ctx context.Context, window backends.Window) (
 
 // listPrograms gives the bus name of each process that offers a tree. It calls none of them, as any
 // may be frozen.
-func listPrograms(ctx context.Context, bus *dbus.Conn) (map[int]string, error) {
-	var roots []object
-	if err := bus.Object(registry, rootPath).CallWithContext(ctx, children.method, 0).Store(&roots); err != nil {
-		return nil, fmt.Errorf("list the programs on the accessibility bus: %w", err)
+func listPrograms(ctx context.Context, bus *line) (map[int]string, error) {
+	roots, err := await[[]object](ctx, bus.call(object{registry, rootPath}, children))
+	if err != nil {
+		return nil, fmt.Errorf("%w: list the programs on the accessibility bus: %w", backends.ErrNoTree, err)
 	}
 	programs := map[int]string{}
 	for _, root := range roots {
-		var pid uint32
-		if bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, root.Bus).Store(&pid) == nil {
+		if pid, err := await[int32](ctx, bus.call(daemon, request(daemon.Bus, "GetConnectionUnixProcessID", root.Bus))); err == nil {
 			programs[int(pid)] = root.Bus
 		}
 	}
@@ -130,9 +123,8 @@ func listPrograms(ctx context.Context, bus *dbus.Conn) (map[int]string, error) {
 // hear returns once every event that the program has sent so far is counted. Events come over the
 // bus, so the answer to a call over the bus comes after them.
 func (a *application) hear(ctx context.Context) error {
-	err := a.bus.Object(a.root.Bus, a.root.Path).CallWithContext(ctx, role.method, 0).Err
-	var refusal dbus.Error
-	if errors.As(err, &refusal) && (strings.HasSuffix(refusal.Name, ".ServiceUnknown") || strings.HasSuffix(refusal.Name, ".NoReply")) {
+	_, err := await[int32](ctx, a.bus.call(a.root, role))
+	if name, _ := errors.AsType[refusal](err); name == "org.freedesktop.DBus.Error.ServiceUnknown" || name == "org.freedesktop.DBus.Error.NoReply" {
 		return backends.ErrClosed
 	}
 	return err
@@ -140,7 +132,7 @@ func (a *application) hear(ctx context.Context) error {
 
 func (a *application) close() {
 	if a != nil {
-		a.direct.Close()
-		a.bus.Close()
+		a.direct.close()
+		a.bus.close()
 	}
 }

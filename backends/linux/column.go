@@ -46,36 +46,28 @@ func (r *reader) tableColumn(c columnOf, rows int) ([]string, error) {
 	if texts != nil {
 		return slices.Clone(texts), nil
 	}
-	b, err := r.openBulk(r.ctx)
-	if err != nil {
-		return nil, err
-	}
-	cells, err := askAll(b, cellAt, slices.Repeat([]object{c.table}, rows), func(row int) []int { return []int{row, c.index} }, (*message).object)
-	if err != nil {
-		return nil, err
-	}
+	cells := askAll[object](r, cellAt, slices.Repeat([]object{c.table}, rows), func(row int) []int { return []int{row, c.index} })
 	if row := slices.IndexFunc(cells, object.null); row >= 0 {
 		return nil, fmt.Errorf("row %d: %w", row, backends.ErrGone)
 	}
-	if texts, err = r.names(b, cells); err != nil || !r.gtk3 {
-		return texts, err
+	if texts = r.names(cells); !r.gtk3 {
+		return texts, nil
 	}
-	if err := r.fillFromParts(b, cells, texts); err != nil {
-		return nil, err
+	if r.fillFromParts(cells, texts); r.ctx.Err() == nil {
+		r.memory.keepColumn(c, slices.Clone(texts), era)
 	}
-	r.memory.keepColumn(c, slices.Clone(texts), era)
 	return texts, nil
 }
 
-func (r *reader) names(b *bulk, objects []object) ([]string, error) {
+func (r *reader) names(objects []object) []string {
 	if r.gtk3 {
 		r.memory.watch(objects)
 	}
-	return askAll(b, cellName, objects, nil, (*message).textVariant)
+	return askAll[string](r, cellName, objects, nil)
 }
 
 // fillFromParts is cellText for the nameless cells of a whole column.
-func (r *reader) fillFromParts(b *bulk, cells []object, texts []string) error {
+func (r *reader) fillFromParts(cells []object, texts []string) {
 	var nameless []object
 	var rows []int
 	for row, text := range texts {
@@ -83,18 +75,11 @@ func (r *reader) fillFromParts(b *bulk, cells []object, texts []string) error {
 			nameless, rows = append(nameless, cells[row]), append(rows, row)
 		}
 	}
-	parts, err := askAll(b, cellParts, nameless, nil, (*message).objects)
-	if err != nil {
-		return err
-	}
-	names, err := r.names(b, slices.Concat(parts...))
-	if err != nil {
-		return err
-	}
+	parts := askAll[[]object](r, cellParts, nameless, nil)
+	names := r.names(slices.Concat(parts...))
 	for i, row := range rows {
 		texts[row], names = joinParts(names[:len(parts[i])]), names[len(parts[i]):]
 	}
-	return nil
 }
 
 // listColumn reads a list whose items are ordinary elements.

@@ -70,11 +70,11 @@ func DoctorEnv(ctx context.Context, variables []string) (abilities []backends.Ab
 		if err != nil {
 			return "", err
 		}
-		bus, err := join(ctx, address)
+		bus, err := join(ctx, address, nil)
 		if err != nil {
 			return "", err
 		}
-		defer bus.Close()
+		defer bus.close()
 		programs, err = listPrograms(ctx, bus)
 		return "the registry answers", err
 	}) {

@@ -46,7 +46,7 @@ func (r *reader) walk(o object, at place) *element {
 		return nil
 	}
 	kind, offers, status := r.ask(o, role), r.ask(o, interfaces), r.ask(o, state)
-	e := &element{object: o, native: nativeRole(get[uint32](r, kind)), state: r.state(status)}
+	e := &element{object: o, native: nativeRole(get[int32](r, kind)), state: r.state(status)}
 	e.Ref, e.Role = o.ref(""), e.native.role()
 	e.State = e.state.translate(e.Role)
 	if e.state.has(isDefunct) {

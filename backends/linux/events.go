@@ -5,8 +5,6 @@ package linux
 import (
 	"slices"
 	"strings"
-
-	"github.com/godbus/dbus/v5"
 )
 
 const (
@@ -28,56 +26,52 @@ var wantedEvents = []string{
 	"object:column-inserted", "object:column-deleted", "object:column-reordered", "window:activate", "window:deactivate",
 }
 
-// listener takes the program's events. The connection calls it in turn with the answers to calls.
-type listener struct{ *application }
-
-func (l listener) DeliverSignal(iface, member string, signal *dbus.Signal) {
-	if iface != objectEvents && iface != windowEvents || len(signal.Body) < 2 {
+// onEvent takes the program's events, in turn with the answers to calls over the bus.
+func (a *application) onEvent(s signal) {
+	if s.iface != objectEvents && s.iface != windowEvents {
 		return
 	}
-	source := object{signal.Sender, signal.Path}
-	detail, _ := signal.Body[0].(string)
-	on := signal.Body[1] == int32(1)
-	switch member {
+	source, detail := s.source, s.detail
+	switch s.member {
 	case "TextCaretMoved", "TextSelectionChanged", "TextAttributesChanged":
 		return // sent because another program asked for them
 	case "StateChanged":
-		if !l.onState(source, detail, on) {
+		if !a.onState(source, detail, s.on) {
 			return
 		}
 	case "BoundsChanged":
-		l.moved.Add(1)
+		a.moved.Add(1)
 	case "PropertyChange", "TextChanged":
-		if member == "PropertyChange" && !strings.HasPrefix(detail, "accessible-") {
+		if s.member == "PropertyChange" && !strings.HasPrefix(detail, "accessible-") {
 			return
 		}
 		if detail == "accessible-value" {
-			l.moved.Add(1)
+			a.moved.Add(1)
 		}
-		l.memory.doubt(source)
+		a.memory.doubt(source)
 	case "ChildrenChanged", "ModelChanged", "RowInserted", "RowDeleted", "RowReordered",
 		"ColumnInserted", "ColumnDeleted", "ColumnReordered":
-		l.memory.doubt(source)
-		l.reshaped.Add(1)
+		a.memory.doubt(source)
+		a.reshaped.Add(1)
 	}
-	l.bump()
+	a.bump()
 }
 
 // onState reports whether the change can show in a snapshot.
-func (l listener) onState(source object, name string, on bool) bool {
+func (a *application) onState(source object, name string, on bool) bool {
 	switch name {
 	case "defunct":
 		if on {
-			l.memory.forget(source)
+			a.memory.forget(source)
 		}
 		// The toolkit also discards what it made only to answer us.
 		return false
 	case "showing", "visible":
-		l.reshaped.Add(1)
-		l.note(&l.shown, shownHistory, source, on)
+		a.reshaped.Add(1)
+		a.note(&a.shown, shownHistory, source, on)
 	case "focused":
 		if on {
-			l.note(&l.focuses, focusHistory, source, true)
+			a.note(&a.focuses, focusHistory, source, true)
 		}
 	}
 	return true

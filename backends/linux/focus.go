@@ -68,11 +68,11 @@ func (r *reader) comboboxAround(o object) object {
 	// The element may have gone, which is no fault of the read under way.
 	own := r.reader(r.ctx)
 	defer own.fail(nil)
-	if nativeRole(now[uint32](own, o, role)) != nativeToggle || !own.state(own.ask(o, state)).has(isFocused) {
+	if nativeRole(now[int32](own, o, role)) != nativeToggle || !own.state(own.ask(o, state)).has(isFocused) {
 		return object{}
 	}
 	for range nesting {
-		if o = now[object](own, o, parent); o.null() || nativeRole(now[uint32](own, o, role)) == nativeComboBox {
+		if o = now[object](own, o, parent); o.null() || nativeRole(now[int32](own, o, role)) == nativeComboBox {
 			return o
 		}
 	}

@@ -5,8 +5,6 @@ package linux
 import (
 	"maps"
 	"sync"
-
-	"github.com/godbus/dbus/v5"
 )
 
 const (
@@ -20,16 +18,6 @@ const (
 type query struct {
 	*question
 	a, b int32
-}
-
-// answer is the result of a call, which may still be on its way.
-type answer struct {
-	from  object
-	query query
-	calls chan *dbus.Call // gives the finished call to whoever waits first
-	ready chan struct{}   // closed by that one
-	value any
-	err   error
 }
 
 // memory holds the answers that are still true. An answer enters it when it is asked for, so an

@@ -3,47 +3,24 @@
 package linux
 
 import (
+	"bufio"
 	"encoding/binary"
-	"strings"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
 
 	"github.com/godbus/dbus/v5"
 )
 
-// encodeCall writes a D-Bus method call whose arguments are the question's strings, then 32-bit numbers.
-func encodeCall(serial uint32, o object, q *question, numbers []int) []byte {
-	order := binary.LittleEndian
-	b := append(make([]byte, 0, 256), 'l', byte(dbus.TypeMethodCall), byte(dbus.FlagNoAutoStart), 1)
-	b = append(b, make([]byte, 12)...)
-	align := func(n int) { b = append(b, make([]byte, -len(b)&(n-1))...) }
-	number := func(n int) { align(4); b = order.AppendUint32(b, uint32(n)) }
-	text := func(s string) { number(len(s)); b = append(append(b, s...), 0) }
-	field := func(code dbus.HeaderField, kind byte) { align(8); b = append(b, byte(code), 1, kind, 0) }
+const (
+	bodySizeAt, serialAt, fieldsSizeAt, fixedHeader = 4, 8, 12, 16
+	// maxMessage holds the children of a list with 200,000 rows.
+	maxMessage = 1 << 24
+)
 
-	dot := strings.LastIndexByte(q.method, '.')
-	field(dbus.FieldPath, 'o')
-	text(string(o.Path))
-	field(dbus.FieldInterface, 's')
-	text(q.method[:dot])
-	field(dbus.FieldMember, 's')
-	text(q.method[dot+1:])
-	field(dbus.FieldDestination, 's')
-	text(o.Bus)
-	field(dbus.FieldSignature, 'g')
-	signature := strings.Repeat("s", len(q.args)) + strings.Repeat("i", len(numbers))
-	b = append(append(append(b, byte(len(signature))), signature...), 0)
-	order.PutUint32(b[12:], uint32(len(b)-16))
-	align(8)
-	body := len(b)
-	for _, arg := range q.args {
-		text(arg.(string))
-	}
-	for _, n := range numbers {
-		number(n)
-	}
-	order.PutUint32(b[4:], uint32(len(b)-body))
-	order.PutUint32(b[8:], serial)
-	return b
-}
+var errDamaged = errors.New("the answer is damaged")
 
 // message is a D-Bus message being read from front to back.
 type message struct {
@@ -51,6 +28,38 @@ type message struct {
 	order binary.ByteOrder
 	at    int
 	short bool // a read went past the end, and gave nothing
+}
+
+// header is what a message says of itself. Its texts last until the next message is read.
+type header struct {
+	kind    dbus.Type
+	answers uint32 // the serial of the call
+	texts   [dbus.FieldUnixFDs][]byte
+}
+
+// signal is the start of an event, which is all that AT-SPI's are told apart by.
+type signal struct {
+	source                object
+	iface, member, detail string
+	on                    bool
+}
+
+// read replaces the message with the next one.
+func (m *message) read(in *bufio.Reader) error {
+	head, err := in.Peek(fixedHeader)
+	if err != nil {
+		return err
+	}
+	if m.order = binary.LittleEndian; head[0] == 'B' {
+		m.order = binary.BigEndian
+	}
+	size := fixedHeader + (int64(m.order.Uint32(head[fieldsSizeAt:]))+7)&^7 + int64(m.order.Uint32(head[bodySizeAt:]))
+	if size > maxMessage {
+		return fmt.Errorf("a message has %d bytes, and the limit is %d", size, maxMessage)
+	}
+	m.data, m.short = slices.Grow(m.data[:0], int(size))[:size], false
+	_, err = io.ReadFull(in, m.data)
+	return err
 }
 
 func (m *message) take(align, size int) []byte {
@@ -69,42 +78,99 @@ func (m *message) number() uint32 {
 	return 0
 }
 
-func (m *message) text() string {
+func (m *message) bytes() []byte {
 	text := m.take(1, int(m.number()))
 	m.take(1, 1)
-	return string(text)
+	return text
 }
 
-func (m *message) signature() (signature string) {
+func (m *message) text() string { return string(m.bytes()) }
+
+func (m *message) signature() (signature []byte) {
 	if size := m.take(1, 1); size != nil {
-		signature = string(m.take(1, int(size[0])))
+		signature = m.take(1, int(size[0]))
 	}
 	m.take(1, 1)
 	return signature
 }
 
-// header moves on to the body, and gives the serial of the call that the message answers.
-func (m *message) header() (answers uint32) {
-	m.at = 12
-	for end := 16 + int(m.number()); m.at < end && !m.short; {
-		switch code, kind := m.take(8, 1), m.signature(); {
-		case kind == "g":
-			m.signature()
-		case kind != "u":
-			m.text()
-		case dbus.HeaderField(code[0]) == dbus.FieldReplySerial:
-			answers = m.number()
+// header moves on to the body.
+func (m *message) header() (h header) {
+	h.kind, m.at = dbus.Type(m.data[1]), fieldsSizeAt
+	for end := fixedHeader + int(m.number()); m.at < end && !m.short; {
+		var text []byte
+		code := m.take(8, 1)
+		switch string(m.signature()) {
+		case "g":
+			text = m.signature()
+		case "u":
+			if n := m.number(); dbus.HeaderField(code[0]) == dbus.FieldReplySerial {
+				h.answers = n
+			}
 		default:
-			m.number()
+			text = m.bytes()
+		}
+		if text != nil && int(code[0]) < len(h.texts) {
+			h.texts[code[0]] = text
 		}
 	}
 	m.take(8, 0)
-	return answers
+	return h
 }
 
-func (m *message) textVariant() string {
-	m.short = m.signature() != "s" || m.short
-	return m.text()
+func (m *message) signal(h header) (s signal, ok bool) {
+	if signature := h.texts[dbus.FieldSignature]; len(signature) < 2 || string(signature[:2]) != "si" {
+		return s, false
+	}
+	s.source = object{string(h.texts[dbus.FieldSender]), dbus.ObjectPath(h.texts[dbus.FieldPath])}
+	s.iface, s.member = string(h.texts[dbus.FieldInterface]), string(h.texts[dbus.FieldMember])
+	s.detail, s.on = m.text(), m.number() == 1
+	return s, !m.short
+}
+
+func (m *message) reply(h header) (any, error) {
+	if h.kind == dbus.TypeError {
+		return nil, refusal(h.texts[dbus.FieldErrorName])
+	}
+	signature := h.texts[dbus.FieldSignature]
+	if string(signature) == "v" {
+		signature = m.signature()
+	}
+	if value, known := m.value(signature); known && !m.short {
+		return value, nil
+	}
+	return nil, fmt.Errorf("%w, or of a kind that was not asked for (%q)", errDamaged, signature)
+}
+
+// value reads the kinds of answer that questions get. Whole numbers are int32, signed or not.
+func (m *message) value(signature []byte) (value any, known bool) {
+	switch string(signature) {
+	case "":
+	case "s":
+		value = m.text()
+	case "i", "u":
+		value = int32(m.number())
+	case "d":
+		if b := m.take(8, 8); b != nil {
+			value = math.Float64frombits(m.order.Uint64(b))
+		}
+	case "(so)":
+		value = m.object()
+	case "(iiii)":
+		m.take(8, 0)
+		value = box{int32(m.number()), int32(m.number()), int32(m.number()), int32(m.number())}
+	case "as":
+		value = array(m, 4, (*message).text)
+	case "au":
+		value = array(m, 4, (*message).number)
+	case "a(so)":
+		value = array(m, 8, (*message).object)
+	case "a(ua(so))":
+		value = array(m, 8, (*message).relation)
+	default:
+		return nil, false
+	}
+	return value, true
 }
 
 func (m *message) object() object {
@@ -112,11 +178,16 @@ func (m *message) object() object {
 	return object{m.text(), dbus.ObjectPath(m.text())}
 }
 
-func (m *message) objects() (objects []object) {
-	size := int(m.number())
+func (m *message) relation() relation {
 	m.take(8, 0)
+	return relation{m.number(), array(m, 8, (*message).object)}
+}
+
+func array[T any](m *message, align int, item func(*message) T) (items []T) {
+	size := int(m.number())
+	m.take(align, 0)
 	for end := m.at + size; m.at < end && !m.short; {
-		objects = append(objects, m.object())
+		items = append(items, item(m))
 	}
-	return objects
+	return items
 }

@@ -3,10 +3,11 @@
 package linux
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"reflect"
-	"slices"
+	"strings"
 	"testing"
 
 	"github.com/godbus/dbus/v5"
@@ -18,38 +19,92 @@ var (
 	anyObject = rapid.Custom(func(t *rapid.T) object {
 		return object{rapid.StringMatching(`:1\.[0-9]{1,9}`).Draw(t, "bus"), dbus.ObjectPath(rapid.StringMatching(`(/[a-z]{1,9}){1,3}`).Draw(t, "path"))}
 	})
+	anyObjects = rapid.SliceOfN(anyObject, 1, 4)
+	anyAnswer  = rapid.OneOf(
+		anyText.AsAny(), rapid.Int32().AsAny(), rapid.Float64().AsAny(), anyObject.AsAny(), rapid.Make[box]().AsAny(), anyObjects.AsAny(),
+		rapid.SliceOfN(anyText, 1, 4).AsAny(), rapid.SliceOfN(rapid.Uint32(), 1, 4).AsAny(),
+		rapid.SliceOfN(rapid.Custom(func(t *rapid.T) relation {
+			return relation{rapid.Uint32().Draw(t, "kind"), anyObjects.Draw(t, "targets")}
+		}), 1, 3).AsAny(),
+	)
 )
 
 func TestGodbusReadsOurCalls(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		o, text, n := anyObject.Draw(t, "object"), anyText.Draw(t, "text"), rapid.Int32().Draw(t, "number")
-		m, err := dbus.DecodeMessage(bytes.NewReader(encodeCall(7, o, method("Table.Get", moment, text), []int{int(n)})))
-		if err != nil || m.Serial() != 7 || m.Headers[dbus.FieldPath].Value() != o.Path || m.Headers[dbus.FieldDestination].Value() != o.Bus ||
-			m.Headers[dbus.FieldMember].Value() != "Get" || !reflect.DeepEqual(m.Body, []any{text, n}) {
-			t.Fatalf("got %v, %v", m, err)
+		o, text, n, f := anyObject.Draw(t, "object"), anyText.Draw(t, "text"), rapid.Int32().Draw(t, "number"), rapid.Float64().Draw(t, "fraction")
+		wire := appendCall(nil, 7, o, request("a.b", "Tell", text), nil)
+		wire = appendCall(wire, 8, o, atPoint, []int{int(n), 5})
+		in := bytes.NewReader(appendCall(wire, 9, o, setValue(f), nil))
+		for i, want := range [][]any{{text}, {n, int32(5), uint32(0)}, {"org.a11y.atspi.Value", "CurrentValue", dbus.MakeVariant(f)}} {
+			m, err := dbus.DecodeMessage(in)
+			if err != nil || m.Serial() != uint32(7+i) || m.Headers[dbus.FieldPath].Value() != o.Path || m.Headers[dbus.FieldDestination].Value() != o.Bus ||
+				!reflect.DeepEqual(m.Body, want) {
+				t.Fatalf("got %v, %v", m, err)
+			}
 		}
 	})
 }
 
+func encoded(t rapid.TB, kind dbus.Type, order binary.ByteOrder, body ...any) []byte {
+	m := dbus.Message{Type: kind, Body: body, Headers: map[dbus.HeaderField]dbus.Variant{
+		dbus.FieldReplySerial: dbus.MakeVariant(uint32(9)), dbus.FieldSignature: dbus.MakeVariant(dbus.SignatureOf(body...)),
+		dbus.FieldSender: dbus.MakeVariant(":1.4"), dbus.FieldPath: dbus.MakeVariant(dbus.ObjectPath("/a/1")),
+		dbus.FieldInterface: dbus.MakeVariant(objectEvents), dbus.FieldMember: dbus.MakeVariant("StateChanged"),
+	}}
+	var wire bytes.Buffer
+	if err := m.EncodeTo(&wire, order); err != nil {
+		t.Fatal(err)
+	}
+	return wire.Bytes()
+}
+
 func TestWeReadGodbusAnswersAndNoticeOneCutShort(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text, objects := anyText.Draw(t, "text"), rapid.SliceOfN(anyObject, 0, 4).Draw(t, "objects")
+		want := anyAnswer.Draw(t, "answer")
+		body := rapid.SampledFrom([]any{want, dbus.MakeVariant(want)}).Draw(t, "body")
 		order := rapid.SampledFrom([]binary.ByteOrder{binary.LittleEndian, binary.BigEndian}).Draw(t, "order")
-		body := []any{dbus.MakeVariant(text), objects}
-		answer := dbus.Message{Type: dbus.TypeMethodReply, Body: body, Headers: map[dbus.HeaderField]dbus.Variant{
-			dbus.FieldReplySerial: dbus.MakeVariant(uint32(9)), dbus.FieldSignature: dbus.MakeVariant(dbus.SignatureOf(body...)),
-			dbus.FieldSender: dbus.MakeVariant(anyObject.Draw(t, "sender").Bus),
-		}}
-		var wire bytes.Buffer
-		if err := answer.EncodeTo(&wire, order); err != nil {
-			t.Fatal(err)
-		}
-		for _, size := range []int{wire.Len(), rapid.IntRange(16, wire.Len()-1).Draw(t, "size")} {
-			m := &message{data: wire.Bytes()[:size], order: order}
-			serial, gotText, got := m.header(), m.textVariant(), m.objects()
-			if whole := size == wire.Len(); m.short == whole || whole && (serial != 9 || gotText != text || !slices.Equal(got, objects)) {
-				t.Fatalf("%d of %d bytes read as %d, %q, %v (short: %v)", size, wire.Len(), serial, gotText, got, m.short)
+		wire := encoded(t, dbus.TypeMethodReply, order, body)
+		for _, size := range []int{len(wire), rapid.IntRange(fixedHeader, len(wire)-1).Draw(t, "size")} {
+			m := &message{data: wire[:size], order: order}
+			h := m.header()
+			got, err := m.reply(h)
+			if whole := size == len(wire); whole != (err == nil) || whole && (h.answers != 9 || !reflect.DeepEqual(got, want)) {
+				t.Fatalf("%d of %d bytes read as %d, %v, %v", size, len(wire), h.answers, got, err)
 			}
+		}
+	})
+}
+
+func TestWeReadGodbusSignals(t *testing.T) {
+	m := &message{data: encoded(t, dbus.TypeSignal, binary.BigEndian, "focused", int32(1), int32(0)), order: binary.BigEndian}
+	if got, ok := m.signal(m.header()); !ok || got != (signal{object{":1.4", "/a/1"}, objectEvents, "StateChanged", "focused", true}) {
+		t.Errorf("got %+v, %v", got, ok)
+	}
+}
+
+func TestAHugeMessageIsRefusedUnread(t *testing.T) {
+	err := new(message).read(bufio.NewReader(strings.NewReader("l\x02\x00\x01\xff\xff\xff\x7f\x01\x00\x00\x00\x00\x00\x00\x00")))
+	if err == nil || !strings.Contains(err.Error(), "the limit is") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzMessage(f *testing.F) {
+	f.Add(encoded(f, dbus.TypeMethodReply, binary.LittleEndian, []relation{{2, []object{{":1.2", "/a"}}}}))
+	f.Add(encoded(f, dbus.TypeMethodReply, binary.BigEndian, dbus.MakeVariant(1.5)))
+	f.Add(encoded(f, dbus.TypeSignal, binary.LittleEndian, "showing", int32(1)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var m message
+		if m.read(bufio.NewReader(bytes.NewReader(data))) != nil {
+			return
+		}
+		if h := m.header(); h.kind == dbus.TypeSignal {
+			m.signal(h)
+		} else if value, err := m.reply(h); err != nil && value != nil {
+			t.Errorf("both %v and %v", value, err)
+		}
+		if m.at > len(m.data) {
+			t.Errorf("read to %d of %d", m.at, len(m.data))
 		}
 	})
 }

@@ -40,20 +40,34 @@ const (
 	forever
 )
 
-// question is a method or property of an object's.
+// question is a method or property of an object's, with the arguments that are always the same.
 type question struct {
-	method   string
-	args     []any
+	iface, member, signature string
+
+	texts    []string
+	numbers  []int
+	setTo    *float64
 	life     life
 	optional bool // a refusal means that there is nothing to tell
 }
 
-func method(name string, life life, args ...any) *question {
-	return &question{method: "org.a11y.atspi." + name, args: args, life: life}
+const properties = "org.freedesktop.DBus.Properties"
+
+func method(iface, member, signature string, life life, numbers ...int) *question {
+	return &question{iface: "org.a11y.atspi." + iface, member: member, signature: signature, numbers: numbers, life: life}
 }
 
 func property(iface, name string, life life) *question {
-	return &question{method: "org.freedesktop.DBus.Properties.Get", args: []any{"org.a11y.atspi." + iface, name}, life: life}
+	return &question{iface: properties, member: "Get", signature: "ss", texts: []string{"org.a11y.atspi." + iface, name}, life: life}
+}
+
+func setValue(to float64) *question {
+	return &question{iface: properties, member: "Set", signature: "ssv", texts: value.texts, setTo: &to}
+}
+
+// request is a method that takes only texts.
+func request(iface, member string, texts ...string) *question {
+	return &question{iface: iface, member: member, signature: strings.Repeat("s", len(texts)), texts: texts}
 }
 
 func optional(q *question) *question {
@@ -61,36 +75,42 @@ func optional(q *question) *question {
 	return q
 }
 
-const screenCoordinates = uint32(0)
+const screenCoordinates = 0
 
 var (
+	daemon   = object{"org.freedesktop.DBus", "/org/freedesktop/DBus"}
+	launcher = object{"org.a11y.Bus", "/org/a11y/bus"}
+
+	hello      = request(daemon.Bus, "Hello")
+	getAddress = request(launcher.Bus, "GetAddress")
+
 	toolkitName    = optional(property("Application", "ToolkitName", moment))
 	toolkitVersion = optional(property("Application", "Version", moment))
-	directAddress  = optional(method("Application.GetApplicationBusAddress", moment))
+	directAddress  = optional(method("Application", "GetApplicationBusAddress", "", moment))
 
-	role         = method("Accessible.GetRole", forever)
-	interfaces   = method("Accessible.GetInterfaces", forever)
+	role         = method("Accessible", "GetRole", "", forever)
+	interfaces   = method("Accessible", "GetInterfaces", "", forever)
 	identifier   = optional(property("Accessible", "AccessibleId", forever))
-	state        = method("Accessible.GetState", moment)
-	children     = method("Accessible.GetChildren", moment)
-	relations    = method("Accessible.GetRelationSet", moment)
+	state        = method("Accessible", "GetState", "", moment)
+	children     = method("Accessible", "GetChildren", "", moment)
+	relations    = method("Accessible", "GetRelationSet", "", moment)
 	parent       = optional(property("Accessible", "Parent", moment))
-	position     = method("Accessible.GetIndexInParent", moment)
+	position     = method("Accessible", "GetIndexInParent", "", moment)
 	name         = property("Accessible", "Name", moment)
 	description  = property("Accessible", "Description", moment)
-	extents      = method("Component.GetExtents", moment, screenCoordinates)
-	extentsIfAny = optional(method("Component.GetExtents", moment, screenCoordinates))
-	atPoint      = method("Component.GetAccessibleAtPoint", moment)
-	text         = method("Text.GetText", moment, int32(0), int32(-1))
-	chosen       = optional(method("Selection.GetSelectedChild", moment, int32(0)))
+	extents      = method("Component", "GetExtents", "u", moment, screenCoordinates)
+	extentsIfAny = optional(method("Component", "GetExtents", "u", moment, screenCoordinates))
+	atPoint      = method("Component", "GetAccessibleAtPoint", "iiu", moment, screenCoordinates)
+	text         = method("Text", "GetText", "ii", moment, 0, -1)
+	chosen       = optional(method("Selection", "GetSelectedChild", "i", moment, 0))
 
 	rowCount     = property("Table", "NRows", moment)
 	columnCount  = property("Table", "NColumns", moment)
-	columnHeader = method("Table.GetColumnHeader", moment)
-	rowAtIndex   = method("Table.GetRowAtIndex", moment)
-	cellAt       = method("Table.GetAccessibleAt", untilTold)
+	columnHeader = method("Table", "GetColumnHeader", "i", moment)
+	rowAtIndex   = method("Table", "GetRowAtIndex", "i", moment)
+	cellAt       = method("Table", "GetAccessibleAt", "ii", untilTold)
 	cellName     = property("Accessible", "Name", untilTold)
-	cellParts    = method("Accessible.GetChildren", untilTold)
+	cellParts    = method("Accessible", "GetChildren", "", untilTold)
 
 	value        = property("Value", "CurrentValue", moment)
 	minimumValue = property("Value", "MinimumValue", moment)

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/godbus/dbus/v5"
-
 	"github.com/reprise/reprise/backends"
 )
 
@@ -42,39 +40,26 @@ func (r *reader) failure() error {
 	return context.Cause(r.ctx)
 }
 
-// ask sends a question, unless its answer is known. Numbers follow the question's own arguments.
+// ask sends a question, unless its answer is known. Numbers complete it.
 func (r *reader) ask(o object, q *question, numbers ...int) *answer {
+	if r.ctx.Err() != nil {
+		return nil
+	}
+	if q.life == moment || q.life == untilTold && !r.gtk3 {
+		return r.call(o, q, numbers...)
+	}
 	key := query{question: q}
 	for _, n := range numbers {
 		key.a, key.b = key.b, int32(n)
 	}
-	send := func() *answer {
-		args := q.args
-		for _, n := range numbers {
-			args = append(args, int32(n))
-		}
-		if q == atPoint {
-			args = append(args, screenCoordinates)
-		}
-		return r.call(o, key, args...)
-	}
-	if r.ctx.Err() != nil {
-		return &answer{}
-	}
-	if q.life == forever || q.life == untilTold && r.gtk3 {
-		return r.memory.recall(o, key, send)
-	}
-	return send()
+	return r.memory.recall(o, key, func() *answer { return r.call(o, q, numbers...) })
 }
 
-func (r *reader) call(o object, q query, args ...any) *answer {
-	conn := r.bus
-	if o.Bus == r.root.Bus {
-		conn = r.direct
+func (a *application) call(o object, q *question, numbers ...int) *answer {
+	if o.Bus == a.root.Bus {
+		return a.direct.call(o, q, numbers...)
 	}
-	a := &answer{from: o, query: q, calls: make(chan *dbus.Call, 1), ready: make(chan struct{})}
-	conn.Object(o.Bus, o.Path).Go(q.method, dbus.FlagNoAutoStart, a.calls, args...)
-	return a
+	return a.bus.call(o, q, numbers...)
 }
 
 // get waits for an answer. One that was never asked for is the zero value.
@@ -82,29 +67,38 @@ func get[T any](r *reader, a *answer) (value T) {
 	if a == nil || r.ctx.Err() != nil {
 		return value
 	}
-	select {
-	case call := <-a.calls:
-		if a.err = call.Err; a.err == nil && len(call.Body) > 0 {
-			a.err = dbus.Store(call.Body[:1], &value)
-		}
-		a.value = value
-		close(a.ready)
-	case <-a.ready:
-	case <-r.ctx.Done():
+	value, err := await[T](r.ctx, a)
+	if err == nil || r.ctx.Err() != nil {
 		return value
 	}
-	var refusal dbus.Error
-	switch refused := errors.As(a.err, &refusal); {
-	case a.err == nil, refused && a.query.optional:
-	case refused: // which is how toolkits speak of an element that has just been destroyed
-		r.memory.forget(a.from)
-		r.fail(fmt.Errorf("%w: %s of %s: %s", backends.ErrGone, a.query.method, a.from.Path, refusal.Name))
-	default:
-		r.memory.forget(a.from)
-		r.fail(fmt.Errorf("%s: %w", a.query.method, a.err))
+	if _, refused := errors.AsType[refusal](err); refused && a.question.optional {
+		return value
+	} else if refused { // which is how toolkits speak of an element that has just been destroyed
+		err = fmt.Errorf("%w: %w", backends.ErrGone, err)
 	}
-	value, _ = a.value.(T)
+	r.memory.forget(a.from)
+	r.fail(fmt.Errorf("%s of %s: %w", a.question.member, a.from.Path, err))
 	return value
+}
+
+// askAll puts a question to each of thousands of objects, and remembers no answer. Numbers, if set,
+// completes it. Some hundred calls are always under way.
+func askAll[T any](r *reader, q *question, objects []object, numbers func(i int) []int) []T {
+	const burst = 256
+	values, asked := make([]T, len(objects)), make([]*answer, len(objects))
+	for sent, got := 0, 0; got < len(objects) && r.ctx.Err() == nil; {
+		for ; sent < min(got+2*burst, len(objects)); sent++ {
+			var extra []int
+			if numbers != nil {
+				extra = numbers(sent)
+			}
+			asked[sent] = r.call(objects[sent], q, extra...)
+		}
+		for until := min(got+burst, sent); got < until; got++ {
+			values[got], asked[got] = get[T](r, asked[got]), nil
+		}
+	}
+	return values
 }
 
 // now asks and waits.

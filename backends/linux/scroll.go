@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/godbus/dbus/v5"
-
 	"github.com/reprise/reprise/backends"
 )
 
@@ -15,8 +13,6 @@ const (
 	rowsPerNotch = 3 // Qt's default
 	maxNotches   = 2000
 )
-
-var setValue = &question{method: "org.freedesktop.DBus.Properties.Set"}
 
 // scroll makes a move, and reports whether there was room for any of it.
 func (b *Backend) scroll(ctx context.Context, s *backends.Snapshot, m move) (bool, error) {
@@ -39,7 +35,7 @@ func (b *Backend) scroll(ctx context.Context, s *backends.Snapshot, m move) (boo
 	if m.rows != 0 {
 		to += (high - low) * float64(m.rows) / float64(m.spare)
 	}
-	get[any](r, r.call(bar, query{question: setValue}, "org.a11y.atspi.Value", "CurrentValue", dbus.MakeVariant(min(max(to, low), high))))
+	now[float64](r, bar, setValue(min(max(to, low), high)))
 	b.Bump()
 	return now[float64](r, bar, value) != from, r.failure()
 }
@@ -55,7 +51,7 @@ func (r *reader) scrollBar(s *backends.Snapshot, m move) (bar object) {
 	}
 	pane, _, _ := parseRef(area.Ref)
 	for _, o := range now[[]object](r, pane, children) {
-		if nativeRole(now[uint32](r, o, role)) == nativeScrollBar && r.state(r.ask(o, state)).has(isVertical) != m.horizontal {
+		if nativeRole(now[int32](r, o, role)) == nativeScrollBar && r.state(r.ask(o, state)).has(isVertical) != m.horizontal {
 			bar = o
 		}
 	}
