@@ -115,12 +115,7 @@ func (v Values) String() string { return fmt.Sprint(v.Public()) }
 
 // Stored gives the values as a record check takes them, without the secrets.
 func (v Values) Stored() verifier.Params {
-	stored := verifier.Params{Values: verifier.Row{}, Choices: map[string][]string{}}
-	for name, p := range v.params {
-		if len(p.Choices) > 0 {
-			stored.Choices[name] = p.Choices
-		}
-	}
+	stored := verifier.Params{Values: verifier.Row{}}
 	for name, text := range v.Public() {
 		if v.params[name].Type != List {
 			stored.Values[name] = v.params[name].stored(text)

@@ -16,6 +16,7 @@ func (r *run) notBegun(ctx context.Context, err error) {
 	var done *verifier.DoneError
 	var held *verifier.HeldError
 	var exists *verifier.ExistsError
+	var pending *verifier.PendingError
 	switch {
 	case errors.As(err, &done):
 		r.Attempt = done.Entry.ID
@@ -26,6 +27,11 @@ func (r *run) notBegun(ctx context.Context, err error) {
 	case errors.As(err, &exists):
 		r.Finding = sentence(err)
 		r.unwritten("Nothing was written.")
+	case errors.As(err, &pending):
+		r.Finding = sentence(err)
+		if r.unwritten("Nothing was written."); r.Outcome == Halted {
+			r.Attempt = pending.Entry.ID
+		}
 	case r.begun:
 		r.Finding = sentence(err)
 		r.unwritten("This save was not sent.")
@@ -70,7 +76,9 @@ func (r *run) conclude(ctx context.Context, l *leg, stop *Stop) {
 	case verdict.SafeToRetry:
 		r.unwritten("No save was sent.")
 	default:
-		r.doubt(l, verdict.Summary())
+		if r.doubt(l, verdict.Summary()); verdict.Excuse != nil && verdict.Receipt.LacksOnlyCodes() {
+			r.Next = "Look at the record in the application. " + verdict.Offer()
+		}
 	}
 }
 

@@ -53,7 +53,9 @@ func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Reco
 		return nil
 	}
 	job := replay.Job{Bundle: b, Values: bundles.NewValues(b.Flow.Params, params), Profile: run.Profile, ID: run.ID, Key: run.Key}
-	attempt, err := r.checker().Begin(ctx, job.Write(0))
+	write := job.Write(0)
+	write.Made = true
+	attempt, err := r.checker().Begin(ctx, write)
 	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.ExistsError)) || errors.As(err, new(*verifier.HeldError)) {
 		return nil // Each keeps it from being entered again.
 	}

@@ -34,7 +34,7 @@ func (m *model) choices() []choice {
 	case item.Kind == Bookkeeping:
 		return []choice{{"a", "accept", func() tea.Cmd {
 			return m.decide("Accepted. The contract allows it from now on.", func() error {
-				return verifier.Accept(m.ctx, m.store, item.ID, "accepted as bookkeeping by "+repair.Person())
+				return verifier.Accept(m.ctx, m.store, item.ID, "accepted by "+repair.Person())
 			})
 		}}, settle, release}
 	case item.Kind == Repair && item.Proposal.Evidence != nil:

@@ -154,7 +154,7 @@ func (p *page) write(item opened) {
 			then = "the next run enters the write"
 		}
 		p.paragraph("Excuse", strong, sentence(item.Summary))
-		p.paragraph("Accept", plain, "If that is only the application's bookkeeping. The excuse goes into "+e.ContractPath+", and "+then+".")
+		p.paragraph("Accept", plain, e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
 	}
 	p.paragraph("Settle", plain, "If you have looked at the record and the write is there. It is not entered again.")
 	p.paragraph("Release", plain, "If you have looked at the record and the write is not there, or you have undone it. The next run enters it.")

@@ -79,11 +79,15 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 	}
 	for n, p := range patterns {
 		// The flow may run under another account than it was learned with, so any author will do at a pinch.
-		en, ok := take(func(en entry) bool { return p.fits(en.row) && !j.othersRow(en) })
+		en, ok := take(func(en entry) bool { return p.certain().fits(en.row) && !j.othersRow(en) })
+		if !ok {
+			en, ok = take(func(en entry) bool { return p.fits(en.row) && !j.othersRow(en) })
+		}
 		if !ok {
 			en, ok = take(func(en entry) bool { return p.fits(en.row) })
 		}
 		if ok {
+			j.prove(e, p, en.row)
 			if j.claim(e, en, RoleEffect); e.Each != "" {
 				j.lines[itemOf{e.Each, e.name(), n / len(e.Records)}] = en.row
 			}
@@ -139,7 +143,7 @@ func (j *judgement) othersRow(en entry) bool {
 func (p pattern) entered() []string {
 	return slices.DeleteFunc(p.columns(), func(column string) bool {
 		w := p.wants[column]
-		return !w.own || w.except || len(w.values) == 0 || w.values[0].Text == "" || w.values[0].Kind == Bool
+		return !w.own || len(w.values) == 0 || w.values[0].Text == "" || w.values[0].Kind == Bool
 	})
 }
 

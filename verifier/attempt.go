@@ -17,9 +17,10 @@ type Attempt struct {
 	// latest is the snapshot that was last judged.
 	latest Snapshot
 	reads  int
-	// obstacle and exists were found at the baseline.
+	// obstacle, exists and guesses were found at the baseline.
 	obstacle error
 	exists   *ExistsError
+	guesses  []*guess
 }
 
 // ID names the attempt in the ledger, and is its receipt's correlation id.

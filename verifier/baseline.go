@@ -26,6 +26,13 @@ func (a *Attempt) readBaseline(ctx context.Context) (err error) {
 	if a.entry.Trace.Before, a.obstacle, err = j.census(ctx); err != nil {
 		return err
 	}
+	if a.guesses, err = j.allGuesses(ctx); err != nil {
+		return err
+	}
+	if len(a.guesses) > 0 && a.adoptCodes(ctx) {
+		a.release()
+		return a.readBaseline(ctx)
+	}
 	a.exists, err = j.existing(ctx)
 	return err
 }
@@ -78,6 +85,7 @@ func (j *judgement) fitting(ctx context.Context, e *Effect) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
+	match, fields = match.certain(), fields.certain()
 	rows, err := j.resolver.find(ctx, j.now, e, match)
 	if e.Kind == FieldEquals && len(rows) > 1 {
 		return nil, &lookupError{e.source(), e.Match, len(rows)}

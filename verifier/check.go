@@ -149,9 +149,9 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 	case j.untouched():
 		uncertain(NotWritten, "The save was sent, but nothing was written within "+j.contract.Timeout().String()+". It may still arrive.")
 	default:
-		r.Verdict, r.Reasons = Uncertain, j.chief()
+		r.Verdict, r.Reasons, r.Excuse = Uncertain, j.chief(), j.narrowestExcuse(sent)
 		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {
-			r.Verdict, r.Excuse = Refuted, j.narrowestExcuse(sent)
+			r.Verdict = Refuted
 		}
 	}
 }

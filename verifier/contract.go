@@ -34,6 +34,9 @@ type Contract struct {
 	SettleAttempts int     `yaml:"settle_attempts" json:"settle_attempts,omitempty" jsonschema:"How often to read again, seeking two equal results. The default is 5."`
 	RecheckAfterS  float64 `yaml:"recheck_after_s" json:"recheck_after_s,omitempty" jsonschema:"Makes a confirmation provisional until the frame is applied again this much later."`
 
+	// Codes stand apart from the effects, so that adding one keeps the ledger's keys.
+	Codes []Coding `yaml:"codes" json:"codes,omitempty" jsonschema:"The stored codes of further choices."`
+
 	// Path is the file that the contract was loaded from, where an accepted excuse is written.
 	Path string `yaml:"-" json:"-"`
 }

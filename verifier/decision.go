@@ -48,13 +48,18 @@ func Settle(ctx context.Context, ledger Ledger, id, reason string) error {
 
 // Accept adds a held write's excuse to its contract's file, which settles the write.
 func Accept(ctx context.Context, ledger Ledger, id, reason string) error {
-	return decide(ctx, ledger, id, reason, func(e *Entry) (State, error) {
-		if e.Result == nil || e.Result.Excuse == nil {
-			return "", errors.New("no bookkeeping would explain this write")
+	var accepted *Entry
+	err := decide(ctx, ledger, id, reason, func(e *Entry) (State, error) {
+		if accepted = e; e.Result == nil || e.Result.Excuse == nil {
+			return "", errors.New("no edit to the contract would explain this write")
 		}
 		state := map[bool]State{true: Done, false: Unwritten}[e.Result.Excuse.Written]
 		return state, e.Result.Excuse.addTo(ctx, contractOf(ledger, e), e.Effects)
 	})
+	if err != nil {
+		return err
+	}
+	return settleAlike(ctx, ledger, accepted)
 }
 
 func decide(ctx context.Context, ledger Ledger, id, reason string, decision func(*Entry) (State, error)) error {

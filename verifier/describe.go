@@ -30,7 +30,14 @@ func (c *Contract) Describe() Description {
 	var d Description
 	for i := range c.Effects {
 		d.Checks = append(d.Checks, c.Effects[i].String())
-		d.NotCovered = append(d.NotCovered, c.Effects[i].gaps()...)
+		if e := &c.Effects[i]; len(e.Free) > 0 {
+			d.NotCovered = append(d.NotCovered, fmt.Sprintf("In %s, any value passes for %s.", e.source(), words.List(e.Free)))
+		}
+	}
+	coded := c.codedColumns()
+	for _, column := range coded.columns() {
+		d.Checks = append(d.Checks, fmt.Sprintf("in %s, the choice's code: %s so far, and any other must be proved by the database or accepted by a person",
+			column, words.Count(len(c.codings(column, coded[column])), "code")))
 	}
 	for _, a := range c.Frame.allowances() {
 		if a.mode() == Skip {
@@ -92,21 +99,6 @@ func (e *Effect) checked(m Match) Match {
 		}
 	}
 	return kept
-}
-
-func (e *Effect) gaps() []string {
-	var gaps []string
-	if len(e.Free) > 0 {
-		gaps = append(gaps, fmt.Sprintf("In %s, any value passes for %s.", e.source(), words.List(e.Free)))
-	}
-	for _, m := range e.matches() {
-		for _, column := range m.columns() {
-			if x := m[column]; x.Codes != nil {
-				gaps = append(gaps, fmt.Sprintf("%s.%s holds a code for {%s}. For a choice that is not under codes, any code passes but another choice's.", e.source(), column, x.Param))
-			}
-		}
-	}
-	return gaps
 }
 
 func (m Match) String() string {

@@ -40,6 +40,16 @@ func (e *Excuse) addTo(ctx context.Context, file keptContract, effects string) e
 			}
 		}
 	}
+	for _, coding := range e.Codes {
+		known := c.codings(coding.Column, c.codedColumns()[coding.Column])
+		if i := slices.IndexFunc(known, coding.contradicts); i >= 0 {
+			return fmt.Errorf("%s says by now that %s, so this write stored the wrong choice; put the record right, and then settle the write", path, known[i])
+		}
+		if !slices.ContainsFunc(known, func(o Coding) bool { return o.Choice == coding.Choice }) {
+			c.Codes = slices.Insert(c.Codes, 0, coding)
+			text = prepend(text, "$", "", "codes", strictyaml.Inline(coding))
+		}
+	}
 	if again, err := file.parse(ctx, []byte(text)); err != nil || again.Digest() != c.Digest() {
 		return fmt.Errorf("%s is laid out in a way that cannot be edited; edit it by hand to %s, and then settle the write", path, e)
 	}
@@ -85,6 +95,8 @@ func prepend(text, path, inner, key, item string) string {
 		return text
 	case pair == nil && mapping.IsFlowStyle:
 		return after(mapping.Start, key+": ["+item+"]"+comma(len(mapping.Values)))
+	case pair == nil && path == "$":
+		return strings.TrimSuffix(text, "\n") + "\n" + key + ":\n  - " + item + "\n"
 	case pair == nil: // It goes before the first key, which moves down a line.
 		first := *mapping.Values[0].Key.GetToken().Position
 		first.Column--

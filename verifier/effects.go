@@ -125,6 +125,7 @@ func (j *judgement) removed(ctx context.Context, e *Effect, match pattern, evide
 			j.find(OtherRow, e.Table, en.row, nil, "One row too many was removed from %s (%s).", e.source(), j.rowName(e.Table, en.row))
 		} else {
 			j.claim(e, en, RoleEffect)
+			j.prove(e, match, en.row)
 		}
 	}
 	if evidence.Found < e.count() {

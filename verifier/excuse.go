@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/internal/words"
 )
@@ -14,6 +15,7 @@ import (
 type Excuse struct {
 	Allow []Allowance `json:"allow"`
 	Free  []Freedom   `json:"free,omitempty"`
+	Codes []Coding    `json:"codes,omitempty"`
 	// Written is set when the effects were all there, so that accepting it confirms the write.
 	Written bool `json:"written"`
 }
@@ -33,7 +35,26 @@ func (e *Excuse) String() string {
 	for _, f := range e.Free {
 		parts = append(parts, fmt.Sprintf("any value for %s in the new row of %s", words.List(f.Columns), f.Table))
 	}
-	return "allow " + words.List(parts)
+	var edits []string
+	if len(parts) > 0 {
+		edits = append(edits, "allow "+words.List(parts))
+	}
+	for _, c := range e.Codes {
+		edits = append(edits, "note that "+c.String())
+	}
+	return strings.Join(edits, "; ")
+}
+
+// Condition is what a person vouches for by accepting the excuse, as the start of a sentence.
+func (e *Excuse) Condition() string {
+	const chosen, bookkeeping = "the saved record shows what was chosen", "only the application's bookkeeping"
+	switch {
+	case len(e.Codes) == 0:
+		return "If that is " + bookkeeping
+	case len(e.Allow)+len(e.Free) == 0:
+		return "If " + chosen
+	}
+	return "If " + chosen + ", and the rest is " + bookkeeping
 }
 
 // longestExcuse is the most entries that a person can be asked to weigh at once.
@@ -42,7 +63,7 @@ const longestExcuse = 12
 // narrowestExcuse is nil when any finding is about a column that takes a parameter, a further row in an
 // effect's table, or a record's removal.
 func (j *judgement) narrowestExcuse(sent bool) *Excuse {
-	excuse := &Excuse{Written: sent}
+	excuse, codes := &Excuse{Codes: j.unproven, Written: sent}, 0
 	unexplained := map[[2]string]int{} // by table and row, from 1
 	for i, c := range j.diff.Changes {
 		// The rows of a table with no key share a name, and a removal among them is what counts.
@@ -51,6 +72,12 @@ func (j *judgement) narrowestExcuse(sent bool) *Excuse {
 		}
 	}
 	for _, reason := range j.reasons {
+		if reason.Cause == UnprovenCode {
+			if codes++; codes > len(j.unproven) { // The record holds several values that may be the code.
+				return nil
+			}
+			continue
+		}
 		change := unexplained[[2]string{reason.Table, reason.Row}] - 1
 		if f, ok := j.freedomFor(reason, change); ok {
 			excuse.Free = append(excuse.Free, f)

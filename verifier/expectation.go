@@ -10,24 +10,30 @@ import (
 // want is the values that pass for one column.
 type want struct {
 	values []Value
-	// except turns it around: any value passes that is not null and not one of them.
-	except bool
-	choice choice
+	// guess is set in place of values for a choice whose code is not known.
+	guess *guess
 	// link is set when the column ties the row to another record.
 	link bool
 	// own is set when the value comes from a parameter.
 	own bool
 }
 
-func (w want) passes(v Value) bool {
-	found := slices.ContainsFunc(w.values, v.Holds)
-	return found != w.except && (!w.except || !v.IsNull() && !w.choice.mistaken(v.Text))
-}
-
 // pattern is a Match with this write's values in it.
 type pattern struct {
 	wants        map[string]want
 	absentIsNull bool
+	// sure gives a guess no benefit of the doubt.
+	sure bool
+}
+
+func (p pattern) passes(w want, v Value) bool {
+	switch {
+	case w.guess == nil:
+		return slices.ContainsFunc(w.values, v.Holds)
+	case p.sure:
+		return w.guess.proves(v)
+	}
+	return w.guess.allows(v)
 }
 
 // misses lists the columns in which a row is not as expected.
@@ -36,7 +42,7 @@ func (p pattern) misses(row Row) []string {
 	for column, w := range p.wants {
 		if list, ranges := listOf(column); ranges && !slices.Contains(lists, list) {
 			lists, columns = append(lists, list), append(columns, p.listMisses(row, list)...)
-		} else if !ranges && !slices.ContainsFunc(row.at(column, p.absentIsNull), w.passes) {
+		} else if !ranges && !slices.ContainsFunc(row.at(column, p.absentIsNull), func(v Value) bool { return p.passes(w, v) }) {
 			columns = append(columns, column)
 		}
 	}
@@ -50,7 +56,7 @@ func (p pattern) fits(row Row) bool { return len(p.misses(row)) == 0 }
 func (p pattern) exact() Row {
 	where := Row{}
 	for column, w := range p.wants {
-		if len(w.values) == 1 && !w.except && !w.values[0].IsNull() {
+		if len(w.values) == 1 && !w.values[0].IsNull() {
 			where[column] = w.values[0]
 		}
 	}
@@ -59,9 +65,12 @@ func (p pattern) exact() Row {
 
 // resolver works out what one write expects. It looks records up in the baseline.
 type resolver struct {
+	contract *Contract
 	baseline Snapshot
+	catalog  *Catalog
 	params   Row
-	choices  map[string][]string
+	// guesses are the choices whose codes nothing gave.
+	guesses *[]*guess
 	// written holds each effect's record, by the effect's name, once it has been found.
 	written map[string]Row
 	// referred are the records that were looked up, by table.
@@ -94,6 +103,9 @@ func (r *resolver) pattern(ctx context.Context, e *Effect, m Match) (pattern, er
 	p := pattern{wants: map[string]want{}, absentIsNull: e.AbsentIsNull}
 	for column, x := range e.checked(m) {
 		w, err := r.want(ctx, x)
+		if param := r.params[x.Param]; x.Codes != nil && !param.IsNull() && (param.Text != "" || x.Empty == "") {
+			w, err = r.coded(ctx, e, column, x)
+		}
 		if err != nil {
 			return p, err
 		}
@@ -107,9 +119,7 @@ func (r *resolver) want(ctx context.Context, x Expr) (want, error) {
 	case x.Const != nil:
 		return want{values: []Value{*x.Const}}, nil
 	case x.Param != "":
-		w := x.stored(r.params[x.Param])
-		w.choice = choice{r.params[x.Param].Text, r.choices[x.Param]}
-		return w, nil
+		return x.stored(r.params[x.Param]), nil
 	case x.Effect != "":
 		if row, ok := r.written[table]; ok {
 			return want{values: []Value{row[column]}, link: true}, nil
@@ -131,15 +141,10 @@ func (x Expr) stored(param Value) want {
 		w.values = []Value{{}}
 	case param.Text == "" && x.Empty != "":
 		w.values = map[Empty][]Value{EmptyEither: {{}, {Kind: Text}}, EmptyAsNull: {{}}, EmptyAsText: {{Kind: Text}}}[x.Empty]
-	case x.Codes == nil:
-		w.values = Stored(param, x.As)
 	case x.Codes[param.Text].Const != nil:
 		w.values = []Value{*x.Codes[param.Text].Const}
-	default:
-		for _, code := range x.Codes {
-			w.values = append(w.values, *code.Const)
-		}
-		w.except = true
+	case x.Codes == nil:
+		w.values = Stored(param, x.As)
 	}
 	return w
 }
@@ -159,6 +164,7 @@ func (r *resolver) lookup(ctx context.Context, table string, where Match) (Row, 
 	if err != nil {
 		return nil, err
 	}
+	p = p.certain()
 	if i := slices.IndexFunc(r.referred[table], p.fits); i >= 0 {
 		return r.referred[table][i], nil
 	}
@@ -176,7 +182,7 @@ func (r *resolver) lookup(ctx context.Context, table string, where Match) (Row, 
 // find returns the rows of an effect's table or query that fit a pattern.
 func (r *resolver) find(ctx context.Context, s Snapshot, e *Effect, p pattern) (rows []Row, err error) {
 	for _, w := range p.wants {
-		if len(w.values) == 0 && !w.except {
+		if len(w.values) == 0 && w.guess == nil {
 			return nil, nil
 		}
 	}

@@ -11,22 +11,22 @@ import (
 // judgement is the one judge at work on one difference between two snapshots.
 type judgement struct {
 	// lines holds the record that was found for each item of a list.
-	lines    map[itemOf]Row
-	contract *Contract
-	params   Params
+	lines  map[itemOf]Row
+	params Params
 	*resolver
-	now     Snapshot
-	catalog *Catalog
-	diff    *Diff
+	now  Snapshot
+	diff *Diff
 
 	// roles and effects say, for each change, what explains it and which effect it is for.
 	roles   []Role
 	effects []*Effect
 	// targets are the records that the effects are about, by table.
-	targets  map[string][]Row
-	ours     []Value
-	audit    map[[2]string][]Value // who the audit logs name, by table and key
-	reasons  []Reason
+	targets map[string][]Row
+	ours    []Value
+	audit   map[[2]string][]Value // who the audit logs name, by table and key
+	reasons []Reason
+	// unproven are the codes that were stored for choices whose codes nothing gives.
+	unproven []Coding
 	evidence Evidence
 	// waiting counts the reasons that a write still on its way would remove.
 	waiting int
@@ -35,8 +35,8 @@ type judgement struct {
 func newJudgement(ctx context.Context, c *Contract, params Params, baseline, now Snapshot, diff *Diff) (*judgement, error) {
 	catalog, err := now.Catalog(ctx)
 	return &judgement{
-		contract: c, params: params, now: now, catalog: catalog, diff: diff,
-		resolver: &resolver{baseline, params.Values, params.Choices, map[string]Row{}, map[string][]Row{}},
+		params: params, now: now, diff: diff,
+		resolver: &resolver{c, baseline, catalog, params.Values, new([]*guess), map[string]Row{}, map[string][]Row{}},
 		roles:    make([]Role, len(diff.Changes)), effects: make([]*Effect, len(diff.Changes)), targets: map[string][]Row{},
 	}, err
 }

@@ -39,6 +39,16 @@ func contractOf(ledger Ledger, e *Entry) keptContract {
 	return keptContract{disk{}, e.ContractPath}
 }
 
+// amended is an attempt's contract as it is kept now, with what a person has accepted since. It is nil
+// when that cannot be read, or has other effects.
+func amended(ctx context.Context, ledger Ledger, e *Entry) *Contract {
+	c, _, err := contractOf(ledger, e).load(ctx)
+	if err != nil || c.effectsDigest() != e.Effects {
+		return nil
+	}
+	return c
+}
+
 func (k keptContract) load(ctx context.Context) (*Contract, []byte, error) {
 	data, err := k.KeptFile(ctx, k.path)
 	if err != nil {

@@ -40,8 +40,8 @@ func (j *judgement) watch(h hasher) watch {
 // judgeLate applies a write's frame to what happened after its verdict. None of that is an effect.
 func judgeLate(c *Contract, w watch, catalog *Catalog, diff *Diff, known glossary) *judgement {
 	j := &judgement{
-		contract: c, catalog: catalog, diff: diff, targets: mapValues(w.Targets, known.rows),
-		resolver: &resolver{written: mapValues(w.Written, known.row), referred: mapValues(w.Referred, known.rows)},
+		diff: diff, targets: mapValues(w.Targets, known.rows),
+		resolver: &resolver{contract: c, catalog: catalog, written: mapValues(w.Written, known.row), referred: mapValues(w.Referred, known.rows)},
 		roles:    make([]Role, len(diff.Changes)), effects: make([]*Effect, len(diff.Changes)),
 	}
 	for _, account := range w.Ours {

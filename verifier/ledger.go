@@ -107,6 +107,9 @@ func (e *HeldError) Error() string {
 	if e.Running() {
 		return fmt.Sprintf("another process has been making this same write since %s (attempt %s); nothing was entered", e.Entry.Started.Local().Format(time.DateTime), e.Entry.ID)
 	}
+	if r := e.Entry.Result; r.Excuse != nil && r.Receipt.LacksOnlyCodes() {
+		return fmt.Sprintf("an earlier attempt at this write is held, so nothing was entered. %s %s", r.Summary(), strings.TrimSuffix(r.Offer(), "."))
+	}
 	return fmt.Sprintf("an earlier attempt at this write is held, so nothing was entered. %s Look at the record, then run `reprise verify ledger release %s --reason TEXT` to allow another attempt, or `settle` in place of `release` if the write is there",
 		e.Entry.Result.Summary(), e.Entry.ID)
 }
@@ -138,6 +141,11 @@ func (r *Result) Summary() string {
 		parts = append(parts, fmt.Sprintf("(And %d more.)", more))
 	}
 	return strings.Join(parts, " ")
+}
+
+// Offer says how a person accepts the result's excuse, which must not be nil.
+func (r *Result) Offer() string {
+	return fmt.Sprintf("%s, `reprise verify ledger accept %s --reason TEXT` will %s.", r.Excuse.Condition(), r.Receipt.CorrelationID, r.Excuse)
 }
 
 // Standing is where the attempt stands now, as a result: its verdict, or what a person has since decided.

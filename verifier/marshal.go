@@ -39,7 +39,7 @@ func (c *Contract) Marshal() []byte {
 		effects = append(effects, "- "+strings.TrimPrefix(indent(lines), "  "))
 	}
 	lines := unfold(unfold(strictyaml.Pairs(*c), "effects", effects), "frame", frame)
-	return fmt.Appendln(nil, strings.Join(lines, "\n"))
+	return fmt.Appendln(nil, strings.Join(unfold(lines, "codes", items(c.Codes)), "\n"))
 }
 
 // unfold spreads one key's value over several lines.

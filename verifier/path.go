@@ -39,7 +39,7 @@ func (p pattern) listMisses(row Row, list string) (fewest []string) {
 		if i > 0 && (len(fewest) == 0 || !row.has(element)) {
 			return fewest
 		}
-		one := pattern{wants: map[string]want{}, absentIsNull: p.absentIsNull}
+		one := pattern{wants: map[string]want{}, absentIsNull: p.absentIsNull, sure: p.sure}
 		for path, w := range p.wants {
 			if of, ranges := listOf(path); ranges && of == list {
 				one.wants[element+path[len(list+".*"):]] = w

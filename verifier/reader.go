@@ -67,7 +67,11 @@ func (s Scope) Covers(name string) bool {
 	if s.Tables != nil && !slices.Contains(s.Tables, name) {
 		return false
 	}
-	return !slices.ContainsFunc(s.Skip, func(pattern string) bool { return names(pattern, name) })
+	return !s.skips(name)
+}
+
+func (s Scope) skips(name string) bool {
+	return slices.ContainsFunc(s.Skip, func(pattern string) bool { return names(pattern, name) })
 }
 
 // names reports whether a NAME or SCHEMA.* pattern takes in a table.

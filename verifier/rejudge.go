@@ -44,7 +44,7 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 	}
 	scope, gist := c.Scope(), ""
 	// Bookkeeping that a person has accepted since counts here too.
-	if current, _, err := contractOf(r.ledger, e).load(ctx); err == nil && current.effectsDigest() == e.Effects {
+	if current := amended(ctx, r.ledger, e); current != nil {
 		c.Frame.guard().AllowTables = slices.Concat(c.Frame.guard().AllowTables, current.Frame.allowances())
 	}
 	for reads := 1; ; reads++ {

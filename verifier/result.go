@@ -45,11 +45,12 @@ const (
 	SharedBlame     Cause = "shared_blame"
 	BadState        Cause = "bad_state"
 	Unchecked       Cause = "unchecked"
+	UnprovenCode    Cause = "unproven_code"
 )
 
 func (c Cause) refutes() bool {
 	switch c {
-	case NotWritten, Unreadable, Unsettled, Interrupted, VersionsUnknown, SharedBlame, BadState, Unchecked:
+	case NotWritten, Unreadable, Unsettled, Interrupted, VersionsUnknown, SharedBlame, BadState, Unchecked, UnprovenCode:
 		return false
 	}
 	return true
@@ -164,6 +165,9 @@ type VersionEvidence struct {
 	// Problem is lost_update, version_jump, version_back, revisions_missing or authors_missing.
 	Problem string `json:"problem,omitempty"`
 }
+
+// LacksOnlyCodes reports whether nothing stands against the write but that a choice's code is unproven.
+func (r *Receipt) LacksOnlyCodes() bool { return slices.Equal(r.Causes, []Cause{UnprovenCode}) }
 
 func uncertain(cause Cause, text string) *Result {
 	return &Result{Verdict: Uncertain, Reasons: []Reason{{Cause: cause, Text: text}}}

@@ -56,14 +56,13 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 		en.change = j.behind(now[0], true)
 	}
 	j.strayed(ctx, e, fields, now[0])
-	misses := fields.misses(now[0])
-	if len(misses) > 0 && len(before) == 1 && !slices.ContainsFunc(fields.columns(), func(c string) bool { return before[0][c] != now[0][c] }) {
+	if misses := fields.certain().misses(now[0]); len(misses) > 0 && len(before) == 1 && !slices.ContainsFunc(fields.columns(), func(c string) bool { return before[0][c] != now[0][c] }) {
 		j.waiting++
 		j.written[e.name()] = now[0]
 		j.find(WrongValue, e.Table, now[0], misses, "In %s (%s), %s did not change.", e.source(), j.rowName(e.Table, now[0]), words.List(misses))
 		return nil
 	}
-	if len(misses) > 0 {
+	if !fields.fits(now[0]) {
 		j.claim(e, en, RoleUnexplained)
 		if en.change >= 0 && !j.diff.Changes[en.change].Inserted() {
 			j.lostUpdate(j.diff.Changes[en.change])
@@ -71,6 +70,8 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 		j.mismatch(e, fields, now[0], "The row")
 		return nil
 	}
+	j.prove(e, match, slices.Concat(before, now)[0])
+	j.prove(e, fields, now[0])
 	if j.claim(e, en, RoleEffect); e.Kind == EnsureRecord {
 		evidence.Outcome = map[bool]string{true: "found_existing", false: "created_and_verified"}[len(before) > 0]
 	}

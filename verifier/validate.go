@@ -55,6 +55,13 @@ func (c *Contract) validate() *flaw {
 		f = cmp.Or(f, e.validate(fmt.Sprintf("effects[%d]", i), earlier))
 		earlier = append(earlier, e.name())
 	}
+	columns := c.codedColumns()
+	for i, coding := range c.Codes {
+		at := fmt.Sprintf("codes[%d]", i)
+		_, coded := columns[coding.Column]
+		f = cmp.Or(f, require(coding.Code.Const != nil, at, "code must be a constant"),
+			require(coded, at, "no effect has a parameter with codes in %q; write it as NAME.COLUMN, such as visit.kind", coding.Column))
+	}
 	return cmp.Or(f, c.Frame.validate())
 }
 

@@ -33,8 +33,8 @@ func (v *Verifier) Close() error {
 	return nil
 }
 
-// Begin reads the baseline and records the attempt. The error is a *DoneError, *HeldError or
-// *ExistsError when the write must not be made, and otherwise says why it cannot be checked.
+// Begin reads the baseline and records the attempt. The error is a *DoneError, *HeldError,
+// *ExistsError or *PendingError when the write must not be made, and otherwise says why it cannot be checked.
 func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 	if w.Contract != nil {
 		if err := w.Contract.admits(v.reader, w.Params); err != nil {
@@ -88,6 +88,9 @@ func (a *Attempt) enter(ctx context.Context) error {
 		}
 		if err == nil && a.exists != nil {
 			err = a.exists
+		}
+		if err == nil {
+			err = a.pending(ctx)
 		}
 		if a.entry.Updated = time.Now(); err == nil {
 			err = a.verifier.ledger.AddEntry(ctx, a.entry)

@@ -7,8 +7,6 @@ import "context"
 type Params struct {
 	Values Row              `json:"values,omitempty"`
 	Lists  map[string][]Row `json:"lists,omitempty"`
-	// Choices are what each choice parameter offers, where that is known.
-	Choices map[string][]string `json:"-"`
 }
 
 // Write is a write that is about to be made.
@@ -25,6 +23,8 @@ type Write struct {
 	Key string
 	// Again asks for a second write although the first is done. It never overrides a hold.
 	Again bool
+	// Made says that a person has made the write already, so there is nothing for it to wait on.
+	Made bool
 	// Declared lists the other writes that overlap this one and are judged separately. It is called
 	// after each read of the store.
 	Declared func(ctx context.Context) ([]Declared, error)

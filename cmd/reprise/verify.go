@@ -96,7 +96,7 @@ func await(cmd *cobra.Command, child *exec.Cmd) error {
 }
 
 func printVerdict(cmd *cobra.Command, r *verifier.Result) {
-	w, id := cmd.OutOrStdout(), r.Receipt.CorrelationID
+	w := cmd.OutOrStdout()
 	say(w, "%s", r.Verdict)
 	for _, reason := range r.Reasons {
 		say(w, "  %s", reason.Text)
@@ -105,7 +105,7 @@ func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 	case r.Provisional:
 		say(w, "  Provisional until the recheck at %s: `reprise verify recheck`.", r.Receipt.RecheckDueAt.Local().Format("15:04:05"))
 	case r.Excuse != nil:
-		say(w, "  If that is the application's bookkeeping, `reprise verify ledger accept %s --reason TEXT` will %s.", id, r.Excuse)
+		say(w, "  %s", r.Offer())
 	}
 }
 

@@ -102,7 +102,7 @@ func (f *verifyRunFlags) notRun(cmd *cobra.Command, err error) error {
 	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
 		return f.print(cmd, verifiedRun{held.Entry.Standing(), "held"}, err.Error())
 	}
-	if errors.As(err, new(*verifier.ExistsError)) {
+	if errors.As(err, new(*verifier.ExistsError)) || errors.As(err, new(*verifier.PendingError)) {
 		return exitError{exitHalted, err}
 	}
 	return err

@@ -77,7 +77,7 @@ func (p *play) replay(ctx context.Context) error {
 		return err
 	}
 	return p.run(ctx, replay.Verified, map[string]string{
-		"mrn": "MR-1044", "reason": "Flu vaccine", "date": "2027-03-09", "type": "Vaccination", "note": "Left arm.\nZoë felt fine.",
+		"mrn": "MR-1044", "reason": "Sprained wrist", "date": "2027-03-09", "type": "Urgent care", "note": "Left arm.\nZoë felt fine.",
 	})
 }
 
@@ -86,7 +86,7 @@ func (p *play) lie(ctx context.Context) error {
 		return err
 	}
 	return p.run(ctx, replay.Reconcile, map[string]string{
-		"mrn": "MR-1045", "reason": "Blood test", "date": "2027-03-10", "type": "Lab work", "note": "Fasting.",
+		"mrn": "MR-1045", "reason": "High fever", "date": "2027-03-10", "type": "Urgent care", "note": "Since Monday.",
 	})
 }
 

@@ -24,7 +24,7 @@ func (p *play) repair(ctx context.Context) error {
 		return err
 	}
 	item := runner.Item{Params: map[string]string{
-		"mrn": "MR-1046", "reason": "Test results", "date": "2027-03-11", "type": "Phone call", "note": "All normal.",
+		"mrn": "MR-1046", "reason": "Cut finger", "date": "2027-03-11", "type": "Urgent care", "note": "Two stitches.",
 	}}
 	var failure error
 	if p.Review != nil {

@@ -149,14 +149,3 @@ func TestDoctorSaysWhatIsMissing(t *testing.T) {
 		t.Errorf("with no display: %+v", out)
 	}
 }
-
-func TestAChoiceThatIsSavedAsAnotherIsCaughtThoughItsCodeWasNeverShown(t *testing.T) {
-	t.Parallel()
-	n := user.WithVisit(t)
-	n.Clinic.Restart("--signed-in")
-	phoned := numbered(1)
-	phoned.Kind = "TEL"
-	n.Enter(phoned).Want(replay.Verified)
-	n.Clinic.DB.Run(t, "CREATE TRIGGER forget AFTER INSERT ON visit BEGIN UPDATE visit SET kind = 'RTN' WHERE id = new.id; END")
-	n.Enter(numbered(2)).Want(replay.Reconcile, "kind")
-}

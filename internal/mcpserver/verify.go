@@ -116,7 +116,7 @@ func (s *server) begin(ctx context.Context, in beginRequest) (begun, error) {
 		return begun{}, fmt.Errorf("%d attempts are open; check them first", maxOpen)
 	}
 	attempt, err := s.verifier.Begin(ctx, write)
-	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.HeldError)) || errors.As(err, new(*verifier.ExistsError)) {
+	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.HeldError)) || errors.As(err, new(*verifier.ExistsError)) || errors.As(err, new(*verifier.PendingError)) {
 		return begun{Reason: err.Error()}, nil
 	}
 	if err != nil {

@@ -202,7 +202,7 @@ func endingOf(r *runner.Record, tries int, excused bool) ending {
 	switch {
 	case r.Outcome == replay.Verified || r.Outcome == replay.Unverified:
 		e.state = Done
-	case r.Outcome == replay.Reconcile && r.Attempt != "":
+	case r.Attempt != "": // Its own write is held, or the one that it waits on.
 		e.state = Held
 	case r.Outcome == replay.Reconcile:
 		e.state, e.reason = Held, r.Reason+" "+r.Next

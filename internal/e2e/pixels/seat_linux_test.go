@@ -74,6 +74,7 @@ func (s *seat) withVisit() *seat {
 		first.Clinic.Restart()
 		args := append([]string{"visit", "--backend", "vnc", "--url", first.server.URL(), "--window", clinic.Name}, visitParams...)
 		record(s.t, first.User, clinic.Name, args, viewer(first.server), user.ShowVisit)
+		first.ListCodes()
 		first.Clinic.Stop()
 		var err error
 		visitFiles, err = bundles.ReadFiles(filepath.Join(first.Dir, "visit"))

@@ -78,6 +78,7 @@ func TestTheClinicThroughAnRDPWindow(t *testing.T) {
 		p.Button("Sign in")
 		user.ShowEntry(p)
 	})
+	s.ListCodes()
 	shown := s.Clinic.Findings().Visits[0]
 	s.Clinic.Restart()
 	v := visit("MR-1044")

@@ -36,6 +36,7 @@ func record(t testing.TB, d *rig.Desktop) (n *user.Nurse, files bundles.Files) {
 		p.Pause = 400 * time.Millisecond
 		user.ShowVisit(p)
 	})
+	n.ListCodes()
 	n.Clinic.Stop()
 	files, err = bundles.ReadFiles(filepath.Join(n.Dir, "visit"))
 	rig.Check(t, err)

@@ -94,6 +94,7 @@ func (s *seat) record() {
 	if code := recorder.ExitCode(); code != 0 {
 		s.t.Fatalf("record exited with %d", code)
 	}
+	s.ListCodes()
 	s.t.Log(s.Read("visit", "flow.yaml"))
 }
 

@@ -57,11 +57,27 @@ func ShowEntry(p *Person) {
 	p.See("{role: label, showing: Visit saved}")
 }
 
-// RecordVisit records ShowVisit as the bundle "visit", and returns its flow.
+// RecordVisit records ShowVisit as the bundle "visit", lists its codes, and returns its flow.
 func (n *Nurse) RecordVisit() string {
 	n.t.Helper()
 	n.Clinic.Restart()
-	return n.Record("visit", clinic.Name, Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags(), ShowVisit)
+	flow := n.Record("visit", clinic.Name, Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags(), ShowVisit)
+	n.ListCodes()
+	return flow
+}
+
+// VisitCodes are the codes of the types of visit that ShowVisit does not choose, as a contract lists them.
+const VisitCodes = `codes:
+  - {column: visit.kind, choice: Routine check, code: RTN}
+  - {column: visit.kind, choice: Vaccination, code: VAC}
+  - {column: visit.kind, choice: Lab work, code: LAB}
+  - {column: visit.kind, choice: Phone call, code: TEL}
+`
+
+// ListCodes adds VisitCodes to the bundle "visit" by hand, which spares accepting each at its first run.
+func (u *User) ListCodes() {
+	u.t.Helper()
+	u.Edit("visit/contract.yaml", "\neffects:\n", "\n"+VisitCodes+"effects:\n")
 }
 
 var (

@@ -62,6 +62,7 @@ func (n *MacNurse) RecordVisit() judge.Visit {
 	if err := recorder.Signal(syscall.SIGINT); err != nil || recorder.ExitCode() != 0 {
 		n.t.Fatalf("record failed: %v\n%s", err, recorder.Output())
 	}
+	n.ListCodes()
 	return shown
 }
 
