@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/internal/strictyaml"
 )
 
@@ -77,8 +77,8 @@ func (b *Bundle) With(changed Files) (*Bundle, error) {
 
 var (
 	errLayout = errors.New("its steps must be a list with a dash at the start of each")
-	dash      = regexp.MustCompile(`^ *- +`)
-	remark    = regexp.MustCompile(`\s+#\s[^"'}\]]*$`)
+	dash      = pattern.Lazy(`^ *- +`)
+	remark    = pattern.Lazy(`\s+#\s[^"'}\]]*$`)
 )
 
 func (b *Bundle) edit(e Edit) (string, error) {
@@ -98,7 +98,7 @@ func (b *Bundle) edit(e Edit) (string, error) {
 	}
 	item := list.Values[min(e.Index, len(list.Values)-1)]
 	start := item.GetToken().Position.Line - 1
-	for start > 0 && !dash.MatchString(lines[start]) {
+	for start > 0 && !dash().MatchString(lines[start]) {
 		start--
 	}
 	indent := indentOf(lines[start])
@@ -149,7 +149,7 @@ func rewrite(written, old, fresh []string) []string {
 	var above, loose []string
 	for _, line := range written {
 		i := slices.IndexFunc(fresh, func(f string) bool { return key(f) == key(line) })
-		switch comment := remark.FindString(line); {
+		switch comment := remark().FindString(line); {
 		case isRemark(line):
 			loose = append(loose, line)
 		case comment == "":
@@ -162,7 +162,7 @@ func rewrite(written, old, fresh []string) []string {
 	return slices.Concat(above, fresh[:1], loose, fresh[1:])
 }
 
-var paramsLine = regexp.MustCompile(`(?m)^params: *(#.*)?(\r?\n)(?: *(?:#.*)?\r?\n)*( +)`)
+var paramsLine = pattern.Lazy(`(?m)^params: *(#.*)?(\r?\n)(?: *(?:#.*)?\r?\n)*( +)`)
 
 // Declaring returns the bundle with further parameters, each on a line of its own.
 func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
@@ -170,12 +170,12 @@ func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
 		return b, nil
 	}
 	text := string(b.Files[FlowFile])
-	if len(b.Flow.Params) > 0 && !paramsLine.MatchString(text) {
+	if len(b.Flow.Params) > 0 && !paramsLine().MatchString(text) {
 		return nil, fmt.Errorf("%s cannot be edited: its params must each be on a line of their own", FlowFile)
 	}
 	var at int
 	newline, indent := "\n", "  "
-	if m := paramsLine.FindStringSubmatchIndex(text); m != nil {
+	if m := paramsLine().FindStringSubmatchIndex(text); m != nil {
 		at, newline, indent = m[5], text[m[4]:m[5]], text[m[6]:m[7]]
 	} else {
 		text = strings.TrimSuffix(text, "\n") + "\nparams:\n"

@@ -3,12 +3,13 @@ package bundles
 import (
 	"cmp"
 	"math/big"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/reprise/reprise/internal/pattern"
 )
 
 const (
@@ -19,12 +20,12 @@ const (
 
 var (
 	writeLayout = strings.NewReplacer("YYYY", "2006", "YY", "06", "MMMM", "January", "MMM", "Jan", "MM", "01", "M", "1", "DD", "02", "D", "2")
-	dateFormat  = regexp.MustCompile(`^(YYYY|YY|M{1,4}|DD?)([ ./,-]*(YYYY|YY|M{1,4}|DD?)){2}$`)
+	dateFormat  = pattern.Lazy(`^(YYYY|YY|M{1,4}|DD?)([ ./,-]*(YYYY|YY|M{1,4}|DD?)){2}$`)
 )
 
 // ValidDateFormat reports whether a format has a day, a month and a year, written like DD/MM/YYYY.
 func ValidDateFormat(format string) bool {
-	return dateFormat.MatchString(format) && strings.Contains(format, "YY") && strings.Contains(format, "M") && strings.Contains(format, "D")
+	return dateFormat().MatchString(format) && strings.Contains(format, "YY") && strings.Contains(format, "M") && strings.Contains(format, "D")
 }
 
 // ReadDate reads a date in the first of the formats that fits.
@@ -78,7 +79,7 @@ func (p Param) Same(value, shown string) bool {
 	return false
 }
 
-var grouped = regexp.MustCompile(`^-?\d{1,3}(,\d{2,3})*,\d{3}(\.\d+)?$`)
+var grouped = pattern.Lazy(`^-?\d{1,3}(,\d{2,3})*,\d{3}(\.\d+)?$`)
 
 // readNumber reads a number as a field shows it, with a currency sign and separators of thousands.
 func (p Param) readNumber(shown string) (*big.Rat, bool) {
@@ -96,10 +97,10 @@ func (p Param) readNumber(shown string) (*big.Rat, bool) {
 		}
 		return r
 	}, shown)
-	if grouped.MatchString(plain) {
+	if grouped().MatchString(plain) {
 		plain = strings.ReplaceAll(plain, ",", "")
 	}
-	if !decimal.MatchString(plain) {
+	if !decimal().MatchString(plain) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(plain)

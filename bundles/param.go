@@ -3,11 +3,12 @@ package bundles
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/reprise/reprise/internal/pattern"
 )
 
 // ParamType says how a parameter's values are checked, typed and compared.
@@ -55,7 +56,7 @@ func (p Param) EnvName(name string) string {
 	return "REPRISE_SECRET_" + strings.ToUpper(name)
 }
 
-var decimal = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
+var decimal = pattern.Lazy(`^-?\d+(\.\d+)?$`)
 
 // Parse checks a value and gives its standard form: a date as YYYY-MM-DD, a number with a decimal
 // point, a boolean as true or false. It takes that form or the application's. Any type but a boolean
@@ -73,7 +74,7 @@ func (p Param) Parse(given string) (string, error) {
 	case trimmed == "":
 		return "", nil
 	case p.Type == Number:
-		if n := strings.Replace(trimmed, p.decimalMark(), ".", 1); decimal.MatchString(n) {
+		if n := strings.Replace(trimmed, p.decimalMark(), ".", 1); decimal().MatchString(n) {
 			return n, nil
 		}
 		return "", fmt.Errorf("%q is not a number; write it like 1234.5", given)

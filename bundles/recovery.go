@@ -38,7 +38,7 @@ func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*B
 			lines = append(lines, key+":")
 			return len(lines), len(lines)
 		}
-		for end = blockEnd(lines, start, 0); end < len(lines) && dash.MatchString(lines[end]); {
+		for end = blockEnd(lines, start, 0); end < len(lines) && dash().MatchString(lines[end]); {
 			end = blockEnd(lines, end, 0)
 		}
 		return start + 1, end

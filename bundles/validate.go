@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"image/png"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/internal/words"
 )
@@ -24,12 +24,12 @@ const (
 )
 
 var (
-	paramName    = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-	contractName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*\.yaml$`)
+	paramName    = pattern.Lazy(`^[\pL_][\pL\pN_]*$`)
+	contractName = pattern.Lazy(`^[\pL\pN_][\pL\pN_.-]*\.yaml$`)
 )
 
 // ValidName reports whether a parameter or an output may have this name.
-func ValidName(name string) bool { return paramName.MatchString(name) }
+func ValidName(name string) bool { return paramName().MatchString(name) }
 
 // validator keeps the first fault that it finds.
 type validator struct {
@@ -115,7 +115,7 @@ func (v *validator) step(path string, s *Step) {
 	v.require(s.Into == nil || s.Value() != nil || action == Press, path+".into", "into goes with type, choose, check or press")
 	v.require(s.Timeout >= 0 && s.Timeout <= MaxTimeout, path+".timeout", "timeout is from 1 to %d seconds", MaxTimeout)
 	if s.Saves != "" {
-		v.require(s.Saves == Unchecked || contractName.MatchString(s.Saves), path+".saves", "saves names a .yaml file in the bundle's folder, or is %q", Unchecked)
+		v.require(s.Saves == Unchecked || contractName().MatchString(s.Saves), path+".saves", "saves names a .yaml file in the bundle's folder, or is %q", Unchecked)
 		v.require(action != WaitFor && action != Read, path+".saves", "%s sends nothing, so it cannot save", action)
 	}
 	if value := s.Value(); value != nil {

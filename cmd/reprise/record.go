@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/internal/screens"
 	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/runner"
@@ -63,7 +63,7 @@ func recordCommand() *cobra.Command {
 }
 
 // credentials finds a password in a URL or in an option.
-var credentials = regexp.MustCompile(`(?i)://[^/\s:@]*:[^$%\s][^\s]*@|(password|passwd|pwd)[=: ]+["']?[^$%\s"']`)
+var credentials = pattern.Lazy(`(?i)://[^/\s:@]*:[^$%\s][^\s]*@|(password|passwd|pwd)[=: ]+["']?[^$%\s"']`)
 
 func (f *recordFlags) check() (map[string]string, error) {
 	switch {
@@ -71,7 +71,7 @@ func (f *recordFlags) check() (map[string]string, error) {
 		return nil, errors.New("--window is missing; it is the title of the application's window")
 	case !slices.Contains(bundles.Backends, f.flow.Backend):
 		return nil, fmt.Errorf("unknown backend %q; use one of %v", f.flow.Backend, bundles.Backends)
-	case credentials.MatchString(f.flow.Launch):
+	case credentials().MatchString(f.flow.Launch):
 		return nil, errors.New("--launch holds a password, and it is stored in the bundle; put that part in an environment variable, as in 'app --db \"$" + databaseVariable + "\"'")
 	}
 	if err := f.compile.checkOut(); err != nil {

@@ -4,10 +4,11 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/reprise/reprise/internal/pattern"
 )
 
 // Marshaler is a type that spells itself, usually the counterpart of an Unmarshaler.
@@ -22,14 +23,14 @@ func Inline[T any](v T) string { return inline(reflect.ValueOf(v)) }
 func Pairs[T any](v T) []string { return pairs(reflect.ValueOf(v)) }
 
 var (
-	plainText = regexp.MustCompile(`^[\pL_]([\pL\pN_ .+/()*'-]*[\pL\pN_.+/)*'])?$`)
+	plainText = pattern.Lazy(`^[\pL_]([\pL\pN_ .+/()*'-]*[\pL\pN_.+/)*'])?$`)
 	// keywords are the plain words that some YAML reader takes for something other than text.
-	keywords = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$| -`)
+	keywords = pattern.Lazy(`(?i)^(null|true|false|yes|no|on|off|y|n)$| -`)
 )
 
 // Quote writes text so that it reads back exactly, with quotes only where they are needed.
 func Quote(text string) string {
-	if plainText.MatchString(text) && !keywords.MatchString(text) {
+	if plainText().MatchString(text) && !keywords().MatchString(text) {
 		return text
 	}
 	var b strings.Builder

@@ -2,21 +2,21 @@ package worklist
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/runner/worklist/table"
 )
 
 var (
 	// midnight is how programs write a date that they keep with a time.
-	midnight  = regexp.MustCompile(`[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? AM)$`)
-	yearLast  = regexp.MustCompile(`^(\d\d?)([./-])(\d\d?)[./-](\d{4})$`)
-	shortYear = regexp.MustCompile(`^\d\d?[./ -](\d\d?|\pL{3})[./ -]\d\d$`)
-	ordinal   = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
+	midnight  = pattern.Lazy(`[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? AM)$`)
+	yearLast  = pattern.Lazy(`^(\d\d?)([./-])(\d\d?)[./-](\d{4})$`)
+	shortYear = pattern.Lazy(`^\d\d?[./ -](\d\d?|\pL{3})[./ -]\d\d$`)
+	ordinal   = pattern.Lazy(`(\d)(st|nd|rd|th)\b`)
 	unpadded  = strings.NewReplacer("MMMM", "MMMM", "MMM", "MMM", "MM", "M", "DD", "D")
 	// plainFormats each read only one way.
 	plainFormats = []string{
@@ -28,7 +28,7 @@ var (
 // numericDate reads a date with its year last, with the day first and with the month first. One written
 // with points has its day first wherever that is the custom.
 func numericDate(text string) (r readings) {
-	parts := yearLast.FindStringSubmatch(withoutMidnight(text))
+	parts := yearLast().FindStringSubmatch(withoutMidnight(text))
 	if parts == nil {
 		return r
 	}
@@ -50,7 +50,7 @@ func withoutMidnight(text string) string {
 	if !strings.Contains(text, ":") {
 		return text
 	}
-	return midnight.ReplaceAllString(text, "")
+	return midnight().ReplaceAllString(text, "")
 }
 
 func (h *habit) date(c table.Cell, format string) (string, error) {
@@ -76,11 +76,11 @@ func (h *habit) date(c table.Cell, format string) (string, error) {
 		}
 		return value, nil
 	}
-	if date, ok := bundles.ReadDate(ordinal.ReplaceAllString(text, "$1"), plainFormats...); ok {
+	if date, ok := bundles.ReadDate(ordinal().ReplaceAllString(text, "$1"), plainFormats...); ok {
 		return date.Format(time.DateOnly), nil
 	}
 	switch _, notNumber := strconv.ParseFloat(text, 64); {
-	case shortYear.MatchString(text):
+	case shortYear().MatchString(text):
 		return "", fmt.Errorf("%q does not say its century or its order; write the year in full, or add a --date-format such as DD/MM/YY", c.Text)
 	case strings.Contains(text, ":"):
 		return "", fmt.Errorf("%q has a time of day, which would be lost; write the date alone", text)

@@ -10,15 +10,16 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	"golang.org/x/text/width"
 
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/runner/worklist/table"
 )
 
 var (
 	// withPoint and withComma allow separators of thousands, in threes or in the Indian way.
-	withPoint = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|[1-9]\d{0,2}( \d{3})+)(\.\d+)?$`)
-	withComma = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(\.\d{3})+|[1-9]\d{0,2}( \d{3})+)(,\d+)?$`)
+	withPoint = pattern.Lazy(`^(\d*|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|[1-9]\d{0,2}( \d{3})+)(\.\d+)?$`)
+	withComma = pattern.Lazy(`^(\d*|[1-9]\d{0,2}(\.\d{3})+|[1-9]\d{0,2}( \d{3})+)(,\d+)?$`)
 	// scientific has a short exponent, since a longer one is how a spreadsheet shows a value that it has rounded.
-	scientific = regexp.MustCompile(`^-?\d+(\.\d+)?[eE][-+]?0?\d$`)
+	scientific = pattern.Lazy(`^-?\d+(\.\d+)?[eE][-+]?0?\d$`)
 )
 
 // readNumber reads a number with a decimal point and with a decimal comma, and gives its currency sign.
@@ -26,7 +27,7 @@ func readNumber(text string) (r readings, currency string) {
 	if text != "" && strings.Trim(text, "0123456789") == "" {
 		return readings{text, text}, ""
 	}
-	if scientific.MatchString(text) {
+	if scientific().MatchString(text) {
 		return readings{first: plainest(text)}, ""
 	}
 	text = strings.TrimSpace(strings.Map(func(r rune) rune {
@@ -58,7 +59,7 @@ func readNumber(text string) (r readings, currency string) {
 		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' }), "")
 		return strings.TrimSuffix(sign+cmp.Or(whole, "0")+"."+fraction, ".")
 	}
-	return readings{under(withPoint, "."), under(withComma, ",")}, currency
+	return readings{under(withPoint(), "."), under(withComma(), ",")}, currency
 }
 
 // plainest spells a number with no exponent and no needless zero. Other text stays as it is.

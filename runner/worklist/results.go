@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"iter"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/reprise/reprise/internal/atomicfile"
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner/worklist/table"
 )
@@ -102,16 +102,16 @@ func (l *List) resultRows(results []Result, outputs []string) iter.Seq[[]string]
 
 var (
 	// formula is text that a spreadsheet would compute, also one that splits the file at another separator.
-	formula      = regexp.MustCompile(`(^\s*|[,;\t|\n]"?)([=+@-])`)
-	signedNumber = regexp.MustCompile(`^[-+][\d.,]+$`)
+	formula      = pattern.Lazy(`(^\s*|[,;\t|\n]"?)([=+@-])`)
+	signedNumber = pattern.Lazy(`^[-+][\d.,]+$`)
 )
 
 // inert puts an apostrophe before whatever could start a formula.
 func inert(text string) string {
-	if !strings.ContainsAny(text, "=+@-") || signedNumber.MatchString(text) {
+	if !strings.ContainsAny(text, "=+@-") || signedNumber().MatchString(text) {
 		return text
 	}
-	return formula.ReplaceAllString(text, "$1'$2")
+	return formula().ReplaceAllString(text, "$1'$2")
 }
 
 func writeDelimited(w *bytes.Buffer, rows iter.Seq[[]string], separator rune) error {

@@ -3,12 +3,12 @@ package worklist
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/width"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/runner/worklist/table"
 )
 
@@ -93,7 +93,7 @@ func survey(b *binder) spelling {
 }
 
 // rounded is what a spreadsheet makes of a long identifier that it takes for a number.
-var rounded = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+var rounded = pattern.Lazy(`^\d([.,]\d+)?E\+\d\d$`)
 
 // read gives a cell in the standard form of its type.
 func (s spelling) read(name string, kind bundles.ParamType, c table.Cell) (string, error) {
@@ -108,7 +108,7 @@ func (s spelling) read(name string, kind bundles.ParamType, c table.Cell) (strin
 		return h.date(c, s.dateFormat)
 	case kind == bundles.Number:
 		return h.number(c, s.decimal)
-	case strings.Contains(c.Text, "E+") && rounded.MatchString(c.Text):
+	case strings.Contains(c.Text, "E+") && rounded().MatchString(c.Text):
 		return "", fmt.Errorf("a spreadsheet has rounded this to %s; format the column as text and enter the value again", c.Text)
 	}
 	return c.Text, nil

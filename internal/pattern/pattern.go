@@ -1,0 +1,19 @@
+// Package pattern compiles a package's regular expressions at their first use, so that no command pays
+// at its start for those of the others.
+package pattern
+
+import (
+	"regexp"
+	"sync"
+	"testing"
+)
+
+// Lazy is regexp.MustCompile, put off until the result is called. A test binary compiles at once, so
+// that a faulty expression fails every test of its package.
+func Lazy(expression string) func() *regexp.Regexp {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+	if testing.Testing() {
+		compiled()
+	}
+	return compiled
+}
