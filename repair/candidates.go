@@ -163,34 +163,3 @@ func choose(s *bundles.Step, origin Origin, live *target.Screen) (Candidate, err
 	}
 	return all[best], nil
 }
-
-// openers lists the closed tabs, menus and sections around an element, outermost first. A hidden
-// element with none is on another page of the application, and out of reach.
-func openers(s *target.Screen, i int) (path []int, reachable bool) {
-	if !s.Nodes[i].Is(backends.Hidden) {
-		return nil, true
-	}
-	for p := range s.Ancestors(i) {
-		if closed(s, p) {
-			path = append([]int{p}, path...)
-		}
-	}
-	return path, len(path) > 0 && !s.Nodes[path[0]].Is(backends.Hidden)
-}
-
-// closed reports whether an element is a tab, menu or section that a click would open.
-func closed(s *target.Screen, i int) bool {
-	switch n := &s.Nodes[i]; n.Role {
-	case backends.RoleTab:
-		return !n.Is(backends.Selected)
-	case backends.RoleExpander:
-		return !n.Is(backends.Expanded)
-	case backends.RoleMenuItem, backends.RoleButton:
-		open := slices.ContainsFunc(s.Nodes[i+1:s.End(i)], func(d backends.Node) bool { return d.Role == backends.RoleMenuItem && !d.Is(backends.Hidden) })
-		if n.Role == backends.RoleButton && in(menuButtons)(n.Name) {
-			return s.Windows[len(s.Windows)-1].Kind != backends.PopupWindow
-		}
-		return n.Is(backends.Expandable) && !open
-	}
-	return false
-}
