@@ -27,7 +27,9 @@ type Shift struct {
 	// Ended is told of each item that has an outcome, whether it ran, was finished before or has to wait.
 	Ended func(*Item, *runner.Record, Progress)
 
-	results  []Result
+	results []Result
+	// begun holds the unfinished items of which an earlier run sent a save.
+	begun    map[int]bool
 	progress Progress
 	outputs  []string
 	streak   runner.Streak
@@ -85,9 +87,12 @@ func (s *Shift) begin(ctx context.Context) (pending []int, err error) {
 			s.outputs = append(s.outputs, step.As)
 		}
 	}
-	s.results = make([]Result, len(s.List.Items))
+	s.results, s.begun = make([]Result, len(s.List.Items)), map[int]bool{}
 	for i := range s.List.Items {
 		record, err := s.Runner.Finished(ctx, s.work(&s.List.Items[i]))
+		if errors.Is(err, replay.ErrBegun) {
+			s.begun[i], err = true, nil
+		}
 		switch {
 		case err != nil:
 			return nil, err
@@ -97,7 +102,9 @@ func (s *Shift) begin(ctx context.Context) (pending []int, err error) {
 			pending = append(pending, i)
 			fallthrough
 		default:
-			s.results[i].Reason = "Not run yet."
+			if s.results[i].Reason = "Not run yet."; s.begun[i] {
+				s.results[i].Reason = begunBefore
+			}
 		}
 	}
 	s.progress.Of = len(pending)
@@ -141,8 +148,13 @@ func (s *Shift) leave(i int, ending *runner.Record) {
 	if record.Reason = "Not started, because the list had ended. Nothing was written."; ending.Repair != "" {
 		record.Reason = fmt.Sprintf("Not started: it waits on fix %s. Nothing was written.", ending.Repair)
 	}
+	if s.begun[i] {
+		record.Outcome, record.Reason, record.Repair = replay.Reconcile, "Not started, because the list had ended. "+begunBefore, ""
+	}
 	s.take(i, record)
 }
+
+const begunBefore = "An earlier run sent a save of this item, so look at the record before entering it by hand."
 
 func (p *Progress) advance(r *runner.Record) {
 	// An item that waited for a person says nothing of the pace.

@@ -56,6 +56,15 @@ func TestTwoLinesShownGiveInvoicesOfAnyLength(t *testing.T) {
 	rows = want(t, o.Reprise(listArgs()...), 4, held, held, halted)
 	wantText(t, rows[0].Reason, "invoice_line")
 	wantText(t, rows[2].Reason, "Not started")
+
+	// A held item that the list does not reach is still not called unwritten.
+	o.Clinic.Restart("--invoices")
+	o.Env = append(o.Env, "REPRISE_SECRET_PASSWORD=wrong")
+	invoices = made(0, 0, 0, 0, 3, 2, 1)
+	slices.Reverse(invoices)
+	o.Write("march.csv", sheet(invoices))
+	rows = want(t, o.Reprise(listArgs()...), 4, halted, held, held)
+	wantText(t, rows[2].Reason, "Not started", "An earlier run sent a save")
 }
 
 // begin starts a list, and returns a function that waits for its end.
