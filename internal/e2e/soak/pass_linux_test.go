@@ -92,9 +92,14 @@ func (d *desk) disturb(run *desktop.Process, p *pass) (calm int) {
 			return true
 		}
 	}
+	span := cmp.Or(d.pace, time.Second)
+	if p.atSave {
+		_, _ = run.AwaitLine(d.t.Context(), `into textbox "Note"`) // It fails when the run ends sooner.
+		span /= 8
+	}
 	for len(answersIn(run.Output())) < p.after && outlives(10*time.Millisecond) {
 	}
-	if p.struck = outlives(time.Duration(p.share * float64(cmp.Or(d.pace, time.Second)))); !p.struck {
+	if p.struck = outlives(time.Duration(p.share * float64(span))); !p.struck {
 		return 0
 	}
 	calm = len(answersIn(run.Output()))

@@ -23,12 +23,14 @@ type trouble struct {
 	// The fault strikes once so many items have ended and this share of an item's time has gone by.
 	after int
 	share float64
+	// atSave has it strike around the save instead. Only an item that runs by itself says when that is.
+	atSave bool
 	// lasts is how long the fault stays, unless the run ends first.
 	lasts time.Duration
 }
 
 func (t trouble) String() string {
-	return fmt.Sprintf("lie %q, fault %q at item %.2f for %v", t.lie, t.name, float64(t.after)+t.share, t.lasts)
+	return fmt.Sprintf("lie %q, fault %q at %.2f (at the save: %v) for %v", t.lie, t.name, float64(t.after)+t.share, t.atSave, t.lasts)
 }
 
 type planner struct {
@@ -57,7 +59,10 @@ func (p *planner) add(items int, troubles ...trouble) {
 }
 
 func (p *planner) strike(f fault, items int, longest time.Duration) trouble {
-	return trouble{fault: f, after: p.IntN(items), share: p.Float64(), lasts: time.Duration(p.Int64N(int64(longest))).Round(time.Millisecond)}
+	return trouble{
+		fault: f, after: p.IntN(items), share: p.Float64(), atSave: items == 1 && p.IntN(3) > 0,
+		lasts: time.Duration(p.Int64N(int64(longest))).Round(time.Millisecond),
+	}
 }
 
 // eachOnce plans each fault and each lie once.
@@ -83,7 +88,7 @@ func atRandom(seed uint64, items int) []round {
 		return p.strike(pick(p, faults...), items, 3*time.Second)
 	}
 	for p.items < items {
-		n := min(1+p.IntN(7), items-p.items)
+		n := min(pick(p, 1, 1, 2, 3, 4, 7), items-p.items)
 		switch {
 		case p.IntN(6) == 0:
 			t := pick(p, trouble{}, strike(1))
