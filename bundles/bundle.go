@@ -2,7 +2,6 @@ package bundles
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/reprise/reprise/internal/strictyaml"
@@ -58,7 +57,7 @@ func Parse(dir string, files Files) (*Bundle, error) {
 			if content, ok := files[profile]; ok {
 				return content, nil
 			}
-			return os.ReadFile(filepath.Join(dir, profile))
+			return strictyaml.ReadFile(filepath.Join(dir, profile))
 		})
 		if err != nil {
 			return nil, err

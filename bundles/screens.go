@@ -11,6 +11,9 @@ import (
 // ScreensFile holds the outlines. A bundle runs without it, but little can then be repaired.
 const ScreensFile = "screens.json"
 
+// maxObjects bounds the memory that outlines take. An element is two objects, so 50 screens of 10,000 controls fit.
+const maxObjects = 1 << 20
+
 // Outline is one screen of the demonstration with its controls and without any record's data. Repair
 // compares a changed screen with it.
 type Outline struct {
@@ -29,6 +32,9 @@ func MarshalOutlines(outlines []Outline) ([]byte, error) {
 func parseOutlines(name string, data []byte) (outlines []Outline, err error) {
 	if data == nil {
 		return nil, nil
+	}
+	if bytes.Count(data, []byte("{")) > maxObjects {
+		return nil, fmt.Errorf("%s holds more than %d objects", name, maxObjects)
 	}
 	err = json.Unmarshal(data, &outlines)
 	for i := 0; err == nil && i < len(outlines); i++ {

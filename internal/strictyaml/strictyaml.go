@@ -13,13 +13,6 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
-)
-
-// Limits far above any real file. A flow of 200 steps is about 30 KB and nests six deep.
-const (
-	MaxSize  = 1 << 20
-	MaxDepth = 32
 )
 
 // Error is a fault at a place in a file. Line is zero when the fault is the file's as a whole.
@@ -116,36 +109,4 @@ func parse(data []byte) (ast.Node, error) {
 		return bodies[0], nil
 	}
 	return nil, Errorf(bodies[1], "a second document starts here; a file holds one")
-}
-
-// checkTokens refuses what would make parsing slow, before the parser sees it.
-func checkTokens(tokens token.Tokens) error {
-	brackets := 0
-	var columns []int // of the open block lists and mappings
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			column := t.Position.Column
-			if t.Type == token.MappingValueType && t.Prev != nil {
-				column = t.Prev.Position.Column
-			}
-			if brackets > 0 {
-				continue
-			}
-			for len(columns) > 0 && columns[len(columns)-1] >= column {
-				columns = columns[:len(columns)-1]
-			}
-			columns = append(columns, column)
-		case token.AnchorType, token.AliasType, token.TagType:
-			return &Error{Line: t.Position.Line, Message: fmt.Sprintf("text that starts with %q needs quotes; anchors and tags are not supported", t.Value)}
-		}
-		if brackets+len(columns) > MaxDepth {
-			return &Error{Line: t.Position.Line, Message: fmt.Sprintf("nested more than %d deep", MaxDepth)}
-		}
-	}
-	return nil
 }

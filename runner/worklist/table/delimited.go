@@ -18,6 +18,11 @@ func readDelimited(data []byte, want Want) (*Table, error) {
 	if !bytes.ContainsRune(data, '\n') {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
+	for line := range bytes.Lines(data) {
+		if len(line) > MaxLine {
+			return nil, fmt.Errorf("it has a line of more than %d MB, so it is not a table", MaxLine>>20)
+		}
+	}
 	separators := ",;\t|"
 	if m := separatorLine.FindSubmatch(data); m != nil {
 		separators, data = string(m[1]), data[len(m[0]):]

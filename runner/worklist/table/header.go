@@ -36,7 +36,7 @@ type header struct {
 func newHeader(number int, names, wanted []string) header {
 	h := header{number: number}
 	var folded []string
-	for _, name := range names {
+	for _, name := range names[:min(len(names), MaxColumns+1)] { // One too many is enough to refuse it.
 		h.names, folded = append(h.names, strings.TrimSpace(name)), append(folded, Fold(name))
 	}
 	h.missing = slices.DeleteFunc(slices.Clone(wanted), func(w string) bool { return slices.Contains(folded, Fold(w)) })
@@ -70,10 +70,10 @@ func bestHeader(rows [][]string, numbers []int, wanted []string) (best header) {
 // table starts a table under the header, or says which column it lacks.
 func (h header) table(wanted []string) (*Table, error) {
 	switch {
-	case len(h.named()) == 0:
-		return nil, errors.New("the file is empty")
 	case len(h.names) > MaxColumns:
 		return nil, fmt.Errorf("it has more than %d columns", MaxColumns)
+	case len(h.named()) == 0:
+		return nil, errors.New("the file is empty")
 	case slices.ContainsFunc(h.names, undecodable):
 		return nil, fmt.Errorf("row %d holds bytes that are not text; %s", h.number, encodingAdvice)
 	case len(h.missing) > 0:
@@ -135,6 +135,8 @@ func (t *Table) tidy() error {
 			switch {
 			case undecodable(c.Text):
 				return t.Errorf(row, i, "it holds bytes that are not text; %s", encodingAdvice)
+			case wanted[i] && len(c.Text) > MaxCell:
+				return t.Errorf(row, i, "it holds more than %d KB", MaxCell>>10)
 			case wanted[i] && strings.HasPrefix(c.Text, "#") && formulaError.MatchString(c.Text):
 				return t.Errorf(row, i, "%s is a spreadsheet's error, not a value", c.Text)
 			}

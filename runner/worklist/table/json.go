@@ -68,12 +68,16 @@ func objectsIn(data []byte) (objects [][]member, err error) {
 			if err != nil {
 				return fail(err)
 			}
-			object = append(object, m)
+			if object = append(object, m); len(object) > MaxColumns {
+				return nil, errKeys
+			}
 		}
 		if _, err := d.Token(); err != nil {
 			return fail(err)
 		}
-		objects = append(objects, object)
+		if objects = append(objects, object); len(objects) > MaxRows {
+			return nil, errRows
+		}
 	}
 }
 
@@ -167,7 +171,7 @@ func (s *shaper) row(number int, object []member) error {
 		}
 	}
 	if len(s.Header) > MaxColumns {
-		return fmt.Errorf("it has more than %d different keys", MaxColumns)
+		return errKeys
 	}
 	row, has := Row{number, make([]Cell, len(s.Header))}, make([]bool, len(s.Header))
 	for _, m := range object {

@@ -22,6 +22,17 @@ const (
 	MaxBytes   = 256 << 20
 	MaxRows    = 1_000_000
 	MaxColumns = 2000
+	// MaxCells counts empty cells too, since each takes memory.
+	MaxCells = 30_000_000
+	// MaxLine is the longest line of a delimited file, and MaxCell the longest cell of a wanted column, in bytes.
+	MaxLine = 1 << 20
+	MaxCell = 128 << 10
+)
+
+var (
+	errRows  = fmt.Errorf("it has more than %d rows; split it", MaxRows)
+	errCells = fmt.Errorf("it has more than %d cells; split it, or remove the columns that are not needed", MaxCells)
+	errKeys  = fmt.Errorf("it has more than %d different keys", MaxColumns)
 )
 
 // Want says what a file must hold, and how to read it.
@@ -131,8 +142,11 @@ func undecodable(text string) bool {
 }
 
 func (t *Table) add(row Row) error {
-	if len(t.Rows) == MaxRows {
-		return fmt.Errorf("it has more than %d rows; split it", MaxRows)
+	switch {
+	case len(t.Rows) == MaxRows:
+		return errRows
+	case len(t.Rows)*len(t.Header) >= MaxCells:
+		return errCells
 	}
 	t.Rows = append(t.Rows, row)
 	return nil

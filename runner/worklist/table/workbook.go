@@ -17,8 +17,9 @@ import (
 	"github.com/reprise/reprise/internal/words"
 )
 
-// maxUnzipped bounds a workbook's content. Within it nothing is unpacked to disk.
-const maxUnzipped = 4 * MaxBytes
+// unzipLimit bounds the content of a workbook of some size. Within it nothing is unpacked to disk. Each cell
+// holds its own address, so even a sheet of one value over and over packs to no less than a hundredth.
+func unzipLimit(size int) int64 { return min(max(100*int64(size), 32<<20), 4*MaxBytes) }
 
 // sheet is one sheet of an open workbook.
 type sheet struct {
@@ -30,13 +31,17 @@ type sheet struct {
 }
 
 func readWorkbook(data []byte, want Want) (*Table, error) {
-	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
-		UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped, ShortDatePattern: "yyyy-mm-dd",
-	})
+	limit := unzipLimit(len(data))
+	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit, ShortDatePattern: "yyyy-mm-dd"})
 	if err != nil {
 		return nil, fmt.Errorf("it is not a workbook that can be read: %w", err)
 	}
 	defer file.Close()
+	for name, content := range file.Pkg.Range {
+		if source, _ := content.([]byte); strings.HasSuffix(fmt.Sprint(name), ".xml") && tooDeep(source) {
+			return nil, fmt.Errorf("it is not a workbook that can be read: its XML is nested more than %d deep", maxDepth)
+		}
+	}
 	s, h, err := pickSheet(file, want)
 	if err != nil {
 		return nil, err
@@ -49,6 +54,26 @@ func readWorkbook(data []byte, want Want) (*Table, error) {
 		return nil, fmt.Errorf("sheet %q: %w", s.name, err)
 	}
 	return t, nil
+}
+
+// maxDepth is far above the dozen levels of a sheet or a chart.
+const maxDepth = 1000
+
+// tooDeep counts open elements, for which the XML reader has no limit.
+func tooDeep(source []byte) bool {
+	depth := 0
+	for tag := range bytes.SplitSeq(source, []byte("<")) {
+		switch {
+		case len(tag) == 0 || tag[0] == '?' || tag[0] == '!':
+		case tag[0] == '/':
+			depth = max(depth-1, 0)
+		case !bytes.Contains(tag, []byte("/>")):
+			if depth++; depth > maxDepth {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // pickSheet finds the one visible sheet that has the columns, or else the one that comes nearest.
@@ -94,15 +119,21 @@ func (s sheet) rows(stored bool, limit int) (all [][]string, hidden []int, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	for err == nil && len(all) < limit && rows.Next() {
+	for count := 0; err == nil && len(all) < limit && rows.Next(); {
 		if rows.GetRowOpts().Hidden {
 			hidden = append(hidden, len(all)+1)
 		}
 		var cells []string
 		cells, err = rows.Columns(excelize.Options{RawCellValue: stored})
+		if count += len(cells); count > MaxCells {
+			err = errCells
+		}
+		if len(cells) > MaxColumns+1 { // One stray cell pads its row to the sheet's far edge.
+			cells = append(slices.Clone(cells[:MaxColumns]), cells[len(cells)-1])
+		}
 		all = append(all, cells)
 	}
-	return all, hidden, errors.Join(err, rows.Error(), rows.Close())
+	return all, hidden, cmp.Or(err, rows.Error(), rows.Close())
 }
 
 func (s sheet) fill(t *Table, header int) error {
