@@ -1,6 +1,9 @@
 package backends
 
-import "image"
+import (
+	"image"
+	"sync"
+)
 
 // Frame is a picture of part of the screen. On a scaled display it has more pixels than its area has
 // screen units.
@@ -9,6 +12,28 @@ type Frame struct {
 	Image *image.RGBA
 	// Area is the part of the screen that Image shows.
 	Area Rect
+
+	lent bool
+}
+
+// spare holds recycled pictures. Mapping a new one's megabytes takes longer than filling them.
+var spare sync.Pool
+
+// NewFrame gives a frame with one pixel to each unit of an area, for the caller to fill completely.
+func NewFrame(area Rect) *Frame {
+	size := image.Rect(0, 0, area.W, area.H)
+	picture, ok := spare.Get().(*image.RGBA)
+	if !ok || picture.Rect != size {
+		picture = image.NewRGBA(size)
+	}
+	return &Frame{Image: picture, Area: area, lent: true}
+}
+
+// Recycle hands the picture back to NewFrame, if it came from there. Nobody may use it afterwards.
+func (f *Frame) Recycle() {
+	if f != nil && f.lent {
+		spare.Put(f.Image)
+	}
 }
 
 // Pixels gives the part of the picture that shows an area of the screen.

@@ -24,6 +24,8 @@ type album struct {
 	taken   int
 	encoded chan struct{}
 	roll    report.Roll
+	// previous is the frame that the roll compares the next one with.
+	previous *backends.Frame
 	// quick is set while pictures take much less time than an application needs to draw its answer to an
 	// input, so that a step need not wait for its own.
 	quick bool
@@ -45,7 +47,13 @@ func (a *album) take(ctx context.Context, area backends.Rect) (*backends.Frame, 
 	if err != nil || frame.Area.Empty() {
 		return nil, -1
 	}
-	return frame, a.add(func() { a.roll.Add(frame.Image) })
+	return frame, a.add(func() {
+		a.roll.Add(frame.Image)
+		if a.backend.Kind() == backends.Tree { // One that sees only pixels keeps its frames.
+			a.previous.Recycle()
+			a.previous = frame
+		}
+	})
 }
 
 // snatch is take for a picture that a step waits for. It uses a backend's film where there is one, and
@@ -76,5 +84,6 @@ func (a *album) encode() {
 func (a *album) close() []report.Picture {
 	close(a.pending)
 	<-a.encoded
+	a.previous.Recycle()
 	return a.roll.Pictures
 }

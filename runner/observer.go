@@ -33,11 +33,12 @@ type observer struct {
 // painting is how long the screen gets to draw what the last step led to.
 const painting = 50 * time.Millisecond
 
-// closeSoon takes the last picture while the database is being checked.
+// closeSoon takes the last picture, and gets the report ready, while the database is being checked.
 func (o *observer) closeSoon(ctx context.Context) {
 	waiting, hurry := context.WithTimeout(ctx, painting)
 	var taking sync.WaitGroup
 	taking.Go(func() {
+		report.Prepare()
 		<-waiting.Done()
 		o.lastPicture(context.WithoutCancel(ctx))
 	})

@@ -53,3 +53,8 @@ var page = sync.OnceValue(func() *template.Template { return template.Must(templ
 
 // Write writes the report.
 func (r *Run) Write(w io.Writer) error { return page().Execute(w, r) }
+
+// Prepare does the work that is the same for every report, for a caller who has time to spare before Write.
+func Prepare() {
+	_ = new(Run).Write(io.Discard) // Write reports the same fault.
+}

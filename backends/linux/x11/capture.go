@@ -5,7 +5,6 @@ package x11
 import (
 	"context"
 	"fmt"
-	"image"
 	"math"
 	"math/bits"
 	"strings"
@@ -50,14 +49,15 @@ func (s *Screen) Capture(ctx context.Context, area backends.Rect) (*backends.Fra
 	if err != nil {
 		return nil, fmt.Errorf("capture the screen: %w", err)
 	}
-	picture := image.NewRGBA(image.Rect(0, 0, shown.W, shown.H))
+	frame := backends.NewFrame(shown)
+	picture := frame.Image
 	if len(pixels) < len(picture.Pix) {
 		return nil, fmt.Errorf("capture the screen: got %d bytes of %d", len(pixels), len(picture.Pix))
 	}
 	for from, to := pixels, picture.Pix; len(to) >= 4 && len(from) >= 4; from, to = from[4:], to[4:] {
 		order.PutUint32(to, bits.ReverseBytes32(order.Uint32(from))>>8|0xff<<24) // BGRx to RGBA
 	}
-	return &backends.Frame{Image: picture, Area: shown}, nil
+	return frame, nil
 }
 
 func (c *camera) shoot(s *Screen, r backends.Rect) ([]byte, error) {
