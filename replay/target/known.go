@@ -1,7 +1,9 @@
 package target
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,7 +24,10 @@ type Known struct {
 
 // RecordText lists the text on a screen that belongs to records: cells of lists, and fields' contents.
 func (s *Screen) RecordText() []string {
-	var texts []string
+	if s.index != nil && s.index.recordText != nil {
+		return s.index.recordText
+	}
+	texts := []string{}
 	for i := 0; i < len(s.Nodes); i++ {
 		switch n := &s.Nodes[i]; {
 		case n.Role == backends.RoleTable && s.Navigation(i):
@@ -30,6 +35,9 @@ func (s *Screen) RecordText() []string {
 		case (n.Role == backends.RoleCell || n.Role == backends.RoleTextbox) && s.Text(i) != "":
 			texts = append(texts, s.Text(i))
 		}
+	}
+	if texts = slices.Clip(texts); s.index != nil {
+		s.index.recordText = texts
 	}
 	return texts
 }
@@ -43,28 +51,34 @@ const shortestPrivate = 3
 // Stable returns the first stretch of a title or heading that would read the same for any record at
 // any time, or "". It is whole when the stretch is made of the title's own parts.
 func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
-	private := append(s.RecordText(), k.Private...)
-	for _, value := range k.Values.Public() {
-		private = append(private, value)
-	}
+	private := [][]string{s.RecordText(), k.Private, slices.Collect(maps.Values(k.Values.Public()))}
 	for _, part := range segments(norm.NFC.String(text)) {
 		end := len(part)
 		if at := numbered.FindStringIndex(part); at != nil {
 			end = at[0]
 		}
-		for _, p := range private {
-			if !strings.Contains(part, p) || utf8.RuneCountInString(p) < shortestPrivate {
-				continue
-			}
-			if at := Mention(part, p); at >= 0 {
-				end = min(end, at)
-			}
+		for _, texts := range private {
+			end = min(end, firstMention(part, texts))
 		}
 		if stretch = strings.TrimSpace(part[:end]); len(Words(stretch)) > 0 {
 			return stretch, end == len(part)
 		}
 	}
 	return "", false
+}
+
+// firstMention returns where a text first holds one of some records' texts, or else its length.
+func firstMention(text string, private []string) int {
+	first := len(text)
+	for _, p := range private {
+		if !strings.Contains(text, p) || utf8.RuneCountInString(p) < shortestPrivate {
+			continue
+		}
+		if at := Mention(text, p); at >= 0 {
+			first = min(first, at)
+		}
+	}
+	return first
 }
 
 // selector finds the parameter that text shows: whole, or else among other words.

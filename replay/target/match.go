@@ -17,7 +17,7 @@ type matcher struct {
 // Matches lists the elements on the current pages that fit a target. It does not see rows that are
 // scrolled out of view; Resolve does.
 func Matches(s *Screen, t *bundles.Target, values bundles.Values) []int {
-	m := matcher{s, values}
+	m := matcher{s.indexed(), values}
 	var found []int
 	for i := range s.Nodes {
 		if !s.Nodes[i].Is(backends.Hidden) && m.fits(i, t) {

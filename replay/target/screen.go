@@ -11,6 +11,8 @@ import (
 type Screen struct {
 	*backends.Snapshot
 	Columns []Column `json:"columns,omitempty"`
+
+	index *index
 }
 
 // Column is the text in one column of a table, for every row.
@@ -89,6 +91,18 @@ func (s *Screen) Header(table, column int) string {
 // Navigation reports whether a table is a tree of places in the application rather than of records:
 // it has rows that open, and no headers.
 func (s *Screen) Navigation(table int) bool {
+	if s.index == nil {
+		return s.navigation(table)
+	}
+	is, known := s.index.navigation[table]
+	if !known {
+		is = s.navigation(table)
+		s.index.navigation[table] = is
+	}
+	return is
+}
+
+func (s *Screen) navigation(table int) bool {
 	opens := false
 	for _, n := range s.Nodes[table:s.End(table)] {
 		if n.Role == backends.RoleHeader && n.Name != "" {
