@@ -2,6 +2,8 @@ package replay
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -98,4 +100,19 @@ func (d *Driver) focus(ctx context.Context, el element) error {
 		return disturbed{stopf(FocusLost, nil, "The field did not take the focus.")}
 	}
 	return err
+}
+
+// onlySelected reports whether a double click on a row was taken for two clicks, and so may be made again.
+// GTK does that when it is slow to select the row. The wait must be over, with no element or row more or less.
+func (d *Driver) onlySelected(s *bundles.Step, before *target.Screen, failure error) bool {
+	stop, stopped := errors.AsType[*Stop](failure)
+	if !stopped || stop.Cause != Unexpected || s.DoubleClick == nil || s.Saves != "" {
+		return false
+	}
+	now := d.sight.screen
+	rows := target.Matches(now, s.DoubleClick, d.values)
+	if len(rows) != 1 || now.Nodes[rows[0]].Role != backends.RoleRow || !now.Nodes[rows[0]].Is(backends.Selected) || Busy(now) {
+		return false
+	}
+	return slices.EqualFunc(before.Nodes, now.Nodes, func(a, b backends.Node) bool { return a.Role == b.Role && a.Rows == b.Rows })
 }

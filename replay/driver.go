@@ -84,8 +84,14 @@ func (d *Driver) step(ctx context.Context, s *bundles.Step) error {
 		again, err = d.attempt(ctx, s)
 		acted = acted || again
 	}
-	if err == nil {
-		err = d.await(ctx, s)
+	if err != nil {
+		return d.stopped(ctx, err, acted)
+	}
+	before := d.sight.screen
+	if err = d.await(ctx, s); d.onlySelected(s, before, err) {
+		if _, err = d.attempt(ctx, s); err == nil {
+			err = d.await(ctx, s)
+		}
 	}
 	return d.stopped(ctx, err, acted)
 }
