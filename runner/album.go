@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"image"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -37,14 +38,42 @@ func newAlbum(b backends.Backend) *album {
 	return a
 }
 
-// take returns the new picture and its position, or nil and -1. A run goes on without its pictures.
-func (a *album) take(ctx context.Context, area backends.Rect) (*backends.Frame, int) {
+// capture returns nil when it fails. A run goes on without its pictures.
+func (a *album) capture(ctx context.Context, area backends.Rect) *backends.Frame {
 	ctx, cancel := context.WithTimeout(ctx, captureLimit)
 	defer cancel()
 	start := time.Now()
 	frame, err := a.backend.Capture(ctx, area)
 	a.quick = a.backend.Kind() == backends.Tree && time.Since(start) < halfFrame
 	if err != nil || frame.Area.Empty() {
+		return nil
+	}
+	return frame
+}
+
+// application gives the area of the application's windows, if it has any.
+func (a *album) application(ctx context.Context) (area backends.Rect, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, captureLimit)
+	defer cancel()
+	windows, err := a.backend.Windows(ctx)
+	ours := backends.Snapshot{Windows: slices.DeleteFunc(windows, func(w backends.Window) bool { return !w.Ours })}
+	return ours.Bounds(), err == nil && len(ours.Windows) > 0
+}
+
+// warmUp takes a picture that is not kept. A backend's first is its slowest, and says whether steps need wait for theirs.
+func (a *album) warmUp(ctx context.Context) {
+	if a.backend.Kind() != backends.Tree {
+		return
+	}
+	if area, ok := a.application(ctx); ok {
+		a.capture(ctx, area).Recycle()
+	}
+}
+
+// take returns the new picture and its position, or nil and -1.
+func (a *album) take(ctx context.Context, area backends.Rect) (*backends.Frame, int) {
+	frame := a.capture(ctx, area)
+	if frame == nil {
 		return nil, -1
 	}
 	return frame, a.add(func() {

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"image"
-	"slices"
 	"sync"
 	"time"
 
@@ -65,9 +64,13 @@ func (o *observer) Acting(ctx context.Context, screen *target.Screen, place back
 		take()
 		return
 	}
-	var taking sync.WaitGroup
-	taking.Go(take)
-	o.pending = taking.Wait
+	o.aside(take)
+}
+
+func (o *observer) aside(work func()) {
+	var working sync.WaitGroup
+	working.Go(work)
+	o.pending = working.Wait
 }
 
 // after gives a picture to the steps that wait for one.
@@ -102,12 +105,8 @@ func (o *observer) Saved(ctx context.Context, saves int) {
 }
 
 func (o *observer) lastPicture(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, captureLimit)
-	defer cancel()
-	windows, err := o.album.backend.Windows(ctx)
-	ours := backends.Snapshot{Windows: slices.DeleteFunc(windows, func(w backends.Window) bool { return !w.Ours })}
-	if err == nil && len(ours.Windows) > 0 {
-		_, picture := o.album.take(ctx, ours.Bounds())
+	if area, ok := o.album.application(ctx); ok {
+		_, picture := o.album.take(ctx, area)
 		o.after(picture)
 	}
 }

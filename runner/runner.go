@@ -91,6 +91,7 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	}
 	watcher := &observer{runner: r, record: record, saves: len(item.Bundle.Flow.Saves()), album: newAlbum(job.Backend)}
 	job.Observer = watcher
+	watcher.aside(func() { watcher.album.warmUp(ctx) })
 	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold, unattended: item.Unattended, unaided: item.Unaided}).run(ctx)
 	r.standing.note(record)
 
