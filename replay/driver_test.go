@@ -183,15 +183,24 @@ func TestASaveWhoseFateIsUnknownIsNotSentAgain(t *testing.T) {
 	}
 }
 
+// unsure is a form whose focus cannot be read.
+type unsure struct{ *form }
+
+func (unsure) Focused(context.Context) (backends.Node, error) {
+	return backends.Node{}, errors.New("connection lost")
+}
+
 func TestASecretIsTypedOnlyWhereItCannotShow(t *testing.T) {
 	bundle, err := bundles.Parse("", bundles.Files{bundles.FlowFile: []byte(
-		"version: 1\nwindow: Clinic\nparams: {pin: {type: secret}}\nsteps:\n  - {type: {param: pin}, into: {role: textbox, label: Note}}")})
+		"version: 1\nwindow: Clinic\nparams: {pin: {type: secret}}\nsteps:\n  - {type: {param: pin}, into: {role: textbox, label: Note}}\n  - {type: {param: pin}}")})
 	if err != nil {
 		t.Fatal(err)
 	}
 	values, _ := bundle.Flow.Bind(nil, func(string) string { return "4711" })
-	f := newForm()
-	if err := replay.NewDriver(f, values).Do(t.Context(), &bundle.Flow.Steps[0]); err == nil || len(f.Sent) > 0 {
-		t.Errorf("got %v, and sent %v", err, f.Sent)
+	for _, step := range bundle.Flow.Steps {
+		f := newForm()
+		if err := replay.NewDriver(unsure{f}, values).Do(t.Context(), &step); err == nil || len(f.Sent) > 0 {
+			t.Errorf("%s: got %v, and sent %v", &step, err, f.Sent)
+		}
 	}
 }

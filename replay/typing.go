@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -96,7 +97,10 @@ func (d *Driver) typeSecret(ctx context.Context, s *bundles.Step, el element, te
 		el, aimed = d.focusedField(ctx, el)
 	}
 	if !aimed {
-		if n, err := d.backend.Focused(ctx); err == nil && n.Is(backends.Editable) && !n.Is(backends.Secret) {
+		switch n, err := d.backend.Focused(ctx); {
+		case err != nil && !errors.Is(err, backends.ErrGone) && !errors.Is(err, backends.ErrNoTree):
+			return err
+		case err == nil && n.Is(backends.Editable) && !n.Is(backends.Secret):
 			return exposed
 		}
 		return d.keys(ctx, el, text, "")

@@ -53,6 +53,18 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
+// BenchmarkLargeForm reads forms of about 100 and 10,000 elements.
+func BenchmarkLargeForm(b *testing.B) {
+	for _, fields := range []int{30, 3125} {
+		b.Run(fmt.Sprint(fields), func(b *testing.B) {
+			f := open(b, "--fields", fmt.Sprint(fields))
+			f.rest()
+			timed(b, "first", 1, func() { b.ReportMetric(float64(len(f.snapshot().Nodes)), "elements") })
+			timed(b, "again", 3, func() { f.snapshot() })
+		})
+	}
+}
+
 func BenchmarkSend(b *testing.B) {
 	f := open(b)
 	click := backends.Click{At: f.at(backends.RoleTextbox, "Name")}
