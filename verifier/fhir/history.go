@@ -67,7 +67,7 @@ func (r *Reader) typeSince(ctx context.Context, since, table string) (w window, 
 	if w.counts = map[string]int{table: count}; err != nil || count == 0 {
 		return w, err
 	}
-	if w.latest, err = r.search(ctx, table, url.Values{"_lastUpdated": {"ge" + since}}); err != nil {
+	if w.latest, err = r.witnessed(ctx, table, url.Values{"_lastUpdated": {"ge" + since}}); err != nil {
 		return w, err
 	}
 	again, err := r.count(ctx, table)
@@ -91,6 +91,14 @@ func gone(err error) bool {
 	return errors.Is(err, web.Status(http.StatusNotFound)) || errors.Is(err, web.Status(http.StatusGone))
 }
 
+func (r *Reader) deleted(ctx context.Context, name ref) (bool, error) {
+	_, err := r.client.Get(ctx, r.client.Base.JoinPath(string(name)))
+	if gone(err) {
+		return true, nil
+	}
+	return false, err
+}
+
 // lastBefore returns the version that a resource had at a moment, given one written since.
 func (r *Reader) lastBefore(ctx context.Context, moment time.Time, since version) (version, error) {
 	then := version{ref: since.ref}
@@ -98,6 +106,12 @@ func (r *Reader) lastBefore(ctx context.Context, moment time.Time, since version
 		return then, nil
 	}
 	versions, err := r.versionsOf(ctx, since.ref)
+	// A deletion may take the history with it. If the resource was there before, its type's count shows that.
+	if gone(err) && !r.systemHistory {
+		if deleted, failure := r.deleted(ctx, since.ref); deleted || failure != nil {
+			return then, failure
+		}
+	}
 	if err != nil {
 		return then, err
 	}

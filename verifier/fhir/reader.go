@@ -31,6 +31,7 @@ type Reader struct {
 	catalog       verifier.Catalog
 	searchParams  map[string][]string // by type
 	systemHistory bool
+	witness       witness
 }
 
 type capabilities struct {
@@ -56,6 +57,7 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 		return nil, err
 	}
 	r := &Reader{client: client, catalog: verifier.Catalog{Tables: map[string]*verifier.Table{}}, searchParams: map[string][]string{}}
+	r.witness.unread = map[*snapshot]map[ref]version{}
 	if err := r.greet(ctx); err != nil {
 		r.Close()
 		return nil, fmt.Errorf("cannot use the FHIR server at %s: %w", client.Base, err)

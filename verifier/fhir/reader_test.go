@@ -98,3 +98,31 @@ func TestFindReadsEveryPageAsItWas(t *testing.T) {
 		rt.WantError(t, err, "no resource type Patients")
 	})
 }
+
+func TestALaterDeletionDoesNotChangeASnapshot(t *testing.T) {
+	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *fhir.Reader) {
+		first := rt.Take(t, r)
+		store.Do(t, "PUT", "Patient/new", `{"resourceType": "Patient", "id": "new"}`)
+		second, third := rt.Take(t, r), rt.Take(t, r)
+		rt.Column(t, third, "Patient", "id", verifier.Row{"id": rt.Text("p6")})
+		store.Do(t, "DELETE", "Patient/p6", "")
+		store.Do(t, "DELETE", "Patient/new", "")
+		diff, err := second.Since(t.Context(), first)
+		rt.Must(t, err)
+		rt.Want(t, bare(diff), `+Patient id="new"`)
+
+		rows := 0
+		count := func(verifier.Row) error { rows++; return nil }
+		rt.Must(t, first.Scan(t.Context(), "Patient", count))
+		rt.Equal(t, rows, 45)
+
+		// Nothing has read this one since the snapshot, so only a system history can give it back.
+		last := rt.Take(t, r)
+		store.Do(t, "DELETE", "Patient/p7", "")
+		if err := last.Scan(t.Context(), "Patient", count); strings.HasSuffix(t.Name(), "history") {
+			rt.Equal(t, rows, 45+44)
+		} else {
+			rt.WantError(t, err, "Patient lost 1 resource")
+		}
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
@@ -46,6 +47,9 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	for name, v := range w.latest {
 		s.known[name] = v.row
 	}
+	if !r.systemHistory {
+		r.witness.open(s)
+	}
 	return s, nil
 }
 
@@ -71,12 +75,15 @@ func (s *snapshot) matching(ctx context.Context, table string, where verifier.Ro
 	if err := s.reader.searchable(table); err != nil {
 		return nil, err
 	}
-	candidates, err := s.reader.search(ctx, table, s.reader.narrowing(table, where))
+	candidates, err := s.reader.witnessed(ctx, table, s.reader.narrowing(table, where))
 	if err != nil {
 		return nil, fmt.Errorf("cannot search %s: %w", table, err)
 	}
 	w, err := s.reader.windowSince(ctx, s.moment, []string{table})
 	if err != nil {
+		return nil, err
+	}
+	if err := s.absorb(ctx, table); err != nil {
 		return nil, err
 	}
 	maps.Copy(candidates, w.latest)
@@ -101,7 +108,11 @@ func (s *snapshot) Find(ctx context.Context, table string, where verifier.Row, l
 }
 
 func (s *snapshot) Scan(ctx context.Context, table string, each func(verifier.Row) error) error {
-	return reading.Each(document.Stream(s.matching(ctx, table, nil)), each)
+	rows, err := s.matching(ctx, table, nil)
+	if lost := s.counts[table] - len(rows); err == nil && lost > 0 {
+		err = fmt.Errorf("%s lost %s that nothing had read yet", table, words.Count(lost, "resource"))
+	}
+	return reading.Each(document.Stream(rows, err), each)
 }
 
 func (s *snapshot) Catalog(context.Context) (*verifier.Catalog, error) { return &s.reader.catalog, nil }
@@ -113,4 +124,7 @@ func (s *snapshot) Query(context.Context, string, verifier.Row) ([]verifier.Row,
 // Stale cannot tell for less than the price of a snapshot.
 func (s *snapshot) Stale(context.Context) (bool, error) { return true, nil }
 
-func (s *snapshot) Close() error { return nil }
+func (s *snapshot) Close() error {
+	s.reader.witness.close(s)
+	return nil
+}
