@@ -138,6 +138,7 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 		return
 	}
 	r.Rows, r.Receipt.Evidence, a.entry.Trace.Sightings = j.rows(), j.evidence, j.sightings(a.secret)
+	a.entry.Trace.Sequences = j.sequencesSeen()
 	switch {
 	case !sent && len(j.reasons) == 0:
 		r.Verdict, r.SafeToRetry, r.Reasons = Refuted, true, []Reason{{Cause: NotSent, Text: "No save took effect, and nothing but bookkeeping changed."}}

@@ -57,7 +57,7 @@ func (c *Contract) Describe() Description {
 	}
 	if c.RecheckAfterS > 0 {
 		d.Checks = append(d.Checks, fmt.Sprintf("no further change %s later", seconds(c.RecheckAfterS)))
-		d.NotCovered = append(d.NotCovered, "The recheck does not read sequences, and cannot tell which way a counter moved.")
+		d.NotCovered = append(d.NotCovered, "The recheck cannot tell which way a counter in a column moved.")
 	} else {
 		d.NotCovered = append(d.NotCovered, fmt.Sprintf("A second write that lands more than %s after the first is not noticed.", c.Quiet()))
 	}

@@ -96,18 +96,6 @@ func Pair(table *Table, gone, came []Row) []Change {
 	return changes
 }
 
-// SequenceMove is a sequence or auto-increment counter that moved. Before and After are the next
-// values that it would give, as decimal integers.
-type SequenceMove struct {
-	Name string `json:"name"` // spelt as a table's name is
-	// Table is the table that owns the sequence or draws a default from it; "" for a standalone one.
-	Table  string `json:"table,omitempty"`
-	Before string `json:"before"`
-	After  string `json:"after"`
-	// Back is true when it moved against its direction.
-	Back bool `json:"back,omitempty"`
-}
-
 // SchemaChange is a change of structure, or one that hides rows, such as a truncation.
 type SchemaChange struct {
 	Object string `json:"object"` // the table or type

@@ -3,7 +3,6 @@ package verifier
 import (
 	"context"
 	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"hash/maphash"
 	"maps"
@@ -20,8 +19,8 @@ const rowsPerPass = 500_000
 type drift struct {
 	catalog *Catalog
 	now     *index
-	moves   map[string]int // by record, in hex
-	rows    map[string]Row // the values of the records that came
+	moves   map[string]int // by record
+	known   glossary       // the values of the records that came
 }
 
 func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix *index, path string) (d *drift, err error) {
@@ -30,7 +29,7 @@ func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix 
 		return nil, err
 	}
 	defer s.Close()
-	d = &drift{moves: map[string]int{}, rows: map[string]Row{}}
+	d = &drift{moves: map[string]int{}, known: glossary{h.hide(Value{}): {}}}
 	if d.catalog, err = s.Catalog(ctx); err != nil {
 		return nil, err
 	}
@@ -62,7 +61,7 @@ func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix 
 	tables := map[string]bool{} // that gained a row
 	collect := func(record []byte) {
 		if n := differing[maphash.Bytes(seed, record)]; n != 0 {
-			if d.moves[hex.EncodeToString(record)] = int(n); n > 0 {
+			if d.moves[string(record)] = int(n); n > 0 {
 				table, _ := decode(record, d.now.Names)
 				tables[table] = true
 			}
@@ -74,7 +73,9 @@ func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix 
 		id := r.id(table)
 		err = errors.Join(err, s.Scan(ctx, table, func(row Row) error {
 			if record := r.of(id, row); differing[maphash.Bytes(seed, record)] > 0 {
-				d.rows[hex.EncodeToString(record)] = maps.Clone(row)
+				for _, v := range row {
+					d.known[h.hide(v)] = v
+				}
 			}
 			return nil
 		}))
@@ -91,34 +92,4 @@ func (ix *index) reshaped(now *index) []SchemaChange {
 		}
 	}
 	return changes
-}
-
-// since gives what changed after an index's own moment. An earlier value is a hash, unless the glossary
-// has it because some changed row holds it now.
-func (d *drift) since(h hasher, ix *index) (*Diff, glossary) {
-	diff, known := &Diff{Schema: ix.reshaped(d.now)}, glossary{h.hide(Value{}): {}}
-	if len(diff.Schema) > 0 {
-		return diff, known
-	}
-	for _, row := range d.rows {
-		for _, v := range row {
-			known[h.hide(v)] = v
-		}
-	}
-	moves, names := maps.Clone(d.moves), maps.Clone(ix.Names)
-	maps.Copy(names, d.now.Names)
-	for record, n := range ix.Moves {
-		moves[record] -= n
-	}
-	gone, came := map[string][]Row{}, map[string][]Row{}
-	for text, n := range moves {
-		record, _ := hex.DecodeString(text) // It is sealed, so it is our own hex.
-		table, row := decode(record, names)
-		gone[table] = append(gone[table], slices.Repeat([]Row{known.row(row)}, max(-n, 0))...)
-		came[table] = append(came[table], slices.Repeat([]Row{known.row(row)}, max(n, 0))...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(gone)) {
-		diff.Changes = append(diff.Changes, Pair(d.catalog.table(name), gone[name], came[name])...)
-	}
-	return diff, known
 }

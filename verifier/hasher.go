@@ -53,6 +53,9 @@ func (g glossary) value(v Value) Value {
 }
 
 func (g glossary) row(row Row) Row {
+	if row == nil {
+		return nil
+	}
 	known := Row{}
 	for column, v := range row {
 		known[column] = g.value(v)

@@ -10,12 +10,13 @@ import (
 	"hash/crc32"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 )
 
 // index describes a database at one moment with no value in it: a file with a record for each row, and
-// the records that have come and gone since that file was written.
+// a log of the records that have come and gone since that file was written.
 //
 // A record is its table's id and then, for each column in order of name, the column's id and the keyed
 // hash of its value.
@@ -24,8 +25,10 @@ type index struct {
 	Shapes map[string]string `json:"shapes"` // a digest of each table's structure
 	Rows   int               `json:"rows"`
 	Sum    string            `json:"sum"` // of the file
-	// Moves counts the records, in hex, that came (above zero) or went.
-	Moves map[string]int `json:"moves,omitempty"`
+	// Log is how far the log had come. An index with no log may count the records itself, in hex, in Moves.
+	Log       bookmark       `json:"log,omitzero"`
+	Moves     map[string]int `json:"moves,omitempty"`
+	Sequences Sequences      `json:"sequences,omitempty"`
 	// Failure says why there is no index after all.
 	Failure string `json:"failure,omitempty"`
 }
@@ -97,7 +100,7 @@ func shapes(ctx context.Context, s Snapshot, scope Scope) (map[string]string, er
 
 // buildIndex streams every row in scope into a new file.
 func buildIndex(ctx context.Context, h hasher, s Snapshot, scope Scope, path string) (ix *index, err error) {
-	ix = &index{Names: map[uint32]string{}, Moves: map[string]int{}}
+	ix = &index{Names: map[uint32]string{}, Sequences: sequencesOf(s)}
 	if ix.Shapes, err = shapes(ctx, s, scope); err != nil {
 		return nil, err
 	}
@@ -113,7 +116,7 @@ func buildIndex(ctx context.Context, h hasher, s Snapshot, scope Scope, path str
 		if err := s.Scan(ctx, table, func(row Row) error {
 			record := r.of(id, row)
 			ix.Rows++
-			_, err := out.Write(append(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), uint32(len(record))), record...))
+			_, err := out.Write(framed(out.AvailableBuffer(), record))
 			return err
 		}); err != nil {
 			return nil, err
@@ -122,23 +125,6 @@ func buildIndex(ctx context.Context, h hasher, s Snapshot, scope Scope, path str
 	err = errors.Join(out.Flush(), file.Sync())
 	ix.Sum = hex.EncodeToString(sum.Sum(nil))
 	return ix, err
-}
-
-// advanced is the index after some changes. The file stays the same.
-func (ix *index) advanced(h hasher, changes []Change) *index {
-	next := *ix
-	next.Names, next.Moves = maps.Clone(ix.Names), maps.Clone(ix.Moves)
-	r := recorder{hash: h, names: next.Names}
-	for _, c := range changes {
-		if !c.Inserted() {
-			next.Moves[hex.EncodeToString(r.of(r.id(c.Table), c.Before))]--
-		}
-		if !c.Deleted() {
-			next.Moves[hex.EncodeToString(r.of(r.id(c.Table), c.After))]++
-		}
-	}
-	maps.DeleteFunc(next.Moves, func(_ string, n int) bool { return n == 0 })
-	return &next
 }
 
 var errAltered = errors.New("its index has been altered")
@@ -150,8 +136,18 @@ func eachRecord(path string, each func(record []byte)) error {
 		return err
 	}
 	defer file.Close()
-	in := bufio.NewReaderSize(file, 1<<16)
-	var size [4]byte
+	return eachFramed(bufio.NewReaderSize(file, 1<<16), math.MaxInt32, each)
+}
+
+const lengthSize = 4
+
+// framed appends a record with its length before it.
+func framed(to, record []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32(to, uint32(len(record))), record...)
+}
+
+func eachFramed(in io.Reader, longest int, each func(record []byte)) error {
+	var size [lengthSize]byte
 	var record []byte
 	for {
 		if _, err := io.ReadFull(in, size[:]); errors.Is(err, io.EOF) {
@@ -160,6 +156,9 @@ func eachRecord(path string, each func(record []byte)) error {
 			return err
 		}
 		n := int(binary.LittleEndian.Uint32(size[:]))
+		if n <= 0 || n > longest {
+			return errAltered
+		}
 		record = slices.Grow(record[:0], n)[:n]
 		if _, err := io.ReadFull(in, record); err != nil {
 			return err

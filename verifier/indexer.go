@@ -6,14 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/internal/atomicfile"
 )
 
 const (
-	// mostMoves is how far an index may drift from its file before the file is written afresh.
-	mostMoves = 2000
+	// An index's file is written afresh once its log has more entries than it has rows, within these bounds.
+	shortestLog, longestLog = 2000, MaxChanges / 2
 	// keepSnapshot is how long the last indexed snapshot is held for the next write to compare with.
 	keepSnapshot = 30 * time.Second
 	// mostWaiting bounds the snapshots that wait to be indexed, each of which holds a connection.
@@ -25,8 +26,12 @@ const (
 // database once.
 type indexer struct {
 	waiting chan struct{}
-	mu      sync.Mutex
-	last    *indexed
+	// done is closed when the last index that was asked for is written.
+	done atomic.Pointer[chan struct{}]
+
+	mu     sync.Mutex
+	last   *indexed
+	expiry *time.Timer
 }
 
 // indexed is a snapshot and its index.
@@ -39,14 +44,20 @@ type indexed struct {
 	index        *index
 }
 
-const rowsFile, indexFile = ".rows", ".json"
+const rowsFile, logFile, indexFile = ".rows", ".log", ".json"
 
 // add takes over a snapshot, and writes its index at next.path.
 func (x *indexer) add(h hasher, next *indexed) {
 	next.added = time.Now()
 	x.waiting <- struct{}{}
+	done := make(chan struct{})
+	turn := x.done.Swap(&done)
 	go func() {
+		defer close(done)
 		defer func() { <-x.waiting }()
+		if turn != nil { // Out of order, one could not be derived from the last.
+			<-*turn
+		}
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		err := os.MkdirAll(filepath.Dir(next.path), 0o700)
@@ -59,8 +70,7 @@ func (x *indexer) add(h hasher, next *indexed) {
 		// Without this file the recheck is UNCERTAIN, and says why.
 		_ = atomicfile.Write(next.path+indexFile, seal(h, next.index), 0o600)
 		x.forget()
-		x.last = next
-		time.AfterFunc(keepSnapshot, func() {
+		x.last, x.expiry = next, time.AfterFunc(keepSnapshot, func() {
 			x.mu.Lock()
 			defer x.mu.Unlock()
 			if x.last == next {
@@ -77,24 +87,35 @@ func (x *indexer) extend(h hasher, next *indexed) bool {
 		return false
 	}
 	diff, err := next.snapshot.Since(context.Background(), last.snapshot)
-	if err != nil || len(diff.Schema) > 0 || len(last.index.Moves)+2*len(diff.Changes) > mostMoves {
+	if err != nil || len(diff.Schema) > 0 || last.index.Log.Entries+2*len(diff.Changes) > min(max(last.index.Rows, shortestLog), longestLog) {
 		return false
 	}
-	next.index = last.index.advanced(h, diff.Changes)
-	return os.Link(last.path+rowsFile, next.path+rowsFile) == nil
+	if err = os.Link(last.path+rowsFile, next.path+rowsFile); err == nil && last.index.Log.Bytes > 0 {
+		err = os.Link(last.path+logFile, next.path+logFile)
+	}
+	if err == nil {
+		next.index, err = last.index.advanced(h, diff.Changes, next.path+logFile)
+	}
+	if err != nil {
+		removeIndex(next.path)
+		return false
+	}
+	next.index.Sequences = sequencesOf(next.snapshot)
+	return true
 }
 
 func (x *indexer) forget() {
 	if x.last != nil {
 		_ = x.last.snapshot.Close() // It only read.
 		x.last = nil
+		x.expiry.Stop()
 	}
 }
 
 // drain waits until every index that was asked for is written.
 func (x *indexer) drain() {
-	for len(x.waiting) > 0 {
-		time.Sleep(staleEvery)
+	if done := x.done.Load(); done != nil {
+		<-*done
 	}
 }
 
@@ -106,5 +127,5 @@ func (x *indexer) close() {
 }
 
 func removeIndex(path string) {
-	_ = errors.Join(os.Remove(path+rowsFile), os.Remove(path+indexFile)) // What is left over costs only room.
+	_ = errors.Join(os.Remove(path+rowsFile), os.Remove(path+logFile), os.Remove(path+indexFile)) // What is left over costs only room.
 }

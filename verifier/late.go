@@ -1,9 +1,7 @@
 package verifier
 
 import (
-	"context"
 	"maps"
-	"slices"
 )
 
 // watch is what a frame needs to know of a confirmed write, as hashes.
@@ -64,37 +62,4 @@ func judgeLate(c *Contract, w watch, catalog *Catalog, diff *Diff, known glossar
 		j.reasons[i].Text = "After the verdict: " + j.reasons[i].Text
 	}
 	return j
-}
-
-// later are the attempts on the same database that ended after a write's verdict, or have not ended.
-type later struct {
-	// judged account for what they saw: those on the same contract, and confirmed ones on any.
-	judged []*Entry
-	// running is set when one has sent its save and has no verdict yet.
-	running bool
-	// suspect is one that went wrong, and whose save may have landed outside its own window.
-	suspect string
-}
-
-func (v *Verifier) attemptsAfter(ctx context.Context, e *Entry) (l later, err error) {
-	entries, err := v.ledger.Entries(ctx, Filter{Database: e.Database, UpdatedSince: e.Started})
-	slices.SortFunc(entries, func(a, b *Entry) int { return a.Trace.Seen.Compare(b.Trace.Seen) })
-	for _, other := range entries {
-		if seen := other.Trace.Seen; err != nil || other.ID == e.ID || !seen.IsZero() && seen.Before(e.Trace.Seen) {
-			continue
-		}
-		if other.Effects == e.Effects || other.State == Done || other.Trace.Heard {
-			l.judged = append(l.judged, other)
-		}
-		var alive bool
-		if other.State == Sending {
-			alive, err = v.ledger.Alive(ctx, other.Owner)
-		}
-		if alive {
-			l.running = true
-		} else if other.State == Sending || other.State == Held || other.State == Released {
-			l.suspect = other.ID
-		}
-	}
-	return l, err
 }

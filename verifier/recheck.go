@@ -61,30 +61,6 @@ func (a *Attempt) owe(r *Result, j *judgement) {
 	a.latest = nil
 }
 
-// round is some rechecks made together, which read the database once for each index file among them.
-type round struct {
-	*Verifier
-	hash     hasher
-	database string
-	unread   error // why the database's identity is not known
-	drifts   map[string]*drift
-}
-
-func (v *Verifier) newRound(ctx context.Context) (*round, error) {
-	if v.reader == nil {
-		return nil, errNoDatabase
-	}
-	secret, err := v.ledger.Secret(ctx)
-	if err != nil {
-		return nil, err
-	}
-	v.indexer.drain()
-	r := &round{Verifier: v, hash: secret, drifts: map[string]*drift{}}
-	identity, err := v.reader.Identity(ctx)
-	r.database, r.unread = r.hash.keyed(identity), err
-	return r, nil
-}
-
 // RecheckDue performs the rechecks that are due for this database and whose index is on this machine.
 // With nothing due it costs one query of the ledger.
 func (v *Verifier) RecheckDue(ctx context.Context) ([]*Rechecked, error) {
@@ -99,6 +75,7 @@ func (v *Verifier) RecheckDue(ctx context.Context) ([]*Rechecked, error) {
 	if r.unread != nil { // It is not known which are this database's, so all stay owed.
 		return nil, r.unread
 	}
+	r.since = slices.MinFunc(due, func(a, b *Entry) int { return a.Started.Compare(b.Started) }).Started
 	var results []*Rechecked
 	for _, e := range slices.Backward(due) {
 		var saved sealed[recheckState]

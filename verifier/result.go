@@ -154,7 +154,7 @@ type FrameEvidence struct {
 	Scope     string           `json:"scope"` // database, related or effects
 	Changes   map[Role]int     `json:"changes"`
 	Versions  *VersionEvidence `json:"versions,omitempty"`
-	ExcusedBy []string         `json:"excused_by,omitempty"` // in a recheck, our later attempts
+	ExcusedBy []string         `json:"excused_by,omitempty"` // in a recheck, the first of our later attempts
 }
 
 // VersionEvidence counts the revisions of targets that already existed.

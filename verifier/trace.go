@@ -2,8 +2,7 @@ package verifier
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
+	"math/big"
 	"time"
 )
 
@@ -15,6 +14,8 @@ type Trace struct {
 	// Seen is when the last reading began, and Sightings are the changes in it that were not other people's.
 	Seen      time.Time  `json:"seen,omitzero"`
 	Sightings []sighting `json:"sightings,omitempty"`
+	// Sequences are where that reading found those that had moved, a table's own advance apart.
+	Sequences map[string]*big.Int `json:"sequences,omitempty"`
 	// Heard marks a write that was only observed. Whatever its contract, it has answered for what it saw.
 	Heard bool `json:"heard,omitempty"`
 	// Recheck is the sealed state of a recheck that is owed.
@@ -53,50 +54,15 @@ func (j *judgement) sightings(h hasher) []sighting {
 	return all
 }
 
-// apply gives a row as it was after the sighting.
-func (s sighting) apply(row Row, known glossary) Row {
-	if s.Cells == nil {
-		return nil
-	}
-	next := Row{}
-	maps.Copy(next, row)
-	for column, v := range s.Cells {
-		if next[column] = known.value(v); v.IsNull() {
-			delete(next, column)
-		}
-	}
-	return next
-}
+func (s *sighting) row() rowID { return rowID{s.Table, s.Key.Key(nil)} }
 
-// discount takes out of some changes what later attempts, oldest first, have seen and judged. It lists
-// the attempts that account for something.
-func discount(changes []Change, later []*Entry, catalog *Catalog, known glossary) (left []Change, by []string) {
-	type claim struct {
-		sighting
-		attempt string
-	}
-	claims := map[[2]string][]claim{}
-	for _, e := range later {
-		for _, s := range e.Trace.Sightings {
-			row := [2]string{s.Table, known.row(s.Key).Key(nil)}
-			claims[row] = append(claims[row], claim{s, e.ID})
+// sequencesSeen gives the next value of each sequence whose move a frame has to judge.
+func (j *judgement) sequencesSeen() map[string]*big.Int {
+	seen := map[string]*big.Int{}
+	for _, m := range j.diff.Sequences {
+		if next, ok := new(big.Int).SetString(m.After, 10); ok && (m.Table == "" || m.Back) {
+			seen[m.Name] = next
 		}
 	}
-	for _, c := range changes {
-		key := catalog.table(c.Table).Key
-		row := [2]string{c.Table, c.Row().only(key).Key(nil)}
-		accounted := func() bool { return c.Inserted() == c.Deleted() && maps.Equal(c.Before, c.After) }
-		// In a table with no key, a sighting accounts for one of several equal rows.
-		for len(claims[row]) > 0 && (len(key) > 0 || !accounted()) {
-			next := claims[row][0]
-			claims[row], c.Before = claims[row][1:], next.apply(c.Before, known)
-			if !slices.Contains(by, next.attempt) {
-				by = append(by, next.attempt)
-			}
-		}
-		if !accounted() {
-			left = append(left, c)
-		}
-	}
-	return left, by
+	return seen
 }

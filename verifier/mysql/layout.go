@@ -20,7 +20,7 @@ type layout struct {
 	conn      *sql.Conn
 	tables    map[string]*table
 	sequences map[string]string // MariaDB's, each with its quoted name
-	counters  reading.Counters
+	counters  verifier.Sequences
 }
 
 type table struct {
@@ -32,7 +32,7 @@ type table struct {
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 func readLayout(ctx context.Context, conn *sql.Conn, database string) (*layout, error) {
-	l := &layout{Structure: reading.NewStructure(database), conn: conn, tables: map[string]*table{}, sequences: map[string]string{}, counters: reading.Counters{}}
+	l := &layout{Structure: reading.NewStructure(database), conn: conn, tables: map[string]*table{}, sequences: map[string]string{}, counters: verifier.Sequences{}}
 	for _, read := range []func(context.Context) error{l.readSchemas, l.readTables, l.readColumns, l.readIndexes, l.readForeignKeys, l.readPrograms} {
 		if err := read(ctx); err != nil {
 			return nil, fmt.Errorf("reading the catalog: %w", err)
@@ -64,7 +64,7 @@ func (l *layout) readTables(ctx context.Context) error {
 				l.Unreadable[name] = "its engine, " + engine + ", keeps no snapshots, and reading it would block writes"
 			}
 			if n, ok := new(big.Int).SetString(next.String, 10); ok {
-				l.counters[name+".auto_increment"] = reading.Counter{Table: name, Next: n}
+				l.counters[name+".auto_increment"] = verifier.Sequence{Table: name, Next: n}
 			}
 		}
 	})

@@ -11,6 +11,8 @@ import (
 
 func (s *snapshot) Catalog(context.Context) (*verifier.Catalog, error) { return &s.layout.Catalog, nil }
 
+func (s *snapshot) Sequences() verifier.Sequences { return s.layout.counters }
+
 func (s *snapshot) Find(ctx context.Context, name string, where verifier.Row, limit int) ([]verifier.Row, error) {
 	if _, err := s.layout.Table(name, where); err != nil {
 		return nil, err

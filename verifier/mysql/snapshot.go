@@ -89,7 +89,7 @@ func (s *snapshot) checkGrants(ctx context.Context) {
 // is enough to see that it went back, and not to see that it stood still.
 func (s *snapshot) readSequences(ctx context.Context) error {
 	for name, quoted := range s.layout.sequences {
-		counter := reading.Counter{Next: new(big.Int)}
+		counter := verifier.Sequence{Next: new(big.Int)}
 		for _, t := range s.layout.tables {
 			draws := slices.ContainsFunc(t.Columns, func(c verifier.Column) bool { return strings.Contains(c.Default, "nextval("+quoted+")") })
 			if draws && (counter.Table == "" || t.Name < counter.Table) {

@@ -38,6 +38,8 @@ func (l *layout) readSequences(b *pgx.Batch) {
 	})
 }
 
+func (s *snapshot) Sequences() verifier.Sequences { return s.counters }
+
 // Planning a union takes more than linear time in its length.
 const sequencesPerStatement = 25
 
@@ -47,7 +49,7 @@ func (s *snapshot) readCounters(ctx context.Context) error {
 	var covered []sequence
 	denied := map[string]string{}
 	for _, q := range s.layout.sequences {
-		if !reading.CoversCounter(s.scope, q.name, q.owner) {
+		if !s.scope.CoversSequence(q.name, q.owner) {
 			continue
 		}
 		if covered = append(covered, q); q.denial != "" {
@@ -57,7 +59,7 @@ func (s *snapshot) readCounters(ctx context.Context) error {
 	if err := reading.Refuse(verifier.Scope{}, denied); err != nil || len(covered) == 0 {
 		return err
 	}
-	s.counters = reading.Counters{}
+	s.counters = verifier.Sequences{}
 	b := &pgx.Batch{}
 	for chunk := range slices.Chunk(covered, sequencesPerStatement) {
 		var selects []string
@@ -72,7 +74,7 @@ func (s *snapshot) readCounters(ctx context.Context) error {
 			if called {
 				next.Add(next, big.NewInt(q.step))
 			}
-			s.counters[q.name] = reading.Counter{Table: q.owner, Next: next, Descending: q.step < 0}
+			s.counters[q.name] = verifier.Sequence{Table: q.owner, Next: next, Descending: q.step < 0}
 		})
 	}
 	return s.routine(ctx, b)

@@ -19,7 +19,7 @@ type snapshot struct {
 	reader   *Reader
 	scope    verifier.Scope
 	layout   *layout
-	counters reading.Counters
+	counters verifier.Sequences
 	objects  largeObjects
 	counts   map[uint32]int // rows by heap file, as far as they have been counted
 }

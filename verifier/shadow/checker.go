@@ -164,11 +164,7 @@ func (c *checker) recheck(ctx context.Context, m *moment) {
 	if err != nil {
 		c.notice("The rechecks stay owed: " + err.Error())
 	}
-	for _, r := range results {
-		if !r.Provisional {
-			c.journal.rechecked(r.Result)
-		}
-	}
+	c.journal.rechecked(results)
 	// A round reads the whole database, so it is followed by a rest.
 	c.planRechecks(time.Now().Add(max(min(9*time.Since(start), time.Duration(c.config.RecheckS)*time.Second), time.Since(start), lookEvery)))
 }

@@ -131,11 +131,15 @@ func unchecked(why string) *verifier.Result {
 	return &verifier.Result{Verdict: verifier.Uncertain, Reasons: []verifier.Reason{{Cause: verifier.Unchecked, Text: why}}}
 }
 
-func (j *journal) rechecked(result *verifier.Result) {
+func (j *journal) rechecked(results []*verifier.Rechecked) {
+	numbers := map[string]int{}
 	for _, r := range j.owed() {
-		if r.Receipt.CorrelationID == result.Receipt.CorrelationID {
-			j.update(r.Number, func(r *Record) {
-				if r.Result = new(*result); result.Verdict != verifier.Confirmed {
+		numbers[r.Receipt.CorrelationID] = r.Number
+	}
+	for _, result := range results {
+		if number, owed := numbers[result.Receipt.CorrelationID]; owed && !result.Provisional {
+			j.update(number, func(r *Record) {
+				if r.Result = new(*result.Result); result.Verdict != verifier.Confirmed {
 					r.Outcome = Reversed
 				}
 			})

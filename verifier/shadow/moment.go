@@ -146,6 +146,13 @@ func (m *moment) Scan(ctx context.Context, table string, each func(verifier.Row)
 	return m.snapshot.Scan(ctx, table, each)
 }
 
+func (m *moment) Sequences() verifier.Sequences {
+	if s, ok := m.snapshot.(verifier.Sequenced); ok {
+		return s.Sequences()
+	}
+	return nil
+}
+
 // Stale takes no turn, so that a write does not wait for an index that is being read from this moment.
 // Every reader asks the store and not the snapshot's own connection.
 func (m *moment) Stale(ctx context.Context) (bool, error) { return m.snapshot.Stale(ctx) }

@@ -12,6 +12,7 @@ import (
 
 	_ "modernc.org/sqlite" // registers the driver
 
+	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
 )
 
@@ -53,7 +54,7 @@ type image struct {
 
 	structure *reading.Structure
 	storage   map[string]storage
-	counters  reading.Counters
+	counters  verifier.Sequences
 
 	mu     sync.Mutex
 	leaves map[string][]leaf

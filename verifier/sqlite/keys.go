@@ -62,7 +62,7 @@ func (img *image) readCounters(ctx context.Context) error {
 	var last int64
 	note := func() {
 		next := big.NewInt(last)
-		img.counters["sqlite_sequence."+name] = reading.Counter{Table: img.name(name), Next: next.Add(next, big.NewInt(1))}
+		img.counters["sqlite_sequence."+name] = verifier.Sequence{Table: img.name(name), Next: next.Add(next, big.NewInt(1))}
 	}
 	// A counter with no row in sqlite_sequence starts again from one.
 	err := reading.ForEach(ctx, img.Conn, `SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%AUTOINCREMENT%'

@@ -22,6 +22,8 @@ func (s *snapshot) Catalog(context.Context) (*verifier.Catalog, error) {
 	return &s.image.structure.Catalog, nil
 }
 
+func (s *snapshot) Sequences() verifier.Sequences { return s.image.counters }
+
 func (s *snapshot) Find(ctx context.Context, name string, where verifier.Row, limit int) ([]verifier.Row, error) {
 	table, err := s.image.structure.Table(name, where)
 	if err != nil {
