@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -115,8 +114,7 @@ func (h *held) refresh(ctx context.Context) {
 	if h.proposal == nil {
 		return
 	}
-	open, err := h.Store.Proposals(ctx, h.proposal.Bundle, repair.Pending, repair.Unbanded)
-	if err != nil || slices.ContainsFunc(open, func(o *repair.Proposal) bool { return o.ID == h.proposal.ID }) {
+	if state, err := h.Store.ProposalState(ctx, h.proposal.ID); err != nil || state.Open() {
 		return
 	}
 	if p, err := h.Store.Proposal(ctx, h.proposal.ID); err == nil {

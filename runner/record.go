@@ -60,6 +60,8 @@ type Record struct {
 type Store interface {
 	verifier.Ledger
 	repair.Store
+	// ProposalState says where a proposal stands, without reading it.
+	ProposalState(ctx context.Context, id string) (repair.State, error)
 	// LastRun gives a bundle's latest run, or nil.
 	LastRun(ctx context.Context, bundle string) (*Record, error)
 	// Run finds a run by its id.

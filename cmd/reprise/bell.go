@@ -1,14 +1,18 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/reprise/reprise/internal/screens"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/verifier"
 )
 
 // bellLimit is how long the --on-stop command may take.
@@ -20,6 +24,25 @@ type bell struct {
 	stderr  io.Writer
 	ringing sync.WaitGroup
 }
+
+func (b *bell) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&b.command, "on-stop", "", "a shell `COMMAND` to run when a person is needed; $REPRISE_REASON says why")
+}
+
+// watch rings whenever a runner needs a person, after telling the listeners that it has already.
+func (b *bell) watch(r *runner.Runner) {
+	holding, reversed, calling := r.Holding, r.Reversed, r.Calling
+	r.Holding = func(record *runner.Record) { holding(record); b.ringFor(record) }
+	r.Reversed = func(late *verifier.Rechecked) { reversed(late); b.ring(reversal(late), &runner.Record{}) }
+	r.Calling = func(reason string) { calling(reason); b.ring(reason, &runner.Record{}) }
+}
+
+func reversal(late *verifier.Rechecked) string {
+	return fmt.Sprintf("An earlier write is now %s: %s %s", late.Verdict, late.Summary(), late.Aftermath())
+}
+
+// ringFor rings for a run that has stopped.
+func (b *bell) ringFor(r *runner.Record) { b.ring(r.Reason+" "+r.Next, r) }
 
 // ring passes what happened in variables, so that no text from a record reaches the shell as code. Under
 // the regulated profile it passes none of the screen's.

@@ -22,12 +22,7 @@ func demoCommand() *cobra.Command {
 			"With no display, the demo starts one of its own. Without GTK, as on a Mac or Windows, it uses Chrome, Chromium or Edge.",
 		Example: "  reprise demo",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			state, err := store.Open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer state.Close()
+		RunE: withStore(func(cmd *cobra.Command, state *store.Store, _ []string) error {
 			out := cmd.OutOrStdout()
 			stage := demo.Stage{
 				Runner:   &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())},
@@ -41,7 +36,7 @@ func demoCommand() *cobra.Command {
 				stage.Review = func(fix string) error { return tui.Review(cmd.Context(), state, tui.Options{Fix: fix}) }
 			}
 			return demo.Play(cmd.Context(), stage)
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&private, "private", false, "use a hidden display of its own, even when there is a desktop")
 	cmd.Flags().BoolVar(&browser, "browser", false, "use a browser, as on machines without GTK")

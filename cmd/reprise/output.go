@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -18,10 +19,21 @@ func say(w io.Writer, format string, args ...any) {
 }
 
 // printJSON prints one object on one line.
-func printJSON[T any](cmd *cobra.Command, v T) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
+func printJSON[T any](cmd *cobra.Command, v T) error { return printEach(cmd, true, []T{v}, nil) }
+
+// printEach prints a line for each item: its JSON, or its words.
+func printEach[T any](cmd *cobra.Command, asJSON bool, items []T, line func(T) string) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return fault(encoder.Encode(v))
+	for _, item := range items {
+		if !asJSON {
+			say(out, "%s", line(item))
+		} else if err := encoder.Encode(item); err != nil {
+			return fault(err)
+		}
+	}
+	return fault(out.Flush())
 }
 
 func progressTo(w io.Writer) func(replay.StepResult) {

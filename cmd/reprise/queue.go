@@ -18,25 +18,21 @@ import (
 )
 
 func queueCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "queue", Short: "Share a list among many desktops, through the PostgreSQL database in REPRISE_STORE"}
+	cmd := group("queue", "Share a list among many desktops, through the PostgreSQL database in REPRISE_STORE",
+		"  reprise queue add visit --rows march.xlsx\n  reprise queue status")
 	cmd.AddCommand(queueAddCommand(), queueStatusCommand(), queuePullCommand())
 	return cmd
 }
 
 // withQueue opens the shared store and its queue for a verb.
 func withQueue(run func(*cobra.Command, []string, *store.Store, *fleet.Queue) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		state, err := store.Open(cmd.Context())
-		if err != nil {
-			return err
-		}
-		defer state.Close()
+	return withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
 		queue, err := fleet.Open(cmd.Context(), state)
 		if err != nil {
 			return err
 		}
 		return run(cmd, args, state, queue)
-	}
+	})
 }
 
 func queueAddCommand() *cobra.Command {
@@ -45,6 +41,7 @@ func queueAddCommand() *cobra.Command {
 	var replace bool
 	cmd := &cobra.Command{
 		Use: "add BUNDLE --rows FILE", Short: "Check a list, and queue those of its rows that are not queued or done", Args: oneArgument,
+		Example: "  reprise queue add visit --rows march.xlsx --param user=nurse",
 		RunE: withQueue(func(cmd *cobra.Command, args []string, _ *store.Store, queue *fleet.Queue) error {
 			bundle, err := bundles.Load(args[0])
 			params, badParam := fixed.parse()
@@ -75,6 +72,7 @@ func queueStatusCommand() *cobra.Command {
 	var limit uint16
 	cmd := &cobra.Command{
 		Use: "status", Short: "Count each list's items, and show those that are running or need a person", Args: cobra.NoArgs,
+		Example: "  reprise queue status\n  reprise queue status --limit 200 --json",
 		RunE: withQueue(func(cmd *cobra.Command, _ []string, _ *store.Store, queue *fleet.Queue) error {
 			status, err := queue.Status(cmd.Context(), int(limit))
 			if err != nil {
@@ -118,6 +116,7 @@ func printStatus(w io.Writer, status *fleet.Status) error {
 func queuePullCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "pull FOLDER", Short: "Write the shared bundle of that name, with its fixes, into a new folder", Args: oneArgument,
+		Example: "  reprise queue pull fixed/visit",
 		RunE: withQueue(func(cmd *cobra.Command, args []string, state *store.Store, _ *fleet.Queue) error {
 			if _, err := os.Lstat(args[0]); err == nil {
 				return fmt.Errorf("%s is there already; move it aside, or name the same folder in another place", args[0])

@@ -60,11 +60,6 @@ func repairCommand() *cobra.Command {
 	return cmd
 }
 
-// group is a verb that only holds others. Unlike cobra's default, it refuses an unknown one.
-func group(use, short, example string) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Example: example, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-}
-
 func (f *repairFlags) onProposal(run func(*cobra.Command, repair.Office, *repair.Proposal) error) func(*cobra.Command, []string) error {
 	return withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
 		if args[0] == "" {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -30,12 +29,7 @@ func reportCommand() *cobra.Command {
 		Example: "  reprise report\n  reprise report --list 20\n" +
 			"  reprise report k3xw2a --identity key.txt -o report.html",
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			state, err := store.Open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer state.Close()
+		RunE: withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
 			if f.last > 0 {
 				return f.list(cmd, state)
 			}
@@ -44,7 +38,7 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 			return f.show(cmd, record)
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&f.last, "list", 0, "list the latest `N` runs instead")
@@ -56,14 +50,12 @@ func reportCommand() *cobra.Command {
 
 func (f *reportFlags) list(cmd *cobra.Command, state *store.Store) error {
 	records, err := state.Runs(cmd.Context(), f.last)
-	for _, r := range records {
-		if f.json {
-			err = errors.Join(err, printJSON(cmd, r))
-		} else {
-			say(cmd.OutOrStdout(), "%s  %-10s  %s", r.ID, unfinished(r).Outcome, filepath.Base(r.Bundle))
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return printEach(cmd, f.json, records, func(r *runner.Record) string {
+		return fmt.Sprintf("%s  %-10s  %s", r.ID, unfinished(r).Outcome, filepath.Base(r.Bundle))
+	})
 }
 
 // unfinished words a run that has no outcome.

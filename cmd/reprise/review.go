@@ -84,27 +84,3 @@ func recheckMeanwhile(ctx context.Context, state *store.Store, db databaseFlag) 
 	})
 	return stop, nil
 }
-
-// withStore runs a verb with the state open.
-func withStore(run func(*cobra.Command, *store.Store, []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		state, err := store.Open(cmd.Context())
-		if err != nil {
-			return err
-		}
-		defer state.Close()
-		return run(cmd, state, args)
-	}
-}
-
-// printEach prints a line for each item: its JSON, or its words.
-func printEach[T any](cmd *cobra.Command, asJSON bool, items []T, line func(T) string) error {
-	for _, item := range items {
-		if !asJSON {
-			say(cmd.OutOrStdout(), "%s", line(item))
-		} else if err := printJSON(cmd, item); err != nil {
-			return err
-		}
-	}
-	return nil
-}

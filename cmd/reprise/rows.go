@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -64,9 +65,11 @@ func (f *rowsFlags) show(cmd *cobra.Command, flow *bundles.Flow, fixed paramFlag
 		return err
 	}
 	if asJSON {
-		for i := 0; i < len(list.Items) && err == nil; i++ {
-			err = printJSON(cmd, list.Typed(flow, &list.Items[i]))
+		typed := make([]worklist.Typed, len(list.Items))
+		for i := range typed {
+			typed[i] = list.Typed(flow, &list.Items[i])
 		}
+		err = printEach(cmd, true, typed, nil)
 	} else {
 		err = printItems(cmd.OutOrStdout(), flow, list)
 	}
@@ -75,7 +78,8 @@ func (f *rowsFlags) show(cmd *cobra.Command, flow *bundles.Flow, fixed paramFlag
 }
 
 func printItems(w io.Writer, flow *bundles.Flow, list *worklist.List) error {
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	buffered := bufio.NewWriter(w) // A table is written cell by cell.
+	out := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	names, lists := sortedKeys(list.Typed(flow, &list.Items[0]).Params), flow.Lists()
 	header := append([]string{"row"}, names...)
 	for _, name := range sortedKeys(lists) {
@@ -107,5 +111,5 @@ func printItems(w io.Writer, flow *bundles.Flow, list *worklist.List) error {
 			fmt.Fprintln(out, strings.Join(cells, "\t"))
 		}
 	}
-	return out.Flush()
+	return errors.Join(out.Flush(), buffered.Flush())
 }

@@ -37,18 +37,13 @@ func teachCommand() *cobra.Command {
 			"stored; that enters this item. RUN is a run's id or the end of one; the default is the latest.",
 		Example: "  reprise teach --db sqlite:clinic.db --param insurer=Acme\n  reprise teach k3xw2a --pick",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			state, err := store.Open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer state.Close()
+		RunE: withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
 			record, err := state.Run(cmd.Context(), strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
 			return f.run(cmd, state, record)
-		},
+		}),
 	}
 	f.db.add(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this new value, wherever it is typed or picked, is the parameter NAME")

@@ -32,8 +32,9 @@ func workerCommand() *cobra.Command {
 		Short: "Run the queue's items on this desktop",
 		Long: "Run the queue's items on this desktop, and log each as a line of JSON. Ctrl-C ends the worker after the item under way.\n\n" +
 			"Exit codes: 0 ended as asked, 2 bad set-up, 3 this desktop cannot go on.",
-		Args: cobra.NoArgs,
-		RunE: withQueue(f.run),
+		Example: "  reprise worker --db postgres://reader@db.example.org/clinic\n  reprise worker --db sqlite:clinic.db --drain",
+		Args:    cobra.NoArgs,
+		RunE:    withQueue(f.run),
 	}
 	host, _ := os.Hostname() // A worker with no name still works.
 	f.db.add(cmd)
@@ -41,7 +42,7 @@ func workerCommand() *cobra.Command {
 	flags.BoolVar(&f.worker.Drain, "drain", false, "exit when the queue is empty")
 	flags.StringVar(&f.worker.Name, "name", strings.TrimSpace(host+" "+os.Getenv("DISPLAY")), "the `NAME` by which queue status calls this desktop")
 	flags.DurationVar(&f.worker.Lease, "lease", time.Minute, "how long this worker may be silent before its item goes to another")
-	flags.StringVar(&f.bell.command, "on-stop", "", "a shell `COMMAND` to run when a person is needed; $REPRISE_REASON says why")
+	f.bell.add(cmd)
 	return cmd
 }
 
@@ -59,21 +60,15 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string, state *store.Store, qu
 	w, r := &f.worker, &runner.Runner{Store: state, Home: state.Home(), Database: reader}
 	defer r.Close()
 	w.Queue, w.Desktop, w.Log = queue, r, slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
-	r.Holding = func(record *runner.Record) {
-		w.Holding(record)
-		f.bell.ring(record.Reason+" "+record.Next, record)
-	}
+	r.Holding = w.Holding
 	r.Reversed = func(late *verifier.Rechecked) {
 		w.Log.Warn("an earlier write is reopened", "verdict", late.Verdict, "attempt", late.Receipt.CorrelationID, "reason", late.Summary())
-		f.bell.ring(late.Summary()+" "+late.Aftermath(), &runner.Record{})
 	}
-	r.Calling = func(reason string) {
-		w.Log.Info("waiting for a person", "reason", reason)
-		f.bell.ring(reason, &runner.Record{})
-	}
+	r.Calling = func(reason string) { w.Log.Info("waiting for a person", "reason", reason) }
+	f.bell.watch(r)
 	w.Ended = func(record *runner.Record, state fleet.State) {
 		if state == fleet.Held || state == fleet.Stopped {
-			f.bell.ring(record.Reason+" "+record.Next, record)
+			f.bell.ringFor(record)
 		}
 	}
 	err = w.Run(cmd.Context())

@@ -1,4 +1,3 @@
-// Package report writes a run's report: one HTML file that needs nothing else to open.
 package report
 
 import (

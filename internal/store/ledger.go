@@ -5,11 +5,8 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/reprise/reprise/verifier"
 )
@@ -37,7 +34,7 @@ func (s *Store) Secret(ctx context.Context) ([]byte, error) {
 
 // AddEntry records a new attempt.
 func (s *Store) AddEntry(ctx context.Context, e *verifier.Entry) error {
-	return s.writeEntry(ctx, e, `INSERT INTO attempts (id, revision, state, updated, recheck_due, entry, write_key, serial, database_id)
+	return s.writeEntry(ctx, e, `INSERT INTO attempts (entry, id, revision, state, updated, recheck_due, write_key, serial, database_id)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`, e.Key, e.Serial, e.Database)
 }
 
@@ -45,8 +42,8 @@ func (s *Store) AddEntry(ctx context.Context, e *verifier.Entry) error {
 func (s *Store) UpdateEntry(ctx context.Context, e *verifier.Entry) error {
 	next := *e
 	next.Revision++
-	err := s.writeEntry(ctx, &next, `UPDATE attempts SET revision = $2, state = $3, updated = $4, recheck_due = $5, entry = $6
-		WHERE id = $1 AND revision = $7`, e.Revision)
+	err := s.writeEntry(ctx, &next, `UPDATE attempts SET entry = $1, revision = $3, state = $4, updated = $5, recheck_due = $6
+		WHERE id = $2 AND revision = $7`, e.Revision)
 	if err == nil {
 		e.Revision++
 	}
@@ -54,54 +51,30 @@ func (s *Store) UpdateEntry(ctx context.Context, e *verifier.Entry) error {
 }
 
 func (s *Store) writeEntry(ctx context.Context, e *verifier.Entry, statement string, more ...any) error {
-	data, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
 	due := sql.NullInt64{Int64: e.RecheckDue.UnixNano(), Valid: !e.RecheckDue.IsZero()}
-	result, err := s.db.ExecContext(ctx, statement, append([]any{e.ID, e.Revision, string(e.State), e.Updated.UnixNano(), due, string(data)}, more...)...)
-	if err != nil {
-		return fmt.Errorf("cannot write to the ledger in %s: %w", s.name, err)
-	}
-	n, err := result.RowsAffected()
-	if err == nil && n == 0 {
-		return verifier.ErrConflict
-	}
-	return err
+	return put(ctx, s, verifier.ErrConflict, e, statement, append([]any{e.ID, e.Revision, string(e.State), e.Updated.UnixNano(), due}, more...)...)
 }
 
 // Entries lists attempts, newest first.
 func (s *Store) Entries(ctx context.Context, f verifier.Filter) ([]*verifier.Entry, error) {
-	var args []any
-	bind := func(v any) string {
-		args = append(args, v)
-		return fmt.Sprintf("$%d", len(args))
-	}
-	query, order := "SELECT entry FROM attempts WHERE TRUE", " ORDER BY updated DESC"
-	if f.ID != "" {
-		query += " AND id = " + bind(f.ID)
+	var q query
+	order := "updated DESC"
+	if whereIn(&q, "state", f.States); f.ID != "" {
+		where(&q, "id = ?", f.ID)
 	}
 	if f.Key != "" {
-		query, order = query+" AND write_key = "+bind(f.Key), " ORDER BY serial DESC"
+		where(&q, "write_key = ?", f.Key)
+		order = "serial DESC"
 	}
 	if f.Database != "" {
-		query += " AND database_id = " + bind(f.Database)
-	}
-	if len(f.States) > 0 {
-		var states []string
-		for _, state := range f.States {
-			states = append(states, bind(string(state)))
-		}
-		query += " AND state IN (" + strings.Join(states, ", ") + ")"
+		where(&q, "database_id = ?", f.Database)
 	}
 	if !f.UpdatedSince.IsZero() {
-		query += " AND updated >= " + bind(f.UpdatedSince.UnixNano())
+		where(&q, "updated >= ?", f.UpdatedSince.UnixNano())
 	}
 	if !f.DueBy.IsZero() {
-		query, order = query+" AND recheck_due <= "+bind(f.DueBy.UnixNano()), " ORDER BY recheck_due DESC"
+		where(&q, "recheck_due <= ?", f.DueBy.UnixNano())
+		order = "recheck_due DESC"
 	}
-	if f.Limit > 0 {
-		order += " LIMIT " + bind(f.Limit)
-	}
-	return documents[verifier.Entry](ctx, s, query+order, args...)
+	return list[verifier.Entry](ctx, s, attempts, q, order, f.Limit)
 }

@@ -33,7 +33,7 @@ func (s *Store) PutProposal(ctx context.Context, p *repair.Proposal) error {
 func (s *Store) Proposal(ctx context.Context, id string) (*repair.Proposal, error) {
 	var q query
 	where(&q, "id BETWEEN ? AND ?", id, id+"zzzzzzzz")
-	found, err := list[repair.Proposal](ctx, s, "proposals", q, "id", 2)
+	found, err := list[repair.Proposal](ctx, s, proposals, q, "id", 2)
 	switch {
 	case err != nil:
 		return nil, err
@@ -49,11 +49,17 @@ func (s *Store) Proposal(ctx context.Context, id string) (*repair.Proposal, erro
 	return found[0], json.Unmarshal(evidence, &found[0].Evidence)
 }
 
+// ProposalState says where the proposal with an id stands.
+func (s *Store) ProposalState(ctx context.Context, id string) (state repair.State, err error) {
+	err = s.db.QueryRowContext(ctx, "SELECT state FROM proposals WHERE id = $1", id).Scan(&state)
+	return state, err
+}
+
 // Proposals lists proposals without their evidence, newest first.
 func (s *Store) Proposals(ctx context.Context, bundle string, states ...repair.State) ([]*repair.Proposal, error) {
 	var q query
 	if whereIn(&q, "state", states); bundle != "" {
 		where(&q, "bundle = ?", bundle)
 	}
-	return list[repair.Proposal](ctx, s, "proposals", q, "created DESC", 0)
+	return list[repair.Proposal](ctx, s, proposals, q, "created DESC", 0)
 }

@@ -7,6 +7,13 @@ import (
 	"strings"
 )
 
+// Where each kind of document is.
+const (
+	runs      = "data FROM runs"
+	proposals = "data FROM proposals"
+	attempts  = "entry FROM attempts"
+)
+
 // query builds a SELECT from the conditions that apply.
 type query struct {
 	conditions []string
@@ -33,9 +40,9 @@ func whereIn[S ~string](q *query, column string, values []S) {
 	}
 }
 
-// list decodes the data of each row that a query finds. A limit of zero is none.
-func list[T any](ctx context.Context, s *Store, table string, q query, order string, limit int) ([]*T, error) {
-	text := "SELECT data FROM " + table + " WHERE " + strings.Join(append(q.conditions, "true"), " AND ") + " ORDER BY " + order
+// list decodes the document in each row that a query finds. A limit of zero is none.
+func list[T any](ctx context.Context, s *Store, from string, q query, order string, limit int) ([]*T, error) {
+	text := "SELECT " + from + " WHERE " + strings.Join(append(q.conditions, "true"), " AND ") + " ORDER BY " + order
 	if limit > 0 {
 		text += fmt.Sprint(" LIMIT ", limit)
 	}

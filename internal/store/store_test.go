@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/internal/rig"
 	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -121,5 +122,19 @@ func BenchmarkOpen(b *testing.B) {
 		s, err := store.OpenAt(b.Context(), home, "")
 		rig.Check(b, err)
 		s.Close()
+	}
+}
+
+func TestARunIsFoundByTheEndOfItsID(t *testing.T) {
+	for _, s := range []*store.Store{open(t, t.TempDir(), ""), open(t, t.TempDir(), dbrig.Postgres(t).URL)} {
+		for i, id := range []string{"1-abc", "21-abc", "3-é_x"} {
+			rig.Check(t, s.PutRun(t.Context(), &runner.Record{ID: id, Started: time.Unix(int64(i), 0)}))
+		}
+		for asked, want := range map[string]string{"": "3-é_x", "1-abc": "1-abc", "é_x": "3-é_x", "abc": "several", "_": "no run", "%": "no run", "0021-abc": "no run"} {
+			found, err := s.Run(t.Context(), asked)
+			if err == nil && found.ID != want || err != nil && !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: %q gives %+v, %v", s.Name(), asked, found, err)
+			}
+		}
 	}
 }

@@ -81,7 +81,7 @@ func digest(parts ...string) string {
 func share(ctx context.Context, tx *sql.Tx, address string, files bundles.Files, replace bool) error {
 	var origin, shared bundles.Digest
 	var busy bool
-	err := tx.QueryRowContext(ctx, `SELECT origin, digest, EXISTS (SELECT FROM items WHERE bundle = $1 AND state IN ('queued', 'running', 'held'))
+	err := tx.QueryRowContext(ctx, `SELECT origin, digest, EXISTS (SELECT FROM items WHERE bundle = $1 AND `+unfinished+`)
 		FROM shared_bundles WHERE address = $1 FOR UPDATE`, address).Scan(&origin, &shared, &busy)
 	switch local := files.Digest(); {
 	case err != nil && !errors.Is(err, sql.ErrNoRows):

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"github.com/reprise/reprise/internal/sqlrows"
 )
 
 // claim is an item while one worker has it.
@@ -94,7 +96,7 @@ func (q *Queue) waiting(ctx context.Context, c *claim, run, repair string) error
 // overlapping lists the other items that have been running at any time since one was claimed, and those
 // held within the hour before, since a worker that was given up for dead may yet wake and save.
 func (q *Queue) overlapping(ctx context.Context, c *claim) ([]claim, error) {
-	return collect(ctx, q.db, func(o *claim) []any { return []any{&o.bundle, &o.params} }, `SELECT bundle, params FROM items
+	return sqlrows.Collect(ctx, q.db, func(o *claim) []any { return []any{&o.bundle, &o.params} }, `SELECT bundle, params FROM items
 		WHERE record <> $1 AND (state = 'running' OR ended > 0 AND ended >= $2 OR state = 'held' AND ended >= $3)`,
 		c.record, c.began, c.began-time.Hour.Microseconds())
 }

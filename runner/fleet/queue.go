@@ -12,6 +12,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
 
+	"github.com/reprise/reprise/internal/sqlrows"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -94,30 +95,9 @@ func (q *Queue) locked(ctx context.Context, name string, do func(*sql.Tx) error)
 	return tx.Commit()
 }
 
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// collect reads a query's rows, each into the fields that scan names.
-func collect[T any](ctx context.Context, db querier, scan func(*T) []any, query string, args ...any) (all []T, err error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var item T
-		if err := rows.Scan(scan(&item)...); err != nil {
-			return nil, err
-		}
-		all = append(all, item)
-	}
-	return all, rows.Err()
-}
-
 // invite adds a job for each item whose id a statement returns, and counts them.
 func (q *Queue) invite(ctx context.Context, tx *sql.Tx, statement string, args ...any) (int, error) {
-	jobs, err := collect(ctx, tx, func(j *job) []any { return []any{&j.Item} }, statement, args...)
+	jobs, err := sqlrows.Collect(ctx, tx, func(j *job) []any { return []any{&j.Item} }, statement, args...)
 	if err != nil || len(jobs) == 0 {
 		return 0, err
 	}

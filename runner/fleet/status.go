@@ -1,6 +1,10 @@
 package fleet
 
-import "context"
+import (
+	"context"
+
+	"github.com/reprise/reprise/internal/sqlrows"
+)
 
 // Status is the queue at one moment.
 type Status struct {
@@ -35,14 +39,14 @@ type Item struct {
 
 // Status counts every list, and describes up to limit items.
 func (q *Queue) Status(ctx context.Context, limit int) (*Status, error) {
-	lists, err := collect(ctx, q.db, func(t *Tally) []any {
+	lists, err := sqlrows.Collect(ctx, q.db, func(t *Tally) []any {
 		return []any{&t.Bundle, &t.List, &t.Queued, &t.Running, &t.Done, &t.Stopped, &t.Held}
 	}, `SELECT bundle, list, count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE state = 'running'), count(*) FILTER (WHERE state = 'done'),
 		count(*) FILTER (WHERE state = 'stopped'), count(*) FILTER (WHERE state = 'held') FROM items GROUP BY bundle, list ORDER BY min(id)`)
 	if err != nil {
 		return nil, err
 	}
-	items, err := collect(ctx, q.db, func(i *Item) []any {
+	items, err := sqlrows.Collect(ctx, q.db, func(i *Item) []any {
 		return []any{&i.Bundle, &i.List, &i.Row, &i.State, &i.Worker, &i.Run, &i.Reason, &i.Repair}
 	}, `SELECT bundle, list, line, state, worker, run, reason, repair FROM items WHERE state IN ('running', 'held', 'stopped')
 		ORDER BY state <> 'running', state, id LIMIT $1`, limit)

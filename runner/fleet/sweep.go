@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"github.com/reprise/reprise/internal/sqlrows"
 )
 
 // astray is an item whose state has been overtaken.
@@ -41,7 +43,7 @@ func (q *Queue) sweep(ctx context.Context, lease time.Duration) error {
 	} else if err != nil {
 		return err
 	}
-	items, err := collect(ctx, q.db, func(a *astray) []any { return []any{&a.id, &a.serial, &a.record, &a.state, &a.owner} }, findAstray)
+	items, err := sqlrows.Collect(ctx, q.db, func(a *astray) []any { return []any{&a.id, &a.serial, &a.record, &a.state, &a.owner} }, findAstray)
 	for _, a := range items {
 		if State(a.state) == Running {
 			if alive, failure := q.store.Alive(ctx, a.owner); alive || failure != nil {

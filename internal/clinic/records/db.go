@@ -122,22 +122,4 @@ func (db *DB) prepare(ctx context.Context, work func(*writer)) error {
 	})
 }
 
-// collect runs a query and scans each row into the places that fields gives.
-func collect[T any](ctx context.Context, db *DB, fields func(*T) []any, query string) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		var one T
-		if err := rows.Scan(fields(&one)...); err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, rows.Err()
-}
-
 func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }

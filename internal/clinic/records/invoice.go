@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+
+	"github.com/reprise/reprise/internal/sqlrows"
 )
 
 // Supplier is a firm that the clinic buys from.
@@ -26,7 +28,7 @@ var Suppliers = []Supplier{
 
 // Suppliers lists the suppliers by name.
 func (db *DB) Suppliers(ctx context.Context) ([]Supplier, error) {
-	return collect(ctx, db, func(s *Supplier) []any { return []any{&s.ID, &s.Name, &s.Town, &s.OnHold} },
+	return sqlrows.Collect(ctx, db, func(s *Supplier) []any { return []any{&s.ID, &s.Name, &s.Town, &s.OnHold} },
 		"SELECT id, name, town, on_hold FROM supplier ORDER BY name")
 }
 

@@ -3,6 +3,8 @@ package records
 import (
 	"context"
 	"fmt"
+
+	"github.com/reprise/reprise/internal/sqlrows"
 )
 
 // Patient is one row of the register.
@@ -16,7 +18,7 @@ func (p Patient) String() string { return p.MRN + " " + p.Name }
 
 // Patients lists the register in the order of registration.
 func (db *DB) Patients(ctx context.Context) ([]Patient, error) {
-	return collect(ctx, db, func(p *Patient) []any { return []any{&p.ID, &p.MRN, &p.Name, &p.Born} },
+	return sqlrows.Collect(ctx, db, func(p *Patient) []any { return []any{&p.ID, &p.MRN, &p.Name, &p.Born} },
 		"SELECT id, mrn, name, CAST(birth_date AS TEXT) FROM patient ORDER BY id")
 }
 
@@ -62,7 +64,7 @@ type Summary struct{ ID, Date, Patient, Reason string }
 
 // RecentVisits lists the last 50 visits, newest first.
 func (db *DB) RecentVisits(ctx context.Context) ([]Summary, error) {
-	return collect(ctx, db, func(s *Summary) []any { return []any{&s.ID, &s.Date, &s.Patient, &s.Reason} },
+	return sqlrows.Collect(ctx, db, func(s *Summary) []any { return []any{&s.ID, &s.Date, &s.Patient, &s.Reason} },
 		`SELECT v.id, coalesce(CAST(v.visit_date AS TEXT), ''), p.name, v.reason
 		FROM visit v JOIN patient p ON p.id = v.patient_id ORDER BY v.id DESC LIMIT 50`)
 }

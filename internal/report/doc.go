@@ -1,0 +1,2 @@
+// Package report writes a run's report: one HTML file that needs nothing else to open.
+package report

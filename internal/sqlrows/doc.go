@@ -1,0 +1,2 @@
+// Package sqlrows reads a query's rows into a slice.
+package sqlrows
