@@ -109,8 +109,7 @@ func (s *Screen) readWindow(frame xproto.Window) window {
 	if id == 0 {
 		id = frame
 	}
-	const mask = xproto.EventMaskPropertyChange | xproto.EventMaskStructureNotify | xproto.EventMaskFocusChange
-	xproto.ChangeWindowAttributes(s.conn, id, xproto.CwEventMask, []uint32{mask})
+	s.follow(id)
 	inner, outer := s.bounds(id), s.bounds(frame)
 	name, oldName := s.property(id, s.atoms.name), s.property(id, xproto.AtomWmName)
 	class, owner := s.property(id, xproto.AtomWmClass), s.property(id, xproto.AtomWmTransientFor)
@@ -133,6 +132,12 @@ func (s *Screen) readWindow(frame xproto.Window) window {
 	return w
 }
 
+// follow asks for the events that change what is known of a window.
+func (s *Screen) follow(w xproto.Window) {
+	const mask = xproto.EventMaskPropertyChange | xproto.EventMaskStructureNotify | xproto.EventMaskFocusChange
+	xproto.ChangeWindowAttributes(s.conn, w, xproto.CwEventMask, []uint32{mask})
+}
+
 // Modal reports whether a window tells the window manager that it blocks the application's others.
 func (s *Screen) Modal(id backends.WindowID) bool {
 	return holds(s.property(xproto.Window(id), s.atoms.hints)(), s.atoms.modal)
@@ -153,6 +158,9 @@ func (s *Screen) managed(w xproto.Window, depth int) xproto.Window {
 		for _, child := range tree.Children {
 			if (s.client(child) != s.client(w)) != foreign {
 				continue
+			}
+			if foreign {
+				s.follow(child) // A window manager may show its frame before it marks the window as managed.
 			}
 			if found := s.managed(child, depth-1); found != 0 {
 				return found
