@@ -26,6 +26,8 @@ func (d *Driver) typeInto(ctx context.Context, s *bundles.Step, el element) erro
 		return stopf(WrongValue, s.Into, "The value holds a line break, and the field takes one line.")
 	case n.Role == backends.RoleCell:
 		return d.typeIntoCell(ctx, s, el, text)
+	case el.screen.Opaque(el.index):
+		return d.typeIntoOpaque(ctx, s, el, text)
 	}
 	if err := d.replace(ctx, el, text, n.Value != "" || n.Is(backends.Secret) || el.screen.Inferred); err != nil || n.Is(backends.Secret) && !el.screen.Inferred {
 		return err
@@ -35,18 +37,27 @@ func (d *Driver) typeInto(ctx context.Context, s *bundles.Step, el element) erro
 			return err
 		}
 	}
-	// A field that completes what is typed leaves the rest selected.
-	now, err := d.backend.Read(ctx, n.Ref)
-	switch {
-	case err != nil:
-	case Holds(&now, s, d.values):
-		return nil
-	case text != "" && strings.HasPrefix(now.Value, text):
-		if err := d.send(ctx, el, backends.Chord{Key: backends.Delete}); err != nil {
-			return err
-		}
+	return d.typed(ctx, s, el, text, n.Ref)
+}
+
+// typeIntoOpaque types into a field that only shows itself once it has the focus.
+func (d *Driver) typeIntoOpaque(ctx context.Context, s *bundles.Step, el element, text string) error {
+	if err := d.send(ctx, el, backends.Click{At: el.point}); err != nil {
+		return err
 	}
-	return d.readBack(ctx, s, d.reader(n.Ref))
+	field, ok, err := d.watch(ctx, d.backend.Focused, func(n *backends.Node) bool {
+		return n.Role == backends.RoleTextbox && n.Window == el.node().Window && n.Bounds.Contains(el.point)
+	})
+	if err != nil {
+		return err
+	}
+	if !ok {
+		return disturbed{stopf(FocusLost, nil, "No field took the focus there.")}
+	}
+	if err := d.overtype(ctx, el, text, field.Ref, chunk); err != nil {
+		return err
+	}
+	return d.typed(ctx, s, el, text, field.Ref)
 }
 
 func (d *Driver) replace(ctx context.Context, el element, text string, occupied bool) error {
@@ -54,25 +65,31 @@ func (d *Driver) replace(ctx context.Context, el element, text string, occupied 
 		return err
 	}
 	if occupied {
-		if err := d.send(ctx, el, selectAll); err != nil {
-			return err
-		}
-		if text == "" {
-			return d.send(ctx, el, backends.Chord{Key: backends.Backspace})
-		}
+		return d.overtype(ctx, el, text, el.node().Ref, chunk)
 	}
-	return d.keys(ctx, el, text, el.node().Ref)
+	return d.keys(ctx, el, text, el.node().Ref, chunk)
 }
 
-// keys types text in chunks. Before each but the first it checks that the field, if one is given,
+// overtype replaces the content of the field that has the focus.
+func (d *Driver) overtype(ctx context.Context, el element, text string, field backends.Ref, size int) error {
+	if err := d.send(ctx, el, selectAll); err != nil {
+		return err
+	}
+	if text == "" {
+		return d.send(ctx, el, backends.Chord{Key: backends.Backspace})
+	}
+	return d.keys(ctx, el, text, field, size)
+}
+
+// keys types text in chunks of a size. Before each but the first it checks that the field, if one is given,
 // still has the focus: an Enter that went elsewhere could submit the form.
-func (d *Driver) keys(ctx context.Context, el element, text string, field backends.Ref) error {
+func (d *Driver) keys(ctx context.Context, el element, text string, field backends.Ref, size int) error {
 	var inputs []backends.Input
 	for i, line := range strings.Split(text, "\n") {
 		if i > 0 {
 			inputs = append(inputs, backends.Chord{Key: backends.Enter})
 		}
-		for part := range slices.Chunk([]rune(line), chunk) {
+		for part := range slices.Chunk([]rune(line), size) {
 			inputs = append(inputs, backends.Text(part))
 		}
 	}
@@ -103,7 +120,7 @@ func (d *Driver) typeSecret(ctx context.Context, s *bundles.Step, el element, te
 		case err == nil && n.Is(backends.Editable) && !n.Is(backends.Secret):
 			return exposed
 		}
-		return d.keys(ctx, el, text, "")
+		return d.keys(ctx, el, text, "", chunk)
 	}
 	masked := el.node().Is(backends.Secret)
 	if el.screen.Inferred {
@@ -127,7 +144,7 @@ func (d *Driver) typeIntoCell(ctx context.Context, s *bundles.Step, el element, 
 		return d.send(ctx, el, backends.Chord{Key: backends.Delete})
 	}
 	first := string([]rune(text)[0])
-	if err := d.keys(ctx, el, first, ""); err != nil {
+	if err := d.keys(ctx, el, first, "", chunk); err != nil {
 		return err
 	}
 	editor, ok, err := d.watch(ctx, d.backend.Focused, func(n *backends.Node) bool { return n.Role == backends.RoleTextbox })
@@ -143,7 +160,7 @@ func (d *Driver) typeIntoCell(ctx context.Context, s *bundles.Step, el element, 
 		}
 		first = ""
 	}
-	if err := d.keys(ctx, el, text[len(first):], editor.Ref); err != nil {
+	if err := d.keys(ctx, el, text[len(first):], editor.Ref, chunk); err != nil {
 		return err
 	}
 	return d.readBack(ctx, s, d.reader(editor.Ref))

@@ -11,6 +11,7 @@ import (
 // the screen shows. Form is any element of the form. Echoes are fields that only repeat what was
 // typed, such as a search box, and so prove nothing.
 func Band(s *Screen, form int, k Known, echoes []backends.Ref) bundles.Band {
+	s = s.indexed()
 	var band bundles.Band
 	for _, name := range k.Selectors {
 		one := describer{s, k}
@@ -54,7 +55,9 @@ func (d describer) witness(i, form int) (*bundles.Target, int) {
 		if err != nil || len(t.Params()) == 0 || !(matcher{d.Screen, d.Values}).selected(i) {
 			return nil, 0
 		}
-		t.Selected = true
+		if t.Selected = true; d.twinned(n.Parent) {
+			t.Within, _ = d.home(i)
+		}
 		return t, rank
 	}
 	value, whole := d.selector(d.Text(i))

@@ -33,6 +33,7 @@ func (s *Screen) Key(i int) Key { return Key{s.Nodes[i].Role, Fold(s.Caption(i))
 
 // Controls lists the named controls and places of a screen, hidden ones too.
 func (s *Screen) Controls() []int {
+	s = s.indexed()
 	var all []int
 	for i := 0; i < len(s.Nodes); i++ {
 		switch n := &s.Nodes[i]; {
@@ -54,6 +55,7 @@ func (s *Screen) ShowingControls() []int {
 
 // Census counts elements by their keys.
 func (s *Screen) Census(nodes []int) map[Key]int {
+	s = s.indexed()
 	counts := map[Key]int{}
 	for _, i := range nodes {
 		counts[s.Key(i)]++
@@ -62,15 +64,22 @@ func (s *Screen) Census(nodes []int) map[Key]int {
 }
 
 // Overlap is the share of the other controls in a recorded element's window that a live screen shows. Menu bars
-// are left out, since they are the same on every page.
+// are left out, since they are the same on every page, and so is a toolbar that has gone as a whole.
 func Overlap(recorded *Screen, node int, live *Screen) float64 {
+	recorded, live = recorded.indexed(), live.indexed()
 	present := live.Census(live.ShowingControls())
-	found, all := 0, 0
+	found, all, tools, toolsFound := 0, 0, 0, 0
 	for _, i := range recorded.Controls() {
-		if i != node && recorded.Root(i) == recorded.Root(node) && recorded.Enclosing(i, backends.RoleMenuBar) < 0 {
-			all++
-			found += min(present[recorded.Key(i)], 1)
+		if i == node || recorded.Root(i) != recorded.Root(node) || recorded.Enclosing(i, backends.RoleMenuBar) >= 0 {
+			continue
 		}
+		shows := min(present[recorded.Key(i)], 1)
+		if all, found = all+1, found+shows; recorded.Enclosing(i, backends.RoleToolbar) >= 0 {
+			tools, toolsFound = tools+1, toolsFound+shows
+		}
+	}
+	if toolsFound == 0 && tools < all {
+		all -= tools
 	}
 	if all == 0 {
 		return 1

@@ -17,7 +17,7 @@ var ErrNoSelector = errors.New("the row shows none of the parameters")
 // Describe returns the shortest target that fits an element and no other on the screen. It holds no
 // record's text: what a parameter shows is written as that parameter.
 func Describe(s *Screen, i int, k Known) (*bundles.Target, error) {
-	d := describer{s, k}
+	d := describer{s.indexed(), k}
 	t, err := d.own(i)
 	if err != nil {
 		return nil, err
@@ -142,9 +142,13 @@ func (d describer) row(i int) (*bundles.Target, error) {
 	return nil, ErrNoSelector
 }
 
-// home describes the row or dialog around an element. The same control means something else in another.
+// home describes the row or dialog around an element, or the list around a row when it has a twin. The
+// same control means something else in another.
 func (d describer) home(i int) (*bundles.Target, error) {
 	around := d.Enclosing(i, backends.RoleRow, backends.RoleDialog)
+	if table := d.Nodes[i].Parent; d.Nodes[i].Role == backends.RoleRow && d.twinned(table) {
+		return Describe(d.Screen, table, d.Known)
+	}
 	if around < 0 {
 		return nil, nil
 	}
@@ -177,7 +181,8 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 		for _, within := range withins {
 			try := *t
 			try.Within, try.Outside = within, outside
-			if slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
+			twinFits := slices.ContainsFunc(fits, func(other int) bool { return other != i && (matcher{d.Screen, d.Values}).placed(other, &try) })
+			if !twinFits && slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
 				return &try, nil
 			}
 		}

@@ -1,6 +1,8 @@
 package target
 
 import (
+	"strings"
+
 	"github.com/reprise/reprise/backends"
 )
 
@@ -12,10 +14,10 @@ func (s *Screen) Label(i int) string {
 	switch {
 	case n.Label != "":
 		return n.Label
+	case n.Role == backends.RoleLabel || s.Opaque(i):
+		return s.LabelBeside(i)
 	case n.Role == backends.RoleGroup && n.Name == "":
 		return s.leadingText(i)
-	case n.Role == backends.RoleLabel:
-		return s.labelBeside(i, n.Bounds)
 	}
 	box := i
 	for p := range s.Ancestors(i) {
@@ -35,10 +37,16 @@ func (s *Screen) Label(i int) string {
 	if !IsControl(n.Role) && n.Role != backends.RoleTable {
 		return ""
 	}
-	if text := s.labelBeside(box, s.Nodes[box].Bounds); text != "" {
+	if text := s.LabelBeside(box); text != "" {
 		return text
 	}
 	return s.labelAbove(box)
+}
+
+// Opaque reports whether an element is a container that tells nothing of what it holds, as an
+// application's own date field may be.
+func (s *Screen) Opaque(i int) bool {
+	return s.Nodes[i].Role == backends.RoleGroup && s.Nodes[i].Name == "" && (i+1 == len(s.Nodes) || s.Nodes[i+1].Parent != i)
 }
 
 // wraps reports whether a container holds no field or label but the given element.
@@ -72,20 +80,20 @@ func (s *Screen) leadingText(group int) string {
 }
 
 func isText(n *backends.Node) bool {
-	return (n.Role == backends.RoleLabel || n.Role == backends.RoleHeading) && n.Name != ""
+	return (n.Role == backends.RoleLabel || n.Role == backends.RoleHeading) && strings.TrimSpace(n.Name) != ""
 }
 
 // neighbour returns the text of the nearest label by a measure of distance, unless a field or a
 // button is nearer. A negative distance rules an element out.
-func (s *Screen) neighbour(i int, distance func(backends.Rect) int) string {
+func (s *Screen) neighbour(i int, field backends.Rect, distance func(backends.Rect) int) string {
 	best, least := -1, 0
-	for j := range s.Nodes {
+	for j := range s.near(field) {
 		n := &s.Nodes[j]
 		blocks := IsControl(n.Role) && n.Role != backends.RoleSlider
 		if !isText(n) && !blocks || n.Window != s.Nodes[i].Window || n.Is(backends.Hidden) || n.Bounds.Empty() {
 			continue
 		}
-		if d := distance(n.Bounds); d >= 0 && (best < 0 || d < least) && !s.Inside(j, i) && !s.Inside(i, j) {
+		if d := distance(n.Bounds); d >= 0 && (best < 0 || d < least || d == least && j < best) && !s.Inside(j, i) && !s.Inside(i, j) {
 			best, least = j, d
 		}
 	}
@@ -98,8 +106,10 @@ func (s *Screen) neighbour(i int, distance func(backends.Rect) int) string {
 // overlap is how far a label may reach into its field, in screen units.
 const overlap = 4
 
-func (s *Screen) labelBeside(i int, field backends.Rect) string {
-	return s.neighbour(i, func(r backends.Rect) int {
+// LabelBeside is the text to the left of an element.
+func (s *Screen) LabelBeside(i int) string {
+	field := s.Nodes[i].Bounds
+	return s.neighbour(i, field, func(r backends.Rect) int {
 		gap := field.X + overlap - (r.X + r.W)
 		if y := r.Center().Y; gap < 0 || y < field.Y || y >= field.Y+field.H {
 			return -1
@@ -110,7 +120,7 @@ func (s *Screen) labelBeside(i int, field backends.Rect) string {
 
 func (s *Screen) labelAbove(i int) string {
 	field := s.Nodes[i].Bounds
-	return s.neighbour(i, func(r backends.Rect) int {
+	return s.neighbour(i, field, func(r backends.Rect) int {
 		gap := field.Y + overlap - (r.Y + r.H)
 		if gap > 2*r.H || r.X >= field.X+field.W || r.X+r.W <= field.X {
 			return -1

@@ -130,3 +130,19 @@ func (m matcher) columnsFor(table int, header string) []int {
 	}
 	return slices.DeleteFunc(columns, func(index int) bool { return header != "" && !sameColumn(m.Header(table, index), header) })
 }
+
+// twinned reports whether a labelled list offers rows that another in its window does too, as "From" and "To" do.
+func (d describer) twinned(table int) bool {
+	if table < 0 || d.Nodes[table].Role != backends.RoleTable || d.label(table) == "" {
+		return false
+	}
+	own := d.Census(d.ChildrenWith(table, backends.RoleRow))
+	for root, i := d.Root(table), 0; i < len(d.Nodes); i++ {
+		n := &d.Nodes[i]
+		if n.Role == backends.RoleRow && n.Parent != table && !n.Is(backends.Hidden) && d.Root(i) == root && d.Caption(i) != "" && own[d.Key(i)] > 0 &&
+			d.label(n.Parent) != "" && d.label(n.Parent) != d.label(table) {
+			return true
+		}
+	}
+	return false
+}
