@@ -108,7 +108,9 @@ func (s *study) bookkeeping(saves []*study, a verifier.Attribution) []verifier.A
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		all = append(all, *entries[key])
 	}
-	return all
+	return slices.DeleteFunc(slices.Clone(all), func(a verifier.Allowance) bool {
+		return a.Mode != verifier.Skip && slices.ContainsFunc(all, func(o verifier.Allowance) bool { return o.Mode == verifier.Skip && o.Table == a.Table })
+	})
 }
 
 // scratch names the tables that hold a user's session or the state of their screens.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -229,7 +230,7 @@ func (s *study) code(table string, row verifier.Row, open []string, p Param) (st
 
 var (
 	moment = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	state  = regexp.MustCompile(`^[\pL_ -]{0,24}$`)
+	state  = pattern.Lazy(`^[\pL_ -]{0,24}$`)
 )
 
 // constant reports whether a value is likely the same in every run. Numbers, dates and anything made
@@ -242,5 +243,5 @@ func (s *study) constant(table, column string, v verifier.Value) bool {
 		text, own := strings.ToLower(v.Text), strings.ToLower(p.Value.Text)
 		return text != "" && own != "" && (strings.Contains(own, text) || strings.Contains(text, own))
 	})
-	return v.IsNull() || v.Kind == verifier.Bool || s.coded(column) || v.Kind == verifier.Text && state.MatchString(v.Text) && !derived || s.isDefault(table, column, v) && v.Kind == verifier.Number
+	return v.IsNull() || v.Kind == verifier.Bool || s.coded(column) || v.Kind == verifier.Text && state().MatchString(v.Text) && !derived || s.isDefault(table, column, v) && v.Kind == verifier.Number
 }

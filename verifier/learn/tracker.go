@@ -3,8 +3,8 @@ package learn
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/reprise/reprise/verifier"
@@ -25,6 +25,16 @@ type Evidence struct {
 
 	// crowded is set once colleagues whom nothing names have been sifted out.
 	crowded bool
+}
+
+// Validate checks evidence that was read from a file.
+func (e *Evidence) Validate() error {
+	for name, table := range e.Tables {
+		if table != nil && slices.ContainsFunc(table.ForeignKeys, func(fk verifier.ForeignKey) bool { return len(fk.Columns) == 0 || len(fk.References) == 0 }) {
+			return fmt.Errorf("the table %q has a foreign key with no columns", name)
+		}
+	}
+	return nil
 }
 
 // Tracker follows a database through a demonstration.
@@ -96,6 +106,9 @@ func (t *Tracker) gather(ctx context.Context, now verifier.Snapshot, diff *verif
 		}
 		err = t.follow(ctx, now, catalog, diff.Changes[i].Table, diff.Changes[i].Row(), depth)
 	}
+	if err == nil {
+		t.evidence.linkByValue(diff.Changes[:min(len(diff.Changes), mostGathered)])
+	}
 	return err
 }
 
@@ -120,27 +133,6 @@ func (t *Tracker) follow(ctx context.Context, now verifier.Snapshot, catalog *ve
 		}
 	}
 	return nil
-}
-
-// withImpliedKeys adds the foreign keys that many applications leave undeclared: patient_id for patient.
-func withImpliedKeys(catalog *verifier.Catalog, name string) *verifier.Table {
-	table := verifier.Table{Name: name}
-	if known := catalog.Tables[name]; known != nil {
-		table = *known
-	}
-	table.ForeignKeys = slices.Clone(table.ForeignKeys)
-	for _, column := range table.Columns {
-		stem, ok := strings.CutSuffix(strings.ToLower(column.Name), "_id")
-		if !ok || slices.ContainsFunc(table.ForeignKeys, func(fk verifier.ForeignKey) bool { return slices.Contains(fk.Columns, column.Name) }) {
-			continue
-		}
-		for _, guess := range []string{stem, stem + "s"} {
-			if to := catalog.Tables[guess]; to != nil && len(to.Key) == 1 && guess != name {
-				table.ForeignKeys = append(table.ForeignKeys, verifier.ForeignKey{Columns: []string{column.Name}, Table: guess, References: to.Key})
-			}
-		}
-	}
-	return &table
 }
 
 // lull is how long Finish waits for the last action's write, and then again to see who else is writing.
