@@ -66,7 +66,7 @@ func (b *Bundle) Summary() Summary {
 	case err == nil:
 		s.Provable = true
 	case len(b.Contracts) == 0:
-		s.NotCovered = append(s.NotCovered, "There is no record check, so a run ends unverified at best. Record with --db to learn one.")
+		s.NotCovered = append(s.NotCovered, "There is no record check, so a run ends unverified at best. One is learned when the task is recorded with --db and writes to that database.")
 	default:
 		s.NotCovered = append(s.NotCovered, fmt.Sprintf("A run is refused until this is put right: %v.", err))
 	}

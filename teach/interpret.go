@@ -46,6 +46,9 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 			x.gestures = append(x.gestures, g)
 		}
 	}
+	if x.missedField() {
+		return nil, nil, errors.New("the application was too slow to show which field took the text before the password; record again, a little more slowly")
+	}
 	x.foldChoices()
 	x.foldRowKeys()
 	x.foldStates()
@@ -76,6 +79,17 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 		r.Actions = append(r.Actions, g.Action)
 	}
 	return r, secrets, nil
+}
+
+// missedField reports whether the text before a Tab and the text after it were both put down to one password field.
+func (x *interpreter) missedField() bool {
+	for i := 2; i < len(x.gestures); i++ {
+		first, second := &x.gestures[i-2], &x.gestures[i]
+		if first.Secret && second.Secret && x.gestures[i-1].presses(backends.Tab) && first.Node >= 0 && first.node().Ref == second.node().Ref {
+			return true
+		}
+	}
+	return false
 }
 
 // claimSecret removes and returns the parameter that names a secret. A value that was also typed in

@@ -2,7 +2,6 @@ package teach
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -88,7 +87,7 @@ func (c *compiler) fillValue(d *draft) *bundles.Value {
 	if d.Text == "" {
 		return &bundles.Value{}
 	}
-	return c.declare(c.freeName(label, "text"), p, d.Text)
+	return c.declare(c.freeName(c.calling(d, label), "text"), p, d.Text)
 }
 
 // named finds the parameter that the person gave this value to. Among several, the one called like the
@@ -148,57 +147,4 @@ func (c *compiler) choices(d *draft) []string {
 		return nil
 	}
 	return d.Choices
-}
-
-// pick makes sure that a row of records can be found again by a parameter. When the person named none
-// that singles it out, its first telling cell becomes one.
-func (c *compiler) pick(d *draft, named []string) error {
-	screen := c.screen(d)
-	row := d.Node
-	if d.Node >= 0 && c.node(d).Role != backends.RoleRow {
-		row = screen.Enclosing(d.Node, backends.RoleRow)
-	}
-	if row < 0 || d.Kind == bundles.Press || d.Kind == bundles.Scroll || c.newLine(d) != nil {
-		return nil
-	}
-	t, err := target.Describe(screen, row, c.known(d.selectors))
-	if errors.Is(err, target.ErrNoSelector) {
-		if t, err = target.Describe(screen, row, c.known(named)); err == nil {
-			d.selectors = named
-		}
-	}
-	if d.picks = err != nil || len(t.Params()) > 0; err == nil {
-		return nil
-	}
-	table := screen.Nodes[row].Parent
-	for cell := range screen.Children(row) {
-		n := &screen.Nodes[cell]
-		twins := slices.IndexFunc(screen.Nodes[table:screen.End(table)], func(o backends.Node) bool {
-			return o.Role == backends.RoleCell && o.Index == n.Index && o.Name == n.Name && o.Ref != n.Ref
-		})
-		if n.Name != "" && twins < 0 && (cell != d.Node || !d.fills()) {
-			name := c.freeName(screen.Header(table, n.Index), "record")
-			d.selectors = append([]string{c.declare(name, bundles.Param{Type: bundles.Text}, n.Name).Param}, d.selectors...)
-			return nil
-		}
-	}
-	return fmt.Errorf("a row was picked that nothing tells from its neighbours: %w", err)
-}
-
-func slug(label string) string {
-	return strings.ReplaceAll(strings.Join(target.Words(label), "_"), "+", "")
-}
-
-// freeName makes a parameter's name from a label.
-func (c *compiler) freeName(label, fallback string) string {
-	base := slug(label)
-	if !bundles.ValidName(base) {
-		base = fallback
-	}
-	for n, name := 2, base; ; n, name = n+1, fmt.Sprint(base, "_", n) {
-		_, used := c.params[name]
-		if _, named := c.Params[name]; !used && !named {
-			return name
-		}
-	}
 }

@@ -1,15 +1,10 @@
 package teach
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/atomicfile"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier/learn"
 )
@@ -17,6 +12,10 @@ import (
 const (
 	recordingVersion = 1
 	recordingFile    = "recording.json"
+	// maxRecording bounds a recording's files together. An hour's work on full-HD screens takes about 200 MB.
+	maxRecording = 1 << 30
+	// maxPixels is a picture of four 8K screens.
+	maxPixels = 1 << 27
 )
 
 // Recording is one demonstration. It holds records' data, so it stays in the state folder.
@@ -74,64 +73,4 @@ func (a *Action) fills() bool {
 
 func (a *Action) presses(key backends.Key) bool {
 	return a.Kind == bundles.Press && a.Chord.Key == key && a.Chord.Mods&^backends.Shift == 0
-}
-
-// Save writes the recording into a folder that only its owner can read.
-func (r *Recording) Save(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	for screen, picture := range r.Pictures {
-		if err := os.WriteFile(filepath.Join(dir, pictureFile(screen)), picture, 0o600); err != nil {
-			return err
-		}
-	}
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(filepath.Join(dir, recordingFile), data, 0o600)
-}
-
-func pictureFile(screen int) string { return fmt.Sprintf("screen-%03d.png", screen) }
-
-// LoadRecording reads a recording's folder.
-func LoadRecording(dir string) (*Recording, error) {
-	data, err := os.ReadFile(filepath.Join(dir, recordingFile))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a recording: %w", dir, err)
-	}
-	r := &Recording{Pictures: map[int][]byte{}}
-	if err = json.Unmarshal(data, r); err == nil {
-		err = r.validate()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the recording %s is damaged: %w", dir, err)
-	}
-	for screen := range r.Screens {
-		if picture, err := os.ReadFile(filepath.Join(dir, pictureFile(screen))); err == nil {
-			r.Pictures[screen] = picture
-		}
-	}
-	return r, nil
-}
-
-func (r *Recording) validate() error {
-	if r.Version != recordingVersion {
-		return fmt.Errorf("its version is %d, and this release reads %d", r.Version, recordingVersion)
-	}
-	for i, s := range r.Screens {
-		if s == nil || s.Snapshot == nil {
-			return fmt.Errorf("screen %d is empty", i)
-		}
-		if err := s.Validate(); err != nil {
-			return err
-		}
-	}
-	for i, a := range r.Actions {
-		if min(a.Before, a.After, a.Node+1) < 0 || max(a.Before, a.After) >= len(r.Screens) || a.Node >= len(r.Screens[a.Before].Nodes) {
-			return fmt.Errorf("action %d refers to nothing", i+1)
-		}
-	}
-	return nil
 }

@@ -117,7 +117,8 @@ func sameShape(a, b *look) bool {
 	return slices.EqualFunc(a.screen.Nodes, b.screen.Nodes, func(x, y backends.Node) bool { return x.Ref == y.Ref })
 }
 
-// took is how long after the event before next the screen last changed shape.
+// took is how long after the event before next the screen last changed shape. Once a menu is open, what
+// follows is the pointer's doing.
 func (t *timeline) took(next int) time.Duration {
 	from := t.events[next-1].Time
 	previous, took := t.endedBy(from), time.Duration(0)
@@ -128,7 +129,9 @@ func (t *timeline) took(next int) time.Duration {
 		if !sameShape(previous, l) {
 			took = l.start.Sub(from)
 		}
-		previous = l
+		if previous = l; took > 0 && slices.ContainsFunc(l.screen.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow }) {
+			break
+		}
 	}
 	return took
 }

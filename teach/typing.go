@@ -64,6 +64,8 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		g.Text = field.Value
 	case clicked != nil && !g.screen().Inferred && b.plain && b.text != "" && !focus.start.After(b.last):
 		field, g.Text, g.Secret = *clicked, b.text, clicked.Is(backends.Secret)
+	case clicked == nil && b.plain && b.text != "" && x.tabbedOutOf(&g, focus.node, b.text):
+		field, g.Text = focus.node, b.text
 	case masked && b.text != "":
 		field, g.Secret = hidden, true
 	case g.screen().Inferred && len([]rune(strings.TrimSpace(b.text))) >= 2: // On pixels the focus alone proves nothing.
@@ -97,6 +99,14 @@ func (x *interpreter) clickedField(key int) *backends.Node {
 		return x.gestures[n-1].node()
 	}
 	return nil
+}
+
+// tabbedOutOf reports whether typing that was never seen went to a field that had the focus as its form
+// opened, as a user name does. No key had moved the focus since, and a Tab left it.
+func (x *interpreter) tabbedOutOf(g *gesture, focus backends.Node, text string) bool {
+	opening := g.first == 0 || x.events[g.first-1].Kind == backends.ButtonUp
+	return opening && !g.screen().Inferred && focus.Role == backends.RoleTextbox && strings.HasPrefix(text, focus.Value) &&
+		g.next < len(x.events) && x.events[g.next].Chord == backends.Chord{Key: backends.Tab}
 }
 
 // overCell ties typing to the cell that was just clicked, unless a field elsewhere has the focus. A
@@ -163,7 +173,8 @@ func (x *interpreter) inCombobox(g gesture, focus backends.Ref) bool {
 	return i >= 0 && (g.screen().Nodes[i].Role == backends.RoleCombobox || g.screen().Enclosing(i, backends.RoleCombobox, backends.RoleMenu) >= 0)
 }
 
-// place ties typing to an element of a screen. A grid's editor stands for the cell that it lies over.
+// place ties typing to an element of a screen. A grid's editor stands for the cell that it lies over,
+// and a field that no screen lists for the opaque element that it lies in.
 func (x *interpreter) place(g *gesture, field backends.Node) error {
 	for _, l := range append([]*look{g.look}, x.startedAfter(g.look.start)...) {
 		i := l.screen.Find(field.Ref)
@@ -174,6 +185,10 @@ func (x *interpreter) place(g *gesture, field backends.Node) error {
 			g.look, g.Node = l, i
 			return nil
 		}
+	}
+	if i := g.screen().At(field.Bounds.Center()); i >= 0 && !g.Secret && g.screen().Opaque(i) && g.screen().Nodes[i].Window == field.Window && g.screen().Label(i) != "" {
+		g.Node = i
+		return nil
 	}
 	return errors.New("text was typed into a field that was gone before it could be read; record again, a little more slowly")
 }

@@ -1,0 +1,101 @@
+package teach
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/backends"
+)
+
+func TestAUserNameIsKeptOrTheRecordingRefusedHoweverLateTheScreenIsRead(t *testing.T) {
+	const user, keys = "nurse", "nurse\thunter2"
+	signIn := func(taken int) string {
+		focus := []string{"focused", ""}
+		if taken > len(user) {
+			focus = []string{"", "focused"}
+		}
+		return fmt.Sprintf("window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s", user[:min(taken, len(user))], focus[0], focus[1])
+	}
+	finish := func(s *script) string {
+		_, flow := s.types("\n").sees(form("", "", "")).clicks("save").sees(form("", "", "")).compile(nil)
+		return flow
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		s, taken := new(script).sees(signIn(0)), 0
+		for i, key := range keys {
+			if s.types(string(key)); rapid.IntRange(0, 3).Draw(t, "read") == 3 {
+				taken = rapid.IntRange(taken, i+1).Draw(t, "keys that the application has taken")
+				s.sees(signIn(taken))
+			}
+		}
+		if flow := finish(s); !strings.Contains(flow, "- type: {param: user}\n    into: {role: textbox, label: User}") {
+			t.Fatal(flow)
+		}
+	})
+	noFocus := strings.ReplaceAll(signIn(0), "focused", "")
+	if flow := finish(new(script).sees(noFocus).types(keys)); !strings.Contains(flow, "too slow to show which field") {
+		t.Error(flow)
+	}
+}
+
+func TestAParameterIsNamedAsAPersonWouldCallItsField(t *testing.T) {
+	screen := func(values ...any) string {
+		return fmt.Sprintf(`window "App"
+  label "Number" at=0,0,90,30
+  textbox "Leave it blank to have one chosen for you" ref="number" value=%q at=100,0,200,30
+  textbox label="Address" at=100,40,200,30
+  textbox ref="town" value=%q at=100,80,200,30
+  label "Account Type" at=0,130,200,20
+  table at=0,150,200,80
+    row ref="bank" at=0,150,200,30 | Bank
+    row at=0,190,200,30 | Cash`, values...)
+	}
+	_, flow := new(script).sees(screen("", "")).clicks("number").types("C7").sees(screen("C7", "")).
+		clicks("town").types("Ely").sees(screen("C7", "Ely")).clicks("bank").compile(nil)
+	if want := "params:\n  account_type: {type: text}\n  address: {type: text}\n  number: {type: text}\n"; !strings.HasPrefix(flow, want) {
+		t.Error(flow)
+	}
+}
+
+func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
+	const screen = "window \"App\"\n  label \"Date\" at=0,0,90,30\n  group ref=\"box\" at=100,0,200,30\n  button \"Save\" ref=\"save\""
+	s := new(script).sees(screen).clicks("box").types("2027-03-14")
+	field := backends.Node{Ref: "entry", Role: backends.RoleTextbox, State: backends.Focused, Value: "2027-03-14", Bounds: backends.Rect{X: 100, W: 170, H: 30}}
+	field.Window = s.looks[0].screen.Nodes[0].Window
+	s.glimpses = append(s.glimpses, glimpse{span{s.tick(), s.tick()}, field})
+	if _, flow := s.sees(screen).clicks("save").compile(nil); !strings.Contains(flow, "steps:\n  - type: {param: date}\n    into: {role: group, label: Date}") {
+		t.Error(flow)
+	}
+}
+
+func TestTwoListsOfTheSameRowsAreToldApartByTheirLabels(t *testing.T) {
+	const screen = `window "App"
+  label "From" at=0,0,200,20
+  label "  " at=0,1,200,20
+  table at=0,20,200,80
+    row at=0,20,200,30 | Assets
+    row ref="till" selected at=0,60,200,30 | Till
+  label "To" at=0,120,200,20
+  table at=0,140,200,80
+    row at=0,140,200,30 | Assets
+  button "Save" ref="save"`
+	_, flow := new(script).sees(screen).clicks("till").sees(screen).clicks("save").compile(nil)
+	for _, line := range []string{"click: {role: row, showing: {param: from}, column: \"#1\", within", "identity: {role: row, showing: {param: from}, column: \"#1\", selected: true, within"} {
+		if !strings.Contains(flow, line+": {role: table, label: From}}") {
+			t.Errorf("want %s in\n%s", line, flow)
+		}
+	}
+}
+
+func TestLingeringOverAMenuMakesNoSlowStep(t *testing.T) {
+	const bar, menu = "window \"App\"\n  menuitem \"File\" ref=\"file\"", "\nmenu\n  menuitem \"New\" ref=\"new\""
+	s := new(script).sees(bar).clicks("file").sees(bar + menu)
+	s.now = s.now.Add(20 * time.Second)
+	if _, flow := s.sees(bar + menu + "\nmenu\n  menuitem \"Customer\"").clicks("new").compile(nil); !strings.Contains(flow, "name: New") || strings.Contains(flow, "timeout") {
+		t.Error(flow)
+	}
+}
