@@ -26,10 +26,10 @@ type Line []Word
 var varying = regexp.MustCompile(`(?i)\d|^\W*(jan(uary)?|feb(ruary)?|march|april|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?|mar|apr|(mon|tues|wednes|thurs|fri|satur|sun)day|am|pm)\W*$|^May\W*$`)
 
 // Lines reads the text of a container around a click, and guesses which words vary. A dialog's text
-// is what it says. That of a menu or a tab list is its other entries.
+// is what it says beyond its title, or else its checkboxes' labels. That of a menu or a tab list is its other entries.
 func Lines(s *target.Screen, container, clicked int, values bundles.Values) []Line {
 	role := s.Nodes[container].Role
-	var lines []Line
+	var lines, boxes []Line
 	for i, end := container+1, s.End(container); i < end; i++ {
 		n := &s.Nodes[i]
 		says := n.Role == backends.RoleLabel || n.Role == backends.RoleHeading
@@ -40,12 +40,19 @@ func Lines(s *target.Screen, container, clicked int, values bundles.Values) []Li
 		case role == backends.RoleMenu || role == backends.RoleMenuBar || role == backends.RoleTabList:
 			// An entry whose words are in the clicked one's own would say nothing more.
 			says = n.Parent == container && len(lines) == 0 && (clicked < 0 || !strings.Contains(phrase(s.Nodes[clicked].Name), phrase(n.Name)))
+		case n.Role == backends.RoleCheckbox && role == backends.RoleDialog && n.Name != "":
+			i, boxes = s.End(i)-1, append(boxes, split(s, n.Name, values))
 		case target.IsControl(n.Role):
 			i, says = s.End(i)-1, false
+		case role == backends.RoleDialog:
+			says = says && !strings.Contains(" "+phrase(s.Nodes[container].Name)+" ", " "+phrase(n.Name)+" ")
 		}
 		if says && len(target.Words(n.Name)) > 0 {
 			lines = append(lines, split(s, n.Name, values))
 		}
+	}
+	if lines == nil {
+		return boxes
 	}
 	return lines
 }

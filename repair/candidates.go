@@ -65,6 +65,9 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 		for _, name := range names {
 			e.name = max(e.name, likeness(name, live.Caption(i)))
 		}
+		if namesItsDialog(s, names[0], live.Caption(i)) {
+			e.name = same
+		}
 		if was.ID != "" && was.ID == n.ID {
 			e.id = 1
 		}
@@ -78,6 +81,14 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 	}
 	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return all
+}
+
+// namesItsDialog reports whether a live label spells out the recorded one as the dialog that it opens does:
+// a toolbar's "New" is "New Account" in a menu.
+func namesItsDialog(s *bundles.Step, recorded, live string) bool {
+	opens := s.Expect
+	return s.Click != nil && opens != nil && opens.Role == backends.RoleDialog && phrase(opens.Name) == phrase(live) &&
+		len(unmatched(target.Words(recorded), target.Words(live))) == 0
 }
 
 // isTwin reports whether a live element with the target's own name is one of the namesakes that the

@@ -113,7 +113,7 @@ func confirmation(s *target.Screen, dialog int) (int, error) {
 	})
 	switch {
 	case len(all) < 2:
-		return -1, errors.New("the dialog after the save reports something and asks nothing")
+		return -1, errors.New("the dialog after the save reports something and asks nothing; if it refuses the record, `reprise record BUNDLE --part rejection` teaches that")
 	case len(yes) != 1:
 		return -1, fmt.Errorf("it is not plain which of %s goes on with the save", quoted(s, all))
 	}

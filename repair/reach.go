@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -35,11 +36,14 @@ func (m *mender) reachGoal(ctx context.Context, screen *target.Screen) error {
 		return fmt.Errorf("the bundle has no recorded screen with the %s to compare with", old)
 	}
 	if target.Overlap(origin.Screen, origin.Node, screen) < sameScreen {
-		return errors.New("the application is on another screen than the one recorded")
+		return elsewhere(origin.Screen, screen)
 	}
 	m.recorded = origin.view()
 	first, budget := len(m.edits), maxExplored
 	live, i, err := m.seek(ctx, goal, origin, &budget)
+	if list := old.Within; errors.Is(err, errGone) && list != nil && list.Role == backends.RoleTable && len(target.Matches(screen, list, m.Values)) == 0 {
+		return fmt.Errorf("the %s is gone or has another label, and a list is never told by its place", list)
+	}
 	if err != nil {
 		return err
 	}
@@ -55,6 +59,23 @@ func (m *mender) reachGoal(ctx context.Context, screen *target.Screen) error {
 		}
 	}
 	return m.renewExpectation(ctx, live, found)
+}
+
+// elsewhere says why a screen has few of the recorded controls.
+func elsewhere(recorded, live *target.Screen) error {
+	// fewest is more controls than two different screens have in the same order by chance.
+	const fewest = 8
+	layout := func(s *target.Screen) (roles []backends.Role) {
+		for _, i := range s.ShowingControls() {
+			roles = append(roles, s.Nodes[i].Role)
+		}
+		return roles
+	}
+	outline, _ := target.Outline(live, target.Known{}, func(string) bool { return false })
+	if was := layout(recorded); len(was) >= fewest && slices.Equal(was, layout(&target.Screen{Snapshot: &outline})) {
+		return errors.New("the screen has the recorded layout with other words; if the application's language has changed, set it back or record the task again")
+	}
+	return errors.New("the application is on another screen than the one recorded")
 }
 
 // seek opens what hides the target, and returns it once it shows.

@@ -135,7 +135,7 @@ func TestNoFixWeakensTheFlow(t *testing.T) {
 
 func TestTheWayOutOfADialog(t *testing.T) {
 	for buttons, want := range map[string]string{
-		"Install now|Later": "Later, tried", "Cancel|Remind me later": "Remind me later, tried", "Next": "Next, tried",
+		"Install now|Later": "Later, tried", "Cancel|Remind me later": "Remind me later, tried", "Next": "Next, tried", "Voriger|Schließen": "Schließen, tried",
 		"Read more|Continue": "Continue, untried", "Yes|No": "merely dismisses", "Delete|Send report": "delete or send", "Delete later|Yes": "merely dismisses",
 	} {
 		s := screen("window\ndialog \"Notice\"\n  button \"" + strings.ReplaceAll(buttons, "|", "\"\n  button \"") + "\"")
@@ -168,6 +168,7 @@ func TestAMissingTargetIsFoundOrCalledGone(t *testing.T) {
 		"Help|New quote|Add order":               "Add order",
 		"Help|New quote":                         "it is gone",
 		"Help|New invoice|New quote":             "reads as something else",
+		"Help|Open order|New quote":              "reads as something else",
 		"Help|Cancel order|New quote":            "reads as something else",
 		"Help|New order from template|New quote": "reads as something else",
 		"Help|Submit|New quote":                  "reads as something else",

@@ -10,7 +10,8 @@ import (
 // The words here are English. In other languages a relabelled control is still found by its id, its
 // spelling or its place, and a button whose words are unknown is never taken for a plain dismissal.
 
-func list(text string) []string { return strings.Split(text, "|") }
+// list spells phrases as phrase gives them, in which "ß" is "ss".
+func list(text string) []string { return strings.Split(strings.ReplaceAll(text, "ß", "ss"), "|") }
 
 var (
 	// putOff are the plain dismissals that leave the application's work alone, best first.
@@ -31,7 +32,7 @@ var (
 
 	// qualifiers turn a control into another one, however alike the rest reads.
 	qualifiers = strings.Fields(`draft template copy duplicate clone all as and no not dont without undo previous last old past other second
-		history list log report export import preview search find cancel close edit view show repeat test internal private external due end`)
+		history list log report export import preview search find cancel close open edit view show repeat test internal private external due end`)
 
 	// menuButtons are what a button that opens a menu is called, where the platform does not say that it does.
 	menuButtons = list("more|actions|more actions|options|more options|menu")
@@ -40,7 +41,7 @@ var (
 
 	// synonyms are words that screens use for the same thing.
 	synonyms = [][]string{
-		strings.Fields("new add create start begin open make register enter log record book"),
+		strings.Fields("new add create start begin make register enter log record book"),
 		strings.Fields("save submit store commit apply confirm done finish complete ok update file post record keep"),
 		strings.Fields("edit modify change amend"),
 		strings.Fields("search find filter lookup"),
