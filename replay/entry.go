@@ -90,5 +90,6 @@ func (r *run) leftOff(ctx context.Context, l *leg) int {
 	for first > l.start && steps[first-1].Opens() {
 		first--
 	}
+	r.Driver.doubtChoices(screen)
 	return first
 }

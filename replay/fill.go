@@ -9,7 +9,6 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/vision"
-	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -18,6 +17,8 @@ type filled struct {
 	step   bundles.Step
 	ref    backends.Ref
 	values bundles.Values
+	// doubted marks instead a list of choices whose text may not be what the application has.
+	doubted bool
 }
 
 // fill puts a value into a field and reads it back.
@@ -33,8 +34,11 @@ func (d *Driver) fill(ctx context.Context, s *bundles.Step, el element) (err err
 	d.hand.awaited = false
 	ref := el.node().Ref
 	d.filled = slices.DeleteFunc(d.filled, func(f filled) bool { return f.ref == ref })
-	if err == nil && !s.Transient && d.values.Type(*s.Value()) != bundles.Secret {
-		d.filled = append(d.filled, filled{*s, ref, d.values})
+	switch {
+	case err != nil && s.Choose != nil:
+		d.filled = append(d.filled, filled{ref: ref, doubted: true})
+	case err == nil && !s.Transient && d.values.Type(*s.Value()) != bundles.Secret:
+		d.filled = append(d.filled, filled{step: *s, ref: ref, values: d.values})
 	}
 	return err
 }
@@ -76,6 +80,9 @@ func (d *Driver) readBack(ctx context.Context, s *bundles.Step, read func(contex
 func (d *Driver) formHolds(ctx context.Context, screen *target.Screen) error {
 	defer func(current bundles.Values) { d.values = current }(d.values)
 	for _, f := range d.filled {
+		if f.doubted {
+			continue
+		}
 		d.values = f.values // Each line of a loop has its own.
 		i := screen.Find(f.ref)
 		if found := target.Matches(screen, f.step.Into, d.values); len(found) == 1 && (f.step.Into.Within == nil || !f.step.Into.Within.PerItem) && (i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
@@ -125,61 +132,4 @@ func (d *Driver) check(ctx context.Context, s *bundles.Step, el element) error {
 		return err
 	}
 	return d.readBack(ctx, s, d.reader(el.node().Ref))
-}
-
-// choose opens a list of choices and clicks the one that shows the value.
-func (d *Driver) choose(ctx context.Context, s *bundles.Step, el element) error {
-	if Holds(el.node(), s, d.values) {
-		return nil
-	}
-	// The middle of an editable list is its text, and only the arrow at its end opens it.
-	if area := el.screen.Visible(el.index); hasTextbox(el) {
-		el.point.X = area.X + area.W - area.H/3
-	}
-	if err := d.send(ctx, el, backends.Click{At: el.point}); err != nil {
-		return err
-	}
-	want := &bundles.Target{Role: backends.RoleOption, Showing: s.Choose}
-	var option element
-	var choices []string
-	err := d.until(ctx, s, func(screen *target.Screen) error {
-		choices = nil
-		for _, i := range target.Matches(screen, &bundles.Target{Role: backends.RoleOption}, d.values) {
-			choices = append(choices, strconv.Quote(screen.Nodes[i].Name))
-		}
-		if len(choices) == 0 {
-			return stopf(Unexpected, want, "The list of choices did not open.%s", dialogNote(screen, s.Into, d.values))
-		}
-		i, err := d.resolve(ctx, screen, want)
-		if err == nil {
-			option, err = d.reach(ctx, screen, i, want)
-		}
-		return err
-	})
-	if err != nil {
-		return d.abandonList(ctx, el, choices, err)
-	}
-	if err := d.send(ctx, option, backends.Click{At: option.point}); err != nil {
-		return err
-	}
-	return d.readBack(ctx, s, d.reader(el.node().Ref))
-}
-
-func hasTextbox(el element) bool {
-	return slices.ContainsFunc(el.screen.Nodes[el.index:el.screen.End(el.index)], func(n backends.Node) bool { return n.Role == backends.RoleTextbox })
-}
-
-// abandonList closes a list that lacks the value, since an open one holds the mouse, and says what it offered.
-func (d *Driver) abandonList(ctx context.Context, el element, choices []string, err error) error {
-	const listed = 12
-	stop := asStop(ctx, err)
-	if stop.Cause != NoRecord && stop.Cause != Missing {
-		return stop
-	}
-	if len(choices) > listed {
-		choices = append(choices[:listed], words.Count(len(choices)-listed, "other"))
-	}
-	stop = stopf(NoRecord, stop.Target, "The list does not offer %q exactly once. It offers %s.", d.values.Text(*stop.Target.Showing), words.List(choices))
-	_ = d.send(ctx, el, backends.Chord{Key: backends.Escape}) // The missing choice is the news, whether or not this works.
-	return stop
 }

@@ -125,8 +125,18 @@ func (f Form) fields(s *Subject, ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// A run takes the options' going for the sign that the application has the choice.
+	if err := eventually(ctx, func() error {
+		snapshot, err := s.snapshot(ctx)
+		if err != nil {
+			return err
+		}
+		return unless(!slices.ContainsFunc(snapshot.Nodes, func(n backends.Node) bool { return n.Role == backends.RoleOption }), "a closed list still has options")
+	}); err != nil {
+		return err
+	}
 	return s.await(ctx, list.Ref, func(n *backends.Node) error {
-		return unless(n.Value == f.Option, "the list shows %q, not %q", n.Value, f.Option)
+		return unless(n.Value == f.Option && !n.Is(backends.Expanded), "the list shows %q with the states %b, not %q and closed", n.Value, n.State, f.Option)
 	})
 }
 

@@ -11,35 +11,21 @@ import (
 	sys "golang.org/x/sys/windows"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/strictyaml"
+	"github.com/reprise/reprise/internal/rig/driving"
 	"github.com/reprise/reprise/replay"
 )
 
-// try runs one step, spelt as in a flow.
-func (f *form) try(step string) error {
-	f.t.Helper()
-	var s bundles.Step
-	_, err := strictyaml.Decode("step", []byte(step), &s)
-	rig.Check(f.t, err)
-	return replay.NewDriver(f.Backend, bundles.Values{}).Do(rig.Context(f.t), &s)
-}
-
 func (f *form) do(steps ...string) {
 	f.t.Helper()
-	for _, step := range steps {
-		if err := f.try(step); err != nil {
-			f.t.Fatalf("%s: %v", step, err)
-		}
-	}
+	driving.New(f.t, f.Backend).Do(steps...)
 }
 
 // stops fails the test unless a step stops for a cause, before any input.
 func (f *form) stops(step string, cause replay.Cause) {
 	f.t.Helper()
 	var stop *replay.Stop
-	if err := f.try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause || stop.Acted {
+	if err := driving.New(f.t, f.Backend).Try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause || stop.Acted {
 		f.t.Errorf("%s: %v, want a stop for %v", step, err, cause)
 	}
 }
@@ -161,4 +147,28 @@ func TestStandInSeesFewCallsForALongGridAndNoLeak(t *testing.T) {
 	f.do("click: {role: tab, name: virtual list}", "click: {role: row, showing: Code 30}")
 	rig.Check(t, f.Close())
 	rig.Eventually(t, "every object to be released", func() bool { return standIn(t, "LiveObjects") == 0 })
+}
+
+// unsteady is a hand whose second click only moves the pointer there.
+type unsteady struct {
+	backends.Backend
+	clicks int
+}
+
+func (u *unsteady) Send(ctx context.Context, in backends.Input) error {
+	if click, ok := in.(backends.Click); ok {
+		if u.clicks++; u.clicks == 2 {
+			in = backends.Scroll{At: click.At}
+		}
+	}
+	return u.Backend.Send(ctx, in)
+}
+
+// Win32's drop-down list reads as the option under the pointer, also after Escape has closed it.
+func TestTreeTakesNoHighlightedOptionForAChoice(t *testing.T) {
+	f := start(t, backends.Tree)
+	driving.New(t, &unsteady{Backend: f.Backend}).Do("{choose: Large, into: {role: combobox, label: Size}}", "{type: done, into: {role: textbox, label: Name}}")
+	if f.says(`name = "done"`); f.count(`size = "l"`) != 1 {
+		t.Errorf("the step passed, and the form does not have the choice:\n%s", f.process.Output())
+	}
 }

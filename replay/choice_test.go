@@ -1,0 +1,92 @@
+package replay_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/rig/driving"
+	"github.com/reprise/reprise/internal/rig/sketch"
+	"github.com/reprise/reprise/replay"
+)
+
+// dropDown is a form whose list shows the option that the pointer was last on, picked or not.
+type dropDown struct {
+	sketch.Backend
+	// lost is how many clicks on an option only highlight it, and slow how long the next takes to arrive.
+	lost int
+	slow time.Duration
+	// reverts makes the checkbox put the default back.
+	reverts bool
+
+	open, ticked        bool
+	arrives             time.Time
+	shown, taken, saved string
+	strayEscapes        int
+}
+
+func (f *dropDown) draw() string {
+	if !f.arrives.IsZero() && !time.Now().Before(f.arrives) {
+		f.open, f.taken, f.arrives = false, f.shown, time.Time{}
+	}
+	outline := fmt.Sprintf("window \"Clinic\"\n  combobox label=\"Type\" value=%q\n  checkbox \"Urgent\" %s\n  button \"Save\"", f.shown, map[bool]string{true: "checked"}[f.ticked])
+	if f.open {
+		outline += "\nmenu\n  option \"Routine\"\n  option \"Vaccination\""
+	}
+	return outline
+}
+
+func (f *dropDown) click(n backends.Node) error {
+	switch n.Role {
+	case backends.RoleCombobox:
+		f.open = true
+	case backends.RoleOption:
+		if f.shown, f.lost = n.Name, f.lost-1; f.lost < 0 {
+			f.arrives = time.Now().Add(f.slow)
+		}
+	case backends.RoleCheckbox:
+		if f.ticked = true; f.reverts {
+			f.shown, f.taken = "Routine", "Routine"
+		}
+	default:
+		f.saved = f.taken
+	}
+	return nil
+}
+
+func (f *dropDown) escape(backends.Chord) error {
+	if !f.open || !f.arrives.IsZero() {
+		f.strayEscapes++
+	}
+	f.open = false
+	return nil
+}
+
+func TestAChoiceCountsOnlyWhenItsClickClosedTheList(t *testing.T) {
+	for name, c := range map[string]struct {
+		form *dropDown
+		want replay.Cause
+	}{
+		"a quick list":           {form: &dropDown{}},
+		"a slow one":             {form: &dropDown{slow: 4 * time.Second}},
+		"a lost click":           {form: &dropDown{lost: 1}},
+		"every click lost":       {form: &dropDown{lost: 100}, want: replay.WrongValue},
+		"a choice that is reset": {form: &dropDown{reverts: true}, want: replay.WrongValue},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f, saved := c.form, map[bool]string{true: "Vaccination"}[c.want == ""]
+				f.shown, f.taken, f.Draw, f.Clicked, f.Pressed = "Routine", "Routine", f.draw, f.click, f.escape
+				err := driving.New(t, f).Try("{choose: Vaccination, into: {role: combobox, label: Type}}",
+					"{check: true, into: {role: checkbox, name: Urgent}}", "{click: {role: button, name: Save}, saves: unchecked}")
+				stop := &replay.Stop{}
+				if errors.As(err, &stop); stop.Cause != c.want || f.saved != saved || f.strayEscapes > 0 {
+					t.Errorf("got %q (%v), saved %q and pressed Escape on the form %d times; want %q and %q", stop.Cause, err, f.saved, f.strayEscapes, c.want, saved)
+				}
+			})
+		})
+	}
+}
