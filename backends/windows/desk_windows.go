@@ -108,6 +108,7 @@ func (s *Screen) Activate(ctx context.Context, id backends.WindowID) error {
 	}
 	defer s.stir()
 	minimised := func() bool { return w.Info().DwStyle&win32.WS_MINIMIZE != 0 }
+	inFront := func() bool { return win32.Foreground() == w && !minimised() }
 	if minimised() {
 		w.Restore()
 	}
@@ -123,9 +124,11 @@ func (s *Screen) Activate(ctx context.Context, id backends.WindowID) error {
 			}
 		},
 	} {
-		if raise(); await(ctx, raiseLimit, func() bool { return win32.Foreground() == w && !minimised() }) {
-			settle(ctx, w, 2)
-			return nil
+		if raise(); await(ctx, raiseLimit, inFront) {
+			// A window that is behind with its messages may give the front up again once it reads them.
+			if settle(ctx, w, 2); inFront() {
+				return nil
+			}
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -73,7 +73,8 @@ func startProgram(t testing.TB, kind backends.Kind, program string, args ...stri
 	return f
 }
 
-// activate brings the form to the front, and waits out what the window manager still has to say.
+// activate brings the form to the front, and waits out what the window manager still has to say. Under
+// Wine a form that reads an old loss of X's focus gives up the front, however late it gets to run.
 func (f *form) activate() {
 	f.t.Helper()
 	var since time.Time
@@ -82,7 +83,9 @@ func (f *form) activate() {
 			since = time.Now()
 			_ = f.Activate(f.t.Context(), f.window) // The next round tells.
 		}
-		return time.Since(since) > 100*time.Millisecond && f.desk(backends.Point{}).Front.ID == f.window
+		waited := time.Since(since)
+		win.SendMessage(win.HWND(f.window), win.WM_NULL, 0, 0)
+		return waited > 100*time.Millisecond && f.desk(backends.Point{}).Front.ID == f.window
 	})
 }
 
