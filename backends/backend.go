@@ -80,15 +80,3 @@ type Desk struct {
 	// Touched is when a person last moved the mouse or pressed a key, since Attach.
 	Touched time.Time
 }
-
-// Ability is the result of trying one thing that a backend needs from its platform.
-type Ability struct {
-	Name string `json:"name"`
-	OK   bool   `json:"ok"`
-	// Optional is set when only some backends need it.
-	Optional bool `json:"optional,omitempty"`
-	// Detail says what was found.
-	Detail string `json:"detail,omitempty"`
-	// Fix says what to do when the ability is missing.
-	Fix string `json:"fix,omitempty"`
-}

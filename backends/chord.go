@@ -53,6 +53,16 @@ var NamedKeys = []Key{
 	"f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12",
 }
 
+// Validate checks that a key is one that a keyboard may have.
+func (k Key) Validate() error {
+	r, size := utf8.DecodeRuneInString(string(k))
+	character := size > 0 && size == len(k) && unicode.IsPrint(r) && r != ' ' && r != utf8.RuneError
+	if !character && !slices.Contains(NamedKeys, k) {
+		return fmt.Errorf("%q is not a key; use one character or one of %v", k, NamedKeys)
+	}
+	return nil
+}
+
 // Chord is a key pressed with modifiers held, written like "ctrl+s".
 type Chord struct {
 	Mods Modifiers
@@ -83,10 +93,8 @@ func (c *Chord) UnmarshalText(text []byte) error {
 		}
 		chord.Mods |= 1 << i
 	}
-	r, size := utf8.DecodeRuneInString(string(chord.Key))
-	character := size > 0 && size == len(chord.Key) && unicode.IsPrint(r) && r != ' ' && r != utf8.RuneError
-	if !character && !slices.Contains(NamedKeys, chord.Key) {
-		return fmt.Errorf("%q is not a key; use one character or one of %v", chord.Key, NamedKeys)
+	if err := chord.Key.Validate(); err != nil {
+		return err
 	}
 	*c = chord
 	return nil

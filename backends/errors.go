@@ -9,6 +9,8 @@ var (
 	ErrClosed = errors.New("the application has closed")
 	// ErrNoTree reports a screen or application that offers no element tree.
 	ErrNoTree = errors.New("there is no element tree")
+	// ErrLost reports a recording that has missed some of a person's input.
+	ErrLost = errors.New("the recording lost events")
 )
 
 type unsentError struct{ error }

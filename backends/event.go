@@ -2,6 +2,9 @@ package backends
 
 import "time"
 
+// Backlog is how many events a recording keeps for a slow handler: minutes of fast typing.
+const Backlog = 1 << 14
+
 // EventKind says what a person did.
 type EventKind int
 

@@ -21,6 +21,7 @@ var Core = []Check{
 	{"types any text", (*Subject).types},
 	{"replaces text", (*Subject).replaces},
 	{"obeys its context", (*Subject).obeysContext},
+	{"refuses what cannot be sent", (*Subject).refuses},
 	{"tells a person from itself", (*Subject).noticesPerson},
 	{"records", (*Subject).records},
 	{"clears text", (*Subject).clears},
@@ -108,4 +109,12 @@ func (s *Subject) obeysContext(ctx context.Context) error {
 		unless(errors.Is(waited, context.DeadlineExceeded), "at its deadline, Wait gives %v", waited),
 		unless(!backends.MaybeSent(sent), "after its deadline, Send does not rule out input: %v", sent),
 		s.holds(ctx, replacement))
+}
+
+func (s *Subject) refuses(ctx context.Context) error {
+	var errs []error
+	for _, in := range []backends.Input{backends.Text("a\nb"), backends.Text("caf\xe9"), backends.Chord{}, backends.Chord{Key: "return"}} {
+		errs = append(errs, unless(!backends.MaybeSent(s.Send(ctx, in)), "Send does not refuse %#v", in))
+	}
+	return errors.Join(append(errs, s.holds(ctx, replacement))...)
 }

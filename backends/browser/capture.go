@@ -2,6 +2,7 @@ package browser
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,9 +44,10 @@ func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Fr
 	if err != nil {
 		return nil, err
 	}
-	b.mu.Lock()
-	scale := b.latest.probes[b.latest.tab.root].Scale
-	b.mu.Unlock()
+	scale, err := b.scale(ctx)
+	if err != nil {
+		return nil, err
+	}
 	size := picture.Bounds().Size()
 	whole := &backends.Frame{Image: &image.RGBA{Rect: picture.Bounds()}, Area: rectOf(0, 0, float64(size.X)/scale, float64(size.Y)/scale)}
 	frame := &backends.Frame{Area: area.Intersect(whole.Area)}
@@ -56,6 +58,20 @@ func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Fr
 	frame.Image = image.NewRGBA(part.Sub(part.Min))
 	draw.Draw(frame.Image, frame.Image.Rect, picture, part.Min, draw.Src)
 	return frame, nil
+}
+
+// scale is how many pixels make a CSS pixel. A page that opened with a dialog has not been read yet.
+func (b *Backend) scale(ctx context.Context) (float64, error) {
+	b.mu.Lock()
+	r := b.latest
+	b.mu.Unlock()
+	if r == nil {
+		var err error
+		if r, err = b.current(ctx); err != nil {
+			return 0, err
+		}
+	}
+	return cmp.Or(r.probes[r.tab.root].Scale, 1), nil
 }
 
 func sketch(r *reading, area backends.Rect) *backends.Frame {

@@ -51,6 +51,9 @@ func (b *Backend) dialogClosed(t *tab, e *page.EventJavascriptDialogClosed) {
 	}
 	if e.Result && d.Type == page.DialogTypePrompt && e.UserInput != d.DefaultPrompt {
 		b.observe(backends.Event{Kind: backends.KeyDown, Time: now, Chord: backends.Chord{Mods: backends.Ctrl, Key: "a"}})
+		if e.UserInput == "" {
+			b.observe(backends.Event{Kind: backends.KeyDown, Time: now, Chord: backends.Chord{Key: backends.Backspace}})
+		}
 		for _, r := range e.UserInput {
 			b.observe(typed(now, string(r)))
 		}

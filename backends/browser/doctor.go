@@ -10,10 +10,9 @@ import (
 // Doctor starts or reaches the browser, and asks for its version. It opens no page.
 func Doctor(ctx context.Context, o Options) backends.Ability {
 	product, err := tryBrowser(ctx, o)
-	if err != nil {
-		return backends.Ability{Name: "browser", Optional: true, Detail: err.Error(), Fix: "Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set."}
-	}
-	return backends.Ability{Name: "browser", OK: true, Optional: true, Detail: product}
+	ability := backends.Tried("browser", product, err, "Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set.")
+	ability.Optional = true
+	return ability
 }
 
 func tryBrowser(ctx context.Context, o Options) (product string, err error) {

@@ -20,7 +20,7 @@ func TestPages(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string){
 		"frames": frames, "new tabs": newTabs, "selects and dates": selectsAndDates, "dialogs": dialogs, "covers": covers,
 		"bars and floating parts": floating, "forms": forms, "virtual grid": virtualGrid, "pictures": pictures, "recording": recording,
-		"a click on what was never read": unseenClick,
+		"a click on what was never read": unseenClick, "an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}
@@ -82,6 +82,26 @@ func dialogs(t *testing.T, address string) {
 	s.Do("click: {role: button, name: OK}", "click: {role: button, name: Cancel, within: {role: dialog, name: Print it}}",
 		"{type: '12', into: {role: textbox, label: Copies}}", "{click: {role: button, name: OK}, expect_gone: {role: dialog}}")
 	s.wantTold("false 12")
+}
+
+func earlyAlert(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{"/": `<script>alert("Welcome"); tell("closed")</script>Ward 3`})
+	rig.Check(t, s.Send(s.ctx, backends.Chord{Key: backends.Enter}))
+	s.wantTold("closed")
+	rig.Eventually(t, "a picture", func() bool { _, err := s.Capture(s.ctx, backends.Rect{W: 500, H: 300}); return err == nil })
+}
+
+func emptiedPrompt(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{"/": `<button onclick="tell('[' + prompt('Copies', '1') + ']')">Go</button>`})
+	s.Do("{click: {role: button, name: Go}, expect: {role: dialog}}")
+	erase := backends.Chord{Key: backends.Backspace}
+	events, err := s.Overhear(func() {
+		_ = errors.Join(s.Send(s.ctx, erase), s.Send(s.ctx, backends.Chord{Key: backends.Enter}))
+		s.wantTold("[]")
+	})
+	if err != nil || !slices.ContainsFunc(events, func(e backends.Event) bool { return e.Chord == erase }) {
+		t.Errorf("recorded %+v, %v", events, err)
+	}
 }
 
 func covers(t *testing.T, address string) {

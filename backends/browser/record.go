@@ -26,7 +26,6 @@ type inputState struct {
 }
 
 var (
-	errLost = errors.New("the recording lost events")
 	// A flow has no step that switches tabs, so its replay would be looking at another page.
 	errOlderTab = errors.New("an older tab was used while a newer one was open; close each new tab when you are done with it")
 	// A page cannot be held up without losing input, so a click is paired with the snapshot before it.
@@ -137,15 +136,14 @@ func (b *Backend) observe(e backends.Event) {
 	select {
 	case b.queue <- e:
 	default:
-		b.spoilt = cmp.Or(b.spoilt, errLost)
+		b.spoilt = cmp.Or(b.spoilt, backends.ErrLost)
 	}
 }
 
 // Record passes on the events that the browser marks as trusted, which a page's scripts cannot make.
 // Those from Send are among them.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
-	const backlog = 1 << 14 // minutes of fast typing
-	queue := make(chan backends.Event, backlog)
+	queue := make(chan backends.Event, backends.Backlog)
 	b.mu.Lock()
 	b.queue, b.spoilt = queue, nil
 	b.mu.Unlock()

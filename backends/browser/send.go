@@ -4,17 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
+	"github.com/reprise/reprise/backends/internal/gesture"
 )
 
 // Send delivers input to the front tab, and returns once the page has handled it.
@@ -22,7 +20,7 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 	b.sending.Lock()
 	defer b.sending.Unlock()
 	t, err := b.front()
-	if err = errors.Join(ctx.Err(), err, check(in)); err != nil {
+	if err = errors.Join(ctx.Err(), err, gesture.Check(in)); err != nil {
 		return backends.Unsent(err)
 	}
 	defer b.serial.Stir()
@@ -44,20 +42,6 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 			return nil
 		} else if err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-func check(in backends.Input) error {
-	switch in := in.(type) {
-	case backends.Text:
-		if strings.ContainsFunc(string(in), unicode.IsControl) || !utf8.ValidString(string(in)) {
-			return errors.New("text to type must be UTF-8 with no control characters")
-		}
-	case backends.Chord:
-		if _, named := namedKeys[in.Key]; !named && utf8.RuneCountInString(string(in.Key)) != 1 {
-			return fmt.Errorf("there is no key %q", in.Key)
 		}
 	}
 	return nil
@@ -116,12 +100,11 @@ func dispatch(s devtools.Session, in backends.Input) (events []devtools.Pending[
 			mouse(released, in.At, input.DispatchMouseEventParams{Button: button.name, ClickCount: n})
 		}
 	case backends.Drag:
-		const steps = 8
 		held := input.DispatchMouseEventParams{Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1}
 		mouse(moved, in.From, input.DispatchMouseEventParams{})
 		mouse(pressed, in.From, held)
-		for i := 1; i <= steps; i++ {
-			mouse(moved, backends.Point{X: in.From.X + (in.To.X-in.From.X)*i/steps, Y: in.From.Y + (in.To.Y-in.From.Y)*i/steps}, held)
+		for _, at := range gesture.Path(in) {
+			mouse(moved, at, held)
 		}
 		held.Buttons = 0
 		mouse(released, in.To, held)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/outline"
+	"github.com/reprise/reprise/backends/internal/watch"
 	"github.com/reprise/reprise/backends/macos/internal/apple"
 )
 
@@ -26,9 +27,9 @@ type Backend struct {
 // Open connects to the desktop, or says which permission is missing.
 func Open(ctx context.Context, o Options) (*Backend, error) {
 	b := &Backend{stopObserve: func() {}}
-	err := b.open(ctx, o, func(ctx context.Context) (reading, error) {
+	err := b.open(ctx, o, func(ctx context.Context) (watch.Reading, error) {
 		snapshot, err := b.read(ctx, backends.Showing)
-		return reading{Snapshot: snapshot}, err
+		return watch.Reading{Snapshot: snapshot}, err
 	})
 	if err != nil {
 		return nil, err

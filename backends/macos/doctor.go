@@ -31,7 +31,7 @@ func (p permission) fix() string {
 // Doctor tries each thing that the backend needs, and prompts for nothing.
 func Doctor(ctx context.Context, o Options) []backends.Ability {
 	sys, err := o.load()
-	abilities := []backends.Ability{tried("load the system's frameworks", err, "Use macOS 14 or later.")}
+	abilities := []backends.Ability{backends.Tried("load the system's frameworks", "", err, "Use macOS 14 or later.")}
 	if err != nil {
 		return abilities
 	}
@@ -48,16 +48,9 @@ func Doctor(ctx context.Context, o Options) []backends.Ability {
 		keys.Detail, keys.Fix = "secure keyboard entry is on", "Turn off Secure Keyboard Entry in your terminal's menu, and leave any password field."
 	}
 	if abilities = append(abilities, keys); allowed {
-		abilities = append(abilities, tried("take a picture of the desktop", tryScreen(ctx, o), "Run reprise on the Mac's own screen, unlocked."))
+		abilities = append(abilities, backends.Tried("take a picture of the desktop", "", tryScreen(ctx, o), "Run reprise on the Mac's own screen, unlocked."))
 	}
 	return abilities
-}
-
-func tried(name string, err error, fix string) backends.Ability {
-	if err != nil {
-		return backends.Ability{Name: name, Detail: err.Error(), Fix: fix}
-	}
-	return backends.Ability{Name: name, OK: true}
 }
 
 func tryScreen(ctx context.Context, o Options) error {

@@ -16,18 +16,13 @@ import (
 )
 
 const (
-	// backlog is how many events may wait for the handler: minutes of fast typing.
-	backlog = 1 << 14
 	// titleBar is the height of a standard title bar, in points.
 	titleBar = 28
 	// secureCheck is how often a recording looks for keys that were hidden from it.
 	secureCheck = 20 * time.Millisecond
 )
 
-var (
-	errLost   = errors.New("the recording lost events")
-	errHidden = errors.New("the recording lost keys, because a program has turned on secure keyboard entry; turn it off (Terminal has it in its own menu) and record again")
-)
+var errHidden = errors.New("the recording lost keys, because a program has turned on secure keyboard entry; turn it off (Terminal has it in its own menu) and record again")
 
 // Record passes on the input that the window server routes to the application.
 func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error {
@@ -55,12 +50,12 @@ func (s *Screen) record(ctx context.Context, handle func(backends.Event), focuse
 	if err := s.ready(); err != nil {
 		return err
 	}
-	queue := make(chan stamped, backlog)
+	queue := make(chan stamped, backends.Backlog)
 	var lost atomic.Bool
 	types := []apple.EventType{apple.LeftDown, apple.LeftUp, apple.RightDown, apple.RightUp, apple.OtherDown, apple.OtherUp, apple.Wheel, apple.KeyDown}
 	stop, err := s.sys.Tap(apple.AnnotatedTap, types, func(e apple.Event) {
 		switch {
-		case e.Type == apple.TapDisabled || len(queue) == backlog:
+		case e.Type == apple.TapDisabled || len(queue) == backends.Backlog:
 			lost.Store(true)
 		case e.Target == s.pinned() && !s.echo.ours(e):
 			queue <- stamped{e, time.Now()}
@@ -88,7 +83,7 @@ func (s *Screen) record(ctx context.Context, handle func(backends.Event), focuse
 			ended = true
 		}
 		if lost.Load() {
-			return errLost
+			return backends.ErrLost
 		}
 	}
 	if err != nil {

@@ -47,7 +47,7 @@ type Screen struct {
 
 	pid    atomic.Int64
 	survey atomic.Pointer[survey]
-	serial *watch.Watcher[reading]
+	serial watch.Screen
 	echo   echo
 
 	sending  sync.Mutex
@@ -64,7 +64,7 @@ func OpenScreen(ctx context.Context, o Options) (*Screen, error) {
 	return s, nil
 }
 
-func (s *Screen) open(ctx context.Context, o Options, read func(context.Context) (reading, error)) (err error) {
+func (s *Screen) open(ctx context.Context, o Options, read func(context.Context) (watch.Reading, error)) (err error) {
 	if s.sys, err = o.load(); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *Screen) open(ctx context.Context, o Options, read func(context.Context)
 		return errors.Join(missing...)
 	}
 	s.survey.Store(&survey{})
-	s.serial = watch.New(read, sameReading)
+	s.serial = watch.NewScreen(read)
 	if err := s.do(ctx, func(sc *apple.Scope) error { return sc.SetTimeout(answerLimit) }); err != nil {
 		return err
 	}

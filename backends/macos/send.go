@@ -6,16 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 	"github.com/reprise/reprise/backends/macos/internal/apple"
 )
 
 // Send posts input, and returns once the window server has passed it on.
 func (s *Screen) Send(ctx context.Context, in backends.Input) error {
+	if err := gesture.Check(in); err != nil {
+		return backends.Unsent(err)
+	}
 	s.sending.Lock()
 	defer s.sending.Unlock()
 	gestures, err := call(ctx, s, func(sc *apple.Scope) ([][]apple.Event, error) {
@@ -34,11 +35,11 @@ func (s *Screen) Send(ctx context.Context, in backends.Input) error {
 	var last int64
 	// Posting takes microseconds and waits for nobody, so a gesture is never cut short.
 	err = s.do(context.WithoutCancel(ctx), func(sc *apple.Scope) error {
-		for _, gesture := range gestures {
+		for _, events := range gestures {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if last, err = s.echo.post(sc, gesture...); err != nil {
+			if last, err = s.echo.post(sc, events...); err != nil {
 				return err
 			}
 		}
@@ -72,23 +73,20 @@ func plan(sc *apple.Scope, in backends.Input) ([][]apple.Event, error) {
 		s.mods |= in.Mods
 		return [][]apple.Event{s.events("")}, nil
 	case backends.Text:
-		return typing(readLayout(sc), string(in))
+		return typing(readLayout(sc), string(in)), nil
 	}
 	return nil, fmt.Errorf("%T is not a kind of input", in)
 }
 
 // typing sends each character as the text of its own key event, which no layout or lock key changes.
 // The key is the layout's own where it has one, for applications that go by keys.
-func typing(l *layout, text string) ([][]apple.Event, error) {
-	if strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text) {
-		return nil, errors.New("text to type must be UTF-8 with no control characters")
-	}
+func typing(l *layout, text string) [][]apple.Event {
 	var gestures [][]apple.Event
 	for _, r := range text {
 		s, _ := l.typing(r)
 		gestures = append(gestures, s.events(string(r)))
 	}
-	return gestures, nil
+	return gestures
 }
 
 // presses are the events of each button, down and up.
@@ -109,10 +107,8 @@ func click(c backends.Click) []apple.Event {
 }
 
 func drag(d backends.Drag) []apple.Event {
-	const steps = 10 // AppKit begins a drag only after several moves.
 	events := []apple.Event{{Type: apple.Moved, At: d.From}, {Type: apple.LeftDown, At: d.From, Clicks: 1}}
-	for i := 1; i <= steps; i++ {
-		at := backends.Point{X: d.From.X + (d.To.X-d.From.X)*i/steps, Y: d.From.Y + (d.To.Y-d.From.Y)*i/steps}
+	for _, at := range gesture.Path(d) {
 		events = append(events, apple.Event{Type: apple.LeftDragged, At: at, Clicks: 1})
 	}
 	return append(events, apple.Event{Type: apple.LeftUp, At: d.To, Clicks: 1})

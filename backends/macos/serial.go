@@ -4,43 +4,26 @@ package macos
 
 import (
 	"context"
-	"hash/maphash"
-	"slices"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/watch"
 )
 
-// reading is the application at one moment. Without a tree, a hash of its picture stands for its content.
-type reading struct {
-	backends.Snapshot
-	pixels uint64
-}
-
-func sameReading(a, b reading) bool {
-	return a.pixels == b.pixels && slices.Equal(a.Windows, b.Windows) && slices.Equal(a.Nodes, b.Nodes)
-}
-
-var seed = maphash.MakeSeed()
-
-func (s *Screen) readPixels(ctx context.Context) (r reading, err error) {
+func (s *Screen) readPixels(ctx context.Context) (r watch.Reading, err error) {
 	windows, err := call(ctx, s, s.own)
 	if r.Windows = plain(windows); err != nil || len(r.Windows) == 0 {
 		return r, err
 	}
 	frame, err := s.Capture(ctx, r.Bounds())
 	if err == nil {
-		r.pixels = maphash.Bytes(seed, frame.Image.Pix)
+		r.Pixels = watch.Digest(frame)
 	}
 	return r, err
 }
 
 // Snapshot gives the application as it is now.
 func (s *Screen) Snapshot(ctx context.Context, _ backends.Scope) (*backends.Snapshot, error) {
-	r, serial, err := s.serial.Current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &backends.Snapshot{Serial: serial, Windows: slices.Clone(r.Windows), Nodes: slices.Clone(r.Nodes)}, nil
+	return s.serial.Snapshot(ctx)
 }
 
 // Serial counts changes by comparing readings, since many have no notification, such as a button being enabled.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 )
 
 // PasswordVariable names the environment variable that holds the server's password.
@@ -140,14 +141,18 @@ func (b *Backend) Wait(ctx context.Context, after uint64) error {
 // Send returns once the server has taken the input. Input on a connection that is then lost may have
 // arrived, and is never sent again.
 func (b *Backend) Send(ctx context.Context, in backends.Input) error {
-	events, err := input(in)
-	if err != nil {
+	if err := gesture.Check(in); err != nil {
 		return backends.Unsent(err)
 	}
 	b.sending.Lock()
 	defer b.sending.Unlock()
 	s, err := b.session(ctx)
 	if err != nil {
+		return backends.Unsent(err)
+	}
+	size := s.now().size
+	events, err := input(in)
+	if err := cmp.Or(err, gesture.Within(in, backends.Rect{W: size.X, H: size.Y})); err != nil {
 		return backends.Unsent(err)
 	}
 	ask, answered := s.echo()

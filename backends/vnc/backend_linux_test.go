@@ -86,6 +86,18 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 	}
 }
 
+func TestWhatCannotArriveIsRefused(t *testing.T) {
+	b := open(t, vnc.Options{URL: remote.NewVNC(t, 320, 200).URL()})
+	for _, in := range []backends.Input{
+		backends.Click{At: backends.Point{X: -1}}, backends.Drag{To: backends.Point{X: 320}}, backends.Click{Button: 7},
+		backends.Scroll{DY: 1 << 30}, backends.Text("caf\xe9"), backends.Chord{Key: "return"},
+	} {
+		if err := b.Send(rig.Context(t), in); backends.MaybeSent(err) {
+			t.Errorf("Send(%#v) = %v, want a refusal", in, err)
+		}
+	}
+}
+
 func TestARealViewerIsRecorded(t *testing.T) {
 	server := remote.NewVNC(t, 400, 300)
 	viewers, err := net.Listen("tcp", "127.0.0.1:0")

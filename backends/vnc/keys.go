@@ -2,10 +2,9 @@ package vnc
 
 import (
 	"fmt"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 	"github.com/reprise/reprise/backends/internal/keysym"
 )
 
@@ -22,14 +21,13 @@ func input(in backends.Input) ([]byte, error) {
 		const up, down, left, right = 8, 16, 32, 64
 		return message(presses(in.At, up, -in.DY), presses(in.At, down, in.DY), presses(in.At, left, -in.DX), presses(in.At, right, in.DX)), nil
 	case backends.Drag:
-		const steps = 8 // Toolkits begin a drag only after some motion.
-		out := pointer(in.From, 0)
-		for i := range steps + 1 {
-			out = append(out, pointer(backends.Point{X: in.From.X + (in.To.X-in.From.X)*i/steps, Y: in.From.Y + (in.To.Y-in.From.Y)*i/steps}, 1)...)
+		out := append(pointer(in.From, 0), pointer(in.From, 1)...)
+		for _, at := range gesture.Path(in) {
+			out = append(out, pointer(at, 1)...)
 		}
 		return append(out, pointer(in.To, 0)...), nil
 	case backends.Chord:
-		out := stroke(symbol(in.Key))
+		out := stroke(keysym.OfKey(in.Key))
 		for _, m := range modifierKeys {
 			if in.Mods&m.mods != 0 {
 				out = message(key(m.left, true), out, key(m.left, false))
@@ -39,9 +37,6 @@ func input(in backends.Input) ([]byte, error) {
 	case backends.Text:
 		var out []byte
 		for _, r := range string(in) {
-			if unicode.IsControl(r) {
-				return nil, fmt.Errorf("the control character %U cannot be typed", r)
-			}
 			out = append(out, stroke(keysym.Of(r))...)
 		}
 		return out, nil
@@ -55,14 +50,6 @@ var modifierKeys = []struct {
 	left keysym.Sym
 }{{backends.Shift, keysym.Shift}, {backends.Ctrl | backends.Primary, keysym.Ctrl}, {backends.Alt, keysym.Alt}, {backends.Meta, keysym.Super}}
 
-func symbol(k backends.Key) keysym.Sym {
-	if named := keysym.Named[k]; named != nil {
-		return named[0]
-	}
-	r, _ := utf8.DecodeRuneInString(string(k))
-	return keysym.Of(r)
-}
-
 func key(sym keysym.Sym, down bool) []byte { return message(keyEvent, down, uint16(0), sym) }
 
 func stroke(sym keysym.Sym) []byte { return append(key(sym, true), key(sym, false)...) }
@@ -74,7 +61,7 @@ func pointer(at backends.Point, buttons uint8) []byte {
 func presses(at backends.Point, button uint8, times int) []byte {
 	out := pointer(at, 0)
 	for range times {
-		out = message(out, pointer(at, button), pointer(at, 0))
+		out = append(append(out, pointer(at, button)...), pointer(at, 0)...)
 	}
 	return out
 }

@@ -2,12 +2,7 @@ package vnc
 
 import (
 	"encoding/binary"
-	"slices"
 	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/keysym"
@@ -17,7 +12,7 @@ import (
 type person struct {
 	buttons uint8
 	mods    backends.Modifiers
-	accent  keysym.Sym
+	accents keysym.Accents
 	// pressed and at are when and where a button last went down.
 	pressed time.Time
 	at      backends.Point
@@ -68,31 +63,19 @@ func (p *person) key(sym keysym.Sym, down bool, at time.Time) []backends.Event {
 			return nil
 		}
 	}
-	if _, dead := keysym.Accents[sym]; dead && down {
-		p.accent = sym
-	}
-	e := backends.Event{Kind: backends.KeyDown, Time: at, Chord: backends.Chord{Mods: p.mods}}
-	if r := sym.Char(); r != 0 {
-		e.Chord.Key = backends.Key(unicode.ToLower(r))
-		// Windows gives AltGr as Ctrl and Alt together.
-		if both := backends.Ctrl | backends.Alt; p.mods&^backends.Shift == 0 || p.mods&both == both {
-			e.Text = string(r)
-		}
-	}
-	for name, syms := range keysym.Named {
-		if slices.Contains(syms, sym) {
-			e.Chord.Key = name
-		}
-	}
-	if !down || e.Chord.Key == "" {
+	if !down {
 		return nil
 	}
-	if accent, dead := keysym.Accents[p.accent]; dead && e.Text == " " {
-		e.Text = string(accent[1])
-	} else if composed := norm.NFC.String(e.Text + string(accent[0])); dead && e.Text != "" && utf8.RuneCountInString(composed) == 1 {
-		e.Text = composed
+	sym = p.accents.Press(sym)
+	e := backends.Event{Kind: backends.KeyDown, Time: at, Chord: backends.Chord{Mods: p.mods, Key: sym.Key()}}
+	if e.Chord.Key == "" {
+		return nil
 	}
-	p.accent, e.Held = keysym.None, e.Text == ""
+	// Windows gives AltGr as Ctrl and Alt together.
+	if r, both := sym.Char(), backends.Ctrl|backends.Alt; r != 0 && (p.mods&^backends.Shift == 0 || p.mods&both == both) {
+		e.Text = p.accents.On(r)
+	}
+	p.accents, e.Held = nil, e.Text == ""
 	return []backends.Event{e}
 }
 

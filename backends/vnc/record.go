@@ -12,9 +12,6 @@ import (
 	"github.com/reprise/reprise/backends"
 )
 
-// backlog is how many of a viewer's messages may wait while an event is held. The viewer then waits too.
-const backlog = 1 << 14
-
 // afterClick is the most of a person's pause between a click and a key that is restored after a hold.
 const afterClick = 150 * time.Millisecond
 
@@ -60,13 +57,13 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 		_, _ = io.Copy(viewer, server) // It ends with either connection, and the reading below then does too.
 		viewer.Close()
 	})
-	messages, unknown := make(chan said, backlog), error(nil)
+	messages, unknown := make(chan said, backends.Backlog), error(nil)
 	running.Go(func() {
 		defer close(messages)
 		unknown = readViewer(viewer, func(m said) { messages <- m })
 	})
 	// Only a held event makes the input wait for the handler, so a double click keeps its pace.
-	queue, handled := make(chan backends.Event, backlog), make(chan struct{})
+	queue, handled := make(chan backends.Event, backends.Backlog), make(chan struct{})
 	defer close(queue)
 	running.Go(func() {
 		for e := range queue {

@@ -15,7 +15,7 @@ import (
 type Backend struct {
 	*Screen
 	client *uia.Client
-	tree   *watch.Watcher[*backends.Snapshot]
+	tree   watch.Screen
 }
 
 var _ backends.Backend = (*Backend)(nil)
@@ -31,11 +31,13 @@ func Open(ctx context.Context) (*Backend, error) {
 		return nil, errors.Join(err, screen.Close())
 	}
 	b := &Backend{Screen: screen, client: client}
-	b.tree = watch.New(
-		func(ctx context.Context) (*backends.Snapshot, error) { return b.read(ctx, backends.Showing) },
-		func(a, b *backends.Snapshot) bool {
-			return slices.Equal(a.Windows, b.Windows) && slices.Equal(a.Nodes, b.Nodes)
-		})
+	b.tree = watch.NewScreen(func(ctx context.Context) (watch.Reading, error) {
+		snapshot, err := b.read(ctx, backends.Showing)
+		if err != nil {
+			return watch.Reading{}, err
+		}
+		return watch.Reading{Snapshot: *snapshot}, nil
+	})
 	screen.stir = func() {
 		screen.picture.Stir()
 		b.tree.Stir()
@@ -81,14 +83,15 @@ func (b *Backend) read(ctx context.Context, scope backends.Scope) (*backends.Sna
 
 // Snapshot reads the application's windows and elements.
 func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (*backends.Snapshot, error) {
-	snapshot, serial, err := b.tree.Current(ctx)
-	if err == nil && scope != backends.Showing {
-		snapshot, err = b.read(ctx, scope)
+	showing, err := b.tree.Snapshot(ctx)
+	if err != nil || scope == backends.Showing {
+		return showing, err
 	}
-	if err != nil {
-		return nil, err
+	all, err := b.read(ctx, scope)
+	if err == nil {
+		all.Serial = showing.Serial
 	}
-	return &backends.Snapshot{Serial: serial, Windows: slices.Clone(snapshot.Windows), Nodes: slices.Clone(snapshot.Nodes)}, nil
+	return all, err
 }
 
 // Serial reads the tree to tell, since many applications announce only some of their changes.

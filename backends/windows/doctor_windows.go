@@ -19,11 +19,7 @@ func Doctor(ctx context.Context) []backends.Ability {
 	var all []backends.Ability
 	try := func(name, fix string, check func() (string, error)) {
 		detail, err := check()
-		a := backends.Ability{Name: name, OK: err == nil, Detail: detail}
-		if err != nil {
-			a.Detail, a.Fix = err.Error(), fix
-		}
-		all = append(all, a)
+		all = append(all, backends.Tried(name, detail, err, fix))
 	}
 	screen, err := OpenScreen(ctx)
 	try("desktop", "Run Reprise in a signed-in, unlocked session, and not as a service or over SSH.", func() (string, error) {

@@ -35,7 +35,7 @@ func (r *recording) keepBack(raw input.Raw) bool {
 	if _, repeatable := raw.Again(false); !repeatable || !h.on && (h.over || !raw.ButtonDown() || !r.aimed(h.pointer.Point())) {
 		return false
 	}
-	if len(h.kept) == backlog {
+	if len(h.kept) == backends.Backlog {
 		r.lost.Store(true)
 		return false
 	}

@@ -6,22 +6,16 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 	"github.com/reprise/reprise/backends/windows/internal/input"
 	"github.com/reprise/reprise/backends/windows/internal/win32"
 )
 
-// dragSteps is enough moves for a toolkit to notice that a drag has begun before it ends.
-const dragSteps = 8
-
 // moveTo confirms that the pointer has arrived. An absolute move can miss where monitors differ in
 // scale, and none reaches a gap between monitors or leaves a window that has confined the pointer.
 func (s *sender) moveTo(p backends.Point) error {
-	screen := win32.Screen()
-	if !screen.Contains(p) {
-		return fmt.Errorf("the point %d,%d lies off the screen", p.X, p.Y)
-	}
 	s.aim.Store(&p)
-	if err := s.deliver(win32.WindowAt(p), input.Move(p, screen)); err != nil {
+	if err := s.deliver(win32.WindowAt(p), input.Move(p, win32.Screen())); err != nil {
 		return err
 	}
 	if win32.Pointer() != p {
@@ -61,19 +55,16 @@ func (s *sender) clickOn(c backends.Click) error {
 }
 
 func (s *sender) drag(d backends.Drag) error {
-	screen := win32.Screen()
-	if !screen.Contains(d.To) {
-		return fmt.Errorf("the point %d,%d lies off the screen", d.To.X, d.To.Y)
-	}
 	down, up := input.Button(backends.Left, swapped())
 	err := s.approach(d.From)
 	source := win32.WindowAt(d.From)
 	if err == nil {
 		err = s.deliver(source, down)
 	}
-	for i := 1; i < dragSteps && err == nil; i++ {
-		between := backends.Point{X: d.From.X + (d.To.X-d.From.X)*i/dragSteps, Y: d.From.Y + (d.To.Y-d.From.Y)*i/dragSteps}
-		err = s.deliver(source, input.Move(between, screen))
+	for _, at := range gesture.Path(d) {
+		if err == nil && at != d.To {
+			err = s.deliver(source, input.Move(at, win32.Screen()))
+		}
 	}
 	if err == nil {
 		err = s.moveTo(d.To)

@@ -2,7 +2,6 @@ package windows
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"sync"
@@ -14,14 +13,8 @@ import (
 	"github.com/reprise/reprise/backends/windows/internal/win32"
 )
 
-const (
-	// backlog is how many events may wait for the handler: minutes of fast typing.
-	backlog = 1 << 14
-	// probeLimit is how long a hook that is still installed may take to show it.
-	probeLimit = 3 * time.Second
-)
-
-var errLost = errors.New("the recording lost events")
+// probeLimit is how long a hook that is still installed may take to show it.
+const probeLimit = 3 * time.Second
 
 // recording is one call of Record.
 type recording struct {
@@ -71,13 +64,13 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 	err = r.stillHooked(context.WithoutCancel(ctx))
 	unhook()
 	if r.drain(handle); r.lost.Load() {
-		return errLost
+		return backends.ErrLost
 	}
 	return err
 }
 
 func listen(app *application) (r *recording, unhook func(), err error) {
-	r = &recording{app: app, events: make(chan backends.Event, backlog), waiting: make(chan struct{}, 1), mark: uintptr(rand.Int32() | 1)}
+	r = &recording{app: app, events: make(chan backends.Event, backends.Backlog), waiting: make(chan struct{}, 1), mark: uintptr(rand.Int32() | 1)}
 	r.typist.CapsLock = win32.CapsLock()
 	unhook, err = win32.Listen(win32.Hooks{
 		Mouse: func(message uint32, e *win32.MSLLHOOKSTRUCT) bool {
@@ -99,7 +92,7 @@ func (r *recording) stillHooked(ctx context.Context) error {
 		return fmt.Errorf("check that the recording is complete: %w", err)
 	}
 	if !await(ctx, probeLimit, func() bool { return r.mouseSeen.Load() && r.keysSeen.Load() }) {
-		return fmt.Errorf("%w: Windows stopped passing them on, as it does when the machine is very busy", errLost)
+		return fmt.Errorf("%w: Windows stopped passing them on, as it does when the machine is very busy", backends.ErrLost)
 	}
 	return nil
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"github.com/kbinani/screenshot"
@@ -23,7 +21,7 @@ type Screen struct {
 	session uint32
 	app     atomic.Pointer[application]
 	hand    hand
-	picture *watch.Watcher[picture]
+	picture watch.Screen
 	// stir is called whenever the application may have changed.
 	stir func()
 }
@@ -43,7 +41,7 @@ func OpenScreen(ctx context.Context) (*Screen, error) {
 	}
 	s := &Screen{session: session}
 	s.hand.turn, s.hand.mark = make(chan struct{}, 1), uintptr(rand.Int32()|1)
-	s.picture = watch.New(s.look, func(a, b picture) bool { return a.pixels == b.pixels && slices.Equal(a.windows, b.windows) })
+	s.picture = watch.NewScreen(s.look)
 	s.stir = s.picture.Stir
 	return s, nil
 }
@@ -77,32 +75,20 @@ func (*Screen) Capture(ctx context.Context, area backends.Rect) (*backends.Frame
 	return &backends.Frame{Image: image, Area: shown}, nil
 }
 
-// picture is the application's windows, and a digest of what they show.
-type picture struct {
-	windows []backends.Window
-	pixels  uint64
-}
-
-var seed = maphash.MakeSeed()
-
-func (s *Screen) look(ctx context.Context) (p picture, err error) {
-	if p.windows, err = s.own(ctx); err != nil {
-		return p, err
+func (s *Screen) look(ctx context.Context) (r watch.Reading, err error) {
+	if r.Windows, err = s.own(ctx); err != nil {
+		return r, err
 	}
 	// A screen that cannot be captured shows nothing. Desk tells whether that is because it is locked.
-	if frame, err := s.Capture(ctx, (&backends.Snapshot{Windows: p.windows}).Bounds()); err == nil {
-		p.pixels = maphash.Bytes(seed, frame.Image.Pix)
+	if frame, err := s.Capture(ctx, r.Bounds()); err == nil {
+		r.Pixels = watch.Digest(frame)
 	}
-	return p, ctx.Err()
+	return r, ctx.Err()
 }
 
 // Snapshot holds the application's windows, and no nodes.
 func (s *Screen) Snapshot(ctx context.Context, _ backends.Scope) (*backends.Snapshot, error) {
-	p, serial, err := s.picture.Current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &backends.Snapshot{Serial: serial, Windows: slices.Clone(p.windows)}, nil
+	return s.picture.Snapshot(ctx)
 }
 
 // Serial counts changes to the application's windows and to what they show.

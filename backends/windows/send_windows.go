@@ -1,15 +1,15 @@
 package windows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 	"github.com/reprise/reprise/backends/windows/internal/input"
 	"github.com/reprise/reprise/backends/windows/internal/win32"
 )
@@ -65,6 +65,9 @@ func (s *Screen) Send(ctx context.Context, in backends.Input) error {
 }
 
 func (s *sender) send(in backends.Input) error {
+	if err := cmp.Or(gesture.Check(in), gesture.Within(in, win32.Screen())); err != nil {
+		return err
+	}
 	if locked() {
 		return errors.New("the screen is locked")
 	}
@@ -149,9 +152,6 @@ func (s *sender) chord(c backends.Chord) error {
 
 // text goes out a character at a time, so that it ends as soon as another window takes the keyboard.
 func (s *sender) text(text string) error {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return errors.New("text to type may hold no control character")
-	}
 	front, err := s.keyboard()
 	if err != nil {
 		return err

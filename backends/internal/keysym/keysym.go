@@ -1,4 +1,3 @@
-// Package keysym converts the key symbols that X11 and VNC share.
 package keysym
 
 import (
@@ -23,8 +22,8 @@ const (
 	Unicode  Sym = 0x1000000 // plus a code point
 )
 
-// Named lists each named key's symbol, then those that mean the same, such as the keypad's.
-var Named = map[backends.Key][]Sym{
+// named lists each named key's symbol, then those that mean the same, such as the keypad's.
+var named = map[backends.Key][]Sym{
 	backends.Enter: {0xff0d, 0xff8d}, backends.Tab: {0xff09, 0xfe20, 0xff89}, backends.Escape: {0xff1b},
 	backends.Space: {' ', 0xff80}, backends.Plus: {'+', 0xffab}, backends.Backspace: {0xff08},
 	backends.Delete: {0xffff, 0xff9f}, backends.Insert: {0xff63, 0xff9e},
@@ -36,8 +35,8 @@ var Named = map[backends.Key][]Sym{
 	"f7": {0xffc4}, "f8": {0xffc5}, "f9": {0xffc6}, "f10": {0xffc7}, "f11": {0xffc8}, "f12": {0xffc9},
 }
 
-// Accents has, for each dead key, its combining mark and what it types on its own.
-var Accents = map[Sym][2]rune{
+// accents has, for each dead key, its combining mark and what it types on its own.
+var accents = map[Sym][2]rune{
 	0xfe50: {0x300, '`'}, 0xfe51: {0x301, '\''}, 0xfe52: {0x302, '^'}, 0xfe53: {0x303, '~'},
 	0xfe54: {0x304, '¯'}, 0xfe55: {0x306, '˘'}, 0xfe56: {0x307, '˙'}, 0xfe57: {0x308, '"'},
 	0xfe58: {0x30a, '°'}, 0xfe59: {0x30b, '˝'}, 0xfe5a: {0x30c, 'ˇ'}, 0xfe5b: {0x327, '¸'},

@@ -1,4 +1,3 @@
-// Package outline turns a platform's elements, held as a tree, into the nodes of a snapshot.
 package outline
 
 import (

@@ -120,7 +120,7 @@ func (r *recording) hold(ctx context.Context, report func()) error {
 	stop()
 	report()
 	if !watchdog.Stop() {
-		return fmt.Errorf("%w: a click was held for more than %v", errLost, holdLimit)
+		return fmt.Errorf("%w: a click was held for more than %v", backends.ErrLost, holdLimit)
 	}
 	r.focus(ctx, d.window)
 	limited, stop = context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
@@ -128,7 +128,7 @@ func (r *recording) hold(ctx context.Context, report func()) error {
 	err := r.letGo(limited, d)
 	r.released = time.Now().Add(time.Millisecond)
 	if err != nil {
-		return errors.Join(errLost, err)
+		return errors.Join(backends.ErrLost, err)
 	}
 	return nil
 }

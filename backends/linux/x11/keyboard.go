@@ -7,10 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -26,9 +23,6 @@ const (
 )
 
 func (s *sender) text(ctx context.Context, text backends.Text) error {
-	if !utf8.ValidString(string(text)) || strings.ContainsFunc(string(text), unicode.IsControl) {
-		return errors.New("text to type must be UTF-8 without control characters")
-	}
 	var symbols []keysym.Sym
 	for _, r := range text {
 		symbols = append(symbols, keysym.Of(r))
@@ -37,21 +31,13 @@ func (s *sender) text(ctx context.Context, text backends.Text) error {
 }
 
 func (s *sender) chord(ctx context.Context, c backends.Chord) error {
-	if err := new(backends.Chord).UnmarshalText([]byte(c.Key)); err != nil {
-		return err
-	}
-	r, _ := utf8.DecodeRuneInString(string(c.Key))
-	symbol := keysym.Of(r)
-	if named, ok := keysym.Named[c.Key]; ok {
-		symbol = named[0]
-	}
 	var modifiers []keysym.Sym
 	for i, mods := range []backends.Modifiers{backends.Ctrl | backends.Primary, backends.Alt, backends.Shift, backends.Meta} {
 		if c.Mods&mods != 0 {
 			modifiers = append(modifiers, []keysym.Sym{keysym.Ctrl, keysym.Alt, keysym.Shift, keysym.Super}[i])
 		}
 	}
-	return s.keys(ctx, []keysym.Sym{symbol}, modifiers)
+	return s.keys(ctx, []keysym.Sym{keysym.OfKey(c.Key)}, modifiers)
 }
 
 // keys types symbols with modifiers held. Caps Lock is off meanwhile, and a symbol that the layout

@@ -13,6 +13,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 )
 
 // The buttons that stand for the wheel.
@@ -29,12 +30,10 @@ const (
 	doubleTime     = 450 * time.Millisecond
 
 	tooltipLimit = 3 * time.Second
-	dragSteps    = 8
 	// A toolkit starts a drag and looks for its target when idle or at its next frame, and announces
 	// neither. So each step takes a frame, and the pointer stays over the target for some more.
 	dragPace   = 17 * time.Millisecond
 	dragLinger = 3
-	maxNotches = 10_000
 	// thawLimit is how long a window manager or a recorder may hold a click back before Send returns.
 	thawLimit = 15 * time.Second
 )
@@ -47,10 +46,7 @@ type click struct {
 }
 
 func (s *sender) click(ctx context.Context, c backends.Click) error {
-	code, ok := buttonCodes[c.Button]
-	if !ok {
-		return fmt.Errorf("there is no mouse button %d", c.Button)
-	}
+	code := buttonCodes[c.Button]
 	last := s.lastClick
 	// GTK's lists miss a double click that closely follows a click anywhere else in them.
 	if c.Double || last.at != c.At && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {
@@ -79,10 +75,9 @@ func (s *sender) drag(ctx context.Context, d backends.Drag) (err error) {
 		return err
 	}
 	s.emit(xproto.ButtonPress, buttons(1))
-	for step := 1; step <= dragSteps+dragLinger && err == nil; step++ {
-		part := min(step, dragSteps)
-		at := backends.Point{X: d.From.X + (d.To.X-d.From.X)*part/dragSteps, Y: d.From.Y + (d.To.Y-d.From.Y)*part/dragSteps}
-		s.fake(xproto.MotionNotify, 0, at)
+	path := gesture.Path(d)
+	for step := 0; step < len(path)+dragLinger && err == nil; step++ {
+		s.fake(xproto.MotionNotify, 0, path[min(step, len(path)-1)])
 		err = cmp.Or(s.confirm(ctx), pause(ctx, dragPace))
 	}
 	s.emit(xproto.ButtonRelease, buttons(1))
@@ -90,9 +85,6 @@ func (s *sender) drag(ctx context.Context, d backends.Drag) (err error) {
 }
 
 func (s *sender) scroll(ctx context.Context, w backends.Scroll) error {
-	if abs(w.DX) > maxNotches || abs(w.DY) > maxNotches {
-		return fmt.Errorf("cannot scroll more than %d notches at once", maxNotches)
-	}
 	buttons, err := s.approach(ctx, w.At)
 	if err != nil {
 		return err

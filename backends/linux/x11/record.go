@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// backlog is how many events may wait for the handler: minutes of fast typing.
-	backlog = 1 << 14
 	// flushEvery bounds how long the server keeps the last event of a burst to itself.
 	flushEvery = 20 * time.Millisecond
 	// finishLimit bounds each wait for the server once the recording's context has ended.
@@ -27,8 +25,6 @@ const (
 
 	opChangeKeyboardMapping = 100
 )
-
-var errLost = errors.New("the recording lost events")
 
 // Record passes on the input that goes to the application, and none that goes to another one or to a
 // lock screen. Button presses are held, except while a menu or another button has the pointer.
@@ -40,7 +36,7 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 	if err != nil {
 		return err
 	}
-	r := &recording{screen: s, handle: handle, items: make(chan item, backlog), down: map[byte]backends.Button{}}
+	r := &recording{screen: s, handle: handle, items: make(chan item, backends.Backlog), down: map[byte]backends.Button{}}
 	r.audience = audience{screen: s, app: s.pinned(), hasPointer: slices.ContainsFunc(windows, window.popup)}
 	if r.grabber, err = s.openGrabber(ctx); err != nil {
 		return err
@@ -164,14 +160,14 @@ func (r *recording) run(ctx context.Context) error {
 		case <-flush.C:
 			r.screen.flushTaps()
 		case <-r.tap.done:
-			return errors.Join(errLost, errDisconnected)
+			return errors.Join(backends.ErrLost, errDisconnected)
 		case <-r.grabber.done:
-			return errors.Join(errLost, errDisconnected)
+			return errors.Join(backends.ErrLost, errDisconnected)
 		case <-ctx.Done():
 			return r.finish(ctx)
 		}
 	}
-	return errLost
+	return backends.ErrLost
 }
 
 // catchUp delivers all that has happened so far, and so deals with the press that is held now.
@@ -200,7 +196,7 @@ func (r *recording) finish(ctx context.Context) error {
 		r.held = <-r.grabber.held
 	}
 	if err = errors.Join(err, r.catchUp(ctx)); err != nil || r.lost.Load() {
-		return errors.Join(errLost, err)
+		return errors.Join(backends.ErrLost, err)
 	}
 	return nil
 }

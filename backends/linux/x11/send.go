@@ -3,6 +3,7 @@
 package x11
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/jezek/xgb/xtest"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 )
 
 // sender is one call of Send.
@@ -39,7 +41,7 @@ func (s *Screen) Send(ctx context.Context, in backends.Input) error {
 }
 
 func (s *sender) send(ctx context.Context, in backends.Input) error {
-	if err := s.need(extTest, extKeys); err != nil {
+	if err := cmp.Or(gesture.Check(in), s.need(extTest, extKeys)); err != nil {
 		return err
 	}
 	if _, err := s.own(ctx); err != nil {

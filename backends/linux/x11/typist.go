@@ -3,12 +3,10 @@
 package x11
 
 import (
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/jezek/xgb/xproto"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/keysym"
@@ -19,7 +17,7 @@ type typist struct {
 	keymap *keymap
 	locks  uint16          // lock keys and the layout
 	down   map[byte]uint16 // modifier keys
-	dead   []keysym.Sym    // accents that wait for their letter
+	dead   keysym.Accents
 }
 
 // state follows the keyboard through a device event, and gives the state that the event had. The
@@ -61,13 +59,9 @@ func modifiersOf(state uint16) (mods backends.Modifiers) {
 
 // press gives a key's chord and text. The chord has no key for a modifier or a dead key.
 func (t *typist) press(code byte, state uint16) (chord backends.Chord, text string) {
-	symbol := t.keymap.symbol(code, state)
-	if _, dead := keysym.Accents[symbol]; dead {
-		if !slices.Contains(t.dead, symbol) {
-			t.dead = append(t.dead, symbol)
-			return chord, ""
-		}
-		symbol = ' ' // twice, a dead key types its accent
+	symbol := t.dead.Press(t.keymap.symbol(code, state))
+	if symbol == keysym.None {
+		return chord, ""
 	}
 	chord.Mods = modifiersOf(state)
 	shortcut := chord.Mods&^backends.Shift != 0
@@ -75,10 +69,7 @@ func (t *typist) press(code byte, state uint16) (chord backends.Chord, text stri
 		symbol = t.latin(code, state, symbol)
 	}
 	r := symbol.Char()
-	if chord.Key = nameOf(symbol); chord.Key == "" && r != 0 {
-		chord.Key = backends.Key(unicode.ToLower(r))
-	}
-	if chord.Key == "" {
+	if chord.Key = symbol.Key(); chord.Key == "" {
 		return backends.Chord{}, ""
 	}
 	// Shift is no part of a chord when it only serves to reach a sign or digit.
@@ -86,7 +77,7 @@ func (t *typist) press(code byte, state uint16) (chord backends.Chord, text stri
 		chord.Mods &^= backends.Shift
 	}
 	if r != 0 && !shortcut {
-		text = compose(t.dead, r)
+		text = t.dead.On(r)
 	}
 	t.dead = nil
 	return chord, text
@@ -103,31 +94,4 @@ func (t *typist) latin(code byte, state uint16, symbol keysym.Sym) keysym.Sym {
 		}
 	}
 	return symbol
-}
-
-func nameOf(symbol keysym.Sym) backends.Key {
-	for name, symbols := range keysym.Named {
-		if slices.Contains(symbols, symbol) {
-			return name
-		}
-	}
-	return ""
-}
-
-// compose puts accents on a character. Those that it cannot take are typed before it.
-func compose(dead []keysym.Sym, r rune) string {
-	marked, apart := string(r), ""
-	for _, symbol := range slices.Backward(dead) {
-		marked += string(keysym.Accents[symbol][0])
-		apart = string(keysym.Accents[symbol][1]) + apart
-	}
-	switch composed := norm.NFC.String(marked); {
-	case len(dead) == 0:
-		return string(r)
-	case r == ' ':
-		return apart
-	case utf8.RuneCountInString(composed) == 1:
-		return composed
-	}
-	return apart + string(r)
 }

@@ -1,4 +1,3 @@
-// Package chromium runs Debian's Chromium for tests. It can reach this machine only.
 package chromium
 
 import (

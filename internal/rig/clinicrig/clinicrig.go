@@ -1,4 +1,3 @@
-// Package clinicrig runs the practice app for tests.
 package clinicrig
 
 import (

@@ -1,4 +1,3 @@
-// Package driving lets a backend's tests use it as a run does, in the words of a flow.
 package driving
 
 import (

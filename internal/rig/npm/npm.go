@@ -1,4 +1,3 @@
-// Package npm installs the Node.js programs that tests use.
 package npm
 
 import (

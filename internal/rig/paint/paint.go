@@ -1,4 +1,3 @@
-// Package paint draws made-up screens for tests of what reads pixels.
 package paint
 
 import (

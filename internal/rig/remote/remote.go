@@ -1,4 +1,3 @@
-// Package remote runs real VNC and RDP servers and clients for tests, all on loopback.
 package remote
 
 import (

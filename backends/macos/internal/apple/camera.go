@@ -50,6 +50,7 @@ type block struct {
 type blockDescriptor struct {
 	_, size   uint64
 	signature *byte
+	_         uintptr // the layout of what it captures, which is no object
 }
 
 var (

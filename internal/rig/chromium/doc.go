@@ -1,0 +1,2 @@
+// Package chromium runs Debian's Chromium for tests. It can reach this machine only.
+package chromium

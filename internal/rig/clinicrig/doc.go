@@ -1,0 +1,2 @@
+// Package clinicrig runs the practice app for tests.
+package clinicrig

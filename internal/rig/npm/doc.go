@@ -1,0 +1,2 @@
+// Package npm installs the Node.js programs that tests use.
+package npm

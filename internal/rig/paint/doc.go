@@ -1,0 +1,2 @@
+// Package paint draws made-up screens for tests of what reads pixels.
+package paint

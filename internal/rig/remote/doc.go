@@ -1,0 +1,2 @@
+// Package remote runs real VNC and RDP servers and clients for tests, all on loopback.
+package remote

@@ -1,0 +1,2 @@
+// Package sqlitebrowser runs DB Browser for SQLite, a Qt application, for tests.
+package sqlitebrowser
