@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/pixel"
@@ -136,4 +137,35 @@ func BenchmarkLookAlikesOnPixels(b *testing.B) {
 	b.ReportMetric(float64(sum.wrong), "wrong-records")
 	b.ReportMetric(100*float64(sum.plainStopped)/float64(sum.plain), "%-stopped-with-no-look-alike")
 	b.ReportMetric(100*float64(sum.rivalledFound)/float64(sum.inView), "%-found-beside-a-look-alike")
+}
+
+// BenchmarkLookAlikeSearch times the search of a table for look-alikes, beside merely reading that table.
+func BenchmarkLookAlikeSearch(b *testing.B) {
+	for _, rows := range []int{1000, 100_000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			ctx, db := b.Context(), dbrig.SQLite(b)
+			db.Run(b, fmt.Sprintf(`CREATE TABLE patient AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+				SELECT i AS id, 'MR-' || (40000 + i) AS mrn, 'Patient ' || i AS name, '1970-01-01' AS born FROM n`, rows))
+			reader, err := connect.Open(ctx, db.URL)
+			rig.Check(b, err)
+			defer reader.Close()
+			snapshot, err := reader.Snapshot(ctx, verifier.Scope{Tables: []string{}})
+			rig.Check(b, err)
+			defer snapshot.Close()
+			values := bundles.NewValues(map[string]bundles.Param{"key": {Type: bundles.Text}}, map[string]string{"key": "MR-40512"})
+			contract := &verifier.Contract{Effects: []verifier.Effect{{Kind: verifier.FieldEquals, Table: "patient", Match: verifier.Match{"mrn": {Param: "key"}}}}}
+			for unit, work := range map[string]func() error{
+				"read-ms":   func() error { return snapshot.Scan(ctx, "patient", func(verifier.Row) error { return nil }) },
+				"search-ms": func() error { _, err := replay.Identities(ctx, reader, contract, []string{"key"}, values); return err },
+			} {
+				times := make([]float64, 5)
+				for i := range times {
+					start := time.Now()
+					rig.Check(b, work())
+					times[i] = replay.Milliseconds(time.Since(start))
+				}
+				b.ReportMetric(slices.Sorted(slices.Values(times))[len(times)/2], unit)
+			}
+		})
+	}
 }

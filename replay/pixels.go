@@ -22,7 +22,9 @@ import (
 type pixels struct {
 	// identities are the values that pick a record, as far as the system of record vouches for them.
 	identities []target.Identity
-	finder     vision.Finder
+	// vouched is the question that they answer.
+	vouched string
+	finder  vision.Finder
 	// searched is what a list showed when a search of all of it had failed.
 	searched string
 	// aside is the click after which the pointer was last moved away.

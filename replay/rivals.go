@@ -30,10 +30,19 @@ func (r *run) vouch(ctx context.Context, l *leg) *Stop {
 	}
 	values := r.Driver.values
 	picking := slices.DeleteFunc(bundles.Picking(steps), func(name string) bool { return values.Text(bundles.Value{Param: name}) == "" })
+	// A loop comes here for each of its lines, most of which pick no record of their own.
+	question := fmt.Sprint(l.end)
+	for _, name := range picking {
+		question += fmt.Sprintf(" %s=%q", name, values.Text(bundles.Value{Param: name}))
+	}
+	if question == r.Driver.pixels.vouched {
+		return nil
+	}
 	identities, err := Identities(ctx, r.Database, contract, picking, values)
 	if r.Driver.pixels.identities, r.Driver.sight.stale = identities, true; err != nil {
 		return asStop(ctx, err)
 	}
+	r.Driver.pixels.vouched = question
 	return nil
 }
 
@@ -105,8 +114,10 @@ const shortestWitness = 4
 func (l lookup) ask(ctx context.Context, db verifier.Reader, values map[string]string) (target.Identity, error) {
 	var own, rivals []verifier.Row
 	var wanted []string
+	confusable := map[string]func(string) bool{}
 	for _, column := range slices.Sorted(maps.Keys(l.params)) {
 		wanted = append(wanted, fmt.Sprintf("%s %q", column, values[l.params[column]]))
+		confusable[column] = vision.ConfusableWith(values[l.params[column]])
 	}
 	snapshot, err := db.Snapshot(ctx, verifier.Scope{Tables: []string{}})
 	if err == nil {
@@ -114,7 +125,7 @@ func (l lookup) ask(ctx context.Context, db verifier.Reader, values map[string]s
 		err = snapshot.Scan(ctx, l.table, func(row verifier.Row) error {
 			group := &own
 			for column, name := range l.params {
-				if text := row[column].Text; text != values[name] && !vision.Confusable(text, values[name]) {
+				if text := row[column].Text; text != values[name] && !confusable[column](text) {
 					return nil
 				} else if text != values[name] {
 					group = &rivals

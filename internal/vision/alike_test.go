@@ -3,6 +3,8 @@ package vision
 import (
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestAlikeJoinsOnlyWhatOCRConfuses(t *testing.T) {
@@ -14,6 +16,19 @@ func TestAlikeJoinsOnlyWhatOCRConfuses(t *testing.T) {
 			t.Errorf("%s: want %v", pair, want)
 		}
 	}
+}
+
+func TestTheQuickSearchMissesNoLookAlike(t *testing.T) {
+	twins := [][]string{{"rn", "m", "M", "r n"}, {"vv", "W"}, {"0", "O", "@", "q", "ö"}, {"1", "l", "|", "ü", "fi"}, {"5", "$", "S"}, {"", "-", ".", ",", " "}, {"4", "４", "7"}}
+	rapid.Check(t, func(t *rapid.T) {
+		var a, b string
+		for _, group := range rapid.SliceOfN(rapid.SampledFrom(twins), 1, 5).Draw(t, "groups") {
+			a, b = a+rapid.SampledFrom(group).Draw(t, "a"), b+rapid.SampledFrom(group).Draw(t, "b")
+		}
+		if want := Confusable(a, b); ConfusableWith(b)(a) != want {
+			t.Errorf("%q and %q: want %v", a, b, want)
+		}
+	})
 }
 
 func TestAReadingResemblesWhatWasTypedUnlessAKeyWasDropped(t *testing.T) {

@@ -81,30 +81,6 @@ func loose(text string, unsure func(rune) bool) []rune {
 	}, norm.NFC.String(text))))
 }
 
-// Confusable is Alike for names, where English OCR reads Müller as Miller and Núñez as Nufiez.
-func Confusable(a, b string) bool {
-	accented := func(r rune) bool {
-		return r > unicode.MaxASCII && unicode.Is(unicode.Latin, r) && unicode.IsLetter(r) && !unicode.Is(unicode.Lo, r)
-	}
-	x, y := loose(a, accented), loose(b, accented)
-	return len(x) > 0 && agree(x, y, mostAccents)
-}
-
-// mostAccents bounds how many letters of one name may be read as two.
-const mostAccents = 4
-
-func agree(x, y []rune, splits int) bool {
-	for ; len(x) > 0 && len(y) > 0; x, y = x[1:], y[1:] {
-		if splits > 0 && (x[0] == anything && len(y) > 1 && agree(x[1:], y[2:], splits-1) || y[0] == anything && len(x) > 1 && agree(x[2:], y[1:], splits-1)) {
-			return true
-		}
-		if x[0] != y[0] && x[0] != anything && y[0] != anything {
-			return false
-		}
-	}
-	return len(x) == len(y)
-}
-
 func swap(want, got rune) int {
 	switch {
 	case want == got || want == anything:
