@@ -1,6 +1,9 @@
 package web
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -59,12 +62,17 @@ func TestRecordReplayRepairAndVerify(t *testing.T) {
 	})
 }
 
-func TestDemoInABrowser(t *testing.T) {
+// With no flag, no GTK, no display and no browser named, the demo finds the installed one.
+func TestTheDemoChoosesABrowserWhereThereIsNoGTK(t *testing.T) {
 	t.Parallel()
 	u := user.New(t, rig.NewDesktop(t))
-	u.Env = []string{"REPRISE_BROWSER=" + chromium.Program(t)}
-	out := u.Reprise("demo", "--browser")
-	for _, want := range []string{"verified: ", "reconcile: ", string(repair.RecordIdentity)} {
+	// The loader stops at a library that is broken, and the browser is looked for under this name first.
+	dir := t.TempDir()
+	rig.Check(t, os.WriteFile(filepath.Join(dir, "libgtk-3.so.0"), nil, 0o600))
+	rig.Check(t, os.WriteFile(filepath.Join(dir, "google-chrome"), fmt.Appendf(nil, "#!/bin/sh\nunset LD_LIBRARY_PATH\nexec %s \"$@\"\n", chromium.Program(t)), 0o700))
+	u.Env = []string{"LD_LIBRARY_PATH=" + dir, "PATH=" + dir + ":" + os.Getenv("PATH"), "DISPLAY=", "REPRISE_BROWSER="}
+	out := u.Reprise("demo")
+	for _, want := range []string{"in a browser of its own", "verified: ", "reconcile: ", string(repair.RecordIdentity)} {
 		if out.Code != 0 || !strings.Contains(out.Stdout, want) {
 			t.Fatalf("the demo exited with %d, and should say %q:\n%s%s", out.Code, want, out.Stdout, out.Stderr)
 		}
