@@ -39,12 +39,8 @@ func DoctorEnv(ctx context.Context, variables []string) (abilities []backends.Ab
 		limited, cancel := context.WithTimeout(ctx, checkLimit)
 		defer cancel()
 		detail, err := check(limited)
-		ability := backends.Ability{Name: name, OK: true, Detail: detail}
-		if err != nil {
-			ability = backends.Ability{Name: name, Detail: err.Error(), Fix: fix}
-		}
-		abilities = append(abilities, ability)
-		return ability.OK
+		abilities = append(abilities, backends.Tried(name, detail, err, fix))
+		return err == nil
 	}
 	var screen *x11.Screen
 	connected := try("display", fixDisplay, func(ctx context.Context) (detail string, err error) {
