@@ -14,9 +14,6 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/reprise/reprise/backends"
@@ -113,75 +110,6 @@ func (b *Backend) reach(ctx context.Context, o Options) (err error) {
 	return err
 }
 
-// oldest is the first version in which a select can show its list inside the page.
-const oldest = 135
-
-func (b *Backend) show(ctx context.Context, o Options) error {
-	if _, err := b.version(ctx); err != nil {
-		return err
-	}
-	id, fresh, err := b.findTab(ctx, o.URL)
-	if err != nil {
-		return err
-	}
-	b.mu.Lock()
-	b.first = id
-	b.mu.Unlock()
-	// New tabs wait until they are set up, so that none of their input or dialogs is missed.
-	_, err = devtools.Call(ctx, b.browser, target.SetAutoAttach, target.SetAutoAttachParams{
-		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "page"}},
-	})
-	if err != nil {
-		return err
-	}
-	t, err := b.front()
-	if err != nil {
-		return err
-	}
-	if devtools.Start(t.Session, page.BringToFront, cdp.Empty{}); fresh {
-		arrived, err := devtools.Call(ctx, t.Session, page.Navigate, page.NavigateParams{URL: o.URL})
-		if err == nil && arrived.ErrorText != "" {
-			err = errors.New(arrived.ErrorText)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return b.untilReadable(ctx)
-}
-
-func (b *Backend) version(ctx context.Context) (string, error) {
-	v, err := devtools.Call(ctx, b.browser, cdpbrowser.GetVersion, cdp.Empty{})
-	_, number, _ := strings.Cut(v.Product, "/")
-	var major int
-	if _, _ = fmt.Sscanf(number, "%d", &major); err == nil && major < oldest {
-		err = fmt.Errorf("the browser is %s; update it to version %d or later", v.Product, oldest)
-	}
-	return v.Product, err
-}
-
-func (b *Backend) findTab(ctx context.Context, address string) (id target.ID, fresh bool, err error) {
-	all, err := devtools.Call(ctx, b.browser, target.GetTargets, target.GetTargetsParams{})
-	if err != nil {
-		return "", false, err
-	}
-	for _, t := range all.TargetInfos {
-		rest, under := strings.CutPrefix(t.URL, strings.TrimSuffix(address, "/"))
-		if t.Type != "page" || !under || rest != "" && !strings.ContainsAny(rest[:1], "/?#") {
-			continue
-		}
-		if id != "" {
-			return "", false, errors.New("two of the browser's tabs show it; close all but one")
-		}
-		id = t.TargetID
-	}
-	if id != "" {
-		return id, false, nil
-	}
-	made, err := devtools.Call(ctx, b.browser, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", NewWindow: new(true), Width: 1200, Height: 800})
-	return made.TargetID, true, err
-}
-
 // Kind is Browser.
 func (*Backend) Kind() backends.Kind { return backends.Browser }
 
@@ -203,26 +131,4 @@ func (b *Backend) shut() error {
 	err := b.process.Wait()
 	_ = b.browser.Close() // The pipes' other ends have gone.
 	return err
-}
-
-// signInLasts is how long a sign-in that would end with the browser is kept: a working day.
-const signInLasts = 12 * time.Hour
-
-// keepSignIn gives session cookies an expiry, so that the browser keeps them in its own protected store.
-// If it fails, the next run meets the sign-in page.
-func (b *Backend) keepSignIn(ctx context.Context) {
-	jar, _ := devtools.Call(ctx, b.browser, storage.GetCookies, storage.GetCookiesParams{})
-	var kept []*network.CookieParam
-	for _, c := range jar.Cookies {
-		if c.Session {
-			kept = append(kept, &network.CookieParam{
-				Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly, SameSite: c.SameSite,
-				Priority: c.Priority, SourceScheme: c.SourceScheme, SourcePort: c.SourcePort, PartitionKey: c.PartitionKey,
-				Expires: cdp.TimeSinceEpoch(time.Now().Add(signInLasts).Unix()),
-			})
-		}
-	}
-	if len(kept) > 0 {
-		_, _ = devtools.Call(ctx, b.browser, storage.SetCookies, storage.SetCookiesParams{Cookies: kept})
-	}
 }

@@ -10,13 +10,15 @@ import (
 )
 
 // styles are the computed styles that a layout holds, in the order of their constants.
-var styles = []string{"position", "overflow-y", "overflow-x", "pointer-events"}
+var styles = []string{"position", "overflow-y", "overflow-x", "pointer-events", "visibility", "text-transform"}
 
 const (
 	stylePosition = iota
 	styleOverflowY
 	styleOverflowX
 	stylePointerEvents
+	styleVisibility
+	styleTextTransform
 )
 
 // layout is one document's elements and boxes, which the accessibility tree lacks.

@@ -103,7 +103,7 @@
       }
       scanned = changes;
       if (document.getAnimations().some((a) => a.playState === "running")) version += performance.now();
-      return { version, loading: document.readyState === "loading", width: innerWidth, height: innerHeight, scale: devicePixelRatio };
+      return { version, loading: document.readyState === "loading", width: innerWidth, height: innerHeight, scale: devicePixelRatio, rows: document.getElementsByTagName("tr").length };
     },
     // fillDate sets a date or time field that has the focus, whose keys would depend on the browser's language.
     fillDate(text) {

@@ -21,6 +21,7 @@ func TestPages(t *testing.T) {
 		"frames": frames, "new tabs": newTabs, "selects and dates": selectsAndDates, "dialogs": dialogs, "covers": covers,
 		"bars and floating parts": floating, "forms": forms, "virtual grid": virtualGrid, "pictures": pictures, "recording": recording,
 		"a click on what was never read": unseenClick, "an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
+		"a long table": longTable,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 
@@ -59,12 +58,6 @@ type axValue struct {
 		Node cdp.BackendNodeID `json:"backendDOMNodeId"`
 	} `json:"relatedNodes"`
 }
-
-type axTree struct {
-	Nodes []axNode `json:"nodes"`
-}
-
-var fullTree = cdp.Command[accessibility.GetFullAXTreeParams, axTree]{Method: accessibility.GetFullAXTree.Method}
 
 // String gives a string's content, and any other value as it is written.
 func (v axValue) String() (text string) {

@@ -1,0 +1,44 @@
+package browser_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig"
+)
+
+// Most rows of a long table are read from the document, and must say what those of a short one do.
+func longTable(t *testing.T, address string) {
+	cells := []string{
+		"Ann", " \n Ann \n", "Ann\n  Lee", "Ann&nbsp;Lee", "", "<b>Ann</b> Lee", "<b>A</b>nn<!-- note -->", "<div>Ann</div><div>Lee</div>", `"Zoë" &amp; \ 山田`,
+		"<a href=/x>Ann</a>", "<a href=/x><b>A</b>nn</a>", "<a>Ann</a>", "<button>Edit</button> <button disabled>Drop</button>", "Ann <button>Edit</button>",
+		"<span hidden>Old</span>Ann", "<span aria-hidden=true>*</span>Ann", "<span style='visibility: hidden'>Old</span>Ann",
+		"<span style='text-transform: uppercase'>Ann</span>", "<span class=starred>Ann</span>", "<img alt=Ann width=9 height=9 src=/none>", "<input value=Ann>",
+		"<a href=/x aria-label=Open>Ann</a>", "Ann<br>Lee",
+	}
+	rows := "<tr hidden><td>Gone<td>Gone<tr aria-hidden=true><td>Mute<td>Mute<tr><td>" + strings.Join(cells, "<td>Last<tr><td>") + "<td>Last"
+	read := func(more int) (*seat, []string) {
+		page := `<style>.starred::before { content: "*" }</style><p>It is <span id=clock></span></p><script>setInterval(() => clock.innerText = Date.now(), 300)</script>
+			<table><thead><tr><th>Name<th>Note<tbody>`
+		for i := range more {
+			page += fmt.Sprintf("<tr onclick='tell(this.cells[0].innerText)'><td>Patient %d<td>Plain", i)
+		}
+		s := visit(t, address, map[string]string{"/": page + rows + "</table>"})
+		screen, table := s.Find("{role: table}")
+		column, err := s.Column(s.ctx, screen.Nodes[table].Ref, 0)
+		rig.Check(t, err)
+		return s, column[more:]
+	}
+	_, want := read(0)
+	s, got := read(600)
+	if !slices.Equal(got, want) || len(want) != len(cells) {
+		t.Errorf("far down a long table the cells read as\n%q, and in a short one as\n%q", got, want)
+	}
+	s.Do("click: {role: row, showing: Patient 512}")
+	s.wantTold("Patient 512")
+	if err := s.Try("{click: {role: row, showing: Ann Lee, column: Name}, timeout: 1}"); err == nil || !strings.Contains(err.Error(), "elements fit") {
+		t.Errorf("twins out of view give %v", err)
+	}
+}
