@@ -36,7 +36,9 @@ func (in *INPUT) Ki() *KEYBDINPUT { return (*KEYBDINPUT)(unsafe.Pointer(&in.Mi))
 type MOUSEINPUT struct {
 	Dx, Dy                   int32
 	MouseData, DwFlags, Time uint32
-	DwExtraInfo              uintptr
+	// Gap is where half of a key event's DwExtraInfo lies. Go need not copy padding that has no name.
+	Gap         [unsafe.Sizeof(uintptr(0)) - 4]byte
+	DwExtraInfo uintptr
 }
 
 // KEYBDINPUT is a key event to send.
