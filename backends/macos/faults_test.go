@@ -97,8 +97,9 @@ func TestAPressThatIsNotConfirmedInTimeMayHaveBeenSent(t *testing.T) {
 func TestAPressThatFreezesTheApplicationIsSentOnce(t *testing.T) {
 	t.Parallel()
 	m, pressed := mac.New(t), 0
-	var s *seat
-	s = inWindow(t, m, sampleWindow, saveButton(func() { pressed, s.app.Frozen = pressed+1, true }))
+	var app *mac.App
+	s := inWindow(t, m, sampleWindow, saveButton(func() { pressed, app.Frozen = pressed+1, true }))
+	m.Do(func() { app = s.app })
 	s.Do("click: {role: button, name: Save}")
 
 	impatient, cancel := context.WithTimeout(s.ctx, 50*time.Millisecond)
