@@ -2,7 +2,6 @@ package verifier
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/goccy/go-yaml/ast"
@@ -13,7 +12,7 @@ import (
 
 // Load reads a contract file and the profile that it names.
 func Load(path string) (*Contract, error) {
-	data, err := os.ReadFile(path)
+	data, err := strictyaml.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the contract: %w", err)
 	}
@@ -24,7 +23,7 @@ func Load(path string) (*Contract, error) {
 // Errors name the file and the line.
 func Parse(path string, data []byte) (*Contract, error) {
 	return ParseWith(path, data, func(profile string) ([]byte, error) {
-		return os.ReadFile(filepath.Join(filepath.Dir(path), profile))
+		return strictyaml.ReadFile(filepath.Join(filepath.Dir(path), profile))
 	})
 }
 
