@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -128,4 +129,6 @@ func (r *Result) Provisional() bool {
 }
 
 // Refusal is the result of an item that never began.
-func Refusal(err error) *Result { return &Result{Outcome: Refused, Finding: err.Error()} }
+func Refusal(err error) *Result {
+	return &Result{Outcome: Refused, Finding: passwords.Mask(err.Error())}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/internal/words"
 )
 
@@ -41,7 +42,7 @@ func exitCode(err error, stderr io.Writer) int {
 	exit := exitError{exitRefused, err}
 	errors.As(err, &exit)
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "reprise:", words.Printable(err.Error()))
+		fmt.Fprintln(stderr, "reprise:", words.Printable(passwords.Mask(err.Error())))
 	}
 	return exit.code
 }

@@ -71,6 +71,8 @@ func (f *recordFlags) check() (map[string]string, error) {
 		return nil, errors.New("--window is missing; it is the title of the application's window")
 	case !slices.Contains(bundles.Backends, f.flow.Backend):
 		return nil, fmt.Errorf("unknown backend %q; use one of %v", f.flow.Backend, bundles.Backends)
+	case credentials().MatchString(f.flow.URL):
+		return nil, errors.New("--url holds a password, and it is stored in the bundle; sign in on the page instead, or for VNC set REPRISE_VNC_PASSWORD")
 	case credentials().MatchString(f.flow.Launch):
 		return nil, errors.New("--launch holds a password, and it is stored in the bundle; put that part in an environment variable, as in 'app --db \"$" + databaseVariable + "\"'")
 	}

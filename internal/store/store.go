@@ -15,6 +15,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/reprise/reprise/internal/home"
+	"github.com/reprise/reprise/internal/passwords"
 )
 
 // Store is an open state store. It is safe for concurrent use.
@@ -77,9 +78,9 @@ func (s *Store) openSQLite() error {
 
 func (s *Store) openPostgres(address string) error {
 	config, err := pgx.ParseConfig(address)
-	if err != nil || !strings.HasPrefix(address, "postgres") {
+	if err != nil || !strings.HasPrefix(address, "postgres") || passwords.Split(address) {
 		// The parser's message may quote the password.
-		return errors.New("REPRISE_STORE is not a PostgreSQL address such as postgres://user@host/database")
+		return errors.New("REPRISE_STORE is not a PostgreSQL address such as postgres://user@host/database; percent-encode any punctuation in the password")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout

@@ -66,6 +66,7 @@ func Load(path string, flow *bundles.Flow, o Options) (*List, error) {
 	if b.Table, err = table.Read(path, want); err != nil {
 		return nil, err
 	}
+	b.dropSecrets()
 	if len(b.lists) > 0 && len(o.GroupBy) == 0 && !b.Table.Nested {
 		return nil, fmt.Errorf("the flow enters %s as a list; say which column is the same in all rows of one record, with --group-by COLUMN", words.List(slices.Sorted(maps.Keys(b.lists))))
 	}
@@ -104,6 +105,21 @@ type binder struct {
 	// faults are the first few, and faulty counts them all.
 	faults []string
 	faulty int
+}
+
+// dropSecrets empties each unused column that is named like a secret, since the results file repeats the rows.
+func (b *binder) dropSecrets() {
+	used := slices.Collect(maps.Values(b.Table.Index))
+	for name, p := range b.flow.Params {
+		for i, header := range b.Table.Header {
+			if p.Type != bundles.Secret || table.Fold(header) != table.Fold(name) || slices.Contains(used, i) {
+				continue
+			}
+			for _, row := range b.Table.Rows {
+				row.Cells[i] = table.Cell{}
+			}
+		}
+	}
 }
 
 // shownFaults is how many faults one message lists.

@@ -13,6 +13,7 @@ import (
 
 	driver "github.com/go-sql-driver/mysql"
 
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
 )
@@ -48,7 +49,7 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 
 func configure(address string) (*driver.Config, error) {
 	u, err := url.Parse(address)
-	if err != nil || len(u.Path) < 2 || u.Host == "" || reading.SplitsPassword(address) {
+	if err != nil || len(u.Path) < 2 || u.Host == "" || passwords.Split(address) {
 		return nil, errors.New("the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; percent-encode any punctuation in the password")
 	}
 	config := driver.NewConfig()

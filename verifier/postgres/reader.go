@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
 )
@@ -33,7 +34,7 @@ type Reader struct {
 // Open connects to the database at a postgres:// URL.
 func Open(ctx context.Context, url string) (*Reader, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil || reading.SplitsPassword(url) { // the error may quote the password
+	if err != nil || passwords.Split(url) { // the error may quote the password
 		return nil, errors.New("the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, or an option is wrong; percent-encode any punctuation in the password")
 	}
 	config.MaxConns = maxConnections

@@ -12,6 +12,8 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib" // registers the driver
 	_ "modernc.org/sqlite"             // registers the driver
+
+	"github.com/reprise/reprise/internal/passwords"
 )
 
 // A medical record number is not unique here, because real registers hold doubled patients.
@@ -66,8 +68,8 @@ func Open(ctx context.Context, address string) (*DB, error) {
 		driver, types = "sqlite", sqliteTypes
 		address = "file:" + url.PathEscape(path) +
 			"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)"
-	} else if !db.postgres {
-		return nil, errors.New("the clinic's database is sqlite:PATH or postgres://USER@HOST/NAME")
+	} else if !db.postgres || passwords.Split(address) {
+		return nil, errors.New("the clinic's database is sqlite:PATH or postgres://USER@HOST/NAME, with any punctuation in a password percent-encoded")
 	}
 	var err error
 	if db.DB, err = sql.Open(driver, address); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -36,9 +35,3 @@ func Cause(err error) error {
 	}
 	return err
 }
-
-var strayAt = regexp.MustCompile(`^[^/]*//[^/?#]*[/?#].*@`)
-
-// SplitsPassword reports whether an address has an @ past its host. A password with
-// a bare /, ? or # gives that, and its pieces would be shown as the host and the database.
-func SplitsPassword(address string) bool { return strayAt.MatchString(address) }
