@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise/reprise/internal/rig"
 	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 	rt "github.com/reprise/reprise/verifier/internal/readertest"
@@ -34,6 +35,12 @@ func TestSmallestChanges(t *testing.T) {
 		{Type: "float", From: "2.7", To: "2.7000003", Spelt: "float 2.7"},
 		{Type: "float", From: "16777215", To: "16777216", Spelt: "float 16777215"},
 		{Type: "double", From: "2.7", To: "2.7000000000000006", Spelt: "float 2.7"},
+		{Type: "double(20, 2)", From: "2.5", To: "2.51"},
+		{Type: "double", From: "5e-324", To: "0"},
+		{Type: "float", From: "1e-45", To: "NULL"},
+		{Type: "varchar(4)", From: "''", To: "NULL"},
+		{Type: "double", From: "-1.2345678901234568e-300", To: "-1.234567890123457e-300"},
+		{Type: "double", From: "1.2345678901234568e-7", To: "1.234567890123457e-7"},
 		{Type: "bit(9)", From: "b'100000001'", To: "b'100000000'", Spelt: "bytes 0101"},
 		{Type: "char(4)", From: "'a'", To: "'A'", Spelt: "text a"},
 		{Type: "varchar(4)", From: "'a'", To: "'a '"},
@@ -113,4 +120,35 @@ func TestALostSnapshotIsAnError(t *testing.T) {
 	db.Run(t, "KILL USER "+db.Name+"_reader")
 	_, err := rt.Take(t, r).Since(t.Context(), before)
 	rt.WantError(t, err, "snapshot was lost")
+}
+
+func TestValuesThatTradePlacesAreSeen(t *testing.T) {
+	db, r := engine.New(t, `CREATE TABLE n (a int, b int); INSERT INTO n VALUES (1, 23); CREATE TABLE s (a text, b text); INSERT INTO s VALUES ('x''', 'y');
+		CREATE TABLE twins (a int); INSERT INTO twins VALUES (1), (1); CREATE TABLE z (id int PRIMARY KEY, a int); INSERT INTO z VALUES (1, 1), (2, 2)`)
+	rt.Equal(t, len(rt.Across(t, r, func() {
+		db.Run(t, "UPDATE n SET a = 12, b = 3; UPDATE s SET a = 'x', b = '''y'; UPDATE twins SET a = 2; UPDATE z SET a = 3 - a")
+	}).Changes), 2+2+4+2)
+}
+
+func TestAServerAtRestIsNotStaleUntilACommit(t *testing.T) {
+	db, r := engine.New(t, "CREATE TABLE t (n int)")
+	tx, err := db.Begin()
+	rt.Must(t, err)
+	_, err = tx.Exec("INSERT INTO t VALUES (1)")
+	rt.Must(t, err)
+	for _, commit := range []func(){func() { rt.Must(t, tx.Commit()) }, func() { db.Run(t, "CREATE VIEW v AS SELECT 1") }} {
+		var s verifier.Snapshot
+		rig.Eventually(t, "the server to rest", func() bool {
+			if s != nil {
+				s.Close()
+			}
+			s = rt.Take(t, r)
+			stale, err := s.Stale(t.Context())
+			return !stale && err == nil
+		})
+		commit()
+		stale, err := s.Stale(t.Context())
+		rt.Must(t, err)
+		rt.Equal(t, stale, true)
+	}
 }

@@ -53,7 +53,17 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	if old == s {
 		return diff, nil
 	}
-	for _, t := range s.layout.Comparable(old.layout.Structure, s.scope) {
+	tables := s.layout.Comparable(old.layout.Structure, s.scope)
+	before, after, err := reading.Both(
+		func() (map[string]string, error) { return old.digest(ctx, tables) },
+		func() (map[string]string, error) { return s.digest(ctx, tables) })
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tables {
+		if before[t.Name] != "" && before[t.Name] == after[t.Name] {
+			continue
+		}
 		gone, came, err := reading.Subtract(t, old.rows(ctx, old.layout.tables[t.Name], nil), s.rows(ctx, s.layout.tables[t.Name], nil))
 		if refusedWith(err, definitionChangedSinceViewed) {
 			diff.Schema = append(diff.Schema, reading.Rewritten(t.Name))
@@ -67,6 +77,3 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	}
 	return diff, nil
 }
-
-// Stale cannot tell: every counter that an ordinary account sees moves before a commit shows.
-func (s *snapshot) Stale(context.Context) (bool, error) { return true, nil }

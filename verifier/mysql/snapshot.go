@@ -27,6 +27,9 @@ type snapshot struct {
 	conn   *sql.Conn
 	began  time.Time
 	layout *layout
+	// rest is the server's activity just before, if it was at rest.
+	rest    string
+	digests map[string]string // by table
 }
 
 // Snapshot opens a transaction and reads the catalog and the counters.
@@ -37,7 +40,7 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach MySQL: %w", reading.Cause(err))
 	}
-	s := &snapshot{reader: r, scope: scope, conn: conn, began: time.Now()}
+	s := &snapshot{reader: r, scope: scope, conn: conn, began: time.Now(), rest: r.rest(dial), digests: map[string]string{}}
 	if err := s.begin(ctx); err != nil {
 		s.Close()
 		return nil, err
