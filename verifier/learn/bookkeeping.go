@@ -55,7 +55,7 @@ func (s *study) versions() *verifier.Versions {
 	return nil
 }
 
-// account is our account as the database writes it.
+// accounts gives our account as the database writes it.
 func (s *study) accounts(a verifier.Attribution) []verifier.Value {
 	var values []verifier.Value
 	for _, x := range a.Ours {

@@ -10,88 +10,6 @@ import (
 	"github.com/reprise/reprise/verifier"
 )
 
-// ways are what an application may do to a value, plainest first.
-var ways = [][]verifier.Transform{
-	nil, {verifier.Trim}, {verifier.Upper}, {verifier.Lower}, {verifier.Trim, verifier.Upper}, {verifier.Trim, verifier.Lower}, {verifier.CRLF},
-	{verifier.Cents}, {verifier.FromDMY}, {verifier.FromMDY}, {verifier.ToDMY}, {verifier.ToMDY}, {verifier.Base64}, {verifier.Digits}, {verifier.Code},
-}
-
-// holds says how a stored value is a parameter, if it is.
-func holds(v verifier.Value, p Param) (verifier.Expr, bool) {
-	if p.Value.Text == "" || v.Text == "" && p.Value.Kind != verifier.Bool {
-		return verifier.Expr{}, false
-	}
-	if p.Value.Kind == verifier.Bool {
-		if v.Holds(p.Value) && v.Kind != verifier.Text {
-			return verifier.Expr{Param: p.Name}, true
-		}
-		as := []verifier.Transform{verifier.Flag}
-		return verifier.Expr{Param: p.Name, As: as}, v.Text != "" && slices.ContainsFunc(verifier.Stored(p.Value, as), v.Holds)
-	}
-	for _, as := range ways {
-		coincidence := slices.Contains(as, verifier.Digits) && (len(v.Text) < 5 || v.Kind != verifier.Text) || slices.Contains(as, verifier.Code) && !p.Choice
-		if !coincidence && v.Kind != verifier.Bool && slices.ContainsFunc(verifier.Stored(p.Value, as), v.Holds) {
-			return verifier.Expr{Param: p.Name, As: as}, true
-		}
-	}
-	return verifier.Expr{}, false
-}
-
-// telling reports whether finding a value somewhere is unlikely to be chance.
-func (p Param) telling() bool { return p.Value.Kind != verifier.Bool && len(p.Value.Text) > 2 }
-
-var wordBreak = regexp.MustCompile(`[^a-z]+`)
-
-// called reports whether a column is named like a parameter.
-func called(column string, p Param) bool {
-	same := map[string]string{"kind": "type", "category": "type", "qty": "quantity"}
-	normal := func(name string) []string {
-		words := wordBreak.Split(strings.ToLower(name), -1)
-		for i, w := range words {
-			if other, ok := same[w]; ok {
-				words[i] = other
-			}
-		}
-		return words
-	}
-	return slices.ContainsFunc(normal(column), func(w string) bool { return len(w) > 2 && slices.Contains(normal(p.Name), w) })
-}
-
-var (
-	createdBy = []string{"create_uid", "created_by", "created_by_id", "creator_id", "creator", "author", "author_id", "owner", "user_id", "username", "user_name", "actor", "login"}
-	changedBy = []string{"write_uid", "updated_by", "modified_by", "changed_by", "updated_by_id", "last_modified_by", "edited_by"}
-	changedAt = []string{"write_date", "modified"}
-	counters  = []string{"version", "row_version", "lock_version", "revision", "meta.versionId"}
-)
-
-func (e *Evidence) column(table string, names []string) string {
-	for _, name := range names {
-		if _, ok := e.table(table).Column(name); ok {
-			return name
-		}
-	}
-	return ""
-}
-
-func (e *Evidence) authorColumns(table string) (created, changed string) {
-	return e.column(table, createdBy), e.column(table, changedBy)
-}
-
-func (e *Evidence) foreignKey(table, column string) (verifier.ForeignKey, bool) {
-	keys := e.table(table).ForeignKeys
-	i := slices.IndexFunc(keys, func(fk verifier.ForeignKey) bool { return slices.Equal(fk.Columns, []string{column}) })
-	if i < 0 {
-		return verifier.ForeignKey{}, false
-	}
-	return keys[i], true
-}
-
-// machinery reports whether the database or the application fills a column, whatever the person does.
-func (e *Evidence) machinery(table, name string) bool {
-	column, _ := e.table(table).Column(name)
-	return column.Generated || slices.Contains(slices.Concat(createdBy[:5], changedBy, changedAt, counters), name)
-}
-
 // trace finds the parameters among some columns of a row.
 func (s *study) trace(table string, row verifier.Row, columns []string, params []Param, depth int) verifier.Match {
 	match := verifier.Match{}
@@ -202,30 +120,6 @@ func rank(t *verifier.Table, column string) int {
 		return 0
 	}
 	return 1
-}
-
-// code finds the column in which a choice is stored as something other than its text.
-func (s *study) code(table string, row verifier.Row, open []string, p Param) (string, bool) {
-	abbreviates := func(code string) bool {
-		rest := strings.ToLower(p.Value.Text)
-		for _, r := range strings.ToLower(code) {
-			_, after, ok := strings.Cut(rest, string(r))
-			if rest = after; !ok {
-				return false
-			}
-		}
-		return true
-	}
-	open = slices.DeleteFunc(slices.Clone(open), func(c string) bool {
-		v := row[c]
-		return v.Text == "" || len(v.Text) > 24 || s.machinery(table, c) || v.Kind != verifier.Text && v.Kind != verifier.Number || moment.MatchString(v.Text)
-	})
-	for _, test := range []func(string) bool{func(c string) bool { return called(c, p) }, func(c string) bool { return abbreviates(row[c].Text) }} {
-		if found := slices.DeleteFunc(slices.Clone(open), func(c string) bool { return !test(c) }); len(found) == 1 {
-			return found[0], true
-		}
-	}
-	return "", false
 }
 
 var (
