@@ -74,9 +74,6 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 		return en, true
 	}
 	var unmet []pattern
-	if j.lines == nil {
-		j.lines = map[itemOf]Row{}
-	}
 	for n, p := range patterns {
 		// The flow may run under another account than it was learned with, so any author will do at a pinch.
 		en, ok := take(func(en entry) bool { return p.certain().fits(en.row) && !j.othersRow(en) })
@@ -107,10 +104,16 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 			j.find(Missing, e.Table, nil, nil, "The new row in %s is missing.", e.source())
 		}
 	}
+	j.afterwards = append(j.afterwards, func() { j.surplus(ctx, e, match, patterns, entries) })
+	return nil
+}
+
+// surplus finds, among new rows that no effect has taken, those that are this one's over again.
+func (j *judgement) surplus(ctx context.Context, e *Effect, match pattern, patterns []pattern, entries []entry) {
 	for _, en := range entries {
 		copies := slices.ContainsFunc(patterns, func(p pattern) bool { return p.fits(en.row) })
 		switch {
-		case j.othersRow(en) && !copies || j.declared(en) || j.laterEffect(e):
+		case j.othersRow(en) && !copies || j.declared(en) || en.change >= 0 && j.effects[en.change] != nil:
 		case copies:
 			j.claim(e, en, RoleUnexplained)
 			j.find(Duplicate, e.Table, en.row, nil, "It was saved twice: %s has a second copy (%s).", e.source(), j.rowName(e.Table, en.row))
@@ -122,17 +125,6 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 			j.find(WrongRecord, e.Table, en.row, nil, "A copy was also saved to another record: %s, %s.", e.source(), j.rowName(e.Table, en.row))
 		}
 	}
-	return nil
-}
-
-// laterEffect reports whether an effect after this one may yet claim rows of the same table.
-func (j *judgement) laterEffect(e *Effect) bool {
-	for i := len(j.contract.Effects) - 1; &j.contract.Effects[i] != e; i-- {
-		if later := &j.contract.Effects[i]; later.Table == e.Table && later.Kind != RecordRemoved && later.adds() == e.adds() {
-			return true
-		}
-	}
-	return false
 }
 
 func (j *judgement) othersRow(en entry) bool {

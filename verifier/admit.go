@@ -27,7 +27,10 @@ func (c *Contract) admits(reader Reader, params Params) error {
 	}
 	for _, name := range c.Params() {
 		value, given := params.Values[name]
-		if _, list := params.Lists[name]; !given && !list {
+		// Taking one kind for the other would expect no rows, or a null.
+		if _, listed := params.Lists[name]; c.lists(name) && !listed {
+			return fmt.Errorf("the contract needs the parameter %s, as a list", name)
+		} else if !c.lists(name) && !given {
 			return fmt.Errorf("the contract needs the parameter %s", name)
 		}
 		if given && value.IsNull() && c.keyedBy(name) {
@@ -37,11 +40,15 @@ func (c *Contract) admits(reader Reader, params Params) error {
 	return c.admitsItems(params)
 }
 
+func (c *Contract) lists(param string) bool {
+	return slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Each == param })
+}
+
 // Suits refuses, ahead of any write, a contract that cannot judge writes to a store.
 func (c *Contract) Suits(ctx context.Context, reader Reader, s Snapshot) error {
-	params := Params{Values: Row{}}
+	params := Params{Values: Row{}, Lists: map[string][]Row{}}
 	for _, name := range c.Params() {
-		params.Values[name] = Value{Kind: Text}
+		params.Values[name], params.Lists[name] = Value{Kind: Text}, nil
 	}
 	j, err := newJudgement(ctx, c, params, s, s, &Diff{})
 	err = cmp.Or(c.admits(reader, params), err)

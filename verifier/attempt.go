@@ -95,7 +95,7 @@ func (a *Attempt) Close() error {
 	case Open:
 		return a.move(context.Background(), Unwritten)
 	case Sending:
-		a.entry.Result = &Result{Verdict: Uncertain, Reasons: []Reason{{Cause: Interrupted, Text: "Its save was sent, and nothing says what became of it."}}}
+		a.entry.Result = uncertain(Interrupted, "Its save was sent, and nothing says what became of it.")
 		return a.move(context.Background(), Held)
 	}
 	return nil

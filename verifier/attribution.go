@@ -75,12 +75,18 @@ func (j *judgement) logged(c Change) []Value {
 	return accounts
 }
 
-// byAnother reports whether the store says that other accounts, and only those, made a change.
-func (j *judgement) byAnother(c Change) bool {
+// authors lists every account that the store names for a change.
+func (j *judgement) authors(c Change) []Value {
 	accounts := j.logged(c)
 	if author, ok := j.author(c); ok {
 		accounts = append(accounts, author)
 	}
+	return accounts
+}
+
+// byAnother reports whether the store says that other accounts, and only those, made a change.
+func (j *judgement) byAnother(c Change) bool {
+	accounts := j.authors(c)
 	for _, a := range j.contract.Frame.allowances() {
 		if a.mode() == OwnRows && a.Table == c.Table {
 			accounts = append(accounts, c.Row()[a.Owner])
@@ -91,10 +97,7 @@ func (j *judgement) byAnother(c Change) bool {
 
 // lostUpdate finds another account's hand in a change to the target.
 func (j *judgement) lostUpdate(c Change) bool {
-	accounts := j.logged(c)
-	if author, ok := j.author(c); ok {
-		accounts = append(accounts, author)
-	}
+	accounts := j.authors(c)
 	lost := len(j.ours) > 0 && slices.ContainsFunc(accounts, func(v Value) bool { return v.Text != "" && !j.isOurs(v) })
 	if lost {
 		j.find(LostUpdate, c.Table, c.After, nil, "Another account changed the same record meanwhile: %s, %s.", c.Table, j.rowName(c.Table, c.After))

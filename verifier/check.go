@@ -34,11 +34,12 @@ func (a *Attempt) read(ctx context.Context, sent bool) (*judgement, error) {
 			return nil, err
 		}
 	}
-	j, err := newJudgement(ctx, a.write.Contract, a.write.Params, a.baseline, now, diff)
-	if err != nil {
-		return nil, err
+	p := &panel{a.baseline, now, diff, make([][]bool, len(declared)+1)}
+	for seat, other := range declared {
+		j, _ := p.judge(ctx, seat, other, true) // One that cannot be judged excuses nothing.
+		p.claims[seat] = j.claimed(false)
 	}
-	return j, j.judge(ctx, sent, declared)
+	return p.judge(ctx, len(declared), Declared{a.write.Contract, a.write.Params}, sent)
 }
 
 // changed waits until something has been committed since the latest snapshot, or until a moment.
@@ -130,10 +131,10 @@ func (r *Result) state() State {
 
 // weigh turns a judgement into a verdict.
 func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure error, sent bool) {
-	uncertain := func(cause Cause, text string) { r.Verdict, r.Reasons = Uncertain, []Reason{{Cause: cause, Text: text}} }
+	doubt := func(cause Cause, text string) { r.Verdict, r.Reasons = Uncertain, uncertain(cause, text).Reasons }
 	if failure != nil {
 		if r.Verdict, r.Reasons = Uncertain, unreadable(failure).Reasons; ctx.Err() != nil {
-			uncertain(Interrupted, "The check was interrupted after the save was sent.")
+			doubt(Interrupted, "The check was interrupted after the save was sent.")
 		}
 		return
 	}
@@ -148,7 +149,7 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 			a.owe(r, j)
 		}
 	case j.untouched():
-		uncertain(NotWritten, "The save was sent, but nothing was written within "+j.contract.Timeout().String()+". It may still arrive.")
+		doubt(NotWritten, "The save was sent, but nothing was written within "+j.contract.Timeout().String()+". It may still arrive.")
 	default:
 		r.Verdict, r.Reasons, r.Excuse = Uncertain, j.chief(), j.narrowestExcuse(sent)
 		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {

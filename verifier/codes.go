@@ -100,12 +100,6 @@ func (r *resolver) coded(ctx context.Context, e *Effect, column string, x Expr) 
 	return want{own: true, guess: g}, nil
 }
 
-// certain is the pattern with no benefit of the doubt: a guessed code fits only if it proves itself.
-func (p pattern) certain() pattern {
-	p.sure = true
-	return p
-}
-
 // prove finds the codes that only a guess lets pass in a row that fits an effect.
 func (j *judgement) prove(e *Effect, p pattern, row Row) {
 	for _, column := range p.certain().misses(row) {

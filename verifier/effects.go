@@ -74,22 +74,24 @@ func (j *judgement) moved(ctx context.Context, e *Effect, came bool) ([]entry, e
 	after, err := j.now.Query(ctx, e.Query, j.resolver.params)
 	for _, c := range Pair(&Table{}, before, after) {
 		if c.Inserted() == came {
-			entries = append(entries, entry{c.Row(), j.behind(c.Row(), came)})
+			entries = append(entries, entry{c.Row(), j.behind(e, c.Row(), func(c Change) bool { return c.Deleted() != came })})
 		}
 	}
 	return entries, err
 }
 
-// behind finds the change that a query's row shows: one that agrees in every column that they share.
-func (j *judgement) behind(row Row, came bool) int {
+// behind finds the change that a query's row shows: of those that agree in every column that they share,
+// the one that shares most. It gives -1 for none.
+func (j *judgement) behind(e *Effect, row Row, possible func(Change) bool) int {
+	best, most := -1, 0
 	for i, c := range j.diff.Changes {
 		shared := maps.Clone(row)
 		maps.DeleteFunc(shared, func(column string, _ Value) bool { _, ok := c.Row()[column]; return !ok })
-		if j.effects[i] == nil && c.Deleted() != came && len(shared) > 0 && c.Row().Holds(shared) {
-			return i
+		if j.effects[i] == nil && possible(c) && len(shared) > most && (e.Table == "" || e.Table == c.Table) && c.Row().Holds(shared) {
+			best, most = i, len(shared)
 		}
 	}
-	return -1
+	return best
 }
 
 func (j *judgement) claim(e *Effect, en entry, role Role) {

@@ -7,62 +7,6 @@ import (
 	"slices"
 )
 
-// want is the values that pass for one column.
-type want struct {
-	values []Value
-	// guess is set in place of values for a choice whose code is not known.
-	guess *guess
-	// link is set when the column ties the row to another record.
-	link bool
-	// own is set when the value comes from a parameter.
-	own bool
-}
-
-// pattern is a Match with this write's values in it.
-type pattern struct {
-	wants        map[string]want
-	absentIsNull bool
-	// sure gives a guess no benefit of the doubt.
-	sure bool
-}
-
-func (p pattern) passes(w want, v Value) bool {
-	switch {
-	case w.guess == nil:
-		return slices.ContainsFunc(w.values, v.Holds)
-	case p.sure:
-		return w.guess.proves(v)
-	}
-	return w.guess.allows(v)
-}
-
-// misses lists the columns in which a row is not as expected.
-func (p pattern) misses(row Row) []string {
-	var columns, lists []string
-	for column, w := range p.wants {
-		if list, ranges := listOf(column); ranges && !slices.Contains(lists, list) {
-			lists, columns = append(lists, list), append(columns, p.listMisses(row, list)...)
-		} else if !ranges && !slices.ContainsFunc(row.at(column, p.absentIsNull), func(v Value) bool { return p.passes(w, v) }) {
-			columns = append(columns, column)
-		}
-	}
-	slices.Sort(columns)
-	return columns
-}
-
-func (p pattern) fits(row Row) bool { return len(p.misses(row)) == 0 }
-
-// exact is the part of the pattern that a reader can look up.
-func (p pattern) exact() Row {
-	where := Row{}
-	for column, w := range p.wants {
-		if len(w.values) == 1 && !w.values[0].IsNull() {
-			where[column] = w.values[0]
-		}
-	}
-	return where
-}
-
 // resolver works out what one write expects. It looks records up in the baseline.
 type resolver struct {
 	contract *Contract
@@ -75,6 +19,8 @@ type resolver struct {
 	written map[string]Row
 	// referred are the records that were looked up, by table.
 	referred map[string][]Row
+	// looked holds each look-up's record, by what was asked.
+	looked map[string]Row
 }
 
 // lookupError says that the record which a parameter names is missing or doubled.
@@ -122,15 +68,27 @@ func (r *resolver) want(ctx context.Context, x Expr) (want, error) {
 		return x.stored(r.params[x.Param]), nil
 	case x.Effect != "":
 		if row, ok := r.written[table]; ok {
-			return want{values: []Value{row[column]}, link: true}, nil
+			return linkTo(table, row, column)
 		}
 		return want{link: true}, nil
 	case x.Empty != "" && r.empty(x.Where):
 		return want{values: []Value{{}}, link: true}, nil
 	default:
 		row, err := r.lookup(ctx, table, x.Where)
-		return want{values: []Value{row[column]}, link: true}, err
+		if err != nil {
+			return want{link: true}, err
+		}
+		return linkTo(table, row, column)
 	}
+}
+
+// linkTo refuses a column that the record lacks, which would otherwise let a row with no link pass.
+func linkTo(table string, row Row, column string) (want, error) {
+	v, ok := row[column]
+	if !ok {
+		return want{}, fmt.Errorf("%s has no column %q", table, column)
+	}
+	return want{values: []Value{v}, link: true}, nil
 }
 
 // stored is what passes for a parameter.
@@ -164,18 +122,18 @@ func (r *resolver) lookup(ctx context.Context, table string, where Match) (Row, 
 	if err != nil {
 		return nil, err
 	}
-	p = p.certain()
-	if i := slices.IndexFunc(r.referred[table], p.fits); i >= 0 {
-		return r.referred[table][i], nil
+	asked := table + string(canonical(where)) + r.params.only(where.params()).Key(nil) + p.exact().Key(nil)
+	if row := r.looked[asked]; row != nil {
+		return row, nil
 	}
-	rows, err := r.find(ctx, r.baseline, e, p)
+	rows, err := r.find(ctx, r.baseline, e, p.certain())
 	if err != nil {
 		return nil, err
 	}
 	if len(rows) != 1 {
 		return nil, &lookupError{table, where, len(rows)}
 	}
-	r.referred[table] = append(r.referred[table], rows[0])
+	r.referred[table], r.looked[asked] = append(r.referred[table], rows[0]), rows[0]
 	return rows[0], nil
 }
 
@@ -193,5 +151,3 @@ func (r *resolver) find(ctx context.Context, s Snapshot, e *Effect, p pattern) (
 	}
 	return slices.DeleteFunc(rows, func(row Row) bool { return !p.fits(row) }), err
 }
-
-func (p pattern) columns() []string { return slices.Sorted(maps.Keys(p.wants)) }

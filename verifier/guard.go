@@ -9,17 +9,12 @@ import (
 // frame explains each change that is not an effect, or gives a reason.
 func (j *judgement) frame(sent bool) {
 	f := &j.contract.Frame
-	evidence := &FrameEvidence{Scope: "effects"}
-	if f.Database != nil {
-		evidence.Scope = "database"
-	} else if f.Related != nil {
-		evidence.Scope = "related"
-	}
+	evidence := &FrameEvidence{Scope: f.scope()}
 	j.adoptAuthors()
 	for i, c := range j.diff.Changes {
 		switch {
 		case j.roles[i] == RoleEffect && !c.Inserted() && !c.Deleted() && f.guarded():
-			if j.lostUpdate(c) || j.undeclared(c) {
+			if j.lostUpdate(c) || j.undeclared(c, j.updates[i]) {
 				j.roles[i] = RoleUnexplained
 			}
 		case j.roles[i] == "":
@@ -156,10 +151,10 @@ func (j *judgement) onlyAllowed(c Change) bool {
 }
 
 // undeclared finds the columns of a target that changed and that nothing declares.
-func (j *judgement) undeclared(c Change) bool {
+func (j *judgement) undeclared(c Change, about []*Effect) bool {
 	declared := slices.Clone(j.table(c.Table).Stamps)
 	for i := range j.contract.Effects {
-		if e := &j.contract.Effects[i]; (e.Table == c.Table || e.Query != "") && (e.Kind == FieldEquals || e.Kind == EnsureRecord) {
+		if e := &j.contract.Effects[i]; slices.Contains(about, e) || e.Query != "" && (e.Kind == FieldEquals || e.Kind == EnsureRecord) {
 			declared = slices.Concat(declared, e.fields().columns(), e.Free)
 		}
 	}

@@ -32,22 +32,20 @@ type Window struct {
 // Hearing judges the writes of one window together, each declared to the others. A change is excused
 // for one write only if it is another's effect, or counts against another.
 type Hearing struct {
+	panel
 	verifier   *Verifier
 	window     Window
 	writes     []Observed
 	judgements []*judgement
 	failures   []error
-	// claims say, for each write, which changes are its own.
-	claims [][]bool
 }
 
 // Hear judges a window. Of two writes that a single row would satisfy, the first gets it.
 func (v *Verifier) Hear(ctx context.Context, w Window, writes []Observed) *Hearing {
 	n := len(writes)
-	h := &Hearing{v, w, writes, make([]*judgement, n), make([]error, n), make([][]bool, n)}
-	var diff *Diff
+	h := &Hearing{panel{w.Before, w.After, nil, make([][]bool, n)}, v, w, writes, make([]*judgement, n), make([]error, n)}
 	if w.Failure == nil {
-		diff, w.Failure = w.After.Since(ctx, w.Before)
+		h.diff, w.Failure = w.After.Since(ctx, w.Before)
 	}
 	if w.Failure != nil {
 		h.failures = slices.Repeat([]error{w.Failure}, n)
@@ -55,21 +53,21 @@ func (v *Verifier) Hear(ctx context.Context, w Window, writes []Observed) *Heari
 	}
 	// Each write first takes what it asked for. Of the rest it then takes what is its own gone wrong.
 	for i := range writes {
-		h.judge(ctx, i, diff)
-		h.claims[i] = h.claim(i, false)
+		h.hear(ctx, i)
+		h.claims[i] = h.judgements[i].claimed(false)
 	}
 	if n == 1 {
 		return h
 	}
 	faults := make([][]bool, n)
 	for i := range writes {
-		h.judge(ctx, i, diff)
-		faults[i] = h.claim(i, true)
+		h.hear(ctx, i)
+		faults[i] = h.judgements[i].claimed(true)
 	}
 	h.claims = faults
 	for i := range writes {
 		if j := h.judgements[i]; j != nil && len(j.reasons) > 0 {
-			h.judge(ctx, i, diff)
+			h.hear(ctx, i)
 		}
 	}
 	return h
@@ -77,34 +75,9 @@ func (v *Verifier) Hear(ctx context.Context, w Window, writes []Observed) *Heari
 
 func (w Observed) sent() bool { return !w.Refused && w.Doubt == "" }
 
-func (h *Hearing) judge(ctx context.Context, i int, diff *Diff) {
+func (h *Hearing) hear(ctx context.Context, i int) {
 	w := h.writes[i]
-	j, err := newJudgement(ctx, w.Contract, w.Params, h.window.Before, h.window.After, diff)
-	for k := range diff.Changes {
-		claimed := func(claims []bool) bool { return claims != nil && claims[k] }
-		if !claimed(h.claims[i]) && slices.ContainsFunc(h.claims, claimed) {
-			j.roles[k] = RoleDeclared
-		}
-	}
-	if err == nil {
-		err = j.judge(ctx, w.sent(), nil)
-	}
-	if h.judgements[i], h.failures[i] = j, err; err != nil {
-		h.judgements[i] = nil
-	}
-}
-
-func (h *Hearing) claim(i int, faults bool) []bool {
-	j := h.judgements[i]
-	if j == nil {
-		return nil
-	}
-	claims := make([]bool, len(j.roles))
-	for k, role := range j.roles {
-		claims[k] = role == RoleEffect || role == RoleBookkeeping ||
-			faults && role == RoleUnexplained && (j.effects[k] != nil || j.near(j.diff.Changes[k]))
-	}
-	return claims
+	h.judgements[i], h.failures[i] = h.judge(ctx, i, Declared{w.Contract, w.Params}, w.sent())
 }
 
 // Waiting reports whether a write's effects are incomplete and may yet arrive, and whether none of them

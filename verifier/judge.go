@@ -20,6 +20,10 @@ type judgement struct {
 	// roles and effects say, for each change, what explains it and which effect it is for.
 	roles   []Role
 	effects []*Effect
+	// updates lists, for each change, the effects that are about that very row.
+	updates map[int][]*Effect
+	// afterwards are the looks for surplus rows, which wait until every effect has taken its own.
+	afterwards []func()
 	// targets are the records that the effects are about, by table.
 	targets map[string][]Row
 	ours    []Value
@@ -36,40 +40,28 @@ func newJudgement(ctx context.Context, c *Contract, params Params, baseline, now
 	catalog, err := now.Catalog(ctx)
 	return &judgement{
 		params: params, now: now, diff: diff,
-		resolver: &resolver{c, baseline, catalog, params.Values, new([]*guess), map[string]Row{}, map[string][]Row{}},
+		resolver: &resolver{c, baseline, catalog, params.Values, new([]*guess), map[string]Row{}, map[string][]Row{}, map[string]Row{}},
 		roles:    make([]Role, len(diff.Changes)), effects: make([]*Effect, len(diff.Changes)), targets: map[string][]Row{},
+		updates: map[int][]*Effect{}, lines: map[itemOf]Row{},
 	}, err
 }
 
 // judge explains every change, or gives a reason why it cannot. Unless the write was sent, no change
 // counts as an effect.
-func (j *judgement) judge(ctx context.Context, sent bool, declared []Declared) error {
+func (j *judgement) judge(ctx context.Context, sent bool) error {
 	if err := j.identify(ctx); err != nil {
 		return err
-	}
-	for _, other := range declared {
-		j.excuse(ctx, other)
 	}
 	for i := range j.contract.Effects {
 		if err := j.effect(ctx, &j.contract.Effects[i], sent); err != nil {
 			return err
 		}
 	}
+	for _, look := range j.afterwards {
+		look()
+	}
 	j.frame(sent)
 	return nil
-}
-
-// excuse marks what another write, which is judged separately, has declared.
-func (j *judgement) excuse(ctx context.Context, other Declared) {
-	o, err := newJudgement(ctx, other.Contract, other.Params, j.baseline, j.now, j.diff)
-	if err != nil || o.judge(ctx, true, nil) != nil {
-		return
-	}
-	for i, role := range o.roles {
-		if role == RoleEffect || role == RoleBookkeeping {
-			j.roles[i] = RoleDeclared
-		}
-	}
 }
 
 func (j *judgement) table(name string) *Table { return j.catalog.table(name) }

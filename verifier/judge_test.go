@@ -52,7 +52,7 @@ var verdicts = []struct{ name, contract, sql, want string }{
 	{"an update to the value it had", "effects: [{kind: field_equals, table: patient, match: {mrn: A-3}, field: status, value: seen}]\n" + whole, "", "CONFIRMED"},
 	{"an update of what picks the row", "effects: [{kind: field_equals, table: patient, match: {mrn: A-1}, field: mrn, value: B-1}]\n" + whole, "UPDATE patient SET mrn = 'B-1' WHERE id = 1", "CONFIRMED"},
 	{"an undeclared column", newPhone + whole, setPhone + "UPDATE patient SET status = 'gone' WHERE id = 1", "REFUTED undeclared_column"},
-	{"an update of another row", newPhone + whole, "UPDATE patient SET phone = 'sore throat' WHERE id = 2", "REFUTED wrong_record wrong_value"},
+	{"an update of another row", newPhone + whole, "UPDATE patient SET phone = 'sore throat' WHERE id = 2", "REFUTED wrong_value wrong_record"},
 
 	{"columns of a referred row", newVisit + whole + allow("{table: patient, mode: columns, columns: [status]}"), addVisit + "UPDATE patient SET status = 'x' WHERE id = 1", "CONFIRMED"},
 	{"columns of any other row", newVisit + whole + allow("{table: patient, mode: columns, columns: [status]}"), addVisit + "UPDATE patient SET status = 'x' WHERE id = 2", "REFUTED other_table"},

@@ -3,11 +3,11 @@ package verifier
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/reprise/reprise/internal/atomicfile"
 	"github.com/reprise/reprise/internal/shelf"
+	"github.com/reprise/reprise/internal/strictyaml"
 )
 
 // Keeper holds the contracts of the writes in a ledger. A Ledger that machines share is also a Keeper of
@@ -20,7 +20,9 @@ type Keeper interface {
 
 type disk struct{}
 
-func (disk) KeptFile(_ context.Context, path string) ([]byte, error) { return os.ReadFile(path) }
+func (disk) KeptFile(_ context.Context, path string) ([]byte, error) {
+	return strictyaml.ReadFile(path)
+}
 
 func (disk) KeepFile(_ context.Context, path string, _, after []byte) error {
 	return atomicfile.Write(path, after, 0o644)

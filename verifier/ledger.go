@@ -150,7 +150,7 @@ func (r *Result) Offer() string {
 
 // Standing is where the attempt stands now, as a result: its verdict, or what a person has since decided.
 func (e *Entry) Standing() *Result {
-	r := Result{Verdict: Uncertain, Reasons: []Reason{{Cause: Interrupted, Text: "The attempt has not been checked yet."}}}
+	r := *uncertain(Interrupted, "The attempt has not been checked yet.")
 	if e.Result != nil {
 		r = *e.Result
 	}

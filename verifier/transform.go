@@ -21,6 +21,7 @@ const (
 	CRLF    Transform = "crlf"     // line ends become CR LF
 	Digits  Transform = "digits"   // all but the digits are dropped
 	Cents   Transform = "cents"    // times 100
+	Negate  Transform = "negate"   // with the opposite sign
 	Base64  Transform = "base64"   // of the UTF-8 text
 	FromDMY Transform = "from_dmy" // 31/01/2027 becomes 2027-01-31
 	FromMDY Transform = "from_mdy" // 01/31/2027 becomes 2027-01-31
@@ -30,7 +31,7 @@ const (
 	Flag    Transform = "flag"     // a checkbox as true, 1, Y, yes or on; unticked may be null
 )
 
-var transforms = []Transform{Trim, Upper, Lower, CRLF, Digits, Cents, Base64, FromDMY, FromMDY, ToDMY, ToMDY, Code, Flag}
+var transforms = []Transform{Trim, Upper, Lower, CRLF, Digits, Cents, Negate, Base64, FromDMY, FromMDY, ToDMY, ToMDY, Code, Flag}
 
 // Stored lists the values that pass for a parameter after some transforms. It is empty when they do
 // not apply to it.
@@ -65,6 +66,10 @@ func (t Transform) apply(text string) []Value {
 			d.Exponent += 2
 			return []Value{{Number, briefest(d)}}
 		}
+	case Negate:
+		if d := decimal(text); d != nil {
+			return []Value{{Number, briefest(d.Neg(d))}}
+		}
 	case FromDMY, FromMDY:
 		layout := map[Transform]string{FromDMY: "2/1/2006", FromMDY: "1/2/2006"}[t]
 		if day, err := time.Parse(layout, strings.NewReplacer(".", "/", "-", "/").Replace(text)); err == nil {
@@ -76,7 +81,11 @@ func (t Transform) apply(text string) []Value {
 			return texts(s, strings.ReplaceAll(s, "/", "."), strings.ReplaceAll(s, "/", "-"))
 		}
 	case Code:
-		parts := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		// A sign is part of the code, or C++ would pass as C, and A- as A.
+		parts := strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.S) && r != '#' })
+		if strings.HasPrefix(text, "-") || strings.HasSuffix(text, "-") {
+			parts = []string{text}
+		}
 		var codes []string
 		for _, s := range []string{text, strings.Join(parts, "_"), strings.Join(parts, "-"), strings.Join(parts, "")} {
 			codes = append(codes, strings.ToLower(s), strings.ToUpper(s))

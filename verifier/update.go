@@ -53,9 +53,10 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	}
 	en := entry{now[0], slices.IndexFunc(j.diff.Changes, func(c Change) bool { return c.Table == e.Table && !c.Deleted() && j.same(e.Table, c.After, now[0]) })}
 	if e.Query != "" {
-		en.change = j.behind(now[0], true)
+		en.change = j.behind(e, now[0], func(c Change) bool { return !c.Deleted() && (len(before) == 0 || !c.Inserted()) })
 	}
-	j.strayed(ctx, e, fields, now[0])
+	j.updates[en.change] = append(j.updates[en.change], e)
+	j.afterwards = append(j.afterwards, func() { j.strayed(ctx, e, fields, now[0]) })
 	if misses := fields.certain().misses(now[0]); len(misses) > 0 && len(before) == 1 && !slices.ContainsFunc(fields.columns(), func(c string) bool { return before[0][c] != now[0][c] }) {
 		j.waiting++
 		j.written[e.name()] = now[0]
@@ -78,7 +79,7 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	if len(j.table(e.Table).Key) == 0 && len(before) == 1 { // With no key, an update is one row gone and another come.
 		if old := slices.IndexFunc(j.diff.Changes, func(c Change) bool { return c.Table == e.Table && c.Deleted() && maps.Equal(c.Before, before[0]) }); old >= 0 {
 			j.claim(e, entry{before[0], old}, RoleEffect)
-			j.undeclared(Change{Table: e.Table, Before: before[0], After: now[0]})
+			j.undeclared(Change{Table: e.Table, Before: before[0], After: now[0]}, []*Effect{e})
 		}
 	}
 	return nil
@@ -88,7 +89,7 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 func (j *judgement) strayed(ctx context.Context, e *Effect, fields pattern, meant Row) {
 	for i, c := range j.diff.Changes {
 		if c.Table == e.Table && j.roles[i] == "" && !c.Inserted() && !c.Deleted() && !j.same(e.Table, c.After, meant) &&
-			!fields.fits(c.Before) && !j.laterEffect(e) && j.misplaced(ctx, e, entry{c.After, i}, fields) {
+			!fields.fits(c.Before) && j.misplaced(ctx, e, entry{c.After, i}, fields) {
 			j.roles[i] = RoleUnexplained
 			j.find(WrongRecord, e.Table, c.After, c.Columns(), "It was saved to another record: %s, %s.", e.Table, j.rowName(e.Table, c.After))
 		}

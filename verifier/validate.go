@@ -105,7 +105,8 @@ func (e Expr) validate(at string, earlier []string) *flaw {
 	given := slices.DeleteFunc([]string{e.Param, e.Ref, e.Effect}, func(s string) bool { return s == "" })
 	table, column := splitColumn(e.Ref + e.Effect)
 	f := cmp.Or(require(len(given) == 1, at, "a value is a constant, or has exactly one of param, ref and effect"),
-		require(e.Param != "" || len(e.As)+len(e.Codes)+len(e.Empty) == 0, at, "as, codes and empty go with param"),
+		require(e.Param != "" || len(e.As)+len(e.Codes) == 0, at, "as and codes go with param"),
+		require(e.Effect == "" || e.Empty == "", at, "empty goes with param or ref"),
 		require((e.Ref != "") == (len(e.Where) > 0), at, "ref and where go together"),
 		require(e.Param != "" || table != "" && column != "", at, "expected TABLE.COLUMN, such as patient.id"),
 		require(e.Effect == "" || slices.Contains(earlier, table), at, "no earlier effect is named %q", table),

@@ -156,7 +156,7 @@ func (a *Attempt) reconcile(dead *Entry) {
 			text = "It was cut off after its save was sent. The record is there once, but nothing says what else changed."
 		}
 	}
-	dead.State, dead.Result = Held, &Result{Verdict: Uncertain, Reasons: []Reason{{Cause: Interrupted, Text: text}}}
+	dead.State, dead.Result = Held, uncertain(Interrupted, text)
 }
 
 // landed reports whether each effect has come about exactly once since an earlier count.

@@ -1,4 +1,3 @@
-// Package connect opens the reader for an address, as --db takes it.
 package connect
 
 import (

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
@@ -23,7 +24,7 @@ const pageSize = "500"
 
 var (
 	typeName  = regexp.MustCompile(`^[A-Z][A-Za-z]+$`)
-	reference = regexp.MustCompile(`(?:^|/)([A-Z][A-Za-z]+/[A-Za-z0-9.-]{1,64})(?:/_history/[^/]+)?$`)
+	reference = pattern.Lazy(`(?:^|/)([A-Z][A-Za-z]+/[A-Za-z0-9.-]{1,64})(?:/_history/[^/]+)?$`)
 )
 
 // A ref is TYPE/ID.
@@ -62,7 +63,7 @@ type entry struct {
 func (e entry) version() (version, error) {
 	if e.Resource == nil || e.Request.Method == http.MethodDelete || strings.HasPrefix(e.Response.Status, "410") {
 		for _, address := range []string{e.Request.URL, e.FullURL} {
-			if match := reference.FindStringSubmatch(address); match != nil {
+			if match := reference().FindStringSubmatch(address); match != nil {
 				return version{ref: ref(match[1]), written: e.Response.LastModified}, nil
 			}
 		}
@@ -74,7 +75,7 @@ func (e entry) version() (version, error) {
 	}
 	v := version{ref: ref(row["resourceType"].Text + "/" + row["id"].Text), row: row}
 	row[SelfColumn] = verifier.Value{Kind: verifier.Text, Text: string(v.ref)}
-	if v.written, err = lastUpdated(row); err != nil || !reference.MatchString(string(v.ref)) {
+	if v.written, err = lastUpdated(row); err != nil || !typeName.MatchString(row["resourceType"].Text) || !reference().MatchString(string(v.ref)) {
 		return v, fmt.Errorf("a %s has no id or no meta.lastUpdated", v.ref.table())
 	}
 	return v, nil

@@ -81,18 +81,24 @@ func delimited(data []byte) (rows []verifier.Row, err error) {
 			reader.Comma = separator
 		}
 	}
-	lines, err := reader.ReadAll()
-	if err != nil || len(lines) == 0 {
-		return nil, err
-	}
-	for _, line := range lines[1:] {
+	header, err := reader.Read()
+	for err == nil {
+		var line []string
+		if line, err = reader.Read(); err != nil {
+			break
+		}
 		row := verifier.Row{}
-		for i, column := range lines[0] {
+		for i, column := range header {
 			if row[column] = text(line[i]); len(row) <= i {
 				return nil, fmt.Errorf("two columns are named %q", column)
 			}
 		}
-		rows = append(rows, row)
+		if rows = append(rows, row); len(rows) > reading.MaxRows {
+			err = document.ErrTooMany
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, err
 	}
 	return rows, nil
 }
@@ -106,16 +112,8 @@ func jsonRecords(data []byte) (rows []verifier.Row, err error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("the JSON is damaged: %w", err)
 		}
-		var records []json.RawMessage
-		if json.Unmarshal(value, &records) != nil {
-			records = []json.RawMessage{value}
-		}
-		for _, record := range records {
-			row, err := document.Flatten(record)
-			if err != nil {
-				return nil, err
-			}
-			rows = append(rows, row)
+		if rows, err = document.AppendRecords(rows, value); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -37,12 +38,8 @@ func parsePage(fetched *web.Page) (p page, err error) {
 	if err != nil {
 		return p, err
 	}
-	for _, record := range records {
-		row, err := document.Flatten(record)
-		if err != nil {
-			return p, err
-		}
-		p.rows = append(p.rows, row)
+	if p.rows, err = document.AppendRecords(nil, records); err != nil {
+		return p, err
 	}
 	p.total, _ = strconv.Atoi(fetched.Header.Get("X-Total-Count"))
 	for _, path := range totalPaths {
@@ -66,16 +63,16 @@ func parsePage(fetched *web.Page) (p page, err error) {
 }
 
 // unwrap splits a body into its records and whatever surrounds them.
-func unwrap(body []byte) (records []json.RawMessage, envelope verifier.Row, err error) {
-	if json.Unmarshal(body, &records) == nil {
-		return records, nil, nil
+func unwrap(body []byte) (records json.RawMessage, envelope verifier.Row, err error) {
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.Valid(body) {
+		return body, nil, nil
 	}
 	var members map[string]json.RawMessage
-	if json.Unmarshal(body, &members) != nil {
+	if json.Unmarshal(body, &members) != nil || members == nil {
 		return nil, nil, errors.New("the answer is not a JSON list or object")
 	}
 	if members[key] != nil { // the path names one record
-		return []json.RawMessage{body}, nil, nil
+		return body, nil, nil
 	}
 	var lists []string
 	for name, member := range members {
@@ -89,9 +86,7 @@ func unwrap(body []byte) (records []json.RawMessage, envelope verifier.Row, err 
 	if len(lists) != 1 {
 		return nil, nil, errors.New("the answer does not hold exactly one list of records")
 	}
-	if err := json.Unmarshal(members[lists[0]], &records); err != nil {
-		return nil, nil, err
-	}
+	records = members[lists[0]]
 	delete(members, lists[0])
 	rest, err := json.Marshal(members)
 	if err != nil {

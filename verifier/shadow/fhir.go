@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/fhir"
 )
@@ -26,6 +27,9 @@ type fhirWrite struct {
 	placeholders map[string]string
 }
 
+// maxEntries bounds a bundle, each of whose entries costs searches.
+const maxEntries = 1000
+
 // interaction is a request, or one entry of a bundle.
 type interaction struct {
 	method, path, query string
@@ -33,7 +37,7 @@ type interaction struct {
 }
 
 var (
-	resourcePath = regexp.MustCompile(`^([A-Z][A-Za-z]+)(?:/([\w.-]{1,64}))?$`)
+	resourcePath = pattern.Lazy(`^([A-Z][A-Za-z]+)(?:/([\w.-]{1,64}))?$`)
 	// The server may set or rewrite these, whatever the request says.
 	serversOwn = regexp.MustCompile(`^(id$|resourceType$|meta\.|text\.|` + fhir.SelfColumn + `$)`)
 	freePaths  = []string{"meta.*", "meta.*.*", "meta.*.*.*", "text.*"}
@@ -57,7 +61,11 @@ func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 	if in.path != "" {
 		return b.add(ctx, in)
 	}
-	for _, entry := range elements(in.resource, "entry") {
+	entries := elements(in.resource, "entry")
+	if len(entries) > maxEntries {
+		return fmt.Errorf("its bundle has more than %d entries", maxEntries)
+	}
+	for _, entry := range entries {
 		path, query, _ := strings.Cut(entry["request.url"].Text, "?")
 		in := interaction{entry["request.method"].Text, strings.Trim(path, "/"), cmp.Or(entry["request.ifNoneExist"].Text, query), under(entry, "resource")}
 		if in.method == http.MethodGet || in.method == http.MethodHead {
@@ -75,7 +83,7 @@ func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 }
 
 func (b *fhirWrite) add(ctx context.Context, in interaction) error {
-	parts := resourcePath.FindStringSubmatch(in.path)
+	parts := resourcePath().FindStringSubmatch(in.path)
 	if parts == nil {
 		return errNoInteraction
 	}

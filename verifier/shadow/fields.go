@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -100,9 +101,10 @@ func (f *fields) parseJSON() (verifier.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	row, err := document.Flatten(slices.Concat([]byte(`{"json":`), bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("}")))
-	if err != nil {
-		return nil, errors.New("its body is not JSON in UTF-8, nested at most 63 deep")
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	row, err := document.Flatten(slices.Concat([]byte(`{"json":`), data, []byte("}")))
+	if err != nil || !json.Valid(data) {
+		return nil, errors.New("its body is not JSON in UTF-8, nested at most 63 deep and with at most 250,000 values")
 	}
 	return row, nil
 }

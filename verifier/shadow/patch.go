@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +11,9 @@ import (
 	"github.com/reprise/reprise/verifier"
 )
 
+// maxOperations bounds a patch, each of whose operations goes through the whole resource.
+const maxOperations = 200
+
 var errPatch = errors.New("its patch is other than JSON Patch's add, remove, replace and test")
 
 // patched applies a JSON Patch to a resource. Both are rows of paths.
@@ -17,6 +21,8 @@ func patched(resource, patch verifier.Row) (verifier.Row, error) {
 	row, operations := maps.Clone(resource), elements(within("patch", patch), "patch")
 	if len(operations) == 0 {
 		return nil, errPatch
+	} else if len(operations) > maxOperations {
+		return nil, fmt.Errorf("its patch has more than %d operations", maxOperations)
 	}
 	for _, operation := range operations {
 		op, pointer := operation["op"].Text, operation["path"].Text

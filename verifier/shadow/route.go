@@ -90,6 +90,11 @@ func (r *Route) mappingProblem() (key, problem string) {
 			return "params", fmt.Sprintf("the contract needs the parameter %s; say which field holds it, such as %[1]s: form.%[1]s", name)
 		}
 	}
+	for _, e := range r.contract.Effects {
+		if _, listed := r.Lists[e.Each]; e.Each != "" && !listed {
+			return "params." + e.Each, fmt.Sprintf("%s is a list, so it belongs under lists", e.Each)
+		}
+	}
 	for name := range fields {
 		if !slices.Contains(needed, name) {
 			return "params." + name, fmt.Sprintf("the contract has no parameter %q, so it would go unchecked; the nearest is %q", name, words.Nearest(name, needed))

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -92,7 +92,7 @@ func (w *write) refused() bool {
 }
 
 // plainSegment is a part of a path that is surely no token: words, or a short id.
-var plainSegment = regexp.MustCompile(`^(\$?[a-z_-]{1,24}|([A-Z][a-z]+){1,6}|[\w.-]{1,10})$`)
+var plainSegment = pattern.Lazy(`^(\$?[a-z_-]{1,24}|([A-Z][a-z]+){1,6}|[\w.-]{1,10})$`)
 
 // label names a request with nothing of it that may be a credential.
 func (c *Config) label(request *http.Request) string {
@@ -103,7 +103,7 @@ func (c *Config) label(request *http.Request) string {
 	}
 	parts := segments(request.URL.EscapedPath())
 	for i, part := range parts {
-		if !plainSegment.MatchString(part) {
+		if !plainSegment().MatchString(part) {
 			parts[i] = "*"
 		}
 	}

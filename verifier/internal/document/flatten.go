@@ -1,5 +1,3 @@
-// Package document turns JSON into rows, and serves snapshots of stores that
-// are read whole.
 package document
 
 import (
@@ -14,7 +12,12 @@ import (
 	"github.com/reprise/reprise/verifier"
 )
 
-const maxDepth = 64
+// Limits on one record. Each value's path repeats its parents', so a short text can make a huge row.
+const (
+	maxDepth  = 64
+	maxPath   = 1024
+	maxValues = 250_000
+)
 
 // Flatten gives every value of a JSON object a path, such as name.0.family. A
 // number keeps its digits, and an empty list or object is a value of its own.
@@ -25,7 +28,7 @@ func Flatten(data []byte) (verifier.Row, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var object map[string]any
-	if err := decoder.Decode(&object); err != nil || object == nil || decoder.More() {
+	if err := decoder.Decode(&object); err != nil || object == nil || len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		return nil, errors.New("a record is not one JSON object")
 	}
 	row := verifier.Row{}
@@ -47,6 +50,9 @@ func flattenObject(row verifier.Row, prefix string, object map[string]any, depth
 func flatten(row verifier.Row, path string, value any, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("a record is nested more than %d deep", maxDepth)
+	}
+	if len(path) > maxPath || len(row) >= maxValues {
+		return fmt.Errorf("a record has a path of more than %d bytes, or more than %d values", maxPath, maxValues)
 	}
 	switch v := value.(type) {
 	case nil:

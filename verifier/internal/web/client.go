@@ -1,4 +1,3 @@
-// Package web fetches JSON from one origin, signed in, for the REST and FHIR readers.
 package web
 
 import (

@@ -1,0 +1,2 @@
+// Package connect opens the reader for an address, as --db takes it.
+package connect

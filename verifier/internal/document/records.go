@@ -1,0 +1,32 @@
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/internal/reading"
+)
+
+// AppendRecords adds the row of a JSON object, or one for each object in a list. The JSON must be valid.
+func AppendRecords(rows []verifier.Row, value json.RawMessage) ([]verifier.Row, error) {
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	if bytes.HasPrefix(bytes.TrimSpace(value), []byte("[")) {
+		_, _ = decoder.Token() // It is that bracket.
+	}
+	for decoder.More() {
+		var record json.RawMessage
+		if err := decoder.Decode(&record); err != nil {
+			return nil, fmt.Errorf("the JSON is damaged: %w", err)
+		}
+		row, err := Flatten(record)
+		if err != nil {
+			return nil, err
+		}
+		if rows = append(rows, row); len(rows) > reading.MaxRows {
+			return nil, ErrTooMany
+		}
+	}
+	return rows, nil
+}
