@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -138,14 +139,21 @@ func decodeMapping(node ast.Node, v reflect.Value) error {
 	return nil
 }
 
+// knownFields holds the results of fieldsOf by type. Working them out afresh doubles the time to read a flow.
+var knownFields sync.Map
+
 // fieldsOf maps keys to fields, those of embedded structs included.
 func fieldsOf(t reflect.Type) map[string][]int {
+	if fields, known := knownFields.Load(t); known {
+		return fields.(map[string][]int)
+	}
 	fields := map[string][]int{}
 	for _, f := range reflect.VisibleFields(t) {
 		if key := keyOf(f); key != "" {
 			fields[key] = f.Index
 		}
 	}
+	knownFields.Store(t, fields)
 	return fields
 }
 
