@@ -20,6 +20,16 @@ type Known struct {
 	Selectors []string
 	// Private is records' text from other screens. That on the screen itself is found there.
 	Private []string
+
+	// public, when set, saves listing the values again for each element of a screen.
+	public []string
+}
+
+func (k Known) publicValues() []string {
+	if k.public != nil {
+		return k.public
+	}
+	return slices.Collect(maps.Values(k.Values.Public()))
 }
 
 // RecordText lists the text on a screen that belongs to records: cells of lists, and fields' contents.
@@ -51,7 +61,7 @@ const shortestPrivate = 3
 // Stable returns the first stretch of a title or heading that would read the same for any record at
 // any time, or "". It is whole when the stretch is made of the title's own parts.
 func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
-	private := [][]string{s.RecordText(), k.Private, slices.Collect(maps.Values(k.Values.Public()))}
+	private := [][]string{s.RecordText(), k.Private, k.publicValues()}
 	for _, part := range segments(norm.NFC.String(text)) {
 		end := len(part)
 		if at := numbered.FindStringIndex(part); at != nil {

@@ -9,6 +9,7 @@ import (
 // wanted says so of their leading text, which might otherwise be anything. The second result gives,
 // for each element kept, its position on the screen.
 func Outline(s *Screen, k Known, wanted func(text string) bool) (backends.Snapshot, []int) {
+	k.public = k.publicValues()
 	d, corner := describer{s.indexed(), k}, s.Bounds()
 	shift := func(r backends.Rect) backends.Rect { r.X, r.Y = r.X-corner.X, r.Y-corner.Y; return r }
 	var outline backends.Snapshot

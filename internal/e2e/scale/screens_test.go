@@ -83,7 +83,9 @@ func BenchmarkScreens(b *testing.B) {
 			read.Inferred = true
 			target.Correct(&target.Screen{Snapshot: &read}, []target.Identity{{Value: "MR-7"}})
 		})
-		on("Ready", func(s *target.Screen, _ int) { must(replay.Ready(s, &bundles.Step{Click: save, Identity: band}, values)) })
+		on("Ready", func(s *target.Screen, _ int) {
+			must(replay.Ready(s, &bundles.Step{Click: save, Identity: band}, values))
+		})
 		on("Identified", func(s *target.Screen, _ int) { rig.Check(b, replay.Identified(s, band, values)) })
 		on("Expected", func(s *target.Screen, _ int) { rig.Check(b, replay.Expected(s, &bundles.Step{Expect: save}, values)) })
 		on("NewRequired", func(s *target.Screen, _ int) { rig.Check(b, replay.NewRequired(s, make([]bundles.Outline, 1))) })

@@ -5,13 +5,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 )
@@ -95,78 +92,5 @@ func timePolicies(b *testing.B, offices [2]*office) {
 	comparePart(b, "repair policy remove", offices, func(o *office) time.Duration {
 		defer o.do("repair", "policy", "add", "p0.yaml")
 		return o.do("repair", "policy", "remove", "p0")
-	})
-}
-
-// BenchmarkRecording times the wait from Ctrl-C to the bundle, and compiling the recording again.
-func BenchmarkRecording(b *testing.B) {
-	offices := both(func(s size) *office { return newOffice(b, size{steps: s.steps}, "") })
-	record := func(o *office) (listening, ending time.Duration) {
-		o.Clinic.Restart("--signed-in")
-		cmd := o.Command("record", "shown", "--force", "--window", clinic.Name, "--param", "mrn=MR-1042")
-		start := time.Now()
-		recorder := o.StartCommand(cmd)
-		o.AwaitLine(recorder, "Recording")
-		listening = time.Since(start)
-		p := o.Person(clinic.Name)
-		p.Click("{role: row, showing: MR-1042}")
-		for i := range (o.steps - 4) / 3 {
-			p.Button("New visit")
-			p.Fill("Reason", word("Draft", i))
-			p.Button("Cancel")
-		}
-		p.Button("New visit")
-		p.Fill("Reason", "Sore throat")
-		p.Button("Save")
-		p.See("{role: label, showing: Visit saved}")
-		return listening, timed(func() {
-			if rig.Check(b, recorder.Signal(syscall.SIGINT)); recorder.ExitCode() != 0 {
-				b.Fatal(recorder.Output())
-			}
-		})
-	}
-	var took [2][2]time.Duration
-	for i, o := range offices {
-		took[i][0], took[i][1] = record(o)
-	}
-	comparePart(b, "record until listening", took, func(t [2]time.Duration) time.Duration { return t[0] })
-	comparePart(b, "record after Ctrl-C", took, func(t [2]time.Duration) time.Duration { return t[1] })
-	comparePart(b, "compile", offices, func(o *office) time.Duration {
-		recordings, err := filepath.Glob(filepath.Join(o.State, "recordings", "*"))
-		rig.Check(b, err)
-		return o.do("compile", recordings[0], "-o", "again", "--force")
-	})
-}
-
-// BenchmarkQueueVerbs times whole commands, with the state in PostgreSQL.
-func BenchmarkQueueVerbs(b *testing.B) {
-	databases, batches := map[*office]*dbrig.DB{}, 0
-	offices := both(func(s size) *office {
-		db := dbrig.Postgres(b)
-		o := newOffice(b, s, db.URL)
-		databases[o] = db
-		return o
-	})
-	add := func(o *office, list string) time.Duration {
-		batches++
-		return o.do("queue", "add", "visit", "--rows", list, "--batch", fmt.Sprint(batches))
-	}
-	comparePart(b, "queue add", offices, func(o *office) time.Duration {
-		if batches >= len(offices) {
-			databases[o].Run(b, "TRUNCATE items, river_job")
-		}
-		return add(o, "rows.csv")
-	})
-	plainly(b, offices, "queue status", "report END", "repair list")
-	comparePart(b, "queue pull", offices, func(o *office) time.Duration { return o.do("queue", "pull", filepath.Join(b.TempDir(), "visit")) })
-	comparePart(b, "worker until its first item is done", offices, func(o *office) time.Duration {
-		start := time.Now()
-		worker := o.StartCommand(o.Command("worker"))
-		o.AwaitLine(worker, `"state":"done"`)
-		took := time.Since(start)
-		if rig.Check(b, worker.Signal(syscall.SIGINT)); worker.ExitCode() != 0 {
-			b.Fatal(worker.Output())
-		}
-		return took
 	})
 }

@@ -38,13 +38,6 @@ func NewServer(t testing.TB, statements ...string) *Server {
 	return s
 }
 
-// Restart stops the server and starts it again at the same address, which empties its caches.
-func (s *Server) Restart() {
-	s.t.Helper()
-	s.process.Stop()
-	s.start()
-}
-
 func (s *Server) start() {
 	s.t.Helper()
 	p, err := desktop.Spawn(exec.Command("trytond", "-c", s.config, "-d", s.DB.Name))
