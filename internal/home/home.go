@@ -1,4 +1,3 @@
-// Package home finds the folder in which Reprise keeps its state.
 package home
 
 import (

@@ -1,4 +1,3 @@
-// Package words holds the small pieces of wording that messages share.
 package words
 
 import (

@@ -61,12 +61,12 @@ func (o *office) copyLong(name string) {
 }
 
 func rows(count int) string {
-	list := "user,mrn,reason,date,type,follow_up,note\n"
 	var lines strings.Builder
+	lines.WriteString("user,mrn,reason,date,type,follow_up,note\n")
 	for i := range count {
 		fmt.Fprintf(&lines, "nurse,MR-%d,%s,2027-03-09,Vaccination,no,Left arm.\n", 1041+i%6, word("Listed", i))
 	}
-	return list + lines.String()
+	return lines.String()
 }
 
 // next gives the values of a visit that has not been entered.

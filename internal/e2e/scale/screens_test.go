@@ -15,7 +15,7 @@ import (
 	"github.com/reprise/reprise/verifier"
 )
 
-// A page is most of a screen, and the form follows it.
+// form follows each of the pages, which are most of a screen.
 const form = `  heading "Visit for MR-7"
   label "Note"
   textbox ref="note"

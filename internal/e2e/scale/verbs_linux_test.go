@@ -37,6 +37,7 @@ func BenchmarkVerbs(b *testing.B) {
 	timeDecisions(b, offices)
 	comparePart(b, "run visit", offices, func(o *office) time.Duration { return o.enter("visit") })
 	comparePart(b, "run long", offices, func(o *office) time.Duration { return o.enter("long") })
+	plainly(b, offices, "run visit --rows rows.csv --limit 1")
 	comparePart(b, "teach --pick", offices, func(o *office) time.Duration {
 		o.Clinic.Restart("--signed-in", "--change", "two-candidates")
 		o.Run("long", o.next()).Want(replay.Halted)
