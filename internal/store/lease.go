@@ -29,8 +29,13 @@ func (s *Store) Lease(ctx context.Context, lease time.Duration) error {
 	}
 	s.connector.patient.Store(true)
 	go func() {
-		for tick := time.Tick(lease / 5); ctx.Err() == nil; <-tick {
-			_, _ = s.Owner(ctx) // With the server away, the next beat tries again.
+		for tick := time.Tick(lease / 5); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+				_, _ = s.Owner(ctx) // With the server away, the next beat tries again.
+			}
 		}
 	}()
 	return nil
