@@ -5,12 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"go.uber.org/goleak"
 )
 
 func TestATokenAdmitsOneConnectionAndTheHoldLeavesNothingBehind(t *testing.T) {
-	defer goleak.VerifyNone(t)
 	home := t.TempDir()
 	s, err := Listen(home, "run")
 	if err != nil {

@@ -48,6 +48,7 @@ func (s *Store) Do(t testing.TB, method, path, body string) (id string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	request.Close = true // An idle connection would outlive the tests.
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)

@@ -1,0 +1,11 @@
+//go:build linux
+
+package linux_test
+
+import (
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/leaks"
+)
+
+func TestMain(m *testing.M) { leaks.Main(m) }
