@@ -27,7 +27,8 @@ func (t *table) spelling() string {
 		case verifier.Number, verifier.Date, verifier.Timestamp:
 			parts = append(parts, "ifnull(CAST("+name+" AS BINARY), '')", "','")
 		default:
-			parts = append(parts, "quote(CAST("+name+" AS BINARY))")
+			bytes := "CAST(" + name + " AS BINARY)"
+			parts = append(parts, "ifnull(length("+bytes+"), '')", "':'", "if("+name+" IS NULL, '', "+bytes+")")
 		}
 	}
 	return "concat(" + strings.Join(parts, ", ") + ")"

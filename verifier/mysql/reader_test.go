@@ -94,7 +94,7 @@ func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
 	_, err = rt.Take(t, r, "old", "cached").Since(t.Context(), rt.Take(t, r, "old", "cached"))
 	rt.WantError(t, err, "comparing t", "column code")
 
-	db.Run(t, "CREATE USER partial IDENTIFIED BY 'p'; GRANT SELECT (n) ON t TO partial")
+	db.Run(t, "CREATE OR REPLACE USER partial IDENTIFIED BY 'p'; GRANT SELECT (n) ON t TO partial")
 	partial, err := Open(t.Context(), db.Server.URLAs("partial", "p", db.Name))
 	rt.Must(t, err)
 	defer partial.Close()
@@ -136,7 +136,8 @@ func TestAServerAtRestIsNotStaleUntilACommit(t *testing.T) {
 	rt.Must(t, err)
 	_, err = tx.Exec("INSERT INTO t VALUES (1)")
 	rt.Must(t, err)
-	for _, commit := range []func(){func() { rt.Must(t, tx.Commit()) }, func() { db.Run(t, "CREATE VIEW v AS SELECT 1") }} {
+	for _, commit := range []func(){func() { rt.Must(t, tx.Commit()) }, func() { db.Run(t, "CREATE VIEW v AS SELECT 1") },
+		func() { db.Run(t, "TRUNCATE t") }, func() { db.Run(t, "CREATE SEQUENCE s NOCACHE") }, func() { db.Run(t, "DO nextval(s)") }} {
 		var s verifier.Snapshot
 		rig.Eventually(t, "the server to rest", func() bool {
 			if s != nil {

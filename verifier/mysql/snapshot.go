@@ -28,7 +28,7 @@ type snapshot struct {
 	began  time.Time
 	layout *layout
 	// rest is the server's activity just before, if it was at rest.
-	rest    string
+	rest    *activity
 	digests map[string]string // by table
 }
 
