@@ -95,8 +95,9 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 	evidence.Expected, evidence.Found = len(patterns), len(patterns)-len(unmet)
 	j.adoptAuthors()
 	for _, p := range unmet {
-		slices.SortStableFunc(entries, func(a, b entry) int { return len(p.misses(a.row)) - len(p.misses(b.row)) }) // The nearest is likeliest ours.
-		if en, ok := take(func(en entry) bool { return j.resembles(en, p) }); ok {
+		if i := j.nearest(entries, p); i >= 0 {
+			en := entries[i]
+			entries = slices.Delete(entries, i, i+1)
 			j.claim(e, en, RoleUnexplained)
 			j.mismatch(e, p, en.row, "The new row")
 		} else if !e.Optional || !j.empty(e.Match) {
@@ -137,6 +138,17 @@ func (p pattern) entered() []string {
 		w := p.wants[column]
 		return !w.own || len(w.values) == 0 || w.values[0].Text == "" || w.values[0].Kind == Bool
 	})
+}
+
+// nearest finds the row that is likeliest to be a pattern's gone wrong, or gives -1.
+func (j *judgement) nearest(entries []entry, p pattern) int {
+	best, fewest := -1, len(p.wants)+1
+	for i := 0; i < len(entries) && fewest > 1; i++ {
+		if n := len(p.misses(entries[i].row)); n < fewest && !j.declared(entries[i]) && j.resembles(entries[i], p) {
+			best, fewest = i, n
+		}
+	}
+	return best
 }
 
 // resembles reports whether a new row that does not fit is this write gone wrong. When the whole

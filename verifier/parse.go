@@ -1,8 +1,7 @@
 package verifier
 
 import (
-	"fmt"
-	"path/filepath"
+	"context"
 
 	"github.com/goccy/go-yaml/ast"
 
@@ -12,19 +11,14 @@ import (
 
 // Load reads a contract file and the profile that it names.
 func Load(path string) (*Contract, error) {
-	data, err := strictyaml.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the contract: %w", err)
-	}
-	return Parse(path, data)
+	c, _, err := keptContract{disk{}, path}.load(context.Background())
+	return c, err
 }
 
 // Parse reads a contract that is, or would be, at a path. A profile is read from the disk beside it.
 // Errors name the file and the line.
 func Parse(path string, data []byte) (*Contract, error) {
-	return ParseWith(path, data, func(profile string) ([]byte, error) {
-		return strictyaml.ReadFile(filepath.Join(filepath.Dir(path), profile))
-	})
+	return keptContract{disk{}, path}.parse(context.Background(), data)
 }
 
 // ParseWith is Parse with a profile's text coming from read, which gets its name as it is written.

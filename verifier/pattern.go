@@ -48,7 +48,14 @@ func (p pattern) misses(row Row) []string {
 	return columns
 }
 
-func (p pattern) fits(row Row) bool { return len(p.misses(row)) == 0 }
+func (p pattern) fits(row Row) bool {
+	for column, w := range p.wants { // Most rows fail on a plain column, which costs least to try.
+		if v, plain := row[column]; plain && !p.passes(w, v) {
+			return false
+		}
+	}
+	return len(p.misses(row)) == 0
+}
 
 // exact is the part of the pattern that a reader can look up.
 func (p pattern) exact() Row {

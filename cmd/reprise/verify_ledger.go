@@ -21,8 +21,11 @@ func verifyLedgerCommand() *cobra.Command {
 		Example: "  reprise verify ledger --held\n  reprise verify ledger release k3f9a2m7qx --reason 'The visit is not in the chart'",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
-			entries, err := verifier.HeldWrites(cmd.Context(), state)
-			if err == nil && (!held || len(args) > 0) {
+			var entries []*verifier.Entry
+			var err error
+			if held && len(args) == 0 {
+				entries, err = verifier.HeldWrites(cmd.Context(), state)
+			} else {
 				entries, err = state.Entries(cmd.Context(), verifier.Filter{ID: strings.Join(args, ""), Limit: limit})
 			}
 			if err != nil {
