@@ -23,10 +23,11 @@ const (
 	MacOS   Backend = "macos"
 	Windows Backend = "windows"
 	Browser Backend = "browser"
+	WAA     Backend = "waa" // a Windows guest over HTTP
 )
 
 // Backends lists every backend that a flow may name.
-var Backends = []Backend{Auto, Pixel, VNC, Linux, MacOS, Windows, Browser}
+var Backends = []Backend{Auto, Pixel, VNC, Linux, MacOS, Windows, Browser, WAA}
 
 // Flow is the content of flow.yaml.
 type Flow struct {

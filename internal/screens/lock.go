@@ -8,13 +8,11 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-
-	"github.com/reprise/reprise/backends"
 )
 
 // Lock claims a backend's display for this process until the lock is closed or the process ends. It
 // lives outside the state folder, so that runs with different state still exclude each other.
-func Lock(b backends.Backend) (io.Closer, error) {
+func Lock(b interface{ Display() string }) (io.Closer, error) {
 	name := fmt.Sprintf("reprise-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(b.Display())))
 	lock := flock.New(filepath.Join(os.TempDir(), name))
 	switch locked, err := lock.TryLock(); {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/pixel"
 	"github.com/reprise/reprise/backends/vnc"
+	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -33,6 +36,12 @@ func openVNC(ctx context.Context, flow *bundles.Flow, viewers net.Listener) (bac
 // OpenToRecord is Open for a demonstration. Over VNC that is shown through a viewer, which connects to
 // the address to listen on, and the hint says so.
 func OpenToRecord(ctx context.Context, flow *bundles.Flow, listen string) (b backends.Backend, hint string, err error) {
+	if flow.Backend == bundles.WAA { // The bundle keeps the view, since its targets suit that one.
+		if b, flow.URL, err = OpenGuest(ctx, flow, os.Getenv(waa.TokenVariable)); strings.Contains(flow.URL, "?view=") {
+			hint = " This guest's server is slow to read, so pause for two seconds on each new screen."
+		}
+		return b, hint, err
+	}
 	if flow.Backend != bundles.VNC {
 		b, err = Open(ctx, flow)
 		return b, "", err

@@ -4,10 +4,12 @@ package screens
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/pixel"
+	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -25,6 +27,9 @@ func Open(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
 		return openBrowser(ctx, flow)
 	case bundles.VNC:
 		return openVNC(ctx, flow, nil)
+	case bundles.WAA:
+		b, _, err := OpenGuest(ctx, flow, os.Getenv(waa.TokenVariable))
+		return b, err
 	}
 	return nil, fmt.Errorf("the backend %q does not run on %s", flow.Backend, runtime.GOOS)
 }

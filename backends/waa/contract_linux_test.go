@@ -1,0 +1,90 @@
+package waa_test
+
+import (
+	"context"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/backendtest"
+	"github.com/reprise/reprise/backends/linux"
+	"github.com/reprise/reprise/backends/linux/x11"
+	"github.com/reprise/reprise/backends/pixel"
+	"github.com/reprise/reprise/backends/waa"
+	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/internal/rig/clinicrig"
+	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/internal/rig/guestrig"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// subject attaches a guest's backend to a window, beside a person at the same desktop.
+func subject(t *testing.T, d *rig.Desktop, url, title string, kind backends.Kind) *backendtest.Subject {
+	ctx := rig.Context(t)
+	person, err := x11.Open(ctx, d.Display)
+	rig.Check(t, err)
+	t.Cleanup(func() { person.Close() })
+	rig.Eventually(t, "a window to have the keyboard", func() bool {
+		desk, err := person.Desk(ctx, backends.Point{})
+		return err == nil && desk.Front.ID != 0 && person.Attach(ctx, desk.Front.ID) == nil
+	})
+	b, err := dial(t, url).Open(ctx, title)
+	rig.Check(t, err)
+	windows, err := b.Windows(ctx)
+	rig.Check(t, err)
+	w, err := target.Pin(windows, title, "")
+	rig.Check(t, err)
+	rig.Check(t, b.Attach(ctx, w.ID))
+	if b.Kind() != kind {
+		t.Fatalf("the backend is of kind %s", b.Kind())
+	}
+	return &backendtest.Subject{Backend: b, Window: w.ID, Person: person.Send}
+}
+
+func TestTheContractOnTheArenasTree(t *testing.T) {
+	t.Parallel()
+	d := rig.NewDesktop(t)
+	app := clinicrig.Open(t, d, dbrig.SQLite(t), "--signed-in")
+	clinicrig.Contract(t, subject(t, d, guestrig.NewArena(t, d).URL+"?view=tree", clinic.Name, backends.Tree), app.Stop)
+}
+
+func TestTheContractOnAnArenaWithoutATree(t *testing.T) {
+	t.Parallel()
+	d := rig.NewDesktop(t)
+	editor := d.Start("env", "NO_AT_BRIDGE=1", guestrig.Python, "../linux/testdata/gtk.py", "--editor")
+	arena := guestrig.NewArena(t, d)
+	arena.NoTree = true
+	s := subject(t, d, arena.URL, "Editor", backends.Pixels)
+	s.Stored = func(context.Context) (string, error) {
+		out := "Note=\n" + editor.Output()
+		last, _, _ := strings.Cut(out[strings.LastIndex(out, "Note=")+len("Note="):], "\n")
+		return strings.ReplaceAll(last, `\n`, "\n"), nil
+	}
+	rig.Contract(t, s, backendtest.Core)
+
+	ctx, text := rig.Context(t), `"); import os; os._exit(1) # ''' \n {0} <Zoë>`
+	rig.Check(t, s.Send(ctx, backends.Text(text)))
+	rig.Check(t, s.Send(ctx, backends.Chord{Mods: backends.Primary, Key: "a"}))
+	copied, err := s.Backend.(pixel.Clipboard).Copied(ctx, func() error { return s.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"}) })
+	if copied != text {
+		t.Errorf("the editor holds %q: %v", copied, err)
+	}
+	rig.Check(t, s.Send(ctx, backends.Drag{From: backends.Point{X: 640, Y: 400}, To: backends.Point{X: 600, Y: 380}}))
+	rig.Check(t, s.Send(ctx, backends.Scroll{At: backends.Point{X: 640, Y: 400}, DX: 1, DY: -2}))
+}
+
+func TestTheContractThroughOurOwnServer(t *testing.T) {
+	t.Parallel()
+	d := rig.NewDesktop(t)
+	app := clinicrig.Open(t, d, dbrig.SQLite(t), "--signed-in")
+	native, err := linux.OpenEnv(t.Context(), d.Env())
+	rig.Check(t, err)
+	t.Cleanup(func() { native.Close() })
+	handler, err := waa.NewServer(native, token)
+	rig.Check(t, err)
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	clinicrig.Contract(t, subject(t, d, server.URL, clinic.Name, backends.Tree), app.Stop)
+}

@@ -1,0 +1,164 @@
+package waa
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// TokenVariable names the environment variable that holds the token of Reprise's own server.
+const TokenVariable = "REPRISE_GUEST_TOKEN"
+
+const (
+	// maxReply is several times a 4K screenshot, or the tree of a crowded desktop.
+	maxReply = 64 << 20
+	// probeLimit is how long a guest has to say what it is, and replyLimit to answer anything else.
+	// A command may run for two minutes.
+	probeLimit, replyLimit = 10 * time.Second, 150 * time.Second
+)
+
+// Guest is the server in a virtual machine.
+type Guest struct {
+	// origin is the URL up to its path, and view is its query's choice, if it makes one.
+	origin, token string
+	view          view
+	// own is set for Reprise's own server.
+	own    bool
+	client *http.Client
+	// life ends with Close.
+	life context.Context
+	end  context.CancelFunc
+}
+
+// view is how a Windows Agent Arena guest is read.
+type view string
+
+const (
+	treeView  view = "tree"
+	pixelView view = "pixels"
+)
+
+// Dial connects to a guest at http://HOST:PORT. The default port is 5000, and ?view=tree or
+// ?view=pixels settles how a Windows Agent Arena guest is read.
+func Dial(ctx context.Context, address, token string) (*Guest, error) {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "":
+		return nil, errors.New("give the guest's server as --url http://HOST:5000")
+	case u.User != nil:
+		return nil, fmt.Errorf("other users can read a command line, so the URL takes no password; set %s", TokenVariable)
+	case u.RawQuery != "" && u.RawQuery != "view=tree" && u.RawQuery != "view=pixels":
+		return nil, errors.New("the guest's URL may end in ?view=tree or ?view=pixels, and takes nothing else")
+	}
+	g := &Guest{origin: u.Scheme + "://" + net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5000")), token: token, view: view(u.Query().Get("view"))}
+	// A redirect would send a click a second time, and a proxy would see the token.
+	g.client = &http.Client{Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	g.life, g.end = context.WithCancel(context.Background())
+	ctx, cancel := context.WithTimeout(ctx, probeLimit)
+	defer cancel()
+	found, err := decode[probe](g.get(ctx, "/probe"))
+	if err != nil {
+		g.Close()
+		return nil, fmt.Errorf("the guest at %s: %w", g.origin, err)
+	}
+	g.own = found.Server == serverName
+	return g, nil
+}
+
+// Display names the guest.
+func (g *Guest) Display() string { return g.origin }
+
+// Close abandons any reading under way, and drops the connections.
+func (g *Guest) Close() error {
+	g.end()
+	g.client.CloseIdleConnections()
+	return nil
+}
+
+// refusal is a reply other than 200.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r *refusal) Error() string {
+	if r.status == http.StatusUnauthorized {
+		return "its server wants the right token; set " + TokenVariable
+	}
+	return fmt.Sprintf("the guest answered %d: %.300s", r.status, r.message)
+}
+
+// open makes one request, never two, and returns the body of a reply that is 200.
+func (g *Guest) open(ctx context.Context, method, route string, body []byte) (io.ReadCloser, error) {
+	req, err := http.NewRequestWithContext(ctx, method, g.origin+route, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if req.Header.Set("Content-Type", "application/json"); g.token != "" {
+		req.Header.Set("Authorization", "Bearer "+g.token)
+	}
+	res, err := g.client.Do(req)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), errors.Unwrap(err))
+	}
+	if res.StatusCode == http.StatusOK {
+		return res.Body, nil
+	}
+	text, err := readAll(res.Body)
+	if err != nil {
+		return nil, err
+	}
+	said, _ := decode[struct{ Message string }](text, nil) // Some routes answer in plain text.
+	return nil, &refusal{res.StatusCode, cmp.Or(said.Message, string(text))}
+}
+
+func readAll(body io.ReadCloser) ([]byte, error) {
+	defer body.Close()
+	data, err := io.ReadAll(io.LimitReader(body, maxReply+1))
+	if len(data) > maxReply {
+		return nil, fmt.Errorf("the guest's reply is larger than %d MB", maxReply>>20)
+	}
+	return data, err
+}
+
+func (g *Guest) exchange(ctx context.Context, method, route string, body []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, replyLimit)
+	defer cancel()
+	reply, err := g.open(ctx, method, route, body)
+	if err != nil {
+		return nil, err
+	}
+	return readAll(reply)
+}
+
+func (g *Guest) get(ctx context.Context, route string) ([]byte, error) {
+	return g.exchange(ctx, http.MethodGet, route, nil)
+}
+
+func post[T any](ctx context.Context, g *Guest, route string, body T) ([]byte, error) {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	return g.exchange(ctx, http.MethodPost, route, data)
+}
+
+// decode reads the result of a request as JSON.
+func decode[T any](data []byte, failure error) (v T, err error) {
+	if failure != nil {
+		return v, failure
+	}
+	if err := json.Unmarshal(data, &v); err != nil {
+		return v, fmt.Errorf("the guest's reply is not the JSON expected: %w", err)
+	}
+	return v, nil
+}

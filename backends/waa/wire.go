@@ -1,0 +1,176 @@
+package waa
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// serverName is how Reprise's own server answers a probe.
+const serverName = "reprise/1"
+
+type probe struct {
+	Server string `json:"server"`
+}
+
+// command and executed are the request and the reply of /execute.
+type command struct {
+	Args []string `json:"command"`
+}
+
+type executed struct {
+	Output string `json:"output"`
+	Error  string `json:"error"`
+	Code   int    `json:"returncode"`
+}
+
+// input is a backends.Input as JSON. One field is set.
+type input struct {
+	Click  *backends.Click  `json:",omitempty"`
+	Drag   *backends.Drag   `json:",omitempty"`
+	Scroll *backends.Scroll `json:",omitempty"`
+	Chord  *backends.Chord  `json:",omitempty"`
+	Text   *backends.Text   `json:",omitempty"`
+}
+
+func newInput(in backends.Input) (*input, error) {
+	switch in := in.(type) {
+	case backends.Click:
+		return &input{Click: &in}, nil
+	case backends.Drag:
+		return &input{Drag: &in}, nil
+	case backends.Scroll:
+		return &input{Scroll: &in}, nil
+	case backends.Chord:
+		return &input{Chord: &in}, nil
+	case backends.Text:
+		if !utf8.ValidString(string(in)) || strings.ContainsFunc(string(in), unicode.IsControl) {
+			return nil, errors.New("the text holds a control character or is not UTF-8, so it cannot be typed")
+		}
+		return &input{Text: &in}, nil
+	}
+	return nil, fmt.Errorf("unknown input %T", in)
+}
+
+func (in *input) plain() (backends.Input, error) {
+	switch {
+	case in == nil:
+	case in.Click != nil:
+		return *in.Click, nil
+	case in.Drag != nil:
+		return *in.Drag, nil
+	case in.Scroll != nil:
+		return *in.Scroll, nil
+	case in.Chord != nil:
+		return *in.Chord, nil
+	case in.Text != nil:
+		return *in.Text, nil
+	}
+	return nil, backends.Unsent(errors.New("the request holds no input"))
+}
+
+// request and reply are the arguments and the results of a backend's method. Each method uses a few.
+type request struct {
+	Window backends.WindowID `json:",omitzero"`
+	Scope  backends.Scope    `json:",omitzero"`
+	Ref    backends.Ref      `json:",omitzero"`
+	Index  int               `json:",omitzero"`
+	Area   backends.Rect     `json:",omitzero"`
+	At     backends.Point    `json:",omitzero"`
+	After  uint64            `json:",omitzero"`
+	Input  *input            `json:",omitzero"`
+}
+
+type reply struct {
+	Windows  []backends.Window  `json:",omitzero"`
+	Snapshot *backends.Snapshot `json:",omitzero"`
+	Node     backends.Node      `json:",omitzero"`
+	Cells    []string           `json:",omitzero"`
+	PNG      []byte             `json:",omitzero"`
+	Area     backends.Rect      `json:",omitzero"`
+	Serial   uint64             `json:",omitzero"`
+	Desk     backends.Desk      `json:",omitzero"`
+	// Now is the guest's time, against which Desk.Touched is read.
+	Now   time.Time `json:",omitzero"`
+	Fault *fault    `json:",omitzero"`
+}
+
+// fault is a backend's error as JSON.
+type fault struct {
+	Message                      string
+	Gone, Closed, NoTree, Unsent bool
+}
+
+func newFault(err error) *fault {
+	if err == nil {
+		return nil
+	}
+	return &fault{err.Error(), errors.Is(err, backends.ErrGone), errors.Is(err, backends.ErrClosed), errors.Is(err, backends.ErrNoTree), !backends.MaybeSent(err)}
+}
+
+func (f *fault) Error() string { return f.Message }
+
+func (f *fault) Is(target error) bool {
+	return f.Gone && target == backends.ErrGone || f.Closed && target == backends.ErrClosed || f.NoTree && target == backends.ErrNoTree
+}
+
+func (f *fault) err() error {
+	switch {
+	case f == nil:
+		return nil
+	case f.Unsent:
+		return backends.Unsent(f)
+	}
+	return f
+}
+
+// event is a backends.Event as JSON.
+type event struct {
+	Kind backends.EventKind
+	// Time is in seconds on the guest's clock.
+	Time   float64
+	At     backends.Point
+	Button backends.Button
+	DX, DY int
+	Mods   backends.Modifiers
+	Key    backends.Key
+	Text   string
+	Field  *backends.Node
+	Held   bool
+}
+
+// news is what a recording has to tell at one moment of the guest's clock.
+type news struct {
+	Now    float64
+	Events []event
+	// Ended is set on the last news from Reprise's own server, with the reason in Fault.
+	Ended bool
+	Fault *fault
+}
+
+// clock turns the guest's times into ours. The quickest reply so far fits the two together best.
+type clock struct{ zero, latest time.Time }
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+// events returns the events of news that has just come.
+func (c *clock) events(n news) (events []backends.Event) {
+	if zero := time.Now().Add(-seconds(n.Now)); c.zero.IsZero() || zero.Before(c.zero) {
+		c.zero = zero
+	}
+	for _, e := range n.Events {
+		if at := c.zero.Add(seconds(e.Time)); at.After(c.latest) {
+			c.latest = at
+		}
+		events = append(events, backends.Event{
+			Kind: e.Kind, Time: c.latest, At: e.At, Button: e.Button, DX: e.DX, DY: e.DY,
+			Chord: backends.Chord{Mods: e.Mods, Key: e.Key}, Text: e.Text, Field: e.Field, Held: e.Held,
+		})
+	}
+	return events
+}

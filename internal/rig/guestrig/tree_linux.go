@@ -1,0 +1,175 @@
+package guestrig
+
+import (
+	"cmp"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// sees gives the name of what a click, if there is one, would hit, and the place of the focus in the last tree.
+func (a *Arena) sees(ctx context.Context, click *backends.Click) (clicked string, focus backends.Rect) {
+	a.seeing.Lock()
+	defer a.seeing.Unlock()
+	if click != nil && a.look(ctx) == nil {
+		if i := a.last.At(click.At); i >= 0 {
+			clicked = a.last.Nodes[i].Name
+		}
+	}
+	for _, n := range a.last.Nodes {
+		if n.Is(backends.Focused) {
+			focus = n.Bounds
+		}
+	}
+	return clicked, focus
+}
+
+func (a *Arena) accessibility(w http.ResponseWriter, r *http.Request, _ body) error {
+	if a.NoTree || r.URL.Query().Get("backend") != "uia" {
+		return errors.New("there is no such tree")
+	}
+	a.readings.Add(1)
+	a.seeing.Lock()
+	defer a.seeing.Unlock()
+	if err := a.look(context.WithoutCancel(r.Context())); err != nil {
+		return err
+	}
+	return answer(w, struct{ AT string }{a.dump})
+}
+
+// look describes the one application on the desktop.
+func (a *Arena) look(ctx context.Context) error {
+	s, err := a.eyes.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		windows, err := a.eyes.Windows(ctx)
+		if s = (&backends.Snapshot{}); err == nil && len(windows) > 0 {
+			if err = a.eyes.Attach(ctx, windows[0].ID); err == nil {
+				s, err = a.eyes.Snapshot(ctx, backends.Showing)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	desk, err := a.eyes.Desk(ctx, backends.Point{})
+	d := dumper{Snapshot: s, front: desk.Front.ID, column: func(table backends.Ref, i int) []string {
+		cells, failure := a.eyes.Column(ctx, table, i)
+		err = errors.Join(err, failure)
+		return cells
+	}}
+	d.desktop()
+	a.last, a.dump = s, d.String()
+	return err
+}
+
+// dumper writes a snapshot as the real server would write such an application: no focus, id, heading,
+// password flag or line count. Unlike the real one, it says whether a checkbox is ticked.
+type dumper struct {
+	strings.Builder
+	*backends.Snapshot
+	front  backends.WindowID
+	column func(backends.Ref, int) []string
+}
+
+var classes = map[backends.Role][2]string{
+	backends.RoleWindow: {"riversideform"}, backends.RoleDialog: {"tag-32770"}, backends.RoleButton: {"button", "Button"}, backends.RoleCheckbox: {"button", "Button"},
+	backends.RoleTextbox: {"edit", "Edit"}, backends.RoleCombobox: {"combobox", "ComboBox"}, backends.RoleOption: {"unknown", "ListItem"},
+	backends.RoleLabel: {"static", "Static"}, backends.RoleHeading: {"static", "Static"}, backends.RoleCell: {"unknown", "Static"},
+	backends.RoleMenuBar: {"unknown", "Menu"}, backends.RoleMenu: {"tag-32768", "Menu"}, backends.RoleMenuItem: {"unknown", "MenuItem"},
+	backends.RoleTable: {"syslistview32", "ListView"}, backends.RoleHeader: {"unknown", "HeaderItem"}, backends.RoleRow: {"unknown", "ListItem"},
+	backends.RoleSlider: {"scrollbar"},
+}
+
+func (d *dumper) desktop() {
+	d.WriteString(`<desktop xmlns:st="uri:deskat:state.at-spi.gnome.org" xmlns:cp="uri:deskat:component.at-spi.gnome.org" ` +
+		`xmlns:val="uri:deskat:value.at-spi.gnome.org" xmlns:win="uri:deskat:uia.windows.microsoft.org">`)
+	for i, n := range slices.Backward(d.Nodes) {
+		if n.Role == backends.RoleMenu || n.Role == backends.RoleWindow {
+			d.node(i)
+		}
+	}
+	d.WriteString("</desktop>")
+}
+
+// open writes a start tag, and returns the end tag.
+func (d *dumper) open(n backends.Node, more string) string {
+	class := classes[n.Role]
+	tag, at := cmp.Or(class[0], "unknown"), n.Bounds
+	fmt.Fprintf(d, `<%s name="%s" st:enabled="%t" st:visible="%t" cp:screencoord="(%d, %d)" cp:size="(%d, %d)" win:class="%s"%s>`, tag, escape(cmp.Or(n.Label, n.Name)),
+		!n.Is(backends.Disabled), !n.Is(backends.Offscreen), at.X, at.Y, at.W, at.H, escape("<class 'pywinauto.controls.uia_controls."+cmp.Or(class[1], "UIA")+"Wrapper'>"), more)
+	return "</" + tag + ">"
+}
+
+func escape(text string) string {
+	var b strings.Builder
+	_ = xml.EscapeText(&b, []byte(text)) // A builder takes anything.
+	return b.String()
+}
+
+func (d *dumper) node(i int) {
+	n, more := d.Nodes[i], ""
+	children := slices.DeleteFunc(slices.Collect(d.Children(i)), func(c int) bool { return d.Nodes[c].Role == backends.RoleMenu })
+	switch n.Role {
+	case backends.RoleWindow, backends.RoleDialog:
+		more = fmt.Sprintf(` st:active="%t" st:minimized="false"`, n.Window == d.front)
+		for j, other := range d.Nodes {
+			if n.Role == backends.RoleWindow && other.Role == backends.RoleDialog {
+				if children = append(children, j); other.Is(backends.Modal) {
+					n.State |= backends.Disabled
+				}
+			}
+		}
+	case backends.RoleTextbox:
+		more = fmt.Sprintf(` st:editable="%t" val:value="%s"`, n.Is(backends.Editable), escape(strings.ReplaceAll(n.Value, "\n", "\r\n")))
+	case backends.RoleCombobox, backends.RoleMenuItem:
+		opened := slices.ContainsFunc(d.Nodes, func(m backends.Node) bool { return m.Role == backends.RoleMenu && m.Parent == i })
+		if n.Role == backends.RoleCombobox || n.Is(backends.Expandable) {
+			more = fmt.Sprintf(` st:expanded="%t" st:collapsed="%t" val:value="%s"`, opened, !opened, escape(n.Value))
+		}
+	case backends.RoleCheckbox:
+		more = fmt.Sprintf(` st:checked="%t"`, n.Is(backends.Checked))
+	case backends.RoleRow:
+		more = fmt.Sprintf(` st:selected="%t"`, n.Is(backends.Selected))
+	}
+	defer d.WriteString(d.open(n, more))
+	if n.Role == backends.RoleTable {
+		d.table(n, children)
+		return
+	}
+	for _, c := range children {
+		d.node(c)
+	}
+}
+
+// table adds the rows that are out of view, which UI Automation lists too.
+func (d *dumper) table(n backends.Node, children []int) {
+	var columns [][]string
+	shown := map[int]int{}
+	for _, c := range children {
+		if d.Nodes[c].Role == backends.RoleRow {
+			shown[d.Nodes[c].Index] = c
+		} else if d.Nodes[c].Role == backends.RoleHeader {
+			d.node(c)
+			columns = append(columns, d.column(n.Ref, d.Nodes[c].Index))
+		}
+	}
+	for row := range n.Rows {
+		if c, inView := shown[row]; inView {
+			d.node(c)
+			continue
+		}
+		end := d.open(backends.Node{Role: backends.RoleRow, State: backends.Offscreen}, "")
+		for _, cells := range columns {
+			if row < len(cells) {
+				d.WriteString(d.open(backends.Node{Role: backends.RoleCell, Name: cells[row], State: backends.Offscreen}, ""))
+			}
+		}
+		d.WriteString(end)
+	}
+}
