@@ -35,6 +35,13 @@ linters:
           deny:
             - {pkg: github.com/reprise/reprise/runner}
             - {pkg: github.com/reprise/reprise/internal/store, desc: a package declares the storage it needs}
+        below-evals:
+          files: ["**/backends/**", "**/verifier/**", "**/bundles/**", "**/replay/**", "**/repair/**", "**/runner/**", "**/teach/**", "!$test"]
+          deny:
+            - {pkg: github.com/reprise/reprise/evals}
+        agent:
+          files: ["**/evals/agent/**"]
+          allow: [$gostd]
         below-teach:
           files: ["**/backends/**", "**/verifier/**", "**/bundles/**", "**/replay/**", "**/repair/**", "**/runner/**", "!$test"]
           deny:

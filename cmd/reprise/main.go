@@ -21,6 +21,7 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "reprise",
+		Version:       version(),
 		Short:         "Show a desktop task once; replay it and prove each save in the database",
 		Example:       "  reprise demo",
 		SilenceUsage:  true,
@@ -31,6 +32,6 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(reviewCommand(), repairCommand(), teachCommand(), mcpCommand())
 	root.AddCommand(queueCommand(), workerCommand())
 	root.AddCommand(verifyCommand(), shadowCommand())
-	root.AddCommand(practiceCommand())
+	root.AddCommand(evalCommand(), practiceCommand())
 	return root
 }

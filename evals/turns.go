@@ -1,0 +1,150 @@
+package evals
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/waa"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/evals/agent"
+	"github.com/reprise/reprise/evals/spending"
+)
+
+// Ending is how an agent's work ended.
+type Ending string
+
+// The endings. None of them says that the task succeeded.
+const (
+	Finished Ending = "done"
+	GaveUp   Ending = "gave_up"
+	Limited  Ending = "limit"
+	Failed   Ending = "error"
+)
+
+const (
+	// maxTurns is twice what the default limit of tokens pays for.
+	maxTurns = 50
+	// maxFailures is how many calls in a row may fail for a passing reason.
+	maxFailures = 3
+	// settleTime is how long the screen gets to answer an action, as in Windows Agent Arena's own runner.
+	settleTime = 500 * time.Millisecond
+)
+
+// act is the one loop of the hybrid and the plain agent. Each observation is taken just before its call.
+func (e *Evaluation) act(ctx context.Context, a *Attempt, at Guest, handover string) (Ending, string) {
+	guest, err := at.dial(ctx)
+	if err != nil {
+		return Failed, err.Error()
+	}
+	defer guest.Close()
+	o := agent.Observation{Instruction: a.Task.Instruction, Handover: handover}
+	for failures := 0; len(o.Turns) < maxTurns; {
+		if o.Screen, err = guest.Screenshot(ctx); err != nil {
+			return Failed, err.Error()
+		}
+		var action agent.Action
+		err = e.Ledger.Call(&a.Tally, e.Agent.Worst(o), func() (used agent.Usage, err error) {
+			action, used, err = e.Agent.Act(ctx, o)
+			return used, err
+		})
+		switch {
+		case errors.Is(err, spending.ErrLimit):
+			return Limited, err.Error()
+		case failures+1 < maxFailures && (errors.Is(err, agent.ErrPassing) || errors.Is(err, agent.ErrBilling)):
+			failures++
+			sleep(ctx, settleTime<<failures)
+			continue
+		case err != nil:
+			return Failed, err.Error()
+		case action.Kind == agent.Done:
+			return Finished, action.Note
+		case action.Kind == agent.GiveUp:
+			return GaveUp, action.Note
+		}
+		turn, err := take(ctx, guest, action, o.Screen.Bounds())
+		if o.Turns, a.Actions, failures = append(o.Turns, turn), append(a.Actions, action.String()), 0; err != nil {
+			return Failed, err.Error()
+		}
+	}
+	return Limited, fmt.Sprintf("it took %d turns", maxTurns)
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// take does an action. Input of unknown fate is an error that ends the work, since the agent might send it again.
+func take(ctx context.Context, guest *waa.Guest, action agent.Action, screen image.Rectangle) (agent.Turn, error) {
+	inputs, refusal := inputsFor(action, screen)
+	for i, in := range inputs {
+		if refusal = guest.Send(ctx, in); refusal != nil && (i > 0 || backends.MaybeSent(refusal)) {
+			return agent.Turn{Action: action}, fmt.Errorf("the action %.100s may or may not have arrived: %w", action, refusal)
+		} else if refusal != nil {
+			break
+		}
+	}
+	if refusal != nil {
+		return agent.Turn{Action: action, Refusal: refusal.Error()}, nil
+	}
+	sleep(ctx, settleTime)
+	return agent.Turn{Action: action}, nil
+}
+
+func inputsFor(a agent.Action, screen image.Rectangle) ([]backends.Input, error) {
+	at := backends.Point(a.At)
+	var in backends.Input
+	switch a.Kind {
+	case agent.Wait:
+		return nil, nil
+	case agent.Type:
+		return typing(a.Text)
+	case agent.Key:
+		var chord backends.Chord
+		if err := chord.UnmarshalText([]byte(a.Text)); err != nil {
+			return nil, err
+		}
+		return []backends.Input{chord}, nil
+	case agent.Click, agent.DoubleClick:
+		in = backends.Click{At: at, Double: a.Kind == agent.DoubleClick}
+	case agent.RightClick:
+		in = backends.Click{At: at, Button: backends.Right}
+	case agent.Drag:
+		in = backends.Drag{From: at, To: backends.Point(a.To)}
+	case agent.Scroll:
+		in = backends.Scroll{At: at, DY: max(-bundles.MaxNotches, min(a.Notches, bundles.MaxNotches))}
+	default:
+		return nil, fmt.Errorf("the action is not one of %v", agent.Kinds)
+	}
+	if !a.At.In(screen) || a.Kind == agent.Drag && !a.To.In(screen) {
+		return nil, errors.New("the action needs a point on the screen")
+	}
+	return []backends.Input{in}, nil
+}
+
+// typing presses Enter and Tab where text has them.
+func typing(text string) (inputs []backends.Input, err error) {
+	keys := map[byte]backends.Key{'\n': backends.Enter, '\t': backends.Tab}
+	for text = strings.ReplaceAll(text, "\r\n", "\n"); text != ""; {
+		end := strings.IndexFunc(text, unicode.IsControl)
+		if end < 0 {
+			return append(inputs, backends.Text(text)), nil
+		}
+		if keys[text[end]] == "" {
+			return nil, errors.New("the text holds a control character")
+		}
+		if end > 0 {
+			inputs = append(inputs, backends.Text(text[:end]))
+		}
+		inputs, text = append(inputs, backends.Chord{Key: keys[text[end]]}), text[end+1:]
+	}
+	return inputs, nil
+}
