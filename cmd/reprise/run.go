@@ -62,7 +62,7 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&f.hold, "hold", false, "wait at a stop until its fix is decided, and go on if it is approved")
 	flags.DurationVar(&f.holdFor, "hold-timeout", time.Hour, "how long --hold waits")
 	flags.BoolVar(&f.rehearse, "rehearse", false, "fill in the form and stop just before the first save")
-	flags.StringVar(&f.bell.command, "on-stop", "", "a shell `COMMAND` to run when a person is needed; $REPRISE_REASON says why")
+	f.bell.add(cmd)
 	f.list.add(cmd)
 	addJSON(cmd, &f.json)
 	return cmd
@@ -87,17 +87,10 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	r := &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())}
 	r.Holding = func(record *runner.Record) {
 		say(cmd.ErrOrStderr(), "%s\n  Holding until it is decided.", strings.Join(record.Result.Lines(), "\n  "))
-		f.bell.ring(record.Reason+" "+record.Next, record)
 	}
-	r.Reversed = func(late *verifier.Rechecked) {
-		text := fmt.Sprintf("An earlier write is now %s: %s %s", late.Verdict, late.Summary(), late.Aftermath())
-		say(cmd.ErrOrStderr(), "%s", text)
-		f.bell.ring(text, &runner.Record{})
-	}
-	r.Calling = func(reason string) {
-		say(cmd.ErrOrStderr(), "%s", reason)
-		f.bell.ring(reason, &runner.Record{})
-	}
+	r.Reversed = func(late *verifier.Rechecked) { say(cmd.ErrOrStderr(), "%s", reversal(late)) }
+	r.Calling = func(reason string) { say(cmd.ErrOrStderr(), "%s", reason) }
+	f.bell.watch(r)
 	if cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle)) != replay.Demo {
 		reader, closeReader, err := f.db.open(ctx)
 		if err != nil {
@@ -112,7 +105,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	record, err := r.Run(ctx, item)
 	if (record.Outcome == replay.Halted || record.Outcome == replay.Reconcile) && ctx.Err() == nil {
-		f.bell.ring(record.Reason+" "+record.Next, record)
+		f.bell.ringFor(record)
 	}
 	return f.finish(cmd, record, err)
 }

@@ -1,4 +1,3 @@
-// Package records is the practice app's database, on SQLite or PostgreSQL.
 package records
 
 import (
