@@ -1,0 +1,43 @@
+package replay
+
+import (
+	"testing"
+	"testing/synctest"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/rig/sketch"
+)
+
+func TestAFormThatWasLeftOpenHasItsChoiceMadeAgain(t *testing.T) {
+	bundle, err := bundles.Parse("visit", bundles.Files{bundles.FlowFile: []byte(`version: 1
+window: Clinic
+params: {mrn: {type: text}}
+steps:
+  - click: {role: row, showing: {param: mrn}}
+  - {choose: Vaccination, into: {role: combobox, label: Type}}
+  - {click: {role: button, name: Save}, identity: {role: heading, showing: {param: mrn}}, saves: unchecked}`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		list, picked := "", ""
+		form := &sketch.Backend{
+			Draw: func() string {
+				return "window \"Clinic\"\n  heading \"Visit for A-10\"\n  combobox label=\"Type\" value=\"Vaccination\"" + list
+			},
+			Clicked: func(n backends.Node) error {
+				if list, picked = "", n.Name; n.Role == backends.RoleCombobox {
+					list = "\nmenu\n  option \"Vaccination\""
+				}
+				return nil
+			},
+		}
+		values := bundles.NewValues(bundle.Flow.Params, map[string]string{"mrn": "A-10"})
+		r := &run{Job: Job{Bundle: bundle, Values: values}, Result: Result{Driver: NewDriver(form, values)}}
+		at := r.leftOff(t.Context(), &legsOf(&bundle.Flow)[0])
+		if err := r.Driver.Do(t.Context(), &bundle.Flow.Steps[at]); err != nil || picked != "Vaccination" {
+			t.Errorf("step %d gives %v, and picked %q", at+1, err, picked)
+		}
+	})
+}
