@@ -79,8 +79,6 @@ func (e *Effect) name() string   { return cmp.Or(e.Name, e.Table) }
 func (e *Effect) source() string { return cmp.Or(e.Table, e.Name, "the query's result") }
 func (e *Effect) count() int     { return cmp.Or(e.Count, 1) }
 
-func (e *Effect) adds() bool { return e.Kind == RecordWritten || e.Kind == NewRecords }
-
 // fields joins the two ways to write the values that an effect expects.
 func (e *Effect) fields() Match {
 	if e.Field == "" {
