@@ -7,11 +7,11 @@ import (
 )
 
 // size is how much of each thing an input has.
-type size struct{ steps, elements, runs, proposals, rows, flows int }
+type size struct{ steps, elements, runs, proposals, rows, flows, tasks int }
 
 var sizes = [2]size{
-	{steps: 8, elements: 100, runs: 10, proposals: 10, rows: 10, flows: 1},
-	{steps: 200, elements: 10_000, runs: 10_000, proposals: 1000, rows: 10_000, flows: 100},
+	{steps: 8, elements: 100, runs: 10, proposals: 10, rows: 10, flows: 1, tasks: 10},
+	{steps: 200, elements: 10_000, runs: 10_000, proposals: 1000, rows: 10_000, flows: 100, tasks: 1540},
 }
 
 // A comparison takes mostRounds turns, or fewer once it has lasted for enough.
