@@ -10,11 +10,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/evals/agent"
+	"github.com/reprise/reprise/internal/pattern"
 )
 
 // ArenaTasks is how many tasks Windows Agent Arena has.
@@ -24,7 +24,7 @@ const ArenaTasks = 154
 const maxFile = 1 << 20
 
 // plainName keeps a domain or an id from naming a file elsewhere.
-var plainName = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+var plainName = pattern.Lazy(`^\w[\w.-]{0,127}$`)
 
 // LoadTasks reads an index such as test_all.json, which maps each domain to its tasks' ids, and each
 // task from examples/DOMAIN/ID.json beside it.
@@ -41,7 +41,7 @@ func LoadTasks(index string) ([]agent.Task, error) {
 	seen := map[string]bool{}
 	for _, domain := range slices.Sorted(maps.Keys(domains)) {
 		for _, id := range domains[domain] {
-			if !plainName.MatchString(domain) || !plainName.MatchString(id) || seen[id] {
+			if !plainName().MatchString(domain) || !plainName().MatchString(id) || seen[id] {
 				return nil, fmt.Errorf("%s: the task %q in %q is listed twice, or is not a plain name", index, id, domain)
 			}
 			file := filepath.Join(filepath.Dir(index), "examples", domain, id+".json")

@@ -1,4 +1,3 @@
-// Package passwords keeps the passwords in addresses out of messages.
 package passwords
 
 import "github.com/reprise/reprise/internal/pattern"

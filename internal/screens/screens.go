@@ -1,4 +1,3 @@
-// Package screens opens the backend that a flow names, and brings its application before it.
 package screens
 
 import (

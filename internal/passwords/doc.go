@@ -1,0 +1,2 @@
+// Package passwords keeps the passwords in addresses out of messages.
+package passwords
