@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/windows/pywinauto"
 )
 
 //go:embed guest.py
@@ -29,7 +30,7 @@ type order struct {
 type answer struct {
 	news
 	Text  string
-	Focus backends.Rect
+	Hints pywinauto.Hints
 	// Idle is the seconds since a person last pressed a key or a button, if one has.
 	Idle *float64
 }

@@ -3,6 +3,7 @@ package waa_test
 import (
 	"context"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,12 +13,13 @@ import (
 	"github.com/reprise/reprise/backends/linux/x11"
 	"github.com/reprise/reprise/backends/pixel"
 	"github.com/reprise/reprise/backends/waa"
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/rig"
 	"github.com/reprise/reprise/internal/rig/clinicrig"
 	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/internal/rig/guestrig"
-	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/internal/screens"
 )
 
 // subject attaches a guest's backend to a window, beside a person at the same desktop.
@@ -32,11 +34,11 @@ func subject(t *testing.T, d *rig.Desktop, url, title string, kind backends.Kind
 	})
 	b, err := dial(t, url).Open(ctx, title)
 	rig.Check(t, err)
-	windows, err := b.Windows(ctx)
-	rig.Check(t, err)
-	w, err := target.Pin(windows, title, "")
-	rig.Check(t, err)
-	rig.Check(t, b.Attach(ctx, w.ID))
+	var w backends.Window
+	rig.Eventually(t, "the window to be read", func() bool {
+		w, _, err = screens.Attach(ctx, b, &bundles.Flow{Window: title})
+		return err == nil
+	})
 	if b.Kind() != kind {
 		t.Fatalf("the backend is of kind %s", b.Kind())
 	}
@@ -47,7 +49,15 @@ func TestTheContractOnTheArenasTree(t *testing.T) {
 	t.Parallel()
 	d := rig.NewDesktop(t)
 	app := clinicrig.Open(t, d, dbrig.SQLite(t), "--signed-in")
-	clinicrig.Contract(t, subject(t, d, guestrig.NewArena(t, d).URL+"?view=tree", clinic.Name, backends.Tree), app.Stop)
+	url := guestrig.NewArena(t, d).URL + "?view=tree"
+	clinicrig.Contract(t, subject(t, d, url, clinic.Name, backends.Tree), app.Stop)
+
+	app.Restart()
+	signIn := subject(t, d, url, clinic.Name, backends.Tree)
+	rig.Eventually(t, "a password field", func() bool {
+		s, err := signIn.Snapshot(t.Context(), backends.Showing)
+		return err == nil && slices.ContainsFunc(s.Nodes, func(n backends.Node) bool { return n.Name == "Password" && n.Is(backends.Secret) })
+	})
 }
 
 func TestTheContractOnAnArenaWithoutATree(t *testing.T) {

@@ -94,14 +94,29 @@ def clipboard(order):
     return {"Text": pyperclip.paste()}
 
 
-def focus(order):
+def place(element):
+    r = element.CurrentBoundingRectangle
+    return {"x": r.left, "y": r.top, "w": r.right - r.left, "h": r.bottom - r.top}
+
+
+def hints(order):
+    """Asks UI Automation for what the server's tree leaves out."""
+    DESCENDANTS, CONTROL_TYPE, IS_PASSWORD, TOGGLE_STATE, CHECK_BOX = 4, 30003, 30019, 30086, 50002
     try:
         from pywinauto.uia_defines import IUIA
-
-        r = IUIA().iuia.GetFocusedElement().CurrentBoundingRectangle
-    except Exception:  # Nothing has the focus.
+    except ImportError:  # The guest is not Windows.
         return {}
-    return {"Focus": {"x": r.left, "y": r.top, "w": r.right - r.left, "h": r.bottom - r.top}}
+    uia, known = IUIA().iuia, {"Secret": [], "Ticked": [], "Unticked": []}
+    wanted = uia.CreateOrCondition(uia.CreatePropertyCondition(IS_PASSWORD, True), uia.CreatePropertyCondition(CONTROL_TYPE, CHECK_BOX))
+    found = uia.GetRootElement().FindAll(DESCENDANTS, wanted)
+    for e in map(found.GetElement, range(found.Length if found else 0)):
+        kind = "Secret" if e.CurrentIsPassword else "Ticked" if e.GetCurrentPropertyValue(TOGGLE_STATE) == 1 else "Unticked"
+        known[kind].append(place(e))
+    try:
+        known["Focus"] = place(uia.GetFocusedElement())
+    except Exception:  # Nothing has the focus.
+        pass
+    return {"Hints": known}
 
 
 def heard(**event):

@@ -45,7 +45,7 @@ const ownProbe = `{"server":"reprise/1"}`
 func TestInputOfUnknownFateIsSentOnce(t *testing.T) {
 	for name, fail := range map[string]http.HandlerFunc{
 		"500": func(w http.ResponseWriter, _ *http.Request) {
-			http.Error(w, `{"status":"error","message":"late"}`, 500)
+			http.Error(w, `{"status":"error","message":"late"}`, http.StatusInternalServerError)
 		},
 		"redirect": func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, r.URL.Path, http.StatusTemporaryRedirect)

@@ -11,6 +11,7 @@ import (
 	"net"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 )
 
 // Open gives the guest's backend, which closes the guest with itself. One of kind Pixels has the whole
@@ -87,11 +88,10 @@ func (g *Guest) Send(ctx context.Context, in backends.Input) error {
 
 // deliver sends input once. Whatever goes wrong after a connection is made may have come after the input.
 func deliver(ctx context.Context, in backends.Input, send func(*input) error) error {
-	wire, err := newInput(in)
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	if err := errors.Join(gesture.Check(in), ctx.Err()); err != nil {
 		return backends.Unsent(err)
 	}
-	err = send(wire)
+	err := send(newInput(in))
 	if failure := (*net.OpError)(nil); errors.As(err, &failure) && failure.Op == "dial" {
 		return backends.Unsent(err)
 	}

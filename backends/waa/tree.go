@@ -59,14 +59,14 @@ func (t *tree) look(ctx context.Context) (*pywinauto.Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	var focused answer
+	var asked answer
 	pinned := backends.WindowID(t.pinned.Load())
 	if pinned != 0 {
-		if focused, err = t.python(ctx, order{Do: "focus"}); err != nil {
+		if asked, err = t.python(ctx, order{Do: "hints"}); err != nil {
 			return nil, err
 		}
 	}
-	r, err := t.reader.Read(dump.AT, focused.Focus, pinned)
+	r, err := t.reader.Read(dump.AT, &asked.Hints, pinned)
 	if err != nil {
 		return nil, fmt.Errorf("the guest's element tree: %w", err)
 	}

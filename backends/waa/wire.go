@@ -2,11 +2,7 @@ package waa
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/reprise/reprise/backends"
 )
@@ -38,23 +34,21 @@ type input struct {
 	Text   *backends.Text   `json:",omitempty"`
 }
 
-func newInput(in backends.Input) (*input, error) {
+func newInput(in backends.Input) *input {
+	var wire input
 	switch in := in.(type) {
 	case backends.Click:
-		return &input{Click: &in}, nil
+		wire.Click = &in
 	case backends.Drag:
-		return &input{Drag: &in}, nil
+		wire.Drag = &in
 	case backends.Scroll:
-		return &input{Scroll: &in}, nil
+		wire.Scroll = &in
 	case backends.Chord:
-		return &input{Chord: &in}, nil
+		wire.Chord = &in
 	case backends.Text:
-		if !utf8.ValidString(string(in)) || strings.ContainsFunc(string(in), unicode.IsControl) {
-			return nil, errors.New("the text holds a control character or is not UTF-8, so it cannot be typed")
-		}
-		return &input{Text: &in}, nil
+		wire.Text = &in
 	}
-	return nil, fmt.Errorf("unknown input %T", in)
+	return &wire
 }
 
 func (in *input) plain() (backends.Input, error) {

@@ -37,7 +37,7 @@ func New(key, baseURL, model string) *Agent {
 	if baseURL != "" {
 		opts = append(opts, option.WithBaseURL(baseURL))
 	}
-	return &Agent{anthropic.NewMessageService(opts...), anthropic.Model(model)}
+	return &Agent{anthropic.NewMessageService(opts...), model}
 }
 
 // Worst counts a token for each byte of text, which no tokeniser exceeds.

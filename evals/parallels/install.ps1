@@ -12,6 +12,6 @@ if ((Get-FileHash $exe).Hash -ne '@HASH@') { throw 'reprise.exe did not arrive w
 $null = New-NetFirewallRule -DisplayName RepriseGuest -Program $exe -RemoteAddress LocalSubnet -Action Allow
 $run = New-ScheduledTaskAction conhost.exe "--headless $exe eval guest --listen :5000 --token-file $dir\token"
 $who = New-ScheduledTaskPrincipal -UserId $user -LogonType Interactive
-$how = New-ScheduledTaskSettingsSet -AllowStartIfOnBatteries -DontStopIfGoingOnBatteries
+$how = New-ScheduledTaskSettingsSet -AllowStartIfOnBatteries -DontStopIfGoingOnBatteries -Priority 4
 Register-ScheduledTask RepriseGuest -Action $run -Principal $who -Settings $how -Force | Start-ScheduledTask
 "guest http://$(@(Get-NetIPConfiguration | ? IPv4DefaultGateway)[0].IPv4Address[0].IPAddress):5000"

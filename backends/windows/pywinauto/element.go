@@ -3,6 +3,7 @@ package pywinauto
 import (
 	"cmp"
 	"hash/fnv"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,8 +11,18 @@ import (
 	"github.com/reprise/reprise/backends/windows/internal/uia"
 )
 
+// Hints are what a dump leaves out. Each names its elements by their place.
+type Hints struct {
+	Focus                    backends.Rect
+	Secret, Ticked, Unticked []backends.Rect
+}
+
+func among(el *uia.Element, places ...backends.Rect) bool {
+	return el.InView() && slices.Contains(places, el.Bounds)
+}
+
 // controlType goes by the Python class that wraps an element, and failing that by the element's own class.
-func controlType(e *entry, parent int) int {
+func controlType(e *entry, parent int, checkbox bool) int {
 	class := e.attrs["class"]
 	wrapper, isWrapper := strings.CutSuffix(class[strings.LastIndex(class, ".")+1:], "Wrapper'>")
 	if !isWrapper || wrapper == "UIA" {
@@ -22,7 +33,7 @@ func controlType(e *entry, parent int) int {
 		// One whose state is not given can only be clicked, as a button is.
 		if e.tag == "radiobutton" && e.has("selected") {
 			return uia.UIA_RadioButtonControlTypeId
-		} else if e.has("checked") {
+		} else if checkbox || e.has("checked") {
 			return uia.UIA_CheckBoxControlTypeId
 		}
 		return uia.UIA_ButtonControlTypeId
@@ -75,7 +86,7 @@ func controlType(e *entry, parent int) int {
 // severalLines is the least height of a text box that takes Enter as text. One line is about 30 high.
 const severalLines = 64
 
-func state(e *entry, el *uia.Element, focus backends.Rect) (s backends.State) {
+func state(e *entry, el *uia.Element, hints *Hints) (s backends.State) {
 	edit := el.Is(uia.UIA_EditControlTypeId)
 	set := func(flag backends.State, holds bool) {
 		if holds {
@@ -84,21 +95,22 @@ func state(e *entry, el *uia.Element, focus backends.Rect) (s backends.State) {
 	}
 	set(backends.Disabled, e.isNot("enabled"))
 	set(backends.Offscreen, e.isNot("visible"))
-	set(backends.Checked, e.is("checked"))
+	set(backends.Checked, e.is("checked") || el.Is(uia.UIA_CheckBoxControlTypeId) && among(el, hints.Ticked...))
 	set(backends.Selected, e.is("selected"))
 	set(backends.Expanded, e.is("expanded"))
 	set(backends.Expandable, e.is("expanded") || e.is("collapsed"))
-	set(backends.Focused, e.is("focused") || e.is("keyboard_focused") || !focus.Empty() && el.Bounds == focus && !el.Is(uia.UIA_PaneControlTypeId))
+	set(backends.Focused, e.is("focused") || e.is("keyboard_focused") || among(el, hints.Focus) && !el.Is(uia.UIA_PaneControlTypeId))
 	set(backends.Editable, edit && !e.isNot("editable"))
 	set(backends.Multiline, edit && el.Bounds.H >= severalLines)
-	set(backends.Secret, e.tag == "passwordbox")
+	set(backends.Secret, e.tag == "passwordbox" || edit && among(el, hints.Secret...))
 	return s
 }
 
 // element converts an entry and all below it, apart from other windows.
-func element(e *entry, id string, parent int, focus backends.Rect) *uia.Element {
-	el := &uia.Element{ID: id, Type: controlType(e, parent), Name: e.attrs["name"], Bounds: e.bounds()}
-	if el.State = state(e, el, focus); !el.Has(backends.Secret) {
+func element(e *entry, id string, parent int, hints *Hints) *uia.Element {
+	el := &uia.Element{ID: id, Name: e.attrs["name"], Bounds: e.bounds()}
+	el.Type = controlType(e, parent, among(el, hints.Ticked...) || among(el, hints.Unticked...))
+	if el.State = state(e, el, hints); !el.Has(backends.Secret) {
 		el.Value = strings.ReplaceAll(strings.ReplaceAll(cmp.Or(e.attrs["value"], e.text), "\r\n", "\n"), "\r", "\n")
 		el.HasValue = el.Value != "" || e.has("value")
 	}
@@ -115,7 +127,7 @@ func element(e *entry, id string, parent int, focus backends.Rect) *uia.Element 
 		seen[key]++
 		hash := fnv.New64a()
 		hash.Write([]byte(id + "\x00" + key + "\x00" + strconv.Itoa(seen[key])))
-		el.Children = append(el.Children, element(c, strconv.FormatUint(hash.Sum64(), 36), el.Type, focus))
+		el.Children = append(el.Children, element(c, strconv.FormatUint(hash.Sum64(), 36), el.Type, hints))
 	}
 	return el
 }

@@ -78,9 +78,8 @@ func (r *Reader) identify(windows []window) {
 	r.last = slices.Clone(windows)
 }
 
-// Read reads a dump. Focus is the place of the element that takes the keys, if that is known, and
-// pinned is the application's main window, or zero.
-func (r *Reader) Read(dump string, focus backends.Rect, pinned backends.WindowID) (*Reading, error) {
+// Read reads a dump. Pinned is the application's main window, or zero.
+func (r *Reader) Read(dump string, hints *Hints, pinned backends.WindowID) (*Reading, error) {
 	tops, err := parse(dump)
 	if err != nil {
 		return nil, err
@@ -99,10 +98,10 @@ func (r *Reader) Read(dump string, focus backends.Rect, pinned backends.WindowID
 		return twice
 	})
 	r.identify(windows)
-	return reading(windows, focus, pinned), nil
+	return reading(windows, hints, pinned), nil
 }
 
-func reading(windows []window, focus backends.Rect, pinned backends.WindowID) *Reading {
+func reading(windows []window, hints *Hints, pinned backends.WindowID) *Reading {
 	var main, front window
 	for _, w := range windows {
 		if w.ID == pinned {
@@ -119,7 +118,7 @@ func reading(windows []window, focus backends.Rect, pinned backends.WindowID) *R
 		menu := w.Kind == backends.PopupWindow && w.entry == w.owner && (front.owner == main.owner || front.owner == nil)
 		if w.Ours = main.owner != nil && (w.owner == main.owner || menu); w.Ours {
 			modal := w.Kind == backends.DialogWindow && w.owner.isNot("enabled")
-			own = append(own, uia.Window{Window: w.Window, Modal: modal, Root: element(w.entry, fmt.Sprint("window", w.ID), 0, focus)})
+			own = append(own, uia.Window{Window: w.Window, Modal: modal, Root: element(w.entry, fmt.Sprint("window", w.ID), 0, hints)})
 		}
 		if reading.Windows = append(reading.Windows, w.Window); w.ID == front.ID || front.ID == 0 && menu {
 			reading.Front = w.Window

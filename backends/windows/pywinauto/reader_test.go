@@ -38,7 +38,7 @@ func list(rows int) string {
 // pinned reads a desktop whose bottom window is the application's.
 func pinned(t testing.TB, r *pywinauto.Reader, dump string) *pywinauto.Reading {
 	t.Helper()
-	reading, err := r.Read(dump, backends.Rect{Y: 90, W: 880, H: 500}, 1)
+	reading, err := r.Read(dump, &pywinauto.Hints{Focus: backends.Rect{Y: 90, W: 880, H: 500}}, 1)
 	if err != nil || reading.Snapshot == nil {
 		t.Fatalf("no application: %v", err)
 	}
@@ -78,7 +78,7 @@ func TestDumpsPastTheLimitsAreRefused(t *testing.T) {
 		"levels": strings.Repeat("<a>", 1e6), "elements": "<d>" + strings.Repeat("<a/>", 200_001), "windows": "<d>" + strings.Repeat("<a/>", 501) + "</d>",
 		"one desktop": "", "unexpected EOF": desktop("a", editor)[:300],
 	} {
-		if _, err := new(pywinauto.Reader).Read(dump, backends.Rect{}, 1); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := new(pywinauto.Reader).Read(dump, &pywinauto.Hints{}, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -87,7 +87,7 @@ func TestDumpsPastTheLimitsAreRefused(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(desktop("a", editor+list(12)+`<tag-32770 st:minimized="false"><button/></tag-32770><combobox st:expanded="true"><combolbox/></combobox>`))
 	f.Fuzz(func(t *testing.T, dump string) {
-		reading, err := new(pywinauto.Reader).Read(dump, backends.Rect{}, 1)
+		reading, err := new(pywinauto.Reader).Read(dump, &pywinauto.Hints{}, 1)
 		if err != nil || reading.Snapshot == nil {
 			return
 		}

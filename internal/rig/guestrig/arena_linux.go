@@ -116,10 +116,10 @@ func (a *Arena) executePython(w http.ResponseWriter, r *http.Request, b body) er
 		data, _ := base64.StdEncoding.DecodeString(found[1]) // Whatever else it is, it is no click.
 		_ = json.Unmarshal(data, &order)
 	}
-	clicked, focus := a.sees(r.Context(), order.Input.Click)
+	clicked, nodes := a.sees(r.Context(), order.Input.Click)
 	a.python.Lock()
 	defer a.python.Unlock()
-	result, err := a.worker.exec(source, focus)
+	result, err := a.worker.exec(source, nodes)
 	switch a.clicks[clicked]++; {
 	case err != nil:
 		return err

@@ -65,11 +65,11 @@ type outcome struct {
 	Message string `json:"message,omitempty"`
 }
 
-func (w *worker) exec(command string, focus backends.Rect) (o outcome, err error) {
+func (w *worker) exec(command string, nodes []backends.Node) (o outcome, err error) {
 	if err := w.orders.Encode(struct {
 		Command string
-		Focus   backends.Rect
-	}{command, focus}); err != nil {
+		Nodes   []backends.Node
+	}{command, nodes}); err != nil {
 		return o, err
 	}
 	err = w.replies.Decode(&o)

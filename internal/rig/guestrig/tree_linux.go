@@ -13,8 +13,8 @@ import (
 	"github.com/reprise/reprise/backends"
 )
 
-// sees gives the name of what a click, if there is one, would hit, and the place of the focus in the last tree.
-func (a *Arena) sees(ctx context.Context, click *backends.Click) (clicked string, focus backends.Rect) {
+// sees gives the name of what a click, if there is one, would hit, and the controls of the last tree.
+func (a *Arena) sees(ctx context.Context, click *backends.Click) (clicked string, controls []backends.Node) {
 	a.seeing.Lock()
 	defer a.seeing.Unlock()
 	if click != nil && a.look(ctx) == nil {
@@ -23,11 +23,11 @@ func (a *Arena) sees(ctx context.Context, click *backends.Click) (clicked string
 		}
 	}
 	for _, n := range a.last.Nodes {
-		if n.Is(backends.Focused) {
-			focus = n.Bounds
+		if n.Is(backends.Focused|backends.Secret) || n.Role == backends.RoleCheckbox {
+			controls = append(controls, n)
 		}
 	}
-	return clicked, focus
+	return clicked, controls
 }
 
 func (a *Arena) accessibility(w http.ResponseWriter, r *http.Request, _ body) error {
@@ -69,7 +69,7 @@ func (a *Arena) look(ctx context.Context) error {
 }
 
 // dumper writes a snapshot as the real server would write such an application: no focus, id, heading,
-// password flag or line count. Unlike the real one, it says whether a checkbox is ticked.
+// tick, password flag or line count.
 type dumper struct {
 	strings.Builder
 	*backends.Snapshot
@@ -132,8 +132,6 @@ func (d *dumper) node(i int) {
 		if n.Role == backends.RoleCombobox || n.Is(backends.Expandable) {
 			more = fmt.Sprintf(` st:expanded="%t" st:collapsed="%t" val:value="%s"`, opened, !opened, escape(n.Value))
 		}
-	case backends.RoleCheckbox:
-		more = fmt.Sprintf(` st:checked="%t"`, n.Is(backends.Checked))
 	case backends.RoleRow:
 		more = fmt.Sprintf(` st:selected="%t"`, n.Is(backends.Selected))
 	}
@@ -152,9 +150,10 @@ func (d *dumper) table(n backends.Node, children []int) {
 	var columns [][]string
 	shown := map[int]int{}
 	for _, c := range children {
-		if d.Nodes[c].Role == backends.RoleRow {
+		switch d.Nodes[c].Role {
+		case backends.RoleRow:
 			shown[d.Nodes[c].Index] = c
-		} else if d.Nodes[c].Role == backends.RoleHeader {
+		case backends.RoleHeader:
 			d.node(c)
 			columns = append(columns, d.column(n.Ref, d.Nodes[c].Index))
 		}
