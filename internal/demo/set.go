@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/browser"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/clinic/gtk"
@@ -36,16 +38,19 @@ func newSet(ctx context.Context, dir string, stage Stage) (*set, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if stage.Browser || !gtk.Installed() {
+	if stage.Browser || !gtk.Installed() && (runtime.GOOS != "linux" || browser.Installed()) {
 		stage.Say("The demo runs in a browser of its own. Please keep the mouse off its window.")
 		if s.flow.Backend = bundles.Browser; stage.Private {
 			return s, os.Setenv("REPRISE_HEADLESS", "1")
 		}
 		return s, nil
 	}
-	if !stage.Private && !slices.ContainsFunc(screens.Doctor(ctx), func(a backends.Ability) bool { return !a.OK && !a.Optional }) {
+	if !stage.Private && gtk.Installed() && !slices.ContainsFunc(screens.Doctor(ctx), func(a backends.Ability) bool { return !a.OK && !a.Optional }) {
 		stage.Say("The demo uses your mouse and keyboard. Please leave them alone until it ends.")
 		return s, nil
+	}
+	if err := lacking(); err != nil {
+		return nil, err
 	}
 	stage.Say("The demo runs on a hidden display of its own. Its reports show what was on it.")
 	var err error
