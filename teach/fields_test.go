@@ -66,9 +66,13 @@ func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
 	s := new(script).sees(screen).clicks("box").types("2027-03-14")
 	field := backends.Node{Ref: "entry", Role: backends.RoleTextbox, State: backends.Focused, Value: "2027-03-14", Bounds: backends.Rect{X: 100, W: 170, H: 30}}
 	field.Window = s.looks[0].screen.Nodes[0].Window
-	s.glimpses = append(s.glimpses, glimpse{span{s.tick(), s.tick()}, field})
-	if _, flow := s.sees(screen).clicks("save").compile(nil); !strings.Contains(flow, "steps:\n  - type: {param: date}\n    into: {role: group, label: Date}") {
+	s.sees(screen).looks[1].unlisted = &field
+	if _, flow := s.clicks("save").compile(nil); !strings.Contains(flow, "steps:\n  - type: {param: date}\n    into: {role: group, label: Date}") {
 		t.Error(flow)
+	}
+	const before = screen + "\n  textbox label=\"Amount\" focused"
+	if _, flow := new(script).sees(before).clicks("box").types("2027-03-14").clicks("save").compile(nil); !strings.Contains(flow, "too slow") {
+		t.Errorf("with the field never seen:\n%s", flow)
 	}
 }
 

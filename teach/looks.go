@@ -64,7 +64,8 @@ func (r *recorder) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l := &look{span: span{start, time.Now()}, screen: &target.Screen{Snapshot: snapshot}}
+	l := &look{screen: &target.Screen{Snapshot: snapshot}}
+	l.unlisted, l.span = r.unlistedFocus(ctx, snapshot), span{start, time.Now()}
 	pending := &picturing{l.end, make(chan struct{})}
 	r.picturing.Store(pending)
 	defer close(pending.done)
@@ -73,6 +74,19 @@ func (r *recorder) look(ctx context.Context) error {
 	}
 	r.add(l)
 	return nil
+}
+
+// unlistedFocus reads the field with the focus when a tree does not list it.
+func (r *recorder) unlistedFocus(ctx context.Context, s *backends.Snapshot) *backends.Node {
+	if r.Backend.Kind() != backends.Tree || slices.ContainsFunc(s.Nodes, func(n backends.Node) bool { return n.Is(backends.Focused) }) {
+		return nil
+	}
+	n, err := r.Backend.Focused(ctx)
+	if err != nil || n.Role != backends.RoleTextbox || s.Find(n.Ref) >= 0 {
+		return nil
+	}
+	n.State |= backends.Focused
+	return &n
 }
 
 // picture takes a picture, from the backend's film where it has one, so that the next look is not held up.

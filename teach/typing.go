@@ -64,6 +64,8 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		g.Text = field.Value
 	case clicked != nil && !g.screen().Inferred && b.plain && b.text != "" && !focus.start.After(b.last):
 		field, g.Text, g.Secret = *clicked, b.text, clicked.Is(backends.Secret)
+	case x.clickedAway(g.first, focus):
+		return g, false, errors.New("the application was too slow to show which field took some text; record again, a little more slowly")
 	case clicked == nil && b.plain && b.text != "" && x.tabbedOutOf(&g, focus.node, b.text):
 		field, g.Text = focus.node, b.text
 	case masked && b.text != "":
@@ -99,6 +101,16 @@ func (x *interpreter) clickedField(key int) *backends.Node {
 		return x.gestures[n-1].node()
 	}
 	return nil
+}
+
+// clickedAway reports whether what may be an unlisted field was clicked just before a key, and the focus has not been seen in it.
+func (x *interpreter) clickedAway(key int, focus glimpse) bool {
+	if len(x.gestures) == 0 {
+		return false
+	}
+	last := &x.gestures[len(x.gestures)-1]
+	return last.Kind == bundles.Click && last.next == key && last.Node >= 0 && !last.screen().Inferred && last.screen().Opaque(last.Node) &&
+		last.screen().Label(last.Node) != "" && !last.node().Bounds.Contains(focus.node.Bounds.Center()) && !focus.start.After(x.timeOf(key))
 }
 
 // tabbedOutOf reports whether typing that was never seen went to a field that had the focus as its form
