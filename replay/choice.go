@@ -24,6 +24,9 @@ func (d *Driver) choose(ctx context.Context, s *bundles.Step, el element) error 
 	if !open && !doubted && Holds(n, s, d.values) {
 		return nil
 	}
+	if n.Role == backends.RoleCell {
+		return d.chooseInCell(ctx, s, el)
+	}
 	// The middle of an editable list is its text, and only the arrow at its end opens it.
 	if area := el.screen.Visible(el.index); holdsRole(el, backends.RoleTextbox) {
 		el.point.X = area.X + area.W - area.H/3
@@ -33,17 +36,22 @@ func (d *Driver) choose(ctx context.Context, s *bundles.Step, el element) error 
 			return err
 		}
 	}
-	option, err := d.option(ctx, s, el)
+	if err := d.pick(ctx, s, el); err != nil {
+		return err
+	}
+	return d.readBack(ctx, s, d.reader(n.Ref))
+}
+
+// pick clicks the step's value in a list that is opening, and waits for the list to close.
+func (d *Driver) pick(ctx context.Context, s *bundles.Step, list element) error {
+	option, err := d.option(ctx, s, list)
 	if err != nil {
 		return err
 	}
 	if err := d.send(ctx, option, backends.Click{At: option.point}); err != nil {
 		return err
 	}
-	if err := d.listClosed(ctx, s, option.point); err != nil {
-		return err
-	}
-	return d.readBack(ctx, s, d.reader(n.Ref))
+	return d.listClosed(ctx, s, option.point)
 }
 
 func holdsRole(el element, role backends.Role) bool {

@@ -76,9 +76,13 @@ func (r *recorder) look(ctx context.Context) error {
 	return nil
 }
 
-// unlistedFocus reads the field with the focus when a tree does not list it.
+// unlistedFocus reads the field with the focus when a tree does not list it. That may cost a second
+// reading of the screen, so it is done only while the person types.
 func (r *recorder) unlistedFocus(ctx context.Context, s *backends.Snapshot) *backends.Node {
-	if r.Backend.Kind() != backends.Tree || slices.ContainsFunc(s.Nodes, func(n backends.Node) bool { return n.Is(backends.Focused) }) {
+	r.mu.Lock()
+	typing := len(r.events) > 0 && edits(r.events[len(r.events)-1].Event)
+	r.mu.Unlock()
+	if !typing || r.Backend.Kind() != backends.Tree || slices.ContainsFunc(s.Nodes, func(n backends.Node) bool { return n.Is(backends.Focused) }) {
 		return nil
 	}
 	n, err := r.Backend.Focused(ctx)

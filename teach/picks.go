@@ -31,6 +31,12 @@ func (c *compiler) pick(d *draft, named []string) error {
 		return nil
 	}
 	table := screen.Nodes[row].Parent
+	if earlier := c.lastPick(d, screen.Nodes[table].Ref); earlier != nil {
+		if t, err := target.Describe(screen, row, c.known(earlier.selectors)); err == nil && t.Showing != nil {
+			d.selectors = append(t.Params(), d.selectors...)
+			return nil
+		}
+	}
 	for cell := range screen.Children(row) {
 		n := &screen.Nodes[cell]
 		twins := slices.IndexFunc(screen.Nodes[table:screen.End(table)], func(o backends.Node) bool {
@@ -47,4 +53,16 @@ func (c *compiler) pick(d *draft, named []string) error {
 		}
 	}
 	return fmt.Errorf("a row was picked that nothing tells from its neighbours: %w", err)
+}
+
+// lastPick is the draft that last picked a row of a list, or nil. Working on that row again needs no further parameter.
+func (c *compiler) lastPick(d *draft, table backends.Ref) *draft {
+	for _, earlier := range slices.Backward(c.drafts[:slices.Index(c.drafts, d)]) {
+		if screen := c.screen(earlier); earlier.picks {
+			if i := screen.Enclosing(earlier.Node, backends.RoleTable); i >= 0 && screen.Nodes[i].Ref == table {
+				return earlier
+			}
+		}
+	}
+	return nil
 }

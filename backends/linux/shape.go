@@ -15,6 +15,8 @@ func (r *reader) shape(e *element, at place) {
 	switch {
 	case e.native == nativeMenu && (at.parent == backends.RoleMenuBar || at.parent == backends.RoleMenu):
 		shapeSubmenu(e)
+	case e.native == nativeMenu && r.gtk3 && at.depth == 1 && r.dropsDown(e):
+		shapeOptions(e)
 	case e.Role == backends.RoleMenuItem:
 		e.kids = slices.DeleteFunc(e.kids, func(k *element) bool { return k.Role != backends.RoleMenu })
 		if len(e.kids) > 0 {
@@ -39,6 +41,12 @@ func (r *reader) shape(e *element, at place) {
 	case e.Role == backends.RoleTable && e.Rows == 0:
 		shapeList(e)
 	}
+}
+
+// dropsDown reports whether a popup's menu is a combo box's. The box may be a cell's editor, which is nobody's child.
+func (r *reader) dropsDown(menu *element) bool {
+	owner := now[object](r, menu.object, parent)
+	return !owner.null() && nativeRole(now[int32](r, owner, role)) == nativeComboBox
 }
 
 func expandedIf(menu *element) backends.State {
