@@ -109,3 +109,25 @@ func (m *mender) renewExpectation(ctx context.Context, screen *target.Screen, go
 	}
 	return nil
 }
+
+// retarget points the goal at an element of a kind that it can act on.
+func (m *mender) retarget(ctx context.Context, screen *target.Screen, i int) error {
+	goal, n := m.step(m.goal), screen.Nodes[i]
+	if was := (backends.Node{Role: handle(goal.Target()).Role, State: n.State}); !interchangeable(goal, was, n) {
+		return fmt.Errorf("the step acts on a %s, and this is a %s", was.Role, n.Role)
+	}
+	found, err := m.describe(screen, i, goal.Target())
+	if err != nil {
+		return err
+	}
+	if origin, ok := originOf(m.Bundle, goal, screen); ok {
+		m.recorded = origin.view()
+	}
+	first := slices.IndexFunc(m.edits, func(e planned) bool { return e.New.If == nil })
+	if first < 0 {
+		first = len(m.edits)
+	}
+	m.aim(ctx, screen, i, found, first)
+	m.aimed = found
+	return nil
+}

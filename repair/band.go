@@ -62,25 +62,37 @@ func split(s *target.Screen, label string, values bundles.Values) Line {
 	for _, field := range strings.Fields(label) {
 		line = append(line, Word{Text: field, Varies: varying.MatchString(field)})
 	}
-	mark := func(value string, set func(*Word)) {
-		count := len(strings.Fields(value))
-		for i := 0; len(value) >= 3 && i+count <= len(line); i++ {
-			if target.Mention(line[i:i+count].String(), value) >= 0 {
-				for j := range count {
-					set(&line[i+j])
-				}
-			}
+	vary := func(value string) {
+		if len(value) >= 3 {
+			line.spelling(value, func(w *Word) { w.Varies = true })
 		}
 	}
 	for _, private := range s.RecordText() {
 		if strings.Contains(label, private) {
-			mark(private, func(w *Word) { w.Varies = true })
+			vary(private)
 		}
 	}
 	for name := range values.Public() {
-		mark(values.Text(bundles.Value{Param: name}), func(w *Word) { w.Varies = true })
+		vary(values.Text(bundles.Value{Param: name}))
 	}
 	return line
+}
+
+// spelling changes each word that is part of a text.
+func (l Line) spelling(text string, set func(*Word)) {
+	count := len(strings.Fields(text))
+	for i := 0; count > 0 && i+count <= len(l); i++ {
+		if target.Mention(l[i:i+count].String(), text) >= 0 {
+			for j := range count {
+				set(&l[i+j])
+			}
+		}
+	}
+}
+
+// mark makes the words that spell a value required, or its parameter.
+func (l Line) mark(v bundles.Value, values bundles.Values) {
+	l.spelling(values.Text(v), func(w *Word) { w.Varies, w.Param = false, v.Param })
 }
 
 func (l Line) String() string {

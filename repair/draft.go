@@ -91,7 +91,7 @@ func order(e planned) int {
 }
 
 // propose turns the draft into a proposal, once it has been shown to weaken nothing and has met the challenge.
-func (m *mender) propose(setting Setting, stop string) (*Proposal, error) {
+func (m *mender) propose(stop string) (*Proposal, error) {
 	if len(m.edits) == 0 {
 		return nil, ErrNothingChanged
 	}
@@ -101,29 +101,29 @@ func (m *mender) propose(setting Setting, stop string) (*Proposal, error) {
 			m.recorded = origin.view()
 		}
 	}
-	dir := setting.Bundle.Address()
+	dir := m.Bundle.Address()
 	p := &Proposal{
 		State: Pending, Created: time.Now(), Bundle: dir, Stop: stop, Dialog: m.dialog, Resume: m.goal,
 		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Guess: m.guess, Checks: m.checks, Additions: m.additions,
-		Evidence: &Evidence{Files: bundles.Files{bundles.FlowFile: setting.Bundle.Files[bundles.FlowFile]}, Values: setting.Values.Public(), Recorded: m.recorded, Live: m.views()},
+		Evidence: &Evidence{Files: bundles.Files{bundles.FlowFile: m.Bundle.Files[bundles.FlowFile]}, Values: m.Values.Public(), Recorded: m.recorded, Live: m.views()},
 	}
 	for _, e := range m.edits {
 		p.Edits = append(p.Edits, e.Edit)
 	}
 	for name := range p.Additions.Contracts {
-		p.Evidence.Files[name] = setting.Bundle.Files[name]
+		p.Evidence.Files[name] = m.Bundle.Files[name]
 	}
 	if m.unbanded {
 		p.State = Unbanded
 	}
-	if err := p.prove(setting.Bundle, setting.Values); err != nil {
+	if err := p.prove(m.Bundle, m.Values); err != nil {
 		return nil, err
 	}
 	if p.ID = identify(dir, p.Before, p.After); m.context != nil {
 		m.context.Edit = -1
 		p.Evidence.Live = append(p.Evidence.Live, *m.context)
 	}
-	if setting.Profile == replay.Regulated {
+	if m.Profile == replay.Regulated {
 		p.Evidence.Live, p.Evidence.Values, p.Dialog, p.Stop = nil, nil, nil, "The run's encrypted report says why it stopped."
 	}
 	return p, nil

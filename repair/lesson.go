@@ -132,19 +132,6 @@ func (l *Lesson) Choose(chosen int) {
 	}
 }
 
-// mark makes the words that spell a value required, or its parameter.
-func (l Line) mark(v bundles.Value, values bundles.Values) {
-	text := values.Text(v)
-	count := len(strings.Fields(text))
-	for i := 0; count > 0 && i+count <= len(l); i++ {
-		if target.Mention(l[i:i+count].String(), text) >= 0 {
-			for j := i; j < i+count; j++ {
-				l[j].Varies, l[j].Param = false, v.Param
-			}
-		}
-	}
-}
-
 // Lines is the text in the box. A change to one of its words is a change to the band.
 func (l *Lesson) Lines() []Line {
 	var lines []Line

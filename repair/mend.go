@@ -62,7 +62,7 @@ func Mend(ctx context.Context, setting Setting, backend backends.Backend, result
 	if err != nil {
 		return nil, err
 	}
-	return m.propose(m.Setting, result.Reason())
+	return m.propose(result.Reason())
 }
 
 func newMender(setting Setting, backend backends.Backend, result *replay.Result) *mender {

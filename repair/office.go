@@ -60,6 +60,8 @@ func (o Office) update(ctx context.Context, id string, change func(*Proposal) er
 	}
 }
 
+func (p *Proposal) wrongState() error { return fmt.Errorf("proposal %s is %s", p.ID, p.State) }
+
 func (p *Proposal) decide(state State, by, reason string) {
 	d := Decision{State: state, By: by, At: time.Now(), Reason: reason}
 	if state == Canary {
@@ -91,85 +93,11 @@ func (o Office) File(ctx context.Context, p *Proposal, run string) (*Proposal, e
 	})
 }
 
-// Approve writes a fix into its bundle, where it is a canary for its first runs. Shown is the
-// proposal as the person saw it: if the fix has changed since, nothing is approved.
-func (o Office) Approve(ctx context.Context, shown *Proposal, by string) (*Proposal, error) {
-	return o.approve(ctx, shown, by, Pending, Rejected)
-}
-
-// Approvable returns nil when a proposal is in a state from which a person may approve it.
-func (p *Proposal) Approvable() error {
-	switch p.State {
-	case Pending, Rejected:
-		return nil
-	case Unbanded:
-		return errors.New("the new click has no identity band; teach one in `reprise review`")
-	}
-	return fmt.Errorf("proposal %s is %s", p.ID, p.State)
-}
-
-// approve takes a proposal only from one of the given states.
-func (o Office) approve(ctx context.Context, shown *Proposal, by string, from ...State) (*Proposal, error) {
-	stale := errors.New("the bundle was edited after this fix was proposed, so it no longer applies; run the task again for a new one")
-	p, err := o.update(ctx, shown.ID, func(p *Proposal) error {
-		switch err := p.Approvable(); {
-		case err != nil:
-			return err
-		case !slices.Contains(from, p.State):
-			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
-		case p.After != shown.After:
-			return errors.New("the fix has changed since it was shown; look at it again")
-		}
-		current, err := bundles.Open(ctx, o.Store, p.Bundle)
-		if err != nil {
-			return err
-		}
-		switch current.Digest() {
-		case p.Before:
-			err = o.apply(ctx, current, p)
-		case p.After: // An approval was cut short between the bundle and the store.
-		default:
-			p.decide(Stale, by, stale.Error())
-			return nil
-		}
-		p.Successes = 0
-		p.decide(Canary, by, "")
-		return err
-	})
-	if err == nil && p.State == Stale {
-		err = stale
-	}
-	return p, err
-}
-
-func (o Office) apply(ctx context.Context, before *bundles.Bundle, p *Proposal) error {
-	after, err := p.Applied(before)
-	if err != nil {
-		return err
-	}
-	if after.Digest() != p.After {
-		return errors.New("the stored fix does not give the bundle that was proposed")
-	}
-	if err := Preserves(before, after); err != nil {
-		return fmt.Errorf("the fix is refused: %w", err)
-	}
-	return before.Put(ctx, o.Store, p.concerned(after))
-}
-
-// concerned picks the files that the fix changes.
-func (p *Proposal) concerned(b *bundles.Bundle) bundles.Files {
-	files := bundles.Files{bundles.FlowFile: b.Files[bundles.FlowFile]}
-	for name := range p.Additions.Contracts {
-		files[name] = b.Files[name]
-	}
-	return files
-}
-
 // Reject closes a proposal. The same stop then says so, and does not ask again.
 func (o Office) Reject(ctx context.Context, id, by, reason string) (*Proposal, error) {
 	return o.update(ctx, id, func(p *Proposal) error {
 		if !p.State.Open() {
-			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
+			return p.wrongState()
 		}
 		p.decide(Rejected, by, reason)
 		return nil
@@ -183,7 +111,7 @@ func (o Office) TeachBand(ctx context.Context, id string, view int, band bundles
 		live := p.Evidence.Live
 		switch {
 		case !p.State.Open():
-			return fmt.Errorf("proposal %s is %s", p.ID, p.State)
+			return p.wrongState()
 		case view < 0 || view >= len(live) || live[view].Edit < 0 || p.Edits[live[view].Edit].Old != nil:
 			return errors.New("only a new click's band can be taught")
 		case len(band) == 0:

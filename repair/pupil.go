@@ -57,28 +57,6 @@ func (p *Pupil) Aim(ctx context.Context, screen *target.Screen, i int) (*Proposa
 	})
 }
 
-// retarget points the goal at an element of a kind that it can act on.
-func (m *mender) retarget(ctx context.Context, screen *target.Screen, i int) error {
-	goal, n := m.step(m.goal), screen.Nodes[i]
-	if was := (backends.Node{Role: handle(goal.Target()).Role, State: n.State}); !interchangeable(goal, was, n) {
-		return fmt.Errorf("the step acts on a %s, and this is a %s", was.Role, n.Role)
-	}
-	found, err := m.describe(screen, i, goal.Target())
-	if err != nil {
-		return err
-	}
-	if origin, ok := originOf(m.Bundle, goal, screen); ok {
-		m.recorded = origin.view()
-	}
-	first := slices.IndexFunc(m.edits, func(e planned) bool { return e.New.If == nil })
-	if first < 0 {
-		first = len(m.edits)
-	}
-	m.aim(ctx, screen, i, found, first)
-	m.aimed = found
-	return nil
-}
-
 // learn takes one thing that is taught. What is refused leaves the fix as it was.
 func (p *Pupil) learn(ctx context.Context, screen *target.Screen, take func() error) (*Proposal, error) {
 	undo := p.draft
@@ -122,7 +100,7 @@ func (p *Pupil) finish(ctx context.Context, screen *target.Screen, take func() e
 	if err := p.unharmed(ctx); err != nil {
 		return nil, err
 	}
-	return p.propose(p.Setting, p.stop)
+	return p.propose(p.stop)
 }
 
 // Numbered lists what can be pointed at on a screen: its controls and what its dialogs say.

@@ -67,7 +67,7 @@ func (t Teacher) Pick(ctx context.Context, backend backends.Backend, screen *tar
 	if err := m.retarget(ctx, screen, i); err != nil {
 		return nil, err
 	}
-	return m.propose(t.Setting, t.Stop)
+	return m.propose(t.Stop)
 }
 
 // Show proposes the steps among those shown that the flow lacks. The person may have gone on with the
@@ -104,7 +104,7 @@ func (t Teacher) Show(ctx context.Context, shown []Demonstrated, additions Addit
 		return nil, errors.New("all that was shown is in the flow already")
 	}
 	m.goal, m.additions = t.At, additions
-	return m.propose(t.Setting, t.Stop)
+	return m.propose(t.Stop)
 }
 
 // repeats reports whether a step of the flow is the one that was shown.
@@ -153,16 +153,4 @@ func (m *mender) adopt(d Demonstrated, view *View) error {
 		view.Node = found // A click on a cell is a step on its row.
 	}
 	return m.insert(m.goal, step, view, Taught, class)
-}
-
-// Applied returns a bundle with the fix in it.
-func (p *Proposal) Applied(before *bundles.Bundle) (*bundles.Bundle, error) {
-	after, err := before.Declaring(p.Additions.Params)
-	if err == nil {
-		after, err = after.Edited(p.Edits)
-	}
-	if err != nil || len(p.Additions.Contracts) == 0 {
-		return after, err
-	}
-	return after.With(p.Additions.Contracts)
 }

@@ -34,7 +34,7 @@ func TestABookOfAccountsWithUUIDsAndNoDeclaredKeys(t *testing.T) {
 	tr.correct(c, values, transfer("a1", -4250, 0))
 	Equal(t, tr.stops, 0)
 	for name, harm := range map[string]func(){
-		"another account": transfer("a3", -4250, 0), "another transaction": transfer("a1", -4250, -1),
+		"another account": transfer("a3", -4250, 0), "another transaction": transfer("a1", -4250, -1), "another amount": transfer("a1", -425, 0),
 	} {
 		if r := tr.check(c, append(pairs{"attempt", name}, values...), harm); r.Verdict != verifier.Refuted {
 			t.Errorf("%s is %s", name, r.Verdict)
