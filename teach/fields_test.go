@@ -103,3 +103,43 @@ func TestLingeringOverAMenuMakesNoSlowStep(t *testing.T) {
 		t.Error(flow)
 	}
 }
+
+const customers = "window \"App\"\n  table | Code\n    row ref=\"ann\" | C-1\n    row ref=\"bob\" | C-2"
+
+func TestArrowKeysAfterAClickOnARowNeverStayKeys(t *testing.T) {
+	down := func() *script {
+		s := new(script).sees(customers)
+		at := s.looks[0].screen.Nodes[s.looks[0].screen.Find("ann")+1].Ref
+		s.clicks(at).event(backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: backends.Down}})
+		return s
+	}
+	seen := down().sees(customers)
+	seen.looks[1].screen.Nodes[seen.looks[1].screen.Find("bob")+1].State |= backends.Selected
+	for want, s := range map[string]*script{"steps:\n  - click: {role: row, showing: {param: code}, column: Code}\n": seen, "click that row": down()} {
+		if _, flow := s.presses("n").sees(form("", "", "name")).clicks("save").compile(nil); !strings.Contains(flow, want) || strings.Contains(flow, "down") {
+			t.Errorf("want %s in\n%s", want, flow)
+		}
+	}
+}
+
+func TestAFieldThatTakesAClickedCellsPlaceIsNotItsEditor(t *testing.T) {
+	s := new(script).sees(customers)
+	s.clicks(s.looks[0].screen.Nodes[s.looks[0].screen.Find("ann")+1].Ref)
+	_, flow := s.types("Ann").sees(form("Ann", "", "name")).clicks("save").compile(nil)
+	if !strings.Contains(flow, "click: {role: row") || !strings.Contains(flow, "into: {role: textbox, label: Name}") {
+		t.Error(flow)
+	}
+}
+
+func TestTextThatWasReadHalfTypedIsKeptWhole(t *testing.T) {
+	half := func() *script {
+		return new(script).sees(form("", "", "name")).types("Annabel").sees(form("Ann", "", "name")).types("\t")
+	}
+	short := half()
+	short.now = short.now.Add(2 * valueLag)
+	for want, s := range map[string]*script{"Annabel": half(), "Ann": short.sees(form("Ann", "", "town"))} {
+		if r, flow := s.presses("s").compile(nil); r == nil || r.Actions[0].Text != want {
+			t.Errorf("want %s in %+v\n%s", want, r, flow)
+		}
+	}
+}

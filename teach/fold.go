@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/reprise/reprise/backends"
@@ -19,16 +20,23 @@ func (x *interpreter) later(ref backends.Ref, next int) (backends.Node, bool) {
 var rowKeys = []backends.Key{backends.Up, backends.Down, backends.PageUp, backends.PageDown, backends.Home, backends.End}
 
 // foldRowKeys turns arrow keys in a list into a click on the row that they reached, which is then
-// found by its value and not by how far down it was.
-func (x *interpreter) foldRowKeys() {
+// found by its value and not by how far down it was. Left as keys after a click on a row, they would
+// lead every run to the neighbour of its record.
+func (x *interpreter) foldRowKeys() error {
 	moves := func(g *gesture) bool {
 		inTable := g.node().Role == backends.RoleTable || g.Node >= 0 && g.screen().Enclosing(g.Node, backends.RoleTable) >= 0
 		return inTable && slices.ContainsFunc(rowKeys, g.presses)
 	}
 	for i := 0; i < len(x.gestures); i++ {
-		end := i
-		for end < len(x.gestures) && moves(&x.gestures[end]) {
-			end++
+		end, clicked := i, i > 0 && x.gestures[i-1].Kind == bundles.Click && x.gestures[i-1].node().Role == backends.RoleCell
+		for ; end < len(x.gestures); end++ {
+			g := &x.gestures[end]
+			if clicked && g.Node < 0 && slices.ContainsFunc(rowKeys, g.presses) { // The focus was not read in time.
+				g.look, g.Node = x.gestures[i-1].look, x.gestures[i-1].Node
+			}
+			if !moves(g) {
+				break
+			}
 		}
 		if end == i {
 			continue
@@ -42,6 +50,9 @@ func (x *interpreter) foldRowKeys() {
 		click.look = x.after(click.next)
 		screen := click.screen()
 		at := screen.Find(table)
+		if at < 0 && clicked {
+			return errors.New("the list was gone before the row that the arrow keys reached could be read; record again, and click that row")
+		}
 		if at < 0 {
 			continue
 		}
@@ -50,12 +61,13 @@ func (x *interpreter) foldRowKeys() {
 			continue
 		}
 		click.Action = Action{Kind: bundles.Click, Node: at + cell, At: screen.Nodes[at+cell].Bounds.Center()}
-		if i > 0 && x.gestures[i-1].Kind == bundles.Click && x.gestures[i-1].node().Role == backends.RoleCell {
+		if clicked {
 			i-- // That click only gave the list the focus.
 			click.first = x.gestures[i].first
 		}
 		x.gestures = slices.Replace(x.gestures, i, end, click)
 	}
+	return nil
 }
 
 // foldStates says what a click or a key achieved, where doing the same again would undo it.

@@ -51,7 +51,9 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 	}
 	x.foldCellChoices()
 	x.foldChoices()
-	x.foldRowKeys()
+	if err := x.foldRowKeys(); err != nil {
+		return nil, nil, err
+	}
 	x.foldStates()
 	x.dropRetyped()
 	if len(x.gestures) == 0 {

@@ -50,11 +50,16 @@ func (r *recorder) latest() *look {
 
 // look reads the screen, unless it has not changed.
 func (r *recorder) look(ctx context.Context) error {
+	return r.read(ctx, false)
+}
+
+// read is look. With afresh set it does not go by the serial, which lags while a busy machine delivers a tree's events.
+func (r *recorder) read(ctx context.Context, afresh bool) error {
 	r.reading.Lock()
 	defer r.reading.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
-	if last := r.latest(); last != nil {
+	if last := r.latest(); last != nil && !afresh {
 		if serial, err := r.Backend.Serial(ctx); err != nil || serial == last.screen.Serial {
 			return err
 		}

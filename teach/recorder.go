@@ -123,7 +123,7 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 	}
 	moment := e.Time
 	if e.Held && acts {
-		if err := r.look(ctx); err != nil {
+		if err := r.read(ctx, r.Backend.Kind() == backends.Tree); err != nil {
 			r.fail(fmt.Errorf("the screen could not be read before a click: %w", err))
 		}
 		moment = endOfTime

@@ -76,7 +76,7 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	case focus.node.Role == backends.RoleTextbox && b.text == "" && b.plain:
 		return gesture{next: end}, true, nil // Only the caret moved.
 	case focus.node.Role == backends.RoleTextbox && focus.start.After(b.last):
-		field, g.Text = focus.node, focus.node.Value
+		field, g.Text = focus.node, x.finalText(b, focus.node)
 	case focus.node.Role == backends.RoleTextbox && b.plain:
 		field, g.Text = focus.node, b.text
 	case focus.node.Role == backends.RoleTextbox:
@@ -95,50 +95,15 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	return g, true, x.place(&g, field)
 }
 
-// clickedField is the field that was clicked just before a key, or nil. It took the key, seen or not.
-func (x *interpreter) clickedField(key int) *backends.Node {
-	if n := len(x.gestures); n > 0 && x.gestures[n-1].Kind == bundles.Click && x.gestures[n-1].next == key && x.gestures[n-1].node().Role == backends.RoleTextbox {
-		return x.gestures[n-1].node()
+// finalText is a field's text by a reading made after the last key. When that shows only the start of
+// what was typed, the application was behind, unless the field still shows no more much later.
+func (x *interpreter) finalText(b burst, field backends.Node) string {
+	if b.plain && strings.HasPrefix(b.text, field.Value) && !slices.ContainsFunc(x.readings, func(r glimpse) bool {
+		return r.node.Ref == field.Ref && r.node.Value == field.Value && r.start.After(b.last.Add(valueLag))
+	}) {
+		return b.text
 	}
-	return nil
-}
-
-// clickedAway reports whether what may be an unlisted field was clicked just before a key, and the focus has not been seen in it.
-func (x *interpreter) clickedAway(key int, focus glimpse) bool {
-	if len(x.gestures) == 0 {
-		return false
-	}
-	last := &x.gestures[len(x.gestures)-1]
-	return last.Kind == bundles.Click && last.next == key && last.Node >= 0 && !last.screen().Inferred && last.screen().Opaque(last.Node) &&
-		last.screen().Label(last.Node) != "" && !last.node().Bounds.Contains(focus.node.Bounds.Center()) && !focus.start.After(x.timeOf(key))
-}
-
-// tabbedOutOf reports whether typing that was never seen went to a field that had the focus as its form
-// opened, as a user name does. No key had moved the focus since, and a Tab left it.
-func (x *interpreter) tabbedOutOf(g *gesture, focus backends.Node, text string) bool {
-	opening := g.first == 0 || x.events[g.first-1].Kind == backends.ButtonUp
-	return opening && !g.screen().Inferred && focus.Role == backends.RoleTextbox && strings.HasPrefix(text, focus.Value) &&
-		g.next < len(x.events) && x.events[g.next].Chord == backends.Chord{Key: backends.Tab}
-}
-
-// overCell ties typing to the cell that was just clicked, unless a field elsewhere has the focus. A
-// grid's editor may be gone before it is read, and a side panel that mirrors the cell is not the field.
-func (x *interpreter) overCell(g *gesture, b burst, focus backends.Node) bool {
-	if len(x.gestures) == 0 || b.text == "" {
-		return false
-	}
-	last := &x.gestures[len(x.gestures)-1]
-	if last.Kind == bundles.Press || last.fills() || last.node().Role != backends.RoleCell ||
-		focus.Role == backends.RoleTextbox && cellUnder(last.look, focus) != last.Node {
-		return false
-	}
-	for _, l := range x.startedAfter(b.last) {
-		if i := l.screen.Find(last.node().Ref); focus.Role == backends.RoleTextbox || i >= 0 && strings.Contains(l.screen.Nodes[i].Name, b.tail) {
-			g.look, g.Node, g.Text = last.look, last.Node, b.text
-			return true
-		}
-	}
-	return false
+	return field.Value
 }
 
 // shownIn finds a field whose text changed to hold what was typed, as it stood at the end. The field
@@ -163,55 +128,4 @@ func (x *interpreter) shownIn(b burst, focus backends.Ref) (field backends.Node,
 		}
 	}
 	return field, found
-}
-
-// secretField finds a password field that had the focus during a run of keys or just after, or else
-// any on the screen.
-func (x *interpreter) secretField(b burst) (field backends.Node, found bool) {
-	for _, r := range x.readings {
-		if r.node.Is(backends.Secret) && r.node.Is(backends.Focused) && r.end.After(b.from) && r.start.Before(b.last.Add(valueLag)) {
-			return r.node, true
-		}
-	}
-	nodes := x.endedBy(b.until).screen.Nodes
-	if i := slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Is(backends.Secret) }); i >= 0 {
-		return nodes[i], true
-	}
-	return field, false
-}
-
-func (x *interpreter) inCombobox(g gesture, focus backends.Ref) bool {
-	i := g.screen().Find(focus)
-	return i >= 0 && (g.screen().Nodes[i].Role == backends.RoleCombobox || g.screen().Enclosing(i, backends.RoleCombobox, backends.RoleMenu) >= 0)
-}
-
-// place ties typing to an element of a screen. A grid's editor stands for the cell that it lies over,
-// and a field that no screen lists for the opaque element that it lies in.
-func (x *interpreter) place(g *gesture, field backends.Node) error {
-	for _, l := range append([]*look{g.look}, x.startedAfter(g.look.start)...) {
-		i := l.screen.Find(field.Ref)
-		if cell := cellUnder(l, field); cell >= 0 && (i < 0 || l.screen.Enclosing(i, backends.RoleTable) >= 0) {
-			i = cell
-		}
-		if i >= 0 {
-			g.look, g.Node = l, i
-			return nil
-		}
-	}
-	if i := g.screen().At(field.Bounds.Center()); i >= 0 && !g.Secret && g.screen().Opaque(i) && g.screen().Nodes[i].Window == field.Window && g.screen().Label(i) != "" {
-		g.Node = i
-		return nil
-	}
-	return errors.New("text was typed into a field that was gone before it could be read; record again, a little more slowly")
-}
-
-func cellUnder(l *look, editor backends.Node) int {
-	for i := range l.screen.Nodes {
-		n := &l.screen.Nodes[i]
-		corner := backends.Point{X: editor.Bounds.X + min(editor.Bounds.W/2, 8), Y: editor.Bounds.Center().Y}
-		if n.Role == backends.RoleCell && n.Window == editor.Window && n.Bounds.Contains(corner) {
-			return i
-		}
-	}
-	return -1
 }
