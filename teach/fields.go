@@ -35,15 +35,18 @@ func (x *interpreter) tabbedOutOf(g *gesture, focus backends.Node, text string) 
 		g.next < len(x.events) && x.events[g.next].Chord == backends.Chord{Key: backends.Tab}
 }
 
-// overCell ties typing to the cell that was just clicked, unless a field elsewhere has the focus. A
+// overCell ties typing to the cell that was just clicked, unless a field elsewhere has the focus and shows it. A
 // grid's editor may be gone before it is read, and a side panel that mirrors the cell is not the field.
-func (x *interpreter) overCell(g *gesture, b burst, focus backends.Node) bool {
+func (x *interpreter) overCell(g *gesture, b burst, focus backends.Node, shown bool) bool {
 	if len(x.gestures) == 0 || b.text == "" {
 		return false
 	}
 	last := &x.gestures[len(x.gestures)-1]
-	if last.Kind == bundles.Press || last.fills() || last.node().Role != backends.RoleCell ||
-		focus.Role == backends.RoleTextbox && cellUnder(last.look, focus) != last.Node {
+	if last.Kind == bundles.Press || last.fills() || last.node().Role != backends.RoleCell {
+		return false
+	}
+	editing := focus.Role == backends.RoleTextbox && cellUnder(last.look, focus) == last.Node
+	if focus.Role == backends.RoleTextbox && !editing && shown {
 		return false
 	}
 	for _, l := range x.startedAfter(b.last) {
@@ -51,8 +54,28 @@ func (x *interpreter) overCell(g *gesture, b burst, focus backends.Node) bool {
 		if i < 0 && onForm(l, focus) {
 			return false // A form has taken the list's place.
 		}
-		if focus.Role == backends.RoleTextbox || i >= 0 && strings.Contains(l.screen.Nodes[i].Name, b.tail) {
+		if editing || i >= 0 && strings.Contains(l.screen.Nodes[i].Name, b.tail) {
 			g.look, g.Node, g.Text = last.look, last.Node, b.text
+			return true
+		}
+	}
+	return false
+}
+
+// inNextCell ties typing whose editor was never read to the cell that came to show it, further along the row that a Tab was pressed in.
+func (x *interpreter) inNextCell(g *gesture, b burst) bool {
+	n := len(x.gestures)
+	if n < 2 || b.text == "" || !x.gestures[n-1].presses(backends.Tab) || !x.gestures[n-2].fills() || x.gestures[n-2].node().Role != backends.RoleCell {
+		return false
+	}
+	left := &x.gestures[n-2]
+	for cell := range left.screen().Children(left.node().Parent) {
+		was := &left.screen().Nodes[cell]
+		if cell > left.Node && was.Name != b.text && slices.ContainsFunc(x.startedAfter(b.last), func(l *look) bool {
+			i := l.screen.Find(was.Ref)
+			return i >= 0 && l.screen.Nodes[i].Name == b.text
+		}) {
+			g.look, g.Node, g.Text = left.look, cell, b.text
 			return true
 		}
 	}

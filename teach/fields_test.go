@@ -66,7 +66,7 @@ func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
 	s := new(script).sees(screen).clicks("box").types("2027-03-14")
 	field := backends.Node{Ref: "entry", Role: backends.RoleTextbox, State: backends.Focused, Value: "2027-03-14", Bounds: backends.Rect{X: 100, W: 170, H: 30}}
 	field.Window = s.looks[0].screen.Nodes[0].Window
-	s.sees(screen).looks[1].unlisted = &field
+	s.sees(screen).looks[1].unlisted = &glimpse{span{s.tick(), s.tick()}, field}
 	if _, flow := s.clicks("save").compile(nil); !strings.Contains(flow, "steps:\n  - type: {param: date}\n    into: {role: group, label: Date}") {
 		t.Error(flow)
 	}
@@ -141,5 +141,15 @@ func TestTextThatWasReadHalfTypedIsKeptWhole(t *testing.T) {
 		if r, flow := s.presses("s").compile(nil); r == nil || r.Actions[0].Text != want {
 			t.Errorf("want %s in %+v\n%s", want, r, flow)
 		}
+	}
+}
+
+func TestCellsWhoseEditorsWereNeverReadAreKnownByWhatTheyCameToShow(t *testing.T) {
+	const grid = "window \"App\"\n  textbox label=\"Party\" value=\"Quill\" focused\n  table | Code | Phone | Desk\n    row ref=\"row\" | C-1 | %s | %s\n  button \"Save\" ref=\"save\""
+	s := new(script).sees(fmt.Sprintf(grid, "", ""))
+	s.clicks(s.looks[0].screen.Nodes[s.looks[0].screen.Find("row")+2].Ref).types("5550142\tSales\t")
+	_, flow := s.sees(fmt.Sprintf(grid, "5550142", "Sales")).clicks("save").compile(nil)
+	if !strings.Contains(flow, "{param: phone}\n    into: {role: cell, column: Phone") || !strings.Contains(flow, "{param: desk}\n    into: {role: cell, column: Desk") {
+		t.Error(flow)
 	}
 }

@@ -69,33 +69,34 @@ func (r *recorder) read(ctx context.Context, afresh bool) error {
 	if err != nil {
 		return err
 	}
-	l := &look{screen: &target.Screen{Snapshot: snapshot}}
-	l.unlisted, l.span = r.unlistedFocus(ctx, snapshot), span{start, time.Now()}
+	l := &look{span: span{start, time.Now()}, screen: &target.Screen{Snapshot: snapshot}}
 	pending := &picturing{l.end, make(chan struct{})}
 	r.picturing.Store(pending)
 	defer close(pending.done)
 	if l.frame, err = r.picture(ctx, snapshot.Bounds()); err != nil {
 		return err
 	}
+	l.unlisted = r.unlistedFocus(ctx, snapshot)
 	r.add(l)
 	return nil
 }
 
 // unlistedFocus reads the field with the focus when a tree does not list it. That may cost a second
 // reading of the screen, so it is done only while the person types.
-func (r *recorder) unlistedFocus(ctx context.Context, s *backends.Snapshot) *backends.Node {
+func (r *recorder) unlistedFocus(ctx context.Context, s *backends.Snapshot) *glimpse {
 	r.mu.Lock()
 	typing := len(r.events) > 0 && edits(r.events[len(r.events)-1].Event)
 	r.mu.Unlock()
 	if !typing || r.Backend.Kind() != backends.Tree || slices.ContainsFunc(s.Nodes, func(n backends.Node) bool { return n.Is(backends.Focused) }) {
 		return nil
 	}
+	start := time.Now()
 	n, err := r.Backend.Focused(ctx)
 	if err != nil || n.Role != backends.RoleTextbox || s.Find(n.Ref) >= 0 {
 		return nil
 	}
 	n.State |= backends.Focused
-	return &n
+	return &glimpse{span{start, time.Now()}, n}
 }
 
 // picture takes a picture, from the backend's film where it has one, so that the next look is not held up.

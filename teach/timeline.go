@@ -36,7 +36,7 @@ type look struct {
 	span
 	screen *target.Screen
 	// unlisted is a field that had the focus and is not on the screen's tree.
-	unlisted *backends.Node
+	unlisted *glimpse
 	// frame is dropped after a while, unless the look is kept for an event and so becomes picture.
 	frame   func() (image.Image, error)
 	picture []byte
@@ -105,7 +105,7 @@ func (t *timeline) readings() []glimpse {
 	all := slices.Clone(t.glimpses)
 	for _, l := range t.looks {
 		if l.unlisted != nil {
-			all = append(all, glimpse{l.span, *l.unlisted})
+			all = append(all, *l.unlisted)
 		}
 		for _, n := range l.screen.Nodes {
 			if n.Is(backends.Focused) || n.Role == backends.RoleTextbox {

@@ -55,7 +55,7 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	// On pixels a field that is slow to show its text looks like a password field until it does.
 	case focus.node.Is(backends.Secret) && (focus.start.After(b.from) && !g.screen().Inferred || !shown):
 		field, g.Secret = focus.node, true
-	case x.overCell(&g, b, focus.node):
+	case x.overCell(&g, b, focus.node, shown) || !shown && x.inNextCell(&g, b):
 		if shown {
 			g.Text = field.Value
 		}
@@ -67,7 +67,7 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	case x.clickedAway(g.first, focus):
 		return g, false, errors.New("the application was too slow to show which field took some text; record again, a little more slowly")
 	case clicked == nil && b.plain && b.text != "" && x.tabbedOutOf(&g, focus.node, b.text):
-		field, g.Text = focus.node, b.text
+		field, g.Text = focus.node, x.finalText(b, focus.node)
 	case masked && b.text != "":
 		field, g.Secret = hidden, true
 	case g.screen().Inferred && len([]rune(strings.TrimSpace(b.text))) >= 2: // On pixels the focus alone proves nothing.
