@@ -27,6 +27,16 @@ func (x *interpreter) clickedAway(key int, focus glimpse) bool {
 		last.screen().Label(last.Node) != "" && !last.node().Bounds.Contains(focus.node.Bounds.Center()) && !focus.start.After(x.timeOf(key))
 }
 
+// tabbedAway reports whether the focus was last seen in the field that was just typed into and left with a Tab.
+func (x *interpreter) tabbedAway(focus backends.Node) bool {
+	n := len(x.gestures)
+	if n < 2 || focus.Role != backends.RoleTextbox || !x.gestures[n-1].presses(backends.Tab) || x.gestures[n-2].Kind != bundles.Type {
+		return false
+	}
+	left := &x.gestures[n-2]
+	return left.Node >= 0 && (left.node().Ref == focus.Ref || cellUnder(left.look, focus) == left.Node)
+}
+
 // tabbedOutOf reports whether typing that was never seen went to a field that had the focus as its form
 // opened, as a user name does. No key had moved the focus since, and a Tab left it.
 func (x *interpreter) tabbedOutOf(g *gesture, focus backends.Node, text string) bool {

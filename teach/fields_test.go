@@ -153,3 +153,10 @@ func TestCellsWhoseEditorsWereNeverReadAreKnownByWhatTheyCameToShow(t *testing.T
 		t.Error(flow)
 	}
 }
+
+func TestTypingAfterATabIsNeverPutDownToTheFieldBefore(t *testing.T) {
+	s := new(script).sees(form("", "", "name")).types("Ann").sees(form("Ann", "", "name")).types("\tLeeds\n")
+	if _, flow := s.sees("window \"App\"").compile(nil); flow != errUnseen.Error() {
+		t.Error(flow)
+	}
+}

@@ -47,7 +47,7 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 		}
 	}
 	if x.missedField() {
-		return nil, nil, errors.New("the application was too slow to show which field took the text before the password; record again, a little more slowly")
+		return nil, nil, errUnseen
 	}
 	x.foldCellChoices()
 	x.foldChoices()

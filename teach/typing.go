@@ -12,6 +12,8 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
+var errUnseen = errors.New("the application was too slow to show which field took some text; record again, a little more slowly")
+
 // burst is a run of keystrokes, as far as the keys alone tell.
 type burst struct {
 	from, last, until time.Time
@@ -65,7 +67,7 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	case clicked != nil && !g.screen().Inferred && b.plain && b.text != "" && !focus.start.After(b.last):
 		field, g.Text, g.Secret = *clicked, b.text, clicked.Is(backends.Secret)
 	case x.clickedAway(g.first, focus):
-		return g, false, errors.New("the application was too slow to show which field took some text; record again, a little more slowly")
+		return g, false, errUnseen
 	case clicked == nil && b.plain && b.text != "" && x.tabbedOutOf(&g, focus.node, b.text):
 		field, g.Text = focus.node, x.finalText(b, focus.node)
 	case masked && b.text != "":
@@ -73,6 +75,8 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	case g.screen().Inferred && len([]rune(strings.TrimSpace(b.text))) >= 2: // On pixels the focus alone proves nothing.
 		g.Secret, g.secret = true, b.text
 		return g, true, nil
+	case b.text != "" && x.tabbedAway(focus.node):
+		return g, false, errUnseen
 	case focus.node.Role == backends.RoleTextbox && b.text == "" && b.plain:
 		return gesture{next: end}, true, nil // Only the caret moved.
 	case focus.node.Role == backends.RoleTextbox && focus.start.After(b.last):
