@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"image"
+	"sync"
+	"time"
 	"unicode"
 	"unsafe"
 
@@ -16,6 +18,7 @@ const (
 	className = "RepriseForm"
 	redraw    = win.WM_APP
 	announce  = win.WM_APP + 1
+	managed   = win.WM_APP + 2
 )
 
 var (
@@ -34,6 +37,8 @@ type face struct {
 	drawing bool
 	// focus is the control to give the keyboard back to when the window returns to the front.
 	focus map[win.HWND]win.HWND
+	// ready says, once, that the window is up.
+	ready func()
 }
 
 // run shows the application until it quits, and calls ready once its window is up. The thread must be locked.
@@ -45,7 +50,7 @@ func run(app ui.App, ready func()) {
 		copy(font.LfFaceName[:], windows.StringToUTF16("Tahoma"))
 		fonts[heading] = win.CreateFontIndirect(&font)
 	}
-	f := &face{app: app, focus: map[win.HWND]win.HWND{}}
+	f := &face{app: app, focus: map[win.HWND]win.HWND{}, ready: sync.OnceFunc(ready)}
 	win.InitCommonControlsEx(&win.INITCOMMONCONTROLSEX{DwSize: 8, DwICC: win.ICC_WIN95_CLASSES})
 	win.RegisterClassEx(&win.WNDCLASSEX{
 		CbSize: uint32(unsafe.Sizeof(win.WNDCLASSEX{})), LpszClassName: wide(className), LpfnWndProc: windows.NewCallback(f.handle),
@@ -56,7 +61,12 @@ func run(app ui.App, ready func()) {
 	f.draw()
 	win.UpdateWindow(f.main.HWND)
 	announceClicks()
-	ready()
+	// Under Wine the window manager has yet to move the window and offer it the focus. Now and then it makes no offer.
+	var patience time.Duration
+	if windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil {
+		patience = 10 * time.Second
+	}
+	time.AfterFunc(patience, func() { win.PostMessage(f.main.HWND, managed, 0, 0) })
 	go func() {
 		for range app.Updates() {
 			win.PostMessage(f.main.HWND, redraw, 0, 0)

@@ -21,6 +21,10 @@ func (f *face) handle(handle win.HWND, message uint32, wParam, lParam uintptr) u
 		f.draw()
 	case message == win.WM_CTLCOLORSTATIC || message == win.WM_CTLCOLORBTN:
 		return uintptr(win.GetSysColorBrush(win.COLOR_WINDOW))
+	case message == win.WM_MOUSEACTIVATE: // Wine asks this when the window manager offers the focus.
+		win.PostMessage(handle, managed, 0, 0)
+	case message == managed:
+		f.ready()
 	case message == announce:
 		for _, c := range w.order {
 			c.announce()
