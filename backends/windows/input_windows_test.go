@@ -73,6 +73,30 @@ func TestAnywhereClickAndCaptureOnEveryMonitor(t *testing.T) {
 	})
 }
 
+func TestScreenReleasesWhereItAimedWhenThePointerIsBumped(t *testing.T) {
+	f := start(t, backends.Pixels)
+	at := f.place(`button "Go"`)
+	released := make(chan backends.Point, 1)
+	unhook, err := win32.Listen(win32.Hooks{
+		Key: func(uint32, *win32.KBDLLHOOKSTRUCT) bool { return false },
+		Mouse: func(message uint32, e *win32.MSLLHOOKSTRUCT) bool {
+			switch message {
+			case win32.WM_LBUTTONDOWN:
+				win32.PlacePointer(backends.Point{X: at.X, Y: at.Y - 40})
+			case win32.WM_LBUTTONUP:
+				released <- e.Pt.Point()
+			}
+			return false
+		},
+	})
+	rig.Check(t, err)
+	defer unhook()
+	f.send(backends.Click{At: at})
+	if got := <-released; got != at {
+		t.Errorf("a click at %v ends at %v", at, got)
+	}
+}
+
 func TestScreenLeavesNothingDownWhenInterrupted(t *testing.T) {
 	f := start(t, backends.Pixels)
 	from := f.place(`note "Note"`)

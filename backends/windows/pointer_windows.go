@@ -18,13 +18,22 @@ func (s *sender) moveTo(p backends.Point) error {
 	if err := s.deliver(win32.WindowAt(p), input.Move(p, win32.Screen())); err != nil {
 		return err
 	}
-	if win32.Pointer() != p {
+	if s.missed = win32.Pointer() != p; s.missed {
 		win32.PlacePointer(p)
 	}
 	if !await(s.ctx, busy, func() bool { return win32.Pointer() == p }) {
 		return errors.Join(fmt.Errorf("the pointer cannot be moved to %d,%d", p.X, p.Y), s.ctx.Err())
 	}
 	return nil
+}
+
+// deliverAt gives each event the point that the pointer was moved to. A bumped mouse, or under Wine a
+// late report of an earlier place, would otherwise take it elsewhere.
+func (s *sender) deliverAt(to win32.Window, p backends.Point, events ...win32.INPUT) error {
+	for i := 0; i < len(events) && !s.missed; i++ {
+		events[i] = input.At(events[i], p, win32.Screen())
+	}
+	return s.deliver(to, events...)
 }
 
 // approach moves to a point where a button is to be pressed. Windows takes two presses a few pixels
@@ -49,9 +58,9 @@ func (s *sender) clickOn(c backends.Click) error {
 	}
 	down, up := input.Button(c.Button, swapped())
 	if c.Double {
-		return s.deliver(win32.WindowAt(c.At), down, up, down, up)
+		return s.deliverAt(win32.WindowAt(c.At), c.At, down, up, down, up)
 	}
-	return s.deliver(win32.WindowAt(c.At), down, up)
+	return s.deliverAt(win32.WindowAt(c.At), c.At, down, up)
 }
 
 func (s *sender) drag(d backends.Drag) error {
@@ -59,7 +68,7 @@ func (s *sender) drag(d backends.Drag) error {
 	err := s.approach(d.From)
 	source := win32.WindowAt(d.From)
 	if err == nil {
-		err = s.deliver(source, down)
+		err = s.deliverAt(source, d.From, down)
 	}
 	for _, at := range gesture.Path(d) {
 		if err == nil && at != d.To {
@@ -72,14 +81,14 @@ func (s *sender) drag(d backends.Drag) error {
 	if err != nil {
 		return err
 	}
-	return s.deliver(source, up)
+	return s.deliverAt(source, d.To, up)
 }
 
 func (s *sender) scroll(in backends.Scroll) error {
 	err := s.moveTo(in.At)
 	for _, notch := range input.Notches(in) {
 		if err == nil {
-			err = s.deliver(win32.WindowAt(in.At), notch)
+			err = s.deliverAt(win32.WindowAt(in.At), in.At, notch)
 		}
 	}
 	return err

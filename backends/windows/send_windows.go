@@ -40,6 +40,8 @@ type sender struct {
 	sent []win32.INPUT
 	// stalled is set once the application has failed to keep up.
 	stalled bool
+	// missed is set when the last absolute move did not reach its point.
+	missed bool
 }
 
 // Send delivers input through SendInput, and waits briefly for the application to take it.
@@ -93,8 +95,8 @@ func (s *sender) send(in backends.Input) error {
 func (s *sender) inject(events ...win32.INPUT) error {
 	n, err := win32.Send(input.Mark(events, s.mark))
 	for _, e := range events[:n] {
-		if e.Type == win32.INPUT_KEYBOARD || e.Mi.DwFlags&win32.MOUSEEVENTF_MOVE == 0 {
-			s.sent = append(s.sent, e)
+		if action, ok := input.Action(e); ok {
+			s.sent = append(s.sent, action)
 		}
 	}
 	return err

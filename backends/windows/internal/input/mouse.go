@@ -9,9 +9,23 @@ func mouse(flags uint32) win32.INPUT {
 	return win32.INPUT{Type: win32.INPUT_MOUSE, Mi: win32.MOUSEINPUT{DwFlags: flags}}
 }
 
+const placed = win32.MOUSEEVENTF_MOVE | win32.MOUSEEVENTF_ABSOLUTE | win32.MOUSEEVENTF_VIRTUALDESK
+
 // Move puts the pointer on a point of the screen, the rectangle around all monitors.
-func Move(to backends.Point, screen backends.Rect) win32.INPUT {
-	in := mouse(win32.MOUSEEVENTF_MOVE | win32.MOUSEEVENTF_ABSOLUTE | win32.MOUSEEVENTF_VIRTUALDESK)
+func Move(to backends.Point, screen backends.Rect) win32.INPUT { return At(mouse(0), to, screen) }
+
+// Action is an event without its move. It reports false when nothing else is left.
+func Action(in win32.INPUT) (win32.INPUT, bool) {
+	if in.Type == win32.INPUT_KEYBOARD {
+		return in, true
+	}
+	in.Mi.DwFlags, in.Mi.Dx, in.Mi.Dy = in.Mi.DwFlags&^placed, 0, 0
+	return in, in.Mi.DwFlags != 0
+}
+
+// At makes a mouse event happen at a point, wherever the pointer has got to.
+func At(in win32.INPUT, to backends.Point, screen backends.Rect) win32.INPUT {
+	in.Mi.DwFlags |= placed
 	// Windows divides the screen into 65536 parts and rounds down, so this aims at the pixel's middle.
 	in.Mi.Dx = int32(((to.X-screen.X)<<16 + 1<<15) / screen.W)
 	in.Mi.Dy = int32(((to.Y-screen.Y)<<16 + 1<<15) / screen.H)
