@@ -79,6 +79,9 @@ func checkStructs(c *strings.Builder) {
 		typ := reflect.TypeOf(s)
 		fmt.Fprintf(c, "SAME(sizeof(%s), %d)\n", typ.Name(), typ.Size())
 		for f := range typ.Fields() {
+			if f.Name == "Gap" { // C leaves its padding unnamed.
+				continue
+			}
 			name := strings.ToLower(f.Name[:1]) + f.Name[1:]
 			fmt.Fprintf(c, "SAME(offsetof(%[1]s, %[2]s), %[3]d) SAME(sizeof(((%[1]s *)0)->%[2]s), %[4]d)\n", typ.Name(), name, f.Offset, f.Type.Size())
 		}

@@ -18,7 +18,8 @@ func (s *sender) moveTo(p backends.Point) error {
 	if err := s.deliver(win32.WindowAt(p), input.Move(p, win32.Screen())); err != nil {
 		return err
 	}
-	if s.missed = win32.Pointer() != p; s.missed {
+	astray := win32.Pointer() != p
+	if s.missed = astray && win32.Metric(win32.SM_CMONITORS) > 1; astray {
 		win32.PlacePointer(p)
 	}
 	if !await(s.ctx, busy, func() bool { return win32.Pointer() == p }) {

@@ -40,7 +40,7 @@ type sender struct {
 	sent []win32.INPUT
 	// stalled is set once the application has failed to keep up.
 	stalled bool
-	// missed is set when the last absolute move did not reach its point.
+	// missed is set when the last absolute move did not reach its point, and monitors may be why.
 	missed bool
 }
 
