@@ -29,7 +29,7 @@ func (x *interpreter) foldChoices() {
 		choice := first
 		choice.Action = Action{Kind: bundles.Choose, Node: box}
 		was, end, picked := *choice.node(), i+1, false
-		for ; end < len(x.gestures) && !picked && x.choosing(&x.gestures[end], was.Ref); end++ {
+		for ; end < len(x.gestures) && !picked && (x.choosing(&x.gestures[end], was.Ref) || end == i+1 && x.inUnseenPopup(end)); end++ {
 			g := &x.gestures[end]
 			if picked = g.Kind == bundles.Click && g.node().Role == backends.RoleOption; picked {
 				choice.Text = g.node().Name
@@ -40,6 +40,11 @@ func (x *interpreter) foldChoices() {
 		}
 		if now, ok := x.later(was.Ref, choice.next); ok && !picked {
 			choice.Text, picked = now.Value, now.Value != was.Value || end > i+1 && !x.gestures[end-1].presses(backends.Escape)
+		}
+		if picked && choice.Text == was.Value && end == i+2 && x.inUnseenPopup(i+1) {
+			if late, changed := x.lateValue(was, choice.next); changed {
+				choice.Text = late
+			}
 		}
 		stepped := slices.ContainsFunc(rowKeys, first.presses) && first.Chord.Mods == 0 && !x.gestures[end-1].presses(backends.Escape)
 		if stepped && !picked {
@@ -52,6 +57,15 @@ func (x *interpreter) foldChoices() {
 			i--
 		}
 	}
+}
+
+// inUnseenPopup reports whether a click went to a list or menu that the click before opened and no reading
+// caught. It was not held, as none in a popup is, and what lies beneath did not take it.
+func (x *interpreter) inUnseenPopup(i int) bool {
+	opener, g := &x.gestures[i-1], &x.gestures[i]
+	opens := opener.combobox() >= 0 || opener.node().Role == backends.RoleMenuItem && opener.node().Is(backends.Expandable)
+	return opens && opener.Kind == bundles.Click && g.Kind == bundles.Click && x.events[opener.first].Held && !x.events[g.first].Held &&
+		!slices.ContainsFunc(g.screen().Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow })
 }
 
 // lateValue finds the new value of a list that was slow to show it, after the events before next.

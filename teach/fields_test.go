@@ -160,3 +160,15 @@ func TestTypingAfterATabIsNeverPutDownToTheFieldBefore(t *testing.T) {
 		t.Error(flow)
 	}
 }
+
+func TestAClickInAPopupThatWasNeverReadIsNotOnWhatLiesBeneath(t *testing.T) {
+	const screen = "window \"App\"\n  menuitem \"File\" ref=\"menu\" expandable\n  combobox label=\"Type\" ref=\"list\" value=%q\n  checkbox \"Urgent\" ref=\"beneath\""
+	for opener, want := range map[backends.Ref]string{"list": "- choose: {param: type}", "menu": "a menu closed"} {
+		s := new(script).sees(fmt.Sprintf(screen, "Routine")).clicks(opener).clicks("beneath")
+		s.events[2].Held = false
+		r, flow := s.sees(fmt.Sprintf(screen, "Lab work")).compile(nil)
+		if !strings.Contains(flow, want) || strings.Contains(flow, "Urgent") || r != nil && r.Actions[0].Text != "Lab work" {
+			t.Errorf("want %s in\n%s", want, flow)
+		}
+	}
+}

@@ -51,6 +51,11 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 	}
 	x.foldCellChoices()
 	x.foldChoices()
+	for i := 1; i < len(x.gestures); i++ {
+		if x.inUnseenPopup(i) {
+			return nil, nil, errors.New("a menu closed before it could be read; record again, and pause a moment in each menu")
+		}
+	}
 	if err := x.foldRowKeys(); err != nil {
 		return nil, nil, err
 	}
