@@ -47,7 +47,7 @@ func FuzzAuthority(f *testing.F) {
 		if err := os.WriteFile(path, file, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if found := cookie("desk", "0"); found != nil && !(bytes.Contains(file, found) && bytes.Contains(file, []byte(cookieScheme))) {
+		if found := cookie("desk", "0"); found != nil && (!bytes.Contains(file, found) || !bytes.Contains(file, []byte(cookieScheme))) {
 			t.Fatalf("%q gives the cookie %q", file, found)
 		}
 	})

@@ -34,7 +34,9 @@ func Serve(app ui.App, address string, ready func(url string)) error {
 		return err
 	}
 	server := &http.Server{Handler: Handler(app), ReadHeaderTimeout: time.Minute}
+	down := make(chan struct{})
 	go func() {
+		defer close(down)
 		for range app.Updates() { // The page asks for updates by itself.
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
@@ -45,6 +47,7 @@ func Serve(app ui.App, address string, ready func(url string)) error {
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
+	<-down // The last answers are still going out.
 	return nil
 }
 

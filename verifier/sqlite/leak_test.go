@@ -1,0 +1,9 @@
+package sqlite_test
+
+import (
+	"testing"
+
+	"github.com/reprise/reprise/internal/rig/leaks"
+)
+
+func TestMain(m *testing.M) { leaks.Main(m) }
