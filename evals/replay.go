@@ -59,17 +59,10 @@ func (e *Evaluation) replay(ctx context.Context, a *Attempt, guest Guest) (*play
 	return p, errors.Join(err, r.Close())
 }
 
-func (p *played) step(at replay.Position) *bundles.Step {
-	if at.Reset {
-		return &p.flow.Reset[at.Step-1]
-	}
-	return &p.flow.List(at.Place())[at.Step-1]
-}
-
 func (p *played) figures(kind backends.Kind) Replayed {
 	var r Counts
 	for _, s := range p.Steps {
-		if t := p.step(s.Position).Target(); t != nil && s.Status != replay.Skipped {
+		if t := s.In(p.flow).Target(); t != nil && s.Status != replay.Skipped {
 			if r.Steps++; kind != backends.Pixels && t.Picture == "" && (s.Status == replay.Done || p.acted()) {
 				r.ByStructure++
 			}
@@ -99,7 +92,7 @@ func (p *played) kept() string {
 	}
 	unmarked := len(p.flow.Saves()) == 0
 	for _, s := range p.Steps {
-		step := p.step(s.Position)
+		step := s.In(p.flow)
 		sent := (s.Status == replay.Done || s.Status == replay.Stopped && p.acted()) && step.WaitFor == nil && step.Read == nil
 		switch {
 		case sent && step.Saves != "":

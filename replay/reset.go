@@ -50,9 +50,12 @@ func (r *run) reset(ctx context.Context, l *leg) *Stop {
 	return nil
 }
 
+// resetSteps starts with closing a refusal, which may be what was left on screen.
+func resetSteps(flow *bundles.Flow) []bundles.Step { return slices.Concat(flow.Rejections, flow.Reset) }
+
 // resetOnce does those steps of the reset that the screen allows, since a run can be left at any point.
 func (r *run) resetOnce(ctx context.Context, pass int) (acted bool, _ *Stop) {
-	steps := slices.Concat(r.Bundle.Flow.Rejections, r.Bundle.Flow.Reset)
+	steps := resetSteps(&r.Bundle.Flow)
 	for i := range steps {
 		s, grace := &steps[i], time.Duration(0)
 		if acted {

@@ -49,6 +49,14 @@ type Position struct {
 // Place is the position as a bundle counts it.
 func (p Position) Place() bundles.Place { return bundles.Place{Setup: p.Setup, Index: p.Step - 1} }
 
+// In gives the step at this position of a flow.
+func (p Position) In(flow *bundles.Flow) *bundles.Step {
+	if p.Reset {
+		return &resetSteps(flow)[p.Step-1]
+	}
+	return &flow.List(p.Place())[p.Step-1]
+}
+
 func (p Position) String() string {
 	text := fmt.Sprintf("step %d of %d", p.Step, p.Of)
 	switch {
