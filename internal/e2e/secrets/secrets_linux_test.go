@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -22,6 +23,8 @@ import (
 	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/internal/rig/user"
 )
+
+var timeouts = regexp.MustCompile(`(?m)^ +timeout: .*\n`)
 
 func entering(reason string, flags ...string) []string {
 	return slices.Concat([]string{"run", "visit"}, user.VisitParams(user.Visit).With("reason", reason).Flags(), flags)
@@ -38,7 +41,11 @@ func TestADaysWorkLeavesNoPassword(t *testing.T) {
 	tr.ListCodes()
 
 	tr.Clinic.Restart()
+	flow := tr.Read("visit/flow.yaml")
+	// A sign-in is otherwise given half a minute.
+	tr.Write("visit/flow.yaml", strings.Replace(timeouts.ReplaceAllString(flow, ""), "press: enter\n", "press: enter\n    timeout: 2\n", 1))
 	tr.do(3, []string{"REPRISE_SECRET_PASSWORD=" + password}, entering("Wrong password", "--on-stop", `echo "$REPRISE_REASON" >calls`)...)
+	tr.Write("visit/flow.yaml", flow)
 	tr.Clinic.Restart("--change", "relabel-button")
 	stop := tr.Result(tr.do(3, nil, entering("A fix", "--json", "--db", inQuery)...))
 	tr.do(0, nil, "repair", "show", stop.Repair, "--json")

@@ -72,7 +72,9 @@ func eachOnce(seed uint64) []round {
 		p.add(1, trouble{lie: lie})
 	}
 	for _, f := range faults {
-		p.add(2, p.strike(f, 2, time.Second))
+		t := p.strike(f, 2, time.Second)
+		t.after = 0 // A fault that is due late in the last item may find the run over.
+		p.add(2, t)
 	}
 	return p.rounds
 }

@@ -19,9 +19,6 @@ var (
 	trace = flag.Bool("passes", false, "print every pass")
 )
 
-// desks work side by side, since most of a fault's time is waiting.
-const desks = 3
-
 // The figures. Any of the first five fails the soak.
 const (
 	falseVerified = "false-verified"
@@ -115,8 +112,8 @@ func (d *desk) endings(r round, last *pass) figures {
 	return f
 }
 
-// soak shares rounds out among the desks.
-func soak(t testing.TB, rounds []round) figures {
+// soak shares rounds out among desks, which work side by side since most of a fault's time is waiting.
+func soak(t testing.TB, desks int, rounds []round) figures {
 	bundle := record(t)
 	waiting := make(chan round, len(rounds))
 	for _, r := range rounds {
@@ -145,13 +142,13 @@ func soak(t testing.TB, rounds []round) figures {
 
 func TestNoFaultGivesAFalseOutcomeOrADoubleWrite(t *testing.T) {
 	// A run can end before its fault is due, but not most of them.
-	if f := soak(t, eachOnce(*seed)); f["faults"] <= len(faults)/2 || f[verified] < len(faults) {
+	if f := soak(t, 6, eachOnce(*seed)); f["faults"] <= len(faults)/2 || f[verified] < len(faults) {
 		t.Errorf("too little was tried: %v", f)
 	}
 }
 
 func BenchmarkSoak(b *testing.B) {
-	for name, n := range soak(b, atRandom(*seed, *items)) {
+	for name, n := range soak(b, 3, atRandom(*seed, *items)) {
 		b.ReportMetric(float64(n), strings.ReplaceAll(name, " ", "-"))
 	}
 }
