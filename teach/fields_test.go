@@ -2,6 +2,7 @@ package teach
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -170,5 +171,13 @@ func TestAClickInAPopupThatWasNeverReadIsNotOnWhatLiesBeneath(t *testing.T) {
 		if !strings.Contains(flow, want) || strings.Contains(flow, "Urgent") || r != nil && r.Actions[0].Text != "Lab work" {
 			t.Errorf("want %s in\n%s", want, flow)
 		}
+	}
+}
+
+func TestALineBreakStaysInItsFieldWhenNoReadingKeptUp(t *testing.T) {
+	s := new(script).sees(form("", "", "name") + "\n  textbox label=\"Note\" ref=\"note\" multiline")
+	if r, flow := s.clicks("note").types("No fever.\nRest.").presses("s").compile(nil); r == nil || strings.Count(flow, "- type:") != 1 ||
+		!slices.ContainsFunc(r.Actions, func(a Action) bool { return a.Text == "No fever.\nRest." }) {
+		t.Error(flow)
 	}
 }

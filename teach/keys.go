@@ -51,14 +51,26 @@ func (x *interpreter) staysInField(first, key int) bool {
 	})
 }
 
-// keys reads a run of typing as one field's final text, and any other key as a press.
-func (x *interpreter) keys(g gesture) (gesture, error) {
-	end := g.first
-	for end < len(x.events) && (edits(x.events[end].Event) || editsLines(x.events[end].Event) && x.staysInField(g.first, end)) {
+// runEnd gives the first event that is no part of a run of typing.
+func (x *interpreter) runEnd(first int, multiline bool) int {
+	end := first
+	for end < len(x.events) && (edits(x.events[end].Event) || editsLines(x.events[end].Event) && (multiline || x.staysInField(first, end))) {
 		end++
 	}
-	if end > g.first {
-		if typing, ok, err := x.typing(g, end); ok || err != nil {
+	return end
+}
+
+// keys reads a run of typing as one field's final text, and any other key as a press.
+func (x *interpreter) keys(g gesture) (gesture, error) {
+	if end := x.runEnd(g.first, false); end > g.first {
+		typing, ok, err := x.typing(g, end)
+		// Only now may it be known that the field takes several lines.
+		if ok && err == nil && typing.Kind == bundles.Type && typing.Node >= 0 && typing.node().Is(backends.Multiline) {
+			if further := x.runEnd(g.first, true); further > end {
+				typing, ok, err = x.typing(g, further)
+			}
+		}
+		if ok || err != nil {
 			return typing, err
 		}
 	}
