@@ -10,6 +10,7 @@ import (
 )
 
 func main() {
+	abortOnCrash()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first Ctrl-C a second one ends the process at once.
 	context.AfterFunc(ctx, stop)

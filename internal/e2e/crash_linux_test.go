@@ -110,3 +110,15 @@ func TestARunThatStopsBetweenTwoSavesGoesOnAfterTheFirst(t *testing.T) {
 	n.Result(n.Reprise("run", "--resume", stop.ID, "--json")).Want(replay.Verified, "All 2 saves")
 	n.WantSaved(first, second)
 }
+
+func TestACrashIsNotTakenForARefusal(t *testing.T) {
+	t.Parallel()
+	n := user.WithVisit(t)
+	n.Clinic.Restart("--signed-in", "--fault", "unsaved")
+	run := start(n, user.Visit)
+	n.AwaitLine(run, `click button "Save"`)
+	rig.Check(t, run.Signal(syscall.SIGSEGV))
+	if code := run.ExitCode(); code >= 0 && code <= 4 {
+		t.Errorf("it exited with %d", code)
+	}
+}
