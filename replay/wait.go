@@ -42,6 +42,7 @@ func (d *Driver) until(ctx context.Context, s *bundles.Step, check func(*target.
 	const maxScrolls = 3
 	start, scrolls := time.Now(), 0
 	for {
+		sent := d.hand.sent
 		screen, err := d.Look(ctx)
 		if err == nil {
 			if err = check(screen); err == nil {
@@ -54,7 +55,10 @@ func (d *Driver) until(ctx context.Context, s *bundles.Step, check func(*target.
 		case stop.Cause == Interrupted || stop.Cause == Closed:
 			return stop
 		case errors.As(err, &soon):
-			wait = time.Until(soon.until)
+			// On pixels the search of a long list may have taken all the time.
+			if wait = time.Until(soon.until); d.hand.sent > sent && scrolls < maxScrolls {
+				scrolls, start = scrolls+1, time.Now()
+			}
 		case errors.Is(err, errScrolled) && scrolls < maxScrolls: // Reading a long list may have taken all the time.
 			scrolls, start = scrolls+1, time.Now()
 		case errors.Is(err, errScrolled):
