@@ -116,7 +116,11 @@ func TestArrowKeysAfterAClickOnARowNeverStayKeys(t *testing.T) {
 	}
 	seen := down().sees(customers)
 	seen.looks[1].screen.Nodes[seen.looks[1].screen.Find("bob")+1].State |= backends.Selected
-	for want, s := range map[string]*script{"steps:\n  - click: {role: row, showing: {param: code}, column: Code}\n": seen, "click that row": down()} {
+	const refusal = "click that row"
+	for s, want := range map[*script]string{
+		seen: "steps:\n  - click: {role: row, showing: {param: code}, column: Code}\n", down(): refusal,
+		down().sees(customers): refusal, down().sees(form("", "", "name")): refusal,
+	} {
 		if _, flow := s.presses("n").sees(form("", "", "name")).clicks("save").compile(nil); !strings.Contains(flow, want) || strings.Contains(flow, "down") {
 			t.Errorf("want %s in\n%s", want, flow)
 		}

@@ -19,6 +19,10 @@ func (x *interpreter) later(ref backends.Ref, next int) (backends.Node, bool) {
 
 var rowKeys = []backends.Key{backends.Up, backends.Down, backends.PageUp, backends.PageDown, backends.Home, backends.End}
 
+func (g *gesture) inRow() bool {
+	return g.Node >= 0 && (g.node().Role == backends.RoleRow || g.screen().Enclosing(g.Node, backends.RoleRow) >= 0)
+}
+
 // foldRowKeys turns arrow keys in a list into a click on the row that they reached, which is then
 // found by its value and not by how far down it was. Left as keys after a click on a row, they would
 // lead every run to the neighbour of its record.
@@ -28,10 +32,12 @@ func (x *interpreter) foldRowKeys() error {
 		return inTable && slices.ContainsFunc(rowKeys, g.presses)
 	}
 	for i := 0; i < len(x.gestures); i++ {
-		end, clicked := i, i > 0 && x.gestures[i-1].Kind == bundles.Click && x.gestures[i-1].node().Role == backends.RoleCell
+		end, clicked := i, i > 0 && x.gestures[i-1].Kind == bundles.Click && x.gestures[i-1].inRow()
 		for ; end < len(x.gestures); end++ {
 			g := &x.gestures[end]
-			if clicked && g.Node < 0 && slices.ContainsFunc(rowKeys, g.presses) { // The focus was not read in time.
+			// The focus may have been read too early or too late. A field in which these keys do something is believed.
+			field := g.node().Role == backends.RoleCombobox || g.node().Is(backends.Multiline)
+			if clicked && !field && !moves(g) && slices.ContainsFunc(rowKeys, g.presses) {
 				g.look, g.Node = x.gestures[i-1].look, x.gestures[i-1].Node
 			}
 			if !moves(g) {
@@ -50,13 +56,13 @@ func (x *interpreter) foldRowKeys() error {
 		click.look = x.after(click.next)
 		screen := click.screen()
 		at := screen.Find(table)
-		if at < 0 && clicked {
-			return errors.New("the list was gone before the row that the arrow keys reached could be read; record again, and click that row")
+		cell := -1
+		if at >= 0 {
+			cell = slices.IndexFunc(screen.Nodes[at:screen.End(at)], func(n backends.Node) bool { return n.Role == backends.RoleCell && n.Is(backends.Selected) })
 		}
-		if at < 0 {
-			continue
+		if cell < 0 && clicked {
+			return errors.New("the row that the arrow keys reached could not be read in time; record again, and click that row")
 		}
-		cell := slices.IndexFunc(screen.Nodes[at:screen.End(at)], func(n backends.Node) bool { return n.Role == backends.RoleCell && n.Is(backends.Selected) })
 		if cell < 0 {
 			continue
 		}
