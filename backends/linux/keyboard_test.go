@@ -5,6 +5,7 @@ package linux_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,8 @@ const awkward = `aZqw 09!"#$%&'()*+,-./:;<=>?@[\]^_{|}~` + "` Zoë ÉÀç Straß
 func TestTyping(t *testing.T) {
 	t.Parallel()
 	open(t).parts(t, part{"layouts", layouts}, part{"Caps Lock", capsLock}, part{"many characters", manyCharacters},
-		part{"keys left borrowed", killed}, part{"interrupted", interrupted}, part{"a key left down", keyLeftDown}, part{"refused", refused})
+		part{"keys left borrowed", killed}, part{"interrupted", interrupted}, part{"a key left down", keyLeftDown},
+		part{"a button left down", buttonLeftDown}, part{"refused", refused})
 }
 
 func (f *form) fill(text string) {
@@ -116,6 +118,16 @@ func interrupted(f *form) {
 func keyLeftDown(f *form) {
 	f.desk.Xdotool("keydown", "ctrl", "keydown", "shift")
 	f.fill("good")
+}
+
+func buttonLeftDown(f *form) {
+	held, box := f.at(backends.RoleButton, "Busy"), f.find(backends.RoleCheckbox, "Urgent")
+	f.desk.Xdotool("mousemove", fmt.Sprint(held.X), fmt.Sprint(held.Y), "mousedown", "1", "mousemove", "--sync", fmt.Sprint(held.X+2), fmt.Sprint(held.Y))
+	f.send(backends.Click{At: box.Bounds.Center()})
+	if f.hear("Urgent=on"); strings.Contains(f.process.Output(), "pressed=Busy") {
+		f.t.Error("the button that was left down was clicked")
+	}
+	f.click(backends.RoleTextbox, "Name")
 }
 
 func refused(f *form) {

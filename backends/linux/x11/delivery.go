@@ -20,6 +20,8 @@ const (
 	catchUpLimit = 2 * time.Second
 	// focusLimit is how long a held press waits for its window to get the keyboard.
 	focusLimit = 250 * time.Millisecond
+	// secondPress is how many milliseconds after a release a press in the same place continues a double click.
+	secondPress = 200
 )
 
 func (r *recording) take(ctx context.Context, it item) (err error) {
@@ -58,6 +60,7 @@ func (r *recording) input(ctx context.Context, e deviceEvent) error {
 	}
 	if button, ok := r.down[e.detail]; ok {
 		delete(r.down, e.detail)
+		r.lifted = e
 		event.Kind, event.Button = backends.ButtonUp, button
 		r.handle(event)
 	}
@@ -91,7 +94,7 @@ func (r *recording) press(ctx context.Context, e deviceEvent, event backends.Eve
 		}
 		event.Kind, event.Button, r.down[e.detail] = backends.ButtonDown, button, button
 		if event.Held {
-			return r.hold(ctx, func() { r.handle(event) })
+			return r.hold(ctx, e.at == r.lifted.at && e.stamp-r.lifted.stamp < secondPress, func() { r.handle(event) })
 		}
 		r.handle(event)
 	}
@@ -104,8 +107,9 @@ func (r *recording) inside(ctx context.Context, at backends.Point) bool {
 	return err == nil && top.Ours && top.Bounds.Contains(at)
 }
 
-// hold reports a press that the application has not seen yet, and then lets it through.
-func (r *recording) hold(ctx context.Context, report func()) error {
+// hold reports a press that the application has not seen yet, and then lets it through. The second press of
+// a double click does not wait for the application, which would take it for a single one.
+func (r *recording) hold(ctx context.Context, second bool, report func()) error {
 	d := r.held
 	r.held, r.audience.focused, r.audience.hasPointer = nil, true, false
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
@@ -114,16 +118,17 @@ func (r *recording) hold(ctx context.Context, report func()) error {
 		r.grabber.stop()
 		r.grabber.release(d.device)
 	})
-	// An application that stays busy is read as it is.
-	limited, stop := context.WithTimeout(ctx, catchUpLimit)
-	_ = r.screen.drain(limited)
-	stop()
+	if !second {
+		limited, stop := context.WithTimeout(ctx, catchUpLimit)
+		_ = r.screen.drain(limited) // An application that stays busy is read as it is.
+		stop()
+	}
 	report()
 	if !watchdog.Stop() {
 		return fmt.Errorf("%w: a click was held for more than %v", backends.ErrLost, holdLimit)
 	}
 	r.focus(ctx, d.window)
-	limited, stop = context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
+	limited, stop := context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
 	defer stop()
 	err := r.letGo(limited, d)
 	r.released = time.Now().Add(time.Millisecond)

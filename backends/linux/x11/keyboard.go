@@ -143,7 +143,7 @@ func (s *Screen) taken(ctx context.Context) error {
 }
 
 // freeKeys makes sure that no modifier changes the meaning of our input. It releases those that a
-// killed program left down, which has no effect on one under a person's finger.
+// killed program left down, and the first time any other key too, which has no effect on one under a person's finger.
 func (s *sender) freeKeys() error {
 	// The server drops the release of a key that is up. It still makes XTEST's keyboard the current
 	// one, whose layout can differ from the real keyboard's and is the one that counts.
@@ -154,10 +154,10 @@ func (s *sender) freeKeys() error {
 		if err != nil {
 			return errDisconnected
 		}
-		if pressed := state[9]; pressed&modifiers == 0 {
+		if pressed := state[9]; pressed&modifiers == 0 && s.swept {
 			return nil
 		}
-		if try > 0 {
+		if s.swept = true; try > 0 {
 			return errors.New("a modifier key is held down")
 		}
 		down, err := xproto.QueryKeymap(s.conn).Reply()

@@ -129,6 +129,13 @@ func (s *sender) approach(ctx context.Context, p backends.Point) (func(byte) byt
 	if err != nil {
 		return nil, errDisconnected
 	}
+	// A killed program can leave a button down, and the server would then drop our press. Away from where
+	// it went down, its release clicks nothing. It has no effect on one under a person's finger.
+	for button := range byte(3) {
+		if pointer.Mask&(xproto.ButtonMask1<<button) != 0 {
+			s.fake(xproto.ButtonRelease, byte(bytes.IndexByte(buttons.Map, button+1)+1), backends.Point{})
+		}
+	}
 	s.sent = true
 	return func(meaning byte) byte { return byte(bytes.IndexByte(buttons.Map, meaning) + 1) }, nil
 }

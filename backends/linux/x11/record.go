@@ -75,6 +75,7 @@ type recording struct {
 	trail    trail
 	held     *heldPress
 	down     map[byte]backends.Button // pressed in the application
+	lifted   deviceEvent              // the last release of a button
 	released time.Time                // when the last held press was let go
 }
 
@@ -181,7 +182,7 @@ func (r *recording) catchUp(ctx context.Context) error {
 	}
 	if err == nil && held != nil && r.held == held {
 		// The window manager kept it from us until it had been reported as not held.
-		err = r.hold(ctx, func() {})
+		err = r.hold(ctx, false, func() {})
 	}
 	return err
 }

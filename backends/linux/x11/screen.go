@@ -49,6 +49,7 @@ type Screen struct {
 	app     *application
 
 	sending   turn
+	swept     bool // keys that were down before the first input have been released
 	lastClick click
 	repayment *time.Timer // set while keys are borrowed
 	camera    camera
