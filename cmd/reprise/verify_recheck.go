@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -56,11 +58,22 @@ func (f *verifyRecheckFlags) run(cmd *cobra.Command, state *store.Store, args []
 	return err
 }
 
+// maxSavedState is thousands of times the size of a usual one.
+const maxSavedState = 64 << 20
+
 func recheck(cmd *cobra.Command, v *verifier.Verifier, files []string) ([]*verifier.Rechecked, error) {
 	if len(files) == 0 {
 		return v.RecheckDue(cmd.Context())
 	}
-	saved, err := os.ReadFile(files[0])
+	file, err := os.Open(files[0])
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	saved, err := io.ReadAll(io.LimitReader(file, maxSavedState+1))
+	if len(saved) > maxSavedState {
+		err = fmt.Errorf("%s is larger than %d MB, so it is no recheck's state", files[0], maxSavedState>>20)
+	}
 	if err != nil {
 		return nil, err
 	}

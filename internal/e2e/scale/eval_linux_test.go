@@ -25,5 +25,7 @@ func BenchmarkEval(b *testing.B) {
 		u.Write("index.json", `{"notes": ["`+strings.Join(ids, `", "`)+`"]}`)
 		return u
 	})
-	compare(b, "eval waa", users, func(u *user.User) { rig.Output(b, u.Command("eval", "waa", "--tasks", "index.json", "--demos", "demos")) })
+	compare(b, "eval waa", users, func(u *user.User) {
+		rig.Output(b, u.Command("eval", "waa", "--tasks", "index.json", "--demos", "demos"))
+	})
 }
