@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/reprise/reprise/internal/rig/dbrig"
 	"github.com/reprise/reprise/internal/rig/user"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/verifier"
 )
 
 const rounds = 15
@@ -93,6 +95,13 @@ func (s *bareScript) enter(reason string) {
 
 const plainNote = "Left arm.\nNo reaction after ten minutes."
 
+// installed copies a binary, as installing does. Straight from the linker, Linux maps up to 6 MB more of the file.
+func installed(b *testing.B, path string) string {
+	copied := filepath.Join(b.TempDir(), "reprise")
+	rig.Output(b, exec.CommandContext(b.Context(), "cp", path, copied))
+	return copied
+}
+
 // BenchmarkRun times the whole command on the practice app, in turns with a bare script that sends the same input.
 func BenchmarkRun(b *testing.B) {
 	for name, c := range map[string]struct {
@@ -103,19 +112,22 @@ func BenchmarkRun(b *testing.B) {
 			n := user.NewNurse(b, c.database(b))
 			n.RecordVisit()
 			n.Clinic.Restart("--signed-in", "--patients", c.patients)
-			script := newBareScript(b, n)
+			script, binary := newBareScript(b, n), installed(b, n.Command().Path)
 			var steps, runs, quiet, bare, memory []float64
 			for i := range rounds {
 				visit := numbered(i)
 				visit.Note = plainNote
 				cmd := n.Command(append([]string{"run", "visit", "--json"}, user.VisitParams(visit).Flags()...)...)
+				cmd.Path = binary
 				var out string
 				took := milliseconds(func() { out = rig.Output(b, cmd) })
 				run := n.Result(user.Output{Stdout: out}).Want(replay.Verified)
 				for _, s := range run.Steps {
 					steps = append(steps, s.MS)
 				}
-				runs, quiet = append(runs, took-run.QuietMS), append(quiet, run.QuietMS)
+				// The quiet period starts with the check's first reading, which QuietMS leaves out.
+				period := max(run.QuietMS, replay.Milliseconds(verifier.DefaultQuiet))
+				runs, quiet = append(runs, took-period), append(quiet, period)
 				if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 					memory = append(memory, float64(usage.Maxrss)/1024)
 				}
