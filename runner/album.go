@@ -18,7 +18,7 @@ const (
 	halfFrame    = 8 * time.Millisecond
 )
 
-// album takes a run's pictures, and encodes them while the steps go on.
+// album takes a run's pictures, and works on them while the steps go on.
 type album struct {
 	backend backends.Backend
 	pending chan func()
@@ -110,9 +110,22 @@ func (a *album) encode() {
 	}
 }
 
+// develop has the pictures so far encoded, now that no step is under way.
+func (a *album) develop() {
+	a.pending <- func() {
+		if a.previous != nil {
+			spare := backends.NewFrame(a.previous.Area)
+			defer spare.Recycle()
+			a.roll.Develop(spare.Image.Pix)
+		} else {
+			a.roll.Develop(nil)
+		}
+	}
+}
+
 func (a *album) close() []report.Picture {
 	close(a.pending)
 	<-a.encoded
 	a.previous.Recycle()
-	return a.roll.Pictures
+	return a.roll.Develop(nil)
 }

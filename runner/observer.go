@@ -37,9 +37,11 @@ func (o *observer) closeSoon(ctx context.Context) {
 	waiting, hurry := context.WithTimeout(ctx, painting)
 	var taking sync.WaitGroup
 	taking.Go(func() {
+		o.album.develop()
 		report.Prepare()
 		<-waiting.Done()
 		o.lastPicture(context.WithoutCancel(ctx))
+		o.album.develop()
 	})
 	o.pending = func() { hurry(); taking.Wait() }
 }

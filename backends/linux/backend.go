@@ -63,8 +63,12 @@ func (b *Backend) Attach(ctx context.Context, id backends.WindowID) error {
 	}
 	app, err := openApplication(ctx, b.address, window, b.Bump)
 	b.app.Swap(app).close()
-	if err != nil || app.gtk3 {
+	if err != nil {
 		return err
+	}
+	if app.gtk3 {
+		b.AnswersInTurn()
+		return nil
 	}
 	// Qt announces no change to a table or to the layout, so what it draws has to stand in.
 	return b.WatchPixels(ctx)

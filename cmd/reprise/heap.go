@@ -10,10 +10,10 @@ import (
 // Left alone, Go collects seven times in a run's first 50 ms, while the heap is small, and later lets the
 // heap double. So the heap grows freely up to heapFloor, which any run reaches, and by half after that.
 const (
-	heapFloor   = 16 << 20
+	heapFloor   = 12 << 20
 	leastGrowth = 50
 	// mostGrowth is the percentage at which Go's own least heap, of 4 MB at 100, is heapFloor.
-	mostGrowth = 400
+	mostGrowth = 300
 )
 
 func init() {

@@ -22,16 +22,22 @@ type Patch struct {
 	image.Rectangle
 	// Data is a PNG or JPEG file.
 	Data []byte
+
+	// runs hold its pixels until it is encoded.
+	runs []run
 }
 
-// URL holds the patch itself.
-func (p Patch) URL() template.URL {
-	return template.URL("data:" + http.DetectContentType(p.Data) + ";base64," + base64.StdEncoding.EncodeToString(p.Data))
+// Href is an attribute that holds the patch itself. Base64 needs no escaping, which would take longer than the rest of the page.
+func (p Patch) Href() template.HTMLAttr {
+	return template.HTMLAttr(`href="data:` + http.DetectContentType(p.Data) + ";base64," + base64.StdEncoding.EncodeToString(p.Data) + `"`)
 }
 
-// Roll encodes a run's screens. A step changes little of one, and only that part is encoded.
+// Roll encodes a run's screens. A step changes little of one, and only that part is encoded. Encoding
+// slows the application on a small machine, so as much as can be kept cheaply waits for Develop.
 type Roll struct {
-	Pictures []Picture
+	pictures []Picture
+	// waiting counts the runs that are kept.
+	waiting int
 
 	last   *image.RGBA
 	layers int
@@ -43,28 +49,52 @@ const (
 	mostLayers = 16
 	// margin keeps a patch's edge, which a browser blurs as it scales, in pixels that did not change.
 	margin = 4
+	// mostWaiting runs take a megabyte, and hold about five whole windows.
+	mostWaiting = 1 << 17
 )
 
 // Add appends a screen, which must not be empty.
 func (r *Roll) Add(screen *image.RGBA) {
 	p, parts := Picture{Size: screen.Rect.Size(), Over: -1}, []image.Rectangle{screen.Rect}
 	if r.layers++; r.last != nil && r.last.Rect == screen.Rect && r.layers < mostLayers {
-		p.Over, parts = len(r.Pictures)-1, changed(r.last, screen)
+		p.Over, parts = len(r.pictures)-1, changed(r.last, screen)
 	} else {
 		r.layers = 0
 	}
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: r}
 	for _, part := range parts {
-		var b bytes.Buffer
-		_ = encoder.Encode(&b, screen.SubImage(part)) // Only an empty picture fails.
-		p.Patches = append(p.Patches, Patch{part, b.Bytes()})
+		pixels, _ := screen.SubImage(part).(*image.RGBA)
+		patch := Patch{Rectangle: part, runs: pack(pixels, mostWaiting-r.waiting)}
+		if r.waiting += len(patch.runs); patch.runs == nil {
+			patch.Data = r.encode(pixels)
+		}
+		p.Patches = append(p.Patches, patch)
 	}
-	r.Pictures, r.last = append(r.Pictures, p), screen
+	r.pictures, r.last = append(r.pictures, p), screen
+}
+
+func (r *Roll) encode(pixels *image.RGBA) []byte {
+	var b bytes.Buffer
+	_ = (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: r}).Encode(&b, pixels) // Only an empty picture fails.
+	return b.Bytes()
+}
+
+// Develop encodes what waits, and gives the pictures so far. It may draw in a buffer, which may be nil.
+func (r *Roll) Develop(buffer []byte) []Picture {
+	for _, picture := range r.pictures {
+		for i := range picture.Patches {
+			if p := &picture.Patches[i]; p.runs != nil {
+				pixels := unpack(p.runs, p.Size(), buffer)
+				p.Data, p.runs, buffer = r.encode(pixels), nil, pixels.Pix
+			}
+		}
+	}
+	r.waiting = 0
+	return r.pictures
 }
 
 // AddFile appends a screen that is encoded already.
 func (r *Roll) AddFile(data []byte, size image.Point) {
-	r.Pictures, r.last = append(r.Pictures, Picture{size, -1, []Patch{{image.Rectangle{Max: size}, data}}}), nil
+	r.pictures, r.last = append(r.pictures, Picture{size, -1, []Patch{{Rectangle: image.Rectangle{Max: size}, Data: data}}}), nil
 }
 
 // Get and Put let the encoder keep its megabyte of working memory from one picture to the next.

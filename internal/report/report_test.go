@@ -17,7 +17,8 @@ import (
 
 func TestPatchesAddUpToEachScreen(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var roll Roll
+		roll := Roll{waiting: rapid.SampledFrom([]int{0, mostWaiting - 20}).Draw(t, "waiting")}
+		var screens []*image.RGBA
 		screen, shown := image.NewRGBA(image.Rect(0, 0, 40, 60)), image.NewRGBA(image.Rect(0, 0, 40, 60))
 		draw.Draw(screen, screen.Rect, image.White, image.Point{}, draw.Src)
 		for range 2 * mostLayers {
@@ -26,14 +27,17 @@ func TestPatchesAddUpToEachScreen(t *testing.T) {
 				screen.Set(at%40, at/40, color.Gray{Y: uint8(at)})
 			}
 			roll.Add(screen)
-			for _, patch := range roll.Pictures[len(roll.Pictures)-1].Patches {
+			screens = append(screens, screen)
+		}
+		for i, picture := range roll.Develop(make([]byte, rapid.IntRange(0, 20_000).Draw(t, "buffer"))) {
+			for _, patch := range picture.Patches {
 				part, err := png.Decode(bytes.NewReader(patch.Data))
 				if err != nil {
 					t.Fatal(err)
 				}
 				draw.Draw(shown, patch.Rectangle, part, image.Point{}, draw.Src)
 			}
-			if !bytes.Equal(shown.Pix, screen.Pix) {
+			if !bytes.Equal(shown.Pix, screens[i].Pix) {
 				t.Fatal("the picture is not the screen")
 			}
 		}

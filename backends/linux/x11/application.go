@@ -83,6 +83,7 @@ func (s *Screen) Pin(ctx context.Context, id backends.WindowID) (backends.Window
 		return backends.Window{}, err
 	}
 	s.pixels.stop(s)
+	s.inTurn.Store(false)
 	s.mu.Lock()
 	previous := s.app
 	s.app = app

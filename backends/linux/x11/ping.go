@@ -57,11 +57,14 @@ func (s *Screen) confirm(ctx context.Context) error {
 // answers a ping in turn with its other events. Qt answers as it reads them and handles them straight
 // afterwards, which the second ping waits for.
 func (s *Screen) drain(ctx context.Context) error {
-	if err := s.ping(ctx); err != nil {
+	if err := s.ping(ctx); err != nil || s.inTurn.Load() {
 		return err
 	}
 	return s.ping(ctx)
 }
+
+// AnswersInTurn says that the pinned application, as GTK 3 does, needs no second ping.
+func (s *Screen) AnswersInTurn() { s.inTurn.Store(true) }
 
 func (s *Screen) ping(ctx context.Context) error {
 	var asked xproto.Window

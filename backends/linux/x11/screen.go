@@ -41,6 +41,7 @@ type Screen struct {
 	stirred  level // rises whenever a waiter should look again
 	serial   atomic.Uint64
 	relist   atomic.Bool // the list of windows is out of date
+	inTurn   atomic.Bool // one ping proves that the application has taken its input
 	unproved atomic.Bool // input went out that the application has not confirmed
 
 	mu      sync.Mutex
