@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux/x11"
 	"github.com/reprise/reprise/internal/clinic"
@@ -29,13 +32,15 @@ func milliseconds(f func()) float64 {
 }
 
 // bareScript enters a visit as the simplest script would: xdotool at full speed, at fixed positions,
-// with no checks. It waits only where the application needs it to, for its title or its menu.
+// with no checks. It waits only where the application needs it to, for its title, its menu or its focus.
 type bareScript struct {
 	*user.Nurse
 	at map[string]backends.Point
 	// windows is only asked whether the menu is open.
 	windows backends.Backend
-	b       *testing.B
+	// x is only asked whether the window manager has let a click through.
+	x *xgb.Conn
+	b *testing.B
 }
 
 func newBareScript(b *testing.B, n *user.Nurse) *bareScript {
@@ -54,6 +59,9 @@ func newBareScript(b *testing.B, n *user.Nurse) *bareScript {
 	rig.Check(b, err)
 	b.Cleanup(func() { _ = screen.Close() })
 	s.windows = screen
+	s.x, err = xgb.NewConnDisplay(n.Display)
+	rig.Check(b, err)
+	b.Cleanup(s.x.Close)
 	return s
 }
 
@@ -61,6 +69,17 @@ func (s *bareScript) until(done func([]backends.Window) bool) {
 	for ctx := rig.Context(s.b); ; time.Sleep(time.Millisecond) {
 		windows, err := s.windows.Windows(ctx)
 		if rig.Check(s.b, context.Cause(ctx)); err == nil && done(windows) {
+			return
+		}
+	}
+}
+
+// focus clicks a field, and waits while the window manager holds the click, which keys would overtake.
+func (s *bareScript) focus(what string) {
+	s.Click(s.at[what].X, s.at[what].Y)
+	for {
+		pointer, err := xproto.QueryPointer(s.x, xproto.Setup(s.x).DefaultScreen(s.x).Root).Reply()
+		if rig.Check(s.b, err); pointer.Mask&xproto.ButtonMask1 == 0 {
 			return
 		}
 	}
@@ -78,7 +97,7 @@ func (s *bareScript) enter(reason string) {
 	click("button, name: New visit")
 	painted()
 	write(reason)
-	click("textbox, label: Date")
+	s.focus("textbox, label: Date")
 	write(user.Visit.Date)
 	click("combobox")
 	s.until(func(w []backends.Window) bool { return len(w) == 2 })
@@ -86,7 +105,7 @@ func (s *bareScript) enter(reason string) {
 	click("option, name: Vaccination")
 	s.until(func(w []backends.Window) bool { return len(w) == 1 })
 	click("checkbox")
-	click("textbox, label: Note")
+	s.focus("textbox, label: Note")
 	write(plainNote)
 	s.until(titled("*"))
 	click("button, name: Save")
