@@ -29,7 +29,7 @@ demo: demo-packages build
 
 # No result is cached, since Go cannot see that a test depends on the binary that it builds.
 test: test-packages
-	$(GO) test -count 1 -timeout 30m $(PACKAGES)
+	scripts/run-tests '$(GO) test -count 1 -timeout 30m' $(PACKAGES)
 	$(GOCV_TEST) ./internal/vision
 
 # The tests under the race detector, which needs a C compiler. The binaries that they run are built with it too.
