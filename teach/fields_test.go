@@ -185,3 +185,12 @@ func TestALineBreakStaysInItsFieldWhenNoReadingKeptUp(t *testing.T) {
 		t.Error(flow)
 	}
 }
+
+func TestADoubleClickThatHadToBeRepeatedIsOneStep(t *testing.T) {
+	s := new(script).sees(customers).clicks("ann").clicks("ann")
+	s.now = s.now.Add(2 * valueLag)
+	_, flow := s.sees(customers).clicks("ann").clicks("ann").sees(form("", "", "name")).clicks("save").compile(nil)
+	if strings.Count(flow, "double_click") != 1 {
+		t.Error(flow)
+	}
+}

@@ -41,6 +41,8 @@ func (c *compiler) needless(d, next *draft) bool {
 		return n.Role != backends.RoleCanvas && (!screen.Inferred || screen.Enclosing(d.Node, backends.RoleTable) >= 0 || n.Role == backends.RoleTable) && !c.loadsRows(d)
 	case d.Kind == bundles.RightClick:
 		return false
+	case d.Kind == bundles.DoubleClick && aimed && next.Kind == d.Kind && c.node(next).Ref == n.Ref && screen.Enclosing(d.Node, backends.RoleTable) >= 0:
+		return unchanged // The person tried again, since nothing came of it.
 	case n.Role == backends.RoleTextbox:
 		return aimed && (next.fills() || unchanged)
 	case n.Role == backends.RoleCell && next != nil && next.Kind == bundles.Type && c.node(next).Role == backends.RoleCell:
