@@ -104,6 +104,7 @@ func combobox(f *form) {
 
 	f.click(backends.RoleTextbox, "City")
 	for range 8 {
+		f.rest() // Qt announces a move of the focus some time after the key.
 		if n, err := f.Focused(f.ctx); err == nil && n.Ref == box.Ref {
 			break
 		}

@@ -29,8 +29,7 @@ func newClerk(t testing.TB) *clerk {
 func openParties(p *user.Person) {
 	menu := p.See("{role: row, showing: Party}")
 	p.Desktop.Click(menu.X-30, menu.Center().Y) // Its arrow.
-	p.DoubleClick("{role: row, showing: Parties}")
-	p.See("{role: columnheader, name: Code}")
+	p.DoubleClick("{role: row, showing: Parties}", "{role: columnheader, name: Code}")
 }
 
 func showNewParty(p *user.Person) {
@@ -131,7 +130,7 @@ func TestTrytonFindsAPartyAndChangesIt(t *testing.T) {
 		p.Click("{role: textbox, within: {role: tab}}")
 		p.Type("Ann Lee\n")
 		p.See("{role: label, showing: 1 / 1}")
-		p.DoubleClick("{role: row, showing: Ann Lee}")
+		p.DoubleClick("{role: row, showing: Ann Lee}", "{role: textbox, label: Street}")
 		p.Click("{role: textbox, label: Street}")
 		p.Key("ctrl+a")
 		p.Type("3 New Street")

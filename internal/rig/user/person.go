@@ -55,16 +55,14 @@ const reaction = 150 * time.Millisecond
 // See waits until exactly one such element is in view, and says where.
 func (p *Person) See(what string) backends.Rect {
 	p.t.Helper()
-	var t bundles.Target
-	_, err := strictyaml.Decode("target", []byte(what), &t)
-	rig.Check(p.t, err)
+	t := p.target(what)
 	var place backends.Rect
 	var since time.Time
 	rig.Eventually(p.t, what, func() bool {
 		var now backends.Rect
 		if screen := p.Screen(); screen != nil {
-			if found := target.Matches(screen, &t, bundles.Values{}); len(found) == 1 && (!p.Remote || !screen.Nodes[found[0]].Is(backends.Disabled)) {
-				now = screen.Visible(target.ValueCell(screen, found[0], &t, bundles.Values{}))
+			if found := target.Matches(screen, t, bundles.Values{}); len(found) == 1 && (!p.Remote || !screen.Nodes[found[0]].Is(backends.Disabled)) {
+				now = screen.Visible(target.ValueCell(screen, found[0], t, bundles.Values{}))
 			}
 		}
 		if now != place {
@@ -91,13 +89,31 @@ func (p *Person) Click(what string) {
 	p.Desktop.Click(at.X, at.Y)
 }
 
-// DoubleClick clicks an element twice.
-func (p *Person) DoubleClick(what string) {
+// DoubleClick double-clicks an element to bring up another. As people do, it tries again when nothing comes of it.
+func (p *Person) DoubleClick(what, follows string) {
 	p.t.Helper()
-	p.See(what)
-	p.Consider() // GTK sees no double click soon after a click elsewhere, nor on a list that is still being filled.
-	at := p.aim(what)
-	p.Desktop.DoubleClick(at.X, at.Y)
+	const tries, looks = 3, 10
+	wanted := p.target(follows)
+	for range tries {
+		p.See(what)
+		p.Consider() // GTK sees no double click soon after a click elsewhere, nor on a list that is still being filled.
+		at := p.aim(what)
+		p.Desktop.DoubleClick(at.X, at.Y)
+		for range looks {
+			p.Consider()
+			if screen := p.Screen(); screen != nil && len(target.Matches(screen, wanted, bundles.Values{})) > 0 {
+				return
+			}
+		}
+	}
+	p.See(follows)
+}
+
+func (p *Person) target(what string) *bundles.Target {
+	var t bundles.Target
+	_, err := strictyaml.Decode("target", []byte(what), &t)
+	rig.Check(p.t, err)
+	return &t
 }
 
 // Consider takes the time that a person needs to look a screen over.
