@@ -47,9 +47,16 @@ type click struct {
 
 func (s *sender) click(ctx context.Context, c backends.Click) error {
 	code := buttonCodes[c.Button]
-	last := s.lastClick
+	last, joins := s.lastClick, s.lastClick.at != c.At
+	if last.when.IsZero() { // A run that has just ended may have clicked where the pointer is.
+		pointer, err := xproto.QueryPointer(s.conn, s.root).Reply()
+		if err != nil {
+			return errDisconnected
+		}
+		last, joins = click{backends.Point{X: int(pointer.RootX), Y: int(pointer.RootY)}, s.opened}, true
+	}
 	// GTK's lists miss a double click that closely follows a click anywhere else in them.
-	if c.Double || last.at != c.At && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {
+	if c.Double || joins && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {
 		if err := pause(ctx, doubleTime-time.Since(last.when)); err != nil {
 			return err
 		}

@@ -52,6 +52,7 @@ type Screen struct {
 	sending   turn
 	swept     bool // keys that were down before the first input have been released
 	lastClick click
+	opened    time.Time
 	repayment *time.Timer // set while keys are borrowed
 	camera    camera
 	pixels    pixelWatch
@@ -71,7 +72,7 @@ func Open(ctx context.Context, display string) (*Screen, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the X display: %w", err)
 	}
-	s := &Screen{conn: conn, display: display, setup: xproto.Setup(conn), done: make(chan struct{}), sending: make(turn, 1)}
+	s := &Screen{conn: conn, display: display, setup: xproto.Setup(conn), done: make(chan struct{}), sending: make(turn, 1), opened: time.Now()}
 	s.relist.Store(true)
 	if err := s.prepare(); err != nil {
 		conn.Close()
