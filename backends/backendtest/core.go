@@ -80,7 +80,12 @@ func (s *Subject) readsElements(ctx context.Context) error {
 	return errors.Join(err, unless(first.Ref == second.Ref, "the text box's handle changes between snapshots"))
 }
 
+// captures allows for a window that shows before it is painted.
 func (s *Subject) captures(ctx context.Context) error {
+	return eventually(ctx, func() error { return s.capture(ctx) })
+}
+
+func (s *Subject) capture(ctx context.Context) error {
 	w, err := s.window(ctx)
 	if err != nil {
 		return err
