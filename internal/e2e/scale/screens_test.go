@@ -93,16 +93,23 @@ func BenchmarkScreens(b *testing.B) {
 	}
 }
 
-// BenchmarkReplay times replay.Run on a drawn form.
+// BenchmarkReplay times a run on a drawn form, and the calls around one.
 func BenchmarkReplay(b *testing.B) {
-	comparePart(b, "Run", both(func(s size) filled { return fill(b, s.steps) }), func(f filled) time.Duration {
+	forms := both(func(s size) filled { return fill(b, s.steps) })
+	jobOf := func(f filled) replay.Job {
+		return replay.Job{Bundle: f.Bundle, Values: f.values, Profile: replay.Demo, Verifier: verifier.New(nil, verifier.NewMemoryLedger())}
+	}
+	compare(b, "Finished", forms, func(f filled) { _, err := replay.Finished(b.Context(), jobOf(f)); rig.Check(b, err) })
+	compare(b, "Probe", forms, func(f filled) { rig.Check(b, replay.Probe(b.Context(), jobOf(f), &replay.Result{}, func() {})) })
+	comparePart(b, "Run", forms, func(f filled) time.Duration {
 		outline, saved := "window \"Clinic\"\n  heading \"Visit for MR-7\"\n  button \"Save\"", ""
 		for i := range fields {
 			outline += fmt.Sprintf("\n  textbox label=%q", word("Field", i))
 		}
 		app := &sketch.Backend{Draw: func() string { return outline + saved }}
 		app.Clicked = func(backends.Node) error { saved = "\n  label \"Saved\""; return nil }
-		job := replay.Job{Bundle: f.Bundle, Values: f.values, Backend: app, Profile: replay.Demo, Verifier: verifier.New(nil, verifier.NewMemoryLedger())}
+		job := jobOf(f)
+		job.Backend = app
 		return timed(func() {
 			if result := replay.Run(b.Context(), job); result.Outcome != replay.Unverified {
 				b.Fatal(result.Lines())

@@ -5,9 +5,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/internal/clinic"
+	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/internal/rig"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
@@ -45,8 +48,34 @@ func BenchmarkVerbs(b *testing.B) {
 		cmd.Stdin = strings.NewReader("1\n")
 		return timed(func() { rig.Output(b, cmd) })
 	})
+	comparePart(b, "teach by showing", offices, timeTeaching)
+	comparePart(b, "practice", offices, func(o *office) time.Duration {
+		return timed(func() { o.Clinic.Restart("--signed-in", "--patients", fmt.Sprint(max(o.rows, 40))) })
+	})
+	comparePart(b, "mcp allow", offices, func(o *office) time.Duration {
+		var t *terminal
+		asked := timed(func() { t = o.inTerminal("mcp", "allow"); t.answer("", "provider") })
+		defer t.hangUp()
+		t.answer("", "[y/N]")
+		return asked + timed(func() { t.answer("y\n", "Allowed") })
+	})
+	plainly(b, offices, "mcp deny")
 	timePolicies(b, offices)
 	plainly(b, offices, "demo --private")
+}
+
+// timeTeaching leaves out the person's own time.
+func timeTeaching(o *office) time.Duration {
+	o.Clinic.Restart("--signed-in", "--change", "notice-at-start")
+	stop := o.Run("long", o.next(), "--profile", "demo").Want(replay.Halted)
+	var teacher *desktop.Process
+	listening := timed(func() { teacher = o.StartCommand(o.Command("teach", stop.ID)); o.AwaitLine(teacher, "Recording") })
+	o.Person(clinic.Name).Button("Later")
+	return listening + timed(func() {
+		if rig.Check(o.b, teacher.Signal(syscall.SIGINT)); teacher.ExitCode() != 0 {
+			o.b.Fatal(teacher.Output())
+		}
+	})
 }
 
 func timeReview(b *testing.B, offices [2]*office) {
