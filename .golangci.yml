@@ -34,7 +34,7 @@ linters:
           files: ["**/backends/**", "**/verifier/**", "**/bundles/**", "**/replay/**", "**/repair/**", "!$test"]
           deny:
             - {pkg: github.com/reprise/reprise/runner}
-            - {pkg: github.com/reprise/reprise/internal/store, desc: a package declares the storage it needs}
+            - {pkg: github.com/reprise/reprise/runner/store, desc: a package declares the storage it needs}
         below-evals:
           files: ["**/backends/**", "**/verifier/**", "**/bundles/**", "**/replay/**", "**/repair/**", "**/runner/**", "**/teach/**", "!$test"]
           deny:
@@ -50,7 +50,7 @@ linters:
           files: ["**/backends/**", "**/verifier/**", "**/bundles/**", "**/replay/**", "**/repair/**", "**/runner/**", "**/teach/**", "!$test"]
           deny:
             - {pkg: github.com/reprise/reprise/tui}
-            - {pkg: github.com/reprise/reprise/internal/clinic, desc: the product knows nothing of the practice app}
+            - {pkg: github.com/reprise/reprise/practice/clinic, desc: the product knows nothing of the practice app}
   exclusions:
     presets: [std-error-handling]
 formatters:

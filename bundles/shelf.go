@@ -4,7 +4,7 @@ import (
 	"context"
 	"maps"
 
-	"github.com/reprise/reprise/internal/shelf"
+	"github.com/reprise/reprise/internal/sharedpath"
 )
 
 // Shelf keeps the bundles that machines share.
@@ -17,13 +17,13 @@ type Shelf interface {
 
 // Address names the bundle in the state store: by its folder's absolute path, or as a shared one.
 func (b *Bundle) Address() string {
-	address, _ := shelf.Abs(b.Dir) // It fails only when there is no working folder.
+	address, _ := sharedpath.Abs(b.Dir) // It fails only when there is no working folder.
 	return address
 }
 
 // Open is Load for an address.
 func Open(ctx context.Context, s Shelf, address string) (*Bundle, error) {
-	if !shelf.Holds(address) {
+	if !sharedpath.Is(address) {
 		return Load(address)
 	}
 	files, err := s.SharedFiles(ctx, address)
@@ -35,7 +35,7 @@ func Open(ctx context.Context, s Shelf, address string) (*Bundle, error) {
 
 // Put stores new content for some of the bundle's files, the flow among them, wherever it is kept.
 func (b *Bundle) Put(ctx context.Context, s Shelf, changed Files) error {
-	if !shelf.Holds(b.Dir) {
+	if !sharedpath.Is(b.Dir) {
 		return changed.Write(b.Dir)
 	}
 	files := maps.Clone(b.Files)

@@ -10,7 +10,7 @@ import (
 	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/evals/agent"
 	"github.com/reprise/reprise/internal/environ"
-	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/runner/screens"
 )
 
 // Guest is where a guest's server is, and its token if it takes one.

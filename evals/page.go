@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/evals/spending"
-	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/runner/report"
 )
 
 // Table is the modes side by side: a row of headings, then a row for each figure.

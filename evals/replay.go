@@ -9,10 +9,10 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/screens"
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/screens"
+	"github.com/reprise/reprise/runner/store"
 )
 
 // played is a replay that has ended.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -74,7 +75,7 @@ func Admit(setting Setting, screen *target.Screen, i int) (bundles.Step, Basis, 
 		return bundles.Step{}, "", errors.New("the control has no label, and a new click needs one")
 	case Harmful(label) && !opens:
 		return bundles.Step{}, "", fmt.Errorf("%q reads as deleting or sending something", label)
-	case target.ReadsAsSave(label) && !opens && !slices.Contains(acknowledge, phrase(label)):
+	case target.ReadsAsSave(label) && !opens && !lexicon.Acknowledge.Has(phrase(label)):
 		return bundles.Step{}, "", fmt.Errorf("%q reads as a save", label)
 	}
 	return admit(setting, screen, i)

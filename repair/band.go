@@ -2,12 +2,12 @@ package repair
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -23,7 +23,7 @@ type Word struct {
 // Line is the words of one label.
 type Line []Word
 
-var varying = regexp.MustCompile(`(?i)\d|^\W*(jan(uary)?|feb(ruary)?|march|april|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?|mar|apr|(mon|tues|wednes|thurs|fri|satur|sun)day|am|pm)\W*$|^May\W*$`)
+var varying = lexicon.Pattern(`\d|^\W*{calendar}\W*$`)
 
 // Lines reads the text of a container around a click, and guesses which words vary. A dialog's text
 // is what it says beyond its title, or else its checkboxes' labels. That of a menu or a tab list is its other entries.
@@ -60,7 +60,7 @@ func Lines(s *target.Screen, container, clicked int, values bundles.Values) []Li
 func split(s *target.Screen, label string, values bundles.Values) Line {
 	var line Line
 	for _, field := range strings.Fields(label) {
-		line = append(line, Word{Text: field, Varies: varying.MatchString(field)})
+		line = append(line, Word{Text: field, Varies: varying().MatchString(field)})
 	}
 	vary := func(value string) {
 		if len(value) >= 3 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -49,8 +50,8 @@ func named(s *target.Screen, among []int, test func(label string) bool) []int {
 	return slices.DeleteFunc(slices.Clone(among), func(i int) bool { return !test(s.Caption(i)) })
 }
 
-func in(vocabulary ...[]string) func(string) bool {
-	return func(label string) bool { return slices.Contains(slices.Concat(vocabulary...), phrase(label)) }
+func in(meaning lexicon.Meaning) func(string) bool {
+	return func(label string) bool { return meaning.Has(phrase(label)) }
 }
 
 func quoted(s *target.Screen, nodes []int) string {
@@ -80,13 +81,13 @@ func wayOut(s *target.Screen, dialog int, asked bool) (button int, harmless bool
 	all := buttons(s, dialog)
 	plain := named(s, all, func(label string) bool { return dismissalRank(label) >= 0 })
 	slices.SortStableFunc(plain, func(a, b int) int { return dismissalRank(s.Caption(a)) - dismissalRank(s.Caption(b)) })
-	onward := named(s, all, in(acknowledge))
+	onward := named(s, all, in(lexicon.Acknowledge))
 	switch {
 	case len(all) == 0:
 		return -1, false, errors.New("the dialog has no button")
 	case len(all) == 1:
 		return all[0], true, nil
-	case len(plain) > 0 && (!asked || len(onward) != 1 || !in(backOut)(s.Caption(plain[0]))):
+	case len(plain) > 0 && (!asked || len(onward) != 1 || !in(lexicon.BackOut)(s.Caption(plain[0]))):
 		return plain[0], true, nil
 	case len(onward) == 1:
 		return onward[0], false, nil
@@ -104,12 +105,12 @@ func confirmation(s *target.Screen, dialog int) (int, error) {
 	}
 	all := buttons(s, dialog)
 	declines := func(label string) bool {
-		return in(disagree)(label) || dismissalRank(label) >= 0 || has(label, list("no|not|don|dont|keep|back|review|edit|editing"))
+		return in(lexicon.Disagree)(label) || dismissalRank(label) >= 0 || has(label, lexicon.Decline)
 	}
 	yes := named(s, all, func(label string) bool {
 		first, _, _ := strings.Cut(phrase(label), " ")
-		return !declines(label) && !Harmful(label) && !has(label, without(slices.Clone(qualifiers), list("as"))) &&
-			(slices.Contains(agree, first) || in(acknowledge)(label) || target.ReadsAsSave(label))
+		return !declines(label) && !Harmful(label) && !lexicon.Qualifier.HasAny(slices.DeleteFunc(target.Words(label), lexicon.Manner.Has)) &&
+			(lexicon.Agree.Has(first) || in(lexicon.Acknowledge)(label) || target.ReadsAsSave(label))
 	})
 	switch {
 	case len(all) < 2:

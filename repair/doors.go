@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -145,7 +146,7 @@ func closed(s *target.Screen, i int) bool {
 		return !n.Is(backends.Expanded)
 	case backends.RoleMenuItem, backends.RoleButton:
 		open := slices.ContainsFunc(s.Nodes[i+1:s.End(i)], func(d backends.Node) bool { return d.Role == backends.RoleMenuItem && !d.Is(backends.Hidden) })
-		if n.Role == backends.RoleButton && in(menuButtons)(n.Name) {
+		if n.Role == backends.RoleButton && in(lexicon.Menu)(n.Name) {
 			return s.Windows[len(s.Windows)-1].Kind != backends.PopupWindow
 		}
 		return n.Is(backends.Expandable) && !open

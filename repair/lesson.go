@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -176,15 +177,12 @@ func (l *Lesson) Try() (bundles.Band, []Trial, error) {
 	return band, trials, nil
 }
 
-// everyday are words that tell no dialog from another.
-var everyday = list("a|an|the|is|are|was|be|been|has|have|do|to|of|in|on|at|for|and|or|not|it|this|that|you|your|will|with|please|ok|cancel|close|yes|no")
-
 // reworded is the screen with nothing left of the container's text but the click and everyday words.
 func (l *Lesson) reworded() *target.Screen {
 	s := l.Shown().Screen
 	other := &target.Screen{Snapshot: &backends.Snapshot{Windows: s.Windows, Nodes: slices.Clone(s.Nodes)}}
 	for _, label := range l.labels {
-		kept := slices.DeleteFunc(target.Words(label.line.String()), func(w string) bool { return !slices.Contains(everyday, w) })
+		kept := slices.DeleteFunc(target.Words(label.line.String()), func(w string) bool { return !lexicon.Everyday.Has(w) })
 		other.Nodes[label.node].Name, other.Nodes[label.node].Value = strings.Join(kept, " "), ""
 	}
 	return other

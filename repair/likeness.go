@@ -5,6 +5,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -30,9 +31,10 @@ func likeness(recorded, live string) float64 {
 	was, now := target.Words(recorded), target.Words(live)
 	lost, gained := unmatched(was, now), unmatched(now, was)
 	shared := len(was) - len(lost)
-	lost, gained = without(lost, fillers), without(gained, fillers)
+	lost = slices.DeleteFunc(lost, lexicon.Filler.Has)
+	gained = slices.DeleteFunc(gained, lexicon.Filler.Has)
 	switch {
-	case slices.ContainsFunc(slices.Concat(lost, gained), func(w string) bool { return slices.Contains(qualifiers, w) }):
+	case lexicon.Qualifier.HasAny(slices.Concat(lost, gained)):
 		return different
 	case shared == 0:
 		return unrelated
@@ -51,8 +53,4 @@ func unmatched(words, others []string) []string {
 			return akin(w, o) || len(w) >= 6 && levenshtein.ComputeDistance(w, o) == 1
 		})
 	})
-}
-
-func without(words, dropped []string) []string {
-	return slices.DeleteFunc(words, func(w string) bool { return slices.Contains(dropped, w) })
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig/sketch"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/test/rig/sketch"
 )
 
 const flow = `version: 1

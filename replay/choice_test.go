@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig/driving"
-	"github.com/reprise/reprise/internal/rig/sketch"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/test/rig/driving"
+	"github.com/reprise/reprise/test/rig/sketch"
 )
 
 // dropDown is a form whose list shows the option that the pointer was last on, picked or not.

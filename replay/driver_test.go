@@ -11,8 +11,8 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig/sketch"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/test/rig/sketch"
 )
 
 const visitFlow = `version: 1

@@ -6,7 +6,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig/sketch"
+	"github.com/reprise/reprise/test/rig/sketch"
 )
 
 func TestAFormThatWasLeftOpenHasItsChoiceMadeAgain(t *testing.T) {

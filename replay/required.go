@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -19,7 +20,7 @@ func NewRequired(screen *target.Screen, recorded []bundles.Outline) error {
 			continue
 		}
 		label := screen.Label(i)
-		if !n.Is(backends.Required) && !strings.Contains(label, "*") && !slices.Contains(target.Words(label), "required") {
+		if !n.Is(backends.Required) && !strings.Contains(label, "*") && !lexicon.Required.HasAny(target.Words(label)) {
 			continue
 		}
 		if !slices.ContainsFunc(recorded, func(o bundles.Outline) bool {

@@ -3,11 +3,11 @@ package replay
 import (
 	"context"
 	"errors"
-	"regexp"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -155,13 +155,13 @@ func (d *Driver) interposed(screen *target.Screen, stop *Stop) bool {
 	return false
 }
 
-var busyText = regexp.MustCompile(`(?i)^(loading|please wait|saving|searching|connecting|working|processing)\b|^[^.]{1,40}(\.\.\.|…)$`)
+var busyText = lexicon.Pattern(`^{busy}\b|^[^.]{1,40}(\.\.\.|…)$`)
 
 // Busy reports whether the application says that it is working.
 func Busy(screen *target.Screen) bool {
 	for i := range screen.Nodes {
 		n := &screen.Nodes[i]
-		says := n.Role == backends.RoleProgress || (n.Role == backends.RoleLabel || n.Role == backends.RoleStatus) && busyText.MatchString(n.Name)
+		says := n.Role == backends.RoleProgress || (n.Role == backends.RoleLabel || n.Role == backends.RoleStatus) && busyText().MatchString(n.Name)
 		if says && !screen.Visible(i).Empty() && !target.IsControl(screen.Nodes[max(n.Parent, 0)].Role) {
 			return true
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/report"
+	"github.com/reprise/reprise/runner/report"
 )
 
 const (

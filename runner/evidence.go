@@ -13,8 +13,8 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner/report"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/runner/report"
 )
 
 // observer follows a run for its report. One picture is both a step's "after" and the next one's "before".

@@ -12,9 +12,9 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/screens"
-	"github.com/reprise/reprise/internal/shelf"
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -80,7 +80,7 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 		Params: job.Values.Public(), Key: item.Key, Saves: job.SavesDone, Started: started,
 	}
 	last, err := r.Store.LastRun(ctx, dir)
-	if shelf.Holds(dir) { // Its last run may be another desktop's, so nothing is known of this one.
+	if sharedpath.Is(dir) { // Its last run may be another desktop's, so nothing is known of this one.
 		last = &Record{}
 	}
 	job.PickUp = last != nil && (last.Outcome == replay.Halted || last.Outcome == replay.Rehearsed) && maps.Equal(last.Params, record.Params)

@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
 const flow = `version: 1

@@ -1,11 +1,11 @@
 package teach
 
 import (
-	"slices"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -113,15 +113,13 @@ func (ch change) blankForm() *bundles.Target {
 		return nil
 	}
 	name := ch.node(ch.step).Name
-	if ch.step.Chord.Key != "n" && !slices.ContainsFunc(target.Words(name), func(w string) bool { return slices.Contains(newWords, w) }) {
+	if ch.step.Chord.Key != "n" && !lexicon.New.HasAny(target.Words(name)) {
 		return nil
 	}
 	t := *next.step.Into
 	t.Showing = &bundles.Value{}
 	return &t
 }
-
-var newWords = []string{"new", "add", "create", "neu", "nouveau", "nouvelle", "nuevo", "nueva", "novo", "nuovo", "nieuw", "создать", "新建", "新規"}
 
 func (ch change) nextTarget() *bundles.Target {
 	if ch.next == nil {

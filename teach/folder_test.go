@@ -14,7 +14,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/learn"
 )

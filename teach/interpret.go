@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -114,7 +115,7 @@ func (x *interpreter) claimSecret(params map[string]string, secret string) strin
 	if len(names) == 0 || shown && len(names) == 1 {
 		return ""
 	}
-	name := names[max(slices.IndexFunc(names, secretName.MatchString), 0)]
+	name := names[max(slices.IndexFunc(names, lexicon.SecretField.Within), 0)]
 	delete(params, name)
 	return name
 }

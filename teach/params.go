@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +12,6 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/target"
 )
-
-var secretName = regexp.MustCompile(`(?i)pass|secret|pin|pwd|token`)
 
 // findParams makes a parameter of each value that was typed or picked.
 func (c *compiler) findParams() error {

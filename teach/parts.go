@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -51,7 +52,7 @@ func CompilePart(r *Recording, b *bundles.Bundle, part Part, saying string) (*bu
 		switch {
 		case part == Reset && d.carries():
 			return nil, fmt.Errorf("a reset enters no value and picks no record, and this one would %s", d.step)
-		case part == Reset && c.readsAsSave(d) && !declines.MatchString(c.node(d).Name):
+		case part == Reset && c.readsAsSave(d) && !declines().MatchString(c.node(d).Name):
 			return nil, fmt.Errorf("a reset leaves a form without saving it, and this one would %s", d.step)
 		}
 	}
@@ -63,9 +64,9 @@ func CompilePart(r *Recording, b *bundles.Bundle, part Part, saying string) (*bu
 }
 
 var (
-	declines = regexp.MustCompile(`(?i)\b(don.?t|not|no|without|nicht|ohne|sans|pas|sin|sem|senza|non|niet)\b`)
+	declines = lexicon.Pattern(`\b{negation}\b`)
 	// oneTime labels a field whose text is good for one sign-in.
-	oneTime = regexp.MustCompile(`(?i)\b(verification|security|authentication|authenticator|confirmation|login|sms|\d.digit) code|one.time|\b(t?otp|[2m]fa|two.factor|passcode)\b|^\W*(code|token)\W*$`)
+	oneTime = lexicon.Pattern(`\b{one-time-code}|\b{one-time-word}\b|^\W*{one-time-label}\W*$`)
 )
 
 // secondFactor hands a one-time code over to a person, and drops the actions that submitted it. The
@@ -73,7 +74,7 @@ var (
 func (c *compiler) secondFactor() {
 	password := slices.IndexFunc(c.drafts, func(d *draft) bool { return d.Secret })
 	code := slices.IndexFunc(c.drafts, func(d *draft) bool {
-		return d.Kind == bundles.Type && d.Node >= 0 && oneTime.MatchString(c.screen(d).Label(d.Node))
+		return d.Kind == bundles.Type && d.Node >= 0 && oneTime().MatchString(c.screen(d).Label(d.Node))
 	})
 	if c.setup == 0 || password < 0 || code <= password {
 		return

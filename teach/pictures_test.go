@@ -11,11 +11,11 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/paint"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/teach"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/paint"
 )
 
 // chart is an application whose tree holds one canvas.

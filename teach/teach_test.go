@@ -12,8 +12,8 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig/sketch"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/test/rig/sketch"
 )
 
 // script writes a timeline by hand, so that a test decides what the recorder was quick enough to see.

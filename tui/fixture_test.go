@@ -20,11 +20,11 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/sketch"
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/sketch"
 	"github.com/reprise/reprise/verifier"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	. "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	. "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 const patient = "version: 1\ntimeout_s: 60\nquiet_ms: 1\nsettle_attempts: 3\n"

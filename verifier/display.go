@@ -2,8 +2,9 @@ package verifier
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/reprise/reprise/internal/lexicon"
 )
 
 const (
@@ -56,8 +57,8 @@ func shown(table, column string, row Row) string {
 // Confidential reports whether a column's name says that it holds a credential.
 func Confidential(table, column string) bool {
 	column = strings.ToLower(column)
-	return slices.ContainsFunc([]string{"passw", "pwd", "secret", "token", "cookie", "hash", "salt", "api_key"}, func(part string) bool { return strings.Contains(column, part) }) ||
-		strings.Contains(strings.ToLower(table), "session") && (strings.HasSuffix(column, "key") || strings.Contains(column, "data"))
+	return lexicon.SecretColumn.Within(column) ||
+		lexicon.SessionStore.Within(table) && (strings.HasSuffix(column, "key") || strings.Contains(column, "data"))
 }
 
 func action(c Change) string {

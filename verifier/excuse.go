@@ -3,10 +3,10 @@ package verifier
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/words"
 )
 
@@ -107,8 +107,10 @@ func (j *judgement) freedomFor(reason Reason, i int) (Freedom, bool) {
 	return Freedom{}, false
 }
 
-// passing names the tables whose rows come and go, so that an entry for one row would be of no use.
-var passing = regexp.MustCompile(`(?i)session|device|login|token|state|pref|recent|lock|cache|queue`)
+// passing reports whether a table's rows come and go, so that an entry for one row would be of no use.
+func passing(table string) bool {
+	return lexicon.SessionTable.Within(table) || lexicon.TransientTable.Within(table)
+}
 
 func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 	if reason.Cause == SequenceMoved {
@@ -125,14 +127,14 @@ func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 	case c.Deleted():
 		for _, a := range j.contract.Frame.attribution().Authors {
 			if j.isOurs(c.Before[a.CreatedBy]) {
-				return Allowance{Table: c.Table, Mode: OwnRows, Owner: a.CreatedBy}, !own && passing.MatchString(c.Table)
+				return Allowance{Table: c.Table, Mode: OwnRows, Owner: a.CreatedBy}, !own && passing(c.Table)
 			}
 		}
 		return Allowance{}, false
 	}
 	a := Allowance{Table: c.Table, Mode: Columns, Columns: reason.Columns}
 	if key := j.table(c.Table).Key; !j.near(c) {
-		if a.AnyRow = passing.MatchString(c.Table) || slices.ContainsFunc(key, func(column string) bool { return Confidential(c.Table, column) }); !a.AnyRow {
+		if a.AnyRow = passing(c.Table) || slices.ContainsFunc(key, func(column string) bool { return Confidential(c.Table, column) }); !a.AnyRow {
 			a.Where = Match{}
 			for _, column := range key {
 				a.Where[column] = Constant(c.After[column])

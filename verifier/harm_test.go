@@ -3,9 +3,9 @@ package verifier_test
 import (
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	. "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	. "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 func TestOneEffectGivesNoCoverToAnother(t *testing.T) {

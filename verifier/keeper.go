@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/reprise/reprise/internal/atomicfile"
-	"github.com/reprise/reprise/internal/shelf"
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/strictyaml"
 )
 
@@ -35,7 +35,7 @@ type keptContract struct {
 }
 
 func contractOf(ledger Ledger, e *Entry) keptContract {
-	if keeper, ok := ledger.(Keeper); ok && shelf.Holds(e.ContractPath) {
+	if keeper, ok := ledger.(Keeper); ok && sharedpath.Is(e.ContractPath) {
 		return keptContract{keeper, e.ContractPath}
 	}
 	return keptContract{disk{}, e.ContractPath}

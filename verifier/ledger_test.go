@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner/store"
+	. "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	. "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 // next says what Begin makes of a write.

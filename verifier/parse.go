@@ -5,7 +5,7 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"github.com/reprise/reprise/internal/shelf"
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/strictyaml"
 )
 
@@ -45,7 +45,7 @@ func ParseWith(path string, data []byte, read func(profile string) ([]byte, erro
 	if f := c.validate(); f != nil {
 		return nil, doc.Errorf(f.path, "%s", f.message)
 	}
-	c.Path, err = shelf.Abs(path)
+	c.Path, err = sharedpath.Abs(path)
 	return c, err
 }
 

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	. "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	. "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 func TestAFlawedContractIsRefusedAtItsLine(t *testing.T) {

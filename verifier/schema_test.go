@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/reprise/reprise/internal/rig/schemas"
+	"github.com/reprise/reprise/test/rig/schemas"
 )
 
 func spelling(b *schemas.Builder, t reflect.Type) *jsonschema.Schema {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	. "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	. "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 // BenchmarkContract reads and describes a contract with a few effects, and with very many.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/chromium"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/chromium"
 )
 
 // BenchmarkReading times a reading of a page that has just changed.

@@ -7,12 +7,12 @@ import (
 
 	"github.com/reprise/reprise/backends/backendtest"
 	"github.com/reprise/reprise/backends/browser"
-	"github.com/reprise/reprise/internal/clinic"
-	"github.com/reprise/reprise/internal/clinic/web"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/chromium"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/practice/web"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/chromium"
+	"github.com/reprise/reprise/test/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
 func open(t testing.TB, o browser.Options) *browser.Backend {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/reprise/reprise/backends/browser"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/chromium"
-	"github.com/reprise/reprise/internal/rig/driving"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/chromium"
+	"github.com/reprise/reprise/test/rig/driving"
 )
 
 func TestAProfileKeepsASignInThatWouldEndWithTheBrowser(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/chromium"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/chromium"
 )
 
 // TestPages shares one browser, at twice the usual scale so that a pixel taken for a CSS pixel shows.

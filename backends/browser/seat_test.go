@@ -11,8 +11,8 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/driving"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/driving"
 )
 
 // site serves pages by path, and collects what they pass to tell().

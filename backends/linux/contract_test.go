@@ -11,9 +11,9 @@ import (
 	"github.com/reprise/reprise/backends/backendtest"
 	"github.com/reprise/reprise/backends/linux"
 	"github.com/reprise/reprise/backends/linux/x11"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
 // screen gives the X11 half alone, attached to the window that has the keyboard.

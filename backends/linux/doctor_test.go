@@ -12,7 +12,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 // lacks checks which abilities the doctor misses on a desktop.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 func TestAnUnwellApplication(t *testing.T) {

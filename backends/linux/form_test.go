@@ -16,7 +16,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux"
 	"github.com/reprise/reprise/internal/desktop"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 // python is the interpreter that Debian's toolkit packages are for.

@@ -14,7 +14,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 const awkward = `aZqw 09!"#$%&'()*+,-./:;<=>?@[\]^_{|}~` + "` Zoë ÉÀç Straße § € Иван 山田"

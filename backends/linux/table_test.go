@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 const rows = 500

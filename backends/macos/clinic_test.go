@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/clinic"
-	"github.com/reprise/reprise/internal/clinic/judge"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/mac"
+	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/test/judge"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/mac"
 )
 
 func TestAVisitArrivesExactlyUnderAnyLayout(t *testing.T) {

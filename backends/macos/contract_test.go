@@ -9,12 +9,12 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/backendtest"
 	"github.com/reprise/reprise/backends/macos"
-	"github.com/reprise/reprise/internal/clinic"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/rig/mac"
+	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/mac"
 )
 
 func subject(t *testing.T, b backends.Backend, m *mac.Mac, title string, stored func() string) *backendtest.Subject {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/mac"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/mac"
 )
 
 var (

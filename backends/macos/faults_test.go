@@ -13,8 +13,8 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/macos"
 	"github.com/reprise/reprise/backends/macos/internal/apple"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/mac"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/mac"
 )
 
 func failed(abilities []backends.Ability) []backends.Ability {

@@ -8,12 +8,12 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/macos"
-	"github.com/reprise/reprise/internal/clinic"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/rig/driving"
-	"github.com/reprise/reprise/internal/rig/mac"
+	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/driving"
+	"github.com/reprise/reprise/test/rig/mac"
 )
 
 // seat is a backend attached to an application on a stand-in Mac.

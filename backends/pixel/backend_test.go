@@ -8,8 +8,8 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/pixel"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/paint"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/paint"
 )
 
 // form has one field, which shows a text, and two buttons, one of them greyed.

@@ -15,10 +15,10 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/vnc"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/rig/remote"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/remote"
 )
 
 func open(t *testing.T, opts vnc.Options) *vnc.Backend {

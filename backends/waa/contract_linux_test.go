@@ -14,12 +14,12 @@ import (
 	"github.com/reprise/reprise/backends/pixel"
 	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/clinic"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/rig/guestrig"
-	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/runner/screens"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/guestrig"
 )
 
 // subject attaches a guest's backend to a window, beside a person at the same desktop.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/backendtest"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/clinicrig"
 )
 
 func TestTreeMeetsTheContract(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/windows"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 func TestScreenBringsBackAMinimisedWindow(t *testing.T) {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/windows"
-	"github.com/reprise/reprise/internal/clinic"
 	"github.com/reprise/reprise/internal/desktop"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/wine"
+	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/wine"
 )
 
 var formFlag = flag.String("form", "", "the Win32 form, where there is no Go to build it")

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/backends/windows/internal/win32"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/wine"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/wine"
 )
 
 // TestBindingMatchesTheHeaders has a C compiler for Windows check every constant, method slot, interface

@@ -13,7 +13,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/windows/internal/input"
 	"github.com/reprise/reprise/backends/windows/internal/win32"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 // person presses and releases keys, without the backend's mark.

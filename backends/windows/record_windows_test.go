@@ -10,7 +10,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/windows/internal/win32"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 // record returns the events that the form's backend hears while something is done. It calls held, if

@@ -11,9 +11,9 @@ import (
 	sys "golang.org/x/sys/windows"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/driving"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/driving"
 )
 
 func (f *form) do(steps ...string) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/wine"
+	"github.com/reprise/reprise/test/rig/wine"
 )
 
 // underWine runs those of this package's Windows tests or benchmarks that the flags pick.

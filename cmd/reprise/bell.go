@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/screens"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/verifier"
 )
 

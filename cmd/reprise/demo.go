@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/demo"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/cmd/reprise/internal/demo"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/tui"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/screens"
-	"github.com/reprise/reprise/internal/selftest"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/cmd/reprise/internal/selftest"
+	"github.com/reprise/reprise/runner/screens"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/reprise/reprise/evals"
 	"github.com/reprise/reprise/evals/claude"
 	"github.com/reprise/reprise/evals/spending"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner/store"
 )
 
 type evalFlags struct {

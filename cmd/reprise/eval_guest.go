@@ -14,7 +14,7 @@ import (
 
 	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/screens"
+	"github.com/reprise/reprise/runner/screens"
 )
 
 func evalGuestCommand() *cobra.Command {

@@ -15,8 +15,8 @@ import (
 	"github.com/reprise/reprise/evals"
 	"github.com/reprise/reprise/evals/claude"
 	"github.com/reprise/reprise/evals/parallels"
-	"github.com/reprise/reprise/internal/screens"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/screens"
 )
 
 // evaluated is a machine as the thing that one evaluation has to itself.

@@ -6,7 +6,7 @@ import (
 	"runtime/metrics"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 func growth() int {

@@ -10,8 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/mcpserver"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/cmd/reprise/internal/mcpserver"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/tui"
 )
 

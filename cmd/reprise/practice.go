@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/clinic"
-	"github.com/reprise/reprise/internal/clinic/changes"
-	"github.com/reprise/reprise/internal/clinic/gtk"
-	"github.com/reprise/reprise/internal/clinic/records"
-	"github.com/reprise/reprise/internal/clinic/web"
+	"github.com/reprise/reprise/practice/changes"
+	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/practice/gtk"
+	"github.com/reprise/reprise/practice/records"
+	"github.com/reprise/reprise/practice/web"
 )
 
 // maxPatients keeps a mistyped --patients from filling the disk.

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/shelf"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/runner/fleet"
+	"github.com/reprise/reprise/runner/store"
 )
 
 func queueCommand() *cobra.Command {
@@ -121,7 +121,7 @@ func queuePullCommand() *cobra.Command {
 			if _, err := os.Lstat(args[0]); err == nil {
 				return fmt.Errorf("%s is there already; move it aside, or name the same folder in another place", args[0])
 			}
-			files, err := state.SharedFiles(cmd.Context(), shelf.Address(filepath.Base(args[0])))
+			files, err := state.SharedFiles(cmd.Context(), sharedpath.Address(filepath.Base(args[0])))
 			if err != nil {
 				return err
 			}

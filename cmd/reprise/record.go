@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/pattern"
-	"github.com/reprise/reprise/internal/screens"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/screens"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/teach"
 )
 
@@ -63,7 +63,7 @@ func recordCommand() *cobra.Command {
 }
 
 // credentials finds a password in a URL or in an option.
-var credentials = pattern.Lazy(`(?i)://[^/\s:@]*:[^$%\s][^\s]*@|(password|passwd|pwd)[=: ]+["']?[^$%\s"']`)
+var credentials = lexicon.Pattern(`://[^/\s:@]*:[^$%\s][^\s]*@|{password-option}[=: ]+["']?[^$%\s"']`)
 
 func (f *recordFlags) check() (map[string]string, error) {
 	switch {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/tui"
 )
 

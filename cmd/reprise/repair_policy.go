@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/runner/store"
 )
 
 func (f *repairFlags) policyCommand() *cobra.Command {

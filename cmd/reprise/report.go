@@ -10,8 +10,8 @@ import (
 	"filippo.io/age"
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/store"
 )
 
 type reportFlags struct {

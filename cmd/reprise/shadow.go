@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/report"
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/runner/report"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner/store"
 )
 
 // group is a verb that only holds others. Unlike cobra's default, it refuses an unknown one.

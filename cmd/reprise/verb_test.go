@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 // Each example is split by a real shell, and must then pass its verb's checks of flags and arguments.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier"
 )
 

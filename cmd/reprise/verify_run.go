@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/atomicfile"
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/store"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/fleet"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/reprise/reprise/evals/agent"
 	"github.com/reprise/reprise/evals/claude"
-	"github.com/reprise/reprise/internal/rig/guestrig"
+	"github.com/reprise/reprise/test/rig/guestrig"
 )
 
 func TestALargeScreenIsShrunkAndClicksAreScaledBack(t *testing.T) {

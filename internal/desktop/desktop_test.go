@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/internal/desktop"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 // residents lists the live processes whose home folder is home.

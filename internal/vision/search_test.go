@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/reprise/reprise/internal/rig/paint"
+	"github.com/reprise/reprise/test/rig/paint"
 )
 
 // busyScreen is filled with buttons that differ only in their words, between icons and lines of text.

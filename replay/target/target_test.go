@@ -11,9 +11,9 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig/sketch"
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/test/rig/sketch"
 )
 
 func screen(outline string) *target.Screen { return &target.Screen{Snapshot: sketch.Snapshot(outline)} }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/shelf"
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner/worklist"
 )
@@ -30,7 +30,7 @@ const insertItems = `WITH added AS (
 // Add shares a bundle and queues a list's items, all or none. It counts those that were not there already.
 // Replace lets the bundle take the place of a shared one that has unfinished items or fixes of its own.
 func (q *Queue) Add(ctx context.Context, b *bundles.Bundle, list *worklist.List, replace bool) (added int, err error) {
-	address := shelf.Address(b.Name())
+	address := sharedpath.Address(b.Name())
 	if _, err := bundles.Parse(address, b.Files); err != nil {
 		return 0, fmt.Errorf("a shared bundle must hold every file that it names: %w", err)
 	}

@@ -12,14 +12,14 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/shelf"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/fleet"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/runner/worklist"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -126,7 +126,7 @@ func TestEachRecordsItemsRunInOrderAndOnlyUnwrittenOnesAgain(t *testing.T) {
 	}
 	status, err := q.Status(t.Context(), 10)
 	rig.Check(t, err)
-	if want := (fleet.Tally{Bundle: shelf.Address("note"), List: "notes", Queued: 10, Done: 47, Stopped: 2, Held: 1}); status.Lists[0] != want {
+	if want := (fleet.Tally{Bundle: sharedpath.Address("note"), List: "notes", Queued: 10, Done: 47, Stopped: 2, Held: 1}); status.Lists[0] != want {
 		t.Errorf("got %+v, want %+v", status.Lists[0], want)
 	}
 	if again := add(t, q, path); again != 3 {
@@ -137,7 +137,7 @@ func TestEachRecordsItemsRunInOrderAndOnlyUnwrittenOnesAgain(t *testing.T) {
 func TestASharedFileIsReplacedOnlyFromWhatWasRead(t *testing.T) {
 	s, q := open(t, dbrig.Postgres(t).URL)
 	add(t, q, sheet(t, 1, 1))
-	path := filepath.Join(shelf.Address("note"), bundles.FlowFile)
+	path := filepath.Join(sharedpath.Address("note"), bundles.FlowFile)
 	rig.Check(t, s.KeepFile(t.Context(), path, []byte(flow), []byte("# first\n"+flow)))
 	if s.KeepFile(t.Context(), path, []byte(flow), []byte("# second\n"+flow)) == nil {
 		t.Error("the second of two edits overwrote the first")

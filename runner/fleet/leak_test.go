@@ -3,7 +3,7 @@ package fleet_test
 import (
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/leaks"
+	"github.com/reprise/reprise/test/rig/leaks"
 )
 
 func TestMain(m *testing.M) { leaks.Main(m) }

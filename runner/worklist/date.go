@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/runner/worklist/table"
 )
@@ -18,11 +19,6 @@ var (
 	shortYear = pattern.Lazy(`^\d\d?[./ -](\d\d?|\pL{3})[./ -]\d\d$`)
 	ordinal   = pattern.Lazy(`(\d)(st|nd|rd|th)\b`)
 	unpadded  = strings.NewReplacer("MMMM", "MMMM", "MMM", "MMM", "MM", "M", "DD", "D")
-	// plainFormats each read only one way.
-	plainFormats = []string{
-		"YYYY-M-D", "YYYY/M/D", "YYYY.M.D", "YYYYMMDD", "YYYY年M月D日", "D MMM YYYY", "D MMMM YYYY", "D-MMM-YYYY", "D. MMMM YYYY",
-		"MMM D, YYYY", "MMMM D, YYYY", "MMM D YYYY", "MMMM D YYYY", "MMM. D, YYYY", "Monday, MMMM D, YYYY", "Monday, D MMMM YYYY",
-	}
 )
 
 // numericDate reads a date with its year last, with the day first and with the month first. One written
@@ -76,7 +72,7 @@ func (h *habit) date(c table.Cell, format string) (string, error) {
 		}
 		return value, nil
 	}
-	if date, ok := bundles.ReadDate(ordinal().ReplaceAllString(text, "$1"), plainFormats...); ok {
+	if date, ok := bundles.ReadDate(ordinal().ReplaceAllString(text, "$1"), lexicon.DateFormat.Entries()...); ok {
 		return date.Format(time.DateOnly), nil
 	}
 	switch _, notNumber := strconv.ParseFloat(text, 64); {

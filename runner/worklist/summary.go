@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/report"
 )
 
 // Summary is what came of a shift.

@@ -13,10 +13,10 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner/store"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/fhirrig"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/fhirrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/fhir"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 // onEachServer gives a test 45 patients, which is three pages.

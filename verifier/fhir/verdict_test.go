@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/fhirrig"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner/store"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/fhirrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/fhir"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 	"github.com/reprise/reprise/verifier/learn"
 )
 

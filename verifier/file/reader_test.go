@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 func newFolder(t *testing.T) (*Reader, func(name, content string)) {

@@ -2,11 +2,11 @@ package learn
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -19,7 +19,7 @@ func (s *study) attribution() verifier.Attribution {
 		if c.Inserted() {
 			account = c.After[created]
 		}
-		if s.effectOf[i] < 0 || account.Text == "" || c.Inserted() && !slices.Contains(createdBy[:5], created) {
+		if s.effectOf[i] < 0 || account.Text == "" || c.Inserted() && !slices.Contains(lexicon.CreatorColumn.Entries(), created) {
 			continue
 		}
 		ours := verifier.Constant(account)
@@ -29,7 +29,7 @@ func (s *study) attribution() verifier.Attribution {
 		if !slices.ContainsFunc(a.Ours, func(x verifier.Expr) bool { return x.String() == ours.String() }) {
 			a.Ours = append(a.Ours, ours)
 		}
-		if author := (verifier.Author{CreatedBy: created, ChangedBy: changed, ChangedAt: s.column(c.Table, changedAt)}); !slices.Contains(a.Authors, author) {
+		if author := (verifier.Author{CreatedBy: created, ChangedBy: changed, ChangedAt: s.column(c.Table, lexicon.EditTimeColumn.Entries())}); !slices.Contains(a.Authors, author) {
 			a.Authors = append(a.Authors, author)
 		}
 	}
@@ -41,7 +41,7 @@ func (s *study) versions() *verifier.Versions {
 		if s.Dialect == verifier.FHIR && s.effectOf[i] >= 0 && !c.Inserted() && !c.Deleted() && len(c.Revisions) <= 1 {
 			return &verifier.Versions{Table: c.Table, Counter: "meta.versionId"}
 		}
-		for _, counter := range counters {
+		for _, counter := range lexicon.VersionColumn.Entries() {
 			was, err := strconv.Atoi(c.Before[counter].Text)
 			if now, _ := strconv.Atoi(c.After[counter].Text); s.effectOf[i] >= 0 && err == nil && now > was {
 				v := &verifier.Versions{Table: c.Table, Counter: counter}
@@ -113,9 +113,6 @@ func (s *study) bookkeeping(saves []*study, a verifier.Attribution) []verifier.A
 	})
 }
 
-// scratch names the tables that hold a user's session or the state of their screens.
-var scratch = regexp.MustCompile(`(?i)session|device|login|token|state|pref|recent|lock`)
-
 // explain gives the entries for one change. Another account's needs none, and on a busy database nor
 // does one that is nowhere near the write.
 func (s *study) explain(c verifier.Change, ours []verifier.Value) []verifier.Allowance {
@@ -129,9 +126,9 @@ func (s *study) explain(c verifier.Change, ours []verifier.Value) []verifier.All
 	switch {
 	case s.busy() && !near && !s.logs(c.Table):
 		return nil
-	case len(ours) > 0 && author.Text != "" && !slices.ContainsFunc(ours, author.Holds) && !near && !s.logs(c.Table) && !scratch.MatchString(c.Table):
+	case len(ours) > 0 && author.Text != "" && !slices.ContainsFunc(ours, author.Holds) && !near && !s.logs(c.Table) && !lexicon.SessionTable.Within(c.Table):
 		return nil
-	case mine && !near && (c.Deleted() || scratch.MatchString(c.Table)):
+	case mine && !near && (c.Deleted() || lexicon.SessionTable.Within(c.Table)):
 		return []verifier.Allowance{{Table: c.Table, Mode: verifier.OwnRows, Owner: created}}
 	case c.Inserted() && slices.ContainsFunc(s.effects, func(e verifier.Effect) bool { return e.Table == c.Table }):
 		return nil // No entry may cover a second copy of the record.

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	. "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	. "github.com/reprise/reprise/verifier/internal/readertest"
 	"github.com/reprise/reprise/verifier/learn"
 )
 

@@ -3,6 +3,7 @@ package learn
 import (
 	"slices"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -20,14 +21,16 @@ func (e *Evidence) places() (all []place) {
 	return all
 }
 
-func housekeeping(table string) bool { return logName.MatchString(table) || scratch.MatchString(table) }
+func housekeeping(table string) bool {
+	return logName().MatchString(table) || lexicon.SessionTable.Within(table)
+}
 
 // author gives the account that a row names for a change, when that was written with the change.
 func (e *Evidence) author(c verifier.Change) verifier.Value {
 	created, changed := e.authorColumns(c.Table)
-	when := e.column(c.Table, changedAt)
+	when := e.column(c.Table, lexicon.EditTimeColumn.Entries())
 	switch {
-	case c.Inserted() && slices.Contains(createdBy[:5], created):
+	case c.Inserted() && slices.Contains(lexicon.CreatorColumn.Entries(), created):
 		return c.After[created]
 	case !c.Inserted() && !c.Deleted() && (c.Before[changed] != c.After[changed] || c.Before[when] != c.After[when]):
 		return c.After[changed]
@@ -53,7 +56,7 @@ func (e *Evidence) withoutColleagues(d Demonstration) *Evidence {
 		s.studies = append(s.studies, newStudy(e, d, action))
 	}
 	for _, p := range e.places() {
-		if c, st := e.at(p), s.studies[p.action]; !logName.MatchString(c.Table) && !slices.Contains(d.SignIns, p.action) {
+		if c, st := e.at(p), s.studies[p.action]; !logName().MatchString(c.Table) && !slices.Contains(d.SignIns, p.action) {
 			params := slices.Concat(st.entered(), slices.DeleteFunc(slices.Clone(d.Params), func(p Param) bool { return !p.Selects }))
 			names := paramsOf(st.trace(c.Table, c.After, c.Columns(), params, 2))
 			if !c.Inserted() {

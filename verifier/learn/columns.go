@@ -3,14 +3,8 @@ package learn
 import (
 	"slices"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier"
-)
-
-var (
-	createdBy = []string{"create_uid", "created_by", "created_by_id", "creator_id", "creator", "author", "author_id", "owner", "user_id", "username", "user_name", "actor", "login"}
-	changedBy = []string{"write_uid", "updated_by", "modified_by", "changed_by", "updated_by_id", "last_modified_by", "edited_by"}
-	changedAt = []string{"write_date", "modified"}
-	counters  = []string{"version", "row_version", "lock_version", "revision", "meta.versionId"}
 )
 
 func (e *Evidence) column(table string, names []string) string {
@@ -23,7 +17,8 @@ func (e *Evidence) column(table string, names []string) string {
 }
 
 func (e *Evidence) authorColumns(table string) (created, changed string) {
-	return e.column(table, createdBy), e.column(table, changedBy)
+	makers := slices.Concat(lexicon.CreatorColumn.Entries(), lexicon.ActorColumn.Entries())
+	return e.column(table, makers), e.column(table, lexicon.EditorColumn.Entries())
 }
 
 func (e *Evidence) foreignKey(table, column string) (verifier.ForeignKey, bool) {
@@ -38,5 +33,6 @@ func (e *Evidence) foreignKey(table, column string) (verifier.ForeignKey, bool) 
 // machinery reports whether the database or the application fills a column, whatever the person does.
 func (e *Evidence) machinery(table, name string) bool {
 	column, _ := e.table(table).Column(name)
-	return column.Generated || slices.Contains(slices.Concat(createdBy[:5], changedBy, changedAt, counters), name)
+	stamps := []lexicon.Meaning{lexicon.CreatorColumn, lexicon.EditorColumn, lexicon.EditTimeColumn, lexicon.VersionColumn}
+	return column.Generated || slices.ContainsFunc(stamps, func(m lexicon.Meaning) bool { return slices.Contains(m.Entries(), name) })
 }

@@ -1,9 +1,9 @@
 package learn
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -120,11 +120,11 @@ func (e *Evidence) table(name string) *verifier.Table {
 	return &verifier.Table{Name: name}
 }
 
-var logName = regexp.MustCompile(`(?i)(^|[_.])(logs?|audit|audits|history|trail|events?|sessions?|cache|queue)($|_)`)
+var logName = lexicon.Pattern(`(^|[_.])({log-table}|{transient-table})($|_)`)
 
 // logs reports whether a table is a log: by its name, or because other actions add to it too.
 func (s *study) logs(table string) bool {
-	if logName.MatchString(table) {
+	if logName().MatchString(table) {
 		return true
 	}
 	return slices.ContainsFunc(slices.Concat(s.SignIns, s.Selects), func(action int) bool {

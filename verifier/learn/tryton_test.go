@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/rig/tryton"
+	. "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/tryton"
 	"github.com/reprise/reprise/verifier"
-	. "github.com/reprise/reprise/verifier/internal/readertest"
 	"github.com/reprise/reprise/verifier/learn"
 )
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -44,15 +45,12 @@ var wordBreak = regexp.MustCompile(`[^a-z]+`)
 
 // called reports whether a column is named like a parameter.
 func called(column string, p Param) bool {
-	same := map[string]string{"kind": "type", "category": "type", "qty": "quantity"}
-	normal := func(name string) []string {
-		words := wordBreak.Split(strings.ToLower(name), -1)
-		for i, w := range words {
-			if other, ok := same[w]; ok {
-				words[i] = other
+	for _, a := range wordBreak.Split(strings.ToLower(column), -1) {
+		for _, b := range wordBreak.Split(strings.ToLower(p.Name), -1) {
+			if len(a) > 2 && lexicon.ColumnSynonym.Alike(a, b) {
+				return true
 			}
 		}
-		return words
 	}
-	return slices.ContainsFunc(normal(column), func(w string) bool { return len(w) > 2 && slices.Contains(normal(p.Name), w) })
+	return false
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -50,7 +50,7 @@ func FromWrite(ctx context.Context, r verifier.Reader, params []Param, skip []st
 	return saves[0].Contract, nil
 }
 
-var identifier = regexp.MustCompile(`(?i)(^|_)(id|code|mrn|no|number|ref|reference|name|login|email|sku|value)$`)
+var identifier = lexicon.Pattern(`(^|_){identifier-column}$`)
 
 // guessSelectors marks the parameters that name a record which was there before. In each such record
 // the best witness counts: the others may be fields that were given the value they had.
@@ -74,7 +74,7 @@ func (s *study) guessSelectors() {
 				if unique {
 					n += 2
 				}
-				if identifier.MatchString(column) {
+				if identifier().MatchString(column) {
 					n++
 				}
 				if n > score {

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 var engine = rt.Engine{Serial: "int AUTO_INCREMENT PRIMARY KEY", New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 // prepared counts the statements that a new snapshot's server process keeps.

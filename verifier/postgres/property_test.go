@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
 // In each, T is a table and # a small number.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
 func TestOnAServerOfItsOwn(t *testing.T) {

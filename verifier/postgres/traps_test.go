@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 func TestWritesThatAreEasyToMiss(t *testing.T) {

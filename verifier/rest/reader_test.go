@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 // serve answers each path and query with a body. A first line "Link: ..." is a header.

@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/internal/desktop"
-	"github.com/reprise/reprise/internal/rig"
-	"github.com/reprise/reprise/internal/rig/chromium"
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/chromium"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 

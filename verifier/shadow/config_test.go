@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
+	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 

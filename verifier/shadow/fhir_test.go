@@ -10,9 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/fhirrig"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/fhirrig"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 const (

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/report"
-	"github.com/reprise/reprise/internal/store"
+	"github.com/reprise/reprise/runner/report"
+	"github.com/reprise/reprise/runner/store"
+	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 

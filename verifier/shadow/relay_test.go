@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 

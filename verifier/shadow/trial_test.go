@@ -10,11 +10,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/reprise/reprise/internal/clinic"
-	"github.com/reprise/reprise/internal/clinic/web"
-	"github.com/reprise/reprise/internal/rig/clinicrig"
-	"github.com/reprise/reprise/internal/rig/dbrig"
-	"github.com/reprise/reprise/internal/rig/fhirrig"
+	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/practice/web"
+	"github.com/reprise/reprise/test/rig/clinicrig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/fhirrig"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 

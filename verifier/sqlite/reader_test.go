@@ -3,9 +3,9 @@ package sqlite
 import (
 	"testing"
 
-	"github.com/reprise/reprise/internal/rig/dbrig"
+	rt "github.com/reprise/reprise/test/readertest"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 func engine(journal string) rt.Engine {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/verifier"
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
 )
 
 const series = "WITH RECURSIVE g(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM g WHERE i < 400) "

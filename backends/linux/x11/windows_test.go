@@ -11,7 +11,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux/x11"
-	"github.com/reprise/reprise/internal/rig"
+	"github.com/reprise/reprise/test/rig"
 )
 
 // The test plays a window manager that is held up between showing a frame and marking the window in it.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/words"
 )
 
@@ -107,7 +108,7 @@ func (h header) lack(wanted []string) error {
 }
 
 var (
-	totalLabel = regexp.MustCompile(`(?i)^((grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal|somme|итого|合计|合計):?$`)
+	totalLabel = lexicon.Pattern(`^{total}:?$`)
 	ruler      = regexp.MustCompile(`^[-=_:+ ]{3,}$`)
 	// formulaError is what a spreadsheet shows in place of a value that it could not compute or fit.
 	formulaError = regexp.MustCompile(`^#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{3,})$`)
@@ -158,7 +159,7 @@ func (t *Table) isFurniture(row Row) bool {
 // isTotal reports whether a row says "Total" first, and has nothing after that but sums and gaps.
 func (t *Table) isTotal(row Row) bool {
 	first := slices.IndexFunc(row.Cells, func(c Cell) bool { return c.Text != "" })
-	if first < 0 || len(row.Cells) < 2 || len(row.Cells[first].Text) > len("grand totals:") || !totalLabel.MatchString(row.Cells[first].Text) {
+	if first < 0 || len(row.Cells) < 2 || len(row.Cells[first].Text) > len("grand totals:") || !totalLabel().MatchString(row.Cells[first].Text) {
 		return false
 	}
 	gaps := first > 0

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	rt "github.com/reprise/reprise/verifier/internal/readertest"
+	rt "github.com/reprise/reprise/test/readertest"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {

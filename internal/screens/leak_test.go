@@ -1,9 +1,0 @@
-package screens_test
-
-import (
-	"testing"
-
-	"github.com/reprise/reprise/internal/rig/leaks"
-)
-
-func TestMain(m *testing.M) { leaks.Main(m) }

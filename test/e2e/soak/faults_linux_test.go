@@ -1,0 +1,56 @@
+package soak
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/reprise/reprise/internal/desktop"
+	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/test/rig"
+)
+
+// A fault strikes a desk while a run is under way. It returns what undoes it, or nil.
+type fault struct {
+	name   string
+	strike func(*desk, *desktop.Process) (mend func())
+}
+
+var faults = []fault{
+	{"application killed", func(d *desk, _ *desktop.Process) func() { d.signalApp(syscall.SIGKILL); return nil }},
+	{"application frozen", func(d *desk, _ *desktop.Process) func() {
+		d.signalApp(syscall.SIGSTOP)
+		return func() { d.signalApp(syscall.SIGCONT) }
+	}},
+	{"database restarted", func(d *desk, _ *desktop.Process) func() {
+		d.Clinic.DB.Server.Stop()
+		return func() { d.Clinic.DB.Server.Start(d.t) }
+	}},
+	{"disk full", (*desk).fillDisk},
+	{"focus stolen", func(d *desk, _ *desktop.Process) func() {
+		return d.Start("xmessage", "-title", "Chat", "-geometry", "200x80+0+0", "hello").Stop
+	}},
+	{"runner killed", func(_ *desk, run *desktop.Process) func() { _ = run.Signal(syscall.SIGKILL); return nil }},
+	{"runner interrupted", func(_ *desk, run *desktop.Process) func() { _ = run.Signal(syscall.SIGINT); return nil }},
+	{"display cut", func(d *desk, _ *desktop.Process) func() { d.display.cut(); return nil }},
+	{"display stalled", func(d *desk, _ *desktop.Process) func() { d.display.flow.Lock(); return d.display.flow.Unlock }},
+	{"accessibility cut", func(d *desk, _ *desktop.Process) func() { d.app.cut(); d.bus.cut(); return nil }},
+	{"accessibility stalled", func(d *desk, _ *desktop.Process) func() { d.app.flow.Lock(); return d.app.flow.Unlock }},
+}
+
+// lies are the ways in which the application's own save goes wrong.
+var lies = []clinic.Fault{clinic.Unsaved, clinic.Twice, clinic.WrongPatient, clinic.Late, clinic.OtherTable, clinic.Slow, clinic.DisabledSave}
+
+// delays puts a late save beyond the check's wait, and a slow one within it.
+var delays = map[clinic.Fault]time.Duration{clinic.Late: 3 * time.Second, clinic.Slow: time.Second}
+
+// fillDisk takes every free block of the state folder's own file system.
+func (d *desk) fillDisk(*desktop.Process) (mend func()) {
+	path := filepath.Join(d.State, "filler")
+	if err := os.WriteFile(path, make([]byte, diskSize), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		d.t.Fatalf("the disk did not fill up: %v", err)
+	}
+	return func() { rig.Check(d.t, os.Remove(path)) }
+}

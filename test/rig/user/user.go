@@ -1,0 +1,170 @@
+//go:build linux
+
+package user
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/test/rig"
+)
+
+// User has a state folder and a working folder of their own.
+type User struct {
+	*rig.Desktop
+	// State is REPRISE_HOME, and Dir the working folder.
+	State, Dir string
+	// Env holds further variables for each command.
+	Env []string
+	// Eyes is how a Person sees the screen, in the desktop's coordinates. By default it is the Linux backend.
+	Eyes backends.Backend
+	// Program prepares the reprise binary. A test replaces it to run another platform's.
+	Program func(args ...string) *exec.Cmd
+
+	t     testing.TB
+	store *store.Store
+}
+
+// New seats a user at a desktop.
+func New(t testing.TB, d *rig.Desktop) *User {
+	program := func(args ...string) *exec.Cmd { return d.Command(rig.Reprise(t), args...) }
+	return &User{Desktop: d, State: t.TempDir(), Dir: t.TempDir(), Program: program, t: t}
+}
+
+// Command prepares the reprise binary. Its display lock is its desktop's own, since display numbers are reused.
+func (u *User) Command(args ...string) *exec.Cmd {
+	cmd := u.Program(args...)
+	cmd.Dir, cmd.Env = u.Dir, slices.Concat(cmd.Env, []string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE=", "TMPDIR=" + u.Home}, u.Env)
+	return cmd
+}
+
+// Output is what a command printed, and its exit code.
+type Output struct {
+	Code           int
+	Stdout, Stderr string
+}
+
+// Reprise runs a command to its end.
+func (u *User) Reprise(args ...string) Output {
+	u.t.Helper()
+	cmd := u.Command(args...)
+	var stdout, stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	var exit *exec.ExitError
+	if err := cmd.Run(); !errors.As(err, &exit) {
+		rig.Check(u.t, err)
+	}
+	return Output{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// Params are a run's parameters.
+type Params map[string]string
+
+// With returns a copy with one value changed.
+func (p Params) With(name, value string) Params {
+	changed := maps.Clone(p)
+	changed[name] = value
+	return changed
+}
+
+// Flags spells the parameters for the command line.
+func (p Params) Flags() []string {
+	var flags []string
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		flags = append(flags, "--param", name+"="+p[name])
+	}
+	return flags
+}
+
+// Result is what `reprise run --json` printed.
+type Result struct {
+	runner.Record
+	Output
+	t testing.TB
+}
+
+// Run runs one item.
+func (u *User) Run(bundle string, params Params, flags ...string) *Result {
+	u.t.Helper()
+	return u.Result(u.Reprise(slices.Concat([]string{"run", bundle, "--json"}, params.Flags(), flags)...))
+}
+
+// Result reads the output of `reprise run --json`.
+func (u *User) Result(out Output) *Result {
+	u.t.Helper()
+	r := &Result{Output: out, t: u.t}
+	if err := json.Unmarshal([]byte(out.Stdout), &r.Record); err != nil {
+		u.t.Fatalf("the run printed no result: %v\n%s%s", err, out.Stdout, out.Stderr)
+	}
+	return r
+}
+
+var exitCodes = map[replay.Outcome]int{replay.Refused: 2, replay.Halted: 3, replay.Reconcile: 4}
+
+// Want fails the test unless the run had this outcome, its exit code, and a reason with these words.
+func (r *Result) Want(outcome replay.Outcome, words ...string) *Result {
+	r.t.Helper()
+	lacks := slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(r.Reason, w) })
+	if r.Outcome != outcome || r.Code != exitCodes[outcome] || lacks {
+		r.t.Fatalf("got %s (exit %d): %s\nwant %s, saying %q\n%s", r.Outcome, r.Code, r.Reason, outcome, words, r.Stderr)
+	}
+	return r
+}
+
+// Record records what show does in a window, ends with Ctrl-C, and returns the flow that was written.
+func (u *User) Record(bundle, window string, flags []string, show func(*Person)) string {
+	u.t.Helper()
+	recorder := u.StartCommand(u.Command(append([]string{"record", bundle, "--window", window}, flags...)...))
+	u.AwaitLine(recorder, "Recording")
+	person := u.Person(window)
+	show(person)
+	rig.Check(u.t, person.eyes.Close())
+	rig.Check(u.t, recorder.Signal(syscall.SIGINT))
+	if code := recorder.ExitCode(); code != 0 {
+		u.t.Fatalf("record exited with %d", code)
+	}
+	flow := u.Read(bundle, "flow.yaml")
+	u.t.Cleanup(func() {
+		if u.t.Failed() {
+			u.t.Logf("the recorded flow:\n%s", flow)
+		}
+	})
+	return flow
+}
+
+// Read gives a file under the working folder.
+func (u *User) Read(path ...string) string {
+	u.t.Helper()
+	data, err := os.ReadFile(filepath.Join(u.Dir, filepath.Join(path...)))
+	rig.Check(u.t, err)
+	return string(data)
+}
+
+// Write makes a file under the working folder.
+func (u *User) Write(path, content string) {
+	u.t.Helper()
+	path = filepath.Join(u.Dir, path)
+	rig.Check(u.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
+}
+
+// Edit replaces text in a file under the working folder, as a person would by hand.
+func (u *User) Edit(path, old, replacement string) {
+	u.t.Helper()
+	content := u.Read(path)
+	if !strings.Contains(content, old) {
+		u.t.Fatalf("%s does not hold %q:\n%s", path, old, content)
+	}
+	u.Write(path, strings.Replace(content, old, replacement, 1))
+}
