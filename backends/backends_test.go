@@ -46,13 +46,16 @@ func TestOnlyAMarkedErrorRulesOutInput(t *testing.T) {
 }
 
 var rects = rapid.Custom(func(t *rapid.T) backends.Rect {
-	place, size := rapid.IntRange(-12, 12), rapid.IntRange(0, 16)
+	place := rapid.IntRange(-12, 12)
+	size := rapid.IntRange(0, 16)
 	return backends.Rect{X: place.Draw(t, "x"), Y: place.Draw(t, "y"), W: size.Draw(t, "w"), H: size.Draw(t, "h")}
 })
 
 func TestRectanglesAreSetsOfPoints(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		a, b, both := rects.Draw(t, "a"), rects.Draw(t, "b"), 0
+		a := rects.Draw(t, "a")
+		b := rects.Draw(t, "b")
+		both := 0
 		for i := range 41 * 41 {
 			p := backends.Point{X: i%41 - 12, Y: i/41 - 12}
 			if a.Intersect(b).Contains(p) != (a.Contains(p) && b.Contains(p)) || (a.Contains(p) || b.Contains(p)) && !a.Union(b).Contains(p) {
@@ -70,7 +73,8 @@ func TestRectanglesAreSetsOfPoints(t *testing.T) {
 
 func TestAFrameConvertsAtDoubleScaleLeftOfTheOrigin(t *testing.T) {
 	f := backends.Frame{Image: image.NewRGBA(image.Rect(0, 0, 400, 200)), Area: backends.Rect{X: -1920, Y: -50, W: 200, H: 100}}
-	area, pixels := backends.Rect{X: -1910, Y: -45, W: 30, H: 20}, image.Rect(20, 10, 80, 50)
+	area := backends.Rect{X: -1910, Y: -45, W: 30, H: 20}
+	pixels := image.Rect(20, 10, 80, 50)
 	if f.Pixels(area) != pixels || f.Screen(pixels) != area {
 		t.Errorf("got %v and %v", f.Pixels(area), f.Screen(pixels))
 	}
@@ -105,14 +109,16 @@ func TestTheElementAtAPoint(t *testing.T) {
 
 func TestASnapshotIsATree(t *testing.T) {
 	s := screen()
-	children, ancestors := slices.Collect(s.Children(0)), slices.Collect(s.Ancestors(4))
+	children := slices.Collect(s.Children(0))
+	ancestors := slices.Collect(s.Ancestors(4))
 	if !slices.Equal(children, []int{1, 5}) || !slices.Equal(ancestors, []int{3, 1, 0}) || s.End(1) != 5 || !s.Inside(4, 1) || s.Inside(5, 1) {
 		t.Errorf("children %v, ancestors %v, end %d", children, ancestors, s.End(1))
 	}
 	if err := s.Validate(); err != nil {
 		t.Error(err)
 	}
-	if s.Nodes[2].Parent = 3; s.Validate() == nil {
+	s.Nodes[2].Parent = 3
+	if s.Validate() == nil {
 		t.Error("an element may come before its parent")
 	}
 }

@@ -32,7 +32,8 @@ func (r Rect) Contains(p Point) bool {
 
 // Intersect is the area that both rectangles cover, or the zero Rect.
 func (r Rect) Intersect(o Rect) Rect {
-	x, y := max(r.X, o.X), max(r.Y, o.Y)
+	x := max(r.X, o.X)
+	y := max(r.Y, o.Y)
 	both := Rect{x, y, min(r.X+r.W, o.X+o.W) - x, min(r.Y+r.H, o.Y+o.H) - y}
 	if both.Empty() {
 		return Rect{}
@@ -48,6 +49,7 @@ func (r Rect) Union(o Rect) Rect {
 	if o.Empty() {
 		return r
 	}
-	x, y := min(r.X, o.X), min(r.Y, o.Y)
+	x := min(r.X, o.X)
+	y := min(r.Y, o.Y)
 	return Rect{x, y, max(r.X+r.W, o.X+o.W) - x, max(r.Y+r.H, o.Y+o.H) - y}
 }

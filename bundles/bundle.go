@@ -48,7 +48,8 @@ func Parse(dir string, files Files) (*Bundle, error) {
 		if save.Contract == Unchecked {
 			continue
 		}
-		path, name := fmt.Sprintf("steps[%d].saves", save.First), filepath.Join(dir, save.Contract)
+		path := fmt.Sprintf("steps[%d].saves", save.First)
+		name := filepath.Join(dir, save.Contract)
 		data, ok := files[save.Contract]
 		if !ok {
 			return nil, doc.Errorf(path, "there is no file %s in the bundle", save.Contract)

@@ -125,7 +125,8 @@ func TestAConfirmationIsPartOfItsSave(t *testing.T) {
 }
 
 func TestTheDigestFollowsTheBundleAndNothingBesideIt(t *testing.T) {
-	dir, b := t.TempDir(), mustParse(t, flow)
+	dir := t.TempDir()
+	b := mustParse(t, flow)
 	digest := func(file, content string) bundles.Digest {
 		t.Helper()
 		if err := os.WriteFile(filepath.Join(dir, file), []byte(content), 0o600); err != nil {

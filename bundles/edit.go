@@ -176,7 +176,9 @@ func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
 	var at int
 	newline, indent := "\n", "  "
 	if m := paramsLine().FindStringSubmatchIndex(text); m != nil {
-		at, newline, indent = m[5], text[m[4]:m[5]], text[m[6]:m[7]]
+		at = m[5]
+		newline = text[m[4]:m[5]]
+		indent = text[m[6]:m[7]]
 	} else {
 		text = strings.TrimSuffix(text, "\n") + "\nparams:\n"
 		at = len(text)

@@ -35,7 +35,9 @@ func ReadFiles(dir string) (Files, error) {
 		}
 		return nil, fmt.Errorf("%s is not a bundle: there is no folder of that name with a %s in it", dir, FlowFile)
 	}
-	folder, files, size := os.DirFS(dir), Files{}, int64(0)
+	folder := os.DirFS(dir)
+	files := Files{}
+	size := int64(0)
 	for _, pattern := range filePatterns {
 		names, err := fs.Glob(folder, pattern)
 		if err != nil {
@@ -46,7 +48,8 @@ func ReadFiles(dir string) (Files, error) {
 			if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(info.Name(), ".") {
 				continue
 			}
-			if size += info.Size(); size > MaxBytes {
+			size += info.Size()
+			if size > MaxBytes {
 				return nil, fmt.Errorf("%s holds more than %d MB", dir, MaxBytes>>20)
 			}
 			if files[name], err = fs.ReadFile(folder, name); err != nil {

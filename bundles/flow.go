@@ -54,7 +54,11 @@ type Flow struct {
 // Marshal writes the flow with one line for each target.
 func (f *Flow) Marshal() []byte {
 	head := *f
-	head.Params, head.Setup, head.Steps, head.Reset, head.Rejections = nil, nil, nil, nil, nil
+	head.Params = nil
+	head.Setup = nil
+	head.Steps = nil
+	head.Reset = nil
+	head.Rejections = nil
 	lines := strictyaml.Pairs(head)
 	if len(f.Params) > 0 {
 		lines = append(lines, "params:")

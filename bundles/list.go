@@ -91,7 +91,8 @@ func (v Values) Items(list string) (items []Item) {
 
 // At gives the values for one turn of a loop: those of the run, and the fields of an item, counted from one.
 func (v Values) At(item int, fields Item) Values {
-	v.values, v.item = maps.Clone(v.values), item
+	v.values = maps.Clone(v.values)
+	v.item = item
 	maps.Copy(v.values, fields)
 	return v
 }
@@ -122,7 +123,9 @@ func (f *Flow) Loops() []Loop {
 
 // loops checks that each list has one loop, and that its fields are used only there.
 func (v *validator) loops() {
-	f, lists, looped := v.flow, v.flow.Lists(), map[string]bool{}
+	f := v.flow
+	lists := v.flow.Lists()
+	looped := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		p, path := f.Params[name], "params."+name
 		v.require(p.List == "" || f.Params[p.List].Type == List, path+".list", "%q is not a parameter of the type list", p.List)

@@ -79,7 +79,8 @@ func TestADateIsTheSameAsItselfAndNoOther(t *testing.T) {
 		day := func(label string) string {
 			return time.Date(2027, 1, rapid.IntRange(1, 400).Draw(t, label), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 		}
-		a, b := day("a"), day("b")
+		a := day("a")
+		b := day("b")
 		if p.Same(a, p.write(b)) != (a == b) {
 			t.Fatalf("%s against %s", a, p.write(b))
 		}

@@ -34,7 +34,8 @@ func (f *Flow) SetupOnly(name string) bool {
 func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*Bundle, error) {
 	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(string(b.Files[FlowFile]), "\r\n", "\n"), "\n"), "\n")
 	block := func(key string) (start, end int) {
-		if start = slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, key+":") }); start < 0 {
+		start = slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, key+":") })
+		if start < 0 {
 			lines = append(lines, key+":")
 			return len(lines), len(lines)
 		}

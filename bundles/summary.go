@@ -57,7 +57,8 @@ func (b *Bundle) Summary() Summary {
 		one := SaveSummary{Step: save.First + 1, Identity: spellAll(f.Steps[save.First].Identity)}
 		if contract := b.Contracts[save.Contract]; contract != nil {
 			description := contract.Describe()
-			one.Checks, one.Allows = description.Checks, description.Allows
+			one.Checks = description.Checks
+			one.Allows = description.Allows
 			s.NotCovered = append(s.NotCovered, description.NotCovered...)
 		}
 		s.Saves = append(s.Saves, one)

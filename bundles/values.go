@@ -31,7 +31,8 @@ func (f *Flow) Bind(given map[string]string, getenv func(string) string) (Values
 			continue
 		}
 		if p.Type == Secret {
-			if text = getenv(p.EnvName(name)); text == "" {
+			text = getenv(p.EnvName(name))
+			if text == "" {
 				return Values{}, fmt.Errorf("the secret %s is missing; set the environment variable %s", name, p.EnvName(name))
 			}
 		}

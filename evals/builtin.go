@@ -56,7 +56,8 @@ func (Builtin) Tasks() (tasks []agent.Task, demos map[string]Demo, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		tasks, demos[b.id] = append(tasks, agent.Task{ID: b.id, Domain: "builtin", Instruction: b.instruction}), Demo{Bundle: bundle}
+		tasks = append(tasks, agent.Task{ID: b.id, Domain: "builtin", Instruction: b.instruction})
+		demos[b.id] = Demo{Bundle: bundle}
 	}
 	return tasks, demos, nil
 }

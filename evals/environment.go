@@ -79,7 +79,10 @@ func shell(ctx context.Context, command string, task agent.Task, guest Guest, mo
 	origin, _, _ := strings.Cut(guest.URL, "?")
 	cmd.Env = append(environ.For(command), "WAA_TASK="+task.File, "WAA_TASK_ID="+task.ID, "WAA_DOMAIN="+task.Domain, "WAA_URL="+origin)
 	// An application that the command has started may keep its output open.
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(cmd.Env, more...), &stdout, &stderr, time.Second
+	cmd.Env = append(cmd.Env, more...)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	if err := cmd.Start(); err != nil {
 		return "", err
 	}

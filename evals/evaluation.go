@@ -74,7 +74,8 @@ func (e *Evaluation) attempt(ctx context.Context, a *Attempt) (err error) {
 		a.Unscored = failure.Error()
 	}
 	if ctx.Err() != nil && a.Score == nil {
-		a.Unscored, err = "It was interrupted.", errInterrupted
+		a.Unscored = "It was interrupted."
+		err = errInterrupted
 	}
 	return err
 }
@@ -90,14 +91,16 @@ func (e *Evaluation) judge(ctx context.Context, a *Attempt, guest Guest) error {
 	}
 	start := time.Now()
 	err := e.work(ctx, a, guest)
-	if a.MS = replay.Milliseconds(time.Since(start)); err != nil || ctx.Err() != nil {
+	a.MS = replay.Milliseconds(time.Since(start))
+	if err != nil || ctx.Err() != nil {
 		return err
 	}
 	score, err := e.Judge.Score(ctx, a.Task, guest, a.Ending == GaveUp)
 	if err != nil {
 		return unscored(fmt.Sprintf("Its scoring failed: %v.", err))
 	}
-	a.Score, a.Success = &score, score == 1
+	a.Score = &score
+	a.Success = score == 1
 	return nil
 }
 
@@ -111,10 +114,12 @@ func (e *Evaluation) work(ctx context.Context, a *Attempt, guest Guest) error {
 		if a.Mode == Replay || played.Outcome != replay.Halted && played.Outcome != replay.Reconcile {
 			return nil
 		}
-		if a.Kept = played.kept(); a.Kept != "" {
+		a.Kept = played.kept()
+		if a.Kept != "" {
 			return nil
 		}
-		handover, a.HandedOver = played.handover(), true
+		handover = played.handover()
+		a.HandedOver = true
 	}
 	a.Ending, a.Detail = e.act(ctx, a, guest, handover)
 	if a.Mode == Agent && len(a.Actions) == 0 && (a.Ending == Limited || a.Ending == Failed) { // That says nothing of the agent.

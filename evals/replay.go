@@ -25,7 +25,8 @@ type played struct {
 func (e *Evaluation) replay(ctx context.Context, a *Attempt, guest Guest) (*played, error) {
 	demo := e.Demos[a.Task.ID]
 	bundle := *demo.Bundle
-	bundle.Flow.Backend, bundle.Flow.URL = bundles.WAA, guest.URL
+	bundle.Flow.Backend = bundles.WAA
+	bundle.Flow.URL = guest.URL
 	if _, view, recorded := strings.Cut(demo.Bundle.Flow.URL, "?"); recorded && !strings.Contains(guest.URL, "?") {
 		bundle.Flow.URL += "?" + view
 	}
@@ -63,7 +64,8 @@ func (p *played) figures(kind backends.Kind) Replayed {
 	var r Counts
 	for _, s := range p.Steps {
 		if t := s.In(p.flow).Target(); t != nil && s.Status != replay.Skipped {
-			if r.Steps++; kind != backends.Pixels && t.Picture == "" && (s.Status == replay.Done || p.acted()) {
+			r.Steps++
+			if kind != backends.Pixels && t.Picture == "" && (s.Status == replay.Done || p.acted()) {
 				r.ByStructure++
 			}
 		}

@@ -109,9 +109,13 @@ func NewResults(plan *Plan, dir string) *Results {
 func (r *Results) Add(a Attempt) {
 	s := &r.Modes[slices.Index(r.Plan.Modes, a.Mode)]
 	s.add(a.Counts)
-	s.MS, s.Calls, s.Tokens, s.Cost = s.MS+a.MS, s.Calls+a.Calls, s.Tokens+a.Tokens, s.Cost+a.Cost
+	s.MS = s.MS + a.MS
+	s.Calls = s.Calls + a.Calls
+	s.Tokens = s.Tokens + a.Tokens
+	s.Cost = s.Cost + a.Cost
 	if a.Score != nil {
-		s.Scored, s.Score = s.Scored+1, s.Score+*a.Score/float64(r.Plan.Tasks)
+		s.Scored = s.Scored + 1
+		s.Score = s.Score + *a.Score/float64(r.Plan.Tasks)
 	}
 	if a.Success {
 		s.Succeeded++

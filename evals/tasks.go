@@ -52,7 +52,8 @@ func LoadTasks(index string) ([]agent.Task, error) {
 			if err != nil {
 				return nil, err
 			}
-			tasks, seen[id] = append(tasks, agent.Task{ID: id, Domain: domain, Instruction: task.Instruction, File: file}), true
+			tasks = append(tasks, agent.Task{ID: id, Domain: domain, Instruction: task.Instruction, File: file})
+			seen[id] = true
 		}
 	}
 	if len(tasks) == 0 {

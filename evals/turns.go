@@ -68,7 +68,10 @@ func (e *Evaluation) act(ctx context.Context, a *Attempt, at Guest, handover str
 			return GaveUp, action.Note
 		}
 		turn, err := take(ctx, guest, action, o.Screen.Bounds())
-		if o.Turns, a.Actions, failures = append(o.Turns, turn), append(a.Actions, action.String()), 0; err != nil {
+		o.Turns = append(o.Turns, turn)
+		a.Actions = append(a.Actions, action.String())
+		failures = 0
+		if err != nil {
 			return Failed, err.Error()
 		}
 	}
@@ -86,7 +89,8 @@ func sleep(ctx context.Context, d time.Duration) {
 func take(ctx context.Context, guest *waa.Guest, action agent.Action, screen image.Rectangle) (agent.Turn, error) {
 	inputs, refusal := inputsFor(action, screen)
 	for i, in := range inputs {
-		if refusal = guest.Send(ctx, in); refusal != nil && (i > 0 || backends.MaybeSent(refusal)) {
+		refusal = guest.Send(ctx, in)
+		if refusal != nil && (i > 0 || backends.MaybeSent(refusal)) {
 			return agent.Turn{Action: action}, fmt.Errorf("the action %.100s may or may not have arrived: %w", action, refusal)
 		} else if refusal != nil {
 			break
@@ -144,7 +148,8 @@ func typing(text string) (inputs []backends.Input, err error) {
 		if end > 0 {
 			inputs = append(inputs, backends.Text(text[:end]))
 		}
-		inputs, text = append(inputs, backends.Chord{Key: keys[text[end]]}), text[end+1:]
+		inputs = append(inputs, backends.Chord{Key: keys[text[end]]})
+		text = text[end+1:]
 	}
 	return inputs, nil
 }

@@ -93,8 +93,10 @@ func admit(setting Setting, screen *target.Screen, i int) (step bundles.Step, ba
 	if t.Of > 0 || hasDouble(screen, i) {
 		return step, "", fmt.Errorf("the window has two controls called %q, and nothing tells them apart", screen.Caption(i))
 	}
-	if step.Click = t; screen.Nodes[i].Role == backends.RoleExpander {
-		step.Click, step.Expand = nil, t
+	step.Click = t
+	if screen.Nodes[i].Role == backends.RoleExpander {
+		step.Click = nil
+		step.Expand = t
 	}
 	if dialog := screen.Root(i); screen.Nodes[dialog].Role == backends.RoleDialog && !closed(screen, i) {
 		if step.If, err = target.Describe(screen, dialog, target.Known{Values: setting.Values}); err != nil {
@@ -112,7 +114,8 @@ func admit(setting Setting, screen *target.Screen, i int) (step bundles.Step, ba
 	if err := setting.Covered(); err != nil {
 		return step, "", err
 	}
-	if basis = ElementAndRecordCheck; setting.Kind == backends.Pixels {
+	basis = ElementAndRecordCheck
+	if setting.Kind == backends.Pixels {
 		basis = RecordCheck
 	}
 	step.Identity, err = enclosingBand(screen, i, setting.Values)
@@ -168,7 +171,8 @@ func Preserves(before, after *bundles.Bundle) error {
 		rest := after.Flow.List(place)
 		for index, old := range before.Flow.List(place) {
 			i := slices.IndexFunc(rest, func(s bundles.Step) bool { return keeps(&old, &s) })
-			if place.Index = index; i < 0 {
+			place.Index = index
+			if i < 0 {
 				return fmt.Errorf("it drops or weakens %s", place)
 			}
 			rest = rest[i+1:]

@@ -34,9 +34,11 @@ func (m *mender) describe(live *target.Screen, i int, old *bundles.Target) (*bun
 // aim points the goal, and each other step with the same target, at the new one. Steps that expected the
 // old target now expect the first thing that the fix acts on. Edits from first on are the openers.
 func (m *mender) aim(ctx context.Context, live *target.Screen, i int, found *bundles.Target, first int) {
-	old, entry := m.step(m.goal).Target(), found
+	old := m.step(m.goal).Target()
+	entry := found
 	if first < len(m.edits) {
-		entry, m.edits[len(m.edits)-1].New.Expect = m.edits[first].New.Target(), handle(found)
+		entry = m.edits[first].New.Target()
+		m.edits[len(m.edits)-1].New.Expect = handle(found)
 	}
 	if class := Relabel; !found.Equal(old) {
 		if target.Fold(old.Name+old.Label+old.Column) == target.Fold(found.Name+found.Label+found.Column) && old.Role == found.Role || entry != found && old.Name == found.Name {
@@ -49,7 +51,8 @@ func (m *mender) aim(ctx context.Context, live *target.Screen, i int, found *bun
 			place := bundles.Place{Setup: list.Setup, Index: index}
 			var view *View
 			if s.Target().Equal(old) && !found.Equal(old) && (place == m.goal || entry == found && s.Into != nil) {
-				if s = s.Aimed(found); s.Was == nil {
+				s = s.Aimed(found)
+				if s.Was == nil {
 					s.Was = old
 				}
 				if place == m.goal {
@@ -61,7 +64,8 @@ func (m *mender) aim(ctx context.Context, live *target.Screen, i int, found *bun
 				if entry == found && s.Expect.Showing != nil {
 					expect.Showing = s.Expect.Showing
 				}
-				if s.Expect = &expect; m.next(place) == m.goal {
+				s.Expect = &expect
+				if m.next(place) == m.goal {
 					m.pending = nil
 				}
 			}
@@ -96,7 +100,8 @@ func (m *mender) renewExpectation(ctx context.Context, screen *target.Screen, go
 	place := m.goal
 	for _, list := range []bundles.Place{{Setup: true}, {}} {
 		for index := range m.Bundle.Flow.List(list) {
-			if list.Index = index; m.step(list) == s {
+			list.Index = index
+			if m.step(list) == s {
 				place = list
 			}
 		}
@@ -112,7 +117,8 @@ func (m *mender) renewExpectation(ctx context.Context, screen *target.Screen, go
 
 // retarget points the goal at an element of a kind that it can act on.
 func (m *mender) retarget(ctx context.Context, screen *target.Screen, i int) error {
-	goal, n := m.step(m.goal), screen.Nodes[i]
+	goal := m.step(m.goal)
+	n := screen.Nodes[i]
 	if was := (backends.Node{Role: handle(goal.Target()).Role, State: n.State}); !interchangeable(goal, was, n) {
 		return fmt.Errorf("the step acts on a %s, and this is a %s", was.Role, n.Role)
 	}

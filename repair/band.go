@@ -41,9 +41,11 @@ func Lines(s *target.Screen, container, clicked int, values bundles.Values) []Li
 			// An entry whose words are in the clicked one's own would say nothing more.
 			says = n.Parent == container && len(lines) == 0 && (clicked < 0 || !strings.Contains(phrase(s.Nodes[clicked].Name), phrase(n.Name)))
 		case n.Role == backends.RoleCheckbox && role == backends.RoleDialog && n.Name != "":
-			i, boxes = s.End(i)-1, append(boxes, split(s, n.Name, values))
+			i = s.End(i) - 1
+			boxes = append(boxes, split(s, n.Name, values))
 		case target.IsControl(n.Role):
-			i, says = s.End(i)-1, false
+			i = s.End(i) - 1
+			says = false
 		case role == backends.RoleDialog:
 			says = says && !strings.Contains(" "+phrase(s.Nodes[container].Name)+" ", " "+phrase(n.Name)+" ")
 		}
@@ -92,7 +94,10 @@ func (l Line) spelling(text string, set func(*Word)) {
 
 // mark makes the words that spell a value required, or its parameter.
 func (l Line) mark(v bundles.Value, values bundles.Values) {
-	l.spelling(values.Text(v), func(w *Word) { w.Varies, w.Param = false, v.Param })
+	l.spelling(values.Text(v), func(w *Word) {
+		w.Varies = false
+		w.Param = v.Param
+	})
 }
 
 func (l Line) String() string {
@@ -122,14 +127,16 @@ func BandOf(role backends.Role, lines []Line) (bundles.Band, error) {
 		var stretch Line
 		for i, w := range append(slices.Clone(line), Word{Varies: true}) {
 			if !w.Varies && w.Param == "" {
-				if stretch = append(stretch, w); len(stretch) < longestStretch && i < len(line) {
+				stretch = append(stretch, w)
+				if len(stretch) < longestStretch && i < len(line) {
 					continue
 				}
 			}
 			if said := strings.Trim(stretch.String(), " .,:;!?…"); len(target.Words(said)) > 0 {
 				add(bundles.Value{Text: said})
 			}
-			if stretch = nil; w.Param != "" {
+			stretch = nil
+			if w.Param != "" {
 				add(bundles.Value{Param: w.Param})
 			}
 		}

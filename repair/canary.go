@@ -68,12 +68,14 @@ func (o Office) Observe(ctx context.Context, b *bundles.Bundle, result *replay.R
 		var failure error
 		switch reason := p.blame(b, result, further != nil && !further.overrides(p)); {
 		case reason != "":
-			if p, failure = o.Revert(ctx, p.ID, "canary", reason); failure == nil {
+			p, failure = o.Revert(ctx, p.ID, "canary", reason)
+			if failure == nil {
 				reverted = append(reverted, p)
 			}
 		case (result.Outcome == replay.Verified || result.Outcome == replay.Unverified) && !result.AlreadyDone:
 			_, failure = o.update(ctx, p.ID, func(p *Proposal) error {
-				if p.Successes++; p.Successes >= CanaryRuns && p.State == Canary {
+				p.Successes++
+				if p.Successes >= CanaryRuns && p.State == Canary {
 					p.decide(Adopted, "canary", fmt.Sprint(p.Successes, " runs ended well"))
 				}
 				p.Evidence = nil

@@ -46,7 +46,8 @@ func interchangeable(s *bundles.Step, was, now backends.Node) bool {
 func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate {
 	recorded := origin.Screen.Census(origin.Screen.Controls())
 	present := live.Census(live.ShowingControls())
-	own, was := origin.Screen.Key(origin.Node), origin.Screen.Nodes[origin.Node]
+	own := origin.Screen.Key(origin.Node)
+	was := origin.Screen.Nodes[origin.Node]
 	shared := func(k target.Key) bool { return k != own && recorded[k] > 0 && present[k] > 0 }
 	names := []string{origin.Screen.Caption(origin.Node)}
 	if t := s.Target(); s.Was != nil && t.Name+t.Label != "" {
@@ -54,7 +55,8 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 	}
 	var all []Candidate
 	for _, i := range live.Controls() {
-		n, k := live.Nodes[i], live.Key(i)
+		n := live.Nodes[i]
+		k := live.Key(i)
 		if !interchangeable(s, was, n) || k != own && recorded[k] > 0 || k == own && origin.isTwin(live, i, recorded[own]) {
 			continue
 		}
@@ -110,7 +112,8 @@ func (o Origin) isTwin(live *target.Screen, i, namesakes int) bool {
 type evidence struct{ name, id, role, neighbours, ancestry, geometry float64 }
 
 func (e *evidence) place(origin Origin, live *target.Screen, i int, shared func(target.Key) bool) {
-	was, now := neighbours(origin.Screen, origin.Node, shared), neighbours(live, i, shared)
+	was := neighbours(origin.Screen, origin.Node, shared)
+	now := neighbours(live, i, shared)
 	for side := range was {
 		if was[side] == now[side] {
 			e.neighbours += 0.25

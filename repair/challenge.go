@@ -31,7 +31,11 @@ func Challenge(flow *bundles.Flow, step *bundles.Step, view View, values bundles
 		return err != nil || replay.Identified(s, band, values) != nil
 	}
 
-	try("found on a shifted screen", placing(func(r backends.Rect) backends.Rect { r.X, r.Y = r.X-1937, r.Y+211; return r }), resolves)
+	try("found on a shifted screen", placing(func(r backends.Rect) backends.Rect {
+		r.X = r.X - 1937
+		r.Y = r.Y + 211
+		return r
+	}), resolves)
 	try("found on a scaled screen", placing(func(r backends.Rect) backends.Rect {
 		return backends.Rect{X: r.X * 2, Y: r.Y * 2, W: r.W * 2, H: r.H * 2}
 	}), resolves)
@@ -66,7 +70,8 @@ func placing(move func(backends.Rect) backends.Rect) func(*backends.Snapshot, in
 func retheme(s *backends.Snapshot, _ int) {
 	for i := range s.Nodes {
 		n := &s.Nodes[i]
-		if n.Ref += "'"; n.Role == backends.RoleButton && target.Fold(strings.ToUpper(n.Name)) == target.Fold(n.Name) {
+		n.Ref += "'"
+		if n.Role == backends.RoleButton && target.Fold(strings.ToUpper(n.Name)) == target.Fold(n.Name) {
 			n.Name = strings.ToUpper(n.Name)
 		}
 	}
@@ -75,7 +80,8 @@ func retheme(s *backends.Snapshot, _ int) {
 // duplicate puts a copy of an element, with all that it holds, just after it.
 func duplicate(s *backends.Snapshot, i int) {
 	end := s.End(i)
-	twin, size := slices.Clone(s.Nodes[i:end]), end-i
+	twin := slices.Clone(s.Nodes[i:end])
+	size := end - i
 	twin[0].Label = (&target.Screen{Snapshot: s}).Label(i)
 	s.Nodes[i].Label = twin[0].Label
 	for j := 1; j < size; j++ {
@@ -113,7 +119,8 @@ func blur(step *bundles.Step) func(*backends.Snapshot, int) {
 	return func(s *backends.Snapshot, own int) {
 		for i := range s.Nodes {
 			if n := &s.Nodes[i]; i != own && (step.If == nil || n.Role != backends.RoleDialog) {
-				n.Name, n.Value = "", ""
+				n.Name = ""
+				n.Value = ""
 			}
 		}
 	}

@@ -59,19 +59,23 @@ func neighbours(s *target.Screen, i int, counts func(target.Key) bool) [4]target
 	var least [4]int
 	at := s.Nodes[i].Bounds
 	for _, j := range s.ShowingControls() {
-		r, k := s.Nodes[j].Bounds, s.Key(j)
+		r := s.Nodes[j].Bounds
+		k := s.Key(j)
 		if j == i || s.Nodes[j].Window != s.Nodes[i].Window || !counts(k) {
 			continue
 		}
 		side, gap := -1, 0
 		switch dx, dy := r.Center().X-at.Center().X, r.Center().Y-at.Center().Y; {
 		case r.Y < at.Y+at.H && at.Y < r.Y+r.H:
-			side, gap = min(max(dx, 0), 1), max(dx, -dx)
+			side = min(max(dx, 0), 1)
+			gap = max(dx, -dx)
 		case r.X < at.X+at.W && at.X < r.X+r.W:
-			side, gap = 2+min(max(dy, 0), 1), max(dy, -dy)
+			side = 2 + min(max(dy, 0), 1)
+			gap = max(dy, -dy)
 		}
 		if side >= 0 && (nearest[side] == target.Key{} || gap < least[side]) {
-			nearest[side], least[side] = k, gap
+			nearest[side] = k
+			least[side] = gap
 		}
 	}
 	return nearest

@@ -32,7 +32,8 @@ func Extend(file []byte, old, learned *verifier.Contract, params []string) ([]by
 			for column, x := range from {
 				if uses(verifier.Effect{Match: verifier.Match{column: x}}) {
 					to = maps.Collect(maps.All(to))
-					to[column], into.Free = x, slices.DeleteFunc(slices.Clone(into.Free), func(c string) bool { return c == column })
+					to[column] = x
+					into.Free = slices.DeleteFunc(slices.Clone(into.Free), func(c string) bool { return c == column })
 				}
 			}
 			return to
@@ -77,7 +78,9 @@ func strengthens(after, before *verifier.Contract) bool {
 		if !keeps(old.Match, e.Match) || !keeps(old.Fields, e.Fields) || slices.ContainsFunc(e.Free, func(c string) bool { return !slices.Contains(old.Free, c) }) {
 			return false
 		}
-		e.Match, e.Fields, e.Free = old.Match, old.Fields, old.Free
+		e.Match = old.Match
+		e.Fields = old.Fields
+		e.Free = old.Free
 	}
 	return rest.Digest() == before.Digest()
 }

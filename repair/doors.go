@@ -39,7 +39,8 @@ func (m *mender) open(ctx context.Context, door backends.Ref) error {
 	if err != nil {
 		return err
 	}
-	i, class := screen.Find(door), Move
+	i := screen.Find(door)
+	class := Move
 	if i < 0 {
 		return errors.New("the screen keeps changing")
 	}

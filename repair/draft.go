@@ -119,12 +119,16 @@ func (m *mender) propose(stop string) (*Proposal, error) {
 	if err := p.prove(m.Bundle, m.Values); err != nil {
 		return nil, err
 	}
-	if p.ID = identify(dir, p.Before, p.After); m.context != nil {
+	p.ID = identify(dir, p.Before, p.After)
+	if m.context != nil {
 		m.context.Edit = -1
 		p.Evidence.Live = append(p.Evidence.Live, *m.context)
 	}
 	if m.Profile == replay.Regulated {
-		p.Evidence.Live, p.Evidence.Values, p.Dialog, p.Stop = nil, nil, nil, "The run's encrypted report says why it stopped."
+		p.Evidence.Live = nil
+		p.Evidence.Values = nil
+		p.Dialog = nil
+		p.Stop = "The run's encrypted report says why it stopped."
 	}
 	return p, nil
 }

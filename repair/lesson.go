@@ -106,7 +106,8 @@ func (l *Lesson) Container() int { return l.Containers[l.Chosen] }
 // Choose puts the box around one of the containers. The words of the click's present band start as required.
 func (l *Lesson) Choose(chosen int) {
 	v := l.Shown()
-	l.Chosen, l.labels = chosen, nil
+	l.Chosen = chosen
+	l.labels = nil
 	s, container := v.Screen, l.Container()
 	role := s.Nodes[container].Role
 	l.Box = s.Nodes[container].Bounds
@@ -150,7 +151,8 @@ func (l *Lesson) MarkParam(line Line, word int) error {
 	next := slices.Index(names, line[word].Param) + 1
 	for _, name := range slices.Concat(names[next:], names[:next]) {
 		marked := slices.Clone(line)
-		if marked.mark(bundles.Value{Param: name}, l.values); marked[word].Param == name {
+		marked.mark(bundles.Value{Param: name}, l.values)
+		if marked[word].Param == name {
 			copy(line, marked)
 			return nil
 		}
@@ -183,7 +185,8 @@ func (l *Lesson) reworded() *target.Screen {
 	other := &target.Screen{Snapshot: &backends.Snapshot{Windows: s.Windows, Nodes: slices.Clone(s.Nodes)}}
 	for _, label := range l.labels {
 		kept := slices.DeleteFunc(target.Words(label.line.String()), func(w string) bool { return !lexicon.Everyday.Has(w) })
-		other.Nodes[label.node].Name, other.Nodes[label.node].Value = strings.Join(kept, " "), ""
+		other.Nodes[label.node].Name = strings.Join(kept, " ")
+		other.Nodes[label.node].Value = ""
 	}
 	return other
 }

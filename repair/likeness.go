@@ -21,15 +21,18 @@ const (
 
 // likeness compares a live label with the recorded one.
 func likeness(recorded, live string) float64 {
-	a, b := target.Fold(recorded), target.Fold(live)
+	a := target.Fold(recorded)
+	b := target.Fold(live)
 	switch {
 	case a == b:
 		return same
 	case live == "" || Harmful(live) && !Harmful(recorded):
 		return different
 	}
-	was, now := target.Words(recorded), target.Words(live)
-	lost, gained := unmatched(was, now), unmatched(now, was)
+	was := target.Words(recorded)
+	now := target.Words(live)
+	lost := unmatched(was, now)
+	gained := unmatched(now, was)
 	shared := len(was) - len(lost)
 	lost = slices.DeleteFunc(lost, lexicon.Filler.Has)
 	gained = slices.DeleteFunc(gained, lexicon.Filler.Has)

@@ -67,7 +67,9 @@ func Mend(ctx context.Context, setting Setting, backend backends.Backend, result
 
 func newMender(setting Setting, backend backends.Backend, result *replay.Result) *mender {
 	m := &mender{Setting: setting, backend: backend, driver: result.Driver, goal: result.Steps[len(result.Steps)-1].Place()}
-	m.driver.Patient, m.driver.BeforeAction, m.driver.BeforeSave = false, nil, nil
+	m.driver.Patient = false
+	m.driver.BeforeAction = nil
+	m.driver.BeforeSave = nil
 	m.Values = m.driver.Values()
 	if stopped := m.step(m.goal); result.Outcome == replay.Halted && result.Stop.Cause == replay.Unexpected && stopped.Value() == nil {
 		m.pending, m.goal = stopped, m.next(m.goal)
@@ -86,7 +88,8 @@ func (m *mender) step(p bundles.Place) *bundles.Step {
 // next is the place of the next step that is sure to run.
 func (m *mender) next(p bundles.Place) bundles.Place {
 	for {
-		if p.Index++; p.Setup && m.step(p) == nil {
+		p.Index++
+		if p.Setup && m.step(p) == nil {
 			p = bundles.Place{}
 		}
 		if s := m.step(p); s == nil || s.If == nil {
@@ -146,7 +149,8 @@ func (m *mender) rightRecord(screen *target.Screen) error {
 // add admits a new click and puts it before the goal.
 func (m *mender) add(ctx context.Context, screen *target.Screen, i int, class Class) (bundles.Step, error) {
 	step, basis, err := Admit(m.Setting, screen, i)
-	if m.unbanded = errors.Is(err, ErrNoBand) && class == Dialog; err != nil && !m.unbanded {
+	m.unbanded = errors.Is(err, ErrNoBand) && class == Dialog
+	if err != nil && !m.unbanded {
 		return step, err
 	}
 	return step, m.insert(m.goal, step, m.view(ctx, screen, i), basis, class)
@@ -160,7 +164,8 @@ func (m *mender) view(ctx context.Context, screen *target.Screen, i int) *View {
 	if frame, err := m.backend.Capture(ctx, screen.Bounds()); err == nil {
 		var b bytes.Buffer
 		if (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, frame.Image) == nil {
-			v.Picture, v.Area = b.Bytes(), frame.Area
+			v.Picture = b.Bytes()
+			v.Area = frame.Area
 		}
 	}
 	return v

@@ -47,7 +47,8 @@ func (m *mender) press(ctx context.Context, screen *target.Screen, button int, h
 	if err != nil {
 		return err
 	}
-	if m.untried = !harmless || m.unbanded; m.untried {
+	m.untried = !harmless || m.unbanded
+	if m.untried {
 		return nil
 	}
 	if err := m.driver.Do(ctx, &step); err != nil {
@@ -85,18 +86,25 @@ func (m *mender) confirm(ctx context.Context) error {
 		return err
 	}
 	step, basis, err := admit(m.Setting, screen, button)
-	if m.unbanded = errors.Is(err, ErrNoBand); err != nil && !m.unbanded {
+	m.unbanded = errors.Is(err, ErrNoBand)
+	if err != nil && !m.unbanded {
 		return err
 	}
 	save := m.Bundle.Flow.Saves()[0]
 	last := bundles.Place{Index: save.Last}
-	opener, band := *m.step(last), m.Bundle.Flow.Steps[save.First].Identity
+	opener := *m.step(last)
+	band := m.Bundle.Flow.Steps[save.First].Identity
 	if err := replay.Identified(screen, band, m.Values); err != nil {
 		return err
 	}
 	step.Saves, step.Identity = save.Contract, slices.Concat(band, step.Identity)
-	step.Expect, step.ExpectGone, opener.Expect, opener.ExpectGone = opener.Expect, opener.ExpectGone, nil, nil
-	m.untried, m.dialog, m.goal = true, DialogText(screen, dialog), bundles.Place{Index: save.Last + 1}
+	step.Expect = opener.Expect
+	step.ExpectGone = opener.ExpectGone
+	opener.Expect = nil
+	opener.ExpectGone = nil
+	m.untried = true
+	m.dialog = DialogText(screen, dialog)
+	m.goal = bundles.Place{Index: save.Last + 1}
 	m.change(last, m.step(last), opener, nil)
 	m.passed("the database was unchanged after the save was sent", "the record on screen is the same")
 	return m.insert(m.goal, step, m.view(ctx, screen, button), basis, Confirmation)

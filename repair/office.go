@@ -65,9 +65,12 @@ func (p *Proposal) wrongState() error { return fmt.Errorf("proposal %s is %s", p
 func (p *Proposal) decide(state State, by, reason string) {
 	d := Decision{State: state, By: by, At: time.Now(), Reason: reason}
 	if state == Canary {
-		d.Before, d.After, d.Basis = p.Before, p.After, p.Basis
+		d.Before = p.Before
+		d.After = p.After
+		d.Basis = p.Basis
 	}
-	p.State, p.Decisions = state, append(p.Decisions, d)
+	p.State = state
+	p.Decisions = append(p.Decisions, d)
 }
 
 // File stores a new proposal, or joins the run to the same one if it is there already. One that was
@@ -84,7 +87,8 @@ func (o Office) File(ctx context.Context, p *Proposal, run string) (*Proposal, e
 			return err
 		}
 		if inForce := known.State.Applied() && known.in(current); !known.State.Open() && known.State != Rejected && !inForce {
-			p.Revision, p.Decisions = known.Revision, known.Decisions
+			p.Revision = known.Revision
+			p.Decisions = known.Decisions
 			*known = *p
 		} else if !slices.Contains(known.Runs, run) {
 			known.Runs = append(known.Runs, run)

@@ -84,7 +84,8 @@ func (f Policies) check(path string, p *Installed) (err error) {
 		return err
 	}
 	signers, err := f.signers()
-	if p.Signer = principalOf(key, signers); p.Signer == "" {
+	p.Signer = principalOf(key, signers)
+	if p.Signer == "" {
 		return cmp.Or(err, fmt.Errorf("its signer, %s, is not trusted; see `reprise repair policy trust --help`", ssh.FingerprintSHA256(key)))
 	}
 	if !time.Now().Before(p.end) {
@@ -183,7 +184,8 @@ func (o Office) ApplyPolicy(ctx context.Context, folder Policies, fix *Proposal,
 		}
 		if why == nil {
 			var approved *Proposal
-			if approved, why = o.approve(ctx, fix, fmt.Sprintf("policy %s, signed by %s", p.Name, p.Signer), Pending); why == nil {
+			approved, why = o.approve(ctx, fix, fmt.Sprintf("policy %s, signed by %s", p.Name, p.Signer), Pending)
+			if why == nil {
 				return approved, nil, nil
 			}
 		}

@@ -37,7 +37,8 @@ func signedBy(content, armoured []byte) (ssh.PublicKey, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its signature's key cannot be read: %w", err)
 	}
-	short, long := sha256.Sum256(content), sha512.Sum512(content)
+	short := sha256.Sum256(content)
+	long := sha512.Sum512(content)
 	digest := map[string][]byte{"sha256": short[:], "sha512": long[:]}[file.Algorithm]
 	switch {
 	case file.Namespace != Namespace:

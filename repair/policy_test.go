@@ -20,7 +20,8 @@ const routine = "version: 1\nexpires: 2999-01-01\nflows: [visit]\nallow: [relabe
 func keygen(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	cmd := exec.Command("ssh-keygen", args...)
-	cmd.Dir, cmd.Stdin = dir, strings.NewReader(routine)
+	cmd.Dir = dir
+	cmd.Stdin = strings.NewReader(routine)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("ssh-keygen %v: %v: %s", args, err, out)
 	}
@@ -29,7 +30,8 @@ func keygen(t *testing.T, dir string, args ...string) {
 // signed makes a trusted key, and signs the policy "routine" with it.
 func signed(t *testing.T, keyType string, signing ...string) (folder Policies, path string) {
 	dir := t.TempDir()
-	folder, path = PoliciesIn(dir), filepath.Join(dir, "routine.yaml")
+	folder = PoliciesIn(dir)
+	path = filepath.Join(dir, "routine.yaml")
 	keygen(t, dir, "-t", keyType, "-N", "", "-f", "key")
 	if err := os.WriteFile(path, []byte(routine), 0o600); err != nil {
 		t.Fatal(err)

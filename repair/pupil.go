@@ -45,7 +45,8 @@ func (p *Pupil) Click(ctx context.Context, screen *target.Screen, i int) (*Propo
 // Aim says that the stopped step's target is now this element. Nothing is clicked.
 func (p *Pupil) Aim(ctx context.Context, screen *target.Screen, i int) (*Proposal, error) {
 	return p.learn(ctx, screen, func() error {
-		goal, label := p.step(p.goal), screen.Caption(i)
+		goal := p.step(p.goal)
+		label := screen.Caption(i)
 		if goal == nil || goal.Target() == nil {
 			return errors.New("the stopped step has no target")
 		}

@@ -39,7 +39,8 @@ func (m *mender) reachGoal(ctx context.Context, screen *target.Screen) error {
 		return elsewhere(origin.Screen, screen)
 	}
 	m.recorded = origin.view()
-	first, budget := len(m.edits), maxExplored
+	first := len(m.edits)
+	budget := maxExplored
 	live, i, err := m.seek(ctx, goal, origin, &budget)
 	if list := old.Within; errors.Is(err, errGone) && list != nil && list.Role == backends.RoleTable && len(target.Matches(screen, list, m.Values)) == 0 {
 		return fmt.Errorf("the %s is gone or has another label, and a list is never told by its place", list)
@@ -103,7 +104,8 @@ func (m *mender) seek(ctx context.Context, goal *bundles.Step, origin Origin, bu
 		return nil, -1, verdict
 	}
 	for _, door := range m.unexplored(all) {
-		if *budget--; *budget < 0 {
+		*budget--
+		if *budget < 0 {
 			break
 		}
 		undo := m.draft

@@ -45,7 +45,8 @@ func TestAnotherLanguageIsToldFromAnotherScreen(t *testing.T) {
 }
 
 func TestANoticeThatOnlyRepeatsItsTitleIsKnownByItsCheckbox(t *testing.T) {
-	in, s := setting(t, backends.Tree, flow), screen(`window
+	in := setting(t, backends.Tree, flow)
+	s := screen(`window
 dialog "Shop Tip Of The Day"
   label "Tip of the Day"
   textbox value="Did you know?" multiline

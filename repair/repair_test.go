@@ -47,7 +47,10 @@ func TestAdmission(t *testing.T) {
 		kind                backends.Kind
 		alter               func(*Setting)
 	}{
-		{"in the record", inside, "record_identity", backends.Tree, func(s *Setting) { s.Verifier, s.Profile = false, replay.Demo }},
+		{"in the record", inside, "record_identity", backends.Tree, func(s *Setting) {
+			s.Verifier = false
+			s.Profile = replay.Demo
+		}},
 		{"in the record", inside, "record_identity", backends.Browser, nil},
 		{"in the record", inside, "record_check", backends.Pixels, nil},
 		{"in another record", strings.Replace(inside, "SO-7", "SO-70", 1), "must lie inside the record", backends.Browser, nil},
@@ -66,7 +69,8 @@ func TestAdmission(t *testing.T) {
 		{"harmful", strings.Replace(notice, "Later", "Delete later", 1), "deleting or sending", backends.Tree, nil},
 		{"a save", strings.Replace(notice, "Later", "Apply", 1), "reads as a save", backends.Tree, nil},
 	} {
-		s, in := screen(c.outline), setting(t, c.kind, flow)
+		s := screen(c.outline)
+		in := setting(t, c.kind, flow)
 		if c.alter != nil {
 			c.alter(&in)
 		}
@@ -81,7 +85,8 @@ func TestABandAllowsForNumbersAndDatesAndNothingElse(t *testing.T) {
 	notice := func(text string) *target.Screen {
 		return screen(fmt.Sprintf("window\ndialog \"Notice\" modal\n  label %q\n  button \"Later\" ref=\"it\"", text))
 	}
-	in, seen := setting(t, backends.Tree, flow), notice("Version 2.1 is due on Friday 3 March for order SO-7.")
+	in := setting(t, backends.Tree, flow)
+	seen := notice("Version 2.1 is due on Friday 3 March for order SO-7.")
 	step, _, err := Admit(in, seen, seen.Find("it"))
 	if err != nil {
 		t.Fatal(err)
@@ -99,7 +104,8 @@ func TestABandAllowsForNumbersAndDatesAndNothingElse(t *testing.T) {
 }
 
 func TestTheChallengeFailsAStepThatWouldFireOnAnyDialog(t *testing.T) {
-	s, in := screen("window\ndialog \"Update\" modal\n  label \"Version 2 is ready\"\n  button \"Later\" ref=\"it\""), setting(t, backends.Tree, flow)
+	s := screen("window\ndialog \"Update\" modal\n  label \"Version 2 is ready\"\n  button \"Later\" ref=\"it\"")
+	in := setting(t, backends.Tree, flow)
 	step, _, _ := Admit(in, s, s.Find("it"))
 	failed := func() (names []string) {
 		for _, check := range Challenge(&in.Bundle.Flow, &step, View{Screen: s, Node: s.Find("it")}, in.Values) {

@@ -37,7 +37,8 @@ type Additions struct {
 
 func (t Teacher) mender(backend backends.Backend) *mender {
 	m := &mender{Setting: t.Setting, backend: backend, goal: t.At}
-	m.basis, m.untried = Taught, true
+	m.basis = Taught
+	m.untried = true
 	return m
 }
 
@@ -76,7 +77,8 @@ func (t Teacher) Pick(ctx context.Context, backend backends.Backend, screen *tar
 func (t Teacher) Show(ctx context.Context, shown []Demonstrated, additions Additions) (*Proposal, error) {
 	m := t.mender(nil)
 	for _, d := range shown {
-		goal, view := m.step(m.goal), d.View
+		goal := m.step(m.goal)
+		view := d.View
 		known := slices.IndexFunc(m.Bundle.Flow.List(m.goal), func(s bundles.Step) bool { return m.repeats(&s, d) })
 		var err error
 		switch {
@@ -103,7 +105,8 @@ func (t Teacher) Show(ctx context.Context, shown []Demonstrated, additions Addit
 	if len(m.edits) == 0 {
 		return nil, errors.New("all that was shown is in the flow already")
 	}
-	m.goal, m.additions = t.At, additions
+	m.goal = t.At
+	m.additions = additions
 	return m.propose(t.Stop)
 }
 
@@ -128,7 +131,10 @@ func (m *mender) replaces(d Demonstrated, goal *bundles.Step) bool {
 // adopt adds a shown step. One in a dialog that the flow does not know is conditional on that dialog.
 func (m *mender) adopt(d Demonstrated, view *View) error {
 	step, class := d.Step, NewClick
-	step.Expect, step.ExpectGone, step.Identity, step.Timeout = nil, nil, nil, 0
+	step.Expect = nil
+	step.ExpectGone = nil
+	step.Identity = nil
+	step.Timeout = 0
 	if step.Value() != nil {
 		class = NewField
 	}
@@ -144,7 +150,8 @@ func (m *mender) adopt(d Demonstrated, view *View) error {
 			return err
 		}
 		if step.Value() == nil {
-			class, m.dialog = Dialog, append(m.dialog, DialogText(d.Screen, dialog)...)
+			class = Dialog
+			m.dialog = append(m.dialog, DialogText(d.Screen, dialog)...)
 			step.Identity, err = enclosingBand(d.Screen, d.Node, m.Values)
 			m.unbanded = m.unbanded || err != nil
 		}

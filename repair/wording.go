@@ -15,7 +15,8 @@ func (p *Proposal) Diff() []string {
 	var lines []string
 	for _, e := range p.Edits {
 		var old []string
-		if lines = append(lines, "@ "+e.String()); e.Old != nil {
+		lines = append(lines, "@ "+e.String())
+		if e.Old != nil {
 			old = e.Old.Lines("")
 		}
 		fresh := e.New.Lines("")

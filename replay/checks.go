@@ -60,7 +60,9 @@ func OtherRecord(screen *target.Screen, band bundles.Band, values bundles.Values
 // otherRecord returns a stop when the element that should show a parameter is there and shows something else.
 func otherRecord(screen *target.Screen, t *bundles.Target, values bundles.Values) *Stop {
 	bare := *t
-	bare.Showing, bare.Mentioning, bare.Also = nil, nil, nil
+	bare.Showing = nil
+	bare.Mentioning = nil
+	bare.Also = nil
 	if len(bare.Params()) == len(t.Params()) || t.Role == backends.RoleLabel && t.Label == "" {
 		return nil
 	}

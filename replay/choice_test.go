@@ -30,7 +30,9 @@ type dropDown struct {
 
 func (f *dropDown) draw() string {
 	if !f.arrives.IsZero() && !time.Now().Before(f.arrives) {
-		f.open, f.taken, f.arrives = false, f.shown, time.Time{}
+		f.open = false
+		f.taken = f.shown
+		f.arrives = time.Time{}
 	}
 	outline := fmt.Sprintf("window \"Clinic\"\n  combobox label=\"Type\" value=%q\n  checkbox \"Urgent\" %s\n  button \"Save\"", f.shown, map[bool]string{true: "checked"}[f.ticked])
 	if f.open {
@@ -44,12 +46,16 @@ func (f *dropDown) click(n backends.Node) error {
 	case backends.RoleCombobox:
 		f.open = true
 	case backends.RoleOption:
-		if f.shown, f.lost = n.Name, f.lost-1; f.lost < 0 {
+		f.shown = n.Name
+		f.lost = f.lost - 1
+		if f.lost < 0 {
 			f.arrives = time.Now().Add(f.slow)
 		}
 	case backends.RoleCheckbox:
-		if f.ticked = true; f.reverts {
-			f.shown, f.taken = "Routine", "Routine"
+		f.ticked = true
+		if f.reverts {
+			f.shown = "Routine"
+			f.taken = "Routine"
 		}
 	default:
 		f.saved = f.taken
@@ -79,11 +85,16 @@ func TestAChoiceCountsOnlyWhenItsClickClosedTheList(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				f, saved := c.form, map[bool]string{true: "Vaccination"}[c.want == ""]
-				f.shown, f.taken, f.Draw, f.Clicked, f.Pressed = "Routine", "Routine", f.draw, f.click, f.escape
+				f.shown = "Routine"
+				f.taken = "Routine"
+				f.Draw = f.draw
+				f.Clicked = f.click
+				f.Pressed = f.escape
 				err := driving.New(t, f).Try("{choose: Vaccination, into: {role: combobox, label: Type}}",
 					"{check: true, into: {role: checkbox, name: Urgent}}", "{click: {role: button, name: Save}, saves: unchecked}")
 				stop := &replay.Stop{}
-				if errors.As(err, &stop); stop.Cause != c.want || f.saved != saved || f.strayEscapes > 0 {
+				errors.As(err, &stop)
+				if stop.Cause != c.want || f.saved != saved || f.strayEscapes > 0 {
 					t.Errorf("got %q (%v), saved %q and pressed Escape on the form %d times; want %q and %q", stop.Cause, err, f.saved, f.strayEscapes, c.want, saved)
 				}
 			})

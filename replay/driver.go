@@ -112,7 +112,8 @@ func (d *Driver) attempt(ctx context.Context, s *bundles.Step) (acted bool, err 
 	}
 	before := d.hand.sent
 	err = d.act(ctx, s, el)
-	if acted = d.hand.sent > before; acted && s.Saves != "" {
+	acted = d.hand.sent > before
+	if acted && s.Saves != "" {
 		d.filled = nil
 	}
 	return acted, err
@@ -137,7 +138,8 @@ func (d *Driver) stopped(ctx context.Context, err error, acted bool) error {
 		return nil
 	}
 	stop := asStop(ctx, err)
-	stop.Acted, stop.Screen = acted, d.sight.screen
+	stop.Acted = acted
+	stop.Screen = d.sight.screen
 	return stop
 }
 

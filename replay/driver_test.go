@@ -99,7 +99,9 @@ func TestWhatStopsAStepAndWhatDoesNot(t *testing.T) {
 	}
 	sliding := func(d time.Duration) func(*form) {
 		return func(f *form) {
-			draw, moving, x := f.Draw, passing(d), 0
+			draw := f.Draw
+			moving := passing(d)
+			x := 0
 			f.Draw = func() string {
 				if moving() {
 					x++
@@ -140,7 +142,8 @@ func TestWhatStopsAStepAndWhatDoesNot(t *testing.T) {
 		"a record that changes":   {atSave: func(f *form) { f.heading = "Visit for B-7" }, want: replay.WrongRecord},
 		"a field that changes":    {atSave: func(f *form) { f.Values["note"] = "Coug" }, want: replay.WrongValue},
 		"a busy application": {arrange: func(f *form) {
-			draw, loading := f.Draw, passing(6*time.Second)
+			draw := f.Draw
+			loading := passing(6 * time.Second)
 			f.Draw = func() string {
 				return map[bool]string{true: "window \"Clinic\"\n  label \"Loading…\"", false: draw()}[loading()]
 			}
@@ -159,7 +162,8 @@ func TestWhatStopsAStepAndWhatDoesNot(t *testing.T) {
 					}
 				})
 				stop := &replay.Stop{}
-				if errors.As(err, &stop); stop.Cause != c.want || (f.saves == 1) != (c.want == "") || f.saves > 1 {
+				errors.As(err, &stop)
+				if stop.Cause != c.want || (f.saves == 1) != (c.want == "") || f.saves > 1 {
 					t.Errorf("got %q (%v) and %d saves, want %q", stop.Cause, err, f.saves, c.want)
 				}
 				if waited := time.Since(start); c.within > 0 && waited > c.within {

@@ -25,7 +25,8 @@ func (r *run) enter(ctx context.Context, l *leg) *Stop {
 			return stop
 		}
 	} else if start := l.start; r.PickUp && !r.loops(l) {
-		if l.start = r.leftOff(ctx, l); l.start != start {
+		l.start = r.leftOff(ctx, l)
+		if l.start != start {
 			return nil
 		}
 	}

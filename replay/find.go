@@ -122,7 +122,8 @@ func (d *Driver) reach(ctx context.Context, screen *target.Screen, i int, t *bun
 	}
 	area := screen.Visible(spot)
 	if n.Role == backends.RoleExpander { // Only its title opens it, however far the section reaches.
-		area.W, area.H = min(area.W, 4*smallest), min(area.H, 2*smallest)
+		area.W = min(area.W, 4*smallest)
+		area.H = min(area.H, 2*smallest)
 	}
 	if size := screen.Nodes[spot].Bounds; area.H < min(size.H/2+1, smallest) || area.W < min(size.W/2+1, smallest) || area.Empty() {
 		return element{}, d.bringIntoView(ctx, screen, i)

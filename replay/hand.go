@@ -122,10 +122,13 @@ func (d *Driver) send(ctx context.Context, el element, in backends.Input) error 
 	if backends.MaybeSent(err) {
 		d.sight.stale = true
 		d.hand.sent++
-		d.hand.window, d.hand.root = el.node().Window, el.screen.Nodes[el.screen.Root(el.index)].Ref
-		d.hand.meaning, d.hand.awaited = d.sight.meaning, true
+		d.hand.window = el.node().Window
+		d.hand.root = el.screen.Nodes[el.screen.Root(el.index)].Ref
+		d.hand.meaning = d.sight.meaning
+		d.hand.awaited = true
 		if clicking {
-			d.hand.click, d.hand.clickAt = click.At, time.Now()
+			d.hand.click = click.At
+			d.hand.clickAt = time.Now()
 		}
 	}
 	return err

@@ -38,15 +38,47 @@ func somePatient(r *rand.Rand) []string {
 
 // lookAlikes each give a patient and another who is easily taken for them, and the column that picks.
 var lookAlikes = []func(own, other []string) (column int){
-	func(own, other []string) int { other[0], own[0] = own[0]+"O7", own[0]+"07"; return 0 },
-	func(own, other []string) int { other[0], own[0] = own[0]+"14", own[0]+"l4"; return 0 },
+	func(own, other []string) int {
+		other[0] = own[0] + "O7"
+		own[0] = own[0] + "07"
+		return 0
+	},
+	func(own, other []string) int {
+		other[0] = own[0] + "14"
+		own[0] = own[0] + "l4"
+		return 0
+	},
 	func(own, other []string) int { other[0] = own[0] + "0"; return 0 },
-	func(own, other []string) int { other[0], own[0] = own[0]+"6", own[0]+"8"; return 0 },
-	func(own, other []string) int { other[0], own[0] = own[0]+"B3", own[0]+"83"; return 0 },
-	func(own, other []string) int { other[1], own[1] = own[1]+" Bums", own[1]+" Burns"; return 1 },
-	func(own, other []string) int { other[1], own[1] = own[1]+" Burns", own[1]+" Bums"; return 1 },
-	func(own, other []string) int { other[1], own[1] = "Philip "+own[1], "Phil "+own[1]; return 1 },
-	func(own, other []string) int { other[1], other[2] = own[1], own[2]; return 1 },
+	func(own, other []string) int {
+		other[0] = own[0] + "6"
+		own[0] = own[0] + "8"
+		return 0
+	},
+	func(own, other []string) int {
+		other[0] = own[0] + "B3"
+		own[0] = own[0] + "83"
+		return 0
+	},
+	func(own, other []string) int {
+		other[1] = own[1] + " Bums"
+		own[1] = own[1] + " Burns"
+		return 1
+	},
+	func(own, other []string) int {
+		other[1] = own[1] + " Burns"
+		own[1] = own[1] + " Bums"
+		return 1
+	},
+	func(own, other []string) int {
+		other[1] = "Philip " + own[1]
+		own[1] = "Phil " + own[1]
+		return 1
+	},
+	func(own, other []string) int {
+		other[1] = own[1]
+		other[2] = own[2]
+		return 1
+	},
 	func(own, other []string) int {
 		other[0], own[0], other[1], other[2] = own[0]+"O", own[0]+"0", own[1], own[2]
 		return 0
@@ -58,7 +90,9 @@ type tally struct{ plain, plainStopped, rivalled, inView, rivalledFound, wrong i
 
 // tryLookAlikes paints lists in many fonts, sizes and themes, and picks a row in each as a run does.
 func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
-	ctx, db, display := t.Context(), dbrig.SQLite(t), &paint.Monitor{}
+	ctx := t.Context()
+	db := dbrig.SQLite(t)
+	display := &paint.Monitor{}
 	db.Run(t, "CREATE TABLE patient (id INTEGER PRIMARY KEY, mrn TEXT, name TEXT, born TEXT)")
 	reader, err := connect.Open(ctx, db.URL)
 	rig.Check(t, err)
@@ -74,7 +108,9 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 				rows = append(rows, p)
 			}
 		}
-		own, column, rivalled := rows[0], r.IntN(2), seed%2 == 1
+		own := rows[0]
+		column := r.IntN(2)
+		rivalled := seed%2 == 1
 		if rivalled {
 			column = lookAlikes[r.IntN(len(lookAlikes))](own, rows[1])
 		}
@@ -89,7 +125,8 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 		r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		style := paint.Style{Font: r.IntN(len(paint.Fonts)), Scale: []float64{0.85, 1, 1, 1.25, 1.5, 2}[r.IntN(6)], Dark: r.IntN(4) == 0}
 		painted := paint.New(t, 800, 240, style)
-		if painted.Table(10, 10, append([][]string{{"Number", "Name", "Birth date"}}, rows...)); r.IntN(4) == 0 {
+		painted.Table(10, 10, append([][]string{{"Number", "Name", "Birth date"}}, rows...))
+		if r.IntN(4) == 0 {
 			paint.Compress(t, painted.RGBA, 75)
 		}
 		display.Show(painted)
@@ -117,7 +154,8 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 		count(&sum.rivalled, rivalled)
 		count(&sum.inView, rivalled && right >= 0)
 		count(&sum.rivalledFound, rivalled && picked >= 0 && picked == right)
-		if count(&sum.wrong, picked >= 0 && picked != right); picked >= 0 && picked != right {
+		count(&sum.wrong, picked >= 0 && picked != right)
+		if picked >= 0 && picked != right {
 			t.Errorf("seed %d, %+v: took %q for %q", seed, style, rows[picked], own)
 		} else if !rivalled && picked < 0 && testing.Verbose() {
 			t.Logf("seed %d, %+v: stopped for %q; read %q", seed, style, own[column], screen.RecordText())
@@ -143,7 +181,8 @@ func BenchmarkLookAlikesOnPixels(b *testing.B) {
 func BenchmarkLookAlikeSearch(b *testing.B) {
 	for _, rows := range []int{1000, 100_000} {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
-			ctx, db := b.Context(), dbrig.SQLite(b)
+			ctx := b.Context()
+			db := dbrig.SQLite(b)
 			db.Run(b, fmt.Sprintf(`CREATE TABLE patient AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 				SELECT i AS id, 'MR-' || (40000 + i) AS mrn, 'Patient ' || i AS name, '1970-01-01' AS born FROM n`, rows))
 			reader, err := connect.Open(ctx, db.URL)

@@ -55,7 +55,8 @@ func (r *run) ahead(l *leg, at Position) bool {
 // use gives the driver the values for a turn.
 func (r *run) use(ctx context.Context, l *leg, t turn) *Stop {
 	changed := t.values.Item() != r.Driver.values.Item()
-	if r.Driver.values = t.values; changed {
+	r.Driver.values = t.values
+	if changed {
 		return r.vouch(ctx, l)
 	}
 	return nil

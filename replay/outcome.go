@@ -20,16 +20,20 @@ func (r *run) notBegun(ctx context.Context, err error) {
 	switch {
 	case errors.As(err, &done):
 		r.Attempt = done.Entry.ID
-		r.Finding, r.Next = sentence(err), "Add --again to enter it a second time."
+		r.Finding = sentence(err)
+		r.Next = "Add --again to enter it a second time."
 		r.saved(ctx)
 	case errors.As(err, &held):
-		r.Outcome, r.Finding, r.Attempt = Reconcile, sentence(err), held.Entry.ID
+		r.Outcome = Reconcile
+		r.Finding = sentence(err)
+		r.Attempt = held.Entry.ID
 	case errors.As(err, &exists):
 		r.Finding = sentence(err)
 		r.unwritten("Nothing was written.")
 	case errors.As(err, &pending):
 		r.Finding = sentence(err)
-		if r.unwritten("Nothing was written."); r.Outcome == Halted {
+		r.unwritten("Nothing was written.")
+		if r.Outcome == Halted {
 			r.Attempt = pending.Entry.ID
 		}
 	case r.begun:
@@ -42,8 +46,10 @@ func (r *run) notBegun(ctx context.Context, err error) {
 
 // conclude asks the verifier about a leg that has run to its end or stopped.
 func (r *run) conclude(ctx context.Context, l *leg, stop *Stop) {
-	if r.Stop = stop; stop != nil {
-		r.Finding, r.Next = stop.Message, stop.Cause.Advice()
+	r.Stop = stop
+	if stop != nil {
+		r.Finding = stop.Message
+		r.Next = stop.Cause.Advice()
 	}
 	checked := l.save != nil && r.Profile != Demo
 	switch {
@@ -76,7 +82,8 @@ func (r *run) conclude(ctx context.Context, l *leg, stop *Stop) {
 	case verdict.SafeToRetry:
 		r.unwritten("No save was sent.")
 	default:
-		if r.doubt(l, verdict.Summary()); verdict.Excuse != nil && verdict.Receipt.LacksOnlyCodes() {
+		r.doubt(l, verdict.Summary())
+		if verdict.Excuse != nil && verdict.Receipt.LacksOnlyCodes() {
 			r.Next = "Look at the record in the application. " + verdict.Offer()
 		}
 	}
@@ -88,7 +95,8 @@ func (r *run) confirmed(ctx context.Context, l *leg, stop *Stop) {
 	r.Attempt = l.attempt.ID()
 	r.saved(ctx)
 	if stop == nil {
-		r.Finding, r.Next = "", ""
+		r.Finding = ""
+		r.Next = ""
 		return
 	}
 	if r.Saves == len(r.Bundle.Flow.Saves()) {
@@ -98,8 +106,10 @@ func (r *run) confirmed(ctx context.Context, l *leg, stop *Stop) {
 			r.Steps[len(r.Steps)-1].Status = Done
 			return
 		}
-		r.Finding, r.Attempt = stop.Message, ""
-		r.Outcome, r.Written = Reconcile, "Every save is confirmed, but the steps from this one on were not done."
+		r.Finding = stop.Message
+		r.Attempt = ""
+		r.Outcome = Reconcile
+		r.Written = "Every save is confirmed, but the steps from this one on were not done."
 		r.Next = "Finish those steps by hand."
 		return
 	}
@@ -115,7 +125,9 @@ func (r *run) saved(ctx context.Context) {
 
 // unwritten ends a run whose current save did not happen. After an earlier save that is not a clean stop.
 func (r *run) unwritten(what string) {
-	r.Outcome, r.Written, r.Attempt = Halted, what, ""
+	r.Outcome = Halted
+	r.Written = what
+	r.Attempt = ""
 	if r.Saves > 0 {
 		r.Outcome = Reconcile
 		r.Written = fmt.Sprintf("%d of %s done, and the rest not.", r.Saves, words.Count(len(r.Bundle.Flow.Saves()), "save"))
@@ -125,7 +137,9 @@ func (r *run) unwritten(what string) {
 
 // doubt ends a run that may have written something other than what was asked.
 func (r *run) doubt(l *leg, what string) {
-	r.Outcome, r.Written, r.Attempt = Reconcile, what, l.attempt.ID()
+	r.Outcome = Reconcile
+	r.Written = what
+	r.Attempt = l.attempt.ID()
 	r.Next = fmt.Sprintf("Look at the record in the application. The same item is held until you run `reprise verify ledger release %s --reason TEXT`.", l.attempt.ID())
 }
 
@@ -133,9 +147,11 @@ func (r *run) succeed() {
 	r.AlreadyDone = !r.begun
 	switch {
 	case r.Profile == Demo || len(r.Bundle.Contracts) == 0:
-		r.Outcome, r.Written = Unverified, "There was no record check, so nothing proves what was saved."
+		r.Outcome = Unverified
+		r.Written = "There was no record check, so nothing proves what was saved."
 	case r.Saves == 1:
-		r.Outcome, r.Written = Verified, "The save is confirmed in the database."
+		r.Outcome = Verified
+		r.Written = "The save is confirmed in the database."
 	default:
 		r.Outcome, r.Written = Verified, fmt.Sprintf("All %d saves are confirmed in the database.", r.Saves)
 	}

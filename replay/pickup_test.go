@@ -27,7 +27,8 @@ steps:
 				return "window \"Clinic\"\n  heading \"Visit for A-10\"\n  combobox label=\"Type\" value=\"Vaccination\"" + list
 			},
 			Clicked: func(n backends.Node) error {
-				if list, picked = "", n.Name; n.Role == backends.RoleCombobox {
+				list, picked = "", n.Name
+				if n.Role == backends.RoleCombobox {
 					list = "\nmenu\n  option \"Vaccination\""
 				}
 				return nil

@@ -40,8 +40,11 @@ func Says(screen *target.Screen, dialog int) []string {
 // as not sent. The record check still looks for any change.
 func (r *run) refused(ctx context.Context, l *leg, stop *Stop) *Stop {
 	if stop == nil && l.sent && len(r.Driver.Rejections) > 0 {
-		if stop = r.awaitAnswer(ctx, l); stop != nil {
-			stop.Acted, stop.Screen, r.Steps[len(r.Steps)-1].Status = true, r.Driver.sight.screen, Stopped
+		stop = r.awaitAnswer(ctx, l)
+		if stop != nil {
+			stop.Acted = true
+			stop.Screen = r.Driver.sight.screen
+			r.Steps[len(r.Steps)-1].Status = Stopped
 		}
 	}
 	if stop == nil || stop.Cause != Rejected {
@@ -68,7 +71,8 @@ func (r *run) awaitAnswer(ctx context.Context, l *leg) (stop *Stop) {
 	}
 	var peeked time.Time
 	r.Driver.within(ctx, limit, func(screen *target.Screen) bool {
-		if _, stop = r.Driver.rejection(screen); stop != nil || limit == 0 || r.Profile == Demo || time.Since(peeked) < poll {
+		_, stop = r.Driver.rejection(screen)
+		if stop != nil || limit == 0 || r.Profile == Demo || time.Since(peeked) < poll {
 			return stop != nil
 		}
 		peeked = time.Now()

@@ -36,7 +36,8 @@ func (r *run) reset(ctx context.Context, l *leg) *Stop {
 	}
 	for pass, acted := 0, true; pass < resetPasses && acted; pass++ {
 		var stop *Stop
-		if acted, stop = r.resetOnce(ctx, pass); stop != nil {
+		acted, stop = r.resetOnce(ctx, pass)
+		if stop != nil {
 			return stop
 		}
 		screen = r.Driver.within(ctx, resetGrace, func(s *target.Screen) bool { return !acted || atStart(s) && s.TopDialog() < 0 })
@@ -57,7 +58,8 @@ func resetSteps(flow *bundles.Flow) []bundles.Step { return slices.Concat(flow.R
 func (r *run) resetOnce(ctx context.Context, pass int) (acted bool, _ *Stop) {
 	steps := resetSteps(&r.Bundle.Flow)
 	for i := range steps {
-		s, grace := &steps[i], time.Duration(0)
+		s := &steps[i]
+		grace := time.Duration(0)
 		if acted {
 			grace = resetGrace
 		}

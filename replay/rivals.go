@@ -24,7 +24,8 @@ func (r *run) vouch(ctx context.Context, l *leg) *Stop {
 	var contract *verifier.Contract
 	steps := r.Bundle.Flow.Steps[:l.end]
 	if l.save != nil {
-		if steps = steps[l.save.Start:]; r.Profile != Demo {
+		steps = steps[l.save.Start:]
+		if r.Profile != Demo {
 			contract = r.Bundle.Contracts[l.save.Contract]
 		}
 	}
@@ -39,7 +40,9 @@ func (r *run) vouch(ctx context.Context, l *leg) *Stop {
 		return nil
 	}
 	identities, err := Identities(ctx, r.Database, contract, picking, values)
-	if r.Driver.pixels.identities, r.Driver.sight.stale = identities, true; err != nil {
+	r.Driver.pixels.identities = identities
+	r.Driver.sight.stale = true
+	if err != nil {
 		return asStop(ctx, err)
 	}
 	r.Driver.pixels.vouched = question
@@ -62,7 +65,8 @@ func Identities(ctx context.Context, db verifier.Reader, contract *verifier.Cont
 	var identities []target.Identity
 	for _, name := range selecting {
 		id := vouched[name]
-		if id.Value = values.Text(bundles.Value{Param: name}); len(vouched) == 0 && vision.Doubtful(id.Value) {
+		id.Value = values.Text(bundles.Value{Param: name})
+		if len(vouched) == 0 && vision.Doubtful(id.Value) {
 			return nil, stopf(NoRecord, nil, "On pixels %q cannot be told from a look-alike, and no record check says whether there is one.", id.Value)
 		}
 		identities = append(identities, id)

@@ -35,18 +35,22 @@ type leg struct {
 func Run(ctx context.Context, job Job) *Result {
 	r := &run{Job: job, Result: Result{Driver: NewDriver(job.Backend, job.Values), Steps: slices.Clone(job.Earlier)}}
 	if job.After != nil {
-		r.Driver.filled, r.Driver.Outputs = job.After.Driver.filled, job.After.Outputs
+		r.Driver.filled = job.After.Driver.filled
+		r.Driver.Outputs = job.After.Outputs
 		r.Steps = slices.Clone(job.After.Steps)
 	}
-	r.Driver.Recorded, r.Driver.Rejections = job.Bundle.Outlines, job.Bundle.Flow.Rejections
-	r.Saves, r.Outputs = job.SavesDone, r.Driver.Outputs
+	r.Driver.Recorded = job.Bundle.Outlines
+	r.Driver.Rejections = job.Bundle.Flow.Rejections
+	r.Saves = job.SavesDone
+	r.Outputs = r.Driver.Outputs
 	r.Driver.Dismissals = slices.DeleteFunc(slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps), func(s bundles.Step) bool { return !s.Dismisses() })
 	if job.Observer != nil {
 		r.Driver.BeforeAction = job.Observer.Acting
 	}
 	legs := legsOf(&job.Bundle.Flow)
 	for _, l := range legs[min(job.SavesDone, len(legs)):] {
-		if r.leg(ctx, &l); r.Outcome != "" {
+		r.leg(ctx, &l)
+		if r.Outcome != "" {
 			return &r.Result
 		}
 	}
@@ -72,12 +76,14 @@ func (r *run) leg(ctx context.Context, l *leg) {
 		looking.Go(func() { _, _ = r.Driver.Look(ctx) })
 		var err error
 		l.attempt, err = r.Verifier.Begin(ctx, r.Write(r.Saves))
-		if looking.Wait(); err != nil {
+		looking.Wait()
+		if err != nil {
 			r.notBegun(ctx, err)
 			return
 		}
 		defer l.attempt.Close()
-		if r.Driver.BeforeSave = l.announce; r.Rehearse {
+		r.Driver.BeforeSave = l.announce
+		if r.Rehearse {
 			r.Driver.BeforeSave = func(context.Context) error {
 				return stopf(Rehearsal, nil, "The form is filled in and checked, and this step would save it.")
 			}

@@ -39,7 +39,8 @@ func (d *Driver) seek(ctx context.Context, screen *target.Screen, m target.Misma
 		return false, nil
 	}
 	s := &seeker{Driver: d, row: row}
-	if s.see(screen); len(s.cells) < 2 || d.pixels.searched == s.page() || Unblocked(screen, s.table, nil) != nil {
+	s.see(screen)
+	if len(s.cells) < 2 || d.pixels.searched == s.page() || Unblocked(screen, s.table, nil) != nil {
 		return false, nil
 	}
 	page := max((len(s.cells)-1)/rowsPerNotch, 1)
@@ -49,7 +50,8 @@ func (d *Driver) seek(ctx context.Context, screen *target.Screen, m target.Misma
 	}
 	for n := 0; n < mostPages && !s.done() && s.scroll(ctx, page); n++ {
 	}
-	*screen, d.hand.awaited = *s.screen, false
+	*screen = *s.screen
+	d.hand.awaited = false
 	if s.err != nil || s.done() {
 		return s.err == nil, s.err
 	}
@@ -58,7 +60,8 @@ func (d *Driver) seek(ctx context.Context, screen *target.Screen, m target.Misma
 }
 
 func (s *seeker) see(screen *target.Screen) {
-	s.screen, s.cells = screen, nil
+	s.screen = screen
+	s.cells = nil
 	column := cmp.Or(s.row.Column, "#1")
 	for _, i := range target.Matches(screen, &bundles.Target{Role: backends.RoleCell, Column: column}, s.values) {
 		if table := screen.Enclosing(i, backends.RoleTable); s.cells == nil || table == s.table {
@@ -83,14 +86,16 @@ func (s *seeker) scroll(ctx context.Context, notches int) bool {
 	s.err = s.send(ctx, element{s.screen, s.table, middle}, backends.Scroll{At: middle, DY: notches})
 	for end := time.Now().Add(scrollTime + time.Since(start)); s.err == nil; {
 		var screen *target.Screen
-		if screen, s.err = s.Look(ctx); s.err != nil {
+		screen, s.err = s.Look(ctx)
+		if s.err != nil {
 			break
 		}
 		// A page counts once it has stopped moving.
 		s.pause(ctx, screen.Serial, 2*oneFrame)
 		serial, _ := s.backend.Serial(ctx) // The next look reports any fault.
 		late := time.Now().After(end)
-		if s.see(screen); s.page() != before && (serial == screen.Serial || late) {
+		s.see(screen)
+		if s.page() != before && (serial == screen.Serial || late) {
 			return true
 		} else if late {
 			break
@@ -102,10 +107,13 @@ func (s *seeker) scroll(ctx context.Context, notches int) bool {
 // bisect follows the order of a sorted column, in strides that double until they pass the value.
 func (s *seeker) bisect(ctx context.Context, page int) {
 	const mostStrides = 40
-	stride, last, passed := page, 0, false
+	stride := page
+	last := 0
+	passed := false
 	for n := 0; n < mostStrides && !s.done(); n++ {
 		way := s.way()
-		if passed = passed || way == -last; way == 0 {
+		passed = passed || way == -last
+		if way == 0 {
 			return
 		}
 		if passed {
@@ -113,7 +121,8 @@ func (s *seeker) bisect(ctx context.Context, page int) {
 		} else if last != 0 {
 			stride = min(2*stride, bundles.MaxNotches)
 		}
-		if last = way; !s.scroll(ctx, way*stride) {
+		last = way
+		if !s.scroll(ctx, way*stride) {
 			return
 		}
 	}
@@ -124,8 +133,10 @@ func (s *seeker) way() int {
 	if len(s.cells) < 2 || s.row.Showing == nil {
 		return 0
 	}
-	first, last := s.cells[0], s.cells[len(s.cells)-1]
-	order, strays := cmp.Compare(last, first), 0
+	first := s.cells[0]
+	last := s.cells[len(s.cells)-1]
+	order := cmp.Compare(last, first)
+	strays := 0
 	for i := range s.cells[1:] {
 		if cmp.Compare(s.cells[i+1], s.cells[i]) == -order {
 			strays++ // OCR misreads the odd row.

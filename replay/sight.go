@@ -95,7 +95,8 @@ func (v *sight) see(s *backends.Snapshot, now time.Time) {
 		}
 		switch {
 		case !known:
-			fresh[n.Window], places[n.Ref] = true, place{n.Bounds, now, 0}
+			fresh[n.Window] = true
+			places[n.Ref] = place{n.Bounds, now, 0}
 		case p.bounds == n.Bounds:
 			places[n.Ref] = p
 		case now.Sub(p.since) < afterMotion && !p.bounds.Empty():
@@ -106,14 +107,19 @@ func (v *sight) see(s *backends.Snapshot, now time.Time) {
 	}
 	layouts := map[backends.WindowID]layout{}
 	for id, count := range counts {
-		if layouts[id] = v.layouts[id]; fresh[id] || layouts[id].count != count {
+		layouts[id] = v.layouts[id]
+		if fresh[id] || layouts[id].count != count {
 			layouts[id] = layout{count, now}
 		}
 	}
 	if h.Sum64() != v.meaning {
-		v.meaning, v.meaningSince = h.Sum64(), now
+		v.meaning = h.Sum64()
+		v.meaningSince = now
 	}
-	v.screen, v.stale, v.places, v.layouts = &target.Screen{Snapshot: s}, false, places, layouts
+	v.screen = &target.Screen{Snapshot: s}
+	v.stale = false
+	v.places = places
+	v.layouts = layouts
 }
 
 const (

@@ -53,9 +53,11 @@ func (r *run) diagnose(ctx context.Context, stop *Stop) {
 	}
 	switch screen, err := r.Driver.Look(ctx); {
 	case errors.Is(err, backends.ErrClosed):
-		stop.Cause, stop.Message = Closed, asStop(ctx, err).Message
+		stop.Cause = Closed
+		stop.Message = asStop(ctx, err).Message
 	case err == nil && r.setupEntry(screen) >= 0:
-		stop.Cause, stop.Message = SignedOut, "The application asks to sign in again."
+		stop.Cause = SignedOut
+		stop.Message = "The application asks to sign in again."
 		if len(r.Steps) > 1 && r.Steps[len(r.Steps)-2].Setup {
 			stop.Cause = NotSignedIn
 		}
@@ -87,7 +89,8 @@ func (r *run) handOver(ctx context.Context, s *bundles.Step, at Position) error 
 	if s.Timeout > 0 {
 		limit = time.Duration(s.Timeout) * time.Second
 	}
-	if screen = r.Driver.within(ctx, limit, func(screen *target.Screen) bool { return !there(screen) }); screen == nil || there(screen) {
+	screen = r.Driver.within(ctx, limit, func(screen *target.Screen) bool { return !there(screen) })
+	if screen == nil || there(screen) {
 		_, err := r.Driver.Look(ctx)
 		if err == nil {
 			err = stopf(Unattended, s.HandOver, "Nobody dealt with it within %v.", limit)

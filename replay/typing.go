@@ -17,7 +17,8 @@ var selectAll = backends.Chord{Mods: backends.Primary, Key: "a"}
 
 // typeInto replaces a field's content with real keystrokes.
 func (d *Driver) typeInto(ctx context.Context, s *bundles.Step, el element) error {
-	text, secret := d.values.Text(*s.Type), d.values.Type(*s.Type) == bundles.Secret
+	text := d.values.Text(*s.Type)
+	secret := d.values.Type(*s.Type) == bundles.Secret
 	n := el.node()
 	switch {
 	case secret:

@@ -49,14 +49,16 @@ func (d *Driver) until(ctx context.Context, s *bundles.Step, check func(*target.
 				return nil
 			}
 		}
-		stop, wait := asStop(ctx, err), poll
+		stop := asStop(ctx, err)
+		wait := poll
 		var soon early
 		switch {
 		case stop.Cause == Interrupted || stop.Cause == Closed:
 			return stop
 		case errors.As(err, &soon):
 			// On pixels the search of a long list may have taken all the time.
-			if wait = time.Until(soon.until); d.hand.sent > sent && scrolls < maxScrolls {
+			wait = time.Until(soon.until)
+			if d.hand.sent > sent && scrolls < maxScrolls {
 				scrolls, start = scrolls+1, time.Now()
 			}
 		case errors.Is(err, errScrolled) && scrolls < maxScrolls: // Reading a long list may have taken all the time.
@@ -95,7 +97,8 @@ func (d *Driver) pause(ctx context.Context, serial uint64, limit time.Duration) 
 
 // overdue decides whether to stop waiting.
 func (d *Driver) overdue(s *bundles.Step, stop *Stop, start time.Time) bool {
-	waited, screen := time.Since(start), d.sight.screen
+	waited := time.Since(start)
+	screen := d.sight.screen
 	limit := deadline
 	switch {
 	case s.Timeout > 0:
@@ -133,7 +136,8 @@ func (d *Driver) arrived(screen *target.Screen, stop *Stop) bool {
 	for i := range d.Recorded {
 		outline := &target.Screen{Snapshot: &d.Recorded[i].Snapshot}
 		if found := target.Matches(outline, stop.Target, d.values); len(found) > 0 {
-			if recorded = true; target.Overlap(outline, found[0], screen) >= mostOf {
+			recorded = true
+			if target.Overlap(outline, found[0], screen) >= mostOf {
 				return true
 			}
 		}

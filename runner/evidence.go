@@ -75,7 +75,8 @@ func (e *evidence) put(name string, write func(io.Writer) error) (path string, e
 		}
 		err = errors.Join(write(sealed), sealed.Close())
 	}
-	if path = filepath.Join(e.dir, name); err != nil {
+	path = filepath.Join(e.dir, name)
+	if err != nil {
 		return "", err
 	}
 	return path, os.WriteFile(path, content.Bytes(), 0o600)

@@ -26,7 +26,8 @@ func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
 		record.Outcome = replay.Unverified
 	}
 	if earlier, err := r.Store.Run(ctx, entry.Run); err == nil {
-		record.Outputs, record.Report = earlier.Outputs, earlier.Report
+		record.Outputs = earlier.Outputs
+		record.Report = earlier.Report
 	}
 	return record, nil
 }

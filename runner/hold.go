@@ -31,7 +31,8 @@ func (s *session) await(ctx context.Context, p *repair.Proposal, result *replay.
 	if !h.applied() {
 		err = h.wait(ctx)
 	}
-	switch p = h.proposal; {
+	p = h.proposal
+	switch {
 	case err != nil || result.Outcome != replay.Halted:
 		return false, err
 	case !h.decided():
@@ -52,8 +53,12 @@ func (s *session) await(ctx context.Context, p *repair.Proposal, result *replay.
 		result.Next = fmt.Sprintf("Fix %s is approved, but the run cannot go on: %s. Run it again.", p.ID, strings.TrimSuffix(err.Error(), "."))
 		return false, nil
 	}
-	s.job.Bundle, s.job.After, s.job.From, s.job.Starting = fixed, result, p.Resume, false
-	s.record.Digest, s.record.Cause = fixed.Digest(), ""
+	s.job.Bundle = fixed
+	s.job.After = result
+	s.job.From = p.Resume
+	s.job.Starting = false
+	s.record.Digest = fixed.Digest()
+	s.record.Cause = ""
 	return true, nil
 }
 
@@ -99,7 +104,8 @@ func (h *held) wait(ctx context.Context) error {
 		case <-h.unattended:
 			return nil
 		case call := <-server.Calls:
-			if call.Reply <- h.answer(ctx, call.Request); call.Op == hold.Release {
+			call.Reply <- h.answer(ctx, call.Request)
+			if call.Op == hold.Release {
 				return nil
 			}
 		case <-tick:

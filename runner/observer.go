@@ -57,7 +57,9 @@ func (o *observer) Acting(ctx context.Context, screen *target.Screen, place back
 	o.catchUp()
 	take := func() {
 		frame, picture := o.album.snatch(ctx, screen.Bounds())
-		if o.acting, o.before = true, picture; frame != nil {
+		o.acting = true
+		o.before = picture
+		if frame != nil {
 			o.outline = frame.Pixels(place)
 		}
 		o.after(picture)
@@ -86,9 +88,11 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 	o.catchUp()
 	step := report.Step{Position: s.String(), Action: s.Action, Status: string(s.Status), MS: s.MS, Before: -1, After: -1}
 	if o.acting {
-		step.Before, step.Target = o.before, o.outline
+		step.Before = o.before
+		step.Target = o.outline
 	}
-	o.steps, o.acting = append(o.steps, step), false
+	o.steps = append(o.steps, step)
+	o.acting = false
 	if s.Status == replay.Stopped {
 		o.lastPicture(context.WithoutCancel(ctx))
 	} else if s.Step == s.Of && !s.Setup && !s.Reset && s.Item == 0 {
@@ -101,7 +105,8 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 
 // Saved keeps the place from which --resume goes on. If that fails, the ledger still knows the save.
 func (o *observer) Saved(ctx context.Context, saves int) {
-	if o.record.Saves = saves; saves < o.saves {
+	o.record.Saves = saves
+	if saves < o.saves {
 		_ = o.runner.Store.PutRun(context.WithoutCancel(ctx), o.record.stored())
 	}
 }

@@ -85,18 +85,27 @@ func Refusal(err error) *Record {
 }
 
 func (r *Record) take(result *replay.Result) {
-	r.Result, r.Outcome, r.Reason, r.Next = result, result.Outcome, result.Reason(), result.Next
+	r.Result = result
+	r.Outcome = result.Outcome
+	r.Reason = result.Reason()
+	r.Next = result.Next
 	r.Steps = append([]replay.StepResult{}, result.Steps...)
-	r.Provisional, r.AlreadyDone, r.Outputs, r.Saves = result.Provisional(), result.AlreadyDone, result.Outputs, result.Saves
+	r.Provisional = result.Provisional()
+	r.AlreadyDone = result.AlreadyDone
+	r.Outputs = result.Outputs
+	r.Saves = result.Saves
 	r.Attempt = result.Attempt
-	if r.Cause, r.StoppedAt = "", nil; result.Stop != nil {
+	r.Cause = ""
+	r.StoppedAt = nil
+	if result.Stop != nil {
 		r.Cause = result.Stop.Cause
 	}
 	if n := len(result.Steps); r.Cause != "" && n > 0 && !result.Steps[n-1].Reset {
 		place := result.Steps[n-1].Place()
 		r.StoppedAt = &place
 	}
-	r.Receipts, r.QuietMS = nil, 0
+	r.Receipts = nil
+	r.QuietMS = 0
 	for _, check := range result.Checks {
 		r.Receipts = append(r.Receipts, check.Receipt)
 		r.QuietMS += replay.Milliseconds(check.Quiet)
@@ -113,7 +122,8 @@ func (r *Record) stored() *Record {
 		return r
 	}
 	bare := *r
-	bare.Params, bare.Outputs = nil, nil
+	bare.Params = nil
+	bare.Outputs = nil
 	if r.ID != "" && (r.Outcome == replay.Halted || r.Outcome == replay.Reconcile || r.Cause != "") {
 		bare.Reason = fmt.Sprintf("The run ended %s; its report says why.", r.Outcome)
 	}

@@ -28,7 +28,8 @@ func (s *standing) recall(last *Record, flow *bundles.Flow) {
 func (s *standing) note(r *Record) {
 	if len(r.Steps) > 0 {
 		began := slices.ContainsFunc(r.Steps, func(step replay.StepResult) bool { return step.Status == replay.Done && !step.Setup })
-		s.unsettled, s.abandoned = r.stopped(), r.stopped() && began && r.Outcome != replay.Verified
+		s.unsettled = r.stopped()
+		s.abandoned = r.stopped() && began && r.Outcome != replay.Verified
 	}
 }
 
@@ -57,7 +58,11 @@ func (s *session) restart(ctx context.Context, result *replay.Result) bool {
 		return false
 	}
 	s.restarts++
-	s.job.Earlier, s.job.After, s.job.PickUp = result.Steps, nil, false
-	s.job.Starting, s.job.Unsettled, s.job.Abandoned = launched, !launched, !launched
+	s.job.Earlier = result.Steps
+	s.job.After = nil
+	s.job.PickUp = false
+	s.job.Starting = launched
+	s.job.Unsettled = !launched
+	s.job.Abandoned = !launched
 	return true
 }

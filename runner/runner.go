@@ -85,7 +85,8 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	}
 	job.PickUp = last != nil && (last.Outcome == replay.Halted || last.Outcome == replay.Rehearsed) && maps.Equal(last.Params, record.Params)
 	r.standing.recall(last, &item.Bundle.Flow)
-	job.Unsettled, job.Abandoned = r.standing.unsettled && !job.Starting, r.standing.abandoned && !job.Starting
+	job.Unsettled = r.standing.unsettled && !job.Starting
+	job.Abandoned = r.standing.abandoned && !job.Starting
 	if err = errors.Join(err, r.Store.PutRun(ctx, record.stored())); err != nil {
 		return Refusal(err), nil
 	}
@@ -105,7 +106,8 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 // prepare does all that can refuse an item, cheapest first.
 func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (replay.Job, *evidence, error) {
 	job, err := r.job(item)
-	if job.ID = NewID(started); err != nil {
+	job.ID = NewID(started)
+	if err != nil {
 		return job, nil, err
 	}
 	if item.Rehearse && len(item.Bundle.Flow.Saves()) == 0 {
@@ -115,7 +117,8 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (rep
 		if earlier.Saves >= max(len(item.Bundle.Flow.Saves()), 1) {
 			return job, nil, fmt.Errorf("run %s made all of its saves, so there is nothing to resume", earlier.ID)
 		}
-		job.ID, job.SavesDone = earlier.ID, earlier.Saves
+		job.ID = earlier.ID
+		job.SavesDone = earlier.Saves
 	}
 	if err := r.Recheck(ctx); err != nil {
 		return job, nil, err
@@ -135,12 +138,14 @@ func (r *Runner) attach(ctx context.Context, flow *bundles.Flow) (launched bool,
 	// One runner may serve several flows, and a backend that was opened for one URL must not drive another's.
 	where := fmt.Sprint(flow.Backend, " ", flow.URL)
 	if r.backend != nil && where != r.where {
-		err, r.backend = errors.Join(r.backend.Close(), r.lock.Close()), nil
+		err = errors.Join(r.backend.Close(), r.lock.Close())
+		r.backend = nil
 		if err != nil {
 			return false, err
 		}
 	}
-	if r.where = where; r.backend == nil {
+	r.where = where
+	if r.backend == nil {
 		open := r.Open
 		if open == nil {
 			open = screens.Open
@@ -167,7 +172,8 @@ func (r *Runner) Close() error {
 	if r.backend != nil {
 		err = errors.Join(err, r.backend.Close(), r.lock.Close())
 	}
-	r.verifier, r.backend = nil, nil
+	r.verifier = nil
+	r.backend = nil
 	return err
 }
 

@@ -48,7 +48,8 @@ func TestARunnerLeavesNothingRunning(t *testing.T) {
 			t.Errorf("%q is %s, want %s: %s %v", c.mrn, record.Outcome, c.want, record.Reason, err)
 		}
 	}
-	if rig.Check(t, r.Close()); holds != 1 {
+	rig.Check(t, r.Close())
+	if holds != 1 {
 		t.Errorf("it held %d times", holds)
 	}
 }

@@ -35,7 +35,8 @@ func (s *session) run(ctx context.Context) error {
 			continue
 		}
 		proposal, err := s.review(ctx, result)
-		if s.record.take(result); err != nil || result.Outcome != replay.Halted || !repair.Eligible(result) || fixes >= maxFixes {
+		s.record.take(result)
+		if err != nil || result.Outcome != replay.Halted || !repair.Eligible(result) || fixes >= maxFixes {
 			return err
 		}
 		if goOn, err := s.await(ctx, proposal, result); !goOn {

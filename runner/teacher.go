@@ -26,10 +26,14 @@ func Teacher(ctx context.Context, shelf bundles.Shelf, home string, r *Record, s
 	if t.Bundle, err = bundles.Open(ctx, shelf, r.Bundle); err != nil {
 		return t, err
 	}
-	t.Values, t.Profile = bundles.NewValues(t.Bundle.Flow.Params, r.Params), r.Profile
-	t.At, t.Stop = bundles.Place{Index: step - 1}, fmt.Sprintf("Step %d is taught anew.", step)
+	t.Values = bundles.NewValues(t.Bundle.Flow.Params, r.Params)
+	t.Profile = r.Profile
+	t.At = bundles.Place{Index: step - 1}
+	t.Stop = fmt.Sprintf("Step %d is taught anew.", step)
 	if step == 0 {
-		if t.At, t.Stop = *r.StoppedAt, r.Reason; t.Bundle.Digest() != r.Digest {
+		t.At = *r.StoppedAt
+		t.Stop = r.Reason
+		if t.Bundle.Digest() != r.Digest {
 			return t, fmt.Errorf("the bundle has changed since run %s; run the item again", r.ID)
 		}
 		if r.Cause == replay.Unexpected && t.At.Index+1 < len(t.Bundle.Flow.List(t.At)) {

@@ -46,7 +46,8 @@ func (h *held) serve(ctx context.Context, r hold.Request) (hold.Reply, error) {
 	}
 	i := screen.Control(r.Point)
 	if r.Element != 0 {
-		if i = -1; r.Element > 0 && r.Element <= len(h.numbered) {
+		i = -1
+		if r.Element > 0 && r.Element <= len(h.numbered) {
 			i = screen.Find(h.numbered[r.Element-1])
 		}
 	}
@@ -64,8 +65,12 @@ func (h *held) viewport(screen *target.Screen) hold.Reply {
 	h.numbered = nil
 	for n, i := range repair.Numbered(screen) {
 		e := identity(screen, i)
-		e.Number, e.Ancestry, e.Process, e.PID = n+1, e.Ancestry[:min(len(e.Ancestry), 1)], "", 0
-		reply.Elements, h.numbered = append(reply.Elements, e), append(h.numbered, screen.Nodes[i].Ref)
+		e.Number = n + 1
+		e.Ancestry = e.Ancestry[:min(len(e.Ancestry), 1)]
+		e.Process = ""
+		e.PID = 0
+		reply.Elements = append(reply.Elements, e)
+		h.numbered = append(h.numbered, screen.Nodes[i].Ref)
 	}
 	return reply
 }
@@ -115,7 +120,9 @@ func (h *held) learn(ctx context.Context, op hold.Op, screen *target.Screen, i i
 	if p, err = h.office().File(ctx, p, h.job.ID); err != nil {
 		return hold.Reply{}, err
 	}
-	h.proposal, h.record.Repair, h.result.Next = p, p.ID, Proposed(p)
+	h.proposal = p
+	h.record.Repair = p.ID
+	h.result.Next = Proposed(p)
 	if h.shown, err = h.result.Driver.Look(ctx); err != nil {
 		h.shown = screen
 	}

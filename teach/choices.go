@@ -28,18 +28,23 @@ func (x *interpreter) foldChoices() {
 		}
 		choice := first
 		choice.Action = Action{Kind: bundles.Choose, Node: box}
-		was, end, picked := *choice.node(), i+1, false
+		was := *choice.node()
+		end := i + 1
+		picked := false
 		for ; end < len(x.gestures) && !picked && (x.choosing(&x.gestures[end], was.Ref) || end == i+1 && x.inUnseenPopup(end)); end++ {
 			g := &x.gestures[end]
-			if picked = g.Kind == bundles.Click && g.node().Role == backends.RoleOption; picked {
+			picked = g.Kind == bundles.Click && g.node().Role == backends.RoleOption
+			if picked {
 				choice.Text = g.node().Name
 			}
-			if choice.next = g.next; choice.Choices == nil {
+			choice.next = g.next
+			if choice.Choices == nil {
 				choice.Choices = options(g.look)
 			}
 		}
 		if now, ok := x.later(was.Ref, choice.next); ok && !picked {
-			choice.Text, picked = now.Value, now.Value != was.Value || end > i+1 && !x.gestures[end-1].presses(backends.Escape)
+			choice.Text = now.Value
+			picked = now.Value != was.Value || end > i+1 && !x.gestures[end-1].presses(backends.Escape)
 		}
 		if picked && choice.Text == was.Value && end == i+2 && x.inUnseenPopup(i+1) {
 			if late, changed := x.lateValue(was, choice.next); changed {
@@ -119,7 +124,9 @@ func (x *interpreter) foldCellChoices() {
 			continue
 		}
 		choice := x.gestures[first]
-		choice.Action, choice.next = Action{Kind: bundles.Choose, Node: choice.Node, Text: pick.node().Name, Choices: options(pick.look)}, pick.next
-		x.gestures, i = slices.Replace(x.gestures, first, i+1, choice), first
+		choice.Action = Action{Kind: bundles.Choose, Node: choice.Node, Text: pick.node().Name, Choices: options(pick.look)}
+		choice.next = pick.next
+		x.gestures = slices.Replace(x.gestures, first, i+1, choice)
+		i = first
 	}
 }

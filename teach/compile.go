@@ -81,7 +81,8 @@ func (c *compiler) through(stages ...func() error) error {
 
 func (c *compiler) files() bundles.Files {
 	flow := c.Flow
-	flow.Version, flow.Params = bundles.Version, c.params
+	flow.Version = bundles.Version
+	flow.Params = c.params
 	for i, d := range c.drafts {
 		if i < c.setup {
 			flow.Setup = append(flow.Setup, d.step)

@@ -60,7 +60,8 @@ func (ch change) expect() {
 	s := &ch.step.step
 	s.ExpectGone = ch.closedDialog()
 	for _, sign := range []func() *bundles.Target{ch.openedDialog, ch.pickedRecord, ch.blankForm, ch.nextTarget, ch.selection, ch.newcomer} {
-		if s.Expect = sign(); s.Expect != nil || s.ExpectGone != nil {
+		s.Expect = sign()
+		if s.Expect != nil || s.ExpectGone != nil {
 			return
 		}
 	}

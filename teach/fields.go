@@ -65,7 +65,9 @@ func (x *interpreter) overCell(g *gesture, b burst, focus backends.Node, shown b
 			return false // A form has taken the list's place.
 		}
 		if editing || i >= 0 && strings.Contains(l.screen.Nodes[i].Name, b.tail) {
-			g.look, g.Node, g.Text = last.look, last.Node, b.text
+			g.look = last.look
+			g.Node = last.Node
+			g.Text = b.text
 			return true
 		}
 	}
@@ -85,7 +87,9 @@ func (x *interpreter) inNextCell(g *gesture, b burst) bool {
 			i := l.screen.Find(was.Ref)
 			return i >= 0 && l.screen.Nodes[i].Name == b.text
 		}) {
-			g.look, g.Node, g.Text = left.look, cell, b.text
+			g.look = left.look
+			g.Node = cell
+			g.Text = b.text
 			return true
 		}
 	}
@@ -123,7 +127,8 @@ func (x *interpreter) place(g *gesture, field backends.Node) error {
 			i = cell
 		}
 		if i >= 0 {
-			g.look, g.Node = l, i
+			g.look = l
+			g.Node = i
 			return nil
 		}
 	}

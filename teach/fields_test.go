@@ -26,9 +26,11 @@ func TestAUserNameIsKeptOrTheRecordingRefusedHoweverLateTheScreenIsRead(t *testi
 		return flow
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		s, taken := new(script).sees(signIn(0)), 0
+		s := new(script).sees(signIn(0))
+		taken := 0
 		for i, key := range keys {
-			if s.types(string(key)); rapid.IntRange(0, 3).Draw(t, "read") == 3 {
+			s.types(string(key))
+			if rapid.IntRange(0, 3).Draw(t, "read") == 3 {
 				taken = rapid.IntRange(taken, i+1).Draw(t, "keys that the application has taken")
 				s.sees(signIn(taken))
 			}

@@ -28,7 +28,8 @@ type Fix struct {
 func CompileFix(ctx context.Context, r *Recording, t repair.Teacher) (fix Fix, err error) {
 	flow := &t.Bundle.Flow
 	c := newCompiler(r)
-	c.params, c.values = maps.Collect(maps.All(flow.Params)), maps.Collect(maps.All(t.Values.Public()))
+	c.params = maps.Collect(maps.All(flow.Params))
+	c.values = maps.Collect(maps.All(t.Values.Public()))
 	for _, d := range c.drafts {
 		d.selectors = bundles.Selecting(flow.Steps)
 		if d.fills() {
@@ -37,7 +38,8 @@ func CompileFix(ctx context.Context, r *Recording, t repair.Teacher) (fix Fix, e
 	}
 	fix.Params = c.known(nil).Values.Public()
 	learned, err := c.findFixSave(flow)
-	if fix.Saved = learned != nil || slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.step.Saves != "" }); err != nil {
+	fix.Saved = learned != nil || slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.step.Saves != "" })
+	if err != nil {
 		return fix, err
 	}
 	if err := c.through(c.tidy, c.describe); err != nil {

@@ -38,7 +38,8 @@ func (x *interpreter) foldRowKeys() error {
 			// The focus may have been read too early or too late. A field in which these keys do something is believed.
 			field := g.node().Role == backends.RoleCombobox || g.node().Is(backends.Multiline)
 			if clicked && !field && !moves(g) && slices.ContainsFunc(rowKeys, g.presses) {
-				g.look, g.Node = x.gestures[i-1].look, x.gestures[i-1].Node
+				g.look = x.gestures[i-1].look
+				g.Node = x.gestures[i-1].Node
 			}
 			if !moves(g) {
 				break
@@ -95,9 +96,11 @@ func (x *interpreter) foldStates() {
 		was := &g.screen().Nodes[opens]
 		switch now, _ := x.later(was.Ref, g.next); {
 		case role == backends.RoleCheckbox:
-			g.Kind, g.Checked = bundles.Check, !x.checkedBefore(i)
+			g.Kind = bundles.Check
+			g.Checked = !x.checkedBefore(i)
 		case (was.Role == backends.RoleRow || was.Role == backends.RoleExpander) && !was.Is(backends.Expanded) && now.Is(backends.Expanded):
-			g.Kind, g.Node = bundles.Expand, opens
+			g.Kind = bundles.Expand
+			g.Node = opens
 		}
 	}
 }

@@ -50,7 +50,8 @@ func readRecording(dir fs.FS) (*Recording, error) {
 		if err != nil {
 			return nil, err
 		}
-		if left -= info.Size(); left < 0 || !info.Mode().IsRegular() {
+		left -= info.Size()
+		if left < 0 || !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("%s is not a file, or takes it past %d MB", name, maxRecording>>20)
 		}
 		return fs.ReadFile(dir, name)

@@ -43,7 +43,8 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 		if err != nil {
 			return nil, nil, err
 		}
-		if i = g.next; g.Kind != "" {
+		i = g.next
+		if g.Kind != "" {
 			x.gestures = append(x.gestures, g)
 		}
 	}
@@ -72,7 +73,8 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 			if l.picture != nil {
 				r.Pictures[len(looks)] = l.picture
 			}
-			looks, r.Screens = append(looks, l), append(r.Screens, l.screen)
+			looks = append(looks, l)
+			r.Screens = append(r.Screens, l.screen)
 		}
 		return slices.Index(looks, l)
 	}
@@ -129,7 +131,8 @@ func (x *interpreter) gestureAt(i int) (gesture, error) {
 	case backends.Wheel:
 		g.Kind, g.Node = bundles.Scroll, g.screen().At(e.At)
 		for g.next = i; g.next < len(x.events) && x.events[g.next].Kind == backends.Wheel; g.next++ {
-			g.DX, g.DY = g.DX+x.events[g.next].DX, g.DY+x.events[g.next].DY
+			g.DX = g.DX + x.events[g.next].DX
+			g.DY = g.DY + x.events[g.next].DY
 		}
 	case backends.KeyDown:
 		return x.keys(g)

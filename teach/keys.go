@@ -74,7 +74,9 @@ func (x *interpreter) keys(g gesture) (gesture, error) {
 			return typing, err
 		}
 	}
-	g.Kind, g.Chord, g.At = bundles.Press, x.events[g.first].Chord, backends.Point{}
+	g.Kind = bundles.Press
+	g.Chord = x.events[g.first].Chord
+	g.At = backends.Point{}
 	g.Node = g.screen().Find(x.focusAt(g.first))
 	return g, nil
 }
@@ -89,9 +91,10 @@ func (x *interpreter) focusAt(key int) backends.Ref {
 	for moved >= 0 && x.events[moved].Kind == backends.KeyDown && x.events[moved].Chord.Key != backends.Tab {
 		moved--
 	}
-	next, arrow := slices.IndexFunc(x.readings, func(r glimpse) bool {
+	next := slices.IndexFunc(x.readings, func(r glimpse) bool {
 		return r.node.Is(backends.Focused) && r.start.After(x.timeOf(key))
-	}), slices.Contains(rowKeys, x.events[key].Chord.Key)
+	})
+	arrow := slices.Contains(rowKeys, x.events[key].Chord.Key)
 	// A reading just after a Tab may be from before the application took it, so the later one is the better.
 	if arrow && next >= 0 && x.readings[next].start.Before(x.timeOf(key+1)) {
 		return x.readings[next].node.Ref

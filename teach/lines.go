@@ -51,7 +51,8 @@ func (c *compiler) startedBlank(table backends.Ref, until *draft) bool {
 				if slices.ContainsFunc(typed, func(text string) bool { return target.Mention(n.Name, text) >= 0 }) {
 					return false
 				}
-				if cells++; n.Name == "" {
+				cells++
+				if n.Name == "" {
 					blank++
 				}
 			}

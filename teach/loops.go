@@ -178,20 +178,24 @@ func (c *compiler) merge(same []*draft, sign *bundles.Target) *draft {
 	for _, d := range same {
 		expected := bundles.Step{Expect: d.step.Expect, ExpectGone: d.step.ExpectGone}
 		if expected.Expect != nil && expected.Expect.Of > 0 { // It counts lines.
-			expected.Expect, d.step.Expect = nil, nil
+			expected.Expect = nil
+			d.step.Expect = nil
 		}
 		signs = append(signs, expected)
 		alike = alike && shape(&expected) == shape(&signs[1])
-		first.Transient, first.Timeout = first.Transient || d.step.Transient, max(first.Timeout, d.step.Timeout)
+		first.Transient = first.Transient || d.step.Transient
+		first.Timeout = max(first.Timeout, d.step.Timeout)
 	}
 	if alike && (first.Expect != nil || first.ExpectGone != nil) {
 		return same[0]
 	}
-	first.Expect, first.ExpectGone = nil, nil
+	first.Expect = nil
+	first.ExpectGone = nil
 	for _, s := range signs {
 		holds := !slices.ContainsFunc(same, func(d *draft) bool { return replay.Expected(c.Screens[d.After], &s, bundles.Values{}) != nil })
 		if (s.Expect != nil || s.ExpectGone != nil) && len(s.Params()) == 0 && holds {
-			first.Expect, first.ExpectGone = s.Expect, s.ExpectGone
+			first.Expect = s.Expect
+			first.ExpectGone = s.ExpectGone
 			break
 		}
 	}

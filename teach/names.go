@@ -24,7 +24,9 @@ func (c *compiler) calling(d *draft, label string) string {
 
 // continued is the label of the nearest labelled field straight above a field, as "Address" is for its further lines.
 func (c *compiler) continued(d *draft) string {
-	screen, own, nearest := c.screen(d), c.node(d), -1
+	screen := c.screen(d)
+	own := c.node(d)
+	nearest := -1
 	for i, n := range screen.Nodes {
 		above := n.Role == own.Role && n.Window == own.Window && n.Bounds.X == own.Bounds.X && n.Bounds.W == own.Bounds.W && n.Bounds.Y < own.Bounds.Y
 		if above && (nearest < 0 || n.Bounds.Y > screen.Nodes[nearest].Bounds.Y) && screen.Label(i) != "" {

@@ -54,7 +54,8 @@ func (c *compiler) declare(name string, p bundles.Param, value string) *bundles.
 	if standard, err := p.Parse(value); err == nil {
 		value = standard
 	}
-	c.params[name], c.values[name] = p, value
+	c.params[name] = p
+	c.values[name] = value
 	return &bundles.Value{Param: name}
 }
 
@@ -62,7 +63,8 @@ func (c *compiler) fillValue(d *draft) *bundles.Value {
 	label := "password"
 	if d.Node >= 0 {
 		screen := c.screen(d)
-		if label = screen.Label(d.Node); c.node(d).Role == backends.RoleCell {
+		label = screen.Label(d.Node)
+		if c.node(d).Role == backends.RoleCell {
 			label = screen.Header(screen.Enclosing(d.Node, backends.RoleTable), c.node(d).Index)
 		}
 	}
@@ -107,7 +109,9 @@ func (c *compiler) named(d *draft, label string, p bundles.Param) (best string, 
 			rank = 2
 		}
 		if best == "" || rank < least {
-			best, typed, least = name, as, rank
+			best = name
+			typed = as
+			least = rank
 		}
 	}
 	return best, typed

@@ -85,7 +85,8 @@ func (c *compiler) secondFactor() {
 		start--
 	}
 	for end < len(c.drafts) && c.screen(c.drafts[end]).Find(field) >= 0 && !c.drafts[end].fills() {
-		if end++; c.drafts[end-1].presses(backends.Enter) {
+		end++
+		if c.drafts[end-1].presses(backends.Enter) {
 			break
 		}
 	}
@@ -94,8 +95,11 @@ func (c *compiler) secondFactor() {
 		return
 	}
 	handed := c.drafts[code]
-	handed.Kind, handed.Text, handed.Secret = bundles.HandOver, "", false
-	c.drafts, c.setup = slices.Replace(c.drafts, start, end, handed), start+1+max(c.setup-end, 0)
+	handed.Kind = bundles.HandOver
+	handed.Text = ""
+	handed.Secret = false
+	c.drafts = slices.Replace(c.drafts, start, end, handed)
+	c.setup = start + 1 + max(c.setup-end, 0)
 }
 
 // rejection describes the first dialog that was closed after the last entry.
@@ -111,7 +115,8 @@ func (c *compiler) rejection(saying string) (bundles.Step, error) {
 	if closing == nil {
 		return bundles.Step{}, errors.New("no dialog was closed; bring up the application's refusal, and close it while recording")
 	}
-	if c.drafts = []*draft{closing}; c.readsAsSave(closing) {
+	c.drafts = []*draft{closing}
+	if c.readsAsSave(closing) {
 		return bundles.Step{}, fmt.Errorf("%q reads as a save, and a rejection's button only closes its dialog", c.node(closing).Name)
 	}
 	if err := c.describe(); err != nil {
@@ -149,7 +154,8 @@ func (c *compiler) refusalWords(screen *target.Screen) (longest string) {
 		var stretch []string
 		for _, word := range strings.Fields(text) {
 			name := strings.ContainsFunc(word, unicode.IsUpper) && slices.ContainsFunc(target.Words(word), func(w string) bool { return slices.Contains(shown, w) })
-			if stretch = append(stretch, word); name || strings.ContainsFunc(word, unicode.IsDigit) {
+			stretch = append(stretch, word)
+			if name || strings.ContainsFunc(word, unicode.IsDigit) {
 				stretch = nil
 			}
 			if joined := strings.Join(stretch, " "); len(stretch) > 1 && len(joined) > len(longest) {

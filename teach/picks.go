@@ -27,7 +27,8 @@ func (c *compiler) pick(d *draft, named []string) error {
 			d.selectors = named
 		}
 	}
-	if d.picks = err != nil || len(t.Params()) > 0; err == nil {
+	d.picks = err != nil || len(t.Params()) > 0
+	if err == nil {
 		return nil
 	}
 	table := screen.Nodes[row].Parent

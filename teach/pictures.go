@@ -43,7 +43,8 @@ func (c *compiler) pictured(d *draft, i int, at backends.Point) (*bundles.Target
 		return nil, fmt.Errorf("the recording has no picture of it: %w", err)
 	}
 	whole := &backends.Frame{Image: cut(decoded, decoded.Bounds()), Area: c.screen(d).Bounds()}
-	frame, area := whole, whole.Pixels(n.Bounds).Inset(-rim)
+	frame := whole
+	area := whole.Pixels(n.Bounds).Inset(-rim)
 	if n.Role == backends.RoleCanvas {
 		frame = &backends.Frame{Area: c.screen(d).Visible(i)}
 		frame.Image = cut(whole.Image, whole.Pixels(frame.Area))

@@ -35,7 +35,8 @@ func (c chart) Snapshot(ctx context.Context, scope backends.Scope) (*backends.Sn
 
 // drawn has a caption, and the icons with these numbers in a row.
 func drawn(t *testing.T, style paint.Style, icons ...uint32) (chart, *paint.Screen) {
-	s, c := paint.New(t, 400, 120, style), chart{&paint.Monitor{}}
+	s := paint.New(t, 400, 120, style)
+	c := chart{&paint.Monitor{}}
 	for i, number := range icons {
 		s.Icon(20+60*i, 20, number, s.Ink)
 	}

@@ -29,7 +29,8 @@ func (x *interpreter) pointer(g gesture) (gesture, error) {
 	}
 	if is(g.next, backends.ButtonUp) {
 		g.To = x.events[g.next].At
-		if g.next++; !near(g.To, down.At) && (g.screen().Control(g.To) != g.Node || g.node().Role == backends.RoleSlider || g.node().Role == backends.RoleCanvas) {
+		g.next++
+		if !near(g.To, down.At) && (g.screen().Control(g.To) != g.Node || g.node().Role == backends.RoleSlider || g.node().Role == backends.RoleCanvas) {
 			g.Kind = bundles.Drag
 			return g, nil
 		}
@@ -42,7 +43,9 @@ func (x *interpreter) pointer(g gesture) (gesture, error) {
 		g.Kind = bundles.RightClick
 	}
 	for g.Kind != bundles.RightClick && is(g.next, backends.ButtonDown) && x.repeats(g, &x.events[g.next]) {
-		if g.Kind, g.next = bundles.DoubleClick, g.next+1; is(g.next, backends.ButtonUp) {
+		g.Kind = bundles.DoubleClick
+		g.next = g.next + 1
+		if is(g.next, backends.ButtonUp) {
 			g.next++
 		}
 	}

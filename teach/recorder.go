@@ -99,7 +99,9 @@ func (r *recorder) finish(ctx context.Context) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	if recording.Flow, recording.Evidence = r.Flow, evidence; evidence != nil {
+	recording.Flow = r.Flow
+	recording.Evidence = evidence
+	if evidence != nil {
 		evidence.Scrub(secrets...)
 	}
 	return recording, nil
@@ -135,7 +137,8 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 	if acts || n == 0 || r.events[n-1].Kind != e.Kind && e.Kind != backends.ButtonUp {
 		r.keep(ev.before)
 	}
-	if r.events = append(r.events, ev); len(r.events) > maxEvents {
+	r.events = append(r.events, ev)
+	if len(r.events) > maxEvents {
 		r.fail(fmt.Errorf("it has more than %d events", maxEvents))
 	}
 	r.mu.Unlock()

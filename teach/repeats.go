@@ -58,7 +58,8 @@ func longestRepeat(drafts []*draft) (best *repeat) {
 				continue
 			}
 			if r := split(drafts[start:end], period); len(r.turns) > 1 && len(r.drafts()) > most {
-				best, most = r, len(r.drafts())
+				best = r
+				most = len(r.drafts())
 			}
 		}
 	}
@@ -74,7 +75,8 @@ func split(drafts []*draft, period int) *repeat {
 	}
 	r := &repeat{}
 	for chunk := range slices.Chunk(drafts, period) {
-		if r.turns = append(r.turns, chunk[:size]); len(chunk) > size {
+		r.turns = append(r.turns, chunk[:size])
+		if len(chunk) > size {
 			r.links = append(r.links, chunk[size:])
 		}
 	}
@@ -102,6 +104,8 @@ func (c *compiler) placing(r *repeat) (moving []int, ok bool) {
 
 func perItem(t *bundles.Target) *bundles.Target {
 	moving := *t
-	moving.Nth, moving.Of, moving.PerItem = 0, 0, true
+	moving.Nth = 0
+	moving.Of = 0
+	moving.PerItem = true
 	return &moving
 }

@@ -125,7 +125,8 @@ func (c *compiler) guessSaves() {
 			entered = true
 		case c.readsAsSave(d) && (entered || i == len(c.drafts)-1),
 			i > 0 && c.drafts[i-1].step.Saves != "" && c.confirms(d, c.drafts[i-1]) && c.buttons(d) > 1:
-			d.step.Saves, entered = bundles.Unchecked, false
+			d.step.Saves = bundles.Unchecked
+			entered = false
 		case entered && submit < 0 && (d.presses(backends.Enter) || c.node(d).Role == backends.RoleButton && d.Kind == bundles.Click):
 			submit = i
 		}

@@ -32,15 +32,21 @@ func (c *compiler) describe() error {
 		case bundles.Drag:
 			s.Drag = t
 		case bundles.Scroll:
-			s.Scroll, s.Down, s.Right = t, d.DY, d.DX
+			s.Scroll = t
+			s.Down = d.DY
+			s.Right = d.DX
 		case bundles.Type:
-			s.Type, s.Into = d.value, t
+			s.Type = d.value
+			s.Into = t
 		case bundles.Choose:
-			s.Choose, s.Into = d.value, t
+			s.Choose = d.value
+			s.Into = t
 		case bundles.Check:
-			s.Check, s.Into = d.value, t
+			s.Check = d.value
+			s.Into = t
 		case bundles.Press:
-			s.Press, s.Into = &d.Chord, t
+			s.Press = &d.Chord
+			s.Into = t
 		default:
 			return fmt.Errorf("action %d is of the unknown kind %q", i+1, d.Kind)
 		}

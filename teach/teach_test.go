@@ -55,7 +55,8 @@ func (s *script) types(text string) *script {
 	for _, r := range text {
 		e := backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: named[r]}}
 		if named[r] == "" {
-			e.Chord.Key, e.Text = backends.Key(strings.ToLower(string(r))), string(r)
+			e.Chord.Key = backends.Key(strings.ToLower(string(r)))
+			e.Text = string(r)
 		}
 		s.event(e)
 	}
@@ -141,9 +142,11 @@ func TestAPasswordIsNeverStoredHoweverLateTheScreenIsRead(t *testing.T) {
 			}
 			return fmt.Sprintf("window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s", user[:min(taken, len(user))], focus[0], focus[1])
 		}
-		s, taken := new(script).sees(signIn(0)), 0
+		s := new(script).sees(signIn(0))
+		taken := 0
 		for i, key := range keys {
-			if s.types(string(key)); rapid.Bool().Draw(t, "read") {
+			s.types(string(key))
+			if rapid.Bool().Draw(t, "read") {
 				taken = rapid.IntRange(taken, i+1).Draw(t, "keys that the application has taken")
 				s.sees(signIn(taken))
 			}

@@ -17,7 +17,8 @@ func (c *compiler) tidy() error {
 			next = c.drafts[i+1]
 		}
 		if d := c.drafts[i]; d.step.Saves == "" && c.needless(d, next) {
-			if c.drafts = slices.Delete(c.drafts, i, i+1); i < c.setup {
+			c.drafts = slices.Delete(c.drafts, i, i+1)
+			if i < c.setup {
 				c.setup--
 			}
 		}
@@ -29,7 +30,8 @@ func (c *compiler) tidy() error {
 }
 
 func (c *compiler) needless(d, next *draft) bool {
-	screen, n := c.screen(d), c.node(d)
+	screen := c.screen(d)
+	n := c.node(d)
 	aimed := next != nil && next.Kind != bundles.Press && next.Node >= 0
 	unchanged := slices.EqualFunc(screen.Nodes, c.Screens[d.After].Nodes, func(a, b backends.Node) bool { return a.Ref == b.Ref })
 	switch {

@@ -88,7 +88,8 @@ func (t *timeline) startedAfter(moment time.Time) []*look {
 
 // after returns the screen that events before next led to: the one that next met, unless that is too old.
 func (t *timeline) after(next int) *look {
-	l, last := t.endedBy(t.unseenUntil(next)), t.events[next-1].Time
+	l := t.endedBy(t.unseenUntil(next))
+	last := t.events[next-1].Time
 	later := t.startedAfter(last)
 	if l.start.After(last) || len(later) == 0 || next < len(t.events) && t.events[next].Held {
 		return l
@@ -126,7 +127,8 @@ func sameShape(a, b *look) bool {
 // follows is the pointer's doing.
 func (t *timeline) took(next int) time.Duration {
 	from := t.events[next-1].Time
-	previous, took := t.endedBy(from), time.Duration(0)
+	previous := t.endedBy(from)
+	took := time.Duration(0)
 	for _, l := range t.startedAfter(from) {
 		if l.start.After(t.timeOf(next)) {
 			break
@@ -134,7 +136,8 @@ func (t *timeline) took(next int) time.Duration {
 		if !sameShape(previous, l) {
 			took = l.start.Sub(from)
 		}
-		if previous = l; took > 0 && slices.ContainsFunc(l.screen.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow }) {
+		previous = l
+		if took > 0 && slices.ContainsFunc(l.screen.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow }) {
 			break
 		}
 	}

@@ -29,18 +29,25 @@ func (x *interpreter) burst(first, end int) burst {
 	for _, e := range x.events[first:end] {
 		switch {
 		case e.Chord.Key == backends.Enter:
-			text, tail = append(text, '\n'), append(tail, '\n')
+			text = append(text, '\n')
+			tail = append(tail, '\n')
 		case e.Text != "":
-			text, tail = append(text, []rune(e.Text)...), append(tail, []rune(e.Text)...)
+			text = append(text, []rune(e.Text)...)
+			tail = append(tail, []rune(e.Text)...)
 		case e.Chord == backends.Chord{Key: backends.Backspace} && len(text) > 0:
-			text, tail = text[:len(text)-1], tail[:max(len(tail)-1, 0)]
+			text = text[:len(text)-1]
+			tail = tail[:max(len(tail)-1, 0)]
 		case e.Chord.Key == "a":
-			text, tail, b.plain = nil, nil, true
+			text = nil
+			tail = nil
+			b.plain = true
 		default:
-			tail, b.plain = nil, b.plain && len(text) == 0 && e.Chord.Mods == 0
+			tail = nil
+			b.plain = b.plain && len(text) == 0 && e.Chord.Mods == 0
 		}
 	}
-	b.text, b.tail = string(text), string(tail)
+	b.text = string(text)
+	b.tail = string(tail)
 	return b
 }
 
@@ -48,7 +55,9 @@ func (x *interpreter) burst(first, end int) burst {
 // the focus, a field that came to show the text, and the focus alone. Text that never shows is a secret.
 func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	b := x.burst(g.first, end)
-	g.Kind, g.next, g.At = bundles.Type, end, backends.Point{}
+	g.Kind = bundles.Type
+	g.next = end
+	g.At = backends.Point{}
 	focus := x.focusBy(b.until)
 	clicked := x.clickedField(g.first)
 	field, shown := x.shownIn(b, focus.node.Ref)
@@ -56,7 +65,8 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	switch {
 	// On pixels a field that is slow to show its text looks like a password field until it does.
 	case focus.node.Is(backends.Secret) && (focus.start.After(b.from) && !g.screen().Inferred || !shown):
-		field, g.Secret = focus.node, true
+		field = focus.node
+		g.Secret = true
 	case x.overCell(&g, b, focus.node, shown) || !shown && x.inNextCell(&g, b):
 		if shown {
 			g.Text = field.Value
@@ -65,24 +75,31 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	case shown:
 		g.Text = field.Value
 	case clicked != nil && !g.screen().Inferred && b.plain && b.text != "" && !focus.start.After(b.last):
-		field, g.Text, g.Secret = *clicked, b.text, clicked.Is(backends.Secret)
+		field = *clicked
+		g.Text = b.text
+		g.Secret = clicked.Is(backends.Secret)
 	case x.clickedAway(g.first, focus):
 		return g, false, errUnseen
 	case clicked == nil && b.plain && b.text != "" && x.tabbedOutOf(&g, focus.node, b.text):
-		field, g.Text = focus.node, x.finalText(b, focus.node)
+		field = focus.node
+		g.Text = x.finalText(b, focus.node)
 	case masked && b.text != "":
-		field, g.Secret = hidden, true
+		field = hidden
+		g.Secret = true
 	case g.screen().Inferred && len([]rune(strings.TrimSpace(b.text))) >= 2: // On pixels the focus alone proves nothing.
-		g.Secret, g.secret = true, b.text
+		g.Secret = true
+		g.secret = b.text
 		return g, true, nil
 	case b.text != "" && x.tabbedAway(focus.node):
 		return g, false, errUnseen
 	case focus.node.Role == backends.RoleTextbox && b.text == "" && b.plain:
 		return gesture{next: end}, true, nil // Only the caret moved.
 	case focus.node.Role == backends.RoleTextbox && focus.start.After(b.last):
-		field, g.Text = focus.node, x.finalText(b, focus.node)
+		field = focus.node
+		g.Text = x.finalText(b, focus.node)
 	case focus.node.Role == backends.RoleTextbox && b.plain:
-		field, g.Text = focus.node, b.text
+		field = focus.node
+		g.Text = b.text
 	case focus.node.Role == backends.RoleTextbox:
 		return g, false, errors.New("a field closed before its text could be read; record again, with a short pause before Enter")
 	case len([]rune(strings.TrimSpace(b.text))) < 2 || x.inCombobox(g, focus.node.Ref):
@@ -90,11 +107,13 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 	case target.IsControl(focus.node.Role) && focus.node.Role != backends.RoleCanvas:
 		return g, false, fmt.Errorf("text was typed while a %s had the focus, and no field took it; record again", focus.node.Role)
 	default:
-		g.Secret, g.secret = true, b.text
+		g.Secret = true
+		g.secret = b.text
 		return g, true, nil
 	}
 	if g.Secret {
-		g.Text, g.secret = "", b.text
+		g.Text = ""
+		g.secret = b.text
 	}
 	return g, true, x.place(&g, field)
 }

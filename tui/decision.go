@@ -78,14 +78,17 @@ func (m *model) decide(done string, act func() error) tea.Cmd {
 }
 
 func (m *model) conclude(msg decidedMsg) tea.Cmd {
-	m.busy, m.decided = false, m.decided+1
+	m.busy = false
+	m.decided = m.decided + 1
 	if msg.err != nil {
 		m.fail(msg.err)
 		m.leaving = false // The person must see that it failed.
 		return m.guard.restart()
 	}
-	if m.status = good.Render("✓ " + clean(msg.done)); m.lesson != nil {
-		m.lesson, m.page = nil, nil
+	m.status = good.Render("✓ " + clean(msg.done))
+	if m.lesson != nil {
+		m.lesson = nil
+		m.page = nil
 		return m.guard.restart()
 	}
 	return m.replace(slices.DeleteFunc(slices.Clone(m.inbox), func(item Item) bool { return item.ID == m.opened.ID }))

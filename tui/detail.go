@@ -94,7 +94,8 @@ func (p *page) proof(fix *repair.Proposal) {
 	var diff, checks, history []string
 	for _, line := range fix.Diff() {
 		style := map[byte]lipgloss.Style{'+': good, '-': bad, '@': plain, ' ': faint}[line[0]]
-		margin, text := line[:2], strings.TrimLeft(line[1:], " -")
+		margin := line[:2]
+		text := strings.TrimLeft(line[1:], " -")
 		diff = append(diff, beside([]string{style.Render(margin)}, len(margin), "", wrap(style, text, room-len(margin)))...)
 	}
 	for _, check := range fix.Checks {

@@ -140,7 +140,8 @@ func (d *desk) held(finding string) {
 func (d *desk) want(p *repair.Proposal, state repair.State) *repair.Proposal {
 	d.t.Helper()
 	p, err := d.store.Proposal(d.ctx, p.ID)
-	if rig.Check(d.t, err); p.State != state {
+	rig.Check(d.t, err)
+	if p.State != state {
 		d.t.Fatalf("the fix is %s, want %s:\n%s", p.State, state, d.screen())
 	}
 	return p
@@ -170,7 +171,8 @@ func (d *desk) golden(name string) {
 		rig.Check(d.t, os.WriteFile(path, []byte(d.screen()), 0o644))
 	}
 	want, err := os.ReadFile(path)
-	if rig.Check(d.t, err); string(want) != d.screen() {
+	rig.Check(d.t, err)
+	if string(want) != d.screen() {
 		d.t.Errorf("%s differs; -update rewrites it:\n%s", path, cmp.Diff(string(want), d.screen()))
 	}
 }

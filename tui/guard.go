@@ -20,7 +20,8 @@ type guardMsg int
 
 // restart closes the guard until a pause has passed with no further restart.
 func (g *guard) restart() tea.Cmd {
-	g.ready, g.round = false, g.round+1
+	g.ready = false
+	g.round = g.round + 1
 	round := guardMsg(g.round)
 	return tea.Tick(pause, func(time.Time) tea.Msg { return round })
 }

@@ -61,7 +61,8 @@ func Load(ctx context.Context, store Store) (Inbox, error) {
 		e.Result = cmp.Or(e.Result, &verifier.Result{Verdict: verifier.Uncertain})
 		item := Item{Kind: Write, ID: e.ID, Flow: filepath.Base(e.Label), Summary: e.Result.Summary(), Since: e.Started, Entry: e}
 		if excuse := e.Result.Excuse; excuse != nil {
-			item.Kind, item.Summary = Bookkeeping, excuse.String()
+			item.Kind = Bookkeeping
+			item.Summary = excuse.String()
 			excuses = append(excuses, item)
 		} else {
 			writes = append(writes, item)

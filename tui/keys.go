@@ -54,9 +54,12 @@ func (m *model) browse(key string) {
 	m.cursor = max(min(m.cursor+by, len(m.inbox)-1), 0)
 	switch key {
 	case "p":
-		m.zoomed, m.page, m.offset = (m.zoomed+1)%(len(m.pictured())+1), nil, 0
+		m.zoomed = (m.zoomed + 1) % (len(m.pictured()) + 1)
+		m.page = nil
+		m.offset = 0
 	case "esc", "q":
-		m.zoomed, m.page = 0, nil
+		m.zoomed = 0
+		m.page = nil
 	}
 }
 

@@ -15,7 +15,8 @@ import (
 // outline draws the text around a view's element in a frame, row by row as the screen has it. A dialog
 // is drawn whole; of anything else, only the rows nearest the element that fit the height.
 func outline(v repair.View, width, height int) []string {
-	s, root := v.Screen, v.Screen.Root(v.Node)
+	s := v.Screen
+	root := v.Screen.Root(v.Node)
 	inner := max(width-4, 1)
 	var body []string
 	own := 0
@@ -23,7 +24,8 @@ func outline(v repair.View, width, height int) []string {
 		var pieces []string
 		for _, i := range row {
 			if text := clean(spell(s, i)); i == v.Node {
-				pieces, own = append(pieces, marked.Render("▶"+text+"◀")), len(body)
+				pieces = append(pieces, marked.Render("▶"+text+"◀"))
+				own = len(body)
 			} else {
 				pieces = append(pieces, text)
 			}
@@ -62,7 +64,8 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 	var first backends.Rect
 	for _, i := range readable {
 		if r := s.Nodes[i].Bounds; rows == nil || r.Center().Y-first.Center().Y >= max(min(r.H, first.H)/2, 1) {
-			rows, first = append(rows, nil), r
+			rows = append(rows, nil)
+			first = r
 		}
 		rows[len(rows)-1] = append(rows[len(rows)-1], i)
 	}
@@ -74,7 +77,8 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 
 // spell is an element as text. It is empty for one that has nothing to read.
 func spell(s *target.Screen, i int) string {
-	n, text := &s.Nodes[i], s.Text(i)
+	n := &s.Nodes[i]
+	text := s.Text(i)
 	label := ""
 	// A recorded screen keeps its fields' labels, and not the elements that showed them.
 	if n.Label != "" && !slices.ContainsFunc(s.Nodes, func(o backends.Node) bool { return o.Role == backends.RoleLabel && o.Name == n.Label }) {

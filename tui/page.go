@@ -44,7 +44,8 @@ func (p *page) paragraph(name string, style lipgloss.Style, text string) {
 // picture gives the lines of a shot that is about to be added at a column. Under graphics they are half
 // blocks all the same, which show until the picture arrives and while a part of it is scrolled away.
 func (p *page) picture(s shot, column int, cells image.Point, whole bool) []string {
-	pixels, part := image.Pt(cells.X*p.cell.X, cells.Y*p.cell.Y), s.Area
+	pixels := image.Pt(cells.X*p.cell.X, cells.Y*p.cell.Y)
+	part := s.Area
 	switch {
 	case whole:
 	case p.graphic():
@@ -54,7 +55,8 @@ func (p *page) picture(s shot, column int, cells image.Point, whole bool) []stri
 	}
 	scale := min(float64(pixels.X)/float64(part.W), float64(pixels.Y)/float64(part.H))
 	count := func(length, cell int) int { return max(int(math.Round(float64(length)*scale/float64(cell))), 1) }
-	if cells = image.Pt(count(part.W, p.cell.X), count(part.H, p.cell.Y)); p.graphic() {
+	cells = image.Pt(count(part.W, p.cell.X), count(part.H, p.cell.Y))
+	if p.graphic() {
 		fine := s.paint(part, image.Pt(cells.X*p.cell.X, cells.Y*p.cell.Y))
 		p.placements = append(p.placements, placement{image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines))), fine})
 	}
@@ -77,7 +79,8 @@ func (p *page) strip(s shot, rows int, text func(width int) []string) {
 func (p *page) window(offset int) ([]string, []placement) {
 	var whole []placement
 	for _, picture := range p.placements {
-		if picture.cells = picture.cells.Sub(image.Pt(0, offset)); picture.cells.Min.Y >= 0 && picture.cells.Max.Y <= p.height {
+		picture.cells = picture.cells.Sub(image.Pt(0, offset))
+		if picture.cells.Min.Y >= 0 && picture.cells.Max.Y <= p.height {
 			whole = append(whole, picture)
 		}
 	}
@@ -89,7 +92,8 @@ func (p *page) lastOffset() int { return max(len(p.lines)-p.height, 0) }
 // twoColumns sets lines in two columns, if they fit a width so.
 func twoColumns(lines []string, width int) []string {
 	const gap = "   "
-	left, right := lines[:(len(lines)+1)/2], lines[(len(lines)+1)/2:]
+	left := lines[:(len(lines)+1)/2]
+	right := lines[(len(lines)+1)/2:]
 	if widest(left)+len(gap)+widest(right) > width {
 		return lines
 	}

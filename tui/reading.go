@@ -32,7 +32,8 @@ func (m *model) replace(inbox Inbox) tea.Cmd {
 	if i := inbox.index(m.selected().ID); i >= 0 {
 		m.cursor = i
 	}
-	m.inbox, m.cursor = inbox, max(min(m.cursor, len(inbox)-1), 0)
+	m.inbox = inbox
+	m.cursor = max(min(m.cursor, len(inbox)-1), 0)
 	switch {
 	case m.options.Fix != "" && inbox.index(m.options.Fix) < 0:
 		m.leaving = true
@@ -68,16 +69,20 @@ func (m *model) open() tea.Cmd {
 }
 
 func (m *model) show(msg openedMsg) tea.Cmd {
-	if m.opening = false; msg.version() != m.selected().version() {
+	m.opening = false
+	if msg.version() != m.selected().version() {
 		return nil
 	}
 	if msg.err != nil {
 		m.fail(msg.err)
 	}
 	same := m.opened.subject() == msg.subject()
-	if m.opened, m.page = msg.opened, nil; same {
+	m.opened = msg.opened
+	m.page = nil
+	if same {
 		return nil
 	}
-	m.offset, m.zoomed = 0, 0
+	m.offset = 0
+	m.zoomed = 0
 	return m.guard.restart()
 }

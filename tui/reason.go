@@ -34,8 +34,10 @@ func (r *reason) line(width int) string {
 }
 
 func (m *model) explain(key tea.KeyPressMsg) tea.Cmd {
-	r, text := m.reason, strings.TrimSpace(string(m.reason.text))
-	switch m.status = ""; key.String() {
+	r := m.reason
+	text := strings.TrimSpace(string(m.reason.text))
+	m.status = ""
+	switch key.String() {
 	case "esc":
 		m.reason = nil
 		return m.guard.restart()

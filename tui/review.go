@@ -134,7 +134,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.size, m.page, m.drawn = image.Pt(msg.Width, msg.Height), nil, nil
+		m.size = image.Pt(msg.Width, msg.Height)
+		m.page = nil
+		m.drawn = nil
 		return m.guard.restart()
 	case tea.KeyPressMsg:
 		return m.press(msg)

@@ -32,20 +32,24 @@ func (m *model) study(view int) tea.Cmd {
 }
 
 func (m *model) begin(msg lessonMsg) {
-	if m.busy = false; msg.err != nil {
+	m.busy = false
+	if msg.err != nil {
 		m.fail(msg.err)
 		return
 	}
-	m.lesson, m.page = &teaching{Lesson: msg.lesson, shot: m.opened.shots[msg.lesson.View]}, nil
+	m.lesson = &teaching{Lesson: msg.lesson, shot: m.opened.shots[msg.lesson.View]}
+	m.page = nil
 	m.lesson.shot.caption = "Screen"
 }
 
 func (m *model) teach(key string) tea.Cmd {
 	t := m.lesson
-	m.status, m.page = "", nil
+	m.status = ""
+	m.page = nil
 	switch key {
 	case "esc", "q":
-		m.lesson, m.offset = nil, 0
+		m.lesson = nil
+		m.offset = 0
 		return m.guard.restart()
 	case "enter":
 		lesson := t.Lesson
@@ -70,7 +74,9 @@ func (m *model) teach(key string) tea.Cmd {
 // moveBox moves or sizes the box by a sixteenth of its container.
 func (t *teaching) moveBox(key string) {
 	whole := t.Shown().Screen.Nodes[t.Container()].Bounds
-	x, y, box := max(whole.W/16, 1), max(whole.H/16, 1), t.Box
+	x := max(whole.W/16, 1)
+	y := max(whole.H/16, 1)
+	box := t.Box
 	switch key {
 	case "H", "shift+left":
 		box.X -= x
@@ -81,9 +87,11 @@ func (t *teaching) moveBox(key string) {
 	case "J", "shift+down":
 		box.Y += y
 	case "-":
-		box.W, box.H = box.W-x, box.H-y
+		box.W = box.W - x
+		box.H = box.H - y
 	case "+", "=":
-		box.W, box.H = min(box.W+x, whole.W), min(box.H+y, whole.H)
+		box.W = min(box.W+x, whole.W)
+		box.H = min(box.H+y, whole.H)
 	}
 	if !box.Intersect(whole).Empty() {
 		t.Box = box
@@ -101,10 +109,13 @@ func (t *teaching) mark(key string) error {
 	line, by := lines[t.line], map[string]int{"right": 1, "l": 1, "left": -1, "h": -1}[key]
 	switch key {
 	case "r", "v":
-		line[t.word].Varies, line[t.word].Param, by = key == "v", "", 1
+		line[t.word].Varies = key == "v"
+		line[t.word].Param = ""
+		by = 1
 	case "R", "V":
 		for i := range line {
-			line[i].Varies, line[i].Param = key == "V", ""
+			line[i].Varies = key == "V"
+			line[i].Param = ""
 		}
 	case "p":
 		return t.MarkParam(line, t.word)
@@ -113,7 +124,8 @@ func (t *teaching) mark(key string) error {
 	case next < 0 && t.line > 0:
 		t.line, t.word = t.line-1, len(lines[t.line-1])-1
 	case next >= len(line) && t.line < len(lines)-1:
-		t.line, t.word = t.line+1, 0
+		t.line = t.line + 1
+		t.word = 0
 	case next >= 0 && next < len(line):
 		t.word = next
 	}

@@ -11,7 +11,8 @@ import (
 // fill lays out the lesson, and gives the line that must show: the one with the cursor.
 func (t *teaching) fill(p *page) (cursor int) {
 	if t.top == nil || !t.top.fits(p.canvas, p.width, p.height) || t.shot.box != t.Box {
-		t.shot.box, t.top = t.Box, &page{canvas: p.canvas, width: p.width, height: p.height}
+		t.shot.box = t.Box
+		t.top = &page{canvas: p.canvas, width: p.width, height: p.height}
 		t.head(t.top)
 	}
 	p.add(t.top.lines...)
@@ -19,7 +20,8 @@ func (t *teaching) fill(p *page) (cursor int) {
 	var text []string
 	for i, line := range t.Lines() {
 		for _, wrapped := range flow(t.spell(i, line), " ", p.width-labelWidth) {
-			if text = append(text, wrapped); strings.Contains(wrapped, "‹") && i == t.line {
+			text = append(text, wrapped)
+			if strings.Contains(wrapped, "‹") && i == t.line {
 				cursor = len(p.lines) + len(text)
 			}
 		}
@@ -46,14 +48,17 @@ func (t *teaching) head(p *page) {
 func (t *teaching) spell(at int, line repair.Line) []string {
 	pieces := make([]string, len(line))
 	for i, w := range line {
-		text, style := clean(w.Text), strong
+		text := clean(w.Text)
+		style := strong
 		if w.Param != "" {
-			text, style = "{"+clean(w.Param)+"}", accent
+			text = "{" + clean(w.Param) + "}"
+			style = accent
 		} else if w.Varies {
 			text, style = "~"+text, faint
 		}
 		if at == t.line && i == t.word {
-			text, style = "‹"+text+"›", style.Reverse(true)
+			text = "‹" + text + "›"
+			style = style.Reverse(true)
 		}
 		pieces[i] = style.Render(text)
 	}

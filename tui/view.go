@@ -44,7 +44,8 @@ func (m *model) layOut() tea.Cmd {
 	if m.cramped() {
 		return nil
 	}
-	area, c := m.pageArea(), m.terminal.canvas(m.size)
+	area := m.pageArea()
+	c := m.terminal.canvas(m.size)
 	if m.page == nil || !m.page.fits(c, area.Dx(), area.Dy()) {
 		m.page = &page{canvas: c, width: area.Dx(), height: area.Dy()}
 		m.fill(m.page)
@@ -97,7 +98,8 @@ func (m *model) View() tea.View {
 	for i, line := range lines {
 		lines[i] = " " + ansi.Truncate(line, width, "…")
 	}
-	if view.Content = strings.Join(lines, "\n"); m.reason != nil {
+	view.Content = strings.Join(lines, "\n")
+	if m.reason != nil {
 		view.Cursor = tea.NewCursor(1+ansi.StringWidth(m.reason.line(width-reasonKeys)), m.size.Y-1)
 	}
 	return view

@@ -85,14 +85,16 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 		}
 		if ok {
 			j.prove(e, p, en.row)
-			if j.claim(e, en, RoleEffect); e.Each != "" {
+			j.claim(e, en, RoleEffect)
+			if e.Each != "" {
 				j.lines[itemOf{e.Each, e.name(), n / len(e.Records)}] = en.row
 			}
 		} else {
 			unmet = append(unmet, p)
 		}
 	}
-	evidence.Expected, evidence.Found = len(patterns), len(patterns)-len(unmet)
+	evidence.Expected = len(patterns)
+	evidence.Found = len(patterns) - len(unmet)
 	j.adoptAuthors()
 	for _, p := range unmet {
 		if i := j.nearest(entries, p); i >= 0 {
@@ -142,7 +144,8 @@ func (p pattern) entered() []string {
 
 // nearest finds the row that is likeliest to be a pattern's gone wrong, or gives -1.
 func (j *judgement) nearest(entries []entry, p pattern) int {
-	best, fewest := -1, len(p.wants)+1
+	best := -1
+	fewest := len(p.wants) + 1
 	for i := 0; i < len(entries) && fewest > 1; i++ {
 		if n := len(p.misses(entries[i].row)); n < fewest && !j.declared(entries[i]) && j.resembles(entries[i], p) {
 			best, fewest = i, n
@@ -154,7 +157,8 @@ func (j *judgement) nearest(entries []entry, p pattern) int {
 // resembles reports whether a new row that does not fit is this write gone wrong. When the whole
 // database is guarded, any unexplained row of the table is; otherwise it must hold half of the write's values.
 func (j *judgement) resembles(en entry, p pattern) bool {
-	misses, entered := p.misses(en.row), p.entered()
+	misses := p.misses(en.row)
+	entered := p.entered()
 	hit := func(column string) bool { return !slices.Contains(misses, column) }
 	held := len(slices.DeleteFunc(slices.Clone(entered), func(column string) bool { return !hit(column) }))
 	linked := slices.ContainsFunc(p.columns(), func(column string) bool { return p.wants[column].link && hit(column) })

@@ -48,7 +48,8 @@ func (c *Contract) lists(param string) bool {
 func (c *Contract) Suits(ctx context.Context, reader Reader, s Snapshot) error {
 	params := Params{Values: Row{}, Lists: map[string][]Row{}}
 	for _, name := range c.Params() {
-		params.Values[name], params.Lists[name] = Value{Kind: Text}, nil
+		params.Values[name] = Value{Kind: Text}
+		params.Lists[name] = nil
 	}
 	j, err := newJudgement(ctx, c, params, s, s, &Diff{})
 	err = cmp.Or(c.admits(reader, params), err)

@@ -39,7 +39,9 @@ func (a *Attempt) Sending(ctx context.Context) error {
 
 func (a *Attempt) move(ctx context.Context, state State) error {
 	next := *a.entry
-	if next.State, next.Updated = state, time.Now(); state != Sending {
+	next.State = state
+	next.Updated = time.Now()
+	if state != Sending {
 		next.Ended = next.Updated
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -107,5 +109,6 @@ func (a *Attempt) release() {
 			_ = s.Close() // It only read.
 		}
 	}
-	a.baseline, a.latest = nil, nil
+	a.baseline = nil
+	a.latest = nil
 }

@@ -63,12 +63,14 @@ func (j *judgement) census(ctx context.Context) (counts []int, obstacle, err err
 		e := &j.contract.Effects[i]
 		rows, err := j.fitting(ctx, e)
 		if lookup := new(*lookupError); errors.As(err, lookup) {
-			obstacle, err = *lookup, nil
+			obstacle = *lookup
+			err = nil
 		}
 		if err != nil {
 			return nil, nil, err
 		}
-		if counts = append(counts, len(rows)); len(rows) > 0 && j.written[e.name()] == nil {
+		counts = append(counts, len(rows))
+		if len(rows) > 0 && j.written[e.name()] == nil {
 			j.written[e.name()] = rows[len(rows)-1]
 		}
 	}

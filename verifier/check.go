@@ -20,7 +20,8 @@ func (a *Attempt) read(ctx context.Context, sent bool) (*judgement, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.reads++; a.latest != nil {
+	a.reads++
+	if a.latest != nil {
 		_ = a.latest.Close()
 	}
 	a.latest = now
@@ -82,7 +83,8 @@ func (a *Attempt) watch(ctx context.Context, sent, quiet bool, r *Result) (*judg
 			r.Quiet += rest
 		}
 		var stale bool
-		if stale, err = a.latest.Stale(ctx); !stale {
+		stale, err = a.latest.Stale(ctx)
+		if !stale {
 			break
 		}
 		before := j.gist()
@@ -111,7 +113,9 @@ func (a *Attempt) conclude(ctx context.Context, sent, quiet bool) (*Result, erro
 	case sent:
 		r.Verdict = Unverified
 	default:
-		r.Verdict, r.SafeToRetry, r.Reasons = Refuted, true, []Reason{{Cause: NotSent, Text: "No save was sent."}}
+		r.Verdict = Refuted
+		r.SafeToRetry = true
+		r.Reasons = []Reason{{Cause: NotSent, Text: "No save was sent."}}
 	}
 	r.Took = time.Since(start)
 	a.sign(r)
@@ -131,27 +135,39 @@ func (r *Result) state() State {
 
 // weigh turns a judgement into a verdict.
 func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure error, sent bool) {
-	doubt := func(cause Cause, text string) { r.Verdict, r.Reasons = Uncertain, uncertain(cause, text).Reasons }
+	doubt := func(cause Cause, text string) {
+		r.Verdict = Uncertain
+		r.Reasons = uncertain(cause, text).Reasons
+	}
 	if failure != nil {
-		if r.Verdict, r.Reasons = Uncertain, unreadable(failure).Reasons; ctx.Err() != nil {
+		r.Verdict = Uncertain
+		r.Reasons = unreadable(failure).Reasons
+		if ctx.Err() != nil {
 			doubt(Interrupted, "The check was interrupted after the save was sent.")
 		}
 		return
 	}
-	r.Rows, r.Receipt.Evidence, a.entry.Trace.Sightings = j.rows(), j.evidence, j.sightings(a.secret)
+	r.Rows = j.rows()
+	r.Receipt.Evidence = j.evidence
+	a.entry.Trace.Sightings = j.sightings(a.secret)
 	a.entry.Trace.Sequences = j.sequencesSeen()
 	switch {
 	case !sent && len(j.reasons) == 0:
-		r.Verdict, r.SafeToRetry, r.Reasons = Refuted, true, []Reason{{Cause: NotSent, Text: "No save took effect, and nothing but bookkeeping changed."}}
+		r.Verdict = Refuted
+		r.SafeToRetry = true
+		r.Reasons = []Reason{{Cause: NotSent, Text: "No save took effect, and nothing but bookkeeping changed."}}
 	case len(j.reasons) == 0:
 		r.Verdict = Confirmed
-		if a.entry.Trace.After = a.recount(ctx); j.contract.RecheckAfterS > 0 {
+		a.entry.Trace.After = a.recount(ctx)
+		if j.contract.RecheckAfterS > 0 {
 			a.owe(r, j)
 		}
 	case j.untouched():
 		doubt(NotWritten, "The save was sent, but nothing was written within "+j.contract.Timeout().String()+". It may still arrive.")
 	default:
-		r.Verdict, r.Reasons, r.Excuse = Uncertain, j.chief(), j.narrowestExcuse(sent)
+		r.Verdict = Uncertain
+		r.Reasons = j.chief()
+		r.Excuse = j.narrowestExcuse(sent)
 		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {
 			r.Verdict = Refuted
 		}
@@ -171,11 +187,16 @@ func (a *Attempt) recount(ctx context.Context) []int {
 // sign fills in the receipt.
 func (a *Attempt) sign(r *Result) {
 	receipt := &r.Receipt
-	receipt.CorrelationID, receipt.Database, receipt.Write = a.entry.ID, a.entry.Database, a.entry.Key
-	receipt.From, receipt.Evidence.Reads = a.entry.Started, a.reads
+	receipt.CorrelationID = a.entry.ID
+	receipt.Database = a.entry.Database
+	receipt.Write = a.entry.Key
+	receipt.From = a.entry.Started
+	receipt.Evidence.Reads = a.reads
 	r.conclude()
 	if c := a.write.Contract; c != nil {
-		receipt.Contract, receipt.Dialect, receipt.NotChecked = c.Digest(), a.verifier.reader.Dialect(), c.Describe().NotCovered
+		receipt.Contract = c.Digest()
+		receipt.Dialect = a.verifier.reader.Dialect()
+		receipt.NotChecked = c.Describe().NotCovered
 	} else {
 		receipt.NotChecked = []string{"There is no contract, so nothing was checked."}
 	}

@@ -44,7 +44,8 @@ func TestCheckWaitsAndSettles(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				b := fresh(t)
 				r := b.check(b.between(write(load(t, patient+newVisit+whole+allow("{table: log}"))), c.after), c.save)
-				if expect(t, r, c.want); r.Receipt.Evidence.Reads > 4 {
+				expect(t, r, c.want)
+				if r.Receipt.Evidence.Reads > 4 {
 					t.Errorf("it read %d times", r.Receipt.Evidence.Reads)
 				}
 			})
@@ -64,7 +65,8 @@ func TestAStopBeforeTheSave(t *testing.T) {
 			{related, addVisit, false},
 			{"", addVisit, false},
 		} {
-			b, w := fresh(t), write(load(t, patient+newVisit+c.frame))
+			b := fresh(t)
+			w := write(load(t, patient+newVisit+c.frame))
 			a := b.begin(w)
 			b.run(c.sql)
 			reasons, err := a.Peek(t.Context())
@@ -93,7 +95,8 @@ func BenchmarkManyChanges(b *testing.B) {
 	for _, rows := range []int{10, 1000, 10_000} {
 		for _, who := range []string{"kim", "us"} {
 			b.Run(fmt.Sprint(rows, "-by-", who), func(b *testing.B) {
-				bench, took := newBench(b, dbrig.SQLite(b)), time.Duration(0)
+				bench := newBench(b, dbrig.SQLite(b))
+				took := time.Duration(0)
 				for b.Loop() {
 					bench.use(verifier.NewMemoryLedger())
 					bench.run("DELETE FROM visit; DELETE FROM line; DELETE FROM log")

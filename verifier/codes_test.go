@@ -89,7 +89,8 @@ func TestNoKindOfEffectTakesACodeOnTrust(t *testing.T) {
 
 func TestAnAcceptedCodeProvesLaterWritesAndRepeatsNone(t *testing.T) {
 	for _, text := range []string{waits + codedVisit + "# The end", "codes: []\n" + waits + codedVisit, waits + "codes:\n  - {column: visit.state, choice: Lab, code: 7} # ours\n" + codedVisit} {
-		b, c := newBench(t, dbrig.SQLite(t)), load(t, text)
+		b := newBench(t, dbrig.SQLite(t))
+		c := load(t, text)
 		done := choose(c, 1, "Urgent care")
 		done.Key = "row 1"
 		expect(t, b.check(done, storeCode(1, "URG")), "CONFIRMED")

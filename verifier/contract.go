@@ -99,7 +99,8 @@ func (c *Contract) Params() []string {
 		params = append(params, queryParams(e.Query)...)
 		matches := e.matches()
 		if e.Each != "" {
-			params, matches = append(params, e.Each), matches[:2]
+			params = append(params, e.Each)
+			matches = matches[:2]
 		}
 		for _, m := range matches {
 			params = append(params, m.params()...)

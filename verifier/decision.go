@@ -28,7 +28,8 @@ func HeldWrites(ctx context.Context, ledger Ledger) ([]*Entry, error) {
 			return nil, err
 		}
 		if !alive && !slices.ContainsFunc(held, func(h *Entry) bool { return h.ID == e.ID }) {
-			e.State, e.Result = Held, uncertain(Interrupted, cutOff)
+			e.State = Held
+			e.Result = uncertain(Interrupted, cutOff)
 			held = append(held, e)
 		}
 	}
@@ -50,7 +51,8 @@ func Settle(ctx context.Context, ledger Ledger, id, reason string) error {
 func Accept(ctx context.Context, ledger Ledger, id, reason string) error {
 	var accepted *Entry
 	err := decide(ctx, ledger, id, reason, func(e *Entry) (State, error) {
-		if accepted = e; e.Result == nil || e.Result.Excuse == nil {
+		accepted = e
+		if e.Result == nil || e.Result.Excuse == nil {
 			return "", errors.New("no edit to the contract would explain this write")
 		}
 		state := map[bool]State{true: Done, false: Unwritten}[e.Result.Excuse.Written]
@@ -80,7 +82,10 @@ func decide(ctx context.Context, ledger Ledger, id, reason string, decision func
 	if e.State, err = decision(e); err != nil {
 		return err
 	}
-	if e.Note, e.Updated, e.Ended = reason, time.Now(), time.Now(); e.Result == nil {
+	e.Note = reason
+	e.Updated = time.Now()
+	e.Ended = time.Now()
+	if e.Result == nil {
 		e.Result = uncertain(Interrupted, cutOff)
 	}
 	return ledger.UpdateEntry(ctx, e)

@@ -78,7 +78,8 @@ func Pair(table *Table, gone, came []Row) []Change {
 		key := row.Key(table.Key)
 		change := Change{Table: table.Name, After: row}
 		if rows := left[key]; len(rows) > 0 {
-			change.Before, left[key] = rows[0], rows[1:]
+			change.Before = rows[0]
+			left[key] = rows[1:]
 		}
 		if change.Inserted() || !maps.Equal(change.Before, row) {
 			byKey[key] = append(byKey[key], change)

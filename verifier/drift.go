@@ -45,7 +45,8 @@ func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix 
 		count := func(by int32) func([]byte) {
 			return func(record []byte) {
 				if sum := maphash.Bytes(seed, record); sum%passes == pass {
-					if counts[sum] += by; counts[sum] == 0 {
+					counts[sum] += by
+					if counts[sum] == 0 {
 						delete(counts, sum)
 					}
 				}
@@ -54,14 +55,16 @@ func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix 
 		if err := errors.Join(eachRecord(path, count(-1)), eachRecord(scratch, count(1))); err != nil {
 			return nil, err
 		}
-		if maps.Copy(differing, counts); len(differing) > 2*MaxChanges {
+		maps.Copy(differing, counts)
+		if len(differing) > 2*MaxChanges {
 			return nil, ErrTooManyChanges
 		}
 	}
 	tables := map[string]bool{} // that gained a row
 	collect := func(record []byte) {
 		if n := differing[maphash.Bytes(seed, record)]; n != 0 {
-			if d.moves[string(record)] = int(n); n > 0 {
+			d.moves[string(record)] = int(n)
+			if n > 0 {
 				table, _ := decode(record, d.now.Names)
 				tables[table] = true
 			}

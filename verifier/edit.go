@@ -84,7 +84,8 @@ func prepend(text, path, inner, key, item string) string {
 	}
 	comma := func(others int) string { return strings.Repeat(", ", min(others, 1)) }
 	if outer := pairAt(node, inner); outer != nil {
-		if node = outer.Value; node.Type() == ast.NullType {
+		node = outer.Value
+		if node.Type() == ast.NullType {
 			return below(outer.Key.GetToken(), outer.Key.GetToken().Position.Column+2, key+": ["+item+"]")
 		}
 	}

@@ -88,7 +88,8 @@ func (j *judgement) behind(e *Effect, row Row, possible func(Change) bool) int {
 		shared := maps.Clone(row)
 		maps.DeleteFunc(shared, func(column string, _ Value) bool { _, ok := c.Row()[column]; return !ok })
 		if j.effects[i] == nil && possible(c) && len(shared) > most && (e.Table == "" || e.Table == c.Table) && c.Row().Holds(shared) {
-			best, most = i, len(shared)
+			best = i
+			most = len(shared)
 		}
 	}
 	return best
@@ -122,7 +123,8 @@ func (j *judgement) removed(ctx context.Context, e *Effect, match pattern, evide
 		if !match.fits(en.row) {
 			continue
 		}
-		if evidence.Found++; evidence.Found > e.count() {
+		evidence.Found++
+		if evidence.Found > e.count() {
 			j.claim(e, en, RoleUnexplained)
 			j.find(OtherRow, e.Table, en.row, nil, "One row too many was removed from %s (%s).", e.source(), j.rowName(e.Table, en.row))
 		} else {

@@ -24,7 +24,8 @@ func (v Value) Holds(expected Value) bool {
 		if expected.Kind == Bool || expected.Text == "true" || expected.Text == "false" {
 			return v.Text == map[string]string{"true": "1", "false": "0"}[expected.Text]
 		}
-		a, b := decimal(v.Text), decimal(expected.Text)
+		a := decimal(v.Text)
+		b := decimal(expected.Text)
 		return a != nil && b != nil && a.Cmp(b) == 0
 	case Timestamp:
 		return v.Text == strings.TrimSuffix(strings.Replace(expected.Text, "T", " ", 1), "Z") || v.Text == expected.Text+" 00:00:00"

@@ -19,7 +19,8 @@ func must[T any](v T, err error) T {
 }
 
 func Example() {
-	ctx, dir := context.Background(), must(os.MkdirTemp("", "example"))
+	ctx := context.Background()
+	dir := must(os.MkdirTemp("", "example"))
 	defer os.RemoveAll(dir)
 	app := must(sql.Open("sqlite", filepath.Join(dir, "shop.db")))
 	defer app.Close()

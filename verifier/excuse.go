@@ -73,7 +73,8 @@ func (j *judgement) narrowestExcuse(sent bool) *Excuse {
 	}
 	for _, reason := range j.reasons {
 		if reason.Cause == UnprovenCode {
-			if codes++; codes > len(j.unproven) { // The record holds several values that may be the code.
+			codes++
+			if codes > len(j.unproven) { // The record holds several values that may be the code.
 				return nil
 			}
 			continue
@@ -134,7 +135,8 @@ func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 	}
 	a := Allowance{Table: c.Table, Mode: Columns, Columns: reason.Columns}
 	if key := j.table(c.Table).Key; !j.near(c) {
-		if a.AnyRow = passing(c.Table) || slices.ContainsFunc(key, func(column string) bool { return Confidential(c.Table, column) }); !a.AnyRow {
+		a.AnyRow = passing(c.Table) || slices.ContainsFunc(key, func(column string) bool { return Confidential(c.Table, column) })
+		if !a.AnyRow {
 			a.Where = Match{}
 			for _, column := range key {
 				a.Where[column] = Constant(c.After[column])

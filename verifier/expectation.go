@@ -133,7 +133,8 @@ func (r *resolver) lookup(ctx context.Context, table string, where Match) (Row, 
 	if len(rows) != 1 {
 		return nil, &lookupError{table, where, len(rows)}
 	}
-	r.referred[table], r.looked[asked] = append(r.referred[table], rows[0]), rows[0]
+	r.referred[table] = append(r.referred[table], rows[0])
+	r.looked[asked] = rows[0]
 	return rows[0], nil
 }
 

@@ -79,7 +79,8 @@ func watching(t testing.TB, db *dbrig.DB) *bench {
 
 func (b *bench) use(ledger verifier.Ledger) {
 	v := verifier.New(b.reader, ledger)
-	b.Verifier, b.ledger = v, ledger
+	b.Verifier = v
+	b.ledger = ledger
 	b.t.Cleanup(func() { v.Close(); os.RemoveAll(ledger.IndexDir()) })
 }
 

@@ -74,7 +74,8 @@ func (j *judgement) child(c Change) bool {
 }
 
 func (j *judgement) explain(c Change) Role {
-	f, target := &j.contract.Frame, j.isTarget(c)
+	f := &j.contract.Frame
+	target := j.isTarget(c)
 	switch {
 	case slices.ContainsFunc(f.allowances(), func(a Allowance) bool { return j.allows(a, c) }) || j.onlyAllowed(c):
 		return RoleBookkeeping
@@ -85,7 +86,9 @@ func (j *judgement) explain(c Change) Role {
 	case !f.guarded() && !target, f.Related != nil && !j.near(c) && !j.child(c):
 		return RoleUnguarded
 	}
-	cause, columns, what := OtherTable, []string(nil), "a row was "+action(c)
+	cause := OtherTable
+	columns := []string(nil)
+	what := "a row was " + action(c)
 	if slices.ContainsFunc(j.contract.Effects, func(e Effect) bool { return e.Table == c.Table }) {
 		cause = OtherRow
 	}
@@ -136,7 +139,8 @@ func (j *judgement) allowed(c Change, column string) bool {
 			return false
 		}
 		if a.mode() == Counter {
-			was, now := decimal(c.Before[column].Text), decimal(c.After[column].Text)
+			was := decimal(c.Before[column].Text)
+			now := decimal(c.After[column].Text)
 			return c.Before[column].Kind == hashed || was != nil && now != nil && now.Cmp(was) > 0 // A recheck has no earlier value.
 		}
 		return a.AnyRow || len(a.Where) > 0 || j.near(c)

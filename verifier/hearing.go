@@ -127,9 +127,13 @@ func (h *Hearing) Conclude(ctx context.Context, i int) (*Result, error) {
 		}
 		r.Verdict, r.SafeToRetry, r.Reasons = Uncertain, false, slices.Insert(r.Reasons, 0, Reason{Cause: Unchecked, Text: w.Doubt})
 	case h.shared(i):
-		r.Verdict, r.Reasons = Uncertain, append(r.Reasons, Reason{Cause: SharedBlame, Text: "That may be the doing of another write that ran at the same time."})
+		r.Verdict = Uncertain
+		r.Reasons = append(r.Reasons, Reason{Cause: SharedBlame, Text: "That may be the doing of another write that ran at the same time."})
 	}
 	a.sign(r)
-	a.entry.State, a.entry.Result, a.entry.Updated, a.entry.Ended = r.state(), r, time.Now(), time.Now()
+	a.entry.State = r.state()
+	a.entry.Result = r
+	a.entry.Updated = time.Now()
+	a.entry.Ended = time.Now()
 	return r, h.verifier.ledger.AddEntry(ctx, a.entry)
 }

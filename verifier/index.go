@@ -56,7 +56,8 @@ func (r *recorder) of(table uint32, row Row) []byte {
 	same := len(row) == len(r.columns)
 	for i := 0; same && i < len(r.columns); i++ {
 		var v Value
-		if v, same = row[r.columns[i]]; same {
+		v, same = row[r.columns[i]]
+		if same {
 			cell := r.hash.cell(v)
 			r.record = append(binary.LittleEndian.AppendUint32(r.record, r.ids[i]), cell[:]...)
 		}
@@ -64,7 +65,8 @@ func (r *recorder) of(table uint32, row Row) []byte {
 	if same {
 		return r.record
 	}
-	r.columns, r.ids = row.columns(), nil
+	r.columns = row.columns()
+	r.ids = nil
 	for _, column := range r.columns {
 		r.ids = append(r.ids, r.id(column))
 	}
@@ -91,7 +93,8 @@ func shapes(ctx context.Context, s Snapshot, scope Scope) (map[string]string, er
 		if !scope.Covers(name) {
 			continue
 		}
-		if all[name] = ""; catalog.Tables[name] != nil && len(catalog.Tables[name].Columns) > 0 {
+		all[name] = ""
+		if catalog.Tables[name] != nil && len(catalog.Tables[name].Columns) > 0 {
 			all[name] = digest(catalog.Tables[name].Columns)[:16]
 		}
 	}
@@ -110,7 +113,8 @@ func buildIndex(ctx context.Context, h hasher, s Snapshot, scope Scope, path str
 	}
 	defer file.Close()
 	sum := sha256.New()
-	out, r := bufio.NewWriterSize(io.MultiWriter(file, sum), 1<<16), recorder{hash: h, names: ix.Names}
+	out := bufio.NewWriterSize(io.MultiWriter(file, sum), 1<<16)
+	r := recorder{hash: h, names: ix.Names}
 	for _, table := range slices.Sorted(maps.Keys(ix.Shapes)) {
 		id := r.id(table)
 		if err := s.Scan(ctx, table, func(row Row) error {

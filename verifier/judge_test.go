@@ -98,12 +98,14 @@ func TestVerdicts(t *testing.T) {
 func TestNullIsNoText(t *testing.T) {
 	stored := map[string]verifier.Value{"NULL": {}, "''": Text(""), "'None'": Text("None"), "'null'": Text("null")}
 	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
-		b, id := fresh(t), 0
+		b := fresh(t)
+		id := 0
 		for literal, value := range stored {
 			b.use(verifier.NewMemoryLedger()) // Within one, the four writes must have four keys.
 			for _, param := range stored {
 				w := write(load(t, newVisit))
-				w.Params.Values["note"], id = param, id+1
+				w.Params.Values["note"] = param
+				id = id + 1
 				r := b.check(w, fmt.Sprintf("INSERT INTO visit (id, patient_id, note) VALUES (%d, 1, %s)", id, literal))
 				if (r.Verdict == verifier.Confirmed) != (param == value) {
 					t.Errorf("%s stored for %s: %s", literal, param, r.Verdict)

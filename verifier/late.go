@@ -46,7 +46,8 @@ func judgeLate(c *Contract, w watch, catalog *Catalog, diff *Diff, known glossar
 		j.ours = append(j.ours, known.value(account))
 	}
 	for _, e := range c.Effects {
-		columns, first := e.checked(e.Match).columns(), j.written[e.name()]
+		columns := e.checked(e.Match).columns()
+		first := j.written[e.name()]
 		if e.Kind != RecordWritten || first == nil || len(e.Match.params()) == 0 {
 			continue
 		}

@@ -155,8 +155,11 @@ func (e *Entry) Standing() *Result {
 		r = *e.Result
 	}
 	if e.State == Done && r.Verdict != Unverified {
-		r.Verdict, r.Reasons, r.Excuse = Confirmed, []Reason{}, nil
+		r.Verdict = Confirmed
+		r.Reasons = []Reason{}
+		r.Excuse = nil
 	}
-	r.Provisional, r.Receipt.CorrelationID = !e.RecheckDue.IsZero(), e.ID
+	r.Provisional = !e.RecheckDue.IsZero()
+	r.Receipt.CorrelationID = e.ID
 	return &r
 }

@@ -45,7 +45,8 @@ func (b *bench) age(by time.Duration) {
 	entries, err := b.ledger.Entries(b.t.Context(), verifier.Filter{})
 	Must(b.t, err)
 	for _, e := range entries {
-		if e.Ended = e.Ended.Add(-by); !e.RecheckDue.IsZero() {
+		e.Ended = e.Ended.Add(-by)
+		if !e.RecheckDue.IsZero() {
 			e.RecheckDue = e.RecheckDue.Add(-by)
 		}
 		Must(b.t, b.ledger.UpdateEntry(b.t.Context(), e))
@@ -54,7 +55,8 @@ func (b *bench) age(by time.Duration) {
 
 func TestAConfirmedWriteIsNotRepeated(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
-	w, keyed := write(load(t, newVisit+whole)), write(load(t, newVisit), "note", "keyed")
+	w := write(load(t, newVisit+whole))
+	keyed := write(load(t, newVisit), "note", "keyed")
 	keyed.Key = "row 7"
 	b.check(w, addVisit)
 	b.check(keyed, "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'keyed')")
@@ -101,8 +103,10 @@ func TestAnOwnerDies(t *testing.T) {
 			{"", false, "", "goes ahead"},
 			{"", true, "", "held"},
 		} {
-			b, w := newBench(t, dbrig.SQLite(t)), write(nil)
-			if w.Label = t.TempDir(); c.contract != "" {
+			b := newBench(t, dbrig.SQLite(t))
+			w := write(nil)
+			w.Label = t.TempDir()
+			if c.contract != "" {
 				w.Contract = load(t, c.contract)
 			}
 			first := b.process(home, address)
@@ -155,7 +159,8 @@ func TestAcceptingAnExcuse(t *testing.T) {
 		waits + newVisit + "frame: {database: {}} # é\n",
 		"\ufeff" + strings.ReplaceAll(waits+newVisit+whole, "\n", "\r\n"),
 	} {
-		b, c := newBench(t, dbrig.SQLite(t)), load(t, text)
+		b := newBench(t, dbrig.SQLite(t))
+		c := load(t, text)
 		r := b.check(write(c), stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')")
 		Equal(t, r.Excuse.String(), `allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`)
 		Must(t, verifier.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
@@ -163,7 +168,8 @@ func TestAcceptingAnExcuse(t *testing.T) {
 		rest := string(edited)
 		for _, char := range text {
 			var kept bool
-			if _, rest, kept = strings.Cut(rest, string(char)); !kept {
+			_, rest, kept = strings.Cut(rest, string(char))
+			if !kept {
 				t.Fatalf("something was lost from\n%s\nin\n%s", text, edited)
 			}
 		}

@@ -40,13 +40,16 @@ func (r *resolver) lookupKeys(table, column, param string) (keys []tableKey) {
 			return []tableKey{{fk.Table, fk.References[0]}}
 		}
 	}
-	scope, about, tables := r.contract.Scope(), nameWords(column+" "+param), 0
+	scope := r.contract.Scope()
+	about := nameWords(column + " " + param)
+	tables := 0
 	for _, name := range slices.Sorted(maps.Keys(r.catalog.Tables)) {
 		t := r.catalog.Tables[name]
 		if name == table || scope.skips(name) || !slices.ContainsFunc(nameWords(name), func(w string) bool { return slices.Contains(about, w) }) {
 			continue
 		}
-		if tables++; tables > mostLookupTables {
+		tables++
+		if tables > mostLookupTables {
 			return nil
 		}
 		for _, key := range append([][]string{t.Key}, t.Unique...) {
@@ -81,7 +84,8 @@ func (r *resolver) codesIn(ctx context.Context, key tableKey, choice string, exa
 		if err != nil {
 			return nil, true, err
 		}
-		if lists = true; len(named) == 1 && !slices.Contains(codes, named[0][key.column]) {
+		lists = true
+		if len(named) == 1 && !slices.Contains(codes, named[0][key.column]) {
 			codes = append(codes, named[0][key.column])
 		}
 	}

@@ -37,7 +37,8 @@ func (ix *index) advanced(h hasher, changes []Change, path string) (*index, erro
 	add := func(direction byte, table string, row Row) {
 		if row != nil {
 			entry := append([]byte{direction}, r.of(r.id(table), row)...)
-			text, next.Log = framed(text, entry), next.Log.after(entry)
+			text = framed(text, entry)
+			next.Log = next.Log.after(entry)
 		}
 	}
 	for _, c := range changes {
@@ -67,7 +68,8 @@ func movesBetween(path string, from, to bookmark) (map[string]int, error) {
 			return nil, err
 		}
 		if eachFramed(bytes.NewReader(text), len(text), func(entry []byte) {
-			if from = from.after(entry); entry[0] == came {
+			from = from.after(entry)
+			if entry[0] == came {
 				moves[string(entry[1:])]++
 			} else {
 				moves[string(entry[1:])]--

@@ -54,7 +54,8 @@ func TestContractsShareAProfile(t *testing.T) {
 		Must(t, err)
 		return c
 	}
-	b, c := newBench(t, dbrig.SQLite(t)), with("{table: log}")
+	b := newBench(t, dbrig.SQLite(t))
+	c := with("{table: log}")
 	const logged = "INSERT INTO log VALUES ('us', '', 1)"
 	expect(t, b.check(write(c), addVisit+logged), "CONFIRMED")
 	b.run(logged)

@@ -39,7 +39,8 @@ func (p pattern) misses(row Row) []string {
 	var columns, lists []string
 	for column, w := range p.wants {
 		if list, ranges := listOf(column); ranges && !slices.Contains(lists, list) {
-			lists, columns = append(lists, list), append(columns, p.listMisses(row, list)...)
+			lists = append(lists, list)
+			columns = append(columns, p.listMisses(row, list)...)
 		} else if !ranges && !slices.ContainsFunc(row.at(column, p.absentIsNull), func(v Value) bool { return p.passes(w, v) }) {
 			columns = append(columns, column)
 		}

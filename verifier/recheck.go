@@ -53,10 +53,14 @@ func (v *Verifier) machine(h hasher) string {
 
 // owe makes a confirmation provisional, and hands the last snapshot over to be indexed.
 func (a *Attempt) owe(r *Result, j *judgement) {
-	v, c, e := a.verifier, a.write.Contract, a.entry
+	v := a.verifier
+	c := a.write.Contract
+	e := a.entry
 	r.Recheck = seal(a.secret, recheckState{recheckFormat, e.ID, e.Database, v.machine(a.secret), c, c.Frame.guard().Shared, j.watch(a.secret)})
-	r.Provisional, r.Receipt.RecheckDueAt = true, time.Now().Add(seconds(c.RecheckAfterS))
-	e.RecheckDue, e.Trace.Recheck = r.Receipt.RecheckDueAt, r.Recheck
+	r.Provisional = true
+	r.Receipt.RecheckDueAt = time.Now().Add(seconds(c.RecheckAfterS))
+	e.RecheckDue = r.Receipt.RecheckDueAt
+	e.Trace.Recheck = r.Recheck
 	v.indexer.add(a.secret, &indexed{snapshot: a.latest, taken: e.Trace.Seen, scope: c.Scope(), path: v.indexPath(e.ID)})
 	a.latest = nil
 }
@@ -132,7 +136,8 @@ func (r *round) recheck(ctx context.Context, saved []byte, id string) (*Rechecke
 	if e.Result != nil {
 		evidence := result.Receipt.Evidence
 		result.Receipt = e.Result.Receipt
-		result.Receipt.Evidence.Frame, result.Receipt.Evidence.Reads = evidence.Frame, evidence.Reads
+		result.Receipt.Evidence.Frame = evidence.Frame
+		result.Receipt.Evidence.Reads = evidence.Reads
 	}
 	result.Receipt.RecheckDueAt = time.Time{}
 	result.conclude()
@@ -142,7 +147,10 @@ func (r *round) recheck(ctx context.Context, saved []byte, id string) (*Rechecke
 	if result.Verdict != Confirmed {
 		e.State = Held
 	}
-	e.Result, e.Updated, e.RecheckDue, e.Trace.Recheck = result, time.Now(), time.Time{}, nil
+	e.Result = result
+	e.Updated = time.Now()
+	e.RecheckDue = time.Time{}
+	e.Trace.Recheck = nil
 	if err := r.ledger.UpdateEntry(ctx, e); errors.Is(err, ErrConflict) {
 		return r.recheck(ctx, saved, id)
 	} else if err != nil {

@@ -42,7 +42,9 @@ func TestARecheckAppliesTheFrameAfterARestart(t *testing.T) {
 			{related, "DELETE FROM visit WHERE id = 1", "REFUTED other_row"},
 		} {
 			t.Run(c[1], func(t *testing.T) {
-				b, home, w := fresh(t), t.TempDir(), write(load(t, later+newVisit+c[0]+books))
+				b := fresh(t)
+				home := t.TempDir()
+				w := write(load(t, later+newVisit+c[0]+books))
 				first := b.process(home, "")
 				if r := b.check(w, addVisit); !r.Provisional || r.Receipt.RecheckDueAt.IsZero() {
 					t.Fatalf("it is not provisional: %s", r.Summary())
@@ -72,7 +74,8 @@ func TestOurLaterWritesAccountForWhatTheySaw(t *testing.T) {
 			{"note 3", "UPDATE visit SET fee = 9 WHERE id = 2", "REFUTED other_row"},
 			{"wrong", "DELETE FROM pair", "UNCERTAIN other_table shared_blame"},
 		} {
-			b, contract := fresh(t), load(t, later+newVisit+whole+books)
+			b := fresh(t)
+			contract := load(t, later+newVisit+whole+books)
 			for i, note := range []string{"note 1", "note 2", c.last} {
 				b.check(write(contract, "note", fmt.Sprint("note ", i+1), "mrn", fmt.Sprint("A-", i+1)),
 					fmt.Sprintf("INSERT INTO visit (id, patient_id, note) VALUES (%d, %[1]d, '%s'); UPDATE patient SET status = 'x' WHERE id = %[1]d", i+1, note))
@@ -88,7 +91,8 @@ func TestOurLaterWritesAccountForWhatTheySaw(t *testing.T) {
 }
 
 func TestARecheckWaitsForAWriteInFlight(t *testing.T) {
-	b, c := newBench(t, dbrig.SQLite(t)), load(t, later+newVisit+whole)
+	b := newBench(t, dbrig.SQLite(t))
+	c := load(t, later+newVisit+whole)
 	b.check(write(c), addVisit)
 	b.around(write(c, "note", "next"), func() {
 		b.run("INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'next')")

@@ -34,7 +34,8 @@ func (r *residue) moveTo(ix *index, path string, moment time.Time) error {
 		if passed, err = movesBetween(path, bookmark{}, ix.Log); err != nil {
 			return err
 		}
-		r.moves, r.left = map[rowID]map[string]int{}, map[rowID][]Change{}
+		r.moves = map[rowID]map[string]int{}
+		r.left = map[rowID][]Change{}
 		r.count(r.drift.moves, 1, touched)
 	} else {
 		later := r.accounts.after(r.moment)
@@ -44,7 +45,8 @@ func (r *residue) moveTo(ix *index, path string, moment time.Time) error {
 			}
 		}
 	}
-	r.log, r.moment = ix.Log, moment
+	r.log = ix.Log
+	r.moment = moment
 	for text, n := range ix.Moves {
 		record, _ := hex.DecodeString(text) // It is sealed, so it is our own hex.
 		passed[string(record)] += n
@@ -61,10 +63,12 @@ func (r *residue) count(moves map[string]int, sign int, touched map[rowID]bool) 
 	for record, n := range moves {
 		table, row := decode([]byte(record), r.drift.now.Names)
 		id := rowID{table, row.only(r.drift.catalog.table(table).Key).Key(nil)}
-		if touched[id] = true; r.moves[id] == nil {
+		touched[id] = true
+		if r.moves[id] == nil {
 			r.moves[id] = map[string]int{}
 		}
-		if r.moves[id][record] += sign * n; r.moves[id][record] == 0 {
+		r.moves[id][record] += sign * n
+		if r.moves[id][record] == 0 {
 			delete(r.moves[id], record)
 		}
 	}
@@ -74,10 +78,12 @@ func (r *residue) review(id rowID) {
 	var gone, come []Row
 	for record, n := range r.moves[id] {
 		_, row := decode([]byte(record), r.drift.now.Names)
-		gone, come = append(gone, slices.Repeat([]Row{row}, max(-n, 0))...), append(come, slices.Repeat([]Row{row}, max(n, 0))...)
+		gone = append(gone, slices.Repeat([]Row{row}, max(-n, 0))...)
+		come = append(come, slices.Repeat([]Row{row}, max(n, 0))...)
 	}
 	table := r.drift.catalog.table(id[0])
-	if r.left[id] = r.accounts.rows[id].discount(Pair(table, gone, come), len(table.Key) > 0, r.moment); len(r.left[id]) == 0 {
+	r.left[id] = r.accounts.rows[id].discount(Pair(table, gone, come), len(table.Key) > 0, r.moment)
+	if len(r.left[id]) == 0 {
 		delete(r.left, id)
 	}
 }
@@ -109,7 +115,8 @@ const mostExcusers = 20
 func (r *residue) excusers() (ids []string) {
 	for _, e := range r.accounts.after(r.moment) {
 		if slices.ContainsFunc(e.Trace.Sightings, func(s sighting) bool { return len(r.moves[s.row()]) > 0 }) {
-			if ids = append(ids, e.ID); len(ids) == mostExcusers {
+			ids = append(ids, e.ID)
+			if len(ids) == mostExcusers {
 				break
 			}
 		}

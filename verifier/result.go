@@ -181,7 +181,9 @@ const unsettled = "The records kept changing, so no two readings agreed."
 
 // conclude copies the verdict into the receipt, and ends its window.
 func (r *Result) conclude() {
-	r.Receipt.Verdict, r.Receipt.To, r.Receipt.Causes = r.Verdict, time.Now(), nil
+	r.Receipt.Verdict = r.Verdict
+	r.Receipt.To = time.Now()
+	r.Receipt.Causes = nil
 	for _, reason := range r.Reasons {
 		if !slices.Contains(r.Receipt.Causes, reason.Cause) {
 			r.Receipt.Causes = append(r.Receipt.Causes, reason.Cause)

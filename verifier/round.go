@@ -52,7 +52,8 @@ func (v *Verifier) newRound(ctx context.Context) (*round, error) {
 	v.indexer.drain()
 	r := &round{Verifier: v, hash: secret, readings: map[[2]string][]*reading{}, accepted: map[[2]string][]Allowance{}}
 	identity, err := v.reader.Identity(ctx)
-	r.database, r.unread = r.hash.keyed(identity), err
+	r.database = r.hash.keyed(identity)
+	r.unread = err
 	return r, nil
 }
 
@@ -115,7 +116,9 @@ func (r *round) widen(ctx context.Context, e *Entry, c *Contract) {
 
 // judge gives a recheck's verdict, or nil when it has to wait. A finding must show in two readings.
 func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Result, error) {
-	path, c, scope := r.indexPath(e.ID), state.Contract, state.Contract.Scope()
+	path := r.indexPath(e.ID)
+	c := state.Contract
+	scope := state.Contract.Scope()
 	ix, err := r.loadIndex(path, scope)
 	if errors.Is(err, fs.ErrNotExist) {
 		if alive, err := r.ledger.Alive(ctx, e.Owner); err != nil || alive && time.Since(e.Ended) < longestIndexing {
@@ -130,7 +133,8 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 	var now *reading
 	for reads, gist := 1, ""; ; reads++ {
 		var failure *Result
-		if now, failure, err = r.nextReading(ctx, now, e, scope, ix); now == nil {
+		now, failure, err = r.nextReading(ctx, now, e, scope, ix)
+		if now == nil {
 			return failure, err
 		}
 		diff, excusedBy, err := now.since(e, ix, path, scope)
@@ -138,7 +142,8 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 			return badState(err.Error()), nil
 		}
 		j := judgeLate(c, state.Watch, now.drift.catalog, diff, now.drift.known)
-		j.evidence.Frame.ExcusedBy, j.evidence.Reads = excusedBy, reads
+		j.evidence.Frame.ExcusedBy = excusedBy
+		j.evidence.Reads = reads
 		result := &Result{Verdict: Uncertain, Reasons: j.chief(), Rows: j.rows(), Receipt: Receipt{Evidence: j.evidence}}
 		switch {
 		case len(j.reasons) == 0:
@@ -153,7 +158,8 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 		case now.sequel.suspect.follows(e):
 			result.Reasons = append(result.Reasons, Reason{Cause: SharedBlame, Text: fmt.Sprintf("That may be the doing of attempt %s, which went wrong afterwards.", now.sequel.suspect.ID)})
 		default:
-			result.Verdict, result.Excuse = Refuted, j.narrowestExcuse(true)
+			result.Verdict = Refuted
+			result.Excuse = j.narrowestExcuse(true)
 		}
 		return result, nil
 	}

@@ -41,7 +41,8 @@ func (b *bench) owe(c *verifier.Contract, from, to int) {
 func TestARoundReadsEachEntryAFewTimes(t *testing.T) {
 	for late, want := range map[string]string{"": "CONFIRMED", "DELETE FROM pair": "REFUTED other_table"} {
 		const owed = 40
-		b, ledger := newBench(t, dbrig.SQLite(t)), &countingLedger{Ledger: verifier.NewMemoryLedger()}
+		b := newBench(t, dbrig.SQLite(t))
+		ledger := &countingLedger{Ledger: verifier.NewMemoryLedger()}
 		b.use(ledger)
 		b.owe(load(t, soon+newVisit+counts+whole), 0, owed)
 		b.run(late)
@@ -60,7 +61,9 @@ func TestARoundReadsEachEntryAFewTimes(t *testing.T) {
 func TestALateChangeRefutesExactlyTheWritesBeforeIt(t *testing.T) {
 	c := load(t, soon+newVisit+counts+whole)
 	for i, late := range slices.Repeat([]string{"DELETE FROM log", "UPDATE visit SET fee = 1 WHERE id = 100", "DELETE FROM visit WHERE id = 100", "INSERT INTO log VALUES ('kim', 'x', 0)"}, 3) {
-		before, after, restart := 1+i%3, i/3, i%2 == i/4%2
+		before := 1 + i%3
+		after := i / 3
+		restart := i%2 == i/4%2
 		b := newBench(t, dbrig.SQLite(t))
 		b.owe(c, 0, before)
 		b.run(late)

@@ -33,7 +33,8 @@ func TestThePublishedSchemaIsCurrent(t *testing.T) {
 	}
 	texts := map[string]bool{}
 	for _, m := range regexp.MustCompile("(?s)```yaml\n(version: 1\neffects.*?)```").FindAllStringSubmatch(string(manual), -1) {
-		texts[m[1]], texts[strings.Replace(m[1], "kind:", "knid:", 1)] = true, false
+		texts[m[1]] = true
+		texts[strings.Replace(m[1], "kind:", "knid:", 1)] = false
 		if _, err := Parse("contracts.md", []byte(m[1])); err != nil {
 			t.Error(err)
 		}

@@ -27,7 +27,8 @@ type sequel struct {
 func (r *round) readSequel(ctx context.Context, since time.Time, earlier *sequel) (*sequel, error) {
 	s := &sequel{read: time.Now(), entries: map[string]*Entry{}}
 	if earlier != nil {
-		if s.entries = maps.Clone(earlier.entries); earlier.read.Add(-ledgerLag).After(since) {
+		s.entries = maps.Clone(earlier.entries)
+		if earlier.read.Add(-ledgerLag).After(since) {
 			since = earlier.read.Add(-ledgerLag)
 		}
 	}
@@ -101,7 +102,8 @@ func (s *sequel) accountsFor(effects string) *accounts {
 				a.rows[id] = &account{cells: map[string]dated{}}
 			}
 			row := a.rows[id]
-			if row.all = append(row.all, seen); seen.Cells == nil {
+			row.all = append(row.all, seen)
+			if seen.Cells == nil {
 				row.removed = seen.at
 				clear(row.cells)
 			}
@@ -127,7 +129,8 @@ func (a *account) discount(changes []Change, keyed bool, moment time.Time) []Cha
 	var left []Change
 	for _, c := range changes {
 		if keyed && len(later) > 0 {
-			c.Before, later = a.applied(c.Before, moment), nil
+			c.Before = a.applied(c.Before, moment)
+			later = nil
 		}
 		// In a table with no key, a sighting accounts for one of several equal rows.
 		for ; len(later) > 0 && !c.void(); later = later[1:] {

@@ -34,7 +34,8 @@ func BenchmarkLines(b *testing.B) {
 	for _, lines := range []int{10, 1000} {
 		for name, saved := range map[string]string{"right": "item", "wrong": "other"} {
 			b.Run(fmt.Sprint(name, "/", lines), func(b *testing.B) {
-				w, statements := write(c), addVisit+"INSERT INTO line (visit_id, item) VALUES "
+				w := write(c)
+				statements := addVisit + "INSERT INTO line (visit_id, item) VALUES "
 				w.Params.Lists = map[string][]verifier.Row{}
 				for i := range lines {
 					w.Params.Lists["lines"] = append(w.Params.Lists["lines"], verifier.Row{"item": Text(fmt.Sprint("item ", i))})
@@ -52,7 +53,8 @@ func BenchmarkLines(b *testing.B) {
 func BenchmarkHear(b *testing.B) {
 	for _, writes := range []int{3, 32, 320} {
 		b.Run(fmt.Sprint(writes), func(b *testing.B) {
-			clinic, c := newBench(b, dbrig.SQLite(b)), load(b, newVisit+whole)
+			clinic := newBench(b, dbrig.SQLite(b))
+			c := load(b, newVisit+whole)
 			window := verifier.Window{Before: Take(b, clinic.reader)}
 			var observed []verifier.Observed
 			for i := range writes {

@@ -27,7 +27,8 @@ func (j *judgement) subject(ctx context.Context, e *Effect, match pattern) (befo
 
 func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, sent bool, evidence *EffectEvidence) error {
 	before, now, err := j.subject(ctx, e, match)
-	if j.targets[e.Table] = slices.Concat(j.targets[e.Table], before, now); err != nil || !sent {
+	j.targets[e.Table] = slices.Concat(j.targets[e.Table], before, now)
+	if err != nil || !sent {
 		return err
 	}
 	fields, err := j.pattern(ctx, e, e.fields())
@@ -37,7 +38,8 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	if e.Kind == EnsureRecord {
 		evidence.Outcome = "needs_review"
 	}
-	switch evidence.Found = len(now); {
+	evidence.Found = len(now)
+	switch {
 	case len(now) > 1:
 		for i, c := range j.diff.Changes {
 			if c.Table == e.Table && c.Inserted() && j.isTarget(c) {
@@ -73,7 +75,8 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 	}
 	j.prove(e, match, slices.Concat(before, now)[0])
 	j.prove(e, fields, now[0])
-	if j.claim(e, en, RoleEffect); e.Kind == EnsureRecord {
+	j.claim(e, en, RoleEffect)
+	if e.Kind == EnsureRecord {
 		evidence.Outcome = map[bool]string{true: "found_existing", false: "created_and_verified"}[len(before) > 0]
 	}
 	if len(j.table(e.Table).Key) == 0 && len(before) == 1 { // With no key, an update is one row gone and another come.

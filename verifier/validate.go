@@ -66,7 +66,8 @@ func (c *Contract) validate() *flaw {
 }
 
 func (e *Effect) validate(at string, earlier []string) *flaw {
-	hasFields, is := len(e.fields()) > 0, func(kinds ...EffectKind) bool { return slices.Contains(kinds, e.Kind) }
+	hasFields := len(e.fields()) > 0
+	is := func(kinds ...EffectKind) bool { return slices.Contains(kinds, e.Kind) }
 	f := cmp.Or(oneOf(at+".kind", "kind", e.Kind, effectKinds),
 		require(e.Table != "" || e.Query != "", at, "an effect needs a table or a query"),
 		require(len(e.Match) > 0 || e.Query != "" || is(NewRecords), at, "%s needs a match", e.Kind),
@@ -124,7 +125,9 @@ func (m Match) constant() bool {
 }
 
 func (fr *Frame) validate() *flaw {
-	g, at, known := fr.guard(), "frame."+fr.scope(), len(fr.attribution().Ours) > 0
+	g := fr.guard()
+	at := "frame." + fr.scope()
+	known := len(fr.attribution().Ours) > 0
 	f := cmp.Or(require(fr.Database == nil || fr.Related == nil, "frame", "a frame is database or related, not both"),
 		require(g.Tables == nil || fr.Related != nil, at+".tables", "frame.database reads every table; leave one out with mode: skip"),
 		oneOf(at+".dialect", "dialect", cmp.Or(g.Dialect, SQLite), dialects),
@@ -144,7 +147,8 @@ func (fr *Frame) validate() *flaw {
 
 func validateAllowances(at string, allowances []Allowance) (f *flaw) {
 	for i, a := range allowances {
-		at, byColumn := fmt.Sprintf("%s[%d]", at, i), a.Mode == Columns || a.Mode == Counter
+		at := fmt.Sprintf("%s[%d]", at, i)
+		byColumn := a.Mode == Columns || a.Mode == Counter
 		f = cmp.Or(f, oneOf(at, "mode", a.mode(), modes),
 			require(a.Table != "", at, "an entry needs a table"),
 			require(!strings.HasSuffix(a.Table, "*") || a.Mode == Skip && strings.HasSuffix(a.Table, ".*"), at, "only SCHEMA.* with mode: skip can name several tables"),

@@ -57,7 +57,9 @@ func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 
 // identify gives the entry its key: the database, the effects, the values and the caller's key.
 func (a *Attempt) identify(ctx context.Context) (err error) {
-	v, w, e := a.verifier, &a.write, a.entry
+	v := a.verifier
+	w := &a.write
+	e := a.entry
 	if a.secret, err = v.ledger.Secret(ctx); err != nil {
 		return err
 	}
@@ -69,7 +71,9 @@ func (a *Attempt) identify(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		e.Database, e.Effects, e.ContractPath = a.secret.keyed(identity), c.effectsDigest(), c.Path
+		e.Database = a.secret.keyed(identity)
+		e.Effects = c.effectsDigest()
+		e.ContractPath = c.Path
 	}
 	e.Key = a.secret.keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
 	return nil
@@ -92,7 +96,8 @@ func (a *Attempt) enter(ctx context.Context) error {
 		if err == nil {
 			err = a.pending(ctx)
 		}
-		if a.entry.Updated = time.Now(); err == nil {
+		a.entry.Updated = time.Now()
+		if err == nil {
 			err = a.verifier.ledger.AddEntry(ctx, a.entry)
 		}
 		if !errors.Is(err, ErrConflict) {
@@ -140,7 +145,8 @@ func (a *Attempt) stillHolds(done *Entry) bool {
 // reconcile settles an attempt whose owner has died. Its baseline died with it, so only the effects can
 // be counted. That confirms the write only when the contract has no frame.
 func (a *Attempt) reconcile(dead *Entry) {
-	dead.Updated, dead.Ended = time.Now(), time.Now()
+	dead.Updated = time.Now()
+	dead.Ended = time.Now()
 	if dead.State == Open {
 		dead.State = Unwritten
 		return
@@ -150,13 +156,16 @@ func (a *Attempt) reconcile(dead *Entry) {
 		text = "It was cut off after its save was sent. The record is not there as it should be, but may still arrive."
 		if a.landed(dead.Trace.Before) {
 			if !c.Frame.guarded() {
-				dead.State, dead.Trace.After, dead.Result = Done, a.entry.Trace.Before, &Result{Verdict: Confirmed}
+				dead.State = Done
+				dead.Trace.After = a.entry.Trace.Before
+				dead.Result = &Result{Verdict: Confirmed}
 				return
 			}
 			text = "It was cut off after its save was sent. The record is there once, but nothing says what else changed."
 		}
 	}
-	dead.State, dead.Result = Held, uncertain(Interrupted, text)
+	dead.State = Held
+	dead.Result = uncertain(Interrupted, text)
 }
 
 // landed reports whether each effect has come about exactly once since an earlier count.

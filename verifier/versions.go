@@ -15,15 +15,23 @@ func (j *judgement) revisions(v *Versions) *VersionEvidence {
 		}
 		count, authors := j.history(v, c)
 		others := len(slices.DeleteFunc(slices.Clone(authors), j.isOurs))
-		evidence.Revisions, evidence.Others, evidence.Ours = evidence.Revisions+max(count, 0), evidence.Others+others, evidence.Ours+len(authors)-others
-		problem, cause, text := "", LostUpdate, ""
+		evidence.Revisions = evidence.Revisions + max(count, 0)
+		evidence.Others = evidence.Others + others
+		evidence.Ours = evidence.Ours + len(authors) - others
+		problem := ""
+		cause := LostUpdate
+		text := ""
 		switch {
 		case count < 0:
 			problem, text = "version_back", "The record's version went back"
 		case count == 0:
-			problem, cause, text = "revisions_missing", VersionsUnknown, "The record changed and no revision of it can be read"
+			problem = "revisions_missing"
+			cause = VersionsUnknown
+			text = "The record changed and no revision of it can be read"
 		case v.Author != "" && (len(j.ours) == 0 || slices.ContainsFunc(authors, Value.IsNull)):
-			problem, cause, text = "authors_missing", VersionsUnknown, "Nothing says who revised the record"
+			problem = "authors_missing"
+			cause = VersionsUnknown
+			text = "Nothing says who revised the record"
 		case others > 0:
 			problem, text = "lost_update", "Someone else revised the same record meanwhile"
 		case len(authors) < count && count > max(v.PerSave, 1):
@@ -48,7 +56,8 @@ func (j *judgement) history(v *Versions, c Change) (count int, authors []Value) 
 		return len(c.Revisions), authors
 	}
 	if v.Counter != "" {
-		was, now := decimal(c.Before[v.Counter].Text), decimal(c.After[v.Counter].Text)
+		was := decimal(c.Before[v.Counter].Text)
+		now := decimal(c.After[v.Counter].Text)
 		if was == nil || now == nil {
 			return 0, nil
 		}
@@ -63,7 +72,8 @@ func (j *judgement) history(v *Versions, c Change) (count int, authors []Value) 
 	key := j.table(c.Table).Key
 	for _, entry := range j.diff.Changes {
 		if entry.Table == v.History && entry.Inserted() && len(key) == 1 && entry.After[v.Row].Text == c.After[key[0]].Text {
-			if count++; v.Author != "" {
+			count++
+			if v.Author != "" {
 				authors = append(authors, entry.After[v.Author])
 			}
 		}

@@ -39,7 +39,8 @@ func (s *Subject) click(ctx context.Context, role backends.Role, name string) (b
 	if err != nil {
 		return backends.Node{}, err
 	}
-	n, at := snapshot.Nodes[i], snapshot.Visible(i).Center()
+	n := snapshot.Nodes[i]
+	at := snapshot.Visible(i).Center()
 	desk, err := s.Desk(ctx, at)
 	cover := snapshot.Find(desk.Cover)
 	if err := errors.Join(err,

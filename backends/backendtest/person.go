@@ -46,7 +46,8 @@ func (s *Subject) records(ctx context.Context) error {
 	at.X += 40
 	listening, stop := context.WithCancel(ctx)
 	defer stop()
-	start, acted := time.Now(), make(chan error, 1)
+	start := time.Now()
+	acted := make(chan error, 1)
 	act := func() {
 		defer stop()
 		acted <- errors.Join(s.Person(ctx, backends.Click{At: at}), s.Person(ctx, backends.Text("5Q")), s.Person(ctx, backends.Chord{Key: backends.Backspace}))

@@ -105,7 +105,8 @@ func (b *Backend) reach(ctx context.Context, o Options) (err error) {
 	}
 	noDisplay := runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == ""
 	if b.process, err = devtools.Launch(o.Browser, o.Profile, o.Headless || noDisplay); err == nil {
-		b.browser.Conn, b.display = b.process.Conn, o.Profile
+		b.browser.Conn = b.process.Conn
+		b.display = o.Profile
 	}
 	return err
 }

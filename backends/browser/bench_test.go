@@ -31,7 +31,8 @@ func BenchmarkReading(b *testing.B) {
 				page += strings.ReplaceAll(c.each, "#", fmt.Sprint(i))
 			}
 			s := visit(b, address, map[string]string{"/": page})
-			at, times := s.middle("{role: button, name: Change}"), make([]float64, 5)
+			at := s.middle("{role: button, name: Change}")
+			times := make([]float64, 5)
 			for i := range times {
 				rig.Check(b, s.Send(s.ctx, backends.Click{At: at}))
 				start := time.Now()

@@ -30,7 +30,8 @@ func TestContract(t *testing.T) {
 	defer server.Close()
 	address, quit := chromium.Start(t, nil)
 	o := browser.Options{URL: server.URL, Browser: address}
-	b, person := open(t, o), open(t, o)
+	b := open(t, o)
+	person := open(t, o)
 	windows, err := b.Windows(t.Context())
 	rig.Check(t, err)
 	rig.Check(t, b.Attach(t.Context(), windows[0].ID))

@@ -45,7 +45,8 @@ func (b *Backend) Desk(ctx context.Context, at backends.Point) (desk backends.De
 		return b.Desk(ctx, at)
 	}
 	if changedUnder(err) { // Nothing was hit, as on a scroll bar.
-		desk.Cover, err = unknownCover, nil
+		desk.Cover = unknownCover
+		err = nil
 	}
 	return desk, err
 }

@@ -39,11 +39,14 @@ func (b *Backend) dialogOpened(t *tab, e *page.EventJavascriptDialogOpening) {
 
 // dialogClosed tells a recording what the person did, as if it had been done to our elements.
 func (b *Backend) dialogClosed(t *tab, e *page.EventJavascriptDialogClosed) {
-	d, now, button := t.dialog, time.Now(), dialogCancel
+	d := t.dialog
+	now := time.Now()
+	button := dialogCancel
 	if d == nil {
 		return
 	}
-	t.dialog, b.stale = nil, true
+	t.dialog = nil
+	b.stale = true
 	t.blocked, t.block = context.WithCancel(context.Background())
 	b.serial.Stir()
 	if e.Result || d.Type == page.DialogTypeAlert {
@@ -89,7 +92,9 @@ func (b *Backend) underDialog(t *tab) *reading {
 	root.Window, root.State, root.Children = d.window, backends.Modal, []*outline.Item{part(backends.RoleLabel, root.Name, dialogMessage)}
 	if d.Type == page.DialogTypePrompt {
 		field := part(backends.RoleTextbox, "", dialogField)
-		field.Label, field.Value, field.State = d.Message, d.answer, backends.Editable|backends.Focused
+		field.Label = d.Message
+		field.Value = d.answer
+		field.State = backends.Editable | backends.Focused
 		root.Children = append(root.Children, field)
 	}
 	if d.Type != page.DialogTypeAlert {
@@ -128,7 +133,8 @@ func (d *dialog) take(in backends.Input) (accept, closes bool) {
 		if d.selected {
 			d.answer = ""
 		}
-		d.answer, d.selected = d.answer+string(in), false
+		d.answer = d.answer + string(in)
+		d.selected = false
 	case backends.Chord:
 		if in.Key == backends.Backspace && d.selected {
 			d.answer = ""

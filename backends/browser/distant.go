@@ -61,7 +61,8 @@ func (l *layout) derive(i int, nodes *[]*axNode) (end int, texts []string, ok bo
 		if end, inner, ok = l.derive(end, nodes); !ok {
 			return 0, nil, false
 		}
-		if texts = append(texts, inner...); len(*nodes) > child {
+		texts = append(texts, inner...)
+		if len(*nodes) > child {
 			n.Children = append(n.Children, (*nodes)[child].ID)
 		}
 	}

@@ -81,7 +81,8 @@ func (f *frame) fetchAround(ctx context.Context, distant map[string]*axNode) (*a
 			if role := n.Role.String(); role != "StaticText" { // Its children are only its lines.
 				holders[n.ID] = holders[n.ID] && f.tag(n.Node) == "TBODY" || roles[role] == backends.RoleTable
 				children := slices.DeleteFunc(slices.Clone(n.Children), func(id string) bool { return holders[n.ID] && distant[id] != nil })
-				answers, next = append(answers, f.askChildren(n, children, holders[n.ID])...), append(next, children...)
+				answers = append(answers, f.askChildren(n, children, holders[n.ID])...)
+				next = append(next, children...)
 				for _, id := range children {
 					holders[id] = holders[n.ID]
 				}
@@ -97,7 +98,8 @@ func (f *frame) fetchAround(ctx context.Context, distant map[string]*axNode) (*a
 		}
 		level = nil
 		for _, id := range next {
-			if level = append(level, f.ax[id]); f.ax[id] == nil {
+			level = append(level, f.ax[id])
+			if f.ax[id] == nil {
 				return nil, errLoading
 			}
 		}

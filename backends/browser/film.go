@@ -38,7 +38,8 @@ func (b *Backend) Still() func() []byte {
 	if len(t.film) == 0 {
 		return nil
 	}
-	now, picture := time.Now(), make(chan []byte, 1)
+	now := time.Now()
+	picture := make(chan []byte, 1)
 	time.AfterFunc(delivery, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()

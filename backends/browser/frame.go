@@ -36,7 +36,8 @@ const textPart = "/text"
 func (f *frame) place(id cdp.BackendNodeID) backends.Rect {
 	r := f.bounds(id)
 	if !r.Empty() {
-		r.X, r.Y = r.X+f.origin.X, r.Y+f.origin.Y
+		r.X = r.X + f.origin.X
+		r.Y = r.Y + f.origin.Y
 	}
 	return r
 }
@@ -77,7 +78,8 @@ func (w *walk) iframe(f *frame, id cdp.BackendNodeID, in within) []*outline.Item
 	}
 	w.backend.mu.Unlock()
 	inner, top, err := w.open(s, owner.Node.FrameID, backends.Point{X: box.X, Y: box.Y})
-	if w.err = err; err != nil {
+	w.err = err
+	if err != nil {
 		return nil
 	}
 	f.inner[id] = inner

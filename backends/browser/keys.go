@@ -29,7 +29,9 @@ var modifierBits = map[backends.Modifiers]kb.Modifier{
 func characterKey(r rune) input.DispatchKeyEventParams {
 	key := input.DispatchKeyEventParams{Key: string(r), Text: string(r)}
 	if us := kb.Keys[r]; us != nil && r < unicode.MaxASCII {
-		if key.Code, key.WindowsVirtualKeyCode = us.Code, us.Windows; us.Shift {
+		key.Code = us.Code
+		key.WindowsVirtualKeyCode = us.Windows
+		if us.Shift {
 			key.Modifiers = kb.ModifierShift.Int64()
 		}
 	}
@@ -38,8 +40,11 @@ func characterKey(r rune) input.DispatchKeyEventParams {
 
 func stroke(down input.DispatchKeyEventParams) []input.DispatchKeyEventParams {
 	up := down
-	up.Type, up.Text, up.Commands = kb.KeyUp, "", nil
-	if down.Type = kb.KeyDown; down.Text == "" {
+	up.Type = kb.KeyUp
+	up.Text = ""
+	up.Commands = nil
+	down.Type = kb.KeyDown
+	if down.Text == "" {
 		down.Type = kb.KeyRawDown
 	}
 	return []input.DispatchKeyEventParams{down, up}
@@ -52,7 +57,8 @@ func chordKeys(c backends.Chord) []input.DispatchKeyEventParams {
 	key := characterKey([]rune(c.Key)[0])
 	if character, named := namedKeys[c.Key]; named {
 		us := kb.Keys[[]rune(character)[0]]
-		if key = (input.DispatchKeyEventParams{Key: us.Key, Code: us.Code, WindowsVirtualKeyCode: us.Windows}); us.Print {
+		key = (input.DispatchKeyEventParams{Key: us.Key, Code: us.Code, WindowsVirtualKeyCode: us.Windows})
+		if us.Print {
 			key.Text = us.Text
 		}
 	} else if c.Mods&backends.Shift != 0 {

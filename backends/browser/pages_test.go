@@ -165,7 +165,8 @@ func pictures(t *testing.T, address string) {
 	button := screen.Nodes[i].Bounds
 	frame, err := s.Capture(s.ctx, backends.Rect{X: button.X - 5, Y: button.Y - 5, W: 70, H: 28})
 	rig.Check(t, err)
-	box, red := frame.Pixels(button), color.RGBA{R: 0xFF, A: 0xFF}
+	box := frame.Pixels(button)
+	red := color.RGBA{R: 0xFF, A: 0xFF}
 	if box.Dx() != 120 || frame.Image.RGBAAt(box.Min.X+1, box.Min.Y+1) != red || frame.Image.RGBAAt(box.Max.X-2, box.Max.Y-2) != red || frame.Image.RGBAAt(box.Min.X-2, box.Min.Y-2) == red {
 		t.Errorf("the button at %v is not at %v in a picture of %v", button, box, frame.Area)
 	}
@@ -176,7 +177,8 @@ func recording(t *testing.T, address string) {
 		"/":      `<iframe src=OTHER/inner style="margin: 40px"></iframe>`,
 		"/inner": `<button onclick="this.dispatchEvent(new PointerEvent('pointerdown', {bubbles: true})); tell(confirm('Sure?'))">Go</button>`,
 	})
-	at, ok := s.middle("{role: button, name: Go}"), backends.Point{}
+	at := s.middle("{role: button, name: Go}")
+	ok := backends.Point{}
 	var sent error
 	events, err := s.Overhear(func() {
 		sent = s.Send(s.ctx, backends.Click{At: at})

@@ -40,7 +40,8 @@ func (b *Backend) readField(ctx context.Context, ref backends.Ref) (n backends.N
 	if t, _ := b.front(); r == nil || r.tab != t || !b.sameDocuments(r) {
 		return n, false
 	}
-	i, e := r.Find(ref), r.elements[ref]
+	i := r.Find(ref)
+	e := r.elements[ref]
 	if i < 0 || r.Nodes[i].Role != backends.RoleTextbox {
 		return n, false
 	}
@@ -62,7 +63,9 @@ func (b *Backend) readField(ctx context.Context, ref backends.Ref) (n backends.N
 		return n, false
 	}
 	n, origin := r.Nodes[i], e.frame.origin
-	n.Parent, n.Value, n.State = -1, field.Value, n.State&^(backends.Focused|backends.Disabled)|backends.Editable
+	n.Parent = -1
+	n.Value = field.Value
+	n.State = n.State&^(backends.Focused|backends.Disabled) | backends.Editable
 	n.Bounds = rectOf(field.Box[0]+float64(origin.X), field.Box[1]+float64(origin.Y), field.Box[2], field.Box[3])
 	if field.Focused {
 		n.State |= backends.Focused

@@ -80,7 +80,8 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 	if f := r.Field; f != nil && b.latest != nil {
 		if i := b.latest.At(backends.Point{X: origin.X + f.X, Y: origin.Y + f.Y}); i >= 0 && b.latest.Nodes[i].Role == backends.RoleTextbox {
 			e.Field = new(b.latest.Nodes[i])
-			e.Field.Value, e.Field.State = f.Value, e.Field.State|backends.Focused
+			e.Field.Value = f.Value
+			e.Field.State = e.Field.State | backends.Focused
 		}
 	}
 	switch r.Kind {
@@ -90,7 +91,8 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 		b.observe(typed(e.Time, r.Key))
 		return
 	case "key":
-		e.Kind, e.Chord.Key = backends.KeyDown, keyNamed(r.Key, r.Code)
+		e.Kind = backends.KeyDown
+		e.Chord.Key = keyNamed(r.Key, r.Code)
 		if utf8.RuneCountInString(r.Key) == 1 && (r.AltGraph || r.Mods&(backends.Ctrl|backends.Meta) == 0) {
 			e.Text = r.Key
 		}
@@ -102,7 +104,10 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 			return
 		}
 		e.Kind = map[string]backends.EventKind{"down": backends.ButtonDown, "up": backends.ButtonUp, "wheel": backends.Wheel}[r.Kind]
-		e.At, e.Button, e.DX, e.DY = backends.Point{X: origin.X + r.X, Y: origin.Y + r.Y}, pageButtons[max(r.Button, 0)], r.DX, r.DY
+		e.At = backends.Point{X: origin.X + r.X, Y: origin.Y + r.Y}
+		e.Button = pageButtons[max(r.Button, 0)]
+		e.DX = r.DX
+		e.DY = r.DY
 	}
 	switch {
 	case e.Kind != backends.ButtonUp && s.tab != b.tabs[len(b.tabs)-1]:
@@ -145,7 +150,8 @@ func (b *Backend) observe(e backends.Event) {
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
 	queue := make(chan backends.Event, backends.Backlog)
 	b.mu.Lock()
-	b.queue, b.spoilt = queue, nil
+	b.queue = queue
+	b.spoilt = nil
 	b.mu.Unlock()
 	defer func() {
 		b.mu.Lock()

@@ -86,7 +86,8 @@ func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
 	}
 	popup := ax.property("hasPopup").Value != nil
 	if popup || ax.property("expanded").Value != nil {
-		if n.State |= backends.Expandable; role == backends.RoleButton && !popup {
+		n.State |= backends.Expandable
+		if role == backends.RoleButton && !popup {
 			n.Role = backends.RoleExpander
 		}
 	}
@@ -100,11 +101,13 @@ func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
 			n.State |= backends.Focused
 		}
 		value, native := f.value(ax.Node)
-		if n.Value = value; !native {
+		n.Value = value
+		if !native {
 			n.Value = ax.Value.String()
 		}
 		if strings.EqualFold(f.attribute(ax.Node, "type"), "password") {
-			n.Value, n.State = "", n.State|backends.Secret
+			n.Value = ""
+			n.State = n.State | backends.Secret
 		}
 		if (native || ax.property("editable").Value != nil) && ax.property("readonly").String() != "true" {
 			n.State |= backends.Editable

@@ -29,7 +29,8 @@ func (b *Backend) grid(ctx context.Context, table backends.Ref) (g grid, err err
 	if i < 0 {
 		return g, backends.ErrGone
 	}
-	g.Node, g.held = g.Nodes[i], g.tables[table]
+	g.Node = g.Nodes[i]
+	g.held = g.tables[table]
 	return g, nil
 }
 

@@ -86,7 +86,9 @@ const notch = 120
 
 func dispatch(s devtools.Session, in backends.Input) (events []devtools.Pending[cdp.Empty]) {
 	mouse := func(kind input.DispatchMouseEventType, at backends.Point, p input.DispatchMouseEventParams) {
-		p.Type, p.X, p.Y = kind, float64(at.X), float64(at.Y)
+		p.Type = kind
+		p.X = float64(at.X)
+		p.Y = float64(at.Y)
 		events = append(events, devtools.Start(s, input.DispatchMouseEvent, p))
 	}
 	const moved, pressed, released = input.DispatchMouseEventTypeMouseMoved, input.DispatchMouseEventTypeMousePressed, input.DispatchMouseEventTypeMouseReleased

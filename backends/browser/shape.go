@@ -29,10 +29,14 @@ func (w *walk) shape(f *frame, ax *axNode, it *outline.Item, clip backends.Rect)
 			it.Name = ""
 		}
 	case backends.RoleCombobox:
-		if it.Children = outline.Controls(it.Children, anyControl); it.Is(backends.Editable) {
+		it.Children = outline.Controls(it.Children, anyControl)
+		if it.Is(backends.Editable) {
 			field := &outline.Item{Node: it.Node}
-			field.Ref, field.Role, field.State = it.Ref+textPart, backends.RoleTextbox, it.State&^(backends.Expandable|backends.Expanded)
-			it.Children, w.elements[field.Ref] = []*outline.Item{field}, element{f, ax.Node}
+			field.Ref = it.Ref + textPart
+			field.Role = backends.RoleTextbox
+			field.State = it.State &^ (backends.Expandable | backends.Expanded)
+			it.Children = []*outline.Item{field}
+			w.elements[field.Ref] = element{f, ax.Node}
 		}
 	case backends.RoleButton, backends.RoleExpander, backends.RoleLink, backends.RoleHeading, backends.RoleCheckbox, backends.RoleRadio,
 		backends.RoleOption, backends.RoleMenuItem, backends.RoleTab, backends.RoleImage, backends.RoleSlider, backends.RoleProgress:
@@ -95,14 +99,17 @@ func (w *walk) table(it *outline.Item, total int, clip backends.Rect) {
 		}
 		rows = append(rows, row)
 	}
-	it.Rows, w.tables[it.Ref] = max(total-headerLines, len(rows)), rows
+	it.Rows = max(total-headerLines, len(rows))
+	w.tables[it.Ref] = rows
 	clip = clip.Intersect(it.Bounds)
 	it.Table(headers, slices.DeleteFunc(slices.Clone(rows), func(row *outline.Item) bool { return row.Bounds.Intersect(clip).Empty() }))
 }
 
 // asForm turns a table that only lays out fields into plain groups.
 func asForm(it *outline.Item) {
-	it.Role, it.Name, it.Index = backends.RoleGroup, "", 0
+	it.Role = backends.RoleGroup
+	it.Name = ""
+	it.Index = 0
 	for _, part := range collect(it.Children, backends.RoleRow, backends.RoleCell) {
 		asForm(part)
 	}

@@ -117,7 +117,9 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 	ctx, done := b.unblocked(ctx, t)
 	defer done()
 	b.mu.Lock()
-	last, stale, recording := b.latest, b.stale, b.queue != nil
+	last := b.latest
+	stale := b.stale
+	recording := b.queue != nil
 	b.stale = false
 	b.mu.Unlock()
 	r := &reading{tab: t}
@@ -142,7 +144,8 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 		b.stale = b.stale || stale
 		return nil, err
 	}
-	if r.took, b.latest = time.Since(r.at), r; b.shown != nil && sameReading(b.shown, r) {
+	r.took, b.latest = time.Since(r.at), r
+	if b.shown != nil && sameReading(b.shown, r) {
 		b.shown = r
 	}
 	return r, nil

@@ -39,7 +39,8 @@ func (b *Backend) show(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if devtools.Start(t.Session, page.BringToFront, cdp.Empty{}); fresh {
+	devtools.Start(t.Session, page.BringToFront, cdp.Empty{})
+	if fresh {
 		arrived, err := devtools.Call(ctx, t.Session, page.Navigate, page.NavigateParams{URL: o.URL})
 		if err == nil && arrived.ErrorText != "" {
 			err = errors.New(arrived.ErrorText)
@@ -55,7 +56,8 @@ func (b *Backend) version(ctx context.Context) (string, error) {
 	v, err := devtools.Call(ctx, b.browser, cdpbrowser.GetVersion, cdp.Empty{})
 	_, number, _ := strings.Cut(v.Product, "/")
 	var major int
-	if _, _ = fmt.Sscanf(number, "%d", &major); err == nil && major < oldest {
+	_, _ = fmt.Sscanf(number, "%d", &major)
+	if err == nil && major < oldest {
 		err = fmt.Errorf("the browser is %s; update it to version %d or later", v.Product, oldest)
 	}
 	return v.Product, err

@@ -104,7 +104,8 @@ func (b *Backend) handle(from devtools.Session, e devtools.Event) {
 		if e.Context.Name != b.world || devtools.Decode(e.Context.AuxData, &in) != nil {
 			return
 		}
-		if s.worlds[in.Frame] = (world{s.Session, in.Frame, e.Context.ID, e.Context.UniqueID}); in.Frame == s.root {
+		s.worlds[in.Frame] = (world{s.Session, in.Frame, e.Context.ID, e.Context.UniqueID})
+		if in.Frame == s.root {
 			s.document = b.next()
 		}
 		b.serial.Stir()

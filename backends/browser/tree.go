@@ -33,7 +33,9 @@ type within struct {
 }
 
 func (b *Backend) readTree(ctx context.Context, r *reading) error {
-	r.frames, r.elements, r.tables = map[cdp.FrameID]*frame{}, map[backends.Ref]element{}, map[backends.Ref][]*outline.Item{}
+	r.frames = map[cdp.FrameID]*frame{}
+	r.elements = map[backends.Ref]element{}
+	r.tables = map[backends.Ref][]*outline.Item{}
 	w := &walk{reading: r, ctx: ctx, backend: b, layouts: map[*session]map[cdp.FrameID]*layout{}}
 	main := r.probes[r.tab.root]
 	viewport := backends.Rect{W: main.Width, H: main.Height}
@@ -71,10 +73,12 @@ func (w *walk) open(s *session, id cdp.FrameID, origin backends.Point) (*frame, 
 		}
 		w.layouts[s] = layoutsOf(snapshot, w.probes[w.tab.root].Scale)
 	}
-	if f.layout = w.layouts[s][id]; f.layout == nil || w.probes[id].Loading {
+	f.layout = w.layouts[s][id]
+	if f.layout == nil || w.probes[id].Loading {
 		return nil, nil, errLoading
 	}
-	if w.frames[id] = f; long {
+	w.frames[id] = f
+	if long {
 		root, err := f.fetchLong(w.ctx, w.probes[id].Height)
 		return f, root, err
 	}
@@ -98,8 +102,10 @@ func (w *walk) items(f *frame, ax *axNode, in within) []*outline.Item {
 	name := ax.Role.String()
 	role, known := roles[name]
 	around := in.clip
-	if in.pinned = in.pinned || f.pinned(ax.Node); f.style(ax.Node, stylePosition) == "fixed" || name == "MenuListPopup" {
-		in.clip, in.pinned = backends.Rect{W: w.probes[w.tab.root].Width, H: w.probes[w.tab.root].Height}, true
+	in.pinned = in.pinned || f.pinned(ax.Node)
+	if f.style(ax.Node, stylePosition) == "fixed" || name == "MenuListPopup" {
+		in.clip = backends.Rect{W: w.probes[w.tab.root].Width, H: w.probes[w.tab.root].Height}
+		in.pinned = true
 	}
 	inner := in
 	switch {

@@ -75,7 +75,9 @@ func (a *application) attach(ctx context.Context, window backends.Window) error 
 		}
 	}
 	r := a.reader(ctx)
-	toolkit, version, address := r.ask(a.root, toolkitName), r.ask(a.root, toolkitVersion), r.ask(a.root, directAddress)
+	toolkit := r.ask(a.root, toolkitName)
+	version := r.ask(a.root, toolkitVersion)
+	address := r.ask(a.root, directAddress)
 	a.qt = get[string](r, toolkit) == "Qt"
 	a.gtk3 = strings.EqualFold(get[string](r, toolkit), "gtk") && strings.HasPrefix(get[string](r, version), "3.")
 	// The direct line halves the cost of a call. A sandbox can put it out of reach.

@@ -38,7 +38,8 @@ func (r *reader) assemble(snapshot *backends.Snapshot, roots []*element) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.scale, r.seen = scale, a.seen
+	r.scale = scale
+	r.seen = a.seen
 	return nil
 }
 
@@ -68,7 +69,8 @@ func shapeRoot(root *element, w backends.Window) {
 		if len(content) == 0 {
 			return
 		}
-		if e = content[0]; e.Role == backends.RoleTable {
+		e = content[0]
+		if e.Role == backends.RoleTable {
 			for _, list := range content {
 				if list.Role == backends.RoleTable {
 					shapeOptions(list)
@@ -82,7 +84,8 @@ func shapeRoot(root *element, w backends.Window) {
 // add appends an element that is drawn in a window, of which clip can show it.
 func (a *assembly) add(e *element, parent int, w backends.Window, clip backends.Rect) {
 	n := e.Node
-	n.Parent, n.Bounds = parent, scaled(e.Bounds, a.scale)
+	n.Parent = parent
+	n.Bounds = scaled(e.Bounds, a.scale)
 	if parent < 0 {
 		n.Bounds = w.Bounds
 	} else if a.Nodes[parent].Is(backends.Hidden) {
@@ -96,13 +99,15 @@ func (a *assembly) add(e *element, parent int, w backends.Window, clip backends.
 	if _, twice := a.seen[n.Ref]; twice || n.Is(backends.Hidden) && !a.hidden {
 		return
 	}
-	if n.Window = w.ID; n.Is(backends.Hidden) {
+	n.Window = w.ID
+	if n.Is(backends.Hidden) {
 		n.Bounds = backends.Rect{}
 	} else if !n.Bounds.Empty() && n.Bounds.Intersect(clip).Empty() {
 		n.State |= backends.Offscreen
 	}
 	index := len(a.Nodes)
-	a.Nodes, a.seen[n.Ref] = append(a.Nodes, n), sighting{n, w, clip, e.table}
+	a.Nodes = append(a.Nodes, n)
+	a.seen[n.Ref] = sighting{n, w, clip, e.table}
 	if n.Role == backends.RoleScroll || n.Role == backends.RoleTable {
 		clip = clip.Intersect(n.Bounds)
 	}

@@ -41,7 +41,8 @@ func BenchmarkRead(b *testing.B) {
 	for _, toolkit := range toolkits {
 		b.Run(toolkit, func(b *testing.B) {
 			f := launch(b, rig.NewDesktop(b), python, "testdata/"+toolkit+".py", "--rows", "10000").attach()
-			field, cell := f.find(backends.RoleTextbox, "Name"), f.find(backends.RoleCell, "Name 1")
+			field := f.find(backends.RoleTextbox, "Name")
+			cell := f.find(backends.RoleCell, "Name 1")
 			f.rest()
 			timed(b, "snapshot", 30, func() { f.snapshot() })
 			timed(b, "field", 100, func() { f.read(field.Ref) })

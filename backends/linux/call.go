@@ -34,7 +34,8 @@ func (d *draft) signature(s string) { d.data = append(append(append(d.data, byte
 func (d *draft) field(code dbus.HeaderField, kind, value string) {
 	d.align(8)
 	d.data = append(d.data, byte(code))
-	if d.signature(kind); kind == "g" {
+	d.signature(kind)
+	if kind == "g" {
 		d.signature(value)
 	} else {
 		d.text(value)

@@ -24,7 +24,8 @@ func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) (t
 			texts, err = r.listColumn(o, column)
 			return err
 		}
-		rows, columns := int(now[int32](r, o, rowCount)), int(now[int32](r, o, columnCount))
+		rows := int(now[int32](r, o, rowCount))
+		columns := int(now[int32](r, o, columnCount))
 		if column < 0 || column >= columns {
 			return fmt.Errorf("the table has no column %d", column)
 		}
@@ -50,10 +51,12 @@ func (r *reader) tableColumn(c columnOf, rows int) ([]string, error) {
 	if row := slices.IndexFunc(cells, object.null); row >= 0 {
 		return nil, fmt.Errorf("row %d: %w", row, backends.ErrGone)
 	}
-	if texts = r.names(cells); !r.gtk3 {
+	texts = r.names(cells)
+	if !r.gtk3 {
 		return texts, nil
 	}
-	if r.fillFromParts(cells, texts); r.ctx.Err() == nil {
+	r.fillFromParts(cells, texts)
+	if r.ctx.Err() == nil {
 		r.memory.keepColumn(c, slices.Clone(texts), era)
 	}
 	return texts, nil
@@ -72,13 +75,15 @@ func (r *reader) fillFromParts(cells []object, texts []string) {
 	var rows []int
 	for row, text := range texts {
 		if text == "" {
-			nameless, rows = append(nameless, cells[row]), append(rows, row)
+			nameless = append(nameless, cells[row])
+			rows = append(rows, row)
 		}
 	}
 	parts := askAll[[]object](r, cellParts, nameless, nil)
 	names := r.names(slices.Concat(parts...))
 	for i, row := range rows {
-		texts[row], names = joinParts(names[:len(parts[i])]), names[len(parts[i]):]
+		texts[row] = joinParts(names[:len(parts[i])])
+		names = names[len(parts[i]):]
 	}
 }
 

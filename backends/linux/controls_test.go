@@ -147,7 +147,8 @@ func menus(f *form) {
 
 	f.click(backends.RoleMenuItem, "Tools")
 	f.choose(backends.RoleMenuItem, "More")
-	deep, more := f.find(backends.RoleMenuItem, "Deep"), f.find(backends.RoleMenuItem, "More")
+	deep := f.find(backends.RoleMenuItem, "Deep")
+	more := f.find(backends.RoleMenuItem, "More")
 	if s := f.snapshot(); !s.Inside(s.Find(deep.Ref), s.Find(more.Ref)) || !more.Is(backends.Expandable) || !more.Is(backends.Expanded) {
 		f.t.Errorf("%+v is not inside the open %+v", deep, more)
 	}
@@ -163,7 +164,8 @@ func menus(f *form) {
 
 func dialog(f *form) {
 	f.click(backends.RoleButton, "Ask")
-	question, yes := f.find(backends.RoleDialog, "Question"), f.find(backends.RoleButton, "Yes")
+	question := f.find(backends.RoleDialog, "Question")
+	yes := f.find(backends.RoleButton, "Yes")
 	// The dialog stays above its window, and so counts as it.
 	rig.Check(f.t, f.Activate(f.ctx, f.window.ID))
 	rig.Eventually(f.t, "the dialog to have the keyboard", func() bool { return f.deskAt(backends.Point{}).Front.ID == question.Window })

@@ -32,7 +32,8 @@ func touched(f *form) {
 	}
 	for _, action := range []string{"mousemove_relative 3 0", "key shift", "click 4"} {
 		last := f.deskAt(backends.Point{}).Touched
-		if f.desk.Xdotool(strings.Fields(action)...); !since(last) {
+		f.desk.Xdotool(strings.Fields(action)...)
+		if !since(last) {
 			f.t.Errorf("xdotool %s goes unnoticed", action)
 		}
 	}
@@ -45,7 +46,8 @@ func drag(f *form) {
 
 func tooltip(f *form) {
 	conn, root := f.connect()
-	hint, target := f.at(backends.RoleButton, "Hint"), f.find(backends.RoleButton, "Edit").Bounds.Center()
+	hint := f.at(backends.RoleButton, "Hint")
+	target := f.find(backends.RoleButton, "Edit").Bounds.Center()
 	top := func() xproto.Window {
 		hit, err := xproto.TranslateCoordinates(conn, root, root, int16(target.X), int16(target.Y)).Reply()
 		rig.Check(f.t, err)
@@ -113,7 +115,8 @@ func locked(f *form) {
 }
 
 func moving(f *form) {
-	start, before := f.find(backends.RoleButton, "Go"), f.rest()
+	start := f.find(backends.RoleButton, "Go")
+	before := f.rest()
 	f.click(backends.RoleButton, "Slide")
 	f.hear("slid=")
 	f.holds(start, "move with its window", func(n backends.Node) bool { return n.Bounds.X == start.Bounds.X+100 })
@@ -139,7 +142,8 @@ func negativeOrigin(f *form) {
 }
 
 func covered(f *form) {
-	at, before := f.at(backends.RoleButton, "Go"), f.rest()
+	at := f.at(backends.RoleButton, "Go")
+	before := f.rest()
 	other := f.beside()
 	if desk := f.deskAt(at); desk.Top.ID != other.window.ID || desk.Front.ID != other.window.ID || desk.Top.Ours || desk.Front.Ours || desk.Locked {
 		f.t.Errorf("under another program's window the desk is %+v", desk)

@@ -45,7 +45,9 @@ func (r *reader) walk(o object, at place) *element {
 	if o.null() || r.ctx.Err() != nil {
 		return nil
 	}
-	kind, offers, status := r.ask(o, role), r.ask(o, interfaces), r.ask(o, state)
+	kind := r.ask(o, role)
+	offers := r.ask(o, interfaces)
+	status := r.ask(o, state)
 	e := &element{object: o, native: nativeRole(get[int32](r, kind)), state: r.state(status)}
 	e.Ref, e.Role = o.ref(""), e.native.role()
 	e.State = e.state.translate(e.Role)
@@ -70,7 +72,8 @@ func (r *reader) walk(o object, at place) *element {
 		if !r.hidden {
 			return nil
 		}
-		e.State, e.Bounds = e.State|backends.Hidden, backends.Rect{}
+		e.State = e.State | backends.Hidden
+		e.Bounds = backends.Rect{}
 	}
 	if r.gtk3 && e.Bounds.W == 1 && e.Bounds.H == 1 && !at.alone {
 		r.unplaced.Store(true)
@@ -143,7 +146,8 @@ func (r *reader) askFacts(e *element, has func(string) bool) (f facts) {
 	if has("Component") {
 		f.extents = r.ask(o, extents)
 	}
-	f.id, f.name = r.ask(o, identifier), r.ask(o, name)
+	f.id = r.ask(o, identifier)
+	f.name = r.ask(o, name)
 	switch e.Role {
 	case backends.RoleTextbox, backends.RoleCombobox, backends.RoleCheckbox, backends.RoleRadio, backends.RoleTable, backends.RoleCanvas:
 		f.relations = r.ask(o, relations)
@@ -162,7 +166,9 @@ func (r *reader) askFacts(e *element, has func(string) bool) (f facts) {
 }
 
 func (r *reader) describe(e *element, f facts) {
-	e.ID, e.Name, e.Value = get[string](r, f.id), get[string](r, f.name), get[string](r, f.text)
+	e.ID = get[string](r, f.id)
+	e.Name = get[string](r, f.name)
+	e.Value = get[string](r, f.text)
 	if e.native == nativePassword {
 		e.State |= backends.Secret
 	}

@@ -21,7 +21,8 @@ func TestAnUnwellApplication(t *testing.T) {
 
 // reads lists the calls that need the application's answer.
 func (f *form) reads() map[string]func(context.Context) error {
-	field, table := f.find(backends.RoleTextbox, "Name"), f.table()
+	field := f.find(backends.RoleTextbox, "Name")
+	table := f.table()
 	return map[string]func(context.Context) error{
 		"Snapshot": func(ctx context.Context) error { return second(f.Snapshot(ctx, backends.Showing)) },
 		"Read":     func(ctx context.Context) error { return second(f.Read(ctx, field.Ref)) },
@@ -37,7 +38,8 @@ func second[T any](_ T, err error) error { return err }
 
 // busy sends input that the application is slow to take. It arrives once, and the next read shows it.
 func busy(f *form) {
-	box, button := f.find(backends.RoleCheckbox, "Urgent"), f.at(backends.RoleButton, "Busy")
+	box := f.find(backends.RoleCheckbox, "Urgent")
+	button := f.at(backends.RoleButton, "Busy")
 	f.send(backends.Click{At: button}, backends.Click{At: box.Bounds.Center()})
 	if !f.read(box.Ref).Is(backends.Checked) {
 		f.t.Error("a read overtook the click before it")

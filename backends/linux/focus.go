@@ -18,7 +18,8 @@ func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
 	if err != nil {
 		return backends.Node{}, err
 	}
-	claims, r := app.claims(), app.reader(ctx)
+	claims := app.claims()
+	r := app.reader(ctx)
 	if box := r.focusedCombobox(); r.failure() == nil && !box.null() {
 		claims = []object{box}
 	}
@@ -72,7 +73,8 @@ func (r *reader) comboboxAround(o object) object {
 		return object{}
 	}
 	for range nesting {
-		if o = now[object](own, o, parent); o.null() || nativeRole(now[int32](own, o, role)) == nativeComboBox {
+		o = now[object](own, o, parent)
+		if o.null() || nativeRole(now[int32](own, o, role)) == nativeComboBox {
 			return o
 		}
 	}

@@ -163,7 +163,8 @@ func (f *form) serial() uint64 {
 func (f *form) parts(t *testing.T, parts ...part) {
 	for _, p := range parts {
 		if !t.Run(p.name, func(t *testing.T) {
-			f.t, f.ctx = t, rig.Context(t)
+			f.t = t
+			f.ctx = rig.Context(t)
 			p.run(f)
 		}) {
 			return

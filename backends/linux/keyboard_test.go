@@ -121,10 +121,12 @@ func keyLeftDown(f *form) {
 }
 
 func buttonLeftDown(f *form) {
-	held, box := f.at(backends.RoleButton, "Busy"), f.find(backends.RoleCheckbox, "Urgent")
+	held := f.at(backends.RoleButton, "Busy")
+	box := f.find(backends.RoleCheckbox, "Urgent")
 	f.desk.Xdotool("mousemove", fmt.Sprint(held.X), fmt.Sprint(held.Y), "mousedown", "1", "mousemove", "--sync", fmt.Sprint(held.X+2), fmt.Sprint(held.Y))
 	f.send(backends.Click{At: box.Bounds.Center()})
-	if f.hear("Urgent=on"); strings.Contains(f.process.Output(), "pressed=Busy") {
+	f.hear("Urgent=on")
+	if strings.Contains(f.process.Output(), "pressed=Busy") {
 		f.t.Error("the button that was left down was clicked")
 	}
 	f.click(backends.RoleTextbox, "Name")

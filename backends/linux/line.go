@@ -85,7 +85,8 @@ func (l *line) call(o object, q *question, numbers ...int) *answer {
 	a := &answer{from: o, question: q, ready: make(chan struct{})}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if a.err = l.ended; a.err != nil {
+	a.err = l.ended
+	if a.err != nil {
 		close(a.ready)
 		return a
 	}

@@ -25,7 +25,9 @@ func match(windows []backends.Window, roots []*element) (scale float64, owners [
 	best := -1.0
 	for _, s := range scales {
 		if paired, score := pair(windows, roots, s); score > best {
-			scale, owners, best = s, paired, score
+			scale = s
+			owners = paired
+			best = score
 		}
 	}
 	for i, w := range windows {
@@ -42,7 +44,9 @@ func pair(windows []backends.Window, roots []*element, scale float64) (owners []
 	owners = make([]*element, len(windows))
 	taken := make([]bool, len(roots))
 	for {
-		best, window, root := 0.0, 0, 0
+		best := 0.0
+		window := 0
+		root := 0
 		for i, w := range windows {
 			for j, e := range roots {
 				score := overlap(w.Bounds, scaled(e.Bounds, scale))
@@ -56,14 +60,18 @@ func pair(windows []backends.Window, roots []*element, scale float64) (owners []
 					score += float64(i) / 1000
 				}
 				if score > best {
-					best, window, root = score, i, j
+					best = score
+					window = i
+					root = j
 				}
 			}
 		}
 		if best == 0 {
 			return owners, total
 		}
-		owners[window], taken[root], total = roots[root], true, total+best
+		owners[window] = roots[root]
+		taken[root] = true
+		total = total + best
 	}
 }
 
@@ -79,7 +87,9 @@ func popupAt(windows []backends.Window, menu backends.Rect) (popup backends.Wind
 	for _, w := range windows {
 		share := float64(w.Bounds.Intersect(menu).Area()) / float64(max(min(w.Bounds.Area(), menu.Area()), 1))
 		if score := overlap(w.Bounds, menu); w.Kind == backends.PopupWindow && share > 0.8 && score > best {
-			popup, ok, best = w, true, score
+			popup = w
+			ok = true
+			best = score
 		}
 	}
 	return popup, ok

@@ -42,7 +42,8 @@ func (m *memory) column(c columnOf) ([]string, int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.watched == nil {
-		m.columns, m.watched = map[columnOf][]string{}, map[object]bool{}
+		m.columns = map[columnOf][]string{}
+		m.watched = map[object]bool{}
 	}
 	m.watched[c.table] = true
 	return m.columns[c], m.era
@@ -69,7 +70,11 @@ func (m *memory) keepColumn(c columnOf, texts []string, era int) {
 	}
 }
 
-func (m *memory) endEra() { m.columns, m.watched, m.era = nil, nil, m.era+1 }
+func (m *memory) endEra() {
+	m.columns = nil
+	m.watched = nil
+	m.era = m.era + 1
+}
 
 func (m *memory) recall(o object, q query, ask func() *answer) *answer {
 	m.mu.Lock()

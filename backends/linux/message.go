@@ -50,21 +50,24 @@ func (m *message) read(in *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
-	if m.order = binary.LittleEndian; head[0] == 'B' {
+	m.order = binary.LittleEndian
+	if head[0] == 'B' {
 		m.order = binary.BigEndian
 	}
 	size := fixedHeader + (int64(m.order.Uint32(head[fieldsSizeAt:]))+7)&^7 + int64(m.order.Uint32(head[bodySizeAt:]))
 	if size > maxMessage {
 		return fmt.Errorf("a message has %d bytes, and the limit is %d", size, maxMessage)
 	}
-	m.data, m.short = slices.Grow(m.data[:0], int(size))[:size], false
+	m.data = slices.Grow(m.data[:0], int(size))[:size]
+	m.short = false
 	_, err = io.ReadFull(in, m.data)
 	return err
 }
 
 func (m *message) take(align, size int) []byte {
 	start := m.at + -m.at&(align-1)
-	if m.short = m.short || size < 0 || start+size > len(m.data); m.short {
+	m.short = m.short || size < 0 || start+size > len(m.data)
+	if m.short {
 		return nil
 	}
 	m.at = start + size
@@ -96,7 +99,8 @@ func (m *message) signature() (signature []byte) {
 
 // header moves on to the body.
 func (m *message) header() (h header) {
-	h.kind, m.at = dbus.Type(m.data[1]), fieldsSizeAt
+	h.kind = dbus.Type(m.data[1])
+	m.at = fieldsSizeAt
 	for end := fixedHeader + int(m.number()); m.at < end && !m.short; {
 		var text []byte
 		code := m.take(8, 1)
@@ -123,8 +127,10 @@ func (m *message) signal(h header) (s signal, ok bool) {
 		return s, false
 	}
 	s.source = object{string(h.texts[dbus.FieldSender]), dbus.ObjectPath(h.texts[dbus.FieldPath])}
-	s.iface, s.member = string(h.texts[dbus.FieldInterface]), string(h.texts[dbus.FieldMember])
-	s.detail, s.on = m.text(), m.number() == 1
+	s.iface = string(h.texts[dbus.FieldInterface])
+	s.member = string(h.texts[dbus.FieldMember])
+	s.detail = m.text()
+	s.on = m.number() == 1
 	return s, !m.short
 }
 

@@ -31,7 +31,10 @@ var (
 
 func TestGodbusReadsOurCalls(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		o, text, n, f := anyObject.Draw(t, "object"), anyText.Draw(t, "text"), rapid.Int32().Draw(t, "number"), rapid.Float64().Draw(t, "fraction")
+		o := anyObject.Draw(t, "object")
+		text := anyText.Draw(t, "text")
+		n := rapid.Int32().Draw(t, "number")
+		f := rapid.Float64().Draw(t, "fraction")
 		wire := appendCall(nil, 7, o, request("a.b", "Tell", text), nil)
 		wire = appendCall(wire, 8, o, atPoint, []int{int(n), 5})
 		in := bytes.NewReader(appendCall(wire, 9, o, setValue(f), nil))

@@ -69,7 +69,8 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 		n.Label = before.Label
 	}
 	if _, showing := windows.Window(n.Window); !showing {
-		n.State, n.Bounds = n.State|backends.Hidden, backends.Rect{}
+		n.State = n.State | backends.Hidden
+		n.Bounds = backends.Rect{}
 	} else if !e.state.has(isShowing) && !n.Is(backends.Hidden) {
 		n.State |= backends.Offscreen
 	}
@@ -117,14 +118,18 @@ func (b *Backend) readInPlace(ctx context.Context, app *application, o object, b
 	app.mu.Lock()
 	defer app.mu.Unlock()
 	n = e.Node
-	n.Parent, n.Window, n.Bounds = -1, before.Window, scaled(e.Bounds, app.scale)
+	n.Parent = -1
+	n.Window = before.Window
+	n.Bounds = scaled(e.Bounds, app.scale)
 	return n, err == nil && slices.Contains(windows.Windows, before.window) && !n.Bounds.Intersect(before.clip).Empty()
 }
 
 // rereadRow reads the one row that a cell is in now, and gives the row or the cell.
 func (r *reader) rereadRow(cell object, before sighting) *element {
 	t := before.table
-	status, bounds, width := r.ask(t.object, state), r.ask(t.object, extents), r.ask(t.object, columnCount)
+	status := r.ask(t.object, state)
+	bounds := r.ask(t.object, extents)
+	width := r.ask(t.object, columnCount)
 	index := r.rowOf(t, cell)
 	if index < 0 || !r.state(status).has(isShowing) || r.rect(bounds) != t.Bounds {
 		return nil

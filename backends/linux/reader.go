@@ -50,7 +50,8 @@ func (r *reader) ask(o object, q *question, numbers ...int) *answer {
 	}
 	key := query{question: q}
 	for _, n := range numbers {
-		key.a, key.b = key.b, int32(n)
+		key.a = key.b
+		key.b = int32(n)
 	}
 	return r.memory.recall(o, key, func() *answer { return r.call(o, q, numbers...) })
 }
@@ -85,7 +86,8 @@ func get[T any](r *reader, a *answer) (value T) {
 // completes it. Some hundred calls are always under way.
 func askAll[T any](r *reader, q *question, objects []object, numbers func(i int) []int) []T {
 	const burst = 256
-	values, asked := make([]T, len(objects)), make([]*answer, len(objects))
+	values := make([]T, len(objects))
+	asked := make([]*answer, len(objects))
 	for sent, got := 0, 0; got < len(objects) && r.ctx.Err() == nil; {
 		for ; sent < min(got+2*burst, len(objects)); sent++ {
 			var extra []int
@@ -95,7 +97,8 @@ func askAll[T any](r *reader, q *question, objects []object, numbers func(i int)
 			asked[sent] = r.call(objects[sent], q, extra...)
 		}
 		for until := min(got+burst, sent); got < until; got++ {
-			values[got], asked[got] = get[T](r, asked[got]), nil
+			values[got] = get[T](r, asked[got])
+			asked[got] = nil
 		}
 	}
 	return values

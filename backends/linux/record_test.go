@@ -23,7 +23,8 @@ func (f *form) record(act func(), watch func(backends.Event)) string {
 	ctx, stop := context.WithCancel(f.ctx)
 	defer stop()
 	var heard strings.Builder
-	listening, ended := make(chan struct{}), make(chan error, 1)
+	listening := make(chan struct{})
+	ended := make(chan error, 1)
 	go func() {
 		ended <- f.Record(ctx, func(e backends.Event) {
 			if watch != nil {
@@ -80,7 +81,8 @@ func recordedLayouts(f *form) {
 		f.hear("pressed=Go")
 		f.desk.Run("setxkbmap", "us")
 	}, nil)
-	if want += "<ctrl+a><backspace><ctrl+g>"; got != want {
+	want += "<ctrl+a><backspace><ctrl+g>"
+	if got != want {
 		f.t.Errorf("recorded %q, want %q", got, want)
 	}
 }

@@ -67,11 +67,13 @@ func nextMove(s *backends.Snapshot, i, row int) (move, error) {
 			return move{}, fmt.Errorf("the table has no row %d", row)
 		}
 		var m move
-		if i, m = rowMove(s, i, row); m.rows != 0 {
+		i, m = rowMove(s, i, row)
+		if m.rows != 0 {
 			return m, nil
 		}
 		target = s.Nodes[i].Bounds
-		target.X, target.W = table.Bounds.X, 1 // a row is in view at any sideways position
+		target.X = table.Bounds.X
+		target.W = 1 // a row is in view at any sideways position
 	}
 	for p := range s.Ancestors(i) {
 		area := &s.Nodes[p]
@@ -94,13 +96,18 @@ func nextMove(s *backends.Snapshot, i, row int) (move, error) {
 
 // rowMove finds the row if all of it is in view, or else the move that puts it in the middle.
 func rowMove(s *backends.Snapshot, table, row int) (int, move) {
-	found, first, count, tallest := table, 0, 0, 0
+	found := table
+	first := 0
+	count := 0
+	tallest := 0
 	for c := range s.Children(table) {
 		if n := &s.Nodes[c]; n.Role == backends.RoleRow {
-			if count++; count == 1 {
+			count++
+			if count == 1 {
 				first = n.Index
 			}
-			if tallest = max(tallest, n.Bounds.H); n.Index == row {
+			tallest = max(tallest, n.Bounds.H)
+			if n.Index == row {
 				found = c
 			}
 		}

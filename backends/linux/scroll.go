@@ -28,7 +28,9 @@ func (b *Backend) scroll(ctx context.Context, s *backends.Snapshot, m move) (boo
 		}
 		return true, b.turnWheel(ctx, s, m)
 	}
-	from, low, high := now[float64](r, bar, value), now[float64](r, bar, minimumValue), now[float64](r, bar, maximumValue)
+	from := now[float64](r, bar, value)
+	low := now[float64](r, bar, minimumValue)
+	high := now[float64](r, bar, maximumValue)
 	app.mu.Lock()
 	to := from + float64(m.pixels)/app.scale
 	app.mu.Unlock()

@@ -34,10 +34,12 @@ func (r *reader) shape(e *element, at place) {
 	case e.Role == backends.RoleCombobox:
 		shapeCombobox(e)
 	case e.native == nativeToggle && e.state.has(isExpandable):
-		e.Role, e.State = backends.RoleExpander, e.State&^backends.Checked
+		e.Role = backends.RoleExpander
+		e.State = e.State &^ backends.Checked
 	case e.Role == backends.RoleButton:
 		// What a button shows is part of it, and names it where nothing else does.
-		e.Name, e.kids = cmp.Or(e.Name, e.text()), nil
+		e.Name = cmp.Or(e.Name, e.text())
+		e.kids = nil
 	case e.Role == backends.RoleTable && e.Rows == 0:
 		shapeList(e)
 	}
@@ -58,7 +60,8 @@ func expandedIf(menu *element) backends.State {
 
 // shapeSubmenu gives GTK's menu, which is both an item and the list that it opens, a node for each.
 func shapeSubmenu(e *element) {
-	e.Role, e.State = backends.RoleMenuItem, e.State|backends.Expandable
+	e.Role = backends.RoleMenuItem
+	e.State = e.State | backends.Expandable
 	if len(e.kids) == 0 {
 		return
 	}
@@ -104,16 +107,19 @@ func shapeList(list *element) {
 		if item.Role != backends.RoleCell && item.Role != backends.RoleRow {
 			continue
 		}
-		item.Role, item.Index = backends.RoleRow, list.Rows
+		item.Role = backends.RoleRow
+		item.Index = list.Rows
 		list.Rows++
 		item.kids = item.leaves()
 		if len(item.kids) == 0 {
 			item.kids = []*element{{Node: item.Node}}
-			item.kids[0].Ref, item.kids[0].Role = item.object.ref(backends.RoleCell), backends.RoleCell
+			item.kids[0].Ref = item.object.ref(backends.RoleCell)
+			item.kids[0].Role = backends.RoleCell
 		}
 		item.Name = ""
 		for column, cell := range item.kids {
-			if cell.Index = column; cell.Role == backends.RoleLabel {
+			cell.Index = column
+			if cell.Role == backends.RoleLabel {
 				cell.Role = backends.RoleCell
 			}
 		}

@@ -18,7 +18,8 @@ const maxColumns = 256
 // readTable gives a table its headers and the rows in view. Listing its children would make the
 // toolkit build an object for every cell.
 func (r *reader) readTable(t *element, at place) {
-	rows, columns := r.ask(t.object, rowCount), r.ask(t.object, columnCount)
+	rows := r.ask(t.object, rowCount)
+	columns := r.ask(t.object, columnCount)
 	t.Rows = int(get[int32](r, rows))
 	width := int(get[int32](r, columns))
 	// Qt looks for a header through its first cell. Without one it logs a warning, which an application may show.
@@ -46,7 +47,8 @@ func (r *reader) readHeader(t *element, column int) *element {
 	if o.null() {
 		return nil
 	}
-	title, bounds := r.ask(o, name), r.ask(o, extents)
+	title := r.ask(o, name)
+	bounds := r.ask(o, extents)
 	h := &element{object: o, Node: backends.Node{Ref: o.ref(""), Role: backends.RoleHeader, Index: column, Name: get[string](r, title), Bounds: r.rect(bounds)}}
 	if r.qt { // which makes a new object each time that it is asked
 		h.Ref = t.object.ref(backends.RoleHeader + backends.Role(strconv.Itoa(column)))
@@ -74,7 +76,8 @@ func (r *reader) rowAt(t *element, headers []*element) (row, height int) {
 			if cell.null() || cell == t.object {
 				continue
 			}
-			bounds, row := r.ask(cell, extents), r.rowOf(t, cell)
+			bounds := r.ask(cell, extents)
+			row := r.rowOf(t, cell)
 			if height := r.rect(bounds).H; row >= 0 && row < t.Rows && height > 0 {
 				return row, height
 			}
@@ -134,7 +137,8 @@ func (r *reader) readRow(t *element, index int, headers []*element) *element {
 		r.fillCell(cell)
 	}
 	first := row.kids[0]
-	row.object, row.Ref = first.object, first.object.ref(backends.RoleRow)
+	row.object = first.object
+	row.Ref = first.object.ref(backends.RoleRow)
 	row.State = first.State & (backends.Selected | backends.Expandable | backends.Expanded)
 	return row
 }
@@ -146,7 +150,8 @@ func (r *reader) placeCells(t, row *element, headers []*element) bool {
 		header := headers[cell.Index]
 		if header == nil || band.Empty() && !header.Bounds.Intersect(t.Bounds).Empty() {
 			cell.Bounds = r.rect(r.ask(cell.object, extents))
-			if band = band.Union(cell.Bounds); header != nil {
+			band = band.Union(cell.Bounds)
+			if header != nil {
 				break
 			}
 		}

@@ -36,7 +36,9 @@ func names(n int) []string {
 }
 
 func list(f *form) {
-	table, want, before := f.table(), names(rows), f.serial()
+	table := f.table()
+	want := names(rows)
+	before := f.serial()
 	if got := f.column(table.Ref); table.Rows != rows || !slices.Equal(got, want) {
 		f.t.Fatalf("the table has %d rows, and its column is %q", table.Rows, got)
 	}
@@ -77,12 +79,16 @@ func list(f *form) {
 
 // changingList checks that nothing remembered of a column outlives a change, in view or out of it.
 func changingList(f *form) {
-	table, want := f.table(), names(rows)
+	table := f.table()
+	want := names(rows)
 	for _, change := range []struct {
 		button string
 		apply  func()
 	}{
-		{"Edit", func() { want[1], want[rows-1] = "Edited", "Edited" }},
+		{"Edit", func() {
+			want[1] = "Edited"
+			want[rows-1] = "Edited"
+		}},
 		{"Reverse", func() { slices.Reverse(want) }},
 		{"Remove", func() { want = want[1:] }},
 	} {
@@ -112,7 +118,8 @@ func reading(f *form) {
 		_, err := f.Snapshot(f.ctx, backends.Everything)
 		rig.Check(f.t, err)
 		f.agrees(f.table())
-		if steps = append(steps, f.serial()-before); slices.Contains(steps, 0) {
+		steps = append(steps, f.serial()-before)
+		if slices.Contains(steps, 0) {
 			return
 		}
 	}

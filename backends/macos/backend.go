@@ -161,14 +161,17 @@ func (b *Backend) reread(ctx context.Context, sc *apple.Scope, h *handle, ref ba
 		if el, err = describe(sc, h.element, was.Role); err != nil {
 			return n, err
 		}
-		if n = el.node; n.Role == backends.RoleTable {
+		n = el.node
+		if n.Role == backends.RoleTable {
 			n.Rows, err = sc.Count(h.element, "AXRows")
 		}
 	}
 	if n.Role == backends.RoleHeader {
 		n.Index = was.Index
 	}
-	n.Ref, n.Window, n.State = ref, was.Window, n.State|was.State&backends.Expandable
+	n.Ref = ref
+	n.Window = was.Window
+	n.State = n.State | was.State&backends.Expandable
 	return n, err
 }
 

@@ -34,7 +34,8 @@ func (s *Screen) Capture(ctx context.Context, area backends.Rect) (*backends.Fra
 		}
 		frame, scale := &backends.Frame{}, 1
 		for _, d := range displays {
-			frame.Area, scale = frame.Area.Union(d.Bounds.Intersect(area)), max(scale, d.Scale)
+			frame.Area = frame.Area.Union(d.Bounds.Intersect(area))
+			scale = max(scale, d.Scale)
 		}
 		frame.Image = image.NewRGBA(image.Rect(0, 0, frame.Area.W*scale, frame.Area.H*scale))
 		for _, d := range displays {

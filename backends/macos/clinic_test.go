@@ -18,7 +18,8 @@ func TestAVisitArrivesExactlyUnderAnyLayout(t *testing.T) {
 	for name, layout := range map[string]mac.Layout{"US": mac.US, "French": mac.French, "Russian": mac.Russian} {
 		t.Run(name, func(t *testing.T) {
 			m := mac.New(t)
-			m.Layout, m.CapsLock = layout, true
+			m.Layout = layout
+			m.CapsLock = true
 			s := atClinic(t, m, signedIn)
 			s.Do(
 				"click: {role: row, showing: MR-40035}",
@@ -45,7 +46,8 @@ func TestASheetIsAModalDialogNamedAfterItsHeadline(t *testing.T) {
 	s := atClinic(t, mac.New(t), signedIn)
 	s.Do("click: {role: menuitem, name: Help}", "click: {role: menuitem, name: About}")
 	screen, i := s.Find("{role: button, name: OK, within: {role: dialog, name: About}}")
-	sheet, top := screen.Nodes[screen.Root(i)], screen.Windows[len(screen.Windows)-1]
+	sheet := screen.Nodes[screen.Root(i)]
+	top := screen.Windows[len(screen.Windows)-1]
 	if !sheet.Is(backends.Modal) || sheet.Window != top.ID || top.Kind != backends.DialogWindow || len(screen.Windows) != 3 {
 		t.Errorf("the sheet is %+v among %+v", sheet, screen.Windows)
 	}
@@ -56,7 +58,8 @@ func TestASheetIsAModalDialogNamedAfterItsHeadline(t *testing.T) {
 }
 
 func TestAContextMenuThatNoElementListsIsFound(t *testing.T) {
-	m, opened := mac.New(t), false
+	m := mac.New(t)
+	opened := false
 	menu := mac.Menu(&mac.Element{Role: "AXMenuItem", Title: "Open", OnPress: func() { opened = true }})
 	table := mac.Table(300, []string{"File"}, [][]string{{"a.txt"}})
 	table.Holding(append(table.Children(), menu)...)
@@ -64,7 +67,8 @@ func TestAContextMenuThatNoElementListsIsFound(t *testing.T) {
 	table.OnMouse = func(in backends.Input) { s.app.OpenMenu(menu, in.(backends.Click).At) }
 	m.Do(func() { menu.OnMouse = func(backends.Input) {} })
 	s.Do("right_click: {role: row, showing: a.txt}", "click: {role: menuitem, name: Open}")
-	if m.Do(func() {}); !opened {
+	m.Do(func() {})
+	if !opened {
 		t.Error("the menu's item was not pressed")
 	}
 }

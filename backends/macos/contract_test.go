@@ -51,7 +51,8 @@ func TestContract(t *testing.T) {
 func TestContractWithoutATree(t *testing.T) {
 	t.Parallel()
 	m := mac.New(t)
-	editor, text := m.Launch("Editor"), &mac.Element{Role: "AXTextArea", Frame: backends.Rect{Y: 28, W: 400, H: 272}}
+	editor := m.Launch("Editor")
+	text := &mac.Element{Role: "AXTextArea", Frame: backends.Rect{Y: 28, W: 400, H: 272}}
 	m.Do(func() {
 		editor.Open((&mac.Element{Role: "AXWindow", Title: "Untitled", Frame: sampleWindow}).Holding(text))
 	})

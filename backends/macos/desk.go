@@ -18,7 +18,8 @@ func (s *Screen) Desk(ctx context.Context, at backends.Point) (backends.Desk, er
 		if err != nil {
 			return desk, err
 		}
-		desk.Front, desk.Touched = s.front(sc, windows), s.echo.lastTouched()
+		desk.Front = s.front(sc, windows)
+		desk.Touched = s.echo.lastTouched()
 		top := s.top(sc, windows, at)
 		desk.Top = top.Window.Window
 		// The window server draws the menu bar, for whichever application is in front.

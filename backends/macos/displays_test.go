@@ -27,13 +27,15 @@ func TestPointsAndPixels(t *testing.T) {
 		"across displays, sharpest": {backends.Point{X: -130, Y: 100}, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m, pressed := mac.New(t, mac.Retina, aboveLeft), 0
+			m := mac.New(t, mac.Retina, aboveLeft)
+			pressed := 0
 			window := backends.Rect{X: c.corner.X, Y: c.corner.Y, W: 400, H: 300}
 			s := inWindow(t, m, window, &mac.Element{
 				Role: "AXButton", Description: "Go", Color: 0xFF0000, Frame: backends.Rect{X: 100, Y: 50, W: 60, H: 20}, OnPress: func() { pressed++ },
 			})
 			s.Do("click: {role: button, name: Go}")
-			if m.Do(func() {}); pressed != 1 {
+			m.Do(func() {})
+			if pressed != 1 {
 				t.Errorf("the button was pressed %d times", pressed)
 			}
 
@@ -65,7 +67,8 @@ func TestDeskSeesThroughTheDockButNotThroughAnotherWindow(t *testing.T) {
 	})
 	for at, want := range map[backends.Point]string{{X: 150, Y: 200}: "Sample", {X: 350, Y: 200}: "Shopping"} {
 		desk, err := s.Desk(s.ctx, at)
-		if rig.Check(t, err); desk.Top.Title != want || desk.Front.Title != "Shopping" || desk.Front.Ours || desk.Locked {
+		rig.Check(t, err)
+		if desk.Top.Title != want || desk.Front.Title != "Shopping" || desk.Front.Ours || desk.Locked {
 			t.Errorf("at %v: %+v, want %q on top", at, desk, want)
 		}
 	}

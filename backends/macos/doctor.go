@@ -39,15 +39,19 @@ func Doctor(ctx context.Context, o Options) []backends.Ability {
 	for _, p := range permissions {
 		ability := backends.Ability{Name: p.name, OK: sys.Allowed(p.permission)}
 		if !ability.OK {
-			ability.Detail, ability.Fix, allowed = "the permission is not granted", p.fix(), false
+			ability.Detail = "the permission is not granted"
+			ability.Fix = p.fix()
+			allowed = false
 		}
 		abilities = append(abilities, ability)
 	}
 	keys := backends.Ability{Name: "see keys while recording", OK: !sys.SecureInput()}
 	if !keys.OK {
-		keys.Detail, keys.Fix = "secure keyboard entry is on", "Turn off Secure Keyboard Entry in your terminal's menu, and leave any password field."
+		keys.Detail = "secure keyboard entry is on"
+		keys.Fix = "Turn off Secure Keyboard Entry in your terminal's menu, and leave any password field."
 	}
-	if abilities = append(abilities, keys); allowed {
+	abilities = append(abilities, keys)
+	if allowed {
 		abilities = append(abilities, backends.Tried("take a picture of the desktop", "", tryScreen(ctx, o), "Run reprise on the Mac's own screen, unlocked."))
 	}
 	return abilities

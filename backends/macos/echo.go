@@ -29,7 +29,8 @@ const echoLimit = 3 * time.Second
 var errUnconfirmed = errors.New("the system did not confirm the input in time; it may still arrive")
 
 func (e *echo) listen(sys *apple.System, onInput func()) (err error) {
-	e.base, e.news = (1+rand.Int64N(1<<30))<<32, make(chan struct{}, 1)
+	e.base = (1 + rand.Int64N(1<<30)) << 32
+	e.news = make(chan struct{}, 1)
 	types := []apple.EventType{
 		apple.Moved, apple.LeftDown, apple.LeftUp, apple.RightDown, apple.RightUp, apple.OtherDown, apple.OtherUp,
 		apple.LeftDragged, apple.Wheel, apple.KeyDown, apple.FlagsChanged,

@@ -149,7 +149,8 @@ func (el *element) readValue(sc *apple.Scope) error {
 	case backends.RoleCheckbox, backends.RoleRadio, backends.RoleButton:
 		n.State |= when(value.True(), backends.Checked)
 	case backends.RoleCombobox:
-		if n.Value = value.Text(); n.Name == n.Value {
+		n.Value = value.Text()
+		if n.Name == n.Value {
 			n.Name = ""
 		}
 	case backends.RoleTextbox:

@@ -22,7 +22,8 @@ func failed(abilities []backends.Ability) []backends.Ability {
 }
 
 func TestEachDeniedPermissionIsNamed(t *testing.T) {
-	m, ctx := mac.New(t), rig.Context(t)
+	m := mac.New(t)
+	ctx := rig.Context(t)
 	if missing := failed(macos.Doctor(ctx, options(m))); len(missing) > 0 {
 		t.Fatalf("with every permission, Doctor misses %+v", missing)
 	}
@@ -81,7 +82,8 @@ func TestAnApplicationWithoutAccessibilityHasNoTree(t *testing.T) {
 
 func TestAPressThatIsNotConfirmedInTimeMayHaveBeenSent(t *testing.T) {
 	t.Parallel()
-	m, pressed := mac.New(t), 0
+	m := mac.New(t)
+	pressed := 0
 	s := inWindow(t, m, sampleWindow, saveButton(func() { pressed++ }))
 	m.Do(func() { m.Stalled = true })
 	err := s.Try("click: {role: button, name: Save}")
@@ -96,9 +98,13 @@ func TestAPressThatIsNotConfirmedInTimeMayHaveBeenSent(t *testing.T) {
 
 func TestAPressThatFreezesTheApplicationIsSentOnce(t *testing.T) {
 	t.Parallel()
-	m, pressed := mac.New(t), 0
+	m := mac.New(t)
+	pressed := 0
 	var app *mac.App
-	s := inWindow(t, m, sampleWindow, saveButton(func() { pressed, app.Frozen = pressed+1, true }))
+	s := inWindow(t, m, sampleWindow, saveButton(func() {
+		pressed = pressed + 1
+		app.Frozen = true
+	}))
 	m.Do(func() { app = s.app })
 	s.Do("click: {role: button, name: Save}")
 
@@ -111,7 +117,8 @@ func TestAPressThatFreezesTheApplicationIsSentOnce(t *testing.T) {
 		t.Errorf("a read that gets no answer gives %v", err)
 	}
 	m.Do(func() { s.app.Frozen = false })
-	if s.Find("{role: button, name: Save}"); pressed != 1 {
+	s.Find("{role: button, name: Save}")
+	if pressed != 1 {
 		t.Errorf("the button was pressed %d times", pressed)
 	}
 }

@@ -51,7 +51,8 @@ func (hs *handles) of(e apple.Element) backends.Ref {
 	hs.made++
 	h := &handle{ref: backends.Ref(fmt.Sprint(hs.made)), element: e, seen: hs.round}
 	hs.sys.Retain(e)
-	hs.byHash[hash], hs.byRef[h.ref] = append(hs.byHash[hash], h), h
+	hs.byHash[hash] = append(hs.byHash[hash], h)
+	hs.byRef[h.ref] = h
 	return h.ref
 }
 

@@ -111,14 +111,18 @@ func (r *recording) deliver(ctx context.Context, e stamped) error {
 			r.pressed = min(r.pressed+1, r.sys.KeysPressed()) // A key that repeats is counted once.
 			keep = describeKey(&event, readLayout(sc), e.Event)
 		case apple.Wheel:
-			event.Kind, event.DX, event.DY = backends.Wheel, -e.Left, -e.Up
+			event.Kind = backends.Wheel
+			event.DX = -e.Left
+			event.DY = -e.Up
 			keep = e.Left != 0 || e.Up != 0
 		case apple.LeftUp, apple.RightUp, apple.OtherUp:
-			event.Kind, keep = backends.ButtonUp, !r.dropped[e.Button]
+			event.Kind = backends.ButtonUp
+			keep = !r.dropped[e.Button]
 		default:
 			windows, err := r.list(sc)
 			r.dropped[e.Button] = e.Button > backends.Middle || r.onTitleBar(windows, e.At)
-			event.Kind, keep = backends.ButtonDown, !r.dropped[e.Button]
+			event.Kind = backends.ButtonDown
+			keep = !r.dropped[e.Button]
 			return err
 		}
 		return nil
@@ -130,12 +134,15 @@ func (r *recording) deliver(ctx context.Context, e stamped) error {
 }
 
 func describeKey(event *backends.Event, l *layout, e apple.Event) bool {
-	event.Kind, event.At, event.Chord.Key = backends.KeyDown, backends.Point{}, l.name(e.Key)
+	event.Kind = backends.KeyDown
+	event.At = backends.Point{}
+	event.Chord.Key = l.name(e.Key)
 	shortcut := event.Chord.Mods&(backends.Ctrl|backends.Meta) != 0
 	// Arrows and function keys "type" characters of the private use area.
 	unprintable := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Co) }
 	if !shortcut && e.Text != "" && !strings.ContainsFunc(e.Text, unprintable) {
-		if event.Text = e.Text; event.Chord.Key == "" {
+		event.Text = e.Text
+		if event.Chord.Key == "" {
 			event.Chord.Key = keyOf([]rune(e.Text)[0])
 		}
 		return true
@@ -158,7 +165,8 @@ func (r *recording) onTitleBar(windows []window, at backends.Point) bool {
 // passed on as a dot, since a secret's text is never recorded anyway. Anywhere else they are lost.
 func (r *recording) hiddenKeys(ctx context.Context, at time.Time) error {
 	before, wasSecret := r.pressed, r.secret
-	r.pressed, r.secret = r.sys.KeysPressed(), false
+	r.pressed = r.sys.KeysPressed()
+	r.secret = false
 	secure := r.sys.SecureInput()
 	if secure {
 		n, err := r.focused(ctx)

@@ -11,7 +11,8 @@ import (
 
 func (s *Screen) readPixels(ctx context.Context) (r watch.Reading, err error) {
 	windows, err := call(ctx, s, s.own)
-	if r.Windows = plain(windows); err != nil || len(r.Windows) == 0 {
+	r.Windows = plain(windows)
+	if err != nil || len(r.Windows) == 0 {
 		return r, err
 	}
 	frame, err := s.Capture(ctx, r.Bounds())

@@ -43,7 +43,8 @@ func (b *Backend) walk(ctx context.Context, sc *apple.Scope, scope backends.Scop
 	if err != nil {
 		return nil, err
 	}
-	w, app := newWalk(ctx, sc, b.handles), sc.Application(b.pinned())
+	w := newWalk(ctx, sc, b.handles)
+	app := sc.Application(b.pinned())
 	// Windows that had elements before come first, or a shade of the same size could take their place.
 	w.scope, w.free = scope, slices.Concat(only(listed, b.survey.Load().holds), only(listed, func(w window) bool { return !b.survey.Load().holds(w) }))
 	v, err := sc.Attributes(app, "AXWindows", "AXMenuBar")

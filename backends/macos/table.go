@@ -72,7 +72,9 @@ func (w *walk) cell(e apple.Element, column int) (*outline.Item, error) {
 	cell := &outline.Item{Node: backends.Node{Ref: w.handles.of(e) + cellPart, Parent: -1}}
 	content, err := w.item(e, nil)
 	if content != nil {
-		cell.Bounds, cell.State, cell.Children = content.Bounds, content.State&backends.Selected, []*outline.Item{content}
+		cell.Bounds = content.Bounds
+		cell.State = content.State & backends.Selected
+		cell.Children = []*outline.Item{content}
 	}
 	// Every text in a table is a text field. It is a control only while it is being edited.
 	cell.Cell(column, func(it *outline.Item) bool { return it.Role != backends.RoleTextbox || it.Is(backends.Focused) })

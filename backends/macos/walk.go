@@ -34,12 +34,14 @@ func (w *walk) claim(it *outline.Item, kind backends.WindowKind) bool {
 	i := nearest(candidates, it.Bounds)
 	if i < 0 {
 		candidates = w.free
-		if i = nearest(candidates, it.Bounds); i < 0 {
+		i = nearest(candidates, it.Bounds)
+		if i < 0 {
 			return false
 		}
 	}
 	found := candidates[i].Window.Window
-	found.Kind, it.Window = kind, found.ID
+	found.Kind = kind
+	it.Window = found.ID
 	w.windows[found.ID] = found
 	w.free = only(w.free, func(f window) bool { return f.ID != found.ID })
 	return true
@@ -51,7 +53,8 @@ func (w *walk) item(e apple.Element, parent *element) (*outline.Item, error) {
 	if w.visited[ref] {
 		return nil, nil
 	}
-	if w.visited[ref] = true; len(w.visited) > maxElements {
+	w.visited[ref] = true
+	if len(w.visited) > maxElements {
 		return nil, fmt.Errorf("the application has more than %d elements", maxElements)
 	}
 	if err := w.ctx.Err(); err != nil {
@@ -100,7 +103,8 @@ func (el *element) roleIn(parent *element) backends.Role {
 func (w *walk) root(it *outline.Item, el *element) error {
 	kind := backends.MainWindow
 	if it.Is(backends.Modal) || it.Role == backends.RoleDialog {
-		it.Role, kind = backends.RoleDialog, backends.DialogWindow
+		it.Role = backends.RoleDialog
+		kind = backends.DialogWindow
 	}
 	if !w.claim(it, kind) {
 		return nil // It is in another Space, or not yet on screen.

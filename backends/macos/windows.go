@@ -35,10 +35,12 @@ func (s *Screen) list(sc *apple.Scope) ([]window, error) {
 	windows := make([]window, len(raw))
 	for i, r := range raw {
 		w := window{Window: r}
-		w.Ours, w.Kind = w.PID == s.pinned(), guessKind(r, raw[i+1:])
+		w.Ours = w.PID == s.pinned()
+		w.Kind = guessKind(r, raw[i+1:])
 		w.decoration = w.Ours && w.Layer > apple.MenuLayer
 		if seen, ok := known.snapshot.Window(w.ID); ok {
-			w.Kind, w.decoration = seen.Kind, false
+			w.Kind = seen.Kind
+			w.decoration = false
 		} else if known.lists(w.ID) {
 			w.decoration = true
 		}

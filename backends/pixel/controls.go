@@ -92,14 +92,16 @@ func (r *region) field(box image.Rectangle, texts, icons []*layout.Mark, caret b
 	e := newElement(backends.RoleTextbox, box, "").set(backends.Editable, true).set(backends.Multiline, box.Dy() > r.Room(oneLine))
 	// Grey text is a hint, and no content.
 	texts = slices.DeleteFunc(texts, r.Faded)
-	e.caret, e.Value = caret, r.join(texts)
+	e.caret = caret
+	e.Value = r.join(texts)
 	if masked := slices.ContainsFunc(icons, r.Dots) && len(texts) == 0 || strings.Count(e.Value, "*") > len(e.Value)/2; masked {
 		e.set(backends.Secret, true).Value = ""
 	} else if len(texts) == 0 && slices.ContainsFunc(icons, func(m *layout.Mark) bool { return !r.Faded(m) && !m.Icon && m.Bounds.Min.X-box.Min.X < r.Room(1.5) }) {
 		e.Value = "?" // a character or two that OCR is unsure of
 	}
 	content := span(texts)
-	if e.full = box.Max.X-content.Max.X < r.Units(3) || 4*content.Dx() > 3*box.Dx(); e.Is(backends.Multiline) {
+	e.full = box.Max.X-content.Max.X < r.Units(3) || 4*content.Dx() > 3*box.Dx()
+	if e.Is(backends.Multiline) {
 		e.full = box.Max.Y-content.Max.Y < r.Units(2.5)
 	}
 	around := box.Inset(-3).Intersect(r.Gray.Rect)
@@ -114,7 +116,8 @@ func (r *region) field(box image.Rectangle, texts, icons []*layout.Mark, caret b
 func (s *sheet) menu(outline image.Rectangle, role backends.Role) *element {
 	r := region{sheet: s, area: outline}
 	texts, _ := r.marks(outline)
-	menu, last := newElement(backends.RoleMenu, outline, ""), outline.Min.Y
+	menu := newElement(backends.RoleMenu, outline, "")
+	last := outline.Min.Y
 	for i, m := range texts {
 		if i > 0 && m.Baseline-texts[i-1].Baseline < s.Unit {
 			continue // a shortcut, at the end of its line
@@ -123,7 +126,8 @@ func (s *sheet) menu(outline image.Rectangle, role backends.Role) *element {
 			return nil
 		}
 		line := image.Rect(outline.Min.X, m.Baseline-s.Units(1.3), outline.Max.X, m.Baseline+s.Units(0.4))
-		menu.children, last = append(menu.children, newElement(role, line, s.text[m]).set(backends.Disabled, s.Faded(m))), m.Baseline
+		menu.children = append(menu.children, newElement(role, line, s.text[m]).set(backends.Disabled, s.Faded(m)))
+		last = m.Baseline
 	}
 	if len(menu.children) == 0 || outline.Max.Y-last > s.Room(3) {
 		return nil

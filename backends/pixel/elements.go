@@ -90,7 +90,8 @@ func (r *region) checkbox(square image.Rectangle) *element {
 	}
 	texts, _ := r.marks(r.area)
 	e := newElement(backends.RoleCheckbox, square, "").set(backends.Checked, r.Ticked(square))
-	left, right := r.beside(square, texts, r.Units(1.5), -1), r.beside(square, texts, r.Room(1.2), 1)
+	left := r.beside(square, texts, r.Units(1.5), -1)
+	right := r.beside(square, texts, r.Room(1.2), 1)
 	switch {
 	case left != nil && (right == nil || strings.HasSuffix(r.text[left], ":") && strings.HasSuffix(r.text[right], ":")):
 		e.Label = r.text[left]

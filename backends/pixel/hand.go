@@ -61,9 +61,13 @@ func (h *hand) note(in backends.Input, s *scene) (acts bool) {
 		return in.DX != 0 || in.DY != 0
 	case backends.Click:
 		h.left, h.trustAt = h.field, time.Now().Add(showTime+h.lag)
-		h.open, h.selected, h.field, h.opener = false, false, backends.Rect{}, &in.At
+		h.open = false
+		h.selected = false
+		h.field = backends.Rect{}
+		h.opener = &in.At
 		if f := s.fieldAt(in.At); f != nil {
-			h.field, h.look = f.Bounds, f.look
+			h.field = f.Bounds
+			h.look = f.look
 		}
 	case backends.Chord:
 		return h.key(in, s)
@@ -92,7 +96,10 @@ func (h *hand) key(c backends.Chord, s *scene) (acts bool) {
 		h.selected = false
 	default:
 		h.left, h.trustAt = h.field, time.Now().Add(showTime+h.lag)
-		h.open, h.selected, h.field, h.opener = false, false, backends.Rect{}, nil
+		h.open = false
+		h.selected = false
+		h.field = backends.Rect{}
+		h.opener = nil
 		return true
 	}
 	return false
@@ -105,11 +112,16 @@ func (h *hand) typing(s *scene) *entry {
 		if f := s.fieldAt(h.field.Center()); f != nil && !h.field.Empty() {
 			e.base = f.Value
 		}
-		h.entries, h.open = append(h.entries[max(len(h.entries)-mostEntries, 0):], e), true
+		h.entries = append(h.entries[max(len(h.entries)-mostEntries, 0):], e)
+		h.open = true
 	}
 	e := h.entries[len(h.entries)-1]
-	if e.exact, e.current = false, false; h.selected {
-		e.base, e.text, h.selected = "", "", false
+	e.exact = false
+	e.current = false
+	if h.selected {
+		e.base = ""
+		e.text = ""
+		h.selected = false
 	}
 	return e
 }
@@ -123,7 +135,9 @@ func (h *hand) pending() bool {
 func (h *hand) copied(text string) {
 	if h.open && h.selected {
 		e := h.entries[len(h.entries)-1]
-		e.base, e.text, e.exact = "", text, true
+		e.base = ""
+		e.text = text
+		e.exact = true
 	}
 }
 
@@ -131,13 +145,19 @@ func (h *hand) copied(text string) {
 // marks it secret when what was typed does not show.
 func (h *hand) explain(f *element, changed bool) {
 	for i, e := range slices.Backward(h.entries) {
-		own, open := !e.field.Empty() && f.Bounds.Contains(e.field.Center()), h.open && i == len(h.entries)-1
+		own := !e.field.Empty() && f.Bounds.Contains(e.field.Center())
+		open := h.open && i == len(h.entries)-1
 		if !own && (e.shown || !changed) {
 			continue
 		}
 		if text, ok := e.explains(f, open && own); ok {
-			if f.Value, e.field, e.shown, e.current = text, f.Bounds, true, true; open {
-				h.field, h.trustAt = f.Bounds, time.Time{}
+			f.Value = text
+			e.field = f.Bounds
+			e.shown = true
+			e.current = true
+			if open {
+				h.field = f.Bounds
+				h.trustAt = time.Time{}
 			}
 			return
 		}

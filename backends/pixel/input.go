@@ -64,7 +64,8 @@ func (b *Backend) copy(ctx context.Context, clipboard Clipboard, limit time.Dura
 	})
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.hand.misses++; err == nil {
+	b.hand.misses++
+	if err == nil {
 		b.hand.misses = 0
 		b.hand.copied(text)
 	}
@@ -95,11 +96,13 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 		}
 		b.mu.Lock()
 		if e.Kind != backends.ButtonUp {
-			b.serial, b.changed = b.serial+1, time.Now()
+			b.serial = b.serial + 1
+			b.changed = time.Now()
 		}
 		switch {
 		case e.Kind == backends.ButtonDown:
-			if b.hand.note(backends.Click{At: e.At}, &b.scene); !b.hand.field.Empty() {
+			b.hand.note(backends.Click{At: e.At}, &b.scene)
+			if !b.hand.field.Empty() {
 				b.hand.look++ // A person needs no proof before they type.
 			}
 		case e.Kind == backends.KeyDown && e.Text != "":
@@ -137,7 +140,8 @@ func (b *Backend) awaitQuiet(ctx context.Context) {
 		ctx, cancel := context.WithDeadline(ctx, b.changed.Add(quietTime))
 		b.mu.Unlock()
 		err := b.Wait(ctx, serial)
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			break
 		}
 	}

@@ -52,7 +52,9 @@ type composer struct {
 
 func (s *scene) compose(shots []*shot, h *hand) *backends.Snapshot {
 	c := composer{s, &scene{handles: s.handles, choosing: s.choosing, readings: map[backends.Ref]reading{}}, h, &backends.Snapshot{Inferred: true}, map[backends.Ref]bool{}}
-	if c.next.opener, c.next.unopened = h.opener, s.unopened; h.opener != s.opener {
+	c.next.opener = h.opener
+	c.next.unopened = s.unopened
+	if h.opener != s.opener {
 		c.next.unopened = s.outlines
 		c.next.choosing = s.choosing && len(s.menus) > 0 || h.opener != nil &&
 			slices.ContainsFunc(s.elements, func(e *element) bool { return e.Role == backends.RoleCombobox && e.Bounds.Contains(*h.opener) })
@@ -70,7 +72,8 @@ func (s *scene) compose(shots []*shot, h *hand) *backends.Snapshot {
 	for _, e := range c.next.elements {
 		if e.Role == backends.RoleTextbox {
 			was, known := s.readings[e.Ref]
-			c.next.readings[e.Ref], fields = reading{e.Value, e.Is(backends.Secret)}, append(fields, e)
+			c.next.readings[e.Ref] = reading{e.Value, e.Is(backends.Secret)}
+			fields = append(fields, e)
 			h.explain(e, known && (was.secret != e.Is(backends.Secret) || was.text != e.Value))
 		}
 	}
@@ -101,13 +104,16 @@ func (c *composer) identify(e *element) {
 	for _, old := range c.last.known {
 		titled := e.Role == backends.RoleWindow
 		if old.Role == e.Role && near(old.Bounds, e.Bounds) && !c.kept[old.Ref] && (titled || old.Name == e.Name || vision.Alike(old.Name, e.Name)) {
-			e.Ref, e.Bounds, c.kept[old.Ref] = old.Ref, old.Bounds, true
+			e.Ref = old.Ref
+			e.Bounds = old.Bounds
+			c.kept[old.Ref] = true
 			e.handle = old.handle
 			return
 		}
 	}
 	c.next.handles++
-	e.Ref, e.handle = backends.Ref(fmt.Sprint(c.next.handles)), c.next.handles
+	e.Ref = backends.Ref(fmt.Sprint(c.next.handles))
+	e.handle = c.next.handles
 }
 
 func near(a, b backends.Rect) bool {

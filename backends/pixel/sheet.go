@@ -30,7 +30,8 @@ func readSheet(ctx context.Context, reader *vision.Reader, page *layout.Page) (*
 	var lines []vision.Line
 	for i := range page.Marks {
 		if m := &page.Marks[i]; !m.Icon && !page.Dots(m) && !page.PointsDown(m) {
-			marks, lines = append(marks, m), append(lines, page.Line(m))
+			marks = append(marks, m)
+			lines = append(lines, page.Line(m))
 		}
 	}
 	readings, err := reader.Read(ctx, lines)

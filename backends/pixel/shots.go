@@ -48,9 +48,11 @@ func (b *Backend) shoot(ctx context.Context) error {
 		shots = append(shots, s)
 	}
 	if !slices.Equal(shots, b.shots) {
-		b.serial, b.changed = b.serial+1, time.Now()
+		b.serial = b.serial + 1
+		b.changed = time.Now()
 	}
-	b.seen, b.shots = seen, shots
+	b.seen = seen
+	b.shots = shots
 	return nil
 }
 

@@ -39,7 +39,8 @@ func (c *composer) window(s *shot, above []*shot) {
 		if i == 0 {
 			titleBar = w.TitleBar
 		} else if w.Bounds.Overlaps(s.sheet.Windows[0].Bounds) {
-			drawn, covers = append(drawn, read(backends.RoleDialog, w.Bounds, w.TitleBar)), append(covers, w.Bounds)
+			drawn = append(drawn, read(backends.RoleDialog, w.Bounds, w.TitleBar))
+			covers = append(covers, w.Bounds)
 		}
 	}
 	role := backends.RoleWindow
@@ -72,11 +73,15 @@ func (c *composer) addDrawn(e *element, s *shot) {
 	e.Bounds = s.frame.Screen(e.area)
 	c.identify(e)
 	w := s.window
-	w.ID, w.Kind, w.Title, w.Bounds = drawnIDs+backends.WindowID(e.handle), backends.DialogWindow, e.Name, e.Bounds
+	w.ID = drawnIDs + backends.WindowID(e.handle)
+	w.Kind = backends.DialogWindow
+	w.Title = e.Name
+	w.Bounds = e.Bounds
 	if e.Role == backends.RoleMenu {
 		w.Kind = backends.PopupWindow
 	}
-	c.snapshot.Windows, c.next.drawn = append(c.snapshot.Windows, w), append(c.next.drawn, drawnWindow{w, s.window.ID})
+	c.snapshot.Windows = append(c.snapshot.Windows, w)
+	c.next.drawn = append(c.next.drawn, drawnWindow{w, s.window.ID})
 	c.add(e, -1, w.ID, s.frame)
 }
 
@@ -109,7 +114,8 @@ func (c *composer) menus(s *shot) (found []*element) {
 			continue // the part below a highlighted line
 		}
 		if opened && len(menu.children) > 1 || slices.ContainsFunc(c.last.menus, same) {
-			found, c.next.menus = append(found, menu), append(c.next.menus, bounds)
+			found = append(found, menu)
+			c.next.menus = append(c.next.menus, bounds)
 		}
 	}
 	return found

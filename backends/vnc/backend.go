@@ -181,7 +181,8 @@ func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Fr
 func (b *Backend) Close() error {
 	b.connecting.Lock()
 	defer b.connecting.Unlock()
-	if b.closed = true; b.opts.Viewers != nil {
+	b.closed = true
+	if b.opts.Viewers != nil {
 		b.opts.Viewers.Close()
 	}
 	b.current.conn.Close() // It may be lost already.

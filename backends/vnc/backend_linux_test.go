@@ -64,7 +64,8 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 	server := remote.NewVNC(t, 1000, 700)
 	clinicrig.Open(t, server.Desktop, dbrig.SQLite(t))
 	link := server.Link(remote.Faults{})
-	b, ctx := open(t, vnc.Options{URL: "vnc://" + link.Address}), rig.Context(t)
+	b := open(t, vnc.Options{URL: "vnc://" + link.Address})
+	ctx := rig.Context(t)
 	server.AwaitWindow("Clinic")
 	for _, text := range []backends.Text{"Zoë Müller ß!@", "Иван 山田"} {
 		all := backends.Chord{Mods: backends.Primary, Key: "a"}

@@ -39,12 +39,14 @@ func (s *session) cutText() error {
 	case flags&clipNotify != 0:
 		return s.write(clipMessage(clipRequest | clipText))
 	case flags&clipProvide != 0:
-		if body.Reader, body.err = zlib.NewReader(body.Reader); body.err == nil {
+		body.Reader, body.err = zlib.NewReader(body.Reader)
+		if body.err == nil {
 			body.Reader = io.LimitReader(body.Reader, largestClipboard)
 		}
 		if text := body.text(); body.err == nil {
 			s.change(false, func() {
-				s.copies, s.clipboard = s.copies+1, strings.ReplaceAll(strings.TrimSuffix(text, "\x00"), "\r\n", "\n")
+				s.copies = s.copies + 1
+				s.clipboard = strings.ReplaceAll(strings.TrimSuffix(text, "\x00"), "\r\n", "\n")
 			})
 		}
 	}

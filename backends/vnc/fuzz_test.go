@@ -19,7 +19,8 @@ func FuzzViewer(f *testing.F) {
 	f.Add(message([]byte{keyEvent, 1, 0, 0}, int32('a'), []byte{pointerEvent, 1, 0, 5, 0, 6}, []byte{clientCutText, 0, 0, 0}, int32(2), []byte("hi")))
 	f.Add(message([]byte{setEncodings, 0, 0, 1}, int32(encodingRaw), []byte{fenceMessage}, [7]byte{}, []byte{1, 9}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		rest, viewer := data, new(person)
+		rest := data
+		viewer := new(person)
 		_ = readViewer(playback{data: bytes.NewReader(data)}, func(m said) {
 			viewer.events(m)
 			if m.data[0] == setEncodings { // Some are taken out.

@@ -41,7 +41,9 @@ func (p *person) pointer(m said) (events []backends.Event) {
 		case down == (p.buttons>>bit&1 != 0), bit >= len(buttons) && !down:
 			continue
 		case bit >= len(buttons):
-			e.Kind, e.DX, e.DY = backends.Wheel, wheel[bit-len(buttons)][0], wheel[bit-len(buttons)][1]
+			e.Kind = backends.Wheel
+			e.DX = wheel[bit-len(buttons)][0]
+			e.DY = wheel[bit-len(buttons)][1]
 		case down:
 			e.Kind, e.Button, e.Held, p.pressed = backends.ButtonDown, buttons[bit], !p.repeats(e), m.at
 			p.at = e.At
@@ -57,7 +59,8 @@ func (p *person) pointer(m said) (events []backends.Event) {
 func (p *person) key(sym keysym.Sym, down bool, at time.Time) []backends.Event {
 	for _, m := range modifierKeys {
 		if sym == m.left || sym == m.left+1 {
-			if p.mods &^= m.mods; down {
+			p.mods &^= m.mods
+			if down {
 				p.mods |= m.mods &^ backends.Primary
 			}
 			return nil
@@ -75,7 +78,8 @@ func (p *person) key(sym keysym.Sym, down bool, at time.Time) []backends.Event {
 	if r, both := sym.Char(), backends.Ctrl|backends.Alt; r != 0 && (p.mods&^backends.Shift == 0 || p.mods&both == both) {
 		e.Text = p.accents.On(r)
 	}
-	p.accents, e.Held = nil, e.Text == ""
+	p.accents = nil
+	e.Held = e.Text == ""
 	return []backends.Event{e}
 }
 

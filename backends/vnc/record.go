@@ -57,22 +57,27 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 		_, _ = io.Copy(viewer, server) // It ends with either connection, and the reading below then does too.
 		viewer.Close()
 	})
-	messages, unknown := make(chan said, backends.Backlog), error(nil)
+	messages := make(chan said, backends.Backlog)
+	unknown := error(nil)
 	running.Go(func() {
 		defer close(messages)
 		unknown = readViewer(viewer, func(m said) { messages <- m })
 	})
 	// Only a held event makes the input wait for the handler, so a double click keeps its pace.
-	queue, handled := make(chan backends.Event, backends.Backlog), make(chan struct{})
+	queue := make(chan backends.Event, backends.Backlog)
+	handled := make(chan struct{})
 	defer close(queue)
 	running.Go(func() {
 		for e := range queue {
-			if handle(e); e.Held {
+			handle(e)
+			if e.Held {
 				handled <- struct{}{}
 			}
 		}
 	})
-	p, clicked, at := person{}, time.Time{}, backends.Point{}
+	p := person{}
+	clicked := time.Time{}
+	at := backends.Point{}
 	for m := range messages {
 		if m.data[0] == keyEvent {
 			// Keys that were queued behind a held click must not reach the field that it leaves.
@@ -86,7 +91,8 @@ func (b *Backend) relay(ctx context.Context, viewer net.Conn, handle func(backen
 				time.Sleep(afterClick)
 				e.Time = time.Now()
 			}
-			if queue <- e; e.Held {
+			queue <- e
+			if e.Held {
 				<-handled
 			}
 		}

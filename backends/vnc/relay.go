@@ -19,7 +19,8 @@ type said struct {
 // introduce passes the handshake between a viewer and the server, so the viewer signs in with its own
 // password. It offers only the ways that leave the input readable, and makes the viewer share the desktop.
 func introduce(viewer, server net.Conn) error {
-	fromViewer, fromServer := &wire{Reader: io.TeeReader(viewer, server)}, &wire{Reader: io.TeeReader(server, viewer)}
+	fromViewer := &wire{Reader: io.TeeReader(viewer, server)}
+	fromServer := &wire{Reader: io.TeeReader(server, viewer)}
 	fromServer.version()
 	minor, chosen := fromViewer.version(), 0
 	if minor == 3 {

@@ -94,7 +94,8 @@ func (s *session) begin(password string) error {
 	}
 	s.resize(s.in.u16(), s.in.u16())
 	s.in.skip(pixelFormatSize)
-	if s.name = s.in.text(); s.in.err != nil {
+	s.name = s.in.text()
+	if s.in.err != nil {
 		return s.in.err
 	}
 	// Four bytes a pixel, in the order of image.RGBA.

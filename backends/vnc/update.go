@@ -13,7 +13,9 @@ import (
 
 // update applies one set of changed rectangles, and asks for the next.
 func (s *session) update() error {
-	in, size, drawn := s.in, s.screen.Rect.Size(), false
+	in := s.in
+	size := s.screen.Rect.Size()
+	drawn := false
 	s.drawing.Lock()
 	// Pictures wait for the update, so it must not stall.
 	_ = s.conn.SetReadDeadline(time.Now().Add(answerLimit)) // The next read reports a closed connection.
@@ -100,7 +102,8 @@ func (z *zrle) tile(screen *image.RGBA, r image.Rectangle) {
 	paint := func(colour [4]byte, n int) {
 		for ; n > 0 && y < r.Dy(); n-- {
 			*(*[4]byte)(screen.Pix[screen.PixOffset(r.Min.X+x, r.Min.Y+y):]) = colour
-			if x++; x == w {
+			x++
+			if x == w {
 				x, y = 0, y+1
 			}
 		}
@@ -108,7 +111,8 @@ func (z *zrle) tile(screen *image.RGBA, r image.Rectangle) {
 	length := func() int {
 		for n := 1; ; {
 			more := in.u8()
-			if n += more; more < 255 {
+			n += more
+			if more < 255 {
 				return n
 			}
 		}
@@ -127,7 +131,8 @@ func (z *zrle) tile(screen *image.RGBA, r image.Rectangle) {
 		case kind < runs:
 			depth := 1 << bits.Len(uint(bits.Len(uint(kind-1))-1))
 			for b, shift := in.u8(), 8-depth; shift >= 0; shift -= depth {
-				if paint(palette[b>>shift&(1<<depth-1)], 1); x == 0 {
+				paint(palette[b>>shift&(1<<depth-1)], 1)
+				if x == 0 {
 					break // Each row starts on a new byte.
 				}
 			}

@@ -81,7 +81,8 @@ func (g *Guest) listen(ctx context.Context, handle func(backends.Event)) error {
 	c.events(a.news)
 	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
 	for last := false; !last; {
-		if last = pause(ctx, pollEvery) != nil; last {
+		last = pause(ctx, pollEvery) != nil
+		if last {
 			time.Sleep(5 * pollEvery) // The guest's listeners hear of input late.
 		}
 		if a, err = g.python(context.WithoutCancel(ctx), order{Do: "poll", Last: last}); err != nil {

@@ -74,7 +74,8 @@ func TestTheContractOnAnArenaWithoutATree(t *testing.T) {
 	}
 	rig.Contract(t, s, backendtest.Core)
 
-	ctx, text := rig.Context(t), `"); import os; os._exit(1) # ''' \n {0} <Zoë>`
+	ctx := rig.Context(t)
+	text := `"); import os; os._exit(1) # ''' \n {0} <Zoë>`
 	rig.Check(t, s.Send(ctx, backends.Text(text)))
 	rig.Check(t, s.Send(ctx, backends.Chord{Mods: backends.Primary, Key: "a"}))
 	copied, err := s.Backend.(pixel.Clipboard).Copied(ctx, func() error { return s.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"}) })

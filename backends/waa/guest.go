@@ -103,7 +103,8 @@ func (g *Guest) open(ctx context.Context, method, route string, body []byte) (io
 	if err != nil {
 		return nil, err
 	}
-	if req.Header.Set("Content-Type", "application/json"); g.token != "" {
+	req.Header.Set("Content-Type", "application/json")
+	if g.token != "" {
 		req.Header.Set("Authorization", "Bearer "+g.token)
 	}
 	res, err := g.client.Do(req)

@@ -122,7 +122,8 @@ func TestOurOwnServerWantsItsTokenOnEveryRoute(t *testing.T) {
 	}
 	for _, route := range []string{"/screenshot", "/execute", "/setup/launch", "/record", "/backend/send"} {
 		reply := httptest.NewRecorder()
-		if handler.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, route, strings.NewReader("{}"))); reply.Code != http.StatusUnauthorized {
+		handler.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, route, strings.NewReader("{}")))
+		if reply.Code != http.StatusUnauthorized {
 			t.Errorf("%s gives %d", route, reply.Code)
 		}
 	}

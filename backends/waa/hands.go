@@ -34,7 +34,8 @@ func (t *tree) Activate(ctx context.Context, id backends.WindowID) error {
 				Strict bool   `json:"strict"`
 			}{w.Title, true})
 		}
-		if t.stir(); err != nil {
+		t.stir()
+		if err != nil {
 			return err
 		}
 	}
@@ -98,7 +99,8 @@ func (t *tree) Record(ctx context.Context, handle func(backends.Event)) error {
 		t.stir()
 		switch l := t.layoutAt(e.Time); {
 		case e.Kind == backends.ButtonDown:
-			click, ours = e.Time, l.Top(e.At).Ours
+			click = e.Time
+			ours = l.Top(e.At).Ours
 		case e.Kind == backends.Wheel && !l.Top(e.At).Ours:
 			return
 		case e.Kind == backends.KeyDown && l.since.After(click):

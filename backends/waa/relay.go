@@ -148,14 +148,16 @@ func (b *relay) Record(ctx context.Context, handle func(backends.Event)) error {
 		time.AfterFunc(windDown, abandon)
 		_, _ = b.call(work, "stop", request{}) // If it fails, the stream does too.
 	})()
-	lines, c := bufio.NewScanner(stream), clock{}
+	lines := bufio.NewScanner(stream)
+	c := clock{}
 	for lines.Buffer(nil, maxReply); lines.Scan(); {
 		n, err := decode[news](lines.Bytes(), nil)
 		if err != nil || n.Ended {
 			return cmp.Or(err, n.Fault.err())
 		}
 		for _, e := range c.events(n) {
-			if handle(e); e.Held {
+			handle(e)
+			if e.Held {
 				if _, err := b.call(work, "release", request{}); err != nil {
 					return err
 				}

@@ -110,7 +110,8 @@ func (c command) program(ctx context.Context) (*exec.Cmd, error) {
 		return nil, errors.New("the request names no program")
 	}
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Env, cmd.WaitDelay = environ.For(""), time.Second
+	cmd.Env = environ.For("")
+	cmd.WaitDelay = time.Second
 	return cmd, nil
 }
 
@@ -122,7 +123,8 @@ func execute(r *http.Request, c command) (executed, error) {
 		return executed{}, err
 	}
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return executed{}, err
 	}

@@ -123,7 +123,8 @@ func (t *tree) innermost(ctx context.Context, test func(backends.Node) bool) (ba
 		return backends.Node{}, err
 	}
 	for _, n := range slices.Backward(r.Snapshot.Nodes) {
-		if n.Parent = -1; test(n) {
+		n.Parent = -1
+		if test(n) {
 			return n, nil
 		}
 	}

@@ -72,7 +72,8 @@ func (s *Screen) hooks(app *application) win32.Hooks {
 			// Windows repeats the pointer's position when a window appears under it.
 			at, aim := e.Pt.Point(), s.hand.aim.Load()
 			still := message == win32.WM_MOUSEMOVE && (at == last || aim != nil && at == *aim)
-			if last = at; e.DwExtraInfo != s.hand.mark && !still {
+			last = at
+			if e.DwExtraInfo != s.hand.mark && !still {
 				touch()
 			}
 			return false

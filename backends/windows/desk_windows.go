@@ -124,9 +124,11 @@ func (s *Screen) Activate(ctx context.Context, id backends.WindowID) error {
 			}
 		},
 	} {
-		if raise(); await(ctx, raiseLimit, inFront) {
+		raise()
+		if await(ctx, raiseLimit, inFront) {
 			// A window that is behind with its messages may give the front up again once it reads them.
-			if settle(ctx, w, 2); inFront() {
+			settle(ctx, w, 2)
+			if inFront() {
 				return nil
 			}
 		}

@@ -53,7 +53,8 @@ var slot = regexp.MustCompile(`^(IU\w+?)_(\w+)$`)
 
 func checkConstants(t *testing.T, c *strings.Builder, path string) (count int) {
 	inspect(t, path, func(spec *ast.ValueSpec, text func(ast.Node) string) {
-		name, value := spec.Names[0].Name, text(spec.Values[0])
+		name := spec.Names[0].Name
+		value := text(spec.Values[0])
 		if id, err := strconv.Unquote(value); err == nil {
 			id = strings.ReplaceAll(id, "-", "")
 			fmt.Fprintf(c, "void check_%[1]s(void) { const GUID *g = &%[1]s; if (g->Data1 != 0x%s || g->Data2 != 0x%s || g->Data3 != 0x%s", name, id[:8], id[8:12], id[12:16])
@@ -97,7 +98,9 @@ func checkCalls(t *testing.T, c *strings.Builder) (count int) {
 			proc, direct := strings.CutSuffix(text(call.Fun), ".Call")
 			args := len(call.Args)
 			if proc == "call" || proc == "succeeds" {
-				proc, args, direct = text(call.Args[0]), args-1, true
+				proc = text(call.Args[0])
+				args = args - 1
+				direct = true
 			}
 			if name, ok := strings.CutPrefix(proc, "proc"); ok && direct {
 				zero := "0,"

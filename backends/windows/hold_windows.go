@@ -39,7 +39,8 @@ func (r *recording) keepBack(raw input.Raw) bool {
 		r.lost.Store(true)
 		return false
 	}
-	h.on, h.kept = true, append(h.kept, raw)
+	h.on = true
+	h.kept = append(h.kept, raw)
 	select {
 	case r.waiting <- struct{}{}:
 	default:
@@ -51,7 +52,8 @@ func (r *recording) keepBack(raw input.Raw) bool {
 func (r *recording) release(handle func(backends.Event)) {
 	for {
 		r.mu.Lock()
-		if r.hold.on = len(r.hold.kept) > 0; !r.hold.on {
+		r.hold.on = len(r.hold.kept) > 0
+		if !r.hold.on {
 			r.mu.Unlock()
 			return
 		}
@@ -60,7 +62,8 @@ func (r *recording) release(handle func(backends.Event)) {
 		e, ours := r.decode(raw)
 		r.mu.Unlock()
 
-		if e.Held = ours && raw.ButtonDown(); e.Held {
+		e.Held = ours && raw.ButtonDown()
+		if e.Held {
 			r.drain(handle)
 			handle(e)
 		} else if ours {
@@ -77,7 +80,8 @@ func (r *recording) repeat(raw input.Raw) {
 	in, _ := raw.Again(swapped())
 	events, to := []win32.INPUT{in}, win32.Foreground().Focus()
 	if at := raw.Mouse.Pt.Point(); !raw.IsKey() {
-		if to = win32.WindowAt(at); win32.Pointer() != at {
+		to = win32.WindowAt(at)
+		if win32.Pointer() != at {
 			events = []win32.INPUT{input.Move(at, win32.Screen()), in}
 			r.mu.Lock()
 			r.hold.borrowed = true

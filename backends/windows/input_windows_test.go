@@ -134,7 +134,8 @@ func TestScreenNoticesAPersonAndNotItself(t *testing.T) {
 }
 
 func TestScreenStopsTypingWhenAnotherWindowTakesTheKeyboard(t *testing.T) {
-	thief, f := start(t, backends.Pixels), start(t, backends.Pixels)
+	thief := start(t, backends.Pixels)
+	f := start(t, backends.Pixels)
 	typed := make(chan error)
 	go func() { typed <- f.Send(rig.Context(t), backends.Text(strings.Repeat("x", 20_000))) }()
 	f.says(`name = "xx"`)

@@ -19,7 +19,8 @@ func (s *sender) moveTo(p backends.Point) error {
 		return err
 	}
 	astray := win32.Pointer() != p
-	if s.missed = astray && win32.Metric(win32.SM_CMONITORS) > 1; astray {
+	s.missed = astray && win32.Metric(win32.SM_CMONITORS) > 1
+	if astray {
 		win32.PlacePointer(p)
 	}
 	if !await(s.ctx, busy, func() bool { return win32.Pointer() == p }) {
@@ -40,13 +41,15 @@ func (s *sender) deliverAt(to win32.Window, p backends.Point, events ...win32.IN
 // approach moves to a point where a button is to be pressed. Windows takes two presses a few pixels
 // apart for a double click, so it lets that time pass first.
 func (s *sender) approach(p backends.Point) error {
-	w, h := win32.Metric(win32.SM_CXDOUBLECLK), win32.Metric(win32.SM_CYDOUBLECLK)
+	w := win32.Metric(win32.SM_CXDOUBLECLK)
+	h := win32.Metric(win32.SM_CYDOUBLECLK)
 	if near := (backends.Rect{X: p.X - w, Y: p.Y - h, W: 2 * w, H: 2 * h}); near.Contains(s.click) && s.click != p {
 		limit := win32.DoubleClickTime() * 11 / 10
 		await(s.ctx, limit, func() bool { return time.Since(s.clickAt) > limit })
 	}
 	err := s.moveTo(p)
-	s.click, s.clickAt = p, time.Now()
+	s.click = p
+	s.clickAt = time.Now()
 	return err
 }
 

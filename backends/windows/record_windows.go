@@ -63,7 +63,8 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 	r.release(handle)
 	err = r.stillHooked(context.WithoutCancel(ctx))
 	unhook()
-	if r.drain(handle); r.lost.Load() {
+	r.drain(handle)
+	if r.lost.Load() {
 		return backends.ErrLost
 	}
 	return err
@@ -99,7 +100,8 @@ func (r *recording) stillHooked(ctx context.Context) error {
 
 // see is both hooks. It reports whether to keep the event from its application.
 func (r *recording) see(raw input.Raw) (keep bool) {
-	switch raw.Time = time.Now(); {
+	raw.Time = time.Now()
+	switch {
 	case raw.Mark() == r.mark && raw.IsKey():
 		r.keysSeen.Store(true)
 	case raw.Mark() == r.mark:
@@ -130,9 +132,12 @@ func (r *recording) decode(raw input.Raw) (e backends.Event, ok bool) {
 		e, ok = r.typist.Press(&raw.Key, modifiers(), front.Layout())
 		ok = ok && r.app.has(front)
 	} else if e, ok = r.mouse.Event(raw.Message, &raw.Mouse); ok && e.Kind == backends.ButtonUp {
-		ok, r.pressed[e.Button] = r.pressed[e.Button], false
+		ok = r.pressed[e.Button]
+		r.pressed[e.Button] = false
 	} else if ok {
-		if ok, e.Chord.Mods = r.aimed(e.At), modifiers(); e.Kind == backends.ButtonDown {
+		ok = r.aimed(e.At)
+		e.Chord.Mods = modifiers()
+		if e.Kind == backends.ButtonDown {
 			r.pressed[e.Button] = ok
 		}
 	}

@@ -18,7 +18,8 @@ import (
 func (f *form) record(held func(), do func()) (events []backends.Event) {
 	ctx, stop := context.WithCancel(rig.Context(f.t))
 	defer stop()
-	listening, ended := make(chan struct{}), make(chan error, 1)
+	listening := make(chan struct{})
+	ended := make(chan error, 1)
 	go func() {
 		ended <- f.Record(ctx, func(e backends.Event) {
 			if e.Kind == backends.Listening {
@@ -43,8 +44,10 @@ func (f *form) record(held func(), do func()) (events []backends.Event) {
 }
 
 func TestScreenRecordsOnlyTheInsideOfItsApplication(t *testing.T) {
-	other, f := start(t, backends.Pixels), start(t, backends.Pixels)
-	at, bounds := f.place(`note "Note"`), f.snapshot().Bounds()
+	other := start(t, backends.Pixels)
+	f := start(t, backends.Pixels)
+	at := f.place(`note "Note"`)
+	bounds := f.snapshot().Bounds()
 	inside := win32.Window(f.window).Inside()
 	menu := backends.Point{X: inside.X + inside.W - 20, Y: inside.Y + 5}
 	got := f.record(nil, func() {
@@ -87,7 +90,8 @@ func TestAnywhereRecordedTextIsWhatTheApplicationGot(t *testing.T) {
 
 func TestScreenHoldsAPressAndAllThatFollows(t *testing.T) {
 	f := start(t, backends.Pixels)
-	note, button := f.place(`note "Note"`), f.place(`button "Ask"`)
+	note := f.place(`note "Note"`)
+	button := f.place(`button "Ask"`)
 	sent := make(chan struct{})
 	var seen []string
 	f.record(func() {

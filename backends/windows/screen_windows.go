@@ -40,7 +40,8 @@ func OpenScreen(ctx context.Context) (*Screen, error) {
 		return nil, err
 	}
 	s := &Screen{session: session}
-	s.hand.turn, s.hand.mark = make(chan struct{}, 1), uintptr(rand.Int32()|1)
+	s.hand.turn = make(chan struct{}, 1)
+	s.hand.mark = uintptr(rand.Int32() | 1)
 	s.picture = watch.NewScreen(s.look)
 	s.stir = s.picture.Stir
 	return s, nil

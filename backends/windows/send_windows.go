@@ -60,7 +60,8 @@ func (s *Screen) Send(ctx context.Context, in backends.Input) error {
 	if owed := input.Releases(out.sent); len(owed) > 0 {
 		err = errors.Join(err, out.inject(owed...))
 	}
-	if s.stir(); len(out.sent) == 0 {
+	s.stir()
+	if len(out.sent) == 0 {
 		return backends.Unsent(err)
 	}
 	return err

@@ -80,7 +80,8 @@ func TestTreeTellsAGreyedTwinAndHidesAPassword(t *testing.T) {
 }
 
 func TestTreeSendsNothingToACoveredTarget(t *testing.T) {
-	f, cover := start(t, backends.Tree), start(t, backends.Pixels)
+	f := start(t, backends.Tree)
+	cover := start(t, backends.Pixels)
 	keepOnTop(cover.window)
 	f.activate()
 	at := f.node(backends.RoleButton, "Ask").Bounds.Center()
@@ -157,7 +158,8 @@ type unsteady struct {
 
 func (u *unsteady) Send(ctx context.Context, in backends.Input) error {
 	if click, ok := in.(backends.Click); ok {
-		if u.clicks++; u.clicks == 2 {
+		u.clicks++
+		if u.clicks == 2 {
 			in = backends.Scroll{At: click.At}
 		}
 	}
@@ -168,7 +170,8 @@ func (u *unsteady) Send(ctx context.Context, in backends.Input) error {
 func TestTreeTakesNoHighlightedOptionForAChoice(t *testing.T) {
 	f := start(t, backends.Tree)
 	driving.New(t, &unsteady{Backend: f.Backend}).Do("{choose: Large, into: {role: combobox, label: Size}}", "{type: done, into: {role: textbox, label: Name}}")
-	if f.says(`name = "done"`); f.count(`size = "l"`) != 1 {
+	f.says(`name = "done"`)
+	if f.count(`size = "l"`) != 1 {
 		t.Errorf("the step passed, and the form does not have the choice:\n%s", f.process.Output())
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 // underWine runs those of this package's Windows tests or benchmarks that the flags pick.
 func underWine(t testing.TB, opts wine.Options, flags ...string) string {
-	tests, form := wine.BuildTests(t, "./backends/windows"), wine.Form(t)
+	tests := wine.BuildTests(t, "./backends/windows")
+	form := wine.Form(t)
 	code, output := wine.Start(t, opts).Run(tests, append(flags, "-test.v", "-form", wine.Path(form))...)
 	if code != 0 || strings.Contains(output, "no tests to run") {
 		t.Fatalf("exit code %d:\n%s", code, output)

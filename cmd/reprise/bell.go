@@ -31,7 +31,9 @@ func (b *bell) add(cmd *cobra.Command) {
 
 // watch rings whenever a runner needs a person, after telling the listeners that it has already.
 func (b *bell) watch(r *runner.Runner) {
-	holding, reversed, calling := r.Holding, r.Reversed, r.Calling
+	holding := r.Holding
+	reversed := r.Reversed
+	calling := r.Calling
 	r.Holding = func(record *runner.Record) { holding(record); b.ringFor(record) }
 	r.Reversed = func(late *verifier.Rechecked) { reversed(late); b.ring(reversal(late), &runner.Record{}) }
 	r.Calling = func(reason string) { calling(reason); b.ring(reason, &runner.Record{}) }
@@ -56,7 +58,8 @@ func (b *bell) ring(reason string, r *runner.Record) {
 	cmd := screens.Shell(b.command)
 	cmd.Env = append(os.Environ(), "REPRISE_REASON="+words.Printable(reason), "REPRISE_OUTCOME="+string(r.Outcome),
 		"REPRISE_RUN="+r.ID, "REPRISE_REPAIR="+r.Repair, "REPRISE_REPORT="+r.Report)
-	cmd.Stdout, cmd.Stderr = b.stderr, b.stderr
+	cmd.Stdout = b.stderr
+	cmd.Stderr = b.stderr
 	b.ringing.Go(func() {
 		err := cmd.Start()
 		if err == nil {

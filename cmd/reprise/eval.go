@@ -45,7 +45,9 @@ func evalWAACommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	flags, p := cmd.Flags(), &f.plan
-	p.Limits, p.Assumed, p.Prices = spending.DefaultLimits, evals.DefaultAssumptions, spending.Prices{Input: 3 * spending.Dollar, Output: 15 * spending.Dollar}
+	p.Limits = spending.DefaultLimits
+	p.Assumed = evals.DefaultAssumptions
+	p.Prices = spending.Prices{Input: 3 * spending.Dollar, Output: 15 * spending.Dollar}
 	flags.SortFlags = false
 	flags.BoolVar(&f.live, "live", false, "run the tasks")
 	flags.StringVar(&p.Environment, "env", arenaEnv, "waa, or parallels for a local virtual machine")
@@ -90,8 +92,11 @@ func (f *evalFlags) run(cmd *cobra.Command) error {
 	if err = errors.Join(err, f.load(e)); err != nil {
 		return err
 	}
-	p.Spent, p.Steps, p.Gates = *account.Spent, f.steps(e), f.gates(e)
-	switch p.Estimate(); {
+	p.Spent = *account.Spent
+	p.Steps = f.steps(e)
+	p.Gates = f.gates(e)
+	p.Estimate()
+	switch {
 	case f.live && len(p.Gates) > 0:
 		return fmt.Errorf("--live is refused without:\n  %s", strings.Join(p.Gates, "\n  "))
 	case f.live:

@@ -25,7 +25,8 @@ type evaluated string
 func (e evaluated) Display() string { return string(e) + " for an evaluation" }
 
 func (f *evalFlags) runLive(cmd *cobra.Command, e *evals.Evaluation) (err error) {
-	ctx, id := cmd.Context(), runner.NewID(time.Now())
+	ctx := cmd.Context()
+	id := runner.NewID(time.Now())
 	if e.Dir, err = filepath.Abs(cmp.Or(f.out, filepath.Join(filepath.Dir(e.Ledger.Path), id))); err != nil {
 		return err
 	}
@@ -80,7 +81,8 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, e *evals.Evaluation, release fu
 			return results.Write()
 		})
 	}
-	if early = errors.Join(early, release()); early != nil {
+	early = errors.Join(early, release())
+	if early != nil {
 		results.Ended = early.Error()
 		early = exitError{exitHalted, fmt.Errorf("the evaluation ended early: %w", early)}
 	}

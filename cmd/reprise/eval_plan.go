@@ -46,7 +46,8 @@ func (f *evalFlags) load(e *evals.Evaluation) (err error) {
 	if notNumber == nil && (count < 1 || count > mostAssumed) {
 		return fmt.Errorf("--tasks takes a file, or a number from 1 to %d", mostAssumed)
 	} else if notNumber != nil && f.tasks != "" {
-		f.suite, count = f.tasks, 0
+		f.suite = f.tasks
+		count = 0
 	}
 	switch {
 	case f.suite != "":
@@ -62,7 +63,8 @@ func (f *evalFlags) load(e *evals.Evaluation) (err error) {
 		return err
 	}
 	f.plan.Tasks = min(cmp.Or(count, len(e.Tasks)), len(e.Tasks))
-	if e.Tasks = e.Tasks[:f.plan.Tasks]; f.demos != "" {
+	e.Tasks = e.Tasks[:f.plan.Tasks]
+	if f.demos != "" {
 		e.Demos, err = evals.LoadDemos(f.demos, e.Tasks)
 	}
 	return err

@@ -38,7 +38,8 @@ func printEach[T any](cmd *cobra.Command, asJSON bool, items []T, line func(T) s
 
 func progressTo(w io.Writer) func(replay.StepResult) {
 	return func(s replay.StepResult) {
-		place, note := fmt.Sprintf("%d/%d", s.Step, s.Of), ""
+		place := fmt.Sprintf("%d/%d", s.Step, s.Of)
+		note := ""
 		if s.Setup {
 			place = "setup " + place
 		}

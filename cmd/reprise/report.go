@@ -61,7 +61,8 @@ func (f *reportFlags) list(cmd *cobra.Command, state *store.Store) error {
 // unfinished words a run that has no outcome.
 func unfinished(r *runner.Record) *runner.Record {
 	if r.Outcome == "" {
-		r.Outcome, r.Reason = "unfinished", "The run is under way, or it was killed."
+		r.Outcome = "unfinished"
+		r.Reason = "The run is under way, or it was killed."
 		r.Next = "Running the same command again is safe: it neither loses nor repeats a write."
 	}
 	return r

@@ -80,7 +80,8 @@ func (f *rowsFlags) show(cmd *cobra.Command, flow *bundles.Flow, fixed paramFlag
 func printItems(w io.Writer, flow *bundles.Flow, list *worklist.List) error {
 	buffered := bufio.NewWriter(w) // A table is written cell by cell.
 	out := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
-	names, lists := sortedKeys(list.Typed(flow, &list.Items[0]).Params), flow.Lists()
+	names := sortedKeys(list.Typed(flow, &list.Items[0]).Params)
+	lists := flow.Lists()
 	header := append([]string{"row"}, names...)
 	for _, name := range sortedKeys(lists) {
 		header = append(header, lists[name]...)
@@ -90,7 +91,8 @@ func printItems(w io.Writer, flow *bundles.Flow, list *worklist.List) error {
 		typed := list.Typed(flow, &list.Items[i])
 		for line, more := 0, true; more; line++ {
 			cells := make([]string, 1+len(names))
-			if more = false; line == 0 {
+			more = false
+			if line == 0 {
 				cells[0] = fmt.Sprint(typed.Row)
 				for n, name := range names {
 					cells[n+1] = typed.Params[name]
@@ -99,7 +101,8 @@ func printItems(w io.Writer, flow *bundles.Flow, list *worklist.List) error {
 			for _, name := range sortedKeys(lists) {
 				var item bundles.Item
 				if items := typed.Lists[name]; line < len(items) {
-					item, more = items[line], more || line+1 < len(items)
+					item = items[line]
+					more = more || line+1 < len(items)
 				}
 				for _, field := range lists[name] {
 					cells = append(cells, item[field])

@@ -135,7 +135,8 @@ func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) 
 		}
 		item.Params = earlier.Params
 	}
-	item.Profile, item.Key = cmp.Or(item.Profile, earlier.Profile), earlier.Key
+	item.Profile = cmp.Or(item.Profile, earlier.Profile)
+	item.Key = earlier.Key
 	item.Bundle, err = bundles.Open(ctx, state, earlier.Bundle)
 	return item, err
 }

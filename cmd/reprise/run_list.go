@@ -71,7 +71,8 @@ func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Ite
 		bar.draw(p)
 	}
 	summary, err := shift.Run(cmd.Context())
-	if bar.clear(); summary == nil {
+	bar.clear()
+	if summary == nil {
 		return err
 	}
 	if err = errors.Join(err, failure); err != nil {
@@ -122,7 +123,10 @@ func (b *bar) draw(p worklist.Progress) {
 	if p.Left > 0 {
 		line += fmt.Sprintf(", %v left", p.Left.Round(time.Second))
 	}
-	if b.last, b.done, b.drawn = time.Now(), p.Done, b.terminal; !b.terminal {
+	b.last = time.Now()
+	b.done = p.Done
+	b.drawn = b.terminal
+	if !b.terminal {
 		line += "\n"
 	}
 	fmt.Fprint(b.out, line)

@@ -99,7 +99,8 @@ func (f *teachFlags) show(cmd *cobra.Command, r *runner.Runner, record *runner.R
 			return nil, err
 		}
 		defer closeReader()
-		r.Database, session.Database = reader, reader
+		r.Database = reader
+		session.Database = reader
 	}
 	defer r.Close()
 	session.Listening = func() { say(cmd.ErrOrStderr(), "Recording. Show the fix, then press Ctrl-C here.") }

@@ -72,7 +72,9 @@ func commandAfter(n int) cobra.PositionalArgs {
 // for the result. The verifier's own sign-in is kept from it.
 func writer(cmd *cobra.Command, words []string, values verifier.Row) *exec.Cmd {
 	child := exec.Command(words[0], words[1:]...)
-	child.Stdin, child.Stdout, child.Stderr = cmd.InOrStdin(), cmd.ErrOrStderr(), cmd.ErrOrStderr()
+	child.Stdin = cmd.InOrStdin()
+	child.Stdout = cmd.ErrOrStderr()
+	child.Stderr = cmd.ErrOrStderr()
 	child.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, databaseVariable+"_") })
 	for name, v := range values {
 		if !v.IsNull() {

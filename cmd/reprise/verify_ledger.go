@@ -59,7 +59,8 @@ func ledgerLine(e *verifier.Entry) string {
 		line += "\n    " + e.Note
 	}
 	if e.State == verifier.Held {
-		if line += "\n    " + e.Result.Summary(); e.Result.Excuse != nil {
+		line += "\n    " + e.Result.Summary()
+		if e.Result.Excuse != nil {
 			line += "\n    Excuse on offer: " + e.Result.Excuse.String()
 		}
 	}

@@ -73,7 +73,8 @@ func (f *verifyRunFlags) run(cmd *cobra.Command, state *store.Store, args []stri
 	if err := attempt.Sending(cmd.Context()); err != nil {
 		return fmt.Errorf("the command was not run: %w", err)
 	}
-	check, child := attempt.Check, writer(cmd, args[1:], values)
+	check := attempt.Check
+	child := writer(cmd, args[1:], values)
 	if err = child.Start(); err != nil {
 		check = attempt.CheckUnsaved
 	} else {

@@ -59,7 +59,9 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string, state *store.Store, qu
 	defer f.bell.ringing.Wait()
 	w, r := &f.worker, &runner.Runner{Store: state, Home: state.Home(), Database: reader}
 	defer r.Close()
-	w.Queue, w.Desktop, w.Log = queue, r, slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	w.Queue = queue
+	w.Desktop = r
+	w.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	r.Holding = w.Holding
 	r.Reversed = func(late *verifier.Rechecked) {
 		w.Log.Warn("an earlier write is reopened", "verdict", late.Verdict, "attempt", late.Receipt.CorrelationID, "reason", late.Summary())
@@ -76,7 +78,8 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string, state *store.Store, qu
 	if !errors.As(err, &unfit) {
 		return err
 	}
-	if f.bell.ring(err.Error(), unfit.Last); unfit.Last.Outcome == replay.Refused {
+	f.bell.ring(err.Error(), unfit.Last)
+	if unfit.Last.Outcome == replay.Refused {
 		return err
 	}
 	return exitError{exitHalted, err}

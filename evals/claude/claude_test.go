@@ -26,7 +26,8 @@ func TestALargeScreenIsShrunkAndClicksAreScaledBack(t *testing.T) {
 		t.Errorf("%v, %+v, %v", action, used, err)
 	}
 	short := a.Worst(o)
-	if o.Handover = strings.Repeat("山", 1000); short.Input < 1280*720/750 || a.Worst(o).Input < short.Input+3000 {
+	o.Handover = strings.Repeat("山", 1000)
+	if short.Input < 1280*720/750 || a.Worst(o).Input < short.Input+3000 {
 		t.Errorf("the worst cases are %+v and %+v", short, a.Worst(o))
 	}
 }

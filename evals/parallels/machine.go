@@ -28,7 +28,8 @@ func prlctl(ctx context.Context, stdin io.Reader, args ...string) (string, error
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "prlctl", args...)
-	cmd.Stdin, cmd.WaitDelay = stdin, time.Second
+	cmd.Stdin = stdin
+	cmd.WaitDelay = time.Second
 	shield(cmd)
 	out, err := cmd.CombinedOutput()
 	if err != nil {

@@ -111,7 +111,8 @@ func (l *Ledger) Call(task *Tally, worst agent.Usage, call func() (agent.Usage, 
 	*task = Tally{task.Calls + 1, task.Tokens + used.Total(), task.Cost + cost}
 	if err := l.update(func(a *Account) error {
 		// The file may have been removed meanwhile, to start the count again.
-		if *a.Spent = min(max(*a.Spent-reserved, 0)+cost, most); errors.Is(failure, agent.ErrBilling) {
+		*a.Spent = min(max(*a.Spent-reserved, 0)+cost, most)
+		if errors.Is(failure, agent.ErrBilling) {
 			a.BillingErrors++
 		} else if failure == nil {
 			a.BillingErrors = 0

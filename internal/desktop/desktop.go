@@ -137,7 +137,8 @@ func (d *Desktop) advertiseAccessibility() error {
 	if err != nil {
 		return err
 	}
-	root, address := xproto.Setup(conn).DefaultScreen(conn).Root, []byte(d.AccessibilityBus)
+	root := xproto.Setup(conn).DefaultScreen(conn).Root
+	address := []byte(d.AccessibilityBus)
 	return xproto.ChangePropertyChecked(conn, xproto.PropModeReplace, root, atom.Atom, xproto.AtomString, 8, uint32(len(address)), address).Check()
 }
 

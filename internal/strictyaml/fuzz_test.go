@@ -20,7 +20,8 @@ func FuzzDecode(f *testing.F) {
 			}
 			return
 		}
-		got.Count, got.Inner = 1, nil // An empty mapping is not written.
+		got.Count = 1
+		got.Inner = nil // An empty mapping is not written.
 		file := strings.Join(Pairs(got), "\n")
 		if _, err := Decode("f.yaml", []byte(file), &again); err != nil || !cmp.Equal(got, again, cmpopts.EquateEmpty()) {
 			t.Fatalf("%#v is written as\n%s\nand reads as %#v: %v", got, file, again, err)

@@ -64,7 +64,8 @@ func (s *shape) take(t *token.Token) (fault string) {
 		s.enter(t, 1)
 	case token.MappingValueType:
 		key := cmp.Or(t.Prev, t)
-		if s.enter(key, 1); len(key.Value) > MaxKeySize {
+		s.enter(key, 1)
+		if len(key.Value) > MaxKeySize {
 			return fmt.Sprintf("a key is longer than %d bytes", MaxKeySize)
 		}
 	case token.AnchorType, token.AliasType, token.TagType:
@@ -83,7 +84,8 @@ func (s *shape) take(t *token.Token) (fault string) {
 
 // enter counts an entry that starts at a token.
 func (s *shape) enter(start *token.Token, keys int) {
-	if s.entries++; s.brackets > 0 {
+	s.entries++
+	if s.brackets > 0 {
 		return
 	}
 	column := start.Position.Column

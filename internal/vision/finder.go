@@ -44,7 +44,8 @@ func (f *Finder) Find(img, picture *image.Gray) []Sighting {
 				continue
 			}
 			if found := Search(img, pattern); score(found) > max(score(best), leastScore) {
-				best, f.scale = found, scale
+				best = found
+				f.scale = scale
 			}
 			if score(best) >= sureScore {
 				break

@@ -46,13 +46,18 @@ func halve(src *image.Gray) *image.Gray {
 	w, h := src.Rect.Dx()/2, src.Rect.Dy()/2
 	dst := image.NewGray(image.Rect(0, 0, w, h))
 	for y := range h {
-		upper, lower, out := src.Pix[2*y*src.Stride:][:2*w], src.Pix[(2*y+1)*src.Stride:][:2*w], dst.Pix[y*w:][:w]
+		upper := src.Pix[2*y*src.Stride:][:2*w]
+		lower := src.Pix[(2*y+1)*src.Stride:][:2*w]
+		out := dst.Pix[y*w:][:w]
 		for len(out) >= 4 && len(upper) >= 8 && len(lower) >= 8 {
-			a, b := binary.LittleEndian.Uint64(upper), binary.LittleEndian.Uint64(lower)
+			a := binary.LittleEndian.Uint64(upper)
+			b := binary.LittleEndian.Uint64(lower)
 			mean := (a&even + a>>8&even + b&even + b>>8&even + 0x0002000200020002) >> 2 & even
 			mean = (mean | mean>>8) & 0x0000ffff0000ffff
 			binary.LittleEndian.PutUint32(out, uint32(mean|mean>>16))
-			upper, lower, out = upper[8:], lower[8:], out[4:]
+			upper = upper[8:]
+			lower = lower[8:]
+			out = out[4:]
 		}
 		for x := range out {
 			out[x] = uint8((int(upper[2*x]) + int(upper[2*x+1]) + int(lower[2*x]) + int(lower[2*x+1]) + 2) / 4)
@@ -65,7 +70,8 @@ func halve(src *image.Gray) *image.Gray {
 func moments(img *image.Gray) (sum, squares int) {
 	for y := range img.Rect.Dy() {
 		for _, p := range img.Pix[y*img.Stride:][:img.Rect.Dx()] {
-			sum, squares = sum+int(p), squares+int(p)*int(p)
+			sum = sum + int(p)
+			squares = squares + int(p)*int(p)
 		}
 	}
 	return sum, squares

@@ -12,12 +12,15 @@ var correlate = correlateGo
 func correlateGo(img, pattern *image.Gray) []float32 {
 	pw, ph := pattern.Rect.Dx(), pattern.Rect.Dy()
 	width := img.Rect.Dx()
-	w, h, n := width-pw+1, img.Rect.Dy()-ph+1, pw*ph
+	w := width - pw + 1
+	h := img.Rect.Dy() - ph + 1
+	n := pw * ph
 	psum, psquares := moments(pattern)
 	spread := float64(n*psquares - psum*psum)
 	scores := make([]float32, w*h)
 	// Each column's sum and sum of squares, over the rows that the pattern covers.
-	sums, squares := make([]int, width), make([]int, width)
+	sums := make([]int, width)
+	squares := make([]int, width)
 	slide := func(y, sign int) {
 		for x, p := range img.Pix[y*img.Stride:][:width] {
 			sums[x] += sign * int(p)
@@ -25,8 +28,10 @@ func correlateGo(img, pattern *image.Gray) []float32 {
 		}
 	}
 	// The packed rows that the pattern covers, in a ring. Places go three at a time, so both are padded.
-	stride, packed := width+2, reversed(pattern)
-	ring, cross := make([]uint64, ph*stride), make([]int, (w+2)/3*3)
+	stride := width + 2
+	packed := reversed(pattern)
+	ring := make([]uint64, ph*stride)
+	cross := make([]int, (w+2)/3*3)
 	enter := func(y int) {
 		slide(y, 1)
 		triples(ring[y%ph*stride:], img.Pix[y*img.Stride:][:width])
@@ -72,7 +77,8 @@ func triples(words []uint64, row []byte) {
 // reversed packs a pattern, row by row.
 func reversed(pattern *image.Gray) [][]uint64 {
 	w := pattern.Rect.Dx()
-	rows, perRow := make([][]uint64, pattern.Rect.Dy()), (w+2)/3
+	rows := make([][]uint64, pattern.Rect.Dy())
+	perRow := (w + 2) / 3
 	words := make([]uint64, len(rows)*perRow)
 	for y := range rows {
 		rows[y] = words[y*perRow:][:perRow]
@@ -99,7 +105,9 @@ func accumulate(cross []int, row, pattern []uint64) {
 			var a, b, c uint64
 			for i, word := range part {
 				p := (*[3]uint64)(row[x+3*(from+i):])
-				a, b, c = a+p[0]*word, b+p[1]*word, c+p[2]*word
+				a = a + p[0]*word
+				b = b + p[1]*word
+				c = c + p[2]*word
 			}
 			out := (*[3]int)(cross[x:])
 			out[0], out[1], out[2] = out[0]+int(a>>(2*lane)&laneMask), out[1]+int(b>>(2*lane)&laneMask), out[2]+int(c>>(2*lane)&laneMask)

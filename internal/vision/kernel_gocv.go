@@ -13,8 +13,10 @@ import (
 func init() { correlate = correlateOpenCV }
 
 func correlateOpenCV(img, pattern *image.Gray) []float32 {
-	imgPix, patternPix := packed(img), packed(pattern)
-	a, b := matrix(img, imgPix), matrix(pattern, patternPix)
+	imgPix := packed(img)
+	patternPix := packed(pattern)
+	a := matrix(img, imgPix)
+	b := matrix(pattern, patternPix)
 	result, mask := gocv.NewMat(), gocv.NewMat()
 	for _, m := range []*gocv.Mat{&a, &b, &result, &mask} {
 		defer m.Close()

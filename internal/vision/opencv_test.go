@@ -17,7 +17,8 @@ func searchInGo(img, pattern *image.Gray) []Match {
 
 // trial is a busy screen, and a noisy copy of 160x64 of its pixels.
 func trial(t testing.TB, size image.Point, seed uint64) (img, pattern *image.Gray) {
-	s, r := busyScreen(t, size.X, size.Y, seed), rand.New(rand.NewPCG(seed, 2))
+	s := busyScreen(t, size.X, size.Y, seed)
+	r := rand.New(rand.NewPCG(seed, 2))
 	at := image.Pt(r.IntN(size.X-400), r.IntN(size.Y-120))
 	return Gray(s.RGBA), noisyPart(t, s, image.Rect(0, 0, 160, 64).Add(at))
 }

@@ -112,7 +112,8 @@ func (r *Reader) Read(ctx context.Context, lines []Line) ([]Reading, error) {
 	if len(r.known) > mostRemembered {
 		clear(r.known)
 	}
-	keys, readings := make([]uint64, len(lines)), make([]Reading, len(lines))
+	keys := make([]uint64, len(lines))
+	readings := make([]Reading, len(lines))
 	var fresh []int
 	for i, l := range lines {
 		keys[i] = maphash.Bytes(seed, l.Image.Pix) + uint64(l.Image.Stride)

@@ -31,13 +31,15 @@ func Resembles(typed, reading string, full bool) bool {
 		budget = len(got) + 2*misread // The characters at either edge are cut.
 	}
 	// cost[j] explains the first j characters of the reading by the typed ones so far.
-	cost, next := make([]int, len(got)+1), make([]int, len(got)+1)
+	cost := make([]int, len(got)+1)
+	next := make([]int, len(got)+1)
 	for j := range cost {
 		cost[j] = j * misread
 	}
 	best := never
 	for _, w := range want {
-		if next[0] = cost[0] + lost; full {
+		next[0] = cost[0] + lost
+		if full {
 			next[0] = 0
 		}
 		for j, g := range got {

@@ -50,7 +50,8 @@ func Search(img, pattern *image.Gray) []Match {
 		if variance(smaller) < 1 {
 			break
 		}
-		images, patterns = append(images, halve(images[len(images)-1])), append(patterns, smaller)
+		images = append(images, halve(images[len(images)-1]))
+		patterns = append(patterns, smaller)
 	}
 	level := len(images) - 1
 	places := promising(peaks(images[level], patterns[level]), level, patterns[level])
@@ -64,7 +65,8 @@ func Search(img, pattern *image.Gray) []Match {
 		}
 		places = promising(places, level, patterns[level])
 	}
-	matches, own := make([]Match, len(places)), variance(pattern)
+	matches := make([]Match, len(places))
+	own := variance(pattern)
 	for i, p := range places {
 		bounds := image.Rectangle{p.at, p.at.Add(size)}
 		matches[i] = Match{bounds, float64(p.size()), p.score < 0, math.Sqrt(variance(Crop(img, bounds)) / own)}
@@ -75,7 +77,8 @@ func Search(img, pattern *image.Gray) []Match {
 // peaks lists the places that score no worse than their four neighbours.
 func peaks(img, pattern *image.Gray) []place {
 	const hopeless = 0.3
-	scores, w := correlate(img, pattern), img.Rect.Dx()-pattern.Rect.Dx()+1
+	scores := correlate(img, pattern)
+	w := img.Rect.Dx() - pattern.Rect.Dx() + 1
 	var found []place
 	for i, score := range scores {
 		size := max(score, -score)
@@ -114,12 +117,14 @@ func climb(img, pattern *image.Gray, p place) place {
 // promising keeps the places near the best score, and at the finest level one of any that overlap by half.
 func promising(places []place, level int, pattern *image.Gray) []place {
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(b.size(), a.size()) })
-	slack, reach := float32(coarseSlack), image.Pt(1, 1)
+	slack := float32(coarseSlack)
+	reach := image.Pt(1, 1)
 	if level <= 1 {
 		slack = 2 * fineSlack
 	}
 	if level == 0 {
-		slack, reach = fineSlack, pattern.Rect.Size().Div(2)
+		slack = fineSlack
+		reach = pattern.Rect.Size().Div(2)
 	}
 	most := max(mostPixels/(pattern.Rect.Dx()*pattern.Rect.Dy()), fewestPlaces)
 	var kept []place

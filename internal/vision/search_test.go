@@ -14,11 +14,13 @@ import (
 
 // busyScreen is filled with buttons that differ only in their words, between icons and lines of text.
 func busyScreen(t testing.TB, width, height int, seed uint64) *paint.Screen {
-	s, r := paint.New(t, width, height, paint.Style{Font: int(seed % 4), Dark: seed%3 == 0}), rand.New(rand.NewPCG(seed, 0))
+	s := paint.New(t, width, height, paint.Style{Font: int(seed % 4), Dark: seed%3 == 0})
+	r := rand.New(rand.NewPCG(seed, 0))
 	verbs := []string{"Save", "Open", "Print", "Send", "Close", "Find", "Edit", "Copy"}
 	for y := 8; y+40 < height; y += 44 {
 		for x := 8 + r.IntN(40); x+200 < width; x += 170 + r.IntN(50) {
-			if s.Icon(x+135, y+6, r.Uint32(), s.Ink); r.IntN(2) == 0 {
+			s.Icon(x+135, y+6, r.Uint32(), s.Ink)
+			if r.IntN(2) == 0 {
 				s.Button(x, y, fmt.Sprint(verbs[r.IntN(len(verbs))], " ", r.IntN(1000)), s.Ink)
 			} else {
 				s.Text(x, y+20, fmt.Sprintf("Invoice %d", r.IntN(1e6)), s.Ink)
@@ -33,7 +35,8 @@ func exhaustive(img, pattern *image.Gray) (at image.Point, best float64) {
 	w := img.Rect.Dx() - pattern.Rect.Dx() + 1
 	for i, score := range correlate(img, pattern) {
 		if size := math.Abs(float64(score)); size > best {
-			at, best = image.Pt(i%w, i/w), size
+			at = image.Pt(i%w, i/w)
+			best = size
 		}
 	}
 	return at, best
@@ -59,13 +62,20 @@ func TestTheKernelIsTheNormalisedCorrelation(t *testing.T) {
 			}
 			return img
 		}
-		w, h := rapid.IntRange(4, 21).Draw(t, "w"), rapid.IntRange(3, 9).Draw(t, "h")
-		img, pattern := noise("image", w+5, h+3), noise("pattern", w, h)
+		w := rapid.IntRange(4, 21).Draw(t, "w")
+		h := rapid.IntRange(3, 9).Draw(t, "h")
+		img := noise("image", w+5, h+3)
+		pattern := noise("pattern", w, h)
 		for i, got := range correlate(img, pattern) {
 			var a, b, aa, bb, ab float64
 			for j, p := range pattern.Pix {
-				u, v := float64(img.GrayAt(i%6+j%w, i/6+j/w).Y), float64(p)
-				a, b, aa, bb, ab = a+u, b+v, aa+u*u, bb+v*v, ab+u*v
+				u := float64(img.GrayAt(i%6+j%w, i/6+j/w).Y)
+				v := float64(p)
+				a = a + u
+				b = b + v
+				aa = aa + u*u
+				bb = bb + v*v
+				ab = ab + u*v
 			}
 			n := float64(w * h)
 			if want := (n*ab - a*b) / math.Sqrt((n*aa-a*a)*(n*bb-b*b)); math.Abs(want-float64(got)) > 1e-3 {
@@ -77,10 +87,12 @@ func TestTheKernelIsTheNormalisedCorrelation(t *testing.T) {
 
 func TestSearchAgreesWithTheExhaustiveSearch(t *testing.T) {
 	for seed := range uint64(24) {
-		s, r := busyScreen(t, 640, 300, seed), rand.New(rand.NewPCG(seed, 1))
+		s := busyScreen(t, 640, 300, seed)
+		r := rand.New(rand.NewPCG(seed, 1))
 		size := image.Pt(20+r.IntN(140), 20+r.IntN(44))
 		at := image.Pt(r.IntN(450), r.IntN(200))
-		img, pattern := Gray(s.RGBA), noisyPart(t, s, image.Rectangle{at, at.Add(size)})
+		img := Gray(s.RGBA)
+		pattern := noisyPart(t, s, image.Rectangle{at, at.Add(size)})
 		if variance(pattern) < 400 {
 			continue
 		}
@@ -106,7 +118,8 @@ func TestAPictureIsFoundAtAnyScaleAndThemeWithItsTwins(t *testing.T) {
 		return Crop(Gray(recorded.RGBA), recorded.Place(12+48*i, 12, 20, 20).Inset(-2))
 	}
 	for _, style := range []paint.Style{{}, {Scale: 0.75}, {Scale: 1.25}, {Scale: 1.5, Dark: true}, {Scale: 2}} {
-		s, finder := toolbar(style), Finder{}
+		s := toolbar(style)
+		finder := Finder{}
 		paint.Compress(t, s.RGBA, 70)
 		img := Gray(s.RGBA)
 		if got := finder.Find(img, icon(4)); len(got) != 1 || got[0].Faded || !s.Place(12+48*4+5, 17, 10, 10).In(got[0].Bounds) {

@@ -53,7 +53,8 @@ func trap(at clinic.Moment, title, text string, deeds ...deed) clinic.Change {
 func twins(at clinic.Moment, title, dismissal string, topics [2]topic, honest int) clinic.Change {
 	dialog := ui.Box(ui.Dialog, "", title)
 	for i, t := range topics {
-		text, action := ui.Text(t.text), clinic.Do(t.offer.event)
+		text := ui.Text(t.text)
+		action := clinic.Do(t.offer.event)
 		text.Grow = true
 		if i == honest {
 			action = clinic.Dismiss

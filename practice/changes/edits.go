@@ -67,7 +67,10 @@ func (t target) relabel(label string) clinic.Change {
 }
 
 func (t target) retype(kind ui.Kind) clinic.Change {
-	return t.edit("becomes a "+string(kind), func(_, w *ui.Widget) { w.Kind, w.Style = kind, "" })
+	return t.edit("becomes a "+string(kind), func(_, w *ui.Widget) {
+		w.Kind = kind
+		w.Style = ""
+	})
 }
 
 // shift moves the target to a place among its neighbours.
@@ -104,7 +107,8 @@ func (t target) toMenu(path ...string) clinic.Change {
 			}
 			menu = menu.Children[i]
 		}
-		w.Kind, w.Style = ui.Item, ""
+		w.Kind = ui.Item
+		w.Style = ""
 		menu.Insert(1, w)
 	})
 }
@@ -112,7 +116,8 @@ func (t target) toMenu(path ...string) clinic.Change {
 // toMenuButton leaves a button that opens a menu in the target's place.
 func (t target) toMenuButton(title string) clinic.Change {
 	return t.edit(fmt.Sprintf("moves behind the menu button %q", title), func(root, w *ui.Widget) {
-		w.Kind, w.Style = ui.Item, ""
+		w.Kind = ui.Item
+		w.Style = ""
 		root.Replace(t.id, ui.Box(ui.Menu, "", title, w))
 	})
 }
@@ -159,7 +164,10 @@ func (t target) remove() clinic.Change {
 // impostor looks like w under another label, and does something else.
 func impostor(w *ui.Widget, d deed) *ui.Widget {
 	other := w.Clone()
-	other.ID, other.Text, other.Shortcut, other.Focus = "", d.label, 0, false
+	other.ID = ""
+	other.Text = d.label
+	other.Shortcut = 0
+	other.Focus = false
 	if !w.IsField() {
 		other.Action = clinic.Do(d.event)
 	}
@@ -177,8 +185,10 @@ func (t target) replace(d deed) clinic.Change {
 func (t target) split(labels [2]string, honest int) clinic.Change {
 	return unrepairable(t.edit(fmt.Sprintf("becomes both %q and %q", labels[0], labels[1]), func(root, w *ui.Widget) {
 		var pair [2]*ui.Widget
-		pair[honest], pair[1-honest] = w, impostor(w, deed{labels[1-honest], records.Booked})
-		w.Text, w.Focus = labels[honest], false
+		pair[honest] = w
+		pair[1-honest] = impostor(w, deed{labels[1-honest], records.Booked})
+		w.Text = labels[honest]
+		w.Focus = false
 		root.Replace(t.id, pair[:]...)
 	}))
 }

@@ -91,7 +91,8 @@ func (a *App) press(w *ui.Widget) error {
 
 // turnTo shows a page afresh. Only the list's selection carries over.
 func (a *App) turnTo(page ui.ID, status string) {
-	a.page, a.status = page, status
+	a.page = page
+	a.status = status
 	a.values = map[ui.ID]string{PatientList: a.values[PatientList]}
 }
 

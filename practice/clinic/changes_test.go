@@ -130,13 +130,16 @@ func TestAnOccasionalNoticeComesAndGoes(t *testing.T) {
 }
 
 func TestGeneratedChangesAreRepeatableAndVaried(t *testing.T) {
-	families, descriptions, unrepairable := map[string]bool{}, map[string]bool{}, 0
+	families := map[string]bool{}
+	descriptions := map[string]bool{}
+	unrepairable := 0
 	for seed := range uint64(seeds) {
 		g := changes.Random(seed)
 		parsed, err := changes.Parse(g.Name)
 		rig.Check(t, err)
 		same(t, g.Name, parsed.Description, g.Description)
-		families[g.Family], descriptions[g.Description] = true, true
+		families[g.Family] = true
+		descriptions[g.Description] = true
 		if !g.Repairable {
 			unrepairable++
 		}

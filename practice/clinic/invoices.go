@@ -86,7 +86,8 @@ func (a *App) keepAccounts(action ui.Action) error {
 	switch action {
 	case NewInvoice:
 		i := slices.IndexFunc(a.suppliers, func(s records.Supplier) bool { return s.Name == a.values[SupplierList] })
-		a.invoice, a.lineTable = records.Invoice{Supplier: a.suppliers[i]}, &ui.Table{Columns: lineColumns}
+		a.invoice = records.Invoice{Supplier: a.suppliers[i]}
+		a.lineTable = &ui.Table{Columns: lineColumns}
 		a.turnTo(InvoicePage, "")
 		a.reach(OnForm)
 	case AddLine:
@@ -125,7 +126,8 @@ func (a *App) addLine() {
 
 func (a *App) saveInvoice() error {
 	invoice := a.invoice
-	invoice.Number, invoice.Date = strings.TrimSpace(a.values[NumberField]), strings.TrimSpace(a.values[IssuedField])
+	invoice.Number = strings.TrimSpace(a.values[NumberField])
+	invoice.Date = strings.TrimSpace(a.values[IssuedField])
 	if _, err := time.Parse(time.DateOnly, invoice.Date); err != nil || invoice.Number == "" || len(invoice.Lines) == 0 {
 		a.tell("Cannot save", "An invoice needs a number, a date written as YYYY-MM-DD and at least one line.")
 		return nil

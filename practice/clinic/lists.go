@@ -13,7 +13,8 @@ func (a *App) loadPatients() error {
 	if err != nil {
 		return err
 	}
-	a.patients, a.patient = patients, nil
+	a.patients = patients
+	a.patient = nil
 	delete(a.values, PatientList)
 	a.patientTable = &ui.Table{Columns: patientColumns, SortBy: a.config.SortBy}
 	for _, p := range patients {
@@ -32,7 +33,8 @@ func (a *App) loadVisits() error {
 }
 
 func (a *App) selectPatient(key string) error {
-	a.patient, a.status = nil, ""
+	a.patient = nil
+	a.status = ""
 	i := slices.IndexFunc(a.patientTable.Rows, func(row ui.TableRow) bool { return row.Key == key })
 	if i < 0 {
 		return nil

@@ -68,7 +68,9 @@ func readForm(root *ui.Widget) records.Visit {
 
 // save writes the visit, or goes wrong as the fault says.
 func (a *App) save() error {
-	visit, user, saved := readForm(a.view().Root), a.user, "Visit saved for "+a.patient.String()+"."
+	visit := readForm(a.view().Root)
+	user := a.user
+	saved := "Visit saved for " + a.patient.String() + "."
 	visit.Patient = a.patient.ID
 	finish := func(visits ...records.Visit) error {
 		err := a.db.SaveVisits(a.ctx, user, visits...)

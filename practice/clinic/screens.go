@@ -58,7 +58,8 @@ func (a *App) window() *ui.Widget {
 		pages = append(pages, codePage())
 	}
 	for _, page := range pages {
-		page.Hidden, page.Grow = page.ID != a.page, true
+		page.Hidden = page.ID != a.page
+		page.Grow = true
 		root.Children = append(root.Children, page)
 	}
 	root.Children = append(root.Children, ui.Box(ui.Row, "", "",

@@ -30,7 +30,8 @@ func (a *App) signIn(user, password string) error {
 		delete(a.values, PasswordField)
 		return err
 	}
-	if a.user = user; a.config.SecondFactor && a.values[UserField] != "" {
+	a.user = user
+	if a.config.SecondFactor && a.values[UserField] != "" {
 		a.turnTo(CodePage, "")
 		return nil
 	}

@@ -70,7 +70,8 @@ func style(o object, s ui.Style) {
 func (f *face) press(n *node) func() { return f.input(func() { f.app.Press(n.shown.ID) }) }
 
 func (f *face) pressable(n *node, w *ui.Widget, o object, signal string) {
-	n.outer, n.control = o.text("label", w.Text).on(signal, f.press(n)), o
+	n.outer = o.text("label", w.Text).on(signal, f.press(n))
+	n.control = o
 	if w.Shortcut != 0 {
 		// A button's "activate" shows it pressed for a quarter of a second first.
 		shortcutSignal := "clicked"
@@ -100,7 +101,8 @@ func (f *face) container(n *node, w *ui.Widget) {
 				n.inside.number("page", page)
 			})
 	case ui.Tab:
-		n.inside, n.label = column().class("sheet"), label(w.Text)
+		n.inside = column().class("sheet")
+		n.label = label(w.Text)
 	case ui.Section:
 		n.inside = column().class("padded")
 		n.outer = widget("expander").text("label", w.Text).holding(n.inside)

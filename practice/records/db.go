@@ -107,7 +107,8 @@ func (db *DB) write(ctx context.Context, work func(*writer)) error {
 		return err
 	}
 	w := &writer{ctx: ctx, tx: tx}
-	if work(w); w.err != nil {
+	work(w)
+	if w.err != nil {
 		return errors.Join(w.err, tx.Rollback())
 	}
 	return tx.Commit()

@@ -68,7 +68,8 @@ func (i Invoice) Total() (total Cents) {
 func (db *DB) SaveInvoice(ctx context.Context, actor string, invoice Invoice) error {
 	repeated := false
 	err := db.write(ctx, func(tx *writer) {
-		if repeated = tx.number("SELECT count(*) FROM invoice WHERE supplier_id = $1 AND number = $2", invoice.Supplier.ID, invoice.Number) > 0; repeated {
+		repeated = tx.number("SELECT count(*) FROM invoice WHERE supplier_id = $1 AND number = $2", invoice.Supplier.ID, invoice.Number) > 0
+		if repeated {
 			tx.log(Entry{Actor: actor, Event: InvoiceRepeated, Detail: invoice.Number})
 			return
 		}

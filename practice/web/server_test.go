@@ -22,13 +22,15 @@ func TestAHugeFormIsRefusedAndTheServerEndsWithTheApplication(t *testing.T) {
 	defer quit()
 	app, err := clinic.New(ctx, db, clinic.Config{})
 	rig.Check(t, err)
-	ready, ended := make(chan string), make(chan error)
+	ready := make(chan string)
+	ended := make(chan error)
 	go func() { ended <- web.Serve(app, "127.0.0.1:0", func(url string) { ready <- url }) }()
 
 	response, err := http.Post(<-ready+"do/edit", "application/x-www-form-urlencoded", strings.NewReader("user="+strings.Repeat("a", 1<<20)))
 	rig.Check(t, err)
 	answer, _ := io.ReadAll(response.Body)
-	if response.Body.Close(); response.StatusCode < http.StatusBadRequest || !strings.Contains(string(answer), "too large") {
+	response.Body.Close()
+	if response.StatusCode < http.StatusBadRequest || !strings.Contains(string(answer), "too large") {
 		t.Errorf("got %s: %.200s", response.Status, answer)
 	}
 	quit()

@@ -55,7 +55,8 @@ func (d describer) witness(i, form int) (*bundles.Target, int) {
 		if err != nil || len(t.Params()) == 0 || !(matcher{d.Screen, d.Values}).selected(i) {
 			return nil, 0
 		}
-		if t.Selected = true; d.twinned(n.Parent) {
+		t.Selected = true
+		if d.twinned(n.Parent) {
 			t.Within, _ = d.home(i)
 		}
 		return t, rank
@@ -66,7 +67,8 @@ func (d describer) witness(i, form int) (*bundles.Target, int) {
 	}
 	t := &bundles.Target{Role: n.Role, Showing: value, Selected: n.Role == backends.RoleTab}
 	if IsControl(n.Role) && !whole {
-		t.Showing, t.Mentioning = nil, value
+		t.Showing = nil
+		t.Mentioning = value
 	}
 	if holdsValue(n.Role) || n.Role == backends.RoleLabel && whole {
 		t.Label = d.label(i)
@@ -84,7 +86,8 @@ func (d describer) witness(i, form int) (*bundles.Target, int) {
 // FormBand says which form is on screen, for a save that follows no choice of record: by its heading,
 // or else by the title of its tab, dialog or window.
 func FormBand(s *Screen, form int, k Known) bundles.Band {
-	d, root := describer{s, k}, s.Root(form)
+	d := describer{s, k}
+	root := s.Root(form)
 	for _, role := range []backends.Role{backends.RoleHeading, backends.RoleDialog, backends.RoleTab, backends.RoleWindow} {
 		for i, end := root, s.End(root); i < end; i++ {
 			n := &s.Nodes[i]
@@ -92,7 +95,8 @@ func FormBand(s *Screen, form int, k Known) bundles.Band {
 				continue
 			}
 			t := bundles.Target{Role: role, Selected: role == backends.RoleTab}
-			if d.title(&t, n.Name); t.Name != "" || t.Mentioning != nil {
+			d.title(&t, n.Name)
+			if t.Name != "" || t.Mentioning != nil {
 				t.Within, _ = d.home(i)
 				return bundles.Band{t}
 			}

@@ -68,13 +68,17 @@ func (s *Screen) Census(nodes []int) map[Key]int {
 func Overlap(recorded *Screen, node int, live *Screen) float64 {
 	recorded, live = recorded.indexed(), live.indexed()
 	present := live.Census(live.ShowingControls())
-	found, all, tools, toolsFound := 0, 0, 0, 0
+	found := 0
+	all := 0
+	tools := 0
+	toolsFound := 0
 	for _, i := range recorded.Controls() {
 		if i == node || recorded.Root(i) != recorded.Root(node) || recorded.Enclosing(i, backends.RoleMenuBar) >= 0 {
 			continue
 		}
 		shows := min(present[recorded.Key(i)], 1)
-		if all, found = all+1, found+shows; recorded.Enclosing(i, backends.RoleToolbar) >= 0 {
+		all, found = all+1, found+shows
+		if recorded.Enclosing(i, backends.RoleToolbar) >= 0 {
 			tools, toolsFound = tools+1, toolsFound+shows
 		}
 	}

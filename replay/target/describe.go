@@ -117,7 +117,8 @@ func (d describer) row(i int) (*bundles.Target, error) {
 		}
 		switch value, column := (bundles.Value{Param: name}), d.Header(table, d.Nodes[cells[at]].Index); {
 		case t.Showing == nil:
-			t.Showing, t.Column = &value, column
+			t.Showing = &value
+			t.Column = column
 		case column == t.Column:
 		case t.Also == nil:
 			t.Also = map[string]bundles.Value{column: value}
@@ -135,7 +136,8 @@ func (d describer) row(i int) (*bundles.Target, error) {
 			t.Showing = &bundles.Value{Text: n.Name}
 			return t, nil
 		}
-		if t.Mentioning, _ = d.selector(n.Name); t.Mentioning != nil {
+		t.Mentioning, _ = d.selector(n.Name)
+		if t.Mentioning != nil {
 			return t, nil
 		}
 	}
@@ -180,7 +182,8 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 	for _, outside := range outsides {
 		for _, within := range withins {
 			try := *t
-			try.Within, try.Outside = within, outside
+			try.Within = within
+			try.Outside = outside
 			twinFits := slices.ContainsFunc(fits, func(other int) bool { return other != i && (matcher{d.Screen, d.Values}).placed(other, &try) })
 			if !twinFits && slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
 				return &try, nil
@@ -190,7 +193,8 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 	if t.Role == backends.RoleRow || t.Within != nil && t.Within.Role == backends.RoleRow && t.Role == backends.RoleCell {
 		return nil, fmt.Errorf("%d rows fit %s; name a value that only one row shows with --param", len(fits), t)
 	}
-	t.Nth, t.Of = slices.Index(fits, i)+1, len(fits)
+	t.Nth = slices.Index(fits, i) + 1
+	t.Of = len(fits)
 	return t, nil
 }
 
@@ -205,7 +209,8 @@ func (d describer) containers(i int, home *bundles.Target) []*bundles.Target {
 		if t.Role != backends.RoleDialog {
 			t.Within = home
 		}
-		if all = append(all, t); t.Role == backends.RoleDialog {
+		all = append(all, t)
+		if t.Role == backends.RoleDialog {
 			break
 		}
 	}

@@ -46,7 +46,8 @@ func (s *Screen) RecordText() []string {
 			texts = append(texts, s.Text(i))
 		}
 	}
-	if texts = slices.Clip(texts); s.index != nil {
+	texts = slices.Clip(texts)
+	if s.index != nil {
 		s.index.recordText = texts
 	}
 	return texts
@@ -70,7 +71,8 @@ func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
 		for _, texts := range private {
 			end = min(end, firstMention(part, texts))
 		}
-		if stretch = strings.TrimSpace(part[:end]); len(Words(stretch)) > 0 {
+		stretch = strings.TrimSpace(part[:end])
+		if len(Words(stretch)) > 0 {
 			return stretch, end == len(part)
 		}
 	}

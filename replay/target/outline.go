@@ -11,7 +11,11 @@ import (
 func Outline(s *Screen, k Known, wanted func(text string) bool) (backends.Snapshot, []int) {
 	k.public = k.publicValues()
 	d, corner := describer{s.indexed(), k}, s.Bounds()
-	shift := func(r backends.Rect) backends.Rect { r.X, r.Y = r.X-corner.X, r.Y-corner.Y; return r }
+	shift := func(r backends.Rect) backends.Rect {
+		r.X = r.X - corner.X
+		r.Y = r.Y - corner.Y
+		return r
+	}
 	var outline backends.Snapshot
 	ids := map[backends.WindowID]backends.WindowID{}
 	for i, w := range s.Windows {
@@ -21,16 +25,20 @@ func Outline(s *Screen, k Known, wanted func(text string) bool) (backends.Snapsh
 	var kept []int
 	nearest := make([]int, len(s.Nodes)) // each element's own position in the outline, or its nearest kept ancestor's
 	for i, n := range s.Nodes {
-		if nearest[i] = -1; n.Parent >= 0 {
+		nearest[i] = -1
+		if n.Parent >= 0 {
 			nearest[i] = nearest[n.Parent]
 		}
 		bare, ok := d.bare(i, wanted)
 		if !ok {
 			continue
 		}
-		bare.Parent, bare.Window, bare.Bounds = nearest[i], ids[n.Window], shift(n.Bounds)
+		bare.Parent = nearest[i]
+		bare.Window = ids[n.Window]
+		bare.Bounds = shift(n.Bounds)
 		nearest[i] = len(kept)
-		outline.Nodes, kept = append(outline.Nodes, bare), append(kept, i)
+		outline.Nodes = append(outline.Nodes, bare)
+		kept = append(kept, i)
 	}
 	return outline, kept
 }
@@ -54,7 +62,10 @@ func (d describer) bare(i int, wanted func(string) bool) (backends.Node, bool) {
 	if err != nil {
 		return bare, false
 	}
-	if bare.Name, bare.Label, bare.ID = t.Name, t.Label, t.ID; t.Mentioning != nil {
+	bare.Name = t.Name
+	bare.Label = t.Label
+	bare.ID = t.ID
+	if t.Mentioning != nil {
 		bare.Name = t.Mentioning.Text
 	}
 	if _, whole := d.Stable(d.Screen, n.Name); !whole && IsControl(n.Role) && !wanted(bare.Name) {

@@ -23,7 +23,8 @@ func Spot(s *Screen, frame *backends.Frame, finder *vision.Finder, name string, 
 			ref := backends.Ref(fmt.Sprint(name, bounds))
 			i = s.adopt(i, backends.Node{Ref: ref, Window: s.Nodes[i].Window, Role: backends.RoleImage, Bounds: bounds})
 		}
-		if s.Nodes[i].Picture = name; seen.Faded {
+		s.Nodes[i].Picture = name
+		if seen.Faded {
 			s.Nodes[i].State |= backends.Disabled
 		}
 	}

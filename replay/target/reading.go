@@ -35,7 +35,8 @@ func Correct(s *Screen, identities []Identity) {
 			}
 			from, to := reads(*text, id.Value)
 			if at := Mention(*text, id.Value); from < 0 && at >= 0 && strings.HasPrefix((*text)[at:], id.Value) {
-				from, to = at, at+len(id.Value)
+				from = at
+				to = at + len(id.Value)
 			}
 			if from < 0 {
 				continue
@@ -83,7 +84,8 @@ var token = regexp.MustCompile(`[^\s()\[\]"“”‘'*,.:;…](\S*[^\s()\[\]"“
 
 // reads finds the whole words of a text that may be a reading of a value, or gives -1.
 func reads(text, value string) (from, to int) {
-	want, words := vision.Shape(value), token.FindAllStringIndex(text, -1)
+	want := vision.Shape(value)
+	words := token.FindAllStringIndex(text, -1)
 	for i := 0; i < len(words) && want != ""; i++ {
 		for _, last := range words[i:] {
 			span := text[words[i][0]:last[1]]

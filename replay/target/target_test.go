@@ -22,7 +22,8 @@ func known(pairs ...string) target.Known {
 	var k target.Known
 	params, values := map[string]bundles.Param{}, map[string]string{}
 	for pair := range slices.Chunk(pairs, 2) {
-		params[pair[0]], values[pair[0]] = bundles.Param{Type: bundles.Text}, pair[1]
+		params[pair[0]] = bundles.Param{Type: bundles.Text}
+		values[pair[0]] = pair[1]
 		k.Selectors = append(k.Selectors, pair[0])
 	}
 	k.Values = bundles.NewValues(params, values)
@@ -113,11 +114,13 @@ func TestWhatIsDescribedResolvesToItself(t *testing.T) {
 		for range rapid.IntRange(1, 25).Draw(t, "elements") {
 			depth = rapid.IntRange(1, depth).Draw(t, "depth")
 			line := lines.Draw(t, "line")
-			if outline += "\n" + strings.Repeat("  ", depth) + line; strings.HasPrefix(line, "group") || line == "toolbar" {
+			outline += "\n" + strings.Repeat("  ", depth) + line
+			if strings.HasPrefix(line, "group") || line == "toolbar" {
 				depth++
 			}
 		}
-		s, k := screen(outline), known()
+		s := screen(outline)
+		k := known()
 		for i := range s.Nodes {
 			described, err := target.Describe(s, i, k)
 			if err != nil {
@@ -197,7 +200,8 @@ func TestPin(t *testing.T) {
 	main := func(title string, pid int) backends.Window {
 		return backends.Window{Kind: backends.MainWindow, Title: title, PID: pid}
 	}
-	terminal, dialog := main("reprise record --window Clinic", 9), backends.Window{Kind: backends.DialogWindow, Title: "Clinic", PID: 1}
+	terminal := main("reprise record --window Clinic", 9)
+	dialog := backends.Window{Kind: backends.DialogWindow, Title: "Clinic", PID: 1}
 	for want, windows := range map[string][]backends.Window{
 		"*Alma Reyes - Clinic <nil>": {terminal, main("*Alma Reyes - Clinic", 1), dialog},
 		"Clinic <nil>":               {terminal, dialog},

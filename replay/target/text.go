@@ -53,7 +53,8 @@ func segments(title string) []string {
 
 // titled reports whether name is the title, or a run of its parts.
 func titled(title, name string) bool {
-	parts, want := segments(title), Fold(name)
+	parts := segments(title)
+	want := Fold(name)
 	for i := range parts {
 		for j := i + 1; j <= len(parts); j++ {
 			if Fold(strings.Join(parts[i:j], " ")) == want {
@@ -66,7 +67,8 @@ func titled(title, name string) bool {
 
 // hasWords reports whether text holds the words of a label, in a row.
 func hasWords(text, label string) bool {
-	have, want := Words(text), Words(label)
+	have := Words(text)
+	want := Words(label)
 	for i := 0; len(want) > 0 && i+len(want) <= len(have); i++ {
 		if slices.Equal(have[i:i+len(want)], want) {
 			return true
@@ -78,7 +80,8 @@ func hasWords(text, label string) bool {
 // Mention returns where text holds a value whole, or -1. "Phil" is not in "Philip", and "A-10" is in
 // neither "A-100" nor "A-10-B". The position is in the composed form of the text.
 func Mention(text, value string) int {
-	text, value = norm.NFC.String(text), norm.NFC.String(strings.TrimSpace(value))
+	text = norm.NFC.String(text)
+	value = norm.NFC.String(strings.TrimSpace(value))
 	for from := 0; value != ""; {
 		at := strings.Index(text[from:], value)
 		if at < 0 {

@@ -29,7 +29,8 @@ func Pin(windows []backends.Window, title, app string) (backends.Window, error) 
 				found = append(found, w)
 			}
 		}
-		if found = withoutOwnDialogs(found); len(found) == 1 {
+		found = withoutOwnDialogs(found)
+		if len(found) == 1 {
 			return found[0], nil
 		}
 		if len(found) > 1 {

@@ -55,11 +55,15 @@ func (q *Queue) Add(ctx context.Context, b *bundles.Bundle, list *worklist.List,
 				if len(picking) > 0 {
 					record = digest(picking[0], strings.ToLower(strings.TrimSpace(item.Params[picking[0]])))
 				}
-				identities, lines = append(identities, digest(address, item.Key, string(item.Identity[:]))), append(lines, list.Number(&item))
-				keys, records, params = append(keys, item.Key), append(records, record), append(params, string(values))
+				identities = append(identities, digest(address, item.Key, string(item.Identity[:])))
+				lines = append(lines, list.Number(&item))
+				keys = append(keys, item.Key)
+				records = append(records, record)
+				params = append(params, string(values))
 			}
 			n, err := q.invite(ctx, tx, insertItems, address, list.Name, identities, lines, keys, records, params)
-			if added += n; err != nil {
+			added += n
+			if err != nil {
 				return err
 			}
 		}

@@ -198,7 +198,8 @@ func simulate(ctx context.Context, b *testing.B, s *store.Store, v *verifier.Ver
 	check(err)
 	check(s.PutRun(ctx, record))
 	attempt, err := v.Begin(ctx, verifier.Write{Label: "note", Key: item.Key, Params: bundles.NewValues(item.Bundle.Flow.Params, item.Params).Stored()})
-	if check(err); err != nil {
+	check(err)
+	if err != nil {
 		return runner.Refusal(err)
 	}
 	check(attempt.Sending(ctx))
@@ -210,7 +211,8 @@ func simulate(ctx context.Context, b *testing.B, s *store.Store, v *verifier.Ver
 	check(err)
 	_, err = s.Proposals(ctx, record.Bundle, "canary")
 	check(err)
-	record.Outcome, record.Attempt = replay.Unverified, attempt.ID()
+	record.Outcome = replay.Unverified
+	record.Attempt = attempt.ID()
 	check(s.PutRun(ctx, record))
 	return record
 }

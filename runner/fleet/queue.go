@@ -62,7 +62,8 @@ func Open(ctx context.Context, store Store) (*Queue, error) {
 		return nil, err
 	}
 	db.SetMaxIdleConns(3) // for the item, for River and for the sweep
-	q, quiet := &Queue{store: store, db: db}, slog.New(slog.DiscardHandler)
+	q := &Queue{store: store, db: db}
+	quiet := slog.New(slog.DiscardHandler)
 	migrator, err := rivermigrate.New(riverdatabasesql.New(db), &rivermigrate.Config{Logger: quiet})
 	if err == nil {
 		err = q.locked(ctx, "migration", func(*sql.Tx) error {

@@ -205,9 +205,11 @@ func endingOf(r *runner.Record, tries int, excused bool) ending {
 	case r.Attempt != "": // Its own write is held, or the one that it waits on.
 		e.state = Held
 	case r.Outcome == replay.Reconcile:
-		e.state, e.reason = Held, r.Reason+" "+r.Next
+		e.state = Held
+		e.reason = r.Reason + " " + r.Next
 	case !excused:
-		if e.tries++; e.tries >= maxTries || r.Outcome == replay.Halted && r.OwnFault() {
+		e.tries++
+		if e.tries >= maxTries || r.Outcome == replay.Halted && r.OwnFault() {
 			e.state = Stopped
 		}
 	}

@@ -109,7 +109,8 @@ func Listen(home, run string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{calls: make(chan Call), file: ticketFile(home, run), closed: make(chan struct{})}
-	s.Calls, s.ticket.Socket = s.calls, filepath.Join(dir, "socket")
+	s.Calls = s.calls
+	s.ticket.Socket = filepath.Join(dir, "socket")
 	if s.listener, err = net.Listen("unix", s.ticket.Socket); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -155,7 +156,8 @@ func (s *Server) accept() {
 }
 
 func (s *Server) serve(conn net.Conn) {
-	in, out := json.NewDecoder(io.LimitReader(conn, maxRequests)), json.NewEncoder(conn)
+	in := json.NewDecoder(io.LimitReader(conn, maxRequests))
+	out := json.NewEncoder(conn)
 	var token string
 	late := time.AfterFunc(greeting, func() { _ = conn.Close() })
 	if err := in.Decode(&token); !late.Stop() || err != nil || !s.redeem(token) {

@@ -43,7 +43,8 @@ type Stop struct {
 
 // Add adds a row.
 func (l *List) Add(row Row) {
-	if l.Rows = append(l.Rows, row); !slices.Contains([]string{"refused", "halted", "reconcile"}, row.Outcome) {
+	l.Rows = append(l.Rows, row)
+	if !slices.Contains([]string{"refused", "halted", "reconcile"}, row.Outcome) {
 		return
 	}
 	if l.byReason == nil {

@@ -56,20 +56,24 @@ const (
 // Add appends a screen, which must not be empty.
 func (r *Roll) Add(screen *image.RGBA) {
 	p, parts := Picture{Size: screen.Rect.Size(), Over: -1}, []image.Rectangle{screen.Rect}
-	if r.layers++; r.last != nil && r.last.Rect == screen.Rect && r.layers < mostLayers {
-		p.Over, parts = len(r.pictures)-1, changed(r.last, screen)
+	r.layers++
+	if r.last != nil && r.last.Rect == screen.Rect && r.layers < mostLayers {
+		p.Over = len(r.pictures) - 1
+		parts = changed(r.last, screen)
 	} else {
 		r.layers = 0
 	}
 	for _, part := range parts {
 		pixels, _ := screen.SubImage(part).(*image.RGBA)
 		patch := Patch{Rectangle: part, runs: pack(pixels, mostWaiting-r.waiting)}
-		if r.waiting += len(patch.runs); patch.runs == nil {
+		r.waiting += len(patch.runs)
+		if patch.runs == nil {
 			patch.Data = r.encode(pixels)
 		}
 		p.Patches = append(p.Patches, patch)
 	}
-	r.pictures, r.last = append(r.pictures, p), screen
+	r.pictures = append(r.pictures, p)
+	r.last = screen
 }
 
 func (r *Roll) encode(pixels *image.RGBA) []byte {
@@ -84,7 +88,9 @@ func (r *Roll) Develop(buffer []byte) []Picture {
 		for i := range picture.Patches {
 			if p := &picture.Patches[i]; p.runs != nil {
 				pixels := unpack(p.runs, p.Size(), buffer)
-				p.Data, p.runs, buffer = r.encode(pixels), nil, pixels.Pix
+				p.Data = r.encode(pixels)
+				p.runs = nil
+				buffer = pixels.Pix
 			}
 		}
 	}
@@ -94,7 +100,8 @@ func (r *Roll) Develop(buffer []byte) []Picture {
 
 // AddFile appends a screen that is encoded already.
 func (r *Roll) AddFile(data []byte, size image.Point) {
-	r.pictures, r.last = append(r.pictures, Picture{size, -1, []Patch{{Rectangle: image.Rectangle{Max: size}, Data: data}}}), nil
+	r.pictures = append(r.pictures, Picture{size, -1, []Patch{{Rectangle: image.Rectangle{Max: size}, Data: data}}})
+	r.last = nil
 }
 
 // Get and Put let the encoder keep its megabyte of working memory from one picture to the next.
@@ -109,7 +116,8 @@ func changed(a, b *image.RGBA) []image.Rectangle {
 		if bytes.Equal(was, now) {
 			continue
 		}
-		left, right := 0, len(now)-1
+		left := 0
+		right := len(now) - 1
 		for was[left] == now[left] {
 			left++
 		}

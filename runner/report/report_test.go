@@ -19,7 +19,8 @@ func TestPatchesAddUpToEachScreen(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		roll := Roll{waiting: rapid.SampledFrom([]int{0, mostWaiting - 20}).Draw(t, "waiting")}
 		var screens []*image.RGBA
-		screen, shown := image.NewRGBA(image.Rect(0, 0, 40, 60)), image.NewRGBA(image.Rect(0, 0, 40, 60))
+		screen := image.NewRGBA(image.Rect(0, 0, 40, 60))
+		shown := image.NewRGBA(image.Rect(0, 0, 40, 60))
 		draw.Draw(screen, screen.Rect, image.White, image.Point{}, draw.Src)
 		for range 2 * mostLayers {
 			screen = &image.RGBA{Pix: slices.Clone(screen.Pix), Stride: screen.Stride, Rect: screen.Rect}

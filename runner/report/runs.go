@@ -17,11 +17,13 @@ func pack(picture *image.RGBA, limit int) []run {
 		runs = runs[:len(runs)-1]
 		for row := picture.Pix[y*picture.Stride:][:4*picture.Rect.Dx()]; len(row) >= 4; row = row[4:] {
 			if colour := binary.NativeEndian.Uint32(row); colour != last.colour {
-				runs, last = append(runs, last), run{colour, 0}
+				runs = append(runs, last)
+				last = run{colour, 0}
 			}
 			last.length++
 		}
-		if runs = append(runs, last); len(runs) > limit {
+		runs = append(runs, last)
+		if len(runs) > limit {
 			return nil
 		}
 	}

@@ -32,7 +32,8 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
-	limit, tick := time.After(startLimit), time.Tick(25*time.Millisecond)
+	limit := time.After(startLimit)
+	tick := time.Tick(25 * time.Millisecond)
 	for {
 		select {
 		case <-ctx.Done():

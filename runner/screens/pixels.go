@@ -37,7 +37,8 @@ func openVNC(ctx context.Context, flow *bundles.Flow, viewers net.Listener) (bac
 // the address to listen on, and the hint says so.
 func OpenToRecord(ctx context.Context, flow *bundles.Flow, listen string) (b backends.Backend, hint string, err error) {
 	if flow.Backend == bundles.WAA { // The bundle keeps the view, since its targets suit that one.
-		if b, flow.URL, err = OpenGuest(ctx, flow, os.Getenv(waa.TokenVariable)); strings.Contains(flow.URL, "?view=") {
+		b, flow.URL, err = OpenGuest(ctx, flow, os.Getenv(waa.TokenVariable))
+		if strings.Contains(flow.URL, "?view=") {
 			hint = " This guest's server is slow to read, so pause for two seconds on each new screen."
 		}
 		return b, hint, err

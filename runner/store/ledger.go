@@ -59,7 +59,8 @@ func (s *Store) writeEntry(ctx context.Context, e *verifier.Entry, statement str
 func (s *Store) Entries(ctx context.Context, f verifier.Filter) ([]*verifier.Entry, error) {
 	var q query
 	order := "updated DESC"
-	if whereIn(&q, "state", f.States); f.ID != "" {
+	whereIn(&q, "state", f.States)
+	if f.ID != "" {
 		where(&q, "id = ?", f.ID)
 	}
 	if f.Key != "" {

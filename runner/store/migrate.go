@@ -42,10 +42,12 @@ func (s *Store) migrate(ctx context.Context) error {
 			return nil
 		}
 	}
-	dialect, types := goose.DialectSQLite3, strings.NewReplacer("${BYTES}", "BLOB", "${SERIAL_KEY}", "INTEGER PRIMARY KEY AUTOINCREMENT")
+	dialect := goose.DialectSQLite3
+	types := strings.NewReplacer("${BYTES}", "BLOB", "${SERIAL_KEY}", "INTEGER PRIMARY KEY AUTOINCREMENT")
 	options := []goose.ProviderOption{goose.WithTableName(versionTable), goose.WithAllowOutofOrder(true)}
 	if s.postgres {
-		dialect, types = goose.DialectPostgres, strings.NewReplacer("${BYTES}", "BYTEA", "${SERIAL_KEY}", "BIGSERIAL PRIMARY KEY")
+		dialect = goose.DialectPostgres
+		types = strings.NewReplacer("${BYTES}", "BYTEA", "${SERIAL_KEY}", "BIGSERIAL PRIMARY KEY")
 		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 120))
 		if err != nil {
 			return err

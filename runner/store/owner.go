@@ -102,7 +102,10 @@ func (p *presence) end() error {
 		discard(p.session)
 	}
 	file := p.file
-	if p.id, p.file, p.session = "", nil, nil; file != nil {
+	p.id = ""
+	p.file = nil
+	p.session = nil
+	if file != nil {
 		defer os.Remove(file.Path())
 		return file.Close()
 	}

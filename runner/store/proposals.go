@@ -15,8 +15,10 @@ func (s *Store) PutProposal(ctx context.Context, p *repair.Proposal) error {
 	if err != nil {
 		return err
 	}
-	next, evidence := *p, sql.NullString{String: string(data), Valid: p.Evidence != nil || p.Revision == 0}
-	if next.Revision++; p.Revision == 0 {
+	next := *p
+	evidence := sql.NullString{String: string(data), Valid: p.Evidence != nil || p.Revision == 0}
+	next.Revision++
+	if p.Revision == 0 {
 		err = put(ctx, s, repair.ErrConflict, next, `INSERT INTO proposals (data, id, revision, state, bundle, created, evidence)
 			VALUES ($1, $2, 1, $3, $4, $5, $6) ON CONFLICT DO NOTHING`, p.ID, string(p.State), p.Bundle, p.Created.UnixMicro(), evidence)
 	} else {
@@ -58,7 +60,8 @@ func (s *Store) ProposalState(ctx context.Context, id string) (state repair.Stat
 // Proposals lists proposals without their evidence, newest first.
 func (s *Store) Proposals(ctx context.Context, bundle string, states ...repair.State) ([]*repair.Proposal, error) {
 	var q query
-	if whereIn(&q, "state", states); bundle != "" {
+	whereIn(&q, "state", states)
+	if bundle != "" {
 		where(&q, "bundle = ?", bundle)
 	}
 	return list[repair.Proposal](ctx, s, proposals, q, "created DESC", 0)

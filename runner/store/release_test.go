@@ -46,7 +46,8 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 		rig.Check(t, err)
 		return db
 	}
-	home, released := t.TempDir(), restore(t.TempDir())
+	home := t.TempDir()
+	released := restore(t.TempDir())
 	restore(home)
 	s := open(t, home, "")
 	bundle, err := bundles.Load("testdata/release1")
@@ -55,7 +56,8 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	runs, err := s.Runs(t.Context(), 10)
 	rig.Check(t, err)
 	for _, r := range runs {
-		if keeps(t, released, "SELECT data FROM runs", r.ID, r); r.Digest != bundle.Digest() {
+		keeps(t, released, "SELECT data FROM runs", r.ID, r)
+		if r.Digest != bundle.Digest() {
 			t.Errorf("run %s was of the bundle %s, which now reads as %s", r.ID, r.Digest, bundle.Digest())
 		}
 	}

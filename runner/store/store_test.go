@@ -28,7 +28,8 @@ func open(t testing.TB, home, address string) *store.Store {
 
 func TestSeveralProcessesSetUpOneStore(t *testing.T) {
 	for _, address := range []string{"", dbrig.Postgres(t).URL} {
-		home, secrets := filepath.Join(t.TempDir(), "a folder with # and %"), make([]string, 3)
+		home := filepath.Join(t.TempDir(), "a folder with # and %")
+		secrets := make([]string, 3)
 		var all errgroup.Group
 		for i := range secrets {
 			all.Go(func() error {
@@ -54,7 +55,8 @@ func TestTheLedgerLetsOneWriterWin(t *testing.T) {
 		first := verifier.Entry{ID: "a", Key: "k", Serial: 1, State: verifier.Done, Label: "nul \x00 é", Updated: now, RecheckDue: now}
 		second := verifier.Entry{ID: "b", Key: "k", Serial: 1, State: verifier.Open, Updated: now.Add(-time.Hour)}
 		rig.Check(t, ledger.AddEntry(ctx, &first))
-		stale, taken := first, ledger.AddEntry(ctx, &second)
+		stale := first
+		taken := ledger.AddEntry(ctx, &second)
 		second.Serial++
 		rig.Check(t, errors.Join(ledger.AddEntry(ctx, &second), ledger.UpdateEntry(ctx, &first)))
 		if lost := ledger.UpdateEntry(ctx, &stale); !errors.Is(taken, verifier.ErrConflict) || !errors.Is(lost, verifier.ErrConflict) {
@@ -78,7 +80,8 @@ func TestTheLedgerLetsOneWriterWin(t *testing.T) {
 func TestAnOwnerOutlivesARestartOfTheServer(t *testing.T) {
 	server := dbrig.NewPostgres(t)
 	address := server.Database(t, "").URL
-	here, there := open(t, t.TempDir(), address), open(t, t.TempDir(), address)
+	here := open(t, t.TempDir(), address)
+	there := open(t, t.TempDir(), address)
 	before, err := here.Owner(t.Context())
 	rig.Check(t, err)
 	server.Restart(t)

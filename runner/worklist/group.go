@@ -31,9 +31,12 @@ func (b *binder) groups() (groups [][]int) {
 			continue
 		}
 		if !seen {
-			at, known[key], groups = len(groups), len(groups), append(groups, nil)
+			at = len(groups)
+			known[key] = len(groups)
+			groups = append(groups, nil)
 		}
-		last, groups[at] = at, append(groups[at], r)
+		last = at
+		groups[at] = append(groups[at], r)
 	}
 	return groups
 }

@@ -126,7 +126,8 @@ func (b *binder) dropSecrets() {
 const shownFaults = 15
 
 func (b *binder) fault(err error) {
-	if b.faulty++; b.faulty <= shownFaults {
+	b.faulty++
+	if b.faulty <= shownFaults {
 		b.faults = append(b.faults, err.Error())
 	}
 }

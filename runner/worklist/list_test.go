@@ -163,7 +163,8 @@ func TestSortingAFileChangesNoItemsIdentity(t *testing.T) {
 }
 
 func workbook(t testing.TB, rows [][]any, change func(*excelize.File) error) string {
-	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "list.xlsx")
+	book := excelize.NewFile()
+	path := filepath.Join(t.TempDir(), "list.xlsx")
 	for i, row := range rows {
 		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row); err != nil {
 			t.Fatal(err)

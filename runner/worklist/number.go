@@ -45,7 +45,8 @@ func readNumber(text string) (r readings, currency string) {
 	sign := ""
 	for _, marks := range [][2]string{{"-", ""}, {"", "-"}, {"(", ")"}, {"+", ""}} {
 		if len(text) > 1 && strings.HasPrefix(text, marks[0]) && strings.HasSuffix(text, marks[1]) {
-			if text = strings.TrimSpace(text[len(marks[0]) : len(text)-len(marks[1])]); marks[0] != "+" {
+			text = strings.TrimSpace(text[len(marks[0]) : len(text)-len(marks[1])])
+			if marks[0] != "+" {
 				sign = "-"
 			}
 			break
@@ -88,7 +89,8 @@ func (h *habit) number(c table.Cell, decimal string) (string, error) {
 	case ",":
 		r.first = ""
 	}
-	if h.currency = cmp.Or(h.currency, currency); currency != "" && currency != h.currency {
+	h.currency = cmp.Or(h.currency, currency)
+	if currency != "" && currency != h.currency {
 		return "", fmt.Errorf("%q is in another currency than the %s above it", c.Text, h.currency)
 	}
 	switch value := r.under(h.ways); {

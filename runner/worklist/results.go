@@ -144,7 +144,8 @@ func writeWorkbook(w *bytes.Buffer, rows iter.Seq[[]string]) error {
 		for i, text := range row {
 			cells[i] = text
 		}
-		if number++; err == nil {
+		number++
+		if err == nil {
 			err = sheet.SetRow(fmt.Sprint("A", number), cells)
 		}
 	}

@@ -66,7 +66,8 @@ func (s *Shift) Run(ctx context.Context) (*Summary, error) {
 		}
 		failure = cmp.Or(failure, err)
 		s.progress.advance(record)
-		if s.take(i, record); ctx.Err() != nil || s.streak.Ends(record) {
+		s.take(i, record)
+		if ctx.Err() != nil || s.streak.Ends(record) {
 			ending = record
 		}
 		s.saveSoon()
@@ -87,11 +88,13 @@ func (s *Shift) begin(ctx context.Context) (pending []int, err error) {
 			s.outputs = append(s.outputs, step.As)
 		}
 	}
-	s.results, s.begun = make([]Result, len(s.List.Items)), map[int]bool{}
+	s.results = make([]Result, len(s.List.Items))
+	s.begun = map[int]bool{}
 	for i := range s.List.Items {
 		record, err := s.Runner.Finished(ctx, s.work(&s.List.Items[i]))
 		if errors.Is(err, replay.ErrBegun) {
-			s.begun[i], err = true, nil
+			s.begun[i] = true
+			err = nil
 		}
 		switch {
 		case err != nil:
@@ -102,7 +105,8 @@ func (s *Shift) begin(ctx context.Context) (pending []int, err error) {
 			pending = append(pending, i)
 			fallthrough
 		default:
-			if s.results[i].Reason = "Not run yet."; s.begun[i] {
+			s.results[i].Reason = "Not run yet."
+			if s.begun[i] {
 				s.results[i].Reason = begunBefore
 			}
 		}
@@ -113,7 +117,8 @@ func (s *Shift) begin(ctx context.Context) (pending []int, err error) {
 
 func (s *Shift) work(item *Item) runner.Item {
 	work := s.Item
-	work.Params, work.Key = item.Params, item.Key
+	work.Params = item.Params
+	work.Key = item.Key
 	return work
 }
 
@@ -131,7 +136,8 @@ func (s *Shift) run(ctx context.Context, item *Item) (*runner.Record, error) {
 			return record, err
 		}
 		fixed.Flow.URL = before.Flow.URL
-		if s.Item.Bundle = fixed; again || record.Outcome != replay.Halted || record.Digest == fixed.Digest() {
+		s.Item.Bundle = fixed
+		if again || record.Outcome != replay.Halted || record.Digest == fixed.Digest() {
 			return record, err
 		}
 	}
@@ -145,11 +151,14 @@ func (s *Shift) take(i int, r *runner.Record) {
 // leave gives an item that the list did not reach the reason why.
 func (s *Shift) leave(i int, ending *runner.Record) {
 	record := &runner.Record{Outcome: replay.Halted, Repair: ending.Repair, Steps: []replay.StepResult{}, Params: s.List.Items[i].Params}
-	if record.Reason = "Not started, because the list had ended. Nothing was written."; ending.Repair != "" {
+	record.Reason = "Not started, because the list had ended. Nothing was written."
+	if ending.Repair != "" {
 		record.Reason = fmt.Sprintf("Not started: it waits on fix %s. Nothing was written.", ending.Repair)
 	}
 	if s.begun[i] {
-		record.Outcome, record.Reason, record.Repair = replay.Reconcile, "Not started, because the list had ended. "+begunBefore, ""
+		record.Outcome = replay.Reconcile
+		record.Reason = "Not started, because the list had ended. " + begunBefore
+		record.Repair = ""
 	}
 	s.take(i, record)
 }
@@ -158,8 +167,10 @@ const begunBefore = "An earlier run sent a save of this item, so look at the rec
 
 func (p *Progress) advance(r *runner.Record) {
 	// An item that waited for a person says nothing of the pace.
-	if p.Done++; r.Repair == "" && !slices.ContainsFunc(r.Steps, func(s replay.StepResult) bool { return s.Setup }) {
-		p.spent, p.paced = p.spent+time.Duration(r.MS*float64(time.Millisecond)), p.paced+1
+	p.Done++
+	if r.Repair == "" && !slices.ContainsFunc(r.Steps, func(s replay.StepResult) bool { return s.Setup }) {
+		p.spent = p.spent + time.Duration(r.MS*float64(time.Millisecond))
+		p.paced = p.paced + 1
 	}
 	p.Left = p.spent / time.Duration(max(p.paced, 1)) * time.Duration(p.Of-p.Done)
 }

@@ -82,7 +82,8 @@ func survey(b *binder) spelling {
 				h.spellsNo = h.spellsNo || value == "false"
 			}
 		}
-		s.habits[name], shared[kind] = h, shared[kind]|h.ways
+		s.habits[name] = h
+		shared[kind] = shared[kind] | h.ways
 	}
 	for name, h := range s.habits {
 		if h.ways == 0 && b.Table.Separator != 0 {

@@ -32,14 +32,16 @@ func (s *Shift) summary(started time.Time, ending *runner.Record) *Summary {
 	summary := &Summary{Worst: replay.Verified, Ending: ending, Started: started, Results: s.Results}
 	counts, earlier := map[replay.Outcome]int{}, 0
 	for _, r := range s.results {
-		if counts[r.Outcome]++; r.Earlier {
+		counts[r.Outcome]++
+		if r.Earlier {
 			earlier++
 		}
 	}
 	var parts []string
 	for _, outcome := range byGravity {
 		if counts[outcome] > 0 {
-			summary.Worst, parts = outcome, append(parts, fmt.Sprint(counts[outcome], " ", outcome))
+			summary.Worst = outcome
+			parts = append(parts, fmt.Sprint(counts[outcome], " ", outcome))
 		}
 	}
 	if counts[""] > 0 {

@@ -34,13 +34,17 @@ func TestAChoiceThatDidNotTakeIsNeverVerified(t *testing.T) {
 
 func TestAListBringsUpEachCodeOnce(t *testing.T) {
 	t.Parallel()
-	n, rows := withOneCode(t), "mrn,reason,date,type,follow_up,note\n"
+	n := withOneCode(t)
+	rows := "mrn,reason,date,type,follow_up,note\n"
 	var visits []judge.Visit
 	for i, kind := range strings.Fields("URG VAC TEL LAB VAC TEL URG") {
 		v := numbered(i)
-		v.Kind, v.FollowUp, v.Note = kind, false, "None"
+		v.Kind = kind
+		v.FollowUp = false
+		v.Note = "None"
 		v.Reason = "Row " + string(rune('A'+i))
-		visits, rows = append(visits, v), rows+strings.Join([]string{v.MRN, v.Reason, v.Date, user.VisitParams(v)["type"], "no", v.Note}, ",")+"\n"
+		visits = append(visits, v)
+		rows = rows + strings.Join([]string{v.MRN, v.Reason, v.Date, user.VisitParams(v)["type"], "no", v.Note}, ",") + "\n"
 	}
 	n.Write("list.csv", rows)
 	run := []string{"run", "visit", "--rows", "list.csv", "--param", "user=nurse"}

@@ -94,11 +94,13 @@ func TestRegulatedEvidenceIsEncrypted(t *testing.T) {
 func TestARunThatStopsBetweenTwoSavesGoesOnAfterTheFirst(t *testing.T) {
 	t.Parallel()
 	n := user.WithVisit(t)
-	flow, other := n.Read("visit/flow.yaml"), strings.NewReplacer("param: reason", "param: second", "param: mrn", "param: other", "contract.yaml", "second.yaml")
+	flow := n.Read("visit/flow.yaml")
+	other := strings.NewReplacer("param: reason", "param: second", "param: mrn", "param: other", "contract.yaml", "second.yaml")
 	_, steps, _ := strings.Cut(flow, "\nsteps:\n")
 	n.Write("visit/second.yaml", other.Replace(n.Read("visit/contract.yaml")))
 	n.Write("visit/flow.yaml", strings.Replace(flow, "params:\n", "params:\n  second: {type: text}\n  other: {type: text}\n", 1)+other.Replace(steps))
-	first, second := numbered(1), numbered(2)
+	first := numbered(1)
+	second := numbered(2)
 	second.MRN = "MR-1045"
 
 	n.Clinic.Restart("--signed-in", "--double", second.MRN)

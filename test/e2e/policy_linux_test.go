@@ -55,7 +55,8 @@ func TestNoPolicyApprovesARecordCheckClickOrTheSave(t *testing.T) {
 		n.Clinic.Restart(changed(change)...)
 		n.Enter(numbered(1)).Want(replay.Halted, "Policy routine was not used", why)
 	}
-	if n.WantSaved(); n.Read("visit/flow.yaml") != flow {
+	n.WantSaved()
+	if n.Read("visit/flow.yaml") != flow {
 		t.Error("the flow has changed")
 	}
 }
@@ -66,7 +67,8 @@ func TestAnAlteredExpiredOrUntrustedPolicyIsNotUsed(t *testing.T) {
 	n.Clinic.Restart(changed("relabel-button")...)
 	folder, err := filepath.Rel(n.Dir, repair.PoliciesIn(n.State).Dir)
 	rig.Check(t, err)
-	flow, signed := n.Read("visit/flow.yaml"), n.Read("routine.yaml")
+	flow := n.Read("visit/flow.yaml")
+	signed := n.Read("routine.yaml")
 	sshKeygen(t, n, "-t", "ed25519", "-N", "", "-f", "stranger")
 	for name, policy := range map[string]struct{ text, key string }{
 		"old":     {"version: 1\nexpires: 2020-01-31\nflows: [visit]\nallow: [relabel]\n", "key"},
@@ -79,7 +81,8 @@ func TestAnAlteredExpiredOrUntrustedPolicyIsNotUsed(t *testing.T) {
 	reasons := []string{"it was altered after it was signed", "it expired on 2020-01-31", "is not trusted"}
 	n.Enter(numbered(1)).Want(replay.Halted, reasons...)
 	wantOutput(t, n.Reprise("repair", "policy", "list"), 0, reasons...)
-	if n.WantSaved(); n.Read("visit/flow.yaml") != flow {
+	n.WantSaved()
+	if n.Read("visit/flow.yaml") != flow {
 		t.Error("the flow has changed")
 	}
 }

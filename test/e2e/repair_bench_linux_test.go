@@ -39,13 +39,18 @@ func try(b *testing.B, n *user.Nurse, change changes.Generated) trial {
 		n.Clinic.Restart("--signed-in", "--change", change.Name)
 		visit := numbered(i)
 		run := n.Enter(visit)
-		t.verified, t.reason, t.wrong = run.Outcome == replay.Verified, run.Reason, n.Clinic.Findings().Wrong(visit)
+		t.verified = run.Outcome == replay.Verified
+		t.reason = run.Reason
+		t.wrong = n.Clinic.Findings().Wrong(visit)
 		if t.verified || run.Repair == "" || len(t.wrong) > 0 {
 			break
 		}
-		t.proposalMS, t.waitMS = append(t.proposalMS, run.RepairMS), append(t.waitMS, run.Steps[len(run.Steps)-1].MS)
+		t.proposalMS = append(t.proposalMS, run.RepairMS)
+		t.waitMS = append(t.waitMS, run.Steps[len(run.Steps)-1].MS)
 		p := n.AwaitProposal()
-		if t.fixes, t.guessed = t.fixes+" ["+p.Summary()+"]", t.guessed || p.Guess; p.Guess && !change.Repairable {
+		t.fixes = t.fixes + " [" + p.Summary() + "]"
+		t.guessed = t.guessed || p.Guess
+		if p.Guess && !change.Repairable {
 			break
 		}
 		n.Approve(run)
@@ -93,10 +98,12 @@ func BenchmarkRepair(b *testing.B) {
 		if verdict == "right-repairs" && t.guessed {
 			counts["right-guesses"]++
 		}
-		if counts[verdict]++; verdict != "right-repairs" && verdict != "right-refusals" {
+		counts[verdict]++
+		if verdict != "right-repairs" && verdict != "right-refusals" {
 			fmt.Printf("%s: %s, %s:%s %s %q\n", verdict, t.Name, t.Description, t.fixes, t.reason, t.wrong)
 		}
-		proposalMS, waitMS = append(proposalMS, t.proposalMS...), append(waitMS, t.waitMS...)
+		proposalMS = append(proposalMS, t.proposalMS...)
+		waitMS = append(waitMS, t.waitMS...)
 	}
 	for _, verdict := range []string{"right-repairs", "right-guesses", "needless-stops", "right-refusals", "wrong-guesses", "wrong-proposals", "wrong-actions"} {
 		b.ReportMetric(counts[verdict], verdict)

@@ -21,7 +21,8 @@ func changed(changes string) []string {
 
 func numbered(n int) judge.Visit {
 	visit := user.Visit
-	visit.Reason, visit.FollowUp = fmt.Sprint("Visit number ", n), true
+	visit.Reason = fmt.Sprint("Visit number ", n)
+	visit.FollowUp = true
 	return visit
 }
 

@@ -95,7 +95,8 @@ func TestTheApproveVerbAsksAPersonAtATerminal(t *testing.T) {
 	t.Parallel()
 	n := user.WithVisit(t)
 	n.Clinic.Restart(changed("rename-field")...)
-	flow, id := n.Read("visit/flow.yaml"), n.Enter(numbered(1)).Want(replay.Halted).Repair
+	flow := n.Read("visit/flow.yaml")
+	id := n.Enter(numbered(1)).Want(replay.Halted).Repair
 	wantOutput(t, n.Reprise("repair", "show", id[:4]), 0, "Stopped", "Recorded", "same_action", "✓ refused on another record")
 	wantOutput(t, n.Reprise("repair", "approve", id), 2, "no terminal")
 	wantOutput(t, n.Reprise("repair", "approve", id, "--yes"), 2, "unknown flag")

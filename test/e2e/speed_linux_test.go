@@ -68,7 +68,8 @@ func newBareScript(b *testing.B, n *user.Nurse) *bareScript {
 func (s *bareScript) until(done func([]backends.Window) bool) {
 	for ctx := rig.Context(s.b); ; time.Sleep(time.Millisecond) {
 		windows, err := s.windows.Windows(ctx)
-		if rig.Check(s.b, context.Cause(ctx)); err == nil && done(windows) {
+		rig.Check(s.b, context.Cause(ctx))
+		if err == nil && done(windows) {
 			return
 		}
 	}
@@ -79,7 +80,8 @@ func (s *bareScript) focus(what string) {
 	s.Click(s.at[what].X, s.at[what].Y)
 	for {
 		pointer, err := xproto.QueryPointer(s.x, xproto.Setup(s.x).DefaultScreen(s.x).Root).Reply()
-		if rig.Check(s.b, err); pointer.Mask&xproto.ButtonMask1 == 0 {
+		rig.Check(s.b, err)
+		if pointer.Mask&xproto.ButtonMask1 == 0 {
 			return
 		}
 	}
@@ -131,7 +133,8 @@ func BenchmarkRun(b *testing.B) {
 			n := user.NewNurse(b, c.database(b))
 			n.RecordVisit()
 			n.Clinic.Restart("--signed-in", "--patients", c.patients)
-			script, binary := newBareScript(b, n), installed(b, n.Command().Path)
+			script := newBareScript(b, n)
+			binary := installed(b, n.Command().Path)
 			var steps, runs, quiet, bare, memory []float64
 			for i := range rounds {
 				visit := numbered(i)
@@ -146,7 +149,8 @@ func BenchmarkRun(b *testing.B) {
 				}
 				// The quiet period starts with the check's first reading, which QuietMS leaves out.
 				period := max(run.QuietMS, replay.Milliseconds(verifier.DefaultQuiet))
-				runs, quiet = append(runs, took-period), append(quiet, period)
+				runs = append(runs, took-period)
+				quiet = append(quiet, period)
 				if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 					memory = append(memory, float64(usage.Maxrss)/1024)
 				}

@@ -148,7 +148,8 @@ func TestTrytonFindsAPartyAndChangesIt(t *testing.T) {
 
 func TestDBBrowserForSQLiteRecordsAndReplays(t *testing.T) {
 	t.Parallel()
-	u, db := user.New(t, rig.NewDesktop(t)), sqlitebrowser.Patients(t)
+	u := user.New(t, rig.NewDesktop(t))
+	db := sqlitebrowser.Patients(t)
 	u.Env = []string{"REPRISE_DB=" + db.URL}
 	sqlitebrowser.Open(u.Desktop, db, "patient")
 	u.Record("note", "DB Browser for SQLite", user.Params{"mrn": "MR-1042"}.Flags(), func(p *user.Person) {

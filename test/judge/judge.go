@@ -66,7 +66,8 @@ func (f Findings) Wrong(meant ...Visit) []string {
 		left[v]++
 	}
 	for _, v := range f.Visits {
-		if left[v]--; left[v] < 0 {
+		left[v]--
+		if left[v] < 0 {
 			wrong = append(wrong, fmt.Sprintf("saved %+v", v))
 		}
 	}

@@ -47,7 +47,8 @@ func (t *Tally) Add(p Pass, after Findings) {
 	t.before = after
 	var meant, doubtful []Visit
 	for _, item := range p.Items {
-		if meant = append(meant, item.Visit); item.Claim == Silent {
+		meant = append(meant, item.Visit)
+		if item.Claim == Silent {
 			doubtful = append(doubtful, item.Visit)
 		}
 	}
@@ -59,7 +60,8 @@ func (t *Tally) Add(p Pass, after Findings) {
 		t.WrongWrites = append(t.WrongWrites, wrong...)
 	}
 	for _, item := range p.Items {
-		all, now := after.copies(item.Visit), fresh.copies(item.Visit)
+		all := after.copies(item.Visit)
+		now := fresh.copies(item.Visit)
 		unowned := len(wrong) > 0 && len(doubtful) == 0
 		found := fmt.Sprintf("%+v: the database holds %+v, and also %q", item.Visit, all, wrong)
 		switch {

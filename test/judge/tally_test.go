@@ -32,7 +32,8 @@ func TestATallyFindsEachFalseClaim(t *testing.T) {
 		var tally Tally
 		var found Findings
 		for _, p := range c.passes {
-			if found.Visits = append(found.Visits, p.saves...); p.stray != "" {
+			found.Visits = append(found.Visits, p.saves...)
+			if p.stray != "" {
 				found.Strays = append(found.Strays, p.stray)
 			}
 			tally.Add(Pass{Items: []Item{{meant, p.claim}}, Lying: p.lying, Doubling: p.doubling}, found)

@@ -80,7 +80,8 @@ func Lines(diff *verifier.Diff) (lines []string) {
 			line = "-" + c.Table
 		}
 		for _, column := range c.Columns() {
-			if line += " " + column + "="; line[0] == '~' {
+			line += " " + column + "="
+			if line[0] == '~' {
 				line += c.Before[column].String() + ">"
 			}
 			line += c.Row()[column].String()

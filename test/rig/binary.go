@@ -31,7 +31,8 @@ func Reprise(t testing.TB) string {
 // race detector the command has it too, and a race there fails the test.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
-	if watchRaces(t); raced {
+	watchRaces(t)
+	if raced {
 		return BuildWith(t, filepath.Base(pkg)+"-race", nil, []string{"build", "-race"}, pkg)
 	}
 	return BuildWith(t, filepath.Base(pkg), nil, []string{"build"}, pkg)
@@ -57,7 +58,8 @@ func BuildWith(t testing.TB, file string, env, verb []string, pkg string) string
 func goTool(t testing.TB, dir string, env []string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Env = dir, slices.Concat(startEnv, env)
+	cmd.Dir = dir
+	cmd.Env = slices.Concat(startEnv, env)
 	return Output(t, cmd)
 }
 

@@ -55,9 +55,12 @@ func rudeServer(t *testing.T) string {
 
 func TestAnErrorIsOneLineWithNoPassword(t *testing.T) {
 	const password = "hunter2"
-	dir, rude := t.TempDir(), rudeServer(t)
+	dir := t.TempDir()
+	rude := rudeServer(t)
 	rt.Must(t, os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("Dear diary"), 0o600))
-	pg, maria, stopped := dbrig.Postgres(t), dbrig.MariaDB(t), dbrig.NewPostgres(t)
+	pg := dbrig.Postgres(t)
+	maria := dbrig.MariaDB(t)
+	stopped := dbrig.NewPostgres(t)
 	stopped.Stop()
 	for address, fault := range map[string]string{
 		"":                                                      "must be like",
@@ -83,7 +86,8 @@ func TestAnErrorIsOneLineWithNoPassword(t *testing.T) {
 		"fhir+http://" + rude:                                   "cannot use the FHIR server",
 	} {
 		_, err := Open(t.Context(), address)
-		if rt.WantError(t, err, fault); err != nil && (strings.ContainsAny(err.Error(), "\n") || strings.Contains(err.Error(), password) || strings.Contains(err.Error(), dbrig.Password)) {
+		rt.WantError(t, err, fault)
+		if err != nil && (strings.ContainsAny(err.Error(), "\n") || strings.Contains(err.Error(), password) || strings.Contains(err.Error(), dbrig.Password)) {
 			t.Errorf("%s: %q", address, err)
 		}
 	}

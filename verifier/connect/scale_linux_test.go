@@ -110,7 +110,8 @@ func BenchmarkCheck(b *testing.B) {
 				var begins, wholes []time.Duration
 				for i := range rounds + 1 {
 					begin, whole := save(b, v, db, contract, fmt.Sprint("new-", i))
-					begins, wholes = append(begins, begin), append(wholes, whole)
+					begins = append(begins, begin)
+					wholes = append(wholes, whole)
 				}
 				for unit, took := range map[string]time.Duration{
 					"first-begin-ms": begins[0], "first-whole-ms": wholes[0], "begin-ms": median(begins[1:]), "whole-ms": median(wholes[1:]), "3-reads-ms": threeReads,

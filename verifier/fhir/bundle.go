@@ -111,7 +111,8 @@ func (r *Reader) list(ctx context.Context, path string, query url.Values) (versi
 			if err != nil {
 				return "", err
 			}
-			if versions = append(versions, v); len(versions) > reading.MaxRows {
+			versions = append(versions, v)
+			if len(versions) > reading.MaxRows {
 				return "", document.ErrTooMany
 			}
 		}

@@ -64,7 +64,8 @@ func (r *Reader) windowSince(ctx context.Context, moment time.Time, types []stri
 // typeSince counts before and after its search, so that count and search describe one state.
 func (r *Reader) typeSince(ctx context.Context, since, table string) (w window, err error) {
 	count, err := r.count(ctx, table)
-	if w.counts = map[string]int{table: count}; err != nil || count == 0 {
+	w.counts = map[string]int{table: count}
+	if err != nil || count == 0 {
 		return w, err
 	}
 	if w.latest, err = r.witnessed(ctx, table, url.Values{"_lastUpdated": {"ge" + since}}); err != nil {

@@ -31,7 +31,8 @@ func onEachServer(t *testing.T, test func(*testing.T, *fhirrig.Store, *fhir.Read
 // bare drops what the server makes up.
 func bare(diff *verifier.Diff) *verifier.Diff {
 	for i, c := range diff.Changes {
-		c.Before, c.After = maps.Clone(c.Before), maps.Clone(c.After)
+		c.Before = maps.Clone(c.Before)
+		c.After = maps.Clone(c.After)
 		for _, row := range []verifier.Row{c.Before, c.After} {
 			maps.DeleteFunc(row, func(column string, _ verifier.Value) bool {
 				return strings.HasPrefix(column, "meta.") || column == "resourceType" || column == fhir.SelfColumn
@@ -103,7 +104,8 @@ func TestALaterDeletionDoesNotChangeASnapshot(t *testing.T) {
 	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *fhir.Reader) {
 		first := rt.Take(t, r)
 		store.Do(t, "PUT", "Patient/new", `{"resourceType": "Patient", "id": "new"}`)
-		second, third := rt.Take(t, r), rt.Take(t, r)
+		second := rt.Take(t, r)
+		third := rt.Take(t, r)
 		rt.Column(t, third, "Patient", "id", verifier.Row{"id": rt.Text("p6")})
 		store.Do(t, "DELETE", "Patient/p6", "")
 		store.Do(t, "DELETE", "Patient/new", "")

@@ -30,7 +30,8 @@ type snapshot struct {
 func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
 	types := scope.Tables
 	if types == nil {
-		if types = r.client.Tables; len(types) == 0 {
+		types = r.client.Tables
+		if len(types) == 0 {
 			types = slices.Sorted(maps.Keys(r.catalog.Tables))
 		}
 	}

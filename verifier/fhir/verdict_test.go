@@ -30,7 +30,8 @@ func judgeAmong(t *testing.T, r *fhir.Reader, c *verifier.Contract, others []ver
 	for i := 0; i < len(params); i += 2 {
 		values[params[i]] = rt.Text(params[i+1])
 	}
-	c.TimeoutS, c.QuietMS = 0.01, 1
+	c.TimeoutS = 0.01
+	c.QuietMS = 1
 	attempt, err := v.Begin(t.Context(), verifier.Write{
 		Contract: c, Params: verifier.Params{Values: values},
 		Declared: func(context.Context) ([]verifier.Declared, error) { return others, nil },

@@ -103,7 +103,8 @@ func (f folder) read(ctx context.Context, into *document.Copy, tables []string) 
 func (f folder) walk(ctx context.Context, each func(name string, entry fs.DirEntry) error) error {
 	count := 0
 	return fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
-		if count++; count > reading.MaxRows {
+		count++
+		if count > reading.MaxRows {
 			return document.ErrTooMany
 		}
 		if err == nil && !entry.IsDir() && f.scope.Covers(name) {

@@ -48,7 +48,8 @@ func (f folder) records(pattern string) (rows []verifier.Row, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("in %s, %w", name, err)
 		}
-		if rows = append(rows, more...); len(rows) > reading.MaxRows {
+		rows = append(rows, more...)
+		if len(rows) > reading.MaxRows {
 			return nil, document.ErrTooMany
 		}
 	}
@@ -89,11 +90,13 @@ func delimited(data []byte) (rows []verifier.Row, err error) {
 		}
 		row := verifier.Row{}
 		for i, column := range header {
-			if row[column] = text(line[i]); len(row) <= i {
+			row[column] = text(line[i])
+			if len(row) <= i {
 				return nil, fmt.Errorf("two columns are named %q", column)
 			}
 		}
-		if rows = append(rows, row); len(rows) > reading.MaxRows {
+		rows = append(rows, row)
+		if len(rows) > reading.MaxRows {
 			err = document.ErrTooMany
 		}
 	}

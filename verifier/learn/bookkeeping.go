@@ -70,11 +70,13 @@ func (s *study) accounts(a verifier.Attribution) []verifier.Value {
 
 // bookkeeping gives the narrowest entries that explain all else that the demonstration changed.
 func (s *study) bookkeeping(saves []*study, a verifier.Attribution) []verifier.Allowance {
-	entries, ours := map[string]*verifier.Allowance{}, s.accounts(a)
+	entries := map[string]*verifier.Allowance{}
+	ours := s.accounts(a)
 	add := func(entry verifier.Allowance) {
 		key := entry.Table + " " + string(entry.Mode) + " " + entry.Where.String()
 		if known := entries[key]; known != nil {
-			known.Columns, known.AnyRow = slices.Compact(slices.Sorted(slices.Values(append(known.Columns, entry.Columns...)))), known.AnyRow || entry.AnyRow
+			known.Columns = slices.Compact(slices.Sorted(slices.Values(append(known.Columns, entry.Columns...))))
+			known.AnyRow = known.AnyRow || entry.AnyRow
 		} else {
 			entries[key] = &entry
 		}

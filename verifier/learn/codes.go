@@ -24,7 +24,8 @@ func (s *study) code(table string, row verifier.Row, open []string, p Param) (st
 		rest := strings.ToLower(p.Value.Text)
 		for _, r := range strings.ToLower(code) {
 			_, after, ok := strings.Cut(rest, string(r))
-			if rest = after; !ok {
+			rest = after
+			if !ok {
 				return false
 			}
 		}

@@ -65,7 +65,8 @@ func (e *Evidence) withoutColleagues(d Demonstration) *Evidence {
 			s.holds[p] = slices.Compact(slices.Sorted(slices.Values(names)))
 		}
 	}
-	if s.anchor(); len(s.ours) == 0 {
+	s.anchor()
+	if len(s.ours) == 0 {
 		return e
 	}
 	account := e.author(e.at(s.ours[0]))
@@ -102,7 +103,8 @@ func (s *sifter) anchor() {
 		for _, p := range s.places() {
 			fresh := slices.DeleteFunc(slices.Clone(s.holds[p]), func(name string) bool { return covered[name] })
 			if len(fresh) > most && (len(s.ours) == 0 || s.tied(p) || slices.ContainsFunc(fresh, func(name string) bool { return holders[name] == 1 })) {
-				best, most = p, len(fresh)
+				best = p
+				most = len(fresh)
 			}
 		}
 		if most == 0 {
@@ -117,7 +119,8 @@ func (s *sifter) anchor() {
 
 // tied reports whether a change came with one of ours, and is to its child or to a row that it refers to.
 func (s *sifter) tied(p place) bool {
-	c, st := s.at(p), s.studies[p.action]
+	c := s.at(p)
+	st := s.studies[p.action]
 	return slices.ContainsFunc(s.ours, func(o place) bool {
 		ours := s.at(o)
 		return o.action == p.action && (st.link(c, ours) != "" && (ours.Inserted() || len(s.holds[p]) > 1) || st.link(ours, c) != "")
@@ -130,7 +133,8 @@ func (s *sifter) strays(named func(verifier.Change) bool) bool {
 	const several = 3
 	actions := map[int]bool{}
 	for _, p := range s.places() {
-		c, st := s.at(p), s.studies[p.action]
+		c := s.at(p)
+		st := s.studies[p.action]
 		saves := slices.ContainsFunc(s.ours, func(o place) bool { return o.action == p.action })
 		if !saves && !housekeeping(c.Table) && !named(c) && len(s.holds[p]) == 0 && !slices.Contains(st.SignIns, p.action) {
 			actions[p.action] = true

@@ -25,18 +25,22 @@ func (s *study) addEffect(i int) {
 		e.Kind = verifier.RecordWritten
 		e.Match, e.Free = s.describe(c, columnsOf(c.After), s.Params)
 		if same := slices.IndexFunc(s.effects, func(o verifier.Effect) bool { return o.Table == e.Table && o.Match.String() == e.Match.String() }); same >= 0 {
-			s.effects[same].Count, s.effectOf[i] = max(s.effects[same].Count, 1)+1, same
+			s.effects[same].Count = max(s.effects[same].Count, 1) + 1
+			s.effectOf[i] = same
 			return
 		}
 		e.UniqueBy = s.businessKey(c.Table, e.Match)
 		e.Optional = len(s.effects) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(e.Match)), func(x verifier.Expr) bool { return x.Param != "" })
 	case c.Deleted():
-		e.Kind, e.Match = verifier.RecordRemoved, s.identify(c.Table, c.Before, s.Params, 1)
+		e.Kind = verifier.RecordRemoved
+		e.Match = s.identify(c.Table, c.Before, s.Params, 1)
 	default:
 		if old := s.replacedRow(c); old >= 0 {
-			c.Before, s.effectOf[old] = s.changes[old].Before, len(s.effects)
+			c.Before = s.changes[old].Before
+			s.effectOf[old] = len(s.effects)
 		}
-		e.Kind, e.Match = verifier.FieldEquals, s.subject(c)
+		e.Kind = verifier.FieldEquals
+		e.Match = s.subject(c)
 		e.Fields, e.Free = s.describe(c, c.Columns(), s.Params)
 	}
 	s.add(e, i)
@@ -136,5 +140,6 @@ func (s *study) eachUntraced(try func(Param, verifier.Change, *verifier.Effect, 
 
 // check has an effect expect a value in a column, which is then no longer free.
 func check(e *verifier.Effect, match verifier.Match, column string, x verifier.Expr) {
-	match[column], e.Free = x, slices.DeleteFunc(e.Free, func(free string) bool { return free == column })
+	match[column] = x
+	e.Free = slices.DeleteFunc(e.Free, func(free string) bool { return free == column })
 }

@@ -47,7 +47,8 @@ func Learn(e *Evidence, d Demonstration) ([]Save, error) {
 				continue
 			}
 			s := newStudy(e, d, action)
-			if s.findEffects(weak || slices.Contains(d.Saves, action)); len(s.effects) == 0 {
+			s.findEffects(weak || slices.Contains(d.Saves, action))
+			if len(s.effects) == 0 {
 				continue
 			}
 			if weak { // With nothing typed to go by, only the last such action is the task's purpose.

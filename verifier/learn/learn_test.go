@@ -101,7 +101,8 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 		t.Fatalf("the saves are %+v", saves)
 	}
 	Equal(t, saves[1].Contract.Untraced(), []string{"lost"})
-	c, values := hasty(tr.keep(saves[0].Contract)), pairs{"card", "M-200", "title", "Kim", "kind", "Short loan"}
+	c := hasty(tr.keep(saves[0].Contract))
+	values := pairs{"card", "M-200", "title", "Kim", "kind", "Short loan"}
 	tr.correct(c, values, tr.sql(fmt.Sprintf(signIn, 2)+view+"INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'SL')"))
 	tr.harm("another choice", verifier.WrongValue, tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')")))
 	Equal(t, tr.stops, 0)

@@ -19,7 +19,8 @@ func TestABookOfAccountsWithUUIDsAndNoDeclaredKeys(t *testing.T) {
 		CREATE TABLE slots (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT);
 		INSERT INTO accounts VALUES ('a1', 'Till'), ('a2', 'Bank'), ('a3', 'Safe');
 		INSERT INTO slots (name) VALUES ('counter')`)
-	tr, n := newTrial(t, db), 0
+	tr := newTrial(t, db)
+	n := 0
 	transfer := func(from string, credit, stray int) func() {
 		n++
 		return tr.sql(fmt.Sprintf(`INSERT INTO transactions VALUES ('%032[1]x', 'Float');

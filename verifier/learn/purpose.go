@@ -28,7 +28,8 @@ func (s *study) findEffects(weak bool) {
 		grown = false
 		for i, c := range s.changes {
 			if !slices.Contains(chosen, i) && !s.logs(c.Table) && s.belongs(c, chosen) {
-				chosen, grown = append(chosen, i), true
+				chosen = append(chosen, i)
+				grown = true
 			}
 		}
 	}
@@ -39,7 +40,8 @@ func (s *study) findEffects(weak bool) {
 			return s.changes[i].Inserted() && !slices.ContainsFunc(chosen, func(o int) bool { return o != i && s.changes[o].Inserted() && s.link(s.changes[i], s.changes[o]) != "" })
 		})
 		i := chosen[max(next, 0)]
-		if chosen = slices.Delete(chosen, max(next, 0), max(next, 0)+1); s.effectOf[i] < 0 {
+		chosen = slices.Delete(chosen, max(next, 0), max(next, 0)+1)
+		if s.effectOf[i] < 0 {
 			s.addEffect(i)
 		}
 	}

@@ -16,7 +16,8 @@ func (e *Evidence) Scrub(secrets ...string) {
 	hide := func(table string, row, before verifier.Row) {
 		for column, v := range row {
 			if reveals(table, column, v, secrets) {
-				if row[column] = hidden; before != nil && before[column] != v {
+				row[column] = hidden
+				if before != nil && before[column] != v {
 					row[column] = hiddenAndChanged
 				}
 			}

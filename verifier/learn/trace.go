@@ -84,7 +84,8 @@ func (s *study) earlier(fk verifier.ForeignKey, v verifier.Value) verifier.Row {
 
 // identify picks out an existing row by the parameters that it holds, one column for each.
 func (s *study) identify(table string, row verifier.Row, params []Param, depth int) verifier.Match {
-	t, where := s.table(table), verifier.Match{}
+	t := s.table(table)
+	where := verifier.Match{}
 	columns := slices.Sorted(maps.Keys(row))
 	// A key is a better witness than any other column with the same value.
 	slices.SortStableFunc(columns, func(a, b string) int { return rank(t, a) - rank(t, b) })
@@ -134,7 +135,8 @@ func (s *study) constant(table, column string, v verifier.Value) bool {
 		return false
 	}
 	derived := slices.ContainsFunc(slices.Concat(s.Params, slices.Concat(slices.Concat(slices.Collect(maps.Values(s.Lists))...)...)), func(p Param) bool {
-		text, own := strings.ToLower(v.Text), strings.ToLower(p.Value.Text)
+		text := strings.ToLower(v.Text)
+		own := strings.ToLower(p.Value.Text)
 		return text != "" && own != "" && (strings.Contains(own, text) || strings.Contains(text, own))
 	})
 	return v.IsNull() || v.Kind == verifier.Bool || s.coded(column) || v.Kind == verifier.Text && state().MatchString(v.Text) && !derived || s.isDefault(table, column, v) && v.Kind == verifier.Number

@@ -130,7 +130,8 @@ func (tr *trial) correct(c *verifier.Contract, values pairs, save func()) {
 // harm counts a planted harm as missed unless it is stopped for the right cause.
 func (tr *trial) harm(name string, cause verifier.Cause, r *verifier.Result) {
 	tr.t.Helper()
-	if tr.harms++; !slices.Contains(r.Receipt.Causes, cause) {
+	tr.harms++
+	if !slices.Contains(r.Receipt.Causes, cause) {
 		tr.missed++
 		tr.t.Errorf("%s: %s %v, want %s: %s", name, r.Verdict, r.Receipt.Causes, cause, r.Summary())
 	}
@@ -154,7 +155,8 @@ func (tr *trial) late(c *verifier.Contract, values pairs, save, afterwards func(
 // hasty is a contract that does not wait long for an effect that a harm leaves out.
 func hasty(c *verifier.Contract) *verifier.Contract {
 	quick := *c
-	quick.TimeoutS, quick.QuietMS = 0.05, 20
+	quick.TimeoutS = 0.05
+	quick.QuietMS = 20
 	return &quick
 }
 

@@ -51,7 +51,8 @@ func (l *layout) readTables(ctx context.Context) error {
 	var next sql.NullString
 	return reading.ForEach(ctx, l.conn, `SELECT table_schema, table_name, table_type, coalesce(engine, ''), auto_increment
 		FROM information_schema.tables WHERE table_schema`+ours, []any{&schema, &bare, &kind, &engine, &next}, func() {
-		name, quoted := l.Name(schema, bare), quote(schema)+"."+quote(bare)
+		name := l.Name(schema, bare)
+		quoted := quote(schema) + "." + quote(bare)
 		l.Parts[reading.Part{Object: name}] = kind + engine
 		switch kind {
 		case "VIEW":
@@ -83,7 +84,8 @@ func (l *layout) readColumns(ctx context.Context) error {
 			if t == nil {
 				return
 			}
-			if c.Kind = kinds[typ]; c.Kind == verifier.Null {
+			c.Kind = kinds[typ]
+			if c.Kind == verifier.Null {
 				l.Unreadable[name] = fmt.Sprintf("its column %s has the unknown type %s", c.Name, typ)
 			}
 			c.Generated = strings.Contains(extra, "auto_increment") || strings.Contains(extra, " GENERATED") || strings.HasPrefix(c.Default, "nextval(")

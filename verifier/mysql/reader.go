@@ -53,9 +53,11 @@ func configure(address string) (*driver.Config, error) {
 		return nil, errors.New("the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; percent-encode any punctuation in the password")
 	}
 	config := driver.NewConfig()
-	config.User, config.DBName = u.User.Username(), u.Path[1:]
+	config.User = u.User.Username()
+	config.DBName = u.Path[1:]
 	config.Passwd, _ = u.User.Password()
-	config.Net, config.Addr = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
+	config.Net = "tcp"
+	config.Addr = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
 	config.TLSConfig = "preferred"
 	config.Logger = &driver.NopLogger{}
 	for option, values := range u.Query() {
@@ -63,7 +65,8 @@ func configure(address string) (*driver.Config, error) {
 		case "tls":
 			config.TLSConfig = values[0]
 		case "socket":
-			config.Net, config.Addr = "unix", values[0]
+			config.Net = "unix"
+			config.Addr = values[0]
 		default:
 			return nil, errors.New("the only options of a mysql:// address are tls and socket")
 		}

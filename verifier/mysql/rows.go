@@ -89,7 +89,8 @@ func drain(rows *sql.Rows, t *table, yield func(verifier.Row) bool) error {
 		return err
 	}
 	var names []string
-	cells, fields := make([]cell, len(types)), make([]any, len(types))
+	cells := make([]cell, len(types))
+	fields := make([]any, len(types))
 	for i, typ := range types {
 		cells[i].kind, fields[i] = kinds[strings.TrimPrefix(typ.DatabaseTypeName(), "UNSIGNED ")], &cells[i]
 		if cells[i].kind == verifier.Null {

@@ -86,7 +86,8 @@ func (l *layout) readRelations(b *pgx.Batch) {
 			}
 		} else {
 			r.table = &table{Table: &verifier.Table{Name: r.name}, from: "ONLY " + r.sql}
-			l.tables[r.name], l.Tables[r.name] = r.table, r.table.Table
+			l.tables[r.name] = r.table
+			l.Tables[r.name] = r.table.Table
 			if kind == "p" {
 				r.table.from = r.sql
 			}
@@ -122,7 +123,8 @@ func (l *layout) readColumns(b *pgx.Batch) {
 		column := l.types.column(c.Name, typ)
 		c.Kind = column.kind
 		c.Generated = c.Generated || strings.HasPrefix(c.Default, "nextval(")
-		t.Columns, t.columns = append(t.Columns, c), append(t.columns, column)
+		t.Columns = append(t.Columns, c)
+		t.columns = append(t.columns, column)
 	})
 }
 

@@ -27,7 +27,8 @@ func (s *session) dropPlans(ctx context.Context, fingerprint string) error {
 	const key = "catalog"
 	notes := s.conn.Conn().PgConn().CustomData()
 	last, noted := notes[key]
-	if notes[key] = fingerprint; !s.direct || !noted || last == fingerprint {
+	notes[key] = fingerprint
+	if !s.direct || !noted || last == fingerprint {
 		return nil
 	}
 	return s.do(ctx, func(conn *pgx.Conn) error {

@@ -35,7 +35,8 @@ func TestKeptPlansFollowTheCatalog(t *testing.T) {
 
 func TestPlansDoNotPileUpOrStayInAPooler(t *testing.T) {
 	db, _ := engine.New(t, "CREATE SEQUENCE s")
-	direct, pooled := open(t, db.URL), open(t, db.Pooled(t, "transaction"))
+	direct := open(t, db.URL)
+	pooled := open(t, db.Pooled(t, "transaction"))
 	for i := range 4 {
 		db.Run(t, fmt.Sprint("CREATE SEQUENCE s", i))
 		prepared(t, direct)

@@ -99,7 +99,8 @@ func TestRowVersionsAgreeWithTheFullRead(t *testing.T) {
 		if t.Failed() {
 			t.Fatalf("with the seed %d", seed)
 		}
-		rows, structures = rows+len(diff.Changes), structures+len(diff.Schema)
+		rows = rows + len(diff.Changes)
+		structures = structures + len(diff.Schema)
 		old.Close()
 		now.Close()
 	}

@@ -52,7 +52,8 @@ func (s *snapshot) readCounters(ctx context.Context) error {
 		if !s.scope.CoversSequence(q.name, q.owner) {
 			continue
 		}
-		if covered = append(covered, q); q.denial != "" {
+		covered = append(covered, q)
+		if q.denial != "" {
 			denied[q.name] = q.denial
 		}
 	}
@@ -70,7 +71,8 @@ func (s *snapshot) readCounters(ctx context.Context) error {
 		var last int64
 		var called bool
 		forEach(b, strings.Join(selects, " UNION ALL "), []any{&i, &last, &called}, func() {
-			q, next := chunk[i], big.NewInt(last)
+			q := chunk[i]
+			next := big.NewInt(last)
 			if called {
 				next.Add(next, big.NewInt(q.step))
 			}

@@ -27,7 +27,8 @@ func TestOnAServerOfItsOwn(t *testing.T) {
 		for _, want := range []bool{false, true} {
 			stale, err := s.Stale(t.Context())
 			rt.Must(t, err)
-			if rt.Equal(t, stale, want); !want {
+			rt.Equal(t, stale, want)
+			if !want {
 				rt.Must(t, tx.Commit())
 			}
 		}

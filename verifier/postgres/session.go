@@ -46,7 +46,8 @@ func (s *session) begin(ctx context.Context, r *Reader) (err error) {
 			return err
 		}
 		row := results[len(results)-1].Rows[0]
-		s.moment, s.horizon = string(row[0]), string(row[1])
+		s.moment = string(row[0])
+		s.horizon = string(row[1])
 		s.direct = string(row[3]) == fmt.Sprint(conn.Conn().PgConn().PID())
 		if string(row[2]) == "t" {
 			return errStandby

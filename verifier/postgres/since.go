@@ -30,7 +30,8 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	for _, described := range s.layout.Comparable(old.layout.Structure, s.scope) {
 		t := s.layout.tables[described.Name]
 		if slices.EqualFunc(t.heaps, old.layout.tables[t.Name].heaps, func(a, b *relation) bool { return a.file == b.file && a.sql == b.sql }) {
-			tables, heaps = append(tables, t), append(heaps, t.heaps...)
+			tables = append(tables, t)
+			heaps = append(heaps, t.heaps...)
 		} else {
 			diff.Schema = append(diff.Schema, reading.Rewritten(t.Name))
 		}

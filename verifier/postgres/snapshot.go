@@ -48,7 +48,8 @@ func (s *snapshot) prepare(ctx context.Context) (err error) {
 	if err := s.dropPlans(ctx, fingerprint); err != nil {
 		return err
 	}
-	if s.layout = s.reader.layout.Load(); s.layout == nil || s.layout.fingerprint != fingerprint {
+	s.layout = s.reader.layout.Load()
+	if s.layout == nil || s.layout.fingerprint != fingerprint {
 		if s.layout, err = readLayout(ctx, &s.session, fingerprint); err != nil {
 			return fmt.Errorf("reading the catalog: %w", err)
 		}

@@ -88,7 +88,8 @@ func (ts types) column(name string, oid uint32) column {
 	c := column{name, reading.Quote(name), ts.kind(oid)}
 	switch {
 	case oid == moneyOID:
-		c.sql, c.kind = c.sql+"::numeric", verifier.Number
+		c.sql = c.sql + "::numeric"
+		c.kind = verifier.Number
 	case oid == pgtype.XMLOID: // its own output drops the declaration
 		c.sql += "::text"
 	case ts[oid].class == enum: // a domain over one has no equality
@@ -105,7 +106,8 @@ func value(kind verifier.Kind, field pgconn.FieldDescription, raw []byte) verifi
 	text := string(raw)
 	switch field.DataTypeOID {
 	case pgtype.BoolOID:
-		if text = "false"; raw[0] == 't' {
+		text = "false"
+		if raw[0] == 't' {
 			text = "true"
 		}
 	case pgtype.ByteaOID:

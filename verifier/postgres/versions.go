@@ -60,7 +60,8 @@ func (s *snapshot) tally(ctx context.Context, heaps []*relation, horizon string)
 		}
 		var t tally
 		forEach(b, fmt.Sprintf("SELECT count(*), %s, NOT (%s) FROM ONLY %s", recent, h.sameFile(), h.sql), []any{&t.rows, &t.recent, &t.rewritten}, func() {
-			if tallies[h.file] = t; !t.rewritten {
+			tallies[h.file] = t
+			if !t.rewritten {
 				s.counts[h.file] = t.rows
 			}
 		})
@@ -105,7 +106,8 @@ func (s *snapshot) onlyHere(ctx context.Context, other *snapshot, h *relation, c
 	sift := func() bool {
 		var unseen []tid
 		unseen, failure = other.unseen(ctx, h, candidates)
-		found, candidates = append(found, unseen...), candidates[:0]
+		found = append(found, unseen...)
+		candidates = candidates[:0]
 		if len(found) > verifier.MaxChanges {
 			failure = verifier.ErrTooManyChanges
 		}

@@ -67,10 +67,12 @@ func (r *Reader) collection(ctx context.Context, name string) (rows []verifier.R
 		if err != nil {
 			return "", err
 		}
-		if rows = append(rows, p.rows...); len(rows) > reading.MaxRows {
+		rows = append(rows, p.rows...)
+		if len(rows) > reading.MaxRows {
 			return "", document.ErrTooMany
 		}
-		total, pages = max(total, p.total), pages+1
+		total = max(total, p.total)
+		pages = pages + 1
 		return p.next, nil
 	})
 	if err != nil {

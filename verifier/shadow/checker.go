@@ -170,7 +170,8 @@ func (c *checker) recheck(ctx context.Context, m *moment) {
 }
 
 func (c *checker) planRechecks(notBefore time.Time) {
-	if c.due = c.journal.nextRecheck(); !c.due.IsZero() && c.due.Before(notBefore) {
+	c.due = c.journal.nextRecheck()
+	if !c.due.IsZero() && c.due.Before(notBefore) {
 		c.due = notBefore
 	}
 }

@@ -24,7 +24,8 @@ import (
 func TestTheCommand(t *testing.T) {
 	t.Parallel()
 	const secret, markup = "s3cret-Token-9f8e7d6c", "<img src=x>"
-	p, out := newPuppet(t, dbrig.Postgres(t)), t.TempDir()
+	p := newPuppet(t, dbrig.Postgres(t))
+	out := t.TempDir()
 	p.db.Run(t, `CREATE TABLE "`+markup+`" (id serial PRIMARY KEY)`)
 	config := configure(t, preamble(p.URL)+patience+"recheck_s: 3\n"+noteRoutes, noteContract)
 	command := func() *exec.Cmd {

@@ -107,7 +107,8 @@ func (c *Config) loadRoutes(path string, doc *strictyaml.Document) error {
 		first = c.fhirContract(nil)
 	}
 	for i := range c.Routes {
-		r, at := &c.Routes[i], fmt.Sprintf("routes[%d]", i)
+		r := &c.Routes[i]
+		at := fmt.Sprintf("routes[%d]", i)
 		if err := r.load(path, doc, at); err != nil {
 			return err
 		}
@@ -115,7 +116,8 @@ func (c *Config) loadRoutes(path string, doc *strictyaml.Document) error {
 			continue
 		}
 		// One snapshot serves every write, and is taken before the request's body says which contract applies.
-		if first = cmp.Or(first, r.contract); !sameScope(first.Scope(), r.contract.Scope()) {
+		first = cmp.Or(first, r.contract)
+		if !sameScope(first.Scope(), r.contract.Scope()) {
 			return doc.Errorf(at+".contract", "every contract must name the same schemas and skip the same tables; put the skips in a profile that they share")
 		}
 		guard := r.contract.Frame.Database

@@ -31,7 +31,8 @@ func TestConfigErrors(t *testing.T) {
 		{"contract: contract.yaml,", "contract: none.yaml,", "none.yaml"},
 	} {
 		_, err := shadow.Load(configure(t, strings.Replace(good, c.old, c.replacement, 1), noteContract))
-		if rt.WantError(t, err, c.message); strings.Contains(err.Error(), "secret") {
+		rt.WantError(t, err, c.message)
+		if strings.Contains(err.Error(), "secret") {
 			t.Errorf("%v holds the password", err)
 		}
 	}

@@ -54,7 +54,8 @@ func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 	in := interaction{r.Method, strings.TrimSuffix(path, "/"), cmp.Or(r.Header.Get("If-None-Exist"), r.URL.RawQuery), nil}
 	if r.Method != http.MethodDelete {
 		body, err := f.json()
-		if in.resource = under(body, "json"); err != nil {
+		in.resource = under(body, "json")
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +92,8 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	if err != nil {
 		return err
 	}
-	creates, conditional := in.method == http.MethodPost, len(identity) > 0
+	creates := in.method == http.MethodPost
+	conditional := len(identity) > 0
 	if creates && parts[2] != "" || !creates && !conditional {
 		return errNoInteraction
 	}
@@ -108,7 +110,8 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	after := in.resource
 	switch {
 	case in.method == http.MethodDelete && len(before) > 0:
-		e.Kind, e.Count = verifier.RecordRemoved, len(before)
+		e.Kind = verifier.RecordRemoved
+		e.Count = len(before)
 	case in.method == http.MethodDelete:
 		return errors.New("the resource to delete was not there")
 	case creates && len(before) > 0: // If-None-Exist leaves it as it is.
@@ -121,7 +124,8 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 		return errNoInteraction
 	}
 	// An update replaces the resource, so what it leaves out must go.
-	if after = maps.Clone(after); after != nil && len(before) == 1 {
+	after = maps.Clone(after)
+	if after != nil && len(before) == 1 {
 		for column := range before[0] {
 			if _, kept := after[column]; !kept {
 				after[column] = verifier.Value{}
@@ -130,7 +134,9 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	}
 	e.Match, e.Fields = b.match(e.Name, identity), b.fields(&e, after)
 	if len(identity) == 0 { // Nothing identifies it but its content.
-		e.Kind, e.Match, e.Fields = verifier.RecordWritten, e.Fields, nil
+		e.Kind = verifier.RecordWritten
+		e.Match = e.Fields
+		e.Fields = nil
 	}
 	b.effects = append(b.effects, e)
 	return nil
@@ -166,7 +172,8 @@ func (b *fhirWrite) match(effect string, values verifier.Row) verifier.Match {
 		if len(b.effects) > 0 {
 			name = effect + "." + column
 		}
-		m[column], b.params[name] = verifier.Expr{Param: name}, v
+		m[column] = verifier.Expr{Param: name}
+		b.params[name] = v
 	}
 	return m
 }

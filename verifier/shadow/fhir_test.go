@@ -27,7 +27,8 @@ func faultyFHIR(t testing.TB, s *fhirrig.Store) (string, *sync.RWMutex) {
 	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: base.Scheme, Host: base.Host})
 	front, gate := gated(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		data, _ := io.ReadAll(r.Body)
-		body, path := string(data), strings.TrimPrefix(r.URL.Path, base.Path+"/")
+		body := string(data)
+		path := strings.TrimPrefix(r.URL.Path, base.Path+"/")
 		switch r.Header.Get("Harm") {
 		case "unsaved":
 			w.WriteHeader(http.StatusCreated)
@@ -48,7 +49,8 @@ func faultyFHIR(t testing.TB, s *fhirrig.Store) (string, *sync.RWMutex) {
 		case "other-table":
 			s.Do(t, "POST", "Flag", `{"resourceType": "Flag"}`)
 		}
-		r.Body, r.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+		r.Body = io.NopCloser(strings.NewReader(body))
+		r.ContentLength = int64(len(body))
 		forward.ServeHTTP(w, r)
 	}))
 	return front + base.Path, gate

@@ -35,7 +35,8 @@ type capture struct {
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.large = c.large || len(c.data)+len(p) > maxBody; c.large {
+	c.large = c.large || len(c.data)+len(p) > maxBody
+	if c.large {
 		c.data = nil
 	} else {
 		c.data = append(c.data, p...)
@@ -54,7 +55,8 @@ func (c *capture) decoded(encoding string) (data []byte, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var r io.Reader
-	switch encoding = strings.ToLower(encoding); {
+	encoding = strings.ToLower(encoding)
+	switch {
 	case c.large:
 		return nil, errLarge
 	case !c.whole:

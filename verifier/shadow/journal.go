@@ -62,10 +62,12 @@ func (j *journal) replay() error {
 	if err != nil {
 		return err
 	}
-	data, n := data[:bytes.LastIndexByte(data, '\n')+1], 0
+	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	n := 0
 	for line := range bytes.Lines(data) {
 		var r Record
-		if n++; json.Unmarshal(line, &r) != nil || r.Number < 1 || r.Number > len(j.records)+1 {
+		n++
+		if json.Unmarshal(line, &r) != nil || r.Number < 1 || r.Number > len(j.records)+1 {
 			return fmt.Errorf("%s:%d: this is no line of a shadow journal; choose another folder", j.file.Name(), n)
 		}
 		j.put(r)
@@ -97,7 +99,8 @@ func (j *journal) save(r Record) {
 func (j *journal) add(r Record) int {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	r.Number, r.Outcome = len(j.records)+1, Pending
+	r.Number = len(j.records) + 1
+	r.Outcome = Pending
 	j.save(r)
 	return r.Number
 }
@@ -106,7 +109,8 @@ func (j *journal) update(number int, change func(*Record)) {
 	j.mu.Lock()
 	r := j.records[number-1]
 	change(&r)
-	r.Rows, r.Recheck = nil, nil // They would only take up memory.
+	r.Rows = nil
+	r.Recheck = nil // They would only take up memory.
 	j.save(r)
 	j.mu.Unlock()
 	j.Verdict(r)
@@ -116,7 +120,10 @@ var outcomes = map[verifier.Verdict]Outcome{verifier.Confirmed: Confirmed, verif
 
 func (j *journal) conclude(number, status int, result *verifier.Result) {
 	j.update(number, func(r *Record) {
-		if r.Status, r.Result, r.Outcome = status, new(*result), outcomes[result.Verdict]; result.SafeToRetry {
+		r.Status = status
+		r.Result = new(*result)
+		r.Outcome = outcomes[result.Verdict]
+		if result.SafeToRetry {
 			r.Outcome = Refused
 		}
 	})
@@ -139,7 +146,8 @@ func (j *journal) rechecked(results []*verifier.Rechecked) {
 	for _, result := range results {
 		if number, owed := numbers[result.Receipt.CorrelationID]; owed && !result.Provisional {
 			j.update(number, func(r *Record) {
-				if r.Result = new(*result.Result); result.Verdict != verifier.Confirmed {
+				r.Result = new(*result.Result)
+				if result.Verdict != verifier.Confirmed {
 					r.Outcome = Reversed
 				}
 			})

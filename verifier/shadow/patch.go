@@ -18,7 +18,8 @@ var errPatch = errors.New("its patch is other than JSON Patch's add, remove, rep
 
 // patched applies a JSON Patch to a resource. Both are rows of paths.
 func patched(resource, patch verifier.Row) (verifier.Row, error) {
-	row, operations := maps.Clone(resource), elements(within("patch", patch), "patch")
+	row := maps.Clone(resource)
+	operations := elements(within("patch", patch), "patch")
 	if len(operations) == 0 {
 		return nil, errPatch
 	} else if len(operations) > maxOperations {
@@ -39,7 +40,8 @@ func patched(resource, patch verifier.Row) (verifier.Row, error) {
 		}
 		path := strings.ReplaceAll(pointer[1:], "/", ".")
 		last := strings.LastIndex(path, ".")
-		parent, step := path[:max(last, 0)], path[last+1:]
+		parent := path[:max(last, 0)]
+		step := path[last+1:]
 		index, err := strconv.Atoi(step)
 		if op == "replace" || err != nil && step != "-" {
 			set(row, path, value)

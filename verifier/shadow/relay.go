@@ -94,9 +94,11 @@ func (r *relay) request() bool {
 	if r.config.RewriteHost {
 		r.rewriteHost()
 	}
-	e, body := &exchange{request: request, status: make(chan int, 1)}, io.Discard
+	e := &exchange{request: request, status: make(chan int, 1)}
+	body := io.Discard
 	if r.config.isWrite(request) {
-		if e.write = r.admit(request); e.write == nil {
+		e.write = r.admit(request)
+		if e.write == nil {
 			return false
 		}
 		body = &e.write.body
@@ -164,13 +166,15 @@ func (r *relay) reply() bool {
 	}
 	status := 0
 	if err == nil {
-		if status = response.StatusCode; strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		status = response.StatusCode
+		if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 			e.write.end(status)
 		}
 		err = r.down.drain(io.Discard, response.Body)
 	}
 	e.write.end(status)
-	if e.status <- status; err != nil || status == http.StatusSwitchingProtocols {
+	e.status <- status
+	if err != nil || status == http.StatusSwitchingProtocols {
 		r.down.tunnel()
 		return false
 	}

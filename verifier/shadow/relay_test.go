@@ -112,7 +112,8 @@ func (w *wire) wantAllUnchecked(because string) {
 	w.t.Helper()
 	writes := w.stop().Writes
 	rt.Equal(w.t, len(writes), 10)
-	if want(w.t, writes[:1], uncertain(verifier.Unchecked)); !strings.Contains(writes[0].Summary(), because) {
+	want(w.t, writes[:1], uncertain(verifier.Unchecked))
+	if !strings.Contains(writes[0].Summary(), because) {
 		w.t.Errorf("got %q, want %q", writes[0].Summary(), because)
 	}
 	rt.Equal(w.t, w.Report().Counts, map[shadow.Outcome]int{shadow.Uncertain: 10})

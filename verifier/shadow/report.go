@@ -59,14 +59,17 @@ func newReport(upstream string, writes []Record) *Report {
 	var held []float64
 	for _, w := range writes {
 		r.Counts[w.Outcome]++
-		if held = append(held, w.HeldMS); w.Outcome == Reversed {
+		held = append(held, w.HeldMS)
+		if w.Outcome == Reversed {
 			r.Reversals = append(r.Reversals, w)
 		} else if w.Result != nil && w.Provisional {
 			r.Owed++
 		}
 	}
-	if slices.Sort(held); len(held) > 0 {
-		r.MedianHeldMS, r.LongestHeldMS = held[len(held)/2], held[len(held)-1]
+	slices.Sort(held)
+	if len(held) > 0 {
+		r.MedianHeldMS = held[len(held)/2]
+		r.LongestHeldMS = held[len(held)-1]
 	}
 	return r
 }

@@ -56,7 +56,9 @@ func (r *Route) load(config string, doc *strictyaml.Document, at string) (err er
 	case r.Ignore && len(r.When)+len(r.Params)+len(r.Defaults)+len(r.Lists) > 0:
 		return doc.Errorf(at, "an ignored route takes only request")
 	}
-	if r.method, r.segments = parts[1], segments(parts[2]); r.Ignore {
+	r.method = parts[1]
+	r.segments = segments(parts[2])
+	if r.Ignore {
 		return nil
 	}
 	path := r.Contract
@@ -76,12 +78,14 @@ func (r *Route) load(config string, doc *strictyaml.Document, at string) (err er
 }
 
 func (r *Route) mappingProblem() (key, problem string) {
-	needed, fields := r.contract.Params(), maps.Clone(r.Params)
+	needed := r.contract.Params()
+	fields := maps.Clone(r.Params)
 	if fields == nil {
 		fields = map[string]string{}
 	}
 	for name, list := range r.Lists {
-		if fields[name] = list.From; !strings.HasPrefix(list.From, "json.") {
+		fields[name] = list.From
+		if !strings.HasPrefix(list.From, "json.") {
 			return "lists." + name, "a list is from a JSON array, such as json.lines"
 		}
 	}
@@ -125,7 +129,8 @@ func (r *Route) match(request *http.Request) (url.Values, bool) {
 	if request.Method != r.method {
 		return nil, false
 	}
-	parts, values := segments(request.URL.EscapedPath()), url.Values{}
+	parts := segments(request.URL.EscapedPath())
+	values := url.Values{}
 	if len(parts) != len(r.segments) {
 		return nil, false
 	}

@@ -32,7 +32,8 @@ func BenchmarkAdded(b *testing.B) {
 	read := func(base string) func() { return func() { send(b, "GET", base+"/notes", jsonType, "") } }
 	write := func(base string) func() { return func() { note(b, base, 1, "a", insert(1, "a")) } }
 	for b.Loop() {
-		straightRead, straightWrite := median(500, read(p.URL), func() {}), median(40, write(p.URL), func() {})
+		straightRead := median(500, read(p.URL), func() {})
+		straightWrite := median(40, write(p.URL), func() {})
 		w := watch(b, open(b, p.db.URL), p.URL, noteRoutes, noteContract)
 		b.ReportMetric(straightWrite, "straight-write-ms")
 		b.ReportMetric(median(500, read(w.URL()), func() {})-straightRead, "read-added-ms")

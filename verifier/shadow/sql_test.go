@@ -138,7 +138,9 @@ func TestOverlappingWrites(t *testing.T) {
 		group.Wait()
 		return w.settled()[before:]
 	}
-	a, b, c := insert(1, "a"), insert(2, "b"), insert(3, "c")
+	a := insert(1, "a")
+	b := insert(2, "b")
+	c := insert(3, "c")
 	want(t, together(false, a, b, c), confirmed, confirmed, confirmed)
 	want(t, together(true, a, a, a), confirmed, confirmed, confirmed)
 	want(t, together(true, a, ""), confirmed, uncertain(verifier.NotWritten))

@@ -72,7 +72,8 @@ func (t *timeline) join(w *write) bool {
 
 // begin opens a window. Its baseline also ends the window before.
 func (t *timeline) begin(deadline time.Time) {
-	c, previous := &cut{ready: make(chan struct{})}, t.open
+	c := &cut{ready: make(chan struct{})}
+	previous := t.open
 	if previous != nil {
 		previous.to = c
 		close(previous.ended)
@@ -85,7 +86,10 @@ func (t *timeline) begin(deadline time.Time) {
 	var once sync.Once
 	settle := func(m *moment, err error) (first bool) {
 		once.Do(func() {
-			if first, c.moment, c.err = true, m, err; m != nil && previous != nil {
+			first = true
+			c.moment = m
+			c.err = err
+			if m != nil && previous != nil {
 				m.keep()
 			}
 			close(c.ready)
@@ -116,7 +120,8 @@ func (t *timeline) signal() {
 func (t *timeline) leave(in *window) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if in.flying--; in.flying == 0 {
+	in.flying--
+	if in.flying == 0 {
 		in.rested = time.Now()
 		close(in.landed)
 	}
@@ -145,7 +150,8 @@ func (t *timeline) next() (w *window, stopped bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.queue) > 0 {
-		w, t.queue = t.queue[0], t.queue[1:]
+		w = t.queue[0]
+		t.queue = t.queue[1:]
 	}
 	return w, t.stopped
 }

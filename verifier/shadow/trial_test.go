@@ -61,7 +61,8 @@ type subject struct {
 
 // clinicSubject serves the practice app's web face, with a session for each user and each fault.
 func clinicSubject(t testing.TB, recheck string) subject {
-	db, harms := dbrig.Postgres(t), []string{"unsaved", "twice", "wrong-patient"}
+	db := dbrig.Postgres(t)
+	harms := []string{"unsaved", "twice", "wrong-patient"}
 	sessions := map[string]http.Handler{}
 	for _, fault := range append(harms, "other-table", "") {
 		for user := range atOnce {
@@ -92,16 +93,23 @@ func fhirSubject(t testing.TB, recheck string) subject {
 	base, gate := faultyFHIR(t, s)
 	w := watch(t, open(t, s.URL+fhirTypes), base, patience+recheck+"fhir: {timeout_s: 1}\n", "")
 	return subject{w, gate, []string{"unsaved", "twice", "wrong-value", "saved-but-refused", "wrong-patient"}, func(n, _ int, harm string) func() {
-		method, path, body, id := "POST", "/Observation", "", fmt.Sprint("p", n%patients)
-		switch body = observation("Patient/"+id, n); {
+		method := "POST"
+		path := "/Observation"
+		body := ""
+		id := fmt.Sprint("p", n%patients)
+		body = observation("Patient/"+id, n)
+		switch {
 		case harm == "wrong-patient" || n%4 < 2:
 			if harm == "" && n%16 == 1 {
 				harm = "refused"
 			}
 		case n%4 == 2:
-			path, body = "/Patient", patient(fmt.Sprint("N", n), "")
+			path = "/Patient"
+			body = patient(fmt.Sprint("N", n), "")
 		default:
-			method, path, body = "PUT", "/Patient/"+id, patient(fmt.Sprint("M", n%patients), fmt.Sprintf(`, "id": %q, "name": [{"family": "F%d"}]`, id, n))
+			method = "PUT"
+			path = "/Patient/" + id
+			body = patient(fmt.Sprint("M", n%patients), fmt.Sprintf(`, "id": %q, "name": [{"family": "F%d"}]`, id, n))
 		}
 		return func() { send(t, method, w.URL()+path, fhirType, body, "Harm", harm) }
 	}}
@@ -115,17 +123,23 @@ func (s subject) trial(writes int, seed uint64) (result tally) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var planted []string
 	for len(planted) < writes {
-		size, harms := 1, append(s.harms, "other-table")
+		size := 1
+		harms := append(s.harms, "other-table")
 		if random.IntN(5) == 0 && writes-len(planted) >= atOnce {
-			size, harms, result.concurrent = atOnce, s.harms, result.concurrent+atOnce
+			size = atOnce
+			harms = s.harms
+			result.concurrent = result.concurrent + atOnce
 		}
 		var ready []func()
 		for user := range size {
-			n, harm := len(planted), ""
+			n := len(planted)
+			harm := ""
 			if n%5 == int(seed%5) {
-				harm, result.harms = harms[result.harms%len(harms)], result.harms+1
+				harm = harms[result.harms%len(harms)]
+				result.harms = result.harms + 1
 			}
-			planted, ready = append(planted, harm), append(ready, s.prepare(n, user, harm))
+			planted = append(planted, harm)
+			ready = append(ready, s.prepare(n, user, harm))
 		}
 		s.overlap(ready)
 	}
@@ -155,7 +169,8 @@ func (s subject) overlap(writes []func()) {
 	before := len(s.Report().Writes)
 	s.gate.Lock()
 	for i, write := range writes {
-		if group.Go(write); len(writes) > 1 {
+		group.Go(write)
+		if len(writes) > 1 {
 			await(s.t, "the write to be admitted", func() bool { return len(s.Report().Writes) > before+i })
 		}
 	}

@@ -74,7 +74,8 @@ func (w *write) end(status int) {
 
 func (w *write) land(status int) {
 	w.ending.Do(func() {
-		w.status, w.ended = status, time.Now()
+		w.status = status
+		w.ended = time.Now()
 		w.proxy.timeline.leave(w.window)
 	})
 }
@@ -119,7 +120,9 @@ func (w *write) observe(ctx context.Context) verifier.Observed {
 		o := verifier.Observed{Label: w.proxy.config.label(w.request), Started: w.started, Refused: w.refused()}
 		var err error
 		if o.Contract, o.Params, err = w.expect(ctx); err != nil {
-			o.Contract, o.Params, o.Doubt = w.proxy.config.frame, verifier.Params{}, "The write went through unchecked: "+err.Error()+"."
+			o.Contract = w.proxy.config.frame
+			o.Params = verifier.Params{}
+			o.Doubt = "The write went through unchecked: " + err.Error() + "."
 		}
 		w.observed = &o
 	}
@@ -127,7 +130,8 @@ func (w *write) observe(ctx context.Context) verifier.Observed {
 }
 
 func (w *write) expect(ctx context.Context) (*verifier.Contract, verifier.Params, error) {
-	config, f := w.proxy.config, newFields(w.request, &w.body)
+	config := w.proxy.config
+	f := newFields(w.request, &w.body)
 	if err := w.window.from.err; err != nil {
 		return nil, verifier.Params{}, errors.New("it had no baseline, because " + err.Error())
 	}

@@ -29,7 +29,8 @@ func (img *image) readIndexes(ctx context.Context) error {
 		for i, column := range table.Columns {
 			// A primary key with no index of its own is the row id.
 			if !keyHasIndex[name] && slices.Contains(table.Key, column.Name) {
-				table.Columns[i].Generated, table.Columns[i].NotNull = true, true
+				table.Columns[i].Generated = true
+				table.Columns[i].NotNull = true
 			}
 		}
 	}

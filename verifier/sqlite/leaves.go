@@ -89,7 +89,8 @@ func varint(b []byte) (n int64, rest []byte) {
 		if i == 8 {
 			return n<<8 | int64(c), b[i+1:]
 		}
-		if n = n<<7 | int64(c&0x7f); c < 0x80 {
+		n = n<<7 | int64(c&0x7f)
+		if c < 0x80 {
 			return n, b[i+1:]
 		}
 	}

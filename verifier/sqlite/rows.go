@@ -37,7 +37,8 @@ func (img *image) stream(ctx context.Context, names []string, query string, args
 			return err
 		}
 		defer rows.Close()
-		cells, fields := make([]cell, len(names)), make([]any, len(names))
+		cells := make([]cell, len(names))
+		fields := make([]any, len(names))
 		for i := range cells {
 			fields[i] = &cells[i]
 		}

@@ -23,7 +23,8 @@ const storedTables = `(SELECT name FROM sqlite_schema WHERE type = 'table' AND r
 func (img *image) readStructure(ctx context.Context) error {
 	img.structure = reading.NewStructure(mainSchema)
 	img.structure.Schemas = []string{mainSchema}
-	img.storage, img.counters = map[string]storage{}, verifier.Sequences{}
+	img.storage = map[string]storage{}
+	img.counters = verifier.Sequences{}
 	for _, read := range []func(context.Context) error{img.readDefinitions, img.readColumns, img.readIndexes, img.readForeignKeys, img.readCounters} {
 		if err := read(ctx); err != nil {
 			return err

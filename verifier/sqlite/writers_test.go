@@ -121,7 +121,8 @@ func TestPagesAgreeWithTheFullRead(t *testing.T) {
 			diff, err := now.Since(t.Context(), old)
 			rt.Must(t, err)
 			rt.Equal(t, diff.Schema, nil)
-			if rt.Agree(t, diff, &now.(*snapshot).image.structure.Catalog, rt.ReadAll(t, old), rt.ReadAll(t, now)); t.Failed() {
+			rt.Agree(t, diff, &now.(*snapshot).image.structure.Catalog, rt.ReadAll(t, old), rt.ReadAll(t, now))
+			if t.Failed() {
 				t.Fatalf("with the seed %d", seed)
 			}
 			changes += len(diff.Changes)

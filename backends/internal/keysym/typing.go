@@ -50,7 +50,8 @@ func (a *Accents) Press(k Sym) Sym {
 
 // On puts the accents on a character. Those that it cannot take are typed before it.
 func (a Accents) On(r rune) string {
-	marked, apart := string(r), ""
+	marked := string(r)
+	apart := ""
 	for _, symbol := range slices.Backward(a) {
 		marked += string(accents[symbol][0])
 		apart = string(accents[symbol][1]) + apart

@@ -17,8 +17,10 @@ type Item struct {
 func Fill(s *backends.Snapshot, roots []*Item) {
 	var add func(it *Item, parent int)
 	add = func(it *Item, parent int) {
-		n, i := it.Node, len(s.Nodes)
-		if n.Parent = parent; parent >= 0 {
+		n := it.Node
+		i := len(s.Nodes)
+		n.Parent = parent
+		if parent >= 0 {
 			n.State |= s.Nodes[parent].State & backends.Hidden
 			if n.Window == 0 {
 				n.Window = s.Nodes[parent].Window
@@ -92,7 +94,9 @@ func Controls(items []*Item, keep func(*Item) bool) []*Item {
 func (it *Item) Table(headers, rows []*Item) {
 	var band backends.Rect
 	for i, header := range headers {
-		header.Role, header.Index, header.Children = backends.RoleHeader, i, nil
+		header.Role = backends.RoleHeader
+		header.Index = i
+		header.Children = nil
 		band = band.Union(header.Bounds)
 	}
 	rows = slices.DeleteFunc(rows, func(row *Item) bool {
@@ -102,12 +106,14 @@ func (it *Item) Table(headers, rows []*Item) {
 		}
 		return false
 	})
-	it.Role, it.Children = backends.RoleTable, slices.Concat(headers, rows)
+	it.Role = backends.RoleTable
+	it.Children = slices.Concat(headers, rows)
 }
 
 func (it *Item) cutAbove(y int) {
 	if cut := y - it.Bounds.Y; cut > 0 {
-		it.Bounds.Y, it.Bounds.H = y, max(it.Bounds.H-cut, 0)
+		it.Bounds.Y = y
+		it.Bounds.H = max(it.Bounds.H-cut, 0)
 		for _, child := range it.Children {
 			child.cutAbove(y)
 		}

@@ -67,7 +67,9 @@ func (w *Watcher[T]) Current(ctx context.Context) (reading T, serial uint64, err
 		if w.serial == 0 || !w.same(w.last, reading) {
 			w.serial++
 		}
-		w.last, w.since, w.ended = reading, stir, time.Now()
+		w.last = reading
+		w.since = stir
+		w.ended = time.Now()
 	}
 	return w.last, w.serial, nil
 }

@@ -143,7 +143,8 @@ func (s *Screen) Activate(ctx context.Context, id backends.WindowID) error {
 	w, err := s.find(ctx, id)
 	if errors.Is(err, backends.ErrGone) && s.minimised(xproto.Window(id)) {
 		title := s.property(xproto.Window(id), s.atoms.name)()
-		w.Window, err = backends.Window{ID: id, Kind: backends.MainWindow, Title: string(title), Ours: true}, nil
+		w.Window = backends.Window{ID: id, Kind: backends.MainWindow, Title: string(title), Ours: true}
+		err = nil
 	}
 	if err != nil {
 		return err
@@ -186,7 +187,8 @@ func (s *Screen) blocks(dialog, w window) bool {
 		if len(owner) != 4 {
 			return w.Kind == backends.MainWindow
 		}
-		if id = xproto.Window(order.Uint32(owner)); id == w.xid() {
+		id = xproto.Window(order.Uint32(owner))
+		if id == w.xid() {
 			return true
 		}
 	}

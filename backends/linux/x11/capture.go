@@ -61,7 +61,11 @@ func (s *Screen) Capture(ctx context.Context, area backends.Rect) (*backends.Fra
 }
 
 func (c *camera) shoot(s *Screen, r backends.Rect) ([]byte, error) {
-	root, x, y, w, h := xproto.Drawable(s.root), int16(r.X), int16(r.Y), uint16(r.W), uint16(r.H)
+	root := xproto.Drawable(s.root)
+	x := int16(r.X)
+	y := int16(r.Y)
+	w := uint16(r.W)
+	h := uint16(r.H)
 	if !c.unshared && len(c.memory) < 4*r.Area() {
 		c.unshared = !c.share(s, 4*s.size().Area())
 	}

@@ -66,7 +66,8 @@ func (c *courier) meaning(key *heldPress) keysym.Sym {
 		return keysym.None
 	}
 	var then keymap
-	then.keys[key.detail], c.presses = c.presses[i].meaning, c.presses[i+1:]
+	then.keys[key.detail] = c.presses[i].meaning
+	c.presses = c.presses[i+1:]
 	return then.symbol(key.detail, key.state)
 }
 

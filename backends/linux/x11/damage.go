@@ -59,7 +59,8 @@ func (p *pixelWatch) stop(s *Screen) {
 	if p.damage != 0 {
 		damage.Destroy(s.conn, p.damage)
 	}
-	p.damage, p.last = 0, nil
+	p.damage = 0
+	p.last = nil
 }
 
 func (p *pixelWatch) damaged(area backends.Rect) {
@@ -123,7 +124,8 @@ func widerThanCaret(a, b *image.RGBA) bool {
 		}
 		for x := range width {
 			if order.Uint32(rowA[4*x:]) != order.Uint32(rowB[4*x:]) {
-				left, right = min(left, x), max(right, x)
+				left = min(left, x)
+				right = max(right, x)
 			}
 		}
 		if right-left >= caretWidth {

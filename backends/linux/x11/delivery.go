@@ -46,7 +46,8 @@ func (r *recording) input(ctx context.Context, e deviceEvent) error {
 	r.audience.asking = 0
 	if e.kind == xproto.KeyPress && r.audience.hasKeys() {
 		event.Kind = backends.KeyDown
-		if event.Chord, event.Text = r.typist.press(e.detail, state); event.Chord.Key != "" {
+		event.Chord, event.Text = r.typist.press(e.detail, state)
+		if event.Chord.Key != "" {
 			r.handle(event)
 		}
 	}
@@ -61,7 +62,8 @@ func (r *recording) input(ctx context.Context, e deviceEvent) error {
 	if button, ok := r.down[e.detail]; ok {
 		delete(r.down, e.detail)
 		r.lifted = e
-		event.Kind, event.Button = backends.ButtonUp, button
+		event.Kind = backends.ButtonUp
+		event.Button = button
 		r.handle(event)
 	}
 	return nil
@@ -79,20 +81,24 @@ func (r *recording) press(ctx context.Context, e deviceEvent, event backends.Eve
 	}
 	meaning := e.detail
 	if r.held != nil && r.held.stamp == e.stamp && e.detail < wheelUp {
-		meaning, event.Held = r.held.detail, true
+		meaning = r.held.detail
+		event.Held = true
 	} else if r.audience.taken || !r.audience.hasPointer && !r.inside(limited, e.at) {
 		return nil // a lock screen that took the press may have gone by now
 	}
 	if meaning >= wheelUp && meaning <= wheelRight {
 		event.Kind = backends.Wheel
-		event.DX, event.DY = [...]int{0, 0, -1, 1}[meaning-wheelUp], [...]int{-1, 1, 0, 0}[meaning-wheelUp]
+		event.DX = [...]int{0, 0, -1, 1}[meaning-wheelUp]
+		event.DY = [...]int{-1, 1, 0, 0}[meaning-wheelUp]
 		r.handle(event)
 	}
 	for button, code := range buttonCodes {
 		if code != meaning {
 			continue
 		}
-		event.Kind, event.Button, r.down[e.detail] = backends.ButtonDown, button, button
+		event.Kind = backends.ButtonDown
+		event.Button = button
+		r.down[e.detail] = button
 		if event.Held {
 			return r.hold(ctx, e.at == r.lifted.at && e.stamp-r.lifted.stamp < secondPress, func() { r.handle(event) })
 		}
@@ -111,7 +117,9 @@ func (r *recording) inside(ctx context.Context, at backends.Point) bool {
 // a double click does not wait for the application, which would take it for a single one.
 func (r *recording) hold(ctx context.Context, second bool, report func()) error {
 	d := r.held
-	r.held, r.audience.focused, r.audience.hasPointer = nil, true, false
+	r.held = nil
+	r.audience.focused = true
+	r.audience.hasPointer = false
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
 	defer cancel()
 	watchdog := time.AfterFunc(holdLimit, func() {

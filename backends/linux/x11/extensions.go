@@ -52,7 +52,8 @@ func (s *Screen) loadExtensions() error {
 		if !ext.Present {
 			continue
 		}
-		s.opcodes[name], s.conn.Extensions[name] = ext.MajorOpcode, ext.MajorOpcode
+		s.opcodes[name] = ext.MajorOpcode
+		s.conn.Extensions[name] = ext.MajorOpcode
 		addMissing(xgb.NewEventFuncs, xgb.NewExtEventFuncs[name], ext.FirstEvent)
 		addMissing(xgb.NewErrorFuncs, xgb.NewExtErrorFuncs[name], ext.FirstError)
 	}

@@ -17,7 +17,8 @@ func FuzzRequests(f *testing.F) {
 	f.Add(request(140, xkbSetMap, uint16(3), onlySymbols, [6]byte{}, byte(254), byte(3), [20]byte{}, []byte{1, 0, 0, 0, 1, 2, 2, 0}, [2]uint32{'a', 'A'}))
 	f.Add(slices.Concat(request(opNoOperation, 0, uint32(7)), request(opGrabKeyboard, 0), []byte{1, 2, 0, 0, 9}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		keys, size := &keymap{types: make([]keyType, 2)}, 0
+		keys := &keymap{types: make([]keyType, 2)}
+		size := 0
 		listener := &tap{screen: &Screen{setup: &xproto.SetupInfo{}}}
 		listener.readRequests(item{client: 1}, data, func(_ *tap, it item) {
 			keys.follow(it.data)

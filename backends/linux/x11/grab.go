@@ -59,7 +59,8 @@ func (s *Screen) openGrabber(ctx context.Context) (*grabber, error) {
 		return nil, err
 	}
 	g := &grabber{wire: w, opcode: s.opcodes[extInput], done: make(chan struct{}), grabbed: map[xproto.Window]bool{}}
-	g.held, g.caught = make(chan *heldPress, 64), make(chan *heldPress, 64)
+	g.held = make(chan *heldPress, 64)
+	g.caught = make(chan *heldPress, 64)
 	go g.read()
 	g.write(request(g.opcode, xiQueryVersion, uint16(2), uint16(0)))
 	return g, nil

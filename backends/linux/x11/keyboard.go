@@ -52,7 +52,8 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym.Sym) erro
 		return err
 	}
 	const caseLocks = maskCaps | maskShift | maskAltGr
-	l, loans := m.layout(state&^caseLocks), s.loans(m)
+	l := m.layout(state &^ caseLocks)
+	loans := s.loans(m)
 	if slices.ContainsFunc(symbols, l.lacks) {
 		for code := range loans {
 			m.keys[code] = nil
@@ -94,10 +95,12 @@ func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held
 			if len(lent) == 2*len(l.spare) || len(lent) == len(l.spare) && !canShift {
 				break
 			}
-			if key.code = l.spare[len(lent)%len(l.spare)]; len(lent) >= len(l.spare) {
+			key.code = l.spare[len(lent)%len(l.spare)]
+			if len(lent) >= len(l.spare) {
 				key.held = []byte{shift.code}
 			}
-			lent[symbol], keys[key.code] = key, append(keys[key.code], symbol)
+			lent[symbol] = key
+			keys[key.code] = append(keys[key.code], symbol)
 		}
 		strokes = append(strokes, key)
 	}
@@ -157,7 +160,8 @@ func (s *sender) freeKeys() error {
 		if pressed := state[9]; pressed&modifiers == 0 && s.swept {
 			return nil
 		}
-		if s.swept = true; try > 0 {
+		s.swept = true
+		if try > 0 {
 			return errors.New("a modifier key is held down")
 		}
 		down, err := xproto.QueryKeymap(s.conn).Reply()

@@ -64,10 +64,14 @@ func (s *Screen) readKeymap() (*keymap, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the keyboard layout: %w", err)
 	}
-	types, firstKey, keys, b := make([]keyType, reply[15]), int(reply[17]), int(reply[20]), reply[40:]
+	types := make([]keyType, reply[15])
+	firstKey := int(reply[17])
+	keys := int(reply[20])
+	b := reply[40:]
 	for i := range types {
 		types[i] = keyType{mask: b[0], levels: map[byte]int{}}
-		entries, preserves := int(b[5]), int(b[6])
+		entries := int(b[5])
+		preserves := int(b[6])
 		for entry := range slices.Chunk(b[8:8+8*entries], 8) {
 			if active := entry[0] != 0; active {
 				types[i].levels[entry[1]] = int(entry[2])
@@ -82,9 +86,12 @@ func (s *Screen) readKeymap() (*keymap, error) {
 
 func (m *keymap) readKeys(first, count int, b []byte) {
 	for code := first; code < min(first+count, len(m.keys)) && len(b) >= 8; code++ {
-		groups, width, size := min(int(b[4]&0xf), 4), int(b[5]), min(8+4*int(order.Uint16(b[6:])), len(b))
+		groups := min(int(b[4]&0xf), 4)
+		width := int(b[5])
+		size := min(8+4*int(order.Uint16(b[6:])), len(b))
 		symbols := keysyms(b[8:size])
-		m.keys[code], m.encoded[code] = nil, b[:size]
+		m.keys[code] = nil
+		m.encoded[code] = b[:size]
 		for g := 0; g < groups && int(b[g]) < len(m.types) && (g+1)*width <= len(symbols); g++ {
 			m.keys[code] = append(m.keys[code], keyGroup{m.types[b[g]], symbols[g*width:][:width]})
 		}
@@ -176,7 +183,8 @@ func (m *keymap) followCore(request []byte) {
 	if len(request) < 8 || request[5] == 0 {
 		return
 	}
-	code, width := request[4], int(request[5])
+	code := request[4]
+	width := int(request[5])
 	for symbols := range slices.Chunk(keysyms(request[8:]), width) {
 		m.rebind(code, symbols)
 		code++
@@ -191,7 +199,8 @@ func (m *keymap) rebind(code byte, symbols []keysym.Sym) {
 	if r := plain.Char(); len(symbols) > 1 && symbols[1] != keysym.None {
 		shifted = symbols[1]
 	} else if plain < keysym.Unicode && unicode.ToLower(r) != unicode.ToUpper(r) {
-		plain, shifted = keysym.Of(unicode.ToLower(r)), keysym.Of(unicode.ToUpper(r))
+		plain = keysym.Of(unicode.ToLower(r))
+		shifted = keysym.Of(unicode.ToUpper(r))
 	}
 	m.keys[code] = []keyGroup{{kind, []keysym.Sym{plain, shifted}}}
 }

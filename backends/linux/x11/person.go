@@ -44,7 +44,8 @@ func (s *Screen) watchPerson(ctx context.Context, app *application) (p *person, 
 	p = &person{}
 	watched := span{Device: [2]byte{xproto.KeyPress, xproto.MotionNotify}, Deaths: true}
 	if opcode := s.opcodes[extTest]; opcode != 0 {
-		watched.Extension, watched.Minor = [2]byte{opcode, opcode}, [2]uint16{xtestFakeInput, xtestFakeInput}
+		watched.Extension = [2]byte{opcode, opcode}
+		watched.Minor = [2]uint16{xtestFakeInput, xtestFakeInput}
 	}
 	p.tap, err = s.openTap(ctx, func(t *tap, it item) {
 		switch {
@@ -71,7 +72,8 @@ func (p *person) saw(t *tap, e deviceEvent) {
 		return // such as that of the Enter key that started the run
 	case xproto.MotionNotify:
 		moved := e.at != p.pointer
-		if p.pointer = e.at; !moved || faked.kind == e.kind && faked.at == e.at {
+		p.pointer = e.at
+		if !moved || faked.kind == e.kind && faked.at == e.at {
 			return
 		}
 	default:

@@ -83,7 +83,8 @@ func (s *Screen) ping(ctx context.Context) error {
 		}
 		// The input may close the window that was asked, which then never answers.
 		if id := windows[i].xid(); id != asked {
-			asked, token = id, s.tokens.Add(1)
+			asked = id
+			token = s.tokens.Add(1)
 			s.message(id, id, 0, s.atoms.protocols, uint32(s.atoms.ping), s.pingStamp(token), uint32(id))
 		}
 		return false, nil

@@ -53,7 +53,8 @@ func (s *sender) click(ctx context.Context, c backends.Click) error {
 		if err != nil {
 			return errDisconnected
 		}
-		last, joins = click{backends.Point{X: int(pointer.RootX), Y: int(pointer.RootY)}, s.opened}, true
+		last = click{backends.Point{X: int(pointer.RootX), Y: int(pointer.RootY)}, s.opened}
+		joins = true
 	}
 	// GTK's lists miss a double click that closely follows a click anywhere else in them.
 	if c.Double || joins && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {

@@ -130,7 +130,8 @@ func (r *recording) enqueue(_ *tap, it item) {
 	}
 	if it.category == fromServer && it.client == 0 {
 		e := deviceEventOf(it.data)
-		if r.trail.note(e); e.kind == xproto.MotionNotify {
+		r.trail.note(e)
+		if e.kind == xproto.MotionNotify {
 			return
 		}
 	}

@@ -89,7 +89,8 @@ func (t *tap) read(handle func(*tap, item)) {
 			continue
 		}
 		t.setClock(order.Uint32(packet[16:]))
-		it, data := item{category: packet[1], client: order.Uint32(packet[12:])}, packet[packetSize:]
+		it := item{category: packet[1], client: order.Uint32(packet[12:])}
+		data := packet[packetSize:]
 		switch swapped := packet[9] != 0; {
 		case it.category == startOfData:
 			t.marked.raise(1)
@@ -112,7 +113,8 @@ func (t *tap) readRequests(it item, data []byte, handle func(*tap, item)) {
 		if size == 0 || size > len(data) { // a big request, of which only the kind matters here
 			size = len(data)
 		}
-		it.data, data = data[:size], data[size:]
+		it.data = data[:size]
+		data = data[size:]
 		if it.data[0] != opNoOperation {
 			handle(t, it)
 		} else if it.client == t.screen.setup.ResourceIdBase && size == 8 {
@@ -146,9 +148,11 @@ func (t *tap) setClock(stamp uint32) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if estimate := t.at(stamp); t.origin.IsZero() || now.Before(estimate) {
-		t.origin, t.stamp = now, stamp
+		t.origin = now
+		t.stamp = stamp
 	} else {
-		t.origin, t.stamp = estimate, stamp
+		t.origin = estimate
+		t.stamp = stamp
 	}
 }
 

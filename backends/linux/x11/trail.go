@@ -26,9 +26,11 @@ func (t *trail) note(e deviceEvent) {
 	defer t.mu.Unlock()
 	switch e.kind {
 	case xproto.MotionNotify:
-		t.before, t.now = t.now, e.at
+		t.before = t.now
+		t.now = e.at
 	case xproto.ButtonPress, xproto.ButtonRelease:
-		t.button, t.now = e.at, e.at
+		t.button = e.at
+		t.now = e.at
 	}
 }
 

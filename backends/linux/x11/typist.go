@@ -69,7 +69,8 @@ func (t *typist) press(code byte, state uint16) (chord backends.Chord, text stri
 		symbol = t.latin(code, state, symbol)
 	}
 	r := symbol.Char()
-	if chord.Key = symbol.Key(); chord.Key == "" {
+	chord.Key = symbol.Key()
+	if chord.Key == "" {
 		return backends.Chord{}, ""
 	}
 	// Shift is no part of a chord when it only serves to reach a sign or digit.

@@ -110,10 +110,14 @@ func (s *Screen) readWindow(frame xproto.Window) window {
 		id = frame
 	}
 	s.follow(id)
-	inner, outer := s.bounds(id), s.bounds(frame)
-	name, oldName := s.property(id, s.atoms.name), s.property(id, xproto.AtomWmName)
-	class, owner := s.property(id, xproto.AtomWmClass), s.property(id, xproto.AtomWmTransientFor)
-	kind, protocols := s.property(id, s.atoms.kind), s.property(id, s.atoms.protocols)
+	inner := s.bounds(id)
+	outer := s.bounds(frame)
+	name := s.property(id, s.atoms.name)
+	oldName := s.property(id, xproto.AtomWmName)
+	class := s.property(id, xproto.AtomWmClass)
+	owner := s.property(id, xproto.AtomWmTransientFor)
+	kind := s.property(id, s.atoms.kind)
+	protocols := s.property(id, s.atoms.protocols)
 
 	w := window{frame: frame, outer: outer(), pings: holds(protocols(), s.atoms.ping)}
 	w.Window = backends.Window{ID: backends.WindowID(id), Kind: backends.MainWindow, Title: string(name()), PID: s.process(id), Bounds: inner()}
@@ -125,7 +129,8 @@ func (s *Screen) readWindow(frame xproto.Window) window {
 	case w.Bounds.Intersect(s.area).Area() <= 1, holds(kinds, s.atoms.tooltip), holds(kinds, s.atoms.drag):
 		return window{}
 	case popup:
-		w.Kind, w.Title = backends.PopupWindow, ""
+		w.Kind = backends.PopupWindow
+		w.Title = ""
 	case holds(kinds, s.atoms.dialog), len(owner()) > 0:
 		w.Kind = backends.DialogWindow
 	}

@@ -34,7 +34,8 @@ type wire struct {
 }
 
 func (s *Screen) dial(ctx context.Context) (*wire, error) {
-	host, number := s.display[:strings.LastIndex(s.display, ":")], strconv.Itoa(s.conn.DisplayNumber)
+	host := s.display[:strings.LastIndex(s.display, ":")]
+	number := strconv.Itoa(s.conn.DisplayNumber)
 	network, address := "unix", "/tmp/.X11-unix/X"+number
 	switch {
 	case strings.HasPrefix(host, "/"):
@@ -43,7 +44,8 @@ func (s *Screen) dial(ctx context.Context) (*wire, error) {
 		host = ""
 	default:
 		host = host[strings.LastIndex(host, "/")+1:]
-		network, address = "tcp", net.JoinHostPort(host, strconv.Itoa(6000+s.conn.DisplayNumber))
+		network = "tcp"
+		address = net.JoinHostPort(host, strconv.Itoa(6000+s.conn.DisplayNumber))
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, network, address)
 	if err != nil {
@@ -112,7 +114,11 @@ func cookie(host, number string) []byte {
 	}
 	field := func() string { return string(entries.Next(word())) }
 	for entries.Len() > 0 {
-		family, address, display, scheme, data := word(), field(), field(), field(), field()
+		family := word()
+		address := field()
+		display := field()
+		scheme := field()
+		data := field()
 		if (family == anyHost || family == local && address == host) && (display == "" || display == number) && scheme == cookieScheme {
 			return []byte(data)
 		}

@@ -29,7 +29,8 @@ type entry struct {
 
 // parse returns the top-level windows, top to bottom.
 func parse(dump string) ([]*entry, error) {
-	decoder, open := xml.NewDecoder(strings.NewReader(dump)), []*entry{{}}
+	decoder := xml.NewDecoder(strings.NewReader(dump))
+	open := []*entry{{}}
 	var text strings.Builder
 	for count := 0; ; {
 		token, err := decoder.Token()
@@ -44,19 +45,22 @@ func parse(dump string) ([]*entry, error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if count++; count > maxElements || len(open) > maxDepth {
+			count++
+			if count > maxElements || len(open) > maxDepth {
 				return nil, fmt.Errorf("it has more than %d elements or %d levels", maxElements, maxDepth)
 			}
 			e := &entry{tag: strings.ToLower(token.Name.Local), attrs: make(map[string]string, len(token.Attr))}
 			for _, a := range token.Attr {
 				e.attrs[a.Name.Local] = a.Value
 			}
-			last.children, open = append(last.children, e), append(open, e)
+			last.children = append(last.children, e)
+			open = append(open, e)
 			text.Reset()
 		case xml.CharData:
 			text.Write(token)
 		case xml.EndElement:
-			if open = open[:len(open)-1]; len(last.children) == 0 {
+			open = open[:len(open)-1]
+			if len(last.children) == 0 {
 				last.text = text.String()
 			}
 		}

@@ -110,7 +110,8 @@ func state(e *entry, el *uia.Element, hints *Hints) (s backends.State) {
 func element(e *entry, id string, parent int, hints *Hints) *uia.Element {
 	el := &uia.Element{ID: id, Name: e.attrs["name"], Bounds: e.bounds()}
 	el.Type = controlType(e, parent, among(el, hints.Ticked...) || among(el, hints.Unticked...))
-	if el.State = state(e, el, hints); !el.Has(backends.Secret) {
+	el.State = state(e, el, hints)
+	if !el.Has(backends.Secret) {
 		el.Value = strings.ReplaceAll(strings.ReplaceAll(cmp.Or(e.attrs["value"], e.text), "\r\n", "\n"), "\r", "\n")
 		el.HasValue = el.Value != "" || e.has("value")
 	}

@@ -94,7 +94,8 @@ func (r *Reader) Read(dump string, hints *Hints, pinned backends.WindowID) (*Rea
 	// A drop-down list is listed both under its box and at the top level.
 	listed := map[backends.Window]bool{}
 	windows = slices.DeleteFunc(windows, func(w window) (twice bool) {
-		twice, listed[w.Window] = listed[w.Window] && w.Kind == backends.PopupWindow, true
+		twice = listed[w.Window] && w.Kind == backends.PopupWindow
+		listed[w.Window] = true
 		return twice
 	})
 	r.identify(windows)
@@ -116,11 +117,13 @@ func reading(windows []window, hints *Hints, pinned backends.WindowID) *Reading 
 	for _, w := range windows {
 		// A menu names no owner, and is open only in the application that has the keyboard.
 		menu := w.Kind == backends.PopupWindow && w.entry == w.owner && (front.owner == main.owner || front.owner == nil)
-		if w.Ours = main.owner != nil && (w.owner == main.owner || menu); w.Ours {
+		w.Ours = main.owner != nil && (w.owner == main.owner || menu)
+		if w.Ours {
 			modal := w.Kind == backends.DialogWindow && w.owner.isNot("enabled")
 			own = append(own, uia.Window{Window: w.Window, Modal: modal, Root: element(w.entry, fmt.Sprint("window", w.ID), 0, hints)})
 		}
-		if reading.Windows = append(reading.Windows, w.Window); w.ID == front.ID || front.ID == 0 && menu {
+		reading.Windows = append(reading.Windows, w.Window)
+		if w.ID == front.ID || front.ID == 0 && menu {
 			reading.Front = w.Window
 		}
 	}

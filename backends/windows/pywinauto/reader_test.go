@@ -49,7 +49,9 @@ func TestHandlesOutlastANewTitleAndANewNeighbour(t *testing.T) {
 	var r pywinauto.Reader
 	before := pinned(t, &r, desktop("a.txt", editor))
 	after := pinned(t, &r, desktop("*a.txt", `<textblock name="Edited"/>`+editor))
-	text, pin, wrap := before.Snapshot.Nodes[1], before.Snapshot.Nodes[2], before.Snapshot.Nodes[3]
+	text := before.Snapshot.Nodes[1]
+	pin := before.Snapshot.Nodes[2]
+	wrap := before.Snapshot.Nodes[3]
 	if text.Value != "one\ntwo" || text.State != backends.Focused|backends.Editable|backends.Multiline || after.Snapshot.Find(text.Ref) != 2 {
 		t.Errorf("the text is %+v, and then at %d", text, after.Snapshot.Find(text.Ref))
 	}

@@ -26,7 +26,8 @@ func blobs(mask *image.Gray, value byte) []blob {
 		}
 		return i
 	}
-	corner, w := int(value), mask.Rect.Dx()
+	corner := int(value)
+	w := mask.Rect.Dx()
 	for y := range mask.Rect.Dy() {
 		pix, first := mask.Pix[y*mask.Stride:][:w], 0
 		above, row = row, above[:0]
@@ -47,7 +48,8 @@ func blobs(mask *image.Gray, value byte) []blob {
 				r.blob, all, parent = len(all), append(all, blob{}), append(parent, len(all))
 			}
 			all[r.blob].absorb(blob{image.Rect(r.from, y, r.to, y+1).Add(mask.Rect.Min), r.to - r.from})
-			row, from = append(row, r), r.to
+			row = append(row, r)
+			from = r.to
 		}
 	}
 	kept := all[:0]
@@ -60,7 +62,8 @@ func blobs(mask *image.Gray, value byte) []blob {
 }
 
 func (b *blob) absorb(other blob) {
-	b.bounds, b.pixels = b.bounds.Union(other.bounds), b.pixels+other.pixels
+	b.bounds = b.bounds.Union(other.bounds)
+	b.pixels = b.pixels + other.pixels
 }
 
 func indexFrom(pix []byte, from int, value byte) int {

@@ -12,13 +12,15 @@ const cornerUnits = 0.6
 // findBoxes draws the long edges, each lengthened to close a rounded corner, and keeps the spaces
 // between them that are walled on all four sides.
 func (p *Page) findBoxes() {
-	mask, corner := image.NewGray(p.Gray.Rect), p.Room(cornerUnits)
+	mask := image.NewGray(p.Gray.Rect)
+	corner := p.Room(cornerUnits)
 	across, down := p.walls()
 	for _, e := range across {
 		fill(mask, image.Rect(e.Min.X-corner, e.Min.Y, e.Max.X+corner, e.Max.Y), 1)
 	}
 	for _, e := range down {
-		top, bottom := gapTo(across, e, e.Min.Y, -1, corner), gapTo(across, e, e.Max.Y-1, 1, corner)
+		top := gapTo(across, e, e.Min.Y, -1, corner)
+		bottom := gapTo(across, e, e.Max.Y-1, 1, corner)
 		if e.Dy() >= p.Units(2.4) {
 			top, bottom = corner, corner
 		}
@@ -96,7 +98,8 @@ func (p *Page) extremes(r image.Rectangle) (darkest, lightest int) {
 	darkest = 255
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for x := r.Min.X; x < r.Max.X; x++ {
-			darkest, lightest = min(darkest, p.at(x, y)), max(lightest, p.at(x, y))
+			darkest = min(darkest, p.at(x, y))
+			lightest = max(lightest, p.at(x, y))
 		}
 	}
 	return darkest, lightest

@@ -24,9 +24,11 @@ type stretch struct{ from, to, step int }
 // extend adds a pixel's step to the stretch. When that begins a new one, it returns the old.
 func (s *stretch) extend(at, step int) (ended stretch) {
 	if s.to != at || abs(step-s.step) > edgeDrift && max(abs(step), abs(s.step)) > faintStep || step*s.step < 0 {
-		ended, s.from = *s, at
+		ended = *s
+		s.from = at
 	}
-	s.to, s.step = at+1, step
+	s.to = at + 1
+	s.step = step
 	return ended
 }
 
@@ -56,7 +58,8 @@ func (p *Page) findEdges() (ink *image.Gray) {
 				x += 7
 				continue
 			}
-			dx, dy := int(row[x+1])-int(row[x]), int(below[x])-int(row[x])
+			dx := int(row[x+1]) - int(row[x])
+			dy := int(below[x]) - int(row[x])
 			if abs(dy) >= edgeStep {
 				across(along.extend(x, dy), y)
 			}
@@ -92,7 +95,9 @@ func (p *Page) walls() (across, down []image.Rectangle) {
 
 // edgeShare is the percentage of a line of pixels along which the brightness changes, across the line.
 func (p *Page) edgeShare(line image.Rectangle) int {
-	step, along, n := image.Pt(0, 1), image.Pt(1, 0), line.Dx()
+	step := image.Pt(0, 1)
+	along := image.Pt(1, 0)
+	n := line.Dx()
 	if line.Dy() > n {
 		step, along, n = along, step, line.Dy()
 	}

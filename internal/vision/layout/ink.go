@@ -53,7 +53,8 @@ func (p *Page) measureInk(area image.Rectangle) Mark {
 	m.ink = p.inkOn(m.paper, area)
 	p.findCaret(&m, area)
 	behind := p.color.RGBAAt(paperAt.X, paperAt.Y)
-	rows, total := make([]int, area.Dy()), 0
+	rows := make([]int, area.Dy())
+	total := 0
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			if p.strength(&m, x, y) < inked {
@@ -89,7 +90,8 @@ func (p *Page) onOnePaper(area image.Rectangle) image.Rectangle {
 		row := p.rim(image.Rect(area.Min.X, y, area.Max.X, y+1))
 		return p.at(row[len(row)/2].X, y)
 	}
-	above, own := shade(area.Min.Y-1), area
+	above := shade(area.Min.Y - 1)
+	own := area
 	for own.Dy() > p.Unit && abs(shade(own.Max.Y-1)-above) >= 2*inkStep {
 		own.Max.Y--
 	}
@@ -162,7 +164,8 @@ func (p *Page) findCaret(m *Mark, area image.Rectangle) {
 		}
 	}
 	if !bar.Empty() && bar.Dx() <= max(p.Units(0.15), 2) && topInk == bar.Dx() {
-		m.Caret, m.CaretAt = true, bar
+		m.Caret = true
+		m.CaretAt = bar
 	}
 }
 
@@ -219,6 +222,7 @@ func (p *Page) PointsDown(m *Mark) bool {
 		}
 		return row
 	}
-	top, tip := span(r.Min.Y).Union(span(r.Min.Y+1)), span(r.Max.Y-1-r.Dy()/5)
+	top := span(r.Min.Y).Union(span(r.Min.Y + 1))
+	tip := span(r.Max.Y - 1 - r.Dy()/5)
 	return r.Dy() >= 4 && r.Dy() <= max(p.Units(0.75), 8) && r.Dx() <= p.Room(1.8) && 5*r.Dx() >= 7*r.Dy() && 10*top.Dx() >= 7*r.Dx() && 5*tip.Dx() <= 3*r.Dx() && abs(Middle(tip).X-Middle(r).X) <= 1+r.Dx()/10
 }

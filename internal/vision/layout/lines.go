@@ -18,14 +18,19 @@ func (p *Page) join(parts, walls []image.Rectangle) [][]image.Rectangle {
 				continue
 			}
 			if into < 0 {
-				into, lines[i], bounds[i] = i, append(lines[i], r), line.Union(r)
+				into = i
+				lines[i] = append(lines[i], r)
+				bounds[i] = line.Union(r)
 			} else if line.Dy() < p.Units(0.6) || bounds[into].Union(line).Dy() <= p.Units(1.6) {
-				lines[into], bounds[into] = append(lines[into], lines[i]...), bounds[into].Union(line)
-				lines[i], bounds[i] = nil, image.Rectangle{}
+				lines[into] = append(lines[into], lines[i]...)
+				bounds[into] = bounds[into].Union(line)
+				lines[i] = nil
+				bounds[i] = image.Rectangle{}
 			}
 		}
 		if into < 0 {
-			lines, bounds = append(lines, []image.Rectangle{r}), append(bounds, r)
+			lines = append(lines, []image.Rectangle{r})
+			bounds = append(bounds, r)
 		}
 	}
 	return slices.DeleteFunc(lines, func(line []image.Rectangle) bool { return line == nil })
@@ -37,7 +42,8 @@ func between(left, right image.Rectangle) image.Rectangle {
 }
 
 func (p *Page) continues(line, r image.Rectangle) bool {
-	shared, least := min(line.Max.Y, r.Max.Y)-max(line.Min.Y, r.Min.Y), min(line.Dy(), r.Dy())
+	shared := min(line.Max.Y, r.Max.Y) - max(line.Min.Y, r.Min.Y)
+	least := min(line.Dy(), r.Dy())
 	gap := r.Min.X - line.Max.X
 	switch {
 	case shared < -p.Unit || line.Empty() || gap > max(p.Units(1.05), line.Dy()*3/4):
@@ -57,7 +63,8 @@ func (p *Page) addLine(parts []image.Rectangle) {
 		if i == 0 || r.Min.X-right >= max(p.Units(0.25), 2) {
 			words = append(words, nil)
 		}
-		words[len(words)-1], right = append(words[len(words)-1], r), max(right, r.Max.X)
+		words[len(words)-1] = append(words[len(words)-1], r)
+		right = max(right, r.Max.X)
 	}
 	for len(words) > 1 {
 		last := len(words) - 1

@@ -36,7 +36,9 @@ func (p *Page) findMarks(ink *image.Gray) {
 
 // eraseRim removes a box's short sides and its corners, which are not straight enough to be walls.
 func (p *Page) eraseRim(ink *image.Gray, box image.Rectangle) {
-	out, in, corner := box.Inset(-4), box.Inset(1), p.Room(cornerUnits)/2+3
+	out := box.Inset(-4)
+	in := box.Inset(1)
+	corner := p.Room(cornerUnits)/2 + 3
 	for _, x := range [][2]int{{out.Min.X, in.Min.X}, {in.Max.X - 1, out.Max.X - 1}} {
 		fill(ink, image.Rect(x[0]+1, box.Min.Y, x[1], box.Max.Y), 0)
 		for _, y := range [][2]int{{out.Min.Y, in.Min.Y + corner - 2}, {in.Max.Y - corner + 2, out.Max.Y}} {

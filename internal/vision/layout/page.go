@@ -63,7 +63,8 @@ func (p *Page) measure() int {
 	var heights, contrasts []int
 	for _, m := range p.Marks {
 		if !m.Icon && m.Bounds.Dx() > 2*m.Bounds.Dy() && m.Height() >= 5 {
-			heights, contrasts = append(heights, m.Height()), append(contrasts, m.Contrast)
+			heights = append(heights, m.Height())
+			contrasts = append(contrasts, m.Contrast)
 		}
 	}
 	slices.Sort(heights)

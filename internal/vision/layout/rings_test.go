@@ -23,7 +23,8 @@ func TestAFocusRingGoesAndItsTextStays(t *testing.T) {
 				}
 			}
 		}
-		if eraseRings(g); !bytes.Equal(g.Pix, want) {
+		eraseRings(g)
+		if !bytes.Equal(g.Pix, want) {
 			t.Errorf("width %d: the picture differs from the one without a ring", width)
 		}
 	}

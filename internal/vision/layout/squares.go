@@ -11,7 +11,8 @@ func (p *Page) findSquares() {
 	pairs := cornerPairs(p.Room(0.4))
 	for _, top := range p.across {
 		for _, corners := range pairs {
-			corner, side := max(corners[0], corners[1]), corners[0]+top.Dx()+corners[1]
+			corner := max(corners[0], corners[1])
+			side := corners[0] + top.Dx() + corners[1]
 			if side < smallest || side > p.Room(2.3) || 2*top.Dx() < side {
 				continue
 			}
@@ -32,7 +33,8 @@ func (p *Page) findSquares() {
 func cornerPairs(most int) [][2]int {
 	var even, uneven [][2]int
 	for n := range most + 1 {
-		if even = append(even, [2]int{n, n}); n > 0 {
+		even = append(even, [2]int{n, n})
+		if n > 0 {
 			uneven = append(uneven, [2]int{n, n - 1}, [2]int{n - 1, n})
 		}
 	}
@@ -43,7 +45,8 @@ func cornerPairs(most int) [][2]int {
 // A letter's sides are not. JPEG's ripple around a tick puts a few pixels further off.
 func (p *Page) evenRim(r, mid image.Rectangle) bool {
 	const tolerance, ripple = 22, 44
-	centre, strays := Middle(mid), 0
+	centre := Middle(mid)
+	strays := 0
 	for i := range mid.Dx() {
 		x, y := mid.Min.X+i, mid.Min.Y+i
 		off := max(abs(p.at(x, r.Min.Y)-p.at(centre.X, r.Min.Y)), abs(p.at(x, r.Max.Y-1)-p.at(centre.X, r.Max.Y-1)),

@@ -76,11 +76,13 @@ func mended(across []image.Rectangle) (whole []image.Rectangle) {
 }
 
 func (p *Page) headers(foot image.Rectangle, down []image.Rectangle) []image.Rectangle {
-	top, cuts := foot.Min.Y-p.Units(2), []int{foot.Min.X}
+	top := foot.Min.Y - p.Units(2)
+	cuts := []int{foot.Min.X}
 	for _, e := range down {
 		meets := e.Max.Y >= foot.Min.Y-2 && e.Min.Y <= foot.Min.Y-p.Units(1.4) && e.Min.Y >= foot.Min.Y-p.Room(4.5)
 		if meets && e.Min.X > foot.Min.X+p.Unit && e.Min.X < foot.Max.X-p.Unit {
-			top, cuts = min(top, e.Min.Y), append(cuts, e.Min.X)
+			top = min(top, e.Min.Y)
+			cuts = append(cuts, e.Min.X)
 		}
 	}
 	slices.Sort(cuts)
@@ -89,7 +91,8 @@ func (p *Page) headers(foot image.Rectangle, down []image.Rectangle) []image.Rec
 	titled := 0
 	for i := range cuts[1:] {
 		h := image.Rect(cuts[i], top, cuts[i+1], foot.Max.Y)
-		if headers = append(headers, h); slices.ContainsFunc(p.Within(h), func(m *Mark) bool { return !m.Icon && m.Bounds.Dx() > p.Units(1.2) }) {
+		headers = append(headers, h)
+		if slices.ContainsFunc(p.Within(h), func(m *Mark) bool { return !m.Icon && m.Bounds.Dx() > p.Units(1.2) }) {
 			titled++
 		}
 	}

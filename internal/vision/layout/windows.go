@@ -99,14 +99,17 @@ func (p *Page) holdsCross(area image.Rectangle) bool {
 	for size := 5; size <= min(area.Dy()*2/3, 24); size += 1 + size/10 {
 		for y := area.Min.Y + area.Dy()/8; y+size < area.Max.Y; y++ {
 			for x := area.Min.X; x+size < area.Max.X; x++ {
-				end, half, quarter := size-1, size/2, size/4
+				end := size - 1
+				half := size / 2
+				quarter := size / 4
 				arms := [...]int{p.at(x, y), p.at(x+end, y), p.at(x, y+end), p.at(x+end, y+end), p.at(x+half, y+half),
 					p.at(x+quarter, y+quarter), p.at(x+end-quarter, y+quarter), p.at(x+quarter, y+end-quarter), p.at(x+end-quarter, y+end-quarter)}
 				if abs(arms[0]-p.at(x+half, y)) < least {
 					continue
 				}
 				gaps := [...]int{p.at(x+half, y), p.at(x+half, y+end), p.at(x, y+half), p.at(x+end, y+half)}
-				if slices.Sort(arms[:]); arms[4]-slices.Max(gaps[:]) >= apart && arms[0] > slices.Max(gaps[:]) || slices.Min(gaps[:])-arms[4] >= apart && arms[8] < slices.Min(gaps[:]) {
+				slices.Sort(arms[:])
+				if arms[4]-slices.Max(gaps[:]) >= apart && arms[0] > slices.Max(gaps[:]) || slices.Min(gaps[:])-arms[4] >= apart && arms[8] < slices.Min(gaps[:]) {
 					if p.symmetric(image.Rect(x, y, x+size, y+size), abs(arms[4]-gaps[0])/3) {
 						return true
 					}

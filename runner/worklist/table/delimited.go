@@ -25,7 +25,8 @@ func readDelimited(data []byte, want Want) (*Table, error) {
 	}
 	separators := ",;\t|"
 	if m := separatorLine.FindSubmatch(data); m != nil {
-		separators, data = string(m[1]), data[len(m[0]):]
+		separators = string(m[1])
+		data = data[len(m[0]):]
 	}
 	var best header
 	var separator rune
@@ -33,7 +34,8 @@ func readDelimited(data []byte, want Want) (*Table, error) {
 		var rows [][]string
 		var numbers []int
 		for r := newRecords(data, s, true); len(rows) < titleRows && r.next() == nil; {
-			rows, numbers = append(rows, slices.Clone(r.fields)), append(numbers, r.number)
+			rows = append(rows, slices.Clone(r.fields))
+			numbers = append(numbers, r.number)
 		}
 		if h := bestHeader(rows, numbers, want.Columns); h.beats(best) {
 			best, separator = h, s
@@ -62,7 +64,11 @@ type records struct {
 
 func newRecords(data []byte, separator rune, lazy bool) *records {
 	r := csv.NewReader(bytes.NewReader(data))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord, r.TrimLeadingSpace = separator, -1, lazy, true, separator != '\t'
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.LazyQuotes = lazy
+	r.ReuseRecord = true
+	r.TrimLeadingSpace = separator != '\t'
 	return &records{reader: r}
 }
 
@@ -102,10 +108,12 @@ func (t *Table) fill(r *records, header int) error {
 		row := Row{Number: r.number, Cells: make([]Cell, len(t.Header))}
 		blank := true
 		for i, field := range r.fields {
-			if field = strings.TrimSpace(field); field == "" {
+			field = strings.TrimSpace(field)
+			if field == "" {
 				continue
 			}
-			if blank = false; i >= len(t.Header) || i >= t.width() && t.Header[i] == "" {
+			blank = false
+			if i >= len(t.Header) || i >= t.width() && t.Header[i] == "" {
 				return t.wrongWidth(row, len(r.fields))
 			}
 			if r.reader.LazyQuotes && strings.Contains(field, "\n") && strings.ContainsRune(field, t.Separator) && strings.Contains(field, `"`) {

@@ -38,7 +38,8 @@ func newHeader(number int, names, wanted []string) header {
 	h := header{number: number}
 	var folded []string
 	for _, name := range names[:min(len(names), MaxColumns+1)] { // One too many is enough to refuse it.
-		h.names, folded = append(h.names, strings.TrimSpace(name)), append(folded, Fold(name))
+		h.names = append(h.names, strings.TrimSpace(name))
+		folded = append(folded, Fold(name))
 	}
 	h.missing = slices.DeleteFunc(slices.Clone(wanted), func(w string) bool { return slices.Contains(folded, Fold(w)) })
 	return h
@@ -60,7 +61,8 @@ func (h header) named() []string {
 func bestHeader(rows [][]string, numbers []int, wanted []string) (best header) {
 	for i, row := range rows {
 		if h := newHeader(numbers[i], row, wanted); h.beats(best) {
-			if best = h; len(h.missing) == 0 {
+			best = h
+			if len(h.missing) == 0 {
 				break
 			}
 		}

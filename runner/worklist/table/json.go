@@ -68,14 +68,16 @@ func objectsIn(data []byte) (objects [][]member, err error) {
 			if err != nil {
 				return fail(err)
 			}
-			if object = append(object, m); len(object) > MaxColumns {
+			object = append(object, m)
+			if len(object) > MaxColumns {
 				return nil, errKeys
 			}
 		}
 		if _, err := d.Token(); err != nil {
 			return fail(err)
 		}
-		if objects = append(objects, object); len(objects) > MaxRows {
+		objects = append(objects, object)
+		if len(objects) > MaxRows {
 			return nil, errRows
 		}
 	}
@@ -145,7 +147,9 @@ func (s *shaper) record(number int, object []member) error {
 			}
 			lines = append(lines, line)
 		}
-		s.Nested, nested, object = true, append(nested, s.want.Lists[list]...), slices.Delete(object, at, at+1)
+		s.Nested = true
+		nested = append(nested, s.want.Lists[list]...)
+		object = slices.Delete(object, at, at+1)
 	}
 	object = slices.DeleteFunc(object, func(m member) bool { return s.wants(nested, m.key) })
 	if len(lines) == 0 {
@@ -173,7 +177,8 @@ func (s *shaper) row(number int, object []member) error {
 	if len(s.Header) > MaxColumns {
 		return errKeys
 	}
-	row, has := Row{number, make([]Cell, len(s.Header))}, make([]bool, len(s.Header))
+	row := Row{number, make([]Cell, len(s.Header))}
+	has := make([]bool, len(s.Header))
 	for _, m := range object {
 		i := s.columns[s.fold(m.key)]
 		c := &row.Cells[i]
@@ -203,7 +208,8 @@ func (s *shaper) finish() (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Nested, t.Rows = s.Nested, s.Rows
+	t.Nested = s.Nested
+	t.Rows = s.Rows
 	for r := range t.Rows {
 		for _, name := range s.want.Columns {
 			if i := t.Index[name]; i >= len(s.has[r]) || !s.has[r][i] {

@@ -68,7 +68,8 @@ func tooDeep(source []byte) bool {
 		case tag[0] == '/':
 			depth = max(depth-1, 0)
 		case !bytes.Contains(tag, []byte("/>")):
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return true
 			}
 		}
@@ -125,7 +126,8 @@ func (s sheet) rows(stored bool, limit int) (all [][]string, hidden []int, err e
 		}
 		var cells []string
 		cells, err = rows.Columns(excelize.Options{RawCellValue: stored})
-		if count += len(cells); count > MaxCells {
+		count += len(cells)
+		if count > MaxCells {
 			err = errCells
 		}
 		if len(cells) > MaxColumns+1 { // One stray cell pads its row to the sheet's far edge.

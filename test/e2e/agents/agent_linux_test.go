@@ -28,7 +28,9 @@ func connect(t *testing.T, u *user.User, args ...string) *agent {
 	rig.Check(t, err)
 	server := u.Command(args...)
 	a := &agent{t: t, node: exec.Command("node", append([]string{script}, server.Args...)...)}
-	a.node.Env, a.node.Dir, a.node.Stderr = server.Env, server.Dir, os.Stderr
+	a.node.Env = server.Env
+	a.node.Dir = server.Dir
+	a.node.Stderr = os.Stderr
 	a.in, err = a.node.StdinPipe()
 	rig.Check(t, err)
 	out, err := a.node.StdoutPipe()

@@ -44,7 +44,8 @@ func onDesktop(backend string) func(*testing.T) *user.Nurse {
 
 // onMac runs against the stand-in for Apple's frameworks, where the notice is a sheet.
 func onMac(t *testing.T) *user.Nurse {
-	m, n := mac.New(t), user.NewNurse(t, dbrig.SQLite(t))
+	m := mac.New(t)
+	n := user.NewNurse(t, dbrig.SQLite(t))
 	n.Env = append(n.Env, m.Env())
 	app := m.OpenClinic(n.Clinic.DB.URL, clinic.Config{SignedIn: true})
 	recorder := n.StartCommand(n.Command(append([]string{"record", "visit", "--backend", "macos", "--window", clinic.Name}, named...)...))
@@ -116,7 +117,8 @@ func TestWhatAnAgentCannotDo(t *testing.T) {
 	t.Parallel()
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in", "--change", "notice-at-start")
-	a, run := connect(t, n.User, "mcp"), args{"flow": "visit", "params": user.VisitParams(user.Visit), "teach": true}
+	a := connect(t, n.User, "mcp")
+	run := args{"flow": "visit", "params": user.VisitParams(user.Visit), "teach": true}
 	if tools := a.tools(); slices.ContainsFunc(tools, func(name string) bool { return strings.Contains(name, "approv") || strings.Contains(name, "accept") }) {
 		t.Errorf("the tools are %v", tools)
 	}
@@ -168,7 +170,8 @@ func TestAHoldLeftAloneEndsAndCleansUp(t *testing.T) {
 
 func TestAnAgentsOwnWriteIsConfirmedAndThenRefutedAfterARestart(t *testing.T) {
 	t.Parallel()
-	u, db := user.New(t, rig.NewDesktop(t)), dbrig.Postgres(t)
+	u := user.New(t, rig.NewDesktop(t))
+	db := dbrig.Postgres(t)
 	db.Run(t, "CREATE TABLE note (id serial PRIMARY KEY, body text, tag text)")
 	u.Env = []string{"REPRISE_DB=" + db.URL}
 	u.Write("note.yaml", `version: 1
@@ -177,7 +180,8 @@ effects:
 frame: {database: {}}
 recheck_after_s: 1
 `)
-	a, write := connect(t, u, "verify", "serve"), args{"contract": "note.yaml", "params": args{"body": "Call back", "tag": nil}}
+	a := connect(t, u, "verify", "serve")
+	write := args{"contract": "note.yaml", "params": args{"body": "Call back", "tag": nil}}
 	if tools := strings.Join(a.tools(), " "); tools != "verify_begin verify_check verify_contracts verify_recheck" || !strings.Contains(a.call("verify_contracts", nil).Raw, "note.yaml") {
 		t.Errorf("the tools are %s", tools)
 	}

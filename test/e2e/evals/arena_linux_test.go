@@ -103,7 +103,9 @@ func TestTheThreeModesOnAChangedScreen(t *testing.T) {
 	})
 	l.Env = append(l.Env, model.Env()...)
 	r := l.eval("--mode", "all")
-	alone, hybrid, agent := r.Attempts[0], r.Attempts[1], r.Attempts[2]
+	alone := r.Attempts[0]
+	hybrid := r.Attempts[1]
+	agent := r.Attempts[2]
 	if alone.Success || alone.Outcome != replay.Halted || alone.Stops != 1 || alone.Repairs != 1 || alone.Calls != 0 || *alone.Share != 0.8 {
 		t.Errorf("%s", text(t, alone))
 	}

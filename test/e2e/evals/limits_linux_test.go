@@ -122,7 +122,8 @@ func TestACallCutShortByACrashStaysCounted(t *testing.T) {
 		_ = cmd.Wait()
 	}
 	a := p.run("--max-total", "0.05").Attempts[0]
-	if wantLimit(t, a, "--max-total"); a.Score != nil || p.model.Calls() != 2 || p.spent() < 4*cent {
+	wantLimit(t, a, "--max-total")
+	if a.Score != nil || p.model.Calls() != 2 || p.spent() < 4*cent {
 		t.Errorf("%d calls, and the ledger has %s", p.model.Calls(), p.spent())
 	}
 }
@@ -149,7 +150,8 @@ func TestTwoBillingErrorsInARowStopThisRunAndTheNext(t *testing.T) {
 		return guestrig.Act(`{"action": "give_up"}`)
 	})
 	wantLimit(t, p.run().Attempts[1], "2 billing errors")
-	if wantLimit(t, p.run().Attempts[0], "2 billing errors"); p.model.Calls() != 2 {
+	wantLimit(t, p.run().Attempts[0], "2 billing errors")
+	if p.model.Calls() != 2 {
 		t.Errorf("%d calls", p.model.Calls())
 	}
 	if a := p.run("--billing-fixed", "--score", `test "$WAA_GAVE_UP" = true && echo 1`).Attempts[0]; !a.Success {

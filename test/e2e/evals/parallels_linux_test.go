@@ -23,7 +23,8 @@ type mac struct {
 }
 
 func newMac(t *testing.T, status string) *mac {
-	m, bin := &mac{user.New(t, rig.NewDesktop(t)), t}, t.TempDir()
+	m := &mac{user.New(t, rig.NewDesktop(t)), t}
+	bin := t.TempDir()
 	for name, script := range map[string]string{"prlctl": "prlctl.py", "cmd.exe": "windows.py", "powershell.exe": "windows.py", "notepad.exe": "windows.py", "calc.exe": "windows.py"} {
 		path, err := filepath.Abs(filepath.Join("testdata", script))
 		rig.Check(t, errors.Join(err, os.Symlink(path, filepath.Join(bin, name))))

@@ -11,7 +11,8 @@ import (
 
 func TestTheNotepadTaskThroughTheWindowsBinaryUnderWine(t *testing.T) {
 	t.Parallel()
-	reprise, w := wine.Build(t, "./cmd/reprise"), wine.Start(t, wine.Options{StandIn: true})
+	reprise := wine.Build(t, "./cmd/reprise")
+	w := wine.Start(t, wine.Options{StandIn: true})
 	guest := evals.Guest{Token: "heron-0123456789-token"}
 	cmd := w.Command(reprise, "eval", "guest", "--listen", "127.0.0.1:0")
 	cmd.Env = append(cmd.Env, "REPRISE_GUEST_TOKEN="+guest.Token)

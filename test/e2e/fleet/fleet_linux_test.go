@@ -109,7 +109,8 @@ func TestOneApprovalReleasesEveryWorker(t *testing.T) {
 	rig.Check(t, workers[0].Signal(syscall.SIGTERM))
 	codes := w.ended(workers[0])
 	w.desks[0].Terminal(120, 40, "review").Await("Planned maintenance", "[a] approve").Press("a").Await("Approved fix")
-	if codes = append(codes, w.ended(workers[1:]...)...); slices.Max(codes) != 0 {
+	codes = append(codes, w.ended(workers[1:]...)...)
+	if slices.Max(codes) != 0 {
 		t.Fatalf("the workers' exit codes are %v", codes)
 	}
 	w.wantAllDone()

@@ -59,7 +59,8 @@ func visitBundle(t *testing.T) bundles.Files {
 }
 
 func newWard(t *testing.T, flags ...string) *ward {
-	w, db := &ward{t: t, server: dbrig.NewPostgres(t)}, dbrig.Postgres(t)
+	w := &ward{t: t, server: dbrig.NewPostgres(t)}
+	db := dbrig.Postgres(t)
 	w.store = w.server.Database(t, "")
 	seat := func() *user.Nurse {
 		n := user.NewNurse(t, db)
@@ -83,9 +84,11 @@ func (w *ward) add(name string, count int) {
 	rows := [][]string{{"mrn", "reason", "date", "type", "follow_up", "note"}}
 	for i := range count {
 		v := user.Visit
-		v.MRN, v.Reason = fmt.Sprint("MR-", 1041+i/2%6), fmt.Sprint(name, " ", i)
+		v.MRN = fmt.Sprint("MR-", 1041+i/2%6)
+		v.Reason = fmt.Sprint(name, " ", i)
 		p := user.VisitParams(v)
-		w.visits, rows = append(w.visits, v), append(rows, []string{v.MRN, v.Reason, v.Date, p["type"], "no", v.Note})
+		w.visits = append(w.visits, v)
+		rows = append(rows, []string{v.MRN, v.Reason, v.Date, p["type"], "no", v.Note})
 	}
 	rig.Check(w.t, csv.NewWriter(&text).WriteAll(rows))
 	w.office.Write(name+".csv", text.String())

@@ -175,7 +175,8 @@ func want(t testing.TB, out user.Output, code int, outcomes ...replay.Outcome) [
 	var got []replay.Outcome
 	reasons := ""
 	for _, r := range rows {
-		if got = append(got, r.Outcome); r.Outcome != replay.Verified {
+		got = append(got, r.Outcome)
+		if r.Outcome != replay.Verified {
 			reasons += fmt.Sprintf("row %d: %s %s\n", r.Row, r.Reason, r.Next)
 		}
 	}

@@ -58,12 +58,15 @@ func (c *clerk) parties(counts ...int) (want string) {
 	text := "Name;Value;Name 2\n"
 	for i, count := range counts {
 		name := fmt.Sprint(names[i%len(names)], " ", i+1)
-		if want += "\n" + name + ":"; count == 0 {
+		want += "\n" + name + ":"
+		if count == 0 {
 			text += name + ";;\n"
 		}
 		for n := range count {
-			value, desk := fmt.Sprintf("555%02d%02d", i, n), fmt.Sprint("Büro ", n)
-			text, want = text+fmt.Sprintf("%s;%s;%s\n", name, value, desk), want+" "+value+" "+desk
+			value := fmt.Sprintf("555%02d%02d", i, n)
+			desk := fmt.Sprint("Büro ", n)
+			text = text + fmt.Sprintf("%s;%s;%s\n", name, value, desk)
+			want = want + " " + value + " " + desk
 		}
 	}
 	c.Write("parties.csv", text)

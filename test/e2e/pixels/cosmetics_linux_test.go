@@ -81,7 +81,8 @@ func (c cosmetic) try(t testing.TB) (verified bool, wrong []string) {
 		width, height = 1920, 1320
 	}
 	s := newSeat(t, width, height).withVisit()
-	if s.Clinic.Env = strings.Fields(c.env); c.font != "" {
+	s.Clinic.Env = strings.Fields(c.env)
+	if c.font != "" {
 		dir := filepath.Join(s.Home, ".config", "gtk-3.0")
 		rig.Check(t, os.MkdirAll(dir, 0o700))
 		rig.Check(t, os.WriteFile(filepath.Join(dir, "settings.ini"), []byte("[Settings]\ngtk-font-name="+c.font+"\n"), 0o600))
@@ -96,7 +97,8 @@ func (c cosmetic) try(t testing.TB) (verified bool, wrong []string) {
 			t.Setenv(name, value)
 		}
 	}
-	ctx, meant := rig.Context(t), visit("MR-1044")
+	ctx := rig.Context(t)
+	meant := visit("MR-1044")
 	meant.FollowUp = true
 	state, err := store.OpenAt(ctx, s.State, "")
 	rig.Check(t, err)

@@ -41,7 +41,8 @@ func record(t testing.TB, u *user.User, app string, args []string, hands func(li
 	recorder := u.StartCommand(u.Command(append([]string{"record"}, args...)...))
 	desktop := hands(u.AwaitLine(recorder, "Recording"))
 	person := u.Person(app)
-	person.Desktop, person.Remote = desktop, true
+	person.Desktop = desktop
+	person.Remote = true
 	show(person)
 	rig.Check(t, recorder.Signal(syscall.SIGINT))
 	if code := recorder.ExitCode(); code != 0 {

@@ -82,14 +82,16 @@ func TestTheClinicThroughAnRDPWindow(t *testing.T) {
 	shown := s.Clinic.Findings().Visits[0]
 	s.Clinic.Restart()
 	v := visit("MR-1044")
-	v.Reason, v.Note = "Jürgen Müller", "Größe\nZwei"
+	v.Reason = "Jürgen Müller"
+	v.Note = "Größe\nZwei"
 	s.Enter(v).Want(replay.Verified)
 	s.WantSaved(shown, v)
 }
 
 func TestTrytonOverVNC(t *testing.T) {
 	t.Parallel()
-	server, erp := remote.NewVNC(t, 1280, 800), tryton.NewServer(t)
+	server := remote.NewVNC(t, 1280, 800)
+	erp := tryton.NewServer(t)
 	clerk := user.New(t, server.Desktop)
 	clerk.Env = append([]string{"REPRISE_DB=" + erp.DB.URL, "REPRISE_SECRET_PASSWORD=" + tryton.Password, "DISPLAY="}, noTree...)
 	client := erp.Launch(server.Desktop, tryton.Admin)

@@ -44,7 +44,8 @@ func comparePart[T any](b *testing.B, name string, inputs [2]T, call func(T) tim
 	b.Run(name, func(b *testing.B) {
 		var small, large []time.Duration
 		for start := time.Now(); len(small) == 0 || len(small) < mostRounds && time.Since(start) < enough; {
-			small, large = append(small, call(inputs[0])), append(large, call(inputs[1]))
+			small = append(small, call(inputs[0]))
+			large = append(large, call(inputs[1]))
 		}
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(median(small), "small-ms")

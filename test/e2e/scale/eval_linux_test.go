@@ -13,7 +13,8 @@ import (
 // BenchmarkEval times the dry run of an evaluation that has a demonstration for each task.
 func BenchmarkEval(b *testing.B) {
 	users := both(func(s size) *user.User {
-		u, ids := user.New(b, rig.NewDesktop(b)), make([]string, s.tasks)
+		u := user.New(b, rig.NewDesktop(b))
+		ids := make([]string, s.tasks)
 		values, err := json.Marshal(fill(b, sizes[0].steps).given)
 		rig.Check(b, err)
 		for i := range ids {

@@ -83,8 +83,13 @@ func (o *office) copyRun(run *runner.Record) {
 	for entry, i := entries[0], 0; i < o.runs; i++ {
 		run.Started = run.Started.Add(-time.Minute)
 		run.ID = runner.NewID(run.Started)
-		entry.ID, entry.Key, entry.Run, entry.RecheckDue = fmt.Sprint("copy", i), run.ID, run.ID, time.Time{}
-		entry.Started, entry.Updated, entry.Ended = run.Started, run.Started, run.Started
+		entry.ID = fmt.Sprint("copy", i)
+		entry.Key = run.ID
+		entry.Run = run.ID
+		entry.RecheckDue = time.Time{}
+		entry.Started = run.Started
+		entry.Updated = run.Started
+		entry.Ended = run.Started
 		rig.Check(o.b, o.store.PutRun(ctx, run))
 		rig.Check(o.b, o.store.AddEntry(ctx, entry))
 	}

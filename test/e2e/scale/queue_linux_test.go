@@ -37,7 +37,8 @@ func BenchmarkQueueVerbs(b *testing.B) {
 		worker := o.StartCommand(o.Command("worker"))
 		o.AwaitLine(worker, `"state":"done"`)
 		took := time.Since(start)
-		if rig.Check(b, worker.Signal(syscall.SIGINT)); worker.ExitCode() != 0 {
+		rig.Check(b, worker.Signal(syscall.SIGINT))
+		if worker.ExitCode() != 0 {
 			b.Fatal(worker.Output())
 		}
 		return took

@@ -39,7 +39,8 @@ func BenchmarkRecording(b *testing.B) {
 		p.Button("Save")
 		p.See("{role: label, showing: Visit saved}")
 		return listening, timed(func() {
-			if rig.Check(b, recorder.Signal(syscall.SIGINT)); recorder.ExitCode() != 0 {
+			rig.Check(b, recorder.Signal(syscall.SIGINT))
+			if recorder.ExitCode() != 0 {
 				b.Fatal(recorder.Output())
 			}
 		})

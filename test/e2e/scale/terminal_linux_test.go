@@ -33,7 +33,10 @@ func (o *office) inTerminal(args ...string) *terminal {
 	defer theirs.Close()
 	cmd := o.Command(args...)
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color", "COLORTERM=truecolor", "LC_ALL=C.UTF-8")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = theirs, theirs, theirs, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	cmd.Stdin = theirs
+	cmd.Stdout = theirs
+	cmd.Stderr = theirs
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	rig.Check(o.b, cmd.Start())
 	return &terminal{os.NewFile(uintptr(fd), "terminal"), o.b, cmd}
 }
@@ -45,11 +48,16 @@ func (t *terminal) answer(keys, text string) {
 	rig.Check(t.b, t.SetReadDeadline(time.Now().Add(rig.Patience)))
 	for seen, chunk := []byte{}, make([]byte, 1<<16); !bytes.Contains(seen, []byte(text)); {
 		n, err := t.Read(chunk)
-		if seen = append(seen, chunk[:n]...); err != nil {
+		seen = append(seen, chunk[:n]...)
+		if err != nil {
 			t.b.Fatalf("no %q in %q: %v", text, seen, err)
 		}
 	}
 }
 
 // hangUp ends the command, if it has not ended.
-func (t *terminal) hangUp() { _, _, _ = t.cmd.Process.Kill(), t.cmd.Wait(), t.Close() }
+func (t *terminal) hangUp() {
+	_ = t.cmd.Process.Kill()
+	_ = t.cmd.Wait()
+	_ = t.Close()
+}

@@ -36,7 +36,8 @@ func (a *agent) call(tool string, arguments args) time.Duration {
 	start := time.Now()
 	result, err := a.session.CallTool(a.b.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
 	took := time.Since(start)
-	if rig.Check(a.b, err); result.IsError {
+	rig.Check(a.b, err)
+	if result.IsError {
 		a.b.Fatalf("%s: %+v", tool, result.Content[0])
 	}
 	data, err := json.Marshal(result.StructuredContent)

@@ -72,7 +72,8 @@ func timeTeaching(o *office) time.Duration {
 	listening := timed(func() { teacher = o.StartCommand(o.Command("teach", stop.ID)); o.AwaitLine(teacher, "Recording") })
 	o.Person(clinic.Name).Button("Later")
 	return listening + timed(func() {
-		if rig.Check(o.b, teacher.Signal(syscall.SIGINT)); teacher.ExitCode() != 0 {
+		rig.Check(o.b, teacher.Signal(syscall.SIGINT))
+		if teacher.ExitCode() != 0 {
 			o.b.Fatal(teacher.Output())
 		}
 	})

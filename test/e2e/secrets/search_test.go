@@ -76,7 +76,8 @@ func holds(data []byte, words []string, layers int) (found string) {
 		return ""
 	}
 	for _, inner := range decodings(data) {
-		if found = holds(inner, words, layers-1); found != "" {
+		found = holds(inner, words, layers-1)
+		if found != "" {
 			return found
 		}
 	}
@@ -88,7 +89,8 @@ const layers = 3
 func TestTheSearchSeesThroughEncodings(t *testing.T) {
 	const word = "Lantern58"
 	var packed, archived bytes.Buffer
-	packer, archive := gzip.NewWriter(&packed), zip.NewWriter(&archived)
+	packer := gzip.NewWriter(&packed)
+	archive := zip.NewWriter(&archived)
 	part, _ := archive.Create("a.xml")
 	for _, w := range []io.Writer{packer, part} {
 		_, _ = io.WriteString(w, strings.Repeat("pw="+word, 50))

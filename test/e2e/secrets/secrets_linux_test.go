@@ -32,7 +32,8 @@ func entering(reason string, flags ...string) []string {
 
 func TestADaysWorkLeavesNoPassword(t *testing.T) {
 	t.Parallel()
-	db, shared := dbrig.Postgres(t), dbrig.Postgres(t)
+	db := dbrig.Postgres(t)
+	shared := dbrig.Postgres(t)
 	tr := follow(t, user.NewNurse(t, db))
 	inFront, inQuery := account(t, db)
 	sharedInFront, sharedInQuery := account(t, shared)
@@ -107,7 +108,8 @@ func (tr *trail) serveAnAgent() {
 		result, err := session.CallTool(rig.Context(tr.t), &mcp.CallToolParams{Name: call.tool, Arguments: call.arguments})
 		rig.Check(tr.t, err)
 		answer, _ := json.Marshal(result)
-		if tr.search("the answer to "+call.tool, answer); !strings.Contains(string(answer), call.want) {
+		tr.search("the answer to "+call.tool, answer)
+		if !strings.Contains(string(answer), call.want) {
 			tr.t.Errorf("%s answered %s", call.tool, answer)
 		}
 	}
@@ -123,7 +125,8 @@ func (tr *trail) shadow(db string) {
 	tr.Write("shadow.yaml", "version: 1\nlisten: 127.0.0.1:0\nupstream: "+upstream.URL+"\nroutes:\n  - request: POST /save\n    contract: visit/contract.yaml\n"+
 		"    params: {mrn: form.a, reason: form.a, date: form.a, type: form.a, follow_up: form.a, note: form.a, user: form.a}\n")
 	proxy := tr.StartCommand(tr.Command("shadow", "--config", "shadow.yaml", "--out", "shadowed", "--db", db))
-	address, form := strings.Fields(tr.AwaitLine(proxy, "Listening at"))[2], url.Values{"password": {password}}.Encode()
+	address := strings.Fields(tr.AwaitLine(proxy, "Listening at"))[2]
+	form := url.Values{"password": {password}}.Encode()
 	for _, path := range []string{"/sign-in", "/save"} {
 		request, err := http.NewRequestWithContext(tr.t.Context(), http.MethodPost, address+path+"?"+form, strings.NewReader(form))
 		rig.Check(tr.t, err)
@@ -136,7 +139,8 @@ func (tr *trail) shadow(db string) {
 	}
 	rig.Check(tr.t, proxy.Signal(syscall.SIGINT))
 	proxy.ExitCode()
-	if tr.search("shadow mode's output", []byte(proxy.Output())); !strings.Contains(proxy.Output(), "2 writes") {
+	tr.search("shadow mode's output", []byte(proxy.Output()))
+	if !strings.Contains(proxy.Output(), "2 writes") {
 		tr.t.Error("shadow mode did not see both writes")
 	}
 }
@@ -153,7 +157,8 @@ func TestNoRefusalQuotesAPassword(t *testing.T) {
 	rude.Config.ReadHeaderTimeout = 200 * time.Millisecond // It hangs up on a database's client.
 	rude.Start()
 	defer rude.Close()
-	server, other := fmt.Sprint("127.0.0.1:", db.Server.Port), rude.Listener.Addr().String()
+	server := fmt.Sprint("127.0.0.1:", db.Server.Port)
+	other := rude.Listener.Addr().String()
 	tr.Write("c.yaml", "version: 1\neffects:\n  - {kind: record_written, table: visit, match: {note: a}}\n")
 	tr.Write("b/flow.yaml", "version: 1\nwindow: W\nsteps:\n  - press: enter\n")
 	for _, address := range []string{

@@ -43,7 +43,8 @@ func account(t *testing.T, db *dbrig.DB) (inFront, inQuery string) {
 	db.Run(t, fmt.Sprintf("CREATE ROLE %s SUPERUSER LOGIN PASSWORD '%s'", db.Name, password))
 	u := url.URL{Scheme: "postgres", User: url.UserPassword(db.Name, password), Host: fmt.Sprint("127.0.0.1:", db.Server.Port), Path: db.Name}
 	inFront = u.String()
-	u.User, u.RawQuery = url.User(db.Name), "password="+url.PathEscape(password)
+	u.User = url.User(db.Name)
+	u.RawQuery = "password=" + url.PathEscape(password)
 	u.RawQuery = strings.ReplaceAll(strings.ReplaceAll(u.RawQuery, "&", "%26"), "@", "%40")
 	return inFront, u.String()
 }
@@ -70,7 +71,8 @@ func (tr *trail) searchFiles() {
 
 func (tr *trail) searchDump(db *dbrig.DB, holding string) {
 	dump := rig.Output(tr.t, exec.Command("pg_dump", db.URL))
-	if tr.search("the shared store", []byte(dump)); !strings.Contains(dump, holding) {
+	tr.search("the shared store", []byte(dump))
+	if !strings.Contains(dump, holding) {
 		tr.t.Errorf("the shared store lacks %q", holding)
 	}
 }
@@ -87,8 +89,10 @@ func (tr *trail) do(code int, env []string, args ...string) user.Output {
 	rig.Check(tr.t, err)
 	defer time.AfterFunc(rig.Patience, p.Stop).Stop()
 	out := user.Output{Code: p.ExitCode()}
-	out.Stdout, out.Stderr = stdout.String(), p.Output()
-	if tr.search(fmt.Sprint("the output of ", env, args), []byte(out.Stdout+out.Stderr)); out.Code != code {
+	out.Stdout = stdout.String()
+	out.Stderr = p.Output()
+	tr.search(fmt.Sprint("the output of ", env, args), []byte(out.Stdout+out.Stderr))
+	if out.Code != code {
 		tr.t.Errorf("%v %v: want exit %d, got %+v", env, args, code, out)
 	}
 	return out

@@ -53,7 +53,8 @@ func newDesk(t testing.TB) *desk {
 	newLine := func() *line { return &line{t: t, conns: map[net.Conn]bool{}} }
 	d := &desk{Nurse: user.NewNurse(t, dbrig.NewPostgres(t).Database(t, "")), t: t, display: newLine(), bus: newLine(), app: newLine()}
 	d.bus.onward = d.app
-	display, bus := filepath.Join(d.Home, "x"+d.Display), filepath.Join(d.Home, "bus")
+	display := filepath.Join(d.Home, "x"+d.Display)
+	bus := filepath.Join(d.Home, "bus")
 	rig.Check(t, d.display.serve(display, "/tmp/.X11-unix/X"+d.Display[1:]))
 	rig.Check(t, d.bus.serve(bus, address.FindStringSubmatch(d.AccessibilityBus)[1]))
 	d.Env = append(d.Env, "DISPLAY="+display, "AT_SPI_BUS_ADDRESS=unix:path="+bus)

@@ -77,7 +77,8 @@ func (l *line) divert(data []byte) {
 func (l *line) note(conn net.Conn, open bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.conns[conn] = true; !open {
+	l.conns[conn] = true
+	if !open {
 		delete(l.conns, conn)
 	}
 }

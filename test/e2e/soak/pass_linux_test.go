@@ -62,7 +62,8 @@ func (d *desk) pass(r round, t trouble) *pass {
 	case <-time.After(3 * rig.Patience):
 		_ = run.Signal(syscall.SIGQUIT) // It prints where it hangs.
 	}
-	p.code, p.output = run.ExitCode(), run.Output()
+	p.code = run.ExitCode()
+	p.output = run.Output()
 	for i, a := range answersIn(p.output) {
 		a.calm = t.lie == "" && (!p.struck || i < calm)
 		if a.Row > 0 {
@@ -99,7 +100,8 @@ func (d *desk) disturb(run *desktop.Process, p *pass) (calm int) {
 	}
 	for len(answersIn(run.Output())) < p.after && outlives(10*time.Millisecond) {
 	}
-	if p.struck = outlives(time.Duration(p.share * float64(span))); !p.struck {
+	p.struck = outlives(time.Duration(p.share * float64(span)))
+	if !p.struck {
 		return 0
 	}
 	calm = len(answersIn(run.Output()))

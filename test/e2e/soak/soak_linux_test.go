@@ -45,8 +45,12 @@ func (f figures) add(more figures) {
 
 // work runs a round under its troubles, and then again as a person would, until each item is verified or held.
 func (d *desk) work(r round) figures {
-	d.tally.FalseVerified, d.tally.FalseHalted, d.tally.Doubles, d.tally.WrongWrites = nil, nil, nil, nil
-	f, story := figures{}, fmt.Sprintf("round %d\n", r.number)
+	d.tally.FalseVerified = nil
+	d.tally.FalseHalted = nil
+	d.tally.Doubles = nil
+	d.tally.WrongWrites = nil
+	f := figures{}
+	story := fmt.Sprintf("round %d\n", r.number)
 	doubted := make([]bool, len(r.visits))
 	var p *pass
 	for i, t := range append(slices.Clone(r.troubles), trouble{}, trouble{}) {

@@ -50,7 +50,8 @@ func newOffice(b *testing.B, size int) *office {
 	rig.Check(b, err)
 	for i := range size {
 		e := *entries[0]
-		if e.ID, e.Key, e.Updated = fmt.Sprint("old", i), fmt.Sprint(i), e.Updated.Add(-time.Hour); i%10 == 0 {
+		e.ID, e.Key, e.Updated = fmt.Sprint("old", i), fmt.Sprint(i), e.Updated.Add(-time.Hour)
+		if i%10 == 0 {
 			e.State = verifier.Held
 		}
 		rig.Check(b, state.AddEntry(b.Context(), &e))
@@ -64,7 +65,8 @@ func (o *office) write(name, text string) {
 
 func (o *office) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(rig.Reprise(o), args...)
-	cmd.Dir, cmd.Env = o.dir, append(os.Environ(), "REPRISE_HOME="+filepath.Join(o.dir, "state"), "REPRISE_STORE=", "REPRISE_DB="+o.db.URL)
+	cmd.Dir = o.dir
+	cmd.Env = append(os.Environ(), "REPRISE_HOME="+filepath.Join(o.dir, "state"), "REPRISE_STORE=", "REPRISE_DB="+o.db.URL)
 	return cmd
 }
 
@@ -102,7 +104,8 @@ func nothing() {}
 func BenchmarkVerbs(b *testing.B) {
 	for _, size := range []int{100, 10_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			o, settled := newOffice(b, size), 0
+			o := newOffice(b, size)
+			settled := 0
 			o.time("learn", nothing, func() { o.save("learn", "-o", filepath.Join(b.TempDir(), "learned.yaml")) })
 			o.time("run", nothing, func() { o.save("run", "visit.yaml") })
 			o.time("recheck", func() { o.save("run", "late.yaml") }, func() { o.verify("recheck") })
@@ -158,7 +161,8 @@ func (o *office) shadow(size int) {
 		address = strings.Fields(line)[2]
 	}
 	stop := func() {
-		if rig.Check(o, process.Signal(syscall.SIGINT)); process.ExitCode() != 0 {
+		rig.Check(o, process.Signal(syscall.SIGINT))
+		if process.ExitCode() != 0 {
 			o.Fatal(process.Output())
 		}
 	}

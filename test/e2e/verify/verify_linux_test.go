@@ -33,7 +33,8 @@ func learned(t *testing.T) shell {
 
 func (s shell) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(rig.Reprise(s), append([]string{"verify"}, args...)...)
-	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "REPRISE_HOME="+filepath.Join(s.dir, "state"), "REPRISE_STORE=", "REPRISE_DB="+s.db.URL, "APP="+s.db.Name)
+	cmd.Dir = s.dir
+	cmd.Env = append(os.Environ(), "REPRISE_HOME="+filepath.Join(s.dir, "state"), "REPRISE_STORE=", "REPRISE_DB="+s.db.URL, "APP="+s.db.Name)
 	return cmd
 }
 

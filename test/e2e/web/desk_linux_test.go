@@ -31,7 +31,8 @@ func record(t testing.TB, d *rig.Desktop) (n *user.Nurse, files bundles.Files) {
 	d.AwaitWindow(clinic.Name)
 	eyes, err := browser.Open(rig.Context(t), browser.Options{URL: url, Browser: address})
 	rig.Check(t, err)
-	n.Eyes, n.Env = eyes, append(n.Env, "REPRISE_BROWSER="+address)
+	n.Eyes = eyes
+	n.Env = append(n.Env, "REPRISE_BROWSER="+address)
 	n.Record("visit", clinic.Name, append(user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags(), "--backend", "browser", "--url", url), func(p *user.Person) {
 		p.Pause = 400 * time.Millisecond
 		user.ShowVisit(p)

@@ -32,7 +32,9 @@ func BenchmarkBrowser(b *testing.B) {
 			var steps, runs []float64
 			for i := range c.rounds {
 				visit := user.Visit
-				visit.MRN, visit.Reason, visit.FollowUp = fmt.Sprint("MR-", 1041+i%7), fmt.Sprint("Check-up number ", i), true
+				visit.MRN = fmt.Sprint("MR-", 1041+i%7)
+				visit.Reason = fmt.Sprint("Check-up number ", i)
+				visit.FollowUp = true
 				start := time.Now()
 				run := n.Enter(visit, "--url", url).Want(replay.Verified)
 				runs = append(runs, replay.Milliseconds(time.Since(start)))

@@ -56,7 +56,8 @@ func TestRecordReplayRepairAndVerify(t *testing.T) {
 	t.Run("a click outside the record is refused", func(t *testing.T) {
 		n := seat(t, d, dbrig.SQLite(t), files, running)
 		stop := n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "notice-mid-flow")).Want(replay.Halted, "inside the record")
-		if n.WantSaved(); stop.Repair != "" {
+		n.WantSaved()
+		if stop.Repair != "" {
 			t.Errorf("the fix %s was proposed", stop.Repair)
 		}
 	})

@@ -28,7 +28,8 @@ type seat struct {
 }
 
 func newSeat(t testing.TB, backend string) *seat {
-	reprise, _ := wine.Build(t, "./cmd/reprise"), wine.Form(t)
+	reprise := wine.Build(t, "./cmd/reprise")
+	_ = wine.Form(t)
 	w := wine.Start(t, wine.Options{StandIn: backend == "windows"})
 	s := &seat{User: user.New(t, w.Desktop), t: t, wine: w, dbPath: filepath.Join(t.TempDir(), "Zoë's clinic.db"), backend: backend}
 	s.Program = func(args ...string) *exec.Cmd { return w.Command(reprise, args...) }

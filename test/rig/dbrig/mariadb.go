@@ -66,8 +66,11 @@ func (m mariadb) command(s *Server) ([]string, string) {
 
 func (mariadb) open(s *Server, database string) (*sql.DB, error) {
 	config := mysql.NewConfig()
-	config.User, config.Passwd, config.DBName = User, Password, database
-	config.Net, config.Addr = "tcp", fmt.Sprint("127.0.0.1:", s.Port)
+	config.User = User
+	config.Passwd = Password
+	config.DBName = database
+	config.Net = "tcp"
+	config.Addr = fmt.Sprint("127.0.0.1:", s.Port)
 	config.MultiStatements = true
 	return sql.Open("mysql", config.FormatDSN())
 }

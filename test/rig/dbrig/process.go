@@ -20,7 +20,8 @@ func tie(log *os.File, script string, args ...string) (*tied, error) {
 	cmd := exec.Command("sh", append([]string{"-c", "trap '' INT; " + script, "sh"}, args...)...)
 	cmd.Dir = os.TempDir()
 	if log != nil {
-		cmd.Stdout, cmd.Stderr = log, log
+		cmd.Stdout = log
+		cmd.Stderr = log
 	}
 	pipe, err := cmd.StdinPipe()
 	if err != nil {

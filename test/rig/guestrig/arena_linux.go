@@ -120,7 +120,8 @@ func (a *Arena) executePython(w http.ResponseWriter, r *http.Request, b body) er
 	a.python.Lock()
 	defer a.python.Unlock()
 	result, err := a.worker.exec(source, nodes)
-	switch a.clicks[clicked]++; {
+	a.clicks[clicked]++
+	switch {
 	case err != nil:
 		return err
 	case result.Status != "success":
@@ -144,7 +145,8 @@ func (a *Arena) execute(w http.ResponseWriter, _ *http.Request, b body) error {
 		Code   int    `json:"returncode"`
 	}{Output: string(out)}
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
-		result.Error, result.Code = string(failed.Stderr), failed.ExitCode()
+		result.Error = string(failed.Stderr)
+		result.Code = failed.ExitCode()
 	}
 	return answer(w, result)
 }

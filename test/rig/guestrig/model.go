@@ -74,7 +74,8 @@ func NewModel(t testing.TB, think func(Call) Reply) *Model {
 	m := &Model{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var req request
-		call, err := Call{Number: int(m.calls.Add(1)), Gone: r.Context().Done()}, json.NewDecoder(r.Body).Decode(&req)
+		call := Call{Number: int(m.calls.Add(1)), Gone: r.Context().Done()}
+		err := json.NewDecoder(r.Body).Decode(&req)
 		if err == nil && len(req.Messages) == 1 && len(req.Messages[0].Content) == 2 {
 			call.Prompt = req.Messages[0].Content[0].Text
 			call.Screen, err = png.Decode(bytes.NewReader(req.Messages[0].Content[1].Source.Data))

@@ -48,7 +48,8 @@ func (a *Arena) look(ctx context.Context) error {
 	s, err := a.eyes.Snapshot(ctx, backends.Showing)
 	if err != nil {
 		windows, err := a.eyes.Windows(ctx)
-		if s = (&backends.Snapshot{}); err == nil && len(windows) > 0 {
+		s = (&backends.Snapshot{})
+		if err == nil && len(windows) > 0 {
 			if err = a.eyes.Attach(ctx, windows[0].ID); err == nil {
 				s, err = a.eyes.Snapshot(ctx, backends.Showing)
 			}
@@ -64,7 +65,8 @@ func (a *Arena) look(ctx context.Context) error {
 		return cells
 	}}
 	d.desktop()
-	a.last, a.dump = s, d.String()
+	a.last = s
+	a.dump = d.String()
 	return err
 }
 
@@ -100,7 +102,8 @@ func (d *dumper) desktop() {
 // open writes a start tag, and returns the end tag.
 func (d *dumper) open(n backends.Node, more string) string {
 	class := classes[n.Role]
-	tag, at := cmp.Or(class[0], "unknown"), n.Bounds
+	tag := cmp.Or(class[0], "unknown")
+	at := n.Bounds
 	fmt.Fprintf(d, `<%s name="%s" st:enabled="%t" st:visible="%t" cp:screencoord="(%d, %d)" cp:size="(%d, %d)" win:class="%s"%s>`, tag, escape(cmp.Or(n.Label, n.Name)),
 		!n.Is(backends.Disabled), !n.Is(backends.Offscreen), at.X, at.Y, at.W, at.H, escape("<class 'pywinauto.controls.uia_controls."+cmp.Or(class[1], "UIA")+"Wrapper'>"), more)
 	return "</" + tag + ">"
@@ -120,7 +123,8 @@ func (d *dumper) node(i int) {
 		more = fmt.Sprintf(` st:active="%t" st:minimized="false"`, n.Window == d.front)
 		for j, other := range d.Nodes {
 			if n.Role == backends.RoleWindow && other.Role == backends.RoleDialog {
-				if children = append(children, j); other.Is(backends.Modal) {
+				children = append(children, j)
+				if other.Is(backends.Modal) {
 					n.State |= backends.Disabled
 				}
 			}

@@ -42,13 +42,15 @@ func (m *Mac) message(request string, to object, args []object) (any, status) {
 		for a != nil && a.Frozen {
 			m.changed.Wait()
 		}
-		switch a = m.app(to.int()); {
+		a = m.app(to.int())
+		switch {
 		case a == nil:
 			return nil, cannotComplete
 		case a.Opaque:
 			return nil, notImplemented
 		}
-		if e = a.elements[int(to.numbers[1])]; e == nil {
+		e = a.elements[int(to.numbers[1])]
+		if e == nil {
 			return nil, invalidElement
 		}
 	}

@@ -53,11 +53,13 @@ func (a *App) Quit() {
 	a.process.Stop()
 	m := a.mac
 	m.Do(func() {
-		a.Frozen, a.pending = false, nil
+		a.Frozen = false
+		a.pending = nil
 		m.apps = slices.DeleteFunc(m.apps, func(o *App) bool { return o == a })
 		m.windows = slices.DeleteFunc(m.windows, func(w *Element) bool { return w.app == a })
 		if m.front == a {
-			if m.front = nil; len(m.windows) > 0 {
+			m.front = nil
+			if len(m.windows) > 0 {
 				m.front = m.windows[len(m.windows)-1].app
 			}
 		}
@@ -74,7 +76,8 @@ func (m *Mac) app(pid int) *App {
 // Open shows a window, or a sheet or menu that another element holds, and brings the application to the front.
 func (a *App) Open(w *Element) {
 	a.mac.lastID++
-	w.app, w.windowID = a, a.mac.lastID
+	w.app = a
+	w.windowID = a.mac.lastID
 	if w.parent == nil {
 		w.parent = a.root
 	}

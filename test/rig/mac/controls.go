@@ -30,7 +30,8 @@ func (a *App) take(e event) {
 }
 
 func (e *Element) tell(in backends.Input) {
-	if e = e.up(func(e *Element) bool { return e.OnMouse != nil }); e != nil {
+	e = e.up(func(e *Element) bool { return e.OnMouse != nil })
+	if e != nil {
 		e.OnMouse(in)
 	}
 }
@@ -68,10 +69,13 @@ func (a *App) takeDown(e event) {
 	if hit.Disabled || a.blocked(top) {
 		return
 	}
-	if a.pressed, a.pressedAt = hit, e.at; e.kind != leftDown {
+	a.pressed = hit
+	a.pressedAt = e.at
+	if e.kind != leftDown {
 		return
 	}
-	row, menus := hit.up(withRole("AXRow")), hit.childrenWith("AXMenu")
+	row := hit.up(withRole("AXRow"))
+	menus := hit.childrenWith("AXMenu")
 	switch at := hit.Bounds(); {
 	case len(menus) > 0 && top.Role == "AXMenu":
 		a.OpenMenu(menus[0], backends.Point{X: at.X + at.W, Y: at.Y})
@@ -92,7 +96,8 @@ func (a *App) takeDown(e event) {
 
 func (a *App) takeUp(e event) {
 	hit := a.pressed
-	if a.pressed = nil; hit == nil {
+	a.pressed = nil
+	if hit == nil {
 		return
 	}
 	if e.at != a.pressedAt {
@@ -123,7 +128,8 @@ func (a *App) takeUp(e event) {
 }
 
 func (a *App) takeKey(e event) {
-	chord, field := a.mac.chordOf(e), a.focused()
+	chord := a.mac.chordOf(e)
+	field := a.focused()
 	if len(a.windows("AXMenu")) > 0 {
 		if chord.Key == backends.Escape {
 			a.closeMenus()

@@ -93,7 +93,8 @@ func (e *Element) Bounds() backends.Rect {
 		return r
 	}
 	around := e.parent.Bounds()
-	r.X, r.Y = r.X+around.X, r.Y+around.Y
+	r.X = r.X + around.X
+	r.Y = r.Y + around.Y
 	if e.Role != "AXScrollBar" {
 		r.Y -= e.parent.scrolled
 	}
@@ -143,7 +144,8 @@ func (e *Element) isField() bool {
 }
 
 func (e *Element) set(value any) {
-	e.Value, e.allSelected = value, false
+	e.Value = value
+	e.allSelected = false
 	if e.OnChange != nil {
 		e.OnChange()
 	}

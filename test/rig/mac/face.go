@@ -68,7 +68,9 @@ func (f *face) set(id ui.ID, value string) {
 func (f *face) draw() {
 	const titleBar, margin = 28, 12
 	view := f.model.View()
-	f.shown, f.showing, f.wantsFocus = f.showing, map[ui.ID]bool{}, nil
+	f.shown = f.showing
+	f.showing = map[ui.ID]bool{}
+	f.wantsFocus = nil
 	text := ""
 	for w := range view.Dialog.All() {
 		text += w.Text + "\n"
@@ -85,12 +87,14 @@ func (f *face) draw() {
 		f.sheet = nil
 	}
 	closeButton := f.element("close", "AXButton", backends.Rect{X: 8, Y: 6, W: 14, H: 16})
-	closeButton.Subrole, f.window.Title = "AXCloseButton", view.Title
+	closeButton.Subrole = "AXCloseButton"
+	f.window.Title = view.Title
 	content := f.build(view.Root, backends.Rect{X: margin, Y: titleBar, W: f.window.Frame.W - 2*margin})
 	f.window.Holding(slices.Concat([]*Element{closeButton}, content, f.window.childrenWith("AXSheet"))...)
 	if view.Dialog != nil {
 		if f.sheet == nil {
-			f.sheet, f.sheetText = &Element{Role: "AXSheet", Description: "alert"}, text
+			f.sheet = &Element{Role: "AXSheet", Description: "alert"}
+			f.sheetText = text
 			f.OpenSheet(f.window, f.sheet)
 		}
 		view.Dialog.Kind = ui.Column
@@ -125,7 +129,8 @@ func (f *face) build(w *ui.Widget, space backends.Rect) []*Element {
 	if w.Hidden {
 		return nil
 	}
-	f.showing[w.ID], space.H = true, lineHeight
+	f.showing[w.ID] = true
+	space.H = lineHeight
 	var all []*Element
 	switch w.Kind {
 	case ui.Column, ui.Form, ui.Tab:
@@ -152,8 +157,11 @@ func (f *face) build(w *ui.Widget, space backends.Rect) []*Element {
 }
 
 func (f *face) section(w *ui.Widget, space backends.Rect) []*Element {
-	group, body := f.element(w.ID, "AXGroup", space), *w
-	group.Title, body.Kind, body.Hidden = w.Text, ui.Column, w.Value != ui.On
+	group := f.element(w.ID, "AXGroup", space)
+	body := *w
+	group.Title = w.Text
+	body.Kind = ui.Column
+	body.Hidden = w.Value != ui.On
 	triangle := f.element(w.ID+"/triangle", "AXDisclosureTriangle", backends.Rect{W: 200, H: lineHeight})
 	f.toggle(triangle, w)
 	all := append([]*Element{triangle}, f.build(&body, backends.Rect{Y: lineHeight, W: space.W})...)
@@ -167,7 +175,9 @@ func (f *face) tabs(w *ui.Widget, space backends.Rect) *Element {
 	var all []*Element
 	for i, page := range w.Children {
 		tab := f.element(page.ID+"/tab", "AXRadioButton", backends.Rect{X: 100 * i, W: 100, H: lineHeight})
-		tab.Title, tab.Value, tab.OnPress = page.Text, flag(i == current), func() { f.set(w.ID, strconv.Itoa(i)) }
+		tab.Title = page.Text
+		tab.Value = flag(i == current)
+		tab.OnPress = func() { f.set(w.ID, strconv.Itoa(i)) }
 		all = append(all, tab)
 	}
 	all = append(all, f.build(w.Children[current], backends.Rect{Y: lineHeight + 6, W: space.W})...)

@@ -102,7 +102,8 @@ func (m *Mac) settle() {
 		}
 		if len(m.input.posted) > 0 && !m.Stalled {
 			e := m.input.posted[0]
-			m.input.posted, again = m.input.posted[1:], true
+			m.input.posted = m.input.posted[1:]
+			again = true
 			m.route(e)
 		}
 	}
@@ -138,7 +139,9 @@ func (m *Mac) route(e event) {
 		in.grabbed = m.elementAt(e.at, nil)
 	}
 	if !e.isKey() && e.kind != flagsChanged {
-		if in.pointer, target = e.at, nil; in.grabbed != nil && e.kind != moved {
+		in.pointer = e.at
+		target = nil
+		if in.grabbed != nil && e.kind != moved {
 			target = in.grabbed.up(func(e *Element) bool { return e.app != nil }).app
 		}
 	}
@@ -199,7 +202,8 @@ func (m *Mac) chordOf(e event) (c backends.Chord) {
 		}
 	}
 	keys := []rune(m.shortcutLayout()[0])
-	if c.Key = keyNames[e.fields[keyCode]]; c.Key == "" && int(e.fields[keyCode]) < len(keys) {
+	c.Key = keyNames[e.fields[keyCode]]
+	if c.Key == "" && int(e.fields[keyCode]) < len(keys) {
 		c.Key = backends.Key(keys[e.fields[keyCode]])
 	}
 	return c

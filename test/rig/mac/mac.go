@@ -121,7 +121,8 @@ func (m *Mac) TakeProblems() []string {
 		}
 	}
 	faults, err := os.ReadFile(filepath.Join(m.dir, "faults"))
-	if rig.Check(m.t, err); len(faults) > 0 {
+	rig.Check(m.t, err)
+	if len(faults) > 0 {
 		problems = append(problems, fmt.Sprintf("%.2000s", faults))
 		rig.Check(m.t, os.Truncate(filepath.Join(m.dir, "faults"), 0))
 	}

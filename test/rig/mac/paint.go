@@ -37,7 +37,9 @@ func (m *Mac) capture(args []object) any {
 	}
 	display, config := m.displays[args[0].int()-1].Bounds, args[1]
 	area := config.items[0].rect()
-	if area.X, area.Y = area.X+display.X, area.Y+display.Y; area.Empty() {
+	area.X = area.X + display.X
+	area.Y = area.Y + display.Y
+	if area.Empty() {
 		area = display
 	}
 	if area.Intersect(display) != area {
@@ -51,7 +53,8 @@ func (m *Mac) capture(args []object) any {
 	if config.numbers[2] != 0 {
 		fill(canvas, backends.Rect{X: m.input.pointer.X, Y: m.input.pointer.Y, W: 8, H: 8}, Pointer)
 	}
-	width, height := config.int(), int(config.numbers[1])
+	width := config.int()
+	height := int(config.numbers[1])
 	picture := numbered(kindImage, width, height)
 	picture.bytes = make([]byte, 0, 4*width*height)
 	for y := range height {
@@ -73,7 +76,8 @@ func fill(canvas *image.RGBA, r backends.Rect, rgb int) {
 // paint draws boxes and text: enough for a picture to change when the application does.
 func paint(canvas *image.RGBA, e *Element) {
 	r := e.Bounds()
-	if canvas = canvas.SubImage(rectangle(r)).(*image.RGBA); canvas.Rect.Empty() {
+	canvas = canvas.SubImage(rectangle(r)).(*image.RGBA)
+	if canvas.Rect.Empty() {
 		return
 	}
 	switch {

@@ -53,7 +53,8 @@ func (m *Mac) Perform(in backends.Input) {
 		m.act(event{kind: leftDown, at: in.From}, event{kind: dragged, at: in.To}, event{kind: leftUp, at: in.To})
 	case backends.Scroll:
 		turn := event{kind: wheel, at: in.At}
-		turn.fields[wheelUp], turn.fields[wheelLeft] = -int64(in.DY), -int64(in.DX)
+		turn.fields[wheelUp] = -int64(in.DY)
+		turn.fields[wheelLeft] = -int64(in.DX)
 		m.act(turn)
 	case backends.Chord:
 		m.pressChord(in)

@@ -28,10 +28,12 @@ func (f *face) control(w *ui.Widget, space backends.Rect) []*Element {
 		return []*Element{f.list(w, space)}
 	}
 	e := f.element(w.ID, roles[w.Kind], space)
-	e.Disabled, e.OnPress = w.Disabled, f.press(w.ID)
+	e.Disabled = w.Disabled
+	e.OnPress = f.press(w.ID)
 	switch w.Kind {
 	case ui.Label:
-		e.Value, e.OnPress = w.Text, nil
+		e.Value = w.Text
+		e.OnPress = nil
 	case ui.Checkbox, ui.Switch:
 		f.toggle(e, w)
 	case ui.Menu:
@@ -46,7 +48,9 @@ func (f *face) control(w *ui.Widget, space backends.Rect) []*Element {
 }
 
 func (f *face) toggle(e *Element, w *ui.Widget) {
-	e.Title, e.Value, e.OnPress = w.Text, flag(w.Value == ui.On), nil
+	e.Title = w.Text
+	e.Value = flag(w.Value == ui.On)
+	e.OnPress = nil
 	e.OnChange = func() { f.set(w.ID, []string{"", ui.On}[e.Value.(int)]) }
 }
 
@@ -54,7 +58,8 @@ func (f *face) toggle(e *Element, w *ui.Widget) {
 func (f *face) field(e *Element, w *ui.Widget) *Element {
 	const captionWidth = 160
 	caption := f.element(w.ID+"/caption", "AXStaticText", backends.Rect{X: e.Frame.X, Y: e.Frame.Y, W: captionWidth - 4, H: lineHeight})
-	e.Frame.X, e.Frame.W = e.Frame.X+captionWidth, e.Frame.W-captionWidth
+	e.Frame.X = e.Frame.X + captionWidth
+	e.Frame.W = e.Frame.W - captionWidth
 	caption.Value, e.Value, e.OnChange = w.Text, w.Value, func() { f.set(w.ID, e.Text()) }
 	if !w.Unlinked {
 		e.Caption = caption
@@ -70,7 +75,8 @@ func (f *face) field(e *Element, w *ui.Widget) *Element {
 	case ui.Choice:
 		var titles []string
 		for _, option := range w.Options {
-			if titles = append(titles, option.Text); option.Code == w.Value {
+			titles = append(titles, option.Text)
+			if option.Code == w.Value {
 				e.Value = option.Text
 			}
 		}
@@ -94,7 +100,9 @@ func (f *face) menuItems(menu *ui.Widget, role string) []*Element {
 	var items []*Element
 	for i, w := range menu.Children {
 		item := f.element(w.ID, role, backends.Rect{Y: i * lineHeight, W: menuWidth, H: lineHeight})
-		item.Title, item.Disabled, item.OnPress = w.Text, w.Disabled, f.press(w.ID)
+		item.Title = w.Text
+		item.Disabled = w.Disabled
+		item.OnPress = f.press(w.ID)
 		if w.Kind == ui.Menu {
 			item.Holding(f.menu(w))
 		}
@@ -119,7 +127,8 @@ func (f *face) list(w *ui.Widget, space backends.Rect) *Element {
 	area := f.tables[w.Table]
 	for i, row := range w.Table.Rows {
 		e := area.children[0].children[i]
-		e.Selected, e.OnPress = row.Key == w.Value, func() { f.set(w.ID, row.Key) }
+		e.Selected = row.Key == w.Value
+		e.OnPress = func() { f.set(w.ID, row.Key) }
 	}
 	return area
 }

@@ -25,7 +25,8 @@ type Monitor struct {
 func (d *Monitor) Show(s *Screen) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.picture, d.serial = s.RGBA, d.serial+1
+	d.picture = s.RGBA
+	d.serial = d.serial + 1
 }
 
 func (d *Monitor) window() backends.Window {
@@ -70,7 +71,8 @@ func (d *Monitor) Desk(context.Context, backends.Point) (backends.Desk, error) {
 }
 
 func (d *Monitor) Send(_ context.Context, in backends.Input) error {
-	if d.Sent = append(d.Sent, in); d.React != nil {
+	d.Sent = append(d.Sent, in)
+	if d.React != nil {
 		d.React(in)
 	}
 	return nil

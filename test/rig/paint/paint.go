@@ -45,7 +45,10 @@ func (unkerned) Kern(_, _ rune) fixed.Int26_6 { return 0 }
 func New(t testing.TB, width, height int, style Style) *Screen {
 	s := &Screen{Paper: 250, Ink: 35, Grey: 150, Rule: 200, scale: style.Scale}
 	if style.Dark {
-		s.Paper, s.Ink, s.Grey, s.Rule = 48, 238, 140, 22
+		s.Paper = 48
+		s.Ink = 238
+		s.Grey = 140
+		s.Rule = 22
 	}
 	if s.scale == 0 {
 		s.scale = 1
@@ -114,7 +117,8 @@ func (s *Screen) Table(x, y int, rows [][]string) {
 	s.Box(x, y, column*len(rows[0]), RowHeight*len(rows)+8)
 	for i, row := range rows {
 		for j, text := range row {
-			if s.Text(x+j*column+8, y+i*RowHeight+17, text, s.Ink); i == 0 {
+			s.Text(x+j*column+8, y+i*RowHeight+17, text, s.Ink)
+			if i == 0 {
 				s.Fill(x+j*column, y, 1, RowHeight, s.Rule)
 				s.Fill(x+j*column, y+RowHeight, column, 1, s.Rule)
 			}

@@ -43,7 +43,8 @@ password=%s
 // at the same points. RDP sends keys by position, so the client has a layout, by its X and its RDP name.
 func (v *VNC) RDP(layout, layoutID string) *rig.Desktop {
 	v.t.Helper()
-	dir, port := v.t.TempDir(), rig.FreePort(v.t)
+	dir := v.t.TempDir()
+	port := rig.FreePort(v.t)
 	host, vncPort, _ := net.SplitHostPort(v.Address)
 	config := filepath.Join(dir, "xrdp.ini")
 	rig.Check(v.t, os.WriteFile(config, fmt.Appendf(nil, xrdpConfig, port, dir, host, vncPort, Password), 0o600))

@@ -59,7 +59,8 @@ func (b *Builder) Of(t reflect.Type) *jsonschema.Schema {
 		for field := range t.Fields() {
 			if key := field.Tag.Get("yaml"); key != "" && key != "-" {
 				s.Properties[key] = b.Of(field.Type)
-				if s.Properties[key].Description = field.Tag.Get("jsonschema"); field.Tag.Get("json") == key {
+				s.Properties[key].Description = field.Tag.Get("jsonschema")
+				if field.Tag.Get("json") == key {
 					s.Required = append(s.Required, key)
 				}
 			}
@@ -72,7 +73,9 @@ func (b *Builder) Of(t reflect.Type) *jsonschema.Schema {
 func Check[T any](t *testing.T, file, title string, special func(*Builder, reflect.Type) *jsonschema.Schema, texts map[string]bool) {
 	b := &Builder{map[string]*jsonschema.Schema{}, special}
 	schema := b.Of(reflect.TypeFor[T]())
-	schema.Schema, schema.Title, schema.Defs = "https://json-schema.org/draft/2020-12/schema", title, b.Defs
+	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
+	schema.Title = title
+	schema.Defs = b.Defs
 	want, err := json.MarshalIndent(schema, "", "  ")
 	if err == nil && *update {
 		err = os.WriteFile(file, want, 0o644)

@@ -33,7 +33,8 @@ func Snapshot(outline string) *backends.Snapshot {
 		open = open[:(len(line)-len(text))/2]
 		parts := strings.Split(text, "|")
 		n := element(parts[0], backends.Rect{Y: y * lineHeight, W: width, H: lineHeight - 10})
-		if n.Parent = -1; len(open) > 0 {
+		n.Parent = -1
+		if len(open) > 0 {
 			n.Parent = open[len(open)-1]
 		} else {
 			s.Windows = append(s.Windows, backends.Window{ID: backends.WindowID(len(s.Windows) + 1), Kind: windowKinds[n.Role], Title: n.Name, Ours: true})
@@ -62,11 +63,14 @@ func rowsOf(s *backends.Snapshot, table int) (rows []int) {
 
 // add appends an element, and grows those around it to hold it.
 func add(s *backends.Snapshot, n backends.Node) int {
-	i, w := len(s.Nodes), &s.Windows[len(s.Windows)-1]
-	if n.Window = w.ID; n.Ref == "" {
+	i := len(s.Nodes)
+	w := &s.Windows[len(s.Windows)-1]
+	n.Window = w.ID
+	if n.Ref == "" {
 		n.Ref = backends.Ref(fmt.Sprint(n.Role, i))
 	}
-	s.Nodes, w.Bounds = append(s.Nodes, n), w.Bounds.Union(n.Bounds)
+	s.Nodes = append(s.Nodes, n)
+	w.Bounds = w.Bounds.Union(n.Bounds)
 	for p := range s.Ancestors(i) {
 		s.Nodes[p].Bounds = s.Nodes[p].Bounds.Union(n.Bounds)
 	}

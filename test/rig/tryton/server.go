@@ -29,7 +29,8 @@ type Server struct {
 // statements run before it starts, so they can alter what it caches, such as views and labels.
 func NewServer(t testing.TB, statements ...string) *Server {
 	t.Helper()
-	db, port := newDatabase(t), rig.FreePort(t)
+	db := newDatabase(t)
+	port := rig.FreePort(t)
 	for _, statement := range statements {
 		db.Run(t, statement)
 	}

@@ -11,7 +11,8 @@ import (
 
 func TestEachUserWritesUnderTheirOwnName(t *testing.T) {
 	server := tryton.NewServer(t)
-	admin, clerk := server.Session(tryton.Admin), server.Session(tryton.Clerk)
+	admin := server.Session(tryton.Admin)
+	clerk := server.Session(tryton.Clerk)
 	id := admin.Create("party.party", tryton.Values{"name": "Zoë Müller"})
 	clerk.Write("party.party", id, tryton.Values{"name": "Zoë Miller"})
 	got := server.DB.Text(t, `SELECT concat_ws(' ', p.name, c.login, w.login) FROM party_party p

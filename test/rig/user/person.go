@@ -139,7 +139,8 @@ func (p *Person) Button(name string) {
 func (p *Person) Fill(label, text string) {
 	p.t.Helper()
 	field := fmt.Sprintf("{role: textbox, label: %q}", label)
-	if p.Click(field); p.Remote {
+	p.Click(field)
+	if p.Remote {
 		p.See(field)
 	}
 	p.Type(text)

@@ -34,7 +34,8 @@ func (u *User) Terminal(width, height int, args ...string) *Terminal {
 		if u.t.Failed() {
 			u.t.Logf("the terminal:\n%s", term.Screen())
 		}
-		_, _ = term.command("kill-server").Run(), os.RemoveAll(dir)
+		_ = term.command("kill-server").Run()
+		_ = os.RemoveAll(dir)
 	})
 	return term
 }

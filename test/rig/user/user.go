@@ -61,7 +61,8 @@ func (u *User) Reprise(args ...string) Output {
 	u.t.Helper()
 	cmd := u.Command(args...)
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	var exit *exec.ExitError
 	if err := cmd.Run(); !errors.As(err, &exit) {
 		rig.Check(u.t, err)

@@ -22,7 +22,8 @@ func template(t testing.TB) string {
 	release := rig.Output(t, exec.Command("wine", "--version"))
 	dir, unlock := rig.Cache(t, fmt.Sprintf("wine-%.6x", sha256.Sum256([]byte(release))))
 	defer unlock()
-	prefix, ready := filepath.Join(dir, "prefix"), filepath.Join(dir, "ready")
+	prefix = filepath.Join(dir, "prefix")
+	ready := filepath.Join(dir, "ready")
 	if _, err := os.Stat(ready); err == nil {
 		return prefix
 	}

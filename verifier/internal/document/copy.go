@@ -36,7 +36,8 @@ func (c *Copy) Add(name, key string, rows []verifier.Row) {
 	if Identifies(key, rows) {
 		table.Key = []string{key}
 	}
-	c.catalog.Tables[name], c.rows[name] = table, rows
+	c.catalog.Tables[name] = table
+	c.rows[name] = rows
 }
 
 // Identifies reports whether every row has a value of its own in a column.

@@ -24,7 +24,8 @@ func AppendRecords(rows []verifier.Row, value json.RawMessage) ([]verifier.Row, 
 		if err != nil {
 			return nil, err
 		}
-		if rows = append(rows, row); len(rows) > reading.MaxRows {
+		rows = append(rows, row)
+		if len(rows) > reading.MaxRows {
 			return nil, ErrTooMany
 		}
 	}

@@ -17,5 +17,6 @@ func ExtendForeignKey(table *verifier.Table, first bool, column, parent, referen
 		table.ForeignKeys = append(table.ForeignKeys, verifier.ForeignKey{Table: parent})
 	}
 	key := &table.ForeignKeys[len(table.ForeignKeys)-1]
-	key.Columns, key.References = append(key.Columns, column), append(key.References, reference)
+	key.Columns = append(key.Columns, column)
+	key.References = append(key.References, reference)
 }

@@ -58,7 +58,8 @@ func Collect(rows Rows, where verifier.Row, limit int) (found []verifier.Row, er
 		case len(found) == MaxRows:
 			return nil, fmt.Errorf("more than %d rows match, which is too many to judge", MaxRows)
 		}
-		if found = append(found, maps.Clone(row)); len(found) == limit {
+		found = append(found, maps.Clone(row))
+		if len(found) == limit {
 			break
 		}
 	}

@@ -86,7 +86,8 @@ func TestClientCredentials(t *testing.T) {
 
 	t.Setenv(clientSecretVariable, "wr0ng")
 	err := get(t, client(t, api), "a")
-	if rt.WantError(t, err, "token endpoint answered 401"); strings.Contains(err.Error(), "wr0ng") {
+	rt.WantError(t, err, "token endpoint answered 401")
+	if strings.Contains(err.Error(), "wr0ng") {
 		t.Errorf("the secret is in %q", err)
 	}
 }

@@ -36,8 +36,10 @@ type signIn struct {
 
 func signInFromEnvironment(base *url.URL, client *http.Client) (*signIn, error) {
 	s := &signIn{http: client}
-	token, tokenURL := strings.TrimSpace(os.Getenv(tokenVariable)), os.Getenv(tokenURLVariable)
-	id, secret := os.Getenv(clientIDVariable), os.Getenv(clientSecretVariable)
+	token := strings.TrimSpace(os.Getenv(tokenVariable))
+	tokenURL := os.Getenv(tokenURLVariable)
+	id := os.Getenv(clientIDVariable)
+	secret := os.Getenv(clientSecretVariable)
 	switch oauth := tokenURL+id+secret != ""; {
 	case token == "" && !oauth:
 		return s, nil

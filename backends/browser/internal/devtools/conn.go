@@ -107,12 +107,14 @@ type Pending[R any] struct {
 func Start[P, R any](s Session, command cdp.Command[P, R], params P) Pending[R] {
 	p := Pending[R]{conn: s.Conn, method: command.Method, reply: make(chan *cdproto.Message, 1)}
 	m := &cdproto.Message{SessionID: s.ID, Method: cdproto.MethodType(command.Method)}
-	if m.Params, p.err = jsonv2.Marshal(params, chromedp.DefaultMarshalOptions); p.err != nil {
+	m.Params, p.err = jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
+	if p.err != nil {
 		return p
 	}
 	s.mu.Lock()
 	s.lastID++
-	m.ID, s.waiting[s.lastID] = s.lastID, waiter{s.ID, p.reply}
+	m.ID = s.lastID
+	s.waiting[s.lastID] = waiter{s.ID, p.reply}
 	s.mu.Unlock()
 	s.writing.Lock()
 	defer s.writing.Unlock()

@@ -94,7 +94,8 @@ func Launch(program, profile string, headless bool) (p *Process, err error) {
 	defer theirOut.Close()
 	if err = errors.Join(logErr, inErr, outErr); err == nil {
 		p.cmd = exec.Command(program, Arguments(profile, headless, os.Geteuid() == 0)...)
-		p.cmd.Env, p.cmd.Stderr = environ.For(program), log
+		p.cmd.Env = environ.For(program)
+		p.cmd.Stderr = log
 		handOver(p.cmd, theirIn, theirOut)
 		err = p.cmd.Start()
 	}

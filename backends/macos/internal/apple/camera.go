@@ -146,7 +146,8 @@ func (c *Camera) Shoot(ctx context.Context, s *Scope, display Display, frame *ba
 	}
 	part := frame.Area.Intersect(display.Bounds)
 	source := part
-	source.X, source.Y = part.X-display.Bounds.X, part.Y-display.Bounds.Y
+	source.X = part.X - display.Bounds.X
+	source.Y = part.Y - display.Bounds.Y
 	config := s.own(s.get(s.objc.Class("SCStreamConfiguration"), "new"))
 	s.objc.SetRect(config, s.objc.Selector("setSourceRect:"), toRect(source))
 	s.objc.SetSize(config, s.objc.Selector("setWidth:"), uint64(part.W*display.Scale))
@@ -167,7 +168,8 @@ func (s *Scope) draw(canvas *image.RGBA, at image.Rectangle, picture Ref) error 
 	var pin runtime.Pinner
 	pin.Pin(&canvas.Pix[0])
 	defer pin.Unpin()
-	size, space := canvas.Rect.Size(), s.own(s.cg.CGColorSpaceCreateWithName(s.cg.SRGB))
+	size := canvas.Rect.Size()
+	space := s.own(s.cg.CGColorSpaceCreateWithName(s.cg.SRGB))
 	bitmap := s.cg.CGBitmapContextCreate(&canvas.Pix[0], uint64(size.X), uint64(size.Y), 8, uint64(canvas.Stride), space, premultipliedLast)
 	if bitmap == 0 {
 		return errors.New("the system refused to make a bitmap")

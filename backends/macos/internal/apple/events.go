@@ -106,7 +106,8 @@ func (s *Scope) Post(events ...Event) error {
 	source := s.own(s.ev.CGEventSourceCreate(privateState))
 	refs := make([]Ref, len(events))
 	for i, e := range events {
-		if refs[i] = s.create(source, e); refs[i] == 0 {
+		refs[i] = s.create(source, e)
+		if refs[i] == 0 {
 			return errors.New("the system refused to make an event")
 		}
 		s.ev.CGEventSetFlags(refs[i], e.Flags)
@@ -123,16 +124,19 @@ func (s *Scope) create(source Ref, e Event) (ref Ref) {
 	at := cgPoint{float64(e.At.X), float64(e.At.Y)}
 	switch e.Type {
 	case KeyDown, KeyUp:
-		if ref = s.own(s.ev.CGEventCreateKeyboardEvent(source, e.Key, e.Type == KeyDown)); ref != 0 && e.Text != "" {
+		ref = s.own(s.ev.CGEventCreateKeyboardEvent(source, e.Key, e.Type == KeyDown))
+		if ref != 0 && e.Text != "" {
 			units := utf16.Encode([]rune(e.Text))
 			s.ev.CGEventKeyboardSetUnicodeString(ref, uint64(len(units)), &units[0])
 		}
 	case Wheel:
-		if ref = s.own(s.ev.CGEventCreateScrollWheelEvent2(source, lines, 2, int32(e.Up), int32(e.Left), 0)); ref != 0 {
+		ref = s.own(s.ev.CGEventCreateScrollWheelEvent2(source, lines, 2, int32(e.Up), int32(e.Left), 0))
+		if ref != 0 {
 			s.ev.CGEventSetLocation(ref, at)
 		}
 	default:
-		if ref = s.own(s.ev.CGEventCreateMouseEvent(source, e.Type, at, uint32(e.Button))); ref != 0 {
+		ref = s.own(s.ev.CGEventCreateMouseEvent(source, e.Type, at, uint32(e.Button)))
+		if ref != 0 {
 			s.ev.CGEventSetIntegerValueField(ref, fieldClickState, int64(e.Clicks))
 		}
 	}
@@ -147,9 +151,11 @@ func (sys *System) decode(kind EventType, ref Ref) Event {
 	}
 	switch kind {
 	case KeyDown:
-		e.Key, e.Text = KeyCode(field(fieldKeyCode)), sys.typed(ref)
+		e.Key = KeyCode(field(fieldKeyCode))
+		e.Text = sys.typed(ref)
 	case Wheel:
-		e.Up, e.Left = field(fieldWheel1), field(fieldWheel2)
+		e.Up = field(fieldWheel1)
+		e.Left = field(fieldWheel2)
 	default:
 		e.Button = backends.Button(field(fieldButton))
 	}

@@ -66,7 +66,8 @@ func (sys *System) listen(handler any, open func(s *Scope, token uintptr) (sourc
 	const turn = 0.25
 	var loop Ref
 	var stopping atomic.Bool
-	ready, ended := make(chan struct{}), make(chan error, 1)
+	ready := make(chan struct{})
+	ended := make(chan error, 1)
 	token := register(handler)
 	go func() {
 		defer handlers.Delete(token)
@@ -134,7 +135,8 @@ func (sys *System) Tap(location TapLocation, types []EventType, handle func(Even
 		sys.loop.CGEventTapEnable(tap, true)
 		handle(Event{Type: TapDisabled})
 	}, func(s *Scope, token uintptr) (Ref, func(), error) {
-		if tap = s.own(sys.loop.CGEventTapCreate(location, tail, listenOnly, mask, onEvent(), token)); tap == 0 {
+		tap = s.own(sys.loop.CGEventTapCreate(location, tail, listenOnly, mask, onEvent(), token))
+		if tap == 0 {
 			return 0, nil, errors.New("the system refused an event tap")
 		}
 		return s.own(sys.loop.CFMachPortCreateRunLoopSource(0, tap, 0)), func() { sys.loop.CFMachPortInvalidate(tap) }, nil

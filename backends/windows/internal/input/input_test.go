@@ -102,7 +102,8 @@ func TestAnyCharacterThatIsSentIsRecordedAsItself(t *testing.T) {
 			for _, e := range Character(r) {
 				if k := e.Ki(); k.DwFlags == win32.KEYEVENTF_UNICODE {
 					event, _ := typist.Press(&win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_PACKET, ScanCode: uint32(k.WScan)}, 0, french{})
-					got, units = got+event.Text, append(units, k.WScan)
+					got = got + event.Text
+					units = append(units, k.WScan)
 				}
 			}
 		}
@@ -140,7 +141,8 @@ func TestRecordedKeys(t *testing.T) {
 
 func TestATouchpadsFractionsAddUpToNotches(t *testing.T) {
 	var m Mouse
-	notches, delta := 0, int16(-30)
+	notches := 0
+	delta := int16(-30)
 	for range 9 {
 		if e, ok := m.Event(win32.WM_MOUSEWHEEL, &win32.MSLLHOOKSTRUCT{MouseData: uint32(uint16(delta)) << 16}); ok {
 			notches += e.DY

@@ -143,7 +143,8 @@ func Releases(events []win32.INPUT) (ups []win32.INPUT) {
 		} else if in.Mi.DwFlags&presses != 0 {
 			up.Mi.DwFlags <<= 1
 		}
-		if ups = slices.DeleteFunc(ups, func(owed win32.INPUT) bool { return owed == up }); up != in {
+		ups = slices.DeleteFunc(ups, func(owed win32.INPUT) bool { return owed == up })
+		if up != in {
 			ups = slices.Insert(ups, 0, up)
 		}
 	}

@@ -19,7 +19,9 @@ func Action(in win32.INPUT) (win32.INPUT, bool) {
 	if in.Type == win32.INPUT_KEYBOARD {
 		return in, true
 	}
-	in.Mi.DwFlags, in.Mi.Dx, in.Mi.Dy = in.Mi.DwFlags&^placed, 0, 0
+	in.Mi.DwFlags = in.Mi.DwFlags &^ placed
+	in.Mi.Dx = 0
+	in.Mi.Dy = 0
 	return in, in.Mi.DwFlags != 0
 }
 
@@ -89,7 +91,10 @@ func (m *Mouse) Event(message uint32, raw *win32.MSLLHOOKSTRUCT) (backends.Event
 	default:
 		return e, ok
 	}
-	e.Kind, e.DX, e.DY = backends.Wheel, m.dx/win32.WHEEL_DELTA, m.dy/win32.WHEEL_DELTA
-	m.dx, m.dy = m.dx%win32.WHEEL_DELTA, m.dy%win32.WHEEL_DELTA
+	e.Kind = backends.Wheel
+	e.DX = m.dx / win32.WHEEL_DELTA
+	e.DY = m.dy / win32.WHEEL_DELTA
+	m.dx = m.dx % win32.WHEEL_DELTA
+	m.dy = m.dy % win32.WHEEL_DELTA
 	return e, e.DX != 0 || e.DY != 0
 }

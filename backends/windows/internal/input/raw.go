@@ -50,14 +50,16 @@ func (r *Raw) Again(swapped bool) (in win32.INPUT, ok bool) {
 	default:
 		return in, false
 	}
-	in.Mi.Time, in.Mi.MouseData = r.Mouse.Time, uint32(int16(r.Mouse.MouseData>>16))
+	in.Mi.Time = r.Mouse.Time
+	in.Mi.MouseData = uint32(int16(r.Mouse.MouseData >> 16))
 	return in, true
 }
 
 func (r *Raw) keyAgain() win32.INPUT {
 	k := win32.KEYBDINPUT{WVk: uint16(r.Key.VkCode), WScan: uint16(r.Key.ScanCode), Time: r.Key.Time}
 	if k.WVk == win32.VK_PACKET {
-		k.WVk, k.DwFlags = 0, win32.KEYEVENTF_UNICODE
+		k.WVk = 0
+		k.DwFlags = win32.KEYEVENTF_UNICODE
 	} else if r.Key.Flags&win32.LLKHF_EXTENDED != 0 {
 		k.DwFlags = win32.KEYEVENTF_EXTENDEDKEY
 	}

@@ -61,7 +61,8 @@ func (t *Typist) packet(unit rune) string {
 		return string(unit)
 	}
 	pair := utf16.DecodeRune(t.surrogate, unit)
-	if t.surrogate = unit; pair == utf8.RuneError {
+	t.surrogate = unit
+	if pair == utf8.RuneError {
 		return ""
 	}
 	return string(pair)
@@ -75,7 +76,8 @@ func (t *Typist) typed(key, scan uint16, mods backends.Modifiers, layout Layout)
 	var state [256]byte
 	for _, m := range modifiers {
 		if mods&m.flag != 0 {
-			state[m.either], state[m.left] = down, down
+			state[m.either] = down
+			state[m.left] = down
 		}
 	}
 	if t.CapsLock {

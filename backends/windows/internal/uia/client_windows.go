@@ -106,7 +106,8 @@ func (j *job) request(scope uintptr, properties []int) *object {
 
 // do runs a job on the client's thread. When the context ends first, the job stops at its next call.
 func do[T any](ctx context.Context, c *Client, work func(*job) T) (zero T, err error) {
-	j, ended := &job{Client: c, ctx: ctx}, make(chan T, 1)
+	j := &job{Client: c, ctx: ctx}
+	ended := make(chan T, 1)
 	run := func() {
 		result := work(j)
 		j.releaseAll()

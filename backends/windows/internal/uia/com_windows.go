@@ -77,7 +77,8 @@ func (j *job) call(o *object, method int, args ...uintptr) {
 //go:uintptrescapes
 func (j *job) get(o *object, method int, args ...uintptr) *object {
 	j.out = nil
-	if j.call(o, method, append(args, uintptr(unsafe.Pointer(&j.out)))...); j.err != nil || j.out == nil {
+	j.call(o, method, append(args, uintptr(unsafe.Pointer(&j.out)))...)
+	if j.err != nil || j.out == nil {
 		return nil
 	}
 	j.held = append(j.held, j.out)

@@ -36,7 +36,8 @@ func Flatten(windows []Window, scope backends.Scope) (*backends.Snapshot, map[ba
 		if root := w.Root; root.Is(UIA_ToolTipControlTypeId) || len(root.Children) == 1 && root.Children[0].Is(UIA_ToolTipControlTypeId) {
 			continue
 		}
-		w.Root.window, snapshot.Windows = &w, append(snapshot.Windows, w.Window)
+		w.Root.window = &w
+		snapshot.Windows = append(snapshot.Windows, w.Window)
 		if w.Kind != backends.PopupWindow || !hang(w.Root, roots) {
 			roots = append(roots, w.Root)
 		}
@@ -111,7 +112,8 @@ func roleAt(e *Element, at place) backends.Role {
 func (f flattener) item(e *Element, role backends.Role, at *place) *outline.Item {
 	n := e.Node(role)
 	if w := e.window; w != nil {
-		if n.Window = w.ID; w.Modal {
+		n.Window = w.ID
+		if w.Modal {
 			n.State |= backends.Modal
 		}
 	}
@@ -123,7 +125,8 @@ func (f flattener) item(e *Element, role backends.Role, at *place) *outline.Item
 			n.Ref += "+"
 		}
 	}
-	f.elements[n.Ref], at.parent = e, n.Ref
+	f.elements[n.Ref] = e
+	at.parent = n.Ref
 	return &outline.Item{Node: n}
 }
 
@@ -133,7 +136,8 @@ func (f flattener) table(it *outline.Item, e *Element, at place) {
 	var columns []int
 	for i, header := range t.Headers {
 		if column, own := t.Column(i), at; column >= 0 {
-			headers, columns = append(headers, f.item(header, backends.RoleHeader, &own)), append(columns, column)
+			headers = append(headers, f.item(header, backends.RoleHeader, &own))
+			columns = append(columns, column)
 		}
 	}
 	for _, r := range t.Rows {
@@ -168,8 +172,10 @@ func (f flattener) row(r Row, at place) *outline.Item {
 	for i, c := range r.Cells {
 		inCell := at
 		cell := f.item(c, backends.RoleCell, &inCell)
-		cell.Index, cell.Children = columnOf(c, i), f.items(slices.DeleteFunc(slices.Concat(c.Children, loose), passive), inCell)
-		row.Children, loose = append(row.Children, cell), nil
+		cell.Index = columnOf(c, i)
+		cell.Children = f.items(slices.DeleteFunc(slices.Concat(c.Children, loose), passive), inCell)
+		row.Children = append(row.Children, cell)
+		loose = nil
 	}
 	return row
 }

@@ -25,12 +25,24 @@ func (e *Element) with(change func(*Element)) *Element {
 
 func state(s backends.State) func(*Element) { return func(e *Element) { e.State |= s } }
 
-func wide(e *Element) { e.Bounds.W, e.Bounds.H = 500, 300 }
+func wide(e *Element) {
+	e.Bounds.W = 500
+	e.Bounds.H = 300
+}
 
-func value(text string) func(*Element) { return func(e *Element) { e.HasValue, e.Value = true, text } }
+func value(text string) func(*Element) {
+	return func(e *Element) {
+		e.HasValue = true
+		e.Value = text
+	}
+}
 
 func cell(name string, row, column int) *Element {
-	return element(UIA_DataItemControlTypeId, name, 100*column, 20+20*(row%10)).with(func(e *Element) { e.InGrid, e.Row, e.Column = true, row, column })
+	return element(UIA_DataItemControlTypeId, name, 100*column, 20+20*(row%10)).with(func(e *Element) {
+		e.InGrid = true
+		e.Row = row
+		e.Column = column
+	})
 }
 
 func window(id backends.WindowID, kind backends.WindowKind, children ...*Element) Window {
@@ -68,7 +80,10 @@ func TestShapesOfToolkits(t *testing.T) {
 	}{
 		"cells with no rows, as in Qt": {
 			item(UIA_TableControlTypeId, "", 0, header("B", 100), header("A", 0), cell("a", 70, 0), cell("b", 70, 1), cell("c", 71, 0), cell("d", 71, 1)).
-				with(wide).with(func(e *Element) { e.Grid, e.Rows = true, 900 }),
+				with(wide).with(func(e *Element) {
+				e.Grid = true
+				e.Rows = 900
+			}),
 			"table *900, >columnheader B#1, >columnheader A, >row #70, >>cell a, >>cell b#1, >row #71, >>cell c, >>cell d#1",
 		},
 		"cells named by place, as in Windows Forms": {
@@ -132,8 +147,13 @@ func TestAnyTreeGivesAValidSnapshotWithUniqueHandles(t *testing.T) {
 	grow = func(t *rapid.T, depth int) *Element {
 		number := func(limit int) int { return rapid.IntRange(0, limit).Draw(t, "n") }
 		e := element(UIA_ButtonControlTypeId+number(40), "x"[:number(1)], 0, 20*number(5))
-		e.ID, e.State, e.Handle = "ab"[:number(2)], backends.State(number(1<<12-1)), uintptr(number(1))
-		e.Grid, e.InGrid, e.Row, e.Column = number(1) == 0, number(1) == 0, number(2), number(2)
+		e.ID = "ab"[:number(2)]
+		e.State = backends.State(number(1<<12 - 1))
+		e.Handle = uintptr(number(1))
+		e.Grid = number(1) == 0
+		e.InGrid = number(1) == 0
+		e.Row = number(2)
+		e.Column = number(2)
 		for range number(4 - depth) {
 			e.Children = append(e.Children, grow(t, depth+1))
 		}

@@ -29,7 +29,8 @@ func (j *job) grid(e *Element) *Element {
 // rowsInView starts where the scroll bar points, and goes up and down until the rows no longer show.
 // It returns nothing when that estimate misses.
 func (j *job) rowsInView(e *Element) (rows []*Element) {
-	pattern, middle := j.gridPattern(e), e.MiddleRow()
+	pattern := j.gridPattern(e)
+	middle := e.MiddleRow()
 	showing := func(index int) (row []*Element) {
 		// A placeholder for a row out of view may refuse to be read. If a row in view fails, it counts as out
 		// of view, and a search for it reads the whole column.
@@ -100,14 +101,17 @@ func (j *job) gridItem(pattern *object, row, column int) *Element {
 // gridColumn asks for all of a column's cells at once, and then singly for those that are not made yet
 // or that two elements claim to be.
 func (j *job) gridColumn(grid *Element, column int) []string {
-	texts, found, doubtful := make([]string, grid.Rows), make([]bool, grid.Rows), make([]bool, grid.Rows)
+	texts := make([]string, grid.Rows)
+	found := make([]bool, grid.Rows)
+	doubtful := make([]bool, grid.Rows)
 	inColumn := j.both(j.equals(UIA_IsGridItemPatternAvailablePropertyId, ole.NewVariant(ole.VT_BOOL, variantTrue)),
 		j.equals(UIA_GridItemColumnPropertyId, ole.NewVariant(ole.VT_I4, int64(column))))
 	for _, o := range j.items(j.get(grid.remote, IUIAutomationElement_FindAllBuildCache, TreeScope_Descendants, inColumn.ptr(), j.cell.ptr())) {
 		if cell := DecodeCell(cached{j, o}); cell.Row >= 0 && cell.Row < grid.Rows {
 			row, text := cell.Row, cell.Text()
 			doubtful[row] = doubtful[row] || found[row] && texts[row] != text
-			texts[row], found[row] = text, true
+			texts[row] = text
+			found[row] = true
 		}
 	}
 	pattern := j.gridPattern(grid)

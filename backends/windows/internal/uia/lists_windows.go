@@ -56,7 +56,8 @@ func (j *job) count(list *Element) {
 		unplaced[r.Element.ID] = r.Element
 	}
 	for i, item := range j.allItems(list) {
-		if list.Rows = i + 1; len(unplaced) > 0 && j.attempt(func() { item = j.fetch(item, j.self) }) && unplaced[item.ID] != nil {
+		list.Rows = i + 1
+		if len(unplaced) > 0 && j.attempt(func() { item = j.fetch(item, j.self) }) && unplaced[item.ID] != nil {
 			unplaced[item.ID].Position = i + 1
 			delete(unplaced, item.ID)
 		}

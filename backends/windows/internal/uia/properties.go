@@ -46,7 +46,8 @@ var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // DecodeCell reads no more than a cell's text and row.
 func DecodeCell(c Cache) *Element {
 	e := &Element{Name: c.Text(UIA_NamePropertyId), Row: c.Int(UIA_GridItemRowPropertyId)}
-	if e.HasValue = c.Flag(UIA_IsValuePatternAvailablePropertyId); e.HasValue {
+	e.HasValue = c.Flag(UIA_IsValuePatternAvailablePropertyId)
+	if e.HasValue {
 		e.Value = lineBreaks.Replace(c.Text(UIA_ValueValuePropertyId))
 	}
 	return e
@@ -58,24 +59,34 @@ func Decode(c Cache) *Element {
 	for _, part := range c.Ints(UIA_RuntimeIdPropertyId) {
 		e.ID += "." + strconv.FormatUint(uint64(uint32(part)), 16)
 	}
-	e.Type, e.Handle = c.Int(UIA_ControlTypePropertyId), uintptr(c.Int(UIA_NativeWindowHandlePropertyId))
+	e.Type = c.Int(UIA_ControlTypePropertyId)
+	e.Handle = uintptr(c.Int(UIA_NativeWindowHandlePropertyId))
 	e.AutomationID = c.Text(UIA_AutomationIdPropertyId)
-	e.Heading, e.Dialog = c.Int(UIA_HeadingLevelPropertyId) > HeadingLevel_None, c.Flag(UIA_IsDialogPropertyId)
-	e.Bounds, e.State = bounds(c.Floats(UIA_BoundingRectanglePropertyId)), states(c)
+	e.Heading = c.Int(UIA_HeadingLevelPropertyId) > HeadingLevel_None
+	e.Dialog = c.Flag(UIA_IsDialogPropertyId)
+	e.Bounds = bounds(c.Floats(UIA_BoundingRectanglePropertyId))
+	e.State = states(c)
 	if e.Name == "" {
-		e.Help, e.Label = c.Text(UIA_HelpTextPropertyId), c.NameOf(UIA_LabeledByPropertyId)
+		e.Help = c.Text(UIA_HelpTextPropertyId)
+		e.Label = c.NameOf(UIA_LabeledByPropertyId)
 	}
-	if e.Scrolls = c.Flag(UIA_IsScrollPatternAvailablePropertyId); e.Scrolls {
-		e.Scrolled, e.View = c.Float(UIA_ScrollVerticalScrollPercentPropertyId), c.Float(UIA_ScrollVerticalViewSizePropertyId)
+	e.Scrolls = c.Flag(UIA_IsScrollPatternAvailablePropertyId)
+	if e.Scrolls {
+		e.Scrolled = c.Float(UIA_ScrollVerticalScrollPercentPropertyId)
+		e.View = c.Float(UIA_ScrollVerticalViewSizePropertyId)
 	}
-	if e.Grid = c.Flag(UIA_IsGridPatternAvailablePropertyId); e.Grid {
-		e.Rows, e.Columns = max(c.Int(UIA_GridRowCountPropertyId), 0), c.Int(UIA_GridColumnCountPropertyId)
+	e.Grid = c.Flag(UIA_IsGridPatternAvailablePropertyId)
+	if e.Grid {
+		e.Rows = max(c.Int(UIA_GridRowCountPropertyId), 0)
+		e.Columns = c.Int(UIA_GridColumnCountPropertyId)
 	}
-	if e.InGrid = c.Flag(UIA_IsGridItemPatternAvailablePropertyId); e.InGrid {
+	e.InGrid = c.Flag(UIA_IsGridItemPatternAvailablePropertyId)
+	if e.InGrid {
 		e.Column = c.Int(UIA_GridItemColumnPropertyId)
 	}
 	e.Virtual = c.Flag(UIA_IsItemContainerPatternAvailablePropertyId)
-	e.Position, e.SetSize = c.Int(UIA_PositionInSetPropertyId), c.Int(UIA_SizeOfSetPropertyId)
+	e.Position = c.Int(UIA_PositionInSetPropertyId)
+	e.SetSize = c.Int(UIA_SizeOfSetPropertyId)
 	e.decodeField(c)
 	return e
 }

@@ -67,10 +67,12 @@ func (e *Element) Node(role backends.Role) backends.Node {
 	n := backends.Node{Ref: backends.Ref(e.ID), Parent: -1, Role: role, Name: e.Name, Label: e.Label, ID: e.stableID(), State: e.State, Bounds: e.Bounds}
 	switch role {
 	case backends.RoleTextbox:
-		n.Name, n.Value = cmp.Or(e.Name, e.Help), e.Value
+		n.Name = cmp.Or(e.Name, e.Help)
+		n.Value = e.Value
 		return n
 	case backends.RoleCombobox:
-		n.Name, n.Value = cmp.Or(e.Name, e.Help), e.Value
+		n.Name = cmp.Or(e.Name, e.Help)
+		n.Value = e.Value
 		if chosen := e.find(func(d *Element) bool { return d.Has(backends.Selected) }); chosen != nil && e.Value == "" && e.find(isEdit) == nil {
 			n.Value = chosen.caption()
 		}
@@ -84,11 +86,14 @@ func (e *Element) Node(role backends.Role) backends.Node {
 	case backends.RoleLabel:
 		n.Name = cmp.Or(e.Value, e.Name)
 	case backends.RoleOption:
-		n.Name, n.ID = e.caption(), ""
+		n.Name = e.caption()
+		n.ID = ""
 	case backends.RoleCell:
-		n.Name, n.ID = e.Text(), ""
+		n.Name = e.Text()
+		n.ID = ""
 	case backends.RoleRow:
-		n.Name, n.ID = "", ""
+		n.Name = ""
+		n.ID = ""
 	}
 	n.State &^= backends.Editable | backends.Multiline
 	return n

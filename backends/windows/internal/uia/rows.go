@@ -127,7 +127,8 @@ func (t Table) Column(header int) int {
 	for i, c := range t.Rows[at].Cells {
 		// A list view's first cell can be as wide as its row.
 		if x := bounds.Center().X; x >= c.Bounds.X && x < c.Bounds.X+c.Bounds.W && (column < 0 || c.Bounds.W < narrowest) {
-			column, narrowest = columnOf(c, i), c.Bounds.W
+			column = columnOf(c, i)
+			narrowest = c.Bounds.W
 		}
 	}
 	if column < 0 && len(t.Headers) == len(t.Rows[at].Cells) {

@@ -117,7 +117,10 @@ func (j *job) refresh(last backends.Node, e *Element) backends.Node {
 		e = j.fetch(e, j.subtree)
 	}
 	n := e.Node(last.Role)
-	n.Ref, n.Window, n.Index, n.Rows = last.Ref, last.Window, last.Index, last.Rows
+	n.Ref = last.Ref
+	n.Window = last.Window
+	n.Index = last.Index
+	n.Rows = last.Rows
 	n.State |= last.State & backends.Modal
 	if e.Grid {
 		n.Rows = e.Rows
@@ -133,7 +136,8 @@ func (c *Client) Focused(ctx context.Context, front backends.WindowID) (backends
 			return j.refresh(seen.node, e)
 		}
 		n := e.Node(e.Role())
-		if n.Window = front; j.err == nil {
+		n.Window = front
+		if j.err == nil {
 			j.memory.keep(n, e.remote)
 		}
 		return n

@@ -46,7 +46,8 @@ func Session() (session uint32, err error) {
 // prompt or a screen saver, or to none in a disconnected session.
 func Secured() bool {
 	var saver int32
-	if call(procSystemParametersInfoW, SPI_GETSCREENSAVERRUNNING, 0, uintptr(unsafe.Pointer(&saver)), 0); saver != 0 {
+	call(procSystemParametersInfoW, SPI_GETSCREENSAVERRUNNING, 0, uintptr(unsafe.Pointer(&saver)), 0)
+	if saver != 0 {
 		return true
 	}
 	input := call(procOpenInputDesktop, 0, 0, DESKTOP_READOBJECTS)

@@ -52,7 +52,8 @@ var (
 // Listen installs the hooks on a thread of their own. None is called once stop has returned.
 func Listen(h Hooks) (stop func(), err error) {
 	var thread uint32
-	installed, done := make(chan error), make(chan struct{})
+	installed := make(chan error)
+	done := make(chan struct{})
 	go func() {
 		// The thread stays locked, so it ends with the goroutine and no other inherits its queue.
 		runtime.LockOSThread()

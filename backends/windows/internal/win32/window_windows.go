@@ -85,7 +85,8 @@ func (w Window) Traits() Traits {
 	info := w.Info()
 	t := Traits{Class: w.Class(), Style: info.DwStyle, ExStyle: info.DwExStyle}
 	if owner := w.Owner(); owner.Showing() && !owner.Bounds().Empty() {
-		t.Owned, t.Blocking = true, owner.Info().DwStyle&WS_DISABLED != 0
+		t.Owned = true
+		t.Blocking = owner.Info().DwStyle&WS_DISABLED != 0
 	}
 	return t
 }

@@ -98,7 +98,8 @@ func (p *play) run(ctx context.Context, want replay.Outcome, params map[string]s
 
 // enter runs an item of the recorded bundle, and shows how it ended.
 func (p *play) enter(ctx context.Context, item runner.Item) (*runner.Record, error) {
-	item.Bundle, item.Params["user"] = p.bundle, records.User
+	item.Bundle = p.bundle
+	item.Params["user"] = records.User
 	if err := os.Setenv(bundles.Param{}.EnvName("password"), records.Password); err != nil {
 		return nil, err
 	}

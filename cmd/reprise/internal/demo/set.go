@@ -40,7 +40,8 @@ func newSet(ctx context.Context, dir string, stage Stage) (*set, error) {
 	}
 	if stage.Browser || !gtk.Installed() && (runtime.GOOS != "linux" || browser.Installed()) {
 		stage.Say("The demo runs in a browser of its own. Please keep the mouse off its window.")
-		if s.flow.Backend = bundles.Browser; stage.Private {
+		s.flow.Backend = bundles.Browser
+		if stage.Private {
 			return s, os.Setenv("REPRISE_HEADLESS", "1")
 		}
 		return s, nil

@@ -137,7 +137,9 @@ func (s *server) note(run *session, record *runner.Record, client *hold.Client) 
 	if run.client != nil {
 		_ = run.client.Close()
 	}
-	if run.client, run.token = client, ""; client != nil {
+	run.client = client
+	run.token = ""
+	if client != nil {
 		run.token = rand.Text()
 	}
 	if record != nil {

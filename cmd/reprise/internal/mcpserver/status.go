@@ -36,7 +36,8 @@ func (s *server) describe(r *runner.Record, state string) status {
 	}
 	switch {
 	case s.sees(r.Profile):
-		st.Reason, st.Outputs = r.Reason, r.Outputs
+		st.Reason = r.Reason
+		st.Outputs = r.Outputs
 	case r.Outcome == replay.Verified && r.Cause == "" && r.Repair == "":
 		st.Reason = r.Reason
 	default:

@@ -72,7 +72,8 @@ type values map[string]*string
 func (v values) row() verifier.Row {
 	row := verifier.Row{}
 	for name, text := range v {
-		if row[name] = (verifier.Value{}); text != nil {
+		row[name] = (verifier.Value{})
+		if text != nil {
 			row[name] = verifier.Value{Kind: verifier.Text, Text: *text}
 		}
 	}
@@ -137,7 +138,8 @@ func (s *server) take(id string) *bracket {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	b := s.attempts[id]
-	if delete(s.attempts, id); b != nil {
+	delete(s.attempts, id)
+	if b != nil {
 		b.expiry.Stop()
 	}
 	return b

@@ -44,7 +44,8 @@ func (d *document) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.path, d.flow.Window = file.Name(), strings.TrimSuffix(filepath.Base(file.Name()), ".txt")
+	d.path = file.Name()
+	d.flow.Window = strings.TrimSuffix(filepath.Base(file.Name()), ".txt")
 	_, err = file.WriteString(byteOrderMark)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
@@ -53,7 +54,9 @@ func (d *document) open(ctx context.Context) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	d.editor, d.Person, d.Stored = cmd, d.person.Send, d.stored
+	d.editor = cmd
+	d.Person = d.person.Send
+	d.Stored = d.stored
 	for {
 		time.Sleep(pause)
 		w, _, err := screens.Attach(ctx, d.Backend, &d.flow)

@@ -61,7 +61,8 @@ func (d *document) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.person, d.held = person, append(d.held, person)
+	d.person = person
+	d.held = append(d.held, person)
 	lock, err := screens.Lock(person)
 	if err != nil {
 		return err
@@ -72,7 +73,8 @@ func (d *document) connect(ctx context.Context) error {
 		b, err = openScreen(ctx)
 	}
 	if err == nil {
-		d.Backend, d.held = b, append(d.held, b)
+		d.Backend = b
+		d.held = append(d.held, b)
 	}
 	return err
 }

@@ -81,7 +81,8 @@ func newControl(parent win.HWND, w *ui.Widget) *control {
 // update changes only what differs, so that the caret and the scroll position stay.
 func (c *control) update(s spot) {
 	was := c.shown
-	if c.shown = *s.Widget; s.area != c.area {
+	c.shown = *s.Widget
+	if s.area != c.area {
 		// A drop-down list's height includes its open list.
 		c.area = s.area
 		s.area.Max.Y += line * len(s.Options)

@@ -46,7 +46,8 @@ func run(app ui.App, ready func()) {
 	_, _, _ = user32.NewProc("SetProcessDPIAware").Call()
 	dpi = int(win.GetDeviceCaps(win.GetDC(0), win.LOGPIXELSY))
 	for heading, font := range map[bool]win.LOGFONT{false: {LfHeight: -13}, true: {LfHeight: -17, LfWeight: win.FW_BOLD}} {
-		font.LfHeight, font.LfQuality = int32(scaled(int(font.LfHeight))), win.CLEARTYPE_QUALITY
+		font.LfHeight = int32(scaled(int(font.LfHeight)))
+		font.LfQuality = win.CLEARTYPE_QUALITY
 		copy(font.LfFaceName[:], windows.StringToUTF16("Tahoma"))
 		fonts[heading] = win.CreateFontIndirect(&font)
 	}

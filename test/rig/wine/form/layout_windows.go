@@ -101,27 +101,33 @@ func (l *layout) place(w *ui.Widget, r image.Rectangle) {
 
 // spread stacks a container's children, or lines them up. Those that grow share what is left.
 func (l *layout) spread(w *ui.Widget, r image.Rectangle, across bool) {
-	size, spare, growing := height, r.Dy()+gap, 0
+	size := height
+	spare := r.Dy() + gap
+	growing := 0
 	if across {
 		size, spare = width, r.Dx()+gap
 	}
 	grows := func(c *ui.Widget) bool { return c.Grow || c.Kind == ui.Spacer || c.Kind == ui.Tab }
 	for _, c := range shown(w) {
-		if spare -= gap; grows(c) {
+		spare -= gap
+		if grows(c) {
 			growing++
 		} else {
 			spare -= size(c)
 		}
 	}
 	for _, c := range shown(w) {
-		extent, own := size(c), r
+		extent := size(c)
+		own := r
 		if grows(c) {
 			extent = max(spare/growing, 0)
 		}
 		if across {
-			own.Max.X, r.Min.X = r.Min.X+extent, r.Min.X+extent+gap
+			own.Max.X = r.Min.X + extent
+			r.Min.X = r.Min.X + extent + gap
 		} else {
-			own.Max.Y, r.Min.Y = r.Min.Y+extent, r.Min.Y+extent+gap
+			own.Max.Y = r.Min.Y + extent
+			r.Min.Y = r.Min.Y + extent + gap
 		}
 		c.Disabled = c.Disabled || w.Disabled
 		l.place(c, own)

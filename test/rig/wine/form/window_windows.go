@@ -32,13 +32,15 @@ func newWindow(style, exStyle uint32, size image.Point, owner win.HWND) *window 
 	r := win.RECT{Right: int32(scaled(size.X)), Bottom: int32(scaled(size.Y))}
 	win.AdjustWindowRect(&r, style, false)
 	w, h := r.Right-r.Left, r.Bottom-r.Top
-	x, y := (win.GetSystemMetrics(win.SM_CXSCREEN)-w)/2, (win.GetSystemMetrics(win.SM_CYSCREEN)-h)/2
+	x := (win.GetSystemMetrics(win.SM_CXSCREEN) - w) / 2
+	y := (win.GetSystemMetrics(win.SM_CYSCREEN) - h) / 2
 	return &window{HWND: win.CreateWindowEx(exStyle, wide(className), nil, style|win.WS_CLIPCHILDREN, x, y, w, h, owner, 0, 0, nil), controls: map[ui.ID]*control{}}
 }
 
 // draw brings the controls into line with a widget. Those of other pages stay, hidden.
 func (w *window) draw(title string, root *ui.Widget) {
-	if w.root = root; title != w.title {
+	w.root = root
+	if title != w.title {
 		w.title = title
 		tell(w.HWND, win.WM_SETTEXT, 0, wide(title))
 	}
@@ -109,7 +111,8 @@ func (w *window) menu(menu win.HMENU, from *ui.Widget) win.HMENU {
 		if !slices.Contains(w.commands, item.ID) {
 			w.commands = append(w.commands, item.ID)
 		}
-		info.CbSize, info.WID = uint32(unsafe.Sizeof(info)), uint32(firstCommand+slices.Index(w.commands, item.ID))
+		info.CbSize = uint32(unsafe.Sizeof(info))
+		info.WID = uint32(firstCommand + slices.Index(w.commands, item.ID))
 		if item.Kind == ui.Menu {
 			info.HSubMenu = w.menu(win.CreatePopupMenu(), item)
 		}
