@@ -15,7 +15,10 @@ import (
 func TestAChordSurvivesItsSpelling(t *testing.T) {
 	keys := append([]backends.Key{"a", "7", "é", "/", "я"}, backends.NamedKeys...)
 	rapid.Check(t, func(t *rapid.T) {
-		want := backends.Chord{Mods: backends.Modifiers(rapid.IntRange(0, 31).Draw(t, "mods")), Key: rapid.SampledFrom(keys).Draw(t, "key")}
+		want := backends.Chord{
+			Mods: backends.Modifiers(rapid.IntRange(0, 31).Draw(t, "mods")),
+			Key:  rapid.SampledFrom(keys).Draw(t, "key"),
+		}
 		var got backends.Chord
 		if err := got.UnmarshalText([]byte(want.String())); err != nil || got != want {
 			t.Fatalf("%s reads as %s (%v)", want, got, err)
@@ -58,7 +61,8 @@ func TestRectanglesAreSetsOfPoints(t *testing.T) {
 		both := 0
 		for i := range 41 * 41 {
 			p := backends.Point{X: i%41 - 12, Y: i/41 - 12}
-			if a.Intersect(b).Contains(p) != (a.Contains(p) && b.Contains(p)) || (a.Contains(p) || b.Contains(p)) && !a.Union(b).Contains(p) {
+			if a.Intersect(b).Contains(p) != (a.Contains(p) && b.Contains(p)) ||
+				(a.Contains(p) || b.Contains(p)) && !a.Union(b).Contains(p) {
 				t.Fatalf("at %v", p)
 			}
 			if a.Contains(p) && b.Contains(p) {
@@ -72,7 +76,10 @@ func TestRectanglesAreSetsOfPoints(t *testing.T) {
 }
 
 func TestAFrameConvertsAtDoubleScaleLeftOfTheOrigin(t *testing.T) {
-	f := backends.Frame{Image: image.NewRGBA(image.Rect(0, 0, 400, 200)), Area: backends.Rect{X: -1920, Y: -50, W: 200, H: 100}}
+	f := backends.Frame{
+		Image: image.NewRGBA(image.Rect(0, 0, 400, 200)),
+		Area:  backends.Rect{X: -1920, Y: -50, W: 200, H: 100},
+	}
 	area := backends.Rect{X: -1910, Y: -45, W: 30, H: 20}
 	pixels := image.Rect(20, 10, 80, 50)
 	if f.Pixels(area) != pixels || f.Screen(pixels) != area {
@@ -91,7 +98,14 @@ func screen() *backends.Snapshot {
 			{Ref: "cut", Parent: 1, Window: 1, Role: backends.RoleButton, Bounds: box(-100, 40, 20, 20)},
 			{Ref: "box", Parent: 1, Window: 1, Role: backends.RoleCombobox, Bounds: box(50, 0, 10, 10)},
 			{Ref: "menu", Parent: 3, Window: 2, Role: backends.RoleMenu, Bounds: box(50, 0, 100, 40)},
-			{Ref: "away", Parent: 0, Window: 1, Role: backends.RoleButton, Bounds: box(0, 60, 10, 10), State: backends.Offscreen},
+			{
+				Ref:    "away",
+				Parent: 0,
+				Window: 1,
+				Role:   backends.RoleButton,
+				Bounds: box(0, 60, 10, 10),
+				State:  backends.Offscreen,
+			},
 		},
 	}
 }
@@ -111,7 +125,9 @@ func TestASnapshotIsATree(t *testing.T) {
 	s := screen()
 	children := slices.Collect(s.Children(0))
 	ancestors := slices.Collect(s.Ancestors(4))
-	if !slices.Equal(children, []int{1, 5}) || !slices.Equal(ancestors, []int{3, 1, 0}) || s.End(1) != 5 || !s.Inside(4, 1) || s.Inside(5, 1) {
+	if !slices.Equal(children, []int{1, 5}) || !slices.Equal(ancestors, []int{3, 1, 0}) || s.End(1) != 5 ||
+		!s.Inside(4, 1) ||
+		s.Inside(5, 1) {
 		t.Errorf("children %v, ancestors %v, end %d", children, ancestors, s.End(1))
 	}
 	if err := s.Validate(); err != nil {

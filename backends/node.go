@@ -42,9 +42,35 @@ const (
 
 // Roles lists every role.
 var Roles = []Role{
-	RoleWindow, RoleDialog, RoleGroup, RoleScroll, RoleToolbar, RoleStatus, RoleHeading, RoleLabel, RoleImage, RoleProgress,
-	RoleCanvas, RoleButton, RoleExpander, RoleLink, RoleTextbox, RoleCheckbox, RoleRadio, RoleCombobox, RoleOption, RoleSlider,
-	RoleMenuBar, RoleMenu, RoleMenuItem, RoleTabList, RoleTab, RoleTable, RoleHeader, RoleRow, RoleCell,
+	RoleWindow,
+	RoleDialog,
+	RoleGroup,
+	RoleScroll,
+	RoleToolbar,
+	RoleStatus,
+	RoleHeading,
+	RoleLabel,
+	RoleImage,
+	RoleProgress,
+	RoleCanvas,
+	RoleButton,
+	RoleExpander,
+	RoleLink,
+	RoleTextbox,
+	RoleCheckbox,
+	RoleRadio,
+	RoleCombobox,
+	RoleOption,
+	RoleSlider,
+	RoleMenuBar,
+	RoleMenu,
+	RoleMenuItem,
+	RoleTabList,
+	RoleTab,
+	RoleTable,
+	RoleHeader,
+	RoleRow,
+	RoleCell,
 }
 
 // State is a set of flags on an element.

@@ -94,7 +94,11 @@ func (b *Bundle) Covered() error {
 		case contract == nil:
 			return fmt.Errorf("step %d saves without a contract", save.First+1)
 		case len(contract.Untraced()) > 0:
-			return fmt.Errorf("%s is a placeholder: it does not say where %v is stored; use each in an effect, or move it from unmapped to waived", save.Contract, contract.Untraced())
+			return fmt.Errorf(
+				"%s is a placeholder: it does not say where %v is stored; use each in an effect, or move it from unmapped to waived",
+				save.Contract,
+				contract.Untraced(),
+			)
 		case contract.Placeholder():
 			return fmt.Errorf("%s is a placeholder: it has no effects", save.Contract)
 		}

@@ -117,8 +117,14 @@ func TestASaveNeedsABandThatHoldsWhatSelectedTheRecord(t *testing.T) {
 }
 
 func TestAConfirmationIsPartOfItsSave(t *testing.T) {
-	b := mustParse(t, flow+"  - click: {role: button, name: \"Yes\"}\n    saves: contract.yaml\n  - press: ctrl+s\n    saves: unchecked\n")
-	want := []bundles.Save{{Start: 0, First: 3, Last: 4, Contract: "contract.yaml"}, {Start: 5, First: 5, Last: 5, Contract: bundles.Unchecked}}
+	b := mustParse(
+		t,
+		flow+"  - click: {role: button, name: \"Yes\"}\n    saves: contract.yaml\n  - press: ctrl+s\n    saves: unchecked\n",
+	)
+	want := []bundles.Save{
+		{Start: 0, First: 3, Last: 4, Contract: "contract.yaml"},
+		{Start: 5, First: 5, Last: 5, Contract: bundles.Unchecked},
+	}
 	if diff := cmp.Diff(want, b.Flow.Saves()); diff != "" {
 		t.Error(diff)
 	}

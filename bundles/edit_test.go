@@ -52,7 +52,10 @@ params: {mrn: {type: text}, note: {type: text}}
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(strings.ReplaceAll(after, "\n", newline), string(edited.Files[bundles.FlowFile])); diff != "" {
+		if diff := cmp.Diff(
+			strings.ReplaceAll(after, "\n", newline),
+			string(edited.Files[bundles.FlowFile]),
+		); diff != "" {
 			t.Error(diff)
 		}
 	}

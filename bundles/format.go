@@ -19,13 +19,31 @@ const (
 )
 
 var (
-	writeLayout = strings.NewReplacer("YYYY", "2006", "YY", "06", "MMMM", "January", "MMM", "Jan", "MM", "01", "M", "1", "DD", "02", "D", "2")
-	dateFormat  = pattern.Lazy(`^(YYYY|YY|M{1,4}|DD?)([ ./,-]*(YYYY|YY|M{1,4}|DD?)){2}$`)
+	writeLayout = strings.NewReplacer(
+		"YYYY",
+		"2006",
+		"YY",
+		"06",
+		"MMMM",
+		"January",
+		"MMM",
+		"Jan",
+		"MM",
+		"01",
+		"M",
+		"1",
+		"DD",
+		"02",
+		"D",
+		"2",
+	)
+	dateFormat = pattern.Lazy(`^(YYYY|YY|M{1,4}|DD?)([ ./,-]*(YYYY|YY|M{1,4}|DD?)){2}$`)
 )
 
 // ValidDateFormat reports whether a format has a day, a month and a year, written like DD/MM/YYYY.
 func ValidDateFormat(format string) bool {
-	return dateFormat().MatchString(format) && strings.Contains(format, "YY") && strings.Contains(format, "M") && strings.Contains(format, "D")
+	return dateFormat().MatchString(format) && strings.Contains(format, "YY") && strings.Contains(format, "M") &&
+		strings.Contains(format, "D")
 }
 
 // ReadDate reads a date in the first of the formats that fits.
@@ -71,7 +89,8 @@ func (p Param) Same(value, shown string) bool {
 		got, readable := p.readNumber(shown)
 		return ok && readable && want.Cmp(got) == 0
 	case Date:
-		unpadded := strings.NewReplacer("MMMM", "MMMM", "MMM", "MMM", "MM", "M", "DD", "D", "YYYY", "YY").Replace(p.Format)
+		unpadded := strings.NewReplacer("MMMM", "MMMM", "MMM", "MMM", "MM", "M", "DD", "D", "YYYY", "YY").
+			Replace(p.Format)
 		date, ok := ReadDate(shown, "YYYY-M-D", unpadded, strings.Replace(unpadded, "YY", "YYYY", 1),
 			"D MMM YYYY", "D MMMM YYYY", "MMM D, YYYY", "MMMM D, YYYY")
 		return ok && date.Format(time.DateOnly) == value

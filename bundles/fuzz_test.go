@@ -14,8 +14,17 @@ func FuzzValues(f *testing.F) {
 	f.Add("", " 7 ", "2027-03-04", "D MMMM YYYY", `[]`)
 	f.Fuzz(func(t *testing.T, text, number, date, format, lines string) {
 		flow := bundles.Flow{Params: map[string]bundles.Param{
-			"text": {Type: bundles.Text, Multiline: true}, "number": {Type: bundles.Number, Format: "1234,5"}, "date": {Type: bundles.Date, Format: format},
-			"lines": {Type: bundles.List}, "item": {Type: bundles.Text, List: "lines"}, "paid": {Type: bundles.Boolean, List: "lines"},
+			"text": {
+				Type:      bundles.Text,
+				Multiline: true,
+			},
+			"number": {Type: bundles.Number, Format: "1234,5"},
+			"date":   {Type: bundles.Date, Format: format},
+			"lines": {
+				Type: bundles.List,
+			},
+			"item": {Type: bundles.Text, List: "lines"},
+			"paid": {Type: bundles.Boolean, List: "lines"},
 		}}
 		values, err := flow.Bind(map[string]string{"text": text, "number": number, "date": date, "lines": lines}, nil)
 		if err != nil {
@@ -30,9 +39,19 @@ func FuzzValues(f *testing.F) {
 
 // FuzzOutlines checks that whatever passes for a screen can be walked as a tree.
 func FuzzOutlines(f *testing.F) {
-	f.Add([]byte(`[{"nodes":[{"parent":-1,"role":"window"},{"parent":0,"role":"dialog"},{"parent":1,"role":"button","name":"OK"},{"parent":0}]}]`))
+	f.Add(
+		[]byte(
+			`[{"nodes":[{"parent":-1,"role":"window"},{"parent":0,"role":"dialog"},{"parent":1,"role":"button","name":"OK"},{"parent":0}]}]`,
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		b, err := bundles.Parse("visit", bundles.Files{bundles.FlowFile: []byte("version: 1\nwindow: W\nsteps:\n  - press: enter\n"), bundles.ScreensFile: data})
+		b, err := bundles.Parse(
+			"visit",
+			bundles.Files{
+				bundles.FlowFile:    []byte("version: 1\nwindow: W\nsteps:\n  - press: enter\n"),
+				bundles.ScreensFile: data,
+			},
+		)
 		if err != nil {
 			return
 		}

@@ -53,7 +53,12 @@ func (f *Flow) bindList(list, text string) (string, error) {
 		items[i] = Item{}
 		for _, name := range slices.Sorted(maps.Keys(object)) {
 			if !slices.Contains(fields, name) {
-				return "", fmt.Errorf("item %d: unknown field %q; did you mean %q?", i+1, name, words.Nearest(name, fields))
+				return "", fmt.Errorf(
+					"item %d: unknown field %q; did you mean %q?",
+					i+1,
+					name,
+					words.Nearest(name, fields),
+				)
 			}
 		}
 		for _, name := range fields {
@@ -128,27 +133,56 @@ func (v *validator) loops() {
 	looped := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		p, path := f.Params[name], "params."+name
-		v.require(p.List == "" || f.Params[p.List].Type == List, path+".list", "%q is not a parameter of the type list", p.List)
-		v.require(p.List == "" || p.Type != List && p.Type != Secret, path+".list", "a field of a list is neither a list nor a secret")
-		v.require(p.Type != List || len(lists[name]) > 0, path, "the list has no fields; give each of them `list: %s`", name)
+		v.require(
+			p.List == "" || f.Params[p.List].Type == List,
+			path+".list",
+			"%q is not a parameter of the type list",
+			p.List,
+		)
+		v.require(
+			p.List == "" || p.Type != List && p.Type != Secret,
+			path+".list",
+			"a field of a list is neither a list nor a secret",
+		)
+		v.require(
+			p.Type != List || len(lists[name]) > 0,
+			path,
+			"the list has no fields; give each of them `list: %s`",
+			name,
+		)
 	}
 	for _, loop := range f.Loops() {
 		path := fmt.Sprintf("steps[%d].each", loop.Start)
 		v.require(f.Params[loop.List].Type == List, path, "%q is not a parameter of the type list", loop.List)
-		v.require(!looped[loop.List], path, "%s has a loop already; every step of a loop needs `each: %[1]s`", loop.List)
+		v.require(
+			!looped[loop.List],
+			path,
+			"%s has a loop already; every step of a loop needs `each: %[1]s`",
+			loop.List,
+		)
 		looped[loop.List] = true
 	}
 	for _, part := range f.parts() {
 		for i, s := range part.steps {
 			path := fmt.Sprintf("%s[%d]", part.key, i)
-			v.require(s.Each == "" || part.key == "steps" && s.Saves == "", path+".each", "a loop belongs under steps, and holds no save")
+			v.require(
+				s.Each == "" || part.key == "steps" && s.Saves == "",
+				path+".each",
+				"a loop belongs under steps, and holds no save",
+			)
 			v.require(s.Each != "" || !s.SkipFirst, path+".skip_first", "skip_first goes with each")
 			if t := s.Target(); t != nil && t.PerItem {
 				v.require(s.Each != "" && t.Of == 0, path, "per_item goes with each, and not with nth")
 			}
 			for _, name := range s.Params() {
 				v.require(f.Params[name].Type != List, path, "%s is a list; use one of its fields", name)
-				v.require(f.Params[name].List == "" || f.Params[name].List == s.Each, path, "%s is a field of %s, so the step needs `each: %[2]s`", name, f.Params[name].List)
+				v.require(
+					f.Params[name].List == "" || f.Params[name].List == s.Each,
+					path,
+					"%s is a field of %s, so the step needs `each: %[2]s`",
+					name,
+					f.Params[name].List,
+				)
 			}
 		}
 	}
@@ -156,7 +190,14 @@ func (v *validator) loops() {
 
 // Params lists the parameters that the step refers to.
 func (s *Step) Params() []string {
-	names := slices.Concat(s.If.Params(), s.Target().Params(), s.To.Params(), s.Expect.Params(), s.ExpectGone.Params(), s.Identity.Params())
+	names := slices.Concat(
+		s.If.Params(),
+		s.Target().Params(),
+		s.To.Params(),
+		s.Expect.Params(),
+		s.ExpectGone.Params(),
+		s.Identity.Params(),
+	)
 	if value := s.Value(); value != nil && value.Param != "" {
 		names = append(names, value.Param)
 	}

@@ -75,7 +75,11 @@ func TestAReformattedFieldIsComparedByValue(t *testing.T) {
 
 func TestADateIsTheSameAsItselfAndNoOther(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := Param{Type: Date, Format: rapid.SampledFrom([]string{"", "DD.MM.YYYY", "M/D/YYYY", "DD/MM/YY", "D MMM YYYY", "YYYYMMDD"}).Draw(t, "format")}
+		p := Param{
+			Type: Date,
+			Format: rapid.SampledFrom([]string{"", "DD.MM.YYYY", "M/D/YYYY", "DD/MM/YY", "D MMM YYYY", "YYYYMMDD"}).
+				Draw(t, "format"),
+		}
 		day := func(label string) string {
 			return time.Date(2027, 1, rapid.IntRange(1, 400).Draw(t, label), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 		}

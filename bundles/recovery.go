@@ -15,11 +15,19 @@ func (v *validator) recovery() {
 	for i, s := range v.flow.Rejections {
 		path := fmt.Sprintf("rejections[%d]", i)
 		telling := s.If != nil && (s.If.Mentioning != nil || s.If.Showing != nil)
-		v.require(telling && s.If.Role == backends.RoleDialog, path, "a rejection needs `if: {role: dialog, mentioning: TEXT}`, with words that only a refusal says")
+		v.require(
+			telling && s.If.Role == backends.RoleDialog,
+			path,
+			"a rejection needs `if: {role: dialog, mentioning: TEXT}`, with words that only a refusal says",
+		)
 		v.require(s.Click != nil || s.Press != nil, path, "a rejection closes its dialog with click or press")
 	}
 	for i, s := range v.flow.Steps {
-		v.require(s.HandOver == nil || s.Saves == "", fmt.Sprintf("steps[%d].saves", i), "hand_over sends nothing, so it cannot save")
+		v.require(
+			s.HandOver == nil || s.Saves == "",
+			fmt.Sprintf("steps[%d].saves", i),
+			"hand_over sends nothing, so it cannot save",
+		)
 	}
 }
 
@@ -53,7 +61,11 @@ func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*B
 			if start < end {
 				indent = indentOf(lines[start])
 			}
-			lines = slices.Insert(lines, end, strings.Repeat(" ", indent)+strictyaml.Quote(name)+": "+strictyaml.Inline(params[name]))
+			lines = slices.Insert(
+				lines,
+				end,
+				strings.Repeat(" ", indent)+strictyaml.Quote(name)+": "+strictyaml.Inline(params[name]),
+			)
 		}
 	}
 	var with []string

@@ -46,7 +46,8 @@ func Picking(steps []Step) []string {
 	var names []string
 	for i := range steps {
 		t := steps[i].Target()
-		if t == nil || t.Role == backends.RoleOption || t.Role == backends.RoleRadio || steps[i].WaitFor != nil || steps[i].Read != nil {
+		if t == nil || t.Role == backends.RoleOption || t.Role == backends.RoleRadio || steps[i].WaitFor != nil ||
+			steps[i].Read != nil {
 			continue
 		}
 		for _, name := range t.Params() {
@@ -75,7 +76,11 @@ func (f *Flow) Armed(save Save) error {
 	}
 	for _, name := range Selecting(f.Steps[save.Start:save.First]) {
 		if !slices.Contains(held, name) {
-			return fmt.Errorf("the identity band of step %d does not hold %s, which selects the record", save.First+1, name)
+			return fmt.Errorf(
+				"the identity band of step %d does not hold %s, which selects the record",
+				save.First+1,
+				name,
+			)
 		}
 	}
 	return nil

@@ -27,7 +27,12 @@ func spelling(b *schemas.Builder, t reflect.Type) *jsonschema.Schema {
 	case reflect.TypeFor[bundles.Value]():
 		b.Defs["Value"] = &jsonschema.Schema{OneOf: []*jsonschema.Schema{
 			b.Of(reflect.TypeFor[string]()),
-			{Type: "object", Properties: map[string]*jsonschema.Schema{"param": {Type: "string"}}, Required: []string{"param"}, AdditionalProperties: schemas.Nothing()},
+			{
+				Type:                 "object",
+				Properties:           map[string]*jsonschema.Schema{"param": {Type: "string"}},
+				Required:             []string{"param"},
+				AdditionalProperties: schemas.Nothing(),
+			},
 		}}
 	}
 	return nil
@@ -35,6 +40,8 @@ func spelling(b *schemas.Builder, t reflect.Type) *jsonschema.Schema {
 
 func TestThePublishedSchemaIsCurrent(t *testing.T) {
 	schemas.Check[bundles.Flow](t, "../docs/schema/flow.json", "Reprise flow", spelling, map[string]bool{
-		flow: true, strings.Replace(flow, "identity", "identiy", 1): false, strings.Replace(flow, "role: row, ", "", 1): false,
+		flow: true,
+		strings.Replace(flow, "identity", "identiy", 1): false,
+		strings.Replace(flow, "role: row, ", "", 1):     false,
 	})
 }

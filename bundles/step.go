@@ -108,7 +108,18 @@ func (s *Step) Action() Action { return s.actions()[0] }
 
 // Target is the element that the step acts on. It is nil for keys that go to the main window.
 func (s *Step) Target() *Target {
-	return first(s.Click, s.DoubleClick, s.RightClick, s.Expand, s.Drag, s.Scroll, s.WaitFor, s.Read, s.HandOver, s.Into)
+	return first(
+		s.Click,
+		s.DoubleClick,
+		s.RightClick,
+		s.Expand,
+		s.Drag,
+		s.Scroll,
+		s.WaitFor,
+		s.Read,
+		s.HandOver,
+		s.Into,
+	)
 }
 
 // Aimed returns the step with another target.

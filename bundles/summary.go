@@ -46,9 +46,17 @@ type SaveSummary struct {
 func (b *Bundle) Summary() Summary {
 	f := &b.Flow
 	s := Summary{
-		Bundle: b.Dir, Digest: b.Digest(), Window: f.Window, Launch: f.Launch,
-		Params: []ParamSummary{}, Setup: spellAll(f.Setup), Steps: spellAll(f.Steps), Saves: []SaveSummary{}, NotCovered: []string{},
-		Reset: spellAll(f.Reset), Rejections: spellAll(f.Rejections),
+		Bundle:     b.Dir,
+		Digest:     b.Digest(),
+		Window:     f.Window,
+		Launch:     f.Launch,
+		Params:     []ParamSummary{},
+		Setup:      spellAll(f.Setup),
+		Steps:      spellAll(f.Steps),
+		Saves:      []SaveSummary{},
+		NotCovered: []string{},
+		Reset:      spellAll(f.Reset),
+		Rejections: spellAll(f.Rejections),
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		s.Params = append(s.Params, ParamSummary{name, f.Params[name].Type, f.Params[name].note(name)})
@@ -67,7 +75,10 @@ func (b *Bundle) Summary() Summary {
 	case err == nil:
 		s.Provable = true
 	case len(b.Contracts) == 0:
-		s.NotCovered = append(s.NotCovered, "There is no record check, so a run ends unverified at best. One is learned when the task is recorded with --db and writes to that database.")
+		s.NotCovered = append(
+			s.NotCovered,
+			"There is no record check, so a run ends unverified at best. One is learned when the task is recorded with --db and writes to that database.",
+		)
 	default:
 		s.NotCovered = append(s.NotCovered, fmt.Sprintf("A run is refused until this is put right: %v.", err))
 	}

@@ -55,7 +55,11 @@ func oneOf[S ~string](v *validator, path, what string, got S, valid []S) {
 func (f *Flow) validate(doc *strictyaml.Document, files Files) error {
 	v := &validator{flow: f, files: files, doc: doc}
 	v.require(f.Version == Version, "version", "version must be %d; a higher one needs a newer Reprise", Version)
-	v.require(strings.TrimSpace(f.Window) != "", "window", "window is missing; it is the title of the application's window")
+	v.require(
+		strings.TrimSpace(f.Window) != "",
+		"window",
+		"window is missing; it is the title of the application's window",
+	)
 	v.require(len(f.Steps) > 0, "steps", "the flow has no steps")
 	if f.Backend != "" {
 		oneOf(v, "backend", "backend", f.Backend, Backends)
@@ -68,14 +72,32 @@ func (f *Flow) validate(doc *strictyaml.Document, files Files) error {
 		for i := range part.steps {
 			path := fmt.Sprintf("%s[%d]", part.key, i)
 			v.step(path, &part.steps[i])
-			v.require(part.key == "steps" || part.steps[i].Saves == "", path+".saves", "a save belongs under steps, not %s", part.key)
+			v.require(
+				part.key == "steps" || part.steps[i].Saves == "",
+				path+".saves",
+				"a save belongs under steps, not %s",
+				part.key,
+			)
 		}
 	}
-	v.require(len(f.Setup) == 0 || f.Setup[0].Target() != nil, "setup[0]", "the first step of setup needs a target, which tells when setup must run")
+	v.require(
+		len(f.Setup) == 0 || f.Setup[0].Target() != nil,
+		"setup[0]",
+		"the first step of setup needs a target, which tells when setup must run",
+	)
 	seen := map[string]bool{}
 	for _, save := range f.Saves() {
-		v.require(save.Contract == Unchecked || !seen[save.Contract], fmt.Sprintf("steps[%d].saves", save.First), "an earlier save uses %s; each save needs its own contract", save.Contract)
-		v.require(f.Steps[save.First].If == nil, fmt.Sprintf("steps[%d].if", save.First), "a save cannot be conditional; only its confirmation can")
+		v.require(
+			save.Contract == Unchecked || !seen[save.Contract],
+			fmt.Sprintf("steps[%d].saves", save.First),
+			"an earlier save uses %s; each save needs its own contract",
+			save.Contract,
+		)
+		v.require(
+			f.Steps[save.First].If == nil,
+			fmt.Sprintf("steps[%d].if", save.First),
+			"a save cannot be conditional; only its confirmation can",
+		)
 		seen[save.Contract] = true
 	}
 	v.loops()
@@ -88,9 +110,17 @@ func (v *validator) param(path, name string, p Param) {
 	oneOf(v, path+".type", "type", p.Type, ParamTypes)
 	switch p.Type {
 	case Date:
-		v.require(p.Format == "" || ValidDateFormat(p.Format), path+".format", "a date's format is written like DD/MM/YYYY")
+		v.require(
+			p.Format == "" || ValidDateFormat(p.Format),
+			path+".format",
+			"a date's format is written like DD/MM/YYYY",
+		)
 	case Number:
-		v.require(p.Format == "" || p.Format == "0.0" || p.Format == DecimalComma, path+".format", `a number's format is "0.0" or "0,0"`)
+		v.require(
+			p.Format == "" || p.Format == "0.0" || p.Format == DecimalComma,
+			path+".format",
+			`a number's format is "0.0" or "0,0"`,
+		)
 	default:
 		v.require(p.Format == "", path+".format", "only a date or a number has a format")
 	}
@@ -111,11 +141,25 @@ func (v *validator) step(path string, s *Step) {
 	v.require((action == Read) == (s.As != ""), path, "read and as go together")
 	v.require((action == Scroll) == (s.Down != 0 || s.Right != 0), path, "scroll goes with down or right")
 	v.require(max(s.Down, -s.Down, s.Right, -s.Right) <= MaxNotches, path, "more than %d notches", MaxNotches)
-	v.require(s.As == "" || ValidName(s.As), path+".as", "%q is not an output name; use letters, digits and underscores", s.As)
-	v.require(s.Into == nil || s.Value() != nil || action == Press, path+".into", "into goes with type, choose, check or press")
+	v.require(
+		s.As == "" || ValidName(s.As),
+		path+".as",
+		"%q is not an output name; use letters, digits and underscores",
+		s.As,
+	)
+	v.require(
+		s.Into == nil || s.Value() != nil || action == Press,
+		path+".into",
+		"into goes with type, choose, check or press",
+	)
 	v.require(s.Timeout >= 0 && s.Timeout <= MaxTimeout, path+".timeout", "timeout is from 1 to %d seconds", MaxTimeout)
 	if s.Saves != "" {
-		v.require(s.Saves == Unchecked || contractName().MatchString(s.Saves), path+".saves", "saves names a .yaml file in the bundle's folder, or is %q", Unchecked)
+		v.require(
+			s.Saves == Unchecked || contractName().MatchString(s.Saves),
+			path+".saves",
+			"saves names a .yaml file in the bundle's folder, or is %q",
+			Unchecked,
+		)
 		v.require(action != WaitFor && action != Read, path+".saves", "%s sends nothing, so it cannot save", action)
 	}
 	if value := s.Value(); value != nil {
@@ -178,14 +222,32 @@ func (v *validator) target(path string, t *Target) {
 		secret = v.value(path+".also", &value) == Secret || secret
 	}
 	v.require(t.Picture == "" || t.Role == backends.RoleImage, path+".picture", "only an image has a picture")
-	v.require(t.Picture == "" || v.pictured(t.Picture), path+".picture", "%s is not a PNG file of the bundle, of at most %d pixels a side", t.Picture, MaxPicture)
+	v.require(
+		t.Picture == "" || v.pictured(t.Picture),
+		path+".picture",
+		"%s is not a PNG file of the bundle, of at most %d pixels a side",
+		t.Picture,
+		MaxPicture,
+	)
 	v.require(t.Also == nil || t.Role == backends.RoleRow, path+".also", "only a row takes also")
 	v.require(!secret, path, "a secret never shows, so a target cannot hold one")
 	v.require(t.Showing == nil || t.Mentioning == nil, path, "give showing or mentioning, not both")
-	v.require(t.Column == "" || t.Role == backends.RoleRow || t.Role == backends.RoleCell, path+".column", "only a row or a cell has a column")
-	v.require(t.Nth == 0 && t.Of == 0 || 1 <= t.Nth && t.Nth <= t.Of, path, "nth and of go together, as in nth: 2, of: 3")
+	v.require(
+		t.Column == "" || t.Role == backends.RoleRow || t.Role == backends.RoleCell,
+		path+".column",
+		"only a row or a cell has a column",
+	)
+	v.require(
+		t.Nth == 0 && t.Of == 0 || 1 <= t.Nth && t.Nth <= t.Of,
+		path,
+		"nth and of go together, as in nth: 2, of: 3",
+	)
 	v.require(t.Of == 0 || t.Role != backends.RoleRow, path, "a row is found by what it shows, never by its position")
-	v.require(t.At == nil || len(t.At) == 2 && slices.Min(t.At) >= 0 && slices.Max(t.At) <= 100, path+".at", "at is two percentages, such as [50, 50]")
+	v.require(
+		t.At == nil || len(t.At) == 2 && slices.Min(t.At) >= 0 && slices.Max(t.At) <= 100,
+		path+".at",
+		"at is two percentages, such as [50, 50]",
+	)
 	v.target(path+".within", t.Within)
 	v.target(path+".outside", t.Outside)
 }

@@ -33,7 +33,11 @@ func (f *Flow) Bind(given map[string]string, getenv func(string) string) (Values
 		if p.Type == Secret {
 			text = getenv(p.EnvName(name))
 			if text == "" {
-				return Values{}, fmt.Errorf("the secret %s is missing; set the environment variable %s", name, p.EnvName(name))
+				return Values{}, fmt.Errorf(
+					"the secret %s is missing; set the environment variable %s",
+					name,
+					p.EnvName(name),
+				)
 			}
 		}
 		parse := p.Parse
@@ -61,9 +65,17 @@ func (f *Flow) checkNames(given map[string]string) error {
 		case !ok:
 			return fmt.Errorf("unknown parameter %q; did you mean %q?", name, words.Nearest(name, names))
 		case p.List != "":
-			return fmt.Errorf(`%s is a field of the list %s; give that as --param %[2]s='[{%[1]q: "..."}]', or use --rows`, name, p.List)
+			return fmt.Errorf(
+				`%s is a field of the list %s; give that as --param %[2]s='[{%[1]q: "..."}]', or use --rows`,
+				name,
+				p.List,
+			)
 		case p.Type == Secret:
-			return fmt.Errorf("%s is a secret, and other users can read a command line; set the environment variable %s instead", name, p.EnvName(name))
+			return fmt.Errorf(
+				"%s is a secret, and other users can read a command line; set the environment variable %s instead",
+				name,
+				p.EnvName(name),
+			)
 		}
 	}
 	missing := slices.DeleteFunc(names, func(name string) bool {

@@ -23,26 +23,41 @@ type builtin struct {
 
 const notepadFile = `C:\Users\Public\reprise-notepad.txt`
 
-var builtins = []builtin{{
-	id: "notepad", window: "reprise-notepad", instruction: `Type "Order 1042 ships on Friday." into the file that is open in Notepad, and save it.`,
-	prepare: []string{"cmd.exe", "/c", "type", "nul", ">", notepadFile}, launch: []string{"notepad.exe", notepadFile},
-	check: []string{"cmd.exe", "/c", "type", notepadFile}, want: "Order 1042 ships on Friday.",
-	steps: `
+var builtins = []builtin{
+	{
+		id:          "notepad",
+		window:      "reprise-notepad",
+		instruction: `Type "Order 1042 ships on Friday." into the file that is open in Notepad, and save it.`,
+		prepare:     []string{"cmd.exe", "/c", "type", "nul", ">", notepadFile},
+		launch:      []string{"notepad.exe", notepadFile},
+		check:       []string{"cmd.exe", "/c", "type", notepadFile},
+		want:        "Order 1042 ships on Friday.",
+		steps: `
   - {type: Order 1042 ships on Friday., into: {role: textbox}}
   - {press: ctrl+s, saves: unchecked}`,
-}, {
-	id: "calculator", window: "Calculator", instruction: "Use Calculator to multiply 7 by 6, and leave the result showing.",
-	launch: []string{"calc.exe"}, want: "Display is 42",
-	check: []string{"powershell.exe", "-NoProfile", "-Command", "Add-Type -AssemblyName UIAutomationClient, UIAutomationTypes; " +
-		"$e = [Windows.Automation.AutomationElement]; " +
-		"$id = [Windows.Automation.PropertyCondition]::new($e::AutomationIdProperty, 'CalculatorResults'); " +
-		"$e::RootElement.FindFirst('Descendants', $id).Current.Name"},
-	steps: `
+	},
+	{
+		id:          "calculator",
+		window:      "Calculator",
+		instruction: "Use Calculator to multiply 7 by 6, and leave the result showing.",
+		launch:      []string{"calc.exe"},
+		want:        "Display is 42",
+		check: []string{
+			"powershell.exe",
+			"-NoProfile",
+			"-Command",
+			"Add-Type -AssemblyName UIAutomationClient, UIAutomationTypes; " +
+				"$e = [Windows.Automation.AutomationElement]; " +
+				"$id = [Windows.Automation.PropertyCondition]::new($e::AutomationIdProperty, 'CalculatorResults'); " +
+				"$e::RootElement.FindFirst('Descendants', $id).Current.Name",
+		},
+		steps: `
   - click: {role: button, name: Seven}
   - click: {role: button, name: Multiply by}
   - click: {role: button, name: Six}
   - {click: {role: button, name: Equals}, saves: unchecked}`,
-}}
+	},
+}
 
 // Builtin is the Judge of the built-in tasks. It reads the result with Windows' own programs, in the guest.
 type Builtin struct{}

@@ -77,7 +77,13 @@ func shell(ctx context.Context, command string, task agent.Task, guest Guest, mo
 	var stdout, stderr tail
 	cmd := screens.Shell(command)
 	origin, _, _ := strings.Cut(guest.URL, "?")
-	cmd.Env = append(environ.For(command), "WAA_TASK="+task.File, "WAA_TASK_ID="+task.ID, "WAA_DOMAIN="+task.Domain, "WAA_URL="+origin)
+	cmd.Env = append(
+		environ.For(command),
+		"WAA_TASK="+task.File,
+		"WAA_TASK_ID="+task.ID,
+		"WAA_DOMAIN="+task.Domain,
+		"WAA_URL="+origin,
+	)
 	// An application that the command has started may keep its output open.
 	cmd.Env = append(cmd.Env, more...)
 	cmd.Stdout = &stdout

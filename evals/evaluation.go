@@ -122,7 +122,8 @@ func (e *Evaluation) work(ctx context.Context, a *Attempt, guest Guest) error {
 		a.HandedOver = true
 	}
 	a.Ending, a.Detail = e.act(ctx, a, guest, handover)
-	if a.Mode == Agent && len(a.Actions) == 0 && (a.Ending == Limited || a.Ending == Failed) { // That says nothing of the agent.
+	if a.Mode == Agent && len(a.Actions) == 0 &&
+		(a.Ending == Limited || a.Ending == Failed) { // That says nothing of the agent.
 		return unscored("The agent never got to act.")
 	}
 	return nil

@@ -58,12 +58,20 @@ func (a *Attempt) Verdict() string {
 	return "failed"
 }
 
-var endings = map[Ending]string{Finished: "said that it was done", GaveUp: "gave up", Limited: "was stopped", Failed: "met an error"}
+var endings = map[Ending]string{
+	Finished: "said that it was done",
+	GaveUp:   "gave up",
+	Limited:  "was stopped",
+	Failed:   "met an error",
+}
 
 // Lines give the attempt's figures, then what there is to explain.
 func (a *Attempt) Lines() (lines []string) {
 	if a.MS > 0 {
-		lines = append(lines, strings.Join([]string{duration(a.MS), words.Count(a.Calls, "model call"), labelled(a.Cost)}, ", "))
+		lines = append(
+			lines,
+			strings.Join([]string{duration(a.MS), words.Count(a.Calls, "model call"), labelled(a.Cost)}, ", "),
+		)
 	}
 	if a.Outcome != "" {
 		lines = append(lines, fmt.Sprintf("Replay %s; steps by structure: %s.", a.Outcome, a.structure()))
@@ -78,7 +86,18 @@ func (a *Attempt) Lines() (lines []string) {
 		lines = append(lines, "Not handed over. "+a.Kept)
 	}
 	if a.Ending != "" {
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("The agent %s after %s: %s", endings[a.Ending], words.Count(len(a.Actions), "action"), a.Detail), ": ")+".")
+		lines = append(
+			lines,
+			strings.TrimSuffix(
+				fmt.Sprintf(
+					"The agent %s after %s: %s",
+					endings[a.Ending],
+					words.Count(len(a.Actions), "action"),
+					a.Detail,
+				),
+				": ",
+			)+".",
+		)
 	}
 	if a.Unscored != "" {
 		lines = append(lines, a.Unscored)
@@ -87,10 +106,19 @@ func (a *Attempt) Lines() (lines []string) {
 }
 
 func (r *Results) page() *report.Evaluation {
-	page := &report.Evaluation{Title: r.Plan.title(), Started: r.Started, Ended: r.Ended, Notes: []string{r.Caveat, r.Plan.prices()}, Figures: r.Table()}
+	page := &report.Evaluation{
+		Title:   r.Plan.title(),
+		Started: r.Started,
+		Ended:   r.Ended,
+		Notes:   []string{r.Caveat, r.Plan.prices()},
+		Figures: r.Table(),
+	}
 	for i, a := range r.Attempts {
 		if i == 0 || r.Attempts[i-1].Task.ID != a.Task.ID {
-			page.Tasks = append(page.Tasks, report.Task{Name: a.Task.Domain + "/" + a.Task.ID, Instruction: a.Task.Instruction})
+			page.Tasks = append(
+				page.Tasks,
+				report.Task{Name: a.Task.Domain + "/" + a.Task.ID, Instruction: a.Task.Instruction},
+			)
 		}
 		cell := report.Attempt{Verdict: a.Verdict(), Scored: a.Score != nil, Success: a.Success, Lines: a.Lines()}
 		if link, err := filepath.Rel(r.Dir, a.Report); err == nil {

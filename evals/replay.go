@@ -36,13 +36,17 @@ func (e *Evaluation) replay(ctx context.Context, a *Attempt, guest Guest) (*play
 	}
 	defer state.Close()
 	var kind backends.Kind
-	r := &runner.Runner{Store: state, Home: state.Home(), Open: func(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
-		b, _, err := screens.OpenGuest(ctx, flow, guest.Token)
-		if err == nil {
-			kind = b.Kind()
-		}
-		return b, err
-	}}
+	r := &runner.Runner{
+		Store: state,
+		Home:  state.Home(),
+		Open: func(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
+			b, _, err := screens.OpenGuest(ctx, flow, guest.Token)
+			if err == nil {
+				kind = b.Kind()
+			}
+			return b, err
+		},
+	}
 	if e.Database != nil {
 		var release func()
 		if r.Database, release, err = e.Database(ctx); err != nil {
@@ -95,7 +99,8 @@ func (p *played) kept() string {
 	unmarked := len(p.flow.Saves()) == 0
 	for _, s := range p.Steps {
 		step := s.In(p.flow)
-		sent := (s.Status == replay.Done || s.Status == replay.Stopped && p.acted()) && step.WaitFor == nil && step.Read == nil
+		sent := (s.Status == replay.Done || s.Status == replay.Stopped && p.acted()) && step.WaitFor == nil &&
+			step.Read == nil
 		switch {
 		case sent && step.Saves != "":
 			return "A save was sent."

@@ -139,5 +139,8 @@ func (r *Results) Write() error {
 	if err = errors.Join(err, r.page().Write(&page), os.MkdirAll(r.Dir, 0o700)); err != nil {
 		return err
 	}
-	return errors.Join(atomicfile.Write(filepath.Join(r.Dir, "results.json"), append(data, '\n'), 0o600), atomicfile.Write(r.ReportPath(), page.Bytes(), 0o600))
+	return errors.Join(
+		atomicfile.Write(filepath.Join(r.Dir, "results.json"), append(data, '\n'), 0o600),
+		atomicfile.Write(r.ReportPath(), page.Bytes(), 0o600),
+	)
 }

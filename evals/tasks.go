@@ -42,7 +42,12 @@ func LoadTasks(index string) ([]agent.Task, error) {
 	for _, domain := range slices.Sorted(maps.Keys(domains)) {
 		for _, id := range domains[domain] {
 			if !plainName().MatchString(domain) || !plainName().MatchString(id) || seen[id] {
-				return nil, fmt.Errorf("%s: the task %q in %q is listed twice, or is not a plain name", index, id, domain)
+				return nil, fmt.Errorf(
+					"%s: the task %q in %q is listed twice, or is not a plain name",
+					index,
+					id,
+					domain,
+				)
 			}
 			file := filepath.Join(filepath.Dir(index), "examples", domain, id+".json")
 			task, err := readJSON[struct{ Instruction string }](file, "a task")

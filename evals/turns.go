@@ -91,7 +91,13 @@ func take(ctx context.Context, guest *waa.Guest, action agent.Action, screen ima
 	for i, in := range inputs {
 		refusal = guest.Send(ctx, in)
 		if refusal != nil && (i > 0 || backends.MaybeSent(refusal)) {
-			return agent.Turn{Action: action}, fmt.Errorf("the action %.100s may or may not have arrived: %w", action, refusal)
+			return agent.Turn{
+					Action: action,
+				}, fmt.Errorf(
+					"the action %.100s may or may not have arrived: %w",
+					action,
+					refusal,
+				)
 		} else if refusal != nil {
 			break
 		}

@@ -91,7 +91,10 @@ func admit(setting Setting, screen *target.Screen, i int) (step bundles.Step, ba
 		return step, "", err
 	}
 	if t.Of > 0 || hasDouble(screen, i) {
-		return step, "", fmt.Errorf("the window has two controls called %q, and nothing tells them apart", screen.Caption(i))
+		return step, "", fmt.Errorf(
+			"the window has two controls called %q, and nothing tells them apart",
+			screen.Caption(i),
+		)
 	}
 	step.Click = t
 	if screen.Nodes[i].Role == backends.RoleExpander {
@@ -125,7 +128,8 @@ func admit(setting Setting, screen *target.Screen, i int) (step bundles.Step, ba
 // hasDouble reports whether another element has the same role, name, ancestry and window.
 func hasDouble(s *target.Screen, i int) bool {
 	return slices.ContainsFunc(s.ShowingControls(), func(j int) bool {
-		return j != i && s.Key(j) == s.Key(i) && s.Nodes[j].Window == s.Nodes[i].Window && slices.Equal(ancestry(s, j), ancestry(s, i))
+		return j != i && s.Key(j) == s.Key(i) && s.Nodes[j].Window == s.Nodes[i].Window &&
+			slices.Equal(ancestry(s, j), ancestry(s, i))
 	})
 }
 
@@ -143,12 +147,16 @@ func verifiedRecord(setting Setting, screen *target.Screen, i int) *bundles.Targ
 				continue
 			}
 			record := found[0]
-			if around := screen.Nodes[record].Parent; t.Role == backends.RoleHeading && screen.Nodes[around].Name == screen.Nodes[record].Name {
+			if around := screen.Nodes[record].Parent; t.Role == backends.RoleHeading &&
+				screen.Nodes[around].Name == screen.Nodes[record].Name {
 				record = around // The application declares that this is the heading of that section.
-			} else if t.Within != nil && t.Role != backends.RoleRow {
+			} else if t.Within != nil &&
+				t.Role != backends.RoleRow {
 				record = screen.Enclosing(record, t.Within.Role)
 			}
-			if record >= 0 && record != i && screen.Nodes[record].Role != backends.RoleWindow && screen.Inside(i, record) && screen.Root(i) == screen.Root(record) {
+			if record >= 0 && record != i && screen.Nodes[record].Role != backends.RoleWindow &&
+				screen.Inside(i, record) &&
+				screen.Root(i) == screen.Root(record) {
 				return &t
 			}
 		}
@@ -160,7 +168,8 @@ func verifiedRecord(setting Setting, screen *target.Screen, i int) *bundles.Targ
 // and every step is still there, in order, with its action, value, band and standing as a save.
 func Preserves(before, after *bundles.Bundle) error {
 	for name, content := range before.Files {
-		if name != bundles.FlowFile && !slices.Equal(content, after.Files[name]) && !strengthens(after.Contracts[name], before.Contracts[name]) {
+		if name != bundles.FlowFile && !slices.Equal(content, after.Files[name]) &&
+			!strengthens(after.Contracts[name], before.Contracts[name]) {
 			return fmt.Errorf("it weakens %s", name)
 		}
 	}
@@ -188,6 +197,7 @@ func keeps(old, s *bundles.Step) bool {
 		}
 	}
 	sameValue := old.Value() == nil || s.Value() != nil && *old.Value() == *s.Value()
-	return old.Action() == s.Action() && old.Saves == s.Saves && old.If.Equal(s.If) && sameValue && (old.Transient || !s.Transient) &&
+	return old.Action() == s.Action() && old.Saves == s.Saves && old.If.Equal(s.If) && sameValue &&
+		(old.Transient || !s.Transient) &&
 		slices.Equal(old.Target().Params(), s.Target().Params())
 }

@@ -26,7 +26,9 @@ func (m *mender) describe(live *target.Screen, i int, old *bundles.Target) (*bun
 		err = fmt.Errorf("two controls are called %q", live.Caption(i))
 	}
 	if err == nil && m.Kind == backends.Pixels && m.basis != Taught {
-		m.basis, err = m.basis.and(RecordCheck), m.Covered() // Pixels tell too little for the screen alone to vouch for a click.
+		m.basis, err = m.basis.and(
+			RecordCheck,
+		), m.Covered() // Pixels tell too little for the screen alone to vouch for a click.
 	}
 	return t, err
 }
@@ -41,7 +43,9 @@ func (m *mender) aim(ctx context.Context, live *target.Screen, i int, found *bun
 		m.edits[len(m.edits)-1].New.Expect = handle(found)
 	}
 	if class := Relabel; !found.Equal(old) {
-		if target.Fold(old.Name+old.Label+old.Column) == target.Fold(found.Name+found.Label+found.Column) && old.Role == found.Role || entry != found && old.Name == found.Name {
+		if target.Fold(old.Name+old.Label+old.Column) == target.Fold(found.Name+found.Label+found.Column) &&
+			old.Role == found.Role ||
+			entry != found && old.Name == found.Name {
 			class = Move
 		}
 		m.classify(class)
@@ -59,7 +63,8 @@ func (m *mender) aim(ctx context.Context, live *target.Screen, i int, found *bun
 					view = m.view(ctx, live, i)
 				}
 			}
-			if s.Expect != nil && bare(s.Expect).Equal(bare(old)) && (m.next(place) == m.goal || entry == found && s.Saves != "") {
+			if s.Expect != nil && bare(s.Expect).Equal(bare(old)) &&
+				(m.next(place) == m.goal || entry == found && s.Saves != "") {
 				expect := *entry
 				if entry == found && s.Expect.Showing != nil {
 					expect.Showing = s.Expect.Showing
@@ -93,7 +98,8 @@ func (m *mender) renewExpectation(ctx context.Context, screen *target.Screen, go
 	origin, ok := originOf(m.Bundle, s, screen)
 	still := *s
 	still.Expect = nil
-	if goal == nil || !ok || s.Expect == nil || len(s.Expect.Params()) > 0 || s.Expect.Showing != nil || replay.Expected(screen, &still, m.Values) != nil ||
+	if goal == nil || !ok || s.Expect == nil || len(s.Expect.Params()) > 0 || s.Expect.Showing != nil ||
+		replay.Expected(screen, &still, m.Values) != nil ||
 		len(target.Matches(origin.Screen, handle(goal), m.Values)) > 0 {
 		return fmt.Errorf("nothing shows that the step had its effect")
 	}

@@ -28,7 +28,9 @@ func (p *Proposal) Approvable() error {
 
 // approve takes a proposal only from one of the given states.
 func (o Office) approve(ctx context.Context, shown *Proposal, by string, from ...State) (*Proposal, error) {
-	stale := errors.New("the bundle was edited after this fix was proposed, so it no longer applies; run the task again for a new one")
+	stale := errors.New(
+		"the bundle was edited after this fix was proposed, so it no longer applies; run the task again for a new one",
+	)
 	p, err := o.update(ctx, shown.ID, func(p *Proposal) error {
 		switch err := p.Approvable(); {
 		case err != nil:

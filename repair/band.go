@@ -39,7 +39,8 @@ func Lines(s *target.Screen, container, clicked int, values bundles.Values) []Li
 			continue
 		case role == backends.RoleMenu || role == backends.RoleMenuBar || role == backends.RoleTabList:
 			// An entry whose words are in the clicked one's own would say nothing more.
-			says = n.Parent == container && len(lines) == 0 && (clicked < 0 || !strings.Contains(phrase(s.Nodes[clicked].Name), phrase(n.Name)))
+			says = n.Parent == container && len(lines) == 0 &&
+				(clicked < 0 || !strings.Contains(phrase(s.Nodes[clicked].Name), phrase(n.Name)))
 		case n.Role == backends.RoleCheckbox && role == backends.RoleDialog && n.Name != "":
 			i = s.End(i) - 1
 			boxes = append(boxes, split(s, n.Name, values))
@@ -119,7 +120,10 @@ const longestStretch = 16
 func BandOf(role backends.Role, lines []Line) (bundles.Band, error) {
 	var band bundles.Band
 	add := func(v bundles.Value) {
-		if t := (bundles.Target{Role: role, Mentioning: &v}); !slices.ContainsFunc(band, func(o bundles.Target) bool { return o.Equal(&t) }) {
+		if t := (bundles.Target{Role: role, Mentioning: &v}); !slices.ContainsFunc(
+			band,
+			func(o bundles.Target) bool { return o.Equal(&t) },
+		) {
 			band = append(band, t)
 		}
 	}

@@ -38,7 +38,9 @@ func (p *Proposal) undo(current *bundles.Bundle) (*bundles.Bundle, error) {
 		return restored, err
 	}
 	if len(p.Additions.Params) > 0 {
-		return nil, errors.New("the bundle has been changed since this fix added a parameter; revert the later fix first, or edit it by hand")
+		return nil, errors.New(
+			"the bundle has been changed since this fix added a parameter; revert the later fix first, or edit it by hand",
+		)
 	}
 	var edits []bundles.Edit
 	for _, e := range p.Edits {
@@ -48,9 +50,16 @@ func (p *Proposal) undo(current *bundles.Bundle) (*bundles.Bundle, error) {
 		}
 		i := slices.IndexFunc(current.Flow.List(e.Place)[from:], func(s bundles.Step) bool { return s.Equal(e.New) })
 		if i < 0 {
-			return nil, fmt.Errorf("the step %q has been changed since; revert the later fix first, or edit %s", e.New.String(), bundles.FlowFile)
+			return nil, fmt.Errorf(
+				"the step %q has been changed since; revert the later fix first, or edit %s",
+				e.New.String(),
+				bundles.FlowFile,
+			)
 		}
-		edits = append(edits, bundles.Edit{Place: bundles.Place{Setup: e.Setup, Index: from + i}, Old: e.New, New: e.Old})
+		edits = append(
+			edits,
+			bundles.Edit{Place: bundles.Place{Setup: e.Setup, Index: from + i}, Old: e.New, New: e.Old},
+		)
 	}
 	return current.Edited(edits)
 }
@@ -58,7 +67,12 @@ func (p *Proposal) undo(current *bundles.Bundle) (*bundles.Bundle, error) {
 // Observe counts a run for each canary in its bundle, and takes out those that it tells against: any,
 // when a save was refuted, and one at whose own step it stopped, unless a further fix shows the stop to
 // be another change in the application. It returns the fixes that it took out.
-func (o Office) Observe(ctx context.Context, b *bundles.Bundle, result *replay.Result, further *Proposal) ([]*Proposal, error) {
+func (o Office) Observe(
+	ctx context.Context,
+	b *bundles.Bundle,
+	result *replay.Result,
+	further *Proposal,
+) ([]*Proposal, error) {
 	canaries, err := o.Store.Proposals(ctx, b.Address(), Canary)
 	var reverted []*Proposal
 	for _, p := range canaries {
@@ -95,7 +109,10 @@ func (p *Proposal) in(b *bundles.Bundle) bool {
 }
 
 func (p *Proposal) blame(b *bundles.Bundle, result *replay.Result, excused bool) string {
-	if slices.ContainsFunc(result.Checks, func(c *verifier.Result) bool { return c.Verdict == verifier.Refuted && !c.SafeToRetry }) {
+	if slices.ContainsFunc(
+		result.Checks,
+		func(c *verifier.Result) bool { return c.Verdict == verifier.Refuted && !c.SafeToRetry },
+	) {
 		return "a save was refuted"
 	}
 	own := []replay.Cause{replay.Missing, replay.Ambiguous, replay.WrongValue, replay.Unexpected}
@@ -105,7 +122,8 @@ func (p *Proposal) blame(b *bundles.Bundle, result *replay.Result, excused bool)
 	place := result.Steps[len(result.Steps)-1].Place()
 	stopped := &b.Flow.List(place)[place.Index]
 	for _, e := range p.Edits {
-		if e.New.Equal(stopped) && (e.Old == nil || !e.Old.Target().Equal(stopped.Target()) || result.Stop.Cause == replay.Unexpected) {
+		if e.New.Equal(stopped) &&
+			(e.Old == nil || !e.Old.Target().Equal(stopped.Target()) || result.Stop.Cause == replay.Unexpected) {
 			return "the run stopped at " + place.String() + ", which it had changed"
 		}
 	}
@@ -115,8 +133,9 @@ func (p *Proposal) blame(b *bundles.Bundle, result *replay.Result, excused bool)
 // overrides reports whether a fix re-targets a step that an earlier one added or re-targeted.
 func (p *Proposal) overrides(earlier *Proposal) bool {
 	return slices.ContainsFunc(p.Edits, func(e bundles.Edit) bool {
-		return e.Old != nil && !e.Old.Target().Equal(e.New.Target()) && slices.ContainsFunc(earlier.Edits, func(o bundles.Edit) bool {
-			return o.New.Equal(e.Old) && (o.Old == nil || !o.Old.Target().Equal(o.New.Target()))
-		})
+		return e.Old != nil && !e.Old.Target().Equal(e.New.Target()) &&
+			slices.ContainsFunc(earlier.Edits, func(o bundles.Edit) bool {
+				return o.New.Equal(e.Old) && (o.Old == nil || !o.Old.Target().Equal(o.New.Target()))
+			})
 	})
 }

@@ -36,7 +36,8 @@ func interchangeable(s *bundles.Step, was, now backends.Node) bool {
 	if s.Check != nil {
 		kind = kinds[1]
 	}
-	return was.Role == now.Role && was.Is(backends.Secret) == now.Is(backends.Secret) && was.Is(backends.Multiline) == now.Is(backends.Multiline) &&
+	return was.Role == now.Role && was.Is(backends.Secret) == now.Is(backends.Secret) &&
+		was.Is(backends.Multiline) == now.Is(backends.Multiline) &&
 		(was.Role != backends.RoleMenuItem || was.Is(backends.Expandable) == now.Is(backends.Expandable)) ||
 		was.Role != now.Role && slices.Contains(kind, was.Role) && slices.Contains(kind, now.Role) && !now.Is(backends.Expandable)
 }
@@ -57,10 +58,15 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 	for _, i := range live.Controls() {
 		n := live.Nodes[i]
 		k := live.Key(i)
-		if !interchangeable(s, was, n) || k != own && recorded[k] > 0 || k == own && origin.isTwin(live, i, recorded[own]) {
+		if !interchangeable(s, was, n) || k != own && recorded[k] > 0 ||
+			k == own && origin.isTwin(live, i, recorded[own]) {
 			continue
 		}
-		if _, reachable := openers(live, i); !reachable || k != own && n.Role == backends.RoleButton && closed(live, i) {
+		if _, reachable := openers(
+			live,
+			i,
+		); !reachable ||
+			k != own && n.Role == backends.RoleButton && closed(live, i) {
 			continue
 		}
 		var e evidence
@@ -79,7 +85,10 @@ func Candidates(s *bundles.Step, origin Origin, live *target.Screen) []Candidate
 		if !n.Is(backends.Hidden) {
 			e.place(origin, live, i, shared)
 		}
-		all = append(all, Candidate{i, e.score(), e.plausible(s, n, live.Caption(i), names[0]), e.name < reworded && e.id == 0})
+		all = append(
+			all,
+			Candidate{i, e.score(), e.plausible(s, n, live.Caption(i), names[0]), e.name < reworded && e.id == 0},
+		)
 	}
 	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return all
@@ -157,7 +166,8 @@ func (e *evidence) plausible(s *bundles.Step, n backends.Node, label, old string
 	case e.name == extended:
 		return e.ancestry == 1 && e.neighbours >= 0.5 && !n.Is(backends.Hidden)
 	}
-	return inPlace && e.geometry >= 0.5 && (e.role == 1 || s.Check != nil) && (s.Saves == "" || target.ReadsAsSave(label))
+	return inPlace && e.geometry >= 0.5 && (e.role == 1 || s.Check != nil) &&
+		(s.Saves == "" || target.ReadsAsSave(label))
 }
 
 // choose picks the one candidate, or says why there is none.
@@ -165,14 +175,25 @@ func choose(s *bundles.Step, origin Origin, live *target.Screen) (Candidate, err
 	all := Candidates(s, origin, live)
 	best := slices.IndexFunc(all, func(c Candidate) bool { return c.Plausible })
 	if best < 0 {
-		if i := slices.IndexFunc(all, func(c Candidate) bool { return !live.Nodes[c.Node].Is(backends.Hidden) }); i >= 0 {
-			return Candidate{}, fmt.Errorf("%w; %q is new, but reads as something else", errGone, live.Caption(all[i].Node))
+		if i := slices.IndexFunc(
+			all,
+			func(c Candidate) bool { return !live.Nodes[c.Node].Is(backends.Hidden) },
+		); i >= 0 {
+			return Candidate{}, fmt.Errorf(
+				"%w; %q is new, but reads as something else",
+				errGone,
+				live.Caption(all[i].Node),
+			)
 		}
 		return Candidate{}, errGone
 	}
 	for _, rival := range all[best+1:] {
 		if rival.Plausible && all[best].Score-rival.Score < margin {
-			return Candidate{}, fmt.Errorf("two controls could be it, %q and %q", live.Caption(all[best].Node), live.Caption(rival.Node))
+			return Candidate{}, fmt.Errorf(
+				"two controls could be it, %q and %q",
+				live.Caption(all[best].Node),
+				live.Caption(rival.Node),
+			)
 		}
 	}
 	return all[best], nil

@@ -20,7 +20,12 @@ func Challenge(flow *bundles.Flow, step *bundles.Step, view View, values bundles
 	}
 	var checks []Check
 	try := func(name string, alter func(*backends.Snapshot, int), passes func(s *target.Screen, found int, err error) bool) {
-		s := &target.Screen{Snapshot: &backends.Snapshot{Windows: slices.Clone(view.Screen.Windows), Nodes: slices.Clone(view.Screen.Nodes)}}
+		s := &target.Screen{
+			Snapshot: &backends.Snapshot{
+				Windows: slices.Clone(view.Screen.Windows),
+				Nodes:   slices.Clone(view.Screen.Nodes),
+			},
+		}
 		alter(s.Snapshot, view.Node)
 		found, err := replay.Ready(s, &probe, values)
 		checks = append(checks, Check{name, passes(s, found, err)})
@@ -41,7 +46,11 @@ func Challenge(flow *bundles.Flow, step *bundles.Step, view View, values bundles
 	}), resolves)
 	try("found under another theme", retheme, resolves)
 	try("refused when the target is there twice", duplicate, refuses)
-	try("refused when the target is missing", func(s *backends.Snapshot, i int) { s.Nodes[i].State |= backends.Hidden }, refuses)
+	try(
+		"refused when the target is missing",
+		func(s *backends.Snapshot, i int) { s.Nodes[i].State |= backends.Hidden },
+		refuses,
+	)
 	try("refused under a covering dialog", cover, refuses)
 	if selecting := bundles.Selecting(flow.Steps); len(selecting) > 0 && len(band.Params()) > 0 {
 		try("refused on another record", otherRecord(selecting, values), stopsTheSave)
@@ -98,7 +107,10 @@ func duplicate(s *backends.Snapshot, i int) {
 func cover(s *backends.Snapshot, i int) {
 	w := backends.Window{ID: ^backends.WindowID(0), Kind: backends.DialogWindow, Bounds: s.Nodes[i].Bounds}
 	s.Windows = append(s.Windows, w)
-	s.Nodes = append(s.Nodes, backends.Node{Parent: -1, Window: w.ID, Role: backends.RoleDialog, State: backends.Modal, Bounds: w.Bounds})
+	s.Nodes = append(
+		s.Nodes,
+		backends.Node{Parent: -1, Window: w.ID, Role: backends.RoleDialog, State: backends.Modal, Bounds: w.Bounds},
+	)
 }
 
 // otherRecord shows the nearest look-alike of the run's record: the same values with one more character.
@@ -108,7 +120,15 @@ func otherRecord(selecting []string, values bundles.Values) func(*backends.Snaps
 			value := values.Text(bundles.Value{Param: name})
 			for i := range s.Nodes {
 				n := &s.Nodes[i]
-				n.Name, n.Value = strings.ReplaceAll(n.Name, value, value+"0"), strings.ReplaceAll(n.Value, value, value+"0")
+				n.Name, n.Value = strings.ReplaceAll(
+					n.Name,
+					value,
+					value+"0",
+				), strings.ReplaceAll(
+					n.Value,
+					value,
+					value+"0",
+				)
 			}
 		}
 	}

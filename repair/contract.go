@@ -14,12 +14,18 @@ import (
 // learned with them. The file is written afresh, with its comments gathered at the top.
 func Extend(file []byte, old, learned *verifier.Contract, params []string) ([]byte, error) {
 	uses := func(e verifier.Effect) bool {
-		return slices.ContainsFunc((&verifier.Contract{Effects: []verifier.Effect{e}}).Params(), func(p string) bool { return slices.Contains(params, p) })
+		return slices.ContainsFunc(
+			(&verifier.Contract{Effects: []verifier.Effect{e}}).Params(),
+			func(p string) bool { return slices.Contains(params, p) },
+		)
 	}
 	extended := *old
 	extended.Effects = slices.Clone(old.Effects)
 	for _, e := range learned.Effects {
-		i := slices.IndexFunc(extended.Effects, func(o verifier.Effect) bool { return o.Kind == e.Kind && o.Table == e.Table && o.Name == e.Name })
+		i := slices.IndexFunc(
+			extended.Effects,
+			func(o verifier.Effect) bool { return o.Kind == e.Kind && o.Table == e.Table && o.Name == e.Name },
+		)
 		if !uses(e) {
 			continue
 		}
@@ -67,7 +73,8 @@ func strengthens(after, before *verifier.Contract) bool {
 	rest.Effects = slices.Clone(after.Effects[:len(before.Effects)])
 	keeps := func(old, now verifier.Match) bool {
 		for column, x := range old {
-			if y, ok := now[column]; !ok || strictyaml.Inline(x) != strictyaml.Inline(y) && (x.Const == nil || y.Const != nil) {
+			if y, ok := now[column]; !ok ||
+				strictyaml.Inline(x) != strictyaml.Inline(y) && (x.Const == nil || y.Const != nil) {
 				return false
 			}
 		}
@@ -75,7 +82,8 @@ func strengthens(after, before *verifier.Contract) bool {
 	}
 	for i, old := range before.Effects {
 		e := &rest.Effects[i]
-		if !keeps(old.Match, e.Match) || !keeps(old.Fields, e.Fields) || slices.ContainsFunc(e.Free, func(c string) bool { return !slices.Contains(old.Free, c) }) {
+		if !keeps(old.Match, e.Match) || !keeps(old.Fields, e.Fields) ||
+			slices.ContainsFunc(e.Free, func(c string) bool { return !slices.Contains(old.Free, c) }) {
 			return false
 		}
 		e.Match = old.Match

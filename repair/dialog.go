@@ -19,7 +19,8 @@ func strangeDialog(flow *bundles.Flow, screen *target.Screen, values bundles.Val
 	top := screen.TopDialog()
 	for _, s := range slices.Concat(flow.Setup, flow.Steps) {
 		for t := s.Target(); t != nil && s.If == nil; t = t.Within {
-			if t.Role == backends.RoleDialog && slices.Contains(target.Matches(screen, t, values), top) && (t.Name != "" || t.Mentioning != nil || len(target.Matches(screen, s.Target(), values)) > 0) {
+			if t.Role == backends.RoleDialog && slices.Contains(target.Matches(screen, t, values), top) &&
+				(t.Name != "" || t.Mentioning != nil || len(target.Matches(screen, s.Target(), values)) > 0) {
 				return -1
 			}
 		}
@@ -64,7 +65,8 @@ func quoted(s *target.Screen, nodes []int) string {
 
 func asksForInput(s *target.Screen, dialog int) error {
 	for _, i := range s.ShowingControls() {
-		if n := &s.Nodes[i]; s.Root(i) == dialog && (n.Is(backends.Editable) && !n.Is(backends.Multiline) || n.Role == backends.RoleCombobox || n.Role == backends.RoleRadio) {
+		if n := &s.Nodes[i]; s.Root(i) == dialog &&
+			(n.Is(backends.Editable) && !n.Is(backends.Multiline) || n.Role == backends.RoleCombobox || n.Role == backends.RoleRadio) {
 			return fmt.Errorf("the dialog asks for %q, and a value is never invented", s.Caption(i))
 		}
 	}
@@ -80,7 +82,10 @@ func wayOut(s *target.Screen, dialog int, asked bool) (button int, harmless bool
 	}
 	all := buttons(s, dialog)
 	plain := named(s, all, func(label string) bool { return dismissalRank(label) >= 0 })
-	slices.SortStableFunc(plain, func(a, b int) int { return dismissalRank(s.Caption(a)) - dismissalRank(s.Caption(b)) })
+	slices.SortStableFunc(
+		plain,
+		func(a, b int) int { return dismissalRank(s.Caption(a)) - dismissalRank(s.Caption(b)) },
+	)
 	onward := named(s, all, in(lexicon.Acknowledge))
 	switch {
 	case len(all) == 0:
@@ -109,12 +114,15 @@ func confirmation(s *target.Screen, dialog int) (int, error) {
 	}
 	yes := named(s, all, func(label string) bool {
 		first, _, _ := strings.Cut(phrase(label), " ")
-		return !declines(label) && !Harmful(label) && !lexicon.Qualifier.HasAny(slices.DeleteFunc(target.Words(label), lexicon.Manner.Has)) &&
+		return !declines(label) && !Harmful(label) &&
+			!lexicon.Qualifier.HasAny(slices.DeleteFunc(target.Words(label), lexicon.Manner.Has)) &&
 			(lexicon.Agree.Has(first) || in(lexicon.Acknowledge)(label) || target.ReadsAsSave(label))
 	})
 	switch {
 	case len(all) < 2:
-		return -1, errors.New("the dialog after the save reports something and asks nothing; if it refuses the record, `reprise record BUNDLE --part rejection` teaches that")
+		return -1, errors.New(
+			"the dialog after the save reports something and asks nothing; if it refuses the record, `reprise record BUNDLE --part rejection` teaches that",
+		)
 	case len(yes) != 1:
 		return -1, fmt.Errorf("it is not plain which of %s goes on with the save", quoted(s, all))
 	}

@@ -17,7 +17,10 @@ func (m *mender) unexplored(all *target.Screen) []backends.Ref {
 	var doors []backends.Ref
 	top := all.Windows[len(all.Windows)-1]
 	for _, i := range all.ShowingControls() {
-		inner := slices.ContainsFunc(all.Nodes[i+1:all.End(i)], func(n backends.Node) bool { return n.Is(backends.Hidden) }) &&
+		inner := slices.ContainsFunc(
+			all.Nodes[i+1:all.End(i)],
+			func(n backends.Node) bool { return n.Is(backends.Hidden) },
+		) &&
 			!slices.ContainsFunc(all.Nodes[i+1:all.End(i)], unlabelled)
 		opened := slices.ContainsFunc(m.edits, func(e planned) bool {
 			return e.view != nil && e.view.Screen.Nodes[e.view.Node].Parent >= 0 && all.Nodes[i].Parent >= 0 &&
@@ -60,7 +63,8 @@ func (m *mender) try(ctx context.Context, step *bundles.Step, door backends.Ref)
 	}
 	if _, ok := m.driver.Await(ctx, func(s *target.Screen) bool {
 		i := s.Find(door)
-		return i >= 0 && (!closed(s, i) || s.Nodes[i].Role == backends.RoleButton && s.Windows[len(s.Windows)-1].Kind == backends.PopupWindow)
+		return i >= 0 &&
+			(!closed(s, i) || s.Nodes[i].Role == backends.RoleButton && s.Windows[len(s.Windows)-1].Kind == backends.PopupWindow)
 	}); !ok {
 		return fmt.Errorf("%s was tried, and nothing opened", step)
 	}
@@ -119,7 +123,10 @@ func (m *mender) comeBack(ctx context.Context, before, live *target.Screen) erro
 			return err
 		}
 		after := bundles.Place{Setup: m.goal.Setup, Index: m.goal.Index + 1}
-		return errors.Join(m.insert(after, step, m.view(ctx, live, tab), basis, Move), m.try(ctx, &step, live.Nodes[tab].Ref))
+		return errors.Join(
+			m.insert(after, step, m.view(ctx, live, tab), basis, Move),
+			m.try(ctx, &step, live.Nodes[tab].Ref),
+		)
 	}
 	return nil
 }
@@ -146,7 +153,10 @@ func closed(s *target.Screen, i int) bool {
 	case backends.RoleExpander:
 		return !n.Is(backends.Expanded)
 	case backends.RoleMenuItem, backends.RoleButton:
-		open := slices.ContainsFunc(s.Nodes[i+1:s.End(i)], func(d backends.Node) bool { return d.Role == backends.RoleMenuItem && !d.Is(backends.Hidden) })
+		open := slices.ContainsFunc(
+			s.Nodes[i+1:s.End(i)],
+			func(d backends.Node) bool { return d.Role == backends.RoleMenuItem && !d.Is(backends.Hidden) },
+		)
 		if n.Role == backends.RoleButton && in(lexicon.Menu)(n.Name) {
 			return s.Windows[len(s.Windows)-1].Kind != backends.PopupWindow
 		}

@@ -96,16 +96,34 @@ func (m *mender) propose(stop string) (*Proposal, error) {
 		return nil, ErrNothingChanged
 	}
 	slices.SortStableFunc(m.edits, func(a, b planned) int { return cmp.Compare(order(a), order(b)) })
-	if views, goal := m.views(), m.step(m.goal); m.recorded == nil && len(views) > 0 && goal != nil && !slices.Contains(m.classes, Confirmation) {
+	if views, goal := m.views(), m.step(
+		m.goal,
+	); m.recorded == nil && len(views) > 0 && goal != nil &&
+		!slices.Contains(m.classes, Confirmation) {
 		if origin, ok := originOf(m.Bundle, goal, views[0].Screen); ok { // It is what a notice stands in the way of.
 			m.recorded = origin.view()
 		}
 	}
 	dir := m.Bundle.Address()
 	p := &Proposal{
-		State: Pending, Created: time.Now(), Bundle: dir, Stop: stop, Dialog: m.dialog, Resume: m.goal,
-		Classes: m.classes, Basis: m.basis.and(SameAction), Untried: m.untried, Guess: m.guess, Checks: m.checks, Additions: m.additions,
-		Evidence: &Evidence{Files: bundles.Files{bundles.FlowFile: m.Bundle.Files[bundles.FlowFile]}, Values: m.Values.Public(), Recorded: m.recorded, Live: m.views()},
+		State:     Pending,
+		Created:   time.Now(),
+		Bundle:    dir,
+		Stop:      stop,
+		Dialog:    m.dialog,
+		Resume:    m.goal,
+		Classes:   m.classes,
+		Basis:     m.basis.and(SameAction),
+		Untried:   m.untried,
+		Guess:     m.guess,
+		Checks:    m.checks,
+		Additions: m.additions,
+		Evidence: &Evidence{
+			Files:    bundles.Files{bundles.FlowFile: m.Bundle.Files[bundles.FlowFile]},
+			Values:   m.Values.Public(),
+			Recorded: m.recorded,
+			Live:     m.views(),
+		},
 	}
 	for _, e := range m.edits {
 		p.Edits = append(p.Edits, e.Edit)

@@ -12,7 +12,8 @@ func FuzzPolicy(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if p.end.IsZero() || len(p.Flows) == 0 || slices.ContainsFunc(p.Allow, func(c Class) bool { return !slices.Contains(standardClasses, c) }) {
+		if p.end.IsZero() || len(p.Flows) == 0 ||
+			slices.ContainsFunc(p.Allow, func(c Class) bool { return !slices.Contains(standardClasses, c) }) {
 			t.Fatalf("a policy without bounds is taken: %+v", p)
 		}
 	})

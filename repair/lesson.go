@@ -69,7 +69,12 @@ func (o Office) Lesson(ctx context.Context, p *Proposal, view int) (*Lesson, err
 		return nil, err
 	}
 	v := p.Evidence.Live[view]
-	l := &Lesson{Proposal: p, View: view, Containers: Containers(v.Screen, v.Node), values: bundles.NewValues(b.Flow.Params, p.Evidence.Values)}
+	l := &Lesson{
+		Proposal:   p,
+		View:       view,
+		Containers: Containers(v.Screen, v.Node),
+		values:     bundles.NewValues(b.Flow.Params, p.Evidence.Values),
+	}
 	if root := v.Screen.Root(v.Node); !slices.Contains(l.Containers, root) {
 		l.Containers = append(l.Containers, root)
 	}
@@ -84,7 +89,14 @@ func (o Office) Lesson(ctx context.Context, p *Proposal, view int) (*Lesson, err
 		}
 		for i, other := range fix.Evidence.Live {
 			if fix.ID != p.ID || i != view {
-				l.samples = append(l.samples, sample{"fix " + fix.ID + ": " + titleOf(other.Screen), other.Screen, bundles.NewValues(b.Flow.Params, fix.Evidence.Values)})
+				l.samples = append(
+					l.samples,
+					sample{
+						"fix " + fix.ID + ": " + titleOf(other.Screen),
+						other.Screen,
+						bundles.NewValues(b.Flow.Params, fix.Evidence.Values),
+					},
+				)
 			}
 		}
 	}
@@ -165,7 +177,10 @@ func (l *Lesson) Try() (bundles.Band, []Trial, error) {
 	s := l.Shown().Screen
 	role := s.Nodes[l.Container()].Role
 	band, _ := BandOf(role, l.Lines()) // With no words it is empty, and then accepts every screen.
-	own := []sample{{"this screen", s, l.values}, {fmt.Sprintf("this %s with other words", role), l.reworded(), l.values}}
+	own := []sample{
+		{"this screen", s, l.values},
+		{fmt.Sprintf("this %s with other words", role), l.reworded(), l.values},
+	}
 	var trials []Trial
 	for _, sample := range append(own, l.samples...) {
 		trials = append(trials, Trial{sample.name, replay.Identified(sample.screen, band, sample.values) == nil})
@@ -184,7 +199,10 @@ func (l *Lesson) reworded() *target.Screen {
 	s := l.Shown().Screen
 	other := &target.Screen{Snapshot: &backends.Snapshot{Windows: s.Windows, Nodes: slices.Clone(s.Nodes)}}
 	for _, label := range l.labels {
-		kept := slices.DeleteFunc(target.Words(label.line.String()), func(w string) bool { return !lexicon.Everyday.Has(w) })
+		kept := slices.DeleteFunc(
+			target.Words(label.line.String()),
+			func(w string) bool { return !lexicon.Everyday.Has(w) },
+		)
 		other.Nodes[label.node].Name = strings.Join(kept, " ")
 		other.Nodes[label.node].Value = ""
 	}

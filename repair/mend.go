@@ -25,10 +25,18 @@ var errGone = errors.New("it is gone")
 // wrong record, a locked screen or any other possible write.
 func Eligible(r *replay.Result) bool {
 	if r.Outcome == replay.Halted {
-		return r.Stop != nil && slices.Contains([]replay.Cause{replay.Missing, replay.Ambiguous, replay.Covered, replay.Unexpected, replay.NewField}, r.Stop.Cause)
+		return r.Stop != nil &&
+			slices.Contains(
+				[]replay.Cause{replay.Missing, replay.Ambiguous, replay.Covered, replay.Unexpected, replay.NewField},
+				r.Stop.Cause,
+			)
 	}
-	return r.Outcome == replay.Reconcile && r.Saves == 0 && len(r.Checks) == 1 && r.Checks[0].Verdict == verifier.Uncertain &&
-		!slices.ContainsFunc(r.Checks[0].Reasons, func(reason verifier.Reason) bool { return reason.Cause != verifier.NotWritten }) &&
+	return r.Outcome == replay.Reconcile && r.Saves == 0 && len(r.Checks) == 1 &&
+		r.Checks[0].Verdict == verifier.Uncertain &&
+		!slices.ContainsFunc(
+			r.Checks[0].Reasons,
+			func(reason verifier.Reason) bool { return reason.Cause != verifier.NotWritten },
+		) &&
 		(r.Stop == nil || r.Stop.Cause == replay.Unexpected || r.Stop.Cause == replay.Covered || r.Stop.Cause == replay.Missing)
 }
 
@@ -66,12 +74,20 @@ func Mend(ctx context.Context, setting Setting, backend backends.Backend, result
 }
 
 func newMender(setting Setting, backend backends.Backend, result *replay.Result) *mender {
-	m := &mender{Setting: setting, backend: backend, driver: result.Driver, goal: result.Steps[len(result.Steps)-1].Place()}
+	m := &mender{
+		Setting: setting,
+		backend: backend,
+		driver:  result.Driver,
+		goal:    result.Steps[len(result.Steps)-1].Place(),
+	}
 	m.driver.Patient = false
 	m.driver.BeforeAction = nil
 	m.driver.BeforeSave = nil
 	m.Values = m.driver.Values()
-	if stopped := m.step(m.goal); result.Outcome == replay.Halted && result.Stop.Cause == replay.Unexpected && stopped.Value() == nil {
+	if stopped := m.step(
+		m.goal,
+	); result.Outcome == replay.Halted && result.Stop.Cause == replay.Unexpected &&
+		stopped.Value() == nil {
 		m.pending, m.goal = stopped, m.next(m.goal)
 	}
 	return m
@@ -127,7 +143,11 @@ func (m *mender) unharmed(ctx context.Context) error {
 	if err := m.driver.FieldsHold(ctx); err != nil {
 		return fmt.Errorf("trying it changed the form: %w", err)
 	}
-	m.passed("each target that was looked for is there exactly once", "the record on screen is the same", "the fields hold the same values")
+	m.passed(
+		"each target that was looked for is there exactly once",
+		"the record on screen is the same",
+		"the fields hold the same values",
+	)
 	return nil
 }
 
@@ -137,7 +157,8 @@ func (m *mender) rightRecord(screen *target.Screen) error {
 	for _, save := range flow.Saves()[:min(len(flow.Saves()), 1)] {
 		picked := !m.goal.Setup && len(bundles.Selecting(flow.Steps[min(m.goal.Index, save.First):save.First])) == 0
 		onForm := slices.ContainsFunc(flow.Steps[:save.First+1], func(s bundles.Step) bool {
-			return (s.Saves != "" || s.Value() != nil && !s.Transient) && s.Target() != nil && len(target.Matches(screen, s.Target(), m.Values)) > 0
+			return (s.Saves != "" || s.Value() != nil && !s.Transient) && s.Target() != nil &&
+				len(target.Matches(screen, s.Target(), m.Values)) > 0
 		})
 		if picked && onForm {
 			return replay.OtherRecord(screen, flow.Steps[save.First].Identity, m.Values)

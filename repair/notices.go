@@ -19,7 +19,10 @@ func (m *mender) clearWay(ctx context.Context) error {
 			return err
 		}
 		dialog := strangeDialog(&m.Bundle.Flow, screen, m.Values)
-		if goal := m.step(m.goal); dialog < 0 || goal != nil && goal.If != nil && slices.Contains(target.Matches(screen, goal.If, m.Values), dialog) {
+		if goal := m.step(
+			m.goal,
+		); dialog < 0 ||
+			goal != nil && goal.If != nil && slices.Contains(target.Matches(screen, goal.If, m.Values), dialog) {
 			return m.reachGoal(ctx, screen)
 		}
 		if err := m.dismiss(ctx, screen, dialog); err != nil || m.untried {

@@ -86,11 +86,16 @@ func (o Office) File(ctx context.Context, p *Proposal, run string) (*Proposal, e
 		if err != nil {
 			return err
 		}
-		if inForce := known.State.Applied() && known.in(current); !known.State.Open() && known.State != Rejected && !inForce {
+		if inForce := known.State.Applied() &&
+			known.in(current); !known.State.Open() && known.State != Rejected &&
+			!inForce {
 			p.Revision = known.Revision
 			p.Decisions = known.Decisions
 			*known = *p
-		} else if !slices.Contains(known.Runs, run) {
+		} else if !slices.Contains(
+			known.Runs,
+			run,
+		) {
 			known.Runs = append(known.Runs, run)
 		}
 		return nil
@@ -131,7 +136,9 @@ func (o Office) TeachBand(ctx context.Context, id string, view int, band bundles
 		step := p.Edits[live[view].Edit].New
 		step.Identity = append(slices.DeleteFunc(step.Identity, func(t bundles.Target) bool {
 			return !slices.ContainsFunc(before.Flow.Steps, func(s bundles.Step) bool {
-				return t.Equal(s.Target()) || slices.ContainsFunc(s.Identity, func(o bundles.Target) bool { return t.Equal(&o) }) && !s.Dismisses()
+				return t.Equal(s.Target()) ||
+					slices.ContainsFunc(s.Identity, func(o bundles.Target) bool { return t.Equal(&o) }) &&
+						!s.Dismisses()
 			})
 		}), band...)
 		p.State = Pending

@@ -86,7 +86,13 @@ func (f Policies) check(path string, p *Installed) (err error) {
 	signers, err := f.signers()
 	p.Signer = principalOf(key, signers)
 	if p.Signer == "" {
-		return cmp.Or(err, fmt.Errorf("its signer, %s, is not trusted; see `reprise repair policy trust --help`", ssh.FingerprintSHA256(key)))
+		return cmp.Or(
+			err,
+			fmt.Errorf(
+				"its signer, %s, is not trusted; see `reprise repair policy trust --help`",
+				ssh.FingerprintSHA256(key),
+			),
+		)
 	}
 	if !time.Now().Before(p.end) {
 		return fmt.Errorf("it expired on %s", p.Expires)
@@ -167,7 +173,12 @@ func (f Policies) Trust(name, keyFile string) (string, error) {
 
 // ApplyPolicy approves a pending fix under the first policy that allows it, and returns the fix as it
 // then stands. If none does, unused has a sentence for each policy that names the flow.
-func (o Office) ApplyPolicy(ctx context.Context, folder Policies, fix *Proposal, profile replay.Profile) (_ *Proposal, unused []string, err error) {
+func (o Office) ApplyPolicy(
+	ctx context.Context,
+	folder Policies,
+	fix *Proposal,
+	profile replay.Profile,
+) (_ *Proposal, unused []string, err error) {
 	policies, err := folder.List()
 	policies = slices.DeleteFunc(policies, func(p Installed) bool { return p.Policy != nil && !p.names(fix.Bundle) })
 	if err != nil || len(policies) == 0 || fix.State != Pending {

@@ -30,7 +30,8 @@ func signedBy(content, armoured []byte) (ssh.PublicKey, error) {
 	var signature ssh.Signature
 	block, _ := pem.Decode(armoured)
 	if block == nil || block.Type != "SSH SIGNATURE" || ssh.Unmarshal(block.Bytes, &file) != nil || file.Magic != signatureMagic ||
-		file.Version != 1 || ssh.Unmarshal(file.Signature, &signature) != nil {
+		file.Version != 1 ||
+		ssh.Unmarshal(file.Signature, &signature) != nil {
 		return nil, errors.New("its signature is not one that `ssh-keygen -Y sign` makes")
 	}
 	key, err := ssh.ParsePublicKey(file.Key)
@@ -68,7 +69,8 @@ func principalOf(key ssh.PublicKey, signers []byte) string {
 			continue
 		}
 		listed, _, options, _, err := ssh.ParseAuthorizedKey([]byte(strings.Join(fields[1:], " ")))
-		if err == nil && bytes.Equal(listed.Marshal(), key.Marshal()) && (len(options) == 0 || slices.Equal(options, []string{onlyPolicies})) {
+		if err == nil && bytes.Equal(listed.Marshal(), key.Marshal()) &&
+			(len(options) == 0 || slices.Equal(options, []string{onlyPolicies})) {
 			return fields[0]
 		}
 	}

@@ -51,7 +51,20 @@ func TestSignaturesAgreeWithOpenSSH(t *testing.T) {
 			if p, err := folder.Add(path); err != nil || p.Signer != "ada" {
 				t.Fatalf("signed by %q: %v", p.Signer, err)
 			}
-			keygen(t, folder.Dir, "-Y", "verify", "-f", signersFile, "-I", "ada", "-n", Namespace, "-s", "routine.yaml.sig")
+			keygen(
+				t,
+				folder.Dir,
+				"-Y",
+				"verify",
+				"-f",
+				signersFile,
+				"-I",
+				"ada",
+				"-n",
+				Namespace,
+				"-s",
+				"routine.yaml.sig",
+			)
 			if err := folder.Remove("routine"); err != nil {
 				t.Fatal(err)
 			}
@@ -90,7 +103,11 @@ func TestAMalformedPolicyNamesItsFault(t *testing.T) {
 		{", dialog]", "]"}:            "go together",
 		{"flows", "flow"}:             "flows",
 	} {
-		if _, err := ParsePolicy("p.yaml", []byte(strings.Replace(routine, edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParsePolicy(
+			"p.yaml",
+			[]byte(strings.Replace(routine, edit[0], edit[1], 1)),
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("with %q: got %v, want %q", edit, err, want)
 		}
 	}
@@ -105,7 +122,11 @@ func TestWhatAPolicyMayApprove(t *testing.T) {
 		return &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton, Name: name}}
 	}
 	relabel := func(at int, from, to string) *Proposal {
-		return &Proposal{Basis: SameAction, Classes: []Class{Relabel}, Edits: []bundles.Edit{{Place: bundles.Place{Index: at}, Old: click(from), New: click(to)}}}
+		return &Proposal{
+			Basis:   SameAction,
+			Classes: []Class{Relabel},
+			Edits:   []bundles.Edit{{Place: bundles.Place{Index: at}, Old: click(from), New: click(to)}},
+		}
 	}
 	dismissal := func(title string, basis Basis, untried bool) *Proposal {
 		step := click("Close")

@@ -51,7 +51,8 @@ func (p *Pupil) Aim(ctx context.Context, screen *target.Screen, i int) (*Proposa
 			return errors.New("the stopped step has no target")
 		}
 		old := goal.Target()
-		if goal.Value() == nil && (Harmful(label) && !Harmful(old.Name) || goal.Saves == "" && target.ReadsAsSave(label) && !target.ReadsAsSave(old.Name)) {
+		if goal.Value() == nil &&
+			(Harmful(label) && !Harmful(old.Name) || goal.Saves == "" && target.ReadsAsSave(label) && !target.ReadsAsSave(old.Name)) {
 			return fmt.Errorf("%q reads as saving, deleting or sending, and the step did none of those", label)
 		}
 		return p.retarget(ctx, screen, i)
@@ -88,10 +89,15 @@ func (p *Pupil) finish(ctx context.Context, screen *target.Screen, take func() e
 		if goal := p.step(p.goal); found == nil && goal != nil {
 			found = goal.Target()
 		}
-		if strangeDialog(&p.Bundle.Flow, now, p.Values) >= 0 || found != nil && len(target.Matches(now, handle(found), p.Values)) != 1 {
+		if strangeDialog(&p.Bundle.Flow, now, p.Values) >= 0 ||
+			found != nil && len(target.Matches(now, handle(found), p.Values)) != 1 {
 			return nil, nil
 		}
-		if opener := slices.IndexFunc(p.edits, func(e planned) bool { return e.New.If == nil }); p.aimed == nil && opener >= 0 && found != nil {
+		if opener := slices.IndexFunc(
+			p.edits,
+			func(e planned) bool { return e.New.If == nil },
+		); p.aimed == nil && opener >= 0 &&
+			found != nil {
 			p.aim(ctx, now, target.Matches(now, handle(found), p.Values)[0], found, opener)
 		}
 		if err := p.renewExpectation(ctx, now, found); err != nil {
@@ -108,7 +114,9 @@ func (p *Pupil) finish(ctx context.Context, screen *target.Screen, take func() e
 func Numbered(s *target.Screen) []int {
 	all := s.ShowingControls()
 	for i, n := range s.Nodes {
-		said := n.Role == backends.RoleHeading || n.Role == backends.RoleLabel && s.Nodes[s.Root(i)].Role == backends.RoleDialog && !target.IsControl(s.Nodes[n.Parent].Role)
+		said := n.Role == backends.RoleHeading ||
+			n.Role == backends.RoleLabel && s.Nodes[s.Root(i)].Role == backends.RoleDialog &&
+				!target.IsControl(s.Nodes[n.Parent].Role)
 		if said && n.Name != "" && !n.Is(backends.Hidden) {
 			all = append(all, i)
 		}

@@ -42,7 +42,8 @@ func (m *mender) reachGoal(ctx context.Context, screen *target.Screen) error {
 	first := len(m.edits)
 	budget := maxExplored
 	live, i, err := m.seek(ctx, goal, origin, &budget)
-	if list := old.Within; errors.Is(err, errGone) && list != nil && list.Role == backends.RoleTable && len(target.Matches(screen, list, m.Values)) == 0 {
+	if list := old.Within; errors.Is(err, errGone) && list != nil && list.Role == backends.RoleTable &&
+		len(target.Matches(screen, list, m.Values)) == 0 {
 		return fmt.Errorf("the %s is gone or has another label, and a list is never told by its place", list)
 	}
 	if err != nil {
@@ -74,13 +75,20 @@ func elsewhere(recorded, live *target.Screen) error {
 	}
 	outline, _ := target.Outline(live, target.Known{}, func(string) bool { return false })
 	if was := layout(recorded); len(was) >= fewest && slices.Equal(was, layout(&target.Screen{Snapshot: &outline})) {
-		return errors.New("the screen has the recorded layout with other words; if the application's language has changed, set it back or record the task again")
+		return errors.New(
+			"the screen has the recorded layout with other words; if the application's language has changed, set it back or record the task again",
+		)
 	}
 	return errors.New("the application is on another screen than the one recorded")
 }
 
 // seek opens what hides the target, and returns it once it shows.
-func (m *mender) seek(ctx context.Context, goal *bundles.Step, origin Origin, budget *int) (*target.Screen, int, error) {
+func (m *mender) seek(
+	ctx context.Context,
+	goal *bundles.Step,
+	origin Origin,
+	budget *int,
+) (*target.Screen, int, error) {
 	all, err := m.driver.LookAll(ctx)
 	if err != nil {
 		return nil, -1, err

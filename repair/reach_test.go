@@ -38,7 +38,13 @@ func TestAnotherLanguageIsToldFromAnotherScreen(t *testing.T) {
 		return screen("window\n  button \"" + strings.ReplaceAll(names, " ", "\"\n  button \"") + "\"")
 	}
 	for live, want := range map[string]string{"Neu Öffnen Sichern Drucken Suchen Hilfe Zurück Weiter": "language", "Yes No": "another screen"} {
-		if err := elsewhere(buttons("New Open Save Print Find Help Back Next"), buttons(live)); !strings.Contains(err.Error(), want) {
+		if err := elsewhere(
+			buttons("New Open Save Print Find Help Back Next"),
+			buttons(live),
+		); !strings.Contains(
+			err.Error(),
+			want,
+		) {
 			t.Errorf("%s: %v", live, err)
 		}
 	}

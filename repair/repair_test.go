@@ -32,7 +32,13 @@ func setting(t *testing.T, kind backends.Kind, flow string) Setting {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Setting{Kind: kind, Bundle: b, Values: bundles.NewValues(b.Flow.Params, map[string]string{"order": "SO-7"}), Profile: replay.Standard, Verifier: true}
+	return Setting{
+		Kind:     kind,
+		Bundle:   b,
+		Values:   bundles.NewValues(b.Flow.Params, map[string]string{"order": "SO-7"}),
+		Profile:  replay.Standard,
+		Verifier: true,
+	}
 }
 
 func TestAdmission(t *testing.T) {
@@ -134,7 +140,10 @@ func TestNoFixWeakensTheFlow(t *testing.T) {
 			t.Errorf("%q may become %q", old, replacement)
 		}
 	}
-	if err := Preserves(before, setting(t, backends.Tree, strings.Replace(flow, "name: Save", "name: Store", 1)).Bundle); err != nil {
+	if err := Preserves(
+		before,
+		setting(t, backends.Tree, strings.Replace(flow, "name: Save", "name: Store", 1)).Bundle,
+	); err != nil {
 		t.Error(err)
 	}
 }
@@ -144,7 +153,9 @@ func TestTheWayOutOfADialog(t *testing.T) {
 		"Install now|Later": "Later, tried", "Cancel|Remind me later": "Remind me later, tried", "Next": "Next, tried", "Voriger|Schließen": "Schließen, tried",
 		"Read more|Continue": "Continue, untried", "Yes|No": "merely dismisses", "Delete|Send report": "delete or send", "Delete later|Yes": "merely dismisses",
 	} {
-		s := screen("window\ndialog \"Notice\"\n  button \"" + strings.ReplaceAll(buttons, "|", "\"\n  button \"") + "\"")
+		s := screen(
+			"window\ndialog \"Notice\"\n  button \"" + strings.ReplaceAll(buttons, "|", "\"\n  button \"") + "\"",
+		)
 		button, harmless, err := wayOut(s, s.TopDialog(), false)
 		got := fmt.Sprint(err)
 		if err == nil {

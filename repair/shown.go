@@ -56,7 +56,11 @@ func (t Teacher) Choices(screen *target.Screen) []int {
 	}
 	all := slices.DeleteFunc(screen.ShowingControls(), func(i int) bool {
 		n := screen.Nodes[i]
-		return !interchangeable(goal, backends.Node{Role: handle(goal.Target()).Role, State: n.State &^ backends.Expandable}, n)
+		return !interchangeable(
+			goal,
+			backends.Node{Role: handle(goal.Target()).Role, State: n.State &^ backends.Expandable},
+			n,
+		)
 	})
 	slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	return all
@@ -88,7 +92,10 @@ func (t Teacher) Show(ctx context.Context, shown []Demonstrated, additions Addit
 			if origin, ok := originOf(m.Bundle, goal, d.Screen); ok {
 				m.recorded = origin.view()
 			}
-			first := slices.IndexFunc(m.edits, func(e planned) bool { return e.Place == m.goal && e.New.If == nil && e.New.Value() == nil })
+			first := slices.IndexFunc(
+				m.edits,
+				func(e planned) bool { return e.Place == m.goal && e.New.If == nil && e.New.Value() == nil },
+			)
 			if first < 0 {
 				first = len(m.edits)
 			}
@@ -118,13 +125,19 @@ func (m *mender) repeats(s *bundles.Step, d Demonstrated) bool {
 	if s.Action() != d.Action() || s.Press != nil {
 		return s.Press != nil && d.Press != nil && *s.Press == *d.Press
 	}
-	return s.Target() != nil && slices.ContainsFunc(target.Matches(d.Screen, s.Target(), m.Values), func(i int) bool { return d.Node >= 0 && d.Screen.Inside(d.Node, i) })
+	return s.Target() != nil &&
+		slices.ContainsFunc(
+			target.Matches(d.Screen, s.Target(), m.Values),
+			func(i int) bool { return d.Node >= 0 && d.Screen.Inside(d.Node, i) },
+		)
 }
 
 func (m *mender) replaces(d Demonstrated, goal *bundles.Step) bool {
 	sameValue := goal.Value() == nil || d.Value() != nil && (*goal.Value() == *d.Value() || goal.Check != nil)
-	return goal.Action() == d.Action() && sameValue && goal.Target() != nil && d.Node >= 0 && !closed(d.Screen, d.Node) &&
-		(goal.Saves != "") == (d.Saves != "") && d.Screen.Root(d.Node) != strangeDialog(&m.Bundle.Flow, d.Screen, m.Values) &&
+	return goal.Action() == d.Action() && sameValue && goal.Target() != nil && d.Node >= 0 &&
+		!closed(d.Screen, d.Node) &&
+		(goal.Saves != "") == (d.Saves != "") &&
+		d.Screen.Root(d.Node) != strangeDialog(&m.Bundle.Flow, d.Screen, m.Values) &&
 		len(target.Matches(d.Screen, handle(goal.Target()), m.Values)) == 0
 }
 

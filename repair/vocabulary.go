@@ -19,7 +19,10 @@ func has(label string, meaning lexicon.Meaning) bool {
 
 // Harmful reports whether a label reads as deleting, sending, paying or the like.
 func Harmful(label string) bool {
-	signsIn := slices.ContainsFunc(lexicon.SignIn.Entries(), func(start string) bool { return strings.HasPrefix(phrase(label), start) })
+	signsIn := slices.ContainsFunc(
+		lexicon.SignIn.Entries(),
+		func(start string) bool { return strings.HasPrefix(phrase(label), start) },
+	)
 	return has(label, lexicon.Harmful) && !signsIn
 }
 
@@ -31,7 +34,10 @@ func dismissalRank(label string) int {
 	if i := lexicon.BackOut.Rank(phrase(label)); i >= 0 {
 		return len(lexicon.PutOff.Entries()) + i
 	}
-	if words := target.Words(label); len(words) <= 4 && lexicon.Later.HasAny(words) && !Harmful(label) && !target.ReadsAsSave(label) {
+	if words := target.Words(
+		label,
+	); len(words) <= 4 && lexicon.Later.HasAny(words) && !Harmful(label) &&
+		!target.ReadsAsSave(label) {
 		return 0
 	}
 	return -1

@@ -111,8 +111,13 @@ func (d *Driver) onlySelected(s *bundles.Step, before *target.Screen, failure er
 	}
 	now := d.sight.screen
 	rows := target.Matches(now, s.DoubleClick, d.values)
-	if len(rows) != 1 || now.Nodes[rows[0]].Role != backends.RoleRow || !now.Nodes[rows[0]].Is(backends.Selected) || Busy(now) {
+	if len(rows) != 1 || now.Nodes[rows[0]].Role != backends.RoleRow || !now.Nodes[rows[0]].Is(backends.Selected) ||
+		Busy(now) {
 		return false
 	}
-	return slices.EqualFunc(before.Nodes, now.Nodes, func(a, b backends.Node) bool { return a.Role == b.Role && a.Rows == b.Rows })
+	return slices.EqualFunc(
+		before.Nodes,
+		now.Nodes,
+		func(a, b backends.Node) bool { return a.Role == b.Role && a.Rows == b.Rows },
+	)
 }

@@ -21,7 +21,10 @@ func (d *Driver) chooseInCell(ctx context.Context, s *bundles.Step, el element) 
 			return err
 		}
 		sent := time.Now()
-		screen, _ := d.Await(ctx, func(s *target.Screen) bool { return hasPopup(s) || time.Since(sent) > doubleClickTime })
+		screen, _ := d.Await(
+			ctx,
+			func(s *target.Screen) bool { return hasPopup(s) || time.Since(sent) > doubleClickTime },
+		)
 		if hasPopup(screen) {
 			break
 		}
@@ -34,7 +37,10 @@ func (d *Driver) chooseInCell(ctx context.Context, s *bundles.Step, el element) 
 	}
 	// An editor with text of its own may keep the choice until it is left.
 	return d.readBack(ctx, s, func(ctx context.Context) (backends.Node, error) {
-		if n, err := d.backend.Focused(ctx); err == nil && n.Role == backends.RoleTextbox && !n.Bounds.Intersect(area).Empty() {
+		if n, err := d.backend.Focused(
+			ctx,
+		); err == nil && n.Role == backends.RoleTextbox &&
+			!n.Bounds.Intersect(area).Empty() {
 			return n, nil
 		}
 		return d.backend.Read(ctx, el.node().Ref)

@@ -31,7 +31,12 @@ func Identified(screen *target.Screen, band bundles.Band, values bundles.Values)
 func Expected(screen *target.Screen, s *bundles.Step, values bundles.Values) error {
 	var stop *Stop
 	if t := s.Expect; t != nil && len(target.Matches(screen, t, values)) == 0 {
-		if stop := otherRecord(screen, t, values); stop != nil && t.Role != backends.RoleRow && screen.TopDialog() == home(screen, t, values) {
+		if stop := otherRecord(
+			screen,
+			t,
+			values,
+		); stop != nil && t.Role != backends.RoleRow &&
+			screen.TopDialog() == home(screen, t, values) {
 			return stop
 		}
 		stop = stopf(Unexpected, t, "The %s should follow, and did not.", spell(t, values))
@@ -75,7 +80,13 @@ func otherRecord(screen *target.Screen, t *bundles.Target, values bundles.Values
 	if len(shown) == 0 {
 		return nil
 	}
-	return stopf(WrongRecord, t, "The wrong record is on screen: expected the %s, and found %s.", spell(t, values), words.List(shown))
+	return stopf(
+		WrongRecord,
+		t,
+		"The wrong record is on screen: expected the %s, and found %s.",
+		spell(t, values),
+		words.List(shown),
+	)
 }
 
 // summary is an element's text, or a row's cells.
@@ -152,7 +163,10 @@ func dialogName(screen *target.Screen, dialog int) string {
 	const longest = 160
 	name := fmt.Sprintf("dialog %q", screen.Nodes[dialog].Name)
 	says := Says(screen, dialog)
-	if slices.ContainsFunc(screen.Nodes[dialog:screen.End(dialog)], func(n backends.Node) bool { return n.Is(backends.Editable) }) {
+	if slices.ContainsFunc(
+		screen.Nodes[dialog:screen.End(dialog)],
+		func(n backends.Node) bool { return n.Is(backends.Editable) },
+	) {
 		return name
 	}
 	if len(says) == 0 {

@@ -55,7 +55,10 @@ func (d *Driver) pick(ctx context.Context, s *bundles.Step, list element) error 
 }
 
 func holdsRole(el element, role backends.Role) bool {
-	return slices.ContainsFunc(el.screen.Nodes[el.index:el.screen.End(el.index)], func(n backends.Node) bool { return n.Role == role })
+	return slices.ContainsFunc(
+		el.screen.Nodes[el.index:el.screen.End(el.index)],
+		func(n backends.Node) bool { return n.Role == role },
+	)
 }
 
 // option waits for an open list to offer the step's value.
@@ -84,7 +87,13 @@ func (d *Driver) option(ctx context.Context, s *bundles.Step, list element) (opt
 
 // listClosed waits until no option lies where one was clicked. A list may give it a new handle meanwhile.
 func (d *Driver) listClosed(ctx context.Context, s *bundles.Step, clicked backends.Point) error {
-	stuck := stopf(WrongValue, s.Into, "The %s stays open, so it has not taken %q.", spell(s.Into, d.values), d.values.Text(*s.Choose))
+	stuck := stopf(
+		WrongValue,
+		s.Into,
+		"The %s stays open, so it has not taken %q.",
+		spell(s.Into, d.values),
+		d.values.Text(*s.Choose),
+	)
 	err := d.until(ctx, s, func(screen *target.Screen) error {
 		for i := range screen.Nodes {
 			if screen.Nodes[i].Role == backends.RoleOption && screen.Visible(i).Contains(clicked) {
@@ -118,7 +127,17 @@ func (d *Driver) abandonList(ctx context.Context, el element, choices []string, 
 	if len(choices) > listed {
 		choices = append(choices[:listed], words.Count(len(choices)-listed, "other"))
 	}
-	stop = stopf(NoRecord, stop.Target, "The list does not offer %q exactly once. It offers %s.", d.values.Text(*stop.Target.Showing), words.List(choices))
-	_ = d.send(ctx, el, backends.Chord{Key: backends.Escape}) // The missing choice is the news, whether or not this works.
+	stop = stopf(
+		NoRecord,
+		stop.Target,
+		"The list does not offer %q exactly once. It offers %s.",
+		d.values.Text(*stop.Target.Showing),
+		words.List(choices),
+	)
+	_ = d.send(
+		ctx,
+		el,
+		backends.Chord{Key: backends.Escape},
+	) // The missing choice is the news, whether or not this works.
 	return stop
 }

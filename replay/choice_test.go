@@ -34,7 +34,11 @@ func (f *dropDown) draw() string {
 		f.taken = f.shown
 		f.arrives = time.Time{}
 	}
-	outline := fmt.Sprintf("window \"Clinic\"\n  combobox label=\"Type\" value=%q\n  checkbox \"Urgent\" %s\n  button \"Save\"", f.shown, map[bool]string{true: "checked"}[f.ticked])
+	outline := fmt.Sprintf(
+		"window \"Clinic\"\n  combobox label=\"Type\" value=%q\n  checkbox \"Urgent\" %s\n  button \"Save\"",
+		f.shown,
+		map[bool]string{true: "checked"}[f.ticked],
+	)
 	if f.open {
 		outline += "\nmenu\n  option \"Routine\"\n  option \"Vaccination\""
 	}
@@ -95,7 +99,15 @@ func TestAChoiceCountsOnlyWhenItsClickClosedTheList(t *testing.T) {
 				stop := &replay.Stop{}
 				errors.As(err, &stop)
 				if stop.Cause != c.want || f.saved != saved || f.strayEscapes > 0 {
-					t.Errorf("got %q (%v), saved %q and pressed Escape on the form %d times; want %q and %q", stop.Cause, err, f.saved, f.strayEscapes, c.want, saved)
+					t.Errorf(
+						"got %q (%v), saved %q and pressed Escape on the form %d times; want %q and %q",
+						stop.Cause,
+						err,
+						f.saved,
+						f.strayEscapes,
+						c.want,
+						saved,
+					)
 				}
 			})
 		})

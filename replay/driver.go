@@ -187,7 +187,8 @@ func (d *Driver) due(ctx context.Context, s *bundles.Step) (bool, error) {
 // holds reports whether a step's condition is on screen. A dismissal's band is part of its condition,
 // so another dialog with the same title and button is left alone.
 func holds(screen *target.Screen, s *bundles.Step, values bundles.Values) bool {
-	return len(target.Matches(screen, s.If, values)) > 0 && (!s.Dismisses() || Identified(screen, s.Identity, values) == nil)
+	return len(target.Matches(screen, s.If, values)) > 0 &&
+		(!s.Dismisses() || Identified(screen, s.Identity, values) == nil)
 }
 
 // maxDismissals keeps a dialog that comes back for ever from holding a run.

@@ -40,7 +40,12 @@ type form struct {
 func newForm() *form {
 	f := &form{heading: "Visit for A-10"}
 	f.Draw = func() string {
-		outline := fmt.Sprintf("window \"Clinic\"\n  heading %q\n  textbox label=\"Note\" ref=\"note\"\n  button \"Save\" %s\n  label %q", f.heading, f.button, time.Now().Format(time.StampMilli))
+		outline := fmt.Sprintf(
+			"window \"Clinic\"\n  heading %q\n  textbox label=\"Note\" ref=\"note\"\n  button \"Save\" %s\n  label %q",
+			f.heading,
+			f.button,
+			time.Now().Format(time.StampMilli),
+		)
 		if f.saves > 0 {
 			outline += "\n  label \"Saved\""
 		}
@@ -180,7 +185,11 @@ func TestASaveWhoseFateIsUnknownIsNotSentAgain(t *testing.T) {
 			f, clicks := newForm(), 0
 			f.Clicked = func(backends.Node) error { clicks++; return failure }
 			var stop *replay.Stop
-			if err := f.drive(t.Context(), func() {}); !errors.As(err, &stop) || clicks != 1 || stop.Acted != backends.MaybeSent(failure) {
+			if err := f.drive(
+				t.Context(),
+				func() {},
+			); !errors.As(err, &stop) || clicks != 1 ||
+				stop.Acted != backends.MaybeSent(failure) {
 				t.Errorf("after %v: %d clicks, and %+v", failure, clicks, stop)
 			}
 		})
@@ -196,7 +205,8 @@ func (unsure) Focused(context.Context) (backends.Node, error) {
 
 func TestASecretIsTypedOnlyWhereItCannotShow(t *testing.T) {
 	bundle, err := bundles.Parse("", bundles.Files{bundles.FlowFile: []byte(
-		"version: 1\nwindow: Clinic\nparams: {pin: {type: secret}}\nsteps:\n  - {type: {param: pin}, into: {role: textbox, label: Note}}\n  - {type: {param: pin}}")})
+		"version: 1\nwindow: Clinic\nparams: {pin: {type: secret}}\nsteps:\n  - {type: {param: pin}, into: {role: textbox, label: Note}}\n  - {type: {param: pin}}",
+	)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -83,7 +83,10 @@ func (r *run) leftOff(ctx context.Context, l *leg) int {
 		return l.start
 	}
 	band := steps[l.save.First].Identity
-	first := l.start + slices.IndexFunc(steps[l.start:l.save.First], func(s bundles.Step) bool { return s.Value() != nil && !s.Transient })
+	first := l.start + slices.IndexFunc(
+		steps[l.start:l.save.First],
+		func(s bundles.Step) bool { return s.Value() != nil && !s.Transient },
+	)
 	if first < l.start || len(band.Params()) == 0 || Identified(screen, band, r.Values) != nil ||
 		slices.ContainsFunc(steps[l.start:first], func(s bundles.Step) bool { return s.Read != nil }) {
 		return l.start

@@ -61,13 +61,30 @@ func shown(n *backends.Node) string {
 
 func (d *Driver) differs(n *backends.Node, s *bundles.Step) *Stop {
 	if s.Check != nil {
-		return stopf(WrongValue, s.Into, "The %s should be set to %s, and is not.", spell(s.Into, d.values), d.values.Text(*s.Check))
+		return stopf(
+			WrongValue,
+			s.Into,
+			"The %s should be set to %s, and is not.",
+			spell(s.Into, d.values),
+			d.values.Text(*s.Check),
+		)
 	}
-	return stopf(WrongValue, s.Into, "The %s should hold %.200q, and holds %.200q.", spell(s.Into, d.values), d.values.Text(*s.Value()), shown(n))
+	return stopf(
+		WrongValue,
+		s.Into,
+		"The %s should hold %.200q, and holds %.200q.",
+		spell(s.Into, d.values),
+		d.values.Text(*s.Value()),
+		shown(n),
+	)
 }
 
 // readBack waits for a field to show its value.
-func (d *Driver) readBack(ctx context.Context, s *bundles.Step, read func(context.Context) (backends.Node, error)) error {
+func (d *Driver) readBack(
+	ctx context.Context,
+	s *bundles.Step,
+	read func(context.Context) (backends.Node, error),
+) error {
 	n, ok, err := d.watch(ctx, read, func(n *backends.Node) bool { return Holds(n, s, d.values) })
 	if err == nil && !ok {
 		return disturbed{d.differs(&n, s)}
@@ -85,7 +102,12 @@ func (d *Driver) formHolds(ctx context.Context, screen *target.Screen) error {
 		}
 		d.values = f.values // Each line of a loop has its own.
 		i := screen.Find(f.ref)
-		if found := target.Matches(screen, f.step.Into, d.values); len(found) == 1 && (f.step.Into.Within == nil || !f.step.Into.Within.PerItem) && (i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
+		if found := target.Matches(
+			screen,
+			f.step.Into,
+			d.values,
+		); len(found) == 1 && (f.step.Into.Within == nil || !f.step.Into.Within.PerItem) &&
+			(i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
 			i = found[0]
 		}
 		var n backends.Node
@@ -98,7 +120,8 @@ func (d *Driver) formHolds(ctx context.Context, screen *target.Screen) error {
 			return err
 		}
 		// On pixels it was read back when it was typed, and need only still look like that.
-		resembles := screen.Inferred && f.step.Type != nil && vision.Resembles(d.values.Text(*f.step.Type), n.Value, false)
+		resembles := screen.Inferred && f.step.Type != nil &&
+			vision.Resembles(d.values.Text(*f.step.Type), n.Value, false)
 		if !resembles && !Holds(&n, &f.step, d.values) {
 			return d.differs(&n, &f.step)
 		}
@@ -121,7 +144,13 @@ func (d *Driver) beforeSave(ctx context.Context, s *bundles.Step, el element) er
 	if i < 0 || screen.Nodes[i].Bounds != el.node().Bounds || screen.Nodes[i].Is(backends.Disabled) {
 		return disturbed{stopf(Moving, s.Target(), "The form keeps changing.")}
 	}
-	return disturbance(errors.Join(Unblocked(screen, i, s.Target()), Identified(screen, s.Identity, d.values), d.formHolds(ctx, screen)))
+	return disturbance(
+		errors.Join(
+			Unblocked(screen, i, s.Target()),
+			Identified(screen, s.Identity, d.values),
+			d.formHolds(ctx, screen),
+		),
+	)
 }
 
 func (d *Driver) check(ctx context.Context, s *bundles.Step, el element) error {

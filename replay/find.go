@@ -79,7 +79,12 @@ func (d *Driver) keyboardWindow(ctx context.Context, screen *target.Screen, s *b
 			return d.facing(ctx, screen, root, nil)
 		}
 	}
-	return element{}, stopf(Missing, nil, "The application's main window is not open.%s", dialogNote(screen, nil, d.values))
+	return element{}, stopf(
+		Missing,
+		nil,
+		"The application's main window is not open.%s",
+		dialogNote(screen, nil, d.values),
+	)
 }
 
 // facing checks that keys would reach a window or dialog.
@@ -125,7 +130,8 @@ func (d *Driver) reach(ctx context.Context, screen *target.Screen, i int, t *bun
 		area.W = min(area.W, 4*smallest)
 		area.H = min(area.H, 2*smallest)
 	}
-	if size := screen.Nodes[spot].Bounds; area.H < min(size.H/2+1, smallest) || area.W < min(size.W/2+1, smallest) || area.Empty() {
+	if size := screen.Nodes[spot].Bounds; area.H < min(size.H/2+1, smallest) || area.W < min(size.W/2+1, smallest) ||
+		area.Empty() {
 		return element{}, d.bringIntoView(ctx, screen, i)
 	}
 	if at := d.sight.stillAt(&screen.Nodes[spot]); time.Now().Before(at) {
@@ -193,7 +199,8 @@ func (d *Driver) exposed(ctx context.Context, screen *target.Screen, i int, p ba
 func (d *Driver) closePopup(ctx context.Context, screen *target.Screen, i int) error {
 	top := screen.Windows[len(screen.Windows)-1]
 	own, _ := screen.Window(screen.Nodes[i].Window)
-	if top.Kind != backends.PopupWindow || own.Kind == backends.PopupWindow || screen.Enclosing(i, backends.RoleMenuBar) >= 0 {
+	if top.Kind != backends.PopupWindow || own.Kind == backends.PopupWindow ||
+		screen.Enclosing(i, backends.RoleMenuBar) >= 0 {
 		return nil
 	}
 	open := stopf(Covered, nil, "An open menu or list is in the way.")

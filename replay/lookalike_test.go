@@ -21,9 +21,13 @@ import (
 )
 
 var (
-	givenNames = strings.Fields("Alma Phil Nora Yusuf Gwen Ines Keiko Hugo Tess Dana Omar Lilli Ivan Zoë José Bill Ann Carl Sian Warren")
-	surnames   = strings.Fields("Reyes Harmon Lindqvist Dalton Jansen Quinn Larkin Ibarra Burns Müller O'Brien Okafor Turner Hill Núñez Barnes Lloyd Smith-Jones")
-	patients   = []string{"mrn", "name", "born"}
+	givenNames = strings.Fields(
+		"Alma Phil Nora Yusuf Gwen Ines Keiko Hugo Tess Dana Omar Lilli Ivan Zoë José Bill Ann Carl Sian Warren",
+	)
+	surnames = strings.Fields(
+		"Reyes Harmon Lindqvist Dalton Jansen Quinn Larkin Ibarra Burns Müller O'Brien Okafor Turner Hill Núñez Barnes Lloyd Smith-Jones",
+	)
+	patients = []string{"mrn", "name", "born"}
 )
 
 func somePatient(r *rand.Rand) []string {
@@ -116,14 +120,24 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 		}
 		db.Run(t, "DELETE FROM patient")
 		for _, row := range rows {
-			_, err := db.ExecContext(ctx, "INSERT INTO patient (mrn, name, born) VALUES (?, ?, ?)", row[0], row[1], row[2])
+			_, err := db.ExecContext(
+				ctx,
+				"INSERT INTO patient (mrn, name, born) VALUES (?, ?, ?)",
+				row[0],
+				row[1],
+				row[2],
+			)
 			rig.Check(t, err)
 		}
 		if rivalled && r.IntN(2) == 0 {
 			rows = rows[1:]
 		}
 		r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-		style := paint.Style{Font: r.IntN(len(paint.Fonts)), Scale: []float64{0.85, 1, 1, 1.25, 1.5, 2}[r.IntN(6)], Dark: r.IntN(4) == 0}
+		style := paint.Style{
+			Font:  r.IntN(len(paint.Fonts)),
+			Scale: []float64{0.85, 1, 1, 1.25, 1.5, 2}[r.IntN(6)],
+			Dark:  r.IntN(4) == 0,
+		}
 		painted := paint.New(t, 800, 240, style)
 		painted.Table(10, 10, append([][]string{{"Number", "Name", "Birth date"}}, rows...))
 		if r.IntN(4) == 0 {
@@ -131,16 +145,29 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 		}
 		display.Show(painted)
 
-		values := bundles.NewValues(map[string]bundles.Param{"key": {Type: bundles.Text}}, map[string]string{"key": own[column]})
-		contract := &verifier.Contract{Effects: []verifier.Effect{{Kind: verifier.FieldEquals, Table: "patient", Match: verifier.Match{patients[column]: {Param: "key"}}}}}
+		values := bundles.NewValues(
+			map[string]bundles.Param{"key": {Type: bundles.Text}},
+			map[string]string{"key": own[column]},
+		)
+		contract := &verifier.Contract{
+			Effects: []verifier.Effect{
+				{Kind: verifier.FieldEquals, Table: "patient", Match: verifier.Match{patients[column]: {Param: "key"}}},
+			},
+		}
 		snapshot, err := eyes.Snapshot(ctx, backends.Showing)
 		rig.Check(t, err)
 		screen, picked := &target.Screen{Snapshot: snapshot}, -1
 		if identities, err := replay.Identities(ctx, reader, contract, []string{"key"}, values); err == nil {
 			target.Correct(screen, identities)
-			want := &bundles.Target{Role: backends.RoleRow, Column: []string{"Number", "Name"}[column], Showing: &bundles.Value{Param: "key"}}
+			want := &bundles.Target{
+				Role:    backends.RoleRow,
+				Column:  []string{"Number", "Name"}[column],
+				Showing: &bundles.Value{Param: "key"},
+			}
 			if i, err := target.Resolve(screen, want, values); err == nil {
-				picked = (screen.Nodes[i].Bounds.Center().Y-painted.Place(0, 10, 0, 0).Min.Y)/painted.Place(0, 0, 0, paint.RowHeight).Dy() - 1
+				picked = (screen.Nodes[i].Bounds.Center().Y-painted.Place(0, 10, 0, 0).Min.Y)/painted.Place(0, 0, 0, paint.RowHeight).
+					Dy() -
+					1
 			}
 		}
 		right := slices.IndexFunc(rows, func(row []string) bool { return &row[0] == &own[0] })
@@ -183,16 +210,29 @@ func BenchmarkLookAlikeSearch(b *testing.B) {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
 			ctx := b.Context()
 			db := dbrig.SQLite(b)
-			db.Run(b, fmt.Sprintf(`CREATE TABLE patient AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
-				SELECT i AS id, 'MR-' || (40000 + i) AS mrn, 'Patient ' || i AS name, '1970-01-01' AS born FROM n`, rows))
+			db.Run(
+				b,
+				fmt.Sprintf(
+					`CREATE TABLE patient AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+				SELECT i AS id, 'MR-' || (40000 + i) AS mrn, 'Patient ' || i AS name, '1970-01-01' AS born FROM n`,
+					rows,
+				),
+			)
 			reader, err := connect.Open(ctx, db.URL)
 			rig.Check(b, err)
 			defer reader.Close()
 			snapshot, err := reader.Snapshot(ctx, verifier.Scope{Tables: []string{}})
 			rig.Check(b, err)
 			defer snapshot.Close()
-			values := bundles.NewValues(map[string]bundles.Param{"key": {Type: bundles.Text}}, map[string]string{"key": "MR-40512"})
-			contract := &verifier.Contract{Effects: []verifier.Effect{{Kind: verifier.FieldEquals, Table: "patient", Match: verifier.Match{"mrn": {Param: "key"}}}}}
+			values := bundles.NewValues(
+				map[string]bundles.Param{"key": {Type: bundles.Text}},
+				map[string]string{"key": "MR-40512"},
+			)
+			contract := &verifier.Contract{
+				Effects: []verifier.Effect{
+					{Kind: verifier.FieldEquals, Table: "patient", Match: verifier.Match{"mrn": {Param: "key"}}},
+				},
+			}
 			for unit, work := range map[string]func() error{
 				"read-ms":   func() error { return snapshot.Scan(ctx, "patient", func(verifier.Row) error { return nil }) },
 				"search-ms": func() error { _, err := replay.Identities(ctx, reader, contract, []string{"key"}, values); return err },

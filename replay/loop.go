@@ -45,7 +45,8 @@ func (r *run) course(l *leg) []turn {
 // that it stopped on, and does the later ones whole.
 func (r *run) ahead(l *leg, at Position) bool {
 	if r.After != nil && at.List != "" && len(r.After.Steps) > 0 {
-		if stopped := r.After.Steps[len(r.After.Steps)-1]; at.List == stopped.List && at.Item != stopped.Item && r.Saves == r.After.Saves {
+		if stopped := r.After.Steps[len(r.After.Steps)-1]; at.List == stopped.List && at.Item != stopped.Item &&
+			r.Saves == r.After.Saves {
 			return at.Item > stopped.Item
 		}
 	}

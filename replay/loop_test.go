@@ -20,7 +20,13 @@ func TestARunGoesOnInsideALoopWithoutRepeatingALine(t *testing.T) {
 		{Position{List: "lines", Item: 2}, 3, "2.3 3.3 4.0 "}, // The line's last step had acted.
 		{Position{Step: 4}, 3, "4.0 "},
 	} {
-		r := &run{Job: Job{Bundle: &bundles.Bundle{Flow: flow}, Values: values, After: &Result{Steps: []StepResult{{Position: c.stopped}}}}}
+		r := &run{
+			Job: Job{
+				Bundle: &bundles.Bundle{Flow: flow},
+				Values: values,
+				After:  &Result{Steps: []StepResult{{Position: c.stopped}}},
+			},
+		}
 		got := ""
 		for _, turn := range r.course(&leg{start: c.from, end: 4}) {
 			got += fmt.Sprint(turn.Step, ".", turn.Item, " ")

@@ -100,7 +100,11 @@ func (r *run) confirmed(ctx context.Context, l *leg, stop *Stop) {
 		return
 	}
 	if r.Saves == len(r.Bundle.Flow.Saves()) {
-		r.Finding = fmt.Sprintf("The screen did not go on as recorded at %s: %s", r.Steps[len(r.Steps)-1].Position, stop.Message)
+		r.Finding = fmt.Sprintf(
+			"The screen did not go on as recorded at %s: %s",
+			r.Steps[len(r.Steps)-1].Position,
+			stop.Message,
+		)
 		r.Next = "Check that the application is back at the start of the task."
 		if r.Steps[len(r.Steps)-1].Step == l.end && stop.Acted {
 			r.Steps[len(r.Steps)-1].Status = Done
@@ -130,8 +134,14 @@ func (r *run) unwritten(what string) {
 	r.Attempt = ""
 	if r.Saves > 0 {
 		r.Outcome = Reconcile
-		r.Written = fmt.Sprintf("%d of %s done, and the rest not.", r.Saves, words.Count(len(r.Bundle.Flow.Saves()), "save"))
-		r.Next = strings.TrimSpace(fmt.Sprintf("%s `reprise run --resume %s` goes on after the last one.", r.Next, r.ID))
+		r.Written = fmt.Sprintf(
+			"%d of %s done, and the rest not.",
+			r.Saves,
+			words.Count(len(r.Bundle.Flow.Saves()), "save"),
+		)
+		r.Next = strings.TrimSpace(
+			fmt.Sprintf("%s `reprise run --resume %s` goes on after the last one.", r.Next, r.ID),
+		)
 	}
 }
 
@@ -140,7 +150,10 @@ func (r *run) doubt(l *leg, what string) {
 	r.Outcome = Reconcile
 	r.Written = what
 	r.Attempt = l.attempt.ID()
-	r.Next = fmt.Sprintf("Look at the record in the application. The same item is held until you run `reprise verify ledger release %s --reason TEXT`.", l.attempt.ID())
+	r.Next = fmt.Sprintf(
+		"Look at the record in the application. The same item is held until you run `reprise verify ledger release %s --reason TEXT`.",
+		l.attempt.ID(),
+	)
 }
 
 func (r *run) succeed() {

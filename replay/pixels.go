@@ -81,13 +81,18 @@ func (d *Driver) masks(ctx context.Context, el element) (bool, error) {
 		other := n.Value != el.node().Value && !strings.ContainsAny(n.Value, decoy+"Ak")
 		return n.Is(backends.Secret) || other && len(n.Value) > 1 && len(n.Value) <= 2*len(decoy)
 	}
-	n, _, err := d.watch(ctx, d.reader(el.node().Ref), func(n *backends.Node) bool { return hidden(n) || n.Value == decoy })
+	n, _, err := d.watch(
+		ctx,
+		d.reader(el.node().Ref),
+		func(n *backends.Node) bool { return hidden(n) || n.Value == decoy },
+	)
 	return hidden(&n), err
 }
 
 // spot adds to a screen the places that show a target's picture.
 func (d *Driver) spot(ctx context.Context, screen *target.Screen, t *bundles.Target) error {
-	if t.Picture == "" || slices.ContainsFunc(screen.Nodes, func(n backends.Node) bool { return n.Picture == t.Picture }) {
+	if t.Picture == "" ||
+		slices.ContainsFunc(screen.Nodes, func(n backends.Node) bool { return n.Picture == t.Picture }) {
 		return nil
 	}
 	d.sight.stale = !screen.Inferred // A canvas changes without a word from its tree.
@@ -118,7 +123,8 @@ const tooltipTime = 400 * time.Millisecond
 
 // stepAside moves the pointer off what it last clicked. A tooltip there is part of the picture, and may hide the target.
 func (d *Driver) stepAside(ctx context.Context, screen *target.Screen) error {
-	if !screen.Inferred || len(screen.Windows) != 1 || d.pixels.aside.Equal(d.hand.clickAt) || time.Since(d.hand.clickAt) < tooltipTime {
+	if !screen.Inferred || len(screen.Windows) != 1 || d.pixels.aside.Equal(d.hand.clickAt) ||
+		time.Since(d.hand.clickAt) < tooltipTime {
 		return nil
 	}
 	d.pixels.aside = d.hand.clickAt
@@ -132,7 +138,9 @@ func (d *Driver) stepAside(ctx context.Context, screen *target.Screen) error {
 // unfolded reports whether a step clicks the icon beside a label to show something that already shows.
 // That icon is a tree's arrow, which then looks different, and a click would close the branch.
 func (d *Driver) unfolded(ctx context.Context, s *bundles.Step) bool {
-	if s.Click == nil || s.Click.Picture == "" || s.Click.Label == "" || s.Saves != "" || s.Expect == nil || s.Expect.Role != backends.RoleLabel || s.Expect.Name == "" {
+	if s.Click == nil || s.Click.Picture == "" || s.Click.Label == "" || s.Saves != "" || s.Expect == nil ||
+		s.Expect.Role != backends.RoleLabel ||
+		s.Expect.Name == "" {
 		return false
 	}
 	screen, err := d.Look(ctx)
@@ -141,7 +149,11 @@ func (d *Driver) unfolded(ctx context.Context, s *bundles.Step) bool {
 
 // focusedField waits for a field to show the focus, so that a secret with no target can be tried on it first.
 func (d *Driver) focusedField(ctx context.Context, window element) (element, bool) {
-	n, ok, _ := d.watch(ctx, d.backend.Focused, func(*backends.Node) bool { return true }) // The typing reports any fault.
+	n, ok, _ := d.watch(
+		ctx,
+		d.backend.Focused,
+		func(*backends.Node) bool { return true },
+	) // The typing reports any fault.
 	d.sight.stale = true
 	if screen, err := d.Look(ctx); ok && err == nil && screen.Find(n.Ref) >= 0 {
 		return element{screen, screen.Find(n.Ref), n.Bounds.Center()}, true

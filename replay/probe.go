@@ -65,7 +65,8 @@ func (d *Driver) LookAll(ctx context.Context) (*target.Screen, error) {
 		return nil, err
 	}
 	for i, n := range snapshot.Nodes { // A platform may call a closed tab's scrolling page merely out of view.
-		if p := snapshot.Nodes[max(n.Parent, 0)]; p.Is(backends.Hidden) || p.Role == backends.RoleTab && !p.Is(backends.Selected) && n.Is(backends.Offscreen) {
+		if p := snapshot.Nodes[max(n.Parent, 0)]; p.Is(backends.Hidden) ||
+			p.Role == backends.RoleTab && !p.Is(backends.Selected) && n.Is(backends.Offscreen) {
 			snapshot.Nodes[i].State |= backends.Hidden
 		}
 	}
@@ -95,7 +96,10 @@ func (d *Driver) FieldsHold(ctx context.Context) error {
 // CloseMenus presses Escape for as long as a menu is open, since an open one holds the mouse and keyboard.
 func (d *Driver) CloseMenus(ctx context.Context) error {
 	return d.until(ctx, &bundles.Step{}, func(screen *target.Screen) error {
-		root := slices.IndexFunc(screen.Nodes, func(n backends.Node) bool { return n.Role == backends.RoleWindow || n.Role == backends.RoleDialog })
+		root := slices.IndexFunc(
+			screen.Nodes,
+			func(n backends.Node) bool { return n.Role == backends.RoleWindow || n.Role == backends.RoleDialog },
+		)
 		if root < 0 {
 			return nil
 		}

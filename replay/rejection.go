@@ -17,7 +17,12 @@ func (d *Driver) rejection(screen *target.Screen) (*bundles.Step, *Stop) {
 	for i := range d.Rejections {
 		s := &d.Rejections[i]
 		if found := target.Matches(screen, s.If, d.values); len(found) > 0 {
-			return s, stopf(Rejected, s.If, "The application refused the record: %.1000q.", strings.Join(Says(screen, found[len(found)-1]), " "))
+			return s, stopf(
+				Rejected,
+				s.If,
+				"The application refused the record: %.1000q.",
+				strings.Join(Says(screen, found[len(found)-1]), " "),
+			)
 		}
 	}
 	return nil, nil
@@ -28,8 +33,10 @@ func Says(screen *target.Screen, dialog int) []string {
 	var says []string
 	for i := dialog + 1; i < screen.End(dialog); i++ {
 		n := &screen.Nodes[i]
-		text := n.Role == backends.RoleLabel || n.Role == backends.RoleHeading || n.Role == backends.RoleTextbox && !n.Is(backends.Editable)
-		if text && screen.Text(i) != "" && screen.Text(i) != screen.Nodes[dialog].Name && !target.IsControl(screen.Nodes[n.Parent].Role) {
+		text := n.Role == backends.RoleLabel || n.Role == backends.RoleHeading ||
+			n.Role == backends.RoleTextbox && !n.Is(backends.Editable)
+		if text && screen.Text(i) != "" && screen.Text(i) != screen.Nodes[dialog].Name &&
+			!target.IsControl(screen.Nodes[n.Parent].Role) {
 			says = append(says, screen.Text(i))
 		}
 	}

@@ -28,7 +28,12 @@ func NewRequired(screen *target.Screen, recorded []bundles.Outline) error {
 				return target.Fold(old.Label) == target.Fold(label) && old.Role == n.Role
 			})
 		}) {
-			return stopf(NewField, nil, "The form has a new required field, %q, and the flow has no value for it.", strings.Trim(label, " :*"))
+			return stopf(
+				NewField,
+				nil,
+				"The form has a new required field, %q, and the flow has no value for it.",
+				strings.Trim(label, " :*"),
+			)
 		}
 	}
 	return nil

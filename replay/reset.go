@@ -23,7 +23,10 @@ func (r *run) reset(ctx context.Context, l *leg) *Stop {
 		return nil
 	}
 	atStart := func(screen *target.Screen) bool { return r.shows(screen, flow.Steps) }
-	screen, _ := r.Driver.Await(ctx, func(screen *target.Screen) bool { return !r.Driver.Patient || atStart(screen) || r.onForm(screen) })
+	screen, _ := r.Driver.Await(
+		ctx,
+		func(screen *target.Screen) bool { return !r.Driver.Patient || atStart(screen) || r.onForm(screen) },
+	)
 	if screen == nil || atStart(screen) && !r.Unsettled && !r.Abandoned {
 		return nil // The first step says what is wrong with a screen that cannot be read.
 	}
@@ -40,13 +43,22 @@ func (r *run) reset(ctx context.Context, l *leg) *Stop {
 		if stop != nil {
 			return stop
 		}
-		screen = r.Driver.within(ctx, resetGrace, func(s *target.Screen) bool { return !acted || atStart(s) && s.TopDialog() < 0 })
+		screen = r.Driver.within(
+			ctx,
+			resetGrace,
+			func(s *target.Screen) bool { return !acted || atStart(s) && s.TopDialog() < 0 },
+		)
 		if screen == nil || atStart(screen) && screen.TopDialog() < 0 {
 			return nil
 		}
 	}
 	if !atStart(screen) && r.onForm(screen) {
-		return stopf(NotAtStart, nil, "The reset did not bring the application back to the start of the task.%s", dialogNote(screen, nil, r.Values))
+		return stopf(
+			NotAtStart,
+			nil,
+			"The reset did not bring the application back to the start of the task.%s",
+			dialogNote(screen, nil, r.Values),
+		)
 	}
 	return nil
 }
@@ -65,7 +77,8 @@ func (r *run) resetOnce(ctx context.Context, pass int) (acted bool, _ *Stop) {
 		}
 		possible := func(screen *target.Screen) bool { _, err := Ready(screen, s, r.Values); return err == nil }
 		screen := r.Driver.within(ctx, grace, possible)
-		if screen == nil || !possible(screen) || s.Target() == nil && s.If == nil && (pass > 0 || screen.TopDialog() >= 0) {
+		if screen == nil || !possible(screen) ||
+			s.Target() == nil && s.If == nil && (pass > 0 || screen.TopDialog() >= 0) {
 			continue
 		}
 		acted = true
@@ -82,7 +95,8 @@ func (r *run) resetOnce(ctx context.Context, pass int) (acted bool, _ *Stop) {
 // onForm reports whether the screen shows a field that the flow fills and saves.
 func (r *run) onForm(screen *target.Screen) bool {
 	return slices.ContainsFunc(r.Bundle.Flow.Steps, func(s bundles.Step) bool {
-		return s.Value() != nil && s.Into != nil && (!s.Transient || s.Each != "") && len(target.Matches(screen, s.Into, r.Values)) > 0
+		return s.Value() != nil && s.Into != nil && (!s.Transient || s.Each != "") &&
+			len(target.Matches(screen, s.Into, r.Values)) > 0
 	})
 }
 

@@ -9,7 +9,12 @@ import (
 
 func TestAPositionNamesItsStep(t *testing.T) {
 	click := func(name string) []bundles.Step { return []bundles.Step{{Click: &bundles.Target{Name: name}}} }
-	flow := &bundles.Flow{Setup: click("Sign in"), Steps: click("Save"), Rejections: click("OK"), Reset: click("Cancel")}
+	flow := &bundles.Flow{
+		Setup:      click("Sign in"),
+		Steps:      click("Save"),
+		Rejections: click("OK"),
+		Reset:      click("Cancel"),
+	}
 	for want, at := range map[string]replay.Position{
 		"Sign in": {Setup: true, Step: 1}, "Save": {Step: 1}, "OK": {Reset: true, Step: 1}, "Cancel": {Reset: true, Step: 2},
 	} {

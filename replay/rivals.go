@@ -30,7 +30,10 @@ func (r *run) vouch(ctx context.Context, l *leg) *Stop {
 		}
 	}
 	values := r.Driver.values
-	picking := slices.DeleteFunc(bundles.Picking(steps), func(name string) bool { return values.Text(bundles.Value{Param: name}) == "" })
+	picking := slices.DeleteFunc(
+		bundles.Picking(steps),
+		func(name string) bool { return values.Text(bundles.Value{Param: name}) == "" },
+	)
 	// A loop comes here for each of its lines, most of which pick no record of their own.
 	question := fmt.Sprint(l.end)
 	for _, name := range picking {
@@ -51,7 +54,13 @@ func (r *run) vouch(ctx context.Context, l *leg) *Stop {
 
 // Identities says how far a reading of each selecting parameter can be believed. The error is a *Stop
 // when nothing on a screen could show which record is meant. The contract may be nil.
-func Identities(ctx context.Context, db verifier.Reader, contract *verifier.Contract, selecting []string, values bundles.Values) ([]target.Identity, error) {
+func Identities(
+	ctx context.Context,
+	db verifier.Reader,
+	contract *verifier.Contract,
+	selecting []string,
+	values bundles.Values,
+) ([]target.Identity, error) {
 	vouched := map[string]target.Identity{}
 	for _, l := range lookups(contract, selecting) {
 		id, err := l.ask(ctx, db, values.Public())
@@ -67,7 +76,12 @@ func Identities(ctx context.Context, db verifier.Reader, contract *verifier.Cont
 		id := vouched[name]
 		id.Value = values.Text(bundles.Value{Param: name})
 		if len(vouched) == 0 && vision.Doubtful(id.Value) {
-			return nil, stopf(NoRecord, nil, "On pixels %q cannot be told from a look-alike, and no record check says whether there is one.", id.Value)
+			return nil, stopf(
+				NoRecord,
+				nil,
+				"On pixels %q cannot be told from a look-alike, and no record check says whether there is one.",
+				id.Value,
+			)
 		}
 		identities = append(identities, id)
 	}
@@ -95,7 +109,11 @@ func lookups(contract *verifier.Contract, selecting []string) (all []lookup) {
 				visit(e.Ref[:max(strings.LastIndex(e.Ref, "."), 0)], e.Where)
 			}
 		}
-		if table != "" && len(l.params) > 0 && !slices.ContainsFunc(all, func(o lookup) bool { return o.table == table && maps.Equal(o.params, l.params) }) {
+		if table != "" && len(l.params) > 0 &&
+			!slices.ContainsFunc(
+				all,
+				func(o lookup) bool { return o.table == table && maps.Equal(o.params, l.params) },
+			) {
 			all = append(all, l)
 		}
 	}
@@ -141,21 +159,41 @@ func (l lookup) ask(ctx context.Context, db verifier.Reader, values map[string]s
 	}
 	switch {
 	case err != nil:
-		return target.Identity{}, stopf(Unreadable, nil, "The database could not say whether a record looks like this one: %v.", err)
+		return target.Identity{}, stopf(
+			Unreadable,
+			nil,
+			"The database could not say whether a record looks like this one: %v.",
+			err,
+		)
 	case len(own) != 1:
-		return target.Identity{}, stopf(NoRecord, nil, "The table %s has %s with %s.", l.table, words.Count(len(own), "record"), words.List(wanted))
+		return target.Identity{}, stopf(
+			NoRecord,
+			nil,
+			"The table %s has %s with %s.",
+			l.table,
+			words.Count(len(own), "record"),
+			words.List(wanted),
+		)
 	}
 	id := target.Identity{Rivalled: len(rivals) > 0}
 	for _, v := range own[0] {
 		shared := slices.ContainsFunc(rivals, func(rival verifier.Row) bool {
-			return slices.ContainsFunc(slices.Collect(maps.Values(rival)), func(o verifier.Value) bool { return target.Reads(o.Text, v.Text) })
+			return slices.ContainsFunc(
+				slices.Collect(maps.Values(rival)),
+				func(o verifier.Value) bool { return target.Reads(o.Text, v.Text) },
+			)
 		})
 		if id.Rivalled && !shared && utf8.RuneCountInString(v.Text) >= shortestWitness {
 			id.Witnesses = append(id.Witnesses, v.Text)
 		}
 	}
 	if id.Rivalled && id.Witnesses == nil {
-		return id, stopf(NoRecord, nil, "On pixels the record with %s reads like another, and nothing else tells them apart.", words.List(wanted))
+		return id, stopf(
+			NoRecord,
+			nil,
+			"On pixels the record with %s reads like another, and nothing else tells them apart.",
+			words.List(wanted),
+		)
 	}
 	return id, nil
 }

@@ -43,7 +43,10 @@ func Run(ctx context.Context, job Job) *Result {
 	r.Driver.Rejections = job.Bundle.Flow.Rejections
 	r.Saves = job.SavesDone
 	r.Outputs = r.Driver.Outputs
-	r.Driver.Dismissals = slices.DeleteFunc(slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps), func(s bundles.Step) bool { return !s.Dismisses() })
+	r.Driver.Dismissals = slices.DeleteFunc(
+		slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps),
+		func(s bundles.Step) bool { return !s.Dismisses() },
+	)
 	if job.Observer != nil {
 		r.Driver.BeforeAction = job.Observer.Acting
 	}
@@ -97,7 +100,14 @@ func (r *run) leg(ctx context.Context, l *leg) {
 
 // Write is what the ledger knows one of the job's saves by, counted from zero.
 func (job Job) Write(save int) verifier.Write {
-	w := verifier.Write{Params: job.Values.Stored(), Label: job.Bundle.Name(), Run: job.ID, Key: job.Key, Again: job.Again, Declared: job.Declared}
+	w := verifier.Write{
+		Params:   job.Values.Stored(),
+		Label:    job.Bundle.Name(),
+		Run:      job.ID,
+		Key:      job.Key,
+		Again:    job.Again,
+		Declared: job.Declared,
+	}
 	if save > 0 {
 		w.Label += fmt.Sprint("#", save+1)
 	}

@@ -35,7 +35,8 @@ type seeker struct {
 // seek scrolls until a row that fits is in view, and reports whether one is. The screen is updated.
 func (d *Driver) seek(ctx context.Context, screen *target.Screen, m target.Mismatch) (bool, error) {
 	row := m.Target
-	if !screen.Inferred || m.Count > 0 || row.Role != backends.RoleRow || row.Selected || row.Showing == nil && row.Mentioning == nil {
+	if !screen.Inferred || m.Count > 0 || row.Role != backends.RoleRow || row.Selected ||
+		row.Showing == nil && row.Mentioning == nil {
 		return false, nil
 	}
 	s := &seeker{Driver: d, row: row}
@@ -143,7 +144,11 @@ func (s *seeker) way() int {
 		}
 	}
 	want := strings.ToLower(s.values.Text(*s.row.Showing))
-	if side := cmp.Compare(want, first); 5*strays < len(s.cells) && side == cmp.Compare(want, last) && !slices.Contains(s.cells, want) {
+	if side := cmp.Compare(
+		want,
+		first,
+	); 5*strays < len(s.cells) && side == cmp.Compare(want, last) &&
+		!slices.Contains(s.cells, want) {
 		return side * order
 	}
 	return 0

@@ -90,7 +90,8 @@ func (v *sight) see(s *backends.Snapshot, now time.Time) {
 			h.WriteString(n.Name)
 		}
 		p, known := v.places[n.Ref]
-		if !known && v.screen != nil && len(v.screen.Nodes) == len(s.Nodes) { // Some toolkits give an element a new handle at each reading.
+		if !known && v.screen != nil &&
+			len(v.screen.Nodes) == len(s.Nodes) { // Some toolkits give an element a new handle at each reading.
 			p, known = v.places[v.screen.Nodes[i].Ref], v.screen.Nodes[i].Bounds == n.Bounds
 		}
 		switch {
@@ -162,7 +163,10 @@ func (d *Driver) resolve(ctx context.Context, screen *target.Screen, t *bundles.
 			if err != nil {
 				return -1, err
 			}
-			screen.Columns = append(screen.Columns, target.Column{Table: unread.Table, Index: unread.Column, Cells: cells})
+			screen.Columns = append(
+				screen.Columns,
+				target.Column{Table: unread.Table, Index: unread.Column, Cells: cells},
+			)
 		case errors.As(err, &beyond):
 			return -1, d.reveal(ctx, beyond.Table, beyond.Row)
 		case errors.As(err, &mismatch):

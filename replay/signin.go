@@ -37,7 +37,12 @@ func (r *run) admitted(ctx context.Context) *Stop {
 func (r *run) refusesSignIn(screen *target.Screen) error {
 	asks := func(s bundles.Step) bool { return r.typesSecret(s) && r.shows(screen, []bundles.Step{s}) }
 	if slices.ContainsFunc(r.Bundle.Flow.Setup, asks) {
-		return stopf(NotSignedIn, nil, "The application did not accept the sign-in.%s", dialogNote(screen, nil, r.Values))
+		return stopf(
+			NotSignedIn,
+			nil,
+			"The application did not accept the sign-in.%s",
+			dialogNote(screen, nil, r.Values),
+		)
 	}
 	return nil
 }

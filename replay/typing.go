@@ -30,7 +30,13 @@ func (d *Driver) typeInto(ctx context.Context, s *bundles.Step, el element) erro
 	case el.screen.Opaque(el.index):
 		return d.typeIntoOpaque(ctx, s, el, text)
 	}
-	if err := d.replace(ctx, el, text, n.Value != "" || n.Is(backends.Secret) || el.screen.Inferred); err != nil || n.Is(backends.Secret) && !el.screen.Inferred {
+	if err := d.replace(
+		ctx,
+		el,
+		text,
+		n.Value != "" || n.Is(backends.Secret) || el.screen.Inferred,
+	); err != nil ||
+		n.Is(backends.Secret) && !el.screen.Inferred {
 		return err
 	}
 	if el.screen.Inferred && text != "" {
@@ -148,7 +154,11 @@ func (d *Driver) typeIntoCell(ctx context.Context, s *bundles.Step, el element, 
 	if err := d.keys(ctx, el, first, "", chunk); err != nil {
 		return err
 	}
-	editor, ok, err := d.watch(ctx, d.backend.Focused, func(n *backends.Node) bool { return n.Role == backends.RoleTextbox })
+	editor, ok, err := d.watch(
+		ctx,
+		d.backend.Focused,
+		func(n *backends.Node) bool { return n.Role == backends.RoleTextbox },
+	)
 	if err != nil {
 		return err
 	}
@@ -174,7 +184,11 @@ func (d *Driver) stillFocused(ctx context.Context, el element, field backends.Re
 		return strings.TrimSpace(string(text)) != ""
 	})
 	if el.screen.Inferred && typed && el.node().Is(backends.Multiline) {
-		_, ok, _ := d.watch(ctx, d.reader(field), func(n *backends.Node) bool { return n.Is(backends.Focused) && n.Value != "" })
+		_, ok, _ := d.watch(
+			ctx,
+			d.reader(field),
+			func(n *backends.Node) bool { return n.Is(backends.Focused) && n.Value != "" },
+		)
 		return ok
 	}
 	n, err := d.backend.Read(ctx, field)

@@ -148,7 +148,8 @@ func (d *Driver) arrived(screen *target.Screen, stop *Stop) bool {
 // interposed reports whether a dialog has appeared that the step does not expect and that waits for an answer.
 func (d *Driver) interposed(screen *target.Screen, stop *Stop) bool {
 	dialog := screen.TopDialog()
-	if dialog < 0 || screen.Nodes[dialog].Ref == d.hand.root || stop.Target != nil && stop.Cause != Covered && home(screen, stop.Target, d.values) == dialog {
+	if dialog < 0 || screen.Nodes[dialog].Ref == d.hand.root ||
+		stop.Target != nil && stop.Cause != Covered && home(screen, stop.Target, d.values) == dialog {
 		return false
 	}
 	for _, n := range screen.Nodes[dialog:screen.End(dialog)] {
@@ -165,7 +166,8 @@ var busyText = lexicon.Pattern(`^{busy}\b|^[^.]{1,40}(\.\.\.|…)$`)
 func Busy(screen *target.Screen) bool {
 	for i := range screen.Nodes {
 		n := &screen.Nodes[i]
-		says := n.Role == backends.RoleProgress || (n.Role == backends.RoleLabel || n.Role == backends.RoleStatus) && busyText().MatchString(n.Name)
+		says := n.Role == backends.RoleProgress ||
+			(n.Role == backends.RoleLabel || n.Role == backends.RoleStatus) && busyText().MatchString(n.Name)
 		if says && !screen.Visible(i).Empty() && !target.IsControl(screen.Nodes[max(n.Parent, 0)].Role) {
 			return true
 		}
@@ -174,7 +176,11 @@ func Busy(screen *target.Screen) bool {
 }
 
 // watch reads one element until it passes a test, and gives up once it has stopped changing.
-func (d *Driver) watch(ctx context.Context, read func(context.Context) (backends.Node, error), test func(*backends.Node) bool) (backends.Node, bool, error) {
+func (d *Driver) watch(
+	ctx context.Context,
+	read func(context.Context) (backends.Node, error),
+	test func(*backends.Node) bool,
+) (backends.Node, bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
 	var last backends.Node

@@ -42,7 +42,10 @@ func newEvidence(home, id string, profile replay.Profile) (*evidence, error) {
 	var err error
 	keys := strings.Fields(strings.ReplaceAll(os.Getenv(RecipientsVariable), ",", " "))
 	if e.recipients, err = age.ParseRecipients(strings.NewReader(strings.Join(keys, "\n"))); err != nil {
-		return nil, fmt.Errorf("the regulated profile encrypts its evidence; set %s to one or more age public keys", RecipientsVariable)
+		return nil, fmt.Errorf(
+			"the regulated profile encrypts its evidence; set %s to one or more age public keys",
+			RecipientsVariable,
+		)
 	}
 	return e, nil
 }
@@ -86,7 +89,12 @@ func (e *evidence) put(name string, write func(io.Writer) error) (path string, e
 func (e *evidence) prune(now time.Time) error {
 	days, err := os.ReadDir(e.root)
 	for _, entry := range days {
-		if day, notADay := time.ParseInLocation(dayFormat, entry.Name(), time.Local); notADay == nil && day.Before(now.AddDate(0, 0, -keptDays-1)) {
+		if day, notADay := time.ParseInLocation(
+			dayFormat,
+			entry.Name(),
+			time.Local,
+		); notADay == nil &&
+			day.Before(now.AddDate(0, 0, -keptDays-1)) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(e.root, entry.Name())))
 		}
 	}

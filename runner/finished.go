@@ -19,8 +19,16 @@ func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
 		return nil, err
 	}
 	record := &Record{
-		ID: entry.Run, Outcome: replay.Verified, Reason: "Already done at " + entry.Ended.Local().Format(time.DateTime) + ".", Steps: []replay.StepResult{},
-		AlreadyDone: true, Profile: job.Profile, Params: job.Values.Public(), Key: item.Key, Saves: len(item.Bundle.Flow.Saves()), Started: entry.Ended,
+		ID:          entry.Run,
+		Outcome:     replay.Verified,
+		Reason:      "Already done at " + entry.Ended.Local().Format(time.DateTime) + ".",
+		Steps:       []replay.StepResult{},
+		AlreadyDone: true,
+		Profile:     job.Profile,
+		Params:      job.Values.Public(),
+		Key:         item.Key,
+		Saves:       len(item.Bundle.Flow.Saves()),
+		Started:     entry.Ended,
 	}
 	if job.Profile == replay.Demo {
 		record.Outcome = replay.Unverified

@@ -50,7 +50,11 @@ func (s *session) await(ctx context.Context, p *repair.Proposal, result *replay.
 		err = sameForm(ctx, result.Driver, h.shown)
 	}
 	if err != nil {
-		result.Next = fmt.Sprintf("Fix %s is approved, but the run cannot go on: %s. Run it again.", p.ID, strings.TrimSuffix(err.Error(), "."))
+		result.Next = fmt.Sprintf(
+			"Fix %s is approved, but the run cannot go on: %s. Run it again.",
+			p.ID,
+			strings.TrimSuffix(err.Error(), "."),
+		)
 		return false, nil
 	}
 	s.job.Bundle = fixed
@@ -92,7 +96,9 @@ func (h *held) wait(ctx context.Context) error {
 	}
 	defer func() {
 		if h.pupil != nil {
-			_ = h.result.Driver.CloseMenus(context.WithoutCancel(ctx)) // One that stays open is the next run's to close.
+			_ = h.result.Driver.CloseMenus(
+				context.WithoutCancel(ctx),
+			) // One that stays open is the next run's to close.
 		}
 	}()
 	for limit, tick := time.After(h.hold), time.Tick(holdPoll); !h.decided() && h.result.Outcome == replay.Halted; {
@@ -136,7 +142,9 @@ func sameForm(ctx context.Context, d *replay.Driver, shown *target.Screen) error
 		return err
 	}
 	for i, was := range shown.Nodes {
-		telling := was.Role == backends.RoleHeading || was.Role == backends.RoleTextbox || was.Role == backends.RoleCombobox || was.Role == backends.RoleCheckbox
+		telling := was.Role == backends.RoleHeading || was.Role == backends.RoleTextbox ||
+			was.Role == backends.RoleCombobox ||
+			was.Role == backends.RoleCheckbox
 		if root := shown.Root(i); !telling || root == shown.TopDialog() && now.Find(shown.Nodes[root].Ref) < 0 {
 			continue
 		}

@@ -86,7 +86,14 @@ func (o *observer) after(picture int) {
 
 func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 	o.catchUp()
-	step := report.Step{Position: s.String(), Action: s.Action, Status: string(s.Status), MS: s.MS, Before: -1, After: -1}
+	step := report.Step{
+		Position: s.String(),
+		Action:   s.Action,
+		Status:   string(s.Status),
+		MS:       s.MS,
+		Before:   -1,
+		After:    -1,
+	}
 	if o.acting {
 		step.Before = o.before
 		step.Target = o.outline
@@ -132,7 +139,17 @@ func (o *observer) report(bundle string) *report.Run {
 		o.steps[i].Status = string(s.Status)
 	}
 	return &report.Run{
-		ID: r.ID, Bundle: bundle, Profile: string(r.Profile), Started: r.Started, MS: r.MS, Outcome: string(r.Outcome),
-		Lines: result.Lines(), Params: r.Params, Outputs: r.Outputs, Steps: o.steps, Pictures: o.pictures, Checks: result.Checks,
+		ID:       r.ID,
+		Bundle:   bundle,
+		Profile:  string(r.Profile),
+		Started:  r.Started,
+		MS:       r.MS,
+		Outcome:  string(r.Outcome),
+		Lines:    result.Lines(),
+		Params:   r.Params,
+		Outputs:  r.Outputs,
+		Steps:    o.steps,
+		Pictures: o.pictures,
+		Checks:   result.Checks,
 	}
 }

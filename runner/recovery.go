@@ -27,7 +27,10 @@ func (s *standing) recall(last *Record, flow *bundles.Flow) {
 
 func (s *standing) note(r *Record) {
 	if len(r.Steps) > 0 {
-		began := slices.ContainsFunc(r.Steps, func(step replay.StepResult) bool { return step.Status == replay.Done && !step.Setup })
+		began := slices.ContainsFunc(
+			r.Steps,
+			func(step replay.StepResult) bool { return step.Status == replay.Done && !step.Setup },
+		)
 		s.unsettled = r.stopped()
 		s.abandoned = r.stopped() && began && r.Outcome != replay.Verified
 	}

@@ -83,7 +83,8 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	if sharedpath.Is(dir) { // Its last run may be another desktop's, so nothing is known of this one.
 		last = &Record{}
 	}
-	job.PickUp = last != nil && (last.Outcome == replay.Halted || last.Outcome == replay.Rehearsed) && maps.Equal(last.Params, record.Params)
+	job.PickUp = last != nil && (last.Outcome == replay.Halted || last.Outcome == replay.Rehearsed) &&
+		maps.Equal(last.Params, record.Params)
 	r.standing.recall(last, &item.Bundle.Flow)
 	job.Unsettled = r.standing.unsettled && !job.Starting
 	job.Abandoned = r.standing.abandoned && !job.Starting
@@ -93,7 +94,9 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	watcher := &observer{runner: r, record: record, saves: len(item.Bundle.Flow.Saves()), album: newAlbum(job.Backend)}
 	job.Observer = watcher
 	watcher.aside(func() { watcher.album.warmUp(ctx) })
-	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold, unattended: item.Unattended, unaided: item.Unaided}).run(ctx)
+	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold, unattended: item.Unattended, unaided: item.Unaided}).run(
+		ctx,
+	)
 	r.standing.note(record)
 
 	ctx = context.WithoutCancel(ctx)

@@ -57,7 +57,11 @@ func (s *session) review(ctx context.Context, result *replay.Result) (*repair.Pr
 	reverted, err := s.office().Observe(ctx, s.job.Bundle, result, proposal)
 	for _, p := range reverted {
 		proposal, refusal = nil, nil // It was made for the bundle that had the fix.
-		result.Written += fmt.Sprintf(" Fix %s was taken out again, because %s.", p.ID, p.Decisions[len(p.Decisions)-1].Reason)
+		result.Written += fmt.Sprintf(
+			" Fix %s was taken out again, because %s.",
+			p.ID,
+			p.Decisions[len(p.Decisions)-1].Reason,
+		)
 	}
 	if refusal != nil && !errors.Is(refusal, repair.ErrNothingChanged) {
 		result.Written += " No fix is proposed: " + strings.TrimSuffix(refusal.Error(), ".") + "."
@@ -79,9 +83,16 @@ func (s *session) review(ctx context.Context, result *replay.Result) (*repair.Pr
 	advice := Proposed(proposal)
 	switch proposal.State {
 	case repair.Canary:
-		advice = fmt.Sprintf("Fix %s was applied under %s. Run it again.", proposal.ID, proposal.Decisions[len(proposal.Decisions)-1].By)
+		advice = fmt.Sprintf(
+			"Fix %s was applied under %s. Run it again.",
+			proposal.ID,
+			proposal.Decisions[len(proposal.Decisions)-1].By,
+		)
 	case repair.Rejected:
-		advice = fmt.Sprintf("The fix for this, %s, was rejected. Edit the flow, or record the task again.", proposal.ID)
+		advice = fmt.Sprintf(
+			"The fix for this, %s, was rejected. Edit the flow, or record the task again.",
+			proposal.ID,
+		)
 	case repair.Unbanded:
 		result.Written += " The fix is refused for now: " + repair.ErrNoBand.Error() + "."
 		advice = fmt.Sprintf("Run `reprise review` to teach a band for fix %s: %s.", proposal.ID, proposal.Summary())
@@ -106,16 +117,28 @@ func (s *session) mend(ctx context.Context, result *replay.Result) (proposal *re
 }
 
 func (s *session) setting() repair.Setting {
-	return repair.Setting{Kind: s.job.Backend.Kind(), Bundle: s.job.Bundle, Values: s.job.Values, Profile: s.job.Profile, Verifier: s.Database != nil}
+	return repair.Setting{
+		Kind:     s.job.Backend.Kind(),
+		Bundle:   s.job.Bundle,
+		Values:   s.job.Values,
+		Profile:  s.job.Profile,
+		Verifier: s.Database != nil,
+	}
 }
 
 // probe tries a fix with the database watched.
-func (s *session) probe(ctx context.Context, result *replay.Result, try func() (*repair.Proposal, error)) (proposal *repair.Proposal, refusal error) {
+func (s *session) probe(
+	ctx context.Context,
+	result *replay.Result,
+	try func() (*repair.Proposal, error),
+) (proposal *repair.Proposal, refusal error) {
 	if err := replay.Probe(ctx, s.job, result, func() { proposal, refusal = try() }); err != nil {
 		return nil, err
 	}
 	if proposal != nil && s.job.Profile != replay.Demo {
-		proposal.Checks = append([]repair.Check{{Name: "nothing was written while it was tried", Passed: true}}, proposal.Checks...)
+		proposal.Checks = append(
+			[]repair.Check{{Name: "nothing was written while it was tried", Passed: true}},
+			proposal.Checks...)
 	}
 	return proposal, refusal
 }

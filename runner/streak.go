@@ -19,7 +19,8 @@ const (
 
 // OwnFault reports whether a run's stop concerns its item alone.
 func (r *Record) OwnFault() bool {
-	return len(r.Steps) == 0 && r.Cause == "" || slices.Contains([]replay.Cause{replay.Rejected, replay.NoRecord, replay.WrongValue}, r.Cause)
+	return len(r.Steps) == 0 && r.Cause == "" ||
+		slices.Contains([]replay.Cause{replay.Rejected, replay.NoRecord, replay.WrongValue}, r.Cause)
 }
 
 // Ends decides whether unattended work ends with an item.
@@ -29,7 +30,11 @@ func (s *Streak) Ends(r *Record) bool {
 		return true
 	case r.Outcome != replay.Halted && r.Outcome != replay.Reconcile:
 		*s = Streak{}
-	case r.Repair != "" && !own, r.InSetup(), r.Cause == replay.NotAtStart, r.Cause == replay.Person, r.Cause == replay.Locked:
+	case r.Repair != "" && !own,
+		r.InSetup(),
+		r.Cause == replay.NotAtStart,
+		r.Cause == replay.Person,
+		r.Cause == replay.Locked:
 		return true
 	case len(r.Receipts) > 0 && r.Receipts[len(r.Receipts)-1].LacksOnlyCodes():
 		s.codes++

@@ -17,7 +17,9 @@ import (
 func Teacher(ctx context.Context, shelf bundles.Shelf, home string, r *Record, step int) (t repair.Teacher, err error) {
 	switch {
 	case r.Profile == replay.Regulated:
-		return t, errors.New("a regulated run keeps none of its values, so it cannot be taught; run the item under the standard profile, or edit the flow")
+		return t, errors.New(
+			"a regulated run keeps none of its values, so it cannot be taught; run the item under the standard profile, or edit the flow",
+		)
 	case step == 0 && (r.Outcome != replay.Halted || r.StoppedAt == nil):
 		return t, fmt.Errorf("run %s did not halt at a step; name the step to teach with --step", r.ID)
 	case step == 0 && r.Cause == replay.WrongRecord:
@@ -56,11 +58,18 @@ func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Reco
 	if len(b.Flow.Saves()) == 0 {
 		return nil
 	}
-	job := replay.Job{Bundle: b, Values: bundles.NewValues(b.Flow.Params, params), Profile: run.Profile, ID: run.ID, Key: run.Key}
+	job := replay.Job{
+		Bundle:  b,
+		Values:  bundles.NewValues(b.Flow.Params, params),
+		Profile: run.Profile,
+		ID:      run.ID,
+		Key:     run.Key,
+	}
 	write := job.Write(0)
 	write.Made = true
 	attempt, err := r.checker().Begin(ctx, write)
-	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.ExistsError)) || errors.As(err, new(*verifier.HeldError)) {
+	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.ExistsError)) ||
+		errors.As(err, new(*verifier.HeldError)) {
 		return nil // Each keeps it from being entered again.
 	}
 	if err != nil {

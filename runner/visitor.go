@@ -94,7 +94,11 @@ func identity(screen *target.Screen, i int) hold.Element {
 	}
 	for p := range screen.Ancestors(i) {
 		a := &screen.Nodes[p]
-		if name := cmp.Or(a.Name, a.Label); name != "" || a.Role != backends.RoleGroup && a.Role != backends.RoleScroll {
+		if name := cmp.Or(
+			a.Name,
+			a.Label,
+		); name != "" ||
+			a.Role != backends.RoleGroup && a.Role != backends.RoleScroll {
 			e.Ancestry = append(e.Ancestry, fmt.Sprintf("%s %q", a.Role, name))
 		}
 	}

@@ -77,6 +77,7 @@ func (c *compiler) stillHolds(field *draft, between []*draft, save *draft) bool 
 		return slices.ContainsFunc(between, func(d *draft) bool { return c.node(d).Role == backends.RoleTab })
 	}
 	// The screen before a key may be a few keystrokes old.
-	behind := !save.Held && (field.Before == save.Before || field.Kind == bundles.Type && strings.HasPrefix(field.Text, screen.Text(i)) && len(between) <= 1)
+	behind := !save.Held &&
+		(field.Before == save.Before || field.Kind == bundles.Type && strings.HasPrefix(field.Text, screen.Text(i)) && len(between) <= 1)
 	return behind || replay.Holds(&screen.Nodes[i], &field.step, c.known(nil).Values)
 }

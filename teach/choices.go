@@ -51,7 +51,8 @@ func (x *interpreter) foldChoices() {
 				choice.Text = late
 			}
 		}
-		stepped := slices.ContainsFunc(rowKeys, first.presses) && first.Chord.Mods == 0 && !x.gestures[end-1].presses(backends.Escape)
+		stepped := slices.ContainsFunc(rowKeys, first.presses) && first.Chord.Mods == 0 &&
+			!x.gestures[end-1].presses(backends.Escape)
 		if stepped && !picked {
 			choice.Text, picked = x.lateValue(was, choice.next)
 		}
@@ -68,8 +69,10 @@ func (x *interpreter) foldChoices() {
 // caught. It was not held, as none in a popup is, and what lies beneath did not take it.
 func (x *interpreter) inUnseenPopup(i int) bool {
 	opener, g := &x.gestures[i-1], &x.gestures[i]
-	opens := opener.combobox() >= 0 || opener.node().Role == backends.RoleMenuItem && opener.node().Is(backends.Expandable)
-	return opens && opener.Kind == bundles.Click && g.Kind == bundles.Click && x.events[opener.first].Held && !x.events[g.first].Held &&
+	opens := opener.combobox() >= 0 ||
+		opener.node().Role == backends.RoleMenuItem && opener.node().Is(backends.Expandable)
+	return opens && opener.Kind == bundles.Click && g.Kind == bundles.Click && x.events[opener.first].Held &&
+		!x.events[g.first].Held &&
 		!slices.ContainsFunc(g.screen().Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow })
 }
 
@@ -91,8 +94,12 @@ func (x *interpreter) choosing(g *gesture, box backends.Ref) bool {
 	if i := g.combobox(); i >= 0 {
 		return g.screen().Nodes[i].Ref == box
 	}
-	open := slices.ContainsFunc(g.screen().Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow })
-	return g.node().Role == backends.RoleOption || open && !g.fills() && !g.presses(backends.Tab) && !x.events[g.first].Held
+	open := slices.ContainsFunc(
+		g.screen().Windows,
+		func(w backends.Window) bool { return w.Kind == backends.PopupWindow },
+	)
+	return g.node().Role == backends.RoleOption ||
+		open && !g.fills() && !g.presses(backends.Tab) && !x.events[g.first].Held
 }
 
 // options lists the choices on a screen, or nil when some are out of view.
@@ -113,7 +120,8 @@ func options(l *look) []string {
 func (x *interpreter) foldCellChoices() {
 	for i := 1; i < len(x.gestures); i++ {
 		pick, cell := x.gestures[i], x.gestures[i-1].node()
-		if pick.Kind != bundles.Click || pick.node().Role != backends.RoleOption || pick.combobox() >= 0 || cell.Role != backends.RoleCell {
+		if pick.Kind != bundles.Click || pick.node().Role != backends.RoleOption || pick.combobox() >= 0 ||
+			cell.Role != backends.RoleCell {
 			continue
 		}
 		first := i
@@ -124,7 +132,12 @@ func (x *interpreter) foldCellChoices() {
 			continue
 		}
 		choice := x.gestures[first]
-		choice.Action = Action{Kind: bundles.Choose, Node: choice.Node, Text: pick.node().Name, Choices: options(pick.look)}
+		choice.Action = Action{
+			Kind:    bundles.Choose,
+			Node:    choice.Node,
+			Text:    pick.node().Name,
+			Choices: options(pick.look),
+		}
 		choice.next = pick.next
 		x.gestures = slices.Replace(x.gestures, first, i+1, choice)
 		i = first

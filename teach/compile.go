@@ -57,7 +57,12 @@ func Compile(r *Recording, dir string) (*bundles.Bundle, error) {
 }
 
 func newCompiler(r *Recording) *compiler {
-	c := &compiler{Recording: r, params: map[string]bundles.Param{}, values: map[string]string{}, contracts: map[string]*verifier.Contract{}}
+	c := &compiler{
+		Recording: r,
+		params:    map[string]bundles.Param{},
+		values:    map[string]string{},
+		contracts: map[string]*verifier.Contract{},
+	}
 	c.targets = bundles.Files{}
 	r.correctReadings()
 	for _, a := range r.Actions {
@@ -113,7 +118,11 @@ func (c *compiler) node(d *draft) *backends.Node {
 }
 
 func (c *compiler) known(selectors []string) target.Known {
-	return target.Known{Values: bundles.NewValues(c.params, maps.Clone(c.values)), Selectors: selectors, Private: c.private}
+	return target.Known{
+		Values:    bundles.NewValues(c.params, maps.Clone(c.values)),
+		Selectors: selectors,
+		Private:   c.private,
+	}
 }
 
 // signIn counts the actions up to the one that submits a password, and those that then close notices.

@@ -31,7 +31,14 @@ func (c *compiler) expectations() {
 	picked := false
 	for i, d := range c.drafts {
 		picked = picked || d.picks
-		ch := change{compiler: c, step: d, before: c.screen(d), after: c.Screens[d.After], known: c.known(d.step.Target().Params()), picked: picked}
+		ch := change{
+			compiler: c,
+			step:     d,
+			before:   c.screen(d),
+			after:    c.Screens[d.After],
+			known:    c.known(d.step.Target().Params()),
+			picked:   picked,
+		}
 		if i+1 < len(c.drafts) {
 			ch.next = c.drafts[i+1]
 			if ch.next.Held || ch.next.fills() {
@@ -110,7 +117,9 @@ func (ch change) pickedRecord() *bundles.Target {
 // blankForm expects the first field of a new record to be empty, so that the last record is never typed over.
 func (ch change) blankForm() *bundles.Target {
 	next := ch.next
-	if ch.picked || next == nil || next.Kind != bundles.Type || ch.node(next).Role != backends.RoleTextbox || next.Secret || ch.node(next).Value != "" {
+	if ch.picked || next == nil || next.Kind != bundles.Type || ch.node(next).Role != backends.RoleTextbox ||
+		next.Secret ||
+		ch.node(next).Value != "" {
 		return nil
 	}
 	name := ch.node(ch.step).Name
@@ -127,7 +136,10 @@ func (ch change) nextTarget() *bundles.Target {
 		return nil
 	}
 	t := ch.next.step.Target()
-	if t == nil || len(t.Params()) > 0 || t.Role == backends.RoleRow || t.Within != nil && t.Within.PerItem || t.At != nil || t.Picture != "" || ch.shows(ch.before, t) {
+	if t == nil || len(t.Params()) > 0 || t.Role == backends.RoleRow || t.Within != nil && t.Within.PerItem ||
+		t.At != nil ||
+		t.Picture != "" ||
+		ch.shows(ch.before, t) {
 		return nil
 	}
 	return t
@@ -154,7 +166,8 @@ func (ch change) newcomer() *bundles.Target {
 	}
 	for _, role := range roles {
 		for i := range ch.after.Nodes {
-			if n := &ch.after.Nodes[i]; n.Role != role || n.Name == "" || ch.before.Find(n.Ref) >= 0 || ch.after.Enclosing(i, backends.RoleTable) >= 0 {
+			if n := &ch.after.Nodes[i]; n.Role != role || n.Name == "" || ch.before.Find(n.Ref) >= 0 ||
+				ch.after.Enclosing(i, backends.RoleTable) >= 0 {
 				continue
 			}
 			if t := ch.fresh(ch.after, ch.before, i); t != nil && t.Name != "" && ch.shows(last, t) {

@@ -11,7 +11,10 @@ import (
 
 // clickedField is the field that was clicked just before a key, or nil. It took the key, seen or not.
 func (x *interpreter) clickedField(key int) *backends.Node {
-	if n := len(x.gestures); n > 0 && x.gestures[n-1].Kind == bundles.Click && x.gestures[n-1].next == key && x.gestures[n-1].node().Role == backends.RoleTextbox {
+	if n := len(
+		x.gestures,
+	); n > 0 && x.gestures[n-1].Kind == bundles.Click && x.gestures[n-1].next == key &&
+		x.gestures[n-1].node().Role == backends.RoleTextbox {
 		return x.gestures[n-1].node()
 	}
 	return nil
@@ -24,13 +27,16 @@ func (x *interpreter) clickedAway(key int, focus glimpse) bool {
 	}
 	last := &x.gestures[len(x.gestures)-1]
 	return last.Kind == bundles.Click && last.next == key && last.Node >= 0 && !last.screen().Inferred && last.screen().Opaque(last.Node) &&
-		last.screen().Label(last.Node) != "" && !last.node().Bounds.Contains(focus.node.Bounds.Center()) && !focus.start.After(x.timeOf(key))
+		last.screen().Label(last.Node) != "" &&
+		!last.node().Bounds.Contains(focus.node.Bounds.Center()) &&
+		!focus.start.After(x.timeOf(key))
 }
 
 // tabbedAway reports whether the focus was last seen in the field that was just typed into and left with a Tab.
 func (x *interpreter) tabbedAway(focus backends.Node) bool {
 	n := len(x.gestures)
-	if n < 2 || focus.Role != backends.RoleTextbox || !x.gestures[n-1].presses(backends.Tab) || x.gestures[n-2].Kind != bundles.Type {
+	if n < 2 || focus.Role != backends.RoleTextbox || !x.gestures[n-1].presses(backends.Tab) ||
+		x.gestures[n-2].Kind != bundles.Type {
 		return false
 	}
 	left := &x.gestures[n-2]
@@ -41,8 +47,10 @@ func (x *interpreter) tabbedAway(focus backends.Node) bool {
 // opened, as a user name does. No key had moved the focus since, and a Tab left it.
 func (x *interpreter) tabbedOutOf(g *gesture, focus backends.Node, text string) bool {
 	opening := g.first == 0 || x.events[g.first-1].Kind == backends.ButtonUp
-	return opening && !g.screen().Inferred && focus.Role == backends.RoleTextbox && strings.HasPrefix(text, focus.Value) &&
-		g.next < len(x.events) && x.events[g.next].Chord == backends.Chord{Key: backends.Tab}
+	return opening && !g.screen().Inferred && focus.Role == backends.RoleTextbox &&
+		strings.HasPrefix(text, focus.Value) &&
+		g.next < len(x.events) &&
+		x.events[g.next].Chord == backends.Chord{Key: backends.Tab}
 }
 
 // overCell ties typing to the cell that was just clicked, unless a field elsewhere has the focus and shows it. A
@@ -77,7 +85,8 @@ func (x *interpreter) overCell(g *gesture, b burst, focus backends.Node, shown b
 // inNextCell ties typing whose editor was never read to the cell that came to show it, further along the row that a Tab was pressed in.
 func (x *interpreter) inNextCell(g *gesture, b burst) bool {
 	n := len(x.gestures)
-	if n < 2 || b.text == "" || !x.gestures[n-1].presses(backends.Tab) || !x.gestures[n-2].fills() || x.gestures[n-2].node().Role != backends.RoleCell {
+	if n < 2 || b.text == "" || !x.gestures[n-1].presses(backends.Tab) || !x.gestures[n-2].fills() ||
+		x.gestures[n-2].node().Role != backends.RoleCell {
 		return false
 	}
 	left := &x.gestures[n-2]
@@ -100,7 +109,8 @@ func (x *interpreter) inNextCell(g *gesture, b burst) bool {
 // any on the screen.
 func (x *interpreter) secretField(b burst) (field backends.Node, found bool) {
 	for _, r := range x.readings {
-		if r.node.Is(backends.Secret) && r.node.Is(backends.Focused) && r.end.After(b.from) && r.start.Before(b.last.Add(valueLag)) {
+		if r.node.Is(backends.Secret) && r.node.Is(backends.Focused) && r.end.After(b.from) &&
+			r.start.Before(b.last.Add(valueLag)) {
 			return r.node, true
 		}
 	}
@@ -113,7 +123,8 @@ func (x *interpreter) secretField(b burst) (field backends.Node, found bool) {
 
 func (x *interpreter) inCombobox(g gesture, focus backends.Ref) bool {
 	i := g.screen().Find(focus)
-	return i >= 0 && (g.screen().Nodes[i].Role == backends.RoleCombobox || g.screen().Enclosing(i, backends.RoleCombobox, backends.RoleMenu) >= 0)
+	return i >= 0 &&
+		(g.screen().Nodes[i].Role == backends.RoleCombobox || g.screen().Enclosing(i, backends.RoleCombobox, backends.RoleMenu) >= 0)
 }
 
 // place ties typing to an element of a screen. A grid's editor stands for the cell that it lies over,
@@ -132,11 +143,15 @@ func (x *interpreter) place(g *gesture, field backends.Node) error {
 			return nil
 		}
 	}
-	if i := g.screen().At(field.Bounds.Center()); i >= 0 && !g.Secret && g.screen().Opaque(i) && g.screen().Nodes[i].Window == field.Window && g.screen().Label(i) != "" {
+	if i := g.screen().
+		At(field.Bounds.Center()); i >= 0 && !g.Secret && g.screen().Opaque(i) && g.screen().Nodes[i].Window == field.Window &&
+		g.screen().Label(i) != "" {
 		g.Node = i
 		return nil
 	}
-	return errors.New("text was typed into a field that was gone before it could be read; record again, a little more slowly")
+	return errors.New(
+		"text was typed into a field that was gone before it could be read; record again, a little more slowly",
+	)
 }
 
 // onForm reports whether a screen lists a field, and not as part of a grid.

@@ -19,7 +19,12 @@ func TestAUserNameIsKeptOrTheRecordingRefusedHoweverLateTheScreenIsRead(t *testi
 		if taken > len(user) {
 			focus = []string{"", "focused"}
 		}
-		return fmt.Sprintf("window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s", user[:min(taken, len(user))], focus[0], focus[1])
+		return fmt.Sprintf(
+			"window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s",
+			user[:min(taken, len(user))],
+			focus[0],
+			focus[1],
+		)
 	}
 	finish := func(s *script) string {
 		_, flow := s.types("\n").sees(form("", "", "")).clicks("save").sees(form("", "", "")).compile(nil)
@@ -59,7 +64,10 @@ func TestAParameterIsNamedAsAPersonWouldCallItsField(t *testing.T) {
 	}
 	_, flow := new(script).sees(screen("", "")).clicks("number").types("C7").sees(screen("C7", "")).
 		clicks("town").types("Ely").sees(screen("C7", "Ely")).clicks("bank").compile(nil)
-	if want := "params:\n  account_type: {type: text}\n  address: {type: text}\n  number: {type: text}\n"; !strings.HasPrefix(flow, want) {
+	if want := "params:\n  account_type: {type: text}\n  address: {type: text}\n  number: {type: text}\n"; !strings.HasPrefix(
+		flow,
+		want,
+	) {
 		t.Error(flow)
 	}
 }
@@ -67,14 +75,33 @@ func TestAParameterIsNamedAsAPersonWouldCallItsField(t *testing.T) {
 func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
 	const screen = "window \"App\"\n  label \"Date\" at=0,0,90,30\n  group ref=\"box\" at=100,0,200,30\n  button \"Save\" ref=\"save\""
 	s := new(script).sees(screen).clicks("box").types("2027-03-14")
-	field := backends.Node{Ref: "entry", Role: backends.RoleTextbox, State: backends.Focused, Value: "2027-03-14", Bounds: backends.Rect{X: 100, W: 170, H: 30}}
+	field := backends.Node{
+		Ref:    "entry",
+		Role:   backends.RoleTextbox,
+		State:  backends.Focused,
+		Value:  "2027-03-14",
+		Bounds: backends.Rect{X: 100, W: 170, H: 30},
+	}
 	field.Window = s.looks[0].screen.Nodes[0].Window
 	s.sees(screen).looks[1].unlisted = &glimpse{span{s.tick(), s.tick()}, field}
-	if _, flow := s.clicks("save").compile(nil); !strings.Contains(flow, "steps:\n  - type: {param: date}\n    into: {role: group, label: Date}") {
+	if _, flow := s.clicks("save").
+		compile(nil); !strings.Contains(
+		flow,
+		"steps:\n  - type: {param: date}\n    into: {role: group, label: Date}",
+	) {
 		t.Error(flow)
 	}
 	const before = screen + "\n  textbox label=\"Amount\" focused"
-	if _, flow := new(script).sees(before).clicks("box").types("2027-03-14").clicks("save").compile(nil); !strings.Contains(flow, "too slow") {
+	if _, flow := new(
+		script,
+	).sees(before).
+		clicks("box").
+		types("2027-03-14").
+		clicks("save").
+		compile(nil); !strings.Contains(
+		flow,
+		"too slow",
+	) {
 		t.Errorf("with the field never seen:\n%s", flow)
 	}
 }
@@ -102,7 +129,10 @@ func TestLingeringOverAMenuMakesNoSlowStep(t *testing.T) {
 	const bar, menu = "window \"App\"\n  menuitem \"File\" ref=\"file\"", "\nmenu\n  menuitem \"New\" ref=\"new\""
 	s := new(script).sees(bar).clicks("file").sees(bar + menu)
 	s.now = s.now.Add(20 * time.Second)
-	if _, flow := s.sees(bar + menu + "\nmenu\n  menuitem \"Customer\"").clicks("new").compile(nil); !strings.Contains(flow, "name: New") || strings.Contains(flow, "timeout") {
+	if _, flow := s.sees(bar + menu + "\nmenu\n  menuitem \"Customer\"").
+		clicks("new").
+		compile(nil); !strings.Contains(flow, "name: New") ||
+		strings.Contains(flow, "timeout") {
 		t.Error(flow)
 	}
 }
@@ -123,7 +153,11 @@ func TestArrowKeysAfterAClickOnARowNeverStayKeys(t *testing.T) {
 		seen: "steps:\n  - click: {role: row, showing: {param: code}, column: Code}\n", down(): refusal,
 		down().sees(customers): refusal, down().sees(form("", "", "name")): refusal,
 	} {
-		if _, flow := s.presses("n").sees(form("", "", "name")).clicks("save").compile(nil); !strings.Contains(flow, want) || strings.Contains(flow, "down") {
+		if _, flow := s.presses("n").
+			sees(form("", "", "name")).
+			clicks("save").
+			compile(nil); !strings.Contains(flow, want) ||
+			strings.Contains(flow, "down") {
 			t.Errorf("want %s in\n%s", want, flow)
 		}
 	}
@@ -156,7 +190,8 @@ func TestCellsWhoseEditorsWereNeverReadAreKnownByWhatTheyCameToShow(t *testing.T
 	s := new(script).sees(fmt.Sprintf(grid, "", ""))
 	s.clicks(s.looks[0].screen.Nodes[s.looks[0].screen.Find("row")+2].Ref).types("5550142\tSales\t")
 	_, flow := s.sees(fmt.Sprintf(grid, "5550142", "Sales")).clicks("save").compile(nil)
-	if !strings.Contains(flow, "{param: phone}\n    into: {role: cell, column: Phone") || !strings.Contains(flow, "{param: desk}\n    into: {role: cell, column: Desk") {
+	if !strings.Contains(flow, "{param: phone}\n    into: {role: cell, column: Phone") ||
+		!strings.Contains(flow, "{param: desk}\n    into: {role: cell, column: Desk") {
 		t.Error(flow)
 	}
 }
@@ -174,7 +209,8 @@ func TestAClickInAPopupThatWasNeverReadIsNotOnWhatLiesBeneath(t *testing.T) {
 		s := new(script).sees(fmt.Sprintf(screen, "Routine")).clicks(opener).clicks("beneath")
 		s.events[2].Held = false
 		r, flow := s.sees(fmt.Sprintf(screen, "Lab work")).compile(nil)
-		if !strings.Contains(flow, want) || strings.Contains(flow, "Urgent") || r != nil && r.Actions[0].Text != "Lab work" {
+		if !strings.Contains(flow, want) || strings.Contains(flow, "Urgent") ||
+			r != nil && r.Actions[0].Text != "Lab work" {
 			t.Errorf("want %s in\n%s", want, flow)
 		}
 	}
@@ -182,7 +218,11 @@ func TestAClickInAPopupThatWasNeverReadIsNotOnWhatLiesBeneath(t *testing.T) {
 
 func TestALineBreakStaysInItsFieldWhenNoReadingKeptUp(t *testing.T) {
 	s := new(script).sees(form("", "", "name") + "\n  textbox label=\"Note\" ref=\"note\" multiline")
-	if r, flow := s.clicks("note").types("No fever.\nRest.").presses("s").compile(nil); r == nil || strings.Count(flow, "- type:") != 1 ||
+	if r, flow := s.clicks("note").
+		types("No fever.\nRest.").
+		presses("s").
+		compile(nil); r == nil ||
+		strings.Count(flow, "- type:") != 1 ||
 		!slices.ContainsFunc(r.Actions, func(a Action) bool { return a.Text == "No fever.\nRest." }) {
 		t.Error(flow)
 	}

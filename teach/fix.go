@@ -46,13 +46,21 @@ func CompileFix(ctx context.Context, r *Recording, t repair.Teacher) (fix Fix, e
 		return fix, err
 	}
 	additions := repair.Additions{Params: maps.Clone(c.params)}
-	maps.DeleteFunc(additions.Params, func(name string, _ bundles.Param) bool { _, old := flow.Params[name]; return old })
+	maps.DeleteFunc(
+		additions.Params,
+		func(name string, _ bundles.Param) bool { _, old := flow.Params[name]; return old },
+	)
 	if additions.Contracts, err = extended(t, learned, additions.Params); err != nil {
 		return fix, err
 	}
 	var shown []repair.Demonstrated
 	for _, d := range c.drafts {
-		view := repair.View{Screen: c.screen(d), Node: d.Node, Picture: r.Pictures[d.Before], Area: c.screen(d).Bounds()}
+		view := repair.View{
+			Screen:  c.screen(d),
+			Node:    d.Node,
+			Picture: r.Pictures[d.Before],
+			Area:    c.screen(d).Bounds(),
+		}
 		shown = append(shown, repair.Demonstrated{Step: d.step, View: view})
 	}
 	t.Values = c.known(nil).Values
@@ -68,7 +76,10 @@ func (c *compiler) fixValue(d *draft, t repair.Teacher) *bundles.Value {
 		if v == nil || s.Action() != d.Kind || named {
 			continue
 		}
-		if secret := t.Values.Type(*v) == bundles.Secret; d.Secret && secret || !secret && d.Text != "" && t.Values.Same(*v, d.Text) {
+		if secret := t.Values.Type(
+			*v,
+		) == bundles.Secret; d.Secret && secret ||
+			!secret && d.Text != "" && t.Values.Same(*v, d.Text) {
 			return v
 		}
 	}
@@ -107,7 +118,10 @@ func (c *compiler) findFixSave(flow *bundles.Flow) (*verifier.Contract, error) {
 
 // extended gives the contract that must also check the new parameters, if any does.
 func extended(t repair.Teacher, learned *verifier.Contract, params map[string]bundles.Param) (bundles.Files, error) {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(params)), func(name string) bool { return params[name].Type == bundles.Secret })
+	names := slices.DeleteFunc(
+		slices.Sorted(maps.Keys(params)),
+		func(name string) bool { return params[name].Type == bundles.Secret },
+	)
 	saves := t.Bundle.Flow.Saves()
 	i := slices.IndexFunc(saves, func(s bundles.Save) bool { return s.Last >= t.At.Index })
 	if len(names) == 0 || t.At.Setup || i < 0 || saves[i].Contract == bundles.Unchecked {

@@ -17,7 +17,14 @@ func (x *interpreter) later(ref backends.Ref, next int) (backends.Node, bool) {
 	return backends.Node{}, false
 }
 
-var rowKeys = []backends.Key{backends.Up, backends.Down, backends.PageUp, backends.PageDown, backends.Home, backends.End}
+var rowKeys = []backends.Key{
+	backends.Up,
+	backends.Down,
+	backends.PageUp,
+	backends.PageDown,
+	backends.Home,
+	backends.End,
+}
 
 func (g *gesture) inRow() bool {
 	return g.Node >= 0 && (g.node().Role == backends.RoleRow || g.screen().Enclosing(g.Node, backends.RoleRow) >= 0)
@@ -28,7 +35,8 @@ func (g *gesture) inRow() bool {
 // lead every run to the neighbour of its record.
 func (x *interpreter) foldRowKeys() error {
 	moves := func(g *gesture) bool {
-		inTable := g.node().Role == backends.RoleTable || g.Node >= 0 && g.screen().Enclosing(g.Node, backends.RoleTable) >= 0
+		inTable := g.node().Role == backends.RoleTable ||
+			g.Node >= 0 && g.screen().Enclosing(g.Node, backends.RoleTable) >= 0
 		return inTable && slices.ContainsFunc(rowKeys, g.presses)
 	}
 	for i := 0; i < len(x.gestures); i++ {
@@ -59,10 +67,15 @@ func (x *interpreter) foldRowKeys() error {
 		at := screen.Find(table)
 		cell := -1
 		if at >= 0 {
-			cell = slices.IndexFunc(screen.Nodes[at:screen.End(at)], func(n backends.Node) bool { return n.Role == backends.RoleCell && n.Is(backends.Selected) })
+			cell = slices.IndexFunc(
+				screen.Nodes[at:screen.End(at)],
+				func(n backends.Node) bool { return n.Role == backends.RoleCell && n.Is(backends.Selected) },
+			)
 		}
 		if cell < 0 && clicked {
-			return errors.New("the row that the arrow keys reached could not be read in time; record again, and click that row")
+			return errors.New(
+				"the row that the arrow keys reached could not be read in time; record again, and click that row",
+			)
 		}
 		if cell < 0 {
 			continue
@@ -82,8 +95,19 @@ func (x *interpreter) foldStates() {
 	for i := range x.gestures {
 		g := &x.gestures[i]
 		role := g.node().Role
-		pushed := g.presses(backends.Space) || g.presses(backends.Enter) && role != backends.RoleCheckbox && role != backends.RoleRadio
-		if pushed && slices.Contains([]backends.Role{backends.RoleButton, backends.RoleCheckbox, backends.RoleRadio, backends.RoleLink, backends.RoleExpander}, role) {
+		pushed := g.presses(backends.Space) ||
+			g.presses(backends.Enter) && role != backends.RoleCheckbox && role != backends.RoleRadio
+		if pushed &&
+			slices.Contains(
+				[]backends.Role{
+					backends.RoleButton,
+					backends.RoleCheckbox,
+					backends.RoleRadio,
+					backends.RoleLink,
+					backends.RoleExpander,
+				},
+				role,
+			) {
 			g.Kind, g.Chord, g.At = bundles.Click, backends.Chord{}, g.node().Bounds.Center()
 		}
 		if g.Kind != bundles.Click && g.Kind != bundles.DoubleClick || g.Node < 0 {
@@ -124,7 +148,8 @@ func (x *interpreter) dropRetyped() {
 				x.gestures = slices.Delete(x.gestures, i, i+1)
 				break
 			}
-			if !next.fills() && !next.presses(backends.Tab) && (next.Kind == bundles.Press || next.node().Role != backends.RoleTextbox) {
+			if !next.fills() && !next.presses(backends.Tab) &&
+				(next.Kind == bundles.Press || next.node().Role != backends.RoleTextbox) {
 				break
 			}
 		}

@@ -104,7 +104,8 @@ func (r *Recording) validate() error {
 		}
 	}
 	for i, a := range r.Actions {
-		if min(a.Before, a.After, a.Node+1, a.Mark) < 0 || max(a.Before, a.After) >= len(r.Screens) || max(a.Node, 0) >= len(r.Screens[a.Before].Nodes) {
+		if min(a.Before, a.After, a.Node+1, a.Mark) < 0 || max(a.Before, a.After) >= len(r.Screens) ||
+			max(a.Node, 0) >= len(r.Screens[a.Before].Nodes) {
 			return fmt.Errorf("action %d refers to nothing", i+1)
 		}
 	}

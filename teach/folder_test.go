@@ -21,7 +21,15 @@ import (
 
 func recorded() *Recording {
 	const list = "window \"App\"\n  table | Code | Name\n    row ref=\"ann\" | C-1 | Ann\n  canvas label=\"Map\" ref=\"map\""
-	r, _ := new(script).sees(list).clicks("ann").sees(form("", "", "name")).types("Ann\tLeeds").sees(form("Ann", "Leeds", "town")).clicks("save").compile(nil)
+	r, _ := new(
+		script,
+	).sees(list).
+		clicks("ann").
+		sees(form("", "", "name")).
+		types("Ann\tLeeds").
+		sees(form("Ann", "Leeds", "town")).
+		clicks("save").
+		compile(nil)
 	return r
 }
 
@@ -57,8 +65,21 @@ func FuzzRecording(f *testing.F) {
 	rig.Check(f, err)
 	text := func(s string) verifier.Value { return verifier.Value{Kind: verifier.Text, Text: s} }
 	r.Evidence = &learn.Evidence{
-		Actions: []verifier.Diff{{Changes: []verifier.Change{{Table: "customer", After: verifier.Row{"name": text("Ann"), "town_id": text("Leeds")}}}}},
-		Tables:  map[string]*verifier.Table{"customer": {Name: "customer", ForeignKeys: []verifier.ForeignKey{{Columns: []string{"town_id"}, Table: "town", References: []string{"id"}}}}},
+		Actions: []verifier.Diff{
+			{
+				Changes: []verifier.Change{
+					{Table: "customer", After: verifier.Row{"name": text("Ann"), "town_id": text("Leeds")}},
+				},
+			},
+		},
+		Tables: map[string]*verifier.Table{
+			"customer": {
+				Name: "customer",
+				ForeignKeys: []verifier.ForeignKey{
+					{Columns: []string{"town_id"}, Table: "town", References: []string{"id"}},
+				},
+			},
+		},
 	}
 	proved, err := json.Marshal(r)
 	rig.Check(f, err)

@@ -14,8 +14,24 @@ const isoFormat = "YYYY-MM-DD"
 
 // dateFormats are tried in order, so a padded format wins when the text fits both.
 var dateFormats = []string{
-	isoFormat, "YYYY/MM/DD", "DD.MM.YYYY", "D.M.YYYY", "DD.MM.YY", "DD/MM/YYYY", "MM/DD/YYYY", "D/M/YYYY", "M/D/YYYY",
-	"DD/MM/YY", "MM/DD/YY", "DD-MM-YYYY", "MM-DD-YYYY", "D MMM YYYY", "D MMMM YYYY", "DD-MMM-YYYY", "MMM D, YYYY", "MMMM D, YYYY",
+	isoFormat,
+	"YYYY/MM/DD",
+	"DD.MM.YYYY",
+	"D.M.YYYY",
+	"DD.MM.YY",
+	"DD/MM/YYYY",
+	"MM/DD/YYYY",
+	"D/M/YYYY",
+	"M/D/YYYY",
+	"DD/MM/YY",
+	"MM/DD/YY",
+	"DD-MM-YYYY",
+	"MM-DD-YYYY",
+	"D MMM YYYY",
+	"D MMMM YYYY",
+	"DD-MMM-YYYY",
+	"MMM D, YYYY",
+	"MMMM D, YYYY",
 }
 
 // formatOf returns the format in which text is the given YYYY-MM-DD date, or "". A date such as

@@ -55,7 +55,9 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 	x.foldChoices()
 	for i := 1; i < len(x.gestures); i++ {
 		if x.inUnseenPopup(i) {
-			return nil, nil, errors.New("a menu closed before it could be read; record again, and pause a moment in each menu")
+			return nil, nil, errors.New(
+				"a menu closed before it could be read; record again, and pause a moment in each menu",
+			)
 		}
 	}
 	if err := x.foldRowKeys(); err != nil {
@@ -96,7 +98,8 @@ func interpret(t *timeline, params map[string]string) (*Recording, []string, err
 func (x *interpreter) missedField() bool {
 	for i := 2; i < len(x.gestures); i++ {
 		first, second := &x.gestures[i-2], &x.gestures[i]
-		if first.Secret && second.Secret && x.gestures[i-1].presses(backends.Tab) && first.Node >= 0 && first.node().Ref == second.node().Ref {
+		if first.Secret && second.Secret && x.gestures[i-1].presses(backends.Tab) && first.Node >= 0 &&
+			first.node().Ref == second.node().Ref {
 			return true
 		}
 	}

@@ -12,7 +12,15 @@ import (
 // valueLag is how long after a keystroke a busy application may take to show it.
 const valueLag = 2 * time.Second
 
-var caretKeys = []backends.Key{backends.Backspace, backends.Delete, backends.Insert, backends.LeftKey, backends.RightKey, backends.Home, backends.End}
+var caretKeys = []backends.Key{
+	backends.Backspace,
+	backends.Delete,
+	backends.Insert,
+	backends.LeftKey,
+	backends.RightKey,
+	backends.Home,
+	backends.End,
+}
 
 // edits reports whether a key, in a field, would only change its text, caret or selection.
 func edits(e backends.Event) bool {
@@ -47,7 +55,8 @@ func (x *interpreter) staysInField(first, key int) bool {
 	b := x.burst(first, key+1)
 	return len(b.tail) > 1 && slices.ContainsFunc(x.readings, func(r glimpse) bool {
 		soon := r.end.After(b.last) && r.start.Before(b.last.Add(valueLag))
-		return soon && r.node.Is(backends.Multiline) && r.node.Is(backends.Focused) && strings.Contains(r.node.Value, b.tail)
+		return soon && r.node.Is(backends.Multiline) && r.node.Is(backends.Focused) &&
+			strings.Contains(r.node.Value, b.tail)
 	})
 }
 
@@ -84,7 +93,10 @@ func (x *interpreter) keys(g gesture) (gesture, error) {
 // focusAt gives the element that took a key. A reading from before the last click or Tab is out of
 // date; an arrow key leaves the focus where it is, so for that the next reading will do.
 func (x *interpreter) focusAt(key int) backends.Ref {
-	if n := len(x.gestures); n > 0 && x.gestures[n-1].next == key && x.gestures[n-1].Kind == bundles.Type && x.gestures[n-1].node().Role == backends.RoleTextbox {
+	if n := len(
+		x.gestures,
+	); n > 0 && x.gestures[n-1].next == key && x.gestures[n-1].Kind == bundles.Type &&
+		x.gestures[n-1].node().Role == backends.RoleTextbox {
 		return x.gestures[n-1].node().Ref
 	}
 	moved := key - 1

@@ -74,5 +74,6 @@ func (c *compiler) leavesCell(key *draft) bool {
 // strayLine reports whether a draft fills a grid's second or later line outside any loop, where nothing says which line it is.
 func (c *compiler) strayLine(d *draft) bool {
 	screen := c.screen(d)
-	return d.step.Each == "" && c.newLine(d) != nil && screen.Nodes[screen.Enclosing(d.Node, backends.RoleTable)].Rows > 1
+	return d.step.Each == "" && c.newLine(d) != nil &&
+		screen.Nodes[screen.Enclosing(d.Node, backends.RoleTable)].Rows > 1
 }

@@ -87,7 +87,8 @@ func (r *recorder) unlistedFocus(ctx context.Context, s *backends.Snapshot) *gli
 	r.mu.Lock()
 	typing := len(r.events) > 0 && edits(r.events[len(r.events)-1].Event)
 	r.mu.Unlock()
-	if !typing || r.Backend.Kind() != backends.Tree || slices.ContainsFunc(s.Nodes, func(n backends.Node) bool { return n.Is(backends.Focused) }) {
+	if !typing || r.Backend.Kind() != backends.Tree ||
+		slices.ContainsFunc(s.Nodes, func(n backends.Node) bool { return n.Is(backends.Focused) }) {
 		return nil
 	}
 	start := time.Now()
@@ -138,7 +139,8 @@ func (r *recorder) keep(l *look) {
 	l.kept = true
 	r.encoding.Go(func() {
 		var b bytes.Buffer
-		if picture, err := frame(); err == nil && (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, picture) == nil {
+		if picture, err := frame(); err == nil &&
+			(&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, picture) == nil {
 			l.picture = b.Bytes()
 		}
 	})

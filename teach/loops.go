@@ -31,7 +31,9 @@ func (c *compiler) findLoops() error {
 		}
 	}
 	if slices.ContainsFunc(c.drafts, c.strayLine) {
-		return errors.New("the lines of the grid were not entered alike; record again, with the same steps for each line")
+		return errors.New(
+			"the lines of the grid were not entered alike; record again, with the same steps for each line",
+		)
 	}
 	if len(c.loops) == 0 || c.Evidence == nil {
 		return nil
@@ -64,7 +66,10 @@ func (c *compiler) addLoop(r *repeat) {
 	l := &loop{repeat: r, list: c.freeName("lines", ""), fields: map[string][]string{}, moving: moving}
 	inside := r.drafts()
 	outside := func(name string) bool {
-		return slices.ContainsFunc(c.drafts, func(d *draft) bool { return !slices.Contains(inside, d) && slices.Contains(d.step.Params(), name) })
+		return slices.ContainsFunc(
+			c.drafts,
+			func(d *draft) bool { return !slices.Contains(inside, d) && slices.Contains(d.step.Params(), name) },
+		)
 	}
 	for i, first := range r.turns[0] {
 		for slot, field := range first.step.Params() {
@@ -72,7 +77,8 @@ func (c *compiler) addLoop(r *repeat) {
 			for _, d := range column(r.turns, i) {
 				name := d.step.Params()[slot]
 				_, named := c.Params[name]
-				ok = ok && c.params[name].Type != bundles.Secret && (name == field || !named && !outside(name) && !outside(field))
+				ok = ok && c.params[name].Type != bundles.Secret &&
+					(name == field || !named && !outside(name) && !outside(field))
 				names = append(names, name)
 			}
 			if !outside(field) {
@@ -102,7 +108,10 @@ func (c *compiler) unify(names []string) {
 	common := bundles.Param{Type: bundles.Text, Multiline: c.params[names[0]].Multiline}
 	for _, name := range names {
 		p := c.params[name]
-		reads := !slices.ContainsFunc(names, func(other string) bool { _, err := p.Parse(typed[other]); return err != nil })
+		reads := !slices.ContainsFunc(
+			names,
+			func(other string) bool { _, err := p.Parse(typed[other]); return err != nil },
+		)
 		if reads && (common.Type == bundles.Text || p.Type == common.Type && p.Format != "") {
 			common = p
 		}
@@ -124,7 +133,10 @@ func (c *compiler) listed(demo learn.Demonstration) learn.Demonstration {
 				p.Name = field
 				items[turn] = append(items[turn], p)
 			}
-			demo.Params = slices.DeleteFunc(demo.Params, func(p learn.Param) bool { return slices.Contains(l.fields[field], p.Name) })
+			demo.Params = slices.DeleteFunc(
+				demo.Params,
+				func(p learn.Param) bool { return slices.Contains(l.fields[field], p.Name) },
+			)
 		}
 		demo.Lists[l.list] = items
 	}
@@ -192,7 +204,10 @@ func (c *compiler) merge(same []*draft, sign *bundles.Target) *draft {
 	first.Expect = nil
 	first.ExpectGone = nil
 	for _, s := range signs {
-		holds := !slices.ContainsFunc(same, func(d *draft) bool { return replay.Expected(c.Screens[d.After], &s, bundles.Values{}) != nil })
+		holds := !slices.ContainsFunc(
+			same,
+			func(d *draft) bool { return replay.Expected(c.Screens[d.After], &s, bundles.Values{}) != nil },
+		)
 		if (s.Expect != nil || s.ExpectGone != nil) && len(s.Params()) == 0 && holds {
 			first.Expect = s.Expect
 			first.ExpectGone = s.ExpectGone

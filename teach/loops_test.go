@@ -12,7 +12,12 @@ import (
 func order(focus int, parts ...string) string {
 	text := "window \"App\"\n  heading \"New order\"\n"
 	for i, part := range parts {
-		text += fmt.Sprintf("  textbox label=\"Part\" ref=\"part%d\" value=%q%s\n", i, part, map[bool]string{true: " focused"}[i == focus])
+		text += fmt.Sprintf(
+			"  textbox label=\"Part\" ref=\"part%d\" value=%q%s\n",
+			i,
+			part,
+			map[bool]string{true: " focused"}[i == focus],
+		)
 	}
 	return text + "  button \"Add\" ref=\"add\"\n  button \"Save\" ref=\"save\""
 }
@@ -43,7 +48,16 @@ steps:
 
 func TestWhatOnlyLooksRepeatedStaysAsItWasShown(t *testing.T) {
 	_, named := twoLines().compile(map[string]string{"first": "Bolt", "second": "Washer"})
-	_, fixed := new(script).sees(order(0, "", "")).types("Bolt\t").sees(order(1, "Bolt", "")).types("Washer").sees(order(1, "Bolt", "Washer")).clicks("save").sees(order(0, "", "")).compile(nil)
+	_, fixed := new(
+		script,
+	).sees(order(0, "", "")).
+		types("Bolt\t").
+		sees(order(1, "Bolt", "")).
+		types("Washer").
+		sees(order(1, "Bolt", "Washer")).
+		clicks("save").
+		sees(order(0, "", "")).
+		compile(nil)
 	saved := new(script).sees(order(0, ""))
 	for _, part := range []string{"Bolt", "Washer"} {
 		saved.types(part).sees(order(0, part)).clicks("save").sees(order(0, ""))
@@ -59,14 +73,19 @@ func TestWhatOnlyLooksRepeatedStaysAsItWasShown(t *testing.T) {
 func TestADialogForEachLineIsOneLoop(t *testing.T) {
 	const form = "window \"App\"\n  heading \"New order\"\n  button \"Add\" ref=\"add\"\n  button \"Save\" ref=\"save\""
 	dialog := func(part string) string {
-		return fmt.Sprintf("%s\ndialog \"Line\" modal ref=\"line\"\n  textbox label=\"Part\" ref=\"part\" focused value=%q\n  button \"OK\" ref=\"ok\"", form, part)
+		return fmt.Sprintf(
+			"%s\ndialog \"Line\" modal ref=\"line\"\n  textbox label=\"Part\" ref=\"part\" focused value=%q\n  button \"OK\" ref=\"ok\"",
+			form,
+			part,
+		)
 	}
 	s := new(script).sees(form)
 	for _, part := range []string{"Bolt", "Washer", "Nut"} {
 		s.clicks("add").sees(dialog("")).types(part).sees(dialog(part)).clicks("ok").sees(form)
 	}
 	_, flow := s.clicks("save").sees(form).compile(nil)
-	if strings.Count(flow, "each: lines") != 3 || strings.Count(flow, "\n  - ") != 4 || !strings.Contains(flow, "expect_gone: {role: dialog, name: Line}") {
+	if strings.Count(flow, "each: lines") != 3 || strings.Count(flow, "\n  - ") != 4 ||
+		!strings.Contains(flow, "expect_gone: {role: dialog, name: Line}") {
 		t.Errorf("got\n%s", flow)
 	}
 }

@@ -28,7 +28,9 @@ func (c *compiler) continued(d *draft) string {
 	own := c.node(d)
 	nearest := -1
 	for i, n := range screen.Nodes {
-		above := n.Role == own.Role && n.Window == own.Window && n.Bounds.X == own.Bounds.X && n.Bounds.W == own.Bounds.W && n.Bounds.Y < own.Bounds.Y
+		above := n.Role == own.Role && n.Window == own.Window && n.Bounds.X == own.Bounds.X &&
+			n.Bounds.W == own.Bounds.W &&
+			n.Bounds.Y < own.Bounds.Y
 		if above && (nearest < 0 || n.Bounds.Y > screen.Nodes[nearest].Bounds.Y) && screen.Label(i) != "" {
 			nearest = i
 		}

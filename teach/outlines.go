@@ -26,7 +26,10 @@ func (c *compiler) addOutlines(files bundles.Files) (err error) {
 	pictures := make([][]byte, len(c.drafts))
 	for _, d := range c.drafts {
 		outline, kept := target.Outline(c.screen(d), c.known(nil), wanted)
-		if slices.ContainsFunc(outlines, func(o bundles.Outline) bool { return slices.EqualFunc(o.Nodes, outline.Nodes, sameElement) }) {
+		if slices.ContainsFunc(
+			outlines,
+			func(o bundles.Outline) bool { return slices.EqualFunc(o.Nodes, outline.Nodes, sameElement) },
+		) {
 			continue
 		}
 		n := len(outlines)
@@ -68,11 +71,22 @@ func masked(picture []byte, screen *target.Screen, outline *backends.Snapshot, k
 	}
 	show := func(i int) {
 		area := screen.Visible(i)
-		level := slices.IndexFunc(screen.Windows, func(w backends.Window) bool { return w.ID == screen.Nodes[i].Window })
+		level := slices.IndexFunc(
+			screen.Windows,
+			func(w backends.Window) bool { return w.ID == screen.Nodes[i].Window },
+		)
 		// A window's frame, with its title, reaches beyond its bounds.
 		const frameWidth = 48
-		around := backends.Rect{X: area.X - frameWidth, Y: area.Y - frameWidth, W: area.W + 2*frameWidth, H: area.H + 2*frameWidth}
-		if !slices.ContainsFunc(screen.Windows[level+1:], func(w backends.Window) bool { return !w.Bounds.Intersect(around).Empty() }) {
+		around := backends.Rect{
+			X: area.X - frameWidth,
+			Y: area.Y - frameWidth,
+			W: area.W + 2*frameWidth,
+			H: area.H + 2*frameWidth,
+		}
+		if !slices.ContainsFunc(
+			screen.Windows[level+1:],
+			func(w backends.Window) bool { return !w.Bounds.Intersect(around).Empty() },
+		) {
 			draw.Draw(frame.Image, frame.Pixels(area), source, frame.Pixels(area).Min, draw.Src)
 		}
 	}
@@ -90,7 +104,10 @@ func masked(picture []byte, screen *target.Screen, outline *backends.Snapshot, k
 		}
 		for i, n := range screen.Nodes {
 			if n.Window == w.ID && n.Role == backends.RoleLabel && n.Name != "" &&
-				slices.ContainsFunc(outline.Nodes, func(o backends.Node) bool { return target.Fold(o.Label) == target.Fold(n.Name) }) {
+				slices.ContainsFunc(
+					outline.Nodes,
+					func(o backends.Node) bool { return target.Fold(o.Label) == target.Fold(n.Name) },
+				) {
 				show(i)
 			}
 		}

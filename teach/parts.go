@@ -91,7 +91,9 @@ func (c *compiler) secondFactor() {
 		}
 	}
 	// A field that is part of the task is still there at a later field, or comes after other actions.
-	if start > c.setup || c.Screens[c.drafts[end-1].After].Find(field) >= 0 && end < len(c.drafts) && c.screen(c.drafts[end]).Find(field) >= 0 {
+	if start > c.setup ||
+		c.Screens[c.drafts[end-1].After].Find(field) >= 0 && end < len(c.drafts) &&
+			c.screen(c.drafts[end]).Find(field) >= 0 {
 		return
 	}
 	handed := c.drafts[code]
@@ -113,11 +115,16 @@ func (c *compiler) rejection(saying string) (bundles.Step, error) {
 		}
 	}
 	if closing == nil {
-		return bundles.Step{}, errors.New("no dialog was closed; bring up the application's refusal, and close it while recording")
+		return bundles.Step{}, errors.New(
+			"no dialog was closed; bring up the application's refusal, and close it while recording",
+		)
 	}
 	c.drafts = []*draft{closing}
 	if c.readsAsSave(closing) {
-		return bundles.Step{}, fmt.Errorf("%q reads as a save, and a rejection's button only closes its dialog", c.node(closing).Name)
+		return bundles.Step{}, fmt.Errorf(
+			"%q reads as a save, and a rejection's button only closes its dialog",
+			c.node(closing).Name,
+		)
 	}
 	if err := c.describe(); err != nil {
 		return bundles.Step{}, err
@@ -129,7 +136,10 @@ func (c *compiler) rejection(saying string) (bundles.Step, error) {
 	}
 	dialog.Mentioning = &bundles.Value{Text: cmp.Or(saying, c.refusalWords(screen))}
 	if dialog.Mentioning.Text == "" || len(target.Matches(screen, dialog, bundles.Values{})) == 0 {
-		return bundles.Step{}, fmt.Errorf("the dialog says %q; give words of it that every such refusal has, with --saying", replay.Says(screen, screen.TopDialog()))
+		return bundles.Step{}, fmt.Errorf(
+			"the dialog says %q; give words of it that every such refusal has, with --saying",
+			replay.Says(screen, screen.TopDialog()),
+		)
 	}
 	closing.step.If = dialog
 	return closing.step, nil
@@ -153,7 +163,8 @@ func (c *compiler) refusalWords(screen *target.Screen) (longest string) {
 		}
 		var stretch []string
 		for _, word := range strings.Fields(text) {
-			name := strings.ContainsFunc(word, unicode.IsUpper) && slices.ContainsFunc(target.Words(word), func(w string) bool { return slices.Contains(shown, w) })
+			name := strings.ContainsFunc(word, unicode.IsUpper) &&
+				slices.ContainsFunc(target.Words(word), func(w string) bool { return slices.Contains(shown, w) })
 			stretch = append(stretch, word)
 			if name || strings.ContainsFunc(word, unicode.IsDigit) {
 				stretch = nil

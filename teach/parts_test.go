@@ -29,11 +29,20 @@ func (s *script) part(t *testing.T, part Part, saying string) string {
 func TestAPartIsRecordedByItself(t *testing.T) {
 	signIn := func(user string, focus int) string {
 		on := map[int]string{focus: " focused"}
-		return fmt.Sprintf("window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q%s\n  textbox label=\"Password\" ref=\"password\" secret%s\n  button \"Go\" ref=\"go\"", user, on[0], on[1])
+		return fmt.Sprintf(
+			"window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q%s\n  textbox label=\"Password\" ref=\"password\" secret%s\n  button \"Go\" ref=\"go\"",
+			user,
+			on[0],
+			on[1],
+		)
 	}
 	const form = "window \"App\"\n  heading \"Order for Acme Ltd\"\n  button \"Save\" ref=\"save\"\n  button \"Don't save\" ref=\"leave\""
 	refused := func() *script {
-		return new(script).sees(form + "\ndialog \"Error\" modal\n  label \"Acme Ltd owes 1200 and is over the credit limit\"\n  button \"OK\" ref=\"ok\"").clicks("ok").sees(form)
+		return new(
+			script,
+		).sees(form + "\ndialog \"Error\" modal\n  label \"Acme Ltd owes 1200 and is over the credit limit\"\n  button \"OK\" ref=\"ok\"").
+			clicks("ok").
+			sees(form)
 	}
 	for _, c := range [][2]string{
 		{new(script).sees(signIn("", 0)).types("ann").sees(signIn("ann", 0)).types("\t").sees(signIn("ann", 1)).types("hunter2").sees(signIn("ann", 1)).clicks("go").sees(form).part(t, Setup, ""),

@@ -45,11 +45,14 @@ func (c *compiler) pick(d *draft, named []string) error {
 		})
 		if n.Name != "" && twins < 0 && (cell != d.Node || !d.fills()) {
 			label := screen.Header(table, n.Index)
-			if !bundles.ValidName(slug(label)) && screen.End(row) == row+2 { // A list of one column goes by the text above it.
+			if !bundles.ValidName(slug(label)) &&
+				screen.End(row) == row+2 { // A list of one column goes by the text above it.
 				label = c.public(d, screen.Label(table))
 			}
 			name := c.freeName(label, "record")
-			d.selectors = append([]string{c.declare(name, bundles.Param{Type: bundles.Text}, n.Name).Param}, d.selectors...)
+			d.selectors = append(
+				[]string{c.declare(name, bundles.Param{Type: bundles.Text}, n.Name).Param},
+				d.selectors...)
 			return nil
 		}
 	}

@@ -35,7 +35,8 @@ func (r *Recording) correctReadings() {
 // It returns nil for anything else, and for a blank part of a canvas.
 func (c *compiler) pictured(d *draft, i int, at backends.Point) (*bundles.Target, error) {
 	n := c.screen(d).Nodes[i]
-	if d.Kind == bundles.Scroll || n.Role != backends.RoleCanvas && (n.Role != backends.RoleImage || !c.screen(d).Inferred) {
+	if d.Kind == bundles.Scroll ||
+		n.Role != backends.RoleCanvas && (n.Role != backends.RoleImage || !c.screen(d).Inferred) {
 		return nil, nil
 	}
 	decoded, err := png.Decode(bytes.NewReader(c.Pictures[d.Before]))
@@ -48,7 +49,12 @@ func (c *compiler) pictured(d *draft, i int, at backends.Point) (*bundles.Target
 	if n.Role == backends.RoleCanvas {
 		frame = &backends.Frame{Area: c.screen(d).Visible(i)}
 		frame.Image = cut(whole.Image, whole.Pixels(frame.Area))
-		if area, err = c.drawing(d, frame.Image, frame.Pixels(backends.Rect{X: at.X, Y: at.Y}).Min); err != nil || area.Empty() {
+		if area, err = c.drawing(
+			d,
+			frame.Image,
+			frame.Pixels(backends.Rect{X: at.X, Y: at.Y}).Min,
+		); err != nil ||
+			area.Empty() {
 			return nil, err
 		}
 	}
@@ -62,7 +68,10 @@ func (c *compiler) pictured(d *draft, i int, at backends.Point) (*bundles.Target
 	snapshot.Nodes = slices.Clone(snapshot.Nodes)
 	screen := &target.Screen{Snapshot: &snapshot}
 	target.Spot(screen, frame, &vision.Finder{}, name, vision.Gray(picture))
-	spotted := slices.IndexFunc(screen.Nodes, func(n backends.Node) bool { return n.Picture == name && n.Bounds.Contains(at) })
+	spotted := slices.IndexFunc(
+		screen.Nodes,
+		func(n backends.Node) bool { return n.Picture == name && n.Bounds.Contains(at) },
+	)
 	if spotted < 0 {
 		return nil, errors.New("its picture is too plain to be found again")
 	}
@@ -103,8 +112,14 @@ func (c *compiler) drawing(d *draft, canvas *image.RGBA, at image.Point) (image.
 	known := c.known(nil)
 	private := slices.AppendSeq(slices.Clone(known.Private), maps.Values(c.Params))
 	for _, r := range readings {
-		if _, whole := known.Stable(c.screen(d), r.Text); !whole && vision.Shape(r.Text) != "" || slices.ContainsFunc(private, func(p string) bool { return target.Reads(r.Text, p) }) {
-			return area, errors.New("its picture would hold a record's data; record this application with --backend pixel")
+		if _, whole := known.Stable(
+			c.screen(d),
+			r.Text,
+		); !whole && vision.Shape(r.Text) != "" ||
+			slices.ContainsFunc(private, func(p string) bool { return target.Reads(r.Text, p) }) {
+			return area, errors.New(
+				"its picture would hold a record's data; record this application with --backend pixel",
+			)
 		}
 	}
 	return area, err

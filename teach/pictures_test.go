@@ -79,7 +79,11 @@ func TestADrawingOnACanvasIsFoundByItsPicture(t *testing.T) {
 }
 
 func TestAPictureOfARecordStaysOutOfTheBundle(t *testing.T) {
-	if _, err := compileClick(t, backends.Point{X: 90, Y: 86}); err == nil || !strings.Contains(err.Error(), "record's data") {
+	if _, err := compileClick(
+		t,
+		backends.Point{X: 90, Y: 86},
+	); err == nil ||
+		!strings.Contains(err.Error(), "record's data") {
 		t.Errorf("got %v", err)
 	}
 }

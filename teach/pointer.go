@@ -30,7 +30,8 @@ func (x *interpreter) pointer(g gesture) (gesture, error) {
 	if is(g.next, backends.ButtonUp) {
 		g.To = x.events[g.next].At
 		g.next++
-		if !near(g.To, down.At) && (g.screen().Control(g.To) != g.Node || g.node().Role == backends.RoleSlider || g.node().Role == backends.RoleCanvas) {
+		if !near(g.To, down.At) &&
+			(g.screen().Control(g.To) != g.Node || g.node().Role == backends.RoleSlider || g.node().Role == backends.RoleCanvas) {
 			g.Kind = bundles.Drag
 			return g, nil
 		}
@@ -38,7 +39,9 @@ func (x *interpreter) pointer(g gesture) (gesture, error) {
 	g.To = backends.Point{}
 	switch {
 	case down.Button == backends.Middle || down.Chord.Mods != 0:
-		return g, errors.New("a click with the middle button or with a modifier key cannot be replayed; show the task with plain clicks")
+		return g, errors.New(
+			"a click with the middle button or with a modifier key cannot be replayed; show the task with plain clicks",
+		)
 	case down.Button == backends.Right:
 		g.Kind = bundles.RightClick
 	}
@@ -55,7 +58,8 @@ func (x *interpreter) pointer(g gesture) (gesture, error) {
 // repeats reports whether a press is a further click of the same gesture, and not the first on
 // something that has since appeared at that spot.
 func (x *interpreter) repeats(g gesture, again *event) bool {
-	if !near(again.At, g.At) || again.Time.Sub(x.events[g.next-1].Time) > doubleClickTime || g.node().Role == backends.RoleCheckbox {
+	if !near(again.At, g.At) || again.Time.Sub(x.events[g.next-1].Time) > doubleClickTime ||
+		g.node().Role == backends.RoleCheckbox {
 		return false
 	}
 	now := again.before.screen.Control(again.At)
@@ -67,7 +71,10 @@ func (x *interpreter) repeats(g gesture, again *event) bool {
 func (x *interpreter) withPopup(before *look, down int) *look {
 	at := x.events[down].At
 	hits := func(l *look) bool {
-		return slices.ContainsFunc(l.screen.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow && w.Bounds.Contains(at) })
+		return slices.ContainsFunc(
+			l.screen.Windows,
+			func(w backends.Window) bool { return w.Kind == backends.PopupWindow && w.Bounds.Contains(at) },
+		)
 	}
 	for _, l := range x.startedAfter(before.start) {
 		if hits(before) || l.start.After(x.timeOf(down+1)) {

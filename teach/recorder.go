@@ -115,7 +115,8 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 	ev := event{Event: e, mark: len(r.marks)}
 	// The second press of a double click must not wait, or the application would take it for a single one.
 	n := len(r.events)
-	again := n > 0 && r.events[n-1].Kind == backends.ButtonUp && near(r.events[n-1].At, e.At) && e.Time.Sub(r.events[n-1].Time) < doubleClickTime/2
+	again := n > 0 && r.events[n-1].Kind == backends.ButtonUp && near(r.events[n-1].At, e.At) &&
+		e.Time.Sub(r.events[n-1].Time) < doubleClickTime/2
 	acts := e.Kind == backends.ButtonDown && !again || e.Kind == backends.KeyDown && !edits(e)
 	if acts && r.tracker != nil {
 		if _, err := r.tracker.Mark(ctx); err != nil {
@@ -147,7 +148,10 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 		return
 	}
 	// When events have queued up, one reading serves all that came before it.
-	if n := len(r.glimpses); e.Kind == backends.KeyDown && (n == 0 || r.glimpses[n-1].start.Before(e.Time)) && time.Since(e.Time) < glimpseLimit {
+	if n := len(
+		r.glimpses,
+	); e.Kind == backends.KeyDown && (n == 0 || r.glimpses[n-1].start.Before(e.Time)) &&
+		time.Since(e.Time) < glimpseLimit {
 		r.glimpse(ctx)
 	}
 }

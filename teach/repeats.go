@@ -34,7 +34,10 @@ var particulars = regexp.MustCompile(`\{param: [^}]*\}|, nth: \d+, of: \d+`)
 
 // shape is a step without what differs from line to line: its parameters, and its place among its equals.
 func shape(s *bundles.Step) string {
-	return particulars.ReplaceAllStringFunc(strings.Join(s.Lines(""), "\n"), func(found string) string { return strings.Repeat("?", strings.Count(found, "{")) })
+	return particulars.ReplaceAllStringFunc(
+		strings.Join(s.Lines(""), "\n"),
+		func(found string) string { return strings.Repeat("?", strings.Count(found, "{")) },
+	)
 }
 
 func (d *draft) carries() bool { return len(d.step.Params()) > 0 }
@@ -54,7 +57,8 @@ func longestRepeat(drafts []*draft) (best *repeat) {
 				end++
 			}
 			body := drafts[start : start+period]
-			if end-start <= most || !slices.ContainsFunc(body, (*draft).carries) || !slices.ContainsFunc(body, func(d *draft) bool { return !d.fills() }) {
+			if end-start <= most || !slices.ContainsFunc(body, (*draft).carries) ||
+				!slices.ContainsFunc(body, func(d *draft) bool { return !d.fills() }) {
 				continue
 			}
 			if r := split(drafts[start:end], period); len(r.turns) > 1 && len(r.drafts()) > most {
@@ -89,11 +93,18 @@ func (c *compiler) placing(r *repeat) (moving []int, ok bool) {
 	for i := range r.turns[0] {
 		same := column(r.turns, i)
 		first := same[0].step.Target()
-		if first == nil || !slices.ContainsFunc(same, func(d *draft) bool { return d.step.Target().Nth != first.Nth || d.step.Target().Of != first.Of }) {
+		if first == nil ||
+			!slices.ContainsFunc(
+				same,
+				func(d *draft) bool { return d.step.Target().Nth != first.Nth || d.step.Target().Of != first.Of },
+			) {
 			continue
 		}
 		for n, d := range same {
-			if !slices.Equal(target.Matches(c.screen(d), perItem(d.step.Target()), c.known(nil).Values.At(n+1, nil)), []int{d.Node}) {
+			if !slices.Equal(
+				target.Matches(c.screen(d), perItem(d.step.Target()), c.known(nil).Values.At(n+1, nil)),
+				[]int{d.Node},
+			) {
 				return nil, false
 			}
 		}

@@ -24,7 +24,9 @@ func (c *compiler) findSaves() error {
 		return err
 	}
 	if len(saves) == 0 && slices.ContainsFunc(c.drafts[c.setup:], c.readsAsSave) {
-		return errors.New("the demonstration saved, but nothing in the database holds its values; check that --db names the application's own database")
+		return errors.New(
+			"the demonstration saved, but nothing in the database holds its values; check that --db names the application's own database",
+		)
 	}
 	for n, save := range saves {
 		name := contractName(n)
@@ -56,7 +58,10 @@ func (c *compiler) demonstration() learn.Demonstration {
 		}
 		if d.Kind == bundles.Check && d.value.Param == "" {
 			fixed := verifier.Value{Kind: verifier.Bool, Text: d.value.Text}
-			demo.Params = append(demo.Params, learn.Param{Name: slug(c.screen(d).Label(d.Node)), Value: fixed, Fixed: true})
+			demo.Params = append(
+				demo.Params,
+				learn.Param{Name: slug(c.screen(d).Label(d.Node)), Value: fixed, Fixed: true},
+			)
 		}
 		if t, err := c.targetOf(d); err == nil && d.picks {
 			selecting = append(selecting, t.Params()...)
@@ -69,7 +74,10 @@ func (c *compiler) demonstration() learn.Demonstration {
 	for _, name := range slices.Sorted(maps.Keys(stored)) {
 		uses := func(d *draft) bool { return d.value != nil && d.value.Param == name }
 		demo.Params = append(demo.Params, learn.Param{
-			Name: name, Value: stored[name], Selects: slices.Contains(selecting, name), Choice: c.params[name].Type == bundles.Choice,
+			Name:    name,
+			Value:   stored[name],
+			Selects: slices.Contains(selecting, name),
+			Choice:  c.params[name].Type == bundles.Choice,
 			Account: slices.ContainsFunc(c.drafts[:c.setup], uses) && !slices.ContainsFunc(c.drafts[c.setup:], uses),
 		})
 	}
@@ -85,7 +93,9 @@ func (c *compiler) senders(stretch int) []*draft {
 	}
 	// A key is not held, so the application may have written before the key's own mark was made.
 	for next := i + 1; next < len(c.drafts) && c.drafts[next].Reach <= stretch && !c.readsAsSave(c.drafts[i]); next++ {
-		if d := c.drafts[next]; c.readsAsSave(d) || d.presses(backends.Enter) && slices.ContainsFunc(c.drafts[i:next], func(d *draft) bool { return d.fills() }) {
+		if d := c.drafts[next]; c.readsAsSave(d) ||
+			d.presses(backends.Enter) &&
+				slices.ContainsFunc(c.drafts[i:next], func(d *draft) bool { return d.fills() }) {
 			i = next
 		}
 	}
@@ -109,8 +119,10 @@ func (c *compiler) confirms(answer, save *draft) bool {
 
 func (c *compiler) readsAsSave(d *draft) bool {
 	n := c.node(d)
-	button := n.Role == backends.RoleButton || n.Role == backends.RoleLink || n.Role == backends.RoleMenuItem && !n.Is(backends.Expandable)
-	return d.Kind == bundles.Click && button && target.ReadsAsSave(n.Name) || d.Kind == bundles.Press && target.SavingChord(d.Chord)
+	button := n.Role == backends.RoleButton || n.Role == backends.RoleLink ||
+		n.Role == backends.RoleMenuItem && !n.Is(backends.Expandable)
+	return d.Kind == bundles.Click && button && target.ReadsAsSave(n.Name) ||
+		d.Kind == bundles.Press && target.SavingChord(d.Chord)
 }
 
 // guessSaves marks what reads as a save after some entry. When nothing does, whatever submitted the

@@ -28,7 +28,10 @@ func (s *script) tick() time.Time {
 }
 
 func (s *script) sees(outline string) *script {
-	s.looks = append(s.looks, &look{span: span{s.tick(), s.tick()}, screen: &target.Screen{Snapshot: sketch.Snapshot(outline)}})
+	s.looks = append(
+		s.looks,
+		&look{span: span{s.tick(), s.tick()}, screen: &target.Screen{Snapshot: sketch.Snapshot(outline)}},
+	)
 	return s
 }
 
@@ -140,7 +143,12 @@ func TestAPasswordIsNeverStoredHoweverLateTheScreenIsRead(t *testing.T) {
 			if taken > len(user) {
 				focus = []string{"", "focused"}
 			}
-			return fmt.Sprintf("window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s", user[:min(taken, len(user))], focus[0], focus[1])
+			return fmt.Sprintf(
+				"window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s",
+				user[:min(taken, len(user))],
+				focus[0],
+				focus[1],
+			)
 		}
 		s := new(script).sees(signIn(0))
 		taken := 0
@@ -151,7 +159,11 @@ func TestAPasswordIsNeverStoredHoweverLateTheScreenIsRead(t *testing.T) {
 				s.sees(signIn(taken))
 			}
 		}
-		recording, flow := s.types("\n").sees(form("", "", "")).clicks("save").sees(form("", "", "")).compile(map[string]string{"password": password})
+		recording, flow := s.types("\n").
+			sees(form("", "", "")).
+			clicks("save").
+			sees(form("", "", "")).
+			compile(map[string]string{"password": password})
 		stored, err := json.Marshal(recording)
 		if secret := password[len(password)-6:]; err != nil || strings.Contains(string(stored)+flow, secret) {
 			t.Fatalf("the password is in\n%s\n%s", flow, stored)
@@ -161,7 +173,14 @@ func TestAPasswordIsNeverStoredHoweverLateTheScreenIsRead(t *testing.T) {
 
 func TestASignInThatWasNeverSeenKeepsItsUser(t *testing.T) {
 	const signIn = "window \"App\"\n  textbox label=\"User\" ref=\"user\"\n  textbox label=\"Password\" secret"
-	_, flow := new(script).sees(signIn).clicks("user").types("nurse\thunter2\n").sees(form("", "", "")).clicks("save").compile(nil)
+	_, flow := new(
+		script,
+	).sees(signIn).
+		clicks("user").
+		types("nurse\thunter2\n").
+		sees(form("", "", "")).
+		clicks("save").
+		compile(nil)
 	if !strings.Contains(flow, "  password: {type: secret}\n  user: {type: text}\n") {
 		t.Error(flow)
 	}
@@ -207,7 +226,13 @@ func TestAValueIsTypedOnlyWhenItReadsOneWay(t *testing.T) {
 		if c.named != "" {
 			params["name"] = c.named
 		}
-		_, flow := new(script).sees(form("", "", "name")).types(c.typed).sees(form(c.typed, "", "name")).clicks("save").compile(params)
+		_, flow := new(
+			script,
+		).sees(form("", "", "name")).
+			types(c.typed).
+			sees(form(c.typed, "", "name")).
+			clicks("save").
+			compile(params)
 		if !strings.Contains(flow, c.want) {
 			t.Errorf("%s: want %s in\n%s", c.typed, c.want, flow)
 		}

@@ -33,14 +33,20 @@ func (c *compiler) needless(d, next *draft) bool {
 	screen := c.screen(d)
 	n := c.node(d)
 	aimed := next != nil && next.Kind != bundles.Press && next.Node >= 0
-	unchanged := slices.EqualFunc(screen.Nodes, c.Screens[d.After].Nodes, func(a, b backends.Node) bool { return a.Ref == b.Ref })
+	unchanged := slices.EqualFunc(
+		screen.Nodes,
+		c.Screens[d.After].Nodes,
+		func(a, b backends.Node) bool { return a.Ref == b.Ref },
+	)
 	switch {
 	case d.fills() || d.Kind == bundles.HandOver:
 		return false
 	case d.Kind == bundles.Press:
 		return d.presses(backends.Tab) && aimed && !c.leavesCell(d)
 	case d.Kind == bundles.Scroll || n.Role == backends.RoleSlider && screen.Enclosing(d.Node, backends.RoleScroll) == n.Parent:
-		return n.Role != backends.RoleCanvas && (!screen.Inferred || screen.Enclosing(d.Node, backends.RoleTable) >= 0 || n.Role == backends.RoleTable) && !c.loadsRows(d)
+		return n.Role != backends.RoleCanvas &&
+			(!screen.Inferred || screen.Enclosing(d.Node, backends.RoleTable) >= 0 || n.Role == backends.RoleTable) &&
+			!c.loadsRows(d)
 	case d.Kind == bundles.RightClick:
 		return false
 	case d.Kind == bundles.DoubleClick && aimed && next.Kind == d.Kind && c.node(next).Ref == n.Ref && screen.Enclosing(d.Node, backends.RoleTable) >= 0:
@@ -50,7 +56,8 @@ func (c *compiler) needless(d, next *draft) bool {
 	case n.Role == backends.RoleCell && next != nil && next.Kind == bundles.Type && c.node(next).Role == backends.RoleCell:
 		return true
 	}
-	return unchanged && !target.IsControl(n.Role) && n.Role != backends.RoleRow && n.Role != backends.RoleImage && d.Kind != bundles.Drag
+	return unchanged && !target.IsControl(n.Role) && n.Role != backends.RoleRow && n.Role != backends.RoleImage &&
+		d.Kind != bundles.Drag
 }
 
 // loadsRows reports whether a list grew, as one does that fetches more when it is scrolled to its end.

@@ -137,7 +137,11 @@ func (t *timeline) took(next int) time.Duration {
 			took = l.start.Sub(from)
 		}
 		previous = l
-		if took > 0 && slices.ContainsFunc(l.screen.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow }) {
+		if took > 0 &&
+			slices.ContainsFunc(
+				l.screen.Windows,
+				func(w backends.Window) bool { return w.Kind == backends.PopupWindow },
+			) {
 			break
 		}
 	}

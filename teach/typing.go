@@ -12,7 +12,9 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-var errUnseen = errors.New("the application was too slow to show which field took some text; record again, a little more slowly")
+var errUnseen = errors.New(
+	"the application was too slow to show which field took some text; record again, a little more slowly",
+)
 
 // burst is a run of keystrokes, as far as the keys alone tell.
 type burst struct {
@@ -101,11 +103,16 @@ func (x *interpreter) typing(g gesture, end int) (_ gesture, ok bool, _ error) {
 		field = focus.node
 		g.Text = b.text
 	case focus.node.Role == backends.RoleTextbox:
-		return g, false, errors.New("a field closed before its text could be read; record again, with a short pause before Enter")
+		return g, false, errors.New(
+			"a field closed before its text could be read; record again, with a short pause before Enter",
+		)
 	case len([]rune(strings.TrimSpace(b.text))) < 2 || x.inCombobox(g, focus.node.Ref):
 		return g, false, nil
 	case target.IsControl(focus.node.Role) && focus.node.Role != backends.RoleCanvas:
-		return g, false, fmt.Errorf("text was typed while a %s had the focus, and no field took it; record again", focus.node.Role)
+		return g, false, fmt.Errorf(
+			"text was typed while a %s had the focus, and no field took it; record again",
+			focus.node.Role,
+		)
 	default:
 		g.Secret = true
 		g.secret = b.text
@@ -145,7 +152,8 @@ func (x *interpreter) shownIn(b burst, focus backends.Ref) (field backends.Node,
 			return field, found
 		}
 		changed[n.Ref] = changed[n.Ref] || n.Value != was[n.Ref]
-		fits := changed[n.Ref] && strings.Contains(strings.ToLower(n.Value), strings.ToLower(b.tail)) && (b.tail != "" || n.Ref == focus)
+		fits := changed[n.Ref] && strings.Contains(strings.ToLower(n.Value), strings.ToLower(b.tail)) &&
+			(b.tail != "" || n.Ref == focus)
 		if fits && (!found || n.Ref == field.Ref || n.Ref == focus) {
 			field, found = n, true
 		}

@@ -18,14 +18,22 @@ type choice struct {
 func (m *model) choices() []choice {
 	item := m.opened.Item
 	settle := choice{"s", "settle", func() tea.Cmd {
-		return m.ask("Settle: how do you know that the write is there?", "Settled write "+item.ID+".", func(reason string) error {
-			return verifier.Settle(m.ctx, m.store, item.ID, reason)
-		})
+		return m.ask(
+			"Settle: how do you know that the write is there?",
+			"Settled write "+item.ID+".",
+			func(reason string) error {
+				return verifier.Settle(m.ctx, m.store, item.ID, reason)
+			},
+		)
 	}}
 	release := choice{"r", "release", func() tea.Cmd {
-		return m.ask("Release: why may it be entered again?", "Released write "+item.ID+". The next run enters it.", func(reason string) error {
-			return verifier.Release(m.ctx, m.store, item.ID, reason)
-		})
+		return m.ask(
+			"Release: why may it be entered again?",
+			"Released write "+item.ID+". The next run enters it.",
+			func(reason string) error {
+				return verifier.Release(m.ctx, m.store, item.ID, reason)
+			},
+		)
 	}}
 	switch {
 	case m.zoomed > 0:

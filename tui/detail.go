@@ -60,7 +60,19 @@ func (p *page) repair(fix *repair.Proposal, shots []shot) {
 		standing = words.Count(len(fix.Runs), "row") + " waiting"
 	}
 	passed := slices.DeleteFunc(slices.Clone(fix.Checks), func(c repair.Check) bool { return !c.Passed })
-	p.add(wrap(faint, fmt.Sprintf("Fix %s · %s · %d/%d checks passed · %s", fix.ID, standing, len(passed), len(fix.Checks), fix.Bundle), p.width)...)
+	p.add(
+		wrap(
+			faint,
+			fmt.Sprintf(
+				"Fix %s · %s · %d/%d checks passed · %s",
+				fix.ID,
+				standing,
+				len(passed),
+				len(fix.Checks),
+				fix.Bundle,
+			),
+			p.width,
+		)...)
 	p.gap()
 	p.warnings(fix)
 	p.paragraph("Stopped", plain, capital(strings.TrimPrefix(fix.Stop, "Stopped ")))
@@ -78,7 +90,11 @@ func (p *page) repair(fix *repair.Proposal, shots []shot) {
 
 func (p *page) warnings(fix *repair.Proposal) {
 	if fix.State == repair.Unbanded {
-		p.paragraph("No band", caution, "Nothing readable encloses the click. Teach it a band before it can be approved.")
+		p.paragraph(
+			"No band",
+			caution,
+			"Nothing readable encloses the click. Teach it a band before it can be approved.",
+		)
 	}
 	if fix.Untried {
 		p.paragraph("Untried", caution, "The new click was not made, because it might have done something.")
@@ -96,13 +112,24 @@ func (p *page) proof(fix *repair.Proposal) {
 		style := map[byte]lipgloss.Style{'+': good, '-': bad, '@': plain, ' ': faint}[line[0]]
 		margin := line[:2]
 		text := strings.TrimLeft(line[1:], " -")
-		diff = append(diff, beside([]string{style.Render(margin)}, len(margin), "", wrap(style, text, room-len(margin)))...)
+		diff = append(
+			diff,
+			beside([]string{style.Render(margin)}, len(margin), "", wrap(style, text, room-len(margin)))...)
 	}
 	for _, check := range fix.Checks {
 		checks = append(checks, verdict(check.Passed)+" "+clean(check.Name))
 	}
 	for _, d := range fix.Decisions {
-		history = append(history, wrap(plain, strings.TrimSuffix(fmt.Sprintf("%s, %s, by %s: %s", d.At.Local().Format(time.DateTime), d.State, d.By, d.Reason), ": "), room)...)
+		history = append(
+			history,
+			wrap(
+				plain,
+				strings.TrimSuffix(
+					fmt.Sprintf("%s, %s, by %s: %s", d.At.Local().Format(time.DateTime), d.State, d.By, d.Reason),
+					": ",
+				),
+				room,
+			)...)
 	}
 	p.gap()
 	p.section("Change", diff)
@@ -155,10 +182,18 @@ func (p *page) write(item opened) {
 			then = "the next run enters the write"
 		}
 		p.paragraph("Excuse", strong, sentence(item.Summary))
-		p.paragraph("Accept", plain, e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
+		p.paragraph(
+			"Accept",
+			plain,
+			e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".",
+		)
 	}
 	p.paragraph("Settle", plain, "If you have looked at the record and the write is there. It is not entered again.")
-	p.paragraph("Release", plain, "If you have looked at the record and the write is not there, or you have undone it. The next run enters it.")
+	p.paragraph(
+		"Release",
+		plain,
+		"If you have looked at the record and the write is not there, or you have undone it. The next run enters it.",
+	)
 }
 
 // zoom fills the page with one whole screen.

@@ -105,16 +105,38 @@ func (d *desk) notice(title, text string, state repair.State) *repair.Proposal {
 	var file bytes.Buffer
 	rig.Check(d.t, png.Encode(&file, picture))
 	view.Picture = file.Bytes()
-	step := &bundles.Step{If: &bundles.Target{Role: backends.RoleDialog, Name: title}, Click: &bundles.Target{Role: backends.RoleButton, Name: "Later"}}
+	step := &bundles.Step{
+		If:    &bundles.Target{Role: backends.RoleDialog, Name: title},
+		Click: &bundles.Target{Role: backends.RoleButton, Name: "Later"},
+	}
 	if state == repair.Pending {
-		step.Identity, _ = repair.BandOf(backends.RoleDialog, repair.Lines(screen, screen.TopDialog(), view.Node, bundles.Values{}))
+		step.Identity, _ = repair.BandOf(
+			backends.RoleDialog,
+			repair.Lines(screen, screen.TopDialog(), view.Node, bundles.Values{}),
+		)
 	}
 	d.filed++
 	p := &repair.Proposal{
-		ID: fmt.Sprintf("%08x", 0x7f3a0000+d.filed), State: state, Created: noon.Add(time.Duration(d.filed)*time.Second - time.Hour), Bundle: "visit", Before: d.bundle.Digest(),
-		Stop: `Stopped at step 1 of 1. The dialog "` + title + `" covers it.`, Changes: []string{`click "Later" when the dialog "` + title + `" shows`},
-		Edits: []bundles.Edit{{New: step}}, Basis: repair.ElementAndRecordCheck, Checks: []repair.Check{{Name: "nothing was written while it was tried", Passed: true}},
-		Evidence: &repair.Evidence{Files: bundles.Files{bundles.FlowFile: []byte(visitFlow)}, Values: map[string]string{"mrn": "MR-7"}, Live: []repair.View{view}},
+		ID: fmt.Sprintf(
+			"%08x",
+			0x7f3a0000+d.filed,
+		),
+		State:   state,
+		Created: noon.Add(time.Duration(d.filed)*time.Second - time.Hour),
+		Bundle:  "visit",
+		Before:  d.bundle.Digest(),
+		Stop:    `Stopped at step 1 of 1. The dialog "` + title + `" covers it.`,
+		Changes: []string{`click "Later" when the dialog "` + title + `" shows`},
+		Edits: []bundles.Edit{
+			{New: step},
+		},
+		Basis:  repair.ElementAndRecordCheck,
+		Checks: []repair.Check{{Name: "nothing was written while it was tried", Passed: true}},
+		Evidence: &repair.Evidence{
+			Files:  bundles.Files{bundles.FlowFile: []byte(visitFlow)},
+			Values: map[string]string{"mrn": "MR-7"},
+			Live:   []repair.View{view},
+		},
 	}
 	if after, err := d.bundle.Edited(p.Edits); err == nil {
 		p.After = after.Digest()
@@ -132,8 +154,15 @@ func (d *desk) held(finding string) {
 	d.filed++
 	id := fmt.Sprint("w", d.filed)
 	rig.Check(d.t, d.store.AddEntry(d.ctx, &verifier.Entry{
-		ID: id, Key: id, Serial: 1, State: verifier.Held, Label: "visit", Run: "run-2", Started: noon.Add(-5 * time.Hour), Updated: noon,
-		Result: &verifier.Result{Verdict: verifier.Refuted, Reasons: []verifier.Reason{{Text: finding}}},
+		ID:      id,
+		Key:     id,
+		Serial:  1,
+		State:   verifier.Held,
+		Label:   "visit",
+		Run:     "run-2",
+		Started: noon.Add(-5 * time.Hour),
+		Updated: noon,
+		Result:  &verifier.Result{Verdict: verifier.Refuted, Reasons: []verifier.Reason{{Text: finding}}},
 	}))
 }
 

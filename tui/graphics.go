@@ -75,9 +75,18 @@ func (t terminal) ask() tea.Cmd {
 	const reportCellSize = 16
 	questions := ansi.WindowOp(reportCellSize)
 	// Multiplexers take kitty's question for a title, and Apple's terminal prints it.
-	multiplexed := os.Getenv("TMUX") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") || strings.HasPrefix(os.Getenv("TERM"), "tmux")
+	multiplexed := os.Getenv("TMUX") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") ||
+		strings.HasPrefix(os.Getenv("TERM"), "tmux")
 	if t.asked == Auto && !multiplexed && os.Getenv("TERM_PROGRAM") != "Apple_Terminal" {
-		questions += ansi.KittyGraphics([]byte("AAAA"), "i=1", "s=1", "v=1", "a=q", "t=d", "f=24") + ansi.RequestPrimaryDeviceAttributes
+		questions += ansi.KittyGraphics(
+			[]byte("AAAA"),
+			"i=1",
+			"s=1",
+			"v=1",
+			"a=q",
+			"t=d",
+			"f=24",
+		) + ansi.RequestPrimaryDeviceAttributes
 	}
 	return tea.Raw(questions)
 }

@@ -55,11 +55,28 @@ func Load(ctx context.Context, store Store) (Inbox, error) {
 	entries, err := verifier.HeldWrites(ctx, store)
 	var repairs, writes, excuses Inbox
 	for _, p := range slices.Backward(proposals) {
-		repairs = append(repairs, Item{Kind: Repair, ID: p.ID, Flow: filepath.Base(p.Bundle), Summary: p.Summary(), Since: p.Created, Proposal: p})
+		repairs = append(
+			repairs,
+			Item{
+				Kind:     Repair,
+				ID:       p.ID,
+				Flow:     filepath.Base(p.Bundle),
+				Summary:  p.Summary(),
+				Since:    p.Created,
+				Proposal: p,
+			},
+		)
 	}
 	for _, e := range slices.Backward(entries) {
 		e.Result = cmp.Or(e.Result, &verifier.Result{Verdict: verifier.Uncertain})
-		item := Item{Kind: Write, ID: e.ID, Flow: filepath.Base(e.Label), Summary: e.Result.Summary(), Since: e.Started, Entry: e}
+		item := Item{
+			Kind:    Write,
+			ID:      e.ID,
+			Flow:    filepath.Base(e.Label),
+			Summary: e.Result.Summary(),
+			Since:   e.Started,
+			Entry:   e,
+		}
 		if excuse := e.Result.Excuse; excuse != nil {
 			item.Kind = Bookkeeping
 			item.Summary = excuse.String()

@@ -39,7 +39,14 @@ func (m *model) rows(count, width int) (lines []string) {
 	first, items := m.inView(count)
 	for i, item := range items {
 		margin, style := m.pointer(first + i)
-		lines = append(lines, spread(margin+item.tag()+"  "+style.Render(clean(item.Flow+": "+item.Summary)), faint.Render(age(item.Since, m.now())), width))
+		lines = append(
+			lines,
+			spread(
+				margin+item.tag()+"  "+style.Render(clean(item.Flow+": "+item.Summary)),
+				faint.Render(age(item.Since, m.now())),
+				width,
+			),
+		)
 	}
 	return lines
 }
@@ -50,8 +57,17 @@ func (m *model) cards(height int) (lines []string) {
 	for i, item := range items {
 		margin, style := m.pointer(first + i)
 		summary := wrap(plain, capital(item.Summary), listWidth-3)
-		lines = append(lines, spread(margin+item.tag()+"  "+style.Render(clean(item.Flow)), faint.Render(age(item.Since, m.now())), listWidth-1),
-			margin+summary[0], margin+strings.Join(summary[1:], " "), "")
+		lines = append(
+			lines,
+			spread(
+				margin+item.tag()+"  "+style.Render(clean(item.Flow)),
+				faint.Render(age(item.Since, m.now())),
+				listWidth-1,
+			),
+			margin+summary[0],
+			margin+strings.Join(summary[1:], " "),
+			"",
+		)
 	}
 	return lines[:min(len(lines), height)]
 }

@@ -37,7 +37,15 @@ func outline(v repair.View, width, height int) []string {
 		body = body[first : first+rows]
 	}
 	title := ansi.Truncate(" "+clean(s.Nodes[root].Name)+" ", inner, "… ")
-	lines := []string{faint.Render("╭─") + strong.Render(title) + faint.Render(strings.Repeat("─", max(inner+1-ansi.StringWidth(title), 0))+"╮")}
+	lines := []string{
+		faint.Render(
+			"╭─",
+		) + strong.Render(
+			title,
+		) + faint.Render(
+			strings.Repeat("─", max(inner+1-ansi.StringWidth(title), 0))+"╮",
+		),
+	}
 	for _, line := range body {
 		lines = append(lines, faint.Render("│ ")+fit(line, inner)+faint.Render(" │"))
 	}
@@ -54,12 +62,16 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 			i = s.End(i) - 1 // A list of records beside the element only gets in the way.
 			continue
 		}
-		caption := n.Role == backends.RoleLabel && target.IsControl(s.Nodes[n.Parent].Role) && s.Nodes[n.Parent].Name == n.Name
+		caption := n.Role == backends.RoleLabel && target.IsControl(s.Nodes[n.Parent].Role) &&
+			s.Nodes[n.Parent].Name == n.Name
 		if i == own || n.Window == s.Nodes[own].Window && !n.Is(backends.Hidden) && !caption && spell(s, i) != "" {
 			readable = append(readable, i)
 		}
 	}
-	slices.SortStableFunc(readable, func(a, b int) int { return s.Nodes[a].Bounds.Center().Y - s.Nodes[b].Bounds.Center().Y })
+	slices.SortStableFunc(
+		readable,
+		func(a, b int) int { return s.Nodes[a].Bounds.Center().Y - s.Nodes[b].Bounds.Center().Y },
+	)
 	var rows [][]int
 	var first backends.Rect
 	for _, i := range readable {
@@ -81,7 +93,11 @@ func spell(s *target.Screen, i int) string {
 	text := s.Text(i)
 	label := ""
 	// A recorded screen keeps its fields' labels, and not the elements that showed them.
-	if n.Label != "" && !slices.ContainsFunc(s.Nodes, func(o backends.Node) bool { return o.Role == backends.RoleLabel && o.Name == n.Label }) {
+	if n.Label != "" &&
+		!slices.ContainsFunc(
+			s.Nodes,
+			func(o backends.Node) bool { return o.Role == backends.RoleLabel && o.Name == n.Label },
+		) {
 		label = n.Label + " "
 	}
 	switch {

@@ -58,7 +58,10 @@ func (p *page) picture(s shot, column int, cells image.Point, whole bool) []stri
 	cells = image.Pt(count(part.W, p.cell.X), count(part.H, p.cell.Y))
 	if p.graphic() {
 		fine := s.paint(part, image.Pt(cells.X*p.cell.X, cells.Y*p.cell.Y))
-		p.placements = append(p.placements, placement{image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines))), fine})
+		p.placements = append(
+			p.placements,
+			placement{image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines))), fine},
+		)
 	}
 	return halfBlocks(s.paint(part, image.Pt(cells.X, 2*cells.Y)))
 }
@@ -72,7 +75,15 @@ func (p *page) strip(s shot, rows int, text func(width int) []string) {
 		return
 	}
 	columns := min(room/2, rows*5)
-	p.section(s.caption, beside(p.picture(s, labelWidth, image.Pt(columns, rows), false), columns, " ", text(min(room-columns-1, longest))))
+	p.section(
+		s.caption,
+		beside(
+			p.picture(s, labelWidth, image.Pt(columns, rows), false),
+			columns,
+			" ",
+			text(min(room-columns-1, longest)),
+		),
+	)
 }
 
 // window gives the lines that show from an offset, and the pictures that are whole there.

@@ -59,7 +59,13 @@ func (s shot) closeUp(size image.Point) backends.Rect {
 	h := min(max(w*size.Y/size.X, focus.H+margin, 1), s.Area.H)
 	centre := focus.Center()
 	return backends.Rect{
-		X: min(max(centre.X-w/2, s.Area.X), s.Area.X+s.Area.W-w), Y: min(max(centre.Y-h/2, s.Area.Y), s.Area.Y+s.Area.H-h), W: w, H: h,
+		X: min(
+			max(centre.X-w/2, s.Area.X),
+			s.Area.X+s.Area.W-w,
+		),
+		Y: min(max(centre.Y-h/2, s.Area.Y), s.Area.Y+s.Area.H-h),
+		W: w,
+		H: h,
 	}
 }
 
@@ -95,7 +101,10 @@ func halfBlocks(picture *image.RGBA) []string {
 		var line strings.Builder
 		var last [2]color.RGBA
 		for x := range picture.Rect.Dx() {
-			if pair := [2]color.RGBA{picture.RGBAAt(x, y), picture.RGBAAt(x, min(y+1, picture.Rect.Dy()-1))}; pair != last {
+			if pair := [2]color.RGBA{
+				picture.RGBAAt(x, y),
+				picture.RGBAAt(x, min(y+1, picture.Rect.Dy()-1)),
+			}; pair != last {
 				last = pair
 				line.WriteString(ansi.Style{}.ForegroundColor(pair[0]).BackgroundColor(pair[1]).String())
 			}

@@ -27,7 +27,8 @@ func Review(ctx context.Context, store Store, options Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = tea.NewProgram(newModel(ctx, store, inbox, options), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
+	_, err = tea.NewProgram(newModel(ctx, store, inbox, options), tea.WithContext(ctx), tea.WithoutSignalHandler()).
+		Run()
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
@@ -97,7 +98,14 @@ func newModel(ctx context.Context, store Store, inbox Inbox, options Options) *m
 	if options.Pictures == "" {
 		options.Pictures = Auto
 	}
-	m := &model{ctx: ctx, store: store, options: options, now: time.Now, terminal: terminal{asked: options.Pictures}, inbox: inbox}
+	m := &model{
+		ctx:      ctx,
+		store:    store,
+		options:  options,
+		now:      time.Now,
+		terminal: terminal{asked: options.Pictures},
+		inbox:    inbox,
+	}
 	m.cursor = max(m.inbox.index(options.Fix), 0)
 	return m
 }
@@ -149,7 +157,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case refreshMsg:
 		return m.read()
 	case inboxMsg:
-		return tea.Batch(m.receive(msg), after(max(refresh, 10*msg.took))) // A huge inbox takes a tenth of a core at most.
+		return tea.Batch(
+			m.receive(msg),
+			after(max(refresh, 10*msg.took)),
+		) // A huge inbox takes a tenth of a core at most.
 	case openedMsg:
 		return m.show(msg)
 	case decidedMsg:

@@ -122,7 +122,12 @@ func TestAnApplicationsTextSendsNothingToTheTerminalAndKeepsTheLayout(t *testing
 	rapid.Check(t, func(t *rapid.T) {
 		d.model = newModel(d.ctx, d.store, nil, Options{})
 		d.send(tea.ColorProfileMsg{Profile: colorprofile.TrueColor})
-		d.send(tea.WindowSizeMsg{Width: rapid.IntRange(60, 140).Draw(t, "width"), Height: rapid.IntRange(16, 34).Draw(t, "height")})
+		d.send(
+			tea.WindowSizeMsg{
+				Width:  rapid.IntRange(60, 140).Draw(t, "width"),
+				Height: rapid.IntRange(16, 34).Draw(t, "height"),
+			},
+		)
 		d.reload()
 		for _, key := range rapid.SliceOfN(rapid.RuneFrom([]rune("jkltps JL-V\x1b")), 0, 8).Draw(t, "keys") {
 			d.wait()
@@ -134,7 +139,11 @@ func TestAnApplicationsTextSendsNothingToTheTerminalAndKeepsTheLayout(t *testing
 			t.Fatalf("%d lines:\n%q", len(lines), content)
 		}
 		for _, line := range lines {
-			if ansi.StringWidth(line) > d.size.X || strings.ContainsFunc(styling.ReplaceAllString(line, ""), func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+			if ansi.StringWidth(line) > d.size.X ||
+				strings.ContainsFunc(
+					styling.ReplaceAllString(line, ""),
+					func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) },
+				) {
 				t.Fatalf("the line %q", line)
 			}
 		}
@@ -158,7 +167,9 @@ func TestPicturesUseWhatTheTerminalSaysItHas(t *testing.T) {
 			d.send(answer)
 		}
 		d.shows("▀▀▀")
-		if sent := d.terminal.canvas(d.size).encode(d.drawn); !strings.Contains(sent, start) || (sent == "") != (start == "") {
+		if sent := d.terminal.canvas(d.size).
+			encode(d.drawn); !strings.Contains(sent, start) ||
+			(sent == "") != (start == "") {
 			t.Errorf("after %v it sends %.40q", answers, sent)
 		}
 	}

@@ -29,7 +29,21 @@ func (t *teaching) fill(p *page) (cursor int) {
 	if text == nil {
 		text = []string{caution.Render("The box holds no text.")}
 	}
-	p.section("Words", append(text, faint.Render("Key: ")+strong.Render("required")+"  "+faint.Render("~varies")+"  "+accent.Render("{parameter}")))
+	p.section(
+		"Words",
+		append(
+			text,
+			faint.Render(
+				"Key: ",
+			)+strong.Render(
+				"required",
+			)+"  "+faint.Render(
+				"~varies",
+			)+"  "+accent.Render(
+				"{parameter}",
+			),
+		),
+	)
 	p.gap()
 	t.trials(p)
 	return cursor
@@ -37,7 +51,16 @@ func (t *teaching) fill(p *page) (cursor int) {
 
 func (t *teaching) head(p *page) {
 	v := t.Shown()
-	p.add(wrap(strong, fmt.Sprintf("Teach the band: %q is clicked only when the %s says these words", v.Screen.Text(v.Node), v.Screen.Nodes[t.Container()].Role), p.width)...)
+	p.add(
+		wrap(
+			strong,
+			fmt.Sprintf(
+				"Teach the band: %q is clicked only when the %s says these words",
+				v.Screen.Text(v.Node),
+				v.Screen.Nodes[t.Container()].Role,
+			),
+			p.width,
+		)...)
 	p.gap()
 	if rows := min(p.height/3, 16); t.shot.frame != nil && p.pictures != NoPictures {
 		p.strip(t.shot, rows, func(width int) []string { return outline(v, width, rows) })
@@ -90,7 +113,14 @@ func (t *teaching) trials(p *page) {
 }
 
 func (t *teaching) keys() []string {
-	return []string{hint("←→", "word"), hint("r", "required"), hint("v", "varies"), hint("p", "parameter"), hint("enter", "save"), hint("esc", "back")}
+	return []string{
+		hint("←→", "word"),
+		hint("r", "required"),
+		hint("v", "varies"),
+		hint("p", "parameter"),
+		hint("enter", "save"),
+		hint("esc", "back"),
+	}
 }
 
 // boxKeys are the keys that choose what the band is of.

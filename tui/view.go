@@ -74,20 +74,36 @@ func (m *model) fill(p *page) {
 		p.write(m.opened)
 	case len(m.inbox) == 0:
 		text := good.Render("✓ All clear") + "\n" + faint.Render("Fixes and held writes show here as they come.")
-		p.add(strings.Split(lipgloss.Place(p.width, p.height, lipgloss.Center, lipgloss.Center, plain.Align(lipgloss.Center).Render(text)), "\n")...)
+		p.add(
+			strings.Split(
+				lipgloss.Place(
+					p.width,
+					p.height,
+					lipgloss.Center,
+					lipgloss.Center,
+					plain.Align(lipgloss.Center).Render(text),
+				),
+				"\n",
+			)...)
 	}
 }
 
 func (m *model) View() tea.View {
 	view := tea.View{AltScreen: true}
 	if m.cramped() || m.page == nil {
-		view.Content = ansi.Wrap(fmt.Sprintf("The review needs %d columns and %d rows. Press q to leave.", leastSize.X, leastSize.Y), m.size.X, "")
+		view.Content = ansi.Wrap(
+			fmt.Sprintf("The review needs %d columns and %d rows. Press q to leave.", leastSize.X, leastSize.Y),
+			m.size.X,
+			"",
+		)
 		return view
 	}
 	area, width := m.pageArea(), m.size.X-2
 	body, _ := m.page.window(m.offset)
 	body = append(body, make([]string, area.Dy()-len(body))...)
-	lines := []string{spread(inverse.Bold(true).Render(" Reprise review ")+"  "+m.inbox.String(), faint.Render(m.position()), width)}
+	lines := []string{
+		spread(inverse.Bold(true).Render(" Reprise review ")+"  "+m.inbox.String(), faint.Render(m.position()), width),
+	}
 	if area.Min.X > 1 {
 		list := m.cards(area.Dy())
 		body = beside(append(list, make([]string, area.Dy()-len(list))...), listWidth-1, faint.Render(" │ "), body)
@@ -118,14 +134,20 @@ func (m *model) footer(width int) []string {
 	status, keys := m.status, m.keys()
 	switch {
 	case m.reason != nil:
-		return []string{rule(cmp.Or(status, strong.Render(m.reason.question)), width), spread(m.reason.line(width-reasonKeys), hint("enter", "confirm")+"  "+hint("esc", "back"), width)}
+		return []string{
+			rule(cmp.Or(status, strong.Render(m.reason.question)), width),
+			spread(m.reason.line(width-reasonKeys), hint("enter", "confirm")+"  "+hint("esc", "back"), width),
+		}
 	case m.lesson != nil:
 		return []string{rule(cmp.Or(status, m.lesson.boxKeys()), width), strings.Join(m.lesson.keys(), "  ")}
 	case m.zoomed > 0:
 		keys = []string{hint("p", "next picture"), hint("esc", "back")}
 	}
 	if more := m.page.lastOffset() - m.offset; status == "" && more > 0 {
-		return []string{faint.Render(strings.Repeat("─", width-13)+" ") + hint("space", "more ↓"), strings.Join(keys, "  ")}
+		return []string{
+			faint.Render(strings.Repeat("─", width-13)+" ") + hint("space", "more ↓"),
+			strings.Join(keys, "  "),
+		}
 	}
 	return []string{rule(status, width), strings.Join(keys, "  ")}
 }

@@ -119,13 +119,37 @@ func (j *judgement) surplus(ctx context.Context, e *Effect, match pattern, patte
 		case j.othersRow(en) && !copies || j.declared(en) || en.change >= 0 && j.effects[en.change] != nil:
 		case copies:
 			j.claim(e, en, RoleUnexplained)
-			j.find(Duplicate, e.Table, en.row, nil, "It was saved twice: %s has a second copy (%s).", e.source(), j.rowName(e.Table, en.row))
+			j.find(
+				Duplicate,
+				e.Table,
+				en.row,
+				nil,
+				"It was saved twice: %s has a second copy (%s).",
+				e.source(),
+				j.rowName(e.Table, en.row),
+			)
 		case e.Kind == NewRecords && match.fits(en.row):
 			j.claim(e, en, RoleUnexplained)
-			j.find(OtherRow, e.Table, en.row, nil, "%s has a new row that is not in the set (%s).", e.source(), j.rowName(e.Table, en.row))
+			j.find(
+				OtherRow,
+				e.Table,
+				en.row,
+				nil,
+				"%s has a new row that is not in the set (%s).",
+				e.source(),
+				j.rowName(e.Table, en.row),
+			)
 		case slices.ContainsFunc(patterns, func(p pattern) bool { return j.misplaced(ctx, e, en, p) }):
 			j.claim(e, en, RoleUnexplained)
-			j.find(WrongRecord, e.Table, en.row, nil, "A copy was also saved to another record: %s, %s.", e.source(), j.rowName(e.Table, en.row))
+			j.find(
+				WrongRecord,
+				e.Table,
+				en.row,
+				nil,
+				"A copy was also saved to another record: %s, %s.",
+				e.source(),
+				j.rowName(e.Table, en.row),
+			)
 		}
 	}
 }
@@ -169,12 +193,15 @@ func (j *judgement) resembles(en entry, p pattern) bool {
 // is, a colleague may have entered the same, so the values must be ones that no record had before.
 func (j *judgement) misplaced(ctx context.Context, e *Effect, en entry, p pattern) bool {
 	entered := p.entered()
-	if len(entered) == 0 || j.othersRow(en) || j.declared(en) || slices.ContainsFunc(p.misses(en.row), func(column string) bool { return slices.Contains(entered, column) }) {
+	if len(entered) == 0 || j.othersRow(en) || j.declared(en) ||
+		slices.ContainsFunc(p.misses(en.row), func(column string) bool { return slices.Contains(entered, column) }) {
 		return false
 	}
 	if j.contract.Frame.Database != nil || e.Query != "" {
 		return true
 	}
 	earlier, err := j.baseline.Find(ctx, e.Table, en.row.only(entered), 1)
-	return err != nil || len(earlier) == 0 && slices.ContainsFunc(entered, func(column string) bool { return en.row[column].Kind == Text })
+	return err != nil ||
+		len(earlier) == 0 &&
+			slices.ContainsFunc(entered, func(column string) bool { return en.row[column].Kind == Text })
 }

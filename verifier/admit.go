@@ -66,7 +66,11 @@ func (c *Contract) admitsItems(params Params) error {
 		for _, record := range e.Records {
 			for _, name := range record.params() {
 				_, shared := params.Values[name]
-				if i := slices.IndexFunc(items, func(item Row) bool { _, ok := item[name]; return !ok }); i >= 0 && !shared {
+				if i := slices.IndexFunc(
+					items,
+					func(item Row) bool { _, ok := item[name]; return !ok },
+				); i >= 0 &&
+					!shared {
 					return fmt.Errorf("item %d of %s has no %s", i+1, e.Each, name)
 				}
 			}
@@ -79,7 +83,10 @@ var errNoDatabase = errors.New("the contract needs the application's database; g
 
 // keyedBy reports whether a parameter is a key, a query's argument or part of the frame.
 func (c *Contract) keyedBy(param string) bool {
-	if slices.ContainsFunc(c.Frame.attribution().Ours, func(x Expr) bool { return slices.Contains(x.params(), param) }) {
+	if slices.ContainsFunc(
+		c.Frame.attribution().Ours,
+		func(x Expr) bool { return slices.Contains(x.params(), param) },
+	) {
 		return true
 	}
 	picks := func(m Match) bool {

@@ -92,7 +92,8 @@ func (j *judgement) byAnother(c Change) bool {
 			accounts = append(accounts, c.Row()[a.Owner])
 		}
 	}
-	return len(j.ours) > 0 && len(accounts) > 0 && !slices.ContainsFunc(accounts, func(v Value) bool { return v.Text == "" || j.isOurs(v) })
+	return len(j.ours) > 0 && len(accounts) > 0 &&
+		!slices.ContainsFunc(accounts, func(v Value) bool { return v.Text == "" || j.isOurs(v) })
 }
 
 // lostUpdate finds another account's hand in a change to the target.
@@ -100,7 +101,15 @@ func (j *judgement) lostUpdate(c Change) bool {
 	accounts := j.authors(c)
 	lost := len(j.ours) > 0 && slices.ContainsFunc(accounts, func(v Value) bool { return v.Text != "" && !j.isOurs(v) })
 	if lost {
-		j.find(LostUpdate, c.Table, c.After, nil, "Another account changed the same record meanwhile: %s, %s.", c.Table, j.rowName(c.Table, c.After))
+		j.find(
+			LostUpdate,
+			c.Table,
+			c.After,
+			nil,
+			"Another account changed the same record meanwhile: %s, %s.",
+			c.Table,
+			j.rowName(c.Table, c.After),
+		)
 	}
 	return lost
 }

@@ -41,7 +41,11 @@ func (a *Attempt) readBaseline(ctx context.Context) (err error) {
 func (j *judgement) fitsCatalog(e *Effect) error {
 	t := j.catalog.Tables[e.Table]
 	if t == nil && e.Table != "" && len(j.catalog.Tables) > 0 {
-		return fmt.Errorf("the database has no table %q; the nearest is %q", e.Table, words.Nearest(e.Table, slices.Sorted(maps.Keys(j.catalog.Tables))))
+		return fmt.Errorf(
+			"the database has no table %q; the nearest is %q",
+			e.Table,
+			words.Nearest(e.Table, slices.Sorted(maps.Keys(j.catalog.Tables))),
+		)
 	}
 	for _, m := range e.matches() {
 		for _, column := range m.columns() {
@@ -92,7 +96,8 @@ func (j *judgement) fitting(ctx context.Context, e *Effect) ([]Row, error) {
 	if e.Kind == FieldEquals && len(rows) > 1 {
 		return nil, &lookupError{e.source(), e.Match, len(rows)}
 	}
-	if len(rows) == 0 && err == nil && slices.ContainsFunc(fields.columns(), func(c string) bool { _, ok := e.Match[c]; return ok }) {
+	if len(rows) == 0 && err == nil &&
+		slices.ContainsFunc(fields.columns(), func(c string) bool { _, ok := e.Match[c]; return ok }) {
 		maps.Copy(match.wants, fields.wants) // The write changes the value that picked the record out.
 		return j.resolver.find(ctx, j.now, e, match)
 	}

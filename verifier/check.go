@@ -163,7 +163,10 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 			a.owe(r, j)
 		}
 	case j.untouched():
-		doubt(NotWritten, "The save was sent, but nothing was written within "+j.contract.Timeout().String()+". It may still arrive.")
+		doubt(
+			NotWritten,
+			"The save was sent, but nothing was written within "+j.contract.Timeout().String()+". It may still arrive.",
+		)
 	default:
 		r.Verdict = Uncertain
 		r.Reasons = j.chief()

@@ -74,7 +74,8 @@ func TestAStopBeforeTheSave(t *testing.T) {
 			r, err := a.Check(t.Context())
 			Must(t, err)
 			again, err := b.Begin(t.Context(), w)
-			if r.SafeToRetry != c.safe || (len(reasons) == 0) != c.safe || (err == nil) != c.safe || r.Verdict != verifier.Refuted {
+			if r.SafeToRetry != c.safe || (len(reasons) == 0) != c.safe || (err == nil) != c.safe ||
+				r.Verdict != verifier.Refuted {
 				t.Errorf("after %s: %s, %v, then %v", c.sql, outcome(r), reasons, err)
 			}
 			if err == nil {
@@ -87,7 +88,11 @@ func TestAStopBeforeTheSave(t *testing.T) {
 func TestLosingTheDatabaseIsUncertain(t *testing.T) {
 	server := dbrig.NewPostgres(t)
 	b := newBench(t, server.Database(t, ""))
-	expect(t, b.around(write(load(t, newVisit+whole)), func() { b.run(addVisit); server.Stop() }), "UNCERTAIN unreadable")
+	expect(
+		t,
+		b.around(write(load(t, newVisit+whole)), func() { b.run(addVisit); server.Stop() }),
+		"UNCERTAIN unreadable",
+	)
 }
 
 // BenchmarkManyChanges times a check in whose window a batch job adds rows, each with an audit row.
@@ -100,8 +105,11 @@ func BenchmarkManyChanges(b *testing.B) {
 				for b.Loop() {
 					bench.use(verifier.NewMemoryLedger())
 					bench.run("DELETE FROM visit; DELETE FROM line; DELETE FROM log")
-					took += bench.check(write(load(b, newVisit+whole+audit)), addVisit+fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < %d)
-						INSERT INTO line (id, item) SELECT i, 'x' FROM n; INSERT INTO log SELECT '%s', 'line', id FROM line`, rows, who)).Took
+					took += bench.check(
+						write(load(b, newVisit+whole+audit)),
+						addVisit+fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < %d)
+						INSERT INTO line (id, item) SELECT i, 'x' FROM n; INSERT INTO log SELECT '%s', 'line', id FROM line`, rows, who),
+					).Took
 				}
 				b.ReportMetric(float64(took)/float64(b.N), "ns/op")
 			})

@@ -111,15 +111,34 @@ func (j *judgement) prove(e *Effect, p pattern, row Row) {
 		if len(stored) == 1 {
 			coding := Coding{g.column, g.choice, Constant(stored[0])}
 			if slices.ContainsFunc(j.unproven, coding.contradicts) {
-				j.find(WrongValue, e.Table, row, []string{column}, "In %s, the codes in %s do not tell the choices apart.", e.source(), column)
+				j.find(
+					WrongValue,
+					e.Table,
+					row,
+					[]string{column},
+					"In %s, the codes in %s do not tell the choices apart.",
+					e.source(),
+					column,
+				)
 				continue
 			}
-			if slices.ContainsFunc(j.unproven, func(o Coding) bool { return o.Column == g.column && o.Choice == g.choice }) {
+			if slices.ContainsFunc(
+				j.unproven,
+				func(o Coding) bool { return o.Column == g.column && o.Choice == g.choice },
+			) {
 				continue
 			}
 			j.unproven = append(j.unproven, coding)
 		}
 		// The row goes unnamed, since the ledger keeps the choice beside this.
-		j.find(UnprovenCode, e.Table, nil, []string{column}, "It was saved, but nothing proves that the code in %s of %s stands for what was chosen.", column, e.source())
+		j.find(
+			UnprovenCode,
+			e.Table,
+			nil,
+			[]string{column},
+			"It was saved, but nothing proves that the code in %s of %s stands for what was chosen.",
+			column,
+			e.source(),
+		)
 	}
 }

@@ -60,8 +60,13 @@ func TestACodeIsConfirmedOnlyWithProof(t *testing.T) {
 
 func TestAForeignKeyProvesACode(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
-	b.run("CREATE TABLE t07 (id INTEGER PRIMARY KEY, s TEXT); INSERT INTO t07 VALUES (1, 'Routine'), (2, 'Urgent care'), (3, 'Vaccination'); CREATE TABLE extra (k INTEGER REFERENCES t07 (id))")
-	c := load(t, "effects: [{kind: record_written, table: extra, match: {k: {param: type, codes: {Urgent care: 2}}}}]\n"+whole)
+	b.run(
+		"CREATE TABLE t07 (id INTEGER PRIMARY KEY, s TEXT); INSERT INTO t07 VALUES (1, 'Routine'), (2, 'Urgent care'), (3, 'Vaccination'); CREATE TABLE extra (k INTEGER REFERENCES t07 (id))",
+	)
+	c := load(
+		t,
+		"effects: [{kind: record_written, table: extra, match: {k: {param: type, codes: {Urgent care: 2}}}}]\n"+whole,
+	)
 	expect(t, b.check(choose(c, 1, "Vaccination"), "INSERT INTO extra VALUES (3)"), "CONFIRMED")
 	expect(t, b.check(choose(c, 2, "Vaccination"), "INSERT INTO extra VALUES (1)"), "REFUTED wrong_value")
 }
@@ -78,12 +83,17 @@ func TestNoKindOfEffectTakesACodeOnTrust(t *testing.T) {
 		{"{kind: record_written, count: 2, table: visit, match: {state: " + codedState + "}}", storeCode(1, "VAC") + storeCode(2, "RTN"), "REFUTED unproven_code wrong_value"},
 		{"{kind: record_written, query: SELECT * FROM visit, match: {state: " + codedState + "}}", storeCode(1, "VAC"), unproven},
 	} {
-		if got := outcome(newBench(t, dbrig.SQLite(t)).check(choose(load(t, "effects: ["+c[0]+"]\n"), 1, "Vaccination"), c[1])); got != c[2] {
+		if got := outcome(
+			newBench(t, dbrig.SQLite(t)).check(choose(load(t, "effects: ["+c[0]+"]\n"), 1, "Vaccination"), c[1]),
+		); got != c[2] {
 			t.Errorf("%q: %s", c, got)
 		}
 	}
 	b := newBench(t, dbrig.SQLite(t))
-	picked := load(t, "effects: [{kind: record_written, table: line, match: {visit_id: {ref: visit.id, where: {state: "+codedState+"}}}}]\n")
+	picked := load(
+		t,
+		"effects: [{kind: record_written, table: line, match: {visit_id: {ref: visit.id, where: {state: "+codedState+"}}}}]\n",
+	)
 	WantError(t, b.begin(choose(picked, 1, "Vaccination")).Sending(t.Context()), "no row of visit")
 }
 
@@ -119,7 +129,11 @@ func TestAnAcceptedCodeProvesLaterWritesAndRepeatsNone(t *testing.T) {
 		Must(t, err)
 		Equal(t, len(held), 2)
 		for _, e := range held {
-			WantError(t, verifier.Accept(t.Context(), b.ledger, e.ID, "looked"), `"Vaccination" is stored as "VAC" in visit.state`)
+			WantError(
+				t,
+				verifier.Accept(t.Context(), b.ledger, e.ID, "looked"),
+				`"Vaccination" is stored as "VAC" in visit.state`,
+			)
 		}
 
 		expect(t, b.check(choose(c, 6, "Vaccination"), storeCode(6, "VAC")), "CONFIRMED")

@@ -19,7 +19,12 @@ func (d Description) String() string {
 	var b strings.Builder
 	for i, lines := range [][]string{d.Checks, d.Allows, d.NotCovered} {
 		if len(lines) > 0 {
-			fmt.Fprintf(&b, "%s\n  %s\n", []string{"The database must show", "Nothing else may change, apart from", "Not covered"}[i], strings.Join(lines, "\n  "))
+			fmt.Fprintf(
+				&b,
+				"%s\n  %s\n",
+				[]string{"The database must show", "Nothing else may change, apart from", "Not covered"}[i],
+				strings.Join(lines, "\n  "),
+			)
 		}
 	}
 	return b.String()
@@ -31,13 +36,22 @@ func (c *Contract) Describe() Description {
 	for i := range c.Effects {
 		d.Checks = append(d.Checks, c.Effects[i].String())
 		if e := &c.Effects[i]; len(e.Free) > 0 {
-			d.NotCovered = append(d.NotCovered, fmt.Sprintf("In %s, any value passes for %s.", e.source(), words.List(e.Free)))
+			d.NotCovered = append(
+				d.NotCovered,
+				fmt.Sprintf("In %s, any value passes for %s.", e.source(), words.List(e.Free)),
+			)
 		}
 	}
 	coded := c.codedColumns()
 	for _, column := range coded.columns() {
-		d.Checks = append(d.Checks, fmt.Sprintf("in %s, the choice's code: %s so far, and any other must be proved by the database or accepted by a person",
-			column, words.Count(len(c.codings(column, coded[column])), "code")))
+		d.Checks = append(
+			d.Checks,
+			fmt.Sprintf(
+				"in %s, the choice's code: %s so far, and any other must be proved by the database or accepted by a person",
+				column,
+				words.Count(len(c.codings(column, coded[column])), "code"),
+			),
+		)
 	}
 	for _, a := range c.Frame.allowances() {
 		if a.mode() == Skip {
@@ -51,7 +65,10 @@ func (c *Contract) Describe() Description {
 	}
 	switch {
 	case c.Frame.Related != nil:
-		d.NotCovered = append(d.NotCovered, "Only the record, its children and the rows that it refers to are guarded; a change to any other row is not noticed.")
+		d.NotCovered = append(
+			d.NotCovered,
+			"Only the record, its children and the rows that it refers to are guarded; a change to any other row is not noticed.",
+		)
 	case c.Frame.Database == nil:
 		d.NotCovered = append(d.NotCovered, "There is no frame, so a change to any other row is not noticed.")
 	}
@@ -59,7 +76,10 @@ func (c *Contract) Describe() Description {
 		d.Checks = append(d.Checks, fmt.Sprintf("no further change %s later", seconds(c.RecheckAfterS)))
 		d.NotCovered = append(d.NotCovered, "The recheck cannot tell which way a counter in a column moved.")
 	} else {
-		d.NotCovered = append(d.NotCovered, fmt.Sprintf("A second write that lands more than %s after the first is not noticed.", c.Quiet()))
+		d.NotCovered = append(
+			d.NotCovered,
+			fmt.Sprintf("A second write that lands more than %s after the first is not noticed.", c.Quiet()),
+		)
 	}
 	if unchecked := slices.Concat(c.Untraced(), c.Waived); len(unchecked) > 0 {
 		d.NotCovered = append(d.NotCovered, "Nothing checks where this is stored: "+words.List(unchecked)+".")
@@ -73,7 +93,10 @@ func (e *Effect) String() string {
 	case FieldEquals:
 		return fmt.Sprintf("the one row of %s with %s has %s", e.source(), match, e.checked(e.fields()))
 	case EnsureRecord:
-		return strings.TrimSuffix(fmt.Sprintf("one row of %s, new or not, with %s has %s", e.source(), match, e.fields()), " has ")
+		return strings.TrimSuffix(
+			fmt.Sprintf("one row of %s, new or not, with %s has %s", e.source(), match, e.fields()),
+			" has ",
+		)
 	case RecordRemoved:
 		return fmt.Sprintf("%s gone from %s, with %s", words.Count(e.count(), "row"), e.source(), match)
 	case NewRecords:

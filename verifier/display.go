@@ -34,7 +34,10 @@ func (j *judgement) display(c Change, role Role) ChangedRow {
 	}
 	for _, column := range c.Columns() {
 		if !c.Before[column].IsNull() || !c.After[column].IsNull() {
-			row.Cells = append(row.Cells, ChangedCell{column, shown(c.Table, column, c.Before), shown(c.Table, column, c.After)})
+			row.Cells = append(
+				row.Cells,
+				ChangedCell{column, shown(c.Table, column, c.Before), shown(c.Table, column, c.After)},
+			)
 		}
 	}
 	return row

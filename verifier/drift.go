@@ -23,7 +23,14 @@ type drift struct {
 	known   glossary       // the values of the records that came
 }
 
-func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix *index, path string) (d *drift, err error) {
+func measureDrift(
+	ctx context.Context,
+	h hasher,
+	reader Reader,
+	scope Scope,
+	ix *index,
+	path string,
+) (d *drift, err error) {
 	s, err := reader.Snapshot(ctx, scope)
 	if err != nil {
 		return nil, err
@@ -35,7 +42,14 @@ func measureDrift(ctx context.Context, h hasher, reader Reader, scope Scope, ix 
 	}
 	scratch := filepath.Join(filepath.Dir(path), "now-"+rand.Text())
 	defer os.Remove(scratch)
-	if d.now, err = buildIndex(ctx, h, s, scope, scratch); err != nil || d.now.Sum == ix.Sum || len(ix.reshaped(d.now)) > 0 {
+	if d.now, err = buildIndex(
+		ctx,
+		h,
+		s,
+		scope,
+		scratch,
+	); err != nil || d.now.Sum == ix.Sum ||
+		len(ix.reshaped(d.now)) > 0 {
 		return d, err
 	}
 	passes := uint64(max(ix.Rows, d.now.Rows)/rowsPerPass + 1)

@@ -27,7 +27,10 @@ func (e *Excuse) addTo(ctx context.Context, file keptContract, effects string) e
 	text, marked := strings.CutPrefix(string(data), "\ufeff")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	for _, a := range e.Allow {
-		if g := c.Frame.guard(); !slices.ContainsFunc(c.Frame.allowances(), func(o Allowance) bool { return o.String() == a.String() }) {
+		if g := c.Frame.guard(); !slices.ContainsFunc(
+			c.Frame.allowances(),
+			func(o Allowance) bool { return o.String() == a.String() },
+		) {
 			g.AllowTables = slices.Insert(g.AllowTables, 0, a)
 			text = prepend(text, "$.frame", c.Frame.scope(), "allow_tables", strictyaml.Inline(a))
 		}
@@ -43,7 +46,11 @@ func (e *Excuse) addTo(ctx context.Context, file keptContract, effects string) e
 	for _, coding := range e.Codes {
 		known := c.codings(coding.Column, c.codedColumns()[coding.Column])
 		if i := slices.IndexFunc(known, coding.contradicts); i >= 0 {
-			return fmt.Errorf("%s says by now that %s, so this write stored the wrong choice; put the record right, and then settle the write", path, known[i])
+			return fmt.Errorf(
+				"%s says by now that %s, so this write stored the wrong choice; put the record right, and then settle the write",
+				path,
+				known[i],
+			)
 		}
 		if !slices.ContainsFunc(known, func(o Coding) bool { return o.Choice == coding.Choice }) {
 			c.Codes = slices.Insert(c.Codes, 0, coding)
@@ -51,7 +58,11 @@ func (e *Excuse) addTo(ctx context.Context, file keptContract, effects string) e
 		}
 	}
 	if again, err := file.parse(ctx, []byte(text)); err != nil || again.Digest() != c.Digest() {
-		return fmt.Errorf("%s is laid out in a way that cannot be edited; edit it by hand to %s, and then settle the write", path, e)
+		return fmt.Errorf(
+			"%s is laid out in a way that cannot be edited; edit it by hand to %s, and then settle the write",
+			path,
+			e,
+		)
 	}
 	if strings.Contains(string(data), "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")

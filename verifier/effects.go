@@ -40,7 +40,15 @@ func (j *judgement) premature(ctx context.Context, e *Effect, match pattern) err
 	for _, en := range entries {
 		if len(match.wants) > 0 && match.fits(en.row) && !j.declared(en) {
 			j.claim(e, en, RoleUnexplained)
-			j.find(OtherRow, e.Table, en.row, nil, "The write has reached %s (%s) all the same.", e.source(), j.rowName(e.Table, en.row))
+			j.find(
+				OtherRow,
+				e.Table,
+				en.row,
+				nil,
+				"The write has reached %s (%s) all the same.",
+				e.source(),
+				j.rowName(e.Table, en.row),
+			)
 		}
 	}
 	return err
@@ -74,7 +82,10 @@ func (j *judgement) moved(ctx context.Context, e *Effect, came bool) ([]entry, e
 	after, err := j.now.Query(ctx, e.Query, j.resolver.params)
 	for _, c := range Pair(&Table{}, before, after) {
 		if c.Inserted() == came {
-			entries = append(entries, entry{c.Row(), j.behind(e, c.Row(), func(c Change) bool { return c.Deleted() != came })})
+			entries = append(
+				entries,
+				entry{c.Row(), j.behind(e, c.Row(), func(c Change) bool { return c.Deleted() != came })},
+			)
 		}
 	}
 	return entries, err
@@ -87,7 +98,8 @@ func (j *judgement) behind(e *Effect, row Row, possible func(Change) bool) int {
 	for i, c := range j.diff.Changes {
 		shared := maps.Clone(row)
 		maps.DeleteFunc(shared, func(column string, _ Value) bool { _, ok := c.Row()[column]; return !ok })
-		if j.effects[i] == nil && possible(c) && len(shared) > most && (e.Table == "" || e.Table == c.Table) && c.Row().Holds(shared) {
+		if j.effects[i] == nil && possible(c) && len(shared) > most && (e.Table == "" || e.Table == c.Table) &&
+			c.Row().Holds(shared) {
 			best = i
 			most = len(shared)
 		}
@@ -111,10 +123,29 @@ func (j *judgement) mismatch(e *Effect, p pattern, row Row, subject string) {
 	misses := p.misses(row)
 	links := slices.DeleteFunc(slices.Clone(misses), func(column string) bool { return !p.wants[column].link })
 	if len(links) > 0 {
-		j.find(WrongRecord, e.Table, row, misses, "It was saved to another record: in %s (%s), %s is not the one asked for.", e.source(), j.rowName(e.Table, row), words.List(links))
+		j.find(
+			WrongRecord,
+			e.Table,
+			row,
+			misses,
+			"It was saved to another record: in %s (%s), %s is not the one asked for.",
+			e.source(),
+			j.rowName(e.Table, row),
+			words.List(links),
+		)
 		return
 	}
-	j.find(WrongValue, e.Table, row, misses, "%s in %s (%s) has the wrong value in %s.", subject, e.source(), j.rowName(e.Table, row), words.List(misses))
+	j.find(
+		WrongValue,
+		e.Table,
+		row,
+		misses,
+		"%s in %s (%s) has the wrong value in %s.",
+		subject,
+		e.source(),
+		j.rowName(e.Table, row),
+		words.List(misses),
+	)
 }
 
 func (j *judgement) removed(ctx context.Context, e *Effect, match pattern, evidence *EffectEvidence) error {
@@ -126,7 +157,15 @@ func (j *judgement) removed(ctx context.Context, e *Effect, match pattern, evide
 		evidence.Found++
 		if evidence.Found > e.count() {
 			j.claim(e, en, RoleUnexplained)
-			j.find(OtherRow, e.Table, en.row, nil, "One row too many was removed from %s (%s).", e.source(), j.rowName(e.Table, en.row))
+			j.find(
+				OtherRow,
+				e.Table,
+				en.row,
+				nil,
+				"One row too many was removed from %s (%s).",
+				e.source(),
+				j.rowName(e.Table, en.row),
+			)
 		} else {
 			j.claim(e, en, RoleEffect)
 			j.prove(e, match, en.row)

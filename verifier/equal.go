@@ -28,7 +28,8 @@ func (v Value) Holds(expected Value) bool {
 		b := decimal(expected.Text)
 		return a != nil && b != nil && a.Cmp(b) == 0
 	case Timestamp:
-		return v.Text == strings.TrimSuffix(strings.Replace(expected.Text, "T", " ", 1), "Z") || v.Text == expected.Text+" 00:00:00"
+		return v.Text == strings.TrimSuffix(strings.Replace(expected.Text, "T", " ", 1), "Z") ||
+			v.Text == expected.Text+" 00:00:00"
 	}
 	return false
 }

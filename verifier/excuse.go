@@ -67,7 +67,11 @@ func (j *judgement) narrowestExcuse(sent bool) *Excuse {
 	unexplained := map[[2]string]int{} // by table and row, from 1
 	for i, c := range j.diff.Changes {
 		// The rows of a table with no key share a name, and a removal among them is what counts.
-		if name := [2]string{c.Table, j.rowName(c.Table, c.Row())}; j.roles[i] == RoleUnexplained && (unexplained[name] == 0 || c.Deleted()) {
+		if name := [2]string{
+			c.Table,
+			j.rowName(c.Table, c.Row()),
+		}; j.roles[i] == RoleUnexplained &&
+			(unexplained[name] == 0 || c.Deleted()) {
 			unexplained[name] = i + 1
 		}
 	}
@@ -101,7 +105,14 @@ func (j *judgement) freedomFor(reason Reason, i int) (Freedom, bool) {
 		for n := range j.contract.Effects {
 			e := &j.contract.Effects[n]
 			if e == j.effects[i] && e.Kind == RecordWritten && len(reason.Columns) < len(e.checked(e.Match)) {
-				return Freedom{n, e.Table, reason.Columns}, !slices.ContainsFunc(reason.Columns, func(column string) bool { return e.Match[column].Const == nil })
+				return Freedom{
+						n,
+						e.Table,
+						reason.Columns,
+					}, !slices.ContainsFunc(
+						reason.Columns,
+						func(column string) bool { return e.Match[column].Const == nil },
+					)
 			}
 		}
 	}
@@ -135,7 +146,8 @@ func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 	}
 	a := Allowance{Table: c.Table, Mode: Columns, Columns: reason.Columns}
 	if key := j.table(c.Table).Key; !j.near(c) {
-		a.AnyRow = passing(c.Table) || slices.ContainsFunc(key, func(column string) bool { return Confidential(c.Table, column) })
+		a.AnyRow = passing(c.Table) ||
+			slices.ContainsFunc(key, func(column string) bool { return Confidential(c.Table, column) })
 		if !a.AnyRow {
 			a.Where = Match{}
 			for _, column := range key {
@@ -144,7 +156,11 @@ func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 		}
 	}
 	return a, !slices.ContainsFunc(reason.Columns, func(column string) bool {
-		entered := c.After[column].Text != "" && slices.ContainsFunc(slices.Collect(maps.Values(j.params.Values)), func(p Value) bool { return p.Kind == Text && c.After[column] == p })
+		entered := c.After[column].Text != "" &&
+			slices.ContainsFunc(
+				slices.Collect(maps.Values(j.params.Values)),
+				func(p Value) bool { return p.Kind == Text && c.After[column] == p },
+			)
 		return entered || j.contract.checks(c.Table, column)
 	})
 }

@@ -104,5 +104,9 @@ func (f *Frame) allowances() []Allowance {
 
 func (f *Frame) attribution() Attribution {
 	own, shared := f.Attribution, f.profile().Attribution
-	return Attribution{slices.Concat(own.Ours, shared.Ours), slices.Concat(own.Authors, shared.Authors), slices.Concat(own.Audit, shared.Audit)}
+	return Attribution{
+		slices.Concat(own.Ours, shared.Ours),
+		slices.Concat(own.Authors, shared.Authors),
+		slices.Concat(own.Audit, shared.Audit),
+	}
 }

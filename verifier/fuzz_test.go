@@ -22,7 +22,10 @@ func FuzzAnExcuseIsAddedWholeOrNotAtAll(f *testing.F) {
 	const effects = "version: 1\neffects:\n  - kind: record_written\n    table: t\n    match: {a: 1, k: {param: p, codes: {x: 1}}}\n"
 	f.Add(effects+"frame:\n  database:\n", "Vaccination")
 	f.Add(effects+"frame: {related: {allow_tables: [{table: u}]}} # é\ncodes: []", "a: \"b\"\n")
-	f.Add("{version: 1, effects: [{kind: record_written, table: t, match: {k: {param: p, codes: {}}}}], frame: {database: {}}}", "007")
+	f.Add(
+		"{version: 1, effects: [{kind: record_written, table: t, match: {k: {param: p, codes: {}}}}], frame: {database: {}}}",
+		"007",
+	)
 	f.Fuzz(func(t *testing.T, text, choice string) {
 		kept := &pad{[]byte(text)}
 		file := keptContract{kept, "c.yaml"}
@@ -30,7 +33,11 @@ func FuzzAnExcuseIsAddedWholeOrNotAtAll(f *testing.F) {
 		if err != nil {
 			return
 		}
-		excuse := Excuse{Allow: []Allowance{{Table: "log"}}, Free: []Freedom{{0, "t", []string{"a"}}}, Codes: []Coding{{"t.k", choice, Constant(Value{Text, "V"})}}}
+		excuse := Excuse{
+			Allow: []Allowance{{Table: "log"}},
+			Free:  []Freedom{{0, "t", []string{"a"}}},
+			Codes: []Coding{{"t.k", choice, Constant(Value{Text, "V"})}},
+		}
 		if excuse.addTo(t.Context(), file, c.effectsDigest()) != nil {
 			if string(kept.text) != text {
 				t.Fatal("a refused edit changed the file")
@@ -43,7 +50,12 @@ func FuzzAnExcuseIsAddedWholeOrNotAtAll(f *testing.F) {
 
 func FuzzOnlyItsOwnRecheckStateIsBelieved(f *testing.F) {
 	r := &round{hash: hasher(strings.Repeat("k", 32)), database: "db"}
-	own := recheckState{Format: recheckFormat, Attempt: "a", Database: "db", Contract: &Contract{Effects: []Effect{{Match: Match{"a": Constant(Value{Number, "1"}), "b": {Param: "p"}}}}}}
+	own := recheckState{
+		Format:   recheckFormat,
+		Attempt:  "a",
+		Database: "db",
+		Contract: &Contract{Effects: []Effect{{Match: Match{"a": Constant(Value{Number, "1"}), "b": {Param: "p"}}}}},
+	}
 	f.Add(seal(r.hash, own))
 	f.Add([]byte(`{"state": {"format": 1, "contract": {"effects": [{"value": [1]}]}}}`))
 	f.Add([]byte(strings.Repeat("[", 20_000)))
@@ -56,7 +68,11 @@ func FuzzOnlyItsOwnRecheckStateIsBelieved(f *testing.F) {
 
 func FuzzOnlyItsOwnLogIsBelieved(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "log")
-	ix, err := (&index{Names: map[uint32]string{}}).advanced(hasher(strings.Repeat("k", 32)), []Change{{Table: "t", Before: Row{"a": {}}, After: Row{"a": {Text, "x"}}}}, path)
+	ix, err := (&index{Names: map[uint32]string{}}).advanced(
+		hasher(strings.Repeat("k", 32)),
+		[]Change{{Table: "t", Before: Row{"a": {}}, After: Row{"a": {Text, "x"}}}},
+		path,
+	)
 	own, failure := os.ReadFile(path)
 	if err != nil || failure != nil {
 		f.Fatal(err, failure)
@@ -67,7 +83,14 @@ func FuzzOnlyItsOwnLogIsBelieved(f *testing.F) {
 		if err := os.WriteFile(path, text, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := movesBetween(path, bookmark{}, ix.Log); (err == nil) != strings.HasPrefix(string(text), string(own)) {
+		if _, err := movesBetween(
+			path,
+			bookmark{},
+			ix.Log,
+		); (err == nil) != strings.HasPrefix(
+			string(text),
+			string(own),
+		) {
 			t.Fatalf("%q gave %v", text, err)
 		}
 	})
@@ -85,7 +108,8 @@ func FuzzValues(f *testing.F) {
 				}
 			}
 		}
-		if x, y := (Value{Number, a}), (Value{Number, b}); decimal(a) != nil && decimal(b) != nil && x.Holds(y) != y.Holds(x) {
+		if x, y := (Value{Number, a}), (Value{Number, b}); decimal(a) != nil && decimal(b) != nil &&
+			x.Holds(y) != y.Holds(x) {
 			t.Fatalf("%s and %s are equal one way only", a, b)
 		}
 	})

@@ -48,7 +48,8 @@ func (j *judgement) refers(table string, row Row, toTable string, to Row) bool {
 
 // near reports whether a change is to a row that the write touches or refers to.
 func (j *judgement) near(c Change) bool {
-	if j.isTarget(c) || slices.ContainsFunc(j.referred[c.Table], func(row Row) bool { return j.same(c.Table, row, c.Row()) }) {
+	if j.isTarget(c) ||
+		slices.ContainsFunc(j.referred[c.Table], func(row Row) bool { return j.same(c.Table, row, c.Row()) }) {
 		return true
 	}
 	for table, rows := range j.targets {
@@ -97,15 +98,37 @@ func (j *judgement) explain(c Change) Role {
 		what = words.List(columns) + " changed"
 	}
 	if slices.ContainsFunc(f.allowances(), func(a Allowance) bool {
-		return a.Table == c.Table && a.mode() == Counter && a.picks(c) && slices.ContainsFunc(a.Columns, func(column string) bool { return slices.Contains(columns, column) && !j.allowed(c, column) })
+		return a.Table == c.Table && a.mode() == Counter && a.picks(c) &&
+			slices.ContainsFunc(
+				a.Columns,
+				func(column string) bool { return slices.Contains(columns, column) && !j.allowed(c, column) },
+			)
 	}) {
-		j.find(CounterBack, c.Table, c.Row(), columns, "A counter was set back: in %s, %s (%s).", c.Table, what, j.rowName(c.Table, c.Row()))
+		j.find(
+			CounterBack,
+			c.Table,
+			c.Row(),
+			columns,
+			"A counter was set back: in %s, %s (%s).",
+			c.Table,
+			what,
+			j.rowName(c.Table, c.Row()),
+		)
 		return RoleUnexplained
 	}
 	if target && j.byAnother(c) {
 		cause, what = LostUpdate, what+" by someone else"
 	}
-	j.find(cause, c.Table, c.Row(), columns, "Something else changed too: in %s, %s (%s).", c.Table, what, j.rowName(c.Table, c.Row()))
+	j.find(
+		cause,
+		c.Table,
+		c.Row(),
+		columns,
+		"Something else changed too: in %s, %s (%s).",
+		c.Table,
+		what,
+		j.rowName(c.Table, c.Row()),
+	)
 	return RoleUnexplained
 }
 
@@ -135,13 +158,16 @@ func (a Allowance) picks(c Change) bool {
 // allowed reports whether bookkeeping explains the change to one column of a row.
 func (j *judgement) allowed(c Change, column string) bool {
 	return slices.ContainsFunc(j.contract.Frame.allowances(), func(a Allowance) bool {
-		if a.Table != c.Table || !slices.ContainsFunc(a.Columns, func(name string) bool { return covers(name, column) }) || !a.picks(c) {
+		if a.Table != c.Table ||
+			!slices.ContainsFunc(a.Columns, func(name string) bool { return covers(name, column) }) ||
+			!a.picks(c) {
 			return false
 		}
 		if a.mode() == Counter {
 			was := decimal(c.Before[column].Text)
 			now := decimal(c.After[column].Text)
-			return c.Before[column].Kind == hashed || was != nil && now != nil && now.Cmp(was) > 0 // A recheck has no earlier value.
+			return c.Before[column].Kind == hashed ||
+				was != nil && now != nil && now.Cmp(was) > 0 // A recheck has no earlier value.
 		}
 		return a.AnyRow || len(a.Where) > 0 || j.near(c)
 	})
@@ -151,14 +177,16 @@ func (j *judgement) allowed(c Change, column string) bool {
 func covers(name, column string) bool { return len(Row{column: {}}.at(name, false)) > 0 }
 
 func (j *judgement) onlyAllowed(c Change) bool {
-	return !c.Inserted() && !c.Deleted() && !slices.ContainsFunc(c.Columns(), func(column string) bool { return !j.allowed(c, column) })
+	return !c.Inserted() && !c.Deleted() &&
+		!slices.ContainsFunc(c.Columns(), func(column string) bool { return !j.allowed(c, column) })
 }
 
 // undeclared finds the columns of a target that changed and that nothing declares.
 func (j *judgement) undeclared(c Change, about []*Effect) bool {
 	declared := slices.Clone(j.table(c.Table).Stamps)
 	for i := range j.contract.Effects {
-		if e := &j.contract.Effects[i]; slices.Contains(about, e) || e.Query != "" && (e.Kind == FieldEquals || e.Kind == EnsureRecord) {
+		if e := &j.contract.Effects[i]; slices.Contains(about, e) ||
+			e.Query != "" && (e.Kind == FieldEquals || e.Kind == EnsureRecord) {
 			declared = slices.Concat(declared, e.fields().columns(), e.Free)
 		}
 	}
@@ -166,10 +194,20 @@ func (j *judgement) undeclared(c Change, about []*Effect) bool {
 		declared = append(declared, versions.Counter, versions.Author)
 	}
 	columns := slices.DeleteFunc(c.Columns(), func(column string) bool {
-		return slices.ContainsFunc(declared, func(name string) bool { return covers(name, column) }) || j.allowed(c, column)
+		return slices.ContainsFunc(declared, func(name string) bool { return covers(name, column) }) ||
+			j.allowed(c, column)
 	})
 	if len(columns) > 0 {
-		j.find(TargetColumn, c.Table, c.After, columns, "The save also changed %s in %s (%s).", words.List(columns), c.Table, j.rowName(c.Table, c.After))
+		j.find(
+			TargetColumn,
+			c.Table,
+			c.After,
+			columns,
+			"The save also changed %s in %s (%s).",
+			words.List(columns),
+			c.Table,
+			j.rowName(c.Table, c.After),
+		)
 	}
 	return len(columns) > 0
 }
@@ -179,7 +217,10 @@ func (j *judgement) structure() {
 	f := &j.contract.Frame
 	guarded := func(table string) bool { return f.Database != nil || j.targets[table] != nil }
 	for _, s := range j.diff.Sequences {
-		counts := slices.ContainsFunc(f.allowances(), func(a Allowance) bool { return a.Table == s.Name && a.mode() == Counter })
+		counts := slices.ContainsFunc(
+			f.allowances(),
+			func(a Allowance) bool { return a.Table == s.Name && a.mode() == Counter },
+		)
 		switch {
 		case !guarded(s.Table):
 		case s.Back:

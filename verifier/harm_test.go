@@ -47,7 +47,10 @@ func TestWhatWouldPassForNothingIsRefused(t *testing.T) {
 		WantError(t, err, want)
 	}
 	// One look-up's record is no answer to another, which fits several.
-	ambiguous := load(t, newVisit+"  - {kind: record_written, table: log, match: {row_id: {ref: patient.id, where: {status: new}}}}\n")
+	ambiguous := load(
+		t,
+		newVisit+"  - {kind: record_written, table: log, match: {row_id: {ref: patient.id, where: {status: new}}}}\n",
+	)
 	WantError(t, b.begin(write(ambiguous)).Sending(t.Context()), "more than one row of patient")
 }
 
@@ -59,12 +62,19 @@ func TestASignIsPartOfACode(t *testing.T) {
 }
 
 func TestACreditIsTheAmountNegated(t *testing.T) {
-	Equal(t, verifier.Stored(Text("42.50"), []verifier.Transform{verifier.Cents, verifier.Negate}), []verifier.Value{{Kind: verifier.Number, Text: "-4250"}})
+	Equal(
+		t,
+		verifier.Stored(Text("42.50"), []verifier.Transform{verifier.Cents, verifier.Negate}),
+		[]verifier.Value{{Kind: verifier.Number, Text: "-4250"}},
+	)
 }
 
 func TestAnEmptyChoiceOfRecordExpectsANull(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
-	c := load(t, "effects: [{kind: record_written, table: visit, match: {patient_id: {ref: patient.id, where: {mrn: {param: mrn}}, empty: as_null}}}]\n"+whole)
+	c := load(
+		t,
+		"effects: [{kind: record_written, table: visit, match: {patient_id: {ref: patient.id, where: {mrn: {param: mrn}}, empty: as_null}}}]\n"+whole,
+	)
 	expect(t, b.check(write(c, "mrn", ""), "INSERT INTO visit (id) VALUES (1)"), "CONFIRMED")
 	expect(t, b.check(write(c), "INSERT INTO visit (id) VALUES (2)"), "REFUTED wrong_record")
 }

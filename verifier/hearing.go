@@ -43,7 +43,14 @@ type Hearing struct {
 // Hear judges a window. Of two writes that a single row would satisfy, the first gets it.
 func (v *Verifier) Hear(ctx context.Context, w Window, writes []Observed) *Hearing {
 	n := len(writes)
-	h := &Hearing{panel{w.Before, w.After, nil, make([][]bool, n)}, v, w, writes, make([]*judgement, n), make([]error, n)}
+	h := &Hearing{
+		panel{w.Before, w.After, nil, make([][]bool, n)},
+		v,
+		w,
+		writes,
+		make([]*judgement, n),
+		make([]error, n),
+	}
 	if w.Failure == nil {
 		h.diff, w.Failure = w.After.Since(ctx, w.Before)
 	}
@@ -110,8 +117,18 @@ func (h *Hearing) shared(i int) bool {
 func (h *Hearing) Conclude(ctx context.Context, i int) (*Result, error) {
 	w, r := h.writes[i], &Result{Reasons: []Reason{}}
 	id := strings.ToLower(rand.Text()[:10])
-	a := &Attempt{verifier: h.verifier, write: Write{Contract: w.Contract, Params: w.Params, Key: id}, reads: 1,
-		entry: &Entry{ID: id, Serial: 1, Label: w.Label, Started: w.Started, Trace: Trace{Seen: time.Now(), Heard: true}}}
+	a := &Attempt{
+		verifier: h.verifier,
+		write:    Write{Contract: w.Contract, Params: w.Params, Key: id},
+		reads:    1,
+		entry: &Entry{
+			ID:      id,
+			Serial:  1,
+			Label:   w.Label,
+			Started: w.Started,
+			Trace:   Trace{Seen: time.Now(), Heard: true},
+		},
+	}
 	if err := a.identify(ctx); err != nil {
 		return nil, err
 	}
@@ -125,10 +142,17 @@ func (h *Hearing) Conclude(ctx context.Context, i int) (*Result, error) {
 		if r.SafeToRetry || h.failures[i] != nil {
 			r.Reasons = nil
 		}
-		r.Verdict, r.SafeToRetry, r.Reasons = Uncertain, false, slices.Insert(r.Reasons, 0, Reason{Cause: Unchecked, Text: w.Doubt})
+		r.Verdict, r.SafeToRetry, r.Reasons = Uncertain, false, slices.Insert(
+			r.Reasons,
+			0,
+			Reason{Cause: Unchecked, Text: w.Doubt},
+		)
 	case h.shared(i):
 		r.Verdict = Uncertain
-		r.Reasons = append(r.Reasons, Reason{Cause: SharedBlame, Text: "That may be the doing of another write that ran at the same time."})
+		r.Reasons = append(
+			r.Reasons,
+			Reason{Cause: SharedBlame, Text: "That may be the doing of another write that ran at the same time."},
+		)
 	}
 	a.sign(r)
 	a.entry.State = r.state()

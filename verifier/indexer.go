@@ -83,11 +83,13 @@ func (x *indexer) add(h hasher, next *indexed) {
 // extend derives an index from the last one, if it can.
 func (x *indexer) extend(h hasher, next *indexed) bool {
 	last := x.last
-	if last == nil || last.index.Failure != "" || digest(last.scope) != digest(next.scope) || !last.added.Before(next.taken) {
+	if last == nil || last.index.Failure != "" || digest(last.scope) != digest(next.scope) ||
+		!last.added.Before(next.taken) {
 		return false
 	}
 	diff, err := next.snapshot.Since(context.Background(), last.snapshot)
-	if err != nil || len(diff.Schema) > 0 || last.index.Log.Entries+2*len(diff.Changes) > min(max(last.index.Rows, shortestLog), longestLog) {
+	if err != nil || len(diff.Schema) > 0 ||
+		last.index.Log.Entries+2*len(diff.Changes) > min(max(last.index.Rows, shortestLog), longestLog) {
 		return false
 	}
 	if err = os.Link(last.path+rowsFile, next.path+rowsFile); err == nil && last.index.Log.Bytes > 0 {
@@ -127,5 +129,9 @@ func (x *indexer) close() {
 }
 
 func removeIndex(path string) {
-	_ = errors.Join(os.Remove(path+rowsFile), os.Remove(path+logFile), os.Remove(path+indexFile)) // What is left over costs only room.
+	_ = errors.Join(
+		os.Remove(path+rowsFile),
+		os.Remove(path+logFile),
+		os.Remove(path+indexFile),
+	) // What is left over costs only room.
 }

@@ -36,13 +36,36 @@ type judgement struct {
 	waiting int
 }
 
-func newJudgement(ctx context.Context, c *Contract, params Params, baseline, now Snapshot, diff *Diff) (*judgement, error) {
+func newJudgement(
+	ctx context.Context,
+	c *Contract,
+	params Params,
+	baseline, now Snapshot,
+	diff *Diff,
+) (*judgement, error) {
 	catalog, err := now.Catalog(ctx)
 	return &judgement{
-		params: params, now: now, diff: diff,
-		resolver: &resolver{c, baseline, catalog, params.Values, new([]*guess), map[string]Row{}, map[string][]Row{}, map[string]Row{}},
-		roles:    make([]Role, len(diff.Changes)), effects: make([]*Effect, len(diff.Changes)), targets: map[string][]Row{},
-		updates: map[int][]*Effect{}, lines: map[itemOf]Row{},
+		params: params,
+		now:    now,
+		diff:   diff,
+		resolver: &resolver{
+			c,
+			baseline,
+			catalog,
+			params.Values,
+			new([]*guess),
+			map[string]Row{},
+			map[string][]Row{},
+			map[string]Row{},
+		},
+		roles: make(
+			[]Role,
+			len(diff.Changes),
+		),
+		effects: make([]*Effect, len(diff.Changes)),
+		targets: map[string][]Row{},
+		updates: map[int][]*Effect{},
+		lines:   map[itemOf]Row{},
 	}, err
 }
 
@@ -98,7 +121,8 @@ const mostReasons = 100
 func (j *judgement) chief() []Reason {
 	reasons := []Reason{}
 	for _, reason := range j.reasons {
-		if len(reasons) < mostReasons || !slices.ContainsFunc(reasons, func(r Reason) bool { return r.Cause == reason.Cause }) {
+		if len(reasons) < mostReasons ||
+			!slices.ContainsFunc(reasons, func(r Reason) bool { return r.Cause == reason.Cause }) {
 			reasons = append(reasons, reason)
 		}
 	}
@@ -107,7 +131,8 @@ func (j *judgement) chief() []Reason {
 
 // untouched reports whether no save took effect and nothing but bookkeeping changed.
 func (j *judgement) untouched() bool {
-	return len(j.reasons) == j.waiting && !slices.Contains(j.roles, RoleEffect) && !slices.Contains(j.roles, RoleUnexplained)
+	return len(j.reasons) == j.waiting && !slices.Contains(j.roles, RoleEffect) &&
+		!slices.Contains(j.roles, RoleUnexplained)
 }
 
 // gist stays the same while only bookkeeping and other people's rows change.

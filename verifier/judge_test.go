@@ -25,66 +25,266 @@ const (
 var verdicts = []struct{ name, contract, sql, want string }{
 	{"the effect once", newVisit + whole, addVisit, "CONFIRMED"},
 	{"nothing", newVisit + whole, "", "UNCERTAIN not_written"},
-	{"only bookkeeping", newVisit + whole + allow("{table: log}"), "INSERT INTO log VALUES ('us', 'x', 1)", "UNCERTAIN not_written"},
-	{"a trailing space", newVisit + whole, "INSERT INTO visit (id, patient_id, note) VALUES (1, 1, 'sore throat ')", "REFUTED wrong_value"},
-	{"another patient", newVisit + whole, "INSERT INTO visit (id, patient_id, note) VALUES (1, 2, 'sore throat')", "REFUTED wrong_record"},
-	{"twice", newVisit, addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')", "REFUTED duplicate"},
-	{"twice under append_only", newVisit + whole + allow("{table: visit}"), addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')", "REFUTED duplicate"},
+	{
+		"only bookkeeping",
+		newVisit + whole + allow("{table: log}"),
+		"INSERT INTO log VALUES ('us', 'x', 1)",
+		"UNCERTAIN not_written",
+	},
+	{
+		"a trailing space",
+		newVisit + whole,
+		"INSERT INTO visit (id, patient_id, note) VALUES (1, 1, 'sore throat ')",
+		"REFUTED wrong_value",
+	},
+	{
+		"another patient",
+		newVisit + whole,
+		"INSERT INTO visit (id, patient_id, note) VALUES (1, 2, 'sore throat')",
+		"REFUTED wrong_record",
+	},
+	{
+		"twice",
+		newVisit,
+		addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')",
+		"REFUTED duplicate",
+	},
+	{
+		"twice under append_only",
+		newVisit + whole + allow("{table: visit}"),
+		addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')",
+		"REFUTED duplicate",
+	},
 	{"another table", newVisit + whole, addVisit + "DELETE FROM tally WHERE n = 5", "REFUTED other_table"},
 	{"another table, no frame", newVisit, addVisit + "DELETE FROM tally", "CONFIRMED"},
 	{"another row", newVisit + whole, addVisit + "UPDATE visit SET fee = 1 WHERE id = 90", "REFUTED other_row"},
 	{"a new column", newVisit + whole, addVisit + "ALTER TABLE tally ADD COLUMN x TEXT", "REFUTED schema_changed"},
-	{"a composite key's seam moves", newVisit + whole, addVisit + "UPDATE pair SET a = 'x', b = 'y|z'", "REFUTED other_table"},
-	{"one more of two equal rows", newVisit + whole, addVisit + "INSERT INTO log VALUES ('kim', 'x', 0)", "REFUTED other_table"},
+	{
+		"a composite key's seam moves",
+		newVisit + whole,
+		addVisit + "UPDATE pair SET a = 'x', b = 'y|z'",
+		"REFUTED other_table",
+	},
+	{
+		"one more of two equal rows",
+		newVisit + whole,
+		addVisit + "INSERT INTO log VALUES ('kim', 'x', 0)",
+		"REFUTED other_table",
+	},
 	{"the same values again", newVisit + whole, addVisit + "UPDATE tally SET n = n", "CONFIRMED"},
 
 	{"a set", withLines + whole, addVisit + "INSERT INTO line VALUES (1, 1, 'b'), (2, 1, 'a')", "CONFIRMED"},
-	{"a set short of one", withLines + whole, addVisit + "INSERT INTO line VALUES (1, 1, 'b')", "REFUTED missing_record"},
-	{"a set and one more", withLines, addVisit + "INSERT INTO line VALUES (1, 1, 'b'), (2, 1, 'a'), (3, 1, 'c')", "REFUTED other_row"},
+	{
+		"a set short of one",
+		withLines + whole,
+		addVisit + "INSERT INTO line VALUES (1, 1, 'b')",
+		"REFUTED missing_record",
+	},
+	{
+		"a set and one more",
+		withLines,
+		addVisit + "INSERT INTO line VALUES (1, 1, 'b'), (2, 1, 'a'), (3, 1, 'c')",
+		"REFUTED other_row",
+	},
 	{"removed", removal + whole, "DELETE FROM visit", "CONFIRMED"},
 	{"not removed", removal + whole, "UPDATE visit SET fee = 1", "REFUTED not_removed other_row"},
 	{"ensured", ensure + whole, "INSERT INTO patient (id, mrn, status) VALUES (9, 'A-9', 'new')", "CONFIRMED"},
-	{"ensured twice", ensure, "INSERT INTO patient (id, mrn, status) VALUES (9, 'A-9', 'new'), (10, 'A-9', 'new')", "REFUTED duplicate"},
+	{
+		"ensured twice",
+		ensure,
+		"INSERT INTO patient (id, mrn, status) VALUES (9, 'A-9', 'new'), (10, 'A-9', 'new')",
+		"REFUTED duplicate",
+	},
 	{"a query", byQuery + whole, addVisit, "CONFIRMED"},
-	{"a query, twice", byQuery, addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')", "REFUTED duplicate"},
+	{
+		"a query, twice",
+		byQuery,
+		addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')",
+		"REFUTED duplicate",
+	},
 
 	{"an update", newPhone + whole, setPhone, "CONFIRMED"},
-	{"an update to the value it had", "effects: [{kind: field_equals, table: patient, match: {mrn: A-3}, field: status, value: seen}]\n" + whole, "", "CONFIRMED"},
-	{"an update of what picks the row", "effects: [{kind: field_equals, table: patient, match: {mrn: A-1}, field: mrn, value: B-1}]\n" + whole, "UPDATE patient SET mrn = 'B-1' WHERE id = 1", "CONFIRMED"},
-	{"an undeclared column", newPhone + whole, setPhone + "UPDATE patient SET status = 'gone' WHERE id = 1", "REFUTED undeclared_column"},
-	{"an update of another row", newPhone + whole, "UPDATE patient SET phone = 'sore throat' WHERE id = 2", "REFUTED wrong_value wrong_record"},
+	{
+		"an update to the value it had",
+		"effects: [{kind: field_equals, table: patient, match: {mrn: A-3}, field: status, value: seen}]\n" + whole,
+		"",
+		"CONFIRMED",
+	},
+	{
+		"an update of what picks the row",
+		"effects: [{kind: field_equals, table: patient, match: {mrn: A-1}, field: mrn, value: B-1}]\n" + whole,
+		"UPDATE patient SET mrn = 'B-1' WHERE id = 1",
+		"CONFIRMED",
+	},
+	{
+		"an undeclared column",
+		newPhone + whole,
+		setPhone + "UPDATE patient SET status = 'gone' WHERE id = 1",
+		"REFUTED undeclared_column",
+	},
+	{
+		"an update of another row",
+		newPhone + whole,
+		"UPDATE patient SET phone = 'sore throat' WHERE id = 2",
+		"REFUTED wrong_value wrong_record",
+	},
 
-	{"columns of a referred row", newVisit + whole + allow("{table: patient, mode: columns, columns: [status]}"), addVisit + "UPDATE patient SET status = 'x' WHERE id = 1", "CONFIRMED"},
-	{"columns of any other row", newVisit + whole + allow("{table: patient, mode: columns, columns: [status]}"), addVisit + "UPDATE patient SET status = 'x' WHERE id = 2", "REFUTED other_table"},
-	{"a log is rewritten", newVisit + whole + allow("{table: log}"), addVisit + "UPDATE log SET who = 'x'", "REFUTED other_table"},
-	{"a counter rises", newVisit + whole + allow("{table: tally, mode: counter, columns: [n]}"), addVisit + "UPDATE tally SET n = n + 1", "CONFIRMED"},
-	{"a counter falls", newVisit + whole + allow("{table: tally, mode: counter, columns: [n]}"), addVisit + "UPDATE tally SET n = 1", "REFUTED counter_set_back"},
-	{"skipped", newVisit + whole + allow("{table: tally, mode: skip, reason: a cache}"), addVisit + "DELETE FROM tally", "CONFIRMED"},
-	{"our own rows", newVisit + whole + allow("{table: session, mode: own_rows, owner: made_by}") + authors, addVisit + "DELETE FROM session WHERE made_by = 'us'", "CONFIRMED"},
+	{
+		"columns of a referred row",
+		newVisit + whole + allow("{table: patient, mode: columns, columns: [status]}"),
+		addVisit + "UPDATE patient SET status = 'x' WHERE id = 1",
+		"CONFIRMED",
+	},
+	{
+		"columns of any other row",
+		newVisit + whole + allow("{table: patient, mode: columns, columns: [status]}"),
+		addVisit + "UPDATE patient SET status = 'x' WHERE id = 2",
+		"REFUTED other_table",
+	},
+	{
+		"a log is rewritten",
+		newVisit + whole + allow("{table: log}"),
+		addVisit + "UPDATE log SET who = 'x'",
+		"REFUTED other_table",
+	},
+	{
+		"a counter rises",
+		newVisit + whole + allow("{table: tally, mode: counter, columns: [n]}"),
+		addVisit + "UPDATE tally SET n = n + 1",
+		"CONFIRMED",
+	},
+	{
+		"a counter falls",
+		newVisit + whole + allow("{table: tally, mode: counter, columns: [n]}"),
+		addVisit + "UPDATE tally SET n = 1",
+		"REFUTED counter_set_back",
+	},
+	{
+		"skipped",
+		newVisit + whole + allow("{table: tally, mode: skip, reason: a cache}"),
+		addVisit + "DELETE FROM tally",
+		"CONFIRMED",
+	},
+	{
+		"our own rows",
+		newVisit + whole + allow("{table: session, mode: own_rows, owner: made_by}") + authors,
+		addVisit + "DELETE FROM session WHERE made_by = 'us'",
+		"CONFIRMED",
+	},
 
-	{"a colleague's new row", newVisit + whole + authors, addVisit + "INSERT INTO visit (id, patient_id, note, made_by) VALUES (2, 2, 'x', 'kim')", "CONFIRMED"},
-	{"our own stray row", newVisit + whole + authors, addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'x')", "REFUTED other_row"},
-	{"a colleague's second edit", newVisit + whole + authors, addVisit + "UPDATE patient SET status = 'x', changed_at = 'now' WHERE id = 2", "CONFIRMED"},
-	{"an author from before the window", newVisit + whole + authors, addVisit + "UPDATE patient SET status = 'x' WHERE id = 2", "REFUTED other_table"},
-	{"a colleague enters the same record", newVisit + whole + authors, addVisit + "INSERT INTO visit (id, patient_id, note, made_by) VALUES (2, 1, 'sore throat', 'kim')", "REFUTED duplicate"},
-	{"run under another account", newVisit + whole + authors, "INSERT INTO visit (id, patient_id, note, made_by) VALUES (1, 1, 'sore throat', 'lee')", "CONFIRMED"},
-	{"its strays are still its own", newVisit + whole + authors, "INSERT INTO visit (id, patient_id, note, made_by) VALUES (1, 1, 'sore throat', 'lee'), (2, 2, 'x', 'lee')", "REFUTED other_row"},
-	{"a colleague edits the target", newPhone + whole + authors, setPhone + "UPDATE patient SET changed_by = 'lee' WHERE id = 1", "REFUTED lost_update"},
-	{"an audit log names a colleague", newVisit + whole + audit, addVisit + "DELETE FROM patient WHERE id = 2; INSERT INTO log VALUES ('kim', 'patient', 2)", "CONFIRMED"},
-	{"an audit log names another row", newVisit + whole + audit, addVisit + "DELETE FROM patient WHERE id = 2; INSERT INTO log VALUES ('kim', 'patient', 4)", "REFUTED other_table"},
+	{
+		"a colleague's new row",
+		newVisit + whole + authors,
+		addVisit + "INSERT INTO visit (id, patient_id, note, made_by) VALUES (2, 2, 'x', 'kim')",
+		"CONFIRMED",
+	},
+	{
+		"our own stray row",
+		newVisit + whole + authors,
+		addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'x')",
+		"REFUTED other_row",
+	},
+	{
+		"a colleague's second edit",
+		newVisit + whole + authors,
+		addVisit + "UPDATE patient SET status = 'x', changed_at = 'now' WHERE id = 2",
+		"CONFIRMED",
+	},
+	{
+		"an author from before the window",
+		newVisit + whole + authors,
+		addVisit + "UPDATE patient SET status = 'x' WHERE id = 2",
+		"REFUTED other_table",
+	},
+	{
+		"a colleague enters the same record",
+		newVisit + whole + authors,
+		addVisit + "INSERT INTO visit (id, patient_id, note, made_by) VALUES (2, 1, 'sore throat', 'kim')",
+		"REFUTED duplicate",
+	},
+	{
+		"run under another account",
+		newVisit + whole + authors,
+		"INSERT INTO visit (id, patient_id, note, made_by) VALUES (1, 1, 'sore throat', 'lee')",
+		"CONFIRMED",
+	},
+	{
+		"its strays are still its own",
+		newVisit + whole + authors,
+		"INSERT INTO visit (id, patient_id, note, made_by) VALUES (1, 1, 'sore throat', 'lee'), (2, 2, 'x', 'lee')",
+		"REFUTED other_row",
+	},
+	{
+		"a colleague edits the target",
+		newPhone + whole + authors,
+		setPhone + "UPDATE patient SET changed_by = 'lee' WHERE id = 1",
+		"REFUTED lost_update",
+	},
+	{
+		"an audit log names a colleague",
+		newVisit + whole + audit,
+		addVisit + "DELETE FROM patient WHERE id = 2; INSERT INTO log VALUES ('kim', 'patient', 2)",
+		"CONFIRMED",
+	},
+	{
+		"an audit log names another row",
+		newVisit + whole + audit,
+		addVisit + "DELETE FROM patient WHERE id = 2; INSERT INTO log VALUES ('kim', 'patient', 4)",
+		"REFUTED other_table",
+	},
 
-	{"related: a stranger", newVisit + related, addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'x'); DELETE FROM tally", "CONFIRMED"},
+	{
+		"related: a stranger",
+		newVisit + related,
+		addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'x'); DELETE FROM tally",
+		"CONFIRMED",
+	},
 	{"related: a child", newVisit + related, addVisit + "INSERT INTO line VALUES (1, 1, 'x')", "REFUTED other_table"},
-	{"related: a parent", newVisit + related, addVisit + "UPDATE patient SET status = 'x' WHERE id = 1", "REFUTED other_table"},
-	{"related: a misplaced copy", newVisit + related, addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'sore throat')", "REFUTED wrong_record"},
-	{"related: a misplaced update", newPhone + related, setPhone + "UPDATE patient SET phone = 'sore throat' WHERE id = 2", "REFUTED wrong_record"},
+	{
+		"related: a parent",
+		newVisit + related,
+		addVisit + "UPDATE patient SET status = 'x' WHERE id = 1",
+		"REFUTED other_table",
+	},
+	{
+		"related: a misplaced copy",
+		newVisit + related,
+		addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'sore throat')",
+		"REFUTED wrong_record",
+	},
+	{
+		"related: a misplaced update",
+		newPhone + related,
+		setPhone + "UPDATE patient SET phone = 'sore throat' WHERE id = 2",
+		"REFUTED wrong_record",
+	},
 
 	{"one revision", newPhone + whole + counted, setPhone + "UPDATE patient SET version = 2 WHERE id = 1", "CONFIRMED"},
-	{"two revisions", newPhone + whole + counted, setPhone + "UPDATE patient SET version = 3 WHERE id = 1", "REFUTED lost_update"},
+	{
+		"two revisions",
+		newPhone + whole + counted,
+		setPhone + "UPDATE patient SET version = 3 WHERE id = 1",
+		"REFUTED lost_update",
+	},
 	{"no revision", newPhone + whole + counted, setPhone, "UNCERTAIN versions_unknown"},
-	{"two revisions of ours", newPhone + whole + history, setPhone + "INSERT INTO log VALUES ('us', '', 1), ('us', '', 1)", "CONFIRMED"},
-	{"a colleague's revision", newPhone + whole + history, setPhone + "INSERT INTO log VALUES ('kim', '', 1), ('us', '', 1)", "REFUTED lost_update"},
-	{"a revision with no author", newPhone + whole + history, setPhone + "INSERT INTO log VALUES (NULL, '', 1)", "UNCERTAIN versions_unknown"},
+	{
+		"two revisions of ours",
+		newPhone + whole + history,
+		setPhone + "INSERT INTO log VALUES ('us', '', 1), ('us', '', 1)",
+		"CONFIRMED",
+	},
+	{
+		"a colleague's revision",
+		newPhone + whole + history,
+		setPhone + "INSERT INTO log VALUES ('kim', '', 1), ('us', '', 1)",
+		"REFUTED lost_update",
+	},
+	{
+		"a revision with no author",
+		newPhone + whole + history,
+		setPhone + "INSERT INTO log VALUES (NULL, '', 1)",
+		"UNCERTAIN versions_unknown",
+	},
 }
 
 func TestVerdicts(t *testing.T) {
@@ -130,7 +330,10 @@ func TestNumbersCompareByValueAndTextByBytes(t *testing.T) {
 
 func TestSequences(t *testing.T) {
 	db := dbrig.Postgres(t)
-	db.Run(t, "CREATE SEQUENCE free START 50; CREATE TABLE serials (id serial); SELECT nextval('free'), setval('serials_id_seq', 9)")
+	db.Run(
+		t,
+		"CREATE SEQUENCE free START 50; CREATE TABLE serials (id serial); SELECT nextval('free'), setval('serials_id_seq', 9)",
+	)
 	b := newBench(t, db)
 	for _, c := range [][3]string{
 		{"", "nextval('serials_id_seq')", "CONFIRMED"},
@@ -151,7 +354,9 @@ func TestADeclaredWriteIsExcusedAndNothingElse(t *testing.T) {
 		for sql, want := range map[string]string{addVisit + theirs: "CONFIRMED", addVisit + theirs + "DELETE FROM tally": "REFUTED other_table", theirs: "UNCERTAIN not_written"} {
 			w := write(load(t, newVisit+whole))
 			w.Declared = func(context.Context) ([]verifier.Declared, error) {
-				return []verifier.Declared{{Contract: w.Contract, Params: write(nil, "mrn", "A-2", "note", "theirs").Params}}, nil
+				return []verifier.Declared{
+					{Contract: w.Contract, Params: write(nil, "mrn", "A-2", "note", "theirs").Params},
+				}, nil
 			}
 			expect(t, fresh(t).check(w, sql), want)
 		}
@@ -159,12 +364,23 @@ func TestADeclaredWriteIsExcusedAndNothingElse(t *testing.T) {
 }
 
 func TestNoValueReachesAReceiptAndNoCredentialAReport(t *testing.T) {
-	r := newBench(t, dbrig.SQLite(t)).check(write(load(t, newVisit+whole)), addVisit+"UPDATE session SET seen = 2; INSERT INTO session VALUES ('s3cr3t', 'us', 1)")
+	r := newBench(
+		t,
+		dbrig.SQLite(t),
+	).check(write(load(t, newVisit+whole)), addVisit+"UPDATE session SET seen = 2; INSERT INTO session VALUES ('s3cr3t', 'us', 1)")
 	receipt, _ := json.Marshal(r.Receipt)
-	if text := string(receipt); strings.Contains(text, "sore") || strings.Contains(text, "A-1") || !strings.Contains(text, `"not_checked"`) {
+	if text := string(
+		receipt,
+	); strings.Contains(text, "sore") || strings.Contains(text, "A-1") ||
+		!strings.Contains(text, `"not_checked"`) {
 		t.Errorf("the receipt is %s", text)
 	}
-	if text := fmt.Sprint(r.Reasons, r.Rows, r.Excuse); strings.Contains(text, "s3cr3t") || !strings.Contains(text, "sore throat") {
+	if text := fmt.Sprint(
+		r.Reasons,
+		r.Rows,
+		r.Excuse,
+	); strings.Contains(text, "s3cr3t") ||
+		!strings.Contains(text, "sore throat") {
 		t.Errorf("the report has %s", text)
 	}
 }

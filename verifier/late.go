@@ -28,7 +28,11 @@ func (j *judgement) watch(h hasher) watch {
 		}
 		return hidden
 	}
-	w := watch{Targets: mapValues(j.targets, hide), Referred: mapValues(j.referred, hide), Written: mapValues(j.written, h.hideRow)}
+	w := watch{
+		Targets:  mapValues(j.targets, hide),
+		Referred: mapValues(j.referred, hide),
+		Written:  mapValues(j.written, h.hideRow),
+	}
 	for _, account := range j.ours { // A column may hold it as a number or as text.
 		w.Ours = append(w.Ours, h.hide(Value{Text, account.Text}), h.hide(Value{Number, account.Text}))
 	}
@@ -38,9 +42,16 @@ func (j *judgement) watch(h hasher) watch {
 // judgeLate applies a write's frame to what happened after its verdict. None of that is an effect.
 func judgeLate(c *Contract, w watch, catalog *Catalog, diff *Diff, known glossary) *judgement {
 	j := &judgement{
-		diff: diff, targets: mapValues(w.Targets, known.rows),
-		resolver: &resolver{contract: c, catalog: catalog, written: mapValues(w.Written, known.row), referred: mapValues(w.Referred, known.rows)},
-		roles:    make([]Role, len(diff.Changes)), effects: make([]*Effect, len(diff.Changes)),
+		diff:    diff,
+		targets: mapValues(w.Targets, known.rows),
+		resolver: &resolver{
+			contract: c,
+			catalog:  catalog,
+			written:  mapValues(w.Written, known.row),
+			referred: mapValues(w.Referred, known.rows),
+		},
+		roles:   make([]Role, len(diff.Changes)),
+		effects: make([]*Effect, len(diff.Changes)),
 	}
 	for _, account := range w.Ours {
 		j.ours = append(j.ours, known.value(account))
@@ -52,9 +63,19 @@ func judgeLate(c *Contract, w watch, catalog *Catalog, diff *Diff, known glossar
 			continue
 		}
 		for i, change := range diff.Changes {
-			if change.Table == e.Table && change.Inserted() && maps.Equal(change.After.only(columns), first.only(columns)) && !j.byAnother(change) {
+			if change.Table == e.Table && change.Inserted() &&
+				maps.Equal(change.After.only(columns), first.only(columns)) &&
+				!j.byAnother(change) {
 				j.roles[i] = RoleUnexplained
-				j.find(Duplicate, e.Table, change.After, nil, "It was saved twice: %s has a second copy (%s).", e.Table, j.rowName(e.Table, change.After))
+				j.find(
+					Duplicate,
+					e.Table,
+					change.After,
+					nil,
+					"It was saved twice: %s has a second copy (%s).",
+					e.Table,
+					j.rowName(e.Table, change.After),
+				)
 			}
 		}
 	}

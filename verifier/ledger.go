@@ -85,8 +85,10 @@ type Filter struct {
 
 // Passes reports whether an entry passes the filter, Limit apart.
 func (f Filter) Passes(e *Entry) bool {
-	return (f.ID == "" || f.ID == e.ID) && (f.Key == "" || f.Key == e.Key) && (f.Database == "" || f.Database == e.Database) &&
-		(f.States == nil || slices.Contains(f.States, e.State)) && !e.Updated.Before(f.UpdatedSince) &&
+	return (f.ID == "" || f.ID == e.ID) && (f.Key == "" || f.Key == e.Key) &&
+		(f.Database == "" || f.Database == e.Database) &&
+		(f.States == nil || slices.Contains(f.States, e.State)) &&
+		!e.Updated.Before(f.UpdatedSince) &&
 		(f.DueBy.IsZero() || !e.RecheckDue.IsZero() && !e.RecheckDue.After(f.DueBy))
 }
 
@@ -105,13 +107,24 @@ func (e *HeldError) Running() bool { return e.Entry.State != Held }
 
 func (e *HeldError) Error() string {
 	if e.Running() {
-		return fmt.Sprintf("another process has been making this same write since %s (attempt %s); nothing was entered", e.Entry.Started.Local().Format(time.DateTime), e.Entry.ID)
+		return fmt.Sprintf(
+			"another process has been making this same write since %s (attempt %s); nothing was entered",
+			e.Entry.Started.Local().Format(time.DateTime),
+			e.Entry.ID,
+		)
 	}
 	if r := e.Entry.Result; r.Excuse != nil && r.Receipt.LacksOnlyCodes() {
-		return fmt.Sprintf("an earlier attempt at this write is held, so nothing was entered. %s %s", r.Summary(), strings.TrimSuffix(r.Offer(), "."))
+		return fmt.Sprintf(
+			"an earlier attempt at this write is held, so nothing was entered. %s %s",
+			r.Summary(),
+			strings.TrimSuffix(r.Offer(), "."),
+		)
 	}
-	return fmt.Sprintf("an earlier attempt at this write is held, so nothing was entered. %s Look at the record, then run `reprise verify ledger release %s --reason TEXT` to allow another attempt, or `settle` in place of `release` if the write is there",
-		e.Entry.Result.Summary(), e.Entry.ID)
+	return fmt.Sprintf(
+		"an earlier attempt at this write is held, so nothing was entered. %s Look at the record, then run `reprise verify ledger release %s --reason TEXT` to allow another attempt, or `settle` in place of `release` if the write is there",
+		e.Entry.Result.Summary(),
+		e.Entry.ID,
+	)
 }
 
 // ExistsError is Begin's answer when a record with the write's business key is there already.
@@ -145,7 +158,12 @@ func (r *Result) Summary() string {
 
 // Offer says how a person accepts the result's excuse, which must not be nil.
 func (r *Result) Offer() string {
-	return fmt.Sprintf("%s, `reprise verify ledger accept %s --reason TEXT` will %s.", r.Excuse.Condition(), r.Receipt.CorrelationID, r.Excuse)
+	return fmt.Sprintf(
+		"%s, `reprise verify ledger accept %s --reason TEXT` will %s.",
+		r.Excuse.Condition(),
+		r.Receipt.CorrelationID,
+		r.Excuse,
+	)
 }
 
 // Standing is where the attempt stands now, as a result: its verdict, or what a person has since decided.

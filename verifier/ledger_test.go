@@ -62,8 +62,17 @@ func TestAConfirmedWriteIsNotRepeated(t *testing.T) {
 	b.check(keyed, "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'keyed')")
 	again := w
 	again.Again = true
-	Equal(t, []string{b.next(w), b.next(again), b.next(w), b.next(write(load(t, newVisit+related))), b.next(write(w.Contract, "note", "other"))},
-		[]string{"done", "goes ahead", "done", "done", "goes ahead"})
+	Equal(
+		t,
+		[]string{
+			b.next(w),
+			b.next(again),
+			b.next(w),
+			b.next(write(load(t, newVisit+related))),
+			b.next(write(w.Contract, "note", "other")),
+		},
+		[]string{"done", "goes ahead", "done", "done", "goes ahead"},
+	)
 	b.run("DELETE FROM visit")
 	Equal(t, b.next(w), "goes ahead")
 	b.run(addVisit)
@@ -82,7 +91,15 @@ func TestAWrongWriteIsHeldForAPerson(t *testing.T) {
 	Must(t, verifier.Release(t.Context(), b.ledger, id, "it is not there"))
 	WantError(t, verifier.Settle(t.Context(), b.ledger, id, "twice"), "not held")
 	w.Again = false
-	Must(t, verifier.Settle(t.Context(), b.ledger, b.check(w, addVisit+"DELETE FROM tally").Receipt.CorrelationID, "put right"))
+	Must(
+		t,
+		verifier.Settle(
+			t.Context(),
+			b.ledger,
+			b.check(w, addVisit+"DELETE FROM tally").Receipt.CorrelationID,
+			"put right",
+		),
+	)
 	Equal(t, b.next(w), "done")
 }
 
@@ -161,8 +178,15 @@ func TestAcceptingAnExcuse(t *testing.T) {
 	} {
 		b := newBench(t, dbrig.SQLite(t))
 		c := load(t, text)
-		r := b.check(write(c), stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')")
-		Equal(t, r.Excuse.String(), `allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`)
+		r := b.check(
+			write(c),
+			stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')",
+		)
+		Equal(
+			t,
+			r.Excuse.String(),
+			`allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`,
+		)
 		Must(t, verifier.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
 		edited, _ := os.ReadFile(c.Path)
 		rest := string(edited)
@@ -175,7 +199,14 @@ func TestAcceptingAnExcuse(t *testing.T) {
 		}
 		c = load(t, string(edited))
 		Equal(t, b.next(write(c)), "done")
-		expect(t, b.check(write(c, "note", "next"), stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (2, 1, 'next', 'late')"), "CONFIRMED")
+		expect(
+			t,
+			b.check(
+				write(c, "note", "next"),
+				stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (2, 1, 'next', 'late')",
+			),
+			"CONFIRMED",
+		)
 	}
 }
 
@@ -189,7 +220,10 @@ func TestNoExcuseCoversHarm(t *testing.T) {
 		"DELETE FROM patient WHERE id = 2",
 		"UPDATE log SET who = 'a' WHERE who = 'kim'",
 	} {
-		r := newBench(t, dbrig.SQLite(t)).check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)
+		r := newBench(
+			t,
+			dbrig.SQLite(t),
+		).check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)
 		if r.Verdict != verifier.Refuted || r.Excuse != nil {
 			t.Errorf("%s: %s, %v", sql, r.Verdict, r.Excuse)
 		}

@@ -13,7 +13,11 @@ const mostLookupTables = 8
 
 // lookUpCodes finds a choice's codes in a table that lists the column's choices. A table counts when it
 // gives a known choice its known code, and the codes are its key. All that count must agree.
-func (r *resolver) lookUpCodes(ctx context.Context, table, column, param, choice string, known []Coding) (codes []Value, err error) {
+func (r *resolver) lookUpCodes(
+	ctx context.Context,
+	table, column, param, choice string,
+	known []Coding,
+) (codes []Value, err error) {
 	if len(known) == 0 || choice == "" {
 		return nil, nil
 	}
@@ -45,7 +49,8 @@ func (r *resolver) lookupKeys(table, column, param string) (keys []tableKey) {
 	tables := 0
 	for _, name := range slices.Sorted(maps.Keys(r.catalog.Tables)) {
 		t := r.catalog.Tables[name]
-		if name == table || scope.skips(name) || !slices.ContainsFunc(nameWords(name), func(w string) bool { return slices.Contains(about, w) }) {
+		if name == table || scope.skips(name) ||
+			!slices.ContainsFunc(nameWords(name), func(w string) bool { return slices.Contains(about, w) }) {
 			continue
 		}
 		tables++
@@ -71,7 +76,12 @@ func nameWords(name string) (all []string) {
 }
 
 // codesIn reports whether a table lists an example under a key, and gives the keys of another choice.
-func (r *resolver) codesIn(ctx context.Context, key tableKey, choice string, example Coding) (codes []Value, lists bool, err error) {
+func (r *resolver) codesIn(
+	ctx context.Context,
+	key tableKey,
+	choice string,
+	example Coding,
+) (codes []Value, lists bool, err error) {
 	rows, err := r.baseline.Find(ctx, key.table, Row{key.column: *example.Code.Const}, 1)
 	if err != nil || len(rows) == 0 {
 		return nil, false, ctx.Err() // A table that cannot be read proves nothing.

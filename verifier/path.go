@@ -14,7 +14,11 @@ func (r Row) at(path string, absentIsNull bool) []Value {
 	var values []Value
 	if parts := strings.Split(path, "."); slices.Contains(parts, "*") {
 		for column, v := range r {
-			if slices.EqualFunc(parts, strings.Split(column, "."), func(p, c string) bool { return p == c || p == "*" }) {
+			if slices.EqualFunc(
+				parts,
+				strings.Split(column, "."),
+				func(p, c string) bool { return p == c || p == "*" },
+			) {
 				values = append(values, v)
 			}
 		}

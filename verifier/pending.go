@@ -12,7 +12,10 @@ import (
 type PendingError struct{ Entry *Entry }
 
 func (e *PendingError) Error() string {
-	return fmt.Sprintf("the code of one of its choices is not proven yet, so nothing was entered. Decide on attempt %s in `reprise review`, and then run this again", e.Entry.ID)
+	return fmt.Sprintf(
+		"the code of one of its choices is not proven yet, so nothing was entered. Decide on attempt %s in `reprise review`, and then run this again",
+		e.Entry.ID,
+	)
 }
 
 // adoptCodes takes in the codes that a person has accepted since the contract was loaded, as they may
@@ -35,7 +38,10 @@ func (a *Attempt) pending(ctx context.Context) error {
 	held, err := a.verifier.ledger.Entries(ctx, Filter{Database: a.entry.Database, States: []State{Held}})
 	for _, e := range held {
 		if e.Effects == a.entry.Effects && slices.ContainsFunc(e.excuse().Codes, func(c Coding) bool {
-			return slices.ContainsFunc(a.guesses, func(g *guess) bool { return g.column == c.Column && g.choice == c.Choice })
+			return slices.ContainsFunc(
+				a.guesses,
+				func(g *guess) bool { return g.column == c.Column && g.choice == c.Choice },
+			)
 		}) {
 			return &PendingError{e}
 		}
@@ -64,7 +70,8 @@ func settleAlike(ctx context.Context, ledger Ledger, accepted *Entry) error {
 		lacks := func(c Coding) bool {
 			return !slices.ContainsFunc(codes, func(o Coding) bool { return o.String() == c.String() })
 		}
-		if err == nil && e.Effects == accepted.Effects && len(x.Codes) > 0 && len(x.Allow)+len(x.Free) == 0 && !slices.ContainsFunc(x.Codes, lacks) {
+		if err == nil && e.Effects == accepted.Effects && len(x.Codes) > 0 && len(x.Allow)+len(x.Free) == 0 &&
+			!slices.ContainsFunc(x.Codes, lacks) {
 			err = Settle(ctx, ledger, e.ID, "its codes were accepted with attempt "+accepted.ID)
 		}
 	}

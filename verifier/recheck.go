@@ -39,7 +39,11 @@ func (r *Rechecked) Aftermath() string {
 	if r.Ledger == "" {
 		return "No attempt was reopened."
 	}
-	return fmt.Sprintf("Attempt %s is reopened in %s, so a retry waits for a person.", r.Receipt.CorrelationID, r.Ledger)
+	return fmt.Sprintf(
+		"Attempt %s is reopened in %s, so a retry waits for a person.",
+		r.Receipt.CorrelationID,
+		r.Ledger,
+	)
 }
 
 func (v *Verifier) indexPath(id string) string {
@@ -56,12 +60,26 @@ func (a *Attempt) owe(r *Result, j *judgement) {
 	v := a.verifier
 	c := a.write.Contract
 	e := a.entry
-	r.Recheck = seal(a.secret, recheckState{recheckFormat, e.ID, e.Database, v.machine(a.secret), c, c.Frame.guard().Shared, j.watch(a.secret)})
+	r.Recheck = seal(
+		a.secret,
+		recheckState{
+			recheckFormat,
+			e.ID,
+			e.Database,
+			v.machine(a.secret),
+			c,
+			c.Frame.guard().Shared,
+			j.watch(a.secret),
+		},
+	)
 	r.Provisional = true
 	r.Receipt.RecheckDueAt = time.Now().Add(seconds(c.RecheckAfterS))
 	e.RecheckDue = r.Receipt.RecheckDueAt
 	e.Trace.Recheck = r.Recheck
-	v.indexer.add(a.secret, &indexed{snapshot: a.latest, taken: e.Trace.Seen, scope: c.Scope(), path: v.indexPath(e.ID)})
+	v.indexer.add(
+		a.secret,
+		&indexed{snapshot: a.latest, taken: e.Trace.Seen, scope: c.Scope(), path: v.indexPath(e.ID)},
+	)
 	a.latest = nil
 }
 
@@ -83,7 +101,9 @@ func (v *Verifier) RecheckDue(ctx context.Context) ([]*Rechecked, error) {
 	var results []*Rechecked
 	for _, e := range slices.Backward(due) {
 		var saved sealed[recheckState]
-		if e.Database != r.database || json.Unmarshal(e.Trace.Recheck, &saved) == nil && saved.intact(r.hash) && saved.State.Machine != v.machine(r.hash) {
+		if e.Database != r.database ||
+			json.Unmarshal(e.Trace.Recheck, &saved) == nil && saved.intact(r.hash) &&
+				saved.State.Machine != v.machine(r.hash) {
 			continue
 		}
 		result, err := r.recheck(ctx, e.Trace.Recheck, e.ID)

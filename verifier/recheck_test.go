@@ -15,7 +15,12 @@ import (
 
 const later = "recheck_after_s: 300\n"
 
-var books = allow("{table: log}", "{table: patient, mode: columns, columns: [status]}", "{table: tally, mode: counter, columns: [n]}", "{table: session, mode: own_rows, owner: made_by}") + authors
+var books = allow(
+	"{table: log}",
+	"{table: patient, mode: columns, columns: [status]}",
+	"{table: tally, mode: counter, columns: [n]}",
+	"{table: session, mode: own_rows, owner: made_by}",
+) + authors
 
 func (b *bench) due() []*verifier.Rechecked {
 	b.t.Helper()
@@ -77,8 +82,14 @@ func TestOurLaterWritesAccountForWhatTheySaw(t *testing.T) {
 			b := fresh(t)
 			contract := load(t, later+newVisit+whole+books)
 			for i, note := range []string{"note 1", "note 2", c.last} {
-				b.check(write(contract, "note", fmt.Sprint("note ", i+1), "mrn", fmt.Sprint("A-", i+1)),
-					fmt.Sprintf("INSERT INTO visit (id, patient_id, note) VALUES (%d, %[1]d, '%s'); UPDATE patient SET status = 'x' WHERE id = %[1]d", i+1, note))
+				b.check(
+					write(contract, "note", fmt.Sprint("note ", i+1), "mrn", fmt.Sprint("A-", i+1)),
+					fmt.Sprintf(
+						"INSERT INTO visit (id, patient_id, note) VALUES (%d, %[1]d, '%s'); UPDATE patient SET status = 'x' WHERE id = %[1]d",
+						i+1,
+						note,
+					),
+				)
 			}
 			b.run(c.late)
 			results := b.due()
@@ -110,7 +121,8 @@ func TestSavedStateIsCheckedBeforeItIsBelieved(t *testing.T) {
 			files, _ := filepath.Glob(filepath.Join(b.ledger.IndexDir(), "*"+extension))
 			data, err := os.ReadFile(files[0])
 			Must(t, err)
-			if bytes.Contains(append(data, saved...), []byte("sore")) || bytes.Contains(append(data, saved...), []byte("A-1")) {
+			if bytes.Contains(append(data, saved...), []byte("sore")) ||
+				bytes.Contains(append(data, saved...), []byte("A-1")) {
 				t.Errorf("a value is kept in %s or the state", files[0])
 			}
 			data[len(data)/2] ^= 1

@@ -91,18 +91,23 @@ func (r *residue) review(id rowID) {
 // diff gives the residue with the values that are at hand. An earlier value stays a hash, unless some
 // changed row holds it now.
 func (r *residue) diff(ix *index, scope Scope) *Diff {
-	diff := &Diff{Sequences: slices.DeleteFunc(r.drift.now.Sequences.Since(ix.Sequences, scope), func(m SequenceMove) bool {
-		last := r.accounts.sequences[m.Name]
-		if last == nil || !last.Trace.Seen.After(r.moment) {
-			return false
-		}
-		seen := Sequences{m.Name: {Table: m.Table, Next: last.Trace.Sequences[m.Name]}}
-		since := r.drift.now.Sequences.Since(seen, scope)
-		return len(since) == 0 || m.Back && !since[0].Back
-	})}
+	diff := &Diff{
+		Sequences: slices.DeleteFunc(r.drift.now.Sequences.Since(ix.Sequences, scope), func(m SequenceMove) bool {
+			last := r.accounts.sequences[m.Name]
+			if last == nil || !last.Trace.Seen.After(r.moment) {
+				return false
+			}
+			seen := Sequences{m.Name: {Table: m.Table, Next: last.Trace.Sequences[m.Name]}}
+			since := r.drift.now.Sequences.Since(seen, scope)
+			return len(since) == 0 || m.Back && !since[0].Back
+		}),
+	}
 	for _, id := range slices.SortedFunc(maps.Keys(r.left), func(a, b rowID) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) }) {
 		for _, c := range r.left[id] {
-			diff.Changes = append(diff.Changes, Change{Table: c.Table, Before: r.drift.known.row(c.Before), After: r.drift.known.row(c.After)})
+			diff.Changes = append(
+				diff.Changes,
+				Change{Table: c.Table, Before: r.drift.known.row(c.Before), After: r.drift.known.row(c.After)},
+			)
 		}
 	}
 	return diff

@@ -11,7 +11,11 @@ func TestAnIndexWithNoLogCountsItsOwnMoves(t *testing.T) {
 	h := hasher(strings.Repeat("k", 32))
 	r := recorder{hash: h, names: map[uint32]string{}}
 	record := func(id string) string { return string(r.of(r.id("t"), Row{"id": {Number, id}})) }
-	now := &drift{catalog: &Catalog{}, now: &index{Names: r.names}, moves: map[string]int{record("1"): 1, record("2"): 1}}
+	now := &drift{
+		catalog: &Catalog{},
+		now:     &index{Names: r.names},
+		moves:   map[string]int{record("1"): 1, record("2"): 1},
+	}
 	left := &residue{drift: now, accounts: &accounts{}}
 	for _, c := range []struct {
 		had  []string

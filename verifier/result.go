@@ -50,7 +50,15 @@ const (
 
 func (c Cause) refutes() bool {
 	switch c {
-	case NotWritten, Unreadable, Unsettled, Interrupted, VersionsUnknown, SharedBlame, BadState, Unchecked, UnprovenCode:
+	case NotWritten,
+		Unreadable,
+		Unsettled,
+		Interrupted,
+		VersionsUnknown,
+		SharedBlame,
+		BadState,
+		Unchecked,
+		UnprovenCode:
 		return false
 	}
 	return true

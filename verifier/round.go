@@ -77,7 +77,13 @@ func (r *round) loadIndex(path string, scope Scope) (*index, error) {
 
 // nextReading gives the reading that comes after one, or with nil the earliest that is kept. When the
 // database cannot be read it gives a verdict instead.
-func (r *round) nextReading(ctx context.Context, after *reading, e *Entry, scope Scope, ix *index) (*reading, *Result, error) {
+func (r *round) nextReading(
+	ctx context.Context,
+	after *reading,
+	e *Entry,
+	scope Scope,
+	ix *index,
+) (*reading, *Result, error) {
 	file := [2]string{ix.Sum, digest(scope)}
 	kept := r.readings[file]
 	if next := slices.Index(kept, after) + 1; next < len(kept) {
@@ -144,7 +150,12 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 		j := judgeLate(c, state.Watch, now.drift.catalog, diff, now.drift.known)
 		j.evidence.Frame.ExcusedBy = excusedBy
 		j.evidence.Reads = reads
-		result := &Result{Verdict: Uncertain, Reasons: j.chief(), Rows: j.rows(), Receipt: Receipt{Evidence: j.evidence}}
+		result := &Result{
+			Verdict: Uncertain,
+			Reasons: j.chief(),
+			Rows:    j.rows(),
+			Receipt: Receipt{Evidence: j.evidence},
+		}
 		switch {
 		case len(j.reasons) == 0:
 			result.Verdict = Confirmed
@@ -156,7 +167,16 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 		case j.gist() != gist:
 			result.Reasons = append(result.Reasons, Reason{Cause: Unsettled, Text: unsettled})
 		case now.sequel.suspect.follows(e):
-			result.Reasons = append(result.Reasons, Reason{Cause: SharedBlame, Text: fmt.Sprintf("That may be the doing of attempt %s, which went wrong afterwards.", now.sequel.suspect.ID)})
+			result.Reasons = append(
+				result.Reasons,
+				Reason{
+					Cause: SharedBlame,
+					Text: fmt.Sprintf(
+						"That may be the doing of attempt %s, which went wrong afterwards.",
+						now.sequel.suspect.ID,
+					),
+				},
+			)
 		default:
 			result.Verdict = Refuted
 			result.Excuse = j.narrowestExcuse(true)

@@ -32,8 +32,14 @@ const (
 // owe makes writes that each add a row and change one that they all share.
 func (b *bench) owe(c *verifier.Contract, from, to int) {
 	for n := from; n < to; n++ {
-		r := b.check(write(c, "note", fmt.Sprint("note ", n), "n", fmt.Sprint(n)),
-			fmt.Sprintf("INSERT INTO visit (id, patient_id, note) VALUES (%d, 1, 'note %d'); UPDATE tally SET n = %[2]d WHERE name = 'visits'", 100+n, n))
+		r := b.check(
+			write(c, "note", fmt.Sprint("note ", n), "n", fmt.Sprint(n)),
+			fmt.Sprintf(
+				"INSERT INTO visit (id, patient_id, note) VALUES (%d, 1, 'note %d'); UPDATE tally SET n = %[2]d WHERE name = 'visits'",
+				100+n,
+				n,
+			),
+		)
 		expect(b.t, r, "CONFIRMED")
 	}
 }

@@ -14,7 +14,12 @@ import (
 
 func spelling(b *schemas.Builder, t reflect.Type) *jsonschema.Schema {
 	if t == reflect.TypeFor[Expr]() {
-		return &jsonschema.Schema{OneOf: []*jsonschema.Schema{{Types: []string{"string", "number", "boolean", "null"}}, b.Of(reflect.TypeFor[exprMapping]())}}
+		return &jsonschema.Schema{
+			OneOf: []*jsonschema.Schema{
+				{Types: []string{"string", "number", "boolean", "null"}},
+				b.Of(reflect.TypeFor[exprMapping]()),
+			},
+		}
 	}
 	return map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[EffectKind](): schemas.Enum(effectKinds),

@@ -39,7 +39,11 @@ func (s Sequences) Since(earlier Sequences, scope Scope) (moves []SequenceMove) 
 		}
 		if direction := now.Next.Cmp(then.Next); direction != 0 {
 			moves = append(moves, SequenceMove{
-				Name: name, Table: now.Table, Before: then.Next.String(), After: now.Next.String(), Back: (direction < 0) != now.Descending,
+				Name:   name,
+				Table:  now.Table,
+				Before: then.Next.String(),
+				After:  now.Next.String(),
+				Back:   (direction < 0) != now.Descending,
 			})
 		}
 	}

@@ -31,7 +31,22 @@ const (
 	Flag    Transform = "flag"     // a checkbox as true, 1, Y, yes or on; unticked may be null
 )
 
-var transforms = []Transform{Trim, Upper, Lower, CRLF, Digits, Cents, Negate, Base64, FromDMY, FromMDY, ToDMY, ToMDY, Code, Flag}
+var transforms = []Transform{
+	Trim,
+	Upper,
+	Lower,
+	CRLF,
+	Digits,
+	Cents,
+	Negate,
+	Base64,
+	FromDMY,
+	FromMDY,
+	ToDMY,
+	ToMDY,
+	Code,
+	Flag,
+}
 
 // Stored lists the values that pass for a parameter after some transforms. It is empty when they do
 // not apply to it.
@@ -82,7 +97,10 @@ func (t Transform) apply(text string) []Value {
 		}
 	case Code:
 		// A sign is part of the code, or C++ would pass as C, and A- as A.
-		parts := strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.S) && r != '#' })
+		parts := strings.FieldsFunc(
+			text,
+			func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.S) && r != '#' },
+		)
 		if strings.HasPrefix(text, "-") || strings.HasSuffix(text, "-") {
 			parts = []string{text}
 		}

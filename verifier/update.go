@@ -14,7 +14,10 @@ func (j *judgement) subject(ctx context.Context, e *Effect, match pattern) (befo
 	if before, err = j.resolver.find(ctx, j.baseline, e, match); err != nil {
 		return nil, nil, err
 	}
-	overwrites := slices.ContainsFunc(e.fields().columns(), func(column string) bool { _, ok := e.Match[column]; return ok })
+	overwrites := slices.ContainsFunc(
+		e.fields().columns(),
+		func(column string) bool { _, ok := e.Match[column]; return ok },
+	)
 	if key := j.table(e.Table).Key; overwrites && len(before) == 1 && len(key) > 0 {
 		match = pattern{wants: map[string]want{}}
 		for _, column := range key {
@@ -25,7 +28,13 @@ func (j *judgement) subject(ctx context.Context, e *Effect, match pattern) (befo
 	return before, now, err
 }
 
-func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, sent bool, evidence *EffectEvidence) error {
+func (j *judgement) fieldsEqual(
+	ctx context.Context,
+	e *Effect,
+	match pattern,
+	sent bool,
+	evidence *EffectEvidence,
+) error {
 	before, now, err := j.subject(ctx, e, match)
 	j.targets[e.Table] = slices.Concat(j.targets[e.Table], before, now)
 	if err != nil || !sent {
@@ -46,23 +55,53 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 				j.claim(e, entry{c.After, i}, RoleUnexplained)
 			}
 		}
-		j.find(Duplicate, e.Table, now[1], nil, "%d rows of %s have %s, where one should.", len(now), e.source(), e.Match)
+		j.find(
+			Duplicate,
+			e.Table,
+			now[1],
+			nil,
+			"%d rows of %s have %s, where one should.",
+			len(now),
+			e.source(),
+			e.Match,
+		)
 		return nil
 	case len(now) == 0:
 		j.waiting++
 		j.find(Missing, e.Table, nil, nil, "No row of %s has %s.", e.source(), e.Match)
 		return nil
 	}
-	en := entry{now[0], slices.IndexFunc(j.diff.Changes, func(c Change) bool { return c.Table == e.Table && !c.Deleted() && j.same(e.Table, c.After, now[0]) })}
+	en := entry{
+		now[0],
+		slices.IndexFunc(
+			j.diff.Changes,
+			func(c Change) bool { return c.Table == e.Table && !c.Deleted() && j.same(e.Table, c.After, now[0]) },
+		),
+	}
 	if e.Query != "" {
-		en.change = j.behind(e, now[0], func(c Change) bool { return !c.Deleted() && (len(before) == 0 || !c.Inserted()) })
+		en.change = j.behind(
+			e,
+			now[0],
+			func(c Change) bool { return !c.Deleted() && (len(before) == 0 || !c.Inserted()) },
+		)
 	}
 	j.updates[en.change] = append(j.updates[en.change], e)
 	j.afterwards = append(j.afterwards, func() { j.strayed(ctx, e, fields, now[0]) })
-	if misses := fields.certain().misses(now[0]); len(misses) > 0 && len(before) == 1 && !slices.ContainsFunc(fields.columns(), func(c string) bool { return before[0][c] != now[0][c] }) {
+	if misses := fields.certain().
+		misses(now[0]); len(misses) > 0 && len(before) == 1 &&
+		!slices.ContainsFunc(fields.columns(), func(c string) bool { return before[0][c] != now[0][c] }) {
 		j.waiting++
 		j.written[e.name()] = now[0]
-		j.find(WrongValue, e.Table, now[0], misses, "In %s (%s), %s did not change.", e.source(), j.rowName(e.Table, now[0]), words.List(misses))
+		j.find(
+			WrongValue,
+			e.Table,
+			now[0],
+			misses,
+			"In %s (%s), %s did not change.",
+			e.source(),
+			j.rowName(e.Table, now[0]),
+			words.List(misses),
+		)
 		return nil
 	}
 	if !fields.fits(now[0]) {
@@ -80,7 +119,10 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 		evidence.Outcome = map[bool]string{true: "found_existing", false: "created_and_verified"}[len(before) > 0]
 	}
 	if len(j.table(e.Table).Key) == 0 && len(before) == 1 { // With no key, an update is one row gone and another come.
-		if old := slices.IndexFunc(j.diff.Changes, func(c Change) bool { return c.Table == e.Table && c.Deleted() && maps.Equal(c.Before, before[0]) }); old >= 0 {
+		if old := slices.IndexFunc(
+			j.diff.Changes,
+			func(c Change) bool { return c.Table == e.Table && c.Deleted() && maps.Equal(c.Before, before[0]) },
+		); old >= 0 {
 			j.claim(e, entry{before[0], old}, RoleEffect)
 			j.undeclared(Change{Table: e.Table, Before: before[0], After: now[0]}, []*Effect{e})
 		}
@@ -91,10 +133,20 @@ func (j *judgement) fieldsEqual(ctx context.Context, e *Effect, match pattern, s
 // strayed finds an update's values in other records than the one that was meant.
 func (j *judgement) strayed(ctx context.Context, e *Effect, fields pattern, meant Row) {
 	for i, c := range j.diff.Changes {
-		if c.Table == e.Table && j.roles[i] == "" && !c.Inserted() && !c.Deleted() && !j.same(e.Table, c.After, meant) &&
-			!fields.fits(c.Before) && j.misplaced(ctx, e, entry{c.After, i}, fields) {
+		if c.Table == e.Table && j.roles[i] == "" && !c.Inserted() && !c.Deleted() &&
+			!j.same(e.Table, c.After, meant) &&
+			!fields.fits(c.Before) &&
+			j.misplaced(ctx, e, entry{c.After, i}, fields) {
 			j.roles[i] = RoleUnexplained
-			j.find(WrongRecord, e.Table, c.After, c.Columns(), "It was saved to another record: %s, %s.", e.Table, j.rowName(e.Table, c.After))
+			j.find(
+				WrongRecord,
+				e.Table,
+				c.After,
+				c.Columns(),
+				"It was saved to another record: %s, %s.",
+				e.Table,
+				j.rowName(e.Table, c.After),
+			)
 		}
 	}
 }

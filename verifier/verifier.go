@@ -127,7 +127,8 @@ func (a *Attempt) follow(ctx context.Context, earlier []*Entry) error {
 		return &HeldError{earlier[i]}
 	}
 	i := slices.IndexFunc(earlier, func(e *Entry) bool { return e.State == Done })
-	if i >= 0 && !a.write.Again && (a.write.Key != "" || time.Since(earlier[i].Ended) < doneFor && a.stillHolds(earlier[i])) {
+	if i >= 0 && !a.write.Again &&
+		(a.write.Key != "" || time.Since(earlier[i].Ended) < doneFor && a.stillHolds(earlier[i])) {
 		return &DoneError{earlier[i]}
 	}
 	return nil
@@ -135,7 +136,8 @@ func (a *Attempt) follow(ctx context.Context, earlier []*Entry) error {
 
 func (a *Attempt) stillHolds(done *Entry) bool {
 	for i, count := range done.Trace.After {
-		if now := a.entry.Trace.Before[i]; now != count && (now < count) != (a.write.Contract.Effects[i].Kind == RecordRemoved) {
+		if now := a.entry.Trace.Before[i]; now != count &&
+			(now < count) != (a.write.Contract.Effects[i].Kind == RecordRemoved) {
 			return false
 		}
 	}

@@ -71,7 +71,8 @@ func (j *judgement) history(v *Versions, c Change) (count int, authors []Value) 
 	}
 	key := j.table(c.Table).Key
 	for _, entry := range j.diff.Changes {
-		if entry.Table == v.History && entry.Inserted() && len(key) == 1 && entry.After[v.Row].Text == c.After[key[0]].Text {
+		if entry.Table == v.History && entry.Inserted() && len(key) == 1 &&
+			entry.After[v.Row].Text == c.After[key[0]].Text {
 			count++
 			if v.Author != "" {
 				authors = append(authors, entry.After[v.Author])
@@ -85,7 +86,8 @@ func (j *judgement) history(v *Versions, c Change) (count int, authors []Value) 
 func (j *judgement) revises(v *Versions, revision Row) bool {
 	for table, rows := range j.targets {
 		key := j.table(table).Key
-		if (v.Table == "" || v.Table == table) && len(key) == 1 && slices.ContainsFunc(rows, func(row Row) bool { return row[key[0]].Text == revision[v.Row].Text }) {
+		if (v.Table == "" || v.Table == table) && len(key) == 1 &&
+			slices.ContainsFunc(rows, func(row Row) bool { return row[key[0]].Text == revision[v.Row].Text }) {
 			return true
 		}
 	}

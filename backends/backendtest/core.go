@@ -41,8 +41,13 @@ func (s *Subject) listsWindows(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(
-		unless(w.Ours && w.Kind == backends.MainWindow && w.Title != "" && w.App != "" && !w.Bounds.Empty(), "the attached window is listed as %+v", w),
-		unless(s.Display() != "", "the display has no name"))
+		unless(
+			w.Ours && w.Kind == backends.MainWindow && w.Title != "" && w.App != "" && !w.Bounds.Empty(),
+			"the attached window is listed as %+v",
+			w,
+		),
+		unless(s.Display() != "", "the display has no name"),
+	)
 }
 
 func (s *Subject) activates(ctx context.Context) error {
@@ -99,9 +104,20 @@ func (s *Subject) capture(ctx context.Context) error {
 		varies = varies || !slices.Equal(pixel, pixels[:4])
 	}
 	return errors.Join(
-		unless(frame.Area == frame.Area.Intersect(w.Bounds) && frame.Area.Contains(w.Bounds.Center()), "a picture of %v shows %v", w.Bounds, frame.Area),
-		unless(frame.Pixels(frame.Area) == frame.Image.Rect && frame.Image.Rect.Dx() >= frame.Area.W, "a picture of %v has the size %v", frame.Area, frame.Image.Rect),
-		unless(varies, "the picture is of one colour"))
+		unless(
+			frame.Area == frame.Area.Intersect(w.Bounds) && frame.Area.Contains(w.Bounds.Center()),
+			"a picture of %v shows %v",
+			w.Bounds,
+			frame.Area,
+		),
+		unless(
+			frame.Pixels(frame.Area) == frame.Image.Rect && frame.Image.Rect.Dx() >= frame.Area.W,
+			"a picture of %v has the size %v",
+			frame.Area,
+			frame.Image.Rect,
+		),
+		unless(varies, "the picture is of one colour"),
+	)
 }
 
 func (s *Subject) obeysContext(ctx context.Context) error {

@@ -35,7 +35,11 @@ func (f Form) Checks() []Check {
 
 // click clicks the first element with a role and, unless it is "", a name.
 func (s *Subject) click(ctx context.Context, role backends.Role, name string) (backends.Node, error) {
-	snapshot, i, err := s.find(ctx, fmt.Sprintf("%s %q", role, name), func(n *backends.Node) bool { return n.Role == role && (name == "" || n.Name == name) })
+	snapshot, i, err := s.find(
+		ctx,
+		fmt.Sprintf("%s %q", role, name),
+		func(n *backends.Node) bool { return n.Role == role && (name == "" || n.Name == name) },
+	)
 	if err != nil {
 		return backends.Node{}, err
 	}
@@ -43,9 +47,14 @@ func (s *Subject) click(ctx context.Context, role backends.Role, name string) (b
 	at := snapshot.Visible(i).Center()
 	desk, err := s.Desk(ctx, at)
 	cover := snapshot.Find(desk.Cover)
-	if err := errors.Join(err,
+	if err := errors.Join(
+		err,
 		unless(desk.Top.ID == n.Window, "the %s is in another window than the one on top", role),
-		unless(desk.Cover == "" || cover >= 0 && (snapshot.Inside(cover, i) || snapshot.Inside(i, cover)), "the %s counts as covered", role),
+		unless(
+			desk.Cover == "" || cover >= 0 && (snapshot.Inside(cover, i) || snapshot.Inside(i, cover)),
+			"the %s counts as covered",
+			role,
+		),
 	); err != nil {
 		return n, err
 	}
@@ -62,12 +71,19 @@ func (f Form) dialog(s *Subject, ctx context.Context) error {
 			return err
 		}
 	}
-	snapshot, i, err := s.find(ctx, "modal dialog", func(n *backends.Node) bool { return n.Role == backends.RoleDialog && n.Is(backends.Modal) })
+	snapshot, i, err := s.find(
+		ctx,
+		"modal dialog",
+		func(n *backends.Node) bool { return n.Role == backends.RoleDialog && n.Is(backends.Modal) },
+	)
 	if err != nil {
 		return err
 	}
 	button, err := s.click(ctx, backends.RoleButton, f.Dismiss)
-	if err = errors.Join(err, unless(snapshot.Inside(snapshot.Find(button.Ref), i), "the dialog's button is not inside it")); err != nil {
+	if err = errors.Join(
+		err,
+		unless(snapshot.Inside(snapshot.Find(button.Ref), i), "the dialog's button is not inside it"),
+	); err != nil {
 		return err
 	}
 	return eventually(ctx, func() error {
@@ -86,11 +102,15 @@ func (f Form) rows(s *Subject, ctx context.Context) error {
 	table := snapshot.Nodes[snapshot.Nodes[i].Parent]
 	cells, err := s.Column(ctx, table.Ref, 0)
 	if err != nil || table.Role != backends.RoleTable || table.Rows != f.Rows || len(cells) != f.Rows {
-		return errors.Join(err, fmt.Errorf("the %s has %d rows and its column %d, not %d", table.Role, table.Rows, len(cells), f.Rows))
+		return errors.Join(
+			err,
+			fmt.Errorf("the %s has %d rows and its column %d, not %d", table.Role, table.Rows, len(cells), f.Rows),
+		)
 	}
 	for _, n := range snapshot.Nodes {
 		if n.Role == backends.RoleCell && n.Index == 0 {
-			if row := snapshot.Nodes[n.Parent]; row.Role != backends.RoleRow || row.Index >= f.Rows-1 || cells[row.Index] != n.Name {
+			if row := snapshot.Nodes[n.Parent]; row.Role != backends.RoleRow || row.Index >= f.Rows-1 ||
+				cells[row.Index] != n.Name {
 				return fmt.Errorf("the cell %q is in the %s numbered %d", n.Name, row.Role, row.Index)
 			}
 		}
@@ -114,7 +134,10 @@ func (f Form) fields(s *Subject, ctx context.Context) error {
 	}
 	box, err := s.click(ctx, backends.RoleCheckbox, "")
 	if err == nil {
-		err = errors.Join(unless(!box.Is(backends.Checked), "the checkbox is ticked from the start"), s.await(ctx, box.Ref, has(backends.Checked, "ticked")))
+		err = errors.Join(
+			unless(!box.Is(backends.Checked), "the checkbox is ticked from the start"),
+			s.await(ctx, box.Ref, has(backends.Checked, "ticked")),
+		)
 	}
 	if err != nil {
 		return err
@@ -132,12 +155,21 @@ func (f Form) fields(s *Subject, ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return unless(!slices.ContainsFunc(snapshot.Nodes, func(n backends.Node) bool { return n.Role == backends.RoleOption }), "a closed list still has options")
+		return unless(
+			!slices.ContainsFunc(snapshot.Nodes, func(n backends.Node) bool { return n.Role == backends.RoleOption }),
+			"a closed list still has options",
+		)
 	}); err != nil {
 		return err
 	}
 	return s.await(ctx, list.Ref, func(n *backends.Node) error {
-		return unless(n.Value == f.Option && !n.Is(backends.Expanded), "the list shows %q with the states %b, not %q and closed", n.Value, n.State, f.Option)
+		return unless(
+			n.Value == f.Option && !n.Is(backends.Expanded),
+			"the list shows %q with the states %b, not %q and closed",
+			n.Value,
+			n.State,
+			f.Option,
+		)
 	})
 }
 

@@ -18,7 +18,10 @@ func (s *Subject) noticesPerson(ctx context.Context) error {
 	// On the point of the last click, a quick backend would make this one the second of a double click.
 	at.X -= 40
 	start := time.Now()
-	if err := errors.Join(s.send(ctx, backends.Click{At: at}, backends.Text("3")), s.holds(ctx, replacement+"3")); err != nil {
+	if err := errors.Join(
+		s.send(ctx, backends.Click{At: at}, backends.Text("3")),
+		s.holds(ctx, replacement+"3"),
+	); err != nil {
 		return err
 	}
 	touched := func() (bool, error) {

@@ -90,7 +90,11 @@ func (s *Subject) snapshot(ctx context.Context) (*backends.Snapshot, error) {
 }
 
 // find waits for the first element in view that passes a test to hold still.
-func (s *Subject) find(ctx context.Context, what string, test func(*backends.Node) bool) (snapshot *backends.Snapshot, index int, err error) {
+func (s *Subject) find(
+	ctx context.Context,
+	what string,
+	test func(*backends.Node) bool,
+) (snapshot *backends.Snapshot, index int, err error) {
 	var place backends.Rect
 	var since time.Time
 	err = eventually(ctx, func() error {
@@ -117,6 +121,9 @@ func (s *Subject) await(ctx context.Context, ref backends.Ref, test func(*backen
 		if err != nil {
 			return err
 		}
-		return errors.Join(unless(n.Ref == ref && n.Parent == -1, "Read gives the handle %q and the parent %d", n.Ref, n.Parent), test(&n))
+		return errors.Join(
+			unless(n.Ref == ref && n.Parent == -1, "Read gives the handle %q and the parent %d", n.Ref, n.Parent),
+			test(&n),
+		)
 	})
 }

@@ -23,13 +23,17 @@ func (s *Subject) box(ctx context.Context) (backends.Node, backends.Point, error
 		return backends.Node{}, w.Bounds.Center(), err
 	}
 	snapshot, i, err := s.find(ctx, "editable text box of several lines", func(n *backends.Node) bool {
-		return n.Window == s.Window && n.Role == backends.RoleTextbox && n.Is(backends.Editable) && n.Is(backends.Multiline)
+		return n.Window == s.Window && n.Role == backends.RoleTextbox && n.Is(backends.Editable) &&
+			n.Is(backends.Multiline)
 	})
 	if err != nil {
 		return backends.Node{}, backends.Point{}, err
 	}
 	at := snapshot.Visible(i).Center()
-	return snapshot.Nodes[i], at, unless(snapshot.Inside(snapshot.At(at), i), "another element lies at the text box's middle")
+	return snapshot.Nodes[i], at, unless(
+		snapshot.Inside(snapshot.At(at), i),
+		"another element lies at the text box's middle",
+	)
 }
 
 // holds waits until both the backend and the application agree on the text.
@@ -62,7 +66,15 @@ func (s *Subject) focuses(ctx context.Context) error {
 	}
 	return eventually(ctx, func() error {
 		n, err := s.Focused(ctx)
-		return errors.Join(err, unless(n.Ref == box.Ref && n.Is(backends.Focused), "the focus is on a %s with the states %b", n.Role, n.State))
+		return errors.Join(
+			err,
+			unless(
+				n.Ref == box.Ref && n.Is(backends.Focused),
+				"the focus is on a %s with the states %b",
+				n.Role,
+				n.State,
+			),
+		)
 	})
 }
 

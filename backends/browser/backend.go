@@ -59,9 +59,13 @@ const openLimit = time.Minute
 // Open shows a URL. In a running browser it takes a tab that is there already, or else opens one.
 func Open(ctx context.Context, o Options) (*Backend, error) {
 	if u, err := url.Parse(o.URL); err != nil || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("the browser backend needs --url, the application's address, starting with http:// or https://")
+		return nil, errors.New(
+			"the browser backend needs --url, the application's address, starting with http:// or https://",
+		)
 	} else if u.User != nil {
-		return nil, errors.New("the URL holds a user name or password, and it is stored in the bundle; sign in on the page instead")
+		return nil, errors.New(
+			"the URL holds a user name or password, and it is stored in the bundle; sign in on the page instead",
+		)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, openLimit, fmt.Errorf("it took more than %v", openLimit))
 	defer cancel()
@@ -80,7 +84,12 @@ func Open(ctx context.Context, o Options) (*Backend, error) {
 
 func connect(ctx context.Context, o Options) (*Backend, error) {
 	b := &Backend{world: "reprise" + rand.Text()}
-	b.sessions, b.serial, b.close = map[target.SessionID]*session{}, watch.New(b.read, sameReading), sync.OnceValue(b.shut)
+	b.sessions, b.serial, b.close = map[target.SessionID]*session{}, watch.New(
+		b.read,
+		sameReading,
+	), sync.OnceValue(
+		b.shut,
+	)
 	b.grids = map[backends.Ref][]*outline.Item{}
 	if err := b.reach(ctx, o); err != nil {
 		return nil, err
@@ -124,7 +133,11 @@ func (b *Backend) shut() error {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	if b.process == nil {
-		_, _ = evaluateAll[struct{}](ctx, b.worlds(nil), "reprise.leave()") // A page that does not answer keeps a stylesheet.
+		_, _ = evaluateAll[struct{}](
+			ctx,
+			b.worlds(nil),
+			"reprise.leave()",
+		) // A page that does not answer keeps a stylesheet.
 		return b.browser.Close()
 	}
 	b.keepSignIn(ctx)

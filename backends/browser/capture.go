@@ -32,7 +32,12 @@ func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Fr
 	var shot page.CaptureScreenshotResult
 	if err = context.Cause(shooting); err == nil {
 		// The whole viewport is taken, since asking for a part makes the page lay itself out again.
-		shot, err = devtools.Call(shooting, t.Session, page.CaptureScreenshot, page.CaptureScreenshotParams{OptimizeForSpeed: new(true)})
+		shot, err = devtools.Call(
+			shooting,
+			t.Session,
+			page.CaptureScreenshot,
+			page.CaptureScreenshotParams{OptimizeForSpeed: new(true)},
+		)
 	}
 	if r := b.underDialog(t); r != nil && errors.Is(err, errBlocked) {
 		return sketch(r, area), nil
@@ -49,7 +54,10 @@ func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Fr
 		return nil, err
 	}
 	size := picture.Bounds().Size()
-	whole := &backends.Frame{Image: &image.RGBA{Rect: picture.Bounds()}, Area: rectOf(0, 0, float64(size.X)/scale, float64(size.Y)/scale)}
+	whole := &backends.Frame{
+		Image: &image.RGBA{Rect: picture.Bounds()},
+		Area:  rectOf(0, 0, float64(size.X)/scale, float64(size.Y)/scale),
+	}
 	frame := &backends.Frame{Area: area.Intersect(whole.Area)}
 	if frame.Area.Empty() {
 		return nil, fmt.Errorf("the area %+v lies outside the page", area)
@@ -90,7 +98,12 @@ func sketch(r *reading, area backends.Rect) *backends.Frame {
 			fill(box.Inset(1), 0xFF)
 		}
 		if n.Role != backends.RoleDialog {
-			pen := font.Drawer{Dst: frame.Image, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(box.Min.X+8, box.Min.Y+18)}
+			pen := font.Drawer{
+				Dst:  frame.Image,
+				Src:  image.Black,
+				Face: basicfont.Face7x13,
+				Dot:  fixed.P(box.Min.X+8, box.Min.Y+18),
+			}
 			pen.DrawString(fmt.Sprintf("%.55s", n.Name+n.Value))
 		}
 	}

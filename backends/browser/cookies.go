@@ -22,9 +22,18 @@ func (b *Backend) keepSignIn(ctx context.Context) {
 	for _, c := range jar.Cookies {
 		if c.Session {
 			kept = append(kept, &network.CookieParam{
-				Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly, SameSite: c.SameSite,
-				Priority: c.Priority, SourceScheme: c.SourceScheme, SourcePort: c.SourcePort, PartitionKey: c.PartitionKey,
-				Expires: cdp.TimeSinceEpoch(time.Now().Add(signInLasts).Unix()),
+				Name:         c.Name,
+				Value:        c.Value,
+				Domain:       c.Domain,
+				Path:         c.Path,
+				Secure:       c.Secure,
+				HTTPOnly:     c.HTTPOnly,
+				SameSite:     c.SameSite,
+				Priority:     c.Priority,
+				SourceScheme: c.SourceScheme,
+				SourcePort:   c.SourcePort,
+				PartitionKey: c.PartitionKey,
+				Expires:      cdp.TimeSinceEpoch(time.Now().Add(signInLasts).Unix()),
 			})
 		}
 	}

@@ -54,7 +54,12 @@ func (b *Backend) Desk(ctx context.Context, at backends.Point) (desk backends.De
 // cover hit-tests the outermost frame of a process, and goes on into a frame of another.
 func (r *reading) cover(ctx context.Context, root *frame, at backends.Point) (backends.Ref, error) {
 	hit, err := devtools.Call(ctx, root.session.Session, dom.GetNodeForLocation, dom.GetNodeForLocationParams{
-		X: int64(at.X-root.origin.X) + int64(root.ScrollOffsetX/root.scale), Y: int64(at.Y-root.origin.Y) + int64(root.ScrollOffsetY/root.scale),
+		X: int64(
+			at.X-root.origin.X,
+		) + int64(
+			root.ScrollOffsetX/root.scale,
+		),
+		Y: int64(at.Y-root.origin.Y) + int64(root.ScrollOffsetY/root.scale),
 	})
 	f := r.frames[hit.FrameID]
 	switch {
@@ -87,5 +92,7 @@ func (r *reading) nodeFor(f *frame, id cdp.BackendNodeID) backends.Ref {
 }
 
 func isContainer(role backends.Role) bool {
-	return role == backends.RoleWindow || role == backends.RoleDialog || role == backends.RoleGroup || role == backends.RoleScroll || role == backends.RoleTable
+	return role == backends.RoleWindow || role == backends.RoleDialog || role == backends.RoleGroup ||
+		role == backends.RoleScroll ||
+		role == backends.RoleTable
 }

@@ -53,7 +53,9 @@ func (b *Backend) dialogClosed(t *tab, e *page.EventJavascriptDialogClosed) {
 		button = dialogOK
 	}
 	if e.Result && d.Type == page.DialogTypePrompt && e.UserInput != d.DefaultPrompt {
-		b.observe(backends.Event{Kind: backends.KeyDown, Time: now, Chord: backends.Chord{Mods: backends.Ctrl, Key: "a"}})
+		b.observe(
+			backends.Event{Kind: backends.KeyDown, Time: now, Chord: backends.Chord{Mods: backends.Ctrl, Key: "a"}},
+		)
 		if e.UserInput == "" {
 			b.observe(backends.Event{Kind: backends.KeyDown, Time: now, Chord: backends.Chord{Key: backends.Backspace}})
 		}
@@ -83,13 +85,22 @@ func (b *Backend) underDialog(t *tab) *reading {
 		r.Nodes[i].State &^= backends.Focused
 	}
 	part := func(role backends.Role, name string, bounds backends.Rect) *outline.Item {
-		return &outline.Item{Node: backends.Node{Ref: backends.Ref(fmt.Sprint("dialog", d.window, role, bounds.X)), Role: role, Name: name, Bounds: bounds}}
+		return &outline.Item{
+			Node: backends.Node{
+				Ref:    backends.Ref(fmt.Sprint("dialog", d.window, role, bounds.X)),
+				Role:   role,
+				Name:   name,
+				Bounds: bounds,
+			},
+		}
 	}
 	root := part(backends.RoleDialog, d.Message, dialogBounds)
 	if d.Type == page.DialogTypeBeforeunload {
 		root.Name = "Leave this page?"
 	}
-	root.Window, root.State, root.Children = d.window, backends.Modal, []*outline.Item{part(backends.RoleLabel, root.Name, dialogMessage)}
+	root.Window, root.State, root.Children = d.window, backends.Modal, []*outline.Item{
+		part(backends.RoleLabel, root.Name, dialogMessage),
+	}
 	if d.Type == page.DialogTypePrompt {
 		field := part(backends.RoleTextbox, "", dialogField)
 		field.Label = d.Message
@@ -101,7 +112,17 @@ func (b *Backend) underDialog(t *tab) *reading {
 		root.Children = append(root.Children, part(backends.RoleButton, "Cancel", dialogCancel))
 	}
 	root.Children = append(root.Children, part(backends.RoleButton, "OK", dialogOK))
-	r.Windows = append(slices.Clone(r.Windows), backends.Window{ID: d.window, Kind: backends.DialogWindow, Title: root.Name, App: "browser", Bounds: dialogBounds, Ours: true})
+	r.Windows = append(
+		slices.Clone(r.Windows),
+		backends.Window{
+			ID:     d.window,
+			Kind:   backends.DialogWindow,
+			Title:  root.Name,
+			App:    "browser",
+			Bounds: dialogBounds,
+			Ours:   true,
+		},
+	)
 	outline.Fill(&r.Snapshot, []*outline.Item{root})
 	return &r
 }
@@ -120,7 +141,12 @@ func (b *Backend) answerDialog(ctx context.Context, t *tab, in backends.Input) (
 	if !closes {
 		return true, nil
 	}
-	_, err := devtools.Call(ctx, t.Session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: answer})
+	_, err := devtools.Call(
+		ctx,
+		t.Session,
+		page.HandleJavaScriptDialog,
+		page.HandleJavaScriptDialogParams{Accept: accept, PromptText: answer},
+	)
 	return true, err
 }
 
@@ -128,7 +154,8 @@ func (d *dialog) take(in backends.Input) (accept, closes bool) {
 	switch in := in.(type) {
 	case backends.Click:
 		accept = dialogOK.Contains(in.At)
-		return accept, in.Button == backends.Left && (accept || dialogCancel.Contains(in.At) && d.Type != page.DialogTypeAlert)
+		return accept, in.Button == backends.Left &&
+			(accept || dialogCancel.Contains(in.At) && d.Type != page.DialogTypeAlert)
 	case backends.Text:
 		if d.selected {
 			d.answer = ""

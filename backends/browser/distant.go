@@ -12,8 +12,19 @@ import (
 
 // plainRoles gives the role of each element that a distant row may hold.
 var plainRoles = map[string]string{
-	"TR": "row", "TD": "cell", "#text": "StaticText", "A": "link", "BUTTON": "button",
-	"SPAN": "generic", "DIV": "generic", "B": "generic", "I": "generic", "STRONG": "generic", "EM": "generic", "SMALL": "generic", "TIME": "generic",
+	"TR":     "row",
+	"TD":     "cell",
+	"#text":  "StaticText",
+	"A":      "link",
+	"BUTTON": "button",
+	"SPAN":   "generic",
+	"DIV":    "generic",
+	"B":      "generic",
+	"I":      "generic",
+	"STRONG": "generic",
+	"EM":     "generic",
+	"SMALL":  "generic",
+	"TIME":   "generic",
 }
 
 // distantRows makes the nodes of a document's distant rows, by their ids. It counts the document's
@@ -83,12 +94,17 @@ func (l *layout) plain(i int) bool {
 	if _, drawn := l.boxes[i]; !drawn || l.floats(id) {
 		return false
 	}
-	if transform := l.style(id, styleTextTransform); transform != "" && (transform != "none" || l.style(id, styleVisibility) != "visible") {
+	if transform := l.style(
+		id,
+		styleTextTransform,
+	); transform != "" &&
+		(transform != "none" || l.style(id, styleVisibility) != "visible") {
 		return false
 	}
 	for pair := range slices.Chunk(l.Nodes.Attributes[i], 2) {
 		name := l.text(pair[0])
-		if name == "role" || name == "title" || name == "inert" || name == "contenteditable" || strings.HasPrefix(name, "aria-") && !slices.Contains(harmless, name) {
+		if name == "role" || name == "title" || name == "inert" || name == "contenteditable" ||
+			strings.HasPrefix(name, "aria-") && !slices.Contains(harmless, name) {
 			return false
 		}
 	}

@@ -10,7 +10,12 @@ import (
 // Doctor starts or reaches the browser, and asks for its version. It opens no page.
 func Doctor(ctx context.Context, o Options) backends.Ability {
 	product, err := tryBrowser(ctx, o)
-	ability := backends.Tried("browser", product, err, "Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set.")
+	ability := backends.Tried(
+		"browser",
+		product,
+		err,
+		"Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set.",
+	)
 	ability.Optional = true
 	return ability
 }

@@ -20,7 +20,9 @@ type axTree struct {
 var (
 	fullTree   = cdp.Command[accessibility.GetFullAXTreeParams, axTree]{Method: accessibility.GetFullAXTree.Method}
 	childNodes = cdp.Command[accessibility.GetChildAXNodesParams, axTree]{Method: accessibility.GetChildAXNodes.Method}
-	oneNode    = cdp.Command[accessibility.GetPartialAXTreeParams, axTree]{Method: accessibility.GetPartialAXTree.Method}
+	oneNode    = cdp.Command[accessibility.GetPartialAXTreeParams, axTree]{
+		Method: accessibility.GetPartialAXTree.Method,
+	}
 )
 
 const (
@@ -80,7 +82,10 @@ func (f *frame) fetchAround(ctx context.Context, distant map[string]*axNode) (*a
 		for _, n := range level {
 			if role := n.Role.String(); role != "StaticText" { // Its children are only its lines.
 				holders[n.ID] = holders[n.ID] && f.tag(n.Node) == "TBODY" || roles[role] == backends.RoleTable
-				children := slices.DeleteFunc(slices.Clone(n.Children), func(id string) bool { return holders[n.ID] && distant[id] != nil })
+				children := slices.DeleteFunc(
+					slices.Clone(n.Children),
+					func(id string) bool { return holders[n.ID] && distant[id] != nil },
+				)
 				answers = append(answers, f.askChildren(n, children, holders[n.ID])...)
 				next = append(next, children...)
 				for _, id := range children {
@@ -116,9 +121,26 @@ func (f *frame) askChildren(n *axNode, children []string, ofTable bool) (answers
 		switch node, _ := strconv.ParseInt(id, 10, 64); { // An element that the document lacks has none above zero.
 		case f.ax[id] != nil:
 		case ofTable && node > 0:
-			answers = append(answers, devtools.Start(f.session.Session, oneNode, accessibility.GetPartialAXTreeParams{BackendNodeID: cdp.BackendNodeID(node), FetchRelatives: new(false)}))
+			answers = append(
+				answers,
+				devtools.Start(
+					f.session.Session,
+					oneNode,
+					accessibility.GetPartialAXTreeParams{
+						BackendNodeID:  cdp.BackendNodeID(node),
+						FetchRelatives: new(false),
+					},
+				),
+			)
 		default:
-			return append(answers, devtools.Start(f.session.Session, childNodes, accessibility.GetChildAXNodesParams{ID: accessibility.NodeID(n.ID), FrameID: f.id}))
+			return append(
+				answers,
+				devtools.Start(
+					f.session.Session,
+					childNodes,
+					accessibility.GetChildAXNodesParams{ID: accessibility.NodeID(n.ID), FrameID: f.id},
+				),
+			)
 		}
 	}
 	return answers

@@ -33,7 +33,11 @@ func (b *Backend) Still() func() []byte {
 	}
 	if !t.filming {
 		t.filming = true
-		devtools.Start(t.Session, page.StartScreencast, page.StartScreencastParams{Format: "jpeg", Quality: new(int64(70)), SendLastFrame: new(true)})
+		devtools.Start(
+			t.Session,
+			page.StartScreencast,
+			page.StartScreencastParams{Format: "jpeg", Quality: new(int64(70)), SendLastFrame: new(true)},
+		)
 	}
 	if len(t.film) == 0 {
 		return nil

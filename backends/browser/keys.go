@@ -14,15 +14,41 @@ import (
 
 // namedKeys gives each named key's character in chromedp's table of keys.
 var namedKeys = map[backends.Key]string{
-	backends.Enter: kb.Enter, backends.Tab: kb.Tab, backends.Escape: kb.Escape, backends.Space: " ", backends.Backspace: kb.Backspace,
-	backends.Delete: kb.Delete, backends.Insert: kb.Insert, backends.Home: kb.Home, backends.End: kb.End, backends.PageUp: kb.PageUp,
-	backends.PageDown: kb.PageDown, backends.Up: kb.ArrowUp, backends.Down: kb.ArrowDown, backends.LeftKey: kb.ArrowLeft,
-	backends.RightKey: kb.ArrowRight, backends.Plus: "+",
-	"f1": kb.F1, "f2": kb.F2, "f3": kb.F3, "f4": kb.F4, "f5": kb.F5, "f6": kb.F6, "f7": kb.F7, "f8": kb.F8, "f9": kb.F9, "f10": kb.F10, "f11": kb.F11, "f12": kb.F12,
+	backends.Enter:     kb.Enter,
+	backends.Tab:       kb.Tab,
+	backends.Escape:    kb.Escape,
+	backends.Space:     " ",
+	backends.Backspace: kb.Backspace,
+	backends.Delete:    kb.Delete,
+	backends.Insert:    kb.Insert,
+	backends.Home:      kb.Home,
+	backends.End:       kb.End,
+	backends.PageUp:    kb.PageUp,
+	backends.PageDown:  kb.PageDown,
+	backends.Up:        kb.ArrowUp,
+	backends.Down:      kb.ArrowDown,
+	backends.LeftKey:   kb.ArrowLeft,
+	backends.RightKey:  kb.ArrowRight,
+	backends.Plus:      "+",
+	"f1":               kb.F1,
+	"f2":               kb.F2,
+	"f3":               kb.F3,
+	"f4":               kb.F4,
+	"f5":               kb.F5,
+	"f6":               kb.F6,
+	"f7":               kb.F7,
+	"f8":               kb.F8,
+	"f9":               kb.F9,
+	"f10":              kb.F10,
+	"f11":              kb.F11,
+	"f12":              kb.F12,
 }
 
 var modifierBits = map[backends.Modifiers]kb.Modifier{
-	backends.Alt: kb.ModifierAlt, backends.Ctrl: kb.ModifierCtrl, backends.Meta: kb.ModifierMeta, backends.Shift: kb.ModifierShift,
+	backends.Alt:   kb.ModifierAlt,
+	backends.Ctrl:  kb.ModifierCtrl,
+	backends.Meta:  kb.ModifierMeta,
+	backends.Shift: kb.ModifierShift,
 }
 
 // characterKey is the key that types a character: a US keyboard's, or one that has only its text.

@@ -21,7 +21,10 @@ func TestAProfileKeepsASignInThatWouldEndWithTheBrowser(t *testing.T) {
 		if _, err := r.Cookie("session"); err == nil {
 			fmt.Fprint(w, "<!doctype html><h1>Welcome</h1>")
 		} else if r.Method == http.MethodPost {
-			http.SetCookie(w, &http.Cookie{Name: "session", Value: "1", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+			http.SetCookie(
+				w,
+				&http.Cookie{Name: "session", Value: "1", HttpOnly: true, SameSite: http.SameSiteStrictMode},
+			)
 			http.Redirect(w, r, "/", http.StatusSeeOther)
 		} else {
 			fmt.Fprint(w, "<!doctype html><form method=post><button>Sign in</button></form>")
@@ -50,7 +53,11 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		"did not start":        {URL: notABrowser.URL, Browser: "/no/such/browser", Profile: t.TempDir()},
 		"the browser ended":    {URL: notABrowser.URL, Browser: "false", Profile: t.TempDir()},
 	} {
-		if _, err := browser.Open(t.Context(), o); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
+		if _, err := browser.Open(
+			t.Context(),
+			o,
+		); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hush") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -59,7 +66,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 func TestTheSandboxIsOffOnlyForRoot(t *testing.T) {
 	for _, root := range []bool{false, true} {
 		arguments := devtools.Arguments("profile", false, root)
-		if slices.Contains(arguments, "--no-sandbox") != root || !slices.Contains(arguments, "--disable-background-networking") {
+		if slices.Contains(arguments, "--no-sandbox") != root ||
+			!slices.Contains(arguments, "--disable-background-networking") {
 			t.Errorf("for root=%v the arguments are %q", root, arguments)
 		}
 	}

@@ -36,7 +36,14 @@ type layout struct {
 func layoutsOf(snapshot domsnapshot.CaptureSnapshotResult, scale float64) map[cdp.FrameID]*layout {
 	all := map[cdp.FrameID]*layout{}
 	for _, d := range snapshot.Documents {
-		l := &layout{d, snapshot.Strings, scale, make(map[cdp.BackendNodeID]int, len(d.Nodes.BackendNodeID)), map[int]int{}, map[int]domsnapshot.StringIndex{}}
+		l := &layout{
+			d,
+			snapshot.Strings,
+			scale,
+			make(map[cdp.BackendNodeID]int, len(d.Nodes.BackendNodeID)),
+			map[int]int{},
+			map[int]domsnapshot.StringIndex{},
+		}
 		for i, id := range d.Nodes.BackendNodeID {
 			l.nodes[id] = i
 		}
@@ -96,7 +103,8 @@ func (l *layout) style(id cdp.BackendNodeID, which int) string {
 func (l *layout) scrolls(id cdp.BackendNodeID) bool {
 	scrolling := func(overflow string) bool { return overflow == "auto" || overflow == "scroll" }
 	// The overflow of these two is the viewport's.
-	return (scrolling(l.style(id, styleOverflowY)) || scrolling(l.style(id, styleOverflowX))) && l.tag(id) != "HTML" && l.tag(id) != "BODY"
+	return (scrolling(l.style(id, styleOverflowY)) || scrolling(l.style(id, styleOverflowX))) && l.tag(id) != "HTML" &&
+		l.tag(id) != "BODY"
 }
 
 // floats reports whether an element is out of the page's flow, and so may lie over others.

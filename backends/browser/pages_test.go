@@ -74,14 +74,21 @@ const asking = `<button onclick="alert('Saved'); tell(confirm('Print it?') + ' '
 func dialogs(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": asking})
 	s.Do("{click: {role: button, name: Go}, expect: {role: dialog, name: Saved}}")
-	if err := s.Try("click: {role: button, name: Go}"); err == nil || !strings.Contains(err.Error(), `dialog "Saved" covers it`) {
+	if err := s.Try(
+		"click: {role: button, name: Go}",
+	); err == nil ||
+		!strings.Contains(err.Error(), `dialog "Saved" covers it`) {
 		t.Errorf("a click behind an alert gives %v", err)
 	}
 	if _, err := s.Capture(s.ctx, backends.Rect{W: 500, H: 300}); err != nil {
 		t.Errorf("a picture of an alert: %v", err)
 	}
-	s.Do("click: {role: button, name: OK}", "click: {role: button, name: Cancel, within: {role: dialog, name: Print it}}",
-		"{type: '12', into: {role: textbox, label: Copies}}", "{click: {role: button, name: OK}, expect_gone: {role: dialog}}")
+	s.Do(
+		"click: {role: button, name: OK}",
+		"click: {role: button, name: Cancel, within: {role: dialog, name: Print it}}",
+		"{type: '12', into: {role: textbox, label: Copies}}",
+		"{click: {role: button, name: OK}, expect_gone: {role: dialog}}",
+	)
 	s.wantTold("false 12")
 }
 
@@ -89,11 +96,19 @@ func earlyAlert(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": `<script>alert("Welcome"); tell("closed")</script>Ward 3`})
 	rig.Check(t, s.Send(s.ctx, backends.Chord{Key: backends.Enter}))
 	s.wantTold("closed")
-	rig.Eventually(t, "a picture", func() bool { _, err := s.Capture(s.ctx, backends.Rect{W: 500, H: 300}); return err == nil })
+	rig.Eventually(
+		t,
+		"a picture",
+		func() bool { _, err := s.Capture(s.ctx, backends.Rect{W: 500, H: 300}); return err == nil },
+	)
 }
 
 func emptiedPrompt(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": `<button onclick="tell('[' + prompt('Copies', '1') + ']')">Go</button>`})
+	s := visit(
+		t,
+		address,
+		map[string]string{"/": `<button onclick="tell('[' + prompt('Copies', '1') + ']')">Go</button>`},
+	)
 	s.Do("{click: {role: button, name: Go}, expect: {role: dialog}}")
 	erase := backends.Chord{Key: backends.Backspace}
 	events, err := s.Overhear(func() {
@@ -109,16 +124,25 @@ func covers(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": `<button onclick="tell('pressed')">Save</button>
 		<div style="position: fixed; inset: 0; pointer-events: none; background: #f004"></div>
 		<span id=shield aria-hidden=true style="position: absolute; top: 0; left: 0; width: 200px; height: 50px"></span>`})
-	if err := s.Try("click: {role: button, name: Save}"); err == nil || !strings.Contains(err.Error(), "covers it") || len(s.told) > 0 {
+	if err := s.Try(
+		"click: {role: button, name: Save}",
+	); err == nil || !strings.Contains(err.Error(), "covers it") ||
+		len(s.told) > 0 {
 		t.Errorf("a click under an invisible shield gives %v", err)
 	}
 }
 
 func floating(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": `<header style="position: fixed; inset: 0 0 auto; height: 80px; background: gray">Site</header>
+	s := visit(
+		t,
+		address,
+		map[string]string{
+			"/": `<header style="position: fixed; inset: 0 0 auto; height: 80px; background: gray">Site</header>
 		<div style="height: 1000px"></div><button onclick="tell('under')">Under</button>` + tall + `
 		<div style="height: 20px; overflow: auto"><button style="position: fixed; top: 200px; left: 300px" onclick="tell('out')">Out</button></div>
-		<div style="position: fixed; inset: 0; pointer-events: none; background: #f004"></div><script>scrollTo(0, 990)</script>`})
+		<div style="position: fixed; inset: 0; pointer-events: none; background: #f004"></div><script>scrollTo(0, 990)</script>`,
+		},
+	)
 	s.Do("click: {role: button, name: Under}")
 	s.wantTold("under")
 	s.Do("click: {role: button, name: Out}")
@@ -126,16 +150,30 @@ func floating(t *testing.T, address string) {
 }
 
 func forms(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": `<table><tr><th scope=row>City<td><input id=city placeholder="e.g. Oslo"><tr><th scope=row>Password<td><input type=password value=hush></table>
+	s := visit(
+		t,
+		address,
+		map[string]string{
+			"/": `<table><tr><th scope=row>City<td><input id=city placeholder="e.g. Oslo"><tr><th scope=row>Password<td><input type=password value=hush></table>
 		<input id=agree type=checkbox style="position: absolute; opacity: 0; width: 1px"><label for=agree>I <b>agree</b></label>
 		<input role=combobox aria-label=Supplier aria-expanded=false id=supplier>
-		<details><summary>More</summary><button onclick="city.hidden = true; tell([city.value, agree.checked, supplier.value].join())">Send</button></details>`})
+		<details><summary>More</summary><button onclick="city.hidden = true; tell([city.value, agree.checked, supplier.value].join())">Send</button></details>`,
+		},
+	)
 	screen, city := s.Find("{role: textbox, label: City}")
-	if slices.ContainsFunc(screen.Nodes, func(n backends.Node) bool { return strings.ContainsAny(n.Value+n.Name, "•") || n.Value == "hush" }) {
+	if slices.ContainsFunc(
+		screen.Nodes,
+		func(n backends.Node) bool { return strings.ContainsAny(n.Value+n.Name, "•") || n.Value == "hush" },
+	) {
 		t.Errorf("a password shows in %+v", screen.Nodes)
 	}
-	s.Do("{type: Bergen, into: {role: textbox, label: City}}", "{check: true, into: {role: checkbox, name: I agree}}",
-		"{type: Acme, into: {role: textbox, label: Supplier}}", "expand: {role: expander, name: More}", "click: {role: button, name: Send}")
+	s.Do(
+		"{type: Bergen, into: {role: textbox, label: City}}",
+		"{check: true, into: {role: checkbox, name: I agree}}",
+		"{type: Acme, into: {role: textbox, label: Supplier}}",
+		"expand: {role: expander, name: More}",
+		"click: {role: button, name: Send}",
+	)
 	s.wantTold("Bergen,true,Acme")
 	if n, err := s.Read(s.ctx, screen.Nodes[city].Ref); err != nil || n.Value != "Bergen" || !n.Is(backends.Hidden) {
 		t.Errorf("a hidden field reads as %+v, %v", n, err)
@@ -143,13 +181,19 @@ func forms(t *testing.T, address string) {
 }
 
 func virtualGrid(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": `<div role=grid aria-rowcount=61 style="width: 300px"><div role=row aria-rowindex=1><span role=columnheader>Order</span></div>
+	s := visit(
+		t,
+		address,
+		map[string]string{
+			"/": `<div role=grid aria-rowcount=61 style="width: 300px"><div role=row aria-rowindex=1><span role=columnheader>Order</span></div>
 		<div id=view role=rowgroup style="height: 400px; overflow: auto"><div id=rows role=presentation style="height: 1200px; position: relative"></div></div></div>
 		<script>(view.onscroll = () => {
 			const first = Math.floor(view.scrollTop / 20);
 			rows.innerHTML = [...Array(21).keys()].map((i) => first + i).filter((i) => i < 60).map((i) =>
 				"<div role=row aria-rowindex=" + (i + 2) + " style='position: absolute; height: 20px; top: " + i * 20 + "px'><span role=gridcell onclick='tell(this.innerText)'>PO-" + (i == 55 ? 3 : i) + "</span></div>").join("");
-		})()</script>`})
+		})()</script>`,
+		},
+	)
 	s.Do("click: {role: row, showing: PO-30}")
 	s.wantTold("PO-30")
 	screen, table := s.Find("{role: table}")
@@ -160,14 +204,22 @@ func virtualGrid(t *testing.T, address string) {
 }
 
 func pictures(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": tall + `<button aria-label=Red style="all: unset; display: block; width: 60px; height: 20px; background: red"></button><script>scrollTo(0, 2000)</script>`})
+	s := visit(
+		t,
+		address,
+		map[string]string{
+			"/": tall + `<button aria-label=Red style="all: unset; display: block; width: 60px; height: 20px; background: red"></button><script>scrollTo(0, 2000)</script>`,
+		},
+	)
 	screen, i := s.Find("{role: button, name: Red}")
 	button := screen.Nodes[i].Bounds
 	frame, err := s.Capture(s.ctx, backends.Rect{X: button.X - 5, Y: button.Y - 5, W: 70, H: 28})
 	rig.Check(t, err)
 	box := frame.Pixels(button)
 	red := color.RGBA{R: 0xFF, A: 0xFF}
-	if box.Dx() != 120 || frame.Image.RGBAAt(box.Min.X+1, box.Min.Y+1) != red || frame.Image.RGBAAt(box.Max.X-2, box.Max.Y-2) != red || frame.Image.RGBAAt(box.Min.X-2, box.Min.Y-2) == red {
+	if box.Dx() != 120 || frame.Image.RGBAAt(box.Min.X+1, box.Min.Y+1) != red ||
+		frame.Image.RGBAAt(box.Max.X-2, box.Max.Y-2) != red ||
+		frame.Image.RGBAAt(box.Min.X-2, box.Min.Y-2) == red {
 		t.Errorf("the button at %v is not at %v in a picture of %v", button, box, frame.Area)
 	}
 }
@@ -197,7 +249,13 @@ func recording(t *testing.T, address string) {
 }
 
 func unseenClick(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": `<button onclick="setTimeout(() => { this.outerHTML = '<button>Delete</button>'; tell('changed') }, 20)">Next</button>`})
+	s := visit(
+		t,
+		address,
+		map[string]string{
+			"/": `<button onclick="setTimeout(() => { this.outerHTML = '<button>Delete</button>'; tell('changed') }, 20)">Next</button>`,
+		},
+	)
 	at := s.middle("{role: button, name: Next}")
 	_, err := s.Overhear(func() {
 		_ = s.Send(s.ctx, backends.Click{At: at})

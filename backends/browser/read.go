@@ -79,7 +79,8 @@ func readHidden(ctx context.Context, r *reading, ref backends.Ref) (backends.Nod
 	var id cdp.BackendNodeID
 	_, _ = fmt.Sscanf(string(ref), "%d.%d", &document, &id) // Any other handle matches no frame.
 	for _, f := range r.frames {
-		if _, held := f.nodes[id]; !held || f.document != document || !slices.Contains([]string{"INPUT", "TEXTAREA", "SELECT"}, f.tag(id)) {
+		if _, held := f.nodes[id]; !held || f.document != document ||
+			!slices.Contains([]string{"INPUT", "TEXTAREA", "SELECT"}, f.tag(id)) {
 			continue
 		}
 		field, err := callOn[struct {
@@ -91,7 +92,14 @@ func readHidden(ctx context.Context, r *reading, ref backends.Ref) (backends.Nod
 			if (this.selectedOptions) return {role: "combobox", value: this.selectedOptions[0]?.label};
 			return {role: "textbox", value: this.type === "password" ? "" : this.value};
 		}`)
-		n := backends.Node{Ref: ref, Parent: -1, Window: r.tab.window, Role: field.Role, Value: field.Value, State: backends.Hidden}
+		n := backends.Node{
+			Ref:    ref,
+			Parent: -1,
+			Window: r.tab.window,
+			Role:   field.Role,
+			Value:  field.Value,
+			State:  backends.Hidden,
+		}
 		if field.Checked {
 			n.State |= backends.Checked
 		}
@@ -111,7 +119,16 @@ func callOn[T any](ctx context.Context, e element, function string) (value T, er
 		return value, err
 	}
 	object := resolved.Object.ObjectID
-	call := devtools.Start(s, runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: function, ObjectID: object, ReturnByValue: new(true), AwaitPromise: new(true)})
+	call := devtools.Start(
+		s,
+		runtime.CallFunctionOn,
+		runtime.CallFunctionOnParams{
+			FunctionDeclaration: function,
+			ObjectID:            object,
+			ReturnByValue:       new(true),
+			AwaitPromise:        new(true),
+		},
+	)
 	devtools.Start(s, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
 	answer, err := call.Wait(ctx)
 	if err != nil {

@@ -27,9 +27,13 @@ type inputState struct {
 
 var (
 	// A flow has no step that switches tabs, so its replay would be looking at another page.
-	errOlderTab = errors.New("an older tab was used while a newer one was open; close each new tab when you are done with it")
+	errOlderTab = errors.New(
+		"an older tab was used while a newer one was open; close each new tab when you are done with it",
+	)
 	// A page cannot be held up without losing input, so a click is paired with the snapshot before it.
-	errUnseen = errors.New("something was clicked before it could be read; record again, with a short pause after the page changes")
+	errUnseen = errors.New(
+		"something was clicked before it could be read; record again, with a short pause after the page changes",
+	)
 )
 
 // span is a stretch of time. It is still going on while to is zero.
@@ -78,7 +82,10 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 	}
 	origin := b.originOf(s, call.ExecutionContextID)
 	if f := r.Field; f != nil && b.latest != nil {
-		if i := b.latest.At(backends.Point{X: origin.X + f.X, Y: origin.Y + f.Y}); i >= 0 && b.latest.Nodes[i].Role == backends.RoleTextbox {
+		if i := b.latest.At(
+			backends.Point{X: origin.X + f.X, Y: origin.Y + f.Y},
+		); i >= 0 &&
+			b.latest.Nodes[i].Role == backends.RoleTextbox {
 			e.Field = new(b.latest.Nodes[i])
 			e.Field.Value = f.Value
 			e.Field.State = e.Field.State | backends.Focused
@@ -120,7 +127,12 @@ func (b *Backend) reported(s *session, call *runtime.EventBindingCalled) {
 
 func typed(at time.Time, text string) backends.Event {
 	first, _ := utf8.DecodeRuneInString(text)
-	return backends.Event{Kind: backends.KeyDown, Time: at, Chord: backends.Chord{Key: keyNamed(string(first), "")}, Text: text}
+	return backends.Event{
+		Kind:  backends.KeyDown,
+		Time:  at,
+		Chord: backends.Chord{Key: keyNamed(string(first), "")},
+		Text:  text,
+	}
 }
 
 // originOf gives the corner of the frame that a script context is in.

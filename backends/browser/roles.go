@@ -14,26 +14,67 @@ import (
 
 // roles maps the browser's roles. The rest are groups, and "" is left out with all it holds.
 var roles = map[string]backends.Role{
-	"dialog": backends.RoleDialog, "alertdialog": backends.RoleDialog, "toolbar": backends.RoleToolbar, "status": backends.RoleStatus,
-	"heading": backends.RoleHeading, "StaticText": backends.RoleLabel, "image": backends.RoleImage, "progressbar": backends.RoleProgress,
-	"Canvas": backends.RoleCanvas, "button": backends.RoleButton, "link": backends.RoleLink, "treeitem": backends.RoleLink,
-	"DisclosureTriangle": backends.RoleExpander, "DisclosureTriangleGrouped": backends.RoleExpander,
-	"textbox": backends.RoleTextbox, "searchbox": backends.RoleTextbox, "spinbutton": backends.RoleTextbox,
-	"Date": backends.RoleTextbox, "DateTime": backends.RoleTextbox, "InputTime": backends.RoleTextbox,
-	"checkbox": backends.RoleCheckbox, "switch": backends.RoleCheckbox, "radio": backends.RoleRadio,
-	"combobox": backends.RoleCombobox, "option": backends.RoleOption, "slider": backends.RoleSlider, "scrollbar": backends.RoleSlider,
-	"menubar": backends.RoleMenuBar, "menu": backends.RoleMenu, "listbox": backends.RoleMenu, "MenuListPopup": backends.RoleMenu,
-	"menuitem": backends.RoleMenuItem, "menuitemcheckbox": backends.RoleMenuItem, "menuitemradio": backends.RoleMenuItem,
-	"tablist": backends.RoleTabList, "tab": backends.RoleTab,
-	"table": backends.RoleTable, "grid": backends.RoleTable, "treegrid": backends.RoleTable, "row": backends.RoleRow,
-	"columnheader": backends.RoleHeader, "cell": backends.RoleCell, "gridcell": backends.RoleCell, "rowheader": backends.RoleCell,
+	"dialog":                    backends.RoleDialog,
+	"alertdialog":               backends.RoleDialog,
+	"toolbar":                   backends.RoleToolbar,
+	"status":                    backends.RoleStatus,
+	"heading":                   backends.RoleHeading,
+	"StaticText":                backends.RoleLabel,
+	"image":                     backends.RoleImage,
+	"progressbar":               backends.RoleProgress,
+	"Canvas":                    backends.RoleCanvas,
+	"button":                    backends.RoleButton,
+	"link":                      backends.RoleLink,
+	"treeitem":                  backends.RoleLink,
+	"DisclosureTriangle":        backends.RoleExpander,
+	"DisclosureTriangleGrouped": backends.RoleExpander,
+	"textbox":                   backends.RoleTextbox,
+	"searchbox":                 backends.RoleTextbox,
+	"spinbutton":                backends.RoleTextbox,
+	"Date":                      backends.RoleTextbox,
+	"DateTime":                  backends.RoleTextbox,
+	"InputTime":                 backends.RoleTextbox,
+	"checkbox":                  backends.RoleCheckbox,
+	"switch":                    backends.RoleCheckbox,
+	"radio":                     backends.RoleRadio,
+	"combobox":                  backends.RoleCombobox,
+	"option":                    backends.RoleOption,
+	"slider":                    backends.RoleSlider,
+	"scrollbar":                 backends.RoleSlider,
+	"menubar":                   backends.RoleMenuBar,
+	"menu":                      backends.RoleMenu,
+	"listbox":                   backends.RoleMenu,
+	"MenuListPopup":             backends.RoleMenu,
+	"menuitem":                  backends.RoleMenuItem,
+	"menuitemcheckbox":          backends.RoleMenuItem,
+	"menuitemradio":             backends.RoleMenuItem,
+	"tablist":                   backends.RoleTabList,
+	"tab":                       backends.RoleTab,
+	"table":                     backends.RoleTable,
+	"grid":                      backends.RoleTable,
+	"treegrid":                  backends.RoleTable,
+	"row":                       backends.RoleRow,
+	"columnheader":              backends.RoleHeader,
+	"cell":                      backends.RoleCell,
+	"gridcell":                  backends.RoleCell,
+	"rowheader":                 backends.RoleCell,
 
-	"InlineTextBox": "", "LineBreak": "", "ListMarker": "", "tooltip": "",
+	"InlineTextBox": "",
+	"LineBreak":     "",
+	"ListMarker":    "",
+	"tooltip":       "",
 }
 
 var states = map[string]backends.State{
-	"disabled": backends.Disabled, "focused": backends.Focused, "multiline": backends.Multiline, "required": backends.Required,
-	"checked": backends.Checked, "pressed": backends.Checked, "selected": backends.Selected, "expanded": backends.Expanded, "modal": backends.Modal,
+	"disabled":  backends.Disabled,
+	"focused":   backends.Focused,
+	"multiline": backends.Multiline,
+	"required":  backends.Required,
+	"checked":   backends.Checked,
+	"pressed":   backends.Checked,
+	"selected":  backends.Selected,
+	"expanded":  backends.Expanded,
+	"modal":     backends.Modal,
 }
 
 // axNode is the part of an accessibility node that is used. Decoding the rest would double the cost of a reading.
@@ -78,7 +119,13 @@ func (n *axNode) property(name string) axValue {
 
 // describe turns one accessibility node into ours.
 func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
-	n := backends.Node{Ref: f.ref(ax.Node), Role: role, Name: strings.TrimSpace(ax.Name.String()), ID: f.attribute(ax.Node, "id"), Bounds: f.place(ax.Node)}
+	n := backends.Node{
+		Ref:    f.ref(ax.Node),
+		Role:   role,
+		Name:   strings.TrimSpace(ax.Name.String()),
+		ID:     f.attribute(ax.Node, "id"),
+		Bounds: f.place(ax.Node),
+	}
 	for _, p := range ax.Properties {
 		if state, ok := states[p.Name]; ok && p.Value.String() == "true" {
 			n.State |= state
@@ -126,7 +173,8 @@ func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
 }
 
 func (f *frame) holdsFocus(ax *axNode) bool {
-	return ax != nil && (ax.property("focused").String() == "true" || slices.ContainsFunc(ax.Children, func(id string) bool { return f.holdsFocus(f.ax[id]) }))
+	return ax != nil &&
+		(ax.property("focused").String() == "true" || slices.ContainsFunc(ax.Children, func(id string) bool { return f.holdsFocus(f.ax[id]) }))
 }
 
 // near joins a box and its label where the middle of the two lies on one of them, and else prefers the box.

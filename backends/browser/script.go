@@ -39,7 +39,11 @@ func (b *Backend) worlds(t *tab) []world {
 func evaluateAll[T any](ctx context.Context, worlds []world, expression string) (map[cdp.FrameID]T, error) {
 	pending := make([]devtools.Pending[runtime.EvaluateResult], len(worlds))
 	for i, w := range worlds {
-		pending[i] = devtools.Start(w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique, ReturnByValue: new(true)})
+		pending[i] = devtools.Start(
+			w.session,
+			runtime.Evaluate,
+			runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique, ReturnByValue: new(true)},
+		)
 	}
 	results := map[cdp.FrameID]T{}
 	for i, p := range pending {

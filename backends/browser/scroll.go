@@ -108,9 +108,15 @@ func (b *Backend) seek(ctx context.Context, table backends.Ref, index, y int, ex
 		}
 		if err == nil && len(g.held) > 0 {
 			from := g.held[len(g.held)/2]
-			err = b.scroll(ctx, g.reading, from.Ref, fmt.Sprintf(scrollBy, from.Bounds.Y+(index-from.Index)*from.Bounds.H-y))
+			err = b.scroll(
+				ctx,
+				g.reading,
+				from.Ref,
+				fmt.Sprintf(scrollBy, from.Bounds.Y+(index-from.Index)*from.Bounds.H-y),
+			)
 		}
-		if err == nil || errors.Is(err, backends.ErrGone) && g.Ref != "" { // The grid may have replaced that row already.
+		if err == nil ||
+			errors.Is(err, backends.ErrGone) && g.Ref != "" { // The grid may have replaced that row already.
 			err = b.Wait(ctx, g.serial)
 		}
 		if err != nil {

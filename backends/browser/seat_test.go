@@ -31,7 +31,11 @@ func serve(t testing.TB, pages map[string]string) *site {
 		}
 		// Another host name makes another site, whose frames get a process of their own.
 		page := strings.ReplaceAll(pages[r.URL.Path], "OTHER", strings.Replace(s.URL, "127.0.0.1", "localhost", 1))
-		fmt.Fprint(w, `<!doctype html><meta charset=utf-8><title>Sample</title><script>tell = (text) => navigator.sendBeacon("/", text)</script>`, page)
+		fmt.Fprint(
+			w,
+			`<!doctype html><meta charset=utf-8><title>Sample</title><script>tell = (text) => navigator.sendBeacon("/", text)</script>`,
+			page,
+		)
 	}))
 	t.Cleanup(server.Close)
 	s.URL = server.URL

@@ -98,7 +98,11 @@ func dispatch(s devtools.Session, in backends.Input) (events []devtools.Pending[
 		button := buttons[in.Button]
 		mouse(moved, in.At, input.DispatchMouseEventParams{})
 		for n := int64(1); n == 1 || n == 2 && in.Double; n++ {
-			mouse(pressed, in.At, input.DispatchMouseEventParams{Button: button.name, Buttons: button.bit, ClickCount: n})
+			mouse(
+				pressed,
+				in.At,
+				input.DispatchMouseEventParams{Button: button.name, Buttons: button.bit, ClickCount: n},
+			)
 			mouse(released, in.At, input.DispatchMouseEventParams{Button: button.name, ClickCount: n})
 		}
 	case backends.Drag:
@@ -112,7 +116,11 @@ func dispatch(s devtools.Session, in backends.Input) (events []devtools.Pending[
 		mouse(released, in.To, held)
 	case backends.Scroll:
 		mouse(moved, in.At, input.DispatchMouseEventParams{})
-		mouse(input.DispatchMouseEventTypeMouseWheel, in.At, input.DispatchMouseEventParams{DeltaX: float64(in.DX * notch), DeltaY: float64(in.DY * notch)})
+		mouse(
+			input.DispatchMouseEventTypeMouseWheel,
+			in.At,
+			input.DispatchMouseEventParams{DeltaX: float64(in.DX * notch), DeltaY: float64(in.DY * notch)},
+		)
 	case backends.Chord:
 		keys = chordKeys(in)
 	case backends.Text:

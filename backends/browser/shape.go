@@ -38,8 +38,18 @@ func (w *walk) shape(f *frame, ax *axNode, it *outline.Item, clip backends.Rect)
 			it.Children = []*outline.Item{field}
 			w.elements[field.Ref] = element{f, ax.Node}
 		}
-	case backends.RoleButton, backends.RoleExpander, backends.RoleLink, backends.RoleHeading, backends.RoleCheckbox, backends.RoleRadio,
-		backends.RoleOption, backends.RoleMenuItem, backends.RoleTab, backends.RoleImage, backends.RoleSlider, backends.RoleProgress:
+	case backends.RoleButton,
+		backends.RoleExpander,
+		backends.RoleLink,
+		backends.RoleHeading,
+		backends.RoleCheckbox,
+		backends.RoleRadio,
+		backends.RoleOption,
+		backends.RoleMenuItem,
+		backends.RoleTab,
+		backends.RoleImage,
+		backends.RoleSlider,
+		backends.RoleProgress:
 		it.Children = outline.Controls(it.Children, anyControl)
 	case backends.RoleDialog:
 		it.Untitled()
@@ -56,7 +66,8 @@ func (w *walk) shape(f *frame, ax *axNode, it *outline.Item, clip backends.Rect)
 // introduces reports whether a text stands just before a field, or just above it.
 func introduces(text, field backends.Rect) bool {
 	middle, gap := text.Center().Y, field.Y-text.Y-text.H
-	return !text.Empty() && (middle >= field.Y && middle < field.Y+field.H && text.X < field.X || gap >= 0 && gap < text.H && text.X < field.X+field.W)
+	return !text.Empty() &&
+		(middle >= field.Y && middle < field.Y+field.H && text.X < field.X || gap >= 0 && gap < text.H && text.X < field.X+field.W)
 }
 
 // collect finds the nearest descendants that have one of some roles.
@@ -77,7 +88,8 @@ func collect(items []*outline.Item, roles ...backends.Role) []*outline.Item {
 func (w *walk) table(it *outline.Item, total int, clip backends.Rect) {
 	var headers, rows []*outline.Item
 	lines := collect(it.Children, backends.RoleRow)
-	if len(collect(lines, backends.RoleHeader)) == 0 && len(collect(lines, backends.RoleTextbox, backends.RoleCombobox)) > 0 {
+	if len(collect(lines, backends.RoleHeader)) == 0 &&
+		len(collect(lines, backends.RoleTextbox, backends.RoleCombobox)) > 0 {
 		asForm(it)
 		return
 	}
@@ -102,7 +114,13 @@ func (w *walk) table(it *outline.Item, total int, clip backends.Rect) {
 	it.Rows = max(total-headerLines, len(rows))
 	w.tables[it.Ref] = rows
 	clip = clip.Intersect(it.Bounds)
-	it.Table(headers, slices.DeleteFunc(slices.Clone(rows), func(row *outline.Item) bool { return row.Bounds.Intersect(clip).Empty() }))
+	it.Table(
+		headers,
+		slices.DeleteFunc(
+			slices.Clone(rows),
+			func(row *outline.Item) bool { return row.Bounds.Intersect(clip).Empty() },
+		),
+	)
 }
 
 // asForm turns a table that only lays out fields into plain groups.
@@ -116,5 +134,9 @@ func asForm(it *outline.Item) {
 }
 
 func sameRows(a, b []*outline.Item) bool {
-	return slices.EqualFunc(a, b, func(a, b *outline.Item) bool { return a.Name == b.Name && sameRows(a.Children, b.Children) })
+	return slices.EqualFunc(
+		a,
+		b,
+		func(a, b *outline.Item) bool { return a.Name == b.Name && sameRows(a.Children, b.Children) },
+	)
 }

@@ -47,7 +47,9 @@ type element struct {
 }
 
 func sameReading(a, b *reading) bool {
-	return a == b || slices.Equal(a.Windows, b.Windows) && slices.Equal(a.Nodes, b.Nodes) && maps.EqualFunc(a.tables, b.tables, sameRows)
+	return a == b ||
+		slices.Equal(a.Windows, b.Windows) && slices.Equal(a.Nodes, b.Nodes) &&
+			maps.EqualFunc(a.tables, b.tables, sameRows)
 }
 
 const (
@@ -78,7 +80,8 @@ func (b *Backend) unblocked(ctx context.Context, t *tab) (context.Context, func(
 // changedUnder reports whether an error comes from a page that navigated or lost a frame meanwhile.
 func changedUnder(err error) bool {
 	var refused *cdproto.Error
-	return errors.Is(err, errLoading) || errors.Is(err, errBlocked) || errors.Is(err, backends.ErrGone) || errors.As(err, &refused)
+	return errors.Is(err, errLoading) || errors.Is(err, errBlocked) || errors.Is(err, backends.ErrGone) ||
+		errors.As(err, &refused)
 }
 
 // read gives the front tab as it is now. A document that is only partly there is no reading.
@@ -123,7 +126,11 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 	b.stale = false
 	b.mu.Unlock()
 	r := &reading{tab: t}
-	r.probes, err = evaluateAll[probe](ctx, b.worlds(t), fmt.Sprintf("globalThis.reprise?.probe(%t) ?? {loading: true}", recording))
+	r.probes, err = evaluateAll[probe](
+		ctx,
+		b.worlds(t),
+		fmt.Sprintf("globalThis.reprise?.probe(%t) ?? {loading: true}", recording),
+	)
 	r.at = time.Now() // The tree that is read next holds every change until now.
 	switch main, ok := r.probes[t.root]; {
 	case err != nil:
@@ -134,7 +141,11 @@ func (b *Backend) readOnce(ctx context.Context) (*reading, error) {
 	default:
 		// The page is told that it has the focus wherever the browser is. Telling a tab that has no page yet crashes it.
 		t.focus.Do(func() {
-			devtools.Start(t.Session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+			devtools.Start(
+				t.Session,
+				emulation.SetFocusEmulationEnabled,
+				emulation.SetFocusEmulationEnabledParams{Enabled: true},
+			)
 		})
 		err = b.readTree(ctx, r)
 	}

@@ -81,6 +81,11 @@ func (b *Backend) findTab(ctx context.Context, address string) (id target.ID, fr
 	if id != "" {
 		return id, false, nil
 	}
-	made, err := devtools.Call(ctx, b.browser, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", NewWindow: new(true), Width: 1200, Height: 800})
+	made, err := devtools.Call(
+		ctx,
+		b.browser,
+		target.CreateTarget,
+		target.CreateTargetParams{URL: "about:blank", NewWindow: new(true), Width: 1200, Height: 800},
+	)
 	return made.TargetID, true, err
 }

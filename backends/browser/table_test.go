@@ -12,13 +12,34 @@ import (
 // Most rows of a long table are read from the document, and must say what those of a short one do.
 func longTable(t *testing.T, address string) {
 	cells := []string{
-		"Ann", " \n Ann \n", "Ann\n  Lee", "Ann&nbsp;Lee", "", "<b>Ann</b> Lee", "<b>A</b>nn<!-- note -->", "<div>Ann</div><div>Lee</div>", `"Zoë" &amp; \ 山田`,
-		"<a href=/x>Ann</a>", "<a href=/x><b>A</b>nn</a>", "<a>Ann</a>", "<button>Edit</button> <button disabled>Drop</button>", "Ann <button>Edit</button>",
-		"<span hidden>Old</span>Ann", "<span aria-hidden=true>*</span>Ann", "<span style='visibility: hidden'>Old</span>Ann",
-		"<span style='text-transform: uppercase'>Ann</span>", "<span class=starred>Ann</span>", "<img alt=Ann width=9 height=9 src=/none>", "<input value=Ann>",
-		"<a href=/x aria-label=Open>Ann</a>", "Ann<br>Lee",
+		"Ann",
+		" \n Ann \n",
+		"Ann\n  Lee",
+		"Ann&nbsp;Lee",
+		"",
+		"<b>Ann</b> Lee",
+		"<b>A</b>nn<!-- note -->",
+		"<div>Ann</div><div>Lee</div>",
+		`"Zoë" &amp; \ 山田`,
+		"<a href=/x>Ann</a>",
+		"<a href=/x><b>A</b>nn</a>",
+		"<a>Ann</a>",
+		"<button>Edit</button> <button disabled>Drop</button>",
+		"Ann <button>Edit</button>",
+		"<span hidden>Old</span>Ann",
+		"<span aria-hidden=true>*</span>Ann",
+		"<span style='visibility: hidden'>Old</span>Ann",
+		"<span style='text-transform: uppercase'>Ann</span>",
+		"<span class=starred>Ann</span>",
+		"<img alt=Ann width=9 height=9 src=/none>",
+		"<input value=Ann>",
+		"<a href=/x aria-label=Open>Ann</a>",
+		"Ann<br>Lee",
 	}
-	rows := "<tr hidden><td>Gone<td>Gone<tr aria-hidden=true><td>Mute<td>Mute<tr><td>" + strings.Join(cells, "<td>Last<tr><td>") + "<td>Last"
+	rows := "<tr hidden><td>Gone<td>Gone<tr aria-hidden=true><td>Mute<td>Mute<tr><td>" + strings.Join(
+		cells,
+		"<td>Last<tr><td>",
+	) + "<td>Last"
 	read := func(more int) (*seat, []string) {
 		page := `<style>.starred::before { content: "*" }</style><p>It is <span id=clock></span></p><script>setInterval(() => clock.innerText = Date.now(), 300)</script>
 			<table><thead><tr><th>Name<th>Note<tbody>`
@@ -38,7 +59,10 @@ func longTable(t *testing.T, address string) {
 	}
 	s.Do("click: {role: row, showing: Patient 512}")
 	s.wantTold("Patient 512")
-	if err := s.Try("{click: {role: row, showing: Ann Lee, column: Name}, timeout: 1}"); err == nil || !strings.Contains(err.Error(), "elements fit") {
+	if err := s.Try(
+		"{click: {role: row, showing: Ann Lee, column: Name}, timeout: 1}",
+	); err == nil ||
+		!strings.Contains(err.Error(), "elements fit") {
 		t.Errorf("twins out of view give %v", err)
 	}
 }

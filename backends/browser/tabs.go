@@ -87,7 +87,11 @@ func (b *Backend) handle(from devtools.Session, e devtools.Event) {
 	devtools.On(e, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) { b.detached(s.ID) })
 	devtools.On(e, page.ScreencastFrame, s.tab.filmed)
 	devtools.On(e, runtime.BindingCalled, func(e *runtime.EventBindingCalled) { b.reported(s, e) })
-	devtools.On(e, page.JavascriptDialogOpening, func(e *page.EventJavascriptDialogOpening) { b.dialogOpened(s.tab, e) })
+	devtools.On(
+		e,
+		page.JavascriptDialogOpening,
+		func(e *page.EventJavascriptDialogOpening) { b.dialogOpened(s.tab, e) },
+	)
 	devtools.On(e, page.JavascriptDialogClosed, func(e *page.EventJavascriptDialogClosed) { b.dialogClosed(s.tab, e) })
 	devtools.On(e, runtime.ExecutionContextsCleared, func(*runtime.EventExecutionContextsCleared) { clear(s.worlds) })
 	devtools.On(e, runtime.ExecutionContextDestroyed, func(e *runtime.EventExecutionContextDestroyed) {
@@ -120,7 +124,11 @@ func (t *tabState) next() int {
 // attached sets up a tab or frame of the application's, and lets go of anything else at once.
 func (b *Backend) attached(from devtools.Session, parent *session, e *target.EventAttachedToTarget) {
 	info := e.TargetInfo
-	s := &session{Session: devtools.Session{Conn: from.Conn, ID: e.SessionID}, root: cdp.FrameID(info.TargetID), worlds: map[cdp.FrameID]world{}}
+	s := &session{
+		Session: devtools.Session{Conn: from.Conn, ID: e.SessionID},
+		root:    cdp.FrameID(info.TargetID),
+		worlds:  map[cdp.FrameID]world{},
+	}
 	opened := slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.root == cdp.FrameID(info.OpenerID) })
 	switch {
 	case parent != nil && info.Type == "iframe":
@@ -139,11 +147,19 @@ func (b *Backend) attached(from devtools.Session, parent *session, e *target.Eve
 	devtools.Start(s.Session, page.Enable, page.EnableParams{})
 	devtools.Start(s.Session, runtime.Enable, cdp.Empty{})
 	devtools.Start(s.Session, accessibility.Enable, cdp.Empty{})
-	devtools.Start(s.Session, runtime.AddBinding, runtime.AddBindingParams{Name: b.world, ExecutionContextName: b.world})
+	devtools.Start(
+		s.Session,
+		runtime.AddBinding,
+		runtime.AddBindingParams{Name: b.world, ExecutionContextName: b.world},
+	)
 	devtools.Start(s.Session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: b.script(), WorldName: b.world, RunImmediately: new(true),
 	})
-	devtools.Start(s.Session, target.SetAutoAttach, target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
+	devtools.Start(
+		s.Session,
+		target.SetAutoAttach,
+		target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)},
+	)
 	devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	b.serial.Stir()
 }

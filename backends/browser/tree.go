@@ -44,10 +44,20 @@ func (b *Backend) readTree(ctx context.Context, r *reading) error {
 		return err
 	}
 	w.bars = f.bars(viewport)
-	root := &outline.Item{Node: backends.Node{Ref: f.ref(top.Node), Window: r.tab.window, Role: backends.RoleWindow, Name: top.Name.String(), Bounds: viewport}}
+	root := &outline.Item{
+		Node: backends.Node{
+			Ref:    f.ref(top.Node),
+			Window: r.tab.window,
+			Role:   backends.RoleWindow,
+			Name:   top.Name.String(),
+			Bounds: viewport,
+		},
+	}
 	root.Children = append(w.children(f, top, within{clip: viewport}), w.escaped...)
 	r.elements[root.Ref] = element{f, top.Node}
-	r.Windows = []backends.Window{{ID: root.Window, Kind: backends.MainWindow, Title: root.Name, App: "browser", Bounds: viewport, Ours: true}}
+	r.Windows = []backends.Window{
+		{ID: root.Window, Kind: backends.MainWindow, Title: root.Name, App: "browser", Bounds: viewport, Ours: true},
+	}
 	outline.Fill(&r.Snapshot, []*outline.Item{root})
 	return w.err
 }
@@ -55,11 +65,23 @@ func (b *Backend) readTree(ctx context.Context, r *reading) error {
 // open fetches a frame's accessibility tree and layout.
 func (w *walk) open(s *session, id cdp.FrameID, origin backends.Point) (*frame, *axNode, error) {
 	w.backend.mu.Lock()
-	f := &frame{id: id, session: s, document: s.document, origin: origin, ax: map[string]*axNode{}, inner: map[cdp.BackendNodeID]*frame{}, standsFor: map[cdp.BackendNodeID]backends.Ref{}}
+	f := &frame{
+		id:        id,
+		session:   s,
+		document:  s.document,
+		origin:    origin,
+		ax:        map[string]*axNode{},
+		inner:     map[cdp.BackendNodeID]*frame{},
+		standsFor: map[cdp.BackendNodeID]backends.Ref{},
+	}
 	w.backend.mu.Unlock()
 	var boxes devtools.Pending[domsnapshot.CaptureSnapshotResult]
 	if w.layouts[s] == nil {
-		boxes = devtools.Start(s.Session, domsnapshot.CaptureSnapshot, domsnapshot.CaptureSnapshotParams{ComputedStyles: styles})
+		boxes = devtools.Start(
+			s.Session,
+			domsnapshot.CaptureSnapshot,
+			domsnapshot.CaptureSnapshotParams{ComputedStyles: styles},
+		)
 	}
 	var whole devtools.Pending[axTree]
 	long := w.probes[id].Rows >= longTable
@@ -136,7 +158,12 @@ func (w *walk) items(f *frame, ax *axNode, in within) []*outline.Item {
 		return nil
 	}
 	if scrolls && it.Role != backends.RoleScroll && it.Role != backends.RoleTable && len(it.Children) > 0 {
-		it.Children = []*outline.Item{{Node: backends.Node{Ref: it.Ref + "/scroll", Role: backends.RoleScroll, Bounds: it.Bounds}, Children: it.Children}}
+		it.Children = []*outline.Item{
+			{
+				Node:     backends.Node{Ref: it.Ref + "/scroll", Role: backends.RoleScroll, Bounds: it.Bounds},
+				Children: it.Children,
+			},
+		}
 	}
 	w.elements[it.Ref] = element{f, ax.Node}
 	if shown := it.Bounds.Intersect(in.clip); shown != it.Bounds.Intersect(around) {

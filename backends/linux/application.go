@@ -59,7 +59,10 @@ func (a *application) attach(ctx context.Context, window backends.Window) error 
 	// Toolkits send only the events that someone has asked the registry for.
 	var asked []*answer
 	for _, event := range wantedEvents {
-		asked = append(asked, a.bus.call(object{registry, "/org/a11y/atspi/registry"}, request(registry, "RegisterEvent", event)))
+		asked = append(
+			asked,
+			a.bus.call(object{registry, "/org/a11y/atspi/registry"}, request(registry, "RegisterEvent", event)),
+		)
 	}
 	name, err := a.findProgram(ctx, window)
 	if err != nil {
@@ -67,7 +70,13 @@ func (a *application) attach(ctx context.Context, window backends.Window) error 
 	}
 	a.root = object{name, rootPath}
 	for _, iface := range []string{objectEvents, windowEvents} {
-		asked = append(asked, a.bus.call(daemon, request(daemon.Bus, "AddMatch", "type='signal',sender='"+name+"',interface='"+iface+"'")))
+		asked = append(
+			asked,
+			a.bus.call(
+				daemon,
+				request(daemon.Bus, "AddMatch", "type='signal',sender='"+name+"',interface='"+iface+"'"),
+			),
+		)
 	}
 	for _, done := range asked {
 		if _, err := await[string](ctx, done); err != nil {
@@ -103,7 +112,11 @@ func (a *application) findProgram(ctx context.Context, window backends.Window) (
 		case <-time.After(time.Since(start) / 2):
 		}
 	}
-	return "", fmt.Errorf("%w: %s is not on the accessibility bus; `reprise doctor` says how to turn that on", backends.ErrNoTree, window.App)
+	return "", fmt.Errorf(
+		"%w: %s is not on the accessibility bus; `reprise doctor` says how to turn that on",
+		backends.ErrNoTree,
+		window.App,
+	)
 }
 
 // listPrograms gives the bus name of each process that offers a tree. It calls none of them, as any
@@ -115,7 +128,10 @@ func listPrograms(ctx context.Context, bus *line) (map[int]string, error) {
 	}
 	programs := map[int]string{}
 	for _, root := range roots {
-		if pid, err := await[int32](ctx, bus.call(daemon, request(daemon.Bus, "GetConnectionUnixProcessID", root.Bus))); err == nil {
+		if pid, err := await[int32](
+			ctx,
+			bus.call(daemon, request(daemon.Bus, "GetConnectionUnixProcessID", root.Bus)),
+		); err == nil {
 			programs[int(pid)] = root.Bus
 		}
 	}
@@ -126,7 +142,10 @@ func listPrograms(ctx context.Context, bus *line) (map[int]string, error) {
 // bus, so the answer to a call over the bus comes after them.
 func (a *application) hear(ctx context.Context) error {
 	_, err := await[int32](ctx, a.bus.call(a.root, role))
-	if name, _ := errors.AsType[refusal](err); name == "org.freedesktop.DBus.Error.ServiceUnknown" || name == "org.freedesktop.DBus.Error.NoReply" {
+	if name, _ := errors.AsType[refusal](
+		err,
+	); name == "org.freedesktop.DBus.Error.ServiceUnknown" ||
+		name == "org.freedesktop.DBus.Error.NoReply" {
 		return backends.ErrClosed
 	}
 	return err

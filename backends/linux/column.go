@@ -47,7 +47,12 @@ func (r *reader) tableColumn(c columnOf, rows int) ([]string, error) {
 	if texts != nil {
 		return slices.Clone(texts), nil
 	}
-	cells := askAll[object](r, cellAt, slices.Repeat([]object{c.table}, rows), func(row int) []int { return []int{row, c.index} })
+	cells := askAll[object](
+		r,
+		cellAt,
+		slices.Repeat([]object{c.table}, rows),
+		func(row int) []int { return []int{row, c.index} },
+	)
 	if row := slices.IndexFunc(cells, object.null); row >= 0 {
 		return nil, fmt.Errorf("row %d: %w", row, backends.ErrGone)
 	}

@@ -48,11 +48,16 @@ func TestTheContractWithoutATree(t *testing.T) {
 	editor := d.Start("env", "NO_AT_BRIDGE=1", python, "testdata/gtk.py", "--editor")
 	person, window := screen(t, d)
 	b, _ := screen(t, d)
-	subject := &backendtest.Subject{Backend: b, Window: window, Person: person.Send, Stored: func(context.Context) (string, error) {
-		texts := strings.Split(editor.Output(), "Note=")
-		last, _, _ := strings.Cut(texts[len(texts)-1], "\n")
-		return strings.ReplaceAll(last, `\n`, "\n"), nil
-	}}
+	subject := &backendtest.Subject{
+		Backend: b,
+		Window:  window,
+		Person:  person.Send,
+		Stored: func(context.Context) (string, error) {
+			texts := strings.Split(editor.Output(), "Note=")
+			last, _, _ := strings.Cut(texts[len(texts)-1], "\n")
+			return strings.ReplaceAll(last, `\n`, "\n"), nil
+		},
+	}
 	for _, check := range backendtest.Core {
 		if err := check.Run(subject, rig.Context(t)); err != nil {
 			t.Fatalf("%s: %v", check.Name, err)

@@ -24,7 +24,10 @@ func TestControls(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			launch(t, rig.NewDesktopWith(t, desktop.Options{Width: 1400, Height: 1300}), command...).attach().parts(t,
-				part{"fields", fields}, part{"combobox", combobox}, part{"completion", completion}, part{"menus", menus}, part{"dialog", dialog},
+				part{
+					"fields",
+					fields,
+				}, part{"combobox", combobox}, part{"completion", completion}, part{"menus", menus}, part{"dialog", dialog},
 				part{"list", list}, part{"changing list", changingList}, part{"reading changes nothing", reading})
 		})
 	}
@@ -73,13 +76,22 @@ func fields(f *form) {
 		}
 		f.agrees(n)
 	}
-	if all, err := f.Snapshot(f.ctx, backends.Everything); err != nil || strings.Contains(fmt.Sprint(all.Nodes), "s3cret") {
+	if all, err := f.Snapshot(
+		f.ctx,
+		backends.Everything,
+	); err != nil ||
+		strings.Contains(fmt.Sprint(all.Nodes), "s3cret") {
 		f.t.Errorf("a snapshot holds the password, or fails: %v", err)
 	}
 
 	// Keys that follow a click at once must not reach the field that had the focus before.
 	note := f.find(backends.RoleTextbox, "Note")
-	f.send(backends.Click{At: note.Bounds.Center()}, backends.Text("Zoë"), backends.Chord{Key: backends.Enter}, backends.Text("山田"))
+	f.send(
+		backends.Click{At: note.Bounds.Center()},
+		backends.Text("Zoë"),
+		backends.Chord{Key: backends.Enter},
+		backends.Text("山田"),
+	)
 	if n, err := f.Focused(f.ctx); err != nil || n.Ref != note.Ref || n.Value != "Zoë\n山田" {
 		f.t.Errorf("straight after typing, the focus is on %+v (%v)", n, err)
 	}
@@ -137,7 +149,10 @@ func menus(f *form) {
 	f.gone(backends.RoleMenuItem, "Count")
 	all, err := f.Snapshot(f.ctx, backends.Everything)
 	rig.Check(f.t, err)
-	if !slices.ContainsFunc(all.Nodes, func(n backends.Node) bool { return n.Name == "Deep" && n.Is(backends.Hidden) }) {
+	if !slices.ContainsFunc(
+		all.Nodes,
+		func(n backends.Node) bool { return n.Name == "Deep" && n.Is(backends.Hidden) },
+	) {
 		f.t.Error("a snapshot of everything lacks the hidden item Deep")
 	}
 	f.click(backends.RoleMenuItem, "Tools")
@@ -149,7 +164,8 @@ func menus(f *form) {
 	f.choose(backends.RoleMenuItem, "More")
 	deep := f.find(backends.RoleMenuItem, "Deep")
 	more := f.find(backends.RoleMenuItem, "More")
-	if s := f.snapshot(); !s.Inside(s.Find(deep.Ref), s.Find(more.Ref)) || !more.Is(backends.Expandable) || !more.Is(backends.Expanded) {
+	if s := f.snapshot(); !s.Inside(s.Find(deep.Ref), s.Find(more.Ref)) || !more.Is(backends.Expandable) ||
+		!more.Is(backends.Expanded) {
 		f.t.Errorf("%+v is not inside the open %+v", deep, more)
 	}
 	f.choose(backends.RoleMenuItem, "Deep")
@@ -168,8 +184,15 @@ func dialog(f *form) {
 	yes := f.find(backends.RoleButton, "Yes")
 	// The dialog stays above its window, and so counts as it.
 	rig.Check(f.t, f.Activate(f.ctx, f.window.ID))
-	rig.Eventually(f.t, "the dialog to have the keyboard", func() bool { return f.deskAt(backends.Point{}).Front.ID == question.Window })
-	if top := f.deskAt(yes.Bounds.Center()).Top; !question.Is(backends.Modal) || top.ID != yes.Window || top.Kind != backends.DialogWindow || !top.Ours {
+	rig.Eventually(
+		f.t,
+		"the dialog to have the keyboard",
+		func() bool { return f.deskAt(backends.Point{}).Front.ID == question.Window },
+	)
+	if top := f.deskAt(
+		yes.Bounds.Center(),
+	).Top; !question.Is(backends.Modal) || top.ID != yes.Window || top.Kind != backends.DialogWindow ||
+		!top.Ours {
 		f.t.Errorf("%+v lies under %+v", question, top)
 	}
 	f.click(backends.RoleButton, "Yes")
@@ -179,5 +202,9 @@ func dialog(f *form) {
 		_, err := f.Read(f.ctx, yes.Ref)
 		return errors.Is(err, backends.ErrGone)
 	})
-	rig.Eventually(f.t, "the form to have the keyboard", func() bool { return f.deskAt(backends.Point{}).Front.ID == f.window.ID })
+	rig.Eventually(
+		f.t,
+		"the form to have the keyboard",
+		func() bool { return f.deskAt(backends.Point{}).Front.ID == f.window.ID },
+	)
 }

@@ -18,8 +18,13 @@ import (
 
 func TestTheDesk(t *testing.T) {
 	t.Parallel()
-	open(t).parts(t, part{"touched", touched}, part{"drag", drag}, part{"tooltip", tooltip}, part{"scrolled away", scrolledAway},
-		part{"locked", locked}, part{"moving window", moving}, part{"negative origin", negativeOrigin}, part{"covered", covered})
+	open(
+		t,
+	).parts(t, part{"touched", touched}, part{"drag", drag}, part{"tooltip", tooltip}, part{"scrolled away", scrolledAway},
+		part{
+			"locked",
+			locked,
+		}, part{"moving window", moving}, part{"negative origin", negativeOrigin}, part{"covered", covered})
 }
 
 func touched(f *form) {
@@ -94,9 +99,11 @@ func (f *form) lock() (unlock func()) {
 
 func grab(t testing.TB, conn *xgb.Conn, w xproto.Window) {
 	rig.Eventually(t, "the keyboard and mouse to be free", func() bool {
-		reply, err := xproto.GrabKeyboard(conn, true, w, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
+		reply, err := xproto.GrabKeyboard(conn, true, w, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).
+			Reply()
 		rig.Check(t, err)
-		pointer, err := xproto.GrabPointer(conn, false, w, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
+		pointer, err := xproto.GrabPointer(conn, false, w, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).
+			Reply()
 		rig.Check(t, err)
 		return reply.Status == xproto.GrabStatusSuccess && pointer.Status == xproto.GrabStatusSuccess
 	})
@@ -130,10 +137,18 @@ func moving(f *form) {
 func negativeOrigin(f *form) {
 	f.moveTo(backends.Point{X: -200, Y: 40})
 	hidden := f.at(backends.RoleButton, "Go")
-	if err := f.Send(f.ctx, backends.Click{At: hidden}); hidden.X >= 0 || err == nil || backends.MaybeSent(err) || f.deskAt(hidden).Top.ID != 0 {
+	if err := f.Send(
+		f.ctx,
+		backends.Click{At: hidden},
+	); hidden.X >= 0 || err == nil || backends.MaybeSent(err) ||
+		f.deskAt(hidden).Top.ID != 0 {
 		f.t.Errorf("a click at %v gives %v, and must not land on the screen's edge", hidden, err)
 	}
-	if frame, err := f.Capture(f.ctx, f.window.Bounds); err != nil || frame.Area.X != 0 || frame.Area.W != f.window.Bounds.W-200 {
+	if frame, err := f.Capture(
+		f.ctx,
+		f.window.Bounds,
+	); err != nil || frame.Area.X != 0 ||
+		frame.Area.W != f.window.Bounds.W-200 {
 		f.t.Errorf("a picture of %v: %v", f.window.Bounds, err)
 	}
 	f.click(backends.RoleButton, "Hint")
@@ -145,7 +160,10 @@ func covered(f *form) {
 	at := f.at(backends.RoleButton, "Go")
 	before := f.rest()
 	other := f.beside()
-	if desk := f.deskAt(at); desk.Top.ID != other.window.ID || desk.Front.ID != other.window.ID || desk.Top.Ours || desk.Front.Ours || desk.Locked {
+	if desk := f.deskAt(
+		at,
+	); desk.Top.ID != other.window.ID || desk.Front.ID != other.window.ID || desk.Top.Ours || desk.Front.Ours ||
+		desk.Locked {
 		f.t.Errorf("under another program's window the desk is %+v", desk)
 	}
 	if s := f.snapshot(); len(s.Windows) != 1 || s.Serial == before {
@@ -165,7 +183,11 @@ func covered(f *form) {
 		return err == nil && len(windows) == 1
 	})
 	rig.Check(f.t, f.Activate(f.ctx, f.window.ID))
-	f.holds(f.find(backends.RoleButton, "Go"), "slide back to its place", func(n backends.Node) bool { return n.Bounds.Center() == at })
+	f.holds(
+		f.find(backends.RoleButton, "Go"),
+		"slide back to its place",
+		func(n backends.Node) bool { return n.Bounds.Center() == at },
+	)
 	f.send(backends.Click{At: at})
 	f.hear("pressed=Go")
 }

@@ -48,8 +48,11 @@ func DoctorEnv(ctx context.Context, variables []string) (abilities []backends.Ab
 		return env.get("DISPLAY"), err
 	})
 	try("session", fixWayland, func(context.Context) (string, error) {
-		if connected && screen.Wayland() || !connected && (env.get("WAYLAND_DISPLAY") != "" || env.get("XDG_SESSION_TYPE") == "wayland") {
-			return "", errors.New("this is a Wayland session, where only applications that run through XWayland can be seen and driven")
+		if connected && screen.Wayland() ||
+			!connected && (env.get("WAYLAND_DISPLAY") != "" || env.get("XDG_SESSION_TYPE") == "wayland") {
+			return "", errors.New(
+				"this is a Wayland session, where only applications that run through XWayland can be seen and driven",
+			)
 		}
 		return "not Wayland", nil
 	})
@@ -74,7 +77,11 @@ func DoctorEnv(ctx context.Context, variables []string) (abilities []backends.Ab
 		programs, err = listPrograms(ctx, bus)
 		return "the registry answers", err
 	}) {
-		try("element trees", fixApps, func(ctx context.Context) (string, error) { return describedPrograms(ctx, screen, programs) })
+		try(
+			"element trees",
+			fixApps,
+			func(ctx context.Context) (string, error) { return describedPrograms(ctx, screen, programs) },
+		)
 	}
 	return abilities
 }

@@ -34,7 +34,12 @@ type place struct {
 }
 
 func (p place) inside(e *element) place {
-	return place{depth: p.depth + 1, parent: e.Role, hidden: e.Is(backends.Hidden), paged: p.paged && e.Role != backends.RoleMenu || e.native == nativeViewport}
+	return place{
+		depth:  p.depth + 1,
+		parent: e.Role,
+		hidden: e.Is(backends.Hidden),
+		paged:  p.paged && e.Role != backends.RoleMenu || e.native == nativeViewport,
+	}
 }
 
 // walk reads an element and its descendants. It gives nil for one that is out of scope.
@@ -135,7 +140,9 @@ func (r *reader) outOfView(e *element, at place, b box) bool {
 		at.parent == backends.RoleToolbar || at.parent == backends.RoleTabList && !e.state.has(isSelected) {
 		return false // these also lack a place when their container has put them away
 	}
-	return r.gtk3 && (at.paged || e.native == nativeViewport) && e.Bounds.Empty() && e.state.has(isVisible) && b.W > 1 && b.H > 1
+	return r.gtk3 && (at.paged || e.native == nativeViewport) && e.Bounds.Empty() && e.state.has(isVisible) &&
+		b.W > 1 &&
+		b.H > 1
 }
 
 // facts are the answers that describe one element.
@@ -149,7 +156,12 @@ func (r *reader) askFacts(e *element, has func(string) bool) (f facts) {
 	f.id = r.ask(o, identifier)
 	f.name = r.ask(o, name)
 	switch e.Role {
-	case backends.RoleTextbox, backends.RoleCombobox, backends.RoleCheckbox, backends.RoleRadio, backends.RoleTable, backends.RoleCanvas:
+	case backends.RoleTextbox,
+		backends.RoleCombobox,
+		backends.RoleCheckbox,
+		backends.RoleRadio,
+		backends.RoleTable,
+		backends.RoleCanvas:
 		f.relations = r.ask(o, relations)
 	case backends.RoleSlider, backends.RoleGroup, backends.RoleButton:
 		if e.native != nativeScrollBar && e.native != nativeViewport {
@@ -196,7 +208,12 @@ func (r *reader) describe(e *element, f facts) {
 	}
 	e.Label = strings.Join(slices.Compact(labels), " ")
 	switch e.Role {
-	case backends.RoleButton, backends.RoleCheckbox, backends.RoleRadio, backends.RoleLink, backends.RoleTextbox, backends.RoleCombobox:
+	case backends.RoleButton,
+		backends.RoleCheckbox,
+		backends.RoleRadio,
+		backends.RoleLink,
+		backends.RoleTextbox,
+		backends.RoleCombobox:
 		if e.Name == "" && e.Label == "" {
 			e.Name = strings.TrimSpace(now[string](r, e.object, description))
 		}

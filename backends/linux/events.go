@@ -19,11 +19,25 @@ const (
 // wantedEvents leaves out the caret and the selection of text, which no snapshot holds. It names
 // the properties, as GTK otherwise announces two private ones for each cell that it makes to answer us.
 var wantedEvents = []string{
-	"object:state-changed", "object:children-changed", "object:text-changed",
-	"object:property-change:accessible-name", "object:property-change:accessible-description", "object:property-change:accessible-value",
-	"object:bounds-changed", "object:selection-changed", "object:visible-data-changed", "object:model-changed",
-	"object:active-descendant-changed", "object:row-inserted", "object:row-deleted", "object:row-reordered",
-	"object:column-inserted", "object:column-deleted", "object:column-reordered", "window:activate", "window:deactivate",
+	"object:state-changed",
+	"object:children-changed",
+	"object:text-changed",
+	"object:property-change:accessible-name",
+	"object:property-change:accessible-description",
+	"object:property-change:accessible-value",
+	"object:bounds-changed",
+	"object:selection-changed",
+	"object:visible-data-changed",
+	"object:model-changed",
+	"object:active-descendant-changed",
+	"object:row-inserted",
+	"object:row-deleted",
+	"object:row-reordered",
+	"object:column-inserted",
+	"object:column-deleted",
+	"object:column-reordered",
+	"window:activate",
+	"window:deactivate",
 }
 
 // onEvent takes the program's events, in turn with the answers to calls over the bus.

@@ -25,7 +25,8 @@ func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
 	}
 	for _, o := range slices.Backward(claims) {
 		n, err := b.read(ctx, app, o.ref(""))
-		if err == nil && n.Is(backends.Focused) && !n.Is(backends.Hidden) || err != nil && !errors.Is(err, backends.ErrGone) {
+		if err == nil && n.Is(backends.Focused) && !n.Is(backends.Hidden) ||
+			err != nil && !errors.Is(err, backends.ErrGone) {
 			return n, err
 		}
 	}

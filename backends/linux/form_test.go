@@ -81,7 +81,10 @@ func (f *form) find(role backends.Role, name string) (found backends.Node) {
 	f.t.Helper()
 	rig.Eventually(f.t, fmt.Sprintf("the %s %q", role, name), func() bool {
 		nodes := f.snapshot().Nodes
-		i := slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Role == role && (n.Name == name || n.Label == name) })
+		i := slices.IndexFunc(
+			nodes,
+			func(n backends.Node) bool { return n.Role == role && (n.Name == name || n.Label == name) },
+		)
 		if i >= 0 {
 			found = nodes[i]
 		}
@@ -122,7 +125,11 @@ func (f *form) hear(line string) {
 // holds waits until a fresh read of an element passes a test.
 func (f *form) holds(n backends.Node, what string, test func(backends.Node) bool) {
 	f.t.Helper()
-	rig.Eventually(f.t, fmt.Sprintf("the %s %q to %s", n.Role, n.Name+n.Label, what), func() bool { return test(f.read(n.Ref)) })
+	rig.Eventually(
+		f.t,
+		fmt.Sprintf("the %s %q to %s", n.Role, n.Name+n.Label, what),
+		func() bool { return test(f.read(n.Ref)) },
+	)
 }
 
 func (f *form) read(ref backends.Ref) backends.Node {
@@ -136,7 +143,10 @@ func (f *form) read(ref backends.Ref) backends.Node {
 func (f *form) gone(role backends.Role, name string) {
 	f.t.Helper()
 	rig.Eventually(f.t, fmt.Sprintf("the %s %q to go", role, name), func() bool {
-		return !slices.ContainsFunc(f.snapshot().Nodes, func(n backends.Node) bool { return n.Role == role && n.Name == name })
+		return !slices.ContainsFunc(
+			f.snapshot().Nodes,
+			func(n backends.Node) bool { return n.Role == role && n.Name == name },
+		)
 	})
 }
 

@@ -38,7 +38,8 @@ func (f *form) keymap() func() []xproto.Keysym {
 	conn, _ := f.connect()
 	return func() []xproto.Keysym {
 		setup := xproto.Setup(conn)
-		reply, err := xproto.GetKeyboardMapping(conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).Reply()
+		reply, err := xproto.GetKeyboardMapping(conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).
+			Reply()
 		rig.Check(f.t, err)
 		return reply.Keysyms
 	}
@@ -123,7 +124,17 @@ func keyLeftDown(f *form) {
 func buttonLeftDown(f *form) {
 	held := f.at(backends.RoleButton, "Busy")
 	box := f.find(backends.RoleCheckbox, "Urgent")
-	f.desk.Xdotool("mousemove", fmt.Sprint(held.X), fmt.Sprint(held.Y), "mousedown", "1", "mousemove", "--sync", fmt.Sprint(held.X+2), fmt.Sprint(held.Y))
+	f.desk.Xdotool(
+		"mousemove",
+		fmt.Sprint(held.X),
+		fmt.Sprint(held.Y),
+		"mousedown",
+		"1",
+		"mousemove",
+		"--sync",
+		fmt.Sprint(held.X+2),
+		fmt.Sprint(held.Y),
+	)
 	f.send(backends.Click{At: box.Bounds.Center()})
 	f.hear("Urgent=on")
 	if strings.Contains(f.process.Output(), "pressed=Busy") {

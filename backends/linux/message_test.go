@@ -17,12 +17,21 @@ import (
 var (
 	anyText   = rapid.StringMatching(`[a-zЖ山 ]{0,20}`)
 	anyObject = rapid.Custom(func(t *rapid.T) object {
-		return object{rapid.StringMatching(`:1\.[0-9]{1,9}`).Draw(t, "bus"), dbus.ObjectPath(rapid.StringMatching(`(/[a-z]{1,9}){1,3}`).Draw(t, "path"))}
+		return object{
+			rapid.StringMatching(`:1\.[0-9]{1,9}`).Draw(t, "bus"),
+			dbus.ObjectPath(rapid.StringMatching(`(/[a-z]{1,9}){1,3}`).Draw(t, "path")),
+		}
 	})
 	anyObjects = rapid.SliceOfN(anyObject, 1, 4)
 	anyAnswer  = rapid.OneOf(
-		anyText.AsAny(), rapid.Int32().AsAny(), rapid.Float64().AsAny(), anyObject.AsAny(), rapid.Make[box]().AsAny(), anyObjects.AsAny(),
-		rapid.SliceOfN(anyText, 1, 4).AsAny(), rapid.SliceOfN(rapid.Uint32(), 1, 4).AsAny(),
+		anyText.AsAny(),
+		rapid.Int32().AsAny(),
+		rapid.Float64().AsAny(),
+		anyObject.AsAny(),
+		rapid.Make[box]().AsAny(),
+		anyObjects.AsAny(),
+		rapid.SliceOfN(anyText, 1, 4).AsAny(),
+		rapid.SliceOfN(rapid.Uint32(), 1, 4).AsAny(),
 		rapid.SliceOfN(rapid.Custom(func(t *rapid.T) relation {
 			return relation{rapid.Uint32().Draw(t, "kind"), anyObjects.Draw(t, "targets")}
 		}), 1, 3).AsAny(),
@@ -40,7 +49,8 @@ func TestGodbusReadsOurCalls(t *testing.T) {
 		in := bytes.NewReader(appendCall(wire, 9, o, setValue(f), nil))
 		for i, want := range [][]any{{text}, {n, int32(5), uint32(0)}, {"org.a11y.atspi.Value", "CurrentValue", dbus.MakeVariant(f)}} {
 			m, err := dbus.DecodeMessage(in)
-			if err != nil || m.Serial() != uint32(7+i) || m.Headers[dbus.FieldPath].Value() != o.Path || m.Headers[dbus.FieldDestination].Value() != o.Bus ||
+			if err != nil || m.Serial() != uint32(7+i) || m.Headers[dbus.FieldPath].Value() != o.Path ||
+				m.Headers[dbus.FieldDestination].Value() != o.Bus ||
 				!reflect.DeepEqual(m.Body, want) {
 				t.Fatalf("got %v, %v", m, err)
 			}
@@ -50,9 +60,14 @@ func TestGodbusReadsOurCalls(t *testing.T) {
 
 func encoded(t rapid.TB, kind dbus.Type, order binary.ByteOrder, body ...any) []byte {
 	m := dbus.Message{Type: kind, Body: body, Headers: map[dbus.HeaderField]dbus.Variant{
-		dbus.FieldReplySerial: dbus.MakeVariant(uint32(9)), dbus.FieldSignature: dbus.MakeVariant(dbus.SignatureOf(body...)),
-		dbus.FieldSender: dbus.MakeVariant(":1.4"), dbus.FieldPath: dbus.MakeVariant(dbus.ObjectPath("/a/1")),
-		dbus.FieldInterface: dbus.MakeVariant(objectEvents), dbus.FieldMember: dbus.MakeVariant("StateChanged"),
+		dbus.FieldReplySerial: dbus.MakeVariant(
+			uint32(9),
+		),
+		dbus.FieldSignature: dbus.MakeVariant(dbus.SignatureOf(body...)),
+		dbus.FieldSender:    dbus.MakeVariant(":1.4"),
+		dbus.FieldPath:      dbus.MakeVariant(dbus.ObjectPath("/a/1")),
+		dbus.FieldInterface: dbus.MakeVariant(objectEvents),
+		dbus.FieldMember:    dbus.MakeVariant("StateChanged"),
 	}}
 	var wire bytes.Buffer
 	if err := m.EncodeTo(&wire, order); err != nil {
@@ -71,7 +86,10 @@ func TestWeReadGodbusAnswersAndNoticeOneCutShort(t *testing.T) {
 			m := &message{data: wire[:size], order: order}
 			h := m.header()
 			got, err := m.reply(h)
-			if whole := size == len(wire); whole != (err == nil) || whole && (h.answers != 9 || !reflect.DeepEqual(got, want)) {
+			if whole := size == len(
+				wire,
+			); whole != (err == nil) ||
+				whole && (h.answers != 9 || !reflect.DeepEqual(got, want)) {
 				t.Fatalf("%d of %d bytes read as %d, %v, %v", size, len(wire), h.answers, got, err)
 			}
 		}
@@ -79,14 +97,22 @@ func TestWeReadGodbusAnswersAndNoticeOneCutShort(t *testing.T) {
 }
 
 func TestWeReadGodbusSignals(t *testing.T) {
-	m := &message{data: encoded(t, dbus.TypeSignal, binary.BigEndian, "focused", int32(1), int32(0)), order: binary.BigEndian}
-	if got, ok := m.signal(m.header()); !ok || got != (signal{object{":1.4", "/a/1"}, objectEvents, "StateChanged", "focused", true}) {
+	m := &message{
+		data:  encoded(t, dbus.TypeSignal, binary.BigEndian, "focused", int32(1), int32(0)),
+		order: binary.BigEndian,
+	}
+	if got, ok := m.signal(
+		m.header(),
+	); !ok ||
+		got != (signal{object{":1.4", "/a/1"}, objectEvents, "StateChanged", "focused", true}) {
 		t.Errorf("got %+v, %v", got, ok)
 	}
 }
 
 func TestAHugeMessageIsRefusedUnread(t *testing.T) {
-	err := new(message).read(bufio.NewReader(strings.NewReader("l\x02\x00\x01\xff\xff\xff\x7f\x01\x00\x00\x00\x00\x00\x00\x00")))
+	err := new(
+		message,
+	).read(bufio.NewReader(strings.NewReader("l\x02\x00\x01\xff\xff\xff\x7f\x01\x00\x00\x00\x00\x00\x00\x00")))
 	if err == nil || !strings.Contains(err.Error(), "the limit is") {
 		t.Errorf("got %v", err)
 	}

@@ -54,11 +54,23 @@ type question struct {
 const properties = "org.freedesktop.DBus.Properties"
 
 func method(iface, member, signature string, life life, numbers ...int) *question {
-	return &question{iface: "org.a11y.atspi." + iface, member: member, signature: signature, numbers: numbers, life: life}
+	return &question{
+		iface:     "org.a11y.atspi." + iface,
+		member:    member,
+		signature: signature,
+		numbers:   numbers,
+		life:      life,
+	}
 }
 
 func property(iface, name string, life life) *question {
-	return &question{iface: properties, member: "Get", signature: "ss", texts: []string{"org.a11y.atspi." + iface, name}, life: life}
+	return &question{
+		iface:     properties,
+		member:    "Get",
+		signature: "ss",
+		texts:     []string{"org.a11y.atspi." + iface, name},
+		life:      life,
+	}
 }
 
 func setValue(to float64) *question {

@@ -87,7 +87,12 @@ func goneUnless(err error) error {
 // needsContext reports whether what a node is, or where, follows from the elements around it.
 func needsContext(n backends.Node) bool {
 	switch n.Role {
-	case backends.RoleRow, backends.RoleCell, backends.RoleHeader, backends.RoleOption, backends.RoleMenu, backends.RoleMenuItem:
+	case backends.RoleRow,
+		backends.RoleCell,
+		backends.RoleHeader,
+		backends.RoleOption,
+		backends.RoleMenu,
+		backends.RoleMenuItem:
 		return true
 	}
 	return n.Parent < 0
@@ -95,7 +100,12 @@ func needsContext(n backends.Node) bool {
 
 // readInPlace reads a row, a cell or a menu's entry whose window and table are where they were. When
 // it cannot, a snapshot says what has become of the element.
-func (b *Backend) readInPlace(ctx context.Context, app *application, o object, before sighting) (n backends.Node, ok bool) {
+func (b *Backend) readInPlace(
+	ctx context.Context,
+	app *application,
+	o object,
+	before sighting,
+) (n backends.Node, ok bool) {
 	r := app.reader(ctx)
 	var e *element
 	switch {

@@ -14,7 +14,9 @@ import (
 
 func TestRecording(t *testing.T) {
 	t.Parallel()
-	open(t).parts(t, part{"layouts", recordedLayouts}, part{"pointer", recordedPointer}, part{"held click", heldClick}, part{"privacy", privacy})
+	open(
+		t,
+	).parts(t, part{"layouts", recordedLayouts}, part{"pointer", recordedPointer}, part{"held click", heldClick}, part{"privacy", privacy})
 }
 
 // record gives what the backend hears while a person acts: text as it is, and the rest in angle brackets.

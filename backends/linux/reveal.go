@@ -123,7 +123,8 @@ func rowMove(s *backends.Snapshot, table, row int) (int, move) {
 // the view needs only to cover its middle.
 func shortfall(start, size, viewStart, viewSize int) int {
 	middle := viewStart + viewSize/2
-	if start >= viewStart && start+size <= viewStart+viewSize || size >= viewSize && start <= middle && middle < start+size {
+	if start >= viewStart && start+size <= viewStart+viewSize ||
+		size >= viewSize && start <= middle && middle < start+size {
 		return 0
 	}
 	return start + size/2 - middle
@@ -157,7 +158,12 @@ func (b *Backend) sweep(ctx context.Context, s *backends.Snapshot, area int, ref
 		if found || err != nil {
 			return false
 		}
-		if moved, err = b.scroll(ctx, s, move{area: area, pixels: pixels, horizontal: horizontal}); moved && err == nil {
+		if moved, err = b.scroll(
+			ctx,
+			s,
+			move{area: area, pixels: pixels, horizontal: horizontal},
+		); moved &&
+			err == nil {
 			var n backends.Node
 			n, err = b.Read(ctx, ref)
 			found = !n.Bounds.Empty()

@@ -99,8 +99,16 @@ var sameStates = []struct {
 	native nativeState
 	state  backends.State
 }{
-	{isChecked, backends.Checked}, {isExpandable, backends.Expandable}, {isExpanded, backends.Expanded},
-	{isFocused, backends.Focused}, {isModal, backends.Modal}, {isSelected, backends.Selected}, {isRequired, backends.Required},
+	{isChecked, backends.Checked},
+	{isExpandable, backends.Expandable},
+	{isExpanded, backends.Expanded},
+	{
+		isFocused,
+		backends.Focused,
+	},
+	{isModal, backends.Modal},
+	{isSelected, backends.Selected},
+	{isRequired, backends.Required},
 }
 
 func (s nativeState) translate(role backends.Role) (state backends.State) {

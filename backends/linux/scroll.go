@@ -53,7 +53,8 @@ func (r *reader) scrollBar(s *backends.Snapshot, m move) (bar object) {
 	}
 	pane, _, _ := parseRef(area.Ref)
 	for _, o := range now[[]object](r, pane, children) {
-		if nativeRole(now[int32](r, o, role)) == nativeScrollBar && r.state(r.ask(o, state)).has(isVertical) != m.horizontal {
+		if nativeRole(now[int32](r, o, role)) == nativeScrollBar &&
+			r.state(r.ask(o, state)).has(isVertical) != m.horizontal {
 			bar = o
 		}
 	}

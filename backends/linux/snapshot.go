@@ -31,7 +31,10 @@ func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (snapshot 
 			return err
 		}
 		r.hidden = scope == backends.Everything
-		r.popups = slices.ContainsFunc(snapshot.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow })
+		r.popups = slices.ContainsFunc(
+			snapshot.Windows,
+			func(w backends.Window) bool { return w.Kind == backends.PopupWindow },
+		)
 		tops := append(now[[]object](r, r.root, children), r.strayPopups(snapshot.Windows)...)
 		roots := compact(each(len(tops), func(i int) *element { return r.walk(tops[i], place{}) }))
 		if err := context.Cause(r.ctx); err != nil {
@@ -41,7 +44,8 @@ func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (snapshot 
 			return err
 		}
 		for i, n := range snapshot.Nodes {
-			if r.qt && n.Parent < 0 && n.Role == backends.RoleDialog && b.Modal(n.Window) { // which Qt 5's tree does not say
+			if r.qt && n.Parent < 0 && n.Role == backends.RoleDialog &&
+				b.Modal(n.Window) { // which Qt 5's tree does not say
 				snapshot.Nodes[i].State |= backends.Modal
 			}
 		}
@@ -62,7 +66,10 @@ func (r *reader) strayPopups(windows []backends.Window) (popups []object) {
 	r.mu.Lock()
 	shown, scale := r.shown, r.scale
 	r.mu.Unlock()
-	places := each(len(shown), func(i int) backends.Rect { return scaled(r.rect(r.ask(shown[i], extentsIfAny)), scale) })
+	places := each(
+		len(shown),
+		func(i int) backends.Rect { return scaled(r.rect(r.ask(shown[i], extentsIfAny)), scale) },
+	)
 	for _, w := range windows {
 		for i, o := range slices.Backward(shown) {
 			if w.Kind == backends.PopupWindow && overlap(w.Bounds, places[i]) > 0.9 {

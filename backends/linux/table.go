@@ -49,7 +49,16 @@ func (r *reader) readHeader(t *element, column int) *element {
 	}
 	title := r.ask(o, name)
 	bounds := r.ask(o, extents)
-	h := &element{object: o, Node: backends.Node{Ref: o.ref(""), Role: backends.RoleHeader, Index: column, Name: get[string](r, title), Bounds: r.rect(bounds)}}
+	h := &element{
+		object: o,
+		Node: backends.Node{
+			Ref:    o.ref(""),
+			Role:   backends.RoleHeader,
+			Index:  column,
+			Name:   get[string](r, title),
+			Bounds: r.rect(bounds),
+		},
+	}
 	if r.qt { // which makes a new object each time that it is asked
 		h.Ref = t.object.ref(backends.RoleHeader + backends.Role(strconv.Itoa(column)))
 	}
@@ -122,7 +131,14 @@ func (r *reader) readRow(t *element, index int, headers []*element) *element {
 	row := &element{table: t, Node: backends.Node{Role: backends.RoleRow, Index: index}}
 	for column, cell := range cells {
 		if o := get[object](r, cell); !o.null() {
-			row.kids = append(row.kids, &element{object: o, table: t, Node: backends.Node{Ref: o.ref(""), Role: backends.RoleCell, Index: column}})
+			row.kids = append(
+				row.kids,
+				&element{
+					object: o,
+					table:  t,
+					Node:   backends.Node{Ref: o.ref(""), Role: backends.RoleCell, Index: column},
+				},
+			)
 		}
 	}
 	if !r.placeCells(t, row, headers) {

@@ -45,7 +45,12 @@ func list(f *form) {
 	if steps := f.serial() - before; steps > rows/10 {
 		f.t.Errorf("reading the column raised the serial by %d", steps)
 	}
-	if codes, err := f.Column(f.ctx, table.Ref, 0); err != nil || len(codes) != rows || codes[0] != "Code 0" || codes[rows-1] != "Code 499" {
+	if codes, err := f.Column(
+		f.ctx,
+		table.Ref,
+		0,
+	); err != nil || len(codes) != rows || codes[0] != "Code 0" ||
+		codes[rows-1] != "Code 499" {
 		f.t.Fatalf("the first column is %q (%v)", codes, err)
 	}
 	if _, err := f.Column(f.ctx, table.Ref, 2); err == nil || f.Reveal(f.ctx, table.Ref, rows) == nil {
@@ -97,7 +102,13 @@ func changingList(f *form) {
 		f.hear("pressed=" + change.button)
 		change.apply()
 		if got := f.column(table.Ref); !slices.Equal(got, want) || f.serial() <= before {
-			f.t.Fatalf("after %s the column has %d texts: %q ... %q", change.button, len(got), got[:3], got[len(got)-3:])
+			f.t.Fatalf(
+				"after %s the column has %d texts: %q ... %q",
+				change.button,
+				len(got),
+				got[:3],
+				got[len(got)-3:],
+			)
 		}
 		for _, n := range f.snapshot().Nodes {
 			if n.Role == backends.RoleCell && n.Index == 1 && !slices.Contains(want[:20], n.Name) {
@@ -132,7 +143,10 @@ func TestASnapshotOfALongListHoldsOnlyTheRowsInView(t *testing.T) {
 	table := f.table()
 	rig.Check(t, f.Reveal(f.ctx, table.Ref, 9_000))
 	f.find(backends.RoleCell, "Name 9000")
-	if n := len(f.snapshot().Nodes); n > 200 || table.Rows != 10_000 || !slices.Equal(f.column(table.Ref), names(10_000)) {
+	if n := len(
+		f.snapshot().Nodes,
+	); n > 200 || table.Rows != 10_000 ||
+		!slices.Equal(f.column(table.Ref), names(10_000)) {
 		t.Errorf("a snapshot has %d elements, and the table %d rows or a wrong column", n, table.Rows)
 	}
 }

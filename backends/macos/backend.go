@@ -60,7 +60,12 @@ func inTree[T any](ctx context.Context, b *Backend, work func(*apple.Scope) (T, 
 	})
 }
 
-func onElement[T any](ctx context.Context, b *Backend, ref backends.Ref, work func(*apple.Scope, *handle) (T, error)) (T, error) {
+func onElement[T any](
+	ctx context.Context,
+	b *Backend,
+	ref backends.Ref,
+	work func(*apple.Scope, *handle) (T, error),
+) (T, error) {
 	return inTree(ctx, b, func(sc *apple.Scope) (none T, err error) {
 		if h := b.handles.find(ref); h != nil {
 			return work(sc, h)
@@ -140,10 +145,20 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 
 // Read reads one element afresh.
 func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
-	return onElement(ctx, b, ref, func(sc *apple.Scope, h *handle) (backends.Node, error) { return b.reread(ctx, sc, h, ref) })
+	return onElement(
+		ctx,
+		b,
+		ref,
+		func(sc *apple.Scope, h *handle) (backends.Node, error) { return b.reread(ctx, sc, h, ref) },
+	)
 }
 
-func (b *Backend) reread(ctx context.Context, sc *apple.Scope, h *handle, ref backends.Ref) (n backends.Node, err error) {
+func (b *Backend) reread(
+	ctx context.Context,
+	sc *apple.Scope,
+	h *handle,
+	ref backends.Ref,
+) (n backends.Node, err error) {
 	was := h.node
 	switch {
 	case strings.HasSuffix(string(ref), string(cellPart)):

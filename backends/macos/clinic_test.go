@@ -34,7 +34,14 @@ func TestAVisitArrivesExactlyUnderAnyLayout(t *testing.T) {
 			)
 			found, err := judge.Read(s.ctx, s.db.DB)
 			rig.Check(t, err)
-			want := judge.Visit{MRN: "MR-40035", Reason: "Zoë's a1! ß 山田 🙂", Date: "2027-03-09", Kind: "VAC", FollowUp: true, Note: "One\nTwo"}
+			want := judge.Visit{
+				MRN:      "MR-40035",
+				Reason:   "Zoë's a1! ß 山田 🙂",
+				Date:     "2027-03-09",
+				Kind:     "VAC",
+				FollowUp: true,
+				Note:     "One\nTwo",
+			}
 			if !slices.Equal(found.Visits, []judge.Visit{want}) || m.Held() {
 				t.Errorf("saved %+v; a key is still down: %v", found, m.Held())
 			}
@@ -48,10 +55,14 @@ func TestASheetIsAModalDialogNamedAfterItsHeadline(t *testing.T) {
 	screen, i := s.Find("{role: button, name: OK, within: {role: dialog, name: About}}")
 	sheet := screen.Nodes[screen.Root(i)]
 	top := screen.Windows[len(screen.Windows)-1]
-	if !sheet.Is(backends.Modal) || sheet.Window != top.ID || top.Kind != backends.DialogWindow || len(screen.Windows) != 3 {
+	if !sheet.Is(backends.Modal) || sheet.Window != top.ID || top.Kind != backends.DialogWindow ||
+		len(screen.Windows) != 3 {
 		t.Errorf("the sheet is %+v among %+v", sheet, screen.Windows)
 	}
-	if err := s.Try("click: {role: row, showing: MR-1042}"); err == nil || !strings.Contains(err.Error(), `dialog "About"`) {
+	if err := s.Try(
+		"click: {role: row, showing: MR-1042}",
+	); err == nil ||
+		!strings.Contains(err.Error(), `dialog "About"`) {
 		t.Errorf("a click behind the sheet gives %v", err)
 	}
 	s.Do("{click: {role: button, name: OK}, expect_gone: {role: dialog}}", "click: {role: row, showing: MR-1042}")

@@ -23,7 +23,8 @@ func (s *Screen) Desk(ctx context.Context, at backends.Point) (backends.Desk, er
 		top := s.top(sc, windows, at)
 		desk.Top = top.Window.Window
 		// The window server draws the menu bar, for whichever application is in front.
-		if bar := s.survey.Load().menuBar; desk.Front.Ours && bar.Bounds.Contains(at) && (top.ID == 0 || top.Layer == apple.MenuBarLayer) {
+		if bar := s.survey.Load().menuBar; desk.Front.Ours && bar.Bounds.Contains(at) &&
+			(top.ID == 0 || top.Layer == apple.MenuBarLayer) {
 			desk.Top = bar
 		}
 		desk.Locked, err = sc.Locked()
@@ -37,7 +38,10 @@ func (s *Screen) front(sc *apple.Scope, windows []window) backends.Window {
 	candidates := only(windows, func(w window) bool { return !w.decoration && w.Layer == apple.NormalLayer })
 	if v, err := sc.Attribute(sc.SystemWide(), "AXFocusedApplication"); err == nil && v.Element() != 0 {
 		pid, _ := sc.PID(v.Element()) // Without one no window matches, and none has the keyboard.
-		candidates = only(windows, func(w window) bool { return !w.decoration && w.PID == pid && w.Layer < apple.MenuLayer })
+		candidates = only(
+			windows,
+			func(w window) bool { return !w.decoration && w.PID == pid && w.Layer < apple.MenuLayer },
+		)
 		if pid == s.pinned() {
 			if i := nearest(candidates, keyFrame(sc, v.Element())); i >= 0 {
 				candidates = candidates[i:]

@@ -31,7 +31,11 @@ func TestPointsAndPixels(t *testing.T) {
 			pressed := 0
 			window := backends.Rect{X: c.corner.X, Y: c.corner.Y, W: 400, H: 300}
 			s := inWindow(t, m, window, &mac.Element{
-				Role: "AXButton", Description: "Go", Color: 0xFF0000, Frame: backends.Rect{X: 100, Y: 50, W: 60, H: 20}, OnPress: func() { pressed++ },
+				Role:        "AXButton",
+				Description: "Go",
+				Color:       0xFF0000,
+				Frame:       backends.Rect{X: 100, Y: 50, W: 60, H: 20},
+				OnPress:     func() { pressed++ },
 			})
 			s.Do("click: {role: button, name: Go}")
 			m.Do(func() {})
@@ -41,7 +45,8 @@ func TestPointsAndPixels(t *testing.T) {
 
 			frame, err := s.Capture(s.ctx, window)
 			rig.Check(t, err)
-			if size := frame.Image.Rect.Size(); frame.Area != window || size.X != window.W*c.scale || size.Y != window.H*c.scale {
+			if size := frame.Image.Rect.Size(); frame.Area != window || size.X != window.W*c.scale ||
+				size.Y != window.H*c.scale {
 				t.Fatalf("a picture of %v shows %v in %v pixels", window, frame.Area, size)
 			}
 			// The pointer is on the button, and must not show.
@@ -49,8 +54,15 @@ func TestPointsAndPixels(t *testing.T) {
 			button := frame.Pixels(screen.Nodes[i].Bounds)
 			for y := range frame.Image.Rect.Dy() {
 				for x := range frame.Image.Rect.Dx() {
-					if inside := x >= button.Min.X && x < button.Max.X && y >= button.Min.Y && y < button.Max.Y; inside != (frame.Image.RGBAAt(x, y) == red) {
-						t.Fatalf("the pixel %d,%d is %v, and the button is at %v", x, y, frame.Image.RGBAAt(x, y), button)
+					if inside := x >= button.Min.X && x < button.Max.X && y >= button.Min.Y &&
+						y < button.Max.Y; inside != (frame.Image.RGBAAt(x, y) == red) {
+						t.Fatalf(
+							"the pixel %d,%d is %v, and the button is at %v",
+							x,
+							y,
+							frame.Image.RGBAAt(x, y),
+							button,
+						)
 					}
 				}
 			}
@@ -63,7 +75,9 @@ func TestDeskSeesThroughTheDockButNotThroughAnotherWindow(t *testing.T) {
 	s := inWindow(t, m, backends.Rect{X: 100, Y: 100, W: 400, H: 300})
 	other := m.Launch("Notes")
 	m.Do(func() {
-		other.Open(&mac.Element{Role: "AXWindow", Title: "Shopping", Frame: backends.Rect{X: 300, Y: 100, W: 400, H: 300}})
+		other.Open(
+			&mac.Element{Role: "AXWindow", Title: "Shopping", Frame: backends.Rect{X: 300, Y: 100, W: 400, H: 300}},
+		)
 	})
 	for at, want := range map[backends.Point]string{{X: 150, Y: 200}: "Sample", {X: 350, Y: 200}: "Shopping"} {
 		desk, err := s.Desk(s.ctx, at)

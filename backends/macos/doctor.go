@@ -25,7 +25,10 @@ var permissions = []permission{
 
 // fix names the terminal, since a command's permissions are those of the application that started it.
 func (p permission) fix() string {
-	return fmt.Sprintf("In System Settings > Privacy & Security > %s, turn on the terminal that runs reprise, then quit and reopen it.", p.page)
+	return fmt.Sprintf(
+		"In System Settings > Privacy & Security > %s, turn on the terminal that runs reprise, then quit and reopen it.",
+		p.page,
+	)
 }
 
 // Doctor tries each thing that the backend needs, and prompts for nothing.
@@ -52,7 +55,15 @@ func Doctor(ctx context.Context, o Options) []backends.Ability {
 	}
 	abilities = append(abilities, keys)
 	if allowed {
-		abilities = append(abilities, backends.Tried("take a picture of the desktop", "", tryScreen(ctx, o), "Run reprise on the Mac's own screen, unlocked."))
+		abilities = append(
+			abilities,
+			backends.Tried(
+				"take a picture of the desktop",
+				"",
+				tryScreen(ctx, o),
+				"Run reprise on the Mac's own screen, unlocked.",
+			),
+		)
 	}
 	return abilities
 }

@@ -12,24 +12,55 @@ import (
 
 // roles maps an AXSubrole or, failing that, an AXRole. The rest are groups, and "" is left out with all it holds.
 var roles = map[string]backends.Role{
-	"AXWindow": backends.RoleWindow, "AXPopover": backends.RoleDialog, "AXSheet": backends.RoleDialog,
-	"AXDialog": backends.RoleDialog, "AXSystemDialog": backends.RoleDialog, "AXFloatingWindow": backends.RoleDialog,
-	"AXApplicationDialog": backends.RoleDialog, "AXApplicationAlertDialog": backends.RoleDialog,
-	"AXScrollArea": backends.RoleScroll, "AXToolbar": backends.RoleToolbar, "AXApplicationStatus": backends.RoleStatus,
-	"AXHeading": backends.RoleHeading, "AXStaticText": backends.RoleLabel, "AXImage": backends.RoleImage,
-	"AXProgressIndicator": backends.RoleProgress, "AXBusyIndicator": backends.RoleProgress, "AXLayoutArea": backends.RoleCanvas,
-	"AXButton": backends.RoleButton, "AXMenuButton": backends.RoleButton, "AXToggle": backends.RoleButton,
-	"AXDisclosureTriangle": backends.RoleExpander, "AXLink": backends.RoleLink,
-	"AXTextField": backends.RoleTextbox, "AXTextArea": backends.RoleTextbox,
-	"AXCheckBox": backends.RoleCheckbox, "AXRadioButton": backends.RoleRadio,
-	"AXPopUpButton": backends.RoleCombobox, "AXComboBox": backends.RoleCombobox,
-	"AXSlider": backends.RoleSlider, "AXScrollBar": backends.RoleSlider, "AXSplitter": backends.RoleSlider,
-	"AXMenuBar": backends.RoleMenuBar, "AXMenu": backends.RoleMenu, "AXMenuBarItem": backends.RoleMenuItem, "AXMenuItem": backends.RoleMenuItem,
-	"AXTabGroup": backends.RoleTabList, "AXTabButton": backends.RoleTab,
-	"AXTable": backends.RoleTable, "AXOutline": backends.RoleTable, "AXRow": backends.RoleRow,
+	"AXWindow":                 backends.RoleWindow,
+	"AXPopover":                backends.RoleDialog,
+	"AXSheet":                  backends.RoleDialog,
+	"AXDialog":                 backends.RoleDialog,
+	"AXSystemDialog":           backends.RoleDialog,
+	"AXFloatingWindow":         backends.RoleDialog,
+	"AXApplicationDialog":      backends.RoleDialog,
+	"AXApplicationAlertDialog": backends.RoleDialog,
+	"AXScrollArea":             backends.RoleScroll,
+	"AXToolbar":                backends.RoleToolbar,
+	"AXApplicationStatus":      backends.RoleStatus,
+	"AXHeading":                backends.RoleHeading,
+	"AXStaticText":             backends.RoleLabel,
+	"AXImage":                  backends.RoleImage,
+	"AXProgressIndicator":      backends.RoleProgress,
+	"AXBusyIndicator":          backends.RoleProgress,
+	"AXLayoutArea":             backends.RoleCanvas,
+	"AXButton":                 backends.RoleButton,
+	"AXMenuButton":             backends.RoleButton,
+	"AXToggle":                 backends.RoleButton,
+	"AXDisclosureTriangle":     backends.RoleExpander,
+	"AXLink":                   backends.RoleLink,
+	"AXTextField":              backends.RoleTextbox,
+	"AXTextArea":               backends.RoleTextbox,
+	"AXCheckBox":               backends.RoleCheckbox,
+	"AXRadioButton":            backends.RoleRadio,
+	"AXPopUpButton":            backends.RoleCombobox,
+	"AXComboBox":               backends.RoleCombobox,
+	"AXSlider":                 backends.RoleSlider,
+	"AXScrollBar":              backends.RoleSlider,
+	"AXSplitter":               backends.RoleSlider,
+	"AXMenuBar":                backends.RoleMenuBar,
+	"AXMenu":                   backends.RoleMenu,
+	"AXMenuBarItem":            backends.RoleMenuItem,
+	"AXMenuItem":               backends.RoleMenuItem,
+	"AXTabGroup":               backends.RoleTabList,
+	"AXTabButton":              backends.RoleTab,
+	"AXTable":                  backends.RoleTable,
+	"AXOutline":                backends.RoleTable,
+	"AXRow":                    backends.RoleRow,
 
-	"AXCloseButton": "", "AXMinimizeButton": "", "AXZoomButton": "", "AXFullScreenButton": "",
-	"AXColumn": "", "AXHelpTag": "", "AXGrowArea": "", "AXRuler": "",
+	"AXCloseButton":      "",
+	"AXMinimizeButton":   "",
+	"AXZoomButton":       "",
+	"AXFullScreenButton": "",
+	"AXColumn":           "",
+	"AXHelpTag":          "",
+	"AXGrowArea":         "",
+	"AXRuler":            "",
 }
 
 // The attributes that describe an element, all fetched with one message. Its children take another,
@@ -54,7 +85,14 @@ const (
 )
 
 var (
-	flags = []backends.State{backends.Focused, backends.Selected, backends.Expanded, backends.Expanded, backends.Modal, backends.Required}
+	flags = []backends.State{
+		backends.Focused,
+		backends.Selected,
+		backends.Expanded,
+		backends.Expanded,
+		backends.Modal,
+		backends.Required,
+	}
 
 	attributes = []string{
 		"AXRole", "AXSubrole", "AXTitle", "AXDescription", "AXHelp", "AXValue", "AXIdentifier", "AXDOMIdentifier",
@@ -82,7 +120,12 @@ func describe(sc *apple.Scope, e apple.Element, role backends.Role) (*element, e
 	}
 	el := &element{Element: e, axRole: v[axRole].Text(), values: v, caption: v[axCaption].Element()}
 	n, subrole := &el.node, v[axSubrole].Text()
-	*n = backends.Node{Parent: -1, Role: cmp.Or(role, roleOf(el.axRole, subrole)), Name: v[axTitle].Text(), Bounds: apple.Frame(v[axPosition], v[axSize])}
+	*n = backends.Node{
+		Parent: -1,
+		Role:   cmp.Or(role, roleOf(el.axRole, subrole)),
+		Name:   v[axTitle].Text(),
+		Bounds: apple.Frame(v[axPosition], v[axSize]),
+	}
 	// AppKit numbers the views that have no identifier, differently in each build.
 	if id := cmp.Or(v[axDOMIdentifier].Text(), v[axIdentifier].Text()); !strings.HasPrefix(id, "_NS:") {
 		n.ID = id

@@ -31,7 +31,10 @@ func TestEachDeniedPermissionIsNamed(t *testing.T) {
 		mac.Accessibility: "> Accessibility", mac.Posting: "> Accessibility", mac.Listening: "> Input Monitoring", mac.Capture: "> Screen Recording",
 	} {
 		m.Do(func() { m.Denied = map[mac.Permission]bool{denied: true} })
-		if missing := failed(macos.Doctor(ctx, options(m))); len(missing) != 1 || !strings.Contains(missing[0].Fix, page) {
+		if missing := failed(
+			macos.Doctor(ctx, options(m)),
+		); len(missing) != 1 ||
+			!strings.Contains(missing[0].Fix, page) {
 			t.Errorf("without %s, Doctor misses %+v", denied, missing)
 		}
 		if _, err := macos.Open(ctx, options(m)); err == nil || !strings.Contains(err.Error(), page) {
@@ -42,7 +45,11 @@ func TestEachDeniedPermissionIsNamed(t *testing.T) {
 
 func TestLibrariesThatLackAFunctionAreRefused(t *testing.T) {
 	for _, library := range []string{"libc.so.6", "/no/such/library"} {
-		if _, err := macos.Open(t.Context(), macos.Options{Libraries: []string{library}}); err == nil || !strings.Contains(err.Error(), "macOS 14") {
+		if _, err := macos.Open(
+			t.Context(),
+			macos.Options{Libraries: []string{library}},
+		); err == nil ||
+			!strings.Contains(err.Error(), "macOS 14") {
 			t.Errorf("%s: %v", library, err)
 		}
 	}
@@ -51,7 +58,12 @@ func TestLibrariesThatLackAFunctionAreRefused(t *testing.T) {
 var sampleWindow = backends.Rect{X: 100, Y: 100, W: 400, H: 300}
 
 func saveButton(onPress func()) *mac.Element {
-	return &mac.Element{Role: "AXButton", Title: "Save", Frame: backends.Rect{X: 20, Y: 50, W: 80, H: 24}, OnPress: onPress}
+	return &mac.Element{
+		Role:    "AXButton",
+		Title:   "Save",
+		Frame:   backends.Rect{X: 20, Y: 50, W: 80, H: 24},
+		OnPress: onPress,
+	}
 }
 
 func TestAWithdrawnPermissionIsAnErrorAndNeverAnEmptyScreen(t *testing.T) {
@@ -141,7 +153,11 @@ func TestTheStandInNoticesLeaksAndOverReleases(t *testing.T) {
 		sys.Release(kept)
 		problems = append(problems, m.TakeProblems()...)
 	})
-	if all := strings.Join(problems, "\n"); !strings.Contains(all, "1 references to AXUIElement") || !strings.Contains(all, "CFRelease was given an object that was already released") {
+	if all := strings.Join(
+		problems,
+		"\n",
+	); !strings.Contains(all, "1 references to AXUIElement") ||
+		!strings.Contains(all, "CFRelease was given an object that was already released") {
 		t.Errorf("the stand-in reports %q", problems)
 	}
 }

@@ -22,7 +22,9 @@ const (
 	secureCheck = 20 * time.Millisecond
 )
 
-var errHidden = errors.New("the recording lost keys, because a program has turned on secure keyboard entry; turn it off (Terminal has it in its own menu) and record again")
+var errHidden = errors.New(
+	"the recording lost keys, because a program has turned on secure keyboard entry; turn it off (Terminal has it in its own menu) and record again",
+)
 
 // Record passes on the input that the window server routes to the application.
 func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error {
@@ -46,13 +48,26 @@ type stamped struct {
 	at time.Time
 }
 
-func (s *Screen) record(ctx context.Context, handle func(backends.Event), focused func(context.Context) (backends.Node, error)) error {
+func (s *Screen) record(
+	ctx context.Context,
+	handle func(backends.Event),
+	focused func(context.Context) (backends.Node, error),
+) error {
 	if err := s.ready(); err != nil {
 		return err
 	}
 	queue := make(chan stamped, backends.Backlog)
 	var lost atomic.Bool
-	types := []apple.EventType{apple.LeftDown, apple.LeftUp, apple.RightDown, apple.RightUp, apple.OtherDown, apple.OtherUp, apple.Wheel, apple.KeyDown}
+	types := []apple.EventType{
+		apple.LeftDown,
+		apple.LeftUp,
+		apple.RightDown,
+		apple.RightUp,
+		apple.OtherDown,
+		apple.OtherUp,
+		apple.Wheel,
+		apple.KeyDown,
+	}
 	stop, err := s.sys.Tap(apple.AnnotatedTap, types, func(e apple.Event) {
 		switch {
 		case e.Type == apple.TapDisabled || len(queue) == backends.Backlog:
@@ -65,7 +80,13 @@ func (s *Screen) record(ctx context.Context, handle func(backends.Event), focuse
 		return err
 	}
 	defer stop()
-	r := &recording{Screen: s, handle: handle, focused: focused, dropped: map[backends.Button]bool{}, pressed: s.sys.KeysPressed()}
+	r := &recording{
+		Screen:  s,
+		handle:  handle,
+		focused: focused,
+		dropped: map[backends.Button]bool{},
+		pressed: s.sys.KeysPressed(),
+	}
 	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
 	check := time.NewTicker(secureCheck)
 	defer check.Stop()

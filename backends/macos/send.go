@@ -64,7 +64,9 @@ func plan(sc *apple.Scope, in backends.Input) ([][]apple.Event, error) {
 	case backends.Drag:
 		return [][]apple.Event{drag(in)}, nil
 	case backends.Scroll:
-		return [][]apple.Event{{{Type: apple.Moved, At: in.At}, {Type: apple.Wheel, At: in.At, Up: -in.DY, Left: -in.DX}}}, nil
+		return [][]apple.Event{
+			{{Type: apple.Moved, At: in.At}, {Type: apple.Wheel, At: in.At, Up: -in.DY, Left: -in.DX}},
+		}, nil
 	case backends.Chord:
 		s, ok := readLayout(sc).shortcut(in.Key)
 		if !ok {

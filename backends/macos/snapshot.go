@@ -35,7 +35,13 @@ func (b *Backend) read(ctx context.Context, scope backends.Scope) (backends.Snap
 }
 
 func newWalk(ctx context.Context, sc *apple.Scope, handles *handles) *walk {
-	return &walk{ctx: ctx, sc: sc, handles: handles, windows: map[backends.WindowID]backends.Window{}, visited: map[backends.Ref]bool{}}
+	return &walk{
+		ctx:     ctx,
+		sc:      sc,
+		handles: handles,
+		windows: map[backends.WindowID]backends.Window{},
+		visited: map[backends.Ref]bool{},
+	}
 }
 
 func (b *Backend) walk(ctx context.Context, sc *apple.Scope, scope backends.Scope) (*survey, error) {
@@ -46,7 +52,10 @@ func (b *Backend) walk(ctx context.Context, sc *apple.Scope, scope backends.Scop
 	w := newWalk(ctx, sc, b.handles)
 	app := sc.Application(b.pinned())
 	// Windows that had elements before come first, or a shade of the same size could take their place.
-	w.scope, w.free = scope, slices.Concat(only(listed, b.survey.Load().holds), only(listed, func(w window) bool { return !b.survey.Load().holds(w) }))
+	w.scope, w.free = scope, slices.Concat(
+		only(listed, b.survey.Load().holds),
+		only(listed, func(w window) bool { return !b.survey.Load().holds(w) }),
+	)
 	v, err := sc.Attributes(app, "AXWindows", "AXMenuBar")
 	if err != nil {
 		return nil, err
@@ -65,7 +74,10 @@ func (b *Backend) walk(ctx context.Context, sc *apple.Scope, scope backends.Scop
 	if err := w.strayMenus(app); err != nil {
 		return nil, err
 	}
-	if after, err := b.own(sc); err != nil || !slices.EqualFunc(listed, after, func(a, b window) bool { return a.ID == b.ID }) {
+	if after, err := b.own(
+		sc,
+	); err != nil ||
+		!slices.EqualFunc(listed, after, func(a, b window) bool { return a.ID == b.ID }) {
 		return nil, errors.Join(err, backends.ErrGone)
 	}
 	if len(w.windows) == 0 && slices.ContainsFunc(listed, func(w window) bool { return w.Layer == apple.NormalLayer }) {
@@ -88,7 +100,14 @@ func (w *walk) menuBar(e apple.Element, sibling window) (backends.Window, error)
 	}
 	it.Window = 1<<32 | backends.WindowID(sibling.PID) // The window server's numbers have 32 bits.
 	w.roots = append(w.roots, it)
-	return backends.Window{ID: it.Window, Kind: backends.PopupWindow, App: sibling.App, PID: sibling.PID, Bounds: it.Bounds, Ours: true}, nil
+	return backends.Window{
+		ID:     it.Window,
+		Kind:   backends.PopupWindow,
+		App:    sibling.App,
+		PID:    sibling.PID,
+		Bounds: it.Bounds,
+		Ours:   true,
+	}, nil
 }
 
 // assemble orders windows and their elements from bottom to top. The menu bar is lowest, since it is

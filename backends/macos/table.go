@@ -166,7 +166,11 @@ func scrollTo(sc *apple.Scope, e apple.Element) error {
 	frame, err := frameOf(sc, e)
 	centre := func(bar apple.Value, middle, start, length, shown int) {
 		if err == nil && bar.Element() != 0 && length > shown {
-			err = sc.SetNumber(bar.Element(), "AXValue", min(max(float64(middle-start-shown/2)/float64(length-shown), 0), 1))
+			err = sc.SetNumber(
+				bar.Element(),
+				"AXValue",
+				min(max(float64(middle-start-shown/2)/float64(length-shown), 0), 1),
+			)
 		}
 	}
 	if frame.X < view.X || frame.X+min(frame.W, view.W) > view.X+view.W {

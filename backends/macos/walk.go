@@ -134,7 +134,8 @@ func (w *walk) fill(it *outline.Item, el, parent *element) error {
 		backends.RoleSlider, backends.RoleProgress, backends.RoleOption, backends.RoleTab:
 		return nil
 	}
-	el.choices = parent != nil && (parent.choices || it.Role == backends.RoleMenu && parent.node.Role == backends.RoleCombobox)
+	el.choices = parent != nil &&
+		(parent.choices || it.Role == backends.RoleMenu && parent.node.Role == backends.RoleCombobox)
 	list, err := w.sc.Attribute(el.Element, "AXChildren")
 	if err != nil {
 		return err
@@ -172,7 +173,10 @@ func (w *walk) fill(it *outline.Item, el, parent *element) error {
 // nestPage puts the current page under its tab. A tab group holds the two side by side.
 func nestPage(tabs *outline.Item) {
 	isTab := func(it *outline.Item) bool { return it.Role == backends.RoleTab }
-	if i := slices.IndexFunc(tabs.Children, func(it *outline.Item) bool { return isTab(it) && it.Is(backends.Selected) }); i >= 0 {
+	if i := slices.IndexFunc(
+		tabs.Children,
+		func(it *outline.Item) bool { return isTab(it) && it.Is(backends.Selected) },
+	); i >= 0 {
 		tabs.Children[i].Children = slices.DeleteFunc(slices.Clone(tabs.Children), isTab)
 		tabs.Children = slices.DeleteFunc(tabs.Children, func(it *outline.Item) bool { return !isTab(it) })
 	}

@@ -47,10 +47,20 @@ func Check() backends.Ability {
 	const name = "text on pixels"
 	reader, err := vision.NewReader()
 	if err != nil {
-		return backends.Ability{Name: name, Optional: true, Detail: "only the pixel and vnc backends need it", Fix: err.Error()}
+		return backends.Ability{
+			Name:     name,
+			Optional: true,
+			Detail:   "only the pixel and vnc backends need it",
+			Fix:      err.Error(),
+		}
 	}
 	defer reader.Close()
-	return backends.Ability{Name: name, OK: true, Optional: true, Detail: "Tesseract " + reader.Version() + ", language " + reader.Language}
+	return backends.Ability{
+		Name:     name,
+		OK:       true,
+		Optional: true,
+		Detail:   "Tesseract " + reader.Version() + ", language " + reader.Language,
+	}
 }
 
 // Kind is Pixels.

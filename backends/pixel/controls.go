@@ -65,7 +65,10 @@ func (r *region) centred(box, text, icons image.Rectangle) bool {
 
 // opens reports whether a box ends in the arrow of a list of choices.
 func (r *region) opens(box image.Rectangle, icons []*layout.Mark) bool {
-	return slices.ContainsFunc(icons, func(m *layout.Mark) bool { return r.PointsDown(m) && box.Max.X-m.Bounds.Max.X <= r.Room(2.2) })
+	return slices.ContainsFunc(
+		icons,
+		func(m *layout.Mark) bool { return r.PointsDown(m) && box.Max.X-m.Bounds.Max.X <= r.Room(2.2) },
+	)
 }
 
 // scattered reports whether a line's text is in pieces too far apart to have been typed, as in a bar.
@@ -84,19 +87,31 @@ func (r *region) written(box image.Rectangle, texts, icons []*layout.Mark) bool 
 		return len(icons) == 0
 	}
 	start := texts[0].Bounds.Min.Sub(box.Min)
-	spaced := len(texts) > 2 && texts[1].Baseline-texts[0].Baseline > r.Units(2) && texts[2].Baseline-texts[1].Baseline > r.Units(2)
-	return !spaced && !r.scattered(texts) && (box.Dy() <= r.Room(oneLine) || start.X <= r.Room(1.3) && start.Y <= r.Room(1.8))
+	spaced := len(texts) > 2 && texts[1].Baseline-texts[0].Baseline > r.Units(2) &&
+		texts[2].Baseline-texts[1].Baseline > r.Units(2)
+	return !spaced && !r.scattered(texts) &&
+		(box.Dy() <= r.Room(oneLine) || start.X <= r.Room(1.3) && start.Y <= r.Room(1.8))
 }
 
 func (r *region) field(box image.Rectangle, texts, icons []*layout.Mark, caret bool) *element {
-	e := newElement(backends.RoleTextbox, box, "").set(backends.Editable, true).set(backends.Multiline, box.Dy() > r.Room(oneLine))
+	e := newElement(
+		backends.RoleTextbox,
+		box,
+		"",
+	).set(backends.Editable, true).
+		set(backends.Multiline, box.Dy() > r.Room(oneLine))
 	// Grey text is a hint, and no content.
 	texts = slices.DeleteFunc(texts, r.Faded)
 	e.caret = caret
 	e.Value = r.join(texts)
-	if masked := slices.ContainsFunc(icons, r.Dots) && len(texts) == 0 || strings.Count(e.Value, "*") > len(e.Value)/2; masked {
+	if masked := slices.ContainsFunc(icons, r.Dots) && len(texts) == 0 ||
+		strings.Count(e.Value, "*") > len(e.Value)/2; masked {
 		e.set(backends.Secret, true).Value = ""
-	} else if len(texts) == 0 && slices.ContainsFunc(icons, func(m *layout.Mark) bool { return !r.Faded(m) && !m.Icon && m.Bounds.Min.X-box.Min.X < r.Room(1.5) }) {
+	} else if len(texts) == 0 &&
+		slices.ContainsFunc(
+			icons,
+			func(m *layout.Mark) bool { return !r.Faded(m) && !m.Icon && m.Bounds.Min.X-box.Min.X < r.Room(1.5) },
+		) {
 		e.Value = "?" // a character or two that OCR is unsure of
 	}
 	content := span(texts)
@@ -122,7 +137,8 @@ func (s *sheet) menu(outline image.Rectangle, role backends.Role) *element {
 		if i > 0 && m.Baseline-texts[i-1].Baseline < s.Unit {
 			continue // a shortcut, at the end of its line
 		}
-		if gap := m.Baseline - last; gap > s.Room(4.5) || i > 0 && gap < s.Units(1.4) || m.Bounds.Min.X-outline.Min.X > s.Room(5) {
+		if gap := m.Baseline - last; gap > s.Room(4.5) || i > 0 && gap < s.Units(1.4) ||
+			m.Bounds.Min.X-outline.Min.X > s.Room(5) {
 			return nil
 		}
 		line := image.Rect(outline.Min.X, m.Baseline-s.Units(1.3), outline.Max.X, m.Baseline+s.Units(0.4))

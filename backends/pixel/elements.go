@@ -20,7 +20,11 @@ func (r *region) elements(wasField func(image.Rectangle) bool) []*element {
 		}
 	}
 	for _, box := range r.Boxes {
-		if !r.shows(box) || r.ringsCheckbox(box) || !box.In(r.area.Inset(-3)) || slices.ContainsFunc(all, func(e *element) bool { return layout.Middle(box).In(e.area) && box.Dy() <= e.area.Dy() }) {
+		if !r.shows(box) || r.ringsCheckbox(box) || !box.In(r.area.Inset(-3)) ||
+			slices.ContainsFunc(
+				all,
+				func(e *element) bool { return layout.Middle(box).In(e.area) && box.Dy() <= e.area.Dy() },
+			) {
 			continue
 		}
 		if e := r.control(box, wasField(box)); e != nil {
@@ -51,7 +55,13 @@ func (r *region) elements(wasField func(image.Rectangle) bool) []*element {
 // icon labels an icon by the words just to its right, which tell it from its twins in other rows.
 func (r *region) icon(m *layout.Mark, texts []*layout.Mark) *element {
 	e := newElement(backends.RoleImage, m.Bounds, "")
-	if beside := r.beside(m.Bounds, texts, r.Units(3.2), 1); beside != nil && !strings.ContainsAny(r.text[beside], "0123456789") {
+	if beside := r.beside(
+		m.Bounds,
+		texts,
+		r.Units(3.2),
+		1,
+	); beside != nil &&
+		!strings.ContainsAny(r.text[beside], "0123456789") {
 		e.Label = r.text[beside]
 	}
 	return e
@@ -136,7 +146,10 @@ func group(all []*element, panels []image.Rectangle) []*element {
 	for _, panel := range panels {
 		inside := func(e *element) bool { return e.area.In(panel) }
 		holds := func(roles ...backends.Role) bool {
-			return slices.ContainsFunc(all, func(e *element) bool { return inside(e) && slices.Contains(roles, e.Role) })
+			return slices.ContainsFunc(
+				all,
+				func(e *element) bool { return inside(e) && slices.Contains(roles, e.Role) },
+			)
 		}
 		if holds(backends.RoleButton) && holds(backends.RoleLabel, backends.RoleHeading) {
 			g := newElement(backends.RoleGroup, panel, "")

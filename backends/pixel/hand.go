@@ -161,7 +161,8 @@ func (h *hand) explain(f *element, changed bool) {
 			}
 			return
 		}
-		if own && !e.shown && f.Value == "" && strings.TrimSpace(e.text) != "" && time.Since(e.began) > showTime+2*h.lag {
+		if own && !e.shown && f.Value == "" && strings.TrimSpace(e.text) != "" &&
+			time.Since(e.began) > showTime+2*h.lag {
 			f.State |= backends.Secret
 		}
 		if own {
@@ -197,7 +198,8 @@ func (h *hand) focus(fields []*element) {
 		h.field = carets[0].Bounds
 	}
 	for _, f := range fields {
-		if !h.field.Empty() && f.Bounds.Contains(h.field.Center()) && (!waiting || f.caret || f.look != h.look && (len(carets) == 0 || carets[0].Bounds == h.left)) {
+		if !h.field.Empty() && f.Bounds.Contains(h.field.Center()) &&
+			(!waiting || f.caret || f.look != h.look && (len(carets) == 0 || carets[0].Bounds == h.left)) {
 			f.State |= backends.Focused
 			h.trustAt = time.Time{}
 			return

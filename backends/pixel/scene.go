@@ -51,13 +51,22 @@ type composer struct {
 }
 
 func (s *scene) compose(shots []*shot, h *hand) *backends.Snapshot {
-	c := composer{s, &scene{handles: s.handles, choosing: s.choosing, readings: map[backends.Ref]reading{}}, h, &backends.Snapshot{Inferred: true}, map[backends.Ref]bool{}}
+	c := composer{
+		s,
+		&scene{handles: s.handles, choosing: s.choosing, readings: map[backends.Ref]reading{}},
+		h,
+		&backends.Snapshot{Inferred: true},
+		map[backends.Ref]bool{},
+	}
 	c.next.opener = h.opener
 	c.next.unopened = s.unopened
 	if h.opener != s.opener {
 		c.next.unopened = s.outlines
 		c.next.choosing = s.choosing && len(s.menus) > 0 || h.opener != nil &&
-			slices.ContainsFunc(s.elements, func(e *element) bool { return e.Role == backends.RoleCombobox && e.Bounds.Contains(*h.opener) })
+			slices.ContainsFunc(
+				s.elements,
+				func(e *element) bool { return e.Role == backends.RoleCombobox && e.Bounds.Contains(*h.opener) },
+			)
 	}
 	for i, shot := range shots {
 		c.window(shot, shots[i+1:])
@@ -103,7 +112,8 @@ func (c *composer) add(e *element, parent int, window backends.WindowID, frame *
 func (c *composer) identify(e *element) {
 	for _, old := range c.last.known {
 		titled := e.Role == backends.RoleWindow
-		if old.Role == e.Role && near(old.Bounds, e.Bounds) && !c.kept[old.Ref] && (titled || old.Name == e.Name || vision.Alike(old.Name, e.Name)) {
+		if old.Role == e.Role && near(old.Bounds, e.Bounds) && !c.kept[old.Ref] &&
+			(titled || old.Name == e.Name || vision.Alike(old.Name, e.Name)) {
 			e.Ref = old.Ref
 			e.Bounds = old.Bounds
 			c.kept[old.Ref] = true
@@ -140,6 +150,7 @@ func (c *composer) wasField(frame *backends.Frame) func(image.Rectangle) bool {
 	return func(box image.Rectangle) bool {
 		bounds := frame.Screen(box)
 		f := c.last.fieldAt(bounds.Center())
-		return f != nil && near(f.Bounds, bounds) && slices.ContainsFunc(c.hand.entries, func(e *entry) bool { return near(e.field, bounds) })
+		return f != nil && near(f.Bounds, bounds) &&
+			slices.ContainsFunc(c.hand.entries, func(e *entry) bool { return near(e.field, bounds) })
 	}
 }

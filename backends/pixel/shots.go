@@ -42,7 +42,10 @@ func (b *Backend) shoot(ctx context.Context) error {
 			return err
 		}
 		s := &shot{window: w, frame: frame}
-		if i := slices.IndexFunc(b.shots, func(old *shot) bool { return old.window == w && bytes.Equal(old.frame.Image.Pix, frame.Image.Pix) }); i >= 0 {
+		if i := slices.IndexFunc(
+			b.shots,
+			func(old *shot) bool { return old.window == w && bytes.Equal(old.frame.Image.Pix, frame.Image.Pix) },
+		); i >= 0 {
 			s = b.shots[i]
 		}
 		shots = append(shots, s)

@@ -61,7 +61,10 @@ func (c *composer) window(s *shot, above []*shot) {
 func (r *region) title(bar image.Rectangle) string {
 	texts, _ := r.marks(bar)
 	texts = slices.DeleteFunc(texts, func(m *layout.Mark) bool {
-		return slices.ContainsFunc(r.Boxes, func(box image.Rectangle) bool { return m.Bounds.In(box) && 2*box.Dx() < bar.Dx() })
+		return slices.ContainsFunc(
+			r.Boxes,
+			func(box image.Rectangle) bool { return m.Bounds.In(box) && 2*box.Dx() < bar.Dx() },
+		)
 	})
 	if len(texts) == 0 {
 		return ""
@@ -101,16 +104,25 @@ func (c *composer) menus(s *shot) (found []*element) {
 		// A list's highlighted row divides it anew.
 		partOf := func(old backends.Rect) bool { return 10*old.Intersect(bounds).Area() > 8*bounds.Area() }
 		reach := s.frame.Screen(outline.Inset(-s.sheet.Units(4)))
-		opened := c.hand.opener != nil && reach.Contains(*c.hand.opener) && !slices.ContainsFunc(c.next.unopened, partOf)
+		opened := c.hand.opener != nil && reach.Contains(*c.hand.opener) &&
+			!slices.ContainsFunc(c.next.unopened, partOf)
 		menu := s.sheet.menu(outline, c.itemRole())
 		listed := slices.ContainsFunc(s.sheet.Tables, func(t layout.Table) bool {
-			return outline.Overlaps(t.Bounds) && slices.ContainsFunc(t.Headers, func(h image.Rectangle) bool { return max(h.Min.X-outline.Min.X, outline.Min.X-h.Min.X) <= 4 })
+			return outline.Overlaps(t.Bounds) &&
+				slices.ContainsFunc(
+					t.Headers,
+					func(h image.Rectangle) bool { return max(h.Min.X-outline.Min.X, outline.Min.X-h.Min.X) <= 4 },
+				)
 		})
-		if menu == nil || listed || slices.ContainsFunc(s.sheet.Windows, func(w layout.Window) bool { return w.Bounds == outline }) {
+		if menu == nil || listed ||
+			slices.ContainsFunc(s.sheet.Windows, func(w layout.Window) bool { return w.Bounds == outline }) {
 			continue
 		}
 		c.next.outlines = append(c.next.outlines, bounds)
-		if slices.ContainsFunc(c.next.menus, func(upper backends.Rect) bool { return upper.Contains(bounds.Center()) }) {
+		if slices.ContainsFunc(
+			c.next.menus,
+			func(upper backends.Rect) bool { return upper.Contains(bounds.Center()) },
+		) {
 			continue // the part below a highlighted line
 		}
 		if opened && len(menu.children) > 1 || slices.ContainsFunc(c.last.menus, same) {

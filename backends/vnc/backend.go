@@ -54,7 +54,12 @@ func Open(ctx context.Context, opts Options) (*Backend, error) {
 	case u.User != nil:
 		return nil, fmt.Errorf("other users can read a command line, so the URL takes no password; %w", ErrPassword)
 	}
-	b := &Backend{opts: opts, address: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5900")), password: os.Getenv(PasswordVariable), changed: make(chan struct{})}
+	b := &Backend{
+		opts:     opts,
+		address:  net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5900")),
+		password: os.Getenv(PasswordVariable),
+		changed:  make(chan struct{}),
+	}
 	if b.current, err = connect(ctx, b.address, b.password, b.notify); err != nil {
 		return nil, fmt.Errorf("the VNC server at %s: %w", b.address, err)
 	}

@@ -73,13 +73,20 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 			rig.Check(t, b.Send(ctx, in))
 		}
 		rig.Eventually(t, "the text to be copied back", func() bool {
-			copied, err := b.Copied(ctx, func() error { return b.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"}) })
+			copied, err := b.Copied(
+				ctx,
+				func() error { return b.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"}) },
+			)
 			rig.Check(t, err)
 			return copied == string(text)
 		})
 		rig.Eventually(t, "the picture to be the server's", func() bool { return sameAsServer(t, b, server) })
 		link.Cut()
-		rig.Eventually(t, "a new connection", func() bool { _, err := b.Serial(ctx); return err == nil && link.Open() == 1 })
+		rig.Eventually(
+			t,
+			"a new connection",
+			func() bool { _, err := b.Serial(ctx); return err == nil && link.Open() == 1 },
+		)
 	}
 	rig.Check(t, b.Close())
 	if err := b.Send(ctx, backends.Text("x")); backends.MaybeSent(err) {
@@ -120,7 +127,14 @@ func TestARealViewerIsRecorded(t *testing.T) {
 	rig.Eventually(t, "the events", func() bool { mu.Lock(); defer mu.Unlock(); return len(got) == 6 })
 	stop()
 	rig.Check(t, <-done)
-	want := []string{"0 {0 0} 0   false", "1 {50 60} 0   true", "2 {50 60} 0   false", "3 {50 60} 0   false", "4 {0 0} 0 shift+a A false", "4 {0 0} 0 ctrl+s  true"}
+	want := []string{
+		"0 {0 0} 0   false",
+		"1 {50 60} 0   true",
+		"2 {50 60} 0   false",
+		"3 {50 60} 0   false",
+		"4 {0 0} 0 shift+a A false",
+		"4 {0 0} 0 ctrl+s  true",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

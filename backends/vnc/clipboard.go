@@ -34,7 +34,9 @@ func (s *session) cutText() error {
 	switch flags := body.i32(); {
 	case flags&clipCaps != 0:
 		// The size is how much text the server may send unasked, which saves a round trip.
-		return s.write(clipMessage(clipCaps|clipRequest|clipNotify|clipProvide|clipText, message(int32(largestClipboard))...))
+		return s.write(
+			clipMessage(clipCaps|clipRequest|clipNotify|clipProvide|clipText, message(int32(largestClipboard))...),
+		)
 	case flags&clipText == 0:
 	case flags&clipNotify != 0:
 		return s.write(clipMessage(clipRequest | clipText))

@@ -17,9 +17,15 @@ func (b *Backend) Windows(ctx context.Context) ([]backends.Window, error) {
 		return nil, err
 	}
 	size := s.now().size
-	return []backends.Window{{
-		ID: desktopID, Kind: backends.MainWindow, Title: cmp.Or(b.opts.Title, s.name), Bounds: backends.Rect{W: size.X, H: size.Y}, Ours: true,
-	}}, nil
+	return []backends.Window{
+		{
+			ID:     desktopID,
+			Kind:   backends.MainWindow,
+			Title:  cmp.Or(b.opts.Title, s.name),
+			Bounds: backends.Rect{W: size.X, H: size.Y},
+			Ours:   true,
+		},
+	}, nil
 }
 
 // Attach has nothing to pin.

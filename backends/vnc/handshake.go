@@ -109,7 +109,10 @@ func signIn(in *wire, out io.Writer, password string) error {
 	case slices.Contains(offered, securityNone):
 		chosen = securityNone
 	case !slices.Contains(offered, securityPassword):
-		return fmt.Errorf("the server offers only the security types %v; let it take a VNC password, through an SSH tunnel if the network is not trusted", offered)
+		return fmt.Errorf(
+			"the server offers only the security types %v; let it take a VNC password, through an SSH tunnel if the network is not trusted",
+			offered,
+		)
 	case password == "":
 		return fmt.Errorf("the server asks for a password; %w", ErrPassword)
 	}

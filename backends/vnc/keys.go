@@ -19,7 +19,12 @@ func input(in backends.Input) ([]byte, error) {
 		return presses(in.At, button, 1), nil
 	case backends.Scroll:
 		const up, down, left, right = 8, 16, 32, 64
-		return message(presses(in.At, up, -in.DY), presses(in.At, down, in.DY), presses(in.At, left, -in.DX), presses(in.At, right, in.DX)), nil
+		return message(
+			presses(in.At, up, -in.DY),
+			presses(in.At, down, in.DY),
+			presses(in.At, left, -in.DX),
+			presses(in.At, right, in.DX),
+		), nil
 	case backends.Drag:
 		out := append(pointer(in.From, 0), pointer(in.From, 1)...)
 		for _, at := range gesture.Path(in) {

@@ -35,7 +35,12 @@ func (p *person) pointer(m said) (events []backends.Event) {
 	buttons := []backends.Button{backends.Left, backends.Middle, backends.Right}
 	wheel := [][2]int{{0, -1}, {0, 1}, {-1, 0}, {1, 0}}
 	for bit := range len(buttons) + len(wheel) {
-		e := backends.Event{Kind: backends.ButtonUp, Time: m.at, At: pointerAt(m.data), Chord: backends.Chord{Mods: p.mods}}
+		e := backends.Event{
+			Kind:  backends.ButtonUp,
+			Time:  m.at,
+			At:    pointerAt(m.data),
+			Chord: backends.Chord{Mods: p.mods},
+		}
 		down := m.data[1]>>bit&1 != 0
 		switch {
 		case down == (p.buttons>>bit&1 != 0), bit >= len(buttons) && !down:
@@ -75,7 +80,8 @@ func (p *person) key(sym keysym.Sym, down bool, at time.Time) []backends.Event {
 		return nil
 	}
 	// Windows gives AltGr as Ctrl and Alt together.
-	if r, both := sym.Char(), backends.Ctrl|backends.Alt; r != 0 && (p.mods&^backends.Shift == 0 || p.mods&both == both) {
+	if r, both := sym.Char(), backends.Ctrl|backends.Alt; r != 0 &&
+		(p.mods&^backends.Shift == 0 || p.mods&both == both) {
 		e.Text = p.accents.On(r)
 	}
 	p.accents = nil
@@ -86,5 +92,6 @@ func (p *person) key(sym keysym.Sym, down bool, at time.Time) []backends.Event {
 // repeats reports whether a press may be the second of a double click.
 func (p *person) repeats(e backends.Event) bool {
 	const slip = 6
-	return e.Time.Sub(p.pressed) <= doubleClickTime && max(e.At.X-p.at.X, p.at.X-e.At.X, e.At.Y-p.at.Y, p.at.Y-e.At.Y) <= slip
+	return e.Time.Sub(p.pressed) <= doubleClickTime &&
+		max(e.At.X-p.at.X, p.at.X-e.At.X, e.At.Y-p.at.Y, p.at.Y-e.At.Y) <= slip
 }

@@ -27,7 +27,10 @@ func introduce(viewer, server net.Conn) error {
 		chosen = fromServer.i32()
 	} else {
 		private := &wire{Reader: server}
-		offered := slices.DeleteFunc(private.fill(make([]byte, private.u8())), func(kind byte) bool { return kind != securityNone && kind != securityPassword })
+		offered := slices.DeleteFunc(
+			private.fill(make([]byte, private.u8())),
+			func(kind byte) bool { return kind != securityNone && kind != securityPassword },
+		)
 		if _, err := viewer.Write(message(uint8(len(offered)), offered)); err != nil || len(offered) == 0 {
 			return errors.New("the server takes no password")
 		}
@@ -90,7 +93,9 @@ func readViewer(viewer net.Conn, each func(said)) error {
 			data.Reset()
 			data.Write(message(setEncodings, uint8(0), uint16(len(kept)), kept))
 		default:
-			return errors.New("the viewer sent a message of an unknown kind, so input may have been missed; try another viewer")
+			return errors.New(
+				"the viewer sent a message of an unknown kind, so input may have been missed; try another viewer",
+			)
 		}
 		if in.err != nil {
 			return nil

@@ -100,10 +100,20 @@ func (s *session) begin(password string) error {
 	}
 	// Four bytes a pixel, in the order of image.RGBA.
 	format := message(setPixelFormat, [3]byte{}, [4]byte{32, 24, 0, 1}, [3]uint16{255, 255, 255}, [6]byte{0, 8, 16})
-	encodings := []int32{encodingCopy, encodingZRLE, encodingRaw, encodingSize, encodingCursor, encodingFence, encodingClipboard}
+	encodings := []int32{
+		encodingCopy,
+		encodingZRLE,
+		encodingRaw,
+		encodingSize,
+		encodingCursor,
+		encodingFence,
+		encodingClipboard,
+	}
 	// A server paints the pointer into the picture until this client has moved it.
 	park := pointer(backends.Point{X: s.size.X - 1, Y: s.size.Y / 2}, 0)
-	err := s.write(message(format, setEncodings, uint8(0), uint16(len(encodings)), encodings, park, request(false, s.size)))
+	err := s.write(
+		message(format, setEncodings, uint8(0), uint16(len(encodings)), encodings, park, request(false, s.size)),
+	)
 	for err == nil && s.updates == 0 {
 		err = s.receive()
 	}
@@ -198,7 +208,12 @@ func (s *session) fence() error {
 func (s *session) echo() (ask []byte, answered func(state) bool) {
 	before := s.now()
 	if before.canFence {
-		return message(fenceMessage, [3]byte{}, int32(fenceRequest|fenceAfterEarlier), uint8(0)), func(now state) bool { return now.fences > before.fences }
+		return message(
+			fenceMessage,
+			[3]byte{},
+			int32(fenceRequest|fenceAfterEarlier),
+			uint8(0),
+		), func(now state) bool { return now.fences > before.fences }
 	}
 	return request(false, image.Pt(1, 1)), func(now state) bool { return now.updates > before.updates }
 }

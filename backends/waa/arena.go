@@ -101,5 +101,8 @@ func frame(screen *image.RGBA, area backends.Rect) (*backends.Frame, error) {
 	if shown.Empty() {
 		return nil, fmt.Errorf("the area %v lies off the screen", area)
 	}
-	return &backends.Frame{Image: crop(screen, image.Rect(shown.X, shown.Y, shown.X+shown.W, shown.Y+shown.H)), Area: shown}, nil
+	return &backends.Frame{
+		Image: crop(screen, image.Rect(shown.X, shown.Y, shown.X+shown.W, shown.Y+shown.H)),
+		Area:  shown,
+	}, nil
 }

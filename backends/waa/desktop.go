@@ -27,7 +27,11 @@ const desktopID = 1
 
 func newDesktop(g *Guest, title string) *desktop {
 	d := &desktop{Guest: g, title: cmp.Or(title, "Desktop")}
-	d.readings = newReadings(g, d.look, func(a, b *image.RGBA) bool { return a.Rect == b.Rect && bytes.Equal(a.Pix, b.Pix) })
+	d.readings = newReadings(
+		g,
+		d.look,
+		func(a, b *image.RGBA) bool { return a.Rect == b.Rect && bytes.Equal(a.Pix, b.Pix) },
+	)
 	return d
 }
 
@@ -62,7 +66,14 @@ func (d *desktop) window(ctx context.Context) (w backends.Window, err error) {
 		}
 	}
 	bounds := backends.Rect{W: screen.Rect.Dx(), H: screen.Rect.Dy()}
-	return backends.Window{ID: desktopID, Kind: backends.MainWindow, Title: d.title, App: "desktop", Bounds: bounds, Ours: true}, nil
+	return backends.Window{
+		ID:     desktopID,
+		Kind:   backends.MainWindow,
+		Title:  d.title,
+		App:    "desktop",
+		Bounds: bounds,
+		Ours:   true,
+	}, nil
 }
 
 func (d *desktop) Windows(ctx context.Context) ([]backends.Window, error) {

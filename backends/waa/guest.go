@@ -55,13 +55,23 @@ func Dial(ctx context.Context, address, token string) (*Guest, error) {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "":
 		return nil, errors.New("give the guest's server as --url http://HOST:5000")
 	case u.User != nil:
-		return nil, fmt.Errorf("other users can read a command line, so the URL takes no password; set %s", TokenVariable)
+		return nil, fmt.Errorf(
+			"other users can read a command line, so the URL takes no password; set %s",
+			TokenVariable,
+		)
 	case u.RawQuery != "" && u.RawQuery != "view=tree" && u.RawQuery != "view=pixels":
 		return nil, errors.New("the guest's URL may end in ?view=tree or ?view=pixels, and takes nothing else")
 	}
-	g := &Guest{origin: u.Scheme + "://" + net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5000")), token: token, view: view(u.Query().Get("view"))}
+	g := &Guest{
+		origin: u.Scheme + "://" + net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5000")),
+		token:  token,
+		view:   view(u.Query().Get("view")),
+	}
 	// A redirect would send a click a second time, and a proxy would see the token.
-	g.client = &http.Client{Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	g.client = &http.Client{
+		Transport:     &http.Transport{},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	g.life, g.end = context.WithCancel(context.Background())
 	ctx, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()

@@ -56,7 +56,11 @@ func TestInputOfUnknownFateIsSentOnce(t *testing.T) {
 			var sent atomic.Int32
 			server := serve(t, probe, func(w http.ResponseWriter, r *http.Request) { sent.Add(1); fail(w, r) })
 			g := dial(t, server.URL)
-			if err := g.Send(t.Context(), backends.Click{}); err == nil || !backends.MaybeSent(err) || sent.Load() != 1 {
+			if err := g.Send(
+				t.Context(),
+				backends.Click{},
+			); err == nil || !backends.MaybeSent(err) ||
+				sent.Load() != 1 {
 				t.Errorf("%s: sent %d times: %v", name, sent.Load(), err)
 			}
 			if err := g.Send(t.Context(), backends.Text("a\x1b")); backends.MaybeSent(err) {
@@ -90,7 +94,14 @@ func TestRepliesPastTheLimitsAreRefused(t *testing.T) {
 	for want, snapshot := range map[string]string{
 		"no snapshot": "null", "follow its parent": `{"nodes":[{"parent":0}]}`, "512 levels": `{"windows":[{}],"nodes":[{"parent":-1}` + deep.String() + "]}",
 	} {
-		b, err := dial(t, serve(t, ownProbe, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"Snapshot":%s}`, snapshot) }).URL).Open(t.Context(), "")
+		b, err := dial(
+			t,
+			serve(
+				t,
+				ownProbe,
+				func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"Snapshot":%s}`, snapshot) },
+			).URL,
+		).Open(t.Context(), "")
 		rig.Check(t, err)
 		if _, err := b.Snapshot(t.Context(), backends.Showing); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -116,7 +127,12 @@ func TestOurOwnServerWantsItsTokenOnEveryRoute(t *testing.T) {
 	server := httptest.NewServer(handler)
 	defer server.Close()
 	for _, wrong := range []string{"", token + "x"} {
-		if _, err := waa.Dial(t.Context(), server.URL, wrong); err == nil || !strings.Contains(err.Error(), waa.TokenVariable) {
+		if _, err := waa.Dial(
+			t.Context(),
+			server.URL,
+			wrong,
+		); err == nil ||
+			!strings.Contains(err.Error(), waa.TokenVariable) {
 			t.Errorf("the token %q: %v", wrong, err)
 		}
 	}

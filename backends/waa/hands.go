@@ -74,8 +74,14 @@ const mostLayouts = 32
 func (t *tree) remember(r *pywinauto.Reading) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if n := len(t.layouts); n == 0 || t.layouts[n-1].Front != r.Front || !slices.Equal(t.layouts[n-1].Windows, r.Windows) {
-		t.layouts = append(t.layouts[max(n-mostLayouts, 0):], layout{time.Now(), pywinauto.Reading{Windows: r.Windows, Front: r.Front}})
+	if n := len(
+		t.layouts,
+	); n == 0 || t.layouts[n-1].Front != r.Front ||
+		!slices.Equal(t.layouts[n-1].Windows, r.Windows) {
+		t.layouts = append(
+			t.layouts[max(n-mostLayouts, 0):],
+			layout{time.Now(), pywinauto.Reading{Windows: r.Windows, Front: r.Front}},
+		)
 	}
 }
 

@@ -55,8 +55,15 @@ func picture(data []byte, failure error) (*image.RGBA, error) {
 	if failure != nil {
 		return nil, failure
 	}
-	if size, err := png.DecodeConfig(bytes.NewReader(data)); err == nil && int64(size.Width)*int64(size.Height) > maxPixels {
-		return nil, fmt.Errorf("the guest's picture of %d by %d pixels is larger than an 8K screen", size.Width, size.Height)
+	if size, err := png.DecodeConfig(
+		bytes.NewReader(data),
+	); err == nil &&
+		int64(size.Width)*int64(size.Height) > maxPixels {
+		return nil, fmt.Errorf(
+			"the guest's picture of %d by %d pixels is larger than an 8K screen",
+			size.Width,
+			size.Height,
+		)
 	}
 	decoded, err := png.Decode(bytes.NewReader(data))
 	if err != nil {

@@ -115,7 +115,25 @@ func (s *Server) record(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	err := s.backend.Record(ctx, func(e backends.Event) {
-		tell(news{Events: []event{{e.Kind, e.Time.Sub(start).Seconds(), e.At, e.Button, e.DX, e.DY, e.Chord.Mods, e.Chord.Key, e.Text, e.Field, e.Held}}})
+		tell(
+			news{
+				Events: []event{
+					{
+						e.Kind,
+						e.Time.Sub(start).Seconds(),
+						e.At,
+						e.Button,
+						e.DX,
+						e.DY,
+						e.Chord.Mods,
+						e.Chord.Key,
+						e.Text,
+						e.Field,
+						e.Held,
+					},
+				},
+			},
+		)
 		if e.Held {
 			select {
 			case <-current.release:

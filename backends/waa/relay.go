@@ -111,7 +111,12 @@ func (b *relay) Serial(ctx context.Context) (uint64, error) {
 // Wait asks again when nothing has changed for as long as one request may take.
 func (b *relay) Wait(ctx context.Context, after uint64) error {
 	for {
-		if _, err := b.call(ctx, "wait", request{After: after}); ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := b.call(
+			ctx,
+			"wait",
+			request{After: after},
+		); ctx.Err() != nil ||
+			!errors.Is(err, context.DeadlineExceeded) {
 			return err
 		}
 	}

@@ -42,7 +42,10 @@ func NewServer(b backends.Backend, token string) (*Server, error) {
 		return nil, fmt.Errorf("the guest's server needs a token of at least %d characters", minToken)
 	}
 	s := &Server{backend: b, token: token}
-	s.routes.HandleFunc("GET /probe", func(w http.ResponseWriter, _ *http.Request) { respond(w, probe{serverName}, nil) })
+	s.routes.HandleFunc(
+		"GET /probe",
+		func(w http.ResponseWriter, _ *http.Request) { respond(w, probe{serverName}, nil) },
+	)
 	s.routes.HandleFunc("GET /screenshot", s.screenshot)
 	s.routes.HandleFunc("POST /execute", route(execute))
 	s.routes.HandleFunc("POST /setup/launch", route(launch))

@@ -32,7 +32,8 @@ type layout struct {
 func newTree(g *Guest) *tree {
 	t := &tree{Guest: g}
 	t.readings = newReadings(g, t.look, func(a, b *pywinauto.Reading) bool {
-		return slices.Equal(a.Windows, b.Windows) && (a.Snapshot == nil) == (b.Snapshot == nil) && (a.Snapshot == nil || slices.Equal(a.Snapshot.Nodes, b.Snapshot.Nodes))
+		return slices.Equal(a.Windows, b.Windows) && (a.Snapshot == nil) == (b.Snapshot == nil) &&
+			(a.Snapshot == nil || slices.Equal(a.Snapshot.Nodes, b.Snapshot.Nodes))
 	})
 	return t
 }
@@ -106,7 +107,11 @@ func (t *tree) Snapshot(ctx context.Context, _ backends.Scope) (*backends.Snapsh
 	if err != nil {
 		return nil, err
 	}
-	return &backends.Snapshot{Serial: serial, Windows: slices.Clone(r.Snapshot.Windows), Nodes: slices.Clone(r.Snapshot.Nodes)}, nil
+	return &backends.Snapshot{
+		Serial:  serial,
+		Windows: slices.Clone(r.Snapshot.Windows),
+		Nodes:   slices.Clone(r.Snapshot.Nodes),
+	}, nil
 }
 
 func (t *tree) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {

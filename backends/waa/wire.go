@@ -104,13 +104,20 @@ func newFault(err error) *fault {
 	if err == nil {
 		return nil
 	}
-	return &fault{err.Error(), errors.Is(err, backends.ErrGone), errors.Is(err, backends.ErrClosed), errors.Is(err, backends.ErrNoTree), !backends.MaybeSent(err)}
+	return &fault{
+		err.Error(),
+		errors.Is(err, backends.ErrGone),
+		errors.Is(err, backends.ErrClosed),
+		errors.Is(err, backends.ErrNoTree),
+		!backends.MaybeSent(err),
+	}
 }
 
 func (f *fault) Error() string { return f.Message }
 
 func (f *fault) Is(target error) bool {
-	return f.Gone && target == backends.ErrGone || f.Closed && target == backends.ErrClosed || f.NoTree && target == backends.ErrNoTree
+	return f.Gone && target == backends.ErrGone || f.Closed && target == backends.ErrClosed ||
+		f.NoTree && target == backends.ErrNoTree
 }
 
 func (f *fault) err() error {

@@ -55,7 +55,9 @@ func reachable(p win32.Process) error {
 		return err
 	}
 	if theirs, err := p.Integrity(); err != nil || theirs > ours {
-		return errors.New("the application runs as administrator or as another user, so Windows would drop all input to it; start both programs the same way")
+		return errors.New(
+			"the application runs as administrator or as another user, so Windows would drop all input to it; start both programs the same way",
+		)
 	}
 	return nil
 }

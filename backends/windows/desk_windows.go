@@ -18,7 +18,14 @@ func (a *application) describe(w win32.Window) (backends.Window, bool) {
 		return backends.Window{}, false
 	}
 	traits, pid := w.Traits(), w.PID()
-	d := backends.Window{ID: backends.WindowID(w), Kind: traits.Kind(), Title: w.Title(), PID: int(pid), Bounds: w.Bounds(), Ours: a.has(w)}
+	d := backends.Window{
+		ID:     backends.WindowID(w),
+		Kind:   traits.Kind(),
+		Title:  w.Title(),
+		PID:    int(pid),
+		Bounds: w.Bounds(),
+		Ours:   a.has(w),
+	}
 	if d.Kind == "" || d.Bounds.Empty() {
 		return backends.Window{}, false
 	}

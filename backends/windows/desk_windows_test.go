@@ -33,7 +33,11 @@ func TestScreenSendsNothingBehindTheLockScreen(t *testing.T) {
 		t.Fatal("the screen counts as locked from the start")
 	}
 	startProgram(t, backends.Pixels, lockApp, "gallery")
-	if err := f.Send(t.Context(), backends.Click{At: f.place(`button "Go"`)}); backends.MaybeSent(err) || !f.desk(backends.Point{}).Locked {
+	if err := f.Send(
+		t.Context(),
+		backends.Click{At: f.place(`button "Go"`)},
+	); backends.MaybeSent(err) ||
+		!f.desk(backends.Point{}).Locked {
 		t.Errorf("Send = %v, and Desk = %+v", err, f.desk(backends.Point{}))
 	}
 }
@@ -53,5 +57,9 @@ func TestBareWineLacksUIAutomationAndDoctorSaysSo(t *testing.T) {
 	}
 	rig.Eventually(t, "a black screen", func() bool { return slices.Contains(missing(), "screen capture") })
 	start(t, backends.Pixels)
-	rig.Eventually(t, "only the tree to be missing", func() bool { return strings.Join(missing(), ", ") == "element tree" })
+	rig.Eventually(
+		t,
+		"only the tree to be missing",
+		func() bool { return strings.Join(missing(), ", ") == "element tree" },
+	)
 }

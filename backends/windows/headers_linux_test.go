@@ -31,7 +31,15 @@ func TestBindingMatchesTheHeaders(t *testing.T) {
 #define UIA_E_TIMEOUT TIMED_OUT
 void differs(void) __attribute__((error("an id differs")));
 `)
-	constants := checkConstants(t, &c, "internal/win32/constants.go") + checkConstants(t, &c, "internal/uia/constants.go")
+	constants := checkConstants(
+		t,
+		&c,
+		"internal/win32/constants.go",
+	) + checkConstants(
+		t,
+		&c,
+		"internal/uia/constants.go",
+	)
 	checkStructs(&c)
 	calls := checkCalls(t, &c)
 	if constants < 200 || calls < 36 {
@@ -57,7 +65,14 @@ func checkConstants(t *testing.T, c *strings.Builder, path string) (count int) {
 		value := text(spec.Values[0])
 		if id, err := strconv.Unquote(value); err == nil {
 			id = strings.ReplaceAll(id, "-", "")
-			fmt.Fprintf(c, "void check_%[1]s(void) { const GUID *g = &%[1]s; if (g->Data1 != 0x%s || g->Data2 != 0x%s || g->Data3 != 0x%s", name, id[:8], id[8:12], id[12:16])
+			fmt.Fprintf(
+				c,
+				"void check_%[1]s(void) { const GUID *g = &%[1]s; if (g->Data1 != 0x%s || g->Data2 != 0x%s || g->Data3 != 0x%s",
+				name,
+				id[:8],
+				id[8:12],
+				id[12:16],
+			)
 			for i := range 8 {
 				fmt.Fprintf(c, " || g->Data4[%d] != 0x%s", i, id[16+2*i:][:2])
 			}
@@ -84,7 +99,14 @@ func checkStructs(c *strings.Builder) {
 				continue
 			}
 			name := strings.ToLower(f.Name[:1]) + f.Name[1:]
-			fmt.Fprintf(c, "SAME(offsetof(%[1]s, %[2]s), %[3]d) SAME(sizeof(((%[1]s *)0)->%[2]s), %[4]d)\n", typ.Name(), name, f.Offset, f.Type.Size())
+			fmt.Fprintf(
+				c,
+				"SAME(offsetof(%[1]s, %[2]s), %[3]d) SAME(sizeof(((%[1]s *)0)->%[2]s), %[4]d)\n",
+				typ.Name(),
+				name,
+				f.Offset,
+				f.Type.Size(),
+			)
 		}
 	}
 }
@@ -107,7 +129,13 @@ func checkCalls(t *testing.T, c *strings.Builder) (count int) {
 				if name == "WindowFromPoint" {
 					zero = "(POINT){0},"
 				}
-				fmt.Fprintf(c, "void call%d_%s(void) { %[2]s(%s); }\n", count, name, strings.TrimSuffix(strings.Repeat(zero, args), ","))
+				fmt.Fprintf(
+					c,
+					"void call%d_%s(void) { %[2]s(%s); }\n",
+					count,
+					name,
+					strings.TrimSuffix(strings.Repeat(zero, args), ","),
+				)
 				count++
 			}
 		})

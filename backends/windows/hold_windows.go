@@ -32,7 +32,10 @@ func (r *recording) keepBack(raw input.Raw) bool {
 	default:
 		raw.Mouse.Pt = h.pointer
 	}
-	if _, repeatable := raw.Again(false); !repeatable || !h.on && (h.over || !raw.ButtonDown() || !r.aimed(h.pointer.Point())) {
+	if _, repeatable := raw.Again(
+		false,
+	); !repeatable ||
+		!h.on && (h.over || !raw.ButtonDown() || !r.aimed(h.pointer.Point())) {
 		return false
 	}
 	if len(h.kept) == backends.Backlog {

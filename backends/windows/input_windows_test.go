@@ -20,7 +20,11 @@ import (
 func person(t testing.TB, flags uint32, keys ...uint16) {
 	for _, key := range keys {
 		in := win32.INPUT{Type: win32.INPUT_KEYBOARD}
-		*in.Ki() = win32.KEYBDINPUT{WVk: key, WScan: win32.Foreground().Layout().Map(key, win32.MAPVK_VK_TO_VSC), DwFlags: flags}
+		*in.Ki() = win32.KEYBDINPUT{
+			WVk:     key,
+			WScan:   win32.Foreground().Layout().Map(key, win32.MAPVK_VK_TO_VSC),
+			DwFlags: flags,
+		}
 		_, err := win32.Send([]win32.INPUT{in})
 		rig.Check(t, err)
 	}
@@ -69,7 +73,8 @@ func TestAnywhereClickAndCaptureOnEveryMonitor(t *testing.T) {
 		frame, err := f.Capture(t.Context(), f.snapshot().Bounds())
 		rig.Check(t, err)
 		r := frame.Pixels(note)
-		return r.Dx() == note.W && frame.Image.RGBAAt(r.Min.X-1, r.Min.Y+9).B == 255 && frame.Image.RGBAAt(r.Min.X, r.Min.Y+9).B < 255
+		return r.Dx() == note.W && frame.Image.RGBAAt(r.Min.X-1, r.Min.Y+9).B == 255 &&
+			frame.Image.RGBAAt(r.Min.X, r.Min.Y+9).B < 255
 	})
 }
 

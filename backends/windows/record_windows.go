@@ -71,7 +71,12 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 }
 
 func listen(app *application) (r *recording, unhook func(), err error) {
-	r = &recording{app: app, events: make(chan backends.Event, backends.Backlog), waiting: make(chan struct{}, 1), mark: uintptr(rand.Int32() | 1)}
+	r = &recording{
+		app:     app,
+		events:  make(chan backends.Event, backends.Backlog),
+		waiting: make(chan struct{}, 1),
+		mark:    uintptr(rand.Int32() | 1),
+	}
 	r.typist.CapsLock = win32.CapsLock()
 	unhook, err = win32.Listen(win32.Hooks{
 		Mouse: func(message uint32, e *win32.MSLLHOOKSTRUCT) bool {
@@ -93,7 +98,10 @@ func (r *recording) stillHooked(ctx context.Context) error {
 		return fmt.Errorf("check that the recording is complete: %w", err)
 	}
 	if !await(ctx, probeLimit, func() bool { return r.mouseSeen.Load() && r.keysSeen.Load() }) {
-		return fmt.Errorf("%w: Windows stopped passing them on, as it does when the machine is very busy", backends.ErrLost)
+		return fmt.Errorf(
+			"%w: Windows stopped passing them on, as it does when the machine is very busy",
+			backends.ErrLost,
+		)
 	}
 	return nil
 }

@@ -54,15 +54,29 @@ func TestScreenRecordsOnlyTheInsideOfItsApplication(t *testing.T) {
 		other.activate()
 		other.send(backends.Text("private"))
 		f.activate()
-		f.send(backends.Click{At: at}, backends.Text("😀"), backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home}, backends.Scroll{At: at, DY: 1})
-		f.send(backends.Click{At: backends.Point{X: bounds.Center().X, Y: inside.Y - 5}, Button: backends.Middle}, backends.Click{At: menu, Button: backends.Middle})
+		f.send(
+			backends.Click{At: at},
+			backends.Text("😀"),
+			backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home},
+			backends.Scroll{At: at, DY: 1},
+		)
+		f.send(
+			backends.Click{At: backends.Point{X: bounds.Center().X, Y: inside.Y - 5}, Button: backends.Middle},
+			backends.Click{At: menu, Button: backends.Middle},
+		)
 	})
 	want := []backends.Event{
-		{Kind: backends.ButtonDown, At: at}, {Kind: backends.ButtonUp, At: at},
+		{Kind: backends.ButtonDown, At: at},
+		{Kind: backends.ButtonUp, At: at},
 		{Kind: backends.KeyDown, Chord: backends.Chord{Key: "😀"}, Text: "😀"},
 		{Kind: backends.KeyDown, Chord: backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home}},
 		{Kind: backends.Wheel, At: at, DY: 1},
-		{Kind: backends.ButtonDown, At: menu, Button: backends.Middle}, {Kind: backends.ButtonUp, At: menu, Button: backends.Middle},
+		{
+			Kind:   backends.ButtonDown,
+			At:     menu,
+			Button: backends.Middle,
+		},
+		{Kind: backends.ButtonUp, At: menu, Button: backends.Middle},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -28,7 +28,9 @@ type Screen struct {
 
 var _ backends.Backend = (*Screen)(nil)
 
-var errService = errors.New("this program runs in session 0, which has no desktop; start it in a signed-in user's session")
+var errService = errors.New(
+	"this program runs in session 0, which has no desktop; start it in a signed-in user's session",
+)
 
 // OpenScreen connects to the desktop of this session.
 func OpenScreen(ctx context.Context) (*Screen, error) {

@@ -25,7 +25,9 @@ func (f *form) do(steps ...string) {
 func (f *form) stops(step string, cause replay.Cause) {
 	f.t.Helper()
 	var stop *replay.Stop
-	if err := driving.New(f.t, f.Backend).Try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause || stop.Acted {
+	if err := driving.New(f.t, f.Backend).
+		Try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause ||
+		stop.Acted {
 		f.t.Errorf("%s: %v, want a stop for %v", step, err, cause)
 	}
 }
@@ -37,7 +39,10 @@ func TestTreeFindsRowsBeyondTheView(t *testing.T) {
 		if list == "virtual list" {
 			column = ""
 		}
-		f.do(fmt.Sprintf("click: {role: tab, name: %s}", list), fmt.Sprintf("click: {role: row, showing: Code %d%s}", row, column))
+		f.do(
+			fmt.Sprintf("click: {role: tab, name: %s}", list),
+			fmt.Sprintf("click: {role: row, showing: Code %d%s}", row, column),
+		)
 		f.says(fmt.Sprintf(`%s = "%d"`, list, row))
 		f.stops("click: {role: row, showing: Code 2"+column+"}", replay.Ambiguous)
 	}
@@ -74,7 +79,10 @@ func TestTreeTellsAGreyedTwinAndHidesAPassword(t *testing.T) {
 			t.Errorf("the snapshot holds %+v", n)
 		}
 	}
-	if n, err := f.Focused(t.Context()); err != nil || !n.Is(backends.Secret) || n.Value != "" || greyed[true] != 1 || greyed[false] != 1 {
+	if n, err := f.Focused(
+		t.Context(),
+	); err != nil || !n.Is(backends.Secret) || n.Value != "" || greyed[true] != 1 ||
+		greyed[false] != 1 {
 		t.Errorf("the focus is on %+v (%v); the twins are greyed %v", n, err, greyed)
 	}
 }
@@ -142,7 +150,11 @@ func TestStandInSeesFewCallsForALongGridAndNoLeak(t *testing.T) {
 	s := f.snapshot()
 	cells, err := f.Column(t.Context(), f.node(backends.RoleTable, "").Ref, 1)
 	rig.Check(t, err)
-	if calls := standIn(t, "Questions") - before; len(s.Nodes) > 120 || calls > 200 || len(cells) != 10_000 || cells[9998] != "Name 9998" {
+	if calls := standIn(
+		t,
+		"Questions",
+	) - before; len(s.Nodes) > 120 || calls > 200 || len(cells) != 10_000 ||
+		cells[9998] != "Name 9998" {
 		t.Errorf("%d nodes and %d cells took %d calls", len(s.Nodes), len(cells), calls)
 	}
 	f.do("click: {role: tab, name: virtual list}", "click: {role: row, showing: Code 30}")
@@ -169,7 +181,8 @@ func (u *unsteady) Send(ctx context.Context, in backends.Input) error {
 // Win32's drop-down list reads as the option under the pointer, also after Escape has closed it.
 func TestTreeTakesNoHighlightedOptionForAChoice(t *testing.T) {
 	f := start(t, backends.Tree)
-	driving.New(t, &unsteady{Backend: f.Backend}).Do("{choose: Large, into: {role: combobox, label: Size}}", "{type: done, into: {role: textbox, label: Name}}")
+	driving.New(t, &unsteady{Backend: f.Backend}).
+		Do("{choose: Large, into: {role: combobox, label: Size}}", "{type: done, into: {role: textbox, label: Name}}")
 	f.says(`name = "done"`)
 	if f.count(`size = "l"`) != 1 {
 		t.Errorf("the step passed, and the form does not have the choice:\n%s", f.process.Output())

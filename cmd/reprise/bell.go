@@ -26,7 +26,8 @@ type bell struct {
 }
 
 func (b *bell) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&b.command, "on-stop", "", "a shell `COMMAND` to run when a person is needed; $REPRISE_REASON says why")
+	cmd.Flags().
+		StringVar(&b.command, "on-stop", "", "a shell `COMMAND` to run when a person is needed; $REPRISE_REASON says why")
 }
 
 // watch rings whenever a runner needs a person, after telling the listeners that it has already.

@@ -46,7 +46,8 @@ func doctorCommand() *cobra.Command {
 		},
 	}
 	db.add(cmd)
-	cmd.Flags().BoolVar(&selfTest, "selftest", false, "also drive Notepad or TextEdit on a scratch file, for a report to paste into a bug")
+	cmd.Flags().
+		BoolVar(&selfTest, "selftest", false, "also drive Notepad or TextEdit on a scratch file, for a report to paste into a bug")
 	addJSON(cmd, &asJSON)
 	return cmd
 }
@@ -70,7 +71,11 @@ func printAbilities(cmd *cobra.Command, abilities []backends.Ability) {
 func tryStore(ctx context.Context) backends.Ability {
 	state, err := store.Open(ctx)
 	if err != nil {
-		return backends.Ability{Name: "state", Detail: err.Error(), Fix: "Set REPRISE_HOME to a folder that you can write, and check REPRISE_STORE if it is set."}
+		return backends.Ability{
+			Name:   "state",
+			Detail: err.Error(),
+			Fix:    "Set REPRISE_HOME to a folder that you can write, and check REPRISE_STORE if it is set.",
+		}
 	}
 	defer state.Close()
 	return backends.Ability{Name: "state", OK: true, Detail: state.Name()}

@@ -25,7 +25,11 @@ type evalFlags struct {
 }
 
 func evalCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "eval", Short: "Measure replay against a computer-use agent", Example: "  reprise eval waa --tasks 154"}
+	cmd := &cobra.Command{
+		Use:     "eval",
+		Short:   "Measure replay against a computer-use agent",
+		Example: "  reprise eval waa --tasks 154",
+	}
 	cmd.AddCommand(evalWAACommand(), evalGuestCommand())
 	return cmd
 }
@@ -53,11 +57,21 @@ func evalWAACommand() *cobra.Command {
 	flags.StringVar(&p.Environment, "env", arenaEnv, "waa, or parallels for a local virtual machine")
 	flags.StringVar(&f.tasks, "tasks", "", "an index `FILE` such as test_all.json, or a number: the first N tasks")
 	flags.StringVar(&f.suite, "suite", "", "the index `FILE` from which --tasks N takes its tasks")
-	flags.StringSliceVar(&f.modes, "mode", []string{string(evals.Replay)}, "`MODES`: replay, hybrid or agent, several with commas, or all")
+	flags.StringSliceVar(
+		&f.modes,
+		"mode",
+		[]string{string(evals.Replay)},
+		"`MODES`: replay, hybrid or agent, several with commas, or all",
+	)
 	flags.StringVar(&f.demos, "demos", "", "the `FOLDER` with a bundle ID, and its values in ID.json, for each task")
 	flags.StringVar(&f.url, "url", "", "the `URL` of the guest's server")
 	flags.StringVar(&f.judge.SetupCommand, "setup", "", "a shell `COMMAND` that sets up the task in the file $WAA_TASK")
-	flags.StringVar(&f.judge.ScoreCommand, "score", "", "a shell `COMMAND` whose last line is the task's score, from 0 to 1")
+	flags.StringVar(
+		&f.judge.ScoreCommand,
+		"score",
+		"",
+		"a shell `COMMAND` whose last line is the task's score, from 0 to 1",
+	)
 	flags.StringVar(&f.vm, "vm", "", "with --env parallels, the machine's `NAME` or UUID")
 	flags.StringVar(&f.binary, "guest-binary", "", "with --env parallels, the `FILE` reprise.exe to install there")
 	f.db.add(cmd)
@@ -70,7 +84,12 @@ func evalWAACommand() *cobra.Command {
 	flags.IntVar(&p.Limits.Tokens, "max-tokens", p.Limits.Tokens, "the most tokens for one task")
 	flags.BoolVar(&f.billingFixed, "billing-fixed", false, "allow calls again after billing errors")
 	flags.IntVar(&p.Assumed.Calls, "assume-calls", p.Assumed.Calls, "for the estimate, an agent's calls on one task")
-	flags.Float64Var(&p.Assumed.Stops, "assume-stops", p.Assumed.Stops, "for the estimate, the share of replays that are handed over")
+	flags.Float64Var(
+		&p.Assumed.Stops,
+		"assume-stops",
+		p.Assumed.Stops,
+		"for the estimate, the share of replays that are handed over",
+	)
 	addJSON(cmd, &f.json)
 	return cmd
 }
@@ -87,7 +106,11 @@ func (f *evalFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	e := &evals.Evaluation{Modes: p.Modes, Judge: f.judge, Database: f.db.open}
-	e.Ledger = &spending.Ledger{Path: filepath.Join(store.Home(), "evals", "spending.json"), Limits: p.Limits, Prices: p.Prices}
+	e.Ledger = &spending.Ledger{
+		Path:   filepath.Join(store.Home(), "evals", "spending.json"),
+		Limits: p.Limits,
+		Prices: p.Prices,
+	}
 	account, err := e.Ledger.Read()
 	if err = errors.Join(err, f.load(e)); err != nil {
 		return err

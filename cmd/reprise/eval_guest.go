@@ -39,7 +39,8 @@ func evalGuestCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:5000", "the `ADDRESS` to listen on")
-	cmd.Flags().StringVar(&tokenFile, "token-file", "", "a `FILE` that holds the token (default $"+waa.TokenVariable+")")
+	cmd.Flags().
+		StringVar(&tokenFile, "token-file", "", "a `FILE` that holds the token (default $"+waa.TokenVariable+")")
 	return cmd
 }
 

@@ -35,7 +35,10 @@ func (f *evalFlags) check(cmd *cobra.Command) error {
 	case p.Prices.Input == 0 || p.Prices.Output == 0:
 		return errors.New("a price of 0 would turn the spending limits off")
 	case p.Limits.Tokens < 0 || p.Assumed.Calls < 1 || p.Assumed.Calls > mostAssumed || !share:
-		return fmt.Errorf("--max-tokens takes 0 or more, --assume-calls 1 to %d, and --assume-stops 0 to 1", mostAssumed)
+		return fmt.Errorf(
+			"--max-tokens takes 0 or more, --assume-calls 1 to %d, and --assume-stops 0 to 1",
+			mostAssumed,
+		)
 	}
 	return nil
 }
@@ -77,8 +80,11 @@ func (f *evalFlags) steps(e *evals.Evaluation) []string {
 		steps = []string{"Start Notepad or Calculator.", work, "Check the result inside the guest."}
 	}
 	if f.plan.Environment == parallelsEnv {
-		steps = slices.Concat([]string{"Install and start the guest's server in the virtual machine, after one snapshot of it."},
-			steps, []string{"Revert to the snapshot, which is deleted at the end. The machine is never stopped or deleted."})
+		steps = slices.Concat(
+			[]string{"Install and start the guest's server in the virtual machine, after one snapshot of it."},
+			steps,
+			[]string{"Revert to the snapshot, which is deleted at the end. The machine is never stopped or deleted."},
+		)
 	}
 	return steps
 }
@@ -93,12 +99,18 @@ func (f *evalFlags) gates(e *evals.Evaluation) []string {
 	}
 	local, modes := f.plan.Environment == parallelsEnv, f.plan.Modes
 	binary, err := os.Stat(f.binary)
-	need(local && os.Getenv(parallelsVariable) != "1", parallelsVariable+"=1, which allows it to change and revert a virtual machine")
+	need(
+		local && os.Getenv(parallelsVariable) != "1",
+		parallelsVariable+"=1, which allows it to change and revert a virtual machine",
+	)
 	need(local && f.vm == "", "--vm, the virtual machine")
 	need(local && (err != nil || binary.IsDir()), "--guest-binary, the file reprise.exe for that machine")
 	need(!local && f.url == "", "--url, the guest's server")
 	need(len(e.Tasks) == 0, "--tasks FILE or --suite FILE, such as the benchmark's test_all.json")
-	need(e.Judge != (evals.Builtin{}) && (f.judge.SetupCommand == "" || f.judge.ScoreCommand == ""), "--setup and --score, the environment's own commands")
+	need(
+		e.Judge != (evals.Builtin{}) && (f.judge.SetupCommand == "" || f.judge.ScoreCommand == ""),
+		"--setup and --score, the environment's own commands",
+	)
 	need(modes[0] != evals.Agent && len(e.Demos) == 0, "--demos, with a bundle for at least one task")
 	need(modes[len(modes)-1] != evals.Replay && os.Getenv(keyVariable) == "", keyVariable+", for the agent")
 	return gates

@@ -22,7 +22,8 @@ const databaseVariable = "REPRISE_DB"
 type databaseFlag string
 
 func (f *databaseFlag) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(f), "db", "", "the application's database, as sqlite:PATH or a `URL` such as postgres://… (default $"+databaseVariable+")")
+	cmd.Flags().
+		StringVar((*string)(f), "db", "", "the application's database, as sqlite:PATH or a `URL` such as postgres://… (default $"+databaseVariable+")")
 }
 
 func (f databaseFlag) url() string { return cmp.Or(string(f), os.Getenv(databaseVariable)) }

@@ -81,14 +81,25 @@ func version() string {
 func allowCommand() *cobra.Command {
 	var lasts time.Duration
 	cmd := &cobra.Command{
-		Use: "allow", Short: "Let agents see the screens of stopped runs for a while", Example: "  reprise mcp allow --for 30m", Args: cobra.NoArgs,
+		Use:     "allow",
+		Short:   "Let agents see the screens of stopped runs for a while",
+		Example: "  reprise mcp allow --for 30m",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !tui.IsTerminal(os.Stdin, os.Stderr) {
 				return errors.New("only a person at a terminal allows this, and there is no terminal")
 			}
 			until := time.Now().Add(lasts)
-			say(os.Stderr, "A stopped run's screen may show records, and an agent may send what it sees to its model's provider.")
-			yes, err := tui.Confirm(cmd.Context(), os.Stdin, os.Stderr, "Let agents see those screens until "+until.Format(time.DateTime)+"?")
+			say(
+				os.Stderr,
+				"A stopped run's screen may show records, and an agent may send what it sees to its model's provider.",
+			)
+			yes, err := tui.Confirm(
+				cmd.Context(),
+				os.Stdin,
+				os.Stderr,
+				"Let agents see those screens until "+until.Format(time.DateTime)+"?",
+			)
 			if err != nil || !yes {
 				return errors.Join(err, errors.New("nothing was allowed"))
 			}

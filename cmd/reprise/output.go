@@ -69,7 +69,11 @@ func printRecord(w io.Writer, r *runner.Record) {
 	}
 }
 
-var exitCodes = map[replay.Outcome]int{replay.Refused: exitRefused, replay.Halted: exitHalted, replay.Reconcile: exitReconcile}
+var exitCodes = map[replay.Outcome]int{
+	replay.Refused:   exitRefused,
+	replay.Halted:    exitHalted,
+	replay.Reconcile: exitReconcile,
+}
 
 // exitFor ends a verb with an outcome's code.
 func exitFor(outcome replay.Outcome) error {

@@ -49,12 +49,42 @@ func recordCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.flow.Window, "window", "", "the `TITLE` of the application's window, or the part of it that stays the same")
-	flags.StringVar((*string)(&f.flow.Backend), "backend", string(bundles.Auto), fmt.Sprint("how to see the screen: one of ", bundles.Backends))
-	flags.StringVar(&f.flow.Launch, "launch", "", "a shell `COMMAND` that starts the application when it is not running")
-	flags.StringVar(&f.flow.URL, "url", "", "the `URL` of a web application, or of a remote backend such as vnc://HOST:5901")
-	flags.StringVar(&f.viewers, "listen", "127.0.0.1:0", "with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one")
-	flags.StringVar((*string)(&f.part), "part", "", fmt.Sprint("record one `PART` into a bundle that exists: one of ", teach.Parts))
+	flags.StringVar(
+		&f.flow.Window,
+		"window",
+		"",
+		"the `TITLE` of the application's window, or the part of it that stays the same",
+	)
+	flags.StringVar(
+		(*string)(&f.flow.Backend),
+		"backend",
+		string(bundles.Auto),
+		fmt.Sprint("how to see the screen: one of ", bundles.Backends),
+	)
+	flags.StringVar(
+		&f.flow.Launch,
+		"launch",
+		"",
+		"a shell `COMMAND` that starts the application when it is not running",
+	)
+	flags.StringVar(
+		&f.flow.URL,
+		"url",
+		"",
+		"the `URL` of a web application, or of a remote backend such as vnc://HOST:5901",
+	)
+	flags.StringVar(
+		&f.viewers,
+		"listen",
+		"127.0.0.1:0",
+		"with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one",
+	)
+	flags.StringVar(
+		(*string)(&f.part),
+		"part",
+		"",
+		fmt.Sprint("record one `PART` into a bundle that exists: one of ", teach.Parts),
+	)
 	flags.StringVar(&f.saying, "saying", "", "with --part rejection, the `WORDS` by which the refusal is known")
 	f.db.add(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this value, wherever it is typed or picked, is the parameter NAME")
@@ -72,9 +102,13 @@ func (f *recordFlags) check() (map[string]string, error) {
 	case !slices.Contains(bundles.Backends, f.flow.Backend):
 		return nil, fmt.Errorf("unknown backend %q; use one of %v", f.flow.Backend, bundles.Backends)
 	case credentials().MatchString(f.flow.URL):
-		return nil, errors.New("--url holds a password, and it is stored in the bundle; sign in on the page instead, or for VNC set REPRISE_VNC_PASSWORD")
+		return nil, errors.New(
+			"--url holds a password, and it is stored in the bundle; sign in on the page instead, or for VNC set REPRISE_VNC_PASSWORD",
+		)
 	case credentials().MatchString(f.flow.Launch):
-		return nil, errors.New("--launch holds a password, and it is stored in the bundle; put that part in an environment variable, as in 'app --db \"$" + databaseVariable + "\"'")
+		return nil, errors.New(
+			"--launch holds a password, and it is stored in the bundle; put that part in an environment variable, as in 'app --db \"$" + databaseVariable + "\"'",
+		)
 	}
 	if err := f.compile.checkOut(); err != nil {
 		return nil, err
@@ -103,7 +137,11 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *recordFlags) listen(ctx context.Context, params map[string]string, listening func(title, hint string)) (*teach.Recording, error) {
+func (f *recordFlags) listen(
+	ctx context.Context,
+	params map[string]string,
+	listening func(title, hint string),
+) (*teach.Recording, error) {
 	backend, hint, err := screens.OpenToRecord(ctx, &f.flow, f.viewers)
 	if err != nil {
 		return nil, err
@@ -114,7 +152,15 @@ func (f *recordFlags) listen(ctx context.Context, params map[string]string, list
 		return nil, err
 	}
 	if f.part != "" {
-		return teach.Record(ctx, teach.Session{Flow: f.flow, Backend: backend, Params: params, Listening: func() { listening(window.Title, hint) }})
+		return teach.Record(
+			ctx,
+			teach.Session{
+				Flow:      f.flow,
+				Backend:   backend,
+				Params:    params,
+				Listening: func() { listening(window.Title, hint) },
+			},
+		)
 	}
 	// The database comes second, since an application that was only just launched may have created it.
 	reader, closeReader, err := f.db.open(ctx)
@@ -123,5 +169,14 @@ func (f *recordFlags) listen(ctx context.Context, params map[string]string, list
 	}
 	defer closeReader()
 	f.flow.App, f.flow.Window = window.App, cmp.Or(f.flow.Window, f.flow.URL)
-	return teach.Record(ctx, teach.Session{Flow: f.flow, Backend: backend, Database: reader, Params: params, Listening: func() { listening(window.Title, hint) }})
+	return teach.Record(
+		ctx,
+		teach.Session{
+			Flow:      f.flow,
+			Backend:   backend,
+			Database:  reader,
+			Params:    params,
+			Listening: func() { listening(window.Title, hint) },
+		},
+	)
 }

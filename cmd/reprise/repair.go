@@ -22,33 +22,52 @@ type repairFlags struct {
 
 func repairCommand() *cobra.Command {
 	var f repairFlags
-	cmd := group("repair", "List, approve, reject and revert fixes", "  reprise repair list\n  reprise repair approve 7f3a")
+	cmd := group(
+		"repair",
+		"List, approve, reject and revert fixes",
+		"  reprise repair list\n  reprise repair approve 7f3a",
+	)
 	cmd.PersistentFlags().BoolVar(&f.json, "json", false, "print the result as JSON")
 	list := &cobra.Command{
-		Use: "list [BUNDLE]", Short: "List the fixes that wait for a decision", Example: "  reprise repair list\n  reprise repair list visit --all --json",
-		Args: cobra.MaximumNArgs(1), RunE: withStore(f.list),
+		Use:     "list [BUNDLE]",
+		Short:   "List the fixes that wait for a decision",
+		Example: "  reprise repair list\n  reprise repair list visit --all --json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    withStore(f.list),
 	}
 	list.Flags().BoolVar(&f.all, "all", false, "list the decided ones too")
 	show := &cobra.Command{
-		Use: "show ID", Short: "Show a fix: the stop, the screens, the change and its checks", Example: "  reprise repair show 7f3a",
-		Args: oneArgument, RunE: f.onProposal(f.show),
+		Use:     "show ID",
+		Short:   "Show a fix: the stop, the screens, the change and its checks",
+		Example: "  reprise repair show 7f3a",
+		Args:    oneArgument,
+		RunE:    f.onProposal(f.show),
 	}
 	approve := &cobra.Command{
-		Use: "approve ID", Short: "Show a fix and ask whether to write it into its bundle", Example: "  reprise repair approve 7f3a",
+		Use:     "approve ID",
+		Short:   "Show a fix and ask whether to write it into its bundle",
+		Example: "  reprise repair approve 7f3a",
 		Long: "Show a fix and ask whether to write it into its bundle. It needs a terminal, and no flag skips the question.\n" +
 			"To approve routine fixes in advance, see `reprise repair policy`.",
-		Args: oneArgument, RunE: f.onProposal(f.approve),
+		Args: oneArgument,
+		RunE: f.onProposal(f.approve),
 	}
 	reject := &cobra.Command{
-		Use: "reject ID", Short: "Close a fix without applying it", Example: "  reprise repair reject 7f3a --reason 'that is the wrong button'",
-		Args: oneArgument, RunE: f.onProposal(func(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
+		Use:     "reject ID",
+		Short:   "Close a fix without applying it",
+		Example: "  reprise repair reject 7f3a --reason 'that is the wrong button'",
+		Args:    oneArgument,
+		RunE: f.onProposal(func(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
 			p, err := office.Reject(cmd.Context(), p.ID, repair.Person(), f.reason)
 			return f.decided(cmd, p, err, "is rejected.")
 		}),
 	}
 	revert := &cobra.Command{
-		Use: "revert ID", Short: "Take an approved fix out of its bundle", Example: "  reprise repair revert 7f3a --reason 'the update was withdrawn'",
-		Args: oneArgument, RunE: f.onProposal(func(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
+		Use:     "revert ID",
+		Short:   "Take an approved fix out of its bundle",
+		Example: "  reprise repair revert 7f3a --reason 'the update was withdrawn'",
+		Args:    oneArgument,
+		RunE: f.onProposal(func(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
 			p, err := office.Revert(cmd.Context(), p.ID, repair.Person(), f.reason)
 			return f.decided(cmd, p, err, "is out of its bundle again.")
 		}),
@@ -60,7 +79,9 @@ func repairCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *repairFlags) onProposal(run func(*cobra.Command, repair.Office, *repair.Proposal) error) func(*cobra.Command, []string) error {
+func (f *repairFlags) onProposal(
+	run func(*cobra.Command, repair.Office, *repair.Proposal) error,
+) func(*cobra.Command, []string) error {
 	return withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
 		if args[0] == "" {
 			return repair.ErrNoProposal
@@ -105,7 +126,12 @@ func describe(p *repair.Proposal, on *os.File) string {
 }
 
 func (f *repairFlags) show(cmd *cobra.Command, _ repair.Office, p *repair.Proposal) error {
-	return printEach(cmd, f.json, []*repair.Proposal{p}, func(p *repair.Proposal) string { return describe(p, os.Stdout) })
+	return printEach(
+		cmd,
+		f.json,
+		[]*repair.Proposal{p},
+		func(p *repair.Proposal) string { return describe(p, os.Stdout) },
+	)
 }
 
 func (f *repairFlags) approve(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
@@ -124,12 +150,22 @@ func (f *repairFlags) approve(cmd *cobra.Command, office repair.Office, p *repai
 		return fmt.Errorf("fix %s was not approved; nothing has changed", p.ID)
 	}
 	p, err = office.Approve(cmd.Context(), p, repair.Person())
-	return f.decided(cmd, p, err, fmt.Sprintf("is in its bundle. If it fails in its first %d runs, it is taken out again.", repair.CanaryRuns))
+	return f.decided(
+		cmd,
+		p,
+		err,
+		fmt.Sprintf("is in its bundle. If it fails in its first %d runs, it is taken out again.", repair.CanaryRuns),
+	)
 }
 
 func (f *repairFlags) decided(cmd *cobra.Command, p *repair.Proposal, err error, outcome string) error {
 	if err != nil {
 		return err
 	}
-	return printEach(cmd, f.json, []*repair.Proposal{p}, func(p *repair.Proposal) string { return "Fix " + p.ID + " " + outcome })
+	return printEach(
+		cmd,
+		f.json,
+		[]*repair.Proposal{p},
+		func(p *repair.Proposal) string { return "Fix " + p.ID + " " + outcome },
+	)
 }

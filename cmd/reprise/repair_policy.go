@@ -18,7 +18,10 @@ func (f *repairFlags) policyCommand() *cobra.Command {
 		"  version: 1\n  expires: 2027-06-30\n  flows: [visit]\n  allow: [relabel, move]\n\n" +
 		"No policy approves a fix that touches a save or adds a click on a record check."
 	cmd.AddCommand(&cobra.Command{
-		Use: "list", Short: "List the policies, and whether each is in force", Example: "  reprise repair policy list", Args: cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the policies, and whether each is in force",
+		Example: "  reprise repair policy list",
+		Args:    cobra.NoArgs,
 		RunE: onPolicies(func(cmd *cobra.Command, folder repair.Policies, _ []string) error {
 			all, err := folder.List()
 			if err != nil {
@@ -39,7 +42,10 @@ func (f *repairFlags) policyCommand() *cobra.Command {
 			return printEach(cmd, f.json, []repair.Installed{p}, policyLine)
 		}),
 	}, &cobra.Command{
-		Use: "remove NAME", Short: "Withdraw a policy", Example: "  reprise repair policy remove routine", Args: oneArgument,
+		Use:     "remove NAME",
+		Short:   "Withdraw a policy",
+		Example: "  reprise repair policy remove routine",
+		Args:    oneArgument,
 		RunE: onPolicies(func(cmd *cobra.Command, folder repair.Policies, args []string) error {
 			if err := folder.Remove(args[0]); err != nil {
 				return err
@@ -47,13 +53,20 @@ func (f *repairFlags) policyCommand() *cobra.Command {
 			return f.acknowledge(cmd, map[string]string{"removed": args[0]}, "Policy "+args[0]+" is withdrawn.")
 		}),
 	}, &cobra.Command{
-		Use: "trust NAME KEY.pub", Short: "Let the holder of an SSH key sign policies", Example: trusting, Args: cobra.ExactArgs(2),
+		Use:     "trust NAME KEY.pub",
+		Short:   "Let the holder of an SSH key sign policies",
+		Example: trusting,
+		Args:    cobra.ExactArgs(2),
 		RunE: onPolicies(func(cmd *cobra.Command, folder repair.Policies, args []string) error {
 			key, err := folder.Trust(args[0], args[1])
 			if err != nil {
 				return err
 			}
-			return f.acknowledge(cmd, map[string]string{"signer": args[0], "key": key}, "The key "+key+" may sign policies.")
+			return f.acknowledge(
+				cmd,
+				map[string]string{"signer": args[0], "key": key},
+				"The key "+key+" may sign policies.",
+			)
 		}),
 	})
 	return cmd
@@ -73,5 +86,12 @@ func policyLine(p repair.Installed) string {
 	if p.Problem != "" {
 		return fmt.Sprintf("%s is not in force: %s", p.Name, p.Problem)
 	}
-	return fmt.Sprintf("%s allows %v in %s until %s, signed by %s", p.Name, p.Allow, strings.Join(p.Flows, ", "), p.Expires, p.Signer)
+	return fmt.Sprintf(
+		"%s allows %v in %s until %s, signed by %s",
+		p.Name,
+		p.Allow,
+		strings.Join(p.Flows, ", "),
+		p.Expires,
+		p.Signer,
+	)
 }

@@ -43,7 +43,10 @@ func reviewCommand() *cobra.Command {
 				return err
 			}
 			if !asJSON {
-				say(cmd.ErrOrStderr(), "There is no terminal, so this only lists the inbox. Run `reprise review` in one to decide.")
+				say(
+					cmd.ErrOrStderr(),
+					"There is no terminal, so this only lists the inbox. Run `reprise review` in one to decide.",
+				)
 				say(cmd.OutOrStdout(), "%s.", inbox)
 			}
 			return printEach(cmd, asJSON, inbox, func(item tui.Item) string {
@@ -51,7 +54,8 @@ func reviewCommand() *cobra.Command {
 			})
 		}),
 	}
-	cmd.Flags().StringVar(&pictures, "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
+	cmd.Flags().
+		StringVar(&pictures, "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
 	db.add(cmd)
 	addJSON(cmd, &asJSON)
 	return cmd

@@ -25,12 +25,27 @@ type rowsFlags struct {
 func (f *rowsFlags) add(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
 	flags.StringVar(&f.path, "rows", "", "a CSV, TSV, XLSX, JSON or JSON Lines `FILE` with a column for each parameter")
-	flags.StringVar(&o.Batch, "batch", "", "the `NAME` under which the list's finished rows are remembered (default the file's name)")
-	flags.StringArrayVar(&o.GroupBy, "group-by", nil, "rows with the same value in this `COLUMN` are the lines of one record; repeat it for several")
+	flags.StringVar(
+		&o.Batch,
+		"batch",
+		"",
+		"the `NAME` under which the list's finished rows are remembered (default the file's name)",
+	)
+	flags.StringArrayVar(
+		&o.GroupBy,
+		"group-by",
+		nil,
+		"rows with the same value in this `COLUMN` are the lines of one record; repeat it for several",
+	)
 	flags.StringArrayVar(&f.columns, "column", nil, "`NAME=HEADER`: the parameter NAME is in the column HEADER")
 	flags.StringVar(&o.Sheet, "sheet", "", "the workbook's `SHEET`, when several have the columns")
 	flags.StringVar(&o.Encoding, "encoding", "", "the file's `ENCODING`, such as windows-1252 (default UTF-8)")
-	flags.StringVar(&o.DateFormat, "date-format", "", "how the file writes dates that read two ways: a `FORMAT` such as DD/MM/YYYY")
+	flags.StringVar(
+		&o.DateFormat,
+		"date-format",
+		"",
+		"how the file writes dates that read two ways: a `FORMAT` such as DD/MM/YYYY",
+	)
 	flags.StringVar(&o.Decimal, "decimal", "", "the file's decimal `MARK`, . or , for numbers that read two ways")
 }
 
@@ -73,7 +88,21 @@ func (f *rowsFlags) show(cmd *cobra.Command, flow *bundles.Flow, fixed paramFlag
 	} else {
 		err = printItems(cmd.OutOrStdout(), flow, list)
 	}
-	say(cmd.ErrOrStderr(), "%s", strings.Join(append(list.Table.Notes, fmt.Sprintf("%s in %s, and no fault.", words.Count(len(list.Items), "item"), words.Count(len(list.Table.Rows), "row"))), "\n"))
+	say(
+		cmd.ErrOrStderr(),
+		"%s",
+		strings.Join(
+			append(
+				list.Table.Notes,
+				fmt.Sprintf(
+					"%s in %s, and no fault.",
+					words.Count(len(list.Items), "item"),
+					words.Count(len(list.Table.Rows), "row"),
+				),
+			),
+			"\n",
+		),
+	)
 	return err
 }
 

@@ -54,7 +54,12 @@ func runCommand() *cobra.Command {
 	f.db.add(cmd)
 	f.params.add(cmd, "a parameter's value, as `NAME=VALUE`; repeat it for each")
 	flags := cmd.Flags()
-	flags.StringVar(&f.profile, "profile", "", "demo, standard or regulated (default standard when the bundle has a contract, else demo)")
+	flags.StringVar(
+		&f.profile,
+		"profile",
+		"",
+		"demo, standard or regulated (default standard when the bundle has a contract, else demo)",
+	)
 	flags.StringVar(&f.url, "url", "", "the `URL` of a remote backend, in place of the bundle's")
 	flags.BoolVar(&f.again, "again", false, "make the write a second time, although it was just made")
 	flags.StringVar(&f.key, "key", "", "your own name for this write; once done under it, it is never repeated")

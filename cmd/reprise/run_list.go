@@ -26,14 +26,19 @@ type listFlags struct {
 
 func (f *listFlags) add(cmd *cobra.Command) {
 	f.rowsFlags.add(cmd)
-	cmd.Flags().IntVar(&f.limit, "limit", 0, "run at most `N` of the list's unfinished items (default all, or one with --rehearse)")
-	cmd.Flags().StringVar(&f.results, "results", "", "the CSV, TSV or XLSX `FILE` for the rows with their outcomes (default beside the list)")
+	cmd.Flags().
+		IntVar(&f.limit, "limit", 0, "run at most `N` of the list's unfinished items (default all, or one with --rehearse)")
+	cmd.Flags().
+		StringVar(&f.results, "results", "", "the CSV, TSV or XLSX `FILE` for the rows with their outcomes (default beside the list)")
 }
 
 func (f *listFlags) check(cmd *cobra.Command) error {
 	for _, name := range []string{"again", "key", "resume"} {
 		if f.path != "" && cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s is for one item; a list skips its finished rows by itself, and another --batch enters them again", name)
+			return fmt.Errorf(
+				"--%s is for one item; a list skips its finished rows by itself, and another --batch enters them again",
+				name,
+			)
 		}
 	}
 	if f.limit < 1 && cmd.Flags().Changed("limit") {
@@ -48,7 +53,13 @@ func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Ite
 	if err != nil {
 		return err
 	}
-	shift := &worklist.Shift{Runner: r, List: list, Item: item, Limit: f.list.limit, Results: cmp.Or(f.list.results, list.ResultsPath())}
+	shift := &worklist.Shift{
+		Runner:  r,
+		List:    list,
+		Item:    item,
+		Limit:   f.list.limit,
+		Results: cmp.Or(f.list.results, list.ResultsPath()),
+	}
 	if item.Rehearse {
 		shift.Limit = max(shift.Limit, 1)
 	}
@@ -84,7 +95,10 @@ func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Ite
 	}
 	say(out, "%s\n  Results: %s\n  Report: %s", strings.Join(summary.Lines, "\n  "), summary.Results, summary.Report)
 	if exitFor(summary.Worst) != nil && cmd.Context().Err() == nil {
-		f.bell.ring(strings.Join(summary.Lines, " "), cmp.Or(summary.Ending, &runner.Record{Outcome: summary.Worst, Report: summary.Report}))
+		f.bell.ring(
+			strings.Join(summary.Lines, " "),
+			cmp.Or(summary.Ending, &runner.Record{Outcome: summary.Worst, Report: summary.Report}),
+		)
 	}
 	return exitFor(summary.Worst)
 }

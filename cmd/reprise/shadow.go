@@ -30,7 +30,8 @@ func shadowCommand() *cobra.Command {
 	}
 	f.db.add(cmd)
 	cmd.Flags().StringVar(&f.config, "config", "", "the `FILE` that names the application and its routes")
-	cmd.Flags().StringVar(&f.out, "out", "", "the `DIR` for report.html and report.json; an earlier start's is carried on")
+	cmd.Flags().
+		StringVar(&f.out, "out", "", "the `DIR` for report.html and report.json; an earlier start's is carried on")
 	addJSON(cmd, &f.asJSON)
 	return cmd
 }
@@ -77,7 +78,13 @@ func (f *shadowFlags) run(cmd *cobra.Command, _ []string) error {
 
 func (f *shadowFlags) print(cmd *cobra.Command, r *shadow.Report) error {
 	if out := cmd.OutOrStdout(); !f.asJSON {
-		say(out, "%s, %d flagged. Report: %s", words.Count(len(r.Writes), "write"), r.Flagged(), filepath.Join(f.out, "report.html"))
+		say(
+			out,
+			"%s, %d flagged. Report: %s",
+			words.Count(len(r.Writes), "write"),
+			r.Flagged(),
+			filepath.Join(f.out, "report.html"),
+		)
 		if r.Owed > 0 {
 			say(out, "The next start with this --out performs the %s still owed.", words.Count(r.Owed, "recheck"))
 		}

@@ -77,7 +77,13 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.
 	if f.pick {
 		proposal, err = pickTarget(cmd, teacher, backend)
 	} else {
-		proposal, err = f.show(cmd, &runner.Runner{Store: state, Home: state.Home()}, record, teacher, teach.Session{Backend: backend, Params: named})
+		proposal, err = f.show(
+			cmd,
+			&runner.Runner{Store: state, Home: state.Home()},
+			record,
+			teacher,
+			teach.Session{Backend: backend, Params: named},
+		)
 	}
 	if err != nil {
 		return err
@@ -92,7 +98,13 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.
 	return nil
 }
 
-func (f *teachFlags) show(cmd *cobra.Command, r *runner.Runner, record *runner.Record, t repair.Teacher, session teach.Session) (*repair.Proposal, error) {
+func (f *teachFlags) show(
+	cmd *cobra.Command,
+	r *runner.Runner,
+	record *runner.Record,
+	t repair.Teacher,
+	session teach.Session,
+) (*repair.Proposal, error) {
 	if t.Profile != replay.Demo {
 		reader, closeReader, err := f.db.open(cmd.Context())
 		if err = errors.Join(err, t.Profile.Admits(t.Bundle, reader != nil || err != nil)); err != nil {

@@ -8,7 +8,13 @@ import (
 
 // group is a verb that only holds others. Unlike cobra's default, it refuses an unknown one.
 func group(use, short, example string) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Example: example, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	return &cobra.Command{
+		Use:     use,
+		Short:   short,
+		Example: example,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
 }
 
 // withStore runs a verb with the state open.

@@ -14,8 +14,18 @@ import (
 )
 
 func verifyCommand() *cobra.Command {
-	cmd := group("verify", "Check any command's write in the database, with no bundle", "  reprise verify run visit.yaml --param mrn=MR-1042 -- ./add-visit.sh")
-	cmd.AddCommand(verifyLearnCommand(), verifyRunCommand(), verifyRecheckCommand(), verifyLedgerCommand(), verifyServeCommand())
+	cmd := group(
+		"verify",
+		"Check any command's write in the database, with no bundle",
+		"  reprise verify run visit.yaml --param mrn=MR-1042 -- ./add-visit.sh",
+	)
+	cmd.AddCommand(
+		verifyLearnCommand(),
+		verifyRunCommand(),
+		verifyRecheckCommand(),
+		verifyLedgerCommand(),
+		verifyServeCommand(),
+	)
 	return cmd
 }
 
@@ -29,7 +39,10 @@ type writeFlags struct {
 
 func (f *writeFlags) add(cmd *cobra.Command) {
 	f.db.add(cmd)
-	f.params.add(cmd, "a value that the command writes, as `NAME=VALUE`; the command also gets it as $REPRISE_PARAM_NAME")
+	f.params.add(
+		cmd,
+		"a value that the command writes, as `NAME=VALUE`; the command also gets it as $REPRISE_PARAM_NAME",
+	)
 	cmd.Flags().StringArrayVar(&f.nulls, "null", nil, "the `NAME` of a parameter whose value is null")
 	addJSON(cmd, &f.asJSON)
 }
@@ -75,7 +88,10 @@ func writer(cmd *cobra.Command, words []string, values verifier.Row) *exec.Cmd {
 	child.Stdin = cmd.InOrStdin()
 	child.Stdout = cmd.ErrOrStderr()
 	child.Stderr = cmd.ErrOrStderr()
-	child.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, databaseVariable+"_") })
+	child.Env = slices.DeleteFunc(
+		os.Environ(),
+		func(pair string) bool { return strings.HasPrefix(pair, databaseVariable+"_") },
+	)
 	for name, v := range values {
 		if !v.IsNull() {
 			child.Env = append(child.Env, "REPRISE_PARAM_"+strings.ToUpper(name)+"="+v.Text)
@@ -105,7 +121,11 @@ func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 	}
 	switch {
 	case r.Provisional:
-		say(w, "  Provisional until the recheck at %s: `reprise verify recheck`.", r.Receipt.RecheckDueAt.Local().Format("15:04:05"))
+		say(
+			w,
+			"  Provisional until the recheck at %s: `reprise verify recheck`.",
+			r.Receipt.RecheckDueAt.Local().Format("15:04:05"),
+		)
 	case r.Excuse != nil:
 		say(w, "  %s", r.Offer())
 	}

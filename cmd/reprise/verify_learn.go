@@ -33,7 +33,8 @@ func verifyLearnCommand() *cobra.Command {
 	f.add(cmd)
 	cmd.Flags().StringVarP(&f.out, "out", "o", "", "the contract `FILE` to write")
 	cmd.Flags().StringArrayVar(&f.skip, "skip", nil, "a `TABLE`, or SCHEMA.*, to leave unread")
-	cmd.Flags().StringArrayVar(&f.choices, "choice", nil, "the `NAME` of a parameter that the application may store as a code")
+	cmd.Flags().
+		StringArrayVar(&f.choices, "choice", nil, "the `NAME` of a parameter that the application may store as a code")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace the contract if it exists")
 	return cmd
 }
@@ -81,7 +82,10 @@ func (f *verifyLearnFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	switch {
 	case err != nil && started:
-		return exitError{exitReconcile, fmt.Errorf("no contract was learned, and the command may have written: %w", err)}
+		return exitError{
+			exitReconcile,
+			fmt.Errorf("no contract was learned, and the command may have written: %w", err),
+		}
 	case err != nil:
 		return err
 	case f.asJSON:
@@ -89,7 +93,10 @@ func (f *verifyLearnFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	say(cmd.OutOrStdout(), "%sWrote %s.", contract.Describe(), f.out)
 	if contract.Placeholder() {
-		say(cmd.OutOrStdout(), "It is a placeholder: use each parameter under `unmapped` in an effect, or move it to `waived`.")
+		say(
+			cmd.OutOrStdout(),
+			"It is a placeholder: use each parameter under `unmapped` in an effect, or move it to `waived`.",
+		)
 	}
 	return nil
 }

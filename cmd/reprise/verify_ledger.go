@@ -44,9 +44,25 @@ func verifyLedgerCommand() *cobra.Command {
 	cmd.Flags().IntVar(&limit, "limit", 50, "list at most `N` attempts; 0 lists all")
 	addJSON(cmd, &asJSON)
 	cmd.AddCommand(
-		decisionCommand("release", "Allow another attempt at a held write that is not in the record", "The visit is not in the chart", verifier.Release),
-		decisionCommand("settle", "Count a held write as done, so that it is not made again", "Removed the second copy by hand", verifier.Settle),
-		decisionCommand("accept", "Add a held write's excuse to its contract, which settles the write", "The application fills this cache itself", verifier.Accept))
+		decisionCommand(
+			"release",
+			"Allow another attempt at a held write that is not in the record",
+			"The visit is not in the chart",
+			verifier.Release,
+		),
+		decisionCommand(
+			"settle",
+			"Count a held write as done, so that it is not made again",
+			"Removed the second copy by hand",
+			verifier.Settle,
+		),
+		decisionCommand(
+			"accept",
+			"Add a held write's excuse to its contract, which settles the write",
+			"The application fills this cache itself",
+			verifier.Accept,
+		),
+	)
 	return cmd
 }
 
@@ -67,7 +83,10 @@ func ledgerLine(e *verifier.Entry) string {
 	return line
 }
 
-func decisionCommand(verb, short, example string, decide func(context.Context, verifier.Ledger, string, string) error) *cobra.Command {
+func decisionCommand(
+	verb, short, example string,
+	decide func(context.Context, verifier.Ledger, string, string) error,
+) *cobra.Command {
 	var reason string
 	var asJSON bool
 	cmd := &cobra.Command{

@@ -30,9 +30,11 @@ func verifyRunCommand() *cobra.Command {
 		RunE:    withStore(f.run),
 	}
 	f.add(cmd)
-	cmd.Flags().StringVar(&f.key, "key", "", "your own `KEY` for this write; under it, a confirmed write is never repeated")
+	cmd.Flags().
+		StringVar(&f.key, "key", "", "your own `KEY` for this write; under it, a confirmed write is never repeated")
 	cmd.Flags().BoolVar(&f.again, "again", false, "write again although the same write is done")
-	cmd.Flags().StringVar(&f.recheckFile, "recheck-file", "", "save a provisional result's state in this `FILE`, such as recheck.json")
+	cmd.Flags().
+		StringVar(&f.recheckFile, "recheck-file", "", "save a provisional result's state in this `FILE`, such as recheck.json")
 	return cmd
 }
 
@@ -55,7 +57,11 @@ func (f *verifyRunFlags) run(cmd *cobra.Command, state *store.Store, args []stri
 	known := slices.Concat(contract.Params(), contract.Waived, contract.Unmapped)
 	for _, name := range sortedKeys(values) {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("the contract has no parameter %q, so it would go unchecked; the nearest is %q", name, words.Nearest(name, known))
+			return fmt.Errorf(
+				"the contract has no parameter %q, so it would go unchecked; the nearest is %q",
+				name,
+				words.Nearest(name, known),
+			)
 		}
 	}
 	reader, closeReader, err := f.db.need(cmd)
@@ -65,7 +71,16 @@ func (f *verifyRunFlags) run(cmd *cobra.Command, state *store.Store, args []stri
 	defer closeReader()
 	v := verifier.New(reader, state)
 	defer v.Close()
-	attempt, err := v.Begin(cmd.Context(), verifier.Write{Contract: contract, Params: verifier.Params{Values: values}, Label: filepath.Base(args[0]), Key: f.key, Again: f.again})
+	attempt, err := v.Begin(
+		cmd.Context(),
+		verifier.Write{
+			Contract: contract,
+			Params:   verifier.Params{Values: values},
+			Label:    filepath.Base(args[0]),
+			Key:      f.key,
+			Again:    f.again,
+		},
+	)
 	if err != nil {
 		return f.notRun(cmd, err)
 	}

@@ -40,8 +40,18 @@ func workerCommand() *cobra.Command {
 	f.db.add(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.worker.Drain, "drain", false, "exit when the queue is empty")
-	flags.StringVar(&f.worker.Name, "name", strings.TrimSpace(host+" "+os.Getenv("DISPLAY")), "the `NAME` by which queue status calls this desktop")
-	flags.DurationVar(&f.worker.Lease, "lease", time.Minute, "how long this worker may be silent before its item goes to another")
+	flags.StringVar(
+		&f.worker.Name,
+		"name",
+		strings.TrimSpace(host+" "+os.Getenv("DISPLAY")),
+		"the `NAME` by which queue status calls this desktop",
+	)
+	flags.DurationVar(
+		&f.worker.Lease,
+		"lease",
+		time.Minute,
+		"how long this worker may be silent before its item goes to another",
+	)
 	f.bell.add(cmd)
 	return cmd
 }
@@ -64,7 +74,15 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string, state *store.Store, qu
 	w.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	r.Holding = w.Holding
 	r.Reversed = func(late *verifier.Rechecked) {
-		w.Log.Warn("an earlier write is reopened", "verdict", late.Verdict, "attempt", late.Receipt.CorrelationID, "reason", late.Summary())
+		w.Log.Warn(
+			"an earlier write is reopened",
+			"verdict",
+			late.Verdict,
+			"attempt",
+			late.Receipt.CorrelationID,
+			"reason",
+			late.Summary(),
+		)
 	}
 	r.Calling = func(reason string) { w.Log.Info("waiting for a person", "reason", reason) }
 	f.bell.watch(r)

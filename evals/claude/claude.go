@@ -33,7 +33,12 @@ type Agent struct {
 // New returns an agent. An empty base URL is Anthropic's own.
 func New(key, baseURL, model string) *Agent {
 	// A retry inside the SDK would be a call for which nothing was reserved.
-	opts := []option.RequestOption{option.WithEnvironmentProduction(), option.WithAPIKey(key), option.WithMaxRetries(0), option.WithRequestTimeout(callLimit)}
+	opts := []option.RequestOption{
+		option.WithEnvironmentProduction(),
+		option.WithAPIKey(key),
+		option.WithMaxRetries(0),
+		option.WithRequestTimeout(callLimit),
+	}
 	if baseURL != "" {
 		opts = append(opts, option.WithBaseURL(baseURL))
 	}
@@ -58,10 +63,19 @@ func (a *Agent) Act(ctx context.Context, o agent.Observation) (agent.Action, age
 		return agent.Action{}, agent.Usage{}, err
 	}
 	reply, err := a.messages.New(ctx, anthropic.MessageNewParams{
-		Model: a.model, MaxTokens: maxOutput, System: []anthropic.TextBlockParam{{Text: system}},
-		Tools:      []anthropic.ToolUnionParam{{OfTool: tool()}},
-		ToolChoice: anthropic.ToolChoiceUnionParam{OfAuto: &anthropic.ToolChoiceAutoParam{DisableParallelToolUse: anthropic.Bool(true)}},
-		Messages:   []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(v.prompt()), anthropic.NewImageBlockBase64("image/png", picture))},
+		Model:     a.model,
+		MaxTokens: maxOutput,
+		System:    []anthropic.TextBlockParam{{Text: system}},
+		Tools:     []anthropic.ToolUnionParam{{OfTool: tool()}},
+		ToolChoice: anthropic.ToolChoiceUnionParam{
+			OfAuto: &anthropic.ToolChoiceAutoParam{DisableParallelToolUse: anthropic.Bool(true)},
+		},
+		Messages: []anthropic.MessageParam{
+			anthropic.NewUserMessage(
+				anthropic.NewTextBlock(v.prompt()),
+				anthropic.NewImageBlockBase64("image/png", picture),
+			),
+		},
 	})
 	if err != nil {
 		return agent.Action{}, agent.Usage{}, classify(err)
@@ -84,7 +98,10 @@ func classify(err error) error {
 	if !errors.As(err, &refusal) {
 		return fmt.Errorf("%w: %w", agent.ErrPassing, err)
 	}
-	capped := []anthropic.ErrorCode{anthropic.ErrorCodeContractSpendLimitReached, anthropic.ErrorCodeEnforcedSpendLimitReached}
+	capped := []anthropic.ErrorCode{
+		anthropic.ErrorCodeContractSpendLimitReached,
+		anthropic.ErrorCodeEnforcedSpendLimitReached,
+	}
 	switch status := refusal.StatusCode; {
 	// An empty balance comes as a plain 400, with no code.
 	case status == http.StatusPaymentRequired || refusal.Type() == anthropic.ErrorTypeBillingError ||

@@ -15,14 +15,16 @@ func TestALargeScreenIsShrunkAndClicksAreScaledBack(t *testing.T) {
 	o := agent.Observation{Instruction: "Wave", Screen: image.NewRGBA(image.Rect(0, 0, 1920, 1080))}
 	o.Turns = []agent.Turn{{Action: agent.Action{Kind: agent.Click, At: image.Pt(300, 150), Note: "open it"}}}
 	model := guestrig.NewModel(t, func(c guestrig.Call) guestrig.Reply {
-		if c.Screen.Bounds().Size() != image.Pt(1280, 720) || !strings.Contains(c.Prompt, "left_click (200,100) open it") {
+		if c.Screen.Bounds().Size() != image.Pt(1280, 720) ||
+			!strings.Contains(c.Prompt, "left_click (200,100) open it") {
 			t.Errorf("the model sees %v and:\n%s", c.Screen.Bounds(), c.Prompt)
 		}
 		return guestrig.Act(`{"action": "drag", "coordinate": [640, 360], "to": [1279, 719]}`)
 	})
 	a := claude.New(guestrig.Key, model.URL, "m")
 	action, used, err := a.Act(t.Context(), o)
-	if err != nil || action != (agent.Action{Kind: agent.Drag, At: image.Pt(960, 540), To: image.Pt(1919, 1079)}) || used.Input != guestrig.TokensIn {
+	if err != nil || action != (agent.Action{Kind: agent.Drag, At: image.Pt(960, 540), To: image.Pt(1919, 1079)}) ||
+		used.Input != guestrig.TokensIn {
 		t.Errorf("%v, %+v, %v", action, used, err)
 	}
 	short := a.Worst(o)
@@ -48,7 +50,8 @@ func TestEachFailureIsOneCallOfTheRightKind(t *testing.T) {
 		model := guestrig.NewModel(t, func(guestrig.Call) guestrig.Reply { return reply })
 		_, _, err := claude.New(guestrig.Key, model.URL, "m").Act(t.Context(), o)
 		for _, kind := range []error{agent.ErrBilling, agent.ErrPassing} {
-			if err == nil || errors.Is(err, kind) != errors.Is(want, kind) || model.Calls() != 1 || strings.Contains(err.Error(), guestrig.Key) {
+			if err == nil || errors.Is(err, kind) != errors.Is(want, kind) || model.Calls() != 1 ||
+				strings.Contains(err.Error(), guestrig.Key) {
 				t.Errorf("%v: %d calls: %v", reply, model.Calls(), err)
 			}
 		}

@@ -29,7 +29,13 @@ const toolProperties = `{
 "note":{"type":"string","description":"what this is for, and anything to remember, in a few words"}}`
 
 func tool() *anthropic.ToolParam {
-	return &anthropic.ToolParam{Name: "desktop", InputSchema: anthropic.ToolInputSchemaParam{Properties: json.RawMessage(toolProperties), Required: []string{"action"}}}
+	return &anthropic.ToolParam{
+		Name: "desktop",
+		InputSchema: anthropic.ToolInputSchemaParam{
+			Properties: json.RawMessage(toolProperties),
+			Required:   []string{"action"},
+		},
+	}
 }
 
 // view is an observation at the size at which the model sees it.
@@ -67,7 +73,11 @@ func (v view) prompt() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Task: %s\n", v.Instruction)
 	if v.Handover != "" {
-		fmt.Fprintf(&b, "\nA script began the task and stopped before it saved anything. Go on from there.\n%s\n", v.Handover)
+		fmt.Fprintf(
+			&b,
+			"\nA script began the task and stopped before it saved anything. Go on from there.\n%s\n",
+			v.Handover,
+		)
 	}
 	fmt.Fprintf(&b, "\nYour actions so far: %d\n", len(v.Turns))
 	for _, turn := range v.Turns {
@@ -99,7 +109,14 @@ func (v view) action(reply *anthropic.Message) (agent.Action, error) {
 		if err := json.Unmarshal(block.Input, &in); err != nil {
 			return agent.Action{}, fmt.Errorf("%w: the model's action: %w", agent.ErrPassing, err)
 		}
-		return agent.Action{Kind: in.Action, At: v.point(in.Coordinate), To: v.point(in.To), Notches: in.Notches, Text: in.Text, Note: in.Note}, nil
+		return agent.Action{
+			Kind:    in.Action,
+			At:      v.point(in.Coordinate),
+			To:      v.point(in.To),
+			Notches: in.Notches,
+			Text:    in.Text,
+			Note:    in.Note,
+		}, nil
 	}
 	if reply.StopReason != anthropic.StopReasonEndTurn {
 		return agent.Action{}, fmt.Errorf("the model stopped without an action (%s)", reply.StopReason)

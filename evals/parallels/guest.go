@@ -37,13 +37,25 @@ func (m *Machine) Begin(ctx context.Context) (evals.Guest, error) {
 	if err := m.wake(ctx); err != nil {
 		return guest, err
 	}
-	script := strings.NewReplacer("@TOKEN@", fmt.Sprint(len(guest.Token)), "@HASH@", fmt.Sprintf("%X", sha256.Sum256(binary))).Replace(install)
+	script := strings.NewReplacer("@TOKEN@", fmt.Sprint(len(guest.Token)), "@HASH@", fmt.Sprintf("%X", sha256.Sum256(binary))).
+		Replace(install)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(script))
 	if err != nil {
 		return guest, err
 	}
-	out, err := prlctl(ctx, io.MultiReader(strings.NewReader(guest.Token), bytes.NewReader(binary)),
-		"exec", m.ID, "powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-EncodedCommand", base64.StdEncoding.EncodeToString(wide))
+	out, err := prlctl(
+		ctx,
+		io.MultiReader(strings.NewReader(guest.Token), bytes.NewReader(binary)),
+		"exec",
+		m.ID,
+		"powershell.exe",
+		"-NoProfile",
+		"-NonInteractive",
+		"-InputFormat",
+		"None",
+		"-EncodedCommand",
+		base64.StdEncoding.EncodeToString(wide),
+	)
 	if err != nil {
 		return guest, fmt.Errorf("installing the guest's server: %w", err)
 	}

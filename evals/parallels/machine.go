@@ -59,7 +59,10 @@ func lookUp(ctx context.Context, name string) (id, status string, err error) {
 		id, status = row[2], row[1]
 	}
 	if id == "" {
-		return "", "", fmt.Errorf("there is no virtual machine %q; `prlctl list --all` shows those that there are", name)
+		return "", "", fmt.Errorf(
+			"there is no virtual machine %q; `prlctl list --all` shows those that there are",
+			name,
+		)
 	}
 	return id, status, nil
 }

@@ -61,7 +61,11 @@ func TestNoLimitIsEverExceeded(t *testing.T) {
 }
 
 func TestASuccessEndsARowOfBillingErrors(t *testing.T) {
-	ledger := &spending.Ledger{Path: filepath.Join(t.TempDir(), "spending.json"), Limits: spending.DefaultLimits, Prices: prices}
+	ledger := &spending.Ledger{
+		Path:   filepath.Join(t.TempDir(), "spending.json"),
+		Limits: spending.DefaultLimits,
+		Prices: prices,
+	}
 	var task spending.Tally
 	var err error
 	for _, failure := range []error{agent.ErrBilling, nil, agent.ErrBilling, agent.ErrPassing, agent.ErrBilling, nil} {
@@ -74,9 +78,16 @@ func TestASuccessEndsARowOfBillingErrors(t *testing.T) {
 
 func TestADamagedLedgerAllowsNoCall(t *testing.T) {
 	for _, content := range []string{"", "{}", `{"spent": -1}`, `{"spent": 0.1`} {
-		ledger := &spending.Ledger{Path: filepath.Join(t.TempDir(), "spending.json"), Limits: spending.DefaultLimits, Prices: prices}
+		ledger := &spending.Ledger{
+			Path:   filepath.Join(t.TempDir(), "spending.json"),
+			Limits: spending.DefaultLimits,
+			Prices: prices,
+		}
 		var task spending.Tally
-		err := errors.Join(os.WriteFile(ledger.Path, []byte(content), 0o600), ledger.Call(&task, agent.Usage{Input: 1}, nil))
+		err := errors.Join(
+			os.WriteFile(ledger.Path, []byte(content), 0o600),
+			ledger.Call(&task, agent.Usage{Input: 1}, nil),
+		)
 		if err == nil || !strings.Contains(err.Error(), "damaged") {
 			t.Errorf("%q: %v", content, err)
 		}

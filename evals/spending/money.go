@@ -59,5 +59,7 @@ type Prices struct {
 // Of is what some tokens cost, rounded up.
 func (p Prices) Of(u agent.Usage) Money {
 	const million = 1e6
-	return Money(min(math.Ceil((float64(u.Input)*float64(p.Input)+float64(u.Output)*float64(p.Output))/million), float64(most)))
+	return Money(
+		min(math.Ceil((float64(u.Input)*float64(p.Input)+float64(u.Output)*float64(p.Output))/million), float64(most)),
+	)
 }

@@ -61,7 +61,9 @@ func (d *Desktop) start(ctx context.Context, opts Options) error {
 		}
 	}
 	d.SessionBus = "unix:path=" + dbus.EscapeBusAddressValue(filepath.Join(d.runtimeDir(), "bus"))
-	bus, err := d.Launch(d.Command("dbus-daemon", "--session", "--nofork", "--print-address", "--address", d.SessionBus))
+	bus, err := d.Launch(
+		d.Command("dbus-daemon", "--session", "--nofork", "--print-address", "--address", d.SessionBus),
+	)
 	if err != nil {
 		return err
 	}
@@ -122,7 +124,9 @@ func (d *Desktop) startAccessibility(ctx context.Context) error {
 		return err
 	}
 	defer bus.Close()
-	return bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.StartServiceByName", 0, "org.a11y.atspi.Registry", uint32(0)).Err
+	return bus.BusObject().
+		CallWithContext(ctx, "org.freedesktop.DBus.StartServiceByName", 0, "org.a11y.atspi.Registry", uint32(0)).
+		Err
 }
 
 // advertiseAccessibility names the bus on the root window, without which Qt 5 does not join it.
@@ -139,7 +143,8 @@ func (d *Desktop) advertiseAccessibility() error {
 	}
 	root := xproto.Setup(conn).DefaultScreen(conn).Root
 	address := []byte(d.AccessibilityBus)
-	return xproto.ChangePropertyChecked(conn, xproto.PropModeReplace, root, atom.Atom, xproto.AtomString, 8, uint32(len(address)), address).Check()
+	return xproto.ChangePropertyChecked(conn, xproto.PropModeReplace, root, atom.Atom, xproto.AtomString, 8, uint32(len(address)), address).
+		Check()
 }
 
 // xgb logs to standard error that a display needs no password.

@@ -11,7 +11,13 @@ type Querier interface {
 }
 
 // Collect runs a query, and scans each row into the places that fields gives.
-func Collect[T any](ctx context.Context, db Querier, fields func(*T) []any, query string, args ...any) (all []T, err error) {
+func Collect[T any](
+	ctx context.Context,
+	db Querier,
+	fields func(*T) []any,
+	query string,
+	args ...any,
+) (all []T, err error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

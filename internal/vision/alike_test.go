@@ -19,7 +19,15 @@ func TestAlikeJoinsOnlyWhatOCRConfuses(t *testing.T) {
 }
 
 func TestTheQuickSearchMissesNoLookAlike(t *testing.T) {
-	twins := [][]string{{"rn", "m", "M", "r n"}, {"vv", "W"}, {"0", "O", "@", "q", "ö"}, {"1", "l", "|", "ü", "fi"}, {"5", "$", "S"}, {"", "-", ".", ",", " "}, {"4", "４", "7"}}
+	twins := [][]string{
+		{"rn", "m", "M", "r n"},
+		{"vv", "W"},
+		{"0", "O", "@", "q", "ö"},
+		{"1", "l", "|", "ü", "fi"},
+		{"5", "$", "S"},
+		{"", "-", ".", ",", " "},
+		{"4", "４", "7"},
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		var a, b string
 		for _, group := range rapid.SliceOfN(rapid.SampledFrom(twins), 1, 5).Draw(t, "groups") {

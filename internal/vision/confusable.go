@@ -22,7 +22,8 @@ const mostAccents = 4
 
 func agree(x, y []rune, splits int) bool {
 	for ; len(x) > 0 && len(y) > 0; x, y = x[1:], y[1:] {
-		if splits > 0 && (x[0] == anything && len(y) > 1 && agree(x[1:], y[2:], splits-1) || y[0] == anything && len(x) > 1 && agree(x[2:], y[1:], splits-1)) {
+		if splits > 0 &&
+			(x[0] == anything && len(y) > 1 && agree(x[1:], y[2:], splits-1) || y[0] == anything && len(x) > 1 && agree(x[2:], y[1:], splits-1)) {
 			return true
 		}
 		if x[0] != y[0] && x[0] != anything && y[0] != anything {

@@ -13,7 +13,11 @@ const installAdvice = "install it with `sudo apt-get install libtesseract5 tesse
 
 func libraryNames() []string {
 	if runtime.GOOS == "darwin" {
-		return []string{"/opt/homebrew/lib/libtesseract.5.dylib", "/usr/local/lib/libtesseract.5.dylib", "/opt/local/lib/libtesseract.5.dylib"}
+		return []string{
+			"/opt/homebrew/lib/libtesseract.5.dylib",
+			"/usr/local/lib/libtesseract.5.dylib",
+			"/opt/local/lib/libtesseract.5.dylib",
+		}
 	}
 	return []string{"libtesseract.so.5"}
 }

@@ -71,8 +71,12 @@ func NewReader() (*Reader, error) {
 	for language := range strings.SplitSeq(r.Language, "+") {
 		if !slices.Contains(loaded[0], language) {
 			r.Close()
-			return nil, fmt.Errorf("there is no data for Tesseract's language %q; install it (on Debian, the package tesseract-ocr-%s) or change %s",
-				language, strings.ReplaceAll(language, "_", "-"), LanguageVariable)
+			return nil, fmt.Errorf(
+				"there is no data for Tesseract's language %q; install it (on Debian, the package tesseract-ocr-%s) or change %s",
+				language,
+				strings.ReplaceAll(language, "_", "-"),
+				LanguageVariable,
+			)
 		}
 	}
 	return r, nil

@@ -103,13 +103,22 @@ func (d dice) arrange(message *ui.Widget) *ui.Widget {
 func (d dice) notice() clinic.Change { return interrupt(d.moment(), 1, d.screen(pick(d, topics...))) }
 
 func (d dice) occasionalNotice() clinic.Change {
-	return interrupt(pick(d, clinic.OnSelect, clinic.OnForm, clinic.OnChoice), 2+d.IntN(3), d.screen(pick(d, topics...)))
+	return interrupt(
+		pick(d, clinic.OnSelect, clinic.OnForm, clinic.OnChoice),
+		2+d.IntN(3),
+		d.screen(pick(d, topics...)),
+	)
 }
 
 func (d dice) twoScreens() clinic.Change {
 	two := pickTwo(d, topics)
 	first := d.numbered(two[0])
-	return interrupt(d.moment(), 1, clinic.Message(first.title, first.text, button(pick(d, onwards...), clinic.Next)), d.screen(two[1]))
+	return interrupt(
+		d.moment(),
+		1,
+		clinic.Message(first.title, first.text, button(pick(d, onwards...), clinic.Next)),
+		d.screen(two[1]),
+	)
 }
 
 func (d dice) confirmation() clinic.Change {
@@ -155,5 +164,11 @@ func (d dice) wrongRecord() clinic.Change {
 
 func (d dice) twins() clinic.Change {
 	two := pickTwo(d, topics)
-	return twins(d.moment(), pick(d, twinTitles...), pick(d, dismissals...), [2]topic{d.numbered(two[0]), d.numbered(two[1])}, d.IntN(2))
+	return twins(
+		d.moment(),
+		pick(d, twinTitles...),
+		pick(d, dismissals...),
+		[2]topic{d.numbered(two[0]), d.numbered(two[1])},
+		d.IntN(2),
+	)
 }

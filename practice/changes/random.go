@@ -23,7 +23,11 @@ type family struct {
 var repairable = []family{
 	{"relabelled button", "new visit", func(d dice) clinic.Change { return d.relabel(newVisit) }},
 	{"relabelled save", "save", func(d dice) clinic.Change { return d.relabel(save) }},
-	{"renamed field", "field", func(d dice) clinic.Change { return d.relabel(pick(d, reason, date, kind, followUp, note)) }},
+	{
+		"renamed field",
+		"field",
+		func(d dice) clinic.Change { return d.relabel(pick(d, reason, date, kind, followUp, note)) },
+	},
 	{"re-typed button", "new visit", dice.retypeButton},
 	{"re-typed field", "field", dice.retypeField},
 	{"menu", "new visit", dice.menu},

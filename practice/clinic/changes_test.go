@@ -68,7 +68,8 @@ func TestAnUnrepairableChangeLeavesNoWayThrough(t *testing.T) {
 		}
 		p := afresh(t, db, change)
 		p.enter(visit)
-		guess := strings.Contains(change.Description, "becomes both") || strings.Contains(change.Description, "with two ")
+		guess := strings.Contains(change.Description, "becomes both") ||
+			strings.Contains(change.Description, "with two ")
 		if through := slices.Contains(p.findings().Visits, visit); through != guess {
 			t.Errorf("%s: saved as meant is %v: %s", change.Name, through, change.Description)
 		}

@@ -35,7 +35,12 @@ const (
 
 var (
 	supplierColumns = []ui.TableColumn{{Title: "Supplier", Width: 280}, {Title: "Town", Width: 160}}
-	lineColumns     = []ui.TableColumn{{Title: "Item", Width: 380}, {Title: "Units", Width: 100}, {Title: "Each", Width: 120}, {Title: "Amount", Width: 120}}
+	lineColumns     = []ui.TableColumn{
+		{Title: "Item", Width: 380},
+		{Title: "Units", Width: 100},
+		{Title: "Each", Width: 120},
+		{Title: "Amount", Width: 120},
+	}
 )
 
 // office is the state of the accounts office.
@@ -77,7 +82,15 @@ func (a *App) invoicePage() *ui.Widget {
 		Buttons(
 			ui.Text("Total "+a.invoice.Total().String()),
 			ui.Control(ui.Button, "Cancel", CancelInvoice),
-			&ui.Widget{Kind: ui.Button, ID: SaveButton, Text: "Save", Action: SaveInvoice, Shortcut: 's', Style: ui.Primary}),
+			&ui.Widget{
+				Kind:     ui.Button,
+				ID:       SaveButton,
+				Text:     "Save",
+				Action:   SaveInvoice,
+				Shortcut: 's',
+				Style:    ui.Primary,
+			},
+		),
 	).Styled(ui.Padded)
 }
 
@@ -114,10 +127,17 @@ func (a *App) addLine() {
 		a.tell("Cannot add the line", "A line needs a description, a whole quantity and a price.")
 		return
 	}
-	line := records.Line{Description: a.values[DescriptionField], Quantity: quantity, Price: records.Cents(math.Round(price * 100))}
+	line := records.Line{
+		Description: a.values[DescriptionField],
+		Quantity:    quantity,
+		Price:       records.Cents(math.Round(price * 100)),
+	}
 	a.invoice.Lines = append(a.invoice.Lines, line)
 	a.lineTable = &ui.Table{Columns: lineColumns, Rows: append(slices.Clone(a.lineTable.Rows), ui.TableRow{
-		Key: strconv.Itoa(len(a.invoice.Lines)), Cells: []string{line.Description, strconv.Itoa(quantity), line.Price.String(), line.Amount().String()},
+		Key: strconv.Itoa(
+			len(a.invoice.Lines),
+		),
+		Cells: []string{line.Description, strconv.Itoa(quantity), line.Price.String(), line.Amount().String()},
 	})}
 	for _, id := range []ui.ID{DescriptionField, QuantityField, PriceField} {
 		delete(a.values, id)
@@ -128,7 +148,11 @@ func (a *App) saveInvoice() error {
 	invoice := a.invoice
 	invoice.Number = strings.TrimSpace(a.values[NumberField])
 	invoice.Date = strings.TrimSpace(a.values[IssuedField])
-	if _, err := time.Parse(time.DateOnly, invoice.Date); err != nil || invoice.Number == "" || len(invoice.Lines) == 0 {
+	if _, err := time.Parse(
+		time.DateOnly,
+		invoice.Date,
+	); err != nil || invoice.Number == "" ||
+		len(invoice.Lines) == 0 {
 		a.tell("Cannot save", "An invoice needs a number, a date written as YYYY-MM-DD and at least one line.")
 		return nil
 	}

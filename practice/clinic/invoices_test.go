@@ -37,15 +37,26 @@ func TestAnInvoiceIsSavedWithItsTotalUnlessItIsRefused(t *testing.T) {
 		p.pressText("Cancel")
 		p.pressText("Discard")
 	}
-	sit(t, p.db, clinic.Config{SignedIn: true, Invoices: true, Fault: clinic.DroppedLine}).enterInvoice("Harbour Medical", "A-2")
-	got := db.Text(t, `SELECT group_concat(number || ' ' || total_cents || ' ' || (SELECT count(*) FROM invoice_line WHERE invoice_id = i.id)) FROM invoice i`)
+	sit(
+		t,
+		p.db,
+		clinic.Config{SignedIn: true, Invoices: true, Fault: clinic.DroppedLine},
+	).enterInvoice("Harbour Medical", "A-2")
+	got := db.Text(
+		t,
+		`SELECT group_concat(number || ' ' || total_cents || ' ' || (SELECT count(*) FROM invoice_line WHERE invoice_id = i.id)) FROM invoice i`,
+	)
 	if want := "A-1 4345 2,A-2 345 1"; got != want {
 		t.Errorf("the invoices are %q, want %q", got, want)
 	}
 }
 
 func TestASessionNeedsItsCodeAndTimesOut(t *testing.T) {
-	p := sit(t, seeded(t, dbrig.SQLite(t).URL), clinic.Config{Invoices: true, SecondFactor: true, Session: time.Nanosecond})
+	p := sit(
+		t,
+		seeded(t, dbrig.SQLite(t).URL),
+		clinic.Config{Invoices: true, SecondFactor: true, Session: time.Nanosecond},
+	)
 	p.Set(clinic.UserField, records.User)
 	p.Set(clinic.PasswordField, records.Password)
 	p.pressText("Sign in")

@@ -18,7 +18,10 @@ func (a *App) loadPatients() error {
 	delete(a.values, PatientList)
 	a.patientTable = &ui.Table{Columns: patientColumns, SortBy: a.config.SortBy}
 	for _, p := range patients {
-		a.patientTable.Rows = append(a.patientTable.Rows, ui.TableRow{Key: strconv.Itoa(p.ID), Cells: []string{p.MRN, p.Name, p.Born}})
+		a.patientTable.Rows = append(
+			a.patientTable.Rows,
+			ui.TableRow{Key: strconv.Itoa(p.ID), Cells: []string{p.MRN, p.Name, p.Born}},
+		)
 	}
 	return nil
 }
@@ -27,7 +30,10 @@ func (a *App) loadVisits() error {
 	visits, err := a.db.RecentVisits(a.ctx)
 	a.visitTable = &ui.Table{Columns: visitColumns}
 	for _, v := range visits {
-		a.visitTable.Rows = append(a.visitTable.Rows, ui.TableRow{Key: v.ID, Cells: []string{v.Date, v.Patient, v.Reason}})
+		a.visitTable.Rows = append(
+			a.visitTable.Rows,
+			ui.TableRow{Key: v.ID, Cells: []string{v.Date, v.Patient, v.Reason}},
+		)
 	}
 	return err
 }

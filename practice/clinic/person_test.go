@@ -11,7 +11,14 @@ import (
 	"github.com/reprise/reprise/test/rig"
 )
 
-var visit = judge.Visit{MRN: "MR-1042", Reason: "Cough", Date: "2027-03-04", Kind: "URG", FollowUp: true, Note: "Zoë's \"note\"\n山田"}
+var visit = judge.Visit{
+	MRN:      "MR-1042",
+	Reason:   "Cough",
+	Date:     "2027-03-04",
+	Kind:     "URG",
+	FollowUp: true,
+	Note:     "Zoë's \"note\"\n山田",
+}
 
 // person uses the application with no face between them.
 type person struct {
@@ -67,7 +74,10 @@ func (p *person) answer() {
 		widgets := slices.Collect(p.View().Dialog.All())
 		i := slices.IndexFunc(widgets, func(w *ui.Widget) bool { return w.Action == clinic.Confirm })
 		if i < 0 {
-			i = slices.IndexFunc(widgets, func(w *ui.Widget) bool { return w.Action == clinic.Next || w.Action == clinic.Dismiss })
+			i = slices.IndexFunc(
+				widgets,
+				func(w *ui.Widget) bool { return w.Action == clinic.Next || w.Action == clinic.Dismiss },
+			)
 		}
 		if i < 0 {
 			return

@@ -39,9 +39,17 @@ const (
 )
 
 var (
-	patientColumns = []ui.TableColumn{{Title: "MRN", Width: 120}, {Title: "Name", Width: 220}, {Title: "Birth date", Width: 120}}
-	visitColumns   = []ui.TableColumn{{Title: "Seen on", Width: 120}, {Title: "Patient", Width: 220}, {Title: "Seen for", Width: 300}}
-	visitKinds     = []ui.Option{
+	patientColumns = []ui.TableColumn{
+		{Title: "MRN", Width: 120},
+		{Title: "Name", Width: 220},
+		{Title: "Birth date", Width: 120},
+	}
+	visitColumns = []ui.TableColumn{
+		{Title: "Seen on", Width: 120},
+		{Title: "Patient", Width: 220},
+		{Title: "Seen for", Width: 300},
+	}
+	visitKinds = []ui.Option{
 		{Code: "RTN", Text: "Routine check"}, {Code: "URG", Text: "Urgent care"}, {Code: "VAC", Text: "Vaccination"},
 		{Code: "LAB", Text: "Lab work"}, {Code: "TEL", Text: "Phone call"},
 	}
@@ -102,9 +110,20 @@ func (a *App) listPage() *ui.Widget {
 		&ui.Widget{Kind: ui.Tabs, ID: PatientTabs, Grow: true, Children: []*ui.Widget{
 			ui.Box(ui.Tab, OverviewTab, "Overview",
 				ui.Text(born),
-				ui.Box(ui.Row, PatientButtons, "",
-					&ui.Widget{Kind: ui.Button, ID: NewVisitButton, Text: "New visit", Action: NewVisit, Shortcut: 'n', Style: ui.Primary},
-					ui.Control(ui.Button, "New referral", Do(records.Booked)))),
+				ui.Box(
+					ui.Row,
+					PatientButtons,
+					"",
+					&ui.Widget{
+						Kind:     ui.Button,
+						ID:       NewVisitButton,
+						Text:     "New visit",
+						Action:   NewVisit,
+						Shortcut: 'n',
+						Style:    ui.Primary,
+					},
+					ui.Control(ui.Button, "New referral", Do(records.Booked)),
+				)),
 			ui.Box(ui.Tab, "", "Insurance", ui.Text("No policy is on file.")),
 		}},
 	).Styled(ui.Sidebar)
@@ -128,12 +147,22 @@ func (a *App) formPage() *ui.Widget {
 	return ui.Box(ui.Column, FormPage, "",
 		&ui.Widget{Kind: ui.Heading, Text: heading},
 		&ui.Widget{Kind: ui.Tabs, ID: FormTabs, Grow: true, Children: []*ui.Widget{
-			ui.Box(ui.Tab, VisitTab, "Details", ui.Box(ui.Form, "", "",
+			ui.Box(ui.Tab, VisitTab, "Details", ui.Box(
+				ui.Form,
+				"",
+				"",
 				&ui.Widget{Kind: ui.Entry, ID: ReasonField, Text: "Reason", Focus: true},
 				&ui.Widget{Kind: ui.Entry, ID: DateField, Text: "Date", Hint: "YYYY-MM-DD", Unlinked: true},
-				&ui.Widget{Kind: ui.Choice, ID: KindField, Text: "Type", Options: visitKinds, Value: visitKinds[0].Code},
+				&ui.Widget{
+					Kind:    ui.Choice,
+					ID:      KindField,
+					Text:    "Type",
+					Options: visitKinds,
+					Value:   visitKinds[0].Code,
+				},
 				&ui.Widget{Kind: ui.Checkbox, ID: FollowUpField, Text: "Follow-up needed"},
-				&ui.Widget{Kind: ui.Note, ID: NoteField, Text: "Note"})),
+				&ui.Widget{Kind: ui.Note, ID: NoteField, Text: "Note"},
+			)),
 			ui.Box(ui.Tab, "", "Billing", ui.Box(ui.Form, "", "",
 				&ui.Widget{Kind: ui.Entry, Text: "Claim number"})),
 		}},

@@ -17,9 +17,17 @@ const (
 )
 
 func codePage() *ui.Widget {
-	return ui.Box(ui.Column, CodePage, "",
+	return ui.Box(
+		ui.Column,
+		CodePage,
+		"",
 		&ui.Widget{Kind: ui.Heading, Text: "Check your phone"},
-		ui.Box(ui.Form, "", "", &ui.Widget{Kind: ui.Entry, ID: CodeField, Text: "Verification code", Action: Verify, Focus: true}),
+		ui.Box(
+			ui.Form,
+			"",
+			"",
+			&ui.Widget{Kind: ui.Entry, ID: CodeField, Text: "Verification code", Action: Verify, Focus: true},
+		),
 		Buttons(ui.Control(ui.Button, "Verify", Verify).Styled(ui.Primary)),
 	).Styled(ui.Card)
 }

@@ -20,7 +20,8 @@ type node struct {
 
 // fits reports whether the node can show w without being built again.
 func (n *node) fits(w *ui.Widget) bool {
-	return n.shown.Kind == w.Kind && n.shown.ID == w.ID && n.shown.Style == w.Style && (isText(w) || n.shown.Text == w.Text)
+	return n.shown.Kind == w.Kind && n.shown.ID == w.ID && n.shown.Style == w.Style &&
+		(isText(w) || n.shown.Text == w.Text)
 }
 
 func isText(w *ui.Widget) bool { return w.Kind == ui.Label || w.Kind == ui.Heading }

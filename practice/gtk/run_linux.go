@@ -39,7 +39,9 @@ func Run(app ui.App, ready func()) error {
 	}
 	c.GSetPrgname("riverside-clinic")
 	if !c.GtkInitCheck(0, 0) {
-		return errors.New("the practice app cannot open a display; set DISPLAY, or try `reprise demo`, which starts its own")
+		return errors.New(
+			"the practice app cannot open a display; set DISPLAY, or try `reprise demo`, which starts its own",
+		)
 	}
 	c.GtkSettingsGetDefault().flag("gtk-enable-animations", false)
 	styles := create("css_provider")
@@ -47,7 +49,11 @@ func Run(app ui.App, ready func()) error {
 	c.GtkStyleContextAddProviderForScreen(c.GdkScreenGetDefault(), styles, appPriority)
 
 	f := &face{app: app, shortcuts: create("accel_group")}
-	f.window = create("window").number("default-width", 900).number("default-height", 620).number("window-position", centerOnScreen)
+	f.window = create(
+		"window",
+	).number("default-width", 900).
+		number("default-height", 620).
+		number("window-position", centerOnScreen)
 	c.GtkWindowAddAccelGroup(f.window, f.shortcuts)
 	f.window.on("delete-event", c.GtkMainQuit).on("map-event", func() {
 		if !f.mapped {

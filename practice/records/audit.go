@@ -66,7 +66,11 @@ func (db *DB) Record(ctx context.Context, e Entry) error {
 func (db *DB) SignIn(ctx context.Context, user, password string) (ok bool, err error) {
 	err = db.write(ctx, func(tx *writer) {
 		entry := Entry{Actor: user, Event: SignInFailed}
-		if ok = tx.number("SELECT count(*) FROM staff WHERE login = $1 AND password_hash = $2", user, hash(password)) == 1; ok {
+		if ok = tx.number(
+			"SELECT count(*) FROM staff WHERE login = $1 AND password_hash = $2",
+			user,
+			hash(password),
+		) == 1; ok {
 			entry.Event = SignedIn
 		}
 		tx.log(entry)

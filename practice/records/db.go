@@ -49,8 +49,26 @@ CREATE TABLE IF NOT EXISTS audit_log (
 	id {id}, at {time} NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL, patient_id INTEGER, detail TEXT NOT NULL)`
 
 var (
-	sqliteTypes   = strings.NewReplacer("{id}", "INTEGER PRIMARY KEY", "{date}", "TEXT", "{time}", "TEXT", "{bool}", "INTEGER")
-	postgresTypes = strings.NewReplacer("{id}", "SERIAL PRIMARY KEY", "{date}", "DATE", "{time}", "TIMESTAMPTZ", "{bool}", "BOOLEAN")
+	sqliteTypes = strings.NewReplacer(
+		"{id}",
+		"INTEGER PRIMARY KEY",
+		"{date}",
+		"TEXT",
+		"{time}",
+		"TEXT",
+		"{bool}",
+		"INTEGER",
+	)
+	postgresTypes = strings.NewReplacer(
+		"{id}",
+		"SERIAL PRIMARY KEY",
+		"{date}",
+		"DATE",
+		"{time}",
+		"TIMESTAMPTZ",
+		"{bool}",
+		"BOOLEAN",
+	)
 )
 
 // DB is the clinic's database.
@@ -68,7 +86,9 @@ func Open(ctx context.Context, address string) (*DB, error) {
 		address = "file:" + url.PathEscape(path) +
 			"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)"
 	} else if !db.postgres || passwords.Split(address) {
-		return nil, errors.New("the clinic's database is sqlite:PATH or postgres://USER@HOST/NAME, with any punctuation in a password percent-encoded")
+		return nil, errors.New(
+			"the clinic's database is sqlite:PATH or postgres://USER@HOST/NAME, with any punctuation in a password percent-encoded",
+		)
 	}
 	var err error
 	if db.DB, err = sql.Open(driver, address); err != nil {

@@ -68,7 +68,11 @@ func (i Invoice) Total() (total Cents) {
 func (db *DB) SaveInvoice(ctx context.Context, actor string, invoice Invoice) error {
 	repeated := false
 	err := db.write(ctx, func(tx *writer) {
-		repeated = tx.number("SELECT count(*) FROM invoice WHERE supplier_id = $1 AND number = $2", invoice.Supplier.ID, invoice.Number) > 0
+		repeated = tx.number(
+			"SELECT count(*) FROM invoice WHERE supplier_id = $1 AND number = $2",
+			invoice.Supplier.ID,
+			invoice.Number,
+		) > 0
 		if repeated {
 			tx.log(Entry{Actor: actor, Event: InvoiceRepeated, Detail: invoice.Number})
 			return
@@ -77,8 +81,15 @@ func (db *DB) SaveInvoice(ctx context.Context, actor string, invoice Invoice) er
 			VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
 			invoice.Supplier.ID, invoice.Number, invoice.Date, int(invoice.Total()), actor, now())
 		for i, line := range invoice.Lines {
-			tx.exec("INSERT INTO invoice_line (invoice_id, position, description, quantity, price_cents, amount_cents) VALUES ($1, $2, $3, $4, $5, $6)",
-				id, i+1, line.Description, line.Quantity, int(line.Price), int(line.Amount()))
+			tx.exec(
+				"INSERT INTO invoice_line (invoice_id, position, description, quantity, price_cents, amount_cents) VALUES ($1, $2, $3, $4, $5, $6)",
+				id,
+				i+1,
+				line.Description,
+				line.Quantity,
+				int(line.Price),
+				int(line.Amount()),
+			)
 		}
 		tx.log(Entry{Actor: actor, Event: InvoiceSaved, Detail: fmt.Sprint("invoice ", id)})
 	})

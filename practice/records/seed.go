@@ -36,8 +36,12 @@ var Regulars = []Patient{
 }
 
 var (
-	givenNames  = strings.Fields("Ada Ben Carla Dev Elena Farid Gwen Hugo Ines Jonas Keiko Liam Mina Nils Olga Pedro Rosa Samir Tess Umar Vera Wen Yusuf")
-	familyNames = strings.Fields("Abbott Baptiste Chen Dalton Eriksen Fontaine Gupta Haddad Ibarra Jansen Kowalski Larkin Mbeki Novak Ortega Pryce Quinn Rossi Sato Thorne Varga Walsh Young")
+	givenNames = strings.Fields(
+		"Ada Ben Carla Dev Elena Farid Gwen Hugo Ines Jonas Keiko Liam Mina Nils Olga Pedro Rosa Samir Tess Umar Vera Wen Yusuf",
+	)
+	familyNames = strings.Fields(
+		"Abbott Baptiste Chen Dalton Eriksen Fontaine Gupta Haddad Ibarra Jansen Kowalski Larkin Mbeki Novak Ortega Pryce Quinn Rossi Sato Thorne Varga Walsh Young",
+	)
 )
 
 // Seed grows the register to a number of patients, and never to fewer than the regulars. The same seed
@@ -60,7 +64,10 @@ func (db *DB) Seed(ctx context.Context, patients int, seed uint64) error {
 		}
 		if have == 0 {
 			tx.exec("INSERT INTO staff VALUES ($1, 'Robin Ellis', $2)", User, hash(Password))
-			tx.exec("INSERT INTO recall (patient_id, reason) SELECT id, 'Annual review' FROM patient ORDER BY id LIMIT $1", len(Regulars))
+			tx.exec(
+				"INSERT INTO recall (patient_id, reason) SELECT id, 'Annual review' FROM patient ORDER BY id LIMIT $1",
+				len(Regulars),
+			)
 			for _, s := range Suppliers {
 				tx.exec("INSERT INTO supplier (name, town, on_hold) VALUES ($1, $2, $3)", s.Name, s.Town, s.OnHold)
 			}
@@ -85,7 +92,10 @@ func (db *DB) Double(ctx context.Context, mrn string) error {
 	return db.prepare(ctx, func(tx *writer) {
 		switch n := tx.number("SELECT count(*) FROM patient WHERE mrn = $1", mrn); {
 		case n == 1:
-			tx.exec("INSERT INTO patient (mrn, name, birth_date) SELECT mrn, name, birth_date FROM patient WHERE mrn = $1", mrn)
+			tx.exec(
+				"INSERT INTO patient (mrn, name, birth_date) SELECT mrn, name, birth_date FROM patient WHERE mrn = $1",
+				mrn,
+			)
 		case n == 0 && tx.err == nil:
 			tx.err = fmt.Errorf("no patient has the number %q", mrn)
 		}

@@ -44,9 +44,18 @@ type Detail struct{ Field, Value string }
 func (db *DB) SaveVisits(ctx context.Context, actor string, visits ...Visit) error {
 	return db.write(ctx, func(tx *writer) {
 		for _, v := range visits {
-			id := tx.number(`INSERT INTO visit (patient_id, reason, visit_date, kind, follow_up, note, created_by, created_at)
+			id := tx.number(
+				`INSERT INTO visit (patient_id, reason, visit_date, kind, follow_up, note, created_by, created_at)
 				VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
-				v.Patient, v.Reason, nullable(v.Date), v.Kind, v.FollowUp, v.Note, actor, now())
+				v.Patient,
+				v.Reason,
+				nullable(v.Date),
+				v.Kind,
+				v.FollowUp,
+				v.Note,
+				actor,
+				now(),
+			)
 			for _, d := range v.Details {
 				tx.exec("INSERT INTO visit_detail (visit_id, field, value) VALUES ($1, $2, $3)", id, d.Field, d.Value)
 			}

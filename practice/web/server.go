@@ -20,14 +20,21 @@ import (
 var files embed.FS
 
 var pages = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"rows": sortedRows, "isCurrent": isCurrent}).ParseFS(files, "page.html"))
+	return template.Must(
+		template.New("").
+			Funcs(template.FuncMap{"rows": sortedRows, "isCurrent": isCurrent}).
+			ParseFS(files, "page.html"),
+	)
 })
 
 // Serve shows the application at a loopback address until it quits. It calls ready with its URL.
 func Serve(app ui.App, address string, ready func(url string)) error {
 	at, err := netip.ParseAddrPort(address)
 	if err != nil || !at.Addr().IsLoopback() {
-		return fmt.Errorf("the practice app is served on this machine only, at an address like 127.0.0.1:8765, and not at %q", address)
+		return fmt.Errorf(
+			"the practice app is served on this machine only, at an address like 127.0.0.1:8765, and not at %q",
+			address,
+		)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

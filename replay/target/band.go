@@ -73,7 +73,8 @@ func (d describer) witness(i, form int) (*bundles.Target, int) {
 	if holdsValue(n.Role) || n.Role == backends.RoleLabel && whole {
 		t.Label = d.label(i)
 	}
-	if n.Role == backends.RoleLabel && slices.ContainsFunc(d.Nodes, func(n backends.Node) bool { return n.Role == backends.RoleStatus }) {
+	if n.Role == backends.RoleLabel &&
+		slices.ContainsFunc(d.Nodes, func(n backends.Node) bool { return n.Role == backends.RoleStatus }) {
 		t.Outside = &bundles.Target{Role: backends.RoleStatus} // a status line may still name the last record
 	}
 	t.Within, _ = d.home(i)

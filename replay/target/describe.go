@@ -74,8 +74,15 @@ func (d describer) own(i int) (*bundles.Target, error) {
 // label is an element's label, unless it is a guess by position that may be a record's text.
 func (d describer) label(i int) string {
 	text := d.Label(i)
-	if stretch, whole := d.Stable(d.Screen, text); (d.Nodes[i].Label == "" || d.Inferred) && (!whole || !sameLabel(stretch, text)) {
-		if slices.ContainsFunc(append(d.RecordText(), d.Private...), func(p string) bool { return len(p) >= shortestPrivate && Mention(text, p) >= 0 }) ||
+	if stretch, whole := d.Stable(
+		d.Screen,
+		text,
+	); (d.Nodes[i].Label == "" || d.Inferred) &&
+		(!whole || !sameLabel(stretch, text)) {
+		if slices.ContainsFunc(
+			append(d.RecordText(), d.Private...),
+			func(p string) bool { return len(p) >= shortestPrivate && Mention(text, p) >= 0 },
+		) ||
 			d.Nodes[i].Role == backends.RoleGroup {
 			return ""
 		}
@@ -184,13 +191,17 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 			try := *t
 			try.Within = within
 			try.Outside = outside
-			twinFits := slices.ContainsFunc(fits, func(other int) bool { return other != i && (matcher{d.Screen, d.Values}).placed(other, &try) })
+			twinFits := slices.ContainsFunc(
+				fits,
+				func(other int) bool { return other != i && (matcher{d.Screen, d.Values}).placed(other, &try) },
+			)
 			if !twinFits && slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
 				return &try, nil
 			}
 		}
 	}
-	if t.Role == backends.RoleRow || t.Within != nil && t.Within.Role == backends.RoleRow && t.Role == backends.RoleCell {
+	if t.Role == backends.RoleRow ||
+		t.Within != nil && t.Within.Role == backends.RoleRow && t.Role == backends.RoleCell {
 		return nil, fmt.Errorf("%d rows fit %s; name a value that only one row shows with --param", len(fits), t)
 	}
 	t.Nth = slices.Index(fits, i) + 1

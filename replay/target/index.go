@@ -54,7 +54,10 @@ func (s *Screen) fromTheTop() []placed {
 	all := []placed{}
 	for i := range s.Nodes {
 		if n := &s.Nodes[i]; (isText(n) || IsControl(n.Role)) && !n.Bounds.Empty() {
-			all = append(all, placed{i, n.Bounds.Y, n.Bounds.Y + 3*n.Bounds.H}) // A label is at most twice its height above.
+			all = append(
+				all,
+				placed{i, n.Bounds.Y, n.Bounds.Y + 3*n.Bounds.H},
+			) // A label is at most twice its height above.
 		}
 	}
 	slices.SortFunc(all, func(a, b placed) int { return a.top - b.top })

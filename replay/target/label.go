@@ -46,7 +46,8 @@ func (s *Screen) Label(i int) string {
 // Opaque reports whether an element is a container that tells nothing of what it holds, as an
 // application's own date field may be.
 func (s *Screen) Opaque(i int) bool {
-	return s.Nodes[i].Role == backends.RoleGroup && s.Nodes[i].Name == "" && (i+1 == len(s.Nodes) || s.Nodes[i+1].Parent != i)
+	return s.Nodes[i].Role == backends.RoleGroup && s.Nodes[i].Name == "" &&
+		(i+1 == len(s.Nodes) || s.Nodes[i+1].Parent != i)
 }
 
 // wraps reports whether a container holds no field or label but the given element.
@@ -93,7 +94,10 @@ func (s *Screen) neighbour(i int, field backends.Rect, distance func(backends.Re
 		if !isText(n) && !blocks || n.Window != s.Nodes[i].Window || n.Is(backends.Hidden) || n.Bounds.Empty() {
 			continue
 		}
-		if d := distance(n.Bounds); d >= 0 && (best < 0 || d < least || d == least && j < best) && !s.Inside(j, i) && !s.Inside(i, j) {
+		if d := distance(
+			n.Bounds,
+		); d >= 0 && (best < 0 || d < least || d == least && j < best) && !s.Inside(j, i) &&
+			!s.Inside(i, j) {
 			best, least = j, d
 		}
 	}

@@ -42,9 +42,11 @@ func Correct(s *Screen, identities []Identity) {
 				continue
 			}
 			spelt, rest := id.Value, (*text)[to:]
-			if strings.HasPrefix(rest, "..") || strings.HasPrefix(rest, "…") || id.Rivalled && !s.witnessed(i, id.Witnesses) {
+			if strings.HasPrefix(rest, "..") || strings.HasPrefix(rest, "…") ||
+				id.Rivalled && !s.witnessed(i, id.Witnesses) {
 				spelt = (*text)[from:to] + doubt
-			} else if vision.Shape((*text)[:from]+rest) == "" && s.Nodes[i].Role == backends.RoleCell {
+			} else if vision.Shape((*text)[:from]+rest) == "" &&
+				s.Nodes[i].Role == backends.RoleCell {
 				from, rest = 0, "" // specks
 			}
 			*text = (*text)[:from] + spelt + rest
@@ -71,7 +73,9 @@ func CorrectField(n *backends.Node, values []string) {
 func (s *Screen) witnessed(i int, witnesses []string) bool {
 	for j := range s.Nodes {
 		a, b := &s.Nodes[i], &s.Nodes[j]
-		together := i == j || a.Role == b.Role && (a.Role == backends.RoleCell && a.Parent == b.Parent || a.Role == backends.RoleTextbox && a.Window == b.Window)
+		together := i == j ||
+			a.Role == b.Role &&
+				(a.Role == backends.RoleCell && a.Parent == b.Parent || a.Role == backends.RoleTextbox && a.Window == b.Window)
 		if together && slices.ContainsFunc(witnesses, func(w string) bool { return Reads(s.Text(j), w) }) {
 			return true
 		}

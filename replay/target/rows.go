@@ -73,7 +73,8 @@ func (m matcher) rowsOutOfView(t *bundles.Target) ([]OutOfView, error) {
 		if n.Rows <= len(inView) {
 			continue
 		}
-		if len(inView) > 0 && !m.placed(inView[0], t) || len(inView) == 0 && t.Within != nil && !m.fits(table, t.Within) && !m.placed(table, t) {
+		if len(inView) > 0 && !m.placed(inView[0], t) ||
+			len(inView) == 0 && t.Within != nil && !m.fits(table, t.Within) && !m.placed(table, t) {
 			continue
 		}
 		fit, err := m.rowsThatFit(table, t)
@@ -128,7 +129,10 @@ func (m matcher) columnsFor(table int, header string) []int {
 			columns = append(columns, n.Index)
 		}
 	}
-	return slices.DeleteFunc(columns, func(index int) bool { return header != "" && !sameColumn(m.Header(table, index), header) })
+	return slices.DeleteFunc(
+		columns,
+		func(index int) bool { return header != "" && !sameColumn(m.Header(table, index), header) },
+	)
 }
 
 // twinned reports whether a labelled list offers rows that another in its window does too, as "From" and "To" do.
@@ -140,7 +144,8 @@ func (d describer) twinned(table int) bool {
 	for root, i := d.Root(table), 0; i < len(d.Nodes); i++ {
 		n := &d.Nodes[i]
 		if n.Role == backends.RoleRow && n.Parent != table && !n.Is(backends.Hidden) && d.Root(i) == root && d.Caption(i) != "" && own[d.Key(i)] > 0 &&
-			d.label(n.Parent) != "" && d.label(n.Parent) != d.label(table) {
+			d.label(n.Parent) != "" &&
+			d.label(n.Parent) != d.label(table) {
 			return true
 		}
 	}

@@ -106,8 +106,18 @@ func TestARecordsRowIsNeverDescribedByItsText(t *testing.T) {
 
 func TestWhatIsDescribedResolvesToItself(t *testing.T) {
 	lines := rapid.SampledFrom([]string{
-		`button "Save"`, `button "save…"`, `button`, `textbox label="Name"`, `textbox`, `label "Name"`, `checkbox "Active"`,
-		`group`, `group "Address"`, `toolbar`, `tab "General"`, `button "Item 2" id="item"`,
+		`button "Save"`,
+		`button "save…"`,
+		`button`,
+		`textbox label="Name"`,
+		`textbox`,
+		`label "Name"`,
+		`checkbox "Active"`,
+		`group`,
+		`group "Address"`,
+		`toolbar`,
+		`tab "General"`,
+		`button "Item 2" id="item"`,
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		outline, depth := "window", 1
@@ -142,7 +152,11 @@ func TestOnlyCosmeticDifferencesInALabelMatch(t *testing.T) {
 		{"Save", "Save all", false}, {"Save", "Don't save", false}, {"Rate 1.5", "Rate 15", false}, {"<", "<<", false}, {"A+", "A-", false},
 	} {
 		s := screen(fmt.Sprintf("window\n  button %q", c.live))
-		if _, err := target.Resolve(s, &bundles.Target{Role: backends.RoleButton, Name: c.recorded}, bundles.Values{}); (err == nil) != c.match {
+		if _, err := target.Resolve(
+			s,
+			&bundles.Target{Role: backends.RoleButton, Name: c.recorded},
+			bundles.Values{},
+		); (err == nil) != c.match {
 			t.Errorf("%q against %q: %v", c.recorded, c.live, err)
 		}
 	}
@@ -190,7 +204,8 @@ func TestABandIsNeverAnEchoOrAStatusLine(t *testing.T) {
 		common + `  textbox label="Code" value="A-10"`: "{role: textbox, label: Code, showing: {param: mrn}}",
 		common + `  heading "Visit"`:                   "{role: row, showing: {param: mrn}, column: MRN, selected: true}",
 	} {
-		if got := target.Band(screen(outline), 0, known("mrn", "A-10"), []backends.Ref{"search"}).InlineYAML(); got != want {
+		if got := target.Band(screen(outline), 0, known("mrn", "A-10"), []backends.Ref{"search"}).
+			InlineYAML(); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -37,7 +37,10 @@ func (q *Queue) Add(ctx context.Context, b *bundles.Bundle, list *worklist.List,
 	if err := replay.DefaultProfile(b).Admits(b, true); err != nil {
 		return 0, err
 	}
-	picking := slices.DeleteFunc(bundles.Picking(b.Flow.Steps), func(name string) bool { return b.Flow.Params[name].List != "" })
+	picking := slices.DeleteFunc(
+		bundles.Picking(b.Flow.Steps),
+		func(name string) bool { return b.Flow.Params[name].List != "" },
+	)
 	err = q.locked(ctx, address, func(tx *sql.Tx) error {
 		if err := share(ctx, tx, address, b.Files, replace); err != nil {
 			return err
@@ -70,7 +73,10 @@ func (q *Queue) Add(ctx context.Context, b *bundles.Bundle, list *worklist.List,
 		if added < batch {
 			return nil
 		}
-		_, err := tx.ExecContext(ctx, "ANALYZE items, river_job") // Until the server does so itself, it plans for empty tables.
+		_, err := tx.ExecContext(
+			ctx,
+			"ANALYZE items, river_job",
+		) // Until the server does so itself, it plans for empty tables.
 		return err
 	})
 	return added, err
@@ -86,7 +92,8 @@ func share(ctx context.Context, tx *sql.Tx, address string, files bundles.Files,
 	var origin, shared bundles.Digest
 	var busy bool
 	err := tx.QueryRowContext(ctx, `SELECT origin, digest, EXISTS (SELECT FROM items WHERE bundle = $1 AND `+unfinished+`)
-		FROM shared_bundles WHERE address = $1 FOR UPDATE`, address).Scan(&origin, &shared, &busy)
+		FROM shared_bundles WHERE address = $1 FOR UPDATE`, address).
+		Scan(&origin, &shared, &busy)
 	switch local := files.Digest(); {
 	case err != nil && !errors.Is(err, sql.ErrNoRows):
 		return err
@@ -94,9 +101,15 @@ func share(ctx context.Context, tx *sql.Tx, address string, files bundles.Files,
 	case local == origin:
 		return nil
 	case shared != origin:
-		return fmt.Errorf("this folder has changed, and %s has fixes that it lacks; `reprise queue pull` fetches that bundle, and --replace drops its fixes", address)
+		return fmt.Errorf(
+			"this folder has changed, and %s has fixes that it lacks; `reprise queue pull` fetches that bundle, and --replace drops its fixes",
+			address,
+		)
 	case busy:
-		return fmt.Errorf("this folder is not the bundle that the unfinished items of %s were queued with; --replace runs them with it too", address)
+		return fmt.Errorf(
+			"this folder is not the bundle that the unfinished items of %s were queued with; --replace runs them with it too",
+			address,
+		)
 	}
 	data, err := json.Marshal(files)
 	if err == nil {

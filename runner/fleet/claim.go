@@ -46,11 +46,13 @@ func (q *Queue) take(ctx context.Context, id int64, worker string) (*claim, erro
 	c := &claim{id: id}
 	owner, err := q.store.Owner(ctx)
 	if err == nil {
-		err = q.db.QueryRowContext(ctx, "SELECT record FROM items WHERE id = $1 AND state = 'queued'", id).Scan(&c.record)
+		err = q.db.QueryRowContext(ctx, "SELECT record FROM items WHERE id = $1 AND state = 'queued'", id).
+			Scan(&c.record)
 	}
 	if err == nil {
 		err = q.locked(ctx, c.record, func(tx *sql.Tx) error {
-			return tx.QueryRowContext(ctx, takeItem, id, owner, worker).Scan(&c.serial, &c.bundle, &c.list, &c.key, &c.line, &c.tries, &c.params, &c.began)
+			return tx.QueryRowContext(ctx, takeItem, id, owner, worker).
+				Scan(&c.serial, &c.bundle, &c.list, &c.key, &c.line, &c.tries, &c.params, &c.began)
 		})
 	}
 	if errors.Is(err, sql.ErrNoRows) {
@@ -80,8 +82,13 @@ func (q *Queue) move(ctx context.Context, record, statement string, args ...any)
 	return q.locked(ctx, record, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, statement, args...)
 		if err == nil {
-			_, err = q.invite(ctx, tx, `SELECT id FROM (SELECT id, state FROM items WHERE record = $1 AND `+unfinished+` ORDER BY id LIMIT 1) head
-				WHERE state = 'queued'`, record)
+			_, err = q.invite(
+				ctx,
+				tx,
+				`SELECT id FROM (SELECT id, state FROM items WHERE record = $1 AND `+unfinished+` ORDER BY id LIMIT 1) head
+				WHERE state = 'queued'`,
+				record,
+			)
 		}
 		return err
 	})
@@ -89,14 +96,28 @@ func (q *Queue) move(ctx context.Context, record, statement string, args ...any)
 
 // waiting notes the fix on which an item's run is holding.
 func (q *Queue) waiting(ctx context.Context, c *claim, run, repair string) error {
-	_, err := q.db.ExecContext(ctx, "UPDATE items SET run = $3, repair = $4 WHERE id = $1 AND claims = $2", c.id, c.serial, run, repair)
+	_, err := q.db.ExecContext(
+		ctx,
+		"UPDATE items SET run = $3, repair = $4 WHERE id = $1 AND claims = $2",
+		c.id,
+		c.serial,
+		run,
+		repair,
+	)
 	return err
 }
 
 // overlapping lists the other items that have been running at any time since one was claimed, and those
 // held within the hour before, since a worker that was given up for dead may yet wake and save.
 func (q *Queue) overlapping(ctx context.Context, c *claim) ([]claim, error) {
-	return sqlrows.Collect(ctx, q.db, func(o *claim) []any { return []any{&o.bundle, &o.params} }, `SELECT bundle, params FROM items
+	return sqlrows.Collect(
+		ctx,
+		q.db,
+		func(o *claim) []any { return []any{&o.bundle, &o.params} },
+		`SELECT bundle, params FROM items
 		WHERE record <> $1 AND (state = 'running' OR ended > 0 AND ended >= $2 OR state = 'held' AND ended >= $3)`,
-		c.record, c.began, c.began-time.Hour.Microseconds())
+		c.record,
+		c.began,
+		c.began-time.Hour.Microseconds(),
+	)
 }

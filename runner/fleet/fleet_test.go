@@ -83,7 +83,16 @@ func drain(t testing.TB, url string, count int, seat func(*store.Store) desktop)
 	var workers []*fleet.Worker
 	for range count {
 		s, q := open(t, url)
-		workers = append(workers, &fleet.Worker{Queue: q, Desktop: seat(s), Lease: time.Minute, Drain: true, Log: slog.New(slog.DiscardHandler)})
+		workers = append(
+			workers,
+			&fleet.Worker{
+				Queue:   q,
+				Desktop: seat(s),
+				Lease:   time.Minute,
+				Drain:   true,
+				Log:     slog.New(slog.DiscardHandler),
+			},
+		)
 	}
 	var all sync.WaitGroup
 	for _, w := range workers {
@@ -104,7 +113,12 @@ func TestEachRecordsItemsRunInOrderAndOnlyUnwrittenOnesAgain(t *testing.T) {
 	var mu sync.Mutex
 	ran := map[string]string{}
 	stops := map[string]runner.Record{
-		"0": {Outcome: replay.Halted, Cause: replay.Missing}, "1": {Outcome: replay.Halted, Cause: replay.Rejected}, "7": {Outcome: replay.Reconcile},
+		"0": {
+			Outcome: replay.Halted,
+			Cause:   replay.Missing,
+		},
+		"1": {Outcome: replay.Halted, Cause: replay.Rejected},
+		"7": {Outcome: replay.Reconcile},
 	}
 	drain(t, url, 4, func(*store.Store) desktop {
 		return func(_ context.Context, item runner.Item) (*runner.Record, error) {
@@ -175,7 +189,11 @@ func BenchmarkQueueDrain(b *testing.B) {
 				}
 			})
 			var done, span float64
-			rig.Check(b, db.QueryRowContext(b.Context(), "SELECT count(*), (max(ended) - min(ended)) / 1e6 FROM items WHERE state = 'done'").Scan(&done, &span))
+			rig.Check(
+				b,
+				db.QueryRowContext(b.Context(), "SELECT count(*), (max(ended) - min(ended)) / 1e6 FROM items WHERE state = 'done'").
+					Scan(&done, &span),
+			)
 			if done != items {
 				b.Fatalf("%v items are done", done)
 			}
@@ -185,19 +203,38 @@ func BenchmarkQueueDrain(b *testing.B) {
 	}
 }
 
-func simulate(ctx context.Context, b *testing.B, s *store.Store, v *verifier.Verifier, item runner.Item) *runner.Record {
+func simulate(
+	ctx context.Context,
+	b *testing.B,
+	s *store.Store,
+	v *verifier.Verifier,
+	item runner.Item,
+) *runner.Record {
 	check := func(err error) {
 		if err != nil {
 			b.Error(err)
 		}
 	}
-	record := &runner.Record{ID: runner.NewID(time.Now()), Bundle: item.Bundle.Address(), Params: item.Params, Started: time.Now(), Steps: make([]replay.StepResult, 8)}
+	record := &runner.Record{
+		ID:      runner.NewID(time.Now()),
+		Bundle:  item.Bundle.Address(),
+		Params:  item.Params,
+		Started: time.Now(),
+		Steps:   make([]replay.StepResult, 8),
+	}
 	_, err := v.RecheckDue(ctx)
 	check(err)
 	_, err = s.LastRun(ctx, record.Bundle)
 	check(err)
 	check(s.PutRun(ctx, record))
-	attempt, err := v.Begin(ctx, verifier.Write{Label: "note", Key: item.Key, Params: bundles.NewValues(item.Bundle.Flow.Params, item.Params).Stored()})
+	attempt, err := v.Begin(
+		ctx,
+		verifier.Write{
+			Label:  "note",
+			Key:    item.Key,
+			Params: bundles.NewValues(item.Bundle.Flow.Params, item.Params).Stored(),
+		},
+	)
 	check(err)
 	if err != nil {
 		return runner.Refusal(err)

@@ -22,7 +22,8 @@ type edition struct {
 // current gives a bundle as it is now, with every fix that has been approved.
 func (l *library) current(ctx context.Context, address string) (*bundles.Bundle, error) {
 	var digest bundles.Digest
-	if err := l.db.QueryRowContext(ctx, "SELECT digest FROM shared_bundles WHERE address = $1", address).Scan(&digest); err != nil {
+	if err := l.db.QueryRowContext(ctx, "SELECT digest FROM shared_bundles WHERE address = $1", address).
+		Scan(&digest); err != nil {
 		return nil, err
 	}
 	if l.known[address].digest != digest {
@@ -55,7 +56,10 @@ func (l *library) declared(ctx context.Context, c *claim) ([]verifier.Declared, 
 		}
 		b := fresh[other.bundle]
 		for _, contract := range b.Contracts {
-			writes = append(writes, verifier.Declared{Contract: contract, Params: bundles.NewValues(b.Flow.Params, other.params).Stored()})
+			writes = append(
+				writes,
+				verifier.Declared{Contract: contract, Params: bundles.NewValues(b.Flow.Params, other.params).Stored()},
+			)
 		}
 	}
 	return writes, nil

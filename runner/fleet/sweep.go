@@ -43,7 +43,12 @@ func (q *Queue) sweep(ctx context.Context, lease time.Duration) error {
 	} else if err != nil {
 		return err
 	}
-	items, err := sqlrows.Collect(ctx, q.db, func(a *astray) []any { return []any{&a.id, &a.serial, &a.record, &a.state, &a.owner} }, findAstray)
+	items, err := sqlrows.Collect(
+		ctx,
+		q.db,
+		func(a *astray) []any { return []any{&a.id, &a.serial, &a.record, &a.state, &a.owner} },
+		findAstray,
+	)
 	for _, a := range items {
 		if State(a.state) == Running {
 			if alive, failure := q.store.Alive(ctx, a.owner); alive || failure != nil {
@@ -51,7 +56,17 @@ func (q *Queue) sweep(ctx context.Context, lease time.Duration) error {
 				continue
 			}
 		}
-		err = errors.Join(err, q.move(ctx, a.record, "UPDATE items SET state = 'queued', repair = '', ended = "+now+" WHERE id = $1 AND claims = $2 AND state = $3", a.id, a.serial, a.state))
+		err = errors.Join(
+			err,
+			q.move(
+				ctx,
+				a.record,
+				"UPDATE items SET state = 'queued', repair = '', ended = "+now+" WHERE id = $1 AND claims = $2 AND state = $3",
+				a.id,
+				a.serial,
+				a.state,
+			),
+		)
 	}
 	return errors.Join(err, q.locked(ctx, "sweep", func(tx *sql.Tx) error {
 		_, err := q.invite(ctx, tx, dropLostJobs, lease.Seconds())

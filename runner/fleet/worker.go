@@ -76,10 +76,18 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer w.quit(nil)
 	w.library = library{w.Queue, map[string]edition{}}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, j *river.Job[job]) error { return w.work(ctx, j.Args.Item) }))
+	river.AddWorker(
+		workers,
+		river.WorkFunc(func(_ context.Context, j *river.Job[job]) error { return w.work(ctx, j.Args.Item) }),
+	)
 	client, err := river.NewClient[*sql.Tx](riverdatabasesql.New(w.Queue.db), &river.Config{
-		Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1}}, Workers: workers, JobTimeout: -1,
-		PollOnly: true, FetchPollInterval: poll, FetchCooldown: time.Millisecond, Logger: slog.New(warnings{w.Log.Handler()}),
+		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1}},
+		Workers:           workers,
+		JobTimeout:        -1,
+		PollOnly:          true,
+		FetchPollInterval: poll,
+		FetchCooldown:     time.Millisecond,
+		Logger:            slog.New(warnings{w.Log.Handler()}),
 	})
 	if err == nil {
 		err = client.Start(lasting)
@@ -172,7 +180,19 @@ func (w *Worker) runItem(ctx, stopping context.Context, c *claim) error {
 	if e.state != Done {
 		w.Queue.store.Resign() // An attempt that a fault of the store left open must not look alive.
 	}
-	log.Info("item", "state", e.state, "outcome", record.Outcome, "run", record.ID, "ms", record.MS, "reason", record.Reason)
+	log.Info(
+		"item",
+		"state",
+		e.state,
+		"outcome",
+		record.Outcome,
+		"run",
+		record.ID,
+		"ms",
+		record.MS,
+		"reason",
+		record.Reason,
+	)
 	if w.Ended != nil {
 		w.Ended(record, e.state)
 	}
@@ -190,7 +210,19 @@ func (w *Worker) runItem(ctx, stopping context.Context, c *claim) error {
 
 // Holding notes that the item under way waits on a fix. It is for the desktop's Runner.Holding.
 func (w *Worker) Holding(r *runner.Record) {
-	w.Log.Info("waiting for approval", "list", w.current.list, "row", w.current.line, "run", r.ID, "repair", r.Repair, "reason", r.Reason)
+	w.Log.Info(
+		"waiting for approval",
+		"list",
+		w.current.list,
+		"row",
+		w.current.line,
+		"run",
+		r.ID,
+		"repair",
+		r.Repair,
+		"reason",
+		r.Reason,
+	)
 	if err := w.Queue.waiting(context.Background(), w.current, r.ID, r.Repair); err != nil {
 		w.Log.Warn("cannot note the wait", "error", err)
 	}

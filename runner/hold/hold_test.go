@@ -14,7 +14,10 @@ func TestATokenAdmitsOneConnectionAndTheHoldLeavesNothingBehind(t *testing.T) {
 		t.Fatal(err)
 	}
 	first := s.ticket
-	if info, err := os.Stat(filepath.Dir(first.Socket)); err != nil || info.Mode().Perm()&0o077 != 0 && os.Getuid() >= 0 {
+	if info, err := os.Stat(
+		filepath.Dir(first.Socket),
+	); err != nil ||
+		info.Mode().Perm()&0o077 != 0 && os.Getuid() >= 0 {
 		t.Errorf("the socket's folder is not private: %v", err)
 	}
 	c, err := Dial(t.Context(), home, "run")
@@ -36,7 +39,10 @@ func TestATokenAdmitsOneConnectionAndTheHoldLeavesNothingBehind(t *testing.T) {
 	}
 	_, asked := c.Ask(t.Context(), Request{Op: Viewport})
 	_, dialled := Dial(t.Context(), home, "run")
-	if _, err := os.Stat(filepath.Dir(first.Socket)); !errors.Is(asked, ErrNotHeld) || !errors.Is(dialled, ErrNotHeld) || err == nil {
+	if _, err := os.Stat(
+		filepath.Dir(first.Socket),
+	); !errors.Is(asked, ErrNotHeld) || !errors.Is(dialled, ErrNotHeld) ||
+		err == nil {
 		t.Errorf("after the hold: %v, %v, %v", asked, dialled, err)
 	}
 }

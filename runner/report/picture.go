@@ -29,7 +29,9 @@ type Patch struct {
 
 // Href is an attribute that holds the patch itself. Base64 needs no escaping, which would take longer than the rest of the page.
 func (p Patch) Href() template.HTMLAttr {
-	return template.HTMLAttr(`href="data:` + http.DetectContentType(p.Data) + ";base64," + base64.StdEncoding.EncodeToString(p.Data) + `"`)
+	return template.HTMLAttr(
+		`href="data:` + http.DetectContentType(p.Data) + ";base64," + base64.StdEncoding.EncodeToString(p.Data) + `"`,
+	)
 }
 
 // Roll encodes a run's screens. A step changes little of one, and only that part is encoded. Encoding
@@ -78,7 +80,10 @@ func (r *Roll) Add(screen *image.RGBA) {
 
 func (r *Roll) encode(pixels *image.RGBA) []byte {
 	var b bytes.Buffer
-	_ = (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: r}).Encode(&b, pixels) // Only an empty picture fails.
+	_ = (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: r}).Encode(
+		&b,
+		pixels,
+	) // Only an empty picture fails.
 	return b.Bytes()
 }
 

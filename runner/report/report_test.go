@@ -49,11 +49,17 @@ func TestUsersTextStaysText(t *testing.T) {
 	const text = `"><script>alert(1)</script>`
 	row := verifier.ChangedRow{Table: text, Role: text, Cells: []verifier.ChangedCell{{Column: text, After: text}}}
 	run := Run{
-		Bundle: text, Lines: []string{text}, Params: map[string]string{text: text}, Steps: []Step{{Action: text, Before: -1, After: -1}},
+		Bundle: text,
+		Lines:  []string{text},
+		Params: map[string]string{text: text},
+		Steps:  []Step{{Action: text, Before: -1, After: -1}},
 		Checks: []*verifier.Result{{Reasons: []verifier.Reason{{Text: text}}, Rows: []verifier.ChangedRow{row}}},
 	}
 	var page strings.Builder
-	if err := run.Write(&page); err != nil || strings.Contains(page.String(), "<script") || !strings.Contains(page.String(), "alert(1)") {
+	if err := run.Write(
+		&page,
+	); err != nil || strings.Contains(page.String(), "<script") ||
+		!strings.Contains(page.String(), "alert(1)") {
 		t.Errorf("%v in\n%s", err, page.String())
 	}
 }

@@ -39,7 +39,11 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 		case <-ctx.Done():
 			return w, true, ctx.Err()
 		case <-limit:
-			return w, true, fmt.Errorf("the launch command ran, but the application was not ready within %v: %w", startLimit, err)
+			return w, true, fmt.Errorf(
+				"the launch command ran, but the application was not ready within %v: %w",
+				startLimit,
+				err,
+			)
 		case failure := <-exited: // A command that ends well may have left the application starting.
 			if failure != nil {
 				return w, true, fmt.Errorf("the launch command failed: %w", failure)

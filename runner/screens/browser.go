@@ -15,7 +15,10 @@ import (
 // browserOptions come from the machine and not from the bundle, which must not choose a program to start.
 func browserOptions(url string) browser.Options {
 	return browser.Options{
-		URL: url, Browser: os.Getenv("REPRISE_BROWSER"), Headless: os.Getenv("REPRISE_HEADLESS") == "1", Profile: filepath.Join(home.Dir(), "browser"),
+		URL:      url,
+		Browser:  os.Getenv("REPRISE_BROWSER"),
+		Headless: os.Getenv("REPRISE_HEADLESS") == "1",
+		Profile:  filepath.Join(home.Dir(), "browser"),
 	}
 }
 

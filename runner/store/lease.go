@@ -12,7 +12,9 @@ import (
 // Postgres gives the database of a store that machines share.
 func (s *Store) Postgres() (*sql.DB, error) {
 	if !s.postgres {
-		return nil, errors.New("a queue needs a store that machines share; set REPRISE_STORE to a PostgreSQL address such as postgres://user@host/database")
+		return nil, errors.New(
+			"a queue needs a store that machines share; set REPRISE_STORE to a PostgreSQL address such as postgres://user@host/database",
+		)
 	}
 	return s.db, nil
 }

@@ -34,16 +34,28 @@ func (s *Store) Secret(ctx context.Context) ([]byte, error) {
 
 // AddEntry records a new attempt.
 func (s *Store) AddEntry(ctx context.Context, e *verifier.Entry) error {
-	return s.writeEntry(ctx, e, `INSERT INTO attempts (entry, id, revision, state, updated, recheck_due, write_key, serial, database_id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`, e.Key, e.Serial, e.Database)
+	return s.writeEntry(
+		ctx,
+		e,
+		`INSERT INTO attempts (entry, id, revision, state, updated, recheck_due, write_key, serial, database_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+		e.Key,
+		e.Serial,
+		e.Database,
+	)
 }
 
 // UpdateEntry replaces an attempt, unless someone else has since it was read.
 func (s *Store) UpdateEntry(ctx context.Context, e *verifier.Entry) error {
 	next := *e
 	next.Revision++
-	err := s.writeEntry(ctx, &next, `UPDATE attempts SET entry = $1, revision = $3, state = $4, updated = $5, recheck_due = $6
-		WHERE id = $2 AND revision = $7`, e.Revision)
+	err := s.writeEntry(
+		ctx,
+		&next,
+		`UPDATE attempts SET entry = $1, revision = $3, state = $4, updated = $5, recheck_due = $6
+		WHERE id = $2 AND revision = $7`,
+		e.Revision,
+	)
 	if err == nil {
 		e.Revision++
 	}
@@ -52,7 +64,13 @@ func (s *Store) UpdateEntry(ctx context.Context, e *verifier.Entry) error {
 
 func (s *Store) writeEntry(ctx context.Context, e *verifier.Entry, statement string, more ...any) error {
 	due := sql.NullInt64{Int64: e.RecheckDue.UnixNano(), Valid: !e.RecheckDue.IsZero()}
-	return put(ctx, s, verifier.ErrConflict, e, statement, append([]any{e.ID, e.Revision, string(e.State), e.Updated.UnixNano(), due}, more...)...)
+	return put(
+		ctx,
+		s,
+		verifier.ErrConflict,
+		e,
+		statement,
+		append([]any{e.ID, e.Revision, string(e.State), e.Updated.UnixNano(), due}, more...)...)
 }
 
 // Entries lists attempts, newest first.

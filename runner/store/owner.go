@@ -74,7 +74,8 @@ func (s *Store) Owner(ctx context.Context) (string, error) {
 func (s *Store) Alive(ctx context.Context, owner string) (bool, error) {
 	var free bool
 	if s.postgres {
-		err := s.db.QueryRowContext(ctx, "SELECT pg_try_advisory_xact_lock_shared(hashtextextended($1, 0))", owner).Scan(&free)
+		err := s.db.QueryRowContext(ctx, "SELECT pg_try_advisory_xact_lock_shared(hashtextextended($1, 0))", owner).
+			Scan(&free)
 		return !free, err
 	}
 	file := flock.New(s.ownerFile(owner), flock.SetFlag(os.O_RDONLY))

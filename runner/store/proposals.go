@@ -19,11 +19,33 @@ func (s *Store) PutProposal(ctx context.Context, p *repair.Proposal) error {
 	evidence := sql.NullString{String: string(data), Valid: p.Evidence != nil || p.Revision == 0}
 	next.Revision++
 	if p.Revision == 0 {
-		err = put(ctx, s, repair.ErrConflict, next, `INSERT INTO proposals (data, id, revision, state, bundle, created, evidence)
-			VALUES ($1, $2, 1, $3, $4, $5, $6) ON CONFLICT DO NOTHING`, p.ID, string(p.State), p.Bundle, p.Created.UnixMicro(), evidence)
+		err = put(
+			ctx,
+			s,
+			repair.ErrConflict,
+			next,
+			`INSERT INTO proposals (data, id, revision, state, bundle, created, evidence)
+			VALUES ($1, $2, 1, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+			p.ID,
+			string(p.State),
+			p.Bundle,
+			p.Created.UnixMicro(),
+			evidence,
+		)
 	} else {
-		err = put(ctx, s, repair.ErrConflict, next, `UPDATE proposals SET data = $1, revision = revision + 1, state = $2, created = $3, evidence = coalesce($4, evidence)
-			WHERE id = $5 AND revision = $6`, string(p.State), p.Created.UnixMicro(), evidence, p.ID, p.Revision)
+		err = put(
+			ctx,
+			s,
+			repair.ErrConflict,
+			next,
+			`UPDATE proposals SET data = $1, revision = revision + 1, state = $2, created = $3, evidence = coalesce($4, evidence)
+			WHERE id = $5 AND revision = $6`,
+			string(p.State),
+			p.Created.UnixMicro(),
+			evidence,
+			p.ID,
+			p.Revision,
+		)
 	}
 	if err == nil {
 		p.Revision = next.Revision
@@ -45,7 +67,8 @@ func (s *Store) Proposal(ctx context.Context, id string) (*repair.Proposal, erro
 		return nil, fmt.Errorf("several proposals start with %q; give more of the id", id)
 	}
 	var evidence []byte
-	if err := s.db.QueryRowContext(ctx, "SELECT evidence FROM proposals WHERE id = $1", found[0].ID).Scan(&evidence); err != nil {
+	if err := s.db.QueryRowContext(ctx, "SELECT evidence FROM proposals WHERE id = $1", found[0].ID).
+		Scan(&evidence); err != nil {
 		return nil, err
 	}
 	return found[0], json.Unmarshal(evidence, &found[0].Evidence)

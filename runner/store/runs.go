@@ -40,7 +40,13 @@ func (s *Store) runsEnding(ctx context.Context, id string) ([]*runner.Record, er
 	if id == "" {
 		return s.Runs(ctx, 1)
 	}
-	if found, err := documents[runner.Record](ctx, s, "SELECT data FROM runs WHERE id = $1", id); err != nil || len(found) == 1 {
+	if found, err := documents[runner.Record](
+		ctx,
+		s,
+		"SELECT data FROM runs WHERE id = $1",
+		id,
+	); err != nil ||
+		len(found) == 1 {
 		return found, err
 	}
 	// The search reads the index of ids alone, and no run but those that it finds.

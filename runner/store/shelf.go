@@ -33,8 +33,16 @@ func (s *Store) SharedFiles(ctx context.Context, address string) (bundles.Files,
 
 // ReplaceShared replaces a shared bundle's files, unless someone else has since they were read.
 func (s *Store) ReplaceShared(ctx context.Context, address string, before bundles.Digest, files bundles.Files) error {
-	return put(ctx, s, errBundleChanged, files, "UPDATE shared_bundles SET data = $1, digest = $2 WHERE address = $3 AND digest = $4",
-		string(files.Digest()), address, string(before))
+	return put(
+		ctx,
+		s,
+		errBundleChanged,
+		files,
+		"UPDATE shared_bundles SET data = $1, digest = $2 WHERE address = $3 AND digest = $4",
+		string(files.Digest()),
+		address,
+		string(before),
+	)
 }
 
 // KeptFile gives one file of a shared bundle.

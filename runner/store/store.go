@@ -72,7 +72,10 @@ func (s *Store) openSQLite() error {
 	}
 	path := url.URL{Path: filepath.ToSlash(s.name)}
 	var err error
-	s.db, err = sql.Open("sqlite", "file:"+path.EscapedPath()+"?_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate")
+	s.db, err = sql.Open(
+		"sqlite",
+		"file:"+path.EscapedPath()+"?_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate",
+	)
 	return err
 }
 
@@ -80,14 +83,19 @@ func (s *Store) openPostgres(address string) error {
 	config, err := pgx.ParseConfig(address)
 	if err != nil || !strings.HasPrefix(address, "postgres") || passwords.Split(address) {
 		// The parser's message may quote the password.
-		return errors.New("REPRISE_STORE is not a PostgreSQL address such as postgres://user@host/database; percent-encode any punctuation in the password")
+		return errors.New(
+			"REPRISE_STORE is not a PostgreSQL address such as postgres://user@host/database; percent-encode any punctuation in the password",
+		)
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
 	s.name = fmt.Sprintf("postgres://%s:%d/%s", config.Host, config.Port, config.Database)
 	// Each reuse is tested, so that a restart of the server costs no caller an error.
-	s.connector.Connector = stdlib.GetConnector(*config, stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return true }))
+	s.connector.Connector = stdlib.GetConnector(
+		*config,
+		stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return true }),
+	)
 	s.db = sql.OpenDB(&s.connector)
 	return nil
 }

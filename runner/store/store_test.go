@@ -52,14 +52,26 @@ func TestSeveralProcessesSetUpOneStore(t *testing.T) {
 func TestTheLedgerLetsOneWriterWin(t *testing.T) {
 	for _, ledger := range []verifier.Ledger{open(t, t.TempDir(), ""), open(t, t.TempDir(), dbrig.Postgres(t).URL), verifier.NewMemoryLedger()} {
 		ctx, now := t.Context(), time.Now()
-		first := verifier.Entry{ID: "a", Key: "k", Serial: 1, State: verifier.Done, Label: "nul \x00 é", Updated: now, RecheckDue: now}
+		first := verifier.Entry{
+			ID:         "a",
+			Key:        "k",
+			Serial:     1,
+			State:      verifier.Done,
+			Label:      "nul \x00 é",
+			Updated:    now,
+			RecheckDue: now,
+		}
 		second := verifier.Entry{ID: "b", Key: "k", Serial: 1, State: verifier.Open, Updated: now.Add(-time.Hour)}
 		rig.Check(t, ledger.AddEntry(ctx, &first))
 		stale := first
 		taken := ledger.AddEntry(ctx, &second)
 		second.Serial++
 		rig.Check(t, errors.Join(ledger.AddEntry(ctx, &second), ledger.UpdateEntry(ctx, &first)))
-		if lost := ledger.UpdateEntry(ctx, &stale); !errors.Is(taken, verifier.ErrConflict) || !errors.Is(lost, verifier.ErrConflict) {
+		if lost := ledger.UpdateEntry(
+			ctx,
+			&stale,
+		); !errors.Is(taken, verifier.ErrConflict) ||
+			!errors.Is(lost, verifier.ErrConflict) {
 			t.Errorf("%s: a second serial gives %v, and a stale update %v", ledger.Name(), taken, lost)
 		}
 		for want, f := range map[string]verifier.Filter{
@@ -112,7 +124,12 @@ func TestABadStoreIsNamedWithoutItsPassword(t *testing.T) {
 	for address, phrase := range map[string]string{
 		db.URL: "a newer version", strings.Replace(db.URL, db.Name, "nowhere", 1): "does not exist", "postgres://me:" + dbrig.Password + "@127.0.0.1:port": "REPRISE_STORE",
 	} {
-		if _, err := store.OpenAt(t.Context(), t.TempDir(), address); err == nil || !strings.Contains(err.Error(), phrase) || strings.Contains(err.Error(), dbrig.Password) {
+		if _, err := store.OpenAt(
+			t.Context(),
+			t.TempDir(),
+			address,
+		); err == nil || !strings.Contains(err.Error(), phrase) ||
+			strings.Contains(err.Error(), dbrig.Password) {
 			t.Errorf("got %v, want %q", err, phrase)
 		}
 	}

@@ -66,9 +66,17 @@ func (h *habit) date(c table.Cell, format string) (string, error) {
 		case format != "":
 			return "", fmt.Errorf("%q is not a date in the format %s", c.Text, format)
 		case h.ways == first|second && r.only() == second, h.ways&second != 0 && strings.Contains(text, "."):
-			return "", fmt.Errorf("the column has dates with the month first, and %q may or may not be one; write them all one way, or add --date-format", c.Text)
+			return "", fmt.Errorf(
+				"the column has dates with the month first, and %q may or may not be one; write them all one way, or add --date-format",
+				c.Text,
+			)
 		case value == "":
-			return "", fmt.Errorf("%q reads two ways, as %s and as %s; add --date-format DD/MM/YYYY or MM/DD/YYYY", c.Text, r.first, r.second)
+			return "", fmt.Errorf(
+				"%q reads two ways, as %s and as %s; add --date-format DD/MM/YYYY or MM/DD/YYYY",
+				c.Text,
+				r.first,
+				r.second,
+			)
 		}
 		return value, nil
 	}
@@ -77,11 +85,17 @@ func (h *habit) date(c table.Cell, format string) (string, error) {
 	}
 	switch _, notNumber := strconv.ParseFloat(text, 64); {
 	case shortYear().MatchString(text):
-		return "", fmt.Errorf("%q does not say its century or its order; write the year in full, or add a --date-format such as DD/MM/YY", c.Text)
+		return "", fmt.Errorf(
+			"%q does not say its century or its order; write the year in full, or add a --date-format such as DD/MM/YY",
+			c.Text,
+		)
 	case strings.Contains(text, ":"):
 		return "", fmt.Errorf("%q has a time of day, which would be lost; write the date alone", text)
 	case notNumber == nil:
-		return "", fmt.Errorf("%q is a number, not a date; in a spreadsheet, format the column as dates and save it again", c.Text)
+		return "", fmt.Errorf(
+			"%q is a number, not a date; in a spreadsheet, format the column as dates and save it again",
+			c.Text,
+		)
 	}
 	return "", fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", c.Text)
 }

@@ -27,7 +27,8 @@ func FuzzNumber(f *testing.F) {
 			return
 		}
 		figures, _, _ := strings.Cut(strings.ToLower(width.Narrow.String(text)), "e")
-		if notFigure.ReplaceAllString(got, "") != notFigure.ReplaceAllString(figures, "") || !plainNumber.MatchString(got) && got != text {
+		if notFigure.ReplaceAllString(got, "") != notFigure.ReplaceAllString(figures, "") ||
+			!plainNumber.MatchString(got) && got != text {
 			t.Fatalf("%q reads as %q", text, got)
 		}
 	})

@@ -80,9 +80,21 @@ func (b *binder) item(rows []int) Item {
 		first := max(slices.IndexFunc(rows, func(r int) bool { return b.cell(r, name).Text != "" }), 0)
 		params[name] = b.value(rows[first], name)
 		for _, r := range rows[first+1:] {
-			if c := b.cell(r, name); c.Text != "" && c != b.cell(rows[first], name) && b.value(r, name) != params[name] {
-				b.fault(b.Table.Errorf(b.Table.Rows[r], b.column(name), "it has %q, and row %d of the same record has %q; if they are two records, add the column to --group-by",
-					c.Text, b.Table.Rows[rows[first]].Number, b.cell(rows[first], name).Text))
+			if c := b.cell(
+				r,
+				name,
+			); c.Text != "" && c != b.cell(rows[first], name) &&
+				b.value(r, name) != params[name] {
+				b.fault(
+					b.Table.Errorf(
+						b.Table.Rows[r],
+						b.column(name),
+						"it has %q, and row %d of the same record has %q; if they are two records, add the column to --group-by",
+						c.Text,
+						b.Table.Rows[rows[first]].Number,
+						b.cell(rows[first], name).Text,
+					),
+				)
 			}
 		}
 	}
@@ -95,7 +107,10 @@ func (b *binder) item(rows []int) Item {
 // lines gives an item of a list parameter for each row that fills any of its fields.
 func (b *binder) lines(rows []int, fields []string) (items []bundles.Item) {
 	for _, r := range rows {
-		if !slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(b.fed, name) && b.cell(r, name).Text != "" }) {
+		if !slices.ContainsFunc(
+			fields,
+			func(name string) bool { return slices.Contains(b.fed, name) && b.cell(r, name).Text != "" },
+		) {
 			continue
 		}
 		item := bundles.Item{}
@@ -105,7 +120,13 @@ func (b *binder) lines(rows []int, fields []string) (items []bundles.Item) {
 		items = append(items, item)
 	}
 	if len(items) > bundles.MaxItems {
-		b.fault(fmt.Errorf("row %d starts a record with more than %d lines", b.Table.Rows[rows[0]].Number, bundles.MaxItems))
+		b.fault(
+			fmt.Errorf(
+				"row %d starts a record with more than %d lines",
+				b.Table.Rows[rows[0]].Number,
+				bundles.MaxItems,
+			),
+		)
 	}
 	return items
 }

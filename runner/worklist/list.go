@@ -56,9 +56,17 @@ func (l *List) Number(item *Item) int { return l.Table.Rows[item.Rows[0]].Number
 func Load(path string, flow *bundles.Flow, o Options) (*List, error) {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	if strings.HasSuffix(name, resultsMark) && o.Batch == "" {
-		return nil, fmt.Errorf("%s is a results file, and as a new list its rows would all be entered again; correct and run the list itself", path)
+		return nil, fmt.Errorf(
+			"%s is a results file, and as a new list its rows would all be entered again; correct and run the list itself",
+			path,
+		)
 	}
-	b := &binder{flow: flow, Options: o, lists: flow.Lists(), List: &List{Name: cmp.Or(o.Batch, strings.ToLower(name)), Path: path}}
+	b := &binder{
+		flow:    flow,
+		Options: o,
+		lists:   flow.Lists(),
+		List:    &List{Name: cmp.Or(o.Batch, strings.ToLower(name)), Path: path},
+	}
 	want, err := b.want()
 	if err != nil {
 		return nil, err
@@ -68,14 +76,23 @@ func Load(path string, flow *bundles.Flow, o Options) (*List, error) {
 	}
 	b.dropSecrets()
 	if len(b.lists) > 0 && len(o.GroupBy) == 0 && !b.Table.Nested {
-		return nil, fmt.Errorf("the flow enters %s as a list; say which column is the same in all rows of one record, with --group-by COLUMN", words.List(slices.Sorted(maps.Keys(b.lists))))
+		return nil, fmt.Errorf(
+			"the flow enters %s as a list; say which column is the same in all rows of one record, with --group-by COLUMN",
+			words.List(slices.Sorted(maps.Keys(b.lists))),
+		)
 	}
 	for name := range o.Params {
-		if slices.ContainsFunc(b.Table.Header, func(h string) bool { return table.Fold(h) == table.Fold(name) }) && !slices.ContainsFunc(want.Columns, func(c string) bool { return table.Fold(c) == table.Fold(name) }) {
+		if slices.ContainsFunc(b.Table.Header, func(h string) bool { return table.Fold(h) == table.Fold(name) }) &&
+			!slices.ContainsFunc(want.Columns, func(c string) bool { return table.Fold(c) == table.Fold(name) }) {
 			return nil, fmt.Errorf("%s is given twice, by --param and as a column of %s", name, path)
 		}
 	}
-	b.picking, b.signIn = bundles.Picking(flow.Steps), slices.DeleteFunc(slices.Clone(b.fed), func(name string) bool { return !flow.SetupOnly(name) })
+	b.picking, b.signIn = bundles.Picking(
+		flow.Steps,
+	), slices.DeleteFunc(
+		slices.Clone(b.fed),
+		func(name string) bool { return !flow.SetupOnly(name) },
+	)
 	b.spelling = survey(b)
 	counts := map[[sha256.Size]byte]int{}
 	for _, rows := range b.groups() {
@@ -172,14 +189,20 @@ func (b *binder) want() (table.Want, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Columns)) {
 		if !slices.Contains(b.fed, name) {
-			return want, fmt.Errorf("--column %s: no such parameter is read from the file; did you mean %q?", name, words.Nearest(name, b.fed))
+			return want, fmt.Errorf(
+				"--column %s: no such parameter is read from the file; did you mean %q?",
+				name,
+				words.Nearest(name, b.fed),
+			)
 		}
 	}
 	switch {
 	case len(b.fed) == 0:
 		return want, errors.New("no parameter of the flow is left for the rows to fill")
 	case len(b.GroupBy) > 0 && len(b.lists) == 0:
-		return want, errors.New("--group-by needs a flow with a list; show the task with two lines, and they become one")
+		return want, errors.New(
+			"--group-by needs a flow with a list; show the task with two lines, and they become one",
+		)
 	case b.Decimal != "" && b.Decimal != "." && b.Decimal != ",":
 		return want, errors.New(`--decimal takes "." or ","`)
 	case b.DateFormat != "" && !bundles.ValidDateFormat(b.DateFormat):

@@ -55,7 +55,9 @@ const (
 )
 
 func TestAFileAsPeopleSaveItGivesTheCleanFilesValues(t *testing.T) {
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("account\tdue_date\tamount\r\n007\t2027-03-04\t1234.5\r\nZoë\t2027-03-25\t-2\r\n")
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).
+		NewEncoder().
+		String("account\tdue_date\tamount\r\n007\t2027-03-04\t1234.5\r\nZoë\t2027-03-25\t-2\r\n")
 	for name, content := range map[string]string{
 		"plain.csv":    head + "007,2027-03-04,1234.5\nZoë,2027-03-25,-2",
 		"german.csv":   "\ufeffAccount;Due Date;AMOUNT\r\n007;04.03.2027;1.234,5 €\r\n;;\r\nZoë;25.03.2027;2-\r\n",
@@ -71,7 +73,11 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesValues(t *testing.T) {
 		}
 	}
 	o := Options{Encoding: "windows-1252", DateFormat: "DD/MM/YY", Columns: map[string]string{"account": "Konto"}}
-	if got := loaded(file(t, "old.csv", "Konto,due_date,amount\n007,4/3/27,1234.5\nZo\xeb,25/03/27,-2"), payment, o); got != clean {
+	if got := loaded(
+		file(t, "old.csv", "Konto,due_date,amount\n007,4/3/27,1234.5\nZo\xeb,25/03/27,-2"),
+		payment,
+		o,
+	); got != clean {
 		t.Error(got)
 	}
 }
@@ -141,7 +147,11 @@ func TestRowsGroupIntoRecordsWithLines(t *testing.T) {
 
 func TestSortingAFileChangesNoItemsIdentity(t *testing.T) {
 	identities := func(rows []string) (all []string) {
-		list, err := Load(file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")), invoice, Options{GroupBy: []string{"order"}})
+		list, err := Load(
+			file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")),
+			invoice,
+			Options{GroupBy: []string{"order"}},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -180,7 +190,13 @@ func workbook(t testing.TB, rows [][]any, change func(*excelize.File) error) str
 }
 
 func TestAWorkbookGivesWhatItsCellsMean(t *testing.T) {
-	rows := [][]any{{"Payments"}, {}, {"Account", "Due date", "Amount"}, {7, time.Date(2027, 3, 4, 0, 0, 0, 0, time.UTC), 1234.5}, {"Zoë", "25 March 2027", -2.0000000000000004}}
+	rows := [][]any{
+		{"Payments"},
+		{},
+		{"Account", "Due date", "Amount"},
+		{7, time.Date(2027, 3, 4, 0, 0, 0, 0, time.UTC), 1234.5},
+		{"Zoë", "25 March 2027", -2.0000000000000004},
+	}
 	format := func(cell, code string) func(*excelize.File) error {
 		return func(book *excelize.File) error {
 			style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
@@ -214,7 +230,11 @@ func TestAWorkbookGivesWhatItsCellsMean(t *testing.T) {
 }
 
 func TestResultsHoldNoFormulaAndAreNoList(t *testing.T) {
-	list, err := Load(file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"), payment, Options{})
+	list, err := Load(
+		file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"),
+		payment,
+		Options{},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -227,7 +247,10 @@ func TestResultsHoldNoFormulaAndAreNoList(t *testing.T) {
 	}
 	content, _ := os.ReadFile(list.ResultsPath())
 	rows, _ := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(content), "\ufeff"))).ReadAll()
-	if got, want := fmt.Sprintf("%q", rows), `[["account" "due_date" "amount" "reason" "outcome" "run_reason" "code" "finished" "run"] ["'=1+1" "" "-2" "a;'@SUM(1)" "halted" " '+cmd" "007" "" ""]]`; got != want {
+	if got, want := fmt.Sprintf(
+		"%q",
+		rows,
+	), `[["account" "due_date" "amount" "reason" "outcome" "run_reason" "code" "finished" "run"] ["'=1+1" "" "-2" "a;'@SUM(1)" "halted" " '+cmd" "007" "" ""]]`; got != want {
 		t.Errorf("got %s", got)
 	}
 	if got := loaded(book, payment, Options{}); got != "account:=1+1 amount:-2 due_date:" {

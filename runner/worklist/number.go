@@ -76,7 +76,10 @@ func plainest(number string) string {
 func (h *habit) number(c table.Cell, decimal string) (string, error) {
 	switch {
 	case strings.Contains(c.Text, "%"):
-		return "", fmt.Errorf("%q reads two ways, as a percentage and as a fraction; write the number that is to be typed", c.Text)
+		return "", fmt.Errorf(
+			"%q reads two ways, as a percentage and as a fraction; write the number that is to be typed",
+			c.Text,
+		)
 	case strings.ContainsAny(c.Exact, "eE"):
 		return plainest(c.Exact), nil
 	case c.Exact != "":
@@ -97,7 +100,12 @@ func (h *habit) number(c table.Cell, decimal string) (string, error) {
 	case r == readings{}:
 		return "", fmt.Errorf("%q is not a number", c.Text)
 	case value == "":
-		return "", fmt.Errorf(`%q reads two ways, as %s and as %s; add --decimal . or --decimal ,`, c.Text, r.first, r.second)
+		return "", fmt.Errorf(
+			`%q reads two ways, as %s and as %s; add --decimal . or --decimal ,`,
+			c.Text,
+			r.first,
+			r.second,
+		)
 	default:
 		// Programs write a whole number as 3.0, which a field for whole numbers may refuse.
 		return strings.TrimSuffix(value, ".0"), nil

@@ -62,7 +62,11 @@ func (l *List) WriteResults(path string, results []Result, outputs []string) err
 		err = atomicfile.Write(path, content.Bytes(), 0o600)
 	}
 	if err != nil {
-		return fmt.Errorf("the results cannot be written to %s; close it if it is open, or name another file with --results: %w", path, err)
+		return fmt.Errorf(
+			"the results cannot be written to %s; close it if it is open, or name another file with --results: %w",
+			path,
+			err,
+		)
 	}
 	return nil
 }

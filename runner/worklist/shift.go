@@ -150,7 +150,12 @@ func (s *Shift) take(i int, r *runner.Record) {
 
 // leave gives an item that the list did not reach the reason why.
 func (s *Shift) leave(i int, ending *runner.Record) {
-	record := &runner.Record{Outcome: replay.Halted, Repair: ending.Repair, Steps: []replay.StepResult{}, Params: s.List.Items[i].Params}
+	record := &runner.Record{
+		Outcome: replay.Halted,
+		Repair:  ending.Repair,
+		Steps:   []replay.StepResult{},
+		Params:  s.List.Items[i].Params,
+	}
 	record.Reason = "Not started, because the list had ended. Nothing was written."
 	if ending.Repair != "" {
 		record.Reason = fmt.Sprintf("Not started: it waits on fix %s. Nothing was written.", ending.Repair)

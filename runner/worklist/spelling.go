@@ -110,7 +110,10 @@ func (s spelling) read(name string, kind bundles.ParamType, c table.Cell) (strin
 	case kind == bundles.Number:
 		return h.number(c, s.decimal)
 	case strings.Contains(c.Text, "E+") && rounded().MatchString(c.Text):
-		return "", fmt.Errorf("a spreadsheet has rounded this to %s; format the column as text and enter the value again", c.Text)
+		return "", fmt.Errorf(
+			"a spreadsheet has rounded this to %s; format the column as text and enter the value again",
+			c.Text,
+		)
 	}
 	return c.Text, nil
 }

@@ -26,7 +26,14 @@ type Summary struct {
 	Results, Report string
 }
 
-var byGravity = []replay.Outcome{replay.Verified, replay.Unverified, replay.Rehearsed, replay.Refused, replay.Halted, replay.Reconcile}
+var byGravity = []replay.Outcome{
+	replay.Verified,
+	replay.Unverified,
+	replay.Rehearsed,
+	replay.Refused,
+	replay.Halted,
+	replay.Reconcile,
+}
 
 func (s *Shift) summary(started time.Time, ending *runner.Record) *Summary {
 	summary := &Summary{Worst: replay.Verified, Ending: ending, Started: started, Results: s.Results}
@@ -52,22 +59,44 @@ func (s *Shift) summary(started time.Time, ending *runner.Record) *Summary {
 		line += fmt.Sprintf(" %d had been done before.", earlier)
 	}
 	if took := time.Since(started); s.progress.Done > 0 {
-		line += fmt.Sprintf(" Ran %d in %v, %.0f a minute.", s.progress.Done, took.Round(time.Second), float64(s.progress.Done)/took.Minutes())
+		line += fmt.Sprintf(
+			" Ran %d in %v, %.0f a minute.",
+			s.progress.Done,
+			took.Round(time.Second),
+			float64(s.progress.Done)/took.Minutes(),
+		)
 	}
 	summary.Lines = append([]string{line}, s.List.Table.Notes...)
 	switch waiting := words.Count(s.progress.Of-s.progress.Done+1, "item"); {
 	case ending == nil:
 	case ending.Repair != "":
-		summary.Lines = append(summary.Lines, fmt.Sprintf("The list ended with %s waiting on fix %s. Decide it with `reprise review`, then run the list again.", waiting, ending.Repair))
+		summary.Lines = append(
+			summary.Lines,
+			fmt.Sprintf(
+				"The list ended with %s waiting on fix %s. Decide it with `reprise review`, then run the list again.",
+				waiting,
+				ending.Repair,
+			),
+		)
 	default:
-		summary.Lines = append(summary.Lines, strings.TrimSpace("The list ended early. "+ending.Reason+" "+ending.Next), "Running it again skips the finished rows.")
+		summary.Lines = append(
+			summary.Lines,
+			strings.TrimSpace("The list ended early. "+ending.Reason+" "+ending.Next),
+			"Running it again skips the finished rows.",
+		)
 	}
 	return summary
 }
 
 // report writes the one page for the whole list.
 func (s *Shift) report(summary *Summary) (err error) {
-	page := &report.List{Name: filepath.Base(s.List.Path), Bundle: s.Item.Bundle.Name(), Outcome: string(summary.Worst), Started: summary.Started, Lines: summary.Lines}
+	page := &report.List{
+		Name:    filepath.Base(s.List.Path),
+		Bundle:  s.Item.Bundle.Name(),
+		Outcome: string(summary.Worst),
+		Started: summary.Started,
+		Lines:   summary.Lines,
+	}
 	for i, r := range s.results {
 		item := &s.List.Items[i]
 		var values []string
@@ -76,7 +105,15 @@ func (s *Shift) report(summary *Summary) (err error) {
 				values = append(values, fmt.Sprintf("%.40s", text))
 			}
 		}
-		page.Add(report.Row{Label: fmt.Sprint("row ", s.List.Number(item)), Values: strings.Join(values, " · "), Outcome: string(r.Outcome), Reason: r.Reason, Report: r.Report})
+		page.Add(
+			report.Row{
+				Label:   fmt.Sprint("row ", s.List.Number(item)),
+				Values:  strings.Join(values, " · "),
+				Outcome: string(r.Outcome),
+				Reason:  r.Reason,
+				Report:  r.Report,
+			},
+		)
 	}
 	summary.Report, err = s.Runner.Keep(s.Item, "list.html", page.Write)
 	return err

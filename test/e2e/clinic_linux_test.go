@@ -18,7 +18,14 @@ import (
 	"github.com/reprise/reprise/test/rig/user"
 )
 
-var shown = judge.Visit{MRN: "MR-1042", Reason: "Sore throat", Date: "2027-02-15", Kind: "URG", FollowUp: true, Note: "Three days, no fever.\nRest and fluids."}
+var shown = judge.Visit{
+	MRN:      "MR-1042",
+	Reason:   "Sore throat",
+	Date:     "2027-02-15",
+	Kind:     "URG",
+	FollowUp: true,
+	Note:     "Three days, no fever.\nRest and fluids.",
+}
 
 func TestATaskShownOnceIsReplayedAndProved(t *testing.T) {
 	for name, database := range map[string]func(testing.TB) *dbrig.DB{"SQLite": dbrig.SQLite, "PostgreSQL": dbrig.Postgres} {
@@ -35,7 +42,9 @@ func TestATaskShownOnceIsReplayedAndProved(t *testing.T) {
 			n.Clinic.Restart() // Now it must sign in.
 			bare := judge.Visit{MRN: "A-10", Reason: "Check", Kind: "RTN", FollowUp: true}
 			report := n.Enter(bare).Want(replay.Verified).Report
-			if again := n.Enter(bare).Want(replay.Verified, "Already done"); len(again.Steps) > 0 || !again.AlreadyDone {
+			if again := n.Enter(bare).
+				Want(replay.Verified, "Already done"); len(again.Steps) > 0 ||
+				!again.AlreadyDone {
 				t.Errorf("the same item ran again: %+v", again.Steps)
 			}
 			n.Enter(bare, "--again").Want(replay.Verified)
@@ -104,7 +113,10 @@ func TestATaskShownWithKeysAndNoDatabaseRunsUnverified(t *testing.T) {
 	n.Run("visit", params).Want(replay.Unverified, "Already done")
 	n.Run("visit", params.With("mrn", "MR-9")).Want(replay.Halted, "No save was sent")
 	n.Run("visit", params, "--profile", "standard").Want(replay.Refused, "without a contract")
-	n.WantSaved(judge.Visit{MRN: "MR-1042", Reason: "Sore throat", Date: "2027-02-15", Kind: "URG"}, judge.Visit{MRN: "MR-1046", Reason: "Cough", Date: "2027-04-01", Kind: "TEL"})
+	n.WantSaved(
+		judge.Visit{MRN: "MR-1042", Reason: "Sore throat", Date: "2027-02-15", Kind: "URG"},
+		judge.Visit{MRN: "MR-1046", Reason: "Cough", Date: "2027-04-01", Kind: "TEL"},
+	)
 }
 
 func TestEachFaultEndsInReconcileAndIsNamed(t *testing.T) {
@@ -119,7 +131,9 @@ func TestEachFaultEndsInReconcileAndIsNamed(t *testing.T) {
 			n.Enter(user.Visit).Want(replay.Reconcile, words)
 			before := len(n.Clinic.Findings().Visits)
 			n.Clinic.Restart("--signed-in")
-			if again := n.Enter(user.Visit).Want(replay.Reconcile, "held"); len(again.Steps) > 0 || len(n.Clinic.Findings().Visits) != before {
+			if again := n.Enter(user.Visit).
+				Want(replay.Reconcile, "held"); len(again.Steps) > 0 ||
+				len(n.Clinic.Findings().Visits) != before {
 				t.Error("a held write was entered again")
 			}
 		})

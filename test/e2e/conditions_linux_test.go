@@ -58,7 +58,8 @@ func TestARecordThatIsNotExactlyOneStops(t *testing.T) {
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in", "--patients", "200", "--double", user.Visit.MRN)
 	n.Enter(user.Visit).Want(replay.Halted, "2 elements fit", user.Visit.MRN, "Nothing was written")
-	n.Run("visit", user.VisitParams(user.Visit).With("mrn", "MR-104")).Want(replay.Halted, `no row showing "MR-104"`, "Nothing was written")
+	n.Run("visit", user.VisitParams(user.Visit).With("mrn", "MR-104")).
+		Want(replay.Halted, `no row showing "MR-104"`, "Nothing was written")
 	n.WantSaved()
 }
 
@@ -75,8 +76,22 @@ func TestAWindowOverTheButtonStops(t *testing.T) {
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in")
 	button := n.Person(clinic.Name).See("{role: button, name: New visit}")
-	n.Start("xmessage", "-title", "Stock prices", "-geometry", fmt.Sprintf("%dx%d+%d+%d", button.W+40, button.H+40, button.X-20, button.Y-40), "up")
-	n.Desktop.Run("wmctrl", "-i", "-r", n.Xdotool("search", "--sync", "--onlyvisible", "--name", "Stock prices"), "-b", "add,above")
+	n.Start(
+		"xmessage",
+		"-title",
+		"Stock prices",
+		"-geometry",
+		fmt.Sprintf("%dx%d+%d+%d", button.W+40, button.H+40, button.X-20, button.Y-40),
+		"up",
+	)
+	n.Desktop.Run(
+		"wmctrl",
+		"-i",
+		"-r",
+		n.Xdotool("search", "--sync", "--onlyvisible", "--name", "Stock prices"),
+		"-b",
+		"add,above",
+	)
 	n.Enter(user.Visit).Want(replay.Halted, `"Stock prices" covers it`, "Nothing was written")
 	n.WantSaved()
 }
@@ -105,7 +120,9 @@ func TestBadInputIsRefusedInOneLine(t *testing.T) {
 	refused := func(want string, params user.Params, flags ...string) {
 		t.Helper()
 		out := n.Reprise(append(append([]string{"run", "visit"}, params.Flags()...), flags...)...)
-		if out.Code != 2 || out.Stdout != "" || strings.Count(out.Stderr, "\n") != 1 || !strings.Contains(out.Stderr, want) || strings.Contains(out.Stderr, "s3cret") {
+		if out.Code != 2 || out.Stdout != "" || strings.Count(out.Stderr, "\n") != 1 ||
+			!strings.Contains(out.Stderr, want) ||
+			strings.Contains(out.Stderr, "s3cret") {
 			t.Errorf("want one line with %q, got %+v", want, out)
 		}
 	}

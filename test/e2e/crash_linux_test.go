@@ -86,7 +86,14 @@ func TestRegulatedEvidenceIsEncrypted(t *testing.T) {
 	if out := n.Reprise("report", "-o", "page.html"); out.Code != 2 {
 		t.Errorf("with no key: %+v", out)
 	}
-	if out := n.Reprise("report", "-o", "page.html", "--identity", "key.txt"); out.Code != 0 || !strings.Contains(n.Read("page.html"), user.Visit.MRN) {
+	if out := n.Reprise(
+		"report",
+		"-o",
+		"page.html",
+		"--identity",
+		"key.txt",
+	); out.Code != 0 ||
+		!strings.Contains(n.Read("page.html"), user.Visit.MRN) {
 		t.Errorf("with the key: %+v", out)
 	}
 }
@@ -95,16 +102,34 @@ func TestARunThatStopsBetweenTwoSavesGoesOnAfterTheFirst(t *testing.T) {
 	t.Parallel()
 	n := user.WithVisit(t)
 	flow := n.Read("visit/flow.yaml")
-	other := strings.NewReplacer("param: reason", "param: second", "param: mrn", "param: other", "contract.yaml", "second.yaml")
+	other := strings.NewReplacer(
+		"param: reason",
+		"param: second",
+		"param: mrn",
+		"param: other",
+		"contract.yaml",
+		"second.yaml",
+	)
 	_, steps, _ := strings.Cut(flow, "\nsteps:\n")
 	n.Write("visit/second.yaml", other.Replace(n.Read("visit/contract.yaml")))
-	n.Write("visit/flow.yaml", strings.Replace(flow, "params:\n", "params:\n  second: {type: text}\n  other: {type: text}\n", 1)+other.Replace(steps))
+	n.Write(
+		"visit/flow.yaml",
+		strings.Replace(
+			flow,
+			"params:\n",
+			"params:\n  second: {type: text}\n  other: {type: text}\n",
+			1,
+		)+other.Replace(
+			steps,
+		),
+	)
 	first := numbered(1)
 	second := numbered(2)
 	second.MRN = "MR-1045"
 
 	n.Clinic.Restart("--signed-in", "--double", second.MRN)
-	stop := n.Run("visit", user.VisitParams(first).With("second", second.Reason).With("other", second.MRN)).Want(replay.Reconcile, "1 of 2 saves done")
+	stop := n.Run("visit", user.VisitParams(first).With("second", second.Reason).With("other", second.MRN)).
+		Want(replay.Reconcile, "1 of 2 saves done")
 	n.WantSaved(first)
 
 	n.Clinic.DB.Run(t, "DELETE FROM patient WHERE id = (SELECT max(id) FROM patient WHERE mrn = 'MR-1045')")

@@ -18,8 +18,11 @@ func TestADoubleClickThatOnlySelectedItsRowIsMadeAgain(t *testing.T) {
 	rig.Check(t, err)
 	list := u.Start("/usr/bin/python3", script)
 	u.Person("Slow list").See("{role: row, showing: Bob}")
-	u.Write("open/flow.yaml", "version: 1\nwindow: Slow list\nsteps:\n  - double_click: {role: row, showing: Bob, column: Name}\n"+
-		"    expect: {role: label, showing: Record of Bob}\n    timeout: 3\n")
+	u.Write(
+		"open/flow.yaml",
+		"version: 1\nwindow: Slow list\nsteps:\n  - double_click: {role: row, showing: Bob, column: Name}\n"+
+			"    expect: {role: label, showing: Record of Bob}\n    timeout: 3\n",
+	)
 	u.Run("open", nil).Want(replay.Unverified)
 	rig.Eventually(t, "the record to open once", func() bool { return strings.Count(list.Output(), "opened Bob") == 1 })
 }

@@ -166,11 +166,18 @@ func TestACanaryIsTakenOutWhenItsStepFailsOrItsSaveIsRefuted(t *testing.T) {
 			original := n.Read("visit", "flow.yaml")
 			n.Clinic.Restart(changed("relabel-button")...)
 			n.Approve(n.Enter(numbered(1)).Want(replay.Halted))
-			if fixed := n.Read("visit", "flow.yaml"); fixed == original || !strings.Contains(fixed, "# opens the form") {
+			if fixed := n.Read(
+				"visit",
+				"flow.yaml",
+			); fixed == original ||
+				!strings.Contains(fixed, "# opens the form") {
 				t.Errorf("the fix is missing, or lost a comment:\n%s", fixed)
 			}
 			n.Clinic.Restart(flags...)
-			if run := n.Enter(numbered(1)); !strings.Contains(run.Reason, "was taken out again") || n.Read("visit", "flow.yaml") != original {
+			if run := n.Enter(
+				numbered(1),
+			); !strings.Contains(run.Reason, "was taken out again") ||
+				n.Read("visit", "flow.yaml") != original {
 				t.Errorf("the fix is still there after: %s", run.Reason)
 			}
 		})
@@ -184,7 +191,9 @@ func TestABundleEditedAfterTheProposalIsNotChanged(t *testing.T) {
 	n.Enter(numbered(1)).Want(replay.Halted)
 	n.Edit("visit/contract.yaml", "version: 1\n", "version: 1\nquiet_ms: 300\n")
 	before := n.Read("visit", "flow.yaml")
-	if _, err := n.Office().Approve(t.Context(), n.AwaitProposal(), "test"); !strings.Contains(fmt.Sprint(err), "edited after") || n.Read("visit", "flow.yaml") != before {
+	if _, err := n.Office().
+		Approve(t.Context(), n.AwaitProposal(), "test"); !strings.Contains(fmt.Sprint(err), "edited after") ||
+		n.Read("visit", "flow.yaml") != before {
 		t.Errorf("got %v", err)
 	}
 }

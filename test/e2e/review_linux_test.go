@@ -45,7 +45,10 @@ func TestATaughtBandDecidesWhichDialogsAreDismissed(t *testing.T) {
 	n.Clinic.Restart(changed("notice-at-start")...)
 	n.Enter(numbered(1)).Want(replay.Halted)
 	term := n.Terminal(160, 50, "review").Await("[t] teach band").Press("t").Await("~4.2.0", "✗ recorded screen 1")
-	term.Press("V", "Down", "V").Await("Refused", "✓ recorded screen 1").Press("Enter").Await("✗ The band would match any dialog")
+	term.Press("V", "Down", "V").
+		Await("Refused", "✓ recorded screen 1").
+		Press("Enter").
+		Await("✗ The band would match any dialog")
 	term.Press("R").Await("Clinic 4.2.0 is ready", "✗ recorded screen 1").Press("Enter")
 	term.Await("The band is taught", "[a] approve").Press("a").Await("Approved fix")
 
@@ -65,8 +68,17 @@ func TestHeldWritesAreSettledOrReleasedWithAReason(t *testing.T) {
 	wantOutput(t, n.Reprise("review"), 0, "no terminal", "2 writes to reconcile")
 
 	term := n.Terminal(80, 24, "review").Await("2 writes to reconcile", "mrn MR-1044", "Visit number 1", "[s] settle")
-	term.Press("s").Await("Settle: how").Press("Enter").Await("Give a reason").Press("entered on paper", "Enter").Await("Settled write")
-	term.Await("[r] release").Press("r").Await("Release: why").Press("it is not there", "Enter").Await("Released write", "All clear")
+	term.Press("s").
+		Await("Settle: how").
+		Press("Enter").
+		Await("Give a reason").
+		Press("entered on paper", "Enter").
+		Await("Settled write")
+	term.Await("[r] release").
+		Press("r").
+		Await("Release: why").
+		Press("it is not there", "Enter").
+		Await("Released write", "All clear")
 
 	n.Clinic.Restart("--signed-in")
 	if again := n.Enter(numbered(1)); !again.AlreadyDone {
@@ -83,7 +95,10 @@ func TestAnAcceptedExcuseGoesIntoTheContract(t *testing.T) {
 	n.Clinic.DB.Run(t, `CREATE TABLE usage (id INTEGER PRIMARY KEY, screen TEXT);
 		CREATE TRIGGER count_usage AFTER INSERT ON visit BEGIN INSERT INTO usage (screen) VALUES ('form'); END`)
 	n.Enter(numbered(1)).Want(replay.Reconcile, "usage")
-	n.Terminal(80, 24, "review").Await("1 excuse to accept", "usage", "[a] accept").Press("a").Await("Accepted", "All clear")
+	n.Terminal(80, 24, "review").
+		Await("1 excuse to accept", "usage", "[a] accept").
+		Press("a").
+		Await("Accepted", "All clear")
 	if contract := n.Read("visit/contract.yaml"); !strings.Contains(contract, "usage") {
 		t.Errorf("the contract is\n%s", contract)
 	}
@@ -97,10 +112,21 @@ func TestTheApproveVerbAsksAPersonAtATerminal(t *testing.T) {
 	n.Clinic.Restart(changed("rename-field")...)
 	flow := n.Read("visit/flow.yaml")
 	id := n.Enter(numbered(1)).Want(replay.Halted).Repair
-	wantOutput(t, n.Reprise("repair", "show", id[:4]), 0, "Stopped", "Recorded", "same_action", "✓ refused on another record")
+	wantOutput(
+		t,
+		n.Reprise("repair", "show", id[:4]),
+		0,
+		"Stopped",
+		"Recorded",
+		"same_action",
+		"✓ refused on another record",
+	)
 	wantOutput(t, n.Reprise("repair", "approve", id), 2, "no terminal")
 	wantOutput(t, n.Reprise("repair", "approve", id, "--yes"), 2, "unknown flag")
-	n.Terminal(100, 60, "repair", "approve", id).Await("Change", "[y/N]").Press("Enter").Await("was not approved", "exit 2")
+	n.Terminal(100, 60, "repair", "approve", id).
+		Await("Change", "[y/N]").
+		Press("Enter").
+		Await("was not approved", "exit 2")
 	wantOutput(t, n.Reprise("repair", "list", "--json"), 0, `"state":"pending"`)
 	n.Terminal(100, 60, "repair", "approve", id).Await("[y/N]").Press("y", "Enter").Await("is in its bundle", "exit 0")
 	if n.Read("visit/flow.yaml") == flow {

@@ -156,12 +156,16 @@ func BenchmarkRun(b *testing.B) {
 				}
 				bare = append(bare, milliseconds(func() { script.enter("By script") }))
 			}
-			if saved := n.Clinic.Findings().Visits; len(saved) != 1+2*rounds || saved[len(saved)-1].Kind != "VAC" || saved[len(saved)-1].Note != plainNote {
+			if saved := n.Clinic.Findings().Visits; len(saved) != 1+2*rounds || saved[len(saved)-1].Kind != "VAC" ||
+				saved[len(saved)-1].Note != plainNote {
 				b.Fatalf("%d visits were saved, the last %+v", len(saved), saved[len(saved)-1])
 			}
 			recordings, err := filepath.Glob(filepath.Join(n.State, "recordings", "*"))
 			rig.Check(b, err)
-			b.ReportMetric(milliseconds(func() { rig.Output(b, n.Command("compile", recordings[0], "-o", "again")) }), "compile-ms")
+			b.ReportMetric(
+				milliseconds(func() { rig.Output(b, n.Command("compile", recordings[0], "-o", "again")) }),
+				"compile-ms",
+			)
 			b.ReportMetric(median(steps), "step-ms")
 			b.ReportMetric(median(runs), "run-ms")
 			b.ReportMetric(median(quiet), "quiet-ms")

@@ -71,19 +71,43 @@ func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
 	c.recordParty().Stop()
 	admin := c.server.Session(tryton.Admin)
 	id := func(name string) (id int) {
-		rig.Check(t, c.server.DB.QueryRowContext(t.Context(), "SELECT db_id FROM ir_model_data WHERE fs_id = $1", name).Scan(&id))
+		rig.Check(
+			t,
+			c.server.DB.QueryRowContext(t.Context(), "SELECT db_id FROM ir_model_data WHERE fs_id = $1", name).
+				Scan(&id),
+		)
 		return id
 	}
 	alter := func(model, view, xpaths string) {
-		admin.Create("ir.ui.view", tryton.Values{"model": model, "inherit": id(view), "module": "party", "data": "<data>" + xpaths + "</data>"})
+		admin.Create(
+			"ir.ui.view",
+			tryton.Values{
+				"model":   model,
+				"inherit": id(view),
+				"module":  "party",
+				"data":    "<data>" + xpaths + "</data>",
+			},
+		)
 	}
-	alter("party.party", "party_view_form", `<xpath expr="//label[@name='name']" position="replace"/><xpath expr="//field[@name='name']" position="replace"/>
-		<xpath expr="/form/notebook" position="inside"><page string="Legal" id="legal"><label name="name"/><field name="name"/></page></xpath>`)
-	alter("party.address", "address_view_form", `<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street address"/></xpath>
-		<xpath expr="//label[@name='name']" position="replace"><label name="name" string="Building"/></xpath>`)
+	alter(
+		"party.party",
+		"party_view_form",
+		`<xpath expr="//label[@name='name']" position="replace"/><xpath expr="//field[@name='name']" position="replace"/>
+		<xpath expr="/form/notebook" position="inside"><page string="Legal" id="legal"><label name="name"/><field name="name"/></page></xpath>`,
+	)
+	alter(
+		"party.address",
+		"address_view_form",
+		`<xpath expr="//label[@name='street']" position="replace"><label name="street" string="Street address"/></xpath>
+		<xpath expr="//label[@name='name']" position="replace"><label name="name" string="Building"/></xpath>`,
+	)
 	c.server.Launch(c.Desktop, tryton.Admin)
 
-	run, result := c.Begin("party", user.Params{"name": "Moved & Renamed", "building_name": "Mill", "street": "1 New Road"}, "--hold")
+	run, result := c.Begin(
+		"party",
+		user.Params{"name": "Moved & Renamed", "building_name": "Mill", "street": "1 New Road"},
+		"--hold",
+	)
 	for _, want := range []string{`click tab "Legal"`, `"Building"`, `"Street address"`} {
 		c.AwaitLine(run, want)
 		if p := c.ApproveNext(); !strings.Contains(p.Summary(), want) {
@@ -100,8 +124,25 @@ func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
 	c := newClerk(t)
 	client := c.recordParty()
 	names := []string{
-		"Zoë Müller", "Иван Петров", "山田太郎", `O'Brien & "Sons"`, "'); DROP TABLE party_party; --", "<b>Bold</b> 100%", "Ελένη Παππά",
-		"محمد علي", "Straße ẞ", "=1+1", "007", "null", "a_b\\c", "Nguyễn Văn An", "김민수", "Łukasz Żółć", "Café ☕", "Harbour Supplies 2", "x",
+		"Zoë Müller",
+		"Иван Петров",
+		"山田太郎",
+		`O'Brien & "Sons"`,
+		"'); DROP TABLE party_party; --",
+		"<b>Bold</b> 100%",
+		"Ελένη Παππά",
+		"محمد علي",
+		"Straße ẞ",
+		"=1+1",
+		"007",
+		"null",
+		"a_b\\c",
+		"Nguyễn Văn An",
+		"김민수",
+		"Łukasz Żółć",
+		"Café ☕",
+		"Harbour Supplies 2",
+		"x",
 		"The Very Long Name of a Company That Goes On Past the Edge of Its Field, Limited",
 	}
 	for i, name := range names {
@@ -110,7 +151,8 @@ func TestTrytonTakesTwentyNewPartiesInARow(t *testing.T) {
 			c.server.Launch(c.Desktop, tryton.Admin)
 		}
 		street := fmt.Sprintf("%d %s Road%s", i+1, name, strings.Repeat("\nc/o \"the\" annexe", i%3))
-		c.Run("party", user.Params{"name": name, "building_name": strings.Repeat("Annexe", i%2), "street": street}).Want(replay.Verified)
+		c.Run("party", user.Params{"name": name, "building_name": strings.Repeat("Annexe", i%2), "street": street}).
+			Want(replay.Verified)
 		c.wantParty(name, street)
 	}
 	wantNone(t, c.State, tryton.Password)
@@ -122,7 +164,10 @@ func TestTrytonFindsAPartyAndChangesIt(t *testing.T) {
 	c := newClerk(t)
 	admin := c.server.Session(tryton.Admin)
 	for _, name := range []string{"Phil", "Philip", "Phil Harmon", "Ann Lee", "Twin", "Twin"} {
-		admin.Create("party.party", tryton.Values{"name": name, "addresses": []any{[]any{"create", []tryton.Values{{"street": "Old Lane"}}}}})
+		admin.Create(
+			"party.party",
+			tryton.Values{"name": name, "addresses": []any{[]any{"create", []tryton.Values{{"street": "Old Lane"}}}}},
+		)
 	}
 	c.server.Open(c.Desktop, tryton.Admin)
 	c.Record("move", "Tryton", user.Params{"party": "Ann Lee"}.Flags(), func(p *user.Person) {

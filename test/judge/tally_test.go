@@ -38,7 +38,12 @@ func TestATallyFindsEachFalseClaim(t *testing.T) {
 			}
 			tally.Add(Pass{Items: []Item{{meant, p.claim}}, Lying: p.lying, Doubling: p.doubling}, found)
 		}
-		if got := [4]int{len(tally.FalseVerified), len(tally.FalseHalted), len(tally.Doubles), len(tally.WrongWrites)}; got != c.want {
+		if got := [4]int{
+			len(tally.FalseVerified),
+			len(tally.FalseHalted),
+			len(tally.Doubles),
+			len(tally.WrongWrites),
+		}; got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

@@ -150,5 +150,9 @@ func Agree(t testing.TB, diff *verifier.Diff, catalog *verifier.Catalog, before,
 			t.Errorf("%s went unnoticed", name)
 		}
 	}
-	Equal(t, slices.DeleteFunc(slices.Clone(diff.Changes), func(c verifier.Change) bool { return altered(c.Table) }), want)
+	Equal(
+		t,
+		slices.DeleteFunc(slices.Clone(diff.Changes), func(c verifier.Change) bool { return altered(c.Table) }),
+		want,
+	)
 }

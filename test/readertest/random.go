@@ -14,12 +14,15 @@ func Statements(seed int, tables, templates []string, count int) (statements []s
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	for range count {
 		table := tables[random.IntN(len(tables))]
-		statements = append(statements, blank.ReplaceAllStringFunc(templates[random.IntN(len(templates))], func(blank string) string {
-			if blank == "T" {
-				return table
-			}
-			return fmt.Sprint(random.IntN(6))
-		}))
+		statements = append(
+			statements,
+			blank.ReplaceAllStringFunc(templates[random.IntN(len(templates))], func(blank string) string {
+				if blank == "T" {
+					return table
+				}
+				return fmt.Sprint(random.IntN(6))
+			}),
+		)
 	}
 	return statements
 }

@@ -24,12 +24,15 @@ func (e Engine) Run(t *testing.T) {
 		"query": query, "catalog": catalog, "structure": structure, "scope": scope, "open transactions": uncommitted,
 	} {
 		t.Run(name, func(t *testing.T) {
-			db, r := e.New(t, `CREATE TABLE patient (id `+e.Serial+`, mrn varchar(20) NOT NULL UNIQUE, name varchar(50));
+			db, r := e.New(
+				t,
+				`CREATE TABLE patient (id `+e.Serial+`, mrn varchar(20) NOT NULL UNIQUE, name varchar(50));
 				CREATE TABLE visit (id int PRIMARY KEY, patient_id int, fee decimal(8, 2), FOREIGN KEY (patient_id) REFERENCES patient (id));
 				CREATE TABLE pair (a varchar(9), b varchar(9), PRIMARY KEY (b, a));
 				CREATE TABLE log (line varchar(9));
 				INSERT INTO patient (mrn, name) VALUES ('M1', 'Zoë'), ('M2', NULL), ('M3', 'null'), ('M4', '');
-				INSERT INTO visit VALUES (1, 1, 4.25); INSERT INTO pair VALUES ('x|y', 'z'); INSERT INTO log VALUES ('a'), ('a'), ('b')`)
+				INSERT INTO visit VALUES (1, 1, 4.25); INSERT INTO pair VALUES ('x|y', 'z'); INSERT INTO log VALUES ('a'), ('a'), ('b')`,
+			)
 			test(t, db, r)
 		})
 	}
@@ -41,7 +44,10 @@ func changes(t *testing.T, db *dbrig.DB, r verifier.Reader) {
 		db.Run(t, "UPDATE patient SET name = name; INSERT INTO log VALUES ('c'); DELETE FROM log WHERE line = 'c'")
 	}))
 	Want(t, Across(t, r, func() {
-		db.Run(t, `INSERT INTO patient (mrn) VALUES ('M5'); UPDATE patient SET name = 'null' WHERE id = 2; DELETE FROM patient WHERE id = 4`)
+		db.Run(
+			t,
+			`INSERT INTO patient (mrn) VALUES ('M5'); UPDATE patient SET name = 'null' WHERE id = 2; DELETE FROM patient WHERE id = 4`,
+		)
 	}), `+patient id=5 mrn="M5" name=null`, `~patient name=null>"null"`, `-patient id=4 mrn="M4" name=""`, `counter of "patient" 5>6`)
 }
 
@@ -109,8 +115,12 @@ func query(t *testing.T, _ *dbrig.DB, r verifier.Reader) {
 		WantError(t, err, fault)
 	}
 	for mrn, want := range map[string][]verifier.Row{"M1": {{"name": Text("Zoë"), "n": {Kind: verifier.Number, Text: "1"}}}, "' OR ''='": nil} {
-		rows, err := s.Query(t.Context(), `WITH v AS (SELECT * FROM visit) SELECT name, v.id AS n FROM patient p JOIN v ON v.patient_id = p.id
-			WHERE mrn = %(mrn)s AND mrn LIKE 'M%%' AND %(mrn)s = mrn; -- one`, verifier.Row{"mrn": Text(mrn)})
+		rows, err := s.Query(
+			t.Context(),
+			`WITH v AS (SELECT * FROM visit) SELECT name, v.id AS n FROM patient p JOIN v ON v.patient_id = p.id
+			WHERE mrn = %(mrn)s AND mrn LIKE 'M%%' AND %(mrn)s = mrn; -- one`,
+			verifier.Row{"mrn": Text(mrn)},
+		)
 		Must(t, err)
 		Equal(t, rows, want)
 	}
@@ -124,8 +134,16 @@ func catalog(t *testing.T, _ *dbrig.DB, r verifier.Reader) {
 	Equal(t, patient.Key, []string{"id"})
 	Equal(t, patient.Unique, [][]string{{"mrn"}})
 	Equal(t, patient.Columns[0].Generated, true)
-	Equal(t, patient.Columns[1:], []verifier.Column{{Name: "mrn", Kind: verifier.Text, NotNull: true}, {Name: "name", Kind: verifier.Text}})
-	Equal(t, c.Tables["visit"].ForeignKeys, []verifier.ForeignKey{{Columns: []string{"patient_id"}, Table: "patient", References: []string{"id"}}})
+	Equal(
+		t,
+		patient.Columns[1:],
+		[]verifier.Column{{Name: "mrn", Kind: verifier.Text, NotNull: true}, {Name: "name", Kind: verifier.Text}},
+	)
+	Equal(
+		t,
+		c.Tables["visit"].ForeignKeys,
+		[]verifier.ForeignKey{{Columns: []string{"patient_id"}, Table: "patient", References: []string{"id"}}},
+	)
 	Equal(t, c.Tables["pair"].Key, []string{"b", "a"})
 	Equal(t, c.Tables["log"].Key, nil)
 }
@@ -148,7 +166,16 @@ func structure(t *testing.T, db *dbrig.DB, r verifier.Reader) {
 }
 
 func scope(t *testing.T, db *dbrig.DB, r verifier.Reader) {
-	Want(t, Across(t, r, func() { db.Run(t, "INSERT INTO patient (mrn) VALUES ('M5'); DELETE FROM log WHERE line = 'b'") }, "patient"), `-log line="b"`)
+	Want(
+		t,
+		Across(
+			t,
+			r,
+			func() { db.Run(t, "INSERT INTO patient (mrn) VALUES ('M5'); DELETE FROM log WHERE line = 'b'") },
+			"patient",
+		),
+		`-log line="b"`,
+	)
 	_, err := r.Snapshot(t.Context(), verifier.Scope{Schemas: []string{"billing"}})
 	WantError(t, err, "schema billing")
 }

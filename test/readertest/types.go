@@ -17,8 +17,19 @@ type Step struct{ Type, From, To, Spelt string }
 func (e Engine) Steps(t *testing.T, setup string, steps []Step) {
 	var create, same, change []string
 	for i, s := range steps {
-		create = append(create, fmt.Sprintf("CREATE TABLE t%[1]d (id int PRIMARY KEY, v %s); INSERT INTO t%[1]d (id, v) VALUES (1, %[3]s), (2, NULL)", i, s.Type, s.From))
-		same = append(same, fmt.Sprintf("DELETE FROM t%[1]d; INSERT INTO t%[1]d (id, v) VALUES (2, NULL), (1, %s)", i, s.From))
+		create = append(
+			create,
+			fmt.Sprintf(
+				"CREATE TABLE t%[1]d (id int PRIMARY KEY, v %s); INSERT INTO t%[1]d (id, v) VALUES (1, %[3]s), (2, NULL)",
+				i,
+				s.Type,
+				s.From,
+			),
+		)
+		same = append(
+			same,
+			fmt.Sprintf("DELETE FROM t%[1]d; INSERT INTO t%[1]d (id, v) VALUES (2, NULL), (1, %s)", i, s.From),
+		)
 		change = append(change, fmt.Sprintf("UPDATE t%d SET v = %s WHERE id = 1", i, s.To))
 	}
 	db, r := e.New(t, setup+strings.Join(create, ";"))

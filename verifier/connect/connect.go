@@ -32,7 +32,9 @@ func Open(ctx context.Context, address string) (verifier.Reader, error) {
 	case "rest+https", "rest+http":
 		return reader(rest.Open(web))
 	}
-	return nil, errors.New("the database address must be like sqlite:PATH, postgres://HOST/NAME, mysql://HOST/NAME, fhir+https://HOST/PATH, rest+https://HOST/PATH or file:FOLDER")
+	return nil, errors.New(
+		"the database address must be like sqlite:PATH, postgres://HOST/NAME, mysql://HOST/NAME, fhir+https://HOST/PATH, rest+https://HOST/PATH or file:FOLDER",
+	)
 }
 
 // localPath also takes the spelling sqlite://PATH.

@@ -87,7 +87,8 @@ func TestAnErrorIsOneLineWithNoPassword(t *testing.T) {
 	} {
 		_, err := Open(t.Context(), address)
 		rt.WantError(t, err, fault)
-		if err != nil && (strings.ContainsAny(err.Error(), "\n") || strings.Contains(err.Error(), password) || strings.Contains(err.Error(), dbrig.Password)) {
+		if err != nil &&
+			(strings.ContainsAny(err.Error(), "\n") || strings.Contains(err.Error(), password) || strings.Contains(err.Error(), dbrig.Password)) {
 			t.Errorf("%s: %q", address, err)
 		}
 	}

@@ -40,9 +40,27 @@ type dialect struct {
 }
 
 var dialects = []dialect{
-	{"postgres", dbrig.Postgres, "serial PRIMARY KEY", "generate_series(1, %d) g", []int{10_000, 1_000_000, 10_000_000}},
-	{"sqlite", dbrig.SQLite, "INTEGER PRIMARY KEY", "(WITH RECURSIVE s(g) AS (SELECT 1 UNION ALL SELECT g + 1 FROM s WHERE g < %d) SELECT g FROM s)", []int{10_000, 1_000_000}},
-	{"mariadb", dbrig.MariaDB, "int AUTO_INCREMENT PRIMARY KEY", "(SELECT seq AS g FROM seq_1_to_%d) s", []int{10_000, 1_000_000}},
+	{
+		"postgres",
+		dbrig.Postgres,
+		"serial PRIMARY KEY",
+		"generate_series(1, %d) g",
+		[]int{10_000, 1_000_000, 10_000_000},
+	},
+	{
+		"sqlite",
+		dbrig.SQLite,
+		"INTEGER PRIMARY KEY",
+		"(WITH RECURSIVE s(g) AS (SELECT 1 UNION ALL SELECT g + 1 FROM s WHERE g < %d) SELECT g FROM s)",
+		[]int{10_000, 1_000_000},
+	},
+	{
+		"mariadb",
+		dbrig.MariaDB,
+		"int AUTO_INCREMENT PRIMARY KEY",
+		"(SELECT seq AS g FROM seq_1_to_%d) s",
+		[]int{10_000, 1_000_000},
+	},
 }
 
 // fill makes tables whose sizes fall off as 1, 1/2, 1/3 and so on.
@@ -52,10 +70,17 @@ func (d dialect) fill(b *testing.B, db *dbrig.DB, rows int) {
 		shares += 1 / float64(i+1)
 	}
 	for i := range tables {
-		db.Run(b, fmt.Sprintf(`CREATE TABLE t%[1]d (id %s, code varchar(40), name varchar(80), note text, owner int, amount decimal(12, 2), weight double precision, changed timestamp NULL);
+		db.Run(
+			b,
+			fmt.Sprintf(
+				`CREATE TABLE t%[1]d (id %s, code varchar(40), name varchar(80), note text, owner int, amount decimal(12, 2), weight double precision, changed timestamp NULL);
 			INSERT INTO t%[1]d (code, name, note, owner, amount, weight, changed)
 			SELECT concat('C-', g), concat('Customer number ', g * 7), 'Seen today, and to be seen again in two weeks', g %% 97, g / 100.0, g / 7.0, '2027-01-31 09:30:00' FROM %[3]s`,
-			i, d.key, fmt.Sprintf(d.series, int(float64(rows)/shares/float64(i+1)+0.5))))
+				i,
+				d.key,
+				fmt.Sprintf(d.series, int(float64(rows)/shares/float64(i+1)+0.5)),
+			),
+		)
 	}
 	if d.name == "postgres" {
 		db.Run(b, "VACUUM ANALYZE")
@@ -130,9 +155,18 @@ func BenchmarkCheck(b *testing.B) {
 }
 
 // save times one confirmed write, less the write itself and the quiet period.
-func save(b *testing.B, v *verifier.Verifier, db *dbrig.DB, contract *verifier.Contract, code string) (begin, whole time.Duration) {
+func save(
+	b *testing.B,
+	v *verifier.Verifier,
+	db *dbrig.DB,
+	contract *verifier.Contract,
+	code string,
+) (begin, whole time.Duration) {
 	start := time.Now()
-	attempt, err := v.Begin(b.Context(), verifier.Write{Contract: contract, Params: verifier.Params{Values: verifier.Row{"code": rt.Text(code)}}})
+	attempt, err := v.Begin(
+		b.Context(),
+		verifier.Write{Contract: contract, Params: verifier.Params{Values: verifier.Row{"code": rt.Text(code)}}},
+	)
 	rt.Must(b, err)
 	begin = time.Since(start)
 	rt.Must(b, attempt.Sending(b.Context()))

@@ -75,7 +75,10 @@ func (e entry) version() (version, error) {
 	}
 	v := version{ref: ref(row["resourceType"].Text + "/" + row["id"].Text), row: row}
 	row[SelfColumn] = verifier.Value{Kind: verifier.Text, Text: string(v.ref)}
-	if v.written, err = lastUpdated(row); err != nil || !typeName.MatchString(row["resourceType"].Text) || !reference().MatchString(string(v.ref)) {
+	if v.written, err = lastUpdated(
+		row,
+	); err != nil || !typeName.MatchString(row["resourceType"].Text) ||
+		!reference().MatchString(string(v.ref)) {
 		return v, fmt.Errorf("a %s has no id or no meta.lastUpdated", v.ref.table())
 	}
 	return v, nil
@@ -95,34 +98,38 @@ func parseBundle(page *web.Page) (b bundle, err error) {
 // list reads every page of a search or a history. total is -1 when the server gives none.
 func (r *Reader) list(ctx context.Context, path string, query url.Values) (versions []version, total int, err error) {
 	total = -1
-	err = r.client.Pages(ctx, path+"?"+strings.TrimPrefix(query.Encode()+"&_count="+pageSize, "&"), func(page *web.Page) (next string, err error) {
-		b, err := parseBundle(page)
-		if err != nil {
-			return "", err
-		}
-		if b.Total != nil {
-			total = max(total, *b.Total)
-		}
-		for _, e := range b.Entry {
-			if cmp.Or(e.Search.Mode, "match") != "match" {
-				continue
-			}
-			v, err := e.version()
+	err = r.client.Pages(
+		ctx,
+		path+"?"+strings.TrimPrefix(query.Encode()+"&_count="+pageSize, "&"),
+		func(page *web.Page) (next string, err error) {
+			b, err := parseBundle(page)
 			if err != nil {
 				return "", err
 			}
-			versions = append(versions, v)
-			if len(versions) > reading.MaxRows {
-				return "", document.ErrTooMany
+			if b.Total != nil {
+				total = max(total, *b.Total)
 			}
-		}
-		for _, link := range b.Link {
-			if link.Relation == "next" {
-				next = link.URL
+			for _, e := range b.Entry {
+				if cmp.Or(e.Search.Mode, "match") != "match" {
+					continue
+				}
+				v, err := e.version()
+				if err != nil {
+					return "", err
+				}
+				versions = append(versions, v)
+				if len(versions) > reading.MaxRows {
+					return "", document.ErrTooMany
+				}
 			}
-		}
-		return next, nil
-	})
+			for _, link := range b.Link {
+				if link.Relation == "next" {
+					next = link.URL
+				}
+			}
+			return next, nil
+		},
+	)
 	return versions, total, err
 }
 
@@ -144,13 +151,19 @@ func (r *Reader) search(ctx context.Context, table string, query url.Values) (ma
 }
 
 func (r *Reader) count(ctx context.Context, table string) (int, error) {
-	page, err := r.client.Get(ctx, r.client.Base.ResolveReference(&url.URL{Path: table, RawQuery: "_summary=count&_total=accurate&_count=0"}))
+	page, err := r.client.Get(
+		ctx,
+		r.client.Base.ResolveReference(&url.URL{Path: table, RawQuery: "_summary=count&_total=accurate&_count=0"}),
+	)
 	if err != nil {
 		return 0, err
 	}
 	b, err := parseBundle(page)
 	if err != nil || b.Total == nil {
-		return 0, cmp.Or(err, errors.New("the server neither counts it nor has a system history, so a deletion would not show"))
+		return 0, cmp.Or(
+			err,
+			errors.New("the server neither counts it nor has a system history, so a deletion would not show"),
+		)
 	}
 	return *b.Total, nil
 }

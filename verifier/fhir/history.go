@@ -47,7 +47,10 @@ func (r *Reader) windowSince(ctx context.Context, moment time.Time, types []stri
 		group.Go(func() error {
 			part, err := web.Steady(func() (window, error) { return r.typeSince(ctx, since, table) })
 			if errors.Is(err, web.Status(http.StatusForbidden)) {
-				return fmt.Errorf("this account may not read %s; list the types to read after a # in the address, or skip it with {table: %[1]s, mode: skip, reason: ...}", table)
+				return fmt.Errorf(
+					"this account may not read %s; list the types to read after a # in the address, or skip it with {table: %[1]s, mode: skip, reason: ...}",
+					table,
+				)
 			} else if err != nil {
 				return fmt.Errorf("cannot read %s: %w", table, err)
 			}

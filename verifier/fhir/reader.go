@@ -23,7 +23,13 @@ var usualReferences = []verifier.ForeignKey{
 	{Columns: []string{"encounter.reference"}, Table: "Encounter", References: []string{SelfColumn}},
 }
 
-var stamps = []string{"meta.versionId", "meta.lastUpdated", "meta.source", "meta.author.reference", "meta.author.display"}
+var stamps = []string{
+	"meta.versionId",
+	"meta.lastUpdated",
+	"meta.source",
+	"meta.author.reference",
+	"meta.author.display",
+}
 
 // Reader reads one server.
 type Reader struct {
@@ -56,7 +62,11 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{client: client, catalog: verifier.Catalog{Tables: map[string]*verifier.Table{}}, searchParams: map[string][]string{}}
+	r := &Reader{
+		client:       client,
+		catalog:      verifier.Catalog{Tables: map[string]*verifier.Table{}},
+		searchParams: map[string][]string{},
+	}
 	r.witness.unread = map[*snapshot]map[ref]version{}
 	if err := r.greet(ctx); err != nil {
 		r.Close()
@@ -82,8 +92,14 @@ func (r *Reader) greet(ctx context.Context) error {
 		}
 		r.systemHistory = slices.Contains(rest.Interaction, interaction{"history-system"})
 		for _, resource := range rest.Resource {
-			if slices.Contains(resource.Interaction, interaction{"search-type"}) && typeName.MatchString(resource.Type) {
-				r.catalog.Tables[resource.Type] = &verifier.Table{Name: resource.Type, Key: []string{"id"}, ForeignKeys: usualReferences, Stamps: stamps}
+			if slices.Contains(resource.Interaction, interaction{"search-type"}) &&
+				typeName.MatchString(resource.Type) {
+				r.catalog.Tables[resource.Type] = &verifier.Table{
+					Name:        resource.Type,
+					Key:         []string{"id"},
+					ForeignKeys: usualReferences,
+					Stamps:      stamps,
+				}
 			}
 			for _, param := range resource.SearchParam {
 				r.searchParams[resource.Type] = append(r.searchParams[resource.Type], param.Name)

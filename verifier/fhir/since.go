@@ -52,7 +52,14 @@ func (s *snapshot) compare(ctx context.Context, diff *verifier.Diff, old *snapsh
 		}
 	}
 	if !s.reader.systemHistory {
-		deleted, err := s.deletions(ctx, diff, old, table, written, old.counts[table]-len(before)+len(after)-s.counts[table])
+		deleted, err := s.deletions(
+			ctx,
+			diff,
+			old,
+			table,
+			written,
+			old.counts[table]-len(before)+len(after)-s.counts[table],
+		)
 		if err != nil {
 			return err
 		}
@@ -85,10 +92,18 @@ const mostReads = 20
 
 // deletions looks for the resources that a type's count says are missing, among
 // those that the earlier snapshot knew. The rest can only be reported by number.
-func (s *snapshot) deletions(ctx context.Context, diff *verifier.Diff, old *snapshot, table string, written map[ref]version, missing int) (deleted []verifier.Row, err error) {
+func (s *snapshot) deletions(
+	ctx context.Context,
+	diff *verifier.Diff,
+	old *snapshot,
+	table string,
+	written map[ref]version,
+	missing int,
+) (deleted []verifier.Row, err error) {
 	var suspects []ref
 	for name, row := range old.known {
-		if _, compared := written[name]; missing > 0 && name.table() == table && row != nil && !compared && s.known[name] == nil {
+		if _, compared := written[name]; missing > 0 && name.table() == table && row != nil && !compared &&
+			s.known[name] == nil {
 			suspects = append(suspects, name)
 		}
 	}
@@ -110,9 +125,18 @@ func (s *snapshot) deletions(ctx context.Context, diff *verifier.Diff, old *snap
 		deleted = nil
 	}
 	if unnamed := missing - len(deleted); unnamed > 0 {
-		diff.Schema = append(diff.Schema, verifier.SchemaChange{Object: table, What: "lost " + words.Count(unnamed, "resource")})
+		diff.Schema = append(
+			diff.Schema,
+			verifier.SchemaChange{Object: table, What: "lost " + words.Count(unnamed, "resource")},
+		)
 	} else if unnamed < 0 {
-		diff.Schema = append(diff.Schema, verifier.SchemaChange{Object: table, What: "gained " + words.Count(-unnamed, "resource") + " that a search by date does not show"})
+		diff.Schema = append(
+			diff.Schema,
+			verifier.SchemaChange{
+				Object: table,
+				What:   "gained " + words.Count(-unnamed, "resource") + " that a search by date does not show",
+			},
+		)
 	}
 	return deleted, nil
 }

@@ -38,7 +38,11 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	if err := r.searchable(types...); err != nil {
 		return nil, err
 	}
-	s := &snapshot{reader: r, moment: r.client.Now().Add(-slowestCommit).Truncate(time.Second), known: map[ref]verifier.Row{}}
+	s := &snapshot{
+		reader: r,
+		moment: r.client.Now().Add(-slowestCommit).Truncate(time.Second),
+		known:  map[ref]verifier.Row{},
+	}
 	s.types = slices.DeleteFunc(slices.Clone(types), func(name string) bool { return !scope.Covers(name) })
 	w, err := r.windowSince(ctx, s.moment, s.types)
 	if err != nil {

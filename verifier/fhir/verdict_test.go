@@ -19,7 +19,14 @@ func judge(t *testing.T, r *fhir.Reader, c *verifier.Contract, write func(), par
 	return judgeAmong(t, r, c, nil, write, params...)
 }
 
-func judgeAmong(t *testing.T, r *fhir.Reader, c *verifier.Contract, others []verifier.Declared, write func(), params ...string) *verifier.Result {
+func judgeAmong(
+	t *testing.T,
+	r *fhir.Reader,
+	c *verifier.Contract,
+	others []verifier.Declared,
+	write func(),
+	params ...string,
+) *verifier.Result {
 	t.Helper()
 	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
 	rt.Must(t, err)
@@ -64,7 +71,16 @@ frame:
 	rt.Must(t, err)
 	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *fhir.Reader) {
 		create := func(mrn, gender string) {
-			s.Do(t, "POST", "Patient", fmt.Sprintf(`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": %q}`, mrn, gender))
+			s.Do(
+				t,
+				"POST",
+				"Patient",
+				fmt.Sprintf(
+					`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": %q}`,
+					mrn,
+					gender,
+				),
+			)
 		}
 		for _, c := range []struct {
 			mrn     string
@@ -92,8 +108,22 @@ frame:
 			want(t, result, verdict, c.causes...)
 			rt.Equal(t, result.Receipt.Evidence.Effects[0].Outcome, c.outcome)
 		}
-		overlapping := []verifier.Declared{{Contract: contract, Params: verifier.Params{Values: verifier.Row{"mrn": rt.Text("N5")}}}}
-		want(t, judgeAmong(t, r, contract, overlapping, func() { create("N4", "other"); create("N5", "other") }, "mrn", "N4"), verifier.Confirmed)
+		overlapping := []verifier.Declared{
+			{Contract: contract, Params: verifier.Params{Values: verifier.Row{"mrn": rt.Text("N5")}}},
+		}
+		want(
+			t,
+			judgeAmong(
+				t,
+				r,
+				contract,
+				overlapping,
+				func() { create("N4", "other"); create("N5", "other") },
+				"mrn",
+				"N4",
+			),
+			verifier.Confirmed,
+		)
 	})
 }
 
@@ -122,20 +152,50 @@ func TestLearningANewResource(t *testing.T) {
 	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *fhir.Reader) {
 		observe := func(patient, kilos string) func() {
 			return func() {
-				s.Do(t, "POST", "Observation", fmt.Sprintf(`{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/%s"},
-					"code": {"coding": [{"system": "http://loinc.org", "code": "29463-7"}]}, "valueQuantity": {"value": %s, "unit": "kg"}}`, patient, kilos))
+				s.Do(
+					t,
+					"POST",
+					"Observation",
+					fmt.Sprintf(
+						`{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/%s"},
+					"code": {"coding": [{"system": "http://loinc.org", "code": "29463-7"}]}, "valueQuantity": {"value": %s, "unit": "kg"}}`,
+						patient,
+						kilos,
+					),
+				)
 			}
 		}
-		contract := demonstrate(t, r, observe("p12", "71.5"), learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true}, learn.Param{Name: "weight", Value: rt.Text("71.5")})
+		contract := demonstrate(
+			t,
+			r,
+			observe("p12", "71.5"),
+			learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true},
+			learn.Param{Name: "weight", Value: rt.Text("71.5")},
+		)
 		want(t, judge(t, r, contract, observe("p41", "80"), "mrn", "M41", "weight", "80.0"), verifier.Confirmed)
 		// This patient's identifiers come in another order.
 		s.Seed(t, "Patient", "q", `"identifier": [{"system": "urn:mrn", "value": "Q1"}]`)
 		want(t, judge(t, r, contract, observe("q", "80"), "mrn", "Q1", "weight", "80"), verifier.Confirmed)
-		want(t, judge(t, r, contract, observe("p42", "81"), "mrn", "M41", "weight", "81"), verifier.Refuted, verifier.WrongRecord)
-		want(t, judge(t, r, contract, observe("p41", "8.2"), "mrn", "M41", "weight", "82"), verifier.Refuted, verifier.WrongValue)
+		want(
+			t,
+			judge(t, r, contract, observe("p42", "81"), "mrn", "M41", "weight", "81"),
+			verifier.Refuted,
+			verifier.WrongRecord,
+		)
+		want(
+			t,
+			judge(t, r, contract, observe("p41", "8.2"), "mrn", "M41", "weight", "82"),
+			verifier.Refuted,
+			verifier.WrongValue,
+		)
 		want(t, judge(t, r, contract, func() {
-			s.Do(t, "POST", "Observation", `{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/p41"},
-				"code": {"coding": [{"system": "http://loinc.org", "code": "8302-2"}]}, "valueQuantity": {"value": 83, "unit": "kg"}}`)
+			s.Do(
+				t,
+				"POST",
+				"Observation",
+				`{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/p41"},
+				"code": {"coding": [{"system": "http://loinc.org", "code": "8302-2"}]}, "valueQuantity": {"value": 83, "unit": "kg"}}`,
+			)
 		}, "mrn", "M41", "weight", "83"), verifier.Refuted, verifier.WrongValue)
 	})
 }
@@ -144,11 +204,26 @@ func TestLearningAnUpdate(t *testing.T) {
 	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *fhir.Reader) {
 		patch := func(patient, element, value string) func() {
 			return func() {
-				s.Do(t, "PATCH", "Patient/"+patient, fmt.Sprintf(`[{"op": "add", "path": "/%s", "value": %q}]`, element, value))
+				s.Do(
+					t,
+					"PATCH",
+					"Patient/"+patient,
+					fmt.Sprintf(`[{"op": "add", "path": "/%s", "value": %q}]`, element, value),
+				)
 			}
 		}
-		contract := demonstrate(t, r, patch("p12", "birthDate", "1980-02-03"), learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true}, learn.Param{Name: "born", Value: rt.Text("1980-02-03")})
-		want(t, judge(t, r, contract, patch("p30", "birthDate", "1975-01-01"), "mrn", "M30", "born", "1975-01-01"), verifier.Confirmed)
+		contract := demonstrate(
+			t,
+			r,
+			patch("p12", "birthDate", "1980-02-03"),
+			learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true},
+			learn.Param{Name: "born", Value: rt.Text("1980-02-03")},
+		)
+		want(
+			t,
+			judge(t, r, contract, patch("p30", "birthDate", "1975-01-01"), "mrn", "M30", "born", "1975-01-01"),
+			verifier.Confirmed,
+		)
 		want(t, judge(t, r, contract, func() {
 			patch("p31", "gender", "male")()
 			patch("p31", "birthDate", "1975-01-01")()

@@ -24,12 +24,19 @@ func TestTheWholeFolder(t *testing.T) {
 	write("orders[1].csv", "id,item\n1,tea\n")
 	write("out/a.pdf", "a")
 	rt.Want(t, rt.Across(t, r, func() { write("out/a.pdf", "a") }))
-	rt.Want(t, rt.Across(t, r, func() {
-		write("orders[1].csv", "id,item\n1,Tea\n")
-		write("out/a.pdf", "b")
-		write("log.jsonl", "{\"n\": 1}\n{\"n\": 1}\n")
-	}), `~orders[1].csv item="tea">"Tea"`, "+log.jsonl n=1", "+log.jsonl n=1", `+files name="log.jsonl" path="log.jsonl"`,
-		"~files sha256=0xca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb>0x3e23e8160039594a33894f6564e1b1348bbd7a0088d42c4acb73eeaed59c009d")
+	rt.Want(
+		t,
+		rt.Across(t, r, func() {
+			write("orders[1].csv", "id,item\n1,Tea\n")
+			write("out/a.pdf", "b")
+			write("log.jsonl", "{\"n\": 1}\n{\"n\": 1}\n")
+		}),
+		`~orders[1].csv item="tea">"Tea"`,
+		"+log.jsonl n=1",
+		"+log.jsonl n=1",
+		`+files name="log.jsonl" path="log.jsonl"`,
+		"~files sha256=0xca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb>0x3e23e8160039594a33894f6564e1b1348bbd7a0088d42c4acb73eeaed59c009d",
+	)
 	rt.Want(t, rt.Across(t, r, func() { write("out/a.pdf", "c"); write("bad.json", "{") }, "out/a.pdf", "bad.json"))
 	rt.Equal(t, len(rt.Across(t, r, func() { write("empty.csv", "") }, "bad.json").Changes), 1)
 }

@@ -31,7 +31,9 @@ func holdsRecords(name string) bool { return formats[strings.ToLower(path.Ext(na
 // records reads the files that a path or a pattern names. One that is not there yet has none.
 func (f folder) records(pattern string) (rows []verifier.Row, err error) {
 	if !fs.ValidPath(pattern) || !holdsRecords(pattern) {
-		return nil, errors.New(`a table is "files", or the path of a .csv, .tsv, .json or .jsonl file inside the folder`)
+		return nil, errors.New(
+			`a table is "files", or the path of a .csv, .tsv, .json or .jsonl file inside the folder`,
+		)
 	}
 	names := []string{pattern}
 	if _, err := fs.Stat(f, pattern); errors.Is(err, fs.ErrNotExist) || strings.Contains(pattern, "*") {

@@ -19,7 +19,8 @@ func (s *study) attribution() verifier.Attribution {
 		if c.Inserted() {
 			account = c.After[created]
 		}
-		if s.effectOf[i] < 0 || account.Text == "" || c.Inserted() && !slices.Contains(lexicon.CreatorColumn.Entries(), created) {
+		if s.effectOf[i] < 0 || account.Text == "" ||
+			c.Inserted() && !slices.Contains(lexicon.CreatorColumn.Entries(), created) {
 			continue
 		}
 		ours := verifier.Constant(account)
@@ -29,7 +30,10 @@ func (s *study) attribution() verifier.Attribution {
 		if !slices.ContainsFunc(a.Ours, func(x verifier.Expr) bool { return x.String() == ours.String() }) {
 			a.Ours = append(a.Ours, ours)
 		}
-		if author := (verifier.Author{CreatedBy: created, ChangedBy: changed, ChangedAt: s.column(c.Table, lexicon.EditTimeColumn.Entries())}); !slices.Contains(a.Authors, author) {
+		if author := (verifier.Author{CreatedBy: created, ChangedBy: changed, ChangedAt: s.column(c.Table, lexicon.EditTimeColumn.Entries())}); !slices.Contains(
+			a.Authors,
+			author,
+		) {
 			a.Authors = append(a.Authors, author)
 		}
 	}
@@ -62,7 +66,10 @@ func (s *study) accounts(a verifier.Attribution) []verifier.Value {
 		if x.Const != nil {
 			values = append(values, *x.Const)
 		} else {
-			values = append(values, s.Params[slices.IndexFunc(s.Params, func(p Param) bool { return p.Name == x.Param })].Value)
+			values = append(
+				values,
+				s.Params[slices.IndexFunc(s.Params, func(p Param) bool { return p.Name == x.Param })].Value,
+			)
 		}
 	}
 	return values
@@ -111,7 +118,11 @@ func (s *study) bookkeeping(saves []*study, a verifier.Attribution) []verifier.A
 		all = append(all, *entries[key])
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(a verifier.Allowance) bool {
-		return a.Mode != verifier.Skip && slices.ContainsFunc(all, func(o verifier.Allowance) bool { return o.Mode == verifier.Skip && o.Table == a.Table })
+		return a.Mode != verifier.Skip &&
+			slices.ContainsFunc(
+				all,
+				func(o verifier.Allowance) bool { return o.Mode == verifier.Skip && o.Table == a.Table },
+			)
 	})
 }
 
@@ -137,7 +148,9 @@ func (s *study) explain(c verifier.Change, ours []verifier.Value) []verifier.All
 	case c.Inserted():
 		return []verifier.Allowance{{Table: c.Table, Mode: verifier.AppendOnly}}
 	case c.Deleted():
-		return []verifier.Allowance{{Table: c.Table, Mode: verifier.Skip, Reason: "the application removes rows from it as it works"}}
+		return []verifier.Allowance{
+			{Table: c.Table, Mode: verifier.Skip, Reason: "the application removes rows from it as it works"},
+		}
 	}
 	counted := slices.DeleteFunc(c.Columns(), func(column string) bool {
 		was, err := strconv.Atoi(c.Before[column].Text)
@@ -148,12 +161,20 @@ func (s *study) explain(c verifier.Change, ours []verifier.Value) []verifier.All
 	if len(counted) > 0 {
 		entries = append(entries, verifier.Allowance{Table: c.Table, Mode: verifier.Counter, Columns: counted})
 	}
-	if rest := slices.DeleteFunc(c.Columns(), func(column string) bool { return slices.Contains(counted, column) }); len(rest) > 0 {
+	if rest := slices.DeleteFunc(
+		c.Columns(),
+		func(column string) bool { return slices.Contains(counted, column) },
+	); len(
+		rest,
+	) > 0 {
 		// The first change to a row may set its author, and later ones then leave that as it is.
 		if changed != "" && !slices.Contains(rest, changed) {
 			rest = append(rest, changed)
 		}
-		entries = append(entries, verifier.Allowance{Table: c.Table, Mode: verifier.Columns, Columns: rest, AnyRow: !near})
+		entries = append(
+			entries,
+			verifier.Allowance{Table: c.Table, Mode: verifier.Columns, Columns: rest, AnyRow: !near},
+		)
 	}
 	return entries
 }
@@ -162,7 +183,8 @@ func (s *study) explain(c verifier.Change, ours []verifier.Value) []verifier.All
 func (s *study) near(c verifier.Change) bool {
 	for i, own := range s.changes {
 		key := s.table(c.Table).Key
-		if s.effectOf[i] >= 0 && (s.link(own, c) != "" || own.Table == c.Table && own.Row().Key(key) == c.Row().Key(key)) {
+		if s.effectOf[i] >= 0 &&
+			(s.link(own, c) != "" || own.Table == c.Table && own.Row().Key(key) == c.Row().Key(key)) {
 			return true
 		}
 	}

@@ -41,8 +41,18 @@ func someSale(random *rand.Rand) pairs {
 	if random.IntN(2) == 0 {
 		note = fmt.Sprint("Order ", random.Uint32())
 	}
-	return pairs{"customer", fmt.Sprint("C-", 1+random.IntN(customers)), "product", fmt.Sprint("SKU-", 1+random.IntN(products)),
-		"quantity", fmt.Sprint(1 + random.IntN(5)), "due", fmt.Sprint("2027-03-0", 1+random.IntN(3)), "note", note}
+	return pairs{
+		"customer",
+		fmt.Sprint("C-", 1+random.IntN(customers)),
+		"product",
+		fmt.Sprint("SKU-", 1+random.IntN(products)),
+		"quantity",
+		fmt.Sprint(1 + random.IntN(5)),
+		"due",
+		fmt.Sprint("2027-03-0", 1+random.IntN(3)),
+		"note",
+		note,
+	}
 }
 
 // shop is a database that 30 colleagues write to all the time, with nothing to say who wrote what.
@@ -76,9 +86,16 @@ func openShop(t testing.TB) *shop {
 		case 0, 1:
 			return s.sell(someSale(random))
 		case 2:
-			_, err = s.db.Exec("UPDATE customer SET phone = $2 WHERE id = $1", 1+random.IntN(customers), fmt.Sprint(random.Uint32()))
+			_, err = s.db.Exec(
+				"UPDATE customer SET phone = $2 WHERE id = $1",
+				1+random.IntN(customers),
+				fmt.Sprint(random.Uint32()),
+			)
 		case 3:
-			_, err = s.db.Exec("WITH s AS (UPDATE sale SET state = 'paid' WHERE id = $1 RETURNING id) INSERT INTO payment (sale_id, cents) SELECT id, 500 FROM s", 1+random.IntN(5000))
+			_, err = s.db.Exec(
+				"WITH s AS (UPDATE sale SET state = 'paid' WHERE id = $1 RETURNING id) INSERT INTO payment (sale_id, cents) SELECT id, 500 FROM s",
+				1+random.IntN(5000),
+			)
 		case 4:
 			_, err = s.db.Exec("INSERT INTO reminder (about) VALUES ($1)", usualNotes[turn%len(usualNotes)])
 		default:
@@ -86,9 +103,25 @@ func openShop(t testing.TB) *shop {
 		}
 		return err
 	})
-	p := pairs{"customer", "C-1042", "product", "SKU-17", "quantity", "4", "due", "2027-03-02", "note", "Leave at the door"}
+	p := pairs{
+		"customer",
+		"C-1042",
+		"product",
+		"SKU-17",
+		"quantity",
+		"4",
+		"due",
+		"2027-03-02",
+		"note",
+		"Leave at the door",
+	}
 	think := func() { time.Sleep(300 * time.Millisecond) }
-	s.contract = s.learn(learn.Demonstration{Params: p.params("customer", "product"), Selects: []int{0}}, think, think, func() { s.save(p)(); think() })
+	s.contract = s.learn(
+		learn.Demonstration{Params: p.params("customer", "product"), Selects: []int{0}},
+		think,
+		think,
+		func() { s.save(p)(); think() },
+	)
 	if s.contract.Frame.Related == nil || len(s.contract.Effects) != 1 || s.contract.Placeholder() {
 		t.Fatalf("learned:\n%s", s.contract.Marshal())
 	}

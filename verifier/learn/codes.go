@@ -11,9 +11,21 @@ import (
 // findCodes traces each choice that no column holds as text.
 func (s *study) findCodes() {
 	s.eachUntraced(func(p Param, c verifier.Change, e *verifier.Effect, match verifier.Match) {
-		open := slices.Concat(e.Free, slices.Sorted(maps.Keys(keep(match, func(column string) bool { return match[column].Const != nil }))))
+		open := slices.Concat(
+			e.Free,
+			slices.Sorted(maps.Keys(keep(match, func(column string) bool { return match[column].Const != nil }))),
+		)
 		if column, ok := s.code(c.Table, c.After, open, p); ok && p.Choice {
-			check(e, match, column, verifier.Expr{Param: p.Name, Codes: verifier.Match{p.Value.Text: verifier.Constant(c.After[column])}, Empty: verifier.EmptyEither})
+			check(
+				e,
+				match,
+				column,
+				verifier.Expr{
+					Param: p.Name,
+					Codes: verifier.Match{p.Value.Text: verifier.Constant(c.After[column])},
+					Empty: verifier.EmptyEither,
+				},
+			)
 		}
 	})
 }
@@ -33,7 +45,9 @@ func (s *study) code(table string, row verifier.Row, open []string, p Param) (st
 	}
 	open = slices.DeleteFunc(slices.Clone(open), func(c string) bool {
 		v := row[c]
-		return v.Text == "" || len(v.Text) > 24 || s.machinery(table, c) || v.Kind != verifier.Text && v.Kind != verifier.Number || moment.MatchString(v.Text)
+		return v.Text == "" || len(v.Text) > 24 || s.machinery(table, c) ||
+			v.Kind != verifier.Text && v.Kind != verifier.Number ||
+			moment.MatchString(v.Text)
 	})
 	for _, test := range []func(string) bool{func(c string) bool { return called(c, p) }, func(c string) bool { return abbreviates(row[c].Text) }} {
 		if found := slices.DeleteFunc(slices.Clone(open), func(c string) bool { return !test(c) }); len(found) == 1 {

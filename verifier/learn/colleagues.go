@@ -56,8 +56,14 @@ func (e *Evidence) withoutColleagues(d Demonstration) *Evidence {
 		s.studies = append(s.studies, newStudy(e, d, action))
 	}
 	for _, p := range e.places() {
-		if c, st := e.at(p), s.studies[p.action]; !logName().MatchString(c.Table) && !slices.Contains(d.SignIns, p.action) {
-			params := slices.Concat(st.entered(), slices.DeleteFunc(slices.Clone(d.Params), func(p Param) bool { return !p.Selects }))
+		if c, st := e.at(
+			p,
+		), s.studies[p.action]; !logName().MatchString(c.Table) &&
+			!slices.Contains(d.SignIns, p.action) {
+			params := slices.Concat(
+				st.entered(),
+				slices.DeleteFunc(slices.Clone(d.Params), func(p Param) bool { return !p.Selects }),
+			)
 			names := paramsOf(st.trace(c.Table, c.After, c.Columns(), params, 2))
 			if !c.Inserted() {
 				names = append(names, paramsOf(st.identify(c.Table, c.Before, params[len(st.entered()):], 1))...)
@@ -82,7 +88,10 @@ func (e *Evidence) withoutColleagues(d Demonstration) *Evidence {
 		sifted.Actions[action].Changes = nil
 	}
 	for _, p := range e.places() {
-		if c := e.at(p); housekeeping(c.Table) || slices.Contains(s.ours, p) || !named(c) && (!sifted.crowded || s.tied(p)) {
+		if c := e.at(
+			p,
+		); housekeeping(c.Table) || slices.Contains(s.ours, p) ||
+			!named(c) && (!sifted.crowded || s.tied(p)) {
 			sifted.Actions[p.action].Changes = append(sifted.Actions[p.action].Changes, c)
 		}
 	}
@@ -102,7 +111,8 @@ func (s *sifter) anchor() {
 		best, most := place{}, 0
 		for _, p := range s.places() {
 			fresh := slices.DeleteFunc(slices.Clone(s.holds[p]), func(name string) bool { return covered[name] })
-			if len(fresh) > most && (len(s.ours) == 0 || s.tied(p) || slices.ContainsFunc(fresh, func(name string) bool { return holders[name] == 1 })) {
+			if len(fresh) > most &&
+				(len(s.ours) == 0 || s.tied(p) || slices.ContainsFunc(fresh, func(name string) bool { return holders[name] == 1 })) {
 				best = p
 				most = len(fresh)
 			}
@@ -123,7 +133,8 @@ func (s *sifter) tied(p place) bool {
 	st := s.studies[p.action]
 	return slices.ContainsFunc(s.ours, func(o place) bool {
 		ours := s.at(o)
-		return o.action == p.action && (st.link(c, ours) != "" && (ours.Inserted() || len(s.holds[p]) > 1) || st.link(ours, c) != "")
+		return o.action == p.action &&
+			(st.link(c, ours) != "" && (ours.Inserted() || len(s.holds[p]) > 1) || st.link(ours, c) != "")
 	})
 }
 
@@ -136,7 +147,8 @@ func (s *sifter) strays(named func(verifier.Change) bool) bool {
 		c := s.at(p)
 		st := s.studies[p.action]
 		saves := slices.ContainsFunc(s.ours, func(o place) bool { return o.action == p.action })
-		if !saves && !housekeeping(c.Table) && !named(c) && len(s.holds[p]) == 0 && !slices.Contains(st.SignIns, p.action) {
+		if !saves && !housekeeping(c.Table) && !named(c) && len(s.holds[p]) == 0 &&
+			!slices.Contains(st.SignIns, p.action) {
 			actions[p.action] = true
 		}
 	}

@@ -33,6 +33,12 @@ func (e *Evidence) foreignKey(table, column string) (verifier.ForeignKey, bool) 
 // machinery reports whether the database or the application fills a column, whatever the person does.
 func (e *Evidence) machinery(table, name string) bool {
 	column, _ := e.table(table).Column(name)
-	stamps := []lexicon.Meaning{lexicon.CreatorColumn, lexicon.EditorColumn, lexicon.EditTimeColumn, lexicon.VersionColumn}
-	return column.Generated || slices.ContainsFunc(stamps, func(m lexicon.Meaning) bool { return slices.Contains(m.Entries(), name) })
+	stamps := []lexicon.Meaning{
+		lexicon.CreatorColumn,
+		lexicon.EditorColumn,
+		lexicon.EditTimeColumn,
+		lexicon.VersionColumn,
+	}
+	return column.Generated ||
+		slices.ContainsFunc(stamps, func(m lexicon.Meaning) bool { return slices.Contains(m.Entries(), name) })
 }

@@ -24,13 +24,20 @@ func (s *study) addEffect(i int) {
 	case c.Inserted() && s.replacedRow(c) < 0:
 		e.Kind = verifier.RecordWritten
 		e.Match, e.Free = s.describe(c, columnsOf(c.After), s.Params)
-		if same := slices.IndexFunc(s.effects, func(o verifier.Effect) bool { return o.Table == e.Table && o.Match.String() == e.Match.String() }); same >= 0 {
+		if same := slices.IndexFunc(
+			s.effects,
+			func(o verifier.Effect) bool { return o.Table == e.Table && o.Match.String() == e.Match.String() },
+		); same >= 0 {
 			s.effects[same].Count = max(s.effects[same].Count, 1) + 1
 			s.effectOf[i] = same
 			return
 		}
 		e.UniqueBy = s.businessKey(c.Table, e.Match)
-		e.Optional = len(s.effects) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(e.Match)), func(x verifier.Expr) bool { return x.Param != "" })
+		e.Optional = len(s.effects) > 0 &&
+			slices.ContainsFunc(
+				slices.Collect(maps.Values(e.Match)),
+				func(x verifier.Expr) bool { return x.Param != "" },
+			)
 	case c.Deleted():
 		e.Kind = verifier.RecordRemoved
 		e.Match = s.identify(c.Table, c.Before, s.Params, 1)
@@ -63,7 +70,8 @@ func (s *study) subject(c verifier.Change) verifier.Match {
 // replacedRow finds, in a table with no key, the removed row that a new one is an update of, or gives -1.
 func (s *study) replacedRow(c verifier.Change) int {
 	return slices.IndexFunc(s.changes, func(o verifier.Change) bool {
-		return c.Inserted() && len(s.table(c.Table).Key) == 0 && o.Table == c.Table && o.Deleted() && len(s.identify(o.Table, o.Before, s.Params, 1)) > 0
+		return c.Inserted() && len(s.table(c.Table).Key) == 0 && o.Table == c.Table && o.Deleted() &&
+			len(s.identify(o.Table, o.Before, s.Params, 1)) > 0
 	})
 }
 
@@ -114,7 +122,8 @@ func (s *study) describe(c verifier.Change, columns []string, params []Param) (m
 func (s *study) businessKey(table string, match verifier.Match) []string {
 	t := s.table(table)
 	for _, key := range append(slices.Clone(t.Unique), t.Key) {
-		if len(key) > 0 && !slices.ContainsFunc(key, func(c string) bool { return len(paramsOf(verifier.Match{c: match[c]})) == 0 }) {
+		if len(key) > 0 &&
+			!slices.ContainsFunc(key, func(c string) bool { return len(paramsOf(verifier.Match{c: match[c]})) == 0 }) {
 			return key
 		}
 	}
@@ -126,7 +135,8 @@ func (s *study) businessKey(table string, match verifier.Match) []string {
 func (s *study) eachUntraced(try func(Param, verifier.Change, *verifier.Effect, verifier.Match)) {
 	for _, p := range s.Params {
 		for i, c := range s.changes {
-			if s.effectOf[i] < 0 || c.Deleted() || slices.Contains((&verifier.Contract{Effects: s.effects}).Params(), p.Name) {
+			if s.effectOf[i] < 0 || c.Deleted() ||
+				slices.Contains((&verifier.Contract{Effects: s.effects}).Params(), p.Name) {
 				continue
 			}
 			if e := &s.effects[s.effectOf[i]]; e.Kind == verifier.FieldEquals {

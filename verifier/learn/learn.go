@@ -111,7 +111,13 @@ type study struct {
 
 func newStudy(e *Evidence, d Demonstration, action int) *study {
 	changes := e.Actions[action].Changes
-	return &study{Evidence: e, Demonstration: d, action: action, changes: changes, effectOf: slices.Repeat([]int{-1}, len(changes))}
+	return &study{
+		Evidence:      e,
+		Demonstration: d,
+		action:        action,
+		changes:       changes,
+		effectOf:      slices.Repeat([]int{-1}, len(changes)),
+	}
 }
 
 func (e *Evidence) table(name string) *verifier.Table {
@@ -130,7 +136,10 @@ func (s *study) logs(table string) bool {
 	}
 	return slices.ContainsFunc(slices.Concat(s.SignIns, s.Selects), func(action int) bool {
 		return action != s.action && action < len(s.Actions) && !s.busy() &&
-			slices.ContainsFunc(s.Actions[action].Changes, func(c verifier.Change) bool { return c.Table == table && c.Inserted() })
+			slices.ContainsFunc(
+				s.Actions[action].Changes,
+				func(c verifier.Change) bool { return c.Table == table && c.Inserted() },
+			)
 	})
 }
 
@@ -142,7 +151,10 @@ func (e *Evidence) busy() bool {
 	const few = 2
 	unnamed := 0
 	for _, c := range e.Idle {
-		if created, changed := e.authorColumns(c.Table); c.After[created].IsNull() && c.After[changed].IsNull() && !housekeeping(c.Table) {
+		if created, changed := e.authorColumns(
+			c.Table,
+		); c.After[created].IsNull() && c.After[changed].IsNull() &&
+			!housekeeping(c.Table) {
 			unnamed++
 		}
 	}

@@ -72,7 +72,13 @@ func TestLearningFromOneWrite(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			tr := newLibrary(t)
-			contract, err := learn.FromWrite(t.Context(), tr.reader, c.shown.params(), nil, func() error { tr.sql(c.demo)(); return nil })
+			contract, err := learn.FromWrite(
+				t.Context(),
+				tr.reader,
+				c.shown.params(),
+				nil,
+				func() error { tr.sql(c.demo)(); return nil },
+			)
 			Must(t, err)
 			contract = hasty(tr.keep(contract))
 			tr.correct(contract, c.next, tr.sql(c.right))
@@ -87,14 +93,26 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 	t.Parallel()
 	tr := newLibrary(t)
 	const signIn, view = "UPDATE staff SET last_login = '2027-01-0%d 09:00'; INSERT INTO audit_log VALUES ('kim signed in with opensesame', NULL), (CAST('opensesame' AS BLOB), NULL);", "INSERT INTO audit_log VALUES ('viewed M-100', 1);"
-	evidence := tr.record(tr.sql(fmt.Sprintf(signIn, 1)), tr.sql(view), func() {},
-		tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (1, 'Emma', 'SL'); INSERT INTO audit_log VALUES ('Emma', 1)"),
-		tr.sql("UPDATE member SET phone = '555-0199' WHERE id = 1"))
+	evidence := tr.record(
+		tr.sql(fmt.Sprintf(signIn, 1)),
+		tr.sql(view),
+		func() {},
+		tr.sql(
+			"INSERT INTO loan (member_id, title, kind) VALUES (1, 'Emma', 'SL'); INSERT INTO audit_log VALUES ('Emma', 1)",
+		),
+		tr.sql("UPDATE member SET phone = '555-0199' WHERE id = 1"),
+	)
 	evidence.Scrub("opensesame", "")
-	if data, _ := json.Marshal(evidence); strings.Contains(string(data), "opensesame") || strings.Contains(string(data), "6f70656e") || strings.Contains(string(data), "hash-of-kim") {
+	if data, _ := json.Marshal(
+		evidence,
+	); strings.Contains(string(data), "opensesame") || strings.Contains(string(data), "6f70656e") ||
+		strings.Contains(string(data), "hash-of-kim") {
 		t.Errorf("a credential is in %s", data)
 	}
-	params := append(pairs{"card", "M-100", "title", "Emma", "phone", "555-0199", "lost", "nowhere"}.params("card"), learn.Param{Name: "kind", Value: Text("Short loan"), Choice: true})
+	params := append(
+		pairs{"card", "M-100", "title", "Emma", "phone", "555-0199", "lost", "nowhere"}.params("card"),
+		learn.Param{Name: "kind", Value: Text("Short loan"), Choice: true},
+	)
 	saves, err := learn.Learn(evidence, learn.Demonstration{Params: params, SignIns: []int{0}, Selects: []int{1}})
 	Must(t, err)
 	if len(saves) != 2 || saves[0].Action != 3 || saves[1].Action != 4 {
@@ -103,18 +121,33 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 	Equal(t, saves[1].Contract.Untraced(), []string{"lost"})
 	c := hasty(tr.keep(saves[0].Contract))
 	values := pairs{"card", "M-200", "title", "Kim", "kind", "Short loan"}
-	tr.correct(c, values, tr.sql(fmt.Sprintf(signIn, 2)+view+"INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'SL')"))
-	tr.harm("another choice", verifier.WrongValue, tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')")))
+	tr.correct(
+		c,
+		values,
+		tr.sql(fmt.Sprintf(signIn, 2)+view+"INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'SL')"),
+	)
+	tr.harm(
+		"another choice",
+		verifier.WrongValue,
+		tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')")),
+	)
 	Equal(t, tr.stops, 0)
 }
 
 func TestOccasionalColleaguesAreNotLearnedAsOurs(t *testing.T) {
 	t.Parallel()
 	tr := newLibrary(t)
-	c := tr.learn(learn.Demonstration{Params: pairs{"card", "M-100", "title", "Emma"}.params("card")},
-		tr.sql("UPDATE member SET town = 'York' WHERE id = 2"), tr.sql("INSERT INTO loan (member_id, title) VALUES (3, 'Kim')"), tr.sql("DELETE FROM sheet"),
-		tr.sql("INSERT INTO loan (member_id, title) VALUES (2, 'Emma'), (1, 'Emma')"))
-	if c.Frame.Related == nil || len(c.Frame.Related.AllowTables) > 0 || len(c.Effects) != 1 || c.Effects[0].Match["member_id"].Ref == "" {
+	c := tr.learn(
+		learn.Demonstration{Params: pairs{"card", "M-100", "title", "Emma"}.params("card")},
+		tr.sql(
+			"UPDATE member SET town = 'York' WHERE id = 2",
+		),
+		tr.sql("INSERT INTO loan (member_id, title) VALUES (3, 'Kim')"),
+		tr.sql("DELETE FROM sheet"),
+		tr.sql("INSERT INTO loan (member_id, title) VALUES (2, 'Emma'), (1, 'Emma')"),
+	)
+	if c.Frame.Related == nil || len(c.Frame.Related.AllowTables) > 0 || len(c.Effects) != 1 ||
+		c.Effects[0].Match["member_id"].Ref == "" {
 		t.Error("a colleague's write is in the contract")
 	}
 }

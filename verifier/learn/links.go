@@ -24,7 +24,10 @@ func withImpliedKeys(catalog *verifier.Catalog, name string) *verifier.Table {
 		}
 		for _, guess := range []string{parts[1], parts[1] + "s"} {
 			if to := catalog.Tables[guess]; to != nil && len(to.Key) == 1 && guess != name {
-				table.ForeignKeys = append(table.ForeignKeys, verifier.ForeignKey{Columns: []string{column.Name}, Table: guess, References: to.Key})
+				table.ForeignKeys = append(
+					table.ForeignKeys,
+					verifier.ForeignKey{Columns: []string{column.Name}, Table: guess, References: to.Key},
+				)
 			}
 		}
 	}
@@ -32,7 +35,10 @@ func withImpliedKeys(catalog *verifier.Catalog, name string) *verifier.Table {
 }
 
 func refers(table *verifier.Table, column string) bool {
-	return slices.ContainsFunc(table.ForeignKeys, func(fk verifier.ForeignKey) bool { return slices.Contains(fk.Columns, column) })
+	return slices.ContainsFunc(
+		table.ForeignKeys,
+		func(fk verifier.ForeignKey) bool { return slices.Contains(fk.Columns, column) },
+	)
 }
 
 var uuid = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$`)
@@ -41,7 +47,10 @@ var uuid = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$
 func (e *Evidence) linkByValue(changes []verifier.Change) {
 	owners := map[verifier.Value]*verifier.Table{}
 	for _, c := range changes {
-		if table := e.table(c.Table); c.Inserted() && len(table.Key) == 1 && uuid.MatchString(c.After[table.Key[0]].Text) {
+		if table := e.table(
+			c.Table,
+		); c.Inserted() && len(table.Key) == 1 &&
+			uuid.MatchString(c.After[table.Key[0]].Text) {
 			owners[c.After[table.Key[0]]] = table
 		}
 	}
@@ -49,7 +58,10 @@ func (e *Evidence) linkByValue(changes []verifier.Change) {
 		table := e.table(c.Table)
 		for _, column := range columnsOf(c.After) {
 			if to := owners[c.After[column]]; to != nil && to != table && !refers(table, column) {
-				table.ForeignKeys = append(table.ForeignKeys, verifier.ForeignKey{Columns: []string{column}, Table: to.Name, References: to.Key})
+				table.ForeignKeys = append(
+					table.ForeignKeys,
+					verifier.ForeignKey{Columns: []string{column}, Table: to.Name, References: to.Key},
+				)
 			}
 		}
 	}

@@ -57,7 +57,13 @@ func (s *study) underEach(list, table string) (rows []int) {
 // listEffect checks what all the items' rows agree on, each column by what most of them show.
 func (s *study) listEffect(list string, rows []int) verifier.Effect {
 	first := s.changes[rows[0]]
-	e := verifier.Effect{Kind: verifier.NewRecords, Table: first.Table, Each: list, Match: verifier.Match{}, Records: []verifier.Match{{}}}
+	e := verifier.Effect{
+		Kind:    verifier.NewRecords,
+		Table:   first.Table,
+		Each:    list,
+		Match:   verifier.Match{},
+		Records: []verifier.Match{{}},
+	}
 	var matches []verifier.Match
 	for n, i := range rows {
 		match, _ := s.describe(s.changes[i], columnsOf(first.After), slices.Concat(s.Lists[list][n], s.Params))
@@ -68,7 +74,11 @@ func (s *study) listEffect(list string, rows []int) verifier.Effect {
 			x := m[column]
 			for n, i := range rows {
 				field := slices.IndexFunc(s.Lists[list][n], func(p Param) bool { return p.Name == x.Param })
-				if _, ok := holds(s.changes[i].After[column], s.Lists[list][n][max(field, 0)]); x.IsZero() || matches[n][column].String() != x.String() && (field < 0 || !ok) {
+				if _, ok := holds(
+					s.changes[i].After[column],
+					s.Lists[list][n][max(field, 0)],
+				); x.IsZero() ||
+					matches[n][column].String() != x.String() && (field < 0 || !ok) {
 					return false
 				}
 			}
@@ -84,7 +94,13 @@ func (s *study) listEffect(list string, rows []int) verifier.Effect {
 		}
 	}
 	for _, p := range s.Lists[list][0] {
-		if column, ok := s.code(first.Table, first.After, e.Free, p); ok && p.Choice && !slices.Contains(paramsOf(e.Records[0]), p.Name) {
+		if column, ok := s.code(
+			first.Table,
+			first.After,
+			e.Free,
+			p,
+		); ok && p.Choice &&
+			!slices.Contains(paramsOf(e.Records[0]), p.Name) {
 			x := verifier.Expr{Param: p.Name, Codes: verifier.Match{}}
 			for n, i := range rows {
 				for _, field := range s.Lists[list][n] {

@@ -37,7 +37,11 @@ func (s *study) findEffects(weak bool) {
 	slices.Sort(chosen)
 	for len(chosen) > 0 {
 		next := slices.IndexFunc(chosen, func(i int) bool {
-			return s.changes[i].Inserted() && !slices.ContainsFunc(chosen, func(o int) bool { return o != i && s.changes[o].Inserted() && s.link(s.changes[i], s.changes[o]) != "" })
+			return s.changes[i].Inserted() &&
+				!slices.ContainsFunc(
+					chosen,
+					func(o int) bool { return o != i && s.changes[o].Inserted() && s.link(s.changes[i], s.changes[o]) != "" },
+				)
 		})
 		i := chosen[max(next, 0)]
 		chosen = slices.Delete(chosen, max(next, 0), max(next, 0)+1)
@@ -81,7 +85,9 @@ func (s *study) refersToPicked(c verifier.Change) bool {
 // link gives the column by which one changed row refers to another, or "".
 func (s *study) link(from, to verifier.Change) string {
 	for _, fk := range s.table(from.Table).ForeignKeys {
-		if v := from.Row()[fk.Columns[0]]; fk.Table == to.Table && len(fk.Columns) == 1 && !v.IsNull() && to.Row()[fk.References[0]] == v && !s.machinery(from.Table, fk.Columns[0]) {
+		if v := from.Row()[fk.Columns[0]]; fk.Table == to.Table && len(fk.Columns) == 1 && !v.IsNull() &&
+			to.Row()[fk.References[0]] == v &&
+			!s.machinery(from.Table, fk.Columns[0]) {
 			return fk.Columns[0]
 		}
 	}
@@ -100,5 +106,9 @@ func (s *study) belongs(c verifier.Change, chosen []int) bool {
 	if len(s.identify(c.Table, c.Before, s.Params, 1)) == 0 {
 		return false
 	}
-	return c.Deleted() || slices.ContainsFunc(c.Columns(), func(column string) bool { return s.constant(c.Table, column, c.After[column]) })
+	return c.Deleted() ||
+		slices.ContainsFunc(
+			c.Columns(),
+			func(column string) bool { return s.constant(c.Table, column, c.After[column]) },
+		)
 }

@@ -40,13 +40,20 @@ func (e *Evidence) Scrub(secrets ...string) {
 
 // reveals reports whether a value is a credential or holds a secret, as text, in a document or as bytes.
 func reveals(table, column string, v verifier.Value, secrets []string) bool {
-	if v.Kind != verifier.Text && v.Kind != verifier.Other && v.Kind != verifier.Bytes || v == hidden || v == hiddenAndChanged {
+	if v.Kind != verifier.Text && v.Kind != verifier.Other && v.Kind != verifier.Bytes || v == hidden ||
+		v == hiddenAndChanged {
 		return false
 	}
 	return verifier.Confidential(table, column) || slices.ContainsFunc(secrets, func(secret string) bool {
 		quoted, _ := json.Marshal(secret)
-		forms := []string{secret, string(quoted[1 : len(quoted)-1]), hex.EncodeToString([]byte(secret)), base64.StdEncoding.EncodeToString([]byte(secret))}
-		return secret != "" && slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(v.Text, form) })
+		forms := []string{
+			secret,
+			string(quoted[1 : len(quoted)-1]),
+			hex.EncodeToString([]byte(secret)),
+			base64.StdEncoding.EncodeToString([]byte(secret)),
+		}
+		return secret != "" &&
+			slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(v.Text, form) })
 	})
 }
 

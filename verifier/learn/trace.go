@@ -18,12 +18,19 @@ func (s *study) trace(table string, row verifier.Row, columns []string, params [
 		found := verifier.Match{}
 		for _, column := range columns {
 			_, link := s.foreignKey(table, column)
-			if x, ok := holds(row[column], p); ok && !p.Account && (!link || p.telling()) && (match[column].IsZero() || called(column, p)) {
+			if x, ok := holds(
+				row[column],
+				p,
+			); ok && !p.Account && (!link || p.telling()) &&
+				(match[column].IsZero() || called(column, p)) {
 				found[column] = x
 			}
 		}
 		// Where several columns hold it, or several parameters have its value, names decide.
-		twin := slices.ContainsFunc(params, func(o Param) bool { return o.Name != p.Name && o.Value == p.Value && !o.Account })
+		twin := slices.ContainsFunc(
+			params,
+			func(o Param) bool { return o.Name != p.Name && o.Value == p.Value && !o.Account },
+		)
 		if named := keep(found, func(c string) bool { return called(c, p) }); len(named) > 0 && (twin || !p.telling()) {
 			found = named
 		} else if len(found) > 1 && !p.telling() {
@@ -62,7 +69,11 @@ func (s *study) reference(table, column string, v verifier.Value, params []Param
 	row := s.earlier(fk, v)
 	where := s.identify(fk.Table, row, params, depth-1)
 	x := verifier.Expr{Ref: fk.Table + "." + fk.References[0], Where: where}
-	if len(where) == 1 && slices.ContainsFunc(params, func(p Param) bool { return !p.Selects && p.Name == slices.Collect(maps.Values(where))[0].Param }) {
+	if len(where) == 1 &&
+		slices.ContainsFunc(
+			params,
+			func(p Param) bool { return !p.Selects && p.Name == slices.Collect(maps.Values(where))[0].Param },
+		) {
 		x.Empty = verifier.EmptyAsNull
 	}
 	return x, len(where) > 0
@@ -92,8 +103,13 @@ func (s *study) identify(table string, row verifier.Row, params []Param, depth i
 	for _, p := range params {
 		for _, column := range columns {
 			_, link := s.foreignKey(table, column)
-			likely := p.Selects && (rank(t, column) == 0 || called(column, p)) || p.telling() && !s.machinery(table, column) && !link
-			if x, ok := holds(row[column], p); ok && likely && !p.Account && p.Value.Kind != verifier.Bool && where[column].IsZero() {
+			likely := p.Selects && (rank(t, column) == 0 || called(column, p)) ||
+				p.telling() && !s.machinery(table, column) && !link
+			if x, ok := holds(
+				row[column],
+				p,
+			); ok && likely && !p.Account && p.Value.Kind != verifier.Bool &&
+				where[column].IsZero() {
 				where[column] = x
 				break
 			}
@@ -131,13 +147,22 @@ var (
 // constant reports whether a value is likely the same in every run. Numbers, dates and anything made
 // from a parameter are not: they are ids, totals, due dates and the like.
 func (s *study) constant(table, column string, v verifier.Value) bool {
-	if _, link := s.foreignKey(table, column); s.machinery(table, column) || link && !v.IsNull() || strings.HasPrefix(column, "meta.") {
+	if _, link := s.foreignKey(
+		table,
+		column,
+	); s.machinery(table, column) || link && !v.IsNull() ||
+		strings.HasPrefix(column, "meta.") {
 		return false
 	}
-	derived := slices.ContainsFunc(slices.Concat(s.Params, slices.Concat(slices.Concat(slices.Collect(maps.Values(s.Lists))...)...)), func(p Param) bool {
-		text := strings.ToLower(v.Text)
-		own := strings.ToLower(p.Value.Text)
-		return text != "" && own != "" && (strings.Contains(own, text) || strings.Contains(text, own))
-	})
-	return v.IsNull() || v.Kind == verifier.Bool || s.coded(column) || v.Kind == verifier.Text && state().MatchString(v.Text) && !derived || s.isDefault(table, column, v) && v.Kind == verifier.Number
+	derived := slices.ContainsFunc(
+		slices.Concat(s.Params, slices.Concat(slices.Concat(slices.Collect(maps.Values(s.Lists))...)...)),
+		func(p Param) bool {
+			text := strings.ToLower(v.Text)
+			own := strings.ToLower(p.Value.Text)
+			return text != "" && own != "" && (strings.Contains(own, text) || strings.Contains(text, own))
+		},
+	)
+	return v.IsNull() || v.Kind == verifier.Bool || s.coded(column) ||
+		v.Kind == verifier.Text && state().MatchString(v.Text) && !derived ||
+		s.isDefault(table, column, v) && v.Kind == verifier.Number
 }

@@ -30,7 +30,11 @@ type Evidence struct {
 // Validate checks evidence that was read from a file.
 func (e *Evidence) Validate() error {
 	for name, table := range e.Tables {
-		if table != nil && slices.ContainsFunc(table.ForeignKeys, func(fk verifier.ForeignKey) bool { return len(fk.Columns) == 0 || len(fk.References) == 0 }) {
+		if table != nil &&
+			slices.ContainsFunc(
+				table.ForeignKeys,
+				func(fk verifier.ForeignKey) bool { return len(fk.Columns) == 0 || len(fk.References) == 0 },
+			) {
 			return fmt.Errorf("the table %q has a foreign key with no columns", name)
 		}
 	}
@@ -48,7 +52,12 @@ type Tracker struct {
 // Track starts to follow a database, without the tables in skip.
 func Track(ctx context.Context, r verifier.Reader, skip ...string) (*Tracker, error) {
 	t := &Tracker{reader: r, scope: verifier.Scope{Skip: skip}}
-	t.evidence = Evidence{Dialect: r.Dialect(), Tables: map[string]*verifier.Table{}, Referred: map[string][]verifier.Row{}, Skipped: skip}
+	t.evidence = Evidence{
+		Dialect:  r.Dialect(),
+		Tables:   map[string]*verifier.Table{},
+		Referred: map[string][]verifier.Row{},
+		Skipped:  skip,
+	}
 	var err error
 	if t.last, err = r.Snapshot(ctx, t.scope); err != nil {
 		return nil, err
@@ -113,7 +122,14 @@ func (t *Tracker) gather(ctx context.Context, now verifier.Snapshot, diff *verif
 }
 
 // follow keeps a row's table, and the rows that it refers to.
-func (t *Tracker) follow(ctx context.Context, now verifier.Snapshot, catalog *verifier.Catalog, name string, row verifier.Row, depth int) error {
+func (t *Tracker) follow(
+	ctx context.Context,
+	now verifier.Snapshot,
+	catalog *verifier.Catalog,
+	name string,
+	row verifier.Row,
+	depth int,
+) error {
 	if t.evidence.Tables[name] == nil {
 		t.evidence.Tables[name] = withImpliedKeys(catalog, name)
 	}

@@ -21,7 +21,12 @@ type office struct {
 	serial      int
 }
 
-var people = [][2]string{{"Zoë Müller", "Hauptstraße 1"}, {"Иван Петров", "ул. Мира, 5"}, {"山田太郎", "1-2-3\n渋谷区"}, {`O'Neil "Bud"`, ""}}
+var people = [][2]string{
+	{"Zoë Müller", "Hauptstraße 1"},
+	{"Иван Петров", "ул. Мира, 5"},
+	{"山田太郎", "1-2-3\n渋谷区"},
+	{`O'Neil "Bud"`, ""},
+}
 
 // person gives values that no party has yet.
 func (o *office) person() pairs {
@@ -33,7 +38,10 @@ func (o *office) person() pairs {
 func address(p pairs) tryton.Values { return tryton.Values{"street": p[3], "city": p[5]} }
 
 func (o *office) create(by *tryton.Session, p pairs, addresses ...tryton.Values) int {
-	return by.Create(party, tryton.Values{"name": p[1], "addresses": []any{[]any{"create", append([]tryton.Values{}, addresses...)}}})
+	return by.Create(
+		party,
+		tryton.Values{"name": p[1], "addresses": []any{[]any{"create", append([]tryton.Values{}, addresses...)}}},
+	)
 }
 
 // existing makes a party as the clerk, and gives its id and the values that rename it.
@@ -52,15 +60,29 @@ func openOffice(t testing.TB) *office {
 	}
 	o.colleagues(1, 150*time.Millisecond, func(_, turn int) error {
 		if turn%4 == 3 {
-			return o.clerk.Call(nil, "model."+party+".create", []tryton.Values{{"name": fmt.Sprint("Walk-in ", turn)}}, tryton.Values{})
+			return o.clerk.Call(
+				nil,
+				"model."+party+".create",
+				[]tryton.Values{{"name": fmt.Sprint("Walk-in ", turn)}},
+				tryton.Values{},
+			)
 		}
-		return o.clerk.Call(nil, "model."+party+".write", []int{others[turn%len(others)]}, tryton.Values{"name": fmt.Sprint("Edited ", turn)}, tryton.Values{})
+		return o.clerk.Call(
+			nil,
+			"model."+party+".write",
+			[]int{others[turn%len(others)]},
+			tryton.Values{"name": fmt.Sprint("Edited ", turn)},
+			tryton.Values{},
+		)
 	})
 	p := pairs{"name", "Alma Reyes", "street", "12 Elm Street", "city", "Riverside"}
 	o.add = o.learn(learn.Demonstration{Params: p.params(), SignIns: []int{0}},
 		func() { o.us = server.Session(tryton.Admin) }, func() { o.create(o.us, p, address(p)) })
 	id, change := o.existing()
-	o.rename = o.learn(learn.Demonstration{Params: change.params("party")}, func() { o.us.Write(party, id, tryton.Values{"name": change[3]}) })
+	o.rename = o.learn(
+		learn.Demonstration{Params: change.params("party")},
+		func() { o.us.Write(party, id, tryton.Values{"name": change[3]}) },
+	)
 	return o
 }
 
@@ -122,12 +144,22 @@ func (o *office) plantHarms() {
 		{"another party renamed", verifier.WrongRecord, func(_ int, change tryton.Values) { o.us.Write(party, other, change) }},
 	} {
 		id, change := o.existing()
-		o.harm(h.name, h.cause, o.check(hasty(o.rename), change, func() { h.save(id, tryton.Values{"name": change[3]}) }))
+		o.harm(
+			h.name,
+			h.cause,
+			o.check(hasty(o.rename), change, func() { h.save(id, tryton.Values{"name": change[3]}) }),
+		)
 	}
 	p := o.person()
-	o.harm("a second save after the verdict", verifier.Duplicate, o.late(o.add, p, func() { right(p) }, func() { right(p) }))
-	sql(`CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN UPDATE ir_lang SET name = name || '!' WHERE code = 'fr'; RETURN NEW; END $$;
-		CREATE TRIGGER spoil AFTER INSERT ON party_address FOR EACH ROW EXECUTE FUNCTION spoil()`)
+	o.harm(
+		"a second save after the verdict",
+		verifier.Duplicate,
+		o.late(o.add, p, func() { right(p) }, func() { right(p) }),
+	)
+	sql(
+		`CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN UPDATE ir_lang SET name = name || '!' WHERE code = 'fr'; RETURN NEW; END $$;
+		CREATE TRIGGER spoil AFTER INSERT ON party_address FOR EACH ROW EXECUTE FUNCTION spoil()`,
+	)
 	p = o.person()
 	o.harm("a trigger on another table", verifier.OtherTable, o.check(o.add, p, func() { right(p) }))
 }

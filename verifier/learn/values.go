@@ -11,9 +11,25 @@ import (
 
 // ways are what an application may do to a value, plainest first.
 var ways = [][]verifier.Transform{
-	nil, {verifier.Trim}, {verifier.Upper}, {verifier.Lower}, {verifier.Trim, verifier.Upper}, {verifier.Trim, verifier.Lower}, {verifier.CRLF},
-	{verifier.Cents}, {verifier.FromDMY}, {verifier.FromMDY}, {verifier.ToDMY}, {verifier.ToMDY}, {verifier.Base64}, {verifier.Digits}, {verifier.Code},
-	{verifier.Negate}, {verifier.Cents, verifier.Negate},
+	nil,
+	{verifier.Trim},
+	{verifier.Upper},
+	{verifier.Lower},
+	{verifier.Trim, verifier.Upper},
+	{verifier.Trim, verifier.Lower},
+	{verifier.CRLF},
+	{
+		verifier.Cents,
+	},
+	{verifier.FromDMY},
+	{verifier.FromMDY},
+	{verifier.ToDMY},
+	{verifier.ToMDY},
+	{verifier.Base64},
+	{verifier.Digits},
+	{verifier.Code},
+	{verifier.Negate},
+	{verifier.Cents, verifier.Negate},
 }
 
 // holds says how a stored value is a parameter, if it is.
@@ -26,10 +42,15 @@ func holds(v verifier.Value, p Param) (verifier.Expr, bool) {
 			return verifier.Expr{Param: p.Name}, true
 		}
 		as := []verifier.Transform{verifier.Flag}
-		return verifier.Expr{Param: p.Name, As: as}, v.Text != "" && slices.ContainsFunc(verifier.Stored(p.Value, as), v.Holds)
+		return verifier.Expr{
+				Param: p.Name,
+				As:    as,
+			}, v.Text != "" &&
+				slices.ContainsFunc(verifier.Stored(p.Value, as), v.Holds)
 	}
 	for _, as := range ways {
-		coincidence := slices.Contains(as, verifier.Digits) && (len(v.Text) < 5 || v.Kind != verifier.Text) || slices.Contains(as, verifier.Code) && !p.Choice ||
+		coincidence := slices.Contains(as, verifier.Digits) && (len(v.Text) < 5 || v.Kind != verifier.Text) ||
+			slices.Contains(as, verifier.Code) && !p.Choice ||
 			slices.Contains(as, verifier.Negate) && (!p.telling() || v.Kind != verifier.Number)
 		if !coincidence && v.Kind != verifier.Bool && slices.ContainsFunc(verifier.Stored(p.Value, as), v.Holds) {
 			return verifier.Expr{Param: p.Name, As: as}, true

@@ -16,7 +16,13 @@ var ErrNoWrite = errors.New("nothing that changed in the database holds a parame
 
 // FromWrite learns the contract of one write, which the function makes. With no screen to go by, it
 // works out which parameters pick a record, and takes the words true and false for a checkbox.
-func FromWrite(ctx context.Context, r verifier.Reader, params []Param, skip []string, write func() error) (*verifier.Contract, error) {
+func FromWrite(
+	ctx context.Context,
+	r verifier.Reader,
+	params []Param,
+	skip []string,
+	write func() error,
+) (*verifier.Contract, error) {
 	t, err := Track(ctx, r, skip...)
 	if err != nil {
 		return nil, err
@@ -56,7 +62,10 @@ var identifier = lexicon.Pattern(`(^|_){identifier-column}$`)
 // the best witness counts: the others may be fields that were given the value they had.
 func (s *study) guessSelectors() {
 	added := func(table string, row verifier.Row) bool {
-		return slices.ContainsFunc(s.changes, func(c verifier.Change) bool { return c.Table == table && c.Inserted() && maps.Equal(c.After, row) })
+		return slices.ContainsFunc(
+			s.changes,
+			func(c verifier.Change) bool { return c.Table == table && c.Inserted() && maps.Equal(c.After, row) },
+		)
 	}
 	consider := func(table string, row verifier.Row) {
 		if s.logs(table) || added(table, row) {
@@ -67,7 +76,11 @@ func (s *study) guessSelectors() {
 			for _, column := range columnsOf(row) {
 				unique := rank(s.table(table), column) == 0
 				_, link := s.foreignKey(table, column)
-				if _, ok := holds(row[column], p); !ok || link || p.Choice || !p.telling() && (!unique || !called(column, p)) || moment.MatchString(row[column].Text) {
+				if _, ok := holds(
+					row[column],
+					p,
+				); !ok || link || p.Choice || !p.telling() && (!unique || !called(column, p)) ||
+					moment.MatchString(row[column].Text) {
 					continue
 				}
 				n := 0

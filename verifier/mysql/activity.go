@@ -19,9 +19,13 @@ type activity struct {
 
 func (r *Reader) activity(ctx context.Context) (a activity, err error) {
 	var name, value string
-	err = reading.ForEach(ctx, r.pool, `SHOW GLOBAL STATUS WHERE variable_name IN ('Innodb_max_trx_id', 'Innodb_lsn_current')
+	err = reading.ForEach(
+		ctx,
+		r.pool,
+		`SHOW GLOBAL STATUS WHERE variable_name IN ('Innodb_max_trx_id', 'Innodb_lsn_current')
 		OR variable_name LIKE 'Com_create%' OR variable_name LIKE 'Com_alter%' OR variable_name LIKE 'Com_drop%' OR variable_name LIKE 'Com_rename%'`,
-		[]any{&name, &value}, func() {
+		[]any{&name, &value},
+		func() {
 			switch strings.ToLower(name) {
 			case "innodb_max_trx_id":
 				a.transactions = value
@@ -30,7 +34,8 @@ func (r *Reader) activity(ctx context.Context) (a activity, err error) {
 			default:
 				a.definitions += value + " "
 			}
-		})
+		},
+	)
 	return a, err
 }
 
@@ -42,7 +47,9 @@ func (r *Reader) rest(ctx context.Context) *activity {
 	}
 	a, err := r.activity(ctx)
 	var name, running string
-	if err != nil || a.transactions == "" || a.log == "" || r.pool.QueryRowContext(ctx, "SHOW GLOBAL STATUS LIKE 'Threads_running'").Scan(&name, &running) != nil || running != "1" {
+	if err != nil || a.transactions == "" || a.log == "" ||
+		r.pool.QueryRowContext(ctx, "SHOW GLOBAL STATUS LIKE 'Threads_running'").Scan(&name, &running) != nil ||
+		running != "1" {
 		return nil
 	}
 	return &a

@@ -12,7 +12,8 @@ func FuzzNoPartOfAPasswordIsShown(f *testing.F) {
 	f.Fuzz(func(t *testing.T, start string) {
 		const secret = "opensesame"
 		config, err := configure("mysql://kim:" + start + secret + "@db.invalid/clinic")
-		if err != nil && strings.Contains(err.Error(), secret) || err == nil && strings.Contains(config.Addr+config.DBName, secret) {
+		if err != nil && strings.Contains(err.Error(), secret) ||
+			err == nil && strings.Contains(config.Addr+config.DBName, secret) {
 			t.Fatalf("%q shows it", start)
 		}
 	})

@@ -45,7 +45,15 @@ func (s *snapshot) digest(ctx context.Context, tables []*verifier.Table) (map[st
 		for i, described := range chunk {
 			t := s.layout.tables[described.Name]
 			// A row with no hash takes the sum below zero.
-			selects = append(selects, fmt.Sprintf("SELECT %d, count(*), sum(ifnull(CAST(conv(left(sha1(%s), 16), 16, 10) AS UNSIGNED), -1000000000000000000000000000000000000)) FROM %s", i, t.spelling(), t.sql))
+			selects = append(
+				selects,
+				fmt.Sprintf(
+					"SELECT %d, count(*), sum(ifnull(CAST(conv(left(sha1(%s), 16), 16, 10) AS UNSIGNED), -1000000000000000000000000000000000000)) FROM %s",
+					i,
+					t.spelling(),
+					t.sql,
+				),
+			)
 		}
 		var i int
 		var rows string
@@ -57,7 +65,8 @@ func (s *snapshot) digest(ctx context.Context, tables []*verifier.Table) (map[st
 				}
 			})
 		})
-		if err != nil && !errors.As(err, new(*driver.MySQLError)) { // Reading the rows says which table the server refuses, and why.
+		if err != nil &&
+			!errors.As(err, new(*driver.MySQLError)) { // Reading the rows says which table the server refuses, and why.
 			return nil, err
 		}
 	}

@@ -42,7 +42,12 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 	r.pool.SetMaxIdleConns(4)
 	if err := r.greet(ctx); err != nil {
 		r.Close()
-		return nil, fmt.Errorf("cannot use the MySQL database %s at %s: %w", config.DBName, config.Addr, reading.Cause(err))
+		return nil, fmt.Errorf(
+			"cannot use the MySQL database %s at %s: %w",
+			config.DBName,
+			config.Addr,
+			reading.Cause(err),
+		)
 	}
 	return r, nil
 }
@@ -50,7 +55,9 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 func configure(address string) (*driver.Config, error) {
 	u, err := url.Parse(address)
 	if err != nil || len(u.Path) < 2 || u.Host == "" || passwords.Split(address) {
-		return nil, errors.New("the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; percent-encode any punctuation in the password")
+		return nil, errors.New(
+			"the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; percent-encode any punctuation in the password",
+		)
 	}
 	config := driver.NewConfig()
 	config.User = u.User.Username()
@@ -83,7 +90,8 @@ func (r *Reader) greet(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, reading.ConnectTimeout)
 	defer cancel()
 	var readOnly bool
-	err := r.pool.QueryRowContext(ctx, "SELECT version() LIKE '%MariaDB%', @@global.read_only NOT IN ('0', 'OFF')").Scan(&r.mariadb, &readOnly)
+	err := r.pool.QueryRowContext(ctx, "SELECT version() LIKE '%MariaDB%', @@global.read_only NOT IN ('0', 'OFF')").
+		Scan(&r.mariadb, &readOnly)
 	if err != nil {
 		return err
 	}

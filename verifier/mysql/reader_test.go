@@ -10,14 +10,17 @@ import (
 	"github.com/reprise/reprise/verifier"
 )
 
-var engine = rt.Engine{Serial: "int AUTO_INCREMENT PRIMARY KEY", New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
-	db := dbrig.MariaDB(t)
-	db.Run(t, setup)
-	r, err := Open(t.Context(), db.Reader(t))
-	rt.Must(t, err)
-	t.Cleanup(func() { r.Close() })
-	return db, r
-}}
+var engine = rt.Engine{
+	Serial: "int AUTO_INCREMENT PRIMARY KEY",
+	New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
+		db := dbrig.MariaDB(t)
+		db.Run(t, setup)
+		r, err := Open(t.Context(), db.Reader(t))
+		rt.Must(t, err)
+		t.Cleanup(func() { r.Close() })
+		return db, r
+	},
+}
 
 func TestSuite(t *testing.T) { engine.Run(t) }
 
@@ -29,7 +32,12 @@ func TestSmallestChanges(t *testing.T) {
 		{Type: "mediumint unsigned", From: "16777215", To: "16777214", Spelt: "number 16777215"},
 		{Type: "int(5) zerofill", From: "1", To: "2", Spelt: "number 1"},
 		{Type: "bigint", From: "9223372036854775806", To: "9223372036854775807"},
-		{Type: "bigint unsigned", From: "18446744073709551614", To: "18446744073709551615", Spelt: "number 18446744073709551614"},
+		{
+			Type:  "bigint unsigned",
+			From:  "18446744073709551614",
+			To:    "18446744073709551615",
+			Spelt: "number 18446744073709551614",
+		},
 		{Type: "decimal(65, 30)", From: long + "1", To: long + "2", Spelt: "number " + long + "1"},
 		{Type: "decimal(9, 5)", From: "4.25", To: "4.25001", Spelt: "number 4.25000"},
 		{Type: "float", From: "2.7", To: "2.7000003", Spelt: "float 2.7"},
@@ -53,9 +61,24 @@ func TestSmallestChanges(t *testing.T) {
 		{Type: "varbinary(2)", From: "x'ff'", To: "x'ff00'", Spelt: "bytes ff"},
 		{Type: "date", From: "'2027-01-31'", To: "'2027-01-30'", Spelt: "date 2027-01-31"},
 		{Type: "date", From: "'0000-00-00'", To: "NULL"},
-		{Type: "datetime", From: "'2027-01-31 09:30:00'", To: "'2027-01-31 09:30:01'", Spelt: "timestamp 2027-01-31 09:30:00"},
-		{Type: "datetime(6)", From: "'2027-01-31 09:30:00.25'", To: "'2027-01-31 09:30:00.250001'", Spelt: "timestamp 2027-01-31 09:30:00.25"},
-		{Type: "timestamp(6) NULL", From: "from_unixtime(1800000000)", To: "from_unixtime(1800000000.000001)", Spelt: "timestamp 2027-01-15 08:00:00"},
+		{
+			Type:  "datetime",
+			From:  "'2027-01-31 09:30:00'",
+			To:    "'2027-01-31 09:30:01'",
+			Spelt: "timestamp 2027-01-31 09:30:00",
+		},
+		{
+			Type:  "datetime(6)",
+			From:  "'2027-01-31 09:30:00.25'",
+			To:    "'2027-01-31 09:30:00.250001'",
+			Spelt: "timestamp 2027-01-31 09:30:00.25",
+		},
+		{
+			Type:  "timestamp(6) NULL",
+			From:  "from_unixtime(1800000000)",
+			To:    "from_unixtime(1800000000.000001)",
+			Spelt: "timestamp 2027-01-15 08:00:00",
+		},
 		{Type: "time(6)", From: "'-838:59:58'", To: "'-838:59:58.000001'"},
 		{Type: "year", From: "2027", To: "2028", Spelt: "number 2027"},
 		{Type: "json", From: `'{"a":1.0}'`, To: `'{"a": 1.0}'`, Spelt: `text {"a":1.0}`},
@@ -79,8 +102,11 @@ func TestSmallestChanges(t *testing.T) {
 }
 
 func TestTruncationAndCountersSetBack(t *testing.T) {
-	db, r := engine.New(t, `CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY) AUTO_INCREMENT = 9; CREATE TABLE u (n int); INSERT INTO u VALUES (1);
-		CREATE SEQUENCE alone NOCACHE; CREATE SEQUENCE owned; CREATE TABLE v (id int DEFAULT nextval(owned)); INSERT INTO v VALUES ()`)
+	db, r := engine.New(
+		t,
+		`CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY) AUTO_INCREMENT = 9; CREATE TABLE u (n int); INSERT INTO u VALUES (1);
+		CREATE SEQUENCE alone NOCACHE; CREATE SEQUENCE owned; CREATE TABLE v (id int DEFAULT nextval(owned)); INSERT INTO v VALUES ()`,
+	)
 	rt.Want(t, rt.Across(t, r, func() {
 		db.Run(t, "ALTER TABLE t AUTO_INCREMENT = 2; TRUNCATE u; DO nextval(alone); ALTER SEQUENCE owned RESTART")
 	}), `counter of "t" 9>2 back`, "u was truncated or rewritten", `counter of "" 1>2`, `counter of "v" 1001>1 back`)
@@ -123,10 +149,16 @@ func TestALostSnapshotIsAnError(t *testing.T) {
 }
 
 func TestValuesThatTradePlacesAreSeen(t *testing.T) {
-	db, r := engine.New(t, `CREATE TABLE n (a int, b int); INSERT INTO n VALUES (1, 23); CREATE TABLE s (a text, b text); INSERT INTO s VALUES ('x''', 'y');
-		CREATE TABLE twins (a int); INSERT INTO twins VALUES (1), (1); CREATE TABLE z (id int PRIMARY KEY, a int); INSERT INTO z VALUES (1, 1), (2, 2)`)
+	db, r := engine.New(
+		t,
+		`CREATE TABLE n (a int, b int); INSERT INTO n VALUES (1, 23); CREATE TABLE s (a text, b text); INSERT INTO s VALUES ('x''', 'y');
+		CREATE TABLE twins (a int); INSERT INTO twins VALUES (1), (1); CREATE TABLE z (id int PRIMARY KEY, a int); INSERT INTO z VALUES (1, 1), (2, 2)`,
+	)
 	rt.Equal(t, len(rt.Across(t, r, func() {
-		db.Run(t, "UPDATE n SET a = 12, b = 3; UPDATE s SET a = 'x', b = '''y'; UPDATE twins SET a = 2; UPDATE z SET a = 3 - a")
+		db.Run(
+			t,
+			"UPDATE n SET a = 12, b = 3; UPDATE s SET a = 'x', b = '''y'; UPDATE twins SET a = 2; UPDATE z SET a = 3 - a",
+		)
 	}).Changes), 2+2+4+2)
 }
 

@@ -49,7 +49,10 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	if !ok || old.reader != s.reader {
 		return nil, reading.ErrForeignSnapshot
 	}
-	diff := &verifier.Diff{Schema: s.layout.Since(old.layout.Structure, s.scope), Sequences: s.layout.counters.Since(old.layout.counters, s.scope)}
+	diff := &verifier.Diff{
+		Schema:    s.layout.Since(old.layout.Structure, s.scope),
+		Sequences: s.layout.counters.Since(old.layout.counters, s.scope),
+	}
 	if old == s {
 		return diff, nil
 	}
@@ -64,7 +67,11 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 		if before[t.Name] != "" && before[t.Name] == after[t.Name] {
 			continue
 		}
-		gone, came, err := reading.Subtract(t, old.rows(ctx, old.layout.tables[t.Name], nil), s.rows(ctx, s.layout.tables[t.Name], nil))
+		gone, came, err := reading.Subtract(
+			t,
+			old.rows(ctx, old.layout.tables[t.Name], nil),
+			s.rows(ctx, s.layout.tables[t.Name], nil),
+		)
 		if refusedWith(err, definitionChangedSinceViewed) {
 			diff.Schema = append(diff.Schema, reading.Rewritten(t.Name))
 			continue

@@ -110,7 +110,10 @@ func drain(rows *sql.Rows, t *table, yield func(verifier.Row) bool) error {
 		}
 		if extra := cells[len(names):]; len(extra) > 0 && !extra[0].value.IsNull() {
 			position, _ := strconv.Atoi(extra[0].value.Text)
-			return fmt.Errorf("its column %s holds bytes that are not exactly text in its character set", names[position-1])
+			return fmt.Errorf(
+				"its column %s holds bytes that are not exactly text in its character set",
+				names[position-1],
+			)
 		}
 		for i, name := range names {
 			row[name] = cells[i].value

@@ -40,7 +40,14 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach MySQL: %w", reading.Cause(err))
 	}
-	s := &snapshot{reader: r, scope: scope, conn: conn, began: time.Now(), rest: r.rest(dial), digests: map[string]string{}}
+	s := &snapshot{
+		reader:  r,
+		scope:   scope,
+		conn:    conn,
+		began:   time.Now(),
+		rest:    r.rest(dial),
+		digests: map[string]string{},
+	}
 	if err := s.begin(ctx); err != nil {
 		s.Close()
 		return nil, err
@@ -49,7 +56,11 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 }
 
 func (s *snapshot) begin(ctx context.Context) error {
-	statements := []string{"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", "SAVEPOINT clean"}
+	statements := []string{
+		"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+		"SAVEPOINT clean",
+	}
 	if !s.reader.mariadb { // MySQL otherwise shows auto-increment counters up to a day old
 		statements = slices.Insert(statements, 0, "SET information_schema_stats_expiry = 0")
 	}
@@ -94,14 +105,18 @@ func (s *snapshot) readSequences(ctx context.Context) error {
 	for name, quoted := range s.layout.sequences {
 		counter := verifier.Sequence{Next: new(big.Int)}
 		for _, t := range s.layout.tables {
-			draws := slices.ContainsFunc(t.Columns, func(c verifier.Column) bool { return strings.Contains(c.Default, "nextval("+quoted+")") })
+			draws := slices.ContainsFunc(
+				t.Columns,
+				func(c verifier.Column) bool { return strings.Contains(c.Default, "nextval("+quoted+")") },
+			)
 			if draws && (counter.Table == "" || t.Name < counter.Table) {
 				counter.Table = t.Name
 			}
 		}
 		var next string
 		var cached bool
-		err := s.conn.QueryRowContext(ctx, "SELECT next_not_cached_value, increment < 0, cache_size > 1 FROM "+quoted).Scan(&next, &counter.Descending, &cached)
+		err := s.conn.QueryRowContext(ctx, "SELECT next_not_cached_value, increment < 0, cache_size > 1 FROM "+quoted).
+			Scan(&next, &counter.Descending, &cached)
 		switch {
 		case refusedWith(err, tableDenied, columnDenied):
 			s.layout.Unreadable[name] = "this account lacks SELECT on it"

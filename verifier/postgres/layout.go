@@ -59,7 +59,12 @@ func readLayout(ctx context.Context, s *session, fingerprint string) (*layout, e
 	}
 	b := &pgx.Batch{}
 	var schema string
-	forEach(b, "SELECT nspname FROM pg_namespace WHERE has_schema_privilege(oid, 'USAGE')", []any{&schema}, func() { l.Schemas = append(l.Schemas, schema) })
+	forEach(
+		b,
+		"SELECT nspname FROM pg_namespace WHERE has_schema_privilege(oid, 'USAGE')",
+		[]any{&schema},
+		func() { l.Schemas = append(l.Schemas, schema) },
+	)
 	l.types.read(b)
 	l.readRelations(b)
 	l.readColumns(b)
@@ -74,7 +79,12 @@ func (l *layout) readRelations(b *pgx.Batch) {
 	var schema, name, kind, denial string
 	var populated bool
 	forEach(b, relationsQuery, []any{&oid, &schema, &name, &kind, &file, &populated, &root, &denial}, func() {
-		r := &relation{name: l.Name(schema, name), sql: pgx.Identifier{schema, name}.Sanitize(), file: file, denial: denial}
+		r := &relation{
+			name:   l.Name(schema, name),
+			sql:    pgx.Identifier{schema, name}.Sanitize(),
+			file:   file,
+			denial: denial,
+		}
 		l.relations[oid] = r
 		if kind == "S" {
 			return
@@ -152,7 +162,10 @@ func (l *layout) readParts(b *pgx.Batch) {
 	forEach(b, partsQuery, []any{&oid, &schema, &name, &piece, &definition}, func() {
 		part := reading.Part{Object: l.Name(schema, name), Piece: piece}
 		if r := l.relations[oid]; r != nil && r.table != nil && r.table.Name != r.name {
-			part = reading.Part{Object: r.table.Name, Piece: strings.TrimPrefix(piece+" of the partition "+r.name, " of the ")}
+			part = reading.Part{
+				Object: r.table.Name,
+				Piece:  strings.TrimPrefix(piece+" of the partition "+r.name, " of the "),
+			}
 		}
 		l.Parts[part] = definition
 	})

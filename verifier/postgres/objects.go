@@ -13,9 +13,12 @@ import (
 
 // Large objects are reported as the rows of a table, with a hash for their content.
 var objectsTable = &verifier.Table{
-	Name:    "pg_largeobject",
-	Columns: []verifier.Column{{Name: "oid", Kind: verifier.Number, NotNull: true, Generated: true}, {Name: "sha256", Kind: verifier.Bytes, NotNull: true}},
-	Key:     []string{"oid"},
+	Name: "pg_largeobject",
+	Columns: []verifier.Column{
+		{Name: "oid", Kind: verifier.Number, NotNull: true, Generated: true},
+		{Name: "sha256", Kind: verifier.Bytes, NotNull: true},
+	},
+	Key: []string{"oid"},
 }
 
 type largeObjects struct {
@@ -38,7 +41,11 @@ func (o *largeObjects) admit(scope verifier.Scope) error {
 }
 
 func (s *snapshot) objectRows(ctx context.Context, condition string) reading.Rows {
-	return s.query(ctx, "SELECT oid, sha256(lo_get(oid)) FROM pg_largeobject_metadata WHERE "+condition+" ORDER BY oid", nil)
+	return s.query(
+		ctx,
+		"SELECT oid, sha256(lo_get(oid)) FROM pg_largeobject_metadata WHERE "+condition+" ORDER BY oid",
+		nil,
+	)
 }
 
 // addObjects hashes the objects whose pages were touched, or all of them when
@@ -51,7 +58,10 @@ func (s *snapshot) addObjects(ctx context.Context, diff *verifier.Diff, old *sna
 	if s.objects.pagesVisible && old.objects.pagesVisible {
 		ids := []string{"0"}
 		for side, touched := range map[*snapshot]string{old: "xmax <> 0", s: writtenSince(old.horizon)} {
-			query := fmt.Sprintf("SELECT loid FROM pg_largeobject WHERE %[1]s UNION SELECT oid FROM pg_largeobject_metadata WHERE %[1]s", touched)
+			query := fmt.Sprintf(
+				"SELECT loid FROM pg_largeobject WHERE %[1]s UNION SELECT oid FROM pg_largeobject_metadata WHERE %[1]s",
+				touched,
+			)
 			err := reading.Each(side.query(ctx, query, nil), func(row verifier.Row) error {
 				ids = append(ids, row["loid"].Text)
 				return nil

@@ -14,15 +14,37 @@ import (
 // In each, T is a table and # a small number.
 var (
 	rowStatements = []string{
-		"INSERT INTO T (id, n) VALUES (#, #) ON CONFLICT DO NOTHING", "UPDATE T SET n = # WHERE id = #", "UPDATE T SET n = n WHERE id <= #",
-		"UPDATE T SET id = # WHERE id = #", "UPDATE T SET m = 'sad' WHERE id = #", "DELETE FROM T WHERE id = #",
-		"SELECT FROM T FOR KEY SHARE", "SELECT FROM T WHERE id = # FOR SHARE", "SELECT FROM T WHERE id = # FOR UPDATE",
-		"SAVEPOINT s", "RELEASE s", "ROLLBACK TO s", "COMMIT AND CHAIN", "COMMIT AND CHAIN", "COMMIT AND CHAIN", "ROLLBACK AND CHAIN",
+		"INSERT INTO T (id, n) VALUES (#, #) ON CONFLICT DO NOTHING",
+		"UPDATE T SET n = # WHERE id = #",
+		"UPDATE T SET n = n WHERE id <= #",
+		"UPDATE T SET id = # WHERE id = #",
+		"UPDATE T SET m = 'sad' WHERE id = #",
+		"DELETE FROM T WHERE id = #",
+		"SELECT FROM T FOR KEY SHARE",
+		"SELECT FROM T WHERE id = # FOR SHARE",
+		"SELECT FROM T WHERE id = # FOR UPDATE",
+		"SAVEPOINT s",
+		"RELEASE s",
+		"ROLLBACK TO s",
+		"COMMIT AND CHAIN",
+		"COMMIT AND CHAIN",
+		"COMMIT AND CHAIN",
+		"ROLLBACK AND CHAIN",
 	}
 	tableStatements = []string{
-		"VACUUM T", "VACUUM FREEZE T", "VACUUM FULL T", "TRUNCATE T", "TRUNCATE low", "ALTER TABLE T ADD c# int DEFAULT #", "ALTER TABLE T DROP c#",
-		"ALTER TABLE T ALTER n TYPE bigint USING n + #", "ALTER TABLE parted DETACH PARTITION high", "ALTER TABLE parted ATTACH PARTITION high DEFAULT",
-		"ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'", "ALTER TYPE mood RENAME VALUE 'fine' TO 'ok'", "REFRESH MATERIALIZED VIEW CONCURRENTLY total",
+		"VACUUM T",
+		"VACUUM FREEZE T",
+		"VACUUM FULL T",
+		"TRUNCATE T",
+		"TRUNCATE low",
+		"ALTER TABLE T ADD c# int DEFAULT #",
+		"ALTER TABLE T DROP c#",
+		"ALTER TABLE T ALTER n TYPE bigint USING n + #",
+		"ALTER TABLE parted DETACH PARTITION high",
+		"ALTER TABLE parted ATTACH PARTITION high DEFAULT",
+		"ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'",
+		"ALTER TYPE mood RENAME VALUE 'fine' TO 'ok'",
+		"REFRESH MATERIALIZED VIEW CONCURRENTLY total",
 	}
 )
 
@@ -79,7 +101,10 @@ func TestRowVersionsAgreeWithTheFullRead(t *testing.T) {
 			for _, w := range writers {
 				w.try(t, "COMMIT AND CHAIN")
 			}
-			_, _ = admin.ExecContext(t.Context(), rt.Statements(seed, []string{"keyed", "keyless", "parted"}, tableStatements, 1)[0]) // it may not apply
+			_, _ = admin.ExecContext(
+				t.Context(),
+				rt.Statements(seed, []string{"keyed", "keyless", "parted"}, tableStatements, 1)[0],
+			) // it may not apply
 		}
 		now := rt.Take(t, r)
 		after := rt.ReadAll(t, now)

@@ -35,7 +35,9 @@ type Reader struct {
 func Open(ctx context.Context, url string) (*Reader, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil || passwords.Split(url) { // the error may quote the password
-		return nil, errors.New("the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, or an option is wrong; percent-encode any punctuation in the password")
+		return nil, errors.New(
+			"the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, or an option is wrong; percent-encode any punctuation in the password",
+		)
 	}
 	config.MaxConns = maxConnections
 	conn := config.ConnConfig
@@ -55,7 +57,12 @@ func Open(ctx context.Context, url string) (*Reader, error) {
 	}
 	if err := r.greet(ctx); err != nil {
 		r.Close()
-		return nil, fmt.Errorf("cannot use the PostgreSQL database %s at %s: %w", conn.Database, net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))), plain(err))
+		return nil, fmt.Errorf(
+			"cannot use the PostgreSQL database %s at %s: %w",
+			conn.Database,
+			net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))),
+			plain(err),
+		)
 	}
 	return r, nil
 }
@@ -76,7 +83,9 @@ func (r *Reader) greet(ctx context.Context) error {
 	return nil
 }
 
-var errStandby = errors.New("it is a standby, which may lag and so cannot prove that nothing was written; connect to the primary")
+var errStandby = errors.New(
+	"it is a standby, which may lag and so cannot prove that nothing was written; connect to the primary",
+)
 
 // plain cuts a failure to connect down to its cause, on one line.
 func plain(err error) error {

@@ -8,11 +8,14 @@ import (
 	"github.com/reprise/reprise/verifier"
 )
 
-var engine = rt.Engine{Serial: "serial PRIMARY KEY", New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
-	db := dbrig.Postgres(t)
-	db.Run(t, setup)
-	return db, open(t, db.Reader(t))
-}}
+var engine = rt.Engine{
+	Serial: "serial PRIMARY KEY",
+	New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
+		db := dbrig.Postgres(t)
+		db.Run(t, setup)
+		return db, open(t, db.Reader(t))
+	},
+}
 
 func open(t testing.TB, url string) *Reader {
 	t.Helper()
@@ -41,7 +44,12 @@ func TestSmallestChanges(t *testing.T) {
 		step("integer", "-1", "1", "number -1"),
 		step("bigint", "9223372036854775806", "9223372036854775807", "number 9223372036854775806"),
 		step("numeric", "4.25000", "4.2500", "number 4.25000"),
-		step("numeric", "1.00000000000000000000000000000000000000001", "1.00000000000000000000000000000000000000002", ""),
+		step(
+			"numeric",
+			"1.00000000000000000000000000000000000000001",
+			"1.00000000000000000000000000000000000000002",
+			"",
+		),
 		step("numeric", "NaN", "Infinity", "number NaN"),
 		step("real", "2.7", "2.7000003", "float 2.7"),
 		step("float8", "2.7", "2.7000000000000006", "float 2.7"),
@@ -65,7 +73,12 @@ func TestSmallestChanges(t *testing.T) {
 		step("time", "09:30", "09:30:00.000001", ""),
 		step("timetz", "09:30+00", "10:30+01", ""),
 		step("interval", "1 day", "24 hours", ""),
-		step("uuid", "A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a12", "text a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"),
+		step(
+			"uuid",
+			"A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11",
+			"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a12",
+			"text a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11",
+		),
 		step("json", `{"a":1}`, `{"a": 1}`, `other {"a":1}`),
 		step("jsonb", `{"a":1.0}`, `{"a":1.00}`, `other {"a": 1.0}`),
 		{Type: "jsonb", From: "'null'", To: "NULL"},

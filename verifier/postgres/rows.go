@@ -18,9 +18,16 @@ import (
 const rowsPerFetch = 5000
 
 // fetch streams a query's rows as text until each returns false.
-func fetch(ctx context.Context, conn *pgx.Conn, query string, args [][]byte, each func([]pgconn.FieldDescription, [][]byte) bool) error {
+func fetch(
+	ctx context.Context,
+	conn *pgx.Conn,
+	query string,
+	args [][]byte,
+	each func([]pgconn.FieldDescription, [][]byte) bool,
+) error {
 	raw := conn.PgConn()
-	if _, err := raw.ExecParams(ctx, "DECLARE reading NO SCROLL CURSOR FOR "+query, args, nil, nil, nil).Close(); err != nil {
+	if _, err := raw.ExecParams(ctx, "DECLARE reading NO SCROLL CURSOR FOR "+query, args, nil, nil, nil).
+		Close(); err != nil {
 		return err
 	}
 	for wanted := true; wanted; {
@@ -36,7 +43,14 @@ func fetch(ctx context.Context, conn *pgx.Conn, query string, args [][]byte, eac
 }
 
 // rows streams whole rows of a table, selected from the heaps in from.
-func (s *snapshot) rows(ctx context.Context, t *table, from string, heaps []*relation, condition string, args ...[]byte) reading.Rows {
+func (s *snapshot) rows(
+	ctx context.Context,
+	t *table,
+	from string,
+	heaps []*relation,
+	condition string,
+	args ...[]byte,
+) reading.Rows {
 	var list []string
 	for _, c := range t.columns {
 		list = append(list, c.sql)
@@ -70,7 +84,9 @@ func intact(ctx context.Context, conn *pgx.Conn, heaps []*relation) error {
 		checks = append(checks, h.sameFile())
 	}
 	var same bool
-	if err := conn.QueryRow(ctx, "SELECT true = ALL (ARRAY["+strings.Join(checks, ", ")+"])").Scan(&same); err != nil || same {
+	if err := conn.QueryRow(ctx, "SELECT true = ALL (ARRAY["+strings.Join(checks, ", ")+"])").
+		Scan(&same); err != nil ||
+		same {
 		return err
 	}
 	return errRewritten
@@ -78,7 +94,11 @@ func intact(ctx context.Context, conn *pgx.Conn, heaps []*relation) error {
 
 // sameFile is SQL that asks the live catalog, not the snapshot's.
 func (r *relation) sameFile() string {
-	return fmt.Sprintf("pg_relation_filenode(to_regclass('%s')) IS NOT DISTINCT FROM %d::oid", strings.ReplaceAll(r.sql, "'", "''"), r.file)
+	return fmt.Sprintf(
+		"pg_relation_filenode(to_regclass('%s')) IS NOT DISTINCT FROM %d::oid",
+		strings.ReplaceAll(r.sql, "'", "''"),
+		r.file,
+	)
 }
 
 // narrow gives a condition that every row holding where meets.

@@ -17,7 +17,10 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	if !ok || old.reader != s.reader {
 		return nil, reading.ErrForeignSnapshot
 	}
-	diff := &verifier.Diff{Schema: s.layout.Since(old.layout.Structure, s.scope), Sequences: s.counters.Since(old.counters, s.scope)}
+	diff := &verifier.Diff{
+		Schema:    s.layout.Since(old.layout.Structure, s.scope),
+		Sequences: s.counters.Since(old.counters, s.scope),
+	}
 	// A crash empties unlogged tables and ends no transaction, so the earlier snapshot must answer.
 	if err := old.do(ctx, func(*pgx.Conn) error { return nil }); err != nil {
 		return nil, err
@@ -29,7 +32,11 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	var heaps []*relation
 	for _, described := range s.layout.Comparable(old.layout.Structure, s.scope) {
 		t := s.layout.tables[described.Name]
-		if slices.EqualFunc(t.heaps, old.layout.tables[t.Name].heaps, func(a, b *relation) bool { return a.file == b.file && a.sql == b.sql }) {
+		if slices.EqualFunc(
+			t.heaps,
+			old.layout.tables[t.Name].heaps,
+			func(a, b *relation) bool { return a.file == b.file && a.sql == b.sql },
+		) {
 			tables = append(tables, t)
 			heaps = append(heaps, t.heaps...)
 		} else {
@@ -101,17 +108,32 @@ func (c comparison) versions(ctx context.Context, h *relation) (went, came []tid
 		}
 	}
 	if err == nil && len(went) != missing {
-		err = fmt.Errorf("its row counts do not add up (%d before, %d new, %d gone, %d after)", before.rows, len(came), len(went), after.rows)
+		err = fmt.Errorf(
+			"its row counts do not add up (%d before, %d new, %d gone, %d after)",
+			before.rows,
+			len(came),
+			len(went),
+			after.rows,
+		)
 	}
 	return went, came, err
 }
 
-func (s *snapshot) appendRows(ctx context.Context, rows []verifier.Row, h *relation, ids []tid) ([]verifier.Row, error) {
+func (s *snapshot) appendRows(
+	ctx context.Context,
+	rows []verifier.Row,
+	h *relation,
+	ids []tid,
+) ([]verifier.Row, error) {
 	if len(rows)+len(ids) > verifier.MaxChanges {
 		return nil, verifier.ErrTooManyChanges
 	}
 	for chunk := range slices.Chunk(ids, tidsPerStatement) {
-		found, err := reading.Collect(s.rows(ctx, h.table, "ONLY "+h.sql, []*relation{h}, "ctid = ANY ($1::tid[])", []byte(array(chunk))), nil, 0)
+		found, err := reading.Collect(
+			s.rows(ctx, h.table, "ONLY "+h.sql, []*relation{h}, "ctid = ANY ($1::tid[])", []byte(array(chunk))),
+			nil,
+			0,
+		)
 		if err != nil {
 			return nil, err
 		}

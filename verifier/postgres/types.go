@@ -20,11 +20,23 @@ const moneyOID = 790
 
 // Every other type that comes with the server is verifier.Other.
 var kinds = map[uint32]verifier.Kind{
-	pgtype.TextOID: verifier.Text, pgtype.VarcharOID: verifier.Text, pgtype.BPCharOID: verifier.Text, pgtype.NameOID: verifier.Text, pgtype.UUIDOID: verifier.Text,
-	pgtype.Int2OID: verifier.Number, pgtype.Int4OID: verifier.Number, pgtype.Int8OID: verifier.Number, pgtype.NumericOID: verifier.Number, pgtype.OIDOID: verifier.Number,
-	pgtype.Float4OID: verifier.Float, pgtype.Float8OID: verifier.Float,
-	pgtype.BoolOID: verifier.Bool, pgtype.ByteaOID: verifier.Bytes, pgtype.DateOID: verifier.Date,
-	pgtype.TimestampOID: verifier.Timestamp, pgtype.TimestamptzOID: verifier.Timestamp,
+	pgtype.TextOID:        verifier.Text,
+	pgtype.VarcharOID:     verifier.Text,
+	pgtype.BPCharOID:      verifier.Text,
+	pgtype.NameOID:        verifier.Text,
+	pgtype.UUIDOID:        verifier.Text,
+	pgtype.Int2OID:        verifier.Number,
+	pgtype.Int4OID:        verifier.Number,
+	pgtype.Int8OID:        verifier.Number,
+	pgtype.NumericOID:     verifier.Number,
+	pgtype.OIDOID:         verifier.Number,
+	pgtype.Float4OID:      verifier.Float,
+	pgtype.Float8OID:      verifier.Float,
+	pgtype.BoolOID:        verifier.Bool,
+	pgtype.ByteaOID:       verifier.Bytes,
+	pgtype.DateOID:        verifier.Date,
+	pgtype.TimestampOID:   verifier.Timestamp,
+	pgtype.TimestamptzOID: verifier.Timestamp,
 }
 
 // types are those that the database defines itself.

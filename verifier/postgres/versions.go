@@ -49,7 +49,11 @@ type tally struct {
 func (s *snapshot) tally(ctx context.Context, heaps []*relation, horizon string) (map[uint32]tally, error) {
 	recent := "NULL::text[]"
 	if horizon != "" {
-		recent = fmt.Sprintf("(array_agg(ctid) FILTER (WHERE %s))[:%d]::text[]", writtenSince(horizon), tidsPerStatement+1)
+		recent = fmt.Sprintf(
+			"(array_agg(ctid) FILTER (WHERE %s))[:%d]::text[]",
+			writtenSince(horizon),
+			tidsPerStatement+1,
+		)
 	}
 	tallies := make(map[uint32]tally, len(heaps))
 	b := &pgx.Batch{}
@@ -59,12 +63,17 @@ func (s *snapshot) tally(ctx context.Context, heaps []*relation, horizon string)
 			continue
 		}
 		var t tally
-		forEach(b, fmt.Sprintf("SELECT count(*), %s, NOT (%s) FROM ONLY %s", recent, h.sameFile(), h.sql), []any{&t.rows, &t.recent, &t.rewritten}, func() {
-			tallies[h.file] = t
-			if !t.rewritten {
-				s.counts[h.file] = t.rows
-			}
-		})
+		forEach(
+			b,
+			fmt.Sprintf("SELECT count(*), %s, NOT (%s) FROM ONLY %s", recent, h.sameFile(), h.sql),
+			[]any{&t.rows, &t.recent, &t.rewritten},
+			func() {
+				tallies[h.file] = t
+				if !t.rewritten {
+					s.counts[h.file] = t.rows
+				}
+			},
+		)
 		b.Queue(unlock)
 	}
 	if b.Len() == 0 {
@@ -88,9 +97,15 @@ func (s *snapshot) unseen(ctx context.Context, h *relation, ids []tid) (unseen [
 
 func (s *snapshot) tids(ctx context.Context, h *relation, condition string, each func(tid) bool) error {
 	return s.do(ctx, func(conn *pgx.Conn) error {
-		err := fetch(ctx, conn, "SELECT ctid FROM ONLY "+h.sql+" WHERE "+condition, nil, func(_ []pgconn.FieldDescription, values [][]byte) bool {
-			return each(tid(values[0]))
-		})
+		err := fetch(
+			ctx,
+			conn,
+			"SELECT ctid FROM ONLY "+h.sql+" WHERE "+condition,
+			nil,
+			func(_ []pgconn.FieldDescription, values [][]byte) bool {
+				return each(tid(values[0]))
+			},
+		)
 		if err != nil {
 			return err
 		}
@@ -100,7 +115,12 @@ func (s *snapshot) tids(ctx context.Context, h *relation, condition string, each
 
 // onlyHere returns the versions that meet a condition and that another snapshot
 // cannot see. The candidates are streamed, since they may be most of the table.
-func (s *snapshot) onlyHere(ctx context.Context, other *snapshot, h *relation, condition string) (found []tid, err error) {
+func (s *snapshot) onlyHere(
+	ctx context.Context,
+	other *snapshot,
+	h *relation,
+	condition string,
+) (found []tid, err error) {
 	var candidates []tid
 	var failure error
 	sift := func() bool {

@@ -45,7 +45,9 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	tables := scope.Tables
 	if tables == nil {
 		if len(r.client.Tables) == 0 {
-			return nil, errors.New("an API does not list its collections; name them at the end of the address, as in rest+https://HOST/api#patients,visits")
+			return nil, errors.New(
+				"an API does not list its collections; name them at the end of the address, as in rest+https://HOST/api#patients,visits",
+			)
 		}
 		tables = slices.DeleteFunc(slices.Clone(r.client.Tables), func(name string) bool { return !scope.Covers(name) })
 	}

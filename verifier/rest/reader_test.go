@@ -46,7 +46,14 @@ func TestEveryPageIsRead(t *testing.T) {
 		`{"patients": [{"id": 1}], "_links": {"next": {"href": "t?p=2"}}}`,
 		`{"value": [{"id": 1}], "@odata.nextLink": "t?p=2"}`,
 	} {
-		r, set := serve(t, "#t", map[string]string{"t": first, "t?p=2": `{"items": [{"id": 2, "fee": 2.50}], "next": null, "has_more": false}`})
+		r, set := serve(
+			t,
+			"#t",
+			map[string]string{
+				"t":     first,
+				"t?p=2": `{"items": [{"id": 2, "fee": 2.50}], "next": null, "has_more": false}`,
+			},
+		)
 		rt.Equal(t, rt.Column(t, rt.Take(t, r), "t", "id", nil), []string{"1", "2"})
 		rt.Want(t, rt.Across(t, r, func() { set("t?p=2", `[{"id": 2, "fee": 2.5}]`) }), "~t fee=2.50>2.5")
 	}

@@ -68,7 +68,8 @@ func (c *checker) judge(ctx context.Context, w *window) {
 		}
 		if c.timeline.isOpen(w) {
 			s := c.hear(ctx, w, end, writes)
-			if !slices.ContainsFunc(s.patient(), func(waits bool) bool { return waits }) && c.timeline.seal(w, end.moment) {
+			if !slices.ContainsFunc(s.patient(), func(waits bool) bool { return waits }) &&
+				c.timeline.seal(w, end.moment) {
 				c.conclude(ctx, s)
 				return
 			}
@@ -166,7 +167,10 @@ func (c *checker) recheck(ctx context.Context, m *moment) {
 	}
 	c.journal.rechecked(results)
 	// A round reads the whole database, so it is followed by a rest.
-	c.planRechecks(time.Now().Add(max(min(9*time.Since(start), time.Duration(c.config.RecheckS)*time.Second), time.Since(start), lookEvery)))
+	c.planRechecks(
+		time.Now().
+			Add(max(min(9*time.Since(start), time.Duration(c.config.RecheckS)*time.Second), time.Since(start), lookEvery)),
+	)
 }
 
 func (c *checker) planRechecks(notBefore time.Time) {

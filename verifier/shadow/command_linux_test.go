@@ -117,6 +117,18 @@ func TestTheCommand(t *testing.T) {
 
 // render gives a page as Chromium has built it, and leaves a picture of it among the test's artifacts.
 func render(t *testing.T, path string) string {
-	return rig.Output(t, exec.Command(chromium.Program(t), "--headless", "--no-sandbox", "--disable-background-networking", "--user-data-dir="+t.TempDir(),
-		"--window-size=1200,900", "--screenshot="+filepath.Join(t.ArtifactDir(), "report.png"), "--dump-dom", "file://"+path))
+	return rig.Output(
+		t,
+		exec.Command(
+			chromium.Program(t),
+			"--headless",
+			"--no-sandbox",
+			"--disable-background-networking",
+			"--user-data-dir="+t.TempDir(),
+			"--window-size=1200,900",
+			"--screenshot="+filepath.Join(t.ArtifactDir(), "report.png"),
+			"--dump-dom",
+			"file://"+path,
+		),
+	)
 }

@@ -66,7 +66,10 @@ func Load(path string) (*Config, error) {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
 		return nil, doc.Errorf("upstream", "upstream is the application's address, such as http://127.0.0.1:8080")
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
-		return nil, doc.Errorf("upstream", "upstream takes no account, query or fragment; the agent's own requests carry its credentials")
+		return nil, doc.Errorf(
+			"upstream",
+			"upstream takes no account, query or fragment; the agent's own requests carry its credentials",
+		)
 	case listenErr != nil || !listen.Addr().IsLoopback():
 		return nil, doc.Errorf("listen", "listen is an address on this machine only, such as 127.0.0.1:8787")
 	case hostPort(u) == c.Listen || hostPort(u) == fmt.Sprint("localhost:", listen.Port()):
@@ -84,7 +87,9 @@ func Load(path string) (*Config, error) {
 
 // checkFHIR has the contract parser validate the keys that go into contracts.
 func (c *Config) checkFHIR() error {
-	sample := c.fhirContract([]verifier.Effect{{Kind: verifier.RecordRemoved, Table: "Patient", Match: verifier.Match{"id": {Param: "id"}}}})
+	sample := c.fhirContract(
+		[]verifier.Effect{{Kind: verifier.RecordRemoved, Table: "Patient", Match: verifier.Match{"id": {Param: "id"}}}},
+	)
 	_, err := verifier.Parse("", sample.Marshal())
 	if fault, ok := errors.AsType[*strictyaml.Error](err); ok {
 		return errors.New(fault.Message)
@@ -94,13 +99,22 @@ func (c *Config) checkFHIR() error {
 
 func (c *Config) fhirContract(effects []verifier.Effect) *verifier.Contract {
 	return &verifier.Contract{
-		Version: verifier.ContractVersion, Effects: effects, TimeoutS: c.FHIR.TimeoutS, RecheckAfterS: c.RecheckS,
-		Frame: verifier.Frame{Database: &verifier.Guard{AllowTables: slices.Clip(c.FHIR.AllowTables)}, Versions: &verifier.Versions{Counter: "meta.versionId"}},
+		Version:       verifier.ContractVersion,
+		Effects:       effects,
+		TimeoutS:      c.FHIR.TimeoutS,
+		RecheckAfterS: c.RecheckS,
+		Frame: verifier.Frame{
+			Database: &verifier.Guard{AllowTables: slices.Clip(c.FHIR.AllowTables)},
+			Versions: &verifier.Versions{Counter: "meta.versionId"},
+		},
 	}
 }
 
 func (c *Config) loadRoutes(path string, doc *strictyaml.Document) error {
-	c.frame = &verifier.Contract{Version: verifier.ContractVersion, Frame: verifier.Frame{Database: &verifier.Guard{AllowTables: c.FHIR.AllowTables}}}
+	c.frame = &verifier.Contract{
+		Version: verifier.ContractVersion,
+		Frame:   verifier.Frame{Database: &verifier.Guard{AllowTables: c.FHIR.AllowTables}},
+	}
 	all := c.frame.Frame.Database
 	var first *verifier.Contract
 	if len(all.AllowTables) > 0 {
@@ -118,10 +132,17 @@ func (c *Config) loadRoutes(path string, doc *strictyaml.Document) error {
 		// One snapshot serves every write, and is taken before the request's body says which contract applies.
 		first = cmp.Or(first, r.contract)
 		if !sameScope(first.Scope(), r.contract.Scope()) {
-			return doc.Errorf(at+".contract", "every contract must name the same schemas and skip the same tables; put the skips in a profile that they share")
+			return doc.Errorf(
+				at+".contract",
+				"every contract must name the same schemas and skip the same tables; put the skips in a profile that they share",
+			)
 		}
 		guard := r.contract.Frame.Database
-		all.Schemas, all.AllowTables = guard.Schemas, slices.Concat(all.AllowTables, guard.AllowTables, cmp.Or(guard.Shared, &verifier.Profile{}).AllowTables)
+		all.Schemas, all.AllowTables = guard.Schemas, slices.Concat(
+			all.AllowTables,
+			guard.AllowTables,
+			cmp.Or(guard.Shared, &verifier.Profile{}).AllowTables,
+		)
 		r.contract.RecheckAfterS = cmp.Or(r.contract.RecheckAfterS, c.RecheckS)
 		c.quiet = max(c.quiet, r.contract.Quiet())
 	}
@@ -135,7 +156,10 @@ func sameScope(a, b verifier.Scope) bool {
 }
 
 func hostPort(u *url.URL) string {
-	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+	return net.JoinHostPort(
+		strings.ToLower(u.Hostname()),
+		cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]),
+	)
 }
 
 // addressed reports whether a request is for upstream. One that names another host, as a client with
@@ -161,5 +185,6 @@ func (c *Config) isWrite(r *http.Request) bool {
 		}
 	}
 	safe := []string{http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace}
-	return !slices.Contains(safe, r.Method) && (r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/_search"))
+	return !slices.Contains(safe, r.Method) &&
+		(r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/_search"))
 }

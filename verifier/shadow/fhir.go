@@ -51,7 +51,12 @@ func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 	if !ok {
 		return errNoContract
 	}
-	in := interaction{r.Method, strings.TrimSuffix(path, "/"), cmp.Or(r.Header.Get("If-None-Exist"), r.URL.RawQuery), nil}
+	in := interaction{
+		r.Method,
+		strings.TrimSuffix(path, "/"),
+		cmp.Or(r.Header.Get("If-None-Exist"), r.URL.RawQuery),
+		nil,
+	}
 	if r.Method != http.MethodDelete {
 		body, err := f.json()
 		in.resource = under(body, "json")
@@ -68,7 +73,12 @@ func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 	}
 	for _, entry := range entries {
 		path, query, _ := strings.Cut(entry["request.url"].Text, "?")
-		in := interaction{entry["request.method"].Text, strings.Trim(path, "/"), cmp.Or(entry["request.ifNoneExist"].Text, query), under(entry, "resource")}
+		in := interaction{
+			entry["request.method"].Text,
+			strings.Trim(path, "/"),
+			cmp.Or(entry["request.ifNoneExist"].Text, query),
+			under(entry, "resource"),
+		}
 		if in.method == http.MethodGet || in.method == http.MethodHead {
 			continue
 		}
@@ -97,7 +107,11 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	if creates && parts[2] != "" || !creates && !conditional {
 		return errNoInteraction
 	}
-	if first := under(in.resource, "identifier.0"); !conditional && first["system"].Text != "" && first["value"].Text != "" {
+	if first := under(
+		in.resource,
+		"identifier.0",
+	); !conditional && first["system"].Text != "" &&
+		first["value"].Text != "" {
 		identity = verifier.Row{"identifier.*.system": first["system"], "identifier.*.value": first["value"]}
 	}
 	var before []verifier.Row
@@ -106,7 +120,13 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 			return err
 		}
 	}
-	e := verifier.Effect{Kind: verifier.EnsureRecord, Name: fmt.Sprint("entry", len(b.effects)+1), Table: parts[1], Free: freePaths, AbsentIsNull: true}
+	e := verifier.Effect{
+		Kind:         verifier.EnsureRecord,
+		Name:         fmt.Sprint("entry", len(b.effects)+1),
+		Table:        parts[1],
+		Free:         freePaths,
+		AbsentIsNull: true,
+	}
 	after := in.resource
 	switch {
 	case in.method == http.MethodDelete && len(before) > 0:

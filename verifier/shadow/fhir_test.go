@@ -57,16 +57,32 @@ func faultyFHIR(t testing.TB, s *fhirrig.Store) (string, *sync.RWMutex) {
 }
 
 func patient(mrn, more string) string {
-	return fmt.Sprintf(`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": "female"%s}`, mrn, more)
+	return fmt.Sprintf(
+		`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": "female"%s}`,
+		mrn,
+		more,
+	)
 }
 
 func observation(subject string, kilos int) string {
-	return fmt.Sprintf(`{"resourceType": "Observation", "status": "final", "subject": {"reference": %q}, "valueQuantity": {"value": %d.5, "unit": "kg"}}`, subject, kilos)
+	return fmt.Sprintf(
+		`{"resourceType": "Observation", "status": "final", "subject": {"reference": %q}, "valueQuantity": {"value": %d.5, "unit": "kg"}}`,
+		subject,
+		kilos,
+	)
 }
 
 func seedPatients(t testing.TB, s *fhirrig.Store, n int) {
 	for i := range n {
-		s.Seed(t, "Patient", fmt.Sprint("p", i), fmt.Sprintf(`"identifier": [{"system": "urn:mrn", "value": "M%d"}], "birthDate": "1980-01-01", "name": [{"given": ["A", "B"]}]`, i))
+		s.Seed(
+			t,
+			"Patient",
+			fmt.Sprint("p", i),
+			fmt.Sprintf(
+				`"identifier": [{"system": "urn:mrn", "value": "M%d"}], "birthDate": "1980-01-01", "name": [{"given": ["A", "B"]}]`,
+				i,
+			),
+		)
 	}
 }
 
@@ -106,7 +122,17 @@ func TestFHIRInteractions(t *testing.T) {
 		send(t, c.method, w.URL()+c.path, fhirType, c.body, "Harm", c.harm)
 		expected = append(expected, c.expectation)
 	}
-	send(t, "POST", w.URL()+"/Patient", fhirType, patient("M0", ""), "If-None-Exist", "identifier=urn:mrn|M0", "Harm", "unsaved")
+	send(
+		t,
+		"POST",
+		w.URL()+"/Patient",
+		fhirType,
+		patient("M0", ""),
+		"If-None-Exist",
+		"identifier=urn:mrn|M0",
+		"Harm",
+		"unsaved",
+	)
 	send(t, "POST", w.URL()+"/Patient/_search", formType, "", "Harm", "refused")
 	writes := w.rechecked().Writes
 	want(t, writes, append(expected, confirmed)...)

@@ -116,7 +116,12 @@ func (f *fields) parseForm() (url.Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &http.Request{Method: http.MethodPost, URL: &url.URL{}, Header: f.request.Header, Body: http.MaxBytesReader(nil, io.NopCloser(bytes.NewReader(data)), maxBody)}
+	r := &http.Request{
+		Method: http.MethodPost,
+		URL:    &url.URL{},
+		Header: f.request.Header,
+		Body:   http.MaxBytesReader(nil, io.NopCloser(bytes.NewReader(data)), maxBody),
+	}
 	if r.ParseForm() == nil {
 		if err := r.ParseMultipartForm(2 * maxBody); err == nil || errors.Is(err, http.ErrNotMultipart) {
 			return r.PostForm, nil

@@ -60,7 +60,11 @@ func watch(t testing.TB, reader verifier.Reader, upstream, config, contract stri
 	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
 	rt.Must(t, err)
 	proxy, err := shadow.Open(t.Context(), loaded, reader, shadow.Options{
-		Dir: t.TempDir(), Ledger: ledger, HTML: report.WriteShadow, Verdict: func(shadow.Record) {}, Notice: func(text string) { t.Log(text) },
+		Dir:     t.TempDir(),
+		Ledger:  ledger,
+		HTML:    report.WriteShadow,
+		Verdict: func(shadow.Record) {},
+		Notice:  func(text string) { t.Log(text) },
 	})
 	rt.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -133,7 +137,9 @@ func want(t testing.TB, writes []shadow.Record, expected ...expectation) {
 	}
 	for i, e := range expected {
 		w := writes[i]
-		if w.Outcome != e.outcome || e.cause != "" && !slices.ContainsFunc(w.Reasons, func(r verifier.Reason) bool { return r.Cause == e.cause }) {
+		if w.Outcome != e.outcome ||
+			e.cause != "" &&
+				!slices.ContainsFunc(w.Reasons, func(r verifier.Reason) bool { return r.Cause == e.cause }) {
 			t.Errorf("write %d, %s: got %s %v, want %v", w.Number, w.Request, w.Outcome, w.Reasons, e)
 		}
 	}

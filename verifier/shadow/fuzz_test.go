@@ -30,7 +30,10 @@ func expected(t *testing.T, head string, body []byte) (*fhirWrite, error) {
 		return nil, err
 	}
 	f := newFields(request, &capture{data: body, whole: true})
-	route := Route{Params: map[string]string{"a": "form.a", "b": "query.b"}, Lists: map[string]List{"l": {From: "json.lines", Fields: map[string]string{"n": "n"}}}}
+	route := Route{
+		Params: map[string]string{"a": "form.a", "b": "query.b"},
+		Lists:  map[string]List{"l": {From: "json.lines", Fields: map[string]string{"n": "n"}}},
+	}
 	_, _ = route.params(f) // Any answer will do but a panic.
 	b := &fhirWrite{baseline: onePatient{}, params: verifier.Row{}, placeholders: map[string]string{}}
 	return b, b.request(t.Context(), f, "/")
@@ -49,10 +52,21 @@ func TestOversizedRequestsGoUnchecked(t *testing.T) {
 }
 
 func FuzzARequestsValuesStayOutOfItsContract(f *testing.F) {
-	f.Add("PATCH /Patient/p HTTP/1.1", []byte(`[{"op": "add", "path": "/name/0/given/-", "value": "C"}, {"op": "remove", "path": "/name/0"}]`))
+	f.Add(
+		"PATCH /Patient/p HTTP/1.1",
+		[]byte(`[{"op": "add", "path": "/name/0/given/-", "value": "C"}, {"op": "remove", "path": "/name/0"}]`),
+	)
 	f.Add("PUT /Patient?identifier=a|b HTTP/1.1", []byte(`{"identifier": [{"system": "a", "value": "b"}]}`))
-	f.Add("POST / HTTP/1.1", []byte(`{"entry": [{"fullUrl": "urn:1", "request": {"method": "POST", "url": "Patient"}, "resource": {"link": {"reference": "urn:1"}}}]}`))
-	f.Add("POST /a?b=1 HTTP/1.1\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Encoding: gzip", []byte("\x1f\x8b"))
+	f.Add(
+		"POST / HTTP/1.1",
+		[]byte(
+			`{"entry": [{"fullUrl": "urn:1", "request": {"method": "POST", "url": "Patient"}, "resource": {"link": {"reference": "urn:1"}}}]}`,
+		),
+	)
+	f.Add(
+		"POST /a?b=1 HTTP/1.1\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Encoding: gzip",
+		[]byte("\x1f\x8b"),
+	)
 	f.Fuzz(func(t *testing.T, head string, body []byte) {
 		b, err := expected(t, head, body)
 		if err != nil {
@@ -75,7 +89,9 @@ func FuzzARequestsValuesStayOutOfItsContract(f *testing.F) {
 
 func FuzzConfig(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "shadow.yaml")
-	f.Add("listen: 127.0.0.1:0\nroutes: [{request: 'POST /a/{id}', ignore: true}]\nfhir: {allow_tables: [{table: AuditEvent}]}")
+	f.Add(
+		"listen: 127.0.0.1:0\nroutes: [{request: 'POST /a/{id}', ignore: true}]\nfhir: {allow_tables: [{table: AuditEvent}]}",
+	)
 	f.Add("listen: 0.0.0.0:80\nrecheck_s: .nan")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, "contract") { // It would name any file to read.
@@ -92,7 +108,11 @@ func FuzzConfig(f *testing.F) {
 
 func FuzzAJournalKeepsItsWholeLines(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "writes.jsonl")
-	f.Add([]byte(`{"number": 1, "outcome": "pending"}` + "\n" + `{"number": 1, "outcome": "confirmed", "provisional": true}` + "\n" + `{"numb`))
+	f.Add(
+		[]byte(
+			`{"number": 1, "outcome": "pending"}` + "\n" + `{"number": 1, "outcome": "confirmed", "provisional": true}` + "\n" + `{"numb`,
+		),
+	)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if err := os.WriteFile(path, text, 0o600); err != nil {
 			t.Fatal(err)

@@ -34,7 +34,14 @@ type journal struct {
 }
 
 func openJournal(upstream string, o Options) (_ *journal, err error) {
-	j := &journal{Options: o, upstream: upstream, lock: flock.New(filepath.Join(o.Dir, ".lock")), changed: make(chan struct{}, 1), closed: make(chan struct{}), records: []Record{}}
+	j := &journal{
+		Options:  o,
+		upstream: upstream,
+		lock:     flock.New(filepath.Join(o.Dir, ".lock")),
+		changed:  make(chan struct{}, 1),
+		closed:   make(chan struct{}),
+		records:  []Record{},
+	}
 	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -116,7 +123,11 @@ func (j *journal) update(number int, change func(*Record)) {
 	j.Verdict(r)
 }
 
-var outcomes = map[verifier.Verdict]Outcome{verifier.Confirmed: Confirmed, verifier.Refuted: Refuted, verifier.Uncertain: Uncertain}
+var outcomes = map[verifier.Verdict]Outcome{
+	verifier.Confirmed: Confirmed,
+	verifier.Refuted:   Refuted,
+	verifier.Uncertain: Uncertain,
+}
 
 func (j *journal) conclude(number, status int, result *verifier.Result) {
 	j.update(number, func(r *Record) {
@@ -135,7 +146,10 @@ func (j *journal) unwatched(why string) {
 }
 
 func unchecked(why string) *verifier.Result {
-	return &verifier.Result{Verdict: verifier.Uncertain, Reasons: []verifier.Reason{{Cause: verifier.Unchecked, Text: why}}}
+	return &verifier.Result{
+		Verdict: verifier.Uncertain,
+		Reasons: []verifier.Reason{{Cause: verifier.Unchecked, Text: why}},
+	}
 }
 
 func (j *journal) rechecked(results []*verifier.Rechecked) {
@@ -189,7 +203,10 @@ func (j *journal) publish() error {
 	if err = errors.Join(err, j.HTML(&page, report)); err != nil {
 		return err
 	}
-	return errors.Join(atomicfile.Write(filepath.Join(j.Dir, "report.json"), data, 0o600), atomicfile.Write(filepath.Join(j.Dir, "report.html"), page.Bytes(), 0o600))
+	return errors.Join(
+		atomicfile.Write(filepath.Join(j.Dir, "report.json"), data, 0o600),
+		atomicfile.Write(filepath.Join(j.Dir, "report.html"), page.Bytes(), 0o600),
+	)
 }
 
 // follow rewrites the reports after changes, resting so that this takes at most a tenth of the time.

@@ -31,7 +31,8 @@ func patched(resource, patch verifier.Row) (verifier.Row, error) {
 			continue
 		}
 		// FHIR's element names need no escapes.
-		if !slices.Contains([]string{"add", "remove", "replace"}, op) || !strings.HasPrefix(pointer, "/") || strings.ContainsAny(pointer, `~.\`) {
+		if !slices.Contains([]string{"add", "remove", "replace"}, op) || !strings.HasPrefix(pointer, "/") ||
+			strings.ContainsAny(pointer, `~.\`) {
 			return nil, errPatch
 		}
 		value := under(operation, "value")

@@ -40,7 +40,11 @@ type Proxy struct {
 func Open(ctx context.Context, config *Config, reader verifier.Reader, o Options) (_ *Proxy, err error) {
 	p := &Proxy{config: config, notice: o.Notice}
 	p.moments = &moments{Reader: reader, scope: config.frame.Scope(), slots: make(chan struct{}, mostMoments)}
-	p.timeline = &timeline{moments: p.moments, hold: time.Duration(config.HoldMS) * time.Millisecond, wake: make(chan struct{}, 1)}
+	p.timeline = &timeline{
+		moments: p.moments,
+		hold:    time.Duration(config.HoldMS) * time.Millisecond,
+		wake:    make(chan struct{}, 1),
+	}
 	if err := p.tryContracts(ctx); err != nil {
 		return nil, err
 	}
@@ -118,6 +122,16 @@ func (c *checker) recover(ctx context.Context) {
 	const why = "Shadow mode was stopped before it had checked this write."
 	for _, r := range c.journal.orphans {
 		write := verifier.Observed{Contract: c.config.frame, Label: r.Request, Started: r.At, Doubt: why}
-		c.record(ctx, c.verifier.Hear(ctx, verifier.Window{Failure: errors.New("its baseline is lost")}, []verifier.Observed{write}), 0, r.Number, r.Status)
+		c.record(
+			ctx,
+			c.verifier.Hear(
+				ctx,
+				verifier.Window{Failure: errors.New("its baseline is lost")},
+				[]verifier.Observed{write},
+			),
+			0,
+			r.Number,
+			r.Status,
+		)
 	}
 }

@@ -55,7 +55,13 @@ func (p *Proxy) relay(ctx context.Context, client net.Conn) {
 	}
 	defer upstream.Close()
 	defer context.AfterFunc(ctx, func() { _ = errors.Join(client.Close(), upstream.Close()) })()
-	r := &relay{p, newTap(client, upstream), newTap(upstream, client), make(chan *exchange, mostPipelined), make(chan struct{})}
+	r := &relay{
+		p,
+		newTap(client, upstream),
+		newTap(upstream, client),
+		make(chan *exchange, mostPipelined),
+		make(chan struct{}),
+	}
 	go func() {
 		for r.reply() {
 		}
@@ -144,7 +150,10 @@ var hostLine = regexp.MustCompile(`(?im)^(host:[ \t]*)[^\r\n]*`)
 
 func (r *relay) rewriteHost() {
 	n := r.up.parsed()
-	r.up.pending = slices.Concat(hostLine.ReplaceAll(r.up.pending[:n], []byte("${1}"+r.config.upstream.Host)), r.up.pending[n:])
+	r.up.pending = slices.Concat(
+		hostLine.ReplaceAll(r.up.pending[:n], []byte("${1}"+r.config.upstream.Host)),
+		r.up.pending[n:],
+	)
 }
 
 // reply passes on one reply, and reports whether another may follow. A write ends before the client has

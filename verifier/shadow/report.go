@@ -55,7 +55,14 @@ type Report struct {
 }
 
 func newReport(upstream string, writes []Record) *Report {
-	r := &Report{Version: reportVersion, Upstream: upstream, Updated: time.Now(), Counts: map[Outcome]int{}, Reversals: []Record{}, Writes: writes}
+	r := &Report{
+		Version:   reportVersion,
+		Upstream:  upstream,
+		Updated:   time.Now(),
+		Counts:    map[Outcome]int{},
+		Reversals: []Record{},
+		Writes:    writes,
+	}
 	var held []float64
 	for _, w := range writes {
 		r.Counts[w.Outcome]++
@@ -79,5 +86,8 @@ func (r *Report) Flagged() int { return r.Counts[Refuted] + r.Counts[Uncertain] 
 
 // Findings lists the writes that their first check flagged.
 func (r *Report) Findings() []Record {
-	return slices.DeleteFunc(slices.Clone(r.Writes), func(w Record) bool { return w.Outcome != Refuted && w.Outcome != Uncertain })
+	return slices.DeleteFunc(
+		slices.Clone(r.Writes),
+		func(w Record) bool { return w.Outcome != Refuted && w.Outcome != Uncertain },
+	)
 }

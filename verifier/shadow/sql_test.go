@@ -46,7 +46,10 @@ type puppet struct {
 }
 
 func newPuppet(t testing.TB, db *dbrig.DB) *puppet {
-	db.Run(t, `CREATE TABLE note (id serial PRIMARY KEY, owner int, body text); CREATE TABLE charge (id serial PRIMARY KEY); CREATE TABLE log (line text)`)
+	db.Run(
+		t,
+		`CREATE TABLE note (id serial PRIMARY KEY, owner int, body text); CREATE TABLE charge (id serial PRIMARY KEY); CREATE TABLE log (line text)`,
+	)
 	p := &puppet{db: db}
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
@@ -66,11 +69,21 @@ func newPuppet(t testing.TB, db *dbrig.DB) *puppet {
 }
 
 func insert(owner int, body string) string {
-	return fmt.Sprintf("INSERT INTO note (owner, body) VALUES (%d, '%s'); INSERT INTO log VALUES ('saved');", owner, body)
+	return fmt.Sprintf(
+		"INSERT INTO note (owner, body) VALUES (%d, '%s'); INSERT INTO log VALUES ('saved');",
+		owner,
+		body,
+	)
 }
 
 func note(t testing.TB, base string, owner int, text, statements string, headers ...string) {
-	send(t, "POST", fmt.Sprintf("%s/people/%d/notes", base, owner), jsonType, fmt.Sprintf(`{"note": [{"text": %q}]}`, text), append(headers, "Run", statements)...)
+	send(
+		t,
+		"POST",
+		fmt.Sprintf("%s/people/%d/notes", base, owner),
+		jsonType,
+		fmt.Sprintf(`{"note": [{"text": %q}]}`, text),
+		append(headers, "Run", statements)...)
 }
 
 func watchPuppet(t *testing.T, config, contract string) (*puppet, *watcher) {
@@ -90,18 +103,53 @@ func TestWritesInARow(t *testing.T) {
 	note(t, url, 5, "e", "INSERT INTO log VALUES ('denied')", "Status", "403")
 	note(t, url, 6, "f", insert(6, "f"), "Status", "500")
 	send(t, "POST", url+"/search", formType, "")
-	send(t, "POST", url+"/form?id=7", formType, gzipped("do=save&text=g+%26"), "Content-Encoding", "gzip", "Run", insert(7, "g &"))
+	send(
+		t,
+		"POST",
+		url+"/form?id=7",
+		formType,
+		gzipped("do=save&text=g+%26"),
+		"Content-Encoding",
+		"gzip",
+		"Run",
+		insert(7, "g &"),
+	)
 	send(t, "POST", url+"/form?id=8", formType, "do=save", "Run", "INSERT INTO note (owner) VALUES (8)")
-	send(t, "POST", url+"/form?id=9", "multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=\"do\"\r\n\r\nsave\r\n--b\r\nContent-Disposition: form-data; name=\"text\"\r\n\r\ni\r\n--b--\r\n", "Run", insert(9, "i"))
+	send(
+		t,
+		"POST",
+		url+"/form?id=9",
+		"multipart/form-data; boundary=b",
+		"--b\r\nContent-Disposition: form-data; name=\"do\"\r\n\r\nsave\r\n--b\r\nContent-Disposition: form-data; name=\"text\"\r\n\r\ni\r\n--b--\r\n",
+		"Run",
+		insert(9, "i"),
+	)
 	send(t, "POST", url+"/form?id=10", formType, "do=save&text=j&text=k", "Run", insert(10, "j"))
 	send(t, "POST", url+"/form", formType, "do=bill", "Run", stray)
 	send(t, "POST", url+"/people/11/notes", jsonType, "{", "Status", "400")
 	send(t, "POST", url+"/people/12/notes", jsonType, gzipped(strings.Repeat(" ", 17<<20)), "Content-Encoding", "gzip")
 	note(t, url, 13, "lost", "")
 	note(t, url, 14, "n", insert(14, "n"))
-	want(t, w.rechecked().Writes, confirmed, confirmed, refuted(verifier.WrongValue), refuted(verifier.Duplicate), refuted(verifier.OtherTable),
-		refused, refuted(verifier.OtherRow), confirmed, confirmed, confirmed, uncertain(verifier.Unchecked), uncertain(verifier.OtherTable),
-		refused, uncertain(verifier.Unchecked), uncertain(verifier.NotWritten), confirmed)
+	want(
+		t,
+		w.rechecked().Writes,
+		confirmed,
+		confirmed,
+		refuted(verifier.WrongValue),
+		refuted(verifier.Duplicate),
+		refuted(verifier.OtherTable),
+		refused,
+		refuted(verifier.OtherRow),
+		confirmed,
+		confirmed,
+		confirmed,
+		uncertain(verifier.Unchecked),
+		uncertain(verifier.OtherTable),
+		refused,
+		uncertain(verifier.Unchecked),
+		uncertain(verifier.NotWritten),
+		confirmed,
+	)
 }
 
 func TestMoreWritesThanSnapshots(t *testing.T) {
@@ -144,7 +192,13 @@ func TestOverlappingWrites(t *testing.T) {
 	want(t, together(false, a, b, c), confirmed, confirmed, confirmed)
 	want(t, together(true, a, a, a), confirmed, confirmed, confirmed)
 	want(t, together(true, a, ""), confirmed, uncertain(verifier.NotWritten))
-	want(t, together(false, insert(1, "x"), b, c+c), refuted(verifier.WrongValue), confirmed, refuted(verifier.Duplicate))
+	want(
+		t,
+		together(false, insert(1, "x"), b, c+c),
+		refuted(verifier.WrongValue),
+		confirmed,
+		refuted(verifier.Duplicate),
+	)
 	want(t, together(false, a, "", insert(9, "c")), confirmed, refuted(""), refuted(verifier.WrongValue))
 	want(t, together(false, a+stray, b), uncertain(verifier.SharedBlame), uncertain(verifier.SharedBlame))
 }

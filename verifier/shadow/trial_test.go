@@ -66,17 +66,30 @@ func clinicSubject(t testing.TB, recheck string) subject {
 	sessions := map[string]http.Handler{}
 	for _, fault := range append(harms, "other-table", "") {
 		for user := range atOnce {
-			sessions[fmt.Sprint(user, fault)] = web.Handler(clinicrig.Model(t, db.URL, clinic.Config{SignedIn: true, Fault: clinic.Fault(fault)}))
+			sessions[fmt.Sprint(user, fault)] = web.Handler(
+				clinicrig.Model(t, db.URL, clinic.Config{SignedIn: true, Fault: clinic.Fault(fault)}),
+			)
 		}
 	}
-	app, gate := gated(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { sessions[r.Header.Get("Cookie")].ServeHTTP(w, r) }))
+	app, gate := gated(
+		t,
+		http.HandlerFunc(
+			func(w http.ResponseWriter, r *http.Request) { sessions[r.Header.Get("Cookie")].ServeHTTP(w, r) },
+		),
+	)
 	w := watch(t, open(t, db.URL), app, patience+recheck+visitRoutes, visitContract)
 	return subject{w, gate, harms, func(n, user int, harm string) func() {
 		do := func(action string, form url.Values) {
 			send(t, "POST", w.URL()+"/do/"+action, formType, form.Encode(), "Cookie", fmt.Sprint(user, harm))
 		}
 		id := strconv.Itoa(n*7%40 + 1)
-		form := url.Values{"patients": {id}, "reason": {fmt.Sprint("Zoë's check ", n)}, "kind": {[]string{"RTN", "VAC", "LAB"}[n%3]}, "note": {fmt.Sprint("Line\n山田 ", n)}, "press": {"save"}}
+		form := url.Values{
+			"patients": {id},
+			"reason":   {fmt.Sprint("Zoë's check ", n)},
+			"kind":     {[]string{"RTN", "VAC", "LAB"}[n%3]},
+			"note":     {fmt.Sprint("Line\n山田 ", n)},
+			"press":    {"save"},
+		}
 		if n%2 == 0 {
 			form.Set("follow-up", "on")
 		}
@@ -92,27 +105,35 @@ func fhirSubject(t testing.TB, recheck string) subject {
 	seedPatients(t, s, patients)
 	base, gate := faultyFHIR(t, s)
 	w := watch(t, open(t, s.URL+fhirTypes), base, patience+recheck+"fhir: {timeout_s: 1}\n", "")
-	return subject{w, gate, []string{"unsaved", "twice", "wrong-value", "saved-but-refused", "wrong-patient"}, func(n, _ int, harm string) func() {
-		method := "POST"
-		path := "/Observation"
-		body := ""
-		id := fmt.Sprint("p", n%patients)
-		body = observation("Patient/"+id, n)
-		switch {
-		case harm == "wrong-patient" || n%4 < 2:
-			if harm == "" && n%16 == 1 {
-				harm = "refused"
+	return subject{
+		w,
+		gate,
+		[]string{"unsaved", "twice", "wrong-value", "saved-but-refused", "wrong-patient"},
+		func(n, _ int, harm string) func() {
+			method := "POST"
+			path := "/Observation"
+			body := ""
+			id := fmt.Sprint("p", n%patients)
+			body = observation("Patient/"+id, n)
+			switch {
+			case harm == "wrong-patient" || n%4 < 2:
+				if harm == "" && n%16 == 1 {
+					harm = "refused"
+				}
+			case n%4 == 2:
+				path = "/Patient"
+				body = patient(fmt.Sprint("N", n), "")
+			default:
+				method = "PUT"
+				path = "/Patient/" + id
+				body = patient(
+					fmt.Sprint("M", n%patients),
+					fmt.Sprintf(`, "id": %q, "name": [{"family": "F%d"}]`, id, n),
+				)
 			}
-		case n%4 == 2:
-			path = "/Patient"
-			body = patient(fmt.Sprint("N", n), "")
-		default:
-			method = "PUT"
-			path = "/Patient/" + id
-			body = patient(fmt.Sprint("M", n%patients), fmt.Sprintf(`, "id": %q, "name": [{"family": "F%d"}]`, id, n))
-		}
-		return func() { send(t, method, w.URL()+path, fhirType, body, "Harm", harm) }
-	}}
+			return func() { send(t, method, w.URL()+path, fhirType, body, "Harm", harm) }
+		},
+	}
 }
 
 // tally is a trial's result, after the rechecks.
@@ -210,7 +231,13 @@ func BenchmarkTrial(b *testing.B) {
 			for seed := uint64(1); b.Loop(); seed++ {
 				s := start(b, "recheck_s: 5\n")
 				r := s.trial(200, seed)
-				sum = tally{sum.harms + r.harms, sum.missed + r.missed, sum.correct + r.correct, sum.flagged + r.flagged, sum.concurrent + r.concurrent}
+				sum = tally{
+					sum.harms + r.harms,
+					sum.missed + r.missed,
+					sum.correct + r.correct,
+					sum.flagged + r.flagged,
+					sum.concurrent + r.concurrent,
+				}
 				b.ReportMetric(s.stop().MedianHeldMS, "held-ms")
 			}
 			for unit, n := range map[string]int{"harms": sum.harms, "missed": sum.missed, "correct": sum.correct, "correct-flagged": sum.flagged, "concurrent": sum.concurrent} {

@@ -42,7 +42,9 @@ func (p *Proxy) admit(request *http.Request) *write {
 	if request.Method == http.MethodDelete && p.moments.Dialect() == verifier.FHIR {
 		w.readDoomed()
 	}
-	w.number = p.journal.add(Record{At: w.started, Request: p.config.label(request), HeldMS: milliseconds(time.Since(w.started))})
+	w.number = p.journal.add(
+		Record{At: w.started, Request: p.config.label(request), HeldMS: milliseconds(time.Since(w.started))},
+	)
 	w.overdue = time.AfterFunc(longestFlight, func() { w.land(0) })
 	return w
 }

@@ -50,7 +50,9 @@ func (s Syntax) parse(text string, hasArgs bool) (Query, error) {
 	case len(text) > MaxLength:
 		return Query{}, fmt.Errorf("is longer than %d KiB", MaxLength>>10)
 	case strings.Contains(text, `\`):
-		return Query{}, errors.New("has a backslash, which databases read in different ways; pass such text as a parameter")
+		return Query{}, errors.New(
+			"has a backslash, which databases read in different ways; pass such text as a parameter",
+		)
 	case strings.Contains(text, "\x00") || !utf8.ValidString(text):
 		return Query{}, errors.New("is not UTF-8 text")
 	}
@@ -62,7 +64,9 @@ func (s Syntax) parse(text string, hasArgs bool) (Query, error) {
 	if n := len(tokens); n > 0 && tokens[n-1].text == ";" {
 		tokens = trimSpace(tokens[:n-1])
 	}
-	if err := s.admit(slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return t.kind == space })); err != nil {
+	if err := s.admit(
+		slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return t.kind == space }),
+	); err != nil {
 		return Query{}, err
 	}
 	return s.render(tokens, hasArgs || slices.ContainsFunc(tokens, func(t token) bool { return t.kind == placeholder }))

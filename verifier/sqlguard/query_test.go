@@ -107,7 +107,8 @@ func TestEachDatabasesOwnComments(t *testing.T) {
 
 func TestPlaceholdersBecomeMarkers(t *testing.T) {
 	query, err := PostgreSQL.Parse("SELECT '5%%' -- %(not)s\nWHERE a=%(a)s OR b=%(b)s OR c=%(a)s;", false)
-	if want := "SELECT '5%'   WHERE a= $1  OR b= $2  OR c= $3 "; err != nil || query.SQL != want || !slices.Equal(query.Params, []string{"a", "b", "a"}) {
+	if want := "SELECT '5%'   WHERE a= $1  OR b= $2  OR c= $3 "; err != nil || query.SQL != want ||
+		!slices.Equal(query.Params, []string{"a", "b", "a"}) {
 		t.Errorf("got %q, %v, want %q", query, err, want)
 	}
 	const plain = `SELECT '%(a)s %%'`
@@ -141,7 +142,8 @@ func FuzzParse(f *testing.F) {
 			if err == nil {
 				err = s.admit(slices.DeleteFunc(tokens, func(t token) bool { return t.text[0] == ' ' }))
 			}
-			if err != nil || slices.ContainsFunc(tokens, func(t token) bool { return t.kind == space && t.text != "" }) {
+			if err != nil ||
+				slices.ContainsFunc(tokens, func(t token) bool { return t.kind == space && t.text != "" }) {
 				t.Errorf("%s: %q is sent as %q: %v", name, text, query.SQL, err)
 			}
 		}

@@ -83,7 +83,9 @@ func (s Syntax) next(text string) (token, error) {
 	case strings.IndexByte(s.quotes, text[0]) >= 0:
 		return literal(text)
 	case text[0] == '$':
-		return token{}, errors.New("has a dollar quote or a $ parameter; write text in single quotes and parameters as %(name)s")
+		return token{}, errors.New(
+			"has a dollar quote or a $ parameter; write text in single quotes and parameters as %(name)s",
+		)
 	case strings.IndexByte(s.markers, text[0]) >= 0:
 		return token{}, fmt.Errorf("has a %c outside quotes; write parameters as %%(name)s", text[0])
 	}

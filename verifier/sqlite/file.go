@@ -18,7 +18,9 @@ const (
 
 // These pass once the application gets on.
 var (
-	errWriting = errors.New("the application keeps the file locked or never pauses its writes; in WAL mode it could be read at any time")
+	errWriting = errors.New(
+		"the application keeps the file locked or never pauses its writes; in WAL mode it could be read at any time",
+	)
 	errCrashed = errors.New("a write was cut short; start the application so that it rolls the write back")
 )
 
@@ -93,7 +95,11 @@ func copyAt(to io.Writer, path string, at stamp) error {
 		return err
 	}
 	// Hiding the file's ReadFrom makes the copy use the buffer.
-	if _, err := io.CopyBuffer(struct{ io.Writer }{to}, io.NewSectionReader(file, 0, at.info.Size()), make([]byte, 256<<10)); err != nil {
+	if _, err := io.CopyBuffer(
+		struct{ io.Writer }{to},
+		io.NewSectionReader(file, 0, at.info.Size()),
+		make([]byte, 256<<10),
+	); err != nil {
 		return err
 	}
 	if err := atRest(file, path); err != nil {

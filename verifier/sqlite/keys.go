@@ -25,7 +25,10 @@ func (img *image) readIndexes(ctx context.Context) error {
 			table.Unique = reading.Extend(table.Unique, position == 0, column)
 		})
 	for name, table := range img.structure.Tables {
-		table.Unique = slices.DeleteFunc(table.Unique, func(columns []string) bool { return slices.Contains(columns, "") })
+		table.Unique = slices.DeleteFunc(
+			table.Unique,
+			func(columns []string) bool { return slices.Contains(columns, "") },
+		)
 		for i, column := range table.Columns {
 			// A primary key with no index of its own is the row id.
 			if !keyHasIndex[name] && slices.Contains(table.Key, column.Name) {
@@ -54,7 +57,13 @@ func (img *image) readForeignKeys(ctx context.Context) error {
 			if to == "" && position < len(parent.Key) {
 				to = parent.Key[position]
 			}
-			reading.ExtendForeignKey(img.structure.Tables[img.name(name)], position == 0, from, parent.Name, spelt(parent, to))
+			reading.ExtendForeignKey(
+				img.structure.Tables[img.name(name)],
+				position == 0,
+				from,
+				parent.Name,
+				spelt(parent, to),
+			)
 		})
 }
 
@@ -63,13 +72,28 @@ func (img *image) readCounters(ctx context.Context) error {
 	var last int64
 	note := func() {
 		next := big.NewInt(last)
-		img.counters["sqlite_sequence."+name] = verifier.Sequence{Table: img.name(name), Next: next.Add(next, big.NewInt(1))}
+		img.counters["sqlite_sequence."+name] = verifier.Sequence{
+			Table: img.name(name),
+			Next:  next.Add(next, big.NewInt(1)),
+		}
 	}
 	// A counter with no row in sqlite_sequence starts again from one.
-	err := reading.ForEach(ctx, img.Conn, `SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%AUTOINCREMENT%'
-		AND EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_sequence')`, []any{&name}, note)
+	err := reading.ForEach(
+		ctx,
+		img.Conn,
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%AUTOINCREMENT%'
+		AND EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_sequence')`,
+		[]any{&name},
+		note,
+	)
 	if err != nil || len(img.counters) == 0 {
 		return err
 	}
-	return reading.ForEach(ctx, img.Conn, `SELECT coalesce(name, ''), coalesce(CAST(seq AS INTEGER), 0) FROM sqlite_sequence`, []any{&name, &last}, note)
+	return reading.ForEach(
+		ctx,
+		img.Conn,
+		`SELECT coalesce(name, ''), coalesce(CAST(seq AS INTEGER), 0) FROM sqlite_sequence`,
+		[]any{&name, &last},
+		note,
+	)
 }

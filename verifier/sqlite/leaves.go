@@ -36,7 +36,11 @@ func (img *image) leavesOf(ctx context.Context, table string) ([]leaf, error) {
 	if leaves, known := img.leaves[table]; known {
 		return leaves, nil
 	}
-	rows, err := img.QueryContext(ctx, `SELECT s.pagetype = 'overflow', p.data FROM dbstat s CROSS JOIN sqlite_dbpage p ON p.pgno = s.pageno WHERE s.name = ?`, img.storage[table].name)
+	rows, err := img.QueryContext(
+		ctx,
+		`SELECT s.pagetype = 'overflow', p.data FROM dbstat s CROSS JOIN sqlite_dbpage p ON p.pgno = s.pageno WHERE s.name = ?`,
+		img.storage[table].name,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -141,5 +145,9 @@ func changedRows(ctx context.Context, table *verifier.Table, old, now *image) (g
 	if now.storage[table.Name].rowid == "" || !before[0].byRowid || !after[0].byRowid {
 		return reading.Subtract(table, old.rows(ctx, table, ""), now.rows(ctx, table, ""))
 	}
-	return reading.Subtract(table, old.rowsOn(ctx, table, unshared(before, after)), now.rowsOn(ctx, table, unshared(after, before)))
+	return reading.Subtract(
+		table,
+		old.rowsOn(ctx, table, unshared(before, after)),
+		now.rowsOn(ctx, table, unshared(after, before)),
+	)
 }

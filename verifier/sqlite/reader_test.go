@@ -9,15 +9,18 @@ import (
 )
 
 func engine(journal string) rt.Engine {
-	return rt.Engine{Serial: "INTEGER PRIMARY KEY AUTOINCREMENT", New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
-		db := dbrig.SQLite(t)
-		db.SetMaxOpenConns(1)
-		db.Run(t, "PRAGMA journal_mode = "+journal+";"+setup)
-		r, err := Open(db.Name)
-		rt.Must(t, err)
-		t.Cleanup(func() { r.Close() })
-		return db, r
-	}}
+	return rt.Engine{
+		Serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
+		New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
+			db := dbrig.SQLite(t)
+			db.SetMaxOpenConns(1)
+			db.Run(t, "PRAGMA journal_mode = "+journal+";"+setup)
+			r, err := Open(db.Name)
+			rt.Must(t, err)
+			t.Cleanup(func() { r.Close() })
+			return db, r
+		},
+	}
 }
 
 func inEachMode(t *testing.T, test func(*testing.T, rt.Engine)) {
@@ -48,6 +51,11 @@ func TestSmallestChanges(t *testing.T) {
 		{Type: "", From: "1", To: "'1'"},
 		{Type: "", From: "0.0", To: "-0.0"},
 		{Type: "NUMERIC", From: "4.25", To: "4.26", Spelt: "float 4.25"},
-		{Type: "DATETIME", From: "'2027-01-31T09:30:00Z'", To: "'2027-01-31 09:30:00'", Spelt: "text 2027-01-31T09:30:00Z"},
+		{
+			Type:  "DATETIME",
+			From:  "'2027-01-31T09:30:00Z'",
+			To:    "'2027-01-31 09:30:00'",
+			Spelt: "text 2027-01-31T09:30:00Z",
+		},
 	})
 }

@@ -17,7 +17,12 @@ func (img *image) rows(ctx context.Context, table *verifier.Table, clause string
 	for _, column := range table.Columns {
 		names = append(names, column.Name)
 	}
-	return img.stream(ctx, names, fmt.Sprintf("SELECT %s FROM %s %s", asStored(names), reading.Quote(img.storage[table.Name].name), clause), args)
+	return img.stream(
+		ctx,
+		names,
+		fmt.Sprintf("SELECT %s FROM %s %s", asStored(names), reading.Quote(img.storage[table.Name].name), clause),
+		args,
+	)
 }
 
 // asStored puts a plus before each column. That changes no value, and stops the
@@ -114,7 +119,11 @@ func narrow(where verifier.Row) (clause string, args []any) {
 		}
 		values := storable(expected)
 		// The column's own collation may be one that only the application has.
-		clause += fmt.Sprintf(" AND %s COLLATE BINARY IN (?%s)", reading.Quote(column), strings.Repeat(", ?", len(values)-1))
+		clause += fmt.Sprintf(
+			" AND %s COLLATE BINARY IN (?%s)",
+			reading.Quote(column),
+			strings.Repeat(", ?", len(values)-1),
+		)
 		args = append(args, values...)
 	}
 	return clause, args

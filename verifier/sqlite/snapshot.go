@@ -54,7 +54,11 @@ func (s *snapshot) Query(ctx context.Context, text string, named verifier.Row) (
 	if err != nil {
 		return nil, err
 	}
-	return reading.Collect(s.image.stream(ctx, names, fmt.Sprintf("SELECT %s FROM (%s)", asStored(names), query), args), nil, 0)
+	return reading.Collect(
+		s.image.stream(ctx, names, fmt.Sprintf("SELECT %s FROM (%s)", asStored(names), query), args),
+		nil,
+		0,
+	)
 }
 
 func (s *snapshot) columnsOf(ctx context.Context, query string, args []any) ([]string, error) {
@@ -79,7 +83,10 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	if old == now {
 		return &verifier.Diff{}, nil
 	}
-	diff := &verifier.Diff{Schema: now.structure.Since(old.structure, s.scope), Sequences: now.counters.Since(old.counters, s.scope)}
+	diff := &verifier.Diff{
+		Schema:    now.structure.Since(old.structure, s.scope),
+		Sequences: now.counters.Since(old.counters, s.scope),
+	}
 	for _, table := range now.structure.Comparable(old.structure, s.scope) {
 		gone, came, err := changedRows(ctx, table, old, now)
 		if err == nil {

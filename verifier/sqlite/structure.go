@@ -37,24 +37,41 @@ func (img *image) name(table string) string { return img.structure.Name(mainSche
 
 func (img *image) readDefinitions(ctx context.Context) error {
 	var kind, name, table, definition string
-	return reading.ForEach(ctx, img.Conn, `SELECT type, name, tbl_name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'
+	return reading.ForEach(
+		ctx,
+		img.Conn,
+		`SELECT type, name, tbl_name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'
 		UNION ALL SELECT 'setting', 'user_version', 'main', user_version FROM pragma_user_version`,
-		[]any{&kind, &name, &table, &definition}, func() {
+		[]any{&kind, &name, &table, &definition},
+		func() {
 			part := reading.Part{Object: img.name(table)}
 			if kind != "table" && kind != "view" {
 				part.Piece = kind + " " + name
 			}
 			img.structure.Parts[part] = definition
-		})
+		},
+	)
 }
 
 func (img *image) readColumns(ctx context.Context) error {
 	var name, declared string
 	var column verifier.Column
 	var keyPosition int
-	err := reading.ForEach(ctx, img.Conn, `SELECT t.name, c.name, upper(c.type), c."notnull", coalesce(c.dflt_value, ''), c.pk, c.hidden > 1
+	err := reading.ForEach(
+		ctx,
+		img.Conn,
+		`SELECT t.name, c.name, upper(c.type), c."notnull", coalesce(c.dflt_value, ''), c.pk, c.hidden > 1
 		FROM `+storedTables+`, pragma_table_xinfo(t.name) c`,
-		[]any{&name, &column.Name, &declared, &column.NotNull, &column.Default, &keyPosition, &column.Generated}, func() {
+		[]any{
+			&name,
+			&column.Name,
+			&declared,
+			&column.NotNull,
+			&column.Default,
+			&keyPosition,
+			&column.Generated,
+		},
+		func() {
 			table := img.structure.Tables[img.name(name)]
 			if table == nil {
 				table = &verifier.Table{Name: img.name(name)}
@@ -68,7 +85,8 @@ func (img *image) readColumns(ctx context.Context) error {
 				table.Key = append(table.Key, make([]string, max(0, keyPosition-len(table.Key)))...)
 				table.Key[keyPosition-1] = column.Name
 			}
-		})
+		},
+	)
 	if err != nil {
 		return err
 	}
@@ -111,7 +129,10 @@ func rowidName(table *verifier.Table) string {
 
 // spelt finds a column as SQLite does, ignoring case.
 func spelt(table *verifier.Table, column string) string {
-	if i := slices.IndexFunc(table.Columns, func(c verifier.Column) bool { return strings.EqualFold(c.Name, column) }); i >= 0 {
+	if i := slices.IndexFunc(
+		table.Columns,
+		func(c verifier.Column) bool { return strings.EqualFold(c.Name, column) },
+	); i >= 0 {
 		return table.Columns[i].Name
 	}
 	return ""

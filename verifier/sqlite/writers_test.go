@@ -17,7 +17,10 @@ const series = "WITH RECURSIVE g(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM g W
 // The writer has no busy timeout, so any lock in its way is an error.
 func TestAWriterIsNeverBlockedAndNeverSeenHalfway(t *testing.T) {
 	inEachMode(t, func(t *testing.T, e rt.Engine) {
-		db, r := e.New(t, "CREATE TABLE account (id INTEGER PRIMARY KEY, n int, pad text);"+series+"INSERT INTO account SELECT i, 0, printf('%.900c', 'x') FROM g")
+		db, r := e.New(
+			t,
+			"CREATE TABLE account (id INTEGER PRIMARY KEY, n int, pad text);"+series+"INSERT INTO account SELECT i, 0, printf('%.900c', 'x') FROM g",
+		)
 		db.Run(t, "PRAGMA busy_timeout = 0")
 		done := make(chan error, 1)
 		go func() {
@@ -90,10 +93,19 @@ func TestAnIdleReaderLetsTheLogBeTruncated(t *testing.T) {
 }
 
 func TestCountersSearchIndexesAndDates(t *testing.T) {
-	db, r := engine("delete").New(t, `CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, day DATE); INSERT INTO t VALUES (5, '2027-01-31');
+	db, r := engine(
+		"delete",
+	).New(t, `CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, day DATE); INSERT INTO t VALUES (5, '2027-01-31');
 		CREATE VIRTUAL TABLE notes USING fts5(body)`)
 	rt.Want(t, rt.Across(t, r, func() { db.Run(t, "DELETE FROM sqlite_sequence; ANALYZE") }), `counter of "t" 6>1 back`)
-	diff := rt.Across(t, r, func() { db.Run(t, "INSERT INTO notes VALUES ('x')") }, "notes_data", "notes_idx", "notes_docsize")
+	diff := rt.Across(
+		t,
+		r,
+		func() { db.Run(t, "INSERT INTO notes VALUES ('x')") },
+		"notes_data",
+		"notes_idx",
+		"notes_docsize",
+	)
 	rt.Want(t, diff, `+notes_content c0="x" id=1`)
 	rows, err := rt.Take(t, r).Query(t.Context(), "SELECT day, max(id) FROM t", nil)
 	rt.Must(t, err)
@@ -103,9 +115,13 @@ func TestCountersSearchIndexesAndDates(t *testing.T) {
 func TestPagesAgreeWithTheFullRead(t *testing.T) {
 	statements := []string{
 		series + "INSERT OR IGNORE INTO T SELECT (i - 9) * # * 1234567891234, #, printf('%.*c', # * # * 40, 'x') FROM g WHERE i % 60 = #",
-		"UPDATE T SET n = # WHERE abs(id) % 7 = #", "UPDATE T SET pad = substr(pad, 2) || # WHERE abs(id) % 11 = #",
-		"UPDATE T SET pad = substr(pad, 1, length(pad) - 1) || # WHERE abs(id) % 13 = #", "UPDATE OR IGNORE T SET id = id + # WHERE n = #",
-		"DELETE FROM T WHERE abs(id) % 17 = #", "VACUUM", "PRAGMA incremental_vacuum",
+		"UPDATE T SET n = # WHERE abs(id) % 7 = #",
+		"UPDATE T SET pad = substr(pad, 2) || # WHERE abs(id) % 11 = #",
+		"UPDATE T SET pad = substr(pad, 1, length(pad) - 1) || # WHERE abs(id) % 13 = #",
+		"UPDATE OR IGNORE T SET id = id + # WHERE n = #",
+		"DELETE FROM T WHERE abs(id) % 17 = #",
+		"VACUUM",
+		"PRAGMA incremental_vacuum",
 	}
 	inEachMode(t, func(t *testing.T, e rt.Engine) {
 		db, r := e.New(t, `PRAGMA page_size = 512; PRAGMA auto_vacuum = incremental; VACUUM;
@@ -141,7 +157,11 @@ func TestAnInterruptedQueryCostsNoSnapshot(t *testing.T) {
 		s := rt.Take(t, r)
 		brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		defer cancel()
-		_, err := s.Query(brief, "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r", nil)
+		_, err := s.Query(
+			brief,
+			"WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
+			nil,
+		)
 		rt.WantError(t, err, "deadline exceeded")
 		db.Run(t, "INSERT INTO t VALUES (1)")
 		diff, err := rt.Take(t, r).Since(t.Context(), s)

@@ -62,7 +62,10 @@ const dragSteps = 10
 func Path(d backends.Drag) []backends.Point {
 	path := make([]backends.Point, dragSteps)
 	for i := range path {
-		path[i] = backends.Point{X: d.From.X + (d.To.X-d.From.X)*(i+1)/dragSteps, Y: d.From.Y + (d.To.Y-d.From.Y)*(i+1)/dragSteps}
+		path[i] = backends.Point{
+			X: d.From.X + (d.To.X-d.From.X)*(i+1)/dragSteps,
+			Y: d.From.Y + (d.To.Y-d.From.Y)*(i+1)/dragSteps,
+		}
 	}
 	return path
 }

@@ -11,7 +11,10 @@ import (
 
 func counter() (*Watcher[int64], *atomic.Int64) {
 	var value atomic.Int64
-	return New(func(context.Context) (int64, error) { return value.Load(), nil }, func(a, b int64) bool { return a == b }), &value
+	return New(
+		func(context.Context) (int64, error) { return value.Load(), nil },
+		func(a, b int64) bool { return a == b },
+	), &value
 }
 
 func TestWaitSeesAChangeThatNoEventAnnounces(t *testing.T) {

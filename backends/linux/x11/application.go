@@ -166,7 +166,13 @@ func (s *Screen) bringForward(ctx context.Context, w window) error {
 		xproto.SetInputFocus(s.conn, xproto.InputFocusPointerRoot, w.xid(), xproto.TimeCurrentTime)
 	} else {
 		const fromPager = 2 // exempt from the rules against stealing the focus
-		s.message(s.root, w.xid(), xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, s.atoms.active, fromPager)
+		s.message(
+			s.root,
+			w.xid(),
+			xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify,
+			s.atoms.active,
+			fromPager,
+		)
 	}
 	return s.until(ctx, func() (bool, error) {
 		windows, err := s.list(ctx)

@@ -102,7 +102,12 @@ func (r *recording) letGo(ctx context.Context, click *heldPress) error {
 // carry delivers caught keys on a spare one of our own, until the application has taken all its input.
 func (r *recording) carry(ctx context.Context, own byte) error {
 	for {
-		if err := errors.Join(r.screen.taken(ctx), r.grabber.sync(ctx), r.tap.catchUp(ctx)); err != nil || len(r.grabber.caught) == 0 {
+		if err := errors.Join(
+			r.screen.taken(ctx),
+			r.grabber.sync(ctx),
+			r.tap.catchUp(ctx),
+		); err != nil ||
+			len(r.grabber.caught) == 0 {
 			return err
 		}
 		key := <-r.grabber.caught
@@ -114,8 +119,14 @@ func (r *recording) carry(ctx context.Context, own byte) error {
 			return errDisconnected
 		}
 		// Real input would queue up behind the keys that still wait.
-		event := xproto.KeyPressEvent{Detail: xproto.Keycode(own), Time: xproto.Timestamp(key.stamp), Root: r.screen.root,
-			Event: focus.Focus, State: key.state &^ (maskShift | maskCaps), SameScreen: true}.Bytes()
+		event := xproto.KeyPressEvent{
+			Detail:     xproto.Keycode(own),
+			Time:       xproto.Timestamp(key.stamp),
+			Root:       r.screen.root,
+			Event:      focus.Focus,
+			State:      key.state &^ (maskShift | maskCaps),
+			SameScreen: true,
+		}.Bytes()
 		for _, event[0] = range []byte{xproto.KeyPress, xproto.KeyRelease} {
 			xproto.SendEvent(r.screen.conn, false, xproto.SendEventDestItemFocus, 0, string(event))
 		}

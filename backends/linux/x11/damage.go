@@ -43,7 +43,8 @@ func (s *Screen) WatchPixels(ctx context.Context) error {
 		return err
 	}
 	s.pixels.stop(s)
-	if err := damage.CreateChecked(s.conn, id, xproto.Drawable(s.root), damage.ReportLevelBoundingBox).Check(); err != nil {
+	if err := damage.CreateChecked(s.conn, id, xproto.Drawable(s.root), damage.ReportLevelBoundingBox).
+		Check(); err != nil {
 		return err
 	}
 	s.pixels.mu.Lock()

@@ -14,7 +14,20 @@ import (
 
 // FuzzRequests reads what any program on the display may send, which the server shows before it checks it.
 func FuzzRequests(f *testing.F) {
-	f.Add(request(140, xkbSetMap, uint16(3), onlySymbols, [6]byte{}, byte(254), byte(3), [20]byte{}, []byte{1, 0, 0, 0, 1, 2, 2, 0}, [2]uint32{'a', 'A'}))
+	f.Add(
+		request(
+			140,
+			xkbSetMap,
+			uint16(3),
+			onlySymbols,
+			[6]byte{},
+			byte(254),
+			byte(3),
+			[20]byte{},
+			[]byte{1, 0, 0, 0, 1, 2, 2, 0},
+			[2]uint32{'a', 'A'},
+		),
+	)
 	f.Add(slices.Concat(request(opNoOperation, 0, uint32(7)), request(opGrabKeyboard, 0), []byte{1, 2, 0, 0, 9}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		keys := &keymap{types: make([]keyType, 2)}
@@ -34,7 +47,8 @@ func FuzzAtomList(f *testing.F) {
 	f.Add([]byte{1, 0, 0, 0, 7, 0, 0, 0, 7}, uint32(7))
 	f.Fuzz(func(t *testing.T, property []byte, atom uint32) {
 		word := order.AppendUint32(nil, atom)
-		if holds(property, xproto.Atom(atom)) && !bytes.Contains(property, word) || !holds(append(word, property...), xproto.Atom(atom)) {
+		if holds(property, xproto.Atom(atom)) && !bytes.Contains(property, word) ||
+			!holds(append(word, property...), xproto.Atom(atom)) {
 			t.Fatalf("wrong about %d in %v", atom, property)
 		}
 	})
@@ -48,7 +62,11 @@ func FuzzAuthority(f *testing.F) {
 		if err := os.WriteFile(path, file, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if found := cookie("desk", "0"); found != nil && (!bytes.Contains(file, found) || !bytes.Contains(file, []byte(cookieScheme))) {
+		if found := cookie(
+			"desk",
+			"0",
+		); found != nil &&
+			(!bytes.Contains(file, found) || !bytes.Contains(file, []byte(cookieScheme))) {
 			t.Fatalf("%q gives the cookie %q", file, found)
 		}
 	})

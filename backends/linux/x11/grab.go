@@ -84,7 +84,13 @@ func (g *grabber) read() {
 }
 
 func heldPressOf(b []byte) *heldPress {
-	return &heldPress{b[16], order.Uint16(b[72:]), order.Uint32(b[12:]), xproto.Window(order.Uint32(b[24:])), order.Uint16(b[10:])}
+	return &heldPress{
+		b[16],
+		order.Uint16(b[72:]),
+		order.Uint32(b[12:]),
+		xproto.Window(order.Uint32(b[24:])),
+		order.Uint16(b[10:]),
+	}
 }
 
 // write ignores a broken connection, which ends read and with it the recording.

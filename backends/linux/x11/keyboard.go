@@ -82,7 +82,13 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym.Sym) erro
 }
 
 // batch types as many symbols as the spare keys allow, two on each, and returns the rest.
-func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held []byte, loans map[byte][]keysym.Sym) (rest []keysym.Sym, err error) {
+func (s *sender) batch(
+	ctx context.Context,
+	l layout,
+	symbols []keysym.Sym,
+	held []byte,
+	loans map[byte][]keysym.Sym,
+) (rest []keysym.Sym, err error) {
 	lent, keys := map[keysym.Sym]stroke{}, map[byte][]keysym.Sym{}
 	var strokes []stroke
 	for _, symbol := range symbols {
@@ -115,7 +121,8 @@ func (s *sender) batch(ctx context.Context, l layout, symbols []keysym.Sym, held
 		}
 		s.strike(slices.Concat(held, key.held, []byte{key.code}))
 	}
-	if len(keys) > 0 || slices.ContainsFunc(strokes, func(key stroke) bool { _, lent := loans[key.code]; return lent }) {
+	if len(keys) > 0 ||
+		slices.ContainsFunc(strokes, func(key stroke) bool { _, lent := loans[key.code]; return lent }) {
 		err = errors.Join(err, s.taken(ctx))
 	}
 	return symbols[len(strokes):], err

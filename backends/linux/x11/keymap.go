@@ -120,8 +120,24 @@ func (s *Screen) bind(keys map[byte][]keysym.Sym) error {
 	body := slices.Concat(run...)
 	// Naming the master keyboard by its number leaves the real keyboards' own layouts alone.
 	cookie := s.conn.NewCookie(true, false)
-	s.conn.NewRequest(request(s.opcodes[extKeys], xkbSetMap, uint16(m.device), onlySymbols, uint16(0), s.setup.MinKeycode, s.setup.MaxKeycode,
-		[2]byte{}, codes[0], byte(len(run)), uint16(len(body)/4-2*len(run)), [18]byte{}, body), cookie)
+	s.conn.NewRequest(
+		request(
+			s.opcodes[extKeys],
+			xkbSetMap,
+			uint16(m.device),
+			onlySymbols,
+			uint16(0),
+			s.setup.MinKeycode,
+			s.setup.MaxKeycode,
+			[2]byte{},
+			codes[0],
+			byte(len(run)),
+			uint16(len(body)/4-2*len(run)),
+			[18]byte{},
+			body,
+		),
+		cookie,
+	)
 	if err := cookie.Check(); err != nil {
 		return fmt.Errorf("change the spare keys: %w", err)
 	}
@@ -207,6 +223,13 @@ func (m *keymap) rebind(code byte, symbols []keysym.Sym) {
 
 // modifierMasks has the left and right keys of each modifier.
 var modifierMasks = map[keysym.Sym]uint16{
-	keysym.Shift: maskShift, keysym.Shift + 1: maskShift, keysym.Ctrl: maskCtrl, keysym.Ctrl + 1: maskCtrl,
-	keysym.Alt: maskAlt, keysym.Alt + 1: maskAlt, keysym.Super: maskSuper, keysym.Super + 1: maskSuper, keysym.AltGr: maskAltGr,
+	keysym.Shift:     maskShift,
+	keysym.Shift + 1: maskShift,
+	keysym.Ctrl:      maskCtrl,
+	keysym.Ctrl + 1:  maskCtrl,
+	keysym.Alt:       maskAlt,
+	keysym.Alt + 1:   maskAlt,
+	keysym.Super:     maskSuper,
+	keysym.Super + 1: maskSuper,
+	keysym.AltGr:     maskAltGr,
 }

@@ -44,7 +44,16 @@ func (s *sender) borrow(keys map[byte][]keysym.Sym) error {
 	for code, symbols := range keys {
 		list = order.AppendUint32(append(list, code), uint32(symbols[0]))
 	}
-	xproto.ChangeProperty(s.conn, xproto.PropModeReplace, s.root, s.atoms.loans, xproto.AtomCardinal, 8, uint32(len(list)), list)
+	xproto.ChangeProperty(
+		s.conn,
+		xproto.PropModeReplace,
+		s.root,
+		s.atoms.loans,
+		xproto.AtomCardinal,
+		8,
+		uint32(len(list)),
+		list,
+	)
 	if s.repayment == nil {
 		s.repayment = time.AfterFunc(loanTime, func() {
 			_ = s.sending.take(context.Background()) // fails only when its context ends

@@ -23,7 +23,13 @@ type deviceEvent struct {
 }
 
 func deviceEventOf(b []byte) deviceEvent {
-	return deviceEvent{kind: b[0] & 0x7f, detail: b[1], stamp: order.Uint32(b[4:]), at: pointAt(b[20:]), state: order.Uint16(b[28:])}
+	return deviceEvent{
+		kind:   b[0] & 0x7f,
+		detail: b[1],
+		stamp:  order.Uint32(b[4:]),
+		at:     pointAt(b[20:]),
+		state:  order.Uint16(b[28:]),
+	}
 }
 
 func pointAt(b []byte) backends.Point {

@@ -131,7 +131,13 @@ func (s *sender) approach(ctx context.Context, p backends.Point) (func(byte) byt
 	}
 	// The server stops the pointer at the edge of a monitor, or of a window that confines it.
 	if int(pointer.RootX) != p.X || int(pointer.RootY) != p.Y {
-		return nil, fmt.Errorf("the pointer went to (%d, %d) instead of (%d, %d)", pointer.RootX, pointer.RootY, p.X, p.Y)
+		return nil, fmt.Errorf(
+			"the pointer went to (%d, %d) instead of (%d, %d)",
+			pointer.RootX,
+			pointer.RootY,
+			p.X,
+			p.Y,
+		)
 	}
 	buttons, err := mapping.Reply()
 	if err != nil {

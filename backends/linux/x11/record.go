@@ -36,7 +36,12 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 	if err != nil {
 		return err
 	}
-	r := &recording{screen: s, handle: handle, items: make(chan item, backends.Backlog), down: map[byte]backends.Button{}}
+	r := &recording{
+		screen: s,
+		handle: handle,
+		items:  make(chan item, backends.Backlog),
+		down:   map[byte]backends.Button{},
+	}
 	r.audience = audience{screen: s, app: s.pinned(), hasPointer: slices.ContainsFunc(windows, window.popup)}
 	if r.grabber, err = s.openGrabber(ctx); err != nil {
 		return err

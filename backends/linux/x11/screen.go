@@ -72,7 +72,14 @@ func Open(ctx context.Context, display string) (*Screen, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the X display: %w", err)
 	}
-	s := &Screen{conn: conn, display: display, setup: xproto.Setup(conn), done: make(chan struct{}), sending: make(turn, 1), opened: time.Now()}
+	s := &Screen{
+		conn:    conn,
+		display: display,
+		setup:   xproto.Setup(conn),
+		done:    make(chan struct{}),
+		sending: make(turn, 1),
+		opened:  time.Now(),
+	}
 	s.relist.Store(true)
 	if err := s.prepare(); err != nil {
 		conn.Close()

@@ -120,7 +120,13 @@ func (s *Screen) readWindow(frame xproto.Window) window {
 	protocols := s.property(id, s.atoms.protocols)
 
 	w := window{frame: frame, outer: outer(), pings: holds(protocols(), s.atoms.ping)}
-	w.Window = backends.Window{ID: backends.WindowID(id), Kind: backends.MainWindow, Title: string(name()), PID: s.process(id), Bounds: inner()}
+	w.Window = backends.Window{
+		ID:     backends.WindowID(id),
+		Kind:   backends.MainWindow,
+		Title:  string(name()),
+		PID:    s.process(id),
+		Bounds: inner(),
+	}
 	w.App, _, _ = strings.Cut(string(class()), "\x00")
 	if w.Title == "" {
 		w.Title, _ = charmap.ISO8859_1.NewDecoder().String(string(oldName()))
@@ -182,7 +188,9 @@ func (s *Screen) client(w xproto.Window) uint32 { return uint32(w) &^ s.setup.Re
 func (s *Screen) process(w xproto.Window) int {
 	if s.need(extRes) == nil {
 		const queryClientIDs, pidOffset = 4, 44
-		reply, err := s.ask(request(s.opcodes[extRes], queryClientIDs, uint32(1), w, uint32(res.ClientIdMaskLocalClientPID)))
+		reply, err := s.ask(
+			request(s.opcodes[extRes], queryClientIDs, uint32(1), w, uint32(res.ClientIdMaskLocalClientPID)),
+		)
 		if err == nil && len(reply) >= pidOffset+4 {
 			return int(order.Uint32(reply[pidOffset:]))
 		}

@@ -29,7 +29,21 @@ func TestAWindowIsFoundWhenItsFrameShowedFirst(t *testing.T) {
 		}
 		w, err := xproto.NewWindowId(conn)
 		rig.Check(t, err)
-		xproto.CreateWindow(conn, 0, w, parent, 0, 0, 200, 100, 0, xproto.WindowClassInputOutput, 0, xproto.CwOverrideRedirect, []uint32{1})
+		xproto.CreateWindow(
+			conn,
+			0,
+			w,
+			parent,
+			0,
+			0,
+			200,
+			100,
+			0,
+			xproto.WindowClassInputOutput,
+			0,
+			xproto.CwOverrideRedirect,
+			[]uint32{1},
+		)
 		rig.Check(t, xproto.MapWindowChecked(conn, w).Check())
 		return conn, w
 	}
@@ -45,7 +59,11 @@ func TestAWindowIsFoundWhenItsFrameShowedFirst(t *testing.T) {
 	}
 	state, err := xproto.InternAtom(manager, false, 8, "WM_STATE").Reply()
 	rig.Check(t, err)
-	rig.Check(t, xproto.ChangePropertyChecked(manager, xproto.PropModeReplace, window, state.Atom, state.Atom, 32, 2, []byte{1, 0, 0, 0, 0, 0, 0, 0}).Check())
+	rig.Check(
+		t,
+		xproto.ChangePropertyChecked(manager, xproto.PropModeReplace, window, state.Atom, state.Atom, 32, 2, []byte{1, 0, 0, 0, 0, 0, 0, 0}).
+			Check(),
+	)
 	if !listed(window) {
 		t.Error("the window is not listed")
 	}

@@ -119,7 +119,8 @@ func cookie(host, number string) []byte {
 		display := field()
 		scheme := field()
 		data := field()
-		if (family == anyHost || family == local && address == host) && (display == "" || display == number) && scheme == cookieScheme {
+		if (family == anyHost || family == local && address == host) && (display == "" || display == number) &&
+			scheme == cookieScheme {
 			return []byte(data)
 		}
 	}

@@ -46,7 +46,10 @@ func gather(all []window, e, owner *entry) []window {
 		}
 		// Windows Forms ends a class name with a number that differs between starts.
 		app, _, _ := strings.Cut(e.tag, "-app-")
-		all = append(all, window{backends.Window{Kind: kind, Title: e.attrs["name"], App: app, Bounds: e.bounds()}, e, owner})
+		all = append(
+			all,
+			window{backends.Window{Kind: kind, Title: e.attrs["name"], App: app, Bounds: e.bounds()}, e, owner},
+		)
 	}
 	for _, c := range e.children {
 		all = gather(all, c, owner)
@@ -62,7 +65,10 @@ func (r *Reader) identify(windows []window) {
 		func(a, b window) bool { return a.Bounds == b.Bounds },
 	} {
 		for i, w := range windows {
-			old := slices.IndexFunc(r.last, func(o window) bool { return w.ID == 0 && o.tag == w.tag && o.Kind == w.Kind && same(o, w) })
+			old := slices.IndexFunc(
+				r.last,
+				func(o window) bool { return w.ID == 0 && o.tag == w.tag && o.Kind == w.Kind && same(o, w) },
+			)
 			if old >= 0 {
 				windows[i].ID = r.last[old].ID
 				r.last = slices.Delete(r.last, old, old+1)
@@ -116,11 +122,19 @@ func reading(windows []window, hints *Hints, pinned backends.WindowID) *Reading 
 	var own []uia.Window
 	for _, w := range windows {
 		// A menu names no owner, and is open only in the application that has the keyboard.
-		menu := w.Kind == backends.PopupWindow && w.entry == w.owner && (front.owner == main.owner || front.owner == nil)
+		menu := w.Kind == backends.PopupWindow && w.entry == w.owner &&
+			(front.owner == main.owner || front.owner == nil)
 		w.Ours = main.owner != nil && (w.owner == main.owner || menu)
 		if w.Ours {
 			modal := w.Kind == backends.DialogWindow && w.owner.isNot("enabled")
-			own = append(own, uia.Window{Window: w.Window, Modal: modal, Root: element(w.entry, fmt.Sprint("window", w.ID), 0, hints)})
+			own = append(
+				own,
+				uia.Window{
+					Window: w.Window,
+					Modal:  modal,
+					Root:   element(w.entry, fmt.Sprint("window", w.ID), 0, hints),
+				},
+			)
 		}
 		reading.Windows = append(reading.Windows, w.Window)
 		if w.ID == front.ID || front.ID == 0 && menu {

@@ -19,8 +19,18 @@ func class(wrapper string) string {
 }
 
 func desktop(title, inside string) string {
-	return `<desktop xmlns:st="s" xmlns:cp="c" xmlns:val="v" xmlns:win="w"><shell_traywnd name="Taskbar"` + at(0, 760, 1280, 40) + `/>` +
-		`<notepad name="` + title + `" st:active="true" st:minimized="false"` + at(-8, -8, 900, 700) + `>` + inside + `</notepad></desktop>`
+	return `<desktop xmlns:st="s" xmlns:cp="c" xmlns:val="v" xmlns:win="w"><shell_traywnd name="Taskbar"` + at(
+		0,
+		760,
+		1280,
+		40,
+	) + `/>` +
+		`<notepad name="` + title + `" st:active="true" st:minimized="false"` + at(
+		-8,
+		-8,
+		900,
+		700,
+	) + `>` + inside + `</notepad></desktop>`
 }
 
 var editor = `<richeditd2dpt name="Text editor"` + at(0, 90, 880, 500) + `>one&#13;two</richeditd2dpt>` +
@@ -30,7 +40,14 @@ var editor = `<richeditd2dpt name="Text editor"` + at(0, 90, 880, 500) + `>one&#
 func list(rows int) string {
 	var b strings.Builder
 	for i := range rows {
-		fmt.Fprintf(&b, `<unknown name="row %d" st:visible="%t"%s%s/>`, i, i < 10, class("ListItem"), at(0, 20*i%30000, 200, 20))
+		fmt.Fprintf(
+			&b,
+			`<unknown name="row %d" st:visible="%t"%s%s/>`,
+			i,
+			i < 10,
+			class("ListItem"),
+			at(0, 20*i%30000, 200, 20),
+		)
 	}
 	return `<listbox` + class("ListView") + at(0, 0, 200, 200) + `>` + b.String() + `</listbox>`
 }
@@ -52,13 +69,17 @@ func TestHandlesOutlastANewTitleAndANewNeighbour(t *testing.T) {
 	text := before.Snapshot.Nodes[1]
 	pin := before.Snapshot.Nodes[2]
 	wrap := before.Snapshot.Nodes[3]
-	if text.Value != "one\ntwo" || text.State != backends.Focused|backends.Editable|backends.Multiline || after.Snapshot.Find(text.Ref) != 2 {
+	if text.Value != "one\ntwo" || text.State != backends.Focused|backends.Editable|backends.Multiline ||
+		after.Snapshot.Find(text.Ref) != 2 {
 		t.Errorf("the text is %+v, and then at %d", text, after.Snapshot.Find(text.Ref))
 	}
 	if pin.Value != "" || !pin.Is(backends.Secret) || wrap.Role != backends.RoleButton {
 		t.Errorf("a password is %+v, and a checkbox with no state %+v", pin, wrap)
 	}
-	if top := after.Top(backends.Point{X: 5, Y: 770}); top.Ours || top.Title != "Taskbar" || after.Front.ID != before.Front.ID {
+	if top := after.Top(
+		backends.Point{X: 5, Y: 770},
+	); top.Ours || top.Title != "Taskbar" ||
+		after.Front.ID != before.Front.ID {
 		t.Errorf("on top is %+v, and in front %+v", top, after.Front)
 	}
 }
@@ -80,14 +101,24 @@ func TestDumpsPastTheLimitsAreRefused(t *testing.T) {
 		"levels": strings.Repeat("<a>", 1e6), "elements": "<d>" + strings.Repeat("<a/>", 200_001), "windows": "<d>" + strings.Repeat("<a/>", 501) + "</d>",
 		"one desktop": "", "unexpected EOF": desktop("a", editor)[:300],
 	} {
-		if _, err := new(pywinauto.Reader).Read(dump, &pywinauto.Hints{}, 1); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := new(
+			pywinauto.Reader,
+		).Read(dump, &pywinauto.Hints{}, 1); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(desktop("a", editor+list(12)+`<tag-32770 st:minimized="false"><button/></tag-32770><combobox st:expanded="true"><combolbox/></combobox>`))
+	f.Add(
+		desktop(
+			"a",
+			editor+list(
+				12,
+			)+`<tag-32770 st:minimized="false"><button/></tag-32770><combobox st:expanded="true"><combolbox/></combobox>`,
+		),
+	)
 	f.Fuzz(func(t *testing.T, dump string) {
 		reading, err := new(pywinauto.Reader).Read(dump, &pywinauto.Hints{}, 1)
 		if err != nil || reading.Snapshot == nil {

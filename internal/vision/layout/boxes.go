@@ -44,7 +44,14 @@ func (p *Page) findBoxes() {
 		}
 	}
 	for _, square := range p.Squares {
-		if box := p.boxEndingIn(square, across); !box.Empty() && !slices.ContainsFunc(p.Boxes, func(b image.Rectangle) bool { return b.Overlaps(box) && b.Dy() <= 2*box.Dy() }) {
+		if box := p.boxEndingIn(
+			square,
+			across,
+		); !box.Empty() &&
+			!slices.ContainsFunc(
+				p.Boxes,
+				func(b image.Rectangle) bool { return b.Overlaps(box) && b.Dy() <= 2*box.Dy() },
+			) {
 			p.Boxes = append(p.Boxes, box)
 		}
 	}
@@ -74,7 +81,8 @@ func gapTo(across []image.Rectangle, upright image.Rectangle, end, outward, corn
 	for _, a := range across {
 		gap := (a.Min.Y - end) * outward
 		touches := abs(gap) <= 1 && x >= a.Min.X-1 && x <= a.Max.X
-		rounds := gap >= 0 && gap <= corner+1 && (a.Min.X > x && a.Min.X <= x+corner+1 || a.Max.X <= x+1 && a.Max.X >= x-corner)
+		rounds := gap >= 0 && gap <= corner+1 &&
+			(a.Min.X > x && a.Min.X <= x+corner+1 || a.Max.X <= x+1 && a.Max.X >= x-corner)
 		if touches || rounds {
 			most = max(most, abs(gap))
 		}

@@ -224,5 +224,8 @@ func (p *Page) PointsDown(m *Mark) bool {
 	}
 	top := span(r.Min.Y).Union(span(r.Min.Y + 1))
 	tip := span(r.Max.Y - 1 - r.Dy()/5)
-	return r.Dy() >= 4 && r.Dy() <= max(p.Units(0.75), 8) && r.Dx() <= p.Room(1.8) && 5*r.Dx() >= 7*r.Dy() && 10*top.Dx() >= 7*r.Dx() && 5*tip.Dx() <= 3*r.Dx() && abs(Middle(tip).X-Middle(r).X) <= 1+r.Dx()/10
+	return r.Dy() >= 4 && r.Dy() <= max(p.Units(0.75), 8) && r.Dx() <= p.Room(1.8) && 5*r.Dx() >= 7*r.Dy() &&
+		10*top.Dx() >= 7*r.Dx() &&
+		5*tip.Dx() <= 3*r.Dx() &&
+		abs(Middle(tip).X-Middle(r).X) <= 1+r.Dx()/10
 }

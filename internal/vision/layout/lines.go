@@ -97,7 +97,8 @@ func (p *Page) iconBeside(word []image.Rectangle, others [][]image.Rectangle) bo
 	}
 	rest := slices.MaxFunc(others, func(a, b []image.Rectangle) int { return union(a).Dx() - union(b).Dx() })
 	text := p.measureInk(union(rest))
-	tall := icon.Bounds.Min.Y < min(union(slices.Concat(others...)).Min.Y, text.Baseline-p.Units(1.1)) && icon.Bounds.Max.Y > text.Baseline
+	tall := icon.Bounds.Min.Y < min(union(slices.Concat(others...)).Min.Y, text.Baseline-p.Units(1.1)) &&
+		icon.Bounds.Max.Y > text.Baseline
 	return abs(icon.tint-text.tint) > otherColour || tall && 5*r.Dx() >= 4*r.Dy() && 4*r.Dx() <= 5*r.Dy()
 }
 
@@ -109,7 +110,8 @@ func (p *Page) addMark(parts []image.Rectangle, icon bool) {
 		return
 	}
 	m.parts = parts
-	m.Icon = icon || speck || size.Y >= p.Units(1.15) && size.X <= size.Y*7/5 && len(parts) <= 2 || size.Y >= p.Units(1.6) && size.X <= size.Y*7/5
+	m.Icon = icon || speck || size.Y >= p.Units(1.15) && size.X <= size.Y*7/5 && len(parts) <= 2 ||
+		size.Y >= p.Units(1.6) && size.X <= size.Y*7/5
 	p.Marks = append(p.Marks, m)
 }
 

@@ -16,7 +16,11 @@ func (p *Page) findMarks(ink *image.Gray) {
 	}
 	for _, b := range p.Boxes {
 		p.eraseRim(ink, b)
-		down = append(down, image.Rect(b.Min.X-1, b.Min.Y, b.Min.X, b.Max.Y), image.Rect(b.Max.X, b.Min.Y, b.Max.X+1, b.Max.Y))
+		down = append(
+			down,
+			image.Rect(b.Min.X-1, b.Min.Y, b.Min.X, b.Max.Y),
+			image.Rect(b.Max.X, b.Min.Y, b.Max.X+1, b.Max.Y),
+		)
 	}
 	for _, s := range p.Squares {
 		fill(ink, s.Inset(-1-s.Dx()/8), 0)

@@ -15,7 +15,8 @@ func eraseRings(g *image.Gray) {
 	for y := 1; y < h-1; y++ {
 		row := g.Pix[y*w:][:w]
 		for x := 0; x+shortestRing < w; x += shortestRing / 2 {
-			if abs(int(row[x])-int(row[x+1])) < inkStep || !bytes.Equal(row[x:x+shortestRing/2-2], row[x+2:x+shortestRing/2]) {
+			if abs(int(row[x])-int(row[x+1])) < inkStep ||
+				!bytes.Equal(row[x:x+shortestRing/2-2], row[x+2:x+shortestRing/2]) {
 				continue
 			}
 			from, to := dotted(g.Pix, y*w+x, 1)
@@ -60,7 +61,8 @@ func mend(pix []byte, from, to, step, side int) bool {
 	}
 	for _, shade := range []byte{pix[from], pix[from+step]} {
 		for _, out := range []int{-side, side} {
-			if all(func(i int) bool { return pix[i+out] == shade }) && !all(func(i int) bool { return pix[i-out] == pix[i] }) {
+			if all(func(i int) bool { return pix[i+out] == shade }) &&
+				!all(func(i int) bool { return pix[i-out] == pix[i] }) {
 				for i := from; i < to; i += step {
 					pix[i] = shade
 				}

@@ -20,7 +20,8 @@ type Table struct {
 func (p *Page) findTables() {
 	across, down := p.walls()
 	for _, foot := range append(p.undrawnFeet(mended(across), down), mended(across)...) {
-		if foot.Dx() < p.Units(14) || slices.ContainsFunc(p.Tables, func(t Table) bool { return Middle(foot).In(t.Bounds) }) {
+		if foot.Dx() < p.Units(14) ||
+			slices.ContainsFunc(p.Tables, func(t Table) bool { return Middle(foot).In(t.Bounds) }) {
 			continue
 		}
 		t := Table{Headers: p.headers(foot, down)}
@@ -47,13 +48,17 @@ func (p *Page) undrawnFeet(across, down []image.Rectangle) (feet []image.Rectang
 	for _, top := range across {
 		tips := map[int][]int{}
 		for _, e := range down {
-			if abs(e.Min.Y-top.Max.Y) <= 2 && e.Dy() <= p.Room(3) && e.Min.X > top.Min.X+p.Unit && e.Min.X < top.Max.X-p.Unit {
+			if abs(e.Min.Y-top.Max.Y) <= 2 && e.Dy() <= p.Room(3) && e.Min.X > top.Min.X+p.Unit &&
+				e.Min.X < top.Max.X-p.Unit {
 				tips[e.Max.Y] = append(tips[e.Max.Y], e.Min.X)
 			}
 		}
 		for _, y := range slices.Sorted(maps.Keys(tips)) {
 			foot := image.Rect(top.Min.X, y-1, top.Max.X, y)
-			drawn := slices.ContainsFunc(across, func(e image.Rectangle) bool { return 10*e.Intersect(foot.Inset(-2)).Dx() >= 9*foot.Dx() })
+			drawn := slices.ContainsFunc(
+				across,
+				func(e image.Rectangle) bool { return 10*e.Intersect(foot.Inset(-2)).Dx() >= 9*foot.Dx() },
+			)
 			if !drawn && slices.Max(tips[y])-slices.Min(tips[y]) > p.Units(3) {
 				feet = append(feet, foot)
 			}
@@ -116,7 +121,8 @@ func (p *Page) tableEnd(foot image.Rectangle, across []image.Rectangle) int {
 		end = min(end, sideEnd)
 	}
 	for _, e := range across {
-		if e.Min.Y <= foot.Min.Y+p.Unit || e.Min.Y >= end || 10*e.Intersect(foot.Add(image.Pt(0, e.Min.Y-foot.Min.Y))).Dx() < 9*foot.Dx() {
+		if e.Min.Y <= foot.Min.Y+p.Unit || e.Min.Y >= end ||
+			10*e.Intersect(foot.Add(image.Pt(0, e.Min.Y-foot.Min.Y))).Dx() < 9*foot.Dx() {
 			continue
 		}
 		rows := p.rows(image.Rect(foot.Min.X, foot.Max.Y+1, foot.Max.X, end))

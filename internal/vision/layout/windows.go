@@ -20,7 +20,11 @@ func (p *Page) findWindows() {
 			continue
 		}
 		r, ok := p.outline(top)
-		if !ok || slices.ContainsFunc(p.Outlines, func(o image.Rectangle) bool { return p.sameSides(o, r) && r.Min.Y-o.Min.Y <= 3 }) {
+		if !ok ||
+			slices.ContainsFunc(
+				p.Outlines,
+				func(o image.Rectangle) bool { return p.sameSides(o, r) && r.Min.Y-o.Min.Y <= 3 },
+			) {
 			continue
 		}
 		lower := func(o image.Rectangle) bool { return p.sameSides(o, r) }
@@ -29,13 +33,17 @@ func (p *Page) findWindows() {
 		}
 		p.Outlines = append(p.Outlines, r)
 	}
-	slices.SortStableFunc(p.Windows, func(a, b Window) int { return b.Bounds.Dx()*b.Bounds.Dy() - a.Bounds.Dx()*a.Bounds.Dy() })
+	slices.SortStableFunc(
+		p.Windows,
+		func(a, b Window) int { return b.Bounds.Dx()*b.Bounds.Dy() - a.Bounds.Dx()*a.Bounds.Dy() },
+	)
 }
 
 // sameSides reports whether an outline is only the lower part of another.
 func (p *Page) sameSides(upper, r image.Rectangle) bool {
 	near := p.Units(1)
-	return abs(upper.Min.X-r.Min.X) <= near && abs(upper.Max.X-r.Max.X) <= near && r.Min.Y < upper.Max.Y && r.Min.Y >= upper.Min.Y
+	return abs(upper.Min.X-r.Min.X) <= near && abs(upper.Max.X-r.Max.X) <= near && r.Min.Y < upper.Max.Y &&
+		r.Min.Y >= upper.Min.Y
 }
 
 func (p *Page) outline(top image.Rectangle) (image.Rectangle, bool) {
@@ -48,7 +56,8 @@ func (p *Page) outline(top image.Rectangle) (image.Rectangle, bool) {
 	// One side may be hidden by another window, or run on along a line that lies beneath.
 	for _, end := range []int{min(leftEnd, rightEnd), max(leftEnd, rightEnd)} {
 		for y := end - 3; y <= end+corner; y++ {
-			if end-top.Min.Y >= p.Units(4) && (y >= p.Gray.Rect.Max.Y-1 || p.edgeShare(image.Rect(left+corner, y, right-corner, y+1)) >= 80) {
+			if end-top.Min.Y >= p.Units(4) &&
+				(y >= p.Gray.Rect.Max.Y-1 || p.edgeShare(image.Rect(left+corner, y, right-corner, y+1)) >= 80) {
 				return image.Rect(left+1, top.Max.Y, right+1, max(y+1, end)).Intersect(p.Gray.Rect), true
 			}
 		}
@@ -102,14 +111,27 @@ func (p *Page) holdsCross(area image.Rectangle) bool {
 				end := size - 1
 				half := size / 2
 				quarter := size / 4
-				arms := [...]int{p.at(x, y), p.at(x+end, y), p.at(x, y+end), p.at(x+end, y+end), p.at(x+half, y+half),
-					p.at(x+quarter, y+quarter), p.at(x+end-quarter, y+quarter), p.at(x+quarter, y+end-quarter), p.at(x+end-quarter, y+end-quarter)}
+				arms := [...]int{
+					p.at(x, y),
+					p.at(x+end, y),
+					p.at(x, y+end),
+					p.at(x+end, y+end),
+					p.at(x+half, y+half),
+					p.at(
+						x+quarter,
+						y+quarter,
+					),
+					p.at(x+end-quarter, y+quarter),
+					p.at(x+quarter, y+end-quarter),
+					p.at(x+end-quarter, y+end-quarter),
+				}
 				if abs(arms[0]-p.at(x+half, y)) < least {
 					continue
 				}
 				gaps := [...]int{p.at(x+half, y), p.at(x+half, y+end), p.at(x, y+half), p.at(x+end, y+half)}
 				slices.Sort(arms[:])
-				if arms[4]-slices.Max(gaps[:]) >= apart && arms[0] > slices.Max(gaps[:]) || slices.Min(gaps[:])-arms[4] >= apart && arms[8] < slices.Min(gaps[:]) {
+				if arms[4]-slices.Max(gaps[:]) >= apart && arms[0] > slices.Max(gaps[:]) ||
+					slices.Min(gaps[:])-arms[4] >= apart && arms[8] < slices.Min(gaps[:]) {
 					if p.symmetric(image.Rect(x, y, x+size, y+size), abs(arms[4]-gaps[0])/3) {
 						return true
 					}

@@ -77,7 +77,12 @@ func (r *records) next() (err error) {
 	var syntax *csv.ParseError
 	if errors.As(err, &syntax) {
 		r.number = syntax.StartLine - r.wrapped
-		return fmt.Errorf("row %d, column %d: %w; a cell that holds a quote is quoted whole, with that quote doubled", r.number, len(r.fields)+1, syntax.Err)
+		return fmt.Errorf(
+			"row %d, column %d: %w; a cell that holds a quote is quoted whole, with that quote doubled",
+			r.number,
+			len(r.fields)+1,
+			syntax.Err,
+		)
 	}
 	if err != nil {
 		return err
@@ -116,7 +121,8 @@ func (t *Table) fill(r *records, header int) error {
 			if i >= len(t.Header) || i >= t.width() && t.Header[i] == "" {
 				return t.wrongWidth(row, len(r.fields))
 			}
-			if r.reader.LazyQuotes && strings.Contains(field, "\n") && strings.ContainsRune(field, t.Separator) && strings.Contains(field, `"`) {
+			if r.reader.LazyQuotes && strings.Contains(field, "\n") && strings.ContainsRune(field, t.Separator) &&
+				strings.Contains(field, `"`) {
 				return t.Errorf(row, i, "a quote opens here, and it is not clear where it closes")
 			}
 			row.Cells[i].Text = field
@@ -154,7 +160,19 @@ func (t *Table) checkWidths(widths []int) error {
 
 func (t *Table) wrongWidth(row Row, width int) error {
 	if width < t.width() {
-		return t.Errorf(row, width, "the row ends before this column: it has %d of the header's %d cells", width, t.width())
+		return t.Errorf(
+			row,
+			width,
+			"the row ends before this column: it has %d of the header's %d cells",
+			width,
+			t.width(),
+		)
 	}
-	return fmt.Errorf("row %d, column %d: the row has more cells than the header's %d; a cell that holds %q must be in quotes", row.Number, t.width()+1, t.width(), t.Separator)
+	return fmt.Errorf(
+		"row %d, column %d: the row has more cells than the header's %d; a cell that holds %q must be in quotes",
+		row.Number,
+		t.width()+1,
+		t.width(),
+		t.Separator,
+	)
 }

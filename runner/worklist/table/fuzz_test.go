@@ -16,7 +16,8 @@ func wantWhole(t *testing.T, data []byte, extension string) {
 	}
 	for _, row := range table.Rows {
 		for _, name := range wanted.Columns {
-			if i, ok := table.Index[name]; !ok || len(row.Cells) != len(table.Header) || undecodable(row.Cells[i].Text) {
+			if i, ok := table.Index[name]; !ok || len(row.Cells) != len(table.Header) ||
+				undecodable(row.Cells[i].Text) {
 				t.Fatalf("under %q is the row %+v", table.Header, row)
 			}
 		}
@@ -71,11 +72,18 @@ const mainSpace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 // FuzzWorkbook changes a sheet's source, since a changed archive only fails its checksum.
 func FuzzWorkbook(f *testing.F) {
 	const dated = `<row r="2"><c r="A2" s="1"><v>46450</v></c><c r="B2" s="2"><v>1.234</v></c></row></sheetData>`
-	if table, err := parse(zipped(f, dated), ".xlsx", wanted); err != nil || table.Rows[0].Cells[0].Exact != "2027-03-04" {
+	if table, err := parse(
+		zipped(f, dated),
+		".xlsx",
+		wanted,
+	); err != nil ||
+		table.Rows[0].Cells[0].Exact != "2027-03-04" {
 		f.Fatalf("the seed reads as %+v: %v", table, err)
 	}
 	f.Add(dated)
-	f.Add(`<row r="2"><c r="A2" t="s"><v>0</v></c></row><row r="4" hidden="0"><c r="A4"><f>1+1</f><v>2</v></c></row></sheetData><mergeCells><mergeCell ref="A2:B2"/></mergeCells>`)
+	f.Add(
+		`<row r="2"><c r="A2" t="s"><v>0</v></c></row><row r="4" hidden="0"><c r="A4"><f>1+1</f><v>2</v></c></row></sheetData><mergeCells><mergeCell ref="A2:B2"/></mergeCells>`,
+	)
 	f.Add(`<row r="2"><c r="A2" t="s"><v>-1</v></c><c r="B2" s="-1"><v>1</v></c></row></sheetData>`)
 	f.Fuzz(func(t *testing.T, rest string) { wantWhole(t, zipped(t, rest), ".xlsx") })
 }

@@ -106,7 +106,11 @@ func (h header) lack(wanted []string) error {
 	if len(spare) > 0 {
 		text += fmt.Sprintf("; the nearest to %s is %.60q", first, words.Nearest(first, spare))
 	}
-	return fmt.Errorf("%s. Rename a column, name one with --column %s=HEADER, or give every row one value with --param %[2]s=VALUE", text, first)
+	return fmt.Errorf(
+		"%s. Rename a column, name one with --column %s=HEADER, or give every row one value with --param %[2]s=VALUE",
+		text,
+		first,
+	)
 }
 
 var (
@@ -161,7 +165,8 @@ func (t *Table) isFurniture(row Row) bool {
 // isTotal reports whether a row says "Total" first, and has nothing after that but sums and gaps.
 func (t *Table) isTotal(row Row) bool {
 	first := slices.IndexFunc(row.Cells, func(c Cell) bool { return c.Text != "" })
-	if first < 0 || len(row.Cells) < 2 || len(row.Cells[first].Text) > len("grand totals:") || !totalLabel().MatchString(row.Cells[first].Text) {
+	if first < 0 || len(row.Cells) < 2 || len(row.Cells[first].Text) > len("grand totals:") ||
+		!totalLabel().MatchString(row.Cells[first].Text) {
 		return false
 	}
 	gaps := first > 0

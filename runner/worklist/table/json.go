@@ -87,7 +87,8 @@ func objectsIn(data []byte) (objects [][]member, err error) {
 func unwrap(object []member, want Want) ([][]member, error) {
 	var lists []member
 	for _, m := range object {
-		if slices.ContainsFunc(want.Columns, func(c string) bool { return Fold(c) == Fold(m.key) }) && m.value[0] != '[' {
+		if slices.ContainsFunc(want.Columns, func(c string) bool { return Fold(c) == Fold(m.key) }) &&
+			m.value[0] != '[' {
 			return [][]member{object}, nil
 		}
 		if holdsObjects(m.value) {
@@ -130,7 +131,10 @@ func (s *shaper) record(number int, object []member) error {
 	var lines [][]member
 	var nested []string
 	for _, list := range slices.Sorted(maps.Keys(s.want.Lists)) {
-		at := slices.IndexFunc(object, func(m member) bool { return s.fold(m.key) == s.fold(list) && m.value[0] == '[' })
+		at := slices.IndexFunc(
+			object,
+			func(m member) bool { return s.fold(m.key) == s.fold(list) && m.value[0] == '[' },
+		)
 		if at < 0 {
 			continue
 		}

@@ -32,14 +32,20 @@ type sheet struct {
 
 func readWorkbook(data []byte, want Want) (*Table, error) {
 	limit := unzipLimit(len(data))
-	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit, ShortDatePattern: "yyyy-mm-dd"})
+	file, err := excelize.OpenReader(
+		bytes.NewReader(data),
+		excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit, ShortDatePattern: "yyyy-mm-dd"},
+	)
 	if err != nil {
 		return nil, fmt.Errorf("it is not a workbook that can be read: %w", err)
 	}
 	defer file.Close()
 	for name, content := range file.Pkg.Range {
 		if source, _ := content.([]byte); strings.HasSuffix(fmt.Sprint(name), ".xml") && tooDeep(source) {
-			return nil, fmt.Errorf("it is not a workbook that can be read: its XML is nested more than %d deep", maxDepth)
+			return nil, fmt.Errorf(
+				"it is not a workbook that can be read: its XML is nested more than %d deep",
+				maxDepth,
+			)
 		}
 	}
 	s, h, err := pickSheet(file, want)
@@ -85,7 +91,10 @@ func pickSheet(file *excelize.File, want Want) (s sheet, best header, err error)
 	}
 	var fitting []string
 	for _, name := range file.GetSheetList() {
-		if visible, _ := file.GetSheetVisible(name); want.Sheet == "" && !visible || want.Sheet != "" && !strings.EqualFold(name, want.Sheet) {
+		if visible, _ := file.GetSheetVisible(
+			name,
+		); want.Sheet == "" && !visible ||
+			want.Sheet != "" && !strings.EqualFold(name, want.Sheet) {
 			continue
 		}
 		one := sheet{File: file, name: name, from1904: properties.Date1904 != nil && *properties.Date1904}
@@ -155,7 +164,10 @@ func (s sheet) fill(t *Table, header int) error {
 		}
 		row := Row{r + 1, make([]Cell, len(t.Header))}
 		if _, found := slices.BinarySearch(hidden, row.Number); found {
-			return fmt.Errorf("row %d is hidden or filtered out, so it is not clear whether to enter it; show it or delete it", row.Number)
+			return fmt.Errorf(
+				"row %d is hidden or filtered out, so it is not clear whether to enter it; show it or delete it",
+				row.Number,
+			)
 		}
 		for i := range min(len(shown[r]), len(row.Cells)) {
 			row.Cells[i].Text = strings.TrimSpace(shown[r][i])
@@ -200,8 +212,14 @@ func (s sheet) gap(row Row, column int) (Cell, error) {
 	at := address(row, column)
 	stored, err := s.GetCellValue(s.name, at, excelize.Options{RawCellValue: true})
 	formula, _ := s.GetCellFormula(s.name, at)
-	if kind, _ := s.GetCellType(s.name, at); stored == "" && formula != "" && (s.uncomputed || kind != excelize.CellTypeFormula) {
-		return Cell{}, errors.New("its formula has no stored result; open the workbook in a spreadsheet program and save it")
+	if kind, _ := s.GetCellType(
+		s.name,
+		at,
+	); stored == "" && formula != "" &&
+		(s.uncomputed || kind != excelize.CellTypeFormula) {
+		return Cell{}, errors.New(
+			"its formula has no stored result; open the workbook in a spreadsheet program and save it",
+		)
 	}
 	if err != nil || stored == "" {
 		return Cell{}, err
@@ -221,11 +239,16 @@ var (
 // cell adds to what a cell shows the number or date that it stores.
 func (s sheet) cell(row Row, column int, stored string) (Cell, error) {
 	c := row.Cells[column]
-	if c.Text == stored && !twoWays.MatchString(stored) || !storedNumber.MatchString(stored) || c.Text == "TRUE" || c.Text == "FALSE" {
+	if c.Text == stored && !twoWays.MatchString(stored) || !storedNumber.MatchString(stored) || c.Text == "TRUE" ||
+		c.Text == "FALSE" {
 		return c, nil
 	}
 	if c.Text == stored {
-		if kind, err := s.GetCellType(s.name, address(row, column)); err != nil || kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber {
+		if kind, err := s.GetCellType(
+			s.name,
+			address(row, column),
+		); err != nil ||
+			kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber {
 			return c, err
 		}
 	}
@@ -262,5 +285,6 @@ func showsDate(shown string, date time.Time) bool {
 	if strings.Contains(shown, date.Month().String()[:3]) {
 		return year || has(date.Day())
 	}
-	return shown == date.Format("20060102") || len(parts) >= 3 && year && has(int(date.Month())) && has(date.Day()) && date.Year() > 1900
+	return shown == date.Format("20060102") ||
+		len(parts) >= 3 && year && has(int(date.Month())) && has(date.Day()) && date.Year() > 1900
 }

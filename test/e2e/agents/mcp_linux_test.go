@@ -48,7 +48,9 @@ func onMac(t *testing.T) *user.Nurse {
 	n := user.NewNurse(t, dbrig.SQLite(t))
 	n.Env = append(n.Env, m.Env())
 	app := m.OpenClinic(n.Clinic.DB.URL, clinic.Config{SignedIn: true})
-	recorder := n.StartCommand(n.Command(append([]string{"record", "visit", "--backend", "macos", "--window", clinic.Name}, named...)...))
+	recorder := n.StartCommand(
+		n.Command(append([]string{"record", "visit", "--backend", "macos", "--window", clinic.Name}, named...)...),
+	)
 	n.AwaitLine(recorder, "Recording")
 	click := func(role, text string) {
 		at := app.Find(role, text)
@@ -91,22 +93,39 @@ func TestAnAgentTeachesAClickAndAPersonApprovesIt(t *testing.T) {
 			}
 			at := a.button(stop.Token, "Later").Bounds.Center()
 			later := a.call("element_identity", args{"token": stop.Token, "x": at.X, "y": at.Y}).Elements[0]
-			if later.Name != "Later" || !later.Dialog.Contains(at) || later.Process == "" || !strings.Contains(strings.Join(later.Ancestry, " "), "dialog") {
+			if later.Name != "Later" || !later.Dialog.Contains(at) || later.Process == "" ||
+				!strings.Contains(strings.Join(later.Ancestry, " "), "dialog") {
 				t.Errorf("its identity is %+v", later)
 			}
-			if picture := a.send("screenshot", args{"token": stop.Token}); picture.IsError || !strings.HasPrefix(picture.Content[0].Data, "iVBOR") {
+			if picture := a.send(
+				"screenshot",
+				args{"token": stop.Token},
+			); picture.IsError ||
+				!strings.HasPrefix(picture.Content[0].Data, "iVBOR") {
 				t.Errorf("no PNG: %.200v", picture.Content)
 			}
-			id := a.call("teach_click", args{"token": stop.Token, "element": a.button(stop.Token, "Later").Number}).Proposal
+			id := a.call(
+				"teach_click",
+				args{"token": stop.Token, "element": a.button(stop.Token, "Later").Number},
+			).Proposal
 			if fix := a.call("repair_status", args{"proposal": id}); fix.Approved || fix.Basis != string(c.basis) {
 				t.Fatal(fix.Raw)
 			}
-			n.Terminal(160, 50, "review").Await("identity: [{role: dialog, mentioning:", "Planned maintenance", "[a] approve").Press("a").Await("Approved fix")
-			if end := a.call("run_status", args{"wait_s": 50}); end.Outcome != "verified" || !a.call("repair_status", args{"proposal": id}).Approved {
+			n.Terminal(160, 50, "review").
+				Await("identity: [{role: dialog, mentioning:", "Planned maintenance", "[a] approve").
+				Press("a").
+				Await("Approved fix")
+			if end := a.call(
+				"run_status",
+				args{"wait_s": 50},
+			); end.Outcome != "verified" ||
+				!a.call("repair_status", args{"proposal": id}).Approved {
 				t.Fatal(end.Raw)
 			}
 			found := n.Clinic.Findings()
-			if last := found.Visits[len(found.Visits)-1]; len(found.Visits) != 2 || last.MRN != visit.MRN || last.Reason != visit.Reason || len(found.Strays) > 0 {
+			if last := found.Visits[len(found.Visits)-1]; len(found.Visits) != 2 || last.MRN != visit.MRN ||
+				last.Reason != visit.Reason ||
+				len(found.Strays) > 0 {
 				t.Errorf("the database holds %+v", found)
 			}
 		})
@@ -119,7 +138,10 @@ func TestWhatAnAgentCannotDo(t *testing.T) {
 	n.Clinic.Restart("--signed-in", "--change", "notice-at-start")
 	a := connect(t, n.User, "mcp")
 	run := args{"flow": "visit", "params": user.VisitParams(user.Visit), "teach": true}
-	if tools := a.tools(); slices.ContainsFunc(tools, func(name string) bool { return strings.Contains(name, "approv") || strings.Contains(name, "accept") }) {
+	if tools := a.tools(); slices.ContainsFunc(
+		tools,
+		func(name string) bool { return strings.Contains(name, "approv") || strings.Contains(name, "accept") },
+	) {
 		t.Errorf("the tools are %v", tools)
 	}
 	a.refused("run_flow", args{"flow": "../visit"}, "there is no flow")
@@ -138,14 +160,26 @@ func TestWhatAnAgentCannotDo(t *testing.T) {
 		t.Errorf("consent was given with no terminal: %+v", out)
 	}
 	allowScreens(n.User)
-	a.refused("teach_click", args{"token": first.Token, "element": a.button(first.Token, "Install now").Number}, "deleting or sending")
+	a.refused(
+		"teach_click",
+		args{"token": first.Token, "element": a.button(first.Token, "Install now").Number},
+		"deleting or sending",
+	)
 	a.call("release_hold", args{"token": first.Token})
 
 	n.Clinic.Restart("--signed-in", "--change", "rename-field")
 	second := a.call("run_flow", run)
 	a.refused("read_stop", args{"token": first.Token}, "token")
-	a.refused("teach_click", args{"token": second.Token, "element": a.button(second.Token, "Save").Number}, "reads as a save")
-	a.refused("teach_target", args{"token": second.Token, "element": a.button(second.Token, "Save").Number}, "the step acts on a textbox")
+	a.refused(
+		"teach_click",
+		args{"token": second.Token, "element": a.button(second.Token, "Save").Number},
+		"reads as a save",
+	)
+	a.refused(
+		"teach_target",
+		args{"token": second.Token, "element": a.button(second.Token, "Save").Number},
+		"the step acts on a textbox",
+	)
 	n.Reprise("mcp", "deny")
 	a.refused("read_stop", args{"token": second.Token}, "has not allowed")
 	n.WantSaved()
@@ -182,7 +216,11 @@ recheck_after_s: 1
 `)
 	a := connect(t, u, "verify", "serve")
 	write := args{"contract": "note.yaml", "params": args{"body": "Call back", "tag": nil}}
-	if tools := strings.Join(a.tools(), " "); tools != "verify_begin verify_check verify_contracts verify_recheck" || !strings.Contains(a.call("verify_contracts", nil).Raw, "note.yaml") {
+	if tools := strings.Join(
+		a.tools(),
+		" ",
+	); tools != "verify_begin verify_check verify_contracts verify_recheck" ||
+		!strings.Contains(a.call("verify_contracts", nil).Raw, "note.yaml") {
 		t.Errorf("the tools are %s", tools)
 	}
 	attempt := args{"attempt": a.call("verify_begin", write).Attempt}

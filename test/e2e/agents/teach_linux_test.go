@@ -25,7 +25,13 @@ func TestAPersonTeachesANewRequiredField(t *testing.T) {
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in", "--change", "required-field")
 	stop := n.Enter(user.Visit).Want(replay.Halted, "new required field")
-	if code, out := teach(t, n, func(p *user.Person) { p.Fill("Clinician", "Dr") }, stop.ID); code != 2 || !strings.Contains(out, "go on to save") {
+	if code, out := teach(
+		t,
+		n,
+		func(p *user.Person) { p.Fill("Clinician", "Dr") },
+		stop.ID,
+	); code != 2 ||
+		!strings.Contains(out, "go on to save") {
 		t.Fatalf("without the save: exit %d, %s", code, out)
 	}
 	code, out := teach(t, n, func(p *user.Person) {
@@ -42,7 +48,8 @@ func TestAPersonTeachesANewRequiredField(t *testing.T) {
 	n.Run("visit", params).Want(replay.Refused, "no value for doctor")
 	n.Run("visit", params.With("doctor", "Dr Okoro")).Want(replay.Verified, "Already done")
 	n.Run("visit", params.With("mrn", "MR-1046").With("doctor", "Dr Ibáñez")).Want(replay.Verified)
-	if found := n.Clinic.Findings(); len(found.Visits) != 2 || len(found.Strays) != 2 || !strings.Contains(found.Strays[1], "Dr Ibáñez") {
+	if found := n.Clinic.Findings(); len(found.Visits) != 2 || len(found.Strays) != 2 ||
+		!strings.Contains(found.Strays[1], "Dr Ibáñez") {
 		t.Errorf("the database holds %+v", found)
 	}
 	if !strings.Contains(n.Read("visit/contract.yaml"), "{param: doctor") {
@@ -71,8 +78,12 @@ func TestAPersonPicksBetweenTwoEqualCandidates(t *testing.T) {
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in", "--change", "two-candidates")
 	n.Enter(user.Visit).Want(replay.Halted, "two controls")
-	n.Terminal(100, 30, "teach", "--pick").Await("1. button", "2. button", "Which is").Press("1", "Enter").Await("Proposed fix", "exit 0")
-	if p := n.ApproveNext(); p.Basis != "taught" || !strings.Contains(n.Read("visit/flow.yaml"), "was: {role: button, name: New visit}") {
+	n.Terminal(100, 30, "teach", "--pick").
+		Await("1. button", "2. button", "Which is").
+		Press("1", "Enter").
+		Await("Proposed fix", "exit 0")
+	if p := n.ApproveNext(); p.Basis != "taught" ||
+		!strings.Contains(n.Read("visit/flow.yaml"), "was: {role: button, name: New visit}") {
 		t.Errorf("got %+v", p)
 	}
 }

@@ -66,11 +66,14 @@ func TestATransferIsRecordedAndProved(t *testing.T) {
 		p.Consider()
 	})
 	for _, description := range []string{"Float", "Flowers"} {
-		b.Run("transfer", user.Params{"amount": "7", "date": "2027-12-01", "description": description, "transfer_from": "Till", "transfer_to": "Safe"}).Want(replay.Verified)
+		b.Run("transfer", user.Params{"amount": "7", "date": "2027-12-01", "description": description, "transfer_from": "Till", "transfer_to": "Safe"}).
+			Want(replay.Verified)
 	}
-	b.want(`SELECT group_concat(line, '; ') FROM (SELECT t.description || ' ' || date(post_date) || ' ' || name || ' ' || value_num AS line
+	b.want(
+		`SELECT group_concat(line, '; ') FROM (SELECT t.description || ' ' || date(post_date) || ' ' || name || ' ' || value_num AS line
 		FROM splits JOIN transactions t ON t.guid = tx_guid JOIN accounts a ON a.guid = account_guid WHERE abs(value_num) <> 4250 ORDER BY 1)`,
-		"Float 2027-12-01 Safe 700; Float 2027-12-01 Till -700; Flowers 2027-12-01 Safe 700; Flowers 2027-12-01 Till -700")
+		"Float 2027-12-01 Safe 700; Float 2027-12-01 Till -700; Flowers 2027-12-01 Safe 700; Flowers 2027-12-01 Till -700",
+	)
 }
 
 func TestAHiddenToolbarIsRepairedThroughTheMenu(t *testing.T) {
@@ -87,7 +90,10 @@ func TestAHiddenToolbarIsRepairedThroughTheMenu(t *testing.T) {
 	p.Click("{role: menuitem, name: Toolbar}")
 	p.Consider()
 	params := user.Params{"account_name": "Vouchers"}
-	if fix := b.Approve(b.Run("account", params).Want(replay.Halted)); fix.Guess || !strings.Contains(fix.Summary(), `use menuitem "New Account..."`) {
+	if fix := b.Approve(
+		b.Run("account", params).Want(replay.Halted),
+	); fix.Guess ||
+		!strings.Contains(fix.Summary(), `use menuitem "New Account..."`) {
 		t.Error(fix.Summary())
 	}
 	b.Run("account", params).Want(replay.Verified)

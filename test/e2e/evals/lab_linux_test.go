@@ -37,24 +37,29 @@ func newLab(t *testing.T) *lab {
 
 // record has a person enter a visit, who gives the recorder time to look since it holds no click.
 func (l *lab) record(url string) {
-	l.Record("visit", clinic.Name, []string{"--backend", "waa", "--url", url, "--param", "mrn=MR-1042"}, func(p *user.Person) {
-		wait := func() {
-			before := l.arena.Readings()
-			rig.Eventually(l.t, "the recorder to look", func() bool { return l.arena.Readings() > before+4 })
-		}
-		click := func(what string) { p.See(what); wait(); p.Click(what) }
-		click("{role: row, showing: MR-1042}")
-		click("{role: button, name: New visit}")
-		click("{role: textbox, label: Reason}")
-		wait()
-		p.Type("Sore throat")
-		click("{role: textbox, label: Note}")
-		wait()
-		p.Type("Three days.\nRest and fluids.")
-		click("{role: button, name: Save}")
-		p.See("{role: label, showing: Visit saved}")
-		wait()
-	})
+	l.Record(
+		"visit",
+		clinic.Name,
+		[]string{"--backend", "waa", "--url", url, "--param", "mrn=MR-1042"},
+		func(p *user.Person) {
+			wait := func() {
+				before := l.arena.Readings()
+				rig.Eventually(l.t, "the recorder to look", func() bool { return l.arena.Readings() > before+4 })
+			}
+			click := func(what string) { p.See(what); wait(); p.Click(what) }
+			click("{role: row, showing: MR-1042}")
+			click("{role: button, name: New visit}")
+			click("{role: textbox, label: Reason}")
+			wait()
+			p.Type("Sore throat")
+			click("{role: textbox, label: Note}")
+			wait()
+			p.Type("Three days.\nRest and fluids.")
+			click("{role: button, name: Save}")
+			p.See("{role: label, showing: Visit saved}")
+			wait()
+		},
+	)
 }
 
 var (
@@ -91,9 +96,12 @@ func values(v judge.Visit) user.Params {
 func (l *lab) task(id string, v judge.Visit, flags ...string) {
 	l.ids = append(l.ids, id)
 	l.Write("test_all.json", text(l.t, map[string][]string{"clinic": l.ids}))
-	l.Write("examples/clinic/"+id+".json", `{"id": "`+id+`", "instruction": `+text(l.t, "Enter a visit for "+v.MRN+" with the reason "+v.Reason)+
-		`, "config": [{"type": "launch", "parameters": {"command": `+text(l.t, append([]string{"clinic", "--signed-in"}, flags...))+`}}], "evaluator": {"func": "exact_match", `+
-		`"result": {"path": `+text(l.t, strings.TrimPrefix(l.Clinic.DB.URL, "sqlite:"))+`}, "expected": `+text(l.t, []string{v.MRN, v.Reason, v.Note})+`}}`)
+	l.Write(
+		"examples/clinic/"+id+".json",
+		`{"id": "`+id+`", "instruction": `+text(l.t, "Enter a visit for "+v.MRN+" with the reason "+v.Reason)+
+			`, "config": [{"type": "launch", "parameters": {"command": `+text(l.t, append([]string{"clinic", "--signed-in"}, flags...))+`}}], "evaluator": {"func": "exact_match", `+
+			`"result": {"path": `+text(l.t, strings.TrimPrefix(l.Clinic.DB.URL, "sqlite:"))+`}, "expected": `+text(l.t, []string{v.MRN, v.Reason, v.Note})+`}}`,
+	)
 	l.Write("demos/"+id+".json", text(l.t, values(v)))
 	rig.Check(l.t, demonstration(l.t).Write(filepath.Join(l.Dir, "demos", id)))
 }
@@ -104,8 +112,13 @@ func (l *lab) eval(flags ...string) *evals.Results {
 	host, err := filepath.Abs("testdata/host.py")
 	rig.Check(l.t, err)
 	host = guestrig.Python + " '" + host + "' "
-	return results(l.t, 0, l.Reprise(slices.Concat([]string{"eval", "waa", "--live", "--json", "--url", l.arena.URL, "--tasks", "test_all.json",
-		"--demos", "demos", "--setup", host + "setup", "--score", host + "score"}, flags)...))
+	return results(
+		l.t,
+		0,
+		l.Reprise(
+			slices.Concat([]string{"eval", "waa", "--live", "--json", "--url", l.arena.URL, "--tasks", "test_all.json",
+				"--demos", "demos", "--setup", host + "setup", "--score", host + "score"}, flags)...),
+	)
 }
 
 func results(t *testing.T, code int, out user.Output) *evals.Results {

@@ -49,7 +49,25 @@ func (p *payer) live(flags ...string) []string {
 		}
 	}))
 	p.t.Cleanup(guest.Close)
-	return slices.Concat([]string{"eval", "waa", "--live", "--json", "--mode", "agent", "--tasks", "all.json", "--url", guest.URL, "--setup", "true", "--score", "echo 0"}, flags)
+	return slices.Concat(
+		[]string{
+			"eval",
+			"waa",
+			"--live",
+			"--json",
+			"--mode",
+			"agent",
+			"--tasks",
+			"all.json",
+			"--url",
+			guest.URL,
+			"--setup",
+			"true",
+			"--score",
+			"echo 0",
+		},
+		flags,
+	)
 }
 
 func (p *payer) run(flags ...string) *evals.Results {
@@ -86,7 +104,9 @@ func TestTheDefaultLimitsStopARunaway(t *testing.T) {
 	wantLimit(t, r.Attempts[0], "60000 tokens")
 	wantLimit(t, r.Attempts[2], "past $0.50")
 	billed := spending.Money(p.model.Calls() * perCall)
-	if tokens := r.Attempts[0].Tokens; tokens > 60_000 || tokens < 50_000 || billed > 50*cent || billed < 45*cent || p.spent() != billed || r.Modes[0].Limited != 4 {
+	if tokens := r.Attempts[0].Tokens; tokens > 60_000 || tokens < 50_000 || billed > 50*cent || billed < 45*cent ||
+		p.spent() != billed ||
+		r.Modes[0].Limited != 4 {
 		t.Errorf("%d tokens in the first task; billed %s, and the ledger has %s", tokens, billed, p.spent())
 	}
 }
@@ -164,7 +184,22 @@ func TestTheDryRunOpensNoConnectionAndStartsNoProcess(t *testing.T) {
 	p := newPayer(t, runaway)
 	trace := filepath.Join(t.TempDir(), "trace")
 	p.Program = func(args ...string) *exec.Cmd {
-		return p.Desktop.Command("strace", slices.Concat([]string{"-f", "-qq", "-o", trace, "-e", "signal=none", "-e", "trace=%network,execve,execveat", rig.Reprise(t)}, args)...)
+		return p.Desktop.Command(
+			"strace",
+			slices.Concat(
+				[]string{
+					"-f",
+					"-qq",
+					"-o",
+					trace,
+					"-e",
+					"signal=none",
+					"-e",
+					"trace=%network,execve,execveat",
+					rig.Reprise(t),
+				},
+				args,
+			)...)
 	}
 	for want, args := range map[string][]string{
 		`(?s)154 tasks.*replay +yes +0 +local \(\$0\).*hybrid +no +462 +cloud \$4\.50.*agent +no +2310 +cloud \$22\.52 +cloud \$0\.50.*\$5\.00 in all`: {"eval", "waa", "--tasks", "154"},
@@ -175,8 +210,17 @@ func TestTheDryRunOpensNoConnectionAndStartsNoProcess(t *testing.T) {
 		out := p.Reprise(args...)
 		calls, err := os.ReadFile(trace)
 		state, _ := os.ReadDir(p.State)
-		if ours := regexp.MustCompile(`(?m)^\d+ +\w+\(`).FindAll(calls, -1); out.Code != 0 || !regexp.MustCompile(want).MatchString(out.Stdout) || len(ours) != 1 || len(state) > 0 {
-			t.Errorf("%q: %v\n%s%s\nSystem calls, of which the first starts it:\n%s", args, err, out.Stdout, out.Stderr, calls)
+		if ours := regexp.MustCompile(`(?m)^\d+ +\w+\(`).
+			FindAll(calls, -1); out.Code != 0 || !regexp.MustCompile(want).MatchString(out.Stdout) || len(ours) != 1 ||
+			len(state) > 0 {
+			t.Errorf(
+				"%q: %v\n%s%s\nSystem calls, of which the first starts it:\n%s",
+				args,
+				err,
+				out.Stdout,
+				out.Stderr,
+				calls,
+			)
 		}
 	}
 }
@@ -189,7 +233,9 @@ func TestBadInputIsRefusedAndAFailedCommandIsNoScore(t *testing.T) {
 		"not a plain name": {"--tasks", "outside.json"}, "--mode takes": {"--mode", "robot"}, "--price-in": {"--model", "another"}, "limits off": {"--price-out", "0"},
 		"give dollars": {"--max-run", "NaN"}, "--demos": {"--mode", "replay"}, "not empty": {"--out", "."}, "from 1 to": {"--tasks", "0"},
 	} {
-		if out := p.Reprise(p.live(flags...)...); out.Code != 2 || !strings.Contains(out.Stderr, want) || p.model.Calls() > 0 {
+		if out := p.Reprise(
+			p.live(flags...)...); out.Code != 2 || !strings.Contains(out.Stderr, want) ||
+			p.model.Calls() > 0 {
 			t.Errorf("%q: exit %d: %s", flags, out.Code, out.Stderr)
 		}
 	}

@@ -43,7 +43,21 @@ func newMac(t *testing.T, status string) *mac {
 }
 
 func local(flags ...string) []string {
-	return slices.Concat([]string{"eval", "waa", "--live", "--json", "--env", "parallels", "--vm", "Windows 11", "--guest-binary", "reprise.exe"}, flags)
+	return slices.Concat(
+		[]string{
+			"eval",
+			"waa",
+			"--live",
+			"--json",
+			"--env",
+			"parallels",
+			"--vm",
+			"Windows 11",
+			"--guest-binary",
+			"reprise.exe",
+		},
+		flags,
+	)
 }
 
 const (
@@ -73,7 +87,9 @@ func TestParallelsIsRevertedAfterEachBuiltInTask(t *testing.T) {
 	m.wantCalls("start VM\n" + snapshot + install + revert + "resume VM\n" + install + revert + tidy)
 
 	m.Env = append(m.Env, "REPRISE_PARALLELS=")
-	if out := m.Reprise(local()...); out.Code != 2 || !strings.Contains(out.Stderr, "REPRISE_PARALLELS=1") || m.Read("calls") != "" {
+	if out := m.Reprise(
+		local()...); out.Code != 2 || !strings.Contains(out.Stderr, "REPRISE_PARALLELS=1") ||
+		m.Read("calls") != "" {
 		t.Errorf("without the variable: exit %d: %s%s", out.Code, out.Stderr, m.Read("calls"))
 	}
 }
@@ -85,11 +101,16 @@ func TestParallelsIsRevertedAfterAFailureAndAFailedRevertEndsTheRun(t *testing.T
 		if c.Number == 1 {
 			return guestrig.Act(`{"action": "type", "text": "Wrong"}`)
 		}
-		return guestrig.Act(`{"action": "%s", "text": "ctrl+s"}`, map[bool]string{true: "key", false: "done"}[c.Number == 2])
+		return guestrig.Act(
+			`{"action": "%s", "text": "ctrl+s"}`,
+			map[bool]string{true: "key", false: "done"}[c.Number == 2],
+		)
 	}).Env()...)
 	m.Write("fail-snapshot-switch", "")
 	r := results(t, 3, m.Reprise(local("--mode", "agent")...))
-	if a := r.Attempts[0]; len(r.Attempts) != 1 || a.Score == nil || a.Success || !strings.Contains(r.Ended, "snapshot is kept") || m.Read(`C:\Users\Public\reprise-notepad.txt`) != "Wrong" {
+	if a := r.Attempts[0]; len(r.Attempts) != 1 || a.Score == nil || a.Success ||
+		!strings.Contains(r.Ended, "snapshot is kept") ||
+		m.Read(`C:\Users\Public\reprise-notepad.txt`) != "Wrong" {
 		t.Errorf("%s", text(t, r))
 	}
 	m.wantCalls(snapshot + install + "snapshot-switch VM -i OURS\n")

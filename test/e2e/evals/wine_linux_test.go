@@ -19,7 +19,14 @@ func TestTheNotepadTaskThroughTheWindowsBinaryUnderWine(t *testing.T) {
 	_, guest.URL, _ = strings.Cut(w.AwaitLine(w.StartCommand(cmd), "Serving"), " at ")
 	tasks, demos, err := evals.Builtin{}.Tasks()
 	rig.Check(t, err)
-	e := evals.Evaluation{Tasks: tasks[:1], Modes: []evals.Mode{evals.Replay}, Demos: demos, Machine: guest, Judge: evals.Builtin{}, Dir: t.TempDir()}
+	e := evals.Evaluation{
+		Tasks:   tasks[:1],
+		Modes:   []evals.Mode{evals.Replay},
+		Demos:   demos,
+		Machine: guest,
+		Judge:   evals.Builtin{},
+		Dir:     t.TempDir(),
+	}
 	var got evals.Attempt
 	rig.Check(t, e.Run(rig.Context(t), func(a evals.Attempt) error { got = a; return nil }))
 	if !got.Success || got.ByStructure != 1 {

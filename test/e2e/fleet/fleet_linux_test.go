@@ -31,7 +31,11 @@ func TestThreeWorkersShareADatabaseAndStillCatchAStrayWrite(t *testing.T) {
 	if same, others := w.store.Text(t, overlaps, true), w.store.Text(t, overlaps, false); same != "0" || others == "0" {
 		t.Errorf("%s pairs of runs overlapped on one patient, and %s on two", same, others)
 	}
-	if all := w.store.Text(t, "SELECT schema_to_xml('public', true, true, '')::text"); strings.Contains(all, records.Password) || !strings.Contains(all, "monday 17") {
+	if all := w.store.Text(
+		t,
+		"SELECT schema_to_xml('public', true, true, '')::text",
+	); strings.Contains(all, records.Password) ||
+		!strings.Contains(all, "monday 17") {
 		t.Error("the store holds the password, or not the items")
 	}
 	w.run("Queued 0 items", "queue", "add", "visit", "--rows", "monday.csv", "--param", "user=nurse")
@@ -39,7 +43,10 @@ func TestThreeWorkersShareADatabaseAndStillCatchAStrayWrite(t *testing.T) {
 	w.desks[0].Clinic.Restart("--fault", "other-table")
 	w.add("tuesday", 8)
 	w.ended(w.start()...)
-	if missed := w.store.Text(t, "SELECT count(*) FROM items WHERE list = 'tuesday' AND worker = 'desk 0' AND state = 'done'"); missed != "0" {
+	if missed := w.store.Text(
+		t,
+		"SELECT count(*) FROM items WHERE list = 'tuesday' AND worker = 'desk 0' AND state = 'done'",
+	); missed != "0" {
 		t.Errorf("%s writes with a stray row count as done", missed)
 	}
 	if !slices.ContainsFunc(w.status().Items, func(i fleet.Item) bool {
@@ -54,13 +61,22 @@ func TestIdleWorkersRecheckAndReopenAnItem(t *testing.T) {
 	w.office.Edit("visit/contract.yaml", "version: 1", "version: 1\nrecheck_after_s: 4")
 	w.add("monday", 6)
 	w.start("--drain=false")
-	w.await("every recheck to confirm", "SELECT count(*) / 6 FROM attempts WHERE state = 'done' AND recheck_due IS NULL")
+	w.await(
+		"every recheck to confirm",
+		"SELECT count(*) / 6 FROM attempts WHERE state = 'done' AND recheck_due IS NULL",
+	)
 	w.wantAllDone()
 
 	w.add("tuesday", 1)
-	w.await("the next item to be confirmed for now", "SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'done'")
+	w.await(
+		"the next item to be confirmed for now",
+		"SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'done'",
+	)
 	w.office.Clinic.DB.Run(t, "UPDATE patient SET mrn = 'MR-0' WHERE id = 12")
-	w.await("the late change to hold it", "SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'held' AND reason LIKE '%After the verdict%'")
+	w.await(
+		"the late change to hold it",
+		"SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'held' AND reason LIKE '%After the verdict%'",
+	)
 }
 
 func TestAKillAFreezeAndARestartLoseAndDoubleNothing(t *testing.T) {
@@ -73,7 +89,11 @@ func TestAKillAFreezeAndARestartLoseAndDoubleNothing(t *testing.T) {
 	frozen := w.await("a form to be under way", at, "desk 1", "open")
 	rig.Check(t, workers[1].Signal(syscall.SIGSTOP))
 	defer func() { _ = workers[1].Signal(syscall.SIGCONT) }() // It has ended, unless the test failed.
-	w.await("the frozen worker to lose its item", "SELECT count(*) FROM items WHERE id = $1 AND worker <> 'desk 1'", frozen)
+	w.await(
+		"the frozen worker to lose its item",
+		"SELECT count(*) FROM items WHERE id = $1 AND worker <> 'desk 1'",
+		frozen,
+	)
 	rig.Check(t, workers[1].Signal(syscall.SIGCONT))
 	w.await("another save to be under way", at, "desk 2", "sending")
 	w.server.Restart(t)
@@ -88,11 +108,22 @@ func TestAKillAFreezeAndARestartLoseAndDoubleNothing(t *testing.T) {
 	}
 	for _, item := range held {
 		decision := "release"
-		if slices.ContainsFunc(w.office.Clinic.Findings().Visits, func(v judge.Visit) bool { return v.Reason == w.visits[item.Row-2].Reason }) {
+		if slices.ContainsFunc(
+			w.office.Clinic.Findings().Visits,
+			func(v judge.Visit) bool { return v.Reason == w.visits[item.Row-2].Reason },
+		) {
 			decision = "settle"
 		}
 		t.Logf("row %d is %s: %s", item.Row, item.State, item.Reason)
-		w.run("", "verify", "ledger", decision, w.store.Text(t, "SELECT attempt FROM items WHERE line = $1", item.Row), "--reason", "looked it up")
+		w.run(
+			"",
+			"verify",
+			"ledger",
+			decision,
+			w.store.Text(t, "SELECT attempt FROM items WHERE line = $1", item.Row),
+			"--reason",
+			"looked it up",
+		)
 	}
 	w.ended(w.start()...)
 	w.wantAllDone()
@@ -125,7 +156,16 @@ func TestOneApprovalReleasesEveryWorker(t *testing.T) {
 		t.Error("the shared bundle has lost its fix")
 	}
 	w.office.Edit("visit/flow.yaml", "steps:", "# edited\nsteps:")
-	if out := w.office.Reprise("queue", "add", "visit", "--rows", "monday.csv", "--param", "user=nurse"); out.Code != 2 || !strings.Contains(out.Stderr, "has fixes that it lacks") {
+	if out := w.office.Reprise(
+		"queue",
+		"add",
+		"visit",
+		"--rows",
+		"monday.csv",
+		"--param",
+		"user=nurse",
+	); out.Code != 2 ||
+		!strings.Contains(out.Stderr, "has fixes that it lacks") {
 		t.Errorf("exit %d: %s", out.Code, out.Stderr)
 	}
 }

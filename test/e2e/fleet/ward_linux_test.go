@@ -115,7 +115,12 @@ func (w *ward) start(flags ...string) (workers []*desktop.Process) {
 		if _, err := os.Stat(filepath.Join(n.Dir, "visit")); err == nil {
 			w.t.Fatal("a desk has the bundle")
 		}
-		workers = append(workers, n.StartCommand(n.Command(append([]string{"worker", "--drain", "--name", fmt.Sprint("desk ", i)}, flags...)...)))
+		workers = append(
+			workers,
+			n.StartCommand(
+				n.Command(append([]string{"worker", "--drain", "--name", fmt.Sprint("desk ", i)}, flags...)...),
+			),
+		)
 	}
 	return workers
 }
@@ -154,6 +159,10 @@ func (w *ward) await(what, query string, args ...any) (n int) {
 			w.t.Log(w.office.Reprise("queue", "status").Stdout)
 		}
 	}()
-	rig.Eventually(w.t, what, func() bool { return w.store.QueryRowContext(w.t.Context(), query, args...).Scan(&n) == nil && n > 0 })
+	rig.Eventually(
+		w.t,
+		what,
+		func() bool { return w.store.QueryRowContext(w.t.Context(), query, args...).Scan(&n) == nil && n > 0 },
+	)
 	return n
 }

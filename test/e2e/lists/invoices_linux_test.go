@@ -43,7 +43,13 @@ func TestTwoLinesShownGiveInvoicesOfAnyLength(t *testing.T) {
 	rows := want(t, out, 3, append(verified(3), halted)...)
 	wantText(t, rows[0].Reason+rows[1].Reason, "Already done at", ".Already done at")
 	wantText(t, rows[3].Reason, "already there")
-	wantText(t, o.Read("march.results.csv"), "Price,outcome,reason,finished,run", ",verified,Already done at", ",halted,")
+	wantText(
+		t,
+		o.Read("march.results.csv"),
+		"Price,outcome,reason,finished,run",
+		",verified,Already done at",
+		",halted,",
+	)
 	o.wantStored(invoices...)
 	_, report, _ := strings.Cut(out.Stderr, "Report: ")
 	page, err := os.ReadFile(strings.TrimSpace(report))
@@ -91,7 +97,15 @@ func (o *office) awaitInvoices(n int) {
 func (o *office) launching(flags string) (crash func()) {
 	o.Clinic.Restart("--invoices") // It makes the database.
 	o.Clinic.Stop()
-	o.Edit("invoice/flow.yaml", "params:", fmt.Sprintf("launch: echo $$ > app.pid; exec %s practice --db \"$REPRISE_DB\" --invoices %s\nparams:", rig.Reprise(o.t), flags))
+	o.Edit(
+		"invoice/flow.yaml",
+		"params:",
+		fmt.Sprintf(
+			"launch: echo $$ > app.pid; exec %s practice --db \"$REPRISE_DB\" --invoices %s\nparams:",
+			rig.Reprise(o.t),
+			flags,
+		),
+	)
 	crash = func() {
 		if pid, err := strconv.Atoi(strings.TrimSpace(o.Read("app.pid"))); err == nil {
 			_ = syscall.Kill(pid, syscall.SIGKILL) // It may have gone with its desktop.
@@ -113,7 +127,12 @@ func TestAListOutlastsATimeoutACrashAndARefusal(t *testing.T) {
 	o.Person(clinic.Name).See("{role: heading, showing: Invoice from Harbour Medical Gases}")
 	crash()
 	rows := want(t, wait(), 3, slices.Insert(verified(8), 2, halted)...)
-	wantText(t, o.Read("march.results.csv"), "Tallis Instruments is on hold. Ask the practice manager", "Nothing was written")
+	wantText(
+		t,
+		o.Read("march.results.csv"),
+		"Tallis Instruments is on hold. Ask the practice manager",
+		"Nothing was written",
+	)
 	wantText(t, o.Read("calls"), "8 verified, 1 halted")
 	if rows[2].Cause != replay.Rejected {
 		t.Errorf("the refused row's cause is %q", rows[2].Cause)

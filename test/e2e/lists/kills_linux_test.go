@@ -43,7 +43,14 @@ func killed(t testing.TB, profile replay.Profile, kills int) (waiting int) {
 			waiting++
 		}
 		if copies != right || done && copies != 1 || !done && (rows[i].Outcome != held || copies > 1) {
-			t.Errorf("invoice %s is there %d times, %d of them right, and is %s: %s", invoice.Number, copies, right, rows[i].Outcome, rows[i].Reason)
+			t.Errorf(
+				"invoice %s is there %d times, %d of them right, and is %s: %s",
+				invoice.Number,
+				copies,
+				right,
+				rows[i].Outcome,
+				rows[i].Reason,
+			)
 		}
 	}
 	// The application refuses a number twice, so its log tells whether a save was ever sent twice.

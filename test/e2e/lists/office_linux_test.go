@@ -99,9 +99,20 @@ func made(lines ...int) []records.Invoice {
 	goods := []string{"Gauze", "Swabs, sterile", `Tube 5"`, "Pflaster für Kinder", "Бинт", "Saline 0.9%", "=A1", "Tape"}
 	var all []records.Invoice
 	for i, n := range lines {
-		invoice := records.Invoice{Supplier: records.Suppliers[i%5], Number: fmt.Sprintf("%05d", i+1), Date: fmt.Sprintf("2027-03-%02d", 1+i%28)}
+		invoice := records.Invoice{
+			Supplier: records.Suppliers[i%5],
+			Number:   fmt.Sprintf("%05d", i+1),
+			Date:     fmt.Sprintf("2027-03-%02d", 1+i%28),
+		}
 		for range n {
-			invoice.Lines = append(invoice.Lines, records.Line{Description: goods[r.IntN(len(goods))], Quantity: 1 + r.IntN(40), Price: records.Cents(5 + r.IntN(20000))})
+			invoice.Lines = append(
+				invoice.Lines,
+				records.Line{
+					Description: goods[r.IntN(len(goods))],
+					Quantity:    1 + r.IntN(40),
+					Price:       records.Cents(5 + r.IntN(20000)),
+				},
+			)
 		}
 		all = append(all, invoice)
 	}
@@ -112,7 +123,15 @@ func sheet(invoices []records.Invoice) string {
 	text := "Supplier,Number,Date,Description,Quantity,Price\n"
 	for _, i := range invoices {
 		for _, l := range i.Lines {
-			text += fmt.Sprintf("%s,%s,%s,\"%s\",%d,%s\n", i.Supplier.Name, i.Number, i.Date, strings.ReplaceAll(l.Description, `"`, `""`), l.Quantity, l.Price)
+			text += fmt.Sprintf(
+				"%s,%s,%s,\"%s\",%d,%s\n",
+				i.Supplier.Name,
+				i.Number,
+				i.Date,
+				strings.ReplaceAll(l.Description, `"`, `""`),
+				l.Quantity,
+				l.Price,
+			)
 		}
 	}
 	return text
@@ -125,10 +144,14 @@ func (o *office) stored(i records.Invoice) (copies, right int) {
 	for _, l := range i.Lines {
 		lines = append(lines, fmt.Sprintf("%s|%d|%d", l.Description, l.Quantity, int(l.Price)))
 	}
-	rig.Check(o.t, o.Clinic.DB.QueryRowContext(o.t.Context(), `SELECT count(*), count(*) FILTER (WHERE s.name = $2 AND invoice_date = $3 AND total_cents = $4 AND $5 =
+	rig.Check(
+		o.t,
+		o.Clinic.DB.QueryRowContext(o.t.Context(), `SELECT count(*), count(*) FILTER (WHERE s.name = $2 AND invoice_date = $3 AND total_cents = $4 AND $5 =
 		(SELECT group_concat(description || '|' || quantity || '|' || price_cents, ';' ORDER BY position) FROM invoice_line WHERE invoice_id = i.id))
 		FROM invoice i JOIN supplier s ON s.id = supplier_id WHERE number = $1`,
-		i.Number, i.Supplier.Name, i.Date, int(i.Total()), strings.Join(lines, ";")).Scan(&copies, &right))
+			i.Number, i.Supplier.Name, i.Date, int(i.Total()), strings.Join(lines, ";")).
+			Scan(&copies, &right),
+	)
 	return copies, right
 }
 
@@ -146,7 +169,20 @@ func (o *office) wantStored(invoices ...records.Invoice) {
 }
 
 func listArgs(flags ...string) []string {
-	return slices.Concat([]string{"run", "invoice", "--json", "--rows", "march.csv", "--group-by", "number", "--param", "user=" + records.User}, flags)
+	return slices.Concat(
+		[]string{
+			"run",
+			"invoice",
+			"--json",
+			"--rows",
+			"march.csv",
+			"--group-by",
+			"number",
+			"--param",
+			"user=" + records.User,
+		},
+		flags,
+	)
 }
 
 // row is one line of what a list prints.

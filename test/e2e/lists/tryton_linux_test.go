@@ -32,7 +32,12 @@ func newClerk(t testing.TB) *clerk {
 		fill(p, "Name", "Harbour Supplies")
 		for i, line := range [][2]string{{"5550142", "Sales desk"}, {"5550177", "Night porter"}} {
 			p.Click("{role: button, name: Create a new record, within: {role: group, name: Contact Mechanisms}}")
-			p.See(fmt.Sprintf(`{role: label, showing: "(%d/%[1]d)", within: {role: group, name: Contact Mechanisms}}`, i+1))
+			p.See(
+				fmt.Sprintf(
+					`{role: label, showing: "(%d/%[1]d)", within: {role: group, name: Contact Mechanisms}}`,
+					i+1,
+				),
+			)
 			p.Click("{role: cell, column: Value, within: {role: row, selected: true}}")
 			for _, text := range line {
 				p.SeeTyped("")
@@ -75,8 +80,11 @@ func (c *clerk) parties(counts ...int) (want string) {
 
 func (c *clerk) wantParties(want string) {
 	c.t.Helper()
-	got := c.server.DB.Text(c.t, `SELECT string_agg(name || ':' || coalesce((SELECT string_agg(' ' || value || ' ' || m.name, '' ORDER BY id)
-		FROM party_contact_mechanism m WHERE party = p.id), ''), E'\n' ORDER BY id) FROM party_party p WHERE name <> 'Harbour Supplies'`)
+	got := c.server.DB.Text(
+		c.t,
+		`SELECT string_agg(name || ':' || coalesce((SELECT string_agg(' ' || value || ' ' || m.name, '' ORDER BY id)
+		FROM party_contact_mechanism m WHERE party = p.id), ''), E'\n' ORDER BY id) FROM party_party p WHERE name <> 'Harbour Supplies'`,
+	)
 	if got != want {
 		c.t.Errorf("the database holds\n%s\nwant\n%s", got, want)
 	}

@@ -23,7 +23,8 @@ func TestASheetIsRepairedOnItsElementAndTheRecordCheck(t *testing.T) {
 	after, err := bundles.Load(filepath.Join(n.Dir, "visit"))
 	rig.Check(t, err)
 	dismissal := after.Flow.Steps[slices.IndexFunc(after.Flow.Steps, func(s bundles.Step) bool { return s.Dismisses() })]
-	if fix.Basis != repair.ElementAndRecordCheck || len(dismissal.Identity) == 0 || dismissal.Identity[0].Role != backends.RoleDialog {
+	if fix.Basis != repair.ElementAndRecordCheck || len(dismissal.Identity) == 0 ||
+		dismissal.Identity[0].Role != backends.RoleDialog {
 		t.Fatalf("the fix rests on %s, with the band %v", fix.Basis, dismissal.Identity)
 	}
 	n.WantSaved(shown)

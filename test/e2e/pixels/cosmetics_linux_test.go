@@ -56,7 +56,12 @@ var cosmetics = []cosmetic{
 	{name: "jpeg 70", jpeg: 70},
 	{name: "jpeg 70 at 150", env: "GDK_DPI_SCALE=1.5", jpeg: 70},
 	{name: "latency", latency: 150 * time.Millisecond},
-	{name: "latency, dark, sans, 125", env: dark + " GDK_DPI_SCALE=1.25", font: "Liberation Sans 10", latency: 150 * time.Millisecond},
+	{
+		name:    "latency, dark, sans, 125",
+		env:     dark + " GDK_DPI_SCALE=1.25",
+		font:    "Liberation Sans 10",
+		latency: 150 * time.Millisecond,
+	},
 }
 
 // compressed adds JPEG's noise to every picture, and never refines it as real servers do.
@@ -85,12 +90,19 @@ func (c cosmetic) try(t testing.TB) (verified bool, wrong []string) {
 	if c.font != "" {
 		dir := filepath.Join(s.Home, ".config", "gtk-3.0")
 		rig.Check(t, os.MkdirAll(dir, 0o700))
-		rig.Check(t, os.WriteFile(filepath.Join(dir, "settings.ini"), []byte("[Settings]\ngtk-font-name="+c.font+"\n"), 0o600))
+		rig.Check(
+			t,
+			os.WriteFile(filepath.Join(dir, "settings.ini"), []byte("[Settings]\ngtk-font-name="+c.font+"\n"), 0o600),
+		)
 	}
 	s.Clinic.Restart()
 	defer s.Clinic.Stop()
 	if id := s.AwaitWindow("Clinic").ID; c.size != "" {
-		s.Xdotool(slices.Concat([]string{"windowmove", id, "30", "40", "windowsize", "--sync", id}, strings.Fields(c.size))...)
+		s.Xdotool(
+			slices.Concat(
+				[]string{"windowmove", id, "30", "40", "windowsize", "--sync", id},
+				strings.Fields(c.size),
+			)...)
 	}
 	for _, variable := range s.Env {
 		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "REPRISE_") {
@@ -108,11 +120,22 @@ func (c cosmetic) try(t testing.TB) (verified bool, wrong []string) {
 	defer database.Close()
 	bundle, err := bundles.Load(filepath.Join(s.Dir, "visit"))
 	rig.Check(t, err)
-	r := &runner.Runner{Store: state, Home: s.State, Database: database, Open: func(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
-		b, err := vnc.Open(ctx, vnc.Options{URL: "vnc://" + s.server.Link(remote.Faults{Latency: c.latency}).Address, Title: flow.Window})
-		rig.Check(t, err)
-		return pixel.New(compressed{b, t, c.jpeg})
-	}}
+	r := &runner.Runner{
+		Store:    state,
+		Home:     s.State,
+		Database: database,
+		Open: func(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
+			b, err := vnc.Open(
+				ctx,
+				vnc.Options{
+					URL:   "vnc://" + s.server.Link(remote.Faults{Latency: c.latency}).Address,
+					Title: flow.Window,
+				},
+			)
+			rig.Check(t, err)
+			return pixel.New(compressed{b, t, c.jpeg})
+		},
+	}
 	defer r.Close()
 	record, err := r.Run(ctx, runner.Item{Bundle: bundle, Params: user.VisitParams(meant)})
 	rig.Check(t, err)
@@ -153,7 +176,11 @@ func BenchmarkPixelSteps(b *testing.B) {
 			for i := range 6 {
 				v := visit(fmt.Sprint("MR-104", i+1))
 				v.FollowUp = true
-				cmd := s.Command(slices.Concat([]string{"run", "visit", "--json", "--url", s.server.URL()}, user.VisitParams(v).Flags())...)
+				cmd := s.Command(
+					slices.Concat(
+						[]string{"run", "visit", "--json", "--url", s.server.URL()},
+						user.VisitParams(v).Flags(),
+					)...)
 				out, err := cmd.Output()
 				rig.Check(b, err)
 				for _, step := range s.Result(user.Output{Stdout: string(out)}).Want(replay.Verified).Steps {

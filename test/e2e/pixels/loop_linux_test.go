@@ -12,7 +12,17 @@ func TestTwoLinesShownOverVNCGiveAnInvoiceOfAnyLength(t *testing.T) {
 	t.Parallel()
 	s := newSeat(t, 1000, 700)
 	s.Clinic.Restart("--invoices", "--signed-in")
-	args := []string{"invoice", "--backend", "vnc", "--url", s.server.URL(), "--window", clinic.Name, "--param", "supplier=Northfield Linen"}
+	args := []string{
+		"invoice",
+		"--backend",
+		"vnc",
+		"--url",
+		s.server.URL(),
+		"--window",
+		clinic.Name,
+		"--param",
+		"supplier=Northfield Linen",
+	}
 	record(t, s.User, clinic.Name, args, viewer(s.server), func(p *user.Person) {
 		p.Click("{role: row, showing: Northfield Linen}")
 		p.Button("New invoice")
@@ -35,9 +45,14 @@ func TestTwoLinesShownOverVNCGiveAnInvoiceOfAnyLength(t *testing.T) {
 			"Tape 3 115;Tape 3 115;Pflaster für Kinder 1 800;Swabs 40 50"},
 		{"HM-18", `[{"description": "Saline", "quantity": 7, "price": 12.4}]`, "Saline 7 1240"},
 	} {
-		s.Run("invoice", user.Params{"supplier": "Harbour Medical Gases", "number": c.number, "date": "2027-03-09", "lines": c.lines}).Want(replay.Verified)
-		got := s.Clinic.DB.Text(t, `SELECT group_concat(description || ' ' || quantity || ' ' || price_cents, ';' ORDER BY position)
-			FROM invoice_line JOIN invoice i ON i.id = invoice_id WHERE number = $1`, c.number)
+		s.Run("invoice", user.Params{"supplier": "Harbour Medical Gases", "number": c.number, "date": "2027-03-09", "lines": c.lines}).
+			Want(replay.Verified)
+		got := s.Clinic.DB.Text(
+			t,
+			`SELECT group_concat(description || ' ' || quantity || ' ' || price_cents, ';' ORDER BY position)
+			FROM invoice_line JOIN invoice i ON i.id = invoice_id WHERE number = $1`,
+			c.number,
+		)
 		if got != c.want {
 			t.Errorf("invoice %s has the lines %q, want %q", c.number, got, c.want)
 		}

@@ -32,7 +32,8 @@ func TestANewClickIsRefusedWithoutARecordCheck(t *testing.T) {
 	s := newSeat(t, 1000, 700).withVisit()
 	s.Clinic.Restart("--signed-in", "--change", "notice-mid-flow", "--patients", "3400", "--sort", "MRN")
 	// No character of this number has a look-alike, so the run gets as far as the notice.
-	stop := s.enter(visit("MR-43377"), "--profile", "demo").Want(replay.Halted, "no record check covers the flow", "the profile is demo")
+	stop := s.enter(visit("MR-43377"), "--profile", "demo").
+		Want(replay.Halted, "no record check covers the flow", "the profile is demo")
 	if stop.Repair != "" {
 		t.Errorf("a fix was proposed: %s", stop.Reason)
 	}

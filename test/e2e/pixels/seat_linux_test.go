@@ -18,7 +18,11 @@ import (
 )
 
 // noTree leaves Reprise no way to the application but the one under test.
-var noTree = []string{"AT_SPI_BUS_ADDRESS=unix:path=/nonexistent", "DBUS_SESSION_BUS_ADDRESS=unix:path=/nonexistent", vnc.PasswordVariable + "=" + remote.Password}
+var noTree = []string{
+	"AT_SPI_BUS_ADDRESS=unix:path=/nonexistent",
+	"DBUS_SESSION_BUS_ADDRESS=unix:path=/nonexistent",
+	vnc.PasswordVariable + "=" + remote.Password,
+}
 
 // seat is a nurse whose practice app runs on a VNC server.
 type seat struct {
@@ -36,7 +40,14 @@ func newSeat(t testing.TB, width, height int, serverOptions ...string) *seat {
 
 // record has a person show a task on the desktop that hands returns, given what the recorder printed.
 // They aim by the application's tree, which Reprise cannot reach.
-func record(t testing.TB, u *user.User, app string, args []string, hands func(listening string) *rig.Desktop, show func(*user.Person)) {
+func record(
+	t testing.TB,
+	u *user.User,
+	app string,
+	args []string,
+	hands func(listening string) *rig.Desktop,
+	show func(*user.Person),
+) {
 	t.Helper()
 	recorder := u.StartCommand(u.Command(append([]string{"record"}, args...)...))
 	desktop := hands(u.AwaitLine(recorder, "Recording"))
@@ -73,7 +84,9 @@ func (s *seat) withVisit() *seat {
 	if visitFiles == nil {
 		first := newSeat(s.t, 1000, 700)
 		first.Clinic.Restart()
-		args := append([]string{"visit", "--backend", "vnc", "--url", first.server.URL(), "--window", clinic.Name}, visitParams...)
+		args := append(
+			[]string{"visit", "--backend", "vnc", "--url", first.server.URL(), "--window", clinic.Name},
+			visitParams...)
 		record(s.t, first.User, clinic.Name, args, viewer(first.server), user.ShowVisit)
 		first.ListCodes()
 		first.Clinic.Stop()
@@ -92,5 +105,11 @@ func (s *seat) enter(v judge.Visit, flags ...string) *user.Result {
 
 // visit is an entry for a patient that differs from the demonstration in every field.
 func visit(mrn string) judge.Visit {
-	return judge.Visit{MRN: mrn, Reason: "Zoë Müller's jab", Date: "2027-03-09", Kind: "VAC", Note: "Left arm.\nSeen by Núñez."}
+	return judge.Visit{
+		MRN:    mrn,
+		Reason: "Zoë Müller's jab",
+		Date:   "2027-03-09",
+		Kind:   "VAC",
+		Note:   "Left arm.\nSeen by Núñez.",
+	}
 }

@@ -93,23 +93,42 @@ func TestTrytonOverVNC(t *testing.T) {
 	server := remote.NewVNC(t, 1280, 800)
 	erp := tryton.NewServer(t)
 	clerk := user.New(t, server.Desktop)
-	clerk.Env = append([]string{"REPRISE_DB=" + erp.DB.URL, "REPRISE_SECRET_PASSWORD=" + tryton.Password, "DISPLAY="}, noTree...)
+	clerk.Env = append(
+		[]string{"REPRISE_DB=" + erp.DB.URL, "REPRISE_SECRET_PASSWORD=" + tryton.Password, "DISPLAY="},
+		noTree...)
 	client := erp.Launch(server.Desktop, tryton.Admin)
-	record(t, clerk, "Tryton", []string{"party", "--backend", "vnc", "--url", server.URL(), "--window", "Tryton", "--param", "password=" + tryton.Password}, viewer(server), func(p *user.Person) {
-		p.Button("Connect")
-		p.See("{role: textbox, label: Password for admin}")
-		p.Type(tryton.Password + "\n")
-		menu := p.See("{role: row, showing: Party}")
-		p.Desktop.Click(menu.X-30, menu.Center().Y) // Its arrow.
-		menu = p.See("{role: row, showing: Parties}")
-		p.Desktop.DoubleClick(menu.X+20, menu.Center().Y)
-		p.See("{role: columnheader, name: Code}")
-		p.Button("New")
-		p.Fill("Name", "Harbour Supplies")
-		p.Fill("Street", "12 Quay Road\nUnit 4")
-		p.Button("Save")
-		p.See("{role: label, showing: Record saved}")
-	})
+	record(
+		t,
+		clerk,
+		"Tryton",
+		[]string{
+			"party",
+			"--backend",
+			"vnc",
+			"--url",
+			server.URL(),
+			"--window",
+			"Tryton",
+			"--param",
+			"password=" + tryton.Password,
+		},
+		viewer(server),
+		func(p *user.Person) {
+			p.Button("Connect")
+			p.See("{role: textbox, label: Password for admin}")
+			p.Type(tryton.Password + "\n")
+			menu := p.See("{role: row, showing: Party}")
+			p.Desktop.Click(menu.X-30, menu.Center().Y) // Its arrow.
+			menu = p.See("{role: row, showing: Parties}")
+			p.Desktop.DoubleClick(menu.X+20, menu.Center().Y)
+			p.See("{role: columnheader, name: Code}")
+			p.Button("New")
+			p.Fill("Name", "Harbour Supplies")
+			p.Fill("Street", "12 Quay Road\nUnit 4")
+			p.Button("Save")
+			p.See("{role: label, showing: Record saved}")
+		},
+	)
 	client.Stop()
 	erp.Launch(server.Desktop, tryton.Admin)
 	for _, name := range []string{"Zoë Müller", "Иван Петров"} {

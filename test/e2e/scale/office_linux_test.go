@@ -104,7 +104,12 @@ func (o *office) copyFix() {
 	fix := o.proposal()
 	fix.Created = fix.Created.Add(-time.Hour)
 	for i := range o.proposals {
-		fix.ID, fix.Revision, fix.Created, fix.Stop = fmt.Sprintf("%08x", i), 0, fix.Created.Add(time.Second), "At "+stops[i%2]
+		fix.ID, fix.Revision, fix.Created, fix.Stop = fmt.Sprintf(
+			"%08x",
+			i,
+		), 0, fix.Created.Add(
+			time.Second,
+		), "At "+stops[i%2]
 		rig.Check(o.b, o.store.PutProposal(o.b.Context(), fix))
 	}
 }

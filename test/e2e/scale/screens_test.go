@@ -35,7 +35,12 @@ var pages = []struct {
 	// Only their places say which label is which field's, and each section has the same button.
 	{"fields", func(page *strings.Builder, elements int) {
 		for i := range elements / 4 {
-			fmt.Fprintf(page, "  group\n    label %q\n    textbox value=%q\n    button \"Clear\"\n", word("Field", i), word("Entry", i))
+			fmt.Fprintf(
+				page,
+				"  group\n    label %q\n    textbox value=%q\n    button \"Clear\"\n",
+				word("Field", i),
+				word("Entry", i),
+			)
 		}
 	}},
 }
@@ -52,14 +57,25 @@ func screensOf(draw func(*strings.Builder, int)) [2]*backends.Snapshot {
 func BenchmarkScreens(b *testing.B) {
 	values := bundles.NewValues(map[string]bundles.Param{"mrn": {Type: bundles.Text}}, map[string]string{"mrn": "MR-7"})
 	known, mrn := target.Known{Values: values, Selectors: []string{"mrn"}}, &bundles.Value{Param: "mrn"}
-	note, save := &bundles.Target{Role: backends.RoleTextbox, Label: "Note"}, &bundles.Target{Role: backends.RoleButton, Name: "Save"}
+	note, save := &bundles.Target{
+		Role:  backends.RoleTextbox,
+		Label: "Note",
+	}, &bundles.Target{
+		Role: backends.RoleButton,
+		Name: "Save",
+	}
 	band := bundles.Band{{Role: backends.RoleHeading, Showing: mrn}}
 	must := func(_ int, err error) { rig.Check(b, err) }
 	for _, page := range pages {
 		snapshots := screensOf(page.draw)
 		// Each call gets a new Screen, as it does in a run.
 		on := func(name string, call func(s *target.Screen, last int)) {
-			compare(b, page.name+"/"+name, snapshots, func(s *backends.Snapshot) { call(&target.Screen{Snapshot: s}, len(s.Nodes)-1) })
+			compare(
+				b,
+				page.name+"/"+name,
+				snapshots,
+				func(s *backends.Snapshot) { call(&target.Screen{Snapshot: s}, len(s.Nodes)-1) },
+			)
 		}
 		describe := func(s *target.Screen, i int) { _, err := target.Describe(s, i, known); rig.Check(b, err) }
 		on("Resolve-button", func(s *target.Screen, _ int) { must(target.Resolve(s, save, values)) })
@@ -74,7 +90,10 @@ func BenchmarkScreens(b *testing.B) {
 		}
 		on("Control", func(s *target.Screen, last int) { s.Control(s.Nodes[last].Bounds.Center()) })
 		on("Census", func(s *target.Screen, _ int) { s.Census(s.ShowingControls()) })
-		on("Overlap", func(s *target.Screen, last int) { target.Overlap(s, last, &target.Screen{Snapshot: s.Snapshot}) })
+		on(
+			"Overlap",
+			func(s *target.Screen, last int) { target.Overlap(s, last, &target.Screen{Snapshot: s.Snapshot}) },
+		)
 		on("Outline", func(s *target.Screen, _ int) { target.Outline(s, known, func(string) bool { return false }) })
 		on("Band", func(s *target.Screen, last int) { target.Band(s, last, known, nil) })
 		on("FormBand", func(s *target.Screen, last int) { target.FormBand(s, last, known) })
@@ -87,8 +106,14 @@ func BenchmarkScreens(b *testing.B) {
 			must(replay.Ready(s, &bundles.Step{Click: save, Identity: band}, values))
 		})
 		on("Identified", func(s *target.Screen, _ int) { rig.Check(b, replay.Identified(s, band, values)) })
-		on("Expected", func(s *target.Screen, _ int) { rig.Check(b, replay.Expected(s, &bundles.Step{Expect: save}, values)) })
-		on("NewRequired", func(s *target.Screen, _ int) { rig.Check(b, replay.NewRequired(s, make([]bundles.Outline, 1))) })
+		on(
+			"Expected",
+			func(s *target.Screen, _ int) { rig.Check(b, replay.Expected(s, &bundles.Step{Expect: save}, values)) },
+		)
+		on(
+			"NewRequired",
+			func(s *target.Screen, _ int) { rig.Check(b, replay.NewRequired(s, make([]bundles.Outline, 1))) },
+		)
 		on("Busy", func(s *target.Screen, _ int) { replay.Busy(s) })
 	}
 }
@@ -97,10 +122,25 @@ func BenchmarkScreens(b *testing.B) {
 func BenchmarkReplay(b *testing.B) {
 	forms := both(func(s size) filled { return fill(b, s.steps) })
 	jobOf := func(f filled) replay.Job {
-		return replay.Job{Bundle: f.Bundle, Values: f.values, Profile: replay.Demo, Verifier: verifier.New(nil, verifier.NewMemoryLedger())}
+		return replay.Job{
+			Bundle:   f.Bundle,
+			Values:   f.values,
+			Profile:  replay.Demo,
+			Verifier: verifier.New(nil, verifier.NewMemoryLedger()),
+		}
 	}
-	compare(b, "Finished", forms, func(f filled) { _, err := replay.Finished(b.Context(), jobOf(f)); rig.Check(b, err) })
-	compare(b, "Probe", forms, func(f filled) { rig.Check(b, replay.Probe(b.Context(), jobOf(f), &replay.Result{}, func() {})) })
+	compare(
+		b,
+		"Finished",
+		forms,
+		func(f filled) { _, err := replay.Finished(b.Context(), jobOf(f)); rig.Check(b, err) },
+	)
+	compare(
+		b,
+		"Probe",
+		forms,
+		func(f filled) { rig.Check(b, replay.Probe(b.Context(), jobOf(f), &replay.Result{}, func() {})) },
+	)
 	comparePart(b, "Run", forms, func(f filled) time.Duration {
 		outline, saved := "window \"Clinic\"\n  heading \"Visit for MR-7\"\n  button \"Save\"", ""
 		for i := range fields {

@@ -28,7 +28,8 @@ type args map[string]any
 
 func (a *agent) connect() {
 	var err error
-	a.session, err = mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(a.b.Context(), &mcp.CommandTransport{Command: a.Command("mcp")}, nil)
+	a.session, err = mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).
+		Connect(a.b.Context(), &mcp.CommandTransport{Command: a.Command("mcp")}, nil)
 	rig.Check(a.b, err)
 }
 
@@ -77,8 +78,12 @@ func (a *agent) at(is func(name string) bool) args {
 func (a *agent) write() (begin, check time.Duration) {
 	reason := a.next()["reason"]
 	begin = a.call("verify_begin", args{"contract": "own.yaml", "params": args{"reason": reason}})
-	a.Clinic.DB.Run(a.b, `INSERT INTO visit (patient_id, reason, visit_date, kind, follow_up, note, created_by, created_at)
-		SELECT patient_id, $1, visit_date, kind, follow_up, note, created_by, created_at FROM visit LIMIT 1`, reason)
+	a.Clinic.DB.Run(
+		a.b,
+		`INSERT INTO visit (patient_id, reason, visit_date, kind, follow_up, note, created_by, created_at)
+		SELECT patient_id, $1, visit_date, kind, follow_up, note, created_by, created_at FROM visit LIMIT 1`,
+		reason,
+	)
 	check = a.call("verify_check", args{"attempt": a.last.Attempt})
 	a.want(a.last.Verdict, "CONFIRMED")
 	return begin, check
@@ -91,7 +96,10 @@ func BenchmarkTools(b *testing.B) {
 		for i := range s.flows - 1 {
 			a.copyLong(fmt.Sprint("flow", i))
 		}
-		a.Write("own.yaml", "version: 1\neffects:\n  - {kind: record_written, table: visit, match: {reason: {param: reason}}}\nframe: {database: {}}\n")
+		a.Write(
+			"own.yaml",
+			"version: 1\neffects:\n  - {kind: record_written, table: visit, match: {reason: {param: reason}}}\nframe: {database: {}}\n",
+		)
 		a.Clinic.Restart("--signed-in", "--patients", fmt.Sprint(s.elements))
 		a.Terminal(100, 24, "mcp", "allow", "--for", "1h").Await("[y/N]").Press("y", "Enter").Await("Allowed")
 		a.connect()
@@ -102,7 +110,12 @@ func BenchmarkTools(b *testing.B) {
 		comparePart(b, name, agents, func(a *agent) time.Duration { return a.call(name, arguments(a)) })
 	}
 	none := func(*agent) args { return args{} }
-	comparePart(b, "connect", agents, func(a *agent) time.Duration { rig.Check(b, a.session.Close()); return timed(a.connect) })
+	comparePart(
+		b,
+		"connect",
+		agents,
+		func(a *agent) time.Duration { rig.Check(b, a.session.Close()); return timed(a.connect) },
+	)
 	tool("list_flows", none)
 	tool("verify_contracts", none)
 	tool("run_status", func(a *agent) args { return args{"run": a.oldest} })
@@ -133,5 +146,9 @@ func BenchmarkTools(b *testing.B) {
 	}
 	afresh("release_hold", "notice-at-start", (*agent).held)
 	afresh("teach_click", "notice-at-start", func(a *agent) args { return a.at(later) })
-	afresh("teach_target", "relabel-button", func(a *agent) args { return a.at(func(name string) bool { return name == "Add visit" }) })
+	afresh(
+		"teach_target",
+		"relabel-button",
+		func(a *agent) args { return a.at(func(name string) bool { return name == "Add visit" }) },
+	)
 }

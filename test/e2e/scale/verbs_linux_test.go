@@ -26,7 +26,10 @@ func BenchmarkStart(b *testing.B) {
 func plainly(b *testing.B, offices [2]*office, lines ...string) {
 	for _, line := range lines {
 		comparePart(b, line, offices, func(o *office) time.Duration {
-			return o.do(strings.Fields(strings.NewReplacer("FIX", o.fix, "RUN", o.oldest, "END", o.oldest[len(o.oldest)-6:]).Replace(line))...)
+			return o.do(
+				strings.Fields(
+					strings.NewReplacer("FIX", o.fix, "RUN", o.oldest, "END", o.oldest[len(o.oldest)-6:]).Replace(line),
+				)...)
 		})
 	}
 }
@@ -34,8 +37,20 @@ func plainly(b *testing.B, offices [2]*office, lines ...string) {
 // BenchmarkVerbs times whole commands, with the state in SQLite.
 func BenchmarkVerbs(b *testing.B) {
 	offices := both(func(s size) *office { return newOffice(b, s, "") })
-	plainly(b, offices, "check long", "check long --rows rows.csv", "doctor", "report", "report RUN", "report END", "report --list 20",
-		"repair list", "repair show FIX", "review --json")
+	plainly(
+		b,
+		offices,
+		"check long",
+		"check long --rows rows.csv",
+		"doctor",
+		"report",
+		"report RUN",
+		"report END",
+		"report --list 20",
+		"repair list",
+		"repair show FIX",
+		"review --json",
+	)
 	timeReview(b, offices)
 	timeDecisions(b, offices)
 	comparePart(b, "run visit", offices, func(o *office) time.Duration { return o.enter("visit") })
@@ -69,7 +84,9 @@ func timeTeaching(o *office) time.Duration {
 	o.Clinic.Restart("--signed-in", "--change", "notice-at-start")
 	stop := o.Run("long", o.next(), "--profile", "demo").Want(replay.Halted)
 	var teacher *desktop.Process
-	listening := timed(func() { teacher = o.StartCommand(o.Command("teach", stop.ID)); o.AwaitLine(teacher, "Recording") })
+	listening := timed(
+		func() { teacher = o.StartCommand(o.Command("teach", stop.ID)); o.AwaitLine(teacher, "Recording") },
+	)
 	o.Person(clinic.Name).Button("Later")
 	return listening + timed(func() {
 		rig.Check(o.b, teacher.Signal(syscall.SIGINT))
@@ -103,7 +120,12 @@ func timeDecisions(b *testing.B, offices [2]*office) {
 	revert := func(o *office) time.Duration { return o.do("repair", "revert", o.fix) }
 	comparePart(b, "repair approve", offices, func(o *office) time.Duration { defer revert(o); return approve(o) })
 	comparePart(b, "repair revert", offices, func(o *office) time.Duration { approve(o); return revert(o) })
-	comparePart(b, "repair reject", offices, func(o *office) time.Duration { o.reopened(); return o.do("repair", "reject", o.fix) })
+	comparePart(
+		b,
+		"repair reject",
+		offices,
+		func(o *office) time.Duration { o.reopened(); return o.do("repair", "reject", o.fix) },
+	)
 }
 
 // timePolicies installs a policy for each flow of the size.
@@ -114,8 +136,18 @@ func timePolicies(b *testing.B, offices [2]*office) {
 		o.do("repair", "policy", "trust", "ada", "key.pub")
 		for i := range o.flows {
 			name := fmt.Sprintf("p%d.yaml", i)
-			o.Write(name, fmt.Sprintf("version: 1\nexpires: %s\nflows: [flow%d]\nallow: [relabel]\n", time.Now().AddDate(0, 1, 0).Format(time.DateOnly), i))
-			rig.Output(b, exec.Command("ssh-keygen", "-Y", "sign", "-n", repair.Namespace, "-f", key, filepath.Join(o.Dir, name)))
+			o.Write(
+				name,
+				fmt.Sprintf(
+					"version: 1\nexpires: %s\nflows: [flow%d]\nallow: [relabel]\n",
+					time.Now().AddDate(0, 1, 0).Format(time.DateOnly),
+					i,
+				),
+			)
+			rig.Output(
+				b,
+				exec.Command("ssh-keygen", "-Y", "sign", "-n", repair.Namespace, "-f", key, filepath.Join(o.Dir, name)),
+			)
 			o.do("repair", "policy", "add", name)
 		}
 	}

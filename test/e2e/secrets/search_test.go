@@ -105,7 +105,8 @@ func TestTheSearchSeesThroughEncodings(t *testing.T) {
 		"Basic_" + base64.URLEncoding.EncodeToString([]byte("me:"+word)), `\\x` + hex.EncodeToString(packed.Bytes()),
 		"data:;base64," + base64.StdEncoding.EncodeToString(packed.Bytes()),
 	} {
-		if holds([]byte(text), []string{word}, layers) != word || holds([]byte(text), []string{"Lantern59"}, layers) != "" {
+		if holds([]byte(text), []string{word}, layers) != word ||
+			holds([]byte(text), []string{"Lantern59"}, layers) != "" {
 			t.Errorf("wrong about %q", text)
 		}
 	}

@@ -44,8 +44,14 @@ func TestADaysWorkLeavesNoPassword(t *testing.T) {
 	tr.Clinic.Restart()
 	flow := tr.Read("visit/flow.yaml")
 	// A sign-in is otherwise given half a minute.
-	tr.Write("visit/flow.yaml", strings.Replace(timeouts.ReplaceAllString(flow, ""), "press: enter\n", "press: enter\n    timeout: 2\n", 1))
-	tr.do(3, []string{"REPRISE_SECRET_PASSWORD=" + password}, entering("Wrong password", "--on-stop", `echo "$REPRISE_REASON" >calls`)...)
+	tr.Write(
+		"visit/flow.yaml",
+		strings.Replace(timeouts.ReplaceAllString(flow, ""), "press: enter\n", "press: enter\n    timeout: 2\n", 1),
+	)
+	tr.do(
+		3,
+		[]string{"REPRISE_SECRET_PASSWORD=" + password},
+		entering("Wrong password", "--on-stop", `echo "$REPRISE_REASON" >calls`)...)
 	tr.Write("visit/flow.yaml", flow)
 	tr.Clinic.Restart("--change", "relabel-button")
 	stop := tr.Result(tr.do(3, nil, entering("A fix", "--json", "--db", inQuery)...))
@@ -92,7 +98,8 @@ func (tr *trail) serveAnAgent() {
 	var log strings.Builder
 	server := tr.Command("mcp")
 	server.Stderr = &log
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(tr.t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
+		Connect(tr.t.Context(), &mcp.CommandTransport{Command: server}, nil)
 	rig.Check(tr.t, err)
 	params := user.VisitParams(user.Visit).With("reason", "By an agent")
 	for _, call := range []struct {
@@ -105,7 +112,10 @@ func (tr *trail) serveAnAgent() {
 		{"run_flow", map[string]any{"flow": "visit", "params": params.With("password", password)}, "secret"},
 		{"run_flow", map[string]any{"flow": "visit", "params": params}, "verified"},
 	} {
-		result, err := session.CallTool(rig.Context(tr.t), &mcp.CallToolParams{Name: call.tool, Arguments: call.arguments})
+		result, err := session.CallTool(
+			rig.Context(tr.t),
+			&mcp.CallToolParams{Name: call.tool, Arguments: call.arguments},
+		)
 		rig.Check(tr.t, err)
 		answer, _ := json.Marshal(result)
 		tr.search("the answer to "+call.tool, answer)
@@ -122,13 +132,21 @@ func (tr *trail) serveAnAgent() {
 func (tr *trail) shadow(db string) {
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _ = r.Write(w) }))
 	defer upstream.Close()
-	tr.Write("shadow.yaml", "version: 1\nlisten: 127.0.0.1:0\nupstream: "+upstream.URL+"\nroutes:\n  - request: POST /save\n    contract: visit/contract.yaml\n"+
-		"    params: {mrn: form.a, reason: form.a, date: form.a, type: form.a, follow_up: form.a, note: form.a, user: form.a}\n")
+	tr.Write(
+		"shadow.yaml",
+		"version: 1\nlisten: 127.0.0.1:0\nupstream: "+upstream.URL+"\nroutes:\n  - request: POST /save\n    contract: visit/contract.yaml\n"+
+			"    params: {mrn: form.a, reason: form.a, date: form.a, type: form.a, follow_up: form.a, note: form.a, user: form.a}\n",
+	)
 	proxy := tr.StartCommand(tr.Command("shadow", "--config", "shadow.yaml", "--out", "shadowed", "--db", db))
 	address := strings.Fields(tr.AwaitLine(proxy, "Listening at"))[2]
 	form := url.Values{"password": {password}}.Encode()
 	for _, path := range []string{"/sign-in", "/save"} {
-		request, err := http.NewRequestWithContext(tr.t.Context(), http.MethodPost, address+path+"?"+form, strings.NewReader(form))
+		request, err := http.NewRequestWithContext(
+			tr.t.Context(),
+			http.MethodPost,
+			address+path+"?"+form,
+			strings.NewReader(form),
+		)
 		rig.Check(tr.t, err)
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		request.Header.Set("Cookie", form)
@@ -175,7 +193,14 @@ func TestNoRefusalQuotesAPassword(t *testing.T) {
 		tr.do(2, nil, "practice", "--db", address)
 	}
 	tr.do(2, []string{"REPRISE_DB_TOKEN=" + head}, "verify", "recheck", "--db", "fhir+"+rude.URL)
-	tr.do(2, []string{"REPRISE_DB_TOKEN_URL=" + rude.URL, "REPRISE_DB_CLIENT_ID=me", "REPRISE_DB_CLIENT_SECRET=" + password}, "verify", "recheck", "--db", "fhir+"+rude.URL)
+	tr.do(
+		2,
+		[]string{"REPRISE_DB_TOKEN_URL=" + rude.URL, "REPRISE_DB_CLIENT_ID=me", "REPRISE_DB_CLIENT_SECRET=" + password},
+		"verify",
+		"recheck",
+		"--db",
+		"fhir+"+rude.URL,
+	)
 
 	// An address in the wrong place.
 	for _, address := range []string{inFront, inQuery} {
@@ -185,7 +210,19 @@ func TestNoRefusalQuotesAPassword(t *testing.T) {
 		tr.do(2, nil, "record", "new", "--window", "W", "--launch", "true "+address)
 	}
 	for _, address := range []string{"http://me:" + head + "@" + other, rude.URL + "/?user=me&password=" + head} {
-		if out := tr.do(2, nil, "record", "new", "--backend", "browser", "--url", address); !strings.Contains(out.Stderr, "stored in the bundle") {
+		if out := tr.do(
+			2,
+			nil,
+			"record",
+			"new",
+			"--backend",
+			"browser",
+			"--url",
+			address,
+		); !strings.Contains(
+			out.Stderr,
+			"stored in the bundle",
+		) {
 			t.Errorf("%s: %s", address, out.Stderr)
 		}
 	}

@@ -41,7 +41,12 @@ func follow(t *testing.T, n *user.Nurse) *trail {
 // account adds one with the password to a server, and gives a database's address for it, spelt in two ways.
 func account(t *testing.T, db *dbrig.DB) (inFront, inQuery string) {
 	db.Run(t, fmt.Sprintf("CREATE ROLE %s SUPERUSER LOGIN PASSWORD '%s'", db.Name, password))
-	u := url.URL{Scheme: "postgres", User: url.UserPassword(db.Name, password), Host: fmt.Sprint("127.0.0.1:", db.Server.Port), Path: db.Name}
+	u := url.URL{
+		Scheme: "postgres",
+		User:   url.UserPassword(db.Name, password),
+		Host:   fmt.Sprint("127.0.0.1:", db.Server.Port),
+		Path:   db.Name,
+	}
 	inFront = u.String()
 	u.User = url.User(db.Name)
 	u.RawQuery = "password=" + url.PathEscape(password)

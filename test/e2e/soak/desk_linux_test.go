@@ -51,7 +51,13 @@ func record(t testing.TB) bundles.Files {
 
 func newDesk(t testing.TB) *desk {
 	newLine := func() *line { return &line{t: t, conns: map[net.Conn]bool{}} }
-	d := &desk{Nurse: user.NewNurse(t, dbrig.NewPostgres(t).Database(t, "")), t: t, display: newLine(), bus: newLine(), app: newLine()}
+	d := &desk{
+		Nurse:   user.NewNurse(t, dbrig.NewPostgres(t).Database(t, "")),
+		t:       t,
+		display: newLine(),
+		bus:     newLine(),
+		app:     newLine(),
+	}
 	d.bus.onward = d.app
 	display := filepath.Join(d.Home, "x"+d.Display)
 	bus := filepath.Join(d.Home, "bus")
@@ -59,7 +65,16 @@ func newDesk(t testing.TB) *desk {
 	rig.Check(t, d.bus.serve(bus, address.FindStringSubmatch(d.AccessibilityBus)[1]))
 	d.Env = append(d.Env, "DISPLAY="+display, "AT_SPI_BUS_ADDRESS=unix:path="+bus)
 
-	asRoot(t, "mount", "-t", "tmpfs", "-o", fmt.Sprintf("size=%d,mode=700,uid=%d", diskSize, os.Getuid()), "tmpfs", d.State)
+	asRoot(
+		t,
+		"mount",
+		"-t",
+		"tmpfs",
+		"-o",
+		fmt.Sprintf("size=%d,mode=700,uid=%d", diskSize, os.Getuid()),
+		"tmpfs",
+		d.State,
+	)
 	t.Cleanup(func() { asRoot(t, "umount", "--lazy", d.State) })
 
 	d.Clinic.Restart() // It makes the tables.
@@ -88,8 +103,11 @@ func (d *desk) launch(args []string) *desktop.Process {
 // launchWith ends the application. The runner starts the next one, which has these flags and uses no line.
 func (d *desk) launchWith(flags ...string) {
 	d.killApp()
-	d.Write("launch.sh", fmt.Sprintf("echo $$ >app.pid\nDISPLAY=%q AT_SPI_BUS_ADDRESS=%q exec %q practice --db \"$1\" %s\n",
-		d.Display, d.AccessibilityBus, rig.Reprise(d.t), strings.Join(flags, " ")))
+	d.Write(
+		"launch.sh",
+		fmt.Sprintf("echo $$ >app.pid\nDISPLAY=%q AT_SPI_BUS_ADDRESS=%q exec %q practice --db \"$1\" %s\n",
+			d.Display, d.AccessibilityBus, rig.Reprise(d.t), strings.Join(flags, " ")),
+	)
 }
 
 // signalApp reports whether the application was running. A process that has taken over its id works elsewhere.

@@ -35,13 +35,24 @@ var faults = []fault{
 	{"runner killed", func(_ *desk, run *desktop.Process) func() { _ = run.Signal(syscall.SIGKILL); return nil }},
 	{"runner interrupted", func(_ *desk, run *desktop.Process) func() { _ = run.Signal(syscall.SIGINT); return nil }},
 	{"display cut", func(d *desk, _ *desktop.Process) func() { d.display.cut(); return nil }},
-	{"display stalled", func(d *desk, _ *desktop.Process) func() { d.display.flow.Lock(); return d.display.flow.Unlock }},
+	{
+		"display stalled",
+		func(d *desk, _ *desktop.Process) func() { d.display.flow.Lock(); return d.display.flow.Unlock },
+	},
 	{"accessibility cut", func(d *desk, _ *desktop.Process) func() { d.app.cut(); d.bus.cut(); return nil }},
 	{"accessibility stalled", func(d *desk, _ *desktop.Process) func() { d.app.flow.Lock(); return d.app.flow.Unlock }},
 }
 
 // lies are the ways in which the application's own save goes wrong.
-var lies = []clinic.Fault{clinic.Unsaved, clinic.Twice, clinic.WrongPatient, clinic.Late, clinic.OtherTable, clinic.Slow, clinic.DisabledSave}
+var lies = []clinic.Fault{
+	clinic.Unsaved,
+	clinic.Twice,
+	clinic.WrongPatient,
+	clinic.Late,
+	clinic.OtherTable,
+	clinic.Slow,
+	clinic.DisabledSave,
+}
 
 // delays puts a late save beyond the check's wait, and a slow one within it.
 var delays = map[clinic.Fault]time.Duration{clinic.Late: 3 * time.Second, clinic.Slow: time.Second}

@@ -39,7 +39,9 @@ type pass struct {
 // command runs a round as a list, or its one item by itself.
 func (d *desk) command(r round) []string {
 	if len(r.visits) == 1 {
-		return append([]string{"run", "visit", "--json", "--key", fmt.Sprint(r.number)}, user.VisitParams(r.visits[0]).Flags()...)
+		return append(
+			[]string{"run", "visit", "--json", "--key", fmt.Sprint(r.number)},
+			user.VisitParams(r.visits[0]).Flags()...)
 	}
 	var rows bytes.Buffer
 	for _, v := range r.visits {

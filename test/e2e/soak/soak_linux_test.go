@@ -60,12 +60,24 @@ func (d *desk) work(r round) figures {
 		p = d.pass(r, t)
 		story += p.String()
 		f.add(p.count(doubted))
-		if i >= len(r.troubles) && !slices.ContainsFunc(p.answers, func(a answer) bool { return a.Outcome != verified && a.Outcome != "reconcile" }) || p.code == 0 {
+		if i >= len(r.troubles) &&
+			!slices.ContainsFunc(
+				p.answers,
+				func(a answer) bool { return a.Outcome != verified && a.Outcome != "reconcile" },
+			) ||
+			p.code == 0 {
 			break
 		}
 	}
 	f.add(d.endings(r, p))
-	f.add(figures{falseVerified: len(d.tally.FalseVerified), falseHalted: len(d.tally.FalseHalted), doubles: len(d.tally.Doubles), wrongWrites: len(d.tally.WrongWrites)})
+	f.add(
+		figures{
+			falseVerified: len(d.tally.FalseVerified),
+			falseHalted:   len(d.tally.FalseHalted),
+			doubles:       len(d.tally.Doubles),
+			wrongWrites:   len(d.tally.WrongWrites),
+		},
+	)
 	switch harms := slices.Concat(d.tally.FalseVerified, d.tally.FalseHalted, d.tally.Doubles, d.tally.WrongWrites); {
 	case len(harms) > 0 || f[crashes]+f[unfinished] > 0:
 		d.t.Fail()
@@ -91,7 +103,9 @@ func (p *pass) count(doubted []bool) figures {
 		f["lies"]++
 	}
 	for i, a := range p.answers {
-		if held := doubted[i] && a.Outcome == "reconcile" && len(a.Steps) == 0; a.calm && a.Outcome != verified && !held {
+		if held := doubted[i] && a.Outcome == "reconcile" &&
+			len(a.Steps) == 0; a.calm && a.Outcome != verified &&
+			!held {
 			f[needless]++
 		}
 		doubted[i] = doubted[i] || a.Outcome == "" || a.Outcome == "reconcile"

@@ -66,7 +66,12 @@ func (o *office) write(name, text string) {
 func (o *office) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(rig.Reprise(o), args...)
 	cmd.Dir = o.dir
-	cmd.Env = append(os.Environ(), "REPRISE_HOME="+filepath.Join(o.dir, "state"), "REPRISE_STORE=", "REPRISE_DB="+o.db.URL)
+	cmd.Env = append(
+		os.Environ(),
+		"REPRISE_HOME="+filepath.Join(o.dir, "state"),
+		"REPRISE_STORE=",
+		"REPRISE_DB="+o.db.URL,
+	)
 	return cmd
 }
 
@@ -112,7 +117,11 @@ func BenchmarkVerbs(b *testing.B) {
 			o.time("ledger", nothing, func() { o.verify("ledger") })
 			o.time("ledger-held", nothing, func() { o.verify("ledger", "--held") })
 			o.time("ledger-all", nothing, func() { o.verify("ledger", "--limit", "0", "--json") })
-			o.time("settle", func() { settled += 10 }, func() { o.verify("ledger", "settle", fmt.Sprint("old", settled), "--reason", "seen") })
+			o.time(
+				"settle",
+				func() { settled += 10 },
+				func() { o.verify("ledger", "settle", fmt.Sprint("old", settled), "--reason", "seen") },
+			)
 			o.serve()
 			o.shadow(size)
 			b.ReportMetric(0, "ns/op")
@@ -121,7 +130,8 @@ func BenchmarkVerbs(b *testing.B) {
 }
 
 func (o *office) serve() {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(o.Context(), &mcp.CommandTransport{Command: o.command("verify", "serve")}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).
+		Connect(o.Context(), &mcp.CommandTransport{Command: o.command("verify", "serve")}, nil)
 	rig.Check(o, err)
 	defer session.Close()
 	call := func(tool string, arguments map[string]any) map[string]any {
@@ -134,9 +144,15 @@ func (o *office) serve() {
 	}
 	o.time("serve-write", nothing, func() {
 		text, insert := o.note()
-		begun := call("verify_begin", map[string]any{"contract": "visit.yaml", "params": map[string]string{"note": text}})
+		begun := call(
+			"verify_begin",
+			map[string]any{"contract": "visit.yaml", "params": map[string]string{"note": text}},
+		)
 		o.db.Run(o, insert)
-		if result := call("verify_check", map[string]any{"attempt": begun["attempt"]}); result["verdict"] != "CONFIRMED" {
+		if result := call(
+			"verify_check",
+			map[string]any{"attempt": begun["attempt"]},
+		); result["verdict"] != "CONFIRMED" {
 			o.Fatal(result)
 		}
 	})
@@ -148,7 +164,10 @@ func (o *office) shadow(size int) {
 		o.db.Run(o, "INSERT INTO visit (note) VALUES ('"+r.URL.Query().Get("note")+"')")
 	}))
 	defer app.Close()
-	o.write("shadow.yaml", "version: 1\nlisten: 127.0.0.1:0\nrecheck_s: 0\nupstream: "+app.URL+"\nroutes: [{request: POST /visits, contract: visit.yaml, params: {note: query.note}}]\n")
+	o.write(
+		"shadow.yaml",
+		"version: 1\nlisten: 127.0.0.1:0\nrecheck_s: 0\nupstream: "+app.URL+"\nroutes: [{request: POST /visits, contract: visit.yaml, params: {note: query.note}}]\n",
+	)
 	var process *desktop.Process
 	var address string
 	start := func() {

@@ -33,10 +33,15 @@ func record(t testing.TB, d *rig.Desktop) (n *user.Nurse, files bundles.Files) {
 	rig.Check(t, err)
 	n.Eyes = eyes
 	n.Env = append(n.Env, "REPRISE_BROWSER="+address)
-	n.Record("visit", clinic.Name, append(user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags(), "--backend", "browser", "--url", url), func(p *user.Person) {
-		p.Pause = 400 * time.Millisecond
-		user.ShowVisit(p)
-	})
+	n.Record(
+		"visit",
+		clinic.Name,
+		append(user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags(), "--backend", "browser", "--url", url),
+		func(p *user.Person) {
+			p.Pause = 400 * time.Millisecond
+			user.ShowVisit(p)
+		},
+	)
 	n.ListCodes()
 	n.Clinic.Stop()
 	files, err = bundles.ReadFiles(filepath.Join(n.Dir, "visit"))

@@ -21,8 +21,21 @@ func TestRecordReplayRepairAndVerify(t *testing.T) {
 	t.Parallel()
 	d := rig.NewDesktop(t)
 	first, files := record(t, d)
-	first.WantSaved(judge.Visit{MRN: "MR-1042", Reason: "Sore throat", Date: "2027-02-15", Kind: "URG", FollowUp: true, Note: "Three days, no fever.\nRest and fluids."})
-	if flow := first.Read("visit", "flow.yaml"); strings.Contains(flow, records.Password) || !strings.Contains(flow, "choose: {param: type}") {
+	first.WantSaved(
+		judge.Visit{
+			MRN:      "MR-1042",
+			Reason:   "Sore throat",
+			Date:     "2027-02-15",
+			Kind:     "URG",
+			FollowUp: true,
+			Note:     "Three days, no fever.\nRest and fluids.",
+		},
+	)
+	if flow := first.Read(
+		"visit",
+		"flow.yaml",
+	); strings.Contains(flow, records.Password) ||
+		!strings.Contains(flow, "choose: {param: type}") {
 		t.Fatalf("the recorded flow is\n%s", flow)
 	}
 
@@ -41,7 +54,8 @@ func TestRecordReplayRepairAndVerify(t *testing.T) {
 	})
 	t.Run("another record stops it", func(t *testing.T) {
 		n := seat(t, d, dbrig.SQLite(t), files, running)
-		n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "wrong-record")).Want(replay.Halted, "wrong record")
+		n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "wrong-record")).
+			Want(replay.Halted, "wrong record")
 		n.WantSaved()
 	})
 	t.Run("a click inside the record is admitted", func(t *testing.T) {
@@ -55,7 +69,8 @@ func TestRecordReplayRepairAndVerify(t *testing.T) {
 	})
 	t.Run("a click outside the record is refused", func(t *testing.T) {
 		n := seat(t, d, dbrig.SQLite(t), files, running)
-		stop := n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "notice-mid-flow")).Want(replay.Halted, "inside the record")
+		stop := n.Enter(user.Visit, "--url", serve(n, "--signed-in", "--change", "notice-mid-flow")).
+			Want(replay.Halted, "inside the record")
 		n.WantSaved()
 		if stop.Repair != "" {
 			t.Errorf("the fix %s was proposed", stop.Repair)
@@ -70,7 +85,14 @@ func TestTheDemoChoosesABrowserWhereThereIsNoGTK(t *testing.T) {
 	// The loader stops at a library that is broken, and the browser is looked for under this name first.
 	dir := t.TempDir()
 	rig.Check(t, os.WriteFile(filepath.Join(dir, "libgtk-3.so.0"), nil, 0o600))
-	rig.Check(t, os.WriteFile(filepath.Join(dir, "google-chrome"), fmt.Appendf(nil, "#!/bin/sh\nunset LD_LIBRARY_PATH\nexec %s \"$@\"\n", chromium.Program(t)), 0o700))
+	rig.Check(
+		t,
+		os.WriteFile(
+			filepath.Join(dir, "google-chrome"),
+			fmt.Appendf(nil, "#!/bin/sh\nunset LD_LIBRARY_PATH\nexec %s \"$@\"\n", chromium.Program(t)),
+			0o700,
+		),
+	)
 	u.Env = []string{"LD_LIBRARY_PATH=" + dir, "PATH=" + dir + ":" + os.Getenv("PATH"), "DISPLAY=", "REPRISE_BROWSER="}
 	out := u.Reprise("demo")
 	for _, want := range []string{"in a browser of its own", "verified: ", "reconcile: ", string(repair.RecordIdentity)} {

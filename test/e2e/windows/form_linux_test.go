@@ -25,7 +25,11 @@ func (s *seat) repairs(change string, v judge.Visit) {
 		s.t.Fatalf("no fix was proposed: %s", stop.Reason)
 	}
 	terminal := s.Terminal(100, 60, "repair", "approve", stop.Repair).Await("y/N")
-	rig.Eventually(s.t, "the approval", func() bool { return strings.Contains(terminal.Press("y", "Enter").Screen(), "exit") })
+	rig.Eventually(
+		s.t,
+		"the approval",
+		func() bool { return strings.Contains(terminal.Press("y", "Enter").Screen(), "exit") },
+	)
 	terminal.Await("exit 0")
 	s.restart("-change", change)
 	s.enter(v).Want(replay.Verified)

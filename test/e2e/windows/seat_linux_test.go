@@ -31,7 +31,13 @@ func newSeat(t testing.TB, backend string) *seat {
 	reprise := wine.Build(t, "./cmd/reprise")
 	_ = wine.Form(t)
 	w := wine.Start(t, wine.Options{StandIn: backend == "windows"})
-	s := &seat{User: user.New(t, w.Desktop), t: t, wine: w, dbPath: filepath.Join(t.TempDir(), "Zoë's clinic.db"), backend: backend}
+	s := &seat{
+		User:    user.New(t, w.Desktop),
+		t:       t,
+		wine:    w,
+		dbPath:  filepath.Join(t.TempDir(), "Zoë's clinic.db"),
+		backend: backend,
+	}
 	s.Program = func(args ...string) *exec.Cmd { return w.Command(reprise, args...) }
 	s.Env = []string{"REPRISE_HOME=" + wine.Path(s.State), "REPRISE_DB=sqlite:" + wine.Path(s.dbPath)}
 	if backend == "pixel" {
@@ -71,7 +77,20 @@ func (s *seat) click(control, effect string) {
 func (s *seat) record() {
 	s.t.Helper()
 	s.restart()
-	recorder := s.StartCommand(s.Command("record", "visit", "--backend", s.backend, "--window", clinic.Name, "--param", "mrn=MR-1042", "--param", "follow_up=yes"))
+	recorder := s.StartCommand(
+		s.Command(
+			"record",
+			"visit",
+			"--backend",
+			s.backend,
+			"--window",
+			clinic.Name,
+			"--param",
+			"mrn=MR-1042",
+			"--param",
+			"follow_up=yes",
+		),
+	)
 	s.AwaitLine(recorder, "Recording")
 	s.click(`row "MR-1042"`, "patients =")
 	s.click(`button "New visit"`, `entry "Reason" is at`)
@@ -100,7 +119,14 @@ func (s *seat) record() {
 }
 
 // shown is what the demonstration saves.
-var shown = judge.Visit{MRN: "MR-1042", Reason: "Sore throat", Date: "2027-02-15", Kind: "URG", FollowUp: true, Note: "Three days\nRest and fluids"}
+var shown = judge.Visit{
+	MRN:      "MR-1042",
+	Reason:   "Sore throat",
+	Date:     "2027-02-15",
+	Kind:     "URG",
+	FollowUp: true,
+	Note:     "Three days\nRest and fluids",
+}
 
 func (s *seat) enter(v judge.Visit) *user.Result {
 	s.t.Helper()

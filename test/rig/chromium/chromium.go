@@ -16,7 +16,10 @@ import (
 func Program(t testing.TB, flags ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "chromium")
-	script := fmt.Sprintf("#!/bin/sh\nexec chromium --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost' --no-proxy-server --disable-gpu %s \"$@\"\n", strings.Join(flags, " "))
+	script := fmt.Sprintf(
+		"#!/bin/sh\nexec chromium --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost' --no-proxy-server --disable-gpu %s \"$@\"\n",
+		strings.Join(flags, " "),
+	)
 	rig.Check(t, os.WriteFile(path, []byte(script), 0o700))
 	return path
 }

@@ -43,8 +43,16 @@ func (db *DB) Reader(t testing.TB) string {
 type mariadb struct{}
 
 func (mariadb) options(s *Server) []string {
-	options := []string{"--no-defaults", "--datadir=" + s.DataDir(), "--innodb-log-file-size=16M", "--innodb-flush-log-at-trx-commit=2",
-		"--innodb-doublewrite=0", "--innodb-flush-method=nosync", "--debug-no-sync", "--skip-name-resolve"}
+	options := []string{
+		"--no-defaults",
+		"--datadir=" + s.DataDir(),
+		"--innodb-log-file-size=16M",
+		"--innodb-flush-log-at-trx-commit=2",
+		"--innodb-doublewrite=0",
+		"--innodb-flush-method=nosync",
+		"--debug-no-sync",
+		"--skip-name-resolve",
+	}
 	if os.Geteuid() == 0 {
 		options = append(options, "--user=root")
 	}
@@ -52,7 +60,11 @@ func (mariadb) options(s *Server) []string {
 }
 
 func (m mariadb) install(s *Server) error {
-	account := fmt.Sprintf("CREATE USER IF NOT EXISTS %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n", User, Password)
+	account := fmt.Sprintf(
+		"CREATE USER IF NOT EXISTS %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n",
+		User,
+		Password,
+	)
 	if err := os.WriteFile(filepath.Join(s.dir, "init.sql"), []byte(account), 0o600); err != nil {
 		return err
 	}
@@ -60,8 +72,13 @@ func (m mariadb) install(s *Server) error {
 }
 
 func (m mariadb) command(s *Server) ([]string, string) {
-	return append(append([]string{daemon("mariadbd")}, m.options(s)...), "--bind-address=127.0.0.1", fmt.Sprint("--port=", s.Port),
-		"--socket="+filepath.Join(s.dir, "socket"), "--init-file="+filepath.Join(s.dir, "init.sql")), "KILL"
+	return append(
+		append([]string{daemon("mariadbd")}, m.options(s)...),
+		"--bind-address=127.0.0.1",
+		fmt.Sprint("--port=", s.Port),
+		"--socket="+filepath.Join(s.dir, "socket"),
+		"--init-file="+filepath.Join(s.dir, "init.sql"),
+	), "KILL"
 }
 
 func (mariadb) open(s *Server, database string) (*sql.DB, error) {

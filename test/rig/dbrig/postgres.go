@@ -93,7 +93,17 @@ func (p postgres) install(s *Server) error {
 		}
 	}
 	if p.primary != nil {
-		return run(p.program("pg_basebackup", "-d", p.primary.URL(""), "-D", s.DataDir(), "-R", "--no-sync", "--checkpoint=fast")...)
+		return run(
+			p.program(
+				"pg_basebackup",
+				"-d",
+				p.primary.URL(""),
+				"-D",
+				s.DataDir(),
+				"-R",
+				"--no-sync",
+				"--checkpoint=fast",
+			)...)
 	}
 	return run(p.program("initdb", "-D", s.DataDir(), "-U", User, "--pwfile", passwordFile,
 		"-A", "scram-sha-256", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")...)
@@ -101,7 +111,13 @@ func (p postgres) install(s *Server) error {
 
 func (p postgres) command(s *Server) ([]string, string) {
 	args := []string{"-D", s.DataDir(), "-p", strconv.Itoa(s.Port)}
-	defaults := []string{"listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "full_page_writes=off", "max_connections=200"}
+	defaults := []string{
+		"listen_addresses=127.0.0.1",
+		"unix_socket_directories=",
+		"fsync=off",
+		"full_page_writes=off",
+		"max_connections=200",
+	}
 	for _, setting := range append(defaults, p.settings...) {
 		args = append(args, "-c", setting)
 	}

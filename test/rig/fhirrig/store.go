@@ -65,5 +65,15 @@ func (s *Store) Do(t testing.TB, method, path, body string) (id string) {
 // Seed stores a resource as if it had been written long ago. members is the rest of its JSON.
 func (s *Store) Seed(t testing.TB, resourceType, id, members string) {
 	t.Helper()
-	s.Do(t, http.MethodPost, resourceType, fmt.Sprintf(`{"resourceType": %q, "id": %q, "meta": {"lastUpdated": "2020-01-01T00:00:00Z"}, %s}`, resourceType, id, members))
+	s.Do(
+		t,
+		http.MethodPost,
+		resourceType,
+		fmt.Sprintf(
+			`{"resourceType": %q, "id": %q, "meta": {"lastUpdated": "2020-01-01T00:00:00Z"}, %s}`,
+			resourceType,
+			id,
+			members,
+		),
+	)
 }

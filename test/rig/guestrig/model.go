@@ -41,9 +41,12 @@ const TokensIn, TokensOut = 2500, 100
 
 // Act is a reply that calls the agent's tool with this JSON.
 func Act(format string, args ...any) Reply {
-	return Reply{http.StatusOK, fmt.Sprintf(`{"id":"msg_1","type":"message","role":"assistant","model":"m","stop_reason":"tool_use",`+
-		`"content":[{"type":"text","text":"Next."},{"type":"tool_use","id":"toolu_1","name":"desktop","input":%s}],`+
-		`"usage":{"input_tokens":%d,"output_tokens":%d}}`, fmt.Sprintf(format, args...), TokensIn, TokensOut)}
+	return Reply{
+		http.StatusOK,
+		fmt.Sprintf(`{"id":"msg_1","type":"message","role":"assistant","model":"m","stop_reason":"tool_use",`+
+			`"content":[{"type":"text","text":"Next."},{"type":"tool_use","id":"toolu_1","name":"desktop","input":%s}],`+
+			`"usage":{"input_tokens":%d,"output_tokens":%d}}`, fmt.Sprintf(format, args...), TokensIn, TokensOut),
+	}
 }
 
 // Refuse is an error of the API.
@@ -80,8 +83,10 @@ func NewModel(t testing.TB, think func(Call) Reply) *Model {
 			call.Prompt = req.Messages[0].Content[0].Text
 			call.Screen, err = png.Decode(bytes.NewReader(req.Messages[0].Content[1].Source.Data))
 		}
-		signed := r.URL.Path == "/v1/messages" && r.Header.Get("Authorization") == "Bearer "+Key && r.Header.Get("Anthropic-Version") != ""
-		tooled := len(req.Tools) == 1 && req.Tools[0].Schema.Type == "object" && req.Tools[0].Schema.Properties["action"] != nil
+		signed := r.URL.Path == "/v1/messages" && r.Header.Get("Authorization") == "Bearer "+Key &&
+			r.Header.Get("Anthropic-Version") != ""
+		tooled := len(req.Tools) == 1 && req.Tools[0].Schema.Type == "object" &&
+			req.Tools[0].Schema.Properties["action"] != nil
 		if !signed || !tooled || call.Screen == nil || req.Model == "" || req.MaxTokens == 0 {
 			t.Errorf("the API would refuse the call to %s (signed %t, with a tool %t): %v", r.URL, signed, tooled, err)
 			w.WriteHeader(http.StatusBadRequest)

@@ -36,7 +36,21 @@ func pyautogui(t testing.TB) string {
 	prefix := filepath.Join(cache, "env")
 	packages := filepath.Join(prefix, "lib", "python3.11", "site-packages")
 	if _, err := os.Stat(filepath.Join(packages, "pyautogui")); err != nil {
-		rig.Output(t, exec.Command("micromamba", "create", "-y", "-q", "--no-deps", "-p", prefix, "-c", "conda-forge", "pyautogui=0.9.54=py311*"))
+		rig.Output(
+			t,
+			exec.Command(
+				"micromamba",
+				"create",
+				"-y",
+				"-q",
+				"--no-deps",
+				"-p",
+				prefix,
+				"-c",
+				"conda-forge",
+				"pyautogui=0.9.54=py311*",
+			),
+		)
 	}
 	return packages
 }

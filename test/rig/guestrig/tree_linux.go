@@ -80,17 +80,44 @@ type dumper struct {
 }
 
 var classes = map[backends.Role][2]string{
-	backends.RoleWindow: {"riversideform"}, backends.RoleDialog: {"tag-32770"}, backends.RoleButton: {"button", "Button"}, backends.RoleCheckbox: {"button", "Button"},
-	backends.RoleTextbox: {"edit", "Edit"}, backends.RoleCombobox: {"combobox", "ComboBox"}, backends.RoleOption: {"unknown", "ListItem"},
-	backends.RoleLabel: {"static", "Static"}, backends.RoleHeading: {"static", "Static"}, backends.RoleCell: {"unknown", "Static"},
-	backends.RoleMenuBar: {"unknown", "Menu"}, backends.RoleMenu: {"tag-32768", "Menu"}, backends.RoleMenuItem: {"unknown", "MenuItem"},
-	backends.RoleTable: {"syslistview32", "ListView"}, backends.RoleHeader: {"unknown", "HeaderItem"}, backends.RoleRow: {"unknown", "ListItem"},
+	backends.RoleWindow: {
+		"riversideform",
+	},
+	backends.RoleDialog:   {"tag-32770"},
+	backends.RoleButton:   {"button", "Button"},
+	backends.RoleCheckbox: {"button", "Button"},
+	backends.RoleTextbox: {
+		"edit",
+		"Edit",
+	},
+	backends.RoleCombobox: {"combobox", "ComboBox"},
+	backends.RoleOption:   {"unknown", "ListItem"},
+	backends.RoleLabel: {
+		"static",
+		"Static",
+	},
+	backends.RoleHeading: {"static", "Static"},
+	backends.RoleCell:    {"unknown", "Static"},
+	backends.RoleMenuBar: {
+		"unknown",
+		"Menu",
+	},
+	backends.RoleMenu:     {"tag-32768", "Menu"},
+	backends.RoleMenuItem: {"unknown", "MenuItem"},
+	backends.RoleTable: {
+		"syslistview32",
+		"ListView",
+	},
+	backends.RoleHeader: {"unknown", "HeaderItem"},
+	backends.RoleRow:    {"unknown", "ListItem"},
 	backends.RoleSlider: {"scrollbar"},
 }
 
 func (d *dumper) desktop() {
-	d.WriteString(`<desktop xmlns:st="uri:deskat:state.at-spi.gnome.org" xmlns:cp="uri:deskat:component.at-spi.gnome.org" ` +
-		`xmlns:val="uri:deskat:value.at-spi.gnome.org" xmlns:win="uri:deskat:uia.windows.microsoft.org">`)
+	d.WriteString(
+		`<desktop xmlns:st="uri:deskat:state.at-spi.gnome.org" xmlns:cp="uri:deskat:component.at-spi.gnome.org" ` +
+			`xmlns:val="uri:deskat:value.at-spi.gnome.org" xmlns:win="uri:deskat:uia.windows.microsoft.org">`,
+	)
 	for i, n := range slices.Backward(d.Nodes) {
 		if n.Role == backends.RoleMenu || n.Role == backends.RoleWindow {
 			d.node(i)
@@ -104,8 +131,22 @@ func (d *dumper) open(n backends.Node, more string) string {
 	class := classes[n.Role]
 	tag := cmp.Or(class[0], "unknown")
 	at := n.Bounds
-	fmt.Fprintf(d, `<%s name="%s" st:enabled="%t" st:visible="%t" cp:screencoord="(%d, %d)" cp:size="(%d, %d)" win:class="%s"%s>`, tag, escape(cmp.Or(n.Label, n.Name)),
-		!n.Is(backends.Disabled), !n.Is(backends.Offscreen), at.X, at.Y, at.W, at.H, escape("<class 'pywinauto.controls.uia_controls."+cmp.Or(class[1], "UIA")+"Wrapper'>"), more)
+	fmt.Fprintf(
+		d,
+		`<%s name="%s" st:enabled="%t" st:visible="%t" cp:screencoord="(%d, %d)" cp:size="(%d, %d)" win:class="%s"%s>`,
+		tag,
+		escape(cmp.Or(n.Label, n.Name)),
+		!n.Is(
+			backends.Disabled,
+		),
+		!n.Is(backends.Offscreen),
+		at.X,
+		at.Y,
+		at.W,
+		at.H,
+		escape("<class 'pywinauto.controls.uia_controls."+cmp.Or(class[1], "UIA")+"Wrapper'>"),
+		more,
+	)
 	return "</" + tag + ">"
 }
 
@@ -117,7 +158,10 @@ func escape(text string) string {
 
 func (d *dumper) node(i int) {
 	n, more := d.Nodes[i], ""
-	children := slices.DeleteFunc(slices.Collect(d.Children(i)), func(c int) bool { return d.Nodes[c].Role == backends.RoleMenu })
+	children := slices.DeleteFunc(
+		slices.Collect(d.Children(i)),
+		func(c int) bool { return d.Nodes[c].Role == backends.RoleMenu },
+	)
 	switch n.Role {
 	case backends.RoleWindow, backends.RoleDialog:
 		more = fmt.Sprintf(` st:active="%t" st:minimized="false"`, n.Window == d.front)
@@ -130,9 +174,16 @@ func (d *dumper) node(i int) {
 			}
 		}
 	case backends.RoleTextbox:
-		more = fmt.Sprintf(` st:editable="%t" val:value="%s"`, n.Is(backends.Editable), escape(strings.ReplaceAll(n.Value, "\n", "\r\n")))
+		more = fmt.Sprintf(
+			` st:editable="%t" val:value="%s"`,
+			n.Is(backends.Editable),
+			escape(strings.ReplaceAll(n.Value, "\n", "\r\n")),
+		)
 	case backends.RoleCombobox, backends.RoleMenuItem:
-		opened := slices.ContainsFunc(d.Nodes, func(m backends.Node) bool { return m.Role == backends.RoleMenu && m.Parent == i })
+		opened := slices.ContainsFunc(
+			d.Nodes,
+			func(m backends.Node) bool { return m.Role == backends.RoleMenu && m.Parent == i },
+		)
 		if n.Role == backends.RoleCombobox || n.Is(backends.Expandable) {
 			more = fmt.Sprintf(` st:expanded="%t" st:collapsed="%t" val:value="%s"`, opened, !opened, escape(n.Value))
 		}
@@ -170,7 +221,9 @@ func (d *dumper) table(n backends.Node, children []int) {
 		end := d.open(backends.Node{Role: backends.RoleRow, State: backends.Offscreen}, "")
 		for _, cells := range columns {
 			if row < len(cells) {
-				d.WriteString(d.open(backends.Node{Role: backends.RoleCell, Name: cells[row], State: backends.Offscreen}, ""))
+				d.WriteString(
+					d.open(backends.Node{Role: backends.RoleCell, Name: cells[row], State: backends.Offscreen}, ""),
+				)
 			}
 		}
 		d.WriteString(end)

@@ -135,12 +135,18 @@ func (m *Mac) attribute(a *App, e *Element, name string) (any, bool) {
 		return optional(e.Header)
 	case "AXChildren":
 		// A pop-up button has its menu only while that is open.
-		return slices.DeleteFunc(slices.Clone(e.children), func(c *Element) bool { return e.Role == "AXPopUpButton" && c.windowID == 0 }), true
+		return slices.DeleteFunc(
+			slices.Clone(e.children),
+			func(c *Element) bool { return e.Role == "AXPopUpButton" && c.windowID == 0 },
+		), true
 	case "AXRows":
 		return e.childrenWith("AXRow"), e.Role == "AXTable"
 	case "AXVisibleRows":
 		view := e.parent.Bounds()
-		return slices.DeleteFunc(e.childrenWith("AXRow"), func(row *Element) bool { return row.Bounds().Intersect(view).Empty() }), e.Role == "AXTable"
+		return slices.DeleteFunc(
+			e.childrenWith("AXRow"),
+			func(row *Element) bool { return row.Bounds().Intersect(view).Empty() },
+		), e.Role == "AXTable"
 	case "AXIndex":
 		if e.Role != "AXRow" {
 			return nil, false

@@ -188,7 +188,8 @@ func (a *App) Find(role, text string) (at backends.Point) {
 		}
 		for _, w := range roots {
 			for e := range w.All() {
-				if e.Role == role && !e.Bounds().Empty() && (e.Title == text || e.Text() == text || e.Caption != nil && e.Caption.Text() == text) {
+				if e.Role == role && !e.Bounds().Empty() &&
+					(e.Title == text || e.Text() == text || e.Caption != nil && e.Caption.Text() == text) {
 					at = e.Bounds().Center()
 					return true
 				}

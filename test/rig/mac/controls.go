@@ -104,7 +104,9 @@ func (a *App) takeUp(e event) {
 		hit.tell(backends.Drag{From: a.pressedAt, To: e.at})
 		return
 	}
-	hit.tell(backends.Click{At: e.at, Button: backends.Button(e.fields[buttonNumber]), Double: e.fields[clickState] == 2})
+	hit.tell(
+		backends.Click{At: e.at, Button: backends.Button(e.fields[buttonNumber]), Double: e.fields[clickState] == 2},
+	)
 	if e.kind != leftUp || hit.isField() || hit.Role == "AXRow" || len(hit.childrenWith("AXMenu")) > 0 {
 		return
 	}
@@ -140,7 +142,10 @@ func (a *App) takeKey(e event) {
 		return
 	}
 	if chord == (backends.Chord{Key: backends.Tab}) {
-		fields := slices.DeleteFunc(slices.Collect(field.up((*Element).topLevel).All()), func(e *Element) bool { return !e.isField() || e.Disabled })
+		fields := slices.DeleteFunc(
+			slices.Collect(field.up((*Element).topLevel).All()),
+			func(e *Element) bool { return !e.isField() || e.Disabled },
+		)
 		if len(fields) > 0 {
 			a.Focus(fields[(slices.Index(fields, field)+1)%len(fields)])
 		}

@@ -29,7 +29,11 @@ type face struct {
 // Show runs an application such as the practice app, in a window whose top left corner is at a point.
 func (m *Mac) Show(name string, model ui.App, at backends.Point) *App {
 	f := &face{App: m.Launch(name), model: model, made: map[ui.ID]*Element{}, tables: map[*ui.Table]*Element{}}
-	f.window = &Element{Role: "AXWindow", Subrole: "AXStandardWindow", Frame: backends.Rect{X: at.X, Y: at.Y, W: 900, H: 620}}
+	f.window = &Element{
+		Role:    "AXWindow",
+		Subrole: "AXStandardWindow",
+		Frame:   backends.Rect{X: at.X, Y: at.Y, W: 900, H: 620},
+	}
 	m.Do(func() {
 		f.OnKey = f.shortcut
 		f.Open(f.window)
@@ -100,7 +104,12 @@ func (f *face) draw() {
 		view.Dialog.Kind = ui.Column
 		view.Dialog.Insert(0, &ui.Widget{Kind: ui.Label, ID: "headline", Text: view.Dialog.Text})
 		content := f.build(view.Dialog, backends.Rect{X: margin, Y: margin, W: 560})
-		f.sheet.Frame = backends.Rect{X: f.window.Frame.X + 158, Y: f.window.Frame.Y + 120, W: 560 + 2*margin, H: bottom(content) + margin}
+		f.sheet.Frame = backends.Rect{
+			X: f.window.Frame.X + 158,
+			Y: f.window.Frame.Y + 120,
+			W: 560 + 2*margin,
+			H: bottom(content) + margin,
+		}
 		f.sheet.Holding(content...)
 	}
 	if f.wantsFocus != nil {

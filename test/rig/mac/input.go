@@ -165,17 +165,50 @@ type Layout [2]string
 
 // The layouts. A NUL is a dead key or none.
 var (
-	US      = Layout{"asdfhgzxcv§bqweryt123465=97-80]ou[ip\rlj'k;\\,/nm.\t `", "ASDFHGZXCV±BQWERYT!@#$^%+(&_*)}OU{IP\rLJ\"K:|<?NM>\t ~"}
-	French  = Layout{"qsdfhgwxcv@bazeryt&é\"'§(-çè)!à$ou\x00ip\rljùkm\x00;=n,:\t <", "QSDFHGWXCV#BAZERYT123465_97°80*OU\x00IP\rLJ%KM£.+N?/\t >"}
-	Russian = Layout{"фывапрячсм>ийцукне123465=97-80ъщгхшз\rдоэлжёб/тью\t ]", "ФЫВАПРЯЧСМ<ИЙЦУКНЕ!\"№%,:+(._;)ЪЩГХШЗ\rДОЭЛЖЁБ?ТЬЮ\t ["}
+	US = Layout{
+		"asdfhgzxcv§bqweryt123465=97-80]ou[ip\rlj'k;\\,/nm.\t `",
+		"ASDFHGZXCV±BQWERYT!@#$^%+(&_*)}OU{IP\rLJ\"K:|<?NM>\t ~",
+	}
+	French = Layout{
+		"qsdfhgwxcv@bazeryt&é\"'§(-çè)!à$ou\x00ip\rljùkm\x00;=n,:\t <",
+		"QSDFHGWXCV#BAZERYT123465_97°80*OU\x00IP\rLJ%KM£.+N?/\t >",
+	}
+	Russian = Layout{
+		"фывапрячсм>ийцукне123465=97-80ъщгхшз\rдоэлжёб/тью\t ]",
+		"ФЫВАПРЯЧСМ<ИЙЦУКНЕ!\"№%,:+(._;)ЪЩГХШЗ\rДОЭЛЖЁБ?ТЬЮ\t [",
+	}
 )
 
 // keyNames are the keys that are the same under every layout, from Events.h.
 var keyNames = map[int64]backends.Key{
-	36: backends.Enter, 48: backends.Tab, 49: backends.Space, 51: backends.Backspace, 53: backends.Escape, 69: backends.Plus,
-	114: backends.Insert, 115: backends.Home, 116: backends.PageUp, 117: backends.Delete, 119: backends.End, 121: backends.PageDown,
-	123: backends.LeftKey, 124: backends.RightKey, 125: backends.Down, 126: backends.Up,
-	122: "f1", 120: "f2", 99: "f3", 118: "f4", 96: "f5", 97: "f6", 98: "f7", 100: "f8", 101: "f9", 109: "f10", 103: "f11", 111: "f12",
+	36:  backends.Enter,
+	48:  backends.Tab,
+	49:  backends.Space,
+	51:  backends.Backspace,
+	53:  backends.Escape,
+	69:  backends.Plus,
+	114: backends.Insert,
+	115: backends.Home,
+	116: backends.PageUp,
+	117: backends.Delete,
+	119: backends.End,
+	121: backends.PageDown,
+	123: backends.LeftKey,
+	124: backends.RightKey,
+	125: backends.Down,
+	126: backends.Up,
+	122: "f1",
+	120: "f2",
+	99:  "f3",
+	118: "f4",
+	96:  "f5",
+	97:  "f6",
+	98:  "f7",
+	100: "f8",
+	101: "f9",
+	109: "f10",
+	103: "f11",
+	111: "f12",
 }
 
 func (m *Mac) textOf(e event) string {
@@ -192,7 +225,12 @@ func (m *Mac) textOf(e event) string {
 	}
 }
 
-var flagsOf = map[backends.Modifiers]int{backends.Shift: shift, backends.Ctrl: control, backends.Alt: option, backends.Meta: command}
+var flagsOf = map[backends.Modifiers]int{
+	backends.Shift: shift,
+	backends.Ctrl:  control,
+	backends.Alt:   option,
+	backends.Meta:  command,
+}
 
 // chordOf names a key as AppKit's key equivalents do: by the layout, or by the US one where that has no Latin letters.
 func (m *Mac) chordOf(e event) (c backends.Chord) {

@@ -70,7 +70,13 @@ func (m *Mac) capture(args []object) any {
 func rectangle(r backends.Rect) image.Rectangle { return image.Rect(r.X, r.Y, r.X+r.W, r.Y+r.H) }
 
 func fill(canvas *image.RGBA, r backends.Rect, rgb int) {
-	draw.Draw(canvas, rectangle(r), image.NewUniform(color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}), image.Point{}, draw.Src)
+	draw.Draw(
+		canvas,
+		rectangle(r),
+		image.NewUniform(color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}),
+		image.Point{},
+		draw.Src,
+	)
 }
 
 // paint draws boxes and text: enough for a picture to change when the application does.
@@ -93,7 +99,9 @@ func paint(canvas *image.RGBA, e *Element) {
 	if e.Subrole == "AXSecureTextField" {
 		text = strings.Repeat("*", len(e.Text()))
 	}
-	(&font.Drawer{Dst: canvas, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(r.X+6, r.Y+16)}).DrawString(text)
+	(&font.Drawer{Dst: canvas, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(r.X+6, r.Y+16)}).DrawString(
+		text,
+	)
 	for _, child := range e.children {
 		if !child.topLevel() {
 			paint(canvas, child)

@@ -23,13 +23,23 @@ func Table(width int, titles []string, rows [][]string) *Element {
 			c.Frame = backends.Rect{X: i * width / len(titles), W: width / len(titles), H: lineHeight}
 			cells = append(cells, c)
 		}
-		return (&Element{Role: role, Frame: backends.Rect{Y: y * lineHeight, W: width, H: lineHeight}}).Holding(cells...)
+		return (&Element{Role: role, Frame: backends.Rect{Y: y * lineHeight, W: width, H: lineHeight}}).Holding(
+			cells...)
 	}
-	header := line("AXGroup", 0, titles, func(title string) *Element { return &Element{Role: "AXButton", Subrole: "AXSortButton", Title: title} })
+	header := line(
+		"AXGroup",
+		0,
+		titles,
+		func(title string) *Element { return &Element{Role: "AXButton", Subrole: "AXSortButton", Title: title} },
+	)
 	var children []*Element
 	for i, texts := range rows {
 		children = append(children, line("AXRow", i+1, texts, func(text string) *Element {
-			content := &Element{Role: "AXStaticText", Value: text, Frame: backends.Rect{W: width / len(titles), H: lineHeight}}
+			content := &Element{
+				Role:  "AXStaticText",
+				Value: text,
+				Frame: backends.Rect{W: width / len(titles), H: lineHeight},
+			}
 			return (&Element{Role: "AXCell"}).Holding(content)
 		}))
 	}

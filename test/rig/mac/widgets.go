@@ -10,9 +10,17 @@ import (
 )
 
 var roles = map[ui.Kind]string{
-	ui.Heading: "AXHeading", ui.Label: "AXStaticText", ui.Button: "AXButton", ui.Link: "AXLink", ui.Menu: "AXMenuButton",
-	ui.Entry: "AXTextField", ui.Password: "AXTextField", ui.Note: "AXTextArea", ui.Choice: "AXPopUpButton",
-	ui.Checkbox: "AXCheckBox", ui.Switch: "AXCheckBox",
+	ui.Heading:  "AXHeading",
+	ui.Label:    "AXStaticText",
+	ui.Button:   "AXButton",
+	ui.Link:     "AXLink",
+	ui.Menu:     "AXMenuButton",
+	ui.Entry:    "AXTextField",
+	ui.Password: "AXTextField",
+	ui.Note:     "AXTextArea",
+	ui.Choice:   "AXPopUpButton",
+	ui.Checkbox: "AXCheckBox",
+	ui.Switch:   "AXCheckBox",
 }
 
 func flag(on bool) int {
@@ -57,7 +65,11 @@ func (f *face) toggle(e *Element, w *ui.Widget) {
 // field fills in a field's element, and gives the caption that goes beside it.
 func (f *face) field(e *Element, w *ui.Widget) *Element {
 	const captionWidth = 160
-	caption := f.element(w.ID+"/caption", "AXStaticText", backends.Rect{X: e.Frame.X, Y: e.Frame.Y, W: captionWidth - 4, H: lineHeight})
+	caption := f.element(
+		w.ID+"/caption",
+		"AXStaticText",
+		backends.Rect{X: e.Frame.X, Y: e.Frame.Y, W: captionWidth - 4, H: lineHeight},
+	)
 	e.Frame.X = e.Frame.X + captionWidth
 	e.Frame.W = e.Frame.W - captionWidth
 	caption.Value, e.Value, e.OnChange = w.Text, w.Value, func() { f.set(w.ID, e.Text()) }

@@ -31,8 +31,10 @@ const (
 	kindInstance kind = 19
 )
 
-var kindNames = strings.Fields(`any CFNull CFString CFNumber CFBoolean CFArray CFDictionary AXUIElement AXValue CGEvent CGImage
-	CGEventSource CGDisplayMode CGColorSpace CGContext CFRunLoop CFRunLoopSource CFMachPort AXObserver Objective-C`)
+var kindNames = strings.Fields(
+	`any CFNull CFString CFNumber CFBoolean CFArray CFDictionary AXUIElement AXValue CGEvent CGImage
+	CGEventSource CGDisplayMode CGColorSpace CGContext CFRunLoop CFRunLoopSource CFMachPort AXObserver Objective-C`,
+)
 
 // object is a Core Foundation object on its way to or from the library.
 type object struct {
@@ -51,7 +53,11 @@ type header struct {
 var order = binary.NativeEndian
 
 func (o object) appendTo(b []byte) []byte {
-	b, _ = binary.Append(b, order, header{Kind: o.kind, Size: uint32(len(o.bytes)), Count: uint32(len(o.items)), Numbers: o.numbers})
+	b, _ = binary.Append(
+		b,
+		order,
+		header{Kind: o.kind, Size: uint32(len(o.bytes)), Count: uint32(len(o.items)), Numbers: o.numbers},
+	)
 	b = append(b, o.bytes...)
 	for _, item := range o.items {
 		b = item.appendTo(b)
@@ -62,7 +68,9 @@ func (o object) appendTo(b []byte) []byte {
 func send(conn net.Conn, o object) error {
 	message := o.appendTo(make([]byte, 4))
 	order.PutUint32(message, uint32(len(message)-4))
-	_ = conn.SetWriteDeadline(time.Now().Add(time.Minute)) // It fails only once the connection is closed, as the write then does.
+	_ = conn.SetWriteDeadline(
+		time.Now().Add(time.Minute),
+	) // It fails only once the connection is closed, as the write then does.
 	_, err := conn.Write(message)
 	return err
 }

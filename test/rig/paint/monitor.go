@@ -32,7 +32,13 @@ func (d *Monitor) Show(s *Screen) {
 func (d *Monitor) window() backends.Window {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return backends.Window{ID: 1, Kind: backends.MainWindow, Title: "Painted", Ours: true, Bounds: backends.Rect{W: d.picture.Rect.Dx(), H: d.picture.Rect.Dy()}}
+	return backends.Window{
+		ID:     1,
+		Kind:   backends.MainWindow,
+		Title:  "Painted",
+		Ours:   true,
+		Bounds: backends.Rect{W: d.picture.Rect.Dx(), H: d.picture.Rect.Dy()},
+	}
 }
 
 func (d *Monitor) Windows(context.Context) ([]backends.Window, error) {

@@ -18,7 +18,12 @@ import (
 )
 
 // Fonts are in the packages fonts-dejavu-core and fonts-liberation2.
-var Fonts = []string{"dejavu/DejaVuSans", "liberation2/LiberationSans-Regular", "liberation2/LiberationSerif-Regular", "dejavu/DejaVuSansMono"}
+var Fonts = []string{
+	"dejavu/DejaVuSans",
+	"liberation2/LiberationSans-Regular",
+	"liberation2/LiberationSerif-Regular",
+	"dejavu/DejaVuSansMono",
+}
 
 // Style is how a screen looks. The zero value is a light theme in DejaVu Sans at 100%.
 type Style struct {
@@ -89,7 +94,9 @@ func (s *Screen) Box(x, y, w, h int) {
 // Text writes from a point on the baseline.
 func (s *Screen) Text(x, y int, text string, shade uint8) {
 	at := s.Place(x, y, 0, 0).Min
-	(&font.Drawer{Dst: s, Src: image.NewUniform(color.Gray{Y: shade}), Face: s.face, Dot: fixed.P(at.X, at.Y)}).DrawString(text)
+	(&font.Drawer{Dst: s, Src: image.NewUniform(color.Gray{Y: shade}), Face: s.face, Dot: fixed.P(at.X, at.Y)}).DrawString(
+		text,
+	)
 }
 
 // Button draws a button of 120 by 32.

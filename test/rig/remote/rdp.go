@@ -50,7 +50,20 @@ func (v *VNC) RDP(layout, layoutID string) *rig.Desktop {
 	rig.Check(v.t, os.WriteFile(config, fmt.Appendf(nil, xrdpConfig, port, dir, host, vncPort, Password), 0o600))
 	d := rig.NewDesktopWith(v.t, desktop.Options{Width: v.width + 120, Height: v.height + 120})
 	d.Run("setxkbmap", layout)
-	d.Run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost", "-keyout", filepath.Join(dir, "key.pem"), "-out", filepath.Join(dir, "cert.pem"))
+	d.Run(
+		"openssl",
+		"req",
+		"-x509",
+		"-newkey",
+		"rsa:2048",
+		"-nodes",
+		"-subj",
+		"/CN=localhost",
+		"-keyout",
+		filepath.Join(dir, "key.pem"),
+		"-out",
+		filepath.Join(dir, "cert.pem"),
+	)
 	d.Start("/usr/sbin/xrdp", "--nodaemon", "--config", config)
 	address := fmt.Sprint("127.0.0.1:", port)
 	rig.Eventually(v.t, "xrdp to listen", func() bool {

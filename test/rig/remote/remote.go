@@ -30,15 +30,40 @@ type VNC struct {
 func NewVNC(t testing.TB, width, height int, options ...string) *VNC {
 	t.Helper()
 	port := strconv.Itoa(rig.FreePort(t))
-	v := &VNC{Address: "127.0.0.1:" + port, width: width, height: height, passwordFile: filepath.Join(t.TempDir(), "password"), t: t}
+	v := &VNC{
+		Address:      "127.0.0.1:" + port,
+		width:        width,
+		height:       height,
+		passwordFile: filepath.Join(t.TempDir(), "password"),
+		t:            t,
+	}
 	scramble := exec.Command("tigervncpasswd", "-f")
 	scramble.Stdin = strings.NewReader(Password + "\n")
 	scrambled, err := scramble.Output()
 	rig.Check(t, err)
 	rig.Check(t, os.WriteFile(v.passwordFile, scrambled, 0o600))
 	cmd := exec.Command("Xtigervnc", append([]string{
-		"-displayfd", "1", "-geometry", fmt.Sprintf("%dx%d", width, height), "-depth", "24", "-dpi", "96", "-nolisten", "tcp", "-noreset",
-		"-interface", "127.0.0.1", "-rfbport", port, "-SecurityTypes", "VncAuth", "-PasswordFile", v.passwordFile, "-UseBlacklist=0", "-AlwaysShared",
+		"-displayfd",
+		"1",
+		"-geometry",
+		fmt.Sprintf("%dx%d", width, height),
+		"-depth",
+		"24",
+		"-dpi",
+		"96",
+		"-nolisten",
+		"tcp",
+		"-noreset",
+		"-interface",
+		"127.0.0.1",
+		"-rfbport",
+		port,
+		"-SecurityTypes",
+		"VncAuth",
+		"-PasswordFile",
+		v.passwordFile,
+		"-UseBlacklist=0",
+		"-AlwaysShared",
 	}, options...)...)
 	cmd.Stderr = new(strings.Builder) // The display's number needs a stream to itself.
 	server, err := desktop.Spawn(cmd)
@@ -58,8 +83,20 @@ func (v *VNC) URL() string { return "vnc://" + v.Address }
 func (v *VNC) Viewer(address string) *rig.Desktop {
 	v.t.Helper()
 	d := rig.NewDesktopWith(v.t, desktop.Options{Width: v.width, Height: v.height})
-	viewer := d.Start("xtigervncviewer", "-PasswordFile", v.passwordFile, "-FullScreen", "-RemoteResize=0", "-MenuKey=", strings.Replace(address, ":", "::", 1))
+	viewer := d.Start(
+		"xtigervncviewer",
+		"-PasswordFile",
+		v.passwordFile,
+		"-FullScreen",
+		"-RemoteResize=0",
+		"-MenuKey=",
+		strings.Replace(address, ":", "::", 1),
+	)
 	d.AwaitLine(viewer, "Using pixel format")
-	rig.Eventually(v.t, "the viewer to fill its screen", func() bool { return d.AwaitWindow("TigerVNC").Bounds.Dy() == v.height })
+	rig.Eventually(
+		v.t,
+		"the viewer to fill its screen",
+		func() bool { return d.AwaitWindow("TigerVNC").Bounds.Dy() == v.height },
+	)
 	return d
 }

@@ -54,7 +54,11 @@ func (b *Builder) Of(t reflect.Type) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "string"}
 	}
 	if b.Defs[t.Name()] == nil {
-		s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: Nothing()}
+		s := &jsonschema.Schema{
+			Type:                 "object",
+			Properties:           map[string]*jsonschema.Schema{},
+			AdditionalProperties: Nothing(),
+		}
 		b.Defs[t.Name()] = s
 		for field := range t.Fields() {
 			if key := field.Tag.Get("yaml"); key != "" && key != "-" {
@@ -70,7 +74,12 @@ func (b *Builder) Of(t reflect.Type) *jsonschema.Schema {
 }
 
 // Check compares T's schema with a published file, and tries it on YAML texts that are valid or not.
-func Check[T any](t *testing.T, file, title string, special func(*Builder, reflect.Type) *jsonschema.Schema, texts map[string]bool) {
+func Check[T any](
+	t *testing.T,
+	file, title string,
+	special func(*Builder, reflect.Type) *jsonschema.Schema,
+	texts map[string]bool,
+) {
 	b := &Builder{map[string]*jsonschema.Schema{}, special}
 	schema := b.Of(reflect.TypeFor[T]())
 	schema.Schema = "https://json-schema.org/draft/2020-12/schema"

@@ -60,8 +60,9 @@ func (b *Backend) Windows(context.Context) ([]backends.Window, error) {
 func (b *Backend) Attach(context.Context, backends.WindowID) error   { return nil }
 func (b *Backend) Activate(context.Context, backends.WindowID) error { return nil }
 func (b *Backend) Reveal(context.Context, backends.Ref, int) error   { return nil }
-func (b *Backend) Display() string                                   { return fmt.Sprintf("sketch %d %p", os.Getpid(), b) }
-func (b *Backend) Close() error                                      { return nil }
+
+func (b *Backend) Display() string { return fmt.Sprintf("sketch %d %p", os.Getpid(), b) }
+func (b *Backend) Close() error    { return nil }
 
 func (b *Backend) Snapshot(context.Context, backends.Scope) (*backends.Snapshot, error) {
 	return b.current(), nil

@@ -12,12 +12,23 @@ import (
 var (
 	token  = regexp.MustCompile(`(\w+=)?("(?:[^"\\]|\\.)*"|\S+)`)
 	states = map[string]backends.State{
-		"disabled": backends.Disabled, "focused": backends.Focused, "multiline": backends.Multiline, "secret": backends.Secret,
-		"checked": backends.Checked, "selected": backends.Selected, "expandable": backends.Expandable, "expanded": backends.Expanded,
-		"modal": backends.Modal, "required": backends.Required, "offscreen": backends.Offscreen, "hidden": backends.Hidden,
+		"disabled":   backends.Disabled,
+		"focused":    backends.Focused,
+		"multiline":  backends.Multiline,
+		"secret":     backends.Secret,
+		"checked":    backends.Checked,
+		"selected":   backends.Selected,
+		"expandable": backends.Expandable,
+		"expanded":   backends.Expanded,
+		"modal":      backends.Modal,
+		"required":   backends.Required,
+		"offscreen":  backends.Offscreen,
+		"hidden":     backends.Hidden,
 	}
 	windowKinds = map[backends.Role]backends.WindowKind{
-		backends.RoleWindow: backends.MainWindow, backends.RoleDialog: backends.DialogWindow, backends.RoleMenu: backends.PopupWindow,
+		backends.RoleWindow: backends.MainWindow,
+		backends.RoleDialog: backends.DialogWindow,
+		backends.RoleMenu:   backends.PopupWindow,
 	}
 )
 
@@ -37,7 +48,15 @@ func Snapshot(outline string) *backends.Snapshot {
 		if len(open) > 0 {
 			n.Parent = open[len(open)-1]
 		} else {
-			s.Windows = append(s.Windows, backends.Window{ID: backends.WindowID(len(s.Windows) + 1), Kind: windowKinds[n.Role], Title: n.Name, Ours: true})
+			s.Windows = append(
+				s.Windows,
+				backends.Window{
+					ID:    backends.WindowID(len(s.Windows) + 1),
+					Kind:  windowKinds[n.Role],
+					Title: n.Name,
+					Ours:  true,
+				},
+			)
 		}
 		if n.Role == backends.RoleRow {
 			n.Index += len(rowsOf(s, n.Parent))
@@ -46,7 +65,16 @@ func Snapshot(outline string) *backends.Snapshot {
 		open = append(open, add(s, n))
 		for i, cell := range parts[1:] {
 			role := map[bool]backends.Role{true: backends.RoleCell, false: backends.RoleHeader}[n.Role == backends.RoleRow]
-			add(s, backends.Node{Parent: open[len(open)-1], Role: role, Name: strings.TrimSpace(cell), Index: i, Bounds: backends.Rect{X: 150 * i, Y: n.Bounds.Y, W: 150, H: n.Bounds.H}})
+			add(
+				s,
+				backends.Node{
+					Parent: open[len(open)-1],
+					Role:   role,
+					Name:   strings.TrimSpace(cell),
+					Index:  i,
+					Bounds: backends.Rect{X: 150 * i, Y: n.Bounds.Y, W: 150, H: n.Bounds.H},
+				},
+			)
 		}
 	}
 	return s
@@ -83,7 +111,13 @@ func element(text string, place backends.Rect) backends.Node {
 	if n.Role == backends.RoleTextbox {
 		n.State = backends.Editable
 	}
-	texts := map[string]*string{"": &n.Name, "label=": &n.Label, "id=": &n.ID, "value=": &n.Value, "ref=": (*string)(&n.Ref)}
+	texts := map[string]*string{
+		"":       &n.Name,
+		"label=": &n.Label,
+		"id=":    &n.ID,
+		"value=": &n.Value,
+		"ref=":   (*string)(&n.Ref),
+	}
 	for _, t := range tokens[1:] {
 		var err error
 		switch key, value := t[1], t[2]; {

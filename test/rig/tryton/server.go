@@ -65,8 +65,14 @@ func writeConfig(t testing.TB, db *dbrig.DB, port int) string {
 	t.Helper()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "trytond.conf")
-	config := fmt.Sprintf("[database]\nuri = postgresql://%s:%s@127.0.0.1:%d/\npath = %s\n[web]\nlisten = 127.0.0.1:%d\n",
-		dbrig.User, dbrig.Password, db.Server.Port, dir, port)
+	config := fmt.Sprintf(
+		"[database]\nuri = postgresql://%s:%s@127.0.0.1:%d/\npath = %s\n[web]\nlisten = 127.0.0.1:%d\n",
+		dbrig.User,
+		dbrig.Password,
+		db.Server.Port,
+		dir,
+		port,
+	)
 	rig.Check(t, os.WriteFile(path, []byte(config), 0o600))
 	return path
 }

@@ -30,7 +30,9 @@ func (s *Server) Session(user string) *Session {
 	session := &Session{URL: fmt.Sprintf("http://%s/%s/", s.Address, s.DB.Name), server: s}
 	var key string
 	rig.Check(s.t, session.Call(&[]any{&session.UserID, &key}, "common.db.login", user, Values{"password": Password}))
-	session.Authorization = "Session " + base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "%s:%d:%s", user, session.UserID, key))
+	session.Authorization = "Session " + base64.StdEncoding.EncodeToString(
+		fmt.Appendf(nil, "%s:%d:%s", user, session.UserID, key),
+	)
 	return session
 }
 

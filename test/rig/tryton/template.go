@@ -46,7 +46,18 @@ func newDatabase(t testing.TB) *dbrig.DB {
 	defer template.Unlock()
 	if !template.loaded {
 		postgres.Exec(t, "CREATE DATABASE "+templateName)
-		rig.Output(t, exec.Command("psql", "-Xq1", "-v", "ON_ERROR_STOP=1", "-f", cachedDump(t, postgres), postgres.URL(templateName)))
+		rig.Output(
+			t,
+			exec.Command(
+				"psql",
+				"-Xq1",
+				"-v",
+				"ON_ERROR_STOP=1",
+				"-f",
+				cachedDump(t, postgres),
+				postgres.URL(templateName),
+			),
+		)
 		template.loaded = true
 	}
 	return postgres.Database(t, "TEMPLATE "+templateName)

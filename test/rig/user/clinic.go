@@ -110,13 +110,33 @@ func (n *Nurse) GiveVisit() *Nurse {
 }
 
 // Visit is an entry that differs from the demonstration in every field.
-var Visit = judge.Visit{MRN: "MR-1044", Reason: `Zoë's "flu" jab`, Date: "2027-03-09", Kind: "VAC", Note: "Left arm.\nФельдшер 山田"}
+var Visit = judge.Visit{
+	MRN:    "MR-1044",
+	Reason: `Zoë's "flu" jab`,
+	Date:   "2027-03-09",
+	Kind:   "VAC",
+	Note:   "Left arm.\nФельдшер 山田",
+}
 
-var kinds = map[string]string{"RTN": "Routine check", "URG": "Urgent care", "VAC": "Vaccination", "LAB": "Lab work", "TEL": "Phone call"}
+var kinds = map[string]string{
+	"RTN": "Routine check",
+	"URG": "Urgent care",
+	"VAC": "Vaccination",
+	"LAB": "Lab work",
+	"TEL": "Phone call",
+}
 
 // VisitParams gives the parameters with which the bundle "visit" enters a visit.
 func VisitParams(v judge.Visit) Params {
-	return Params{"user": records.User, "mrn": v.MRN, "reason": v.Reason, "date": v.Date, "type": kinds[v.Kind], "follow_up": fmt.Sprint(v.FollowUp), "note": v.Note}
+	return Params{
+		"user":      records.User,
+		"mrn":       v.MRN,
+		"reason":    v.Reason,
+		"date":      v.Date,
+		"type":      kinds[v.Kind],
+		"follow_up": fmt.Sprint(v.FollowUp),
+		"note":      v.Note,
+	}
 }
 
 // Enter runs the bundle "visit".

@@ -43,11 +43,20 @@ func (n *MacNurse) RecordVisit() judge.Visit {
 	n.t.Helper()
 	n.Open()
 	flags := Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags()
-	recorder := n.StartCommand(n.Command(append([]string{"record", "visit", "--backend", "macos", "--window", clinic.Name}, flags...)...))
+	recorder := n.StartCommand(
+		n.Command(append([]string{"record", "visit", "--backend", "macos", "--window", clinic.Name}, flags...)...),
+	)
 	n.AwaitLine(recorder, "Recording")
 	// No click is held on a Mac, so the person goes at a pace at which the recorder reads each screen.
 	const pace = 4 * reaction
-	shown := judge.Visit{MRN: "MR-1042", Reason: "Sore throat", Date: "2027-02-15", Kind: "URG", FollowUp: true, Note: "Three days.\nRest."}
+	shown := judge.Visit{
+		MRN:      "MR-1042",
+		Reason:   "Sore throat",
+		Date:     "2027-02-15",
+		Kind:     "URG",
+		FollowUp: true,
+		Note:     "Three days.\nRest.",
+	}
 	for _, act := range [][3]string{
 		{"AXStaticText", shown.MRN}, {"AXButton", "New visit"}, {"AXTextField", "Reason", shown.Reason + "\t" + shown.Date}, {"AXPopUpButton", "Type"},
 		{"AXMenuItem", kinds[shown.Kind]}, {"AXCheckBox", "Follow-up needed"}, {"AXTextArea", "Note", shown.Note}, {"AXButton", "Save"},

@@ -26,8 +26,9 @@ func (u *User) Terminal(width, height int, args ...string) *Terminal {
 	rig.Check(u.t, err)
 	term := &Terminal{u.t, filepath.Join(dir, "socket")}
 	cmd := u.Command(args...)
-	start := term.command(append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "-c", u.Dir,
-		"sh", "-c", `"$@"; echo "exit $?"; exec cat`, "sh"}, cmd.Args...)...)
+	start := term.command(
+		append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "-c", u.Dir,
+			"sh", "-c", `"$@"; echo "exit $?"; exec cat`, "sh"}, cmd.Args...)...)
 	start.Env = append(cmd.Env, "TMUX=", "LC_ALL=C.UTF-8")
 	rig.Check(u.t, start.Run())
 	u.t.Cleanup(func() {

@@ -46,7 +46,11 @@ func New(t testing.TB, d *rig.Desktop) *User {
 // Command prepares the reprise binary. Its display lock is its desktop's own, since display numbers are reused.
 func (u *User) Command(args ...string) *exec.Cmd {
 	cmd := u.Program(args...)
-	cmd.Dir, cmd.Env = u.Dir, slices.Concat(cmd.Env, []string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE=", "TMPDIR=" + u.Home}, u.Env)
+	cmd.Dir, cmd.Env = u.Dir, slices.Concat(
+		cmd.Env,
+		[]string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE=", "TMPDIR=" + u.Home},
+		u.Env,
+	)
 	return cmd
 }
 
@@ -119,7 +123,15 @@ func (r *Result) Want(outcome replay.Outcome, words ...string) *Result {
 	r.t.Helper()
 	lacks := slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(r.Reason, w) })
 	if r.Outcome != outcome || r.Code != exitCodes[outcome] || lacks {
-		r.t.Fatalf("got %s (exit %d): %s\nwant %s, saying %q\n%s", r.Outcome, r.Code, r.Reason, outcome, words, r.Stderr)
+		r.t.Fatalf(
+			"got %s (exit %d): %s\nwant %s, saying %q\n%s",
+			r.Outcome,
+			r.Code,
+			r.Reason,
+			outcome,
+			words,
+			r.Stderr,
+		)
 	}
 	return r
 }

@@ -33,7 +33,16 @@ func template(t testing.TB) string {
 	// Go's runtime takes its random numbers from a library that Wine 8 lacks.
 	exports := filepath.Join(dir, "random.def")
 	rig.Check(t, os.WriteFile(exports, []byte("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n"), 0o644))
-	rig.Output(t, exec.Command(compiler, "-shared", "-o", filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"), exports))
+	rig.Output(
+		t,
+		exec.Command(
+			compiler,
+			"-shared",
+			"-o",
+			filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"),
+			exports,
+		),
+	)
 	rig.Check(t, os.WriteFile(ready, nil, 0o644))
 	return prefix
 }

@@ -25,8 +25,20 @@ typedef long word;
 
 // forwarded gives each function, with what happens to its arguments first.
 var forwarded = [][2]string{
-	{"TessVersion"}, {"TessBaseAPICreate"}, {"TessBaseAPIDelete"}, {"TessBaseAPISetPageSegMode"}, {"TessBaseAPISetImage"},
-	{"TessBaseAPIGetUTF8Text"}, {"TessDeleteText"}, {"TessBaseAPIMeanTextConf"}, {"TessBaseAPIGetLoadedLanguagesAsVector"}, {"TessDeleteTextArray"},
+	{
+		"TessVersion",
+	},
+	{"TessBaseAPICreate"},
+	{"TessBaseAPIDelete"},
+	{"TessBaseAPISetPageSegMode"},
+	{"TessBaseAPISetImage"},
+	{
+		"TessBaseAPIGetUTF8Text",
+	},
+	{"TessDeleteText"},
+	{"TessBaseAPIMeanTextConf"},
+	{"TessBaseAPIGetLoadedLanguagesAsVector"},
+	{"TessDeleteTextArray"},
 	{"TessBaseAPIInit3", "b = 0"},
 	{"TessBaseAPISetVariable", `if (!strcmp((char *)c, "NUL")) c = (word)"/dev/null"`},
 }

@@ -28,7 +28,10 @@ func Flatten(data []byte) (verifier.Row, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var object map[string]any
-	if err := decoder.Decode(&object); err != nil || object == nil || len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+	if err := decoder.Decode(
+		&object,
+	); err != nil || object == nil ||
+		len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		return nil, errors.New("a record is not one JSON object")
 	}
 	row := verifier.Row{}

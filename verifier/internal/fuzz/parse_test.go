@@ -23,11 +23,28 @@ func roundTrip(t interface{ Fatalf(string, ...any) }, c *verifier.Contract) {
 func emptyProfile(string) ([]byte, error) { return []byte("version: 1"), nil }
 
 func TestAnyNameAndConstantSurvivesTheFile(t *testing.T) {
-	text := rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"null", "007", "1e3", "true", "~", "a: b", "- x", " x", "2027-01-31", "<<", "#"})).Filter(utf8.ValidString)
-	value := rapid.OneOf(rapid.Map(text, asText), rapid.SampledFrom([]verifier.Value{{}, asText(""), {Kind: verifier.Number, Text: "-4.2500"}, {Kind: verifier.Bool, Text: "false"}}))
+	text := rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"null", "007", "1e3", "true", "~", "a: b", "- x", " x", "2027-01-31", "<<", "#"})).
+		Filter(utf8.ValidString)
+	value := rapid.OneOf(
+		rapid.Map(text, asText),
+		rapid.SampledFrom(
+			[]verifier.Value{
+				{},
+				asText(""),
+				{Kind: verifier.Number, Text: "-4.2500"},
+				{Kind: verifier.Bool, Text: "false"},
+			},
+		),
+	)
 	rapid.Check(t, func(t *rapid.T) {
 		match := verifier.Match{text.Draw(t, "column"): verifier.Constant(value.Draw(t, "value"))}
-		roundTrip(t, &verifier.Contract{Version: 1, Effects: []verifier.Effect{{Kind: verifier.RecordWritten, Table: text.Draw(t, "table"), Match: match}}})
+		roundTrip(
+			t,
+			&verifier.Contract{
+				Version: 1,
+				Effects: []verifier.Effect{{Kind: verifier.RecordWritten, Table: text.Draw(t, "table"), Match: match}},
+			},
+		)
 	})
 }
 
@@ -39,7 +56,11 @@ func FuzzParse(f *testing.F) {
 	for _, m := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1) {
 		f.Add(m[1])
 	}
-	f.Add([]byte("{version: 1, timeout_s: 0.5, effects: [{kind: new_records, query: 'SELECT %(a)s', each: l, records: [{a: {param: a, as: [trim], codes: {x: 1}}, b: null}]}], frame: {related: {profile: p}}}"))
+	f.Add(
+		[]byte(
+			"{version: 1, timeout_s: 0.5, effects: [{kind: new_records, query: 'SELECT %(a)s', each: l, records: [{a: {param: a, as: [trim], codes: {x: 1}}, b: null}]}], frame: {related: {profile: p}}}",
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if c, err := verifier.ParseWith("c.yaml", data, emptyProfile); err == nil {
 			_ = c.Describe()

@@ -82,7 +82,10 @@ func (s *Structure) Admit(scope verifier.Scope) error {
 // Refuse names the unreadable parts that are in scope, if there are any.
 func Refuse(scope verifier.Scope, unreadable map[string]string) error {
 	const shown = 5
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(unreadable)), func(name string) bool { return !scope.Covers(name) })
+	names := slices.DeleteFunc(
+		slices.Sorted(maps.Keys(unreadable)),
+		func(name string) bool { return !scope.Covers(name) },
+	)
 	if len(names) == 0 {
 		return nil
 	}
@@ -93,7 +96,11 @@ func Refuse(scope verifier.Scope, unreadable map[string]string) error {
 	if len(names) > shown {
 		parts = append(parts, fmt.Sprintf("%d more", len(names)-shown))
 	}
-	return fmt.Errorf("cannot read %s exactly; fix that, or skip it with {table: %s, mode: skip, reason: ...}", words.List(parts), names[0])
+	return fmt.Errorf(
+		"cannot read %s exactly; fix that, or skip it with {table: %s, mode: skip, reason: ...}",
+		words.List(parts),
+		names[0],
+	)
 }
 
 // Since lists the changes of structure in scope.

@@ -45,21 +45,31 @@ func New(address, accept string) (*Client, error) {
 		return nil, errors.New("the address is not like https://HOST/PATH")
 	}
 	if strings.Contains(address, "@") || base.RawQuery != "" {
-		return nil, errors.New("the address may hold no user, password or query; sign in with " + tokenVariable + " or " + tokenURLVariable)
+		return nil, errors.New(
+			"the address may hold no user, password or query; sign in with " + tokenVariable + " or " + tokenURLVariable,
+		)
 	}
 	c := &Client{accept: accept, Tables: strings.FieldsFunc(base.Fragment, func(r rune) bool { return r == ',' })}
-	c.Base = &url.URL{Scheme: base.Scheme, Host: strings.ToLower(base.Host), Path: strings.TrimSuffix(base.Path, "/") + "/"}
+	c.Base = &url.URL{
+		Scheme: base.Scheme,
+		Host:   strings.ToLower(base.Host),
+		Path:   strings.TrimSuffix(base.Path, "/") + "/",
+	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = Parallel
 	transport.DialContext = (&net.Dialer{Timeout: reading.ConnectTimeout}).DialContext
-	c.http = &http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if origin(next.URL) != origin(via[0].URL) {
-			return errOtherOrigin
-		} else if len(via) > maxRedirects {
-			return errors.New("the server redirects in a loop")
-		}
-		return nil
-	}}
+	c.http = &http.Client{
+		Transport: transport,
+		Timeout:   requestTimeout,
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			if origin(next.URL) != origin(via[0].URL) {
+				return errOtherOrigin
+			} else if len(via) > maxRedirects {
+				return errors.New("the server redirects in a loop")
+			}
+			return nil
+		},
+	}
 	c.signIn, err = signInFromEnvironment(c.Base, c.http)
 	return c, err
 }
@@ -165,7 +175,9 @@ func (c *Client) Pages(ctx context.Context, first string, read func(*Page) (next
 }
 
 // ErrShifted means that records moved between pages while they were read.
-var ErrShifted = errors.New("its pages do not add up to one whole list: it keeps changing, or it has pages that it gives no link to")
+var ErrShifted = errors.New(
+	"its pages do not add up to one whole list: it keeps changing, or it has pages that it gives no link to",
+)
 
 // Steady repeats a reading that records shifted under, a few times.
 func Steady[T any](read func() (T, error)) (result T, err error) {

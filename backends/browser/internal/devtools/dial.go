@@ -18,7 +18,9 @@ import (
 func Dial(ctx context.Context, address string) (*Conn, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" || u.User != nil || !loopback(u.Hostname()) {
-		return nil, errors.New("a running browser can be reached only on this machine, at an address like http://127.0.0.1:9222")
+		return nil, errors.New(
+			"a running browser can be reached only on this machine, at an address like http://127.0.0.1:9222",
+		)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+u.Host+"/json/version", nil)
 	if err != nil {
@@ -27,7 +29,12 @@ func Dial(ctx context.Context, address string) (*Conn, error) {
 	// A bare transport uses no proxy and follows no redirect.
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("no browser answers at %s; start it with --remote-debugging-port=%s: %w", u.Host, u.Port(), err)
+		return nil, fmt.Errorf(
+			"no browser answers at %s; start it with --remote-debugging-port=%s: %w",
+			u.Host,
+			u.Port(),
+			err,
+		)
 	}
 	defer response.Body.Close()
 	var version struct{ WebSocketDebuggerURL string }

@@ -38,22 +38,36 @@ func Find() (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("neither Chrome, Chromium nor Edge is installed; install one, or put its path in REPRISE_BROWSER")
+	return "", errors.New(
+		"neither Chrome, Chromium nor Edge is installed; install one, or put its path in REPRISE_BROWSER",
+	)
 }
 
 var flags = []string{
-	"--no-startup-window", "--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
+	"--no-startup-window",
+	"--no-first-run",
+	"--no-default-browser-check",
+	"--hide-crash-restore-bubble",
 	// This also keeps the browser from offering to save passwords.
 	"--enable-automation",
 	// The browser itself talks to nobody.
-	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
-	"--disable-domain-reliability", "--disable-breakpad", "--disable-client-side-phishing-detection", "--no-pings",
+	"--disable-background-networking",
+	"--disable-component-update",
+	"--disable-sync",
+	"--disable-default-apps",
+	"--disable-domain-reliability",
+	"--disable-breakpad",
+	"--disable-client-side-phishing-detection",
+	"--no-pings",
 	"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying" +
 		// These load the address bar's lists as pages, which takes a core during a run's first steps.
 		",WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 	// A page keeps its pace behind other windows.
-	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
-	"--disable-popup-blocking", "--disable-smooth-scrolling",
+	"--disable-background-timer-throttling",
+	"--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding",
+	"--disable-popup-blocking",
+	"--disable-smooth-scrolling",
 }
 
 // Arguments gives the browser's command line.
@@ -100,7 +114,12 @@ func Launch(program, profile string, headless bool) (p *Process, err error) {
 		err = p.cmd.Start()
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("the browser did not start: %w", err), ourIn.Close(), ourOut.Close(), p.lock.Close())
+		return nil, errors.Join(
+			fmt.Errorf("the browser did not start: %w", err),
+			ourIn.Close(),
+			ourOut.Close(),
+			p.lock.Close(),
+		)
 	}
 	p.Conn = NewConn(chromedp.NewPipeConn(ourIn, ourOut))
 	return p, nil

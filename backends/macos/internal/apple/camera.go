@@ -80,7 +80,15 @@ func (s *Scope) await(ctx context.Context, start func(*block)) (Ref, error) {
 			reason = Value{s.System, s.get(failure, "localizedDescription")}.Text()
 		}
 	})
-	start(&block{isa: s.objc.StackBlock, flags: hasSignature, invoke: onCompletion(), descriptor: &completion, token: token})
+	start(
+		&block{
+			isa:        s.objc.StackBlock,
+			flags:      hasSignature,
+			invoke:     onCompletion(),
+			descriptor: &completion,
+			token:      token,
+		},
+	)
 	select {
 	case <-done:
 	case <-ctx.Done():
@@ -117,7 +125,11 @@ func (c *Camera) filter(ctx context.Context, s *Scope, display Display) (Ref, er
 		return 0, errors.New("taking pictures of the screen needs macOS 14 or later")
 	}
 	content, err := s.await(ctx, func(done *block) {
-		s.objc.Begin(s.objc.Class("SCShareableContent"), s.objc.Selector("getShareableContentWithCompletionHandler:"), done)
+		s.objc.Begin(
+			s.objc.Class("SCShareableContent"),
+			s.objc.Selector("getShareableContentWithCompletionHandler:"),
+			done,
+		)
 	})
 	if err != nil {
 		return 0, err
@@ -126,7 +138,12 @@ func (c *Camera) filter(ctx context.Context, s *Scope, display Display) (Ref, er
 		if s.objc.GetUint32(shared.ref, s.objc.Selector("displayID")) != display.ID {
 			continue
 		}
-		filter := s.objc.Init2(s.get(s.objc.Class("SCContentFilter"), "alloc"), s.objc.Selector("initWithDisplay:excludingWindows:"), shared.ref, s.array())
+		filter := s.objc.Init2(
+			s.get(s.objc.Class("SCContentFilter"), "alloc"),
+			s.objc.Selector("initWithDisplay:excludingWindows:"),
+			shared.ref,
+			s.array(),
+		)
 		if filter != 0 {
 			if c.filters == nil {
 				c.filters = map[Display]Ref{}
@@ -154,7 +171,13 @@ func (c *Camera) Shoot(ctx context.Context, s *Scope, display Display, frame *ba
 	s.objc.SetSize(config, s.objc.Selector("setHeight:"), uint64(part.H*display.Scale))
 	s.objc.SetBool(config, s.objc.Selector("setShowsCursor:"), false)
 	picture, err := s.await(ctx, func(done *block) {
-		s.objc.Begin2(s.objc.Class("SCScreenshotManager"), s.objc.Selector("captureImageWithFilter:configuration:completionHandler:"), filter, config, done)
+		s.objc.Begin2(
+			s.objc.Class("SCScreenshotManager"),
+			s.objc.Selector("captureImageWithFilter:configuration:completionHandler:"),
+			filter,
+			config,
+			done,
+		)
 	})
 	if err != nil {
 		return err
@@ -170,12 +193,24 @@ func (s *Scope) draw(canvas *image.RGBA, at image.Rectangle, picture Ref) error 
 	defer pin.Unpin()
 	size := canvas.Rect.Size()
 	space := s.own(s.cg.CGColorSpaceCreateWithName(s.cg.SRGB))
-	bitmap := s.cg.CGBitmapContextCreate(&canvas.Pix[0], uint64(size.X), uint64(size.Y), 8, uint64(canvas.Stride), space, premultipliedLast)
+	bitmap := s.cg.CGBitmapContextCreate(
+		&canvas.Pix[0],
+		uint64(size.X),
+		uint64(size.Y),
+		8,
+		uint64(canvas.Stride),
+		space,
+		premultipliedLast,
+	)
 	if bitmap == 0 {
 		return errors.New("the system refused to make a bitmap")
 	}
 	defer s.cf.CFRelease(bitmap)
 	// A context counts from its bottom left corner.
-	s.cg.CGContextDrawImage(bitmap, toRect(backends.Rect{X: at.Min.X, Y: size.Y - at.Max.Y, W: at.Dx(), H: at.Dy()}), picture)
+	s.cg.CGContextDrawImage(
+		bitmap,
+		toRect(backends.Rect{X: at.Min.X, Y: size.Y - at.Max.Y, W: at.Dx(), H: at.Dy()}),
+		picture,
+	)
 	return nil
 }

@@ -49,7 +49,9 @@ type Window struct {
 	Layer Layer
 }
 
-var errNoSession = errors.New("there is no desktop session; run this from a terminal on the Mac's own screen, not over SSH")
+var errNoSession = errors.New(
+	"there is no desktop session; run this from a terminal on the Mac's own screen, not over SSH",
+)
 
 // Windows lists the windows on screen, front to back, apart from invisible ones and the desktop's.
 func (s *Scope) Windows() ([]Window, error) {
@@ -61,7 +63,8 @@ func (s *Scope) Windows() ([]Window, error) {
 	var windows []Window
 	for _, info := range (Value{s.System, list}).items() {
 		var bounds cgRect
-		if info.entry(s.cg.Alpha).False() || !s.cg.CGRectMakeWithDictionaryRepresentation(info.entry(s.cg.Bounds).ref, &bounds) {
+		if info.entry(s.cg.Alpha).False() ||
+			!s.cg.CGRectMakeWithDictionaryRepresentation(info.entry(s.cg.Bounds).ref, &bounds) {
 			continue
 		}
 		windows = append(windows, Window{
@@ -85,7 +88,8 @@ func (s *Scope) Locked() (bool, error) {
 		return false, errNoSession
 	}
 	// The first key is in no header. The window server adds it while the screen is locked.
-	return session.entry(s.name("CGSSessionScreenIsLocked")).True() || session.entry(s.name("kCGSSessionOnConsoleKey")).False(), nil
+	return session.entry(s.name("CGSSessionScreenIsLocked")).True() ||
+		session.entry(s.name("kCGSSessionOnConsoleKey")).False(), nil
 }
 
 // Display is one monitor.

@@ -60,7 +60,10 @@ func register(handler any) uintptr {
 type Stop func()
 
 // listen runs a run loop for one source on a thread of its own.
-func (sys *System) listen(handler any, open func(s *Scope, token uintptr) (source Ref, closeSource func(), err error)) (Stop, error) {
+func (sys *System) listen(
+	handler any,
+	open func(s *Scope, token uintptr) (source Ref, closeSource func(), err error),
+) (Stop, error) {
 	const handledSource = 4 // kCFRunLoopRunHandledSource
 	// A stop that comes just before the loop runs is lost, so the loop also looks up this often.
 	const turn = 0.25
@@ -139,7 +142,9 @@ func (sys *System) Tap(location TapLocation, types []EventType, handle func(Even
 		if tap == 0 {
 			return 0, nil, errors.New("the system refused an event tap")
 		}
-		return s.own(sys.loop.CFMachPortCreateRunLoopSource(0, tap, 0)), func() { sys.loop.CFMachPortInvalidate(tap) }, nil
+		return s.own(
+			sys.loop.CFMachPortCreateRunLoopSource(0, tap, 0),
+		), func() { sys.loop.CFMachPortInvalidate(tap) }, nil
 	})
 }
 

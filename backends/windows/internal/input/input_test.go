@@ -44,14 +44,19 @@ func TestAMoveReachesExactlyItsPixel(t *testing.T) {
 		screen := backends.Rect{X: number(-8000, 0), Y: number(-5000, 0), W: number(640, 16000), H: number(480, 9000)}
 		to := backends.Point{X: screen.X + number(0, screen.W-1), Y: screen.Y + number(0, screen.H-1)}
 		m := Move(to, screen).Mi
-		if got := (backends.Point{X: screen.X + int(m.Dx)*screen.W>>16, Y: screen.Y + int(m.Dy)*screen.H>>16}); got != to || max(m.Dx, m.Dy) > 0xFFFF {
+		if got := (backends.Point{X: screen.X + int(m.Dx)*screen.W>>16, Y: screen.Y + int(m.Dy)*screen.H>>16}); got != to ||
+			max(m.Dx, m.Dy) > 0xFFFF {
 			t.Fatalf("%+v lands on %v, want %v", m, got, to)
 		}
 	})
 }
 
 func TestALeftHandedMouseStillClicksThePrimaryButton(t *testing.T) {
-	if down, up := Button(backends.Left, true); down.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTDOWN || up.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTUP {
+	if down, up := Button(
+		backends.Left,
+		true,
+	); down.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTDOWN ||
+		up.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTUP {
 		t.Errorf("got %+v and %+v", down, up)
 	}
 }
@@ -101,7 +106,11 @@ func TestAnyCharacterThatIsSentIsRecordedAsItself(t *testing.T) {
 		for _, r := range want {
 			for _, e := range Character(r) {
 				if k := e.Ki(); k.DwFlags == win32.KEYEVENTF_UNICODE {
-					event, _ := typist.Press(&win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_PACKET, ScanCode: uint32(k.WScan)}, 0, french{})
+					event, _ := typist.Press(
+						&win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_PACKET, ScanCode: uint32(k.WScan)},
+						0,
+						french{},
+					)
 					got = got + event.Text
 					units = append(units, k.WScan)
 				}
@@ -148,14 +157,23 @@ func TestATouchpadsFractionsAddUpToNotches(t *testing.T) {
 			notches += e.DY
 		}
 	}
-	if sent := Notches(backends.Scroll{DY: notches}); len(sent) != 2 || int32(sent[0].Mi.MouseData) != -win32.WHEEL_DELTA {
+	if sent := Notches(
+		backends.Scroll{DY: notches},
+	); len(sent) != 2 ||
+		int32(sent[0].Mi.MouseData) != -win32.WHEEL_DELTA {
 		t.Errorf("%d notches down are sent as %+v", notches, sent)
 	}
 }
 
 func TestWhatIsKeptBackIsRepeatedAsItWas(t *testing.T) {
-	key := Raw{Message: win32.WM_KEYDOWN, Key: win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_HOME, ScanCode: 0x47, Flags: win32.LLKHF_EXTENDED, Time: 9}}
-	if in, ok := key.Again(false); !ok || *in.Ki() != (win32.KEYBDINPUT{WVk: win32.VK_HOME, WScan: 0x47, DwFlags: win32.KEYEVENTF_EXTENDEDKEY, Time: 9}) {
+	key := Raw{
+		Message: win32.WM_KEYDOWN,
+		Key:     win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_HOME, ScanCode: 0x47, Flags: win32.LLKHF_EXTENDED, Time: 9},
+	}
+	if in, ok := key.Again(
+		false,
+	); !ok ||
+		*in.Ki() != (win32.KEYBDINPUT{WVk: win32.VK_HOME, WScan: 0x47, DwFlags: win32.KEYEVENTF_EXTENDEDKEY, Time: 9}) {
 		t.Errorf("the key is repeated as %+v", in.Ki())
 	}
 	press := Raw{Message: win32.WM_LBUTTONDOWN, Mouse: win32.MSLLHOOKSTRUCT{Time: 9}}

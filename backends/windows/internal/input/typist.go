@@ -108,8 +108,21 @@ func characterKey(key uint16, text string, layout Layout) backends.Key {
 
 // marks gives the combining form of the accents on dead keys.
 var marks = map[string]string{
-	"`": "\u0300", "´": "\u0301", "'": "\u0301", "΄": "\u0301", "^": "\u0302", "~": "\u0303", "˘": "\u0306", "˙": "\u0307",
-	"¨": "\u0308", `"`: "\u0308", "°": "\u030A", "˝": "\u030B", "ˇ": "\u030C", "¸": "\u0327", "˛": "\u0328",
+	"`": "\u0300",
+	"´": "\u0301",
+	"'": "\u0301",
+	"΄": "\u0301",
+	"^": "\u0302",
+	"~": "\u0303",
+	"˘": "\u0306",
+	"˙": "\u0307",
+	"¨": "\u0308",
+	`"`: "\u0308",
+	"°": "\u030A",
+	"˝": "\u030B",
+	"ˇ": "\u030C",
+	"¸": "\u0327",
+	"˛": "\u0328",
 }
 
 // combine puts a pending accent on a letter. The layout has done so already if the application read
@@ -121,7 +134,10 @@ func combine(accent, text string) string {
 	if text == " " {
 		return accent
 	}
-	if letter := norm.NFC.String(text + marks[accent]); letter != text && utf8.RuneCountInString(letter) == 1 && norm.NFD.IsNormalString(text) {
+	if letter := norm.NFC.String(
+		text + marks[accent],
+	); letter != text && utf8.RuneCountInString(letter) == 1 &&
+		norm.NFD.IsNormalString(text) {
 		return letter
 	}
 	if strings.HasPrefix(text, accent) || !norm.NFD.IsNormalString(text) {

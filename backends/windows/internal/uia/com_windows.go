@@ -108,7 +108,12 @@ func (j *job) releaseAll() {
 // pattern returns an element's pattern, or nil when it has none.
 func (j *job) pattern(e *Element, id uintptr, iid string) (pattern *object) {
 	j.attempt(func() {
-		pattern = j.get(e.remote, IUIAutomationElement_GetCurrentPatternAs, id, uintptr(unsafe.Pointer(ole.NewGUID(iid))))
+		pattern = j.get(
+			e.remote,
+			IUIAutomationElement_GetCurrentPatternAs,
+			id,
+			uintptr(unsafe.Pointer(ole.NewGUID(iid))),
+		)
 	})
 	return pattern
 }
@@ -189,7 +194,11 @@ func (c cached) NameOf(id int) string {
 		if unknown != nil {
 			// The mark for "not supported" is an object too, but no element.
 			c.attempt(func() {
-				label := c.get(unknown, IUnknown_QueryInterface, uintptr(unsafe.Pointer(ole.NewGUID(IID_IUIAutomationElement))))
+				label := c.get(
+					unknown,
+					IUnknown_QueryInterface,
+					uintptr(unsafe.Pointer(ole.NewGUID(IID_IUIAutomationElement))),
+				)
 				c.call(label, IUIAutomationElement_get_CurrentName, uintptr(unsafe.Pointer(&name)))
 			})
 		}

@@ -33,7 +33,8 @@ func Flatten(windows []Window, scope backends.Scope) (*backends.Snapshot, map[ba
 	f, snapshot := flattener{scope, map[backends.Ref]*Element{}}, &backends.Snapshot{}
 	var roots []*Element
 	for _, w := range windows {
-		if root := w.Root; root.Is(UIA_ToolTipControlTypeId) || len(root.Children) == 1 && root.Children[0].Is(UIA_ToolTipControlTypeId) {
+		if root := w.Root; root.Is(UIA_ToolTipControlTypeId) ||
+			len(root.Children) == 1 && root.Children[0].Is(UIA_ToolTipControlTypeId) {
 			continue
 		}
 		w.Root.window = &w
@@ -77,7 +78,8 @@ func (f flattener) subtree(e *Element, at place) *outline.Item {
 	for _, c := range boxed(e.Children) {
 		inner := at
 		inner.hidden = at.hidden || opens(e) && !e.Has(backends.Expanded) && holdsChoices(c)
-		if repeats := c.Is(UIA_TextControlTypeId) && c.Name == it.Name && it.Role != backends.RoleGroup && e.window == nil; !repeats {
+		if repeats := c.Is(UIA_TextControlTypeId) && c.Name == it.Name && it.Role != backends.RoleGroup &&
+			e.window == nil; !repeats {
 			it.Children = append(it.Children, f.items([]*Element{c}, inner)...)
 		}
 	}
@@ -158,7 +160,11 @@ func (f flattener) table(it *outline.Item, e *Element, at place) {
 func (f flattener) row(r Row, at place) *outline.Item {
 	own := r.Element
 	if own == nil {
-		own = &Element{ID: r.Cells[0].ID + "/row", State: r.Cells[0].State & (backends.Selected | backends.Disabled), remote: r.Cells[0].remote}
+		own = &Element{
+			ID:     r.Cells[0].ID + "/row",
+			State:  r.Cells[0].State & (backends.Selected | backends.Disabled),
+			remote: r.Cells[0].remote,
+		}
 		for _, c := range r.Cells {
 			own.Bounds = own.Bounds.Union(c.Bounds)
 		}
@@ -182,5 +188,11 @@ func (f flattener) row(r Row, at place) *outline.Item {
 
 // passive is true of whatever inside a row cannot be clicked or filled on its own.
 func passive(e *Element) bool {
-	return !e.Is(UIA_ButtonControlTypeId, UIA_CheckBoxControlTypeId, UIA_HyperlinkControlTypeId, UIA_ComboBoxControlTypeId, UIA_EditControlTypeId)
+	return !e.Is(
+		UIA_ButtonControlTypeId,
+		UIA_CheckBoxControlTypeId,
+		UIA_HyperlinkControlTypeId,
+		UIA_ComboBoxControlTypeId,
+		UIA_EditControlTypeId,
+	)
 }

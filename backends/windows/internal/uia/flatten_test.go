@@ -135,7 +135,12 @@ func TestChoicesComeOnceWhereverTheToolkitListsThem(t *testing.T) {
 	for _, where := range [][2]bool{{true, false}, {false, true}, {true, true}} {
 		list := element(UIA_ComboBoxControlTypeId, "Size", 0, 0, choices(where[0])...).with(state(backends.Expanded))
 		tooltip := window(3, backends.PopupWindow, element(UIA_ToolTipControlTypeId, "Pick one", 0, 0))
-		got := drawn(backends.Showing, window(1, backends.MainWindow, list), window(2, backends.PopupWindow, choices(where[1])...), tooltip)
+		got := drawn(
+			backends.Showing,
+			window(1, backends.MainWindow, list),
+			window(2, backends.PopupWindow, choices(where[1])...),
+			tooltip,
+		)
 		if want := "combobox Size, >menu @popup, >>option Large@popup"; got != want {
 			t.Errorf("%v: got %q, want %q", where, got, want)
 		}
@@ -160,7 +165,10 @@ func TestAnyTreeGivesAValidSnapshotWithUniqueHandles(t *testing.T) {
 		return e
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		s, elements := Flatten([]Window{window(1, backends.MainWindow, grow(t, 0)), window(2, backends.PopupWindow, grow(t, 0))}, backends.Everything)
+		s, elements := Flatten(
+			[]Window{window(1, backends.MainWindow, grow(t, 0)), window(2, backends.PopupWindow, grow(t, 0))},
+			backends.Everything,
+		)
 		for i, n := range s.Nodes {
 			if s.Find(n.Ref) != i || elements[n.Ref] == nil || n.Window == 0 {
 				t.Fatalf("node %d is %+v", i, n)

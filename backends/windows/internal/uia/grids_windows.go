@@ -37,7 +37,10 @@ func (j *job) rowsInView(e *Element) (rows []*Element) {
 		if index < 0 || index >= e.Rows || !j.attempt(func() { row = j.gridRow(e, pattern, index) }) {
 			return nil
 		}
-		if !slices.ContainsFunc(row, func(r *Element) bool { return r.InView() && !r.Bounds.Intersect(e.Bounds).Empty() }) {
+		if !slices.ContainsFunc(
+			row,
+			func(r *Element) bool { return r.InView() && !r.Bounds.Intersect(e.Bounds).Empty() },
+		) {
 			return nil
 		}
 		return row

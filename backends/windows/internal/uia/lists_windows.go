@@ -30,7 +30,13 @@ func (j *job) allItems(list *Element) iter.Seq2[int, *Element] {
 		var item *object
 		for i := range maxRows {
 			// No property and an empty value ask for the next item, whatever it is.
-			item = j.get(container, IUIAutomationItemContainerPattern_FindItemByProperty, item.ptr(), 0, uintptr(unsafe.Pointer(&ole.VARIANT{})))
+			item = j.get(
+				container,
+				IUIAutomationItemContainerPattern_FindItemByProperty,
+				item.ptr(),
+				0,
+				uintptr(unsafe.Pointer(&ole.VARIANT{})),
+			)
 			if item == nil || !yield(i, &Element{remote: item}) {
 				return
 			}

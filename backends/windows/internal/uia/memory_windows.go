@@ -48,7 +48,10 @@ func (m *memory) keepAll(nodes []backends.Node, elements map[backends.Ref]*Eleme
 		}
 	}
 	if len(m.entries) > len(nodes)+remembered {
-		refs := slices.SortedFunc(maps.Keys(m.entries), func(a, b backends.Ref) int { return m.entries[b].age - m.entries[a].age })
+		refs := slices.SortedFunc(
+			maps.Keys(m.entries),
+			func(a, b backends.Ref) int { return m.entries[b].age - m.entries[a].age },
+		)
 		for _, ref := range refs[len(nodes)+remembered/2:] {
 			m.forget(ref)
 		}

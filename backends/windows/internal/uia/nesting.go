@@ -18,7 +18,8 @@ func holdsChoices(e *Element) bool {
 // one. Toolkits list the choices under the opener, in the popup or in both, and they must come once.
 func hang(popup *Element, roots []*Element) bool {
 	waiting := func(e *Element) bool {
-		return opens(e) && e.Has(backends.Expanded) && !slices.ContainsFunc(e.Children, func(c *Element) bool { return c.window != nil })
+		return opens(e) && e.Has(backends.Expanded) &&
+			!slices.ContainsFunc(e.Children, func(c *Element) bool { return c.window != nil })
 	}
 	for _, root := range roots {
 		opener := root.find(waiting)
@@ -44,7 +45,10 @@ func hang(popup *Element, roots []*Element) bool {
 
 // boxed moves each control into the group box drawn around it. In Win32 the two are siblings.
 func boxed(siblings []*Element) []*Element {
-	boxes := slices.DeleteFunc(slices.Clone(siblings), func(e *Element) bool { return !e.GroupBox() || len(e.Children) > 0 })
+	boxes := slices.DeleteFunc(
+		slices.Clone(siblings),
+		func(e *Element) bool { return !e.GroupBox() || len(e.Children) > 0 },
+	)
 	if len(boxes) == 0 {
 		return siblings
 	}

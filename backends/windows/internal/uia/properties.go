@@ -36,7 +36,12 @@ var Properties = []int{
 }
 
 // CellProperties lists what DecodeCell reads.
-var CellProperties = []int{UIA_NamePropertyId, UIA_IsValuePatternAvailablePropertyId, UIA_ValueValuePropertyId, UIA_GridItemRowPropertyId}
+var CellProperties = []int{
+	UIA_NamePropertyId,
+	UIA_IsValuePatternAvailablePropertyId,
+	UIA_ValueValuePropertyId,
+	UIA_GridItemRowPropertyId,
+}
 
 // Recent reports whether early releases of Windows 10 lack a property.
 func Recent(property int) bool { return property >= UIA_PositionInSetPropertyId }
@@ -99,7 +104,8 @@ func (e *Element) decodeField(c Cache) {
 	readOnly := c.Flag(UIA_ValueIsReadOnlyPropertyId)
 	if !e.HasValue {
 		e.Value = lineBreaks.Replace(c.Text(UIA_LegacyIAccessibleValuePropertyId))
-		readOnly = c.Int(UIA_LegacyIAccessibleStatePropertyId)&STATE_SYSTEM_READONLY != 0 || !e.Is(UIA_EditControlTypeId) && e.Handle == 0
+		readOnly = c.Int(UIA_LegacyIAccessibleStatePropertyId)&STATE_SYSTEM_READONLY != 0 ||
+			!e.Is(UIA_EditControlTypeId) && e.Handle == 0
 	}
 	if e.Has(backends.Secret) {
 		e.Value = ""
@@ -107,7 +113,8 @@ func (e *Element) decodeField(c Cache) {
 	if !readOnly && !e.Is(UIA_ComboBoxControlTypeId) {
 		e.State |= backends.Editable
 	}
-	if e.Is(UIA_DocumentControlTypeId) || strings.Contains(e.Value, "\n") || strings.Contains(c.Text(UIA_AriaPropertiesPropertyId), "multiline=true") {
+	if e.Is(UIA_DocumentControlTypeId) || strings.Contains(e.Value, "\n") ||
+		strings.Contains(c.Text(UIA_AriaPropertiesPropertyId), "multiline=true") {
 		e.State |= backends.Multiline
 	}
 }

@@ -64,7 +64,16 @@ func isEdit(e *Element) bool { return e.Is(UIA_EditControlTypeId) }
 
 // Node describes the element in a role. Its place in a snapshot is left to the caller.
 func (e *Element) Node(role backends.Role) backends.Node {
-	n := backends.Node{Ref: backends.Ref(e.ID), Parent: -1, Role: role, Name: e.Name, Label: e.Label, ID: e.stableID(), State: e.State, Bounds: e.Bounds}
+	n := backends.Node{
+		Ref:    backends.Ref(e.ID),
+		Parent: -1,
+		Role:   role,
+		Name:   e.Name,
+		Label:  e.Label,
+		ID:     e.stableID(),
+		State:  e.State,
+		Bounds: e.Bounds,
+	}
 	switch role {
 	case backends.RoleTextbox:
 		n.Name = cmp.Or(e.Name, e.Help)
@@ -73,10 +82,18 @@ func (e *Element) Node(role backends.Role) backends.Node {
 	case backends.RoleCombobox:
 		n.Name = cmp.Or(e.Name, e.Help)
 		n.Value = e.Value
-		if chosen := e.find(func(d *Element) bool { return d.Has(backends.Selected) }); chosen != nil && e.Value == "" && e.find(isEdit) == nil {
+		if chosen := e.find(
+			func(d *Element) bool { return d.Has(backends.Selected) },
+		); chosen != nil && e.Value == "" &&
+			e.find(isEdit) == nil {
 			n.Value = chosen.caption()
 		}
-	case backends.RoleButton, backends.RoleExpander, backends.RoleLink, backends.RoleMenuItem, backends.RoleTab, backends.RoleHeader:
+	case backends.RoleButton,
+		backends.RoleExpander,
+		backends.RoleLink,
+		backends.RoleMenuItem,
+		backends.RoleTab,
+		backends.RoleHeader:
 		n.Name = cmp.Or(e.caption(), e.Help)
 	case backends.RoleRadio:
 		if n.Is(backends.Selected) {

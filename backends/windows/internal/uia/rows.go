@@ -92,7 +92,8 @@ func (t *Table) gatherCells(e *Element) {
 func (t *Table) gatherItem(e *Element) {
 	row := Row{Element: e, Index: len(t.Rows)}
 	for _, c := range e.Children {
-		if c.Is(UIA_TextControlTypeId, UIA_EditControlTypeId, UIA_CustomControlTypeId) || c.Is(UIA_DataItemControlTypeId) && !e.Has(backends.Expandable) {
+		if c.Is(UIA_TextControlTypeId, UIA_EditControlTypeId, UIA_CustomControlTypeId) ||
+			c.Is(UIA_DataItemControlTypeId) && !e.Has(backends.Expandable) {
 			row.Cells = append(row.Cells, c)
 		}
 	}
@@ -126,7 +127,8 @@ func (t Table) Column(header int) int {
 	column, narrowest := -1, 0
 	for i, c := range t.Rows[at].Cells {
 		// A list view's first cell can be as wide as its row.
-		if x := bounds.Center().X; x >= c.Bounds.X && x < c.Bounds.X+c.Bounds.W && (column < 0 || c.Bounds.W < narrowest) {
+		if x := bounds.Center().X; x >= c.Bounds.X && x < c.Bounds.X+c.Bounds.W &&
+			(column < 0 || c.Bounds.W < narrowest) {
 			column = columnOf(c, i)
 			narrowest = c.Bounds.W
 		}

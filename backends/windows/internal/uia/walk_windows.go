@@ -14,11 +14,17 @@ const maxDepth = 500
 var errTooDeep = fmt.Errorf("the element tree is nested more than %d deep", maxDepth)
 
 // Snapshot reads the elements of windows, given bottom to top.
-func (c *Client) Snapshot(ctx context.Context, windows []backends.Window, scope backends.Scope) (*backends.Snapshot, error) {
+func (c *Client) Snapshot(
+	ctx context.Context,
+	windows []backends.Window,
+	scope backends.Scope,
+) (*backends.Snapshot, error) {
 	return do(ctx, c, func(j *job) *backends.Snapshot {
 		var trees []Window
 		for _, w := range windows {
-			root := j.element(j.get(j.automation, IUIAutomation_ElementFromHandleBuildCache, uintptr(w.ID), j.self.ptr()))
+			root := j.element(
+				j.get(j.automation, IUIAutomation_ElementFromHandleBuildCache, uintptr(w.ID), j.self.ptr()),
+			)
 			modal := w.Kind == backends.DialogWindow && win32.Window(w.ID).Traits().Blocking
 			trees = append(trees, Window{w, modal, j.walk(root, 0)})
 		}
@@ -149,9 +155,12 @@ func (c *Client) Focused(ctx context.Context, front backends.WindowID) (backends
 func (c *Client) At(ctx context.Context, p backends.Point) (backends.Ref, error) {
 	return do(ctx, c, func(j *job) (ref backends.Ref) {
 		j.attempt(func() {
-			e := j.element(j.get(j.automation, IUIAutomation_ElementFromPointBuildCache, uintptr(win32.Packed(p)), j.self.ptr()))
+			e := j.element(
+				j.get(j.automation, IUIAutomation_ElementFromPointBuildCache, uintptr(win32.Packed(p)), j.self.ptr()),
+			)
 			for depth := 0; e != nil && depth < maxDepth && !e.TopLevel && !e.GroupBox(); depth++ {
-				if seen, ok := j.memory.entries[backends.Ref(e.ID)]; ok && seen.age == j.memory.age && e.Bounds.Contains(p) {
+				if seen, ok := j.memory.entries[backends.Ref(e.ID)]; ok && seen.age == j.memory.age &&
+					e.Bounds.Contains(p) {
 					ref = seen.node.Ref
 					return
 				}

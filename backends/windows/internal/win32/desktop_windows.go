@@ -22,7 +22,9 @@ var UsePhysicalPixels = sync.OnceValue(func() error {
 	if !succeeds(procSetProcessDpiAwarenessContext, signed(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2)) {
 		call(procSetProcessDpiAwarenessContext, signed(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE))
 	}
-	if int32(call(procGetAwarenessFromDpiAwarenessContext, call(procGetThreadDpiAwarenessContext))) != DPI_AWARENESS_PER_MONITOR_AWARE {
+	if int32(
+		call(procGetAwarenessFromDpiAwarenessContext, call(procGetThreadDpiAwarenessContext)),
+	) != DPI_AWARENESS_PER_MONITOR_AWARE {
 		return errors.New("this program's display scaling is overridden; turn that off under Properties, Compatibility")
 	}
 	return nil
@@ -33,7 +35,12 @@ func Metric(index int) int { return int(int32(call(procGetSystemMetrics, signed(
 
 // Screen is the rectangle around all monitors. Its origin is negative when one lies left of or above the primary.
 func Screen() backends.Rect {
-	return backends.Rect{X: Metric(SM_XVIRTUALSCREEN), Y: Metric(SM_YVIRTUALSCREEN), W: Metric(SM_CXVIRTUALSCREEN), H: Metric(SM_CYVIRTUALSCREEN)}
+	return backends.Rect{
+		X: Metric(SM_XVIRTUALSCREEN),
+		Y: Metric(SM_YVIRTUALSCREEN),
+		W: Metric(SM_CXVIRTUALSCREEN),
+		H: Metric(SM_CYVIRTUALSCREEN),
+	}
 }
 
 // Session is the number of this process's sign-in session.
@@ -123,7 +130,15 @@ func (l Layout) Type(key, scan uint16, state *[256]byte) (text string, dead bool
 	// Without this flag the call would use up an accent that the application is waiting to combine.
 	const keepState = 1 << 2
 	var units [8]uint16
-	n := windows.ToUnicodeEx(uint32(key), uint32(scan), &state[0], &units[0], int32(len(units)), keepState, windows.Handle(l))
+	n := windows.ToUnicodeEx(
+		uint32(key),
+		uint32(scan),
+		&state[0],
+		&units[0],
+		int32(len(units)),
+		keepState,
+		windows.Handle(l),
+	)
 	if n < 0 {
 		return windows.UTF16ToString(units[:1]), true
 	}

@@ -88,7 +88,10 @@ func (h *Hooks) run(installed chan<- error) {
 		defer call(procUnhookWindowsHookEx, hook)
 	}
 	if h.Changed != nil {
-		defer call(procUnhookWinEvent, call(procSetWinEventHook, EVENT_MIN, EVENT_MAX, 0, onEvent, uintptr(h.PID), 0, WINEVENT_OUTOFCONTEXT))
+		defer call(
+			procUnhookWinEvent,
+			call(procSetWinEventHook, EVENT_MIN, EVENT_MAX, 0, onEvent, uintptr(h.PID), 0, WINEVENT_OUTOFCONTEXT),
+		)
 	}
 	installed <- nil
 	var m MSG

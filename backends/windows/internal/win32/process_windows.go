@@ -38,7 +38,13 @@ func (p Process) Integrity() (uint32, error) {
 		_ [68]byte // the longest SID
 	}
 	var size uint32
-	if err := windows.GetTokenInformation(token, windows.TokenIntegrityLevel, (*byte)(unsafe.Pointer(&label)), uint32(unsafe.Sizeof(label)), &size); err != nil {
+	if err := windows.GetTokenInformation(
+		token,
+		windows.TokenIntegrityLevel,
+		(*byte)(unsafe.Pointer(&label)),
+		uint32(unsafe.Sizeof(label)),
+		&size,
+	); err != nil {
 		return 0, err
 	}
 	sid := label.Label.Sid

@@ -31,7 +31,9 @@ func TestKindOfWindow(t *testing.T) {
 }
 
 func TestEnterInADialogsTextBoxWouldSubmitIt(t *testing.T) {
-	if EnterAddsLine(ES_MULTILINE, true) || !EnterAddsLine(ES_MULTILINE|ES_WANTRETURN, true) || !EnterAddsLine(ES_MULTILINE, false) || EnterAddsLine(0, false) {
+	if EnterAddsLine(ES_MULTILINE, true) || !EnterAddsLine(ES_MULTILINE|ES_WANTRETURN, true) ||
+		!EnterAddsLine(ES_MULTILINE, false) ||
+		EnterAddsLine(0, false) {
 		t.Error("Enter adds a line only in a text box of several lines that gets the key")
 	}
 }

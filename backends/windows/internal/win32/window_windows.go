@@ -94,7 +94,12 @@ func (w Window) Traits() Traits {
 // Bounds leaves out the invisible border that Windows adds for resizing.
 func (w Window) Bounds() backends.Rect {
 	var r RECT
-	if windows.DwmGetWindowAttribute(windows.HWND(w), DWMWA_EXTENDED_FRAME_BOUNDS, unsafe.Pointer(&r), uint32(unsafe.Sizeof(r))) != nil {
+	if windows.DwmGetWindowAttribute(
+		windows.HWND(w),
+		DWMWA_EXTENDED_FRAME_BOUNDS,
+		unsafe.Pointer(&r),
+		uint32(unsafe.Sizeof(r)),
+	) != nil {
 		r = w.Info().RcWindow
 	}
 	return r.Rect()
@@ -123,7 +128,13 @@ var coreWindowClass = windows.StringToUTF16Ptr("Windows.UI.Core.CoreWindow")
 // PID is the process whose content the window shows. One host draws the frames of all Store apps.
 func (w Window) PID() uint32 {
 	if w.Class() == "ApplicationFrameWindow" {
-		if content := call(procFindWindowExW, uintptr(w), 0, uintptr(unsafe.Pointer(coreWindowClass)), 0); content != 0 {
+		if content := call(
+			procFindWindowExW,
+			uintptr(w),
+			0,
+			uintptr(unsafe.Pointer(coreWindowClass)),
+			0,
+		); content != 0 {
 			w = Window(content)
 		}
 	}

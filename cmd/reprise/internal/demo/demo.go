@@ -75,7 +75,11 @@ func (p *play) replay(ctx context.Context) error {
 		return err
 	}
 	return p.run(ctx, replay.Verified, map[string]string{
-		"mrn": "MR-1044", "reason": "Sprained wrist", "date": "2027-03-09", "type": "Urgent care", "note": "Left arm.\nZoë felt fine.",
+		"mrn":    "MR-1044",
+		"reason": "Sprained wrist",
+		"date":   "2027-03-09",
+		"type":   "Urgent care",
+		"note":   "Left arm.\nZoë felt fine.",
 	})
 }
 

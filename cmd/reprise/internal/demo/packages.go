@@ -22,14 +22,20 @@ func lacking() error {
 			missing = append(missing, need[1])
 		}
 	}
-	if !slices.ContainsFunc(append(filepath.SplitList(os.Getenv("XDG_DATA_DIRS")), "/usr/local/share", "/usr/share"), func(dir string) bool {
-		_, err := os.Stat(filepath.Join(dir, "dbus-1/services/org.a11y.Bus.service"))
-		return err == nil
-	}) {
+	if !slices.ContainsFunc(
+		append(filepath.SplitList(os.Getenv("XDG_DATA_DIRS")), "/usr/local/share", "/usr/share"),
+		func(dir string) bool {
+			_, err := os.Stat(filepath.Join(dir, "dbus-1/services/org.a11y.Bus.service"))
+			return err == nil
+		},
+	) {
 		missing = append(missing, "at-spi2-core")
 	}
 	if missing == nil {
 		return nil
 	}
-	return fmt.Errorf("the demo needs packages that are missing. On Debian or Ubuntu, run:\n  sudo apt-get install --no-install-recommends %s", strings.Join(missing, " "))
+	return fmt.Errorf(
+		"the demo needs packages that are missing. On Debian or Ubuntu, run:\n  sudo apt-get install --no-install-recommends %s",
+		strings.Join(missing, " "),
+	)
 }

@@ -46,7 +46,8 @@ func newSet(ctx context.Context, dir string, stage Stage) (*set, error) {
 		}
 		return s, nil
 	}
-	if !stage.Private && gtk.Installed() && !slices.ContainsFunc(screens.Doctor(ctx), func(a backends.Ability) bool { return !a.OK && !a.Optional }) {
+	if !stage.Private && gtk.Installed() &&
+		!slices.ContainsFunc(screens.Doctor(ctx), func(a backends.Ability) bool { return !a.OK && !a.Optional }) {
 		stage.Say("The demo uses your mouse and keyboard. Please leave them alone until it ends.")
 		return s, nil
 	}
@@ -75,10 +76,15 @@ func (s *set) open(ctx context.Context, flags ...string) error {
 		return err
 	}
 	if s.flow.Backend == bundles.Browser { // It comes back on the same port, which the bundle has recorded.
-		flags = append(flags, "--web="+cmp.Or(strings.Trim(strings.TrimPrefix(s.flow.URL, "http:"), "/"), "127.0.0.1:0"))
+		flags = append(
+			flags,
+			"--web="+cmp.Or(strings.Trim(strings.TrimPrefix(s.flow.URL, "http:"), "/"), "127.0.0.1:0"),
+		)
 	}
 	url := "sqlite:" + filepath.Join(s.dir, "clinic.db")
-	if s.app, err = desktop.Spawn(exec.Command(self, append([]string{"practice", "--db", url}, flags...)...)); err != nil {
+	if s.app, err = desktop.Spawn(
+		exec.Command(self, append([]string{"practice", "--db", url}, flags...)...),
+	); err != nil {
 		return err
 	}
 	ready, err := s.app.AwaitLine(ctx, clinic.ReadyLine)

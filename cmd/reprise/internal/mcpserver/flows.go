@@ -20,11 +20,29 @@ import (
 )
 
 func (s *server) offerFlows(protocol *mcp.Server) {
-	offer(protocol, "list_flows", "Lists the recorded tasks that can be run, each with its parameters and steps.", true, s.listFlows)
-	offer(protocol, "run_flow", "Runs a task on the desktop and proves its save in the database. Only the outcome verified means that it is proved. "+
-		"After halted nothing was written. After reconcile, do not try again: a person must look. "+
-		"When the application has changed, the run is held at its stop, and the answer has a token for the teaching tools.", false, s.runFlow)
-	offer(protocol, "run_status", "Says what has become of a run. A held run goes on by itself once a person approves its fix.", true, s.runStatus)
+	offer(
+		protocol,
+		"list_flows",
+		"Lists the recorded tasks that can be run, each with its parameters and steps.",
+		true,
+		s.listFlows,
+	)
+	offer(
+		protocol,
+		"run_flow",
+		"Runs a task on the desktop and proves its save in the database. Only the outcome verified means that it is proved. "+
+			"After halted nothing was written. After reconcile, do not try again: a person must look. "+
+			"When the application has changed, the run is held at its stop, and the answer has a token for the teaching tools.",
+		false,
+		s.runFlow,
+	)
+	offer(
+		protocol,
+		"run_status",
+		"Says what has become of a run. A held run goes on by itself once a person approves its fix.",
+		true,
+		s.runStatus,
+	)
 }
 
 func (s *server) flowNames() []string {
@@ -81,7 +99,10 @@ func (s *server) runFlow(ctx context.Context, in runRequest) (status, error) {
 	if err != nil {
 		return status{}, err
 	}
-	if _, err := bundle.Flow.Bind(in.Params, os.Getenv); err != nil { // This refusal quotes no screen, so it is never withheld.
+	if _, err := bundle.Flow.Bind(
+		in.Params,
+		os.Getenv,
+	); err != nil { // This refusal quotes no screen, so it is never withheld.
 		return status{}, err
 	}
 	run := &session{changed: make(chan struct{}, 1), done: make(chan struct{})}
@@ -92,9 +113,18 @@ func (s *server) runFlow(ctx context.Context, in runRequest) (status, error) {
 	}
 	s.mu.Unlock()
 	if busy {
-		return status{}, errors.New("a run is under way or held; wait for it with run_status, or end it with release_hold")
+		return status{}, errors.New(
+			"a run is under way or held; wait for it with run_status, or end it with release_hold",
+		)
 	}
-	item := runner.Item{Bundle: bundle, Params: in.Params, Key: in.Key, Profile: s.Profile, Hold: s.Hold, Unaided: in.Teach}
+	item := runner.Item{
+		Bundle:  bundle,
+		Params:  in.Params,
+		Key:     in.Key,
+		Profile: s.Profile,
+		Hold:    s.Hold,
+		Unaided: in.Teach,
+	}
 	s.running.Go(func() { s.run(run, item) })
 	select {
 	case <-run.changed:

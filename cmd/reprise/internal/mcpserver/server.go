@@ -44,7 +44,12 @@ type server struct {
 // Serve answers one client until it disconnects or the context ends, and then cleans up.
 func Serve(ctx context.Context, transport mcp.Transport, options Options) error {
 	life, end := context.WithCancel(ctx)
-	s := &server{Options: options, life: life, verifier: verifier.New(options.Database, options.Store), attempts: map[string]*bracket{}}
+	s := &server{
+		Options:  options,
+		life:     life,
+		verifier: verifier.New(options.Database, options.Store),
+		attempts: map[string]*bracket{},
+	}
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "reprise", Version: options.Version}, nil)
 	s.offerVerifier(protocol)
 	if !options.VerifierOnly {
@@ -61,13 +66,22 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 }
 
 // offer adds a tool whose answer is JSON.
-func offer[In, Out any](protocol *mcp.Server, name, description string, readOnly bool, handle func(context.Context, In) (Out, error)) {
+func offer[In, Out any](
+	protocol *mcp.Server,
+	name, description string,
+	readOnly bool,
+	handle func(context.Context, In) (Out, error),
+) {
 	tool := &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
-	mcp.AddTool(protocol, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-		out, err := handle(ctx, in)
-		if result, raw := any(out).(*mcp.CallToolResult); raw || err != nil {
-			return result, nil, err
-		}
-		return nil, out, nil
-	})
+	mcp.AddTool(
+		protocol,
+		tool,
+		func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+			out, err := handle(ctx, in)
+			if result, raw := any(out).(*mcp.CallToolResult); raw || err != nil {
+				return result, nil, err
+			}
+			return nil, out, nil
+		},
+	)
 }

@@ -30,7 +30,14 @@ func (s *server) sees(profile replay.Profile) bool {
 
 // describe leaves out whatever may quote a screen, unless a person has allowed that.
 func (s *server) describe(r *runner.Record, state string) status {
-	st := status{Run: r.ID, State: state, Outcome: r.Outcome, Cause: r.Cause, Provisional: r.Provisional, Repair: r.Repair}
+	st := status{
+		Run:         r.ID,
+		State:       state,
+		Outcome:     r.Outcome,
+		Cause:       r.Cause,
+		Provisional: r.Provisional,
+		Repair:      r.Repair,
+	}
 	if r.StoppedAt != nil {
 		st.StoppedAt = r.StoppedAt.String()
 	}

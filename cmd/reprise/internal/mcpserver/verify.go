@@ -18,17 +18,44 @@ import (
 )
 
 func (s *server) offerVerifier(protocol *mcp.Server) {
-	offer(protocol, "verify_contracts", "Lists the kinds of write that can be checked, each with its parameters and what it checks.", true, s.contracts)
-	offer(protocol, "verify_begin", "Call this just before you make a write yourself. Write only if the answer's proceed is true, write once, and then call verify_check.", false, s.begin)
-	offer(protocol, "verify_check", "Checks the database after your write, also if it seemed to fail. CONFIRMED means that it is there exactly once and nothing else changed. "+
-		"After REFUTED or UNCERTAIN do not write again, unless safe_to_retry is true. A provisional verdict is final only after verify_recheck.", false, s.check)
-	offer(protocol, "verify_recheck", "Performs the rechecks that are due, which can refute a provisional confirmation, and says where an attempt stands now.", false, s.recheck)
+	offer(
+		protocol,
+		"verify_contracts",
+		"Lists the kinds of write that can be checked, each with its parameters and what it checks.",
+		true,
+		s.contracts,
+	)
+	offer(
+		protocol,
+		"verify_begin",
+		"Call this just before you make a write yourself. Write only if the answer's proceed is true, write once, and then call verify_check.",
+		false,
+		s.begin,
+	)
+	offer(
+		protocol,
+		"verify_check",
+		"Checks the database after your write, also if it seemed to fail. CONFIRMED means that it is there exactly once and nothing else changed. "+
+			"After REFUTED or UNCERTAIN do not write again, unless safe_to_retry is true. A provisional verdict is final only after verify_recheck.",
+		false,
+		s.check,
+	)
+	offer(
+		protocol,
+		"verify_recheck",
+		"Performs the rechecks that are due, which can refute a provisional confirmation, and says where an attempt stands now.",
+		false,
+		s.recheck,
+	)
 }
 
 func (s *server) contractNames() []string {
 	loose, _ := fs.Glob(os.DirFS(s.Dir), "*.yaml")
 	bundled, _ := fs.Glob(os.DirFS(s.Dir), "*/*.yaml")
-	return slices.DeleteFunc(append(loose, bundled...), func(name string) bool { return path.Base(name) == bundles.FlowFile })
+	return slices.DeleteFunc(
+		append(loose, bundled...),
+		func(name string) bool { return path.Base(name) == bundles.FlowFile },
+	)
 }
 
 type contractSummary struct {
@@ -101,7 +128,12 @@ func (s *server) begin(ctx context.Context, in beginRequest) (begun, error) {
 	if err != nil {
 		return begun{}, err
 	}
-	write := verifier.Write{Contract: contract, Label: in.Contract, Key: in.Key, Params: verifier.Params{Values: in.Params.row()}}
+	write := verifier.Write{
+		Contract: contract,
+		Label:    in.Contract,
+		Key:      in.Key,
+		Params:   verifier.Params{Values: in.Params.row()},
+	}
 	for name, items := range in.Lists {
 		if write.Params.Lists == nil {
 			write.Params.Lists = map[string][]verifier.Row{}
@@ -117,7 +149,9 @@ func (s *server) begin(ctx context.Context, in beginRequest) (begun, error) {
 		return begun{}, fmt.Errorf("%d attempts are open; check them first", maxOpen)
 	}
 	attempt, err := s.verifier.Begin(ctx, write)
-	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.HeldError)) || errors.As(err, new(*verifier.ExistsError)) || errors.As(err, new(*verifier.PendingError)) {
+	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.HeldError)) ||
+		errors.As(err, new(*verifier.ExistsError)) ||
+		errors.As(err, new(*verifier.PendingError)) {
 		return begun{Reason: err.Error()}, nil
 	}
 	if err != nil {

@@ -75,7 +75,11 @@ var errElsewhere = errors.New("the editor no longer shows the scratch file")
 // showing guards the user's own documents, which an editor may hold in other tabs of the same window.
 func (d *document) showing(ctx context.Context) error {
 	all, err := d.Windows(ctx)
-	if err == nil && !slices.ContainsFunc(all, func(w backends.Window) bool { return w.ID == d.Window && strings.Contains(w.Title, d.flow.Window) }) {
+	if err == nil &&
+		!slices.ContainsFunc(
+			all,
+			func(w backends.Window) bool { return w.ID == d.Window && strings.Contains(w.Title, d.flow.Window) },
+		) {
 		return errElsewhere
 	}
 	return err

@@ -22,7 +22,11 @@ func System() backends.Ability {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version = build.Main.Version
 	}
-	return backends.Ability{Name: "system", OK: true, Detail: fmt.Sprintf("Reprise %s on %s, %s", version, release(), runtime.GOARCH)}
+	return backends.Ability{
+		Name:   "system",
+		OK:     true,
+		Detail: fmt.Sprintf("Reprise %s on %s, %s", version, release(), runtime.GOARCH),
+	}
 }
 
 // Run opens a scratch file in the editor, takes the mouse and keyboard, and returns each check's result.
@@ -33,7 +37,11 @@ func Run(ctx context.Context) (results []backends.Ability) {
 		defer cancel()
 		start := time.Now()
 		err := run(ctx)
-		result := backends.Ability{Name: name, OK: err == nil, Detail: fmt.Sprint(time.Since(start).Milliseconds(), " ms")}
+		result := backends.Ability{
+			Name:   name,
+			OK:     err == nil,
+			Detail: fmt.Sprint(time.Since(start).Milliseconds(), " ms"),
+		}
 		if err != nil {
 			result.Detail = err.Error()
 		}

@@ -65,7 +65,20 @@ func newControl(parent win.HWND, w *ui.Widget) *control {
 	if class.name == "Edit" || w.Kind == ui.List {
 		edge = win.WS_EX_CLIENTEDGE
 	}
-	c.HWND = win.CreateWindowEx(edge, wide(class.name), nil, win.WS_CHILD|win.WS_CLIPSIBLINGS|class.style|listStyles[w.Style], 0, 0, 100, int32(scaled(10*line)), parent, 0, 0, nil)
+	c.HWND = win.CreateWindowEx(
+		edge,
+		wide(class.name),
+		nil,
+		win.WS_CHILD|win.WS_CLIPSIBLINGS|class.style|listStyles[w.Style],
+		0,
+		0,
+		100,
+		int32(scaled(10*line)),
+		parent,
+		0,
+		0,
+		nil,
+	)
 	c.send(win.WM_SETFONT, int(fonts[w.Kind == ui.Heading]))
 	for _, o := range w.Options {
 		tell(c.HWND, win.CB_ADDSTRING, 0, wide(o.Text))
@@ -86,7 +99,14 @@ func (c *control) update(s spot) {
 		// A drop-down list's height includes its open list.
 		c.area = s.area
 		s.area.Max.Y += line * len(s.Options)
-		win.MoveWindow(c.HWND, int32(scaled(s.area.Min.X)), int32(scaled(s.area.Min.Y)), int32(scaled(s.area.Dx())), int32(scaled(s.area.Dy())), true)
+		win.MoveWindow(
+			c.HWND,
+			int32(scaled(s.area.Min.X)),
+			int32(scaled(s.area.Min.Y)),
+			int32(scaled(s.area.Dx())),
+			int32(scaled(s.area.Dy())),
+			true,
+		)
 	}
 	if class := classes[s.Kind].name; s.Text != was.Text && (class == "Static" || class == "Button") {
 		tell(c.HWND, win.WM_SETTEXT, 0, wide(s.Text))

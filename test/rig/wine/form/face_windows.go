@@ -54,8 +54,13 @@ func run(app ui.App, ready func()) {
 	f := &face{app: app, focus: map[win.HWND]win.HWND{}, ready: sync.OnceFunc(ready)}
 	win.InitCommonControlsEx(&win.INITCOMMONCONTROLSEX{DwSize: 8, DwICC: win.ICC_WIN95_CLASSES})
 	win.RegisterClassEx(&win.WNDCLASSEX{
-		CbSize: uint32(unsafe.Sizeof(win.WNDCLASSEX{})), LpszClassName: wide(className), LpfnWndProc: windows.NewCallback(f.handle),
-		HbrBackground: win.COLOR_WINDOW + 1, HCursor: win.LoadCursor(0, win.MAKEINTRESOURCE(win.IDC_ARROW)),
+		CbSize: uint32(
+			unsafe.Sizeof(win.WNDCLASSEX{}),
+		),
+		LpszClassName: wide(className),
+		LpfnWndProc:   windows.NewCallback(f.handle),
+		HbrBackground: win.COLOR_WINDOW + 1,
+		HCursor:       win.LoadCursor(0, win.MAKEINTRESOURCE(win.IDC_ARROW)),
 	})
 	f.main = newWindow(win.WS_OVERLAPPEDWINDOW, 0, image.Pt(900, 600), 0)
 	win.ShowWindow(f.main.HWND, win.SW_SHOW)
@@ -96,7 +101,8 @@ func (f *face) draw() {
 	f.drawing = true
 	defer func() { f.drawing = false }()
 	view := f.app.View()
-	if old := f.dialog; old != nil && (view.Dialog == nil || view.Dialog.ID != old.root.ID || view.Dialog.Text != old.title) {
+	if old := f.dialog; old != nil &&
+		(view.Dialog == nil || view.Dialog.ID != old.root.ID || view.Dialog.Text != old.title) {
 		f.dialog = nil
 		win.EnableWindow(f.main.HWND, true)
 		win.DestroyWindow(old.HWND)
@@ -106,7 +112,12 @@ func (f *face) draw() {
 		return
 	}
 	if f.dialog == nil {
-		f.dialog = newWindow(win.WS_POPUP|win.WS_CAPTION|win.WS_SYSMENU, win.WS_EX_DLGMODALFRAME, image.Pt(460, height(view.Dialog)+2*gap), f.main.HWND)
+		f.dialog = newWindow(
+			win.WS_POPUP|win.WS_CAPTION|win.WS_SYSMENU,
+			win.WS_EX_DLGMODALFRAME,
+			image.Pt(460, height(view.Dialog)+2*gap),
+			f.main.HWND,
+		)
 		win.EnableWindow(f.main.HWND, false)
 		defer win.ShowWindow(f.dialog.HWND, win.SW_SHOW)
 	}

@@ -31,12 +31,31 @@ func newGallery() *gallery {
 		table.Rows[rows-1].Cells = table.Rows[2].Cells
 		return ui.Box(ui.Tab, "", string(id), &ui.Widget{Kind: ui.List, ID: id, Style: style, Table: table, Grow: true})
 	}
-	root := ui.Box(ui.Column, "window", "",
-		ui.Box(ui.MenuBar, "", "", ui.Box(ui.Menu, "", "&Tools", ui.Box(ui.Menu, "", "More", &ui.Widget{Kind: ui.Item, ID: "deep", Text: "Deep"}))),
+	root := ui.Box(
+		ui.Column,
+		"window",
+		"",
+		ui.Box(
+			ui.MenuBar,
+			"",
+			"",
+			ui.Box(
+				ui.Menu,
+				"",
+				"&Tools",
+				ui.Box(ui.Menu, "", "More", &ui.Widget{Kind: ui.Item, ID: "deep", Text: "Deep"}),
+			),
+		),
 		&ui.Widget{Kind: ui.Entry, ID: "name", Text: "Name", Focus: true},
 		&ui.Widget{Kind: ui.Password, ID: "pin", Text: "PIN"},
 		&ui.Widget{Kind: ui.Note, ID: "note", Text: "Note"},
-		&ui.Widget{Kind: ui.Choice, ID: "size", Text: "Size", Value: "s", Options: []ui.Option{{Code: "s", Text: "Small"}, {Code: "l", Text: "Large"}}},
+		&ui.Widget{
+			Kind:    ui.Choice,
+			ID:      "size",
+			Text:    "Size",
+			Value:   "s",
+			Options: []ui.Option{{Code: "s", Text: "Small"}, {Code: "l", Text: "Large"}},
+		},
 		ui.Box(ui.Row, "", "",
 			&ui.Widget{Kind: ui.Button, ID: "go", Text: "Go", Shortcut: 'q'},
 			&ui.Widget{Kind: ui.Button, ID: "greyed", Text: "Go", Disabled: true},
@@ -44,7 +63,8 @@ func newGallery() *gallery {
 		&ui.Widget{Kind: ui.Tabs, ID: "lists", Grow: true, Children: []*ui.Widget{
 			list("short", "", 30, "Code", "Name"), list("long", longGrid, 10_000, "Code", "Name"),
 			list("virtual grid", virtualGrid, 110, "Code", "Name"), list("virtual list", virtualList, 40, "Code"),
-		}})
+		}},
+	)
 	root.Number()
 	return &gallery{root: root}
 }

@@ -32,7 +32,16 @@ func (c *control) fill() {
 	for c.send(win.LVM_DELETECOLUMN, 0) != 0 {
 	}
 	for i, column := range table.Columns {
-		tell(c.HWND, win.LVM_INSERTCOLUMN, i, &win.LVCOLUMN{Mask: win.LVCF_TEXT | win.LVCF_WIDTH, Cx: int32(scaled(column.Width)), PszText: wide(column.Title)})
+		tell(
+			c.HWND,
+			win.LVM_INSERTCOLUMN,
+			i,
+			&win.LVCOLUMN{
+				Mask:    win.LVCF_TEXT | win.LVCF_WIDTH,
+				Cx:      int32(scaled(column.Width)),
+				PszText: wide(column.Title),
+			},
+		)
 	}
 	if listStyles[c.shown.Style] != 0 {
 		c.send(win.LVM_SETITEMCOUNT, len(table.Rows))
@@ -49,6 +58,9 @@ func (c *control) fill() {
 // supply gives a virtual list the text that it asks for.
 func (c *control) supply(item *win.LVITEM) {
 	if item.Mask&win.LVIF_TEXT != 0 {
-		copy(unsafe.Slice(item.PszText, item.CchTextMax), windows.StringToUTF16(c.shown.Table.Rows[item.IItem].Cells[item.ISubItem]))
+		copy(
+			unsafe.Slice(item.PszText, item.CchTextMax),
+			windows.StringToUTF16(c.shown.Table.Rows[item.IItem].Cells[item.ISubItem]),
+		)
 	}
 }

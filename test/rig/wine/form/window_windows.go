@@ -34,7 +34,23 @@ func newWindow(style, exStyle uint32, size image.Point, owner win.HWND) *window 
 	w, h := r.Right-r.Left, r.Bottom-r.Top
 	x := (win.GetSystemMetrics(win.SM_CXSCREEN) - w) / 2
 	y := (win.GetSystemMetrics(win.SM_CYSCREEN) - h) / 2
-	return &window{HWND: win.CreateWindowEx(exStyle, wide(className), nil, style|win.WS_CLIPCHILDREN, x, y, w, h, owner, 0, 0, nil), controls: map[ui.ID]*control{}}
+	return &window{
+		HWND: win.CreateWindowEx(
+			exStyle,
+			wide(className),
+			nil,
+			style|win.WS_CLIPCHILDREN,
+			x,
+			y,
+			w,
+			h,
+			owner,
+			0,
+			0,
+			nil,
+		),
+		controls: map[ui.ID]*control{},
+	}
 }
 
 // draw brings the controls into line with a widget. Those of other pages stay, hidden.
@@ -71,7 +87,15 @@ func (w *window) show(order []*control) {
 		}
 	}
 	for _, c := range order {
-		win.SetWindowPos(c.HWND, win.HWND_BOTTOM, 0, 0, 0, 0, win.SWP_NOMOVE|win.SWP_NOSIZE|win.SWP_NOACTIVATE|win.SWP_SHOWWINDOW)
+		win.SetWindowPos(
+			c.HWND,
+			win.HWND_BOTTOM,
+			0,
+			0,
+			0,
+			0,
+			win.SWP_NOMOVE|win.SWP_NOSIZE|win.SWP_NOACTIVATE|win.SWP_SHOWWINDOW,
+		)
 		if c.shown.Focus && !slices.Contains(w.order, c) {
 			win.SetFocus(c.HWND)
 		}
@@ -107,7 +131,10 @@ func (w *window) drawMenus() {
 
 func (w *window) menu(menu win.HMENU, from *ui.Widget) win.HMENU {
 	for i, item := range slices.DeleteFunc(slices.Clone(from.Children), func(c *ui.Widget) bool { return c.Hidden }) {
-		info := win.MENUITEMINFO{FMask: win.MIIM_STRING | win.MIIM_ID | win.MIIM_STATE | win.MIIM_SUBMENU, DwTypeData: wide(item.Text)}
+		info := win.MENUITEMINFO{
+			FMask:      win.MIIM_STRING | win.MIIM_ID | win.MIIM_STATE | win.MIIM_SUBMENU,
+			DwTypeData: wide(item.Text),
+		}
 		if !slices.Contains(w.commands, item.ID) {
 			w.commands = append(w.commands, item.ID)
 		}
