@@ -29,7 +29,7 @@ demo: demo-packages build
 
 # No result is cached, since Go cannot see that a test depends on the binary that it builds.
 test: test-packages
-	scripts/run-tests '$(GO) test -count 1 -timeout 30m' $(PACKAGES)
+	$(GO) test -count 1 -timeout 30m $(PACKAGES)
 	$(GOCV_TEST) ./internal/vision
 
 # The tests under the race detector, which needs a C compiler. The binaries that they run are built with it too.
@@ -47,6 +47,7 @@ bench: test-packages
 
 lint: $(LINTER) $(ACTIONLINT)
 	$(LINTER) run $(PACKAGES)
+	$(GO) run ./test/cmd/shape $(PACKAGES:/...=)
 	$(ACTIONLINT) .github/workflows/*.yml
 
 vet:
