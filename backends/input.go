@@ -1,5 +1,7 @@
 package backends
 
+import "time"
+
 // Input is something to send: a Click, Drag, Scroll, Chord or Text.
 type Input interface{ input() }
 
@@ -39,3 +41,10 @@ func (Drag) input()   {}
 func (Scroll) input() {}
 func (Text) input()   {}
 func (Chord) input()  {}
+
+const (
+	// DoubleClickTime is the longest pause that the usual toolkits allow within a double click.
+	DoubleClickTime = 450 * time.Millisecond
+	// SeparateClickTime is a pause after which a second click is safely a click of its own.
+	SeparateClickTime = DoubleClickTime + 50*time.Millisecond
+)

@@ -18,9 +18,6 @@ type person struct {
 	at      backends.Point
 }
 
-// doubleClickTime is the longest usual setting. Holding the second press would undo a double click.
-const doubleClickTime = 450 * time.Millisecond
-
 func (p *person) events(m said) []backends.Event {
 	switch m.data[0] {
 	case pointerEvent:
@@ -92,6 +89,6 @@ func (p *person) key(sym keysym.Sym, down bool, at time.Time) []backends.Event {
 // repeats reports whether a press may be the second of a double click.
 func (p *person) repeats(e backends.Event) bool {
 	const slip = 6
-	return e.Time.Sub(p.pressed) <= doubleClickTime &&
+	return e.Time.Sub(p.pressed) <= backends.DoubleClickTime &&
 		max(e.At.X-p.at.X, p.at.X-e.At.X, e.At.Y-p.at.Y, p.at.Y-e.At.Y) <= slip
 }

@@ -25,9 +25,8 @@ const (
 )
 
 const (
-	// Toolkits join two clicks within 5 pixels (10 at double scale) and 400 ms.
+	// Toolkits join two clicks within 5 pixels, or 10 at double scale.
 	doubleDistance = 10
-	doubleTime     = 450 * time.Millisecond
 
 	tooltipLimit = 3 * time.Second
 	// A toolkit starts a drag and looks for its target when idle or at its next frame, and announces
@@ -58,7 +57,7 @@ func (s *sender) click(ctx context.Context, c backends.Click) error {
 	}
 	// GTK's lists miss a double click that closely follows a click anywhere else in them.
 	if c.Double || joins && max(abs(last.at.X-c.At.X), abs(last.at.Y-c.At.Y)) <= doubleDistance {
-		if err := pause(ctx, doubleTime-time.Since(last.when)); err != nil {
+		if err := pause(ctx, backends.DoubleClickTime-time.Since(last.when)); err != nil {
 			return err
 		}
 	}
