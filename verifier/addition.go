@@ -200,7 +200,7 @@ func (j *judgement) misplaced(ctx context.Context, e *Effect, en entry, p patter
 	if j.contract.Frame.Database != nil || e.Query != "" {
 		return true
 	}
-	earlier, err := j.baseline.Find(ctx, e.Table, en.row.only(entered), 1)
+	earlier, err := j.baseline.Find(ctx, e.Table, en.row.Only(entered), 1)
 	return err != nil ||
 		len(earlier) == 0 &&
 			slices.ContainsFunc(entered, func(column string) bool { return en.row[column].Kind == Text })

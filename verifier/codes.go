@@ -107,7 +107,7 @@ func (j *judgement) prove(e *Effect, p pattern, row Row) {
 		if g == nil {
 			continue
 		}
-		stored := slices.DeleteFunc(row.at(column, false), func(v Value) bool { return !g.allows(v) })
+		stored := slices.DeleteFunc(row.At(column), func(v Value) bool { return !g.allows(v) })
 		if len(stored) == 1 {
 			coding := Coding{g.column, g.choice, Constant(stored[0])}
 			if slices.ContainsFunc(j.unproven, coding.contradicts) {

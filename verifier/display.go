@@ -2,9 +2,6 @@ package verifier
 
 import (
 	"fmt"
-	"strings"
-
-	"github.com/reprise/reprise/internal/lexicon"
 )
 
 const (
@@ -55,13 +52,6 @@ func shown(table, column string, row Row) string {
 	default:
 		return fmt.Sprintf("%.*s", longestCell, v.String())
 	}
-}
-
-// Confidential reports whether a column's name says that it holds a credential.
-func Confidential(table, column string) bool {
-	column = strings.ToLower(column)
-	return lexicon.SecretColumn.Within(column) ||
-		lexicon.SessionStore.Within(table) && (strings.HasSuffix(column, "key") || strings.Contains(column, "data"))
 }
 
 func action(c Change) string {

@@ -122,7 +122,7 @@ func (r *resolver) lookup(ctx context.Context, table string, where Match) (Row, 
 	if err != nil {
 		return nil, err
 	}
-	asked := table + string(canonical(where)) + r.params.only(where.params()).Key(nil) + p.exact().Key(nil)
+	asked := table + string(canonical(where)) + r.params.Only(where.params()).Key(nil) + p.exact().Key(nil)
 	if row := r.looked[asked]; row != nil {
 		return row, nil
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Finished returns the entry by which a write under a caller's key is done, or nil. The error is a *HeldError
@@ -29,8 +31,8 @@ func (p Params) Identity() string {
 	spell := func(row Row) string {
 		plain := Row{}
 		for name, v := range row {
-			if d := decimal(v.Text); d != nil && v.Kind == Number {
-				v.Text = briefest(d)
+			if d := source.Decimal(v.Text); d != nil && v.Kind == Number {
+				v.Text = source.NumberOf(d).Text
 			}
 			plain[name] = v
 		}

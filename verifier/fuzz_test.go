@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // pad is a Keeper of one text, under any name.
@@ -108,7 +110,7 @@ func FuzzValues(f *testing.F) {
 				}
 			}
 		}
-		if x, y := (Value{Number, a}), (Value{Number, b}); decimal(a) != nil && decimal(b) != nil &&
+		if x, y := (Value{Number, a}), (Value{Number, b}); source.Decimal(a) != nil && source.Decimal(b) != nil &&
 			x.Holds(y) != y.Holds(x) {
 			t.Fatalf("%s and %s are equal one way only", a, b)
 		}

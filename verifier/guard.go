@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // frame explains each change that is not an effect, or gives a reason.
@@ -134,7 +135,7 @@ func (j *judgement) explain(c Change) Role {
 
 // allows reports whether one piece of bookkeeping explains a whole change. Columns are left to allowed.
 func (j *judgement) allows(a Allowance, c Change) bool {
-	if !names(a.Table, c.Table) || !a.picks(c) {
+	if !source.PatternCovers(a.Table, c.Table) || !a.picks(c) {
 		return false
 	}
 	switch a.mode() {
@@ -164,8 +165,8 @@ func (j *judgement) allowed(c Change, column string) bool {
 			return false
 		}
 		if a.mode() == Counter {
-			was := decimal(c.Before[column].Text)
-			now := decimal(c.After[column].Text)
+			was := source.Decimal(c.Before[column].Text)
+			now := source.Decimal(c.After[column].Text)
 			return c.Before[column].Kind == hashed ||
 				was != nil && now != nil && now.Cmp(was) > 0 // A recheck has no earlier value.
 		}
@@ -174,7 +175,7 @@ func (j *judgement) allowed(c Change, column string) bool {
 }
 
 // covers reports whether a column or path in a contract stands for a row's column.
-func covers(name, column string) bool { return len(Row{column: {}}.at(name, false)) > 0 }
+func covers(name, column string) bool { return source.PathCovers(name, column) }
 
 func (j *judgement) onlyAllowed(c Change) bool {
 	return !c.Inserted() && !c.Deleted() &&

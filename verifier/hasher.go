@@ -4,6 +4,8 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // hasher makes digests that say nothing about a value to anyone without the ledger's secret.
@@ -26,7 +28,7 @@ func (h hasher) cell(v Value) [cellSize]byte {
 }
 
 // hashed is the kind of a value that is known only by its cell hash, in hex.
-const hashed Kind = "hashed"
+const hashed = source.Hashed
 
 func (h hasher) hide(v Value) Value {
 	cell := h.cell(v)

@@ -13,6 +13,8 @@ import (
 	"math"
 	"os"
 	"slices"
+
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // index describes a database at one moment with no value in it: a file with a record for each row, and
@@ -65,7 +67,7 @@ func (r *recorder) of(table uint32, row Row) []byte {
 	if same {
 		return r.record
 	}
-	r.columns = row.columns()
+	r.columns = row.Columns()
 	r.ids = nil
 	for _, column := range r.columns {
 		r.ids = append(r.ids, r.id(column))
@@ -103,7 +105,7 @@ func shapes(ctx context.Context, s Snapshot, scope Scope) (map[string]string, er
 
 // buildIndex streams every row in scope into a new file.
 func buildIndex(ctx context.Context, h hasher, s Snapshot, scope Scope, path string) (ix *index, err error) {
-	ix = &index{Names: map[uint32]string{}, Sequences: sequencesOf(s)}
+	ix = &index{Names: map[uint32]string{}, Sequences: source.SequencesOf(s)}
 	if ix.Shapes, err = shapes(ctx, s, scope); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/atomicfile"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const (
@@ -102,7 +103,7 @@ func (x *indexer) extend(h hasher, next *indexed) bool {
 		removeIndex(next.path)
 		return false
 	}
-	next.index.Sequences = sequencesOf(next.snapshot)
+	next.index.Sequences = source.SequencesOf(next.snapshot)
 	return true
 }
 

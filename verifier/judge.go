@@ -87,7 +87,7 @@ func (j *judgement) judge(ctx context.Context, sent bool) error {
 	return nil
 }
 
-func (j *judgement) table(name string) *Table { return j.catalog.table(name) }
+func (j *judgement) table(name string) *Table { return j.catalog.Table(name) }
 
 func (j *judgement) same(table string, a, b Row) bool {
 	key := j.table(table).Key

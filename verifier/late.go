@@ -64,7 +64,7 @@ func judgeLate(c *Contract, w watch, catalog *Catalog, diff *Diff, known glossar
 		}
 		for i, change := range diff.Changes {
 			if change.Table == e.Table && change.Inserted() &&
-				maps.Equal(change.After.only(columns), first.only(columns)) &&
+				maps.Equal(change.After.Only(columns), first.Only(columns)) &&
 				!j.byAnother(change) {
 				j.roles[i] = RoleUnexplained
 				j.find(

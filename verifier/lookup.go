@@ -39,7 +39,7 @@ type tableKey struct{ table, column string }
 // lookupKeys are where a column's codes may be listed: what its foreign key refers to, or else the keys
 // of the tables that are named like the column or the parameter.
 func (r *resolver) lookupKeys(table, column, param string) (keys []tableKey) {
-	for _, fk := range r.catalog.table(table).ForeignKeys {
+	for _, fk := range r.catalog.Table(table).ForeignKeys {
 		if slices.Equal(fk.Columns, []string{column}) && r.catalog.Tables[fk.Table] != nil {
 			return []tableKey{{fk.Table, fk.References[0]}}
 		}
@@ -49,7 +49,7 @@ func (r *resolver) lookupKeys(table, column, param string) (keys []tableKey) {
 	tables := 0
 	for _, name := range slices.Sorted(maps.Keys(r.catalog.Tables)) {
 		t := r.catalog.Tables[name]
-		if name == table || scope.skips(name) ||
+		if name == table || scope.Skips(name) ||
 			!slices.ContainsFunc(nameWords(name), func(w string) bool { return slices.Contains(about, w) }) {
 			continue
 		}
@@ -86,7 +86,7 @@ func (r *resolver) codesIn(
 	if err != nil || len(rows) == 0 {
 		return nil, false, ctx.Err() // A table that cannot be read proves nothing.
 	}
-	for _, label := range rows[0].columns() {
+	for _, label := range rows[0].Columns() {
 		if label == key.column || rows[0][label] != (Value{Text, example.Choice}) {
 			continue
 		}

@@ -41,7 +41,7 @@ func (p pattern) misses(row Row) []string {
 		if list, ranges := listOf(column); ranges && !slices.Contains(lists, list) {
 			lists = append(lists, list)
 			columns = append(columns, p.listMisses(row, list)...)
-		} else if !ranges && !slices.ContainsFunc(row.at(column, p.absentIsNull), func(v Value) bool { return p.passes(w, v) }) {
+		} else if !ranges && !slices.ContainsFunc(p.valuesAt(row, column), func(v Value) bool { return p.passes(w, v) }) {
 			columns = append(columns, column)
 		}
 	}
@@ -76,3 +76,11 @@ func (p pattern) certain() pattern {
 }
 
 func (p pattern) columns() []string { return slices.Sorted(maps.Keys(p.wants)) }
+
+func (p pattern) valuesAt(row Row, path string) []Value {
+	values := row.At(path)
+	if values == nil && p.absentIsNull {
+		return []Value{{}}
+	}
+	return values
+}

@@ -62,7 +62,7 @@ func (r *residue) moveTo(ix *index, path string, moment time.Time) error {
 func (r *residue) count(moves map[string]int, sign int, touched map[rowID]bool) {
 	for record, n := range moves {
 		table, row := decode([]byte(record), r.drift.now.Names)
-		id := rowID{table, row.only(r.drift.catalog.table(table).Key).Key(nil)}
+		id := rowID{table, row.Only(r.drift.catalog.Table(table).Key).Key(nil)}
 		touched[id] = true
 		if r.moves[id] == nil {
 			r.moves[id] = map[string]int{}
@@ -81,7 +81,7 @@ func (r *residue) review(id rowID) {
 		gone = append(gone, slices.Repeat([]Row{row}, max(-n, 0))...)
 		come = append(come, slices.Repeat([]Row{row}, max(n, 0))...)
 	}
-	table := r.drift.catalog.table(id[0])
+	table := r.drift.catalog.Table(id[0])
 	r.left[id] = r.accounts.rows[id].discount(Pair(table, gone, come), len(table.Key) > 0, r.moment)
 	if len(r.left[id]) == 0 {
 		delete(r.left, id)

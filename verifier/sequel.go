@@ -133,10 +133,10 @@ func (a *account) discount(changes []Change, keyed bool, moment time.Time) []Cha
 			later = nil
 		}
 		// In a table with no key, a sighting accounts for one of several equal rows.
-		for ; len(later) > 0 && !c.void(); later = later[1:] {
+		for ; len(later) > 0 && !void(c); later = later[1:] {
 			c.Before = later[0].Cells
 		}
-		if !c.void() {
+		if !void(c) {
 			left = append(left, c)
 		}
 	}
@@ -162,4 +162,4 @@ func (a *account) applied(row Row, moment time.Time) Row {
 	return next
 }
 
-func (c Change) void() bool { return c.Inserted() == c.Deleted() && maps.Equal(c.Before, c.After) }
+func void(c Change) bool { return c.Inserted() == c.Deleted() && maps.Equal(c.Before, c.After) }

@@ -40,9 +40,9 @@ func (j *judgement) sightings(h hasher) []sighting {
 		if j.roles[i] == RoleOtherParty || j.roles[i] == RoleUnguarded || len(all) == mostSightings {
 			continue
 		}
-		s := sighting{Table: c.Table, Key: h.hideRow(c.Row().only(j.table(c.Table).Key))}
+		s := sighting{Table: c.Table, Key: h.hideRow(c.Row().Only(j.table(c.Table).Key))}
 		if !c.Deleted() {
-			s.Cells = h.hideRow(c.After.only(c.Columns()))
+			s.Cells = h.hideRow(c.After.Only(c.Columns()))
 			for column := range c.Before {
 				if _, kept := c.After[column]; !kept {
 					s.Cells[column] = Value{}

@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/cockroachdb/apd/v3"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Transform is something that an application does to input before storing it.
@@ -77,13 +77,13 @@ func (t Transform) apply(text string) []Value {
 	case Base64:
 		return texts(base64.StdEncoding.EncodeToString([]byte(text)))
 	case Cents:
-		if d := decimal(text); d != nil {
+		if d := source.Decimal(text); d != nil {
 			d.Exponent += 2
-			return []Value{{Number, briefest(d)}}
+			return []Value{source.NumberOf(d)}
 		}
 	case Negate:
-		if d := decimal(text); d != nil {
-			return []Value{{Number, briefest(d.Neg(d))}}
+		if d := source.Decimal(text); d != nil {
+			return []Value{source.NumberOf(d.Neg(d))}
 		}
 	case FromDMY, FromMDY:
 		layout := map[Transform]string{FromDMY: "2/1/2006", FromMDY: "1/2/2006"}[t]
@@ -131,10 +131,4 @@ func texts(all ...string) []Value {
 		values[i] = Value{Text, s}
 	}
 	return values
-}
-
-// briefest spells a decimal with no needless zeros.
-func briefest(d *apd.Decimal) string {
-	d.Reduce(d)
-	return d.Text('f')
 }

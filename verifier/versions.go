@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // revisions counts who revised each target that existed already.
@@ -56,8 +58,8 @@ func (j *judgement) history(v *Versions, c Change) (count int, authors []Value) 
 		return len(c.Revisions), authors
 	}
 	if v.Counter != "" {
-		was := decimal(c.Before[v.Counter].Text)
-		now := decimal(c.After[v.Counter].Text)
+		was := source.Decimal(c.Before[v.Counter].Text)
+		now := source.Decimal(c.After[v.Counter].Text)
 		if was == nil || now == nil {
 			return 0, nil
 		}

@@ -1,6 +1,11 @@
-package verifier
+package source
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/lexicon"
+)
 
 // Catalog describes the tables in a snapshot. Callers do not change it, so a reader may cache it.
 type Catalog struct {
@@ -41,6 +46,9 @@ type ForeignKey struct {
 	References []string `json:"references"`
 }
 
+// SameRow reports whether two rows of the table have one key. With no key, they must be equal.
+func (t *Table) SameRow(a, b Row) bool { return a.Key(t.Key) == b.Key(t.Key) }
+
 // Column finds a column by name.
 func (t *Table) Column(name string) (Column, bool) {
 	i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
@@ -50,10 +58,20 @@ func (t *Table) Column(name string) (Column, bool) {
 	return t.Columns[i], true
 }
 
-// table finds a table. One that the catalog lacks has no key and no columns.
-func (c *Catalog) table(name string) *Table {
+// Table finds a table. One that the catalog lacks has no key and no columns.
+func (c *Catalog) Table(name string) *Table {
 	if t := c.Tables[name]; t != nil {
 		return t
 	}
 	return &Table{Name: name}
+}
+
+// Confidential reports whether a column's name says that it holds a credential.
+func Confidential(table, column string) bool {
+	column = strings.ToLower(column)
+	if lexicon.SecretColumn.Within(column) {
+		return true
+	}
+	keyOrData := strings.HasSuffix(column, "key") || strings.Contains(column, "data")
+	return keyOrData && lexicon.SessionStore.Within(table)
 }

@@ -1,4 +1,4 @@
-package verifier
+package source
 
 import (
 	"errors"
@@ -39,6 +39,9 @@ func (c Change) Inserted() bool { return c.Before == nil }
 
 // Deleted reports whether the row is gone.
 func (c Change) Deleted() bool { return c.After == nil }
+
+// Updated reports whether the row was there before and still is.
+func (c Change) Updated() bool { return !c.Inserted() && !c.Deleted() }
 
 // Row is the row as it is now, or as it last was.
 func (c Change) Row() Row {

@@ -1,4 +1,4 @@
-package verifier
+package source
 
 import (
 	"maps"
@@ -22,7 +22,8 @@ type Sequenced interface {
 	Sequences() Sequences
 }
 
-func sequencesOf(s Snapshot) Sequences {
+// SequencesOf gives a snapshot's sequences, or nil for a store that has none.
+func SequencesOf(s Snapshot) Sequences {
 	if counted, ok := s.(Sequenced); ok {
 		return counted.Sequences()
 	}
@@ -48,14 +49,6 @@ func (s Sequences) Since(earlier Sequences, scope Scope) (moves []SequenceMove) 
 		}
 	}
 	return moves
-}
-
-// CoversSequence reports whether a sequence is in scope. One that a table owns goes with the table.
-func (s Scope) CoversSequence(name, table string) bool {
-	if table == "" {
-		return s.Covers(name)
-	}
-	return s.Covers(table) && !s.skips(name)
 }
 
 // SequenceMove is a sequence or auto-increment counter that moved. Before and After are the next

@@ -1,4 +1,4 @@
-package verifier
+package source
 
 import (
 	"context"
@@ -67,17 +67,26 @@ func (s Scope) Covers(name string) bool {
 	if s.Tables != nil && !slices.Contains(s.Tables, name) {
 		return false
 	}
-	return !s.skips(name)
+	return !s.Skips(name)
 }
 
-func (s Scope) skips(name string) bool {
-	return slices.ContainsFunc(s.Skip, func(pattern string) bool { return names(pattern, name) })
+// Skips reports whether Skip names a table or a sequence.
+func (s Scope) Skips(name string) bool {
+	return slices.ContainsFunc(s.Skip, func(pattern string) bool { return PatternCovers(pattern, name) })
 }
 
-// names reports whether a NAME or SCHEMA.* pattern takes in a table.
-func names(pattern, table string) bool {
+// PatternCovers reports whether a NAME or SCHEMA.* pattern takes in a table.
+func PatternCovers(pattern, table string) bool {
 	if schema, all := strings.CutSuffix(pattern, ".*"); all {
 		return strings.HasPrefix(table, schema+".")
 	}
 	return pattern == table
+}
+
+// CoversSequence reports whether a sequence is in scope. One that a table owns goes with the table.
+func (s Scope) CoversSequence(name, table string) bool {
+	if table == "" {
+		return s.Covers(name)
+	}
+	return s.Covers(table) && !s.Skips(name)
 }
