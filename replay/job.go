@@ -51,6 +51,18 @@ type Job struct {
 	Observer Observer
 }
 
+// WriteOptions say how an item's saves are made, and how the ledger tells them from other items'.
+type WriteOptions struct {
+	// Key makes a finished write count as done for good, not for ten minutes.
+	Key string
+	// Again asks for a second write although the same one was just made.
+	Again bool
+	// Rehearse stops the run just before its first save.
+	Rehearse bool
+	// Declared is as in verifier.Write.
+	Declared func(context.Context) ([]verifier.Declared, error)
+}
+
 // Observer follows a run. Its methods are called between steps, so they must be quick.
 type Observer interface {
 	// Acting is called just before a step's input, with the target's place.

@@ -91,6 +91,8 @@ type Result struct {
 	Stop *Stop
 	// Driver still knows the form as the run left it. It is nil when the run never began.
 	Driver *Driver
+	// Form is the application as the run left it. It is nil when the run never began.
+	Form *Form
 	// Checks are the verdicts on the saves, in order.
 	Checks []*verifier.Result
 	// Saves counts the saves that are done, from the flow's first, by this run or an earlier one.

@@ -50,6 +50,12 @@ func Run(ctx context.Context, job Job) *Result {
 	if job.Observer != nil {
 		r.Driver.BeforeAction = job.Observer.Acting
 	}
+	r.Form = &Form{r.Driver}
+	defer func(d *Driver) {
+		d.Patient = false
+		d.BeforeAction = nil
+		d.BeforeSave = nil
+	}(r.Driver)
 	legs := legsOf(&job.Bundle.Flow)
 	for _, l := range legs[min(job.SavesDone, len(legs)):] {
 		r.leg(ctx, &l)

@@ -10,6 +10,7 @@ import (
 // Finished returns a record for an item whose every save the ledger has as done, and otherwise nil. It
 // leaves the application alone, and stores nothing. The error is replay.ErrBegun, or one that would refuse the item.
 func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
+	item = item.merged()
 	job, err := r.job(item)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -80,7 +82,7 @@ func NewID(now time.Time) string {
 // Refusal is the record of an item that never began. It is not stored.
 func Refusal(err error) *Record {
 	r := &Record{}
-	r.take(replay.Refusal(err))
+	r.take(replay.Refusal(errors.New(wording.Error(err))))
 	return r
 }
 

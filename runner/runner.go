@@ -49,6 +49,8 @@ type Item struct {
 	Params map[string]string
 	// Profile is the bundle's default when empty.
 	Profile replay.Profile
+	// Write says how the saves are made.
+	Write replay.WriteOptions
 	// Key and Again are as in replay.Job.
 	Key   string
 	Again bool
@@ -70,6 +72,7 @@ type Item struct {
 // the record's outcome true.
 func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	started := time.Now()
+	item = item.merged()
 	job, evidence, err := r.prepare(ctx, item, started)
 	if err != nil {
 		return Refusal(err), nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/runner/wording"
 )
 
 // The exit codes.
@@ -42,7 +43,7 @@ func exitCode(err error, stderr io.Writer) int {
 	exit := exitError{exitRefused, err}
 	errors.As(err, &exit)
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "reprise:", words.Printable(passwords.Mask(err.Error())))
+		fmt.Fprintln(stderr, "reprise:", words.Printable(passwords.Mask(wording.Error(err))))
 	}
 	return exit.code
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/notify"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
 )
@@ -75,3 +78,19 @@ func oneArgument(cmd *cobra.Command, args []string) error {
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// onStopFlag is --on-stop.
+type onStopFlag struct{ notify.Notifier }
+
+func (f *onStopFlag) add(cmd *cobra.Command) {
+	const usage = "a shell `COMMAND` to run when a person is needed; $REPRISE_REASON says why"
+	cmd.Flags().StringVar(&f.Command, "on-stop", "", usage)
+}
+
+// watch runs the command whenever a runner needs a person. Call it once the runner has its other
+// listeners, and call Wait before the verb ends.
+func (f *onStopFlag) watch(r *runner.Runner, stderr io.Writer) {
+	f.Output = stderr
+	f.Failed = func(err error) { say(stderr, "reprise: the --on-stop command failed: %v", err) }
+	f.Watch(r)
+}

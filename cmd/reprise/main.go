@@ -6,10 +6,13 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/reprise/reprise/internal/heap"
+
 	"github.com/spf13/cobra"
 )
 
 func main() {
+	heap.Tune()
 	abortOnCrash()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first Ctrl-C a second one ends the process at once.

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -27,6 +28,7 @@ type runFlags struct {
 	rehearse             bool
 	list                 listFlags
 	bell                 bell
+	onStop               *onStopFlag
 	holdFor              time.Duration
 }
 
@@ -68,6 +70,7 @@ func runCommand() *cobra.Command {
 	flags.DurationVar(&f.holdFor, "hold-timeout", time.Hour, "how long --hold waits")
 	flags.BoolVar(&f.rehearse, "rehearse", false, "fill in the form and stop just before the first save")
 	f.bell.add(cmd)
+	f.onStop = &f.bell.onStopFlag
 	f.list.add(cmd)
 	addJSON(cmd, &f.json)
 	return cmd
@@ -93,7 +96,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	r.Holding = func(record *runner.Record) {
 		say(cmd.ErrOrStderr(), "%s\n  Holding until it is decided.", strings.Join(record.Result.Lines(), "\n  "))
 	}
-	r.Reversed = func(late *verifier.Rechecked) { say(cmd.ErrOrStderr(), "%s", reversal(late)) }
+	r.Reversed = func(late *verifier.Rechecked) { say(cmd.ErrOrStderr(), "%s", wording.Reversal(late)) }
 	r.Calling = func(reason string) { say(cmd.ErrOrStderr(), "%s", reason) }
 	f.bell.watch(r)
 	if cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle)) != replay.Demo {
@@ -117,6 +120,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) (item runner.Item, err error) {
 	item = runner.Item{Profile: replay.Profile(f.profile), Key: f.key, Again: f.again, Rehearse: f.rehearse}
+	item.Write = replay.WriteOptions{Key: f.key, Again: f.again, Rehearse: f.rehearse}
 	if f.hold {
 		item.Hold = f.holdFor
 	}
@@ -142,6 +146,7 @@ func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) 
 	}
 	item.Profile = cmp.Or(item.Profile, earlier.Profile)
 	item.Key = earlier.Key
+	item.Write.Key = earlier.Key
 	item.Bundle, err = bundles.Open(ctx, state, earlier.Bundle)
 	return item, err
 }

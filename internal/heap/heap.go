@@ -1,4 +1,5 @@
-package main
+// Package heap tunes the garbage collector for a short-lived process that starts with a small heap.
+package heap
 
 import (
 	"os"
@@ -16,7 +17,8 @@ const (
 	mostGrowth = 300
 )
 
-func init() {
+// Tune paces the collector from now on, unless GOGC is set. Code that later sets its own percentage takes over.
+func Tune() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(mostGrowth)
 		paceAfterCollection(mostGrowth)

@@ -1,4 +1,4 @@
-package main
+package heap
 
 import (
 	"runtime"
@@ -16,6 +16,8 @@ func growth() int {
 }
 
 func TestHeapGrowthFollowsTheHeapUntilOtherCodeSetsIt(t *testing.T) {
+	t.Setenv("GOGC", "")
+	Tune()
 	large := make([]byte, 2*heapFloor)
 	rig.Eventually(t, "the least growth", func() bool { runtime.GC(); return growth() == leastGrowth })
 	runtime.KeepAlive(large)

@@ -1,0 +1,30 @@
+package backends
+
+import "time"
+
+// Quirks are the faults of a toolkit that whoever drives it must allow for. The zero value has none.
+type Quirks struct {
+	// DoubleClickDelay is how long after any click a double click must wait, or it counts as two single clicks.
+	DoubleClickDelay time.Duration
+	// SplitsDoubleClicks is set when a double click on a row may only select it, and then works when it is made again.
+	SplitsDoubleClicks bool
+}
+
+// Quirky is a backend whose applications may have quirks.
+type Quirky interface {
+	Quirks() Quirks
+}
+
+// QuirksOf returns the quirks that a backend declares.
+func QuirksOf(b Backend) Quirks {
+	if quirky, ok := b.(Quirky); ok {
+		return quirky.Quirks()
+	}
+	return Quirks{}
+}
+
+// GTKQuirks are for a backend that may show a GTK application. GTK misses a double click that soon follows
+// a click elsewhere. It also times the two halves by the wall clock, so it misses one whose row is slow to select.
+func GTKQuirks() Quirks {
+	return Quirks{DoubleClickDelay: SeparateClickTime, SplitsDoubleClicks: true}
+}
