@@ -1,9 +1,15 @@
 package bundles
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/verifier"
 )
@@ -37,7 +43,7 @@ func Parse(dir string, files Files) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.Flow.validate(doc, files); err != nil {
+	if err := validate(&b.Flow, doc, files); err != nil {
 		return nil, err
 	}
 	b.doc = doc
@@ -48,29 +54,41 @@ func Parse(dir string, files Files) (*Bundle, error) {
 		if save.Contract == Unchecked {
 			continue
 		}
-		path := fmt.Sprintf("steps[%d].saves", save.First)
-		name := filepath.Join(dir, save.Contract)
-		data, ok := files[save.Contract]
-		if !ok {
-			return nil, doc.Errorf(path, "there is no file %s in the bundle", save.Contract)
-		}
-		contract, err := verifier.ParseWith(name, data, func(profile string) ([]byte, error) {
-			if content, ok := files[profile]; ok {
-				return content, nil
-			}
-			return strictyaml.ReadFile(filepath.Join(dir, profile))
-		})
+		contract, err := b.parseContract(save)
 		if err != nil {
 			return nil, err
-		}
-		for _, param := range contract.Params() {
-			if p, ok := b.Flow.Params[param]; !ok || p.Type == Secret {
-				return nil, fmt.Errorf("%s: %q is not one of the flow's parameters, or is a secret", name, param)
-			}
 		}
 		b.Contracts[save.Contract] = contract
 	}
 	return b, nil
+}
+
+// parseContract reads a save's contract, and checks that the flow has its parameters.
+func (b *Bundle) parseContract(save Save) (*verifier.Contract, error) {
+	data, ok := b.Files[save.Contract]
+	if !ok {
+		path := fmt.Sprintf("steps[%d].saves", save.First)
+		return nil, b.doc.Errorf(path, "there is no file %s in the bundle", save.Contract)
+	}
+	name := filepath.Join(b.Dir, save.Contract)
+	parsed, err := verifier.ParseWith(name, data, b.readIncluded)
+	if err != nil {
+		return nil, err
+	}
+	for _, param := range parsed.Params() {
+		if p, ok := b.Flow.Params[param]; !ok || p.Type == Secret {
+			return nil, fmt.Errorf("%s: %q is not one of the flow's parameters, or is a secret", name, param)
+		}
+	}
+	return parsed, nil
+}
+
+// readIncluded reads a file that a contract names: one of the bundle's, or else one beside them.
+func (b *Bundle) readIncluded(name string) ([]byte, error) {
+	if content, ok := b.Files[name]; ok {
+		return content, nil
+	}
+	return strictyaml.ReadFile(filepath.Join(b.Dir, name))
 }
 
 // Digest identifies the bundle's exact content.
@@ -86,7 +104,7 @@ func (b *Bundle) Name() string {
 func (b *Bundle) Covered() error {
 	saves := b.Flow.Saves()
 	if len(saves) == 0 {
-		return fmt.Errorf("no step is marked as a save")
+		return errors.New("no step is marked as a save")
 	}
 	for _, save := range saves {
 		contract := b.Contracts[save.Contract]
@@ -107,4 +125,156 @@ func (b *Bundle) Covered() error {
 		}
 	}
 	return nil
+}
+
+// Edited returns the bundle with edits made to its flow. Only the lines concerned change, so comments
+// and layout stay. The edits are in the flow's order, and their places are those before any edit.
+func (b *Bundle) Edited(edits []Edit) (*Bundle, error) {
+	edited := b
+	for _, e := range slices.Backward(edits) {
+		file := splitFlow(edited.Files[FlowFile])
+		if !file.apply(e, edited.doc) {
+			return nil, layoutError(e.Place)
+		}
+		var err error
+		edited, err = edited.With(Files{FlowFile: file.bytes()})
+		if err != nil {
+			return nil, err
+		}
+		steps := edited.Flow.List(e.Place)
+		if e.New != nil && (e.Index >= len(steps) || !steps[e.Index].Equal(e.New)) {
+			return nil, layoutError(e.Place)
+		}
+	}
+	return edited, nil
+}
+
+// With returns the bundle with some of its files replaced.
+func (b *Bundle) With(changed Files) (*Bundle, error) {
+	files := maps.Clone(b.Files)
+	maps.Copy(files, changed)
+	return Parse(b.Dir, files)
+}
+
+// Declaring returns the bundle with further parameters, each on a line of its own.
+func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
+	if len(params) == 0 {
+		return b, nil
+	}
+	text := string(b.Files[FlowFile])
+	if len(b.Flow.Params) > 0 && !paramsLine().MatchString(text) {
+		return nil, fmt.Errorf("%s cannot be edited: its params must each be on a line of their own", FlowFile)
+	}
+	var at int
+	newline, indent := "\n", "  "
+	if m := paramsLine().FindStringSubmatchIndex(text); m != nil {
+		at = m[5]
+		newline = text[m[4]:m[5]]
+		indent = text[m[6]:m[7]]
+	} else {
+		text = strings.TrimSuffix(text, "\n") + "\nparams:\n"
+		at = len(text)
+	}
+	var lines string
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		lines += indent + paramLine(name, params[name]) + newline
+	}
+	return b.With(Files{FlowFile: []byte(text[:at] + lines + text[at:])})
+}
+
+// WithPart returns the bundle with other steps under a key of its flow, and with those of the
+// parameters that it lacks. The rest of the file stays as it is written. The error may be a [*NameTakenError].
+func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*Bundle, error) {
+	text := strings.ReplaceAll(string(b.Files[FlowFile]), "\r\n", "\n")
+	file := flowText{lines: strings.Split(strings.TrimRight(text, "\n"), "\n"), newline: "\n"}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		old, declared := b.Flow.Params[name]
+		switch {
+		case !declared:
+			file.appendParam(name, params[name])
+		case old.Type != params[name].Type:
+			return nil, &NameTakenError{Name: name}
+		}
+	}
+	file.replacePart(key, steps)
+	return b.With(Files{FlowFile: file.bytes()})
+}
+
+// Shelf keeps the bundles that machines share.
+type Shelf interface {
+	// SharedFiles gives a bundle's files.
+	SharedFiles(ctx context.Context, address string) (Files, error)
+	// ReplaceShared replaces them all, unless their digest is no longer the one given.
+	ReplaceShared(ctx context.Context, address string, before Digest, files Files) error
+}
+
+// Address names the bundle in the state store: by its folder's absolute path, or as a shared one.
+func (b *Bundle) Address() string {
+	address, _ := sharedpath.Abs(b.Dir) // It fails only when there is no working folder.
+	return address
+}
+
+// Open is Load for an address.
+func Open(ctx context.Context, s Shelf, address string) (*Bundle, error) {
+	if !sharedpath.Is(address) {
+		return Load(address)
+	}
+	files, err := s.SharedFiles(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(address, files)
+}
+
+// Put stores new content for some of the bundle's files, the flow among them, wherever it is kept.
+func (b *Bundle) Put(ctx context.Context, s Shelf, changed Files) error {
+	if !sharedpath.Is(b.Dir) {
+		return changed.Write(b.Dir)
+	}
+	files := maps.Clone(b.Files)
+	maps.Copy(files, changed)
+	return s.ReplaceShared(ctx, b.Dir, b.Digest(), files)
+}
+
+// Summary says what the bundle does and what is not covered.
+func (b *Bundle) Summary() Summary {
+	f := &b.Flow
+	s := Summary{
+		Bundle:     b.Dir,
+		Digest:     b.Digest(),
+		Window:     f.Window,
+		Launch:     f.Launch,
+		Params:     []ParamSummary{},
+		Setup:      spellAll(f.Setup),
+		Steps:      spellAll(f.Steps),
+		Saves:      []SaveSummary{},
+		NotCovered: []string{},
+		Reset:      spellAll(f.Reset),
+		Rejections: spellAll(f.Rejections),
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
+		s.Params = append(s.Params, ParamSummary{name, f.Params[name].Type, f.Params[name].note(name)})
+	}
+	for _, save := range f.Saves() {
+		one := SaveSummary{Step: save.First + 1, Identity: spellAll(f.Steps[save.First].Identity)}
+		if contract := b.Contracts[save.Contract]; contract != nil {
+			description := contract.Describe()
+			one.Checks = description.Checks
+			one.Allows = description.Allows
+			s.NotCovered = append(s.NotCovered, description.NotCovered...)
+		}
+		s.Saves = append(s.Saves, one)
+	}
+	switch err := b.Covered(); {
+	case err == nil:
+		s.Provable = true
+	case len(b.Contracts) == 0:
+		s.NotCovered = append(
+			s.NotCovered,
+			"There is no record check, so a run ends unverified at best. One is learned when the task is recorded with --db and writes to that database.",
+		)
+	default:
+		s.NotCovered = append(s.NotCovered, fmt.Sprintf("A run is refused until this is put right: %v.", err))
+	}
+	return s
 }

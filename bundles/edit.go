@@ -1,9 +1,7 @@
 package bundles
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -26,14 +24,6 @@ func (p Place) String() string {
 	return fmt.Sprint("step ", p.Index+1)
 }
 
-// List returns the list of steps that a place is in.
-func (f *Flow) List(p Place) []Step {
-	if p.Setup {
-		return f.Setup
-	}
-	return f.Steps
-}
-
 // Edit changes one step. With no Old it inserts New before the place, and with no New it removes Old.
 type Edit struct {
 	Place
@@ -41,68 +31,50 @@ type Edit struct {
 	New *Step `json:"new,omitempty"`
 }
 
-// Equal reports whether two steps say the same.
-func (s *Step) Equal(o *Step) bool { return slices.Equal(s.Lines(""), o.Lines("")) }
-
-// Equal reports whether two targets say the same. Either may be nil.
-func (t *Target) Equal(o *Target) bool {
-	return t == o || t != nil && o != nil && strictyaml.Inline(t) == strictyaml.Inline(o)
-}
-
-// Edited returns the bundle with edits made to its flow. Only the lines concerned change, so comments
-// and layout stay. The edits are in the flow's order, and their places are those before any edit.
-func (b *Bundle) Edited(edits []Edit) (*Bundle, error) {
-	edited := b
-	for _, e := range slices.Backward(edits) {
-		text, err := edited.edit(e)
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be edited at %s: %w", FlowFile, e.Place, err)
-		}
-		if edited, err = edited.With(Files{FlowFile: []byte(text)}); err != nil {
-			return nil, err
-		}
-		if steps := edited.Flow.List(e.Place); e.New != nil && (e.Index >= len(steps) || !steps[e.Index].Equal(e.New)) {
-			return nil, fmt.Errorf("%s cannot be edited at %s: %w", FlowFile, e.Place, errLayout)
-		}
-	}
-	return edited, nil
-}
-
-// With returns the bundle with some of its files replaced.
-func (b *Bundle) With(changed Files) (*Bundle, error) {
-	files := maps.Clone(b.Files)
-	maps.Copy(files, changed)
-	return Parse(b.Dir, files)
+func layoutError(at Place) error {
+	return fmt.Errorf("%s cannot be edited at %s: its steps must be a list with a dash at the start of each",
+		FlowFile, at)
 }
 
 var (
-	errLayout = errors.New("its steps must be a list with a dash at the start of each")
-	dash      = pattern.Lazy(`^ *- +`)
-	remark    = pattern.Lazy(`\s+#\s[^"'}\]]*$`)
+	dash   = pattern.Lazy(`^ *- +`)
+	remark = pattern.Lazy(`\s+#\s[^"'}\]]*$`)
 )
 
-func (b *Bundle) edit(e Edit) (string, error) {
-	text := string(b.Files[FlowFile])
+// flowText is a flow's file as lines, for edits that leave a person's comments and layout alone.
+type flowText struct {
+	lines   []string
+	newline string
+}
+
+func splitFlow(data []byte) *flowText {
+	text := string(data)
 	newline := "\n"
 	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"
 	}
-	lines := strings.Split(strings.TrimSuffix(text, newline), newline)
+	return &flowText{lines: strings.Split(strings.TrimSuffix(text, newline), newline), newline: newline}
+}
+
+func (f *flowText) bytes() []byte { return []byte(strings.Join(f.lines, f.newline) + f.newline) }
+
+// apply makes one edit, given the file's parsed form. It reports false when the layout does not allow it.
+func (f *flowText) apply(e Edit, doc *strictyaml.Document) bool {
 	path := "steps"
 	if e.Setup {
 		path = "setup"
 	}
-	list, ok := b.doc.Node(path).(*ast.SequenceNode)
+	list, ok := doc.Node(path).(*ast.SequenceNode)
 	if !ok || list.IsFlowStyle || e.Index > len(list.Values) || e.Old != nil && e.Index == len(list.Values) {
-		return "", errLayout
+		return false
 	}
 	item := list.Values[min(e.Index, len(list.Values)-1)]
 	start := item.GetToken().Position.Line - 1
-	for start > 0 && !dash().MatchString(lines[start]) {
+	for start > 0 && !dash().MatchString(f.lines[start]) {
 		start--
 	}
-	indent := indentOf(lines[start])
-	end := blockEnd(lines, start, indent)
+	indent := indentOf(f.lines[start])
+	end := blockEnd(f.lines, start, indent)
 	var with []string
 	if e.New != nil {
 		with = e.New.Lines(strings.Repeat(" ", indent))
@@ -111,14 +83,53 @@ func (b *Bundle) edit(e Edit) (string, error) {
 	case e.Old == nil && e.Index == len(list.Values):
 		start = end
 	case e.Old == nil:
-		for start > 0 && isRemark(lines[start-1]) { // They are about the step below them.
+		for start > 0 && isRemark(f.lines[start-1]) { // They are about the step below them.
 			start--
 		}
 		end = start
 	case e.New != nil:
-		with = rewrite(lines[start:end], e.Old.Lines(strings.Repeat(" ", indent)), with)
+		with = rewrite(f.lines[start:end], e.Old.Lines(strings.Repeat(" ", indent)), with)
 	}
-	return strings.Join(slices.Replace(lines, start, end, with...), newline) + newline, nil
+	f.lines = slices.Replace(f.lines, start, end, with...)
+	return true
+}
+
+// block finds the lines under a top-level key, which it adds if the file lacks it.
+func (f *flowText) block(key string) (start, end int) {
+	head := slices.IndexFunc(f.lines, func(line string) bool { return strings.HasPrefix(line, key+":") })
+	if head < 0 {
+		f.lines = append(f.lines, key+":")
+		return len(f.lines), len(f.lines)
+	}
+	end = blockEnd(f.lines, head, 0)
+	for end < len(f.lines) && dash().MatchString(f.lines[end]) {
+		end = blockEnd(f.lines, end, 0)
+	}
+	return head + 1, end
+}
+
+func (f *flowText) appendParam(name string, p Param) {
+	start, end := f.block("params")
+	indent := "  "
+	if start < end {
+		indent = strings.Repeat(" ", indentOf(f.lines[start]))
+	}
+	f.lines = slices.Insert(f.lines, end, indent+paramLine(name, p))
+}
+
+func (f *flowText) replacePart(key string, steps []Step) {
+	var with []string
+	for _, s := range steps {
+		with = append(with, s.Lines("  ")...)
+	}
+	start, end := f.block(key)
+	f.lines[start-1] = key + ":"
+	f.lines = slices.Replace(f.lines, start, end, with...)
+}
+
+// paramLine writes a parameter's declaration, with no indent.
+func paramLine(name string, p Param) string {
+	return strictyaml.Quote(name) + ": " + strictyaml.Inline(p)
 }
 
 func indentOf(line string) int  { return len(line) - len(strings.TrimLeft(line, " ")) }
@@ -163,29 +174,3 @@ func rewrite(written, old, fresh []string) []string {
 }
 
 var paramsLine = pattern.Lazy(`(?m)^params: *(#.*)?(\r?\n)(?: *(?:#.*)?\r?\n)*( +)`)
-
-// Declaring returns the bundle with further parameters, each on a line of its own.
-func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
-	if len(params) == 0 {
-		return b, nil
-	}
-	text := string(b.Files[FlowFile])
-	if len(b.Flow.Params) > 0 && !paramsLine().MatchString(text) {
-		return nil, fmt.Errorf("%s cannot be edited: its params must each be on a line of their own", FlowFile)
-	}
-	var at int
-	newline, indent := "\n", "  "
-	if m := paramsLine().FindStringSubmatchIndex(text); m != nil {
-		at = m[5]
-		newline = text[m[4]:m[5]]
-		indent = text[m[6]:m[7]]
-	} else {
-		text = strings.TrimSuffix(text, "\n") + "\nparams:\n"
-		at = len(text)
-	}
-	var lines string
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		lines += indent + strictyaml.Quote(name) + ": " + strictyaml.Inline(params[name]) + newline
-	}
-	return b.With(Files{FlowFile: []byte(text[:at] + lines + text[at:])})
-}

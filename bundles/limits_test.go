@@ -17,18 +17,10 @@ import (
 
 // claiming is the start of a PNG file that claims a size.
 func claiming(side uint32) []byte {
-	header := append(
-		binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("IHDR"), side), side),
-		8,
-		6,
-		0,
-		0,
-		0,
-	)
-	return binary.BigEndian.AppendUint32(
-		append([]byte("\x89PNG\r\n\x1a\n\x00\x00\x00\x0d"), header...),
-		crc32.ChecksumIEEE(header),
-	)
+	header := append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("IHDR"), side), side), 8, 6, 0,
+		0, 0)
+	return binary.BigEndian.AppendUint32(append([]byte("\x89PNG\r\n\x1a\n\x00\x00\x00\x0d"), header...),
+		crc32.ChecksumIEEE(header))
 }
 
 func TestOversizedBundlesAreRefusedByName(t *testing.T) {

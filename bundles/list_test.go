@@ -53,18 +53,14 @@ func TestAListIsGivenAsJSON(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if typed, stored := values.At(1, values.Items("lines")[0]).
-		Text(bundles.Value{Param: "price"}),
-		values.Stored().Lists["lines"][1]["price"].Text; typed != "12,50" ||
-		stored != "3.5" {
+	typed := values.At(1, values.Items("lines")[0]).Text(bundles.Value{Param: "price"})
+	stored := values.Stored().Lists["lines"][1]["price"].Text
+	if typed != "12,50" || stored != "3.5" {
 		t.Errorf("the first is typed as %q, and the second stored as %q", typed, stored)
 	}
 	for given, want := range map[string]string{`12`: "written in JSON", `[{}]`: "item 1, price: it is missing", `[{"prize": 1}]`: `did you mean "price"`, `[{"price": "x"}]`: "not a number"} {
-		if _, err := b.Flow.Bind(
-			map[string]string{"lines": given},
-			nil,
-		); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, err := b.Flow.Bind(map[string]string{"lines": given}, nil)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", given, err)
 		}
 	}
@@ -74,19 +70,12 @@ func TestAPartIsReplacedAndTheRestKept(t *testing.T) {
 	b, err := parseFlow(orderFlow)
 	for _, name := range []string{"Close", "Cancel"} {
 		if err == nil {
-			b, err = b.WithPart(
-				"reset",
-				[]bundles.Step{{Click: &bundles.Target{Role: "button", Name: name}}},
-				map[string]bundles.Param{"user": {Type: bundles.Text}},
-			)
+			b, err = b.WithPart("reset", []bundles.Step{{Click: &bundles.Target{Role: "button", Name: name}}},
+				map[string]bundles.Param{"user": {Type: bundles.Text}})
 		}
 	}
-	want := strings.Replace(
-		orderFlow,
-		"steps:",
-		"  user: {type: text}\nsteps:",
-		1,
-	) + "reset:\n  - click: {role: button, name: Cancel}\n"
+	want := strings.Replace(orderFlow, "steps:",
+		"  user: {type: text}\nsteps:", 1) + "reset:\n  - click: {role: button, name: Cancel}\n"
 	if err != nil || string(b.Files[bundles.FlowFile]) != want {
 		t.Errorf("got %v and %+v", err, b)
 	}

@@ -2,29 +2,10 @@ package bundles
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/strictyaml"
-)
-
-// Action is what a step does. It is spelt as the step's key.
-type Action string
-
-// The actions.
-const (
-	Click       Action = "click"
-	DoubleClick Action = "double_click"
-	RightClick  Action = "right_click"
-	Expand      Action = "expand"
-	Drag        Action = "drag"
-	Scroll      Action = "scroll"
-	Type        Action = "type"
-	Choose      Action = "choose"
-	Check       Action = "check"
-	Press       Action = "press"
-	WaitFor     Action = "wait_for"
-	Read        Action = "read"
-	HandOver    Action = "hand_over"
 )
 
 // Unchecked is the value of Saves for a save that no contract describes.
@@ -87,17 +68,9 @@ type Step struct {
 // actions lists the actions that the step has keys for. A valid step has one.
 func (s *Step) actions() []Action {
 	var found []Action
-	for _, a := range []struct {
-		action Action
-		set    bool
-	}{
-		{Click, s.Click != nil}, {DoubleClick, s.DoubleClick != nil}, {RightClick, s.RightClick != nil},
-		{Expand, s.Expand != nil}, {Drag, s.Drag != nil}, {Scroll, s.Scroll != nil},
-		{Type, s.Type != nil}, {Choose, s.Choose != nil}, {Check, s.Check != nil}, {Press, s.Press != nil},
-		{WaitFor, s.WaitFor != nil}, {Read, s.Read != nil}, {HandOver, s.HandOver != nil},
-	} {
-		if a.set {
-			found = append(found, a.action)
+	for i := range actionSpecs {
+		if actionSpecs[i].usedBy(s) {
+			found = append(found, actionSpecs[i].action)
 		}
 	}
 	return found
@@ -106,48 +79,40 @@ func (s *Step) actions() []Action {
 // Action is what a valid step does.
 func (s *Step) Action() Action { return s.actions()[0] }
 
-// Target is the element that the step acts on. It is nil for keys that go to the main window.
-func (s *Step) Target() *Target {
-	return first(
-		s.Click,
-		s.DoubleClick,
-		s.RightClick,
-		s.Expand,
-		s.Drag,
-		s.Scroll,
-		s.WaitFor,
-		s.Read,
-		s.HandOver,
-		s.Into,
-	)
+// targetField is the field that holds the step's target.
+func (s *Step) targetField() **Target {
+	for i := range actionSpecs {
+		if spec := &actionSpecs[i]; spec.target != nil && spec.usedBy(s) {
+			return spec.target(s)
+		}
+	}
+	return &s.Into
 }
 
-// Aimed returns the step with another target.
+// Target is the element that the step acts on. It is nil for keys that go to the main window.
+func (s *Step) Target() *Target { return *s.targetField() }
+
+// Aimed returns the step with another target. A step that has none stays as it is.
 func (s Step) Aimed(t *Target) Step {
-	old := s.Target()
-	for _, slot := range []**Target{&s.Click, &s.DoubleClick, &s.RightClick, &s.Expand, &s.Drag, &s.Scroll, &s.WaitFor, &s.Read, &s.HandOver, &s.Into} {
-		if *slot == old && old != nil {
-			*slot = t
-		}
+	if field := s.targetField(); *field != nil {
+		*field = t
 	}
 	return s
 }
 
 // Value is what the step puts into a field, or nil.
-func (s *Step) Value() *Value { return first(s.Type, s.Choose, s.Check) }
+func (s *Step) Value() *Value {
+	for i := range actionSpecs {
+		if spec := &actionSpecs[i]; spec.value != nil && spec.usedBy(s) {
+			return *spec.value(s)
+		}
+	}
+	return nil
+}
 
 // Dismisses reports whether the step is conditional on a dialog and does not save.
 func (s *Step) Dismisses() bool {
 	return s.If != nil && s.If.Role == backends.RoleDialog && s.Saves == ""
-}
-
-func first[T any](choices ...*T) *T {
-	for _, c := range choices {
-		if c != nil {
-			return c
-		}
-	}
-	return nil
 }
 
 // Lines writes the step as an item of a YAML list.
@@ -165,38 +130,7 @@ func (s *Step) Lines(indent string) []string {
 
 // String says what the step does. It names parameters and never holds their values.
 func (s Step) String() string {
-	t := s.Target()
-	var text string
-	switch action := s.Action(); action {
-	case DoubleClick:
-		text = fmt.Sprint("double-click ", t)
-	case RightClick:
-		text = fmt.Sprint("right-click ", t)
-	case Drag:
-		text = fmt.Sprint("drag ", t, " to ", s.To)
-	case Type:
-		text = fmt.Sprint("type ", s.Type)
-		if t != nil {
-			text += fmt.Sprint(" into ", t)
-		}
-	case Choose:
-		text = fmt.Sprint("choose ", s.Choose, " in ", t)
-	case Check:
-		text = fmt.Sprint("set ", t, " to ", s.Check)
-	case Press:
-		text = fmt.Sprint("press ", s.Press)
-		if t != nil {
-			text += fmt.Sprint(" in ", t)
-		}
-	case WaitFor:
-		text = fmt.Sprint("wait for ", t)
-	case HandOver:
-		text = fmt.Sprint("wait for a person at ", t)
-	case Read:
-		text = fmt.Sprint("read ", t, " as ", s.As)
-	default:
-		text = fmt.Sprint(action, " ", t)
-	}
+	text := s.Action().spec().say(&s, s.Target())
 	if s.If != nil {
 		text += fmt.Sprint(", if ", s.If, " shows")
 	}
@@ -212,4 +146,17 @@ func (s Step) String() string {
 // Opens reports whether the step only shows a tab or a section, and so can be done any number of times.
 func (s *Step) Opens() bool {
 	return s.Saves == "" && (s.Expand != nil || s.Click != nil && s.Click.Role == backends.RoleTab)
+}
+
+// Equal reports whether two steps say the same.
+func (s *Step) Equal(o *Step) bool { return slices.Equal(s.Lines(""), o.Lines("")) }
+
+// Params lists the parameters that the step refers to.
+func (s *Step) Params() []string {
+	names := slices.Concat(s.If.Params(), s.Target().Params(), s.To.Params(), s.Expect.Params(), s.ExpectGone.Params(),
+		s.Identity.Params())
+	if value := s.Value(); value != nil && value.Param != "" {
+		names = append(names, value.Param)
+	}
+	return names
 }

@@ -2,8 +2,6 @@ package bundles
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/words"
@@ -42,73 +40,12 @@ type SaveSummary struct {
 	Allows   []string `json:"allows"`
 }
 
-// Summary says what the bundle does and what is not covered.
-func (b *Bundle) Summary() Summary {
-	f := &b.Flow
-	s := Summary{
-		Bundle:     b.Dir,
-		Digest:     b.Digest(),
-		Window:     f.Window,
-		Launch:     f.Launch,
-		Params:     []ParamSummary{},
-		Setup:      spellAll(f.Setup),
-		Steps:      spellAll(f.Steps),
-		Saves:      []SaveSummary{},
-		NotCovered: []string{},
-		Reset:      spellAll(f.Reset),
-		Rejections: spellAll(f.Rejections),
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
-		s.Params = append(s.Params, ParamSummary{name, f.Params[name].Type, f.Params[name].note(name)})
-	}
-	for _, save := range f.Saves() {
-		one := SaveSummary{Step: save.First + 1, Identity: spellAll(f.Steps[save.First].Identity)}
-		if contract := b.Contracts[save.Contract]; contract != nil {
-			description := contract.Describe()
-			one.Checks = description.Checks
-			one.Allows = description.Allows
-			s.NotCovered = append(s.NotCovered, description.NotCovered...)
-		}
-		s.Saves = append(s.Saves, one)
-	}
-	switch err := b.Covered(); {
-	case err == nil:
-		s.Provable = true
-	case len(b.Contracts) == 0:
-		s.NotCovered = append(
-			s.NotCovered,
-			"There is no record check, so a run ends unverified at best. One is learned when the task is recorded with --db and writes to that database.",
-		)
-	default:
-		s.NotCovered = append(s.NotCovered, fmt.Sprintf("A run is refused until this is put right: %v.", err))
-	}
-	return s
-}
-
 func spellAll[T fmt.Stringer](items []T) []string {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		texts[i] = item.String()
 	}
 	return texts
-}
-
-func (p Param) note(name string) string {
-	switch {
-	case p.Type == Secret:
-		return "from the environment variable " + p.EnvName(name)
-	case p.List != "":
-		return "in each of " + p.List
-	case p.Type == List:
-		return "from --rows with --group-by, or as JSON"
-	case p.Type == Date:
-		return isoFormat
-	case p.Type == Boolean:
-		return "yes or no"
-	case p.Multiline:
-		return "may have several lines"
-	}
-	return strings.Join(p.Choices, " | ")
 }
 
 func (s Summary) String() string {

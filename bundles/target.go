@@ -1,6 +1,7 @@
 package bundles
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -82,7 +83,7 @@ func (t Target) String() string {
 	case t.Role == backends.RoleCell && t.Column != "":
 		parts = append(parts, strconv.Quote(t.Column))
 	}
-	switch v := first(t.Showing, t.Mentioning); {
+	switch v := cmp.Or(t.Showing, t.Mentioning); {
 	case v == nil:
 	case *v == Value{}:
 		parts = append([]string{"empty"}, parts...)
@@ -179,4 +180,9 @@ func (v Value) String() string {
 		return "{" + v.Param + "}"
 	}
 	return strconv.Quote(v.Text)
+}
+
+// Equal reports whether two targets say the same. Either may be nil.
+func (t *Target) Equal(o *Target) bool {
+	return t == o || t != nil && o != nil && strictyaml.Inline(t) == strictyaml.Inline(o)
 }

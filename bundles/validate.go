@@ -2,7 +2,6 @@ package bundles
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"image/png"
 	"maps"
@@ -52,57 +51,56 @@ func oneOf[S ~string](v *validator, path, what string, got S, valid []S) {
 	}
 }
 
-func (f *Flow) validate(doc *strictyaml.Document, files Files) error {
+// validate returns a flow's first fault, with its place in the file.
+func validate(f *Flow, doc *strictyaml.Document, files Files) error {
 	v := &validator{flow: f, files: files, doc: doc}
-	v.require(f.Version == Version, "version", "version must be %d; a higher one needs a newer Reprise", Version)
-	v.require(
-		strings.TrimSpace(f.Window) != "",
-		"window",
-		"window is missing; it is the title of the application's window",
-	)
-	v.require(len(f.Steps) > 0, "steps", "the flow has no steps")
-	if f.Backend != "" {
-		oneOf(v, "backend", "backend", f.Backend, Backends)
-	}
+	v.head()
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		v.param("params."+name, name, f.Params[name])
 	}
 	for _, part := range f.parts() {
-		v.require(len(part.steps) <= MaxSteps, part.key, "more than %d steps", MaxSteps)
-		for i := range part.steps {
-			path := fmt.Sprintf("%s[%d]", part.key, i)
-			v.step(path, &part.steps[i])
-			v.require(
-				part.key == "steps" || part.steps[i].Saves == "",
-				path+".saves",
-				"a save belongs under steps, not %s",
-				part.key,
-			)
-		}
+		v.part(part)
 	}
-	v.require(
-		len(f.Setup) == 0 || f.Setup[0].Target() != nil,
-		"setup[0]",
-		"the first step of setup needs a target, which tells when setup must run",
-	)
+	v.require(len(f.Setup) == 0 || f.Setup[0].Target() != nil, "setup[0]",
+		"the first step of setup needs a target, which tells when setup must run")
+	v.saves()
+	v.lists()
+	v.loops()
+	v.rejections()
+	return v.err
+}
+
+func (v *validator) head() {
+	f := v.flow
+	v.require(f.Version == Version, "version", "version must be %d; a higher one needs a newer Reprise", Version)
+	v.require(strings.TrimSpace(f.Window) != "", "window",
+		"window is missing; it is the title of the application's window")
+	v.require(len(f.Steps) > 0, "steps", "the flow has no steps")
+	if f.Backend != "" {
+		oneOf(v, "backend", "backend", f.Backend, Backends)
+	}
+}
+
+func (v *validator) part(p part) {
+	v.require(len(p.steps) <= MaxSteps, p.key, "more than %d steps", MaxSteps)
+	for i := range p.steps {
+		path := fmt.Sprintf("%s[%d]", p.key, i)
+		v.step(path, &p.steps[i])
+		v.require(p.key == "steps" || p.steps[i].Saves == "", path+".saves",
+			"a save belongs under steps, not %s", p.key)
+	}
+}
+
+func (v *validator) saves() {
 	seen := map[string]bool{}
-	for _, save := range f.Saves() {
-		v.require(
-			save.Contract == Unchecked || !seen[save.Contract],
-			fmt.Sprintf("steps[%d].saves", save.First),
-			"an earlier save uses %s; each save needs its own contract",
-			save.Contract,
-		)
-		v.require(
-			f.Steps[save.First].If == nil,
-			fmt.Sprintf("steps[%d].if", save.First),
-			"a save cannot be conditional; only its confirmation can",
-		)
+	for _, save := range v.flow.Saves() {
+		path := fmt.Sprintf("steps[%d]", save.First)
+		v.require(save.Contract == Unchecked || !seen[save.Contract], path+".saves",
+			"an earlier save uses %s; each save needs its own contract", save.Contract)
+		v.require(v.flow.Steps[save.First].If == nil, path+".if",
+			"a save cannot be conditional; only its confirmation can")
 		seen[save.Contract] = true
 	}
-	v.loops()
-	v.recovery()
-	return v.err
 }
 
 func (v *validator) param(path, name string, p Param) {
@@ -110,17 +108,11 @@ func (v *validator) param(path, name string, p Param) {
 	oneOf(v, path+".type", "type", p.Type, ParamTypes)
 	switch p.Type {
 	case Date:
-		v.require(
-			p.Format == "" || ValidDateFormat(p.Format),
-			path+".format",
-			"a date's format is written like DD/MM/YYYY",
-		)
+		v.require(p.Format == "" || ValidDateFormat(p.Format), path+".format",
+			"a date's format is written like DD/MM/YYYY")
 	case Number:
-		v.require(
-			p.Format == "" || p.Format == "0.0" || p.Format == DecimalComma,
-			path+".format",
-			`a number's format is "0.0" or "0,0"`,
-		)
+		v.require(p.Format == "" || p.Format == "0.0" || p.Format == DecimalComma, path+".format",
+			`a number's format is "0.0" or "0,0"`)
 	default:
 		v.require(p.Format == "", path+".format", "only a date or a number has a format")
 	}
@@ -141,26 +133,15 @@ func (v *validator) step(path string, s *Step) {
 	v.require((action == Read) == (s.As != ""), path, "read and as go together")
 	v.require((action == Scroll) == (s.Down != 0 || s.Right != 0), path, "scroll goes with down or right")
 	v.require(max(s.Down, -s.Down, s.Right, -s.Right) <= MaxNotches, path, "more than %d notches", MaxNotches)
-	v.require(
-		s.As == "" || ValidName(s.As),
-		path+".as",
-		"%q is not an output name; use letters, digits and underscores",
-		s.As,
-	)
-	v.require(
-		s.Into == nil || s.Value() != nil || action == Press,
-		path+".into",
-		"into goes with type, choose, check or press",
-	)
+	v.require(s.As == "" || ValidName(s.As), path+".as",
+		"%q is not an output name; use letters, digits and underscores", s.As)
+	v.require(s.Into == nil || s.Value() != nil || action == Press, path+".into",
+		"into goes with type, choose, check or press")
 	v.require(s.Timeout >= 0 && s.Timeout <= MaxTimeout, path+".timeout", "timeout is from 1 to %d seconds", MaxTimeout)
 	if s.Saves != "" {
-		v.require(
-			s.Saves == Unchecked || contractName().MatchString(s.Saves),
-			path+".saves",
-			"saves names a .yaml file in the bundle's folder, or is %q",
-			Unchecked,
-		)
-		v.require(action != WaitFor && action != Read, path+".saves", "%s sends nothing, so it cannot save", action)
+		v.require(s.Saves == Unchecked || contractName().MatchString(s.Saves), path+".saves",
+			"saves names a .yaml file in the bundle's folder, or is %q", Unchecked)
+		v.require(action.SendsInput(), path+".saves", "%s sends nothing, so it cannot save", action)
 	}
 	if value := s.Value(); value != nil {
 		v.fill(path+"."+string(action), s, *value)
@@ -168,8 +149,12 @@ func (v *validator) step(path string, s *Step) {
 	if s.Into == nil {
 		v.target(path+"."+string(action), s.Target())
 	}
-	for _, t := range append(slices.Clone(s.Identity), *cmp.Or(s.If, &Target{}), *cmp.Or(s.Expect, &Target{}), *cmp.Or(s.ExpectGone, &Target{})) {
-		v.require(t.Picture == "", path, "a picture can only be acted on or waited for")
+	conditions := []*Target{s.If, s.Expect, s.ExpectGone}
+	for i := range s.Identity {
+		conditions = append(conditions, &s.Identity[i])
+	}
+	for _, t := range conditions {
+		v.require(t == nil || t.Picture == "", path, "a picture can only be acted on or waited for")
 	}
 	v.target(path+".into", s.Into)
 	v.target(path+".if", s.If)
@@ -222,32 +207,79 @@ func (v *validator) target(path string, t *Target) {
 		secret = v.value(path+".also", &value) == Secret || secret
 	}
 	v.require(t.Picture == "" || t.Role == backends.RoleImage, path+".picture", "only an image has a picture")
-	v.require(
-		t.Picture == "" || v.pictured(t.Picture),
-		path+".picture",
-		"%s is not a PNG file of the bundle, of at most %d pixels a side",
-		t.Picture,
-		MaxPicture,
-	)
+	v.require(t.Picture == "" || v.pictured(t.Picture), path+".picture",
+		"%s is not a PNG file of the bundle, of at most %d pixels a side", t.Picture, MaxPicture)
 	v.require(t.Also == nil || t.Role == backends.RoleRow, path+".also", "only a row takes also")
 	v.require(!secret, path, "a secret never shows, so a target cannot hold one")
 	v.require(t.Showing == nil || t.Mentioning == nil, path, "give showing or mentioning, not both")
-	v.require(
-		t.Column == "" || t.Role == backends.RoleRow || t.Role == backends.RoleCell,
-		path+".column",
-		"only a row or a cell has a column",
-	)
-	v.require(
-		t.Nth == 0 && t.Of == 0 || 1 <= t.Nth && t.Nth <= t.Of,
-		path,
-		"nth and of go together, as in nth: 2, of: 3",
-	)
+	v.require(t.Column == "" || t.Role == backends.RoleRow || t.Role == backends.RoleCell, path+".column",
+		"only a row or a cell has a column")
+	v.require(t.Nth == 0 && t.Of == 0 || 1 <= t.Nth && t.Nth <= t.Of, path,
+		"nth and of go together, as in nth: 2, of: 3")
 	v.require(t.Of == 0 || t.Role != backends.RoleRow, path, "a row is found by what it shows, never by its position")
-	v.require(
-		t.At == nil || len(t.At) == 2 && slices.Min(t.At) >= 0 && slices.Max(t.At) <= 100,
-		path+".at",
-		"at is two percentages, such as [50, 50]",
-	)
+	v.require(t.At == nil || len(t.At) == 2 && slices.Min(t.At) >= 0 && slices.Max(t.At) <= 100, path+".at",
+		"at is two percentages, such as [50, 50]")
 	v.target(path+".within", t.Within)
 	v.target(path+".outside", t.Outside)
+}
+
+// lists checks that lists and their fields belong together.
+func (v *validator) lists() {
+	params := v.flow.Params
+	fields := v.flow.Lists()
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		p := params[name]
+		path := "params." + name
+		if p.List != "" {
+			v.require(params[p.List].Type == List, path+".list", "%q is not a parameter of the type list", p.List)
+			v.require(p.Type != List && p.Type != Secret, path+".list",
+				"a field of a list is neither a list nor a secret")
+		}
+		v.require(p.Type != List || len(fields[name]) > 0, path,
+			"the list has no fields; give each of them `list: %s`", name)
+	}
+}
+
+// loops checks that each list has one loop, and that its fields are used only there.
+func (v *validator) loops() {
+	looped := map[string]bool{}
+	for _, loop := range v.flow.Loops() {
+		path := fmt.Sprintf("steps[%d].each", loop.Start)
+		v.require(v.flow.Params[loop.List].Type == List, path, "%q is not a parameter of the type list", loop.List)
+		v.require(!looped[loop.List], path,
+			"%s has a loop already; every step of a loop needs `each: %[1]s`", loop.List)
+		looped[loop.List] = true
+	}
+	for _, part := range v.flow.parts() {
+		for i := range part.steps {
+			v.loopKeys(fmt.Sprintf("%s[%d]", part.key, i), part.key, &part.steps[i])
+		}
+	}
+}
+
+// loopKeys checks what a step of some part says of loops and lists.
+func (v *validator) loopKeys(path, part string, s *Step) {
+	v.require(s.Each == "" || part == "steps" && s.Saves == "", path+".each",
+		"a loop belongs under steps, and holds no save")
+	v.require(s.Each != "" || !s.SkipFirst, path+".skip_first", "skip_first goes with each")
+	if t := s.Target(); t != nil && t.PerItem {
+		v.require(s.Each != "" && t.Of == 0, path, "per_item goes with each, and not with nth")
+	}
+	for _, name := range s.Params() {
+		p := v.flow.Params[name]
+		v.require(p.Type != List, path, "%s is a list; use one of its fields", name)
+		v.require(p.List == "" || p.List == s.Each, path,
+			"%s is a field of %s, so the step needs `each: %[2]s`", name, p.List)
+	}
+}
+
+// rejections checks the steps that close the application's refusals.
+func (v *validator) rejections() {
+	for i, s := range v.flow.Rejections {
+		path := fmt.Sprintf("rejections[%d]", i)
+		quotes := s.If != nil && (s.If.Mentioning != nil || s.If.Showing != nil)
+		v.require(quotes && s.If.Role == backends.RoleDialog, path,
+			"a rejection needs `if: {role: dialog, mentioning: TEXT}`, with words that only a refusal says")
+		v.require(s.Click != nil || s.Press != nil, path, "a rejection closes its dialog with click or press")
+	}
 }

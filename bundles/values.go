@@ -1,12 +1,13 @@
 package bundles
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -15,77 +16,6 @@ type Values struct {
 	params map[string]Param
 	values map[string]string
 	item   int
-}
-
-// Bind checks a run's parameters against the flow's, and takes its secrets from the environment.
-// Every parameter must be given: none has a default.
-func (f *Flow) Bind(given map[string]string, getenv func(string) string) (Values, error) {
-	if err := f.checkNames(given); err != nil {
-		return Values{}, err
-	}
-	selecting := Selecting(f.Steps)
-	v := Values{params: f.Params, values: map[string]string{}}
-	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
-		p, text := f.Params[name], given[name]
-		if p.List != "" {
-			continue
-		}
-		if p.Type == Secret {
-			text = getenv(p.EnvName(name))
-			if text == "" {
-				return Values{}, fmt.Errorf(
-					"the secret %s is missing; set the environment variable %s",
-					name,
-					p.EnvName(name),
-				)
-			}
-		}
-		parse := p.Parse
-		if p.Type == List {
-			parse = func(text string) (string, error) { return f.bindList(name, text) }
-		}
-		value, err := parse(text)
-		if err != nil {
-			return Values{}, fmt.Errorf("parameter %s: %w", name, err)
-		}
-		if strings.TrimSpace(value) == "" && slices.Contains(selecting, name) {
-			return Values{}, fmt.Errorf("parameter %s selects the record, so it cannot be empty", name)
-		}
-		v.values[name] = value
-	}
-	return v, nil
-}
-
-func (f *Flow) checkNames(given map[string]string) error {
-	names := slices.Sorted(maps.Keys(f.Params))
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		switch p, ok := f.Params[name]; {
-		case len(names) == 0:
-			return fmt.Errorf("unknown parameter %q; this flow takes none", name)
-		case !ok:
-			return fmt.Errorf("unknown parameter %q; did you mean %q?", name, words.Nearest(name, names))
-		case p.List != "":
-			return fmt.Errorf(
-				`%s is a field of the list %s; give that as --param %[2]s='[{%[1]q: "..."}]', or use --rows`,
-				name,
-				p.List,
-			)
-		case p.Type == Secret:
-			return fmt.Errorf(
-				"%s is a secret, and other users can read a command line; set the environment variable %s instead",
-				name,
-				p.EnvName(name),
-			)
-		}
-	}
-	missing := slices.DeleteFunc(names, func(name string) bool {
-		_, ok := given[name]
-		return ok || f.Params[name].Type == Secret || f.Params[name].List != ""
-	})
-	if len(missing) > 0 {
-		return fmt.Errorf("no value for %s; add --param %s=VALUE", words.List(missing), missing[0])
-	}
-	return nil
 }
 
 // NewValues makes values from ones that are in standard form already.
@@ -150,12 +80,57 @@ func (v Values) Stored() verifier.Params {
 	return stored
 }
 
-var storedKinds = map[ParamType]verifier.Kind{Number: verifier.Number, Date: verifier.Date, Boolean: verifier.Bool}
+// Items gives the items of a list parameter.
+func (v Values) Items(list string) (items []Item) {
+	_ = json.Unmarshal([]byte(v.values[list]), &items) // Bind wrote it.
+	return items
+}
 
-func (p Param) stored(text string) verifier.Value {
-	kind, typed := storedKinds[p.Type]
-	if !typed || text == "" {
-		kind = verifier.Text
+// At gives the values for one turn of a loop: those of the run, and the fields of an item, counted from one.
+func (v Values) At(item int, fields Item) Values {
+	v.values = maps.Clone(v.values)
+	v.item = item
+	maps.Copy(v.values, fields)
+	return v
+}
+
+// Item is the turn of the loop that the values are for, counted from one, or zero.
+func (v Values) Item() int { return v.item }
+
+// MaxItems is the most that a list parameter holds, several times a long invoice's lines.
+const MaxItems = 1000
+
+// Item is one element of a list parameter: a value for each of the list's fields.
+type Item map[string]string
+
+// ListValue spells items as the value of a list parameter.
+func ListValue(items []Item) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(append([]Item{}, items...)) // Maps of text cannot fail.
+	return strings.TrimSpace(text.String())
+}
+
+// parseField gives one field of an item in standard form.
+func parseField(p Param, value json.RawMessage) (string, error) {
+	text, err := scalar(value)
+	if err != nil {
+		return "", err
 	}
-	return verifier.Value{Kind: kind, Text: text}
+	return p.Parse(text)
+}
+
+// scalar gives a JSON value as text. A number keeps its digits, and null is empty.
+func scalar(value json.RawMessage) (text string, err error) {
+	switch {
+	case value == nil:
+		return "", errors.New("it is missing")
+	case bytes.ContainsAny(value[:1], "[{"):
+		return "", errors.New("it must be one value")
+	case bytes.ContainsAny(value[:1], `"n`):
+		err = json.Unmarshal(value, &text)
+		return text, err
+	}
+	return string(value), nil
 }

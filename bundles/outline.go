@@ -29,19 +29,24 @@ func MarshalOutlines(outlines []Outline) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-func parseOutlines(name string, data []byte) (outlines []Outline, err error) {
+func parseOutlines(name string, data []byte) ([]Outline, error) {
 	if data == nil {
 		return nil, nil
 	}
 	if bytes.Count(data, []byte("{")) > maxObjects {
 		return nil, fmt.Errorf("%s holds more than %d objects", name, maxObjects)
 	}
-	err = json.Unmarshal(data, &outlines)
-	for i := 0; err == nil && i < len(outlines); i++ {
-		err = outlines[i].Validate()
+	damaged := func(err error) error {
+		return fmt.Errorf("%s is damaged; compile the recording again, or remove the file: %w", name, err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is damaged; compile the recording again, or remove the file: %w", name, err)
+	var outlines []Outline
+	if err := json.Unmarshal(data, &outlines); err != nil {
+		return nil, damaged(err)
+	}
+	for i := range outlines {
+		if err := outlines[i].Validate(); err != nil {
+			return nil, damaged(err)
+		}
 	}
 	return outlines, nil
 }

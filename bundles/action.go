@@ -1,0 +1,189 @@
+package bundles
+
+import (
+	"fmt"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// Action is what a step does. It is spelt as the step's key.
+type Action string
+
+// The actions.
+const (
+	Click       Action = "click"
+	DoubleClick Action = "double_click"
+	RightClick  Action = "right_click"
+	Expand      Action = "expand"
+	Drag        Action = "drag"
+	Scroll      Action = "scroll"
+	Type        Action = "type"
+	Choose      Action = "choose"
+	Check       Action = "check"
+	Press       Action = "press"
+	WaitFor     Action = "wait_for"
+	Read        Action = "read"
+	HandOver    Action = "hand_over"
+)
+
+// actionSpec says how a step spells one action.
+type actionSpec struct {
+	action Action
+	// One of target, value and chord is set. It gives the field of the action's own key. A step whose key
+	// holds a value or a chord keeps its target under Into.
+	target func(*Step) **Target
+	value  func(*Step) **Value
+	chord  func(*Step) **backends.Chord
+	// details, if set, copies the operands that only this action takes.
+	details func(*Step, Operands)
+	// passive is set when the action sends the application no input.
+	passive bool
+	// say words a step, given its target.
+	say func(*Step, *Target) string
+}
+
+// actionSpecs is the one list of the actions. A new action takes a constant, a field of Step and an entry here.
+var actionSpecs = []actionSpec{
+	{action: Click, target: func(s *Step) **Target { return &s.Click }, say: verb("click")},
+	{action: DoubleClick, target: func(s *Step) **Target { return &s.DoubleClick }, say: verb("double-click")},
+	{action: RightClick, target: func(s *Step) **Target { return &s.RightClick }, say: verb("right-click")},
+	{action: Expand, target: func(s *Step) **Target { return &s.Expand }, say: verb("expand")},
+	{
+		action:  Drag,
+		target:  func(s *Step) **Target { return &s.Drag },
+		details: func(s *Step, o Operands) { s.To = o.To },
+		say:     func(s *Step, t *Target) string { return fmt.Sprint("drag ", t, " to ", s.To) },
+	},
+	{
+		action: Scroll,
+		target: func(s *Step) **Target { return &s.Scroll },
+		details: func(s *Step, o Operands) {
+			s.Down = o.Down
+			s.Right = o.Right
+		},
+		say: verb("scroll"),
+	},
+	{
+		action: Type,
+		value:  func(s *Step) **Value { return &s.Type },
+		say:    func(s *Step, t *Target) string { return fmt.Sprint("type ", s.Type, where("into", t)) },
+	},
+	{
+		action: Choose,
+		value:  func(s *Step) **Value { return &s.Choose },
+		say:    func(s *Step, t *Target) string { return fmt.Sprint("choose ", s.Choose, " in ", t) },
+	},
+	{
+		action: Check,
+		value:  func(s *Step) **Value { return &s.Check },
+		say:    func(s *Step, t *Target) string { return fmt.Sprint("set ", t, " to ", s.Check) },
+	},
+	{
+		action: Press,
+		chord:  func(s *Step) **backends.Chord { return &s.Press },
+		say:    func(s *Step, t *Target) string { return fmt.Sprint("press ", s.Press, where("in", t)) },
+	},
+	{action: WaitFor, target: func(s *Step) **Target { return &s.WaitFor }, passive: true, say: verb("wait for")},
+	{
+		action:  Read,
+		target:  func(s *Step) **Target { return &s.Read },
+		details: func(s *Step, o Operands) { s.As = o.As },
+		passive: true,
+		say:     func(s *Step, t *Target) string { return fmt.Sprint("read ", t, " as ", s.As) },
+	},
+	{
+		action:  HandOver,
+		target:  func(s *Step) **Target { return &s.HandOver },
+		passive: true,
+		say:     verb("wait for a person at"),
+	},
+}
+
+func verb(words string) func(*Step, *Target) string {
+	return func(_ *Step, t *Target) string { return fmt.Sprint(words, " ", t) }
+}
+
+// where words a target that a step may lack.
+func where(preposition string, t *Target) string {
+	if t == nil {
+		return ""
+	}
+	return fmt.Sprint(" ", preposition, " ", t)
+}
+
+// usedBy reports whether a step has the action's key.
+func (a *actionSpec) usedBy(s *Step) bool {
+	switch {
+	case a.target != nil:
+		return *a.target(s) != nil
+	case a.value != nil:
+		return *a.value(s) != nil
+	}
+	return *a.chord(s) != nil
+}
+
+// Actions lists every action.
+func Actions() []Action {
+	all := make([]Action, len(actionSpecs))
+	for i, spec := range actionSpecs {
+		all[i] = spec.action
+	}
+	return all
+}
+
+// spec is nil for an unknown action.
+func (a Action) spec() *actionSpec {
+	for i := range actionSpecs {
+		if actionSpecs[i].action == a {
+			return &actionSpecs[i]
+		}
+	}
+	return nil
+}
+
+// Fills reports whether the action puts a value into a field.
+func (a Action) Fills() bool {
+	spec := a.spec()
+	return spec != nil && spec.value != nil
+}
+
+// SendsInput reports whether the action sends the application any input.
+func (a Action) SendsInput() bool {
+	spec := a.spec()
+	return spec != nil && !spec.passive
+}
+
+// Operands are what actions work with. Each action takes its own and ignores the rest.
+type Operands struct {
+	Target *Target
+	Value  *Value
+	Chord  backends.Chord
+	// To is where a drag ends.
+	To *Target
+	// Down and Right are the wheel notches of a scroll.
+	Down, Right int
+	// As names the output of a read.
+	As string
+}
+
+// NewStep makes the step that does an action. It reports false for an unknown action.
+func NewStep(action Action, o Operands) (Step, bool) {
+	var s Step
+	spec := action.spec()
+	switch {
+	case spec == nil:
+		return s, false
+	case spec.target != nil:
+		*spec.target(&s) = o.Target
+	case spec.value != nil:
+		*spec.value(&s) = o.Value
+		s.Into = o.Target
+	default:
+		*spec.chord(&s) = &o.Chord
+		s.Into = o.Target
+	}
+	if spec.details != nil {
+		spec.details(&s, o)
+	}
+	return s, true
+}

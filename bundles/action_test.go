@@ -1,0 +1,55 @@
+package bundles_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+)
+
+func TestEachActionMakesAValidStepUnderItsOwnKey(t *testing.T) {
+	said := map[bundles.Action]string{
+		bundles.Click:       `click button "A"`,
+		bundles.DoubleClick: `double-click button "A"`,
+		bundles.RightClick:  `right-click button "A"`,
+		bundles.Expand:      `expand button "A"`,
+		bundles.Drag:        `drag button "A" to button "B"`,
+		bundles.Scroll:      `scroll button "A"`,
+		bundles.Type:        `type "true" into button "A"`,
+		bundles.Choose:      `choose "true" in button "A"`,
+		bundles.Check:       `set button "A" to "true"`,
+		bundles.Press:       `press enter in button "A"`,
+		bundles.WaitFor:     `wait for button "A"`,
+		bundles.Read:        `read button "A" as total`,
+		bundles.HandOver:    `wait for a person at button "A"`,
+	}
+	operands := bundles.Operands{
+		Target: &bundles.Target{Role: backends.RoleButton, Name: "A"},
+		To:     &bundles.Target{Role: backends.RoleButton, Name: "B"},
+		Value:  &bundles.Value{Text: "true"},
+		Chord:  backends.Chord{Key: backends.Enter},
+		Down:   3,
+		As:     "total",
+	}
+	for _, action := range bundles.Actions() {
+		step, _ := bundles.NewStep(action, operands)
+		flow := bundles.Flow{Version: bundles.Version, Window: "App", Steps: []bundles.Step{step}}
+		read := mustParse(t, string(flow.Marshal())).Flow.Steps[0]
+		if read.Action() != action || !strings.HasPrefix(read.Lines("")[0], "- "+string(action)+":") {
+			t.Errorf("%s is written as %q", action, read.Lines(""))
+		}
+		if read.String() != said[action] {
+			t.Errorf("%s reads %s, want %s", action, read, said[action])
+		}
+		if action.Fills() != (read.Value() != nil) {
+			t.Errorf("%s has the value %v", action, read.Value())
+		}
+		if aimed := read.Aimed(operands.To); aimed.Target() != operands.To || aimed.Action() != action {
+			t.Errorf("%s with another target is %s", action, aimed)
+		}
+	}
+	if step, ok := bundles.NewStep("wave", operands); ok {
+		t.Errorf("an unknown action made %+v", step)
+	}
+}
