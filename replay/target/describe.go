@@ -14,6 +14,16 @@ import (
 // ErrNoSelector says that a row of records shows none of the parameters, so nothing can find it again.
 var ErrNoSelector = errors.New("the row shows none of the parameters")
 
+// AmbiguousRowError says that several rows show all that a row's description can refer to.
+type AmbiguousRowError struct {
+	Target *bundles.Target
+	Count  int
+}
+
+func (e *AmbiguousRowError) Error() string {
+	return fmt.Sprintf("%d rows fit %s; name a value that only one row shows", e.Count, e.Target)
+}
+
 // Describe returns the shortest target that fits an element and no other on the screen. It holds no
 // record's text: what a parameter shows is written as that parameter.
 func Describe(s *Screen, i int, k Known) (*bundles.Target, error) {
@@ -22,12 +32,13 @@ func Describe(s *Screen, i int, k Known) (*bundles.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Within, err = d.home(i); err != nil {
+	if t.Within, err = d.surroundings(i); err != nil {
 		return nil, err
 	}
 	return d.singleOut(i, t)
 }
 
+// describer words the elements of one screen.
 type describer struct {
 	*Screen
 	Known
@@ -74,18 +85,16 @@ func (d describer) own(i int) (*bundles.Target, error) {
 // label is an element's label, unless it is a guess by position that may be a record's text.
 func (d describer) label(i int) string {
 	text := d.Label(i)
-	if stretch, whole := d.Stable(
-		d.Screen,
-		text,
-	); (d.Nodes[i].Label == "" || d.Inferred) &&
-		(!whole || !sameLabel(stretch, text)) {
-		if slices.ContainsFunc(
-			append(d.RecordText(), d.Private...),
-			func(p string) bool { return len(p) >= shortestPrivate && Mention(text, p) >= 0 },
-		) ||
-			d.Nodes[i].Role == backends.RoleGroup {
-			return ""
-		}
+	if d.perception().declaresLabel(&d.Nodes[i]) {
+		return clean(text)
+	}
+	if stretch, whole := d.Stable(d.Screen, text); whole && sameLabel(stretch, text) {
+		return clean(text)
+	}
+	mentioned := func(private string) bool { return len(private) >= shortestPrivate && Mention(text, private) >= 0 }
+	private := slices.ContainsFunc(d.RecordText(), mentioned) || slices.ContainsFunc(d.Private, mentioned)
+	if private || d.Nodes[i].Role == backends.RoleGroup {
+		return ""
 	}
 	return clean(text)
 }
@@ -118,11 +127,16 @@ func (d describer) row(i int) (*bundles.Target, error) {
 		one := d.Known
 		one.Selectors = []string{name}
 		cells := slices.Collect(d.Children(i))
-		at := slices.IndexFunc(cells, func(c int) bool { _, whole := one.selector(d.Nodes[c].Name); return whole })
+		at := slices.IndexFunc(cells, func(c int) bool {
+			_, whole := one.selector(d.Nodes[c].Name)
+			return whole
+		})
 		if at < 0 {
 			continue
 		}
-		switch value, column := (bundles.Value{Param: name}), d.Header(table, d.Nodes[cells[at]].Index); {
+		value := bundles.Value{Param: name}
+		column := d.Header(table, d.Nodes[cells[at]].Index)
+		switch {
 		case t.Showing == nil:
 			t.Showing = &value
 			t.Column = column
@@ -151,11 +165,11 @@ func (d describer) row(i int) (*bundles.Target, error) {
 	return nil, ErrNoSelector
 }
 
-// home describes the row or dialog around an element, or the list around a row when it has a twin. The
+// surroundings describes the row or dialog around an element, or the list around a row when it has a twin. The
 // same control means something else in another.
-func (d describer) home(i int) (*bundles.Target, error) {
+func (d describer) surroundings(i int) (*bundles.Target, error) {
 	around := d.Enclosing(i, backends.RoleRow, backends.RoleDialog)
-	if table := d.Nodes[i].Parent; d.Nodes[i].Role == backends.RoleRow && d.twinned(table) {
+	if table := d.Nodes[i].Parent; d.Nodes[i].Role == backends.RoleRow && d.hasTwin(table) {
 		return Describe(d.Screen, table, d.Known)
 	}
 	if around < 0 {
@@ -163,7 +177,7 @@ func (d describer) home(i int) (*bundles.Target, error) {
 	}
 	t, err := d.own(around)
 	if err == nil && t.Role == backends.RoleRow {
-		t.Within, err = d.home(around)
+		t.Within, err = d.surroundings(around)
 	}
 	return t, err
 }
@@ -175,34 +189,34 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 	if !slices.Contains(fits, i) {
 		return nil, fmt.Errorf("%s cannot be described", t)
 	}
-	withins, outsides := []*bundles.Target{t.Within}, []*bundles.Target{nil}
+	if len(fits) == 1 {
+		return t, nil
+	}
+	inRow := t.Within != nil && t.Within.Role == backends.RoleRow
+	withins := []*bundles.Target{t.Within}
+	outsides := []*bundles.Target{nil}
 	for _, other := range fits {
 		switch {
-		case len(fits) == 1:
-			return t, nil
-		case other == i && (t.Within == nil || t.Within.Role != backends.RoleRow):
+		case other == i && !inRow:
 			withins = append(withins, d.containers(i, t.Within)...)
 		case other != i:
 			outsides = append(outsides, d.containers(other, nil)...)
 		}
 	}
+	m := newMatcher(d.Screen, d.Values)
 	for _, outside := range outsides {
 		for _, within := range withins {
 			try := *t
 			try.Within = within
 			try.Outside = outside
-			twinFits := slices.ContainsFunc(
-				fits,
-				func(other int) bool { return other != i && (matcher{d.Screen, d.Values}).placed(other, &try) },
-			)
+			twinFits := slices.ContainsFunc(fits, func(other int) bool { return other != i && m.placed(other, &try) })
 			if !twinFits && slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
 				return &try, nil
 			}
 		}
 	}
-	if t.Role == backends.RoleRow ||
-		t.Within != nil && t.Within.Role == backends.RoleRow && t.Role == backends.RoleCell {
-		return nil, fmt.Errorf("%d rows fit %s; name a value that only one row shows with --param", len(fits), t)
+	if t.Role == backends.RoleRow || inRow && t.Role == backends.RoleCell {
+		return nil, &AmbiguousRowError{Target: t, Count: len(fits)}
 	}
 	t.Nth = slices.Index(fits, i) + 1
 	t.Of = len(fits)
@@ -210,7 +224,7 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 }
 
 // containers describes each ancestor of an element that has a name or a telling role, nearest first.
-func (d describer) containers(i int, home *bundles.Target) []*bundles.Target {
+func (d describer) containers(i int, around *bundles.Target) []*bundles.Target {
 	var all []*bundles.Target
 	for p := range d.Ancestors(i) {
 		t, err := d.own(p)
@@ -218,7 +232,7 @@ func (d describer) containers(i int, home *bundles.Target) []*bundles.Target {
 			continue
 		}
 		if t.Role != backends.RoleDialog {
-			t.Within = home
+			t.Within = around
 		}
 		all = append(all, t)
 		if t.Role == backends.RoleDialog {
@@ -226,4 +240,115 @@ func (d describer) containers(i int, home *bundles.Target) []*bundles.Target {
 		}
 	}
 	return all
+}
+
+// identifyingRoles are the roles that can say which record is open, most telling first. A selected row comes
+// last, since the form may show another record than the list behind it.
+var identifyingRoles = []backends.Role{
+	backends.RoleHeading, backends.RoleTextbox, backends.RoleCombobox, backends.RoleLabel,
+	backends.RoleDialog, backends.RoleTab, backends.RoleWindow, backends.RoleRow,
+}
+
+// identifying describes an element that shows the selector, and ranks it. Lower is better.
+func (d describer) identifying(i, form int) (*bundles.Target, int) {
+	n := &d.Nodes[i]
+	rank := slices.Index(identifyingRoles, n.Role)
+	if rank < 0 || d.Enclosing(i, backends.RoleStatus, backends.RoleCell, backends.RoleMenu) >= 0 {
+		return nil, 0
+	}
+	if d.Root(i) != d.Root(form) {
+		rank += len(identifyingRoles)
+	}
+	if n.Role == backends.RoleRow {
+		t, err := d.row(i)
+		if err != nil || len(t.Params()) == 0 || !newMatcher(d.Screen, d.Values).selected(i) {
+			return nil, 0
+		}
+		t.Selected = true
+		if d.hasTwin(n.Parent) {
+			t.Within, _ = d.surroundings(i)
+		}
+		return t, rank
+	}
+	value, whole := d.selector(d.Text(i))
+	if value == nil {
+		return nil, 0
+	}
+	t := &bundles.Target{Role: n.Role, Showing: value, Selected: n.Role == backends.RoleTab}
+	if IsControl(n.Role) && !whole {
+		t.Showing = nil
+		t.Mentioning = value
+	}
+	if holdsValue(n.Role) || n.Role == backends.RoleLabel && whole {
+		t.Label = d.label(i)
+	}
+	if n.Role == backends.RoleLabel &&
+		slices.ContainsFunc(d.Nodes, func(n backends.Node) bool { return n.Role == backends.RoleStatus }) {
+		t.Outside = &bundles.Target{Role: backends.RoleStatus} // a status line may still name the last record
+	}
+	t.Within, _ = d.surroundings(i)
+	if !slices.Contains(Matches(d.Screen, t, d.Values), i) {
+		return nil, 0
+	}
+	return t, rank
+}
+
+// bare is an element without anything that may belong to a record.
+func (d describer) bare(i int, wanted func(string) bool) (backends.Node, bool) {
+	n := &d.Nodes[i]
+	const lasting = backends.Editable | backends.Multiline | backends.Secret | backends.Expandable |
+		backends.Modal | backends.Required | backends.Offscreen
+	bare := backends.Node{Role: n.Role, State: n.State & lasting, Index: n.Index}
+	table := d.Enclosing(i, backends.RoleTable)
+	switch {
+	case n.Is(backends.Hidden) || n.Role == backends.RoleOption || n.Role == backends.RoleSlider:
+		return bare, false
+	case table >= 0 && n.Role != backends.RoleHeader:
+		bare.Name = n.Name
+		return bare, d.Navigation(table) && (n.Role == backends.RoleRow || n.Role == backends.RoleCell)
+	case isTextRole(n.Role) || n.Role == backends.RoleImage || n.Role == backends.RoleScroll:
+		return bare, n.Parent < 0
+	}
+	t, err := d.own(i)
+	if err != nil {
+		return bare, false
+	}
+	bare.Name = t.Name
+	bare.Label = t.Label
+	bare.ID = t.ID
+	if t.Mentioning != nil {
+		bare.Name = t.Mentioning.Text
+	}
+	if _, whole := d.Stable(d.Screen, n.Name); !whole && IsControl(n.Role) && !wanted(bare.Name) {
+		bare.Name = "" // A link or a recent file may be named after a record.
+	}
+	if n.Role != backends.RoleGroup {
+		return bare, true
+	}
+	if !wanted(bare.Label) {
+		bare.Label = ""
+	}
+	return bare, n.Parent < 0 || bare.Name+bare.Label != ""
+}
+
+// hasTwin reports whether a labelled list offers rows that another in its window does too, as "From" and "To" do.
+func (d describer) hasTwin(table int) bool {
+	if table < 0 || d.Nodes[table].Role != backends.RoleTable || d.label(table) == "" {
+		return false
+	}
+	own := d.Census(d.ChildrenWith(table, backends.RoleRow))
+	root := d.Root(table)
+	for i := range d.Nodes {
+		n := &d.Nodes[i]
+		if n.Role != backends.RoleRow || n.Parent == table || n.Is(backends.Hidden) || d.Root(i) != root {
+			continue
+		}
+		if d.Caption(i) == "" || own[d.Key(i)] == 0 {
+			continue
+		}
+		if other := d.label(n.Parent); other != "" && other != d.label(table) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,9 +1,7 @@
 package target
 
 import (
-	"iter"
 	"slices"
-	"sort"
 
 	"github.com/reprise/reprise/backends"
 )
@@ -23,47 +21,21 @@ type placed struct {
 	reach int
 }
 
-// indexed gives the screen with an index, to be used until the caller returns.
-func (s *Screen) indexed() *Screen {
-	if s.index != nil {
-		return s
-	}
-	return &Screen{s.Snapshot, s.Columns, &index{navigation: map[int]bool{}}}
-}
-
-// near yields, in no set order, at least those elements that lie level with a field or near enough above
-// it to be its label.
-func (s *Screen) near(field backends.Rect) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		if s.index == nil {
-			for i := 0; i < len(s.Nodes) && yield(i); i++ {
-			}
-			return
-		}
-		all := s.fromTheTop()
-		below := sort.Search(len(all), func(i int) bool { return all[i].top > field.Y+max(field.H, overlap) })
-		for i := below - 1; i >= 0 && all[i].reach >= field.Y && yield(all[i].node); i-- {
-		}
-	}
-}
-
-func (s *Screen) fromTheTop() []placed {
-	if s.index.byTop != nil {
-		return s.index.byTop
+// fromTheTop lists the texts and controls that have a place, from the top down.
+func (x *index) fromTheTop(nodes []backends.Node) []placed {
+	if x.byTop != nil {
+		return x.byTop
 	}
 	all := []placed{}
-	for i := range s.Nodes {
-		if n := &s.Nodes[i]; (isText(n) || IsControl(n.Role)) && !n.Bounds.Empty() {
-			all = append(
-				all,
-				placed{i, n.Bounds.Y, n.Bounds.Y + 3*n.Bounds.H},
-			) // A label is at most twice its height above.
+	for i := range nodes {
+		if n := &nodes[i]; (isText(n) || IsControl(n.Role)) && !n.Bounds.Empty() {
+			all = append(all, placed{node: i, top: n.Bounds.Y, reach: n.Bounds.Y + (1+maxGapAbove)*n.Bounds.H})
 		}
 	}
 	slices.SortFunc(all, func(a, b placed) int { return a.top - b.top })
 	for i := 1; i < len(all); i++ {
 		all[i].reach = max(all[i].reach, all[i-1].reach)
 	}
-	s.index.byTop = all
+	x.byTop = all
 	return all
 }

@@ -28,7 +28,8 @@ func TestAnIndexChangesNoLabel(t *testing.T) {
 		}
 		quick := s.indexed()
 		for i := range s.Nodes {
-			if got, want := quick.Label(i), s.Label(i); got != want {
+			want := s.Label(i)
+			if got := quick.Label(i); got != want {
 				t.Fatalf("element %d is labelled %q, want %q", i, got, want)
 			}
 		}

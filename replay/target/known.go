@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -30,27 +29,6 @@ func (k Known) publicValues() []string {
 		return k.public
 	}
 	return slices.Collect(maps.Values(k.Values.Public()))
-}
-
-// RecordText lists the text on a screen that belongs to records: cells of lists, and fields' contents.
-func (s *Screen) RecordText() []string {
-	if s.index != nil && s.index.recordText != nil {
-		return s.index.recordText
-	}
-	texts := []string{}
-	for i := 0; i < len(s.Nodes); i++ {
-		switch n := &s.Nodes[i]; {
-		case n.Role == backends.RoleTable && s.Navigation(i):
-			i = s.End(i) - 1
-		case (n.Role == backends.RoleCell || n.Role == backends.RoleTextbox) && s.Text(i) != "":
-			texts = append(texts, s.Text(i))
-		}
-	}
-	texts = slices.Clip(texts)
-	if s.index != nil {
-		s.index.recordText = texts
-	}
-	return texts
 }
 
 // numbered is a word with a digit in it: a count, a time, a date or an identifier.

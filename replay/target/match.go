@@ -11,13 +11,18 @@ import (
 // matcher compares a screen's elements with targets, under one run's values.
 type matcher struct {
 	*Screen
-	values bundles.Values
+	values    bundles.Values
+	perceives perception
+}
+
+func newMatcher(s *Screen, values bundles.Values) matcher {
+	return matcher{Screen: s, values: values, perceives: s.perception()}
 }
 
 // Matches lists the elements on the current pages that fit a target. It does not see rows that are
 // scrolled out of view; Resolve does.
 func Matches(s *Screen, t *bundles.Target, values bundles.Values) []int {
-	m := matcher{s.indexed(), values}
+	m := newMatcher(s.indexed(), values)
 	var found []int
 	for i := range s.Nodes {
 		if !s.Nodes[i].Is(backends.Hidden) && m.fits(i, t) {
@@ -50,9 +55,9 @@ func (m matcher) ownLine(found []int) []int {
 
 func (m matcher) fits(i int, t *bundles.Target) bool {
 	n := &m.Nodes[i]
-	return m.plays(n, t.Role) && (t.Picture == "" || n.Picture == t.Picture) &&
+	return m.perceives.hasRole(n, t.Role) && (t.Picture == "" || n.Picture == t.Picture) &&
 		(t.ID == "" || n.ID == t.ID) &&
-		(t.Name == "" || m.named(i, t.Name) || m.alike(n.Name, t.Name)) &&
+		(t.Name == "" || m.named(i, t.Name) || m.perceives.misreads(n.Name, t.Name)) &&
 		(t.Label == "" || m.labelled(i, t.Label)) &&
 		(!t.Selected || m.selected(i)) &&
 		m.holds(i, t) && m.placed(i, t)
@@ -60,7 +65,7 @@ func (m matcher) fits(i int, t *bundles.Target) bool {
 
 func (m matcher) labelled(i int, want string) bool {
 	label := m.Label(i)
-	return sameLabel(label, want) || m.alike(label, want)
+	return sameLabel(label, want) || m.perceives.misreads(label, want)
 }
 
 func (m matcher) named(i int, name string) bool {
@@ -140,7 +145,7 @@ func (m matcher) inColumn(cell int, column string) bool {
 		return false
 	}
 	header := m.Header(table, m.Nodes[cell].Index)
-	return sameColumn(header, column) || m.alike(header, column)
+	return sameColumn(header, column) || m.perceives.misreads(header, column)
 }
 
 func sameColumn(header, column string) bool {
@@ -157,7 +162,142 @@ func (m matcher) is(text string, v bundles.Value) bool {
 
 func (m matcher) mentions(text string, v bundles.Value) bool {
 	if v.Param == "" && !strings.ContainsAny(v.Text, "0123456789") {
-		return hasWords(text, v.Text) || m.Inferred && Reads(text, v.Text)
+		return hasWords(text, v.Text) || m.perceives.misreadsWithin(text, v.Text)
 	}
 	return Mention(text, m.values.Text(v)) >= 0
+}
+
+// clause is one thing that a row must show, in a column or in any.
+type clause struct {
+	column string
+	test   func(text string) bool
+}
+
+func (m matcher) clauses(t *bundles.Target) []clause {
+	var all []clause
+	if v := t.Showing; v != nil {
+		all = append(all, clause{t.Column, func(text string) bool { return m.is(text, *v) }})
+	}
+	if v := t.Mentioning; v != nil {
+		all = append(all, clause{t.Column, func(text string) bool { return m.mentions(text, *v) }})
+	}
+	for column, v := range t.Also {
+		all = append(all, clause{column, func(text string) bool { return m.is(text, v) }})
+	}
+	return all
+}
+
+func (m matcher) rowHolds(row int, t *bundles.Target) bool {
+	for _, c := range m.clauses(t) {
+		if m.cellFor(row, c) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// added reports whether a row is the one added for the loop's item: the selected or the last one, in a
+// list with just one row for each item so far. Until the list has grown, no earlier line is typed over.
+func (m matcher) added(table, row int, t *bundles.Target) bool {
+	rows := m.Nodes[max(table, 0)].Rows
+	return rows == max(m.values.Item(), 1) && (t.Selected || row == rows-1)
+}
+
+func (m matcher) cellFor(row int, c clause) int {
+	for cell := range m.Children(row) {
+		if c.test(m.Nodes[cell].Name) && (c.column == "" || m.inColumn(cell, c.column)) {
+			return cell
+		}
+	}
+	return -1
+}
+
+// rowsOutOfView lists the rows that fit a target and are not in the snapshot.
+func (m matcher) rowsOutOfView(t *bundles.Target) ([]OutOfView, error) {
+	var found []OutOfView
+	for table := range m.Nodes {
+		n := &m.Nodes[table]
+		if n.Role != backends.RoleTable || n.Is(backends.Hidden) {
+			continue
+		}
+		inView := m.ChildrenWith(table, backends.RoleRow)
+		if n.Rows <= len(inView) {
+			continue
+		}
+		if !m.mayHold(table, inView, t) {
+			continue
+		}
+		fit, err := m.rowsThatFit(table, t)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range inView {
+			if index := m.Nodes[row].Index; index < len(fit) {
+				fit[index] = false
+			}
+		}
+		for index, ok := range fit {
+			if ok {
+				found = append(found, OutOfView{Table: n.Ref, Row: index})
+			}
+		}
+	}
+	return found, nil
+}
+
+// mayHold reports whether a table lies where a row's target says, going by a row in view if it has one.
+func (m matcher) mayHold(table int, inView []int, t *bundles.Target) bool {
+	if len(inView) > 0 {
+		return m.placed(inView[0], t)
+	}
+	return t.Within == nil || m.fits(table, t.Within) || m.placed(table, t)
+}
+
+// rowsThatFit tests every row of a table, from the columns that were read in full.
+func (m matcher) rowsThatFit(table int, t *bundles.Target) ([]bool, error) {
+	n := &m.Nodes[table]
+	fit := make([]bool, n.Rows)
+	for row := range fit {
+		fit[row] = !t.PerItem || m.added(table, row, t)
+	}
+	for _, c := range m.clauses(t) {
+		passed := make([]bool, n.Rows)
+		for _, index := range m.columnsFor(table, c.column) {
+			at := slices.IndexFunc(m.Columns, func(col Column) bool { return col.Table == n.Ref && col.Index == index })
+			if at < 0 {
+				return nil, Unread{Table: n.Ref, Column: index}
+			}
+			if len(m.Columns[at].Cells) != n.Rows {
+				return nil, ErrListChanged
+			}
+			for row, text := range m.Columns[at].Cells {
+				passed[row] = passed[row] || fit[row] && c.test(text)
+			}
+		}
+		fit = passed
+	}
+	return fit, nil
+}
+
+// columnsFor lists the columns of a table that have a header, or all of them for "".
+func (m matcher) columnsFor(table int, header string) []int {
+	var columns []int
+	for _, n := range m.Nodes[table:m.End(table)] {
+		if (n.Role == backends.RoleHeader || n.Role == backends.RoleCell) && !slices.Contains(columns, n.Index) {
+			columns = append(columns, n.Index)
+		}
+	}
+	if header == "" {
+		return columns
+	}
+	return slices.DeleteFunc(columns, func(index int) bool { return !sameColumn(m.Header(table, index), header) })
+}
+
+// ValueCell returns the cell in which a row shows its target's value, or the row when there is none.
+func ValueCell(s *Screen, row int, t *bundles.Target, values bundles.Values) int {
+	m := newMatcher(s, values)
+	if clauses := m.clauses(t); len(clauses) > 0 {
+		return max(m.cellFor(row, clauses[0]), row)
+	}
+	return row
 }

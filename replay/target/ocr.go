@@ -18,39 +18,64 @@ type Identity struct {
 	Witnesses []string
 }
 
+// respell corrects or marks the identity's reading in one element, if it has one.
+func (id Identity) respell(s *Screen, i int) {
+	n := &s.Nodes[i]
+	text := &n.Name
+	if holdsValue(n.Role) {
+		text = &n.Value
+	}
+	from, to := id.find(*text)
+	if from < 0 {
+		return
+	}
+	before, read, after := (*text)[:from], (*text)[from:to], (*text)[to:]
+	cutShort := strings.HasPrefix(after, "..") || strings.HasPrefix(after, "…")
+	switch {
+	case cutShort || id.Rivalled && !id.witnessed(s, i):
+		*text = before + read + doubt + after
+	case n.Role == backends.RoleCell && vision.Shape(before+after) == "": // The rest is specks.
+		*text = id.Value
+	default:
+		*text = before + id.Value + after
+	}
+}
+
+// find gives the part of a text that may be a reading of the value, or -1.
+func (id Identity) find(text string) (from, to int) {
+	if from, to := reads(text, id.Value); from >= 0 {
+		return from, to
+	}
+	if at := Mention(text, id.Value); at >= 0 && strings.HasPrefix(text[at:], id.Value) {
+		return at, at + len(id.Value)
+	}
+	return -1, -1
+}
+
+// witnessed reports whether the record that an element shows also shows a witness: in its own text,
+// the cells of its row, or the fields of its form.
+func (id Identity) witnessed(s *Screen, i int) bool {
+	own := &s.Nodes[i]
+	for j := range s.Nodes {
+		other := &s.Nodes[j]
+		sameRow := own.Role == backends.RoleCell && own.Parent == other.Parent
+		sameForm := own.Role == backends.RoleTextbox && own.Window == other.Window
+		together := i == j || own.Role == other.Role && (sameRow || sameForm)
+		if together && slices.ContainsFunc(id.Witnesses, func(w string) bool { return Reads(s.Text(j), w) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // doubt ends a reading that may be another record's. Being a letter, it keeps the value from matching whole.
 const doubt = "ʔ"
 
 // Correct spells each identity on an inferred screen as the run does, wherever OCR may have read it,
 // and marks the readings that may be of another record. Exact matching then needs to know nothing of OCR.
 func Correct(s *Screen, identities []Identity) {
-	if !s.Inferred {
-		return
-	}
 	for _, id := range identities {
-		for i := range s.Nodes {
-			text := &s.Nodes[i].Name
-			if holdsValue(s.Nodes[i].Role) {
-				text = &s.Nodes[i].Value
-			}
-			from, to := reads(*text, id.Value)
-			if at := Mention(*text, id.Value); from < 0 && at >= 0 && strings.HasPrefix((*text)[at:], id.Value) {
-				from = at
-				to = at + len(id.Value)
-			}
-			if from < 0 {
-				continue
-			}
-			spelt, rest := id.Value, (*text)[to:]
-			if strings.HasPrefix(rest, "..") || strings.HasPrefix(rest, "…") ||
-				id.Rivalled && !s.witnessed(i, id.Witnesses) {
-				spelt = (*text)[from:to] + doubt
-			} else if vision.Shape((*text)[:from]+rest) == "" &&
-				s.Nodes[i].Role == backends.RoleCell {
-				from, rest = 0, "" // specks
-			}
-			*text = (*text)[:from] + spelt + rest
-		}
+		s.perception().correct(s, id)
 	}
 }
 
@@ -66,21 +91,6 @@ func CorrectField(n *backends.Node, values []string) {
 	if i := slices.IndexFunc(values, func(v string) bool { return vision.Alike(v, *text) }); i >= 0 {
 		*text = values[i]
 	}
-}
-
-// witnessed reports whether the record that an element shows also shows a witness: in its own text,
-// the cells of its row, or the fields of its form.
-func (s *Screen) witnessed(i int, witnesses []string) bool {
-	for j := range s.Nodes {
-		a, b := &s.Nodes[i], &s.Nodes[j]
-		together := i == j ||
-			a.Role == b.Role &&
-				(a.Role == backends.RoleCell && a.Parent == b.Parent || a.Role == backends.RoleTextbox && a.Window == b.Window)
-		if together && slices.ContainsFunc(witnesses, func(w string) bool { return Reads(s.Text(j), w) }) {
-			return true
-		}
-	}
-	return false
 }
 
 // token is a word without the brackets, quotes and stops around it.
@@ -116,14 +126,4 @@ func reads(text, value string) (from, to int) {
 func Reads(text, value string) bool {
 	from, _ := reads(text, value)
 	return from >= 0
-}
-
-// alike reports whether a label on this screen may be a reading of another.
-func (s *Screen) alike(read, label string) bool { return s.Inferred && vision.Alike(read, label) }
-
-// plays reports whether an element may have a role. Pixels tell a heading from a label only by its
-// size, which changes with the font.
-func (s *Screen) plays(n *backends.Node, role backends.Role) bool {
-	both := func(a, b backends.Role) bool { return n.Role == a && role == b || n.Role == b && role == a }
-	return n.Role == role || s.Inferred && both(backends.RoleLabel, backends.RoleHeading)
 }

@@ -10,10 +10,11 @@ import (
 // for each element kept, its position on the screen.
 func Outline(s *Screen, k Known, wanted func(text string) bool) (backends.Snapshot, []int) {
 	k.public = k.publicValues()
-	d, corner := describer{s.indexed(), k}, s.Bounds()
+	d := describer{s.indexed(), k}
+	corner := s.Bounds()
 	shift := func(r backends.Rect) backends.Rect {
-		r.X = r.X - corner.X
-		r.Y = r.Y - corner.Y
+		r.X -= corner.X
+		r.Y -= corner.Y
 		return r
 	}
 	var outline backends.Snapshot
@@ -43,39 +44,29 @@ func Outline(s *Screen, k Known, wanted func(text string) bool) (backends.Snapsh
 	return outline, kept
 }
 
-// bare is an element without anything that may belong to a record.
-func (d describer) bare(i int, wanted func(string) bool) (backends.Node, bool) {
-	n := &d.Nodes[i]
-	const lasting = backends.Editable | backends.Multiline | backends.Secret | backends.Expandable | backends.Modal | backends.Required | backends.Offscreen
-	bare := backends.Node{Role: n.Role, State: n.State & lasting, Index: n.Index}
-	table := d.Enclosing(i, backends.RoleTable)
-	switch {
-	case n.Is(backends.Hidden) || n.Role == backends.RoleOption || n.Role == backends.RoleSlider:
-		return bare, false
-	case table >= 0 && n.Role != backends.RoleHeader:
-		bare.Name = n.Name
-		return bare, d.Navigation(table) && (n.Role == backends.RoleRow || n.Role == backends.RoleCell)
-	case n.Role == backends.RoleLabel || n.Role == backends.RoleHeading || n.Role == backends.RoleImage || n.Role == backends.RoleScroll:
-		return bare, n.Parent < 0
+// Overlap is the share of the other controls in a recorded element's window that a live screen shows. Menu bars
+// are left out, since they are the same on every page, and so is a toolbar that has gone as a whole.
+func Overlap(recorded *Screen, node int, live *Screen) float64 {
+	recorded, live = recorded.indexed(), live.indexed()
+	present := live.Census(live.ShowingControls())
+	var all, found, tools, toolsFound int
+	for _, i := range recorded.Controls() {
+		if i == node || recorded.Root(i) != recorded.Root(node) || recorded.Enclosing(i, backends.RoleMenuBar) >= 0 {
+			continue
+		}
+		shows := min(present[recorded.Key(i)], 1)
+		all++
+		found += shows
+		if recorded.Enclosing(i, backends.RoleToolbar) >= 0 {
+			tools++
+			toolsFound += shows
+		}
 	}
-	t, err := d.own(i)
-	if err != nil {
-		return bare, false
+	if toolsFound == 0 && tools < all {
+		all -= tools
 	}
-	bare.Name = t.Name
-	bare.Label = t.Label
-	bare.ID = t.ID
-	if t.Mentioning != nil {
-		bare.Name = t.Mentioning.Text
+	if all == 0 {
+		return 1
 	}
-	if _, whole := d.Stable(d.Screen, n.Name); !whole && IsControl(n.Role) && !wanted(bare.Name) {
-		bare.Name = "" // A link or a recent file may be named after a record.
-	}
-	if n.Role != backends.RoleGroup {
-		return bare, true
-	}
-	if !wanted(bare.Label) {
-		bare.Label = ""
-	}
-	return bare, n.Parent < 0 || bare.Name+bare.Label != ""
+	return float64(found) / float64(all)
 }

@@ -1,49 +1,23 @@
 package target
 
 import (
-	"fmt"
 	"image"
-	"slices"
+	"image/draw"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/vision"
 )
 
-// Spot searches a picture of the screen for one of a bundle's pictures, and makes each place that
-// shows it an image with that Picture. Several places are then ambiguous like any other target, and a
-// greyed one is disabled. The positions of later nodes may change.
-func Spot(s *Screen, frame *backends.Frame, finder *vision.Finder, name string, picture *image.Gray) {
-	for _, seen := range finder.Find(vision.Gray(frame.Image), picture) {
-		bounds := frame.Screen(seen.Bounds)
-		i := s.At(bounds.Center())
-		if i < 0 || isText(&s.Nodes[i]) {
-			continue
-		}
-		if s.Nodes[i].Role != backends.RoleImage || !s.Inferred {
-			ref := backends.Ref(fmt.Sprint(name, bounds))
-			i = s.adopt(i, backends.Node{Ref: ref, Window: s.Nodes[i].Window, Role: backends.RoleImage, Bounds: bounds})
-		}
-		s.Nodes[i].Picture = name
-		if seen.Faded {
-			s.Nodes[i].State |= backends.Disabled
-		}
-	}
-}
+// Spotter finds a bundle's pictures on one display, whose scale it remembers. The zero value is ready to use.
+type Spotter struct{ finder vision.Finder }
 
-// adopt adds a child to a node, in reading order among its other pictures, and returns its position.
-func (s *Screen) adopt(parent int, n backends.Node) int {
-	at := s.End(parent)
-	for ; s.Nodes[at-1].Picture != "" && s.Nodes[at-1].Parent == parent; at-- {
-		if b := s.Nodes[at-1].Bounds; b.Y+b.H <= n.Bounds.Center().Y || b.Y <= n.Bounds.Center().Y && b.X < n.Bounds.X {
-			break
-		}
+// Spot searches a frame of the screen for a picture, and makes each place that shows it an image with
+// that name as its Picture. Several places are then ambiguous like any other target, and a greyed one is
+// disabled. The positions of later nodes may change.
+func (p *Spotter) Spot(s *Screen, frame *backends.Frame, name string, picture image.Image) {
+	wanted := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size()})
+	draw.Draw(wanted, wanted.Rect, picture, picture.Bounds().Min, draw.Src)
+	for _, seen := range p.finder.Find(vision.Gray(frame.Image), vision.Gray(wanted)) {
+		s.markPicture(name, frame.Screen(seen.Bounds), seen.Faded)
 	}
-	for j := at; j < len(s.Nodes); j++ {
-		if s.Nodes[j].Parent >= at {
-			s.Nodes[j].Parent++
-		}
-	}
-	n.Parent = parent
-	s.Nodes = slices.Insert(s.Nodes, at, n)
-	return at
 }

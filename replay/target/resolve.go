@@ -50,7 +50,7 @@ func Resolve(s *Screen, t *bundles.Target, values bundles.Values) (int, error) {
 	var beyond []OutOfView
 	if t.Role == backends.RoleRow && !t.Selected {
 		var err error
-		if beyond, err = (matcher{s, values}).rowsOutOfView(t); err != nil {
+		if beyond, err = newMatcher(s, values).rowsOutOfView(t); err != nil {
 			return -1, err
 		}
 	}

@@ -9,6 +9,9 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/lexicon"
 )
 
 // asides are the parts of a label that come and go: a mnemonic as in "保存(&S)", a count as in "Inbox (3)".
@@ -107,4 +110,15 @@ func continues(next []rune) bool {
 		return unicode.IsDigit(next[1])
 	}
 	return len(next) > 0 && wordy(next[0])
+}
+
+// ReadsAsSave reports whether a control's label says that it writes.
+func ReadsAsSave(label string) bool {
+	return lexicon.Save.HasAny(Words(label))
+}
+
+// SavingChord reports whether a chord is the usual shortcut for saving.
+func SavingChord(c backends.Chord) bool {
+	shortcut := c.Mods&(backends.Ctrl|backends.Meta|backends.Primary) != 0
+	return shortcut && (c.Key == "s" || c.Key == backends.Enter)
 }

@@ -38,12 +38,8 @@ func Pin(windows []backends.Window, title, app string) (backends.Window, error) 
 			for _, w := range found {
 				titles = append(titles, fmt.Sprintf("%q", w.Title))
 			}
-			return backends.Window{}, fmt.Errorf(
-				"%d windows match %q: %s; close all but one",
-				len(found),
-				title,
-				words.List(titles),
-			)
+			return backends.Window{}, fmt.Errorf("%d windows match %q: %s; close all but one", len(found), title,
+				words.List(titles))
 		}
 	}
 	return backends.Window{}, fmt.Errorf("%w %q; start the application first", ErrNoWindow, title)
@@ -53,11 +49,9 @@ func Pin(windows []backends.Window, title, app string) (backends.Window, error) 
 func withoutOwnDialogs(windows []backends.Window) []backends.Window {
 	var kept []backends.Window
 	for i, w := range windows {
-		owned := slices.ContainsFunc(
-			windows,
-			func(o backends.Window) bool { return o.PID == w.PID && o.Kind == backends.MainWindow },
-		) ||
-			slices.ContainsFunc(windows[:i], func(o backends.Window) bool { return o.PID == w.PID })
+		sibling := func(o backends.Window) bool { return o.PID == w.PID }
+		main := func(o backends.Window) bool { return sibling(o) && o.Kind == backends.MainWindow }
+		owned := slices.ContainsFunc(windows, main) || slices.ContainsFunc(windows[:i], sibling)
 		if w.Kind == backends.MainWindow || !owned {
 			kept = append(kept, w)
 		}
