@@ -4,18 +4,18 @@ package x11
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends/linux/x11/internal/wire"
 )
 
 // FuzzRequests reads what any program on the display may send, which the server shows before it checks it.
 func FuzzRequests(f *testing.F) {
 	f.Add(
-		request(
+		wire.Request(
 			140,
 			xkbSetMap,
 			uint16(3),
@@ -28,11 +28,11 @@ func FuzzRequests(f *testing.F) {
 			[2]uint32{'a', 'A'},
 		),
 	)
-	f.Add(slices.Concat(request(opNoOperation, 0, uint32(7)), request(opGrabKeyboard, 0), []byte{1, 2, 0, 0, 9}))
+	f.Add(slices.Concat(wire.Request(opNoOperation, 0, uint32(7)), wire.Request(opGrabKeyboard, 0), []byte{1, 2, 0, 0, 9}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		keys := &keymap{types: make([]keyType, 2)}
 		size := 0
-		listener := &tap{screen: &Screen{setup: &xproto.SetupInfo{}}}
+		listener := &tap{server: &server{setup: &xproto.SetupInfo{}}}
 		listener.readRequests(item{client: 1}, data, func(_ *tap, it item) {
 			keys.follow(it.data)
 			size += len(it.data)
@@ -50,24 +50,6 @@ func FuzzAtomList(f *testing.F) {
 		if holds(property, xproto.Atom(atom)) && !bytes.Contains(property, word) ||
 			!holds(append(word, property...), xproto.Atom(atom)) {
 			t.Fatalf("wrong about %d in %v", atom, property)
-		}
-	})
-}
-
-func FuzzAuthority(f *testing.F) {
-	f.Add([]byte("\xff\xff\x00\x00\x00\x010\x00\x12" + cookieScheme + "\x00\x02ab"))
-	path := filepath.Join(f.TempDir(), "authority")
-	f.Setenv("XAUTHORITY", path)
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if err := os.WriteFile(path, file, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if found := cookie(
-			"desk",
-			"0",
-		); found != nil &&
-			(!bytes.Contains(file, found) || !bytes.Contains(file, []byte(cookieScheme))) {
-			t.Fatalf("%q gives the cookie %q", file, found)
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/keysym"
+	"github.com/reprise/reprise/backends/linux/x11/internal/wire"
 )
 
 const (
@@ -22,43 +23,72 @@ const (
 	borrowGuess = 100 * time.Millisecond
 )
 
-func (s *sender) text(ctx context.Context, text backends.Text) error {
+// keepBorrowedFor is how long after the last input borrowed keys are given back. Every program reloads the
+// layout then, and a window manager that is doing so holds a click back: Openbox for about 65 ms.
+const keepBorrowedFor = time.Second
+
+// borrowedKeySize is the length of a borrowed key's code and plain symbol. The root window lists them,
+// so that the keys of a run that was killed are spare again for the next.
+const borrowedKeySize = 5
+
+// modifierKeys are the keys that hold a chord's modifiers, in the order in which they go down.
+var modifierKeys = []struct {
+	mods   backends.Modifiers
+	symbol keysym.Sym
+}{
+	{backends.Ctrl | backends.Primary, keysym.Ctrl},
+	{backends.Alt, keysym.Alt},
+	{backends.Shift, keysym.Shift},
+	{backends.Meta, keysym.Super},
+}
+
+// keyboard sends text and chords. Its callers have the sender's turn.
+type keyboard struct {
+	server *server
+	pinger *pinger
+	out    *sender
+
+	keysFreed     bool        // keys that were down before the first input have been keysFreed
+	giveBackTimer *time.Timer // set while keys are borrowed
+}
+
+func (k *keyboard) text(ctx context.Context, text backends.Text) error {
 	var symbols []keysym.Sym
 	for _, r := range text {
 		symbols = append(symbols, keysym.Of(r))
 	}
-	return s.keys(ctx, symbols, nil)
+	return k.keys(ctx, symbols, nil)
 }
 
-func (s *sender) chord(ctx context.Context, c backends.Chord) error {
+func (k *keyboard) chord(ctx context.Context, c backends.Chord) error {
 	var modifiers []keysym.Sym
-	for i, mods := range []backends.Modifiers{backends.Ctrl | backends.Primary, backends.Alt, backends.Shift, backends.Meta} {
-		if c.Mods&mods != 0 {
-			modifiers = append(modifiers, []keysym.Sym{keysym.Ctrl, keysym.Alt, keysym.Shift, keysym.Super}[i])
+	for _, key := range modifierKeys {
+		if c.Mods&key.mods != 0 {
+			modifiers = append(modifiers, key.symbol)
 		}
 	}
-	return s.keys(ctx, []keysym.Sym{keysym.OfKey(c.Key)}, modifiers)
+	return k.keys(ctx, []keysym.Sym{keysym.OfKey(c.Key)}, modifiers)
 }
 
 // keys types symbols with modifiers held. Caps Lock is off meanwhile, and a symbol that the layout
 // lacks borrows a spare key.
-func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym.Sym) error {
-	m, err := s.readKeymap()
+func (k *keyboard) keys(ctx context.Context, symbols, modifiers []keysym.Sym) error {
+	current, err := k.server.readKeymap()
 	if err != nil {
 		return err
 	}
-	state, err := s.readLocks()
+	state, err := k.server.readLocks()
 	if err != nil {
 		return err
 	}
 	const caseLocks = maskCaps | maskShift | maskAltGr
-	l := m.layout(state &^ caseLocks)
-	loans := s.loans(m)
+	l := current.layout(state &^ caseLocks)
+	borrowed := k.borrowed(current)
 	if slices.ContainsFunc(symbols, l.lacks) {
-		for code := range loans {
-			m.keys[code] = nil
+		for code := range borrowed {
+			current.keys[code] = nil
 		}
-		l = m.layout(state &^ caseLocks)
+		l = current.layout(state &^ caseLocks)
 	}
 	var held []byte
 	for _, modifier := range modifiers {
@@ -72,46 +102,46 @@ func (s *sender) keys(ctx context.Context, symbols, modifiers []keysym.Sym) erro
 		return errors.New("the keyboard layout lacks a character, and has no spare key to type it with")
 	}
 	if locks := byte(state) & caseLocks; locks != 0 {
-		s.lock(locks, 0)
-		defer s.lock(locks, locks)
+		k.server.lock(locks, 0)
+		defer k.server.lock(locks, locks)
 	}
 	for len(symbols) > 0 && err == nil {
-		symbols, err = s.batch(ctx, l, symbols, held, loans)
+		symbols, err = k.batch(ctx, l, symbols, held, borrowed)
 	}
 	return err
 }
 
 // batch types as many symbols as the spare keys allow, two on each, and returns the rest.
-func (s *sender) batch(
+func (k *keyboard) batch(
 	ctx context.Context,
 	l layout,
 	symbols []keysym.Sym,
 	held []byte,
-	loans map[byte][]keysym.Sym,
+	borrowed map[byte][]keysym.Sym,
 ) (rest []keysym.Sym, err error) {
-	lent, keys := map[keysym.Sym]stroke{}, map[byte][]keysym.Sym{}
+	rebound, keys := map[keysym.Sym]stroke{}, map[byte][]keysym.Sym{}
 	var strokes []stroke
 	for _, symbol := range symbols {
 		key, ok := l.strokes[symbol]
 		if !ok {
-			key, ok = lent[symbol]
+			key, ok = rebound[symbol]
 		}
 		if !ok {
 			shift, canShift := l.strokes[keysym.Shift]
-			if len(lent) == 2*len(l.spare) || len(lent) == len(l.spare) && !canShift {
+			if len(rebound) == 2*len(l.spare) || len(rebound) == len(l.spare) && !canShift {
 				break
 			}
-			key.code = l.spare[len(lent)%len(l.spare)]
-			if len(lent) >= len(l.spare) {
+			key.code = l.spare[len(rebound)%len(l.spare)]
+			if len(rebound) >= len(l.spare) {
 				key.held = []byte{shift.code}
 			}
-			lent[symbol] = key
+			rebound[symbol] = key
 			keys[key.code] = append(keys[key.code], symbol)
 		}
 		strokes = append(strokes, key)
 	}
 	if len(keys) > 0 {
-		if err := s.borrow(keys); err != nil {
+		if err := k.borrow(keys); err != nil {
 			return nil, err
 		}
 	}
@@ -119,66 +149,128 @@ func (s *sender) batch(
 		if err = ctx.Err(); err != nil {
 			break
 		}
-		s.strike(slices.Concat(held, key.held, []byte{key.code}))
+		k.strike(slices.Concat(held, key.held, []byte{key.code}))
 	}
-	if len(keys) > 0 ||
-		slices.ContainsFunc(strokes, func(key stroke) bool { _, lent := loans[key.code]; return lent }) {
-		err = errors.Join(err, s.taken(ctx))
+	onBorrowedKey := func(key stroke) bool {
+		_, ok := borrowed[key.code]
+		return ok
+	}
+	if len(keys) > 0 || slices.ContainsFunc(strokes, onBorrowedKey) {
+		err = errors.Join(err, k.pinger.awaitKeys(ctx))
 	}
 	return symbols[len(strokes):], err
 }
 
 // strike presses keys in order and releases them in reverse. Nothing can interrupt it.
-func (s *sender) strike(codes []byte) {
+func (k *keyboard) strike(codes []byte) {
 	for _, code := range codes {
-		s.emit(xproto.KeyPress, code)
+		k.out.emit(xproto.KeyPress, code)
 	}
 	for _, code := range slices.Backward(codes) {
-		s.emit(xproto.KeyRelease, code)
+		k.out.emit(xproto.KeyRelease, code)
 	}
-}
-
-// taken waits until the application has looked up the keys that it was sent.
-func (s *Screen) taken(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, borrowLimit)
-	defer cancel()
-	err := s.drain(limited)
-	if errors.Is(err, errNoPing) {
-		return pause(ctx, borrowGuess)
-	}
-	if err != nil {
-		return fmt.Errorf("the application did not take the text: %w", err)
-	}
-	return nil
 }
 
 // freeKeys makes sure that no modifier changes the meaning of our input. It releases those that a
 // killed program left down, and the first time any other key too, which has no effect on one under a person's finger.
-func (s *sender) freeKeys() error {
+func (k *keyboard) freeKeys() error {
 	// The server drops the release of a key that is up. It still makes XTEST's keyboard the current
 	// one, whose layout can differ from the real keyboard's and is the one that counts.
-	s.fake(xproto.KeyRelease, byte(s.setup.MinKeycode), backends.Point{})
+	k.server.fake(xproto.KeyRelease, byte(k.server.setup.MinKeycode), backends.Point{})
 	const modifiers = maskShift | maskCtrl | maskAlt | maskSuper | maskAltGr
 	for try := 0; ; try++ {
-		state, err := s.ask(request(s.opcodes[extKeys], xkbGetState, coreKeyboard))
+		state, err := k.server.ask(wire.Request(k.server.opcodes[extKeys], xkbGetState, coreKeyboard))
 		if err != nil {
 			return errDisconnected
 		}
-		if pressed := state[9]; pressed&modifiers == 0 && s.swept {
+		if pressed := state[9]; pressed&modifiers == 0 && k.keysFreed {
 			return nil
 		}
-		s.swept = true
+		k.keysFreed = true
 		if try > 0 {
 			return errors.New("a modifier key is held down")
 		}
-		down, err := xproto.QueryKeymap(s.conn).Reply()
+		down, err := xproto.QueryKeymap(k.server.conn).Reply()
 		if err != nil {
 			return errDisconnected
 		}
 		for code := range 8 * len(down.Keys) {
 			if down.Keys[code/8]&(1<<(code%8)) != 0 {
-				s.fake(xproto.KeyRelease, byte(code), backends.Point{})
+				k.server.fake(xproto.KeyRelease, byte(code), backends.Point{})
 			}
 		}
 	}
+}
+
+// borrow gives spare keys a meaning until the input pauses.
+func (k *keyboard) borrow(keys map[byte][]keysym.Sym) error {
+	current, err := k.server.readKeymap()
+	if err != nil {
+		return err
+	}
+	var list []byte
+	for code := range k.borrowed(current) {
+		list = order.AppendUint32(append(list, code), uint32(current.symbol(code, 0)))
+	}
+	for code, symbols := range keys {
+		list = order.AppendUint32(append(list, code), uint32(symbols[0]))
+	}
+	xproto.ChangeProperty(
+		k.server.conn,
+		xproto.PropModeReplace,
+		k.server.root,
+		k.server.atoms.borrowed,
+		xproto.AtomCardinal,
+		8,
+		uint32(len(list)),
+		list,
+	)
+	if k.giveBackTimer == nil {
+		k.giveBackTimer = time.AfterFunc(keepBorrowedFor, func() {
+			k.out.turn.lockAlways()
+			defer k.out.turn.unlock()
+			k.giveBack()
+		})
+	}
+	return k.server.bind(keys)
+}
+
+// keepBorrowed puts off giving the borrowed keys back, since more input may follow.
+func (k *keyboard) keepBorrowed() {
+	if k.giveBackTimer != nil {
+		k.giveBackTimer.Reset(keepBorrowedFor)
+	}
+}
+
+// giveBack gives the borrowed keys back. Its caller has the turn to send. What it cannot give back stays listed.
+func (k *keyboard) giveBack() {
+	if k.giveBackTimer == nil {
+		return
+	}
+	k.giveBackTimer.Stop()
+	k.giveBackTimer = nil
+	select {
+	case <-k.server.done:
+		return
+	default:
+	}
+	current, err := k.server.readKeymap()
+	if err != nil {
+		return
+	}
+	if keys := k.borrowed(current); len(keys) == 0 || k.server.bind(keys) == nil {
+		// A list that stays behind matches no key.
+		_ = xproto.DeletePropertyChecked(k.server.conn, k.server.root, k.server.atoms.borrowed).Check()
+	}
+}
+
+// borrowed gives the keys that are borrowed, and that nobody has given another meaning since.
+func (k *keyboard) borrowed(current *keymap) map[byte][]keysym.Sym {
+	keys := map[byte][]keysym.Sym{}
+	for entry := range slices.Chunk(k.server.property(k.server.root, k.server.atoms.borrowed)(), borrowedKeySize) {
+		if len(entry) == borrowedKeySize && current.symbol(entry[0], 0) == keysyms(entry[1:])[0] {
+			keys[entry[0]] = nil
+		}
+	}
+	return keys
 }

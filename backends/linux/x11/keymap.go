@@ -3,8 +3,6 @@
 package x11
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"unicode"
 
@@ -58,32 +56,6 @@ type keymap struct {
 	encoded [256][]byte // each key as the server sent it
 }
 
-func (s *Screen) readKeymap() (*keymap, error) {
-	const typesAndSymbols uint16 = 3
-	reply, err := s.ask(request(s.opcodes[extKeys], xkbGetMap, coreKeyboard, typesAndSymbols, [20]byte{}))
-	if err != nil {
-		return nil, fmt.Errorf("read the keyboard layout: %w", err)
-	}
-	types := make([]keyType, reply[15])
-	firstKey := int(reply[17])
-	keys := int(reply[20])
-	b := reply[40:]
-	for i := range types {
-		types[i] = keyType{mask: b[0], levels: map[byte]int{}}
-		entries := int(b[5])
-		preserves := int(b[6])
-		for entry := range slices.Chunk(b[8:8+8*entries], 8) {
-			if active := entry[0] != 0; active {
-				types[i].levels[entry[1]] = int(entry[2])
-			}
-		}
-		b = b[8+(8+4*preserves)*entries:]
-	}
-	m := &keymap{device: reply[1], types: types}
-	m.readKeys(firstKey, keys, b)
-	return m, nil
-}
-
 func (m *keymap) readKeys(first, count int, b []byte) {
 	for code := first; code < min(first+count, len(m.keys)) && len(b) >= 8; code++ {
 		groups := min(int(b[4]&0xf), 4)
@@ -97,51 +69,6 @@ func (m *keymap) readKeys(first, count int, b []byte) {
 		}
 		b = b[size:]
 	}
-}
-
-// bind gives keys a plain and a shifted symbol, or with none takes their meaning away. It is one
-// request, which repeats the keys in between, because every program on the desktop reloads the
-// layout after each.
-func (s *Screen) bind(keys map[byte][]keysym.Sym) error {
-	m, err := s.readKeymap()
-	if err != nil {
-		return err
-	}
-	for code, symbols := range keys {
-		m.encoded[code] = make([]byte, 8)
-		if len(symbols) > 0 {
-			const twoLevelType = 1
-			key := order.AppendUint32([]byte{twoLevelType, 0, 0, 0, 1, 2, 2, 0}, uint32(symbols[0]))
-			m.encoded[code] = order.AppendUint32(key, uint32(symbols[len(symbols)-1]))
-		}
-	}
-	codes := slices.Sorted(maps.Keys(keys))
-	run := m.encoded[codes[0] : int(codes[len(codes)-1])+1]
-	body := slices.Concat(run...)
-	// Naming the master keyboard by its number leaves the real keyboards' own layouts alone.
-	cookie := s.conn.NewCookie(true, false)
-	s.conn.NewRequest(
-		request(
-			s.opcodes[extKeys],
-			xkbSetMap,
-			uint16(m.device),
-			onlySymbols,
-			uint16(0),
-			s.setup.MinKeycode,
-			s.setup.MaxKeycode,
-			[2]byte{},
-			codes[0],
-			byte(len(run)),
-			uint16(len(body)/4-2*len(run)),
-			[18]byte{},
-			body,
-		),
-		cookie,
-	)
-	if err := cookie.Check(); err != nil {
-		return fmt.Errorf("change the spare keys: %w", err)
-	}
-	return nil
 }
 
 // follow applies a request like bind's, and reports whether it was one.
@@ -160,20 +87,6 @@ func keysyms(b []byte) []keysym.Sym {
 		symbols[i] = keysym.Sym(order.Uint32(b[4*i:]))
 	}
 	return symbols
-}
-
-// readLocks gives the lock keys that are on and the current layout, as an event's state holds them.
-func (s *Screen) readLocks() (uint16, error) {
-	reply, err := s.ask(request(s.opcodes[extKeys], xkbGetState, coreKeyboard))
-	if err != nil {
-		return 0, fmt.Errorf("read the keyboard's state: %w", err)
-	}
-	return uint16(reply[11]) | uint16(reply[12])<<groupShift, nil
-}
-
-// lock turns the locked modifiers in a mask on or off, without pressing a key.
-func (s *Screen) lock(mask, on byte) {
-	s.tell(request(s.opcodes[extKeys], xkbLatchLockState, coreKeyboard, mask, on, [8]byte{}))
 }
 
 // symbol is what a key means in a state.
@@ -212,7 +125,8 @@ func (m *keymap) followCore(request []byte) {
 func (m *keymap) rebind(code byte, symbols []keysym.Sym) {
 	plain, shifted := symbols[0], symbols[0]
 	kind := keyType{mask: maskShift, levels: map[byte]int{maskShift: 1}}
-	if r := plain.Char(); len(symbols) > 1 && symbols[1] != keysym.None {
+	r := plain.Char()
+	if len(symbols) > 1 && symbols[1] != keysym.None {
 		shifted = symbols[1]
 	} else if plain < keysym.Unicode && unicode.ToLower(r) != unicode.ToUpper(r) {
 		plain = keysym.Of(unicode.ToLower(r))
@@ -232,4 +146,49 @@ var modifierMasks = map[keysym.Sym]uint16{
 	keysym.Super:     maskSuper,
 	keysym.Super + 1: maskSuper,
 	keysym.AltGr:     maskAltGr,
+}
+
+// stroke is a key and the modifier keys to hold for it.
+type stroke struct {
+	code byte
+	held []byte
+}
+
+// layout is how to type each symbol on the keyboard as it is now.
+type layout struct {
+	strokes map[keysym.Sym]stroke
+	spare   []byte // key codes with no meaning
+}
+
+func (l layout) lacks(symbol keysym.Sym) bool { return l.strokes[symbol].code == 0 }
+
+func (m *keymap) layout(state uint16) layout {
+	l := layout{strokes: map[keysym.Sym]stroke{}}
+	add := func(mask uint16, modifiers ...keysym.Sym) {
+		var held []byte
+		for _, modifier := range modifiers {
+			key, ok := l.strokes[modifier]
+			if !ok || key.held != nil {
+				return
+			}
+			held = append(held, key.code)
+		}
+		for code := range m.keys {
+			symbol := m.symbol(byte(code), state|mask).Canonical()
+			if _, known := l.strokes[symbol]; !known && symbol != keysym.None {
+				l.strokes[symbol] = stroke{byte(code), held}
+			}
+		}
+	}
+	add(0)
+	add(maskShift, keysym.Shift)
+	add(maskAltGr, keysym.AltGr)
+	add(maskAltGr|maskShift, keysym.AltGr, keysym.Shift)
+	const firstCode = 9 // 8 stands for no key in some toolkits
+	for code := firstCode; code < len(m.keys); code++ {
+		if len(m.keys[code]) == 0 {
+			l.spare = append(l.spare, byte(code))
+		}
+	}
+	return l
 }

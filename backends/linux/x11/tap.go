@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jezek/xgb/xproto"
+	"github.com/reprise/reprise/backends/linux/x11/internal/wire"
 )
 
 // The RECORD extension's categories of data.
@@ -23,8 +23,8 @@ const (
 
 const opNoOperation = 127
 
-// span is the RECORD extension's description of what to copy. Each pair is a first and a last code.
-type span struct {
+// recordRange is the RECORD extension's description of what to copy. Each pair is a first and a last code.
+type recordRange struct {
 	Requests, _       [2]byte
 	Extension         [2]byte
 	Minor             [2]uint16
@@ -43,9 +43,9 @@ type item struct {
 
 // tap is a stream of what the server does, through the RECORD extension.
 type tap struct {
-	screen *Screen
-	wire   *wire
-	marked level
+	server *server
+	conn   *wire.Conn
+	marked counter
 	done   chan struct{}
 
 	mu     sync.Mutex
@@ -54,7 +54,7 @@ type tap struct {
 }
 
 // openTap returns once the server is copying. It calls handle from one goroutine.
-func (s *Screen) openTap(ctx context.Context, handle func(*tap, item), spans ...span) (*tap, error) {
+func openTap(ctx context.Context, s *server, handle func(*tap, item), ranges ...recordRange) (*tap, error) {
 	if err := s.need(extRecord); err != nil {
 		return nil, err
 	}
@@ -63,12 +63,12 @@ func (s *Screen) openTap(ctx context.Context, handle func(*tap, item), spans ...
 		return nil, err
 	}
 	const createContext, enableContext, allClients = 1, 5, 3
-	id, opcode := w.client+1, s.opcodes[extRecord]
-	spans = append(spans, span{Requests: [2]byte{opNoOperation, opNoOperation}})
-	create := request(opcode, createContext, id, uint32(0), uint32(1), uint32(len(spans)), uint32(allClients), spans)
-	t := &tap{screen: s, wire: w, done: make(chan struct{})}
+	id, opcode := w.Client+1, s.opcodes[extRecord]
+	ranges = append(ranges, recordRange{Requests: [2]byte{opNoOperation, opNoOperation}})
+	create := wire.Request(opcode, createContext, id, uint32(0), uint32(1), uint32(len(ranges)), uint32(allClients), ranges)
+	t := &tap{server: s, conn: w, done: make(chan struct{})}
 	go t.read(handle)
-	if _, err = w.Write(append(create, request(opcode, enableContext, id)...)); err == nil {
+	if _, err = w.Write(append(create, wire.Request(opcode, enableContext, id)...)); err == nil {
 		err = t.marked.await(ctx, 1, t.done)
 	}
 	if err != nil {
@@ -81,16 +81,16 @@ func (s *Screen) openTap(ctx context.Context, handle func(*tap, item), spans ...
 func (t *tap) read(handle func(*tap, item)) {
 	defer close(t.done)
 	for {
-		packet, err := t.wire.next()
-		if err != nil || packet[0] == packetError {
+		packet, err := t.conn.Next()
+		if err != nil || packet[0] == wire.PacketError {
 			return
 		}
-		if packet[0] != packetReply {
+		if packet[0] != wire.PacketReply {
 			continue
 		}
 		t.setClock(order.Uint32(packet[16:]))
 		it := item{category: packet[1], client: order.Uint32(packet[12:])}
-		data := packet[packetSize:]
+		data := packet[wire.PacketSize:]
 		switch swapped := packet[9] != 0; {
 		case it.category == startOfData:
 			t.marked.raise(1)
@@ -98,7 +98,7 @@ func (t *tap) read(handle func(*tap, item)) {
 			handle(t, it)
 		case swapped:
 		case it.category == fromServer:
-			for it.data = range slices.Chunk(data, packetSize) {
+			for it.data = range slices.Chunk(data, wire.PacketSize) {
 				handle(t, it)
 			}
 		case it.category == fromClient:
@@ -117,7 +117,7 @@ func (t *tap) readRequests(it item, data []byte, handle func(*tap, item)) {
 		data = data[size:]
 		if it.data[0] != opNoOperation {
 			handle(t, it)
-		} else if it.client == t.screen.setup.ResourceIdBase && size == 8 {
+		} else if it.client == t.server.setup.ResourceIdBase && size == 8 {
 			t.marked.raise(uint64(order.Uint32(it.data[4:])))
 		}
 	}
@@ -125,10 +125,10 @@ func (t *tap) readRequests(it item, data []byte, handle func(*tap, item)) {
 
 // catchUp returns once handle has seen all that the server did before the call.
 func (t *tap) catchUp(ctx context.Context) error {
-	mark := t.screen.tokens.Add(2) // 1 stands for the start of the data
-	t.screen.tell(request(opNoOperation, 0, mark))
+	mark := t.server.tokens.Add(2) // 1 stands for the start of the data
+	t.server.tell(wire.Request(opNoOperation, 0, mark))
 	for {
-		t.screen.flushTaps()
+		t.server.flushTaps()
 		soon, cancel := context.WithTimeout(ctx, 2*time.Millisecond)
 		err := t.marked.await(soon, uint64(mark), t.done)
 		cancel()
@@ -138,22 +138,18 @@ func (t *tap) catchUp(ctx context.Context) error {
 	}
 }
 
-// flushTaps has the server write to some client, as it keeps recorded data back until it does.
-func (s *Screen) flushTaps() { _, _ = xproto.GetInputFocus(s.conn).Reply() }
-
 // setClock relates the server's clock to ours. Data only ever arrives late, so the earliest arrival
 // is the best estimate.
 func (t *tap) setClock(stamp uint32) {
 	now := time.Now()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if estimate := t.at(stamp); t.origin.IsZero() || now.Before(estimate) {
-		t.origin = now
-		t.stamp = stamp
-	} else {
-		t.origin = estimate
-		t.stamp = stamp
+	origin := t.at(stamp)
+	if t.origin.IsZero() || now.Before(origin) {
+		origin = now
 	}
+	t.origin = origin
+	t.stamp = stamp
 }
 
 func (t *tap) at(stamp uint32) time.Time {
@@ -168,6 +164,6 @@ func (t *tap) when(stamp uint32) time.Time {
 }
 
 func (t *tap) close() {
-	t.wire.Close()
+	t.conn.Close()
 	<-t.done
 }

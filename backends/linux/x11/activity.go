@@ -36,28 +36,28 @@ func pointAt(b []byte) backends.Point {
 	return backends.Point{X: int(int16(order.Uint16(b))), Y: int(int16(order.Uint16(b[2:])))}
 }
 
-// person notices input that is not ours. The server runs a request for fake input at once, so our
+// activity notices input that is not ours. The server runs a request for fake input at once, so our
 // own events are exactly those that directly follow one of our requests and match it.
-type person struct {
+type activity struct {
 	tap     *tap
 	last    atomic.Pointer[time.Time]
 	faked   deviceEvent
 	pointer backends.Point
 }
 
-// watchPerson also reports the application's exit, which the same stream carries.
-func (s *Screen) watchPerson(ctx context.Context, app *application) (p *person, err error) {
-	p = &person{}
-	watched := span{Device: [2]byte{xproto.KeyPress, xproto.MotionNotify}, Deaths: true}
+// watchActivity also reports the application's exit, which the same stream carries.
+func watchActivity(ctx context.Context, s *server, app *application) (p *activity, err error) {
+	p = &activity{}
+	watched := recordRange{Device: [2]byte{xproto.KeyPress, xproto.MotionNotify}, Deaths: true}
 	if opcode := s.opcodes[extTest]; opcode != 0 {
 		watched.Extension = [2]byte{opcode, opcode}
 		watched.Minor = [2]uint16{xtestFakeInput, xtestFakeInput}
 	}
-	p.tap, err = s.openTap(ctx, func(t *tap, it item) {
+	p.tap, err = openTap(ctx, s, func(t *tap, it item) {
 		switch {
 		case it.category == clientDied:
 			if app.lose(it.client) {
-				s.Bump()
+				s.bump()
 			}
 		case it.category == fromServer:
 			p.saw(t, deviceEventOf(it.data))
@@ -70,7 +70,7 @@ func (s *Screen) watchPerson(ctx context.Context, app *application) (p *person, 
 	return p, err
 }
 
-func (p *person) saw(t *tap, e deviceEvent) {
+func (p *activity) saw(t *tap, e deviceEvent) {
 	faked := p.faked
 	p.faked = deviceEvent{}
 	switch e.kind {
@@ -91,7 +91,7 @@ func (p *person) saw(t *tap, e deviceEvent) {
 	p.last.Store(&when)
 }
 
-func (p *person) touched(ctx context.Context) (time.Time, error) {
+func (p *activity) touched(ctx context.Context) (time.Time, error) {
 	err := p.tap.catchUp(ctx)
 	if last := p.last.Load(); last != nil {
 		return *last, err

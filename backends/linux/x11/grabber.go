@@ -9,6 +9,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux/x11/internal/wire"
 )
 
 // Requests and values of version 2 of the input extension.
@@ -40,10 +41,10 @@ type heldPress struct {
 // window manager's core grabs there. A released press then goes straight to the application. From a
 // grab further out it would stop at the window manager first, while the keys behind it ran ahead.
 type grabber struct {
-	wire   *wire
+	conn   *wire.Conn
 	opcode byte
 	done   chan struct{}
-	synced level
+	synced counter
 	held   chan *heldPress // the server holds one at a time for each pointer
 	caught chan *heldPress // and one key for each keyboard
 
@@ -53,31 +54,31 @@ type grabber struct {
 	stopped bool
 }
 
-func (s *Screen) openGrabber(ctx context.Context) (*grabber, error) {
+func openGrabber(ctx context.Context, s *server) (*grabber, error) {
 	w, err := s.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g := &grabber{wire: w, opcode: s.opcodes[extInput], done: make(chan struct{}), grabbed: map[xproto.Window]bool{}}
+	g := &grabber{conn: w, opcode: s.opcodes[extInput], done: make(chan struct{}), grabbed: map[xproto.Window]bool{}}
 	g.held = make(chan *heldPress, 64)
 	g.caught = make(chan *heldPress, 64)
 	go g.read()
-	g.write(request(g.opcode, xiQueryVersion, uint16(2), uint16(0)))
+	g.write(wire.Request(g.opcode, xiQueryVersion, uint16(2), uint16(0)))
 	return g, nil
 }
 
 func (g *grabber) read() {
 	defer close(g.done)
 	for {
-		packet, err := g.wire.next()
+		packet, err := g.conn.Next()
 		switch {
 		case err != nil:
 			return
-		case packet[0] == packetGeneric && packet[8] == xproto.ButtonPress:
+		case packet[0] == wire.PacketGeneric && packet[8] == xproto.ButtonPress:
 			g.held <- heldPressOf(packet)
-		case packet[0] == packetGeneric && packet[8] == xproto.KeyPress:
+		case packet[0] == wire.PacketGeneric && packet[8] == xproto.KeyPress:
 			g.caught <- heldPressOf(packet)
-		case packet[0] == packetReply && packet[1] != xiQueryVersion && packet[1] != xiPassiveGrab:
+		case packet[0] == wire.PacketReply && packet[1] != xiQueryVersion && packet[1] != xiPassiveGrab:
 			g.synced.add()
 		}
 	}
@@ -85,16 +86,16 @@ func (g *grabber) read() {
 
 func heldPressOf(b []byte) *heldPress {
 	return &heldPress{
-		b[16],
-		order.Uint16(b[72:]),
-		order.Uint32(b[12:]),
-		xproto.Window(order.Uint32(b[24:])),
-		order.Uint16(b[10:]),
+		detail: b[16],
+		state:  order.Uint16(b[72:]),
+		stamp:  order.Uint32(b[12:]),
+		window: xproto.Window(order.Uint32(b[24:])),
+		device: order.Uint16(b[10:]),
 	}
 }
 
 // write ignores a broken connection, which ends read and with it the recording.
-func (g *grabber) write(request []byte) { _, _ = g.wire.Write(request) }
+func (g *grabber) write(request []byte) { _, _ = g.conn.Write(request) }
 
 // sync waits until the server has run the earlier requests.
 func (g *grabber) sync(ctx context.Context) error {
@@ -102,7 +103,7 @@ func (g *grabber) sync(ctx context.Context) error {
 	g.mu.Lock()
 	g.asked++
 	asked := g.asked
-	g.write(request(getInputFocus, 0))
+	g.write(wire.Request(getInputFocus, 0))
 	g.mu.Unlock()
 	return g.synced.await(ctx, asked, g.done)
 }
@@ -137,10 +138,10 @@ func (g *grabber) grab(w xproto.Window, event byte, detail uint32, on bool) {
 		kind = xiKeyGrab
 	}
 	if !on {
-		g.write(request(g.opcode, xiPassiveUngrab, w, detail, xiMasterDevices, uint16(1), [4]byte{kind}, xiAnyModifier))
+		g.write(wire.Request(g.opcode, xiPassiveUngrab, w, detail, xiMasterDevices, uint16(1), [4]byte{kind}, xiAnyModifier))
 		return
 	}
-	g.write(request(g.opcode, xiPassiveGrab, uint32(xproto.TimeCurrentTime), w, uint32(xproto.CursorNone), detail,
+	g.write(wire.Request(g.opcode, xiPassiveGrab, uint32(xproto.TimeCurrentTime), w, uint32(xproto.CursorNone), detail,
 		xiMasterDevices, uint16(1), uint16(1), [6]byte{kind}, uint32(1)<<event, xiAnyModifier))
 }
 
@@ -152,7 +153,7 @@ func (g *grabber) catchKeys(root xproto.Window, codes []byte, on bool) {
 
 // swallow drops the caught key, and lets the input behind it through.
 func (g *grabber) swallow(device uint16) {
-	g.write(request(g.opcode, xiAllowEvents, uint32(xproto.TimeCurrentTime), device, xiThaw))
+	g.write(wire.Request(g.opcode, xiAllowEvents, uint32(xproto.TimeCurrentTime), device, xiThaw))
 }
 
 // stop lets later presses pass.
@@ -167,10 +168,10 @@ func (g *grabber) stop() {
 func (g *grabber) release(device uint16) { g.write(g.replay(device)) }
 
 func (g *grabber) replay(device uint16) []byte {
-	return request(g.opcode, xiAllowEvents, uint32(xproto.TimeCurrentTime), device, xiReplay)
+	return wire.Request(g.opcode, xiAllowEvents, uint32(xproto.TimeCurrentTime), device, xiReplay)
 }
 
 func (g *grabber) close() {
-	g.wire.Close()
+	g.conn.Close()
 	<-g.done
 }

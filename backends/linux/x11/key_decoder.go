@@ -12,8 +12,8 @@ import (
 	"github.com/reprise/reprise/backends/internal/keysym"
 )
 
-// typist works out what a person's keys mean.
-type typist struct {
+// keyDecoder works out what a person's keys mean.
+type keyDecoder struct {
 	keymap *keymap
 	locks  uint16          // lock keys and the layout
 	down   map[byte]uint16 // modifier keys
@@ -22,7 +22,7 @@ type typist struct {
 
 // state follows the keyboard through a device event, and gives the state that the event had. The
 // server leaves that out of events that arrive while a click is held back.
-func (t *typist) state(e deviceEvent, duringHold bool) uint16 {
+func (t *keyDecoder) state(e deviceEvent, duringHold bool) uint16 {
 	const lockBits = maskCaps | maskNum | 3<<groupShift
 	state := e.state
 	if duringHold && state == 0 {
@@ -58,7 +58,7 @@ func modifiersOf(state uint16) (mods backends.Modifiers) {
 }
 
 // press gives a key's chord and text. The chord has no key for a modifier or a dead key.
-func (t *typist) press(code byte, state uint16) (chord backends.Chord, text string) {
+func (t *keyDecoder) press(code byte, state uint16) (chord backends.Chord, text string) {
 	symbol := t.dead.Press(t.keymap.symbol(code, state))
 	if symbol == keysym.None {
 		return chord, ""
@@ -85,7 +85,7 @@ func (t *typist) press(code byte, state uint16) (chord backends.Chord, text stri
 }
 
 // latin names a shortcut as toolkits do under a non-Latin layout: by the key's letter in another layout.
-func (t *typist) latin(code byte, state uint16, symbol keysym.Sym) keysym.Sym {
+func (t *keyDecoder) latin(code byte, state uint16, symbol keysym.Sym) keysym.Sym {
 	if r := symbol.Char(); !unicode.IsLetter(r) || unicode.Is(unicode.Latin, r) {
 		return symbol
 	}

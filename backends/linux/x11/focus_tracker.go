@@ -14,10 +14,10 @@ const (
 	xiUngrabDevice  = 52
 )
 
-// audience follows who gets the input at each point of a recording. Asking the server afterwards is
+// focusTracker follows who gets the input at each point of a recording. Asking the server afterwards is
 // too late: the Enter key that closes a dialog has moved the focus by then.
-type audience struct {
-	screen   *Screen
+type focusTracker struct {
+	server   *server
 	app      *application
 	recorder uint32 // the client that holds input back
 
@@ -28,13 +28,13 @@ type audience struct {
 	asking     uint32 // the client whose request for a grab is being carried out
 }
 
-func (a *audience) hasKeys() bool { return a.focused && !a.taken }
+func (a *focusTracker) hasKeys() bool { return a.focused && !a.taken }
 
-func (a *audience) request(client uint32, b []byte) {
-	input := b[0] == a.screen.opcodes[extInput]
+func (a *focusTracker) request(client uint32, b []byte) {
+	input := b[0] == a.server.opcodes[extInput]
 	switch {
 	case b[0] == opSetInputFocus && len(b) >= 8:
-		a.focused = a.app.has(a.screen.client(xproto.Window(order.Uint32(b[4:]))))
+		a.focused = a.app.has(a.server.client(xproto.Window(order.Uint32(b[4:]))))
 	case input && client == a.recorder && b[1] == xiPassiveGrab && b[26] == xiKeyGrab:
 		a.catching = true
 	case input && client == a.recorder && b[1] == xiPassiveUngrab && b[16] == xiKeyGrab:
@@ -42,14 +42,15 @@ func (a *audience) request(client uint32, b []byte) {
 	case b[0] == opGrabKeyboard:
 		a.asking = client
 	case b[0] == opGrabPointer, input && b[1] == xiGrabDevice:
-		a.asking, a.hasPointer = client, a.app.has(client)
+		a.asking = client
+		a.hasPointer = a.app.has(client)
 	case b[0] == opUngrabPointer, input && b[1] == xiUngrabDevice:
 		a.hasPointer = a.hasPointer && !a.app.has(client)
 	}
 }
 
 // focusEvent takes the server's word that a grab has begun or ended.
-func (a *audience) focusEvent(b []byte) {
+func (a *focusTracker) focusEvent(b []byte) {
 	switch mode := b[8]; {
 	case mode == xproto.NotifyModeGrab:
 		a.taken = !a.app.has(a.asking) && (a.asking != 0 || !a.catching)

@@ -17,35 +17,32 @@ import (
 	"github.com/reprise/reprise/backends"
 )
 
-// camera holds the memory that the server copies pictures into.
-type camera struct {
+// capturer holds the memory that the server copies pictures into.
+type capturer struct {
+	server  *server
+	desktop *desktop
+
 	mu       sync.Mutex
 	segment  shm.Seg
 	memory   []byte
 	unshared bool // the server cannot reach our memory, so pictures come over the connection
 }
 
-func (s *Screen) size() backends.Rect {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.area
-}
-
-// Capture takes a picture of as much of the area as lies on the screen.
-func (s *Screen) Capture(ctx context.Context, area backends.Rect) (*backends.Frame, error) {
-	if _, err := s.list(ctx); err != nil {
+// capture takes a picture of as much of the area as lies on the screen.
+func (c *capturer) capture(ctx context.Context, area backends.Rect) (*backends.Frame, error) {
+	if _, err := c.desktop.list(ctx); err != nil {
 		return nil, err
 	}
-	shown := area.Intersect(s.size())
+	shown := area.Intersect(c.desktop.size())
 	if shown.Empty() {
 		return nil, fmt.Errorf("the area %+v is not on the screen", area)
 	}
-	if depth := s.setup.DefaultScreen(s.conn).RootDepth; depth != 24 && depth != 32 {
+	if depth := c.server.setup.DefaultScreen(c.server.conn).RootDepth; depth != 24 && depth != 32 {
 		return nil, fmt.Errorf("the display has %d-bit colour, and pictures need 24-bit", depth)
 	}
-	s.camera.mu.Lock()
-	defer s.camera.mu.Unlock()
-	pixels, err := s.camera.shoot(s, shown)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	pixels, err := c.copyPixels(shown)
 	if err != nil {
 		return nil, fmt.Errorf("capture the screen: %w", err)
 	}
@@ -60,32 +57,32 @@ func (s *Screen) Capture(ctx context.Context, area backends.Rect) (*backends.Fra
 	return frame, nil
 }
 
-func (c *camera) shoot(s *Screen, r backends.Rect) ([]byte, error) {
-	root := xproto.Drawable(s.root)
+func (c *capturer) copyPixels(r backends.Rect) ([]byte, error) {
+	root := xproto.Drawable(c.server.root)
 	x := int16(r.X)
 	y := int16(r.Y)
 	w := uint16(r.W)
 	h := uint16(r.H)
 	if !c.unshared && len(c.memory) < 4*r.Area() {
-		c.unshared = !c.share(s, 4*s.size().Area())
+		c.unshared = !c.share(4 * c.desktop.size().Area())
 	}
 	if c.unshared {
-		reply, err := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, root, x, y, w, h, math.MaxUint32).Reply()
+		reply, err := xproto.GetImage(c.server.conn, xproto.ImageFormatZPixmap, root, x, y, w, h, math.MaxUint32).Reply()
 		if err != nil {
 			return nil, err
 		}
 		return reply.Data, nil
 	}
-	_, err := shm.GetImage(s.conn, root, x, y, w, h, math.MaxUint32, xproto.ImageFormatZPixmap, c.segment, 0).Reply()
+	_, err := shm.GetImage(c.server.conn, root, x, y, w, h, math.MaxUint32, xproto.ImageFormatZPixmap, c.segment, 0).Reply()
 	return c.memory, err
 }
 
-func (c *camera) share(s *Screen, size int) bool {
-	if s.need(extShm) != nil || !strings.HasPrefix(s.Display(), "x11 :") {
+func (c *capturer) share(size int) bool {
+	if c.server.need(extShm) != nil || !strings.HasPrefix(c.server.name(), "x11 :") {
 		return false
 	}
 	if c.memory != nil {
-		shm.Detach(s.conn, c.segment)
+		shm.Detach(c.server.conn, c.segment)
 		c.release()
 	}
 	id, err := unix.SysvShmGet(unix.IPC_PRIVATE, size, unix.IPC_CREAT|0o600)
@@ -98,18 +95,18 @@ func (c *camera) share(s *Screen, size int) bool {
 	if err != nil {
 		return false
 	}
-	c.segment, err = shm.NewSegId(s.conn)
-	return err == nil && shm.AttachChecked(s.conn, c.segment, uint32(id), false).Check() == nil
+	c.segment, err = shm.NewSegId(c.server.conn)
+	return err == nil && shm.AttachChecked(c.server.conn, c.segment, uint32(id), false).Check() == nil
 }
 
-func (c *camera) release() {
+func (c *capturer) release() {
 	if c.memory != nil {
 		_ = unix.SysvShmDetach(c.memory) // fails only for memory that is not attached
 		c.memory = nil
 	}
 }
 
-func (c *camera) close() {
+func (c *capturer) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.release()

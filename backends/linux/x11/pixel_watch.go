@@ -22,6 +22,10 @@ const caretWidth = 4
 // pixelWatch tells real changes from redrawing. Toolkits redraw a whole field to blink its caret, so
 // the server's reports of damage only say where to compare.
 type pixelWatch struct {
+	server   *server
+	desktop  *desktop
+	capturer *capturer
+
 	dirtyMu sync.Mutex
 	dirty   backends.Rect
 
@@ -30,35 +34,34 @@ type pixelWatch struct {
 	last   *backends.Frame
 }
 
-// WatchPixels has the serial count what the application draws, until the next Pin.
-func (s *Screen) WatchPixels(ctx context.Context) error {
-	if err := s.need(extDamage); err != nil {
+// start asks the server to report where the screen is drawn on.
+func (p *pixelWatch) start() error {
+	if err := p.server.need(extDamage); err != nil {
 		return err
 	}
-	if _, err := damage.QueryVersion(s.conn, 1, 1).Reply(); err != nil {
+	if _, err := damage.QueryVersion(p.server.conn, 1, 1).Reply(); err != nil {
 		return err
 	}
-	id, err := damage.NewDamageId(s.conn)
+	id, err := damage.NewDamageId(p.server.conn)
 	if err != nil {
 		return err
 	}
-	s.pixels.stop(s)
-	if err := damage.CreateChecked(s.conn, id, xproto.Drawable(s.root), damage.ReportLevelBoundingBox).
-		Check(); err != nil {
+	p.stop()
+	root := xproto.Drawable(p.server.root)
+	if err := damage.CreateChecked(p.server.conn, id, root, damage.ReportLevelBoundingBox).Check(); err != nil {
 		return err
 	}
-	s.pixels.mu.Lock()
-	s.pixels.damage = id
-	s.pixels.mu.Unlock()
-	_, err = s.Serial(ctx)
-	return err
+	p.mu.Lock()
+	p.damage = id
+	p.mu.Unlock()
+	return nil
 }
 
-func (p *pixelWatch) stop(s *Screen) {
+func (p *pixelWatch) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.damage != 0 {
-		damage.Destroy(s.conn, p.damage)
+		damage.Destroy(p.server.conn, p.damage)
 	}
 	p.damage = 0
 	p.last = nil
@@ -73,42 +76,43 @@ func (p *pixelWatch) damaged(area backends.Rect) {
 func (p *pixelWatch) take() (dirty backends.Rect) {
 	p.dirtyMu.Lock()
 	defer p.dirtyMu.Unlock()
-	dirty, p.dirty = p.dirty, backends.Rect{}
+	dirty = p.dirty
+	p.dirty = backends.Rect{}
 	return dirty
 }
 
 // compare bumps the serial if the windows look different from last time.
-func (p *pixelWatch) compare(ctx context.Context, s *Screen, windows []window) (err error) {
+func (p *pixelWatch) compare(ctx context.Context, windows []window) (err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var area backends.Rect
 	for _, w := range windows {
-		area = area.Union(w.Bounds.Intersect(s.size()))
+		area = area.Union(w.Bounds.Intersect(p.desktop.size()))
 	}
 	if p.damage == 0 || area.Empty() {
 		return nil
 	}
-	damage.Subtract(s.conn, p.damage, 0, 0)
-	if err := s.sync(ctx); err != nil {
+	damage.Subtract(p.server.conn, p.damage, 0, 0)
+	if err := p.server.sync(ctx); err != nil {
 		return err
 	}
 	dirty := p.take().Intersect(area)
 	if p.last == nil || p.last.Area != area {
-		s.Bump()
-		p.last, err = s.Capture(ctx, area)
+		p.server.bump()
+		p.last, err = p.capturer.capture(ctx, area)
 		return err
 	}
 	if dirty.Empty() {
 		return nil
 	}
-	now, err := s.Capture(ctx, dirty)
+	now, err := p.capturer.capture(ctx, dirty)
 	if err != nil {
 		p.last = nil
 		return err
 	}
 	before := p.last.Image.SubImage(p.last.Pixels(now.Area)).(*image.RGBA)
 	if widerThanCaret(before, now.Image) {
-		s.Bump()
+		p.server.bump()
 	}
 	draw.Draw(before, before.Rect, now.Image, image.Point{}, draw.Src)
 	return nil
