@@ -1,23 +1,28 @@
 package browser
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
+	"image/draw"
+	"image/png"
 	"net/url"
-	"os"
-	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
+	"github.com/reprise/reprise/backends/internal/gesture"
 	"github.com/reprise/reprise/backends/internal/outline"
 	"github.com/reprise/reprise/backends/internal/watch"
 )
@@ -39,18 +44,14 @@ func (o Options) attaches() bool { return strings.Contains(o.Browser, "://") }
 
 // Backend is a backend of kind Browser.
 type Backend struct {
-	browser devtools.Session
-	process *devtools.Process // nil for a browser that was running already
-	display string
-	// world names this backend's script world and binding in each page.
-	world  string
-	serial *watch.Watcher[*reading]
-	close  func() error
+	conn     *connection
+	tabs     *tabSet
+	reader   *pageReader
+	scroller *scroller
+	recorder *recorder
 
 	sending sync.Mutex
-	mu      sync.Mutex
-	tabState
-	inputState
+	close   func() error
 }
 
 // openLimit is how long the browser and the first page may take.
@@ -58,14 +59,8 @@ const openLimit = time.Minute
 
 // Open shows a URL. In a running browser it takes a tab that is there already, or else opens one.
 func Open(ctx context.Context, o Options) (*Backend, error) {
-	if u, err := url.Parse(o.URL); err != nil || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New(
-			"the browser backend needs --url, the application's address, starting with http:// or https://",
-		)
-	} else if u.User != nil {
-		return nil, errors.New(
-			"the URL holds a user name or password, and it is stored in the bundle; sign in on the page instead",
-		)
+	if err := checkURL(o.URL); err != nil {
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, openLimit, fmt.Errorf("it took more than %v", openLimit))
 	defer cancel()
@@ -74,75 +69,392 @@ func Open(ctx context.Context, o Options) (*Backend, error) {
 		return nil, err
 	}
 	if err := b.show(ctx, o); err != nil {
-		if errors.Is(err, backends.ErrClosed) && b.process != nil {
-			err = fmt.Errorf("the browser ended: %s", b.process.LastWords())
+		if errors.Is(err, backends.ErrClosed) && b.conn.process != nil {
+			err = fmt.Errorf("the browser ended: %s", b.conn.process.LastWords())
 		}
 		return nil, errors.Join(fmt.Errorf("the page did not open: %w", err), b.Close())
 	}
 	return b, nil
 }
 
+func checkURL(address string) error {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil, u.Scheme != "http" && u.Scheme != "https":
+		return errors.New("the browser backend needs --url, the application's address, starting with http:// or https://")
+	case u.User != nil:
+		return errors.New("the URL holds a user name or password, and it is stored in the bundle; sign in on the page instead")
+	}
+	return nil
+}
+
+// connect gives a backend that has a browser, and no tab yet.
 func connect(ctx context.Context, o Options) (*Backend, error) {
-	b := &Backend{world: "reprise" + rand.Text()}
-	b.sessions, b.serial, b.close = map[target.SessionID]*session{}, watch.New(
-		b.read,
-		sameReading,
-	), sync.OnceValue(
-		b.shut,
-	)
-	b.grids = map[backends.Ref][]*outline.Item{}
-	if err := b.reach(ctx, o); err != nil {
+	conn, err := dial(ctx, o)
+	if err != nil {
 		return nil, err
 	}
-	go b.browser.Listen(b.handle)
+	b := &Backend{conn: conn, recorder: &recorder{}}
+	b.tabs = &tabSet{listener: b, world: "reprise" + rand.Text(), sessions: map[target.SessionID]*session{}}
+	b.reader = &pageReader{tabs: b.tabs, recorder: b.recorder}
+	b.reader.serial = watch.New(b.reader.read, sameReading)
+	b.scroller = &scroller{reader: b.reader, grids: map[backends.Ref][]*outline.Item{}}
+	b.close = sync.OnceValue(b.shut)
+	go conn.Listen(b.tabs.handle)
 	return b, nil
 }
 
-func (b *Backend) reach(ctx context.Context, o Options) (err error) {
-	if o.attaches() {
-		b.display = o.Browser + " " + o.URL
-		b.browser.Conn, err = devtools.Dial(ctx, o.Browser)
+func (b *Backend) show(ctx context.Context, o Options) error {
+	if _, err := b.conn.version(ctx); err != nil {
 		return err
 	}
-	if o.Profile == "" {
-		return errors.New("a browser that is started needs a profile folder")
+	id, fresh, err := b.conn.findTab(ctx, o.URL)
+	if err != nil {
+		return err
 	}
-	if o.Browser == "" {
-		if o.Browser, err = devtools.Find(); err != nil {
+	b.tabs.expect(id)
+	// New tabs wait until they are set up, so that none of their input or dialogs is missed.
+	_, err = devtools.Call(ctx, b.conn.Session, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "page"}},
+	})
+	if err != nil {
+		return err
+	}
+	t, err := b.tabs.front()
+	if err != nil {
+		return err
+	}
+	devtools.Start(t.Session, page.BringToFront, cdp.Empty{})
+	if fresh {
+		arrived, err := devtools.Call(ctx, t.Session, page.Navigate, page.NavigateParams{URL: o.URL})
+		if err == nil && arrived.ErrorText != "" {
+			err = errors.New(arrived.ErrorText)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	noDisplay := runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == ""
-	if b.process, err = devtools.Launch(o.Browser, o.Profile, o.Headless || noDisplay); err == nil {
-		b.browser.Conn = b.process.Conn
-		b.display = o.Profile
-	}
-	return err
+	return b.reader.untilReadable(ctx)
 }
 
 // Kind is Browser.
 func (*Backend) Kind() backends.Kind { return backends.Browser }
 
 // Display names the profile, or the page in a running browser. Runs in different ones do not disturb each other.
-func (b *Backend) Display() string { return "browser " + b.display }
+func (b *Backend) Display() string { return "browser " + b.conn.display }
 
 // Close ends a browser that Open started, and leaves any other as it found it.
 func (b *Backend) Close() error { return b.close() }
 
 func (b *Backend) shut() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	const limit = 2 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	if b.process == nil {
-		_, _ = evaluateAll[struct{}](
-			ctx,
-			b.worlds(nil),
-			"reprise.leave()",
-		) // A page that does not answer keeps a stylesheet.
-		return b.browser.Close()
+	if b.conn.process != nil {
+		return b.conn.quit(ctx)
 	}
-	b.keepSignIn(ctx)
-	devtools.Start(b.browser, cdpbrowser.Close, cdp.Empty{})
-	err := b.process.Wait()
-	_ = b.browser.Close() // The pipes' other ends have gone.
+	// A page that does not answer keeps a stylesheet.
+	_, _ = evaluateAll[struct{}](ctx, b.tabs.worlds(nil), "reprise.leave()")
+	return b.conn.Close()
+}
+
+// Windows lists the application's front tab and its dialog. The browser's other tabs are nobody's business.
+func (b *Backend) Windows(ctx context.Context) ([]backends.Window, error) {
+	if err := b.reader.untilReadable(ctx); err != nil {
+		return nil, err
+	}
+	s, err := b.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		return nil, err
+	}
+	return s.Windows, nil
+}
+
+// Attach only checks the window, since Open has chosen the application.
+func (b *Backend) Attach(ctx context.Context, id backends.WindowID) error {
+	b.recorder.forgetTouch()
+	return b.Activate(ctx, id)
+}
+
+// Activate only checks the window, since a page takes our input wherever the browser is.
+func (b *Backend) Activate(ctx context.Context, id backends.WindowID) error {
+	windows, err := b.Windows(ctx)
+	if err == nil && !slices.ContainsFunc(windows, func(w backends.Window) bool { return w.ID == id }) {
+		return backends.ErrGone
+	}
 	return err
+}
+
+// Snapshot reads the front tab. Closed menus and tabs are not in a browser's accessibility tree, so both scopes give the same.
+func (b *Backend) Snapshot(ctx context.Context, _ backends.Scope) (*backends.Snapshot, error) {
+	r, serial, err := b.reader.serial.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.reader.noteShown(r)
+	return &backends.Snapshot{Serial: serial, Windows: slices.Clone(r.Windows), Nodes: slices.Clone(r.Nodes)}, nil
+}
+
+// Serial counts the changes between readings.
+func (b *Backend) Serial(ctx context.Context) (uint64, error) { return b.reader.serial.Serial(ctx) }
+
+// Wait returns once the serial exceeds after. It waits through a page's loading.
+func (b *Backend) Wait(ctx context.Context, after uint64) error { return b.reader.wait(ctx, after) }
+
+// Read gives one element. For anything but a text box it reads the page if that has changed, and the
+// next Snapshot then costs nothing.
+func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
+	if n, ok := b.reader.readField(ctx, ref); ok {
+		return n, nil
+	}
+	r, err := b.reader.current(ctx)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	if i := r.Find(ref); i >= 0 {
+		n := r.Nodes[i]
+		n.Parent = -1
+		return n, nil
+	}
+	return readHidden(ctx, r, ref)
+}
+
+// Focused gives the element that takes the keys.
+func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
+	r, err := b.reader.current(ctx)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	// A frame has the focus together with its field, which comes later.
+	for _, n := range slices.Backward(r.Nodes) {
+		if n.Is(backends.Focused) {
+			n.Parent = -1
+			return n, nil
+		}
+	}
+	return backends.Node{}, backends.ErrGone
+}
+
+// Column gives one column of a table.
+func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) ([]string, error) {
+	g, err := b.scroller.grid(ctx, table)
+	rows := g.held
+	if err == nil && len(rows) < g.Rows {
+		rows, err = b.scroller.allRows(ctx, g)
+	}
+	texts := make([]string, len(rows))
+	for i, row := range rows {
+		if column >= 0 && column < len(row.Children) {
+			texts[i] = row.Children[column].Name
+		}
+	}
+	return texts, err
+}
+
+// Reveal scrolls an element, or a table's row, to the middle. For a table, a negative row stands for the table itself.
+func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
+	g, err := b.scroller.grid(ctx, ref)
+	if err != nil {
+		return err
+	}
+	if g.Role == backends.RoleTable && row >= 0 {
+		if row >= g.Rows {
+			return fmt.Errorf("the table has no row %d", row+1)
+		}
+		if g, err = b.scroller.seek(ctx, ref, row, g.Bounds.Center().Y, false); err != nil {
+			return err
+		}
+		ref = g.row(row).Ref
+	}
+	return b.scroller.scroll(ctx, g.reading, ref, scrollToMiddle)
+}
+
+// Desk asks the browser's own hit test what a click at a point would reach.
+func (b *Backend) Desk(ctx context.Context, at backends.Point) (desk backends.Desk, err error) {
+	t, err := b.tabs.front()
+	if err != nil {
+		return desk, err
+	}
+	r := b.reader.lastReading()
+	desk.Touched = b.recorder.lastTouch()
+	// The last reading names the window and what the hit test finds. It need not be new, since the test is.
+	if r == nil || r.tab != t || b.tabs.hasDialog(t) || !b.tabs.sameDocuments(r) {
+		if r, err = b.reader.current(ctx); err != nil {
+			return desk, err
+		}
+	}
+	desk.Front = r.Windows[len(r.Windows)-1]
+	for _, w := range r.Windows {
+		if w.Bounds.Contains(at) {
+			desk.Top = w
+		}
+	}
+	if desk.Top.ID == 0 || desk.Front.Kind == backends.DialogWindow {
+		return desk, nil
+	}
+	hitting, done := b.tabs.unblocked(ctx, t)
+	defer done()
+	if desk.Cover, err = r.cover(hitting, r.frames[r.tab.root], at); errors.Is(err, errBlocked) {
+		return b.Desk(ctx, at)
+	}
+	if changedUnder(err) { // Nothing was hit, as on a scroll bar.
+		desk.Cover = unknownCover
+		err = nil
+	}
+	return desk, err
+}
+
+// Capture takes a picture of the front tab. While a JavaScript dialog is open the page gives none, and
+// the picture is a sketch of the dialog.
+func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Frame, error) {
+	t, err := b.tabs.front()
+	if err != nil {
+		return nil, err
+	}
+	shooting, done := b.tabs.unblocked(ctx, t)
+	defer done()
+	var shot page.CaptureScreenshotResult
+	if err = context.Cause(shooting); err == nil {
+		// The whole viewport is taken, since asking for a part makes the page lay itself out again.
+		quickly := page.CaptureScreenshotParams{OptimizeForSpeed: new(true)}
+		shot, err = devtools.Call(shooting, t.Session, page.CaptureScreenshot, quickly)
+	}
+	if r := b.reader.underDialog(t); r != nil && errors.Is(err, errBlocked) {
+		return sketch(r, area), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	picture, err := png.Decode(bytes.NewReader(shot.Data))
+	if err != nil {
+		return nil, err
+	}
+	scale, err := b.reader.scale(ctx)
+	if err != nil {
+		return nil, err
+	}
+	size := picture.Bounds().Size()
+	whole := &backends.Frame{
+		Image: &image.RGBA{Rect: picture.Bounds()},
+		Area:  rectOf(0, 0, float64(size.X)/scale, float64(size.Y)/scale),
+	}
+	frame := &backends.Frame{Area: area.Intersect(whole.Area)}
+	if frame.Area.Empty() {
+		return nil, fmt.Errorf("the area %+v lies outside the page", area)
+	}
+	part := whole.Pixels(frame.Area)
+	frame.Image = image.NewRGBA(part.Sub(part.Min))
+	draw.Draw(frame.Image, frame.Image.Rect, picture, part.Min, draw.Src)
+	return frame, nil
+}
+
+// Still gives a picture from the front tab's screencast, which the first call starts. No screencast
+// shows a JavaScript dialog.
+func (b *Backend) Still() func() []byte { return b.tabs.still() }
+
+// Send delivers input to the front tab, and returns once the page has handled it.
+func (b *Backend) Send(ctx context.Context, in backends.Input) error {
+	b.sending.Lock()
+	defer b.sending.Unlock()
+	t, err := b.tabs.front()
+	if err = errors.Join(ctx.Err(), err, gesture.Check(in)); err != nil {
+		return backends.Unsent(err)
+	}
+	defer b.reader.serial.Stir()
+	b.scroller.forget()
+	b.recorder.beginOwnInput()
+	defer b.recorder.endOwnInput()
+	if open, err := b.tabs.answerDialog(ctx, t, in); open {
+		return err
+	}
+	ctx, done := b.tabs.unblocked(ctx, t)
+	defer done()
+	if text, ok := in.(backends.Text); ok {
+		if filled, err := b.fillDate(ctx, t, string(text)); filled || err != nil {
+			return err
+		}
+	}
+	// Every event is on its way before the first is waited for, so nothing is left down.
+	for _, event := range dispatch(t.Session, in) {
+		// A page answers neither while the input's own dialog is open, nor once the input has closed its tab.
+		_, err := event.Wait(ctx)
+		if errors.Is(err, errBlocked) || errors.Is(err, backends.ErrGone) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fillDate sets a date or time field. Only text that could be such a value costs the round trip.
+func (b *Backend) fillDate(ctx context.Context, t *tab, text string) (bool, error) {
+	if len(text) < len("00:00") || strings.Trim(text, "0123456789-:TW") != "" {
+		return false, nil
+	}
+	quoted, _ := json.Marshal(text) // A string always can be.
+	filled, err := evaluateAll[bool](ctx, b.tabs.worlds(t), "document.hasFocus() && reprise.fillDate("+string(quoted)+")")
+	for _, yes := range filled {
+		if yes {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// Record passes on the events that the browser marks as trusted, which a page's scripts cannot make.
+// Those from Send are among them.
+func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
+	queue := b.recorder.start()
+	defer b.recorder.stop()
+	// A reading tells each frame that it is being recorded.
+	b.changed()
+	if err := b.reader.untilReadable(ctx); err != nil {
+		return err
+	}
+	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
+	b.deliver(ctx, queue, handle)
+	err := b.recorder.failure()
+	for range len(queue) {
+		handle(<-queue)
+	}
+	return err
+}
+
+// deliver passes events on until the context or the browser ends. What is left is then in the queue.
+func (b *Backend) deliver(ctx context.Context, queue <-chan backends.Event, handle func(backends.Event)) {
+	for {
+		select {
+		case e := <-queue:
+			handle(e)
+		case <-ctx.Done():
+			// A page's reports arrive before its answer to a later question.
+			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+			b.reader.invalidate()
+			_, _ = b.Serial(last)
+			cancel()
+			return
+		case <-b.conn.Lost:
+			return
+		}
+	}
+}
+
+func (b *Backend) changed() { b.reader.serial.Stir() }
+
+func (b *Backend) reported(from source, payload string) {
+	var r report
+	if devtools.Decode([]byte(payload), &r) != nil || r.Kind == "" {
+		b.changed()
+		return
+	}
+	b.recorder.take(r, from, b.reader.lastReading(), b.reader.lastShown())
+}
+
+func (b *Backend) dialogAnswered(d *dialog, e *page.EventJavascriptDialogClosed) {
+	b.reader.invalidate()
+	for _, event := range d.events(e, time.Now()) {
+		b.recorder.observe(event)
+	}
 }

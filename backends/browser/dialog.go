@@ -1,15 +1,18 @@
 package browser
 
 import (
-	"context"
 	"fmt"
-	"slices"
+	"image"
+	"image/color"
+	"image/draw"
 	"time"
 
 	"github.com/chromedp/cdproto/page"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/basicfont"
+	"golang.org/x/image/math/fixed"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/backends/browser/internal/devtools"
 	"github.com/reprise/reprise/backends/internal/outline"
 )
 
@@ -31,125 +34,6 @@ var (
 	dialogOK      = backends.Rect{X: 380, Y: 144, W: 80, H: 30}
 )
 
-func (b *Backend) dialogOpened(t *tab, e *page.EventJavascriptDialogOpening) {
-	t.dialog = &dialog{e, backends.WindowID(b.next()), e.DefaultPrompt, true}
-	t.block()
-	b.serial.Stir()
-}
-
-// dialogClosed tells a recording what the person did, as if it had been done to our elements.
-func (b *Backend) dialogClosed(t *tab, e *page.EventJavascriptDialogClosed) {
-	d := t.dialog
-	now := time.Now()
-	button := dialogCancel
-	if d == nil {
-		return
-	}
-	t.dialog = nil
-	b.stale = true
-	t.blocked, t.block = context.WithCancel(context.Background())
-	b.serial.Stir()
-	if e.Result || d.Type == page.DialogTypeAlert {
-		button = dialogOK
-	}
-	if e.Result && d.Type == page.DialogTypePrompt && e.UserInput != d.DefaultPrompt {
-		b.observe(
-			backends.Event{Kind: backends.KeyDown, Time: now, Chord: backends.Chord{Mods: backends.Ctrl, Key: "a"}},
-		)
-		if e.UserInput == "" {
-			b.observe(backends.Event{Kind: backends.KeyDown, Time: now, Chord: backends.Chord{Key: backends.Backspace}})
-		}
-		for _, r := range e.UserInput {
-			b.observe(typed(now, string(r)))
-		}
-	}
-	b.observe(backends.Event{Kind: backends.ButtonDown, Time: now, At: button.Center()})
-	b.observe(backends.Event{Kind: backends.ButtonUp, Time: now, At: button.Center()})
-}
-
-// underDialog gives a tab's reading while a dialog is open, or else nil. The page cannot be read then,
-// so it stays as it was last seen.
-func (b *Backend) underDialog(t *tab) *reading {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	d := t.dialog
-	if d == nil {
-		return nil
-	}
-	r := reading{tab: t}
-	if b.latest != nil && b.latest.tab == t {
-		r = *b.latest
-	}
-	r.Nodes = slices.Clone(r.Nodes)
-	for i := range r.Nodes {
-		r.Nodes[i].State &^= backends.Focused
-	}
-	part := func(role backends.Role, name string, bounds backends.Rect) *outline.Item {
-		return &outline.Item{
-			Node: backends.Node{
-				Ref:    backends.Ref(fmt.Sprint("dialog", d.window, role, bounds.X)),
-				Role:   role,
-				Name:   name,
-				Bounds: bounds,
-			},
-		}
-	}
-	root := part(backends.RoleDialog, d.Message, dialogBounds)
-	if d.Type == page.DialogTypeBeforeunload {
-		root.Name = "Leave this page?"
-	}
-	root.Window, root.State, root.Children = d.window, backends.Modal, []*outline.Item{
-		part(backends.RoleLabel, root.Name, dialogMessage),
-	}
-	if d.Type == page.DialogTypePrompt {
-		field := part(backends.RoleTextbox, "", dialogField)
-		field.Label = d.Message
-		field.Value = d.answer
-		field.State = backends.Editable | backends.Focused
-		root.Children = append(root.Children, field)
-	}
-	if d.Type != page.DialogTypeAlert {
-		root.Children = append(root.Children, part(backends.RoleButton, "Cancel", dialogCancel))
-	}
-	root.Children = append(root.Children, part(backends.RoleButton, "OK", dialogOK))
-	r.Windows = append(
-		slices.Clone(r.Windows),
-		backends.Window{
-			ID:     d.window,
-			Kind:   backends.DialogWindow,
-			Title:  root.Name,
-			App:    "browser",
-			Bounds: dialogBounds,
-			Ours:   true,
-		},
-	)
-	outline.Fill(&r.Snapshot, []*outline.Item{root})
-	return &r
-}
-
-// answerDialog gives input to a tab's dialog, and reports whether there is one.
-func (b *Backend) answerDialog(ctx context.Context, t *tab, in backends.Input) (bool, error) {
-	b.mu.Lock()
-	d := t.dialog
-	if d == nil {
-		b.mu.Unlock()
-		return false, nil
-	}
-	accept, closes := d.take(in)
-	answer := d.answer
-	b.mu.Unlock()
-	if !closes {
-		return true, nil
-	}
-	_, err := devtools.Call(
-		ctx,
-		t.Session,
-		page.HandleJavaScriptDialog,
-		page.HandleJavaScriptDialogParams{Accept: accept, PromptText: answer},
-	)
-	return true, err
-}
-
 func (d *dialog) take(in backends.Input) (accept, closes bool) {
 	switch in := in.(type) {
 	case backends.Click:
@@ -170,4 +54,84 @@ func (d *dialog) take(in backends.Input) (accept, closes bool) {
 		return in.Key == backends.Enter, in.Key == backends.Enter || in.Key == backends.Escape
 	}
 	return false, false
+}
+
+// events tells a recording what the person did to the dialog, as if it had been done to our elements.
+func (d *dialog) events(e *page.EventJavascriptDialogClosed, now time.Time) []backends.Event {
+	var events []backends.Event
+	press := func(chord backends.Chord) {
+		events = append(events, backends.Event{Kind: backends.KeyDown, Time: now, Chord: chord})
+	}
+	if e.Result && d.Type == page.DialogTypePrompt && e.UserInput != d.DefaultPrompt {
+		press(backends.Chord{Mods: backends.Ctrl, Key: "a"})
+		if e.UserInput == "" {
+			press(backends.Chord{Key: backends.Backspace})
+		}
+		for _, r := range e.UserInput {
+			events = append(events, typed(now, string(r)))
+		}
+	}
+	button := dialogCancel
+	if e.Result || d.Type == page.DialogTypeAlert {
+		button = dialogOK
+	}
+	return append(events,
+		backends.Event{Kind: backends.ButtonDown, Time: now, At: button.Center()},
+		backends.Event{Kind: backends.ButtonUp, Time: now, At: button.Center()},
+	)
+}
+
+// outline gives the dialog's elements.
+func (d *dialog) outline() *outline.Item {
+	part := func(role backends.Role, name string, bounds backends.Rect) *outline.Item {
+		ref := backends.Ref(fmt.Sprint("dialog", d.window, role, bounds.X))
+		return &outline.Item{Node: backends.Node{Ref: ref, Role: role, Name: name, Bounds: bounds}}
+	}
+	root := part(backends.RoleDialog, d.Message, dialogBounds)
+	if d.Type == page.DialogTypeBeforeunload {
+		root.Name = "Leave this page?"
+	}
+	root.Window = d.window
+	root.State = backends.Modal
+	root.Children = []*outline.Item{part(backends.RoleLabel, root.Name, dialogMessage)}
+	if d.Type == page.DialogTypePrompt {
+		field := part(backends.RoleTextbox, "", dialogField)
+		field.Label = d.Message
+		field.Value = d.answer
+		field.State = backends.Editable | backends.Focused
+		root.Children = append(root.Children, field)
+	}
+	if d.Type != page.DialogTypeAlert {
+		root.Children = append(root.Children, part(backends.RoleButton, "Cancel", dialogCancel))
+	}
+	root.Children = append(root.Children, part(backends.RoleButton, "OK", dialogOK))
+	return root
+}
+
+func sketch(r *reading, area backends.Rect) *backends.Frame {
+	frame := &backends.Frame{Image: image.NewRGBA(image.Rect(0, 0, area.W, area.H)), Area: area}
+	fill := func(box image.Rectangle, shade uint8) {
+		draw.Draw(frame.Image, box, image.NewUniform(color.Gray{shade}), image.Point{}, draw.Src)
+	}
+	fill(frame.Image.Rect, 0xC8)
+	for _, n := range r.Nodes {
+		if n.Window != r.Windows[len(r.Windows)-1].ID {
+			continue
+		}
+		box := frame.Pixels(n.Bounds)
+		if n.Role != backends.RoleLabel {
+			fill(box, 0x60)
+			fill(box.Inset(1), 0xFF)
+		}
+		if n.Role != backends.RoleDialog {
+			pen := font.Drawer{
+				Dst:  frame.Image,
+				Src:  image.Black,
+				Face: basicfont.Face7x13,
+				Dot:  fixed.P(box.Min.X+8, box.Min.Y+18),
+			}
+			pen.DrawString(fmt.Sprintf("%.55s", n.Name+n.Value))
+		}
+	}
+	return frame
 }

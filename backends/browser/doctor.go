@@ -10,12 +10,8 @@ import (
 // Doctor starts or reaches the browser, and asks for its version. It opens no page.
 func Doctor(ctx context.Context, o Options) backends.Ability {
 	product, err := tryBrowser(ctx, o)
-	ability := backends.Tried(
-		"browser",
-		product,
-		err,
-		"Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set.",
-	)
+	const fix = "Install a recent Chrome, Chromium or Edge, and check REPRISE_BROWSER if it is set."
+	ability := backends.Tried("browser", product, err, fix)
 	ability.Optional = true
 	return ability
 }
@@ -33,5 +29,5 @@ func tryBrowser(ctx context.Context, o Options) (product string, err error) {
 		return "", err
 	}
 	defer b.Close()
-	return b.version(ctx)
+	return b.conn.version(ctx)
 }

@@ -1,10 +1,6 @@
 package browser
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 
@@ -115,77 +111,4 @@ func (n *axNode) property(name string) axValue {
 		}
 	}
 	return axValue{}
-}
-
-// describe turns one accessibility node into ours.
-func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
-	n := backends.Node{
-		Ref:    f.ref(ax.Node),
-		Role:   role,
-		Name:   strings.TrimSpace(ax.Name.String()),
-		ID:     f.attribute(ax.Node, "id"),
-		Bounds: f.place(ax.Node),
-	}
-	for _, p := range ax.Properties {
-		if state, ok := states[p.Name]; ok && p.Value.String() == "true" {
-			n.State |= state
-		}
-	}
-	popup := ax.property("hasPopup").Value != nil
-	if popup || ax.property("expanded").Value != nil {
-		n.State |= backends.Expandable
-		if role == backends.RoleButton && !popup {
-			n.Role = backends.RoleExpander
-		}
-	}
-	labels := ax.property("labelledby").Related
-	switch role {
-	case backends.RoleTextbox, backends.RoleCombobox:
-		if len(labels) > 0 {
-			n.Name, n.Label = "", n.Name
-		}
-		if role == backends.RoleTextbox && f.holdsFocus(ax) { // A date field's focus is on its day or month.
-			n.State |= backends.Focused
-		}
-		value, native := f.value(ax.Node)
-		n.Value = value
-		if !native {
-			n.Value = ax.Value.String()
-		}
-		if strings.EqualFold(f.attribute(ax.Node, "type"), "password") {
-			n.Value = ""
-			n.State = n.State | backends.Secret
-		}
-		if (native || ax.property("editable").Value != nil) && ax.property("readonly").String() != "true" {
-			n.State |= backends.Editable
-		}
-	case backends.RoleCheckbox, backends.RoleRadio:
-		// A click on its label works it too, and many pages hide the box itself under a drawn one.
-		for _, label := range labels {
-			if f.tag(label.Node) == "LABEL" {
-				f.standsFor[label.Node], n.Bounds = n.Ref, near(n.Bounds, f.place(label.Node))
-			}
-		}
-	case backends.RoleButton, backends.RoleLink, backends.RoleImage:
-		n.Name = cmp.Or(n.Name, ax.Description.String())
-	}
-	return n
-}
-
-func (f *frame) holdsFocus(ax *axNode) bool {
-	return ax != nil &&
-		(ax.property("focused").String() == "true" || slices.ContainsFunc(ax.Children, func(id string) bool { return f.holdsFocus(f.ax[id]) }))
-}
-
-// near joins a box and its label where the middle of the two lies on one of them, and else prefers the box.
-func near(box, label backends.Rect) backends.Rect {
-	const tiny = 4
-	both := box.Union(label)
-	switch {
-	case box.W < tiny || box.X < 0:
-		return label
-	case slices.ContainsFunc([]backends.Rect{box, label}, func(r backends.Rect) bool { return r.Contains(both.Center()) }):
-		return both
-	}
-	return box
 }

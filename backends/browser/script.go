@@ -2,48 +2,22 @@ package browser
 
 import (
 	"context"
-	_ "embed"
 	"errors"
-	"fmt"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
 )
-
-//go:embed page.js
-var pageScript string
-
-// script may be run twice in a document that was loading when it was added.
-func (b *Backend) script() string {
-	return fmt.Sprintf("globalThis.reprise ??= (\n%s)((text) => globalThis.%s?.(text))", pageScript, b.world)
-}
-
-// worlds lists our script's contexts in a tab, or for nil in every tab.
-func (b *Backend) worlds(t *tab) []world {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	var all []world
-	for _, s := range b.sessions {
-		for _, w := range s.worlds {
-			if t == nil || s.tab == t {
-				all = append(all, w)
-			}
-		}
-	}
-	return all
-}
 
 // evaluateAll evaluates an expression in several frames at once.
 func evaluateAll[T any](ctx context.Context, worlds []world, expression string) (map[cdp.FrameID]T, error) {
 	pending := make([]devtools.Pending[runtime.EvaluateResult], len(worlds))
 	for i, w := range worlds {
-		pending[i] = devtools.Start(
-			w.session,
-			runtime.Evaluate,
-			runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique, ReturnByValue: new(true)},
-		)
+		params := runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique, ReturnByValue: new(true)}
+		pending[i] = devtools.Start(w.session, runtime.Evaluate, params)
 	}
 	results := map[cdp.FrameID]T{}
 	for i, p := range pending {
@@ -66,4 +40,29 @@ func valueOf[T any](result *runtime.RemoteObject, thrown *runtime.ExceptionDetai
 		err = devtools.Decode(result.Value, &value)
 	}
 	return value, err
+}
+
+// callOn calls a JavaScript function on an element, or on the one around a text.
+func callOn[T any](ctx context.Context, e element, function string) (value T, err error) {
+	s := e.frame.session.Session
+	resolved, err := devtools.Call(ctx, s, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: e.node})
+	if changedUnder(err) {
+		err = backends.ErrGone
+	}
+	if err != nil {
+		return value, err
+	}
+	object := resolved.Object.ObjectID
+	call := devtools.Start(s, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: function,
+		ObjectID:            object,
+		ReturnByValue:       new(true),
+		AwaitPromise:        new(true),
+	})
+	devtools.Start(s, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
+	answer, err := call.Wait(ctx)
+	if err != nil {
+		return value, err
+	}
+	return valueOf[T](answer.Result, answer.ExceptionDetails)
 }

@@ -2,8 +2,12 @@ package browser
 
 import (
 	"context"
+	_ "embed"
+	"fmt"
+	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/cdp"
@@ -14,25 +18,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
-	"github.com/reprise/reprise/backends/internal/outline"
 )
-
-// tabState is what the browser's events have told. Backend.mu guards it, and all that it points to.
-type tabState struct {
-	// first is the tab that shows the URL, and tabs holds it and those that it opened, oldest first.
-	first    target.ID
-	tabs     []*tab
-	sessions map[target.SessionID]*session
-	// counter numbers windows and documents.
-	counter int
-	// latest is the last reading of a page, and stale is set when its probes may not tell that it is out of date.
-	latest *reading
-	stale  bool
-	// shown is the last reading that is like the last snapshot given out.
-	shown *reading
-	// grids holds every row of the grids that were scrolled through since the last input.
-	grids map[backends.Ref][]*outline.Item
-}
 
 // session is a tab's own frames, or those of a frame from another site, which has its own process.
 type session struct {
@@ -44,16 +30,46 @@ type session struct {
 	worlds   map[cdp.FrameID]world
 }
 
+// frameOf gives the frame that one of our script's contexts is in.
+func (s *session) frameOf(id runtime.ExecutionContextID) cdp.FrameID {
+	for _, w := range s.worlds {
+		if w.id == id {
+			return w.frame
+		}
+	}
+	return ""
+}
+
 type tab struct {
 	*session
 	window  backends.WindowID
 	dialog  *dialog
 	focus   sync.Once
-	filming bool
-	film    []shot
+	casting bool
+	cast    []castFrame
 	// blocked ends when a dialog opens, since the page then answers nothing.
 	blocked context.Context
 	block   context.CancelFunc
+}
+
+const (
+	// drawTime is how long a change takes to become a frame, and deliveryTime how long that takes to reach us.
+	drawTime     = 15 * time.Millisecond
+	deliveryTime = 120 * time.Millisecond
+	// keptFrames is half a second of an animation.
+	keptFrames = 32
+)
+
+// castFrame is one frame of a tab's screencast.
+type castFrame struct {
+	at   time.Time
+	jpeg []byte
+}
+
+func (t *tab) keepFrame(e *page.EventScreencastFrame) {
+	devtools.Start(t.Session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: e.SessionID})
+	drawn := time.UnixMilli(int64(1000 * e.Metadata.Timestamp))
+	t.cast = append(t.cast[max(len(t.cast)-keptFrames, 0):], castFrame{at: drawn, jpeg: e.Data})
 }
 
 // world is our script's context in one frame.
@@ -64,113 +80,292 @@ type world struct {
 	unique  string
 }
 
-// front gives the application's newest tab.
-func (b *Backend) front() (*tab, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.tabs) == 0 {
-		return nil, backends.ErrClosed
-	}
-	return b.tabs[len(b.tabs)-1], nil
+// tabListener hears what happens in the tabs. It is called with the tabSet locked, and must not call it.
+type tabListener interface {
+	// changed says that a page may have changed.
+	changed()
+	// reported passes on what our script in a page has sent.
+	reported(from source, payload string)
+	dialogAnswered(d *dialog, e *page.EventJavascriptDialogClosed)
 }
 
-// handle takes each of the browser's events.
-func (b *Backend) handle(from devtools.Session, e devtools.Event) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	s := b.sessions[from.ID]
-	devtools.On(e, target.AttachedToTarget, func(e *target.EventAttachedToTarget) { b.attached(from, s, e) })
-	devtools.On(e, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) { b.detached(e.SessionID) })
-	if s == nil {
-		return
+// source is where a report of our script's comes from.
+type source struct {
+	frame cdp.FrameID
+	front bool // in the newest tab
+}
+
+//go:embed page.js
+var pageScript string
+
+// tabSet is the application's tabs and frames, as the browser's events have told of them.
+type tabSet struct {
+	listener tabListener
+	// world names this backend's script world and binding in each page.
+	world string
+
+	// mu also guards the tabs and sessions themselves.
+	mu sync.Mutex
+	// first is the tab that shows the URL, and open holds it and those that it opened, oldest first.
+	first    target.ID
+	open     []*tab
+	sessions map[target.SessionID]*session
+	// counter numbers windows and documents.
+	counter int
+}
+
+// expect names the tab that shows the URL, before the browser announces it.
+func (ts *tabSet) expect(first target.ID) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.first = first
+}
+
+// front gives the application's newest tab.
+func (ts *tabSet) front() (*tab, error) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if len(ts.open) == 0 {
+		return nil, backends.ErrClosed
 	}
-	devtools.On(e, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) { b.detached(s.ID) })
-	devtools.On(e, page.ScreencastFrame, s.tab.filmed)
-	devtools.On(e, runtime.BindingCalled, func(e *runtime.EventBindingCalled) { b.reported(s, e) })
-	devtools.On(
-		e,
-		page.JavascriptDialogOpening,
-		func(e *page.EventJavascriptDialogOpening) { b.dialogOpened(s.tab, e) },
-	)
-	devtools.On(e, page.JavascriptDialogClosed, func(e *page.EventJavascriptDialogClosed) { b.dialogClosed(s.tab, e) })
-	devtools.On(e, runtime.ExecutionContextsCleared, func(*runtime.EventExecutionContextsCleared) { clear(s.worlds) })
-	devtools.On(e, runtime.ExecutionContextDestroyed, func(e *runtime.EventExecutionContextDestroyed) {
-		for frame, w := range s.worlds {
-			if w.unique == e.ExecutionContextUniqueID {
-				delete(s.worlds, frame)
+	return ts.open[len(ts.open)-1], nil
+}
+
+// worlds lists our script's contexts in a tab, or for nil in every tab.
+func (ts *tabSet) worlds(t *tab) []world {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	var all []world
+	for _, s := range ts.sessions {
+		for _, w := range s.worlds {
+			if t == nil || s.tab == t {
+				all = append(all, w)
+			}
+		}
+	}
+	return all
+}
+
+// unblocked gives a context that also ends when a dialog opens in a tab, with the cause errBlocked.
+func (ts *tabSet) unblocked(ctx context.Context, t *tab) (context.Context, func()) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ctx, cancel := context.WithCancelCause(ctx)
+	if t.dialog != nil {
+		cancel(errBlocked)
+	}
+	stop := context.AfterFunc(t.blocked, func() { cancel(errBlocked) })
+	return ctx, func() { stop(); cancel(nil) }
+}
+
+func (ts *tabSet) sameDocuments(r *reading) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for _, f := range r.frames {
+		if f.document != f.session.document {
+			return false
+		}
+	}
+	return true
+}
+
+func (ts *tabSet) hasDialog(t *tab) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return t.dialog != nil
+}
+
+// dialogOf gives a copy of a tab's dialog as it is now, or nil.
+func (ts *tabSet) dialogOf(t *tab) *dialog {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if t.dialog == nil {
+		return nil
+	}
+	return new(*t.dialog)
+}
+
+// sessionOf gives the session of a frame that has its own process, or nil.
+func (ts *tabSet) sessionOf(frame cdp.FrameID) *session {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for _, s := range ts.sessions {
+		if s.root == frame {
+			return s
+		}
+	}
+	return nil
+}
+
+func (ts *tabSet) documentOf(s *session) int {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return s.document
+}
+
+// answerDialog gives input to a tab's dialog, and reports whether there is one.
+func (ts *tabSet) answerDialog(ctx context.Context, t *tab, in backends.Input) (bool, error) {
+	ts.mu.Lock()
+	d := t.dialog
+	if d == nil {
+		ts.mu.Unlock()
+		return false, nil
+	}
+	accept, closes := d.take(in)
+	answer := d.answer
+	ts.mu.Unlock()
+	if !closes {
+		return true, nil
+	}
+	choice := page.HandleJavaScriptDialogParams{Accept: accept, PromptText: answer}
+	_, err := devtools.Call(ctx, t.Session, page.HandleJavaScriptDialog, choice)
+	return true, err
+}
+
+// still is Backend.Still.
+func (ts *tabSet) still() func() []byte {
+	t, err := ts.front()
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if err != nil || t.dialog != nil {
+		return nil
+	}
+	if !t.casting {
+		t.casting = true
+		format := page.StartScreencastParams{Format: "jpeg", Quality: new(int64(70)), SendLastFrame: new(true)}
+		devtools.Start(t.Session, page.StartScreencast, format)
+	}
+	if len(t.cast) == 0 {
+		return nil
+	}
+	now := time.Now()
+	picture := make(chan []byte, 1)
+	time.AfterFunc(deliveryTime, func() {
+		ts.mu.Lock()
+		defer ts.mu.Unlock()
+		for i, s := range slices.Backward(t.cast) {
+			if i == 0 || s.at.Before(now.Add(drawTime)) {
+				picture <- s.jpeg
+				return
 			}
 		}
 	})
+	return func() []byte { return <-picture }
+}
+
+// handle takes each of the browser's events. It holds the lock for the methods below.
+func (ts *tabSet) handle(from devtools.Session, e devtools.Event) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	s := ts.sessions[from.ID]
+	devtools.On(e, target.AttachedToTarget, func(e *target.EventAttachedToTarget) { ts.attached(from, s, e) })
+	devtools.On(e, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) { ts.detached(e.SessionID) })
+	if s == nil {
+		return
+	}
+	devtools.On(e, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) { ts.detached(s.ID) })
+	devtools.On(e, page.ScreencastFrame, s.tab.keepFrame)
+	devtools.On(e, runtime.BindingCalled, func(e *runtime.EventBindingCalled) {
+		from := source{frame: s.frameOf(e.ExecutionContextID), front: s.tab == ts.open[len(ts.open)-1]}
+		ts.listener.reported(from, e.Payload)
+	})
+	devtools.On(e, page.JavascriptDialogOpening, func(e *page.EventJavascriptDialogOpening) {
+		ts.dialogOpened(s.tab, e)
+	})
+	devtools.On(e, page.JavascriptDialogClosed, func(e *page.EventJavascriptDialogClosed) { ts.dialogClosed(s.tab, e) })
+	devtools.On(e, runtime.ExecutionContextsCleared, func(*runtime.EventExecutionContextsCleared) { clear(s.worlds) })
+	devtools.On(e, runtime.ExecutionContextDestroyed, func(e *runtime.EventExecutionContextDestroyed) {
+		maps.DeleteFunc(s.worlds, func(_ cdp.FrameID, w world) bool { return w.unique == e.ExecutionContextUniqueID })
+	})
 	devtools.On(e, runtime.ExecutionContextCreated, func(e *runtime.EventExecutionContextCreated) {
-		var in struct {
-			Frame cdp.FrameID `json:"frameId"`
-		}
-		if e.Context.Name != b.world || devtools.Decode(e.Context.AuxData, &in) != nil {
-			return
-		}
-		s.worlds[in.Frame] = (world{s.Session, in.Frame, e.Context.ID, e.Context.UniqueID})
-		if in.Frame == s.root {
-			s.document = b.next()
-		}
-		b.serial.Stir()
+		ts.contextCreated(s, e.Context)
 	})
 }
 
-func (t *tabState) next() int {
-	t.counter++
-	return t.counter
-}
-
 // attached sets up a tab or frame of the application's, and lets go of anything else at once.
-func (b *Backend) attached(from devtools.Session, parent *session, e *target.EventAttachedToTarget) {
+func (ts *tabSet) attached(from devtools.Session, parent *session, e *target.EventAttachedToTarget) {
 	info := e.TargetInfo
 	s := &session{
 		Session: devtools.Session{Conn: from.Conn, ID: e.SessionID},
 		root:    cdp.FrameID(info.TargetID),
 		worlds:  map[cdp.FrameID]world{},
 	}
-	opened := slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.root == cdp.FrameID(info.OpenerID) })
+	opened := slices.ContainsFunc(ts.open, func(t *tab) bool { return t.root == cdp.FrameID(info.OpenerID) })
 	switch {
 	case parent != nil && info.Type == "iframe":
 		s.tab = parent.tab
-	case parent == nil && info.Subtype == "" && (info.TargetID == b.first || opened):
-		s.tab = &tab{session: s, window: backends.WindowID(b.next())}
+	case parent == nil && info.Subtype == "" && (info.TargetID == ts.first || opened):
+		s.tab = &tab{session: s, window: backends.WindowID(ts.nextNumber())}
 		s.tab.blocked, s.tab.block = context.WithCancel(context.Background())
-		b.tabs = append(b.tabs, s.tab)
+		ts.open = append(ts.open, s.tab)
 	default:
 		devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 		devtools.Start(from, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: s.ID})
 		return
 	}
-	b.sessions[s.ID] = s
+	ts.sessions[s.ID] = s
 	// A command that fails here leaves the frame without our script, and reading it then says so.
 	devtools.Start(s.Session, page.Enable, page.EnableParams{})
 	devtools.Start(s.Session, runtime.Enable, cdp.Empty{})
 	devtools.Start(s.Session, accessibility.Enable, cdp.Empty{})
-	devtools.Start(
-		s.Session,
-		runtime.AddBinding,
-		runtime.AddBindingParams{Name: b.world, ExecutionContextName: b.world},
-	)
+	binding := runtime.AddBindingParams{Name: ts.world, ExecutionContextName: ts.world}
+	devtools.Start(s.Session, runtime.AddBinding, binding)
 	devtools.Start(s.Session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
-		Source: b.script(), WorldName: b.world, RunImmediately: new(true),
+		Source: ts.script(), WorldName: ts.world, RunImmediately: new(true),
 	})
-	devtools.Start(
-		s.Session,
-		target.SetAutoAttach,
-		target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)},
-	)
+	frames := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	devtools.Start(s.Session, target.SetAutoAttach, frames)
 	devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
-	b.serial.Stir()
+	ts.listener.changed()
 }
 
-func (b *Backend) detached(id target.SessionID) {
-	for _, s := range b.sessions {
+func (ts *tabSet) detached(id target.SessionID) {
+	for _, s := range ts.sessions {
 		if s.ID == id || s.tab.ID == id {
 			s.Abandon()
-			delete(b.sessions, s.ID)
+			delete(ts.sessions, s.ID)
 		}
 	}
-	b.tabs = slices.DeleteFunc(b.tabs, func(t *tab) bool { return t.ID == id })
-	b.serial.Stir()
+	ts.open = slices.DeleteFunc(ts.open, func(t *tab) bool { return t.ID == id })
+	ts.listener.changed()
+}
+
+func (ts *tabSet) contextCreated(s *session, created *runtime.ExecutionContextDescription) {
+	var in struct {
+		Frame cdp.FrameID `json:"frameId"`
+	}
+	if created.Name != ts.world || devtools.Decode(created.AuxData, &in) != nil {
+		return
+	}
+	s.worlds[in.Frame] = world{session: s.Session, frame: in.Frame, id: created.ID, unique: created.UniqueID}
+	if in.Frame == s.root {
+		s.document = ts.nextNumber()
+	}
+	ts.listener.changed()
+}
+
+func (ts *tabSet) dialogOpened(t *tab, e *page.EventJavascriptDialogOpening) {
+	t.dialog = &dialog{e, backends.WindowID(ts.nextNumber()), e.DefaultPrompt, true}
+	t.block()
+	ts.listener.changed()
+}
+
+func (ts *tabSet) dialogClosed(t *tab, e *page.EventJavascriptDialogClosed) {
+	d := t.dialog
+	if d == nil {
+		return
+	}
+	t.dialog = nil
+	t.blocked, t.block = context.WithCancel(context.Background())
+	ts.listener.dialogAnswered(d, e)
+}
+
+func (ts *tabSet) nextNumber() int {
+	ts.counter++
+	return ts.counter
+}
+
+// script may be run twice in a document that was loading when it was added.
+func (ts *tabSet) script() string {
+	return fmt.Sprintf("globalThis.reprise ??= (\n%s)((text) => globalThis.%s?.(text))", pageScript, ts.world)
 }

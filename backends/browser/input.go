@@ -6,11 +6,75 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/browser/internal/devtools"
+	"github.com/reprise/reprise/backends/internal/gesture"
 )
+
+// buttons are the protocol's names for the mouse buttons, with their bits.
+var buttons = map[backends.Button]struct {
+	name input.MouseButton
+	bit  int64
+}{
+	backends.Left:   {input.MouseButtonLeft, 1},
+	backends.Right:  {input.MouseButtonRight, 2},
+	backends.Middle: {input.MouseButtonMiddle, 4},
+}
+
+// notch is how far one notch of a wheel scrolls, in CSS pixels.
+const notch = 120
+
+func dispatch(s devtools.Session, in backends.Input) (events []devtools.Pending[cdp.Empty]) {
+	mouse := func(kind input.DispatchMouseEventType, at backends.Point, p input.DispatchMouseEventParams) {
+		p.Type = kind
+		p.X = float64(at.X)
+		p.Y = float64(at.Y)
+		events = append(events, devtools.Start(s, input.DispatchMouseEvent, p))
+	}
+	const (
+		moved    = input.DispatchMouseEventTypeMouseMoved
+		pressed  = input.DispatchMouseEventTypeMousePressed
+		released = input.DispatchMouseEventTypeMouseReleased
+	)
+	var keys []input.DispatchKeyEventParams
+	switch in := in.(type) {
+	case backends.Click:
+		button := buttons[in.Button]
+		mouse(moved, in.At, input.DispatchMouseEventParams{})
+		for n := int64(1); n == 1 || n == 2 && in.Double; n++ {
+			down := input.DispatchMouseEventParams{Button: button.name, Buttons: button.bit, ClickCount: n}
+			mouse(pressed, in.At, down)
+			mouse(released, in.At, input.DispatchMouseEventParams{Button: button.name, ClickCount: n})
+		}
+	case backends.Drag:
+		held := input.DispatchMouseEventParams{Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1}
+		mouse(moved, in.From, input.DispatchMouseEventParams{})
+		mouse(pressed, in.From, held)
+		for _, at := range gesture.Path(in) {
+			mouse(moved, at, held)
+		}
+		held.Buttons = 0
+		mouse(released, in.To, held)
+	case backends.Scroll:
+		mouse(moved, in.At, input.DispatchMouseEventParams{})
+		wheel := input.DispatchMouseEventParams{DeltaX: float64(in.DX * notch), DeltaY: float64(in.DY * notch)}
+		mouse(input.DispatchMouseEventTypeMouseWheel, in.At, wheel)
+	case backends.Chord:
+		keys = chordKeys(in)
+	case backends.Text:
+		for _, r := range in {
+			keys = append(keys, stroke(characterKey(r))...)
+		}
+	}
+	for _, key := range keys {
+		events = append(events, devtools.Start(s, input.DispatchKeyEvent, key))
+	}
+	return events
+}
 
 // namedKeys gives each named key's character in chromedp's table of keys.
 var namedKeys = map[backends.Key]string{
@@ -83,12 +147,13 @@ func chordKeys(c backends.Chord) []input.DispatchKeyEventParams {
 	key := characterKey([]rune(c.Key)[0])
 	if character, named := namedKeys[c.Key]; named {
 		us := kb.Keys[[]rune(character)[0]]
-		key = (input.DispatchKeyEventParams{Key: us.Key, Code: us.Code, WindowsVirtualKeyCode: us.Windows})
+		key = input.DispatchKeyEventParams{Key: us.Key, Code: us.Code, WindowsVirtualKeyCode: us.Windows}
 		if us.Print {
 			key.Text = us.Text
 		}
 	} else if c.Mods&backends.Shift != 0 {
-		key.Key, key.Text = strings.ToUpper(key.Key), strings.ToUpper(key.Text)
+		key.Key = strings.ToUpper(key.Key)
+		key.Text = strings.ToUpper(key.Text)
 	}
 	switch mac := runtime.GOOS == "darwin"; {
 	case c.Mods&backends.Primary != 0 && mac:
@@ -121,10 +186,12 @@ func keyNamed(key, code string) backends.Key {
 		}
 	}
 	runes := []rune(key)
-	var letter rune
-	if _, err := fmt.Sscanf(code, "Key%c", &letter); len(runes) != 1 {
+	if len(runes) != 1 {
 		return ""
-	} else if err != nil || !unicode.IsLetter(runes[0]) || unicode.Is(unicode.Latin, runes[0]) {
+	}
+	var letter rune
+	_, err := fmt.Sscanf(code, "Key%c", &letter)
+	if err != nil || !unicode.IsLetter(runes[0]) || unicode.Is(unicode.Latin, runes[0]) {
 		letter = runes[0]
 	}
 	return backends.Key(unicode.ToLower(letter))

@@ -1,0 +1,109 @@
+package browser
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/browser/internal/devtools"
+	"github.com/reprise/reprise/backends/internal/outline"
+)
+
+// probe is what our script says of a frame.
+type probe struct {
+	Version string  `json:"version"`
+	Loading bool    `json:"loading"`
+	Width   int     `json:"width"`
+	Height  int     `json:"height"`
+	Scale   float64 `json:"scale"`
+	Rows    int     `json:"rows"`
+}
+
+// reading is a tab at one moment. It never changes once it is made.
+type reading struct {
+	backends.Snapshot
+	tab    *tab
+	at     time.Time
+	took   time.Duration
+	probes map[cdp.FrameID]probe
+	frames map[cdp.FrameID]*frame
+	// elements says where each node came from, and tables holds each table's rows, in view or not.
+	elements map[backends.Ref]element
+	tables   map[backends.Ref][]*outline.Item
+}
+
+// element is a node of a document.
+type element struct {
+	frame *frame
+	node  cdp.BackendNodeID
+}
+
+func sameReading(a, b *reading) bool {
+	return a == b ||
+		slices.Equal(a.Windows, b.Windows) && slices.Equal(a.Nodes, b.Nodes) &&
+			maps.EqualFunc(a.tables, b.tables, sameRows)
+}
+
+func sameRows(a, b []*outline.Item) bool {
+	return slices.EqualFunc(a, b, func(a, b *outline.Item) bool {
+		return a.Name == b.Name && sameRows(a.Children, b.Children)
+	})
+}
+
+// unknownCover is no node's handle. It stands for something at a point that the tree does not hold.
+const unknownCover backends.Ref = "unknown"
+
+// cover hit-tests the outermost frame of a process, and goes on into a frame of another.
+func (r *reading) cover(ctx context.Context, root *frame, at backends.Point) (backends.Ref, error) {
+	point := dom.GetNodeForLocationParams{
+		X: int64(at.X-root.origin.X) + int64(root.ScrollOffsetX/root.scale),
+		Y: int64(at.Y-root.origin.Y) + int64(root.ScrollOffsetY/root.scale),
+	}
+	hit, err := devtools.Call(ctx, root.session.Session, dom.GetNodeForLocation, point)
+	f := r.frames[hit.FrameID]
+	switch {
+	case err != nil || f == nil:
+		return unknownCover, err
+	case f.inner[hit.BackendNodeID] != nil && f.inner[hit.BackendNodeID].session != f.session:
+		return r.cover(ctx, f.inner[hit.BackendNodeID], at)
+	}
+	return r.nodeFor(f, hit.BackendNodeID), nil
+}
+
+// nodeFor finds the node that an element is a part of. One that floats is a part of a control around
+// it, but not of a container: that is how a transparent shield over a form is built.
+func (r *reading) nodeFor(f *frame, id cdp.BackendNodeID) backends.Ref {
+	for floating := false; id != 0; id = f.parent(id) {
+		if ref := f.standsFor[id]; ref != "" {
+			return ref
+		}
+		i := r.Find(f.ref(id))
+		switch {
+		case i < 0:
+			floating = floating || f.floats(id)
+		case floating && isContainer(r.Nodes[i].Role):
+			return unknownCover
+		default:
+			return r.Nodes[i].Ref
+		}
+	}
+	return unknownCover
+}
+
+func isContainer(role backends.Role) bool {
+	switch role {
+	case backends.RoleWindow, backends.RoleDialog, backends.RoleGroup, backends.RoleScroll, backends.RoleTable:
+		return true
+	}
+	return false
+}
+
+// windowOf gives the window that a root element fills.
+func windowOf(root *outline.Item, kind backends.WindowKind) backends.Window {
+	return backends.Window{ID: root.Window, Kind: kind, Title: root.Name, App: "browser", Bounds: root.Bounds, Ours: true}
+}
