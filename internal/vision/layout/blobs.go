@@ -22,7 +22,9 @@ func blobs(mask *image.Gray, value byte) []blob {
 	)
 	root := func(i int) int {
 		for parent[i] != i {
-			parent[i], i = parent[parent[i]], parent[i]
+			next := parent[i]
+			parent[i] = parent[next]
+			i = next
 		}
 		return i
 	}
@@ -37,7 +39,8 @@ func blobs(mask *image.Gray, value byte) []blob {
 				first++
 			}
 			for i := first; i < len(above) && above[i].from < r.to+corner; i++ {
-				if other := root(above[i].blob); r.blob < 0 {
+				other := root(above[i].blob)
+				if r.blob < 0 {
 					r.blob = other
 				} else if other != r.blob {
 					all[r.blob].absorb(all[other])
@@ -45,7 +48,9 @@ func blobs(mask *image.Gray, value byte) []blob {
 				}
 			}
 			if r.blob < 0 {
-				r.blob, all, parent = len(all), append(all, blob{}), append(parent, len(all))
+				r.blob = len(all)
+				all = append(all, blob{})
+				parent = append(parent, r.blob)
 			}
 			all[r.blob].absorb(blob{image.Rect(r.from, y, r.to, y+1).Add(mask.Rect.Min), r.to - r.from})
 			row = append(row, r)

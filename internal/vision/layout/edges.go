@@ -18,6 +18,24 @@ const (
 	shortestEdge = 6
 )
 
+// edges are a picture's straight edges, one pixel thick.
+type edges struct{ across, down []image.Rectangle }
+
+// walls lists the edges that are too long to be part of a letter.
+func (all edges) walls(pic *Picture) (across, down []image.Rectangle) {
+	for _, e := range all.across {
+		if e.Dx() >= pic.Units(1.9) {
+			across = append(across, e)
+		}
+	}
+	for _, e := range all.down {
+		if e.Dy() >= pic.Units(1.4) {
+			down = append(down, e)
+		}
+	}
+	return across, down
+}
+
 // stretch is a straight edge that is being followed.
 type stretch struct{ from, to, step int }
 
@@ -34,18 +52,17 @@ func (s *stretch) extend(at, step int) (ended stretch) {
 
 // findEdges collects the straight edges, and returns a mask of all sharp ones. An edge lies on the
 // pixel before the change.
-func (p *Page) findEdges() (ink *image.Gray) {
-	g := p.Gray
+func findEdges(g *image.Gray) (found edges, ink *image.Gray) {
 	w, h := g.Rect.Dx(), g.Rect.Dy()
 	ink = image.NewGray(g.Rect)
 	across := func(s stretch, y int) {
 		if s.to-s.from >= shortestEdge {
-			p.across = append(p.across, image.Rect(s.from, y, s.to, y+1))
+			found.across = append(found.across, image.Rect(s.from, y, s.to, y+1))
 		}
 	}
 	down := func(s stretch, x int) {
 		if s.to-s.from >= shortestEdge {
-			p.down = append(p.down, image.Rect(x, s.from, x+1, s.to))
+			found.down = append(found.down, image.Rect(x, s.from, x+1, s.to))
 		}
 	}
 	columns := make([]stretch, w)
@@ -75,39 +92,7 @@ func (p *Page) findEdges() (ink *image.Gray) {
 	for x, s := range columns {
 		down(s, x)
 	}
-	return ink
-}
-
-// walls lists the edges that are too long to be part of a letter.
-func (p *Page) walls() (across, down []image.Rectangle) {
-	for _, e := range p.across {
-		if e.Dx() >= p.Units(1.9) {
-			across = append(across, e)
-		}
-	}
-	for _, e := range p.down {
-		if e.Dy() >= p.Units(1.4) {
-			down = append(down, e)
-		}
-	}
-	return across, down
-}
-
-// edgeShare is the percentage of a line of pixels along which the brightness changes, across the line.
-func (p *Page) edgeShare(line image.Rectangle) int {
-	step := image.Pt(0, 1)
-	along := image.Pt(1, 0)
-	n := line.Dx()
-	if line.Dy() > n {
-		step, along, n = along, step, line.Dy()
-	}
-	count := 0
-	for i, at := 0, line.Min; i < n; i, at = i+1, at.Add(along) {
-		if abs(p.at(at.X+step.X, at.Y+step.Y)-p.at(at.X, at.Y)) >= edgeStep {
-			count++
-		}
-	}
-	return 100 * count / max(n, 1)
+	return found, ink
 }
 
 func fill(mask *image.Gray, r image.Rectangle, value byte) {

@@ -9,9 +9,7 @@ import (
 
 // Page is the structure of one screenshot. All of it is in the picture's pixels.
 type Page struct {
-	Gray *image.Gray
-	// Unit is the height of a capital letter in the usual text.
-	Unit int
+	*Picture
 	// Contrast is that of the usual text.
 	Contrast int
 	// Marks are the lines of text and the icons.
@@ -26,9 +24,7 @@ type Page struct {
 	Windows []Window
 	Tables  []Table
 
-	color *image.RGBA
-	// across and down are the straight edges, one pixel thick.
-	across, down []image.Rectangle
+	edges edges
 }
 
 // UsualUnit is the height of a capital on most screens at 100%.
@@ -44,19 +40,31 @@ func Read(img *image.RGBA, unit int) *Page {
 		p = read(img, gray, measured)
 		p.measure()
 	}
-	p.findWindows()
-	p.findTables()
+	windows := windowFinder{pic: p.Picture}
+	windows.find(p.edges.across)
+	p.Outlines = windows.outlines
+	p.Windows = windows.windows
+	tables := tableFinder{page: p}
+	tables.across, tables.down = p.edges.walls(p.Picture)
+	tables.find()
 	return p
 }
 
+// read finds what a page's unit is measured from: all but its windows and tables.
 func read(img *image.RGBA, gray *image.Gray, unit int) *Page {
-	p := &Page{Gray: gray, Unit: unit, color: img}
-	ink := p.findEdges()
-	p.findSquares()
-	p.findBoxes()
-	p.findMarks(ink)
+	pic := &Picture{Gray: gray, Unit: unit, color: img}
+	straight, ink := findEdges(gray)
+	p := &Page{Picture: pic, edges: straight}
+	p.Squares = findSquares(pic, straight.across)
+	p.Boxes = findBoxes(pic, straight, p.Squares)
+	marks := markFinder{pic: pic, ink: ink, boxes: p.Boxes}
+	marks.find(straight, p.Squares)
+	p.Marks = marks.found
 	return p
 }
+
+// Faded reports whether text is greyed out. Themes grey to about half of the usual contrast.
+func (p *Page) Faded(m *Mark) bool { return 100*m.Contrast < 62*p.Contrast }
 
 // measure sets the usual contrast, and returns the usual height of a capital.
 func (p *Page) measure() int {
@@ -78,12 +86,6 @@ func (p *Page) measure() int {
 	return heights[len(heights)/2]
 }
 
-// Units gives a length in pixels.
-func (p *Page) Units(n float64) int { return int(n*float64(p.Unit) + 0.5) }
-
-// Room gives the most that something may measure. Borders and padding do not shrink with the font.
-func (p *Page) Room(n float64) int { return int(n*float64(max(p.Unit, UsualUnit)) + 0.5) }
-
 // Within lists the marks whose middle lies in an area.
 func (p *Page) Within(area image.Rectangle) []*Mark {
 	var found []*Mark
@@ -94,17 +96,6 @@ func (p *Page) Within(area image.Rectangle) []*Mark {
 	}
 	return found
 }
-
-// Middle is the centre of a rectangle.
-func Middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
-
-// at is the brightness of a pixel, or of the nearest one in the picture.
-func (p *Page) at(x, y int) int {
-	g := p.Gray
-	return int(g.Pix[min(max(y, 0), g.Rect.Max.Y-1)*g.Stride+min(max(x, 0), g.Rect.Max.X-1)])
-}
-
-func abs(n int) int { return max(n, -n) }
 
 // ShapeAt gives the bounds of the small box or the mark at a point, or else of the patch around it.
 // It is empty where the picture is blank.

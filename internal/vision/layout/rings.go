@@ -20,13 +20,13 @@ func eraseRings(g *image.Gray) {
 				continue
 			}
 			from, to := dotted(g.Pix, y*w+x, 1)
-			if to-from < shortestRing || !mend(g.Pix, from, to, 1, w) {
+			if to-from < shortestRing || !paintOver(g.Pix, from, to, 1, w) {
 				continue
 			}
 			// The sides hang from the top's ends, which may lie on a dot or beside one.
 			for _, end := range []int{from, from + 1, from + 2, to - 3, to - 2, to - 1} {
 				if top, bottom := dotted(g.Pix, end+w, w); bottom-top >= shortestEdge*w {
-					mend(g.Pix, top, bottom, w, 1)
+					paintOver(g.Pix, top, bottom, w, 1)
 				}
 			}
 		}
@@ -45,9 +45,9 @@ func dotted(pix []byte, at, step int) (from, to int) {
 	return from, to
 }
 
-// mend gives a dotted line the one of its shades that also lies all along one of its sides. It reports
+// paintOver gives a dotted line the one of its shades that also lies all along one of its sides. It reports
 // false when there is none, as in a dithered area, and for the tops of strokes that go on beyond the line.
-func mend(pix []byte, from, to, step, side int) bool {
+func paintOver(pix []byte, from, to, step, side int) bool {
 	if from < side || to+side > len(pix) {
 		return false
 	}
