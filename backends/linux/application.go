@@ -6,12 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/godbus/dbus/v5"
+
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux/internal/atspi"
+	"github.com/reprise/reprise/backends/linux/x11"
 )
 
 const (
@@ -21,30 +26,63 @@ const (
 	joinLimit = 3 * time.Second
 )
 
+const (
+	objectEvents = "org.a11y.atspi.Event.Object"
+	windowEvents = "org.a11y.atspi.Event.Window"
+	// focusHistory covers a table, its cell and the cell's editor, which all claim the focus.
+	focusHistory = 4
+	// shownHistory covers a popup and what shows after it: its scroll bars, or the menus nested in it.
+	shownHistory = 16
+)
+
+// wantedEvents leaves out the caret and the selection of text, which no snapshot holds. It names
+// the properties, as GTK otherwise announces two private ones for each cell that it makes to answer us.
+var wantedEvents = []string{
+	"object:state-changed",
+	"object:children-changed",
+	"object:text-changed",
+	"object:property-change:accessible-name",
+	"object:property-change:accessible-description",
+	"object:property-change:accessible-value",
+	"object:bounds-changed",
+	"object:selection-changed",
+	"object:visible-data-changed",
+	"object:model-changed",
+	"object:active-descendant-changed",
+	"object:row-inserted",
+	"object:row-deleted",
+	"object:row-reordered",
+	"object:column-inserted",
+	"object:column-deleted",
+	"object:column-reordered",
+	"window:activate",
+	"window:deactivate",
+}
+
 // application is the pinned program, as the accessibility bus shows it.
 type application struct {
-	bus    *line
-	direct *line // to the program itself where it offers that, else the bus
-	root   object
+	bus    *atspi.Conn
+	direct *atspi.Conn // to the program itself where it offers that, else the bus
+	root   atspi.Object
 	gtk3   bool
 	qt     bool
 	bump   func()
 
-	memory   memory
+	cache    answerCache
 	reshaped atomic.Uint64 // counts events that add, remove, show or hide elements
 	moved    atomic.Uint64 // counts events that move elements
 
 	mu      sync.Mutex
-	focuses []object // the last few that said they took the focus, newest last
-	shown   []object // the last few that said they began to show, newest last
-	scale   float64  // device pixels in one of the toolkit's units
-	seen    map[backends.Ref]sighting
+	focuses []atspi.Object // the last few that said they took the focus, newest last
+	shown   []atspi.Object // the last few that said they began to show, newest last
+	scale   float64        // device pixels in one of the toolkit's units
+	seen    map[backends.Ref]lastSeen
 }
 
 func openApplication(ctx context.Context, address string, window backends.Window, bump func()) (*application, error) {
 	a := &application{bump: bump, scale: 1}
 	var err error
-	if a.bus, err = join(ctx, address, a.onEvent); err != nil {
+	if a.bus, err = atspi.Join(ctx, address, a.onEvent); err != nil {
 		return nil, fmt.Errorf("%w: join the accessibility bus: %w", backends.ErrNoTree, err)
 	}
 	a.direct = a.bus
@@ -57,29 +95,22 @@ func openApplication(ctx context.Context, address string, window backends.Window
 
 func (a *application) attach(ctx context.Context, window backends.Window) error {
 	// Toolkits send only the events that someone has asked the registry for.
-	var asked []*answer
+	eventRegistry := atspi.Object{Bus: registry, Path: "/org/a11y/atspi/registry"}
+	var asked []*atspi.Answer
 	for _, event := range wantedEvents {
-		asked = append(
-			asked,
-			a.bus.call(object{registry, "/org/a11y/atspi/registry"}, request(registry, "RegisterEvent", event)),
-		)
+		asked = append(asked, a.bus.Call(eventRegistry, atspi.Request(registry, "RegisterEvent", event)))
 	}
 	name, err := a.findProgram(ctx, window)
 	if err != nil {
 		return err
 	}
-	a.root = object{name, rootPath}
+	a.root = atspi.Object{Bus: name, Path: rootPath}
 	for _, iface := range []string{objectEvents, windowEvents} {
-		asked = append(
-			asked,
-			a.bus.call(
-				daemon,
-				request(daemon.Bus, "AddMatch", "type='signal',sender='"+name+"',interface='"+iface+"'"),
-			),
-		)
+		rule := "type='signal',sender='" + name + "',interface='" + iface + "'"
+		asked = append(asked, a.bus.Call(atspi.Daemon, atspi.Request(atspi.Daemon.Bus, "AddMatch", rule)))
 	}
 	for _, done := range asked {
-		if _, err := await[string](ctx, done); err != nil {
+		if _, err := atspi.Await[string](ctx, done); err != nil {
 			return fmt.Errorf("%w: ask for accessibility events: %w", backends.ErrNoTree, err)
 		}
 	}
@@ -89,8 +120,8 @@ func (a *application) attach(ctx context.Context, window backends.Window) error 
 	address := r.ask(a.root, directAddress)
 	a.qt = get[string](r, toolkit) == "Qt"
 	a.gtk3 = strings.EqualFold(get[string](r, toolkit), "gtk") && strings.HasPrefix(get[string](r, version), "3.")
-	// The direct line halves the cost of a call. A sandbox can put it out of reach.
-	if direct, err := connect(ctx, get[string](r, address), nil); err == nil {
+	// A direct connection halves the cost of a call. A sandbox can put it out of reach.
+	if direct, err := atspi.Connect(ctx, get[string](r, address), nil); err == nil {
 		a.direct = direct
 	}
 	return r.failure()
@@ -119,33 +150,12 @@ func (a *application) findProgram(ctx context.Context, window backends.Window) (
 	)
 }
 
-// listPrograms gives the bus name of each process that offers a tree. It calls none of them, as any
-// may be frozen.
-func listPrograms(ctx context.Context, bus *line) (map[int]string, error) {
-	roots, err := await[[]object](ctx, bus.call(object{registry, rootPath}, children))
-	if err != nil {
-		return nil, fmt.Errorf("%w: list the programs on the accessibility bus: %w", backends.ErrNoTree, err)
-	}
-	programs := map[int]string{}
-	for _, root := range roots {
-		if pid, err := await[int32](
-			ctx,
-			bus.call(daemon, request(daemon.Bus, "GetConnectionUnixProcessID", root.Bus)),
-		); err == nil {
-			programs[int(pid)] = root.Bus
-		}
-	}
-	return programs, ctx.Err()
-}
-
-// hear returns once every event that the program has sent so far is counted. Events come over the
+// syncEvents returns once every event that the program has sent so far is counted. Events come over the
 // bus, so the answer to a call over the bus comes after them.
-func (a *application) hear(ctx context.Context) error {
-	_, err := await[int32](ctx, a.bus.call(a.root, role))
-	if name, _ := errors.AsType[refusal](
-		err,
-	); name == "org.freedesktop.DBus.Error.ServiceUnknown" ||
-		name == "org.freedesktop.DBus.Error.NoReply" {
+func (a *application) syncEvents(ctx context.Context) error {
+	_, err := atspi.Await[int32](ctx, a.bus.Call(a.root, role))
+	name, _ := errors.AsType[atspi.Refusal](err)
+	if name == "org.freedesktop.DBus.Error.ServiceUnknown" || name == "org.freedesktop.DBus.Error.NoReply" {
 		return backends.ErrClosed
 	}
 	return err
@@ -153,7 +163,135 @@ func (a *application) hear(ctx context.Context) error {
 
 func (a *application) close() {
 	if a != nil {
-		a.direct.close()
-		a.bus.close()
+		a.direct.Close()
+		a.bus.Close()
 	}
+}
+
+// onEvent takes the program's events, in turn with the answers to calls over the bus.
+func (a *application) onEvent(s atspi.Signal) {
+	if s.Interface != objectEvents && s.Interface != windowEvents {
+		return
+	}
+	source, detail := s.Source, s.Detail
+	switch s.Member {
+	case "TextCaretMoved", "TextSelectionChanged", "TextAttributesChanged":
+		return // sent because another program asked for them
+	case "StateChanged":
+		if !a.onState(source, detail, s.On) {
+			return
+		}
+	case "BoundsChanged":
+		a.moved.Add(1)
+	case "PropertyChange", "TextChanged":
+		if s.Member == "PropertyChange" && !strings.HasPrefix(detail, "accessible-") {
+			return
+		}
+		if detail == "accessible-value" {
+			a.moved.Add(1)
+		}
+		a.cache.invalidate(source)
+	case "ChildrenChanged", "ModelChanged", "RowInserted", "RowDeleted", "RowReordered",
+		"ColumnInserted", "ColumnDeleted", "ColumnReordered":
+		a.cache.invalidate(source)
+		a.reshaped.Add(1)
+	}
+	a.bump()
+}
+
+// onState reports whether the change can show in a snapshot.
+func (a *application) onState(source atspi.Object, name string, on bool) bool {
+	switch name {
+	case "defunct":
+		if on {
+			a.cache.forget(source)
+		}
+		// The toolkit also discards what it made only to answer us.
+		return false
+	case "showing", "visible":
+		a.reshaped.Add(1)
+		a.note(&a.shown, shownHistory, source, on)
+	case "focused":
+		if on {
+			a.note(&a.focuses, focusHistory, source, true)
+		}
+	}
+	return true
+}
+
+// note makes an object the newest of a history, or takes it out. Readers may keep the old slice.
+func (a *application) note(history *[]atspi.Object, limit int, o atspi.Object, in bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	*history = slices.DeleteFunc(slices.Clone(*history), func(other atspi.Object) bool { return other == o })
+	if in {
+		*history = append((*history)[max(0, len(*history)-limit+1):], o)
+	}
+}
+
+func (a *application) focusClaims() []atspi.Object {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.focuses
+}
+
+func (a *application) reader(ctx context.Context) *reader {
+	r := &reader{application: a}
+	r.ctx, r.fail = context.WithCancelCause(ctx)
+	r.focusedCombobox = sync.OnceValue(r.findFocusedCombobox)
+	return r
+}
+
+func (a *application) call(o atspi.Object, q *atspi.Question, numbers ...int) *atspi.Answer {
+	if o.Bus == a.root.Bus {
+		return a.direct.Call(o, q, numbers...)
+	}
+	return a.bus.Call(o, q, numbers...)
+}
+
+// listPrograms gives the bus name of each process that offers a tree. It calls none of them, as any
+// may be frozen.
+func listPrograms(ctx context.Context, bus *atspi.Conn) (map[int]string, error) {
+	roots, err := atspi.Await[[]atspi.Object](ctx, bus.Call(atspi.Object{Bus: registry, Path: rootPath}, children))
+	if err != nil {
+		return nil, fmt.Errorf("%w: list the programs on the accessibility bus: %w", backends.ErrNoTree, err)
+	}
+	programs := map[int]string{}
+	for _, root := range roots {
+		process := bus.Call(atspi.Daemon, atspi.Request(atspi.Daemon.Bus, "GetConnectionUnixProcessID", root.Bus))
+		if pid, err := atspi.Await[int32](ctx, process); err == nil {
+			programs[int(pid)] = root.Bus
+		}
+	}
+	return programs, ctx.Err()
+}
+
+// busAddress finds the accessibility bus where applications look for it, in the same order.
+func busAddress(ctx context.Context, env environment, screen *x11.Screen) (string, error) {
+	for _, address := range []string{env.get("AT_SPI_BUS_ADDRESS"), screen.AccessibilityBus()} {
+		if address != "" {
+			return address, nil
+		}
+	}
+	var address string
+	session, err := joinSession(ctx, env)
+	if err == nil {
+		defer session.Close()
+		address, err = atspi.Await[string](ctx, session.Call(launcher, getAddress))
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w: the desktop has no accessibility bus: %w", backends.ErrNoTree, err)
+	}
+	return address, nil
+}
+
+func joinSession(ctx context.Context, env environment) (*atspi.Conn, error) {
+	address := env.get("DBUS_SESSION_BUS_ADDRESS")
+	if dir := env.get("XDG_RUNTIME_DIR"); address == "" && dir != "" {
+		address = "unix:path=" + dbus.EscapeBusAddressValue(dir+"/bus")
+	}
+	if address == "" {
+		return nil, errors.New("DBUS_SESSION_BUS_ADDRESS is not set")
+	}
+	return atspi.Join(ctx, address, nil)
 }

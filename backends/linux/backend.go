@@ -5,13 +5,41 @@ package linux
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux/internal/atspi"
 	"github.com/reprise/reprise/backends/linux/x11"
 )
+
+type environment []string
+
+// get gives a variable's last value, as a child process would see it.
+func (e environment) get(name string) (value string) {
+	for _, variable := range e {
+		if v, ok := strings.CutPrefix(variable, name+"="); ok {
+			value = v
+		}
+	}
+	return value
+}
+
+const (
+	// changeLimit is how long elements may keep coming and going under a read before it fails.
+	changeLimit = 3 * time.Second
+	// moveRetries is how often a read is repeated for elements that only move, as in an animation.
+	// After that the snapshot's serial shows that it is out of date.
+	moveRetries = 1
+	// layoutLimit is how long new elements get to be given a place. GTK lays out 60 times a second.
+	layoutLimit = 150 * time.Millisecond
+)
+
+var errChanged = errors.New("the application's elements keep changing")
 
 // Backend drives an application on an X11 desktop through its accessibility tree.
 type Backend struct {
@@ -39,18 +67,6 @@ func OpenEnv(ctx context.Context, env []string) (*Backend, error) {
 	return &Backend{Screen: screen, address: address}, nil
 }
 
-type environment []string
-
-// get gives a variable's last value, as a child process would see it.
-func (e environment) get(name string) (value string) {
-	for _, variable := range e {
-		if v, ok := strings.CutPrefix(variable, name+"="); ok {
-			value = v
-		}
-	}
-	return value
-}
-
 // Kind is Tree.
 func (*Backend) Kind() backends.Kind { return backends.Tree }
 
@@ -74,7 +90,13 @@ func (b *Backend) Attach(ctx context.Context, id backends.WindowID) error {
 	return b.WatchPixels(ctx)
 }
 
-// current returns the pinned application, once it has taken our input and we have heard its events.
+// Close ends the connections to the application and the display.
+func (b *Backend) Close() error {
+	b.app.Swap(nil).close()
+	return b.Screen.Close()
+}
+
+// current returns the pinned application, once it has taken our input and we have had its events.
 func (b *Backend) current(ctx context.Context) (*application, error) {
 	app := b.app.Load()
 	if app == nil {
@@ -83,7 +105,7 @@ func (b *Backend) current(ctx context.Context) (*application, error) {
 	if err := b.Settle(ctx); err != nil {
 		return nil, err
 	}
-	return app, app.hear(ctx)
+	return app, app.syncEvents(ctx)
 }
 
 // Serial counts the application's changes. It waits while the application is busy.
@@ -94,8 +116,394 @@ func (b *Backend) Serial(ctx context.Context) (uint64, error) {
 	return b.Screen.Serial(ctx)
 }
 
-// Close ends the connections to the application and the display.
-func (b *Backend) Close() error {
-	b.app.Swap(nil).close()
-	return b.Screen.Close()
+// Snapshot reads the application's windows and elements, again if they change meanwhile.
+func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (snapshot *backends.Snapshot, err error) {
+	err = b.readStable(ctx, func(r *reader) error {
+		if snapshot, err = b.Screen.Snapshot(ctx, scope); err != nil {
+			return err
+		}
+		r.hidden = scope == backends.Everything
+		r.popups = slices.ContainsFunc(snapshot.Windows, func(w backends.Window) bool {
+			return w.Kind == backends.PopupWindow
+		})
+		tops := append(now[[]atspi.Object](r, r.root, children), r.strayPopups(snapshot.Windows)...)
+		roots := compact(each(len(tops), func(i int) *element { return r.walk(tops[i], place{}) }))
+		if err := context.Cause(r.ctx); err != nil {
+			return err
+		}
+		if err := r.assemble(snapshot, roots); err != nil {
+			return err
+		}
+		for i, n := range snapshot.Nodes {
+			// Qt 5's tree does not say that a dialog is modal.
+			if r.qt && n.Parent < 0 && n.Role == backends.RoleDialog && b.Modal(n.Window) {
+				snapshot.Nodes[i].State |= backends.Modal
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the application: %w", err)
+	}
+	return snapshot, nil
+}
+
+// readStable repeats a read until no element came or went during it.
+func (b *Backend) readStable(ctx context.Context, read func(*reader) error) error {
+	app, err := b.current(ctx)
+	if err != nil {
+		return err
+	}
+	var first time.Time
+	for try := 0; ; try++ {
+		reshaped, moved := app.reshaped.Load(), app.moved.Load()
+		r := app.reader(ctx)
+		err := read(r)
+		if failure := r.failure(); failure != nil {
+			err = failure
+		}
+		if err := app.syncEvents(ctx); err != nil {
+			return err
+		}
+		switch {
+		case errors.Is(err, backends.ErrGone):
+			app.cache.clear()
+			err = fmt.Errorf("%w: %s", errChanged, err.Error())
+		case errors.Is(err, errUnmatched):
+		case err != nil:
+			return err
+		case app.reshaped.Load() != reshaped:
+			err = errChanged
+		case r.unplaced.Load() && (first.IsZero() || time.Since(first) < layoutLimit):
+			err = errChanged
+		case app.moved.Load() == moved || try >= moveRetries:
+			return nil
+		default:
+			continue
+		}
+		if first.IsZero() {
+			first = time.Now()
+		}
+		if time.Since(first) > changeLimit && try > 2 {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return errors.Join(err, ctx.Err())
+		case <-time.After(time.Since(first) / 8):
+		}
+	}
+}
+
+// Read reads one element afresh.
+func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
+	app, err := b.current(ctx)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	return b.read(ctx, app, ref)
+}
+
+func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) (backends.Node, error) {
+	o, made, ok := parseRef(ref)
+	if !ok {
+		return backends.Node{}, fmt.Errorf("%q: %w", ref, backends.ErrGone)
+	}
+	app.mu.Lock()
+	before, known := app.seen[ref]
+	scale, scaleKnown := app.scale, app.seen != nil
+	app.mu.Unlock()
+	if !scaleKnown {
+		if _, err := b.Snapshot(ctx, backends.Showing); err != nil {
+			return backends.Node{}, err
+		}
+		return b.read(ctx, app, ref)
+	}
+	if made != "" || known && needsContext(before.Node) {
+		if n, ok := b.readInPlace(ctx, app, o, before); ok {
+			return n, nil
+		}
+		return b.readInContext(ctx, ref)
+	}
+	r := app.reader(ctx)
+	r.hidden = true
+	e := r.walk(o, place{alone: before.Role != backends.RoleCombobox && before.Role != backends.RoleButton})
+	if e != nil && e.Role == backends.RoleCell {
+		r.fillCell(e)
+	}
+	if err := r.failure(); err != nil || e == nil {
+		return backends.Node{}, errors.Join(app.syncEvents(ctx), err, goneUnless(err))
+	}
+	if known && e.Bounds.Empty() { // only its surroundings say whether it is hidden or scrolled away
+		if n, err := b.readInContext(ctx, ref); !errors.Is(err, backends.ErrGone) {
+			return n, err
+		}
+		e.State = e.State&^backends.Offscreen | backends.Hidden
+	}
+	windows, err := b.Screen.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	n := e.Node
+	n.Parent = -1
+	n.Bounds = scaled(n.Bounds, scale)
+	n.Window = before.Window
+	n.Index = before.Index
+	if !known {
+		n.Window = windowAt(windows.Windows, n.Bounds)
+	}
+	if n.Label == "" {
+		n.Label = before.Label
+	}
+	if _, showing := windows.Window(n.Window); !showing {
+		n.State = n.State | backends.Hidden
+		n.Bounds = backends.Rect{}
+	} else if !e.state.has(isShowing) && !n.Is(backends.Hidden) {
+		n.State |= backends.Offscreen
+	}
+	return n, nil
+}
+
+// readInPlace reads a row, a cell or a menu's entry whose window and table are where they were. When
+// it cannot, a snapshot says what has become of the element.
+func (b *Backend) readInPlace(ctx context.Context, app *application, o atspi.Object, before lastSeen) (backends.Node, bool) {
+	r := app.reader(ctx)
+	it := r.reread(o, before)
+	if r.failure() != nil || it == nil {
+		return backends.Node{}, false
+	}
+	if before.Role == backends.RoleOption {
+		it.Option()
+	}
+	windows, err := b.Screen.Snapshot(ctx, backends.Showing)
+	app.mu.Lock()
+	defer app.mu.Unlock()
+	n := it.Node
+	n.Parent = -1
+	n.Window = before.Window
+	n.Bounds = scaled(it.Bounds, app.scale)
+	inView := !n.Bounds.Intersect(before.view.Clip).Empty()
+	return n, err == nil && slices.Contains(windows.Windows, before.view.Window) && inView
+}
+
+func (b *Backend) readInContext(ctx context.Context, ref backends.Ref) (backends.Node, error) {
+	snapshot, err := b.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	if i := snapshot.Find(ref); i >= 0 {
+		n := snapshot.Nodes[i]
+		n.Parent = -1
+		return n, nil
+	}
+	return backends.Node{}, backends.ErrGone
+}
+
+// Focused reads the element that takes the keys. That can be one that no snapshot holds, such as
+// the editor of a table's cell.
+func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
+	app, err := b.current(ctx)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	focusClaims := app.focusClaims()
+	r := app.reader(ctx)
+	if combobox := r.focusedCombobox(); r.failure() == nil && !combobox.Null() {
+		focusClaims = []atspi.Object{combobox}
+	}
+	for _, o := range slices.Backward(focusClaims) {
+		n, err := b.read(ctx, app, refOf(o, ""))
+		if err == nil && n.Is(backends.Focused) && !n.Is(backends.Hidden) ||
+			err != nil && !errors.Is(err, backends.ErrGone) {
+			return n, err
+		}
+	}
+	// The focus has not moved since Attach, or moved without an event.
+	snapshot, err := b.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		return backends.Node{}, err
+	}
+	for _, n := range slices.Backward(snapshot.Nodes) {
+		if n.Is(backends.Focused) {
+			o, _, _ := parseRef(n.Ref)
+			app.note(&app.focuses, focusHistory, o, true)
+			n.Parent = -1
+			return n, nil
+		}
+	}
+	return backends.Node{}, fmt.Errorf("nothing has the focus: %w", backends.ErrGone)
+}
+
+// Column returns the text in one column for every row of a table.
+func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) (texts []string, err error) {
+	if _, err := b.Read(ctx, table); err != nil {
+		return nil, err
+	}
+	o, _, _ := parseRef(table)
+	err = b.readStable(ctx, func(r *reader) error {
+		if !slices.Contains(now[[]string](r, o, interfaces), "org.a11y.atspi.Table") {
+			texts, err = r.listColumn(o, column)
+			return err
+		}
+		rows := int(now[int32](r, o, rowCount))
+		columns := int(now[int32](r, o, columnCount))
+		if column < 0 || column >= columns {
+			return fmt.Errorf("the table has no column %d", column)
+		}
+		if rows > maxRows {
+			return fmt.Errorf("the table has %d rows, and the limit is %d", rows, maxRows)
+		}
+		texts, err = r.tableColumn(columnOf{o, column}, max(rows, 0))
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read a column: %w", err)
+	}
+	return texts, nil
+}
+
+// Reveal scrolls an element, or a table's row, into view. It sets the scroll bar, which leaves the
+// focus and selection alone, and turns the wheel where the toolkit shows no scroll bar.
+func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
+	var last move
+	for range revealTries {
+		s, err := b.Snapshot(ctx, backends.Showing)
+		if err != nil {
+			return err
+		}
+		i := s.Find(ref)
+		if i < 0 {
+			return fmt.Errorf("scroll into view: %w", backends.ErrGone)
+		}
+		if area, lost := placeless(s, i); lost >= 0 {
+			if err := b.searchArea(ctx, s, area, s.Nodes[lost].Ref); err != nil {
+				return fmt.Errorf("scroll into view: %w", err)
+			}
+			continue
+		}
+		m, err := nextMove(s, i, row)
+		if err != nil || m == (move{}) {
+			return err
+		}
+		// What still shows in part after a scroll that changed nothing is as far in as it goes.
+		if m == last && m.rows == 0 && !s.Visible(i).Empty() {
+			return nil
+		}
+		if _, err := b.scroll(ctx, s, m); err != nil {
+			return fmt.Errorf("scroll into view: %w", err)
+		}
+		last = m
+	}
+	return errors.New("scrolling does not bring the element into view")
+}
+
+// searchArea pages through an area, down each strip from the left, until an element has a place.
+func (b *Backend) searchArea(ctx context.Context, s *backends.Snapshot, area int, ref backends.Ref) error {
+	if area < 0 {
+		return errors.New("the element is in nothing that scrolls")
+	}
+	const toStart = -1 << 24
+	view := s.Nodes[area].Bounds
+	// scroll moves the area, and says whether the searchArea should go on that way.
+	var found bool
+	var err error
+	scroll := func(pixels int, horizontal bool) (moved bool) {
+		if found || err != nil {
+			return false
+		}
+		moved, err = b.scroll(ctx, s, move{area: area, pixels: pixels, horizontal: horizontal})
+		if moved && err == nil {
+			var n backends.Node
+			n, err = b.Read(ctx, ref)
+			found = !n.Bounds.Empty()
+		}
+		return moved
+	}
+	scroll(toStart, true)
+	for more := true; more; more = scroll(view.W*3/4, true) {
+		for scroll(toStart, false); scroll(view.H*3/4, false); {
+		}
+	}
+	if err == nil && !found {
+		return errors.New("the element is nowhere in the area that scrolls")
+	}
+	return err
+}
+
+// scroll makes a move, and reports whether there was room for any of it.
+func (b *Backend) scroll(ctx context.Context, s *backends.Snapshot, m move) (bool, error) {
+	app, err := b.current(ctx)
+	if err != nil {
+		return false, err
+	}
+	r := app.reader(ctx)
+	bar := r.scrollBar(s, m)
+	if bar.Null() {
+		if err := r.failure(); err != nil {
+			return false, err
+		}
+		return true, b.turnWheel(ctx, s, m)
+	}
+	from := now[float64](r, bar, value)
+	low := now[float64](r, bar, minimumValue)
+	high := now[float64](r, bar, maximumValue)
+	app.mu.Lock()
+	to := from + float64(m.pixels)/app.scale
+	app.mu.Unlock()
+	if m.rows != 0 {
+		to += (high - low) * float64(m.rows) / float64(m.spare)
+	}
+	now[float64](r, bar, atspi.Set(value, min(max(to, low), high)))
+	b.Bump()
+	return now[float64](r, bar, value) != from, r.failure()
+}
+
+// turnWheel scrolls a table's rows. Over anything else the wheel could change a value.
+func (b *Backend) turnWheel(ctx context.Context, s *backends.Snapshot, m move) error {
+	if m.rows == 0 {
+		return errors.New("the application offers no scroll bar for that area")
+	}
+	view := s.Visible(m.area)
+	desk, err := b.Desk(ctx, view.Center())
+	if err != nil {
+		return err
+	}
+	if view.Empty() || desk.Top.ID != s.Nodes[m.area].Window {
+		return errors.New("the table is covered")
+	}
+	notches := min(max(m.rows/rowsPerNotch, -maxNotches), maxNotches)
+	if notches == 0 {
+		notches = min(max(m.rows, -1), 1)
+	}
+	return b.Send(ctx, backends.Scroll{At: view.Center(), DY: notches})
+}
+
+func goneUnless(err error) error {
+	if err != nil {
+		return nil
+	}
+	return backends.ErrGone
+}
+
+// needsContext reports whether what a node is, or where, follows from the elements around it.
+func needsContext(n backends.Node) bool {
+	switch n.Role {
+	case backends.RoleRow,
+		backends.RoleCell,
+		backends.RoleHeader,
+		backends.RoleOption,
+		backends.RoleMenu,
+		backends.RoleMenuItem:
+		return true
+	}
+	return n.Parent < 0
+}
+
+func windowAt(windows []backends.Window, r backends.Rect) backends.WindowID {
+	for _, w := range slices.Backward(windows) {
+		if w.Bounds.Contains(r.Center()) {
+			return w.ID
+		}
+	}
+	return 0
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux/internal/atspi"
 	"github.com/reprise/reprise/backends/linux/x11"
 )
 
@@ -69,19 +70,17 @@ func DoctorEnv(ctx context.Context, variables []string) (abilities []backends.Ab
 		if err != nil {
 			return "", err
 		}
-		bus, err := join(ctx, address, nil)
+		bus, err := atspi.Join(ctx, address, nil)
 		if err != nil {
 			return "", err
 		}
-		defer bus.close()
+		defer bus.Close()
 		programs, err = listPrograms(ctx, bus)
 		return "the registry answers", err
 	}) {
-		try(
-			"element trees",
-			fixApps,
-			func(ctx context.Context) (string, error) { return describedPrograms(ctx, screen, programs) },
-		)
+		try("element trees", fixApps, func(ctx context.Context) (string, error) {
+			return describedPrograms(ctx, screen, programs)
+		})
 	}
 	return abilities
 }

@@ -86,13 +86,6 @@ const (
 	isReadOnly   nativeState = 1 << 43
 )
 
-func (r *reader) state(a *answer) (s nativeState) {
-	for i, word := range get[[]uint32](r, a) {
-		s |= nativeState(word) << (32 * i)
-	}
-	return s
-}
-
 func (s nativeState) has(any nativeState) bool { return s&any != 0 }
 
 var sameStates = []struct {
@@ -102,10 +95,7 @@ var sameStates = []struct {
 	{isChecked, backends.Checked},
 	{isExpandable, backends.Expandable},
 	{isExpanded, backends.Expanded},
-	{
-		isFocused,
-		backends.Focused,
-	},
+	{isFocused, backends.Focused},
 	{isModal, backends.Modal},
 	{isSelected, backends.Selected},
 	{isRequired, backends.Required},

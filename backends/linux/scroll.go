@@ -3,10 +3,15 @@
 package linux
 
 import (
-	"context"
 	"errors"
+	"fmt"
 
 	"github.com/reprise/reprise/backends"
+)
+
+const (
+	// revealTries allows for nested scrolling areas, and for rows whose heights are found as they show.
+	revealTries = 24
 )
 
 const (
@@ -14,69 +19,96 @@ const (
 	maxNotches   = 2000
 )
 
-// scroll makes a move, and reports whether there was room for any of it.
-func (b *Backend) scroll(ctx context.Context, s *backends.Snapshot, m move) (bool, error) {
-	app, err := b.current(ctx)
-	if err != nil {
-		return false, err
-	}
-	r := app.reader(ctx)
-	bar := r.scrollBar(s, m)
-	if bar.null() {
-		if err := r.failure(); err != nil {
-			return false, err
-		}
-		return true, b.turnWheel(ctx, s, m)
-	}
-	from := now[float64](r, bar, value)
-	low := now[float64](r, bar, minimumValue)
-	high := now[float64](r, bar, maximumValue)
-	app.mu.Lock()
-	to := from + float64(m.pixels)/app.scale
-	app.mu.Unlock()
-	if m.rows != 0 {
-		to += (high - low) * float64(m.rows) / float64(m.spare)
-	}
-	now[float64](r, bar, setValue(min(max(to, low), high)))
-	b.Bump()
-	return now[float64](r, bar, value) != from, r.failure()
+// move is a scroll that brings something nearer to view.
+type move struct {
+	area       int // position of the element that scrolls
+	horizontal bool
+	pixels     int
+	rows       int // instead of pixels, in a table
+	spare      int // rows of that table that are out of view
 }
 
-// scrollBar finds the bar of the area that scrolls. GTK's table has it in the pane around it.
-func (r *reader) scrollBar(s *backends.Snapshot, m move) (bar object) {
-	area := &s.Nodes[m.area]
-	if area.Role == backends.RoleTable && area.Parent >= 0 {
-		area = &s.Nodes[area.Parent]
-	}
-	if area.Role != backends.RoleScroll || !r.gtk3 {
-		return bar
-	}
-	pane, _, _ := parseRef(area.Ref)
-	for _, o := range now[[]object](r, pane, children) {
-		if nativeRole(now[int32](r, o, role)) == nativeScrollBar &&
-			r.state(r.ask(o, state)).has(isVertical) != m.horizontal {
-			bar = o
+// nextMove gives the zero move when the element is in view.
+func nextMove(s *backends.Snapshot, i, row int) (move, error) {
+	target := s.Nodes[i].Bounds
+	if table := &s.Nodes[i]; table.Role == backends.RoleTable && row >= 0 && (table.Rows > 0 || row > 0) {
+		if row >= table.Rows {
+			return move{}, fmt.Errorf("the table has no row %d", row)
 		}
+		var m move
+		i, m = rowMove(s, i, row)
+		if m.rows != 0 {
+			return m, nil
+		}
+		target = s.Nodes[i].Bounds
+		target.X = table.Bounds.X
+		target.W = 1 // a row is in view at any sideways position
 	}
-	return bar
+	for p := range s.Ancestors(i) {
+		area := &s.Nodes[p]
+		if area.Role != backends.RoleScroll && area.Role != backends.RoleTable || area.Window != s.Nodes[i].Window {
+			continue
+		}
+		if dy := shortfall(target.Y, target.H, area.Bounds.Y, area.Bounds.H); dy != 0 {
+			return move{area: p, pixels: dy}, nil
+		}
+		if dx := shortfall(target.X, target.W, area.Bounds.X, area.Bounds.W); dx != 0 {
+			return move{area: p, pixels: dx, horizontal: true}, nil
+		}
+		target = target.Intersect(area.Bounds)
+	}
+	if s.Visible(i).Empty() {
+		return move{}, errors.New("the element lies outside its window, in nothing that scrolls")
+	}
+	return move{}, nil
 }
 
-// turnWheel scrolls a table's rows. Over anything else the wheel could change a value.
-func (b *Backend) turnWheel(ctx context.Context, s *backends.Snapshot, m move) error {
-	if m.rows == 0 {
-		return errors.New("the application offers no scroll bar for that area")
+// rowMove finds the row if all of it is in view, or else the move that puts it in the middle.
+func rowMove(s *backends.Snapshot, table, row int) (int, move) {
+	found := table
+	first := 0
+	count := 0
+	tallest := 0
+	for c := range s.Children(table) {
+		if n := &s.Nodes[c]; n.Role == backends.RoleRow {
+			count++
+			if count == 1 {
+				first = n.Index
+			}
+			tallest = max(tallest, n.Bounds.H)
+			if n.Index == row {
+				found = c
+			}
+		}
 	}
-	view := s.Visible(m.area)
-	desk, err := b.Desk(ctx, view.Center())
-	if err != nil {
-		return err
+	edge := row == first && row > 0 || row == first+count-1
+	if found != table && (!edge || 4*s.Nodes[found].Bounds.H >= 3*tallest) {
+		return found, move{}
 	}
-	if view.Empty() || desk.Top.ID != s.Nodes[m.area].Window {
-		return errors.New("the table is covered")
+	return found, move{area: table, rows: row - first - count/2, spare: max(s.Nodes[table].Rows-count+1, 1)}
+}
+
+// shortfall is how far to scroll to centre a span that does not fit in view. One that is larger than
+// the view needs only to cover its middle.
+func shortfall(start, size, viewStart, viewSize int) int {
+	middle := viewStart + viewSize/2
+	if start >= viewStart && start+size <= viewStart+viewSize ||
+		size >= viewSize && start <= middle && middle < start+size {
+		return 0
 	}
-	notches := min(max(m.rows/rowsPerNotch, -maxNotches), maxNotches)
-	if notches == 0 {
-		notches = min(max(m.rows, -1), 1)
+	return start + size/2 - middle
+}
+
+// placeless finds the outermost of an element and its ancestors that is scrolled away with no known
+// place, or -1, and the area that scrolls it.
+func placeless(s *backends.Snapshot, i int) (area, lost int) {
+	area, lost = -1, -1
+	for ; i >= 0; i = s.Nodes[i].Parent {
+		if n := &s.Nodes[i]; n.Is(backends.Offscreen) && n.Bounds.Empty() {
+			area, lost = -1, i
+		} else if lost >= 0 && area < 0 && n.Role == backends.RoleScroll {
+			area = i
+		}
 	}
-	return b.Send(ctx, backends.Scroll{At: view.Center(), DY: notches})
+	return area, lost
 }

@@ -1,6 +1,6 @@
 //go:build linux
 
-package linux
+package atspi
 
 import (
 	"encoding/binary"
@@ -9,67 +9,67 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// draft is a D-Bus message being written at the end of a buffer.
-type draft struct {
+// encoder is a D-Bus message being written at the end of a buffer.
+type encoder struct {
 	data  []byte
 	start int
 }
 
-func (d *draft) size() int { return len(d.data) - d.start }
+func (e *encoder) size() int { return len(e.data) - e.start }
 
-func (d *draft) align(n int) { d.data = append(d.data, make([]byte, -d.size()&(n-1))...) }
+func (e *encoder) align(n int) { e.data = append(e.data, make([]byte, -e.size()&(n-1))...) }
 
-func (d *draft) number(n int) {
-	d.align(4)
-	d.data = binary.LittleEndian.AppendUint32(d.data, uint32(n))
+func (e *encoder) number(n int) {
+	e.align(4)
+	e.data = binary.LittleEndian.AppendUint32(e.data, uint32(n))
 }
 
-func (d *draft) text(s string) {
-	d.number(len(s))
-	d.data = append(append(d.data, s...), 0)
+func (e *encoder) text(s string) {
+	e.number(len(s))
+	e.data = append(append(e.data, s...), 0)
 }
 
-func (d *draft) signature(s string) { d.data = append(append(append(d.data, byte(len(s))), s...), 0) }
+func (e *encoder) signature(s string) { e.data = append(append(append(e.data, byte(len(s))), s...), 0) }
 
-func (d *draft) field(code dbus.HeaderField, kind, value string) {
-	d.align(8)
-	d.data = append(d.data, byte(code))
-	d.signature(kind)
+func (e *encoder) field(code dbus.HeaderField, kind, value string) {
+	e.align(8)
+	e.data = append(e.data, byte(code))
+	e.signature(kind)
 	if kind == "g" {
-		d.signature(value)
+		e.signature(value)
 	} else {
-		d.text(value)
+		e.text(value)
 	}
 }
 
-func (d *draft) put(at, n int) { binary.LittleEndian.PutUint32(d.data[d.start+at:], uint32(n)) }
+func (e *encoder) put(at, n int) { binary.LittleEndian.PutUint32(e.data[e.start+at:], uint32(n)) }
 
 // appendCall writes a method call. Its numbers come before the question's own.
-func appendCall(b []byte, serial uint32, o object, q *question, numbers []int) []byte {
-	d := draft{append(b, 'l', byte(dbus.TypeMethodCall), 0, 1), len(b)}
-	d.align(fixedHeader)
-	d.field(dbus.FieldPath, "o", string(o.Path))
-	d.field(dbus.FieldInterface, "s", q.iface)
-	d.field(dbus.FieldMember, "s", q.member)
-	d.field(dbus.FieldDestination, "s", o.Bus)
-	d.field(dbus.FieldSignature, "g", q.signature)
-	d.put(fieldsSizeAt, d.size()-fixedHeader)
-	d.align(8)
-	body := d.size()
+func appendCall(b []byte, serial uint32, o Object, q *Question, numbers []int) []byte {
+	e := encoder{append(b, 'l', byte(dbus.TypeMethodCall), 0, 1), len(b)}
+	e.align(fixedHeader)
+	e.field(dbus.FieldPath, "o", string(o.Path))
+	e.field(dbus.FieldInterface, "s", q.iface)
+	e.field(dbus.FieldMember, "s", q.member)
+	e.field(dbus.FieldDestination, "s", o.Bus)
+	e.field(dbus.FieldSignature, "g", q.signature)
+	e.put(fieldsSizeAt, e.size()-fixedHeader)
+	e.align(8)
+	body := e.size()
 	for _, s := range q.texts {
-		d.text(s)
+		e.text(s)
 	}
 	for _, list := range [...][]int{numbers, q.numbers} {
 		for _, n := range list {
-			d.number(n)
+			e.number(n)
 		}
 	}
 	if q.setTo != nil {
-		d.signature("d")
-		d.align(8)
-		d.data = binary.LittleEndian.AppendUint64(d.data, math.Float64bits(*q.setTo))
+		e.signature("d")
+		e.align(8)
+		e.data = binary.LittleEndian.AppendUint64(e.data, math.Float64bits(*q.setTo))
 	}
-	d.put(bodySizeAt, d.size()-body)
-	d.put(serialAt, int(serial))
-	return d.data
+	e.put(bodySizeAt, e.size()-body)
+	e.put(serialAt, int(serial))
+	return e.data
 }

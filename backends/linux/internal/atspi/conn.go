@@ -1,6 +1,6 @@
 //go:build linux
 
-package linux
+package atspi
 
 import (
 	"bufio"
@@ -16,10 +16,9 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// line is a D-Bus connection for thousands of small calls. godbus spends more on such a call than the
-// application does on answering it, so line writes and reads AT-SPI's few kinds of message itself.
+// Conn is a D-Bus connection for thousands of small calls.
 // Calling never waits: hundreds of calls share a system call, and a frozen application blocks no one.
-type line struct {
+type Conn struct {
 	socket  net.Conn
 	working sync.WaitGroup
 
@@ -27,27 +26,27 @@ type line struct {
 	queued  []byte
 	spare   []byte // the buffer that is not being filled, and nil while it is being written
 	serial  uint32
-	waiting map[uint32]*answer
+	waiting map[uint32]*Answer
 	ended   error
 }
 
-// answer is the result of a call, which may still be on its way.
-type answer struct {
-	from     object
-	question *question
+// Answer is the result of a call, which may still be on its way.
+type Answer struct {
+	From     Object
+	Question *Question
 	ready    chan struct{}
 	value    any // of a type that message.value gives
 	err      error
 }
 
-// refusal is the name of an error that the other side answered with.
-type refusal string
+// Refusal is the name of an error that the other side answered with.
+type Refusal string
 
-func (e refusal) Error() string { return string(e) }
+func (e Refusal) Error() string { return string(e) }
 
-// connect reaches a bus or an application at a local address. Signals go to heard, in turn with the
+// Connect reaches a bus or an application at a local address. Signals go to onSignal, in turn with the
 // answers. The context bounds only the connecting.
-func connect(ctx context.Context, address string, heard func(signal)) (*line, error) {
+func Connect(ctx context.Context, address string, onSignal func(Signal)) (*Conn, error) {
 	path, err := socketPath(address)
 	if err != nil {
 		return nil, err
@@ -63,59 +62,63 @@ func connect(ctx context.Context, address string, heard func(signal)) (*line, er
 		socket.Close()
 		return nil, errors.Join(fmt.Errorf("the connection was refused: %.80q", reply), ctx.Err(), err, failure)
 	}
-	l := &line{socket: socket, waiting: map[uint32]*answer{}, spare: []byte{}}
-	l.working.Go(func() { l.end(l.listen(in, heard)) })
-	return l, nil
+	c := &Conn{socket: socket, waiting: map[uint32]*Answer{}, spare: []byte{}}
+	c.working.Go(func() { c.end(c.listen(in, onSignal)) })
+	return c, nil
 }
 
-// join connects to a bus.
-func join(ctx context.Context, address string, heard func(signal)) (*line, error) {
-	l, err := connect(ctx, address, heard)
+// Join connects to a bus.
+func Join(ctx context.Context, address string, onSignal func(Signal)) (*Conn, error) {
+	c, err := Connect(ctx, address, onSignal)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := await[string](ctx, l.call(daemon, hello)); err != nil {
-		l.close()
+	if _, err := Await[string](ctx, c.Call(Daemon, Request(Daemon.Bus, "Hello"))); err != nil {
+		c.Close()
 		return nil, err
 	}
-	return l, nil
+	return c, nil
 }
 
-func (l *line) call(o object, q *question, numbers ...int) *answer {
-	a := &answer{from: o, question: q, ready: make(chan struct{})}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	a.err = l.ended
+// Call sends a question to an object, and does not wait. The numbers come before the question's own.
+func (c *Conn) Call(o Object, q *Question, numbers ...int) *Answer {
+	a := &Answer{From: o, Question: q, ready: make(chan struct{})}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	a.err = c.ended
 	if a.err != nil {
 		close(a.ready)
 		return a
 	}
-	l.serial = max(l.serial+1, 1)
-	l.waiting[l.serial], l.queued = a, appendCall(l.queued, l.serial, o, q, numbers)
-	if spare := l.spare; spare != nil {
-		l.spare = nil
-		l.working.Go(func() { l.flush(spare) })
+	c.serial = max(c.serial+1, 1)
+	c.waiting[c.serial] = a
+	c.queued = appendCall(c.queued, c.serial, o, q, numbers)
+	if spare := c.spare; spare != nil {
+		c.spare = nil
+		c.working.Go(func() { c.flush(spare) })
 	}
 	return a
 }
 
-func (l *line) flush(batch []byte) {
+func (c *Conn) flush(batch []byte) {
 	for {
-		l.mu.Lock()
-		if len(l.queued) == 0 {
-			l.spare = batch
-			l.mu.Unlock()
+		c.mu.Lock()
+		if len(c.queued) == 0 {
+			c.spare = batch
+			c.mu.Unlock()
 			return
 		}
-		batch, l.queued = l.queued, batch[:0]
-		l.mu.Unlock()
-		if _, err := l.socket.Write(batch); err != nil {
-			l.socket.Close() // which ends listen, and with it every waiting call
+		emptied := batch[:0]
+		batch = c.queued
+		c.queued = emptied
+		c.mu.Unlock()
+		if _, err := c.socket.Write(batch); err != nil {
+			c.socket.Close() // which ends listen, and with it every waiting call
 		}
 	}
 }
 
-func (l *line) listen(in *bufio.Reader, heard func(signal)) error {
+func (c *Conn) listen(in *bufio.Reader, onSignal func(Signal)) error {
 	for m := new(message); ; {
 		if err := m.read(in); err != nil {
 			return err
@@ -123,14 +126,14 @@ func (l *line) listen(in *bufio.Reader, heard func(signal)) error {
 		h := m.header()
 		switch h.kind {
 		case dbus.TypeSignal:
-			if s, ok := m.signal(h); ok && heard != nil {
-				heard(s)
+			if s, ok := m.signal(h); ok && onSignal != nil {
+				onSignal(s)
 			}
 		case dbus.TypeMethodReply, dbus.TypeError:
-			l.mu.Lock()
-			a := l.waiting[h.answers]
-			delete(l.waiting, h.answers)
-			l.mu.Unlock()
+			c.mu.Lock()
+			a := c.waiting[h.answers]
+			delete(c.waiting, h.answers)
+			c.mu.Unlock()
 			if a != nil {
 				a.value, a.err = m.reply(h)
 				close(a.ready)
@@ -139,25 +142,26 @@ func (l *line) listen(in *bufio.Reader, heard func(signal)) error {
 	}
 }
 
-func (l *line) end(why error) {
-	l.socket.Close()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.ended = fmt.Errorf("the connection has ended: %w", why)
-	for _, a := range l.waiting {
-		a.err = l.ended
+func (c *Conn) end(why error) {
+	c.socket.Close()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = fmt.Errorf("the connection has ended: %w", why)
+	for _, a := range c.waiting {
+		a.err = c.ended
 		close(a.ready)
 	}
-	l.waiting = nil
+	c.waiting = nil
 }
 
-func (l *line) close() {
-	l.socket.Close()
-	l.working.Wait()
+// Close ends the connection, and fails the calls that still wait.
+func (c *Conn) Close() {
+	c.socket.Close()
+	c.working.Wait()
 }
 
-// await gives an answer's value. An empty answer is the zero value.
-func await[T any](ctx context.Context, a *answer) (value T, err error) {
+// Await gives an answer's value. An empty answer is the zero value.
+func Await[T any](ctx context.Context, a *Answer) (value T, err error) {
 	select {
 	case <-a.ready:
 	default:
@@ -172,4 +176,22 @@ func await[T any](ctx context.Context, a *answer) (value T, err error) {
 		return value, fmt.Errorf("the answer is a %T, and should be a %T", a.value, value)
 	}
 	return value, a.err
+}
+
+func socketPath(address string) (string, error) {
+	for alternative := range strings.SplitSeq(address, ";") {
+		settings, local := strings.CutPrefix(alternative, "unix:")
+		for setting := range strings.SplitSeq(settings, ",") {
+			key, value, _ := strings.Cut(setting, "=")
+			if !local || key != "path" && key != "abstract" {
+				continue
+			}
+			path, err := dbus.UnescapeBusAddressValue(value)
+			if key == "abstract" {
+				path = "@" + path
+			}
+			return path, err
+		}
+	}
+	return "", fmt.Errorf("%q is not the address of a local socket", address)
 }

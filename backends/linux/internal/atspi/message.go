@@ -1,6 +1,6 @@
 //go:build linux
 
-package linux
+package atspi
 
 import (
 	"bufio"
@@ -37,11 +37,11 @@ type header struct {
 	texts   [dbus.FieldUnixFDs][]byte
 }
 
-// signal is the start of an event, which is all that AT-SPI's are told apart by.
-type signal struct {
-	source                object
-	iface, member, detail string
-	on                    bool
+// Signal is the start of an event, which is all that AT-SPI's are told apart by.
+type Signal struct {
+	Source                    Object
+	Interface, Member, Detail string
+	On                        bool
 }
 
 // read replaces the message with the next one.
@@ -108,7 +108,8 @@ func (m *message) header() (h header) {
 		case "g":
 			text = m.signature()
 		case "u":
-			if n := m.number(); dbus.HeaderField(code[0]) == dbus.FieldReplySerial {
+			n := m.number()
+			if dbus.HeaderField(code[0]) == dbus.FieldReplySerial {
 				h.answers = n
 			}
 		default:
@@ -122,21 +123,21 @@ func (m *message) header() (h header) {
 	return h
 }
 
-func (m *message) signal(h header) (s signal, ok bool) {
+func (m *message) signal(h header) (s Signal, ok bool) {
 	if signature := h.texts[dbus.FieldSignature]; len(signature) < 2 || string(signature[:2]) != "si" {
 		return s, false
 	}
-	s.source = object{string(h.texts[dbus.FieldSender]), dbus.ObjectPath(h.texts[dbus.FieldPath])}
-	s.iface = string(h.texts[dbus.FieldInterface])
-	s.member = string(h.texts[dbus.FieldMember])
-	s.detail = m.text()
-	s.on = m.number() == 1
+	s.Source = Object{string(h.texts[dbus.FieldSender]), dbus.ObjectPath(h.texts[dbus.FieldPath])}
+	s.Interface = string(h.texts[dbus.FieldInterface])
+	s.Member = string(h.texts[dbus.FieldMember])
+	s.Detail = m.text()
+	s.On = m.number() == 1
 	return s, !m.short
 }
 
 func (m *message) reply(h header) (any, error) {
 	if h.kind == dbus.TypeError {
-		return nil, refusal(h.texts[dbus.FieldErrorName])
+		return nil, Refusal(h.texts[dbus.FieldErrorName])
 	}
 	signature := h.texts[dbus.FieldSignature]
 	if string(signature) == "v" {
@@ -164,7 +165,7 @@ func (m *message) value(signature []byte) (value any, known bool) {
 		value = m.object()
 	case "(iiii)":
 		m.take(8, 0)
-		value = box{int32(m.number()), int32(m.number()), int32(m.number()), int32(m.number())}
+		value = Box{int32(m.number()), int32(m.number()), int32(m.number()), int32(m.number())}
 	case "as":
 		value = array(m, 4, (*message).text)
 	case "au":
@@ -179,14 +180,14 @@ func (m *message) value(signature []byte) (value any, known bool) {
 	return value, true
 }
 
-func (m *message) object() object {
+func (m *message) object() Object {
 	m.take(8, 0)
-	return object{m.text(), dbus.ObjectPath(m.text())}
+	return Object{m.text(), dbus.ObjectPath(m.text())}
 }
 
-func (m *message) relation() relation {
+func (m *message) relation() Relation {
 	m.take(8, 0)
-	return relation{m.number(), array(m, 8, (*message).object)}
+	return Relation{m.number(), array(m, 8, (*message).object)}
 }
 
 func array[T any](m *message, align int, item func(*message) T) (items []T) {

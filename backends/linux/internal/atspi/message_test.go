@@ -1,6 +1,6 @@
 //go:build linux
 
-package linux
+package atspi
 
 import (
 	"bufio"
@@ -16,8 +16,8 @@ import (
 
 var (
 	anyText   = rapid.StringMatching(`[a-zЖ山 ]{0,20}`)
-	anyObject = rapid.Custom(func(t *rapid.T) object {
-		return object{
+	anyObject = rapid.Custom(func(t *rapid.T) Object {
+		return Object{
 			rapid.StringMatching(`:1\.[0-9]{1,9}`).Draw(t, "bus"),
 			dbus.ObjectPath(rapid.StringMatching(`(/[a-z]{1,9}){1,3}`).Draw(t, "path")),
 		}
@@ -28,12 +28,12 @@ var (
 		rapid.Int32().AsAny(),
 		rapid.Float64().AsAny(),
 		anyObject.AsAny(),
-		rapid.Make[box]().AsAny(),
+		rapid.Make[Box]().AsAny(),
 		anyObjects.AsAny(),
 		rapid.SliceOfN(anyText, 1, 4).AsAny(),
 		rapid.SliceOfN(rapid.Uint32(), 1, 4).AsAny(),
-		rapid.SliceOfN(rapid.Custom(func(t *rapid.T) relation {
-			return relation{rapid.Uint32().Draw(t, "kind"), anyObjects.Draw(t, "targets")}
+		rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Relation {
+			return Relation{rapid.Uint32().Draw(t, "kind"), anyObjects.Draw(t, "targets")}
 		}), 1, 3).AsAny(),
 	)
 )
@@ -44,9 +44,9 @@ func TestGodbusReadsOurCalls(t *testing.T) {
 		text := anyText.Draw(t, "text")
 		n := rapid.Int32().Draw(t, "number")
 		f := rapid.Float64().Draw(t, "fraction")
-		wire := appendCall(nil, 7, o, request("a.b", "Tell", text), nil)
-		wire = appendCall(wire, 8, o, atPoint, []int{int(n), 5})
-		in := bytes.NewReader(appendCall(wire, 9, o, setValue(f), nil))
+		wire := appendCall(nil, 7, o, Request("a.b", "Tell", text), nil)
+		wire = appendCall(wire, 8, o, Method("Component", "GetAccessibleAtPoint", "iiu", Moment, 0), []int{int(n), 5})
+		in := bytes.NewReader(appendCall(wire, 9, o, Set(Property("Value", "CurrentValue", Moment), f), nil))
 		for i, want := range [][]any{{text}, {n, int32(5), uint32(0)}, {"org.a11y.atspi.Value", "CurrentValue", dbus.MakeVariant(f)}} {
 			m, err := dbus.DecodeMessage(in)
 			if err != nil || m.Serial() != uint32(7+i) || m.Headers[dbus.FieldPath].Value() != o.Path ||
@@ -60,14 +60,12 @@ func TestGodbusReadsOurCalls(t *testing.T) {
 
 func encoded(t rapid.TB, kind dbus.Type, order binary.ByteOrder, body ...any) []byte {
 	m := dbus.Message{Type: kind, Body: body, Headers: map[dbus.HeaderField]dbus.Variant{
-		dbus.FieldReplySerial: dbus.MakeVariant(
-			uint32(9),
-		),
-		dbus.FieldSignature: dbus.MakeVariant(dbus.SignatureOf(body...)),
-		dbus.FieldSender:    dbus.MakeVariant(":1.4"),
-		dbus.FieldPath:      dbus.MakeVariant(dbus.ObjectPath("/a/1")),
-		dbus.FieldInterface: dbus.MakeVariant(objectEvents),
-		dbus.FieldMember:    dbus.MakeVariant("StateChanged"),
+		dbus.FieldReplySerial: dbus.MakeVariant(uint32(9)),
+		dbus.FieldSignature:   dbus.MakeVariant(dbus.SignatureOf(body...)),
+		dbus.FieldSender:      dbus.MakeVariant(":1.4"),
+		dbus.FieldPath:        dbus.MakeVariant(dbus.ObjectPath("/a/1")),
+		dbus.FieldInterface:   dbus.MakeVariant(testInterface),
+		dbus.FieldMember:      dbus.MakeVariant("StateChanged"),
 	}}
 	var wire bytes.Buffer
 	if err := m.EncodeTo(&wire, order); err != nil {
@@ -86,9 +84,8 @@ func TestWeReadGodbusAnswersAndNoticeOneCutShort(t *testing.T) {
 			m := &message{data: wire[:size], order: order}
 			h := m.header()
 			got, err := m.reply(h)
-			if whole := size == len(
-				wire,
-			); whole != (err == nil) ||
+			whole := size == len(wire)
+			if whole != (err == nil) ||
 				whole && (h.answers != 9 || !reflect.DeepEqual(got, want)) {
 				t.Fatalf("%d of %d bytes read as %d, %v, %v", size, len(wire), h.answers, got, err)
 			}
@@ -101,25 +98,22 @@ func TestWeReadGodbusSignals(t *testing.T) {
 		data:  encoded(t, dbus.TypeSignal, binary.BigEndian, "focused", int32(1), int32(0)),
 		order: binary.BigEndian,
 	}
-	if got, ok := m.signal(
-		m.header(),
-	); !ok ||
-		got != (signal{object{":1.4", "/a/1"}, objectEvents, "StateChanged", "focused", true}) {
+	want := Signal{Object{":1.4", "/a/1"}, testInterface, "StateChanged", "focused", true}
+	if got, ok := m.signal(m.header()); !ok || got != want {
 		t.Errorf("got %+v, %v", got, ok)
 	}
 }
 
 func TestAHugeMessageIsRefusedUnread(t *testing.T) {
-	err := new(
-		message,
-	).read(bufio.NewReader(strings.NewReader("l\x02\x00\x01\xff\xff\xff\x7f\x01\x00\x00\x00\x00\x00\x00\x00")))
+	const huge = "l\x02\x00\x01\xff\xff\xff\x7f\x01\x00\x00\x00\x00\x00\x00\x00"
+	err := new(message).read(bufio.NewReader(strings.NewReader(huge)))
 	if err == nil || !strings.Contains(err.Error(), "the limit is") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func FuzzMessage(f *testing.F) {
-	f.Add(encoded(f, dbus.TypeMethodReply, binary.LittleEndian, []relation{{2, []object{{":1.2", "/a"}}}}))
+	f.Add(encoded(f, dbus.TypeMethodReply, binary.LittleEndian, []Relation{{2, []Object{{":1.2", "/a"}}}}))
 	f.Add(encoded(f, dbus.TypeMethodReply, binary.BigEndian, dbus.MakeVariant(1.5)))
 	f.Add(encoded(f, dbus.TypeSignal, binary.LittleEndian, "showing", int32(1)))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -134,6 +128,18 @@ func FuzzMessage(f *testing.F) {
 		}
 		if m.at > len(m.data) {
 			t.Errorf("read to %d of %d", m.at, len(m.data))
+		}
+	})
+}
+
+const testInterface = "org.a11y.atspi.Event.Object"
+
+// FuzzAddresses reads the addresses that a desktop and an application give.
+func FuzzAddresses(f *testing.F) {
+	f.Add("tcp:host=x;unix:guid=1,path=/run/a%20b")
+	f.Fuzz(func(t *testing.T, text string) {
+		if path, err := socketPath(text); err == nil && !strings.Contains(text, "unix:") {
+			t.Fatalf("%q is taken for the local socket %q", text, path)
 		}
 	})
 }

@@ -1,0 +1,57 @@
+package outline
+
+import "github.com/reprise/reprise/backends"
+
+// View is where an element is drawn.
+type View struct {
+	Window backends.Window
+	// Clip is the part of the window that the scrolling containers around the element let show.
+	Clip backends.Rect
+}
+
+// ViewOf is the whole of a window.
+func ViewOf(w backends.Window) View { return View{Window: w, Clip: w.Bounds} }
+
+// Placer lets a backend correct a node and its view as it goes into a snapshot. The node has its Parent,
+// and is Hidden if that is. False leaves it out, with all that it holds.
+type Placer func(n *backends.Node, view *View) bool
+
+// Fill sets a snapshot's nodes, and marks those that its windows and scrolling containers hide.
+func Fill(s *backends.Snapshot, roots []*Item) {
+	for _, root := range roots {
+		Append(s, root, nil)
+	}
+}
+
+// Append is Fill for one tree, with a Placer that may be nil.
+func Append(s *backends.Snapshot, root *Item, place Placer) {
+	var add func(it *Item, parent int, view View)
+	add = func(it *Item, parent int, view View) {
+		n := it.Node
+		n.Parent = parent
+		if parent >= 0 {
+			n.State |= s.Nodes[parent].State & backends.Hidden
+		}
+		if n.Window != 0 && n.Window != view.Window.ID {
+			w, _ := s.Window(n.Window) // One that does not show has no bounds, and so hides all that it holds.
+			w.ID = n.Window
+			view = ViewOf(w)
+		}
+		if place != nil && !place(&n, &view) {
+			return
+		}
+		n.Window = view.Window.ID
+		if !n.Is(backends.Hidden) && !n.Bounds.Empty() && n.Bounds.Intersect(view.Clip).Empty() {
+			n.State |= backends.Offscreen
+		}
+		i := len(s.Nodes)
+		s.Nodes = append(s.Nodes, n)
+		if n.Role == backends.RoleScroll || n.Role == backends.RoleTable {
+			view.Clip = view.Clip.Intersect(n.Bounds)
+		}
+		for _, child := range it.Children {
+			add(child, i, view)
+		}
+	}
+	add(root, -1, View{})
+}
