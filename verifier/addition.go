@@ -9,7 +9,7 @@ import (
 // expected lists a pattern for each row that an effect must add.
 func (j *judgement) expected(ctx context.Context, e *Effect, match pattern) ([]pattern, error) {
 	if e.Kind == RecordWritten {
-		return slices.Repeat([]pattern{match}, e.count()), nil
+		return slices.Repeat([]pattern{match}, e.RecordCount()), nil
 	}
 	items := []Row{nil}
 	if e.Each != "" {
@@ -46,10 +46,10 @@ type itemOf struct {
 func (j *judgement) writtenFor(list string, item int) map[string]Row {
 	written := maps.Clone(j.written)
 	for _, e := range j.contract.Effects {
-		if row, found := j.lines[itemOf{list, e.name(), item}]; found {
-			written[e.name()] = row
+		if row, found := j.lines[itemOf{list, e.RefName(), item}]; found {
+			written[e.RefName()] = row
 		} else if e.Each == list {
-			delete(written, e.name())
+			delete(written, e.RefName())
 		}
 	}
 	return written
@@ -87,7 +87,7 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 			j.prove(e, p, en.row)
 			j.claim(e, en, RoleEffect)
 			if e.Each != "" {
-				j.lines[itemOf{e.Each, e.name(), n / len(e.Records)}] = en.row
+				j.lines[itemOf{e.Each, e.RefName(), n / len(e.Records)}] = en.row
 			}
 		} else {
 			unmet = append(unmet, p)
@@ -104,7 +104,7 @@ func (j *judgement) added(ctx context.Context, e *Effect, match pattern, evidenc
 			j.mismatch(e, p, en.row, "The new row")
 		} else if !e.Optional || !j.empty(e.Match) {
 			j.waiting++
-			j.find(Missing, e.Table, nil, nil, "The new row in %s is missing.", e.source())
+			j.find(Missing, e.Table, nil, nil, "The new row in %s is missing.", e.DisplayName())
 		}
 	}
 	j.afterwards = append(j.afterwards, func() { j.surplus(ctx, e, match, patterns, entries) })
@@ -125,7 +125,7 @@ func (j *judgement) surplus(ctx context.Context, e *Effect, match pattern, patte
 				en.row,
 				nil,
 				"It was saved twice: %s has a second copy (%s).",
-				e.source(),
+				e.DisplayName(),
 				j.rowName(e.Table, en.row),
 			)
 		case e.Kind == NewRecords && match.fits(en.row):
@@ -136,7 +136,7 @@ func (j *judgement) surplus(ctx context.Context, e *Effect, match pattern, patte
 				en.row,
 				nil,
 				"%s has a new row that is not in the set (%s).",
-				e.source(),
+				e.DisplayName(),
 				j.rowName(e.Table, en.row),
 			)
 		case slices.ContainsFunc(patterns, func(p pattern) bool { return j.misplaced(ctx, e, en, p) }):
@@ -147,7 +147,7 @@ func (j *judgement) surplus(ctx context.Context, e *Effect, match pattern, patte
 				en.row,
 				nil,
 				"A copy was also saved to another record: %s, %s.",
-				e.source(),
+				e.DisplayName(),
 				j.rowName(e.Table, en.row),
 			)
 		}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // Attempt is one write, from its baseline to its verdict. One goroutine uses it at a time.
@@ -97,7 +99,7 @@ func (a *Attempt) Close() error {
 	case Open:
 		return a.move(context.Background(), Unwritten)
 	case Sending:
-		a.entry.Result = uncertain(Interrupted, "Its save was sent, and nothing says what became of it.")
+		a.entry.Result = verdict.Doubt(Interrupted, "Its save was sent, and nothing says what became of it.")
 		return a.move(context.Background(), Held)
 	}
 	return nil

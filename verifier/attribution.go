@@ -9,7 +9,7 @@ import (
 
 // identify works out how our own account is written.
 func (j *judgement) identify(ctx context.Context) error {
-	for _, account := range j.contract.Frame.attribution().Ours {
+	for _, account := range j.contract.Frame.AllAttribution().Ours {
 		w, err := j.want(ctx, account)
 		if err != nil && !errors.As(err, new(*lookupError)) {
 			return err
@@ -33,7 +33,7 @@ func (j *judgement) isOurs(account Value) bool { return slices.ContainsFunc(j.ou
 
 // author gives the account that a row itself names for a change, when that was written with the change.
 func (j *judgement) author(c Change) (Value, bool) {
-	for _, a := range j.contract.Frame.attribution().Authors {
+	for _, a := range j.contract.Frame.AllAttribution().Authors {
 		var account Value
 		switch {
 		case a.Table != "" && a.Table != c.Table || c.Deleted():
@@ -51,7 +51,7 @@ func (j *judgement) author(c Change) (Value, bool) {
 
 // logged lists the accounts that the window's audit rows name for a change. Such a row is its own author's.
 func (j *judgement) logged(c Change) []Value {
-	logs := j.contract.Frame.attribution().Audit
+	logs := j.contract.Frame.AllAttribution().Audit
 	if j.audit == nil {
 		j.audit = map[[2]string][]Value{}
 		for _, log := range logs {
@@ -87,8 +87,8 @@ func (j *judgement) authors(c Change) []Value {
 // byAnother reports whether the store says that other accounts, and only those, made a change.
 func (j *judgement) byAnother(c Change) bool {
 	accounts := j.authors(c)
-	for _, a := range j.contract.Frame.allowances() {
-		if a.mode() == OwnRows && a.Table == c.Table {
+	for _, a := range j.contract.Frame.Allowances() {
+		if a.EffectiveMode() == OwnRows && a.Table == c.Table {
 			accounts = append(accounts, c.Row()[a.Owner])
 		}
 	}

@@ -3,11 +3,8 @@ package verifier
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/reprise/reprise/internal/words"
 )
 
 func (a *Attempt) readBaseline(ctx context.Context) (err error) {
@@ -18,10 +15,8 @@ func (a *Attempt) readBaseline(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for i := range j.contract.Effects {
-		if err := j.fitsCatalog(&j.contract.Effects[i]); err != nil {
-			return err
-		}
+	if err := j.contract.FitsCatalog(j.catalog); err != nil {
+		return err
 	}
 	if a.entry.Trace.Before, a.obstacle, err = j.census(ctx); err != nil {
 		return err
@@ -35,29 +30,6 @@ func (a *Attempt) readBaseline(ctx context.Context) (err error) {
 	}
 	a.exists, err = j.existing(ctx)
 	return err
-}
-
-// fitsCatalog refuses an effect on a table or column that the database does not have.
-func (j *judgement) fitsCatalog(e *Effect) error {
-	t := j.catalog.Tables[e.Table]
-	if t == nil && e.Table != "" && len(j.catalog.Tables) > 0 {
-		return fmt.Errorf(
-			"the database has no table %q; the nearest is %q",
-			e.Table,
-			words.Nearest(e.Table, slices.Sorted(maps.Keys(j.catalog.Tables))),
-		)
-	}
-	for _, m := range e.matches() {
-		for _, column := range m.columns() {
-			if t == nil || len(t.Columns) == 0 {
-				return nil
-			}
-			if _, ok := t.Column(column); !ok && !e.AbsentIsNull {
-				return fmt.Errorf("the table %s has no column %q", e.Table, column)
-			}
-		}
-	}
-	return nil
 }
 
 // census counts the records that fit each effect just now. The obstacle is a record that the write
@@ -74,8 +46,8 @@ func (j *judgement) census(ctx context.Context) (counts []int, obstacle, err err
 			return nil, nil, err
 		}
 		counts = append(counts, len(rows))
-		if len(rows) > 0 && j.written[e.name()] == nil {
-			j.written[e.name()] = rows[len(rows)-1]
+		if len(rows) > 0 && j.written[e.RefName()] == nil {
+			j.written[e.RefName()] = rows[len(rows)-1]
 		}
 	}
 	return counts, obstacle, nil
@@ -87,14 +59,14 @@ func (j *judgement) fitting(ctx context.Context, e *Effect) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, err := j.pattern(ctx, e, e.fields())
+	fields, err := j.pattern(ctx, e, e.AllFields())
 	if err != nil {
 		return nil, err
 	}
 	match, fields = match.certain(), fields.certain()
 	rows, err := j.resolver.find(ctx, j.now, e, match)
 	if e.Kind == FieldEquals && len(rows) > 1 {
-		return nil, &lookupError{e.source(), e.Match, len(rows)}
+		return nil, &lookupError{e.DisplayName(), e.Match, len(rows)}
 	}
 	if len(rows) == 0 && err == nil &&
 		slices.ContainsFunc(fields.columns(), func(c string) bool { _, ok := e.Match[c]; return ok }) {
@@ -119,7 +91,7 @@ func (j *judgement) existing(ctx context.Context) (*ExistsError, error) {
 			return nil, err
 		}
 		if len(rows) > 0 {
-			return &ExistsError{e.source(), j.rowName(e.Table, rows[0]), match.misses(rows[0])}, nil
+			return &ExistsError{e.DisplayName(), j.rowName(e.Table, rows[0]), match.misses(rows[0])}, nil
 		}
 	}
 	return nil, nil

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const (
@@ -71,7 +73,7 @@ func (a *Attempt) watch(ctx context.Context, sent, quiet bool, r *Result) (*judg
 		}
 	}
 	for try := 0; err == nil && quiet; try++ {
-		if try == c.settleAttempts() {
+		if try == c.MostReadings() {
 			j.find(Unsettled, "", nil, nil, unsettled)
 			break
 		}
@@ -120,11 +122,11 @@ func (a *Attempt) conclude(ctx context.Context, sent, quiet bool) (*Result, erro
 	r.Took = time.Since(start)
 	a.sign(r)
 	a.entry.Result = r
-	return r, a.move(ctx, r.state())
+	return r, a.move(ctx, stateAfter(r))
 }
 
 // state is where a result leaves its attempt.
-func (r *Result) state() State {
+func stateAfter(r *Result) State {
 	if r.Verdict == Confirmed || r.Verdict == Unverified {
 		return Done
 	} else if r.SafeToRetry {
@@ -137,11 +139,11 @@ func (r *Result) state() State {
 func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure error, sent bool) {
 	doubt := func(cause Cause, text string) {
 		r.Verdict = Uncertain
-		r.Reasons = uncertain(cause, text).Reasons
+		r.Reasons = verdict.Doubt(cause, text).Reasons
 	}
 	if failure != nil {
 		r.Verdict = Uncertain
-		r.Reasons = unreadable(failure).Reasons
+		r.Reasons = verdict.ReadFailure(failure).Reasons
 		if ctx.Err() != nil {
 			doubt(Interrupted, "The check was interrupted after the save was sent.")
 		}
@@ -149,7 +151,7 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 	}
 	r.Rows = j.rows()
 	r.Receipt.Evidence = j.evidence
-	a.entry.Trace.Sightings = j.sightings(a.secret)
+	a.entry.Trace.Changes = j.sightings(a.secret)
 	a.entry.Trace.Sequences = j.sequencesSeen()
 	switch {
 	case !sent && len(j.reasons) == 0:
@@ -171,7 +173,7 @@ func (a *Attempt) weigh(ctx context.Context, r *Result, j *judgement, failure er
 		r.Verdict = Uncertain
 		r.Reasons = j.chief()
 		r.Excuse = j.narrowestExcuse(sent)
-		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.refutes() }) {
+		if slices.ContainsFunc(j.reasons, func(reason Reason) bool { return reason.Cause.Refutes() }) {
 			r.Verdict = Refuted
 		}
 	}
@@ -195,7 +197,7 @@ func (a *Attempt) sign(r *Result) {
 	receipt.Write = a.entry.Key
 	receipt.From = a.entry.Started
 	receipt.Evidence.Reads = a.reads
-	r.conclude()
+	r.Finish()
 	if c := a.write.Contract; c != nil {
 		receipt.Contract = c.Digest()
 		receipt.Dialect = a.verifier.reader.Dialect()

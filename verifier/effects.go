@@ -11,7 +11,7 @@ import (
 
 func (j *judgement) effect(ctx context.Context, e *Effect, sent bool) error {
 	match, err := j.pattern(ctx, e, e.Match)
-	evidence := EffectEvidence{Kind: e.Kind, Table: e.Table, Expected: e.count()}
+	evidence := EffectEvidence{Kind: e.Kind, Table: e.Table, Expected: e.RecordCount()}
 	switch {
 	case err != nil:
 	case e.Kind == FieldEquals || e.Kind == EnsureRecord:
@@ -46,7 +46,7 @@ func (j *judgement) premature(ctx context.Context, e *Effect, match pattern) err
 				en.row,
 				nil,
 				"The write has reached %s (%s) all the same.",
-				e.source(),
+				e.DisplayName(),
 				j.rowName(e.Table, en.row),
 			)
 		}
@@ -112,8 +112,8 @@ func (j *judgement) claim(e *Effect, en entry, role Role) {
 	if en.change >= 0 {
 		j.roles[en.change], j.effects[en.change], table = role, e, j.diff.Changes[en.change].Table
 	}
-	if _, known := j.written[e.name()]; !known {
-		j.written[e.name()] = en.row
+	if _, known := j.written[e.RefName()]; !known {
+		j.written[e.RefName()] = en.row
 	}
 	j.targets[table] = append(j.targets[table], en.row)
 }
@@ -129,7 +129,7 @@ func (j *judgement) mismatch(e *Effect, p pattern, row Row, subject string) {
 			row,
 			misses,
 			"It was saved to another record: in %s (%s), %s is not the one asked for.",
-			e.source(),
+			e.DisplayName(),
 			j.rowName(e.Table, row),
 			words.List(links),
 		)
@@ -142,7 +142,7 @@ func (j *judgement) mismatch(e *Effect, p pattern, row Row, subject string) {
 		misses,
 		"%s in %s (%s) has the wrong value in %s.",
 		subject,
-		e.source(),
+		e.DisplayName(),
 		j.rowName(e.Table, row),
 		words.List(misses),
 	)
@@ -155,7 +155,7 @@ func (j *judgement) removed(ctx context.Context, e *Effect, match pattern, evide
 			continue
 		}
 		evidence.Found++
-		if evidence.Found > e.count() {
+		if evidence.Found > e.RecordCount() {
 			j.claim(e, en, RoleUnexplained)
 			j.find(
 				OtherRow,
@@ -163,7 +163,7 @@ func (j *judgement) removed(ctx context.Context, e *Effect, match pattern, evide
 				en.row,
 				nil,
 				"One row too many was removed from %s (%s).",
-				e.source(),
+				e.DisplayName(),
 				j.rowName(e.Table, en.row),
 			)
 		} else {
@@ -171,9 +171,9 @@ func (j *judgement) removed(ctx context.Context, e *Effect, match pattern, evide
 			j.prove(e, match, en.row)
 		}
 	}
-	if evidence.Found < e.count() {
+	if evidence.Found < e.RecordCount() {
 		j.waiting++
-		j.find(NotRemoved, e.Table, nil, nil, "The row in %s was not removed.", e.source())
+		j.find(NotRemoved, e.Table, nil, nil, "The row in %s was not removed.", e.DisplayName())
 	}
 	return err
 }

@@ -1,61 +1,11 @@
 package verifier
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/internal/lexicon"
-	"github.com/reprise/reprise/internal/words"
 )
-
-// Excuse is the least edit to a contract that would explain every finding of a check. Only a person
-// accepts one.
-type Excuse struct {
-	Allow []Allowance `json:"allow"`
-	Free  []Freedom   `json:"free,omitempty"`
-	Codes []Coding    `json:"codes,omitempty"`
-	// Written is set when the effects were all there, so that accepting it confirms the write.
-	Written bool `json:"written"`
-}
-
-// Freedom stops checking some constants of a new record, which turn out to be computed.
-type Freedom struct {
-	Effect  int      `json:"effect"` // its place in the contract, from 0
-	Table   string   `json:"table"`
-	Columns []string `json:"columns"`
-}
-
-func (e *Excuse) String() string {
-	var parts []string
-	for _, a := range e.Allow {
-		parts = append(parts, a.String())
-	}
-	for _, f := range e.Free {
-		parts = append(parts, fmt.Sprintf("any value for %s in the new row of %s", words.List(f.Columns), f.Table))
-	}
-	var edits []string
-	if len(parts) > 0 {
-		edits = append(edits, "allow "+words.List(parts))
-	}
-	for _, c := range e.Codes {
-		edits = append(edits, "note that "+c.String())
-	}
-	return strings.Join(edits, "; ")
-}
-
-// Condition is what a person vouches for by accepting the excuse, as the start of a sentence.
-func (e *Excuse) Condition() string {
-	const chosen, bookkeeping = "the saved record shows what was chosen", "only the application's bookkeeping"
-	switch {
-	case len(e.Codes) == 0:
-		return "If that is " + bookkeeping
-	case len(e.Allow)+len(e.Free) == 0:
-		return "If " + chosen
-	}
-	return "If " + chosen + ", and the rest is " + bookkeeping
-}
 
 // longestExcuse is the most entries that a person can be asked to weigh at once.
 const longestExcuse = 12
@@ -100,12 +50,12 @@ func (j *judgement) narrowestExcuse(sent bool) *Excuse {
 }
 
 // freedomFor and allowanceFor take the change that the reason is about, or -1.
-func (j *judgement) freedomFor(reason Reason, i int) (Freedom, bool) {
+func (j *judgement) freedomFor(reason Reason, i int) (FreeColumns, bool) {
 	if i >= 0 && reason.Cause == WrongValue {
 		for n := range j.contract.Effects {
 			e := &j.contract.Effects[n]
-			if e == j.effects[i] && e.Kind == RecordWritten && len(reason.Columns) < len(e.checked(e.Match)) {
-				return Freedom{
+			if e == j.effects[i] && e.Kind == RecordWritten && len(reason.Columns) < len(e.Checked(e.Match)) {
+				return FreeColumns{
 						n,
 						e.Table,
 						reason.Columns,
@@ -116,7 +66,7 @@ func (j *judgement) freedomFor(reason Reason, i int) (Freedom, bool) {
 			}
 		}
 	}
-	return Freedom{}, false
+	return FreeColumns{}, false
 }
 
 // passing reports whether a table's rows come and go, so that an entry for one row would be of no use.
@@ -137,7 +87,7 @@ func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 	case c.Inserted():
 		return Allowance{Table: c.Table, Mode: AppendOnly}, !own
 	case c.Deleted():
-		for _, a := range j.contract.Frame.attribution().Authors {
+		for _, a := range j.contract.Frame.AllAttribution().Authors {
 			if j.isOurs(c.Before[a.CreatedBy]) {
 				return Allowance{Table: c.Table, Mode: OwnRows, Owner: a.CreatedBy}, !own && passing(c.Table)
 			}
@@ -161,20 +111,6 @@ func (j *judgement) allowanceFor(reason Reason, i int) (Allowance, bool) {
 				slices.Collect(maps.Values(j.params.Values)),
 				func(p Value) bool { return p.Kind == Text && c.After[column] == p },
 			)
-		return entered || j.contract.checks(c.Table, column)
-	})
-}
-
-// checks reports whether an effect sets a column, or looks a parameter up in it.
-func (c *Contract) checks(table, column string) bool {
-	var in func(owner string, m Match) bool
-	in = func(owner string, m Match) bool {
-		return slices.ContainsFunc(m.columns(), func(name string) bool {
-			parent, _ := splitColumn(m[name].Ref)
-			return owner == table && covers(name, column) || in(parent, m[name].Where)
-		})
-	}
-	return slices.ContainsFunc(c.Effects, func(e Effect) bool {
-		return slices.ContainsFunc(e.matches(), func(m Match) bool { return in(e.Table, m) })
+		return entered || j.contract.Checks(c.Table, column)
 	})
 }

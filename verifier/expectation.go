@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/internal/digest"
 )
 
 // resolver works out what one write expects. It looks records up in the baseline.
@@ -47,7 +50,7 @@ func (r *resolver) with(item Row) *resolver {
 
 func (r *resolver) pattern(ctx context.Context, e *Effect, m Match) (pattern, error) {
 	p := pattern{wants: map[string]want{}, absentIsNull: e.AbsentIsNull}
-	for column, x := range e.checked(m) {
+	for column, x := range e.Checked(m) {
 		w, err := r.want(ctx, x)
 		if param := r.params[x.Param]; x.Codes != nil && !param.IsNull() && (param.Text != "" || x.Empty == "") {
 			w, err = r.coded(ctx, e, column, x)
@@ -61,11 +64,11 @@ func (r *resolver) pattern(ctx context.Context, e *Effect, m Match) (pattern, er
 }
 
 func (r *resolver) want(ctx context.Context, x Expr) (want, error) {
-	switch table, column := splitColumn(x.Ref + x.Effect); {
+	switch table, column := contract.SplitColumn(x.Ref + x.Effect); {
 	case x.Const != nil:
 		return want{values: []Value{*x.Const}}, nil
 	case x.Param != "":
-		return x.stored(r.params[x.Param]), nil
+		return want{own: true, values: x.Stored(r.params[x.Param])}, nil
 	case x.Effect != "":
 		if row, ok := r.written[table]; ok {
 			return linkTo(table, row, column)
@@ -91,27 +94,11 @@ func linkTo(table string, row Row, column string) (want, error) {
 	return want{values: []Value{v}, link: true}, nil
 }
 
-// stored is what passes for a parameter.
-func (x Expr) stored(param Value) want {
-	w := want{own: true}
-	switch {
-	case param.IsNull() && x.Empty == "":
-		w.values = []Value{{}}
-	case param.Text == "" && x.Empty != "":
-		w.values = map[Empty][]Value{EmptyEither: {{}, {Kind: Text}}, EmptyAsNull: {{}}, EmptyAsText: {{Kind: Text}}}[x.Empty]
-	case x.Codes[param.Text].Const != nil:
-		w.values = []Value{*x.Codes[param.Text].Const}
-	case x.Codes == nil:
-		w.values = Stored(param, x.As)
-	}
-	return w
-}
-
 // empty reports whether a match has parameters, and all of them are empty.
 func (r *resolver) empty(matches ...Match) bool {
 	var params []string
 	for _, m := range matches {
-		params = append(params, m.params()...)
+		params = append(params, m.Params()...)
 	}
 	return len(params) > 0 && !slices.ContainsFunc(params, func(name string) bool { return r.params[name].Text != "" })
 }
@@ -122,7 +109,7 @@ func (r *resolver) lookup(ctx context.Context, table string, where Match) (Row, 
 	if err != nil {
 		return nil, err
 	}
-	asked := table + string(canonical(where)) + r.params.Only(where.params()).Key(nil) + p.exact().Key(nil)
+	asked := table + string(digest.JSON(where)) + r.params.Only(where.Params()).Key(nil) + p.exact().Key(nil)
 	if row := r.looked[asked]; row != nil {
 		return row, nil
 	}

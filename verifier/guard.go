@@ -10,11 +10,11 @@ import (
 // frame explains each change that is not an effect, or gives a reason.
 func (j *judgement) frame(sent bool) {
 	f := &j.contract.Frame
-	evidence := &FrameEvidence{Scope: f.scope()}
+	evidence := &FrameEvidence{Scope: f.Reach()}
 	j.adoptAuthors()
 	for i, c := range j.diff.Changes {
 		switch {
-		case j.roles[i] == RoleEffect && !c.Inserted() && !c.Deleted() && f.guarded():
+		case j.roles[i] == RoleEffect && !c.Inserted() && !c.Deleted() && f.Guarded():
 			if j.lostUpdate(c) || j.undeclared(c, j.updates[i]) {
 				j.roles[i] = RoleUnexplained
 			}
@@ -22,7 +22,7 @@ func (j *judgement) frame(sent bool) {
 			j.roles[i] = j.explain(c)
 		}
 	}
-	if f.guarded() {
+	if f.Guarded() {
 		j.structure()
 	}
 	if sent && f.Versions != nil {
@@ -79,13 +79,13 @@ func (j *judgement) explain(c Change) Role {
 	f := &j.contract.Frame
 	target := j.isTarget(c)
 	switch {
-	case slices.ContainsFunc(f.allowances(), func(a Allowance) bool { return j.allows(a, c) }) || j.onlyAllowed(c):
+	case slices.ContainsFunc(f.Allowances(), func(a Allowance) bool { return j.allows(a, c) }) || j.onlyAllowed(c):
 		return RoleBookkeeping
 	case f.Versions != nil && f.Versions.History == c.Table && c.Inserted() && j.revises(f.Versions, c.After):
 		return RoleBookkeeping
 	case !target && j.byAnother(c):
 		return RoleOtherParty
-	case !f.guarded() && !target, f.Related != nil && !j.near(c) && !j.child(c):
+	case !f.Guarded() && !target, f.Related != nil && !j.near(c) && !j.child(c):
 		return RoleUnguarded
 	}
 	cause := OtherTable
@@ -98,8 +98,8 @@ func (j *judgement) explain(c Change) Role {
 		columns = slices.DeleteFunc(c.Columns(), func(column string) bool { return j.allowed(c, column) })
 		what = words.List(columns) + " changed"
 	}
-	if slices.ContainsFunc(f.allowances(), func(a Allowance) bool {
-		return a.Table == c.Table && a.mode() == Counter && a.picks(c) &&
+	if slices.ContainsFunc(f.Allowances(), func(a Allowance) bool {
+		return a.Table == c.Table && a.EffectiveMode() == Counter && a.Picks(c) &&
 			slices.ContainsFunc(
 				a.Columns,
 				func(column string) bool { return slices.Contains(columns, column) && !j.allowed(c, column) },
@@ -135,36 +135,27 @@ func (j *judgement) explain(c Change) Role {
 
 // allows reports whether one piece of bookkeeping explains a whole change. Columns are left to allowed.
 func (j *judgement) allows(a Allowance, c Change) bool {
-	if !source.PatternCovers(a.Table, c.Table) || !a.picks(c) {
+	if !source.PatternCovers(a.Table, c.Table) || !a.Picks(c) {
 		return false
 	}
-	switch a.mode() {
+	switch a.EffectiveMode() {
 	case AppendOnly:
 		return c.Inserted()
 	case OwnRows:
 		return (c.Inserted() || j.isOurs(c.Before[a.Owner])) && (c.Deleted() || j.isOurs(c.After[a.Owner]))
 	}
-	return a.mode() == Skip
-}
-
-func (a Allowance) picks(c Change) bool {
-	for column, x := range a.Where {
-		if !c.Inserted() && !c.Before[column].Holds(*x.Const) || !c.Deleted() && !c.After[column].Holds(*x.Const) {
-			return false
-		}
-	}
-	return true
+	return a.EffectiveMode() == Skip
 }
 
 // allowed reports whether bookkeeping explains the change to one column of a row.
 func (j *judgement) allowed(c Change, column string) bool {
-	return slices.ContainsFunc(j.contract.Frame.allowances(), func(a Allowance) bool {
+	return slices.ContainsFunc(j.contract.Frame.Allowances(), func(a Allowance) bool {
 		if a.Table != c.Table ||
 			!slices.ContainsFunc(a.Columns, func(name string) bool { return covers(name, column) }) ||
-			!a.picks(c) {
+			!a.Picks(c) {
 			return false
 		}
-		if a.mode() == Counter {
+		if a.EffectiveMode() == Counter {
 			was := source.Decimal(c.Before[column].Text)
 			now := source.Decimal(c.After[column].Text)
 			return c.Before[column].Kind == hashed ||
@@ -188,7 +179,7 @@ func (j *judgement) undeclared(c Change, about []*Effect) bool {
 	for i := range j.contract.Effects {
 		if e := &j.contract.Effects[i]; slices.Contains(about, e) ||
 			e.Query != "" && (e.Kind == FieldEquals || e.Kind == EnsureRecord) {
-			declared = slices.Concat(declared, e.fields().columns(), e.Free)
+			declared = slices.Concat(declared, e.AllFields().Columns(), e.Free)
 		}
 	}
 	if versions := j.contract.Frame.Versions; versions != nil {
@@ -219,8 +210,8 @@ func (j *judgement) structure() {
 	guarded := func(table string) bool { return f.Database != nil || j.targets[table] != nil }
 	for _, s := range j.diff.Sequences {
 		counts := slices.ContainsFunc(
-			f.allowances(),
-			func(a Allowance) bool { return a.Table == s.Name && a.mode() == Counter },
+			f.Allowances(),
+			func(a Allowance) bool { return a.Table == s.Name && a.EffectiveMode() == Counter },
 		)
 		switch {
 		case !guarded(s.Table):

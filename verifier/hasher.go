@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
+	"github.com/reprise/reprise/verifier/internal/digest"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -13,7 +14,7 @@ type hasher []byte
 
 func (h hasher) keyed(parts ...string) string {
 	mac := hmac.New(sha256.New, h)
-	mac.Write(canonical(parts))
+	mac.Write(digest.JSON(parts))
 	return hex.EncodeToString(mac.Sum(nil)[:16])
 }
 
@@ -80,9 +81,9 @@ type sealed[T any] struct {
 }
 
 func seal[T any](h hasher, state T) []byte {
-	return canonical(sealed[T]{state, h.keyed(string(canonical(state)))})
+	return digest.JSON(sealed[T]{state, h.keyed(string(digest.JSON(state)))})
 }
 
 func (s *sealed[T]) intact(h hasher) bool {
-	return hmac.Equal([]byte(s.Seal), []byte(h.keyed(string(canonical(s.State)))))
+	return hmac.Equal([]byte(s.Seal), []byte(h.keyed(string(digest.JSON(s.State)))))
 }

@@ -126,7 +126,7 @@ func (h *Hearing) Conclude(ctx context.Context, i int) (*Result, error) {
 			Serial:  1,
 			Label:   w.Label,
 			Started: w.Started,
-			Trace:   Trace{Seen: time.Now(), Heard: true},
+			Trace:   Trace{Seen: time.Now(), Observed: true},
 		},
 	}
 	if err := a.identify(ctx); err != nil {
@@ -155,7 +155,7 @@ func (h *Hearing) Conclude(ctx context.Context, i int) (*Result, error) {
 		)
 	}
 	a.sign(r)
-	a.entry.State = r.state()
+	a.entry.State = stateAfter(r)
 	a.entry.Result = r
 	a.entry.Updated = time.Now()
 	a.entry.Ended = time.Now()

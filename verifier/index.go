@@ -14,6 +14,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/reprise/reprise/verifier/internal/digest"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -97,7 +98,7 @@ func shapes(ctx context.Context, s Snapshot, scope Scope) (map[string]string, er
 		}
 		all[name] = ""
 		if catalog.Tables[name] != nil && len(catalog.Tables[name].Columns) > 0 {
-			all[name] = digest(catalog.Tables[name].Columns)[:16]
+			all[name] = digest.Of(catalog.Tables[name].Columns)[:16]
 		}
 	}
 	return all, nil

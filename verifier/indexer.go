@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/atomicfile"
+	"github.com/reprise/reprise/verifier/internal/digest"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -84,7 +85,7 @@ func (x *indexer) add(h hasher, next *indexed) {
 // extend derives an index from the last one, if it can.
 func (x *indexer) extend(h hasher, next *indexed) bool {
 	last := x.last
-	if last == nil || last.index.Failure != "" || digest(last.scope) != digest(next.scope) ||
+	if last == nil || last.index.Failure != "" || digest.Of(last.scope) != digest.Of(next.scope) ||
 		!last.added.Before(next.taken) {
 		return false
 	}

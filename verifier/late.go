@@ -57,9 +57,9 @@ func judgeLate(c *Contract, w watch, catalog *Catalog, diff *Diff, known glossar
 		j.ours = append(j.ours, known.value(account))
 	}
 	for _, e := range c.Effects {
-		columns := e.checked(e.Match).columns()
-		first := j.written[e.name()]
-		if e.Kind != RecordWritten || first == nil || len(e.Match.params()) == 0 {
+		columns := e.Checked(e.Match).Columns()
+		first := j.written[e.RefName()]
+		if e.Kind != RecordWritten || first == nil || len(e.Match.Params()) == 0 {
 			continue
 		}
 		for i, change := range diff.Changes {

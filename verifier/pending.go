@@ -21,7 +21,7 @@ func (e *PendingError) Error() string {
 // adoptCodes takes in the codes that a person has accepted since the contract was loaded, as they may
 // in the middle of a list. It reports whether there are any.
 func (a *Attempt) adoptCodes(ctx context.Context) bool {
-	current := amended(ctx, a.verifier.ledger, a.entry)
+	current := a.entry.CurrentContract(ctx, a.verifier.ledger)
 	if current == nil || len(current.Codes) <= len(a.write.Contract.Codes) {
 		return false
 	}
@@ -37,7 +37,7 @@ func (a *Attempt) pending(ctx context.Context) error {
 	}
 	held, err := a.verifier.ledger.Entries(ctx, Filter{Database: a.entry.Database, States: []State{Held}})
 	for _, e := range held {
-		if e.Effects == a.entry.Effects && slices.ContainsFunc(e.excuse().Codes, func(c Coding) bool {
+		if e.Effects == a.entry.Effects && e.Amendment() != nil && slices.ContainsFunc(e.Amendment().Codes, func(c Coding) bool {
 			return slices.ContainsFunc(
 				a.guesses,
 				func(g *guess) bool { return g.column == c.Column && g.choice == c.Choice },
@@ -49,47 +49,14 @@ func (a *Attempt) pending(ctx context.Context) error {
 	return err
 }
 
-// excuse is never nil.
-func (e *Entry) excuse() *Excuse {
-	if e.Result == nil || e.Result.Excuse == nil {
-		return &Excuse{}
-	}
-	return e.Result.Excuse
-}
-
-// settleAlike settles the other held writes that lacked only the codes that an accepted one has given.
-// Workers that meet a new choice at the same moment leave several.
-func settleAlike(ctx context.Context, ledger Ledger, accepted *Entry) error {
-	codes := accepted.excuse().Codes
-	if len(codes) == 0 {
-		return nil
-	}
-	held, err := ledger.Entries(ctx, Filter{Database: accepted.Database, States: []State{Held}})
-	for _, e := range held {
-		x := e.excuse()
-		lacks := func(c Coding) bool {
-			return !slices.ContainsFunc(codes, func(o Coding) bool { return o.String() == c.String() })
-		}
-		if err == nil && e.Effects == accepted.Effects && len(x.Codes) > 0 && len(x.Allow)+len(x.Free) == 0 &&
-			!slices.ContainsFunc(x.Codes, lacks) {
-			err = Settle(ctx, ledger, e.ID, "its codes were accepted with attempt "+accepted.ID)
-		}
-	}
-	return err
-}
-
 // allGuesses lists the choices whose codes nothing gives. The census has met all but those in sets of records.
 func (j *judgement) allGuesses(ctx context.Context) ([]*guess, error) {
 	for i := range j.contract.Effects {
-		if e := &j.contract.Effects[i]; e.Kind == NewRecords && slices.ContainsFunc(e.Records, Match.coded) {
+		if e := &j.contract.Effects[i]; e.Kind == NewRecords && slices.ContainsFunc(e.Records, Match.HasCodes) {
 			if _, err := j.expected(ctx, e, pattern{}); err != nil && !errors.As(err, new(*lookupError)) {
 				return nil, err
 			}
 		}
 	}
 	return *j.guesses, nil
-}
-
-func (m Match) coded() bool {
-	return slices.ContainsFunc(m.columns(), func(column string) bool { return m[column].Codes != nil })
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // recheckFormat is the version of the saved state and of the index.
@@ -68,12 +70,12 @@ func (a *Attempt) owe(r *Result, j *judgement) {
 			e.Database,
 			v.machine(a.secret),
 			c,
-			c.Frame.guard().Shared,
+			c.Frame.Guard().Shared,
 			j.watch(a.secret),
 		},
 	)
 	r.Provisional = true
-	r.Receipt.RecheckDueAt = time.Now().Add(seconds(c.RecheckAfterS))
+	r.Receipt.RecheckDueAt = time.Now().Add(c.RecheckAfter())
 	e.RecheckDue = r.Receipt.RecheckDueAt
 	e.Trace.Recheck = r.Recheck
 	v.indexer.add(
@@ -160,7 +162,7 @@ func (r *round) recheck(ctx context.Context, saved []byte, id string) (*Rechecke
 		result.Receipt.Evidence.Reads = evidence.Reads
 	}
 	result.Receipt.RecheckDueAt = time.Time{}
-	result.conclude()
+	result.Finish()
 	if e.RecheckDue.IsZero() { // Nothing is owed, so bad state takes nothing back.
 		return &Rechecked{Result: result}, nil
 	}
@@ -188,7 +190,7 @@ func (r *round) report(e *Entry) *Rechecked {
 }
 
 func badState(why string) *Result {
-	return uncertain(BadState, "The recheck's saved state cannot be used: "+why+".")
+	return verdict.Doubt(BadState, "The recheck's saved state cannot be used: "+why+".")
 }
 
 func (r *round) unseal(saved []byte) (*recheckState, *Result) {
@@ -202,10 +204,10 @@ func (r *round) unseal(saved []byte) (*recheckState, *Result) {
 	case err != nil || !s.intact(r.hash):
 		return nil, badState("it has been altered")
 	case r.unread != nil:
-		return nil, unreadable(r.unread)
+		return nil, verdict.ReadFailure(r.unread)
 	case s.State.Database != r.database:
 		return nil, badState("it is for another database")
 	}
-	s.State.Contract.Frame.guard().Shared = s.State.Profile
+	s.State.Contract.Frame.Guard().Shared = s.State.Profile
 	return &s.State, nil
 }

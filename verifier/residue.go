@@ -40,8 +40,8 @@ func (r *residue) moveTo(ix *index, path string, moment time.Time) error {
 	} else {
 		later := r.accounts.after(r.moment)
 		for _, e := range later[:len(later)-len(r.accounts.after(moment))] {
-			for i := range e.Trace.Sightings {
-				touched[e.Trace.Sightings[i].row()] = true
+			for i := range e.Trace.Changes {
+				touched[seenRow(&e.Trace.Changes[i])] = true
 			}
 		}
 	}
@@ -119,7 +119,7 @@ const mostExcusers = 20
 // excusers names the first of the later attempts that account for something.
 func (r *residue) excusers() (ids []string) {
 	for _, e := range r.accounts.after(r.moment) {
-		if slices.ContainsFunc(e.Trace.Sightings, func(s sighting) bool { return len(r.moves[s.row()]) > 0 }) {
+		if slices.ContainsFunc(e.Trace.Changes, func(s SeenChange) bool { return len(r.moves[seenRow(&s)]) > 0 }) {
 			ids = append(ids, e.ID)
 			if len(ids) == mostExcusers {
 				break

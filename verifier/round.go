@@ -9,6 +9,9 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/reprise/reprise/verifier/internal/digest"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const (
@@ -43,7 +46,7 @@ type reading struct {
 
 func (v *Verifier) newRound(ctx context.Context) (*round, error) {
 	if v.reader == nil {
-		return nil, errNoDatabase
+		return nil, ErrNoDatabase
 	}
 	secret, err := v.ledger.Secret(ctx)
 	if err != nil {
@@ -69,7 +72,7 @@ func (r *round) loadIndex(path string, scope Scope) (*index, error) {
 	if s.State.Failure != "" {
 		return nil, errors.New("its index could not be made: " + s.State.Failure)
 	}
-	if r.readings[[2]string{s.State.Sum, digest(scope)}] != nil {
+	if r.readings[[2]string{s.State.Sum, digest.Of(scope)}] != nil {
 		return s.State, nil
 	}
 	return s.State, s.State.matches(path + rowsFile)
@@ -84,14 +87,14 @@ func (r *round) nextReading(
 	scope Scope,
 	ix *index,
 ) (*reading, *Result, error) {
-	file := [2]string{ix.Sum, digest(scope)}
+	file := [2]string{ix.Sum, digest.Of(scope)}
 	kept := r.readings[file]
 	if next := slices.Index(kept, after) + 1; next < len(kept) {
 		return kept[next], nil, nil
 	}
 	d, err := measureDrift(ctx, r.hash, r.reader, scope, ix, r.indexPath(e.ID)+rowsFile)
 	if err != nil {
-		return nil, unreadable(err), ctx.Err()
+		return nil, verdict.ReadFailure(err), ctx.Err()
 	}
 	if r.since.IsZero() {
 		r.since = e.Started
@@ -111,13 +114,13 @@ func (r *round) nextReading(
 func (r *round) widen(ctx context.Context, e *Entry, c *Contract) {
 	file := [2]string{e.ContractPath, e.Effects}
 	if _, read := r.accepted[file]; !read {
-		if current := amended(ctx, r.ledger, e); current != nil {
-			r.accepted[file] = current.Frame.allowances()
+		if current := e.CurrentContract(ctx, r.ledger); current != nil {
+			r.accepted[file] = current.Frame.Allowances()
 		} else {
 			r.accepted[file] = nil
 		}
 	}
-	c.Frame.guard().AllowTables = slices.Concat(c.Frame.guard().AllowTables, r.accepted[file])
+	c.Frame.Guard().AllowTables = slices.Concat(c.Frame.Guard().AllowTables, r.accepted[file])
 }
 
 // judge gives a recheck's verdict, or nil when it has to wait. A finding must show in two readings.
@@ -159,14 +162,14 @@ func (r *round) judge(ctx context.Context, e *Entry, state *recheckState) (*Resu
 		switch {
 		case len(j.reasons) == 0:
 			result.Verdict = Confirmed
-		case now.sequel.running.follows(e):
+		case follows(now.sequel.running, e):
 			return nil, nil
-		case j.gist() != gist && reads <= c.settleAttempts():
+		case j.gist() != gist && reads <= c.MostReadings():
 			gist = j.gist()
 			continue
 		case j.gist() != gist:
 			result.Reasons = append(result.Reasons, Reason{Cause: Unsettled, Text: unsettled})
-		case now.sequel.suspect.follows(e):
+		case follows(now.sequel.suspect, e):
 			result.Reasons = append(
 				result.Reasons,
 				Reason{

@@ -51,17 +51,12 @@ func (r *round) readSequel(ctx context.Context, since time.Time, earlier *sequel
 				latest = &s.running
 			}
 		}
-		if (e.State == Sending || e.State == Held || e.State == Released) && (*latest == nil || !(*latest).follows(e)) {
+		if (e.State == Sending || e.State == Held || e.State == Released) && (*latest == nil || !follows((*latest), e)) {
 			*latest = e
 		}
 	}
 	slices.SortFunc(s.judged, func(a, b *Entry) int { return a.Trace.Seen.Compare(b.Trace.Seen) })
 	return s, nil
-}
-
-// follows reports whether there is an attempt, and it last read the database after another did or has yet to.
-func (e *Entry) follows(other *Entry) bool {
-	return e != nil && (e.Trace.Seen.IsZero() || !other.Trace.Seen.IsZero() && e.Trace.Seen.After(other.Trace.Seen))
 }
 
 // accounts is what the attempts that answer for their changes have seen, from the view of one contract:
@@ -81,23 +76,23 @@ type account struct {
 }
 
 type dated struct {
-	*sighting
+	*SeenChange
 	at time.Time
 }
 
 func (s *sequel) accountsFor(effects string) *accounts {
 	a := &accounts{rows: map[rowID]*account{}, sequences: map[string]*Entry{}}
 	for _, e := range s.judged {
-		if e.Effects != effects && e.State != Done && !e.Trace.Heard {
+		if e.Effects != effects && e.State != Done && !e.Trace.Observed {
 			continue
 		}
 		a.attempts = append(a.attempts, e)
 		for name := range e.Trace.Sequences {
 			a.sequences[name] = e
 		}
-		for i := range e.Trace.Sightings {
-			seen := dated{&e.Trace.Sightings[i], e.Trace.Seen}
-			id := seen.row()
+		for i := range e.Trace.Changes {
+			seen := dated{&e.Trace.Changes[i], e.Trace.Seen}
+			id := seenRow(seen.SeenChange)
 			if a.rows[id] == nil {
 				a.rows[id] = &account{cells: map[string]dated{}}
 			}
@@ -163,3 +158,11 @@ func (a *account) applied(row Row, moment time.Time) Row {
 }
 
 func void(c Change) bool { return c.Inserted() == c.Deleted() && maps.Equal(c.Before, c.After) }
+
+const unsettled = "The records kept changing, so no two readings agreed."
+
+func seenRow(s *SeenChange) rowID { return rowID{s.Table, s.Key.Key(nil)} }
+
+func follows(e, other *Entry) bool {
+	return e != nil && (e.Trace.Seen.IsZero() || !other.Trace.Seen.IsZero() && e.Trace.Seen.After(other.Trace.Seen))
+}

@@ -15,7 +15,7 @@ func (j *judgement) subject(ctx context.Context, e *Effect, match pattern) (befo
 		return nil, nil, err
 	}
 	overwrites := slices.ContainsFunc(
-		e.fields().columns(),
+		e.AllFields().Columns(),
 		func(column string) bool { _, ok := e.Match[column]; return ok },
 	)
 	if key := j.table(e.Table).Key; overwrites && len(before) == 1 && len(key) > 0 {
@@ -40,7 +40,7 @@ func (j *judgement) fieldsEqual(
 	if err != nil || !sent {
 		return err
 	}
-	fields, err := j.pattern(ctx, e, e.fields())
+	fields, err := j.pattern(ctx, e, e.AllFields())
 	if err != nil {
 		return err
 	}
@@ -62,13 +62,13 @@ func (j *judgement) fieldsEqual(
 			nil,
 			"%d rows of %s have %s, where one should.",
 			len(now),
-			e.source(),
+			e.DisplayName(),
 			e.Match,
 		)
 		return nil
 	case len(now) == 0:
 		j.waiting++
-		j.find(Missing, e.Table, nil, nil, "No row of %s has %s.", e.source(), e.Match)
+		j.find(Missing, e.Table, nil, nil, "No row of %s has %s.", e.DisplayName(), e.Match)
 		return nil
 	}
 	en := entry{
@@ -91,14 +91,14 @@ func (j *judgement) fieldsEqual(
 		misses(now[0]); len(misses) > 0 && len(before) == 1 &&
 		!slices.ContainsFunc(fields.columns(), func(c string) bool { return before[0][c] != now[0][c] }) {
 		j.waiting++
-		j.written[e.name()] = now[0]
+		j.written[e.RefName()] = now[0]
 		j.find(
 			WrongValue,
 			e.Table,
 			now[0],
 			misses,
 			"In %s (%s), %s did not change.",
-			e.source(),
+			e.DisplayName(),
 			j.rowName(e.Table, now[0]),
 			words.List(misses),
 		)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // doneFor is how long a finished write with no caller's key is handed back and not repeated.
@@ -37,7 +39,7 @@ func (v *Verifier) Close() error {
 // *ExistsError or *PendingError when the write must not be made, and otherwise says why it cannot be checked.
 func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 	if w.Contract != nil {
-		if err := w.Contract.admits(v.reader, w.Params); err != nil {
+		if err := w.Contract.Admits(v.reader, w.Params); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +74,7 @@ func (a *Attempt) identify(ctx context.Context) (err error) {
 			return err
 		}
 		e.Database = a.secret.keyed(identity)
-		e.Effects = c.effectsDigest()
+		e.Effects = c.EffectsDigest()
 		e.ContractPath = c.Path
 	}
 	e.Key = a.secret.keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
@@ -157,7 +159,7 @@ func (a *Attempt) reconcile(dead *Entry) {
 	if c != nil && len(dead.Trace.Before) == len(c.Effects) {
 		text = "It was cut off after its save was sent. The record is not there as it should be, but may still arrive."
 		if a.landed(dead.Trace.Before) {
-			if !c.Frame.guarded() {
+			if !c.Frame.Guarded() {
 				dead.State = Done
 				dead.Trace.After = a.entry.Trace.Before
 				dead.Result = &Result{Verdict: Confirmed}
@@ -167,7 +169,7 @@ func (a *Attempt) reconcile(dead *Entry) {
 		}
 	}
 	dead.State = Held
-	dead.Result = uncertain(Interrupted, text)
+	dead.Result = verdict.Doubt(Interrupted, text)
 }
 
 // landed reports whether each effect has come about exactly once since an earlier count.
@@ -178,7 +180,7 @@ func (a *Attempt) landed(before []int) bool {
 		if e.Each != "" {
 			lines *= len(a.write.Params.Lists[e.Each])
 		}
-		if now != map[EffectKind]int{RecordWritten: before[i] + e.count(), NewRecords: before[i] + lines, RecordRemoved: before[i] - e.count(), FieldEquals: 1, EnsureRecord: 1}[e.Kind] {
+		if now != map[EffectKind]int{RecordWritten: before[i] + e.RecordCount(), NewRecords: before[i] + lines, RecordRemoved: before[i] - e.RecordCount(), FieldEquals: 1, EnsureRecord: 1}[e.Kind] {
 			return false
 		}
 	}

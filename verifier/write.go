@@ -2,13 +2,6 @@ package verifier
 
 import "context"
 
-// Params are a write's values. A number is Kind Number, a date Kind Date in ISO form, a checkbox Kind
-// Bool, and text and choices Kind Text. Secrets are never among them.
-type Params struct {
-	Values Row              `json:"values,omitempty"`
-	Lists  map[string][]Row `json:"lists,omitempty"`
-}
-
 // Write is a write that is about to be made.
 type Write struct {
 	// Contract is nil for a flow with no record check. The ledger still keeps it from running twice.

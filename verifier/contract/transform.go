@@ -1,4 +1,4 @@
-package verifier
+package contract
 
 import (
 	"encoding/base64"
@@ -32,28 +32,15 @@ const (
 )
 
 var transforms = []Transform{
-	Trim,
-	Upper,
-	Lower,
-	CRLF,
-	Digits,
-	Cents,
-	Negate,
-	Base64,
-	FromDMY,
-	FromMDY,
-	ToDMY,
-	ToMDY,
-	Code,
-	Flag,
+	Trim, Upper, Lower, CRLF, Digits, Cents, Negate, Base64, FromDMY, FromMDY, ToDMY, ToMDY, Code, Flag,
 }
 
 // Stored lists the values that pass for a parameter after some transforms. It is empty when they do
 // not apply to it.
-func Stored(param Value, as []Transform) []Value {
-	values := []Value{param}
+func Stored(param source.Value, as []Transform) []source.Value {
+	values := []source.Value{param}
 	for _, t := range as {
-		var next []Value
+		var next []source.Value
 		for _, v := range values {
 			next = append(next, t.apply(v.Text)...)
 		}
@@ -62,7 +49,7 @@ func Stored(param Value, as []Transform) []Value {
 	return values
 }
 
-func (t Transform) apply(text string) []Value {
+func (t Transform) apply(text string) []source.Value {
 	switch t {
 	case Trim:
 		return texts(strings.TrimSpace(text))
@@ -79,56 +66,79 @@ func (t Transform) apply(text string) []Value {
 	case Cents:
 		if d := source.Decimal(text); d != nil {
 			d.Exponent += 2
-			return []Value{source.NumberOf(d)}
+			return []source.Value{source.NumberOf(d)}
 		}
 	case Negate:
 		if d := source.Decimal(text); d != nil {
-			return []Value{source.NumberOf(d.Neg(d))}
+			return []source.Value{source.NumberOf(d.Neg(d))}
 		}
-	case FromDMY, FromMDY:
-		layout := map[Transform]string{FromDMY: "2/1/2006", FromMDY: "1/2/2006"}[t]
-		if day, err := time.Parse(layout, strings.NewReplacer(".", "/", "-", "/").Replace(text)); err == nil {
-			return []Value{{Date, day.Format(time.DateOnly)}}
-		}
-	case ToDMY, ToMDY:
-		if day, err := time.Parse(time.DateOnly, text); err == nil {
-			s := day.Format(map[Transform]string{ToDMY: "02/01/2006", ToMDY: "01/02/2006"}[t])
-			return texts(s, strings.ReplaceAll(s, "/", "."), strings.ReplaceAll(s, "/", "-"))
-		}
+	case FromDMY:
+		return dateFrom("2/1/2006", text)
+	case FromMDY:
+		return dateFrom("1/2/2006", text)
+	case ToDMY:
+		return dateAs("02/01/2006", text)
+	case ToMDY:
+		return dateAs("01/02/2006", text)
 	case Code:
-		// A sign is part of the code, or C++ would pass as C, and A- as A.
-		parts := strings.FieldsFunc(
-			text,
-			func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.S) && r != '#' },
-		)
-		if strings.HasPrefix(text, "-") || strings.HasSuffix(text, "-") {
-			parts = []string{text}
-		}
-		var codes []string
-		for _, s := range []string{text, strings.Join(parts, "_"), strings.Join(parts, "-"), strings.Join(parts, "")} {
-			codes = append(codes, strings.ToLower(s), strings.ToUpper(s))
-		}
-		return texts(codes...)
+		return codeSpellings(text)
 	case Flag:
-		if slices.Contains(ticked, text) {
-			return texts(ticked...)
-		}
-		if slices.Contains(unticked, text) {
-			return append(texts(unticked...), Value{})
-		}
+		return flagSpellings(text)
 	}
 	return nil
 }
 
+func dateFrom(layout, text string) []source.Value {
+	day, err := time.Parse(layout, strings.NewReplacer(".", "/", "-", "/").Replace(text))
+	if err != nil {
+		return nil
+	}
+	return []source.Value{{Kind: source.Date, Text: day.Format(time.DateOnly)}}
+}
+
+func dateAs(layout, text string) []source.Value {
+	day, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return nil
+	}
+	s := day.Format(layout)
+	return texts(s, strings.ReplaceAll(s, "/", "."), strings.ReplaceAll(s, "/", "-"))
+}
+
+func codeSpellings(text string) []source.Value {
+	// A sign is part of the code, or C++ would pass as C, and A- as A.
+	separates := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.S) && r != '#' }
+	parts := strings.FieldsFunc(text, separates)
+	if strings.HasPrefix(text, "-") || strings.HasSuffix(text, "-") {
+		parts = []string{text}
+	}
+	var codes []string
+	for _, s := range []string{text, strings.Join(parts, "_"), strings.Join(parts, "-"), strings.Join(parts, "")} {
+		codes = append(codes, strings.ToLower(s), strings.ToUpper(s))
+	}
+	return texts(codes...)
+}
+
+// ticked and unticked are part of the format: they define the flag transform, in every language.
 var (
 	ticked   = []string{"true", "1", "-1", "True", "TRUE", "t", "T", "y", "Y", "yes", "Yes", "YES", "on"}
 	unticked = []string{"false", "0", "", "False", "FALSE", "f", "F", "n", "N", "no", "No", "NO", "off"}
 )
 
-func texts(all ...string) []Value {
-	values := make([]Value, len(all))
+func flagSpellings(text string) []source.Value {
+	switch {
+	case slices.Contains(ticked, text):
+		return texts(ticked...)
+	case slices.Contains(unticked, text):
+		return append(texts(unticked...), source.Value{})
+	}
+	return nil
+}
+
+func texts(all ...string) []source.Value {
+	values := make([]source.Value, len(all))
 	for i, s := range all {
-		values[i] = Value{Text, s}
+		values[i] = source.Value{Kind: source.Text, Text: s}
 	}
 	return values
 }

@@ -1,8 +1,13 @@
-package verifier
+package verdict
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Verdict is the judge's answer.
@@ -48,17 +53,11 @@ const (
 	UnprovenCode    Cause = "unproven_code"
 )
 
-func (c Cause) refutes() bool {
+// Refutes reports whether a finding proves the write wrong, rather than leaving it in doubt.
+func (c Cause) Refutes() bool {
 	switch c {
-	case NotWritten,
-		Unreadable,
-		Unsettled,
-		Interrupted,
-		VersionsUnknown,
-		SharedBlame,
-		BadState,
-		Unchecked,
-		UnprovenCode:
+	case NotWritten, Unreadable, Unsettled, Interrupted, VersionsUnknown,
+		SharedBlame, BadState, Unchecked, UnprovenCode:
 		return false
 	}
 	return true
@@ -73,6 +72,11 @@ type Reason struct {
 	Columns []string `json:"columns,omitempty"`
 }
 
+// NeverSettled is the finding when the readings of a check or a recheck keep differing.
+func NeverSettled() Reason {
+	return Reason{Cause: Unsettled, Text: "The records kept changing, so no two readings agreed."}
+}
+
 // Result is the outcome of a check.
 type Result struct {
 	Verdict Verdict  `json:"verdict"`
@@ -83,7 +87,7 @@ type Result struct {
 	Provisional bool    `json:"provisional"`
 	Receipt     Receipt `json:"receipt"`
 	// Excuse, when not nil, is the edit to the contract that would explain every finding.
-	Excuse *Excuse `json:"excuse,omitempty"`
+	Excuse *contract.Amendment `json:"excuse,omitempty"`
 
 	// Rows are the changed rows for display, ours first and at most 200. They hold values.
 	Rows []ChangedRow `json:"-"`
@@ -92,6 +96,51 @@ type Result struct {
 	// Took is the whole check, and Quiet the part of it spent waiting for a second write.
 	Took  time.Duration `json:"-"`
 	Quiet time.Duration `json:"-"`
+}
+
+// Doubt is an UNCERTAIN result with one reason.
+func Doubt(cause Cause, text string) *Result {
+	return &Result{Verdict: Uncertain, Reasons: []Reason{{Cause: cause, Text: text}}}
+}
+
+// ReadFailure is the result when the database could not be read.
+func ReadFailure(err error) *Result {
+	return Doubt(Unreadable, "The database could not be read: "+err.Error()+".")
+}
+
+// Summary joins the first few reasons into one paragraph.
+func (r *Result) Summary() string {
+	const most = 3
+	var parts []string
+	for _, reason := range r.Reasons[:min(most, len(r.Reasons))] {
+		parts = append(parts, reason.Text)
+	}
+	if more := len(r.Reasons) - most; more > 0 {
+		parts = append(parts, fmt.Sprintf("(And %d more.)", more))
+	}
+	return strings.Join(parts, " ")
+}
+
+// Offer says how a person accepts the result's excuse, which must not be nil.
+func (r *Result) Offer() string {
+	return fmt.Sprintf(
+		"%s, `reprise verify ledger accept %s --reason TEXT` will %s.",
+		r.Excuse.Condition(),
+		r.Receipt.CorrelationID,
+		r.Excuse,
+	)
+}
+
+// Finish copies the verdict into the receipt, and ends its window.
+func (r *Result) Finish() {
+	r.Receipt.Verdict = r.Verdict
+	r.Receipt.To = time.Now()
+	r.Receipt.Causes = nil
+	for _, reason := range r.Reasons {
+		if !slices.Contains(r.Receipt.Causes, reason.Cause) {
+			r.Receipt.Causes = append(r.Receipt.Causes, reason.Cause)
+		}
+	}
 }
 
 // Role is what explains a changed row.
@@ -125,18 +174,18 @@ type ChangedCell struct {
 
 // Receipt says what was checked, what was not, and over what window. It holds no values.
 type Receipt struct {
-	CorrelationID string    `json:"correlation_id"` // the ledger's attempt
-	Verdict       Verdict   `json:"verdict"`
-	Causes        []Cause   `json:"causes,omitempty"`
-	Contract      string    `json:"contract,omitempty"` // its digest
-	Dialect       Dialect   `json:"dialect,omitempty"`
-	Database      string    `json:"database,omitempty"` // a keyed digest of its identity
-	Write         string    `json:"write"`              // the ledger's key
-	From          time.Time `json:"from"`
-	To            time.Time `json:"to"`
-	RecheckDueAt  time.Time `json:"recheck_due_at,omitzero"`
-	Evidence      Evidence  `json:"evidence"`
-	NotChecked    []string  `json:"not_checked,omitempty"`
+	CorrelationID string         `json:"correlation_id"` // the ledger's attempt
+	Verdict       Verdict        `json:"verdict"`
+	Causes        []Cause        `json:"causes,omitempty"`
+	Contract      string         `json:"contract,omitempty"` // its digest
+	Dialect       source.Dialect `json:"dialect,omitempty"`
+	Database      string         `json:"database,omitempty"` // a keyed digest of its identity
+	Write         string         `json:"write"`              // the ledger's key
+	From          time.Time      `json:"from"`
+	To            time.Time      `json:"to"`
+	RecheckDueAt  time.Time      `json:"recheck_due_at,omitzero"`
+	Evidence      Evidence       `json:"evidence"`
+	NotChecked    []string       `json:"not_checked,omitempty"`
 }
 
 // Evidence is the counts behind a verdict.
@@ -148,10 +197,10 @@ type Evidence struct {
 
 // EffectEvidence is how one effect fared.
 type EffectEvidence struct {
-	Kind     EffectKind `json:"kind"`
-	Table    string     `json:"table,omitempty"`
-	Expected int        `json:"expected"`
-	Found    int        `json:"found"`
+	Kind     contract.EffectKind `json:"kind"`
+	Table    string              `json:"table,omitempty"`
+	Expected int                 `json:"expected"`
+	Found    int                 `json:"found"`
 	// Outcome is for ensure_record: found_existing, created_and_verified or needs_review.
 	Outcome string `json:"outcome,omitempty"`
 	Digest  string `json:"digest,omitempty"` // keyed, of the records found
@@ -176,25 +225,3 @@ type VersionEvidence struct {
 
 // LacksOnlyCodes reports whether nothing stands against the write but that a choice's code is unproven.
 func (r *Receipt) LacksOnlyCodes() bool { return slices.Equal(r.Causes, []Cause{UnprovenCode}) }
-
-func uncertain(cause Cause, text string) *Result {
-	return &Result{Verdict: Uncertain, Reasons: []Reason{{Cause: cause, Text: text}}}
-}
-
-func unreadable(err error) *Result {
-	return uncertain(Unreadable, "The database could not be read: "+err.Error()+".")
-}
-
-const unsettled = "The records kept changing, so no two readings agreed."
-
-// conclude copies the verdict into the receipt, and ends its window.
-func (r *Result) conclude() {
-	r.Receipt.Verdict = r.Verdict
-	r.Receipt.To = time.Now()
-	r.Receipt.Causes = nil
-	for _, reason := range r.Reasons {
-		if !slices.Contains(r.Receipt.Causes, reason.Cause) {
-			r.Receipt.Causes = append(r.Receipt.Causes, reason.Cause)
-		}
-	}
-}

@@ -1,0 +1,80 @@
+package contract
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/reprise/reprise/internal/words"
+)
+
+// Description is a contract in words.
+type Description struct {
+	Checks     []string `json:"checks"`
+	Allows     []string `json:"allows"`
+	NotCovered []string `json:"not_covered"`
+}
+
+func (d Description) String() string {
+	return section("The database must show", d.Checks) +
+		section("Nothing else may change, apart from", d.Allows) +
+		section("Not covered", d.NotCovered)
+}
+
+func section(heading string, lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return heading + "\n  " + strings.Join(lines, "\n  ") + "\n"
+}
+
+func (d *Description) notCovered(format string, args ...any) {
+	d.NotCovered = append(d.NotCovered, fmt.Sprintf(format, args...))
+}
+
+func (d *Description) addEffects(effects []Effect) {
+	for _, e := range effects {
+		d.Checks = append(d.Checks, e.String())
+		if len(e.Free) > 0 {
+			d.notCovered("In %s, any value passes for %s.", e.DisplayName(), words.List(e.Free))
+		}
+	}
+}
+
+func (d *Description) addCodes(c *Contract) {
+	const format = "in %s, the choice's code: %s so far, " +
+		"and any other must be proved by the database or accepted by a person"
+	coded := c.codedColumns()
+	for _, column := range coded.Columns() {
+		known := c.Codings(column, coded[column])
+		d.Checks = append(d.Checks, fmt.Sprintf(format, column, words.Count(len(known), "code")))
+	}
+}
+
+func (d *Description) addFrame(f *Frame) {
+	for _, a := range f.Allowances() {
+		if a.Mode == Skip {
+			d.notCovered("%s is not read: %s.", a.Table, a.Reason)
+		} else {
+			d.Allows = append(d.Allows, a.String())
+		}
+	}
+	if a := f.AllAttribution(); len(a.Ours) > 0 && len(a.Authors)+len(a.Audit) > 0 {
+		d.Allows = append(d.Allows, "what the database says that other accounts wrote, unless it is the same record")
+	}
+	switch {
+	case f.Related != nil:
+		d.notCovered("Only the record, its children and the rows that it refers to are guarded; " +
+			"a change to any other row is not noticed.")
+	case f.Database == nil:
+		d.notCovered("There is no frame, so a change to any other row is not noticed.")
+	}
+}
+
+func (d *Description) addWaits(c *Contract) {
+	if c.RecheckAfterS > 0 {
+		d.Checks = append(d.Checks, fmt.Sprintf("no further change %s later", c.RecheckAfter()))
+		d.notCovered("The recheck cannot tell which way a counter in a column moved.")
+	} else {
+		d.notCovered("A second write that lands more than %s after the first is not noticed.", c.Quiet())
+	}
+}
