@@ -63,7 +63,7 @@ func parseTree(set *token.FileSet, root string) ([]*ast.File, error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.Name() == "node_modules" || entry.Name() == ".git":
+		case entry.IsDir() && entry.Name() == "node_modules":
 			return filepath.SkipDir
 		case !strings.HasSuffix(path, ".go"):
 			return nil
