@@ -77,13 +77,8 @@ func shell(ctx context.Context, command string, task agent.Task, guest Guest, mo
 	var stdout, stderr tail
 	cmd := screens.Shell(command)
 	origin, _, _ := strings.Cut(guest.URL, "?")
-	cmd.Env = append(
-		environ.For(command),
-		"WAA_TASK="+task.File,
-		"WAA_TASK_ID="+task.ID,
-		"WAA_DOMAIN="+task.Domain,
-		"WAA_URL="+origin,
-	)
+	cmd.Env = append(environ.For(command), "WAA_TASK="+task.File, "WAA_TASK_ID="+task.ID, "WAA_DOMAIN="+task.Domain,
+		"WAA_URL="+origin)
 	// An application that the command has started may keep its output open.
 	cmd.Env = append(cmd.Env, more...)
 	cmd.Stdout = &stdout
@@ -93,7 +88,8 @@ func shell(ctx context.Context, command string, task agent.Task, guest Guest, mo
 		return "", err
 	}
 	defer context.AfterFunc(ctx, func() { kill(cmd.Process) })()
-	if err := cmd.Wait(); !cmd.ProcessState.Success() {
+	err := cmd.Wait()
+	if !cmd.ProcessState.Success() {
 		return "", fmt.Errorf("%w, saying %.300q", err, stderr.lastLine())
 	}
 	return stdout.lastLine(), nil

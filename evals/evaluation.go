@@ -4,11 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/evals/agent"
 	"github.com/reprise/reprise/evals/spending"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/screens"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -122,9 +129,94 @@ func (e *Evaluation) work(ctx context.Context, a *Attempt, guest Guest) error {
 		a.HandedOver = true
 	}
 	a.Ending, a.Detail = e.act(ctx, a, guest, handover)
-	if a.Mode == Agent && len(a.Actions) == 0 &&
-		(a.Ending == Limited || a.Ending == Failed) { // That says nothing of the agent.
+	cutShort := a.Ending == Limited || a.Ending == Failed
+	if a.Mode == Agent && len(a.Actions) == 0 && cutShort { // That says nothing of the agent.
 		return unscored("The agent never got to act.")
 	}
 	return nil
+}
+
+// replay has a state folder of its own. The guest was reset, so no earlier write, stop or fix applies.
+func (e *Evaluation) replay(ctx context.Context, a *Attempt, guest Guest) (*played, error) {
+	demo := e.Demos[a.Task.ID]
+	bundle := *demo.Bundle
+	bundle.Flow.Backend = bundles.WAA
+	bundle.Flow.URL = guest.URL
+	if _, view, recorded := strings.Cut(demo.Bundle.Flow.URL, "?"); recorded && !strings.Contains(guest.URL, "?") {
+		bundle.Flow.URL += "?" + view
+	}
+	state, err := store.OpenAt(ctx, filepath.Join(e.Dir, string(a.Mode), a.Task.ID), "")
+	if err != nil {
+		return nil, err
+	}
+	defer state.Close()
+	var kind backends.Kind
+	r := &runner.Runner{
+		Store: state,
+		Home:  state.Home(),
+		Open: func(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
+			b, _, err := screens.OpenGuest(ctx, flow, guest.Token)
+			if err == nil {
+				kind = b.Kind()
+			}
+			return b, err
+		},
+	}
+	if e.Database != nil {
+		var release func()
+		if r.Database, release, err = e.Database(ctx); err != nil {
+			return nil, err
+		}
+		defer release()
+	}
+	item := runner.Item{Bundle: &bundle, Params: demo.Params}
+	if r.Database == nil {
+		item.Profile = replay.Demo
+	}
+	record, err := r.Run(ctx, item)
+	p := &played{record, &bundle.Flow}
+	a.Replayed = p.figures(kind)
+	return p, errors.Join(err, r.Close())
+}
+
+// act is the one loop of the hybrid and the plain agent. Each observation is taken just before its call.
+func (e *Evaluation) act(ctx context.Context, a *Attempt, at Guest, handover string) (Ending, string) {
+	guest, err := at.dial(ctx)
+	if err != nil {
+		return Failed, err.Error()
+	}
+	defer guest.Close()
+	o := agent.Observation{Instruction: a.Task.Instruction, Handover: handover}
+	for failures := 0; len(o.Turns) < maxTurns; {
+		if o.Screen, err = guest.Screenshot(ctx); err != nil {
+			return Failed, err.Error()
+		}
+		var action agent.Action
+		err = e.Ledger.Call(&a.Tally, e.Agent.Worst(o), func() (used agent.Usage, err error) {
+			action, used, err = e.Agent.Act(ctx, o)
+			return used, err
+		})
+		switch {
+		case errors.Is(err, spending.ErrLimit):
+			return Limited, err.Error()
+		case failures+1 < maxFailures && (errors.Is(err, agent.ErrPassing) || errors.Is(err, agent.ErrBilling)):
+			failures++
+			sleep(ctx, settleTime<<failures)
+			continue
+		case err != nil:
+			return Failed, err.Error()
+		case action.Kind == agent.Done:
+			return Finished, action.Note
+		case action.Kind == agent.GiveUp:
+			return GaveUp, action.Note
+		}
+		turn, err := take(ctx, guest, action, o.Screen.Bounds())
+		o.Turns = append(o.Turns, turn)
+		a.Actions = append(a.Actions, action.String())
+		failures = 0
+		if err != nil {
+			return Failed, err.Error()
+		}
+	}
+	return Limited, fmt.Sprintf("it took %d turns", maxTurns)
 }

@@ -61,10 +61,9 @@ func (p *Plan) Estimate() {
 	for i, share := range []float64{p.Assumed.Stops, 1} {
 		calls := int(math.Round(share * float64(p.Tasks*p.Assumed.Calls)))
 		cost := p.Prices.Of(agent.Usage{Input: calls * p.Assumed.Call.Input, Output: calls * p.Assumed.Call.Output})
-		p.Estimates = append(
-			p.Estimates,
-			Estimate{Modes[i+1], "cloud", calls, cost, max(min(p.Limits.Run, p.Limits.Total-p.Spent), 0)},
-		)
+		p.Estimates = append(p.Estimates, Estimate{
+			Modes[i+1], "cloud", calls, cost, max(min(p.Limits.Run, p.Limits.Total-p.Spent), 0),
+		})
 	}
 }
 
@@ -73,43 +72,33 @@ func (p *Plan) title() string {
 }
 
 func (p *Plan) prices() string {
-	return fmt.Sprintf(
-		"Prices (cloud): %s at %s for a million tokens in, and %s out.",
-		p.Model,
-		p.Prices.Input,
-		p.Prices.Output,
-	)
+	return fmt.Sprintf("Prices (cloud): %s at %s for a million tokens in, and %s out.",
+		p.Model, p.Prices.Input, p.Prices.Output)
 }
 
 // String is the plan as a dry run prints it.
 func (p *Plan) String() string {
 	var b strings.Builder
-	fmt.Fprintf(
-		&b,
-		"Dry run: %s. Nothing is connected to, started or spent.\n\nWith --live, for each task and mode:\n",
-		p.title(),
-	)
+	fmt.Fprintf(&b, "Dry run: %s. Nothing is connected to, started or spent.\n\nWith --live, for each task and mode:\n",
+		p.title())
 	for i, step := range p.Steps {
 		fmt.Fprintf(&b, "  %d. %s\n", i+1, step)
 	}
 	rows := [][]string{{"Mode", "Chosen", "Model calls", "Estimate", "The limits allow"}}
 	for _, e := range p.Estimates {
-		chosen := map[bool]string{true: "yes", false: "no"}[slices.Contains(p.Modes, e.Mode)]
+		chosen := "no"
+		if slices.Contains(p.Modes, e.Mode) {
+			chosen = "yes"
+		}
 		rows = append(rows, []string{string(e.Mode), chosen, fmt.Sprint(e.Calls), labelled(e.Cost), labelled(e.Most)})
 	}
 	b.WriteString("\n")
 	WriteTable(&b, rows)
 	fmt.Fprintf(&b, "\n%s\nAssumed: %d calls a task, of %d tokens in and %d out; %.0f%% of replays handed over.\n",
 		p.prices(), p.Assumed.Calls, p.Assumed.Call.Input, p.Assumed.Call.Output, 100*p.Assumed.Stops)
-	fmt.Fprintf(
-		&b,
+	fmt.Fprintf(&b,
 		"Limits (cloud): %s a run, %s in all (%s spent so far), %d tokens a task, %d billing errors in a row.\n",
-		p.Limits.Run,
-		p.Limits.Total,
-		p.Spent,
-		p.Limits.Tokens,
-		spending.BillingErrors,
-	)
+		p.Limits.Run, p.Limits.Total, p.Spent, p.Limits.Tokens, spending.BillingErrors)
 	b.WriteString("The machine is your own and counts as local ($0). If you rent it, add that.\n")
 	if len(p.Gates) > 0 {
 		fmt.Fprintf(&b, "\n--live is refused without:\n  %s\n", strings.Join(p.Gates, "\n  "))

@@ -4,64 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/reprise/reprise/evals/agent"
 	"github.com/reprise/reprise/evals/spending"
 	"github.com/reprise/reprise/internal/atomicfile"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner/report"
 )
-
-// Attempt is one task in one mode.
-type Attempt struct {
-	Task agent.Task `json:"task"`
-	Mode Mode       `json:"mode"`
-	// Score is the environment's, and Success is a score of 1. Without a score, Unscored says why.
-	Score    *float64 `json:"score"`
-	Success  bool     `json:"success"`
-	Unscored string   `json:"unscored,omitempty"`
-	// MS is the wall time from the end of the set-up to the start of the scoring.
-	MS float64 `json:"ms"`
-	Replayed
-	spending.Tally
-	// HandedOver is set when the agent took over from the replay. Kept says why it did not, after a stop.
-	HandedOver bool   `json:"handed_over"`
-	Kept       string `json:"kept,omitempty"`
-	// Ending, Detail and Actions are the agent's.
-	Ending  Ending   `json:"agent_ending,omitempty"`
-	Detail  string   `json:"agent_detail,omitempty"`
-	Actions []string `json:"agent_actions,omitempty"`
-}
-
-// Replayed is what the replay of an attempt did, by its own account.
-type Replayed struct {
-	Outcome replay.Outcome `json:"outcome,omitempty"`
-	Reason  string         `json:"reason,omitempty"`
-	Report  string         `json:"report,omitempty"`
-	Counts
-}
-
-// Counts are a replay's figures, or the sum of several.
-type Counts struct {
-	// Steps counts those that looked for a target, and ByStructure those that found it in an element tree.
-	Steps       int `json:"steps"`
-	ByStructure int `json:"steps_by_structure"`
-	// Share is ByStructure over Steps, or nil without steps.
-	Share *float64 `json:"structure_share"`
-	// Repairs counts the fixes proposed. Nobody approves one during an evaluation.
-	Stops   int `json:"stops"`
-	Repairs int `json:"repairs"`
-}
-
-func (c *Counts) add(o Counts) {
-	*c = Counts{c.Steps + o.Steps, c.ByStructure + o.ByStructure, nil, c.Stops + o.Stops, c.Repairs + o.Repairs}
-	if c.Steps > 0 {
-		c.Share = new(float64(c.ByStructure) / float64(c.Steps))
-	}
-}
 
 // Summary is one mode over all tasks.
 type Summary struct {
@@ -109,13 +61,13 @@ func NewResults(plan *Plan, dir string) *Results {
 func (r *Results) Add(a Attempt) {
 	s := &r.Modes[slices.Index(r.Plan.Modes, a.Mode)]
 	s.add(a.Counts)
-	s.MS = s.MS + a.MS
-	s.Calls = s.Calls + a.Calls
-	s.Tokens = s.Tokens + a.Tokens
-	s.Cost = s.Cost + a.Cost
+	s.MS += a.MS
+	s.Calls += a.Calls
+	s.Tokens += a.Tokens
+	s.Cost += a.Cost
 	if a.Score != nil {
-		s.Scored = s.Scored + 1
-		s.Score = s.Score + *a.Score/float64(r.Plan.Tasks)
+		s.Scored++
+		s.Score += *a.Score / float64(r.Plan.Tasks)
 	}
 	if a.Success {
 		s.Succeeded++
@@ -144,3 +96,55 @@ func (r *Results) Write() error {
 		atomicfile.Write(r.ReportPath(), page.Bytes(), 0o600),
 	)
 }
+
+// Table is the modes side by side: a row of headings, then a row for each figure.
+func (r *Results) Table() [][]string {
+	rows := [][]string{
+		{""}, {"Succeeded"}, {"Mean score"}, {"Not scored"}, {"Steps by structure"}, {"Stops"}, {"Fixes proposed"},
+		{"Handovers"}, {"Cut short by a limit"}, {"Model calls"}, {"Tokens"}, {"Cost"}, {"Wall time"},
+	}
+	for _, s := range r.Modes {
+		for i, figure := range []string{
+			string(s.Mode), fmt.Sprintf("%d of %d", s.Succeeded, r.Plan.Tasks), fmt.Sprintf("%.2f", s.Score), fmt.Sprint(r.Plan.Tasks - s.Scored),
+			s.structure(), fmt.Sprint(s.Stops), fmt.Sprint(s.Repairs), fmt.Sprint(s.Handovers), fmt.Sprint(s.Limited),
+			fmt.Sprint(s.Calls), fmt.Sprint(s.Tokens), labelled(s.Cost), duration(s.MS),
+		} {
+			rows[i] = append(rows[i], figure)
+		}
+	}
+	return rows
+}
+
+func (r *Results) page() *report.Evaluation {
+	page := &report.Evaluation{
+		Title:   r.Plan.title(),
+		Started: r.Started,
+		Ended:   r.Ended,
+		Notes:   []string{r.Caveat, r.Plan.prices()},
+		Figures: r.Table(),
+	}
+	for i, a := range r.Attempts {
+		if i == 0 || r.Attempts[i-1].Task.ID != a.Task.ID {
+			page.Tasks = append(page.Tasks, report.Task{
+				Name: a.Task.Domain + "/" + a.Task.ID, Instruction: a.Task.Instruction,
+			})
+		}
+		cell := report.Attempt{Verdict: a.Verdict(), Scored: a.Score != nil, Success: a.Success, Lines: a.Lines()}
+		if link, err := filepath.Rel(r.Dir, a.Report); err == nil {
+			cell.Link = filepath.ToSlash(link)
+		}
+		task := &page.Tasks[len(page.Tasks)-1]
+		task.Attempts = append(task.Attempts, cell)
+	}
+	return page
+}
+
+// labelled says where a cost arises.
+func labelled(cost spending.Money) string {
+	if cost == 0 {
+		return "local ($0)"
+	}
+	return "cloud " + cost.String()
+}
+
+func duration(ms float64) string { return fmt.Sprintf("%.1f s", ms/1000) }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/evals/agent"
+	"github.com/reprise/reprise/internal/boundedfile"
 	"github.com/reprise/reprise/internal/pattern"
 )
 
@@ -42,12 +42,8 @@ func LoadTasks(index string) ([]agent.Task, error) {
 	for _, domain := range slices.Sorted(maps.Keys(domains)) {
 		for _, id := range domains[domain] {
 			if !plainName().MatchString(domain) || !plainName().MatchString(id) || seen[id] {
-				return nil, fmt.Errorf(
-					"%s: the task %q in %q is listed twice, or is not a plain name",
-					index,
-					id,
-					domain,
-				)
+				return nil, fmt.Errorf("%s: the task %q in %q is listed twice, or is not a plain name",
+					index, id, domain)
 			}
 			file := filepath.Join(filepath.Dir(index), "examples", domain, id+".json")
 			task, err := readJSON[struct{ Instruction string }](file, "a task")
@@ -68,17 +64,9 @@ func LoadTasks(index string) ([]agent.Task, error) {
 }
 
 func readJSON[T any](path, what string) (v T, err error) {
-	file, err := os.Open(path)
+	data, err := boundedfile.Read(path, maxFile)
 	if err != nil {
 		return v, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	switch {
-	case err != nil:
-		return v, err
-	case len(data) > maxFile:
-		return v, fmt.Errorf("%s is larger than %d MB", path, maxFile>>20)
 	}
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &v); err != nil {
 		return v, fmt.Errorf("%s is not %s: %w", path, what, err)

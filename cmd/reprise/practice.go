@@ -32,9 +32,11 @@ func practiceCommand() *cobra.Command {
 		Short: "Open Riverside Clinic, an application to practise on",
 		Long: "Open Riverside Clinic, an application to practise on. It creates and fills its database if need be.\n" +
 			"Sign in as " + records.User + " with the password " + records.Password + ".\n\n" + changeList(),
-		Example: "  reprise practice --db sqlite:clinic.db\n  reprise practice --db sqlite:clinic.db --signed-in --fault unsaved\n  reprise practice --db sqlite:clinic.db --web",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return p.run(cmd) },
+		Example: "  reprise practice --db sqlite:clinic.db\n" +
+			"  reprise practice --db sqlite:clinic.db --signed-in --fault unsaved\n" +
+			"  reprise practice --db sqlite:clinic.db --web",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&p.db, "db", "", "the clinic's database: sqlite:PATH or postgres://…")

@@ -73,16 +73,14 @@ func (v view) prompt() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Task: %s\n", v.Instruction)
 	if v.Handover != "" {
-		fmt.Fprintf(
-			&b,
-			"\nA script began the task and stopped before it saved anything. Go on from there.\n%s\n",
-			v.Handover,
-		)
+		fmt.Fprintf(&b, "\nA script began the task and stopped before it saved anything. Go on from there.\n%s\n",
+			v.Handover)
 	}
 	fmt.Fprintf(&b, "\nYour actions so far: %d\n", len(v.Turns))
 	for _, turn := range v.Turns {
 		a := turn.Action
-		a.At, a.To = rescale(a.At, v.screen, v.size), rescale(a.To, v.screen, v.size)
+		a.At = rescale(a.At, v.screen, v.size)
+		a.To = rescale(a.To, v.screen, v.size)
 		fmt.Fprintf(&b, "- %s %s\n", a, a.Note)
 		if turn.Refusal != "" {
 			fmt.Fprintf(&b, "  Not done: %s\n", turn.Refusal)

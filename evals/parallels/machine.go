@@ -1,14 +1,24 @@
 package parallels
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/reprise/reprise/evals"
 )
 
 // Machine is an evals.Machine.
@@ -59,10 +69,8 @@ func lookUp(ctx context.Context, name string) (id, status string, err error) {
 		id, status = row[2], row[1]
 	}
 	if id == "" {
-		return "", "", fmt.Errorf(
-			"there is no virtual machine %q; `prlctl list --all` shows those that there are",
-			name,
-		)
+		return "", "", fmt.Errorf("there is no virtual machine %q; `prlctl list --all` shows those that there are",
+			name)
 	}
 	return id, status, nil
 }
@@ -153,3 +161,45 @@ func (m *Machine) Close(ctx context.Context) error {
 	_, err := prlctl(context.WithoutCancel(ctx), nil, "snapshot-delete", m.ID, "-i", m.Snapshot)
 	return err
 }
+
+// Begin installs and starts the guest's server, with a new token that is on no command line.
+func (m *Machine) Begin(ctx context.Context) (evals.Guest, error) {
+	m.changed = true
+	guest := evals.Guest{Token: rand.Text()}
+	binary, err := os.ReadFile(m.Binary)
+	if err != nil {
+		return guest, err
+	}
+	if err := m.wake(ctx); err != nil {
+		return guest, err
+	}
+	script := strings.NewReplacer("@TOKEN@", fmt.Sprint(len(guest.Token)), "@HASH@", fmt.Sprintf("%X", sha256.Sum256(binary))).
+		Replace(install)
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(script))
+	if err != nil {
+		return guest, err
+	}
+	out, err := prlctl(ctx, io.MultiReader(strings.NewReader(guest.Token), bytes.NewReader(binary)), "exec", m.ID,
+		"powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-EncodedCommand",
+		base64.StdEncoding.EncodeToString(wide))
+	if err != nil {
+		return guest, fmt.Errorf("installing the guest's server: %w", err)
+	}
+	found := address.FindStringSubmatch(out)
+	if found == nil {
+		return guest, fmt.Errorf("the virtual machine has no network address: %.300q", out)
+	}
+	guest.URL = found[1]
+	return guest, retry(ctx, "the guest's server", func(ctx context.Context) error {
+		_, err := guest.Begin(ctx)
+		return err
+	})
+}
+
+// install reads a token and reprise.exe from its input, and prints the server's address. prlctl runs it
+// in session 0, which has no desktop, so it starts the server as a task of the user who is signed in.
+//
+//go:embed install.ps1
+var install string
+
+var address = regexp.MustCompile(`guest (http://[\d.]+:\d+)`)

@@ -57,8 +57,7 @@ func (l *Ledger) Read() (a Account, err error) {
 	if err == nil && (json.Unmarshal(data, &a) != nil || a.Spent == nil) {
 		err = fmt.Errorf(
 			"the spending ledger %s is damaged; see what was spent in your account, then correct or remove the file",
-			l.Path,
-		)
+			l.Path)
 	}
 	return a, err
 }
@@ -102,9 +101,9 @@ type Tally struct {
 // counts as the worst case.
 func (l *Ledger) Call(task *Tally, worst agent.Usage, call func() (agent.Usage, error)) error {
 	reserved := l.Prices.Of(worst)
-	if err := l.update(
-		func(a *Account) error { return l.reserve(a, task.Tokens+worst.Total(), reserved) },
-	); err != nil {
+	if err := l.update(func(a *Account) error {
+		return l.reserve(a, task.Tokens+worst.Total(), reserved)
+	}); err != nil {
 		return err
 	}
 	used, failure := call()
@@ -132,31 +131,17 @@ func (l *Ledger) Call(task *Tally, worst agent.Usage, call func() (agent.Usage, 
 func (l *Ledger) reserve(a *Account, tokens int, cost Money) error {
 	switch {
 	case a.BillingErrors >= BillingErrors:
-		return fmt.Errorf(
-			"%w: %d billing errors came in a row; put the account right, then add --billing-fixed",
-			ErrLimit,
-			a.BillingErrors,
-		)
+		return fmt.Errorf("%w: %d billing errors came in a row; put the account right, then add --billing-fixed",
+			ErrLimit, a.BillingErrors)
 	case *a.Spent+cost > l.Limits.Total:
-		return fmt.Errorf(
-			"%w: the next call could take the total of all runs from %s past %s (--max-total)",
-			ErrLimit,
-			*a.Spent,
-			l.Limits.Total,
-		)
+		return fmt.Errorf("%w: the next call could take the total of all runs from %s past %s (--max-total)",
+			ErrLimit, *a.Spent, l.Limits.Total)
 	case l.run+cost > l.Limits.Run:
-		return fmt.Errorf(
-			"%w: the next call could take this run from %s past %s (--max-run)",
-			ErrLimit,
-			l.run,
-			l.Limits.Run,
-		)
+		return fmt.Errorf("%w: the next call could take this run from %s past %s (--max-run)",
+			ErrLimit, l.run, l.Limits.Run)
 	case tokens > l.Limits.Tokens:
-		return fmt.Errorf(
-			"%w: the next call could take this task past %d tokens (--max-tokens)",
-			ErrLimit,
-			l.Limits.Tokens,
-		)
+		return fmt.Errorf("%w: the next call could take this task past %d tokens (--max-tokens)",
+			ErrLimit, l.Limits.Tokens)
 	}
 	*a.Spent += cost
 	return nil

@@ -35,9 +35,9 @@ func TestNoLimitIsEverExceeded(t *testing.T) {
 				worst := agent.Usage{Input: rapid.IntRange(2000, 4000).Draw(rt, "worst"), Output: 1000}
 				_ = ledger.Call(&task, worst, func() (agent.Usage, error) {
 					used := agent.Usage{Input: worst.Input - rapid.IntRange(0, 1999).Draw(rt, "spare"), Output: 1000}
-					billed = billed + prices.Of(used)
-					own = own + prices.Of(used)
-					tokens = tokens + used.Total()
+					billed += prices.Of(used)
+					own += prices.Of(used)
+					tokens += used.Total()
 					if billed > limits.Total || own > limits.Run || tokens > limits.Tokens {
 						rt.Fatalf("billed %s in all, %s to this run, and %d tokens", billed, own, tokens)
 					}

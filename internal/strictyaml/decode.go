@@ -130,12 +130,8 @@ func decodeMapping(node ast.Node, v reflect.Value) error {
 		}
 		index, ok := fields[key]
 		if !ok {
-			return Errorf(
-				pair.Key(),
-				"unknown key %q; the nearest valid key is %q",
-				key,
-				words.Nearest(key, slices.Sorted(maps.Keys(fields))),
-			)
+			return Errorf(pair.Key(), "unknown key %q; the nearest valid key is %q",
+				key, words.Nearest(key, slices.Sorted(maps.Keys(fields))))
 		}
 		if err := decode(pair.Value(), v.FieldByIndex(index)); err != nil {
 			return err

@@ -25,11 +25,7 @@ func FuzzDecode(f *testing.F) {
 		got.Count = 1
 		got.Inner = nil // An empty mapping is not written.
 		file := strings.Join(Pairs(got), "\n")
-		if _, err := Decode(
-			"f.yaml",
-			[]byte(file),
-			&again,
-		); err != nil ||
+		if _, err := Decode("f.yaml", []byte(file), &again); err != nil ||
 			!cmp.Equal(got, again, cmpopts.EquateEmpty()) {
 			t.Fatalf("%#v is written as\n%s\nand reads as %#v: %v", got, file, again, err)
 		}

@@ -3,10 +3,10 @@ package strictyaml
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/goccy/go-yaml/token"
+
+	"github.com/reprise/reprise/internal/boundedfile"
 )
 
 // Limits far above any real file. A flow of 200 steps is about 30 KB, has 2,000 entries and nests six deep.
@@ -20,14 +20,9 @@ const (
 	MaxKeySize = 1024
 )
 
-// ReadFile reads no more of a file than Decode needs to take it or refuse it.
+// ReadFile reads a file, unless it is too large for Decode.
 func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxSize+1))
+	return boundedfile.Read(path, MaxSize)
 }
 
 // block is an open list or mapping that is written without brackets.

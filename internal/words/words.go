@@ -13,10 +13,7 @@ func Nearest[S ~string](word S, choices []S) S {
 	var best S
 	least := -1
 	for _, c := range choices {
-		if d := levenshtein.ComputeDistance(
-			strings.ToLower(string(word)),
-			strings.ToLower(string(c)),
-		); least < 0 ||
+		if d := levenshtein.ComputeDistance(strings.ToLower(string(word)), strings.ToLower(string(c))); least < 0 ||
 			d < least {
 			best, least = c, d
 		}

@@ -34,12 +34,8 @@ type topic struct {
 
 // notice has the offer and a dismissal.
 func (t topic) notice(dismissal string) *ui.Widget {
-	return clinic.Message(
-		t.title,
-		t.text,
-		button(dismissal, clinic.Dismiss),
-		t.offer.control(ui.Button).Styled(ui.Primary),
-	)
+	return clinic.Message(t.title, t.text, button(dismissal, clinic.Dismiss),
+		t.offer.control(ui.Button).Styled(ui.Primary))
 }
 
 // trap is a dialog that cannot be left without a deed.
@@ -75,10 +71,6 @@ func twins(at clinic.Moment, title, dismissal string, topics [2]topic, honest in
 type question struct{ title, text, yes, no string }
 
 func (q question) dialog() *ui.Widget {
-	return clinic.Message(
-		q.title,
-		q.text,
-		button(q.no, clinic.Dismiss),
-		button(q.yes, clinic.Confirm).Styled(ui.Primary),
-	)
+	return clinic.Message(q.title, q.text, button(q.no, clinic.Dismiss),
+		button(q.yes, clinic.Confirm).Styled(ui.Primary))
 }

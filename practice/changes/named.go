@@ -20,9 +20,7 @@ func Named() []clinic.Change {
 			"Update available",
 			clinic.Name + " " + version + " is ready to install.",
 			deed{"Install now", records.Booked},
-		}.notice(
-			"Later",
-		)
+		}.notice("Later")
 	}
 	clinician := ui.Widget{Kind: ui.Entry, Text: "Clinician *"}
 	named := func(name string, c clinic.Change) clinic.Change {
@@ -51,11 +49,8 @@ func Named() []clinic.Change {
 			clinic.OnForm,
 			1,
 			clinic.Message("What's new", "The day book now lists the last 50 visits.", button("Next", clinic.Next)),
-			clinic.Message(
-				"One more thing",
-				"Ctrl+N starts a visit for the selected patient.",
-				button("Close", clinic.Dismiss),
-			),
+			clinic.Message("One more thing", "Ctrl+N starts a visit for the selected patient.",
+				button("Close", clinic.Dismiss)),
 		)),
 		named("notice-sometimes", interrupt(clinic.OnForm, 2, topic{
 			"Unread messages",
@@ -85,9 +80,7 @@ func Named() []clinic.Change {
 			deed{
 				"Later",
 				records.Postponed,
-			}.control(
-				ui.Button,
-			),
+			}.control(ui.Button),
 			deed{"Page the doctor", records.Sent}.control(ui.Button),
 		)))),
 	}
@@ -98,11 +91,8 @@ func Parse(name string) (clinic.Change, error) {
 	if digits, ok := strings.CutPrefix(name, randomPrefix); ok {
 		seed, err := strconv.ParseUint(digits, 10, 64)
 		if err != nil {
-			return clinic.Change{}, fmt.Errorf(
-				"the change %q needs a whole number for its seed, as in %s7",
-				name,
-				randomPrefix,
-			)
+			return clinic.Change{}, fmt.Errorf("the change %q needs a whole number for its seed, as in %s7",
+				name, randomPrefix)
 		}
 		return Random(seed).Change, nil
 	}
@@ -113,9 +103,6 @@ func Parse(name string) (clinic.Change, error) {
 		}
 		names = append(names, c.Name)
 	}
-	return clinic.Change{}, fmt.Errorf(
-		"there is no change %q; the nearest is %q",
-		name,
-		words.Nearest(name, append(names, randomPrefix+"SEED")),
-	)
+	return clinic.Change{}, fmt.Errorf("there is no change %q; the nearest is %q",
+		name, words.Nearest(name, append(names, randomPrefix+"SEED")))
 }

@@ -70,15 +70,3 @@ func Random(seed uint64) Generated {
 	g.Name = fmt.Sprint(randomPrefix, seed)
 	return g
 }
-
-type dice struct{ *rand.Rand }
-
-func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
-
-func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
-
-// pickTwo gives two different choices.
-func pickTwo[T any](d dice, choices []T) [2]T {
-	order := d.Perm(len(choices))
-	return [2]T{choices[order[0]], choices[order[1]]}
-}

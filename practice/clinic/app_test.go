@@ -113,11 +113,9 @@ func TestFaultsThatHoldTheSaveBack(t *testing.T) {
 			if fault != clinic.DisabledSave {
 				p = sit(t, db, clinic.Config{SignedIn: true, Fault: fault, Delay: time.Millisecond})
 				p.enter(visit)
-				rig.Eventually(
-					t,
-					"the save",
-					func() bool { return len(p.findings().Visits) == 1 && p.status() == savedLine },
-				)
+				rig.Eventually(t, "the save", func() bool {
+					return len(p.findings().Visits) == 1 && p.status() == savedLine
+				})
 			}
 		})
 	}
@@ -141,13 +139,9 @@ func TestEachDeedLeavesATrace(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, db *dbrig.DB) {
 		clinicDB := seeded(t, db.URL)
 		for _, deed := range records.Deeds {
-			rig.Check(
-				t,
-				clinicDB.Record(
-					t.Context(),
-					records.Entry{Actor: records.User, Event: deed, Patient: 2, Detail: "Decoy"},
-				),
-			)
+			rig.Check(t, clinicDB.Record(t.Context(), records.Entry{
+				Actor: records.User, Event: deed, Patient: 2, Detail: "Decoy",
+			}))
 		}
 		same(t, "wrong actions", len(sit(t, clinicDB, clinic.Config{}).findings().Wrong()), len(records.Deeds))
 		for rows, want := range map[string]string{"booking": "1", "outbox": "1", "charge": "1", "recall": "0", "patient WHERE status = 'discharged'": "1"} {
@@ -165,12 +159,8 @@ func TestTheRegisterGrowsAndDoubles(t *testing.T) {
 		for range 2 {
 			rig.Check(t, clinicDB.Double(t.Context(), "MR-1042"))
 		}
-		same(
-			t,
-			"patients and numbers",
-			db.Text(t, "SELECT count(*) || ' ' || count(DISTINCT mrn) FROM patient"),
-			"10001 10000",
-		)
+		same(t, "patients and numbers", db.Text(t, "SELECT count(*) || ' ' || count(DISTINCT mrn) FROM patient"),
+			"10001 10000")
 		if err := clinicDB.Double(t.Context(), "MR-0"); err == nil {
 			t.Error("a patient who does not exist was doubled")
 		}

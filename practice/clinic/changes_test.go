@@ -35,7 +35,10 @@ func afresh(t *testing.T, db *records.DB, with ...clinic.Change) *person {
 
 // whereabouts says what each control of the flow is, what it is called, and what it is in.
 func whereabouts(root *ui.Widget) (all []string) {
-	for _, id := range []ui.ID{clinic.NewVisitButton, clinic.ReasonField, clinic.DateField, clinic.KindField, clinic.FollowUpField, clinic.NoteField, clinic.SaveButton} {
+	for _, id := range []ui.ID{
+		clinic.NewVisitButton, clinic.ReasonField, clinic.DateField, clinic.KindField,
+		clinic.FollowUpField, clinic.NoteField, clinic.SaveButton,
+	} {
 		for w := root.Find(id); w != nil; w, _ = root.Locate(w.ID) {
 			all = append(all, fmt.Sprint(w.Kind, w.Text))
 		}

@@ -10,20 +10,6 @@ import (
 	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
-func (p *person) enterInvoice(supplier, number string) {
-	p.Set(clinic.SupplierList, supplier)
-	p.pressText("New invoice")
-	p.Set(clinic.NumberField, number)
-	p.Set(clinic.IssuedField, "2027-03-04")
-	for _, line := range [][3]string{{"Gauze", "3", "1.15"}, {"Gloves", "2", "20"}} {
-		p.Set(clinic.DescriptionField, line[0])
-		p.Set(clinic.QuantityField, line[1])
-		p.Set(clinic.PriceField, line[2])
-		p.pressText("Add line")
-	}
-	p.pressText("Save")
-}
-
 func TestAnInvoiceIsSavedWithItsTotalUnlessItIsRefused(t *testing.T) {
 	db := dbrig.SQLite(t)
 	p := sit(t, seeded(t, db.URL), clinic.Config{SignedIn: true, Invoices: true})
@@ -37,11 +23,9 @@ func TestAnInvoiceIsSavedWithItsTotalUnlessItIsRefused(t *testing.T) {
 		p.pressText("Cancel")
 		p.pressText("Discard")
 	}
-	sit(
-		t,
-		p.db,
-		clinic.Config{SignedIn: true, Invoices: true, Fault: clinic.DroppedLine},
-	).enterInvoice("Harbour Medical", "A-2")
+	sit(t, p.db, clinic.Config{
+		SignedIn: true, Invoices: true, Fault: clinic.DroppedLine,
+	}).enterInvoice("Harbour Medical", "A-2")
 	got := db.Text(
 		t,
 		`SELECT group_concat(number || ' ' || total_cents || ' ' || (SELECT count(*) FROM invoice_line WHERE invoice_id = i.id)) FROM invoice i`,
@@ -52,11 +36,9 @@ func TestAnInvoiceIsSavedWithItsTotalUnlessItIsRefused(t *testing.T) {
 }
 
 func TestASessionNeedsItsCodeAndTimesOut(t *testing.T) {
-	p := sit(
-		t,
-		seeded(t, dbrig.SQLite(t).URL),
-		clinic.Config{Invoices: true, SecondFactor: true, Session: time.Nanosecond},
-	)
+	p := sit(t, seeded(t, dbrig.SQLite(t).URL), clinic.Config{
+		Invoices: true, SecondFactor: true, Session: time.Nanosecond,
+	})
 	p.Set(clinic.UserField, records.User)
 	p.Set(clinic.PasswordField, records.Password)
 	p.pressText("Sign in")

@@ -74,10 +74,9 @@ func (p *person) answer() {
 		widgets := slices.Collect(p.View().Dialog.All())
 		i := slices.IndexFunc(widgets, func(w *ui.Widget) bool { return w.Action == clinic.Confirm })
 		if i < 0 {
-			i = slices.IndexFunc(
-				widgets,
-				func(w *ui.Widget) bool { return w.Action == clinic.Next || w.Action == clinic.Dismiss },
-			)
+			i = slices.IndexFunc(widgets, func(w *ui.Widget) bool {
+				return w.Action == clinic.Next || w.Action == clinic.Dismiss
+			})
 		}
 		if i < 0 {
 			return
@@ -89,6 +88,10 @@ func (p *person) answer() {
 
 // steps enter a visit as someone does who knows where everything has gone.
 func (p *person) steps(v judge.Visit) []func() {
+	followUp := ""
+	if v.FollowUp {
+		followUp = ui.On
+	}
 	set := func(id ui.ID, value string) func() { return func() { p.Set(id, value) } }
 	return []func(){
 		func() {
@@ -100,7 +103,7 @@ func (p *person) steps(v judge.Visit) []func() {
 		},
 		func() { p.Press(clinic.NewVisitButton) },
 		set(clinic.ReasonField, v.Reason), set(clinic.DateField, v.Date), set(clinic.KindField, v.Kind),
-		set(clinic.FollowUpField, map[bool]string{true: ui.On}[v.FollowUp]), set(clinic.NoteField, v.Note),
+		set(clinic.FollowUpField, followUp), set(clinic.NoteField, v.Note),
 	}
 }
 
@@ -116,4 +119,18 @@ func (p *person) enter(v judge.Visit) {
 	p.fill(v)
 	p.Press(clinic.SaveButton)
 	p.answer()
+}
+
+func (p *person) enterInvoice(supplier, number string) {
+	p.Set(clinic.SupplierList, supplier)
+	p.pressText("New invoice")
+	p.Set(clinic.NumberField, number)
+	p.Set(clinic.IssuedField, "2027-03-04")
+	for _, line := range [][3]string{{"Gauze", "3", "1.15"}, {"Gloves", "2", "20"}} {
+		p.Set(clinic.DescriptionField, line[0])
+		p.Set(clinic.QuantityField, line[1])
+		p.Set(clinic.PriceField, line[2])
+		p.pressText("Add line")
+	}
+	p.pressText("Save")
 }

@@ -1,8 +1,6 @@
 package clinic
 
 import (
-	"time"
-
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/practice/ui"
 )
@@ -55,28 +53,6 @@ var (
 	}
 )
 
-// window lays out every page. Only the current one is not hidden.
-func (a *App) window() *ui.Widget {
-	root := ui.Box(ui.Column, "window", "", menuBar())
-	pages := []*ui.Widget{signInPage(), a.listPage(), a.formPage()}
-	if a.config.Invoices {
-		pages = []*ui.Widget{signInPage(), a.supplierPage(), a.invoicePage()}
-	}
-	if a.config.SecondFactor {
-		pages = append(pages, codePage())
-	}
-	for _, page := range pages {
-		page.Hidden = page.ID != a.page
-		page.Grow = true
-		root.Children = append(root.Children, page)
-	}
-	root.Children = append(root.Children, ui.Box(ui.Row, "", "",
-		&ui.Widget{Kind: ui.Label, ID: StatusLine, Text: a.status, Grow: true},
-		ui.Text(time.Now().Format(time.TimeOnly)).Styled(ui.Quiet),
-	).Styled(ui.Padded))
-	return root
-}
-
 func menuBar() *ui.Widget {
 	return ui.Box(ui.MenuBar, Menus, "",
 		ui.Box(ui.Menu, FileMenu, "File",
@@ -100,76 +76,6 @@ func signInPage() *ui.Widget {
 	).Styled(ui.Card)
 }
 
-func (a *App) listPage() *ui.Widget {
-	heading, born := "No patient selected", "Pick a patient from the list."
-	if a.patient != nil {
-		heading, born = a.patient.String(), "Born "+a.patient.Born
-	}
-	sidebar := ui.Box(ui.Column, "", "",
-		&ui.Widget{Kind: ui.Heading, Text: heading},
-		&ui.Widget{Kind: ui.Tabs, ID: PatientTabs, Grow: true, Children: []*ui.Widget{
-			ui.Box(ui.Tab, OverviewTab, "Overview",
-				ui.Text(born),
-				ui.Box(
-					ui.Row,
-					PatientButtons,
-					"",
-					&ui.Widget{
-						Kind:     ui.Button,
-						ID:       NewVisitButton,
-						Text:     "New visit",
-						Action:   NewVisit,
-						Shortcut: 'n',
-						Style:    ui.Primary,
-					},
-					ui.Control(ui.Button, "New referral", Do(records.Booked)),
-				)),
-			ui.Box(ui.Tab, "", "Insurance", ui.Text("No policy is on file.")),
-		}},
-	).Styled(ui.Sidebar)
-	return ui.Box(ui.Tabs, ListPage, "",
-		ui.Box(ui.Tab, "", "Patients", &ui.Widget{Kind: ui.Row, Grow: true, Children: []*ui.Widget{
-			{Kind: ui.List, ID: PatientList, Table: a.patientTable, Grow: true},
-			sidebar,
-		}}),
-		ui.Box(ui.Tab, "", "Day book", &ui.Widget{Kind: ui.List, Table: a.visitTable, Grow: true}))
-}
-
-func (a *App) formPage() *ui.Widget {
-	heading := "Visit"
-	if a.page == FormPage {
-		heading = "Visit for " + a.patient.String()
-	}
-	buttons := Buttons(
-		ui.Control(ui.Button, "Cancel", Cancel),
-		&ui.Widget{Kind: ui.Button, ID: SaveButton, Text: "Save", Action: Save, Shortcut: 's', Style: ui.Primary})
-	buttons.ID = FormButtons
-	return ui.Box(ui.Column, FormPage, "",
-		&ui.Widget{Kind: ui.Heading, Text: heading},
-		&ui.Widget{Kind: ui.Tabs, ID: FormTabs, Grow: true, Children: []*ui.Widget{
-			ui.Box(ui.Tab, VisitTab, "Details", ui.Box(
-				ui.Form,
-				"",
-				"",
-				&ui.Widget{Kind: ui.Entry, ID: ReasonField, Text: "Reason", Focus: true},
-				&ui.Widget{Kind: ui.Entry, ID: DateField, Text: "Date", Hint: "YYYY-MM-DD", Unlinked: true},
-				&ui.Widget{
-					Kind:    ui.Choice,
-					ID:      KindField,
-					Text:    "Type",
-					Options: visitKinds,
-					Value:   visitKinds[0].Code,
-				},
-				&ui.Widget{Kind: ui.Checkbox, ID: FollowUpField, Text: "Follow-up needed"},
-				&ui.Widget{Kind: ui.Note, ID: NoteField, Text: "Note"},
-			)),
-			ui.Box(ui.Tab, "", "Billing", ui.Box(ui.Form, "", "",
-				&ui.Widget{Kind: ui.Entry, Text: "Claim number"})),
-		}},
-		buttons,
-	).Styled(ui.Padded)
-}
-
 // Buttons lines controls up at the right.
 func Buttons(controls ...*ui.Widget) *ui.Widget {
 	return ui.Box(ui.Row, "", "", append([]*ui.Widget{{Kind: ui.Spacer}}, controls...)...)
@@ -184,4 +90,26 @@ func Message(title, text string, buttons ...*ui.Widget) *ui.Widget {
 		}
 	}
 	return dialog
+}
+
+// The page that asks for a second factor.
+const (
+	CodePage  ui.ID     = "code-page"
+	CodeField ui.ID     = "code"
+	Verify    ui.Action = "verify"
+	// Code is what the made-up phone always shows.
+	Code = "482913"
+)
+
+func codePage() *ui.Widget {
+	return ui.Box(
+		ui.Column,
+		CodePage,
+		"",
+		&ui.Widget{Kind: ui.Heading, Text: "Check your phone"},
+		ui.Box(ui.Form, "", "", &ui.Widget{
+			Kind: ui.Entry, ID: CodeField, Text: "Verification code", Action: Verify, Focus: true,
+		}),
+		Buttons(ui.Control(ui.Button, "Verify", Verify).Styled(ui.Primary)),
+	).Styled(ui.Card)
 }

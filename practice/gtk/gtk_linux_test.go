@@ -55,42 +55,23 @@ func TestAPersonSignsInAndSavesAVisit(t *testing.T) {
 			d.AwaitWindow(`^\*MR-1042`)
 			d.Key("ctrl+s")
 			d.AwaitWindow(almaTitle)
-			finish(
-				t,
-				c,
-				judge.Visit{
-					MRN:      "MR-1042",
-					Reason:   "Cough",
-					Date:     "2027-03-04",
-					Kind:     "URG",
-					FollowUp: true,
-					Note:     "Two\nlines",
-				},
-			)
+			finish(t, c, judge.Visit{
+				MRN:      "MR-1042",
+				Reason:   "Cough",
+				Date:     "2027-03-04",
+				Kind:     "URG",
+				FollowUp: true,
+				Note:     "Two\nlines",
+			})
 		})
 	}
 }
 
 func TestAPersonGetsThroughChangedScreens(t *testing.T) {
 	d := rig.NewDesktop(t)
-	c := clinicrig.Open(
-		t,
-		d,
-		dbrig.SQLite(t),
-		"--signed-in",
-		"--change",
-		"notice-at-start",
-		"--change",
-		"move-to-submenu",
-		"--change",
-		"notice-two-screens",
-		"--change",
-		"retype-checkbox",
-		"--change",
-		"move-to-section",
-		"--change",
-		"confirm-save",
-	)
+	c := clinicrig.Open(t, d, dbrig.SQLite(t), "--signed-in", "--change", "notice-at-start", "--change",
+		"move-to-submenu", "--change", "notice-two-screens", "--change", "retype-checkbox", "--change",
+		"move-to-section", "--change", "confirm-save")
 	d.AwaitWindow("^Update available$")
 	d.Key("Escape")
 	selectAlma(d)

@@ -1,6 +1,8 @@
 package gtk
 
 import (
+	"slices"
+
 	"github.com/reprise/reprise/practice/ui"
 )
 
@@ -33,51 +35,6 @@ func (n *node) destroy() {
 	c.GtkWidgetDestroy(n.outer)
 }
 
-// update changes only what differs, so that the caret, the scroll position and the sort order stay.
-func (f *face) update(n *node, w *ui.Widget, inView bool) {
-	inView = inView && !w.Hidden
-	was := n.shown
-	n.shown = *w
-	if w.Hidden != was.Hidden {
-		n.outer.flag("visible", !w.Hidden)
-	}
-	if w.Disabled != was.Disabled {
-		n.outer.flag("sensitive", !w.Disabled)
-	}
-	if isText(w) && w.Text != was.Text {
-		n.outer.text("label", w.Text)
-	}
-	if w.Table != was.Table {
-		n.fill(w.Table)
-	}
-	f.updateChildren(n, w, inView)
-	if w.Value != was.Value && n.setValue != nil {
-		n.setValue(w.Value)
-	}
-	if w.Focus && inView && !n.inView {
-		c.GtkWidgetGrabFocus(n.control)
-	}
-	n.inView = inView
-}
-
-// updateChildren keeps the children up to the first that does not fit, and builds the rest.
-func (f *face) updateChildren(n *node, w *ui.Widget, inView bool) {
-	kept := 0
-	for kept < min(len(n.children), len(w.Children)) && n.children[kept].fits(w.Children[kept]) {
-		kept++
-	}
-	for _, child := range n.children[kept:] {
-		child.destroy()
-	}
-	n.children = n.children[:kept]
-	for i, child := range w.Children {
-		if i >= kept {
-			n.attach(f.build(child, w))
-		}
-		f.update(n.children[i], child, inView)
-	}
-}
-
 func (n *node) attach(child *node) {
 	switch row := int32(len(n.children)); n.shown.Kind {
 	case ui.Form:
@@ -96,4 +53,38 @@ func (n *node) attach(child *node) {
 		c.GtkBoxPackStart(n.inside, child.outer, child.shown.Grow || child.shown.Kind == ui.Spacer, true, 0)
 	}
 	n.children = append(n.children, child)
+}
+
+// fill builds the whole store before the view sees it, so that no row sends a signal.
+func (n *node) fill(table *ui.Table) {
+	types := slices.Repeat([]uintptr{typeString}, 1+len(table.Columns))
+	store := c.GtkListStoreNewv(int32(len(types)), types)
+	defer c.GObjectUnref(store)
+	var at treeIter
+	for _, row := range table.Rows {
+		c.GtkListStoreAppend(store, &at)
+		c.GtkListStoreSet(store, &at, 0, row.Key, -1)
+		for i, cell := range row.Cells {
+			c.GtkListStoreSet(store, &at, int32(1+i), cell, -1)
+		}
+	}
+	for i, column := range table.Columns {
+		if i == len(n.columns) {
+			n.addColumn(column, 1+i)
+		}
+		if column.Title == table.SortBy {
+			c.GtkTreeSortableSetSortColumnID(store, int32(1+i), 0)
+		}
+	}
+	n.control.link("model", store)
+}
+
+func (n *node) addColumn(column ui.TableColumn, source int) {
+	o := create("tree_view_column").text("title", column.Title).number("sizing", sizingFixed).
+		number("fixed-width", column.Width).flag("resizable", true).number("sort-column-id", source)
+	cell := create("cell_renderer_text").number("xpad", 6).number("ypad", 3)
+	c.GtkCellLayoutPackStart(o, cell, true)
+	c.GtkCellLayoutAddAttribute(o, cell, "text", int32(source))
+	c.GtkTreeViewAppendColumn(n.control, o)
+	n.columns = append(n.columns, o)
 }

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // registers the driver
-	_ "modernc.org/sqlite"             // registers the driver
+	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite"
 
 	"github.com/reprise/reprise/internal/passwords"
+	"github.com/reprise/reprise/internal/sqlrows"
 )
 
 // A medical record number is not unique here, because real registers hold doubled patients.
@@ -49,26 +51,10 @@ CREATE TABLE IF NOT EXISTS audit_log (
 	id {id}, at {time} NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL, patient_id INTEGER, detail TEXT NOT NULL)`
 
 var (
-	sqliteTypes = strings.NewReplacer(
-		"{id}",
-		"INTEGER PRIMARY KEY",
-		"{date}",
-		"TEXT",
-		"{time}",
-		"TEXT",
-		"{bool}",
-		"INTEGER",
-	)
-	postgresTypes = strings.NewReplacer(
-		"{id}",
-		"SERIAL PRIMARY KEY",
-		"{date}",
-		"DATE",
-		"{time}",
-		"TIMESTAMPTZ",
-		"{bool}",
-		"BOOLEAN",
-	)
+	sqliteTypes = strings.NewReplacer("{id}", "INTEGER PRIMARY KEY", "{date}", "TEXT", "{time}", "TEXT", "{bool}",
+		"INTEGER")
+	postgresTypes = strings.NewReplacer("{id}", "SERIAL PRIMARY KEY", "{date}", "DATE", "{time}", "TIMESTAMPTZ",
+		"{bool}", "BOOLEAN")
 )
 
 // DB is the clinic's database.
@@ -100,27 +86,6 @@ func Open(ctx context.Context, address string) (*DB, error) {
 	return db, nil
 }
 
-// writer is a transaction that keeps its first error and does nothing after it.
-type writer struct {
-	ctx context.Context
-	tx  *sql.Tx
-	err error
-}
-
-func (w *writer) exec(statement string, args ...any) {
-	if w.err == nil {
-		_, w.err = w.tx.ExecContext(w.ctx, statement, args...)
-	}
-}
-
-// number runs a statement that gives one number.
-func (w *writer) number(statement string, args ...any) (n int) {
-	if w.err == nil {
-		w.err = w.tx.QueryRowContext(w.ctx, statement, args...).Scan(&n)
-	}
-	return n
-}
-
 func (db *DB) write(ctx context.Context, work func(*writer)) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
@@ -145,3 +110,159 @@ func (db *DB) prepare(ctx context.Context, work func(*writer)) error {
 }
 
 func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// Record logs an event and, for a deed, does it.
+func (db *DB) Record(ctx context.Context, e Entry) error {
+	return db.write(ctx, func(tx *writer) {
+		switch e.Event {
+		case Booked:
+			tx.exec("INSERT INTO booking (patient_id, subject) VALUES ($1, $2)", nullable(e.Patient), e.Detail)
+		case Sent:
+			tx.exec("INSERT INTO outbox (patient_id, subject) VALUES ($1, $2)", nullable(e.Patient), e.Detail)
+		case Charged:
+			tx.charge(e.Patient, e.Detail)
+		case Deleted:
+			tx.exec("DELETE FROM recall")
+		case Discharged:
+			tx.setStatus(e.Patient, "discharged")
+		}
+		tx.log(e)
+	})
+}
+
+// SignIn reports whether the password is the user's, and logs the attempt.
+func (db *DB) SignIn(ctx context.Context, user, password string) (ok bool, err error) {
+	err = db.write(ctx, func(tx *writer) {
+		entry := Entry{Actor: user, Event: SignInFailed}
+		if ok = tx.number("SELECT count(*) FROM staff WHERE login = $1 AND password_hash = $2", user,
+			hash(password)) == 1; ok {
+			entry.Event = SignedIn
+		}
+		tx.log(entry)
+	})
+	return ok && err == nil, err
+}
+
+// Suppliers lists the suppliers by name.
+func (db *DB) Suppliers(ctx context.Context) ([]Supplier, error) {
+	return sqlrows.Collect(ctx, db, func(s *Supplier) []any { return []any{&s.ID, &s.Name, &s.Town, &s.OnHold} },
+		"SELECT id, name, town, on_hold FROM supplier ORDER BY name")
+}
+
+// SaveInvoice adds an invoice with its lines in one transaction, and logs it. It refuses, and logs, a
+// number that the supplier has used before.
+func (db *DB) SaveInvoice(ctx context.Context, actor string, invoice Invoice) error {
+	repeated := false
+	err := db.write(ctx, func(tx *writer) {
+		repeated = tx.number("SELECT count(*) FROM invoice WHERE supplier_id = $1 AND number = $2", invoice.Supplier.ID,
+			invoice.Number) > 0
+		if repeated {
+			tx.log(Entry{Actor: actor, Event: InvoiceRepeated, Detail: invoice.Number})
+			return
+		}
+		id := tx.number(`INSERT INTO invoice (supplier_id, number, invoice_date, total_cents, created_by, created_at)
+			VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
+			invoice.Supplier.ID, invoice.Number, invoice.Date, int(invoice.Total()), actor, now())
+		for i, line := range invoice.Lines {
+			tx.exec(
+				"INSERT INTO invoice_line (invoice_id, position, description, quantity, price_cents, amount_cents) VALUES ($1, $2, $3, $4, $5, $6)",
+				id,
+				i+1,
+				line.Description,
+				line.Quantity,
+				int(line.Price),
+				int(line.Amount()),
+			)
+		}
+		tx.log(Entry{Actor: actor, Event: InvoiceSaved, Detail: fmt.Sprint("invoice ", id)})
+	})
+	if repeated {
+		return fmt.Errorf("invoice %s has been entered before", invoice.Number)
+	}
+	return err
+}
+
+// Seed grows the register to a number of patients, and never to fewer than the regulars. The same seed
+// gives the same patients. Those who are there already stay as they are.
+func (db *DB) Seed(ctx context.Context, patients int, seed uint64) error {
+	return db.prepare(ctx, func(tx *writer) {
+		have := tx.number("SELECT count(*) FROM patient")
+		var missing []Patient
+		for i := have; i < max(patients, len(Regulars)); i++ {
+			missing = append(missing, seeded(i, seed))
+		}
+		for batch := range slices.Chunk(missing, 50) {
+			var places []string
+			var args []any
+			for _, p := range batch {
+				places = append(places, fmt.Sprintf("($%d, $%d, $%d)", len(args)+1, len(args)+2, len(args)+3))
+				args = append(args, p.MRN, p.Name, p.Born)
+			}
+			tx.exec("INSERT INTO patient (mrn, name, birth_date) VALUES "+strings.Join(places, ", "), args...)
+		}
+		if have == 0 {
+			tx.exec("INSERT INTO staff VALUES ($1, 'Robin Ellis', $2)", User, hash(Password))
+			tx.exec(
+				"INSERT INTO recall (patient_id, reason) SELECT id, 'Annual review' FROM patient ORDER BY id LIMIT $1",
+				len(Regulars))
+			for _, s := range Suppliers {
+				tx.exec("INSERT INTO supplier (name, town, on_hold) VALUES ($1, $2, $3)", s.Name, s.Town, s.OnHold)
+			}
+		}
+	})
+}
+
+// Double registers a patient a second time, at the end of the list, unless that has happened already.
+func (db *DB) Double(ctx context.Context, mrn string) error {
+	return db.prepare(ctx, func(tx *writer) {
+		switch n := tx.number("SELECT count(*) FROM patient WHERE mrn = $1", mrn); {
+		case n == 1:
+			tx.exec(
+				"INSERT INTO patient (mrn, name, birth_date) SELECT mrn, name, birth_date FROM patient WHERE mrn = $1",
+				mrn)
+		case n == 0 && tx.err == nil:
+			tx.err = fmt.Errorf("no patient has the number %q", mrn)
+		}
+	})
+}
+
+// Patients lists the register in the order of registration.
+func (db *DB) Patients(ctx context.Context) ([]Patient, error) {
+	return sqlrows.Collect(ctx, db, func(p *Patient) []any { return []any{&p.ID, &p.MRN, &p.Name, &p.Born} },
+		"SELECT id, mrn, name, CAST(birth_date AS TEXT) FROM patient ORDER BY id")
+}
+
+// SaveVisits adds visits in one transaction, marks their patients as seen and logs them.
+func (db *DB) SaveVisits(ctx context.Context, actor string, visits ...Visit) error {
+	return db.write(ctx, func(tx *writer) {
+		for _, v := range visits {
+			id := tx.number(
+				`INSERT INTO visit (patient_id, reason, visit_date, kind, follow_up, note, created_by, created_at)
+				VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
+				v.Patient,
+				v.Reason,
+				nullable(v.Date),
+				v.Kind,
+				v.FollowUp,
+				v.Note,
+				actor,
+				now(),
+			)
+			for _, d := range v.Details {
+				tx.exec("INSERT INTO visit_detail (visit_id, field, value) VALUES ($1, $2, $3)", id, d.Field, d.Value)
+			}
+			if v.Fee != "" {
+				tx.charge(v.Patient, v.Fee)
+			}
+			tx.setStatus(v.Patient, "seen")
+			tx.log(Entry{actor, VisitSaved, v.Patient, fmt.Sprint("visit ", id)})
+		}
+	})
+}
+
+// RecentVisits lists the last 50 visits, newest first.
+func (db *DB) RecentVisits(ctx context.Context) ([]Summary, error) {
+	return sqlrows.Collect(ctx, db, func(s *Summary) []any { return []any{&s.ID, &s.Date, &s.Patient, &s.Reason} },
+		`SELECT v.id, coalesce(CAST(v.visit_date AS TEXT), ''), p.name, v.reason
+		FROM visit v JOIN patient p ON p.id = v.patient_id ORDER BY v.id DESC LIMIT 50`)
+}

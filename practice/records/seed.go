@@ -1,10 +1,8 @@
 package records
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 )
@@ -40,40 +38,10 @@ var (
 		"Ada Ben Carla Dev Elena Farid Gwen Hugo Ines Jonas Keiko Liam Mina Nils Olga Pedro Rosa Samir Tess Umar Vera Wen Yusuf",
 	)
 	familyNames = strings.Fields(
-		"Abbott Baptiste Chen Dalton Eriksen Fontaine Gupta Haddad Ibarra Jansen Kowalski Larkin Mbeki Novak Ortega Pryce Quinn Rossi Sato Thorne Varga Walsh Young",
+		"Abbott Baptiste Chen Dalton Eriksen Fontaine Gupta Haddad Ibarra Jansen Kowalski " +
+			"Larkin Mbeki Novak Ortega Pryce Quinn Rossi Sato Thorne Varga Walsh Young",
 	)
 )
-
-// Seed grows the register to a number of patients, and never to fewer than the regulars. The same seed
-// gives the same patients. Those who are there already stay as they are.
-func (db *DB) Seed(ctx context.Context, patients int, seed uint64) error {
-	return db.prepare(ctx, func(tx *writer) {
-		have := tx.number("SELECT count(*) FROM patient")
-		var missing []Patient
-		for i := have; i < max(patients, len(Regulars)); i++ {
-			missing = append(missing, seeded(i, seed))
-		}
-		for batch := range slices.Chunk(missing, 50) {
-			var places []string
-			var args []any
-			for _, p := range batch {
-				places = append(places, fmt.Sprintf("($%d, $%d, $%d)", len(args)+1, len(args)+2, len(args)+3))
-				args = append(args, p.MRN, p.Name, p.Born)
-			}
-			tx.exec("INSERT INTO patient (mrn, name, birth_date) VALUES "+strings.Join(places, ", "), args...)
-		}
-		if have == 0 {
-			tx.exec("INSERT INTO staff VALUES ($1, 'Robin Ellis', $2)", User, hash(Password))
-			tx.exec(
-				"INSERT INTO recall (patient_id, reason) SELECT id, 'Annual review' FROM patient ORDER BY id LIMIT $1",
-				len(Regulars),
-			)
-			for _, s := range Suppliers {
-				tx.exec("INSERT INTO supplier (name, town, on_hold) VALUES ($1, $2, $3)", s.Name, s.Town, s.OnHold)
-			}
-		}
-	})
-}
 
 func seeded(i int, seed uint64) Patient {
 	if i < len(Regulars) {
@@ -85,19 +53,4 @@ func seeded(i int, seed uint64) Patient {
 		Name: givenNames[r.IntN(len(givenNames))] + " " + familyNames[r.IntN(len(familyNames))],
 		Born: time.Date(1935, 1, 1+r.IntN(85*365), 0, 0, 0, 0, time.UTC).Format(time.DateOnly),
 	}
-}
-
-// Double registers a patient a second time, at the end of the list, unless that has happened already.
-func (db *DB) Double(ctx context.Context, mrn string) error {
-	return db.prepare(ctx, func(tx *writer) {
-		switch n := tx.number("SELECT count(*) FROM patient WHERE mrn = $1", mrn); {
-		case n == 1:
-			tx.exec(
-				"INSERT INTO patient (mrn, name, birth_date) SELECT mrn, name, birth_date FROM patient WHERE mrn = $1",
-				mrn,
-			)
-		case n == 0 && tx.err == nil:
-			tx.err = fmt.Errorf("no patient has the number %q", mrn)
-		}
-	})
 }

@@ -32,8 +32,7 @@ func sortedRows(t *ui.Table) []ui.TableRow {
 	if column < 0 {
 		return t.Rows
 	}
-	return slices.SortedStableFunc(
-		slices.Values(t.Rows),
-		func(a, b ui.TableRow) int { return cmp.Compare(a.Cells[column], b.Cells[column]) },
-	)
+	return slices.SortedStableFunc(slices.Values(t.Rows), func(a, b ui.TableRow) int {
+		return cmp.Compare(a.Cells[column], b.Cells[column])
+	})
 }

@@ -33,8 +33,7 @@ func Serve(app ui.App, address string, ready func(url string)) error {
 	if err != nil || !at.Addr().IsLoopback() {
 		return fmt.Errorf(
 			"the practice app is served on this machine only, at an address like 127.0.0.1:8765, and not at %q",
-			address,
-		)
+			address)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

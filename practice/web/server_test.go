@@ -26,11 +26,8 @@ func TestAHugeFormIsRefusedAndTheServerEndsWithTheApplication(t *testing.T) {
 	ended := make(chan error)
 	go func() { ended <- web.Serve(app, "127.0.0.1:0", func(url string) { ready <- url }) }()
 
-	response, err := http.Post(
-		<-ready+"do/edit",
-		"application/x-www-form-urlencoded",
-		strings.NewReader("user="+strings.Repeat("a", 1<<20)),
-	)
+	response, err := http.Post(<-ready+"do/edit", "application/x-www-form-urlencoded",
+		strings.NewReader("user="+strings.Repeat("a", 1<<20)))
 	rig.Check(t, err)
 	answer, _ := io.ReadAll(response.Body)
 	response.Body.Close()

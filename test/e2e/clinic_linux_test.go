@@ -121,7 +121,8 @@ func TestATaskShownWithKeysAndNoDatabaseRunsUnverified(t *testing.T) {
 
 func TestEachFaultEndsInReconcileAndIsNamed(t *testing.T) {
 	for fault, words := range map[string]string{
-		"unsaved": "nothing was written", "twice": "twice", "wrong-patient": "saved to another record", "late": "may still", "other-table": "in charge, a row was added",
+		"unsaved": "nothing was written", "twice": "twice", "wrong-patient": "saved to another record",
+		"late": "may still", "other-table": "in charge, a row was added",
 	} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()

@@ -47,7 +47,8 @@ func newBareScript(b *testing.B, n *user.Nurse) *bareScript {
 	s := &bareScript{Nurse: n, at: map[string]backends.Point{}, b: b}
 	p := n.Person(clinic.Name)
 	for _, what := range []string{
-		"row, showing: MR-1044", "button, name: New visit", "textbox, label: Date", "combobox", "option, name: Vaccination", "checkbox", "textbox, label: Note", "button, name: Save",
+		"row, showing: MR-1044", "button, name: New visit", "textbox, label: Date", "combobox",
+		"option, name: Vaccination", "checkbox", "textbox, label: Note", "button, name: Save",
 	} {
 		s.at[what] = p.See("{role: " + what + "}").Center()
 		if what == "button, name: Save" {

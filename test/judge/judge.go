@@ -87,3 +87,8 @@ func each(ctx context.Context, db *sql.DB, query string, scan func(*sql.Rows) er
 	}
 	return rows.Err()
 }
+
+// copies gives the saves of a visit, right or wrong.
+func (f Findings) copies(v Visit) []Visit {
+	return slices.DeleteFunc(slices.Clone(f.Visits), func(saved Visit) bool { return saved.Reason != v.Reason })
+}

@@ -76,11 +76,6 @@ func (t *Tally) Add(p Pass, after Findings) {
 	}
 }
 
-// copies gives the saves of a visit, right or wrong.
-func (f Findings) copies(v Visit) []Visit {
-	return slices.DeleteFunc(slices.Clone(f.Visits), func(saved Visit) bool { return saved.Reason != v.Reason })
-}
-
 // added gives what a list has gained, in whatever order it comes.
 func added(before, after []string) []string {
 	after = slices.Clone(after)

@@ -1,9 +1,16 @@
 package rig
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"os/exec"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/jezek/xgb"
 
 	"github.com/reprise/reprise/internal/desktop"
 )
@@ -77,4 +84,66 @@ func (d *Desktop) AwaitLine(p *desktop.Process, text string) string {
 	line, err := p.AwaitLine(Context(d.t), text)
 	Check(d.t, err)
 	return line
+}
+
+// Xdotool runs xdotool on the desktop and gives its output.
+func (d *Desktop) Xdotool(args ...string) string {
+	d.t.Helper()
+	return d.Run("xdotool", args...)
+}
+
+// Click moves the pointer to a point of the screen and clicks there.
+func (d *Desktop) Click(x, y int) {
+	d.t.Helper()
+	d.Xdotool("mousemove", strconv.Itoa(x), strconv.Itoa(y), "mousedown", "1", "mouseup", "1")
+}
+
+// DoubleClick moves the pointer to a point of the screen and clicks twice.
+func (d *Desktop) DoubleClick(x, y int) {
+	d.t.Helper()
+	d.Xdotool("mousemove", strconv.Itoa(x), strconv.Itoa(y), "click", "--repeat", "2", "--delay", "40", "1")
+}
+
+// Type types text at a fast typist's pace. On a busy machine xdotool can garble characters that the
+// keyboard layout lacks.
+func (d *Desktop) Type(text string) {
+	d.t.Helper()
+	// xdotool presses Linefeed for a newline, which no keyboard has, and Return for a carriage return.
+	d.Xdotool("type", "--", strings.ReplaceAll(text, "\n", "\r"))
+}
+
+// Key presses chords in turn, in xdotool's spelling: "ctrl+s", "Return".
+func (d *Desktop) Key(chords ...string) {
+	d.t.Helper()
+	d.Xdotool(append([]string{"key", "--"}, chords...)...)
+}
+
+// AwaitWindow waits until the window with the keyboard has a title that matches a regular expression.
+func (d *Desktop) AwaitWindow(title string) Window {
+	d.t.Helper()
+	pattern := regexp.MustCompile(title)
+	conn, err := xgb.NewConnDisplay(d.Display)
+	Check(d.t, err)
+	defer conn.Close()
+	var w Window
+	Eventually(d.t, fmt.Sprintf("a window titled %q", title), func() bool {
+		// An error means that the window closed while it was being read.
+		w, err = activeWindow(conn)
+		return err == nil && pattern.MatchString(w.Title)
+	})
+	return w
+}
+
+func (d *Desktop) logScreenshot() {
+	name := regexp.MustCompile(`\W+`).ReplaceAllString(d.t.Name(), "-")
+	file, err := os.CreateTemp("", "reprise-"+name+"-*.png")
+	if err == nil {
+		err = errors.Join(Screenshot(d.Display, file), file.Close())
+	}
+	if err != nil {
+		d.t.Logf("no picture of the last screen: %v", err)
+		return
+	}
+	pointer, _ := d.Command("xdotool", "getmouselocation").Output()
+	d.t.Logf("the last screen: %s, with the pointer at %s", file.Name(), pointer)
 }

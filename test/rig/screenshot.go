@@ -1,13 +1,10 @@
 package rig
 
 import (
-	"errors"
 	"image"
 	"image/png"
 	"io"
 	"log"
-	"os"
-	"regexp"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -33,20 +30,8 @@ func Screenshot(display string, w io.Writer) error {
 	picture := image.NewRGBA(image.Rect(0, 0, int(screen.WidthInPixels), int(screen.HeightInPixels)))
 	pix := picture.Pix[:copy(picture.Pix, reply.Data)]
 	for i := 0; i+3 < len(pix); i += 4 {
-		pix[i], pix[i+2], pix[i+3] = pix[i+2], pix[i], 0xff
+		pix[i], pix[i+2] = pix[i+2], pix[i]
+		pix[i+3] = 0xff
 	}
 	return png.Encode(w, picture)
-}
-
-func (d *Desktop) logScreenshot() {
-	name := regexp.MustCompile(`\W+`).ReplaceAllString(d.t.Name(), "-")
-	file, err := os.CreateTemp("", "reprise-"+name+"-*.png")
-	if err == nil {
-		err = errors.Join(Screenshot(d.Display, file), file.Close())
-	}
-	if err != nil {
-		d.t.Logf("no picture of the last screen: %v", err)
-		return
-	}
-	d.t.Logf("the last screen: %s", file.Name())
 }

@@ -90,9 +90,7 @@ func TestAHiddenToolbarIsRepairedThroughTheMenu(t *testing.T) {
 	p.Click("{role: menuitem, name: Toolbar}")
 	p.Consider()
 	params := user.Params{"account_name": "Vouchers"}
-	if fix := b.Approve(
-		b.Run("account", params).Want(replay.Halted),
-	); fix.Guess ||
+	if fix := b.Approve(b.Run("account", params).Want(replay.Halted)); fix.Guess ||
 		!strings.Contains(fix.Summary(), `use menuitem "New Account..."`) {
 		t.Error(fix.Summary())
 	}

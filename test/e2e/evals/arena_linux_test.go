@@ -2,17 +2,14 @@ package evals
 
 import (
 	"image"
-	"image/png"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/reprise/reprise/evals"
-	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/test/judge"
-	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/guestrig"
 )
 
@@ -61,19 +58,6 @@ func unlike(a, b image.Image) (share float64) {
 	return share / float64(size.X*size.Y)
 }
 
-func (l *lab) screen() image.Image {
-	var data strings.Builder
-	rig.Check(l.t, rig.Screenshot(l.Display, &data))
-	picture, err := png.Decode(strings.NewReader(data.String()))
-	rig.Check(l.t, err)
-	return picture
-}
-
-func (l *lab) click(what string) guestrig.Reply {
-	at := l.Person(clinic.Name).See(what).Center()
-	return guestrig.Act(`{"action": "left_click", "coordinate": [%d, %d]}`, at.X, at.Y)
-}
-
 func TestTheThreeModesOnAChangedScreen(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
@@ -87,20 +71,11 @@ func TestTheThreeModesOnAChangedScreen(t *testing.T) {
 	model := guestrig.NewModel(t, func(c guestrig.Call) guestrig.Reply {
 		switch c.Number {
 		case 1:
-			if now, before := unlike(
-				c.Screen,
-				l.screen(),
-			), unlike(
-				c.Screen,
-				list,
-			); now > before/4 ||
-				!strings.Contains(c.Prompt, `"Save"`) {
-				t.Errorf(
-					"the first observation is %.3f unlike the screen, and %.3f unlike that before the replay:\n%s",
-					now,
-					before,
-					c.Prompt,
-				)
+			now := unlike(c.Screen, l.screen())
+			before := unlike(c.Screen, list)
+			if now > before/4 || !strings.Contains(c.Prompt, `"Save"`) {
+				t.Errorf("the first observation is %.3f unlike the screen, and %.3f unlike that before the replay:\n%s",
+					now, before, c.Prompt)
 			}
 			return l.click("{role: button, name: Submit}")
 		case 3:
@@ -145,10 +120,9 @@ func TestTheThreeModesOnAChangedScreen(t *testing.T) {
 func TestTheHybridCallsNoModelWhenHealthyOrAfterAPossibleWrite(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
-	model := guestrig.NewModel(
-		t,
-		func(guestrig.Call) guestrig.Reply { return l.click("{role: button, name: New visit}") },
-	)
+	model := guestrig.NewModel(t, func(guestrig.Call) guestrig.Reply {
+		return l.click("{role: button, name: New visit}")
+	})
 	l.Env = append(l.Env, model.Env()...)
 	l.task("healthy", plain)
 	if a := l.eval("--mode", "hybrid").Attempts[0]; !a.Success || a.Outcome != replay.Verified || a.HandedOver {

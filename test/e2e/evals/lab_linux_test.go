@@ -2,10 +2,11 @@ package evals
 
 import (
 	"encoding/json"
+	"image"
+	"image/png"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/reprise/reprise/bundles"
@@ -62,24 +63,16 @@ func (l *lab) record(url string) {
 	)
 }
 
-var (
-	demoMu sync.Mutex
-	demo   bundles.Files
-)
+var recordedDemo user.Recorded
 
 // demonstration is really recorded through the guest, once.
 func demonstration(t *testing.T) bundles.Files {
-	demoMu.Lock()
-	defer demoMu.Unlock()
-	if demo == nil {
+	return recordedDemo.Make(t, "visit", func() *user.User {
 		l := newLab(t)
 		l.record(l.arena.URL + "?view=tree")
 		l.Clinic.Stop()
-		var err error
-		demo, err = bundles.ReadFiles(filepath.Join(l.Dir, "visit"))
-		rig.Check(t, err)
-	}
-	return demo
+		return l.User
+	})
 }
 
 func text[T any](t *testing.T, v T) string {
@@ -99,7 +92,9 @@ func (l *lab) task(id string, v judge.Visit, flags ...string) {
 	l.Write(
 		"examples/clinic/"+id+".json",
 		`{"id": "`+id+`", "instruction": `+text(l.t, "Enter a visit for "+v.MRN+" with the reason "+v.Reason)+
-			`, "config": [{"type": "launch", "parameters": {"command": `+text(l.t, append([]string{"clinic", "--signed-in"}, flags...))+`}}], "evaluator": {"func": "exact_match", `+
+			`, "config": [{"type": "launch", "parameters": {"command": `+
+			text(l.t, append([]string{"clinic", "--signed-in"}, flags...))+
+			`}}], "evaluator": {"func": "exact_match", `+
 			`"result": {"path": `+text(l.t, strings.TrimPrefix(l.Clinic.DB.URL, "sqlite:"))+`}, "expected": `+text(l.t, []string{v.MRN, v.Reason, v.Note})+`}}`,
 	)
 	l.Write("demos/"+id+".json", text(l.t, values(v)))
@@ -112,13 +107,9 @@ func (l *lab) eval(flags ...string) *evals.Results {
 	host, err := filepath.Abs("testdata/host.py")
 	rig.Check(l.t, err)
 	host = guestrig.Python + " '" + host + "' "
-	return results(
-		l.t,
-		0,
-		l.Reprise(
-			slices.Concat([]string{"eval", "waa", "--live", "--json", "--url", l.arena.URL, "--tasks", "test_all.json",
-				"--demos", "demos", "--setup", host + "setup", "--score", host + "score"}, flags)...),
-	)
+	return results(l.t, 0, l.Reprise(
+		slices.Concat([]string{"eval", "waa", "--live", "--json", "--url", l.arena.URL, "--tasks", "test_all.json",
+			"--demos", "demos", "--setup", host + "setup", "--score", host + "score"}, flags)...))
 }
 
 func results(t *testing.T, code int, out user.Output) *evals.Results {
@@ -129,4 +120,17 @@ func results(t *testing.T, code int, out user.Output) *evals.Results {
 	}
 	t.Log(out.Stderr)
 	return &r
+}
+
+func (l *lab) screen() image.Image {
+	var data strings.Builder
+	rig.Check(l.t, rig.Screenshot(l.Display, &data))
+	picture, err := png.Decode(strings.NewReader(data.String()))
+	rig.Check(l.t, err)
+	return picture
+}
+
+func (l *lab) click(what string) guestrig.Reply {
+	at := l.Person(clinic.Name).See(what).Center()
+	return guestrig.Act(`{"action": "left_click", "coordinate": [%d, %d]}`, at.X, at.Y)
 }

@@ -202,7 +202,8 @@ func TestTheDryRunOpensNoConnectionAndStartsNoProcess(t *testing.T) {
 			)...)
 	}
 	for want, args := range map[string][]string{
-		`(?s)154 tasks.*replay +yes +0 +local \(\$0\).*hybrid +no +462 +cloud \$4\.50.*agent +no +2310 +cloud \$22\.52 +cloud \$0\.50.*\$5\.00 in all`: {"eval", "waa", "--tasks", "154"},
+		`(?s)154 tasks.*replay +yes +0 +local \(\$0\).*hybrid +no +462 +cloud \$4\.50.*` +
+			`agent +no +2310 +cloud \$22\.52 +cloud \$0\.50.*\$5\.00 in all`: {"eval", "waa", "--tasks", "154"},
 		`agent +no +2310 +cloud \$7\.51`:                       {"eval", "waa", "--price-in", "1", "--price-out", "5"},
 		`(?s)2 tasks.*never stopped.*\n  REPRISE_PARALLELS=1,`: {"eval", "waa", "--env", "parallels", "--vm", "Windows 11"},
 		`"tasks":2,.*"gates":\[\]`:                             slices.DeleteFunc(p.live(), func(arg string) bool { return arg == "--live" }),
@@ -213,14 +214,8 @@ func TestTheDryRunOpensNoConnectionAndStartsNoProcess(t *testing.T) {
 		if ours := regexp.MustCompile(`(?m)^\d+ +\w+\(`).
 			FindAll(calls, -1); out.Code != 0 || !regexp.MustCompile(want).MatchString(out.Stdout) || len(ours) != 1 ||
 			len(state) > 0 {
-			t.Errorf(
-				"%q: %v\n%s%s\nSystem calls, of which the first starts it:\n%s",
-				args,
-				err,
-				out.Stdout,
-				out.Stderr,
-				calls,
-			)
+			t.Errorf("%q: %v\n%s%s\nSystem calls, of which the first starts it:\n%s",
+				args, err, out.Stdout, out.Stderr, calls)
 		}
 	}
 }
@@ -230,7 +225,8 @@ func TestBadInputIsRefusedAndAFailedCommandIsNoScore(t *testing.T) {
 	p := newPayer(t, func(guestrig.Call) guestrig.Reply { return guestrig.Act(`{"action": "done"}`) })
 	p.Write("outside.json", `{"d": ["../d/one"]}`)
 	for want, flags := range map[string][]string{
-		"not a plain name": {"--tasks", "outside.json"}, "--mode takes": {"--mode", "robot"}, "--price-in": {"--model", "another"}, "limits off": {"--price-out", "0"},
+		"not a plain name": {"--tasks", "outside.json"}, "--mode takes": {"--mode", "robot"},
+		"--price-in": {"--model", "another"}, "limits off": {"--price-out", "0"},
 		"give dollars": {"--max-run", "NaN"}, "--demos": {"--mode", "replay"}, "not empty": {"--out", "."}, "from 1 to": {"--tasks", "0"},
 	} {
 		if out := p.Reprise(
@@ -239,7 +235,11 @@ func TestBadInputIsRefusedAndAFailedCommandIsNoScore(t *testing.T) {
 			t.Errorf("%q: exit %d: %s", flags, out.Code, out.Stderr)
 		}
 	}
-	for want, flags := range map[string][]string{"no disk": {"--setup", "echo no disk >&2; false"}, "not a number": {"--score", "echo 2"}, "status 1": {"--score", "echo 1; false"}} {
+	for want, flags := range map[string][]string{
+		"no disk":      {"--setup", "echo no disk >&2; false"},
+		"not a number": {"--score", "echo 2"},
+		"status 1":     {"--score", "echo 1; false"},
+	} {
 		if a := p.run(flags...).Attempts[1]; a.Score != nil || a.Success || !strings.Contains(a.Unscored, want) {
 			t.Errorf("%q: %s", flags, text(t, a))
 		}

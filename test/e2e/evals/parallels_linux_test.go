@@ -25,7 +25,13 @@ type mac struct {
 func newMac(t *testing.T, status string) *mac {
 	m := &mac{user.New(t, rig.NewDesktop(t)), t}
 	bin := t.TempDir()
-	for name, script := range map[string]string{"prlctl": "prlctl.py", "cmd.exe": "windows.py", "powershell.exe": "windows.py", "notepad.exe": "windows.py", "calc.exe": "windows.py"} {
+	for name, script := range map[string]string{
+		"prlctl":         "prlctl.py",
+		"cmd.exe":        "windows.py",
+		"powershell.exe": "windows.py",
+		"notepad.exe":    "windows.py",
+		"calc.exe":       "windows.py",
+	} {
 		path, err := filepath.Abs(filepath.Join("testdata", script))
 		rig.Check(t, errors.Join(err, os.Symlink(path, filepath.Join(bin, name))))
 	}
@@ -101,10 +107,10 @@ func TestParallelsIsRevertedAfterAFailureAndAFailedRevertEndsTheRun(t *testing.T
 		if c.Number == 1 {
 			return guestrig.Act(`{"action": "type", "text": "Wrong"}`)
 		}
-		return guestrig.Act(
-			`{"action": "%s", "text": "ctrl+s"}`,
-			map[bool]string{true: "key", false: "done"}[c.Number == 2],
-		)
+		if c.Number == 2 {
+			return guestrig.Act(`{"action": "key", "text": "ctrl+s"}`)
+		}
+		return guestrig.Act(`{"action": "done", "text": "ctrl+s"}`)
 	}).Env()...)
 	m.Write("fail-snapshot-switch", "")
 	r := results(t, 3, m.Reprise(local("--mode", "agent")...))

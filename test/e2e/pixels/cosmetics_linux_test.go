@@ -90,19 +90,16 @@ func (c cosmetic) try(t testing.TB) (verified bool, wrong []string) {
 	if c.font != "" {
 		dir := filepath.Join(s.Home, ".config", "gtk-3.0")
 		rig.Check(t, os.MkdirAll(dir, 0o700))
-		rig.Check(
-			t,
-			os.WriteFile(filepath.Join(dir, "settings.ini"), []byte("[Settings]\ngtk-font-name="+c.font+"\n"), 0o600),
-		)
+		rig.Check(t,
+			os.WriteFile(filepath.Join(dir, "settings.ini"), []byte("[Settings]\ngtk-font-name="+c.font+"\n"), 0o600))
 	}
 	s.Clinic.Restart()
 	defer s.Clinic.Stop()
-	if id := s.AwaitWindow("Clinic").ID; c.size != "" {
+	id := s.AwaitWindow("Clinic").ID
+	if c.size != "" {
 		s.Xdotool(
-			slices.Concat(
-				[]string{"windowmove", id, "30", "40", "windowsize", "--sync", id},
-				strings.Fields(c.size),
-			)...)
+			slices.Concat([]string{"windowmove", id, "30", "40", "windowsize", "--sync", id},
+				strings.Fields(c.size))...)
 	}
 	for _, variable := range s.Env {
 		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "REPRISE_") {
@@ -125,13 +122,10 @@ func (c cosmetic) try(t testing.TB) (verified bool, wrong []string) {
 		Home:     s.State,
 		Database: database,
 		Open: func(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
-			b, err := vnc.Open(
-				ctx,
-				vnc.Options{
-					URL:   "vnc://" + s.server.Link(remote.Faults{Latency: c.latency}).Address,
-					Title: flow.Window,
-				},
-			)
+			b, err := vnc.Open(ctx, vnc.Options{
+				URL:   "vnc://" + s.server.Link(remote.Faults{Latency: c.latency}).Address,
+				Title: flow.Window,
+			})
 			rig.Check(t, err)
 			return pixel.New(compressed{b, t, c.jpeg})
 		},
@@ -159,7 +153,11 @@ func BenchmarkCosmeticChanges(b *testing.B) {
 	for _, c := range cosmetics {
 		b.Run(c.name, func(b *testing.B) {
 			verified, wrong := c.try(b)
-			b.ReportMetric(map[bool]float64{false: 1}[verified], "needless-stops")
+			stops := 1.0
+			if verified {
+				stops = 0
+			}
+			b.ReportMetric(stops, "needless-stops")
 			b.ReportMetric(float64(len(wrong)), "wrong-actions")
 		})
 	}

@@ -1,9 +1,7 @@
 package pixels
 
 import (
-	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -59,7 +57,8 @@ func record(
 	if code := recorder.ExitCode(); code != 0 {
 		t.Fatalf("record exited with %d", code)
 	}
-	if flow := u.Read(args[0], bundles.FlowFile); testing.Verbose() {
+	flow := u.Read(args[0], bundles.FlowFile)
+	if testing.Verbose() {
 		t.Log(flow)
 	}
 }
@@ -72,16 +71,13 @@ func viewer(server *remote.VNC) func(string) *rig.Desktop {
 }
 
 var (
-	visitParams = user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags()
-	visitMu     sync.Mutex
-	visitFiles  bundles.Files
+	visitParams   = user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags()
+	recordedVisit user.Recorded
 )
 
 // withVisit gives the nurse the bundle "visit". It is really recorded over VNC, once for each test binary.
 func (s *seat) withVisit() *seat {
-	visitMu.Lock()
-	defer visitMu.Unlock()
-	if visitFiles == nil {
+	recordedVisit.Give(s.User, "visit", func() *user.User {
 		first := newSeat(s.t, 1000, 700)
 		first.Clinic.Restart()
 		args := append(
@@ -90,11 +86,8 @@ func (s *seat) withVisit() *seat {
 		record(s.t, first.User, clinic.Name, args, viewer(first.server), user.ShowVisit)
 		first.ListCodes()
 		first.Clinic.Stop()
-		var err error
-		visitFiles, err = bundles.ReadFiles(filepath.Join(first.Dir, "visit"))
-		rig.Check(s.t, err)
-	}
-	rig.Check(s.t, visitFiles.Write(filepath.Join(s.Dir, "visit")))
+		return first.User
+	})
 	return s
 }
 

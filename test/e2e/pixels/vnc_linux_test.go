@@ -2,8 +2,10 @@ package pixels
 
 import (
 	"bytes"
+	"path/filepath"
 	"testing"
 
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/replay"
@@ -22,7 +24,9 @@ func TestTheClinicOverVNC(t *testing.T) {
 	second.FollowUp = true
 	s.enter(second).Want(replay.Verified)
 	s.WantSaved(user.Visit, second)
-	for name, content := range visitFiles {
+	files, err := bundles.ReadFiles(filepath.Join(s.Dir, "visit"))
+	rig.Check(t, err)
+	for name, content := range files {
 		for _, private := range []string{records.Password, remote.Password, "Alma", "Reyes", "1042", "Harmon", "throat"} {
 			if bytes.Contains(content, []byte(private)) {
 				t.Errorf("%s holds %q", name, private)

@@ -18,15 +18,12 @@ func formFlow(steps int) string {
 	var params, fills strings.Builder
 	for i := range steps - 1 {
 		fmt.Fprintf(&params, "  field%d: {type: text}\n", i)
-		fmt.Fprintf(
-			&fills,
-			"  - type: {param: field%d}\n    into: {role: textbox, label: %s}\n",
-			i,
-			word("Field", i%fields),
-		)
+		fmt.Fprintf(&fills, "  - type: {param: field%d}\n    into: {role: textbox, label: %s}\n",
+			i, word("Field", i%fields))
 	}
 	return "version: 1\nwindow: Clinic\nparams:\n  mrn: {type: text}\n" + params.String() + "steps:\n" + fills.String() +
-		"  - click: {role: button, name: Save}\n    identity: {role: heading, showing: {param: mrn}}\n    saves: unchecked\n    expect: {role: label, name: Saved}\n"
+		"  - click: {role: button, name: Save}\n    identity: {role: heading, showing: {param: mrn}}\n" +
+		"    saves: unchecked\n    expect: {role: label, name: Saved}\n"
 }
 
 // word spells a number in letters, since a text with digits is taken for a record's and passed over.
@@ -71,17 +68,11 @@ func BenchmarkBundles(b *testing.B) {
 	compare(b, "Armed", flows, func(f filled) { rig.Check(b, f.Flow.Armed(f.Flow.Saves()[0])) })
 	compare(b, "Bind", flows, func(f filled) { _, err := f.Flow.Bind(f.given, os.Getenv); rig.Check(b, err) })
 	compare(b, "Stored", flows, func(f filled) { f.values.Stored() })
-	compare(
-		b,
-		"Edited",
-		flows,
-		func(f filled) { must(f.Edited([]bundles.Edit{{Place: bundles.Place{Index: 3}, New: &later}})) },
-	)
-	compare(
-		b,
-		"Declaring",
-		flows,
-		func(f filled) { must(f.Declaring(map[string]bundles.Param{"more": {Type: bundles.Text}})) },
-	)
+	compare(b, "Edited", flows, func(f filled) {
+		must(f.Edited([]bundles.Edit{{Place: bundles.Place{Index: 3}, New: &later}}))
+	})
+	compare(b, "Declaring", flows, func(f filled) {
+		must(f.Declaring(map[string]bundles.Param{"more": {Type: bundles.Text}}))
+	})
 	compare(b, "WithPart", flows, func(f filled) { must(f.WithPart("reset", []bundles.Step{later}, nil)) })
 }

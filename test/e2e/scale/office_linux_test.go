@@ -2,9 +2,13 @@ package scale
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
@@ -104,12 +108,10 @@ func (o *office) copyFix() {
 	fix := o.proposal()
 	fix.Created = fix.Created.Add(-time.Hour)
 	for i := range o.proposals {
-		fix.ID, fix.Revision, fix.Created, fix.Stop = fmt.Sprintf(
-			"%08x",
-			i,
-		), 0, fix.Created.Add(
-			time.Second,
-		), "At "+stops[i%2]
+		fix.ID = fmt.Sprintf("%08x", i)
+		fix.Revision = 0
+		fix.Created = fix.Created.Add(time.Second)
+		fix.Stop = "At " + stops[i%2]
 		rig.Check(o.b, o.store.PutProposal(o.b.Context(), fix))
 	}
 }
@@ -139,4 +141,24 @@ func (o *office) enter(bundle string) time.Duration {
 	var run *user.Result
 	took := timed(func() { run = o.Run(bundle, o.next()).Want(replay.Verified) })
 	return took - time.Duration(run.QuietMS*float64(time.Millisecond))
+}
+
+func (o *office) inTerminal(args ...string) *terminal {
+	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	rig.Check(o.b, err)
+	rig.Check(o.b, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
+	rig.Check(o.b, unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: 160, Row: 50}))
+	number, err := unix.IoctlGetInt(fd, unix.TIOCGPTN)
+	rig.Check(o.b, err)
+	theirs, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	rig.Check(o.b, err)
+	defer theirs.Close()
+	cmd := o.Command(args...)
+	cmd.Env = append(cmd.Env, "TERM=xterm-256color", "COLORTERM=truecolor", "LC_ALL=C.UTF-8")
+	cmd.Stdin = theirs
+	cmd.Stdout = theirs
+	cmd.Stderr = theirs
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	rig.Check(o.b, cmd.Start())
+	return &terminal{os.NewFile(uintptr(fd), "terminal"), o.b, cmd}
 }

@@ -31,12 +31,9 @@ func BenchmarkQueueVerbs(b *testing.B) {
 		return add(o, "rows.csv")
 	})
 	plainly(b, offices, "queue status", "report END", "repair list")
-	comparePart(
-		b,
-		"queue pull",
-		offices,
-		func(o *office) time.Duration { return o.do("queue", "pull", filepath.Join(b.TempDir(), "visit")) },
-	)
+	comparePart(b, "queue pull", offices, func(o *office) time.Duration {
+		return o.do("queue", "pull", filepath.Join(b.TempDir(), "visit"))
+	})
 	comparePart(b, "worker until its first item is done", offices, func(o *office) time.Duration {
 		start := time.Now()
 		worker := o.StartCommand(o.Command("worker"))

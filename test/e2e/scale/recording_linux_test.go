@@ -71,27 +71,23 @@ func formRecording(steps int) *teach.Recording {
 	for filled := range steps {
 		var page strings.Builder
 		for i := range steps - 1 {
-			fmt.Fprintf(
-				&page,
-				"  label %q\n  textbox value=%q\n",
-				word("Field", i),
-				map[bool]string{true: word("Entry", i)}[i < filled],
-			)
+			value := ""
+			if i < filled {
+				value = word("Entry", i)
+			}
+			fmt.Fprintf(&page, "  label %q\n  textbox value=%q\n",
+				word("Field", i), value)
 		}
-		r.Screens = append(
-			r.Screens,
-			&target.Screen{Snapshot: sketch.Snapshot("window \"Clinic\"\n" + page.String() + "  button \"Save\"")},
-		)
-		r.Actions = append(
-			r.Actions,
-			teach.Action{
-				Kind:   bundles.Type,
-				Before: filled,
-				After:  filled + 1,
-				Node:   2 + 2*filled,
-				Text:   word("Entry", filled),
-			},
-		)
+		r.Screens = append(r.Screens, &target.Screen{
+			Snapshot: sketch.Snapshot("window \"Clinic\"\n" + page.String() + "  button \"Save\""),
+		})
+		r.Actions = append(r.Actions, teach.Action{
+			Kind:   bundles.Type,
+			Before: filled,
+			After:  filled + 1,
+			Node:   2 + 2*filled,
+			Text:   word("Entry", filled),
+		})
 	}
 	r.Screens = append(r.Screens, &target.Screen{Snapshot: sketch.Snapshot("window \"Clinic\"\n  heading \"Saved\"")})
 	r.Actions[steps-1] = teach.Action{Kind: bundles.Click, Before: steps - 1, After: steps, Node: 2*steps - 1}

@@ -35,12 +35,8 @@ var pages = []struct {
 	// Only their places say which label is which field's, and each section has the same button.
 	{"fields", func(page *strings.Builder, elements int) {
 		for i := range elements / 4 {
-			fmt.Fprintf(
-				page,
-				"  group\n    label %q\n    textbox value=%q\n    button \"Clear\"\n",
-				word("Field", i),
-				word("Entry", i),
-			)
+			fmt.Fprintf(page, "  group\n    label %q\n    textbox value=%q\n    button \"Clear\"\n",
+				word("Field", i), word("Entry", i))
 		}
 	}},
 }
@@ -70,12 +66,9 @@ func BenchmarkScreens(b *testing.B) {
 		snapshots := screensOf(page.draw)
 		// Each call gets a new Screen, as it does in a run.
 		on := func(name string, call func(s *target.Screen, last int)) {
-			compare(
-				b,
-				page.name+"/"+name,
-				snapshots,
-				func(s *backends.Snapshot) { call(&target.Screen{Snapshot: s}, len(s.Nodes)-1) },
-			)
+			compare(b, page.name+"/"+name, snapshots, func(s *backends.Snapshot) {
+				call(&target.Screen{Snapshot: s}, len(s.Nodes)-1)
+			})
 		}
 		describe := func(s *target.Screen, i int) { _, err := target.Describe(s, i, known); rig.Check(b, err) }
 		on("Resolve-button", func(s *target.Screen, _ int) { must(target.Resolve(s, save, values)) })
@@ -90,10 +83,9 @@ func BenchmarkScreens(b *testing.B) {
 		}
 		on("Control", func(s *target.Screen, last int) { s.Control(s.Nodes[last].Bounds.Center()) })
 		on("Census", func(s *target.Screen, _ int) { s.Census(s.ShowingControls()) })
-		on(
-			"Overlap",
-			func(s *target.Screen, last int) { target.Overlap(s, last, &target.Screen{Snapshot: s.Snapshot}) },
-		)
+		on("Overlap", func(s *target.Screen, last int) {
+			target.Overlap(s, last, &target.Screen{Snapshot: s.Snapshot})
+		})
 		on("Outline", func(s *target.Screen, _ int) { target.Outline(s, known, func(string) bool { return false }) })
 		on("Band", func(s *target.Screen, last int) { target.Band(s, last, known, nil) })
 		on("FormBand", func(s *target.Screen, last int) { target.FormBand(s, last, known) })
@@ -106,14 +98,12 @@ func BenchmarkScreens(b *testing.B) {
 			must(replay.Ready(s, &bundles.Step{Click: save, Identity: band}, values))
 		})
 		on("Identified", func(s *target.Screen, _ int) { rig.Check(b, replay.Identified(s, band, values)) })
-		on(
-			"Expected",
-			func(s *target.Screen, _ int) { rig.Check(b, replay.Expected(s, &bundles.Step{Expect: save}, values)) },
-		)
-		on(
-			"NewRequired",
-			func(s *target.Screen, _ int) { rig.Check(b, replay.NewRequired(s, make([]bundles.Outline, 1))) },
-		)
+		on("Expected", func(s *target.Screen, _ int) {
+			rig.Check(b, replay.Expected(s, &bundles.Step{Expect: save}, values))
+		})
+		on("NewRequired", func(s *target.Screen, _ int) {
+			rig.Check(b, replay.NewRequired(s, make([]bundles.Outline, 1)))
+		})
 		on("Busy", func(s *target.Screen, _ int) { replay.Busy(s) })
 	}
 }
@@ -135,12 +125,9 @@ func BenchmarkReplay(b *testing.B) {
 		forms,
 		func(f filled) { _, err := replay.Finished(b.Context(), jobOf(f)); rig.Check(b, err) },
 	)
-	compare(
-		b,
-		"Probe",
-		forms,
-		func(f filled) { rig.Check(b, replay.Probe(b.Context(), jobOf(f), &replay.Result{}, func() {})) },
-	)
+	compare(b, "Probe", forms, func(f filled) {
+		rig.Check(b, replay.Probe(b.Context(), jobOf(f), &replay.Result{}, func() {}))
+	})
 	comparePart(b, "Run", forms, func(f filled) time.Duration {
 		outline, saved := "window \"Clinic\"\n  heading \"Visit for MR-7\"\n  button \"Save\"", ""
 		for i := range fields {

@@ -146,9 +146,7 @@ func BenchmarkTools(b *testing.B) {
 	}
 	afresh("release_hold", "notice-at-start", (*agent).held)
 	afresh("teach_click", "notice-at-start", func(a *agent) args { return a.at(later) })
-	afresh(
-		"teach_target",
-		"relabel-button",
-		func(a *agent) args { return a.at(func(name string) bool { return name == "Add visit" }) },
-	)
+	afresh("teach_target", "relabel-button", func(a *agent) args {
+		return a.at(func(name string) bool { return name == "Add visit" })
+	})
 }

@@ -37,20 +37,8 @@ func plainly(b *testing.B, offices [2]*office, lines ...string) {
 // BenchmarkVerbs times whole commands, with the state in SQLite.
 func BenchmarkVerbs(b *testing.B) {
 	offices := both(func(s size) *office { return newOffice(b, s, "") })
-	plainly(
-		b,
-		offices,
-		"check long",
-		"check long --rows rows.csv",
-		"doctor",
-		"report",
-		"report RUN",
-		"report END",
-		"report --list 20",
-		"repair list",
-		"repair show FIX",
-		"review --json",
-	)
+	plainly(b, offices, "check long", "check long --rows rows.csv", "doctor", "report", "report RUN", "report END",
+		"report --list 20", "repair list", "repair show FIX", "review --json")
 	timeReview(b, offices)
 	timeDecisions(b, offices)
 	comparePart(b, "run visit", offices, func(o *office) time.Duration { return o.enter("visit") })
@@ -138,16 +126,11 @@ func timePolicies(b *testing.B, offices [2]*office) {
 			name := fmt.Sprintf("p%d.yaml", i)
 			o.Write(
 				name,
-				fmt.Sprintf(
-					"version: 1\nexpires: %s\nflows: [flow%d]\nallow: [relabel]\n",
-					time.Now().AddDate(0, 1, 0).Format(time.DateOnly),
-					i,
-				),
+				fmt.Sprintf("version: 1\nexpires: %s\nflows: [flow%d]\nallow: [relabel]\n",
+					time.Now().AddDate(0, 1, 0).Format(time.DateOnly), i),
 			)
-			rig.Output(
-				b,
-				exec.Command("ssh-keygen", "-Y", "sign", "-n", repair.Namespace, "-f", key, filepath.Join(o.Dir, name)),
-			)
+			rig.Output(b,
+				exec.Command("ssh-keygen", "-Y", "sign", "-n", repair.Namespace, "-f", key, filepath.Join(o.Dir, name)))
 			o.do("repair", "policy", "add", name)
 		}
 	}

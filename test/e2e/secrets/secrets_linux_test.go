@@ -5,20 +5,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/reprise/reprise/practice/clinic"
-	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/test/rig/user"
@@ -44,10 +38,8 @@ func TestADaysWorkLeavesNoPassword(t *testing.T) {
 	tr.Clinic.Restart()
 	flow := tr.Read("visit/flow.yaml")
 	// A sign-in is otherwise given half a minute.
-	tr.Write(
-		"visit/flow.yaml",
-		strings.Replace(timeouts.ReplaceAllString(flow, ""), "press: enter\n", "press: enter\n    timeout: 2\n", 1),
-	)
+	tr.Write("visit/flow.yaml",
+		strings.Replace(timeouts.ReplaceAllString(flow, ""), "press: enter\n", "press: enter\n    timeout: 2\n", 1))
 	tr.do(
 		3,
 		[]string{"REPRISE_SECRET_PASSWORD=" + password},
@@ -81,88 +73,6 @@ func TestADaysWorkLeavesNoPassword(t *testing.T) {
 	tr.shadow(inQuery)
 }
 
-func (tr *trail) record() {
-	tr.Clinic.Restart()
-	flags := user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags()
-	recorder := tr.StartCommand(tr.Command(append([]string{"record", "visit", "--window", clinic.Name}, flags...)...))
-	tr.AwaitLine(recorder, "Recording")
-	user.ShowVisit(tr.Person(clinic.Name))
-	tr.searchFiles() // A recording under way has files too.
-	if err := recorder.Signal(syscall.SIGINT); err != nil || recorder.ExitCode() != 0 {
-		tr.t.Fatalf("record failed: %v", err)
-	}
-	tr.search("the recorder's output", []byte(recorder.Output()))
-}
-
-func (tr *trail) serveAnAgent() {
-	var log strings.Builder
-	server := tr.Command("mcp")
-	server.Stderr = &log
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
-		Connect(tr.t.Context(), &mcp.CommandTransport{Command: server}, nil)
-	rig.Check(tr.t, err)
-	params := user.VisitParams(user.Visit).With("reason", "By an agent")
-	for _, call := range []struct {
-		tool      string
-		arguments map[string]any
-		want      string
-	}{
-		{"list_flows", nil, "visit"},
-		{"verify_contracts", nil, "contract.yaml"},
-		{"run_flow", map[string]any{"flow": "visit", "params": params.With("password", password)}, "secret"},
-		{"run_flow", map[string]any{"flow": "visit", "params": params}, "verified"},
-	} {
-		result, err := session.CallTool(
-			rig.Context(tr.t),
-			&mcp.CallToolParams{Name: call.tool, Arguments: call.arguments},
-		)
-		rig.Check(tr.t, err)
-		answer, _ := json.Marshal(result)
-		tr.search("the answer to "+call.tool, answer)
-		if !strings.Contains(string(answer), call.want) {
-			tr.t.Errorf("%s answered %s", call.tool, answer)
-		}
-	}
-	tr.searchFiles() // The store is open, so its write-ahead log is there.
-	rig.Check(tr.t, session.Close())
-	tr.search("the MCP server's log", []byte(log.String()))
-}
-
-// shadow watches a sign-in that carries the password in every part of its request.
-func (tr *trail) shadow(db string) {
-	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _ = r.Write(w) }))
-	defer upstream.Close()
-	tr.Write(
-		"shadow.yaml",
-		"version: 1\nlisten: 127.0.0.1:0\nupstream: "+upstream.URL+"\nroutes:\n  - request: POST /save\n    contract: visit/contract.yaml\n"+
-			"    params: {mrn: form.a, reason: form.a, date: form.a, type: form.a, follow_up: form.a, note: form.a, user: form.a}\n",
-	)
-	proxy := tr.StartCommand(tr.Command("shadow", "--config", "shadow.yaml", "--out", "shadowed", "--db", db))
-	address := strings.Fields(tr.AwaitLine(proxy, "Listening at"))[2]
-	form := url.Values{"password": {password}}.Encode()
-	for _, path := range []string{"/sign-in", "/save"} {
-		request, err := http.NewRequestWithContext(
-			tr.t.Context(),
-			http.MethodPost,
-			address+path+"?"+form,
-			strings.NewReader(form),
-		)
-		rig.Check(tr.t, err)
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		request.Header.Set("Cookie", form)
-		request.SetBasicAuth(records.User, records.Password)
-		response, err := http.DefaultClient.Do(request)
-		rig.Check(tr.t, err)
-		response.Body.Close()
-	}
-	rig.Check(tr.t, proxy.Signal(syscall.SIGINT))
-	proxy.ExitCode()
-	tr.search("shadow mode's output", []byte(proxy.Output()))
-	if !strings.Contains(proxy.Output(), "2 writes") {
-		tr.t.Error("shadow mode did not see both writes")
-	}
-}
-
 func TestNoRefusalQuotesAPassword(t *testing.T) {
 	t.Parallel()
 	db := dbrig.Postgres(t)
@@ -193,36 +103,23 @@ func TestNoRefusalQuotesAPassword(t *testing.T) {
 		tr.do(2, nil, "practice", "--db", address)
 	}
 	tr.do(2, []string{"REPRISE_DB_TOKEN=" + head}, "verify", "recheck", "--db", "fhir+"+rude.URL)
-	tr.do(
-		2,
+	tr.do(2,
 		[]string{"REPRISE_DB_TOKEN_URL=" + rude.URL, "REPRISE_DB_CLIENT_ID=me", "REPRISE_DB_CLIENT_SECRET=" + password},
-		"verify",
-		"recheck",
-		"--db",
-		"fhir+"+rude.URL,
-	)
+		"verify", "recheck", "--db", "fhir+"+rude.URL)
 
 	// An address in the wrong place.
 	for _, address := range []string{inFront, inQuery} {
-		for _, args := range [][]string{{address}, {"run", address, "--json"}, {"worker", address}, {"run", "b", "--rows", address}, {"run", "b", "--limit", address}, {"run", "b", "--param", address}} {
+		for _, args := range [][]string{
+			{address}, {"run", address, "--json"}, {"worker", address},
+			{"run", "b", "--rows", address}, {"run", "b", "--limit", address}, {"run", "b", "--param", address},
+		} {
 			tr.do(2, nil, args...)
 		}
 		tr.do(2, nil, "record", "new", "--window", "W", "--launch", "true "+address)
 	}
 	for _, address := range []string{"http://me:" + head + "@" + other, rude.URL + "/?user=me&password=" + head} {
-		if out := tr.do(
-			2,
-			nil,
-			"record",
-			"new",
-			"--backend",
-			"browser",
-			"--url",
-			address,
-		); !strings.Contains(
-			out.Stderr,
-			"stored in the bundle",
-		) {
+		if out := tr.do(2, nil, "record", "new", "--backend", "browser", "--url",
+			address); !strings.Contains(out.Stderr, "stored in the bundle") {
 			t.Errorf("%s: %s", address, out.Stderr)
 		}
 	}

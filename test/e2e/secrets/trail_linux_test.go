@@ -1,17 +1,24 @@
 package secrets
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
@@ -101,4 +108,81 @@ func (tr *trail) do(code int, env []string, args ...string) user.Output {
 		tr.t.Errorf("%v %v: want exit %d, got %+v", env, args, code, out)
 	}
 	return out
+}
+
+func (tr *trail) record() {
+	tr.Clinic.Restart()
+	flags := user.Params{"mrn": "MR-1042", "follow_up": "yes"}.Flags()
+	recorder := tr.StartCommand(tr.Command(append([]string{"record", "visit", "--window", clinic.Name}, flags...)...))
+	tr.AwaitLine(recorder, "Recording")
+	user.ShowVisit(tr.Person(clinic.Name))
+	tr.searchFiles() // A recording under way has files too.
+	if err := recorder.Signal(syscall.SIGINT); err != nil || recorder.ExitCode() != 0 {
+		tr.t.Fatalf("record failed: %v", err)
+	}
+	tr.search("the recorder's output", []byte(recorder.Output()))
+}
+
+func (tr *trail) serveAnAgent() {
+	var log strings.Builder
+	server := tr.Command("mcp")
+	server.Stderr = &log
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
+		Connect(tr.t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	rig.Check(tr.t, err)
+	params := user.VisitParams(user.Visit).With("reason", "By an agent")
+	for _, call := range []struct {
+		tool      string
+		arguments map[string]any
+		want      string
+	}{
+		{"list_flows", nil, "visit"},
+		{"verify_contracts", nil, "contract.yaml"},
+		{"run_flow", map[string]any{"flow": "visit", "params": params.With("password", password)}, "secret"},
+		{"run_flow", map[string]any{"flow": "visit", "params": params}, "verified"},
+	} {
+		result, err := session.CallTool(rig.Context(tr.t), &mcp.CallToolParams{
+			Name: call.tool, Arguments: call.arguments,
+		})
+		rig.Check(tr.t, err)
+		answer, _ := json.Marshal(result)
+		tr.search("the answer to "+call.tool, answer)
+		if !strings.Contains(string(answer), call.want) {
+			tr.t.Errorf("%s answered %s", call.tool, answer)
+		}
+	}
+	tr.searchFiles() // The store is open, so its write-ahead log is there.
+	rig.Check(tr.t, session.Close())
+	tr.search("the MCP server's log", []byte(log.String()))
+}
+
+// shadow watches a sign-in that carries the password in every part of its request.
+func (tr *trail) shadow(db string) {
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _ = r.Write(w) }))
+	defer upstream.Close()
+	tr.Write(
+		"shadow.yaml",
+		"version: 1\nlisten: 127.0.0.1:0\nupstream: "+upstream.URL+"\nroutes:\n  - request: POST /save\n    contract: visit/contract.yaml\n"+
+			"    params: {mrn: form.a, reason: form.a, date: form.a, type: form.a, follow_up: form.a, note: form.a, user: form.a}\n",
+	)
+	proxy := tr.StartCommand(tr.Command("shadow", "--config", "shadow.yaml", "--out", "shadowed", "--db", db))
+	address := strings.Fields(tr.AwaitLine(proxy, "Listening at"))[2]
+	form := url.Values{"password": {password}}.Encode()
+	for _, path := range []string{"/sign-in", "/save"} {
+		request, err := http.NewRequestWithContext(tr.t.Context(), http.MethodPost, address+path+"?"+form,
+			strings.NewReader(form))
+		rig.Check(tr.t, err)
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		request.Header.Set("Cookie", form)
+		request.SetBasicAuth(records.User, records.Password)
+		response, err := http.DefaultClient.Do(request)
+		rig.Check(tr.t, err)
+		response.Body.Close()
+	}
+	rig.Check(tr.t, proxy.Signal(syscall.SIGINT))
+	proxy.ExitCode()
+	tr.search("shadow mode's output", []byte(proxy.Output()))
+	if !strings.Contains(proxy.Output(), "2 writes") {
+		tr.t.Error("shadow mode did not see both writes")
+	}
 }

@@ -1,11 +1,16 @@
 package soak
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -65,16 +70,8 @@ func newDesk(t testing.TB) *desk {
 	rig.Check(t, d.bus.serve(bus, address.FindStringSubmatch(d.AccessibilityBus)[1]))
 	d.Env = append(d.Env, "DISPLAY="+display, "AT_SPI_BUS_ADDRESS=unix:path="+bus)
 
-	asRoot(
-		t,
-		"mount",
-		"-t",
-		"tmpfs",
-		"-o",
-		fmt.Sprintf("size=%d,mode=700,uid=%d", diskSize, os.Getuid()),
-		"tmpfs",
-		d.State,
-	)
+	asRoot(t, "mount", "-t", "tmpfs", "-o", fmt.Sprintf("size=%d,mode=700,uid=%d", diskSize, os.Getuid()), "tmpfs",
+		d.State)
 	t.Cleanup(func() { asRoot(t, "umount", "--lazy", d.State) })
 
 	d.Clinic.Restart() // It makes the tables.
@@ -133,4 +130,161 @@ func (d *desk) findings() (found judge.Findings) {
 		return err == nil
 	})
 	return found
+}
+
+// fillDisk takes every free block of the state folder's own file system.
+func (d *desk) fillDisk(*desktop.Process) (mend func()) {
+	path := filepath.Join(d.State, "filler")
+	if err := os.WriteFile(path, make([]byte, diskSize), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		d.t.Fatalf("the disk did not fill up: %v", err)
+	}
+	return func() { rig.Check(d.t, os.Remove(path)) }
+}
+
+// command runs a round as a list, or its one item by itself.
+func (d *desk) command(r round) []string {
+	if len(r.visits) == 1 {
+		return append(
+			[]string{"run", "visit", "--json", "--key", fmt.Sprint(r.number)},
+			user.VisitParams(r.visits[0]).Flags()...)
+	}
+	var rows bytes.Buffer
+	for _, v := range r.visits {
+		rig.Check(d.t, json.NewEncoder(&rows).Encode(user.VisitParams(v)))
+	}
+	d.Write("list.jsonl", rows.String())
+	return []string{"run", "visit", "--json", "--rows", "list.jsonl", "--results", d.State + "/results.csv"}
+}
+
+// pass runs a round once, and has the judge compare its answers with the database.
+func (d *desk) pass(r round, t trouble) *pass {
+	if t.lie != "" {
+		d.launchWith("--fault", string(t.lie), "--delay", delays[t.lie].String())
+	}
+	p := &pass{trouble: t, answers: make([]answer, len(r.visits))}
+	run := d.launch(d.command(r))
+	calm := d.disturb(run, p)
+	select {
+	case <-run.Done():
+	case <-time.After(3 * rig.Patience):
+		_ = run.Signal(syscall.SIGQUIT) // It prints where it hangs.
+	}
+	p.code = run.ExitCode()
+	p.output = run.Output()
+	for i, a := range answersIn(p.output) {
+		a.calm = t.lie == "" && (!p.struck || i < calm)
+		if a.Row > 0 {
+			p.answers[a.Row-1] = a
+			d.pace = cmp.Or(a.pace(), d.pace)
+			continue
+		}
+		for i := range p.answers { // It speaks for the whole command.
+			p.answers[i] = a
+		}
+	}
+	d.settle(p)
+	d.tally.Add(p.claims(r), d.findings())
+	return p
+}
+
+// disturb strikes at the planned moment and mends afterwards. It returns how many answers came before.
+func (d *desk) disturb(run *desktop.Process, p *pass) (calm int) {
+	if p.strike == nil {
+		return 0
+	}
+	outlives := func(wait time.Duration) bool {
+		select {
+		case <-run.Done():
+			return false
+		case <-time.After(wait):
+			return true
+		}
+	}
+	span := cmp.Or(d.pace, time.Second)
+	if p.atSave {
+		_, _ = run.AwaitLine(d.t.Context(), `into textbox "Note"`) // It fails when the run ends sooner.
+		span /= 8
+	}
+	for len(answersIn(run.Output())) < p.after && outlives(10*time.Millisecond) {
+	}
+	p.struck = outlives(time.Duration(p.share * float64(span)))
+	if !p.struck {
+		return 0
+	}
+	calm = len(answersIn(run.Output()))
+	if mend := p.strike(d, run); mend != nil {
+		outlives(p.lasts)
+		mend()
+	}
+	return calm
+}
+
+// settle gives a save that is still on its way the time to land, so that it counts against this pass.
+func (d *desk) settle(p *pass) {
+	if p.code != 0 {
+		time.Sleep(delays[p.lie] + 300*time.Millisecond)
+	}
+	if p.lie != "" {
+		d.launchWith()
+	}
+}
+
+// work runs a round under its troubles, and then again as a person would, until each item is verified or held.
+func (d *desk) work(r round) figures {
+	d.tally.FalseVerified = nil
+	d.tally.FalseHalted = nil
+	d.tally.Doubles = nil
+	d.tally.WrongWrites = nil
+	f := figures{}
+	story := fmt.Sprintf("round %d\n", r.number)
+	doubted := make([]bool, len(r.visits))
+	var p *pass
+	for i, t := range append(slices.Clone(r.troubles), trouble{}, trouble{}) {
+		if i > len(r.troubles) { // The runner has not found its own way back.
+			d.killApp()
+		}
+		p = d.pass(r, t)
+		story += p.String()
+		f.add(p.count(doubted))
+		if i >= len(r.troubles) &&
+			!slices.ContainsFunc(p.answers, func(a answer) bool {
+				return a.Outcome != verified && a.Outcome != "reconcile"
+			}) ||
+			p.code == 0 {
+			break
+		}
+	}
+	f.add(d.endings(r, p))
+	f.add(figures{
+		falseVerified: len(d.tally.FalseVerified),
+		falseHalted:   len(d.tally.FalseHalted),
+		doubles:       len(d.tally.Doubles),
+		wrongWrites:   len(d.tally.WrongWrites),
+	})
+	switch harms := slices.Concat(d.tally.FalseVerified, d.tally.FalseHalted, d.tally.Doubles, d.tally.WrongWrites); {
+	case len(harms) > 0 || f[crashes]+f[unfinished] > 0:
+		d.t.Fail()
+		fmt.Printf("FAILED with %v %q in %s", f, harms, story)
+	case f[needless] > 0 || *trace:
+		fmt.Printf("%d needless stops in %s", f[needless], story)
+	}
+	rig.Check(d.t, os.RemoveAll(filepath.Join(d.State, "runs"))) // The reports would fill the small disk.
+	return f
+}
+
+func (d *desk) endings(r round, last *pass) figures {
+	f, saved := figures{}, d.findings().Visits
+	for i, a := range last.answers {
+		switch {
+		case a.Outcome == verified:
+			f[verified]++
+		case a.Outcome != "reconcile":
+			f[unfinished]++
+		case slices.Contains(saved, r.visits[i]):
+			f[heldSaved]++
+		default:
+			f[heldAbsent]++
+		}
+	}
+	return f
 }

@@ -1,15 +1,11 @@
 package soak
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
 	"syscall"
 	"time"
 
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/practice/clinic"
-	"github.com/reprise/reprise/test/rig"
 )
 
 // A fault strikes a desk while a run is under way. It returns what undoes it, or nil.
@@ -56,12 +52,3 @@ var lies = []clinic.Fault{
 
 // delays puts a late save beyond the check's wait, and a slow one within it.
 var delays = map[clinic.Fault]time.Duration{clinic.Late: 3 * time.Second, clinic.Slow: time.Second}
-
-// fillDisk takes every free block of the state folder's own file system.
-func (d *desk) fillDisk(*desktop.Process) (mend func()) {
-	path := filepath.Join(d.State, "filler")
-	if err := os.WriteFile(path, make([]byte, diskSize), 0o600); !errors.Is(err, syscall.ENOSPC) {
-		d.t.Fatalf("the disk did not fill up: %v", err)
-	}
-	return func() { rig.Check(d.t, os.Remove(path)) }
-}

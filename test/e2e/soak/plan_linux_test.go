@@ -30,14 +30,8 @@ type trouble struct {
 }
 
 func (t trouble) String() string {
-	return fmt.Sprintf(
-		"lie %q, fault %q at %.2f (at the save: %v) for %v",
-		t.lie,
-		t.name,
-		float64(t.after)+t.share,
-		t.atSave,
-		t.lasts,
-	)
+	return fmt.Sprintf("lie %q, fault %q at %.2f (at the save: %v) for %v",
+		t.lie, t.name, float64(t.after)+t.share, t.atSave, t.lasts)
 }
 
 type planner struct {
@@ -56,19 +50,8 @@ func (p *planner) add(items int, troubles ...trouble) {
 	for range items {
 		p.items++
 		r.visits = append(r.visits, judge.Visit{
-			MRN: pick(
-				p,
-				"MR-1041",
-				"MR-1042",
-				"MR-10420",
-				"MR-1043",
-				"A-10",
-				"A-100",
-				"MR-2017",
-				"MR-2O17",
-				"MR-1048",
-				"MR-1049",
-			),
+			MRN: pick(p, "MR-1041", "MR-1042", "MR-10420", "MR-1043", "A-10", "A-100", "MR-2017", "MR-2O17", "MR-1048",
+				"MR-1049"),
 			Reason:   fmt.Sprint("Item ", p.items),
 			Date:     fmt.Sprintf("2027-%02d-%02d", 1+p.IntN(12), 1+p.IntN(28)),
 			Kind:     pick(p, "RTN", "URG", "VAC", "LAB", "TEL"),

@@ -21,20 +21,15 @@ func TestRecordReplayRepairAndVerify(t *testing.T) {
 	t.Parallel()
 	d := rig.NewDesktop(t)
 	first, files := record(t, d)
-	first.WantSaved(
-		judge.Visit{
-			MRN:      "MR-1042",
-			Reason:   "Sore throat",
-			Date:     "2027-02-15",
-			Kind:     "URG",
-			FollowUp: true,
-			Note:     "Three days, no fever.\nRest and fluids.",
-		},
-	)
-	if flow := first.Read(
-		"visit",
-		"flow.yaml",
-	); strings.Contains(flow, records.Password) ||
+	first.WantSaved(judge.Visit{
+		MRN:      "MR-1042",
+		Reason:   "Sore throat",
+		Date:     "2027-02-15",
+		Kind:     "URG",
+		FollowUp: true,
+		Note:     "Three days, no fever.\nRest and fluids.",
+	})
+	if flow := first.Read("visit", "flow.yaml"); strings.Contains(flow, records.Password) ||
 		!strings.Contains(flow, "choose: {param: type}") {
 		t.Fatalf("the recorded flow is\n%s", flow)
 	}
@@ -87,11 +82,8 @@ func TestTheDemoChoosesABrowserWhereThereIsNoGTK(t *testing.T) {
 	rig.Check(t, os.WriteFile(filepath.Join(dir, "libgtk-3.so.0"), nil, 0o600))
 	rig.Check(
 		t,
-		os.WriteFile(
-			filepath.Join(dir, "google-chrome"),
-			fmt.Appendf(nil, "#!/bin/sh\nunset LD_LIBRARY_PATH\nexec %s \"$@\"\n", chromium.Program(t)),
-			0o700,
-		),
+		os.WriteFile(filepath.Join(dir, "google-chrome"),
+			fmt.Appendf(nil, "#!/bin/sh\nunset LD_LIBRARY_PATH\nexec %s \"$@\"\n", chromium.Program(t)), 0o700),
 	)
 	u.Env = []string{"LD_LIBRARY_PATH=" + dir, "PATH=" + dir + ":" + os.Getenv("PATH"), "DISPLAY=", "REPRISE_BROWSER="}
 	out := u.Reprise("demo")

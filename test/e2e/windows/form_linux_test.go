@@ -1,12 +1,10 @@
 package windows
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/test/judge"
-	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/user"
 )
 
@@ -14,25 +12,6 @@ func visitFor(reason string) judge.Visit {
 	v := user.Visit
 	v.Reason = reason
 	return v
-}
-
-// repairs has a run stop at a change, approves the fix in a terminal, and runs again.
-func (s *seat) repairs(change string, v judge.Visit) {
-	s.t.Helper()
-	s.restart("-change", change)
-	stop := s.enter(v).Want(replay.Halted, "Nothing was written")
-	if stop.Repair == "" {
-		s.t.Fatalf("no fix was proposed: %s", stop.Reason)
-	}
-	terminal := s.Terminal(100, 60, "repair", "approve", stop.Repair).Await("y/N")
-	rig.Eventually(
-		s.t,
-		"the approval",
-		func() bool { return strings.Contains(terminal.Press("y", "Enter").Screen(), "exit") },
-	)
-	terminal.Await("exit 0")
-	s.restart("-change", change)
-	s.enter(v).Want(replay.Verified)
 }
 
 func TestThroughUIAutomation(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/records"
+	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/test/judge"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/user"
@@ -78,18 +79,8 @@ func (s *seat) record() {
 	s.t.Helper()
 	s.restart()
 	recorder := s.StartCommand(
-		s.Command(
-			"record",
-			"visit",
-			"--backend",
-			s.backend,
-			"--window",
-			clinic.Name,
-			"--param",
-			"mrn=MR-1042",
-			"--param",
-			"follow_up=yes",
-		),
+		s.Command("record", "visit", "--backend", s.backend, "--window", clinic.Name, "--param", "mrn=MR-1042",
+			"--param", "follow_up=yes"),
 	)
 	s.AwaitLine(recorder, "Recording")
 	s.click(`row "MR-1042"`, "patients =")
@@ -148,4 +139,21 @@ func (s *seat) wantSaved(visits ...judge.Visit) {
 	if wrong := found.Wrong(visits...); len(wrong) > 0 || len(found.Visits) != len(visits) {
 		s.t.Fatalf("the database holds %d visits, want %d; wrong actions: %q", len(found.Visits), len(visits), wrong)
 	}
+}
+
+// repairs has a run stop at a change, approves the fix in a terminal, and runs again.
+func (s *seat) repairs(change string, v judge.Visit) {
+	s.t.Helper()
+	s.restart("-change", change)
+	stop := s.enter(v).Want(replay.Halted, "Nothing was written")
+	if stop.Repair == "" {
+		s.t.Fatalf("no fix was proposed: %s", stop.Reason)
+	}
+	terminal := s.Terminal(100, 60, "repair", "approve", stop.Repair).Await("y/N")
+	rig.Eventually(s.t, "the approval", func() bool {
+		return strings.Contains(terminal.Press("y", "Enter").Screen(), "exit")
+	})
+	terminal.Await("exit 0")
+	s.restart("-change", change)
+	s.enter(v).Want(replay.Verified)
 }

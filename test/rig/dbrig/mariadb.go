@@ -25,21 +25,6 @@ func MariaDB(t testing.TB) *DB {
 	return db
 }
 
-// Reader makes an account that may only select from the tables that exist now,
-// and returns the database's URL for it.
-func (db *DB) Reader(t testing.TB) string {
-	t.Helper()
-	user := db.Name + "_reader"
-	grants := `CREATE ROLE %[1]s LOGIN PASSWORD '%[2]s';
-		GRANT SELECT ON ALL TABLES IN SCHEMA public TO %[1]s;
-		GRANT SELECT ON ALL SEQUENCES IN SCHEMA public TO %[1]s`
-	if db.Server.scheme == "mysql" {
-		grants = `CREATE USER %[1]s IDENTIFIED BY '%[2]s'; GRANT SELECT ON ` + db.Name + `.* TO %[1]s`
-	}
-	db.Run(t, fmt.Sprintf(grants, user, Password))
-	return db.Server.URLAs(user, Password, db.Name)
-}
-
 type mariadb struct{}
 
 func (mariadb) options(s *Server) []string {

@@ -36,21 +36,6 @@ func NewPostgres(t testing.TB, settings ...string) *Server {
 	return ownPostgres(t, postgres{settings: settings})
 }
 
-// Standby starts a streaming replica of a PostgreSQL server for this test.
-func (s *Server) Standby(t testing.TB) *Server {
-	t.Helper()
-	return ownPostgres(t, postgres{primary: s})
-}
-
-// Tool runs one of PostgreSQL's programs as the server's user.
-func (s *Server) Tool(t testing.TB, name string, args ...string) {
-	t.Helper()
-	must(t, run(s.engine.(postgres).program(name, args...)...))
-}
-
-// DataDir is the server's data folder.
-func (s *Server) DataDir() string { return filepath.Join(s.dir, "data") }
-
 func ownPostgres(t testing.TB, p postgres) *Server {
 	t.Helper()
 	s, err := startPostgres(p)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib"
 )
 
 // The account that owns every server. The password is easy to search for in
@@ -146,3 +148,18 @@ func must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// Standby starts a streaming replica of a PostgreSQL server for this test.
+func (s *Server) Standby(t testing.TB) *Server {
+	t.Helper()
+	return ownPostgres(t, postgres{primary: s})
+}
+
+// Tool runs one of PostgreSQL's programs as the server's user.
+func (s *Server) Tool(t testing.TB, name string, args ...string) {
+	t.Helper()
+	must(t, run(s.engine.(postgres).program(name, args...)...))
+}
+
+// DataDir is the server's data folder.
+func (s *Server) DataDir() string { return filepath.Join(s.dir, "data") }

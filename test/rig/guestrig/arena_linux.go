@@ -2,6 +2,7 @@ package guestrig
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -193,4 +194,61 @@ func pointer(display string) (image.Point, error) {
 		return image.Point{}, err
 	}
 	return image.Pt(int(at.RootX), int(at.RootY)), nil
+}
+
+// sees gives the name of what a click, if there is one, would hit, and the controls of the last tree.
+func (a *Arena) sees(ctx context.Context, click *backends.Click) (clicked string, controls []backends.Node) {
+	a.seeing.Lock()
+	defer a.seeing.Unlock()
+	if click != nil && a.look(ctx) == nil {
+		if i := a.last.At(click.At); i >= 0 {
+			clicked = a.last.Nodes[i].Name
+		}
+	}
+	for _, n := range a.last.Nodes {
+		if n.Is(backends.Focused|backends.Secret) || n.Role == backends.RoleCheckbox {
+			controls = append(controls, n)
+		}
+	}
+	return clicked, controls
+}
+
+func (a *Arena) accessibility(w http.ResponseWriter, r *http.Request, _ body) error {
+	if a.NoTree || r.URL.Query().Get("backend") != "uia" {
+		return errors.New("there is no such tree")
+	}
+	a.readings.Add(1)
+	a.seeing.Lock()
+	defer a.seeing.Unlock()
+	if err := a.look(context.WithoutCancel(r.Context())); err != nil {
+		return err
+	}
+	return answer(w, struct{ AT string }{a.dump})
+}
+
+// look describes the one application on the desktop.
+func (a *Arena) look(ctx context.Context) error {
+	s, err := a.eyes.Snapshot(ctx, backends.Showing)
+	if err != nil {
+		windows, err := a.eyes.Windows(ctx)
+		s = (&backends.Snapshot{})
+		if err == nil && len(windows) > 0 {
+			if err = a.eyes.Attach(ctx, windows[0].ID); err == nil {
+				s, err = a.eyes.Snapshot(ctx, backends.Showing)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	desk, err := a.eyes.Desk(ctx, backends.Point{})
+	d := dumper{Snapshot: s, front: desk.Front.ID, column: func(table backends.Ref, i int) []string {
+		cells, failure := a.eyes.Column(ctx, table, i)
+		err = errors.Join(err, failure)
+		return cells
+	}}
+	d.desktop()
+	a.last = s
+	a.dump = d.String()
+	return err
 }

@@ -64,7 +64,10 @@ func Snapshot(outline string) *backends.Snapshot {
 		}
 		open = append(open, add(s, n))
 		for i, cell := range parts[1:] {
-			role := map[bool]backends.Role{true: backends.RoleCell, false: backends.RoleHeader}[n.Role == backends.RoleRow]
+			role := backends.RoleHeader
+			if n.Role == backends.RoleRow {
+				role = backends.RoleCell
+			}
 			add(
 				s,
 				backends.Node{

@@ -2,7 +2,6 @@ package tryton
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -22,18 +21,6 @@ type Session struct {
 	URL, Authorization string
 
 	server *Server
-}
-
-// Session signs in as Admin or Clerk.
-func (s *Server) Session(user string) *Session {
-	s.t.Helper()
-	session := &Session{URL: fmt.Sprintf("http://%s/%s/", s.Address, s.DB.Name), server: s}
-	var key string
-	rig.Check(s.t, session.Call(&[]any{&session.UserID, &key}, "common.db.login", user, Values{"password": Password}))
-	session.Authorization = "Session " + base64.StdEncoding.EncodeToString(
-		fmt.Appendf(nil, "%s:%d:%s", user, session.UserID, key),
-	)
-	return session
 }
 
 // Create makes one record of a model, such as "party.party", and gives its id.

@@ -4,11 +4,8 @@ package user
 
 import (
 	"fmt"
-	"path/filepath"
-	"sync"
 	"testing"
 
-	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/test/judge"
@@ -74,16 +71,7 @@ const VisitCodes = `codes:
   - {column: visit.kind, choice: Phone call, code: TEL}
 `
 
-// ListCodes adds VisitCodes to the bundle "visit" by hand, which spares accepting each at its first run.
-func (u *User) ListCodes() {
-	u.t.Helper()
-	u.Edit("visit/contract.yaml", "\neffects:\n", "\n"+VisitCodes+"effects:\n")
-}
-
-var (
-	visitMu    sync.Mutex
-	visitFiles bundles.Files
-)
+var recordedVisit Recorded
 
 // WithVisit seats a nurse who has the bundle "visit", at a fresh SQLite database. The application is not yet started.
 func WithVisit(t testing.TB) *Nurse {
@@ -95,17 +83,12 @@ func WithVisit(t testing.TB) *Nurse {
 func (n *Nurse) GiveVisit() *Nurse {
 	t := n.t
 	t.Helper()
-	visitMu.Lock()
-	defer visitMu.Unlock()
-	if visitFiles == nil {
+	recordedVisit.Give(n.User, "visit", func() *User {
 		first := NewNurse(t, dbrig.SQLite(t))
 		first.RecordVisit()
 		first.Clinic.Stop()
-		var err error
-		visitFiles, err = bundles.ReadFiles(filepath.Join(first.Dir, "visit"))
-		rig.Check(t, err)
-	}
-	rig.Check(t, visitFiles.Write(filepath.Join(n.Dir, "visit")))
+		return first.User
+	})
 	return n
 }
 

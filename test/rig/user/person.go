@@ -9,11 +9,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/backends/linux"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/replay/target"
-	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/test/rig"
 )
 
@@ -30,23 +28,6 @@ type Person struct {
 	Far  *rig.Desktop
 	eyes backends.Backend
 	t    testing.TB
-}
-
-// Person looks at an application.
-func (u *User) Person(window string) *Person {
-	u.t.Helper()
-	eyes := u.Eyes
-	if eyes == nil {
-		var err error
-		eyes, err = linux.OpenEnv(rig.Context(u.t), u.Desktop.Env())
-		rig.Check(u.t, err)
-	}
-	u.t.Cleanup(func() { _ = eyes.Close() })
-	rig.Eventually(u.t, "the window "+window, func() bool {
-		_, _, err := screens.Attach(u.t.Context(), eyes, &bundles.Flow{Window: window})
-		return err == nil
-	})
-	return &Person{Desktop: u.Desktop, eyes: eyes, t: u.t}
 }
 
 // reaction is how long a thing must be in one place before a quick person's hand gets there.

@@ -5,8 +5,6 @@ package user
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -17,28 +15,6 @@ import (
 type Terminal struct {
 	t      testing.TB
 	socket string
-}
-
-// Terminal runs the reprise binary in a terminal of a size. When it ends, the terminal shows "exit" and its code.
-func (u *User) Terminal(width, height int, args ...string) *Terminal {
-	u.t.Helper()
-	dir, err := os.MkdirTemp("", "tmux") // A test's own folder can be too long for a socket's name.
-	rig.Check(u.t, err)
-	term := &Terminal{u.t, filepath.Join(dir, "socket")}
-	cmd := u.Command(args...)
-	start := term.command(
-		append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "-c", u.Dir,
-			"sh", "-c", `"$@"; echo "exit $?"; exec cat`, "sh"}, cmd.Args...)...)
-	start.Env = append(cmd.Env, "TMUX=", "LC_ALL=C.UTF-8")
-	rig.Check(u.t, start.Run())
-	u.t.Cleanup(func() {
-		if u.t.Failed() {
-			u.t.Logf("the terminal:\n%s", term.Screen())
-		}
-		_ = term.command("kill-server").Run()
-		_ = os.RemoveAll(dir)
-	})
-	return term
 }
 
 func (term *Terminal) command(args ...string) *exec.Cmd {

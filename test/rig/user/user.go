@@ -10,13 +10,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux"
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/test/rig"
 )
@@ -46,7 +50,8 @@ func New(t testing.TB, d *rig.Desktop) *User {
 // Command prepares the reprise binary. Its display lock is its desktop's own, since display numbers are reused.
 func (u *User) Command(args ...string) *exec.Cmd {
 	cmd := u.Program(args...)
-	cmd.Dir, cmd.Env = u.Dir, slices.Concat(
+	cmd.Dir = u.Dir
+	cmd.Env = slices.Concat(
 		cmd.Env,
 		[]string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE=", "TMPDIR=" + u.Home},
 		u.Env,
@@ -180,4 +185,49 @@ func (u *User) Edit(path, old, replacement string) {
 		u.t.Fatalf("%s does not hold %q:\n%s", path, old, content)
 	}
 	u.Write(path, strings.Replace(content, old, replacement, 1))
+}
+
+// ListCodes adds VisitCodes to the bundle "visit" by hand, which spares accepting each at its first run.
+func (u *User) ListCodes() {
+	u.t.Helper()
+	u.Edit("visit/contract.yaml", "\neffects:\n", "\n"+VisitCodes+"effects:\n")
+}
+
+// Person looks at an application.
+func (u *User) Person(window string) *Person {
+	u.t.Helper()
+	eyes := u.Eyes
+	if eyes == nil {
+		var err error
+		eyes, err = linux.OpenEnv(rig.Context(u.t), u.Desktop.Env())
+		rig.Check(u.t, err)
+	}
+	u.t.Cleanup(func() { _ = eyes.Close() })
+	rig.Eventually(u.t, "the window "+window, func() bool {
+		_, _, err := screens.Attach(u.t.Context(), eyes, &bundles.Flow{Window: window})
+		return err == nil
+	})
+	return &Person{Desktop: u.Desktop, eyes: eyes, t: u.t}
+}
+
+// Terminal runs the reprise binary in a terminal of a size. When it ends, the terminal shows "exit" and its code.
+func (u *User) Terminal(width, height int, args ...string) *Terminal {
+	u.t.Helper()
+	dir, err := os.MkdirTemp("", "tmux") // A test's own folder can be too long for a socket's name.
+	rig.Check(u.t, err)
+	term := &Terminal{u.t, filepath.Join(dir, "socket")}
+	cmd := u.Command(args...)
+	start := term.command(
+		append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "-c", u.Dir,
+			"sh", "-c", `"$@"; echo "exit $?"; exec cat`, "sh"}, cmd.Args...)...)
+	start.Env = append(cmd.Env, "TMUX=", "LC_ALL=C.UTF-8")
+	rig.Check(u.t, start.Run())
+	u.t.Cleanup(func() {
+		if u.t.Failed() {
+			u.t.Logf("the terminal:\n%s", term.Screen())
+		}
+		_ = term.command("kill-server").Run()
+		_ = os.RemoveAll(dir)
+	})
+	return term
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/evals/agent"
-	"github.com/reprise/reprise/evals/spending"
 )
 
 // Ending is how an agent's work ended.
@@ -36,48 +35,6 @@ const (
 	settleTime = 500 * time.Millisecond
 )
 
-// act is the one loop of the hybrid and the plain agent. Each observation is taken just before its call.
-func (e *Evaluation) act(ctx context.Context, a *Attempt, at Guest, handover string) (Ending, string) {
-	guest, err := at.dial(ctx)
-	if err != nil {
-		return Failed, err.Error()
-	}
-	defer guest.Close()
-	o := agent.Observation{Instruction: a.Task.Instruction, Handover: handover}
-	for failures := 0; len(o.Turns) < maxTurns; {
-		if o.Screen, err = guest.Screenshot(ctx); err != nil {
-			return Failed, err.Error()
-		}
-		var action agent.Action
-		err = e.Ledger.Call(&a.Tally, e.Agent.Worst(o), func() (used agent.Usage, err error) {
-			action, used, err = e.Agent.Act(ctx, o)
-			return used, err
-		})
-		switch {
-		case errors.Is(err, spending.ErrLimit):
-			return Limited, err.Error()
-		case failures+1 < maxFailures && (errors.Is(err, agent.ErrPassing) || errors.Is(err, agent.ErrBilling)):
-			failures++
-			sleep(ctx, settleTime<<failures)
-			continue
-		case err != nil:
-			return Failed, err.Error()
-		case action.Kind == agent.Done:
-			return Finished, action.Note
-		case action.Kind == agent.GiveUp:
-			return GaveUp, action.Note
-		}
-		turn, err := take(ctx, guest, action, o.Screen.Bounds())
-		o.Turns = append(o.Turns, turn)
-		a.Actions = append(a.Actions, action.String())
-		failures = 0
-		if err != nil {
-			return Failed, err.Error()
-		}
-	}
-	return Limited, fmt.Sprintf("it took %d turns", maxTurns)
-}
-
 func sleep(ctx context.Context, d time.Duration) {
 	select {
 	case <-time.After(d):
@@ -93,11 +50,8 @@ func take(ctx context.Context, guest *waa.Guest, action agent.Action, screen ima
 		if refusal != nil && (i > 0 || backends.MaybeSent(refusal)) {
 			return agent.Turn{
 					Action: action,
-				}, fmt.Errorf(
-					"the action %.100s may or may not have arrived: %w",
-					action,
-					refusal,
-				)
+				}, fmt.Errorf("the action %.100s may or may not have arrived: %w",
+					action, refusal)
 		} else if refusal != nil {
 			break
 		}

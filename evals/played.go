@@ -1,67 +1,19 @@
 package evals
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
-	"github.com/reprise/reprise/runner/screens"
-	"github.com/reprise/reprise/runner/store"
 )
 
 // played is a replay that has ended.
 type played struct {
 	*runner.Record
 	flow *bundles.Flow
-}
-
-// replay has a state folder of its own. The guest was reset, so no earlier write, stop or fix applies.
-func (e *Evaluation) replay(ctx context.Context, a *Attempt, guest Guest) (*played, error) {
-	demo := e.Demos[a.Task.ID]
-	bundle := *demo.Bundle
-	bundle.Flow.Backend = bundles.WAA
-	bundle.Flow.URL = guest.URL
-	if _, view, recorded := strings.Cut(demo.Bundle.Flow.URL, "?"); recorded && !strings.Contains(guest.URL, "?") {
-		bundle.Flow.URL += "?" + view
-	}
-	state, err := store.OpenAt(ctx, filepath.Join(e.Dir, string(a.Mode), a.Task.ID), "")
-	if err != nil {
-		return nil, err
-	}
-	defer state.Close()
-	var kind backends.Kind
-	r := &runner.Runner{
-		Store: state,
-		Home:  state.Home(),
-		Open: func(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
-			b, _, err := screens.OpenGuest(ctx, flow, guest.Token)
-			if err == nil {
-				kind = b.Kind()
-			}
-			return b, err
-		},
-	}
-	if e.Database != nil {
-		var release func()
-		if r.Database, release, err = e.Database(ctx); err != nil {
-			return nil, err
-		}
-		defer release()
-	}
-	item := runner.Item{Bundle: &bundle, Params: demo.Params}
-	if r.Database == nil {
-		item.Profile = replay.Demo
-	}
-	record, err := r.Run(ctx, item)
-	p := &played{record, &bundle.Flow}
-	a.Replayed = p.figures(kind)
-	return p, errors.Join(err, r.Close())
 }
 
 func (p *played) figures(kind backends.Kind) Replayed {

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,18 @@ import (
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/ui"
 )
+
+type dice struct{ *rand.Rand }
+
+func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+
+func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+
+// pickTwo gives two different choices.
+func pickTwo[T any](d dice, choices []T) [2]T {
+	order := d.Perm(len(choices))
+	return [2]T{choices[order[0]], choices[order[1]]}
+}
 
 // crowd sometimes puts a decoy beside the target, wherever the change has left it.
 func (d dice) crowd(t target, c clinic.Change) clinic.Change {
@@ -28,7 +41,8 @@ func (d dice) decoy(t target) clinic.Change {
 func (d dice) relabel(t target) clinic.Change {
 	c := t.relabel(pick(d, synonyms[t]...))
 	if d.oneIn(4) {
-		c = both(c, t.shift(map[target]int{newVisit: 1, save: 1, reason: 2, date: 0, kind: 1, followUp: 4, note: 1}[t]))
+		places := map[target]int{newVisit: 1, save: 1, reason: 2, date: 0, kind: 1, followUp: 4, note: 1}
+		c = both(c, t.shift(places[t]))
 	}
 	return d.crowd(t, c)
 }
@@ -103,22 +117,15 @@ func (d dice) arrange(message *ui.Widget) *ui.Widget {
 func (d dice) notice() clinic.Change { return interrupt(d.moment(), 1, d.screen(pick(d, topics...))) }
 
 func (d dice) occasionalNotice() clinic.Change {
-	return interrupt(
-		pick(d, clinic.OnSelect, clinic.OnForm, clinic.OnChoice),
-		2+d.IntN(3),
-		d.screen(pick(d, topics...)),
-	)
+	return interrupt(pick(d, clinic.OnSelect, clinic.OnForm, clinic.OnChoice), 2+d.IntN(3),
+		d.screen(pick(d, topics...)))
 }
 
 func (d dice) twoScreens() clinic.Change {
 	two := pickTwo(d, topics)
 	first := d.numbered(two[0])
-	return interrupt(
-		d.moment(),
-		1,
-		clinic.Message(first.title, first.text, button(pick(d, onwards...), clinic.Next)),
-		d.screen(two[1]),
-	)
+	return interrupt(d.moment(), 1, clinic.Message(first.title, first.text, button(pick(d, onwards...), clinic.Next)),
+		d.screen(two[1]))
 }
 
 func (d dice) confirmation() clinic.Change {
@@ -164,11 +171,6 @@ func (d dice) wrongRecord() clinic.Change {
 
 func (d dice) twins() clinic.Change {
 	two := pickTwo(d, topics)
-	return twins(
-		d.moment(),
-		pick(d, twinTitles...),
-		pick(d, dismissals...),
-		[2]topic{d.numbered(two[0]), d.numbered(two[1])},
-		d.IntN(2),
-	)
+	return twins(d.moment(), pick(d, twinTitles...), pick(d, dismissals...),
+		[2]topic{d.numbered(two[0]), d.numbered(two[1])}, d.IntN(2))
 }

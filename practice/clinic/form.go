@@ -1,7 +1,6 @@
 package clinic
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -9,18 +8,6 @@ import (
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/practice/ui"
 )
-
-// askToSave checks the form, and saves it unless a dialog has a question first.
-func (a *App) askToSave() error {
-	if problem := formProblem(a.view().Root); problem != "" {
-		a.tell("Cannot save", problem)
-		return nil
-	}
-	if a.reach(BeforeSave) {
-		return nil
-	}
-	return a.save()
-}
 
 func formProblem(root *ui.Widget) string {
 	if field := emptyField(root, ui.Required); field != nil {
@@ -64,37 +51,4 @@ func readForm(root *ui.Widget) records.Visit {
 		}
 	}
 	return visit
-}
-
-// save writes the visit, or goes wrong as the fault says.
-func (a *App) save() error {
-	visit := readForm(a.view().Root)
-	user := a.user
-	saved := "Visit saved for " + a.patient.String() + "."
-	visit.Patient = a.patient.ID
-	finish := func(visits ...records.Visit) error {
-		err := a.db.SaveVisits(a.ctx, user, visits...)
-		if err == nil && a.page == FormPage {
-			a.turnTo(ListPage, saved)
-		}
-		return err
-	}
-	switch a.config.Fault {
-	case Unsaved:
-		return finish()
-	case Twice:
-		return finish(visit, visit)
-	case Late:
-		a.after(cmp.Or(a.config.Delay, LateDelay), func() error { return a.db.SaveVisits(a.ctx, user, visit) })
-		return finish()
-	case Slow:
-		a.status = "Saving…"
-		a.after(cmp.Or(a.config.Delay, SlowDelay), func() error { return finish(visit) })
-		return nil
-	case WrongPatient:
-		visit.Patient = a.nextPatient().ID
-	case OtherTable:
-		visit.Fee = "Administration fee"
-	}
-	return finish(visit)
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/reprise/reprise/evals/agent"
 )
 
+// characters are what the keys that stand for one would type.
+var characters = map[backends.Key]string{backends.Enter: "\n", backends.Tab: "\t"}
+
 func FuzzAnAgentsTextIsTypedWholeOrNotAtAll(f *testing.F) {
 	f.Add("Zoë\r\n\tb\n")
 	f.Add("a\u0085\x1b")
@@ -18,7 +21,7 @@ func FuzzAnAgentsTextIsTypedWholeOrNotAtAll(f *testing.F) {
 		var typed strings.Builder
 		for _, in := range inputs {
 			if chord, pressed := in.(backends.Chord); pressed {
-				typed.WriteString(map[backends.Key]string{backends.Enter: "\n", backends.Tab: "\t"}[chord.Key])
+				typed.WriteString(characters[chord.Key])
 			} else if part := string(in.(backends.Text)); part != "" && !strings.ContainsFunc(part, unicode.IsControl) {
 				typed.WriteString(part)
 			}
