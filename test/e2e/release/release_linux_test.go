@@ -1,0 +1,113 @@
+package release
+
+import (
+	"archive/zip"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/test/judge"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/user"
+)
+
+// madeIn is where the archive was written. The state names its bundle and its database by their paths.
+const madeIn = "/var/tmp/reprise-release"
+
+// What the archive's state holds.
+const (
+	stoppedRun = "20270102-191548-cynb4y"
+	proposal   = "6bc0a226"
+)
+
+func unpack(t *testing.T, dir string) {
+	t.Helper()
+	archive, err := zip.OpenReader("testdata/a917d5b.zip")
+	rig.Check(t, err)
+	defer archive.Close()
+	rig.Check(t, os.CopyFS(dir, archive))
+}
+
+func wantOutput(t *testing.T, out user.Output, code int, texts ...string) {
+	t.Helper()
+	if out.Code != code {
+		t.Fatalf("got exit %d, want %d:\n%s%s", out.Code, code, out.Stdout, out.Stderr)
+	}
+	for _, text := range texts {
+		if !strings.Contains(out.Stdout, text) {
+			t.Errorf("the output lacks %q:\n%s", text, out.Stdout)
+		}
+	}
+}
+
+func TestReleasedRecordingsCompileToTheReleasedBundles(t *testing.T) {
+	u := user.New(t, rig.NewDesktop(t))
+	unpack(t, u.Dir)
+	for _, name := range []string{"tree", "browser", "pixels", "lines", "tryton"} {
+		released := filepath.Join("compiled", name)
+		wantOutput(t, u.Reprise("check", released), 0, "The database must then show")
+		wantOutput(t, u.Reprise("compile", filepath.Join("recordings", name), "-o", name), 0)
+		want, err := bundles.ReadFiles(filepath.Join(u.Dir, released))
+		rig.Check(t, err)
+		got, err := bundles.ReadFiles(filepath.Join(u.Dir, name))
+		rig.Check(t, err)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %.3000s", name, diff)
+		}
+	}
+}
+
+// upgraded seats a nurse where the release left off.
+func upgraded(t *testing.T) *user.Nurse {
+	_, unlock := rig.Cache(t, "release")
+	t.Cleanup(unlock)
+	rig.Check(t, os.RemoveAll(madeIn))
+	t.Cleanup(func() { rig.Check(t, os.RemoveAll(madeIn)) })
+	unpack(t, madeIn)
+
+	path := filepath.Join(madeIn, "work", "clinic.db")
+	pool, err := sql.Open("sqlite", path+"?_pragma=busy_timeout(10000)")
+	rig.Check(t, err)
+	t.Cleanup(func() { rig.Check(t, pool.Close()) })
+	n := user.NewNurse(t, &dbrig.DB{DB: pool, URL: "sqlite:" + path, Name: path})
+	n.State = filepath.Join(madeIn, "state")
+	n.Dir = filepath.Join(madeIn, "work")
+	return n
+}
+
+func TestWorkGoesOnFromAReleasedStateFolder(t *testing.T) {
+	n := upgraded(t)
+	before := n.Clinic.Findings().Visits
+	wantOutput(t, n.Reprise("report", stoppedRun), 0, "report.html")
+	wantOutput(t, n.Reprise("repair", "list"), 0, proposal)
+
+	// The waiting proposal can be approved, and its fix works.
+	waiting := user.Visit
+	waiting.MRN = "MR-1045"
+	n.Clinic.Restart("--signed-in", "--change", "notice-at-start")
+	if approved := n.ApproveNext(); approved.ID != proposal {
+		t.Errorf("approved %s, want %s", approved.ID, proposal)
+	}
+	n.Enter(waiting).Want(replay.Verified)
+
+	// The held write stays held, and the finished rows stay finished.
+	n.Enter(user.Visit).Want(replay.Reconcile, "is held, so nothing was entered")
+	n.Write("visits.csv", n.Read("visits.csv")+"MR-1046,Sprain,2027-03-03,Phone call,no,Ankle,nurse\n")
+	out := n.Reprise("run", "visit", "--rows", "visits.csv")
+	wantOutput(t, out, 0, "3 verified")
+	if done := strings.Count(n.Read("visits.results.csv"), "Already done at"); done != 2 {
+		t.Errorf("%d rows were done already, want 2", done)
+	}
+
+	added := judge.Visit{MRN: "MR-1046", Reason: "Sprain", Date: "2027-03-03", Kind: "TEL", Note: "Ankle"}
+	if diff := cmp.Diff(append(before, waiting, added), n.Clinic.Findings().Visits); diff != "" {
+		t.Error(diff)
+	}
+}
