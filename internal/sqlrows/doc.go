@@ -1,2 +1,2 @@
-// Package sqlrows reads a query's rows into a slice.
+// Package sqlrows reads a query's rows: one at a time, into a slice, or as JSON documents.
 package sqlrows

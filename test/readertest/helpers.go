@@ -10,11 +10,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Text is a text value.
-func Text(text string) verifier.Value { return verifier.Value{Kind: verifier.Text, Text: text} }
+func Text(text string) source.Value { return source.Value{Kind: source.Text, Text: text} }
 
 // Must fails the test on an error.
 func Must(t testing.TB, err error) {
@@ -43,16 +43,16 @@ func Equal[T any](t testing.TB, got, want T) {
 }
 
 // Take opens a snapshot of the whole store, less some tables, until the test ends.
-func Take(t testing.TB, r verifier.Reader, skip ...string) verifier.Snapshot {
+func Take(t testing.TB, r source.Reader, skip ...string) source.Snapshot {
 	t.Helper()
-	s, err := r.Snapshot(t.Context(), verifier.Scope{Skip: skip})
+	s, err := r.Snapshot(t.Context(), source.Scope{Skip: skip})
 	Must(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s
 }
 
 // Across returns what a write changed.
-func Across(t testing.TB, r verifier.Reader, write func(), skip ...string) *verifier.Diff {
+func Across(t testing.TB, r source.Reader, write func(), skip ...string) *source.Diff {
 	t.Helper()
 	before := Take(t, r, skip...)
 	defer before.Close()
@@ -65,13 +65,13 @@ func Across(t testing.TB, r verifier.Reader, write func(), skip ...string) *veri
 }
 
 // Want fails the test unless Lines gives these lines, in any order.
-func Want(t testing.TB, diff *verifier.Diff, lines ...string) {
+func Want(t testing.TB, diff *source.Diff, lines ...string) {
 	t.Helper()
 	Equal(t, Lines(diff), slices.Sorted(slices.Values(lines)))
 }
 
 // Lines spells a diff: +t a=1, -t a=1, ~t a=1>2, a counter's move, a change of structure.
-func Lines(diff *verifier.Diff) (lines []string) {
+func Lines(diff *source.Diff) (lines []string) {
 	for _, c := range diff.Changes {
 		line := "~" + c.Table
 		if c.Inserted() {
@@ -103,7 +103,7 @@ func Lines(diff *verifier.Diff) (lines []string) {
 }
 
 // Column finds rows and returns one column of them, sorted.
-func Column(t testing.TB, s verifier.Snapshot, table, column string, where verifier.Row) (values []string) {
+func Column(t testing.TB, s source.Snapshot, table, column string, where source.Row) (values []string) {
 	t.Helper()
 	rows, err := s.Find(t.Context(), table, where, 0)
 	Must(t, err)
@@ -115,16 +115,16 @@ func Column(t testing.TB, s verifier.Snapshot, table, column string, where verif
 }
 
 // Contents is every row of every table.
-type Contents map[string][]verifier.Row
+type Contents map[string][]source.Row
 
 // ReadAll is the plain full read.
-func ReadAll(t testing.TB, s verifier.Snapshot) Contents {
+func ReadAll(t testing.TB, s source.Snapshot) Contents {
 	t.Helper()
 	catalog, err := s.Catalog(t.Context())
 	Must(t, err)
 	contents := Contents{}
 	for name := range catalog.Tables {
-		Must(t, s.Scan(t.Context(), name, func(row verifier.Row) error {
+		Must(t, s.Scan(t.Context(), name, func(row source.Row) error {
 			contents[name] = append(contents[name], maps.Clone(row))
 			return nil
 		}))
@@ -134,15 +134,15 @@ func ReadAll(t testing.TB, s verifier.Snapshot) Contents {
 
 // Agree checks a diff against full reads taken on each side of it. A table's rows
 // may go unreported only when a change of its structure is reported instead.
-func Agree(t testing.TB, diff *verifier.Diff, catalog *verifier.Catalog, before, after Contents) {
+func Agree(t testing.TB, diff *source.Diff, catalog *source.Catalog, before, after Contents) {
 	t.Helper()
 	altered := func(table string) bool {
-		return slices.ContainsFunc(diff.Schema, func(c verifier.SchemaChange) bool { return c.Object == table })
+		return slices.ContainsFunc(diff.Schema, func(c source.SchemaChange) bool { return c.Object == table })
 	}
-	var want []verifier.Change
+	var want []source.Change
 	for _, name := range slices.Sorted(maps.Keys(catalog.Tables)) {
 		if !altered(name) {
-			want = append(want, verifier.Pair(catalog.Tables[name], before[name], after[name])...)
+			want = append(want, source.Pair(catalog.Tables[name], before[name], after[name])...)
 		}
 	}
 	for name := range before {
@@ -152,7 +152,7 @@ func Agree(t testing.TB, diff *verifier.Diff, catalog *verifier.Catalog, before,
 	}
 	Equal(
 		t,
-		slices.DeleteFunc(slices.Clone(diff.Changes), func(c verifier.Change) bool { return altered(c.Table) }),
+		slices.DeleteFunc(slices.Clone(diff.Changes), func(c source.Change) bool { return altered(c.Table) }),
 		want,
 	)
 }

@@ -6,20 +6,20 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Engine is a kind of database under test.
 type Engine struct {
 	// New makes a database and runs some SQL in it. The reader may only select.
-	New func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader)
+	New func(t testing.TB, setup string) (*dbrig.DB, source.Reader)
 	// Serial declares a primary key that counts up and is never reused.
 	Serial string
 }
 
 // Run runs the suite.
 func (e Engine) Run(t *testing.T) {
-	for name, test := range map[string]func(*testing.T, *dbrig.DB, verifier.Reader){
+	for name, test := range map[string]func(*testing.T, *dbrig.DB, source.Reader){
 		"changes": changes, "composite keys and multisets": keys, "the past stays readable": past, "find": find,
 		"query": query, "catalog": catalog, "structure": structure, "scope": scope, "open transactions": uncommitted,
 	} {
@@ -38,7 +38,7 @@ func (e Engine) Run(t *testing.T) {
 	}
 }
 
-func changes(t *testing.T, db *dbrig.DB, r verifier.Reader) {
+func changes(t *testing.T, db *dbrig.DB, r source.Reader) {
 	Want(t, Across(t, r, func() {}))
 	Want(t, Across(t, r, func() {
 		db.Run(t, "UPDATE patient SET name = name; INSERT INTO log VALUES ('c'); DELETE FROM log WHERE line = 'c'")
@@ -51,13 +51,13 @@ func changes(t *testing.T, db *dbrig.DB, r verifier.Reader) {
 	}), `+patient id=5 mrn="M5" name=null`, `~patient name=null>"null"`, `-patient id=4 mrn="M4" name=""`, `counter of "patient" 5>6`)
 }
 
-func keys(t *testing.T, db *dbrig.DB, r verifier.Reader) {
+func keys(t *testing.T, db *dbrig.DB, r source.Reader) {
 	Want(t, Across(t, r, func() {
 		db.Run(t, `UPDATE pair SET a = 'x', b = 'y|z'; DELETE FROM log; INSERT INTO log VALUES ('b'), ('b'), ('a')`)
 	}), `-pair a="x|y" b="z"`, `+pair a="x" b="y|z"`, `-log line="a"`, `+log line="b"`)
 }
 
-func past(t *testing.T, db *dbrig.DB, r verifier.Reader) {
+func past(t *testing.T, db *dbrig.DB, r source.Reader) {
 	before := Take(t, r)
 	was := "Zoë"
 	for _, name := range []string{"Иван", "山田"} {
@@ -68,40 +68,40 @@ func past(t *testing.T, db *dbrig.DB, r verifier.Reader) {
 		diff, err := Take(t, r).Since(t.Context(), before)
 		Must(t, err)
 		Want(t, diff, `~patient name="`+was+`">"`+name+`"`)
-		Equal(t, Column(t, before, "patient", "name", verifier.Row{"id": Text("1")}), []string{was})
+		Equal(t, Column(t, before, "patient", "name", source.Row{"id": Text("1")}), []string{was})
 	}
 }
 
-func find(t *testing.T, _ *dbrig.DB, r verifier.Reader) {
+func find(t *testing.T, _ *dbrig.DB, r source.Reader) {
 	s := Take(t, r)
 	for _, c := range []struct {
 		column string
-		value  verifier.Value
+		value  source.Value
 		want   []string
 	}{
 		{"name", Text("Zoë"), []string{"1"}}, {"name", Text("zoë"), nil}, {"name", Text("Zoe"), nil}, {"name", Text("Zoë "), nil},
-		{"name", verifier.Value{}, []string{"2"}}, {"name", Text("null"), []string{"3"}}, {"name", Text(""), []string{"4"}},
+		{"name", source.Value{}, []string{"2"}}, {"name", Text("null"), []string{"3"}}, {"name", Text(""), []string{"4"}},
 		{"name", Text("' OR ''='"), nil}, {"name", Text("a\x00b"), nil}, {"name", Text("😀"), nil},
 		{"id", Text("2.00"), []string{"2"}}, {"id", Text("2.5"), nil}, {"id", Text("2x"), nil}, {"id", Text("99999999999999999999"), nil},
 	} {
-		Equal(t, Column(t, s, "patient", "id", verifier.Row{c.column: c.value}), c.want)
+		Equal(t, Column(t, s, "patient", "id", source.Row{c.column: c.value}), c.want)
 	}
-	Equal(t, Column(t, s, "visit", "fee", verifier.Row{"fee": Text("4.25000"), "id": Text("1")}), []string{"4.25"})
+	Equal(t, Column(t, s, "visit", "fee", source.Row{"fee": Text("4.25000"), "id": Text("1")}), []string{"4.25"})
 	rows, err := s.Find(t.Context(), "patient", nil, 2)
 	Must(t, err)
 	Equal(t, len(rows), 2)
 	_, err = s.Find(t.Context(), "patients", nil, 0)
 	WantError(t, err, "no table patients")
-	_, err = s.Find(t.Context(), "patient", verifier.Row{"nome": {}}, 0)
+	_, err = s.Find(t.Context(), "patient", source.Row{"nome": {}}, 0)
 	WantError(t, err, "no column nome")
 	stop := errors.New("enough")
-	if err := s.Scan(t.Context(), "log", func(verifier.Row) error { return stop }); !errors.Is(err, stop) {
+	if err := s.Scan(t.Context(), "log", func(source.Row) error { return stop }); !errors.Is(err, stop) {
 		t.Errorf("Scan returned %v", err)
 	}
 	Equal(t, Column(t, s, "log", "line", nil), []string{"a", "a", "b"})
 }
 
-func query(t *testing.T, _ *dbrig.DB, r verifier.Reader) {
+func query(t *testing.T, _ *dbrig.DB, r source.Reader) {
 	s := Take(t, r)
 	over, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -111,22 +111,22 @@ func query(t *testing.T, _ *dbrig.DB, r verifier.Reader) {
 		"DELETE FROM log": "does not start", "SELECT * FROM absent": "absent", "SELECT %(other)s": "no argument",
 		"SELECT p.id, v.id FROM patient p, visit v": "two columns",
 	} {
-		_, err := s.Query(t.Context(), text, verifier.Row{"mrn": Text("M1")})
+		_, err := s.Query(t.Context(), text, source.Row{"mrn": Text("M1")})
 		WantError(t, err, fault)
 	}
-	for mrn, want := range map[string][]verifier.Row{"M1": {{"name": Text("Zoë"), "n": {Kind: verifier.Number, Text: "1"}}}, "' OR ''='": nil} {
+	for mrn, want := range map[string][]source.Row{"M1": {{"name": Text("Zoë"), "n": {Kind: source.Number, Text: "1"}}}, "' OR ''='": nil} {
 		rows, err := s.Query(
 			t.Context(),
 			`WITH v AS (SELECT * FROM visit) SELECT name, v.id AS n FROM patient p JOIN v ON v.patient_id = p.id
 			WHERE mrn = %(mrn)s AND mrn LIKE 'M%%' AND %(mrn)s = mrn; -- one`,
-			verifier.Row{"mrn": Text(mrn)},
+			source.Row{"mrn": Text(mrn)},
 		)
 		Must(t, err)
 		Equal(t, rows, want)
 	}
 }
 
-func catalog(t *testing.T, _ *dbrig.DB, r verifier.Reader) {
+func catalog(t *testing.T, _ *dbrig.DB, r source.Reader) {
 	c, err := Take(t, r).Catalog(t.Context())
 	Must(t, err)
 	Equal(t, len(c.Tables), 4)
@@ -137,19 +137,19 @@ func catalog(t *testing.T, _ *dbrig.DB, r verifier.Reader) {
 	Equal(
 		t,
 		patient.Columns[1:],
-		[]verifier.Column{{Name: "mrn", Kind: verifier.Text, NotNull: true}, {Name: "name", Kind: verifier.Text}},
+		[]source.Column{{Name: "mrn", Kind: source.Text, NotNull: true}, {Name: "name", Kind: source.Text}},
 	)
 	Equal(
 		t,
 		c.Tables["visit"].ForeignKeys,
-		[]verifier.ForeignKey{{Columns: []string{"patient_id"}, Table: "patient", References: []string{"id"}}},
+		[]source.ForeignKey{{Columns: []string{"patient_id"}, Table: "patient", References: []string{"id"}}},
 	)
 	Equal(t, c.Tables["pair"].Key, []string{"b", "a"})
 	Equal(t, c.Tables["log"].Key, nil)
 }
 
 // The baseline has read the table, and the application's DDL must still go through.
-func structure(t *testing.T, db *dbrig.DB, r verifier.Reader) {
+func structure(t *testing.T, db *dbrig.DB, r source.Reader) {
 	for _, c := range [][2]string{
 		{"ALTER TABLE log ADD COLUMN level int DEFAULT 3", "log gained the column level"},
 		{"ALTER TABLE log DROP COLUMN level", "log lost the column level"},
@@ -165,7 +165,7 @@ func structure(t *testing.T, db *dbrig.DB, r verifier.Reader) {
 	}
 }
 
-func scope(t *testing.T, db *dbrig.DB, r verifier.Reader) {
+func scope(t *testing.T, db *dbrig.DB, r source.Reader) {
 	Want(
 		t,
 		Across(
@@ -176,11 +176,11 @@ func scope(t *testing.T, db *dbrig.DB, r verifier.Reader) {
 		),
 		`-log line="b"`,
 	)
-	_, err := r.Snapshot(t.Context(), verifier.Scope{Schemas: []string{"billing"}})
+	_, err := r.Snapshot(t.Context(), source.Scope{Schemas: []string{"billing"}})
 	WantError(t, err, "schema billing")
 }
 
-func uncommitted(t *testing.T, db *dbrig.DB, r verifier.Reader) {
+func uncommitted(t *testing.T, db *dbrig.DB, r source.Reader) {
 	tx, err := db.Begin()
 	Must(t, err)
 	Want(t, Across(t, r, func() {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Step is the smallest change of a value of some type, both sides as SQL. When
@@ -35,7 +35,7 @@ func (e Engine) Steps(t *testing.T, setup string, steps []Step) {
 	db, r := e.New(t, setup+strings.Join(create, ";"))
 	Want(t, Across(t, r, func() { db.Run(t, strings.Join(same, ";")) }))
 	before := Take(t, r)
-	seen := map[string]verifier.Change{}
+	seen := map[string]source.Change{}
 	for _, c := range Across(t, r, func() { db.Run(t, strings.Join(change, ";")) }).Changes {
 		seen[c.Table] = c
 	}
@@ -47,9 +47,9 @@ func (e Engine) Steps(t *testing.T, setup string, steps []Step) {
 			if s.Spelt != "" {
 				Equal(t, string(was.Kind)+" "+was.Text, s.Spelt)
 			}
-			Equal(t, Column(t, before, table, "id", verifier.Row{"v": Text(was.Text)}), []string{"1"})
-			Equal(t, Column(t, before, table, "id", verifier.Row{"v": {}}), []string{"2"})
-			Equal(t, Column(t, before, table, "id", verifier.Row{"v": Text("no such 😀")}), nil)
+			Equal(t, Column(t, before, table, "id", source.Row{"v": Text(was.Text)}), []string{"1"})
+			Equal(t, Column(t, before, table, "id", source.Row{"v": {}}), []string{"2"})
+			Equal(t, Column(t, before, table, "id", source.Row{"v": Text("no such 😀")}), nil)
 		})
 	}
 }

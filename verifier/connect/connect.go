@@ -5,17 +5,17 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/fhir"
 	"github.com/reprise/reprise/verifier/file"
 	"github.com/reprise/reprise/verifier/mysql"
 	"github.com/reprise/reprise/verifier/postgres"
 	"github.com/reprise/reprise/verifier/rest"
+	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/sqlite"
 )
 
 // Open connects to a system of record. An error is one line and holds no password.
-func Open(ctx context.Context, address string) (verifier.Reader, error) {
+func Open(ctx context.Context, address string) (source.Reader, error) {
 	scheme, path, _ := strings.Cut(address, ":")
 	_, web, _ := strings.Cut(address, "+")
 	switch scheme {
@@ -41,7 +41,7 @@ func Open(ctx context.Context, address string) (verifier.Reader, error) {
 func localPath(path string) string { return strings.TrimPrefix(path, "//") }
 
 // reader keeps a nil pointer from becoming an interface that is not nil.
-func reader[R verifier.Reader](r R, err error) (verifier.Reader, error) {
+func reader[R source.Reader](r R, err error) (source.Reader, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,10 @@ import (
 
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
-func identity(t *testing.T, address string, dialect verifier.Dialect) string {
+func identity(t *testing.T, address string, dialect source.Dialect) string {
 	t.Helper()
 	r, err := Open(t.Context(), address)
 	rt.Must(t, err)
@@ -24,7 +24,7 @@ func identity(t *testing.T, address string, dialect verifier.Dialect) string {
 }
 
 func TestOneStoreHasOneIdentity(t *testing.T) {
-	for dialect, open := range map[verifier.Dialect]func(testing.TB) *dbrig.DB{verifier.PostgreSQL: dbrig.Postgres, verifier.MySQL: dbrig.MariaDB, verifier.SQLite: dbrig.SQLite} {
+	for dialect, open := range map[source.Dialect]func(testing.TB) *dbrig.DB{source.PostgreSQL: dbrig.Postgres, source.MySQL: dbrig.MariaDB, source.SQLite: dbrig.SQLite} {
 		db := open(t)
 		another := strings.Replace(db.URL, "sqlite:", "sqlite:///.", 1)
 		if db.Server != nil {
@@ -37,7 +37,7 @@ func TestOneStoreHasOneIdentity(t *testing.T) {
 		}
 	}
 	dir := t.TempDir()
-	rt.Equal(t, identity(t, "file:"+dir+"/.", verifier.Files), identity(t, "file://"+dir, verifier.Files))
+	rt.Equal(t, identity(t, "file:"+dir+"/.", source.Files), identity(t, "file://"+dir, source.Files))
 }
 
 // rudeServer accepts each connection and ends it.

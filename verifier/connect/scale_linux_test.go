@@ -17,6 +17,7 @@ import (
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const (
@@ -165,7 +166,7 @@ func save(
 	start := time.Now()
 	attempt, err := v.Begin(
 		b.Context(),
-		verifier.Write{Contract: contract, Params: verifier.Params{Values: verifier.Row{"code": rt.Text(code)}}},
+		verifier.Write{Contract: contract, Params: verifier.Params{Values: source.Row{"code": rt.Text(code)}}},
 	)
 	rt.Must(b, err)
 	begin = time.Since(start)

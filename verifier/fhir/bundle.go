@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/pattern"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
 	"github.com/reprise/reprise/verifier/internal/web"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const pageSize = "500"
@@ -38,7 +38,7 @@ func (r ref) table() string {
 // A version is a resource as one write left it. A deletion has no row, and may have no time.
 type version struct {
 	ref     ref
-	row     verifier.Row
+	row     source.Row
 	written time.Time
 }
 
@@ -74,7 +74,7 @@ func (e entry) version() (version, error) {
 		return version{}, err
 	}
 	v := version{ref: ref(row["resourceType"].Text + "/" + row["id"].Text), row: row}
-	row[SelfColumn] = verifier.Value{Kind: verifier.Text, Text: string(v.ref)}
+	row[SelfColumn] = source.Value{Kind: source.Text, Text: string(v.ref)}
 	if v.written, err = lastUpdated(
 		row,
 	); err != nil || !typeName.MatchString(row["resourceType"].Text) ||
@@ -84,7 +84,7 @@ func (e entry) version() (version, error) {
 	return v, nil
 }
 
-func lastUpdated(row verifier.Row) (time.Time, error) {
+func lastUpdated(row source.Row) (time.Time, error) {
 	return time.Parse(time.RFC3339, row["meta.lastUpdated"].Text)
 }
 
@@ -170,7 +170,7 @@ func (r *Reader) count(ctx context.Context, table string) (int, error) {
 
 // narrowing gives search parameters that every resource holding where meets. It
 // uses only those that the server declares, on values that need no escaping.
-func (r *Reader) narrowing(table string, where verifier.Row) url.Values {
+func (r *Reader) narrowing(table string, where source.Row) url.Values {
 	query := url.Values{}
 	for column, value := range where {
 		if value.Text == "" || strings.ContainsAny(value.Text, `,|$\`) {
@@ -182,7 +182,7 @@ func (r *Reader) narrowing(table string, where verifier.Row) url.Values {
 			query.Set("_id", strings.TrimPrefix(value.Text, table+"/"))
 		case declared && element == "identifier" && identifierValue.MatchString(rest):
 			query.Set(element, value.Text)
-		case declared && slices.ContainsFunc(usualReferences, func(k verifier.ForeignKey) bool {
+		case declared && slices.ContainsFunc(usualReferences, func(k source.ForeignKey) bool {
 			return k.Columns[0] == column && strings.HasPrefix(value.Text, k.Table+"/")
 		}):
 			query.Set(element, value.Text)

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/web"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // A window is what has been written since some moment.
@@ -144,7 +144,7 @@ func (r *Reader) versionsOf(ctx context.Context, name ref) ([]version, error) {
 
 // revisions lists the versions that an update stands for. Version ids need not be
 // numbers, so only the history tells.
-func (r *Reader) revisions(ctx context.Context, c verifier.Change) (revisions []verifier.Row, err error) {
+func (r *Reader) revisions(ctx context.Context, c source.Change) (revisions []source.Row, err error) {
 	versions, err := r.versionsOf(ctx, ref(c.After[SelfColumn].Text))
 	from, _ := lastUpdated(c.Before) // both were checked when they were read
 	to, _ := lastUpdated(c.After)

@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
 	"github.com/reprise/reprise/verifier/internal/web"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // SelfColumn holds the text by which other resources refer to one, such as Patient/42.
 const SelfColumn = "_reference"
 
 // Elements that usually refer to a resource of one type.
-var usualReferences = []verifier.ForeignKey{
+var usualReferences = []source.ForeignKey{
 	{Columns: []string{"subject.reference"}, Table: "Patient", References: []string{SelfColumn}},
 	{Columns: []string{"patient.reference"}, Table: "Patient", References: []string{SelfColumn}},
 	{Columns: []string{"encounter.reference"}, Table: "Encounter", References: []string{SelfColumn}},
@@ -34,7 +34,7 @@ var stamps = []string{
 // Reader reads one server.
 type Reader struct {
 	client        *web.Client
-	catalog       verifier.Catalog
+	catalog       source.Catalog
 	searchParams  map[string][]string // by type
 	systemHistory bool
 	witness       witness
@@ -64,7 +64,7 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 	}
 	r := &Reader{
 		client:       client,
-		catalog:      verifier.Catalog{Tables: map[string]*verifier.Table{}},
+		catalog:      source.Catalog{Tables: map[string]*source.Table{}},
 		searchParams: map[string][]string{},
 	}
 	r.witness.unread = map[*snapshot]map[ref]version{}
@@ -94,7 +94,7 @@ func (r *Reader) greet(ctx context.Context) error {
 		for _, resource := range rest.Resource {
 			if slices.Contains(resource.Interaction, interaction{"search-type"}) &&
 				typeName.MatchString(resource.Type) {
-				r.catalog.Tables[resource.Type] = &verifier.Table{
+				r.catalog.Tables[resource.Type] = &source.Table{
 					Name:        resource.Type,
 					Key:         []string{"id"},
 					ForeignKeys: usualReferences,
@@ -119,7 +119,7 @@ func (r *Reader) searchable(types ...string) error {
 }
 
 // Dialect is FHIR.
-func (r *Reader) Dialect() verifier.Dialect { return verifier.FHIR }
+func (r *Reader) Dialect() source.Dialect { return source.FHIR }
 
 // Identity is the base address.
 func (r *Reader) Identity(context.Context) (string, error) { return "fhir:" + r.client.Identity(), nil }

@@ -8,8 +8,8 @@ import (
 
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/fhirrig"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/fhir"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // onEachServer gives a test 45 patients, which is three pages.
@@ -37,12 +37,12 @@ func onEachServer(t *testing.T, test func(*testing.T, *fhirrig.Store, *fhir.Read
 }
 
 // bare drops what the server makes up.
-func bare(diff *verifier.Diff) *verifier.Diff {
+func bare(diff *source.Diff) *source.Diff {
 	for i, c := range diff.Changes {
 		c.Before = maps.Clone(c.Before)
 		c.After = maps.Clone(c.After)
-		for _, row := range []verifier.Row{c.Before, c.After} {
-			maps.DeleteFunc(row, func(column string, _ verifier.Value) bool {
+		for _, row := range []source.Row{c.Before, c.After} {
+			maps.DeleteFunc(row, func(column string, _ source.Value) bool {
 				return strings.HasPrefix(column, "meta.") || column == "resourceType" || column == fhir.SelfColumn
 			})
 		}
@@ -77,7 +77,7 @@ func TestADeletionIsNotHiddenByACreation(t *testing.T) {
 		before := rt.Take(t, r)
 		rt.Equal(
 			t,
-			rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("M1")}),
+			rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M1")}),
 			[]string{"p1"},
 		)
 		store.Do(t, "DELETE", "Patient/p1", "")
@@ -108,16 +108,16 @@ func TestFindReadsEveryPageAsItWas(t *testing.T) {
 		after := rt.Take(t, r)
 		rt.Equal(
 			t,
-			rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("M7")}),
+			rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M7")}),
 			[]string{"p7"},
 		)
-		rt.Equal(t, rt.Column(t, after, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("M7")}), nil)
-		rt.Equal(t, len(rt.Column(t, before, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("a,b|c")})), 0)
-		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", verifier.Row{"identifier.1.value": rt.Text("a,b|c")})), 25)
-		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", verifier.Row{"gender": rt.Text("other")})), 45)
+		rt.Equal(t, rt.Column(t, after, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M7")}), nil)
+		rt.Equal(t, len(rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("a,b|c")})), 0)
+		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", source.Row{"identifier.1.value": rt.Text("a,b|c")})), 25)
+		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", source.Row{"gender": rt.Text("other")})), 45)
 		rt.Equal(
 			t,
-			rt.Column(t, after, "Patient", "id", verifier.Row{fhir.SelfColumn: rt.Text("Patient/p40")}),
+			rt.Column(t, after, "Patient", "id", source.Row{fhir.SelfColumn: rt.Text("Patient/p40")}),
 			[]string{"p40"},
 		)
 
@@ -136,7 +136,7 @@ func TestALaterDeletionDoesNotChangeASnapshot(t *testing.T) {
 		store.Do(t, "PUT", "Patient/new", `{"resourceType": "Patient", "id": "new"}`)
 		second := rt.Take(t, r)
 		third := rt.Take(t, r)
-		rt.Column(t, third, "Patient", "id", verifier.Row{"id": rt.Text("p6")})
+		rt.Column(t, third, "Patient", "id", source.Row{"id": rt.Text("p6")})
 		store.Do(t, "DELETE", "Patient/p6", "")
 		store.Do(t, "DELETE", "Patient/new", "")
 		diff, err := second.Since(t.Context(), first)
@@ -144,7 +144,7 @@ func TestALaterDeletionDoesNotChangeASnapshot(t *testing.T) {
 		rt.Want(t, bare(diff), `+Patient id="new"`)
 
 		rows := 0
-		count := func(verifier.Row) error { rows++; return nil }
+		count := func(source.Row) error { rows++; return nil }
 		rt.Must(t, first.Scan(t.Context(), "Patient", count))
 		rt.Equal(t, rows, 45)
 

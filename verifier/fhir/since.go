@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/internal/words"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
-func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verifier.Diff, error) {
+func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.Diff, error) {
 	old, ok := earlier.(*snapshot)
 	if !ok || old.reader != s.reader {
 		return nil, reading.ErrForeignSnapshot
@@ -20,7 +20,7 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	if err != nil {
 		return nil, err
 	}
-	diff := &verifier.Diff{}
+	diff := &source.Diff{}
 	for _, table := range s.types {
 		if err := s.compare(ctx, diff, old, table, w); err != nil {
 			return nil, err
@@ -36,14 +36,14 @@ func (s *snapshot) Since(ctx context.Context, earlier verifier.Snapshot) (*verif
 	return diff, nil
 }
 
-func (s *snapshot) compare(ctx context.Context, diff *verifier.Diff, old *snapshot, table string, w window) error {
+func (s *snapshot) compare(ctx context.Context, diff *source.Diff, old *snapshot, table string, w window) error {
 	if err := errors.Join(old.absorb(ctx, table), s.absorb(ctx, table)); err != nil {
 		return err
 	}
 	written := s.writtenSince(old, table, w)
-	var before, after []verifier.Row
+	var before, after []source.Row
 	for _, v := range written {
-		for side, rows := range map[*snapshot]*[]verifier.Row{old: &before, s: &after} {
+		for side, rows := range map[*snapshot]*[]source.Row{old: &before, s: &after} {
 			if row, err := side.had(ctx, v); err != nil {
 				return err
 			} else if row != nil {
@@ -94,12 +94,12 @@ const mostReads = 20
 // those that the earlier snapshot knew. The rest can only be reported by number.
 func (s *snapshot) deletions(
 	ctx context.Context,
-	diff *verifier.Diff,
+	diff *source.Diff,
 	old *snapshot,
 	table string,
 	written map[ref]version,
 	missing int,
-) (deleted []verifier.Row, err error) {
+) (deleted []source.Row, err error) {
 	var suspects []ref
 	for name, row := range old.known {
 		if _, compared := written[name]; missing > 0 && name.table() == table && row != nil && !compared &&
@@ -127,12 +127,12 @@ func (s *snapshot) deletions(
 	if unnamed := missing - len(deleted); unnamed > 0 {
 		diff.Schema = append(
 			diff.Schema,
-			verifier.SchemaChange{Object: table, What: "lost " + words.Count(unnamed, "resource")},
+			source.SchemaChange{Object: table, What: "lost " + words.Count(unnamed, "resource")},
 		)
 	} else if unnamed < 0 {
 		diff.Schema = append(
 			diff.Schema,
-			verifier.SchemaChange{
+			source.SchemaChange{
 				Object: table,
 				What:   "gained " + words.Count(-unnamed, "resource") + " that a search by date does not show",
 			},

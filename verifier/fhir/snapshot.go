@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/words"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // A server stamps a write before it commits it. One that takes longer than this
@@ -23,11 +23,11 @@ type snapshot struct {
 	moment time.Time
 	counts map[string]int
 	// known starts as the resources written since the moment, and gains each one that is looked up.
-	known map[ref]verifier.Row
+	known map[ref]source.Row
 }
 
 // Snapshot reads what was written in the last half minute.
-func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
+func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
 	types := scope.Tables
 	if types == nil {
 		types = r.client.Tables
@@ -41,7 +41,7 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	s := &snapshot{
 		reader: r,
 		moment: r.client.Now().Add(-slowestCommit).Truncate(time.Second),
-		known:  map[ref]verifier.Row{},
+		known:  map[ref]source.Row{},
 	}
 	s.types = slices.DeleteFunc(slices.Clone(types), func(name string) bool { return !scope.Covers(name) })
 	w, err := r.windowSince(ctx, s.moment, s.types)
@@ -59,7 +59,7 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 }
 
 // had returns a resource as the snapshot had it, or nil, given the version that it has now.
-func (s *snapshot) had(ctx context.Context, now version) (row verifier.Row, err error) {
+func (s *snapshot) had(ctx context.Context, now version) (row source.Row, err error) {
 	if row, ok := s.known[now.ref]; ok {
 		return row, nil
 	}
@@ -76,7 +76,7 @@ func (s *snapshot) had(ctx context.Context, now version) (row verifier.Row, err 
 
 // matching returns at least the rows that held where: those that match now, and
 // those that have been written since.
-func (s *snapshot) matching(ctx context.Context, table string, where verifier.Row) (rows []verifier.Row, err error) {
+func (s *snapshot) matching(ctx context.Context, table string, where source.Row) (rows []source.Row, err error) {
 	if err := s.reader.searchable(table); err != nil {
 		return nil, err
 	}
@@ -108,11 +108,11 @@ func (s *snapshot) matching(ctx context.Context, table string, where verifier.Ro
 	return rows, nil
 }
 
-func (s *snapshot) Find(ctx context.Context, table string, where verifier.Row, limit int) ([]verifier.Row, error) {
+func (s *snapshot) Find(ctx context.Context, table string, where source.Row, limit int) ([]source.Row, error) {
 	return reading.Collect(document.Stream(s.matching(ctx, table, where)), where, limit)
 }
 
-func (s *snapshot) Scan(ctx context.Context, table string, each func(verifier.Row) error) error {
+func (s *snapshot) Scan(ctx context.Context, table string, each func(source.Row) error) error {
 	rows, err := s.matching(ctx, table, nil)
 	if lost := s.counts[table] - len(rows); err == nil && lost > 0 {
 		err = fmt.Errorf("%s lost %s that nothing had read yet", table, words.Count(lost, "resource"))
@@ -120,9 +120,9 @@ func (s *snapshot) Scan(ctx context.Context, table string, each func(verifier.Ro
 	return reading.Each(document.Stream(rows, err), each)
 }
 
-func (s *snapshot) Catalog(context.Context) (*verifier.Catalog, error) { return &s.reader.catalog, nil }
+func (s *snapshot) Catalog(context.Context) (*source.Catalog, error) { return &s.reader.catalog, nil }
 
-func (s *snapshot) Query(context.Context, string, verifier.Row) ([]verifier.Row, error) {
+func (s *snapshot) Query(context.Context, string, source.Row) ([]source.Row, error) {
 	return nil, document.ErrNoQueries
 }
 

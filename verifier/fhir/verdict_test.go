@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/fhir"
 	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // judge checks one write. params are names and values in turn.
@@ -33,7 +34,7 @@ func judgeAmong(
 	defer ledger.Close()
 	v := verifier.New(r, ledger)
 	defer v.Close()
-	values := verifier.Row{}
+	values := source.Row{}
 	for i := 0; i < len(params); i += 2 {
 		values[params[i]] = rt.Text(params[i+1])
 	}
@@ -109,7 +110,7 @@ frame:
 			rt.Equal(t, result.Receipt.Evidence.Effects[0].Outcome, c.outcome)
 		}
 		overlapping := []verifier.Declared{
-			{Contract: contract, Params: verifier.Params{Values: verifier.Row{"mrn": rt.Text("N5")}}},
+			{Contract: contract, Params: verifier.Params{Values: source.Row{"mrn": rt.Text("N5")}}},
 		}
 		want(
 			t,

@@ -14,9 +14,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const listing = "files"
@@ -37,7 +37,7 @@ func Open(dir string) (*Reader, error) {
 }
 
 // Dialect is Files.
-func (r *Reader) Dialect() verifier.Dialect { return verifier.Files }
+func (r *Reader) Dialect() source.Dialect { return source.Files }
 
 // Identity is the folder's real path.
 func (r *Reader) Identity(context.Context) (string, error) { return "file:" + r.dir, nil }
@@ -48,13 +48,13 @@ func (r *Reader) Close() error { return nil }
 // Snapshot reads the tables that the scope names. In the whole store each file
 // of records is a table, and "files" leaves out its size and hash, which the
 // records account for.
-func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
+func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
 	root, err := os.OpenRoot(r.dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	folder := folder{FS: root.FS(), scope: verifier.Scope{Skip: scope.Skip}, whole: scope.Tables == nil}
+	folder := folder{FS: root.FS(), scope: source.Scope{Skip: scope.Skip}, whole: scope.Tables == nil}
 	if !folder.whole {
 		return folder.read(ctx, document.NewCopy(r, scope), scope.Tables)
 	}
@@ -73,7 +73,7 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 
 type folder struct {
 	fs.FS
-	scope verifier.Scope // of files, by path
+	scope source.Scope // of files, by path
 	whole bool
 }
 
@@ -81,9 +81,9 @@ func (f folder) isTable(name string, entry fs.DirEntry) bool {
 	return f.whole && holdsRecords(name) && entry.Type().IsRegular()
 }
 
-func (f folder) read(ctx context.Context, into *document.Copy, tables []string) (verifier.Snapshot, error) {
+func (f folder) read(ctx context.Context, into *document.Copy, tables []string) (source.Snapshot, error) {
 	for _, table := range tables {
-		var rows []verifier.Row
+		var rows []source.Row
 		var err error
 		key := "id"
 		if table == listing {
@@ -117,17 +117,17 @@ func (f folder) walk(ctx context.Context, each func(name string, entry fs.DirEnt
 	})
 }
 
-func (f folder) list(ctx context.Context) (rows []verifier.Row, err error) {
+func (f folder) list(ctx context.Context) (rows []source.Row, err error) {
 	err = f.walk(ctx, func(name string, entry fs.DirEntry) error {
-		row := verifier.Row{"path": text(name), "name": text(path.Base(name))}
+		row := source.Row{"path": text(name), "name": text(path.Base(name))}
 		if !f.isTable(name, entry) {
 			digest := sha256.New()
 			size, err := f.copy(digest, name, entry.Type())
 			if err != nil {
 				return err
 			}
-			row["size"] = verifier.Value{Kind: verifier.Number, Text: strconv.FormatInt(size, 10)}
-			row["sha256"] = verifier.Value{Kind: verifier.Bytes, Text: hex.EncodeToString(digest.Sum(nil))}
+			row["size"] = source.Value{Kind: source.Number, Text: strconv.FormatInt(size, 10)}
+			row["sha256"] = source.Value{Kind: source.Bytes, Text: hex.EncodeToString(digest.Sum(nil))}
 		}
 		rows = append(rows, row)
 		return nil
@@ -152,4 +152,4 @@ func (f folder) copy(to io.Writer, name string, mode fs.FileMode) (int64, error)
 	return io.Copy(to, file)
 }
 
-func text(s string) verifier.Value { return verifier.Value{Kind: verifier.Text, Text: s} }
+func text(s string) source.Value { return source.Value{Kind: source.Text, Text: s} }

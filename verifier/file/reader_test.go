@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	rt "github.com/reprise/reprise/test/readertest"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 func newFolder(t *testing.T) (*Reader, func(name, content string)) {
@@ -41,8 +41,8 @@ func TestTheWholeFolder(t *testing.T) {
 	rt.Equal(t, len(rt.Across(t, r, func() { write("empty.csv", "") }, "bad.json").Changes), 1)
 }
 
-func named(t *testing.T, r *Reader, table string) (verifier.Snapshot, error) {
-	return r.Snapshot(t.Context(), verifier.Scope{Tables: []string{table}})
+func named(t *testing.T, r *Reader, table string) (source.Snapshot, error) {
+	return r.Snapshot(t.Context(), source.Scope{Tables: []string{table}})
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -52,7 +52,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	write("in/unicode.csv", "\xff\xfen\x00a\x00m\x00e\x00\t\x00n\x00\n\x00Z\x00o\x00\xeb\x00\t\x002\x00")
 	s, err := named(t, r, "in/*.csv")
 	rt.Must(t, err)
-	rt.Equal(t, rt.Column(t, s, "in/*.csv", "n", verifier.Row{"name": rt.Text("Zoë")}), []string{"1", "1,5", "2"})
+	rt.Equal(t, rt.Column(t, s, "in/*.csv", "n", source.Row{"name": rt.Text("Zoë")}), []string{"1", "1,5", "2"})
 	s, err = named(t, r, "not/yet.json")
 	rt.Must(t, err)
 	rt.Equal(t, rt.Column(t, s, "not/yet.json", "n", nil), nil)

@@ -15,21 +15,21 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const maxRecordFile = 64 << 20
 
-var formats = map[string]func([]byte) ([]verifier.Row, error){
+var formats = map[string]func([]byte) ([]source.Row, error){
 	".csv": delimited, ".tsv": delimited, ".json": jsonRecords, ".jsonl": jsonRecords, ".ndjson": jsonRecords,
 }
 
 func holdsRecords(name string) bool { return formats[strings.ToLower(path.Ext(name))] != nil }
 
 // records reads the files that a path or a pattern names. One that is not there yet has none.
-func (f folder) records(pattern string) (rows []verifier.Row, err error) {
+func (f folder) records(pattern string) (rows []source.Row, err error) {
 	if !fs.ValidPath(pattern) || !holdsRecords(pattern) {
 		return nil, errors.New(
 			`a table is "files", or the path of a .csv, .tsv, .json or .jsonl file inside the folder`,
@@ -76,7 +76,7 @@ func (f folder) text(name string) ([]byte, error) {
 
 // delimited reads a table with a header. Its separator is whichever of comma,
 // semicolon and tab the header has most of.
-func delimited(data []byte) (rows []verifier.Row, err error) {
+func delimited(data []byte) (rows []source.Row, err error) {
 	reader := csv.NewReader(bytes.NewReader(data))
 	first, _, _ := bytes.Cut(data, []byte("\n"))
 	for _, separator := range ";\t" {
@@ -90,7 +90,7 @@ func delimited(data []byte) (rows []verifier.Row, err error) {
 		if line, err = reader.Read(); err != nil {
 			break
 		}
-		row := verifier.Row{}
+		row := source.Row{}
 		for i, column := range header {
 			row[column] = text(line[i])
 			if len(row) <= i {
@@ -109,7 +109,7 @@ func delimited(data []byte) (rows []verifier.Row, err error) {
 }
 
 // jsonRecords reads objects, one after another or in lists.
-func jsonRecords(data []byte) (rows []verifier.Row, err error) {
+func jsonRecords(data []byte) (rows []source.Row, err error) {
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		var value json.RawMessage
 		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {

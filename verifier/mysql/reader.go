@@ -10,12 +10,14 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"time"
 
 	driver "github.com/go-sql-driver/mysql"
 
 	"github.com/reprise/reprise/internal/passwords"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/sqlguard"
 )
 
 // Reader reads the databases that one account sees. Tables of the database in
@@ -28,7 +30,14 @@ type Reader struct {
 	whole    sync.Map // the tables of which this account is known to see every column
 }
 
+// idleConnections serves a baseline, a later snapshot and the polls of both.
+const idleConnections = 4
+
+var errAddress = errors.New("the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; " +
+	"percent-encode any punctuation in the password")
+
 // Open connects to the database at a mysql:// URL. Its options are tls and socket.
+
 func Open(ctx context.Context, address string) (*Reader, error) {
 	config, err := configure(address)
 	if err != nil {
@@ -39,15 +48,10 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 		return nil, errors.New("the address's tls option must be true, false, preferred or skip-verify")
 	}
 	r := &Reader{pool: sql.OpenDB(connector), database: config.DBName}
-	r.pool.SetMaxIdleConns(4)
-	if err := r.greet(ctx); err != nil {
+	r.pool.SetMaxIdleConns(idleConnections)
+	if err := r.checkServer(ctx); err != nil {
 		r.Close()
-		return nil, fmt.Errorf(
-			"cannot use the MySQL database %s at %s: %w",
-			config.DBName,
-			config.Addr,
-			reading.Cause(err),
-		)
+		return nil, fmt.Errorf("cannot use the MySQL database %s at %s: %w", r.database, config.Addr, reading.Cause(err))
 	}
 	return r, nil
 }
@@ -55,9 +59,7 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 func configure(address string) (*driver.Config, error) {
 	u, err := url.Parse(address)
 	if err != nil || len(u.Path) < 2 || u.Host == "" || passwords.Split(address) {
-		return nil, errors.New(
-			"the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; percent-encode any punctuation in the password",
-		)
+		return nil, errAddress
 	}
 	config := driver.NewConfig()
 	config.User = u.User.Username()
@@ -80,19 +82,22 @@ func configure(address string) (*driver.Config, error) {
 	}
 	// The empty sql_mode keeps CHAR unpadded and backquotes as the only quotes for names.
 	config.Params = map[string]string{
-		"time_zone": "'+00:00'", "sql_mode": "''", "lock_wait_timeout": "1", "sql_select_limit": "18446744073709551615",
-		"wait_timeout": fmt.Sprint(reading.SnapshotLife.Seconds()),
+		"time_zone":         "'+00:00'",
+		"sql_mode":          "''",
+		"lock_wait_timeout": "1",
+		"sql_select_limit":  "18446744073709551615",
+		"wait_timeout":      fmt.Sprint(reading.SnapshotLife.Seconds()),
 	}
 	return config, config.Apply(driver.Charset("utf8mb4", ""))
 }
 
-func (r *Reader) greet(ctx context.Context) error {
+// checkServer refuses a replica, and notes the kind of server and the database's identity.
+func (r *Reader) checkServer(ctx context.Context) error {
+	const query = "SELECT version() LIKE '%MariaDB%', @@global.read_only NOT IN ('0', 'OFF')"
 	ctx, cancel := context.WithTimeout(ctx, reading.ConnectTimeout)
 	defer cancel()
 	var readOnly bool
-	err := r.pool.QueryRowContext(ctx, "SELECT version() LIKE '%MariaDB%', @@global.read_only NOT IN ('0', 'OFF')").
-		Scan(&r.mariadb, &readOnly)
-	if err != nil {
+	if err := r.pool.QueryRowContext(ctx, query).Scan(&r.mariadb, &readOnly); err != nil {
 		return err
 	}
 	if readOnly {
@@ -106,13 +111,48 @@ func (r *Reader) greet(ctx context.Context) error {
 }
 
 // Dialect is MySQL, for MariaDB too.
-func (r *Reader) Dialect() verifier.Dialect { return verifier.MySQL }
+func (r *Reader) Dialect() source.Dialect { return source.MySQL }
 
 // Identity is what the server calls itself, and the database's name.
 func (r *Reader) Identity(context.Context) (string, error) { return r.identity, nil }
 
 // Close ends the reader's connections.
 func (r *Reader) Close() error { return r.pool.Close() }
+
+// Snapshot opens a transaction and reads the catalog and the counters.
+func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
+	dial, cancel := context.WithTimeout(ctx, reading.ConnectTimeout)
+	defer cancel()
+	conn, err := r.pool.Conn(dial)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach MySQL: %w", reading.Cause(err))
+	}
+	s := &snapshot{
+		session: &session{conn: conn, began: time.Now()},
+		reader:  r,
+		scope:   scope,
+		digests: map[string]string{},
+	}
+	if r.mariadb {
+		s.atRest = activityAtRest(dial, r.pool)
+	}
+	if err := s.prepare(ctx); err != nil {
+		s.end()
+		return nil, err
+	}
+	s.rows = rowReader{session: s.session, layout: s.layout}
+	s.SQL = reading.NewSQL(sqlguard.MySQL, s.rows)
+	return s, nil
+}
+
+// The server's error numbers.
+const (
+	tableDenied                  = 1142
+	columnDenied                 = 1143
+	mixedCollations              = 1267
+	definitionChangedSinceViewed = 1412
+	badCharset                   = 3988
+)
 
 func refusedWith(err error, numbers ...uint16) bool {
 	refusal, ok := errors.AsType[*driver.MySQLError](err)

@@ -7,12 +7,12 @@ import (
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 var engine = rt.Engine{
 	Serial: "int AUTO_INCREMENT PRIMARY KEY",
-	New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
+	New: func(t testing.TB, setup string) (*dbrig.DB, source.Reader) {
 		db := dbrig.MariaDB(t)
 		db.Run(t, setup)
 		r, err := Open(t.Context(), db.Reader(t))
@@ -115,7 +115,7 @@ func TestTruncationAndCountersSetBack(t *testing.T) {
 func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
 	db, r := engine.New(t, `CREATE TABLE old (n int) ENGINE MyISAM; CREATE SEQUENCE cached;
 		CREATE TABLE t (n int, code varchar(4) CHARSET ascii); INSERT INTO t VALUES (1, x'fe')`)
-	_, err := r.Snapshot(t.Context(), verifier.Scope{})
+	_, err := r.Snapshot(t.Context(), source.Scope{})
 	rt.WantError(t, err, "old (its engine, MyISAM", "cached (it is a cached sequence", "mode: skip")
 	_, err = rt.Take(t, r, "old", "cached").Since(t.Context(), rt.Take(t, r, "old", "cached"))
 	rt.WantError(t, err, "comparing t", "column code")
@@ -124,7 +124,7 @@ func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
 	partial, err := Open(t.Context(), db.Server.URLAs("partial", "p", db.Name))
 	rt.Must(t, err)
 	defer partial.Close()
-	_, err = partial.Snapshot(t.Context(), verifier.Scope{})
+	_, err = partial.Snapshot(t.Context(), source.Scope{})
 	rt.WantError(t, err, "t (this account lacks SELECT")
 }
 
@@ -170,7 +170,7 @@ func TestAServerAtRestIsNotStaleUntilACommit(t *testing.T) {
 	rt.Must(t, err)
 	for _, commit := range []func(){func() { rt.Must(t, tx.Commit()) }, func() { db.Run(t, "CREATE VIEW v AS SELECT 1") },
 		func() { db.Run(t, "TRUNCATE t") }, func() { db.Run(t, "CREATE SEQUENCE s NOCACHE") }, func() { db.Run(t, "DO nextval(s)") }} {
-		var s verifier.Snapshot
+		var s source.Snapshot
 		rig.Eventually(t, "the server to rest", func() bool {
 			if s != nil {
 				s.Close()

@@ -1,80 +1,45 @@
 package mysql
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/reprise/reprise/verifier"
+	driver "github.com/go-sql-driver/mysql"
+
+	"github.com/reprise/reprise/internal/sqlrows"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
-// The server's error numbers.
-const (
-	tableDenied, columnDenied    = 1142, 1143
-	mixedCollations, badCharset  = 1267, 3988
-	definitionChangedSinceViewed = 1412
-)
+// tablesPerStatement keeps round trips few, and a statement's metadata locks brief.
+const tablesPerStatement = 25
 
 type snapshot struct {
+	*session
+	reading.SQL
 	reader *Reader
-	scope  verifier.Scope
-	conn   *sql.Conn
-	began  time.Time
+	scope  source.Scope
 	layout *layout
-	// rest is the server's activity just before, if it was at rest.
-	rest    *activity
+	rows   rowReader
+	// atRest is the server's activity just before, if it was at rest.
+	atRest  *activity
 	digests map[string]string // by table
 }
 
-// Snapshot opens a transaction and reads the catalog and the counters.
-func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
-	dial, cancel := context.WithTimeout(ctx, reading.ConnectTimeout)
-	defer cancel()
-	conn, err := r.pool.Conn(dial)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach MySQL: %w", reading.Cause(err))
-	}
-	s := &snapshot{
-		reader:  r,
-		scope:   scope,
-		conn:    conn,
-		began:   time.Now(),
-		rest:    r.rest(dial),
-		digests: map[string]string{},
-	}
-	if err := s.begin(ctx); err != nil {
-		s.Close()
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *snapshot) begin(ctx context.Context) error {
-	statements := []string{
-		"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
-		"SAVEPOINT clean",
-	}
-	if !s.reader.mariadb { // MySQL otherwise shows auto-increment counters up to a day old
-		statements = slices.Insert(statements, 0, "SET information_schema_stats_expiry = 0")
-	}
-	for _, statement := range statements {
-		if _, err := s.conn.ExecContext(ctx, statement); err != nil {
-			return err
-		}
+func (s *snapshot) prepare(ctx context.Context) error {
+	if err := s.begin(ctx, s.reader.mariadb); err != nil {
+		return err
 	}
 	err := s.do(ctx, func() (err error) {
 		if s.layout, err = readLayout(ctx, s.conn, s.reader.database); err != nil {
 			return err
 		}
-		s.checkGrants(ctx)
-		return s.readSequences(ctx)
+		s.layout.checkGrants(ctx, &s.reader.whole)
+		return s.layout.readSequences(ctx)
 	})
 	if err != nil {
 		return err
@@ -82,78 +47,96 @@ func (s *snapshot) begin(ctx context.Context) error {
 	return s.layout.Admit(s.scope)
 }
 
-// checkGrants finds tables of which this account sees only part. The catalog hides the other columns.
-func (s *snapshot) checkGrants(ctx context.Context) {
-	for name, t := range s.layout.tables {
-		if _, checked := s.reader.whole.Load(name); checked || s.layout.Unreadable[name] != "" {
+func (s *snapshot) Catalog(context.Context) (*source.Catalog, error) { return &s.layout.Catalog, nil }
+
+func (s *snapshot) Sequences() source.Sequences { return s.layout.counters }
+
+func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.Diff, error) {
+	old, ok := earlier.(*snapshot)
+	if !ok || old.reader != s.reader {
+		return nil, reading.ErrForeignSnapshot
+	}
+	diff := &source.Diff{
+		Schema:    s.layout.Since(old.layout.Structure, s.scope),
+		Sequences: s.layout.counters.Since(old.layout.counters, s.scope),
+	}
+	if old == s {
+		return diff, nil
+	}
+	tables := s.layout.Comparable(old.layout.Structure, s.scope)
+	before, after, err := reading.Both(
+		func() (map[string]string, error) { return old.digest(ctx, tables) },
+		func() (map[string]string, error) { return s.digest(ctx, tables) })
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tables {
+		if before[t.Name] != "" && before[t.Name] == after[t.Name] {
 			continue
 		}
-		switch _, err := s.conn.ExecContext(ctx, "SELECT * FROM "+t.sql+" LIMIT 0"); {
-		case refusedWith(err, tableDenied, columnDenied):
-			s.layout.Unreadable[name] = "this account lacks SELECT on it"
-		case err != nil:
-			s.layout.Unreadable[name] = err.Error()
-		default:
-			s.reader.whole.Store(name, true)
+		if err := s.compareRows(ctx, diff, old, t); err != nil {
+			return nil, fmt.Errorf("comparing %s: %w", t.Name, err)
 		}
 	}
+	return diff, nil
 }
 
-// readSequences reads MariaDB's. Only the end of a sequence's cache shows, which
-// is enough to see that it went back, and not to see that it stood still.
-func (s *snapshot) readSequences(ctx context.Context) error {
-	for name, quoted := range s.layout.sequences {
-		counter := verifier.Sequence{Next: new(big.Int)}
-		for _, t := range s.layout.tables {
-			draws := slices.ContainsFunc(
-				t.Columns,
-				func(c verifier.Column) bool { return strings.Contains(c.Default, "nextval("+quoted+")") },
-			)
-			if draws && (counter.Table == "" || t.Name < counter.Table) {
-				counter.Table = t.Name
-			}
+// compareRows streams a table from both snapshots, and adds the rows that differ.
+func (s *snapshot) compareRows(ctx context.Context, diff *source.Diff, old *snapshot, t *source.Table) error {
+	gone, came, err := reading.Subtract(t, old.rows.ofTable(ctx, t.Name, nil), s.rows.ofTable(ctx, t.Name, nil))
+	if refusedWith(err, definitionChangedSinceViewed) {
+		diff.Schema = append(diff.Schema, reading.Rewritten(t.Name))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return reading.Add(diff, t, gone, came)
+}
+
+// digest has the server sum the hashes of each table's rows, once in a snapshot's life. A table is left
+// out when the sum would not be exact, and is then compared row by row.
+func (s *snapshot) digest(ctx context.Context, tables []*source.Table) (map[string]string, error) {
+	tables = slices.DeleteFunc(slices.Clone(tables), func(t *source.Table) bool {
+		return s.digests[t.Name] != "" || len(s.layout.tables[t.Name].lossy) > 0
+	})
+	for chunk := range slices.Chunk(tables, tablesPerStatement) {
+		var selects []string
+		for i, described := range chunk {
+			t := s.layout.tables[described.Name]
+			selects = append(selects, fmt.Sprintf("SELECT %d, count(*), %s FROM %s", i, t.sumOfHashes(), t.sql))
 		}
-		var next string
-		var cached bool
-		err := s.conn.QueryRowContext(ctx, "SELECT next_not_cached_value, increment < 0, cache_size > 1 FROM "+quoted).
-			Scan(&next, &counter.Descending, &cached)
-		switch {
-		case refusedWith(err, tableDenied, columnDenied):
-			s.layout.Unreadable[name] = "this account lacks SELECT on it"
-		case err != nil:
-			return err
-		case cached && counter.Table == "":
-			s.layout.Unreadable[name] = "it is a cached sequence, whose moves do not show"
-		default:
-			counter.Next.SetString(next, 10)
-			s.layout.counters[name] = counter
+		var i int
+		var rows string
+		var sum sql.NullString
+		err := s.do(ctx, func() error {
+			return sqlrows.ForEach(ctx, s.conn, strings.Join(selects, " UNION ALL "), []any{&i, &rows, &sum}, func() {
+				if !strings.HasPrefix(sum.String, "-") {
+					s.digests[chunk[i].Name] = rows + " " + sum.String
+				}
+			})
+		})
+		// After a refusal, reading the rows says which table the server refuses, and why.
+		if _, refused := errors.AsType[*driver.MySQLError](err); err != nil && !refused {
+			return nil, err
 		}
 	}
-	return nil
+	return s.digests, nil
 }
 
-// do runs statements and then lets go of their metadata locks.
-func (s *snapshot) do(ctx context.Context, statements func() error) error {
-	if time.Since(s.began) > reading.SnapshotLife {
-		s.Close()
+// Stale can tell only on MariaDB, and only while nothing at all is written on the server.
+func (s *snapshot) Stale(ctx context.Context) (bool, error) {
+	if s.atRest == nil {
+		return true, nil
 	}
-	err := statements()
-	if s.exec("ROLLBACK TO clean") != nil && ctx.Err() == nil {
-		return reading.ErrSnapshotLost
+	now, err := readActivity(ctx, s.reader.pool)
+	if len(s.layout.sequences) == 0 {
+		now.log = s.atRest.log
 	}
-	return cmp.Or(ctx.Err(), err)
-}
-
-// exec runs even when the caller has given up.
-func (s *snapshot) exec(statement string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*reading.ConnectTimeout)
-	defer cancel()
-	_, err := s.conn.ExecContext(ctx, statement)
-	return err
+	return now != *s.atRest, err
 }
 
 func (s *snapshot) Close() error {
-	_ = s.exec("ROLLBACK") // it fails only when the connection is gone, and the transaction with it
-	s.conn.Close()
+	s.end()
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 var (
@@ -23,6 +23,20 @@ var (
 	keysQuery string
 	//go:embed queries/parts.sql
 	partsQuery string
+	//go:embed queries/sequences.sql
+	sequencesQuery string
+)
+
+// Values of pg_class.relkind.
+const (
+	sequenceRelation = "S"
+	partitionedTable = "p"
+)
+
+// Kinds of key, as pg_constraint.contype spells them.
+const (
+	primaryKey = "p"
+	uniqueKey  = "u"
 )
 
 // A layout is the catalog as one snapshot sees it. It is read again only when
@@ -46,7 +60,7 @@ type relation struct {
 }
 
 type table struct {
-	*verifier.Table
+	*source.Table
 	from    string      // what to select from
 	heaps   []*relation // where its rows are: itself or its partitions
 	columns []column
@@ -54,17 +68,16 @@ type table struct {
 
 func readLayout(ctx context.Context, s *session, fingerprint string) (*layout, error) {
 	l := &layout{
-		Structure: reading.NewStructure("public"), fingerprint: fingerprint,
-		types: types{}, relations: map[uint32]*relation{}, tables: map[string]*table{},
+		Structure:   reading.NewStructure("public"),
+		fingerprint: fingerprint,
+		types:       types{},
+		relations:   map[uint32]*relation{},
+		tables:      map[string]*table{},
 	}
 	b := &pgx.Batch{}
 	var schema string
-	forEach(
-		b,
-		"SELECT nspname FROM pg_namespace WHERE has_schema_privilege(oid, 'USAGE')",
-		[]any{&schema},
-		func() { l.Schemas = append(l.Schemas, schema) },
-	)
+	const schemasQuery = "SELECT nspname FROM pg_namespace WHERE has_schema_privilege(oid, 'USAGE')"
+	forEach(b, schemasQuery, []any{&schema}, func() { l.Schemas = append(l.Schemas, schema) })
 	l.types.read(b)
 	l.readRelations(b)
 	l.readColumns(b)
@@ -86,7 +99,7 @@ func (l *layout) readRelations(b *pgx.Batch) {
 			denial: denial,
 		}
 		l.relations[oid] = r
-		if kind == "S" {
+		if kind == sequenceRelation {
 			return
 		}
 		if parent := l.relations[root]; root != oid && parent != nil {
@@ -95,14 +108,14 @@ func (l *layout) readRelations(b *pgx.Batch) {
 				denial = fmt.Sprintf("of its partition %s, %s", r.name, denial)
 			}
 		} else {
-			r.table = &table{Table: &verifier.Table{Name: r.name}, from: "ONLY " + r.sql}
+			r.table = &table{Table: &source.Table{Name: r.name}, from: "ONLY " + r.sql}
 			l.tables[r.name] = r.table
 			l.Tables[r.name] = r.table.Table
-			if kind == "p" {
+			if kind == partitionedTable {
 				r.table.from = r.sql
 			}
 		}
-		if kind != "p" && populated {
+		if kind != partitionedTable && populated {
 			r.table.heaps = append(r.table.heaps, r)
 		}
 		if denial != "" && l.Unreadable[r.table.Name] == "" {
@@ -121,7 +134,7 @@ func (l *layout) root(oid uint32) *table {
 
 func (l *layout) readColumns(b *pgx.Batch) {
 	var oid, typ uint32
-	var c verifier.Column
+	var c source.Column
 	forEach(b, columnsQuery, []any{&oid, &c.Name, &typ, &c.NotNull, &c.Default, &c.Generated}, func() {
 		t := l.root(oid)
 		if t == nil {
@@ -145,9 +158,9 @@ func (l *layout) readKeys(b *pgx.Batch) {
 	forEach(b, keysQuery, []any{&oid, &kind, &first, &column, &parent, &reference}, func() {
 		switch t := l.root(oid); {
 		case t == nil:
-		case kind == "p":
+		case kind == primaryKey:
 			t.Key = append(t.Key, column)
-		case kind == "u":
+		case kind == uniqueKey:
 			t.Unique = reading.Extend(t.Unique, first, column)
 		case l.relations[parent] != nil:
 			reading.ExtendForeignKey(t.Table, first, column, l.relations[parent].table.Name, reference)
@@ -168,5 +181,48 @@ func (l *layout) readParts(b *pgx.Batch) {
 			}
 		}
 		l.Parts[part] = definition
+	})
+}
+
+// sameFile is SQL that asks the live catalog, not the snapshot's.
+func (r *relation) sameFile() string {
+	name := strings.ReplaceAll(r.sql, "'", "''")
+	return fmt.Sprintf("pg_relation_filenode(to_regclass('%s')) IS NOT DISTINCT FROM %d::oid", name, r.file)
+}
+
+// narrow gives a condition that every row holding where meets.
+func (t *table) narrow(where source.Row) (condition string, args [][]byte) {
+	condition = "true"
+	for _, c := range t.columns {
+		switch expected, wanted := where[c.name]; {
+		case !wanted:
+		case expected.IsNull():
+			condition += " AND " + c.sql + " IS NULL"
+		case c.kind != source.Other: // those may have no equality
+			args = append(args, argument(c.kind, expected))
+			condition += fmt.Sprintf(" AND %s = $%d", c.sql, len(args))
+		}
+	}
+	return condition, args
+}
+
+type sequence struct {
+	*relation
+	owner string
+	step  int64
+}
+
+func (l *layout) readSequences(b *pgx.Batch) {
+	var oid, owner uint32
+	var step int64
+	forEach(b, sequencesQuery, []any{&oid, &step, &owner}, func() {
+		s := sequence{relation: l.relations[oid], step: step}
+		if s.relation == nil {
+			return
+		}
+		if r := l.relations[owner]; r != nil && r.table != nil {
+			s.owner = r.table.Name
+		}
+		l.sequences = append(l.sequences, s)
 	})
 }

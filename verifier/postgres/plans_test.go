@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	rt "github.com/reprise/reprise/test/readertest"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // prepared counts the statements that a new snapshot's server process keeps.
-func prepared(t *testing.T, r verifier.Reader) (n int) {
-	s, err := r.Snapshot(t.Context(), verifier.Scope{})
+func prepared(t *testing.T, r source.Reader) (n int) {
+	s, err := r.Snapshot(t.Context(), source.Scope{})
 	rt.Must(t, err)
 	defer s.Close()
 	rt.Must(t, s.(*snapshot).conn.QueryRow(t.Context(), "SELECT count(*) FROM pg_prepared_statements").Scan(&n))
@@ -29,7 +29,7 @@ func TestKeptPlansFollowTheCatalog(t *testing.T) {
 		rt.Want(t, rt.Across(t, r, func() { db.Run(t, c.write) }), c.want)
 	}
 	db.Run(t, "REVOKE SELECT ON a FROM PUBLIC")
-	_, err := r.Snapshot(t.Context(), verifier.Scope{})
+	_, err := r.Snapshot(t.Context(), source.Scope{})
 	rt.WantError(t, err, "a (this account lacks SELECT")
 }
 

@@ -15,13 +15,23 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/reprise/reprise/internal/passwords"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/sqlguard"
 )
 
 const (
 	maxConnections = 64 // one for each open snapshot
 	oldestServer   = 13
+	// cancelGrace is how long the server has to act on a request to cancel, before the connection is dropped.
+	cancelGrace = 2 * time.Second
+)
+
+var (
+	errAddress = errors.New("the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+		"or an option is wrong; percent-encode any punctuation in the password")
+	errStandby = errors.New("it is a standby, which may lag and so cannot prove that nothing was written; " +
+		"connect to the primary")
 )
 
 // Reader reads one database.
@@ -34,10 +44,8 @@ type Reader struct {
 // Open connects to the database at a postgres:// URL.
 func Open(ctx context.Context, url string) (*Reader, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil || passwords.Split(url) { // the error may quote the password
-		return nil, errors.New(
-			"the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, or an option is wrong; percent-encode any punctuation in the password",
-		)
+	if err != nil || passwords.Split(url) {
+		return nil, errAddress // The parser's message may quote the password.
 	}
 	config.MaxConns = maxConnections
 	conn := config.ConnConfig
@@ -49,29 +57,27 @@ func Open(ctx context.Context, url string) (*Reader, error) {
 	}
 	// Cancelling the statement, and not the connection, keeps the snapshot.
 	conn.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: 2 * time.Second}
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: cancelGrace}
 	}
 	r := &Reader{}
 	if r.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		return nil, err
 	}
-	if err := r.greet(ctx); err != nil {
+	if err := r.checkServer(ctx); err != nil {
 		r.Close()
-		return nil, fmt.Errorf(
-			"cannot use the PostgreSQL database %s at %s: %w",
-			conn.Database,
-			net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))),
-			plain(err),
-		)
+		server := net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port)))
+		return nil, fmt.Errorf("cannot use the PostgreSQL database %s at %s: %w", conn.Database, server, plain(err))
 	}
 	return r, nil
 }
 
-func (r *Reader) greet(ctx context.Context) error {
+// checkServer refuses a server that cannot be read exactly, and notes the database's identity.
+func (r *Reader) checkServer(ctx context.Context) error {
+	const query = `SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
+		'postgresql:' || system_identifier || '/' || current_database() FROM pg_control_system()`
 	var version int
 	var standby bool
-	err := r.pool.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
-		'postgresql:' || system_identifier || '/' || current_database() FROM pg_control_system()`).Scan(&version, &standby, &r.identity)
+	err := r.pool.QueryRow(ctx, query).Scan(&version, &standby, &r.identity)
 	switch {
 	case err != nil:
 		return err
@@ -82,10 +88,6 @@ func (r *Reader) greet(ctx context.Context) error {
 	}
 	return nil
 }
-
-var errStandby = errors.New(
-	"it is a standby, which may lag and so cannot prove that nothing was written; connect to the primary",
-)
 
 // plain cuts a failure to connect down to its cause, on one line.
 func plain(err error) error {
@@ -99,7 +101,7 @@ func plain(err error) error {
 }
 
 // Dialect is PostgreSQL.
-func (r *Reader) Dialect() verifier.Dialect { return verifier.PostgreSQL }
+func (r *Reader) Dialect() source.Dialect { return source.PostgreSQL }
 
 // Identity is the cluster's system identifier and the database's name.
 func (r *Reader) Identity(context.Context) (string, error) { return r.identity, nil }
@@ -134,4 +136,20 @@ func (r *Reader) acquire(ctx context.Context, first func(*pgxpool.Conn) error) (
 		}
 		r.pool.Reset()
 	}
+}
+
+// Snapshot opens a transaction, and reads the catalog and the sequences in it.
+func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
+	s := &snapshot{reader: r, scope: scope}
+	if err := s.begin(ctx, r); err != nil {
+		return nil, err
+	}
+	if err := s.prepare(ctx); err != nil {
+		s.end()
+		return nil, err
+	}
+	s.rows = rowReader{session: &s.session, layout: s.layout}
+	s.versions = versionReader{session: &s.session, counts: map[uint32]int{}}
+	s.SQL = reading.NewSQL(sqlguard.PostgreSQL, s.rows)
+	return s, nil
 }

@@ -5,12 +5,12 @@ import (
 
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 var engine = rt.Engine{
 	Serial: "serial PRIMARY KEY",
-	New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
+	New: func(t testing.TB, setup string) (*dbrig.DB, source.Reader) {
 		db := dbrig.Postgres(t)
 		db.Run(t, setup)
 		return db, open(t, db.Reader(t))

@@ -4,153 +4,118 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
-// A cursor lets a reading stop early, at the cost of a round trip for this many rows.
-const rowsPerFetch = 5000
-
-// fetch streams a query's rows as text until each returns false.
-func fetch(
-	ctx context.Context,
-	conn *pgx.Conn,
-	query string,
-	args [][]byte,
-	each func([]pgconn.FieldDescription, [][]byte) bool,
-) error {
-	raw := conn.PgConn()
-	if _, err := raw.ExecParams(ctx, "DECLARE reading NO SCROLL CURSOR FOR "+query, args, nil, nil, nil).
-		Close(); err != nil {
-		return err
-	}
-	for wanted := true; wanted; {
-		result := raw.ExecParams(ctx, fmt.Sprintf("FETCH %d FROM reading", rowsPerFetch), nil, nil, nil, nil)
-		for wanted && result.NextRow() {
-			wanted = each(result.FieldDescriptions(), result.Values())
-		}
-		if tag, err := result.Close(); err != nil || tag.RowsAffected() < rowsPerFetch {
-			return err
-		}
-	}
-	return nil
+// A rowReader reads the values of rows in one snapshot.
+type rowReader struct {
+	*session
+	layout *layout
 }
 
-// rows streams whole rows of a table, selected from the heaps in from.
-func (s *snapshot) rows(
-	ctx context.Context,
-	t *table,
-	from string,
-	heaps []*relation,
-	condition string,
-	args ...[]byte,
-) reading.Rows {
-	var list []string
-	for _, c := range t.columns {
-		list = append(list, c.sql)
+func (r rowReader) Matching(ctx context.Context, name string, where source.Row) (reading.Rows, error) {
+	if name == objectsTable.Name {
+		return r.largeObjects(ctx, "true"), nil
 	}
-	query := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(list, ", "), from, condition)
-	return reading.Stream(func(yield func(verifier.Row) bool) error {
-		if len(heaps) == 0 {
-			return nil
-		}
-		return s.do(ctx, func(conn *pgx.Conn) error {
-			row := make(verifier.Row, len(t.columns))
-			err := fetch(ctx, conn, query, args, func(fields []pgconn.FieldDescription, values [][]byte) bool {
-				for i, c := range t.columns {
-					row[c.name] = value(c.kind, fields[i], values[i])
-				}
-				return yield(row)
-			})
-			if err != nil {
-				return err
-			}
-			return intact(ctx, conn, heaps)
-		})
-	})
+	if _, err := r.layout.Table(name, where); err != nil {
+		return nil, err
+	}
+	t := r.layout.tables[name]
+	condition, args := t.narrow(where)
+	return r.wholeRows(ctx, t, t.from+" WHERE "+condition, t.heaps, args), nil
 }
 
-// intact fails if a heap that was just read is not the one that the snapshot
-// knew. TRUNCATE and rewrites show every snapshot the new file.
-func intact(ctx context.Context, conn *pgx.Conn, heaps []*relation) error {
-	var checks []string
-	for _, h := range heaps {
-		checks = append(checks, h.sameFile())
-	}
-	var same bool
-	if err := conn.QueryRow(ctx, "SELECT true = ALL (ARRAY["+strings.Join(checks, ", ")+"])").
-		Scan(&same); err != nil ||
-		same {
-		return err
-	}
-	return errRewritten
-}
-
-// sameFile is SQL that asks the live catalog, not the snapshot's.
-func (r *relation) sameFile() string {
-	return fmt.Sprintf(
-		"pg_relation_filenode(to_regclass('%s')) IS NOT DISTINCT FROM %d::oid",
-		strings.ReplaceAll(r.sql, "'", "''"),
-		r.file,
-	)
-}
-
-// narrow gives a condition that every row holding where meets.
-func (t *table) narrow(where verifier.Row) (condition string, args [][]byte) {
-	condition = "true"
-	for _, c := range t.columns {
-		switch expected, wanted := where[c.name]; {
-		case !wanted:
-		case expected.IsNull():
-			condition += " AND " + c.sql + " IS NULL"
-		case c.kind != verifier.Other: // those may have no equality
-			args = append(args, argument(c.kind, expected))
-			condition += fmt.Sprintf(" AND %s = $%d", c.sql, len(args))
-		}
-	}
-	return condition, args
-}
-
-// unfitArgument reports whether the server could not read an argument as its column's type.
-func unfitArgument(err error) bool {
+// Incomparable reports whether the server could not read an argument as its column's type.
+func (r rowReader) Incomparable(err error) bool {
 	const dataException = "22"
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && strings.HasPrefix(refusal.Code, dataException) && strings.Contains(refusal.Where, "$")
 }
 
-// query streams the rows of a contract's query.
-func (s *snapshot) query(ctx context.Context, query string, args [][]byte) reading.Rows {
-	return reading.Stream(func(yield func(verifier.Row) bool) error {
-		return s.do(ctx, func(conn *pgx.Conn) error {
-			var unfit error
-			row := verifier.Row{}
+func (r rowReader) Select(ctx context.Context, query string, values []source.Value) reading.Rows {
+	var args [][]byte
+	for _, v := range values {
+		args = append(args, argument(v.Kind, v))
+	}
+	types := r.layout.types
+	return reading.Stream(func(yield func(source.Row) bool) error {
+		return r.do(ctx, func(conn *pgx.Conn) error {
+			var inexact error
+			row := source.Row{}
 			err := fetch(ctx, conn, query, args, func(fields []pgconn.FieldDescription, values [][]byte) bool {
 				if len(row) == 0 {
-					unfit = s.layout.types.admit(fields)
+					inexact = types.admit(fields)
 				}
 				for i, f := range fields {
-					row[f.Name] = value(s.layout.types.kind(f.DataTypeOID), f, values[i])
+					row[f.Name] = value(types.kind(f.DataTypeOID), f, values[i])
 				}
-				return unfit == nil && yield(row)
+				return inexact == nil && yield(row)
 			})
-			return cmp.Or(err, unfit)
+			return cmp.Or(err, inexact)
 		})
 	})
 }
 
-func (ts types) admit(fields []pgconn.FieldDescription) error {
-	var names []string
-	for _, f := range fields {
-		if unknown := ts.unknownIn(f.DataTypeOID); unknown != "" {
-			return fmt.Errorf("the query's column %s has the unknown type %s", f.Name, unknown)
-		}
-		names = append(names, f.Name)
+// wholeRows streams all columns of a table. from is what follows FROM, and heaps are those that it reads.
+func (r rowReader) wholeRows(
+	ctx context.Context, t *table, from string, heaps []*relation, args [][]byte,
+) reading.Rows {
+	var list []string
+	for _, c := range t.columns {
+		list = append(list, c.sql)
 	}
-	return reading.Distinct(names)
+	query := "SELECT " + strings.Join(list, ", ") + " FROM " + from
+	return reading.Stream(func(yield func(source.Row) bool) error {
+		if len(heaps) == 0 {
+			return nil
+		}
+		row := make(source.Row, len(t.columns))
+		return r.readHeaps(ctx, heaps, query, args, func(fields []pgconn.FieldDescription, values [][]byte) bool {
+			for i, c := range t.columns {
+				row[c.name] = value(c.kind, fields[i], values[i])
+			}
+			return yield(row)
+		})
+	})
+}
+
+// appendVersions adds the values of some row versions of a heap.
+func (r rowReader) appendVersions(ctx context.Context, to []source.Row, h *relation, ids []tid) ([]source.Row, error) {
+	if len(to)+len(ids) > source.MaxChanges {
+		return nil, source.ErrTooManyChanges
+	}
+	from := "ONLY " + h.sql + " WHERE ctid = ANY ($1::tid[])"
+	for chunk := range slices.Chunk(ids, tidsPerStatement) {
+		rows := r.wholeRows(ctx, h.table, from, []*relation{h}, [][]byte{[]byte(array(chunk))})
+		found, err := reading.Collect(rows, nil, 0)
+		if err != nil {
+			return nil, err
+		}
+		to = append(to, found...)
+	}
+	return to, nil
+}
+
+// largeObjects streams rows of objectsTable.
+func (r rowReader) largeObjects(ctx context.Context, condition string) reading.Rows {
+	query := "SELECT oid, sha256(lo_get(oid)) FROM pg_largeobject_metadata WHERE " + condition + " ORDER BY oid"
+	return r.Select(ctx, query, nil)
+}
+
+// largeObjectIDs lists the objects with a page or a catalog row whose version meets a condition.
+func (r rowReader) largeObjectIDs(ctx context.Context, condition string) (ids []string, err error) {
+	query := "SELECT loid FROM pg_largeobject WHERE " + condition +
+		" UNION SELECT oid FROM pg_largeobject_metadata WHERE " + condition
+	err = reading.Each(r.Select(ctx, query, nil), func(row source.Row) error {
+		ids = append(ids, row["loid"].Text)
+		return nil
+	})
+	return ids, err
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/reprise/reprise/verifier/internal/reading"
@@ -21,9 +23,9 @@ var begin = fmt.Sprintf(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 	SET LOCAL row_security = off; SET LOCAL jit = off; SET LOCAL cursor_tuple_fraction = 1;
 	SET LOCAL lock_timeout = '900ms'; SET LOCAL idle_in_transaction_session_timeout = %d;
 	SAVEPOINT clean;
-	SELECT pg_current_snapshot(), pg_snapshot_xmin(pg_current_snapshot())::xid, pg_is_in_recovery(), pg_backend_pid()`, reading.SnapshotLife.Milliseconds())
+	SELECT pg_current_snapshot(), pg_snapshot_xmin(pg_current_snapshot())::xid, pg_is_in_recovery(), pg_backend_pid()`,
+	reading.SnapshotLife.Milliseconds())
 
-// unlock ends a statement's locks, its cursor and its failure, and keeps the snapshot.
 const unlock = "ROLLBACK TO clean"
 
 // A session is the transaction that holds a snapshot.
@@ -34,7 +36,7 @@ type session struct {
 	moment string
 	// horizon is the oldest transaction that had not ended.
 	horizon string
-	// direct is false behind a pooler, which greets a client with a process id of its own making.
+	// direct is false behind a pooler, which gives a client a process id of its own making.
 	direct bool
 }
 
@@ -81,6 +83,29 @@ func (s *session) batch(ctx context.Context, b *pgx.Batch) error {
 	return s.do(ctx, func(conn *pgx.Conn) error { return conn.SendBatch(ctx, b).Close() })
 }
 
+// readHeaps streams a query's rows, and then fails if a heap that it read is not the one that the snapshot knew.
+// TRUNCATE and rewrites show every snapshot the new file.
+func (s *session) readHeaps(ctx context.Context, heaps []*relation, query string, args [][]byte, each rowFunc) error {
+	var checks []string
+	for _, h := range heaps {
+		checks = append(checks, h.sameFile())
+	}
+	allSame := "SELECT true = ALL (ARRAY[" + strings.Join(checks, ", ") + "])"
+	return s.do(ctx, func(conn *pgx.Conn) error {
+		if err := fetch(ctx, conn, query, args, each); err != nil {
+			return err
+		}
+		var same bool
+		if err := conn.QueryRow(ctx, allSame).Scan(&same); err != nil {
+			return err
+		}
+		if !same {
+			return errRewritten
+		}
+		return nil
+	})
+}
+
 // exec runs even when the caller has given up.
 func (s *session) exec(statement string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*reading.ConnectTimeout)
@@ -99,9 +124,72 @@ func (s *session) end() {
 // forEach queues a query that scans each row into fields and calls each.
 func forEach(b *pgx.Batch, query string, fields []any, each func()) {
 	b.Queue(query).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, fields, func() error { each(); return nil })
+		_, err := pgx.ForEachRow(rows, fields, func() error {
+			each()
+			return nil
+		})
 		return err
 	})
 }
 
 var errRewritten = errors.New("it was truncated or rewritten after the snapshot")
+
+// preparedBatch sends statements that every snapshot repeats. Planning them costs three
+// times as much as running them, so a direct connection keeps them prepared. The
+// server plans again after DDL and checks privileges on each run.
+func (s *session) preparedBatch(ctx context.Context, b *pgx.Batch) error {
+	return s.do(ctx, func(conn *pgx.Conn) error {
+		for i := 0; s.direct && i < b.Len(); i++ {
+			query := b.QueuedQueries[i].SQL
+			if _, err := conn.Prepare(ctx, query, query); err != nil {
+				return err
+			}
+		}
+		return conn.SendBatch(ctx, b).Close()
+	})
+}
+
+// dropPlans drops what a connection prepared for another catalog, so that plans
+// do not pile up in the server as sequences come and go.
+func (s *session) dropPlans(ctx context.Context, fingerprint string) error {
+	const key = "catalog"
+	notes := s.conn.Conn().PgConn().CustomData()
+	last, noted := notes[key]
+	notes[key] = fingerprint
+	if !s.direct || !noted || last == fingerprint {
+		return nil
+	}
+	return s.do(ctx, func(conn *pgx.Conn) error {
+		// If this is cut short, the driver has forgotten statements that the server still has.
+		err := conn.DeallocateAll(ctx)
+		if err != nil {
+			_ = conn.Close(ctx)
+		}
+		return err
+	})
+}
+
+// A cursor lets a reading stop early, at the cost of a round trip for this many rows.
+const rowsPerFetch = 5000
+
+// A rowFunc takes a row as text, and reports whether it wants more.
+type rowFunc func(fields []pgconn.FieldDescription, values [][]byte) bool
+
+// fetch streams a query's rows.
+func fetch(ctx context.Context, conn *pgx.Conn, query string, args [][]byte, each rowFunc) error {
+	raw := conn.PgConn()
+	declare := "DECLARE reading NO SCROLL CURSOR FOR " + query
+	if _, err := raw.ExecParams(ctx, declare, args, nil, nil, nil).Close(); err != nil {
+		return err
+	}
+	for wanted := true; wanted; {
+		result := raw.ExecParams(ctx, fmt.Sprintf("FETCH %d FROM reading", rowsPerFetch), nil, nil, nil, nil)
+		for wanted && result.NextRow() {
+			wanted = each(result.FieldDescriptions(), result.Values())
+		}
+		if tag, err := result.Close(); err != nil || tag.RowsAffected() < rowsPerFetch {
+			return err
+		}
+	}
+	return nil
+}

@@ -3,46 +3,38 @@ package postgres
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"fmt"
 	"maps"
+	"math/big"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
-	"github.com/reprise/reprise/verifier/sqlguard"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 type snapshot struct {
 	session
+	reading.SQL
 	reader   *Reader
-	scope    verifier.Scope
+	scope    source.Scope
 	layout   *layout
-	counters verifier.Sequences
+	counters source.Sequences
 	objects  largeObjects
-	counts   map[uint32]int // rows by heap file, as far as they have been counted
-}
-
-// Snapshot opens a transaction, and reads the catalog and the sequences in it.
-func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
-	s := &snapshot{reader: r, scope: scope, counts: map[uint32]int{}}
-	if err := s.begin(ctx, r); err != nil {
-		return nil, err
-	}
-	if err := s.prepare(ctx); err != nil {
-		s.end()
-		return nil, err
-	}
-	return s, nil
+	rows     rowReader
+	versions versionReader
 }
 
 func (s *snapshot) prepare(ctx context.Context) (err error) {
 	var fingerprint string
 	b := &pgx.Batch{}
 	forEach(b, fingerprintQuery, []any{&fingerprint}, func() {})
-	s.objects.survey(b)
-	if err := s.routine(ctx, b); err != nil {
+	s.objects.read(b)
+	if err := s.preparedBatch(ctx, b); err != nil {
 		return err
 	}
 	if err := s.dropPlans(ctx, fingerprint); err != nil {
@@ -61,58 +53,13 @@ func (s *snapshot) prepare(ctx context.Context) (err error) {
 	return s.readCounters(ctx)
 }
 
-func (s *snapshot) Catalog(context.Context) (*verifier.Catalog, error) {
+func (s *snapshot) Catalog(context.Context) (*source.Catalog, error) {
 	if !s.objects.exist {
 		return &s.layout.Catalog, nil
 	}
 	tables := maps.Clone(s.layout.Tables)
 	tables[objectsTable.Name] = objectsTable
-	return &verifier.Catalog{Tables: tables}, nil
-}
-
-// matching streams at least the rows of a table that hold where.
-func (s *snapshot) matching(ctx context.Context, name string, where verifier.Row) (reading.Rows, error) {
-	if name == objectsTable.Name {
-		return s.objectRows(ctx, "true"), nil
-	}
-	if _, err := s.layout.Table(name, where); err != nil {
-		return nil, err
-	}
-	t := s.layout.tables[name]
-	condition, args := t.narrow(where)
-	return s.rows(ctx, t, t.from, t.heaps, condition, args...), nil
-}
-
-func (s *snapshot) Find(ctx context.Context, table string, where verifier.Row, limit int) ([]verifier.Row, error) {
-	rows, err := s.matching(ctx, table, where)
-	if err != nil {
-		return nil, err
-	}
-	found, err := reading.Collect(rows, where, limit)
-	if err != nil && !unfitArgument(err) {
-		return nil, fmt.Errorf("reading %s: %w", table, err)
-	}
-	return found, nil
-}
-
-func (s *snapshot) Scan(ctx context.Context, table string, each func(verifier.Row) error) error {
-	rows, err := s.matching(ctx, table, nil)
-	if err != nil {
-		return err
-	}
-	return reading.Each(rows, each)
-}
-
-func (s *snapshot) Query(ctx context.Context, text string, named verifier.Row) ([]verifier.Row, error) {
-	query, values, err := reading.Bind(sqlguard.PostgreSQL, text, named)
-	if err != nil {
-		return nil, err
-	}
-	var args [][]byte
-	for _, v := range values {
-		args = append(args, argument(v.Kind, v))
-	}
-	return reading.Collect(s.query(ctx, query, args), nil, 0)
+	return &source.Catalog{Tables: tables}, nil
 }
 
 // Stale sees the commits of every database on the server.
@@ -131,4 +78,71 @@ func (s *snapshot) Stale(ctx context.Context) (bool, error) {
 func (s *snapshot) Close() error {
 	s.end()
 	return nil
+}
+
+func (s *snapshot) Sequences() source.Sequences { return s.counters }
+
+// Planning a union takes more than linear time in its length.
+const sequencesPerStatement = 25
+
+// readCounters selects from each sequence. pg_sequence_last_value would keep its
+// lock until the snapshot ends, and says nothing of a restarted sequence.
+func (s *snapshot) readCounters(ctx context.Context) error {
+	var covered []sequence
+	denied := map[string]string{}
+	for _, q := range s.layout.sequences {
+		if !s.scope.CoversSequence(q.name, q.owner) {
+			continue
+		}
+		covered = append(covered, q)
+		if q.denial != "" {
+			denied[q.name] = q.denial
+		}
+	}
+	if err := reading.Refuse(source.Scope{}, denied); err != nil || len(covered) == 0 {
+		return err
+	}
+	s.counters = source.Sequences{}
+	b := &pgx.Batch{}
+	for chunk := range slices.Chunk(covered, sequencesPerStatement) {
+		var selects []string
+		for i, q := range chunk {
+			selects = append(selects, fmt.Sprintf("SELECT %d, last_value, is_called FROM %s", i, q.sql))
+		}
+		var i int
+		var last int64
+		var called bool
+		forEach(b, strings.Join(selects, " UNION ALL "), []any{&i, &last, &called}, func() {
+			q := chunk[i]
+			next := big.NewInt(last)
+			if called {
+				next.Add(next, big.NewInt(q.step))
+			}
+			s.counters[q.name] = source.Sequence{Table: q.owner, Next: next, Descending: q.step < 0}
+		})
+	}
+	return s.preparedBatch(ctx, b)
+}
+
+func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.Diff, error) {
+	old, ok := earlier.(*snapshot)
+	if !ok || old.reader != s.reader {
+		return nil, reading.ErrForeignSnapshot
+	}
+	diff := &source.Diff{
+		Schema:    s.layout.Since(old.layout.Structure, s.scope),
+		Sequences: s.counters.Since(old.counters, s.scope),
+	}
+	// A crash empties unlogged tables and ends no transaction, so the earlier snapshot must answer.
+	if err := old.do(ctx, func(*pgx.Conn) error { return nil }); err != nil {
+		return nil, err
+	}
+	if old.moment == s.moment {
+		return diff, nil
+	}
+	c := &comparison{old: old, now: s, diff: diff}
+	if err := c.addTables(ctx); err != nil {
+		return nil, err
+	}
+	return diff, c.addLargeObjects(ctx)
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	rt "github.com/reprise/reprise/test/readertest"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 func TestWritesThatAreEasyToMiss(t *testing.T) {
@@ -76,18 +76,18 @@ func TestManyCandidatesAndManyChanges(t *testing.T) {
 	rt.Equal(t, len(rt.Across(t, r, func() { db.Run(t, "UPDATE t SET n = 1") }).Changes), 11999)
 
 	before := rt.Take(t, r)
-	db.Run(t, "INSERT INTO t SELECT -g FROM generate_series(0, $1::int) g", verifier.MaxChanges)
+	db.Run(t, "INSERT INTO t SELECT -g FROM generate_series(0, $1::int) g", source.MaxChanges)
 	_, err = rt.Take(t, r).Since(t.Context(), before)
 	rt.WantError(t, err, "too many")
 }
 
 func TestLargeObjects(t *testing.T) {
 	db, reader := engine.New(t, `CREATE TABLE t (); SELECT lo_from_bytea(7, 'a'), lo_from_bytea(8, 'b')`)
-	_, err := reader.Snapshot(t.Context(), verifier.Scope{})
+	_, err := reader.Snapshot(t.Context(), source.Scope{})
 	rt.WantError(t, err, "pg_largeobject (this account lacks SELECT")
 	db.Run(t, "GRANT SELECT ON LARGE OBJECT 7, 8 TO PUBLIC")
 	const a, b = "0xca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb", "0x3e23e8160039594a33894f6564e1b1348bbd7a0088d42c4acb73eeaed59c009d"
-	for _, r := range []verifier.Reader{reader, open(t, db.URL)} {
+	for _, r := range []source.Reader{reader, open(t, db.URL)} {
 		rt.Want(
 			t,
 			rt.Across(t, r, func() { db.Run(t, "SELECT lo_put(7, 0, 'b'), lo_put(8, 0, 'b')") }),
@@ -111,7 +111,7 @@ func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
 		CREATE TABLE secured (n int); ALTER TABLE secured ENABLE ROW LEVEL SECURITY;
 		CREATE FOREIGN DATA WRAPPER none; CREATE SERVER far FOREIGN DATA WRAPPER none; CREATE FOREIGN TABLE remote (n int) SERVER far`)
 	db.Run(t, "CREATE TABLE denied (n int); CREATE SCHEMA hr; CREATE TABLE hr.pay (id serial); CREATE SEQUENCE tickets")
-	_, err := r.Snapshot(t.Context(), verifier.Scope{})
+	_, err := r.Snapshot(t.Context(), source.Scope{})
 	rt.WantError(
 		t,
 		err,
@@ -123,7 +123,7 @@ func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
 		"{table: denied, mode: skip",
 	)
 	skip := []string{"odd", "secured", "remote", "denied", "hr.*"}
-	_, err = r.Snapshot(t.Context(), verifier.Scope{Skip: skip})
+	_, err = r.Snapshot(t.Context(), source.Scope{Skip: skip})
 	rt.WantError(t, err, "tickets (this account lacks SELECT")
 	skip = append(skip, "tickets")
 	rt.Want(
@@ -188,6 +188,6 @@ func TestPoolers(t *testing.T) {
 			fmt.Sprintf(`counter of "t" %d>%d`, i, i+1),
 		)
 	}
-	_, err := open(t, db.Pooled(t, "statement")).Snapshot(t.Context(), verifier.Scope{})
+	_, err := open(t, db.Pooled(t, "statement")).Snapshot(t.Context(), source.Scope{})
 	rt.WantError(t, err, "statement pooling")
 }

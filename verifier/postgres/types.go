@@ -2,6 +2,7 @@ package postgres
 
 import (
 	_ "embed"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 //go:embed queries/types.sql
@@ -18,25 +19,25 @@ var typesQuery string
 
 const moneyOID = 790
 
-// Every other type that comes with the server is verifier.Other.
-var kinds = map[uint32]verifier.Kind{
-	pgtype.TextOID:        verifier.Text,
-	pgtype.VarcharOID:     verifier.Text,
-	pgtype.BPCharOID:      verifier.Text,
-	pgtype.NameOID:        verifier.Text,
-	pgtype.UUIDOID:        verifier.Text,
-	pgtype.Int2OID:        verifier.Number,
-	pgtype.Int4OID:        verifier.Number,
-	pgtype.Int8OID:        verifier.Number,
-	pgtype.NumericOID:     verifier.Number,
-	pgtype.OIDOID:         verifier.Number,
-	pgtype.Float4OID:      verifier.Float,
-	pgtype.Float8OID:      verifier.Float,
-	pgtype.BoolOID:        verifier.Bool,
-	pgtype.ByteaOID:       verifier.Bytes,
-	pgtype.DateOID:        verifier.Date,
-	pgtype.TimestampOID:   verifier.Timestamp,
-	pgtype.TimestamptzOID: verifier.Timestamp,
+// Every other type that comes with the server is source.Other.
+var kinds = map[uint32]source.Kind{
+	pgtype.TextOID:        source.Text,
+	pgtype.VarcharOID:     source.Text,
+	pgtype.BPCharOID:      source.Text,
+	pgtype.NameOID:        source.Text,
+	pgtype.UUIDOID:        source.Text,
+	pgtype.Int2OID:        source.Number,
+	pgtype.Int4OID:        source.Number,
+	pgtype.Int8OID:        source.Number,
+	pgtype.NumericOID:     source.Number,
+	pgtype.OIDOID:         source.Number,
+	pgtype.Float4OID:      source.Float,
+	pgtype.Float8OID:      source.Float,
+	pgtype.BoolOID:        source.Bool,
+	pgtype.ByteaOID:       source.Bytes,
+	pgtype.DateOID:        source.Date,
+	pgtype.TimestampOID:   source.Timestamp,
+	pgtype.TimestamptzOID: source.Timestamp,
 }
 
 // types are those that the database defines itself.
@@ -77,20 +78,20 @@ func (ts types) unknownIn(oid uint32) string {
 	return ""
 }
 
-func (ts types) kind(oid uint32) verifier.Kind {
+func (ts types) kind(oid uint32) source.Kind {
 	if kind, ok := kinds[oid]; ok {
 		return kind
 	}
 	if ts[oid].class == enum || ts[oid].name == "citext" {
-		return verifier.Text
+		return source.Text
 	}
-	return verifier.Other
+	return source.Other
 }
 
 // A column says how to select a column exactly.
 type column struct {
 	name, sql string
-	kind      verifier.Kind
+	kind      source.Kind
 }
 
 func (ts types) column(name string, oid uint32) column {
@@ -100,8 +101,8 @@ func (ts types) column(name string, oid uint32) column {
 	c := column{name, reading.Quote(name), ts.kind(oid)}
 	switch {
 	case oid == moneyOID:
-		c.sql = c.sql + "::numeric"
-		c.kind = verifier.Number
+		c.sql += "::numeric"
+		c.kind = source.Number
 	case oid == pgtype.XMLOID: // its own output drops the declaration
 		c.sql += "::text"
 	case ts[oid].class == enum: // a domain over one has no equality
@@ -111,9 +112,9 @@ func (ts types) column(name string, oid uint32) column {
 }
 
 // value gives the server's text its canonical spelling.
-func value(kind verifier.Kind, field pgconn.FieldDescription, raw []byte) verifier.Value {
+func value(kind source.Kind, field pgconn.FieldDescription, raw []byte) source.Value {
 	if raw == nil {
-		return verifier.Value{}
+		return source.Value{}
 	}
 	text := string(raw)
 	switch field.DataTypeOID {
@@ -131,19 +132,30 @@ func value(kind verifier.Kind, field pgconn.FieldDescription, raw []byte) verifi
 			text = strings.TrimRight(text, " ")
 		}
 	}
-	return verifier.Value{Kind: kind, Text: text}
+	return source.Value{Kind: kind, Text: text}
 }
 
 // argument spells a value as the server reads one of that kind.
-func argument(kind verifier.Kind, v verifier.Value) []byte {
+func argument(kind source.Kind, v source.Value) []byte {
 	switch {
 	case v.IsNull():
 		return nil
-	case kind == verifier.Bytes:
+	case kind == source.Bytes:
 		return []byte(`\x` + v.Text)
-	case kind == verifier.Number || kind == verifier.Float:
+	case kind == source.Number || kind == source.Float:
 		numeral, _ := reading.Numeral(v)
 		return []byte(numeral)
 	}
 	return []byte(v.Text)
+}
+
+func (ts types) admit(fields []pgconn.FieldDescription) error {
+	var names []string
+	for _, f := range fields {
+		if unknown := ts.unknownIn(f.DataTypeOID); unknown != "" {
+			return fmt.Errorf("the query's column %s has the unknown type %s", f.Name, unknown)
+		}
+		names = append(names, f.Name)
+	}
+	return reading.Distinct(names)
 }

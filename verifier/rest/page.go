@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/web"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Where APIs put a page's records, the link to the next and the size of the whole.
@@ -32,7 +32,7 @@ var (
 )
 
 type page struct {
-	rows  []verifier.Row
+	rows  []source.Row
 	next  string
 	total int // 0 when it is not given
 }
@@ -68,7 +68,7 @@ func parsePage(fetched *web.Page) (p page, err error) {
 }
 
 // unwrap splits a body into its records and whatever surrounds them.
-func unwrap(body []byte) (records json.RawMessage, envelope verifier.Row, err error) {
+func unwrap(body []byte) (records json.RawMessage, envelope source.Row, err error) {
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.Valid(body) {
 		return body, nil, nil
 	}

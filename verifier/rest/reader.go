@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
 	"github.com/reprise/reprise/verifier/internal/web"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const key = "id"
@@ -29,7 +29,7 @@ func Open(address string) (*Reader, error) {
 }
 
 // Dialect is REST.
-func (r *Reader) Dialect() verifier.Dialect { return verifier.REST }
+func (r *Reader) Dialect() source.Dialect { return source.REST }
 
 // Identity is the base address.
 func (r *Reader) Identity(context.Context) (string, error) { return "rest:" + r.client.Identity(), nil }
@@ -41,7 +41,7 @@ func (r *Reader) Close() error {
 }
 
 // Snapshot reads the collections that the scope names, or else those in the address.
-func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
+func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
 	tables := scope.Tables
 	if tables == nil {
 		if len(r.client.Tables) == 0 {
@@ -53,7 +53,7 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	}
 	snapshot := document.NewCopy(r, scope)
 	for _, name := range tables {
-		rows, err := web.Steady(func() ([]verifier.Row, error) { return r.collection(ctx, name) })
+		rows, err := web.Steady(func() ([]source.Row, error) { return r.collection(ctx, name) })
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s from %s: %w", name, r.client.Base, err)
 		}
@@ -62,7 +62,7 @@ func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.S
 	return snapshot, nil
 }
 
-func (r *Reader) collection(ctx context.Context, name string) (rows []verifier.Row, err error) {
+func (r *Reader) collection(ctx context.Context, name string) (rows []source.Row, err error) {
 	var total, pages int
 	err = r.client.Pages(ctx, "./"+strings.TrimPrefix(name, "/"), func(fetched *web.Page) (string, error) {
 		p, err := parsePage(fetched)
@@ -80,7 +80,7 @@ func (r *Reader) collection(ctx context.Context, name string) (rows []verifier.R
 	if err != nil {
 		return nil, err
 	}
-	keyed := !slices.ContainsFunc(rows, func(row verifier.Row) bool { return row[key].IsNull() })
+	keyed := !slices.ContainsFunc(rows, func(row source.Row) bool { return row[key].IsNull() })
 	if total > len(rows) || pages > 1 && keyed && !document.Identifies(key, rows) {
 		return nil, web.ErrShifted
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	rt "github.com/reprise/reprise/test/readertest"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // serve answers each path and query with a body. A first line "Link: ..." is a header.
@@ -82,10 +82,10 @@ func TestAPartialListIsRefused(t *testing.T) {
 		`[{"a":` + strings.Repeat("[", 99) + strings.Repeat("]", 99) + `}]`: "nested",
 	} {
 		r, _ := serve(t, "", map[string]string{"t": body, "t?p=2": `[{"id": 2}]`})
-		_, err := r.Snapshot(t.Context(), verifier.Scope{Tables: []string{"t"}})
+		_, err := r.Snapshot(t.Context(), source.Scope{Tables: []string{"t"}})
 		rt.WantError(t, err, "cannot read t", fault)
 	}
 	r, _ := serve(t, "", nil)
-	_, err := r.Snapshot(t.Context(), verifier.Scope{})
+	_, err := r.Snapshot(t.Context(), source.Scope{})
 	rt.WantError(t, err, "name them")
 }

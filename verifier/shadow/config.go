@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const (
@@ -150,7 +151,7 @@ func (c *Config) loadRoutes(path string, doc *strictyaml.Document) error {
 	return nil
 }
 
-func sameScope(a, b verifier.Scope) bool {
+func sameScope(a, b source.Scope) bool {
 	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 	return slices.Equal(set(a.Skip), set(b.Skip)) && slices.Equal(set(a.Schemas), set(b.Schemas))
 }

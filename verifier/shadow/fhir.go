@@ -15,14 +15,15 @@ import (
 	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/fhir"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // fhirWrite builds a contract's effects from a FHIR request. Every value is a parameter, since a
 // contract is kept in the ledger and values are not.
 type fhirWrite struct {
-	baseline verifier.Snapshot
+	baseline source.Snapshot
 	effects  []verifier.Effect
-	params   verifier.Row
+	params   source.Row
 	// placeholders gives the effect that each fullUrl in a bundle stands for.
 	placeholders map[string]string
 }
@@ -33,7 +34,7 @@ const maxEntries = 1000
 // interaction is a request, or one entry of a bundle.
 type interaction struct {
 	method, path, query string
-	resource            verifier.Row
+	resource            source.Row
 }
 
 var (
@@ -112,9 +113,9 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 		"identifier.0",
 	); !conditional && first["system"].Text != "" &&
 		first["value"].Text != "" {
-		identity = verifier.Row{"identifier.*.system": first["system"], "identifier.*.value": first["value"]}
+		identity = source.Row{"identifier.*.system": first["system"], "identifier.*.value": first["value"]}
 	}
-	var before []verifier.Row
+	var before []source.Row
 	if conditional {
 		if before, err = b.baseline.Find(ctx, parts[1], identity, 0); err != nil {
 			return err
@@ -148,7 +149,7 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	if after != nil && len(before) == 1 {
 		for column := range before[0] {
 			if _, kept := after[column]; !kept {
-				after[column] = verifier.Value{}
+				after[column] = source.Value{}
 			}
 		}
 	}
@@ -163,8 +164,8 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 }
 
 // identify gives the values that pick a resource out: its id, or the identifier in a condition.
-func identify(id, query string) (verifier.Row, error) {
-	text := func(s string) verifier.Value { return verifier.Value{Kind: verifier.Text, Text: s} }
+func identify(id, query string) (source.Row, error) {
+	text := func(s string) source.Value { return source.Value{Kind: source.Text, Text: s} }
 	if _, rest, whole := strings.Cut(query, "?"); whole {
 		query = rest
 	}
@@ -174,18 +175,18 @@ func identify(id, query string) (verifier.Row, error) {
 	system, value, both := strings.Cut(token, "|")
 	switch {
 	case id != "":
-		return verifier.Row{"id": text(id)}, nil
+		return source.Row{"id": text(id)}, nil
 	case err == nil && len(condition) == 0:
 		return nil, nil
 	case err != nil || len(condition) > 1 || len(condition["identifier"]) != 1 || strings.ContainsAny(token, `,\`) || system == "" || both && value == "":
 		return nil, errors.New("its condition is other than one identifier")
 	case both:
-		return verifier.Row{"identifier.*.system": text(system), "identifier.*.value": text(value)}, nil
+		return source.Row{"identifier.*.system": text(system), "identifier.*.value": text(value)}, nil
 	}
-	return verifier.Row{"identifier.*.value": text(token)}, nil
+	return source.Row{"identifier.*.value": text(token)}, nil
 }
 
-func (b *fhirWrite) match(effect string, values verifier.Row) verifier.Match {
+func (b *fhirWrite) match(effect string, values source.Row) verifier.Match {
 	m := verifier.Match{}
 	for column, v := range values {
 		name := column
@@ -200,9 +201,9 @@ func (b *fhirWrite) match(effect string, values verifier.Row) verifier.Match {
 
 // fields expects a resource's values. The server resolves a reference that is a search or a bundle's
 // placeholder: one to an earlier entry must lead there, and the others are left free.
-func (b *fhirWrite) fields(e *verifier.Effect, resource verifier.Row) verifier.Match {
-	maps.DeleteFunc(resource, func(column string, v verifier.Value) bool {
-		return serversOwn.MatchString(column) || v.Kind == verifier.Other
+func (b *fhirWrite) fields(e *verifier.Effect, resource source.Row) verifier.Match {
+	maps.DeleteFunc(resource, func(column string, v source.Value) bool {
+		return serversOwn.MatchString(column) || v.Kind == source.Other
 	})
 	m := b.match(e.Name, resource)
 	for _, column := range slices.Sorted(maps.Keys(resource)) {

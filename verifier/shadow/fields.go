@@ -15,8 +15,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // maxBody bounds the copy that is kept of a body, before and after decompression. A larger one still
@@ -85,7 +85,7 @@ func (c *capture) decoded(encoding string) (data []byte, err error) {
 type fields struct {
 	request *http.Request
 	path    url.Values
-	json    func() (verifier.Row, error)
+	json    func() (source.Row, error)
 	form    func() (url.Values, error)
 	body    func() ([]byte, error)
 }
@@ -98,7 +98,7 @@ func newFields(request *http.Request, body *capture) *fields {
 }
 
 // parseJSON gives each value by its path, which starts with json. The body may be an array.
-func (f *fields) parseJSON() (verifier.Row, error) {
+func (f *fields) parseJSON() (source.Row, error) {
 	data, err := f.body()
 	if err != nil {
 		return nil, err
@@ -130,7 +130,7 @@ func (f *fields) parseForm() (url.Values, error) {
 	return nil, errors.New("its body is not a well-formed form")
 }
 
-func (f *fields) get(field string) (value verifier.Value, found bool, err error) {
+func (f *fields) get(field string) (value source.Value, found bool, err error) {
 	var values url.Values
 	place, name, _ := strings.Cut(field, ".")
 	switch place {
@@ -152,7 +152,7 @@ func (f *fields) get(field string) (value verifier.Value, found bool, err error)
 	if err != nil || len(texts) == 0 {
 		return value, false, err
 	}
-	return verifier.Value{Kind: verifier.Text, Text: texts[0]}, true, nil
+	return source.Value{Kind: source.Text, Text: texts[0]}, true, nil
 }
 
 // length counts the elements of a JSON array.
@@ -166,8 +166,8 @@ func (f *fields) length(field string) (int, error) {
 }
 
 // under gives the values below a path, by the rest of their paths.
-func under(row verifier.Row, path string) verifier.Row {
-	part := verifier.Row{}
+func under(row source.Row, path string) source.Row {
+	part := source.Row{}
 	for column, v := range row {
 		if rest, ok := strings.CutPrefix(column, path+"."); ok {
 			part[rest] = v
@@ -177,16 +177,16 @@ func under(row verifier.Row, path string) verifier.Row {
 }
 
 // elements splits the array at a path. An element that is a scalar is under the empty path.
-func elements(row verifier.Row, path string) []verifier.Row {
-	byIndex := map[string]verifier.Row{}
+func elements(row source.Row, path string) []source.Row {
+	byIndex := map[string]source.Row{}
 	for column, v := range under(row, path) {
 		index, rest, _ := strings.Cut(column, ".")
 		if byIndex[index] == nil {
-			byIndex[index] = verifier.Row{}
+			byIndex[index] = source.Row{}
 		}
 		byIndex[index][rest] = v
 	}
-	var list []verifier.Row
+	var list []source.Row
 	for byIndex[strconv.Itoa(len(list))] != nil {
 		list = append(list, byIndex[strconv.Itoa(len(list))])
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
 	"github.com/reprise/reprise/verifier/shadow"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const (
@@ -46,14 +47,14 @@ func preamble(upstream string) string {
 	return "version: 1\nlisten: 127.0.0.1:0\nupstream: " + upstream + "\n"
 }
 
-func open(t testing.TB, db string) verifier.Reader {
+func open(t testing.TB, db string) source.Reader {
 	reader, err := connect.Open(t.Context(), db)
 	rt.Must(t, err)
 	t.Cleanup(func() { reader.Close() })
 	return reader
 }
 
-func watch(t testing.TB, reader verifier.Reader, upstream, config, contract string) *watcher {
+func watch(t testing.TB, reader source.Reader, upstream, config, contract string) *watcher {
 	t.Helper()
 	loaded, err := shadow.Load(configure(t, preamble(upstream)+config, contract))
 	rt.Must(t, err)

@@ -13,14 +13,15 @@ import (
 
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/document"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // onePatient is a baseline in which every search finds the same resource.
-type onePatient struct{ verifier.Snapshot }
+type onePatient struct{ source.Snapshot }
 
-func (onePatient) Find(context.Context, string, verifier.Row, int) ([]verifier.Row, error) {
+func (onePatient) Find(context.Context, string, source.Row, int) ([]source.Row, error) {
 	row, err := document.Flatten([]byte(`{"id": "p", "name": [{"given": ["A", "B"]}]}`))
-	return []verifier.Row{row}, err
+	return []source.Row{row}, err
 }
 
 // expected reads a request as the proxy does, and gives the effects that it asks for.
@@ -35,7 +36,7 @@ func expected(t *testing.T, head string, body []byte) (*fhirWrite, error) {
 		Lists:  map[string]List{"l": {From: "json.lines", Fields: map[string]string{"n": "n"}}},
 	}
 	_, _ = route.params(f) // Any answer will do but a panic.
-	b := &fhirWrite{baseline: onePatient{}, params: verifier.Row{}, placeholders: map[string]string{}}
+	b := &fhirWrite{baseline: onePatient{}, params: source.Row{}, placeholders: map[string]string{}}
 	return b, b.request(t.Context(), f, "/")
 }
 

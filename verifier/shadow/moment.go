@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // mostMoments bounds the open snapshots. Each may hold one of the database's connections, which the
@@ -17,8 +17,8 @@ const mostMoments = 24
 // moments takes snapshots that several users share. As the verifier's reader it gives the pinned
 // moment, so that a recheck never sees a write that has yet to be judged.
 type moments struct {
-	verifier.Reader
-	scope  verifier.Scope
+	source.Reader
+	scope  source.Scope
 	slots  chan struct{}
 	serial atomic.Int64
 	pinned *moment
@@ -26,7 +26,7 @@ type moments struct {
 	spare atomic.Pointer[moment]
 }
 
-func (ms *moments) Snapshot(context.Context, verifier.Scope) (verifier.Snapshot, error) {
+func (ms *moments) Snapshot(context.Context, source.Scope) (source.Snapshot, error) {
 	return ms.pinned.keep(), nil
 }
 
@@ -81,17 +81,17 @@ func (ms *moments) baseline(ctx context.Context) (*moment, error) {
 // when the last of them is done.
 type moment struct {
 	mu       sync.Mutex
-	snapshot verifier.Snapshot
+	snapshot source.Snapshot
 	taken    time.Time
 	serial   int64
 	slots    chan struct{}
 	users    atomic.Int32
 	// diff is the last comparison, which the index asks for again, and since its other side.
-	diff  *verifier.Diff
+	diff  *source.Diff
 	since int64
 }
 
-func (m *moment) keep() verifier.Snapshot {
+func (m *moment) keep() source.Snapshot {
 	m.users.Add(1)
 	return m
 }
@@ -109,13 +109,13 @@ func (m *moment) turn() func() {
 	return m.mu.Unlock
 }
 
-func (m *moment) Since(ctx context.Context, earlier verifier.Snapshot) (_ *verifier.Diff, err error) {
+func (m *moment) Since(ctx context.Context, earlier source.Snapshot) (_ *source.Diff, err error) {
 	old, ok := earlier.(*moment)
 	if !ok || old.serial > m.serial {
 		return nil, errors.New("the snapshots are out of order")
 	}
 	if old == m {
-		return &verifier.Diff{}, nil
+		return &source.Diff{}, nil
 	}
 	defer old.turn()() // The older is always locked first.
 	defer m.turn()()
@@ -126,28 +126,28 @@ func (m *moment) Since(ctx context.Context, earlier verifier.Snapshot) (_ *verif
 	return m.diff, err
 }
 
-func (m *moment) Catalog(ctx context.Context) (*verifier.Catalog, error) {
+func (m *moment) Catalog(ctx context.Context) (*source.Catalog, error) {
 	defer m.turn()()
 	return m.snapshot.Catalog(ctx)
 }
 
-func (m *moment) Find(ctx context.Context, table string, where verifier.Row, limit int) ([]verifier.Row, error) {
+func (m *moment) Find(ctx context.Context, table string, where source.Row, limit int) ([]source.Row, error) {
 	defer m.turn()()
 	return m.snapshot.Find(ctx, table, where, limit)
 }
 
-func (m *moment) Query(ctx context.Context, query string, args verifier.Row) ([]verifier.Row, error) {
+func (m *moment) Query(ctx context.Context, query string, args source.Row) ([]source.Row, error) {
 	defer m.turn()()
 	return m.snapshot.Query(ctx, query, args)
 }
 
-func (m *moment) Scan(ctx context.Context, table string, each func(verifier.Row) error) error {
+func (m *moment) Scan(ctx context.Context, table string, each func(source.Row) error) error {
 	defer m.turn()()
 	return m.snapshot.Scan(ctx, table, each)
 }
 
-func (m *moment) Sequences() verifier.Sequences {
-	if s, ok := m.snapshot.(verifier.Sequenced); ok {
+func (m *moment) Sequences() source.Sequences {
+	if s, ok := m.snapshot.(source.Sequenced); ok {
 		return s.Sequences()
 	}
 	return nil

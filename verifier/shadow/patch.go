@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // maxOperations bounds a patch, each of whose operations goes through the whole resource.
@@ -17,7 +17,7 @@ const maxOperations = 200
 var errPatch = errors.New("its patch is other than JSON Patch's add, remove, replace and test")
 
 // patched applies a JSON Patch to a resource. Both are rows of paths.
-func patched(resource, patch verifier.Row) (verifier.Row, error) {
+func patched(resource, patch source.Row) (source.Row, error) {
 	row := maps.Clone(resource)
 	operations := elements(within("patch", patch), "patch")
 	if len(operations) == 0 {
@@ -69,14 +69,14 @@ func patched(resource, patch verifier.Row) (verifier.Row, error) {
 }
 
 // set replaces all that is at or below a path.
-func set(row verifier.Row, path string, value verifier.Row) {
-	maps.DeleteFunc(row, func(column string, _ verifier.Value) bool { return strings.HasPrefix(column+".", path+".") })
+func set(row source.Row, path string, value source.Row) {
+	maps.DeleteFunc(row, func(column string, _ source.Value) bool { return strings.HasPrefix(column+".", path+".") })
 	maps.Copy(row, within(path, value))
 }
 
 // within is the reverse of under.
-func within(path string, part verifier.Row) verifier.Row {
-	row := verifier.Row{}
+func within(path string, part source.Row) source.Row {
+	row := source.Row{}
 	for column, v := range part {
 		row[strings.TrimSuffix(path+"."+column, ".")] = v
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Options say where a proxy's results go.
@@ -37,7 +38,7 @@ type Proxy struct {
 }
 
 // Open checks the contracts against the database, and starts to listen. Call Serve next.
-func Open(ctx context.Context, config *Config, reader verifier.Reader, o Options) (_ *Proxy, err error) {
+func Open(ctx context.Context, config *Config, reader source.Reader, o Options) (_ *Proxy, err error) {
 	p := &Proxy{config: config, notice: o.Notice}
 	p.moments = &moments{Reader: reader, scope: config.frame.Scope(), slots: make(chan struct{}, mostMoments)}
 	p.timeline = &timeline{

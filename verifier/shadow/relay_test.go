@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/shadow"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // wire is an upstream that is only a socket, so that a test sees every byte.
@@ -24,7 +25,7 @@ type wire struct {
 	listener net.Listener
 }
 
-func newWire(t *testing.T, reader verifier.Reader, config string) *wire {
+func newWire(t *testing.T, reader source.Reader, config string) *wire {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	rt.Must(t, err)
 	t.Cleanup(func() { listener.Close() })
@@ -145,7 +146,7 @@ func (w *wire) wantAllUnchecked(because string) {
 	rt.Equal(w.t, w.Report().Counts, map[shadow.Outcome]int{shadow.Uncertain: 10})
 }
 
-func emptyDatabase(t *testing.T) verifier.Reader {
+func emptyDatabase(t *testing.T) source.Reader {
 	db := dbrig.SQLite(t)
 	db.Run(t, "CREATE TABLE note (id INTEGER PRIMARY KEY)")
 	return open(t, db.URL)
@@ -169,12 +170,12 @@ func TestBytesPassWithTheDatabaseDown(t *testing.T) {
 
 // stuck is a database that stops answering, and heeds no deadline.
 type stuck struct {
-	verifier.Reader
+	source.Reader
 	on      atomic.Bool
 	release chan struct{}
 }
 
-func (s *stuck) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
+func (s *stuck) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
 	if s.on.Load() {
 		<-s.release
 		return nil, context.Canceled

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Route ties some requests to a contract. A field is named as path.NAME, query.NAME, form.NAME or json.PATH.
@@ -169,8 +170,8 @@ func (r *Route) applies(f *fields) (bool, error) {
 }
 
 func (r *Route) params(f *fields) (verifier.Params, error) {
-	params := verifier.Params{Values: verifier.Row{}, Lists: map[string][]verifier.Row{}}
-	need := func(field string, fallback *verifier.Value) (verifier.Value, error) {
+	params := verifier.Params{Values: source.Row{}, Lists: map[string][]source.Row{}}
+	need := func(field string, fallback *source.Value) (source.Value, error) {
 		value, found, err := f.get(field)
 		if found || err != nil {
 			return value, err
@@ -187,9 +188,9 @@ func (r *Route) params(f *fields) (verifier.Params, error) {
 	}
 	for name, list := range r.Lists {
 		count, err := f.length(list.From)
-		params.Lists[name] = make([]verifier.Row, count)
+		params.Lists[name] = make([]source.Row, count)
 		for i := range count {
-			params.Lists[name][i] = verifier.Row{}
+			params.Lists[name][i] = source.Row{}
 			for column, path := range list.Fields {
 				if err == nil {
 					params.Lists[name][i][column], err = need(list.From+"."+strconv.Itoa(i)+"."+path, nil)

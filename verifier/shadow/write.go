@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // longestFlight is how long an unanswered write keeps its window open.
@@ -39,7 +40,7 @@ func (p *Proxy) admit(request *http.Request) *write {
 	if !p.timeline.join(w) {
 		return nil
 	}
-	if request.Method == http.MethodDelete && p.moments.Dialect() == verifier.FHIR {
+	if request.Method == http.MethodDelete && p.moments.Dialect() == source.FHIR {
 		w.readDoomed()
 	}
 	w.number = p.journal.add(
@@ -149,10 +150,10 @@ func (w *write) expect(ctx context.Context) (*verifier.Contract, verifier.Params
 			return route.contract, params, err
 		}
 	}
-	if w.proxy.moments.Dialect() != verifier.FHIR {
+	if w.proxy.moments.Dialect() != source.FHIR {
 		return nil, verifier.Params{}, errNoContract
 	}
-	b := &fhirWrite{baseline: w.window.from.moment, params: verifier.Row{}, placeholders: map[string]string{}}
+	b := &fhirWrite{baseline: w.window.from.moment, params: source.Row{}, placeholders: map[string]string{}}
 	err := b.request(ctx, f, config.upstream.Path)
 	return config.fhirContract(b.effects), verifier.Params{Values: b.params}, err
 }

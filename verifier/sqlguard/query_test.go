@@ -72,9 +72,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		for _, s := range syntaxes {
 			wantRefusal(t, s, text, reason)
 		}
-		if _, err := Check(text, true); err == nil {
-			t.Errorf("Check admits %q", text)
-		}
 	}
 	wantRefusal(t, SQLite, "SELECT "+strings.Repeat("1,", MaxLength), "longer than")
 }
@@ -100,7 +97,7 @@ func TestEachDatabasesOwnComments(t *testing.T) {
 	wantRefusal(t, MySQL, "SELECT 1 # '\n, sleep(1) -- '", "calls")
 	wantRefusal(t, PostgreSQL, "SELECT 1 -- \r, pg_sleep(1)", "calls")
 	wantRefusal(t, PostgreSQL, "SELECT a[pg_sleep(1)]", "calls")
-	if _, err := Check("SELECT `update` FROM t", false); err != nil {
+	if _, err := MySQL.Parse("SELECT `update` FROM t", false); err != nil {
 		t.Error(err)
 	}
 }

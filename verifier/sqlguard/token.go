@@ -2,23 +2,8 @@ package sqlguard
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
-)
-
-// Syntax is one database's way of splitting a statement into tokens.
-type Syntax struct {
-	quotes   string // characters that open a literal or a quoted name
-	markers  string // characters that start the database's own parameters and variables
-	lineEnds string // characters that end a line comment
-}
-
-// The syntaxes.
-var (
-	PostgreSQL = Syntax{quotes: `'"`, markers: "$", lineEnds: "\r\n"}
-	MySQL      = Syntax{quotes: "'\"`", markers: "$?@:", lineEnds: "\n"}
-	SQLite     = Syntax{quotes: "'\"`[", markers: "$?@:#", lineEnds: "\n"}
 )
 
 type kind int
@@ -58,53 +43,6 @@ var patterns = []struct {
 	{symbol, regexp.MustCompile(`^(%%|[[:punct:]])`)},
 }
 
-func (s Syntax) split(text string) ([]token, error) {
-	var tokens []token
-	for text != "" {
-		t, err := s.next(text)
-		if err != nil {
-			return nil, err
-		}
-		tokens = append(tokens, t)
-		text = text[len(t.text):]
-	}
-	return tokens, nil
-}
-
-func (s Syntax) next(text string) (token, error) {
-	switch {
-	case s.opensLineComment(text):
-		if end := strings.IndexAny(text, s.lineEnds); end >= 0 {
-			text = text[:end]
-		}
-		return token{space, text}, nil
-	case strings.HasPrefix(text, "/*"):
-		return blockComment(text)
-	case strings.IndexByte(s.quotes, text[0]) >= 0:
-		return literal(text)
-	case text[0] == '$':
-		return token{}, errors.New(
-			"has a dollar quote or a $ parameter; write text in single quotes and parameters as %(name)s",
-		)
-	case strings.IndexByte(s.markers, text[0]) >= 0:
-		return token{}, fmt.Errorf("has a %c outside quotes; write parameters as %%(name)s", text[0])
-	}
-	for _, p := range patterns {
-		if match := p.pattern.FindString(text); match != "" {
-			return token{p.kind, match}, nil
-		}
-	}
-	return token{}, fmt.Errorf("has the control character %q", text[0])
-}
-
-func (s Syntax) opensLineComment(text string) bool {
-	rest, dashes := strings.CutPrefix(text, "--")
-	if s == MySQL { // where 1--1 is arithmetic
-		return text[0] == '#' || dashes && (rest == "" || rest[0] <= ' ')
-	}
-	return dashes
-}
-
 func blockComment(text string) (token, error) {
 	body, _, closed := strings.Cut(text[2:], "*/")
 	switch {
@@ -133,4 +71,21 @@ func literal(text string) (token, error) {
 		i++
 	}
 	return token{}, errors.New("has an unterminated literal or quoted name")
+}
+
+func trimSpace(tokens []token) []token {
+	for len(tokens) > 0 && tokens[len(tokens)-1].kind == space {
+		tokens = tokens[:len(tokens)-1]
+	}
+	return tokens
+}
+
+func startsWith(tokens []token, phrase string) bool {
+	for want := range strings.FieldsSeq(phrase) {
+		if len(tokens) == 0 || tokens[0].kind != word || !strings.EqualFold(tokens[0].text, want) {
+			return false
+		}
+		tokens = tokens[1:]
+	}
+	return true
 }

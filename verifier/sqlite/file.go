@@ -16,7 +16,9 @@ const (
 	sharedByte    = 1<<30 + 2
 )
 
-// These pass once the application gets on.
+const copyBuffer = 256 << 10
+
+// These end once the application pauses or restarts, so a snapshot tries again.
 var (
 	errWriting = errors.New(
 		"the application keeps the file locked or never pauses its writes; in WAL mode it could be read at any time",
@@ -94,12 +96,9 @@ func copyAt(to io.Writer, path string, at stamp) error {
 	if err := atRest(file, path); err != nil {
 		return err
 	}
-	// Hiding the file's ReadFrom makes the copy use the buffer.
-	if _, err := io.CopyBuffer(
-		struct{ io.Writer }{to},
-		io.NewSectionReader(file, 0, at.info.Size()),
-		make([]byte, 256<<10),
-	); err != nil {
+	buffered := struct{ io.Writer }{to} // Hiding the file's ReadFrom makes the copy use the buffer.
+	content := io.NewSectionReader(file, 0, at.info.Size())
+	if _, err := io.CopyBuffer(buffered, content, make([]byte, copyBuffer)); err != nil {
 		return err
 	}
 	if err := atRest(file, path); err != nil {

@@ -5,10 +5,8 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"hash/maphash"
-	"slices"
 
-	"github.com/reprise/reprise/verifier"
-	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/internal/sqlrows"
 )
 
 // A leaf is a page of rows together with its overflow pages. Two leaves with
@@ -28,30 +26,15 @@ const (
 	tableLeaf     = 0x0d
 )
 
-// leavesOf lists a table's leaves in order. SQLite's dbstat walks the tree, and
+// readLeaves lists a table's leaves in order. SQLite's dbstat walks the tree, and
 // gives a page's overflow pages right after it.
-func (img *image) leavesOf(ctx context.Context, table string) ([]leaf, error) {
-	img.mu.Lock()
-	defer img.mu.Unlock()
-	if leaves, known := img.leaves[table]; known {
-		return leaves, nil
-	}
-	rows, err := img.QueryContext(
-		ctx,
-		`SELECT s.pagetype = 'overflow', p.data FROM dbstat s CROSS JOIN sqlite_dbpage p ON p.pgno = s.pageno WHERE s.name = ?`,
-		img.storage[table].name,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
+func readLeaves(ctx context.Context, conn *sql.Conn, table string) ([]leaf, error) {
+	const query = `SELECT s.pagetype = 'overflow', p.data
+		FROM dbstat s CROSS JOIN sqlite_dbpage p ON p.pgno = s.pageno WHERE s.name = ?`
 	var leaves []leaf
-	for rows.Next() {
-		var overflow bool
-		var page sql.RawBytes
-		if err := rows.Scan(&overflow, &page); err != nil {
-			return nil, err
-		}
+	var overflow bool
+	var page sql.RawBytes
+	add := func() {
 		switch digest := maphash.Bytes(seed, page); {
 		case overflow:
 			last := &leaves[len(leaves)-1]
@@ -63,11 +46,8 @@ func (img *image) leavesOf(ctx context.Context, table string) ([]leaf, error) {
 			leaves = append(leaves, leaf{digest: digest})
 		}
 	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	img.leaves[table] = leaves
-	return leaves, nil
+	err := sqlrows.ForEach(ctx, conn, query, []any{&overflow, &page}, add, table)
+	return leaves, err
 }
 
 // rowidRange reads the first and last cell of a table's leaf page. A cell starts
@@ -119,35 +99,4 @@ func unshared(leaves, others []leaf) (spans []leaf) {
 		joining = !shared[l]
 	}
 	return spans
-}
-
-// rowsOn streams the rows of some spans of a table.
-func (img *image) rowsOn(ctx context.Context, table *verifier.Table, spans []leaf) reading.Rows {
-	return func(yield func(verifier.Row, error) bool) {
-		for _, span := range spans {
-			for row, err := range img.rows(ctx, table, "WHERE "+img.storage[table.Name].rowid+" BETWEEN ? AND ?", span.first, span.last) {
-				if !yield(row, err) || err != nil {
-					return
-				}
-			}
-		}
-	}
-}
-
-// changedRows finds the rows of a table that only one of two images has.
-func changedRows(ctx context.Context, table *verifier.Table, old, now *image) (gone, came []verifier.Row, err error) {
-	before, after, err := reading.Both(
-		func() ([]leaf, error) { return old.leavesOf(ctx, table.Name) },
-		func() ([]leaf, error) { return now.leavesOf(ctx, table.Name) })
-	if err != nil || slices.Equal(before, after) {
-		return nil, nil, err
-	}
-	if now.storage[table.Name].rowid == "" || !before[0].byRowid || !after[0].byRowid {
-		return reading.Subtract(table, old.rows(ctx, table, ""), now.rows(ctx, table, ""))
-	}
-	return reading.Subtract(
-		table,
-		old.rowsOn(ctx, table, unshared(before, after)),
-		now.rowsOn(ctx, table, unshared(after, before)),
-	)
 }

@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/sqlguard"
 )
-
-// patience is how long a snapshot waits for a pause in the application's writes.
-const patience = 5 * time.Second
 
 // Reader reads one database file.
 type Reader struct {
@@ -25,17 +23,20 @@ type Reader struct {
 	watcher *watcher
 }
 
+// A snapshot waits up to pauseTimeout for a pause in the application's writes, and looks every retryEvery.
+const (
+	pauseTimeout = 5 * time.Second
+	retryEvery   = 2 * time.Millisecond
+)
+
 // Open checks that path is a SQLite database. It never creates one.
 func Open(path string) (*Reader, error) {
-	r := &Reader{}
-	var err error
-	if r.path, err = filepath.Abs(path); err == nil {
-		r.path, err = filepath.EvalSymlinks(r.path)
-	}
-	if err == nil {
-		_, err = r.stamp(context.Background())
-	}
+	resolved, err := reading.RealPath(path)
 	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	r := &Reader{path: resolved}
+	if _, err := r.stamp(context.Background()); err != nil {
 		r.Close()
 		return nil, cannotRead(path, err)
 	}
@@ -50,31 +51,38 @@ func cannotRead(path string, err error) error {
 }
 
 // Dialect is SQLite.
-func (r *Reader) Dialect() verifier.Dialect { return verifier.SQLite }
+func (r *Reader) Dialect() source.Dialect { return source.SQLite }
 
 // Identity is the file's real path.
 func (r *Reader) Identity(context.Context) (string, error) { return "sqlite:" + r.path, nil }
 
 // Snapshot fixes the last committed state.
-func (r *Reader) Snapshot(ctx context.Context, scope verifier.Scope) (verifier.Snapshot, error) {
-	deadline := time.Now().Add(patience)
+func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
+	img, err := r.awaitImage(ctx)
+	if err != nil {
+		return nil, cannotRead(r.path, err)
+	}
+	s := &snapshot{SQL: reading.NewSQL(sqlguard.SQLite, img.rows), image: img, reader: r, scope: scope}
+	if err := img.layout.Admit(scope); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// awaitImage is current, tried again while the application is in the middle of a write.
+func (r *Reader) awaitImage(ctx context.Context) (*image, error) {
+	deadline := time.Now().Add(pauseTimeout)
 	for {
 		img, err := r.current(ctx)
-		if err == nil {
-			s := &snapshot{image: img, reader: r, scope: scope}
-			if err := img.structure.Admit(scope); err != nil {
-				s.Close()
-				return nil, err
-			}
-			return s, nil
-		}
-		if passing := errors.Is(err, errWriting) || errors.Is(err, errCrashed); !passing || time.Now().After(deadline) {
-			return nil, cannotRead(r.path, err)
+		midWrite := errors.Is(err, errWriting) || errors.Is(err, errCrashed)
+		if !midWrite || time.Now().After(deadline) {
+			return img, err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, cannotRead(r.path, fmt.Errorf("%w (%w)", err, ctx.Err()))
-		case <-time.After(2 * time.Millisecond):
+			return nil, fmt.Errorf("%w (%w)", err, ctx.Err())
+		case <-time.After(retryEvery):
 		}
 	}
 }

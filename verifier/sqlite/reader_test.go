@@ -5,13 +5,13 @@ import (
 
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 func engine(journal string) rt.Engine {
 	return rt.Engine{
 		Serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
-		New: func(t testing.TB, setup string) (*dbrig.DB, verifier.Reader) {
+		New: func(t testing.TB, setup string) (*dbrig.DB, source.Reader) {
 			db := dbrig.SQLite(t)
 			db.SetMaxOpenConns(1)
 			db.Run(t, "PRAGMA journal_mode = "+journal+";"+setup)

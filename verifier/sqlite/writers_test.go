@@ -9,7 +9,7 @@ import (
 	"time"
 
 	rt "github.com/reprise/reprise/test/readertest"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const series = "WITH RECURSIVE g(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM g WHERE i < 400) "
@@ -58,10 +58,10 @@ func TestNothingIsReadAgainUntilACommit(t *testing.T) {
 func TestUncommittedPagesInTheFileAreNotRead(t *testing.T) {
 	db, r := engine("delete").New(t, "CREATE TABLE t (pad text)")
 	db.Run(t, "PRAGMA cache_size = 5; BEGIN;"+series+"INSERT INTO t SELECT printf('%.900c', 'x') FROM g")
-	refusal := func(r verifier.Reader) error {
+	refusal := func(r source.Reader) error {
 		brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		defer cancel()
-		_, err := r.Snapshot(brief, verifier.Scope{})
+		_, err := r.Snapshot(brief, source.Scope{})
 		return err
 	}
 	rt.WantError(t, refusal(r), "keeps the file locked")
@@ -109,7 +109,7 @@ func TestCountersSearchIndexesAndDates(t *testing.T) {
 	rt.Want(t, diff, `+notes_content c0="x" id=1`)
 	rows, err := rt.Take(t, r).Query(t.Context(), "SELECT day, max(id) FROM t", nil)
 	rt.Must(t, err)
-	rt.Equal(t, rows, []verifier.Row{{"day": rt.Text("2027-01-31"), "max(id)": {Kind: verifier.Number, Text: "5"}}})
+	rt.Equal(t, rows, []source.Row{{"day": rt.Text("2027-01-31"), "max(id)": {Kind: source.Number, Text: "5"}}})
 }
 
 func TestPagesAgreeWithTheFullRead(t *testing.T) {
@@ -137,7 +137,7 @@ func TestPagesAgreeWithTheFullRead(t *testing.T) {
 			diff, err := now.Since(t.Context(), old)
 			rt.Must(t, err)
 			rt.Equal(t, diff.Schema, nil)
-			rt.Agree(t, diff, &now.(*snapshot).image.structure.Catalog, rt.ReadAll(t, old), rt.ReadAll(t, now))
+			rt.Agree(t, diff, &now.(*snapshot).image.layout.Catalog, rt.ReadAll(t, old), rt.ReadAll(t, now))
 			if t.Failed() {
 				t.Fatalf("with the seed %d", seed)
 			}

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // ErrNoQueries answers a contract's query on a store that has no SQL.
@@ -19,20 +19,20 @@ var ErrTooMany = fmt.Errorf("it has more than %d records, which is too many to c
 
 // Copy is a snapshot that holds every row of its tables.
 type Copy struct {
-	reader  verifier.Reader
-	scope   verifier.Scope
-	catalog verifier.Catalog
-	rows    map[string][]verifier.Row
+	reader  source.Reader
+	scope   source.Scope
+	catalog source.Catalog
+	rows    map[string][]source.Row
 }
 
 // NewCopy returns a snapshot with no tables yet.
-func NewCopy(reader verifier.Reader, scope verifier.Scope) *Copy {
-	return &Copy{reader, scope, verifier.Catalog{Tables: map[string]*verifier.Table{}}, map[string][]verifier.Row{}}
+func NewCopy(reader source.Reader, scope source.Scope) *Copy {
+	return &Copy{reader, scope, source.Catalog{Tables: map[string]*source.Table{}}, map[string][]source.Row{}}
 }
 
 // Add puts in a table. Its key is the given column if that tells its rows apart.
-func (c *Copy) Add(name, key string, rows []verifier.Row) {
-	table := &verifier.Table{Name: name}
+func (c *Copy) Add(name, key string, rows []source.Row) {
+	table := &source.Table{Name: name}
 	if Identifies(key, rows) {
 		table.Key = []string{key}
 	}
@@ -41,8 +41,8 @@ func (c *Copy) Add(name, key string, rows []verifier.Row) {
 }
 
 // Identifies reports whether every row has a value of its own in a column.
-func Identifies(column string, rows []verifier.Row) bool {
-	seen := make(map[verifier.Value]bool, len(rows))
+func Identifies(column string, rows []source.Row) bool {
+	seen := make(map[source.Value]bool, len(rows))
 	for _, row := range rows {
 		if row[column].IsNull() || seen[row[column]] {
 			return false
@@ -53,8 +53,8 @@ func Identifies(column string, rows []verifier.Row) bool {
 }
 
 // Stream streams rows that are in memory.
-func Stream(rows []verifier.Row, err error) reading.Rows {
-	return reading.Stream(func(yield func(verifier.Row) bool) error {
+func Stream(rows []source.Row, err error) reading.Rows {
+	return reading.Stream(func(yield func(source.Row) bool) error {
 		slices.Values(rows)(yield)
 		return err
 	})
@@ -68,25 +68,25 @@ func (c *Copy) stream(table string) reading.Rows {
 }
 
 // Catalog lists the tables that were read.
-func (c *Copy) Catalog(context.Context) (*verifier.Catalog, error) { return &c.catalog, nil }
+func (c *Copy) Catalog(context.Context) (*source.Catalog, error) { return &c.catalog, nil }
 
 // Find filters a table's rows.
-func (c *Copy) Find(_ context.Context, table string, where verifier.Row, limit int) ([]verifier.Row, error) {
+func (c *Copy) Find(_ context.Context, table string, where source.Row, limit int) ([]source.Row, error) {
 	return reading.Collect(c.stream(table), where, limit)
 }
 
 // Scan streams a table's rows.
-func (c *Copy) Scan(_ context.Context, table string, each func(verifier.Row) error) error {
+func (c *Copy) Scan(_ context.Context, table string, each func(source.Row) error) error {
 	return reading.Each(c.stream(table), each)
 }
 
 // Query always fails.
-func (c *Copy) Query(context.Context, string, verifier.Row) ([]verifier.Row, error) {
+func (c *Copy) Query(context.Context, string, source.Row) ([]source.Row, error) {
 	return nil, ErrNoQueries
 }
 
 // Since compares two copies. A table that only one has counts as empty in the other.
-func (c *Copy) Since(_ context.Context, earlier verifier.Snapshot) (*verifier.Diff, error) {
+func (c *Copy) Since(_ context.Context, earlier source.Snapshot) (*source.Diff, error) {
 	old, ok := earlier.(*Copy)
 	if !ok || old.reader != c.reader {
 		return nil, reading.ErrForeignSnapshot
@@ -97,7 +97,7 @@ func (c *Copy) Since(_ context.Context, earlier verifier.Snapshot) (*verifier.Di
 			tables[name] = table
 		}
 	}
-	diff := &verifier.Diff{}
+	diff := &source.Diff{}
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
 		if !c.scope.Covers(name) {
 			continue

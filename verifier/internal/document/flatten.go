@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Limits on one record. Each value's path repeats its parents', so a short text can make a huge row.
@@ -21,7 +21,7 @@ const (
 
 // Flatten gives every value of a JSON object a path, such as name.0.family. A
 // number keeps its digits, and an empty list or object is a value of its own.
-func Flatten(data []byte) (verifier.Row, error) {
+func Flatten(data []byte) (source.Row, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("it is not UTF-8 text")
 	}
@@ -34,14 +34,14 @@ func Flatten(data []byte) (verifier.Row, error) {
 		len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		return nil, errors.New("a record is not one JSON object")
 	}
-	row := verifier.Row{}
+	row := source.Row{}
 	return row, flattenObject(row, "", object, 0)
 }
 
 // A dot in a key is escaped, so that {"a.b": 1} is not {"a": {"b": 1}}.
 var escapeKey = strings.NewReplacer(`\`, `\\`, ".", `\.`)
 
-func flattenObject(row verifier.Row, prefix string, object map[string]any, depth int) error {
+func flattenObject(row source.Row, prefix string, object map[string]any, depth int) error {
 	for key, value := range object {
 		if err := flatten(row, prefix+escapeKey.Replace(key), value, depth+1); err != nil {
 			return err
@@ -50,7 +50,7 @@ func flattenObject(row verifier.Row, prefix string, object map[string]any, depth
 	return nil
 }
 
-func flatten(row verifier.Row, path string, value any, depth int) error {
+func flatten(row source.Row, path string, value any, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("a record is nested more than %d deep", maxDepth)
 	}
@@ -59,21 +59,21 @@ func flatten(row verifier.Row, path string, value any, depth int) error {
 	}
 	switch v := value.(type) {
 	case nil:
-		row[path] = verifier.Value{}
+		row[path] = source.Value{}
 	case string:
-		row[path] = verifier.Value{Kind: verifier.Text, Text: v}
+		row[path] = source.Value{Kind: source.Text, Text: v}
 	case json.Number:
-		row[path] = verifier.Value{Kind: verifier.Number, Text: v.String()}
+		row[path] = source.Value{Kind: source.Number, Text: v.String()}
 	case bool:
-		row[path] = verifier.Value{Kind: verifier.Bool, Text: strconv.FormatBool(v)}
+		row[path] = source.Value{Kind: source.Bool, Text: strconv.FormatBool(v)}
 	case map[string]any:
 		if len(v) == 0 {
-			row[path] = verifier.Value{Kind: verifier.Other, Text: "{}"}
+			row[path] = source.Value{Kind: source.Other, Text: "{}"}
 		}
 		return flattenObject(row, path+".", v, depth)
 	case []any:
 		if len(v) == 0 {
-			row[path] = verifier.Value{Kind: verifier.Other, Text: "[]"}
+			row[path] = source.Value{Kind: source.Other, Text: "[]"}
 		}
 		for i, element := range v {
 			if err := flatten(row, path+"."+strconv.Itoa(i), element, depth+1); err != nil {

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/internal/reading"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // AppendRecords adds the row of a JSON object, or one for each object in a list. The JSON must be valid.
-func AppendRecords(rows []verifier.Row, value json.RawMessage) ([]verifier.Row, error) {
+func AppendRecords(rows []source.Row, value json.RawMessage) ([]source.Row, error) {
 	decoder := json.NewDecoder(bytes.NewReader(value))
 	if bytes.HasPrefix(bytes.TrimSpace(value), []byte("[")) {
 		_, _ = decoder.Token() // It is that bracket.

@@ -1,3 +1,3 @@
-// Package reading holds what the verifier's readers share: comparing
-// structure, counters and streams of rows, and saying what cannot be read.
+// Package reading holds what the verifier's readers share: searching and querying a SQL snapshot, comparing
+// structure and streams of rows, spelling numbers, and saying what cannot be read.
 package reading

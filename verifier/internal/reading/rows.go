@@ -1,17 +1,17 @@
 package reading
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
 	"maps"
 
-	"github.com/reprise/reprise/verifier"
-	"github.com/reprise/reprise/verifier/sqlguard"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Rows is a stream of rows that ends at its first error. It may reuse the Row.
-type Rows = iter.Seq2[verifier.Row, error]
+type Rows = iter.Seq2[source.Row, error]
 
 // MaxRows caps the rows that one search or query returns.
 const MaxRows = 200_000
@@ -21,10 +21,10 @@ var ErrForeignSnapshot = errors.New("the earlier snapshot comes from another rea
 
 // Stream turns a function that pushes rows into a stream. push stops, with no
 // error, when its argument returns false.
-func Stream(push func(yield func(verifier.Row) bool) error) Rows {
-	return func(yield func(verifier.Row, error) bool) {
+func Stream(push func(yield func(source.Row) bool) error) Rows {
+	return func(yield func(source.Row, error) bool) {
 		wanted := true
-		err := push(func(row verifier.Row) bool {
+		err := push(func(row source.Row) bool {
 			wanted = wanted && yield(row, nil)
 			return wanted
 		})
@@ -34,13 +34,18 @@ func Stream(push func(yield func(verifier.Row) bool) error) Rows {
 	}
 }
 
+// Failed is a stream that has only an error.
+func Failed(err error) Rows {
+	return func(yield func(source.Row, error) bool) { yield(nil, err) }
+}
+
 // Each calls a function with every row.
-func Each(rows Rows, each func(verifier.Row) error) error {
+func Each(rows Rows, each func(source.Row) error) error {
 	for row, err := range rows {
-		if err == nil {
-			err = each(row)
-		}
 		if err != nil {
+			return err
+		}
+		if err := each(row); err != nil {
 			return err
 		}
 	}
@@ -48,7 +53,7 @@ func Each(rows Rows, each func(verifier.Row) error) error {
 }
 
 // Collect keeps the rows that hold where, at most limit of them unless that is zero.
-func Collect(rows Rows, where verifier.Row, limit int) (found []verifier.Row, err error) {
+func Collect(rows Rows, where source.Row, limit int) (found []source.Row, err error) {
 	for row, err := range rows {
 		switch {
 		case err != nil:
@@ -67,29 +72,12 @@ func Collect(rows Rows, where verifier.Row, limit int) (found []verifier.Row, er
 }
 
 // Add appends one table's changes to a diff, within the diff's limit.
-func Add(diff *verifier.Diff, table *verifier.Table, gone, came []verifier.Row) error {
-	diff.Changes = append(diff.Changes, verifier.Pair(table, gone, came)...)
-	if len(diff.Changes) > verifier.MaxChanges {
-		return verifier.ErrTooManyChanges
+func Add(diff *source.Diff, table *source.Table, gone, came []source.Row) error {
+	diff.Changes = append(diff.Changes, source.Pair(table, gone, came)...)
+	if len(diff.Changes) > source.MaxChanges {
+		return source.ErrTooManyChanges
 	}
 	return nil
-}
-
-// Bind guards a contract's query and puts its arguments in order.
-func Bind(syntax sqlguard.Syntax, text string, args verifier.Row) (string, []verifier.Value, error) {
-	query, err := syntax.Parse(text, len(args) > 0)
-	if err != nil {
-		return "", nil, err
-	}
-	var values []verifier.Value
-	for _, name := range query.Params {
-		value, ok := args[name]
-		if !ok {
-			return "", nil, fmt.Errorf("the query has %%(%s)s, and no argument of that name", name)
-		}
-		values = append(values, value)
-	}
-	return query.SQL, values, nil
 }
 
 // Distinct fails when a result names a column twice, since a Row would hide one.
@@ -102,4 +90,18 @@ func Distinct(columns []string) error {
 		seen[name] = true
 	}
 	return nil
+}
+
+// Both asks two snapshots at once. A failure of one does not interrupt the
+// other, since that could cost it its connection.
+func Both[T any](first, second func() (T, error)) (a, b T, err error) {
+	done := make(chan error)
+	go func() {
+		var err error
+		a, err = first()
+		done <- err
+	}()
+	b, err = second()
+	err = cmp.Or(<-done, err)
+	return a, b, err
 }

@@ -6,20 +6,20 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Subtract drops the rows that two readings of a table share, and returns the
 // rest of each. It reads them in step, so when both come in the same order,
 // memory follows the size of the change. Any order gives the right answer.
-func Subtract(table *verifier.Table, before, after Rows) (gone, came []verifier.Row, err error) {
-	var next [2]func() (verifier.Row, error, bool)
+func Subtract(table *source.Table, before, after Rows) (gone, came []source.Row, err error) {
+	var next [2]func() (source.Row, error, bool)
 	for side, rows := range []Rows{before, after} {
 		pull, stop := iter.Pull2(rows)
 		defer stop()
 		next[side] = pull
 	}
-	var lead [2]lookahead
+	var unmatched [2]surplus
 	var key []byte
 	for open := true; open; {
 		open = false
@@ -27,29 +27,30 @@ func Subtract(table *verifier.Table, before, after Rows) (gone, came []verifier.
 			row, err, ok := next[side]()
 			if err != nil {
 				return nil, nil, err
-			} else if !ok {
+			}
+			if !ok {
 				continue
 			}
 			open = true
 			key = encode(key[:0], table, row)
-			if !lead[1-side].take(key) {
-				lead[side].put(key)
+			if !unmatched[1-side].take(key) {
+				unmatched[side].put(key)
 			}
-			if lead[side].size > 2*verifier.MaxChanges {
-				return nil, nil, verifier.ErrTooManyChanges
+			if unmatched[side].size > 2*source.MaxChanges {
+				return nil, nil, source.ErrTooManyChanges
 			}
 		}
 	}
-	return lead[0].rows(table), lead[1].rows(table), nil
+	return unmatched[0].rows(table), unmatched[1].rows(table), nil
 }
 
-// A lookahead is the multiset of encoded rows that only one side has shown so far.
-type lookahead struct {
+// A surplus is the multiset of encoded rows that only one side has shown so far.
+type surplus struct {
 	counts map[string]int
 	size   int
 }
 
-func (l *lookahead) put(key []byte) {
+func (l *surplus) put(key []byte) {
 	if l.counts == nil {
 		l.counts = map[string]int{}
 	}
@@ -57,7 +58,7 @@ func (l *lookahead) put(key []byte) {
 	l.size++
 }
 
-func (l *lookahead) take(key []byte) bool {
+func (l *surplus) take(key []byte) bool {
 	switch l.counts[string(key)] {
 	case 0:
 		return false
@@ -70,7 +71,7 @@ func (l *lookahead) take(key []byte) bool {
 	return true
 }
 
-func (l *lookahead) rows(table *verifier.Table) (rows []verifier.Row) {
+func (l *surplus) rows(table *source.Table) (rows []source.Row) {
 	for _, key := range slices.Sorted(maps.Keys(l.counts)) {
 		for range l.counts[key] {
 			rows = append(rows, decode([]byte(key), table))
@@ -79,7 +80,7 @@ func (l *lookahead) rows(table *verifier.Table) (rows []verifier.Row) {
 	return rows
 }
 
-func encode(key []byte, table *verifier.Table, row verifier.Row) []byte {
+func encode(key []byte, table *source.Table, row source.Row) []byte {
 	for _, column := range table.Columns {
 		value := row[column.Name]
 		for _, text := range [...]string{string(value.Kind), value.Text} {
@@ -89,16 +90,16 @@ func encode(key []byte, table *verifier.Table, row verifier.Row) []byte {
 	return key
 }
 
-func decode(key []byte, table *verifier.Table) verifier.Row {
+func decode(key []byte, table *source.Table) source.Row {
 	text := func() string {
 		length, n := binary.Uvarint(key)
 		field := key[n : n+int(length)]
 		key = key[n+int(length):]
 		return string(field)
 	}
-	row := verifier.Row{}
+	row := source.Row{}
 	for _, column := range table.Columns {
-		row[column.Name] = verifier.Value{Kind: verifier.Kind(text()), Text: text()}
+		row[column.Name] = source.Value{Kind: source.Kind(text()), Text: text()}
 	}
 	return row
 }

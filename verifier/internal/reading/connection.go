@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -34,4 +35,13 @@ func Cause(err error) error {
 		return errors.New(strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return err
+}
+
+// RealPath spells a file's or a folder's path the same way, however it is reached.
+func RealPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
 }
