@@ -1,8 +1,10 @@
 package store_test
 
 import (
+	"bytes"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,7 +14,8 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/test/rig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/ledger/sqlledger"
 )
 
 // keeps fails unless a document, as it was read, still says all that the stored one does.
@@ -35,20 +38,40 @@ func keeps[T any](t *testing.T, released *sql.DB, query, id string, read T) {
 	}
 }
 
-func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
+// restore puts the first release's store into a folder.
+func restore(t *testing.T, home string) *sql.DB {
 	dump, err := os.ReadFile("testdata/release1.sql")
 	rig.Check(t, err)
-	restore := func(home string) *sql.DB {
-		db, err := sql.Open("sqlite", filepath.Join(home, "state.db"))
-		rig.Check(t, err)
-		t.Cleanup(func() { db.Close() })
-		_, err = db.ExecContext(t.Context(), string(dump))
-		rig.Check(t, err)
-		return db
-	}
+	db, err := sql.Open("sqlite", filepath.Join(home, "state.db"))
+	rig.Check(t, err)
+	t.Cleanup(func() { db.Close() })
+	_, err = db.ExecContext(t.Context(), string(dump))
+	rig.Check(t, err)
+	return db
+}
+
+func TestALibraryLedgerLeavesTheFirstReleasesStoreAsItIs(t *testing.T) {
 	home := t.TempDir()
-	released := restore(t.TempDir())
-	restore(home)
+	path := filepath.Join(home, "state.db")
+	rig.Check(t, restore(t, home).Close())
+	before, err := os.ReadFile(path)
+	rig.Check(t, err)
+
+	l, err := sqlledger.Open(t.Context(), "sqlite:"+path)
+	rig.Check(t, err)
+	entries, err := l.Entries(t.Context(), ledger.Filter{})
+	rig.Check(t, errors.Join(err, l.Close()))
+	after, err := os.ReadFile(path)
+	rig.Check(t, err)
+	if len(entries) != 4 || !bytes.Equal(before, after) {
+		t.Errorf("got %d attempts; the file is unchanged: %v", len(entries), bytes.Equal(before, after))
+	}
+}
+
+func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
+	home := t.TempDir()
+	released := restore(t, t.TempDir())
+	restore(t, home)
 	s := open(t, home, "")
 	bundle, err := bundles.Load("testdata/release1")
 	rig.Check(t, err)
@@ -61,7 +84,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 			t.Errorf("run %s was of the bundle %s, which now reads as %s", r.ID, r.Digest, bundle.Digest())
 		}
 	}
-	entries, err := s.Entries(t.Context(), verifier.Filter{})
+	entries, err := s.Entries(t.Context(), ledger.Filter{})
 	rig.Check(t, err)
 	for _, e := range entries {
 		keeps(t, released, "SELECT entry FROM attempts", e.ID, e)

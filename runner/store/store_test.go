@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -16,7 +17,8 @@ import (
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/ledger/sqlledger"
 )
 
 func open(t testing.TB, home, address string) *store.Store {
@@ -49,58 +51,33 @@ func TestSeveralProcessesSetUpOneStore(t *testing.T) {
 	}
 }
 
-func TestTheLedgerLetsOneWriterWin(t *testing.T) {
-	for _, ledger := range []verifier.Ledger{open(t, t.TempDir(), ""), open(t, t.TempDir(), dbrig.Postgres(t).URL), verifier.NewMemoryLedger()} {
-		ctx, now := t.Context(), time.Now()
-		first := verifier.Entry{
-			ID:         "a",
-			Key:        "k",
-			Serial:     1,
-			State:      verifier.Done,
-			Label:      "nul \x00 é",
-			Updated:    now,
-			RecheckDue: now,
+func TestALibraryLedgerSharesAStore(t *testing.T) {
+	for _, address := range []string{"", dbrig.Postgres(t).URL} {
+		ctx := t.Context()
+		home := t.TempDir()
+		t.Setenv("REPRISE_HOME", home)
+		openLedger := func() *sqlledger.Ledger {
+			l, err := sqlledger.Open(ctx, cmp.Or(address, "sqlite:"+filepath.Join(home, "state.db")))
+			rig.Check(t, err)
+			t.Cleanup(func() { l.Close() })
+			return l
 		}
-		second := verifier.Entry{ID: "b", Key: "k", Serial: 1, State: verifier.Open, Updated: now.Add(-time.Hour)}
-		rig.Check(t, ledger.AddEntry(ctx, &first))
-		stale := first
-		taken := ledger.AddEntry(ctx, &second)
-		second.Serial++
-		rig.Check(t, errors.Join(ledger.AddEntry(ctx, &second), ledger.UpdateEntry(ctx, &first)))
-		if lost := ledger.UpdateEntry(
-			ctx,
-			&stale,
-		); !errors.Is(taken, verifier.ErrConflict) ||
-			!errors.Is(lost, verifier.ErrConflict) {
-			t.Errorf("%s: a second serial gives %v, and a stale update %v", ledger.Name(), taken, lost)
-		}
-		for want, f := range map[string]verifier.Filter{
-			"ab": {}, "ba": {Key: "k"}, "b": {States: []verifier.State{verifier.Open, verifier.Held}}, "a": {DueBy: now, UpdatedSince: now, Limit: 1}, "": {Database: "other"},
-		} {
-			entries, err := ledger.Entries(ctx, f)
-			got := ""
-			for _, e := range entries {
-				got += e.ID
-			}
-			if err != nil || got != want {
-				t.Errorf("%s: %+v gives %q, %v", ledger.Name(), f, got, err)
-			}
-		}
-	}
-}
+		rig.Check(t, openLedger().AddEntry(ctx, &ledger.Entry{ID: "a"}))
+		s := open(t, home, address)
+		rig.Check(t, s.PutRun(ctx, &runner.Record{ID: "1"}))
+		owner, err := s.Owner(ctx)
+		rig.Check(t, err)
 
-func TestAnOwnerOutlivesARestartOfTheServer(t *testing.T) {
-	server := dbrig.NewPostgres(t)
-	address := server.Database(t, "").URL
-	here := open(t, t.TempDir(), address)
-	there := open(t, t.TempDir(), address)
-	before, err := here.Owner(t.Context())
-	rig.Check(t, err)
-	server.Restart(t)
-	after, err := here.Owner(t.Context())
-	rig.Check(t, err)
-	if alive, err := there.Alive(t.Context(), before); !alive || before != after {
-		t.Errorf("alive is %v, %v", alive, err)
+		l := openLedger()
+		if alive, err := l.Alive(ctx, owner); !alive || l.IndexDir() != s.IndexDir() {
+			t.Errorf("%s: alive is %v, %v; the indexes are in %s", s.Name(), alive, err, l.IndexDir())
+		}
+		again := open(t, home, address)
+		_, err = again.Run(ctx, "1")
+		rig.Check(t, err)
+		if entries, err := again.Entries(ctx, ledger.Filter{}); len(entries) != 1 {
+			t.Errorf("%s has %d entries: %v", s.Name(), len(entries), err)
+		}
 	}
 }
 
@@ -121,16 +98,14 @@ func TestABadStoreIsNamedWithoutItsPassword(t *testing.T) {
 	db := dbrig.Postgres(t)
 	open(t, t.TempDir(), db.URL)
 	db.Run(t, "INSERT INTO reprise_version (version_id, is_applied) VALUES (9999, true)")
-	for address, phrase := range map[string]string{
-		db.URL: "a newer version", strings.Replace(db.URL, db.Name, "nowhere", 1): "does not exist", "postgres://me:" + dbrig.Password + "@127.0.0.1:port": "REPRISE_STORE",
+	for _, c := range []struct{ address, phrase string }{
+		{db.URL, "a newer version"},
+		{strings.Replace(db.URL, db.Name, "nowhere", 1), "does not exist"},
+		{"postgres://me:" + dbrig.Password + "@127.0.0.1:port", "REPRISE_STORE"},
 	} {
-		if _, err := store.OpenAt(
-			t.Context(),
-			t.TempDir(),
-			address,
-		); err == nil || !strings.Contains(err.Error(), phrase) ||
-			strings.Contains(err.Error(), dbrig.Password) {
-			t.Errorf("got %v, want %q", err, phrase)
+		_, err := store.OpenAt(t.Context(), t.TempDir(), c.address)
+		if err == nil || !strings.Contains(err.Error(), c.phrase) || strings.Contains(err.Error(), dbrig.Password) {
+			t.Errorf("got %v, want %q", err, c.phrase)
 		}
 	}
 }
@@ -150,7 +125,10 @@ func TestARunIsFoundByTheEndOfItsID(t *testing.T) {
 		for i, id := range []string{"1-abc", "21-abc", "3-é_x"} {
 			rig.Check(t, s.PutRun(t.Context(), &runner.Record{ID: id, Started: time.Unix(int64(i), 0)}))
 		}
-		for asked, want := range map[string]string{"": "3-é_x", "1-abc": "1-abc", "é_x": "3-é_x", "abc": "several", "_": "no run", "%": "no run", "0021-abc": "no run"} {
+		for asked, want := range map[string]string{
+			"": "3-é_x", "1-abc": "1-abc", "é_x": "3-é_x", "abc": "several",
+			"_": "no run", "%": "no run", "0021-abc": "no run",
+		} {
 			found, err := s.Run(t.Context(), asked)
 			if err == nil && found.ID != want || err != nil && !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: %q gives %+v, %v", s.Name(), asked, found, err)

@@ -1,0 +1,97 @@
+package sqlledger_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/leaks"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/ledger/ledgertest"
+	"github.com/reprise/reprise/verifier/ledger/sqlledger"
+)
+
+func TestMain(m *testing.M) { leaks.Main(m) }
+
+func open(t *testing.T, address string) *sqlledger.Ledger {
+	t.Helper()
+	l, err := sqlledger.Open(t.Context(), address)
+	rig.Check(t, err)
+	t.Cleanup(func() { l.Close() })
+	return l
+}
+
+// onEachDatabase runs a test with a function that gives the address of an empty database.
+func onEachDatabase(t *testing.T, test func(t *testing.T, empty func(*testing.T) string)) {
+	t.Setenv("REPRISE_HOME", t.TempDir())
+	t.Run("sqlite", func(t *testing.T) {
+		test(t, func(t *testing.T) string { return "sqlite:" + filepath.Join(t.TempDir(), "a # and a %.db") })
+	})
+	t.Run("postgres", func(t *testing.T) {
+		test(t, func(t *testing.T) string { return dbrig.Postgres(t).URL })
+	})
+}
+
+func TestTheContract(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, empty func(*testing.T) string) {
+		ledgertest.Run(t, func(t *testing.T) ledger.Ledger { return open(t, empty(t)) })
+		address := empty(t)
+		ledgertest.RunDurable(t, func() ledgertest.Durable { return open(t, address) })
+	})
+}
+
+func TestALedgerOfALaterFormatIsRefused(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, empty func(*testing.T) string) {
+		address := empty(t)
+		_, err := open(t, address).DB().ExecContext(t.Context(), "INSERT INTO settings VALUES ('ledger_format', '2')")
+		rig.Check(t, err)
+		_, err = sqlledger.Open(t.Context(), address)
+		if err == nil || !strings.Contains(err.Error(), "a newer version") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAnOwnerOutlivesARestartOfTheServer(t *testing.T) {
+	t.Setenv("REPRISE_HOME", t.TempDir())
+	server := dbrig.NewPostgres(t)
+	address := server.Database(t, "").URL
+	here := open(t, address)
+	there := open(t, address)
+	before, err := here.Owner(t.Context())
+	rig.Check(t, err)
+	server.Restart(t)
+	after, err := here.Owner(t.Context())
+	rig.Check(t, err)
+	if alive, err := there.Alive(t.Context(), before); !alive || before != after {
+		t.Errorf("alive is %v, %v", alive, err)
+	}
+}
+
+func TestAnOwnerIsSeenThroughALink(t *testing.T) {
+	for _, name := range []string{"ledger.db", sqlledger.StateFile} {
+		path := filepath.Join(t.TempDir(), name)
+		owner, err := open(t, "sqlite:"+path).Owner(t.Context())
+		rig.Check(t, err)
+		link := filepath.Join(t.TempDir(), "link.db")
+		rig.Check(t, os.Symlink(path, link))
+		if alive, err := open(t, "sqlite:"+link).Alive(t.Context(), owner); !alive {
+			t.Errorf("the owner of %s is taken for dead: %v", name, err)
+		}
+	}
+}
+
+func TestABadAddressIsNotQuoted(t *testing.T) {
+	t.Setenv("REPRISE_HOME", t.TempDir())
+	for _, address := range []string{
+		"", "sqlite:", "ledger.db", "mysql://me:s3cret@127.0.0.1/db", "postgres://me:s3cret@127.0.0.1:port",
+	} {
+		_, err := sqlledger.Open(t.Context(), address)
+		if err == nil || err.Error() != sqlledger.ErrAddress.Error() {
+			t.Errorf("%q gives %v", address, err)
+		}
+	}
+}
