@@ -49,34 +49,8 @@ const (
 
 // NamedKeys lists every key that is not written as its character.
 var NamedKeys = []Key{
-	Enter,
-	Tab,
-	Escape,
-	Space,
-	Backspace,
-	Delete,
-	Insert,
-	Home,
-	End,
-	PageUp,
-	PageDown,
-	Up,
-	Down,
-	LeftKey,
-	RightKey,
-	Plus,
-	"f1",
-	"f2",
-	"f3",
-	"f4",
-	"f5",
-	"f6",
-	"f7",
-	"f8",
-	"f9",
-	"f10",
-	"f11",
-	"f12",
+	Enter, Tab, Escape, Space, Backspace, Delete, Insert, Home, End, PageUp, PageDown, Up, Down, LeftKey,
+	RightKey, Plus, "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12",
 }
 
 // Validate checks that a key is one that a keyboard may have.
@@ -125,3 +99,5 @@ func (c *Chord) UnmarshalText(text []byte) error {
 	*c = chord
 	return nil
 }
+
+func (Chord) input() {}

@@ -52,9 +52,10 @@ func (f *Frame) Screen(r image.Rectangle) Rect {
 	return Rect{x(r.Min.X), y(r.Min.Y), x(r.Max.X) - x(r.Min.X), y(r.Max.Y) - y(r.Min.Y)}
 }
 
-// Filmer is a backend for which Capture takes longer than a step does, and that films its screen instead.
-type Filmer interface {
-	// Still returns at once, with nil when there is no film of this moment. The function that it gives
+// Screencaster is a backend for which Capture takes longer than a step does, and that has a stream of
+// pictures of its screen instead.
+type Screencaster interface {
+	// Still returns at once, with nil when the stream has no picture of this moment. The function that it gives
 	// waits briefly for a JPEG of the application's windows as they were at the call, to within a frame or two.
 	Still() func() []byte
 }

@@ -36,11 +36,13 @@ type Scroll struct {
 // holds no control characters: Enter and Tab are chords.
 type Text string
 
-func (Click) input()  {}
-func (Drag) input()   {}
+func (Click) input() {}
+
+func (Drag) input() {}
+
 func (Scroll) input() {}
-func (Text) input()   {}
-func (Chord) input()  {}
+
+func (Text) input() {}
 
 const (
 	// DoubleClickTime is the longest pause that the usual toolkits allow within a double click.

@@ -33,34 +33,6 @@ func (f Form) Checks() []Check {
 	}, Core, []Check{{"notices the application's end", f.closes}})
 }
 
-// click clicks the first element with a role and, unless it is "", a name.
-func (s *Subject) click(ctx context.Context, role backends.Role, name string) (backends.Node, error) {
-	snapshot, i, err := s.find(
-		ctx,
-		fmt.Sprintf("%s %q", role, name),
-		func(n *backends.Node) bool { return n.Role == role && (name == "" || n.Name == name) },
-	)
-	if err != nil {
-		return backends.Node{}, err
-	}
-	n := snapshot.Nodes[i]
-	at := snapshot.Visible(i).Center()
-	desk, err := s.Desk(ctx, at)
-	cover := snapshot.Find(desk.Cover)
-	if err := errors.Join(
-		err,
-		unless(desk.Top.ID == n.Window, "the %s is in another window than the one on top", role),
-		unless(
-			desk.Cover == "" || cover >= 0 && (snapshot.Inside(cover, i) || snapshot.Inside(i, cover)),
-			"the %s counts as covered",
-			role,
-		),
-	); err != nil {
-		return n, err
-	}
-	return n, s.send(ctx, backends.Click{At: at})
-}
-
 func has(state backends.State, what string) func(*backends.Node) error {
 	return func(n *backends.Node) error { return unless(n.Is(state), "the %s is not %s", n.Role, what) }
 }
@@ -71,19 +43,15 @@ func (f Form) dialog(s *Subject, ctx context.Context) error {
 			return err
 		}
 	}
-	snapshot, i, err := s.find(
-		ctx,
-		"modal dialog",
-		func(n *backends.Node) bool { return n.Role == backends.RoleDialog && n.Is(backends.Modal) },
-	)
+	snapshot, i, err := s.find(ctx, "modal dialog", func(n *backends.Node) bool {
+		return n.Role == backends.RoleDialog && n.Is(backends.Modal)
+	})
 	if err != nil {
 		return err
 	}
 	button, err := s.click(ctx, backends.RoleButton, f.Dismiss)
-	if err = errors.Join(
-		err,
-		unless(snapshot.Inside(snapshot.Find(button.Ref), i), "the dialog's button is not inside it"),
-	); err != nil {
+	inside := snapshot.Inside(snapshot.Find(button.Ref), i)
+	if err := errors.Join(err, unless(inside, "the dialog's button is not inside it")); err != nil {
 		return err
 	}
 	return eventually(ctx, func() error {
@@ -133,20 +101,21 @@ func (f Form) fields(s *Subject, ctx context.Context) error {
 		return err
 	}
 	box, err := s.click(ctx, backends.RoleCheckbox, "")
-	if err == nil {
-		err = errors.Join(
-			unless(!box.Is(backends.Checked), "the checkbox is ticked from the start"),
-			s.await(ctx, box.Ref, has(backends.Checked, "ticked")),
-		)
+	if err != nil {
+		return err
 	}
+	err = errors.Join(
+		unless(!box.Is(backends.Checked), "the checkbox is ticked from the start"),
+		s.await(ctx, box.Ref, has(backends.Checked, "ticked")),
+	)
 	if err != nil {
 		return err
 	}
 	list, err := s.click(ctx, backends.RoleCombobox, "")
-	if err == nil {
-		_, err = s.click(ctx, backends.RoleOption, f.Option)
-	}
 	if err != nil {
+		return err
+	}
+	if _, err := s.click(ctx, backends.RoleOption, f.Option); err != nil {
 		return err
 	}
 	// A run takes the options' going for the sign that the application has the choice.
@@ -163,13 +132,8 @@ func (f Form) fields(s *Subject, ctx context.Context) error {
 		return err
 	}
 	return s.await(ctx, list.Ref, func(n *backends.Node) error {
-		return unless(
-			n.Value == f.Option && !n.Is(backends.Expanded),
-			"the list shows %q with the states %b, not %q and closed",
-			n.Value,
-			n.State,
-			f.Option,
-		)
+		return unless(n.Value == f.Option && !n.Is(backends.Expanded),
+			"the list shows %q with the states %b, not %q and closed", n.Value, n.State, f.Option)
 	})
 }
 

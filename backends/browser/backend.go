@@ -81,9 +81,13 @@ func checkURL(address string) error {
 	u, err := url.Parse(address)
 	switch {
 	case err != nil, u.Scheme != "http" && u.Scheme != "https":
-		return errors.New("the browser backend needs --url, the application's address, starting with http:// or https://")
+		return errors.New(
+			"the browser backend needs --url, the application's address, starting with http:// or https://",
+		)
 	case u.User != nil:
-		return errors.New("the URL holds a user name or password, and it is stored in the bundle; sign in on the page instead")
+		return errors.New(
+			"the URL holds a user name or password, and it is stored in the bundle; sign in on the page instead",
+		)
 	}
 	return nil
 }
@@ -360,7 +364,7 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 	if err = errors.Join(ctx.Err(), err, gesture.Check(in)); err != nil {
 		return backends.Unsent(err)
 	}
-	defer b.reader.serial.Stir()
+	defer b.reader.serial.Invalidate()
 	b.scroller.forget()
 	b.recorder.beginOwnInput()
 	defer b.recorder.endOwnInput()
@@ -394,7 +398,11 @@ func (b *Backend) fillDate(ctx context.Context, t *tab, text string) (bool, erro
 		return false, nil
 	}
 	quoted, _ := json.Marshal(text) // A string always can be.
-	filled, err := evaluateAll[bool](ctx, b.tabs.worlds(t), "document.hasFocus() && reprise.fillDate("+string(quoted)+")")
+	filled, err := evaluateAll[bool](
+		ctx,
+		b.tabs.worlds(t),
+		"document.hasFocus() && reprise.fillDate("+string(quoted)+")",
+	)
 	for _, yes := range filled {
 		if yes {
 			return true, nil
@@ -441,7 +449,7 @@ func (b *Backend) deliver(ctx context.Context, queue <-chan backends.Event, hand
 	}
 }
 
-func (b *Backend) changed() { b.reader.serial.Stir() }
+func (b *Backend) changed() { b.reader.serial.Invalidate() }
 
 func (b *Backend) reported(from source, payload string) {
 	var r report

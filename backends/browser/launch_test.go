@@ -53,11 +53,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		"did not start":        {URL: notABrowser.URL, Browser: "/no/such/browser", Profile: t.TempDir()},
 		"the browser ended":    {URL: notABrowser.URL, Browser: "false", Profile: t.TempDir()},
 	} {
-		if _, err := browser.Open(
-			t.Context(),
-			o,
-		); err == nil || !strings.Contains(err.Error(), want) ||
-			strings.Contains(err.Error(), "hush") {
+		_, err := browser.Open(t.Context(), o)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

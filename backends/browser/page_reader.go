@@ -82,7 +82,7 @@ func (p *pageReader) invalidate() {
 	p.mu.Lock()
 	p.stale = true
 	p.mu.Unlock()
-	p.serial.Stir()
+	p.serial.Invalidate()
 }
 
 // wait returns once the serial exceeds after, and waits through a page's loading.

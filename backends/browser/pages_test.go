@@ -74,10 +74,8 @@ const asking = `<button onclick="alert('Saved'); tell(confirm('Print it?') + ' '
 func dialogs(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": asking})
 	s.Do("{click: {role: button, name: Go}, expect: {role: dialog, name: Saved}}")
-	if err := s.Try(
-		"click: {role: button, name: Go}",
-	); err == nil ||
-		!strings.Contains(err.Error(), `dialog "Saved" covers it`) {
+	err := s.Try("click: {role: button, name: Go}")
+	if err == nil || !strings.Contains(err.Error(), `dialog "Saved" covers it`) {
 		t.Errorf("a click behind an alert gives %v", err)
 	}
 	if _, err := s.Capture(s.ctx, backends.Rect{W: 500, H: 300}); err != nil {
@@ -124,10 +122,8 @@ func covers(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": `<button onclick="tell('pressed')">Save</button>
 		<div style="position: fixed; inset: 0; pointer-events: none; background: #f004"></div>
 		<span id=shield aria-hidden=true style="position: absolute; top: 0; left: 0; width: 200px; height: 50px"></span>`})
-	if err := s.Try(
-		"click: {role: button, name: Save}",
-	); err == nil || !strings.Contains(err.Error(), "covers it") ||
-		len(s.told) > 0 {
+	err := s.Try("click: {role: button, name: Save}")
+	if err == nil || !strings.Contains(err.Error(), "covers it") || len(s.told) > 0 {
 		t.Errorf("a click under an invisible shield gives %v", err)
 	}
 }

@@ -105,5 +105,12 @@ func isContainer(role backends.Role) bool {
 
 // windowOf gives the window that a root element fills.
 func windowOf(root *outline.Item, kind backends.WindowKind) backends.Window {
-	return backends.Window{ID: root.Window, Kind: kind, Title: root.Name, App: "browser", Bounds: root.Bounds, Ours: true}
+	return backends.Window{
+		ID:     root.Window,
+		Kind:   kind,
+		Title:  root.Name,
+		App:    "browser",
+		Bounds: root.Bounds,
+		Ours:   true,
+	}
 }

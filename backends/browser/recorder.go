@@ -178,7 +178,11 @@ func (r report) event(latest *reading, frame cdp.FrameID) (e backends.Event, ok 
 	if latest != nil && latest.frames[frame] != nil {
 		origin = latest.frames[frame].origin
 	}
-	e = backends.Event{Time: time.UnixMilli(r.Time), Chord: backends.Chord{Mods: r.Mods}, Field: r.field(latest, origin)}
+	e = backends.Event{
+		Time:  time.UnixMilli(r.Time),
+		Chord: backends.Chord{Mods: r.Mods},
+		Field: r.field(latest, origin),
+	}
 	switch {
 	case r.Kind == "key":
 		e.Kind = backends.KeyDown

@@ -59,10 +59,8 @@ func longTable(t *testing.T, address string) {
 	}
 	s.Do("click: {role: row, showing: Patient 512}")
 	s.wantTold("Patient 512")
-	if err := s.Try(
-		"{click: {role: row, showing: Ann Lee, column: Name}, timeout: 1}",
-	); err == nil ||
-		!strings.Contains(err.Error(), "elements fit") {
+	err := s.Try("{click: {role: row, showing: Ann Lee, column: Name}, timeout: 1}")
+	if err == nil || !strings.Contains(err.Error(), "elements fit") {
 		t.Errorf("twins out of view give %v", err)
 	}
 }

@@ -266,7 +266,12 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 
 // readInPlace reads a row, a cell or a menu's entry whose window and table are where they were. When
 // it cannot, a snapshot says what has become of the element.
-func (b *Backend) readInPlace(ctx context.Context, app *application, o atspi.Object, before lastSeen) (backends.Node, bool) {
+func (b *Backend) readInPlace(
+	ctx context.Context,
+	app *application,
+	o atspi.Object,
+	before lastSeen,
+) (backends.Node, bool) {
 	r := app.reader(ctx)
 	it := r.reread(o, before)
 	if r.failure() != nil || it == nil {
@@ -477,6 +482,9 @@ func (b *Backend) turnWheel(ctx context.Context, s *backends.Snapshot, m move) e
 	}
 	return b.Send(ctx, backends.Scroll{At: view.Center(), DY: notches})
 }
+
+// Quirks are GTK's, since many Linux applications are written with it.
+func (*Backend) Quirks() backends.Quirks { return backends.GTKQuirks() }
 
 func goneUnless(err error) error {
 	if err != nil {

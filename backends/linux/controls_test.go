@@ -33,30 +33,6 @@ func TestControls(t *testing.T) {
 	}
 }
 
-// agrees checks that Read says what a snapshot does.
-func (f *form) agrees(n backends.Node) {
-	f.t.Helper()
-	n.Parent = -1
-	if got := f.read(n.Ref); got != n {
-		f.t.Errorf("a snapshot has\n%+v, and Read gives\n%+v", n, got)
-	}
-}
-
-// choose clicks an entry of an open menu, which must be top-most in the popup that it claims.
-func (f *form) choose(role backends.Role, name string) {
-	f.t.Helper()
-	n := f.find(role, name)
-	if top := f.deskAt(n.Bounds.Center()).Top; top.ID != n.Window || top.Kind != backends.PopupWindow || !top.Ours {
-		f.t.Fatalf("%+v lies under %+v", n, top)
-	}
-	f.holds(n, "read as in a snapshot", func(read backends.Node) bool {
-		n = f.find(role, name)
-		read.Parent = n.Parent
-		return read == n
-	})
-	f.send(backends.Click{At: n.Bounds.Center()})
-}
-
 func fields(f *form) {
 	const lasting = backends.Disabled | backends.Editable | backends.Multiline | backends.Secret | backends.Checked | backends.Offscreen
 	f.send(backends.Text("Ann"), backends.Chord{Key: backends.Tab}, backends.Text("s3cret"))
@@ -76,22 +52,15 @@ func fields(f *form) {
 		}
 		f.agrees(n)
 	}
-	if all, err := f.Snapshot(
-		f.ctx,
-		backends.Everything,
-	); err != nil ||
-		strings.Contains(fmt.Sprint(all.Nodes), "s3cret") {
+	all, err := f.Snapshot(f.ctx, backends.Everything)
+	if err != nil || strings.Contains(fmt.Sprint(all.Nodes), "s3cret") {
 		f.t.Errorf("a snapshot holds the password, or fails: %v", err)
 	}
 
 	// Keys that follow a click at once must not reach the field that had the focus before.
 	note := f.find(backends.RoleTextbox, "Note")
-	f.send(
-		backends.Click{At: note.Bounds.Center()},
-		backends.Text("Zoë"),
-		backends.Chord{Key: backends.Enter},
-		backends.Text("山田"),
-	)
+	f.send(backends.Click{At: note.Bounds.Center()}, backends.Text("Zoë"), backends.Chord{Key: backends.Enter},
+		backends.Text("山田"))
 	if n, err := f.Focused(f.ctx); err != nil || n.Ref != note.Ref || n.Value != "Zoë\n山田" {
 		f.t.Errorf("straight after typing, the focus is on %+v (%v)", n, err)
 	}
@@ -184,11 +153,9 @@ func dialog(f *form) {
 	yes := f.find(backends.RoleButton, "Yes")
 	// The dialog stays above its window, and so counts as it.
 	rig.Check(f.t, f.Activate(f.ctx, f.window.ID))
-	rig.Eventually(
-		f.t,
-		"the dialog to have the keyboard",
-		func() bool { return f.deskAt(backends.Point{}).Front.ID == question.Window },
-	)
+	rig.Eventually(f.t, "the dialog to have the keyboard", func() bool {
+		return f.deskAt(backends.Point{}).Front.ID == question.Window
+	})
 	if top := f.deskAt(
 		yes.Bounds.Center(),
 	).Top; !question.Is(backends.Modal) || top.ID != yes.Window || top.Kind != backends.DialogWindow ||
@@ -202,9 +169,7 @@ func dialog(f *form) {
 		_, err := f.Read(f.ctx, yes.Ref)
 		return errors.Is(err, backends.ErrGone)
 	})
-	rig.Eventually(
-		f.t,
-		"the form to have the keyboard",
-		func() bool { return f.deskAt(backends.Point{}).Front.ID == f.window.ID },
-	)
+	rig.Eventually(f.t, "the form to have the keyboard", func() bool {
+		return f.deskAt(backends.Point{}).Front.ID == f.window.ID
+	})
 }

@@ -18,9 +18,8 @@ import (
 
 func TestTheDesk(t *testing.T) {
 	t.Parallel()
-	open(
-		t,
-	).parts(t, part{"touched", touched}, part{"drag", drag}, part{"tooltip", tooltip}, part{"scrolled away", scrolledAway},
+	open(t).parts(t,
+		part{"touched", touched}, part{"drag", drag}, part{"tooltip", tooltip}, part{"scrolled away", scrolledAway},
 		part{
 			"locked",
 			locked,
@@ -61,7 +60,9 @@ func tooltip(f *form) {
 	frame := top()
 	f.send(backends.Scroll{At: hint})
 	rig.Eventually(f.t, "the tooltip to cover the button", func() bool { return top() != frame })
-	if desk, s := f.deskAt(target), f.snapshot(); desk.Top.ID != f.window.ID || len(s.Windows) != 1 {
+	desk := f.deskAt(target)
+	s := f.snapshot()
+	if desk.Top.ID != f.window.ID || len(s.Windows) != 1 {
 		f.t.Errorf("a tooltip counts as a window: %+v, %+v", desk.Top, s.Windows)
 	}
 	f.send(backends.Click{At: target})
@@ -77,23 +78,6 @@ func scrolledAway(f *form) {
 		rig.Check(f.t, f.Reveal(f.ctx, far.Ref, 0))
 		f.click(backends.RoleButton, name)
 		f.hear("pressed=" + name)
-	}
-}
-
-// lock does what slock and i3lock do: it covers the screen with an unmanaged window, and grabs the input.
-func (f *form) lock() (unlock func()) {
-	conn, root := f.connect()
-	screen := xproto.Setup(conn).DefaultScreen(conn)
-	id, err := xproto.NewWindowId(conn)
-	rig.Check(f.t, err)
-	xproto.CreateWindow(conn, 0, id, root, 0, 0, screen.WidthInPixels, screen.HeightInPixels, 0,
-		xproto.WindowClassInputOutput, 0, xproto.CwOverrideRedirect, []uint32{1})
-	xproto.MapWindow(conn, id)
-	grab(f.t, conn, root)
-	return func() {
-		xproto.UngrabPointer(conn, xproto.TimeCurrentTime)
-		xproto.UngrabKeyboard(conn, xproto.TimeCurrentTime)
-		rig.Check(f.t, xproto.DestroyWindowChecked(conn, id).Check())
 	}
 }
 
@@ -137,18 +121,12 @@ func moving(f *form) {
 func negativeOrigin(f *form) {
 	f.moveTo(backends.Point{X: -200, Y: 40})
 	hidden := f.at(backends.RoleButton, "Go")
-	if err := f.Send(
-		f.ctx,
-		backends.Click{At: hidden},
-	); hidden.X >= 0 || err == nil || backends.MaybeSent(err) ||
-		f.deskAt(hidden).Top.ID != 0 {
+	err := f.Send(f.ctx, backends.Click{At: hidden})
+	if hidden.X >= 0 || err == nil || backends.MaybeSent(err) || f.deskAt(hidden).Top.ID != 0 {
 		f.t.Errorf("a click at %v gives %v, and must not land on the screen's edge", hidden, err)
 	}
-	if frame, err := f.Capture(
-		f.ctx,
-		f.window.Bounds,
-	); err != nil || frame.Area.X != 0 ||
-		frame.Area.W != f.window.Bounds.W-200 {
+	frame, err := f.Capture(f.ctx, f.window.Bounds)
+	if err != nil || frame.Area.X != 0 || frame.Area.W != f.window.Bounds.W-200 {
 		f.t.Errorf("a picture of %v: %v", f.window.Bounds, err)
 	}
 	f.click(backends.RoleButton, "Hint")
@@ -160,9 +138,8 @@ func covered(f *form) {
 	at := f.at(backends.RoleButton, "Go")
 	before := f.rest()
 	other := f.beside()
-	if desk := f.deskAt(
-		at,
-	); desk.Top.ID != other.window.ID || desk.Front.ID != other.window.ID || desk.Top.Ours || desk.Front.Ours ||
+	desk := f.deskAt(at)
+	if desk.Top.ID != other.window.ID || desk.Front.ID != other.window.ID || desk.Top.Ours || desk.Front.Ours ||
 		desk.Locked {
 		f.t.Errorf("under another program's window the desk is %+v", desk)
 	}
@@ -183,11 +160,9 @@ func covered(f *form) {
 		return err == nil && len(windows) == 1
 	})
 	rig.Check(f.t, f.Activate(f.ctx, f.window.ID))
-	f.holds(
-		f.find(backends.RoleButton, "Go"),
-		"slide back to its place",
-		func(n backends.Node) bool { return n.Bounds.Center() == at },
-	)
+	f.holds(f.find(backends.RoleButton, "Go"), "slide back to its place", func(n backends.Node) bool {
+		return n.Bounds.Center() == at
+	})
 	f.send(backends.Click{At: at})
 	f.hear("pressed=Go")
 }

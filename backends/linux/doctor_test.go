@@ -54,11 +54,9 @@ func TestTheDoctorRecognisesXWayland(t *testing.T) {
 	t.Parallel()
 	d := rig.NewDesktop(t)
 	d.Start("weston", "--backend=headless-backend.so", "--shell=kiosk-shell.so", "--socket=compositor", "--no-config")
-	rig.Eventually(
-		t,
-		"the compositor's socket",
-		func() bool { return second(os.Stat(filepath.Join(d.Home, "run", "compositor"))) == nil },
-	)
+	rig.Eventually(t, "the compositor's socket", func() bool {
+		return second(os.Stat(filepath.Join(d.Home, "run", "compositor"))) == nil
+	})
 	server := d.Start(
 		"sh",
 		"-c",

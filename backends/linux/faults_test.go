@@ -19,21 +19,6 @@ func TestAnUnwellApplication(t *testing.T) {
 	open(t).parts(t, part{"busy", busy}, part{"frozen", frozen}, part{"closed", closed})
 }
 
-// reads lists the calls that need the application's answer.
-func (f *form) reads() map[string]func(context.Context) error {
-	field := f.find(backends.RoleTextbox, "Name")
-	table := f.table()
-	return map[string]func(context.Context) error{
-		"Snapshot": func(ctx context.Context) error { return second(f.Snapshot(ctx, backends.Showing)) },
-		"Read":     func(ctx context.Context) error { return second(f.Read(ctx, field.Ref)) },
-		"Focused":  func(ctx context.Context) error { return second(f.Focused(ctx)) },
-		"Column":   func(ctx context.Context) error { return second(f.Column(ctx, table.Ref, 0)) },
-		"Serial":   func(ctx context.Context) error { return second(f.Serial(ctx)) },
-		"Reveal":   func(ctx context.Context) error { return f.Reveal(ctx, table.Ref, rows-1) },
-		"Wait":     func(ctx context.Context) error { return f.Wait(ctx, 1<<62) },
-	}
-}
-
 func second[T any](_ T, err error) error { return err }
 
 // busy sends input that the application is slow to take. It arrives once, and the next read shows it.
@@ -54,7 +39,7 @@ func frozen(f *form) {
 	f.click(backends.RoleTextbox, "Name")
 	reads := f.reads()
 	rig.Check(f.t, f.process.Signal(syscall.SIGSTOP))
-	defer f.process.Signal(syscall.SIGCONT) //nolint:errcheck // only a failed test gets here with the form stopped
+	defer func() { _ = f.process.Signal(syscall.SIGCONT) }() // only a failed test gets here with the form stopped
 	f.send(backends.Text("late"))
 	returns := func(name string, call func(context.Context) error) {
 		brief, cancel := context.WithTimeout(f.ctx, 50*time.Millisecond)

@@ -81,10 +81,9 @@ func (f *form) find(role backends.Role, name string) (found backends.Node) {
 	f.t.Helper()
 	rig.Eventually(f.t, fmt.Sprintf("the %s %q", role, name), func() bool {
 		nodes := f.snapshot().Nodes
-		i := slices.IndexFunc(
-			nodes,
-			func(n backends.Node) bool { return n.Role == role && (n.Name == name || n.Label == name) },
-		)
+		i := slices.IndexFunc(nodes, func(n backends.Node) bool {
+			return n.Role == role && (n.Name == name || n.Label == name)
+		})
 		if i >= 0 {
 			found = nodes[i]
 		}
@@ -125,11 +124,9 @@ func (f *form) hear(line string) {
 // holds waits until a fresh read of an element passes a test.
 func (f *form) holds(n backends.Node, what string, test func(backends.Node) bool) {
 	f.t.Helper()
-	rig.Eventually(
-		f.t,
-		fmt.Sprintf("the %s %q to %s", n.Role, n.Name+n.Label, what),
-		func() bool { return test(f.read(n.Ref)) },
-	)
+	rig.Eventually(f.t, fmt.Sprintf("the %s %q to %s", n.Role, n.Name+n.Label, what), func() bool {
+		return test(f.read(n.Ref))
+	})
 }
 
 func (f *form) read(ref backends.Ref) backends.Node {
@@ -143,10 +140,9 @@ func (f *form) read(ref backends.Ref) backends.Node {
 func (f *form) gone(role backends.Role, name string) {
 	f.t.Helper()
 	rig.Eventually(f.t, fmt.Sprintf("the %s %q to go", role, name), func() bool {
-		return !slices.ContainsFunc(
-			f.snapshot().Nodes,
-			func(n backends.Node) bool { return n.Role == role && n.Name == name },
-		)
+		return !slices.ContainsFunc(f.snapshot().Nodes, func(n backends.Node) bool {
+			return n.Role == role && n.Name == name
+		})
 	})
 }
 
@@ -217,4 +213,137 @@ func (f *form) moveTo(to backends.Point) {
 	}
 	inside := move(to.X+1, to.Y) // xdotool places the frame
 	move(2*to.X+1-inside.X, 2*to.Y-inside.Y)
+}
+
+// agrees checks that Read says what a snapshot does.
+func (f *form) agrees(n backends.Node) {
+	f.t.Helper()
+	n.Parent = -1
+	if got := f.read(n.Ref); got != n {
+		f.t.Errorf("a snapshot has\n%+v, and Read gives\n%+v", n, got)
+	}
+}
+
+// choose clicks an entry of an open menu, which must be top-most in the popup that it claims.
+func (f *form) choose(role backends.Role, name string) {
+	f.t.Helper()
+	n := f.find(role, name)
+	if top := f.deskAt(n.Bounds.Center()).Top; top.ID != n.Window || top.Kind != backends.PopupWindow || !top.Ours {
+		f.t.Fatalf("%+v lies under %+v", n, top)
+	}
+	f.holds(n, "read as in a snapshot", func(read backends.Node) bool {
+		n = f.find(role, name)
+		read.Parent = n.Parent
+		return read == n
+	})
+	f.send(backends.Click{At: n.Bounds.Center()})
+}
+
+// lock does what slock and i3lock do: it covers the screen with an unmanaged window, and grabs the input.
+func (f *form) lock() (unlock func()) {
+	conn, root := f.connect()
+	screen := xproto.Setup(conn).DefaultScreen(conn)
+	id, err := xproto.NewWindowId(conn)
+	rig.Check(f.t, err)
+	xproto.CreateWindow(conn, 0, id, root, 0, 0, screen.WidthInPixels, screen.HeightInPixels, 0,
+		xproto.WindowClassInputOutput, 0, xproto.CwOverrideRedirect, []uint32{1})
+	xproto.MapWindow(conn, id)
+	grab(f.t, conn, root)
+	return func() {
+		xproto.UngrabPointer(conn, xproto.TimeCurrentTime)
+		xproto.UngrabKeyboard(conn, xproto.TimeCurrentTime)
+		rig.Check(f.t, xproto.DestroyWindowChecked(conn, id).Check())
+	}
+}
+
+// reads lists the calls that need the application's answer.
+func (f *form) reads() map[string]func(context.Context) error {
+	field := f.find(backends.RoleTextbox, "Name")
+	table := f.table()
+	return map[string]func(context.Context) error{
+		"Snapshot": func(ctx context.Context) error { return second(f.Snapshot(ctx, backends.Showing)) },
+		"Read":     func(ctx context.Context) error { return second(f.Read(ctx, field.Ref)) },
+		"Focused":  func(ctx context.Context) error { return second(f.Focused(ctx)) },
+		"Column":   func(ctx context.Context) error { return second(f.Column(ctx, table.Ref, 0)) },
+		"Serial":   func(ctx context.Context) error { return second(f.Serial(ctx)) },
+		"Reveal":   func(ctx context.Context) error { return f.Reveal(ctx, table.Ref, rows-1) },
+		"Wait":     func(ctx context.Context) error { return f.Wait(ctx, 1<<62) },
+	}
+}
+
+func (f *form) fill(text string) {
+	f.t.Helper()
+	f.send(selectAll, backends.Text(text))
+	f.hear("Name=" + text)
+}
+
+// keymap starts from a layout with no key borrowed, and gives a reader of every key's symbols.
+func (f *form) keymap() func() []xproto.Keysym {
+	f.desk.Run("setxkbmap", "us")
+	conn, _ := f.connect()
+	return func() []xproto.Keysym {
+		setup := xproto.Setup(conn)
+		reply, err := xproto.GetKeyboardMapping(conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).
+			Reply()
+		rig.Check(f.t, err)
+		return reply.Keysyms
+	}
+}
+
+// record gives what the backend hears while a person acts: text as it is, and the rest in angle brackets.
+func (f *form) record(act func(), watch func(backends.Event)) string {
+	f.t.Helper()
+	ctx, stop := context.WithCancel(f.ctx)
+	defer stop()
+	var heard strings.Builder
+	listening := make(chan struct{})
+	ended := make(chan error, 1)
+	go func() {
+		ended <- f.Record(ctx, func(e backends.Event) {
+			if watch != nil {
+				watch(e)
+			}
+			switch {
+			case e.Kind == backends.Listening:
+				close(listening)
+			case e.Kind == backends.ButtonDown:
+				names := map[backends.Button]string{backends.Left: "click", backends.Right: "right"}
+				fmt.Fprintf(&heard, "<%s>", names[e.Button])
+			case e.Kind == backends.Wheel:
+				fmt.Fprintf(&heard, "<wheel %d>", e.DY)
+			case e.Text != "":
+				heard.WriteString(e.Text)
+			case e.Kind == backends.KeyDown:
+				fmt.Fprintf(&heard, "<%s>", e.Chord)
+			}
+		})
+	}()
+	select {
+	case <-listening:
+	case err := <-ended:
+		f.t.Fatalf("Record: %v", err)
+	}
+	act()
+	stop()
+	rig.Check(f.t, <-ended)
+	return heard.String()
+}
+
+func (f *form) personClicks(role backends.Role, name string) {
+	at := f.at(role, name)
+	f.desk.Click(at.X, at.Y)
+}
+
+func (f *form) table() backends.Node {
+	f.t.Helper()
+	header := f.find(backends.RoleHeader, "Name")
+	s := f.snapshot()
+	return s.Nodes[s.Nodes[s.Find(header.Ref)].Parent]
+}
+
+func (f *form) column(table backends.Ref) []string {
+	f.t.Helper()
+	texts, err := f.Column(f.ctx, table, 1)
+	rig.Check(f.t, err)
+	return texts
 }

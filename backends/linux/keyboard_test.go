@@ -26,25 +26,6 @@ func TestTyping(t *testing.T) {
 		part{"a button left down", buttonLeftDown}, part{"refused", refused})
 }
 
-func (f *form) fill(text string) {
-	f.t.Helper()
-	f.send(selectAll, backends.Text(text))
-	f.hear("Name=" + text)
-}
-
-// keymap starts from a layout with no key borrowed, and gives a reader of every key's symbols.
-func (f *form) keymap() func() []xproto.Keysym {
-	f.desk.Run("setxkbmap", "us")
-	conn, _ := f.connect()
-	return func() []xproto.Keysym {
-		setup := xproto.Setup(conn)
-		reply, err := xproto.GetKeyboardMapping(conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).
-			Reply()
-		rig.Check(f.t, err)
-		return reply.Keysyms
-	}
-}
-
 func layouts(f *form) {
 	for _, layout := range []string{"fr", "de", "ru", "us"} {
 		f.desk.Run("setxkbmap", layout)
@@ -124,17 +105,8 @@ func keyLeftDown(f *form) {
 func buttonLeftDown(f *form) {
 	held := f.at(backends.RoleButton, "Busy")
 	box := f.find(backends.RoleCheckbox, "Urgent")
-	f.desk.Xdotool(
-		"mousemove",
-		fmt.Sprint(held.X),
-		fmt.Sprint(held.Y),
-		"mousedown",
-		"1",
-		"mousemove",
-		"--sync",
-		fmt.Sprint(held.X+2),
-		fmt.Sprint(held.Y),
-	)
+	f.desk.Xdotool("mousemove", fmt.Sprint(held.X), fmt.Sprint(held.Y), "mousedown", "1", "mousemove", "--sync",
+		fmt.Sprint(held.X+2), fmt.Sprint(held.Y))
 	f.send(backends.Click{At: box.Bounds.Center()})
 	f.hear("Urgent=on")
 	if strings.Contains(f.process.Output(), "pressed=Busy") {

@@ -82,7 +82,13 @@ func (r *reader) assemble(snapshot *backends.Snapshot, roots []*element) error {
 	if err != nil {
 		return err
 	}
-	a := placer{snapshot: snapshot, scale: scale, hidden: r.hidden, tables: &r.tables, seen: map[backends.Ref]lastSeen{}}
+	a := placer{
+		snapshot: snapshot,
+		scale:    scale,
+		hidden:   r.hidden,
+		tables:   &r.tables,
+		seen:     map[backends.Ref]lastSeen{},
+	}
 	for i, w := range snapshot.Windows {
 		if root := owners[i]; root != nil && !a.placed(&root.Item) {
 			shapeRoot(&root.Item, w)

@@ -3,7 +3,6 @@
 package linux_test
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,52 +13,11 @@ import (
 
 func TestRecording(t *testing.T) {
 	t.Parallel()
-	open(
-		t,
-	).parts(t, part{"layouts", recordedLayouts}, part{"pointer", recordedPointer}, part{"held click", heldClick}, part{"privacy", privacy})
-}
-
-// record gives what the backend hears while a person acts: text as it is, and the rest in angle brackets.
-func (f *form) record(act func(), watch func(backends.Event)) string {
-	f.t.Helper()
-	ctx, stop := context.WithCancel(f.ctx)
-	defer stop()
-	var heard strings.Builder
-	listening := make(chan struct{})
-	ended := make(chan error, 1)
-	go func() {
-		ended <- f.Record(ctx, func(e backends.Event) {
-			if watch != nil {
-				watch(e)
-			}
-			switch {
-			case e.Kind == backends.Listening:
-				close(listening)
-			case e.Kind == backends.ButtonDown:
-				fmt.Fprintf(&heard, "<%s>", map[backends.Button]string{backends.Left: "click", backends.Right: "right"}[e.Button])
-			case e.Kind == backends.Wheel:
-				fmt.Fprintf(&heard, "<wheel %d>", e.DY)
-			case e.Text != "":
-				heard.WriteString(e.Text)
-			case e.Kind == backends.KeyDown:
-				fmt.Fprintf(&heard, "<%s>", e.Chord)
-			}
-		})
-	}()
-	select {
-	case <-listening:
-	case err := <-ended:
-		f.t.Fatalf("Record: %v", err)
-	}
-	act()
-	stop()
-	rig.Check(f.t, <-ended)
-	return heard.String()
-}
-
-func (f *form) personClicks(role backends.Role, name string) {
-	at := f.at(role, name)
-	f.desk.Click(at.X, at.Y)
+	open(t).parts(t,
+		part{
+			"layouts",
+			recordedLayouts,
+		}, part{"pointer", recordedPointer}, part{"held click", heldClick}, part{"privacy", privacy})
 }
 
 // recordedLayouts presses keys by their codes, and changes the layout in the middle of a recording.
@@ -113,7 +71,8 @@ func recordedPointer(f *form) {
 		f.t.Errorf("recorded %q, want %q", got, want)
 	}
 	// The dialog's button is still there while its click is held.
-	if got, want := strings.Join(under, ", "), "Tools, Ask, Yes, Name 0"; got != want {
+	const want = "Tools, Ask, Yes, Name 0"
+	if got := strings.Join(under, ", "); got != want {
 		f.t.Errorf("under the held clicks lay %s, want %s", got, want)
 	}
 }

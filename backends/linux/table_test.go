@@ -13,20 +13,6 @@ import (
 
 const rows = 500
 
-func (f *form) table() backends.Node {
-	f.t.Helper()
-	header := f.find(backends.RoleHeader, "Name")
-	s := f.snapshot()
-	return s.Nodes[s.Nodes[s.Find(header.Ref)].Parent]
-}
-
-func (f *form) column(table backends.Ref) []string {
-	f.t.Helper()
-	texts, err := f.Column(f.ctx, table, 1)
-	rig.Check(f.t, err)
-	return texts
-}
-
 func names(n int) []string {
 	texts := make([]string, n)
 	for i := range texts {
@@ -45,12 +31,8 @@ func list(f *form) {
 	if steps := f.serial() - before; steps > rows/10 {
 		f.t.Errorf("reading the column raised the serial by %d", steps)
 	}
-	if codes, err := f.Column(
-		f.ctx,
-		table.Ref,
-		0,
-	); err != nil || len(codes) != rows || codes[0] != "Code 0" ||
-		codes[rows-1] != "Code 499" {
+	codes, err := f.Column(f.ctx, table.Ref, 0)
+	if err != nil || len(codes) != rows || codes[0] != "Code 0" || codes[rows-1] != "Code 499" {
 		f.t.Fatalf("the first column is %q (%v)", codes, err)
 	}
 	if _, err := f.Column(f.ctx, table.Ref, 2); err == nil || f.Reveal(f.ctx, table.Ref, rows) == nil {
@@ -102,13 +84,8 @@ func changingList(f *form) {
 		f.hear("pressed=" + change.button)
 		change.apply()
 		if got := f.column(table.Ref); !slices.Equal(got, want) || f.serial() <= before {
-			f.t.Fatalf(
-				"after %s the column has %d texts: %q ... %q",
-				change.button,
-				len(got),
-				got[:3],
-				got[len(got)-3:],
-			)
+			f.t.Fatalf("after %s the column has %d texts: %q ... %q", change.button, len(got), got[:3],
+				got[len(got)-3:])
 		}
 		for _, n := range f.snapshot().Nodes {
 			if n.Role == backends.RoleCell && n.Index == 1 && !slices.Contains(want[:20], n.Name) {
@@ -143,10 +120,8 @@ func TestASnapshotOfALongListHoldsOnlyTheRowsInView(t *testing.T) {
 	table := f.table()
 	rig.Check(t, f.Reveal(f.ctx, table.Ref, 9_000))
 	f.find(backends.RoleCell, "Name 9000")
-	if n := len(
-		f.snapshot().Nodes,
-	); n > 200 || table.Rows != 10_000 ||
-		!slices.Equal(f.column(table.Ref), names(10_000)) {
+	n := len(f.snapshot().Nodes)
+	if n > 200 || table.Rows != 10_000 || !slices.Equal(f.column(table.Ref), names(10_000)) {
 		t.Errorf("a snapshot has %d elements, and the table %d rows or a wrong column", n, table.Rows)
 	}
 }

@@ -5,6 +5,7 @@ package macos
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,18 @@ import (
 	"github.com/reprise/reprise/backends/internal/watch"
 	"github.com/reprise/reprise/backends/macos/internal/apple"
 )
+
+// notifications only hasten the next reading.
+var notifications = []string{
+	"AXFocusedUIElementChanged", "AXFocusedWindowChanged", "AXValueChanged", "AXTitleChanged", "AXLayoutChanged",
+	"AXCreated", "AXUIElementDestroyed", "AXWindowCreated", "AXSheetCreated", "AXMoved", "AXResized",
+	"AXMenuOpened", "AXMenuClosed", "AXRowCountChanged", "AXSelectedRowsChanged", "AXSelectedChildrenChanged",
+}
+
+var errChanging = errors.New("the application keeps changing while it is being read")
+
+// rowsAtOnce bounds one message, and the references that are held at a time.
+const rowsAtOnce = 200
 
 // Backend is a backend of kind Tree.
 type Backend struct {
@@ -40,13 +53,6 @@ func Open(ctx context.Context, o Options) (*Backend, error) {
 
 // Kind is Tree.
 func (*Backend) Kind() backends.Kind { return backends.Tree }
-
-// notifications only hasten the next reading.
-var notifications = []string{
-	"AXFocusedUIElementChanged", "AXFocusedWindowChanged", "AXValueChanged", "AXTitleChanged", "AXLayoutChanged",
-	"AXCreated", "AXUIElementDestroyed", "AXWindowCreated", "AXSheetCreated", "AXMoved", "AXResized",
-	"AXMenuOpened", "AXMenuClosed", "AXRowCountChanged", "AXSelectedRowsChanged", "AXSelectedChildrenChanged",
-}
 
 // inTree is call for work that uses the handles.
 func inTree[T any](ctx context.Context, b *Backend, work func(*apple.Scope) (T, error)) (T, error) {
@@ -83,7 +89,7 @@ func (b *Backend) Attach(ctx context.Context, id backends.WindowID) error {
 		b.stopObserve()
 		// Electron builds its tree only when asked to, and may report failure although it does.
 		_ = sc.SetTrue(sc.Application(b.pinned()), "AXManualAccessibility")
-		if stop, err := b.sys.Observe(b.pinned(), notifications, b.serial.Stir); err == nil {
+		if stop, err := b.sys.Observe(b.pinned(), notifications, b.serial.Invalidate); err == nil {
 			b.stopObserve = stop // Without notifications, changes are still found by reading.
 		}
 		return struct{}{}, nil
@@ -117,40 +123,37 @@ func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (*backends
 
 // Windows lists the windows of every application, bottom to top.
 func (b *Backend) Windows(ctx context.Context) ([]backends.Window, error) {
-	b.meetNewWindows(ctx)
+	b.classifyNewWindows(ctx)
 	return b.Screen.Windows(ctx)
 }
 
 // Desk says who has the keyboard, and whose window would take a click at a point.
 func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
-	b.meetNewWindows(ctx)
+	b.classifyNewWindows(ctx)
 	return b.Screen.Desk(ctx, at)
 }
 
-// meetNewWindows reads the tree if a window has opened since the last time, to learn what kind it is.
+// classifyNewWindows reads the tree if a window has opened since the last time, to learn what kind it is.
 // If that fails, the window keeps the kind that was guessed, and still counts as covering others.
-func (b *Backend) meetNewWindows(ctx context.Context) {
+func (b *Backend) classifyNewWindows(ctx context.Context) {
 	windows, _ := call(ctx, &b.Screen, b.own)
-	if slices.ContainsFunc(windows, func(w window) bool { return !b.survey.Load().lists(w.ID) }) {
-		b.serial.Stir()
+	if slices.ContainsFunc(windows, func(w window) bool { return !b.known.Load().lists(w.ID) }) {
+		b.serial.Invalidate()
 		_, _ = b.Serial(ctx)
 	}
 }
 
 // Record passes on the input that the window server routes to the application.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
-	b.meetNewWindows(ctx)
+	b.classifyNewWindows(ctx)
 	return b.record(ctx, handle, b.Focused)
 }
 
 // Read reads one element afresh.
 func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
-	return onElement(
-		ctx,
-		b,
-		ref,
-		func(sc *apple.Scope, h *handle) (backends.Node, error) { return b.reread(ctx, sc, h, ref) },
-	)
+	return onElement(ctx, b, ref, func(sc *apple.Scope, h *handle) (backends.Node, error) {
+		return b.reread(ctx, sc, h, ref)
+	})
 }
 
 func (b *Backend) reread(
@@ -213,4 +216,110 @@ func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
 		}
 		return n, err
 	})
+}
+
+// read walks the tree, and starts again when an element or window comes or goes meanwhile.
+func (b *Backend) read(ctx context.Context, scope backends.Scope) (backends.Snapshot, error) {
+	const attempts = 4
+	return inTree(ctx, b, func(sc *apple.Scope) (backends.Snapshot, error) {
+		for range attempts {
+			found, err := b.walk(ctx, sc, scope)
+			if errors.Is(err, backends.ErrGone) {
+				continue
+			}
+			if err != nil {
+				return backends.Snapshot{}, err
+			}
+			b.handles.remember(found.snapshot.Nodes)
+			b.known.Store(found)
+			return found.snapshot, nil
+		}
+		return backends.Snapshot{}, errChanging
+	})
+}
+
+func (b *Backend) walk(ctx context.Context, sc *apple.Scope, scope backends.Scope) (*treeWindows, error) {
+	listed, err := b.own(sc)
+	if err != nil {
+		return nil, err
+	}
+	w := newWalk(ctx, sc, b.handles)
+	app := sc.Application(b.pinned())
+	// Windows that had elements before come first, or a shade of the same size could take their place.
+	known := b.known.Load()
+	w.scope = scope
+	w.free = slices.Concat(only(listed, known.holds), only(listed, func(w window) bool { return !known.holds(w) }))
+	v, err := sc.Attributes(app, "AXWindows", "AXMenuBar")
+	if err != nil {
+		return nil, err
+	}
+	found := &treeWindows{listed: listed}
+	if bar := v[1].Element(); bar != 0 && len(listed) > 0 {
+		if found.menuBar, err = w.menuBar(bar, listed[0]); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range v[0].Elements() {
+		if _, err := w.item(e, nil); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.strayMenus(app); err != nil {
+		return nil, err
+	}
+	after, err := b.own(sc)
+	if err != nil || !slices.EqualFunc(listed, after, func(a, b window) bool { return a.ID == b.ID }) {
+		return nil, errors.Join(err, backends.ErrGone)
+	}
+	if len(w.windows) == 0 && slices.ContainsFunc(listed, func(w window) bool { return w.Layer == apple.NormalLayer }) {
+		return nil, backends.ErrNoTree
+	}
+	w.assemble(found)
+	return found, nil
+}
+
+// Column reads one column of a table. Accessibility has no call for that, so it takes a few messages a row.
+func (b *Backend) Column(ctx context.Context, ref backends.Ref, column int) ([]string, error) {
+	return onElement(ctx, b, ref, func(sc *apple.Scope, table *handle) ([]string, error) {
+		count, err := sc.Count(table.element, "AXRows")
+		texts := make([]string, 0, count)
+		for from := 0; err == nil && from < count; from += rowsAtOnce {
+			err = sc.Do(func(sc *apple.Scope) error {
+				passing := newHandles(sc.System)
+				defer passing.release(0)
+				rows, err := sc.Slice(table.element, "AXRows", from, rowsAtOnce)
+				for i := 0; err == nil && i < len(rows); i++ {
+					var text string
+					text, err = newWalk(ctx, sc, passing).cellText(rows[i], column)
+					texts = append(texts, text)
+				}
+				return err
+			})
+		}
+		if err == nil && len(texts) != count {
+			err = errors.New("the table changed while it was being read")
+		}
+		return texts, err
+	})
+}
+
+// Reveal scrolls an element, or a table's row, into view.
+func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
+	defer b.serial.Invalidate()
+	_, err := onElement(ctx, b, ref, func(sc *apple.Scope, h *handle) (struct{}, error) {
+		e := h.element
+		if h.node.Role == backends.RoleTable && row >= 0 {
+			rows, err := sc.Slice(e, "AXRows", row, 1)
+			if len(rows) == 0 {
+				return struct{}{}, errors.Join(fmt.Errorf("the table has no row %d", row+1), err)
+			}
+			e = rows[0]
+		}
+		// Web content knows this action, and most of AppKit does not.
+		if sc.Perform(e, "AXScrollToVisible") == nil {
+			return struct{}{}, nil
+		}
+		return struct{}{}, scrollTo(sc, e)
+	})
+	return err
 }

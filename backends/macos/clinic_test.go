@@ -59,10 +59,8 @@ func TestASheetIsAModalDialogNamedAfterItsHeadline(t *testing.T) {
 		len(screen.Windows) != 3 {
 		t.Errorf("the sheet is %+v among %+v", sheet, screen.Windows)
 	}
-	if err := s.Try(
-		"click: {role: row, showing: MR-1042}",
-	); err == nil ||
-		!strings.Contains(err.Error(), `dialog "About"`) {
+	err := s.Try("click: {role: row, showing: MR-1042}")
+	if err == nil || !strings.Contains(err.Error(), `dialog "About"`) {
 		t.Errorf("a click behind the sheet gives %v", err)
 	}
 	s.Do("{click: {role: button, name: OK}, expect_gone: {role: dialog}}", "click: {role: row, showing: MR-1042}")

@@ -56,13 +56,8 @@ func TestPointsAndPixels(t *testing.T) {
 				for x := range frame.Image.Rect.Dx() {
 					if inside := x >= button.Min.X && x < button.Max.X && y >= button.Min.Y &&
 						y < button.Max.Y; inside != (frame.Image.RGBAAt(x, y) == red) {
-						t.Fatalf(
-							"the pixel %d,%d is %v, and the button is at %v",
-							x,
-							y,
-							frame.Image.RGBAAt(x, y),
-							button,
-						)
+						t.Fatalf("the pixel %d,%d is %v, and the button is at %v", x, y, frame.Image.RGBAAt(x, y),
+							button)
 					}
 				}
 			}

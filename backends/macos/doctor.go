@@ -55,15 +55,8 @@ func Doctor(ctx context.Context, o Options) []backends.Ability {
 	}
 	abilities = append(abilities, keys)
 	if allowed {
-		abilities = append(
-			abilities,
-			backends.Tried(
-				"take a picture of the desktop",
-				"",
-				tryScreen(ctx, o),
-				"Run reprise on the Mac's own screen, unlocked.",
-			),
-		)
+		const fix = "Run reprise on the Mac's own screen, unlocked."
+		abilities = append(abilities, backends.Tried("take a picture of the desktop", "", tryScreen(ctx, o), fix))
 	}
 	return abilities
 }

@@ -209,3 +209,17 @@ func (el *element) readValue(sc *apple.Scope) error {
 	n.Name = cmp.Or(n.Name, description, el.values[axHelp].Text())
 	return nil
 }
+
+// roleIn gives the role that an element has because of what holds it.
+func (el *element) roleIn(parent *element) backends.Role {
+	switch role := el.node.Role; {
+	case parent == nil:
+	case role == backends.RoleRadio && parent.node.Role == backends.RoleTabList:
+		return backends.RoleTab
+	case role == backends.RoleScroll && parent.axRole == "AXComboBox":
+		return backends.RoleMenu
+	case parent.choices && (role == backends.RoleMenuItem || role == backends.RoleTextbox || role == backends.RoleLabel):
+		return backends.RoleOption
+	}
+	return el.node.Role
+}

@@ -31,10 +31,8 @@ func TestEachDeniedPermissionIsNamed(t *testing.T) {
 		mac.Accessibility: "> Accessibility", mac.Posting: "> Accessibility", mac.Listening: "> Input Monitoring", mac.Capture: "> Screen Recording",
 	} {
 		m.Do(func() { m.Denied = map[mac.Permission]bool{denied: true} })
-		if missing := failed(
-			macos.Doctor(ctx, options(m)),
-		); len(missing) != 1 ||
-			!strings.Contains(missing[0].Fix, page) {
+		missing := failed(macos.Doctor(ctx, options(m)))
+		if len(missing) != 1 || !strings.Contains(missing[0].Fix, page) {
 			t.Errorf("without %s, Doctor misses %+v", denied, missing)
 		}
 		if _, err := macos.Open(ctx, options(m)); err == nil || !strings.Contains(err.Error(), page) {
@@ -45,11 +43,8 @@ func TestEachDeniedPermissionIsNamed(t *testing.T) {
 
 func TestLibrariesThatLackAFunctionAreRefused(t *testing.T) {
 	for _, library := range []string{"libc.so.6", "/no/such/library"} {
-		if _, err := macos.Open(
-			t.Context(),
-			macos.Options{Libraries: []string{library}},
-		); err == nil ||
-			!strings.Contains(err.Error(), "macOS 14") {
+		_, err := macos.Open(t.Context(), macos.Options{Libraries: []string{library}})
+		if err == nil || !strings.Contains(err.Error(), "macOS 14") {
 			t.Errorf("%s: %v", library, err)
 		}
 	}
@@ -153,10 +148,8 @@ func TestTheStandInNoticesLeaksAndOverReleases(t *testing.T) {
 		sys.Release(kept)
 		problems = append(problems, m.TakeProblems()...)
 	})
-	if all := strings.Join(
-		problems,
-		"\n",
-	); !strings.Contains(all, "1 references to AXUIElement") ||
+	all := strings.Join(problems, "\n")
+	if !strings.Contains(all, "1 references to AXUIElement") ||
 		!strings.Contains(all, "CFRelease was given an object that was already released") {
 		t.Errorf("the stand-in reports %q", problems)
 	}

@@ -65,8 +65,8 @@ func (hs *handles) find(ref backends.Ref) *handle {
 // remember notes what a snapshot says of each element, and forgets old ones once there are too many.
 func (hs *handles) remember(nodes []backends.Node) {
 	for _, n := range nodes {
-		if h := hs.find(n.Ref); !strings.HasSuffix(string(n.Ref), string(textPart)) {
-			h.node = n
+		if !strings.HasSuffix(string(n.Ref), string(textPart)) {
+			hs.find(n.Ref).node = n
 		}
 	}
 	if len(hs.byRef) > 2*maxElements {

@@ -4,6 +4,7 @@ package macos
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -26,6 +27,16 @@ type walk struct {
 	windows map[backends.WindowID]backends.Window
 	roots   []*outline.Item
 	visited map[backends.Ref]bool
+}
+
+func newWalk(ctx context.Context, sc *apple.Scope, handles *handles) *walk {
+	return &walk{
+		ctx:     ctx,
+		sc:      sc,
+		handles: handles,
+		windows: map[backends.WindowID]backends.Window{},
+		visited: map[backends.Ref]bool{},
+	}
 }
 
 // claim finds the window that an element is the root of.
@@ -84,20 +95,6 @@ func (w *walk) item(e apple.Element, parent *element) (*outline.Item, error) {
 		it.State |= backends.Hidden
 	}
 	return it, w.fill(it, el, parent)
-}
-
-// roleIn gives the role that an element has because of what holds it.
-func (el *element) roleIn(parent *element) backends.Role {
-	switch role := el.node.Role; {
-	case parent == nil:
-	case role == backends.RoleRadio && parent.node.Role == backends.RoleTabList:
-		return backends.RoleTab
-	case role == backends.RoleScroll && parent.axRole == "AXComboBox":
-		return backends.RoleMenu
-	case parent.choices && (role == backends.RoleMenuItem || role == backends.RoleTextbox || role == backends.RoleLabel):
-		return backends.RoleOption
-	}
-	return el.node.Role
 }
 
 func (w *walk) root(it *outline.Item, el *element) error {
@@ -170,13 +167,151 @@ func (w *walk) fill(it *outline.Item, el, parent *element) error {
 	return nil
 }
 
+// strayMenus reads the open menus that hang from no element of the walk, as a table's context menu does.
+func (w *walk) strayMenus(app apple.Element) error {
+	for _, menu := range only(w.free, func(f window) bool { return f.Layer == apple.MenuLayer }) {
+		e, err := w.sc.At(app, menu.Bounds.Center())
+		if err == nil {
+			e, err = enclosing(w.sc, e, "AXMenu")
+		}
+		if errors.Is(err, apple.ErrCannotComplete) {
+			return err
+		}
+		if e == 0 {
+			continue
+		}
+		it, err := w.item(e, nil)
+		if err != nil {
+			return err
+		}
+		if it != nil && it.Window != 0 {
+			w.roots = append(w.roots, it)
+		}
+	}
+	return nil
+}
+
+// menuBar reads the menu bar, which is in no window of the application's, and makes up a window for it.
+func (w *walk) menuBar(e apple.Element, sibling window) (backends.Window, error) {
+	it, err := w.item(e, nil)
+	if it == nil || err != nil {
+		return backends.Window{}, err
+	}
+	it.Window = 1<<32 | backends.WindowID(sibling.PID) // The window server's numbers have 32 bits.
+	w.roots = append(w.roots, it)
+	return backends.Window{
+		ID:     it.Window,
+		Kind:   backends.PopupWindow,
+		App:    sibling.App,
+		PID:    sibling.PID,
+		Bounds: it.Bounds,
+		Ours:   true,
+	}, nil
+}
+
+// assemble orders windows and their elements from bottom to top. The menu bar is lowest, since it is
+// always there and nothing waits for it to close.
+func (w *walk) assemble(found *treeWindows) {
+	s := &found.snapshot
+	if found.menuBar.ID != 0 {
+		s.Windows = append(s.Windows, found.menuBar)
+	}
+	for _, listed := range slices.Backward(found.listed) {
+		if window, ok := w.windows[listed.ID]; ok {
+			s.Windows = append(s.Windows, window)
+		}
+	}
+	level := func(it *outline.Item) int {
+		return slices.IndexFunc(s.Windows, func(w backends.Window) bool { return w.ID == it.Window })
+	}
+	slices.SortFunc(w.roots, func(a, b *outline.Item) int { return level(a) - level(b) })
+	outline.Fill(s, w.roots)
+}
+
+// table reads a table's headers and the rows in view.
+func (w *walk) table(it *outline.Item, el *element) error {
+	v, err := w.sc.Attributes(el.Element, "AXHeader", "AXVisibleRows")
+	if err != nil {
+		return err
+	}
+	if it.Rows, err = w.sc.Count(el.Element, "AXRows"); err != nil {
+		return err
+	}
+	var headers, rows []*outline.Item
+	if header := v[0].Element(); header != 0 {
+		group, err := w.item(header, el)
+		if err != nil {
+			return err
+		}
+		if group != nil {
+			headers = group.Children
+		}
+	}
+	for _, e := range v[1].Elements() {
+		row, err := w.row(e)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row)
+	}
+	it.Table(headers, rows)
+	// A table's frame is that of its rows, and its headers float above them.
+	for _, header := range headers {
+		it.Bounds = it.Bounds.Union(header.Bounds)
+	}
+	return nil
+}
+
+func (w *walk) row(e apple.Element) (*outline.Item, error) {
+	el, err := describe(w.sc, e, backends.RoleRow)
+	if err != nil {
+		return nil, err
+	}
+	el.node.Ref = w.handles.of(e)
+	row := &outline.Item{Node: el.node}
+	cells, err := w.sc.Attribute(e, "AXChildren")
+	for column, e := range cells.Elements() {
+		cell, err := w.cell(e, column)
+		if err != nil {
+			return nil, err
+		}
+		row.Children = append(row.Children, cell)
+		for _, control := range cell.Children {
+			row.State |= when(control.Role == backends.RoleExpander, backends.Expandable)
+		}
+	}
+	return row, err
+}
+
+// cell wraps what a row holds in one column: an AXCell in a table made of views, and else the text or control itself.
+func (w *walk) cell(e apple.Element, column int) (*outline.Item, error) {
+	cell := &outline.Item{Node: backends.Node{Ref: w.handles.of(e) + cellPart, Parent: -1}}
+	content, err := w.item(e, nil)
+	if content != nil {
+		cell.Bounds = content.Bounds
+		cell.State = content.State & backends.Selected
+		cell.Children = []*outline.Item{content}
+	}
+	// Every text in a table is a text field. It is a control only while it is being edited.
+	cell.Cell(column, func(it *outline.Item) bool { return it.Role != backends.RoleTextbox || it.Is(backends.Focused) })
+	return cell, err
+}
+
+func (w *walk) cellText(row apple.Element, column int) (string, error) {
+	list, err := w.sc.Attribute(row, "AXChildren")
+	cells := list.Elements()
+	if column < 0 || column >= len(cells) {
+		return "", err // A row that heads a group has one cell.
+	}
+	cell, err := w.cell(cells[column], column)
+	return cell.Name, err
+}
+
 // nestPage puts the current page under its tab. A tab group holds the two side by side.
 func nestPage(tabs *outline.Item) {
 	isTab := func(it *outline.Item) bool { return it.Role == backends.RoleTab }
-	if i := slices.IndexFunc(
-		tabs.Children,
-		func(it *outline.Item) bool { return isTab(it) && it.Is(backends.Selected) },
-	); i >= 0 {
+	current := func(it *outline.Item) bool { return isTab(it) && it.Is(backends.Selected) }
+	if i := slices.IndexFunc(tabs.Children, current); i >= 0 {
 		tabs.Children[i].Children = slices.DeleteFunc(slices.Clone(tabs.Children), isTab)
 		tabs.Children = slices.DeleteFunc(tabs.Children, func(it *outline.Item) bool { return !isTab(it) })
 	}

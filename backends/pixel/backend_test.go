@@ -45,10 +45,11 @@ func TestAFormReadsTheSameInEveryStyle(t *testing.T) {
 		b, _ := open(t, form(t, style, "Acme"))
 		var got []string
 		for _, n := range nodes(t, b) {
-			got = append(
-				got,
-				fmt.Sprint(n.Role, " ", n.Name, n.Value, map[bool]string{true: " disabled"}[n.Is(backends.Disabled)]),
-			)
+			line := fmt.Sprint(n.Role, " ", n.Name, n.Value)
+			if n.Is(backends.Disabled) {
+				line += " disabled"
+			}
+			got = append(got, line)
 		}
 		if strings.Join(got, "; ") != want {
 			t.Errorf("%+v: %q", style, got)

@@ -20,6 +20,12 @@ import (
 // PasswordVariable names the environment variable that holds the server's password.
 const PasswordVariable = "REPRISE_VNC_PASSWORD"
 
+// desktopID is the one window.
+const desktopID = 1
+
+// reconnectLimit is how long a lost connection is tried again for.
+const reconnectLimit = 15 * time.Second
+
 // Options say which server to drive.
 type Options struct {
 	// URL is vnc://HOST:PORT. The default port is 5900.
@@ -66,9 +72,6 @@ func Open(ctx context.Context, opts Options) (*Backend, error) {
 	return b, nil
 }
 
-// reconnectLimit is how long a lost connection is tried again for.
-const reconnectLimit = 15 * time.Second
-
 // session returns a live connection, making a new one when the last is lost.
 func (b *Backend) session(ctx context.Context) (*session, error) {
 	b.connecting.Lock()
@@ -114,9 +117,11 @@ func (b *Backend) watch() (serial uint64, changed <-chan struct{}) {
 func (b *Backend) await(ctx context.Context, s *session, test func(state) bool) error {
 	for {
 		_, changed := b.watch()
-		if now := s.now(); test(now) {
+		now := s.now()
+		if test(now) {
 			return nil
-		} else if now.err != nil {
+		}
+		if now.err != nil {
 			return now.err
 		}
 		select {
@@ -140,7 +145,10 @@ func (b *Backend) Wait(ctx context.Context, after uint64) error {
 	if err != nil {
 		return err
 	}
-	return b.await(ctx, s, func(state) bool { serial, _ := b.watch(); return serial > after })
+	return b.await(ctx, s, func(state) bool {
+		serial, _ := b.watch()
+		return serial > after
+	})
 }
 
 // Send returns once the server has taken the input. Input on a connection that is then lost may have
@@ -192,4 +200,103 @@ func (b *Backend) Close() error {
 	}
 	b.current.conn.Close() // It may be lost already.
 	return nil
+}
+
+// Copied calls copy, which makes the remote desktop copy some text, and waits for that text.
+func (b *Backend) Copied(ctx context.Context, copy func() error) (string, error) {
+	s, err := b.session(ctx)
+	if err != nil {
+		return "", err
+	}
+	before := s.now().copies
+	if err := copy(); err != nil {
+		return "", err
+	}
+	err = b.await(ctx, s, func(now state) bool { return now.copies > before })
+	return s.now().clipboard, err
+}
+
+// Windows lists the desktop as one window.
+func (b *Backend) Windows(ctx context.Context) ([]backends.Window, error) {
+	s, err := b.session(ctx)
+	if err != nil {
+		return nil, err
+	}
+	size := s.now().size
+	return []backends.Window{
+		{
+			ID:     desktopID,
+			Kind:   backends.MainWindow,
+			Title:  cmp.Or(b.opts.Title, s.name),
+			Bounds: backends.Rect{W: size.X, H: size.Y},
+			Ours:   true,
+		},
+	}, nil
+}
+
+// Attach has nothing to pin.
+func (b *Backend) Attach(ctx context.Context, w backends.WindowID) error { return b.Activate(ctx, w) }
+
+// Activate has nothing to raise.
+func (b *Backend) Activate(_ context.Context, w backends.WindowID) error {
+	if w != desktopID {
+		return backends.ErrGone
+	}
+	return nil
+}
+
+// Snapshot holds the one window.
+func (b *Backend) Snapshot(ctx context.Context, _ backends.Scope) (*backends.Snapshot, error) {
+	serial, _ := b.watch()
+	windows, err := b.Windows(ctx)
+	return &backends.Snapshot{Serial: serial, Windows: windows}, err
+}
+
+// Desk has the desktop in front. The protocol does not say when someone else uses it.
+func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
+	windows, err := b.Windows(ctx)
+	if err != nil {
+		return backends.Desk{}, err
+	}
+	desk := backends.Desk{Front: windows[0]}
+	if windows[0].Bounds.Contains(at) {
+		desk.Top = windows[0]
+	}
+	return desk, nil
+}
+
+// Display is the server's address.
+func (b *Backend) Display() string { return "vnc://" + b.address }
+
+// Record relays a person's viewer to the server, one viewer at a time, and passes on what they do in
+// it. Clicks and keys other than typing are held until the handler returns.
+func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
+	listener := b.opts.Viewers
+	if listener == nil {
+		return errors.New("there is no port for a viewer")
+	}
+	defer listener.Close()
+	defer context.AfterFunc(ctx, func() { listener.Close() })()
+	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
+	for {
+		viewer, err := listener.Accept()
+		if ctx.Err() != nil && err != nil {
+			return nil
+		}
+		if err == nil {
+			r := relay{address: b.address, viewer: viewer, follow: func(at backends.Point) { b.follow(ctx, at) }}
+			err = r.run(ctx, handle)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// follow moves our own pointer with the person's. A server paints a pointer that someone else has
+// moved into the picture, over the very thing that is being clicked.
+func (b *Backend) follow(ctx context.Context, to backends.Point) {
+	if s, err := b.session(ctx); err == nil {
+		_ = s.write(pointer(to, 0)) // The next reading of the screen reports a lost connection.
+	}
 }

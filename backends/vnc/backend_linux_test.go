@@ -73,10 +73,9 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 			rig.Check(t, b.Send(ctx, in))
 		}
 		rig.Eventually(t, "the text to be copied back", func() bool {
-			copied, err := b.Copied(
-				ctx,
-				func() error { return b.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"}) },
-			)
+			copied, err := b.Copied(ctx, func() error {
+				return b.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"})
+			})
 			rig.Check(t, err)
 			return copied == string(text)
 		})
@@ -122,8 +121,8 @@ func TestARealViewerIsRecorded(t *testing.T) {
 			got = append(got, fmt.Sprint(e.Kind, e.At, e.DY, " ", e.Chord, " ", e.Text, " ", e.Held))
 		})
 	}()
-	person := server.Viewer(viewers.Addr().String())
-	person.Xdotool("mousemove", "50", "60", "click", "1", "click", "6", "key", "A", "ctrl+s")
+	viewerInput := server.Viewer(viewers.Addr().String())
+	viewerInput.Xdotool("mousemove", "50", "60", "click", "1", "click", "6", "key", "A", "ctrl+s")
 	rig.Eventually(t, "the events", func() bool { mu.Lock(); defer mu.Unlock(); return len(got) == 6 })
 	stop()
 	rig.Check(t, <-done)

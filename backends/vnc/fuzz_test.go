@@ -29,8 +29,8 @@ func FuzzViewer(f *testing.F) {
 	f.Add(message([]byte{setEncodings, 0, 0, 1}, int32(encodingRaw), []byte{fenceMessage}, [7]byte{}, []byte{1, 9}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		rest := data
-		viewer := new(person)
-		_ = readViewer(playback{data: bytes.NewReader(data)}, func(m said) {
+		viewer := new(viewerInput)
+		_ = readViewer(playback{data: bytes.NewReader(data)}, func(m viewerMessage) {
 			viewer.events(m)
 			if m.data[0] == setEncodings { // Some are taken out.
 				rest = rest[4+4*(int(rest[2])<<8|int(rest[3])):]

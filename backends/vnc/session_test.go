@@ -25,8 +25,8 @@ func FuzzServer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ours, theirs := net.Pipe()
 		defer ours.Close()
-		go io.Copy(io.Discard, theirs) //nolint:errcheck // It ends when the pipe closes.
-		s := &session{conn: ours, in: &wire{Reader: bytes.NewReader(data)}, notify: func(bool) {}}
+		go func() { _, _ = io.Copy(io.Discard, theirs) }() // It ends when the pipe closes.
+		s := &session{conn: ours, in: &decoder{Reader: bytes.NewReader(data)}, notify: func(bool) {}}
 		for err := s.begin("password"); err == nil; err = s.receive() {
 		}
 		if s.size.X*s.size.Y > largestScreen {

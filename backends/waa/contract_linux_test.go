@@ -57,10 +57,9 @@ func TestTheContractOnTheArenasTree(t *testing.T) {
 	rig.Eventually(t, "a password field", func() bool {
 		s, err := signIn.Snapshot(t.Context(), backends.Showing)
 		return err == nil &&
-			slices.ContainsFunc(
-				s.Nodes,
-				func(n backends.Node) bool { return n.Name == "Password" && n.Is(backends.Secret) },
-			)
+			slices.ContainsFunc(s.Nodes, func(n backends.Node) bool {
+				return n.Name == "Password" && n.Is(backends.Secret)
+			})
 	})
 }
 
@@ -82,10 +81,9 @@ func TestTheContractOnAnArenaWithoutATree(t *testing.T) {
 	text := `"); import os; os._exit(1) # ''' \n {0} <Zoë>`
 	rig.Check(t, s.Send(ctx, backends.Text(text)))
 	rig.Check(t, s.Send(ctx, backends.Chord{Mods: backends.Primary, Key: "a"}))
-	copied, err := s.Backend.(pixel.Clipboard).Copied(
-		ctx,
-		func() error { return s.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"}) },
-	)
+	copied, err := s.Backend.(pixel.Clipboard).Copied(ctx, func() error {
+		return s.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"})
+	})
 	if copied != text {
 		t.Errorf("the editor holds %q: %v", copied, err)
 	}

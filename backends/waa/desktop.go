@@ -17,8 +17,8 @@ type desktop struct {
 	backends.Treeless
 	*Guest
 	readings[*image.RGBA]
-	title   string
-	pointed bool
+	title        string
+	showsPointer bool
 	// latest gives the size of the screen.
 	latest atomic.Pointer[image.RGBA]
 }
@@ -27,29 +27,26 @@ const desktopID = 1
 
 func newDesktop(g *Guest, title string) *desktop {
 	d := &desktop{Guest: g, title: cmp.Or(title, "Desktop")}
-	d.readings = newReadings(
-		g,
-		d.look,
-		func(a, b *image.RGBA) bool { return a.Rect == b.Rect && bytes.Equal(a.Pix, b.Pix) },
-	)
+	same := func(a, b *image.RGBA) bool { return a.Rect == b.Rect && bytes.Equal(a.Pix, b.Pix) }
+	d.readings = newReadings(g, d.read, same)
 	return d
 }
 
-// grab prints a screenshot that lacks the pointer. It costs a start of Python.
-const grab = "import base64, io; from PIL import ImageGrab; b = io.BytesIO(); " +
+// screenshotScript prints a screenshot that lacks the pointer. It costs a start of Python.
+const screenshotScript = "import base64, io; from PIL import ImageGrab; b = io.BytesIO(); " +
 	"ImageGrab.grab().save(b, 'PNG', compress_level=1); print(base64.b64encode(b.getvalue()).decode())"
 
-// look reads the screen without the pointer, which would cover the very thing that was clicked. A guest
+// read reads the screen without the pointer, which would cover the very thing that was clicked. A guest
 // whose Python cannot do that at the first try is read with the pointer.
-func (d *desktop) look(ctx context.Context) (screen *image.RGBA, err error) {
-	if !d.pointed {
+func (d *desktop) read(ctx context.Context) (screen *image.RGBA, err error) {
+	if !d.showsPointer {
 		var text string
-		if text, err = d.Execute(ctx, "python", "-c", grab); err == nil {
-			screen, err = picture(base64.StdEncoding.DecodeString(text))
+		if text, err = d.Execute(ctx, "python", "-c", screenshotScript); err == nil {
+			screen, err = decodePNG(base64.StdEncoding.DecodeString(text))
 		}
-		d.pointed = err != nil && d.latest.Load() == nil
+		d.showsPointer = err != nil && d.latest.Load() == nil
 	}
-	if d.pointed {
+	if d.showsPointer {
 		screen, err = d.Screenshot(ctx)
 	}
 	if err == nil {
@@ -119,7 +116,7 @@ func (d *desktop) Desk(ctx context.Context, at backends.Point) (desk backends.De
 }
 
 func (d *desktop) Send(ctx context.Context, in backends.Input) error {
-	defer d.stir()
+	defer d.invalidate()
 	return d.Guest.Send(ctx, in)
 }
 
@@ -129,12 +126,12 @@ func (d *desktop) Record(ctx context.Context, handle func(backends.Event)) error
 
 // Copied calls copy, which makes the application copy some text, and waits for that text.
 func (d *desktop) Copied(ctx context.Context, copy func() error) (string, error) {
-	_, failure := d.python(ctx, order{Do: "clear"})
+	_, failure := d.python(ctx, scriptCall{Do: "clear"})
 	if err := cmp.Or(copy(), failure); err != nil {
 		return "", err
 	}
 	for {
-		a, err := d.python(ctx, order{Do: "clipboard"})
+		a, err := d.python(ctx, scriptCall{Do: "clipboard"})
 		if err != nil || a.Text != "" {
 			return strings.ReplaceAll(a.Text, "\r\n", "\n"), err
 		}

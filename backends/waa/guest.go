@@ -4,15 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/gesture"
 )
 
 // TokenVariable names the environment variable that holds the token of Reprise's own server.
@@ -21,9 +26,10 @@ const TokenVariable = "REPRISE_GUEST_TOKEN"
 const (
 	// maxReply is several times a 4K screenshot, or the tree of a crowded desktop.
 	maxReply = 64 << 20
-	// probeLimit is how long a guest has to say what it is, and replyLimit to answer anything else.
-	// A command may run for two minutes.
-	probeLimit, replyLimit = 10 * time.Second, 150 * time.Second
+	// probeLimit is how long a guest has to say what it is.
+	probeLimit = 10 * time.Second
+	// replyLimit is how long it has to answer anything else. A command may run for two minutes.
+	replyLimit = 150 * time.Second
 )
 
 // Guest is the server in a virtual machine.
@@ -155,6 +161,121 @@ func (g *Guest) get(ctx context.Context, route string) ([]byte, error) {
 	return g.exchange(ctx, http.MethodGet, route, nil)
 }
 
+// python runs one of the script's functions in Windows Agent Arena's server.
+func (g *Guest) python(ctx context.Context, o scriptCall) (scriptResult, error) {
+	argument, err := json.Marshal(o)
+	if err != nil {
+		return scriptResult{}, err
+	}
+	source := script + `main("` + base64.StdEncoding.EncodeToString(argument) + `")`
+	_, err = post(ctx, g, "/execute_windows", map[string]string{"command": source})
+	if raised, ok := errors.AsType[*refusal](err); ok {
+		if text, ours := strings.CutPrefix(raised.message, "reprise:"); ours {
+			return decode[scriptResult]([]byte(text), nil)
+		}
+	}
+	return scriptResult{}, err
+}
+
+// touched is when a person last pressed a key or a button. It is zero in a guest without pynput.
+func (g *Guest) touched(ctx context.Context) (time.Time, error) {
+	a, err := g.python(ctx, scriptCall{Do: "idle"})
+	if a.Idle == nil {
+		return time.Time{}, err
+	}
+	return time.Now().Add(-seconds(*a.Idle)), nil
+}
+
+// listen passes on all that a person does on the guest's desktop. No click is held.
+func (g *Guest) listen(ctx context.Context, handle func(backends.Event)) error {
+	a, err := g.python(ctx, scriptCall{Do: "start"})
+	if err != nil {
+		return fmt.Errorf("recording needs the Python package pynput in the guest: %w", err)
+	}
+	var c clock
+	c.events(a.eventBatch)
+	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
+	for last := false; !last; {
+		last = pause(ctx, pollEvery) != nil
+		if last {
+			time.Sleep(5 * pollEvery) // The guest's listeners hear of input late.
+		}
+		if a, err = g.python(context.WithoutCancel(ctx), scriptCall{Do: "poll", Last: last}); err != nil {
+			return err
+		}
+		for _, e := range c.events(a.eventBatch) {
+			handle(e)
+		}
+	}
+	return nil
+}
+
+// Open gives the guest's backend, which closes the guest with itself. One of kind Pixels has the whole
+// desktop as one window with this title.
+func (g *Guest) Open(ctx context.Context, title string) (backends.Backend, error) {
+	if g.own {
+		return &relay{g}, nil
+	}
+	if g.view != pixelView {
+		t := newTree(g)
+		err := t.try(ctx)
+		if err == nil {
+			g.view = treeView
+			return t, nil
+		}
+		if g.view == treeView || ctx.Err() != nil {
+			return nil, errors.Join(err, g.Close())
+		}
+	}
+	g.view = pixelView
+	return newDesktop(g, title), nil
+}
+
+// URL is the guest's address, with the view that Open chose.
+func (g *Guest) URL() string {
+	if g.view == "" || g.own {
+		return g.origin
+	}
+	return g.origin + "?view=" + string(g.view)
+}
+
+// Screenshot takes a picture of the whole screen. Windows Agent Arena's server draws the pointer in.
+func (g *Guest) Screenshot(ctx context.Context) (*image.RGBA, error) {
+	return decodePNG(g.get(ctx, "/screenshot"))
+}
+
+// Send delivers input to whichever application is there. Ask backends.MaybeSent about an error.
+func (g *Guest) Send(ctx context.Context, in backends.Input) error {
+	return deliver(ctx, in, func(wire *input) (err error) {
+		if g.own {
+			_, err = g.call(ctx, "drive", request{Input: wire})
+		} else {
+			_, err = g.python(ctx, scriptCall{Do: "send", Input: wire})
+		}
+		return err
+	})
+}
+
+// Execute runs a program in the guest and returns what it printed. The program must succeed.
+func (g *Guest) Execute(ctx context.Context, args ...string) (string, error) {
+	result, err := decode[executed](post(ctx, g, "/execute", command{args}))
+	if err == nil && result.Code != 0 {
+		err = fmt.Errorf("%s ended with %d in the guest: %.300s", args[0], result.Code, result.Error)
+	}
+	return result.Output, err
+}
+
+// Launch starts a program in the guest.
+func (g *Guest) Launch(ctx context.Context, args ...string) error {
+	_, err := post(ctx, g, "/setup/launch", command{args})
+	return err
+}
+
+func (g *Guest) call(ctx context.Context, method string, req request) (reply, error) {
+	r, err := decode[reply](post(ctx, g, "/backend/"+method, req))
+	return r, cmp.Or(err, r.Fault.err())
+}
+
 func post[T any](ctx context.Context, g *Guest, route string, body T) ([]byte, error) {
 	data, err := json.Marshal(body)
 	if err != nil {
@@ -172,4 +293,16 @@ func decode[T any](data []byte, failure error) (v T, err error) {
 		return v, fmt.Errorf("the guest's reply is not the JSON expected: %w", err)
 	}
 	return v, nil
+}
+
+// deliver sends input once. Whatever goes wrong after a connection is made may have come after the input.
+func deliver(ctx context.Context, in backends.Input, send func(*input) error) error {
+	if err := errors.Join(gesture.Check(in), ctx.Err()); err != nil {
+		return backends.Unsent(err)
+	}
+	err := send(newInput(in))
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+		return backends.Unsent(err)
+	}
+	return err
 }

@@ -56,11 +56,8 @@ func TestInputOfUnknownFateIsSentOnce(t *testing.T) {
 			var sent atomic.Int32
 			server := serve(t, probe, func(w http.ResponseWriter, r *http.Request) { sent.Add(1); fail(w, r) })
 			g := dial(t, server.URL)
-			if err := g.Send(
-				t.Context(),
-				backends.Click{},
-			); err == nil || !backends.MaybeSent(err) ||
-				sent.Load() != 1 {
+			err := g.Send(t.Context(), backends.Click{})
+			if err == nil || !backends.MaybeSent(err) || sent.Load() != 1 {
 				t.Errorf("%s: sent %d times: %v", name, sent.Load(), err)
 			}
 			if err := g.Send(t.Context(), backends.Text("a\x1b")); backends.MaybeSent(err) {
@@ -127,12 +124,8 @@ func TestOurOwnServerWantsItsTokenOnEveryRoute(t *testing.T) {
 	server := httptest.NewServer(handler)
 	defer server.Close()
 	for _, wrong := range []string{"", token + "x"} {
-		if _, err := waa.Dial(
-			t.Context(),
-			server.URL,
-			wrong,
-		); err == nil ||
-			!strings.Contains(err.Error(), waa.TokenVariable) {
+		_, err := waa.Dial(t.Context(), server.URL, wrong)
+		if err == nil || !strings.Contains(err.Error(), waa.TokenVariable) {
 			t.Errorf("the token %q: %v", wrong, err)
 		}
 	}

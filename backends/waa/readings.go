@@ -2,9 +2,13 @@ package waa
 
 import (
 	"context"
+	"time"
 
 	"github.com/reprise/reprise/backends/internal/watch"
 )
+
+// pollEvery is the pause between two questions to a guest that announces nothing.
+const pollEvery = 30 * time.Millisecond
 
 // readings counts the changes between readings of Windows Agent Arena's guest. A reading outlives a
 // caller that gives up: the guest goes on with it regardless, and a second one would slow both.
@@ -17,7 +21,7 @@ func newReadings[T any](g *Guest, read func(context.Context) (T, error), same fu
 	return readings[T]{watch.New(read, same), g.life}
 }
 
-func (r readings[T]) stir() { r.watcher.Stir() }
+func (r readings[T]) invalidate() { r.watcher.Invalidate() }
 
 func (r readings[T]) current(ctx context.Context) (reading T, serial uint64, err error) {
 	type result struct {
@@ -54,4 +58,12 @@ func (r readings[T]) Wait(ctx context.Context, after uint64) error {
 			return err
 		}
 	}
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }

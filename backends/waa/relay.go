@@ -15,11 +15,6 @@ import (
 // relay is the backend for Reprise's own server.
 type relay struct{ *Guest }
 
-func (g *Guest) call(ctx context.Context, method string, req request) (reply, error) {
-	r, err := decode[reply](post(ctx, g, "/backend/"+method, req))
-	return r, cmp.Or(err, r.Fault.err())
-}
-
 func (b *relay) Kind() backends.Kind { return backends.Tree }
 
 func (b *relay) Windows(ctx context.Context) ([]backends.Window, error) {
@@ -39,10 +34,10 @@ func (b *relay) Activate(ctx context.Context, w backends.WindowID) error {
 
 func (b *relay) Snapshot(ctx context.Context, scope backends.Scope) (*backends.Snapshot, error) {
 	r, err := b.call(ctx, "snapshot", request{Scope: scope})
-	if err == nil {
-		err = sound(r.Snapshot)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := validateSnapshot(r.Snapshot); err != nil {
 		return nil, err
 	}
 	return r.Snapshot, nil
@@ -51,8 +46,8 @@ func (b *relay) Snapshot(ctx context.Context, scope backends.Scope) (*backends.S
 // maxDepth is well above the nesting of any application. Much of the matching walks up from each element.
 const maxDepth = 512
 
-// sound checks that a snapshot from outside is a tree of bounded depth, in windows that it lists.
-func sound(s *backends.Snapshot) error {
+// validateSnapshot checks that a snapshot from outside is a tree of bounded depth, in windows that it lists.
+func validateSnapshot(s *backends.Snapshot) error {
 	if s == nil {
 		return errors.New("the guest gave no snapshot")
 	}
@@ -96,7 +91,7 @@ func (b *relay) Capture(ctx context.Context, area backends.Rect) (*backends.Fram
 	if err == nil && r.Area.Empty() {
 		err = errors.New("the guest's picture shows no area")
 	}
-	image, err := picture(r.PNG, err)
+	image, err := decodePNG(r.PNG, err)
 	if err != nil {
 		return nil, err
 	}
@@ -111,12 +106,8 @@ func (b *relay) Serial(ctx context.Context) (uint64, error) {
 // Wait asks again when nothing has changed for as long as one request may take.
 func (b *relay) Wait(ctx context.Context, after uint64) error {
 	for {
-		if _, err := b.call(
-			ctx,
-			"wait",
-			request{After: after},
-		); ctx.Err() != nil ||
-			!errors.Is(err, context.DeadlineExceeded) {
+		_, err := b.call(ctx, "wait", request{After: after})
+		if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) {
 			return err
 		}
 	}
@@ -137,10 +128,10 @@ func (b *relay) Send(ctx context.Context, in backends.Input) error {
 	})
 }
 
-// windDown is how long a recording that has been told to end may take to deliver what is queued.
-const windDown = 30 * time.Second
+// stopLimit is how long a recording that has been told to end may take to deliver what is queued.
+const stopLimit = 30 * time.Second
 
-// Record reads a stream of news, a line each. The guest holds a click until it is told to release it.
+// Record reads a stream of batches of events, a line each. The guest holds a click until it is told to release it.
 func (b *relay) Record(ctx context.Context, handle func(backends.Event)) error {
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
@@ -150,13 +141,13 @@ func (b *relay) Record(ctx context.Context, handle func(backends.Event)) error {
 	}
 	defer stream.Close()
 	defer context.AfterFunc(ctx, func() {
-		time.AfterFunc(windDown, abandon)
+		time.AfterFunc(stopLimit, abandon)
 		_, _ = b.call(work, "stop", request{}) // If it fails, the stream does too.
 	})()
 	lines := bufio.NewScanner(stream)
 	c := clock{}
 	for lines.Buffer(nil, maxReply); lines.Scan(); {
-		n, err := decode[news](lines.Bytes(), nil)
+		n, err := decode[eventBatch](lines.Bytes(), nil)
 		if err != nil || n.Ended {
 			return cmp.Or(err, n.Fault.err())
 		}
@@ -171,3 +162,6 @@ func (b *relay) Record(ctx context.Context, handle func(backends.Event)) error {
 	}
 	return errors.Join(errors.New("the connection to the guest was lost, and perhaps input with it"), lines.Err())
 }
+
+// Quirks are GTK's, since Reprise's own server may serve a Linux desktop.
+func (*relay) Quirks() backends.Quirks { return backends.GTKQuirks() }

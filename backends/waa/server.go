@@ -10,13 +10,11 @@ import (
 	"image/png"
 	"io"
 	"net/http"
-	"os/exec"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/environ"
 )
 
 const (
@@ -42,10 +40,9 @@ func NewServer(b backends.Backend, token string) (*Server, error) {
 		return nil, fmt.Errorf("the guest's server needs a token of at least %d characters", minToken)
 	}
 	s := &Server{backend: b, token: token}
-	s.routes.HandleFunc(
-		"GET /probe",
-		func(w http.ResponseWriter, _ *http.Request) { respond(w, probe{serverName}, nil) },
-	)
+	s.routes.HandleFunc("GET /probe", func(w http.ResponseWriter, _ *http.Request) {
+		respond(w, probe{serverName}, nil)
+	})
 	s.routes.HandleFunc("GET /screenshot", s.screenshot)
 	s.routes.HandleFunc("POST /execute", route(execute))
 	s.routes.HandleFunc("POST /setup/launch", route(launch))
@@ -107,15 +104,98 @@ func (s *Server) capture(ctx context.Context, area backends.Rect) ([]byte, backe
 	return data.Bytes(), frame.Area, err
 }
 
-// program prepares a command, which is not shown the token.
-func (c command) program(ctx context.Context) (*exec.Cmd, error) {
-	if len(c.Args) == 0 {
-		return nil, errors.New("the request names no program")
+// call does one of a relay's calls on the guest's own backend.
+func (s *Server) call(ctx context.Context, method string, req request) (r reply, err error) {
+	switch b := s.backend; method {
+	case "windows":
+		r.Windows, err = b.Windows(ctx)
+	case "attach":
+		err = b.Attach(ctx, req.Window)
+	case "activate":
+		err = b.Activate(ctx, req.Window)
+	case "snapshot":
+		r.Snapshot, err = b.Snapshot(ctx, req.Scope)
+	case "read":
+		r.Node, err = b.Read(ctx, req.Ref)
+	case "focused":
+		r.Node, err = b.Focused(ctx)
+	case "column":
+		r.Cells, err = b.Column(ctx, req.Ref, req.Index)
+	case "reveal":
+		err = b.Reveal(ctx, req.Ref, req.Index)
+	case "capture":
+		r.PNG, r.Area, err = s.capture(ctx, req.Area)
+	case "serial":
+		r.Serial, err = b.Serial(ctx)
+	case "wait":
+		err = b.Wait(ctx, req.After)
+	case "desk":
+		r.Desk, err = b.Desk(ctx, req.At)
+		r.Now = time.Now()
+	case "send":
+		err = s.send(ctx, req.Input)
+	case "drive":
+		if err = backends.Unsent(s.pinFront(ctx)); err == nil {
+			err = s.send(ctx, req.Input)
+		}
+	case "release", "stop":
+		err = s.recording.Load().control(method)
+	default:
+		err = fmt.Errorf("the guest's server has no method %q", method)
 	}
-	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Env = environ.For("")
-	cmd.WaitDelay = time.Second
-	return cmd, nil
+	return r, err
+}
+
+func (s *Server) send(ctx context.Context, wire *input) error {
+	in, err := wire.plain()
+	if err != nil {
+		return err
+	}
+	return s.backend.Send(ctx, in)
+}
+
+// pinFront pins the application that has the keyboard, since a backend sends nothing without one.
+func (s *Server) pinFront(ctx context.Context) error {
+	desk, err := s.backend.Desk(ctx, backends.Point{})
+	if err == nil && desk.Front.Ours {
+		return nil
+	}
+	windows, err := s.backend.Windows(ctx)
+	if desk.Front.ID == 0 && len(windows) > 0 {
+		desk.Front = windows[len(windows)-1]
+	}
+	if err != nil {
+		return err
+	}
+	return s.backend.Attach(ctx, desk.Front.ID)
+}
+
+func (s *Server) record(w http.ResponseWriter, r *http.Request) {
+	ctx, stop := context.WithCancel(r.Context())
+	defer stop()
+	current := &recording{stop, make(chan struct{}, 1)}
+	if !s.recording.CompareAndSwap(nil, current) {
+		http.Error(w, "another recording is under way", http.StatusConflict)
+		return
+	}
+	defer s.recording.Store(nil)
+	start := time.Now()
+	tell := func(n eventBatch) {
+		n.Now = time.Since(start).Seconds()
+		if errors.Join(json.NewEncoder(w).Encode(n), http.NewResponseController(w).Flush()) != nil {
+			stop()
+		}
+	}
+	err := s.backend.Record(ctx, func(e backends.Event) {
+		tell(eventBatch{Events: []event{newEvent(e, start)}})
+		if e.Held {
+			select {
+			case <-current.release:
+			case <-r.Context().Done():
+			}
+		}
+	})
+	tell(eventBatch{Ended: true, Fault: newFault(err)})
 }
 
 func execute(r *http.Request, c command) (executed, error) {
@@ -128,7 +208,8 @@ func execute(r *http.Request, c command) (executed, error) {
 	var stdout, stderr strings.Builder
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err = cmd.Run()
+	if cmd.ProcessState == nil { // It did not start. A program that fails has its exit code.
 		return executed{}, err
 	}
 	return executed{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}, nil
@@ -136,11 +217,33 @@ func execute(r *http.Request, c command) (executed, error) {
 
 func launch(_ *http.Request, c command) (struct{}, error) {
 	cmd, err := c.program(context.Background())
-	if err == nil {
-		err = cmd.Start()
+	if err != nil {
+		return struct{}{}, err
 	}
-	if err == nil {
-		go func() { _ = cmd.Wait() }() // How an application ends is no concern of the server's.
+	if err := cmd.Start(); err != nil {
+		return struct{}{}, err
 	}
-	return struct{}{}, err
+	go func() { _ = cmd.Wait() }() // How an application ends is no concern of the server's.
+	return struct{}{}, nil
+}
+
+// recording is the one under way.
+type recording struct {
+	stop    context.CancelFunc
+	release chan struct{}
+}
+
+func (r *recording) control(how string) error {
+	switch {
+	case r == nil:
+		return errors.New("nothing is being recorded")
+	case how == "stop":
+		r.stop()
+		return nil
+	}
+	select {
+	case r.release <- struct{}{}:
+	default:
+	}
+	return nil
 }

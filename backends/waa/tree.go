@@ -2,6 +2,7 @@ package waa
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,6 +12,15 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/windows/pywinauto"
 )
+
+const (
+	// maxTurns bounds the scrolling to one row, and scrollTime is how long a list takes to glide.
+	maxTurns   = 20
+	scrollTime = 200 * time.Millisecond
+)
+
+// maxLayouts is more changes to the windows than come between an event and its delivery.
+const maxLayouts = 32
 
 // tree is Windows Agent Arena's guest by its elements. Each reading is of the whole desktop.
 type tree struct {
@@ -31,7 +41,7 @@ type layout struct {
 
 func newTree(g *Guest) *tree {
 	t := &tree{Guest: g}
-	t.readings = newReadings(g, t.look, func(a, b *pywinauto.Reading) bool {
+	t.readings = newReadings(g, t.read, func(a, b *pywinauto.Reading) bool {
 		return slices.Equal(a.Windows, b.Windows) && (a.Snapshot == nil) == (b.Snapshot == nil) &&
 			(a.Snapshot == nil || slices.Equal(a.Snapshot.Nodes, b.Snapshot.Nodes))
 	})
@@ -55,15 +65,15 @@ func (t *tree) try(ctx context.Context) error {
 	return err
 }
 
-func (t *tree) look(ctx context.Context) (*pywinauto.Reading, error) {
+func (t *tree) read(ctx context.Context) (*pywinauto.Reading, error) {
 	dump, err := decode[struct{ AT string }](t.get(ctx, "/accessibility?backend=uia"))
 	if err != nil {
 		return nil, err
 	}
-	var asked answer
+	var asked scriptResult
 	pinned := backends.WindowID(t.pinned.Load())
 	if pinned != 0 {
-		if asked, err = t.python(ctx, order{Do: "hints"}); err != nil {
+		if asked, err = t.python(ctx, scriptCall{Do: "hints"}); err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +106,7 @@ func (t *tree) Windows(ctx context.Context) ([]backends.Window, error) {
 
 func (t *tree) Attach(ctx context.Context, w backends.WindowID) error {
 	t.pinned.Store(uint64(w))
-	t.stir()
+	t.invalidate()
 	_, _, err := t.application(ctx)
 	return err
 }
@@ -159,4 +169,100 @@ func (t *tree) Desk(ctx context.Context, at backends.Point) (backends.Desk, erro
 	}
 	touched, err := t.touched(ctx)
 	return backends.Desk{Front: r.Front, Top: r.Top(at), Touched: touched}, err
+}
+
+func (t *tree) Send(ctx context.Context, in backends.Input) error {
+	defer t.invalidate()
+	return t.Guest.Send(ctx, in)
+}
+
+// Activate names the window by its title, which is all that the server takes.
+func (t *tree) Activate(ctx context.Context, id backends.WindowID) error {
+	for asked := false; ; asked = true {
+		r, _, err := t.application(ctx)
+		if err != nil || r.Front.ID == id {
+			return err
+		}
+		w, open := r.Snapshot.Window(id)
+		switch {
+		case !open:
+			err = backends.ErrGone
+		case asked:
+			err = pause(ctx, pollEvery)
+		default:
+			_, err = post(ctx, t.Guest, "/setup/activate_window", struct {
+				Title  string `json:"window_name"`
+				Strict bool   `json:"strict"`
+			}{w.Title, true})
+		}
+		t.invalidate()
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Reveal turns the wheel over a list, since the server scrolls nothing itself.
+func (t *tree) Reveal(ctx context.Context, table backends.Ref, row int) error {
+	for range maxTurns {
+		r, _, err := t.application(ctx)
+		if err != nil {
+			return err
+		}
+		turn, err := r.Toward(table, row)
+		if err != nil || turn.DY == 0 {
+			return err
+		}
+		if r.Top(turn.At).ID != r.Snapshot.Nodes[r.Snapshot.Find(table)].Window {
+			return errors.New("another window covers the list")
+		}
+		if err := errors.Join(t.Send(ctx, turn), pause(ctx, scrollTime)); err != nil {
+			return err
+		}
+	}
+	return errors.New("the list does not scroll to the row")
+}
+
+func (t *tree) remember(r *pywinauto.Reading) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	n := len(t.layouts)
+	if n > 0 && t.layouts[n-1].Front == r.Front && slices.Equal(t.layouts[n-1].Windows, r.Windows) {
+		return
+	}
+	latest := layout{since: time.Now(), Reading: pywinauto.Reading{Windows: r.Windows, Front: r.Front}}
+	t.layouts = append(t.layouts[max(n-maxLayouts, 0):], latest)
+}
+
+func (t *tree) layoutAt(moment time.Time) layout {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, l := range slices.Backward(t.layouts) {
+		if l.since.Before(moment) {
+			return l
+		}
+	}
+	return t.layouts[0]
+}
+
+// Record leaves out what went to other applications.
+func (t *tree) Record(ctx context.Context, handle func(backends.Event)) error {
+	// Keys that follow a click go where it went, although no reading may have shown that yet.
+	var click time.Time
+	var ours bool
+	return t.listen(ctx, func(e backends.Event) {
+		t.invalidate()
+		switch l := t.layoutAt(e.Time); {
+		case e.Kind == backends.ButtonDown:
+			click = e.Time
+			ours = l.Top(e.At).Ours
+		case e.Kind == backends.Wheel && !l.Top(e.At).Ours:
+			return
+		case e.Kind == backends.KeyDown && l.since.After(click):
+			ours = l.Front.Ours || l.Front.ID == 0
+		}
+		if ours || e.Kind == backends.Listening || e.Kind == backends.Wheel {
+			handle(e)
+		}
+	})
 }

@@ -1,10 +1,13 @@
 package waa
 
 import (
+	"context"
 	"errors"
+	"os/exec"
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/environ"
 )
 
 // serverName is how Reprise's own server answers a probe.
@@ -17,6 +20,17 @@ type probe struct {
 // command and executed are the request and the reply of /execute.
 type command struct {
 	Args []string `json:"command"`
+}
+
+// program prepares a command, which is not shown the token.
+func (c command) program(ctx context.Context) (*exec.Cmd, error) {
+	if len(c.Args) == 0 {
+		return nil, errors.New("the request names no program")
+	}
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Env = environ.For("")
+	cmd.WaitDelay = time.Second
+	return cmd, nil
 }
 
 type executed struct {
@@ -105,11 +119,11 @@ func newFault(err error) *fault {
 		return nil
 	}
 	return &fault{
-		err.Error(),
-		errors.Is(err, backends.ErrGone),
-		errors.Is(err, backends.ErrClosed),
-		errors.Is(err, backends.ErrNoTree),
-		!backends.MaybeSent(err),
+		Message: err.Error(),
+		Gone:    errors.Is(err, backends.ErrGone),
+		Closed:  errors.Is(err, backends.ErrClosed),
+		NoTree:  errors.Is(err, backends.ErrNoTree),
+		Unsent:  !backends.MaybeSent(err),
 	}
 }
 
@@ -145,11 +159,11 @@ type event struct {
 	Held   bool
 }
 
-// news is what a recording has to tell at one moment of the guest's clock.
-type news struct {
+// eventBatch is a recording's new events at one moment of the guest's clock.
+type eventBatch struct {
 	Now    float64
 	Events []event
-	// Ended is set on the last news from Reprise's own server, with the reason in Fault.
+	// Ended is set on the last batch from Reprise's own server, with the reason in Fault.
 	Ended bool
 	Fault *fault
 }
@@ -159,8 +173,8 @@ type clock struct{ zero, latest time.Time }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-// events returns the events of news that has just come.
-func (c *clock) events(n news) (events []backends.Event) {
+// events returns the events of a batch that has just come.
+func (c *clock) events(n eventBatch) (events []backends.Event) {
 	if zero := time.Now().Add(-seconds(n.Now)); c.zero.IsZero() || zero.Before(c.zero) {
 		c.zero = zero
 	}
@@ -174,4 +188,12 @@ func (c *clock) events(n news) (events []backends.Event) {
 		})
 	}
 	return events
+}
+
+// newEvent gives an event its time in seconds since the start of the recording.
+func newEvent(e backends.Event, start time.Time) event {
+	return event{
+		Kind: e.Kind, Time: e.Time.Sub(start).Seconds(), At: e.At, Button: e.Button, DX: e.DX, DY: e.DY,
+		Mods: e.Chord.Mods, Key: e.Chord.Key, Text: e.Text, Field: e.Field, Held: e.Held,
+	}
 }

@@ -1,14 +1,12 @@
 package windows
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/backends/windows/internal/input"
 	"github.com/reprise/reprise/backends/windows/internal/win32"
 )
 
@@ -20,32 +18,6 @@ type application struct {
 	unhook  func()
 	// touched is when a person last used the mouse or keyboard.
 	touched atomic.Pointer[time.Time]
-}
-
-var errUnpinned = errors.New("no application is attached")
-
-// Attach pins the process that owns a window. It refuses one that would not get our input.
-func (s *Screen) Attach(ctx context.Context, id backends.WindowID) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	pid := win32.Window(id).PID()
-	if pid == 0 {
-		return backends.ErrGone
-	}
-	app := &application{pid: pid, name: win32.Program(pid)}
-	var err error
-	if app.process, err = win32.OpenProcess(pid); err != nil {
-		return fmt.Errorf("open the application's process, which may be another user's: %w", err)
-	}
-	if err = reachable(app.process); err == nil {
-		app.unhook, err = win32.Listen(s.hooks(app))
-	}
-	if err != nil {
-		return errors.Join(err, app.process.Close())
-	}
-	defer s.stir()
-	return s.app.Swap(app).close()
 }
 
 // reachable compares integrity levels, since Windows drops input to a higher one and reports success.
@@ -60,49 +32,6 @@ func reachable(p win32.Process) error {
 		)
 	}
 	return nil
-}
-
-// hooks notice a person, and the application's accessibility events.
-func (s *Screen) hooks(app *application) win32.Hooks {
-	touch := func() {
-		now := time.Now()
-		app.touched.Store(&now)
-	}
-	last := win32.Pointer()
-	return win32.Hooks{
-		Mouse: func(message uint32, e *win32.MSLLHOOKSTRUCT) bool {
-			// Windows repeats the pointer's position when a window appears under it.
-			at, aim := e.Pt.Point(), s.hand.aim.Load()
-			still := message == win32.WM_MOUSEMOVE && (at == last || aim != nil && at == *aim)
-			last = at
-			if e.DwExtraInfo != s.hand.mark && !still {
-				touch()
-			}
-			return false
-		},
-		Key: func(message uint32, e *win32.KBDLLHOOKSTRUCT) bool {
-			if (&input.Raw{Message: message}).KeyDown() && e.DwExtraInfo != s.hand.mark {
-				touch()
-			}
-			return false
-		},
-		Changed: func() { s.stir() },
-		PID:     app.pid,
-	}
-}
-
-// pinned returns the application, if it is still running.
-func (s *Screen) pinned(ctx context.Context) (*application, error) {
-	app := s.app.Load()
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case app == nil:
-		return nil, errUnpinned
-	case app.process.Exited():
-		return nil, backends.ErrClosed
-	}
-	return app, nil
 }
 
 // maxOwners ends a chain of owners, which changes while it is followed.
@@ -124,4 +53,49 @@ func (a *application) close() error {
 	}
 	a.unhook()
 	return a.process.Close()
+}
+
+// describe reports false for a window that does not show or takes no input. A minimised window has no
+// bounds, and is listed so that it can be pinned and brought back.
+func (a *application) describe(w win32.Window) (backends.Window, bool) {
+	if !w.Showing() {
+		return backends.Window{}, false
+	}
+	traits, pid := w.Traits(), w.PID()
+	d := backends.Window{
+		ID:     backends.WindowID(w),
+		Kind:   traits.Kind(),
+		Title:  w.Title(),
+		PID:    int(pid),
+		Bounds: w.Bounds(),
+		Ours:   a.has(w),
+	}
+	if d.Kind == "" || d.Bounds.Empty() {
+		return backends.Window{}, false
+	}
+	if traits.Style&win32.WS_MINIMIZE != 0 {
+		d.Bounds = backends.Rect{}
+	}
+	if a != nil && pid == a.pid {
+		d.App = a.name
+	} else {
+		d.App = win32.Program(pid)
+	}
+	return d, true
+}
+
+func (a *application) list(wanted func(win32.Window) bool) ([]backends.Window, error) {
+	all, err := win32.TopLevel()
+	if err != nil {
+		return nil, fmt.Errorf("list the windows: %w", err)
+	}
+	var found []backends.Window
+	for _, w := range all {
+		if w.Showing() && wanted(w) {
+			if d, ok := a.describe(w); ok {
+				found = append(found, d)
+			}
+		}
+	}
+	return found, nil
 }

@@ -38,9 +38,9 @@ func Open(ctx context.Context) (*Backend, error) {
 		}
 		return watch.Reading{Snapshot: *snapshot}, nil
 	})
-	screen.stir = func() {
-		screen.picture.Stir()
-		b.tree.Stir()
+	screen.invalidate = func() {
+		screen.picture.Invalidate()
+		b.tree.Invalidate()
 	}
 	return b, nil
 }
@@ -100,8 +100,8 @@ func (b *Backend) Serial(ctx context.Context) (uint64, error) { return b.tree.Se
 // Wait returns as soon as the serial exceeds after.
 func (b *Backend) Wait(ctx context.Context, after uint64) error { return b.tree.Wait(ctx, after) }
 
-// blame replaces the error of a read with ErrClosed when that is its cause.
-func (b *Backend) blame(ctx context.Context, err error) error {
+// explain replaces the error of a read with ErrClosed when that is its cause.
+func (b *Backend) explain(ctx context.Context, err error) error {
 	if _, cause := b.pinned(ctx); err != nil && cause != nil {
 		return cause
 	}
@@ -111,36 +111,36 @@ func (b *Backend) blame(ctx context.Context, err error) error {
 // Read reads one element afresh.
 func (b *Backend) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
 	n, err := b.client.Read(ctx, ref)
-	return n, b.blame(ctx, err)
+	return n, b.explain(ctx, err)
 }
 
 // Focused reads the element that takes the keys.
 func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
 	front := win32.Foreground()
 	if !b.app.Load().has(front) {
-		return backends.Node{}, b.blame(ctx, backends.ErrGone)
+		return backends.Node{}, b.explain(ctx, backends.ErrGone)
 	}
 	n, err := b.client.Focused(ctx, backends.WindowID(front))
-	return n, b.blame(ctx, err)
+	return n, b.explain(ctx, err)
 }
 
 // Column returns the text in one column for every row of a table or list.
 func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) ([]string, error) {
-	defer b.stir() // Making a virtual row can scroll.
+	defer b.invalidate() // Making a virtual row can scroll.
 	texts, err := b.client.Column(ctx, table, column)
-	return texts, b.blame(ctx, err)
+	return texts, b.explain(ctx, err)
 }
 
 // Reveal scrolls an element, or a table's row, into view.
 func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
-	defer b.stir()
-	return b.blame(ctx, b.client.Reveal(ctx, ref, row))
+	defer b.invalidate()
+	return b.explain(ctx, b.client.Reveal(ctx, ref, row))
 }
 
 // Desk adds the element at the point, since newer toolkits draw overlays within a window.
 func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
 	desk, err := b.Screen.Desk(ctx, at)
-	if err == nil && desk.Top.Ours && win32.Window(desk.Top.ID).Ask(win32.WM_NULL, 0, 0, busy) {
+	if err == nil && desk.Top.Ours && win32.Window(desk.Top.ID).Ask(win32.WM_NULL, 0, 0, busyLimit) {
 		desk.Cover, err = b.client.At(ctx, at)
 	}
 	return desk, err

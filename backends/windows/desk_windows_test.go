@@ -57,9 +57,7 @@ func TestBareWineLacksUIAutomationAndDoctorSaysSo(t *testing.T) {
 	}
 	rig.Eventually(t, "a black screen", func() bool { return slices.Contains(missing(), "screen capture") })
 	start(t, backends.Pixels)
-	rig.Eventually(
-		t,
-		"only the tree to be missing",
-		func() bool { return strings.Join(missing(), ", ") == "element tree" },
-	)
+	rig.Eventually(t, "only the tree to be missing", func() bool {
+		return strings.Join(missing(), ", ") == "element tree"
+	})
 }

@@ -14,6 +14,12 @@ import (
 // highIntegrity is the level of a program that runs as administrator.
 const highIntegrity = 0x3000
 
+const (
+	fixDesktop = "Run Reprise in a signed-in, unlocked session, and not as a service or over SSH."
+	fixCapture = "Keep a remote session connected and its window restored."
+	fixInput   = "Let Reprise through the security software that blocks injected input or hooks."
+)
+
 // Doctor tries each thing that the backend needs. It presses no key and no button.
 func Doctor(ctx context.Context) []backends.Ability {
 	var all []backends.Ability
@@ -22,34 +28,18 @@ func Doctor(ctx context.Context) []backends.Ability {
 		all = append(all, backends.Tried(name, detail, err, fix))
 	}
 	screen, err := OpenScreen(ctx)
-	try(
-		"desktop",
-		"Run Reprise in a signed-in, unlocked session, and not as a service or over SSH.",
-		func() (string, error) {
-			if err != nil {
-				return "", err
-			}
-			if locked() {
-				return "", errors.New("the session is locked or disconnected")
-			}
-			r := win32.Screen()
-			return fmt.Sprintf("%s, %dx%d pixels from %d,%d", screen.Display(), r.W, r.H, r.X, r.Y), nil
-		},
-	)
+	try("desktop", fixDesktop, func() (string, error) {
+		if err != nil {
+			return "", err
+		}
+		return tryDesktop(screen)
+	})
 	if err != nil {
 		return all
 	}
 	defer screen.Close()
-	try(
-		"screen capture",
-		"Keep a remote session connected and its window restored.",
-		func() (string, error) { return tryCapture(ctx, screen) },
-	)
-	try(
-		"input and recording",
-		"Let Reprise through the security software that blocks injected input or hooks.",
-		func() (string, error) { return tryInput(ctx) },
-	)
+	try("screen capture", fixCapture, func() (string, error) { return tryCapture(ctx, screen) })
+	try("input and recording", fixInput, func() (string, error) { return tryInput(ctx) })
 	try("element tree", "Record with --backend pixel, which needs no UI Automation.", tryTree)
 	return all
 }
@@ -89,4 +79,12 @@ func tryTree() (string, error) {
 	}
 	client.Close()
 	return "UI Automation", nil
+}
+
+func tryDesktop(s *Screen) (string, error) {
+	if locked() {
+		return "", errors.New("the session is locked or disconnected")
+	}
+	r := win32.Screen()
+	return fmt.Sprintf("%s, %dx%d pixels from %d,%d", s.Display(), r.W, r.H, r.X, r.Y), nil
 }

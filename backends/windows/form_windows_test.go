@@ -1,8 +1,10 @@
 package windows_test
 
 import (
+	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -16,7 +18,9 @@ import (
 	"github.com/reprise/reprise/backends/windows"
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/practice/clinic"
+	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/driving"
 	"github.com/reprise/reprise/test/rig/wine"
 )
 
@@ -152,6 +156,60 @@ func (f *form) still() {
 		}
 		return time.Since(since) > 150*time.Millisecond
 	})
+}
+
+// place is where the form says that a control is.
+func (f *form) place(control string) (at backends.Point) {
+	f.t.Helper()
+	_, err := fmt.Sscanf(strings.TrimPrefix(f.says(control+" is at"), control), " is at %d %d", &at.X, &at.Y)
+	rig.Check(f.t, err)
+	return at
+}
+
+// record returns the events that the form's backend hears while something is done. It calls held, if
+// given, for each press that is held.
+func (f *form) record(held func(), do func()) (events []backends.Event) {
+	ctx, stop := context.WithCancel(rig.Context(f.t))
+	defer stop()
+	listening := make(chan struct{})
+	ended := make(chan error, 1)
+	go func() {
+		ended <- f.Record(ctx, func(e backends.Event) {
+			if e.Kind == backends.Listening {
+				close(listening)
+			} else {
+				if e.Held && held != nil {
+					held()
+				}
+				events = append(events, backends.Event{Kind: e.Kind, At: e.At, Button: e.Button, DY: e.DY, Chord: e.Chord, Text: e.Text})
+			}
+		})
+	}()
+	select {
+	case <-listening:
+		do()
+		stop()
+		rig.Check(f.t, <-ended)
+	case err := <-ended:
+		f.t.Fatal(err)
+	}
+	return events
+}
+
+func (f *form) do(steps ...string) {
+	f.t.Helper()
+	driving.New(f.t, f.Backend).Do(steps...)
+}
+
+// stops fails the test unless a step stops for a cause, before any input.
+func (f *form) stops(step string, cause replay.Cause) {
+	f.t.Helper()
+	var stop *replay.Stop
+	if err := driving.New(f.t, f.Backend).
+		Try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause ||
+		stop.Acted {
+		f.t.Errorf("%s: %v, want a stop for %v", step, err, cause)
+	}
 }
 
 func keepOnTop(w backends.WindowID) {

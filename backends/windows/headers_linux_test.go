@@ -99,14 +99,8 @@ func checkStructs(c *strings.Builder) {
 				continue
 			}
 			name := strings.ToLower(f.Name[:1]) + f.Name[1:]
-			fmt.Fprintf(
-				c,
-				"SAME(offsetof(%[1]s, %[2]s), %[3]d) SAME(sizeof(((%[1]s *)0)->%[2]s), %[4]d)\n",
-				typ.Name(),
-				name,
-				f.Offset,
-				f.Type.Size(),
-			)
+			fmt.Fprintf(c, "SAME(offsetof(%[1]s, %[2]s), %[3]d) SAME(sizeof(((%[1]s *)0)->%[2]s), %[4]d)\n",
+				typ.Name(), name, f.Offset, f.Type.Size())
 		}
 	}
 }
@@ -129,13 +123,8 @@ func checkCalls(t *testing.T, c *strings.Builder) (count int) {
 				if name == "WindowFromPoint" {
 					zero = "(POINT){0},"
 				}
-				fmt.Fprintf(
-					c,
-					"void call%d_%s(void) { %[2]s(%s); }\n",
-					count,
-					name,
-					strings.TrimSuffix(strings.Repeat(zero, args), ","),
-				)
+				fmt.Fprintf(c, "void call%d_%s(void) { %[2]s(%s); }\n", count, name,
+					strings.TrimSuffix(strings.Repeat(zero, args), ","))
 				count++
 			}
 		})

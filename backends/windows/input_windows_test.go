@@ -35,14 +35,6 @@ func tap(t testing.TB, key uint16) {
 	person(t, win32.KEYEVENTF_KEYUP, key)
 }
 
-// place is where the form says that a control is.
-func (f *form) place(control string) (at backends.Point) {
-	f.t.Helper()
-	_, err := fmt.Sscanf(strings.TrimPrefix(f.says(control+" is at"), control), " is at %d %d", &at.X, &at.Y)
-	rig.Check(f.t, err)
-	return at
-}
-
 func TestAnywhereTextArrivesExactlyUnderCapsLock(t *testing.T) {
 	f := start(t, backends.Pixels)
 	tap(t, win32.VK_CAPITAL)

@@ -1,7 +1,6 @@
 package windows_test
 
 import (
-	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -10,38 +9,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/windows/internal/win32"
-	"github.com/reprise/reprise/test/rig"
 )
-
-// record returns the events that the form's backend hears while something is done. It calls held, if
-// given, for each press that is held.
-func (f *form) record(held func(), do func()) (events []backends.Event) {
-	ctx, stop := context.WithCancel(rig.Context(f.t))
-	defer stop()
-	listening := make(chan struct{})
-	ended := make(chan error, 1)
-	go func() {
-		ended <- f.Record(ctx, func(e backends.Event) {
-			if e.Kind == backends.Listening {
-				close(listening)
-			} else {
-				if e.Held && held != nil {
-					held()
-				}
-				events = append(events, backends.Event{Kind: e.Kind, At: e.At, Button: e.Button, DY: e.DY, Chord: e.Chord, Text: e.Text})
-			}
-		})
-	}()
-	select {
-	case <-listening:
-		do()
-		stop()
-		rig.Check(f.t, <-ended)
-	case err := <-ended:
-		f.t.Fatal(err)
-	}
-	return events
-}
 
 func TestScreenRecordsOnlyTheInsideOfItsApplication(t *testing.T) {
 	other := start(t, backends.Pixels)

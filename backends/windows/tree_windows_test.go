@@ -16,22 +16,6 @@ import (
 	"github.com/reprise/reprise/test/rig/driving"
 )
 
-func (f *form) do(steps ...string) {
-	f.t.Helper()
-	driving.New(f.t, f.Backend).Do(steps...)
-}
-
-// stops fails the test unless a step stops for a cause, before any input.
-func (f *form) stops(step string, cause replay.Cause) {
-	f.t.Helper()
-	var stop *replay.Stop
-	if err := driving.New(f.t, f.Backend).
-		Try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause ||
-		stop.Acted {
-		f.t.Errorf("%s: %v, want a stop for %v", step, err, cause)
-	}
-}
-
 func TestTreeFindsRowsBeyondTheView(t *testing.T) {
 	f := start(t, backends.Tree)
 	for list, row := range map[string]int{"short": 27, "long": 8765, "virtual grid": 90, "virtual list": 35} {
@@ -79,10 +63,8 @@ func TestTreeTellsAGreyedTwinAndHidesAPassword(t *testing.T) {
 			t.Errorf("the snapshot holds %+v", n)
 		}
 	}
-	if n, err := f.Focused(
-		t.Context(),
-	); err != nil || !n.Is(backends.Secret) || n.Value != "" || greyed[true] != 1 ||
-		greyed[false] != 1 {
+	n, err := f.Focused(t.Context())
+	if err != nil || !n.Is(backends.Secret) || n.Value != "" || greyed[true] != 1 || greyed[false] != 1 {
 		t.Errorf("the focus is on %+v (%v); the twins are greyed %v", n, err, greyed)
 	}
 }

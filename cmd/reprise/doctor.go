@@ -14,42 +14,52 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	var db databaseFlag
-	var asJSON, selfTest bool
+	var f doctorFlags
 	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Try each thing that Reprise needs, and say how to fix what is missing",
 		Example: "  reprise doctor --db postgres://reader@db.example.org/clinic",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			abilities := append(screens.Doctor(cmd.Context()), tryStore(cmd.Context()))
-			if db.url() != "" {
-				abilities = append(abilities, tryDatabase(cmd.Context(), db))
-			}
-			if selfTest {
-				say(cmd.ErrOrStderr(), "Leave the mouse and keyboard alone until the report shows.")
-				abilities = slices.Concat([]backends.Ability{selftest.System()}, abilities, selftest.Run(cmd.Context()))
-			}
-			ok := !slices.ContainsFunc(abilities, func(a backends.Ability) bool { return !a.OK && !a.Optional })
-			if !asJSON {
-				printAbilities(cmd, abilities)
-			} else if err := printJSON(cmd, struct {
-				OK        bool               `json:"ok"`
-				Abilities []backends.Ability `json:"abilities"`
-			}{ok, abilities}); err != nil {
-				return err
-			}
-			if !ok {
-				return exitError{code: exitRefused}
-			}
-			return nil
-		},
+		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
-	db.add(cmd)
-	cmd.Flags().
-		BoolVar(&selfTest, "selftest", false, "also drive Notepad or TextEdit on a scratch file, for a report to paste into a bug")
-	addJSON(cmd, &asJSON)
+	f.db.add(cmd)
+	cmd.Flags().BoolVar(&f.selfTest, "selftest", false,
+		"also drive Notepad or TextEdit on a scratch file, for a report to paste into a bug")
+	addJSON(cmd, &f.asJSON)
 	return cmd
+}
+
+type doctorFlags struct {
+	db               databaseFlag
+	asJSON, selfTest bool
+}
+
+// doctorReport is what doctor prints as JSON.
+type doctorReport struct {
+	OK        bool               `json:"ok"`
+	Abilities []backends.Ability `json:"abilities"`
+}
+
+func (f *doctorFlags) run(cmd *cobra.Command) error {
+	ctx := cmd.Context()
+	abilities := append(screens.Doctor(ctx), tryStore(ctx))
+	if f.db.url() != "" {
+		abilities = append(abilities, tryDatabase(ctx, f.db))
+	}
+	if f.selfTest {
+		say(cmd.ErrOrStderr(), "Leave the mouse and keyboard alone until the report shows.")
+		abilities = slices.Concat([]backends.Ability{selftest.System()}, abilities, selftest.Run(ctx))
+	}
+	ok := !slices.ContainsFunc(abilities, func(a backends.Ability) bool { return !a.OK && !a.Optional })
+	if !f.asJSON {
+		printAbilities(cmd, abilities)
+	} else if err := printJSON(cmd, doctorReport{OK: ok, Abilities: abilities}); err != nil {
+		return err
+	}
+	if !ok {
+		return exitError{code: exitRefused}
+	}
+	return nil
 }
 
 func printAbilities(cmd *cobra.Command, abilities []backends.Ability) {

@@ -61,9 +61,8 @@ func (d *Desktop) start(ctx context.Context, opts Options) error {
 		}
 	}
 	d.SessionBus = "unix:path=" + dbus.EscapeBusAddressValue(filepath.Join(d.runtimeDir(), "bus"))
-	bus, err := d.Launch(
-		d.Command("dbus-daemon", "--session", "--nofork", "--print-address", "--address", d.SessionBus),
-	)
+	daemon := d.Command("dbus-daemon", "--session", "--nofork", "--print-address", "--address", d.SessionBus)
+	bus, err := d.Launch(daemon)
 	if err != nil {
 		return err
 	}
@@ -124,9 +123,8 @@ func (d *Desktop) startAccessibility(ctx context.Context) error {
 		return err
 	}
 	defer bus.Close()
-	return bus.BusObject().
-		CallWithContext(ctx, "org.freedesktop.DBus.StartServiceByName", 0, "org.a11y.atspi.Registry", uint32(0)).
-		Err
+	const start, registry = "org.freedesktop.DBus.StartServiceByName", "org.a11y.atspi.Registry"
+	return bus.BusObject().CallWithContext(ctx, start, 0, registry, uint32(0)).Err
 }
 
 // advertiseAccessibility names the bus on the root window, without which Qt 5 does not join it.
@@ -143,8 +141,18 @@ func (d *Desktop) advertiseAccessibility() error {
 	}
 	root := xproto.Setup(conn).DefaultScreen(conn).Root
 	address := []byte(d.AccessibilityBus)
-	return xproto.ChangePropertyChecked(conn, xproto.PropModeReplace, root, atom.Atom, xproto.AtomString, 8, uint32(len(address)), address).
-		Check()
+	size := uint32(len(address))
+	set := xproto.ChangePropertyChecked(
+		conn,
+		xproto.PropModeReplace,
+		root,
+		atom.Atom,
+		xproto.AtomString,
+		8,
+		size,
+		address,
+	)
+	return set.Check()
 }
 
 // xgb logs to standard error that a display needs no password.

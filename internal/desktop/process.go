@@ -83,26 +83,16 @@ func (p *Process) AwaitLine(ctx context.Context, text string) (string, error) {
 			}
 		}
 		if ended {
-			return "", fmt.Errorf(
-				"%s ended (%s) before printing %q: %s",
-				name,
-				p.cmd.ProcessState,
-				text,
-				strings.TrimSpace(output),
-			)
+			return "", fmt.Errorf("%s ended (%s) before printing %q: %s", name, p.cmd.ProcessState, text,
+				strings.TrimSpace(output))
 		}
 		select {
 		case <-grown:
 		case <-p.done:
 			ended = true
 		case <-ctx.Done():
-			return "", fmt.Errorf(
-				"waiting for %s to print %q: %w: %s",
-				name,
-				text,
-				ctx.Err(),
-				strings.TrimSpace(output),
-			)
+			return "", fmt.Errorf("waiting for %s to print %q: %w: %s", name, text, ctx.Err(),
+				strings.TrimSpace(output))
 		}
 	}
 }

@@ -110,13 +110,9 @@ func accumulate(cross []int, row, pattern []uint64) {
 				c = c + p[2]*word
 			}
 			out := (*[3]int)(cross[x:])
-			out[0], out[1], out[2] = out[0]+int(
-				a>>(2*lane)&laneMask,
-			), out[1]+int(
-				b>>(2*lane)&laneMask,
-			), out[2]+int(
-				c>>(2*lane)&laneMask,
-			)
+			out[0] += int(a >> (2 * lane) & laneMask)
+			out[1] += int(b >> (2 * lane) & laneMask)
+			out[2] += int(c >> (2 * lane) & laneMask)
 		}
 	}
 }

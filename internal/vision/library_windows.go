@@ -23,9 +23,8 @@ func openLibrary(name string) (symbol func(string) (uintptr, error), err error) 
 // dataFolder is beside the library. Left alone, Tesseract looks beside the program that loaded it.
 func dataFolder() *byte {
 	library := cmp.Or(os.Getenv(LibraryVariable), libraryNames()[0])
-	folder, _ := windows.BytePtrFromString(
-		cmp.Or(os.Getenv("TESSDATA_PREFIX"), filepath.Join(filepath.Dir(library), "tessdata")),
-	) // A path holds no NUL.
+	data := cmp.Or(os.Getenv("TESSDATA_PREFIX"), filepath.Join(filepath.Dir(library), "tessdata"))
+	folder, _ := windows.BytePtrFromString(data) // A path holds no NUL.
 	return folder
 }
 

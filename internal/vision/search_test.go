@@ -122,11 +122,8 @@ func TestAPictureIsFoundAtAnyScaleAndThemeWithItsTwins(t *testing.T) {
 		finder := Finder{}
 		paint.Compress(t, s.RGBA, 70)
 		img := Gray(s.RGBA)
-		if got := finder.Find(
-			img,
-			icon(4),
-		); len(got) != 1 || got[0].Faded ||
-			!s.Place(12+48*4+5, 17, 10, 10).In(got[0].Bounds) {
+		got := finder.Find(img, icon(4))
+		if len(got) != 1 || got[0].Faded || !s.Place(12+48*4+5, 17, 10, 10).In(got[0].Bounds) {
 			t.Errorf("%+v: the only such icon: %v", style, got)
 		}
 		if got := finder.Find(img, icon(1)); len(got) != 2 {

@@ -1,6 +1,9 @@
 package keysym
 
 import (
+	"slices"
+	"unicode"
+
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/reprise/reprise/backends"
@@ -100,4 +103,17 @@ func (k Sym) Canonical() Sym {
 		return Of(r)
 	}
 	return k
+}
+
+// Key is a symbol's name in a chord. It is "" for a modifier or a dead key.
+func (k Sym) Key() backends.Key {
+	for name, symbols := range named {
+		if slices.Contains(symbols, k) {
+			return name
+		}
+	}
+	if r := k.Char(); r != 0 {
+		return backends.Key(unicode.ToLower(r))
+	}
+	return ""
 }

@@ -2,7 +2,6 @@ package keysym
 
 import (
 	"slices"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -17,19 +16,6 @@ func OfKey(key backends.Key) Sym {
 	}
 	r, _ := utf8.DecodeRuneInString(string(key))
 	return Of(r)
-}
-
-// Key is a symbol's name in a chord. It is "" for a modifier or a dead key.
-func (k Sym) Key() backends.Key {
-	for name, symbols := range named {
-		if slices.Contains(symbols, k) {
-			return name
-		}
-	}
-	if r := k.Char(); r != 0 {
-		return backends.Key(unicode.ToLower(r))
-	}
-	return ""
 }
 
 // Accents are the dead keys that wait for their letter.

@@ -24,30 +24,30 @@ type Watcher[T any] struct {
 	last   T
 	serial uint64
 	ended  time.Time
-	// since is closed by the first Stir after the last reading began.
+	// since is closed by the first Invalidate after the last reading began.
 	since <-chan struct{}
 
 	mu      sync.Mutex
-	stirred chan struct{}
+	changed chan struct{}
 }
 
 // New returns a watcher. The read function must return once its context ends.
 func New[T any](read func(context.Context) (T, error), same func(a, b T) bool) *Watcher[T] {
-	return &Watcher[T]{read: read, same: same, turn: make(chan struct{}, 1), stirred: make(chan struct{})}
+	return &Watcher[T]{read: read, same: same, turn: make(chan struct{}, 1), changed: make(chan struct{})}
 }
 
-// Stir says that something may have changed. It never blocks.
-func (w *Watcher[T]) Stir() {
+// Invalidate says that something may have changed. It never blocks.
+func (w *Watcher[T]) Invalidate() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	close(w.stirred)
-	w.stirred = make(chan struct{})
+	close(w.changed)
+	w.changed = make(chan struct{})
 }
 
-func (w *Watcher[T]) nextStir() <-chan struct{} {
+func (w *Watcher[T]) nextChange() <-chan struct{} {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.stirred
+	return w.changed
 }
 
 // Current returns the present reading, which callers share, and its serial.
@@ -60,7 +60,7 @@ func (w *Watcher[T]) Current(ctx context.Context) (reading T, serial uint64, err
 	if err := ctx.Err(); err != nil {
 		return reading, 0, err
 	}
-	if stir := w.nextStir(); stir != w.since || time.Since(w.ended) > fresh {
+	if changed := w.nextChange(); changed != w.since || time.Since(w.ended) > fresh {
 		if reading, err = w.read(ctx); err != nil {
 			return reading, 0, err
 		}
@@ -68,7 +68,7 @@ func (w *Watcher[T]) Current(ctx context.Context) (reading T, serial uint64, err
 			w.serial++
 		}
 		w.last = reading
-		w.since = stir
+		w.since = changed
 		w.ended = time.Now()
 	}
 	return w.last, w.serial, nil
@@ -84,12 +84,12 @@ func (w *Watcher[T]) Serial(ctx context.Context) (uint64, error) {
 // between them for at least as long as they take, however many events come.
 func (w *Watcher[T]) Wait(ctx context.Context, after uint64) error {
 	for {
-		stir, start := w.nextStir(), time.Now()
+		changed, start := w.nextChange(), time.Now()
 		if serial, err := w.Serial(ctx); err != nil || serial > after {
 			return err
 		}
 		sleep(ctx, time.Since(start), nil)
-		sleep(ctx, poll, stir)
+		sleep(ctx, poll, changed)
 	}
 }
 

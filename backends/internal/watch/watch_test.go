@@ -32,7 +32,7 @@ func TestAnEventWithoutAChangeLeavesTheSerial(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w, _ := counter()
 		before, _ := w.Serial(t.Context())
-		time.AfterFunc(time.Millisecond, w.Stir)
+		time.AfterFunc(time.Millisecond, w.Invalidate)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		if err := w.Wait(ctx, before); !errors.Is(err, context.DeadlineExceeded) {
@@ -46,7 +46,7 @@ func TestAnEventEndsAFreshReading(t *testing.T) {
 		w, value := counter()
 		before, _ := w.Serial(t.Context())
 		value.Store(7)
-		w.Stir()
+		w.Invalidate()
 		if got, serial, _ := w.Current(t.Context()); got != 7 || serial <= before {
 			t.Fatalf("Current = %d at serial %d, after serial %d", got, serial, before)
 		}

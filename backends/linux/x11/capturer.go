@@ -67,13 +67,15 @@ func (c *capturer) copyPixels(r backends.Rect) ([]byte, error) {
 		c.unshared = !c.share(4 * c.desktop.size().Area())
 	}
 	if c.unshared {
-		reply, err := xproto.GetImage(c.server.conn, xproto.ImageFormatZPixmap, root, x, y, w, h, math.MaxUint32).Reply()
+		reply, err := xproto.GetImage(c.server.conn, xproto.ImageFormatZPixmap, root, x, y, w, h, math.MaxUint32).
+			Reply()
 		if err != nil {
 			return nil, err
 		}
 		return reply.Data, nil
 	}
-	_, err := shm.GetImage(c.server.conn, root, x, y, w, h, math.MaxUint32, xproto.ImageFormatZPixmap, c.segment, 0).Reply()
+	_, err := shm.GetImage(c.server.conn, root, x, y, w, h, math.MaxUint32, xproto.ImageFormatZPixmap, c.segment, 0).
+		Reply()
 	return c.memory, err
 }
 

@@ -224,7 +224,9 @@ func (d *desktop) readWindow(frame xproto.Window) window {
 		w.Title, _ = charmap.ISO8859_1.NewDecoder().String(string(oldName()))
 	}
 	switch kinds := kind(); {
-	case w.Bounds.Intersect(d.area).Area() <= 1, holds(kinds, d.server.atoms.tooltip), holds(kinds, d.server.atoms.drag):
+	case w.Bounds.Intersect(d.area).Area() <= 1,
+		holds(kinds, d.server.atoms.tooltip),
+		holds(kinds, d.server.atoms.drag):
 		return window{}
 	case popup:
 		w.Kind = backends.PopupWindow
@@ -300,7 +302,8 @@ func (d *desktop) top(windows []window, at backends.Point) window {
 	if !d.size().Contains(at) {
 		return window{}
 	}
-	hit, err := xproto.TranslateCoordinates(d.server.conn, d.server.root, d.server.root, int16(at.X), int16(at.Y)).Reply()
+	hit, err := xproto.TranslateCoordinates(d.server.conn, d.server.root, d.server.root, int16(at.X), int16(at.Y)).
+		Reply()
 	if err != nil || hit.Child == xproto.WindowNone {
 		return window{}
 	}

@@ -28,7 +28,13 @@ func FuzzRequests(f *testing.F) {
 			[2]uint32{'a', 'A'},
 		),
 	)
-	f.Add(slices.Concat(wire.Request(opNoOperation, 0, uint32(7)), wire.Request(opGrabKeyboard, 0), []byte{1, 2, 0, 0, 9}))
+	f.Add(
+		slices.Concat(
+			wire.Request(opNoOperation, 0, uint32(7)),
+			wire.Request(opGrabKeyboard, 0),
+			[]byte{1, 2, 0, 0, 9},
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		keys := &keymap{types: make([]keyType, 2)}
 		size := 0

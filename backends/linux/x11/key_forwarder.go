@@ -59,7 +59,10 @@ func (c *keyForwarder) since(stamp uint32) (codes []byte) {
 func (c *keyForwarder) meaning(key *heldPress) keysym.Sym {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.presses, func(p transientPress) bool { return p.code == key.detail && p.stamp == key.stamp })
+	i := slices.IndexFunc(
+		c.presses,
+		func(p transientPress) bool { return p.code == key.detail && p.stamp == key.stamp },
+	)
 	if i < 0 {
 		return keysym.None
 	}

@@ -215,16 +215,8 @@ func (k *keyboard) borrow(keys map[byte][]keysym.Sym) error {
 	for code, symbols := range keys {
 		list = order.AppendUint32(append(list, code), uint32(symbols[0]))
 	}
-	xproto.ChangeProperty(
-		k.server.conn,
-		xproto.PropModeReplace,
-		k.server.root,
-		k.server.atoms.borrowed,
-		xproto.AtomCardinal,
-		8,
-		uint32(len(list)),
-		list,
-	)
+	xproto.ChangeProperty(k.server.conn, xproto.PropModeReplace, k.server.root, k.server.atoms.borrowed,
+		xproto.AtomCardinal, 8, uint32(len(list)), list)
 	if k.giveBackTimer == nil {
 		k.giveBackTimer = time.AfterFunc(keepBorrowedFor, func() {
 			k.out.turn.lockAlways()

@@ -146,7 +146,9 @@ func (m *mouse) approach(ctx context.Context, p backends.Point) (func(byte) byte
 		return nil, errDisconnected
 	}
 	// The server stops the pointer at the edge of a monitor, or of a window that confines it.
-	if x, y := int(pointer.RootX), int(pointer.RootY); x != p.X || y != p.Y {
+	x := int(pointer.RootX)
+	y := int(pointer.RootY)
+	if x != p.X || y != p.Y {
 		return nil, fmt.Errorf("the pointer went to (%d, %d) instead of (%d, %d)", x, y, p.X, p.Y)
 	}
 	buttons, err := mapping.Reply()
@@ -174,7 +176,8 @@ func (m *mouse) clearTooltip(ctx context.Context, p backends.Point) error {
 		if err != nil {
 			return false, err
 		}
-		hit, err := xproto.TranslateCoordinates(m.server.conn, m.server.root, m.server.root, int16(p.X), int16(p.Y)).Reply()
+		hit, err := xproto.TranslateCoordinates(m.server.conn, m.server.root, m.server.root, int16(p.X), int16(p.Y)).
+			Reply()
 		if err != nil {
 			return false, errDisconnected
 		}

@@ -213,7 +213,11 @@ func (s *Screen) Desk(ctx context.Context, at backends.Point) (backends.Desk, er
 	if err != nil {
 		return backends.Desk{}, err
 	}
-	desk := backends.Desk{Front: s.desktop.front(windows).Window, Top: s.desktop.top(windows, at).Window, Locked: s.desktop.locked(windows)}
+	desk := backends.Desk{
+		Front:  s.desktop.front(windows).Window,
+		Top:    s.desktop.top(windows, at).Window,
+		Locked: s.desktop.locked(windows),
+	}
 	if app := s.desktop.pinned(); app != nil {
 		desk.Touched, err = app.activity.touched(ctx)
 	}

@@ -352,25 +352,11 @@ func (s *server) bind(keys map[byte][]keysym.Sym) error {
 	run := m.encoded[codes[0] : int(codes[len(codes)-1])+1]
 	body := slices.Concat(run...)
 	// Naming the master keyboard by its number leaves the real keyboards' own layouts alone.
+	symbols := uint16(len(body)/4 - 2*len(run))
+	setMap := wire.Request(s.opcodes[extKeys], xkbSetMap, uint16(m.device), onlySymbols, uint16(0),
+		s.setup.MinKeycode, s.setup.MaxKeycode, [2]byte{}, codes[0], byte(len(run)), symbols, [18]byte{}, body)
 	cookie := s.conn.NewCookie(true, false)
-	s.conn.NewRequest(
-		wire.Request(
-			s.opcodes[extKeys],
-			xkbSetMap,
-			uint16(m.device),
-			onlySymbols,
-			uint16(0),
-			s.setup.MinKeycode,
-			s.setup.MaxKeycode,
-			[2]byte{},
-			codes[0],
-			byte(len(run)),
-			uint16(len(body)/4-2*len(run)),
-			[18]byte{},
-			body,
-		),
-		cookie,
-	)
+	s.conn.NewRequest(setMap, cookie)
 	if err := cookie.Check(); err != nil {
 		return fmt.Errorf("change the spare keys: %w", err)
 	}

@@ -29,21 +29,8 @@ func TestAWindowIsFoundWhenItsFrameShowedFirst(t *testing.T) {
 		}
 		w, err := xproto.NewWindowId(conn)
 		rig.Check(t, err)
-		xproto.CreateWindow(
-			conn,
-			0,
-			w,
-			parent,
-			0,
-			0,
-			200,
-			100,
-			0,
-			xproto.WindowClassInputOutput,
-			0,
-			xproto.CwOverrideRedirect,
-			[]uint32{1},
-		)
+		xproto.CreateWindow(conn, 0, w, parent, 0, 0, 200, 100, 0, xproto.WindowClassInputOutput, 0,
+			xproto.CwOverrideRedirect, []uint32{1})
 		rig.Check(t, xproto.MapWindowChecked(conn, w).Check())
 		return conn, w
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
@@ -67,7 +68,8 @@ func parse(dump string) ([]*entry, error) {
 	}
 }
 
-func (e *entry) is(state string) bool    { return e.attrs[state] == "true" }
+func (e *entry) is(state string) bool { return e.attrs[state] == "true" }
+
 func (e *entry) isNot(state string) bool { return e.attrs[state] == "false" }
 
 func (e *entry) has(attr string) bool {
@@ -82,4 +84,17 @@ func (e *entry) bounds() backends.Rect {
 		return backends.Rect{}
 	}
 	return backends.Rect{X: int(x), Y: int(y), W: int(w), H: int(h)}
+}
+
+// kind says whether an element below the top level is a window of its own. Only windows can be minimised.
+func (e *entry) kind() backends.WindowKind {
+	switch {
+	case e.isNot("visible") || strings.HasPrefix(e.tag, "applicationframe") || strings.HasPrefix(e.tag, "windows-ui-core"):
+		return ""
+	case slices.Contains([]string{"tag-32768", "combolbox", "popup", "xaml_windowedpopupclass"}, e.tag):
+		return backends.PopupWindow
+	case e.has("minimized"):
+		return backends.DialogWindow
+	}
+	return ""
 }

@@ -99,10 +99,8 @@ func state(e *entry, el *uia.Element, hints *Hints) (s backends.State) {
 	set(backends.Selected, e.is("selected"))
 	set(backends.Expanded, e.is("expanded"))
 	set(backends.Expandable, e.is("expanded") || e.is("collapsed"))
-	set(
-		backends.Focused,
-		e.is("focused") || e.is("keyboard_focused") || among(el, hints.Focus) && !el.Is(uia.UIA_PaneControlTypeId),
-	)
+	hinted := among(el, hints.Focus) && !el.Is(uia.UIA_PaneControlTypeId)
+	set(backends.Focused, e.is("focused") || e.is("keyboard_focused") || hinted)
 	set(backends.Editable, edit && !e.isNot("editable"))
 	set(backends.Multiline, edit && el.Bounds.H >= severalLines)
 	set(backends.Secret, e.tag == "passwordbox" || edit && among(el, hints.Secret...))

@@ -25,19 +25,6 @@ type window struct {
 	owner *entry
 }
 
-// kind says whether an element below the top level is a window of its own. Only windows can be minimised.
-func (e *entry) kind() backends.WindowKind {
-	switch {
-	case e.isNot("visible") || strings.HasPrefix(e.tag, "applicationframe") || strings.HasPrefix(e.tag, "windows-ui-core"):
-		return ""
-	case slices.Contains([]string{"tag-32768", "combolbox", "popup", "xaml_windowedpopupclass"}, e.tag):
-		return backends.PopupWindow
-	case e.has("minimized"):
-		return backends.DialogWindow
-	}
-	return ""
-}
-
 // gather appends a window, then those listed under it, which lie above it.
 func gather(all []window, e, owner *entry) []window {
 	if kind := e.kind(); kind != "" || e == owner {
@@ -65,10 +52,9 @@ func (r *Reader) identify(windows []window) {
 		func(a, b window) bool { return a.Bounds == b.Bounds },
 	} {
 		for i, w := range windows {
-			old := slices.IndexFunc(
-				r.last,
-				func(o window) bool { return w.ID == 0 && o.tag == w.tag && o.Kind == w.Kind && same(o, w) },
-			)
+			old := slices.IndexFunc(r.last, func(o window) bool {
+				return w.ID == 0 && o.tag == w.tag && o.Kind == w.Kind && same(o, w)
+			})
 			if old >= 0 {
 				windows[i].ID = r.last[old].ID
 				r.last = slices.Delete(r.last, old, old+1)

@@ -76,10 +76,8 @@ func TestHandlesOutlastANewTitleAndANewNeighbour(t *testing.T) {
 	if pin.Value != "" || !pin.Is(backends.Secret) || wrap.Role != backends.RoleButton {
 		t.Errorf("a password is %+v, and a checkbox with no state %+v", pin, wrap)
 	}
-	if top := after.Top(
-		backends.Point{X: 5, Y: 770},
-	); top.Ours || top.Title != "Taskbar" ||
-		after.Front.ID != before.Front.ID {
+	top := after.Top(backends.Point{X: 5, Y: 770})
+	if top.Ours || top.Title != "Taskbar" || after.Front.ID != before.Front.ID {
 		t.Errorf("on top is %+v, and in front %+v", top, after.Front)
 	}
 }

@@ -180,7 +180,8 @@ func (f *markFinder) eraseRim(box image.Rectangle) {
 // onRim reports whether a part lies along the inside of a box's border, as a focus ring's dashes do.
 func (f *markFinder) onRim(part image.Rectangle) bool {
 	return slices.ContainsFunc(f.boxes, func(box image.Rectangle) bool {
-		return part.Overlaps(box) && !part.Overlaps(box.Inset(f.pic.Room(0.4))) && min(part.Dx(), part.Dy()) <= f.pic.Room(0.4)
+		return part.Overlaps(box) && !part.Overlaps(box.Inset(f.pic.Room(0.4))) &&
+			min(part.Dx(), part.Dy()) <= f.pic.Room(0.4)
 	})
 }
 

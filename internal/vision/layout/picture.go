@@ -206,7 +206,9 @@ func (p *Picture) crossAt(x, y, size int) bool {
 	}
 	gaps := [...]int{p.at(x+half, y), p.at(x+half, y+end), p.at(x, y+half), p.at(x+end, y+half)}
 	slices.Sort(arms[:])
-	darkest, middling, lightest := arms[0], arms[4], arms[8]
+	darkest := arms[0]
+	middling := arms[len(arms)/2]
+	lightest := arms[len(arms)-1]
 	lightOnDark := middling-slices.Max(gaps[:]) >= apart && darkest > slices.Max(gaps[:])
 	darkOnLight := slices.Min(gaps[:])-middling >= apart && lightest < slices.Min(gaps[:])
 	return (lightOnDark || darkOnLight) && p.symmetric(image.Rect(x, y, x+size, y+size), abs(middling-gaps[0])/3)
@@ -314,7 +316,8 @@ func (p *Picture) background(area image.Rectangle) image.Point {
 	const even = 14
 	if area.Dy() >= p.Units(1.3) && area.Dx() > area.Dy()*7/5 {
 		in := p.rim(area)
-		a, b := in[len(in)/8], in[len(in)*7/8]
+		a := in[len(in)/8]
+		b := in[len(in)*7/8]
 		if p.at(b.X, b.Y)-p.at(a.X, a.Y) <= even {
 			return in[len(in)/2]
 		}

@@ -3,7 +3,6 @@
 package mac
 
 import (
-	"os/exec"
 	"slices"
 
 	"github.com/reprise/reprise/backends"
@@ -36,18 +35,6 @@ type App struct {
 	pressedAt backends.Point
 }
 
-// Launch starts an application with no windows.
-func (m *Mac) Launch(name string) *App {
-	process, err := desktop.Spawn(exec.Command("sleep", "infinity"))
-	rig.Check(m.t, err)
-	a := &App{Name: name, PID: process.PID(), mac: m, process: process, focus: map[*Element]*Element{}}
-	a.root = &Element{Role: "AXApplication", Title: name, app: a}
-	a.elements = map[int]*Element{0: a.root}
-	m.Do(func() { m.apps = append(m.apps, a) })
-	m.t.Cleanup(a.Quit)
-	return a
-}
-
 // Quit ends the application.
 func (a *App) Quit() {
 	a.process.Stop()
@@ -64,13 +51,6 @@ func (a *App) Quit() {
 			}
 		}
 	})
-}
-
-func (m *Mac) app(pid int) *App {
-	if i := slices.IndexFunc(m.apps, func(a *App) bool { return a.PID == pid }); i >= 0 {
-		return m.apps[i]
-	}
-	return nil
 }
 
 // Open shows a window, or a sheet or menu that another element holds, and brings the application to the front.
@@ -153,23 +133,6 @@ func (a *App) focused() *Element {
 	return windows[0]
 }
 
-// raise brings a window to the top, under its sheet and any modal dialog.
-func (m *Mac) raise(w *Element) {
-	m.front = w.app
-	rank := func(o *Element) int {
-		switch {
-		case o.layer() > 0:
-			return 2 + o.layer()
-		case o.Role == "AXSheet" && (o == w || o.parent == w):
-			return 2
-		case o == w || o == w.parent:
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(m.windows, func(a, b *Element) int { return rank(a) - rank(b) })
-}
-
 // blocked reports whether a sheet or a modal dialog keeps input from a window.
 func (a *App) blocked(w *Element) bool {
 	return slices.ContainsFunc(a.windows("AXWindow", "AXSheet"), func(o *Element) bool {
@@ -199,3 +162,162 @@ func (a *App) Find(role, text string) (at backends.Point) {
 	})
 	return at
 }
+
+// take handles an event as AppKit's controls do.
+func (a *App) take(e event) {
+	switch e.kind {
+	case keyDown:
+		a.takeKey(e)
+	case leftDown, rightDown, otherDown:
+		a.takeDown(e)
+	case leftUp, rightUp, otherUp:
+		a.takeUp(e)
+	case wheel:
+		turn := backends.Scroll{At: e.at, DX: -int(e.fields[wheelLeft]), DY: -int(e.fields[wheelUp])}
+		hit := a.mac.elementAt(e.at, a)
+		if area := hit.up(withRole("AXScrollArea")); area != nil {
+			area.scrollTo(area.scrolled + turn.DY*lineHeight)
+		}
+		hit.tell(turn)
+	}
+}
+
+func (a *App) closeMenus() bool {
+	open := a.windows("AXMenu")
+	for _, menu := range open {
+		a.hide(menu)
+	}
+	return len(open) > 0
+}
+
+// OpenMenu shows a menu that an element holds, with its top left corner at a point.
+func (a *App) OpenMenu(menu *Element, at backends.Point) {
+	menu.Frame = backends.Rect{X: at.X, Y: at.Y, W: menuWidth, H: lineHeight * len(menu.children)}
+	for i, item := range menu.children {
+		item.Frame = backends.Rect{Y: i * lineHeight, W: menuWidth, H: lineHeight}
+	}
+	a.Open(menu)
+}
+
+func (a *App) takeDown(e event) {
+	hit := a.mac.elementAt(e.at, a)
+	a.pressed = nil
+	if hit == nil {
+		return
+	}
+	top := hit.up((*Element).topLevel)
+	if top.Role != "AXMenu" && a.closeMenus() && top.Role != "AXMenuBar" {
+		return
+	}
+	if top.Role != "AXMenuBar" {
+		a.mac.raise(top)
+	}
+	if hit.Disabled || a.blocked(top) {
+		return
+	}
+	a.pressed = hit
+	a.pressedAt = e.at
+	if e.kind != leftDown {
+		return
+	}
+	row := hit.up(withRole("AXRow"))
+	menus := hit.childrenWith("AXMenu")
+	switch at := hit.Bounds(); {
+	case len(menus) > 0 && top.Role == "AXMenu":
+		a.OpenMenu(menus[0], backends.Point{X: at.X + at.W, Y: at.Y})
+	case len(menus) > 0:
+		a.OpenMenu(menus[0], backends.Point{X: at.X, Y: at.Y + at.H})
+	case row != nil:
+		a.Focus(row.parent)
+		for _, other := range row.parent.children {
+			other.Selected = other == row
+		}
+		if row.OnPress != nil {
+			row.OnPress()
+		}
+	case hit.isField() || hit.OnMouse != nil:
+		a.Focus(hit)
+	}
+}
+
+func (a *App) takeUp(e event) {
+	hit := a.pressed
+	a.pressed = nil
+	if hit == nil {
+		return
+	}
+	if e.at != a.pressedAt {
+		hit.tell(backends.Drag{From: a.pressedAt, To: e.at})
+		return
+	}
+	hit.tell(
+		backends.Click{At: e.at, Button: backends.Button(e.fields[buttonNumber]), Double: e.fields[clickState] == 2},
+	)
+	if e.kind != leftUp || hit.isField() || hit.Role == "AXRow" || len(hit.childrenWith("AXMenu")) > 0 {
+		return
+	}
+	switch hit.Role {
+	case "AXCheckBox", "AXDisclosureTriangle":
+		hit.set(1 - hit.Value.(int))
+	case "AXRadioButton":
+		for _, other := range hit.parent.childrenWith("AXRadioButton") {
+			other.Value = 0
+		}
+		hit.set(1)
+	case "AXMenuItem":
+		a.closeMenus()
+		if button := hit.parent.parent; button.Role == "AXPopUpButton" {
+			button.set(hit.Title)
+		}
+	}
+	if hit.OnPress != nil {
+		hit.OnPress()
+	}
+}
+
+func (a *App) takeKey(e event) {
+	chord := a.mac.chordOf(e)
+	field := a.focused()
+	if len(a.windows("AXMenu")) > 0 {
+		if chord.Key == backends.Escape {
+			a.closeMenus()
+		}
+		return
+	}
+	if a.OnKey != nil && a.OnKey(chord) || field == nil {
+		return
+	}
+	if chord == (backends.Chord{Key: backends.Tab}) {
+		fields := slices.DeleteFunc(slices.Collect(field.up((*Element).topLevel).All()), func(e *Element) bool {
+			return !e.isField() || e.Disabled
+		})
+		if len(fields) > 0 {
+			a.Focus(fields[(slices.Index(fields, field)+1)%len(fields)])
+		}
+		return
+	}
+	if !field.isField() || field.ReadOnly {
+		return
+	}
+	text := []rune(field.Text())
+	if field.allSelected {
+		text = nil
+	}
+	switch named := keyNames[e.fields[keyCode]]; {
+	case chord == backends.Chord{Mods: backends.Meta, Key: "a"}:
+		field.allSelected = true
+	case chord.Mods&(backends.Meta|backends.Ctrl) != 0:
+	case named == backends.Backspace:
+		field.set(string(text[:max(len(text)-1, 0)]))
+	case named == backends.Delete:
+		field.set(string(text))
+	case named == backends.Enter && field.Role == "AXTextArea":
+		field.set(string(text) + "\n")
+	case named == backends.Enter && field.OnPress != nil:
+		field.OnPress()
+	case named == "" || named == backends.Space:
+		field.set(string(text) + a.mac.textOf(e))
+	}
+}
+
+const lineHeight, menuWidth = 22, 200

@@ -160,3 +160,10 @@ func (e *Element) reference() object {
 	}
 	return numbered(kindElement, app.PID, e.id)
 }
+
+func (e *Element) tell(in backends.Input) {
+	e = e.up(func(e *Element) bool { return e.OnMouse != nil })
+	if e != nil {
+		e.OnMouse(in)
+	}
+}

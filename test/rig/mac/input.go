@@ -4,8 +4,6 @@ package mac
 
 import (
 	"encoding/binary"
-	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/backends"
 )
@@ -67,99 +65,6 @@ type inputState struct {
 	grabbed *Element
 }
 
-// Held reports whether any key, modifier or mouse button is down.
-func (m *Mac) Held() (held bool) {
-	m.Do(func() { held = len(m.input.down) > 0 || m.input.flags != 0 })
-	return held
-}
-
-func (m *Mac) heldFlags() int {
-	if m.CapsLock {
-		return m.input.flags | capsLock
-	}
-	return m.input.flags
-}
-
-func (m *Mac) secure() bool {
-	if m.front != nil {
-		if e := m.front.focused(); e != nil && e.Subrole == "AXSecureTextField" {
-			return true
-		}
-	}
-	return m.SecureEntry
-}
-
-// settle moves waiting events on, and tells observers that something may have changed.
-func (m *Mac) settle() {
-	for again := true; again; {
-		again = false
-		for _, a := range m.apps {
-			for len(a.pending) > 0 && !a.Frozen {
-				e := a.pending[0]
-				a.pending = a.pending[1:]
-				a.take(e)
-			}
-		}
-		if len(m.input.posted) > 0 && !m.Stalled {
-			e := m.input.posted[0]
-			m.input.posted = m.input.posted[1:]
-			again = true
-			m.route(e)
-		}
-	}
-	for _, l := range m.listeners {
-		if l.observed != nil && slices.Contains(l.notifications, "AXValueChanged") {
-			_ = send(l.conn, list(kindArray, l.observed.root, "AXValueChanged")) // Its observer may have gone.
-		}
-	}
-	m.changed.Broadcast()
-}
-
-// route takes an event through the taps to an application.
-func (m *Mac) route(e event) {
-	const sessionTap, annotatedTap = 1, 2
-	in, target := &m.input, m.front
-	if in.down == nil {
-		in.down = map[int64]bool{}
-	}
-	switch e.kind {
-	case flagsChanged:
-		in.flags = e.flags &^ capsLock
-	case keyDown:
-		in.keysPressed++
-		in.down[e.fields[keyCode]] = true
-	case keyUp:
-		delete(in.down, e.fields[keyCode])
-	case leftDown, rightDown, otherDown:
-		in.down[-1-e.fields[buttonNumber]] = true
-		in.grabbed = m.elementAt(e.at, nil)
-	case leftUp, rightUp, otherUp:
-		delete(in.down, -1-e.fields[buttonNumber])
-	case wheel:
-		in.grabbed = m.elementAt(e.at, nil)
-	}
-	if !e.isKey() && e.kind != flagsChanged {
-		in.pointer = e.at
-		target = nil
-		if in.grabbed != nil && e.kind != moved {
-			target = in.grabbed.up(func(e *Element) bool { return e.app != nil }).app
-		}
-	}
-	for _, location := range []int{sessionTap, annotatedTap} {
-		if location == annotatedTap && target != nil {
-			e.fields[targetPID] = int64(target.PID)
-		}
-		for _, l := range m.listeners {
-			if l.location == location && !l.disabled && l.mask&(1<<e.kind) != 0 && (!e.isKey() || !m.secure()) {
-				l.disabled = send(l.conn, e.object()) != nil
-			}
-		}
-	}
-	if target != nil && !m.Locked {
-		target.pending = append(target.pending, e)
-	}
-}
-
 // Layout is what the keys with the codes 0 to 50 type: plainly, and with Shift.
 type Layout [2]string
 
@@ -211,45 +116,9 @@ var keyNames = map[int64]backends.Key{
 	111: "f12",
 }
 
-func (m *Mac) textOf(e event) string {
-	keys := []rune(m.Layout[min(e.flags&shift, 1)])
-	switch code := e.fields[keyCode]; {
-	case e.text != "":
-		return e.text
-	case int(code) >= len(keys):
-		return "\uF700" // the first of the function keys' characters
-	case e.flags&capsLock != 0:
-		return strings.ToUpper(strings.Trim(string(keys[code]), "\x00"))
-	default:
-		return strings.Trim(string(keys[code]), "\x00")
-	}
-}
-
 var flagsOf = map[backends.Modifiers]int{
 	backends.Shift: shift,
 	backends.Ctrl:  control,
 	backends.Alt:   option,
 	backends.Meta:  command,
-}
-
-// chordOf names a key as AppKit's key equivalents do: by the layout, or by the US one where that has no Latin letters.
-func (m *Mac) chordOf(e event) (c backends.Chord) {
-	for mod, flag := range flagsOf {
-		if e.flags&flag != 0 {
-			c.Mods |= mod
-		}
-	}
-	keys := []rune(m.shortcutLayout()[0])
-	c.Key = keyNames[e.fields[keyCode]]
-	if c.Key == "" && int(e.fields[keyCode]) < len(keys) {
-		c.Key = backends.Key(keys[e.fields[keyCode]])
-	}
-	return c
-}
-
-func (m *Mac) shortcutLayout() Layout {
-	if strings.Contains(m.Layout[0], "a") {
-		return m.Layout
-	}
-	return US
 }

@@ -22,51 +22,6 @@ const (
 	Pointer   = 0xFF00FF
 )
 
-// capture answers ScreenCaptureKit: with the displays when there are no arguments, else with the
-// picture that a filter and a configuration ask for.
-func (m *Mac) capture(args []object) any {
-	if m.Denied[Capture] {
-		return "The user declined TCCs for application, window, display capture"
-	}
-	if len(args) == 0 {
-		displays := list(kindArray)
-		for i := range m.displays {
-			displays.items = append(displays.items, numbered(kindInstance, i+1))
-		}
-		return list(kindInstance, displays)
-	}
-	display, config := m.displays[args[0].int()-1].Bounds, args[1]
-	area := config.items[0].rect()
-	area.X = area.X + display.X
-	area.Y = area.Y + display.Y
-	if area.Empty() {
-		area = display
-	}
-	if area.Intersect(display) != area {
-		return "Failed due to an invalid parameter"
-	}
-	canvas := image.NewRGBA(rectangle(area))
-	fill(canvas, area, Wallpaper)
-	for _, w := range m.windows {
-		paint(canvas, w)
-	}
-	if config.numbers[2] != 0 {
-		fill(canvas, backends.Rect{X: m.input.pointer.X, Y: m.input.pointer.Y, W: 8, H: 8}, Pointer)
-	}
-	width := config.int()
-	height := int(config.numbers[1])
-	picture := numbered(kindImage, width, height)
-	picture.bytes = make([]byte, 0, 4*width*height)
-	for y := range height {
-		row := canvas.Pix[y*area.H/height*canvas.Stride:]
-		for x := range width {
-			p := row[x*area.W/width*4:]
-			picture.bytes = append(picture.bytes, p[2], p[1], p[0], 0xFF)
-		}
-	}
-	return picture
-}
-
 func rectangle(r backends.Rect) image.Rectangle { return image.Rect(r.X, r.Y, r.X+r.W, r.Y+r.H) }
 
 func fill(canvas *image.RGBA, r backends.Rect, rgb int) {
@@ -99,9 +54,8 @@ func paint(canvas *image.RGBA, e *Element) {
 	if e.Subrole == "AXSecureTextField" {
 		text = strings.Repeat("*", len(e.Text()))
 	}
-	(&font.Drawer{Dst: canvas, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(r.X+6, r.Y+16)}).DrawString(
-		text,
-	)
+	pen := font.Drawer{Dst: canvas, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(r.X+6, r.Y+16)}
+	pen.DrawString(text)
 	for _, child := range e.children {
 		if !child.topLevel() {
 			paint(canvas, child)

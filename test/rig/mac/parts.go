@@ -26,12 +26,9 @@ func Table(width int, titles []string, rows [][]string) *Element {
 		return (&Element{Role: role, Frame: backends.Rect{Y: y * lineHeight, W: width, H: lineHeight}}).Holding(
 			cells...)
 	}
-	header := line(
-		"AXGroup",
-		0,
-		titles,
-		func(title string) *Element { return &Element{Role: "AXButton", Subrole: "AXSortButton", Title: title} },
-	)
+	header := line("AXGroup", 0, titles, func(title string) *Element {
+		return &Element{Role: "AXButton", Subrole: "AXSortButton", Title: title}
+	})
 	var children []*Element
 	for i, texts := range rows {
 		children = append(children, line("AXRow", i+1, texts, func(text string) *Element {

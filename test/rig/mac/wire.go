@@ -68,9 +68,8 @@ func (o object) appendTo(b []byte) []byte {
 func send(conn net.Conn, o object) error {
 	message := o.appendTo(make([]byte, 4))
 	order.PutUint32(message, uint32(len(message)-4))
-	_ = conn.SetWriteDeadline(
-		time.Now().Add(time.Minute),
-	) // It fails only once the connection is closed, as the write then does.
+	// This fails only once the connection is closed, as the write then does.
+	_ = conn.SetWriteDeadline(time.Now().Add(time.Minute))
 	_, err := conn.Write(message)
 	return err
 }

@@ -94,9 +94,8 @@ func (s *Screen) Box(x, y, w, h int) {
 // Text writes from a point on the baseline.
 func (s *Screen) Text(x, y int, text string, shade uint8) {
 	at := s.Place(x, y, 0, 0).Min
-	(&font.Drawer{Dst: s, Src: image.NewUniform(color.Gray{Y: shade}), Face: s.face, Dot: fixed.P(at.X, at.Y)}).DrawString(
-		text,
-	)
+	pen := font.Drawer{Dst: s, Src: image.NewUniform(color.Gray{Y: shade}), Face: s.face, Dot: fixed.P(at.X, at.Y)}
+	pen.DrawString(text)
 }
 
 // Button draws a button of 120 by 32.

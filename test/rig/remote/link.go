@@ -5,8 +5,6 @@ import (
 	"net"
 	"sync"
 	"time"
-
-	"github.com/reprise/reprise/test/rig"
 )
 
 // Faults are what a bad network or gateway does.
@@ -25,29 +23,6 @@ type Link struct {
 	mu     sync.Mutex
 	faults Faults
 	conns  []net.Conn
-}
-
-// Link starts a relay with some faults.
-func (v *VNC) Link(faults Faults) *Link {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	rig.Check(v.t, err)
-	l := &Link{Address: listener.Addr().String(), faults: faults}
-	v.t.Cleanup(func() { listener.Close(); l.Cut() })
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			server, err := net.Dial("tcp", v.Address)
-			if err != nil {
-				client.Close()
-				continue
-			}
-			l.mu.Lock()
-			l.conns = append(l.conns, client, server)
-			l.mu.Unlock()
-			go carry(server, client, faults.Latency/2, l.drop)
-			go carry(client, server, faults.Latency/2, func(data []byte) []byte { return data })
-		}
-	}()
-	return l
 }
 
 // Cut ends the connections made so far.

@@ -33,16 +33,8 @@ func template(t testing.TB) string {
 	// Go's runtime takes its random numbers from a library that Wine 8 lacks.
 	exports := filepath.Join(dir, "random.def")
 	rig.Check(t, os.WriteFile(exports, []byte("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n"), 0o644))
-	rig.Output(
-		t,
-		exec.Command(
-			compiler,
-			"-shared",
-			"-o",
-			filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"),
-			exports,
-		),
-	)
+	library := filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll")
+	rig.Output(t, exec.Command(compiler, "-shared", "-o", library, exports))
 	rig.Check(t, os.WriteFile(ready, nil, 0o644))
 	return prefix
 }
@@ -53,7 +45,12 @@ func clonePrefix(t testing.TB, prefix string) {
 	for _, dir := range []string{"dosdevices", "drive_c/users"} {
 		rig.Check(t, os.MkdirAll(filepath.Join(prefix, dir), 0o755))
 	}
-	for link, target := range map[string]string{"dosdevices/c:": "../drive_c", "dosdevices/z:": "/", "drive_c/windows": filepath.Join(from, "drive_c/windows")} {
+	links := map[string]string{
+		"dosdevices/c:":   "../drive_c",
+		"dosdevices/z:":   "/",
+		"drive_c/windows": filepath.Join(from, "drive_c/windows"),
+	}
+	for link, target := range links {
 		rig.Check(t, os.Symlink(target, filepath.Join(prefix, link)))
 	}
 	users, err := os.ReadDir(filepath.Join(from, "drive_c/users"))

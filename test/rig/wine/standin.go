@@ -34,19 +34,10 @@ func Compiler(t testing.TB, args ...string) *exec.Cmd {
 	for _, name := range []string{"uiautomationclient.h", "uiautomationcore.h", "uiautomationcoreapi.h"} {
 		rig.Check(t, os.Symlink(filepath.Join(headers, name), filepath.Join(dir, name)))
 	}
-	cmd := exec.Command(
-		compiler,
-		append(
-			[]string{
-				"-I.",
-				"-DUNICODE",
-				"-DWINVER=0x0A00",
-				"-D_WIN32_WINNT=0x0A00",
-				"-Wall",
-				"-Wno-unused-value",
-				"-Werror",
-			},
-			args...)...)
+	flags := []string{
+		"-I.", "-DUNICODE", "-DWINVER=0x0A00", "-D_WIN32_WINNT=0x0A00", "-Wall", "-Wno-unused-value", "-Werror",
+	}
+	cmd := exec.Command(compiler, append(flags, args...)...)
 	cmd.Dir = dir
 	return cmd
 }
@@ -71,16 +62,9 @@ func StandIn(t testing.TB) string {
 	defer unlock()
 	dll := filepath.Join(dir, "standin.dll")
 	if _, err := os.Stat(dll); err != nil {
-		rig.Output(
-			t,
-			Compiler(
-				t,
-				slices.Concat(
-					[]string{"-shared", "-static-libgcc", "-O1", "-o", dll + ".new"},
-					units,
-					[]string{"-lole32", "-loleaut32", "-luuid"},
-				)...),
-		)
+		flags := []string{"-shared", "-static-libgcc", "-O1", "-o", dll + ".new"}
+		libraries := []string{"-lole32", "-loleaut32", "-luuid"}
+		rig.Output(t, Compiler(t, slices.Concat(flags, units, libraries)...))
 		rig.Check(t, os.Rename(dll+".new", dll))
 	}
 	return dll

@@ -29,12 +29,8 @@ func Dial(ctx context.Context, address string) (*Conn, error) {
 	// A bare transport uses no proxy and follows no redirect.
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf(
-			"no browser answers at %s; start it with --remote-debugging-port=%s: %w",
-			u.Host,
-			u.Port(),
-			err,
-		)
+		return nil, fmt.Errorf("no browser answers at %s; start it with --remote-debugging-port=%s: %w", u.Host,
+			u.Port(), err)
 	}
 	defer response.Body.Close()
 	var version struct{ WebSocketDebuggerURL string }

@@ -34,12 +34,8 @@ func FuzzBrowser(f *testing.F) {
 			On(e, page.FrameNavigated, func(*page.EventFrameNavigated) { from.Abandon() })
 		})
 		_, _ = waiting.Wait(t.Context()) // Any answer will do.
-		if _, err := Call(
-			t.Context(),
-			s,
-			page.CaptureScreenshot,
-			page.CaptureScreenshotParams{},
-		); !errors.Is(
+		_, err := Call(t.Context(), s, page.CaptureScreenshot, page.CaptureScreenshotParams{})
+		if !errors.Is(
 			err,
 			backends.ErrClosed,
 		) {

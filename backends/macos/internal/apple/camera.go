@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
-	"runtime"
 	"sync"
 	"unsafe"
 
@@ -32,10 +30,6 @@ type objectiveC struct {
 	Begin      func(self Ref, sel uintptr, done *block)           `symbol:"objc_msgSend"`
 	Begin2     func(self Ref, sel uintptr, a, b Ref, done *block) `symbol:"objc_msgSend"`
 	StackBlock uintptr                                            `symbol:"_NSConcreteStackBlock"`
-}
-
-func (s *Scope) get(self Ref, selector string) Ref {
-	return s.objc.Get(self, s.objc.Selector(selector))
 }
 
 // block is a completion handler as a compiler lays it out on the stack. Whoever keeps it copies it.
@@ -65,43 +59,6 @@ var (
 		})
 	})
 )
-
-// await starts an asynchronous method and waits for its result. One that comes too late is ignored.
-func (s *Scope) await(ctx context.Context, start func(*block)) (Ref, error) {
-	const hasSignature = 1 << 30
-	var result Ref
-	var reason string
-	done := make(chan struct{})
-	token := register(func(got, failure Ref) {
-		defer close(done)
-		if got != 0 {
-			result = s.cf.CFRetain(got)
-		} else {
-			reason = Value{s.System, s.get(failure, "localizedDescription")}.Text()
-		}
-	})
-	start(
-		&block{
-			isa:        s.objc.StackBlock,
-			flags:      hasSignature,
-			invoke:     onCompletion(),
-			descriptor: &completion,
-			token:      token,
-		},
-	)
-	select {
-	case <-done:
-	case <-ctx.Done():
-		if _, waiting := handlers.LoadAndDelete(token); waiting {
-			return 0, ctx.Err()
-		}
-		<-done
-	}
-	if result == 0 {
-		return 0, fmt.Errorf("ScreenCaptureKit refused: %s", reason)
-	}
-	return s.own(result), nil
-}
 
 // Camera takes pictures of the screen, one at a time: ScreenCaptureKit can hang when asked for two.
 type Camera struct {
@@ -138,12 +95,8 @@ func (c *Camera) filter(ctx context.Context, s *Scope, display Display) (Ref, er
 		if s.objc.GetUint32(shared.ref, s.objc.Selector("displayID")) != display.ID {
 			continue
 		}
-		filter := s.objc.Init2(
-			s.get(s.objc.Class("SCContentFilter"), "alloc"),
-			s.objc.Selector("initWithDisplay:excludingWindows:"),
-			shared.ref,
-			s.array(),
-		)
+		filter := s.objc.Init2(s.get(s.objc.Class("SCContentFilter"), "alloc"),
+			s.objc.Selector("initWithDisplay:excludingWindows:"), shared.ref, s.array())
 		if filter != 0 {
 			if c.filters == nil {
 				c.filters = map[Display]Ref{}
@@ -171,46 +124,11 @@ func (c *Camera) Shoot(ctx context.Context, s *Scope, display Display, frame *ba
 	s.objc.SetSize(config, s.objc.Selector("setHeight:"), uint64(part.H*display.Scale))
 	s.objc.SetBool(config, s.objc.Selector("setShowsCursor:"), false)
 	picture, err := s.await(ctx, func(done *block) {
-		s.objc.Begin2(
-			s.objc.Class("SCScreenshotManager"),
-			s.objc.Selector("captureImageWithFilter:configuration:completionHandler:"),
-			filter,
-			config,
-			done,
-		)
+		s.objc.Begin2(s.objc.Class("SCScreenshotManager"),
+			s.objc.Selector("captureImageWithFilter:configuration:completionHandler:"), filter, config, done)
 	})
 	if err != nil {
 		return err
 	}
 	return s.draw(frame.Image, frame.Pixels(part), picture)
-}
-
-// draw converts a CGImage of any format and colour space to sRGB, in a part of a picture.
-func (s *Scope) draw(canvas *image.RGBA, at image.Rectangle, picture Ref) error {
-	const premultipliedLast = 1 // kCGImageAlphaPremultipliedLast: the bytes are R, G, B, A
-	var pin runtime.Pinner
-	pin.Pin(&canvas.Pix[0])
-	defer pin.Unpin()
-	size := canvas.Rect.Size()
-	space := s.own(s.cg.CGColorSpaceCreateWithName(s.cg.SRGB))
-	bitmap := s.cg.CGBitmapContextCreate(
-		&canvas.Pix[0],
-		uint64(size.X),
-		uint64(size.Y),
-		8,
-		uint64(canvas.Stride),
-		space,
-		premultipliedLast,
-	)
-	if bitmap == 0 {
-		return errors.New("the system refused to make a bitmap")
-	}
-	defer s.cf.CFRelease(bitmap)
-	// A context counts from its bottom left corner.
-	s.cg.CGContextDrawImage(
-		bitmap,
-		toRect(backends.Rect{X: at.Min.X, Y: size.Y - at.Max.Y, W: at.Dx(), H: at.Dy()}),
-		picture,
-	)
-	return nil
 }

@@ -2,12 +2,7 @@
 
 package apple
 
-import (
-	"errors"
-	"unicode/utf16"
-
-	"github.com/reprise/reprise/backends"
-)
+import "github.com/reprise/reprise/backends"
 
 type quartzEvents struct {
 	CGPreflightPostEventAccess       func() bool
@@ -98,97 +93,4 @@ type Event struct {
 	// Mark is the poster's own data, and Target the process that the event is on its way to.
 	Mark   int64
 	Target int
-}
-
-// Post makes every event before it posts the first, so that no key goes down without coming up.
-// Their source is private, which keeps keys that a person holds out of them.
-func (s *Scope) Post(events ...Event) error {
-	source := s.own(s.ev.CGEventSourceCreate(privateState))
-	refs := make([]Ref, len(events))
-	for i, e := range events {
-		refs[i] = s.create(source, e)
-		if refs[i] == 0 {
-			return errors.New("the system refused to make an event")
-		}
-		s.ev.CGEventSetFlags(refs[i], e.Flags)
-		s.ev.CGEventSetIntegerValueField(refs[i], fieldUserData, e.Mark)
-	}
-	for _, ref := range refs {
-		s.ev.CGEventPost(hardwareTap, ref)
-	}
-	return nil
-}
-
-func (s *Scope) create(source Ref, e Event) (ref Ref) {
-	const lines = 1
-	at := cgPoint{float64(e.At.X), float64(e.At.Y)}
-	switch e.Type {
-	case KeyDown, KeyUp:
-		ref = s.own(s.ev.CGEventCreateKeyboardEvent(source, e.Key, e.Type == KeyDown))
-		if ref != 0 && e.Text != "" {
-			units := utf16.Encode([]rune(e.Text))
-			s.ev.CGEventKeyboardSetUnicodeString(ref, uint64(len(units)), &units[0])
-		}
-	case Wheel:
-		ref = s.own(s.ev.CGEventCreateScrollWheelEvent2(source, lines, 2, int32(e.Up), int32(e.Left), 0))
-		if ref != 0 {
-			s.ev.CGEventSetLocation(ref, at)
-		}
-	default:
-		ref = s.own(s.ev.CGEventCreateMouseEvent(source, e.Type, at, uint32(e.Button)))
-		if ref != 0 {
-			s.ev.CGEventSetIntegerValueField(ref, fieldClickState, int64(e.Clicks))
-		}
-	}
-	return ref
-}
-
-func (sys *System) decode(kind EventType, ref Ref) Event {
-	field := func(f uint32) int { return int(sys.ev.CGEventGetIntegerValueField(ref, f)) }
-	e := Event{
-		Type: kind, At: sys.ev.CGEventGetLocation(ref).point(), Flags: sys.ev.CGEventGetFlags(ref),
-		Mark: int64(field(fieldUserData)), Target: field(fieldTargetPID),
-	}
-	switch kind {
-	case KeyDown:
-		e.Key = KeyCode(field(fieldKeyCode))
-		e.Text = sys.typed(ref)
-	case Wheel:
-		e.Up = field(fieldWheel1)
-		e.Left = field(fieldWheel2)
-	default:
-		e.Button = backends.Button(field(fieldButton))
-	}
-	return e
-}
-
-func (sys *System) typed(event Ref) string {
-	var units [20]uint16
-	var length uint64
-	sys.ev.CGEventKeyboardGetUnicodeString(event, uint64(len(units)), &length, &units[0])
-	return string(utf16.Decode(units[:min(length, uint64(len(units)))]))
-}
-
-// Types gives what a key types under the current layout. It asks an event that is never posted,
-// since Text Input Sources may be called on the main thread only.
-func (s *Scope) Types(key KeyCode, flags Flags) string {
-	event := s.own(s.ev.CGEventCreateKeyboardEvent(0, key, true))
-	if event == 0 {
-		return ""
-	}
-	s.ev.CGEventSetFlags(event, flags)
-	return s.typed(event)
-}
-
-// Pointer gives where the mouse is.
-func (s *Scope) Pointer() backends.Point {
-	return s.ev.CGEventGetLocation(s.own(s.ev.CGEventCreate(0))).point()
-}
-
-// SecureInput reports whether some program hides the keyboard from event taps, as password fields do.
-func (sys *System) SecureInput() bool { return sys.ev.IsSecureEventInputEnabled() }
-
-// KeysPressed counts key presses since the window server started, hidden or not.
-func (sys *System) KeysPressed() uint32 {
-	return sys.ev.CGEventSourceCounterForEventType(hardwareState, KeyDown)
 }

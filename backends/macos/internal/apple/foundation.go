@@ -59,19 +59,6 @@ func toRect(r backends.Rect) cgRect {
 	return cgRect{float64(r.X), float64(r.Y), float64(r.W), float64(r.H)}
 }
 
-// name gives the CFString of an attribute, action or key. In Apple's headers those are macros, not symbols.
-func (s *Scope) name(text string) Ref {
-	if s.names[text] == 0 {
-		units := utf16.Encode([]rune(text))
-		s.names[text] = s.own(s.cf.CFStringCreateWithCharacters(0, &units[0], int64(len(units))))
-	}
-	return s.names[text]
-}
-
-func (s *Scope) array(items ...Ref) Ref {
-	return s.own(s.cf.CFArrayCreate(0, unsafe.SliceData(items), int64(len(items)), s.cf.ArrayCallBacks))
-}
-
 // Value is an object of any type, or none. It lasts as long as the scope that it came from. Each
 // method gives its zero value for an object of another type, since applications answer as they please.
 type Value struct {
@@ -139,4 +126,27 @@ func (v Value) items() []Value {
 // entry reads from a dictionary.
 func (v Value) entry(key Ref) Value {
 	return Value{v.sys, v.sys.cf.CFDictionaryGetValue(v.ref, key)}
+}
+
+func (v Value) unwrap(kind uint32, into unsafe.Pointer) bool {
+	return v.ref != 0 && v.is(v.sys.ax.AXValueGetTypeID) && v.sys.ax.AXValueGetValue(v.ref, kind, into)
+}
+
+// Element reads an element.
+func (v Value) Element() Element {
+	if v.ref == 0 || !v.is(v.sys.ax.AXUIElementGetTypeID) {
+		return 0
+	}
+	return Element(v.ref)
+}
+
+// Elements reads a list of elements.
+func (v Value) Elements() []Element {
+	var elements []Element
+	for _, item := range v.items() {
+		if e := item.Element(); e != 0 {
+			elements = append(elements, e)
+		}
+	}
+	return elements
 }

@@ -3,13 +3,19 @@
 package apple
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"unicode/utf16"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/reprise/reprise/backends"
 )
 
 // Frameworks are the libraries of macOS 14 and later that hold the functions bound here.
@@ -83,13 +89,6 @@ func bind(table reflect.Value, libraries []uintptr) error {
 	return nil
 }
 
-// Scope is one piece of work on one thread, and the references that it owns.
-type Scope struct {
-	*System
-	owned []Ref
-	names map[string]Ref
-}
-
 // Do runs work in a scope of its own. An autorelease pool belongs to a thread, so the thread is locked.
 func (sys *System) Do(work func(*Scope) error) error {
 	runtime.LockOSThread()
@@ -102,13 +101,6 @@ func (sys *System) Do(work func(*Scope) error) error {
 		}
 	}()
 	return work(s)
-}
-
-func (s *Scope) own(ref Ref) Ref {
-	if ref != 0 {
-		s.owned = append(s.owned, ref)
-	}
-	return ref
 }
 
 // Permission is something that a person allows a program in System Settings.
@@ -124,10 +116,158 @@ const (
 
 // Allowed reports whether this process has a permission. It never prompts.
 func (sys *System) Allowed(p Permission) bool {
-	return [...]func() bool{
+	preflight := [...]func() bool{
 		Accessibility: sys.ax.AXIsProcessTrusted,
 		Posting:       sys.ev.CGPreflightPostEventAccess,
 		Listening:     sys.ev.CGPreflightListenEventAccess,
 		ScreenCapture: sys.cg.CGPreflightScreenCaptureAccess,
-	}[p]()
+	}
+	return preflight[p]()
+}
+
+// Retain keeps an element beyond its scope, until Release.
+func (sys *System) Retain(e Element) { sys.cf.CFRetain(Ref(e)) }
+
+// Release undoes Retain.
+func (sys *System) Release(e Element) { sys.cf.CFRelease(Ref(e)) }
+
+// Same reports whether two references are to one element. Each read gives a new reference.
+func (sys *System) Same(a, b Element) bool { return sys.cf.CFEqual(Ref(a), Ref(b)) }
+
+// Hash is equal for references to one element.
+func (sys *System) Hash(e Element) uint64 { return sys.cf.CFHash(Ref(e)) }
+
+// PID gives the process that an element belongs to.
+func (sys *System) PID(e Element) (int, error) {
+	var pid int32
+	status := sys.ax.AXUIElementGetPid(e, &pid)
+	return int(pid), status.err()
+}
+
+func (sys *System) decode(kind EventType, ref Ref) Event {
+	field := func(f uint32) int { return int(sys.ev.CGEventGetIntegerValueField(ref, f)) }
+	e := Event{
+		Type: kind, At: sys.ev.CGEventGetLocation(ref).point(), Flags: sys.ev.CGEventGetFlags(ref),
+		Mark: int64(field(fieldUserData)), Target: field(fieldTargetPID),
+	}
+	switch kind {
+	case KeyDown:
+		e.Key = KeyCode(field(fieldKeyCode))
+		e.Text = sys.typed(ref)
+	case Wheel:
+		e.Up = field(fieldWheel1)
+		e.Left = field(fieldWheel2)
+	default:
+		e.Button = backends.Button(field(fieldButton))
+	}
+	return e
+}
+
+func (sys *System) typed(event Ref) string {
+	var units [20]uint16
+	var length uint64
+	sys.ev.CGEventKeyboardGetUnicodeString(event, uint64(len(units)), &length, &units[0])
+	return string(utf16.Decode(units[:min(length, uint64(len(units)))]))
+}
+
+// SecureInput reports whether some program hides the keyboard from event taps, as password fields do.
+func (sys *System) SecureInput() bool { return sys.ev.IsSecureEventInputEnabled() }
+
+// KeysPressed counts key presses since the window server started, hidden or not.
+func (sys *System) KeysPressed() uint32 {
+	return sys.ev.CGEventSourceCounterForEventType(hardwareState, KeyDown)
+}
+
+// listen runs a run loop for one source on a thread of its own.
+func (sys *System) listen(
+	handler any,
+	open func(s *Scope, token uintptr) (source Ref, closeSource func(), err error),
+) (Stop, error) {
+	const handledSource = 4 // kCFRunLoopRunHandledSource
+	// A stop that comes just before the loop runs is lost, so the loop also looks up this often.
+	const turn = 0.25
+	var loop Ref
+	var stopping atomic.Bool
+	ready := make(chan struct{})
+	ended := make(chan error, 1)
+	token := register(handler)
+	go func() {
+		defer handlers.Delete(token)
+		ended <- sys.Do(func(s *Scope) error {
+			source, closeSource, err := open(s, token)
+			if err != nil {
+				return err
+			}
+			defer closeSource()
+			loop = sys.cf.CFRetain(sys.loop.CFRunLoopGetCurrent())
+			sys.loop.CFRunLoopAddSource(loop, source, sys.loop.DefaultMode)
+			defer sys.loop.CFRunLoopRemoveSource(loop, source, sys.loop.DefaultMode)
+			close(ready)
+			for finished := int32(1); !stopping.Load() && sys.loop.CFRunLoopRunInMode(sys.loop.DefaultMode, turn, false) != finished; {
+			}
+			for sys.loop.CFRunLoopRunInMode(sys.loop.DefaultMode, 0, true) == handledSource {
+			}
+			return nil
+		})
+	}()
+	select {
+	case err := <-ended:
+		select {
+		case <-ready:
+			ended <- err
+		default:
+			return nil, err
+		}
+	case <-ready:
+	}
+	return sync.OnceFunc(func() {
+		stopping.Store(true)
+		sys.loop.CFRunLoopStop(loop)
+		<-ended
+		sys.cf.CFRelease(loop)
+	}), nil
+}
+
+// Tap passes events of some types to handle, which must be quick. It only listens, so it cannot hold
+// up or lose a person's input. When the system turns it off it comes back on, and handle gets TapDisabled.
+func (sys *System) Tap(location TapLocation, types []EventType, handle func(Event)) (Stop, error) {
+	const tail, listenOnly = 1, 1
+	var mask uint64
+	for _, kind := range types {
+		mask |= 1 << kind
+	}
+	var tap Ref
+	return sys.listen(func(kind EventType, event Ref) {
+		if kind < TapDisabled {
+			handle(sys.decode(kind, event))
+			return
+		}
+		sys.loop.CGEventTapEnable(tap, true)
+		handle(Event{Type: TapDisabled})
+	}, func(s *Scope, token uintptr) (Ref, func(), error) {
+		tap = s.own(sys.loop.CGEventTapCreate(location, tail, listenOnly, mask, onEvent(), token))
+		if tap == 0 {
+			return 0, nil, errors.New("the system refused an event tap")
+		}
+		source := s.own(sys.loop.CFMachPortCreateRunLoopSource(0, tap, 0))
+		return source, func() { sys.loop.CFMachPortInvalidate(tap) }, nil
+	})
+}
+
+// Observe calls handle for each of the named notifications from an application, where it has them.
+func (sys *System) Observe(pid int, notifications []string, handle func()) (Stop, error) {
+	return sys.listen(handle, func(s *Scope, token uintptr) (Ref, func(), error) {
+		var observer Ref
+		if err := sys.loop.AXObserverCreate(int32(pid), onNotification(), &observer).err(); err != nil {
+			return 0, nil, err
+		}
+		s.own(observer)
+		app := s.Application(pid)
+		for _, name := range notifications {
+			if err := sys.loop.AXObserverAddNotification(observer, app, s.name(name), token).unanswered(); err != nil {
+				return 0, nil, err
+			}
+		}
+		return sys.loop.AXObserverGetRunLoopSource(observer), func() {}, nil
+	})
 }

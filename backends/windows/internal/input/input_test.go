@@ -19,7 +19,8 @@ type french struct{}
 const circumflex = 0xDD
 
 func (french) Find(char uint16) int16 {
-	if found, ok := map[uint16]int16{'1': 0x100 | '1', '@': 0x600 | '0'}[char]; ok {
+	keys := map[uint16]int16{'1': 0x100 | '1', '@': 0x600 | '0'}
+	if found, ok := keys[char]; ok {
 		return found
 	}
 	return -1
@@ -29,9 +30,18 @@ func (french) Map(uint16, uint32) uint16 { return 0 }
 
 func (french) Type(key, _ uint16, state *[256]byte) (string, bool) {
 	if state[win32.VK_MENU] != 0 {
-		return map[uint16]string{'0': "@"}[key], false
+		withAltGr := map[uint16]string{'0': "@"}
+		return withAltGr[key], false
 	}
-	text := map[uint16]string{circumflex: "^", 'E': "e", 'X': "x", '2': "é", win32.VK_SPACE: " ", win32.VK_RETURN: "\r"}[key]
+	plain := map[uint16]string{
+		circumflex:      "^",
+		'E':             "e",
+		'X':             "x",
+		'2':             "é",
+		win32.VK_SPACE:  " ",
+		win32.VK_RETURN: "\r",
+	}
+	text := plain[key]
 	if state[win32.VK_CAPITAL] != 0 {
 		text = strings.ToUpper(text)
 	}
@@ -52,11 +62,8 @@ func TestAMoveReachesExactlyItsPixel(t *testing.T) {
 }
 
 func TestALeftHandedMouseStillClicksThePrimaryButton(t *testing.T) {
-	if down, up := Button(
-		backends.Left,
-		true,
-	); down.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTDOWN ||
-		up.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTUP {
+	down, up := Button(backends.Left, true)
+	if down.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTDOWN || up.Mi.DwFlags != win32.MOUSEEVENTF_RIGHTUP {
 		t.Errorf("got %+v and %+v", down, up)
 	}
 }
@@ -72,7 +79,8 @@ func TestChordsUnderAFrenchLayout(t *testing.T) {
 		events, err := Chord(c, french{})
 		var got []string
 		for _, e := range events {
-			got = append(got, fmt.Sprintf("%x%s", e.Ki().WVk, []string{"", "e", "^", "e^"}[e.Ki().DwFlags]))
+			flagNames := []string{"", "e", "^", "e^"}
+			got = append(got, fmt.Sprintf("%x%s", e.Ki().WVk, flagNames[e.Ki().DwFlags]))
 		}
 		if err != nil || strings.Join(got, " ") != want {
 			t.Errorf("%s: got %v (%v), want %s", text, got, err, want)
@@ -100,13 +108,13 @@ func TestWhereverInputIsCutOffItsReleasesLeaveNothingDown(t *testing.T) {
 func TestAnyCharacterThatIsSentIsRecordedAsItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.StringMatching(`[\pL\pN\pP\pS ]*`).Draw(t, "text")
-		var typist Typist
+		var decoder KeyDecoder
 		var got string
 		var units []uint16
 		for _, r := range want {
 			for _, e := range Character(r) {
 				if k := e.Ki(); k.DwFlags == win32.KEYEVENTF_UNICODE {
-					event, _ := typist.Press(
+					event, _ := decoder.Press(
 						&win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_PACKET, ScanCode: uint32(k.WScan)},
 						0,
 						french{},
@@ -135,10 +143,10 @@ func TestRecordedKeys(t *testing.T) {
 		{backends.Ctrl | backends.Alt, []uint32{'0', 'X'}, "@:@ ctrl+alt+x:"},
 		{backends.Ctrl, []uint32{win32.VK_LCONTROL, '2'}, "ctrl+2:"},
 	} {
-		var typist Typist
+		var decoder KeyDecoder
 		var got []string
 		for _, key := range c.keys {
-			if e, ok := typist.Press(&win32.KBDLLHOOKSTRUCT{VkCode: key}, c.mods, french{}); ok {
+			if e, ok := decoder.Press(&win32.KBDLLHOOKSTRUCT{VkCode: key}, c.mods, french{}); ok {
 				got = append(got, e.Chord.String()+":"+e.Text)
 			}
 		}
@@ -157,10 +165,8 @@ func TestATouchpadsFractionsAddUpToNotches(t *testing.T) {
 			notches += e.DY
 		}
 	}
-	if sent := Notches(
-		backends.Scroll{DY: notches},
-	); len(sent) != 2 ||
-		int32(sent[0].Mi.MouseData) != -win32.WHEEL_DELTA {
+	sent := Notches(backends.Scroll{DY: notches})
+	if len(sent) != 2 || int32(sent[0].Mi.MouseData) != -win32.WHEEL_DELTA {
 		t.Errorf("%d notches down are sent as %+v", notches, sent)
 	}
 }
@@ -170,18 +176,17 @@ func TestWhatIsKeptBackIsRepeatedAsItWas(t *testing.T) {
 		Message: win32.WM_KEYDOWN,
 		Key:     win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_HOME, ScanCode: 0x47, Flags: win32.LLKHF_EXTENDED, Time: 9},
 	}
-	if in, ok := key.Again(
-		false,
-	); !ok ||
+	in, ok := key.Replay(false)
+	if !ok ||
 		*in.Ki() != (win32.KEYBDINPUT{WVk: win32.VK_HOME, WScan: 0x47, DwFlags: win32.KEYEVENTF_EXTENDEDKEY, Time: 9}) {
 		t.Errorf("the key is repeated as %+v", in.Ki())
 	}
 	press := Raw{Message: win32.WM_LBUTTONDOWN, Mouse: win32.MSLLHOOKSTRUCT{Time: 9}}
-	if in, ok := press.Again(false); !ok || in.Mi != (win32.MOUSEINPUT{DwFlags: win32.MOUSEEVENTF_LEFTDOWN, Time: 9}) {
+	if in, ok := press.Replay(false); !ok || in.Mi != (win32.MOUSEINPUT{DwFlags: win32.MOUSEEVENTF_LEFTDOWN, Time: 9}) {
 		t.Errorf("the press is repeated as %+v", in.Mi)
 	}
 	press.Mouse.DwExtraInfo = 0xFF515780
-	if _, ok := press.Again(false); ok {
+	if _, ok := press.Replay(false); ok {
 		t.Error("a finger's tap would reach the application twice")
 	}
 }

@@ -29,10 +29,10 @@ func (r *Raw) ButtonDown() bool { return buttonMessages[r.Message].Kind == backe
 // Mark is what the sender of an injected event put on it.
 func (r *Raw) Mark() uintptr { return r.Mouse.DwExtraInfo | r.Key.DwExtraInfo }
 
-// Again returns the input that repeats the event, apart from the pointer's position. It keeps the time,
+// Replay returns the input that repeats the event, apart from the pointer's position. It keeps the time,
 // by which Windows tells a double click. It reports false for what must not be kept back and repeated:
 // moves, extra buttons, and the echo of a pen or finger, which the application may have seen already.
-func (r *Raw) Again(swapped bool) (in win32.INPUT, ok bool) {
+func (r *Raw) Replay(swapped bool) (in win32.INPUT, ok bool) {
 	const penMask, penSignature = 0xFFFFFF00, 0xFF515700
 	switch e, isButton := buttonMessages[r.Message]; {
 	case r.IsKey():

@@ -7,17 +7,17 @@ import (
 	"runtime"
 	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/go-ole/go-ole"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/windows/internal/win32"
 )
 
 const (
 	// patience is how long a busy application may take to start answering. The default of two seconds
 	// is shorter than many a save.
-	patience = 20 * time.Second
+	answerLimit = 20 * time.Second
 	// closeLimit keeps a call that a frozen application holds from holding Close too.
 	closeLimit = time.Second
 )
@@ -35,7 +35,7 @@ type Client struct {
 	isGrid *object
 	// missing holds the properties that this release of Windows does not know.
 	missing map[int]bool
-	memory  memory
+	handles handleCache
 }
 
 // Open starts a client. Its error wraps backends.ErrNoTree where the system has no UI Automation.
@@ -60,7 +60,7 @@ func (c *Client) serve(ready chan<- error) {
 	defer ole.CoUninitialize()
 	lasting := &job{Client: c, ctx: context.Background()}
 	defer lasting.releaseAll()
-	defer c.memory.clear()
+	defer c.handles.clear()
 	lasting.prepare()
 	for ready <- lasting.err; lasting.err == nil; {
 		select {
@@ -70,38 +70,6 @@ func (c *Client) serve(ready chan<- error) {
 			return
 		}
 	}
-}
-
-func (j *job) prepare() {
-	unknown, err := ole.CreateInstance(ole.NewGUID(CLSID_CUIAutomation8), ole.NewGUID(IID_IUIAutomation2))
-	if failure, ok := errors.AsType[*ole.OleError](err); ok {
-		j.err = hresult(failure.Code())
-		return
-	}
-	j.automation = (*object)(unsafe.Pointer(unknown))
-	j.held = append(j.held, j.automation)
-	j.call(j.automation, IUIAutomation2_put_AutoSetFocus, 0)
-	j.call(j.automation, IUIAutomation2_put_ConnectionTimeout, uintptr(patience.Milliseconds()))
-	j.walker = j.get(j.automation, IUIAutomation_get_ControlViewWalker)
-	j.isGrid = j.equals(UIA_IsGridPatternAvailablePropertyId, ole.NewVariant(ole.VT_BOOL, variantTrue))
-	j.self = j.request(TreeScope_Element, Properties)
-	j.children = j.request(TreeScope_Element|TreeScope_Children, Properties)
-	j.subtree = j.request(TreeScope_Element|TreeScope_Children|TreeScope_Descendants, Properties)
-	j.cell = j.request(TreeScope_Element, CellProperties)
-}
-
-func (j *job) request(scope uintptr, properties []int) *object {
-	request := j.get(j.automation, IUIAutomation_CreateCacheRequest)
-	j.call(request, IUIAutomationCacheRequest_put_TreeScope, scope)
-	for _, id := range properties {
-		add := func() { j.call(request, IUIAutomationCacheRequest_AddProperty, uintptr(id)) }
-		if Recent(id) {
-			j.missing[id] = !j.attempt(add)
-		} else {
-			add()
-		}
-	}
-	return request
 }
 
 // do runs a job on the client's thread. When the context ends first, the job stops at its next call.
@@ -138,4 +106,98 @@ func (c *Client) Close() {
 	case <-c.done:
 	case <-time.After(closeLimit):
 	}
+}
+
+// Column returns the text in one column for every row of a list, tree or grid. It leaves the list
+// scrolled as it was in the last snapshot.
+func (c *Client) Column(ctx context.Context, table backends.Ref, column int) ([]string, error) {
+	return do(ctx, c, func(j *job) []string {
+		lists := listReader{job: j}
+		_, list := j.known(table)
+		texts := lists.column(list, column)
+		if lists.realized {
+			lists.scrollTo(lists.rowAt(list, j.handles.entries[table].top))
+		}
+		return texts
+	})
+}
+
+// Reveal scrolls an element into view, or one row if it is a table.
+func (c *Client) Reveal(ctx context.Context, ref backends.Ref, row int) error {
+	stuck, err := do(ctx, c, func(j *job) bool {
+		lists := listReader{job: j}
+		last, e := j.known(ref)
+		if last.Role == backends.RoleTable {
+			return !lists.scrollTo(lists.rowAt(e, row))
+		}
+		return !lists.scrollTo(e) && last.Is(backends.Offscreen)
+	})
+	if stuck {
+		return errors.New("the application offers no way to scroll there")
+	}
+	return err
+}
+
+// Snapshot reads the elements of windows, given bottom to top.
+func (c *Client) Snapshot(
+	ctx context.Context,
+	windows []backends.Window,
+	scope backends.Scope,
+) (*backends.Snapshot, error) {
+	return do(ctx, c, func(j *job) *backends.Snapshot {
+		var trees []Window
+		for _, w := range windows {
+			found := j.get(j.automation, IUIAutomation_ElementFromHandleBuildCache, uintptr(w.ID), j.self.ptr())
+			root := j.element(found)
+			modal := w.Kind == backends.DialogWindow && win32.Window(w.ID).Traits().Blocking
+			trees = append(trees, Window{w, modal, j.walk(root, 0)})
+		}
+		if j.err != nil {
+			return nil
+		}
+		snapshot, elements := Flatten(trees, scope)
+		j.handles.keepAll(snapshot.Nodes, elements)
+		return snapshot
+	})
+}
+
+// Read reads one element afresh. Its role and its place are those that it had in the last snapshot.
+func (c *Client) Read(ctx context.Context, ref backends.Ref) (backends.Node, error) {
+	return do(ctx, c, func(j *job) backends.Node { return j.refresh(j.known(ref)) })
+}
+
+// Focused reads the element that takes the keys, in the window that is in front.
+func (c *Client) Focused(ctx context.Context, front backends.WindowID) (backends.Node, error) {
+	return do(ctx, c, func(j *job) backends.Node {
+		e := j.element(j.get(j.automation, IUIAutomation_GetFocusedElementBuildCache, j.self.ptr()))
+		if seen, ok := j.handles.entries[backends.Ref(e.ID)]; ok {
+			return j.refresh(seen.node, e)
+		}
+		n := e.Node(e.Role())
+		n.Window = front
+		if j.err == nil {
+			j.handles.keep(n, e.remote)
+		}
+		return n
+	})
+}
+
+// At returns the node of the last snapshot that would take a click at a point, or "" when the
+// application cannot tell.
+func (c *Client) At(ctx context.Context, p backends.Point) (backends.Ref, error) {
+	return do(ctx, c, func(j *job) (ref backends.Ref) {
+		j.attempt(func() {
+			point := uintptr(win32.Packed(p))
+			e := j.element(j.get(j.automation, IUIAutomation_ElementFromPointBuildCache, point, j.self.ptr()))
+			for depth := 0; e != nil && depth < maxDepth && !e.TopLevel && !e.GroupBox(); depth++ {
+				if seen, ok := j.handles.entries[backends.Ref(e.ID)]; ok && seen.age == j.handles.age &&
+					e.Bounds.Contains(p) {
+					ref = seen.node.Ref
+					return
+				}
+				e = j.relative(e, IUIAutomationTreeWalker_GetParentElementBuildCache)
+			}
+		})
+		return ref
+	})
 }

@@ -1,7 +1,6 @@
 package uia
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"syscall"
@@ -30,6 +29,9 @@ func (h hresult) Is(target error) bool {
 	return h == UIA_E_ELEMENTNOTAVAILABLE && target == backends.ErrGone
 }
 
+// object is a COM object. Its memory is not Go's.
+type object struct{ Methods *[128]uintptr }
+
 //go:uintptrescapes
 func (o *object) call(method int, args ...uintptr) error {
 	result, _, _ := syscall.SyscallN(o.Methods[method], append([]uintptr{o.ptr()}, args...)...)
@@ -42,123 +44,14 @@ func (o *object) call(method int, args ...uintptr) error {
 func (o *object) ptr() uintptr { return uintptr(unsafe.Pointer(o)) }
 
 // retain and release return a count, not an error.
-func (o *object) retain()  { _ = o.call(IUnknown_AddRef) }
+func (o *object) retain() { _ = o.call(IUnknown_AddRef) }
+
 func (o *object) release() { _ = o.call(IUnknown_Release) }
-
-// job is a series of calls. After the first that fails the rest do nothing, and all the objects that
-// they made are released together.
-type job struct {
-	*Client
-	ctx  context.Context
-	err  error
-	held []*object
-	// realized is set once an item has been made, which may have scrolled its list.
-	realized bool
-	// out and variant receive each call's result.
-	out     *object
-	variant ole.VARIANT
-}
-
-//go:uintptrescapes
-func (j *job) call(o *object, method int, args ...uintptr) {
-	switch {
-	case j.err != nil:
-	case j.ctx.Err() != nil:
-		j.err = j.ctx.Err()
-	case o == nil:
-		j.err = hresult(UIA_E_ELEMENTNOTAVAILABLE)
-	default:
-		j.err = o.call(method, args...)
-	}
-}
-
-// get calls a method whose last argument receives an object. The result may be nil without an error.
-//
-//go:uintptrescapes
-func (j *job) get(o *object, method int, args ...uintptr) *object {
-	j.out = nil
-	j.call(o, method, append(args, uintptr(unsafe.Pointer(&j.out)))...)
-	if j.err != nil || j.out == nil {
-		return nil
-	}
-	j.held = append(j.held, j.out)
-	return j.out
-}
-
-// attempt runs calls whose failure the caller can do without, and reports whether they succeeded.
-func (j *job) attempt(calls func()) bool {
-	if j.err != nil {
-		return false
-	}
-	calls()
-	failed := j.err != nil
-	if j.err != hresult(UIA_E_TIMEOUT) && j.ctx.Err() == nil {
-		j.err = nil
-	}
-	return !failed
-}
-
-func (j *job) releaseAll() {
-	for _, o := range slices.Backward(j.held) {
-		o.release()
-	}
-	j.held = nil
-}
-
-// pattern returns an element's pattern, or nil when it has none.
-func (j *job) pattern(e *Element, id uintptr, iid string) (pattern *object) {
-	j.attempt(func() {
-		pattern = j.get(
-			e.remote,
-			IUIAutomationElement_GetCurrentPatternAs,
-			id,
-			uintptr(unsafe.Pointer(ole.NewGUID(iid))),
-		)
-	})
-	return pattern
-}
-
-// equals makes the condition that a property has a value. A VARIANT is too large for a register, so
-// passing one by value means passing the address of a copy.
-func (j *job) equals(property uintptr, value ole.VARIANT) *object {
-	return j.get(j.automation, IUIAutomation_CreatePropertyCondition, property, uintptr(unsafe.Pointer(&value)))
-}
-
-// items lists the content of an element array, which is nil when empty.
-func (j *job) items(array *object) []*object {
-	if array == nil {
-		return nil
-	}
-	var length int32
-	j.call(array, IUIAutomationElementArray_get_Length, uintptr(unsafe.Pointer(&length)))
-	all := make([]*object, length)
-	for i := range all {
-		all[i] = j.get(array, IUIAutomationElementArray_GetElement, uintptr(i))
-	}
-	return all
-}
 
 // cached is the Cache of one element. Its calls stay within this process, except for NameOf.
 type cached struct {
 	*job
 	element *object
-}
-
-// property decodes a cached value of the expected type. Any other stands for "not supported".
-func property[V, T any](c cached, id int, expected ole.VT, decode func(V) T) (value T) {
-	if c.missing[id] {
-		return value
-	}
-	v := &c.variant
-	*v = ole.VARIANT{}
-	c.call(c.element, IUIAutomationElement_GetCachedPropertyValue, uintptr(id), uintptr(unsafe.Pointer(v)))
-	if v.VT == expected {
-		value = decode(*(*V)(unsafe.Pointer(&v.Val)))
-	}
-	if v.VT != ole.VT_BOOL && v.VT != ole.VT_I4 {
-		_ = v.Clear() // It fails only for a malformed value, which owns nothing.
-	}
-	return value
 }
 
 func (c cached) Text(id int) string { return property(c, id, ole.VT_BSTR, ole.BstrToString) }
@@ -181,13 +74,6 @@ func (c cached) Floats(id int) []float64 {
 	return property(c, id, ole.VT_ARRAY|ole.VT_R8, elements[float64])
 }
 
-func elements[T any](a *win32.SAFEARRAY) []T {
-	if a == nil || a.PvData == nil {
-		return nil
-	}
-	return slices.Clone(unsafe.Slice((*T)(a.PvData), a.Rgsabound[0].CElements))
-}
-
 func (c cached) NameOf(id int) string {
 	return property(c, id, ole.VT_UNKNOWN, func(unknown *object) string {
 		var name *uint16
@@ -205,4 +91,28 @@ func (c cached) NameOf(id int) string {
 		defer ole.SysFreeString((*int16)(unsafe.Pointer(name)))
 		return ole.BstrToString(name)
 	})
+}
+
+// property decodes a cached value of the expected type. Any other stands for "not supported".
+func property[V, T any](c cached, id int, expected ole.VT, decode func(V) T) (value T) {
+	if c.missing[id] {
+		return value
+	}
+	v := &c.variant
+	*v = ole.VARIANT{}
+	c.call(c.element, IUIAutomationElement_GetCachedPropertyValue, uintptr(id), uintptr(unsafe.Pointer(v)))
+	if v.VT == expected {
+		value = decode(*(*V)(unsafe.Pointer(&v.Val)))
+	}
+	if v.VT != ole.VT_BOOL && v.VT != ole.VT_I4 {
+		_ = v.Clear() // It fails only for a malformed value, which owns nothing.
+	}
+	return value
+}
+
+func elements[T any](a *win32.SAFEARRAY) []T {
+	if a == nil || a.PvData == nil {
+		return nil
+	}
+	return slices.Clone(unsafe.Slice((*T)(a.PvData), a.Rgsabound[0].CElements))
 }

@@ -1,8 +1,11 @@
 package uia
 
 import (
+	"cmp"
 	"iter"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/reprise/reprise/backends"
 )
@@ -44,9 +47,6 @@ type Element struct {
 	// window is set on the root of a window's tree.
 	window *Window
 }
-
-// object is a COM object. Its memory is not Go's.
-type object struct{ Methods *[128]uintptr }
 
 // Is reports whether the element has one of the control types.
 func (e *Element) Is(types ...int) bool { return slices.Contains(types, e.Type) }
@@ -120,4 +120,125 @@ func (e *Element) caption() string {
 		}
 	}
 	return e.Name
+}
+
+// GroupBox reports whether the element is a Win32 frame, which lies over its controls and takes no click.
+func (e *Element) GroupBox() bool { return e.Is(UIA_GroupControlTypeId) && e.Handle != 0 }
+
+// decodeField reads what only text boxes and drop-down lists have. Older ones offer no value pattern.
+func (e *Element) decodeField(c Cache) {
+	if !e.Is(UIA_EditControlTypeId, UIA_DocumentControlTypeId, UIA_SpinnerControlTypeId, UIA_ComboBoxControlTypeId) {
+		return
+	}
+	readOnly := c.Flag(UIA_ValueIsReadOnlyPropertyId)
+	if !e.HasValue {
+		e.Value = lineBreaks.Replace(c.Text(UIA_LegacyIAccessibleValuePropertyId))
+		readOnly = c.Int(UIA_LegacyIAccessibleStatePropertyId)&STATE_SYSTEM_READONLY != 0 ||
+			!e.Is(UIA_EditControlTypeId) && e.Handle == 0
+	}
+	if e.Has(backends.Secret) {
+		e.Value = ""
+	}
+	if !readOnly && !e.Is(UIA_ComboBoxControlTypeId) {
+		e.State |= backends.Editable
+	}
+	if e.Is(UIA_DocumentControlTypeId) || strings.Contains(e.Value, "\n") ||
+		strings.Contains(c.Text(UIA_AriaPropertiesPropertyId), "multiline=true") {
+		e.State |= backends.Multiline
+	}
+}
+
+// Role is what an element is, as far as that does not depend on what holds it.
+func (e *Element) Role() backends.Role {
+	role, known := roles[e.Type]
+	switch {
+	case role == backends.RoleLabel && e.Heading:
+		return backends.RoleHeading
+	case role == backends.RoleButton && e.Has(backends.Expandable) && !e.Is(UIA_SplitButtonControlTypeId):
+		return backends.RoleExpander
+	case known:
+		return role
+	case e.Dialog || e.Is(UIA_WindowControlTypeId) && e.Has(backends.Modal):
+		return backends.RoleDialog
+	case e.Has(backends.Editable) && e.find(isEdit) == nil && (e.HasValue || e.Is(UIA_DocumentControlTypeId)):
+		return backends.RoleTextbox
+	case e.Scrolls || e.Is(UIA_DocumentControlTypeId):
+		return backends.RoleScroll
+	case len(e.Children) == 0 && e.Is(UIA_PaneControlTypeId, UIA_CustomControlTypeId):
+		return backends.RoleCanvas
+	}
+	return backends.RoleGroup
+}
+
+// Node describes the element in a role. Its place in a snapshot is left to the caller.
+func (e *Element) Node(role backends.Role) backends.Node {
+	n := backends.Node{
+		Ref:    backends.Ref(e.ID),
+		Parent: -1,
+		Role:   role,
+		Name:   e.Name,
+		Label:  e.Label,
+		ID:     e.stableID(),
+		State:  e.State,
+		Bounds: e.Bounds,
+	}
+	switch role {
+	case backends.RoleTextbox:
+		n.Name = cmp.Or(e.Name, e.Help)
+		n.Value = e.Value
+		return n
+	case backends.RoleCombobox:
+		n.Name = cmp.Or(e.Name, e.Help)
+		n.Value = e.Value
+		chosen := e.find(func(d *Element) bool { return d.Has(backends.Selected) })
+		if chosen != nil && e.Value == "" && e.find(isEdit) == nil {
+			n.Value = chosen.caption()
+		}
+	case backends.RoleButton,
+		backends.RoleExpander,
+		backends.RoleLink,
+		backends.RoleMenuItem,
+		backends.RoleTab,
+		backends.RoleHeader:
+		n.Name = cmp.Or(e.caption(), e.Help)
+	case backends.RoleRadio:
+		if n.Is(backends.Selected) {
+			n.State ^= backends.Selected
+			n.State |= backends.Checked
+		}
+	case backends.RoleLabel:
+		n.Name = cmp.Or(e.Value, e.Name)
+	case backends.RoleOption:
+		n.Name = e.caption()
+		n.ID = ""
+	case backends.RoleCell:
+		n.Name = e.Text()
+		n.ID = ""
+	case backends.RoleRow:
+		n.Name = ""
+		n.ID = ""
+	}
+	n.State &^= backends.Editable | backends.Multiline
+	return n
+}
+
+// stableID drops an id that the makers did not give. Windows Forms falls back on the window's handle.
+func (e *Element) stableID() string {
+	if e.AutomationID == "" || e.AutomationID == strconv.Itoa(int(e.Handle)) || madeUpID.MatchString(e.AutomationID) {
+		return ""
+	}
+	return e.AutomationID
+}
+
+// Table sorts a list's descendants into headers and rows. Toolkits nest them in many ways.
+func (e *Element) Table() Table {
+	var t Table
+	t.gather(e, e.Grid)
+	return t
+}
+
+// MiddleRow estimates which row of a grid shows in the middle of its view.
+func (e *Element) MiddleRow() int {
+	shown := float64(e.Rows) * e.View / 100
+	return max(0, min(int((float64(e.Rows)-shown)*e.Scrolled/100+shown/2), e.Rows-1))
 }

@@ -39,7 +39,7 @@ func Flatten(windows []Window, scope backends.Scope) (*backends.Snapshot, map[ba
 		}
 		w.Root.window = &w
 		snapshot.Windows = append(snapshot.Windows, w.Window)
-		if w.Kind != backends.PopupWindow || !hang(w.Root, roots) {
+		if w.Kind != backends.PopupWindow || !nestPopup(w.Root, roots) {
 			roots = append(roots, w.Root)
 		}
 	}
@@ -75,11 +75,11 @@ func (f flattener) subtree(e *Element, at place) *outline.Item {
 	at.scrolls = at.scrolls || it.Role == backends.RoleScroll || it.Role == backends.RoleMenu
 	at.choosing = at.choosing || it.Role == backends.RoleCombobox
 	at.status = at.status || it.Role == backends.RoleStatus
-	for _, c := range boxed(e.Children) {
+	for _, c := range nestInGroupBoxes(e.Children) {
 		inner := at
 		inner.hidden = at.hidden || opens(e) && !e.Has(backends.Expanded) && holdsChoices(c)
-		if repeats := c.Is(UIA_TextControlTypeId) && c.Name == it.Name && it.Role != backends.RoleGroup &&
-			e.window == nil; !repeats {
+		repeatsName := c.Is(UIA_TextControlTypeId) && c.Name == it.Name && it.Role != backends.RoleGroup
+		if !repeatsName || e.window != nil {
 			it.Children = append(it.Children, f.items([]*Element{c}, inner)...)
 		}
 	}
@@ -137,7 +137,8 @@ func (f flattener) table(it *outline.Item, e *Element, at place) {
 	var headers, rows []*outline.Item
 	var columns []int
 	for i, header := range t.Headers {
-		if column, own := t.Column(i), at; column >= 0 {
+		if column := t.Column(i); column >= 0 {
+			own := at
 			headers = append(headers, f.item(header, backends.RoleHeader, &own))
 			columns = append(columns, column)
 		}

@@ -18,8 +18,10 @@ func element(kind int, name string, x, y int, children ...*Element) *Element {
 	return &Element{Type: kind, Name: name, Bounds: backends.Rect{X: x, Y: y, W: 100, H: 20}, Children: children}
 }
 
-func (e *Element) with(change func(*Element)) *Element {
-	change(e)
+func with(e *Element, changes ...func(*Element)) *Element {
+	for _, change := range changes {
+		change(e)
+	}
 	return e
 }
 
@@ -38,7 +40,7 @@ func value(text string) func(*Element) {
 }
 
 func cell(name string, row, column int) *Element {
-	return element(UIA_DataItemControlTypeId, name, 100*column, 20+20*(row%10)).with(func(e *Element) {
+	return with(element(UIA_DataItemControlTypeId, name, 100*column, 20+20*(row%10)), func(e *Element) {
 		e.InGrid = true
 		e.Row = row
 		e.Column = column
@@ -46,7 +48,7 @@ func cell(name string, row, column int) *Element {
 }
 
 func window(id backends.WindowID, kind backends.WindowKind, children ...*Element) Window {
-	root := element(UIA_WindowControlTypeId, "", 0, 0, children...).with(wide)
+	root := with(element(UIA_WindowControlTypeId, "", 0, 0, children...), wide)
 	root.TopLevel = true
 	return Window{Window: backends.Window{ID: id, Kind: kind, Bounds: root.Bounds}, Root: root}
 }
@@ -79,34 +81,32 @@ func TestShapesOfToolkits(t *testing.T) {
 		want    string
 	}{
 		"cells with no rows, as in Qt": {
-			item(UIA_TableControlTypeId, "", 0, header("B", 100), header("A", 0), cell("a", 70, 0), cell("b", 70, 1), cell("c", 71, 0), cell("d", 71, 1)).
-				with(wide).with(func(e *Element) {
+			with(item(UIA_TableControlTypeId, "", 0, header("B", 100), header("A", 0), cell("a", 70, 0), cell("b", 70, 1), cell("c", 71, 0), cell("d", 71, 1)), wide, func(e *Element) {
 				e.Grid = true
 				e.Rows = 900
 			}),
 			"table *900, >columnheader B#1, >columnheader A, >row #70, >>cell a, >>cell b#1, >row #71, >>cell c, >>cell d#1",
 		},
 		"cells named by place, as in Windows Forms": {
-			item(UIA_TableControlTypeId, "", 0,
+			with(item(UIA_TableControlTypeId, "", 0,
 				item(UIA_CustomControlTypeId, "Top Row", 0, header("Top Left Header Cell", 0), header("Name", 100)),
-				item(UIA_CustomControlTypeId, "Row 0", 20, header("Row 0", 0), element(UIA_DataItemControlTypeId, "Name Row 0", 100, 20).with(value("Ada")))).with(wide),
+				item(UIA_CustomControlTypeId, "Row 0", 20, header("Row 0", 0), with(element(UIA_DataItemControlTypeId, "Name Row 0", 100, 20), value("Ada")))), wide),
 			"table *1, >columnheader Name, >row, >>cell Ada",
 		},
 		"a tree with a closed branch": {
-			item(UIA_TreeControlTypeId, "", 0,
-				item(UIA_TreeItemControlTypeId, "open", 0, item(UIA_TreeItemControlTypeId, "leaf", 20)).with(state(backends.Expandable|backends.Expanded)),
-				item(UIA_TreeItemControlTypeId, "closed", 40, item(UIA_TreeItemControlTypeId, "unseen", 60)).with(state(backends.Expandable))).with(wide),
+			with(item(UIA_TreeControlTypeId, "", 0,
+				with(item(UIA_TreeItemControlTypeId, "open", 0, item(UIA_TreeItemControlTypeId, "leaf", 20)), state(backends.Expandable|backends.Expanded)),
+				with(item(UIA_TreeItemControlTypeId, "closed", 40, item(UIA_TreeItemControlTypeId, "unseen", 60)), state(backends.Expandable))), wide),
 			"table *3, >row, >>cell open, >row #1, >>cell leaf, >row #2, >>cell closed",
 		},
 		"a virtual list of templates, as in WPF": {
-			item(UIA_ListControlTypeId, "", 0,
-				item(UIA_ListItemControlTypeId, "App.Patient", 0, item(UIA_TextControlTypeId, "Ada", 0), item(UIA_ButtonControlTypeId, "Open", 0)).with(func(e *Element) { e.Position = 41 })).
-				with(wide).with(func(e *Element) { e.Rows = 500 }),
+			with(item(UIA_ListControlTypeId, "", 0,
+				with(item(UIA_ListItemControlTypeId, "App.Patient", 0, item(UIA_TextControlTypeId, "Ada", 0), item(UIA_ButtonControlTypeId, "Open", 0)), func(e *Element) { e.Position = 41 })), wide, func(e *Element) { e.Rows = 500 }),
 			"table *500, >row #40, >>cell Ada, >>>button Open",
 		},
 		"a group box beside its controls": {
 			item(UIA_PaneControlTypeId, "", 0,
-				item(UIA_GroupControlTypeId, "Billing", 0).with(wide).with(func(e *Element) { e.Handle = 7 }), item(UIA_EditControlTypeId, "City", 20), item(UIA_ButtonControlTypeId, "OK", 290)),
+				with(item(UIA_GroupControlTypeId, "Billing", 0), wide, func(e *Element) { e.Handle = 7 }), item(UIA_EditControlTypeId, "City", 20), item(UIA_ButtonControlTypeId, "OK", 290)),
 			"group, >group Billing, >>textbox City, >button OK",
 		},
 		"a button named by its text, in a title bar and outside": {
@@ -115,7 +115,7 @@ func TestShapesOfToolkits(t *testing.T) {
 			"group, >button Close",
 		},
 		"a closed list of choices": {
-			item(UIA_ComboBoxControlTypeId, "", 0, item(UIA_ListItemControlTypeId, "Small", 20).with(state(backends.Selected))),
+			item(UIA_ComboBoxControlTypeId, "", 0, with(item(UIA_ListItemControlTypeId, "Small", 20), state(backends.Selected))),
 			"combobox Small, >option Small(hidden)",
 		},
 	} {
@@ -133,14 +133,10 @@ func TestChoicesComeOnceWhereverTheToolkitListsThem(t *testing.T) {
 		return []*Element{element(UIA_ListItemControlTypeId, "Large", 0, 20)}
 	}
 	for _, where := range [][2]bool{{true, false}, {false, true}, {true, true}} {
-		list := element(UIA_ComboBoxControlTypeId, "Size", 0, 0, choices(where[0])...).with(state(backends.Expanded))
+		list := with(element(UIA_ComboBoxControlTypeId, "Size", 0, 0, choices(where[0])...), state(backends.Expanded))
 		tooltip := window(3, backends.PopupWindow, element(UIA_ToolTipControlTypeId, "Pick one", 0, 0))
-		got := drawn(
-			backends.Showing,
-			window(1, backends.MainWindow, list),
-			window(2, backends.PopupWindow, choices(where[1])...),
-			tooltip,
-		)
+		got := drawn(backends.Showing, window(1, backends.MainWindow, list),
+			window(2, backends.PopupWindow, choices(where[1])...), tooltip)
 		if want := "combobox Size, >menu @popup, >>option Large@popup"; got != want {
 			t.Errorf("%v: got %q, want %q", where, got, want)
 		}

@@ -14,9 +14,9 @@ func holdsChoices(e *Element) bool {
 	return isChoice(e) || e.Is(UIA_ListControlTypeId, UIA_MenuControlTypeId)
 }
 
-// hang puts a popup under the menu item or drop-down list that opened it, and reports whether there is
+// nestPopup puts a popup under the menu item or drop-down list that opened it, and reports whether there is
 // one. Toolkits list the choices under the opener, in the popup or in both, and they must come once.
-func hang(popup *Element, roots []*Element) bool {
+func nestPopup(popup *Element, roots []*Element) bool {
 	waiting := func(e *Element) bool {
 		return opens(e) && e.Has(backends.Expanded) &&
 			!slices.ContainsFunc(e.Children, func(c *Element) bool { return c.window != nil })
@@ -43,12 +43,11 @@ func hang(popup *Element, roots []*Element) bool {
 	return false
 }
 
-// boxed moves each control into the group box drawn around it. In Win32 the two are siblings.
-func boxed(siblings []*Element) []*Element {
-	boxes := slices.DeleteFunc(
-		slices.Clone(siblings),
-		func(e *Element) bool { return !e.GroupBox() || len(e.Children) > 0 },
-	)
+// nestInGroupBoxes moves each control into the group box drawn around it. In Win32 the two are siblings.
+func nestInGroupBoxes(siblings []*Element) []*Element {
+	boxes := slices.DeleteFunc(slices.Clone(siblings), func(e *Element) bool {
+		return !e.GroupBox() || len(e.Children) > 0
+	})
 	if len(boxes) == 0 {
 		return siblings
 	}
@@ -69,6 +68,3 @@ func boxed(siblings []*Element) []*Element {
 	}
 	return loose
 }
-
-// GroupBox reports whether the element is a Win32 frame, which lies over its controls and takes no click.
-func (e *Element) GroupBox() bool { return e.Is(UIA_GroupControlTypeId) && e.Handle != 0 }

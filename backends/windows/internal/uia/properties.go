@@ -96,29 +96,6 @@ func Decode(c Cache) *Element {
 	return e
 }
 
-// decodeField reads what only text boxes and drop-down lists have. Older ones offer no value pattern.
-func (e *Element) decodeField(c Cache) {
-	if !e.Is(UIA_EditControlTypeId, UIA_DocumentControlTypeId, UIA_SpinnerControlTypeId, UIA_ComboBoxControlTypeId) {
-		return
-	}
-	readOnly := c.Flag(UIA_ValueIsReadOnlyPropertyId)
-	if !e.HasValue {
-		e.Value = lineBreaks.Replace(c.Text(UIA_LegacyIAccessibleValuePropertyId))
-		readOnly = c.Int(UIA_LegacyIAccessibleStatePropertyId)&STATE_SYSTEM_READONLY != 0 ||
-			!e.Is(UIA_EditControlTypeId) && e.Handle == 0
-	}
-	if e.Has(backends.Secret) {
-		e.Value = ""
-	}
-	if !readOnly && !e.Is(UIA_ComboBoxControlTypeId) {
-		e.State |= backends.Editable
-	}
-	if e.Is(UIA_DocumentControlTypeId) || strings.Contains(e.Value, "\n") ||
-		strings.Contains(c.Text(UIA_AriaPropertiesPropertyId), "multiline=true") {
-		e.State |= backends.Multiline
-	}
-}
-
 func states(c Cache) (all backends.State) {
 	set := func(s backends.State, on bool) {
 		if on {

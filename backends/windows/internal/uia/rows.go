@@ -49,13 +49,6 @@ type Table struct {
 	Rows    []Row
 }
 
-// Table sorts a list's descendants into headers and rows. Toolkits nest them in many ways.
-func (e *Element) Table() Table {
-	var t Table
-	t.gather(e, e.Grid)
-	return t
-}
-
 func (t *Table) gather(parent *Element, grid bool) {
 	for _, e := range parent.Children {
 		switch {
@@ -137,10 +130,4 @@ func (t Table) Column(header int) int {
 		return header
 	}
 	return column
-}
-
-// MiddleRow estimates which row of a grid shows in the middle of its view.
-func (e *Element) MiddleRow() int {
-	shown := float64(e.Rows) * e.View / 100
-	return max(0, min(int((float64(e.Rows)-shown)*e.Scrolled/100+shown/2), e.Rows-1))
 }

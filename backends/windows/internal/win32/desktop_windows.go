@@ -22,9 +22,8 @@ var UsePhysicalPixels = sync.OnceValue(func() error {
 	if !succeeds(procSetProcessDpiAwarenessContext, signed(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2)) {
 		call(procSetProcessDpiAwarenessContext, signed(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE))
 	}
-	if int32(
-		call(procGetAwarenessFromDpiAwarenessContext, call(procGetThreadDpiAwarenessContext)),
-	) != DPI_AWARENESS_PER_MONITOR_AWARE {
+	awareness := call(procGetAwarenessFromDpiAwarenessContext, call(procGetThreadDpiAwarenessContext))
+	if int32(awareness) != DPI_AWARENESS_PER_MONITOR_AWARE {
 		return errors.New("this program's display scaling is overridden; turn that off under Properties, Compatibility")
 	}
 	return nil
@@ -109,12 +108,6 @@ func CapsLock() bool {
 // Layout is a keyboard layout.
 type Layout windows.Handle
 
-// Layout is the keyboard layout under which the window reads keys. Each thread has its own.
-func (w Window) Layout() Layout {
-	thread, _ := w.Focus().creator()
-	return Layout(windows.GetKeyboardLayout(thread))
-}
-
 // Find returns the key that types a character in its low byte and the shift state in its high byte, or -1.
 func (l Layout) Find(char uint16) int16 {
 	return int16(call(procVkKeyScanExW, uintptr(char), uintptr(l)))
@@ -130,15 +123,8 @@ func (l Layout) Type(key, scan uint16, state *[256]byte) (text string, dead bool
 	// Without this flag the call would use up an accent that the application is waiting to combine.
 	const keepState = 1 << 2
 	var units [8]uint16
-	n := windows.ToUnicodeEx(
-		uint32(key),
-		uint32(scan),
-		&state[0],
-		&units[0],
-		int32(len(units)),
-		keepState,
-		windows.Handle(l),
-	)
+	n := windows.ToUnicodeEx(uint32(key), uint32(scan), &state[0], &units[0], int32(len(units)), keepState,
+		windows.Handle(l))
 	if n < 0 {
 		return windows.UTF16ToString(units[:1]), true
 	}

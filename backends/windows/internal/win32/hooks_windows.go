@@ -88,10 +88,8 @@ func (h *Hooks) run(installed chan<- error) {
 		defer call(procUnhookWindowsHookEx, hook)
 	}
 	if h.Changed != nil {
-		defer call(
-			procUnhookWinEvent,
-			call(procSetWinEventHook, EVENT_MIN, EVENT_MAX, 0, onEvent, uintptr(h.PID), 0, WINEVENT_OUTOFCONTEXT),
-		)
+		hook := call(procSetWinEventHook, EVENT_MIN, EVENT_MAX, 0, onEvent, uintptr(h.PID), 0, WINEVENT_OUTOFCONTEXT)
+		defer call(procUnhookWinEvent, hook)
 	}
 	installed <- nil
 	var m MSG

@@ -38,13 +38,9 @@ func (p Process) Integrity() (uint32, error) {
 		_ [68]byte // the longest SID
 	}
 	var size uint32
-	if err := windows.GetTokenInformation(
-		token,
-		windows.TokenIntegrityLevel,
-		(*byte)(unsafe.Pointer(&label)),
-		uint32(unsafe.Sizeof(label)),
-		&size,
-	); err != nil {
+	err := windows.GetTokenInformation(token, windows.TokenIntegrityLevel, (*byte)(unsafe.Pointer(&label)),
+		uint32(unsafe.Sizeof(label)), &size)
+	if err != nil {
 		return 0, err
 	}
 	sid := label.Label.Sid

@@ -94,12 +94,8 @@ func (w Window) Traits() Traits {
 // Bounds leaves out the invisible border that Windows adds for resizing.
 func (w Window) Bounds() backends.Rect {
 	var r RECT
-	if windows.DwmGetWindowAttribute(
-		windows.HWND(w),
-		DWMWA_EXTENDED_FRAME_BOUNDS,
-		unsafe.Pointer(&r),
-		uint32(unsafe.Sizeof(r)),
-	) != nil {
+	size := uint32(unsafe.Sizeof(r))
+	if windows.DwmGetWindowAttribute(windows.HWND(w), DWMWA_EXTENDED_FRAME_BOUNDS, unsafe.Pointer(&r), size) != nil {
 		r = w.Info().RcWindow
 	}
 	return r.Rect()
@@ -128,13 +124,8 @@ var coreWindowClass = windows.StringToUTF16Ptr("Windows.UI.Core.CoreWindow")
 // PID is the process whose content the window shows. One host draws the frames of all Store apps.
 func (w Window) PID() uint32 {
 	if w.Class() == "ApplicationFrameWindow" {
-		if content := call(
-			procFindWindowExW,
-			uintptr(w),
-			0,
-			uintptr(unsafe.Pointer(coreWindowClass)),
-			0,
-		); content != 0 {
+		content := call(procFindWindowExW, uintptr(w), 0, uintptr(unsafe.Pointer(coreWindowClass)), 0)
+		if content != 0 {
 			w = Window(content)
 		}
 	}
@@ -183,4 +174,10 @@ func (w Window) RaiseAs(front Window) {
 		defer call(procAttachThreadInput, uintptr(ours), uintptr(theirs), 0)
 	}
 	w.Raise()
+}
+
+// Layout is the keyboard layout under which the window reads keys. Each thread has its own.
+func (w Window) Layout() Layout {
+	thread, _ := w.Focus().creator()
+	return Layout(windows.GetKeyboardLayout(thread))
 }

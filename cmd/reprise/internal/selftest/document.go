@@ -75,11 +75,8 @@ var errElsewhere = errors.New("the editor no longer shows the scratch file")
 // showing guards the user's own documents, which an editor may hold in other tabs of the same window.
 func (d *document) showing(ctx context.Context) error {
 	all, err := d.Windows(ctx)
-	if err == nil &&
-		!slices.ContainsFunc(
-			all,
-			func(w backends.Window) bool { return w.ID == d.Window && strings.Contains(w.Title, d.flow.Window) },
-		) {
+	scratch := func(w backends.Window) bool { return w.ID == d.Window && strings.Contains(w.Title, d.flow.Window) }
+	if err == nil && !slices.ContainsFunc(all, scratch) {
 		return errElsewhere
 	}
 	return err
@@ -128,4 +125,30 @@ func (d *document) close(ctx context.Context) {
 		_ = c.Close()
 	}
 	_ = os.Remove(d.path)
+}
+
+// connect opens the backend under test, and a second one that plays a person. Without an element tree
+// it tests the rest.
+func (d *document) connect(ctx context.Context) error {
+	person, err := openScreen(ctx)
+	if err != nil {
+		return err
+	}
+	d.person = person
+	d.held = append(d.held, person)
+	lock, err := screens.Lock(person)
+	if err != nil {
+		return err
+	}
+	d.held = append(d.held, lock)
+	b, err := screens.Open(ctx, &d.flow)
+	if errors.Is(err, backends.ErrNoTree) {
+		b, err = openScreen(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	d.Backend = b
+	d.held = append(d.held, b)
+	return nil
 }

@@ -2,7 +2,6 @@ package selftest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/backendtest"
-	"github.com/reprise/reprise/runner/screens"
 )
 
 // checkLimit is how long the editor gets to open, and for each check.
@@ -60,29 +58,4 @@ func Run(ctx context.Context) (results []backends.Ability) {
 		}
 	}
 	return results
-}
-
-// connect opens the backend under test, and a second one that plays a person. Without an element tree
-// it tests the rest.
-func (d *document) connect(ctx context.Context) error {
-	person, err := openScreen(ctx)
-	if err != nil {
-		return err
-	}
-	d.person = person
-	d.held = append(d.held, person)
-	lock, err := screens.Lock(person)
-	if err != nil {
-		return err
-	}
-	d.held = append(d.held, lock)
-	b, err := screens.Open(ctx, &d.flow)
-	if errors.Is(err, backends.ErrNoTree) {
-		b, err = openScreen(ctx)
-	}
-	if err == nil {
-		d.Backend = b
-		d.held = append(d.held, b)
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"image"
 	"slices"
 	"strconv"
@@ -99,14 +100,8 @@ func (c *control) update(s spot) {
 		// A drop-down list's height includes its open list.
 		c.area = s.area
 		s.area.Max.Y += line * len(s.Options)
-		win.MoveWindow(
-			c.HWND,
-			int32(scaled(s.area.Min.X)),
-			int32(scaled(s.area.Min.Y)),
-			int32(scaled(s.area.Dx())),
-			int32(scaled(s.area.Dy())),
-			true,
-		)
+		win.MoveWindow(c.HWND, int32(scaled(s.area.Min.X)), int32(scaled(s.area.Min.Y)), int32(scaled(s.area.Dx())),
+			int32(scaled(s.area.Dy())), true)
 	}
 	if class := classes[s.Kind].name; s.Text != was.Text && (class == "Static" || class == "Button") {
 		tell(c.HWND, win.WM_SETTEXT, 0, wide(s.Text))
@@ -165,4 +160,95 @@ func (c *control) value() string {
 		}
 	}
 	return ""
+}
+
+func (c *control) fill() {
+	table := c.shown.Table
+	c.send(win.WM_SETREDRAW, 0)
+	defer c.send(win.WM_SETREDRAW, 1)
+	win.SendMessage(c.HWND, win.LVM_SETEXTENDEDLISTVIEWSTYLE, 0, win.LVS_EX_FULLROWSELECT)
+	c.send(win.LVM_DELETEALLITEMS, 0)
+	for c.send(win.LVM_DELETECOLUMN, 0) != 0 {
+	}
+	for i, column := range table.Columns {
+		tell(
+			c.HWND,
+			win.LVM_INSERTCOLUMN,
+			i,
+			&win.LVCOLUMN{
+				Mask:    win.LVCF_TEXT | win.LVCF_WIDTH,
+				Cx:      int32(scaled(column.Width)),
+				PszText: wide(column.Title),
+			},
+		)
+	}
+	if listStyles[c.shown.Style] != 0 {
+		c.send(win.LVM_SETITEMCOUNT, len(table.Rows))
+		return
+	}
+	for i := range table.Rows {
+		tell(c.HWND, win.LVM_INSERTITEM, 0, &win.LVITEM{IItem: int32(i)})
+		for column, text := range table.Rows[i].Cells {
+			tell(c.HWND, win.LVM_SETITEMTEXT, i, &win.LVITEM{ISubItem: int32(column), PszText: wide(text)})
+		}
+	}
+}
+
+// supply gives a virtual list the text that it asks for.
+func (c *control) supply(item *win.LVITEM) {
+	if item.Mask&win.LVIF_TEXT != 0 {
+		copy(
+			unsafe.Slice(item.PszText, item.CchTextMax),
+			windows.StringToUTF16(c.shown.Table.Rows[item.IItem].Cells[item.ISubItem]),
+		)
+	}
+}
+
+// announce prints where a control is, and its first rows or its open choices. A test that plays a
+// person aims by that, with no element tree.
+func (c *control) announce() {
+	var r win.RECT
+	win.GetClientRect(c.HWND, &r)
+	say := func(kind ui.Kind, text string) {
+		at := win.POINT{X: (r.Left + r.Right) / 2, Y: (r.Top + r.Bottom) / 2}
+		win.ClientToScreen(c.HWND, &at)
+		fmt.Printf("%s %q is at %d %d\n", kind, text, at.X, at.Y)
+	}
+	say(c.shown.Kind, c.shown.Text)
+	for i := 0; c.shown.Table != nil && i < min(len(c.shown.Table.Rows), c.send(win.LVM_GETCOUNTPERPAGE, 0)); i++ {
+		r.Left = win.LVIR_LABEL
+		tell(c.HWND, win.LVM_GETITEMRECT, i, &r)
+		say("row", c.shown.Table.Rows[i].Cells[0])
+	}
+	for i := 0; c.shown.Kind == ui.Choice && i < len(c.shown.Options) && c.send(win.CB_GETDROPPEDSTATE, 0) != 0; i++ {
+		r.Top = r.Bottom
+		r.Bottom += int32(c.send(win.CB_GETITEMHEIGHT, 0))
+		say("option", c.shown.Options[i].Text)
+	}
+}
+
+// A list of these styles keeps no items, and asks for each text as it draws it. The stand-in for UI
+// Automation knows the virtual ones by a style that changes nothing else.
+const (
+	longGrid    ui.Style = "long grid"
+	virtualGrid ui.Style = "virtual grid"
+	virtualList ui.Style = "virtual list"
+)
+
+var listStyles = map[ui.Style]uint32{
+	longGrid:    win.LVS_OWNERDATA,
+	virtualGrid: win.LVS_OWNERDATA | win.LVS_SHAREIMAGELISTS,
+	virtualList: win.LVS_OWNERDATA | win.LVS_SHAREIMAGELISTS | win.LVS_NOCOLUMNHEADER,
+}
+
+// announceClicks prints a line for each release of the left button that reaches this thread.
+func announceClicks() {
+	const mouseHook, taken = 7, 0
+	hook := windows.NewCallback(func(code, message, _ uintptr) uintptr {
+		if int32(code) == taken && message == win.WM_LBUTTONUP {
+			fmt.Println("clicked")
+		}
+		return 0
+	})
+	_, _, _ = user32.NewProc("SetWindowsHookExW").Call(mouseHook, hook, 0, uintptr(windows.GetCurrentThreadId()))
 }

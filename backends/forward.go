@@ -1,0 +1,4 @@
+package backends
+
+// Filmer is the old name of Screencaster.
+type Filmer = Screencaster
