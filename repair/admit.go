@@ -34,6 +34,7 @@ var bases = []Basis{SameAction, RecordIdentity, ElementAndRecordCheck, RecordChe
 // NeedsPerson reports whether only a person may approve a fix on this basis.
 func (b Basis) NeedsPerson() bool { return b != SameAction && b != RecordIdentity }
 
+// and is the basis of a fix with parts on both: the one that asks more.
 func (b Basis) and(o Basis) Basis {
 	return bases[max(slices.Index(bases, b), slices.Index(bases, o), 0)]
 }
@@ -48,14 +49,18 @@ type Setting struct {
 	Verifier bool
 }
 
-// Covered returns nil when a record check covers the flow, and otherwise names the missing part.
-func (s Setting) Covered() error {
+// ErrNoVerifier is why no record check covers a flow that was recorded without a database.
+var ErrNoVerifier = errors.New("there is no verifier, and the profile is demo")
+
+// covered returns nil when a record check covers the flow, and otherwise names the missing part.
+func (s Setting) covered() error {
 	var err error
+	unchecked := !s.Profile.NeedsVerifier()
 	switch {
-	case s.Profile == replay.Demo && len(s.Bundle.Contracts) > 0:
+	case unchecked && len(s.Bundle.Contracts) > 0:
 		err = errors.New("the profile is demo, which uses no verifier")
-	case !s.Verifier || s.Profile == replay.Demo:
-		err = errors.New("there is no verifier, and the profile is demo; record the task with --db")
+	case unchecked || !s.Verifier:
+		err = ErrNoVerifier
 	default:
 		err = s.Bundle.Covered()
 	}
@@ -65,71 +70,84 @@ func (s Setting) Covered() error {
 	return nil
 }
 
-// Admit decides whether a new click may be proposed, and makes its step. With ErrNoBand the step and
+// admit decides whether a new click may be proposed, and makes its step. With ErrNoBand the step and
 // its basis are returned too: all else holds, and a person may teach the band.
-func Admit(setting Setting, screen *target.Screen, i int) (bundles.Step, Basis, error) {
-	label := screen.Caption(i)
-	opens := closed(screen, i)
-	switch {
-	case len(target.Words(label)) == 0:
-		return bundles.Step{}, "", errors.New("the control has no label, and a new click needs one")
-	case Harmful(label) && !opens:
-		return bundles.Step{}, "", fmt.Errorf("%q reads as deleting or sending something", label)
-	case target.ReadsAsSave(label) && !opens && !lexicon.Acknowledge.Has(phrase(label)):
-		return bundles.Step{}, "", fmt.Errorf("%q reads as a save", label)
+func admit(setting Setting, screen *target.Screen, i int) (bundles.Step, Basis, error) {
+	if err := checkLabel(screen, i); err != nil {
+		return bundles.Step{}, "", err
 	}
-	return admit(setting, screen, i)
+	return admitAnyLabel(setting, screen, i)
 }
 
-// admit is Admit for a click whose label has been judged already.
-func admit(setting Setting, screen *target.Screen, i int) (step bundles.Step, basis Basis, err error) {
-	if screen == nil || len(screen.Nodes) == 0 {
-		return step, "", errors.New("the screen could not be read")
+func checkLabel(screen *target.Screen, i int) error {
+	label := screen.Caption(i)
+	switch {
+	case len(target.Words(label)) == 0:
+		return errors.New("the control has no label, and a new click needs one")
+	case collapsed(screen, i):
+		return nil // It only opens, whatever it is called.
+	case harmful(label):
+		return fmt.Errorf("%q reads as deleting or sending something", label)
+	case target.ReadsAsSave(label) && !means(label, lexicon.Acknowledge):
+		return fmt.Errorf("%q reads as a save", label)
 	}
-	t, err := target.Describe(screen, i, target.Known{Values: setting.Values})
+	return nil
+}
+
+// admitAnyLabel is admit for a click whose label has been judged already.
+func admitAnyLabel(setting Setting, screen *target.Screen, i int) (bundles.Step, Basis, error) {
+	step, err := clickStep(screen, i, setting.Values)
 	if err != nil {
 		return step, "", err
 	}
-	if t.Of > 0 || hasDouble(screen, i) {
-		return step, "", fmt.Errorf(
-			"the window has two controls called %q, and nothing tells them apart",
-			screen.Caption(i),
-		)
-	}
-	step.Click = t
-	if screen.Nodes[i].Role == backends.RoleExpander {
-		step.Click = nil
-		step.Expand = t
-	}
-	if dialog := screen.Root(i); screen.Nodes[dialog].Role == backends.RoleDialog && !closed(screen, i) {
-		if step.If, err = target.Describe(screen, dialog, target.Known{Values: setting.Values}); err != nil {
-			return step, "", err
-		}
-	}
+	band, noBand := enclosingBand(screen, i, setting.Values)
 	if record := verifiedRecord(setting, screen, i); record != nil && setting.Kind != backends.Pixels {
-		own, _ := enclosingBand(screen, i, setting.Values) // It adds to the record's band, where there is one.
-		step.Identity = append(bundles.Band{*record}, own...)
+		step.Identity = append(bundles.Band{*record}, band...) // The record's band is enough where there is no other.
 		return step, RecordIdentity, nil
 	}
 	if setting.Kind == backends.Browser {
 		return step, "", errors.New("in a browser a new click must lie inside the record that the run has verified")
 	}
-	if err := setting.Covered(); err != nil {
+	if err := setting.covered(); err != nil {
 		return step, "", err
 	}
-	basis = ElementAndRecordCheck
+	step.Identity = band
 	if setting.Kind == backends.Pixels {
-		basis = RecordCheck
+		return step, RecordCheck, noBand
 	}
-	step.Identity, err = enclosingBand(screen, i, setting.Values)
-	return step, basis, err
+	return step, ElementAndRecordCheck, noBand
+}
+
+// clickStep makes the step for a click on an element that is unique. One that answers a dialog is conditional on it.
+func clickStep(screen *target.Screen, i int, values bundles.Values) (bundles.Step, error) {
+	var step bundles.Step
+	if screen == nil || len(screen.Nodes) == 0 {
+		return step, errors.New("the screen could not be read")
+	}
+	known := target.Known{Values: values}
+	t, err := target.Describe(screen, i, known)
+	if err != nil {
+		return step, err
+	}
+	if t.Of > 0 || hasDouble(screen, i) {
+		return step, fmt.Errorf("the window has two controls called %q, and nothing tells them apart", screen.Caption(i))
+	}
+	if screen.Nodes[i].Role == backends.RoleExpander {
+		step.Expand = t
+	} else {
+		step.Click = t
+	}
+	if root := screen.Root(i); screen.Nodes[root].Role == backends.RoleDialog && !collapsed(screen, i) {
+		step.If, err = target.Describe(screen, root, known)
+	}
+	return step, err
 }
 
 // hasDouble reports whether another element has the same role, name, ancestry and window.
 func hasDouble(s *target.Screen, i int) bool {
 	return slices.ContainsFunc(s.ShowingControls(), func(j int) bool {
-		return j != i && s.Key(j) == s.Key(i) && s.Nodes[j].Window == s.Nodes[i].Window &&
-			slices.Equal(ancestry(s, j), ancestry(s, i))
+		namesake := j != i && s.Key(j) == s.Key(i) && s.Nodes[j].Window == s.Nodes[i].Window
+		return namesake && slices.Equal(ancestry(s, j), ancestry(s, i))
 	})
 }
 
@@ -137,26 +155,16 @@ func hasDouble(s *target.Screen, i int) bool {
 // descendant of what that band matches. Lying over it is not enough, and a whole window is no record.
 func verifiedRecord(setting Setting, screen *target.Screen, i int) *bundles.Target {
 	for _, step := range setting.Bundle.Flow.Steps {
-		witnesses := slices.Clone(step.Identity)
+		identifying := slices.Clone(step.Identity)
 		if t := step.Target(); t != nil && t.Role == backends.RoleRow {
-			witnesses = append(witnesses, *t)
+			identifying = append(identifying, *t)
 		}
-		for _, t := range witnesses {
-			found := target.Matches(screen, &t, setting.Values)
-			if len(t.Params()) == 0 || len(found) != 1 {
+		for _, t := range identifying {
+			record := recordElement(screen, &t, setting.Values)
+			if record < 0 || record == i || screen.Nodes[record].Role == backends.RoleWindow {
 				continue
 			}
-			record := found[0]
-			if around := screen.Nodes[record].Parent; t.Role == backends.RoleHeading &&
-				screen.Nodes[around].Name == screen.Nodes[record].Name {
-				record = around // The application declares that this is the heading of that section.
-			} else if t.Within != nil &&
-				t.Role != backends.RoleRow {
-				record = screen.Enclosing(record, t.Within.Role)
-			}
-			if record >= 0 && record != i && screen.Nodes[record].Role != backends.RoleWindow &&
-				screen.Inside(i, record) &&
-				screen.Root(i) == screen.Root(record) {
+			if screen.Inside(i, record) && screen.Root(i) == screen.Root(record) {
 				return &t
 			}
 		}
@@ -164,40 +172,18 @@ func verifiedRecord(setting Setting, screen *target.Screen, i int) *bundles.Targ
 	return nil
 }
 
-// Preserves returns nil when a fix weakens nothing: each contract checks all that it did,
-// and every step is still there, in order, with its action, value, band and standing as a save.
-func Preserves(before, after *bundles.Bundle) error {
-	for name, content := range before.Files {
-		if name != bundles.FlowFile && !slices.Equal(content, after.Files[name]) &&
-			!strengthens(after.Contracts[name], before.Contracts[name]) {
-			return fmt.Errorf("it weakens %s", name)
-		}
+// recordElement is the element that holds the record which a target identifies, or -1.
+func recordElement(screen *target.Screen, t *bundles.Target, values bundles.Values) int {
+	found := target.Matches(screen, t, values)
+	if len(t.Params()) == 0 || len(found) != 1 {
+		return -1
 	}
-	if len(before.Flow.Saves()) != len(after.Flow.Saves()) || before.Covered() == nil && after.Covered() != nil {
-		return errors.New("it changes the flow's saves")
+	node := &screen.Nodes[found[0]]
+	switch {
+	case t.Role == backends.RoleHeading && screen.Nodes[node.Parent].Name == node.Name:
+		return node.Parent // The application declares that this is the heading of that section.
+	case t.Within != nil && t.Role != backends.RoleRow:
+		return screen.Enclosing(found[0], t.Within.Role)
 	}
-	for _, place := range []bundles.Place{{Setup: true}, {}} {
-		rest := after.Flow.List(place)
-		for index, old := range before.Flow.List(place) {
-			i := slices.IndexFunc(rest, func(s bundles.Step) bool { return keeps(&old, &s) })
-			place.Index = index
-			if i < 0 {
-				return fmt.Errorf("it drops or weakens %s", place)
-			}
-			rest = rest[i+1:]
-		}
-	}
-	return nil
-}
-
-func keeps(old, s *bundles.Step) bool {
-	for _, t := range old.Identity {
-		if !slices.ContainsFunc(s.Identity, func(o bundles.Target) bool { return o.Equal(&t) }) {
-			return false
-		}
-	}
-	sameValue := old.Value() == nil || s.Value() != nil && *old.Value() == *s.Value()
-	return old.Action() == s.Action() && old.Saves == s.Saves && old.If.Equal(s.If) && sameValue &&
-		(old.Transient || !s.Transient) &&
-		slices.Equal(old.Target().Params(), s.Target().Params())
+	return found[0]
 }

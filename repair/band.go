@@ -28,46 +28,54 @@ var varying = lexicon.Pattern(`\d|^\W*{calendar}\W*$`)
 // Lines reads the text of a container around a click, and guesses which words vary. A dialog's text
 // is what it says beyond its title, or else its checkboxes' labels. That of a menu or a tab list is its other entries.
 func Lines(s *target.Screen, container, clicked int, values bundles.Values) []Line {
-	role := s.Nodes[container].Role
-	var lines, boxes []Line
+	around := &s.Nodes[container]
+	inDialog := around.Role == backends.RoleDialog
+	var lines, checkboxes []Line
 	for i, end := container+1, s.End(container); i < end; i++ {
 		n := &s.Nodes[i]
-		says := n.Role == backends.RoleLabel || n.Role == backends.RoleHeading
+		var says bool
 		switch {
 		case n.Is(backends.Hidden) || n.Role == backends.RoleTable:
 			i = s.End(i) - 1
-			continue
-		case role == backends.RoleMenu || role == backends.RoleMenuBar || role == backends.RoleTabList:
+		case listsEntries(around.Role):
 			// An entry whose words are in the clicked one's own would say nothing more.
-			says = n.Parent == container && len(lines) == 0 &&
-				(clicked < 0 || !strings.Contains(phrase(s.Nodes[clicked].Name), phrase(n.Name)))
-		case n.Role == backends.RoleCheckbox && role == backends.RoleDialog && n.Name != "":
+			repeats := clicked >= 0 && strings.Contains(phrase(s.Nodes[clicked].Name), phrase(n.Name))
+			says = n.Parent == container && len(lines) == 0 && !repeats
+		case inDialog && n.Role == backends.RoleCheckbox && n.Name != "":
 			i = s.End(i) - 1
-			boxes = append(boxes, split(s, n.Name, values))
+			checkboxes = append(checkboxes, split(s, n.Name, values))
 		case target.IsControl(n.Role):
 			i = s.End(i) - 1
-			says = false
-		case role == backends.RoleDialog:
-			says = says && !strings.Contains(" "+phrase(s.Nodes[container].Name)+" ", " "+phrase(n.Name)+" ")
+		case n.Role == backends.RoleLabel || n.Role == backends.RoleHeading:
+			inTitle := inDialog && strings.Contains(" "+phrase(around.Name)+" ", " "+phrase(n.Name)+" ")
+			says = !inTitle
 		}
 		if says && len(target.Words(n.Name)) > 0 {
 			lines = append(lines, split(s, n.Name, values))
 		}
 	}
 	if lines == nil {
-		return boxes
+		return checkboxes
 	}
 	return lines
 }
 
+func listsEntries(role backends.Role) bool {
+	return role == backends.RoleMenu || role == backends.RoleMenuBar || role == backends.RoleTabList
+}
+
+// shortestValue is the length from which a value is recognised in a text. A shorter one is there by chance too often.
+const shortestValue = 3
+
+// split makes a line of a label. Numbers, dates, records' data and the run's values are taken to vary.
 func split(s *target.Screen, label string, values bundles.Values) Line {
 	var line Line
 	for _, field := range strings.Fields(label) {
 		line = append(line, Word{Text: field, Varies: varying().MatchString(field)})
 	}
 	vary := func(value string) {
-		if len(value) >= 3 {
-			line.spelling(value, func(w *Word) { w.Varies = true })
+		if len(value) >= shortestValue {
+			line.eachWordOf(value, func(w *Word) { w.Varies = true })
 		}
 	}
 	for _, private := range s.RecordText() {
@@ -81,8 +89,8 @@ func split(s *target.Screen, label string, values bundles.Values) Line {
 	return line
 }
 
-// spelling changes each word that is part of a text.
-func (l Line) spelling(text string, set func(*Word)) {
+// eachWordOf changes each word that is part of a text.
+func (l Line) eachWordOf(text string, set func(*Word)) {
 	count := len(strings.Fields(text))
 	for i := 0; count > 0 && i+count <= len(l); i++ {
 		if target.Mention(l[i:i+count].String(), text) >= 0 {
@@ -95,7 +103,7 @@ func (l Line) spelling(text string, set func(*Word)) {
 
 // mark makes the words that spell a value required, or its parameter.
 func (l Line) mark(v bundles.Value, values bundles.Values) {
-	l.spelling(values.Text(v), func(w *Word) {
+	l.eachWordOf(values.Text(v), func(w *Word) {
 		w.Varies = false
 		w.Param = v.Param
 	})
@@ -120,10 +128,8 @@ const longestStretch = 16
 func BandOf(role backends.Role, lines []Line) (bundles.Band, error) {
 	var band bundles.Band
 	add := func(v bundles.Value) {
-		if t := (bundles.Target{Role: role, Mentioning: &v}); !slices.ContainsFunc(
-			band,
-			func(o bundles.Target) bool { return o.Equal(&t) },
-		) {
+		t := bundles.Target{Role: role, Mentioning: &v}
+		if !inBand(band, &t) {
 			band = append(band, t)
 		}
 	}
@@ -151,18 +157,19 @@ func BandOf(role backends.Role, lines []Line) (bundles.Band, error) {
 	return band, nil
 }
 
-// Containers lists what could give a click its band, nearest first: dialogs, menus, menu bars, tab
+func inBand(band bundles.Band, t *bundles.Target) bool {
+	return slices.ContainsFunc(band, func(member bundles.Target) bool { return member.Equal(t) })
+}
+
+// containers lists what could give a click its band, nearest first: dialogs, menus, menu bars, tab
 // lists and titled sections.
-func Containers(s *target.Screen, clicked int) []int {
+func containers(s *target.Screen, clicked int) []int {
 	var all []int
 	for p := range s.Ancestors(clicked) {
-		switch n := &s.Nodes[p]; n.Role {
-		case backends.RoleDialog, backends.RoleMenu, backends.RoleMenuBar, backends.RoleTabList:
+		n := &s.Nodes[p]
+		titledSection := n.Role == backends.RoleGroup && n.Name+n.Label != ""
+		if n.Role == backends.RoleDialog || listsEntries(n.Role) || titledSection {
 			all = append(all, p)
-		case backends.RoleGroup:
-			if n.Name+n.Label != "" {
-				all = append(all, p)
-			}
 		}
 	}
 	return all
@@ -170,7 +177,7 @@ func Containers(s *target.Screen, clicked int) []int {
 
 // enclosingBand takes a click's band from the nearest container with readable text.
 func enclosingBand(s *target.Screen, clicked int, values bundles.Values) (bundles.Band, error) {
-	for _, container := range Containers(s, clicked) {
+	for _, container := range containers(s, clicked) {
 		if band, err := BandOf(s.Nodes[container].Role, Lines(s, container, clicked, values)); err == nil {
 			return band, nil
 		}

@@ -10,61 +10,67 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// Challenge runs a fixed step on altered copies of its screen. On those that only look different it
+// alteration changes a copy of a screen, on which a step acts on the element i.
+type alteration func(s *backends.Snapshot, i int)
+
+// challenge runs a fixed step on altered copies of its screen. On those that only look different it
 // must find its element. On the others it must refuse, or else the flow's save must.
-func Challenge(flow *bundles.Flow, step *bundles.Step, view View, values bundles.Values) []Check {
-	probe := step.Aimed(handle(step.Target()))
-	var band bundles.Band
-	if saves := flow.Saves(); len(saves) > 0 {
-		band = flow.Steps[saves[0].First].Identity
+func challenge(flow *bundles.Flow, step *bundles.Step, view View, values bundles.Values) []Check {
+	aimed := step.Aimed(landmark(step.Target()))
+	_, band, _ := saveOf(flow)
+	altered := func(alter alteration) *target.Screen {
+		snapshot := &backends.Snapshot{Windows: slices.Clone(view.Screen.Windows), Nodes: slices.Clone(view.Screen.Nodes)}
+		alter(snapshot, view.Node)
+		return &target.Screen{Snapshot: snapshot}
 	}
-	var checks []Check
-	try := func(name string, alter func(*backends.Snapshot, int), passes func(s *target.Screen, found int, err error) bool) {
-		s := &target.Screen{
-			Snapshot: &backends.Snapshot{
-				Windows: slices.Clone(view.Screen.Windows),
-				Nodes:   slices.Clone(view.Screen.Nodes),
-			},
-		}
-		alter(s.Snapshot, view.Node)
-		found, err := replay.Ready(s, &probe, values)
-		checks = append(checks, Check{name, passes(s, found, err)})
+	found := func(alter alteration) bool {
+		i, err := replay.Ready(altered(alter), &aimed, values)
+		return err == nil && i == view.Node
 	}
-	resolves := func(_ *target.Screen, found int, err error) bool { return err == nil && found == view.Node }
-	refuses := func(_ *target.Screen, _ int, err error) bool { return err != nil }
-	stopsTheSave := func(s *target.Screen, _ int, err error) bool {
-		return err != nil || replay.Identified(s, band, values) != nil
+	refused := func(alter alteration) bool {
+		_, err := replay.Ready(altered(alter), &aimed, values)
+		return err != nil
+	}
+	neverSaved := func(alter alteration) bool {
+		return refused(alter) || replay.Identified(altered(alter), band, values) != nil
 	}
 
-	try("found on a shifted screen", placing(func(r backends.Rect) backends.Rect {
-		r.X = r.X - 1937
-		r.Y = r.Y + 211
-		return r
-	}), resolves)
-	try("found on a scaled screen", placing(func(r backends.Rect) backends.Rect {
-		return backends.Rect{X: r.X * 2, Y: r.Y * 2, W: r.W * 2, H: r.H * 2}
-	}), resolves)
-	try("found under another theme", retheme, resolves)
-	try("refused when the target is there twice", duplicate, refuses)
-	try(
-		"refused when the target is missing",
-		func(s *backends.Snapshot, i int) { s.Nodes[i].State |= backends.Hidden },
-		refuses,
-	)
-	try("refused under a covering dialog", cover, refuses)
-	if selecting := bundles.Selecting(flow.Steps); len(selecting) > 0 && len(band.Params()) > 0 {
-		try("refused on another record", otherRecord(selecting, values), stopsTheSave)
+	checks := []Check{
+		{"found on a shifted screen", found(placing(shift))},
+		{"found on a scaled screen", found(placing(scale))},
+		{"found under another theme", found(retheme)},
+		{"refused when the target is there twice", refused(duplicate)},
+		{"refused when the target is missing", refused(hide)},
+		{"refused under a covering dialog", refused(cover)},
 	}
+	if selecting := bundles.Selecting(flow.Steps); len(selecting) > 0 && len(band.Params()) > 0 {
+		checks = append(checks, Check{"refused on another record", neverSaved(otherRecord(selecting, values))})
+	}
+	const unreadable = "refused when the band is unreadable"
 	switch {
 	case len(step.Identity) > 0:
-		try("refused when the band is unreadable", blur(step), refuses)
+		checks = append(checks, Check{unreadable, refused(blur(step))})
 	case len(band) > 0:
-		try("refused when the band is unreadable", blur(step), stopsTheSave)
+		checks = append(checks, Check{unreadable, neverSaved(blur(step))})
 	}
 	return checks
 }
 
-func placing(move func(backends.Rect) backends.Rect) func(*backends.Snapshot, int) {
+// shift moves a box as onto a monitor to the left, where coordinates are negative, by no round amount.
+func shift(r backends.Rect) backends.Rect {
+	const leftward, downward = 1937, 211
+	r.X -= leftward
+	r.Y += downward
+	return r
+}
+
+func scale(r backends.Rect) backends.Rect {
+	return backends.Rect{X: r.X * 2, Y: r.Y * 2, W: r.W * 2, H: r.H * 2}
+}
+
+func hide(s *backends.Snapshot, i int) { s.Nodes[i].State |= backends.Hidden }
+
+func placing(move func(backends.Rect) backends.Rect) alteration {
 	return func(s *backends.Snapshot, _ int) {
 		for i := range s.Windows {
 			s.Windows[i].Bounds = move(s.Windows[i].Bounds)
@@ -106,36 +112,27 @@ func duplicate(s *backends.Snapshot, i int) {
 
 func cover(s *backends.Snapshot, i int) {
 	w := backends.Window{ID: ^backends.WindowID(0), Kind: backends.DialogWindow, Bounds: s.Nodes[i].Bounds}
+	dialog := backends.Node{Parent: -1, Window: w.ID, Role: backends.RoleDialog, State: backends.Modal, Bounds: w.Bounds}
 	s.Windows = append(s.Windows, w)
-	s.Nodes = append(
-		s.Nodes,
-		backends.Node{Parent: -1, Window: w.ID, Role: backends.RoleDialog, State: backends.Modal, Bounds: w.Bounds},
-	)
+	s.Nodes = append(s.Nodes, dialog)
 }
 
 // otherRecord shows the nearest look-alike of the run's record: the same values with one more character.
-func otherRecord(selecting []string, values bundles.Values) func(*backends.Snapshot, int) {
+func otherRecord(selecting []string, values bundles.Values) alteration {
 	return func(s *backends.Snapshot, _ int) {
 		for _, name := range selecting {
 			value := values.Text(bundles.Value{Param: name})
 			for i := range s.Nodes {
 				n := &s.Nodes[i]
-				n.Name, n.Value = strings.ReplaceAll(
-					n.Name,
-					value,
-					value+"0",
-				), strings.ReplaceAll(
-					n.Value,
-					value,
-					value+"0",
-				)
+				n.Name = strings.ReplaceAll(n.Name, value, value+"0")
+				n.Value = strings.ReplaceAll(n.Value, value, value+"0")
 			}
 		}
 	}
 }
 
 // blur takes away all text but that by which the step finds its element, and its dialog.
-func blur(step *bundles.Step) func(*backends.Snapshot, int) {
+func blur(step *bundles.Step) alteration {
 	return func(s *backends.Snapshot, own int) {
 		for i := range s.Nodes {
 			if n := &s.Nodes[i]; i != own && (step.If == nil || n.Role != backends.RoleDialog) {

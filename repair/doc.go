@@ -1,10 +1,17 @@
-// Package repair turns a stop into a fix that a person approves.
+// Package repair turns a stop into a [Proposal]: a fix for the flow, with the evidence that a person needs
+// to decide on it.
 //
-// [Mend] looks at a halted run. It proposes a fix with no model, admits each new click, tries the fix on
-// the live application as far as that is harmless, and challenges it on altered copies of the screen.
-// The result is a [Proposal], or an error that says why there is none. An [Office] keeps proposals:
-// it writes an approved one into the bundle, watches its first runs, and takes it out again.
+// There is one way to make a proposal. A [Request] says which step is concerned, a [Proposer] takes it, and
+// a [Source] says where the fix comes from: the built-in [Search], an agent's [AgentClick] or [AgentTarget],
+// or what a person has [Picked] or [Shown].
 //
-// Scoring ([Candidates]), admission ([Admit]) and the challenge ([Challenge]) are pure functions of
-// data, so every backend and every proposer shares them.
+//	proposer := repair.NewProposer(repair.RequestAt(setting, result, why), backend)
+//	proposal, err := proposer.Propose(ctx, repair.Search{})
+//
+// Whatever its source, a fix must weaken nothing ([Preserves]) and pass a challenge on altered copies of its
+// screen. A new click that no person showed must be admitted as well, and is tried on the live application as far
+// as that is harmless. Scoring, admitting and challenging are pure functions of data.
+//
+// Nothing here changes a bundle. Package approval does, once a person has approved a proposal or package policy
+// has found a signed policy that allows it.
 package repair

@@ -80,7 +80,7 @@ func TestAdmission(t *testing.T) {
 		if c.alter != nil {
 			c.alter(&in)
 		}
-		_, basis, err := Admit(in, s, s.Find("it"))
+		_, basis, err := admit(in, s, s.Find("it"))
 		if err == nil && string(basis) != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s, %s: got %q, %v; want %s", c.name, c.kind, basis, err, c.want)
 		}
@@ -93,7 +93,7 @@ func TestABandAllowsForNumbersAndDatesAndNothingElse(t *testing.T) {
 	}
 	in := setting(t, backends.Tree, flow)
 	seen := notice("Version 2.1 is due on Friday 3 March for order SO-7.")
-	step, _, err := Admit(in, seen, seen.Find("it"))
+	step, _, err := admit(in, seen, seen.Find("it"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,9 +112,9 @@ func TestABandAllowsForNumbersAndDatesAndNothingElse(t *testing.T) {
 func TestTheChallengeFailsAStepThatWouldFireOnAnyDialog(t *testing.T) {
 	s := screen("window\ndialog \"Update\" modal\n  label \"Version 2 is ready\"\n  button \"Later\" ref=\"it\"")
 	in := setting(t, backends.Tree, flow)
-	step, _, _ := Admit(in, s, s.Find("it"))
+	step, _, _ := admit(in, s, s.Find("it"))
 	failed := func() (names []string) {
-		for _, check := range Challenge(&in.Bundle.Flow, &step, View{Screen: s, Node: s.Find("it")}, in.Values) {
+		for _, check := range challenge(&in.Bundle.Flow, &step, View{Screen: s, Node: s.Find("it")}, in.Values) {
 			if !check.Passed {
 				names = append(names, check.Name)
 			}
@@ -156,7 +156,7 @@ func TestTheWayOutOfADialog(t *testing.T) {
 		s := screen(
 			"window\ndialog \"Notice\"\n  button \"" + strings.ReplaceAll(buttons, "|", "\"\n  button \"") + "\"",
 		)
-		button, harmless, err := wayOut(s, s.TopDialog(), false)
+		button, harmless, err := dismissButton(s, s.TopDialog(), false)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = s.Nodes[button].Name + map[bool]string{true: ", tried", false: ", untried"}[harmless]
@@ -177,7 +177,7 @@ func TestAMissingTargetIsFoundOrCalledGone(t *testing.T) {
 	}
 	recorded := row("Help|New order|New quote")
 	step := &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton, Name: "New order"}}
-	origin := Origin{Screen: recorded, Node: target.Matches(recorded, step.Click, bundles.Values{})[0]}
+	from := origin{screen: recorded, node: target.Matches(recorded, step.Click, bundles.Values{})[0]}
 	for live, want := range map[string]string{
 		"Help|Create order|New quote":            "Create order",
 		"Help|New sales order|New quote":         "New sales order, a guess",
@@ -192,10 +192,10 @@ func TestAMissingTargetIsFoundOrCalledGone(t *testing.T) {
 		"Help|Add order|Create order|New quote":  "two controls",
 	} {
 		s := row(live)
-		best, err := choose(step, origin, s)
+		best, err := bestCandidate(step, from, s)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = s.Nodes[best.Node].Name + map[bool]string{true: ", a guess"}[best.Guess]
+			got = s.Nodes[best.node].Name + map[bool]string{true: ", a guess"}[best.guess]
 		}
 		if err == nil && got != want || !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", live, got, want)

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -42,7 +43,7 @@ func (m *model) choices() []choice {
 	case item.Kind == Bookkeeping:
 		return []choice{{"a", "accept", func() tea.Cmd {
 			return m.decide("Accepted. The contract allows it from now on.", func() error {
-				return verifier.Accept(m.ctx, m.store, item.ID, "accepted by "+repair.Person())
+				return verifier.Accept(m.ctx, m.store, item.ID, "accepted by "+approval.Person())
 			})
 		}}, settle, release}
 	case item.Kind == Repair && item.Proposal.Evidence != nil:
@@ -56,14 +57,14 @@ func (m *model) repairChoices(fix *repair.Proposal) []choice {
 	if fix.State == repair.Pending {
 		all = append(all, choice{"a", "approve", func() tea.Cmd {
 			return m.decide("Approved fix "+fix.ID+". To undo it: reprise repair revert "+fix.ID, func() error {
-				_, err := m.office().Approve(m.ctx, fix, repair.Person())
+				_, err := m.office().Approve(m.ctx, fix, approval.Person())
 				return err
 			})
 		}})
 	}
 	all = append(all, choice{"r", "reject", func() tea.Cmd {
 		return m.decide("Rejected fix "+fix.ID+".", func() error {
-			_, err := m.office().Reject(m.ctx, fix.ID, repair.Person(), "")
+			_, err := m.office().Reject(m.ctx, fix.ID, approval.Person(), "")
 			return err
 		})
 	}})

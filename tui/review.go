@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -114,7 +114,7 @@ func (in Inbox) index(id string) int {
 	return slices.IndexFunc(in, func(item Item) bool { return item.ID == id })
 }
 
-func (m *model) office() repair.Office { return repair.Office{Store: m.store} }
+func (m *model) office() approval.Proposals { return approval.Proposals{Store: m.store} }
 
 // selected is the zero Item when the inbox is empty.
 func (m *model) selected() Item {

@@ -75,7 +75,12 @@ func TestAFixThatChangedSinceItWasShownIsNotApproved(t *testing.T) {
 	p := d.update(repair.Pending)
 	d.reload()
 	d.wait()
-	if _, err := d.office().TeachBand(d.ctx, p.ID, 0, p.Edits[0].New.Identity[:2]); err != nil {
+	editor, err := d.office().EditBand(d.ctx, p, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	editor.Lines()[1][0].Varies = true // "Version"
+	if _, err := d.office().TeachBand(d.ctx, editor); err != nil {
 		t.Fatal(err)
 	}
 	d.keys("a")

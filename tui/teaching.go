@@ -10,7 +10,7 @@ import (
 
 // teaching is the screen on which a person marks a band's words.
 type teaching struct {
-	*repair.Lesson
+	*repair.BandEditor
 	shot       shot
 	line, word int
 	// top is the title and the picture. It is kept while only the words change, so that nothing flickers.
@@ -18,7 +18,7 @@ type teaching struct {
 }
 
 type lessonMsg struct {
-	lesson *repair.Lesson
+	lesson *repair.BandEditor
 	err    error
 }
 
@@ -26,7 +26,7 @@ func (m *model) study(view int) tea.Cmd {
 	fix := m.opened.Proposal
 	m.busy = true
 	return func() tea.Msg {
-		lesson, err := m.office().Lesson(m.ctx, fix, view)
+		lesson, err := m.office().EditBand(m.ctx, fix, view)
 		return lessonMsg{lesson, err}
 	}
 }
@@ -37,7 +37,7 @@ func (m *model) begin(msg lessonMsg) {
 		m.fail(msg.err)
 		return
 	}
-	m.lesson = &teaching{Lesson: msg.lesson, shot: m.opened.shots[msg.lesson.View]}
+	m.lesson = &teaching{BandEditor: msg.lesson, shot: m.opened.shots[msg.lesson.View]}
 	m.page = nil
 	m.lesson.shot.caption = "Screen"
 }
@@ -52,9 +52,9 @@ func (m *model) teach(key string) tea.Cmd {
 		m.offset = 0
 		return m.guard.restart()
 	case "enter":
-		lesson := t.Lesson
+		lesson := t.BandEditor
 		return m.decide("The band is taught. The fix still needs your approval.", func() error {
-			_, err := m.office().Teach(m.ctx, lesson)
+			_, err := m.office().TeachBand(m.ctx, lesson)
 			return err
 		})
 	case "n":

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/tui"
 )
@@ -57,8 +58,8 @@ func repairCommand() *cobra.Command {
 		Short:   "Close a fix without applying it",
 		Example: "  reprise repair reject 7f3a --reason 'that is the wrong button'",
 		Args:    oneArgument,
-		RunE: f.onProposal(func(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
-			p, err := office.Reject(cmd.Context(), p.ID, repair.Person(), f.reason)
+		RunE: f.onProposal(func(cmd *cobra.Command, proposals approval.Proposals, p *repair.Proposal) error {
+			p, err := proposals.Reject(cmd.Context(), p.ID, approval.Person(), f.reason)
 			return f.decided(cmd, p, err, "is rejected.")
 		}),
 	}
@@ -67,20 +68,20 @@ func repairCommand() *cobra.Command {
 		Short:   "Take an approved fix out of its bundle",
 		Example: "  reprise repair revert 7f3a --reason 'the update was withdrawn'",
 		Args:    oneArgument,
-		RunE: f.onProposal(func(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
-			p, err := office.Revert(cmd.Context(), p.ID, repair.Person(), f.reason)
+		RunE: f.onProposal(func(cmd *cobra.Command, proposals approval.Proposals, p *repair.Proposal) error {
+			p, err := proposals.Revert(cmd.Context(), p.ID, approval.Person(), f.reason)
 			return f.decided(cmd, p, err, "is out of its bundle again.")
 		}),
 	}
 	for _, verb := range []*cobra.Command{reject, revert} {
 		verb.Flags().StringVar(&f.reason, "reason", "", "why, for the record")
 	}
-	cmd.AddCommand(list, show, approve, reject, revert, f.policyCommand())
+	cmd.AddCommand(list, show, approve, reject, revert, policyCommand(&f.json))
 	return cmd
 }
 
 func (f *repairFlags) onProposal(
-	run func(*cobra.Command, repair.Office, *repair.Proposal) error,
+	run func(*cobra.Command, approval.Proposals, *repair.Proposal) error,
 ) func(*cobra.Command, []string) error {
 	return withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
 		if args[0] == "" {
@@ -90,15 +91,16 @@ func (f *repairFlags) onProposal(
 		if err != nil {
 			return err
 		}
-		return run(cmd, repair.Office{Store: state}, p)
+		return run(cmd, approval.Proposals{Store: state}, p)
 	})
 }
 
 func (f *repairFlags) list(cmd *cobra.Command, state *store.Store, args []string) (err error) {
-	bundle, states := "", []repair.State{repair.Pending, repair.Unbanded}
-	if f.all {
-		states = nil
+	var states []repair.State
+	if !f.all {
+		states = []repair.State{repair.Pending, repair.Unbanded}
 	}
+	var bundle string
 	if len(args) == 1 {
 		if bundle, err = filepath.Abs(args[0]); err != nil {
 			return err
@@ -118,27 +120,23 @@ func (f *repairFlags) list(cmd *cobra.Command, state *store.Store, args []string
 
 // describe fits a proposal to the terminal that it is shown on, if any.
 func describe(p *repair.Proposal, on *os.File) string {
+	const usualWidth, leastWidth = 100, 40
 	width, _, err := term.GetSize(int(on.Fd()))
 	if err != nil || width == 0 {
-		width = 100
+		width = usualWidth
 	}
-	return tui.Describe(p, max(width, 40))
+	return tui.Describe(p, max(width, leastWidth))
 }
 
-func (f *repairFlags) show(cmd *cobra.Command, _ repair.Office, p *repair.Proposal) error {
-	return printEach(
-		cmd,
-		f.json,
-		[]*repair.Proposal{p},
-		func(p *repair.Proposal) string { return describe(p, os.Stdout) },
-	)
+func (f *repairFlags) show(cmd *cobra.Command, _ approval.Proposals, p *repair.Proposal) error {
+	return printRepair(cmd, f.json, p, describe(p, os.Stdout))
 }
 
-func (f *repairFlags) approve(cmd *cobra.Command, office repair.Office, p *repair.Proposal) error {
+func (f *repairFlags) approve(cmd *cobra.Command, proposals approval.Proposals, p *repair.Proposal) error {
 	if !tui.IsTerminal(os.Stdin, os.Stderr) {
 		return errors.New("only a person at a terminal approves a fix, and there is no terminal")
 	}
-	if err := p.Approvable(); err != nil {
+	if err := approval.Approvable(p); err != nil {
 		return err
 	}
 	say(os.Stderr, "%s\n", describe(p, os.Stderr))
@@ -149,23 +147,19 @@ func (f *repairFlags) approve(cmd *cobra.Command, office repair.Office, p *repai
 	if !yes {
 		return fmt.Errorf("fix %s was not approved; nothing has changed", p.ID)
 	}
-	p, err = office.Approve(cmd.Context(), p, repair.Person())
-	return f.decided(
-		cmd,
-		p,
-		err,
-		fmt.Sprintf("is in its bundle. If it fails in its first %d runs, it is taken out again.", repair.CanaryRuns),
-	)
+	p, err = proposals.Approve(cmd.Context(), p, approval.Person())
+	outcome := fmt.Sprintf("is in its bundle. If it fails in its first %d runs, it is taken out again.", approval.CanaryRuns)
+	return f.decided(cmd, p, err, outcome)
 }
 
 func (f *repairFlags) decided(cmd *cobra.Command, p *repair.Proposal, err error, outcome string) error {
 	if err != nil {
 		return err
 	}
-	return printEach(
-		cmd,
-		f.json,
-		[]*repair.Proposal{p},
-		func(p *repair.Proposal) string { return "Fix " + p.ID + " " + outcome },
-	)
+	return printRepair(cmd, f.json, p, "Fix "+p.ID+" "+outcome)
+}
+
+// printRepair prints a repair verb's one result, as JSON or as text.
+func printRepair[T any](cmd *cobra.Command, asJSON bool, result T, text string) error {
+	return printEach(cmd, asJSON, []T{result}, func(T) string { return text })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/screens"
@@ -88,7 +89,7 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.
 	if err != nil {
 		return err
 	}
-	if proposal, err = (repair.Office{Store: state}).File(context.WithoutCancel(ctx), proposal, record.ID); err != nil {
+	if proposal, err = (approval.Proposals{Store: state}).File(context.WithoutCancel(ctx), proposal, record.ID); err != nil {
 		return fault(err)
 	}
 	if f.json {
@@ -102,10 +103,10 @@ func (f *teachFlags) show(
 	cmd *cobra.Command,
 	r *runner.Runner,
 	record *runner.Record,
-	t repair.Teacher,
+	t repair.Request,
 	session teach.Session,
 ) (*repair.Proposal, error) {
-	if t.Profile != replay.Demo {
+	if t.Profile.NeedsVerifier() {
 		reader, closeReader, err := f.db.open(cmd.Context())
 		if err = errors.Join(err, t.Profile.Admits(t.Bundle, reader != nil || err != nil)); err != nil {
 			return nil, err
@@ -136,7 +137,7 @@ func (f *teachFlags) show(
 	return fix.Proposal, errors.Join(err, failure)
 }
 
-func pickTarget(cmd *cobra.Command, t repair.Teacher, backend backends.Backend) (*repair.Proposal, error) {
+func pickTarget(cmd *cobra.Command, t repair.Request, backend backends.Backend) (*repair.Proposal, error) {
 	screen, err := replay.NewDriver(backend, t.Values).Look(cmd.Context())
 	if err != nil {
 		return nil, err
@@ -154,5 +155,5 @@ func pickTarget(cmd *cobra.Command, t repair.Teacher, backend backends.Backend) 
 	if err != nil || n < 1 || n > len(choices) {
 		return nil, fmt.Errorf("nothing was picked; answer with a number from 1 to %d", len(choices))
 	}
-	return t.Pick(cmd.Context(), backend, screen, choices[n-1])
+	return repair.NewProposer(t, backend).Propose(cmd.Context(), repair.Picked{Screen: screen, Node: choices[n-1]})
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/policy"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/user"
@@ -34,7 +34,7 @@ func withPolicy(t *testing.T) *user.Nurse {
 		),
 	)
 	sshKeygen(t, n, "-t", "ed25519", "-N", "", "-f", "key")
-	sshKeygen(t, n, "-Y", "sign", "-n", repair.Namespace, "-f", "key", "routine.yaml")
+	sshKeygen(t, n, "-Y", "sign", "-n", policy.Namespace, "-f", "key", "routine.yaml")
 	wantOutput(t, n.Reprise("repair", "policy", "add", "routine.yaml"), 2, "is not trusted")
 	wantOutput(t, n.Reprise("repair", "policy", "trust", "ada", "key.pub"), 0, "may sign")
 	wantOutput(t, n.Reprise("repair", "policy", "add", "routine.yaml"), 0, "signed by ada")
@@ -76,17 +76,17 @@ func TestAnAlteredExpiredOrUntrustedPolicyIsNotUsed(t *testing.T) {
 	t.Parallel()
 	n := withPolicy(t)
 	n.Clinic.Restart(changed("relabel-button")...)
-	folder, err := filepath.Rel(n.Dir, repair.PoliciesIn(n.State).Dir)
+	folder, err := filepath.Rel(n.Dir, policy.In(n.State).Dir)
 	rig.Check(t, err)
 	flow := n.Read("visit/flow.yaml")
 	signed := n.Read("routine.yaml")
 	sshKeygen(t, n, "-t", "ed25519", "-N", "", "-f", "stranger")
-	for name, policy := range map[string]struct{ text, key string }{
+	for name, c := range map[string]struct{ text, key string }{
 		"old":     {"version: 1\nexpires: 2020-01-31\nflows: [visit]\nallow: [relabel]\n", "key"},
 		"foreign": {signed, "stranger"},
 	} {
-		n.Write(filepath.Join(folder, name+".yaml"), policy.text)
-		sshKeygen(t, n, "-Y", "sign", "-n", repair.Namespace, "-f", policy.key, filepath.Join(folder, name+".yaml"))
+		n.Write(filepath.Join(folder, name+".yaml"), c.text)
+		sshKeygen(t, n, "-Y", "sign", "-n", policy.Namespace, "-f", c.key, filepath.Join(folder, name+".yaml"))
 	}
 	n.Write(filepath.Join(folder, "routine.yaml"), strings.Replace(signed, "[visit]", "[visit, invoice]", 1))
 	reasons := []string{"it was altered after it was signed", "it expired on 2020-01-31", "is not trusted"}

@@ -48,12 +48,15 @@ func try(b *testing.B, n *user.Nurse, change changes.Generated) trial {
 		t.proposalMS = append(t.proposalMS, run.RepairMS)
 		t.waitMS = append(t.waitMS, run.Steps[len(run.Steps)-1].MS)
 		p := n.AwaitProposal()
-		t.fixes = t.fixes + " [" + p.Summary() + "]"
+		t.fixes += " [" + p.Summary() + "]"
 		t.guessed = t.guessed || p.Guess
 		if p.Guess && !change.Repairable {
 			break
 		}
 		n.Approve(run)
+	}
+	if len(t.wrong) > 0 {
+		b.Errorf("%s led to a wrong action: %q", change.Name, t.wrong)
 	}
 	if t.verified && len(n.Clinic.Findings().Visits) != 1 {
 		b.Errorf("%s was called verified with no visit saved", change.Name)
@@ -62,6 +65,7 @@ func try(b *testing.B, n *user.Nurse, change changes.Generated) trial {
 }
 
 // BenchmarkRepair meets seeded, generated changes to the practice app, a third of them beyond repair.
+// It fails on any wrong action.
 func BenchmarkRepair(b *testing.B) {
 	var mu sync.Mutex
 	var trials []trial

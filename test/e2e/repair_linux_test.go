@@ -191,9 +191,8 @@ func TestABundleEditedAfterTheProposalIsNotChanged(t *testing.T) {
 	n.Enter(numbered(1)).Want(replay.Halted)
 	n.Edit("visit/contract.yaml", "version: 1\n", "version: 1\nquiet_ms: 300\n")
 	before := n.Read("visit", "flow.yaml")
-	if _, err := n.Office().
-		Approve(t.Context(), n.AwaitProposal(), "test"); !strings.Contains(fmt.Sprint(err), "edited after") ||
-		n.Read("visit", "flow.yaml") != before {
+	_, err := n.Proposals().Approve(t.Context(), n.AwaitProposal(), "test")
+	if !strings.Contains(fmt.Sprint(err), "edited after") || n.Read("visit", "flow.yaml") != before {
 		t.Errorf("got %v", err)
 	}
 }

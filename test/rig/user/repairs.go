@@ -8,13 +8,14 @@ import (
 
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/test/judge"
 	"github.com/reprise/reprise/test/rig"
 )
 
-// Office opens the user's proposals, for tests that are not about the terminal in which a person decides.
-func (u *User) Office() repair.Office {
+// Proposals opens the user's proposals, for tests that are not about the terminal in which a person decides.
+func (u *User) Proposals() approval.Proposals {
 	u.t.Helper()
 	if u.store == nil {
 		var err error
@@ -22,7 +23,7 @@ func (u *User) Office() repair.Office {
 		rig.Check(u.t, err)
 		u.t.Cleanup(func() { _ = u.store.Close() })
 	}
-	return repair.Office{Store: u.store}
+	return approval.Proposals{Store: u.store}
 }
 
 // Approve approves the fix that a run proposed.
@@ -31,7 +32,7 @@ func (u *User) Approve(stop *Result) *repair.Proposal {
 	if stop.Repair == "" {
 		u.t.Fatalf("no fix was proposed: %s", stop.Reason)
 	}
-	p, err := u.Office().Store.Proposal(u.t.Context(), stop.Repair)
+	p, err := u.Proposals().Store.Proposal(u.t.Context(), stop.Repair)
 	rig.Check(u.t, err)
 	return u.approve(p)
 }
@@ -39,7 +40,7 @@ func (u *User) Approve(stop *Result) *repair.Proposal {
 func (u *User) approve(p *repair.Proposal) *repair.Proposal {
 	u.t.Helper()
 	u.t.Logf("approving: %s", p.Summary())
-	p, err := u.Office().Approve(u.t.Context(), p, "test")
+	p, err := u.Proposals().Approve(u.t.Context(), p, "test")
 	rig.Check(u.t, err)
 	return p
 }
@@ -50,7 +51,7 @@ func (u *User) AwaitProposal() *repair.Proposal {
 	var pending []*repair.Proposal
 	rig.Eventually(u.t, "a proposal", func() bool {
 		var err error
-		pending, err = u.Office().Store.Proposals(u.t.Context(), "", repair.Pending)
+		pending, err = u.Proposals().Store.Proposals(u.t.Context(), "", repair.Pending)
 		rig.Check(u.t, err)
 		return len(pending) > 0
 	})

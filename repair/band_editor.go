@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,8 +14,8 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// Lesson is a band while a person teaches it.
-type Lesson struct {
+// BandEditor is the identity band of a new click, while a person teaches it.
+type BandEditor struct {
 	Proposal *Proposal
 	// View is a position in the proposal's Evidence.Live.
 	View int
@@ -31,11 +30,13 @@ type Lesson struct {
 	samples []sample
 }
 
+// label is the words of one element.
 type label struct {
 	node int
 	line Line
 }
 
+// sample is a screen that the band is tried on.
 type sample struct {
 	name   string
 	screen *target.Screen
@@ -48,82 +49,53 @@ type Trial struct {
 	Accepted bool
 }
 
-// maxCompared is how many of a bundle's other proposals lend their screens to a lesson.
-const maxCompared = 20
-
-// Teachable lists the positions in Evidence.Live of the clicks that a fix adds.
-func (p *Proposal) Teachable() []int {
-	var views []int
-	for i, v := range p.Evidence.Live {
-		if v.Edit >= 0 && p.Edits[v.Edit].Old == nil {
-			views = append(views, i)
-		}
-	}
-	return views
-}
-
-// Lesson starts from the band that a new click has, and gathers the stored screens to try it on.
-func (o Office) Lesson(ctx context.Context, p *Proposal, view int) (*Lesson, error) {
-	b, err := bundles.Open(ctx, o.Store, p.Bundle)
-	if err != nil {
-		return nil, err
-	}
+// NewBandEditor starts from the band that a new click has. View is one of the proposal's [Proposal.Teachable]. The band
+// is tried on the bundle's recorded screens, and on those in the evidence of the other proposals.
+func NewBandEditor(b *bundles.Bundle, p *Proposal, view int, others []*Proposal) *BandEditor {
 	v := p.Evidence.Live[view]
-	l := &Lesson{
+	e := &BandEditor{
 		Proposal:   p,
 		View:       view,
-		Containers: Containers(v.Screen, v.Node),
+		Containers: containers(v.Screen, v.Node),
 		values:     bundles.NewValues(b.Flow.Params, p.Evidence.Values),
 	}
-	if root := v.Screen.Root(v.Node); !slices.Contains(l.Containers, root) {
-		l.Containers = append(l.Containers, root)
+	if root := v.Screen.Root(v.Node); !slices.Contains(e.Containers, root) {
+		e.Containers = append(e.Containers, root)
 	}
-	l.Choose(0)
-	fixes, err := o.Store.Proposals(ctx, p.Bundle)
-	if err != nil {
-		return nil, err
-	}
-	for _, fix := range fixes[:min(len(fixes), maxCompared)] {
-		if fix, err = o.Store.Proposal(ctx, fix.ID); err != nil {
-			return nil, err
-		}
-		for i, other := range fix.Evidence.Live {
-			if fix.ID != p.ID || i != view {
-				l.samples = append(
-					l.samples,
-					sample{
-						"fix " + fix.ID + ": " + titleOf(other.Screen),
-						other.Screen,
-						bundles.NewValues(b.Flow.Params, fix.Evidence.Values),
-					},
-				)
+	e.Choose(0)
+	for _, other := range others {
+		values := bundles.NewValues(b.Flow.Params, other.Evidence.Values)
+		for i, live := range other.Evidence.Live {
+			if other.ID != p.ID || i != view {
+				e.samples = append(e.samples, sample{"fix " + other.ID + ": " + titleOf(live.Screen), live.Screen, values})
 			}
 		}
 	}
 	for i := range b.Outlines {
 		screen := &target.Screen{Snapshot: &b.Outlines[i].Snapshot}
-		l.samples = append(l.samples, sample{fmt.Sprintf("recorded screen %d", i+1), screen, l.values})
+		e.samples = append(e.samples, sample{fmt.Sprintf("recorded screen %d", i+1), screen, e.values})
 	}
-	return l, nil
+	return e
 }
 
 func titleOf(s *target.Screen) string { return s.Nodes[max(s.TopDialog(), 0)].Name }
 
-// Shown is the screen that the lesson is about, with the click.
-func (l *Lesson) Shown() View { return l.Proposal.Evidence.Live[l.View] }
+// Shown is the screen with the click.
+func (e *BandEditor) Shown() View { return e.Proposal.Evidence.Live[e.View] }
 
 // Container is the element that the band is of.
-func (l *Lesson) Container() int { return l.Containers[l.Chosen] }
+func (e *BandEditor) Container() int { return e.Containers[e.Chosen] }
 
 // Choose puts the box around one of the containers. The words of the click's present band start as required.
-func (l *Lesson) Choose(chosen int) {
-	v := l.Shown()
-	l.Chosen = chosen
-	l.labels = nil
-	s, container := v.Screen, l.Container()
+func (e *BandEditor) Choose(chosen int) {
+	v := e.Shown()
+	e.Chosen = chosen
+	e.labels = nil
+	s := v.Screen
+	container := e.Container()
 	role := s.Nodes[container].Role
-	l.Box = s.Nodes[container].Bounds
-	band := l.Proposal.Edits[v.Edit].New.Identity
+	e.Box = s.Nodes[container].Bounds
+	band := e.Proposal.Edits[v.Edit].New.Identity
 	for i, end := container, s.End(container); i < end; i++ {
 		n := &s.Nodes[i]
 		if n.Is(backends.Hidden) || n.Role == backends.RoleTable || role == backends.RoleWindow && i > container {
@@ -133,24 +105,24 @@ func (l *Lesson) Choose(chosen int) {
 		if i == v.Node || len(target.Words(s.Text(i))) == 0 || n.Is(backends.Editable) {
 			continue
 		}
-		line := split(s, s.Text(i), l.values)
+		line := split(s, s.Text(i), e.values)
 		for j := range line {
 			line[j].Varies = true
 		}
 		for _, t := range band {
 			if t.Role == role && t.Mentioning != nil {
-				line.mark(*t.Mentioning, l.values)
+				line.mark(*t.Mentioning, e.values)
 			}
 		}
-		l.labels = append(l.labels, label{i, line})
+		e.labels = append(e.labels, label{i, line})
 	}
 }
 
 // Lines is the text in the box. A change to one of its words is a change to the band.
-func (l *Lesson) Lines() []Line {
+func (e *BandEditor) Lines() []Line {
 	var lines []Line
-	for _, label := range l.labels {
-		if r := l.Shown().Screen.Nodes[label.node].Bounds; r.Empty() || l.Box.Contains(r.Center()) {
+	for _, label := range e.labels {
+		if r := e.Shown().Screen.Nodes[label.node].Bounds; r.Empty() || e.Box.Contains(r.Center()) {
 			lines = append(lines, label.line)
 		}
 	}
@@ -158,12 +130,12 @@ func (l *Lesson) Lines() []Line {
 }
 
 // MarkParam ties a word of a line to the next parameter whose value it is a part of.
-func (l *Lesson) MarkParam(line Line, word int) error {
-	names := slices.Sorted(maps.Keys(l.values.Public()))
+func (e *BandEditor) MarkParam(line Line, word int) error {
+	names := slices.Sorted(maps.Keys(e.values.Public()))
 	next := slices.Index(names, line[word].Param) + 1
 	for _, name := range slices.Concat(names[next:], names[:next]) {
 		marked := slices.Clone(line)
-		marked.mark(bundles.Value{Param: name}, l.values)
+		marked.mark(bundles.Value{Param: name}, e.values)
 		if marked[word].Param == name {
 			copy(line, marked)
 			return nil
@@ -173,16 +145,16 @@ func (l *Lesson) MarkParam(line Line, word int) error {
 }
 
 // Try makes the band and puts it to each screen. An error says why it cannot be used; the trials stand all the same.
-func (l *Lesson) Try() (bundles.Band, []Trial, error) {
-	s := l.Shown().Screen
-	role := s.Nodes[l.Container()].Role
-	band, _ := BandOf(role, l.Lines()) // With no words it is empty, and then accepts every screen.
+func (e *BandEditor) Try() (bundles.Band, []Trial, error) {
+	s := e.Shown().Screen
+	role := s.Nodes[e.Container()].Role
+	band, _ := BandOf(role, e.Lines()) // With no words it is empty, and then accepts every screen.
 	own := []sample{
-		{"this screen", s, l.values},
-		{fmt.Sprintf("this %s with other words", role), l.reworded(), l.values},
+		{"this screen", s, e.values},
+		{fmt.Sprintf("this %s with other words", role), e.reworded(), e.values},
 	}
 	var trials []Trial
-	for _, sample := range append(own, l.samples...) {
+	for _, sample := range append(own, e.samples...) {
 		trials = append(trials, Trial{sample.name, replay.Identified(sample.screen, band, sample.values) == nil})
 	}
 	switch {
@@ -195,25 +167,14 @@ func (l *Lesson) Try() (bundles.Band, []Trial, error) {
 }
 
 // reworded is the screen with nothing left of the container's text but the click and everyday words.
-func (l *Lesson) reworded() *target.Screen {
-	s := l.Shown().Screen
+func (e *BandEditor) reworded() *target.Screen {
+	s := e.Shown().Screen
 	other := &target.Screen{Snapshot: &backends.Snapshot{Windows: s.Windows, Nodes: slices.Clone(s.Nodes)}}
-	for _, label := range l.labels {
-		kept := slices.DeleteFunc(
-			target.Words(label.line.String()),
-			func(w string) bool { return !lexicon.Everyday.Has(w) },
-		)
+	telling := func(word string) bool { return !lexicon.Everyday.Has(word) }
+	for _, label := range e.labels {
+		kept := slices.DeleteFunc(target.Words(label.line.String()), telling)
 		other.Nodes[label.node].Name = strings.Join(kept, " ")
 		other.Nodes[label.node].Value = ""
 	}
 	return other
-}
-
-// Teach gives the fix a lesson's band.
-func (o Office) Teach(ctx context.Context, l *Lesson) (*Proposal, error) {
-	band, _, err := l.Try()
-	if err != nil {
-		return nil, err
-	}
-	return o.TeachBand(ctx, l.Proposal.ID, l.View, band)
 }

@@ -1,4 +1,4 @@
-package repair
+package policy
 
 import (
 	"os"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 )
 
@@ -28,9 +29,9 @@ func keygen(t *testing.T, dir string, args ...string) {
 }
 
 // signed makes a trusted key, and signs the policy "routine" with it.
-func signed(t *testing.T, keyType string, signing ...string) (folder Policies, path string) {
+func signed(t *testing.T, keyType string, signing ...string) (folder Folder, path string) {
 	dir := t.TempDir()
-	folder = PoliciesIn(dir)
+	folder = In(dir)
 	path = filepath.Join(dir, "routine.yaml")
 	keygen(t, dir, "-t", keyType, "-N", "", "-f", "key")
 	if err := os.WriteFile(path, []byte(routine), 0o600); err != nil {
@@ -51,20 +52,7 @@ func TestSignaturesAgreeWithOpenSSH(t *testing.T) {
 			if p, err := folder.Add(path); err != nil || p.Signer != "ada" {
 				t.Fatalf("signed by %q: %v", p.Signer, err)
 			}
-			keygen(
-				t,
-				folder.Dir,
-				"-Y",
-				"verify",
-				"-f",
-				signersFile,
-				"-I",
-				"ada",
-				"-n",
-				Namespace,
-				"-s",
-				"routine.yaml.sig",
-			)
+			keygen(t, folder.Dir, "-Y", "verify", "-f", signersFile, "-I", "ada", "-n", Namespace, "-s", "routine.yaml.sig")
 			if err := folder.Remove("routine"); err != nil {
 				t.Fatal(err)
 			}
@@ -103,61 +91,56 @@ func TestAMalformedPolicyNamesItsFault(t *testing.T) {
 		{", dialog]", "]"}:            "go together",
 		{"flows", "flow"}:             "flows",
 	} {
-		if _, err := ParsePolicy(
-			"p.yaml",
-			[]byte(strings.Replace(routine, edit[0], edit[1], 1)),
-		); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, err := Parse("p.yaml", []byte(strings.Replace(routine, edit[0], edit[1], 1)))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %q: got %v, want %q", edit, err, want)
 		}
 	}
 }
 
 func TestWhatAPolicyMayApprove(t *testing.T) {
-	policy, err := ParsePolicy("p.yaml", []byte(routine))
+	policy, err := Parse("p.yaml", []byte(routine))
 	if err != nil {
 		t.Fatal(err)
 	}
 	click := func(name string) *bundles.Step {
 		return &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton, Name: name}}
 	}
-	relabel := func(at int, from, to string) *Proposal {
-		return &Proposal{
-			Basis:   SameAction,
-			Classes: []Class{Relabel},
+	relabel := func(at int, from, to string) *repair.Proposal {
+		return &repair.Proposal{
+			Basis:   repair.SameAction,
+			Classes: []repair.Class{repair.Relabel},
 			Edits:   []bundles.Edit{{Place: bundles.Place{Index: at}, Old: click(from), New: click(to)}},
 		}
 	}
-	dismissal := func(title string, basis Basis, untried bool) *Proposal {
+	dismissal := func(title string, basis repair.Basis, untried bool) *repair.Proposal {
 		step := click("Close")
 		step.If = &bundles.Target{Role: backends.RoleDialog, Name: title}
-		return &Proposal{Basis: basis, Untried: untried, Classes: []Class{Dialog}, Edits: []bundles.Edit{{New: step}}}
+		return &repair.Proposal{Basis: basis, Untried: untried, Classes: []repair.Class{repair.Dialog}, Edits: []bundles.Edit{{New: step}}}
 	}
 	reverted := relabel(3, "Find", "Search")
-	reverted.decide(Reverted, "ada", "")
+	reverted.State = repair.Reverted
+	reverted.Decisions = []repair.Decision{{State: repair.Reverted, By: "ada"}}
 	moved := relabel(1, "New", "New")
-	moved.Classes = []Class{Move}
+	moved.Classes = []repair.Class{repair.Move}
 	for _, c := range []struct {
-		fix     *Proposal
-		profile replay.Profile
-		want    string
+		proposal *repair.Proposal
+		profile  replay.Profile
+		want     string
 	}{
 		{relabel(1, "New", "Add"), replay.Standard, ""},
-		{dismissal("Tip of the Day", RecordIdentity, false), replay.Standard, ""},
+		{dismissal("Tip of the Day", repair.RecordIdentity, false), replay.Standard, ""},
 		{relabel(1, "New", "Add"), replay.Regulated, "regulated"},
 		{relabel(1, "Save", "Store"), replay.Demo, "touches the save"},
 		{relabel(5, "Find", "Look up"), replay.Standard, "was reverted"},
 		{moved, replay.Standard, "class move"},
-		{dismissal("Update", RecordIdentity, false), replay.Standard, "does not name"},
-		{dismissal("Tip of the day", RecordIdentity, true), replay.Standard, "not tried"},
-		{dismissal("Tip of the day", RecordCheck, false), replay.Standard, "record check"},
+		{dismissal("Update", repair.RecordIdentity, false), replay.Standard, "does not name"},
+		{dismissal("Tip of the day", repair.RecordIdentity, true), replay.Standard, "not tried"},
+		{dismissal("Tip of the day", repair.RecordCheck, false), replay.Standard, "record check"},
 	} {
-		err := needsPerson(c.fix, c.profile, []*Proposal{reverted})
-		if err == nil {
-			err = policy.covers(c.fix)
-		}
+		err := Installed{Policy: policy}.allows(c.proposal, c.profile, []*repair.Proposal{reverted})
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%v: got %v, want %q", c.fix.Diff(), err, c.want)
+			t.Errorf("%v: got %v, want %q", c.proposal.Diff(), err, c.want)
 		}
 	}
 }

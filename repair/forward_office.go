@@ -13,24 +13,6 @@ import (
 	"github.com/reprise/reprise/bundles"
 )
 
-// Store keeps proposals.
-type Store interface {
-	bundles.Shelf
-	// PutProposal adds a proposal whose Revision is zero, and else replaces that revision. It raises
-	// Revision, or gives ErrConflict. A nil Evidence leaves the stored one as it is.
-	PutProposal(ctx context.Context, p *Proposal) error
-	// Proposal finds one, with its evidence, by its id or the start of it. It may give ErrNoProposal.
-	Proposal(ctx context.Context, id string) (*Proposal, error)
-	// Proposals lists them without their evidence, newest first. An empty bundle or no states picks all.
-	Proposals(ctx context.Context, bundle string, states ...State) ([]*Proposal, error)
-}
-
-// Errors of a Store.
-var (
-	ErrConflict   = errors.New("someone else changed the proposal first")
-	ErrNoProposal = errors.New("there is no such proposal")
-)
-
 // Office files proposals and carries out decisions on them.
 type Office struct{ Store Store }
 
@@ -110,38 +92,5 @@ func (o Office) Reject(ctx context.Context, id, by, reason string) (*Proposal, e
 		}
 		p.decide(Rejected, by, reason)
 		return nil
-	})
-}
-
-// TeachBand gives one of a fix's new clicks another band for what encloses it, and challenges the fix
-// again. View is a position in Evidence.Live. What the click's band holds of the record stays.
-func (o Office) TeachBand(ctx context.Context, id string, view int, band bundles.Band) (*Proposal, error) {
-	return o.update(ctx, id, func(p *Proposal) error {
-		live := p.Evidence.Live
-		switch {
-		case !p.State.Open():
-			return p.wrongState()
-		case view < 0 || view >= len(live) || live[view].Edit < 0 || p.Edits[live[view].Edit].Old != nil:
-			return errors.New("only a new click's band can be taught")
-		case len(band) == 0:
-			return ErrNoBand
-		}
-		before, err := bundles.Open(ctx, o.Store, p.Bundle)
-		if err != nil {
-			return err
-		}
-		if before.Digest() != p.Before {
-			return errors.New("the bundle was edited after this fix was proposed")
-		}
-		step := p.Edits[live[view].Edit].New
-		step.Identity = append(slices.DeleteFunc(step.Identity, func(t bundles.Target) bool {
-			return !slices.ContainsFunc(before.Flow.Steps, func(s bundles.Step) bool {
-				return t.Equal(s.Target()) ||
-					slices.ContainsFunc(s.Identity, func(o bundles.Target) bool { return t.Equal(&o) }) &&
-						!s.Dismisses()
-			})
-		}), band...)
-		p.State = Pending
-		return p.prove(before, bundles.NewValues(before.Flow.Params, p.Evidence.Values))
 	})
 }

@@ -1,4 +1,4 @@
-package repair
+package policy
 
 import (
 	"slices"
@@ -8,12 +8,11 @@ import (
 func FuzzPolicy(f *testing.F) {
 	f.Add("version: 1\nexpires: 2027-06-30\nflows: [visit]\nallow: [relabel, dialog]\ndialogs:\n  - Update available\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		p, err := ParsePolicy("p.yaml", []byte(text))
+		p, err := Parse("p.yaml", []byte(text))
 		if err != nil {
 			return
 		}
-		if p.end.IsZero() || len(p.Flows) == 0 ||
-			slices.ContainsFunc(p.Allow, func(c Class) bool { return !slices.Contains(standardClasses, c) }) {
+		if p.end.IsZero() || len(p.Flows) == 0 || slices.ContainsFunc(p.Allow, nonStandard) {
 			t.Fatalf("a policy without bounds is taken: %+v", p)
 		}
 	})

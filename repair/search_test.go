@@ -19,16 +19,16 @@ func TestAButtonOfAHiddenToolbarIsFoundInTheMenusByTheDialogThatItOpens(t *testi
         menuitem "New Customer..." hidden
         menuitem "New Account..." hidden ref="it"
         menuitem "New Account Hierarchy..." hidden`)
-	origin := Origin{Screen: recorded, Node: recorded.Find("it")}
-	if share := target.Overlap(recorded, origin.Node, live); share < sameScreen {
+	from := origin{screen: recorded, node: recorded.Find("it")}
+	if share := target.Overlap(recorded, from.node, live); share < sameScreen {
 		t.Errorf("the screens share only %v", share)
 	}
 	step := &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton, Name: "New"}}
-	if best, err := choose(step, origin, live); err == nil {
-		t.Errorf("with no dialog to go by, it chose %q", live.Caption(best.Node))
+	if best, err := bestCandidate(step, from, live); err == nil {
+		t.Errorf("with no dialog to go by, it chose %q", live.Caption(best.node))
 	}
 	step.Expect = &bundles.Target{Role: backends.RoleDialog, Name: "New Account"}
-	if best, err := choose(step, origin, live); err != nil || best.Node != live.Find("it") || best.Guess {
+	if best, err := bestCandidate(step, from, live); err != nil || best.node != live.Find("it") || best.guess {
 		t.Errorf("got %+v, %v", best, err)
 	}
 }
@@ -38,7 +38,7 @@ func TestAnotherLanguageIsToldFromAnotherScreen(t *testing.T) {
 		return screen("window\n  button \"" + strings.ReplaceAll(names, " ", "\"\n  button \"") + "\"")
 	}
 	for live, want := range map[string]string{"Neu Öffnen Sichern Drucken Suchen Hilfe Zurück Weiter": "language", "Yes No": "another screen"} {
-		if err := elsewhere(
+		if err := otherScreen(
 			buttons("New Open Save Print Find Help Back Next"),
 			buttons(live),
 		); !strings.Contains(
@@ -58,11 +58,11 @@ dialog "Shop Tip Of The Day"
   textbox value="Did you know?" multiline
   checkbox "Show tips at startup"
   button "Close" ref="it"`)
-	step, _, err := Admit(in, s, s.Find("it"))
+	step, _, err := admit(in, s, s.Find("it"))
 	if err != nil || len(step.Identity) != 1 || step.Identity[0].Mentioning.Text != "Show tips at startup" {
 		t.Fatalf("the band is %v: %v", step.Identity, err)
 	}
-	for _, check := range Challenge(&in.Bundle.Flow, &step, View{Screen: s, Node: s.Find("it")}, in.Values) {
+	for _, check := range challenge(&in.Bundle.Flow, &step, View{Screen: s, Node: s.Find("it")}, in.Values) {
 		if !check.Passed {
 			t.Error(check.Name)
 		}
