@@ -196,7 +196,7 @@ func TestDBBrowserForSQLiteRecordsAndReplays(t *testing.T) {
 	u := user.New(t, rig.NewDesktop(t))
 	db := sqlitebrowser.Patients(t)
 	u.Env = []string{"REPRISE_DB=" + db.URL}
-	sqlitebrowser.Open(u.Desktop, db, "patient")
+	sqlitebrowser.Open(u.Desktop, db)
 	u.Record("note", "DB Browser for SQLite", user.Params{"mrn": "MR-1042"}.Flags(), func(p *user.Person) {
 		p.Click("{role: cell, column: note, within: {role: row, showing: MR-1042}}")
 		p.Type("Called back\n")

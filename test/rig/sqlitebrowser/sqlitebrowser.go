@@ -21,10 +21,12 @@ func Patients(t testing.TB) *dbrig.DB {
 	return db
 }
 
-// Open starts the application on a table's data, without its check for a new version, and waits for
-// its window. A click on a cell, text, Enter and Ctrl+S make a write.
-func Open(d *rig.Desktop, db *dbrig.DB, table string) *desktop.Process {
-	p := d.Start("sqlitebrowser", "-o", "checkversion/enabled=false", "-t", table, db.Name)
+// Open starts the application on the data of a database's first table, without its check for a new
+// version. A click on a cell, text, Enter and Ctrl+S make a write.
+func Open(d *rig.Desktop, db *dbrig.DB) *desktop.Process {
+	p := d.Start("sqlitebrowser", "-o", "checkversion/enabled=false", db.Name)
 	d.AwaitWindow(Title)
+	// The option -t would load the table twice at once, and the application then asks whether to abort one.
+	d.Key("alt+2")
 	return p
 }

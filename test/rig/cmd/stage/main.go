@@ -60,7 +60,7 @@ func open(h *host, d *rig.Desktop, application string, flags []string) string {
 		return server.DB.URL
 	case "sqlitebrowser":
 		db := sqlitebrowser.Patients(h)
-		sqlitebrowser.Open(d, db, "patient")
+		sqlitebrowser.Open(d, db)
 		return db.URL
 	default:
 		h.Fatalf(usage)
