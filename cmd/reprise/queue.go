@@ -24,10 +24,11 @@ func queueCommand() *cobra.Command {
 	return cmd
 }
 
+// queueVerb is a verb that works on the shared store and its queue.
+type queueVerb func(cmd *cobra.Command, args []string, state *store.Store, queue *fleet.Queue) error
+
 // withQueue opens the shared store and its queue for a verb.
-func withQueue(
-	run func(*cobra.Command, []string, *store.Store, *fleet.Queue) error,
-) func(*cobra.Command, []string) error {
+func withQueue(run queueVerb) func(*cobra.Command, []string) error {
 	return withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
 		queue, err := fleet.Open(cmd.Context(), state)
 		if err != nil {
@@ -37,45 +38,58 @@ func withQueue(
 	})
 }
 
+type queueAddFlags struct {
+	rows    rowsFlags
+	params  paramFlag
+	replace bool
+}
+
 func queueAddCommand() *cobra.Command {
-	var rows rowsFlags
-	var fixed paramFlag
-	var replace bool
+	var f queueAddFlags
 	cmd := &cobra.Command{
 		Use:     "add BUNDLE --rows FILE",
 		Short:   "Check a list, and queue those of its rows that are not queued or done",
 		Args:    oneArgument,
 		Example: "  reprise queue add visit --rows march.xlsx --param user=nurse",
-		RunE: withQueue(func(cmd *cobra.Command, args []string, _ *store.Store, queue *fleet.Queue) error {
-			bundle, err := bundles.Load(args[0])
-			params, badParam := fixed.parse()
-			if err = errors.Join(err, badParam); err != nil {
-				return err
-			}
-			list, err := rows.load(&bundle.Flow, params)
-			if err != nil {
-				return err
-			}
-			added, err := queue.Add(cmd.Context(), bundle, list, replace)
-			if err != nil {
-				return err
-			}
-			say(
-				cmd.OutOrStdout(),
-				"Queued %s of the list %q; %d were there already.",
-				words.Count(added, "item"),
-				list.Name,
-				len(list.Items)-added,
-			)
-			return nil
-		}),
+		RunE:    withQueue(f.run),
 	}
-	rows.add(cmd)
+	f.rows.add(cmd)
 	_ = cmd.MarkFlagRequired("rows") // It was just added.
-	fixed.add(cmd, "a value for every row, as `NAME=VALUE`")
-	cmd.Flags().
-		BoolVar(&replace, "replace", false, "put this folder in place of the shared bundle of its name, whatever fixes or unfinished items that has")
+	f.params.add(cmd, "a value for every row, as `NAME=VALUE`")
+	cmd.Flags().BoolVar(&f.replace, "replace", false,
+		"put this folder in place of the shared bundle of its name, whatever fixes or unfinished items that has")
 	return cmd
+}
+
+func (f *queueAddFlags) run(cmd *cobra.Command, args []string, _ *store.Store, queue *fleet.Queue) error {
+	bundle, badBundle := bundles.Load(args[0])
+	params, badParam := f.params.parse()
+	if err := errors.Join(badBundle, badParam); err != nil {
+		return err
+	}
+	list, err := f.rows.load(&bundle.Flow, params)
+	if err != nil {
+		return err
+	}
+	added, err := queue.Add(cmd.Context(), bundle, list, f.replace)
+	if err != nil {
+		return adviseOnConflict(err)
+	}
+	const text = "Queued %s of the list %q; %d were there already."
+	say(cmd.OutOrStdout(), text, words.Count(added, "item"), list.Name, len(list.Items)-added)
+	return nil
+}
+
+func adviseOnConflict(err error) error {
+	conflict, ok := errors.AsType[*fleet.ConflictError](err)
+	switch {
+	case !ok:
+		return err
+	case conflict.HasFixes:
+		return fmt.Errorf("%w; `reprise queue pull` fetches that bundle, and --replace drops its fixes", err)
+	default:
+		return fmt.Errorf("%w; --replace runs them with it too", err)
+	}
 }
 
 func queueStatusCommand() *cobra.Command {
@@ -90,10 +104,11 @@ func queueStatusCommand() *cobra.Command {
 			status, err := queue.Status(cmd.Context(), int(limit))
 			if err != nil {
 				return err
-			} else if asJSON {
+			}
+			if asJSON {
 				return printJSON(cmd, status)
 			}
-			return printStatus(cmd.OutOrStdout(), status)
+			return printQueueStatus(cmd.OutOrStdout(), status)
 		}),
 	}
 	cmd.Flags().Uint16Var(&limit, "limit", 50, "show at most `N` single items")
@@ -101,39 +116,33 @@ func queueStatusCommand() *cobra.Command {
 	return cmd
 }
 
-func printStatus(w io.Writer, status *fleet.Status) error {
+func printQueueStatus(w io.Writer, status *fleet.Status) error {
 	if len(status.Lists) == 0 {
 		say(w, "Nothing has been queued.")
 		return nil
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "bundle\tlist\tqueued\trunning\tdone\tstopped\theld")
-	for _, t := range status.Lists {
-		fmt.Fprintf(
-			table,
-			"%s\t%s\t%d\t%d\t%d\t%d\t%d\n",
-			words.Printable(filepath.Base(t.Bundle)),
-			words.Printable(t.List),
-			t.Queued,
-			t.Running,
-			t.Done,
-			t.Stopped,
-			t.Held,
-		)
+	for _, l := range status.Lists {
+		fmt.Fprintf(table, "%s\t%s\t", words.Printable(filepath.Base(l.Bundle)), words.Printable(l.List))
+		fmt.Fprintf(table, "%d\t%d\t%d\t%d\t%d\n", l.Queued, l.Running, l.Done, l.Stopped, l.Held)
 	}
 	err := table.Flush()
 	for _, item := range status.Items {
-		switch {
-		case item.Repair != "":
-			item.Reason = fmt.Sprintf(": it waits on fix %s; run `reprise review`.", item.Repair)
-		case item.State == fleet.Running:
-			item.Reason = ""
-		default:
-			item.Reason = ": " + item.Reason
-		}
-		say(w, "%s, row %d: %s on %s%s", item.List, item.Row, item.State, item.Worker, item.Reason)
+		say(w, "%s, row %d: %s on %s%s", item.List, item.Row, item.State, item.Worker, queuedItemDetail(item))
 	}
 	return err
+}
+
+func queuedItemDetail(item fleet.ItemStatus) string {
+	switch {
+	case item.Repair != "":
+		return fmt.Sprintf(": it waits on fix %s; run `reprise review`.", item.Repair)
+	case item.State == fleet.Running:
+		return ""
+	default:
+		return ": " + item.Reason
+	}
 }
 
 func queuePullCommand() *cobra.Command {
@@ -142,18 +151,18 @@ func queuePullCommand() *cobra.Command {
 		Short:   "Write the shared bundle of that name, with its fixes, into a new folder",
 		Args:    oneArgument,
 		Example: "  reprise queue pull fixed/visit",
-		RunE: withQueue(func(cmd *cobra.Command, args []string, state *store.Store, _ *fleet.Queue) error {
-			if _, err := os.Lstat(args[0]); err == nil {
-				return fmt.Errorf(
-					"%s is there already; move it aside, or name the same folder in another place",
-					args[0],
-				)
-			}
-			files, err := state.SharedFiles(cmd.Context(), sharedpath.Address(filepath.Base(args[0])))
-			if err != nil {
-				return err
-			}
-			return files.Write(args[0])
-		}),
+		RunE:    withQueue(pullBundle),
 	}
+}
+
+func pullBundle(cmd *cobra.Command, args []string, state *store.Store, _ *fleet.Queue) error {
+	folder := args[0]
+	if _, err := os.Lstat(folder); err == nil {
+		return fmt.Errorf("%s is there already; move it aside, or name the same folder in another place", folder)
+	}
+	files, err := state.SharedFiles(cmd.Context(), sharedpath.Address(filepath.Base(folder)))
+	if err != nil {
+		return err
+	}
+	return files.Write(folder)
 }

@@ -77,7 +77,7 @@ func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Ite
 			say(cmd.OutOrStdout(), "row %d: %s: %s", list.Number(item), record.Outcome, record.Reason)
 		}
 		if record.Outcome == replay.Reconcile && len(record.Steps) > 0 {
-			f.bell.ring(fmt.Sprintf("Row %d: %s", list.Number(item), record.Reason), record)
+			f.onStop.Notify(fmt.Sprintf("Row %d: %s", list.Number(item), record.Reason), record)
 		}
 		bar.draw(p)
 	}
@@ -95,7 +95,7 @@ func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Ite
 	}
 	say(out, "%s\n  Results: %s\n  Report: %s", strings.Join(summary.Lines, "\n  "), summary.Results, summary.Report)
 	if exitFor(summary.Worst) != nil && cmd.Context().Err() == nil {
-		f.bell.ring(
+		f.onStop.Notify(
 			strings.Join(summary.Lines, " "),
 			cmp.Or(summary.Ending, &runner.Record{Outcome: summary.Worst, Report: summary.Report}),
 		)

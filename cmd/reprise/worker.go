@@ -17,12 +17,15 @@ import (
 	"github.com/reprise/reprise/verifier"
 )
 
+// minLease leaves a worker on a busy machine the time to show that it lives.
 const minLease = 2 * time.Second
 
 type workerFlags struct {
 	db     databaseFlag
-	bell   bell
-	worker fleet.Worker
+	onStop onStopFlag
+	name   string
+	lease  time.Duration
+	drain  bool
 }
 
 func workerCommand() *cobra.Command {
@@ -30,34 +33,28 @@ func workerCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "worker",
 		Short: "Run the queue's items on this desktop",
-		Long: "Run the queue's items on this desktop, and log each as a line of JSON. Ctrl-C ends the worker after the item under way.\n\n" +
+		Long: "Run the queue's items on this desktop, and log each as a line of JSON. " +
+			"Ctrl-C ends the worker after the item under way.\n\n" +
 			"Exit codes: 0 ended as asked, 2 bad set-up, 3 this desktop cannot go on.",
-		Example: "  reprise worker --db postgres://reader@db.example.org/clinic\n  reprise worker --db sqlite:clinic.db --drain",
-		Args:    cobra.NoArgs,
-		RunE:    withQueue(f.run),
+		Example: "  reprise worker --db postgres://reader@db.example.org/clinic\n" +
+			"  reprise worker --db sqlite:clinic.db --drain",
+		Args: cobra.NoArgs,
+		RunE: withQueue(f.run),
 	}
 	host, _ := os.Hostname() // A worker with no name still works.
+	name := strings.TrimSpace(host + " " + os.Getenv("DISPLAY"))
 	f.db.add(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.worker.Drain, "drain", false, "exit when the queue is empty")
-	flags.StringVar(
-		&f.worker.Name,
-		"name",
-		strings.TrimSpace(host+" "+os.Getenv("DISPLAY")),
-		"the `NAME` by which queue status calls this desktop",
-	)
-	flags.DurationVar(
-		&f.worker.Lease,
-		"lease",
-		time.Minute,
-		"how long this worker may be silent before its item goes to another",
-	)
-	f.bell.add(cmd)
+	flags.BoolVar(&f.drain, "drain", false, "exit when the queue is empty")
+	flags.StringVar(&f.name, "name", name, "the `NAME` by which queue status calls this desktop")
+	const leaseUsage = "how long this worker may be silent before its item goes to another"
+	flags.DurationVar(&f.lease, "lease", time.Minute, leaseUsage)
+	f.onStop.add(cmd)
 	return cmd
 }
 
 func (f *workerFlags) run(cmd *cobra.Command, _ []string, state *store.Store, queue *fleet.Queue) error {
-	if f.worker.Lease < minLease {
+	if f.lease < minLease {
 		return fmt.Errorf("--lease takes %v or more", minLease)
 	}
 	reader, closeReader, err := f.db.open(cmd.Context())
@@ -65,40 +62,34 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string, state *store.Store, qu
 		return err
 	}
 	defer closeReader()
-	f.bell.stderr = cmd.ErrOrStderr()
-	defer f.bell.ringing.Wait()
-	w, r := &f.worker, &runner.Runner{Store: state, Home: state.Home(), Database: reader}
+	defer f.onStop.Wait()
+	r := &runner.Runner{Store: state, Home: state.Home(), Database: reader}
 	defer r.Close()
-	w.Queue = queue
-	w.Desktop = r
-	w.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	w := &fleet.Worker{Queue: queue, Desktop: r, Name: f.name, Lease: f.lease, Drain: f.drain, Log: log, Ended: f.ended}
 	r.Holding = w.Holding
 	r.Reversed = func(late *verifier.Rechecked) {
-		w.Log.Warn(
-			"an earlier write is reopened",
-			"verdict",
-			late.Verdict,
-			"attempt",
-			late.Receipt.CorrelationID,
-			"reason",
-			late.Summary(),
-		)
+		attempt := late.Receipt.CorrelationID
+		log.Warn("an earlier write is reopened", "verdict", late.Verdict, "attempt", attempt, "reason", late.Summary())
 	}
-	r.Calling = func(reason string) { w.Log.Info("waiting for a person", "reason", reason) }
-	f.bell.watch(r)
-	w.Ended = func(record *runner.Record, state fleet.State) {
-		if state == fleet.Held || state == fleet.Stopped {
-			f.bell.ringFor(record)
-		}
-	}
+	r.Calling = func(reason string) { log.Info("waiting for a person", "reason", reason) }
+	f.onStop.watch(r, cmd.ErrOrStderr())
+
 	err = w.Run(cmd.Context())
-	var unfit *fleet.Unfit
-	if !errors.As(err, &unfit) {
+	unfit, isUnfit := errors.AsType[*fleet.UnfitError](err)
+	if !isUnfit {
 		return err
 	}
-	f.bell.ring(err.Error(), unfit.Last)
+	f.onStop.Notify(err.Error(), unfit.Last)
 	if unfit.Last.Outcome == replay.Refused {
 		return err
 	}
 	return exitError{exitHalted, err}
+}
+
+// ended calls a person for an item that cannot go on without one.
+func (f *workerFlags) ended(record *runner.Record, state fleet.State) {
+	if state == fleet.Held || state == fleet.Stopped {
+		f.onStop.Stopped(record)
+	}
 }

@@ -1,6 +1,7 @@
 package fleet_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -20,7 +21,6 @@ import (
 	"github.com/reprise/reprise/runner/worklist"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
 )
 
 const flow = `version: 1
@@ -52,8 +52,12 @@ func sheet(t testing.TB, rows, customers int) string {
 	for i := range rows {
 		fmt.Fprintf(&text, "C-%d,%d\n", i%customers, i)
 	}
+	return listFile(t, text.String())
+}
+
+func listFile(t testing.TB, text string) string {
 	path := filepath.Join(t.TempDir(), "notes.csv")
-	rig.Check(t, os.WriteFile(path, []byte(text.String()), 0o600))
+	rig.Check(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -72,37 +76,54 @@ type desktop func(context.Context, runner.Item) (*runner.Record, error)
 
 func (d desktop) Run(ctx context.Context, item runner.Item) (*runner.Record, error) {
 	record, err := d(ctx, item)
-	record.Digest = item.Bundle.Digest()
+	record.Digest = cmp.Or(record.Digest, item.Bundle.Digest())
 	return record, err
 }
 
 func (desktop) Recheck(context.Context) error { return nil }
 
+func newWorker(q *fleet.Queue, d fleet.Desktop) *fleet.Worker {
+	return &fleet.Worker{Queue: q, Desktop: d, Lease: time.Minute, Drain: true, Log: slog.New(slog.DiscardHandler)}
+}
+
+// start runs a worker in the background, and gives a function that waits for it to end.
+func start(ctx context.Context, t testing.TB, w *fleet.Worker) (wait func()) {
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := w.Run(ctx); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(running.Wait)
+	return running.Wait
+}
+
 // drain runs workers, each with a store of its own as a process has, until the queue is empty.
-func drain(t testing.TB, url string, count int, seat func(*store.Store) desktop) {
+func drain(t testing.TB, url string, count int, newDesktop func(*store.Store) desktop) {
 	var workers []*fleet.Worker
 	for range count {
 		s, q := open(t, url)
-		workers = append(
-			workers,
-			&fleet.Worker{
-				Queue:   q,
-				Desktop: seat(s),
-				Lease:   time.Minute,
-				Drain:   true,
-				Log:     slog.New(slog.DiscardHandler),
-			},
-		)
+		workers = append(workers, newWorker(q, newDesktop(s)))
 	}
-	var all sync.WaitGroup
+	var waits []func()
 	for _, w := range workers {
-		all.Go(func() {
-			if err := w.Run(rig.Context(t)); err != nil {
-				t.Error(err)
-			}
-		})
+		waits = append(waits, start(rig.Context(t), t, w))
 	}
-	all.Wait()
+	for _, wait := range waits {
+		wait()
+	}
+}
+
+// wantCounts fails the test unless the one list has these counts.
+func wantCounts(t *testing.T, q *fleet.Queue, want fleet.ListStatus) {
+	t.Helper()
+	want.Bundle = sharedpath.Address("note")
+	want.List = "notes"
+	status, err := q.Status(t.Context(), 10)
+	rig.Check(t, err)
+	if status.Lists[0] != want {
+		t.Errorf("got %+v, want %+v", status.Lists[0], want)
+	}
 }
 
 func TestEachRecordsItemsRunInOrderAndOnlyUnwrittenOnesAgain(t *testing.T) {
@@ -113,10 +134,7 @@ func TestEachRecordsItemsRunInOrderAndOnlyUnwrittenOnesAgain(t *testing.T) {
 	var mu sync.Mutex
 	ran := map[string]string{}
 	stops := map[string]runner.Record{
-		"0": {
-			Outcome: replay.Halted,
-			Cause:   replay.Missing,
-		},
+		"0": {Outcome: replay.Halted, Cause: replay.Missing},
 		"1": {Outcome: replay.Halted, Cause: replay.Rejected},
 		"7": {Outcome: replay.Reconcile},
 	}
@@ -131,18 +149,18 @@ func TestEachRecordsItemsRunInOrderAndOnlyUnwrittenOnesAgain(t *testing.T) {
 			return &runner.Record{Outcome: replay.Verified}, nil
 		}
 	})
-	for customer, want := range map[string]string{
-		"C-0": " 0 0 0 5 10 15 20 25 30 35 40 45 50 55", "C-1": " 1 6 11 16 21 26 31 36 41 46 51 56", "C-2": " 2 7", "C-4": " 4 9 14 19 24 29 34 39 44 49 54 59",
-	} {
+	wanted := map[string]string{
+		"C-0": " 0 0 0 5 10 15 20 25 30 35 40 45 50 55",
+		"C-1": " 1 6 11 16 21 26 31 36 41 46 51 56",
+		"C-2": " 2 7",
+		"C-4": " 4 9 14 19 24 29 34 39 44 49 54 59",
+	}
+	for customer, want := range wanted {
 		if ran[customer] != want {
 			t.Errorf("%s had%s, want%s", customer, ran[customer], want)
 		}
 	}
-	status, err := q.Status(t.Context(), 10)
-	rig.Check(t, err)
-	if want := (fleet.Tally{Bundle: sharedpath.Address("note"), List: "notes", Queued: 10, Done: 47, Stopped: 2, Held: 1}); status.Lists[0] != want {
-		t.Errorf("got %+v, want %+v", status.Lists[0], want)
-	}
+	wantCounts(t, q, fleet.ListStatus{Queued: 10, Done: 47, Stopped: 2, Held: 1})
 	if again := add(t, q, path); again != 3 {
 		t.Errorf("adding the list again queued %d items, and not the three that had ended unfinished", again)
 	}
@@ -159,97 +177,4 @@ func TestASharedFileIsReplacedOnlyFromWhatWasRead(t *testing.T) {
 	if text, err := s.KeptFile(t.Context(), path); err != nil || string(text) != "# first\n"+flow {
 		t.Errorf("got %q, %v", text, err)
 	}
-}
-
-func BenchmarkQueueAdd(b *testing.B) {
-	for _, rows := range []int{400, 100_000} {
-		b.Run(fmt.Sprint(rows), func(b *testing.B) {
-			_, q := open(b, dbrig.NewPostgres(b, "fsync=on").Database(b, "").URL)
-			path := sheet(b, rows, rows/4)
-			b.ResetTimer()
-			if added := add(b, q, path); added != rows {
-				b.Fatalf("%d items were queued", added)
-			}
-		})
-	}
-}
-
-// BenchmarkQueueDrain has workers with no desktop make the calls on the store that a run makes, with no pause.
-func BenchmarkQueueDrain(b *testing.B) {
-	const items = 2000
-	for _, workers := range []int{1, 10, 100} {
-		b.Run(fmt.Sprint(workers), func(b *testing.B) {
-			db := dbrig.NewPostgres(b, "fsync=on", "synchronous_commit=on", "max_connections=700").Database(b, "")
-			_, q := open(b, db.URL)
-			add(b, q, sheet(b, items, items))
-			drain(b, db.URL, workers, func(s *store.Store) desktop {
-				v := verifier.New(nil, s)
-				return func(ctx context.Context, item runner.Item) (*runner.Record, error) {
-					return simulate(ctx, b, s, v, item), nil
-				}
-			})
-			var done, span float64
-			rig.Check(
-				b,
-				db.QueryRowContext(b.Context(), "SELECT count(*), (max(ended) - min(ended)) / 1e6 FROM items WHERE state = 'done'").
-					Scan(&done, &span),
-			)
-			if done != items {
-				b.Fatalf("%v items are done", done)
-			}
-			b.ReportMetric(1000*span/items, "ms/item")
-			b.ReportMetric(items/span, "items/s")
-		})
-	}
-}
-
-func simulate(
-	ctx context.Context,
-	b *testing.B,
-	s *store.Store,
-	v *verifier.Verifier,
-	item runner.Item,
-) *runner.Record {
-	check := func(err error) {
-		if err != nil {
-			b.Error(err)
-		}
-	}
-	record := &runner.Record{
-		ID:      runner.NewID(time.Now()),
-		Bundle:  item.Bundle.Address(),
-		Params:  item.Params,
-		Started: time.Now(),
-		Steps:   make([]replay.StepResult, 8),
-	}
-	_, err := v.RecheckDue(ctx)
-	check(err)
-	_, err = s.LastRun(ctx, record.Bundle)
-	check(err)
-	check(s.PutRun(ctx, record))
-	attempt, err := v.Begin(
-		ctx,
-		verifier.Write{
-			Label:  "note",
-			Key:    item.Key,
-			Params: bundles.NewValues(item.Bundle.Flow.Params, item.Params).Stored(),
-		},
-	)
-	check(err)
-	if err != nil {
-		return runner.Refusal(err)
-	}
-	check(attempt.Sending(ctx))
-	for range 2 { // Before the quiet period and after it.
-		_, err = item.Declared(ctx)
-		check(err)
-	}
-	_, err = attempt.Check(ctx)
-	check(err)
-	_, err = s.Proposals(ctx, record.Bundle, "canary")
-	check(err)
-	record.Outcome = replay.Unverified
-	record.Attempt = attempt.ID()
-	check(s.PutRun(ctx, record))
-	return record
 }

@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/worklist/retry"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -24,6 +27,9 @@ type Desktop interface {
 }
 
 // Worker takes items from a queue to one desktop.
+//
+// It works in sessions. Each has one name in the store, and one River client of that name. An item that is not
+// done ends the session, since an attempt that a fault of the store left open must not look alive.
 type Worker struct {
 	Queue   *Queue
 	Desktop Desktop
@@ -37,212 +43,304 @@ type Worker struct {
 	// Ended, if set, is told of each item that ran, and of the state that it was left in.
 	Ended func(*runner.Record, State)
 
-	// busy is held while the desktop is in use.
-	busy    sync.Mutex
-	current *claim
-	library library
-	streak  runner.Streak
+	sweeper sweeper
 	quit    context.CancelCauseFunc
+
+	// busy is held while the desktop is in use, and guards the fields below.
+	busy    sync.Mutex
+	current *runningItem
+	bundles bundleCache
+	streak  runner.Streak
 }
 
-// Unfit is why a worker ends when its desktop cannot do the work.
-type Unfit struct{ Last *runner.Record }
+// UnfitError is why a worker ends when its desktop cannot do the work.
+type UnfitError struct {
+	// Last is the run that showed it.
+	Last *runner.Record
+}
 
-func (e *Unfit) Error() string { return "this desktop cannot go on: " + e.Last.Reason }
+func (e *UnfitError) Error() string { return "this desktop cannot go on: " + e.Last.Reason }
 
-var errDrained = errors.New("the queue is empty")
-
-const (
-	// maxTries is how often an item that wrote nothing is run, by whichever workers.
-	maxTries = 3
-	// poll is how often an idle worker asks for a job, and tend how often any worker sweeps the queue.
-	poll = 500 * time.Millisecond
-	tend = time.Second
-	// courtesy is how long a worker leaves its desktop to a person who is using it.
-	courtesy = 10 * time.Second
-	// forever is how long a run holds for its fix.
-	forever = 100 * 365 * 24 * time.Hour
+// Why a worker or a session ends, when nothing is wrong with it.
+var (
+	errDrained   = errors.New("the queue is empty")
+	errNotDone   = errors.New("an item is not done")
+	errDisturbed = errors.New("a person is using the desktop")
 )
 
-// Run works until the context ends, the queue is drained or the desktop is *Unfit. The item under way is
-// finished first; one that waits on a fix goes back to the queue.
+const (
+	// pollInterval is how often an idle worker asks for a job, and tendInterval how often any worker sweeps.
+	pollInterval = 500 * time.Millisecond
+	tendInterval = time.Second
+	// disturbedRest is how long a worker leaves its desktop to a person who is using it.
+	disturbedRest = 10 * time.Second
+	// forever is how long a run holds for its fix.
+	forever = 100 * 365 * 24 * time.Hour
+	// noTimeout lets a job run for any time, and keeps River's rescuer off it until it is cancelled.
+	noTimeout = -1
+)
+
+// Run works until the context ends, the queue is drained or the desktop is unfit, which gives an *UnfitError.
+// The item under way is finished first; one that waits on a fix goes back to the queue.
 func (w *Worker) Run(ctx context.Context) error {
-	lasting, release := context.WithCancel(context.WithoutCancel(ctx))
-	defer release()
-	if err := w.Queue.store.Lease(lasting, w.Lease); err != nil {
+	store := w.Queue.store
+	leased, endLease := context.WithCancel(context.WithoutCancel(ctx))
+	defer endLease()
+	if err := store.Lease(leased, w.Lease); err != nil {
 		return err
 	}
 	ctx, w.quit = context.WithCancelCause(ctx)
 	defer w.quit(nil)
-	w.library = library{w.Queue, map[string]edition{}}
-	workers := river.NewWorkers()
-	river.AddWorker(
-		workers,
-		river.WorkFunc(func(_ context.Context, j *river.Job[job]) error { return w.work(ctx, j.Args.Item) }),
-	)
-	client, err := river.NewClient[*sql.Tx](riverdatabasesql.New(w.Queue.db), &river.Config{
-		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1}},
-		Workers:           workers,
-		JobTimeout:        -1,
-		PollOnly:          true,
-		FetchPollInterval: poll,
-		FetchCooldown:     time.Millisecond,
-		Logger:            slog.New(warnings{w.Log.Handler()}),
-	})
-	if err == nil {
-		err = client.Start(lasting)
-	}
-	if err != nil {
+	w.sweeper = sweeper{items: w.Queue.items, store: store, lease: w.Lease}
+	w.bundles = bundleCache{db: w.Queue.items.db, store: store, parsed: map[string]cachedBundle{}}
+
+	s, err := w.startSession(ctx)
+	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("the worker cannot start: %w", err)
 	}
-	w.Log.Info("started", "worker", w.Name, "store", w.Queue.store.Name())
-	for tick := time.Tick(tend); ctx.Err() == nil; {
-		select {
-		case <-ctx.Done():
-		case <-tick:
-			if err := w.tend(ctx); err != nil && ctx.Err() == nil {
-				w.Log.Warn("cannot tend the queue", "error", err)
-			}
-		}
+	w.Log.Info("started", "worker", w.Name, "store", store.Name())
+	tend := time.Tick(tendInterval)
+	for s != nil {
+		w.attend(ctx, s, tend)
+		s = w.nextSession(ctx)
 	}
-	err = client.Stop(lasting)
-	w.Log.Info("stopped", "reason", context.Cause(ctx))
-	if unfit := new(Unfit); errors.As(context.Cause(ctx), &unfit) {
+	cause := context.Cause(ctx)
+	w.Log.Info("stopped", "reason", cause)
+	if unfit, ok := errors.AsType[*UnfitError](cause); ok {
 		return unfit
 	}
-	return err
+	return nil
 }
 
-// warnings leaves out River's account of its routine.
-type warnings struct{ slog.Handler }
+// session is a River client at work. It fetches no job once its context has ended.
+type session struct {
+	ctx    context.Context
+	end    context.CancelCauseFunc
+	client *river.Client[*sql.Tx]
+}
 
-func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+func (w *Worker) startSession(ctx context.Context) (*session, error) {
+	owner, err := w.Queue.store.Owner(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[itemArgs]) error {
+		return w.work(ctx, s, job)
+	}))
+	s.client, err = river.NewClient(riverdatabasesql.New(w.Queue.items.db), &river.Config{
+		ID:                   owner,
+		Queues:               map[string]river.QueueConfig{riverQueue: {MaxWorkers: 1}},
+		Workers:              workers,
+		JobTimeout:           noTimeout,
+		RescueStuckJobsAfter: w.Lease,
+		RetryPolicy:          noBackoff{},
+		PollOnly:             true,
+		FetchPollInterval:    pollInterval,
+		FetchCooldown:        river.FetchCooldownMin,
+		Logger:               slog.New(warningsOnly{w.Log.Handler()}),
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.ctx, s.end = context.WithCancelCause(ctx)
+	if err := s.client.Start(s.ctx); err != nil {
+		s.end(err)
+		return nil, err
+	}
+	return s, nil
+}
+
+// nextSession starts a session as soon as the store allows. It gives nil once the context has ended.
+func (w *Worker) nextSession(ctx context.Context) *session {
+	for ctx.Err() == nil {
+		s, err := w.startSession(ctx)
+		if err == nil {
+			return s
+		}
+		w.warn(ctx, "cannot reach the queue", err)
+		sleep(ctx, pollInterval)
+	}
+	return nil
+}
+
+// attend tends the queue until a session has ended, and River has recorded the result of its last job.
+func (w *Worker) attend(ctx context.Context, s *session, tend <-chan time.Time) {
+	for s.ctx.Err() == nil {
+		select {
+		case <-s.ctx.Done():
+		case <-tend:
+			w.warn(ctx, "cannot tend the queue", w.tend(ctx))
+		}
+	}
+	<-s.client.Stopped()
+	if ctx.Err() != nil {
+		return
+	}
+	w.Queue.store.Resign()
+	if errors.Is(context.Cause(s.ctx), errDisturbed) {
+		sleep(ctx, disturbedRest)
+	}
+}
+
+// warn logs an error, if there is one and the worker's own end is not its cause.
+func (w *Worker) warn(ctx context.Context, message string, err error) {
+	if err != nil && ctx.Err() == nil {
+		w.Log.Warn(message, "error", err)
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
 
 // tend sweeps the queue and, between items, performs the rechecks that are due.
 func (w *Worker) tend(ctx context.Context) error {
-	if err := w.Queue.sweep(ctx, w.Lease); err != nil || !w.busy.TryLock() {
+	if err := w.sweeper.sweep(ctx); err != nil {
 		return err
+	}
+	if !w.busy.TryLock() {
+		return nil
 	}
 	defer w.busy.Unlock()
-	if err := w.Desktop.Recheck(ctx); err != nil || !w.Drain {
+	if err := w.Desktop.Recheck(ctx); err != nil {
 		return err
 	}
-	drained, err := w.Queue.drained(ctx)
+	if !w.Drain {
+		return nil
+	}
+	drained, err := w.Queue.items.drained(ctx)
 	if drained {
 		w.quit(errDrained)
 	}
 	return err
 }
 
-// work runs one item, if it is free. An error has River offer it again.
-func (w *Worker) work(stopping context.Context, id int64) error {
+// work does one job, and returns its result to River. The context is the worker's.
+func (w *Worker) work(ctx context.Context, s *session, job *river.Job[itemArgs]) error {
 	w.busy.Lock()
 	defer w.busy.Unlock()
-	if stopping.Err() != nil {
+	if s.ctx.Err() != nil {
 		return river.JobSnooze(0)
 	}
-	ctx := context.WithoutCancel(stopping)
-	c, err := w.Queue.take(ctx, id, w.Name)
-	if c != nil && err == nil {
-		err = w.runItem(ctx, stopping, c)
-	}
-	if err != nil {
-		w.Queue.store.Resign() // A sweep then frees the item.
-	}
-	if errors.As(err, new(*Unfit)) {
+	decision, err := w.runJob(ctx, job)
+	if errors.As(err, new(*UnfitError)) {
 		w.quit(err)
+		return river.JobSnooze(0)
 	}
-	return err
-}
-
-func (w *Worker) runItem(ctx, stopping context.Context, c *claim) error {
-	bundle, err := w.library.current(ctx, c.bundle)
-	if err != nil {
-		return err
-	}
-	w.current = c
-	log := w.Log.With("bundle", bundle.Name(), "list", c.list, "row", c.line)
-	record, err := w.Desktop.Run(ctx, runner.Item{
-		Bundle: bundle, Params: c.params, Key: c.key, Hold: forever, Unattended: stopping.Done(),
-		Declared: func(ctx context.Context) ([]verifier.Declared, error) { return w.library.declared(ctx, c) },
-	})
-	if err != nil {
-		log.Warn("the run's evidence is incomplete", "run", record.ID, "error", err)
-	}
-	// A stop under a bundle that has been fixed meanwhile counts against neither the item nor the desktop.
-	fixed, err := w.library.current(ctx, c.bundle)
-	outdated := err == nil && record.Outcome == replay.Halted && fixed.Digest() != record.Digest
-	disturbed := record.Cause == replay.Person || record.Cause == replay.Locked
-	e := endingOf(record, c.tries, outdated || disturbed || stopping.Err() != nil)
-	if err := w.Queue.end(ctx, c, e); err != nil {
-		return err
-	}
-	if e.state != Done {
-		w.Queue.store.Resign() // An attempt that a fault of the store left open must not look alive.
-	}
-	log.Info(
-		"item",
-		"state",
-		e.state,
-		"outcome",
-		record.Outcome,
-		"run",
-		record.ID,
-		"ms",
-		record.MS,
-		"reason",
-		record.Reason,
-	)
-	if w.Ended != nil {
-		w.Ended(record, e.state)
+	if err != nil { // A fault of the store uses up none of the item's tries.
+		w.warn(ctx, "cannot reach the queue", err)
+		s.end(err)
+		return river.JobSnooze(tendInterval)
 	}
 	switch {
-	case disturbed:
-		select {
-		case <-stopping.Done():
-		case <-time.After(courtesy):
-		}
-	case !outdated && w.streak.Ends(record):
-		w.quit(&Unfit{record})
+	case decision.Disturbed:
+		s.end(errDisturbed)
+	case decision.Action != retry.Finish:
+		s.end(errNotDone)
 	}
-	return nil
+	return jobResult(decision.Action)
+}
+
+// runJob runs a job's item, if it is its turn. The end of the worker's context only ends a wait for a fix.
+func (w *Worker) runJob(worker context.Context, job *river.Job[itemArgs]) (retry.Decision, error) {
+	ctx := context.WithoutCancel(worker)
+	// Owner takes the session's lock again, if a restart of the store has dropped it.
+	if _, err := w.Queue.store.Owner(ctx); err != nil {
+		return retry.Decision{}, err
+	}
+	item, err := w.Queue.items.start(ctx, job.Args, w.Name)
+	if err != nil || item == nil {
+		return retry.Decision{Action: retry.Finish}, err
+	}
+	bundle, err := w.bundles.current(ctx, item.bundle)
+	if err != nil {
+		return retry.Decision{}, errors.Join(err, w.Queue.items.putBack(ctx, job.Args))
+	}
+	log := w.Log.With("bundle", bundle.Name(), "list", item.list, "row", item.row)
+	run, err := w.runItem(ctx, item, bundle, worker.Done())
+	if err != nil {
+		log.Warn("the run's evidence is incomplete", "run", run.ID, "error", err)
+	}
+
+	latest, _ := w.bundles.current(ctx, item.bundle) // One that cannot be read excuses no stop.
+	decision := retry.Decide(run, retry.Try{
+		Bundle:      latest,
+		Last:        job.Attempt >= job.MaxAttempts,
+		Interrupted: worker.Err() != nil,
+	})
+	end := endingOf(run, decision.Action)
+	if err := w.Queue.items.end(ctx, job.Args, end); err != nil {
+		return decision, err
+	}
+	log.Info("item", "state", end.state, "outcome", run.Outcome, "run", run.ID, "ms", run.MS, "reason", run.Reason)
+	if w.Ended != nil {
+		w.Ended(run, end.state)
+	}
+	if !decision.Disturbed && !decision.Outdated && w.streak.Ends(run) {
+		w.quit(&UnfitError{run})
+	}
+	return decision, nil
+}
+
+// runItem runs an item on the desktop. It holds for a fix until stopping is closed.
+func (w *Worker) runItem(
+	ctx context.Context,
+	item *runningItem,
+	bundle *bundles.Bundle,
+	stopping <-chan struct{},
+) (run *runner.Record, err error) {
+	// River would retry a job that panics, and then discard it with its item still running.
+	defer func() {
+		if fault := recover(); fault != nil {
+			run = &runner.Record{Outcome: replay.Reconcile, Reason: fmt.Sprintf("Reprise failed: %v.", fault)}
+			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	declared := func(ctx context.Context) ([]verifier.Declared, error) {
+		others, err := w.Queue.items.overlapping(ctx, item)
+		if err != nil {
+			return nil, err
+		}
+		return w.bundles.declare(ctx, others, item.bundle)
+	}
+	w.current = item
+	return w.Desktop.Run(ctx, runner.Item{
+		Bundle:     bundle,
+		Params:     item.params,
+		Write:      replay.WriteOptions{Key: item.key, Declared: declared},
+		Hold:       forever,
+		Unattended: stopping,
+	})
 }
 
 // Holding notes that the item under way waits on a fix. It is for the desktop's Runner.Holding.
-func (w *Worker) Holding(r *runner.Record) {
-	w.Log.Info(
-		"waiting for approval",
-		"list",
-		w.current.list,
-		"row",
-		w.current.line,
-		"run",
-		r.ID,
-		"repair",
-		r.Repair,
-		"reason",
-		r.Reason,
-	)
-	if err := w.Queue.waiting(context.Background(), w.current, r.ID, r.Repair); err != nil {
+func (w *Worker) Holding(run *runner.Record) {
+	item := w.current
+	log := w.Log.With("list", item.list, "row", item.row)
+	log.Info("waiting for approval", "run", run.ID, "repair", run.Repair, "reason", run.Reason)
+	if err := w.Queue.items.noteFix(context.Background(), item.job, run.ID, run.Repair); err != nil {
 		w.Log.Warn("cannot note the wait", "error", err)
 	}
 }
 
-// endingOf decides what becomes of an item. Only one that is proved unwritten goes back to the queue.
-func endingOf(r *runner.Record, tries int, excused bool) ending {
-	e := ending{Queued, tries, r.ID, r.Reason, r.Attempt}
-	switch {
-	case r.Outcome == replay.Verified || r.Outcome == replay.Unverified:
+func endingOf(run *runner.Record, action retry.Action) ending {
+	e := ending{run: run.ID, reason: run.Reason, attempt: run.Attempt}
+	switch action {
+	case retry.Finish:
 		e.state = Done
-	case r.Attempt != "": // Its own write is held, or the one that it waits on.
+	case retry.GiveUp:
+		e.state = Stopped
+	case retry.Again, retry.Excuse:
+		e.state = Queued
+	case retry.Hold:
 		e.state = Held
-	case r.Outcome == replay.Reconcile:
-		e.state = Held
-		e.reason = r.Reason + " " + r.Next
-	case !excused:
-		e.tries++
-		if e.tries >= maxTries || r.Outcome == replay.Halted && r.OwnFault() {
-			e.state = Stopped
+		if run.Attempt == "" { // No decision in the ledger frees it, so it says what does.
+			e.reason += " " + run.Next
 		}
 	}
 	return e

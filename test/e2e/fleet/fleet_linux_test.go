@@ -49,7 +49,7 @@ func TestThreeWorkersShareADatabaseAndStillCatchAStrayWrite(t *testing.T) {
 	); missed != "0" {
 		t.Errorf("%s writes with a stray row count as done", missed)
 	}
-	if !slices.ContainsFunc(w.status().Items, func(i fleet.Item) bool {
+	if !slices.ContainsFunc(w.status().Items, func(i fleet.ItemStatus) bool {
 		return i.Worker == "desk 0" && i.State == fleet.Held && strings.Contains(i.Reason, "charge")
 	}) {
 		t.Errorf("no item is held for the stray row:\n%s", w.run("", "queue", "status"))
@@ -83,7 +83,10 @@ func TestAKillAFreezeAndARestartLoseAndDoubleNothing(t *testing.T) {
 	w := newWard(t, "--signed-in", "--fault", "slow", "--delay", "700ms")
 	w.add("monday", 16)
 	workers := w.start("--lease", "3s")
-	const at = `SELECT i.id FROM items i JOIN attempts a ON a.entry::jsonb ->> 'owner' = i.owner WHERE i.state = 'running' AND i.worker = $1 AND a.state = $2`
+	const at = `SELECT i.id FROM items i
+		JOIN runs r ON r.data::jsonb #>> '{params,reason}' = i.params::jsonb ->> 'reason'
+		JOIN attempts a ON a.entry::jsonb ->> 'run' = r.id
+		WHERE i.state = 'running' AND i.worker = $1 AND a.state = $2`
 	w.await("a save to be under way", at, "desk 0", "sending")
 	rig.Check(t, workers[0].Signal(syscall.SIGKILL))
 	frozen := w.await("a form to be under way", at, "desk 1", "open")
