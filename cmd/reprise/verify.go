@@ -3,14 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/command"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 func verifyCommand() *cobra.Command {
@@ -47,23 +47,29 @@ func (f *writeFlags) add(cmd *cobra.Command) {
 	addJSON(cmd, &f.asJSON)
 }
 
-func (f *writeFlags) values() (verifier.Row, error) {
+func (f *writeFlags) values() (source.Row, error) {
 	texts, err := f.params.parse()
-	values := verifier.Row{}
+	values := source.Row{}
 	for name, text := range texts {
-		values[name] = verifier.Value{Kind: verifier.Text, Text: text}
+		values[name] = source.Value{Kind: source.Text, Text: text}
 	}
 	for _, name := range f.nulls {
 		if _, given := texts[name]; given {
 			return nil, fmt.Errorf("%s is given both a value and --null", name)
 		}
-		values[name] = verifier.Value{}
+		values[name] = source.Value{}
 	}
 	return values, err
 }
 
+// command is the program under test. Its output goes to standard error, since standard output is for the result.
+func (f *writeFlags) command(cmd *cobra.Command, args []string) (command.Command, error) {
+	values, err := f.values()
+	return command.Command{Args: args, Values: values, Stdin: cmd.InOrStdin(), Output: cmd.ErrOrStderr()}, err
+}
+
 // need opens the database, which a verb cannot do without.
-func (f databaseFlag) need(cmd *cobra.Command) (verifier.Reader, func(), error) {
+func (f databaseFlag) need(cmd *cobra.Command) (source.Reader, func(), error) {
 	if f.url() == "" {
 		return nil, nil, errors.New("give the application's database with --db or " + databaseVariable)
 	}
@@ -81,38 +87,6 @@ func commandAfter(n int) cobra.PositionalArgs {
 	}
 }
 
-// writer prepares the command under test. Its output goes to standard error, since standard output is
-// for the result. The verifier's own sign-in is kept from it.
-func writer(cmd *cobra.Command, words []string, values verifier.Row) *exec.Cmd {
-	child := exec.Command(words[0], words[1:]...)
-	child.Stdin = cmd.InOrStdin()
-	child.Stdout = cmd.ErrOrStderr()
-	child.Stderr = cmd.ErrOrStderr()
-	child.Env = slices.DeleteFunc(
-		os.Environ(),
-		func(pair string) bool { return strings.HasPrefix(pair, databaseVariable+"_") },
-	)
-	for name, v := range values {
-		if !v.IsNull() {
-			child.Env = append(child.Env, "REPRISE_PARAM_"+strings.ToUpper(name)+"="+v.Text)
-		}
-	}
-	return child
-}
-
-// await waits for a started command, and ends it when the verb is interrupted.
-func await(cmd *cobra.Command, child *exec.Cmd) error {
-	done := make(chan error, 1)
-	go func() { done <- child.Wait() }()
-	select {
-	case err := <-done:
-		return err
-	case <-cmd.Context().Done():
-		_ = child.Process.Kill() // It may have ended on the same Ctrl-C.
-		return <-done
-	}
-}
-
 func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 	w := cmd.OutOrStdout()
 	say(w, "%s", r.Verdict)
@@ -121,11 +95,8 @@ func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 	}
 	switch {
 	case r.Provisional:
-		say(
-			w,
-			"  Provisional until the recheck at %s: `reprise verify recheck`.",
-			r.Receipt.RecheckDueAt.Local().Format("15:04:05"),
-		)
+		due := r.Receipt.RecheckDueAt.Local().Format(time.TimeOnly)
+		say(w, "  Provisional until the recheck at %s: `reprise verify recheck`.", due)
 	case r.Excuse != nil:
 		say(w, "  %s", r.Offer())
 	}

@@ -5,20 +5,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/atomicfile"
-	"github.com/reprise/reprise/verifier"
-	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/command"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 type verifyLearnFlags struct {
 	writeFlags
-	out           string
-	skip, choices []string
-	force         bool
+	options command.LearnOptions
+	out     string
+	force   bool
 }
 
 func verifyLearnCommand() *cobra.Command {
@@ -32,9 +31,9 @@ func verifyLearnCommand() *cobra.Command {
 	}
 	f.add(cmd)
 	cmd.Flags().StringVarP(&f.out, "out", "o", "", "the contract `FILE` to write")
-	cmd.Flags().StringArrayVar(&f.skip, "skip", nil, "a `TABLE`, or SCHEMA.*, to leave unread")
+	cmd.Flags().StringArrayVar(&f.options.Skip, "skip", nil, "a `TABLE`, or SCHEMA.*, to leave unread")
 	cmd.Flags().
-		StringArrayVar(&f.choices, "choice", nil, "the `NAME` of a parameter that the application may store as a code")
+		StringArrayVar(&f.options.Choices, "choice", nil, "the `NAME` of a parameter that the application may store as a code")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace the contract if it exists")
 	return cmd
 }
@@ -55,8 +54,8 @@ func (f *verifyLearnFlags) checkOut() error {
 }
 
 func (f *verifyLearnFlags) run(cmd *cobra.Command, args []string) error {
-	values, err := f.values()
-	if err = errors.Join(err, f.checkOut()); err != nil {
+	writer, err := f.command(cmd, args)
+	if err := errors.Join(err, f.checkOut()); err != nil {
 		return err
 	}
 	reader, closeReader, err := f.db.need(cmd)
@@ -64,46 +63,38 @@ func (f *verifyLearnFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer closeReader()
-	var params []learn.Param
-	for _, name := range sortedKeys(values) {
-		params = append(params, learn.Param{Name: name, Value: values[name], Choice: slices.Contains(f.choices, name)})
+	c, err := writer.Learn(cmd.Context(), reader, f.options)
+	if errors.As(err, new(*command.MaybeWrittenError)) {
+		return notLearned(err)
 	}
-	started := false
-	contract, err := learn.FromWrite(cmd.Context(), reader, params, f.skip, func() error {
-		child := writer(cmd, args, values)
-		if err := child.Start(); err != nil {
-			return err
-		}
-		started = true
-		return await(cmd, child)
-	})
-	if err == nil {
-		err = atomicfile.Write(f.out, contract.Marshal(), 0o644)
-	}
-	switch {
-	case err != nil && started:
-		return exitError{
-			exitReconcile,
-			fmt.Errorf("no contract was learned, and the command may have written: %w", err),
-		}
-	case err != nil:
+	if err != nil {
 		return err
-	case f.asJSON:
-		return printJSON(cmd, learned{f.out, contract.Placeholder(), contract.Describe()})
 	}
-	say(cmd.OutOrStdout(), "%sWrote %s.", contract.Describe(), f.out)
-	if contract.Placeholder() {
-		say(
-			cmd.OutOrStdout(),
-			"It is a placeholder: use each parameter under `unmapped` in an effect, or move it to `waived`.",
-		)
+	if err := atomicfile.Write(f.out, c.Marshal(), 0o644); err != nil {
+		return notLearned(err)
+	}
+	return f.print(cmd, c)
+}
+
+func (f *verifyLearnFlags) print(cmd *cobra.Command, c *contract.Contract) error {
+	if f.asJSON {
+		return printJSON(cmd, learned{f.out, c.Placeholder(), c.Describe()})
+	}
+	out := cmd.OutOrStdout()
+	say(out, "%sWrote %s.", c.Describe(), f.out)
+	if c.Placeholder() {
+		say(out, "It is a placeholder: use each parameter under `unmapped` in an effect, or move it to `waived`.")
 	}
 	return nil
+}
+
+func notLearned(err error) error {
+	return exitError{exitReconcile, fmt.Errorf("no contract was learned, and the command may have written: %w", err)}
 }
 
 // learned is what `verify learn --json` prints.
 type learned struct {
 	Contract    string `json:"contract"`
 	Placeholder bool   `json:"placeholder"`
-	verifier.Description
+	contract.Description
 }

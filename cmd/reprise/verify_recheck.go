@@ -1,12 +1,13 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/internal/boundedfile"
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier"
 )
@@ -38,46 +39,46 @@ func (f *verifyRecheckFlags) run(cmd *cobra.Command, state *store.Store, args []
 	defer closeReader()
 	v := verifier.New(reader, state)
 	defer v.Close()
-	results, err := recheck(cmd, v, args)
-	if len(results) == 0 && err == nil {
+	results, failure := recheck(cmd.Context(), v, args)
+	if len(results) == 0 && failure == nil {
 		say(cmd.ErrOrStderr(), "No recheck is due for this database.")
 	}
 	for _, r := range results {
-		if f.asJSON {
-			if err := printJSON(cmd, r); err != nil {
-				return err
-			}
-		} else {
-			printVerdict(cmd, r.Result)
-			say(cmd.OutOrStdout(), "  %s", r.Aftermath())
+		if err := f.print(cmd, r); err != nil {
+			return err
 		}
-		if err == nil {
-			err = exitForVerdict(r.Verdict)
+		if failure == nil {
+			failure = exitForVerdict(r.Verdict)
 		}
 	}
-	return err
+	return failure
+}
+
+func (f *verifyRecheckFlags) print(cmd *cobra.Command, r *verifier.Rechecked) error {
+	if f.asJSON {
+		return printJSON(cmd, r)
+	}
+	printVerdict(cmd, r.Result)
+	say(cmd.OutOrStdout(), "  %s", r.Aftermath())
+	return nil
 }
 
 // maxSavedState is thousands of times the size of a usual one.
 const maxSavedState = 64 << 20
 
-func recheck(cmd *cobra.Command, v *verifier.Verifier, files []string) ([]*verifier.Rechecked, error) {
+// recheck performs the recheck that is saved in a file or, with no file, all that are due.
+func recheck(ctx context.Context, v *verifier.Verifier, files []string) ([]*verifier.Rechecked, error) {
 	if len(files) == 0 {
-		return v.RecheckDue(cmd.Context())
+		return v.RecheckDue(ctx)
 	}
-	file, err := os.Open(files[0])
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	saved, err := io.ReadAll(io.LimitReader(file, maxSavedState+1))
-	if len(saved) > maxSavedState {
-		err = fmt.Errorf("%s is larger than %d MB, so it is no recheck's state", files[0], maxSavedState>>20)
+	saved, err := boundedfile.Read(files[0], maxSavedState)
+	if errors.Is(err, boundedfile.ErrTooLarge) {
+		return nil, fmt.Errorf("%w, so it is no recheck's state", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result, err := v.Recheck(cmd.Context(), saved)
+	result, err := v.Recheck(ctx, saved)
 	if err != nil {
 		return nil, err
 	}

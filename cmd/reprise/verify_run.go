@@ -2,16 +2,16 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/atomicfile"
-	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/command"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 type verifyRunFlags struct {
@@ -38,31 +38,17 @@ func verifyRunCommand() *cobra.Command {
 	return cmd
 }
 
-// verifiedRun is what `verify run --json` prints.
-type verifiedRun struct {
-	*verifier.Result
-	// Skipped says why the command was not run: already_done or held.
-	Skipped string `json:"skipped,omitempty"`
-}
-
 func (f *verifyRunFlags) run(cmd *cobra.Command, state *store.Store, args []string) error {
-	contract, err := verifier.Load(args[0])
+	loaded, err := contract.Load(args[0])
 	if err != nil {
 		return err
 	}
-	values, err := f.values()
+	writer, err := f.command(cmd, args[1:])
 	if err != nil {
 		return err
 	}
-	known := slices.Concat(contract.Params(), contract.Waived, contract.Unmapped)
-	for _, name := range sortedKeys(values) {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf(
-				"the contract has no parameter %q, so it would go unchecked; the nearest is %q",
-				name,
-				words.Nearest(name, known),
-			)
-		}
+	if err := writer.Suits(loaded); err != nil {
+		return err
 	}
 	reader, closeReader, err := f.db.need(cmd)
 	if err != nil {
@@ -71,69 +57,37 @@ func (f *verifyRunFlags) run(cmd *cobra.Command, state *store.Store, args []stri
 	defer closeReader()
 	v := verifier.New(reader, state)
 	defer v.Close()
-	attempt, err := v.Begin(
-		cmd.Context(),
-		verifier.Write{
-			Contract: contract,
-			Params:   verifier.Params{Values: values},
-			Label:    filepath.Base(args[0]),
-			Key:      f.key,
-			Again:    f.again,
-		},
-	)
-	if err != nil {
-		return f.notRun(cmd, err)
-	}
-	defer attempt.Close()
-	if err := attempt.Sending(cmd.Context()); err != nil {
-		return fmt.Errorf("the command was not run: %w", err)
-	}
-	check := attempt.Check
-	child := writer(cmd, args[1:], values)
-	if err = child.Start(); err != nil {
-		check = attempt.CheckUnsaved
-	} else {
-		err = await(cmd, child)
-	}
-	if err != nil { // A client that fails may have written all the same.
+	writer.Failed = func(err error) {
 		say(cmd.ErrOrStderr(), "The command failed (%v). The database has the last word.", err)
 	}
-	result, err := check(cmd.Context())
-	if err != nil {
+	write := verifier.Write{Contract: loaded, Label: filepath.Base(args[0]), Key: f.key, Again: f.again}
+	outcome, err := writer.Verify(cmd.Context(), v, write)
+	switch {
+	case errors.As(err, new(*command.MaybeWrittenError)):
 		return exitError{exitReconcile, err}
+	case errors.As(err, new(*verifier.ExistsError)), errors.As(err, new(*verifier.PendingError)):
+		return exitError{exitHalted, err}
+	case err != nil:
+		return err
 	}
-	if f.recheckFile != "" && result.Provisional {
-		if err := atomicfile.Write(f.recheckFile, result.Recheck, 0o600); err != nil {
+	if f.recheckFile != "" && outcome.Skipped == "" && outcome.Provisional {
+		if err := atomicfile.Write(f.recheckFile, outcome.Recheck, 0o600); err != nil {
 			say(cmd.ErrOrStderr(), "The recheck's state is only in the ledger: %v", err)
 		}
 	}
-	return f.print(cmd, verifiedRun{Result: result}, "")
+	return f.print(cmd, outcome)
 }
 
-// notRun reports why Begin would not start the write.
-func (f *verifyRunFlags) notRun(cmd *cobra.Command, err error) error {
-	if done, ok := errors.AsType[*verifier.DoneError](err); ok {
-		return f.print(cmd, verifiedRun{done.Entry.Standing(), "already_done"}, err.Error())
-	}
-	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
-		return f.print(cmd, verifiedRun{held.Entry.Standing(), "held"}, err.Error())
-	}
-	if errors.As(err, new(*verifier.ExistsError)) || errors.As(err, new(*verifier.PendingError)) {
-		return exitError{exitHalted, err}
-	}
-	return err
-}
-
-func (f *verifyRunFlags) print(cmd *cobra.Command, run verifiedRun, instead string) error {
+func (f *verifyRunFlags) print(cmd *cobra.Command, outcome *command.Outcome) error {
 	switch {
 	case f.asJSON:
-		if err := printJSON(cmd, run); err != nil {
+		if err := printJSON(cmd, outcome); err != nil {
 			return err
 		}
-	case instead != "":
-		say(cmd.OutOrStdout(), "%s: %s", run.Verdict, instead)
+	case outcome.Refusal != nil:
+		say(cmd.OutOrStdout(), "%s: %s", outcome.Verdict, wording.Error(outcome.Refusal))
 	default:
-		printVerdict(cmd, run.Result)
+		printVerdict(cmd, outcome.Result)
 	}
-	return exitForVerdict(run.Verdict)
+	return exitForVerdict(outcome.Verdict)
 }

@@ -46,7 +46,7 @@ frame:
 
 	start := func() {
 		ledger := must(sqlledger.Open(ctx, "sqlite:"+filepath.Join(dir, "ledger.db")))
-		defer ledger.Close() // This stands for the end of the process.
+		defer ledger.Close()
 		v := verifier.New(reader, ledger)
 		defer v.Close()
 
@@ -55,11 +55,13 @@ frame:
 			fmt.Println("Held:", held.Entry.Result.Summary())
 			return
 		}
-		if err := must(attempt, err).Sending(ctx); err != nil {
+		defer must(attempt, err).Close()
+		if err := attempt.Sending(ctx); err != nil {
 			panic(err)
 		}
 		must(bank.Exec("INSERT INTO payment (invoice) VALUES ('INV-7')"))
 		fmt.Println("Paid, and died before attempt.Check.")
+		ledger.Close() // This stands for the crash: the ledger hears no more.
 	}
 	start()
 	start()
