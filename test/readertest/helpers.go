@@ -3,6 +3,8 @@ package readertest
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -155,4 +157,25 @@ func Agree(t testing.TB, diff *source.Diff, catalog *source.Catalog, before, aft
 		slices.DeleteFunc(slices.Clone(diff.Changes), func(c source.Change) bool { return altered(c.Table) }),
 		want,
 	)
+}
+
+var blank = regexp.MustCompile(`\bT\b|#`)
+
+// Statements draws statements from templates, the same ones for the same seed.
+// In a template, T stands for one of the tables and # for a small number.
+func Statements(seed int, tables, templates []string, count int) (statements []string) {
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	for range count {
+		table := tables[random.IntN(len(tables))]
+		statements = append(
+			statements,
+			blank.ReplaceAllStringFunc(templates[random.IntN(len(templates))], func(blank string) string {
+				if blank == "T" {
+					return table
+				}
+				return fmt.Sprint(random.IntN(6))
+			}),
+		)
+	}
+	return statements
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/reprise/reprise/verifier/sqlite"
 )
 
+var errAddress = errors.New("the database address must be like sqlite:PATH, postgres://HOST/NAME, mysql://HOST/NAME, " +
+	"fhir+https://HOST/PATH, rest+https://HOST/PATH or file:FOLDER")
+
 // Open connects to a system of record. An error is one line and holds no password.
 func Open(ctx context.Context, address string) (source.Reader, error) {
 	scheme, path, _ := strings.Cut(address, ":")
@@ -32,9 +35,7 @@ func Open(ctx context.Context, address string) (source.Reader, error) {
 	case "rest+https", "rest+http":
 		return reader(rest.Open(web))
 	}
-	return nil, errors.New(
-		"the database address must be like sqlite:PATH, postgres://HOST/NAME, mysql://HOST/NAME, fhir+https://HOST/PATH, rest+https://HOST/PATH or file:FOLDER",
-	)
+	return nil, errAddress
 }
 
 // localPath also takes the spelling sqlite://PATH.

@@ -10,76 +10,57 @@ import (
 	"github.com/reprise/reprise/verifier/source"
 )
 
-func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.Diff, error) {
-	old, ok := earlier.(*snapshot)
-	if !ok || old.reader != s.reader {
-		return nil, reading.ErrForeignSnapshot
-	}
-	inUse := slices.DeleteFunc(slices.Clone(s.types), func(table string) bool { return s.counts[table] == 0 })
-	w, err := s.reader.windowSince(ctx, old.moment, inUse)
-	if err != nil {
-		return nil, err
-	}
-	diff := &source.Diff{}
-	for _, table := range s.types {
-		if err := s.compare(ctx, diff, old, table, w); err != nil {
-			return nil, err
-		}
-	}
-	for i, c := range diff.Changes {
-		if !c.Inserted() && !c.Deleted() {
-			if diff.Changes[i].Revisions, err = s.reader.revisions(ctx, c); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return diff, nil
+// mostReads is how many resources are asked after one by one. Beyond that, a search is cheaper.
+const mostReads = 20
+
+// A comparison finds the resources that differ between two snapshots.
+type comparison struct {
+	server   *server
+	old, now *snapshot
+	// since is what has been written since the earlier snapshot's moment, up to the present.
+	since writes
+	diff  *source.Diff
 }
 
-func (s *snapshot) compare(ctx context.Context, diff *source.Diff, old *snapshot, table string, w window) error {
-	if err := errors.Join(old.absorb(ctx, table), s.absorb(ctx, table)); err != nil {
+func (c *comparison) addType(ctx context.Context, described *source.Table) error {
+	table := described.Name
+	if err := errors.Join(c.old.takeInSearches(ctx, table), c.now.takeInSearches(ctx, table)); err != nil {
 		return err
 	}
-	written := s.writtenSince(old, table, w)
-	var before, after []source.Row
-	for _, v := range written {
-		for side, rows := range map[*snapshot]*[]source.Row{old: &before, s: &after} {
-			if row, err := side.had(ctx, v); err != nil {
-				return err
-			} else if row != nil {
-				*rows = append(*rows, row)
-			}
-		}
+	written := c.written(table)
+	before, err := c.old.hadOf(ctx, written)
+	if err != nil {
+		return err
 	}
-	if !s.reader.systemHistory {
-		deleted, err := s.deletions(
-			ctx,
-			diff,
-			old,
-			table,
-			written,
-			old.counts[table]-len(before)+len(after)-s.counts[table],
-		)
+	after, err := c.now.hadOf(ctx, written)
+	if err != nil {
+		return err
+	}
+	if !c.server.systemHistory {
+		missing := c.old.counts[table] - len(before) + len(after) - c.now.counts[table]
+		deleted, err := c.findDeleted(ctx, table, written, missing)
 		if err != nil {
 			return err
 		}
+		c.addUnnamed(table, missing-len(deleted))
 		before = append(before, deleted...)
 	}
-	return reading.Add(diff, s.reader.catalog.Tables[table], before, after)
+	return reading.Add(c.diff, described, before, after)
 }
 
-// writtenSince gives the resources of a type that may differ from an earlier snapshot's: those in the
-// window, and those that this one knows to be recent, which may have been deleted since.
-func (s *snapshot) writtenSince(old *snapshot, table string, w window) map[ref]version {
+// written gives the resources of a type that may differ: those that have been written since, and those that the
+// later snapshot knows to be recent, which may have been deleted after it.
+func (c *comparison) written(table string) map[ref]version {
 	written := map[ref]version{}
-	for name, row := range s.known {
-		if name.table() == table && row != nil {
-			if at, _ := lastUpdated(row); !at.Before(old.moment) { // It was checked when it was read.
-				written[name] = version{name, row, at}
-			}
+	for name, row := range c.now.known {
+		if name.table() != table || row == nil {
+			continue
+		}
+		if at, _ := lastUpdated(row); !at.Before(c.old.moment) { // It was checked when it was read.
+			written[name] = version{name, row, at}
 		}
 	}
-	for name, v := range w.latest {
+	for name, v := range c.since.latest {
 		if name.table() == table {
 			written[name] = v
 		}
@@ -87,56 +68,66 @@ func (s *snapshot) writtenSince(old *snapshot, table string, w window) map[ref]v
 	return written
 }
 
-// mostReads is how many resources are asked after one by one. Beyond that, a search is cheaper.
-const mostReads = 20
-
-// deletions looks for the resources that a type's count says are missing, among
-// those that the earlier snapshot knew. The rest can only be reported by number.
-func (s *snapshot) deletions(
-	ctx context.Context,
-	diff *source.Diff,
-	old *snapshot,
-	table string,
-	written map[ref]version,
-	missing int,
+// findDeleted looks for the resources that a type's count says are missing, among those that the earlier snapshot knew.
+func (c *comparison) findDeleted(
+	ctx context.Context, table string, written map[ref]version, missing int,
 ) (deleted []source.Row, err error) {
+	if missing <= 0 {
+		return nil, nil
+	}
 	var suspects []ref
-	for name, row := range old.known {
-		if _, compared := written[name]; missing > 0 && name.table() == table && row != nil && !compared &&
-			s.known[name] == nil {
+	for name, row := range c.old.known {
+		_, compared := written[name]
+		if name.table() == table && row != nil && !compared && c.now.known[name] == nil {
 			suspects = append(suspects, name)
 		}
 	}
 	if len(suspects) > mostReads {
-		alive, err := s.reader.search(ctx, table, nil)
+		alive, err := c.server.search(ctx, table, nil)
 		if err != nil {
 			return nil, err
 		}
 		suspects = slices.DeleteFunc(suspects, func(name ref) bool { return alive[name].row != nil })
 	}
-	for _, name := range slices.Sorted(slices.Values(suspects)) {
-		if went, err := s.reader.deleted(ctx, name); err != nil {
+	slices.Sort(suspects)
+	for _, name := range suspects {
+		isDeleted, err := c.server.deleted(ctx, name)
+		if err != nil {
 			return nil, err
-		} else if went {
-			deleted = append(deleted, old.known[name])
+		}
+		if isDeleted {
+			deleted = append(deleted, c.old.known[name])
 		}
 	}
-	if len(deleted) > max(missing, 0) { // Some went after this snapshot, and nothing says which.
-		deleted = nil
-	}
-	if unnamed := missing - len(deleted); unnamed > 0 {
-		diff.Schema = append(
-			diff.Schema,
-			source.SchemaChange{Object: table, What: "lost " + words.Count(unnamed, "resource")},
-		)
-	} else if unnamed < 0 {
-		diff.Schema = append(
-			diff.Schema,
-			source.SchemaChange{
-				Object: table,
-				What:   "gained " + words.Count(-unnamed, "resource") + " that a search by date does not show",
-			},
-		)
+	if len(deleted) > missing { // Some went after the later snapshot, and nothing says which.
+		return nil, nil
 	}
 	return deleted, nil
+}
+
+// addUnnamed reports by number the resources that a type's count has lost, or gained, with no trace of which.
+func (c *comparison) addUnnamed(table string, lost int) {
+	change := source.SchemaChange{Object: table}
+	switch {
+	case lost == 0:
+		return
+	case lost > 0:
+		change.What = "lost " + words.Count(lost, "resource")
+	default:
+		change.What = "gained " + words.Count(-lost, "resource") + " that a search by date does not show"
+	}
+	c.diff.Schema = append(c.diff.Schema, change)
+}
+
+// addRevisions gives each update the versions that it stands for.
+func (c *comparison) addRevisions(ctx context.Context) (err error) {
+	for i, change := range c.diff.Changes {
+		if change.Inserted() || change.Deleted() {
+			continue
+		}
+		if c.diff.Changes[i].Revisions, err = c.server.revisions(ctx, change); err != nil {
+			return err
+		}
+	}
+	return nil
 }

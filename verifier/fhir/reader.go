@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/reprise/reprise/verifier/internal/reading"
 	"github.com/reprise/reprise/verifier/internal/web"
@@ -33,11 +35,8 @@ var stamps = []string{
 
 // Reader reads one server.
 type Reader struct {
-	client        *web.Client
-	catalog       source.Catalog
-	searchParams  map[string][]string // by type
-	systemHistory bool
-	witness       witness
+	server  *server
+	catalog source.Catalog
 }
 
 type capabilities struct {
@@ -63,22 +62,21 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 		return nil, err
 	}
 	r := &Reader{
-		client:       client,
-		catalog:      source.Catalog{Tables: map[string]*source.Table{}},
-		searchParams: map[string][]string{},
+		server:  &server{client: client, searchParams: map[string][]string{}},
+		catalog: source.Catalog{Tables: map[string]*source.Table{}},
 	}
-	r.witness.unread = map[*snapshot]map[ref]version{}
-	if err := r.greet(ctx); err != nil {
+	if err := r.readCapabilities(ctx); err != nil {
 		r.Close()
 		return nil, fmt.Errorf("cannot use the FHIR server at %s: %w", client.Base, err)
 	}
 	return r, nil
 }
 
-func (r *Reader) greet(ctx context.Context) error {
+func (r *Reader) readCapabilities(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*reading.ConnectTimeout)
 	defer cancel()
-	page, err := r.client.Get(ctx, r.client.Base.JoinPath("metadata"))
+	s := r.server
+	page, err := s.client.Get(ctx, s.client.Base.JoinPath("metadata"))
 	if err != nil {
 		return err
 	}
@@ -90,23 +88,19 @@ func (r *Reader) greet(ctx context.Context) error {
 		if rest.Mode != "server" {
 			continue
 		}
-		r.systemHistory = slices.Contains(rest.Interaction, interaction{"history-system"})
+		s.systemHistory = slices.Contains(rest.Interaction, interaction{"history-system"})
 		for _, resource := range rest.Resource {
-			if slices.Contains(resource.Interaction, interaction{"search-type"}) &&
-				typeName.MatchString(resource.Type) {
-				r.catalog.Tables[resource.Type] = &source.Table{
-					Name:        resource.Type,
-					Key:         []string{"id"},
-					ForeignKeys: usualReferences,
-					Stamps:      stamps,
-				}
+			name := resource.Type
+			if slices.Contains(resource.Interaction, interaction{"search-type"}) && typeName.MatchString(name) {
+				table := &source.Table{Name: name, Key: []string{"id"}, ForeignKeys: usualReferences, Stamps: stamps}
+				r.catalog.Tables[name] = table
 			}
 			for _, param := range resource.SearchParam {
-				r.searchParams[resource.Type] = append(r.searchParams[resource.Type], param.Name)
+				s.searchParams[name] = append(s.searchParams[name], param.Name)
 			}
 		}
 	}
-	return r.searchable(r.client.Tables...)
+	return r.searchable(s.client.Tables...)
 }
 
 func (r *Reader) searchable(types ...string) error {
@@ -122,10 +116,45 @@ func (r *Reader) searchable(types ...string) error {
 func (r *Reader) Dialect() source.Dialect { return source.FHIR }
 
 // Identity is the base address.
-func (r *Reader) Identity(context.Context) (string, error) { return "fhir:" + r.client.Identity(), nil }
+func (r *Reader) Identity(context.Context) (string, error) {
+	return "fhir:" + r.server.client.Identity(), nil
+}
 
 // Close ends idle connections.
 func (r *Reader) Close() error {
-	r.client.Close()
+	r.server.client.Close()
 	return nil
+}
+
+// Snapshot reads what was written in the last half minute.
+func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
+	types := scope.Tables
+	if types == nil {
+		types = r.server.client.Tables
+		if len(types) == 0 {
+			types = slices.Sorted(maps.Keys(r.catalog.Tables))
+		}
+	}
+	if err := r.searchable(types...); err != nil {
+		return nil, err
+	}
+	s := &snapshot{
+		reader: r,
+		server: r.server,
+		moment: r.server.client.Now().Add(-slowestCommit).Truncate(time.Second),
+		known:  map[ref]source.Row{},
+	}
+	s.types = slices.DeleteFunc(slices.Clone(types), func(name string) bool { return !scope.Covers(name) })
+	w, err := r.server.writesSince(ctx, s.moment, s.types)
+	if err != nil {
+		return nil, err
+	}
+	s.counts = w.counts
+	for name, v := range w.latest {
+		s.known[name] = v.row
+	}
+	if !r.server.systemHistory {
+		r.server.shared.subscribe(s)
+	}
+	return s, nil
 }

@@ -19,43 +19,12 @@ const slowestCommit = 30 * time.Second
 
 type snapshot struct {
 	reader *Reader
+	server *server
 	types  []string // in scope
 	moment time.Time
 	counts map[string]int
 	// known starts as the resources written since the moment, and gains each one that is looked up.
 	known map[ref]source.Row
-}
-
-// Snapshot reads what was written in the last half minute.
-func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
-	types := scope.Tables
-	if types == nil {
-		types = r.client.Tables
-		if len(types) == 0 {
-			types = slices.Sorted(maps.Keys(r.catalog.Tables))
-		}
-	}
-	if err := r.searchable(types...); err != nil {
-		return nil, err
-	}
-	s := &snapshot{
-		reader: r,
-		moment: r.client.Now().Add(-slowestCommit).Truncate(time.Second),
-		known:  map[ref]source.Row{},
-	}
-	s.types = slices.DeleteFunc(slices.Clone(types), func(name string) bool { return !scope.Covers(name) })
-	w, err := r.windowSince(ctx, s.moment, s.types)
-	if err != nil {
-		return nil, err
-	}
-	s.counts = w.counts
-	for name, v := range w.latest {
-		s.known[name] = v.row
-	}
-	if !r.systemHistory {
-		r.witness.open(s)
-	}
-	return s, nil
 }
 
 // had returns a resource as the snapshot had it, or nil, given the version that it has now.
@@ -64,14 +33,40 @@ func (s *snapshot) had(ctx context.Context, now version) (row source.Row, err er
 		return row, nil
 	}
 	// Of a type that was not watched, the present is all that can be told.
-	watched := s.reader.systemHistory || slices.Contains(s.types, now.ref.table())
+	watched := s.server.systemHistory || slices.Contains(s.types, now.ref.table())
 	if watched && (now.row == nil || !now.written.Before(s.moment)) {
-		if now, err = s.reader.lastBefore(ctx, s.moment, now); err != nil {
+		if now, err = s.server.lastBefore(ctx, s.moment, now); err != nil {
 			return nil, err
 		}
 	}
 	s.known[now.ref] = now.row
 	return now.row, nil
+}
+
+// takeInSearches has the snapshot know the resources of a type that searches have shown since it was taken.
+func (s *snapshot) takeInSearches(ctx context.Context, table string) error {
+	unread := s.server.shared.unread(s, table)
+	for _, v := range unread {
+		if _, err := s.had(ctx, v); err != nil {
+			return err
+		}
+	}
+	s.server.shared.markRead(s, unread)
+	return nil
+}
+
+// hadOf gives those of some resources that the snapshot had, as it had them.
+func (s *snapshot) hadOf(ctx context.Context, versions map[ref]version) (rows []source.Row, err error) {
+	for _, v := range versions {
+		row, err := s.had(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		if row != nil {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
 }
 
 // matching returns at least the rows that held where: those that match now, and
@@ -80,15 +75,15 @@ func (s *snapshot) matching(ctx context.Context, table string, where source.Row)
 	if err := s.reader.searchable(table); err != nil {
 		return nil, err
 	}
-	candidates, err := s.reader.witnessed(ctx, table, s.reader.narrowing(table, where))
+	candidates, err := s.server.sharedSearch(ctx, table, s.server.narrowing(table, where))
 	if err != nil {
 		return nil, fmt.Errorf("cannot search %s: %w", table, err)
 	}
-	w, err := s.reader.windowSince(ctx, s.moment, []string{table})
+	w, err := s.server.writesSince(ctx, s.moment, []string{table})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.absorb(ctx, table); err != nil {
+	if err := s.takeInSearches(ctx, table); err != nil {
 		return nil, err
 	}
 	maps.Copy(candidates, w.latest)
@@ -130,6 +125,28 @@ func (s *snapshot) Query(context.Context, string, source.Row) ([]source.Row, err
 func (s *snapshot) Stale(context.Context) (bool, error) { return true, nil }
 
 func (s *snapshot) Close() error {
-	s.reader.witness.close(s)
+	s.server.shared.unsubscribe(s)
 	return nil
+}
+
+func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.Diff, error) {
+	old, ok := earlier.(*snapshot)
+	if !ok || old.reader != s.reader {
+		return nil, reading.ErrForeignSnapshot
+	}
+	inUse := slices.DeleteFunc(slices.Clone(s.types), func(table string) bool { return s.counts[table] == 0 })
+	since, err := s.server.writesSince(ctx, old.moment, inUse)
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{server: s.server, old: old, now: s, since: since, diff: &source.Diff{}}
+	for _, table := range s.types {
+		if err := c.addType(ctx, s.reader.catalog.Tables[table]); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.addRevisions(ctx); err != nil {
+		return nil, err
+	}
+	return c.diff, nil
 }

@@ -20,12 +20,10 @@ import (
 // Where APIs put a page's records, the link to the next and the size of the whole.
 var (
 	listNames = strings.Fields("data items results records value entries content")
-	linkPaths = strings.Fields(
-		`next next_page next_page_url next_url nextLink nextRecordsUrl links.next links.next.href _links.next.href paging.next pagination.next @odata\.nextLink`,
-	)
-	totalPaths = strings.Fields(
-		`total count total_count totalCount totalElements totalSize meta.total meta.total_count page.totalElements pagination.total @odata\.count`,
-	)
+	linkPaths = strings.Fields(`next next_page next_page_url next_url nextLink nextRecordsUrl links.next
+		links.next.href _links.next.href paging.next pagination.next @odata\.nextLink`)
+	totalPaths = strings.Fields(`total count total_count totalCount totalElements totalSize meta.total
+		meta.total_count page.totalElements pagination.total @odata\.count`)
 
 	nextRelation = regexp.MustCompile(`<([^>]*)>[^<]*;\s*rel=(?:next\b|"(?:[^"]* )?next(?: [^"]*)?")`)
 	signOfMore   = regexp.MustCompile(`(?i)next|has_?more|continuation`)
@@ -59,8 +57,8 @@ func parsePage(fetched *web.Page) (p page, err error) {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(envelope)) {
-		if p.next == "" && signOfMore.MatchString(path) &&
-			!slices.Contains([]string{"", "false", "0", "{}"}, envelope[path].Text) {
+		saysNo := slices.Contains([]string{"", "false", "0", "{}"}, envelope[path].Text)
+		if p.next == "" && signOfMore.MatchString(path) && !saysNo {
 			return p, fmt.Errorf("its %s says that there is another page, and it gives no link to that page", path)
 		}
 	}

@@ -15,6 +15,9 @@ import (
 
 const key = "id"
 
+var errNoCollections = errors.New("an API does not list its collections; " +
+	"name them at the end of the address, as in rest+https://HOST/api#patients,visits")
+
 // Reader reads one API.
 type Reader struct{ client *web.Client }
 
@@ -45,15 +48,13 @@ func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snaps
 	tables := scope.Tables
 	if tables == nil {
 		if len(r.client.Tables) == 0 {
-			return nil, errors.New(
-				"an API does not list its collections; name them at the end of the address, as in rest+https://HOST/api#patients,visits",
-			)
+			return nil, errNoCollections
 		}
 		tables = slices.DeleteFunc(slices.Clone(r.client.Tables), func(name string) bool { return !scope.Covers(name) })
 	}
 	snapshot := document.NewCopy(r, scope)
 	for _, name := range tables {
-		rows, err := web.Steady(func() ([]source.Row, error) { return r.collection(ctx, name) })
+		rows, err := web.Reread(func() ([]source.Row, error) { return r.collection(ctx, name) })
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s from %s: %w", name, r.client.Base, err)
 		}
@@ -74,14 +75,15 @@ func (r *Reader) collection(ctx context.Context, name string) (rows []source.Row
 			return "", document.ErrTooMany
 		}
 		total = max(total, p.total)
-		pages = pages + 1
+		pages++
 		return p.next, nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	keyed := !slices.ContainsFunc(rows, func(row source.Row) bool { return row[key].IsNull() })
-	if total > len(rows) || pages > 1 && keyed && !document.Identifies(key, rows) {
+	repeated := pages > 1 && keyed && !document.Identifies(key, rows)
+	if total > len(rows) || repeated {
 		return nil, web.ErrShifted
 	}
 	return rows, nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/reprise/reprise/verifier/internal/reading"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -28,10 +29,8 @@ func Flatten(data []byte) (source.Row, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var object map[string]any
-	if err := decoder.Decode(
-		&object,
-	); err != nil || object == nil ||
-		len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+	err := decoder.Decode(&object)
+	if err != nil || object == nil || len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		return nil, errors.New("a record is not one JSON object")
 	}
 	row := source.Row{}
@@ -82,4 +81,27 @@ func flatten(row source.Row, path string, value any, depth int) error {
 		}
 	}
 	return nil
+}
+
+// AppendRecords adds the row of a JSON object, or one for each object in a list. The JSON must be valid.
+func AppendRecords(rows []source.Row, value json.RawMessage) ([]source.Row, error) {
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	if bytes.HasPrefix(bytes.TrimSpace(value), []byte("[")) {
+		_, _ = decoder.Token() // It is that bracket.
+	}
+	for decoder.More() {
+		var record json.RawMessage
+		if err := decoder.Decode(&record); err != nil {
+			return nil, fmt.Errorf("the JSON is damaged: %w", err)
+		}
+		row, err := Flatten(record)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+		if len(rows) > reading.MaxRows {
+			return nil, ErrTooMany
+		}
+	}
+	return rows, nil
 }

@@ -19,6 +19,8 @@ const (
 	requestTimeout = time.Minute
 	maxResponse    = 64 << 20
 	maxRedirects   = 5
+	// mostReadings bounds the tries at a list that keeps changing.
+	mostReadings = 4
 	// Parallel is how many requests a reader has under way at once.
 	Parallel = 6
 )
@@ -64,7 +66,8 @@ func New(address, accept string) (*Client, error) {
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			if origin(next.URL) != origin(via[0].URL) {
 				return errOtherOrigin
-			} else if len(via) > maxRedirects {
+			}
+			if len(via) > maxRedirects {
 				return errors.New("the server redirects in a loop")
 			}
 			return nil
@@ -75,8 +78,18 @@ func New(address, accept string) (*Client, error) {
 }
 
 func origin(u *url.URL) string {
-	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), ":"+DefaultPort(u.Scheme))
+}
+
+// DefaultPort is the port of an address that names none. It is "" for a scheme other than http and https.
+func DefaultPort(scheme string) string {
+	switch scheme {
+	case "http":
+		return "80"
+	case "https":
+		return "443"
+	}
+	return ""
 }
 
 // Identity is the base address in one spelling.
@@ -179,9 +192,9 @@ var ErrShifted = errors.New(
 	"its pages do not add up to one whole list: it keeps changing, or it has pages that it gives no link to",
 )
 
-// Steady repeats a reading that records shifted under, a few times.
-func Steady[T any](read func() (T, error)) (result T, err error) {
-	for range 4 {
+// Reread repeats a reading that records shifted under, a few times.
+func Reread[T any](read func() (T, error)) (result T, err error) {
+	for range mostReadings {
 		if result, err = read(); !errors.Is(err, ErrShifted) {
 			break
 		}

@@ -78,7 +78,7 @@ func (s *signIn) sign(request *http.Request) (err error) {
 	defer s.mu.Unlock()
 	if s.oauth != nil && !s.token.Valid() {
 		if s.token, err = s.oauth.Token(context.WithValue(request.Context(), oauth2.HTTPClient, s.http)); err != nil {
-			return fmt.Errorf("cannot sign in: %w", discreet(err))
+			return fmt.Errorf("cannot sign in: %w", withoutAnswer(err))
 		}
 	}
 	if s.token != nil {
@@ -87,8 +87,8 @@ func (s *signIn) sign(request *http.Request) (err error) {
 	return nil
 }
 
-// discreet leaves out the token endpoint's answer, which may repeat the secret.
-func discreet(err error) error {
+// withoutAnswer leaves out the token endpoint's answer, which may repeat the secret.
+func withoutAnswer(err error) error {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return fmt.Errorf(
 			"the token endpoint answered %d; check %s and %s",
