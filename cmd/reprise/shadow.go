@@ -9,7 +9,6 @@ import (
 
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/runner/report"
-	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/verifier/shadow"
 )
 
@@ -49,15 +48,10 @@ func (f *shadowFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer closeReader()
-	// Another agent's writes stay out of the ledger that decides whether ours may run.
-	ledger, err := store.OpenAt(cmd.Context(), filepath.Join(f.out, "ledger"), "")
-	if err != nil {
-		return err
-	}
-	defer ledger.Close()
 	progress := cmd.ErrOrStderr()
 	proxy, err := shadow.Open(cmd.Context(), config, reader, shadow.Options{
-		Dir: f.out, Ledger: ledger, HTML: report.WriteShadow,
+		Dir:    f.out,
+		HTML:   report.WriteShadow,
 		Notice: func(text string) { say(progress, "%s", text) },
 		Verdict: func(r shadow.Record) {
 			if r.Outcome.Flagged() {
@@ -73,26 +67,25 @@ func (f *shadowFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := proxy.Serve(cmd.Context()); err != nil {
 		return fault(err)
 	}
-	return f.print(cmd, proxy.Report())
+	final := proxy.Report()
+	if err := f.print(cmd, final); err != nil {
+		return err
+	}
+	if final.Flagged() > 0 {
+		return exitError{code: exitReconcile}
+	}
+	return nil
 }
 
 func (f *shadowFlags) print(cmd *cobra.Command, r *shadow.Report) error {
-	if out := cmd.OutOrStdout(); !f.asJSON {
-		say(
-			out,
-			"%s, %d flagged. Report: %s",
-			words.Count(len(r.Writes), "write"),
-			r.Flagged(),
-			filepath.Join(f.out, "report.html"),
-		)
-		if r.Owed > 0 {
-			say(out, "The next start with this --out performs the %s still owed.", words.Count(r.Owed, "recheck"))
-		}
-	} else if err := printJSON(cmd, r); err != nil {
-		return err
+	if f.asJSON {
+		return printJSON(cmd, r)
 	}
-	if r.Flagged() > 0 {
-		return exitError{code: exitReconcile}
+	out := cmd.OutOrStdout()
+	page := filepath.Join(f.out, "report.html")
+	say(out, "%s, %d flagged. Report: %s", words.Count(len(r.Writes), "write"), r.Flagged(), page)
+	if r.Owed > 0 {
+		say(out, "The next start with this --out performs the %s still owed.", words.Count(r.Owed, "recheck"))
 	}
 	return nil
 }

@@ -151,7 +151,7 @@ func TestALaterDeletionDoesNotChangeASnapshot(t *testing.T) {
 		// Nothing has read this one since the snapshot, so only a system history can give it back.
 		last := rt.Take(t, r)
 		store.Do(t, "DELETE", "Patient/p7", "")
-		err := last.Scan(t.Context(), "Patient", count)
+		err = last.Scan(t.Context(), "Patient", count)
 		if strings.HasSuffix(t.Name(), "history") {
 			rt.Equal(t, rows, 45+44)
 		} else {

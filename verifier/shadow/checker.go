@@ -1,7 +1,9 @@
 package shadow
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,13 +13,20 @@ import (
 const (
 	// longestReading bounds one reading of a store that has stopped answering.
 	longestReading = time.Minute
-	// lookEvery is how often the checker looks for due rechecks while no write comes.
-	lookEvery = 100 * time.Millisecond
+	// pollEvery is how often the checker looks for due rechecks while no write comes.
+	pollEvery = 100 * time.Millisecond
+	// retryRechecks is how soon rechecks are tried again when the database cannot be read.
+	retryRechecks = 10 * time.Second
 )
 
-// checker judges the windows in order, one at a time, which bounds the load on the database.
+// A checker judges the windows in order, one at a time, which bounds the load on the database.
 type checker struct {
-	*Proxy
+	config    *Config
+	notice    func(string)
+	timeline  *timeline
+	snapshots *snapshotPool
+	verifier  *verifier.Verifier
+	verdicts  *verdicts
 	// carried are writes that have been answered and have not reached the store. They join each later
 	// window until they do, or their time is up.
 	carried []*write
@@ -25,13 +34,15 @@ type checker struct {
 	due time.Time
 }
 
-func (c *checker) run(ctx context.Context) {
+// run first deals with the writes that an earlier start left pending, and returns once the timeline has stopped.
+func (c *checker) run(ctx context.Context, interrupted []Record) {
+	c.resume(ctx, interrupted)
 	c.planRechecks(time.Time{})
 	for {
 		w, stopped := c.timeline.next()
 		switch {
 		case w != nil:
-			c.judge(ctx, w)
+			c.check(ctx, w)
 		case c.rechecksDue():
 			c.recheckIdle(ctx)
 		case stopped:
@@ -39,105 +50,112 @@ func (c *checker) run(ctx context.Context) {
 		default:
 			select {
 			case <-c.timeline.wake:
-			case <-time.After(lookEvery):
+			case <-time.After(pollEvery):
 			}
 		}
 	}
 }
 
-// judge waits for a window's end. That is the next write's baseline, or else a snapshot taken once all
-// has been quiet and no effect is awaited.
-func (c *checker) judge(ctx context.Context, w *window) {
-	<-w.landed
+// resume gives each interrupted write the verdict that the ledger has for it, or else enters it there as
+// unchecked, so that it shares the blame for whatever a recheck finds.
+func (c *checker) resume(ctx context.Context, interrupted []Record) {
+	const why = "Shadow mode was stopped before it had checked this write."
+	unjudged, err := c.verdicts.recover(ctx, interrupted)
+	if err != nil {
+		c.notice("The ledger cannot be read: " + err.Error())
+	}
+	lost := verifier.Window{Failure: errors.New("its baseline is lost")}
+	for _, r := range unjudged {
+		write := verifier.Observed{Contract: c.config.frame, Label: r.Request, Started: r.At, Doubt: why}
+		c.concludeWrite(ctx, c.verifier.Hear(ctx, lost, []verifier.Observed{write}), 0, r)
+	}
+}
+
+// check waits for a window's end, and gives its writes their verdicts. The end is the next write's baseline, or
+// else a snapshot taken once all has been quiet and no effect is awaited.
+func (c *checker) check(ctx context.Context, w *window) {
+	<-w.answered
 	<-w.from.ready
-	defer w.from.moment.Close()
+	defer w.from.snapshot.Close()
 	writes := slices.Concat(w.writes, c.carried)
-	for rest := time.Until(w.rested.Add(c.config.quiet)); ; rest = c.config.quiet {
+	for rest := time.Until(w.answeredAt.Add(c.config.quiet)); ; rest = c.config.quiet {
 		select {
 		case <-w.ended:
 		case <-time.After(rest):
 		}
 		if !c.timeline.isOpen(w) {
 			<-w.to.ready
-			c.conclude(ctx, c.hear(ctx, w, w.to, writes))
+			c.conclude(ctx, c.judge(ctx, w.from, w.to, writes))
 			return
 		}
-		end := w.from
-		if end.err == nil {
-			end = c.snapshot(ctx)
+		if c.tryToEnd(ctx, w, writes) {
+			return
 		}
-		if c.timeline.isOpen(w) {
-			s := c.hear(ctx, w, end, writes)
-			if !slices.ContainsFunc(s.patient(), func(waits bool) bool { return waits }) &&
-				c.timeline.seal(w, end.moment) {
-				c.conclude(ctx, s)
-				return
-			}
-		}
-		_ = end.moment.Close() // It only read.
 	}
 }
 
-func (c *checker) snapshot(ctx context.Context) *cut {
+// tryToEnd ends a window at a snapshot of its own, unless an effect is awaited or another write has come.
+func (c *checker) tryToEnd(ctx context.Context, w *window, writes []*write) bool {
+	end := w.from
+	if end.err == nil {
+		end = c.newBoundary(ctx)
+	}
+	if c.timeline.isOpen(w) {
+		j := c.judge(ctx, w.from, end, writes)
+		if !j.awaitsAny() && c.timeline.seal(w, end.snapshot) {
+			c.conclude(ctx, j)
+			return true
+		}
+	}
+	_ = end.snapshot.Close() // It only read.
+	return false
+}
+
+func (c *checker) newBoundary(ctx context.Context) *boundary {
 	ctx, cancel := context.WithTimeout(ctx, longestReading)
 	defer cancel()
-	m, err := c.moments.take(ctx)
-	return &cut{moment: m, err: err}
+	s, err := c.snapshots.take(ctx)
+	return &boundary{snapshot: s, err: err}
 }
 
-// sitting is the hearing of one window.
-type sitting struct {
-	*verifier.Hearing
-	writes []*write
-	end    *cut
-}
-
-func (c *checker) hear(ctx context.Context, w *window, end *cut, writes []*write) *sitting {
+func (c *checker) judge(ctx context.Context, from, to *boundary, writes []*write) *judgedWindow {
 	ctx, cancel := context.WithTimeout(ctx, longestReading)
 	defer cancel()
 	observed := make([]verifier.Observed, len(writes))
 	for i, write := range writes {
 		observed[i] = write.observe(ctx)
 	}
-	between := verifier.Window{Failure: w.from.err}
-	if w.from.err == nil {
-		between = verifier.Window{Before: w.from.moment, After: end.moment, Keep: end.moment.keep, Failure: end.err}
+	between := verifier.Window{Failure: from.err}
+	if from.err == nil {
+		between = verifier.Window{Before: from.snapshot, After: to.snapshot, Keep: to.snapshot.retain, Failure: to.err}
 	}
-	return &sitting{Hearing: c.verifier.Hear(ctx, between, observed), writes: writes, end: end}
+	return &judgedWindow{batch: c.verifier.Hear(ctx, between, observed), writes: writes, end: to}
 }
 
-// patient says of each write whether its effects are awaited and not yet overdue.
-func (s *sitting) patient() []bool {
-	waits := make([]bool, len(s.writes))
-	for i, w := range s.writes {
-		waiting, _ := s.Waiting(i)
-		waits[i] = waiting && s.end.moment.taken.Sub(w.ended) < w.observed.Contract.Timeout()
-	}
-	return waits
-}
-
-func (c *checker) conclude(ctx context.Context, s *sitting) {
-	defer s.end.moment.Close()
+// conclude records a window's verdicts, but carries over each write of which nothing has arrived yet.
+func (c *checker) conclude(ctx context.Context, j *judgedWindow) {
+	defer j.end.snapshot.Close()
 	c.carried = nil
-	for i, waits := range s.patient() {
-		w := s.writes[i]
-		if _, untouched := s.Waiting(i); waits && untouched {
+	for i, w := range j.writes {
+		if _, untouched := j.batch.Waiting(i); untouched && j.awaits(i) {
 			c.carried = append(c.carried, w)
 			continue
 		}
-		c.record(ctx, s.Hearing, i, w.number, w.status)
+		r := w.record
+		r.Status = w.status
+		c.concludeWrite(ctx, j.batch, i, r)
 	}
-	if c.rechecksDue() && s.end.err == nil {
-		c.recheck(ctx, s.end.moment)
+	if c.rechecksDue() && j.end.err == nil {
+		c.recheck(ctx, j.end.snapshot)
 	}
 }
 
-func (c *checker) record(ctx context.Context, h *verifier.Hearing, i, number, status int) {
-	result, err := h.Conclude(ctx, i)
+func (c *checker) concludeWrite(ctx context.Context, batch *verifier.Hearing, i int, r Record) {
+	result, err := batch.Conclude(ctx, i)
 	if err != nil {
 		result = unchecked("The ledger failed: " + err.Error() + ".")
 	}
-	c.journal.conclude(number, status, result)
+	c.verdicts.record(r, result)
 	if due := result.Receipt.RecheckDueAt; result.Provisional && (c.due.IsZero() || due.Before(c.due)) {
 		c.due = due
 	}
@@ -147,35 +165,56 @@ func (c *checker) rechecksDue() bool { return !c.due.IsZero() && time.Now().Afte
 
 // recheckIdle rechecks against a snapshot of its own, unless a write came that it might show.
 func (c *checker) recheckIdle(ctx context.Context) {
-	end := c.snapshot(ctx)
-	defer end.moment.Close()
+	end := c.newBoundary(ctx)
+	defer end.snapshot.Close()
 	if end.err != nil {
 		c.notice("The rechecks stay owed, because the database cannot be read: " + end.err.Error())
-		c.planRechecks(time.Now().Add(10 * time.Second))
+		c.planRechecks(time.Now().Add(retryRechecks))
 	} else if c.timeline.idle() {
-		c.recheck(ctx, end.moment)
+		c.recheck(ctx, end.snapshot)
 	}
 }
 
-// recheck performs the due rechecks against a moment up to which every write has been judged.
-func (c *checker) recheck(ctx context.Context, m *moment) {
+// recheck performs the due rechecks against a snapshot up to which every write has been judged.
+func (c *checker) recheck(ctx context.Context, s *snapshot) {
 	start := time.Now()
-	c.moments.pinned = m
-	results, err := c.verifier.RecheckDue(ctx)
-	if err != nil {
+	c.snapshots.pinned = s
+	_, failure := c.verifier.RecheckDue(ctx)
+	if err := cmp.Or(failure, c.verdicts.catchUp(ctx)); err != nil {
 		c.notice("The rechecks stay owed: " + err.Error())
 	}
-	c.journal.rechecked(results)
 	// A round reads the whole database, so it is followed by a rest.
-	c.planRechecks(
-		time.Now().
-			Add(max(min(9*time.Since(start), time.Duration(c.config.RecheckS)*time.Second), time.Since(start), lookEvery)),
-	)
+	took := time.Since(start)
+	rest := min(restFactor*took, time.Duration(c.config.RecheckS)*time.Second)
+	c.planRechecks(time.Now().Add(max(rest, took, pollEvery)))
 }
 
 func (c *checker) planRechecks(notBefore time.Time) {
-	c.due = c.journal.nextRecheck()
+	c.due = c.verdicts.nextRecheck()
 	if !c.due.IsZero() && c.due.Before(notBefore) {
 		c.due = notBefore
 	}
+}
+
+// A judgedWindow is a window's writes, judged together against one possible end.
+type judgedWindow struct {
+	batch  *verifier.Hearing
+	writes []*write
+	end    *boundary
+}
+
+// awaits reports whether a write's effects are incomplete and not yet overdue.
+func (j *judgedWindow) awaits(i int) bool {
+	w := j.writes[i]
+	waiting, _ := j.batch.Waiting(i)
+	return waiting && j.end.snapshot.taken.Sub(w.ended) < w.observed.Contract.Timeout()
+}
+
+func (j *judgedWindow) awaitsAny() bool {
+	for i := range j.writes {
+		if j.awaits(i) {
+			return true
+		}
+	}
+	return false
 }

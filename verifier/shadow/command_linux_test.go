@@ -16,18 +16,18 @@ import (
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/chromium"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/shadow"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // TestTheCommand kills the binary in the middle of a write, starts it again, and opens its report in a browser.
 func TestTheCommand(t *testing.T) {
 	t.Parallel()
 	const secret, markup = "s3cret-Token-9f8e7d6c", "<img src=x>"
-	p := newPuppet(t, dbrig.Postgres(t))
+	p := newScriptedApp(t, dbrig.Postgres(t))
 	out := t.TempDir()
 	p.db.Run(t, `CREATE TABLE "`+markup+`" (id serial PRIMARY KEY)`)
-	config := configure(t, preamble(p.URL)+patience+"recheck_s: 3\n"+noteRoutes, noteContract)
+	config := configure(t, preamble(p.URL)+longHold+"recheck_s: 3\n"+noteRoutes, noteContract)
 	command := func() *exec.Cmd {
 		return exec.Command(rig.Reprise(t), "shadow", "--config", config, "--out", out, "--db", p.db.URL)
 	}
@@ -67,7 +67,7 @@ func TestTheCommand(t *testing.T) {
 	rt.Must(t, first.Signal(syscall.SIGKILL))
 	<-first.Done()
 	p.together.Done()
-	before := []expectation{confirmed, refuted(verifier.OtherTable), refused}
+	before := []expectation{confirmed, refuted(verdict.OtherTable), refused}
 	want(t, read().Writes, append(before, expectation{outcome: shadow.Pending})...)
 
 	// A recheck that is owed when the command ends is performed at the next start.
@@ -80,8 +80,8 @@ func TestTheCommand(t *testing.T) {
 	p.db.Run(t, "UPDATE note SET body = 'spoilt' WHERE owner = 3")
 	third, _ := start()
 	reach(5, 0, 0)
-	late := expectation{shadow.Reversed, verifier.OtherRow}
-	want(t, read().Writes, append(before, uncertain(verifier.Unchecked), late)...)
+	late := expectation{shadow.Reversed, verdict.OtherRow}
+	want(t, read().Writes, append(before, uncertain(verdict.Unchecked), late)...)
 	want(t, read().Reversals, late)
 	third.Stop()
 

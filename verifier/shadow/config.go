@@ -12,8 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/internal/strictyaml"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/internal/web"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -21,6 +23,8 @@ const (
 	configVersion = 1
 	maxHoldMS     = 60_000
 	maxRecheckS   = 7 * 24 * 3600
+	// maxLabel keeps a long path from swelling the reports.
+	maxLabel = 200
 )
 
 // Config says what to watch.
@@ -38,13 +42,13 @@ type Config struct {
 
 	upstream *url.URL
 	// frame judges a write that has no contract. It allows what any contract allows.
-	frame *verifier.Contract
+	frame *contract.Contract
 	quiet time.Duration
 }
 
 // FHIR completes the contracts that are built from FHIR requests.
 type FHIR struct {
-	AllowTables []verifier.Allowance `yaml:"allow_tables"`
+	AllowTables []contract.Allowance `yaml:"allow_tables"`
 	TimeoutS    float64              `yaml:"timeout_s"`
 }
 
@@ -88,36 +92,35 @@ func Load(path string) (*Config, error) {
 
 // checkFHIR has the contract parser validate the keys that go into contracts.
 func (c *Config) checkFHIR() error {
-	sample := c.fhirContract(
-		[]verifier.Effect{{Kind: verifier.RecordRemoved, Table: "Patient", Match: verifier.Match{"id": {Param: "id"}}}},
-	)
-	_, err := verifier.Parse("", sample.Marshal())
+	removal := contract.Effect{Kind: contract.RecordRemoved, Table: "Patient", Match: contract.Match{"id": {Param: "id"}}}
+	sample := c.fhirContract([]contract.Effect{removal})
+	_, err := contract.Parse("", sample.Marshal())
 	if fault, ok := errors.AsType[*strictyaml.Error](err); ok {
 		return errors.New(fault.Message)
 	}
 	return err
 }
 
-func (c *Config) fhirContract(effects []verifier.Effect) *verifier.Contract {
-	return &verifier.Contract{
-		Version:       verifier.ContractVersion,
+func (c *Config) fhirContract(effects []contract.Effect) *contract.Contract {
+	return &contract.Contract{
+		Version:       contract.Version,
 		Effects:       effects,
 		TimeoutS:      c.FHIR.TimeoutS,
 		RecheckAfterS: c.RecheckS,
-		Frame: verifier.Frame{
-			Database: &verifier.Guard{AllowTables: slices.Clip(c.FHIR.AllowTables)},
-			Versions: &verifier.Versions{Counter: "meta.versionId"},
+		Frame: contract.Frame{
+			Database: &contract.Guard{AllowTables: slices.Clip(c.FHIR.AllowTables)},
+			Versions: &contract.Versions{Counter: "meta.versionId"},
 		},
 	}
 }
 
 func (c *Config) loadRoutes(path string, doc *strictyaml.Document) error {
-	c.frame = &verifier.Contract{
-		Version: verifier.ContractVersion,
-		Frame:   verifier.Frame{Database: &verifier.Guard{AllowTables: c.FHIR.AllowTables}},
+	c.frame = &contract.Contract{
+		Version: contract.Version,
+		Frame:   contract.Frame{Database: &contract.Guard{AllowTables: c.FHIR.AllowTables}},
 	}
 	all := c.frame.Frame.Database
-	var first *verifier.Contract
+	var first *contract.Contract
 	if len(all.AllowTables) > 0 {
 		first = c.fhirContract(nil)
 	}
@@ -139,15 +142,13 @@ func (c *Config) loadRoutes(path string, doc *strictyaml.Document) error {
 			)
 		}
 		guard := r.contract.Frame.Database
-		all.Schemas, all.AllowTables = guard.Schemas, slices.Concat(
-			all.AllowTables,
-			guard.AllowTables,
-			cmp.Or(guard.Shared, &verifier.Profile{}).AllowTables,
-		)
+		shared := cmp.Or(guard.Shared, &contract.Profile{})
+		all.Schemas = guard.Schemas
+		all.AllowTables = slices.Concat(all.AllowTables, guard.AllowTables, shared.AllowTables)
 		r.contract.RecheckAfterS = cmp.Or(r.contract.RecheckAfterS, c.RecheckS)
 		c.quiet = max(c.quiet, r.contract.Quiet())
 	}
-	c.quiet = cmp.Or(c.quiet, verifier.DefaultQuiet)
+	c.quiet = cmp.Or(c.quiet, contract.DefaultQuiet)
 	return nil
 }
 
@@ -159,7 +160,7 @@ func sameScope(a, b source.Scope) bool {
 func hostPort(u *url.URL) string {
 	return net.JoinHostPort(
 		strings.ToLower(u.Hostname()),
-		cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]),
+		cmp.Or(u.Port(), web.DefaultPort(u.Scheme)),
 	)
 }
 
@@ -175,17 +176,44 @@ func (c *Config) addressed(r *http.Request) bool {
 	// With the Host header replaced, upstream cannot turn away a web page whose name resolves to loopback.
 	host := (&url.URL{Host: r.Host}).Hostname()
 	address, err := netip.ParseAddr(host)
-	return !c.RewriteHost || strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+	isLoopback := strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+	return !c.RewriteHost || isLoopback
+}
+
+// firstRoute is the first whose method and path a request has, or nil.
+func (c *Config) firstRoute(r *http.Request) *Route {
+	for i := range c.Routes {
+		if _, ok := c.Routes[i].match(r); ok {
+			return &c.Routes[i]
+		}
+	}
+	return nil
 }
 
 // isWrite tells from a request's head whether it needs a baseline.
 func (c *Config) isWrite(r *http.Request) bool {
-	for i := range c.Routes {
-		if _, ok := c.Routes[i].match(r); ok {
-			return !c.Routes[i].Ignore
-		}
+	if route := c.firstRoute(r); route != nil {
+		return !route.Ignore
 	}
 	safe := []string{http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace}
-	return !slices.Contains(safe, r.Method) &&
-		(r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/_search"))
+	isSearch := r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/_search")
+	return !slices.Contains(safe, r.Method) && !isSearch
+}
+
+// plainSegment is a part of a path that is surely no token: words, or a short id.
+var plainSegment = pattern.Lazy(`^(\$?[a-z_-]{1,24}|([A-Z][a-z]+){1,6}|[\w.-]{1,10})$`)
+
+// label names a request with nothing of it that may be a credential.
+func (c *Config) label(request *http.Request) string {
+	if route := c.firstRoute(request); route != nil {
+		return route.Request
+	}
+	parts := segments(request.URL.EscapedPath())
+	for i, part := range parts {
+		if !plainSegment().MatchString(part) {
+			parts[i] = "*"
+		}
+	}
+	label := request.Method + " /" + strings.Join(parts, "/")
+	return label[:min(len(label), maxLabel)]
 }

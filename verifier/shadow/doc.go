@@ -3,5 +3,6 @@
 //
 // Load reads the configuration, Open prepares a Proxy, and Proxy.Serve runs it. A write waits only for
 // a snapshot. Writes that overlap share a window between two snapshots, and the verifier judges each
-// window in the background. The results go to a journal, from which the reports are made.
+// window in the background. Its verdicts go into the proxy's own ledger. The journal lists each write
+// before it is sent and copies its verdict from the ledger, and the reports are made from the journal.
 package shadow

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/pattern"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/fhir"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -22,7 +22,7 @@ import (
 // contract is kept in the ledger and values are not.
 type fhirWrite struct {
 	baseline source.Snapshot
-	effects  []verifier.Effect
+	effects  []contract.Effect
 	params   source.Row
 	// placeholders gives the effect that each fullUrl in a bundle stands for.
 	placeholders map[string]string
@@ -37,15 +37,35 @@ type interaction struct {
 	resource            source.Row
 }
 
+// result is the resource as the interaction should leave it, given those that it addresses.
+func (in interaction) result(before []source.Row) (source.Row, error) {
+	switch {
+	case in.method == http.MethodDelete && len(before) == 0:
+		return nil, errors.New("the resource to delete was not there")
+	case in.method == http.MethodPost && len(before) > 0: // If-None-Exist leaves it as it is.
+		return before[0], nil
+	case in.method == http.MethodPatch && len(before) == 1:
+		return patched(before[0], in.resource)
+	case in.method == http.MethodPost, in.method == http.MethodPut, in.method == http.MethodDelete:
+		return in.resource, nil
+	}
+	return nil, errNoInteraction
+}
+
 var (
 	resourcePath = pattern.Lazy(`^([A-Z][A-Za-z]+)(?:/([\w.-]{1,64}))?$`)
 	// The server may set or rewrite these, whatever the request says.
-	serversOwn = regexp.MustCompile(`^(id$|resourceType$|meta\.|text\.|` + fhir.SelfColumn + `$)`)
-	freePaths  = []string{"meta.*", "meta.*.*", "meta.*.*.*", "text.*"}
+	setByServer = regexp.MustCompile(`^(id$|resourceType$|meta\.|text\.|` + fhir.SelfColumn + `$)`)
+	freePaths   = []string{"meta.*", "meta.*.*", "meta.*.*.*", "text.*"}
 
 	errNoInteraction = errors.New("it is no FHIR create, update, patch, delete or bundle of them")
 )
 
+func newFHIRWrite(baseline source.Snapshot) *fhirWrite {
+	return &fhirWrite{baseline: baseline, params: source.Row{}, placeholders: map[string]string{}}
+}
+
+// request adds the effects of a request to a server whose base is at a path.
 func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 	r := f.request
 	path, ok := strings.CutPrefix(strings.TrimSuffix(r.URL.Path, "/")+"/", strings.TrimSuffix(base, "/")+"/")
@@ -53,32 +73,34 @@ func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 		return errNoContract
 	}
 	in := interaction{
-		r.Method,
-		strings.TrimSuffix(path, "/"),
-		cmp.Or(r.Header.Get("If-None-Exist"), r.URL.RawQuery),
-		nil,
+		method: r.Method,
+		path:   strings.TrimSuffix(path, "/"),
+		query:  cmp.Or(r.Header.Get("If-None-Exist"), r.URL.RawQuery),
 	}
 	if r.Method != http.MethodDelete {
 		body, err := f.json()
-		in.resource = under(body, "json")
 		if err != nil {
 			return err
 		}
+		in.resource = under(body, "json")
 	}
 	if in.path != "" {
 		return b.add(ctx, in)
 	}
-	entries := elements(in.resource, "entry")
+	return b.addBundle(ctx, elements(in.resource, "entry"))
+}
+
+func (b *fhirWrite) addBundle(ctx context.Context, entries []source.Row) error {
 	if len(entries) > maxEntries {
 		return fmt.Errorf("its bundle has more than %d entries", maxEntries)
 	}
 	for _, entry := range entries {
 		path, query, _ := strings.Cut(entry["request.url"].Text, "?")
 		in := interaction{
-			entry["request.method"].Text,
-			strings.Trim(path, "/"),
-			cmp.Or(entry["request.ifNoneExist"].Text, query),
-			under(entry, "resource"),
+			method:   entry["request.method"].Text,
+			path:     strings.Trim(path, "/"),
+			query:    cmp.Or(entry["request.ifNoneExist"].Text, query),
+			resource: under(entry, "resource"),
 		}
 		if in.method == http.MethodGet || in.method == http.MethodHead {
 			continue
@@ -94,73 +116,78 @@ func (b *fhirWrite) request(ctx context.Context, f *fields, base string) error {
 	return nil
 }
 
+// add adds the effect of one interaction.
 func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	parts := resourcePath().FindStringSubmatch(in.path)
 	if parts == nil {
 		return errNoInteraction
 	}
-	identity, err := identify(parts[2], in.query)
+	table := parts[1]
+	id := parts[2]
+	identity, err := identify(id, in.query)
 	if err != nil {
 		return err
 	}
 	creates := in.method == http.MethodPost
-	conditional := len(identity) > 0
-	if creates && parts[2] != "" || !creates && !conditional {
+	addressed := len(identity) > 0 // by an id or a condition
+	if creates && id != "" || !creates && !addressed {
 		return errNoInteraction
 	}
-	if first := under(
-		in.resource,
-		"identifier.0",
-	); !conditional && first["system"].Text != "" &&
-		first["value"].Text != "" {
-		identity = source.Row{"identifier.*.system": first["system"], "identifier.*.value": first["value"]}
-	}
 	var before []source.Row
-	if conditional {
-		if before, err = b.baseline.Find(ctx, parts[1], identity, 0); err != nil {
+	if addressed {
+		if before, err = b.baseline.Find(ctx, table, identity, 0); err != nil {
 			return err
 		}
+	} else {
+		identity = firstIdentifier(in.resource)
 	}
-	e := verifier.Effect{
-		Kind:         verifier.EnsureRecord,
+	after, err := in.result(before)
+	if err != nil {
+		return err
+	}
+	e := contract.Effect{
+		Kind:         contract.EnsureRecord,
 		Name:         fmt.Sprint("entry", len(b.effects)+1),
-		Table:        parts[1],
+		Table:        table,
 		Free:         freePaths,
 		AbsentIsNull: true,
 	}
-	after := in.resource
-	switch {
-	case in.method == http.MethodDelete && len(before) > 0:
-		e.Kind = verifier.RecordRemoved
+	if in.method == http.MethodDelete {
+		e.Kind = contract.RecordRemoved
 		e.Count = len(before)
-	case in.method == http.MethodDelete:
-		return errors.New("the resource to delete was not there")
-	case creates && len(before) > 0: // If-None-Exist leaves it as it is.
-		after = before[0]
-	case in.method == http.MethodPatch && len(before) == 1:
-		if after, err = patched(before[0], in.resource); err != nil {
-			return err
-		}
-	case !creates && in.method != http.MethodPut:
-		return errNoInteraction
 	}
-	// An update replaces the resource, so what it leaves out must go.
-	after = maps.Clone(after)
-	if after != nil && len(before) == 1 {
-		for column := range before[0] {
-			if _, kept := after[column]; !kept {
-				after[column] = source.Value{}
-			}
-		}
-	}
-	e.Match, e.Fields = b.match(e.Name, identity), b.fields(&e, after)
+	e.Match = b.match(e.Name, identity)
+	e.Fields = b.fields(&e, replacing(before, after))
 	if len(identity) == 0 { // Nothing identifies it but its content.
-		e.Kind = verifier.RecordWritten
+		e.Kind = contract.RecordWritten
 		e.Match = e.Fields
 		e.Fields = nil
 	}
 	b.effects = append(b.effects, e)
 	return nil
+}
+
+// firstIdentifier gives the values that match a resource's first identifier, or nil if that is not whole.
+func firstIdentifier(resource source.Row) source.Row {
+	first := under(resource, "identifier.0")
+	if first["system"].Text == "" || first["value"].Text == "" {
+		return nil
+	}
+	return source.Row{"identifier.*.system": first["system"], "identifier.*.value": first["value"]}
+}
+
+// replacing copies a resource, with a null for whatever it leaves out of the one resource that it replaces.
+func replacing(before []source.Row, after source.Row) source.Row {
+	after = maps.Clone(after)
+	if after == nil || len(before) != 1 {
+		return after
+	}
+	for column := range before[0] {
+		if _, kept := after[column]; !kept {
+			after[column] = source.Value{}
+		}
+	}
+	return after
 }
 
 // identify gives the values that pick a resource out: its id, or the identifier in a condition.
@@ -173,12 +200,14 @@ func identify(id, query string) (source.Row, error) {
 	maps.DeleteFunc(condition, func(name string, _ []string) bool { return name == "_format" || name == "_pretty" })
 	token := condition.Get("identifier")
 	system, value, both := strings.Cut(token, "|")
+	oneToken := err == nil && len(condition) == 1 && len(condition["identifier"]) == 1
+	plain := !strings.ContainsAny(token, `,\`) && system != "" && (!both || value != "")
 	switch {
 	case id != "":
 		return source.Row{"id": text(id)}, nil
 	case err == nil && len(condition) == 0:
 		return nil, nil
-	case err != nil || len(condition) > 1 || len(condition["identifier"]) != 1 || strings.ContainsAny(token, `,\`) || system == "" || both && value == "":
+	case !oneToken || !plain:
 		return nil, errors.New("its condition is other than one identifier")
 	case both:
 		return source.Row{"identifier.*.system": text(system), "identifier.*.value": text(value)}, nil
@@ -186,14 +215,14 @@ func identify(id, query string) (source.Row, error) {
 	return source.Row{"identifier.*.value": text(token)}, nil
 }
 
-func (b *fhirWrite) match(effect string, values source.Row) verifier.Match {
-	m := verifier.Match{}
+func (b *fhirWrite) match(effect string, values source.Row) contract.Match {
+	m := contract.Match{}
 	for column, v := range values {
 		name := column
 		if len(b.effects) > 0 {
 			name = effect + "." + column
 		}
-		m[column] = verifier.Expr{Param: name}
+		m[column] = contract.Expr{Param: name}
 		b.params[name] = v
 	}
 	return m
@@ -201,9 +230,9 @@ func (b *fhirWrite) match(effect string, values source.Row) verifier.Match {
 
 // fields expects a resource's values. The server resolves a reference that is a search or a bundle's
 // placeholder: one to an earlier entry must lead there, and the others are left free.
-func (b *fhirWrite) fields(e *verifier.Effect, resource source.Row) verifier.Match {
+func (b *fhirWrite) fields(e *contract.Effect, resource source.Row) contract.Match {
 	maps.DeleteFunc(resource, func(column string, v source.Value) bool {
-		return serversOwn.MatchString(column) || v.Kind == source.Other
+		return setByServer.MatchString(column) || v.Kind == source.Other
 	})
 	m := b.match(e.Name, resource)
 	for _, column := range slices.Sorted(maps.Keys(resource)) {
@@ -211,7 +240,7 @@ func (b *fhirWrite) fields(e *verifier.Effect, resource source.Row) verifier.Mat
 		switch entry := b.placeholders[target]; {
 		case !strings.HasSuffix(column, ".reference") || target == "":
 		case entry != "":
-			m[column] = verifier.Expr{Effect: entry + "." + fhir.SelfColumn}
+			m[column] = contract.Expr{Effect: entry + "." + fhir.SelfColumn}
 		case strings.HasPrefix(target, "urn:") || strings.Contains(target, "?"):
 			delete(m, column)
 			e.Free = append(slices.Clip(e.Free), column)

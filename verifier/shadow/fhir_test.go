@@ -12,7 +12,7 @@ import (
 
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/fhirrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const (
@@ -91,7 +91,7 @@ func TestFHIRInteractions(t *testing.T) {
 	s := fhirrig.New(t)
 	seedPatients(t, s, 8)
 	base, _ := faultyFHIR(t, s)
-	w := watch(t, open(t, s.URL+fhirTypes), base, patience+"recheck_s: 0.5\nfhir: {timeout_s: 0.2}\n", "")
+	w := watch(t, open(t, s.URL+fhirTypes), base, longHold+"recheck_s: 0.5\nfhir: {timeout_s: 0.2}\n", "")
 	bundle := fmt.Sprintf(`{"resourceType": "Bundle", "type": "transaction", "entry": [
 		{"fullUrl": "urn:uuid:0b5f1a3e-6f0c-4f52-9d0a-0c1f4f0a7a11", "request": {"method": "POST", "url": "Patient"}, "resource": %s},
 		{"request": {"method": "POST", "url": "Observation"}, "resource": %s}]}`, patient("B1", ""), observation("urn:uuid:0b5f1a3e-6f0c-4f52-9d0a-0c1f4f0a7a11", 70))
@@ -101,23 +101,23 @@ func TestFHIRInteractions(t *testing.T) {
 		expectation
 	}{
 		{"POST", "/Patient", patient("N1", ""), "", confirmed},
-		{"POST", "/Patient", patient("N1", ""), "", refuted(verifier.Duplicate)},
-		{"POST", "/Patient", patient("N2", ""), "wrong-value", refuted(verifier.WrongValue)},
+		{"POST", "/Patient", patient("N1", ""), "", refuted(verdict.Duplicate)},
+		{"POST", "/Patient", patient("N2", ""), "wrong-value", refuted(verdict.WrongValue)},
 		{"POST", "/Observation", observation("Patient/p0", 60), "", confirmed},
 		{"POST", "/Observation", observation("Patient/p0", 60), "", confirmed},
-		{"POST", "/Observation", observation("Patient/p0", 61), "twice", refuted(verifier.Duplicate)},
+		{"POST", "/Observation", observation("Patient/p0", 61), "twice", refuted(verdict.Duplicate)},
 		{"PUT", "/Patient/p1", patient("M1", `, "id": "p1"`), "", confirmed},
-		{"PUT", "/Patient/p2", patient("M2", `, "id": "p2"`), "other-table", refuted(verifier.OtherTable)},
+		{"PUT", "/Patient/p2", patient("M2", `, "id": "p2"`), "other-table", refuted(verdict.OtherTable)},
 		{"PUT", "/Patient?identifier=urn:mrn|M3", patient("M3", ""), "", confirmed},
-		{"PUT", "/Patient?name=nobody", patient("N3", ""), "", uncertain(verifier.Unchecked)},
+		{"PUT", "/Patient?name=nobody", patient("N3", ""), "", uncertain(verdict.Unchecked)},
 		{"PATCH", "/Patient/p4", `[{"op": "add", "path": "/gender", "value": "female"}, {"op": "remove", "path": "/name/0/given/0"},
 			{"op": "add", "path": "/name/0", "value": {"family": "C"}}, {"op": "add", "path": "/name/-", "value": {"family": "D"}}, {"op": "remove", "path": "/birthDate"}]`, "", confirmed},
-		{"PATCH", "/Patient/p5", `[{"op": "add", "path": "/gender", "value": "female"}]`, "wrong-value", refuted(verifier.WrongValue)},
+		{"PATCH", "/Patient/p5", `[{"op": "add", "path": "/gender", "value": "female"}]`, "wrong-value", refuted(verdict.WrongValue)},
 		{"DELETE", "/Patient/p6", "", "", confirmed},
 		{"POST", "", bundle, "", confirmed},
 		{"POST", "/Patient", patient("N4", ""), "refused", refused},
-		{"POST", "/Patient", patient("N5", ""), "saved-but-refused", refuted(verifier.OtherRow)},
-		{"DELETE", "/Patient/p7", "", "unsaved", uncertain(verifier.NotWritten)},
+		{"POST", "/Patient", patient("N5", ""), "saved-but-refused", refuted(verdict.OtherRow)},
+		{"DELETE", "/Patient/p7", "", "unsaved", uncertain(verdict.NotWritten)},
 	} {
 		send(t, c.method, w.URL()+c.path, fhirType, c.body, "Harm", c.harm)
 		expected = append(expected, c.expectation)

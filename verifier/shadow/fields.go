@@ -23,7 +23,10 @@ import (
 // goes upstream whole.
 const maxBody = 16 << 20
 
-var errLarge = errors.New("its body is larger than 16 MB")
+var (
+	errLarge   = errors.New("its body is larger than 16 MB")
+	errDamaged = errors.New("its compressed body is damaged")
+)
 
 // capture keeps a copy of a body as it goes by.
 type capture struct {
@@ -70,12 +73,13 @@ func (c *capture) decoded(encoding string) (data []byte, err error) {
 	default:
 		return nil, errors.New("its body is compressed with neither gzip nor deflate")
 	}
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(r, maxBody+1))
-	}
 	if err != nil {
-		return nil, errors.New("its compressed body is damaged")
-	} else if len(data) > maxBody {
+		return nil, errDamaged
+	}
+	if data, err = io.ReadAll(io.LimitReader(r, maxBody+1)); err != nil {
+		return nil, errDamaged
+	}
+	if len(data) > maxBody {
 		return nil, errLarge
 	}
 	return data, nil
@@ -93,7 +97,8 @@ type fields struct {
 func newFields(request *http.Request, body *capture) *fields {
 	f := &fields{request: request}
 	f.body = sync.OnceValues(func() ([]byte, error) { return body.decoded(request.Header.Get("Content-Encoding")) })
-	f.json, f.form = sync.OnceValues(f.parseJSON), sync.OnceValues(f.parseForm)
+	f.json = sync.OnceValues(f.parseJSON)
+	f.form = sync.OnceValues(f.parseForm)
 	return f
 }
 
@@ -153,6 +158,18 @@ func (f *fields) get(field string) (value source.Value, found bool, err error) {
 		return value, false, err
 	}
 	return source.Value{Kind: source.Text, Text: texts[0]}, true, nil
+}
+
+// require is get for a field that must be there, unless it has a fallback.
+func (f *fields) require(field string, fallback *source.Value) (source.Value, error) {
+	value, found, err := f.get(field)
+	switch {
+	case found || err != nil:
+		return value, err
+	case fallback == nil:
+		return value, fmt.Errorf("the request has no %s", field)
+	}
+	return *fallback, nil
 }
 
 // length counts the elements of a JSON array.

@@ -13,19 +13,18 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/runner/report"
-	"github.com/reprise/reprise/runner/store"
 	rt "github.com/reprise/reprise/test/readertest"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
 	"github.com/reprise/reprise/verifier/shadow"
 	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const (
 	formType = "application/x-www-form-urlencoded"
 	jsonType = "application/json"
-	// patience is a hold that a busy machine does not use up.
-	patience = "hold_ms: 60000\n"
+	// longHold is a hold that a busy machine does not use up.
+	longHold = "hold_ms: 60000\n"
 )
 
 // watcher is a running proxy.
@@ -56,17 +55,17 @@ func open(t testing.TB, db string) source.Reader {
 
 func watch(t testing.TB, reader source.Reader, upstream, config, contract string) *watcher {
 	t.Helper()
+	options := shadow.Options{Dir: t.TempDir(), Verdict: func(shadow.Record) {}}
+	return watchWith(t, options, reader, upstream, config, contract)
+}
+
+func watchWith(t testing.TB, o shadow.Options, reader source.Reader, upstream, config, contract string) *watcher {
+	t.Helper()
 	loaded, err := shadow.Load(configure(t, preamble(upstream)+config, contract))
 	rt.Must(t, err)
-	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
-	rt.Must(t, err)
-	proxy, err := shadow.Open(t.Context(), loaded, reader, shadow.Options{
-		Dir:     t.TempDir(),
-		Ledger:  ledger,
-		HTML:    report.WriteShadow,
-		Verdict: func(shadow.Record) {},
-		Notice:  func(text string) { t.Log(text) },
-	})
+	o.HTML = report.WriteShadow
+	o.Notice = func(text string) { t.Log(text) }
+	proxy, err := shadow.Open(t.Context(), loaded, reader, o)
 	rt.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	served := make(chan error)
@@ -74,7 +73,6 @@ func watch(t testing.TB, reader source.Reader, upstream, config, contract string
 	w := &watcher{proxy, t, sync.OnceValue(func() *shadow.Report {
 		cancel()
 		rt.Must(t, <-served)
-		rt.Must(t, ledger.Close())
 		return proxy.Report()
 	})}
 	t.Cleanup(func() { w.stop() })
@@ -123,13 +121,13 @@ func (w *watcher) rechecked() *shadow.Report {
 // expectation is a write's outcome, and a cause that it must have.
 type expectation struct {
 	outcome shadow.Outcome
-	cause   verifier.Cause
+	cause   verdict.Cause
 }
 
 var confirmed, refused = expectation{outcome: shadow.Confirmed}, expectation{outcome: shadow.Refused}
 
-func refuted(cause verifier.Cause) expectation   { return expectation{shadow.Refuted, cause} }
-func uncertain(cause verifier.Cause) expectation { return expectation{shadow.Uncertain, cause} }
+func refuted(cause verdict.Cause) expectation   { return expectation{shadow.Refuted, cause} }
+func uncertain(cause verdict.Cause) expectation { return expectation{shadow.Uncertain, cause} }
 
 func want(t testing.TB, writes []shadow.Record, expected ...expectation) {
 	t.Helper()
@@ -138,9 +136,8 @@ func want(t testing.TB, writes []shadow.Record, expected ...expectation) {
 	}
 	for i, e := range expected {
 		w := writes[i]
-		if w.Outcome != e.outcome ||
-			e.cause != "" &&
-				!slices.ContainsFunc(w.Reasons, func(r verifier.Reason) bool { return r.Cause == e.cause }) {
+		hasCause := func(r verdict.Reason) bool { return r.Cause == e.cause }
+		if w.Outcome != e.outcome || e.cause != "" && !slices.ContainsFunc(w.Reasons, hasCause) {
 			t.Errorf("write %d, %s: got %s %v, want %v", w.Number, w.Request, w.Outcome, w.Reasons, e)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -36,7 +36,7 @@ func expected(t *testing.T, head string, body []byte) (*fhirWrite, error) {
 		Lists:  map[string]List{"l": {From: "json.lines", Fields: map[string]string{"n": "n"}}},
 	}
 	_, _ = route.params(f) // Any answer will do but a panic.
-	b := &fhirWrite{baseline: onePatient{}, params: source.Row{}, placeholders: map[string]string{}}
+	b := newFHIRWrite(onePatient{})
 	return b, b.request(t.Context(), f, "/")
 }
 
@@ -73,7 +73,7 @@ func FuzzARequestsValuesStayOutOfItsContract(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, name := range (&verifier.Contract{Effects: b.effects}).Params() {
+		for _, name := range (&contract.Contract{Effects: b.effects}).Params() {
 			if _, given := b.params[name]; !given {
 				t.Fatalf("the parameter %s has no value", name)
 			}
@@ -124,10 +124,10 @@ func FuzzAJournalKeepsItsWholeLines(f *testing.F) {
 		}
 		defer file.Close()
 		j := &journal{file: file}
-		if j.replay() == nil {
+		if j.read() == nil {
 			text = text[:bytes.LastIndexByte(text, '\n')+1]
-			j.nextRecheck()
-			j.report()
+			(&verdicts{journal: j}).nextRecheck()
+			newReport("", j.all())
 		}
 		if kept, err := io.ReadAll(io.NewSectionReader(file, 0, 1<<30)); err != nil || !bytes.Equal(kept, text) {
 			t.Fatalf("it kept %q: %v", kept, err)

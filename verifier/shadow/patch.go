@@ -18,54 +18,64 @@ var errPatch = errors.New("its patch is other than JSON Patch's add, remove, rep
 
 // patched applies a JSON Patch to a resource. Both are rows of paths.
 func patched(resource, patch source.Row) (source.Row, error) {
-	row := maps.Clone(resource)
 	operations := elements(within("patch", patch), "patch")
 	if len(operations) == 0 {
 		return nil, errPatch
-	} else if len(operations) > maxOperations {
+	}
+	if len(operations) > maxOperations {
 		return nil, fmt.Errorf("its patch has more than %d operations", maxOperations)
 	}
+	row := maps.Clone(resource)
 	for _, operation := range operations {
-		op, pointer := operation["op"].Text, operation["path"].Text
-		if op == "test" {
-			continue
-		}
-		// FHIR's element names need no escapes.
-		if !slices.Contains([]string{"add", "remove", "replace"}, op) || !strings.HasPrefix(pointer, "/") ||
-			strings.ContainsAny(pointer, `~.\`) {
-			return nil, errPatch
-		}
-		value := under(operation, "value")
-		if scalar, ok := operation["value"]; ok {
-			value[""] = scalar
-		}
-		path := strings.ReplaceAll(pointer[1:], "/", ".")
-		last := strings.LastIndex(path, ".")
-		parent := path[:max(last, 0)]
-		step := path[last+1:]
-		index, err := strconv.Atoi(step)
-		if op == "replace" || err != nil && step != "-" {
-			set(row, path, value)
-			continue
-		}
-		list := elements(row, parent)
-		if step == "-" {
-			index = len(list)
-		}
-		switch {
-		case op == "add" && index >= 0 && index <= len(list):
-			list = slices.Insert(list, index, value)
-		case op == "remove" && index >= 0 && index < len(list):
-			list = slices.Delete(list, index, index+1)
-		default:
-			return nil, errors.New("its patch names an element that was not there")
-		}
-		set(row, parent, nil)
-		for i, element := range list {
-			maps.Copy(row, within(parent+"."+strconv.Itoa(i), element))
+		if err := apply(row, operation); err != nil {
+			return nil, err
 		}
 	}
 	return row, nil
+}
+
+// apply makes one operation's change to a resource.
+func apply(row, operation source.Row) error {
+	op := operation["op"].Text
+	if op == "test" {
+		return nil
+	}
+	pointer, absolute := strings.CutPrefix(operation["path"].Text, "/")
+	escaped := strings.ContainsAny(pointer, `~.\`) // FHIR's element names need no escapes.
+	if !slices.Contains([]string{"add", "remove", "replace"}, op) || !absolute || escaped {
+		return errPatch
+	}
+	value := under(operation, "value")
+	if scalar, ok := operation["value"]; ok {
+		value[""] = scalar
+	}
+	path := strings.ReplaceAll(pointer, "/", ".")
+	lastDot := strings.LastIndex(path, ".")
+	parent := path[:max(lastDot, 0)]
+	step := path[lastDot+1:]
+	index, err := strconv.Atoi(step)
+	inList := err == nil || step == "-"
+	if op == "replace" || !inList {
+		set(row, path, value)
+		return nil
+	}
+	list := elements(row, parent)
+	if step == "-" {
+		index = len(list)
+	}
+	switch {
+	case op == "add" && index >= 0 && index <= len(list):
+		list = slices.Insert(list, index, value)
+	case op == "remove" && index >= 0 && index < len(list):
+		list = slices.Delete(list, index, index+1)
+	default:
+		return errors.New("its patch names an element that was not there")
+	}
+	set(row, parent, nil)
+	for i, element := range list {
+		maps.Copy(row, within(parent+"."+strconv.Itoa(i), element))
+	}
+	return nil
 }
 
 // set replaces all that is at or below a path.

@@ -1,8 +1,6 @@
 package shadow
 
 import (
-	"context"
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -14,7 +12,6 @@ import (
 )
 
 const (
-	dialTimeout = 30 * time.Second
 	// linger is how long a client may go on sending after upstream has closed. Closing with bytes
 	// unread resets the connection, which can take the reply with it.
 	linger = time.Second
@@ -22,10 +19,10 @@ const (
 	mostPipelined = 256
 )
 
-// relay joins one client connection to one upstream connection. With no pool there is no retry, and
+// A relay joins one client connection to one upstream connection. With no pool there is no retry, and
 // each side sees the other close.
 type relay struct {
-	*Proxy
+	proxy    *Proxy
 	up, down *tap
 	awaited  chan *exchange
 	hungUp   chan struct{} // closed when no more replies can come
@@ -38,30 +35,20 @@ type exchange struct {
 	status  chan int
 }
 
-func (p *Proxy) dial(ctx context.Context) (net.Conn, error) {
-	dialer, u := &net.Dialer{Timeout: dialTimeout}, p.config.upstream
-	if u.Scheme == "https" {
-		return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp", hostPort(u))
+func newRelay(proxy *Proxy, client, upstream net.Conn) *relay {
+	return &relay{
+		proxy:   proxy,
+		up:      newTap(client, upstream),
+		down:    newTap(upstream, client),
+		awaited: make(chan *exchange, mostPipelined),
+		hungUp:  make(chan struct{}),
 	}
-	return dialer.DialContext(ctx, "tcp", hostPort(u))
 }
 
-func (p *Proxy) relay(ctx context.Context, client net.Conn) {
-	defer client.Close()
-	upstream, err := p.dial(ctx)
-	if err != nil {
-		p.notice("A connection was closed unanswered, because upstream cannot be reached: " + err.Error())
-		return
-	}
-	defer upstream.Close()
-	defer context.AfterFunc(ctx, func() { _ = errors.Join(client.Close(), upstream.Close()) })()
-	r := &relay{
-		p,
-		newTap(client, upstream),
-		newTap(upstream, client),
-		make(chan *exchange, mostPipelined),
-		make(chan struct{}),
-	}
+// run passes requests and replies on until both sides have finished.
+func (r *relay) run() {
+	client := r.up.from
+	upstream := r.up.to
 	go func() {
 		for r.reply() {
 		}
@@ -75,35 +62,37 @@ func (p *Proxy) relay(ctx context.Context, client net.Conn) {
 	_, _ = io.Copy(io.Discard, client)
 	<-r.hungUp
 	for len(r.awaited) > 0 {
-		(<-r.awaited).write.end(0)
+		unanswered := <-r.awaited
+		unanswered.write.end(noStatus)
 	}
 }
 
 // request passes on one request, and reports whether another may follow.
 func (r *relay) request() bool {
-	if _, err := r.up.Peek(1); err != nil {
+	next, err := r.up.Peek(1)
+	if err != nil {
 		return false
 	}
-	if next, _ := r.up.Peek(1); next[0] == '\r' || next[0] == '\n' { // Servers allow a blank line between requests.
+	if next[0] == '\r' || next[0] == '\n' { // Servers allow a blank line between requests.
 		_, _ = r.up.Discard(1)
 		return r.up.flush() == nil
 	}
 	request, err := http.ReadRequest(r.up.Reader)
 	if err != nil || request.ProtoMajor != 1 {
-		r.unwatched("It is not HTTP/1, so it was passed on with all that followed it on its connection, unchecked.")
+		r.passUnread("It is not HTTP/1, so it was passed on with all that followed it on its connection, unchecked.")
 		return false
 	}
-	if !r.config.addressed(request) {
-		r.notice("A connection was closed unanswered, because its request was for a host other than upstream.")
+	if !r.proxy.config.addressed(request) {
+		r.proxy.options.Notice("A connection was closed unanswered, because its request was for a host other than upstream.")
 		return false
 	}
-	if r.config.RewriteHost {
+	if r.proxy.config.RewriteHost {
 		r.rewriteHost()
 	}
 	e := &exchange{request: request, status: make(chan int, 1)}
 	body := io.Discard
-	if r.config.isWrite(request) {
-		e.write = r.admit(request)
+	if r.proxy.config.isWrite(request) {
+		e.write = r.proxy.admit(request)
 		if e.write == nil {
 			return false
 		}
@@ -112,7 +101,7 @@ func (r *relay) request() bool {
 	select {
 	case r.awaited <- e:
 	case <-r.hungUp:
-		e.write.end(0)
+		e.write.end(noStatus)
 		return false
 	}
 	if err := r.up.drain(body, request.Body); err != nil {
@@ -136,13 +125,14 @@ func (r *relay) upgraded(e *exchange) bool {
 		if status != http.StatusSwitchingProtocols {
 			return false
 		}
-		r.unwatched("The connection changed to another protocol, in which writes are not seen.")
+		r.passUnread("The connection changed to another protocol, in which writes are not seen.")
 	}
 	return true
 }
 
-func (r *relay) unwatched(why string) {
-	r.journal.unwatched(why)
+// passUnread notes that the rest of the connection is not watched, and passes it on.
+func (r *relay) passUnread(why string) {
+	r.proxy.noteUnread(why)
 	r.up.tunnel()
 }
 
@@ -150,10 +140,8 @@ var hostLine = regexp.MustCompile(`(?im)^(host:[ \t]*)[^\r\n]*`)
 
 func (r *relay) rewriteHost() {
 	n := r.up.parsed()
-	r.up.pending = slices.Concat(
-		hostLine.ReplaceAll(r.up.pending[:n], []byte("${1}"+r.config.upstream.Host)),
-		r.up.pending[n:],
-	)
+	head := hostLine.ReplaceAll(r.up.pending[:n], []byte("${1}"+r.proxy.config.upstream.Host))
+	r.up.pending = slices.Concat(head, r.up.pending[n:])
 }
 
 // reply passes on one reply, and reports whether another may follow. A write ends before the client has
@@ -167,20 +155,7 @@ func (r *relay) reply() bool {
 		return false
 	}
 	e := <-r.awaited
-	response, err := http.ReadResponse(r.down.Reader, e.request) //nolint:bodyclose // Closing would only read it again.
-	for err == nil && response.StatusCode < http.StatusOK && response.StatusCode != http.StatusSwitchingProtocols {
-		if err = r.down.flush(); err == nil {
-			response, err = http.ReadResponse(r.down.Reader, e.request) //nolint:bodyclose // Likewise.
-		}
-	}
-	status := 0
-	if err == nil {
-		status = response.StatusCode
-		if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-			e.write.end(status)
-		}
-		err = r.down.drain(io.Discard, response.Body)
-	}
+	status, err := r.readReply(e)
 	e.write.end(status)
 	e.status <- status
 	if err != nil || status == http.StatusSwitchingProtocols {
@@ -188,4 +163,28 @@ func (r *relay) reply() bool {
 		return false
 	}
 	return r.down.flush() == nil
+}
+
+// readReply passes on any interim replies, and all but the last piece of the final one.
+func (r *relay) readReply(e *exchange) (status int, err error) {
+	for {
+		response, err := http.ReadResponse(r.down.Reader, e.request)
+		if err != nil {
+			return noStatus, err
+		}
+		status := response.StatusCode
+		if status < http.StatusOK && status != http.StatusSwitchingProtocols {
+			if err := r.down.flush(); err != nil {
+				return noStatus, err
+			}
+			continue
+		}
+		if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+			e.write.end(status) // The body may never end.
+		}
+		if err := r.down.drain(io.Discard, response.Body); err != nil {
+			return status, err // Closing the body now would read on.
+		}
+		return status, response.Body.Close()
+	}
 }

@@ -14,9 +14,9 @@ import (
 
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/shadow"
 	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // wire is an upstream that is only a socket, so that a test sees every byte.
@@ -139,7 +139,7 @@ func (w *wire) wantAllUnchecked(because string) {
 	w.t.Helper()
 	writes := w.stop().Writes
 	rt.Equal(w.t, len(writes), 10)
-	want(w.t, writes[:1], uncertain(verifier.Unchecked))
+	want(w.t, writes[:1], uncertain(verdict.Unchecked))
 	if !strings.Contains(writes[0].Summary(), because) {
 		w.t.Errorf("got %q, want %q", writes[0].Summary(), because)
 	}
@@ -154,7 +154,7 @@ func emptyDatabase(t *testing.T) source.Reader {
 
 func TestBytesPassUntouched(t *testing.T) {
 	t.Parallel()
-	w := newWire(t, emptyDatabase(t), patience)
+	w := newWire(t, emptyDatabase(t), longHold)
 	w.converseInEveryWay()
 	w.wantAllUnchecked("no route gives it a contract")
 }
@@ -162,7 +162,7 @@ func TestBytesPassUntouched(t *testing.T) {
 func TestBytesPassWithTheDatabaseDown(t *testing.T) {
 	t.Parallel()
 	server := dbrig.NewPostgres(t)
-	w := newWire(t, open(t, server.URL("postgres")), patience)
+	w := newWire(t, open(t, server.URL("postgres")), longHold)
 	server.Stop()
 	w.converseInEveryWay()
 	w.wantAllUnchecked("cannot reach PostgreSQL")
@@ -198,7 +198,7 @@ func TestBytesPassWithTheDatabaseStuck(t *testing.T) {
 
 func TestNoReplyIsInvented(t *testing.T) {
 	t.Parallel()
-	w := newWire(t, emptyDatabase(t), patience)
+	w := newWire(t, emptyDatabase(t), longHold)
 	client, server := w.connect()
 	pass(t, client, server, post("Idempotency-Key: 1\r\n", "a"))
 	pass(t, server, client, ok[:len(ok)-1])
@@ -222,7 +222,7 @@ func TestNoReplyIsInvented(t *testing.T) {
 
 func TestRewriteHost(t *testing.T) {
 	t.Parallel()
-	w := newWire(t, emptyDatabase(t), patience+"rewrite_host: true\n")
+	w := newWire(t, emptyDatabase(t), longHold+"rewrite_host: true\n")
 	const request = "POST / HTTP/1.1\r\nX-Host: a\r\nhost: %s\r\nContent-Length: 8\r\n\r\n\nhost: b"
 	client, server := w.connect()
 	fmt.Fprintf(client, request, "localhost:8787")

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const reportVersion = 1
@@ -37,7 +37,43 @@ type Record struct {
 	HeldMS  float64 `json:"held_ms"`
 	Outcome Outcome `json:"outcome"`
 	// Result is the latest check: the recheck, once that is done.
-	*verifier.Result
+	*verdict.Result
+}
+
+func (r Record) isPending() bool { return r.Outcome == Pending }
+
+// owesRecheck reports whether its confirmation is still provisional.
+func (r Record) owesRecheck() bool { return r.Result != nil && r.Provisional }
+
+// with gives the record after a check or a recheck.
+func (r Record) with(result *verdict.Result) Record {
+	switch {
+	case r.isPending():
+		r.Outcome = outcomeOf(result)
+	case result.Verdict != verdict.Confirmed:
+		r.Outcome = Reversed
+	}
+	r.Result = new(*result)
+	r.Rows = nil
+	r.Recheck = nil // They would only take up memory.
+	return r
+}
+
+func outcomeOf(result *verdict.Result) Outcome {
+	switch {
+	case result.SafeToRetry:
+		return Refused
+	case result.Verdict == verdict.Confirmed:
+		return Confirmed
+	case result.Verdict == verdict.Refuted:
+		return Refuted
+	}
+	return Uncertain
+}
+
+// unchecked is the result for a write that could not be judged.
+func unchecked(why string) *verdict.Result {
+	return &verdict.Result{Verdict: verdict.Uncertain, Reasons: []verdict.Reason{{Cause: verdict.Unchecked, Text: why}}}
 }
 
 // Report is all that has been seen.
@@ -69,7 +105,7 @@ func newReport(upstream string, writes []Record) *Report {
 		held = append(held, w.HeldMS)
 		if w.Outcome == Reversed {
 			r.Reversals = append(r.Reversals, w)
-		} else if w.Result != nil && w.Provisional {
+		} else if w.owesRecheck() {
 			r.Owed++
 		}
 	}
@@ -86,8 +122,6 @@ func (r *Report) Flagged() int { return r.Counts[Refuted] + r.Counts[Uncertain] 
 
 // Findings lists the writes that their first check flagged.
 func (r *Report) Findings() []Record {
-	return slices.DeleteFunc(
-		slices.Clone(r.Writes),
-		func(w Record) bool { return w.Outcome != Refuted && w.Outcome != Uncertain },
-	)
+	passed := func(w Record) bool { return w.Outcome != Refuted && w.Outcome != Uncertain }
+	return slices.DeleteFunc(slices.Clone(r.Writes), passed)
 }

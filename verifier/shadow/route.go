@@ -13,7 +13,7 @@ import (
 
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/internal/words"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -26,20 +26,37 @@ type Route struct {
 	Contract string            `yaml:"contract"`
 	// Params gives the field that holds each parameter, and Defaults its value when that field is missing.
 	Params   map[string]string `yaml:"params"`
-	Defaults verifier.Match    `yaml:"defaults"`
+	Defaults contract.Match    `yaml:"defaults"`
 	Lists    map[string]List   `yaml:"lists"`
 	// Ignore passes the requests on as reads.
 	Ignore bool `yaml:"ignore"`
 
 	method   string
 	segments []string
-	contract *verifier.Contract
+	contract *contract.Contract
 }
 
 // List fills a list parameter from a JSON array. Fields gives each of an item's values by its path in an element.
 type List struct {
 	From   string            `yaml:"from"`
 	Fields map[string]string `yaml:"fields"`
+}
+
+func (l List) items(f *fields) ([]source.Row, error) {
+	count, err := f.length(l.From)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]source.Row, count)
+	for i := range items {
+		items[i] = source.Row{}
+		for column, path := range l.Fields {
+			if items[i][column], err = f.require(l.From+"."+strconv.Itoa(i)+"."+path, nil); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return items, nil
 }
 
 var (
@@ -69,7 +86,7 @@ func (r *Route) load(config string, doc *strictyaml.Document, at string) (err er
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(config), path)
 	}
-	if r.contract, err = verifier.Load(path); err != nil {
+	if r.contract, err = contract.Load(path); err != nil {
 		return doc.Errorf(at+".contract", "%v", err)
 	}
 	if r.contract.Frame.Database == nil {
@@ -128,7 +145,8 @@ func (r *Route) mappingProblem() (key, problem string) {
 		name, inPath := strings.CutPrefix(field, "path.")
 		if !fieldSpelling.MatchString(field) {
 			return "params", fmt.Sprintf("%q is no field; write path.NAME, query.NAME, form.NAME or json.PATH", field)
-		} else if inPath && !slices.Contains(r.segments, "{"+name+"}") {
+		}
+		if inPath && !slices.Contains(r.segments, "{"+name+"}") {
 			return "request", fmt.Sprintf("the path has no {%s}", name)
 		}
 	}
@@ -169,37 +187,21 @@ func (r *Route) applies(f *fields) (bool, error) {
 	return true, nil
 }
 
-func (r *Route) params(f *fields) (verifier.Params, error) {
-	params := verifier.Params{Values: source.Row{}, Lists: map[string][]source.Row{}}
-	need := func(field string, fallback *source.Value) (source.Value, error) {
-		value, found, err := f.get(field)
-		if found || err != nil {
-			return value, err
-		} else if fallback == nil {
-			return value, fmt.Errorf("the request has no %s", field)
-		}
-		return *fallback, nil
-	}
-	var err error
+func (r *Route) params(f *fields) (contract.Params, error) {
+	params := contract.Params{Values: source.Row{}, Lists: map[string][]source.Row{}}
 	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
-		if params.Values[name], err = need(r.Params[name], r.Defaults[name].Const); err != nil {
-			return params, err
-		}
-	}
-	for name, list := range r.Lists {
-		count, err := f.length(list.From)
-		params.Lists[name] = make([]source.Row, count)
-		for i := range count {
-			params.Lists[name][i] = source.Row{}
-			for column, path := range list.Fields {
-				if err == nil {
-					params.Lists[name][i][column], err = need(list.From+"."+strconv.Itoa(i)+"."+path, nil)
-				}
-			}
-		}
+		value, err := f.require(r.Params[name], r.Defaults[name].Const)
 		if err != nil {
 			return params, err
 		}
+		params.Values[name] = value
+	}
+	for name, list := range r.Lists {
+		items, err := list.items(f)
+		if err != nil {
+			return params, err
+		}
+		params.Lists[name] = items
 	}
 	return params, nil
 }

@@ -13,7 +13,7 @@ import (
 
 // BenchmarkAdded times the same requests straight and through the proxy, on 300 tables that each have a sequence.
 func BenchmarkAdded(b *testing.B) {
-	p := newPuppet(b, dbrig.Postgres(b))
+	p := newScriptedApp(b, dbrig.Postgres(b))
 	for i := range 297 {
 		p.db.Run(
 			b,

@@ -1,18 +1,22 @@
 package shadow_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/shadow"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const (
@@ -37,20 +41,20 @@ quiet_ms: 50
 	stray = "INSERT INTO charge DEFAULT VALUES;"
 )
 
-// puppet is an application that does what each request's headers tell it to.
-type puppet struct {
+// scriptedApp is an application that does what each request's headers tell it to.
+type scriptedApp struct {
 	*httptest.Server
 	db *dbrig.DB
-	// together holds a request with the header Together until its fellows have come.
+	// together holds a request with the header Together until the others have come.
 	together sync.WaitGroup
 }
 
-func newPuppet(t testing.TB, db *dbrig.DB) *puppet {
+func newScriptedApp(t testing.TB, db *dbrig.DB) *scriptedApp {
 	db.Run(
 		t,
 		`CREATE TABLE note (id serial PRIMARY KEY, owner int, body text); CREATE TABLE charge (id serial PRIMARY KEY); CREATE TABLE log (line text)`,
 	)
-	p := &puppet{db: db}
+	p := &scriptedApp{db: db}
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		if r.Header.Get("Together") != "" {
@@ -86,14 +90,14 @@ func note(t testing.TB, base string, owner int, text, statements string, headers
 		append(headers, "Run", statements)...)
 }
 
-func watchPuppet(t *testing.T, config, contract string) (*puppet, *watcher) {
+func watchScriptedApp(t *testing.T, config, contract string) (*scriptedApp, *watcher) {
 	t.Parallel()
-	p := newPuppet(t, dbrig.Postgres(t))
-	return p, watch(t, open(t, p.db.URL), p.URL, patience+config, contract)
+	p := newScriptedApp(t, dbrig.Postgres(t))
+	return p, watch(t, open(t, p.db.URL), p.URL, longHold+config, contract)
 }
 
 func TestWritesInARow(t *testing.T) {
-	_, w := watchPuppet(t, "recheck_s: 0.5\n"+noteRoutes, noteContract)
+	_, w := watchScriptedApp(t, "recheck_s: 0.5\n"+noteRoutes, noteContract)
 	url := w.URL()
 	note(t, url, 1, "a", insert(1, "a"))
 	note(t, url, 1, "a", insert(1, "a"), "Status", "504")
@@ -135,25 +139,25 @@ func TestWritesInARow(t *testing.T) {
 		w.rechecked().Writes,
 		confirmed,
 		confirmed,
-		refuted(verifier.WrongValue),
-		refuted(verifier.Duplicate),
-		refuted(verifier.OtherTable),
+		refuted(verdict.WrongValue),
+		refuted(verdict.Duplicate),
+		refuted(verdict.OtherTable),
 		refused,
-		refuted(verifier.OtherRow),
+		refuted(verdict.OtherRow),
 		confirmed,
 		confirmed,
 		confirmed,
-		uncertain(verifier.Unchecked),
-		uncertain(verifier.OtherTable),
+		uncertain(verdict.Unchecked),
+		uncertain(verdict.OtherTable),
 		refused,
-		uncertain(verifier.Unchecked),
-		uncertain(verifier.NotWritten),
+		uncertain(verdict.Unchecked),
+		uncertain(verdict.NotWritten),
 		confirmed,
 	)
 }
 
 func TestMoreWritesThanSnapshots(t *testing.T) {
-	p, w := watchPuppet(t, noteRoutes, noteContract)
+	p, w := watchScriptedApp(t, noteRoutes, noteContract)
 	for i := range 60 {
 		note(t, w.URL(), i, "a", insert(i, "a"))
 	}
@@ -162,7 +166,7 @@ func TestMoreWritesThanSnapshots(t *testing.T) {
 }
 
 func TestASaveThatLandsAfterItsReply(t *testing.T) {
-	p, w := watchPuppet(t, noteRoutes, strings.Replace(noteContract, "0.3", "100", 1))
+	p, w := watchScriptedApp(t, noteRoutes, strings.Replace(noteContract, "0.3", "100", 1))
 	note(t, w.URL(), 1, "queued", "")
 	note(t, w.URL(), 2, "b", insert(2, "b"))
 	note(t, w.URL(), 3, "c", insert(3, "c"))
@@ -172,14 +176,18 @@ func TestASaveThatLandsAfterItsReply(t *testing.T) {
 }
 
 func TestOverlappingWrites(t *testing.T) {
-	p, w := watchPuppet(t, noteRoutes, noteContract)
+	p, w := watchScriptedApp(t, noteRoutes, noteContract)
 	// Each is for the owner 1 with the text a, 2 with b, and so on, unless same is set.
 	together := func(same bool, statements ...string) []shadow.Record {
 		var group sync.WaitGroup
 		before := len(w.Report().Writes)
 		p.together.Add(len(statements))
 		for i, s := range statements {
-			n := map[bool]int{false: i}[same]
+			n := i
+			if same {
+				n = 0
+			}
+
 			group.Go(func() { note(t, w.URL(), n+1, string(rune('a'+n)), s, "Together", "yes") })
 			await(t, "the write to be admitted", func() bool { return len(w.Report().Writes) > before+i })
 		}
@@ -191,20 +199,20 @@ func TestOverlappingWrites(t *testing.T) {
 	c := insert(3, "c")
 	want(t, together(false, a, b, c), confirmed, confirmed, confirmed)
 	want(t, together(true, a, a, a), confirmed, confirmed, confirmed)
-	want(t, together(true, a, ""), confirmed, uncertain(verifier.NotWritten))
+	want(t, together(true, a, ""), confirmed, uncertain(verdict.NotWritten))
 	want(
 		t,
 		together(false, insert(1, "x"), b, c+c),
-		refuted(verifier.WrongValue),
+		refuted(verdict.WrongValue),
 		confirmed,
-		refuted(verifier.Duplicate),
+		refuted(verdict.Duplicate),
 	)
-	want(t, together(false, a, "", insert(9, "c")), confirmed, refuted(""), refuted(verifier.WrongValue))
-	want(t, together(false, a+stray, b), uncertain(verifier.SharedBlame), uncertain(verifier.SharedBlame))
+	want(t, together(false, a, "", insert(9, "c")), confirmed, refuted(""), refuted(verdict.WrongValue))
+	want(t, together(false, a+stray, b), uncertain(verdict.SharedBlame), uncertain(verdict.SharedBlame))
 }
 
 func TestLists(t *testing.T) {
-	_, w := watchPuppet(t, `routes:
+	_, w := watchScriptedApp(t, `routes:
   - request: PUT /notes
     contract: contract.yaml
     params: {owner: json.owner}
@@ -219,7 +227,7 @@ timeout_s: 0.1
 	send(t, "PUT", w.URL()+"/notes", jsonType, body, "Run", insert(1, "b")+insert(1, "a"))
 	send(t, "PUT", w.URL()+"/notes", jsonType, body, "Run", insert(1, "a"))
 	send(t, "PUT", w.URL()+"/notes", jsonType, `{"owner": 1}`)
-	want(t, w.settled(), confirmed, refuted(verifier.Missing), uncertain(verifier.Unchecked))
+	want(t, w.settled(), confirmed, refuted(verdict.Missing), uncertain(verdict.Unchecked))
 }
 
 func TestAContractForAnotherDatabaseIsRefused(t *testing.T) {
@@ -227,4 +235,40 @@ func TestAContractForAnotherDatabaseIsRefused(t *testing.T) {
 	rt.Must(t, err)
 	_, err = shadow.Open(t.Context(), config, emptyDatabase(t), shadow.Options{})
 	rt.WantError(t, err, "contract.yaml: the table note has no column")
+}
+
+// A crash can come after the ledger has a verdict and before the journal has its line.
+func TestAJournalCatchesUpWithItsLedger(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		recheck   string
+		linesKept int
+		want      expectation
+	}{
+		"a verdict":  {"recheck_s: 0\n", 1, confirmed},
+		"a reversal": {"recheck_s: 0.001\n", 2, expectation{shadow.Reversed, verdict.OtherTable}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			app := newScriptedApp(t, dbrig.Postgres(t))
+			dir := t.TempDir()
+			reader := open(t, app.db.URL)
+			strayOnce := sync.OnceFunc(func() { app.db.Run(t, stray) }) // between the verdict and its recheck
+			options := shadow.Options{Dir: dir, Verdict: func(shadow.Record) { strayOnce() }}
+			start := func() *watcher {
+				return watchWith(t, options, reader, app.URL, longHold+c.recheck+noteRoutes, noteContract)
+			}
+			first := start()
+			note(t, first.URL(), 1, "a", insert(1, "a"))
+			want(t, first.rechecked().Writes, c.want)
+			first.stop()
+
+			path := filepath.Join(dir, "writes.jsonl")
+			text, err := os.ReadFile(path)
+			rt.Must(t, err)
+			lines := slices.Collect(bytes.Lines(text))
+			rt.Equal(t, len(lines), c.linesKept+1)
+			rt.Must(t, os.WriteFile(path, bytes.Join(lines[:c.linesKept], nil), 0o600))
+			want(t, start().rechecked().Writes, c.want)
+		})
+	}
 }

@@ -10,6 +10,8 @@ import (
 // maxHead bounds a message's start line and headers. Servers commonly stop at 8 to 64 KB.
 const maxHead = 1 << 20
 
+const readBuffer = 32 << 10
+
 var errLongHead = errors.New("the headers are longer than 1 MB")
 
 // tap is one direction of a connection. A parser reads the bytes, and the very same bytes go on, so
@@ -24,10 +26,11 @@ type tap struct {
 
 func newTap(from, to net.Conn) *tap {
 	t := &tap{from: from, to: to}
-	t.Reader = bufio.NewReaderSize(tapSource{t}, 32<<10)
+	t.Reader = bufio.NewReaderSize(tapSource{t}, readBuffer)
 	return t
 }
 
+// tapSource is what the parser reads from. It keeps each byte until that has been sent on.
 type tapSource struct{ *tap }
 
 func (t tapSource) Read(p []byte) (int, error) {

@@ -7,32 +7,35 @@ import (
 	"time"
 )
 
-// crowd is how many writes share a window before newcomers pause, so that it can end.
-const crowd = 32
+// writesPerWindow is how many writes share a window before newcomers pause, so that it can end.
+const writesPerWindow = 32
 
-// cut is the boundary between two windows: a snapshot taken while no write is in flight.
-type cut struct {
-	ready  chan struct{}
-	moment *moment
-	err    error
+// pauseShare limits that pause to a quarter of hold_ms, which leaves the rest for the next baseline.
+const pauseShare = 4
+
+// A boundary divides two windows. It is a snapshot taken while no write is in flight, or why there is none.
+type boundary struct {
+	ready    chan struct{} // closed when snapshot or err is set
+	snapshot *snapshot
+	err      error
 }
 
-// window is a run of writes that overlap.
+// A window is a run of writes that overlap.
 type window struct {
-	from, to *cut // to is nil while the window is open
-	writes   []*write
-	flying   int
-	landed   chan struct{} // closed when flying falls to zero
-	ended    chan struct{} // closed when to is set
-	rested   time.Time     // when flying fell to zero
-	pausedTo time.Time
+	from, to    *boundary // to is nil while the window is open
+	writes      []*write
+	inFlight    int
+	answered    chan struct{} // closed when inFlight falls to zero
+	answeredAt  time.Time
+	ended       chan struct{} // closed when to is set
+	pausedUntil time.Time
 }
 
-// timeline sorts writes into windows.
+// A timeline sorts writes into windows.
 type timeline struct {
-	moments *moments
-	hold    time.Duration
-	wake    chan struct{}
+	snapshots *snapshotPool
+	hold      time.Duration
+	wake      chan struct{}
 
 	mu      sync.Mutex
 	open    *window
@@ -40,90 +43,96 @@ type timeline struct {
 	stopped bool
 }
 
+func newTimeline(snapshots *snapshotPool, hold time.Duration) *timeline {
+	return &timeline{snapshots: snapshots, hold: hold, wake: make(chan struct{}, 1)}
+}
+
 // join puts a write in a window, and waits for that window's baseline. It reports false once the
 // timeline has stopped.
 func (t *timeline) join(w *write) bool {
 	t.mu.Lock()
-	if open := t.open; open != nil && open.flying > 0 && len(open.writes)%crowd == 0 {
-		if open.pausedTo.IsZero() {
-			open.pausedTo = time.Now().Add(t.hold / 4)
-		}
-		pause := time.Until(open.pausedTo)
-		t.mu.Unlock()
-		select {
-		case <-open.landed:
-		case <-time.After(pause):
-		}
-		t.mu.Lock()
-	}
+	t.pauseIfFull()
 	if t.stopped {
 		t.mu.Unlock()
 		return false
 	}
-	if t.open == nil || t.open.flying == 0 {
+	if t.open == nil || t.open.inFlight == 0 {
 		t.begin(w.started.Add(t.hold))
 	}
-	in := t.open
-	in.writes, in.flying, in.pausedTo, w.window = append(in.writes, w), in.flying+1, time.Time{}, in
+	w.window = t.open
+	t.open.writes = append(t.open.writes, w)
+	t.open.inFlight++
+	t.open.pausedUntil = time.Time{}
 	t.mu.Unlock()
-	<-in.from.ready
+	<-w.window.from.ready
 	return true
+}
+
+// pauseIfFull gives a full window a chance to end. It needs t.mu, and lets go of it while it waits.
+func (t *timeline) pauseIfFull() {
+	open := t.open
+	if open == nil || open.inFlight == 0 || len(open.writes)%writesPerWindow != 0 {
+		return
+	}
+	if open.pausedUntil.IsZero() {
+		open.pausedUntil = time.Now().Add(t.hold / pauseShare)
+	}
+	pause := time.Until(open.pausedUntil)
+	t.mu.Unlock()
+	defer t.mu.Lock()
+	select {
+	case <-open.answered:
+	case <-time.After(pause):
+	}
 }
 
 // begin opens a window. Its baseline also ends the window before.
 func (t *timeline) begin(deadline time.Time) {
-	c := &cut{ready: make(chan struct{})}
+	b := &boundary{ready: make(chan struct{})}
 	previous := t.open
 	if previous != nil {
-		previous.to = c
+		previous.to = b
 		close(previous.ended)
 	}
-	t.open = &window{from: c, landed: make(chan struct{}), ended: make(chan struct{})}
+	t.open = &window{from: b, answered: make(chan struct{}), ended: make(chan struct{})}
 	t.queue = append(t.queue, t.open)
-	t.signal()
+	signal(t.wake)
 
 	// A reader may be slow even to give up, so the deadline does not wait for it.
 	var once sync.Once
-	settle := func(m *moment, err error) (first bool) {
+	resolve := func(s *snapshot, err error) (first bool) {
 		once.Do(func() {
 			first = true
-			c.moment = m
-			c.err = err
-			if m != nil && previous != nil {
-				m.keep()
+			b.snapshot = s
+			b.err = err
+			if s != nil && previous != nil {
+				s.retain()
 			}
-			close(c.ready)
+			close(b.ready)
 		})
 		return first
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	timer := time.AfterFunc(time.Until(deadline), func() {
-		settle(nil, fmt.Errorf("no snapshot was ready within hold_ms (%d)", t.hold.Milliseconds()))
+		resolve(nil, fmt.Errorf("no snapshot was ready within hold_ms (%d)", t.hold.Milliseconds()))
 		cancel()
 	})
 	go func() {
 		defer cancel()
 		defer timer.Stop()
-		if m, err := t.moments.baseline(ctx); !settle(m, err) {
-			_ = m.Close() // It only read.
+		if s, err := t.snapshots.baseline(ctx); !resolve(s, err) {
+			_ = s.Close() // It only read.
 		}
 	}()
-}
-
-func (t *timeline) signal() {
-	select {
-	case t.wake <- struct{}{}:
-	default:
-	}
 }
 
 func (t *timeline) leave(in *window) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	in.flying--
-	if in.flying == 0 {
-		in.rested = time.Now()
-		close(in.landed)
+	in.inFlight--
+	if in.inFlight == 0 {
+		in.answeredAt = time.Now()
+		close(in.answered)
 	}
 }
 
@@ -134,14 +143,14 @@ func (t *timeline) isOpen(w *window) bool {
 }
 
 // seal ends a window that no write has followed, and reports whether it was such a one.
-func (t *timeline) seal(w *window, end *moment) bool {
+func (t *timeline) seal(w *window, end *snapshot) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.open != w {
 		return false
 	}
 	t.open = nil
-	t.moments.offer(end)
+	t.snapshots.setSpare(end)
 	return true
 }
 
@@ -166,5 +175,5 @@ func (t *timeline) stop() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.stopped = true
-	t.signal()
+	signal(t.wake)
 }

@@ -77,16 +77,17 @@ func clinicSubject(t testing.TB, recheck string) subject {
 			func(w http.ResponseWriter, r *http.Request) { sessions[r.Header.Get("Cookie")].ServeHTTP(w, r) },
 		),
 	)
-	w := watch(t, open(t, db.URL), app, patience+recheck+visitRoutes, visitContract)
+	w := watch(t, open(t, db.URL), app, longHold+recheck+visitRoutes, visitContract)
 	return subject{w, gate, harms, func(n, user int, harm string) func() {
 		do := func(action string, form url.Values) {
 			send(t, "POST", w.URL()+"/do/"+action, formType, form.Encode(), "Cookie", fmt.Sprint(user, harm))
 		}
 		id := strconv.Itoa(n*7%40 + 1)
+		kinds := []string{"RTN", "VAC", "LAB"}
 		form := url.Values{
 			"patients": {id},
 			"reason":   {fmt.Sprint("Zoë's check ", n)},
-			"kind":     {[]string{"RTN", "VAC", "LAB"}[n%3]},
+			"kind":     {kinds[n%len(kinds)]},
 			"note":     {fmt.Sprint("Line\n山田 ", n)},
 			"press":    {"save"},
 		}
@@ -104,7 +105,7 @@ func fhirSubject(t testing.TB, recheck string) subject {
 	s := fhirrig.New(t)
 	seedPatients(t, s, patients)
 	base, gate := faultyFHIR(t, s)
-	w := watch(t, open(t, s.URL+fhirTypes), base, patience+recheck+"fhir: {timeout_s: 1}\n", "")
+	w := watch(t, open(t, s.URL+fhirTypes), base, longHold+recheck+"fhir: {timeout_s: 1}\n", "")
 	return subject{
 		w,
 		gate,

@@ -4,59 +4,46 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
-	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
-// longestFlight is how long an unanswered write keeps its window open.
-const longestFlight = 2 * time.Minute
+// longestUnanswered is how long an unanswered write keeps its window open.
+const longestUnanswered = 2 * time.Minute
 
-// write is a request that may change the system of record.
+// A write is a request that may change the system of record.
 type write struct {
-	proxy   *Proxy
-	number  int
+	config   *Config
+	timeline *timeline
+	isFHIR   bool
+
 	request *http.Request
 	body    capture
 	started time.Time
+	record  Record // as it went into the journal
 	window  *window
 	overdue *time.Timer
 
-	ending sync.Once
-	status int // 0 with no reply
-	ended  time.Time
+	finishing sync.Once
+	status    int
+	ended     time.Time
 
 	observed *verifier.Observed
 }
 
-// admit holds a write for its baseline, and puts it in the journal before any of it is sent. It gives
-// nil once the proxy is stopping.
-func (p *Proxy) admit(request *http.Request) *write {
-	w := &write{proxy: p, request: request, started: time.Now()}
-	if !p.timeline.join(w) {
-		return nil
-	}
-	if request.Method == http.MethodDelete && p.moments.Dialect() == source.FHIR {
-		w.readDoomed()
-	}
-	w.number = p.journal.add(
-		Record{At: w.started, Request: p.config.label(request), HeldMS: milliseconds(time.Since(w.started))},
-	)
-	w.overdue = time.AfterFunc(longestFlight, func() { w.land(0) })
-	return w
-}
+// noStatus stands for a reply that never came.
+const noStatus = 0
 
-// readDoomed has the baseline read what a FHIR delete is about, which no search will find afterwards.
-func (w *write) readDoomed() {
+// readBeforeDelete has the baseline read the resource that a FHIR delete is about, which no search will find afterwards.
+func (w *write) readBeforeDelete() {
 	if w.window.from.err != nil {
 		return
 	}
-	ctx, cancel := context.WithDeadline(context.Background(), w.started.Add(w.proxy.timeline.hold))
-	baseline := w.window.from.moment.keep()
+	ctx, cancel := context.WithDeadline(context.Background(), w.started.Add(w.timeline.hold))
+	baseline := w.window.from.snapshot.retain()
 	go func() {
 		defer cancel()
 		defer baseline.Close()
@@ -65,21 +52,20 @@ func (w *write) readDoomed() {
 	<-ctx.Done()
 }
 
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
-
 // end notes upstream's answer. It does nothing for a read, whose write is nil.
 func (w *write) end(status int) {
 	if w != nil {
 		w.overdue.Stop()
-		w.land(status)
+		w.finish(status)
 	}
 }
 
-func (w *write) land(status int) {
-	w.ending.Do(func() {
+// finish takes the write out of flight. Only its first call counts.
+func (w *write) finish(status int) {
+	w.finishing.Do(func() {
 		w.status = status
 		w.ended = time.Now()
-		w.proxy.timeline.leave(w.window)
+		w.timeline.leave(w.window)
 	})
 }
 
@@ -95,65 +81,52 @@ func (w *write) refused() bool {
 	return w.status >= http.StatusBadRequest
 }
 
-// plainSegment is a part of a path that is surely no token: words, or a short id.
-var plainSegment = pattern.Lazy(`^(\$?[a-z_-]{1,24}|([A-Z][a-z]+){1,6}|[\w.-]{1,10})$`)
-
-// label names a request with nothing of it that may be a credential.
-func (c *Config) label(request *http.Request) string {
-	for i := range c.Routes {
-		if _, ok := c.Routes[i].match(request); ok {
-			return c.Routes[i].Request
-		}
-	}
-	parts := segments(request.URL.EscapedPath())
-	for i, part := range parts {
-		if !plainSegment().MatchString(part) {
-			parts[i] = "*"
-		}
-	}
-	label := request.Method + " /" + strings.Join(parts, "/")
-	return label[:min(len(label), 200)]
-}
-
 var errNoContract = errors.New("no route gives it a contract")
 
 // observe works out, once, what the write should do.
 func (w *write) observe(ctx context.Context) verifier.Observed {
-	if w.observed == nil {
-		o := verifier.Observed{Label: w.proxy.config.label(w.request), Started: w.started, Refused: w.refused()}
-		var err error
-		if o.Contract, o.Params, err = w.expect(ctx); err != nil {
-			o.Contract = w.proxy.config.frame
-			o.Params = verifier.Params{}
-			o.Doubt = "The write went through unchecked: " + err.Error() + "."
-		}
-		w.observed = &o
+	if w.observed != nil {
+		return *w.observed
 	}
-	return *w.observed
+	o := verifier.Observed{Label: w.record.Request, Started: w.started, Refused: w.refused()}
+	c, params, err := w.expect(ctx)
+	if err != nil {
+		o.Contract = w.config.frame
+		o.Doubt = "The write went through unchecked: " + err.Error() + "."
+	} else {
+		o.Contract = c
+		o.Params = params
+	}
+	w.observed = &o
+	return o
 }
 
-func (w *write) expect(ctx context.Context) (*verifier.Contract, verifier.Params, error) {
-	config := w.proxy.config
-	f := newFields(w.request, &w.body)
+// expect gives the contract of the first route that applies, or else one that is built from a FHIR request.
+func (w *write) expect(ctx context.Context) (*contract.Contract, contract.Params, error) {
 	if err := w.window.from.err; err != nil {
-		return nil, verifier.Params{}, errors.New("it had no baseline, because " + err.Error())
+		return nil, contract.Params{}, errors.New("it had no baseline, because " + err.Error())
 	}
-	for i := range config.Routes {
-		route, ok := &config.Routes[i], false
-		if f.path, ok = route.match(w.request); !ok || route.Ignore {
+	f := newFields(w.request, &w.body)
+	for i := range w.config.Routes {
+		route := &w.config.Routes[i]
+		path, ok := route.match(w.request)
+		if !ok || route.Ignore {
 			continue
 		}
-		if ok, err := route.applies(f); err != nil {
-			return nil, verifier.Params{}, err
-		} else if ok {
+		f.path = path
+		applies, err := route.applies(f)
+		if err != nil {
+			return nil, contract.Params{}, err
+		}
+		if applies {
 			params, err := route.params(f)
 			return route.contract, params, err
 		}
 	}
-	if w.proxy.moments.Dialect() != source.FHIR {
-		return nil, verifier.Params{}, errNoContract
+	if !w.isFHIR {
+		return nil, contract.Params{}, errNoContract
 	}
-	b := &fhirWrite{baseline: w.window.from.moment, params: source.Row{}, placeholders: map[string]string{}}
-	err := b.request(ctx, f, config.upstream.Path)
-	return config.fhirContract(b.effects), verifier.Params{Values: b.params}, err
+	b := newFHIRWrite(w.window.from.snapshot)
+	err := b.request(ctx, f, w.config.upstream.Path)
+	return w.config.fhirContract(b.effects), contract.Params{Values: b.params}, err
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 const benchContract = `version: 1
@@ -46,13 +46,15 @@ func newOffice(b *testing.B, size int) *office {
 	state, err := store.OpenAt(b.Context(), filepath.Join(o.dir, "state"), "")
 	rig.Check(b, err)
 	defer state.Close()
-	entries, err := state.Entries(b.Context(), verifier.Filter{})
+	entries, err := state.Entries(b.Context(), ledger.Filter{})
 	rig.Check(b, err)
 	for i := range size {
 		e := *entries[0]
-		e.ID, e.Key, e.Updated = fmt.Sprint("old", i), fmt.Sprint(i), e.Updated.Add(-time.Hour)
+		e.ID = fmt.Sprint("old", i)
+		e.Key = fmt.Sprint(i)
+		e.Updated = e.Updated.Add(-time.Hour)
 		if i%10 == 0 {
-			e.State = verifier.Held
+			e.State = ledger.Held
 		}
 		rig.Check(b, state.AddEntry(b.Context(), &e))
 	}
