@@ -398,11 +398,8 @@ func (b *Backend) fillDate(ctx context.Context, t *tab, text string) (bool, erro
 		return false, nil
 	}
 	quoted, _ := json.Marshal(text) // A string always can be.
-	filled, err := evaluateAll[bool](
-		ctx,
-		b.tabs.worlds(t),
-		"document.hasFocus() && reprise.fillDate("+string(quoted)+")",
-	)
+	script := "document.hasFocus() && reprise.fillDate(" + string(quoted) + ")"
+	filled, err := evaluateAll[bool](ctx, b.tabs.worlds(t), script)
 	for _, yes := range filled {
 		if yes {
 			return true, nil

@@ -60,7 +60,8 @@ func selectsAndDates(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": `<div style="height: 60px; overflow: auto">
 		<label>Country <select onchange="tell(this.value + ' ' + event.isTrusted)">` + options.String() + `</select></label></div>
 		<label>Due <input type=date value=2020-01-01 onchange="tell(this.value)"></label>
-		<div id=host></div><script>host.attachShadow({mode: "open"}).innerHTML = "<select aria-label=Size onchange=tell(this.value)><option>S<option>XL</select>"</script>`})
+		<div id=host></div><script>host.attachShadow({mode: "open"}).innerHTML =
+			"<select aria-label=Size onchange=tell(this.value)><option>S<option>XL</select>"</script>`})
 	s.Do("{choose: Country 140, into: {role: combobox, label: Country}}")
 	s.wantTold("Country 140 true")
 	s.Do("{type: 2027-03-09, into: {role: textbox, label: Due}}")
@@ -94,11 +95,10 @@ func earlyAlert(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": `<script>alert("Welcome"); tell("closed")</script>Ward 3`})
 	rig.Check(t, s.Send(s.ctx, backends.Chord{Key: backends.Enter}))
 	s.wantTold("closed")
-	rig.Eventually(
-		t,
-		"a picture",
-		func() bool { _, err := s.Capture(s.ctx, backends.Rect{W: 500, H: 300}); return err == nil },
-	)
+	rig.Eventually(t, "a picture", func() bool {
+		_, err := s.Capture(s.ctx, backends.Rect{W: 500, H: 300})
+		return err == nil
+	})
 }
 
 func emptiedPrompt(t *testing.T, address string) {
@@ -129,16 +129,12 @@ func covers(t *testing.T, address string) {
 }
 
 func floating(t *testing.T, address string) {
-	s := visit(
-		t,
-		address,
-		map[string]string{
-			"/": `<header style="position: fixed; inset: 0 0 auto; height: 80px; background: gray">Site</header>
+	s := visit(t, address, map[string]string{
+		"/": `<header style="position: fixed; inset: 0 0 auto; height: 80px; background: gray">Site</header>
 		<div style="height: 1000px"></div><button onclick="tell('under')">Under</button>` + tall + `
 		<div style="height: 20px; overflow: auto"><button style="position: fixed; top: 200px; left: 300px" onclick="tell('out')">Out</button></div>
 		<div style="position: fixed; inset: 0; pointer-events: none; background: #f004"></div><script>scrollTo(0, 990)</script>`,
-		},
-	)
+	})
 	s.Do("click: {role: button, name: Under}")
 	s.wantTold("under")
 	s.Do("click: {role: button, name: Out}")
@@ -146,21 +142,15 @@ func floating(t *testing.T, address string) {
 }
 
 func forms(t *testing.T, address string) {
-	s := visit(
-		t,
-		address,
-		map[string]string{
-			"/": `<table><tr><th scope=row>City<td><input id=city placeholder="e.g. Oslo"><tr><th scope=row>Password<td><input type=password value=hush></table>
+	s := visit(t, address, map[string]string{
+		"/": `<table><tr><th scope=row>City<td><input id=city placeholder="e.g. Oslo"><tr><th scope=row>Password<td><input type=password value=hush></table>
 		<input id=agree type=checkbox style="position: absolute; opacity: 0; width: 1px"><label for=agree>I <b>agree</b></label>
 		<input role=combobox aria-label=Supplier aria-expanded=false id=supplier>
 		<details><summary>More</summary><button onclick="city.hidden = true; tell([city.value, agree.checked, supplier.value].join())">Send</button></details>`,
-		},
-	)
+	})
 	screen, city := s.Find("{role: textbox, label: City}")
-	if slices.ContainsFunc(
-		screen.Nodes,
-		func(n backends.Node) bool { return strings.ContainsAny(n.Value+n.Name, "•") || n.Value == "hush" },
-	) {
+	leaks := func(n backends.Node) bool { return strings.ContainsAny(n.Value+n.Name, "•") || n.Value == "hush" }
+	if slices.ContainsFunc(screen.Nodes, leaks) {
 		t.Errorf("a password shows in %+v", screen.Nodes)
 	}
 	s.Do(
@@ -177,19 +167,17 @@ func forms(t *testing.T, address string) {
 }
 
 func virtualGrid(t *testing.T, address string) {
-	s := visit(
-		t,
-		address,
-		map[string]string{
-			"/": `<div role=grid aria-rowcount=61 style="width: 300px"><div role=row aria-rowindex=1><span role=columnheader>Order</span></div>
-		<div id=view role=rowgroup style="height: 400px; overflow: auto"><div id=rows role=presentation style="height: 1200px; position: relative"></div></div></div>
+	s := visit(t, address, map[string]string{
+		"/": `<div role=grid aria-rowcount=61 style="width: 300px"><div role=row aria-rowindex=1><span role=columnheader>Order</span></div>
+		<div id=view role=rowgroup style="height: 400px; overflow: auto"
+		><div id=rows role=presentation style="height: 1200px; position: relative"></div></div></div>
 		<script>(view.onscroll = () => {
 			const first = Math.floor(view.scrollTop / 20);
 			rows.innerHTML = [...Array(21).keys()].map((i) => first + i).filter((i) => i < 60).map((i) =>
-				"<div role=row aria-rowindex=" + (i + 2) + " style='position: absolute; height: 20px; top: " + i * 20 + "px'><span role=gridcell onclick='tell(this.innerText)'>PO-" + (i == 55 ? 3 : i) + "</span></div>").join("");
+				"<div role=row aria-rowindex=" + (i + 2) + " style='position: absolute; height: 20px; top: " + i * 20 + "px'>" +
+				"<span role=gridcell onclick='tell(this.innerText)'>PO-" + (i == 55 ? 3 : i) + "</span></div>").join("");
 		})()</script>`,
-		},
-	)
+	})
 	s.Do("click: {role: row, showing: PO-30}")
 	s.wantTold("PO-30")
 	screen, table := s.Find("{role: table}")
@@ -200,13 +188,10 @@ func virtualGrid(t *testing.T, address string) {
 }
 
 func pictures(t *testing.T, address string) {
-	s := visit(
-		t,
-		address,
-		map[string]string{
-			"/": tall + `<button aria-label=Red style="all: unset; display: block; width: 60px; height: 20px; background: red"></button><script>scrollTo(0, 2000)</script>`,
-		},
-	)
+	s := visit(t, address, map[string]string{
+		"/": tall + `<button aria-label=Red style="all: unset; display: block; width: 60px; height: 20px; background: red"></button>` +
+			`<script>scrollTo(0, 2000)</script>`,
+	})
 	screen, i := s.Find("{role: button, name: Red}")
 	button := screen.Nodes[i].Bounds
 	frame, err := s.Capture(s.ctx, backends.Rect{X: button.X - 5, Y: button.Y - 5, W: 70, H: 28})
@@ -245,13 +230,9 @@ func recording(t *testing.T, address string) {
 }
 
 func unseenClick(t *testing.T, address string) {
-	s := visit(
-		t,
-		address,
-		map[string]string{
-			"/": `<button onclick="setTimeout(() => { this.outerHTML = '<button>Delete</button>'; tell('changed') }, 20)">Next</button>`,
-		},
-	)
+	s := visit(t, address, map[string]string{
+		"/": `<button onclick="setTimeout(() => { this.outerHTML = '<button>Delete</button>'; tell('changed') }, 20)">Next</button>`,
+	})
 	at := s.middle("{role: button, name: Next}")
 	_, err := s.Overhear(func() {
 		_ = s.Send(s.ctx, backends.Click{At: at})

@@ -36,12 +36,11 @@ func longTable(t *testing.T, address string) {
 		"<a href=/x aria-label=Open>Ann</a>",
 		"Ann<br>Lee",
 	}
-	rows := "<tr hidden><td>Gone<td>Gone<tr aria-hidden=true><td>Mute<td>Mute<tr><td>" + strings.Join(
-		cells,
-		"<td>Last<tr><td>",
-	) + "<td>Last"
+	rows := "<tr hidden><td>Gone<td>Gone<tr aria-hidden=true><td>Mute<td>Mute<tr><td>" +
+		strings.Join(cells, "<td>Last<tr><td>") + "<td>Last"
 	read := func(more int) (*seat, []string) {
-		page := `<style>.starred::before { content: "*" }</style><p>It is <span id=clock></span></p><script>setInterval(() => clock.innerText = Date.now(), 300)</script>
+		page := `<style>.starred::before { content: "*" }</style><p>It is <span id=clock></span></p>` +
+			`<script>setInterval(() => clock.innerText = Date.now(), 300)</script>
 			<table><thead><tr><th>Name<th>Note<tbody>`
 		for i := range more {
 			page += fmt.Sprintf("<tr onclick='tell(this.cells[0].innerText)'><td>Patient %d<td>Plain", i)

@@ -40,82 +40,82 @@ type columnOf struct {
 }
 
 // column gives a column's texts if they are known, and the generation in which a read of them begins.
-func (m *answerCache) column(c columnOf) ([]string, int) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.watched == nil {
-		m.columns = map[columnOf][]string{}
-		m.watched = map[atspi.Object]bool{}
+func (c *answerCache) column(col columnOf) ([]string, int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.watched == nil {
+		c.columns = map[columnOf][]string{}
+		c.watched = map[atspi.Object]bool{}
 	}
-	m.watched[c.table] = true
-	return m.columns[c], m.generation
+	c.watched[col.table] = true
+	return c.columns[col], c.generation
 }
 
 // watch comes before the cells are read, so that no change to them goes unnoticed.
-func (m *answerCache) watch(cells []atspi.Object) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.watched == nil || len(m.watched)+len(cells) > maxWatched {
-		m.dropColumns()
+func (c *answerCache) watch(cells []atspi.Object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.watched == nil || len(c.watched)+len(cells) > maxWatched {
+		c.dropColumns()
 		return
 	}
 	for _, cell := range cells {
-		m.watched[cell] = true
+		c.watched[cell] = true
 	}
 }
 
-func (m *answerCache) keepColumn(c columnOf, texts []string, generation int) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if generation == m.generation {
-		m.columns[c] = texts
+func (c *answerCache) keepColumn(col columnOf, texts []string, generation int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if generation == c.generation {
+		c.columns[col] = texts
 	}
 }
 
-func (m *answerCache) dropColumns() {
-	m.columns = nil
-	m.watched = nil
-	m.generation = m.generation + 1
+func (c *answerCache) dropColumns() {
+	c.columns = nil
+	c.watched = nil
+	c.generation = c.generation + 1
 }
 
-func (m *answerCache) recall(o atspi.Object, q query, ask func() *atspi.Answer) *atspi.Answer {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if known := m.answers[o][q]; known != nil {
+func (c *answerCache) recall(o atspi.Object, q query, ask func() *atspi.Answer) *atspi.Answer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known := c.answers[o][q]; known != nil {
 		return known
 	}
-	if m.answers == nil || len(m.answers) > maxCached {
-		m.answers = map[atspi.Object]map[query]*atspi.Answer{}
+	if c.answers == nil || len(c.answers) > maxCached {
+		c.answers = map[atspi.Object]map[query]*atspi.Answer{}
 	}
-	if m.answers[o] == nil {
-		m.answers[o] = map[query]*atspi.Answer{}
+	if c.answers[o] == nil {
+		c.answers[o] = map[query]*atspi.Answer{}
 	}
-	m.answers[o][q] = ask()
-	return m.answers[o][q]
+	c.answers[o][q] = ask()
+	return c.answers[o][q]
 }
 
 // invalidate drops what an event from the object may have changed.
-func (m *answerCache) invalidate(o atspi.Object) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	maps.DeleteFunc(m.answers[o], func(q query, _ *atspi.Answer) bool { return q.Lifetime != atspi.Forever })
-	if m.watched[o] {
-		m.dropColumns()
+func (c *answerCache) invalidate(o atspi.Object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.answers[o], func(q query, _ *atspi.Answer) bool { return q.Lifetime != atspi.Forever })
+	if c.watched[o] {
+		c.dropColumns()
 	}
 }
 
-func (m *answerCache) forget(o atspi.Object) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.answers, o)
-	if m.watched[o] {
-		m.dropColumns()
+func (c *answerCache) forget(o atspi.Object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.answers, o)
+	if c.watched[o] {
+		c.dropColumns()
 	}
 }
 
-func (m *answerCache) clear() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.answers = nil
-	m.dropColumns()
+func (c *answerCache) clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.answers = nil
+	c.dropColumns()
 }

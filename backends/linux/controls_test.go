@@ -118,10 +118,8 @@ func menus(f *form) {
 	f.gone(backends.RoleMenuItem, "Count")
 	all, err := f.Snapshot(f.ctx, backends.Everything)
 	rig.Check(f.t, err)
-	if !slices.ContainsFunc(
-		all.Nodes,
-		func(n backends.Node) bool { return n.Name == "Deep" && n.Is(backends.Hidden) },
-	) {
+	deep := func(n backends.Node) bool { return n.Name == "Deep" && n.Is(backends.Hidden) }
+	if !slices.ContainsFunc(all.Nodes, deep) {
 		f.t.Error("a snapshot of everything lacks the hidden item Deep")
 	}
 	f.click(backends.RoleMenuItem, "Tools")
@@ -156,9 +154,8 @@ func dialog(f *form) {
 	rig.Eventually(f.t, "the dialog to have the keyboard", func() bool {
 		return f.deskAt(backends.Point{}).Front.ID == question.Window
 	})
-	if top := f.deskAt(
-		yes.Bounds.Center(),
-	).Top; !question.Is(backends.Modal) || top.ID != yes.Window || top.Kind != backends.DialogWindow ||
+	top := f.deskAt(yes.Bounds.Center()).Top
+	if !question.Is(backends.Modal) || top.ID != yes.Window || top.Kind != backends.DialogWindow ||
 		!top.Ours {
 		f.t.Errorf("%+v lies under %+v", question, top)
 	}

@@ -81,11 +81,10 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 		})
 		rig.Eventually(t, "the picture to be the server's", func() bool { return sameAsServer(t, b, server) })
 		link.Cut()
-		rig.Eventually(
-			t,
-			"a new connection",
-			func() bool { _, err := b.Serial(ctx); return err == nil && link.Open() == 1 },
-		)
+		rig.Eventually(t, "a new connection", func() bool {
+			_, err := b.Serial(ctx)
+			return err == nil && link.Open() == 1
+		})
 	}
 	rig.Check(t, b.Close())
 	if err := b.Send(ctx, backends.Text("x")); backends.MaybeSent(err) {

@@ -91,14 +91,8 @@ func TestRepliesPastTheLimitsAreRefused(t *testing.T) {
 	for want, snapshot := range map[string]string{
 		"no snapshot": "null", "follow its parent": `{"nodes":[{"parent":0}]}`, "512 levels": `{"windows":[{}],"nodes":[{"parent":-1}` + deep.String() + "]}",
 	} {
-		b, err := dial(
-			t,
-			serve(
-				t,
-				ownProbe,
-				func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"Snapshot":%s}`, snapshot) },
-			).URL,
-		).Open(t.Context(), "")
+		answer := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"Snapshot":%s}`, snapshot) }
+		b, err := dial(t, serve(t, ownProbe, answer).URL).Open(t.Context(), "")
 		rig.Check(t, err)
 		if _, err := b.Snapshot(t.Context(), backends.Showing); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

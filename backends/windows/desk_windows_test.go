@@ -33,11 +33,8 @@ func TestScreenSendsNothingBehindTheLockScreen(t *testing.T) {
 		t.Fatal("the screen counts as locked from the start")
 	}
 	startProgram(t, backends.Pixels, lockApp, "gallery")
-	if err := f.Send(
-		t.Context(),
-		backends.Click{At: f.place(`button "Go"`)},
-	); backends.MaybeSent(err) ||
-		!f.desk(backends.Point{}).Locked {
+	err := f.Send(t.Context(), backends.Click{At: f.place(`button "Go"`)})
+	if backends.MaybeSent(err) || !f.desk(backends.Point{}).Locked {
 		t.Errorf("Send = %v, and Desk = %+v", err, f.desk(backends.Point{}))
 	}
 }

@@ -31,15 +31,8 @@ func TestBindingMatchesTheHeaders(t *testing.T) {
 #define UIA_E_TIMEOUT TIMED_OUT
 void differs(void) __attribute__((error("an id differs")));
 `)
-	constants := checkConstants(
-		t,
-		&c,
-		"internal/win32/constants.go",
-	) + checkConstants(
-		t,
-		&c,
-		"internal/uia/constants.go",
-	)
+	constants := checkConstants(t, &c, "internal/win32/constants.go")
+	constants += checkConstants(t, &c, "internal/uia/constants.go")
 	checkStructs(&c)
 	calls := checkCalls(t, &c)
 	if constants < 200 || calls < 36 {

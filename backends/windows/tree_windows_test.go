@@ -132,11 +132,8 @@ func TestStandInSeesFewCallsForALongGridAndNoLeak(t *testing.T) {
 	s := f.snapshot()
 	cells, err := f.Column(t.Context(), f.node(backends.RoleTable, "").Ref, 1)
 	rig.Check(t, err)
-	if calls := standIn(
-		t,
-		"Questions",
-	) - before; len(s.Nodes) > 120 || calls > 200 || len(cells) != 10_000 ||
-		cells[9998] != "Name 9998" {
+	calls := standIn(t, "Questions") - before
+	if len(s.Nodes) > 120 || calls > 200 || len(cells) != 10_000 || cells[9998] != "Name 9998" {
 		t.Errorf("%d nodes and %d cells took %d calls", len(s.Nodes), len(cells), calls)
 	}
 	f.do("click: {role: tab, name: virtual list}", "click: {role: row, showing: Code 30}")

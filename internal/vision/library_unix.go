@@ -9,7 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const installAdvice = "install it with `sudo apt-get install libtesseract5 tesseract-ocr-eng` or `brew install tesseract`, or set " + LibraryVariable + " to the library's path"
+const installAdvice = "install it with `sudo apt-get install libtesseract5 tesseract-ocr-eng` or `brew install tesseract`, " +
+	"or set " + LibraryVariable + " to the library's path"
 
 func libraryNames() []string {
 	if runtime.GOOS == "darwin" {

@@ -70,15 +70,15 @@ func watchActivity(ctx context.Context, s *server, app *application) (p *activit
 	return p, err
 }
 
-func (p *activity) saw(t *tap, e deviceEvent) {
-	faked := p.faked
-	p.faked = deviceEvent{}
+func (a *activity) saw(t *tap, e deviceEvent) {
+	faked := a.faked
+	a.faked = deviceEvent{}
 	switch e.kind {
 	case xproto.KeyRelease, xproto.ButtonRelease:
 		return // such as that of the Enter key that started the run
 	case xproto.MotionNotify:
-		moved := e.at != p.pointer
-		p.pointer = e.at
+		moved := e.at != a.pointer
+		a.pointer = e.at
 		if !moved || faked.kind == e.kind && faked.at == e.at {
 			return
 		}
@@ -88,12 +88,12 @@ func (p *activity) saw(t *tap, e deviceEvent) {
 		}
 	}
 	when := t.when(e.stamp)
-	p.last.Store(&when)
+	a.last.Store(&when)
 }
 
-func (p *activity) touched(ctx context.Context) (time.Time, error) {
-	err := p.tap.catchUp(ctx)
-	if last := p.last.Load(); last != nil {
+func (a *activity) touched(ctx context.Context) (time.Time, error) {
+	err := a.tap.catchUp(ctx)
+	if last := a.last.Load(); last != nil {
 		return *last, err
 	}
 	return time.Time{}, err

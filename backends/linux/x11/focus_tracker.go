@@ -28,33 +28,33 @@ type focusTracker struct {
 	asking     uint32 // the client whose request for a grab is being carried out
 }
 
-func (a *focusTracker) hasKeys() bool { return a.focused && !a.taken }
+func (f *focusTracker) hasKeys() bool { return f.focused && !f.taken }
 
-func (a *focusTracker) request(client uint32, b []byte) {
-	input := b[0] == a.server.opcodes[extInput]
+func (f *focusTracker) request(client uint32, b []byte) {
+	input := b[0] == f.server.opcodes[extInput]
 	switch {
 	case b[0] == opSetInputFocus && len(b) >= 8:
-		a.focused = a.app.has(a.server.client(xproto.Window(order.Uint32(b[4:]))))
-	case input && client == a.recorder && b[1] == xiPassiveGrab && b[26] == xiKeyGrab:
-		a.catching = true
-	case input && client == a.recorder && b[1] == xiPassiveUngrab && b[16] == xiKeyGrab:
-		a.catching = false
+		f.focused = f.app.has(f.server.client(xproto.Window(order.Uint32(b[4:]))))
+	case input && client == f.recorder && b[1] == xiPassiveGrab && b[26] == xiKeyGrab:
+		f.catching = true
+	case input && client == f.recorder && b[1] == xiPassiveUngrab && b[16] == xiKeyGrab:
+		f.catching = false
 	case b[0] == opGrabKeyboard:
-		a.asking = client
+		f.asking = client
 	case b[0] == opGrabPointer, input && b[1] == xiGrabDevice:
-		a.asking = client
-		a.hasPointer = a.app.has(client)
+		f.asking = client
+		f.hasPointer = f.app.has(client)
 	case b[0] == opUngrabPointer, input && b[1] == xiUngrabDevice:
-		a.hasPointer = a.hasPointer && !a.app.has(client)
+		f.hasPointer = f.hasPointer && !f.app.has(client)
 	}
 }
 
 // focusEvent takes the server's word that a grab has begun or ended.
-func (a *focusTracker) focusEvent(b []byte) {
+func (f *focusTracker) focusEvent(b []byte) {
 	switch mode := b[8]; {
 	case mode == xproto.NotifyModeGrab:
-		a.taken = !a.app.has(a.asking) && (a.asking != 0 || !a.catching)
+		f.taken = !f.app.has(f.asking) && (f.asking != 0 || !f.catching)
 	case mode != xproto.NotifyModeWhileGrabbed:
-		a.taken = false
+		f.taken = false
 	}
 }

@@ -138,18 +138,8 @@ func (g *grabber) grab(w xproto.Window, event byte, detail uint32, on bool) {
 		kind = xiKeyGrab
 	}
 	if !on {
-		g.write(
-			wire.Request(
-				g.opcode,
-				xiPassiveUngrab,
-				w,
-				detail,
-				xiMasterDevices,
-				uint16(1),
-				[4]byte{kind},
-				xiAnyModifier,
-			),
-		)
+		g.write(wire.Request(g.opcode, xiPassiveUngrab, w, detail,
+			xiMasterDevices, uint16(1), [4]byte{kind}, xiAnyModifier))
 		return
 	}
 	g.write(wire.Request(g.opcode, xiPassiveGrab, uint32(xproto.TimeCurrentTime), w, uint32(xproto.CursorNone), detail,

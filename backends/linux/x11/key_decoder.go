@@ -22,26 +22,26 @@ type keyDecoder struct {
 
 // state follows the keyboard through a device event, and gives the state that the event had. The
 // server leaves that out of events that arrive while a click is held back.
-func (t *keyDecoder) state(e deviceEvent, duringHold bool) uint16 {
+func (d *keyDecoder) state(e deviceEvent, duringHold bool) uint16 {
 	const lockBits = maskCaps | maskNum | 3<<groupShift
 	state := e.state
 	if duringHold && state == 0 {
-		state = t.locks
-		for _, mask := range t.down {
+		state = d.locks
+		for _, mask := range d.down {
 			state |= mask
 		}
 	}
-	switch symbol := t.keymap.symbol(e.detail, 0); {
+	switch symbol := d.keymap.symbol(e.detail, 0); {
 	case e.kind == xproto.KeyRelease:
-		delete(t.down, e.detail)
+		delete(d.down, e.detail)
 	case e.kind != xproto.KeyPress:
 	case symbol == keysym.CapsLock:
-		t.locks = state&lockBits ^ maskCaps
+		d.locks = state&lockBits ^ maskCaps
 	case symbol == keysym.NumLock:
-		t.locks = state&lockBits ^ maskNum
+		d.locks = state&lockBits ^ maskNum
 	default:
-		t.locks = state & lockBits
-		t.down[e.detail] = modifierMasks[symbol]
+		d.locks = state & lockBits
+		d.down[e.detail] = modifierMasks[symbol]
 	}
 	return state
 }
@@ -58,15 +58,15 @@ func modifiersOf(state uint16) (mods backends.Modifiers) {
 }
 
 // press gives a key's chord and text. The chord has no key for a modifier or a dead key.
-func (t *keyDecoder) press(code byte, state uint16) (chord backends.Chord, text string) {
-	symbol := t.dead.Press(t.keymap.symbol(code, state))
+func (d *keyDecoder) press(code byte, state uint16) (chord backends.Chord, text string) {
+	symbol := d.dead.Press(d.keymap.symbol(code, state))
 	if symbol == keysym.None {
 		return chord, ""
 	}
 	chord.Mods = modifiersOf(state)
 	shortcut := chord.Mods&^backends.Shift != 0
 	if shortcut {
-		symbol = t.latin(code, state, symbol)
+		symbol = d.latin(code, state, symbol)
 	}
 	r := symbol.Char()
 	chord.Key = symbol.Key()
@@ -74,23 +74,23 @@ func (t *keyDecoder) press(code byte, state uint16) (chord backends.Chord, text 
 		return backends.Chord{}, ""
 	}
 	// Shift is no part of a chord when it only serves to reach a sign or digit.
-	if r != 0 && !unicode.IsLetter(r) && symbol != t.keymap.symbol(code, state&^maskShift) {
+	if r != 0 && !unicode.IsLetter(r) && symbol != d.keymap.symbol(code, state&^maskShift) {
 		chord.Mods &^= backends.Shift
 	}
 	if r != 0 && !shortcut {
-		text = t.dead.On(r)
+		text = d.dead.On(r)
 	}
-	t.dead = nil
+	d.dead = nil
 	return chord, text
 }
 
 // latin names a shortcut as toolkits do under a non-Latin layout: by the key's letter in another layout.
-func (t *keyDecoder) latin(code byte, state uint16, symbol keysym.Sym) keysym.Sym {
+func (d *keyDecoder) latin(code byte, state uint16, symbol keysym.Sym) keysym.Sym {
 	if r := symbol.Char(); !unicode.IsLetter(r) || unicode.Is(unicode.Latin, r) {
 		return symbol
 	}
 	for group := range uint16(4) {
-		if other := t.keymap.symbol(code, state&0xff|group<<groupShift); other < utf8.RuneSelf && other != keysym.None {
+		if other := d.keymap.symbol(code, state&0xff|group<<groupShift); other < utf8.RuneSelf && other != keysym.None {
 			return other
 		}
 	}

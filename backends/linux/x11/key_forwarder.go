@@ -29,26 +29,26 @@ type keyForwarder struct {
 }
 
 // note runs ahead of the recording's handler, as the server's activity comes in.
-func (c *keyForwarder) note(it item) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (f *keyForwarder) note(it item) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if it.category == fromClient && it.data[0] == opChangeKeyboardMapping && it.data[1] == 1 {
-		c.rebound.followCore(it.data)
+		f.rebound.followCore(it.data)
 	}
 	if it.category != fromServer || it.client != 0 {
 		return
 	}
-	if e := deviceEventOf(it.data); e.kind == xproto.KeyPress && c.rebound.symbol(e.detail, 0).Char() != 0 {
-		c.presses = append(c.presses, transientPress{e.detail, e.stamp, c.rebound.keys[e.detail]})
+	if e := deviceEventOf(it.data); e.kind == xproto.KeyPress && f.rebound.symbol(e.detail, 0).Char() != 0 {
+		f.presses = append(f.presses, transientPress{e.detail, e.stamp, f.rebound.keys[e.detail]})
 	}
 }
 
 // since forgets the presses before a time, and gives the keys of the others.
-func (c *keyForwarder) since(stamp uint32) (codes []byte) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.presses = slices.DeleteFunc(c.presses, func(p transientPress) bool { return int32(p.stamp-stamp) < 0 })
-	for _, p := range c.presses {
+func (f *keyForwarder) since(stamp uint32) (codes []byte) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.presses = slices.DeleteFunc(f.presses, func(p transientPress) bool { return int32(p.stamp-stamp) < 0 })
+	for _, p := range f.presses {
 		codes = append(codes, p.code)
 	}
 	slices.Sort(codes)
@@ -56,18 +56,16 @@ func (c *keyForwarder) since(stamp uint32) (codes []byte) {
 }
 
 // meaning gives what a caught key meant when it was pressed.
-func (c *keyForwarder) meaning(key *heldPress) keysym.Sym {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	i := slices.IndexFunc(
-		c.presses,
-		func(p transientPress) bool { return p.code == key.detail && p.stamp == key.stamp },
-	)
+func (f *keyForwarder) meaning(key *heldPress) keysym.Sym {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	same := func(p transientPress) bool { return p.code == key.detail && p.stamp == key.stamp }
+	i := slices.IndexFunc(f.presses, same)
 	if i < 0 {
 		return keysym.None
 	}
 	var then keymap
-	then.keys[key.detail] = c.presses[i].meaning
-	c.presses = c.presses[i+1:]
+	then.keys[key.detail] = f.presses[i].meaning
+	f.presses = f.presses[i+1:]
 	return then.symbol(key.detail, key.state)
 }

@@ -85,15 +85,8 @@ func (p *pinger) ping(ctx context.Context) error {
 		if id := windows[i].xid(); id != asked {
 			asked = id
 			token = p.server.tokens.Add(1)
-			p.server.message(
-				id,
-				id,
-				0,
-				p.server.atoms.protocols,
-				uint32(p.server.atoms.ping),
-				p.stamp(token),
-				uint32(id),
-			)
+			atoms := &p.server.atoms
+			p.server.message(id, id, 0, atoms.protocols, uint32(atoms.ping), p.stamp(token), uint32(id))
 		}
 		return false, nil
 	})

@@ -29,7 +29,7 @@ type Screen struct {
 	desktop  *desktop
 	pinger   *pinger
 	capturer *capturer
-	pixels   *pixelWatch
+	pixels   *pixelWatcher
 	out      *sender
 	mouse    *mouse
 	keyboard *keyboard
@@ -49,7 +49,7 @@ func Open(ctx context.Context, display string) (*Screen, error) {
 	s := &Screen{server: x, desktop: newDesktop(x)}
 	s.pinger = &pinger{server: x, desktop: s.desktop}
 	s.capturer = &capturer{server: x, desktop: s.desktop}
-	s.pixels = &pixelWatch{server: x, desktop: s.desktop, capturer: s.capturer}
+	s.pixels = &pixelWatcher{server: x, desktop: s.desktop, capturer: s.capturer}
 	s.out = &sender{server: x, turn: make(ctxMutex, 1)}
 	s.mouse = &mouse{server: x, desktop: s.desktop, pinger: s.pinger, out: s.out}
 	s.keyboard = &keyboard{server: x, pinger: s.pinger, out: s.out}

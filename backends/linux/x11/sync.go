@@ -16,32 +16,32 @@ type counter struct {
 }
 
 // watch gives the value, and a channel that closes when it next rises.
-func (l *counter) watch() (uint64, <-chan struct{}) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.changed == nil {
-		l.changed = make(chan struct{})
+func (c *counter) watch() (uint64, <-chan struct{}) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.changed == nil {
+		c.changed = make(chan struct{})
 	}
-	return l.value, l.changed
+	return c.value, c.changed
 }
 
-func (l *counter) add() { l.update(func(v uint64) uint64 { return v + 1 }) }
+func (c *counter) add() { c.update(func(v uint64) uint64 { return v + 1 }) }
 
-func (l *counter) raise(to uint64) { l.update(func(v uint64) uint64 { return max(v, to) }) }
+func (c *counter) raise(to uint64) { c.update(func(v uint64) uint64 { return max(v, to) }) }
 
-func (l *counter) update(f func(uint64) uint64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.value = f(l.value)
-	if l.changed != nil {
-		close(l.changed)
-		l.changed = nil
+func (c *counter) update(f func(uint64) uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.value = f(c.value)
+	if c.changed != nil {
+		close(c.changed)
+		c.changed = nil
 	}
 }
 
-func (l *counter) await(ctx context.Context, want uint64, ended <-chan struct{}) error {
+func (c *counter) await(ctx context.Context, want uint64, ended <-chan struct{}) error {
 	for ctx.Err() == nil {
-		value, changed := l.watch()
+		value, changed := c.watch()
 		if value >= want {
 			return nil
 		}
@@ -58,19 +58,19 @@ func (l *counter) await(ctx context.Context, want uint64, ended <-chan struct{})
 // ctxMutex is a lock that a context can give up waiting for.
 type ctxMutex chan struct{}
 
-func (t ctxMutex) lock(ctx context.Context) error {
+func (m ctxMutex) lock(ctx context.Context) error {
 	select {
-	case t <- struct{}{}:
+	case m <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (t ctxMutex) unlock() { <-t }
+func (m ctxMutex) unlock() { <-m }
 
 // lockAlways waits for as long as it takes.
-func (t ctxMutex) lockAlways() { t <- struct{}{} }
+func (m ctxMutex) lockAlways() { m <- struct{}{} }
 
 func pause(ctx context.Context, d time.Duration) error {
 	select {

@@ -46,11 +46,9 @@ func TestAWindowIsFoundWhenItsFrameShowedFirst(t *testing.T) {
 	}
 	state, err := xproto.InternAtom(manager, false, 8, "WM_STATE").Reply()
 	rig.Check(t, err)
-	rig.Check(
-		t,
-		xproto.ChangePropertyChecked(manager, xproto.PropModeReplace, window, state.Atom, state.Atom, 32, 2, []byte{1, 0, 0, 0, 0, 0, 0, 0}).
-			Check(),
-	)
+	normal := []byte{1, 0, 0, 0, 0, 0, 0, 0}
+	mark := xproto.ChangePropertyChecked(manager, xproto.PropModeReplace, window, state.Atom, state.Atom, 32, 2, normal)
+	rig.Check(t, mark.Check())
 	if !listed(window) {
 		t.Error("the window is not listed")
 	}

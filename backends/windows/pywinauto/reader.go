@@ -33,10 +33,8 @@ func gather(all []window, e, owner *entry) []window {
 		}
 		// Windows Forms ends a class name with a number that differs between starts.
 		app, _, _ := strings.Cut(e.tag, "-app-")
-		all = append(
-			all,
-			window{backends.Window{Kind: kind, Title: e.attrs["name"], App: app, Bounds: e.bounds()}, e, owner},
-		)
+		listed := backends.Window{Kind: kind, Title: e.attrs["name"], App: app, Bounds: e.bounds()}
+		all = append(all, window{listed, e, owner})
 	}
 	for _, c := range e.children {
 		all = gather(all, c, owner)
@@ -113,14 +111,8 @@ func reading(windows []window, hints *Hints, pinned backends.WindowID) *Reading 
 		w.Ours = main.owner != nil && (w.owner == main.owner || menu)
 		if w.Ours {
 			modal := w.Kind == backends.DialogWindow && w.owner.isNot("enabled")
-			own = append(
-				own,
-				uia.Window{
-					Window: w.Window,
-					Modal:  modal,
-					Root:   element(w.entry, fmt.Sprint("window", w.ID), 0, hints),
-				},
-			)
+			root := element(w.entry, fmt.Sprint("window", w.ID), 0, hints)
+			own = append(own, uia.Window{Window: w.Window, Modal: modal, Root: root})
 		}
 		reading.Windows = append(reading.Windows, w.Window)
 		if w.ID == front.ID || front.ID == 0 && menu {

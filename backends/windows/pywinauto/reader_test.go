@@ -19,18 +19,10 @@ func class(wrapper string) string {
 }
 
 func desktop(title, inside string) string {
-	return `<desktop xmlns:st="s" xmlns:cp="c" xmlns:val="v" xmlns:win="w"><shell_traywnd name="Taskbar"` + at(
-		0,
-		760,
-		1280,
-		40,
-	) + `/>` +
-		`<notepad name="` + title + `" st:active="true" st:minimized="false"` + at(
-		-8,
-		-8,
-		900,
-		700,
-	) + `>` + inside + `</notepad></desktop>`
+	return `<desktop xmlns:st="s" xmlns:cp="c" xmlns:val="v" xmlns:win="w">` +
+		`<shell_traywnd name="Taskbar"` + at(0, 760, 1280, 40) + `/>` +
+		`<notepad name="` + title + `" st:active="true" st:minimized="false"` + at(-8, -8, 900, 700) + `>` +
+		inside + `</notepad></desktop>`
 }
 
 var editor = `<richeditd2dpt name="Text editor"` + at(0, 90, 880, 500) + `>one&#13;two</richeditd2dpt>` +
@@ -99,9 +91,8 @@ func TestDumpsPastTheLimitsAreRefused(t *testing.T) {
 		"levels": strings.Repeat("<a>", 1e6), "elements": "<d>" + strings.Repeat("<a/>", 200_001), "windows": "<d>" + strings.Repeat("<a/>", 501) + "</d>",
 		"one desktop": "", "unexpected EOF": desktop("a", editor)[:300],
 	} {
-		if _, err := new(
-			pywinauto.Reader,
-		).Read(dump, &pywinauto.Hints{}, 1); err == nil ||
+		_, err := new(pywinauto.Reader).Read(dump, &pywinauto.Hints{}, 1)
+		if err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -109,14 +100,8 @@ func TestDumpsPastTheLimitsAreRefused(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(
-		desktop(
-			"a",
-			editor+list(
-				12,
-			)+`<tag-32770 st:minimized="false"><button/></tag-32770><combobox st:expanded="true"><combolbox/></combobox>`,
-		),
-	)
+	const opened = `<tag-32770 st:minimized="false"><button/></tag-32770><combobox st:expanded="true"><combolbox/></combobox>`
+	f.Add(desktop("a", editor+list(12)+opened))
 	f.Fuzz(func(t *testing.T, dump string) {
 		reading, err := new(pywinauto.Reader).Read(dump, &pywinauto.Hints{}, 1)
 		if err != nil || reading.Snapshot == nil {

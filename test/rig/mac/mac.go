@@ -781,24 +781,8 @@ func build(t testing.TB) []byte {
 		scratch := t.TempDir()
 		rig.Check(t, os.CopyFS(scratch, sources))
 		files, _ := filepath.Glob(filepath.Join(scratch, "testdata", "*.c"))
-		rig.Output(
-			t,
-			exec.Command(
-				"gcc",
-				append(
-					files,
-					"-shared",
-					"-fPIC",
-					"-O1",
-					"-Wall",
-					"-Werror",
-					"-Wl,-Bsymbolic",
-					"-pthread",
-					"-ldl",
-					"-o",
-					library,
-				)...),
-		)
+		flags := []string{"-shared", "-fPIC", "-O1", "-Wall", "-Werror", "-Wl,-Bsymbolic", "-pthread", "-ldl", "-o", library}
+		rig.Output(t, exec.Command("gcc", append(files, flags...)...))
 	}
 	content, err := os.ReadFile(library)
 	rig.Check(t, err)

@@ -23,8 +23,8 @@ func Table(width int, titles []string, rows [][]string) *Element {
 			c.Frame = backends.Rect{X: i * width / len(titles), W: width / len(titles), H: lineHeight}
 			cells = append(cells, c)
 		}
-		return (&Element{Role: role, Frame: backends.Rect{Y: y * lineHeight, W: width, H: lineHeight}}).Holding(
-			cells...)
+		row := &Element{Role: role, Frame: backends.Rect{Y: y * lineHeight, W: width, H: lineHeight}}
+		return row.Holding(cells...)
 	}
 	header := line("AXGroup", 0, titles, func(title string) *Element {
 		return &Element{Role: "AXButton", Subrole: "AXSortButton", Title: title}

@@ -19,11 +19,8 @@ func (sink) Close() error                { return nil }
 
 // FuzzBrowser feeds a connection whatever a broken browser might send. A waiting command must end, and a later one fail.
 func FuzzBrowser(f *testing.F) {
-	f.Add(
-		[]byte(
-			`{"method":"Page.frameNavigated","params":{"frame":{"id":"1","url":"\ud800"}}}` + "\x00" + `{"id":1,"result":{"data":"AA=="}}` + "\x00" + `{"id":1}` + "\x00",
-		),
-	)
+	f.Add([]byte(`{"method":"Page.frameNavigated","params":{"frame":{"id":"1","url":"\ud800"}}}` + "\x00" +
+		`{"id":1,"result":{"data":"AA=="}}` + "\x00" + `{"id":1}` + "\x00"))
 	f.Add([]byte(`{"id":1,"error":{"code":-32000,"message":"no"}}` + "\x00"))
 	f.Add(append([]byte(`{"id":1,"result":`), bytes.Repeat([]byte("["), 20_000)...))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -35,10 +32,7 @@ func FuzzBrowser(f *testing.F) {
 		})
 		_, _ = waiting.Wait(t.Context()) // Any answer will do.
 		_, err := Call(t.Context(), s, page.CaptureScreenshot, page.CaptureScreenshotParams{})
-		if !errors.Is(
-			err,
-			backends.ErrClosed,
-		) {
+		if !errors.Is(err, backends.ErrClosed) {
 			t.Fatalf("a command after the end gave %v", err)
 		}
 	})

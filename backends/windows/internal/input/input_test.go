@@ -70,7 +70,8 @@ func TestALeftHandedMouseStillClicksThePrimaryButton(t *testing.T) {
 
 func TestChordsUnderAFrenchLayout(t *testing.T) {
 	for text, want := range map[string]string{
-		"primary+s": "a2 53 53^ a2^", "ctrl+1": "a2 31 31^ a2^", "1": "a0 31 31^ a0^", "@": "a2 a4 30 30^ a4^ a2^", "shift+home": "a0 24e 24e^ a0^", "f12": "7b 7b^",
+		"primary+s": "a2 53 53^ a2^", "ctrl+1": "a2 31 31^ a2^", "1": "a0 31 31^ a0^",
+		"@": "a2 a4 30 30^ a4^ a2^", "shift+home": "a0 24e 24e^ a0^", "f12": "7b 7b^",
 	} {
 		var c backends.Chord
 		if err := c.UnmarshalText([]byte(text)); err != nil {

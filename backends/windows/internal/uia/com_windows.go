@@ -80,15 +80,12 @@ func (c cached) NameOf(id int) string {
 		if unknown != nil {
 			// The mark for "not supported" is an object too, but no element.
 			c.attempt(func() {
-				label := c.get(
-					unknown,
-					IUnknown_QueryInterface,
-					uintptr(unsafe.Pointer(ole.NewGUID(IID_IUIAutomationElement))),
-				)
+				iid := ole.NewGUID(IID_IUIAutomationElement)
+				label := c.get(unknown, IUnknown_QueryInterface, uintptr(unsafe.Pointer(iid)))
 				c.call(label, IUIAutomationElement_get_CurrentName, uintptr(unsafe.Pointer(&name)))
 			})
 		}
-		defer ole.SysFreeString((*int16)(unsafe.Pointer(name)))
+		defer func() { _ = ole.SysFreeString((*int16)(unsafe.Pointer(name))) }() // The system's function cannot fail.
 		return ole.BstrToString(name)
 	})
 }

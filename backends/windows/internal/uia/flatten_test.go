@@ -61,7 +61,13 @@ func drawn(scope backends.Scope, windows ...Window) string {
 		for range s.Ancestors(i + 1) {
 			part = ">" + part
 		}
-		for mark, on := range map[string]bool{fmt.Sprint("#", n.Index): n.Index > 0, fmt.Sprint("*", n.Rows): n.Rows > 0, "@popup": n.Window != 1, "(hidden)": n.Is(backends.Hidden)} {
+		marks := map[string]bool{
+			fmt.Sprint("#", n.Index): n.Index > 0,
+			fmt.Sprint("*", n.Rows):  n.Rows > 0,
+			"@popup":                 n.Window != 1,
+			"(hidden)":               n.Is(backends.Hidden),
+		}
+		for mark, on := range marks {
 			if on {
 				part += mark
 			}
@@ -81,7 +87,8 @@ func TestShapesOfToolkits(t *testing.T) {
 		want    string
 	}{
 		"cells with no rows, as in Qt": {
-			with(item(UIA_TableControlTypeId, "", 0, header("B", 100), header("A", 0), cell("a", 70, 0), cell("b", 70, 1), cell("c", 71, 0), cell("d", 71, 1)), wide, func(e *Element) {
+			with(item(UIA_TableControlTypeId, "", 0, header("B", 100), header("A", 0),
+				cell("a", 70, 0), cell("b", 70, 1), cell("c", 71, 0), cell("d", 71, 1)), wide, func(e *Element) {
 				e.Grid = true
 				e.Rows = 900
 			}),
@@ -90,28 +97,36 @@ func TestShapesOfToolkits(t *testing.T) {
 		"cells named by place, as in Windows Forms": {
 			with(item(UIA_TableControlTypeId, "", 0,
 				item(UIA_CustomControlTypeId, "Top Row", 0, header("Top Left Header Cell", 0), header("Name", 100)),
-				item(UIA_CustomControlTypeId, "Row 0", 20, header("Row 0", 0), with(element(UIA_DataItemControlTypeId, "Name Row 0", 100, 20), value("Ada")))), wide),
+				item(UIA_CustomControlTypeId, "Row 0", 20, header("Row 0", 0),
+					with(element(UIA_DataItemControlTypeId, "Name Row 0", 100, 20), value("Ada")))), wide),
 			"table *1, >columnheader Name, >row, >>cell Ada",
 		},
 		"a tree with a closed branch": {
 			with(item(UIA_TreeControlTypeId, "", 0,
-				with(item(UIA_TreeItemControlTypeId, "open", 0, item(UIA_TreeItemControlTypeId, "leaf", 20)), state(backends.Expandable|backends.Expanded)),
-				with(item(UIA_TreeItemControlTypeId, "closed", 40, item(UIA_TreeItemControlTypeId, "unseen", 60)), state(backends.Expandable))), wide),
+				with(item(UIA_TreeItemControlTypeId, "open", 0, item(UIA_TreeItemControlTypeId, "leaf", 20)),
+					state(backends.Expandable|backends.Expanded)),
+				with(item(UIA_TreeItemControlTypeId, "closed", 40, item(UIA_TreeItemControlTypeId, "unseen", 60)),
+					state(backends.Expandable))), wide),
 			"table *3, >row, >>cell open, >row #1, >>cell leaf, >row #2, >>cell closed",
 		},
 		"a virtual list of templates, as in WPF": {
 			with(item(UIA_ListControlTypeId, "", 0,
-				with(item(UIA_ListItemControlTypeId, "App.Patient", 0, item(UIA_TextControlTypeId, "Ada", 0), item(UIA_ButtonControlTypeId, "Open", 0)), func(e *Element) { e.Position = 41 })), wide, func(e *Element) { e.Rows = 500 }),
+				with(item(UIA_ListItemControlTypeId, "App.Patient", 0,
+					item(UIA_TextControlTypeId, "Ada", 0), item(UIA_ButtonControlTypeId, "Open", 0)),
+					func(e *Element) { e.Position = 41 })),
+				wide, func(e *Element) { e.Rows = 500 }),
 			"table *500, >row #40, >>cell Ada, >>>button Open",
 		},
 		"a group box beside its controls": {
 			item(UIA_PaneControlTypeId, "", 0,
-				with(item(UIA_GroupControlTypeId, "Billing", 0), wide, func(e *Element) { e.Handle = 7 }), item(UIA_EditControlTypeId, "City", 20), item(UIA_ButtonControlTypeId, "OK", 290)),
+				with(item(UIA_GroupControlTypeId, "Billing", 0), wide, func(e *Element) { e.Handle = 7 }),
+				item(UIA_EditControlTypeId, "City", 20), item(UIA_ButtonControlTypeId, "OK", 290)),
 			"group, >group Billing, >>textbox City, >button OK",
 		},
 		"a button named by its text, in a title bar and outside": {
 			item(UIA_PaneControlTypeId, "", 0,
-				item(UIA_TitleBarControlTypeId, "", 0, item(UIA_ButtonControlTypeId, "Close", 0)), item(UIA_ButtonControlTypeId, "", 20, item(UIA_TextControlTypeId, "Close", 20))),
+				item(UIA_TitleBarControlTypeId, "", 0, item(UIA_ButtonControlTypeId, "Close", 0)),
+				item(UIA_ButtonControlTypeId, "", 20, item(UIA_TextControlTypeId, "Close", 20))),
 			"group, >button Close",
 		},
 		"a closed list of choices": {

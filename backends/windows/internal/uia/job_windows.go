@@ -64,7 +64,7 @@ func (j *job) attempt(calls func()) bool {
 	}
 	calls()
 	failed := j.err != nil
-	if j.err != hresult(UIA_E_TIMEOUT) && j.ctx.Err() == nil {
+	if !errors.Is(j.err, hresult(UIA_E_TIMEOUT)) && j.ctx.Err() == nil {
 		j.err = nil
 	}
 	return !failed

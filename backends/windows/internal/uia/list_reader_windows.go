@@ -198,11 +198,8 @@ func (l *listReader) count(list *Element) {
 
 // realize makes an item that is only a placeholder.
 func (l *listReader) realize(e *Element) {
-	if virtual := l.job.pattern(
-		e,
-		UIA_VirtualizedItemPatternId,
-		IID_IUIAutomationVirtualizedItemPattern,
-	); virtual != nil {
+	virtual := l.job.pattern(e, UIA_VirtualizedItemPatternId, IID_IUIAutomationVirtualizedItemPattern)
+	if virtual != nil {
 		l.job.call(virtual, IUIAutomationVirtualizedItemPattern_Realize)
 		l.realized = true
 	}

@@ -54,9 +54,7 @@ func run(app ui.App, ready func()) {
 	f := &face{app: app, focus: map[win.HWND]win.HWND{}, ready: sync.OnceFunc(ready)}
 	win.InitCommonControlsEx(&win.INITCOMMONCONTROLSEX{DwSize: 8, DwICC: win.ICC_WIN95_CLASSES})
 	win.RegisterClassEx(&win.WNDCLASSEX{
-		CbSize: uint32(
-			unsafe.Sizeof(win.WNDCLASSEX{}),
-		),
+		CbSize:        uint32(unsafe.Sizeof(win.WNDCLASSEX{})),
 		LpszClassName: wide(className),
 		LpfnWndProc:   windows.NewCallback(f.handle),
 		HbrBackground: win.COLOR_WINDOW + 1,

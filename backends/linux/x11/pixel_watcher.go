@@ -19,9 +19,9 @@ import (
 // 4 with a large font at double scale. A typed letter also moves the caret, so it is wider.
 const caretWidth = 4
 
-// pixelWatch tells real changes from redrawing. Toolkits redraw a whole field to blink its caret, so
+// pixelWatcher tells real changes from redrawing. Toolkits redraw a whole field to blink its caret, so
 // the server's reports of damage only say where to compare.
-type pixelWatch struct {
+type pixelWatcher struct {
 	server   *server
 	desktop  *desktop
 	capturer *capturer
@@ -35,7 +35,7 @@ type pixelWatch struct {
 }
 
 // start asks the server to report where the screen is drawn on.
-func (p *pixelWatch) start() error {
+func (p *pixelWatcher) start() error {
 	if err := p.server.need(extDamage); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (p *pixelWatch) start() error {
 	return nil
 }
 
-func (p *pixelWatch) stop() {
+func (p *pixelWatcher) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.damage != 0 {
@@ -67,13 +67,13 @@ func (p *pixelWatch) stop() {
 	p.last = nil
 }
 
-func (p *pixelWatch) damaged(area backends.Rect) {
+func (p *pixelWatcher) damaged(area backends.Rect) {
 	p.dirtyMu.Lock()
 	defer p.dirtyMu.Unlock()
 	p.dirty = p.dirty.Union(area)
 }
 
-func (p *pixelWatch) take() (dirty backends.Rect) {
+func (p *pixelWatcher) take() (dirty backends.Rect) {
 	p.dirtyMu.Lock()
 	defer p.dirtyMu.Unlock()
 	dirty = p.dirty
@@ -82,7 +82,7 @@ func (p *pixelWatch) take() (dirty backends.Rect) {
 }
 
 // compare bumps the serial if the windows look different from last time.
-func (p *pixelWatch) compare(ctx context.Context, windows []window) (err error) {
+func (p *pixelWatcher) compare(ctx context.Context, windows []window) (err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var area backends.Rect
