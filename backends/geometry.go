@@ -53,3 +53,9 @@ func (r Rect) Union(o Rect) Rect {
 	y := min(r.Y, o.Y)
 	return Rect{x, y, max(r.X+r.W, o.X+o.W) - x, max(r.Y+r.H, o.Y+o.H) - y}
 }
+
+// Overlap is the share of two rectangles' joint area that both cover, from 0 to 1.
+func (r Rect) Overlap(o Rect) float64 {
+	both := r.Intersect(o).Area()
+	return float64(both) / float64(max(r.Area()+o.Area()-both, 1))
+}

@@ -96,7 +96,7 @@ func (b *Backend) Close() error {
 	return b.Screen.Close()
 }
 
-// current returns the pinned application, once it has taken our input and we have had its events.
+// current returns the pinned application, once it has taken our input and its events are counted.
 func (b *Backend) current(ctx context.Context) (*application, error) {
 	app := b.app.Load()
 	if app == nil {
@@ -409,7 +409,7 @@ func (b *Backend) searchArea(ctx context.Context, s *backends.Snapshot, area int
 	}
 	const toStart = -1 << 24
 	view := s.Nodes[area].Bounds
-	// scroll moves the area, and says whether the searchArea should go on that way.
+	// scroll moves the area, and says whether the search should go on that way.
 	var found bool
 	var err error
 	scroll := func(pixels int, horizontal bool) (moved bool) {

@@ -118,8 +118,8 @@ func menus(f *form) {
 	f.gone(backends.RoleMenuItem, "Count")
 	all, err := f.Snapshot(f.ctx, backends.Everything)
 	rig.Check(f.t, err)
-	deep := func(n backends.Node) bool { return n.Name == "Deep" && n.Is(backends.Hidden) }
-	if !slices.ContainsFunc(all.Nodes, deep) {
+	hiddenDeep := func(n backends.Node) bool { return n.Name == "Deep" && n.Is(backends.Hidden) }
+	if !slices.ContainsFunc(all.Nodes, hiddenDeep) {
 		f.t.Error("a snapshot of everything lacks the hidden item Deep")
 	}
 	f.click(backends.RoleMenuItem, "Tools")

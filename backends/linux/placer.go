@@ -152,7 +152,7 @@ func pair(windows []backends.Window, roots []*element, scale float64) (owners []
 		root := 0
 		for i, w := range windows {
 			for j, e := range roots {
-				score := overlap(w.Bounds, scaled(e.Bounds, scale))
+				score := w.Bounds.Overlap(scaled(e.Bounds, scale))
 				if owners[i] != nil || taken[j] || score < minOverlap {
 					continue
 				}
@@ -178,18 +178,12 @@ func pair(windows []backends.Window, roots []*element, scale float64) (owners []
 	}
 }
 
-// overlap is the share of two rectangles' joint area that both cover.
-func overlap(a, b backends.Rect) float64 {
-	both := a.Intersect(b).Area()
-	return float64(both) / float64(max(a.Area()+b.Area()-both, 1))
-}
-
 // popupAt finds the popup that a menu is drawn in. A long menu reaches beyond it.
 func popupAt(windows []backends.Window, menu backends.Rect) (popup backends.Window, ok bool) {
 	best := 0.0
 	for _, w := range windows {
 		share := float64(w.Bounds.Intersect(menu).Area()) / float64(max(min(w.Bounds.Area(), menu.Area()), 1))
-		if score := overlap(w.Bounds, menu); w.Kind == backends.PopupWindow && share > 0.8 && score > best {
+		if score := w.Bounds.Overlap(menu); w.Kind == backends.PopupWindow && share > 0.8 && score > best {
 			popup = w
 			ok = true
 			best = score

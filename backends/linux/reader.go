@@ -118,7 +118,7 @@ func (r *reader) strayPopups(windows []backends.Window) (popups []atspi.Object) 
 	})
 	for _, w := range windows {
 		for i, o := range slices.Backward(shown) {
-			if w.Kind == backends.PopupWindow && overlap(w.Bounds, places[i]) > 0.9 {
+			if w.Kind == backends.PopupWindow && w.Bounds.Overlap(places[i]) > 0.9 {
 				popups = append(popups, o)
 				break
 			}

@@ -66,8 +66,7 @@ func plain(windows []window) []backends.Window {
 func nearest(windows []window, frame backends.Rect) int {
 	best, most := -1, 0.5
 	for i, w := range windows {
-		both := w.Bounds.Intersect(frame).Area()
-		if share := float64(both) / float64(max(w.Bounds.Area()+frame.Area()-both, 1)); share > most {
+		if share := w.Bounds.Overlap(frame); share > most {
 			best, most = i, share
 		}
 	}

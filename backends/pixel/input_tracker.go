@@ -24,7 +24,7 @@ var editingKeys = []backends.Key{backends.Home, backends.End, backends.LeftKey, 
 // inputTracker follows the input so far: where the focus is, and what was typed into which field.
 type inputTracker struct {
 	// field is where the focus is believed to be, and left where it was before. After a click the belief
-	// waits until trustAt, or until the field's digest differs from digest. Until then a caret in left is stale.
+	// waits until trustAt, or until the field's pixels no longer have this digest. Until then a caret in left is stale.
 	field, left backends.Rect
 	digest      uint32
 	trustAt     time.Time
@@ -88,7 +88,7 @@ func (t *inputTracker) key(c backends.Chord, s *scene) (acts bool) {
 	return false
 }
 
-// typing returns the open typedText, or opens one.
+// typing returns the open run of typing, or opens one.
 func (t *inputTracker) typing(s *scene) *typedText {
 	if !t.open {
 		e := &typedText{field: t.field, began: time.Now()}

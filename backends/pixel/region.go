@@ -21,7 +21,7 @@ const (
 	toTheLeft
 )
 
-// region is the part of a textPage that one window shows. Each mark goes to one element.
+// region is the part of a page that one window shows. Each mark goes to one element.
 type region struct {
 	*textPage
 	area image.Rectangle

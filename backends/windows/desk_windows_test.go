@@ -33,7 +33,7 @@ func TestScreenSendsNothingBehindTheLockScreen(t *testing.T) {
 		t.Fatal("the screen counts as locked from the start")
 	}
 	startProgram(t, backends.Pixels, lockApp, "gallery")
-	err := f.Send(t.Context(), backends.Click{At: f.place(`button "Go"`)})
+	err = f.Send(t.Context(), backends.Click{At: f.place(`button "Go"`)})
 	if backends.MaybeSent(err) || !f.desk(backends.Point{}).Locked {
 		t.Errorf("Send = %v, and Desk = %+v", err, f.desk(backends.Point{}))
 	}

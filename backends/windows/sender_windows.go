@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// busyLimit is how long an application may take over one message before it counts as busyLimit, and Send stops waiting for it.
+	// busyLimit is how long an application may take over one message before it counts as busy, and Send
+	// stops waiting for it.
 	busyLimit = 250 * time.Millisecond
 	// modifierLimit is how long a person gets to lift a finger from a modifier key.
 	modifierLimit = time.Second

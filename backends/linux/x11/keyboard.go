@@ -48,7 +48,7 @@ type keyboard struct {
 	pinger *pinger
 	out    *sender
 
-	keysFreed     bool        // keys that were down before the first input have been keysFreed
+	keysFreed     bool        // keys that were down before the first input have been released
 	giveBackTimer *time.Timer // set while keys are borrowed
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // pointerTrail is where the person has moved the pointer. The server gives each event that waited behind a held
-// press the place where the pointer is now, so a click whose hand has moved on becomes a drag.
+// press the place where the pointer is now, so a click after which the mouse moved becomes a drag.
 type pointerTrail struct {
 	mu sync.Mutex
 	// button is where one last went down or up, and before is where the pointer was until it came to now.

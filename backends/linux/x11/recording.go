@@ -424,7 +424,7 @@ func (r *recording) release(ctx context.Context, click *heldPress) error {
 	button, _, _ := r.trail.places()
 	r.grabber.write(append(r.warp(button), r.grabber.replay(click.device)...))
 	err := errors.Join(r.grabber.sync(ctx), r.tap.catchUp(ctx))
-	// A hand that has moved since then has put the pointer where it wants it.
+	// A person who has moved the mouse since then has put the pointer where they want it.
 	if _, before, now := r.trail.places(); now == button && before != button {
 		r.grabber.write(r.warp(before))
 	}

@@ -781,7 +781,18 @@ func build(t testing.TB) []byte {
 		scratch := t.TempDir()
 		rig.Check(t, os.CopyFS(scratch, sources))
 		files, _ := filepath.Glob(filepath.Join(scratch, "testdata", "*.c"))
-		flags := []string{"-shared", "-fPIC", "-O1", "-Wall", "-Werror", "-Wl,-Bsymbolic", "-pthread", "-ldl", "-o", library}
+		flags := []string{
+			"-shared",
+			"-fPIC",
+			"-O1",
+			"-Wall",
+			"-Werror",
+			"-Wl,-Bsymbolic",
+			"-pthread",
+			"-ldl",
+			"-o",
+			library,
+		}
 		rig.Output(t, exec.Command("gcc", append(files, flags...)...))
 	}
 	content, err := os.ReadFile(library)
