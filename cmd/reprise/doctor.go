@@ -10,7 +10,7 @@ import (
 	"github.com/reprise/reprise/cmd/reprise/internal/selftest"
 	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/runner/store"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 func doctorCommand() *cobra.Command {
@@ -99,7 +99,7 @@ func tryDatabase(ctx context.Context, db databaseFlag) backends.Ability {
 		return failed
 	}
 	defer closeReader()
-	snapshot, err := reader.Snapshot(ctx, verifier.Scope{})
+	snapshot, err := reader.Snapshot(ctx, source.Scope{})
 	if err != nil {
 		failed.Detail = err.Error()
 		return failed
