@@ -92,7 +92,11 @@ func Load(path string) (*Config, error) {
 
 // checkFHIR has the contract parser validate the keys that go into contracts.
 func (c *Config) checkFHIR() error {
-	removal := contract.Effect{Kind: contract.RecordRemoved, Table: "Patient", Match: contract.Match{"id": {Param: "id"}}}
+	removal := contract.Effect{
+		Kind:  contract.RecordRemoved,
+		Table: "Patient",
+		Match: contract.Match{"id": {Param: "id"}},
+	}
 	sample := c.fhirContract([]contract.Effect{removal})
 	_, err := contract.Parse("", sample.Marshal())
 	if fault, ok := errors.AsType[*strictyaml.Error](err); ok {

@@ -83,7 +83,9 @@ func (r *relay) request() bool {
 		return false
 	}
 	if !r.proxy.config.addressed(request) {
-		r.proxy.options.Notice("A connection was closed unanswered, because its request was for a host other than upstream.")
+		r.proxy.options.Notice(
+			"A connection was closed unanswered, because its request was for a host other than upstream.",
+		)
 		return false
 	}
 	if r.proxy.config.RewriteHost {
