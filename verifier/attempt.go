@@ -1,116 +1,161 @@
 package verifier
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/reprise/reprise/verifier/ledger"
 	"github.com/reprise/reprise/verifier/verdict"
 )
 
+// lastLook bounds the reading that a check with no save still makes after an interruption.
+const lastLook = time.Minute
+
 // Attempt is one write, from its baseline to its verdict. One goroutine uses it at a time.
 type Attempt struct {
-	verifier *Verifier
-	write    Write
-	entry    *Entry
-	secret   hasher
-	baseline Snapshot
-	// latest is the snapshot that was last judged.
-	latest Snapshot
-	reads  int
-	// obstacle, exists and guesses were found at the baseline.
-	obstacle error
-	exists   *ExistsError
-	guesses  []*guess
+	record   *record
+	ledger   ledger.Ledger
+	baseline *baseline
+	watcher  *watcher
+}
+
+func newAttempt(rec *record, base *baseline) *Attempt {
+	return &Attempt{
+		record:   rec,
+		ledger:   rec.verifier.ledger,
+		baseline: base,
+		watcher:  &watcher{reader: rec.verifier.reader, write: rec.write, baseline: base.snapshot},
+	}
 }
 
 // ID names the attempt in the ledger, and is its receipt's correlation id.
-func (a *Attempt) ID() string { return a.entry.ID }
+func (a *Attempt) ID() string { return a.record.entry.ID }
 
 // Sending records on disk that the save is about to go out. After an error it must not be sent.
 func (a *Attempt) Sending(ctx context.Context) error {
-	if a.obstacle != nil {
-		return a.obstacle
+	if a.baseline.obstacle != nil {
+		return a.baseline.obstacle
 	}
-	if _, err := a.verifier.ledger.Owner(ctx); err != nil { // A restart of the store drops the sign of life.
+	if _, err := a.ledger.Owner(ctx); err != nil { // A restart of the store drops the sign of life.
 		return err
 	}
-	return a.move(ctx, Sending)
-}
-
-func (a *Attempt) move(ctx context.Context, state State) error {
-	next := *a.entry
-	next.State = state
-	next.Updated = time.Now()
-	if state != Sending {
-		next.Ended = next.Updated
-	}
-	ctx = context.WithoutCancel(ctx)
-	err := a.verifier.ledger.UpdateEntry(ctx, &next)
-	if errors.Is(err, ErrConflict) && state != Sending {
-		err = a.reclaim(ctx, &next)
-	}
-	if err == nil {
-		*a.entry = next
-	}
-	return err
-}
-
-// reclaim records the verdict of an owner that was taken for dead, unless a person has decided meanwhile.
-func (a *Attempt) reclaim(ctx context.Context, next *Entry) error {
-	stored, err := a.verifier.ledger.Entries(ctx, Filter{ID: next.ID})
-	if err != nil || len(stored) == 0 || stored[0].Note != "" {
-		return cmp.Or(err, ErrConflict)
-	}
-	next.Revision = stored[0].Revision
-	return a.verifier.ledger.UpdateEntry(ctx, next)
+	return a.moveTo(ctx, ledger.Sending)
 }
 
 // Check gives the verdict and ends the attempt. After Sending it waits for the effects, and then for a
 // quiet period in which a second write would show. Without, it only checks that nothing was written.
 // When the context ends it still gives a result.
 func (a *Attempt) Check(ctx context.Context) (*Result, error) {
-	sent := a.entry.State == Sending
-	return a.conclude(ctx, sent, sent)
+	if a.record.entry.State == ledger.Sending {
+		return a.conclude(ctx, saveSent)
+	}
+	return a.conclude(ctx, nothingSent)
 }
 
 // CheckUnsaved is Check for a caller who knows that no save took effect, although something was sent.
 func (a *Attempt) CheckUnsaved(ctx context.Context) (*Result, error) {
-	return a.conclude(ctx, false, true)
+	return a.conclude(ctx, sentButUnsaved)
 }
 
 // Peek lists what has changed so far beyond bookkeeping, and leaves the attempt open.
-func (a *Attempt) Peek(ctx context.Context) ([]Reason, error) {
-	if a.write.Contract == nil {
+func (a *Attempt) Peek(ctx context.Context) ([]verdict.Reason, error) {
+	if a.record.write.Contract == nil {
 		return nil, nil
 	}
-	j, err := a.read(ctx, false)
+	err := a.watcher.read(ctx, nothingSent)
+	a.record.entry.Trace.Seen = a.watcher.readAt
 	if err != nil {
 		return nil, err
 	}
-	return j.chief(), nil
+	return a.watcher.judgement.Reasons(), nil
 }
 
 // Close ends an attempt that was not checked: safe to retry if no save was sent, and else held.
 func (a *Attempt) Close() error {
 	defer a.release()
-	switch a.entry.State {
-	case Open:
-		return a.move(context.Background(), Unwritten)
-	case Sending:
-		a.entry.Result = verdict.Doubt(Interrupted, "Its save was sent, and nothing says what became of it.")
-		return a.move(context.Background(), Held)
+	switch e := a.record.entry; e.State {
+	case ledger.Open:
+		return a.moveTo(context.Background(), ledger.Unwritten)
+	case ledger.Sending:
+		e.Result = verdict.Doubt(verdict.Interrupted, "Its save was sent, and nothing says what became of it.")
+		return a.moveTo(context.Background(), ledger.Held)
 	}
 	return nil
 }
 
-func (a *Attempt) release() {
-	for _, s := range []Snapshot{a.baseline, a.latest} {
-		if s != nil {
-			_ = s.Close() // It only read.
-		}
+func (a *Attempt) conclude(ctx context.Context, sent whatWasSent) (*Result, error) {
+	if a.record.entry.State.Ended() {
+		return nil, errors.New("the attempt has ended already")
 	}
-	a.baseline = nil
-	a.latest = nil
+	defer a.release()
+	start := time.Now()
+	if sent != saveSent { // Whether it is safe to try again is worth a moment, even after Ctrl-C.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lastLook)
+		defer cancel()
+	}
+	result := a.result(ctx, sent)
+	result.Took = time.Since(start)
+	result.Quiet = a.watcher.quiet
+	a.record.finish(result, a.watcher.reads)
+	return result, a.moveTo(ctx, stateAfter(result))
+}
+
+func (a *Attempt) result(ctx context.Context, sent whatWasSent) *Result {
+	if a.record.write.Contract == nil {
+		return withoutContract(sent)
+	}
+	err := a.watcher.watch(ctx, sent)
+	a.record.entry.Trace.Seen = a.watcher.readAt
+	if err != nil {
+		return notJudged(ctx, err)
+	}
+	return a.record.judged(ctx, a.watcher.judgement, a.watcher.takeSnapshot())
+}
+
+func withoutContract(sent whatWasSent) *Result {
+	if sent == saveSent {
+		return &Result{Verdict: Unverified, Reasons: []verdict.Reason{}}
+	}
+	notSent := verdict.Reason{Cause: verdict.NotSent, Text: "No save was sent."}
+	return &Result{Verdict: Refuted, SafeToRetry: true, Reasons: []verdict.Reason{notSent}}
+}
+
+// moveTo puts a new state on disk, and only then in the attempt. An interruption does not stop it.
+func (a *Attempt) moveTo(ctx context.Context, state ledger.State) error {
+	ctx = context.WithoutCancel(ctx)
+	next := *a.record.entry
+	next.State = state
+	next.Updated = time.Now()
+	if state.Ended() {
+		next.Ended = next.Updated
+	}
+	err := a.ledger.UpdateEntry(ctx, &next)
+	if errors.Is(err, ledger.ErrConflict) && state.Ended() {
+		err = a.reclaim(ctx, &next)
+	}
+	if err != nil {
+		return err
+	}
+	*a.record.entry = next
+	return nil
+}
+
+// reclaim records the verdict of an owner that was taken for dead, unless a person has decided meanwhile.
+func (a *Attempt) reclaim(ctx context.Context, next *ledger.Entry) error {
+	stored, err := a.ledger.Entries(ctx, ledger.Filter{ID: next.ID})
+	if err != nil {
+		return err
+	}
+	if len(stored) == 0 || stored[0].Note != "" {
+		return ledger.ErrConflict
+	}
+	next.Revision = stored[0].Revision
+	return a.ledger.UpdateEntry(ctx, next)
+}
+
+func (a *Attempt) release() {
+	a.baseline.close()
+	closeSnapshot(a.watcher.takeSnapshot())
 }

@@ -1,6 +1,8 @@
 package verifier
 
 import (
+	"context"
+
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/ledger"
 	"github.com/reprise/reprise/verifier/source"
@@ -21,10 +23,6 @@ type Sequence = source.Sequence
 type Sequences = source.Sequences
 type Sequenced = source.Sequenced
 type SequenceMove = source.SequenceMove
-type Kind = source.Kind
-type Value = source.Value
-type Row = source.Row
-type Reader = source.Reader
 
 const PostgreSQL = source.PostgreSQL
 const MySQL = source.MySQL
@@ -33,22 +31,11 @@ const REST = source.REST
 const FHIR = source.FHIR
 const Files = source.Files
 const MaxChanges = source.MaxChanges
-const Null = source.Null
-const Text = source.Text
-const Number = source.Number
-const Float = source.Float
-const Bool = source.Bool
-const Bytes = source.Bytes
-const Date = source.Date
-const Timestamp = source.Timestamp
-const Other = source.Other
 
 var ErrTooManyChanges = source.ErrTooManyChanges
 var Pair = source.Pair
 var Confidential = source.Confidential
 
-type Contract = contract.Contract
-type Params = contract.Params
 type Effect = contract.Effect
 type EffectKind = contract.EffectKind
 type Match = contract.Match
@@ -63,7 +50,6 @@ type Versions = contract.Versions
 type Transform = contract.Transform
 type Description = contract.Description
 type Coding = contract.Coding
-type FreeColumns = contract.FreeColumns
 type Excuse = contract.Amendment
 type Keeper = contract.Store
 
@@ -98,15 +84,10 @@ const ToMDY = contract.ToMDY
 const Code = contract.Code
 const Flag = contract.Flag
 
-var Load = contract.Load
-var Parse = contract.Parse
 var ParseWith = contract.ParseWith
 var Constant = contract.Constant
 var Stored = contract.Stored
-var ErrNoDatabase = contract.ErrNoDatabase
 
-type Result = verdict.Result
-type Verdict = verdict.Verdict
 type Cause = verdict.Cause
 type Reason = verdict.Reason
 type Role = verdict.Role
@@ -118,10 +99,6 @@ type EffectEvidence = verdict.EffectEvidence
 type FrameEvidence = verdict.FrameEvidence
 type VersionEvidence = verdict.VersionEvidence
 
-const Confirmed = verdict.Confirmed
-const Refuted = verdict.Refuted
-const Uncertain = verdict.Uncertain
-const Unverified = verdict.Unverified
 const NotSent = verdict.NotSent
 const Missing = verdict.Missing
 const NotRemoved = verdict.NotRemoved
@@ -152,12 +129,10 @@ const RoleOtherParty = verdict.RoleOtherParty
 const RoleDeclared = verdict.RoleDeclared
 const RoleUnguarded = verdict.RoleUnguarded
 
-type Ledger = ledger.Ledger
 type Entry = ledger.Entry
 type Filter = ledger.Filter
 type State = ledger.State
 type Trace = ledger.Trace
-type SeenChange = ledger.SeenChange
 
 const Open = ledger.Open
 const Sending = ledger.Sending
@@ -167,8 +142,13 @@ const Held = ledger.Held
 const Released = ledger.Released
 
 var ErrConflict = ledger.ErrConflict
-var NewMemoryLedger = ledger.NewMemory
 var HeldWrites = ledger.HeldWrites
 var Release = ledger.Release
 var Settle = ledger.Settle
 var Accept = ledger.Accept
+
+type Hearing = Batch
+
+func (v *Verifier) Hear(ctx context.Context, w Window, writes []Observed) *Batch {
+	return v.CheckBatch(ctx, w, writes)
+}

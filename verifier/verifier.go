@@ -9,29 +9,56 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/verifier/verdict"
+	"github.com/reprise/reprise/verifier/internal/judge"
+	"github.com/reprise/reprise/verifier/internal/recheck"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/source"
 )
 
-// doneFor is how long a finished write with no caller's key is handed back and not repeated.
-const doneFor = 10 * time.Minute
+// Write is a write that is about to be made.
+type Write struct {
+	// Contract is nil for a flow with no record check. The ledger still keeps it from running twice.
+	Contract *Contract
+	Params   Params
+	// Label names the write for people. With no contract it also stands for the effects in the
+	// ledger's key, so it must then be the same from run to run.
+	Label string
+	// Run is the caller's own id, kept in the ledger.
+	Run string
+	// Key is the caller's key. Under one, a finished write is done for good, not for ten minutes.
+	Key string
+	// Again asks for a second write although the first is done. It never overrides a hold.
+	Again bool
+	// Made says that a person has made the write already, so there is nothing for it to wait on.
+	Made bool
+	// Declared lists the other writes that overlap this one and are judged separately. It is called
+	// after each read of the store.
+	Declared func(ctx context.Context) ([]Declared, error)
+}
+
+// Declared is somebody else's write, whose effects are no finding against ours.
+type Declared struct {
+	Contract *Contract
+	Params   Params
+}
 
 // Verifier checks writes to one system of record, and keeps their ledger.
 type Verifier struct {
-	reader  Reader
-	ledger  Ledger
-	indexer indexer
+	reader   source.Reader
+	ledger   ledger.Ledger
+	rechecks *recheck.Checker
 }
 
 // New returns a verifier, which is safe for concurrent use. With a nil reader it only keeps the ledger,
 // for writes with no contract.
-func New(reader Reader, ledger Ledger) *Verifier {
-	return &Verifier{reader: reader, ledger: ledger, indexer: indexer{waiting: make(chan struct{}, mostWaiting)}}
+func New(reader source.Reader, l ledger.Ledger) *Verifier {
+	return &Verifier{reader: reader, ledger: l, rechecks: recheck.New(reader, l)}
 }
 
 // Close waits for the indexes that owed rechecks need. The reader and the ledger are the caller's, to
 // close afterwards.
 func (v *Verifier) Close() error {
-	v.indexer.close()
+	v.rechecks.Close()
 	return nil
 }
 
@@ -43,146 +70,141 @@ func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 			return nil, err
 		}
 	}
-	a := &Attempt{verifier: v, write: w, entry: &Entry{
-		ID: strings.ToLower(rand.Text()[:10]), Serial: 1, State: Open, Label: w.Label, Run: w.Run, Started: time.Now(),
-	}}
-	err := a.identify(ctx)
-	if err == nil {
-		err = a.enter(ctx)
-	}
+	rec, err := v.newRecord(ctx, newAttemptID(), w)
 	if err != nil {
-		a.release()
 		return nil, err
 	}
-	return a, nil
+	for {
+		attempt, err := v.tryBegin(ctx, rec)
+		// A conflict says that another process got to the ledger first, so what was read is out of date.
+		if !errors.Is(err, ledger.ErrConflict) {
+			return attempt, err
+		}
+	}
 }
 
-// identify gives the entry its key: the database, the effects, the values and the caller's key.
-func (a *Attempt) identify(ctx context.Context) (err error) {
-	v := a.verifier
-	w := &a.write
-	e := a.entry
-	if a.secret, err = v.ledger.Secret(ctx); err != nil {
+// tryBegin reads the ledger before the baseline, so that the baseline holds whatever a finished attempt wrote.
+func (v *Verifier) tryBegin(ctx context.Context, rec *record) (*Attempt, error) {
+	earlier, err := v.ledger.Entries(ctx, ledger.Filter{Key: rec.entry.Key})
+	if err != nil {
+		return nil, err
+	}
+	base, err := readBaseline(ctx, rec)
+	if err != nil {
+		return nil, err
+	}
+	if err := v.enter(ctx, rec, base, earlier); err != nil {
+		base.close()
+		return nil, err
+	}
+	return newAttempt(rec, base), nil
+}
+
+// enter adds an attempt to the ledger, unless the write must not be made.
+func (v *Verifier) enter(ctx context.Context, rec *record, base *baseline, earlier []*ledger.Entry) error {
+	guard := repeatGuard{ledger: v.ledger, write: rec.write, counts: base.counts}
+	if err := guard.allow(ctx, earlier); err != nil {
 		return err
 	}
-	if e.Owner, err = v.ledger.Owner(ctx); err != nil {
+	if found := base.existing; found != nil {
+		return &ExistsError{Table: found.Table, Row: found.Row, Differs: found.Differs}
+	}
+	if err := v.checkPendingCodes(ctx, rec, base.unknownCodes); err != nil {
 		return err
+	}
+	if len(earlier) > 0 {
+		rec.entry.Serial = earlier[0].Serial + 1
+	}
+	rec.entry.Trace.Before = base.counts
+	rec.entry.Updated = time.Now()
+	return v.ledger.AddEntry(ctx, rec.entry)
+}
+
+// checkPendingCodes gives a *PendingError when accepting a held write would give a code that this one lacks.
+func (v *Verifier) checkPendingCodes(ctx context.Context, rec *record, unknown []judge.Choice) error {
+	if len(unknown) == 0 || rec.write.Made {
+		return nil
+	}
+	held, err := v.ledger.Entries(ctx, ledger.Filter{Database: rec.entry.Database, States: []ledger.State{ledger.Held}})
+	if err != nil {
+		return err
+	}
+	for _, e := range held {
+		if e.Effects != rec.entry.Effects || e.Amendment() == nil {
+			continue
+		}
+		for _, coding := range e.Amendment().Codes {
+			if slices.Contains(unknown, judge.Choice{Column: coding.Column, Text: coding.Choice}) {
+				return &PendingError{e}
+			}
+		}
+	}
+	return nil
+}
+
+// Finished returns the entry by which a write under a caller's key is done, or nil. The error is a *HeldError
+// while an attempt's save is in doubt. It only reads the ledger.
+func (v *Verifier) Finished(ctx context.Context, w Write) (*ledger.Entry, error) {
+	rec, err := v.newRecord(ctx, "", w)
+	if err != nil || w.Key == "" {
+		return nil, err
+	}
+	earlier, err := v.ledger.Entries(ctx, ledger.Filter{Key: rec.entry.Key})
+	if err != nil {
+		return nil, err
+	}
+	if inDoubt := newestIn(earlier, ledger.Held, ledger.Sending); inDoubt != nil {
+		return nil, &HeldError{inDoubt}
+	}
+	return newestIn(earlier, ledger.Done), nil
+}
+
+// CheckBatch judges the observed writes of one window together. Of two writes that a single row would
+// satisfy, the first gets it.
+func (v *Verifier) CheckBatch(ctx context.Context, window Window, writes []Observed) *Batch {
+	b := &Batch{verifier: v, window: window, writes: writes}
+	b.group, b.failure = judgeWindow(ctx, window, writes)
+	return b
+}
+
+// RecheckDue performs the rechecks that are due for this database and whose index is on this machine.
+// With nothing due it costs one query of the ledger.
+func (v *Verifier) RecheckDue(ctx context.Context) ([]*Rechecked, error) {
+	return v.rechecks.RunDue(ctx)
+}
+
+// Recheck performs the recheck whose state a provisional Result gave. Before it is due, it can refute
+// the write but not make it final.
+func (v *Verifier) Recheck(ctx context.Context, saved []byte) (*Rechecked, error) {
+	return v.rechecks.Run(ctx, saved)
+}
+
+// newRecord makes a write's entry, not yet in the ledger. Its key stands for the database, the effects,
+// the values and the caller's key.
+func (v *Verifier) newRecord(ctx context.Context, id string, w Write) (*record, error) {
+	e := &ledger.Entry{ID: id, Serial: 1, State: ledger.Open, Label: w.Label, Run: w.Run, Started: time.Now()}
+	secret, err := v.ledger.Secret(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rec := &record{verifier: v, write: w, entry: e, secret: secret}
+	if e.Owner, err = v.ledger.Owner(ctx); err != nil {
+		return nil, err
 	}
 	if c := w.Contract; c != nil {
 		identity, err := v.reader.Identity(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		e.Database = a.secret.keyed(identity)
+		e.Database = rec.secret.Keyed(identity)
 		e.Effects = c.EffectsDigest()
 		e.ContractPath = c.Path
 	}
-	e.Key = a.secret.keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
-	return nil
+	e.Key = rec.secret.Keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
+	return rec, nil
 }
 
-// enter adds the attempt to the ledger, unless an earlier one for the same write forbids it. The ledger
-// is read before the baseline, so that the baseline holds whatever a finished attempt wrote.
-func (a *Attempt) enter(ctx context.Context) error {
-	for {
-		earlier, err := a.verifier.ledger.Entries(ctx, Filter{Key: a.entry.Key})
-		if err == nil && a.write.Contract != nil {
-			err = a.readBaseline(ctx)
-		}
-		if err == nil && len(earlier) > 0 {
-			a.entry.Serial, err = earlier[0].Serial+1, a.follow(ctx, earlier)
-		}
-		if err == nil && a.exists != nil {
-			err = a.exists
-		}
-		if err == nil {
-			err = a.pending(ctx)
-		}
-		a.entry.Updated = time.Now()
-		if err == nil {
-			err = a.verifier.ledger.AddEntry(ctx, a.entry)
-		}
-		if !errors.Is(err, ErrConflict) {
-			return err
-		}
-		a.release()
-	}
-}
+// attemptIDLength gives 50 random bits, and is short enough for a person to type.
+const attemptIDLength = 10
 
-// follow returns nil when a new attempt may come after the earlier ones, newest first.
-func (a *Attempt) follow(ctx context.Context, earlier []*Entry) error {
-	if last := earlier[0]; last.State == Open || last.State == Sending {
-		alive, err := a.verifier.ledger.Alive(ctx, last.Owner)
-		if err != nil {
-			return err
-		}
-		if alive {
-			return &HeldError{last}
-		}
-		a.reconcile(last)
-		if err := a.verifier.ledger.UpdateEntry(ctx, last); err != nil {
-			return err
-		}
-	}
-	// A recheck may reopen any of them, and a second write that never got out does not undo the first.
-	if i := slices.IndexFunc(earlier, func(e *Entry) bool { return e.State == Held }); i >= 0 {
-		return &HeldError{earlier[i]}
-	}
-	i := slices.IndexFunc(earlier, func(e *Entry) bool { return e.State == Done })
-	if i >= 0 && !a.write.Again &&
-		(a.write.Key != "" || time.Since(earlier[i].Ended) < doneFor && a.stillHolds(earlier[i])) {
-		return &DoneError{earlier[i]}
-	}
-	return nil
-}
-
-func (a *Attempt) stillHolds(done *Entry) bool {
-	for i, count := range done.Trace.After {
-		if now := a.entry.Trace.Before[i]; now != count &&
-			(now < count) != (a.write.Contract.Effects[i].Kind == RecordRemoved) {
-			return false
-		}
-	}
-	return true
-}
-
-// reconcile settles an attempt whose owner has died. Its baseline died with it, so only the effects can
-// be counted. That confirms the write only when the contract has no frame.
-func (a *Attempt) reconcile(dead *Entry) {
-	dead.Updated = time.Now()
-	dead.Ended = time.Now()
-	if dead.State == Open {
-		dead.State = Unwritten
-		return
-	}
-	text, c := "It was cut off after its save was sent, and with no record check nothing says what became of it.", a.write.Contract
-	if c != nil && len(dead.Trace.Before) == len(c.Effects) {
-		text = "It was cut off after its save was sent. The record is not there as it should be, but may still arrive."
-		if a.landed(dead.Trace.Before) {
-			if !c.Frame.Guarded() {
-				dead.State = Done
-				dead.Trace.After = a.entry.Trace.Before
-				dead.Result = &Result{Verdict: Confirmed}
-				return
-			}
-			text = "It was cut off after its save was sent. The record is there once, but nothing says what else changed."
-		}
-	}
-	dead.State = Held
-	dead.Result = verdict.Doubt(Interrupted, text)
-}
-
-// landed reports whether each effect has come about exactly once since an earlier count.
-func (a *Attempt) landed(before []int) bool {
-	for i := range before {
-		e, now := &a.write.Contract.Effects[i], a.entry.Trace.Before[i]
-		lines := len(e.Records)
-		if e.Each != "" {
-			lines *= len(a.write.Params.Lists[e.Each])
-		}
-		if now != map[EffectKind]int{RecordWritten: before[i] + e.RecordCount(), NewRecords: before[i] + lines, RecordRemoved: before[i] - e.RecordCount(), FieldEquals: 1, EnsureRecord: 1}[e.Kind] {
-			return false
-		}
-	}
-	return true
-}
+func newAttemptID() string { return strings.ToLower(rand.Text()[:attemptIDLength]) }

@@ -225,3 +225,20 @@ type VersionEvidence struct {
 
 // LacksOnlyCodes reports whether nothing stands against the write but that a choice's code is unproven.
 func (r *Receipt) LacksOnlyCodes() bool { return slices.Equal(r.Causes, []Cause{UnprovenCode}) }
+
+// Rechecked is the outcome of a recheck. It is still Provisional when the recheck was not yet due, or
+// has to wait for another write's verdict.
+type Rechecked struct {
+	*Result
+	// Ledger names the ledger in which the attempt was reopened. It is empty when none was.
+	Ledger string `json:"ledger"`
+}
+
+// Aftermath says what became of the attempt.
+func (r *Rechecked) Aftermath() string {
+	if r.Ledger == "" {
+		return "No attempt was reopened."
+	}
+	const format = "Attempt %s is reopened in %s, so a retry waits for a person."
+	return fmt.Sprintf(format, r.Receipt.CorrelationID, r.Ledger)
+}

@@ -1,0 +1,71 @@
+package verifier
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/verifier/ledger"
+)
+
+// DoneError is Begin's answer for a write that was made already.
+type DoneError struct{ Entry *ledger.Entry }
+
+func (e *DoneError) Error() string {
+	return "already done at " + e.Entry.Ended.Local().Format(time.DateTime) + "; nothing was entered again"
+}
+
+// HeldError is Begin's answer while an earlier attempt is running, or waits for a person.
+type HeldError struct{ Entry *ledger.Entry }
+
+// Running reports whether the earlier attempt's owner is still at work on it.
+func (e *HeldError) Running() bool { return e.Entry.State != ledger.Held }
+
+func (e *HeldError) Error() string {
+	if e.Running() {
+		return fmt.Sprintf(
+			"another process has been making this same write since %s (attempt %s); nothing was entered",
+			e.Entry.Started.Local().Format(time.DateTime),
+			e.Entry.ID,
+		)
+	}
+	if r := e.Entry.Result; r.Excuse != nil && r.Receipt.LacksOnlyCodes() {
+		return fmt.Sprintf(
+			"an earlier attempt at this write is held, so nothing was entered. %s %s",
+			r.Summary(),
+			strings.TrimSuffix(r.Offer(), "."),
+		)
+	}
+	return fmt.Sprintf(
+		"an earlier attempt at this write is held, so nothing was entered. %s Look at the record, then run `reprise verify ledger release %s --reason TEXT` to allow another attempt, or `settle` in place of `release` if the write is there",
+		e.Entry.Result.Summary(),
+		e.Entry.ID,
+	)
+}
+
+// ExistsError is Begin's answer when a record with the write's business key is there already.
+type ExistsError struct {
+	Table string
+	Row   string
+	// Differs lists the columns in which that record is not as the write would make it.
+	Differs []string
+}
+
+func (e *ExistsError) Error() string {
+	text := fmt.Sprintf("such a record is already there (%s, %s), so nothing was entered", e.Table, e.Row)
+	if len(e.Differs) > 0 {
+		text += "; it differs in " + strings.Join(e.Differs, ", ")
+	}
+	return text
+}
+
+// PendingError is Begin's answer while another write with one of this write's choices is held, because
+// the choice's code is unproven. One such write is enough for a person to decide on.
+type PendingError struct{ Entry *ledger.Entry }
+
+func (e *PendingError) Error() string {
+	return fmt.Sprintf(
+		"the code of one of its choices is not proven yet, so nothing was entered. Decide on attempt %s in `reprise review`, and then run this again",
+		e.Entry.ID,
+	)
+}

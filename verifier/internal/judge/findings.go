@@ -1,0 +1,94 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/verdict"
+)
+
+// findings is what the checks have established so far: what explains each change, and what is wrong.
+type findings struct {
+	catalog *source.Catalog
+	changes []source.Change
+	// roles say what explains each change, "" until something does, and effects which effect has taken it.
+	roles   []verdict.Role
+	effects []*contract.Effect
+	// setters lists, for a change, the effects that set fields of that very row.
+	setters map[int][]*contract.Effect
+	reasons []verdict.Reason
+	// awaited counts the reasons that a write still on its way would remove.
+	awaited int
+	// unproven are the codes that were stored for choices whose codes nothing gives.
+	unproven []contract.Coding
+}
+
+func newFindings(catalog *source.Catalog, changes []source.Change) *findings {
+	return &findings{
+		catalog: catalog,
+		changes: changes,
+		roles:   make([]verdict.Role, len(changes)),
+		effects: make([]*contract.Effect, len(changes)),
+		setters: map[int][]*contract.Effect{},
+	}
+}
+
+func (f *findings) rowName(table string, row source.Row) string {
+	return rowName(f.catalog.Table(table), row)
+}
+
+// rowName names a row by its key, which is all of it that a reason holds.
+func rowName(table *source.Table, row source.Row) string {
+	var parts []string
+	for _, column := range table.Key {
+		parts = append(parts, column+" "+shown(table.Name, column, row))
+	}
+	if parts == nil {
+		return "a row with no key"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (f *findings) countRoles() map[verdict.Role]int {
+	counts := map[verdict.Role]int{}
+	for _, role := range f.roles {
+		counts[role]++
+	}
+	return counts
+}
+
+// about begins a finding about a row, or with nil about its table.
+func (f *findings) about(table string, row source.Row, columns ...string) finding {
+	reason := verdict.Reason{Table: table, Columns: columns}
+	if row != nil {
+		reason.Row = f.rowName(table, row)
+	}
+	return finding{findings: f, reason: reason}
+}
+
+// finding is a reason whose place is known, and that has yet to be worded.
+type finding struct {
+	findings *findings
+	reason   verdict.Reason
+}
+
+// rowMark, in a finding's format, stands for the row's name.
+const rowMark = "{row}"
+
+const savedTwice = "It was saved twice: %s has a second copy ({row})."
+
+// report records the finding. Its text names tables, keys and columns, and never another value.
+func (f finding) report(cause verdict.Cause, format string, args ...any) {
+	f.reason.Cause = cause
+	name := strings.ReplaceAll(f.reason.Row, "%", "%%")
+	f.reason.Text = fmt.Sprintf(strings.Replace(format, rowMark, name, 1), args...)
+	f.findings.reasons = append(f.findings.reasons, f.reason)
+}
+
+// await records a finding that a write still on its way would remove.
+func (f finding) await(cause verdict.Cause, format string, args ...any) {
+	f.findings.awaited++
+	f.report(cause, format, args...)
+}

@@ -1,0 +1,111 @@
+package verifier
+
+import (
+	"context"
+
+	"github.com/reprise/reprise/verifier/internal/digest"
+	"github.com/reprise/reprise/verifier/internal/judge"
+	"github.com/reprise/reprise/verifier/internal/recheck"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/verdict"
+)
+
+// record is one write and its entry in the ledger. An Attempt has one, and so has each write of a Batch.
+type record struct {
+	verifier *Verifier
+	write    Write
+	entry    *ledger.Entry
+	secret   digest.Secret
+}
+
+// adoptAcceptedCodes takes in the codes that a person has accepted since the contract was loaded, as they
+// may in the middle of a list. It reports whether there are any.
+func (r *record) adoptAcceptedCodes(ctx context.Context) bool {
+	current := r.entry.CurrentContract(ctx, r.verifier.ledger)
+	if current == nil || len(current.Codes) <= len(r.write.Contract.Codes) {
+		return false
+	}
+	adopted := *r.write.Contract
+	adopted.Codes = current.Codes
+	r.write.Contract = &adopted
+	return true
+}
+
+// judged gives a judgement's result, and notes in the entry what later attempts and rechecks need of it.
+// It takes over the snapshot that was judged.
+func (r *record) judged(ctx context.Context, j *judge.Judgement, snapshot source.Snapshot) *Result {
+	result := j.Result()
+	recheck.NoteSeen(&r.entry.Trace, r.secret, j)
+	if result.Verdict != Confirmed {
+		closeSnapshot(snapshot)
+		return result
+	}
+	r.entry.Trace.After = r.countEffects(ctx, snapshot)
+	if r.write.Contract.RecheckAfterS <= 0 {
+		closeSnapshot(snapshot)
+		return result
+	}
+	r.verifier.rechecks.Schedule(r.secret, recheck.Confirmed{
+		Entry:    r.entry,
+		Contract: r.write.Contract,
+		Subjects: j.Subjects(),
+		Snapshot: snapshot,
+	})
+	result.Provisional = true
+	result.Recheck = r.entry.Trace.Recheck
+	result.Receipt.RecheckDueAt = r.entry.RecheckDue
+	return result
+}
+
+// countEffects counts the effects' records as a later Begin will, which then knows whether they still
+// stand. On a failure it gives no counts: the write is then taken to stand, which repeats nothing.
+func (r *record) countEffects(ctx context.Context, snapshot source.Snapshot) []int {
+	survey, err := judge.NewSurvey(ctx, r.write.Contract, r.write.Params, snapshot)
+	if err != nil {
+		return nil
+	}
+	census, err := survey.Count(ctx)
+	if err != nil {
+		return nil
+	}
+	return census.Counts
+}
+
+// finish completes a result's receipt, and puts the result in the entry.
+func (r *record) finish(result *Result, reads int) {
+	receipt := &result.Receipt
+	receipt.CorrelationID = r.entry.ID
+	receipt.Database = r.entry.Database
+	receipt.Write = r.entry.Key
+	receipt.From = r.entry.Started
+	receipt.Evidence.Reads = reads
+	if c := r.write.Contract; c != nil {
+		receipt.Contract = c.Digest()
+		receipt.Dialect = r.verifier.reader.Dialect()
+		receipt.NotChecked = c.Describe().NotCovered
+	} else {
+		receipt.NotChecked = []string{"There is no contract, so nothing was checked."}
+	}
+	result.Finish()
+	r.entry.Result = result
+}
+
+// notJudged is the result of a check that failed, or was interrupted.
+func notJudged(ctx context.Context, failure error) *Result {
+	if ctx.Err() != nil {
+		return verdict.Doubt(verdict.Interrupted, "The check was interrupted after the save was sent.")
+	}
+	return verdict.ReadFailure(failure)
+}
+
+// stateAfter is where a result leaves its attempt.
+func stateAfter(result *Result) ledger.State {
+	switch {
+	case result.Verdict == Confirmed || result.Verdict == Unverified:
+		return ledger.Done
+	case result.SafeToRetry:
+		return ledger.Unwritten
+	}
+	return ledger.Held
+}
