@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,32 +25,38 @@ func Confirm(ctx context.Context, in, out *os.File, question string) (bool, erro
 	if err != nil {
 		return false, err
 	}
-	defer term.Restore(int(in.Fd()), cooked) //nolint:errcheck // Nothing more can be done for the terminal.
-	keys := typed{ctx, make(chan byte)}
+	defer func() { _ = term.Restore(int(in.Fd()), cooked) }() // If that fails, nothing more can be done.
+	keys := keyboard{ctx, make(chan byte)}
 	go keys.fill(in)
 	if !keys.drain() {
 		return false, nil
 	}
-	answer, err := term.NewTerminal(struct {
+	console := struct {
 		io.Reader
 		io.Writer
-	}{keys, out}, question+" [y/N] ").ReadLine()
+	}{keys, out}
+	answer, err := term.NewTerminal(console, question+" [y/N] ").ReadLine()
 	if errors.Is(err, io.EOF) {
 		_, err = fmt.Fprint(out, "\r\n")
 		return false, err
 	}
-	return err == nil && slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), err
+	if err != nil {
+		return false, err
+	}
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes", nil
 }
 
-// typed is a terminal's input, byte by byte.
-type typed struct {
+// keyboard is a terminal's input, byte by byte.
+type keyboard struct {
 	ctx   context.Context
 	bytes chan byte
 }
 
-func (t typed) fill(in io.Reader) {
+func (t keyboard) fill(in io.Reader) {
 	defer close(t.bytes)
-	for buffered := bufio.NewReader(in); ; {
+	buffered := bufio.NewReader(in)
+	for {
 		b, err := buffered.ReadByte()
 		if err != nil {
 			return
@@ -61,7 +66,7 @@ func (t typed) fill(in io.Reader) {
 }
 
 // drain drops keys until there has been a pause. It is false after Ctrl-C.
-func (t typed) drain() bool {
+func (t keyboard) drain() bool {
 	const interrupt = 3
 	for {
 		select {
@@ -77,7 +82,7 @@ func (t typed) drain() bool {
 	}
 }
 
-func (t typed) Read(p []byte) (int, error) {
+func (t keyboard) Read(p []byte) (int, error) {
 	select {
 	case b, open := <-t.bytes:
 		if open {

@@ -9,17 +9,17 @@ import (
 
 func TestWhatIsTypedBeforeTheQuestionIsDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in, keyboard := io.Pipe()
-		keys := typed{t.Context(), make(chan byte)}
+		in, person := io.Pipe()
+		keys := keyboard{t.Context(), make(chan byte)}
 		go keys.fill(in)
 		go func() {
-			defer keyboard.Close()
+			defer person.Close()
 			for range 5 {
-				_, _ = io.WriteString(keyboard, "y\r")
+				_, _ = io.WriteString(person, "y\r")
 				time.Sleep(pause * 2 / 3)
 			}
 			time.Sleep(pause)
-			_, _ = io.WriteString(keyboard, "no")
+			_, _ = io.WriteString(person, "no")
 		}()
 		if !keys.drain() {
 			t.Fatal("the question was given up")

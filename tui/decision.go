@@ -1,104 +1,138 @@
 package tui
 
 import (
-	"slices"
+	"context"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // choice is one thing that a key can do with the open item.
 type choice struct {
 	key, name string
-	take      func() tea.Cmd
+	// question, if set, asks for the reason that act is given.
+	question string
+	act      func(ctx context.Context, store Store, reason string) error
+	// done is said once act has succeeded.
+	done string
+	// teachesBand is set for the choice that decides nothing, and opens the band screen.
+	teachesBand bool
 }
 
-func (m *model) choices() []choice {
-	item := m.opened.Item
-	settle := choice{"s", "settle", func() tea.Cmd {
-		return m.ask(
-			"Settle: how do you know that the write is there?",
-			"Settled write "+item.ID+".",
-			func(reason string) error {
-				return verifier.Settle(m.ctx, m.store, item.ID, reason)
-			},
-		)
-	}}
-	release := choice{"r", "release", func() tea.Cmd {
-		return m.ask(
-			"Release: why may it be entered again?",
-			"Released write "+item.ID+". The next run enters it.",
-			func(reason string) error {
-				return verifier.Release(m.ctx, m.store, item.ID, reason)
-			},
-		)
-	}}
+func choicesFor(item Item) []choice {
 	switch {
-	case m.zoomed > 0:
 	case item.Kind == Write:
-		return []choice{settle, release}
+		return []choice{settle(item.ID), release(item.ID)}
 	case item.Kind == Bookkeeping:
-		return []choice{{"a", "accept", func() tea.Cmd {
-			return m.decide("Accepted. The contract allows it from now on.", func() error {
-				return verifier.Accept(m.ctx, m.store, item.ID, "accepted by "+approval.Person())
-			})
-		}}, settle, release}
-	case item.Kind == Repair && item.Proposal.Evidence != nil:
-		return m.repairChoices(item.Proposal)
+		return []choice{accept(item.ID), settle(item.ID), release(item.ID)}
+	case item.Kind != Repair || item.Proposal.Evidence == nil:
+		return nil
 	}
-	return nil
-}
-
-func (m *model) repairChoices(fix *repair.Proposal) []choice {
 	var all []choice
-	if fix.State == repair.Pending {
-		all = append(all, choice{"a", "approve", func() tea.Cmd {
-			return m.decide("Approved fix "+fix.ID+". To undo it: reprise repair revert "+fix.ID, func() error {
-				_, err := m.office().Approve(m.ctx, fix, approval.Person())
-				return err
-			})
-		}})
+	if item.Proposal.State == repair.Pending {
+		all = append(all, approve(item.Proposal))
 	}
-	all = append(all, choice{"r", "reject", func() tea.Cmd {
-		return m.decide("Rejected fix "+fix.ID+".", func() error {
-			_, err := m.office().Reject(m.ctx, fix.ID, approval.Person(), "")
-			return err
-		})
-	}})
-	if views := fix.Teachable(); len(views) > 0 {
-		// Only the last click of a fix can lack its band.
-		all = append(all, choice{"t", "teach band", func() tea.Cmd { return m.study(views[len(views)-1]) }})
+	all = append(all, reject(item.Proposal.ID))
+	if len(item.Proposal.Teachable()) > 0 {
+		all = append(all, choice{key: "t", name: "teach band", teachesBand: true})
 	}
 	return all
 }
 
-type decidedMsg struct {
-	done string
-	err  error
+func proposalsIn(store Store) approval.Proposals { return approval.Proposals{Store: store} }
+
+func approve(p *repair.Proposal) choice {
+	return choice{
+		key:  "a",
+		name: "approve",
+		done: "Approved fix " + p.ID + ". To undo it: reprise repair revert " + p.ID,
+		act: func(ctx context.Context, store Store, _ string) error {
+			_, err := proposalsIn(store).Approve(ctx, p, approval.Person())
+			return err
+		},
+	}
 }
 
-// decide carries out a decision. Until it ends no key does anything and the list stands still.
-func (m *model) decide(done string, act func() error) tea.Cmd {
-	m.busy = true
-	return func() tea.Msg { return decidedMsg{done, act()} }
+func reject(id string) choice {
+	return choice{
+		key:  "r",
+		name: "reject",
+		done: "Rejected fix " + id + ".",
+		act: func(ctx context.Context, store Store, _ string) error {
+			_, err := proposalsIn(store).Reject(ctx, id, approval.Person(), "")
+			return err
+		},
+	}
 }
 
-func (m *model) conclude(msg decidedMsg) tea.Cmd {
-	m.busy = false
-	m.decided = m.decided + 1
-	if msg.err != nil {
-		m.fail(msg.err)
-		m.leaving = false // The person must see that it failed.
-		return m.guard.restart()
+func saveBand(editor *repair.BandEditor) choice {
+	return choice{
+		done: "The band is taught. The fix still needs your approval.",
+		act: func(ctx context.Context, store Store, _ string) error {
+			_, err := proposalsIn(store).TeachBand(ctx, editor)
+			return err
+		},
 	}
-	m.status = good.Render("✓ " + clean(msg.done))
-	if m.lesson != nil {
-		m.lesson = nil
-		m.page = nil
-		return m.guard.restart()
-	}
-	return m.replace(slices.DeleteFunc(slices.Clone(m.inbox), func(item Item) bool { return item.ID == m.opened.ID }))
 }
+
+func accept(id string) choice {
+	return choice{
+		key:  "a",
+		name: "accept",
+		done: "Accepted. The contract allows it from now on.",
+		act: func(ctx context.Context, store Store, _ string) error {
+			return ledger.Accept(ctx, store, id, "accepted by "+approval.Person())
+		},
+	}
+}
+
+func settle(id string) choice {
+	return choice{
+		key:      "s",
+		name:     "settle",
+		question: "Settle: how do you know that the write is there?",
+		done:     "Settled write " + id + ".",
+		act: func(ctx context.Context, store Store, reason string) error {
+			return ledger.Settle(ctx, store, id, reason)
+		},
+	}
+}
+
+func release(id string) choice {
+	return choice{
+		key:      "r",
+		name:     "release",
+		question: "Release: why may it be entered again?",
+		done:     "Released write " + id + ". The next run enters it.",
+		act: func(ctx context.Context, store Store, reason string) error {
+			return ledger.Release(ctx, store, id, reason)
+		},
+	}
+}
+
+// pause is how long a question must have stood, with no stray key, before a key answers it. It is longer
+// than the wait before a held key repeats, which is at most 660 ms by default on common desktops.
+const pause = 750 * time.Millisecond
+
+// guard keeps a key that was meant for something else from deciding anything.
+type guard struct {
+	ready bool
+	round int
+}
+
+// guardMsg says that the pause after a restart has passed.
+type guardMsg int
+
+// restart closes the guard until a pause has passed with no further restart.
+func (g *guard) restart() tea.Cmd {
+	g.ready = false
+	g.round++
+	round := guardMsg(g.round)
+	return tea.Tick(pause, func(time.Time) tea.Msg { return round })
+}
+
+func (g *guard) elapse(round guardMsg) { g.ready = g.ready || int(round) == g.round }

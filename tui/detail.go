@@ -1,8 +1,8 @@
 package tui
 
 import (
+	"context"
 	"fmt"
-	"image"
 	"maps"
 	"slices"
 	"strings"
@@ -13,191 +13,194 @@ import (
 
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/verifier"
 )
 
-var bases = map[repair.Basis]string{
-	repair.SameAction:            "it adds no click, and the step keeps its checks",
-	repair.RecordIdentity:        "the click lies inside this run's own record",
-	repair.ElementAndRecordCheck: "a unique control, and the database proves the save",
-	repair.RecordCheck:           "a click on pixels; the database proves the save",
-}
-
 // Describe gives all that the inbox shows of a proposal, as plain text of a width.
-func Describe(fix *repair.Proposal, width int) string {
-	p := &page{canvas: canvas{pictures: NoPictures}, width: width, height: 30}
-	p.repair(fix, shotsOf(fix))
+func Describe(proposal *repair.Proposal, width int) string {
+	p := &page{canvas: canvas{pictures: NoPictures}, width: width, height: roomyHeight}
+	detail{Item: Item{Proposal: proposal}, shots: shotsOf(proposal)}.fillProposal(p)
 	for i, line := range p.lines {
 		p.lines[i] = strings.TrimRight(ansi.Strip(line), " ")
 	}
 	return strings.Join(p.lines, "\n")
 }
 
-func shotsOf(fix *repair.Proposal) []shot {
-	var shots []shot
-	if fix.Evidence == nil {
+// detail is an item with all that its page shows.
+type detail struct {
+	Item
+	shots []shot
+	// run made a held write. It is nil for a write that came from no run.
+	run *runner.Record
+}
+
+// loadDetail reads an item's evidence. With an error it gives the item alone.
+func loadDetail(ctx context.Context, store Store, item Item) (detail, error) {
+	d := detail{Item: item}
+	if item.Entry != nil && item.Entry.Run != "" {
+		d.run, _ = store.Run(ctx, item.Entry.Run) // The write can be decided without it.
+	}
+	if item.Proposal == nil {
+		return d, nil
+	}
+	whole, err := store.Proposal(ctx, item.ID)
+	if err != nil {
+		return d, err
+	}
+	whole.Revision = item.Proposal.Revision // It stays under the revision that the list has, until the list catches up.
+	d.Proposal = whole
+	d.shots = shotsOf(whole)
+	return d, nil
+}
+
+func shotsOf(proposal *repair.Proposal) []shot {
+	if proposal.Evidence == nil {
 		return nil
 	}
-	for i, v := range fix.Evidence.Live {
-		caption := "Now"
-		if i > 0 {
-			caption = "Then"
-		}
+	var shots []shot
+	caption := "Now"
+	for _, v := range proposal.Evidence.Live {
 		shots = append(shots, newShot(caption, v))
+		caption = "Then"
 	}
-	if v := fix.Evidence.Recorded; v != nil {
+	if v := proposal.Evidence.Recorded; v != nil {
 		shots = append(shots, newShot("Recorded", *v))
 	}
 	return shots
 }
 
-func (p *page) repair(fix *repair.Proposal, shots []shot) {
-	for _, change := range fix.Changes {
-		p.add(wrap(strong, capital(change), p.width)...)
-	}
-	standing := string(fix.State)
-	if fix.State.Open() {
-		standing = words.Count(len(fix.Runs), "row") + " waiting"
-	}
-	passed := slices.DeleteFunc(slices.Clone(fix.Checks), func(c repair.Check) bool { return !c.Passed })
-	p.add(
-		wrap(
-			faint,
-			fmt.Sprintf(
-				"Fix %s · %s · %d/%d checks passed · %s",
-				fix.ID,
-				standing,
-				len(passed),
-				len(fix.Checks),
-				fix.Bundle,
-			),
-			p.width,
-		)...)
-	p.gap()
-	p.warnings(fix)
-	p.paragraph("Stopped", plain, capital(strings.TrimPrefix(fix.Stop, "Stopped ")))
-	p.paragraph("Basis", plain, fmt.Sprintf("%s (%s)", capital(bases[fix.Basis]), fix.Basis))
-	// The pictures share what the text leaves of the screen.
-	rest := &page{canvas: p.canvas, width: p.width, height: p.height}
-	rest.proof(fix)
-	rows := min(max((p.height-len(p.lines)-len(rest.lines))/max(len(shots), 1)-1, p.height/5, 6), 18)
-	for _, s := range shots {
-		p.gap()
-		p.strip(s, rows, func(width int) []string { return outline(s.View, width, rows) })
-	}
-	p.add(rest.lines...)
+var basisInWords = map[repair.Basis]string{
+	repair.SameAction:            "it adds no click, and the step keeps its checks",
+	repair.RecordIdentity:        "the click lies inside this run's own record",
+	repair.ElementAndRecordCheck: "a unique control, and the database proves the save",
+	repair.RecordCheck:           "a click on pixels; the database proves the save",
 }
 
-func (p *page) warnings(fix *repair.Proposal) {
-	if fix.State == repair.Unbanded {
-		p.paragraph(
-			"No band",
-			caution,
-			"Nothing readable encloses the click. Teach it a band before it can be approved.",
-		)
+// The bounds on the height of a proposal's picture: it stays legible, and leaves the text in view.
+const (
+	leastPictureRows = 6
+	mostPictureRows  = 18
+)
+
+func (d detail) fillProposal(p *page) {
+	for _, change := range d.Proposal.Changes {
+		p.text(strong, capital(change))
 	}
-	if fix.Untried {
+	p.text(faint, d.subtitle())
+	p.gap()
+	d.fillWarnings(p)
+	p.paragraph("Stopped", plain, capital(strings.TrimPrefix(d.Proposal.Stop, "Stopped ")))
+	p.paragraph("Basis", plain, fmt.Sprintf("%s (%s)", capital(basisInWords[d.Proposal.Basis]), d.Proposal.Basis))
+
+	// The pictures share what the text above and below them leaves of the screen.
+	below := p.blank()
+	d.fillProof(below)
+	share := (p.height-len(p.lines)-len(below.lines))/max(len(d.shots), 1) - 1
+	rows := min(max(share, p.height/5, leastPictureRows), mostPictureRows)
+	for _, s := range d.shots {
+		p.gap()
+		p.strip(s, rows)
+	}
+	p.add(below.lines...)
+}
+
+func (d detail) subtitle() string {
+	p := d.Proposal
+	standing := string(p.State)
+	if p.State.Open() {
+		standing = words.Count(len(p.Runs), "row") + " waiting"
+	}
+	passed := 0
+	for _, check := range p.Checks {
+		if check.Passed {
+			passed++
+		}
+	}
+	return fmt.Sprintf("Fix %s · %s · %d/%d checks passed · %s", p.ID, standing, passed, len(p.Checks), p.Bundle)
+}
+
+func (d detail) fillWarnings(p *page) {
+	if d.Proposal.State == repair.Unbanded {
+		p.paragraph("No band", caution, "Nothing readable encloses the click. Teach it a band before it can be approved.")
+	}
+	if d.Proposal.Untried {
 		p.paragraph("Untried", caution, "The new click was not made, because it might have done something.")
 	}
-	if fix.TouchesSave() {
+	if d.Proposal.TouchesSave() {
 		p.paragraph("Save", caution, "This fix touches a step that saves.")
 	}
 }
 
-// proof is the change to the flow, the checks that it has passed, and what has been decided.
-func (p *page) proof(fix *repair.Proposal) {
-	room := p.width - labelWidth
+// diffStyles are for the lines of a diff, by their first character.
+var diffStyles = map[byte]lipgloss.Style{'+': good, '-': bad, '@': plain, ' ': faint}
+
+// fillProof adds the change to the flow, the checks that it has passed, and what has been decided.
+func (d detail) fillProof(p *page) {
 	var diff, checks, history []string
-	for _, line := range fix.Diff() {
-		style := map[byte]lipgloss.Style{'+': good, '-': bad, '@': plain, ' ': faint}[line[0]]
-		margin := line[:2]
-		text := strings.TrimLeft(line[1:], " -")
-		diff = append(
-			diff,
-			beside([]string{style.Render(margin)}, len(margin), "", wrap(style, text, room-len(margin)))...)
+	for _, line := range d.Proposal.Diff() {
+		style := diffStyles[line[0]]
+		diff = append(diff, bulleted(style.Render(line[:bulletWidth]), style, strings.TrimLeft(line[1:], " -"), p.room())...)
 	}
-	for _, check := range fix.Checks {
-		checks = append(checks, verdict(check.Passed)+" "+clean(check.Name))
+	for _, check := range d.Proposal.Checks {
+		checks = append(checks, tick(check.Passed)+" "+clean(check.Name))
 	}
-	for _, d := range fix.Decisions {
-		history = append(
-			history,
-			wrap(
-				plain,
-				strings.TrimSuffix(
-					fmt.Sprintf("%s, %s, by %s: %s", d.At.Local().Format(time.DateTime), d.State, d.By, d.Reason),
-					": ",
-				),
-				room,
-			)...)
+	for _, decision := range d.Proposal.Decisions {
+		at := decision.At.Local().Format(time.DateTime)
+		text := fmt.Sprintf("%s, %s, by %s: %s", at, decision.State, decision.By, decision.Reason)
+		history = append(history, wrap(plain, strings.TrimSuffix(text, ": "), p.room())...)
 	}
 	p.gap()
 	p.section("Change", diff)
 	p.gap()
-	p.section("Checks", twoColumns(checks, room))
+	p.section("Checks", twoColumns(checks, p.room()))
 	if history != nil {
 		p.gap()
 		p.section("History", history)
 	}
 }
 
-func verdict(yes bool) string {
-	if yes {
-		return good.Render("✓")
-	}
-	return bad.Render("✗")
-}
-
-func (p *page) write(item opened) {
-	e, room := item.Entry, p.width-labelWidth
+func (d detail) fillWrite(p *page) {
+	e := d.Entry
 	title := "A save could not be confirmed"
 	switch {
-	case item.Kind == Bookkeeping:
+	case d.Kind == Bookkeeping:
 		title = "A save changed more than its contract allows"
 	case e.Result.Verdict == verifier.Refuted:
 		title = "The database refutes a save"
 	}
-	p.add(wrap(strong, title, p.width)...)
-	p.add(wrap(faint, fmt.Sprintf("Write %s · %s · %s", e.ID, e.Result.Verdict, e.Label), p.width)...)
+	p.text(strong, title)
+	p.text(faint, fmt.Sprintf("Write %s · %s · %s", e.ID, e.Result.Verdict, e.Label))
 	p.add("")
 	var findings []string
 	for _, reason := range e.Result.Reasons {
-		findings = append(findings, beside([]string{verdict(false)}, 2, "", wrap(plain, reason.Text, room-2))...)
+		findings = append(findings, bulleted(tick(false), plain, reason.Text, p.room())...)
 	}
 	p.section("Found", findings)
-	if run := item.run; run != nil {
-		var values []string
-		for _, name := range slices.Sorted(maps.Keys(run.Params)) {
-			values = append(values, faint.Render(clean(name))+" "+clean(run.Params[name]))
-		}
-		if values != nil {
-			p.section("Values", flow(values, "  ", room))
-		}
-		p.paragraph("Report", plain, "reprise report "+run.ID)
+	if d.run != nil {
+		d.fillRun(p)
 	}
 	p.add("")
-	if item.Kind == Bookkeeping {
+	if d.Kind == Bookkeeping {
 		then := "the write is settled"
 		if !e.Result.Excuse.Written {
 			then = "the next run enters the write"
 		}
-		p.paragraph("Excuse", strong, sentence(item.Summary))
-		p.paragraph(
-			"Accept",
-			plain,
-			e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".",
-		)
+		p.paragraph("Excuse", strong, sentence(d.Summary))
+		p.paragraph("Accept", plain, e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
 	}
 	p.paragraph("Settle", plain, "If you have looked at the record and the write is there. It is not entered again.")
-	p.paragraph(
-		"Release",
-		plain,
-		"If you have looked at the record and the write is not there, or you have undone it. The next run enters it.",
-	)
+	p.paragraph("Release", plain, "If you have looked at the record and the write is not there, or you have undone it. "+
+		"The next run enters it.")
 }
 
-// zoom fills the page with one whole screen.
-func (p *page) zoom(s shot) {
-	p.add(accent.Render(s.caption))
-	p.add(p.picture(s, 0, image.Pt(p.width, max(p.height-1, 1)), true)...)
+func (d detail) fillRun(p *page) {
+	var values []string
+	for _, name := range slices.Sorted(maps.Keys(d.run.Params)) {
+		values = append(values, faint.Render(clean(name))+" "+clean(d.run.Params[name]))
+	}
+	if values != nil {
+		p.section("Values", pack(values, "  ", p.room()))
+	}
+	p.paragraph("Report", plain, "reprise report "+d.run.ID)
 }

@@ -1,4 +1,4 @@
-// Package tui is the inbox in which a person decides: fixes to approve, writes to reconcile, and
+// Package tui is the inbox in which a person decides: proposals to approve, writes to reconcile, and
 // bookkeeping to accept.
 //
 // [Review] runs it on a terminal. [Load] and [Describe] give the same content as plain text, and

@@ -26,6 +26,7 @@ import (
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/sketch"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 var (
@@ -42,44 +43,45 @@ steps:
     saves: unchecked
 `
 
-// desk is a review over a real store, with the messages passed by hand so that no time goes by.
-type desk struct {
+// fixture is a review over a real store, with the messages passed by hand so that no time goes by.
+type fixture struct {
 	*model
 	t      testing.TB
 	bundle *bundles.Bundle
 	filed  int
 }
 
-func newDesk(t testing.TB, width, height int, colours colorprofile.Profile) *desk {
+func newFixture(t testing.TB, width, height int, colours colorprofile.Profile) *fixture {
 	t.Chdir(t.TempDir())
 	state, err := store.OpenAt(t.Context(), "state", "")
 	rig.Check(t, err)
 	t.Cleanup(func() { _ = state.Close() })
 	rig.Check(t, bundles.Files{bundles.FlowFile: []byte(visitFlow)}.Write("visit"))
-	d := &desk{model: newModel(t.Context(), state, nil, Options{}), t: t}
+	d := &fixture{model: newModel(t.Context(), state, nil, Options{}), t: t}
 	d.bundle, err = bundles.Load("visit")
 	rig.Check(t, err)
-	d.now = func() time.Time { return noon }
+	d.list.now = func() time.Time { return noon }
 	d.send(tea.ColorProfileMsg{Profile: colours})
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
 }
 
-func (d *desk) send(msg tea.Msg) {
-	d.terminal.hear(msg)
-	if cmd := d.handle(msg); d.busy {
+func (d *fixture) send(msg tea.Msg) {
+	d.pager.update(msg)
+	cmd := d.handle(msg)
+	if d.busy {
 		d.handle(cmd())
 	}
-	if cmd := d.open(); cmd != nil {
+	if cmd := d.openSelected(); cmd != nil {
 		d.handle(cmd())
 	}
 	d.layOut()
 }
 
-func (d *desk) reload() { d.send(d.read()()) }
-func (d *desk) wait()   { d.send(guardMsg(d.guard.round)) }
+func (d *fixture) reload() { d.send(d.readInbox()()) }
+func (d *fixture) wait()   { d.send(guardMsg(d.guard.round)) }
 
-func (d *desk) keys(text string) {
+func (d *fixture) keys(text string) {
 	for _, r := range text {
 		key := tea.KeyPressMsg{Code: r, Text: string(r)}
 		if r == '\r' || r == '\x1b' {
@@ -90,7 +92,7 @@ func (d *desk) keys(text string) {
 }
 
 // notice files a fix that dismisses a dialog. Its band is what the dialog says, unless the state has it unbanded.
-func (d *desk) notice(title, text string, state repair.State) *repair.Proposal {
+func (d *fixture) notice(title, text string, state repair.State) *repair.Proposal {
 	screen := &target.Screen{Snapshot: sketch.Snapshot(fmt.Sprintf(`window "Clinic"
 		  heading "Visit for MR-7"
 		  button "Save"
@@ -141,23 +143,23 @@ func (d *desk) notice(title, text string, state repair.State) *repair.Proposal {
 	if after, err := d.bundle.Edited(p.Edits); err == nil {
 		p.After = after.Digest()
 	}
-	p, err := d.office().File(d.ctx, p, "run-1")
+	p, err := proposalsIn(d.store).File(d.ctx, p, "run-1")
 	rig.Check(d.t, err)
 	return p
 }
 
-func (d *desk) update(state repair.State) *repair.Proposal {
+func (d *fixture) updateNotice(state repair.State) *repair.Proposal {
 	return d.notice("Update available", "Version 4.2 is ready to install.", state)
 }
 
-func (d *desk) held(finding string) {
+func (d *fixture) held(finding string) {
 	d.filed++
 	id := fmt.Sprint("w", d.filed)
-	rig.Check(d.t, d.store.AddEntry(d.ctx, &verifier.Entry{
+	rig.Check(d.t, d.store.AddEntry(d.ctx, &ledger.Entry{
 		ID:      id,
 		Key:     id,
 		Serial:  1,
-		State:   verifier.Held,
+		State:   ledger.Held,
 		Label:   "visit",
 		Run:     "run-2",
 		Started: noon.Add(-5 * time.Hour),
@@ -166,7 +168,7 @@ func (d *desk) held(finding string) {
 	}))
 }
 
-func (d *desk) want(p *repair.Proposal, state repair.State) *repair.Proposal {
+func (d *fixture) want(p *repair.Proposal, state repair.State) *repair.Proposal {
 	d.t.Helper()
 	p, err := d.store.Proposal(d.ctx, p.ID)
 	rig.Check(d.t, err)
@@ -176,7 +178,7 @@ func (d *desk) want(p *repair.Proposal, state repair.State) *repair.Proposal {
 	return p
 }
 
-func (d *desk) screen() string {
+func (d *fixture) screen() string {
 	lines := strings.Split(ansi.Strip(d.View().Content), "\n")
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], " ")
@@ -184,7 +186,7 @@ func (d *desk) screen() string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-func (d *desk) shows(text string) {
+func (d *fixture) shows(text string) {
 	d.t.Helper()
 	if !strings.Contains(d.screen(), text) {
 		d.t.Fatalf("%q does not show:\n%s", text, d.screen())
@@ -193,9 +195,9 @@ func (d *desk) shows(text string) {
 
 var testdata, _ = filepath.Abs("testdata")
 
-func (d *desk) golden(name string) {
+func (d *fixture) golden(name string) {
 	d.t.Helper()
-	path := filepath.Join(testdata, fmt.Sprintf("%s-%dx%d.txt", name, d.size.X, d.size.Y))
+	path := filepath.Join(testdata, fmt.Sprintf("%s-%dx%d.txt", name, d.pager.size.X, d.pager.size.Y))
 	if *update {
 		rig.Check(d.t, os.WriteFile(path, []byte(d.screen()), 0o644))
 	}

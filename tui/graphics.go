@@ -39,12 +39,6 @@ type terminal struct {
 	cell, window image.Point
 }
 
-// canvas is how pages are drawn. A page is laid out again whenever it changes.
-type canvas struct {
-	pictures Pictures
-	cell     image.Point
-}
-
 func (t terminal) canvas(size image.Point) canvas {
 	c := canvas{t.asked, t.cell}
 	if c.cell.X <= 0 && size.X > 0 && size.Y > 0 {
@@ -68,30 +62,21 @@ func (t terminal) canvas(size image.Point) canvas {
 	return c
 }
 
-func (c canvas) graphic() bool { return c.pictures == Kitty || c.pictures == Sixel }
-
-// ask sends the questions whose answers hear takes. A terminal that gives none gets half blocks.
-func (t terminal) ask() tea.Cmd {
+// query sends the questions whose answers update takes. A terminal that gives none gets half blocks.
+func (t terminal) query() tea.Cmd {
 	const reportCellSize = 16
 	questions := ansi.WindowOp(reportCellSize)
 	// Multiplexers take kitty's question for a title, and Apple's terminal prints it.
-	multiplexed := os.Getenv("TMUX") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") ||
-		strings.HasPrefix(os.Getenv("TERM"), "tmux")
+	name := os.Getenv("TERM")
+	multiplexed := os.Getenv("TMUX") != "" || strings.HasPrefix(name, "screen") || strings.HasPrefix(name, "tmux")
 	if t.asked == Auto && !multiplexed && os.Getenv("TERM_PROGRAM") != "Apple_Terminal" {
-		questions += ansi.KittyGraphics(
-			[]byte("AAAA"),
-			"i=1",
-			"s=1",
-			"v=1",
-			"a=q",
-			"t=d",
-			"f=24",
-		) + ansi.RequestPrimaryDeviceAttributes
+		onePixel := ansi.KittyGraphics([]byte("AAAA"), "i=1", "s=1", "v=1", "a=q", "t=d", "f=24")
+		questions += onePixel + ansi.RequestPrimaryDeviceAttributes
 	}
 	return tea.Raw(questions)
 }
 
-func (t *terminal) hear(msg tea.Msg) {
+func (t *terminal) update(msg tea.Msg) {
 	const hasSixel = 4
 	switch msg := msg.(type) {
 	case tea.ColorProfileMsg:
@@ -115,6 +100,14 @@ type placement struct {
 	cells   image.Rectangle
 	picture *image.RGBA
 }
+
+// canvas is how pages are drawn. A page is laid out again whenever it changes.
+type canvas struct {
+	pictures Pictures
+	cell     image.Point
+}
+
+func (c canvas) graphic() bool { return c.pictures == Kitty || c.pictures == Sixel }
 
 // wipe takes away the pictures. It ends with a question: the answer shows that the screen has been
 // redrawn, so that new pictures are not drawn first and then written over.

@@ -7,18 +7,20 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // Store holds what waits for a person.
 type Store interface {
 	repair.Store
-	verifier.Ledger
+	ledger.Ledger
 	Run(ctx context.Context, id string) (*runner.Record, error)
 }
 
@@ -40,7 +42,40 @@ type Item struct {
 	Summary  string           `json:"summary"`
 	Since    time.Time        `json:"since"`
 	Proposal *repair.Proposal `json:"proposal,omitempty"`
-	Entry    *verifier.Entry  `json:"-"`
+	Entry    *ledger.Entry    `json:"-"`
+}
+
+func proposalItem(p *repair.Proposal) Item {
+	return Item{Kind: Repair, ID: p.ID, Flow: filepath.Base(p.Bundle), Summary: p.Summary(), Since: p.Created, Proposal: p}
+}
+
+func entryItem(e *ledger.Entry) Item {
+	e.Result = cmp.Or(e.Result, &verifier.Result{Verdict: verifier.Uncertain})
+	item := Item{Kind: Write, ID: e.ID, Flow: filepath.Base(e.Label), Summary: e.Result.Summary(), Since: e.Started, Entry: e}
+	if e.Result.Excuse != nil {
+		item.Kind = Bookkeeping
+		item.Summary = e.Result.Excuse.String()
+	}
+	return item
+}
+
+// subject changes whenever a decision on the item would mean something else.
+func (it Item) subject() string {
+	if it.Proposal != nil {
+		return fmt.Sprint(it.ID, it.Proposal.After, it.Proposal.State)
+	}
+	return it.version()
+}
+
+// version changes whenever anything that is shown of the item does.
+func (it Item) version() string {
+	switch {
+	case it.Proposal != nil:
+		return fmt.Sprint(it.ID, "@", it.Proposal.Revision)
+	case it.Entry != nil:
+		return fmt.Sprint(it.ID, "@", it.Entry.Revision)
+	}
+	return ""
 }
 
 // Inbox is all that waits. Within a kind the oldest comes first, so that arrivals move nothing above them.
@@ -52,40 +87,28 @@ func Load(ctx context.Context, store Store) (Inbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := verifier.HeldWrites(ctx, store)
-	var repairs, writes, excuses Inbox
+	entries, err := ledger.HeldWrites(ctx, store)
+	var inbox Inbox
 	for _, p := range slices.Backward(proposals) {
-		repairs = append(
-			repairs,
-			Item{
-				Kind:     Repair,
-				ID:       p.ID,
-				Flow:     filepath.Base(p.Bundle),
-				Summary:  p.Summary(),
-				Since:    p.Created,
-				Proposal: p,
-			},
-		)
+		inbox = append(inbox, proposalItem(p))
 	}
+	var bookkeeping Inbox
 	for _, e := range slices.Backward(entries) {
-		e.Result = cmp.Or(e.Result, &verifier.Result{Verdict: verifier.Uncertain})
-		item := Item{
-			Kind:    Write,
-			ID:      e.ID,
-			Flow:    filepath.Base(e.Label),
-			Summary: e.Result.Summary(),
-			Since:   e.Started,
-			Entry:   e,
-		}
-		if excuse := e.Result.Excuse; excuse != nil {
-			item.Kind = Bookkeeping
-			item.Summary = excuse.String()
-			excuses = append(excuses, item)
+		if item := entryItem(e); item.Kind == Bookkeeping {
+			bookkeeping = append(bookkeeping, item)
 		} else {
-			writes = append(writes, item)
+			inbox = append(inbox, item)
 		}
 	}
-	return slices.Concat(repairs, writes, excuses), err
+	return append(inbox, bookkeeping...), err
+}
+
+func (in Inbox) index(id string) int {
+	return slices.IndexFunc(in, func(item Item) bool { return item.ID == id })
+}
+
+func (in Inbox) without(id string) Inbox {
+	return slices.DeleteFunc(slices.Clone(in), func(item Item) bool { return item.ID == id })
 }
 
 // String counts the items of each kind.
@@ -110,34 +133,30 @@ func (in Inbox) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// subject changes whenever a decision on the item would mean something else.
-func (it Item) subject() string {
-	if it.Proposal != nil {
-		return fmt.Sprint(it.ID, it.Proposal.After, it.Proposal.State)
-	}
-	return it.version()
-}
+// recheckInterval is how often rechecks that have fallen due are looked for.
+const recheckInterval = 2 * time.Second
 
-// version changes whenever anything that is shown of the item does.
-func (it Item) version() string {
-	switch {
-	case it.Proposal != nil:
-		return fmt.Sprint(it.ID, "@", it.Proposal.Revision)
-	case it.Entry != nil:
-		return fmt.Sprint(it.ID, "@", it.Entry.Revision)
+// KeepRechecking calls recheck now, and then again and again until it is stopped, so that a write which is refuted late
+// reaches the inbox. Only the first call's error is returned.
+func KeepRechecking(ctx context.Context, recheck func(context.Context) error) (stop func(), err error) {
+	if err := recheck(ctx); err != nil {
+		return nil, err
 	}
-	return ""
-}
-
-func age(since, now time.Time) string {
-	switch d := now.Sub(since); {
-	case d < time.Minute:
-		return "now"
-	case d < time.Hour:
-		return fmt.Sprint(int(d.Minutes()), " min")
-	case d < 48*time.Hour:
-		return fmt.Sprint(int(d.Hours()), " h")
-	default:
-		return fmt.Sprint(int(d.Hours()/24), " d")
-	}
+	ctx, cancel := context.WithCancel(ctx)
+	var rechecking sync.WaitGroup
+	rechecking.Go(func() {
+		due := time.Tick(recheckInterval)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-due:
+				_ = recheck(ctx) // What fails stays owed, and is tried again.
+			}
+		}
+	})
+	return func() {
+		cancel()
+		rechecking.Wait()
+	}, nil
 }

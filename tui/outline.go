@@ -12,40 +12,36 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// outline draws the text around a view's element in a frame, row by row as the screen has it. A dialog
+// outline draws the text around a view's element in a border, row by row as the screen has it. A dialog
 // is drawn whole; of anything else, only the rows nearest the element that fit the height.
 func outline(v repair.View, width, height int) []string {
 	s := v.Screen
 	root := v.Screen.Root(v.Node)
-	inner := max(width-4, 1)
+	const borderWidth, borderHeight = 4, 2
+	inner := max(width-borderWidth, 1)
 	var body []string
 	own := 0
 	for _, row := range rowsOf(s, root, v.Node) {
 		var pieces []string
 		for _, i := range row {
-			if text := clean(spell(s, i)); i == v.Node {
+			text := clean(asText(s, i))
+			if i == v.Node {
 				pieces = append(pieces, marked.Render("▶"+text+"◀"))
 				own = len(body)
 			} else {
 				pieces = append(pieces, text)
 			}
 		}
-		body = append(body, flow(pieces, "  ", inner)...)
+		body = append(body, pack(pieces, "  ", inner)...)
 	}
-	if rows := max(height-2, 1); s.Nodes[root].Role != backends.RoleDialog && len(body) > rows {
-		first := min(max(own-rows/2, 0), len(body)-rows)
+	rows := max(height-borderHeight, 1)
+	if s.Nodes[root].Role != backends.RoleDialog && len(body) > rows {
+		first := clamp(own-rows/2, len(body)-rows)
 		body = body[first : first+rows]
 	}
 	title := ansi.Truncate(" "+clean(s.Nodes[root].Name)+" ", inner, "… ")
-	lines := []string{
-		faint.Render(
-			"╭─",
-		) + strong.Render(
-			title,
-		) + faint.Render(
-			strings.Repeat("─", max(inner+1-ansi.StringWidth(title), 0))+"╮",
-		),
-	}
+	dashes := strings.Repeat("─", max(inner+1-ansi.StringWidth(title), 0))
+	lines := []string{faint.Render("╭─") + strong.Render(title) + faint.Render(dashes+"╮")}
 	for _, line := range body {
 		lines = append(lines, faint.Render("│ ")+fit(line, inner)+faint.Render(" │"))
 	}
@@ -64,18 +60,18 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 		}
 		caption := n.Role == backends.RoleLabel && target.IsControl(s.Nodes[n.Parent].Role) &&
 			s.Nodes[n.Parent].Name == n.Name
-		if i == own || n.Window == s.Nodes[own].Window && !n.Is(backends.Hidden) && !caption && spell(s, i) != "" {
+		showing := n.Window == s.Nodes[own].Window && !n.Is(backends.Hidden)
+		if i == own || showing && !caption && asText(s, i) != "" {
 			readable = append(readable, i)
 		}
 	}
-	slices.SortStableFunc(
-		readable,
-		func(a, b int) int { return s.Nodes[a].Bounds.Center().Y - s.Nodes[b].Bounds.Center().Y },
-	)
+	slices.SortStableFunc(readable, func(a, b int) int { return s.Nodes[a].Bounds.Center().Y - s.Nodes[b].Bounds.Center().Y })
 	var rows [][]int
 	var first backends.Rect
 	for _, i := range readable {
-		if r := s.Nodes[i].Bounds; rows == nil || r.Center().Y-first.Center().Y >= max(min(r.H, first.H)/2, 1) {
+		r := s.Nodes[i].Bounds
+		halfLine := max(min(r.H, first.H)/2, 1)
+		if rows == nil || r.Center().Y-first.Center().Y >= halfLine {
 			rows = append(rows, nil)
 			first = r
 		}
@@ -87,17 +83,14 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 	return rows
 }
 
-// spell is an element as text. It is empty for one that has nothing to read.
-func spell(s *target.Screen, i int) string {
+// asText is empty for an element that has nothing to read.
+func asText(s *target.Screen, i int) string {
 	n := &s.Nodes[i]
 	text := s.Text(i)
 	label := ""
 	// A recorded screen keeps its fields' labels, and not the elements that showed them.
-	if n.Label != "" &&
-		!slices.ContainsFunc(
-			s.Nodes,
-			func(o backends.Node) bool { return o.Role == backends.RoleLabel && o.Name == n.Label },
-		) {
+	showsLabel := func(o backends.Node) bool { return o.Role == backends.RoleLabel && o.Name == n.Label }
+	if n.Label != "" && !slices.ContainsFunc(s.Nodes, showsLabel) {
 		label = n.Label + " "
 	}
 	switch {

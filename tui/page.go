@@ -4,7 +4,6 @@ import (
 	"image"
 	"math"
 	"slices"
-	"strings"
 
 	"charm.land/lipgloss/v2"
 )
@@ -17,28 +16,41 @@ type page struct {
 	placements    []placement
 }
 
-// labelWidth is the margin in which a section's name stands.
-const labelWidth = 9
+const (
+	// labelWidth is the margin in which a section's name stands.
+	labelWidth = 9
+	// roomyHeight is the height from which a page can spare a line between its sections.
+	roomyHeight = 30
+)
 
-func (p *page) fits(c canvas, width, height int) bool {
-	return p.canvas == c && p.width == width && p.height == height
+// blank is an empty page of the same size.
+func (p *page) blank() *page { return &page{canvas: p.canvas, width: p.width, height: p.height} }
+
+// fits reports whether the page was laid out for the same size and canvas as another.
+func (p *page) fits(o *page) bool {
+	return p.canvas == o.canvas && p.width == o.width && p.height == o.height
 }
+
+// room is the width of a section's text.
+func (p *page) room() int { return p.width - labelWidth }
 
 func (p *page) add(lines ...string) { p.lines = append(p.lines, lines...) }
 
 // gap parts two sections, where there is room to.
 func (p *page) gap() {
-	if p.height >= 30 {
+	if p.height >= roomyHeight {
 		p.add("")
 	}
 }
+
+func (p *page) text(style lipgloss.Style, text string) { p.add(wrap(style, text, p.width)...) }
 
 func (p *page) section(name string, lines []string) {
 	p.add(beside([]string{accent.Render(name)}, labelWidth, "", lines)...)
 }
 
 func (p *page) paragraph(name string, style lipgloss.Style, text string) {
-	p.section(name, wrap(style, text, p.width-labelWidth))
+	p.section(name, wrap(style, text, p.room()))
 }
 
 // picture gives the lines of a shot that is about to be added at a column. Under graphics they are half
@@ -58,32 +70,38 @@ func (p *page) picture(s shot, column int, cells image.Point, whole bool) []stri
 	cells = image.Pt(count(part.W, p.cell.X), count(part.H, p.cell.Y))
 	if p.graphic() {
 		fine := s.paint(part, image.Pt(cells.X*p.cell.X, cells.Y*p.cell.Y))
-		p.placements = append(
-			p.placements,
-			placement{image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines))), fine},
-		)
+		at := image.Rectangle{Max: cells}.Add(image.Pt(column, len(p.lines)))
+		p.placements = append(p.placements, placement{cells: at, picture: fine})
 	}
 	return halfBlocks(s.paint(part, image.Pt(cells.X, 2*cells.Y)))
 }
 
-// strip shows a screen: its picture beside a block of text, which is made for the width that is left.
-func (p *page) strip(s shot, rows int, text func(width int) []string) {
-	const longest = 72
-	room := p.width - labelWidth
-	if s.frame == nil || p.pictures == NoPictures || room < 50 {
-		p.section(s.caption, text(min(room, longest)))
+// The bounds on a strip, in cells.
+const (
+	// widestOutline keeps the rows of an outline short enough to read.
+	widestOutline = 72
+	// leastStrip is the room below which a picture would leave too little for the outline.
+	leastStrip = 50
+	// columnsPerRow is the widest shape of a picture, which is about that of a dialog.
+	columnsPerRow = 5
+)
+
+// strip shows a screen in some rows: its picture beside the outline of its text.
+func (p *page) strip(s shot, rows int) {
+	if s.frame == nil || p.pictures == NoPictures || p.room() < leastStrip {
+		p.section(s.caption, outline(s.View, min(p.room(), widestOutline), rows))
 		return
 	}
-	columns := min(room/2, rows*5)
-	p.section(
-		s.caption,
-		beside(
-			p.picture(s, labelWidth, image.Pt(columns, rows), false),
-			columns,
-			" ",
-			text(min(room-columns-1, longest)),
-		),
-	)
+	columns := min(p.room()/2, rows*columnsPerRow)
+	picture := p.picture(s, labelWidth, image.Pt(columns, rows), false)
+	text := outline(s.View, min(p.room()-columns-1, widestOutline), rows)
+	p.section(s.caption, beside(picture, columns, " ", text))
+}
+
+// zoom fills the page with one whole screen.
+func (p *page) zoom(s shot) {
+	p.add(accent.Render(s.caption))
+	p.add(p.picture(s, 0, image.Pt(p.width, max(p.height-1, 1)), true)...)
 }
 
 // window gives the lines that show from an offset, and the pictures that are whole there.
@@ -99,16 +117,3 @@ func (p *page) window(offset int) ([]string, []placement) {
 }
 
 func (p *page) lastOffset() int { return max(len(p.lines)-p.height, 0) }
-
-// twoColumns sets lines in two columns, if they fit a width so.
-func twoColumns(lines []string, width int) []string {
-	const gap = "   "
-	left := lines[:(len(lines)+1)/2]
-	right := lines[(len(lines)+1)/2:]
-	if widest(left)+len(gap)+widest(right) > width {
-		return lines
-	}
-	return beside(left, widest(left), gap, right)
-}
-
-func widest(lines []string) int { return lipgloss.Width(strings.Join(lines, "\n")) }

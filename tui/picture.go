@@ -52,21 +52,16 @@ func (s shot) closeUp(size image.Point) backends.Rect {
 	if root := s.Screen.Nodes[s.Screen.Root(s.Node)]; root.Role == backends.RoleDialog {
 		focus = focus.Union(root.Bounds)
 	}
-	w := max(leastWidth, size.X*5/4, focus.W+2*margin, (focus.H+2*margin)*size.X/size.Y)
+	legible := size.X * 5 / 4 // Text can be read at four fifths of its size.
+	w := max(leastWidth, legible, focus.W+2*margin, (focus.H+2*margin)*size.X/size.Y)
 	if w > s.Area.W*4/5 { // Cutting off so little would only lose the labels at the edge.
 		w = s.Area.W
 	}
 	h := min(max(w*size.Y/size.X, focus.H+margin, 1), s.Area.H)
 	centre := focus.Center()
-	return backends.Rect{
-		X: min(
-			max(centre.X-w/2, s.Area.X),
-			s.Area.X+s.Area.W-w,
-		),
-		Y: min(max(centre.Y-h/2, s.Area.Y), s.Area.Y+s.Area.H-h),
-		W: w,
-		H: h,
-	}
+	x := min(max(centre.X-w/2, s.Area.X), s.Area.X+s.Area.W-w)
+	y := min(max(centre.Y-h/2, s.Area.Y), s.Area.Y+s.Area.H-h)
+	return backends.Rect{X: x, Y: y, W: w, H: h}
 }
 
 // paint scales a part of the screen to a size, and outlines the element. The lines are drawn
@@ -74,7 +69,8 @@ func (s shot) closeUp(size image.Point) backends.Rect {
 func (s shot) paint(part backends.Rect, size image.Point) *image.RGBA {
 	small := &backends.Frame{Image: image.NewRGBA(image.Rectangle{Max: size}), Area: part}
 	draw.BiLinear.Scale(small.Image, small.Image.Rect, s.frame.Image, s.frame.Pixels(part), draw.Src, nil)
-	thickness := min(1+size.X/200, 3)
+	const widthPerPixel, thickest = 200, 3 // A line grows with the picture, up to a point.
+	thickness := min(1+size.X/widthPerPixel, thickest)
 	if !s.box.Empty() {
 		border(small.Image, small.Pixels(s.box), thickness, boxColour)
 	}
@@ -101,10 +97,8 @@ func halfBlocks(picture *image.RGBA) []string {
 		var line strings.Builder
 		var last [2]color.RGBA
 		for x := range picture.Rect.Dx() {
-			if pair := [2]color.RGBA{
-				picture.RGBAAt(x, y),
-				picture.RGBAAt(x, min(y+1, picture.Rect.Dy()-1)),
-			}; pair != last {
+			pair := [2]color.RGBA{picture.RGBAAt(x, y), picture.RGBAAt(x, min(y+1, picture.Rect.Dy()-1))}
+			if pair != last {
 				last = pair
 				line.WriteString(ansi.Style{}.ForegroundColor(pair[0]).BackgroundColor(pair[1]).String())
 			}

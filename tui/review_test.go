@@ -21,8 +21,8 @@ func TestGoldenScreens(t *testing.T) {
 		width, height int
 		colours       colorprofile.Profile
 	}{{80, 24, colorprofile.Ascii}, {160, 50, colorprofile.TrueColor}} {
-		d := newDesk(t, c.width, c.height, c.colours)
-		d.update(repair.Pending)
+		d := newFixture(t, c.width, c.height, c.colours)
+		d.updateNotice(repair.Pending)
 		d.held("The visit is there twice.")
 		d.reload()
 		d.wait()
@@ -37,9 +37,9 @@ func TestGoldenScreens(t *testing.T) {
 }
 
 func TestAKeyMeantForSomethingElseDecidesNothing(t *testing.T) {
-	d := newDesk(t, 80, 24, colorprofile.ANSI256)
+	d := newFixture(t, 80, 24, colorprofile.ANSI256)
 	d.wait()
-	first := d.update(repair.Pending)
+	first := d.updateNotice(repair.Pending)
 	d.reload()
 	d.keys("a") // just as it appears
 	d.want(first, repair.Pending)
@@ -70,17 +70,17 @@ func TestAKeyMeantForSomethingElseDecidesNothing(t *testing.T) {
 	d.want(second, repair.Canary)
 }
 
-func TestAFixThatChangedSinceItWasShownIsNotApproved(t *testing.T) {
-	d := newDesk(t, 80, 24, colorprofile.ANSI256)
-	p := d.update(repair.Pending)
+func TestAProposalThatChangedSinceItWasShownIsNotApproved(t *testing.T) {
+	d := newFixture(t, 80, 24, colorprofile.ANSI256)
+	p := d.updateNotice(repair.Pending)
 	d.reload()
 	d.wait()
-	editor, err := d.office().EditBand(d.ctx, p, 0)
+	editor, err := proposalsIn(d.store).EditBand(d.ctx, p, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
 	editor.Lines()[1][0].Varies = true // "Version"
-	if _, err := d.office().TeachBand(d.ctx, editor); err != nil {
+	if _, err := proposalsIn(d.store).TeachBand(d.ctx, editor); err != nil {
 		t.Fatal(err)
 	}
 	d.keys("a")
@@ -88,9 +88,9 @@ func TestAFixThatChangedSinceItWasShownIsNotApproved(t *testing.T) {
 	d.want(p, repair.Pending)
 }
 
-func TestTeachingGivesAnUnbandedFixItsBand(t *testing.T) {
-	d := newDesk(t, 100, 30, colorprofile.Ascii)
-	p := d.update(repair.Unbanded)
+func TestTeachingGivesAnUnbandedProposalItsBand(t *testing.T) {
+	d := newFixture(t, 100, 30, colorprofile.Ascii)
+	p := d.updateNotice(repair.Unbanded)
 	d.notice("Unsaved work", "Nothing is ready to install.", repair.Pending)
 	d.reload()
 	d.wait()
@@ -117,10 +117,12 @@ func TestTeachingGivesAnUnbandedFixItsBand(t *testing.T) {
 	}
 }
 
+func control(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+
 var styling = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 func TestAnApplicationsTextSendsNothingToTheTerminalAndKeepsTheLayout(t *testing.T) {
-	d := newDesk(t, 80, 24, colorprofile.TrueColor)
+	d := newFixture(t, 80, 24, colorprofile.TrueColor)
 	const hostile = "\x1b]52;c;aGk=\a\x1b[8m\u009b2J\u202egnp\r\n山田 \x1bP\xff" + "wide　漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字"
 	p := d.notice(hostile, hostile, repair.Pending)
 	d.held(hostile)
@@ -140,15 +142,11 @@ func TestAnApplicationsTextSendsNothingToTheTerminalAndKeepsTheLayout(t *testing
 		}
 		content := d.View().Content
 		lines := strings.Split(content, "\n")
-		if len(lines) != d.size.Y || strings.Contains(content, "\x1b[8m") {
+		if len(lines) != d.pager.size.Y || strings.Contains(content, "\x1b[8m") {
 			t.Fatalf("%d lines:\n%q", len(lines), content)
 		}
 		for _, line := range lines {
-			if ansi.StringWidth(line) > d.size.X ||
-				strings.ContainsFunc(
-					styling.ReplaceAllString(line, ""),
-					func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) },
-				) {
+			if ansi.StringWidth(line) > d.pager.size.X || strings.ContainsFunc(styling.ReplaceAllString(line, ""), control) {
 				t.Fatalf("the line %q", line)
 			}
 		}
@@ -165,16 +163,15 @@ func TestPicturesUseWhatTheTerminalSaysItHas(t *testing.T) {
 		"\x1bP":  {cell, uv.PrimaryDeviceAttributesEvent{62, 4}},
 		"":       {cell, uv.PrimaryDeviceAttributesEvent{62, 22}},
 	} {
-		d := newDesk(t, 120, 40, colorprofile.TrueColor)
-		d.update(repair.Pending)
+		d := newFixture(t, 120, 40, colorprofile.TrueColor)
+		d.updateNotice(repair.Pending)
 		d.reload()
 		for _, answer := range answers {
 			d.send(answer)
 		}
 		d.shows("▀▀▀")
-		if sent := d.terminal.canvas(d.size).
-			encode(d.drawn); !strings.Contains(sent, start) ||
-			(sent == "") != (start == "") {
+		sent := d.pager.canvas().encode(d.pager.drawn)
+		if !strings.Contains(sent, start) || (sent == "") != (start == "") {
 			t.Errorf("after %v it sends %.40q", answers, sent)
 		}
 	}
@@ -182,9 +179,9 @@ func TestPicturesUseWhatTheTerminalSaysItHas(t *testing.T) {
 
 func BenchmarkInbox(b *testing.B) {
 	for _, size := range []int{10, 1000} {
-		d := newDesk(b, 160, 50, colorprofile.TrueColor)
+		d := newFixture(b, 160, 50, colorprofile.TrueColor)
 		for range size {
-			d.update(repair.Pending)
+			d.updateNotice(repair.Pending)
 		}
 		b.Run(fmt.Sprint("read/", size), func(b *testing.B) {
 			for b.Loop() {
@@ -193,7 +190,11 @@ func BenchmarkInbox(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("next/", size), func(b *testing.B) {
 			for b.Loop() {
-				d.keys(map[bool]string{true: "G", false: "g"}[d.cursor == 0])
+				if d.list.cursor == 0 {
+					d.keys("G")
+				} else {
+					d.keys("g")
+				}
 				d.View()
 			}
 		})

@@ -65,8 +65,8 @@ func lineAt(lines []string, i int) string {
 	return ""
 }
 
-// flow packs styled pieces into lines.
-func flow(pieces []string, gap string, width int) []string {
+// pack sets styled pieces in as few lines as hold them.
+func pack(pieces []string, gap string, width int) []string {
 	var lines []string
 	for _, piece := range pieces {
 		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+gap+piece) <= width {
@@ -77,6 +77,47 @@ func flow(pieces []string, gap string, width int) []string {
 	}
 	return lines
 }
+
+// twoColumns sets lines in two columns, if they fit a width so.
+func twoColumns(lines []string, width int) []string {
+	const gap = "   "
+	left := lines[:(len(lines)+1)/2]
+	right := lines[(len(lines)+1)/2:]
+	if widest(left)+len(gap)+widest(right) > width {
+		return lines
+	}
+	return beside(left, widest(left), gap, right)
+}
+
+func widest(lines []string) int { return lipgloss.Width(strings.Join(lines, "\n")) }
+
+// bulletWidth is a mark and the space after it.
+const bulletWidth = 2
+
+// bulleted wraps a text to the right of a mark.
+func bulleted(mark string, style lipgloss.Style, text string, width int) []string {
+	return beside([]string{mark}, bulletWidth, "", wrap(style, text, width-bulletWidth))
+}
+
+// padded adds empty lines up to a height.
+func padded(lines []string, height int) []string {
+	return append(lines, make([]string, height-len(lines))...)
+}
+
+// clamp keeps a position between zero and the last one. It is zero when there is none.
+func clamp(i, last int) int { return max(min(i, last), 0) }
+
+func tick(yes bool) string {
+	if yes {
+		return good.Render("✓")
+	}
+	return bad.Render("✗")
+}
+
+// hint says what a key does.
+func hint(key, name string) string { return strong.Render(key) + " " + faint.Render(name) }
+
+func hints(all ...string) string { return strings.Join(all, "  ") }
 
 func rule(title string, width int) string {
 	if title != "" {
