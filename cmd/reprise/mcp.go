@@ -27,8 +27,11 @@ func mcpCommand() *cobra.Command {
 	cmd.Flags().StringVar((*string)(&options.Profile), "profile", "", "the profile of every run (default as for run)")
 	cmd.Flags().DurationVar(&options.Hold, "hold-timeout", 10*time.Minute, "how long a run waits at a stop")
 	cmd.AddCommand(allowCommand(), &cobra.Command{
-		Use: "deny", Short: "Stop letting agents see screens", Example: "  reprise mcp deny", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return mcpserver.Consent{Home: store.Home()}.Withdraw() },
+		Use:     "deny",
+		Short:   "Stop letting agents see screens",
+		Example: "  reprise mcp deny",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return consent().Withdraw() },
 	})
 	return cmd
 }
@@ -85,34 +88,27 @@ func allowCommand() *cobra.Command {
 		Short:   "Let agents see the screens of stopped runs for a while",
 		Example: "  reprise mcp allow --for 30m",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !tui.IsTerminal(os.Stdin, os.Stderr) {
-				return errors.New("only a person at a terminal allows this, and there is no terminal")
-			}
-			until := time.Now().Add(lasts)
-			say(
-				os.Stderr,
-				"A stopped run's screen may show records, and an agent may send what it sees to its model's provider.",
-			)
-			yes, err := tui.Confirm(
-				cmd.Context(),
-				os.Stdin,
-				os.Stderr,
-				"Let agents see those screens until "+until.Format(time.DateTime)+"?",
-			)
-			if err != nil || !yes {
-				return errors.Join(err, errors.New("nothing was allowed"))
-			}
-			if err := os.MkdirAll(store.Home(), 0o700); err != nil {
-				return err
-			}
-			if err := (mcpserver.Consent{Home: store.Home()}).Give(until); err != nil {
-				return err
-			}
-			say(cmd.OutOrStdout(), "Allowed. `reprise mcp deny` ends it sooner.")
-			return nil
-		},
+		RunE:    func(cmd *cobra.Command, _ []string) error { return allowScreens(cmd, time.Now().Add(lasts)) },
 	}
 	cmd.Flags().DurationVar(&lasts, "for", 8*time.Hour, "how long it lasts")
 	return cmd
+}
+
+func consent() mcpserver.Consent { return mcpserver.Consent{Home: store.Home()} }
+
+func allowScreens(cmd *cobra.Command, until time.Time) error {
+	if !tui.IsTerminal(os.Stdin, os.Stderr) {
+		return errors.New("only a person at a terminal allows this, and there is no terminal")
+	}
+	say(os.Stderr, "A stopped run's screen may show records, and an agent may send what it sees to its model's provider.")
+	question := "Let agents see those screens until " + until.Format(time.DateTime) + "?"
+	yes, err := tui.Confirm(cmd.Context(), os.Stdin, os.Stderr, question)
+	if err != nil || !yes {
+		return errors.Join(err, errors.New("nothing was allowed"))
+	}
+	if err := consent().Give(until); err != nil {
+		return err
+	}
+	say(cmd.OutOrStdout(), "Allowed. `reprise mcp deny` ends it sooner.")
+	return nil
 }

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,43 +9,49 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
-	"github.com/reprise/reprise/runner/hold"
 )
 
-func (s *server) offerFlows(protocol *mcp.Server) {
-	offer(
-		protocol,
-		"list_flows",
-		"Lists the recorded tasks that can be run, each with its parameters and steps.",
-		true,
-		s.listFlows,
-	)
-	offer(
-		protocol,
-		"run_flow",
-		"Runs a task on the desktop and proves its save in the database. Only the outcome verified means that it is proved. "+
-			"After halted nothing was written. After reconcile, do not try again: a person must look. "+
-			"When the application has changed, the run is held at its stop, and the answer has a token for the teaching tools.",
-		false,
-		s.runFlow,
-	)
-	offer(
-		protocol,
-		"run_status",
-		"Says what has become of a run. A held run goes on by itself once a person approves its fix.",
-		true,
-		s.runStatus,
-	)
+// flowTools list and run flows, one run at a time.
+type flowTools struct {
+	life    context.Context
+	options Options
+	privacy privacy
+	running sync.WaitGroup
+
+	mu     sync.Mutex
+	latest *run
 }
 
-func (s *server) flowNames() []string {
-	files, _ := fs.Glob(os.DirFS(s.Dir), "*/"+bundles.FlowFile)
+func newFlowTools(life context.Context, options Options) *flowTools {
+	return &flowTools{
+		life:    life,
+		options: options,
+		privacy: privacy{consent: Consent{Home: options.Store.Home()}, profile: options.Profile},
+	}
+}
+
+func (t *flowTools) offer(server *mcp.Server) {
+	offer(server, t.listFlows, reading("list_flows",
+		"Lists the recorded tasks that can be run, each with its parameters and steps."))
+	offer(server, t.runFlow, acting("run_flow",
+		"Runs a task on the desktop and proves its save in the database. Only the outcome verified means that"+
+			" it is proved. After halted nothing was written. After reconcile, do not try again: a person must "+
+			"look. When the application has changed, the run is held at its stop, and the answer has a token for "+
+			"the teaching tools."))
+	offer(server, t.runStatus, reading("run_status",
+		"Says what has become of a run. A held run goes on by itself once a person approves its fix."))
+}
+
+func (t *flowTools) flowNames() []string {
+	files, _ := fs.Glob(os.DirFS(t.options.Dir), "*/"+bundles.FlowFile)
 	for i, file := range files {
 		files[i] = path.Dir(file)
 	}
@@ -59,10 +64,10 @@ type flowList struct {
 	Damaged []string `json:"damaged,omitempty"`
 }
 
-func (s *server) listFlows(context.Context, struct{}) (flowList, error) {
+func (t *flowTools) listFlows(context.Context, struct{}) (flowList, error) {
 	list := flowList{Flows: []bundles.Summary{}}
-	for _, name := range s.flowNames() {
-		b, err := bundles.Load(filepath.Join(s.Dir, name))
+	for _, name := range t.flowNames() {
+		b, err := bundles.Load(filepath.Join(t.options.Dir, name))
 		if err != nil {
 			list.Damaged = append(list.Damaged, err.Error())
 			continue
@@ -74,16 +79,6 @@ func (s *server) listFlows(context.Context, struct{}) (flowList, error) {
 	return list, nil
 }
 
-// session is the run under way. The server's lock guards its fields.
-type session struct {
-	// changed gets a value when the run begins to be held, and done is closed when it ends.
-	changed, done chan struct{}
-	record        runner.Record
-	// token and client are set while it is held.
-	token  string
-	client *hold.Client
-}
-
 type runRequest struct {
 	Flow   string            `json:"flow" jsonschema:"a name from list_flows"`
 	Params map[string]string `json:"params,omitempty" jsonschema:"a value for every parameter that is not a secret"`
@@ -91,88 +86,67 @@ type runRequest struct {
 	Teach  bool              `json:"teach,omitempty" jsonschema:"at a stop, leave the screen as it is for you to teach the fix, and do not try the built-in proposer"`
 }
 
-func (s *server) runFlow(ctx context.Context, in runRequest) (status, error) {
-	if !slices.Contains(s.flowNames(), in.Flow) {
+func (t *flowTools) runFlow(ctx context.Context, in runRequest) (status, error) {
+	if !slices.Contains(t.flowNames(), in.Flow) {
 		return status{}, fmt.Errorf("there is no flow %q; list_flows names them", in.Flow)
 	}
-	bundle, err := bundles.Load(filepath.Join(s.Dir, in.Flow))
+	bundle, err := bundles.Load(filepath.Join(t.options.Dir, in.Flow))
 	if err != nil {
 		return status{}, err
 	}
-	if _, err := bundle.Flow.Bind(
-		in.Params,
-		os.Getenv,
-	); err != nil { // This refusal quotes no screen, so it is never withheld.
+	// This refusal quotes no screen, so it is never withheld.
+	if _, err := bundle.Flow.Bind(in.Params, os.Getenv); err != nil {
 		return status{}, err
 	}
-	run := &session{changed: make(chan struct{}, 1), done: make(chan struct{})}
-	s.mu.Lock()
-	busy := s.current != nil && !s.current.ended()
-	if !busy {
-		s.current = run
-	}
-	s.mu.Unlock()
-	if busy {
-		return status{}, errors.New(
-			"a run is under way or held; wait for it with run_status, or end it with release_hold",
-		)
+	r, err := t.begin()
+	if err != nil {
+		return status{}, err
 	}
 	item := runner.Item{
 		Bundle:  bundle,
 		Params:  in.Params,
-		Key:     in.Key,
-		Profile: s.Profile,
-		Hold:    s.Hold,
+		Write:   replay.WriteOptions{Key: in.Key},
+		Profile: t.options.Profile,
+		Hold:    t.options.Hold,
 		Unaided: in.Teach,
 	}
-	s.running.Go(func() { s.run(run, item) })
-	select {
-	case <-run.changed:
-	case <-run.done:
-	case <-ctx.Done():
-	}
-	return s.statusOf(run), nil
+	t.running.Go(func() { r.do(t.life, t.options, item) })
+	r.wait(ctx, nil)
+	return r.status(t.privacy), nil
 }
 
-func (r *session) ended() bool {
-	select {
-	case <-r.done:
-		return true
-	default:
-		return false
+// begin makes a new run the latest, unless one is under way.
+func (t *flowTools) begin() (*run, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.latest != nil && !t.latest.ended() {
+		return nil, errors.New("a run is under way or held; wait for it with run_status, or end it with release_hold")
 	}
+	t.latest = newRun()
+	return t.latest, nil
 }
 
-func (s *server) run(run *session, item runner.Item) {
-	defer close(run.done)
-	r := &runner.Runner{Store: s.Store, Home: s.Store.Home(), Database: s.Database}
-	r.Progress = func(replay.StepResult) { s.note(run, nil, nil) }
-	r.Holding = func(record *runner.Record) {
-		client, _ := hold.Dial(s.life, r.Home, record.ID) // Without it the run is held all the same, for a person.
-		s.note(run, record, client)
-		select {
-		case run.changed <- struct{}{}:
-		default:
-		}
-	}
-	record, _ := r.Run(s.life, item) // A fault in keeping the evidence leaves the outcome true.
-	_ = r.Close()
-	s.note(run, record, nil)
+// latestRun is nil before the first.
+func (t *flowTools) latestRun() *run {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.latest
 }
 
-// note keeps a run's latest state. Each hold gets a new token, and the one before is void.
-func (s *server) note(run *session, record *runner.Record, client *hold.Client) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if run.client != nil {
-		_ = run.client.Close()
+type statusRequest struct {
+	Run   string `json:"run,omitempty" jsonschema:"the default is the latest that this server started"`
+	WaitS int    `json:"wait_s,omitempty" jsonschema:"wait up to so many seconds, at most 50, for the run to end or to stop again"`
+}
+
+func (t *flowTools) runStatus(ctx context.Context, in statusRequest) (status, error) {
+	const longestWait = 50 // Clients commonly give up on a call after a minute.
+	if r := t.latestRun(); r != nil && (in.Run == "" || in.Run == r.id()) {
+		r.wait(ctx, time.After(time.Duration(min(in.WaitS, longestWait))*time.Second))
+		return r.status(t.privacy), nil
 	}
-	run.client = client
-	run.token = ""
-	if client != nil {
-		run.token = rand.Text()
+	record, err := t.options.Store.Run(ctx, in.Run)
+	if err != nil || record.ID != in.Run {
+		return status{}, fmt.Errorf("there is no run %q", in.Run)
 	}
-	if record != nil {
-		run.record = *record
-	}
+	return t.privacy.status(record, ended), nil
 }

@@ -3,21 +3,21 @@ package mcpserver
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner/store"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/runner/wording"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Options say what an agent may use.
 type Options struct {
 	Store *store.Store
 	// Database is the application's own. It may be nil.
-	Database verifier.Reader
+	Database source.Reader
 	// Dir holds the bundles and contracts that are offered. Nothing outside it is.
 	Dir string
 	// Profile is each bundle's default when empty.
@@ -29,59 +29,47 @@ type Options struct {
 	Version      string
 }
 
-type server struct {
-	Options
-	// life ends when the client goes. Runs and open attempts outlast single calls, but not it.
-	life     context.Context
-	verifier *verifier.Verifier
-	running  sync.WaitGroup
-
-	mu       sync.Mutex
-	current  *session
-	attempts map[string]*bracket
-}
-
 // Serve answers one client until it disconnects or the context ends, and then cleans up.
 func Serve(ctx context.Context, transport mcp.Transport, options Options) error {
+	// Runs and open attempts outlast single calls, but not the client.
 	life, end := context.WithCancel(ctx)
-	s := &server{
-		Options:  options,
-		life:     life,
-		verifier: verifier.New(options.Database, options.Store),
-		attempts: map[string]*bracket{},
-	}
-	protocol := mcp.NewServer(&mcp.Implementation{Name: "reprise", Version: options.Version}, nil)
-	s.offerVerifier(protocol)
+	server := mcp.NewServer(&mcp.Implementation{Name: "reprise", Version: options.Version}, nil)
+	verify := newVerifyTools(life, options)
+	flows := newFlowTools(life, options)
+	verify.offer(server)
 	if !options.VerifierOnly {
-		s.offerFlows(protocol)
-		s.offerTeaching(protocol)
+		flows.offer(server)
+		holdTools{life: life, store: options.Store, flows: flows, privacy: flows.privacy}.offer(server)
 	}
-	err := protocol.Run(life, transport)
+	err := server.Run(life, transport)
 	end()
-	s.running.Wait()
+	flows.running.Wait()
 	if errors.Is(err, context.Canceled) {
 		err = nil
 	}
-	return errors.Join(err, s.abandon(), s.verifier.Close())
+	return errors.Join(err, verify.close())
 }
 
-// offer adds a tool whose answer is JSON.
-func offer[In, Out any](
-	protocol *mcp.Server,
-	name, description string,
-	readOnly bool,
-	handle func(context.Context, In) (Out, error),
-) {
-	tool := &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
-	mcp.AddTool(
-		protocol,
-		tool,
-		func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-			out, err := handle(ctx, in)
-			if result, raw := any(out).(*mcp.CallToolResult); raw || err != nil {
-				return result, nil, err
-			}
-			return nil, out, nil
-		},
-	)
+// reading describes a tool that changes nothing.
+func reading(name, description string) *mcp.Tool {
+	return &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}
+}
+
+// acting describes any other tool.
+func acting(name, description string) *mcp.Tool {
+	return &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{}}
+}
+
+// offer adds a tool. Its answer is sent as JSON, unless it is an *mcp.CallToolResult already.
+func offer[In, Out any](server *mcp.Server, handle func(context.Context, In) (Out, error), tool *mcp.Tool) {
+	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, nil, errors.New(wording.Error(err))
+		}
+		if result, raw := any(out).(*mcp.CallToolResult); raw {
+			return result, nil, nil
+		}
+		return nil, out, nil
+	})
 }

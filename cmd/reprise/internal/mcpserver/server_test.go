@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"net"
 	"strings"
 	"testing"
@@ -25,16 +24,12 @@ func call(t *testing.T, tool, arguments string) string {
 		ended <- Serve(t.Context(), &mcp.IOTransport{Reader: server, Writer: server}, Options{Store: state, Dir: t.TempDir()})
 	}()
 	answers := bufio.NewReader(client)
-	fmt.Fprintln(
-		client,
-		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`,
-	)
+	fmt.Fprintln(client, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":`+
+		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
 	_, err = answers.ReadString('\n')
 	rig.Check(t, err)
-	go io.WriteString(
-		client,
-		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"`+tool+`","arguments":`+arguments+"}}\n",
-	) //nolint:errcheck // The server may hang up.
+	request := `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"` + tool + `","arguments":` + arguments + "}}"
+	go func() { _, _ = fmt.Fprintln(client, request) }() // The server may hang up.
 	answer, _ := answers.ReadString('\n')
 	client.Close()
 	return fmt.Sprint(answer, <-ended)

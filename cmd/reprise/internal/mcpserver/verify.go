@@ -9,59 +9,65 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/source"
 )
 
-func (s *server) offerVerifier(protocol *mcp.Server) {
-	offer(
-		protocol,
-		"verify_contracts",
-		"Lists the kinds of write that can be checked, each with its parameters and what it checks.",
-		true,
-		s.contracts,
-	)
-	offer(
-		protocol,
-		"verify_begin",
-		"Call this just before you make a write yourself. Write only if the answer's proceed is true, write once, and then call verify_check.",
-		false,
-		s.begin,
-	)
-	offer(
-		protocol,
-		"verify_check",
-		"Checks the database after your write, also if it seemed to fail. CONFIRMED means that it is there exactly once and nothing else changed. "+
-			"After REFUTED or UNCERTAIN do not write again, unless safe_to_retry is true. A provisional verdict is final only after verify_recheck.",
-		false,
-		s.check,
-	)
-	offer(
-		protocol,
-		"verify_recheck",
-		"Performs the rechecks that are due, which can refute a provisional confirmation, and says where an attempt stands now.",
-		false,
-		s.recheck,
-	)
+// verifyTools check the writes that an agent makes itself.
+type verifyTools struct {
+	life     context.Context
+	dir      string
+	ledger   ledger.Ledger
+	verifier *verifier.Verifier
+
+	mu   sync.Mutex
+	open map[string]*openAttempt
 }
 
-func (s *server) contractNames() []string {
-	loose, _ := fs.Glob(os.DirFS(s.Dir), "*.yaml")
-	bundled, _ := fs.Glob(os.DirFS(s.Dir), "*/*.yaml")
-	return slices.DeleteFunc(
-		append(loose, bundled...),
-		func(name string) bool { return path.Base(name) == bundles.FlowFile },
-	)
+func newVerifyTools(life context.Context, options Options) *verifyTools {
+	return &verifyTools{
+		life:     life,
+		dir:      options.Dir,
+		ledger:   options.Store,
+		verifier: verifier.New(options.Database, options.Store),
+		open:     map[string]*openAttempt{},
+	}
+}
+
+func (t *verifyTools) offer(server *mcp.Server) {
+	offer(server, t.contracts, reading("verify_contracts",
+		"Lists the kinds of write that can be checked, each with its parameters and what it checks."))
+	offer(server, t.begin, acting("verify_begin",
+		"Call this just before you make a write yourself. Write only if the answer's proceed is true, write "+
+			"once, and then call verify_check."))
+	offer(server, t.check, acting("verify_check",
+		"Checks the database after your write, also if it seemed to fail. CONFIRMED means that it is there "+
+			"exactly once and nothing else changed. After REFUTED or UNCERTAIN do not write again, unless "+
+			"safe_to_retry is true. A provisional verdict is final only after verify_recheck."))
+	offer(server, t.recheck, acting("verify_recheck",
+		"Performs the rechecks that are due, which can refute a provisional confirmation, and says where an "+
+			"attempt stands now."))
+}
+
+func (t *verifyTools) contractNames() []string {
+	loose, _ := fs.Glob(os.DirFS(t.dir), "*.yaml")
+	bundled, _ := fs.Glob(os.DirFS(t.dir), "*/*.yaml")
+	return slices.DeleteFunc(append(loose, bundled...), func(name string) bool { return path.Base(name) == bundles.FlowFile })
 }
 
 type contractSummary struct {
 	Contract string   `json:"contract"`
 	Params   []string `json:"params"`
-	verifier.Description
+	contract.Description
 }
 
 type contractList struct {
@@ -70,10 +76,11 @@ type contractList struct {
 	Unusable []string `json:"unusable,omitempty"`
 }
 
-func (s *server) contracts(context.Context, struct{}) (contractList, error) {
+func (t *verifyTools) contracts(context.Context, struct{}) (contractList, error) {
 	list := contractList{Contracts: []contractSummary{}}
-	for _, name := range s.contractNames() {
-		if c, err := verifier.Load(filepath.Join(s.Dir, name)); err != nil || c.Placeholder() {
+	for _, name := range t.contractNames() {
+		c, err := contract.Load(filepath.Join(t.dir, name))
+		if err != nil || c.Placeholder() {
 			list.Unusable = append(list.Unusable, name)
 		} else {
 			list.Contracts = append(list.Contracts, contractSummary{name, c.Params(), c.Describe()})
@@ -88,20 +95,20 @@ const (
 	openFor = 10 * time.Minute
 )
 
-// bracket is an attempt between verify_begin and verify_check.
-type bracket struct {
+// openAttempt is an attempt between verify_begin and verify_check.
+type openAttempt struct {
 	*verifier.Attempt
 	expiry *time.Timer
 }
 
 type values map[string]*string
 
-func (v values) row() verifier.Row {
-	row := verifier.Row{}
+func (v values) row() source.Row {
+	row := source.Row{}
 	for name, text := range v {
-		row[name] = (verifier.Value{})
+		row[name] = source.Value{}
 		if text != nil {
-			row[name] = verifier.Value{Kind: verifier.Text, Text: *text}
+			row[name] = source.Value{Kind: source.Text, Text: *text}
 		}
 	}
 	return row
@@ -114,45 +121,52 @@ type beginRequest struct {
 	Key      string              `json:"key,omitempty" jsonschema:"your own name for this write; once done under it, it is never repeated"`
 }
 
+func (in beginRequest) params() contract.Params {
+	params := contract.Params{Values: in.Params.row()}
+	if len(in.Lists) > 0 {
+		params.Lists = map[string][]source.Row{}
+	}
+	for name, items := range in.Lists {
+		rows := make([]source.Row, len(items))
+		for i, item := range items {
+			rows[i] = item.row()
+		}
+		params.Lists[name] = rows
+	}
+	return params
+}
+
+// forbidsWrite reports whether an error from Begin is the verifier's answer that the write must not be made.
+func forbidsWrite(err error) bool {
+	return errors.As(err, new(*verifier.DoneError)) ||
+		errors.As(err, new(*verifier.HeldError)) ||
+		errors.As(err, new(*verifier.ExistsError)) ||
+		errors.As(err, new(*verifier.PendingError))
+}
+
 type begun struct {
 	Proceed bool   `json:"proceed"`
 	Attempt string `json:"attempt,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 }
 
-func (s *server) begin(ctx context.Context, in beginRequest) (begun, error) {
-	if !slices.Contains(s.contractNames(), in.Contract) {
+func (t *verifyTools) begin(ctx context.Context, in beginRequest) (begun, error) {
+	if !slices.Contains(t.contractNames(), in.Contract) {
 		return begun{}, fmt.Errorf("there is no contract %q; verify_contracts names them", in.Contract)
 	}
-	contract, err := verifier.Load(filepath.Join(s.Dir, in.Contract))
+	c, err := contract.Load(filepath.Join(t.dir, in.Contract))
 	if err != nil {
 		return begun{}, err
 	}
-	write := verifier.Write{
-		Contract: contract,
-		Label:    in.Contract,
-		Key:      in.Key,
-		Params:   verifier.Params{Values: in.Params.row()},
-	}
-	for name, items := range in.Lists {
-		if write.Params.Lists == nil {
-			write.Params.Lists = map[string][]verifier.Row{}
-		}
-		write.Params.Lists[name] = []verifier.Row{}
-		for _, item := range items {
-			write.Params.Lists[name] = append(write.Params.Lists[name], item.row())
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.attempts) >= maxOpen {
+	write := verifier.Write{Contract: c, Label: in.Contract, Key: in.Key, Params: in.params()}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.open) >= maxOpen {
 		return begun{}, fmt.Errorf("%d attempts are open; check them first", maxOpen)
 	}
-	attempt, err := s.verifier.Begin(ctx, write)
-	if errors.As(err, new(*verifier.DoneError)) || errors.As(err, new(*verifier.HeldError)) ||
-		errors.As(err, new(*verifier.ExistsError)) ||
-		errors.As(err, new(*verifier.PendingError)) {
-		return begun{Reason: err.Error()}, nil
+	attempt, err := t.verifier.Begin(ctx, write)
+	if forbidsWrite(err) {
+		return begun{Reason: wording.Error(err)}, nil
 	}
 	if err != nil {
 		return begun{}, err
@@ -160,55 +174,59 @@ func (s *server) begin(ctx context.Context, in beginRequest) (begun, error) {
 	if err := attempt.Sending(ctx); err != nil {
 		return begun{}, errors.Join(err, attempt.Close())
 	}
-	s.attempts[attempt.ID()] = &bracket{attempt, time.AfterFunc(openFor, func() {
-		if b := s.take(attempt.ID()); b != nil {
-			_ = b.Close() // The write is then held, and if even that fails it is once this process ends.
-		}
-	})}
-	return begun{Proceed: true, Attempt: attempt.ID()}, nil
+	id := attempt.ID()
+	t.open[id] = &openAttempt{Attempt: attempt, expiry: time.AfterFunc(openFor, func() { t.expire(id) })}
+	return begun{Proceed: true, Attempt: id}, nil
 }
 
-func (s *server) take(id string) *bracket {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	b := s.attempts[id]
-	delete(s.attempts, id)
-	if b != nil {
-		b.expiry.Stop()
+func (t *verifyTools) expire(id string) {
+	if attempt := t.take(id); attempt != nil {
+		_ = attempt.Close() // The write is then held, and if even that fails it is once this process ends.
 	}
-	return b
 }
 
-// abandon holds each write that was begun and never checked.
-func (s *server) abandon() (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for id, b := range s.attempts {
-		b.expiry.Stop()
-		err = errors.Join(err, b.Close())
-		delete(s.attempts, id)
+// take removes an attempt from the open ones. It is nil if there is none.
+func (t *verifyTools) take(id string) *openAttempt {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	attempt := t.open[id]
+	delete(t.open, id)
+	if attempt != nil {
+		attempt.expiry.Stop()
 	}
-	return err
+	return attempt
+}
+
+// close holds each write that was begun and never checked.
+func (t *verifyTools) close() (err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for id, attempt := range t.open {
+		attempt.expiry.Stop()
+		err = errors.Join(err, attempt.Close())
+		delete(t.open, id)
+	}
+	return errors.Join(err, t.verifier.Close())
 }
 
 type attemptRequest struct {
 	Attempt string `json:"attempt" jsonschema:"from verify_begin"`
 }
 
-func (s *server) check(_ context.Context, in attemptRequest) (*verifier.Result, error) {
-	b := s.take(in.Attempt)
-	if b == nil {
+func (t *verifyTools) check(_ context.Context, in attemptRequest) (*verifier.Result, error) {
+	attempt := t.take(in.Attempt)
+	if attempt == nil {
 		return nil, fmt.Errorf("no attempt %q is open; verify_recheck says where an earlier one stands", in.Attempt)
 	}
-	defer b.Close()
-	return b.Check(s.life)
+	defer attempt.Close()
+	return attempt.Check(t.life)
 }
 
-func (s *server) recheck(ctx context.Context, in attemptRequest) (*verifier.Result, error) {
-	if _, err := s.verifier.RecheckDue(ctx); err != nil {
+func (t *verifyTools) recheck(ctx context.Context, in attemptRequest) (*verifier.Result, error) {
+	if _, err := t.verifier.RecheckDue(ctx); err != nil {
 		return nil, err
 	}
-	entries, err := s.Store.Entries(ctx, verifier.Filter{ID: in.Attempt})
+	entries, err := t.ledger.Entries(ctx, ledger.Filter{ID: in.Attempt})
 	if err != nil {
 		return nil, err
 	}
