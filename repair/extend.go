@@ -6,19 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 // Extend returns a contract's file with checks added for new parameters, taken from a contract that was
 // learned with them. The file is written afresh, with its comments gathered at the top.
-func Extend(file []byte, old, learned *verifier.Contract, params []string) ([]byte, error) {
+func Extend(file []byte, old, learned *contract.Contract, params []string) ([]byte, error) {
 	extended := *old
 	extended.Effects = slices.Clone(old.Effects)
 	for _, e := range learned.Effects {
 		if !usesAny(e, params) {
 			continue
 		}
-		i := slices.IndexFunc(extended.Effects, func(o verifier.Effect) bool {
+		i := slices.IndexFunc(extended.Effects, func(o contract.Effect) bool {
 			return o.Kind == e.Kind && o.Table == e.Table && o.Name == e.Name
 		})
 		if i < 0 {
@@ -35,16 +35,16 @@ func Extend(file []byte, old, learned *verifier.Contract, params []string) ([]by
 	return append(comments(file), extended.Marshal()...), nil
 }
 
-func usesAny(e verifier.Effect, params []string) bool {
-	alone := verifier.Contract{Effects: []verifier.Effect{e}}
+func usesAny(e contract.Effect, params []string) bool {
+	alone := contract.Contract{Effects: []contract.Effect{e}}
 	return slices.ContainsFunc(alone.Params(), func(name string) bool { return slices.Contains(params, name) })
 }
 
 // addColumns gives an effect the columns of a learned one that hold any of the parameters.
-func addColumns(into *verifier.Effect, learned verifier.Effect, params []string) {
-	merged := func(have, more verifier.Match) verifier.Match {
+func addColumns(into *contract.Effect, learned contract.Effect, params []string) {
+	merged := func(have, more contract.Match) contract.Match {
 		for column, value := range more {
-			if !usesAny(verifier.Effect{Match: verifier.Match{column: value}}, params) {
+			if !usesAny(contract.Effect{Match: contract.Match{column: value}}, params) {
 				continue
 			}
 			have = maps.Collect(maps.All(have)) // The old contract shares it, and it may be nil.
@@ -54,7 +54,7 @@ func addColumns(into *verifier.Effect, learned verifier.Effect, params []string)
 		return have
 	}
 	if learned.Field != "" {
-		learned.Fields = verifier.Match{learned.Field: learned.Value}
+		learned.Fields = contract.Match{learned.Field: learned.Value}
 	}
 	into.Match = merged(into.Match, learned.Match)
 	into.Fields = merged(into.Fields, learned.Fields)

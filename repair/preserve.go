@@ -7,7 +7,7 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/strictyaml"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 // Preserves returns nil when a fix weakens nothing: each contract checks all that it did,
@@ -52,7 +52,7 @@ func keepsStep(old, now *bundles.Step) bool {
 }
 
 // keepsContract reports whether a contract checks all that it did before.
-func keepsContract(before, after *verifier.Contract) bool {
+func keepsContract(before, after *contract.Contract) bool {
 	if before == nil || after == nil || len(after.Effects) < len(before.Effects) {
 		return false
 	}
@@ -73,7 +73,7 @@ func keepsContract(before, after *verifier.Contract) bool {
 }
 
 // keepsColumns allows one change: a column that had to be empty or constant may come to hold a parameter.
-func keepsColumns(before, after verifier.Match) bool {
+func keepsColumns(before, after contract.Match) bool {
 	for column, was := range before {
 		now, ok := after[column]
 		if !ok {

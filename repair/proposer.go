@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // ErrNothingChanged says that the screen shows no change in the application that a fix could answer.
@@ -154,7 +155,7 @@ var (
 
 // onlyUnwritten reports whether a check found nothing amiss but that the write is not there.
 func onlyUnwritten(check *verifier.Result) bool {
-	other := func(reason verifier.Reason) bool { return reason.Cause != verifier.NotWritten }
+	other := func(reason verdict.Reason) bool { return reason.Cause != verdict.NotWritten }
 	return check.Verdict == verifier.Uncertain && !slices.ContainsFunc(check.Reasons, other)
 }
 

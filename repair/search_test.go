@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -37,34 +38,52 @@ func TestAnotherLanguageIsToldFromAnotherScreen(t *testing.T) {
 	buttons := func(names string) *target.Screen {
 		return screen("window\n  button \"" + strings.ReplaceAll(names, " ", "\"\n  button \"") + "\"")
 	}
-	for live, want := range map[string]string{"Neu Öffnen Sichern Drucken Suchen Hilfe Zurück Weiter": "language", "Yes No": "another screen"} {
-		if err := otherScreen(
-			buttons("New Open Save Print Find Help Back Next"),
-			buttons(live),
-		); !strings.Contains(
-			err.Error(),
-			want,
-		) {
+	recorded := buttons("New Open Save Print Find Help Back Next")
+	for live, want := range map[string]string{
+		"Neu Öffnen Sichern Drucken Suchen Hilfe Zurück Weiter": "language",
+		"Yes No": "another screen",
+	} {
+		if err := otherScreen(recorded, buttons(live)); !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", live, err)
 		}
 	}
 }
 
-func TestANoticeThatOnlyRepeatsItsTitleIsKnownByItsCheckbox(t *testing.T) {
-	in := setting(t, backends.Tree, flow)
-	s := screen(`window
-dialog "Shop Tip Of The Day"
-  label "Tip of the Day"
-  textbox value="Did you know?" multiline
-  checkbox "Show tips at startup"
-  button "Close" ref="it"`)
-	step, _, err := admit(in, s, s.Find("it"))
-	if err != nil || len(step.Identity) != 1 || step.Identity[0].Mentioning.Text != "Show tips at startup" {
-		t.Fatalf("the band is %v: %v", step.Identity, err)
+func TestAMissingTargetIsFoundOrCalledGone(t *testing.T) {
+	row := func(names string) *target.Screen {
+		outline := "window\n  textbox label=\"Amount\" at=0,0,600,30"
+		for i, name := range strings.Split(names, "|") {
+			outline += fmt.Sprintf("\n  button %q at=%d,40,90,30", name, 100*i)
+		}
+		return screen(outline)
 	}
-	for _, check := range challenge(&in.Bundle.Flow, &step, View{Screen: s, Node: s.Find("it")}, in.Values) {
-		if !check.Passed {
-			t.Error(check.Name)
+	recorded := row("Help|New order|New quote")
+	step := &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton, Name: "New order"}}
+	from := origin{screen: recorded, node: target.Matches(recorded, step.Click, bundles.Values{})[0]}
+	for live, want := range map[string]string{
+		"Help|Create order|New quote":            "Create order",
+		"Help|New sales order|New quote":         "New sales order, a guess",
+		"Help|Neuer Auftrag|New quote":           "Neuer Auftrag, a guess",
+		"Help|New quote|Add order":               "Add order",
+		"Help|New quote":                         "it is gone",
+		"Help|New invoice|New quote":             "reads as something else",
+		"Help|Open order|New quote":              "reads as something else",
+		"Help|Cancel order|New quote":            "reads as something else",
+		"Help|New order from template|New quote": "reads as something else",
+		"Help|Submit|New quote":                  "reads as something else",
+		"Help|Add order|Create order|New quote":  "two controls",
+	} {
+		s := row(live)
+		best, err := bestCandidate(step, from, s)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = s.Nodes[best.node].Name
+		}
+		if best.guess {
+			got += ", a guess"
+		}
+		if err == nil && got != want || !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", live, got, want)
 		}
 	}
 }

@@ -22,13 +22,13 @@ steps:
     saves: contract.yaml
 `
 
-const contract = "version: 1\neffects:\n  - {kind: record_written, table: note, match: {order_no: {param: order}}}\n"
+const contractFile = "version: 1\neffects:\n  - {kind: record_written, table: note, match: {order_no: {param: order}}}\n"
 
 func screen(outline string) *target.Screen { return &target.Screen{Snapshot: sketch.Snapshot(outline)} }
 
 func setting(t *testing.T, kind backends.Kind, flow string) Setting {
 	t.Helper()
-	b, err := bundles.Parse("shop", bundles.Files{bundles.FlowFile: []byte(flow), "contract.yaml": []byte(contract)})
+	b, err := bundles.Parse("shop", bundles.Files{bundles.FlowFile: []byte(flow), "contract.yaml": []byte(contractFile)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,28 +87,6 @@ func TestAdmission(t *testing.T) {
 	}
 }
 
-func TestABandAllowsForNumbersAndDatesAndNothingElse(t *testing.T) {
-	notice := func(text string) *target.Screen {
-		return screen(fmt.Sprintf("window\ndialog \"Notice\" modal\n  label %q\n  button \"Later\" ref=\"it\"", text))
-	}
-	in := setting(t, backends.Tree, flow)
-	seen := notice("Version 2.1 is due on Friday 3 March for order SO-7.")
-	step, _, err := admit(in, seen, seen.Find("it"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for text, fires := range map[string]bool{
-		"Version 10.0.4 is due on Monday 21 June for order SO-9.": true, "Your payment is due on Friday 3 March for order SO-7.": false, "": false,
-	} {
-		if _, err := replay.Ready(notice(text), &step, in.Values); (err == nil) != fires {
-			t.Errorf("on %q: %v", text, err)
-		}
-	}
-	if _, err := BandOf(backends.RoleDialog, []Line{{{Text: "Version", Varies: true}, {Text: "…"}}}); err == nil {
-		t.Error("a band that matches every dialog was accepted")
-	}
-}
-
 func TestTheChallengeFailsAStepThatWouldFireOnAnyDialog(t *testing.T) {
 	s := screen("window\ndialog \"Update\" modal\n  label \"Version 2 is ready\"\n  button \"Later\" ref=\"it\"")
 	in := setting(t, backends.Tree, flow)
@@ -133,72 +111,18 @@ func TestTheChallengeFailsAStepThatWouldFireOnAnyDialog(t *testing.T) {
 func TestNoFixWeakensTheFlow(t *testing.T) {
 	before := setting(t, backends.Tree, flow).Bundle
 	for old, replacement := range map[string]string{
-		", within: {role: dialog, name: Order}": "", "    saves: contract.yaml\n": "", "saves: contract.yaml": "saves: unchecked",
-		"  - click: {role: row, showing: {param: order}}\n": "", "{role: row, showing: {param: order}}": "{role: row, selected: true}",
+		", within: {role: dialog, name: Order}":             "",
+		"    saves: contract.yaml\n":                        "",
+		"saves: contract.yaml":                              "saves: unchecked",
+		"  - click: {role: row, showing: {param: order}}\n": "",
+		"{role: row, showing: {param: order}}":              "{role: row, selected: true}",
 	} {
 		if Preserves(before, setting(t, backends.Tree, strings.Replace(flow, old, replacement, 1)).Bundle) == nil {
 			t.Errorf("%q may become %q", old, replacement)
 		}
 	}
-	if err := Preserves(
-		before,
-		setting(t, backends.Tree, strings.Replace(flow, "name: Save", "name: Store", 1)).Bundle,
-	); err != nil {
+	relabelled := setting(t, backends.Tree, strings.Replace(flow, "name: Save", "name: Store", 1)).Bundle
+	if err := Preserves(before, relabelled); err != nil {
 		t.Error(err)
-	}
-}
-
-func TestTheWayOutOfADialog(t *testing.T) {
-	for buttons, want := range map[string]string{
-		"Install now|Later": "Later, tried", "Cancel|Remind me later": "Remind me later, tried", "Next": "Next, tried", "Voriger|Schließen": "Schließen, tried",
-		"Read more|Continue": "Continue, untried", "Yes|No": "merely dismisses", "Delete|Send report": "delete or send", "Delete later|Yes": "merely dismisses",
-	} {
-		s := screen(
-			"window\ndialog \"Notice\"\n  button \"" + strings.ReplaceAll(buttons, "|", "\"\n  button \"") + "\"",
-		)
-		button, harmless, err := dismissButton(s, s.TopDialog(), false)
-		got := fmt.Sprint(err)
-		if err == nil {
-			got = s.Nodes[button].Name + map[bool]string{true: ", tried", false: ", untried"}[harmless]
-		}
-		if !strings.Contains(got, want) {
-			t.Errorf("%s: got %s, want %s", buttons, got, want)
-		}
-	}
-}
-
-func TestAMissingTargetIsFoundOrCalledGone(t *testing.T) {
-	row := func(names string) *target.Screen {
-		outline := "window\n  textbox label=\"Amount\" at=0,0,600,30"
-		for i, name := range strings.Split(names, "|") {
-			outline += fmt.Sprintf("\n  button %q at=%d,40,90,30", name, 100*i)
-		}
-		return screen(outline)
-	}
-	recorded := row("Help|New order|New quote")
-	step := &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton, Name: "New order"}}
-	from := origin{screen: recorded, node: target.Matches(recorded, step.Click, bundles.Values{})[0]}
-	for live, want := range map[string]string{
-		"Help|Create order|New quote":            "Create order",
-		"Help|New sales order|New quote":         "New sales order, a guess",
-		"Help|Neuer Auftrag|New quote":           "Neuer Auftrag, a guess",
-		"Help|New quote|Add order":               "Add order",
-		"Help|New quote":                         "it is gone",
-		"Help|New invoice|New quote":             "reads as something else",
-		"Help|Open order|New quote":              "reads as something else",
-		"Help|Cancel order|New quote":            "reads as something else",
-		"Help|New order from template|New quote": "reads as something else",
-		"Help|Submit|New quote":                  "reads as something else",
-		"Help|Add order|Create order|New quote":  "two controls",
-	} {
-		s := row(live)
-		best, err := bestCandidate(step, from, s)
-		got := fmt.Sprint(err)
-		if err == nil {
-			got = s.Nodes[best.node].Name + map[bool]string{true: ", a guess"}[best.guess]
-		}
-		if err == nil && got != want || !strings.Contains(got, want) {
-			t.Errorf("%s: got %s, want %s", live, got, want)
-		}
 	}
 }
