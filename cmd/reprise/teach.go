@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/replay"
@@ -38,13 +37,7 @@ func teachCommand() *cobra.Command {
 			"stored; that enters this item. RUN is a run's id or the end of one; the default is the latest.",
 		Example: "  reprise teach --db sqlite:clinic.db --param insurer=Acme\n  reprise teach k3xw2a --pick",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: withStore(func(cmd *cobra.Command, state *store.Store, args []string) error {
-			record, err := state.Run(cmd.Context(), strings.Join(args, ""))
-			if err != nil {
-				return err
-			}
-			return f.run(cmd, state, record)
-		}),
+		RunE:    withStore(f.run),
 	}
 	f.db.add(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this new value, wherever it is typed or picked, is the parameter NAME")
@@ -54,42 +47,41 @@ func teachCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.Record) error {
+func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, args []string) error {
 	ctx := cmd.Context()
+	record, err := state.Run(ctx, strings.Join(args, ""))
+	if err != nil {
+		return err
+	}
 	named, err := namedValues(f.params)
 	if err != nil {
 		return err
 	}
-	teacher, err := runner.Teacher(ctx, state, state.Home(), record, f.step)
+	request, err := runner.Teacher(ctx, state, state.Home(), record, f.step)
 	if err != nil {
 		return err
 	}
-	backend, hint, err := screens.OpenToRecord(ctx, &teacher.Bundle.Flow, "127.0.0.1:0")
+	backend, hint, err := screens.OpenToRecord(ctx, &request.Bundle.Flow, "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	defer backend.Close()
-	if _, _, err := screens.Attach(ctx, backend, &teacher.Bundle.Flow); err != nil {
+	if _, _, err := screens.Attach(ctx, backend, &request.Bundle.Flow); err != nil {
 		return err
 	}
-	teacher.Kind = backend.Kind()
-	say(cmd.ErrOrStderr(), "%s", strings.TrimSpace(teacher.Stop+"\n"+hint))
+	request.Kind = backend.Kind()
+	say(cmd.ErrOrStderr(), "%s", strings.TrimSpace(request.Stop+"\n"+hint))
 	var proposal *repair.Proposal
 	if f.pick {
-		proposal, err = pickTarget(cmd, teacher, backend)
+		proposal, err = pickTarget(cmd, request, backend)
 	} else {
-		proposal, err = f.show(
-			cmd,
-			&runner.Runner{Store: state, Home: state.Home()},
-			record,
-			teacher,
-			teach.Session{Backend: backend, Params: named},
-		)
+		proposal, err = f.show(cmd, state, record, request, teach.Session{Backend: backend, Params: named})
 	}
 	if err != nil {
 		return err
 	}
-	if proposal, err = (approval.Proposals{Store: state}).File(context.WithoutCancel(ctx), proposal, record.ID); err != nil {
+	proposal, err = approval.Proposals{Store: state}.File(context.WithoutCancel(ctx), proposal, record.ID)
+	if err != nil {
 		return fault(err)
 	}
 	if f.json {
@@ -101,14 +93,16 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, record *runner.
 
 func (f *teachFlags) show(
 	cmd *cobra.Command,
-	r *runner.Runner,
+	state *store.Store,
 	record *runner.Record,
-	t repair.Request,
+	request repair.Request,
 	session teach.Session,
 ) (*repair.Proposal, error) {
-	if t.Profile.NeedsVerifier() {
+	r := &runner.Runner{Store: state, Home: state.Home()}
+	if request.Profile.NeedsVerifier() {
 		reader, closeReader, err := f.db.open(cmd.Context())
-		if err = errors.Join(err, t.Profile.Admits(t.Bundle, reader != nil || err != nil)); err != nil {
+		given := reader != nil || err != nil
+		if err := errors.Join(err, request.Profile.Admits(request.Bundle, given)); err != nil {
 			return nil, err
 		}
 		defer closeReader()
@@ -122,38 +116,31 @@ func (f *teachFlags) show(
 		return nil, err
 	}
 	ctx := context.WithoutCancel(cmd.Context())
-	fix, err := teach.CompileFix(ctx, recording, t)
+	fix, err := teach.CompileFix(ctx, recording, request)
 	if !fix.Saved {
 		return fix.Proposal, err
 	}
 	say(cmd.ErrOrStderr(), "You saved this item yourself, so it now counts as done.")
-	failure := r.EnteredByHand(ctx, t.Bundle, record, record.Params)
-	if err == nil {
-		var fixed *bundles.Bundle
-		if fixed, err = fix.Proposal.Applied(t.Bundle); err == nil && len(fix.Proposal.Additions.Params) > 0 {
-			failure = errors.Join(failure, r.EnteredByHand(ctx, fixed, record, fix.Params))
-		}
-	}
-	return fix.Proposal, errors.Join(err, failure)
+	return fix.Proposal, errors.Join(err, teach.CountAsEntered(ctx, r, request.Bundle, record, fix))
 }
 
-func pickTarget(cmd *cobra.Command, t repair.Request, backend backends.Backend) (*repair.Proposal, error) {
-	screen, err := replay.NewDriver(backend, t.Values).Look(cmd.Context())
+func pickTarget(cmd *cobra.Command, request repair.Request, backend backends.Backend) (*repair.Proposal, error) {
+	screen, err := replay.NewDriver(backend, request.Values).Look(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
-	choices := t.Choices(screen)
+	choices := request.Choices(screen)
 	if len(choices) == 0 {
-		return nil, fmt.Errorf("nothing on screen could be the target of %s; show the fix instead", t.At)
+		return nil, fmt.Errorf("nothing on screen could be the target of %s; show the fix instead", request.At)
 	}
 	for n, i := range choices {
 		say(cmd.ErrOrStderr(), "%3d. %s %q", n+1, screen.Nodes[i].Role, screen.Caption(i))
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "Which is the target of %s? ", t.At)
+	fmt.Fprintf(cmd.ErrOrStderr(), "Which is the target of %s? ", request.At)
 	line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 	n, err := strconv.Atoi(strings.TrimSpace(line))
 	if err != nil || n < 1 || n > len(choices) {
 		return nil, fmt.Errorf("nothing was picked; answer with a number from 1 to %d", len(choices))
 	}
-	return repair.NewProposer(t, backend).Propose(cmd.Context(), repair.Picked{Screen: screen, Node: choices[n-1]})
+	return repair.NewProposer(request, backend).Propose(cmd.Context(), repair.Picked{Screen: screen, Node: choices[n-1]})
 }
