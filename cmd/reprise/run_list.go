@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/worklist"
@@ -26,10 +27,11 @@ type listFlags struct {
 
 func (f *listFlags) add(cmd *cobra.Command) {
 	f.rowsFlags.add(cmd)
-	cmd.Flags().
-		IntVar(&f.limit, "limit", 0, "run at most `N` of the list's unfinished items (default all, or one with --rehearse)")
-	cmd.Flags().
-		StringVar(&f.results, "results", "", "the CSV, TSV or XLSX `FILE` for the rows with their outcomes (default beside the list)")
+	flags := cmd.Flags()
+	flags.IntVar(&f.limit, "limit", 0,
+		"run at most `N` of the list's unfinished items (default all, or one with --rehearse)")
+	flags.StringVar(&f.results, "results", "",
+		"the CSV, TSV or XLSX `FILE` for the rows with their outcomes (default beside the list)")
 }
 
 func (f *listFlags) check(cmd *cobra.Command) error {
@@ -37,8 +39,7 @@ func (f *listFlags) check(cmd *cobra.Command) error {
 		if f.path != "" && cmd.Flags().Changed(name) {
 			return fmt.Errorf(
 				"--%s is for one item; a list skips its finished rows by itself, and another --batch enters them again",
-				name,
-			)
+				name)
 		}
 	}
 	if f.limit < 1 && cmd.Flags().Changed("limit") {
@@ -47,64 +48,139 @@ func (f *listFlags) check(cmd *cobra.Command) error {
 	return f.unused(cmd, "limit", "results")
 }
 
-// runList runs a list. Its error is the verb's.
-func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Item) error {
-	list, err := f.list.load(&item.Bundle.Flow, item.Params)
+// run runs a list. Its error is the verb's.
+func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, asJSON bool, onStop *onStopFlag) error {
+	list, err := f.load(&item.Bundle.Flow, item.Params)
 	if err != nil {
 		return err
 	}
-	shift := &worklist.Shift{
-		Runner:  r,
-		List:    list,
-		Item:    item,
-		Limit:   f.list.limit,
-		Results: cmp.Or(f.list.results, list.ResultsPath()),
+	printer := &listPrinter{cmd: cmd, list: list, asJSON: asJSON, onStop: onStop, bar: newProgressBar(cmd.ErrOrStderr())}
+	run := &worklist.ListRun{
+		Runner:   r,
+		List:     list,
+		Template: item,
+		Limit:    f.limit,
+		Results:  cmp.Or(f.results, list.ResultsPath()),
+		Ended:    printer.itemEnded,
 	}
-	if item.Rehearse {
-		shift.Limit = max(shift.Limit, 1)
+	if item.Write.Rehearse {
+		run.Limit = max(run.Limit, 1)
 	}
-	var failure error
-	bar := newBar(cmd.ErrOrStderr())
 	r.Progress = nil
-	shift.Ended = func(item *worklist.Item, record *runner.Record, p worklist.Progress) {
-		bar.clear()
-		if f.json {
-			failure = cmp.Or(failure, printJSON(cmd, struct {
-				Row int `json:"row"`
-				*runner.Record
-			}{list.Number(item), record}))
-		} else if record.ID != "" || record.Outcome != replay.Halted {
-			say(cmd.OutOrStdout(), "row %d: %s: %s", list.Number(item), record.Outcome, record.Reason)
-		}
-		if record.Outcome == replay.Reconcile && len(record.Steps) > 0 {
-			f.onStop.Notify(fmt.Sprintf("Row %d: %s", list.Number(item), record.Reason), record)
-		}
-		bar.draw(p)
-	}
-	summary, err := shift.Run(cmd.Context())
-	bar.clear()
+	summary, err := run.Run(cmd.Context())
+	printer.bar.clear()
+	err = adviseOnResults(err)
 	if summary == nil {
 		return err
 	}
-	if err = errors.Join(err, failure); err != nil {
+	lines := listSummary(list, summary)
+	report, unreported := run.WriteReport(summary, lines)
+	if err := errors.Join(err, unreported, printer.failure); err != nil {
 		say(cmd.ErrOrStderr(), "reprise: %v", err)
 	}
 	out := cmd.OutOrStdout()
-	if f.json {
+	if asJSON {
 		out = cmd.ErrOrStderr()
 	}
-	say(out, "%s\n  Results: %s\n  Report: %s", strings.Join(summary.Lines, "\n  "), summary.Results, summary.Report)
-	if exitFor(summary.Worst) != nil && cmd.Context().Err() == nil {
-		f.onStop.Notify(
-			strings.Join(summary.Lines, " "),
-			cmp.Or(summary.Ending, &runner.Record{Outcome: summary.Worst, Report: summary.Report}),
-		)
+	say(out, "%s\n  Results: %s\n  Report: %s", strings.Join(lines, "\n  "), run.Results, report)
+	exit := exitFor(summary.Worst)
+	if exit != nil && cmd.Context().Err() == nil {
+		cause := cmp.Or(summary.Ending, &runner.Record{Outcome: summary.Worst, Report: report})
+		onStop.Notify(strings.Join(lines, " "), cause)
 	}
-	return exitFor(summary.Worst)
+	return exit
 }
 
-// bar shows a list's progress: on a terminal in one line that is drawn over, and elsewhere in a line now and then.
-type bar struct {
+// adviseOnResults words what is wrong with the results file in terms of its flag.
+func adviseOnResults(err error) error {
+	if errors.Is(err, worklist.ErrResultsAreList) {
+		return errors.New("--results names the list itself")
+	}
+	unwritten, ok := errors.AsType[*worklist.ResultsError](err)
+	if !ok {
+		return err
+	}
+	const advice = "close it if it is open, or name another file with --results"
+	advised := fmt.Sprintf("the results cannot be written to %s; %s: %v", unwritten.Path, advice, unwritten.Err)
+	return errors.New(strings.Replace(err.Error(), unwritten.Error(), advised, 1))
+}
+
+// listSummary counts a list's outcomes, and says why it ended early if it did.
+func listSummary(list *worklist.List, s *worklist.Summary) []string {
+	lines := append([]string{outcomeCounts(len(list.Items), s)}, list.Table.Notes...)
+	switch {
+	case s.Ending == nil:
+		return lines
+	case s.Ending.Repair != "":
+		const text = "The list ended with %s waiting on fix %s. Decide it with `reprise review`, then run the list again."
+		waiting := s.Progress.Of - s.Progress.Done + 1 // The item that met the stop waits too.
+		return append(lines, fmt.Sprintf(text, words.Count(waiting, "item"), s.Ending.Repair))
+	default:
+		why := strings.TrimSpace("The list ended early. " + s.Ending.Reason + " " + s.Ending.Next)
+		return append(lines, why, "Running it again skips the finished rows.")
+	}
+}
+
+func outcomeCounts(items int, s *worklist.Summary) string {
+	var parts []string
+	for _, count := range s.Counts {
+		parts = append(parts, fmt.Sprint(count.Items, " ", count.Outcome))
+	}
+	if s.NotRun > 0 {
+		parts = append(parts, fmt.Sprint(s.NotRun, " not run"))
+	}
+	line := fmt.Sprintf("%s: %s.", words.Count(items, "item"), strings.Join(parts, ", "))
+	if s.Earlier > 0 {
+		line += fmt.Sprintf(" %d had been done before.", s.Earlier)
+	}
+	if ran := s.Progress.Done; ran > 0 {
+		perMinute := float64(ran) / s.Took.Minutes()
+		line += fmt.Sprintf(" Ran %d in %v, %.0f a minute.", ran, s.Took.Round(time.Second), perMinute)
+	}
+	return line
+}
+
+// listPrinter tells of a list's items as they end.
+type listPrinter struct {
+	cmd    *cobra.Command
+	list   *worklist.List
+	asJSON bool
+	onStop *onStopFlag
+	bar    *progressBar
+	// failure is the first error in printing.
+	failure error
+}
+
+// rowRecord is what --json prints for an item.
+type rowRecord struct {
+	Row int `json:"row"`
+	*runner.Record
+}
+
+func (p *listPrinter) itemEnded(item *worklist.Item, record *runner.Record, progress worklist.Progress) {
+	row := p.list.Number(item)
+	notStarted := record.ID == "" && record.Outcome == replay.Halted
+	p.bar.clear()
+	switch {
+	case p.asJSON:
+		p.failure = cmp.Or(p.failure, printJSON(p.cmd, rowRecord{row, record}))
+	case !notStarted:
+		say(p.cmd.OutOrStdout(), "row %d: %s: %s", row, record.Outcome, record.Reason)
+	}
+	if record.Outcome == replay.Reconcile && len(record.Steps) > 0 {
+		p.onStop.Notify(fmt.Sprintf("Row %d: %s", row, record.Reason), record)
+	}
+	p.bar.draw(progress)
+}
+
+// runList is the former name of listFlags.run.
+func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Item) error {
+	return f.list.run(cmd, r, item, f.json, f.onStop)
+}
+
+// progressBar shows how far a list is: on a terminal in one line that is drawn over, and elsewhere in a line
+// now and then.
+type progressBar struct {
 	out             io.Writer
 	terminal, drawn bool
 	last            time.Time
@@ -113,23 +189,27 @@ type bar struct {
 
 const (
 	barWidth = 24
-	logEvery = 10 * time.Second
+	// barLineWidth covers the bar with its counts and the time that is left.
+	barLineWidth = 68
+	// barLogInterval is the least time between two lines, where there is no terminal.
+	barLogInterval = 10 * time.Second
 )
 
-func newBar(out io.Writer) *bar {
+func newProgressBar(out io.Writer) *progressBar {
 	file, ok := out.(*os.File)
-	return &bar{out: out, terminal: ok && term.IsTerminal(int(file.Fd()))}
+	return &progressBar{out: out, terminal: ok && term.IsTerminal(int(file.Fd()))}
 }
 
-func (b *bar) clear() {
+func (b *progressBar) clear() {
 	if b.drawn {
-		fmt.Fprintf(b.out, "\r%*s\r", 2*barWidth+20, "")
+		fmt.Fprintf(b.out, "\r%*s\r", barLineWidth, "")
 	}
 	b.drawn = false
 }
 
-func (b *bar) draw(p worklist.Progress) {
-	if p.Done == b.done || p.Done == p.Of || !b.terminal && time.Since(b.last) < logEvery {
+func (b *progressBar) draw(p worklist.Progress) {
+	tooSoon := !b.terminal && time.Since(b.last) < barLogInterval
+	if p.Done == b.done || p.Done == p.Of || tooSoon {
 		return
 	}
 	full := barWidth * p.Done / p.Of

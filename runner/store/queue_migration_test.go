@@ -26,7 +26,7 @@ import (
 	"github.com/reprise/reprise/runner/worklist"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // keptItems reads every column of items that the fourth migration keeps.
@@ -137,7 +137,7 @@ func TestTheFirstReleasesQueueOpensWholeAndGoesOn(t *testing.T) {
 	}
 
 	wantDrained(t, q, "wednesday 1", "wednesday 2", "wednesday 3", "wednesday 4", "wednesday 5")
-	rig.Check(t, verifier.Release(t.Context(), s, "dxfv35gntk", "it is not there"))
+	rig.Check(t, ledger.Release(t.Context(), s, "dxfv35gntk", "it is not there"))
 	wantDrained(t, q, "tuesday 1", "tuesday 2")
 	if added := addMonday(t, s, q); added != 1 {
 		t.Errorf("adding a list again queued %d items, and not only the one that had stopped", added)

@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/pattern"
-	"github.com/reprise/reprise/runner/worklist/table"
 )
 
 var (
@@ -36,8 +34,8 @@ func numericDate(text string) (r readings) {
 		return date.Format(time.DateOnly)
 	}
 	r = readings{iso(parts[1], parts[3]), iso(parts[3], parts[1])}
-	if parts[2] == "." && r.first != "" {
-		r.second = r.first
+	if parts[2] == "." && r.primary != "" {
+		r.alternate = r.primary
 	}
 	return r
 }
@@ -49,53 +47,18 @@ func withoutMidnight(text string) string {
 	return midnight().ReplaceAllString(text, "")
 }
 
-func (h *habit) date(c table.Cell, format string) (string, error) {
-	text := withoutMidnight(c.Text)
-	if c.Exact != "" {
-		text = c.Exact
+// notADate says why a cell is not a date. Shown is the cell's text, and text what was read of it.
+func notADate(shown, text string) error {
+	if shortYear().MatchString(text) {
+		const advice = "write the year in full, or add a --date-format such as DD/MM/YY"
+		return fmt.Errorf("%q does not say its century or its order; %s", shown, advice)
 	}
-	if _, err := time.Parse(time.DateOnly, text); err == nil {
-		return text, nil
+	if strings.Contains(text, ":") {
+		return fmt.Errorf("%q has a time of day, which would be lost; write the date alone", text)
 	}
-	if date, ok := bundles.ReadDate(text, format, unpadded.Replace(format)); ok {
-		return date.Format(time.DateOnly), nil
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		const advice = "in a spreadsheet, format the column as dates and save it again"
+		return fmt.Errorf("%q is a number, not a date; %s", shown, advice)
 	}
-	if r := numericDate(text); r != (readings{}) {
-		value := r.under(h.ways)
-		switch {
-		case format != "":
-			return "", fmt.Errorf("%q is not a date in the format %s", c.Text, format)
-		case h.ways == first|second && r.only() == second, h.ways&second != 0 && strings.Contains(text, "."):
-			return "", fmt.Errorf(
-				"the column has dates with the month first, and %q may or may not be one; write them all one way, or add --date-format",
-				c.Text,
-			)
-		case value == "":
-			return "", fmt.Errorf(
-				"%q reads two ways, as %s and as %s; add --date-format DD/MM/YYYY or MM/DD/YYYY",
-				c.Text,
-				r.first,
-				r.second,
-			)
-		}
-		return value, nil
-	}
-	if date, ok := bundles.ReadDate(ordinal().ReplaceAllString(text, "$1"), lexicon.DateFormat.Entries()...); ok {
-		return date.Format(time.DateOnly), nil
-	}
-	switch _, notNumber := strconv.ParseFloat(text, 64); {
-	case shortYear().MatchString(text):
-		return "", fmt.Errorf(
-			"%q does not say its century or its order; write the year in full, or add a --date-format such as DD/MM/YY",
-			c.Text,
-		)
-	case strings.Contains(text, ":"):
-		return "", fmt.Errorf("%q has a time of day, which would be lost; write the date alone", text)
-	case notNumber == nil:
-		return "", fmt.Errorf(
-			"%q is a number, not a date; in a spreadsheet, format the column as dates and save it again",
-			c.Text,
-		)
-	}
-	return "", fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", c.Text)
+	return fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", shown)
 }

@@ -22,7 +22,7 @@ func FuzzNumber(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, err := new(habit).number(table.Cell{Text: text}, "")
+		got, err := new(columnFormat).number(table.Cell{Text: text})
 		if err != nil {
 			return
 		}
@@ -40,7 +40,8 @@ func FuzzDate(f *testing.F) {
 	}
 	f.Add("04/03/27", "DD/MM/YY")
 	f.Fuzz(func(t *testing.T, text, format string) {
-		if got, err := new(habit).date(table.Cell{Text: text}, format); err == nil {
+		column := &columnFormat{dateFormat: format}
+		if got, err := column.date(table.Cell{Text: text}); err == nil {
 			if _, err := time.Parse(time.DateOnly, got); err != nil {
 				t.Fatalf("%q in the format %q reads as %q", text, format, got)
 			}

@@ -73,11 +73,8 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesValues(t *testing.T) {
 		}
 	}
 	o := Options{Encoding: "windows-1252", DateFormat: "DD/MM/YY", Columns: map[string]string{"account": "Konto"}}
-	if got := loaded(
-		file(t, "old.csv", "Konto,due_date,amount\n007,4/3/27,1234.5\nZo\xeb,25/03/27,-2"),
-		payment,
-		o,
-	); got != clean {
+	if got := loaded(file(t, "old.csv", "Konto,due_date,amount\n007,4/3/27,1234.5\nZo\xeb,25/03/27,-2"), payment,
+		o); got != clean {
 		t.Error(got)
 	}
 }
@@ -147,11 +144,8 @@ func TestRowsGroupIntoRecordsWithLines(t *testing.T) {
 
 func TestSortingAFileChangesNoItemsIdentity(t *testing.T) {
 	identities := func(rows []string) (all []string) {
-		list, err := Load(
-			file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")),
-			invoice,
-			Options{GroupBy: []string{"order"}},
-		)
+		list, err := Load(file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")), invoice,
+			Options{GroupBy: []string{"order"}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -166,10 +160,30 @@ func TestSortingAFileChangesNoItemsIdentity(t *testing.T) {
 		for i := range sorted {
 			sorted[i] += "0"
 		}
-		if a, b := identities(rows), identities(sorted); !slices.Equal(a, b) || len(slices.Compact(b)) != len(a) {
+		a := identities(rows)
+		b := identities(sorted)
+		if !slices.Equal(a, b) || len(slices.Compact(b)) != len(a) {
 			r.Fatalf("%q became %q", a, b)
 		}
 	})
+}
+
+func TestAnItemsKeyIsItsListsNameAndItsCountAmongEqualItems(t *testing.T) {
+	path := file(t, "March 2027.CSV", head+"a,2027-03-04,1\nb,2027-03-04,1\na,2027-03-04,1.0\n")
+	for batch, want := range map[string][]string{
+		"":      {`list "march 2027" #1`, `list "march 2027" #1`, `list "march 2027" #2`},
+		"Übrig": {`list "Übrig" #1`, `list "Übrig" #1`, `list "Übrig" #2`},
+	} {
+		list, err := Load(path, payment, Options{Batch: batch})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, item := range list.Items {
+			if item.Key != want[i] {
+				t.Errorf("item %d has the key %s, want %s", i, item.Key, want[i])
+			}
+		}
+	}
 }
 
 func workbook(t testing.TB, rows [][]any, change func(*excelize.File) error) string {
@@ -230,27 +244,24 @@ func TestAWorkbookGivesWhatItsCellsMean(t *testing.T) {
 }
 
 func TestResultsHoldNoFormulaAndAreNoList(t *testing.T) {
-	list, err := Load(
-		file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"),
-		payment,
-		Options{},
-	)
+	list, err := Load(file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"), payment,
+		Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	results := []Result{{Outcome: replay.Halted, Reason: " +cmd", Outputs: map[string]string{"code": "007"}}}
+	results := []result{{outcome: replay.Halted, reason: " +cmd", outputs: map[string]string{"code": "007"}}}
 	book := filepath.Join(t.TempDir(), "out.xlsx")
 	for _, path := range []string{list.ResultsPath(), book} {
-		if err := list.WriteResults(path, results, []string{"code"}); err != nil {
+		out := resultsFile{path: path, list: list, results: results, outputs: []string{"code"}}
+		if err := out.write(); err != nil {
 			t.Fatal(err)
 		}
 	}
 	content, _ := os.ReadFile(list.ResultsPath())
 	rows, _ := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(content), "\ufeff"))).ReadAll()
-	if got, want := fmt.Sprintf(
-		"%q",
-		rows,
-	), `[["account" "due_date" "amount" "reason" "outcome" "run_reason" "code" "finished" "run"] ["'=1+1" "" "-2" "a;'@SUM(1)" "halted" " '+cmd" "007" "" ""]]`; got != want {
+	const want = `[["account" "due_date" "amount" "reason" "outcome" "run_reason" "code" "finished" "run"] ` +
+		`["'=1+1" "" "-2" "a;'@SUM(1)" "halted" " '+cmd" "007" "" ""]]`
+	if got := fmt.Sprintf("%q", rows); got != want {
 		t.Errorf("got %s", got)
 	}
 	if got := loaded(book, payment, Options{}); got != "account:=1+1 amount:-2 due_date:" {

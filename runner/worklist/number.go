@@ -2,7 +2,6 @@ package worklist
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -11,7 +10,6 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/reprise/reprise/internal/pattern"
-	"github.com/reprise/reprise/runner/worklist/table"
 )
 
 var (
@@ -28,9 +26,24 @@ func readNumber(text string) (r readings, currency string) {
 		return readings{text, text}, ""
 	}
 	if scientific().MatchString(text) {
-		return readings{first: plainest(text)}, ""
+		return readings{primary: withoutExponent(text)}, ""
 	}
-	text = strings.TrimSpace(strings.Map(func(r rune) rune {
+	text, currency = cutCurrency(text)
+	text, sign := cutSign(text)
+	read := func(pattern *regexp.Regexp, mark string) string {
+		if text == "" || !pattern.MatchString(text) {
+			return ""
+		}
+		whole, fraction, _ := strings.Cut(text, mark)
+		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' }), "")
+		return strings.TrimSuffix(sign+cmp.Or(whole, "0")+"."+fraction, ".")
+	}
+	return readings{read(withPoint(), "."), read(withComma(), ",")}, currency
+}
+
+// cutCurrency takes the currency signs out of a number, and makes its spaces and its minus plain.
+func cutCurrency(text string) (rest, currency string) {
+	plain := func(r rune) rune {
 		switch {
 		case unicode.Is(unicode.Sc, r):
 			currency += string(r)
@@ -41,73 +54,32 @@ func readNumber(text string) (r readings, currency string) {
 			return '-'
 		}
 		return r
-	}, width.Narrow.String(text)))
-	sign := ""
-	for _, marks := range [][2]string{{"-", ""}, {"", "-"}, {"(", ")"}, {"+", ""}} {
-		if len(text) > 1 && strings.HasPrefix(text, marks[0]) && strings.HasSuffix(text, marks[1]) {
-			text = strings.TrimSpace(text[len(marks[0]) : len(text)-len(marks[1])])
-			if marks[0] != "+" {
-				sign = "-"
-			}
-			break
-		}
 	}
-	under := func(pattern *regexp.Regexp, mark string) string {
-		if text == "" || !pattern.MatchString(text) {
-			return ""
-		}
-		whole, fraction, _ := strings.Cut(text, mark)
-		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' }), "")
-		return strings.TrimSuffix(sign+cmp.Or(whole, "0")+"."+fraction, ".")
-	}
-	return readings{under(withPoint(), "."), under(withComma(), ",")}, currency
+	rest = strings.TrimSpace(strings.Map(plain, width.Narrow.String(text)))
+	return rest, currency
 }
 
-// plainest spells a number with no exponent and no needless zero. Other text stays as it is.
-func plainest(number string) string {
+// signMarks are the ways to write a number's sign, before it and after it.
+var signMarks = []struct{ before, after, sign string }{{"-", "", "-"}, {"", "-", "-"}, {"(", ")", "-"}, {"+", "", ""}}
+
+func cutSign(text string) (rest, sign string) {
+	for _, m := range signMarks {
+		if len(text) > 1 && strings.HasPrefix(text, m.before) && strings.HasSuffix(text, m.after) {
+			return strings.TrimSpace(text[len(m.before) : len(text)-len(m.after)]), m.sign
+		}
+	}
+	return text, ""
+}
+
+// maxExponent keeps a short cell from being spelt out as a huge one.
+const maxExponent = 30
+
+// withoutExponent spells a number with no exponent and no needless zero. Other text stays as it is.
+func withoutExponent(number string) string {
 	d, _, err := apd.NewFromString(number)
-	if err != nil || max(d.Exponent, -d.Exponent) > 30 {
+	if err != nil || max(d.Exponent, -d.Exponent) > maxExponent {
 		return number
 	}
 	d.Reduce(d)
 	return d.Text('f')
-}
-
-func (h *habit) number(c table.Cell, decimal string) (string, error) {
-	switch {
-	case strings.Contains(c.Text, "%"):
-		return "", fmt.Errorf(
-			"%q reads two ways, as a percentage and as a fraction; write the number that is to be typed",
-			c.Text,
-		)
-	case strings.ContainsAny(c.Exact, "eE"):
-		return plainest(c.Exact), nil
-	case c.Exact != "":
-		return strings.TrimSuffix(c.Exact, ".0"), nil
-	}
-	r, currency := readNumber(c.Text)
-	switch decimal {
-	case ".":
-		r.second = ""
-	case ",":
-		r.first = ""
-	}
-	h.currency = cmp.Or(h.currency, currency)
-	if currency != "" && currency != h.currency {
-		return "", fmt.Errorf("%q is in another currency than the %s above it", c.Text, h.currency)
-	}
-	switch value := r.under(h.ways); {
-	case r == readings{}:
-		return "", fmt.Errorf("%q is not a number", c.Text)
-	case value == "":
-		return "", fmt.Errorf(
-			`%q reads two ways, as %s and as %s; add --decimal . or --decimal ,`,
-			c.Text,
-			r.first,
-			r.second,
-		)
-	default:
-		// Programs write a whole number as 3.0, which a field for whole numbers may refuse.
-		return strings.TrimSuffix(value, ".0"), nil
-	}
 }

@@ -20,88 +20,120 @@ import (
 	"github.com/reprise/reprise/runner/worklist/table"
 )
 
-// Result is what came of one item. Its Outcome is empty while the item has not been run.
-type Result struct {
-	Outcome replay.Outcome
-	Reason  string
-	// Run is the id of the run, and Report the path of its own report.
-	Run, Report string
-	Ended       time.Time
-	// Earlier is set when the item was finished before this shift.
-	Earlier bool
-	Outputs map[string]string
+// result is what came of one item. Its outcome is empty while the item has not been run.
+type result struct {
+	outcome replay.Outcome
+	reason  string
+	// run is the id of the run, and report the path of its own report.
+	run, report string
+	ended       time.Time
+	// earlier is set when the item was finished before this run of the list.
+	earlier bool
+	outputs map[string]string
 }
 
-// resultsMark ends the name of a results file, before its extension.
-const resultsMark = ".results"
+// ErrResultsAreList refuses to write the results over the list.
+var ErrResultsAreList = errors.New("the results file is the list itself")
 
-// ResultsPath is where a list's results go by default: beside it, as a workbook if it is one, else as CSV.
-func (l *List) ResultsPath() string {
-	extension := filepath.Ext(l.Path)
-	stem := strings.TrimSuffix(l.Path, extension) + resultsMark
-	if strings.EqualFold(extension, ".xlsx") || strings.EqualFold(extension, ".tsv") {
-		return stem + extension
-	}
-	return stem + ".csv"
+// ResultsError says that the results file cannot be written.
+type ResultsError struct {
+	Path string
+	Err  error
 }
 
-// WriteResults writes the list's rows, each with its item's result and the outputs that are named. A path
-// that ends in .xlsx gives a workbook.
-func (l *List) WriteResults(path string, results []Result, outputs []string) error {
+func (e *ResultsError) Error() string {
+	return fmt.Sprintf("the results cannot be written to %s: %v", e.Path, e.Err)
+}
+
+func (e *ResultsError) Unwrap() error { return e.Err }
+
+// resultsFile is a list's rows, each with its item's result. A path that ends in .xlsx gives a workbook.
+type resultsFile struct {
+	path string
+	list *List
+	// results has one for each of the list's items.
+	results []result
+	// outputs names the values that the flow reads, which get a column each.
+	outputs   []string
+	nextWrite time.Time
+}
+
+// writePause is how many times as long as a write took the next one waits, so that they cost 1% of the run.
+const writePause = 100
+
+func (f *resultsFile) write() error {
+	start := time.Now()
+	defer func() { f.nextWrite = time.Now().Add(writePause * time.Since(start)) }()
 	var content bytes.Buffer
-	var err error
-	switch rows := l.resultRows(results, outputs); strings.ToLower(filepath.Ext(path)) {
-	case ".xlsx":
-		err = writeWorkbook(&content, rows)
-	case ".tsv":
-		err = writeDelimited(&content, rows, '\t')
-	default:
-		err = writeDelimited(&content, rows, cmp.Or(l.Table.Separator, ','))
+	if err := f.encode(&content); err != nil {
+		return &ResultsError{f.path, err}
 	}
-	if err == nil {
-		err = atomicfile.Write(path, content.Bytes(), 0o600)
-	}
-	if err != nil {
-		return fmt.Errorf(
-			"the results cannot be written to %s; close it if it is open, or name another file with --results: %w",
-			path,
-			err,
-		)
+	if err := atomicfile.Write(f.path, content.Bytes(), 0o600); err != nil {
+		return &ResultsError{f.path, err}
 	}
 	return nil
 }
 
-func (l *List) resultRows(results []Result, outputs []string) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		header := slices.Clone(l.Table.Header)
-		for _, name := range slices.Concat([]string{"outcome", "reason"}, outputs, []string{"finished", "run"}) {
-			for slices.ContainsFunc(header, func(have string) bool { return table.Fold(have) == table.Fold(name) }) {
-				name = "run_" + name
-			}
-			header = append(header, name)
+func (f *resultsFile) writeIfDue() {
+	if time.Now().After(f.nextWrite) {
+		_ = f.write() // A spreadsheet may have it open for now. The last write reports a fault.
+	}
+}
+
+func (f *resultsFile) encode(w *bytes.Buffer) error {
+	switch strings.ToLower(filepath.Ext(f.path)) {
+	case ".xlsx":
+		return writeWorkbook(w, f.rows)
+	case ".tsv":
+		return writeDelimited(w, f.rows, '\t')
+	default:
+		return writeDelimited(w, f.rows, cmp.Or(f.list.Table.Separator, ','))
+	}
+}
+
+func (f *resultsFile) header() []string {
+	header := slices.Clone(f.list.Table.Header)
+	for _, name := range slices.Concat([]string{"outcome", "reason"}, f.outputs, []string{"finished", "run"}) {
+		for table.HasName(header, name) {
+			name = "run_" + name
 		}
-		owners := make([]*Result, len(l.Table.Rows))
-		for i, item := range l.Items {
-			for _, r := range item.Rows {
-				owners[r] = &results[i]
-			}
-		}
-		for r, more := 0, yield(header); more && r < len(owners); r++ {
-			var cells []string
-			for _, c := range l.Table.Rows[r].Cells {
-				cells = append(cells, c.Text)
-			}
-			result, ended := owners[r], ""
-			cells = append(cells, string(result.Outcome), result.Reason)
-			for _, name := range outputs {
-				cells = append(cells, result.Outputs[name])
-			}
-			if !result.Ended.IsZero() {
-				ended = result.Ended.Local().Format(time.DateTime)
-			}
-			more = yield(append(cells, ended, result.Run))
+		header = append(header, name)
+	}
+	return header
+}
+
+// rows yields the header, and then each row.
+func (f *resultsFile) rows(yield func([]string) bool) {
+	if !yield(f.header()) {
+		return
+	}
+	byRow := make([]*result, len(f.list.Table.Rows))
+	for i, item := range f.list.Items {
+		for _, r := range item.Rows {
+			byRow[r] = &f.results[i]
 		}
 	}
+	for r, row := range f.list.Table.Rows {
+		if !yield(f.cells(row, byRow[r])) {
+			return
+		}
+	}
+}
+
+func (f *resultsFile) cells(row table.Row, r *result) []string {
+	var cells []string
+	for _, c := range row.Cells {
+		cells = append(cells, c.Text)
+	}
+	cells = append(cells, string(r.outcome), r.reason)
+	for _, name := range f.outputs {
+		cells = append(cells, r.outputs[name])
+	}
+	ended := ""
+	if !r.ended.IsZero() {
+		ended = r.ended.Local().Format(time.DateTime)
+	}
+	return append(cells, ended, r.run)
 }
 
 var (
@@ -110,8 +142,8 @@ var (
 	signedNumber = pattern.Lazy(`^[-+][\d.,]+$`)
 )
 
-// inert puts an apostrophe before whatever could start a formula.
-func inert(text string) string {
+// escapeFormulas puts an apostrophe before whatever could start a formula.
+func escapeFormulas(text string) string {
 	if !strings.ContainsAny(text, "=+@-") || signedNumber().MatchString(text) {
 		return text
 	}
@@ -124,7 +156,7 @@ func writeDelimited(w *bytes.Buffer, rows iter.Seq[[]string], separator rune) er
 	out.Comma = separator
 	for row := range rows {
 		for i := range row {
-			row[i] = inert(row[i])
+			row[i] = escapeFormulas(row[i])
 		}
 		if err := out.Write(row); err != nil {
 			return err
@@ -149,9 +181,9 @@ func writeWorkbook(w *bytes.Buffer, rows iter.Seq[[]string]) error {
 			cells[i] = text
 		}
 		number++
-		if err == nil {
-			err = sheet.SetRow(fmt.Sprint("A", number), cells)
+		if err := sheet.SetRow(fmt.Sprint("A", number), cells); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, sheet.Flush(), file.Write(w))
+	return errors.Join(sheet.Flush(), file.Write(w))
 }

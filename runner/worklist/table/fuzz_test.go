@@ -11,7 +11,7 @@ var wanted = Want{Columns: []string{"a", "b"}, Lists: map[string][]string{"lines
 // wantWhole fails the test if some bytes read as a table in which a wanted cell is missing or is not text.
 func wantWhole(t *testing.T, data []byte, extension string) {
 	table, err := parse(data, extension, wanted)
-	if err != nil || table.tidy() != nil {
+	if err != nil {
 		return
 	}
 	for _, row := range table.Rows {
@@ -72,11 +72,7 @@ const mainSpace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 // FuzzWorkbook changes a sheet's source, since a changed archive only fails its checksum.
 func FuzzWorkbook(f *testing.F) {
 	const dated = `<row r="2"><c r="A2" s="1"><v>46450</v></c><c r="B2" s="2"><v>1.234</v></c></row></sheetData>`
-	if table, err := parse(
-		zipped(f, dated),
-		".xlsx",
-		wanted,
-	); err != nil ||
+	if table, err := parse(zipped(f, dated), ".xlsx", wanted); err != nil ||
 		table.Rows[0].Cells[0].Exact != "2027-03-04" {
 		f.Fatalf("the seed reads as %+v: %v", table, err)
 	}

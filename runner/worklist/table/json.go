@@ -28,67 +28,78 @@ func readJSON(data []byte, want Want) (*Table, error) {
 			return nil, err
 		}
 	}
-	s := &shaper{want: want, Table: &Table{}, columns: map[string]int{}, folded: map[string]string{}}
+	t := &jsonTable{want: want, Table: &Table{}, columns: map[string]int{}, folded: map[string]string{}}
 	for i, object := range objects {
-		if err := s.record(i+1, object); err != nil {
+		if err := t.record(i+1, object); err != nil {
 			return nil, err
 		}
 	}
-	return s.finish()
+	return t.finish()
 }
 
-func objectsIn(data []byte) (objects [][]member, err error) {
+// objectsIn reads objects one after another, in a list or not.
+func objectsIn(data []byte) ([][]member, error) {
+	var objects [][]member
 	d := json.NewDecoder(bytes.NewReader(data))
-	fail := func(err error) ([][]member, error) {
+	notAnObject := func(err error) error {
 		line := bytes.Count(data[:d.InputOffset()], []byte("\n")) + 1
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
-		return nil, fmt.Errorf("row %d, near line %d, is not a JSON object: %w", len(objects)+1, line, err)
+		return fmt.Errorf("row %d, near line %d, is not a JSON object: %w", len(objects)+1, line, err)
 	}
-	for inList := false; ; {
-		switch token, err := d.Token(); {
+	inList := false
+	for len(objects) <= MaxRows {
+		token, err := d.Token()
+		switch {
 		case errors.Is(err, io.EOF) && !inList:
 			return objects, nil
 		case err != nil:
-			return fail(err)
+			return nil, notAnObject(err)
 		case token == json.Delim('[') && !inList, token == json.Delim(']'):
 			inList = !inList
 			continue
 		case token != json.Delim('{'):
-			return fail(fmt.Errorf("it starts with %v", token))
+			return nil, notAnObject(fmt.Errorf("it starts with %v", token))
 		}
-		var object []member
-		for d.More() {
-			key, err := d.Token()
-			m := member{key: fmt.Sprint(key)}
-			if err == nil {
-				err = d.Decode(&m.value)
-			}
-			if err != nil {
-				return fail(err)
-			}
-			object = append(object, m)
-			if len(object) > MaxColumns {
-				return nil, errKeys
-			}
+		object, err := readMembers(d)
+		if errors.Is(err, errKeys) {
+			return nil, err
 		}
-		if _, err := d.Token(); err != nil {
-			return fail(err)
+		if err != nil {
+			return nil, notAnObject(err)
 		}
 		objects = append(objects, object)
-		if len(objects) > MaxRows {
-			return nil, errRows
+	}
+	return nil, errRows
+}
+
+// readMembers reads the rest of an object whose opening brace has been read.
+func readMembers(d *json.Decoder) ([]member, error) {
+	var object []member
+	for d.More() {
+		key, err := d.Token()
+		if err != nil {
+			return nil, err
+		}
+		m := member{key: fmt.Sprint(key)}
+		if err := d.Decode(&m.value); err != nil {
+			return nil, err
+		}
+		object = append(object, m)
+		if len(object) > MaxColumns {
+			return nil, errKeys
 		}
 	}
+	_, err := d.Token()
+	return object, err
 }
 
 // unwrap gives the records of an object such as {"invoices": [...]}, or else the object as the one record.
 func unwrap(object []member, want Want) ([][]member, error) {
 	var lists []member
 	for _, m := range object {
-		if slices.ContainsFunc(want.Columns, func(c string) bool { return Fold(c) == Fold(m.key) }) &&
-			m.value[0] != '[' {
+		if HasName(want.Columns, m.key) && m.value[0] != '[' {
 			return [][]member{object}, nil
 		}
 		if holdsObjects(m.value) {
@@ -105,8 +116,8 @@ func holdsObjects(value json.RawMessage) bool {
 	return value[0] == '[' && bytes.HasPrefix(bytes.TrimSpace(value[1:]), []byte("{"))
 }
 
-// shaper makes rows of objects. An object with nested records gives one row for each.
-type shaper struct {
+// jsonTable makes rows of objects. An object with nested records gives one row for each.
+type jsonTable struct {
 	*Table
 	want Want
 	// columns gives each folded key's position, and folded remembers the folding.
@@ -116,82 +127,98 @@ type shaper struct {
 	has [][]bool
 }
 
-func (s *shaper) fold(key string) string {
-	if _, known := s.folded[key]; !known {
-		s.folded[key] = Fold(key)
+func (t *jsonTable) fold(key string) string {
+	if _, known := t.folded[key]; !known {
+		t.folded[key] = Fold(key)
 	}
-	return s.folded[key]
+	return t.folded[key]
 }
 
-func (s *shaper) wants(columns []string, key string) bool {
-	return slices.ContainsFunc(columns, func(c string) bool { return s.fold(c) == s.fold(key) })
+func (t *jsonTable) wants(columns []string, key string) bool {
+	return slices.ContainsFunc(columns, func(c string) bool { return t.fold(c) == t.fold(key) })
 }
 
-func (s *shaper) record(number int, object []member) error {
+func (t *jsonTable) hasKey(object []member, key string) bool {
+	return slices.ContainsFunc(object, func(m member) bool { return t.fold(m.key) == t.fold(key) })
+}
+
+// record adds an object's rows: one for each line that it nests, or else one.
+func (t *jsonTable) record(number int, object []member) error {
 	var lines [][]member
-	var nested []string
-	for _, list := range slices.Sorted(maps.Keys(s.want.Lists)) {
+	var lineFields []string
+	for _, list := range slices.Sorted(maps.Keys(t.want.Lists)) {
 		at := slices.IndexFunc(
 			object,
-			func(m member) bool { return s.fold(m.key) == s.fold(list) && m.value[0] == '[' },
+			func(m member) bool { return t.fold(m.key) == t.fold(list) && m.value[0] == '[' },
 		)
 		if at < 0 {
 			continue
 		}
-		items, err := objectsIn(object[at].value)
+		nested, err := t.lines(number, list, object[at].value)
 		if err != nil {
-			return fmt.Errorf("row %d, in %q: %w", number, list, err)
+			return err
 		}
-		for _, item := range items {
-			line := slices.DeleteFunc(item, func(m member) bool { return !s.wants(s.want.Lists[list], m.key) })
-			for _, field := range s.want.Lists[list] {
-				if !slices.ContainsFunc(line, func(m member) bool { return s.fold(m.key) == s.fold(field) }) {
-					return fmt.Errorf("row %d: an item of %q has no key %q", number, list, field)
-				}
-			}
-			lines = append(lines, line)
-		}
-		s.Nested = true
-		nested = append(nested, s.want.Lists[list]...)
+		t.Nested = true
+		lines = append(lines, nested...)
+		lineFields = append(lineFields, t.want.Lists[list]...)
 		object = slices.Delete(object, at, at+1)
 	}
-	object = slices.DeleteFunc(object, func(m member) bool { return s.wants(nested, m.key) })
+	object = slices.DeleteFunc(object, func(m member) bool { return t.wants(lineFields, m.key) })
 	if len(lines) == 0 {
 		lines = [][]member{nil}
 	}
 	for _, line := range lines {
-		for _, field := range nested {
-			if !slices.ContainsFunc(line, func(m member) bool { return s.fold(m.key) == s.fold(field) }) {
+		for _, field := range lineFields {
+			if !t.hasKey(line, field) {
 				line = append(line, member{field, json.RawMessage("null")})
 			}
 		}
-		if err := s.row(number, slices.Concat(object, line)); err != nil {
+		if err := t.row(number, slices.Concat(object, line)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *shaper) row(number int, object []member) error {
-	for _, m := range object {
-		if _, known := s.columns[s.fold(m.key)]; !known {
-			s.columns[s.fold(m.key)], s.Header = len(s.Header), append(s.Header, m.key)
+// lines reads the objects that a record nests under a list's name, each with that list's fields alone.
+func (t *jsonTable) lines(number int, list string, value json.RawMessage) ([][]member, error) {
+	lines, err := objectsIn(value)
+	if err != nil {
+		return nil, fmt.Errorf("row %d, in %q: %w", number, list, err)
+	}
+	fields := t.want.Lists[list]
+	for i := range lines {
+		lines[i] = slices.DeleteFunc(lines[i], func(m member) bool { return !t.wants(fields, m.key) })
+		for _, field := range fields {
+			if !t.hasKey(lines[i], field) {
+				return nil, fmt.Errorf("row %d: an item of %q has no key %q", number, list, field)
+			}
 		}
 	}
-	if len(s.Header) > MaxColumns {
+	return lines, nil
+}
+
+func (t *jsonTable) row(number int, object []member) error {
+	for _, m := range object {
+		if _, known := t.columns[t.fold(m.key)]; !known {
+			t.columns[t.fold(m.key)] = len(t.Header)
+			t.Header = append(t.Header, m.key)
+		}
+	}
+	if len(t.Header) > MaxColumns {
 		return errKeys
 	}
-	row := Row{number, make([]Cell, len(s.Header))}
-	has := make([]bool, len(s.Header))
+	row := Row{number, make([]Cell, len(t.Header))}
+	has := make([]bool, len(t.Header))
 	for _, m := range object {
-		i := s.columns[s.fold(m.key)]
+		i := t.columns[t.fold(m.key)]
 		c := &row.Cells[i]
 		switch first := m.value[0]; {
-		case (has[i] || first == '{' || first == '[') && s.wants(s.want.Columns, m.key):
-			return s.Errorf(row, i, "the key has more than one value")
+		case (has[i] || first == '{' || first == '[') && t.wants(t.want.Columns, m.key):
+			return t.Errorf(row, i, "the key has more than one value")
 		case first == '"':
 			if err := json.Unmarshal(m.value, &c.Text); err != nil {
-				return s.Errorf(row, i, "%w", err)
+				return t.Errorf(row, i, "%w", err)
 			}
 			c.Text = strings.TrimSpace(c.Text)
 		case first == '-' || '0' <= first && first <= '9':
@@ -202,25 +229,29 @@ func (s *shaper) row(number int, object []member) error {
 		}
 		has[i] = true
 	}
-	s.has = append(s.has, has)
-	return s.add(row)
+	t.has = append(t.has, has)
+	return t.add(row)
 }
 
 // finish refuses an object that lacks a key: a misspelt one must not pass for an empty value.
-func (s *shaper) finish() (*Table, error) {
-	t, err := newHeader(1, s.Header, s.want.Columns).table(s.want.Columns)
+func (t *jsonTable) finish() (*Table, error) {
+	whole, err := newHeader(1, t.Header, t.want.Columns).table(t.want.Columns)
 	if err != nil {
 		return nil, err
 	}
-	t.Nested = s.Nested
-	t.Rows = s.Rows
-	for r := range t.Rows {
-		for _, name := range s.want.Columns {
-			if i := t.Index[name]; i >= len(s.has[r]) || !s.has[r][i] {
-				return nil, t.Errorf(t.Rows[r], i, `the object has no such key; write "" or null for an empty value`)
+	whole.Nested = t.Nested
+	whole.Rows = t.Rows
+	for r := range whole.Rows {
+		for _, name := range t.want.Columns {
+			if i := whole.Index[name]; i >= len(t.has[r]) || !t.has[r][i] {
+				return nil, whole.Errorf(
+					whole.Rows[r],
+					i,
+					`the object has no such key; write "" or null for an empty value`,
+				)
 			}
 		}
-		t.Rows[r].Cells = append(t.Rows[r].Cells, make([]Cell, len(t.Header)-len(t.Rows[r].Cells))...)
+		whole.Rows[r].Cells = append(whole.Rows[r].Cells, make([]Cell, len(whole.Header)-len(whole.Rows[r].Cells))...)
 	}
-	return t, nil
+	return whole, nil
 }

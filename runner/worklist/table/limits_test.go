@@ -26,10 +26,7 @@ func TestOversizedFilesAreRefusedByName(t *testing.T) {
 		{".xlsx", string(zipped(t, strings.Repeat("<x>", 1<<20))), "nested more than 1000 deep"},
 		{".xlsx", string(zipped(t, `<row r="2000000000"><c><v>1</v></c></row></sheetData>`)), "row number exceeds"},
 	} {
-		table, err := parse([]byte(c.content), c.extension, wanted)
-		if err == nil {
-			err = table.tidy()
-		}
+		_, err := parse([]byte(c.content), c.extension, wanted)
 		if err == nil || !strings.Contains(err.Error(), c.want) || len(err.Error()) > 200 {
 			t.Errorf("want %q, got %.300v", c.want, err)
 		}

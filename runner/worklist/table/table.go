@@ -4,15 +4,19 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
+	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/reprise/reprise/internal/boundedfile"
+	"github.com/reprise/reprise/internal/lexicon"
 )
 
 // Limits, each several times that of any real list.
@@ -28,6 +32,7 @@ const (
 )
 
 var (
+	errEmpty = errors.New("the file is empty")
 	errRows  = fmt.Errorf("it has more than %d rows; split it", MaxRows)
 	errCells = fmt.Errorf("it has more than %d cells; split it, or remove the columns that are not needed", MaxCells)
 	errKeys  = fmt.Errorf("it has more than %d different keys", MaxColumns)
@@ -77,60 +82,79 @@ type Cell struct {
 
 // Read reads a file. Its kind follows from its name, or else from how it starts.
 func Read(path string, want Want) (*Table, error) {
-	data, err := readFile(path)
+	data, err := boundedfile.Read(path, MaxBytes)
+	if errors.Is(err, boundedfile.ErrTooLarge) {
+		return nil, fmt.Errorf("%w; split it", err)
+	}
 	if err != nil {
 		return nil, err
 	}
 	t, err := parse(data, strings.ToLower(filepath.Ext(path)), want)
-	if err == nil {
-		err = t.tidy()
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return t, nil
 }
 
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+func parse(data []byte, extension string, want Want) (*Table, error) {
+	t, err := readAnyKind(data, extension, want)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("%s is larger than %d MB; split it", path, MaxBytes>>20)
-	}
-	return data, err
+	return t, t.tidy()
 }
 
-func parse(data []byte, extension string, want Want) (*Table, error) {
+// How a workbook's file starts: one of before 2007 or with a password, and a later one.
+const (
+	compoundFileMark = "\xd0\xcf\x11\xe0"
+	zipMark          = "PK\x03\x04"
+)
+
+func readAnyKind(data []byte, extension string, want Want) (*Table, error) {
 	switch {
-	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")), extension == ".ods", extension == ".numbers":
+	case bytes.HasPrefix(data, []byte(compoundFileMark)), extension == ".ods", extension == ".numbers":
 		return nil, errors.New("this kind of workbook cannot be read; save it as .xlsx with no password, or as CSV")
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+	case bytes.HasPrefix(data, []byte(zipMark)):
 		return readWorkbook(data, want)
 	}
+	text, err := decode(data, want.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	trimmed := bytes.TrimSpace(text)
+	switch {
+	case len(trimmed) == 0:
+		return nil, errEmpty
+	case isJSON(extension, trimmed[0]):
+		return readJSON(text, want)
+	default:
+		return readDelimited(text, want)
+	}
+}
+
+// decode gives text as UTF-8. A byte-order mark overrules the encoding that is named.
+func decode(data []byte, encoding string) ([]byte, error) {
 	decoder := transform.Transformer(transform.Nop)
-	if want.Encoding != "" {
-		named, err := htmlindex.Get(want.Encoding)
+	if encoding != "" {
+		named, err := htmlindex.Get(encoding)
 		if err != nil {
-			return nil, fmt.Errorf("unknown encoding %q; use a name such as windows-1252 or shift_jis", want.Encoding)
+			return nil, fmt.Errorf("unknown encoding %q; use a name such as windows-1252 or shift_jis", encoding)
 		}
 		decoder = named.NewDecoder()
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(decoder), data)
-	start := bytes.TrimSpace(data)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(start) == 0:
-		return nil, errors.New("the file is empty")
-	case extension == ".json" || extension == ".jsonl" || extension == ".ndjson",
-		extension != ".csv" && extension != ".tsv" && (start[0] == '{' || start[0] == '['):
-		return readJSON(data, want)
+	text, _, err := transform.Bytes(textunicode.BOMOverride(decoder), data)
+	return text, err
+}
+
+func isJSON(extension string, firstByte byte) bool {
+	switch extension {
+	case ".json", ".jsonl", ".ndjson":
+		return true
+	case ".csv", ".tsv":
+		return false
+	default:
+		return firstByte == '{' || firstByte == '['
 	}
-	return readDelimited(data, want)
 }
 
 const encodingAdvice = "save the file as UTF-8, or name its encoding, as in --encoding windows-1252"
@@ -153,4 +177,77 @@ func (t *Table) add(row Row) error {
 // Errorf says what is wrong with a cell.
 func (t *Table) Errorf(row Row, column int, format string, args ...any) error {
 	return fmt.Errorf("row %d, column %q: %w", row.Number, t.Header[column], fmt.Errorf(format, args...))
+}
+
+var (
+	totalLabel = lexicon.Pattern(`^{total}:?$`)
+	ruler      = regexp.MustCompile(`^[-=_:+ ]{3,}$`)
+	// formulaError is what a spreadsheet shows in place of a value that it could not compute or fit.
+	formulaError = regexp.MustCompile(`^#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{3,})$`)
+)
+
+// maxTotalLabel is the length in bytes of the longest label of a total. It spares most rows the pattern.
+const maxTotalLabel = 13
+
+// tidy drops the rows that are no records, and refuses cells that hold no value.
+func (t *Table) tidy() error {
+	t.Rows = slices.DeleteFunc(t.Rows, t.isDecoration)
+	if n := len(t.Rows); n > 1 && t.isTotal(t.Rows[n-1]) {
+		t.Notes = append(t.Notes, fmt.Sprintf("Row %d is a total, and is left out.", t.Rows[n-1].Number))
+		t.Rows = t.Rows[:n-1]
+	}
+	if len(t.Rows) == 0 {
+		return errors.New("it has no rows below its header")
+	}
+	wanted := make([]bool, len(t.Header))
+	for _, i := range t.Index {
+		wanted[i] = true
+	}
+	for _, row := range t.Rows {
+		if t.isTotal(row) {
+			return fmt.Errorf("row %d looks like a total, not a record; remove it", row.Number)
+		}
+		for i, c := range row.Cells {
+			switch {
+			case undecodable(c.Text):
+				return t.Errorf(row, i, "it holds bytes that are not text; %s", encodingAdvice)
+			case wanted[i] && len(c.Text) > MaxCell:
+				return t.Errorf(row, i, "it holds more than %d KB", MaxCell>>10)
+			case wanted[i] && strings.HasPrefix(c.Text, "#") && formulaError.MatchString(c.Text):
+				return t.Errorf(row, i, "%s is a spreadsheet's error, not a value", c.Text)
+			}
+		}
+	}
+	return nil
+}
+
+// isDecoration reports whether a row is a ruled line, or the header again.
+func (t *Table) isDecoration(row Row) bool {
+	ruled := true
+	repeats := true
+	for i, c := range row.Cells {
+		ruled = ruled && (c.Text == "" || ruler.MatchString(c.Text))
+		repeats = repeats && c.Text == t.Header[i]
+	}
+	return (ruled || repeats) && len(row.Cells) > 1
+}
+
+// isTotal reports whether a row says "Total" first, and has nothing after that but sums and gaps.
+func (t *Table) isTotal(row Row) bool {
+	first := slices.IndexFunc(row.Cells, func(c Cell) bool { return c.Text != "" })
+	if first < 0 || len(row.Cells) < 2 {
+		return false
+	}
+	label := row.Cells[first].Text
+	if len(label) > maxTotalLabel || !totalLabel().MatchString(label) {
+		return false
+	}
+	gaps := first > 0
+	for i, c := range row.Cells[first+1:] {
+		if strings.ContainsFunc(c.Text, unicode.IsLetter) {
+			return false
+		}
+		gaps = gaps || c.Text == "" && t.Header[first+1+i] != ""
+	}
+	return gaps
 }

@@ -32,20 +32,17 @@ type sheet struct {
 
 func readWorkbook(data []byte, want Want) (*Table, error) {
 	limit := unzipLimit(len(data))
-	file, err := excelize.OpenReader(
-		bytes.NewReader(data),
-		excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit, ShortDatePattern: "yyyy-mm-dd"},
-	)
+	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
+		UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit, ShortDatePattern: "yyyy-mm-dd",
+	})
 	if err != nil {
 		return nil, fmt.Errorf("it is not a workbook that can be read: %w", err)
 	}
 	defer file.Close()
 	for name, content := range file.Pkg.Range {
 		if source, _ := content.([]byte); strings.HasSuffix(fmt.Sprint(name), ".xml") && tooDeep(source) {
-			return nil, fmt.Errorf(
-				"it is not a workbook that can be read: its XML is nested more than %d deep",
-				maxDepth,
-			)
+			return nil, fmt.Errorf("it is not a workbook that can be read: its XML is nested more than %d deep",
+				maxDepth)
 		}
 	}
 	s, h, err := pickSheet(file, want)
@@ -53,10 +50,10 @@ func readWorkbook(data []byte, want Want) (*Table, error) {
 		return nil, err
 	}
 	t, err := h.table(want.Columns)
-	if err == nil {
-		err = s.fill(t, h.number)
-	}
 	if err != nil {
+		return nil, fmt.Errorf("sheet %q: %w", s.name, err)
+	}
+	if err := s.fill(t, h.number); err != nil {
 		return nil, fmt.Errorf("sheet %q: %w", s.name, err)
 	}
 	return t, nil
@@ -91,10 +88,7 @@ func pickSheet(file *excelize.File, want Want) (s sheet, best header, err error)
 	}
 	var fitting []string
 	for _, name := range file.GetSheetList() {
-		if visible, _ := file.GetSheetVisible(
-			name,
-		); want.Sheet == "" && !visible ||
-			want.Sheet != "" && !strings.EqualFold(name, want.Sheet) {
+		if !isCandidate(file, name, want.Sheet) {
 			continue
 		}
 		one := sheet{File: file, name: name, from1904: properties.Date1904 != nil && *properties.Date1904}
@@ -111,7 +105,8 @@ func pickSheet(file *excelize.File, want Want) (s sheet, best header, err error)
 			fitting = append(fitting, strconv.Quote(name))
 		}
 		if s.File == nil || h.names != nil && h.beats(best) {
-			s, best = one, h
+			s = one
+			best = h
 		}
 	}
 	switch {
@@ -121,6 +116,15 @@ func pickSheet(file *excelize.File, want Want) (s sheet, best header, err error)
 		err = fmt.Errorf("the sheets %s each have the columns; pick one with --sheet", words.List(fitting))
 	}
 	return s, best, err
+}
+
+// isCandidate reports whether a sheet is the one that is asked for or, when none is, a visible one.
+func isCandidate(file *excelize.File, name, asked string) bool {
+	if asked != "" {
+		return strings.EqualFold(name, asked)
+	}
+	visible, _ := file.GetSheetVisible(name) // The name is the workbook's own.
+	return visible
 }
 
 // rows streams a sheet's first rows, as shown or as stored, with the numbers of those that are hidden.
@@ -151,8 +155,14 @@ func (s sheet) fill(t *Table, header int) error {
 	var shown, stored [][]string
 	var hidden []int
 	var both errgroup.Group
-	both.Go(func() (err error) { shown, hidden, err = s.rows(false, excelize.TotalRows); return err })
-	both.Go(func() (err error) { stored, _, err = s.rows(true, excelize.TotalRows); return err })
+	both.Go(func() (err error) {
+		shown, hidden, err = s.rows(false, excelize.TotalRows)
+		return err
+	})
+	both.Go(func() (err error) {
+		stored, _, err = s.rows(true, excelize.TotalRows)
+		return err
+	})
 	if err := both.Wait(); err != nil {
 		return err
 	}
@@ -166,8 +176,7 @@ func (s sheet) fill(t *Table, header int) error {
 		if _, found := slices.BinarySearch(hidden, row.Number); found {
 			return fmt.Errorf(
 				"row %d is hidden or filtered out, so it is not clear whether to enter it; show it or delete it",
-				row.Number,
-			)
+				row.Number)
 		}
 		for i := range min(len(shown[r]), len(row.Cells)) {
 			row.Cells[i].Text = strings.TrimSpace(shown[r][i])
@@ -212,11 +221,9 @@ func (s sheet) gap(row Row, column int) (Cell, error) {
 	at := address(row, column)
 	stored, err := s.GetCellValue(s.name, at, excelize.Options{RawCellValue: true})
 	formula, _ := s.GetCellFormula(s.name, at)
-	if kind, _ := s.GetCellType(
-		s.name,
-		at,
-	); stored == "" && formula != "" &&
-		(s.uncomputed || kind != excelize.CellTypeFormula) {
+	kind, _ := s.GetCellType(s.name, at)
+	mayLackResult := s.uncomputed || kind != excelize.CellTypeFormula
+	if stored == "" && formula != "" && mayLackResult {
 		return Cell{}, errors.New(
 			"its formula has no stored result; open the workbook in a spreadsheet program and save it",
 		)
@@ -236,19 +243,21 @@ var (
 	twoWays = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
 )
 
+// significantDigits is how many a spreadsheet works to. The rest of what it stores is binary noise.
+const significantDigits = 15
+
 // cell adds to what a cell shows the number or date that it stores.
 func (s sheet) cell(row Row, column int, stored string) (Cell, error) {
 	c := row.Cells[column]
-	if c.Text == stored && !twoWays.MatchString(stored) || !storedNumber.MatchString(stored) || c.Text == "TRUE" ||
-		c.Text == "FALSE" {
+	shownAsStored := c.Text == stored
+	isBoolean := c.Text == "TRUE" || c.Text == "FALSE"
+	if shownAsStored && !twoWays.MatchString(stored) || isBoolean || !storedNumber.MatchString(stored) {
 		return c, nil
 	}
-	if c.Text == stored {
-		if kind, err := s.GetCellType(
-			s.name,
-			address(row, column),
-		); err != nil ||
-			kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber {
+	if shownAsStored {
+		kind, err := s.GetCellType(s.name, address(row, column))
+		isNumber := kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber
+		if err != nil || !isNumber {
 			return c, err
 		}
 	}
@@ -260,10 +269,9 @@ func (s sheet) cell(row Row, column int, stored string) (Cell, error) {
 		c.Exact = strings.TrimSuffix(date.Round(time.Second).Format(time.DateTime), " 00:00:00")
 		return c, nil
 	}
-	// A spreadsheet works to 15 digits, and the rest of what it stores is binary noise.
-	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64)
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', significantDigits, 64), 64)
 	c.Exact = strconv.FormatFloat(value, 'f', -1, 64)
-	if strings.Contains(c.Text, "E+") && len(c.Exact) <= 15 {
+	if strings.Contains(c.Text, "E+") && len(c.Exact) <= significantDigits {
 		c.Text = c.Exact
 	}
 	c.Text = cmp.Or(c.Text, c.Exact)

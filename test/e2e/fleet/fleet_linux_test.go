@@ -14,161 +14,141 @@ import (
 )
 
 func TestThreeWorkersShareADatabaseAndStillCatchAStrayWrite(t *testing.T) {
-	w := newWard(t)
-	w.add("monday", 18)
-	workers := w.start()
-	if codes := w.ended(workers...); slices.Max(codes) != 0 {
+	s := newSite(t)
+	s.add("monday", 18)
+	workers := s.start()
+	if codes := s.ended(workers...); slices.Max(codes) != 0 {
 		t.Fatalf("the workers' exit codes are %v", codes)
 	}
-	w.wantAllDone()
+	s.wantAllDone()
 	for line := range strings.Lines(workers[0].Output()) {
 		if !json.Valid([]byte(line)) {
 			t.Errorf("a line of the log is not JSON: %s", line)
 		}
 	}
-	const overlaps = `WITH r AS (SELECT id, data::jsonb #>> '{params,mrn}' AS mrn, started, started + (data::jsonb ->> 'ms')::float * 1000 AS ended FROM runs)
-		SELECT count(*) FROM r a JOIN r b ON a.id < b.id AND a.started < b.ended AND b.started < a.ended WHERE (a.mrn = b.mrn) = $1`
-	if same, others := w.store.Text(t, overlaps, true), w.store.Text(t, overlaps, false); same != "0" || others == "0" {
+	const overlaps = `WITH r AS (SELECT id, data::jsonb #>> '{params,mrn}' AS mrn, started,
+			started + (data::jsonb ->> 'ms')::float * 1000 AS ended FROM runs)
+		SELECT count(*) FROM r a JOIN r b ON a.id < b.id AND a.started < b.ended AND b.started < a.ended
+		WHERE (a.mrn = b.mrn) = $1`
+	same := s.store.Text(t, overlaps, true)
+	others := s.store.Text(t, overlaps, false)
+	if same != "0" || others == "0" {
 		t.Errorf("%s pairs of runs overlapped on one patient, and %s on two", same, others)
 	}
-	if all := w.store.Text(
-		t,
-		"SELECT schema_to_xml('public', true, true, '')::text",
-	); strings.Contains(all, records.Password) ||
-		!strings.Contains(all, "monday 17") {
+	all := s.store.Text(t, "SELECT schema_to_xml('public', true, true, '')::text")
+	if strings.Contains(all, records.Password) || !strings.Contains(all, "monday 17") {
 		t.Error("the store holds the password, or not the items")
 	}
-	w.run("Queued 0 items", "queue", "add", "visit", "--rows", "monday.csv", "--param", "user=nurse")
+	s.run("Queued 0 items", "queue", "add", "visit", "--rows", "monday.csv", "--param", "user=nurse")
 
-	w.desks[0].Clinic.Restart("--fault", "other-table")
-	w.add("tuesday", 8)
-	w.ended(w.start()...)
-	if missed := w.store.Text(
-		t,
-		"SELECT count(*) FROM items WHERE list = 'tuesday' AND worker = 'desk 0' AND state = 'done'",
-	); missed != "0" {
+	s.desks[0].Clinic.Restart("--fault", "other-table")
+	s.add("tuesday", 8)
+	s.ended(s.start()...)
+	const doneOnFaultyDesk = "SELECT count(*) FROM items WHERE list = 'tuesday' AND worker = 'desk 0' AND state = 'done'"
+	if missed := s.store.Text(t, doneOnFaultyDesk); missed != "0" {
 		t.Errorf("%s writes with a stray row count as done", missed)
 	}
-	if !slices.ContainsFunc(w.status().Items, func(i fleet.ItemStatus) bool {
+	if !slices.ContainsFunc(s.status().Items, func(i fleet.ItemStatus) bool {
 		return i.Worker == "desk 0" && i.State == fleet.Held && strings.Contains(i.Reason, "charge")
 	}) {
-		t.Errorf("no item is held for the stray row:\n%s", w.run("", "queue", "status"))
+		t.Errorf("no item is held for the stray row:\n%s", s.run("", "queue", "status"))
 	}
 }
 
 func TestIdleWorkersRecheckAndReopenAnItem(t *testing.T) {
-	w := newWard(t, "--signed-in")
-	w.office.Edit("visit/contract.yaml", "version: 1", "version: 1\nrecheck_after_s: 4")
-	w.add("monday", 6)
-	w.start("--drain=false")
-	w.await(
+	s := newSite(t, "--signed-in")
+	s.office.Edit("visit/contract.yaml", "version: 1", "version: 1\nrecheck_after_s: 4")
+	s.add("monday", 6)
+	s.start("--drain=false")
+	s.await(
 		"every recheck to confirm",
 		"SELECT count(*) / 6 FROM attempts WHERE state = 'done' AND recheck_due IS NULL",
 	)
-	w.wantAllDone()
+	s.wantAllDone()
 
-	w.add("tuesday", 1)
-	w.await(
+	s.add("tuesday", 1)
+	s.await(
 		"the next item to be confirmed for now",
 		"SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'done'",
 	)
-	w.office.Clinic.DB.Run(t, "UPDATE patient SET mrn = 'MR-0' WHERE id = 12")
-	w.await(
+	s.office.Clinic.DB.Run(t, "UPDATE patient SET mrn = 'MR-0' WHERE id = 12")
+	s.await(
 		"the late change to hold it",
 		"SELECT count(*) FROM items WHERE list = 'tuesday' AND state = 'held' AND reason LIKE '%After the verdict%'",
 	)
 }
 
 func TestAKillAFreezeAndARestartLoseAndDoubleNothing(t *testing.T) {
-	w := newWard(t, "--signed-in", "--fault", "slow", "--delay", "700ms")
-	w.add("monday", 16)
-	workers := w.start("--lease", "3s")
+	s := newSite(t, "--signed-in", "--fault", "slow", "--delay", "700ms")
+	s.add("monday", 16)
+	workers := s.start("--lease", "3s")
 	const at = `SELECT i.id FROM items i
 		JOIN runs r ON r.data::jsonb #>> '{params,reason}' = i.params::jsonb ->> 'reason'
 		JOIN attempts a ON a.entry::jsonb ->> 'run' = r.id
 		WHERE i.state = 'running' AND i.worker = $1 AND a.state = $2`
-	w.await("a save to be under way", at, "desk 0", "sending")
+	s.await("a save to be under way", at, "desk 0", "sending")
 	rig.Check(t, workers[0].Signal(syscall.SIGKILL))
-	frozen := w.await("a form to be under way", at, "desk 1", "open")
+	frozen := s.await("a form to be under way", at, "desk 1", "open")
 	rig.Check(t, workers[1].Signal(syscall.SIGSTOP))
 	defer func() { _ = workers[1].Signal(syscall.SIGCONT) }() // It has ended, unless the test failed.
-	w.await(
-		"the frozen worker to lose its item",
-		"SELECT count(*) FROM items WHERE id = $1 AND worker <> 'desk 1'",
-		frozen,
-	)
+	s.await("the frozen worker to lose its item", "SELECT count(*) FROM items WHERE id = $1 AND worker <> 'desk 1'",
+		frozen)
 	rig.Check(t, workers[1].Signal(syscall.SIGCONT))
-	w.await("another save to be under way", at, "desk 2", "sending")
-	w.server.Restart(t)
-	if codes := w.ended(workers[1:]...); slices.Max(codes) != 0 {
+	s.await("another save to be under way", at, "desk 2", "sending")
+	s.server.Restart(t)
+	if codes := s.ended(workers[1:]...); slices.Max(codes) != 0 {
 		t.Fatalf("the workers' exit codes are %v", codes)
 	}
 
 	// A person looks up each held write in the application, and says whether it is there.
-	held := w.status().Items
+	held := s.status().Items
 	if len(held) == 0 {
 		t.Error("the killed worker's write is not held")
 	}
 	for _, item := range held {
 		decision := "release"
-		if slices.ContainsFunc(
-			w.office.Clinic.Findings().Visits,
-			func(v judge.Visit) bool { return v.Reason == w.visits[item.Row-2].Reason },
-		) {
+		isItsVisit := func(v judge.Visit) bool { return v.Reason == s.visits[item.Row-2].Reason }
+		if slices.ContainsFunc(s.office.Clinic.Findings().Visits, isItsVisit) {
 			decision = "settle"
 		}
 		t.Logf("row %d is %s: %s", item.Row, item.State, item.Reason)
-		w.run(
-			"",
-			"verify",
-			"ledger",
-			decision,
-			w.store.Text(t, "SELECT attempt FROM items WHERE line = $1", item.Row),
-			"--reason",
-			"looked it up",
-		)
+		attempt := s.store.Text(t, "SELECT attempt FROM items WHERE line = $1", item.Row)
+		s.run("", "verify", "ledger", decision, attempt, "--reason", "looked it up")
 	}
-	w.ended(w.start()...)
-	w.wantAllDone()
+	s.ended(s.start()...)
+	s.wantAllDone()
 }
 
 func TestOneApprovalReleasesEveryWorker(t *testing.T) {
-	w := newWard(t, "--signed-in", "--change", "notice-mid-flow")
-	w.add("monday", 8)
-	workers := w.start()
-	w.await("all three to wait", "SELECT count(*) / 3 FROM items WHERE repair <> ''")
-	w.run("waits on fix", "queue", "status")
+	s := newSite(t, "--signed-in", "--change", "notice-mid-flow")
+	s.add("monday", 8)
+	workers := s.start()
+	s.await("all three to wait", "SELECT count(*) / 3 FROM items WHERE repair <> ''")
+	s.run("waits on fix", "queue", "status")
 
 	// One is shut down as it waits, and its item goes back to the queue.
 	rig.Check(t, workers[0].Signal(syscall.SIGTERM))
-	codes := w.ended(workers[0])
-	w.desks[0].Terminal(120, 40, "review").Await("Planned maintenance", "[a] approve").Press("a").Await("Approved fix")
-	codes = append(codes, w.ended(workers[1:]...)...)
+	codes := s.ended(workers[0])
+	s.desks[0].Terminal(120, 40, "review").Await("Planned maintenance", "[a] approve").Press("a").Await("Approved fix")
+	codes = append(codes, s.ended(workers[1:]...)...)
 	if slices.Max(codes) != 0 {
 		t.Fatalf("the workers' exit codes are %v", codes)
 	}
-	w.wantAllDone()
-	if proposals := w.store.Text(t, "SELECT count(*) FROM proposals"); proposals != "1" {
+	s.wantAllDone()
+	if proposals := s.store.Text(t, "SELECT count(*) FROM proposals"); proposals != "1" {
 		t.Errorf("there are %s proposals", proposals)
 	}
 
 	// The folder has not changed, so queueing from it keeps the fix. Once it has, the fix is not dropped unasked.
-	w.add("tuesday", 2)
-	w.run("", "queue", "pull", "fixed/visit")
-	if !strings.Contains(w.office.Read("fixed/visit/flow.yaml"), "if:") {
+	s.add("tuesday", 2)
+	s.run("", "queue", "pull", "fixed/visit")
+	if !strings.Contains(s.office.Read("fixed/visit/flow.yaml"), "if:") {
 		t.Error("the shared bundle has lost its fix")
 	}
-	w.office.Edit("visit/flow.yaml", "steps:", "# edited\nsteps:")
-	if out := w.office.Reprise(
-		"queue",
-		"add",
-		"visit",
-		"--rows",
-		"monday.csv",
-		"--param",
-		"user=nurse",
-	); out.Code != 2 ||
-		!strings.Contains(out.Stderr, "has fixes that it lacks") {
+	s.office.Edit("visit/flow.yaml", "steps:", "# edited\nsteps:")
+	out := s.office.Reprise("queue", "add", "visit", "--rows", "monday.csv", "--param", "user=nurse")
+	const conflict = "has fixes that it lacks; `reprise queue pull` fetches that bundle, and --replace drops its fixes"
+	if out.Code != 2 || !strings.Contains(out.Stderr, conflict) {
 		t.Errorf("exit %d: %s", out.Code, out.Stderr)
 	}
 }

@@ -18,7 +18,7 @@ var resident = regexp.MustCompile(`VmRSS:\s+(\d+)`)
 // of the second tenth of its time, and of the last.
 func measured(b *testing.B, u *user.User, items int, args []string) {
 	started := time.Now()
-	p, wait := begin(u, args...)
+	p, wait := startList(u, args...)
 	var samples []float64
 	for running := true; running; {
 		select {
@@ -33,7 +33,7 @@ func measured(b *testing.B, u *user.User, items int, args []string) {
 		}
 	}
 	b.ReportMetric(float64(items)/time.Since(started).Minutes(), "items/min")
-	want(b, wait(), 0, verified(items)...)
+	wantOutcomes(b, wait(), 0, verified(items)...)
 	tenth := len(samples) / 10
 	median := func(part []float64) float64 { return slices.Sorted(slices.Values(part))[len(part)/2] }
 	b.ReportMetric(median(samples[tenth:2*tenth]), "MB-early")
@@ -48,7 +48,7 @@ func BenchmarkInvoices(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			o := newOffice(b)
 			o.Clinic.Restart("--invoices")
-			invoices := made(cycle(n, 1, 2, 1, 3)...)
+			invoices := sampleInvoices(cycle(n, 1, 2, 1, 3)...)
 			o.Write("march.csv", sheet(invoices))
 			measured(b, o.User, n, listArgs())
 			o.wantStored(invoices...)
@@ -69,6 +69,6 @@ func BenchmarkTrytonParties(b *testing.B) {
 
 func BenchmarkTwentyKills(b *testing.B) {
 	for _, profile := range profiles {
-		b.Run(string(profile), func(b *testing.B) { b.ReportMetric(float64(killed(b, profile, 20)), "held") })
+		b.Run(string(profile), func(b *testing.B) { b.ReportMetric(float64(killAndRerun(b, profile, 20)), "held") })
 	}
 }

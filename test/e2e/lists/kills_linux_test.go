@@ -11,12 +11,12 @@ import (
 	"github.com/reprise/reprise/replay"
 )
 
-// killed kills a list at random points and starts it again. It fails the test unless each invoice ends up
+// killAndRerun kills a list at random points and starts it again. It fails the test unless each invoice ends up
 // written once or held, and returns how many are held.
-func killed(t testing.TB, profile replay.Profile, kills int) (waiting int) {
+func killAndRerun(t testing.TB, profile replay.Profile, kills int) (waiting int) {
 	o := newOffice(t)
 	o.Clinic.Restart("--invoices")
-	invoices := made(slices.Repeat([]int{2}, 2*kills+1)...)
+	invoices := sampleInvoices(slices.Repeat([]int{2}, 2*kills+1)...)
 	o.Write("march.csv", sheet(invoices))
 	args := listArgs("--profile", string(profile))
 	r := rand.New(rand.NewPCG(20, uint64(len(profile))))
@@ -24,7 +24,7 @@ func killed(t testing.TB, profile replay.Profile, kills int) (waiting int) {
 		// The moment is a random share of one item's time, after the next item is written.
 		count, _ := strconv.Atoi(o.Clinic.DB.Text(t, "SELECT count(*) FROM invoice"))
 		started := time.Now()
-		p, wait := begin(o.User, args...)
+		p, wait := startList(o.User, args...)
 		o.awaitInvoices(count + 1)
 		time.Sleep(time.Duration(r.Float64() * float64(min(time.Since(started), time.Second))))
 		if err := p.Signal(syscall.SIGKILL); err != nil {
@@ -43,14 +43,8 @@ func killed(t testing.TB, profile replay.Profile, kills int) (waiting int) {
 			waiting++
 		}
 		if copies != right || done && copies != 1 || !done && (rows[i].Outcome != held || copies > 1) {
-			t.Errorf(
-				"invoice %s is there %d times, %d of them right, and is %s: %s",
-				invoice.Number,
-				copies,
-				right,
-				rows[i].Outcome,
-				rows[i].Reason,
-			)
+			t.Errorf("invoice %s is there %d times, %d of them right, and is %s: %s",
+				invoice.Number, copies, right, rows[i].Outcome, rows[i].Reason)
 		}
 	}
 	// The application refuses a number twice, so its log tells whether a save was ever sent twice.
@@ -65,6 +59,6 @@ var profiles = []replay.Profile{replay.Standard, replay.Demo}
 func TestAKilledListNeitherRepeatsNorDropsARow(t *testing.T) {
 	t.Parallel()
 	for _, profile := range profiles {
-		killed(t, profile, 2)
+		killAndRerun(t, profile, 2)
 	}
 }

@@ -4,13 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
+	"syscall"
 	"testing"
 
-	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/replay"
@@ -48,43 +47,39 @@ func showInvoice(p *user.Person, supplier, number string) {
 	p.Button("Save")
 }
 
-var (
-	invoiceMu    sync.Mutex
-	invoiceFiles bundles.Files
-)
+var invoiceBundle user.Recorded
 
-// newOffice seats a user who has the bundle "invoice", with its reset and a rejection. Those are really
-// recorded, once for each test binary. The application is not yet started.
+// recordInvoice records the bundle "invoice", with its reset and a rejection.
+func recordInvoice(t testing.TB) *user.User {
+	n := user.NewNurse(t, dbrig.SQLite(t))
+	n.Clinic.Restart("--invoices", "--second-factor")
+	n.Record("invoice", clinic.Name, nil, func(p *user.Person) {
+		fill(p, "User", records.User)
+		p.Type("\t" + records.Password)
+		p.Button("Sign in")
+		fill(p, "Verification code", clinic.Code)
+		p.Key("Return")
+		showInvoice(p, "Northfield Linen", "NL-2041")
+		p.See("{role: label, showing: Invoice saved}")
+	})
+	showInvoice(n.Person(clinic.Name), "Tallis Instruments", "T-1")
+	n.Record("invoice", clinic.Name, []string{"--part", "rejection"}, func(p *user.Person) { p.Button("OK") })
+	n.Record("invoice", clinic.Name, []string{"--part", "reset"}, func(p *user.Person) {
+		p.Button("Cancel")
+		p.Button("Discard")
+		p.See("{role: label, showing: Invoice discarded}")
+	})
+	n.Clinic.Stop()
+	return n.User
+}
+
+// newOffice seats a user who has that bundle. The application is not yet started.
 func newOffice(t testing.TB) *office {
 	t.Helper()
-	invoiceMu.Lock()
-	defer invoiceMu.Unlock()
-	if invoiceFiles == nil {
-		n := user.NewNurse(t, dbrig.SQLite(t))
-		n.Clinic.Restart("--invoices", "--second-factor")
-		n.Record("invoice", clinic.Name, nil, func(p *user.Person) {
-			fill(p, "User", records.User)
-			p.Type("\t" + records.Password)
-			p.Button("Sign in")
-			fill(p, "Verification code", clinic.Code)
-			p.Key("Return")
-			showInvoice(p, "Northfield Linen", "NL-2041")
-			p.See("{role: label, showing: Invoice saved}")
-		})
-		showInvoice(n.Person(clinic.Name), "Tallis Instruments", "T-1")
-		n.Record("invoice", clinic.Name, []string{"--part", "rejection"}, func(p *user.Person) { p.Button("OK") })
-		n.Record("invoice", clinic.Name, []string{"--part", "reset"}, func(p *user.Person) {
-			p.Button("Cancel")
-			p.Button("Discard")
-			p.See("{role: label, showing: Invoice discarded}")
-		})
-		n.Clinic.Stop()
-		var err error
-		invoiceFiles, err = bundles.ReadFiles(filepath.Join(n.Dir, "invoice"))
-		rig.Check(t, err)
-	}
+	record := func() *user.User { return recordInvoice(t) }
+	invoiceBundle.Make(t, "invoice", record) // Its desktop is finished with before this test's starts.
 	o := &office{user.NewNurse(t, dbrig.SQLite(t)), t}
-	rig.Check(t, invoiceFiles.Write(filepath.Join(o.Dir, "invoice")))
+	invoiceBundle.Give(o.User, "invoice", record)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("%s\n%s", o.Read("invoice", "flow.yaml"), o.Read("invoice", "contract.yaml"))
@@ -93,8 +88,8 @@ func newOffice(t testing.TB) *office {
 	return o
 }
 
-// made gives invoices for the suppliers that are not on hold, with these numbers of lines.
-func made(lines ...int) []records.Invoice {
+// sampleInvoices gives invoices for the suppliers that are not on hold, with these numbers of lines.
+func sampleInvoices(lines ...int) []records.Invoice {
 	r := rand.New(rand.NewPCG(8, uint64(len(lines))))
 	goods := []string{"Gauze", "Swabs, sterile", `Tube 5"`, "Pflaster für Kinder", "Бинт", "Saline 0.9%", "=A1", "Tape"}
 	var all []records.Invoice
@@ -105,14 +100,11 @@ func made(lines ...int) []records.Invoice {
 			Date:     fmt.Sprintf("2027-03-%02d", 1+i%28),
 		}
 		for range n {
-			invoice.Lines = append(
-				invoice.Lines,
-				records.Line{
-					Description: goods[r.IntN(len(goods))],
-					Quantity:    1 + r.IntN(40),
-					Price:       records.Cents(5 + r.IntN(20000)),
-				},
-			)
+			invoice.Lines = append(invoice.Lines, records.Line{
+				Description: goods[r.IntN(len(goods))],
+				Quantity:    1 + r.IntN(40),
+				Price:       records.Cents(5 + r.IntN(20000)),
+			})
 		}
 		all = append(all, invoice)
 	}
@@ -123,15 +115,8 @@ func sheet(invoices []records.Invoice) string {
 	text := "Supplier,Number,Date,Description,Quantity,Price\n"
 	for _, i := range invoices {
 		for _, l := range i.Lines {
-			text += fmt.Sprintf(
-				"%s,%s,%s,\"%s\",%d,%s\n",
-				i.Supplier.Name,
-				i.Number,
-				i.Date,
-				strings.ReplaceAll(l.Description, `"`, `""`),
-				l.Quantity,
-				l.Price,
-			)
+			text += fmt.Sprintf("%s,%s,%s,\"%s\",%d,%s\n",
+				i.Supplier.Name, i.Number, i.Date, strings.ReplaceAll(l.Description, `"`, `""`), l.Quantity, l.Price)
 		}
 	}
 	return text
@@ -144,14 +129,12 @@ func (o *office) stored(i records.Invoice) (copies, right int) {
 	for _, l := range i.Lines {
 		lines = append(lines, fmt.Sprintf("%s|%d|%d", l.Description, l.Quantity, int(l.Price)))
 	}
-	rig.Check(
-		o.t,
-		o.Clinic.DB.QueryRowContext(o.t.Context(), `SELECT count(*), count(*) FILTER (WHERE s.name = $2 AND invoice_date = $3 AND total_cents = $4 AND $5 =
-		(SELECT group_concat(description || '|' || quantity || '|' || price_cents, ';' ORDER BY position) FROM invoice_line WHERE invoice_id = i.id))
-		FROM invoice i JOIN supplier s ON s.id = supplier_id WHERE number = $1`,
-			i.Number, i.Supplier.Name, i.Date, int(i.Total()), strings.Join(lines, ";")).
-			Scan(&copies, &right),
-	)
+	const query = `SELECT count(*), count(*) FILTER (WHERE s.name = $2 AND invoice_date = $3 AND total_cents = $4
+		AND $5 = (SELECT group_concat(description || '|' || quantity || '|' || price_cents, ';' ORDER BY position)
+			FROM invoice_line WHERE invoice_id = i.id))
+		FROM invoice i JOIN supplier s ON s.id = supplier_id WHERE number = $1`
+	args := []any{i.Number, i.Supplier.Name, i.Date, int(i.Total()), strings.Join(lines, ";")}
+	rig.Check(o.t, o.Clinic.DB.QueryRowContext(o.t.Context(), query, args...).Scan(&copies, &right))
 	return copies, right
 }
 
@@ -204,8 +187,8 @@ func rowsOf(t testing.TB, out user.Output) (rows []row) {
 	return rows
 }
 
-// want fails the test unless a list ended with this code and these outcomes, in the file's order.
-func want(t testing.TB, out user.Output, code int, outcomes ...replay.Outcome) []row {
+// wantOutcomes fails the test unless a list ended with this code and these outcomes, in the file's order.
+func wantOutcomes(t testing.TB, out user.Output, code int, outcomes ...replay.Outcome) []row {
 	t.Helper()
 	rows := rowsOf(t, out)
 	var got []replay.Outcome
@@ -231,4 +214,31 @@ func wantText(t testing.TB, text string, parts ...string) {
 			t.Errorf("%q is missing from:\n%s", part, text)
 		}
 	}
+}
+
+func (o *office) awaitInvoices(n int) {
+	o.t.Helper()
+	rig.Eventually(o.t, fmt.Sprint(n, " invoices"), func() bool {
+		count, _ := strconv.Atoi(o.Clinic.DB.Text(o.t, "SELECT count(*) FROM invoice"))
+		return count >= n
+	})
+}
+
+// launching has the bundle start the application itself, and returns a function that kills that.
+func (o *office) launching(flags string) (crash func()) {
+	o.Clinic.Restart("--invoices") // It makes the database.
+	o.Clinic.Stop()
+	o.Edit(
+		"invoice/flow.yaml",
+		"params:",
+		fmt.Sprintf("launch: echo $$ > app.pid; exec %s practice --db \"$REPRISE_DB\" --invoices %s\nparams:",
+			rig.Reprise(o.t), flags),
+	)
+	crash = func() {
+		if pid, err := strconv.Atoi(strings.TrimSpace(o.Read("app.pid"))); err == nil {
+			_ = syscall.Kill(pid, syscall.SIGKILL) // It may have gone with its desktop.
+		}
+	}
+	o.t.Cleanup(crash)
+	return crash
 }

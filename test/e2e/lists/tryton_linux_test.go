@@ -33,10 +33,8 @@ func newClerk(t testing.TB) *clerk {
 		for i, line := range [][2]string{{"5550142", "Sales desk"}, {"5550177", "Night porter"}} {
 			p.Click("{role: button, name: Create a new record, within: {role: group, name: Contact Mechanisms}}")
 			p.See(
-				fmt.Sprintf(
-					`{role: label, showing: "(%d/%[1]d)", within: {role: group, name: Contact Mechanisms}}`,
-					i+1,
-				),
+				fmt.Sprintf(`{role: label, showing: "(%d/%[1]d)", within: {role: group, name: Contact Mechanisms}}`,
+					i+1),
 			)
 			p.Click("{role: cell, column: Value, within: {role: row, selected: true}}")
 			for _, text := range line {
@@ -70,7 +68,7 @@ func (c *clerk) parties(counts ...int) (want string) {
 		for n := range count {
 			value := fmt.Sprintf("555%02d%02d", i, n)
 			desk := fmt.Sprint("Büro ", n)
-			text = text + fmt.Sprintf("%s;%s;%s\n", name, value, desk)
+			text += fmt.Sprintf("%s;%s;%s\n", name, value, desk)
 			want = want + " " + value + " " + desk
 		}
 	}
@@ -96,6 +94,6 @@ func TestTrytonTakesPartiesWithAnyNumberOfContactMechanisms(t *testing.T) {
 	t.Parallel()
 	c := newClerk(t)
 	parties := c.parties(1, 0, 4)
-	want(t, c.Reprise(partyArgs...), 0, verified(3)...)
+	wantOutcomes(t, c.Reprise(partyArgs...), 0, verified(3)...)
 	c.wantParties(parties)
 }

@@ -1,0 +1,281 @@
+package worklist
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/report"
+	"github.com/reprise/reprise/runner/worklist/retry"
+)
+
+// ListRun takes a list's unfinished items through a runner, in order.
+type ListRun struct {
+	Runner *runner.Runner
+	List   *List
+	// Template is what each item is run with. The list gives its values and its key.
+	Template runner.Item
+	// Limit is the most items to run, not counting finished ones. Zero is all.
+	Limit int
+	// Results is the path of the results file.
+	Results string
+	// Ended is told of each item that has an outcome, whether it ran, was finished before or has to wait.
+	Ended func(*Item, *runner.Record, Progress)
+
+	file resultsFile
+	// saveSent holds the unfinished items of which an earlier run sent a save.
+	saveSent map[int]bool
+	progress Progress
+	streak   runner.Streak
+}
+
+// saveSentBefore is the reason for such an item while it is not run.
+const saveSentBefore = "An earlier run sent a save of this item, so look at the record before entering it by hand."
+
+// Run returns an error alone when it refuses to begin. With a summary, the error is a fault in keeping the evidence.
+func (l *ListRun) Run(ctx context.Context) (*Summary, error) {
+	started := time.Now()
+	pending, err := l.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var failure error
+	var ending *runner.Record
+	for n, i := range pending {
+		if ending != nil {
+			l.note(i, l.notStarted(i, ending))
+			continue
+		}
+		record, err := l.runItem(ctx, &l.List.Items[i])
+		if record.Outcome == replay.Refused && n == 0 {
+			return nil, errors.New(record.Reason)
+		}
+		failure = cmp.Or(failure, err)
+		l.progress.advance(record)
+		l.note(i, record)
+		if ctx.Err() != nil || l.streak.Ends(record) {
+			ending = record
+		}
+		l.file.writeIfDue()
+	}
+	summary := summarize(l.file.results)
+	summary.Progress = l.progress
+	summary.Ending = ending
+	summary.Started = started
+	summary.Took = time.Since(started)
+	return summary, errors.Join(failure, l.file.write())
+}
+
+// begin notes the items that are finished, and lists the positions of those to run.
+func (l *ListRun) begin(ctx context.Context) ([]int, error) {
+	if sameFile(l.List.Path, l.Results) {
+		return nil, ErrResultsAreList
+	}
+	l.file = resultsFile{
+		path:    l.Results,
+		list:    l.List,
+		results: make([]result, len(l.List.Items)),
+		outputs: outputNames(&l.Template.Bundle.Flow),
+	}
+	l.saveSent = map[int]bool{}
+	var pending []int
+	for i := range l.List.Items {
+		record, err := l.Runner.Finished(ctx, l.request(&l.List.Items[i]))
+		switch {
+		case errors.Is(err, replay.ErrBegun):
+			l.saveSent[i] = true
+			l.file.results[i].reason = saveSentBefore
+		case err != nil:
+			return nil, err
+		case record != nil:
+			l.note(i, record)
+			continue
+		default:
+			l.file.results[i].reason = "Not run yet."
+		}
+		if l.Limit == 0 || len(pending) < l.Limit {
+			pending = append(pending, i)
+		}
+	}
+	l.progress.Of = len(pending)
+	return pending, l.file.write()
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// outputNames lists the values that a flow reads.
+func outputNames(flow *bundles.Flow) []string {
+	var names []string
+	for _, step := range flow.Steps {
+		if step.As != "" && !slices.Contains(names, step.As) {
+			names = append(names, step.As)
+		}
+	}
+	return names
+}
+
+// request is what the runner gets for an item.
+func (l *ListRun) request(item *Item) runner.Item {
+	request := l.Template
+	request.Params = item.Params
+	request.Write.Key = item.Key
+	return request
+}
+
+// runItem runs an item, and once more if it could not go on from a stop that has been fixed meanwhile. A list
+// gives no other second try, since it has only the one desktop.
+func (l *ListRun) runItem(ctx context.Context, item *Item) (*runner.Record, error) {
+	record, err := l.Runner.Run(ctx, l.request(item))
+	if decision := retry.Decide(record, retry.Try{Bundle: l.adoptFixes(record), Last: true}); !decision.Outdated {
+		return record, err
+	}
+	record, err = l.Runner.Run(ctx, l.request(item))
+	l.adoptFixes(record)
+	return record, err
+}
+
+// adoptFixes reads the bundle again after a run that met a stop. If it has changed, the list goes on with the
+// new one, which is returned.
+func (l *ListRun) adoptFixes(record *runner.Record) *bundles.Bundle {
+	if record.Repair == "" && record.Cause == "" {
+		return nil
+	}
+	before := l.Template.Bundle
+	fixed, err := bundles.Load(before.Dir)
+	if err != nil || fixed.Digest() == before.Digest() {
+		return nil
+	}
+	fixed.Flow.URL = before.Flow.URL
+	l.Template.Bundle = fixed
+	return fixed
+}
+
+// note takes an item's outcome.
+func (l *ListRun) note(i int, r *runner.Record) {
+	l.file.results[i] = result{
+		outcome: r.Outcome,
+		reason:  r.PublicReason(),
+		run:     r.ID,
+		report:  r.Report,
+		ended:   r.Ended(),
+		earlier: r.AlreadyDone,
+		outputs: r.Outputs,
+	}
+	l.Ended(&l.List.Items[i], r, l.progress)
+}
+
+// notStarted is the record of an item that the list did not reach, because of the run that ended it.
+func (l *ListRun) notStarted(i int, ending *runner.Record) *runner.Record {
+	const listEnded = "Not started, because the list had ended. "
+	record := &runner.Record{Outcome: replay.Halted, Steps: []replay.StepResult{}, Params: l.List.Items[i].Params}
+	switch {
+	case l.saveSent[i]:
+		record.Outcome = replay.Reconcile
+		record.Reason = listEnded + saveSentBefore
+	case ending.Repair != "":
+		record.Repair = ending.Repair
+		record.Reason = fmt.Sprintf("Not started: it waits on fix %s. Nothing was written.", ending.Repair)
+	default:
+		record.Reason = listEnded + "Nothing was written."
+	}
+	return record
+}
+
+// WriteReport writes the one page for a list that has run, with some lines at its head, and gives its path.
+func (l *ListRun) WriteReport(summary *Summary, lines []string) (string, error) {
+	page := &report.List{
+		Name:    filepath.Base(l.List.Path),
+		Bundle:  l.Template.Bundle.Name(),
+		Outcome: string(summary.Worst),
+		Started: summary.Started,
+		Lines:   lines,
+	}
+	for i, r := range l.file.results {
+		item := &l.List.Items[i]
+		page.Add(report.Row{
+			Label:   fmt.Sprint("row ", l.List.Number(item)),
+			Values:  l.List.label(item),
+			Outcome: string(r.outcome),
+			Reason:  r.reason,
+			Report:  r.report,
+		})
+	}
+	return l.Runner.Keep(l.Template, "list.html", page.Write)
+}
+
+// Progress is how far a list has come, among the items that it is to run.
+type Progress struct {
+	Done, Of int
+	// Left is the time still needed at the pace so far, or zero before that is known.
+	Left time.Duration
+	// spent and paced are the time and the count of the items that set the pace.
+	spent time.Duration
+	paced int
+}
+
+func (p *Progress) advance(r *runner.Record) {
+	p.Done++
+	// An item that signed in or waited on a fix says nothing of the pace.
+	signedIn := slices.ContainsFunc(r.Steps, func(s replay.StepResult) bool { return s.Setup })
+	if r.Repair == "" && !signedIn {
+		p.spent += time.Duration(r.MS * float64(time.Millisecond))
+		p.paced++
+	}
+	p.Left = p.spent / time.Duration(max(p.paced, 1)) * time.Duration(p.Of-p.Done)
+}
+
+// Summary is what came of a list.
+type Summary struct {
+	// Worst is the worst outcome of any item.
+	Worst replay.Outcome
+	// Counts has each outcome that some item had, from the best to the worst.
+	Counts []OutcomeCount
+	// NotRun counts the items with no outcome, and Earlier those that were finished before.
+	NotRun, Earlier int
+	Progress        Progress
+	// Ending is the run with which the list ended early, or nil.
+	Ending  *runner.Record
+	Started time.Time
+	Took    time.Duration
+}
+
+// OutcomeCount is how many items had an outcome.
+type OutcomeCount struct {
+	Outcome replay.Outcome
+	Items   int
+}
+
+var bestToWorst = []replay.Outcome{
+	replay.Verified, replay.Unverified, replay.Rehearsed, replay.Refused, replay.Halted, replay.Reconcile,
+}
+
+func summarize(results []result) *Summary {
+	summary := &Summary{Worst: replay.Verified}
+	counts := map[replay.Outcome]int{}
+	for _, r := range results {
+		counts[r.outcome]++
+		if r.earlier {
+			summary.Earlier++
+		}
+	}
+	summary.NotRun = counts[""]
+	for _, outcome := range bestToWorst {
+		if counts[outcome] > 0 {
+			summary.Worst = outcome
+			summary.Counts = append(summary.Counts, OutcomeCount{outcome, counts[outcome]})
+		}
+	}
+	return summary
+}
