@@ -11,7 +11,7 @@ import (
 
 	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/strictyaml"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 // Bundle is a flow with its contracts, checked against each other.
@@ -21,7 +21,7 @@ type Bundle struct {
 	Files Files
 	Flow  Flow
 	// Contracts are by file name.
-	Contracts map[string]*verifier.Contract
+	Contracts map[string]*contract.Contract
 	Outlines  []Outline
 
 	doc *strictyaml.Document
@@ -38,7 +38,7 @@ func Load(dir string) (*Bundle, error) {
 
 // Parse validates a bundle's files.
 func Parse(dir string, files Files) (*Bundle, error) {
-	b := &Bundle{Dir: dir, Files: files, Contracts: map[string]*verifier.Contract{}}
+	b := &Bundle{Dir: dir, Files: files, Contracts: map[string]*contract.Contract{}}
 	doc, err := strictyaml.Decode(filepath.Join(dir, FlowFile), files[FlowFile], &b.Flow)
 	if err != nil {
 		return nil, err
@@ -64,14 +64,14 @@ func Parse(dir string, files Files) (*Bundle, error) {
 }
 
 // parseContract reads a save's contract, and checks that the flow has its parameters.
-func (b *Bundle) parseContract(save Save) (*verifier.Contract, error) {
+func (b *Bundle) parseContract(save Save) (*contract.Contract, error) {
 	data, ok := b.Files[save.Contract]
 	if !ok {
 		path := fmt.Sprintf("steps[%d].saves", save.First)
 		return nil, b.doc.Errorf(path, "there is no file %s in the bundle", save.Contract)
 	}
 	name := filepath.Join(b.Dir, save.Contract)
-	parsed, err := verifier.ParseWith(name, data, b.readIncluded)
+	parsed, err := contract.ParseWith(name, data, b.readIncluded)
 	if err != nil {
 		return nil, err
 	}

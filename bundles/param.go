@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/reprise/reprise/internal/pattern"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // ParamType says how a parameter's values are checked, typed and compared.
@@ -228,14 +228,14 @@ func (p Param) note(name string) string {
 	return strings.Join(p.Choices, " | ")
 }
 
-var storedKinds = map[ParamType]verifier.Kind{Number: verifier.Number, Date: verifier.Date, Boolean: verifier.Bool}
+var storedKinds = map[ParamType]source.Kind{Number: source.Number, Date: source.Date, Boolean: source.Bool}
 
-func (p Param) stored(text string) verifier.Value {
+func (p Param) stored(text string) source.Value {
 	kind, typed := storedKinds[p.Type]
 	if !typed || text == "" {
-		kind = verifier.Text
+		kind = source.Text
 	}
-	return verifier.Value{Kind: kind, Text: text}
+	return source.Value{Kind: kind, Text: text}
 }
 
 const (

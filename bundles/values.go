@@ -8,7 +8,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // Values are one run's checked parameters, in standard form.
@@ -57,23 +58,23 @@ func (v Values) Same(x Value, shown string) bool {
 func (v Values) String() string { return fmt.Sprint(v.Public()) }
 
 // Stored gives the values as a record check takes them, without the secrets.
-func (v Values) Stored() verifier.Params {
-	stored := verifier.Params{Values: verifier.Row{}}
+func (v Values) Stored() contract.Params {
+	stored := contract.Params{Values: source.Row{}}
 	for name, text := range v.Public() {
 		if v.params[name].Type != List {
 			stored.Values[name] = v.params[name].stored(text)
 			continue
 		}
-		rows := []verifier.Row{}
+		rows := []source.Row{}
 		for _, item := range v.Items(name) {
-			row := verifier.Row{}
+			row := source.Row{}
 			for field, text := range item {
 				row[field] = v.params[field].stored(text)
 			}
 			rows = append(rows, row)
 		}
 		if stored.Lists == nil {
-			stored.Lists = map[string][]verifier.Row{}
+			stored.Lists = map[string][]source.Row{}
 		}
 		stored.Lists[name] = rows
 	}

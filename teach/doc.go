@@ -1,7 +1,6 @@
-// Package teach turns a person's demonstration into a bundle.
+// Package teach lets a person show the fix for a run that stopped.
 //
-// [Record] listens to an attached backend, and to the database when there is one, and gives a
-// [Recording]: what was done, on which screens, and what it wrote. Keystrokes are reduced to each
-// field's final text before anything is stored, and passwords are left out. [Compile] makes the
-// bundle from a recording alone.
+// They do it in the application, from the screen that the run left. Package record hears it, package compile
+// makes steps of it, and [CompileFix] proposes those that the flow lacks. A whole task needs only the two
+// packages below this one.
 package teach

@@ -20,21 +20,25 @@ func checkCommand() *cobra.Command {
 		Args:    oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			bundle, err := bundles.Load(args[0])
-			if err = errors.Join(err, rows.unused(cmd, "param")); err != nil {
+			if err := errors.Join(err, rows.unused(cmd, "param")); err != nil {
 				return err
 			}
 			if rows.path != "" {
 				return rows.show(cmd, &bundle.Flow, params, asJSON)
 			}
-			if asJSON {
-				return printJSON(cmd, bundle.Summary())
-			}
-			say(cmd.OutOrStdout(), "%s", bundle.Summary())
-			return nil
+			return printSummary(cmd, bundle, asJSON)
 		},
 	}
 	rows.add(cmd)
 	params.add(cmd, "a value for every row, as `NAME=VALUE`")
 	addJSON(cmd, &asJSON)
 	return cmd
+}
+
+func printSummary(cmd *cobra.Command, bundle *bundles.Bundle, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd, bundle.Summary())
+	}
+	say(cmd.OutOrStdout(), "%s", bundle.Summary())
+	return nil
 }

@@ -1,16 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/teach"
+	"github.com/reprise/reprise/teach/compile"
+	"github.com/reprise/reprise/teach/record"
 )
 
 // compileFlags are those that record and compile share.
@@ -35,15 +36,15 @@ func compileCommand() *cobra.Command {
 		Args:    oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			named, err := namedValues(params)
-			if err = errors.Join(err, f.checkOut()); err != nil {
+			if err := errors.Join(err, f.checkOut()); err != nil {
 				return err
 			}
-			recording, err := teach.LoadRecording(args[0])
+			recording, err := record.Load(args[0])
 			if err != nil {
 				return err
 			}
 			if len(named) > 0 {
-				recording.Params = maps.Clone(named)
+				recording.Params = named
 			}
 			return f.write(cmd, recording, args[0])
 		},
@@ -57,15 +58,31 @@ func compileCommand() *cobra.Command {
 // namedValues reads the --param flags of a demonstration.
 func namedValues(f paramFlag) (map[string]string, error) {
 	params, err := f.parse()
-	for _, name := range sortedKeys(params) {
-		if !bundles.ValidName(name) {
-			return nil, fmt.Errorf("%q is not a parameter name; use letters, digits and underscores", name)
-		}
-		if params[name] == "" {
-			return nil, fmt.Errorf("--param %s needs the value that the demonstration uses", name)
-		}
+	invalid := record.CheckParams(params)
+	if _, empty := errors.AsType[*record.EmptyParamError](invalid); empty {
+		return nil, fmt.Errorf("--param %w", invalid)
 	}
-	return params, err
+	return params, cmp.Or(invalid, err)
+}
+
+// withCompileAdvice adds to an error of compiling the flag that is its remedy, if one is.
+func withCompileAdvice(err error) error {
+	if unused, ok := errors.AsType[*compile.UnusedParamError](err); ok {
+		return fmt.Errorf("the value of --param %s was neither typed nor picked in the demonstration", unused.Name)
+	}
+	if _, ok := errors.AsType[*compile.RefusalWordsError](err); ok {
+		return fmt.Errorf("%w, with --saying", err)
+	}
+	if _, ok := errors.AsType[*bundles.NameTakenError](err); ok {
+		return fmt.Errorf("%w; name this one with --param", err)
+	}
+	switch {
+	case errors.Is(err, compile.ErrNotInDatabase):
+		return fmt.Errorf("%w; check that --db names the application's own database", err)
+	case errors.Is(err, compile.ErrPictureOfRecord):
+		return fmt.Errorf("%w; record this application with --backend pixel", err)
+	}
+	return err
 }
 
 // checkOut refuses to lose a bundle, which may hold a person's edits.
@@ -82,10 +99,10 @@ func (f *compileFlags) checkOut() error {
 	return nil
 }
 
-func (f *compileFlags) write(cmd *cobra.Command, recording *teach.Recording, from string) error {
-	bundle, err := teach.Compile(recording, f.out)
+func (f *compileFlags) write(cmd *cobra.Command, recording *record.Recording, from string) error {
+	bundle, err := compile.Bundle(recording, f.out)
 	if err != nil {
-		return err
+		return withCompileAdvice(err)
 	}
 	if err := bundle.Files.Write(f.out); err != nil {
 		return err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -12,12 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/runner/store"
-	"github.com/reprise/reprise/teach"
+	"github.com/reprise/reprise/teach/compile"
+	"github.com/reprise/reprise/teach/record"
 )
 
 type recordFlags struct {
@@ -26,7 +26,7 @@ type recordFlags struct {
 	params  paramFlag
 	compile compileFlags
 	viewers string
-	part    teach.Part
+	part    compile.Part
 	saying  string
 }
 
@@ -83,7 +83,7 @@ func recordCommand() *cobra.Command {
 		(*string)(&f.part),
 		"part",
 		"",
-		fmt.Sprint("record one `PART` into a bundle that exists: one of ", teach.Parts),
+		fmt.Sprint("record one `PART` into a bundle that exists: one of ", compile.Parts),
 	)
 	flags.StringVar(&f.saying, "saying", "", "with --part rejection, the `WORDS` by which the refusal is known")
 	f.db.add(cmd)
@@ -92,23 +92,16 @@ func recordCommand() *cobra.Command {
 	return cmd
 }
 
-// credentials finds a password in a URL or in an option.
-var credentials = lexicon.Pattern(`://[^/\s:@]*:[^$%\s][^\s]*@|{password-option}[=: ]+["']?[^$%\s"']`)
-
+// check refuses bad flags before any application is started, and gives the named values.
 func (f *recordFlags) check() (map[string]string, error) {
 	switch {
 	case strings.TrimSpace(f.flow.Window) == "" && f.flow.Backend != bundles.Browser:
 		return nil, errors.New("--window is missing; it is the title of the application's window")
 	case !slices.Contains(bundles.Backends, f.flow.Backend):
 		return nil, fmt.Errorf("unknown backend %q; use one of %v", f.flow.Backend, bundles.Backends)
-	case credentials().MatchString(f.flow.URL):
-		return nil, errors.New(
-			"--url holds a password, and it is stored in the bundle; sign in on the page instead, or for VNC set REPRISE_VNC_PASSWORD",
-		)
-	case credentials().MatchString(f.flow.Launch):
-		return nil, errors.New(
-			"--launch holds a password, and it is stored in the bundle; put that part in an environment variable, as in 'app --db \"$" + databaseVariable + "\"'",
-		)
+	}
+	if held, ok := errors.AsType[*bundles.PasswordError](f.flow.CheckNoPassword()); ok {
+		return nil, fmt.Errorf("--%w; %s", held, passwordAdvice[held.Key])
 	}
 	if err := f.compile.checkOut(); err != nil {
 		return nil, err
@@ -116,14 +109,18 @@ func (f *recordFlags) check() (map[string]string, error) {
 	return namedValues(f.params)
 }
 
+// passwordAdvice is by the flow's key, which is also the flag's name.
+var passwordAdvice = map[string]string{
+	"url":    "sign in on the page instead, or for VNC set REPRISE_VNC_PASSWORD",
+	"launch": `put that part in an environment variable, as in 'app --db "$` + databaseVariable + `"'`,
+}
+
 func (f *recordFlags) run(cmd *cobra.Command) error {
 	params, err := f.check()
 	if err != nil {
 		return err
 	}
-	recording, err := f.listen(cmd.Context(), params, func(title, hint string) {
-		say(cmd.ErrOrStderr(), "Recording %q. Do the task once, then press Ctrl-C here.%s", title, hint)
-	})
+	recording, err := f.recordTask(cmd, params)
 	if err != nil {
 		return err
 	}
@@ -137,46 +134,89 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *recordFlags) listen(
-	ctx context.Context,
-	params map[string]string,
-	listening func(title, hint string),
-) (*teach.Recording, error) {
-	backend, hint, err := screens.OpenToRecord(ctx, &f.flow, f.viewers)
+func (f *recordFlags) recordTask(cmd *cobra.Command, params map[string]string) (*record.Recording, error) {
+	session, window, err := f.attach(cmd, &f.flow, "Do the task once")
 	if err != nil {
 		return nil, err
 	}
-	defer backend.Close()
-	window, _, err := screens.Attach(ctx, backend, &f.flow)
-	if err != nil {
-		return nil, err
-	}
-	if f.part != "" {
-		return teach.Record(
-			ctx,
-			teach.Session{
-				Flow:      f.flow,
-				Backend:   backend,
-				Params:    params,
-				Listening: func() { listening(window.Title, hint) },
-			},
-		)
-	}
+	defer session.Backend.Close()
 	// The database comes second, since an application that was only just launched may have created it.
-	reader, closeReader, err := f.db.open(ctx)
+	reader, closeReader, err := f.db.open(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
 	defer closeReader()
-	f.flow.App, f.flow.Window = window.App, cmp.Or(f.flow.Window, f.flow.URL)
-	return teach.Record(
-		ctx,
-		teach.Session{
-			Flow:      f.flow,
-			Backend:   backend,
-			Database:  reader,
-			Params:    params,
-			Listening: func() { listening(window.Title, hint) },
-		},
-	)
+	session.Flow = f.flow
+	session.Flow.App = window.App
+	session.Flow.Window = cmp.Or(f.flow.Window, f.flow.URL)
+	session.Database = reader
+	session.Params = params
+	return record.Record(cmd.Context(), session)
+}
+
+// attach opens a flow's application, for a session that prompts the person once it listens. The caller closes
+// the session's backend.
+func (f *recordFlags) attach(
+	cmd *cobra.Command,
+	flow *bundles.Flow,
+	prompt string,
+) (record.Session, backends.Window, error) {
+	backend, hint, err := screens.OpenToRecord(cmd.Context(), flow, f.viewers)
+	if err != nil {
+		return record.Session{}, backends.Window{}, err
+	}
+	window, _, err := screens.Attach(cmd.Context(), backend, flow)
+	if err != nil {
+		_ = backend.Close() // The first error says more.
+		return record.Session{}, backends.Window{}, err
+	}
+	listening := func() {
+		say(cmd.ErrOrStderr(), "Recording %q. %s, then press Ctrl-C here.%s", window.Title, prompt, hint)
+	}
+	return record.Session{Backend: backend, Listening: listening}, window, nil
+}
+
+var partPrompts = map[compile.Part]string{
+	compile.Setup:     "Sign in",
+	compile.Reset:     "Leave the form without saving, and go back to where the task starts",
+	compile.Rejection: "Close the dialog in which the application refuses a record",
+}
+
+// runPart records one part into a bundle that exists.
+func (f *recordFlags) runPart(cmd *cobra.Command) error {
+	if err := f.part.Check(); err != nil {
+		return err
+	}
+	bundle, err := bundles.Load(f.compile.out)
+	params, unnamed := namedValues(f.params)
+	if err := errors.Join(err, unnamed); err != nil {
+		return err
+	}
+	recording, err := f.recordPart(cmd, bundle.Flow, params)
+	if err != nil {
+		return err
+	}
+	if bundle, err = compile.AddPart(recording, bundle, f.part, f.saying); err != nil {
+		return withCompileAdvice(err)
+	}
+	if err := bundle.Files.Write(f.compile.out); err != nil {
+		return err
+	}
+	return printSummary(cmd, bundle, f.compile.json)
+}
+
+// recordPart uses --url for this recording alone.
+func (f *recordFlags) recordPart(
+	cmd *cobra.Command,
+	flow bundles.Flow,
+	params map[string]string,
+) (*record.Recording, error) {
+	flow.URL = cmp.Or(f.flow.URL, flow.URL)
+	session, _, err := f.attach(cmd, &flow, partPrompts[f.part])
+	if err != nil {
+		return nil, err
+	}
+	defer session.Backend.Close()
+	session.Params = params
+	return record.Record(cmd.Context(), session)
 }

@@ -29,7 +29,9 @@ func (id Identity) respell(s *Screen, i int) {
 	if from < 0 {
 		return
 	}
-	before, read, after := (*text)[:from], (*text)[from:to], (*text)[to:]
+	before := (*text)[:from]
+	read := (*text)[from:to]
+	after := (*text)[to:]
 	cutShort := strings.HasPrefix(after, "..") || strings.HasPrefix(after, "…")
 	switch {
 	case cutShort || id.Rivalled && !id.witnessed(s, i):

@@ -62,6 +62,11 @@ func (s *Screen) TopDialog() int {
 	return top
 }
 
+// SameElements reports whether two screens hold the same elements, whatever those show.
+func (s *Screen) SameElements(other *Screen) bool {
+	return slices.EqualFunc(s.Nodes, other.Nodes, func(a, b backends.Node) bool { return a.Ref == b.Ref })
+}
+
 // Above reports whether node i is in a higher window than node j.
 func (s *Screen) Above(i, j int) bool {
 	level := func(n int) int {

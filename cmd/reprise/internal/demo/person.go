@@ -13,7 +13,8 @@ import (
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner/screens"
-	"github.com/reprise/reprise/teach"
+	"github.com/reprise/reprise/teach/compile"
+	"github.com/reprise/reprise/teach/record"
 )
 
 //go:embed person.yaml
@@ -39,7 +40,7 @@ func (p *play) record(ctx context.Context) error {
 	flow.App = window.App
 	listening, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	recording, err := teach.Record(listening, teach.Session{
+	recording, err := record.Record(listening, record.Session{
 		Flow: flow, Backend: backend, Database: p.database, Params: map[string]string{"mrn": "MR-1042"},
 		Listening: func() { go func() { stop(demonstrate(listening, backend)) }() },
 	})
@@ -50,7 +51,7 @@ func (p *play) record(ctx context.Context) error {
 		return err
 	}
 	dir := filepath.Join(p.dir, "visit")
-	if p.bundle, err = teach.Compile(recording, dir); err != nil {
+	if p.bundle, err = compile.Bundle(recording, dir); err != nil {
 		return err
 	}
 	p.Say(p.bundle.Summary().String())

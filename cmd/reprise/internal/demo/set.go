@@ -19,8 +19,8 @@ import (
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/gtk"
 	"github.com/reprise/reprise/runner/screens"
-	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // set is the demo's display, application and database.
@@ -28,7 +28,7 @@ type set struct {
 	dir      string
 	desktop  *desktop.Desktop // nil on the user's own
 	app      *desktop.Process
-	database verifier.Reader
+	database source.Reader
 	// flow says where the application is. Its URL is set once the web face has been served.
 	flow bundles.Flow
 }

@@ -1,0 +1,74 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// addBands gives each save its identity band, and marks the fields that are not part of its form.
+func addBands(drafts []*draft, params *paramSet) {
+	flow := bundles.Flow{Steps: stepsOf(drafts)}
+	for _, save := range flow.Saves() {
+		leading := drafts[save.Start:save.First]
+		d := drafts[save.First]
+		selecting := bundles.Selecting(flow.Steps[save.Start:save.First])
+		d.step.Identity = bandAt(d, leading, params.known(selecting))
+		for _, name := range selecting {
+			if !slices.Contains(d.step.Identity.Params(), name) {
+				addEarlierBand(leading, params.known([]string{name}))
+			}
+		}
+		if len(d.step.Identity) == 0 {
+			d.step.Identity = target.FormBand(d.before, d.form(), params.known(nil))
+		}
+		values := params.bound()
+		for i, field := range leading {
+			field.step.Transient = field.Fills() && !field.Secret && !stillHolds(field, leading[i+1:], d, values)
+		}
+	}
+}
+
+// bandAt picks the text that shows the record at a step. The fields that earlier steps filled prove nothing.
+func bandAt(d *draft, earlier []*draft, known target.Known) bundles.Band {
+	var filled []backends.Ref
+	for _, field := range earlier {
+		if field.Fills() {
+			filled = append(filled, field.node().Ref)
+		}
+	}
+	return target.Band(d.before, d.form(), known, filled)
+}
+
+// addEarlierBand checks the record at the last step that still shows it, for a form that overwrites the
+// very text by which the record was picked.
+func addEarlierBand(leading []*draft, known target.Known) {
+	for i, d := range slices.Backward(leading) {
+		band := bandAt(d, leading[:i], known)
+		if len(band) > 0 && (d.Fills() || !d.picksRecord) {
+			d.step.Identity = append(d.step.Identity, band...)
+			return
+		}
+		if d.picksRecord {
+			return
+		}
+	}
+}
+
+// stillHolds reports whether a field had its value at the save. One that is out of sight by then has,
+// if only a change of tab hid it.
+func stillHolds(field *draft, between []*draft, save *draft, values bundles.Values) bool {
+	screen := save.before
+	i := screen.Find(field.node().Ref)
+	if i < 0 {
+		return slices.ContainsFunc(between, func(d *draft) bool { return d.on(backends.RoleTab) })
+	}
+	// The screen before a key may be a few keystrokes old.
+	halfTyped := field.Kind == bundles.Type && strings.HasPrefix(field.Text, screen.Text(i)) && len(between) <= 1
+	behind := !save.Held && (field.Before == save.Before || halfTyped)
+	return behind || replay.Holds(&screen.Nodes[i], &field.step, values)
+}

@@ -1,0 +1,145 @@
+package compile
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/teach/record"
+	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/source"
+)
+
+// demonstration is a recording, made ready for the passes. None of them changes it.
+type demonstration struct {
+	actions []*action
+	// named are the values that the person named, by name.
+	named map[string]string
+	// recordText is the text of records on any screen, which no target may hold.
+	recordText []string
+	// evidence is nil when no database was watched.
+	evidence *learn.Evidence
+	surface  surface
+}
+
+// newDemonstration also spells the values that the person named as they did, wherever OCR read them.
+func newDemonstration(r *record.Recording) *demonstration {
+	demo := &demonstration{named: r.Params, evidence: r.Evidence, surface: surfaceOf(r)}
+	var identities []target.Identity
+	for _, value := range slices.Sorted(maps.Values(r.Params)) {
+		identities = append(identities, target.Identity{Value: value})
+	}
+	for _, s := range r.Screens {
+		target.Correct(s, identities)
+		demo.recordText = append(demo.recordText, s.RecordText()...)
+	}
+	slices.Sort(demo.recordText)
+	demo.recordText = slices.Compact(demo.recordText)
+	for _, a := range r.Actions {
+		demo.actions = append(demo.actions, &action{
+			Action:  a,
+			before:  r.Screens[a.Before],
+			after:   r.Screens[a.After],
+			picture: r.Pictures[a.Before],
+		})
+	}
+	return demo
+}
+
+// wrote reports whether the demonstration wrote a value that passes a test.
+func (d *demonstration) wrote(test func(source.Value) bool) bool {
+	if d.evidence == nil {
+		return false
+	}
+	for _, diff := range d.evidence.Actions {
+		for _, change := range diff.Changes {
+			for column, value := range change.After {
+				if value != change.Before[column] && test(value) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// action is a recorded action with its screens.
+type action struct {
+	record.Action
+	before, after *target.Screen
+	// picture is a PNG file of before, or nil.
+	picture []byte
+}
+
+// node is the element acted on, or the zero Node.
+func (a *action) node() *backends.Node {
+	if a.Node < 0 {
+		return &backends.Node{}
+	}
+	return &a.before.Nodes[a.Node]
+}
+
+// on reports whether the element acted on has one of the roles.
+func (a *action) on(roles ...backends.Role) bool { return slices.Contains(roles, a.node().Role) }
+
+// enclosing returns the nearest element with a role around the one acted on, or -1.
+func (a *action) enclosing(role backends.Role) int {
+	if a.Node < 0 {
+		return -1
+	}
+	return a.before.Enclosing(a.Node, role)
+}
+
+func (a *action) inDialog() bool {
+	return a.Node >= 0 && a.before.Nodes[a.before.Root(a.Node)].Role == backends.RoleDialog
+}
+
+func (a *action) onDialogButton() bool { return a.on(backends.RoleButton) && a.inDialog() }
+
+// form is an element of the form that the action is on.
+func (a *action) form() int { return max(a.Node, a.before.TopDialog(), 0) }
+
+// submits reports whether the action is one of the two usual ways to send a form.
+func (a *action) submits() bool {
+	return a.Presses(backends.Enter) || a.Kind == bundles.Click && a.on(backends.RoleButton)
+}
+
+// readsAsSave reports whether the action's label or shortcut says that it writes.
+func (a *action) readsAsSave() bool {
+	if a.Kind == bundles.Press {
+		return target.SavingChord(a.Chord)
+	}
+	command := a.on(backends.RoleMenuItem) && !a.node().Is(backends.Expandable)
+	button := command || a.on(backends.RoleButton, backends.RoleLink)
+	return a.Kind == bundles.Click && button && target.ReadsAsSave(a.node().Name)
+}
+
+// answers reports whether the action is in a dialog that was not there at an earlier one.
+func (a *action) answers(earlier *action) bool {
+	dialog := a.before.TopDialog()
+	return dialog >= 0 && earlier.before.Find(a.before.Nodes[dialog].Ref) < 0
+}
+
+// dialogOffersChoice reports whether the top dialog has several buttons. One with fewer only reports.
+func (a *action) dialogOffersChoice() bool {
+	dialog := a.before.TopDialog()
+	buttons := 0
+	for _, n := range a.before.Nodes[dialog:a.before.End(dialog)] {
+		if n.Role == backends.RoleButton {
+			buttons++
+		}
+	}
+	return buttons > 1
+}
+
+// task is a list of actions, of which the first may sign in.
+type task struct {
+	actions []*action
+	// setup is how many sign in.
+	setup int
+}
+
+func (t task) signIn() []*action { return t.actions[:t.setup] }
+func (t task) work() []*action   { return t.actions[t.setup:] }

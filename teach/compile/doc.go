@@ -1,0 +1,23 @@
+// Package compile makes a bundle from a recording alone, with neither the application nor its database.
+//
+// [Bundle] compiles a whole task, [AddPart] adds a sign-in, a reset or a rejection to a bundle that exists,
+// and [FromStop] compiles what was shown at a run's stop. Each is a short list of the passes below. A pass
+// takes what it needs as arguments and returns what it finds.
+//
+//	splitSignIn      which actions sign in
+//	handOverCode     a one-time code becomes a step that waits for a person
+//	findValues       the value of each field that is filled, as a parameter where it can be one
+//	findPicks        which actions pick a record, and by which parameters
+//	findTargets      the target of each action
+//	findSaves        which actions write, and each write's contract
+//	dropNeedless     leaves out what replay does by itself
+//	makeDrafts       a step for each action that is left
+//	findLoops        which steps are repeated for each item of a list
+//	addExpectations  each step's expect, expect_gone and timeout
+//	addBands         each save's identity, and which fields are transient
+//	foldLoops        keeps one turn of each loop
+//	outlineFiles     the screens that repair compares with, without any record's data
+//
+// Actions never change. The passes that declare parameters share one paramSet, and the two whose names
+// begin with "add" fill in their own keys of the drafts.
+package compile

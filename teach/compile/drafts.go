@@ -1,0 +1,66 @@
+package compile
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/reprise/reprise/bundles"
+)
+
+// draft is a step, with the action that it comes from.
+type draft struct {
+	*action
+	step bundles.Step
+	// picksRecord is set when the element is a record's row, or in one.
+	picksRecord bool
+	// onNewLine is set when the element is a cell of the line that was just added to a grid.
+	onNewLine bool
+}
+
+// carriesValue reports whether the step refers to a parameter.
+func (d *draft) carriesValue() bool { return len(d.step.Params()) > 0 }
+
+// makeDrafts makes a step of each action, with its target, its value and the contract that it saves under.
+func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*draft, error) {
+	// Replay meets only the screens of the actions that are kept, so those say which grids start blank.
+	newLines := findNewLines(t.actions, params.known(nil))
+	var drafts []*draft
+	for i, a := range t.actions {
+		aimed := found.targets[a]
+		if cell := newLines[a]; cell != nil {
+			aimed.target = cell
+			aimed.err = nil
+		}
+		if err := cmp.Or(aimed.err, aimed.toErr); err != nil {
+			return nil, fmt.Errorf("action %d (%s) cannot be a step: %w", i+1, a.Kind, err)
+		}
+		step, known := bundles.NewStep(a.Kind, bundles.Operands{
+			Target: aimed.target,
+			To:     aimed.to,
+			Value:  found.values[a],
+			Chord:  a.Chord,
+			Down:   a.DY,
+			Right:  a.DX,
+		})
+		canBeShown := a.Kind.SendsInput() || a.Kind == bundles.HandOver
+		if !known || !canBeShown {
+			return nil, fmt.Errorf("action %d is of the unknown kind %q", i+1, a.Kind)
+		}
+		step.Saves = saves[a]
+		drafts = append(drafts, &draft{
+			action:      a,
+			step:        step,
+			picksRecord: found.picks[a].record,
+			onNewLine:   newLines[a] != nil,
+		})
+	}
+	return drafts, nil
+}
+
+func stepsOf(drafts []*draft) []bundles.Step {
+	steps := make([]bundles.Step, len(drafts))
+	for i, d := range drafts {
+		steps[i] = d.step
+	}
+	return steps
+}

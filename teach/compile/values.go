@@ -1,0 +1,182 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+)
+
+const (
+	// maxChoices is the longest list that is taken for a fixed one and not for a list of records.
+	maxChoices = 12
+	// maxLabelWords is the longest label that names a parameter. A longer one is taken for a tooltip.
+	maxLabelWords = 5
+	// passwordName is the usual name of a secret.
+	passwordName = "password"
+)
+
+// findValues gives the value of each action that fills a field, and declares the parameters among them.
+func findValues(demo *demonstration, actions []*action, params *paramSet) map[*action]*bundles.Value {
+	finder := valueFinder{demo, params}
+	values := map[*action]*bundles.Value{}
+	for _, a := range actions {
+		if a.Fills() {
+			values[a] = finder.valueOf(a)
+		}
+	}
+	return values
+}
+
+// valueFinder names and types what went into fields.
+type valueFinder struct {
+	demo   *demonstration
+	params *paramSet
+}
+
+func (f valueFinder) valueOf(a *action) *bundles.Value {
+	label := fieldLabel(a)
+	switch {
+	case a.Secret:
+		return f.secret(a, label)
+	case a.Kind == bundles.Check:
+		return f.checkbox(a, label)
+	case a.Kind == bundles.Type:
+		return f.text(a, label, inferType(f.demo, a.Text, a.node().Is(backends.Multiline)))
+	}
+	p := bundles.Param{Type: bundles.Choice}
+	if len(a.Choices) <= maxChoices && slices.Contains(a.Choices, a.Text) {
+		p.Choices = a.Choices
+	}
+	return f.text(a, label, p)
+}
+
+// fieldLabel is a field's label, or a cell's header. Only a password goes into no known field.
+func fieldLabel(a *action) string {
+	switch {
+	case a.Node < 0:
+		return passwordName
+	case a.on(backends.RoleCell):
+		return a.before.Header(a.enclosing(backends.RoleTable), a.node().Index)
+	}
+	return a.before.Label(a.Node)
+}
+
+func (f valueFinder) secret(a *action, label string) *bundles.Value {
+	if slices.Contains(target.Words(label), passwordName) {
+		label = passwordName // The rest may be the user's name.
+	}
+	name := cmp.Or(a.Param, f.params.freeName(label, passwordName))
+	return f.params.declare(name, bundles.Param{Type: bundles.Secret}, "")
+}
+
+// checkbox makes a checkbox a parameter only when the person named one for it: one called like the
+// box, or else the only yes-or-no value that was not typed.
+func (f valueFinder) checkbox(a *action, label string) *bundles.Value {
+	state := strconv.FormatBool(a.Checked)
+	boolean := bundles.Param{Type: bundles.Boolean}
+	var fitting []string
+	for _, name := range f.params.names() {
+		given := f.params.named[name]
+		if value, _ := bundles.ParseBoolean(given); value != state {
+			continue
+		}
+		if strings.Contains(slug(label), strings.ToLower(name)) {
+			return f.params.declare(name, boolean, state)
+		}
+		typed := slices.ContainsFunc(f.demo.actions, func(other *action) bool { return other.Text == given })
+		mayBeNumber := given == "0" || given == "1"
+		if !f.params.isDeclared(name) && !typed && !mayBeNumber {
+			fitting = append(fitting, name)
+		}
+	}
+	if len(fitting) == 1 {
+		return f.params.declare(fitting[0], boolean, state)
+	}
+	return &bundles.Value{Text: state}
+}
+
+// text is the value of a field that was typed into or chosen in. One that was emptied has no parameter.
+func (f valueFinder) text(a *action, label string, p bundles.Param) *bundles.Value {
+	if name, as := f.namedByPerson(a, label, p); name != "" {
+		return f.params.declare(name, as, a.Text)
+	}
+	if a.Text == "" {
+		return &bundles.Value{}
+	}
+	return f.params.declare(f.params.freeName(f.wordsForName(a, label), "text"), p, a.Text)
+}
+
+// namedByPerson finds the parameter that the person gave this value to, with its type. Among several, the one
+// called like the field wins, and then one not yet used.
+func (f valueFinder) namedByPerson(a *action, label string, p bundles.Param) (best string, typed bundles.Param) {
+	const calledAlike, unused, used = 0, 1, 2
+	least := used + 1
+	for _, name := range f.params.names() {
+		as, same := asGiven(a, f.params.named[name], p)
+		if !same {
+			continue
+		}
+		rank := unused
+		if strings.EqualFold(name, slug(label)) {
+			rank = calledAlike
+		} else if f.params.isDeclared(name) {
+			rank = used
+		}
+		if rank < least {
+			best = name
+			typed = as
+			least = rank
+		}
+	}
+	return best, typed
+}
+
+// asGiven reports whether an action's text is a value that the person gave, and under which type. A date
+// given as YYYY-MM-DD tells how the application writes dates.
+func asGiven(a *action, given string, p bundles.Param) (bundles.Param, bool) {
+	as := p
+	if format := formatOf(a.Text, given); format != "" && a.Kind == bundles.Type {
+		as = dateParam(format)
+	}
+	standard, err := as.Parse(given)
+	if err != nil {
+		return as, false
+	}
+	return as, as.Same(standard, a.Text) || p.Type == bundles.Choice && strings.EqualFold(given, a.Text)
+}
+
+// wordsForName is what a field's parameter is named for. A field may have no label, or a whole tooltip for one.
+func (f valueFinder) wordsForName(a *action, label string) string {
+	switch {
+	case label == "":
+		return f.params.stablePart(a.before, labelOfFieldAbove(a))
+	case len(target.Words(label)) > maxLabelWords && !a.on(backends.RoleCell):
+		return cmp.Or(f.params.stablePart(a.before, a.before.LabelBeside(a.Node)), label)
+	}
+	return label
+}
+
+// labelOfFieldAbove is the label of the nearest labelled field straight above a field, as "Address" is for
+// its further lines.
+func labelOfFieldAbove(a *action) string {
+	screen := a.before
+	own := a.node()
+	nearest := -1
+	for i, n := range screen.Nodes {
+		aligned := n.Role == own.Role && n.Window == own.Window && n.Bounds.X == own.Bounds.X &&
+			n.Bounds.W == own.Bounds.W
+		nearer := nearest < 0 || n.Bounds.Y > screen.Nodes[nearest].Bounds.Y
+		if aligned && n.Bounds.Y < own.Bounds.Y && nearer && screen.Label(i) != "" {
+			nearest = i
+		}
+	}
+	if nearest < 0 {
+		return ""
+	}
+	return screen.Label(nearest)
+}

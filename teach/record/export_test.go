@@ -1,0 +1,8 @@
+package record
+
+const (
+	ValueLag     = valueLag
+	MaxRecording = maxRecording
+)
+
+var ErrFieldUnseen = errFieldUnseen

@@ -1,0 +1,87 @@
+package record
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/backends"
+)
+
+// fieldReadings are the readings of elements that have the focus or hold text, in order of time.
+type fieldReadings []NodeReading
+
+// focusBy returns the last reading of the focused element that had ended by a moment, or the zero reading.
+func (f fieldReadings) focusBy(moment time.Time) NodeReading {
+	for _, r := range slices.Backward(f) {
+		if r.Node.Is(backends.Focused) && !r.End.After(moment) {
+			return r
+		}
+	}
+	return NodeReading{}
+}
+
+// focusAfter returns the first reading of the focused element that began after a moment.
+func (f fieldReadings) focusAfter(moment time.Time) (NodeReading, bool) {
+	for _, r := range f {
+		if r.Node.Is(backends.Focused) && r.Start.After(moment) {
+			return r, true
+		}
+	}
+	return NodeReading{}, false
+}
+
+// passwordDuring finds a password field that had the focus during a run of keys or just after.
+func (f fieldReadings) passwordDuring(run keyRun) (backends.Node, bool) {
+	for _, r := range f {
+		during := r.End.After(run.from) && r.Start.Before(run.shownBy())
+		if during && r.Node.Is(backends.Secret) && r.Node.Is(backends.Focused) {
+			return r.Node, true
+		}
+	}
+	return backends.Node{}, false
+}
+
+// finalText is a field's text by a reading made after the last key. When that shows only the start of
+// what was typed, the application was behind, unless the field still shows no more much later.
+func (f fieldReadings) finalText(run keyRun, field backends.Node) string {
+	stillSo := func(r NodeReading) bool {
+		return r.Node.Ref == field.Ref && r.Node.Value == field.Value && r.Start.After(run.shownBy())
+	}
+	if run.plain && strings.HasPrefix(run.text, field.Value) && !slices.ContainsFunc(f, stillSo) {
+		return run.text
+	}
+	return field.Value
+}
+
+// showing finds a field whose text changed to hold what was typed, as it stood at the end. The field
+// with the focus wins, and else the first to change.
+func (f fieldReadings) showing(run keyRun, focus backends.Ref) (field backends.Node, found bool) {
+	// settled reports whether a reading that ended after the next event has nothing to add.
+	settled := func(r NodeReading) bool {
+		noTextToAwait := found && field.Ref == focus && run.tail == ""
+		complete := found && run.plain && strings.HasSuffix(field.Value, run.text)
+		return noTextToAwait || complete || r.Start.After(run.shownBy())
+	}
+	was := map[backends.Ref]string{}
+	changed := map[backends.Ref]bool{}
+	for _, r := range f {
+		n := r.Node
+		switch {
+		case n.Role != backends.RoleTextbox || n.Is(backends.Secret):
+			continue
+		case !r.End.After(run.from):
+			was[n.Ref] = n.Value
+			continue
+		case r.End.After(run.until) && settled(r):
+			return field, found
+		}
+		changed[n.Ref] = changed[n.Ref] || n.Value != was[n.Ref]
+		holdsTail := strings.Contains(strings.ToLower(n.Value), strings.ToLower(run.tail))
+		fits := changed[n.Ref] && holdsTail && (run.tail != "" || n.Ref == focus)
+		if fits && (!found || n.Ref == field.Ref || n.Ref == focus) {
+			field, found = n, true
+		}
+	}
+	return field, found
+}

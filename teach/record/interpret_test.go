@@ -1,0 +1,158 @@
+package record_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/test/rig/script"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+)
+
+const customerFlow = `params:
+  name: {type: text}
+  town: {type: text}
+steps:
+  - type: {param: name}
+    into: {role: textbox, label: Name}
+  - type: {param: town}
+    into: {role: textbox, label: Town}
+  - click: {role: button, name: Save}
+    identity: {role: heading, name: New customer}
+    saves: unchecked
+`
+
+func TestKeystrokesCollapseIntoEachFieldsFinalText(t *testing.T) {
+	start := func() *script.Script { return script.Start(script.Form("", "", "name")) }
+	for name, s := range map[string]*script.Script{
+		"too fast to be seen on the way": start().Types("Ann\tLeeds").Sees(script.Form("Ann", "Leeds", "town")),
+		"with the focus read late":       start().Types("Ann\t").Sees(script.Form("An", "", "name")).Types("Leeds").Sees(script.Form("Ann", "Leeds", "town")),
+		"with a typo":                    start().Types("Amn\b\bnn").Sees(script.Form("Ann", "", "name")).Types("\tLeeds").Sees(script.Form("Ann", "Leeds", "town")),
+		"pasted":                         start().Presses("v").Sees(script.Form("Ann", "", "name")).Clicks("town").Sees(script.Form("Ann", "", "town")).Presses("v").Sees(script.Form("Ann", "Leeds", "town")),
+		"gone back to": start().Clicks("town").Sees(script.Form("", "", "town")).Types("Lee").Sees(script.Form("", "Lee", "town")).Clicks("name").Sees(script.Form("", "Lee", "name")).
+			Types("Ann").Sees(script.Form("Ann", "Lee", "name")).Clicks("town").Sees(script.Form("Ann", "Lee", "town")).Types("ds").Sees(script.Form("Ann", "Leeds", "town")),
+	} {
+		recording, flow := s.Clicks("save").Sees(script.Form("Ann", "Leeds", "")).Compile(nil)
+		if diff := cmp.Diff(customerFlow, flow); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+			continue
+		}
+		var texts []string
+		for _, a := range recording.Actions {
+			if a.Kind == bundles.Type {
+				texts = append(texts, a.Text)
+			}
+		}
+		if got := strings.Join(texts, ","); got != "Ann,Leeds" {
+			t.Errorf("%s: the texts are %q", name, got)
+		}
+	}
+}
+
+func TestAPasswordIsNeverStoredHoweverLateTheScreenIsRead(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		user := rapid.StringMatching(`[a-z]{2,6}`).Draw(t, "user")
+		password := rapid.StringMatching(`[a-z]{0,2}[0-9#!]{4}[A-Z]{2}`).Draw(t, "password")
+		keys := []rune(user + "\t" + password)
+		signIn := func(taken int) string {
+			focus := []string{"focused", ""}
+			if taken > len(user) {
+				focus = []string{"", "focused"}
+			}
+			return fmt.Sprintf(
+				"window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s",
+				user[:min(taken, len(user))],
+				focus[0],
+				focus[1],
+			)
+		}
+		s := script.Start(signIn(0))
+		taken := 0
+		for i, key := range keys {
+			s.Types(string(key))
+			if rapid.Bool().Draw(t, "read") {
+				taken = rapid.IntRange(taken, i+1).Draw(t, "keys that the application has taken")
+				s.Sees(signIn(taken))
+			}
+		}
+		recording, flow := s.Types("\n").
+			Sees(script.Form("", "", "")).
+			Clicks("save").
+			Sees(script.Form("", "", "")).
+			Compile(map[string]string{"password": password})
+		stored, err := json.Marshal(recording)
+		if secret := password[len(password)-6:]; err != nil || strings.Contains(string(stored)+flow, secret) {
+			t.Fatalf("the password is in\n%s\n%s", flow, stored)
+		}
+	})
+}
+
+func TestASignInThatWasNeverSeenKeepsItsUser(t *testing.T) {
+	const signIn = "window \"App\"\n  textbox label=\"User\" ref=\"user\"\n  textbox label=\"Password\" secret"
+	flow := script.Start(signIn).
+		Clicks("user").
+		Types("nurse\thunter2\n").
+		Sees(script.Form("", "", "")).
+		Clicks("save").
+		Flow()
+	if !strings.Contains(flow, "  password: {type: secret}\n  user: {type: text}\n") {
+		t.Error(flow)
+	}
+}
+
+func TestEachGestureBecomesItsStep(t *testing.T) {
+	const screen = `window "App"
+  table | Code | Name
+    row ref="ann" | C-1 | Ann
+    row | C-2 | Ann
+  canvas label="Map" ref="map"
+  expander "More" ref="more" %s
+  button "Basket" ref="basket"`
+	start := func() *script.Script { return script.Start(fmt.Sprintf(screen, "")) }
+	for want, s := range map[string]*script.Script{
+		"double_click: {role: row, showing: {param: code}, column: Code}": start().Clicks("ann").Clicks("ann"),
+		"right_click: {role: button, name: Basket}":                       start().Drags("basket", "basket", backends.Right),
+		"to: {role: button, name: Basket}":                                start().Drags("ann", "basket", backends.Left),
+		"expand: {role: expander, name: More}":                            start().Clicks("more").Sees(fmt.Sprintf(screen, "expanded")),
+		"middle button":                                                   start().Drags("map", "map", backends.Middle),
+		"nothing was done":                                                start(),
+	} {
+		if flow := s.Flow(); !strings.Contains(flow, want) {
+			t.Errorf("want %s in\n%s", want, flow)
+		}
+	}
+}
+
+func TestAValueIsTypedOnlyWhenItReadsOneWay(t *testing.T) {
+	for _, c := range []struct{ typed, named, want string }{
+		{"2027-03-04", "", "{type: date}"},
+		{"24.03.2027", "", "{type: date, format: DD.MM.YYYY}"},
+		{"03/24/2027", "", "{type: date, format: MM/DD/YYYY}"},
+		{"03/04/2027", "", "{type: text}"},
+		{"03/03/2027", "", "{type: text}"},
+		{"03/04/2027", "2027-04-03", "{type: date, format: DD/MM/YYYY}"},
+		{"12,50", "", `{type: number, format: "0,0"}`},
+		{"1.250", "", "{type: text}"},
+		{"00123", "", "{type: text}"},
+		{"Ann", "Anne", "neither typed nor picked"},
+	} {
+		params := map[string]string{}
+		if c.named != "" {
+			params["name"] = c.named
+		}
+		_, flow := script.Start(script.Form("", "", "name")).
+			Types(c.typed).
+			Sees(script.Form(c.typed, "", "name")).
+			Clicks("save").
+			Compile(params)
+		if !strings.Contains(flow, c.want) {
+			t.Errorf("%s: want %s in\n%s", c.typed, c.want, flow)
+		}
+	}
+}

@@ -1,0 +1,243 @@
+package record_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/teach/record"
+	"github.com/reprise/reprise/test/rig/script"
+
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/backends"
+)
+
+func TestAUserNameIsKeptOrTheRecordingRefusedHoweverLateTheScreenIsRead(t *testing.T) {
+	const user, keys = "nurse", "nurse\thunter2"
+	signIn := func(taken int) string {
+		focus := []string{"focused", ""}
+		if taken > len(user) {
+			focus = []string{"", "focused"}
+		}
+		return fmt.Sprintf(
+			"window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s",
+			user[:min(taken, len(user))],
+			focus[0],
+			focus[1],
+		)
+	}
+	finish := func(s *script.Script) string {
+		flow := s.Types("\n").Sees(script.Form("", "", "")).Clicks("save").Sees(script.Form("", "", "")).Flow()
+		return flow
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		s := script.Start(signIn(0))
+		taken := 0
+		for i, key := range keys {
+			s.Types(string(key))
+			if rapid.IntRange(0, 3).Draw(t, "read") == 3 {
+				taken = rapid.IntRange(taken, i+1).Draw(t, "keys that the application has taken")
+				s.Sees(signIn(taken))
+			}
+		}
+		if flow := finish(s); !strings.Contains(flow, "- type: {param: user}\n    into: {role: textbox, label: User}") {
+			t.Fatal(flow)
+		}
+	})
+	noFocus := strings.ReplaceAll(signIn(0), "focused", "")
+	if flow := finish(script.Start(noFocus).Types(keys)); !strings.Contains(flow, "too slow to show which field") {
+		t.Error(flow)
+	}
+}
+
+func TestAParameterIsNamedAsAPersonWouldCallItsField(t *testing.T) {
+	screen := func(values ...any) string {
+		return fmt.Sprintf(`window "App"
+  label "Number" at=0,0,90,30
+  textbox "Leave it blank to have one chosen for you" ref="number" value=%q at=100,0,200,30
+  textbox label="Address" at=100,40,200,30
+  textbox ref="town" value=%q at=100,80,200,30
+  label "Account Type" at=0,130,200,20
+  table at=0,150,200,80
+    row ref="bank" at=0,150,200,30 | Bank
+    row at=0,190,200,30 | Cash`, values...)
+	}
+	flow := script.Start(screen("", "")).Clicks("number").Types("C7").Sees(screen("C7", "")).
+		Clicks("town").Types("Ely").Sees(screen("C7", "Ely")).Clicks("bank").Flow()
+	const want = "params:\n  account_type: {type: text}\n  address: {type: text}\n  number: {type: text}\n"
+	if !strings.HasPrefix(flow, want) {
+		t.Error(flow)
+	}
+}
+
+func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
+	const screen = "window \"App\"\n  label \"Date\" at=0,0,90,30\n  group ref=\"box\" at=100,0,200,30\n  button \"Save\" ref=\"save\""
+	s := script.Start(screen).Clicks("box").Types("2027-03-14")
+	field := backends.Node{
+		Ref:    "entry",
+		Role:   backends.RoleTextbox,
+		State:  backends.Focused,
+		Value:  "2027-03-14",
+		Bounds: backends.Rect{X: 100, W: 170, H: 30},
+	}
+	field.Window = s.Latest().Screen.Nodes[0].Window
+	s.Sees(screen).Latest().Unlisted = &record.NodeReading{
+		Span: record.Span{Start: s.Tick(), End: s.Tick()},
+		Node: field,
+	}
+	if flow := s.Clicks("save").
+		Flow(); !strings.Contains(
+		flow,
+		"steps:\n  - type: {param: date}\n    into: {role: group, label: Date}",
+	) {
+		t.Error(flow)
+	}
+	const before = screen + "\n  textbox label=\"Amount\" focused"
+	flow := script.Start(before).Clicks("box").Types("2027-03-14").Clicks("save").Flow()
+	if !strings.Contains(flow, "too slow") {
+		t.Errorf("with the field never seen:\n%s", flow)
+	}
+}
+
+func TestTwoListsOfTheSameRowsAreToldApartByTheirLabels(t *testing.T) {
+	const screen = `window "App"
+  label "From" at=0,0,200,20
+  label "  " at=0,1,200,20
+  table at=0,20,200,80
+    row at=0,20,200,30 | Assets
+    row ref="till" selected at=0,60,200,30 | Till
+  label "To" at=0,120,200,20
+  table at=0,140,200,80
+    row at=0,140,200,30 | Assets
+  button "Save" ref="save"`
+	flow := script.Start(screen).Clicks("till").Sees(screen).Clicks("save").Flow()
+	for _, line := range []string{"click: {role: row, showing: {param: from}, column: \"#1\", within", "identity: {role: row, showing: {param: from}, column: \"#1\", selected: true, within"} {
+		if !strings.Contains(flow, line+": {role: table, label: From}}") {
+			t.Errorf("want %s in\n%s", line, flow)
+		}
+	}
+}
+
+func TestLingeringOverAMenuMakesNoSlowStep(t *testing.T) {
+	const bar, menu = "window \"App\"\n  menuitem \"File\" ref=\"file\"", "\nmenu\n  menuitem \"New\" ref=\"new\""
+	s := script.Start(bar).Clicks("file").Sees(bar + menu)
+	s.Waits(20 * time.Second)
+	flow := s.Sees(bar + menu + "\nmenu\n  menuitem \"Customer\"").Clicks("new").Flow()
+	if !strings.Contains(flow, "name: New") ||
+		strings.Contains(flow, "timeout") {
+		t.Error(flow)
+	}
+}
+
+const customers = "window \"App\"\n  table | Code\n    row ref=\"ann\" | C-1\n    row ref=\"bob\" | C-2"
+
+func TestArrowKeysAfterAClickOnARowNeverStayKeys(t *testing.T) {
+	down := func() *script.Script {
+		s := script.Start(customers)
+		at := s.Cell("ann", 1).Ref
+		s.Clicks(at).Does(backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: backends.Down}})
+		return s
+	}
+	seen := down().Sees(customers)
+	seen.Cell("bob", 1).State |= backends.Selected
+	const refusal = "click that row"
+	for s, want := range map[*script.Script]string{
+		seen: "steps:\n  - click: {role: row, showing: {param: code}, column: Code}\n", down(): refusal,
+		down().Sees(customers): refusal, down().Sees(script.Form("", "", "name")): refusal,
+	} {
+		flow := s.Presses("n").Sees(script.Form("", "", "name")).Clicks("save").Flow()
+		if !strings.Contains(flow, want) ||
+			strings.Contains(flow, "down") {
+			t.Errorf("want %s in\n%s", want, flow)
+		}
+	}
+}
+
+func TestAFieldThatTakesAClickedCellsPlaceIsNotItsEditor(t *testing.T) {
+	s := script.Start(customers)
+	s.Clicks(s.Cell("ann", 1).Ref)
+	flow := s.Types("Ann").Sees(script.Form("Ann", "", "name")).Clicks("save").Flow()
+	if !strings.Contains(flow, "click: {role: row") || !strings.Contains(flow, "into: {role: textbox, label: Name}") {
+		t.Error(flow)
+	}
+}
+
+func TestTextThatWasReadHalfTypedIsKeptWhole(t *testing.T) {
+	half := func() *script.Script {
+		return script.Start(script.Form("", "", "name")).
+			Types("Annabel").
+			Sees(script.Form("Ann", "", "name")).
+			Types("\t")
+	}
+	short := half()
+	short.Waits(2 * record.ValueLag)
+	for want, s := range map[string]*script.Script{"Annabel": half(), "Ann": short.Sees(script.Form("Ann", "", "town"))} {
+		if r, flow := s.Presses("s").Compile(nil); r == nil || r.Actions[0].Text != want {
+			t.Errorf("want %s in %+v\n%s", want, r, flow)
+		}
+	}
+}
+
+func TestCellsWhoseEditorsWereNeverReadAreKnownByWhatTheyCameToShow(t *testing.T) {
+	const grid = "window \"App\"\n  textbox label=\"Party\" value=\"Quill\" focused\n  table | Code | Phone | Desk\n    row ref=\"row\" | C-1 | %s | %s\n  button \"Save\" ref=\"save\""
+	s := script.Start(fmt.Sprintf(grid, "", ""))
+	s.Clicks(s.Cell("row", 2).Ref).Types("5550142\tSales\t")
+	flow := s.Sees(fmt.Sprintf(grid, "5550142", "Sales")).Clicks("save").Flow()
+	if !strings.Contains(flow, "{param: phone}\n    into: {role: cell, column: Phone") ||
+		!strings.Contains(flow, "{param: desk}\n    into: {role: cell, column: Desk") {
+		t.Error(flow)
+	}
+}
+
+func TestTypingAfterATabIsNeverPutDownToTheFieldBefore(t *testing.T) {
+	s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(script.Form("Ann", "", "name")).Types("\tLeeds\n")
+	if flow := s.Sees("window \"App\"").Flow(); flow != record.ErrFieldUnseen.Error() {
+		t.Error(flow)
+	}
+}
+
+func TestAClickInAPopupThatWasNeverReadIsNotOnWhatLiesBeneath(t *testing.T) {
+	const screen = "window \"App\"\n  menuitem \"File\" ref=\"menu\" expandable\n  combobox label=\"Type\" ref=\"list\" value=%q\n  checkbox \"Urgent\" ref=\"beneath\""
+	for opener, want := range map[backends.Ref]string{"list": "- choose: {param: type}", "menu": "a menu closed"} {
+		s := script.Start(fmt.Sprintf(screen, "Routine")).Clicks(opener).Clicks("beneath")
+		s.Events[2].Held = false
+		r, flow := s.Sees(fmt.Sprintf(screen, "Lab work")).Compile(nil)
+		if !strings.Contains(flow, want) || strings.Contains(flow, "Urgent") ||
+			r != nil && r.Actions[0].Text != "Lab work" {
+			t.Errorf("want %s in\n%s", want, flow)
+		}
+	}
+}
+
+func TestALineBreakStaysInItsFieldWhenNoReadingKeptUp(t *testing.T) {
+	s := script.Start(script.Form("", "", "name") + "\n  textbox label=\"Note\" ref=\"note\" multiline")
+	r, flow := s.Clicks("note").Types("No fever.\nRest.").Presses("s").Compile(nil)
+	if r == nil || strings.Count(flow, "- type:") != 1 ||
+		!slices.ContainsFunc(r.Actions, func(a record.Action) bool { return a.Text == "No fever.\nRest." }) {
+		t.Error(flow)
+	}
+}
+
+func TestADoubleClickThatHadToBeRepeatedIsOneStep(t *testing.T) {
+	s := script.Start(customers).Clicks("ann").Clicks("ann")
+	s.Waits(2 * record.ValueLag)
+	flow := s.Sees(customers).Clicks("ann").Clicks("ann").Sees(script.Form("", "", "name")).Clicks("save").Flow()
+	if strings.Count(flow, "double_click") != 1 {
+		t.Error(flow)
+	}
+}
+
+// The application is behind: when the last key has been pressed, it has taken neither the click nor the text.
+func TestTextGoesToTheClickedFieldThoughTheFocusHasNotYetMoved(t *testing.T) {
+	s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(script.Form("Ann", "", "name"))
+	s.Clicks("town").Types("Leeds").Sees(script.Form("Ann", "", "name")).Presses("s")
+	r, flow := s.Waits(2 * record.ValueLag).Sees(script.Form("Ann", "Leeds", "town")).Compile(nil)
+	const want = "- type: {param: name}\n    into: {role: textbox, label: Name}\n" +
+		"  - type: {param: town}\n    into: {role: textbox, label: Town}\n"
+	if !strings.Contains(flow, want) || r.Actions[2].Text != "Leeds" {
+		t.Errorf("got %+v\n%s", r, flow)
+	}
+}
