@@ -24,7 +24,11 @@ func identity(t *testing.T, address string, dialect source.Dialect) string {
 }
 
 func TestOneStoreHasOneIdentity(t *testing.T) {
-	for dialect, open := range map[source.Dialect]func(testing.TB) *dbrig.DB{source.PostgreSQL: dbrig.Postgres, source.MySQL: dbrig.MariaDB, source.SQLite: dbrig.SQLite} {
+	for dialect, open := range map[source.Dialect]func(testing.TB) *dbrig.DB{
+		source.PostgreSQL: dbrig.Postgres,
+		source.MySQL:      dbrig.MariaDB,
+		source.SQLite:     dbrig.SQLite,
+	} {
 		db := open(t)
 		another := strings.Replace(db.URL, "sqlite:", "sqlite:///.", 1)
 		if db.Server != nil {

@@ -17,6 +17,7 @@ import (
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -74,9 +75,11 @@ func (d dialect) fill(b *testing.B, db *dbrig.DB, rows int) {
 		db.Run(
 			b,
 			fmt.Sprintf(
-				`CREATE TABLE t%[1]d (id %s, code varchar(40), name varchar(80), note text, owner int, amount decimal(12, 2), weight double precision, changed timestamp NULL);
+				`CREATE TABLE t%[1]d (id %s, code varchar(40), name varchar(80), note text, owner int,
+				amount decimal(12, 2), weight double precision, changed timestamp NULL);
 			INSERT INTO t%[1]d (code, name, note, owner, amount, weight, changed)
-			SELECT concat('C-', g), concat('Customer number ', g * 7), 'Seen today, and to be seen again in two weeks', g %% 97, g / 100.0, g / 7.0, '2027-01-31 09:30:00' FROM %[3]s`,
+			SELECT concat('C-', g), concat('Customer number ', g * 7), 'Seen today, and to be seen again in two weeks',
+				g %% 97, g / 100.0, g / 7.0, '2027-01-31 09:30:00' FROM %[3]s`,
 				i,
 				d.key,
 				fmt.Sprintf(d.series, int(float64(rows)/shares/float64(i+1)+0.5)),
@@ -123,7 +126,7 @@ func (d dialect) readAsText(b *testing.B, db *dbrig.DB) time.Duration {
 // BenchmarkCheck times Begin and Check with the whole-database frame. The first
 // attempt, which connects and reads the catalog, is reported apart.
 func BenchmarkCheck(b *testing.B) {
-	contract, err := verifier.Parse("contract.yaml", []byte(scaleContract))
+	parsed, err := contract.Parse("contract.yaml", []byte(scaleContract))
 	rt.Must(b, err)
 	for _, d := range dialects {
 		for _, rows := range d.sizes {
@@ -135,12 +138,13 @@ func BenchmarkCheck(b *testing.B) {
 				v := newVerifier(b, db.URL)
 				var begins, wholes []time.Duration
 				for i := range rounds + 1 {
-					begin, whole := save(b, v, db, contract, fmt.Sprint("new-", i))
+					begin, whole := save(b, v, db, parsed, fmt.Sprint("new-", i))
 					begins = append(begins, begin)
 					wholes = append(wholes, whole)
 				}
 				for unit, took := range map[string]time.Duration{
-					"first-begin-ms": begins[0], "first-whole-ms": wholes[0], "begin-ms": median(begins[1:]), "whole-ms": median(wholes[1:]), "3-reads-ms": threeReads,
+					"first-begin-ms": begins[0], "first-whole-ms": wholes[0],
+					"begin-ms": median(begins[1:]), "whole-ms": median(wholes[1:]), "3-reads-ms": threeReads,
 				} {
 					b.ReportMetric(took.Seconds()*1000, unit)
 				}
@@ -148,7 +152,7 @@ func BenchmarkCheck(b *testing.B) {
 				b.ReportMetric(peakMegabytes(b), "peak-MB")
 				b.ReportMetric(0, "ns/op")
 				if rows <= 1_000_000 {
-					recheck(b, v, db, *contract)
+					recheck(b, v, db, *parsed)
 				}
 			})
 		}
@@ -160,13 +164,13 @@ func save(
 	b *testing.B,
 	v *verifier.Verifier,
 	db *dbrig.DB,
-	contract *verifier.Contract,
+	contract *contract.Contract,
 	code string,
 ) (begin, whole time.Duration) {
 	start := time.Now()
 	attempt, err := v.Begin(
 		b.Context(),
-		verifier.Write{Contract: contract, Params: verifier.Params{Values: source.Row{"code": rt.Text(code)}}},
+		verifier.Write{Contract: parsed, Params: contract.Params{Values: source.Row{"code": rt.Text(code)}}},
 	)
 	rt.Must(b, err)
 	begin = time.Since(start)
@@ -181,10 +185,10 @@ func save(
 }
 
 // recheck times the index that follows a first confirmation, and a recheck that finds one late change.
-func recheck(b *testing.B, v *verifier.Verifier, db *dbrig.DB, contract verifier.Contract) {
-	contract.RecheckAfterS = 0.001
+func recheck(b *testing.B, v *verifier.Verifier, db *dbrig.DB, contract contract.Contract) {
+	parsed.RecheckAfterS = 0.001
 	resetPeakMemory(b)
-	save(b, v, db, &contract, "provisional")
+	save(b, v, db, &parsed, "provisional")
 	start := time.Now()
 	rt.Must(b, v.Close()) // it waits for the index
 	b.ReportMetric(time.Since(start).Seconds()*1000, "index-ms")

@@ -9,7 +9,8 @@ import (
 func FuzzEveryEntryNamesItsResource(f *testing.F) {
 	f.Add(
 		[]byte(
-			`{"resourceType": "Bundle", "total": 2, "entry": [{"resource": {"resourceType": "Patient", "id": "p", "meta": {"lastUpdated": "2020-01-01T00:00:00Z"}}},
+			`{"resourceType": "Bundle", "total": 2, "entry": [
+		{"resource": {"resourceType": "Patient", "id": "p", "meta": {"lastUpdated": "2020-01-01T00:00:00Z"}}},
 		{"fullUrl": "https://example.org/Patient/q/_history/2", "request": {"method": "DELETE"}}, {"resource": null}]}`,
 		),
 	)

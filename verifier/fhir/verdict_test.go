@@ -3,19 +3,22 @@ package fhir_test
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"testing"
 
-	"github.com/reprise/reprise/runner/store"
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/fhirrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/fhir"
 	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/ledger/sqlledger"
 	"github.com/reprise/reprise/verifier/source"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // judge checks one write. params are names and values in turn.
-func judge(t *testing.T, r *fhir.Reader, c *verifier.Contract, write func(), params ...string) *verifier.Result {
+func judge(t *testing.T, r *fhir.Reader, c *contract.Contract, write func(), params ...string) *verifier.Result {
 	t.Helper()
 	return judgeAmong(t, r, c, nil, write, params...)
 }
@@ -23,13 +26,13 @@ func judge(t *testing.T, r *fhir.Reader, c *verifier.Contract, write func(), par
 func judgeAmong(
 	t *testing.T,
 	r *fhir.Reader,
-	c *verifier.Contract,
+	c *contract.Contract,
 	others []verifier.Declared,
 	write func(),
 	params ...string,
 ) *verifier.Result {
 	t.Helper()
-	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
+	ledger, err := sqlledger.Open(t.Context(), "sqlite:"+filepath.Join(t.TempDir(), "ledger.db"))
 	rt.Must(t, err)
 	defer ledger.Close()
 	v := verifier.New(r, ledger)
@@ -41,7 +44,7 @@ func judgeAmong(
 	c.TimeoutS = 0.01
 	c.QuietMS = 1
 	attempt, err := v.Begin(t.Context(), verifier.Write{
-		Contract: c, Params: verifier.Params{Values: values},
+		Contract: c, Params: contract.Params{Values: values},
 		Declared: func(context.Context) ([]verifier.Declared, error) { return others, nil },
 	})
 	rt.Must(t, err)
@@ -52,15 +55,15 @@ func judgeAmong(
 	return result
 }
 
-func want(t *testing.T, result *verifier.Result, verdict verifier.Verdict, causes ...verifier.Cause) {
+func want(t *testing.T, result *verifier.Result, wanted verifier.Verdict, causes ...verdict.Cause) {
 	t.Helper()
-	if result.Verdict != verdict || fmt.Sprint(result.Receipt.Causes) != fmt.Sprint(causes) {
-		t.Errorf("got %s %v, want %s %v: %s", result.Verdict, result.Receipt.Causes, verdict, causes, result.Summary())
+	if result.Verdict != wanted || fmt.Sprint(result.Receipt.Causes) != fmt.Sprint(causes) {
+		t.Errorf("got %s %v, want %s %v: %s", result.Verdict, result.Receipt.Causes, wanted, causes, result.Summary())
 	}
 }
 
 func TestEnsureRecord(t *testing.T) {
-	contract, err := verifier.Parse("contract.yaml", []byte(`version: 1
+	parsed, err := contract.Parse("contract.yaml", []byte(`version: 1
 effects:
   - kind: ensure_record
     table: Patient
@@ -87,37 +90,37 @@ frame:
 			mrn     string
 			write   func()
 			outcome string
-			causes  []verifier.Cause
+			causes  []verdict.Cause
 		}{
 			{"M44", func() {}, "found_existing", nil},
 			{"M5", func() { s.Do(t, "PATCH", "Patient/p5", `[{"op": "add", "path": "/gender", "value": "other"}]`) }, "found_existing", nil},
 			{"N1", func() { create("N1", "other") }, "created_and_verified", nil},
 			// Every other patient has the value X, and the system on another identifier.
 			{"X", func() { create("X", "other") }, "created_and_verified", nil},
-			{"N2", func() { create("N2", "male") }, "needs_review", []verifier.Cause{verifier.WrongValue}},
-			{"M3", func() { create("M3", "other") }, "needs_review", []verifier.Cause{verifier.Duplicate}},
+			{"N2", func() { create("N2", "male") }, "needs_review", []verdict.Cause{verdict.WrongValue}},
+			{"M3", func() { create("M3", "other") }, "needs_review", []verdict.Cause{verdict.Duplicate}},
 			{"N3", func() {
 				create("N3", "other")
 				s.Do(t, "POST", "Flag", `{"resourceType": "Flag"}`)
-			}, "created_and_verified", []verifier.Cause{verifier.OtherTable}},
+			}, "created_and_verified", []verdict.Cause{verdict.OtherTable}},
 		} {
-			result := judge(t, r, contract, c.write, "mrn", c.mrn)
-			verdict := verifier.Confirmed
+			result := judge(t, r, parsed, c.write, "mrn", c.mrn)
+			wanted := verifier.Confirmed
 			if c.causes != nil {
-				verdict = verifier.Refuted
+				wanted = verifier.Refuted
 			}
-			want(t, result, verdict, c.causes...)
+			want(t, result, wanted, c.causes...)
 			rt.Equal(t, result.Receipt.Evidence.Effects[0].Outcome, c.outcome)
 		}
 		overlapping := []verifier.Declared{
-			{Contract: contract, Params: verifier.Params{Values: source.Row{"mrn": rt.Text("N5")}}},
+			{Contract: parsed, Params: contract.Params{Values: source.Row{"mrn": rt.Text("N5")}}},
 		}
 		want(
 			t,
 			judgeAmong(
 				t,
 				r,
-				contract,
+				parsed,
 				overlapping,
 				func() { create("N4", "other"); create("N5", "other") },
 				"mrn",
@@ -128,7 +131,7 @@ frame:
 	})
 }
 
-func demonstrate(t *testing.T, r *fhir.Reader, write func(), params ...learn.Param) *verifier.Contract {
+func demonstrate(t *testing.T, r *fhir.Reader, write func(), params ...learn.Param) *contract.Contract {
 	t.Helper()
 	tracker, err := learn.Track(t.Context(), r)
 	rt.Must(t, err)
@@ -144,9 +147,9 @@ func demonstrate(t *testing.T, r *fhir.Reader, write func(), params ...learn.Par
 		t.Fatalf("learned %d saves", len(saves))
 	}
 	t.Logf("%s", saves[0].Contract.Marshal())
-	contract, err := verifier.Parse("contract.yaml", saves[0].Contract.Marshal())
+	parsed, err := contract.Parse("contract.yaml", saves[0].Contract.Marshal())
 	rt.Must(t, err)
-	return contract
+	return parsed
 }
 
 func TestLearningANewResource(t *testing.T) {
@@ -166,30 +169,30 @@ func TestLearningANewResource(t *testing.T) {
 				)
 			}
 		}
-		contract := demonstrate(
+		parsed := demonstrate(
 			t,
 			r,
 			observe("p12", "71.5"),
 			learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true},
 			learn.Param{Name: "weight", Value: rt.Text("71.5")},
 		)
-		want(t, judge(t, r, contract, observe("p41", "80"), "mrn", "M41", "weight", "80.0"), verifier.Confirmed)
+		want(t, judge(t, r, parsed, observe("p41", "80"), "mrn", "M41", "weight", "80.0"), verifier.Confirmed)
 		// This patient's identifiers come in another order.
 		s.Seed(t, "Patient", "q", `"identifier": [{"system": "urn:mrn", "value": "Q1"}]`)
-		want(t, judge(t, r, contract, observe("q", "80"), "mrn", "Q1", "weight", "80"), verifier.Confirmed)
+		want(t, judge(t, r, parsed, observe("q", "80"), "mrn", "Q1", "weight", "80"), verifier.Confirmed)
 		want(
 			t,
-			judge(t, r, contract, observe("p42", "81"), "mrn", "M41", "weight", "81"),
+			judge(t, r, parsed, observe("p42", "81"), "mrn", "M41", "weight", "81"),
 			verifier.Refuted,
-			verifier.WrongRecord,
+			verdict.WrongRecord,
 		)
 		want(
 			t,
-			judge(t, r, contract, observe("p41", "8.2"), "mrn", "M41", "weight", "82"),
+			judge(t, r, parsed, observe("p41", "8.2"), "mrn", "M41", "weight", "82"),
 			verifier.Refuted,
-			verifier.WrongValue,
+			verdict.WrongValue,
 		)
-		want(t, judge(t, r, contract, func() {
+		want(t, judge(t, r, parsed, func() {
 			s.Do(
 				t,
 				"POST",
@@ -197,7 +200,7 @@ func TestLearningANewResource(t *testing.T) {
 				`{"resourceType": "Observation", "status": "final", "subject": {"reference": "Patient/p41"},
 				"code": {"coding": [{"system": "http://loinc.org", "code": "8302-2"}]}, "valueQuantity": {"value": 83, "unit": "kg"}}`,
 			)
-		}, "mrn", "M41", "weight", "83"), verifier.Refuted, verifier.WrongValue)
+		}, "mrn", "M41", "weight", "83"), verifier.Refuted, verdict.WrongValue)
 	})
 }
 
@@ -213,7 +216,7 @@ func TestLearningAnUpdate(t *testing.T) {
 				)
 			}
 		}
-		contract := demonstrate(
+		parsed := demonstrate(
 			t,
 			r,
 			patch("p12", "birthDate", "1980-02-03"),
@@ -222,16 +225,16 @@ func TestLearningAnUpdate(t *testing.T) {
 		)
 		want(
 			t,
-			judge(t, r, contract, patch("p30", "birthDate", "1975-01-01"), "mrn", "M30", "born", "1975-01-01"),
+			judge(t, r, parsed, patch("p30", "birthDate", "1975-01-01"), "mrn", "M30", "born", "1975-01-01"),
 			verifier.Confirmed,
 		)
-		want(t, judge(t, r, contract, func() {
+		want(t, judge(t, r, parsed, func() {
 			patch("p31", "gender", "male")()
 			patch("p31", "birthDate", "1975-01-01")()
-		}, "mrn", "M31", "born", "1975-01-01"), verifier.Refuted, verifier.TargetColumn, verifier.LostUpdate)
-		want(t, judge(t, r, contract, func() {
+		}, "mrn", "M31", "born", "1975-01-01"), verifier.Refuted, verdict.TargetColumn, verdict.LostUpdate)
+		want(t, judge(t, r, parsed, func() {
 			patch("p32", "birthDate", "1999-09-09")() // someone else's, which ours overwrites
 			patch("p32", "birthDate", "1975-01-01")()
-		}, "mrn", "M32", "born", "1975-01-01"), verifier.Refuted, verifier.LostUpdate)
+		}, "mrn", "M32", "born", "1975-01-01"), verifier.Refuted, verdict.LostUpdate)
 	})
 }

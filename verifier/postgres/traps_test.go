@@ -40,9 +40,16 @@ func TestWritesThatAreEasyToMiss(t *testing.T) {
 		{"VACUUM FULL child", []string{"child was truncated or rewritten"}},
 		{"ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'", []string{"mood gained the label fine", "mood lost the label ok"}},
 		{"ALTER TABLE child ALTER m SET DEFAULT 'sad'", []string{"child changed the column m"}},
-		{"CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'; CREATE TRIGGER g BEFORE INSERT ON t EXECUTE FUNCTION f()", []string{"f() was created", "t gained the trigger g"}},
+		{
+			`CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+			CREATE TRIGGER g BEFORE INSERT ON t EXECUTE FUNCTION f()`,
+			[]string{"f() was created", "t gained the trigger g"},
+		},
 		{"ALTER TABLE t DISABLE TRIGGER g", []string{"t changed the trigger g"}},
-		{"SELECT setval('t_id_seq', 2, false), nextval('alone'), nextval('down')", []string{`counter of "t" 4>2 back`, `counter of "" 1>2`, `counter of "" -1>-2`}},
+		{
+			"SELECT setval('t_id_seq', 2, false), nextval('alone'), nextval('down')",
+			[]string{`counter of "t" 4>2 back`, `counter of "" 1>2`, `counter of "" -1>-2`},
+		},
 		{"ALTER SEQUENCE down RESTART", []string{`counter of "" -2>-1 back`}},
 	} {
 		t.Log(c.write)

@@ -67,7 +67,7 @@ func (c *checker) resume(ctx context.Context, interrupted []Record) {
 	lost := verifier.Window{Failure: errors.New("its baseline is lost")}
 	for _, r := range unjudged {
 		write := verifier.Observed{Contract: c.config.frame, Label: r.Request, Started: r.At, Doubt: why}
-		c.concludeWrite(ctx, c.verifier.Hear(ctx, lost, []verifier.Observed{write}), 0, r)
+		c.concludeWrite(ctx, c.verifier.CheckBatch(ctx, lost, []verifier.Observed{write}), 0, r)
 	}
 }
 
@@ -129,7 +129,7 @@ func (c *checker) judge(ctx context.Context, from, to *boundary, writes []*write
 	if from.err == nil {
 		between = verifier.Window{Before: from.snapshot, After: to.snapshot, Keep: to.snapshot.retain, Failure: to.err}
 	}
-	return &judgedWindow{batch: c.verifier.Hear(ctx, between, observed), writes: writes, end: to}
+	return &judgedWindow{batch: c.verifier.CheckBatch(ctx, between, observed), writes: writes, end: to}
 }
 
 // conclude records a window's verdicts, but carries over each write of which nothing has arrived yet.
@@ -150,7 +150,7 @@ func (c *checker) conclude(ctx context.Context, j *judgedWindow) {
 	}
 }
 
-func (c *checker) concludeWrite(ctx context.Context, batch *verifier.Hearing, i int, r Record) {
+func (c *checker) concludeWrite(ctx context.Context, batch *verifier.Batch, i int, r Record) {
 	result, err := batch.Conclude(ctx, i)
 	if err != nil {
 		result = unchecked("The ledger failed: " + err.Error() + ".")
@@ -198,7 +198,7 @@ func (c *checker) planRechecks(notBefore time.Time) {
 
 // A judgedWindow is a window's writes, judged together against one possible end.
 type judgedWindow struct {
-	batch  *verifier.Hearing
+	batch  *verifier.Batch
 	writes []*write
 	end    *boundary
 }

@@ -94,7 +94,8 @@ func TestFHIRInteractions(t *testing.T) {
 	w := watch(t, open(t, s.URL+fhirTypes), base, longHold+"recheck_s: 0.5\nfhir: {timeout_s: 0.2}\n", "")
 	bundle := fmt.Sprintf(`{"resourceType": "Bundle", "type": "transaction", "entry": [
 		{"fullUrl": "urn:uuid:0b5f1a3e-6f0c-4f52-9d0a-0c1f4f0a7a11", "request": {"method": "POST", "url": "Patient"}, "resource": %s},
-		{"request": {"method": "POST", "url": "Observation"}, "resource": %s}]}`, patient("B1", ""), observation("urn:uuid:0b5f1a3e-6f0c-4f52-9d0a-0c1f4f0a7a11", 70))
+		{"request": {"method": "POST", "url": "Observation"}, "resource": %s}]}`,
+		patient("B1", ""), observation("urn:uuid:0b5f1a3e-6f0c-4f52-9d0a-0c1f4f0a7a11", 70))
 	var expected []expectation
 	for _, c := range []struct {
 		method, path, body, harm string
@@ -111,7 +112,8 @@ func TestFHIRInteractions(t *testing.T) {
 		{"PUT", "/Patient?identifier=urn:mrn|M3", patient("M3", ""), "", confirmed},
 		{"PUT", "/Patient?name=nobody", patient("N3", ""), "", uncertain(verdict.Unchecked)},
 		{"PATCH", "/Patient/p4", `[{"op": "add", "path": "/gender", "value": "female"}, {"op": "remove", "path": "/name/0/given/0"},
-			{"op": "add", "path": "/name/0", "value": {"family": "C"}}, {"op": "add", "path": "/name/-", "value": {"family": "D"}}, {"op": "remove", "path": "/birthDate"}]`, "", confirmed},
+			{"op": "add", "path": "/name/0", "value": {"family": "C"}},
+			{"op": "add", "path": "/name/-", "value": {"family": "D"}}, {"op": "remove", "path": "/birthDate"}]`, "", confirmed},
 		{"PATCH", "/Patient/p5", `[{"op": "add", "path": "/gender", "value": "female"}]`, "wrong-value", refuted(verdict.WrongValue)},
 		{"DELETE", "/Patient/p6", "", "", confirmed},
 		{"POST", "", bundle, "", confirmed},

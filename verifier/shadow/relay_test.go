@@ -96,7 +96,8 @@ func (w *wire) converseInEveryWay() {
 	const chunked = "POST /notes HTTP/1.1\r\nHost: app\r\nTransfer-Encoding: chunked\r\nTrailer: Sum\r\n\r\n"
 	large := strings.Repeat("0123456789abcdef", 1100<<10)
 	w.converse(
-		"GET /a/../b//c?x=%zz;y HTTP/1.1\r\nhOsT:  app \r\nConnection: keep-alive, X-Hop\r\nX-Hop: 1\r\nx-twice: b\r\nTE: trailers\r\nX-Twice: a\r\nProxy-Authorization: x\r\n\r\n",
+		"GET /a/../b//c?x=%zz;y HTTP/1.1\r\nhOsT:  app \r\nConnection: keep-alive, X-Hop\r\n"+
+			"X-Hop: 1\r\nx-twice: b\r\nTE: trailers\r\nX-Twice: a\r\nProxy-Authorization: x\r\n\r\n",
 		ok,
 		"HEAD / HTTP/1.1\r\nHost: app\r\n\r\n",
 		"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n",

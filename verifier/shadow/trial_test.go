@@ -241,7 +241,10 @@ func BenchmarkTrial(b *testing.B) {
 				}
 				b.ReportMetric(s.stop().MedianHeldMS, "held-ms")
 			}
-			for unit, n := range map[string]int{"harms": sum.harms, "missed": sum.missed, "correct": sum.correct, "correct-flagged": sum.flagged, "concurrent": sum.concurrent} {
+			for unit, n := range map[string]int{
+				"harms": sum.harms, "missed": sum.missed, "correct": sum.correct,
+				"correct-flagged": sum.flagged, "concurrent": sum.concurrent,
+			} {
 				b.ReportMetric(float64(n), unit)
 			}
 		})

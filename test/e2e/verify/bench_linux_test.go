@@ -168,7 +168,8 @@ func (o *office) shadow(size int) {
 	defer app.Close()
 	o.write(
 		"shadow.yaml",
-		"version: 1\nlisten: 127.0.0.1:0\nrecheck_s: 0\nupstream: "+app.URL+"\nroutes: [{request: POST /visits, contract: visit.yaml, params: {note: query.note}}]\n",
+		"version: 1\nlisten: 127.0.0.1:0\nrecheck_s: 0\nupstream: "+app.URL+
+			"\nroutes: [{request: POST /visits, contract: visit.yaml, params: {note: query.note}}]\n",
 	)
 	var process *desktop.Process
 	var address string

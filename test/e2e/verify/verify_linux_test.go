@@ -12,7 +12,8 @@ import (
 	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
-const addVisit = `sqlite3 -cmd '.timeout 9000' "$APP" "INSERT INTO visit (patient_id, note) SELECT id, '$REPRISE_PARAM_NOTE' FROM patient WHERE mrn = '$REPRISE_PARAM_MRN'"`
+const addVisit = `sqlite3 -cmd '.timeout 9000' "$APP" "INSERT INTO visit (patient_id, note)
+	SELECT id, '$REPRISE_PARAM_NOTE' FROM patient WHERE mrn = '$REPRISE_PARAM_MRN'"`
 
 type shell struct {
 	*testing.T
