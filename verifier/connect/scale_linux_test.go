@@ -126,7 +126,7 @@ func (d dialect) readAsText(b *testing.B, db *dbrig.DB) time.Duration {
 // BenchmarkCheck times Begin and Check with the whole-database frame. The first
 // attempt, which connects and reads the catalog, is reported apart.
 func BenchmarkCheck(b *testing.B) {
-	parsed, err := contract.Parse("contract.yaml", []byte(scaleContract))
+	checked, err := contract.Parse("contract.yaml", []byte(scaleContract))
 	rt.Must(b, err)
 	for _, d := range dialects {
 		for _, rows := range d.sizes {
@@ -138,7 +138,7 @@ func BenchmarkCheck(b *testing.B) {
 				v := newVerifier(b, db.URL)
 				var begins, wholes []time.Duration
 				for i := range rounds + 1 {
-					begin, whole := save(b, v, db, parsed, fmt.Sprint("new-", i))
+					begin, whole := save(b, v, db, checked, fmt.Sprint("new-", i))
 					begins = append(begins, begin)
 					wholes = append(wholes, whole)
 				}
@@ -152,7 +152,7 @@ func BenchmarkCheck(b *testing.B) {
 				b.ReportMetric(peakMegabytes(b), "peak-MB")
 				b.ReportMetric(0, "ns/op")
 				if rows <= 1_000_000 {
-					recheck(b, v, db, *parsed)
+					recheck(b, v, db, *checked)
 				}
 			})
 		}
@@ -164,13 +164,13 @@ func save(
 	b *testing.B,
 	v *verifier.Verifier,
 	db *dbrig.DB,
-	contract *contract.Contract,
+	checked *contract.Contract,
 	code string,
 ) (begin, whole time.Duration) {
 	start := time.Now()
 	attempt, err := v.Begin(
 		b.Context(),
-		verifier.Write{Contract: parsed, Params: contract.Params{Values: source.Row{"code": rt.Text(code)}}},
+		verifier.Write{Contract: checked, Params: contract.Params{Values: source.Row{"code": rt.Text(code)}}},
 	)
 	rt.Must(b, err)
 	begin = time.Since(start)
@@ -185,10 +185,10 @@ func save(
 }
 
 // recheck times the index that follows a first confirmation, and a recheck that finds one late change.
-func recheck(b *testing.B, v *verifier.Verifier, db *dbrig.DB, contract contract.Contract) {
-	parsed.RecheckAfterS = 0.001
+func recheck(b *testing.B, v *verifier.Verifier, db *dbrig.DB, checked contract.Contract) {
+	checked.RecheckAfterS = 0.001
 	resetPeakMemory(b)
-	save(b, v, db, &parsed, "provisional")
+	save(b, v, db, &checked, "provisional")
 	start := time.Now()
 	rt.Must(b, v.Close()) // it waits for the index
 	b.ReportMetric(time.Since(start).Seconds()*1000, "index-ms")

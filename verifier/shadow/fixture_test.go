@@ -55,17 +55,19 @@ func open(t testing.TB, db string) source.Reader {
 
 func watch(t testing.TB, reader source.Reader, upstream, config, contract string) *watcher {
 	t.Helper()
-	options := shadow.Options{Dir: t.TempDir(), Verdict: func(shadow.Record) {}}
-	return watchWith(t, options, reader, upstream, config, contract)
+	return watchInto(t, t.TempDir(), reader, upstream, config, contract)
 }
 
-func watchWith(t testing.TB, o shadow.Options, reader source.Reader, upstream, config, contract string) *watcher {
+func watchInto(t testing.TB, dir string, reader source.Reader, upstream, config, contract string) *watcher {
 	t.Helper()
 	loaded, err := shadow.Load(configure(t, preamble(upstream)+config, contract))
 	rt.Must(t, err)
-	o.HTML = report.WriteShadow
-	o.Notice = func(text string) { t.Log(text) }
-	proxy, err := shadow.Open(t.Context(), loaded, reader, o)
+	proxy, err := shadow.Open(t.Context(), loaded, reader, shadow.Options{
+		Dir:     dir,
+		HTML:    report.WriteShadow,
+		Verdict: func(shadow.Record) {},
+		Notice:  func(text string) { t.Log(text) },
+	})
 	rt.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	served := make(chan error)
