@@ -3,6 +3,8 @@ package replay
 import (
 	"context"
 
+	"github.com/reprise/reprise/replay/driver"
+
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -10,7 +12,7 @@ import (
 // Form is the application as a run left it. It remembers what the run filled in, so that a fix can be
 // tried on it and shown to have changed nothing. Its steps are no part of the run: the job's observer
 // does not see them, and they wait no longer than usual while the application starts.
-type Form struct{ driver *Driver }
+type Form struct{ driver *driver.Driver }
 
 // Values are those of the last step. In a loop they include the current line's.
 func (f *Form) Values() bundles.Values { return f.driver.Values() }

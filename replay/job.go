@@ -2,6 +2,9 @@ package replay
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -15,36 +18,16 @@ type Job struct {
 	Values bundles.Values
 	// Backend is attached to the application.
 	Backend backends.Backend
-	// Verifier keeps the ledger, and under any profile but Demo it reads the database.
+	// Verifier keeps the ledger, and reads the database if the profile needs that.
 	Verifier *verifier.Verifier
 	// Database is the verifier's. On pixels it is asked whether a record has a look-alike.
 	Database verifier.Reader
 	Profile  Profile
 
 	// ID is the caller's name for the run, kept in the ledger.
-	ID string
-	// Key makes a finished write count as done for good, not for ten minutes.
-	Key string
-	// Again asks for a second write although the same one was just made.
-	Again bool
-	// Declared is as in verifier.Write.
-	Declared func(context.Context) ([]verifier.Declared, error)
-	// SavesDone is how many of the flow's saves an earlier run confirmed. The run goes on after them.
-	SavesDone int
-	// After is an earlier result that halted. The run goes on at From on the form that it left.
-	After *Result
-	From  bundles.Place
-	// PickUp lets the run start in the middle, on a form that a halted run with the same values left open.
-	PickUp bool
-	// Starting is set when the application was only just launched.
-	Starting bool
-	// Unsettled is set when the run before did not end cleanly, so that the reset runs whatever the screen
-	// shows. Abandoned is set when that run was part-way, and no person has been there since.
-	Unsettled, Abandoned bool
-	// Earlier are the steps of a try that ended with the application or its session. They lead the result's.
-	Earlier []StepResult
-	// Rehearse stops the run just before its first save.
-	Rehearse bool
+	ID    string
+	Write WriteOptions
+	Start Start
 	// Calling, if set, is told when a step waits for a person.
 	Calling func(reason string)
 	// Observer may be nil.
@@ -71,4 +54,57 @@ type Observer interface {
 	Finished(ctx context.Context, step StepResult)
 	// Saved is called when a save is done, with how many of the flow's saves now are.
 	Saved(ctx context.Context, saves int)
+}
+
+// LedgerWrite is what the ledger knows one of the job's saves by, counted from zero.
+func (job Job) LedgerWrite(save int) verifier.Write {
+	flow := &job.Bundle.Flow
+	w := verifier.Write{
+		Contract: job.contract(&flow.Saves()[save]),
+		Params:   job.Values.Stored(),
+		Label:    job.Bundle.Name(),
+		Run:      job.ID,
+		Key:      job.Write.Key,
+		Again:    job.Write.Again,
+		Declared: job.Write.Declared,
+	}
+	if save > 0 {
+		w.Label += fmt.Sprint("#", save+1)
+	}
+	// Whoever signs in, it is the same write.
+	for name := range w.Params.Values {
+		stored := w.Contract != nil && slices.Contains(w.Contract.Params(), name)
+		if flow.SetupOnly(name) && !stored {
+			delete(w.Params.Values, name)
+		}
+	}
+	return w
+}
+
+// contract is what a save is checked against, or nil.
+func (job Job) contract(save *bundles.Save) *verifier.Contract {
+	if save == nil || !job.Profile.NeedsVerifier() {
+		return nil
+	}
+	return job.Bundle.Contracts[save.Contract]
+}
+
+// ErrBegun says that a job is not finished, and that an earlier run sent a save of it.
+var ErrBegun = errors.New("an earlier run sent a save of this item")
+
+// Finished returns the ledger's entry for a job's last save when every save is done under its key, and
+// otherwise nil, with ErrBegun where that applies. The job needs no backend.
+func Finished(ctx context.Context, job Job) (entry *verifier.Entry, err error) {
+	for save := range job.Bundle.Flow.Saves() {
+		entry, err = job.Verifier.Finished(ctx, job.LedgerWrite(save))
+		_, held := errors.AsType[*verifier.HeldError](err)
+		partlyDone := entry == nil && err == nil && save > 0
+		if held || partlyDone {
+			return nil, ErrBegun
+		}
+		if entry == nil {
+			return nil, err
+		}
+	}
+	return entry, nil
 }

@@ -44,33 +44,33 @@ func somePatient(r *rand.Rand) []string {
 var lookAlikes = []func(own, other []string) (column int){
 	func(own, other []string) int {
 		other[0] = own[0] + "O7"
-		own[0] = own[0] + "07"
+		own[0] += "07"
 		return 0
 	},
 	func(own, other []string) int {
 		other[0] = own[0] + "14"
-		own[0] = own[0] + "l4"
+		own[0] += "l4"
 		return 0
 	},
 	func(own, other []string) int { other[0] = own[0] + "0"; return 0 },
 	func(own, other []string) int {
 		other[0] = own[0] + "6"
-		own[0] = own[0] + "8"
+		own[0] += "8"
 		return 0
 	},
 	func(own, other []string) int {
 		other[0] = own[0] + "B3"
-		own[0] = own[0] + "83"
+		own[0] += "83"
 		return 0
 	},
 	func(own, other []string) int {
 		other[1] = own[1] + " Bums"
-		own[1] = own[1] + " Burns"
+		own[1] += " Burns"
 		return 1
 	},
 	func(own, other []string) int {
 		other[1] = own[1] + " Burns"
-		own[1] = own[1] + " Bums"
+		own[1] += " Bums"
 		return 1
 	},
 	func(own, other []string) int {
@@ -120,13 +120,8 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 		}
 		db.Run(t, "DELETE FROM patient")
 		for _, row := range rows {
-			_, err := db.ExecContext(
-				ctx,
-				"INSERT INTO patient (mrn, name, born) VALUES (?, ?, ?)",
-				row[0],
-				row[1],
-				row[2],
-			)
+			_, err := db.ExecContext(ctx, "INSERT INTO patient (mrn, name, born) VALUES (?, ?, ?)", row[0], row[1],
+				row[2])
 			rig.Check(t, err)
 		}
 		if rivalled && r.IntN(2) == 0 {

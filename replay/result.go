@@ -3,11 +3,10 @@ package replay
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/internal/passwords"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -22,6 +21,30 @@ const (
 	Refused    Outcome = "refused"    // bad input or set-up; no input was sent
 	Halted     Outcome = "halted"     // stopped with nothing written
 	Reconcile  Outcome = "reconcile"  // something was or may have been written that is not the whole confirmed result
+)
+
+// Succeeded reports whether every save was made, with or without a record check.
+func (o Outcome) Succeeded() bool { return o == Verified || o == Unverified }
+
+// NeedsPerson reports whether the item began and did not end as it should.
+func (o Outcome) NeedsPerson() bool { return o == Halted || o == Reconcile }
+
+// Written is what a run knows of the database. It is empty for a refused item, and for one that an
+// earlier attempt holds.
+type Written string
+
+// What may be known.
+const (
+	AllConfirmed   Written = "all_confirmed"    // every save is confirmed
+	AllUnchecked   Written = "all_unchecked"    // every step ran, with no record check
+	NothingWritten Written = "nothing"          // the record check found no change but bookkeeping
+	NoSaveSent     Written = "no_save_sent"     // there is no record check, and no save went out
+	SavesLeft      Written = "saves_left"       // the first Saves are done, and the rest were not made
+	StepsLeft      Written = "steps_left"       // every save is done, and some steps after the last are not
+	SentUnchecked  Written = "sent_unchecked"   // a save went out before a stop, with no record check
+	CheckFailed    Written = "check_failed"     // the record check could not be made; see CheckErr
+	NotConfirmed   Written = "not_confirmed"    // the record check did not pass; see Doubt
+	ChangedInProbe Written = "changed_in_probe" // the database changed while a fix was tried; see Doubt
 )
 
 // Status is what came of one step.
@@ -83,62 +106,93 @@ func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()/100
 
 // Result is one item as it ran.
 type Result struct {
+	// ID is the job's.
+	ID      string
 	Outcome Outcome
-	// Finding says what happened in plain words, Written what is known of the database, and Next what to do.
-	Finding, Written, Next string
-	Steps                  []StepResult
+	Written Written
+	Steps   []StepResult
 	// Stop is set when the last of Steps stopped, or did not lead to what it should.
-	Stop *Stop
-	// Driver still knows the form as the run left it. It is nil when the run never began.
-	Driver *Driver
-	// Form is the application as the run left it. It is nil when the run never began.
-	Form *Form
-	// Checks are the verdicts on the saves, in order.
-	Checks []*verifier.Result
+	Stop *driver.Stop
+	// Err is why the item was refused, or why its latest save did not begin, as when it was done already.
+	Err error
+	// Form is the application as the run left it. It is nil for a refused item.
+	Form    *Form
+	Outputs map[string]string
+
 	// Saves counts the saves that are done, from the flow's first, by this run or an earlier one.
-	Saves int
-	// Attempt is the ledger's entry for the write that is held, or else for the last one of a finished run.
-	Attempt string
+	// FlowSaves is how many the flow has.
+	Saves, FlowSaves int
+	// FoundDone is set when the last of those was found in the ledger, and not made by this run.
+	FoundDone bool
 	// AlreadyDone is set when an earlier run had made every save, so that nothing was entered.
 	AlreadyDone bool
-	Outputs     map[string]string
-}
+	// Attempt is the ledger's entry for the write that is held, or else for the last one of a finished run.
+	Attempt string
+	// Checks are the verdicts on the saves, in order.
+	Checks []*verifier.Result
+	// Doubt is the verdict that has the write held, and CheckErr is what kept one from being reached.
+	Doubt    *verifier.Result
+	CheckErr error
 
-// Headline says where the run stopped, or is empty.
-func (r *Result) Headline() string {
-	if r.Stop == nil || len(r.Steps) == 0 || r.Steps[len(r.Steps)-1].Status != Stopped {
-		return ""
-	}
-	last := r.Steps[len(r.Steps)-1]
-	return fmt.Sprintf("Stopped at %s: %s", last.Position, last.Action)
-}
-
-// Reason is the result in one paragraph.
-func (r *Result) Reason() string {
-	text := strings.TrimSpace(r.Finding + " " + r.Written)
-	if headline := r.Headline(); headline != "" {
-		return headline + ". " + text
-	}
-	return text
-}
-
-// Lines is the result as a person reads it: where it stopped, what happened and what to do.
-func (r *Result) Lines() []string {
-	lines := []string{r.Headline(), strings.TrimSpace(r.Finding + " " + r.Written), r.Next}
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-}
-
-// Provisional reports whether a confirmation awaits its recheck.
-func (r *Result) Provisional() bool {
-	for _, check := range r.Checks {
-		if check.Provisional {
-			return true
-		}
-	}
-	return false
+	forwarded
 }
 
 // Refusal is the result of an item that never began.
-func Refusal(err error) *Result {
-	return &Result{Outcome: Refused, Finding: passwords.Mask(err.Error())}
+func Refusal(err error) *Result { return &Result{Outcome: Refused, Err: err} }
+
+// Provisional reports whether a confirmation awaits its recheck.
+func (r *Result) Provisional() bool {
+	return slices.ContainsFunc(r.Checks, func(check *verifier.Result) bool { return check.Provisional })
+}
+
+func (r *Result) lastStep() *StepResult { return &r.Steps[len(r.Steps)-1] }
+
+// confirmed follows a save that this run has made and counted. It ends a run that stopped, unless only the
+// answer to the flow's last step is missing: the database is the judge, and the screen need not agree.
+func (r *Result) confirmed(lastStep int) {
+	r.Err = nil
+	r.FoundDone = false
+	switch {
+	case r.Stop == nil:
+	case r.Saves < r.FlowSaves:
+		r.unwritten(SavesLeft)
+	case r.lastStep().Step == lastStep && r.Stop.Acted:
+		r.lastStep().Status = Done
+	default:
+		r.Outcome = Reconcile
+		r.Written = StepsLeft
+		r.Attempt = ""
+	}
+}
+
+// unwritten ends a run whose current save did not happen. After an earlier save that is not a clean stop.
+func (r *Result) unwritten(known Written) {
+	r.Attempt = ""
+	r.Written = known
+	switch {
+	case r.Saves > 0:
+		r.Outcome = Reconcile
+		r.Written = SavesLeft
+	case r.Stop != nil && r.Stop.Cause == driver.Rehearsal:
+		r.Outcome = Rehearsed
+	default:
+		r.Outcome = Halted
+	}
+}
+
+// doubt ends a run that may have written something other than what was asked. The attempt is held.
+func (r *Result) doubt(known Written, attempt string) {
+	r.Outcome = Reconcile
+	r.Written = known
+	r.Attempt = attempt
+}
+
+// succeed ends a run whose every save is done.
+func (r *Result) succeed(checked bool) {
+	r.Outcome = Unverified
+	r.Written = AllUnchecked
+	if checked {
+		r.Outcome = Verified
+		r.Written = AllConfirmed
+	}
 }

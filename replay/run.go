@@ -3,189 +3,292 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/driver"
+	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
 )
 
-// run is a Job under way.
-type run struct {
-	Job
-	Result
-	// begun is set once the application has been brought to the flow's start.
-	begun bool
-}
+// peekInterval is how often the database is asked for a save's changes, while a refusal may still come.
+const peekInterval = 50 * time.Millisecond
 
-// leg is the steps under one record check: those that lead to a save, and after the last save the rest.
-type leg struct {
-	save       *bundles.Save // nil in a flow that saves nothing
-	start, end int
-	attempt    *verifier.Attempt
-	// announced is set once the ledger knows that the save may go out, and sent once it may have.
-	announced, sent bool
+// NewDriver returns a driver for single steps with one run's values. For more settings, see driver.New.
+func NewDriver(b backends.Backend, values bundles.Values) *formerDriver {
+	return &formerDriver{Driver: driver.New(driver.Config{Backend: b, Values: values}), backend: b}
 }
 
 // Run takes one item from its first input to its outcome. It sends no save twice, and none that the
 // ledger does not know of. When the context ends it stops, and still says what was written.
 func Run(ctx context.Context, job Job) *Result {
-	r := &run{Job: job, Result: Result{Driver: NewDriver(job.Backend, job.Values), Steps: slices.Clone(job.Earlier)}}
-	if job.After != nil {
-		r.Driver.filled = job.After.Driver.filled
-		r.Driver.Outputs = job.After.Outputs
-		r.Steps = slices.Clone(job.After.Steps)
-	}
-	r.Driver.Recorded = job.Bundle.Outlines
-	r.Driver.Rejections = job.Bundle.Flow.Rejections
-	r.Saves = job.SavesDone
-	r.Outputs = r.Driver.Outputs
-	r.Driver.Dismissals = slices.DeleteFunc(
-		slices.Concat(job.Bundle.Flow.Setup, job.Bundle.Flow.Steps),
-		func(s bundles.Step) bool { return !s.Dismisses() },
-	)
-	if job.Observer != nil {
-		r.Driver.BeforeAction = job.Observer.Acting
-	}
-	r.Form = &Form{r.Driver}
-	defer func(d *Driver) {
-		d.Patient = false
-		d.BeforeAction = nil
-		d.BeforeSave = nil
-	}(r.Driver)
-	legs := legsOf(&job.Bundle.Flow)
-	for _, l := range legs[min(job.SavesDone, len(legs)):] {
-		r.leg(ctx, &l)
-		if r.Outcome != "" {
-			return &r.Result
+	r := newRun(&job)
+	segments := segmentsOf(&job.Bundle.Flow)
+	for _, seg := range segments[min(job.Start.Saves, len(segments)):] {
+		r.segment(ctx, seg)
+		if r.result.Outcome != "" {
+			return r.result
 		}
 	}
-	r.succeed()
-	return &r.Result
+	r.result.AlreadyDone = !r.begun
+	r.result.succeed(job.Profile.NeedsVerifier() && len(job.Bundle.Contracts) > 0)
+	return r.result
 }
 
-func legsOf(flow *bundles.Flow) []leg {
-	saves := flow.Saves()
-	legs := make([]leg, max(len(saves), 1))
-	for i := range saves {
-		legs[i] = leg{save: &saves[i], start: saves[i].Start, end: saves[i].Last + 1}
-	}
-	legs[len(legs)-1].end = len(flow.Steps)
-	return legs
+// run is a Job under way.
+type run struct {
+	job        *Job
+	result     *Result
+	stepper    *stepper
+	lookAlikes *lookAlikeCheck
+	// begun is set once the run has set out to bring the application to its first step.
+	begun bool
 }
 
-// leg runs one leg, and sets the outcome unless the run may go on.
-func (r *run) leg(ctx context.Context, l *leg) {
-	if l.save != nil {
-		// The first screen is read meanwhile. If that fails, the first step reads it again and says why.
-		var looking sync.WaitGroup
-		looking.Go(func() { _, _ = r.Driver.Look(ctx) })
-		var err error
-		l.attempt, err = r.Verifier.Begin(ctx, r.Write(r.Saves))
-		looking.Wait()
-		if err != nil {
-			r.notBegun(ctx, err)
-			return
-		}
-		defer l.attempt.Close()
-		r.Driver.BeforeSave = l.announce
-		if r.Rehearse {
-			r.Driver.BeforeSave = func(context.Context) error {
-				return stopf(Rehearsal, nil, "The form is filled in and checked, and this step would save it.")
-			}
-		}
-	}
-	r.conclude(ctx, l, r.refused(ctx, l, r.walk(ctx, l)))
-	if r.Outcome == Halted && r.Stop != nil && r.Stop.Cause == Rehearsal {
-		r.Outcome = Rehearsed
-	}
-}
-
-// Write is what the ledger knows one of the job's saves by, counted from zero.
-func (job Job) Write(save int) verifier.Write {
-	w := verifier.Write{
-		Params:   job.Values.Stored(),
-		Label:    job.Bundle.Name(),
-		Run:      job.ID,
-		Key:      job.Key,
-		Again:    job.Again,
-		Declared: job.Declared,
-	}
-	if save > 0 {
-		w.Label += fmt.Sprint("#", save+1)
-	}
-	if job.Profile != Demo {
-		w.Contract = job.Bundle.Contracts[job.Bundle.Flow.Saves()[save].Contract]
-	}
-	// Whoever signs in, it is the same write.
-	maps.DeleteFunc(w.Params.Values, func(name string, _ verifier.Value) bool {
-		return job.Bundle.Flow.SetupOnly(name) && (w.Contract == nil || !slices.Contains(w.Contract.Params(), name))
+func newRun(job *Job) *run {
+	flow := &job.Bundle.Flow
+	notDismissal := func(s bundles.Step) bool { return !s.Dismisses() }
+	d := driver.New(driver.Config{
+		Backend:    job.Backend,
+		Values:     job.Values,
+		Pictures:   job.Bundle.Files,
+		Recorded:   job.Bundle.Outlines,
+		Dismissals: slices.DeleteFunc(slices.Concat(flow.Setup, flow.Steps), notDismissal),
+		Rejections: flow.Rejections,
+		Previous:   job.Start.previous(),
 	})
-	return w
+	result := &Result{
+		ID:        job.ID,
+		Steps:     slices.Clone(job.Start.steps),
+		Form:      &Form{driver: d},
+		Saves:     job.Start.Saves,
+		FlowSaves: len(flow.Saves()),
+		Outputs:   d.Outputs(),
+	}
+	return &run{
+		job:        job,
+		result:     result,
+		stepper:    newStepper(job, d, result),
+		lookAlikes: &lookAlikeCheck{job: job, driver: d},
+	}
 }
 
-// announce puts the save on disk before it is sent.
-func (l *leg) announce(ctx context.Context) error {
-	if l.announced {
-		return nil
+// segment runs one segment, and sets the outcome unless the run may go on.
+func (r *run) segment(ctx context.Context, seg segment) {
+	if seg.save == nil {
+		r.result.Stop = r.walk(ctx, seg, nil)
+		r.closeRejection(ctx)
+		if r.result.Stop != nil {
+			r.result.unwritten(NoSaveSent)
+		}
+		return
 	}
-	if err := l.attempt.Sending(ctx); err != nil {
-		return stopf(NoRecord, nil, "The save was not sent: %v.", err)
+	attempt, err := r.begin(ctx)
+	if err != nil {
+		r.notBegun(ctx, err)
+		return
 	}
-	l.announced = true
-	return nil
+	defer attempt.Close()
+	sv := &save{steps: *seg.save, attempt: attempt, rehearse: r.job.Write.Rehearse}
+	r.result.Stop = r.walk(ctx, seg, sv)
+	if r.result.Stop == nil && sv.mayHaveSaved() {
+		r.awaitRejection(ctx, sv)
+	}
+	if r.closeRejection(ctx) {
+		sv.reject(r.result.lastStep().Step - 1)
+	}
+	r.conclude(ctx, seg, sv)
 }
 
-// walk does a leg's steps, after the flow's setup if the application needs it.
-func (r *run) walk(ctx context.Context, l *leg) *Stop {
-	r.Driver.Pictures = r.Bundle.Files
-	if stop := r.vouch(ctx, l); stop != nil {
+// begin opens the record check for the next save, and reads the first screen meanwhile.
+func (r *run) begin(ctx context.Context) (*verifier.Attempt, error) {
+	var looking sync.WaitGroup
+	defer looking.Wait()
+	looking.Go(func() { _, _ = r.stepper.driver.Look(ctx) }) // The first step reads it again, and says why it cannot.
+	return r.job.Verifier.Begin(ctx, r.job.LedgerWrite(r.result.Saves))
+}
+
+// walk does a segment's steps, after the flow's setup or reset if the application needs it.
+func (r *run) walk(ctx context.Context, seg segment, sv *save) *driver.Stop {
+	if stop := r.lookAlikes.ask(ctx, seg); stop != nil {
 		return stop
 	}
 	if !r.begun {
 		r.begun = true
-		if stop := r.enter(ctx, l); stop != nil {
-			return stop
-		}
-	}
-	steps := r.Bundle.Flow.Steps
-	for _, t := range r.course(l) {
-		if stop := r.use(ctx, l, t); stop != nil {
-			return stop
-		}
-		s := &steps[t.Step-1]
-		stop, status := r.step(ctx, s, t.Position)
-		l.sent = l.sent || s.Saves != "" && (status == Done || stop != nil && stop.Acted)
+		first, stop := newStartup(r.job, r.stepper, seg, r.result.Saves).enter(ctx)
 		if stop != nil {
-			r.diagnose(ctx, stop)
 			return stop
 		}
-		r.Driver.Patient = false
+		seg.start = first
+	}
+	for _, p := range seg.plan(r.job.Values, r.job.Start.line(r.result.Saves)) {
+		if stop := r.useValues(ctx, seg, p.values); stop != nil {
+			return stop
+		}
+		if stop := r.stepper.do(ctx, p.Position, saveGate{sv, p.Step - 1}); stop != nil {
+			r.stepper.diagnose(ctx, stop)
+			return stop
+		}
+		r.stepper.setSlowStart(false)
 	}
 	return nil
 }
 
-func (r *run) step(ctx context.Context, s *bundles.Step, at Position) (*Stop, Status) {
-	start := time.Now()
-	var err error
-	if s.HandOver != nil {
-		err = r.handOver(ctx, s, at)
-	} else {
-		err = r.Driver.Do(ctx, s)
+// useValues gives the driver a step's values. Each line of a loop may pick a record of its own.
+func (r *run) useValues(ctx context.Context, seg segment, values bundles.Values) *driver.Stop {
+	d := r.stepper.driver
+	newLine := values.Item() != d.Values().Item()
+	d.SetValues(values)
+	if newLine {
+		return r.lookAlikes.ask(ctx, seg)
 	}
-	result := StepResult{Position: at, Action: s.String(), Status: Done, MS: Milliseconds(time.Since(start))}
-	var stop *Stop
-	if errors.As(err, &stop) {
-		result.Status = Stopped
-	} else if err != nil {
-		result.Status = Skipped
+	return nil
+}
+
+// awaitRejection looks for a refusal after a save. Where no expectation showed that the save went through,
+// it looks until the database changes, or with no database for as long as a screen takes to settle.
+func (r *run) awaitRejection(ctx context.Context, sv *save) {
+	flow := &r.job.Bundle.Flow
+	if len(flow.Rejections) == 0 {
+		return
 	}
-	r.Steps = append(r.Steps, result)
-	if r.Observer != nil {
-		r.Observer.Finished(ctx, result)
+	var limit time.Duration
+	written := func() bool { return false }
+	switch {
+	case flow.Steps[sv.steps.Last].Expect != nil:
+	case r.job.Profile.NeedsVerifier():
+		limit = verifier.DefaultTimeout
+		written = peeker(ctx, sv.attempt)
+	default:
+		limit = driver.SettleTime
 	}
-	return stop, result.Status
+	d := r.stepper.driver
+	var stop *driver.Stop
+	screen := d.Poll(ctx, limit, func(screen *target.Screen) bool {
+		_, stop = driver.Rejection(screen, flow.Rejections, d.Values())
+		return stop != nil || written()
+	})
+	if stop != nil {
+		stop.Acted = true
+		stop.Screen = screen
+		r.result.Stop = stop
+		r.result.lastStep().Status = Stopped
+	}
+}
+
+// peeker returns a test of whether the database has changed or cannot be read. It asks once in a peekInterval.
+func peeker(ctx context.Context, a attempt) func() bool {
+	var last time.Time
+	return func() bool {
+		if time.Since(last) < peekInterval {
+			return false
+		}
+		last = time.Now()
+		changes, err := a.Peek(ctx)
+		return err != nil || len(changes) > 0
+	}
+}
+
+// closeRejection reports whether the run stopped on the application's refusal, and closes that dialog.
+func (r *run) closeRejection(ctx context.Context) bool {
+	stop := r.result.Stop
+	if stop == nil || stop.Cause != driver.Rejected {
+		return false
+	}
+	d := r.stepper.unobserved()
+	closing, _ := driver.Rejection(stop.Screen, r.job.Bundle.Flow.Rejections, d.Values())
+	_ = d.Dismiss(ctx, closing) // The refusal is the news. The next item's reset meets a dialog that stays.
+	return true
+}
+
+// notBegun handles a write that the ledger or the database will not let begin.
+func (r *run) notBegun(ctx context.Context, err error) {
+	result := r.result
+	result.Err = err
+	if done, ok := errors.AsType[*verifier.DoneError](err); ok {
+		result.FoundDone = true
+		r.countSave(ctx, done.Entry.ID)
+		return
+	}
+	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
+		result.Outcome = Reconcile
+		result.Attempt = held.Entry.ID
+		return
+	}
+	_, exists := errors.AsType[*verifier.ExistsError](err)
+	pending, isPending := errors.AsType[*verifier.PendingError](err)
+	if !exists && !isPending && !r.begun {
+		*result = *Refusal(err)
+		return
+	}
+	result.unwritten(NothingWritten)
+	if isPending && result.Outcome == Halted {
+		result.Attempt = pending.Entry.ID
+	}
+}
+
+// conclude asks the verifier about a segment that has run to its end or stopped.
+func (r *run) conclude(ctx context.Context, seg segment, sv *save) {
+	result := r.result
+	checked := r.job.Profile.NeedsVerifier()
+	if sv.mayHaveSaved() && result.Stop != nil && !checked {
+		result.doubt(SentUnchecked, sv.attempt.ID())
+		return
+	}
+	verdict, err := sv.check(ctx)
+	if err != nil {
+		result.CheckErr = err
+		result.doubt(CheckFailed, sv.attempt.ID())
+		return
+	}
+	if checked {
+		result.Checks = append(result.Checks, verdict)
+	}
+	passed := verdict.Verdict == verifier.Confirmed || verdict.Verdict == verifier.Unverified
+	switch {
+	case sv.mayHaveSaved() && passed:
+		r.countSave(ctx, sv.attempt.ID())
+		result.confirmed(seg.end)
+	case verdict.SafeToRetry && checked:
+		result.unwritten(NothingWritten)
+	case verdict.SafeToRetry:
+		result.unwritten(NoSaveSent)
+	default:
+		result.Doubt = verdict
+		result.doubt(NotConfirmed, sv.attempt.ID())
+	}
+}
+
+func (r *run) countSave(ctx context.Context, attempt string) {
+	r.result.Attempt = attempt
+	r.result.Saves++
+	if r.job.Observer != nil {
+		r.job.Observer.Saved(ctx, r.result.Saves)
+	}
+}
+
+// Probe calls try with the database watched, after a job has halted. Try must send no save. If
+// anything but bookkeeping changes meanwhile, the result becomes Reconcile and the write is held.
+func Probe(ctx context.Context, job Job, halted *Result, try func()) error {
+	if len(job.Bundle.Flow.Saves()) == 0 {
+		try()
+		return nil
+	}
+	attempt, err := job.Verifier.Begin(ctx, job.LedgerWrite(halted.Saves))
+	if err != nil {
+		return err
+	}
+	defer attempt.Close()
+	try()
+	verdict, err := attempt.CheckUnsaved(ctx)
+	if err != nil || verdict.SafeToRetry {
+		return err
+	}
+	halted.Doubt = verdict
+	halted.Checks = []*verifier.Result{verdict}
+	halted.doubt(ChangedInProbe, attempt.ID())
+	return errors.New("the database changed while it was tried")
 }

@@ -36,25 +36,20 @@ type evidence struct {
 func newEvidence(home, id string, profile replay.Profile) (*evidence, error) {
 	e := &evidence{root: filepath.Join(home, "runs")}
 	e.dir = filepath.Join(e.root, time.Now().Format(dayFormat), id)
-	if profile != replay.Regulated {
+	if profile.MayStoreData() {
 		return e, nil
 	}
 	var err error
 	keys := strings.Fields(strings.ReplaceAll(os.Getenv(RecipientsVariable), ",", " "))
 	if e.recipients, err = age.ParseRecipients(strings.NewReader(strings.Join(keys, "\n"))); err != nil {
-		return nil, fmt.Errorf(
-			"the regulated profile encrypts its evidence; set %s to one or more age public keys",
-			RecipientsVariable,
-		)
+		return nil, fmt.Errorf("the regulated profile encrypts its evidence; set %s to one or more age public keys",
+			RecipientsVariable)
 	}
 	return e, nil
 }
 
 // write stores the report and, after a stop, the screen that it was decided on.
 func (e *evidence) write(record *Record, page *report.Run) error {
-	if err := os.MkdirAll(e.dir, 0o700); err != nil {
-		return fmt.Errorf("the report cannot be written: %w", err)
-	}
 	path, err := e.put("report.html", page.Write)
 	if err != nil {
 		return fmt.Errorf("the report cannot be written: %w", err)
@@ -66,49 +61,56 @@ func (e *evidence) write(record *Record, page *report.Run) error {
 	return errors.Join(err, e.prune(time.Now()))
 }
 
-func (e *evidence) put(name string, write func(io.Writer) error) (path string, err error) {
-	var content bytes.Buffer
-	if e.recipients == nil {
-		err = write(&content)
-	} else {
-		name += Encrypted
-		sealed, failure := age.Encrypt(&content, e.recipients...)
-		if failure != nil {
-			return "", failure
-		}
-		err = errors.Join(write(sealed), sealed.Close())
-	}
-	path = filepath.Join(e.dir, name)
-	if err != nil {
+// put stores a file, encrypted if there are recipients, and returns its path.
+func (e *evidence) put(name string, write func(io.Writer) error) (string, error) {
+	if err := os.MkdirAll(e.dir, 0o700); err != nil {
 		return "", err
 	}
+	if e.recipients != nil {
+		name += Encrypted
+		write = encrypted(write, e.recipients)
+	}
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return "", err
+	}
+	path := filepath.Join(e.dir, name)
 	return path, os.WriteFile(path, content.Bytes(), 0o600)
+}
+
+func encrypted(write func(io.Writer) error, recipients []age.Recipient) func(io.Writer) error {
+	return func(w io.Writer) error {
+		sealed, err := age.Encrypt(w, recipients...)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(sealed), sealed.Close())
+	}
+}
+
+// Decrypt opens an encrypted file of evidence with the age keys in a key file.
+func Decrypt(sealed io.Reader, keyFile string) (io.Reader, error) {
+	keys, err := os.Open(keyFile)
+	if err != nil {
+		return nil, err
+	}
+	defer keys.Close()
+	identities, err := age.ParseIdentities(keys)
+	if err != nil {
+		return nil, err
+	}
+	return age.Decrypt(sealed, identities...)
 }
 
 // prune removes the evidence of days long past.
 func (e *evidence) prune(now time.Time) error {
+	oldest := now.AddDate(0, 0, -keptDays-1)
 	days, err := os.ReadDir(e.root)
 	for _, entry := range days {
-		if day, notADay := time.ParseInLocation(
-			dayFormat,
-			entry.Name(),
-			time.Local,
-		); notADay == nil &&
-			day.Before(now.AddDate(0, 0, -keptDays-1)) {
+		day, notADay := time.ParseInLocation(dayFormat, entry.Name(), time.Local)
+		if notADay == nil && day.Before(oldest) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(e.root, entry.Name())))
 		}
 	}
 	return err
-}
-
-// Keep stores a file as an item's evidence is stored, in a folder of its own, and returns its path.
-func (r *Runner) Keep(item Item, name string, write func(io.Writer) error) (string, error) {
-	e, err := newEvidence(r.Home, NewID(time.Now()), item.profile())
-	if err == nil {
-		err = os.MkdirAll(e.dir, 0o700)
-	}
-	if err != nil {
-		return "", err
-	}
-	return e.put(name, write)
 }

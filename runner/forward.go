@@ -1,13 +1,16 @@
 package runner
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/runner/wording"
+)
+
+// Proposed is wording.Proposed.
+func Proposed(p *repair.Proposal) string { return wording.Proposed(p) }
 
 func (item Item) merged() Item {
-	item.Key = cmp.Or(item.Write.Key, item.Key)
-	item.Again = item.Again || item.Write.Again
-	item.Rehearse = item.Rehearse || item.Write.Rehearse
-	if item.Write.Declared != nil {
-		item.Declared = item.Write.Declared
-	}
+	item.Write.Key = cmp.Or(item.Key, item.Write.Key)
 	return item
 }

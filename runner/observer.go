@@ -16,8 +16,9 @@ import (
 type observer struct {
 	runner *Runner
 	record *Record
-	saves  int
-	album  *album
+	// saves is how many the flow has.
+	saves int
+	shots *screenshots
 
 	steps    []report.Step
 	pictures []report.Picture
@@ -29,6 +30,13 @@ type observer struct {
 	pending func()
 }
 
+// newObserver starts on a job's pictures.
+func newObserver(ctx context.Context, r *Runner, record *Record, job replay.Job) *observer {
+	o := &observer{runner: r, record: record, saves: len(job.Bundle.Flow.Saves()), shots: newScreenshots(job.Backend)}
+	o.inBackground(func() { o.shots.warmUp(ctx) })
+	return o
+}
+
 // painting is how long the screen gets to draw what the last step led to.
 const painting = 50 * time.Millisecond
 
@@ -37,15 +45,19 @@ func (o *observer) closeSoon(ctx context.Context) {
 	waiting, hurry := context.WithTimeout(ctx, painting)
 	var taking sync.WaitGroup
 	taking.Go(func() {
-		o.album.develop()
+		o.shots.encodeSoon()
 		report.Prepare()
 		<-waiting.Done()
 		o.lastPicture(context.WithoutCancel(ctx))
-		o.album.develop()
+		o.shots.encodeSoon()
 	})
-	o.pending = func() { hurry(); taking.Wait() }
+	o.pending = func() {
+		hurry()
+		taking.Wait()
+	}
 }
 
+// catchUp waits for the work in the background.
 func (o *observer) catchUp() {
 	if o.pending != nil {
 		o.pending()
@@ -56,7 +68,7 @@ func (o *observer) catchUp() {
 func (o *observer) Acting(ctx context.Context, screen *target.Screen, place backends.Rect) {
 	o.catchUp()
 	take := func() {
-		frame, picture := o.album.snatch(ctx, screen.Bounds())
+		frame, picture := o.shots.takeNow(ctx, screen.Bounds())
 		o.acting = true
 		o.before = picture
 		if frame != nil {
@@ -64,14 +76,14 @@ func (o *observer) Acting(ctx context.Context, screen *target.Screen, place back
 		}
 		o.after(picture)
 	}
-	if !o.album.quick {
+	if !o.shots.quick {
 		take()
 		return
 	}
-	o.aside(take)
+	o.inBackground(take)
 }
 
-func (o *observer) aside(work func()) {
+func (o *observer) inBackground(work func()) {
 	var working sync.WaitGroup
 	working.Go(work)
 	o.pending = working.Wait
@@ -100,9 +112,10 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 	}
 	o.steps = append(o.steps, step)
 	o.acting = false
+	endsFlow := s.Step == s.Of && !s.Setup && !s.Reset && s.Item == 0
 	if s.Status == replay.Stopped {
 		o.lastPicture(context.WithoutCancel(ctx))
-	} else if s.Step == s.Of && !s.Setup && !s.Reset && s.Item == 0 {
+	} else if endsFlow {
 		o.closeSoon(ctx)
 	}
 	if o.runner.Progress != nil {
@@ -119,8 +132,8 @@ func (o *observer) Saved(ctx context.Context, saves int) {
 }
 
 func (o *observer) lastPicture(ctx context.Context) {
-	if area, ok := o.album.application(ctx); ok {
-		_, picture := o.album.take(ctx, area)
+	if area, ok := o.shots.application(ctx); ok {
+		_, picture := o.shots.take(ctx, area)
 		o.after(picture)
 	}
 }
@@ -130,11 +143,12 @@ func (o *observer) close(ctx context.Context) {
 	if n := len(o.steps); n > 0 && o.steps[n-1].After < 0 {
 		o.lastPicture(ctx)
 	}
-	o.pictures = o.album.close()
+	o.pictures = o.shots.close()
 }
 
 func (o *observer) report(bundle string) *report.Run {
-	r, result := o.record, o.record.Result
+	r := o.record
+	result := r.Result
 	for i, s := range result.Steps {
 		o.steps[i].Status = string(s.Status)
 	}
@@ -145,7 +159,7 @@ func (o *observer) report(bundle string) *report.Run {
 		Started:  r.Started,
 		MS:       r.MS,
 		Outcome:  string(r.Outcome),
-		Lines:    result.Lines(),
+		Lines:    r.Lines(),
 		Params:   r.Params,
 		Outputs:  r.Outputs,
 		Steps:    o.steps,

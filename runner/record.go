@@ -3,14 +3,13 @@ package runner
 import (
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 )
@@ -23,7 +22,7 @@ type Record struct {
 	Reason  string         `json:"reason"`
 	// Next says what a person should do, if anything.
 	Next  string              `json:"next,omitempty"`
-	Cause replay.Cause        `json:"cause,omitempty"`
+	Cause driver.Cause        `json:"cause,omitempty"`
 	Steps []replay.StepResult `json:"steps"`
 	// ModelCalls counts calls to a language model. Replay makes none.
 	ModelCalls  int  `json:"model_calls"`
@@ -56,6 +55,8 @@ type Record struct {
 
 	// Result is the whole of it, for the process that ran it.
 	Result *replay.Result `json:"-"`
+	// FollowUp is what that process did about the result: restarts, proposals and holds.
+	FollowUp wording.FollowUp `json:"-"`
 }
 
 // Store keeps runs and the ledger of writes.
@@ -79,18 +80,40 @@ func NewID(now time.Time) string {
 	return now.Format(idTime) + "-" + strings.ToLower(rand.Text()[:6])
 }
 
-// Refusal is the record of an item that never began. It is not stored.
-func Refusal(err error) *Record {
-	r := &Record{}
-	r.take(replay.Refusal(errors.New(wording.Error(err))))
+// newRecord is the record of an item that is about to start. One that resumes a run keeps its id.
+func newRecord(item Item, values bundles.Values, started time.Time) *Record {
+	r := &Record{
+		ID:      NewID(started),
+		Bundle:  item.Bundle.Address(),
+		Digest:  item.Bundle.Digest(),
+		Profile: item.profile(),
+		Params:  values.Public(),
+		Key:     item.Write.Key,
+		Started: started,
+	}
+	if item.resumes != nil {
+		r.ID = item.resumes.ID
+		r.Saves = item.resumes.Saves
+	}
 	return r
 }
 
-func (r *Record) take(result *replay.Result) {
+// Refusal is the record of an item that never began. It is not stored.
+func Refusal(err error) *Record {
+	r := &Record{}
+	r.take(replay.Refusal(err), wording.FollowUp{})
+	return r
+}
+
+// take fills in the record from a result, in place of any earlier one.
+func (r *Record) take(result *replay.Result, followUp wording.FollowUp) {
+	text := wording.Run(result, followUp)
+	result.Forward(text.Headline, text.Finding)
 	r.Result = result
+	r.FollowUp = followUp
 	r.Outcome = result.Outcome
-	r.Reason = result.Reason()
-	r.Next = result.Next
+	r.Reason = text.Reason()
+	r.Next = text.Next
 	r.Steps = append([]replay.StepResult{}, result.Steps...)
 	r.Provisional = result.Provisional()
 	r.AlreadyDone = result.AlreadyDone
@@ -114,20 +137,31 @@ func (r *Record) take(result *replay.Result) {
 	}
 }
 
+// Lines is the run as a person reads it. A record from the store has its reason on one line.
+func (r *Record) Lines() []string {
+	if r.Result != nil {
+		return wording.Run(r.Result, r.FollowUp).Lines()
+	}
+	if r.Next == "" {
+		return []string{r.Reason}
+	}
+	return []string{r.Reason, r.Next}
+}
+
 // PublicReason is the reason as it may be kept unencrypted.
 func (r *Record) PublicReason() string { return r.stored().Reason }
 
 // stored is what goes into the store. Under the regulated profile that is no record's data, which
 // only the encrypted report holds.
 func (r *Record) stored() *Record {
-	if r.Profile != replay.Regulated {
+	if r.Profile.MayStoreData() {
 		return r
 	}
 	bare := *r
 	bare.Params = nil
 	bare.Outputs = nil
-	if r.ID != "" && (r.Outcome == replay.Halted || r.Outcome == replay.Reconcile || r.Cause != "") {
-		bare.Reason = fmt.Sprintf("The run ended %s; its report says why.", r.Outcome)
+	if r.ID != "" && (r.Outcome.NeedsPerson() || r.Cause != "") {
+		bare.Reason = wording.Withheld(r.Outcome)
 	}
 	return &bare
 }
@@ -135,4 +169,29 @@ func (r *Record) stored() *Record {
 // Ended is when the run ended, or zero for one that never began.
 func (r *Record) Ended() time.Time {
 	return r.Started.Add(time.Duration(r.MS * float64(time.Millisecond)))
+}
+
+// OwnFault reports whether a run's stop concerns its item alone.
+func (r *Record) OwnFault() bool {
+	switch r.Cause {
+	case driver.Rejected, driver.NoRecord, driver.WrongValue:
+		return true
+	case "":
+		return len(r.Steps) == 0
+	}
+	return false
+}
+
+// InSetup reports whether the run stopped while it was signing in.
+func (r *Record) InSetup() bool {
+	lastInSetup := len(r.Steps) > 0 && r.Steps[len(r.Steps)-1].Setup
+	return r.Cause == driver.NotSignedIn || r.Cause != "" && lastInSetup
+}
+
+// stopped reports whether the run left the application anywhere but at the flow's end.
+func (r *Record) stopped() bool { return !r.Outcome.Succeeded() || r.Cause != "" }
+
+// leftFormOpen reports whether the run ended before its save, with nothing written.
+func (r *Record) leftFormOpen() bool {
+	return r.Outcome == replay.Halted || r.Outcome == replay.Rehearsed
 }

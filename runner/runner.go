@@ -1,12 +1,9 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
 	"os"
 	"time"
 
@@ -14,7 +11,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/replay"
-	"github.com/reprise/reprise/runner/screens"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -37,136 +34,192 @@ type Runner struct {
 	Open func(context.Context, *bundles.Flow) (backends.Backend, error)
 
 	verifier *verifier.Verifier
-	backend  backends.Backend
-	where    string
-	lock     io.Closer
-	standing standing
-}
-
-// Item is one piece of work.
-type Item struct {
-	Bundle *bundles.Bundle
-	Params map[string]string
-	// Profile is the bundle's default when empty.
-	Profile replay.Profile
-	// Write says how the saves are made.
-	Write replay.WriteOptions
-	// Key and Again are as in replay.Job.
-	Key   string
-	Again bool
-	// Hold is how long to wait at a stop for its fix to be approved. With zero the run ends there.
-	Hold time.Duration
-	// Unattended, if set, has the run hold only for a fix that it has proposed, and only until this is closed.
-	Unattended <-chan struct{}
-	// Declared is as in verifier.Write.
-	Declared func(context.Context) ([]verifier.Declared, error)
-	// Rehearse stops just before the first save.
-	Rehearse bool
-	// Unaided leaves a stop as it is, for someone else to teach the fix.
-	Unaided bool
-	// Resumes is an earlier run to go on with, after its last confirmed save.
-	Resumes *Record
+	display  display
+	app      appTracker
 }
 
 // Run runs one item. The record is never nil. An error is a fault in keeping the evidence, and leaves
 // the record's outcome true.
 func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
-	started := time.Now()
 	item = item.merged()
-	job, evidence, err := r.prepare(ctx, item, started)
+	s, err := r.prepare(ctx, item, time.Now())
 	if err != nil {
 		return Refusal(err), nil
 	}
-	dir := item.Bundle.Address()
-	record := &Record{
-		ID: job.ID, Bundle: dir, Digest: item.Bundle.Digest(), Profile: job.Profile,
-		Params: job.Values.Public(), Key: item.Key, Saves: job.SavesDone, Started: started,
-	}
-	last, err := r.Store.LastRun(ctx, dir)
-	if sharedpath.Is(dir) { // Its last run may be another desktop's, so nothing is known of this one.
-		last = &Record{}
-	}
-	job.PickUp = last != nil && (last.Outcome == replay.Halted || last.Outcome == replay.Rehearsed) &&
-		maps.Equal(last.Params, record.Params)
-	r.standing.recall(last, &item.Bundle.Flow)
-	job.Unsettled = r.standing.unsettled && !job.Starting
-	job.Abandoned = r.standing.abandoned && !job.Starting
-	if err = errors.Join(err, r.Store.PutRun(ctx, record.stored())); err != nil {
-		return Refusal(err), nil
-	}
-	watcher := &observer{runner: r, record: record, saves: len(item.Bundle.Flow.Saves()), album: newAlbum(job.Backend)}
-	job.Observer = watcher
-	watcher.aside(func() { watcher.album.warmUp(ctx) })
-	failure := (&session{Runner: r, job: job, record: record, hold: item.Hold, unattended: item.Unattended, unaided: item.Unaided}).run(
-		ctx,
-	)
-	r.standing.note(record)
+	record := s.record
+	observer := newObserver(ctx, r, record, s.job)
+	s.job.Observer = observer
+	failure := s.run(ctx)
+	r.app.ended(record)
 
 	ctx = context.WithoutCancel(ctx)
-	watcher.close(ctx)
-	record.MS = replay.Milliseconds(time.Since(started))
-	err = evidence.write(record, watcher.report(item.Bundle.Name()))
+	observer.close(ctx)
+	record.MS = replay.Milliseconds(time.Since(record.Started))
+	err = s.evidence.write(record, observer.report(item.Bundle.Name()))
 	return record, errors.Join(failure, err, r.Store.PutRun(ctx, record.stored()))
 }
 
-// prepare does all that can refuse an item, cheapest first.
-func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (replay.Job, *evidence, error) {
+// prepare does all that can refuse an item, cheapest first, and then stores its run as under way.
+func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (*session, error) {
 	job, err := r.job(item)
-	job.ID = NewID(started)
 	if err != nil {
-		return job, nil, err
+		return nil, err
 	}
-	if item.Rehearse && len(item.Bundle.Flow.Saves()) == 0 {
-		return job, nil, errors.New("no step is marked as a save, so a rehearsal would not know where to stop")
-	}
-	if earlier := item.Resumes; earlier != nil {
-		if earlier.Saves >= max(len(item.Bundle.Flow.Saves()), 1) {
-			return job, nil, fmt.Errorf("run %s made all of its saves, so there is nothing to resume", earlier.ID)
-		}
-		job.ID = earlier.ID
-		job.SavesDone = earlier.Saves
+	if err := item.check(); err != nil {
+		return nil, err
 	}
 	if err := r.Recheck(ctx); err != nil {
-		return job, nil, err
+		return nil, err
 	}
-	evidence, err := newEvidence(r.Home, job.ID, job.Profile)
+	record := newRecord(item, job.Values, started)
+	evidence, err := newEvidence(r.Home, record.ID, job.Profile)
 	if err != nil {
-		return job, nil, err
+		return nil, err
 	}
-	if job.Starting, err = r.attach(ctx, &item.Bundle.Flow); err != nil {
-		return job, nil, err
+	launched, err := r.attach(ctx, &item.Bundle.Flow)
+	if err != nil {
+		return nil, err
 	}
-	job.Backend = r.backend
-	return job, evidence, nil
+	last, err := r.lastRun(ctx, record.Bundle)
+	job.ID = record.ID
+	job.Backend = r.display.backend
+	job.Start = r.app.start(last, &item.Bundle.Flow, record.Params, launched)
+	job.Start.Saves = record.Saves
+	if err := errors.Join(err, r.Store.PutRun(ctx, record.stored())); err != nil {
+		return nil, err
+	}
+	return &session{runner: r, item: item, job: job, record: record, evidence: evidence}, nil
+}
+
+// job checks an item's values and its profile. The job has no backend yet.
+func (r *Runner) job(item Item) (replay.Job, error) {
+	values, err := item.Bundle.Flow.Bind(item.Params, os.Getenv)
+	if err != nil {
+		return replay.Job{}, err
+	}
+	job := replay.Job{
+		Bundle:   item.Bundle,
+		Values:   values,
+		Verifier: r.checker(),
+		Database: r.Database,
+		Profile:  item.profile(),
+		Write:    item.Write,
+		Calling:  r.Calling,
+	}
+	return job, job.Profile.Admits(item.Bundle, r.Database != nil)
+}
+
+// lastRun gives a bundle's latest run, or nil. A shared bundle's may be another desktop's, so it gets a
+// record that tells nothing of this one.
+func (r *Runner) lastRun(ctx context.Context, bundle string) (*Record, error) {
+	if sharedpath.Is(bundle) {
+		return &Record{}, nil
+	}
+	return r.Store.LastRun(ctx, bundle)
 }
 
 func (r *Runner) attach(ctx context.Context, flow *bundles.Flow) (launched bool, err error) {
-	// One runner may serve several flows, and a backend that was opened for one URL must not drive another's.
-	where := fmt.Sprint(flow.Backend, " ", flow.URL)
-	if r.backend != nil && where != r.where {
-		err = errors.Join(r.backend.Close(), r.lock.Close())
-		r.backend = nil
-		if err != nil {
-			return false, err
+	return r.display.attach(ctx, flow, r.Open)
+}
+
+func (r *Runner) checker() *verifier.Verifier {
+	if r.verifier == nil {
+		r.verifier = verifier.New(r.Database, r.Store)
+	}
+	return r.verifier
+}
+
+// Recheck performs the rechecks that are due for the database. Run does so before each item, so that a
+// write which was refuted late is held before anyone retries it.
+func (r *Runner) Recheck(ctx context.Context) error {
+	if r.Database == nil {
+		return nil
+	}
+	results, err := r.checker().RecheckDue(ctx)
+	for _, result := range results {
+		if r.Reversed != nil && result.Verdict != verifier.Confirmed {
+			r.Reversed(result)
 		}
 	}
-	r.where = where
-	if r.backend == nil {
-		open := r.Open
-		if open == nil {
-			open = screens.Open
-		}
-		backend, err := open(ctx, flow)
-		if err != nil {
-			return false, err
-		}
-		if r.lock, err = screens.Lock(backend); err != nil {
-			return false, errors.Join(err, backend.Close())
-		}
-		r.backend = backend
+	return err
+}
+
+// Finished returns a record for an item whose every save the ledger has as done, and otherwise nil. It
+// leaves the application alone, and stores nothing. The error is replay.ErrBegun, or one that would refuse the item.
+func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
+	item = item.merged()
+	job, err := r.job(item)
+	if err != nil {
+		return nil, err
 	}
-	_, launched, err = screens.Attach(ctx, r.backend, flow)
-	return launched, err
+	entry, err := replay.Finished(ctx, job)
+	if entry == nil {
+		return nil, err
+	}
+	record := &Record{
+		ID:          entry.Run,
+		Outcome:     replay.Unverified,
+		Reason:      wording.AlreadyDone(entry.Ended),
+		Steps:       []replay.StepResult{},
+		AlreadyDone: true,
+		Profile:     job.Profile,
+		Params:      job.Values.Public(),
+		Key:         item.Write.Key,
+		Saves:       len(item.Bundle.Flow.Saves()),
+		Started:     entry.Ended,
+	}
+	if job.Profile.NeedsVerifier() {
+		record.Outcome = replay.Verified
+	}
+	if earlier, err := r.Store.Run(ctx, entry.Run); err == nil {
+		record.Outputs = earlier.Outputs
+		record.Report = earlier.Report
+	}
+	return record, nil
+}
+
+// EnteredByHand puts in the ledger that a person has made a run's first save themselves, so that
+// running the item again does not repeat it.
+func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Record, params map[string]string) error {
+	if len(b.Flow.Saves()) == 0 {
+		return nil
+	}
+	job := replay.Job{
+		Bundle:  b,
+		Values:  bundles.NewValues(b.Flow.Params, params),
+		Profile: run.Profile,
+		ID:      run.ID,
+		Write:   replay.WriteOptions{Key: run.Key},
+	}
+	write := job.LedgerWrite(0)
+	write.Made = true
+	attempt, err := r.checker().Begin(ctx, write)
+	if barsRepeat(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(attempt.Sending(ctx), attempt.Close()); err != nil {
+		return err
+	}
+	return verifier.Settle(ctx, r.Store, attempt.ID(), "entered by hand while a fix was taught")
+}
+
+// barsRepeat reports whether an error from Begin keeps a write from being entered again.
+func barsRepeat(err error) bool {
+	return errors.As(err, new(*verifier.DoneError)) ||
+		errors.As(err, new(*verifier.ExistsError)) ||
+		errors.As(err, new(*verifier.HeldError))
+}
+
+// Keep stores a file as an item's evidence is stored, in a folder of its own, and returns its path.
+func (r *Runner) Keep(item Item, name string, write func(io.Writer) error) (string, error) {
+	e, err := newEvidence(r.Home, NewID(time.Now()), item.profile())
+	if err != nil {
+		return "", err
+	}
+	return e.put(name, write)
 }
 
 // Close lets go of the display. The store and the database are the caller's.
@@ -174,28 +227,7 @@ func (r *Runner) Close() error {
 	var err error
 	if r.verifier != nil {
 		err = r.verifier.Close()
+		r.verifier = nil
 	}
-	if r.backend != nil {
-		err = errors.Join(err, r.backend.Close(), r.lock.Close())
-	}
-	r.verifier = nil
-	r.backend = nil
-	return err
-}
-
-// job checks an item's values and its profile.
-func (r *Runner) job(item Item) (job replay.Job, err error) {
-	job = replay.Job{
-		Bundle: item.Bundle, Profile: item.profile(), Key: item.Key, Again: item.Again,
-		Rehearse: item.Rehearse, Calling: r.Calling, Database: r.Database, Declared: item.Declared,
-	}
-	if job.Values, err = item.Bundle.Flow.Bind(item.Params, os.Getenv); err != nil {
-		return job, err
-	}
-	job.Verifier = r.checker()
-	return job, job.Profile.Admits(item.Bundle, r.Database != nil)
-}
-
-func (item Item) profile() replay.Profile {
-	return cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle))
+	return errors.Join(err, r.display.close())
 }

@@ -43,10 +43,9 @@ func TestARunnerLeavesNothingRunning(t *testing.T) {
 		mrn  string
 		want replay.Outcome
 	}{{"MR-1042", replay.Unverified}, {"", replay.Refused}, {"MR-1043", replay.Halted}} {
-		record, err := r.Run(
-			t.Context(),
-			runner.Item{Bundle: bundle, Params: map[string]string{"mrn": c.mrn}, Hold: 100 * time.Millisecond},
-		)
+		record, err := r.Run(t.Context(), runner.Item{
+			Bundle: bundle, Params: map[string]string{"mrn": c.mrn}, Hold: 100 * time.Millisecond,
+		})
 		if err != nil || record.Outcome != c.want {
 			t.Errorf("%q is %s, want %s: %s %v", c.mrn, record.Outcome, c.want, record.Reason, err)
 		}

@@ -51,15 +51,10 @@ func progressTo(w io.Writer) func(replay.StepResult) {
 }
 
 func printRecord(w io.Writer, r *runner.Record) {
-	lines := []string{r.Reason, r.Next}
-	if r.Result != nil {
-		lines = r.Result.Lines()
-	}
+	lines := r.Lines()
 	say(w, "%s: %s", r.Outcome, lines[0])
 	for _, line := range lines[1:] {
-		if line != "" {
-			say(w, "  %s", line)
-		}
+		say(w, "  %s", line)
 	}
 	for _, name := range sortedKeys(r.Outputs) {
 		say(w, "  %s = %q", name, r.Outputs[name])

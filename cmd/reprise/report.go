@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"filippo.io/age"
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/runner"
@@ -97,7 +96,7 @@ func (f *reportFlags) copy(record *runner.Record) error {
 	defer file.Close()
 	var page io.Reader = file
 	if strings.HasSuffix(record.Report, runner.Encrypted) {
-		if page, err = f.decrypt(file); err != nil {
+		if page, err = runner.Decrypt(file, f.identity); err != nil {
 			return fmt.Errorf("the report is encrypted, and --identity does not open it: %w", err)
 		}
 	}
@@ -106,17 +105,4 @@ func (f *reportFlags) copy(record *runner.Record) error {
 		return err
 	}
 	return os.WriteFile(f.out, content, 0o600)
-}
-
-func (f *reportFlags) decrypt(sealed io.Reader) (io.Reader, error) {
-	keys, err := os.Open(f.identity)
-	if err != nil {
-		return nil, err
-	}
-	defer keys.Close()
-	identities, err := age.ParseIdentities(keys)
-	if err != nil {
-		return nil, err
-	}
-	return age.Decrypt(sealed, identities...)
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"strings"
 	"time"
 
@@ -20,20 +20,21 @@ import (
 )
 
 type runFlags struct {
-	db                   databaseFlag
-	params               paramFlag
-	profile, key, resume string
-	url                  string
-	again, hold, json    bool
-	rehearse             bool
-	list                 listFlags
-	bell                 bell
-	onStop               *onStopFlag
-	holdFor              time.Duration
+	db      databaseFlag
+	params  paramFlag
+	list    listFlags
+	onStop  *onStopFlag
+	write   replay.WriteOptions
+	profile string
+	resume  string
+	url     string
+	hold    bool
+	holdFor time.Duration
+	json    bool
 }
 
 func runCommand() *cobra.Command {
-	var f runFlags
+	f := runFlags{onStop: &onStopFlag{}}
 	cmd := &cobra.Command{
 		Use:   "run BUNDLE",
 		Short: "Replay a task with new values, and prove its save",
@@ -44,8 +45,7 @@ func runCommand() *cobra.Command {
 			"  reprise run invoice --db sqlite:clinic.db --rows march.xlsx --group-by number\n" +
 			"  reprise run --resume 20270102-101500-k3xw2a --db sqlite:clinic.db",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.bell.stderr = cmd.ErrOrStderr()
-			defer f.bell.ringing.Wait()
+			defer f.onStop.Wait()
 			err := f.run(cmd, args)
 			if err == nil || errors.As(err, &exitError{}) {
 				return err
@@ -56,21 +56,16 @@ func runCommand() *cobra.Command {
 	f.db.add(cmd)
 	f.params.add(cmd, "a parameter's value, as `NAME=VALUE`; repeat it for each")
 	flags := cmd.Flags()
-	flags.StringVar(
-		&f.profile,
-		"profile",
-		"",
-		"demo, standard or regulated (default standard when the bundle has a contract, else demo)",
-	)
+	flags.StringVar(&f.profile, "profile", "",
+		"demo, standard or regulated (default standard when the bundle has a contract, else demo)")
 	flags.StringVar(&f.url, "url", "", "the `URL` of a remote backend, in place of the bundle's")
-	flags.BoolVar(&f.again, "again", false, "make the write a second time, although it was just made")
-	flags.StringVar(&f.key, "key", "", "your own name for this write; once done under it, it is never repeated")
+	flags.BoolVar(&f.write.Again, "again", false, "make the write a second time, although it was just made")
+	flags.StringVar(&f.write.Key, "key", "", "your own name for this write; once done under it, it is never repeated")
 	flags.StringVar(&f.resume, "resume", "", "go on with this `RUN` after its last confirmed save")
 	flags.BoolVar(&f.hold, "hold", false, "wait at a stop until its fix is decided, and go on if it is approved")
 	flags.DurationVar(&f.holdFor, "hold-timeout", time.Hour, "how long --hold waits")
-	flags.BoolVar(&f.rehearse, "rehearse", false, "fill in the form and stop just before the first save")
-	f.bell.add(cmd)
-	f.onStop = &f.bell.onStopFlag
+	flags.BoolVar(&f.write.Rehearse, "rehearse", false, "fill in the form and stop just before the first save")
+	f.onStop.add(cmd)
 	f.list.add(cmd)
 	addJSON(cmd, &f.json)
 	return cmd
@@ -92,14 +87,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	item.Bundle.Flow.URL = cmp.Or(f.url, item.Bundle.Flow.URL)
-	r := &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())}
-	r.Holding = func(record *runner.Record) {
-		say(cmd.ErrOrStderr(), "%s\n  Holding until it is decided.", strings.Join(record.Result.Lines(), "\n  "))
-	}
-	r.Reversed = func(late *verifier.Rechecked) { say(cmd.ErrOrStderr(), "%s", wording.Reversal(late)) }
-	r.Calling = func(reason string) { say(cmd.ErrOrStderr(), "%s", reason) }
-	f.bell.watch(r)
-	if cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle)) != replay.Demo {
+	r := f.runner(state, cmd.ErrOrStderr())
+	if item.NeedsDatabase() {
 		reader, closeReader, err := f.db.open(ctx)
 		if err != nil {
 			return err
@@ -112,42 +101,57 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return f.runList(cmd, r, item)
 	}
 	record, err := r.Run(ctx, item)
-	if (record.Outcome == replay.Halted || record.Outcome == replay.Reconcile) && ctx.Err() == nil {
-		f.bell.ringFor(record)
+	if record.Outcome.NeedsPerson() && ctx.Err() == nil {
+		f.onStop.Stopped(record)
 	}
 	return f.finish(cmd, record, err)
 }
 
-func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) (item runner.Item, err error) {
-	item = runner.Item{Profile: replay.Profile(f.profile), Key: f.key, Again: f.again, Rehearse: f.rehearse}
-	item.Write = replay.WriteOptions{Key: f.key, Again: f.again, Rehearse: f.rehearse}
+// runner returns one that tells the user, and the --on-stop command, what it is doing.
+func (f *runFlags) runner(state *store.Store, stderr io.Writer) *runner.Runner {
+	r := &runner.Runner{
+		Store:    state,
+		Home:     state.Home(),
+		Progress: progressTo(stderr),
+		Holding: func(record *runner.Record) {
+			say(stderr, "%s\n  Holding until it is decided.", strings.Join(record.Lines(), "\n  "))
+		},
+		Reversed: func(late *verifier.Rechecked) { say(stderr, "%s", wording.Reversal(late)) },
+		Calling:  func(reason string) { say(stderr, "%s", reason) },
+	}
+	f.onStop.watch(r, stderr)
+	return r
+}
+
+func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) (runner.Item, error) {
+	params, err := f.params.parse()
+	if err != nil {
+		return runner.Item{}, err
+	}
+	item := runner.Item{Params: params, Profile: replay.Profile(f.profile), Write: f.write}
+	item.Rehearse = f.write.Rehearse
 	if f.hold {
 		item.Hold = f.holdFor
-	}
-	if item.Params, err = f.params.parse(); err != nil {
-		return item, err
 	}
 	switch {
 	case f.resume == "" && len(args) == 1:
 		item.Bundle, err = bundles.Load(args[0])
 		return item, err
-	case f.resume == "" || len(args) > 0:
-		return item, errors.New("give one bundle, or --resume RUN")
+	case f.resume != "" && len(args) == 0:
+		return f.resumed(ctx, state, item)
 	}
-	if item.Resumes, err = state.Run(ctx, f.resume); err != nil {
+	return item, errors.New("give one bundle, or --resume RUN")
+}
+
+func (f *runFlags) resumed(ctx context.Context, state *store.Store, item runner.Item) (runner.Item, error) {
+	earlier, err := state.Run(ctx, f.resume)
+	if err != nil {
 		return item, err
 	}
-	earlier := item.Resumes
-	if earlier.Params != nil {
-		if len(item.Params) > 0 && !maps.Equal(item.Params, earlier.Params) {
-			return item, fmt.Errorf("run %s goes on with its own parameters; leave out --param", earlier.ID)
-		}
-		item.Params = earlier.Params
+	item, err = item.Resuming(ctx, state, earlier)
+	if errors.Is(err, runner.ErrOwnParams) {
+		return item, fmt.Errorf("%w; leave out --param", err)
 	}
-	item.Profile = cmp.Or(item.Profile, earlier.Profile)
-	item.Key = earlier.Key
-	item.Write.Key = earlier.Key
-	item.Bundle, err = bundles.Open(ctx, state, earlier.Bundle)
 	return item, err
 }
 

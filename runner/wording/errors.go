@@ -2,32 +2,62 @@ package wording
 
 import (
 	"errors"
+	"fmt"
 	"strings"
+	"unicode"
 
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/approval"
+	"github.com/reprise/reprise/repair/policy"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/verifier"
 )
 
 // Error gives an error's text, with advice on what to type where the command line has a remedy.
+// The advice follows the text of its cause, wherever that is in the whole.
 func Error(err error) string {
 	text := err.Error()
 	for _, advise := range advisers {
-		if cause, advice := advise(err); cause != nil {
+		if cause, advice := advise(err); cause != nil && !strings.Contains(text, advice) {
 			text = strings.Replace(text, cause.Error(), cause.Error()+advice, 1)
 		}
 	}
 	return text
 }
 
+const giveDatabase = "; give --db or set REPRISE_DB"
+
+var advisers = []adviser{
+	forValue(replay.ErrNoDatabase, giveDatabase),
+	forValue(verifier.ErrNoDatabase, giveDatabase),
+	forValue(repair.ErrNoVerifier, "; record the task with --db"),
+	forValue(
+		repair.ErrNotAQuestion,
+		"; if it refuses the record, `reprise record BUNDLE --part rejection` teaches that",
+	),
+	forValue(approval.ErrNeedsBand, "; teach one in `reprise review`"),
+	forValue(policy.ErrUntrusted, "; see `reprise repair policy trust --help`"),
+	forType(heldAdvice),
+	forType(func(e *verifier.PendingError) string {
+		return fmt.Sprintf(". Decide on attempt %s in `reprise review`, and then run this again", e.Entry.ID)
+	}),
+	forType(func(e *bundles.MissingValuesError) string {
+		return fmt.Sprintf("; add --param %s=VALUE", e.Names[0])
+	}),
+	forType(func(e *bundles.ListFieldError) string {
+		return fmt.Sprintf(`; give that as --param %s='[{%q: "..."}]', or use --rows`, e.List, e.Field)
+	}),
+	forType(func(*target.AmbiguousRowError) string { return " with --param" }),
+}
+
 // An adviser finds one kind of cause in an error, and gives the text that follows the cause's own.
 // The cause is nil when the error has none of that kind.
 type adviser func(err error) (cause error, advice string)
 
-var advisers = []adviser{
-	after(replay.ErrNoDatabase, "; give --db or set REPRISE_DB"),
-}
-
-// after advises on a sentinel error.
-func after(sentinel error, advice string) adviser {
+// forValue advises on a sentinel error.
+func forValue(sentinel error, advice string) adviser {
 	return func(err error) (error, string) {
 		if errors.Is(err, sentinel) {
 			return sentinel, advice
@@ -35,3 +65,52 @@ func after(sentinel error, advice string) adviser {
 		return nil, ""
 	}
 }
+
+// forType advises on errors of a type.
+func forType[E error](advice func(E) string) adviser {
+	return func(err error) (error, string) {
+		if cause, ok := errors.AsType[E](err); ok {
+			return cause, advice(cause)
+		}
+		return nil, ""
+	}
+}
+
+func heldAdvice(e *verifier.HeldError) string {
+	if e.Running() {
+		return ""
+	}
+	if lacksOnlyCodes(e.Entry.Result) {
+		return " " + strings.TrimSuffix(Offer(e.Entry.Result), ".")
+	}
+	const advice = " Look at the record, then run `reprise verify ledger release %s --reason TEXT` to allow " +
+		"another attempt, or `settle` in place of `release` if the write is there"
+	return fmt.Sprintf(advice, e.Entry.ID)
+}
+
+// lacksOnlyCodes reports whether a write would be confirmed if a person accepted the codes that it stored.
+func lacksOnlyCodes(r *verifier.Result) bool { return r.Excuse != nil && r.Receipt.LacksOnlyCodes() }
+
+// Offer says how a person accepts a verdict's excuse, which must not be nil.
+func Offer(r *verifier.Result) string {
+	const offer = "%s, `reprise verify ledger accept %s --reason TEXT` will %s."
+	return fmt.Sprintf(offer, r.Excuse.Condition(), r.Receipt.CorrelationID, r.Excuse)
+}
+
+// Reversal tells of an earlier write that its recheck did not confirm.
+func Reversal(late *verifier.Rechecked) string {
+	return fmt.Sprintf("An earlier write is now %s: %s %s", late.Verdict, late.Summary(), late.Aftermath())
+}
+
+// NameTheStep is the advice for teaching a run that did not halt at a step.
+const NameTheStep = "name the step to teach with --step"
+
+// sentence writes an error as a sentence.
+func sentence(err error) string {
+	text := []rune(clause(err) + ".")
+	text[0] = unicode.ToUpper(text[0])
+	return string(text)
+}
+
+// clause writes an error as the end of a sentence, without the full stop.
+func clause(err error) string { return strings.TrimSuffix(Error(err), ".") }

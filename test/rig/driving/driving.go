@@ -7,7 +7,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/strictyaml"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/test/rig"
 )
@@ -50,9 +50,9 @@ func (d *Driver) Find(what string) (screen *target.Screen, index int) {
 // Try does steps, such as "click: {role: button, name: Save}", and gives the first stop.
 func (d *Driver) Try(steps ...string) error {
 	d.t.Helper()
-	driver := replay.NewDriver(d.backend, bundles.Values{})
+	stepper := driver.New(driver.Config{Backend: d.backend})
 	for _, text := range steps {
-		if err := driver.Do(d.ctx, parse[bundles.Step](d.t, text)); err != nil {
+		if err := stepper.Do(d.ctx, parse[bundles.Step](d.t, text)); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,139 @@
+package driver
+
+import (
+	"context"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// actor sends a step's input to the element that was found for it.
+type actor struct {
+	item     *item
+	view     *view
+	input    *input
+	keyboard *keyboard
+	form     *form
+	waiter   *waiter
+	finder   *finder
+	typist   *typist
+	chooser  *chooser
+}
+
+func newActor(s *session, w *waiter, f *finder) *actor {
+	return &actor{
+		item:     s.item,
+		view:     s.view,
+		input:    s.input,
+		keyboard: s.keyboard,
+		form:     s.form,
+		waiter:   w,
+		finder:   f,
+		typist: &typist{
+			item:     s.item,
+			view:     s.view,
+			input:    s.input,
+			keyboard: s.keyboard,
+			strategy: s.strategy,
+			form:     s.form,
+		},
+		chooser: &chooser{item: s.item, view: s.view, input: s.input, form: s.form, waiter: w, finder: f},
+	}
+}
+
+// act does a step's action, and reports whether any input may have gone out.
+func (a *actor) act(ctx context.Context, s *bundles.Step, el element) (acted bool, err error) {
+	before := a.input.sent.count
+	err = a.dispatch(ctx, s, el)
+	if s.Value() != nil {
+		a.input.expectNoAnswer()
+		a.form.record(s, el.node().Ref, err)
+	}
+	return a.input.sent.count > before, err
+}
+
+func (a *actor) dispatch(ctx context.Context, s *bundles.Step, el element) error {
+	switch s.Action() {
+	case bundles.Click:
+		return a.input.click(ctx, el)
+	case bundles.DoubleClick:
+		return a.input.send(ctx, el, backends.Click{At: el.point, Double: true})
+	case bundles.RightClick:
+		return a.input.send(ctx, el, backends.Click{At: el.point, Button: backends.Right})
+	case bundles.Scroll:
+		return a.input.send(ctx, el, backends.Scroll{At: el.point, DX: s.Right, DY: s.Down})
+	case bundles.Expand:
+		return a.expand(ctx, el)
+	case bundles.Drag:
+		return a.drag(ctx, s, el)
+	case bundles.Press:
+		return a.press(ctx, s, el)
+	case bundles.Type:
+		return a.typist.typeInto(ctx, s, el)
+	case bundles.Choose:
+		return a.chooser.choose(ctx, s, el)
+	case bundles.Check:
+		return a.setCheckbox(ctx, s, el)
+	case bundles.Read:
+		a.item.outputs[s.As] = textOf(el.screen, el.index)
+	case bundles.WaitFor, bundles.HandOver:
+	}
+	return nil
+}
+
+// expand opens a section or a tree's row. In most trees a click only selects the row, and plus opens it.
+func (a *actor) expand(ctx context.Context, el element) error {
+	open := func(n *backends.Node) bool { return n.Is(backends.Expanded) }
+	if open(el.node()) {
+		return nil
+	}
+	if err := a.input.click(ctx, el); err != nil {
+		return err
+	}
+	read := a.view.reader(el.node().Ref)
+	if n, err := read(ctx); err == nil && !open(&n) && n.Role == backends.RoleRow {
+		if err := a.input.press(ctx, el, backends.Plus); err != nil {
+			return err
+		}
+	}
+	_, ok, err := a.view.watch(ctx, read, open)
+	if err == nil && !ok {
+		return Stopf(Unexpected, nil, "It did not open.")
+	}
+	return err
+}
+
+func (a *actor) drag(ctx context.Context, s *bundles.Step, from element) error {
+	var to element
+	err := a.waiter.until(ctx, s, func(screen *target.Screen) (err error) {
+		to, err = a.finder.clickable(ctx, screen, s.To)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if from.findUnmoved(to.screen) < 0 {
+		return disturbed{Stopf(Obscured, s.To, "Both ends of the drag must be in view at once.")}
+	}
+	return a.input.send(ctx, from, backends.Drag{From: from.point, To: to.point})
+}
+
+func (a *actor) press(ctx context.Context, s *bundles.Step, el element) error {
+	if el.node().Role == backends.RoleTextbox {
+		if err := a.keyboard.focus(ctx, el); err != nil {
+			return err
+		}
+	}
+	return a.input.send(ctx, el, *s.Press)
+}
+
+func (a *actor) setCheckbox(ctx context.Context, s *bundles.Step, el element) error {
+	if Holds(el.node(), s, a.item.values) {
+		return nil
+	}
+	if err := a.input.click(ctx, el); err != nil {
+		return err
+	}
+	return a.form.readBack(ctx, s, a.view.reader(el.node().Ref))
+}

@@ -1,0 +1,125 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+)
+
+// form remembers the fields that were filled, each of which must still hold its value at the save.
+type form struct {
+	item     *item
+	view     *view
+	strategy strategy
+	fields   []field
+}
+
+// field is one that a step has filled.
+type field struct {
+	ref  backends.Ref
+	step bundles.Step
+	// values are the step's. Each line of a loop has its own.
+	values bundles.Values
+	// doubted marks instead a list of choices whose text may not be what the application has.
+	doubted bool
+}
+
+// record notes what came of a step that fills a field.
+func (f *form) record(s *bundles.Step, ref backends.Ref, failure error) {
+	f.fields = slices.DeleteFunc(f.fields, func(old field) bool { return old.ref == ref })
+	secret := f.item.values.Type(*s.Value()) == bundles.Secret
+	switch {
+	case failure != nil && s.Choose != nil:
+		f.doubt(ref)
+	case failure == nil && !s.Transient && !secret:
+		f.fields = append(f.fields, field{ref: ref, step: *s, values: f.item.values})
+	}
+}
+
+func (f *form) doubt(ref backends.Ref) { f.fields = append(f.fields, field{ref: ref, doubted: true}) }
+
+func (f *form) doubts(ref backends.Ref) bool {
+	return slices.ContainsFunc(f.fields, func(old field) bool { return old.ref == ref && old.doubted })
+}
+
+func (f *form) forget() { f.fields = nil }
+
+// readBack waits for a field to show its value.
+func (f *form) readBack(ctx context.Context, s *bundles.Step, read nodeReader) error {
+	holds := func(n *backends.Node) bool { return Holds(n, s, f.item.values) }
+	n, ok, err := f.view.watch(ctx, read, holds)
+	if err == nil && !ok {
+		return disturbed{wrongValue(&n, s, f.item.values)}
+	}
+	return err
+}
+
+// check reads each filled field again. One that no longer exists belonged to an earlier form.
+func (f *form) check(ctx context.Context, screen *target.Screen) error {
+	for i := range f.fields {
+		filled := &f.fields[i]
+		if filled.doubted {
+			continue
+		}
+		n, err := f.read(ctx, screen, filled)
+		if errors.Is(err, backends.ErrGone) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if !f.strategy.stillHolds(&n, &filled.step, filled.values) {
+			return wrongValue(&n, &filled.step, filled.values)
+		}
+	}
+	return nil
+}
+
+// read finds a filled field on a screen. One that is on another tab is read by its handle.
+func (f *form) read(ctx context.Context, screen *target.Screen, filled *field) (backends.Node, error) {
+	i := screen.Find(filled.ref)
+	into := filled.step.Into
+	// A cell's handle may pass to another row, and a field may get a new one. Its target then finds it,
+	// unless that is the target of whichever line of a loop is the current one.
+	if i < 0 || screen.Nodes[i].Role == backends.RoleCell {
+		found := target.Matches(screen, into, filled.values)
+		if len(found) == 1 && (into.Within == nil || !into.Within.PerItem) {
+			i = found[0]
+		}
+	}
+	if i >= 0 {
+		return screen.Nodes[i], nil
+	}
+	return f.view.read(ctx, filled.ref, filled.values)
+}
+
+// Holds reports whether a field shows what a step puts into it.
+func Holds(n *backends.Node, s *bundles.Step, values bundles.Values) bool {
+	if s.Check != nil {
+		want, _ := bundles.ParseBoolean(values.Text(*s.Check))
+		return strconv.FormatBool(n.Is(backends.Checked)) == want
+	}
+	return values.Same(*s.Value(), fieldText(n))
+}
+
+func fieldText(n *backends.Node) string {
+	if n.Role == backends.RoleCell {
+		return n.Name
+	}
+	return n.Value
+}
+
+// wrongValue is the stop for a field that does not hold what a step puts into it.
+func wrongValue(n *backends.Node, s *bundles.Step, values bundles.Values) *Stop {
+	name := describe(s.Into, values)
+	want := values.Text(*s.Value())
+	if s.Check != nil {
+		return Stopf(WrongValue, s.Into, "The %s should be set to %s, and is not.", name, want)
+	}
+	return Stopf(WrongValue, s.Into, "The %s should hold %.200q, and holds %.200q.", name, want, fieldText(n))
+}

@@ -1,0 +1,79 @@
+package replay
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/bundles"
+)
+
+// segment is the steps under one record check: those that lead to a save, and after the last save the rest.
+type segment struct {
+	flow *bundles.Flow
+	// save is nil in a flow that saves nothing.
+	save *bundles.Save
+	// start is the index of the first step to do, and end is past the last.
+	start, end int
+}
+
+func segmentsOf(flow *bundles.Flow) []segment {
+	saves := flow.Saves()
+	if len(saves) == 0 {
+		return []segment{{flow: flow, end: len(flow.Steps)}}
+	}
+	segments := make([]segment, len(saves))
+	for i := range saves {
+		segments[i] = segment{flow: flow, save: &saves[i], start: saves[i].Start, end: saves[i].Last + 1}
+	}
+	segments[len(segments)-1].end = len(flow.Steps)
+	return segments
+}
+
+func (s segment) hasLoop() bool {
+	return slices.ContainsFunc(s.flow.Steps[s.start:s.end], func(step bundles.Step) bool { return step.Each != "" })
+}
+
+// plannedStep is one doing of a step, with the values for it.
+type plannedStep struct {
+	Position
+	values bundles.Values
+}
+
+// plan lists the steps as they are to be done, those of a loop once for each line. A run that goes on
+// inside a loop finishes the line that it stopped on, and does the later ones whole.
+func (s segment) plan(values bundles.Values, stopped Position) []plannedStep {
+	return slices.DeleteFunc(s.unrolled(values), func(p plannedStep) bool {
+		if p.Item == 1 && s.flow.Steps[p.Step-1].SkipFirst {
+			return true
+		}
+		if p.List != "" && p.List == stopped.List && p.Item != stopped.Item {
+			return p.Item < stopped.Item
+		}
+		return p.Step <= s.start
+	})
+}
+
+// unrolled lists all of the flow's steps up to the segment's end.
+func (s segment) unrolled(values bundles.Values) []plannedStep {
+	var steps []plannedStep
+	add := func(i int, list string, values bundles.Values) {
+		at := Position{Step: i + 1, Of: len(s.flow.Steps), List: list, Item: values.Item()}
+		steps = append(steps, plannedStep{at, values})
+	}
+	loops := s.flow.Loops()
+	for i := 0; i < s.end; i++ {
+		found := slices.IndexFunc(loops, func(loop bundles.Loop) bool { return loop.Start == i })
+		if found < 0 {
+			add(i, "", values)
+			continue
+		}
+		loop := loops[found]
+		for n, line := range values.Items(loop.List) {
+			lineValues := values.At(n+1, line)
+			for j := loop.Start; j < loop.End; j++ {
+				add(j, loop.List, lineValues)
+			}
+		}
+		i = loop.End - 1
+	}
+	return steps
+}

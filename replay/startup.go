@@ -1,0 +1,280 @@
+package replay
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/driver"
+	"github.com/reprise/reprise/replay/target"
+)
+
+const (
+	// maxResetPasses is how often the reset is gone through while it still finds something to do.
+	maxResetPasses = 3
+	// resetGrace is how long the next step of a reset may take to become possible.
+	resetGrace = 700 * time.Millisecond
+)
+
+// startup brings the application to a run's first step.
+type startup struct {
+	flow      *bundles.Flow
+	values    bundles.Values
+	start     Start
+	stepper   *stepper
+	landmarks landmarks
+	// segment is the first that the run does, and saves is how many are done before it.
+	segment segment
+	saves   int
+}
+
+func newStartup(job *Job, s *stepper, first segment, saves int) *startup {
+	return &startup{
+		flow:      &job.Bundle.Flow,
+		values:    job.Values,
+		start:     job.Start,
+		stepper:   s,
+		landmarks: s.landmarks,
+		segment:   first,
+		saves:     saves,
+	}
+}
+
+// enter signs in if the application asks for that, and then resets it, unless an earlier run left a form
+// to go on with. It returns the index of the first step to do.
+func (s *startup) enter(ctx context.Context) (first int, _ *driver.Stop) {
+	first = s.segment.start
+	s.stepper.setSlowStart(s.start.App == Launched)
+	if s.start.stopped != nil {
+		if s.start.from.Setup {
+			return first, s.setup(ctx, s.start.from.Index)
+		}
+		return s.start.from.Index, nil
+	}
+	if from := s.neededSetup(ctx); from >= 0 {
+		if stop := s.setup(ctx, from); stop != nil {
+			return first, stop
+		}
+	} else if at := s.leftOff(ctx); at != first {
+		return at, nil
+	}
+	return first, s.reset(ctx)
+}
+
+// neededSetup gives the step of the setup that the application is at, or -1. One that is still
+// starting shows neither that nor the flow's, so it waits for one of them.
+func (s *startup) neededSetup(ctx context.Context) int {
+	if len(s.flow.Setup) == 0 {
+		return -1
+	}
+	screen, _ := s.stepper.driver.Await(ctx, func(screen *target.Screen) bool {
+		if s.start.App != Launched {
+			return true
+		}
+		return s.landmarks.setupStep(screen) >= 0 || s.landmarks.showsFirst(screen, s.flow.Steps[s.segment.start:])
+	})
+	if screen == nil {
+		return -1
+	}
+	return s.landmarks.setupStep(screen)
+}
+
+// setup does the flow's setup from a step on, and waits for the sign-in to go.
+func (s *startup) setup(ctx context.Context, from int) *driver.Stop {
+	steps := s.flow.Setup
+	s.stepper.setSlowStart(true)
+	for i := from; i < len(steps); i++ {
+		if stop := s.stepper.do(ctx, Position{Setup: true, Step: i + 1, Of: len(steps)}, nil); stop != nil {
+			return stop
+		}
+	}
+	d := s.stepper.driver
+	d.ForgetFields()
+	err := d.Until(ctx, steps[len(steps)-1].Timeout, s.landmarks.signedIn)
+	if err == nil {
+		return nil
+	}
+	stop := d.StopFor(ctx, err)
+	stop.Acted = true
+	return stop
+}
+
+// leftOff finds the step at which to take up a form that is still open. That is its first field, so
+// that all are filled again, and only when the flow's start is not on screen and the save's identity band is.
+// Otherwise it is the segment's start.
+func (s *startup) leftOff(ctx context.Context) int {
+	seg := s.segment
+	if !s.start.PickUp || seg.hasLoop() {
+		return seg.start
+	}
+	screen, err := s.stepper.driver.Look(ctx)
+	if err != nil || seg.save == nil || s.landmarks.showsFirst(screen, s.flow.Steps[seg.start:]) {
+		return seg.start
+	}
+	band := s.flow.Steps[seg.save.First].Identity
+	if len(band.Params()) == 0 || driver.Identified(screen, band, s.values) != nil {
+		return seg.start
+	}
+	first, ok := formStart(s.flow.Steps[seg.start:seg.save.First])
+	if !ok {
+		return seg.start
+	}
+	s.stepper.driver.DoubtChoices(screen)
+	return seg.start + first
+}
+
+// formStart finds the first of some steps that fills a field, or that opens the tab or section before it. It
+// reports false when there is none, or when starting there would skip a step that reads an output.
+func formStart(steps []bundles.Step) (first int, ok bool) {
+	first = slices.IndexFunc(steps, func(s bundles.Step) bool { return s.Value() != nil && !s.Transient })
+	if first < 0 || slices.ContainsFunc(steps[:first], func(s bundles.Step) bool { return s.Read != nil }) {
+		return 0, false
+	}
+	for first > 0 && steps[first-1].Opens() {
+		first--
+	}
+	return first, true
+}
+
+// reset brings the application back to the flow's start, if a stop or its screen says that it is elsewhere.
+func (s *startup) reset(ctx context.Context) *driver.Stop {
+	hasReset := len(s.flow.Reset) > 0
+	if s.saves > 0 || !hasReset && s.start.App != Abandoned {
+		return nil
+	}
+	screen, _ := s.stepper.driver.Await(ctx, func(screen *target.Screen) bool {
+		return !s.stepper.slowStart || s.landmarks.atStart(screen) || s.landmarks.onForm(screen)
+	})
+	if screen == nil {
+		return nil // The first step says what is wrong with a screen that cannot be read.
+	}
+	stoppedBefore := s.start.App == Unsettled || s.start.App == Abandoned
+	if s.landmarks.atStart(screen) && !stoppedBefore {
+		return nil
+	}
+	if hasReset {
+		return s.runReset(ctx)
+	}
+	// A flow that starts with a field types over what was left, unless it adds lines to it.
+	if s.landmarks.onForm(screen) && (s.segment.hasLoop() || s.flow.Steps[0].Value() == nil) {
+		const message = "The form of the item before is still open, and the bundle has no reset."
+		return driver.Stopf(driver.NotAtStart, nil, message)
+	}
+	return nil
+}
+
+// runReset goes through the reset until the application is at the flow's start, or nothing more can be done.
+func (s *startup) runReset(ctx context.Context) *driver.Stop {
+	arrived := func(screen *target.Screen) bool { return s.landmarks.atStart(screen) && screen.TopDialog() < 0 }
+	var screen *target.Screen
+	for pass := range maxResetPasses {
+		acted, stop := s.resetPass(ctx, pass == 0)
+		if stop != nil {
+			return stop
+		}
+		screen = s.stepper.driver.Poll(ctx, graceAfter(acted), arrived)
+		if screen == nil || arrived(screen) {
+			return nil
+		}
+		if !acted {
+			break
+		}
+	}
+	if s.landmarks.atStart(screen) || !s.landmarks.onForm(screen) {
+		return nil
+	}
+	const message = "The reset did not bring the application back to the start of the task.%s"
+	return driver.Stopf(driver.NotAtStart, nil, message, driver.DialogNote(screen, nil, s.values))
+}
+
+// graceAfter is how long the screen may take to change, which it does only if a step has acted.
+func graceAfter(acted bool) time.Duration {
+	if acted {
+		return resetGrace
+	}
+	return 0
+}
+
+// resetPass does those steps of the reset that the screen allows, since a run can be left at any point.
+func (s *startup) resetPass(ctx context.Context, firstPass bool) (acted bool, _ *driver.Stop) {
+	steps := resetSteps(s.flow)
+	for i := range steps {
+		step := &steps[i]
+		possible := func(screen *target.Screen) bool {
+			_, err := driver.Ready(screen, step, s.values)
+			return err == nil
+		}
+		screen := s.stepper.driver.Poll(ctx, graceAfter(acted), possible)
+		if screen == nil || !possible(screen) {
+			continue
+		}
+		// Nothing on screen says whether a bare key is needed, so it is pressed once, and never into a dialog.
+		bareKey := step.Target() == nil && step.If == nil
+		if bareKey && (!firstPass || screen.TopDialog() >= 0) {
+			continue
+		}
+		acted = true
+		if stop := s.stepper.do(ctx, Position{Reset: true, Step: i + 1, Of: len(steps)}, nil); stop != nil {
+			if stop.Cause != driver.Closed && stop.Cause != driver.Interrupted {
+				stop.Cause = driver.NotAtStart
+			}
+			return true, stop
+		}
+	}
+	return acted, nil
+}
+
+// resetSteps starts with closing a refusal, which may be what was left on screen.
+func resetSteps(flow *bundles.Flow) []bundles.Step { return slices.Concat(flow.Rejections, flow.Reset) }
+
+// landmarks tells from a screen where in a flow the application is.
+type landmarks struct {
+	flow   *bundles.Flow
+	values bundles.Values
+}
+
+// showsFirst reports whether the first target of some steps is on screen.
+func (l landmarks) showsFirst(screen *target.Screen, steps []bundles.Step) bool {
+	i := slices.IndexFunc(steps, func(s bundles.Step) bool { return s.If == nil && s.Target() != nil })
+	return i >= 0 && driver.Shows(screen, steps[i].Target(), l.values)
+}
+
+func (l landmarks) shows(screen *target.Screen, s bundles.Step) bool {
+	return l.showsFirst(screen, []bundles.Step{s})
+}
+
+func (l landmarks) atStart(screen *target.Screen) bool { return l.showsFirst(screen, l.flow.Steps) }
+
+// onForm reports whether the screen shows a field that the flow fills and saves.
+func (l landmarks) onForm(screen *target.Screen) bool {
+	return slices.ContainsFunc(l.flow.Steps, func(s bundles.Step) bool {
+		saved := s.Value() != nil && s.Into != nil && (!s.Transient || s.Each != "")
+		return saved && len(target.Matches(screen, s.Into, l.values)) > 0
+	})
+}
+
+// setupStep gives the step of the setup that a screen asks for, or -1. That is the first, or else one that
+// hands over or types a secret: a session that has timed out may ask for the password alone.
+func (l landmarks) setupStep(screen *target.Screen) int {
+	if l.showsFirst(screen, l.flow.Setup) {
+		return 0
+	}
+	return slices.IndexFunc(l.flow.Setup, func(s bundles.Step) bool {
+		return (s.HandOver != nil || l.typesSecret(s)) && l.shows(screen, s)
+	})
+}
+
+// signedIn returns a stop while the screen still asks for a secret of the setup.
+func (l landmarks) signedIn(screen *target.Screen) error {
+	asks := func(s bundles.Step) bool { return l.typesSecret(s) && l.shows(screen, s) }
+	if !slices.ContainsFunc(l.flow.Setup, asks) {
+		return nil
+	}
+	note := driver.DialogNote(screen, nil, l.values)
+	return driver.Stopf(driver.NotSignedIn, nil, "The application did not accept the sign-in.%s", note)
+}
+
+func (l landmarks) typesSecret(s bundles.Step) bool {
+	return s.Type != nil && l.values.Type(*s.Type) == bundles.Secret
+}

@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay"
+)
+
+// ErrOwnParams refuses to resume a run with other values than it had.
+var ErrOwnParams = errors.New("goes on with its own parameters")
+
+// Item is one piece of work.
+type Item struct {
+	Bundle *bundles.Bundle
+	Params map[string]string
+	// Profile is the bundle's default when empty.
+	Profile replay.Profile
+	// Write says how the saves are made.
+	Write replay.WriteOptions
+	// Hold is how long to wait at a stop for its fix to be approved. With zero the run ends there.
+	Hold time.Duration
+	// Unattended, if set, has the run hold only for a fix that it has proposed, and only until this is closed.
+	Unattended <-chan struct{}
+	// Unaided leaves a stop as it is, for someone else to teach the fix.
+	Unaided bool
+
+	// resumes is an earlier run to go on with, after its last confirmed save.
+	resumes *Record
+
+	Key      string // Former place of Write.Key.
+	Rehearse bool   // Former place of Write.Rehearse.
+}
+
+// Resuming returns the item that goes on with an earlier run, after its last confirmed save. It has that
+// run's bundle, key and values, and its profile unless the item names one. A run that stored no values takes the item's.
+func (item Item) Resuming(ctx context.Context, shared bundles.Shelf, earlier *Record) (Item, error) {
+	if earlier.Params != nil {
+		if len(item.Params) > 0 && !maps.Equal(item.Params, earlier.Params) {
+			return item, fmt.Errorf("run %s %w", earlier.ID, ErrOwnParams)
+		}
+		item.Params = earlier.Params
+	}
+	bundle, err := bundles.Open(ctx, shared, earlier.Bundle)
+	if err != nil {
+		return item, err
+	}
+	item.Bundle = bundle
+	item.Profile = cmp.Or(item.Profile, earlier.Profile)
+	item.Write.Key = earlier.Key
+	item.resumes = earlier
+	return item, nil
+}
+
+// NeedsDatabase reports whether the item's saves are checked in the application's database.
+func (item Item) NeedsDatabase() bool { return item.profile().NeedsVerifier() }
+
+func (item Item) profile() replay.Profile {
+	return cmp.Or(item.Profile, replay.DefaultProfile(item.Bundle))
+}
+
+// check refuses an item that asks for what its flow cannot do.
+func (item Item) check() error {
+	saves := len(item.Bundle.Flow.Saves())
+	if item.Write.Rehearse && saves == 0 {
+		return errors.New("no step is marked as a save, so a rehearsal would not know where to stop")
+	}
+	if earlier := item.resumes; earlier != nil && earlier.Saves >= max(saves, 1) {
+		return fmt.Errorf("run %s made all of its saves, so there is nothing to resume", earlier.ID)
+	}
+	return nil
+}
