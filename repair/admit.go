@@ -130,7 +130,8 @@ func clickStep(screen *target.Screen, i int, values bundles.Values) (bundles.Ste
 		return step, err
 	}
 	if t.Of > 0 || hasDouble(screen, i) {
-		return step, fmt.Errorf("the window has two controls called %q, and nothing tells them apart", screen.Caption(i))
+		return step, fmt.Errorf("the window has two controls called %q, and nothing tells them apart",
+			screen.Caption(i))
 	}
 	if screen.Nodes[i].Role == backends.RoleExpander {
 		step.Expand = t

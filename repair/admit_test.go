@@ -28,7 +28,9 @@ func screen(outline string) *target.Screen { return &target.Screen{Snapshot: ske
 
 func setting(t *testing.T, kind backends.Kind, flow string) Setting {
 	t.Helper()
-	b, err := bundles.Parse("shop", bundles.Files{bundles.FlowFile: []byte(flow), "contract.yaml": []byte(contractFile)})
+	b, err := bundles.Parse("shop", bundles.Files{
+		bundles.FlowFile: []byte(flow), "contract.yaml": []byte(contractFile),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +69,9 @@ func TestAdmission(t *testing.T) {
 		{"demo", notice, "the profile is demo", backends.Pixels, func(s *Setting) { s.Profile = replay.Demo }},
 		{"unarmed", notice, "without an identity band", backends.Tree, func(s *Setting) { *s = setting(t, s.Kind, unarmed) }},
 		{"no save", notice, "no step is marked as a save", backends.Tree, func(s *Setting) { s.Bundle.Flow.Steps[1].Saves = "" }},
-		{"a placeholder", notice, "placeholder", backends.Tree, func(s *Setting) { s.Bundle.Contracts["contract.yaml"].Unmapped = []string{"other"} }},
+		{"a placeholder", notice, "placeholder", backends.Tree, func(s *Setting) {
+			s.Bundle.Contracts["contract.yaml"].Unmapped = []string{"other"}
+		}},
 		{"twice", notice + "\n  button \"Later\" disabled", "two controls called", backends.Tree, nil},
 		{"no text", strings.Replace(notice, "Version 2.1 is ready", "2.1", 1), "no identity band", backends.Tree, nil},
 		{"no container", "window\n  button \"Later\" ref=\"it\"", "no identity band", backends.Tree, nil},

@@ -67,7 +67,8 @@ func NewBandEditor(b *bundles.Bundle, p *Proposal, view int, others []*Proposal)
 		values := bundles.NewValues(b.Flow.Params, other.Evidence.Values)
 		for i, live := range other.Evidence.Live {
 			if other.ID != p.ID || i != view {
-				e.samples = append(e.samples, sample{"fix " + other.ID + ": " + titleOf(live.Screen), live.Screen, values})
+				name := "fix " + other.ID + ": " + titleOf(live.Screen)
+				e.samples = append(e.samples, sample{name, live.Screen, values})
 			}
 		}
 	}

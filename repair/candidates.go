@@ -78,7 +78,8 @@ func bestCandidate(s *bundles.Step, from origin, live *target.Screen) (candidate
 	if first < 0 {
 		for _, c := range all {
 			if !live.Nodes[c.node].Is(backends.Hidden) {
-				return candidate{}, fmt.Errorf("%w; %q is new, but reads as something else", errGone, live.Caption(c.node))
+				return candidate{}, fmt.Errorf("%w; %q is new, but reads as something else",
+					errGone, live.Caption(c.node))
 			}
 		}
 		return candidate{}, errGone

@@ -19,7 +19,10 @@ func challenge(flow *bundles.Flow, step *bundles.Step, view View, values bundles
 	aimed := step.Aimed(landmark(step.Target()))
 	_, band, _ := saveOf(flow)
 	altered := func(alter alteration) *target.Screen {
-		snapshot := &backends.Snapshot{Windows: slices.Clone(view.Screen.Windows), Nodes: slices.Clone(view.Screen.Nodes)}
+		snapshot := &backends.Snapshot{
+			Windows: slices.Clone(view.Screen.Windows),
+			Nodes:   slices.Clone(view.Screen.Nodes),
+		}
 		alter(snapshot, view.Node)
 		return &target.Screen{Snapshot: snapshot}
 	}
@@ -112,7 +115,13 @@ func duplicate(s *backends.Snapshot, i int) {
 
 func cover(s *backends.Snapshot, i int) {
 	w := backends.Window{ID: ^backends.WindowID(0), Kind: backends.DialogWindow, Bounds: s.Nodes[i].Bounds}
-	dialog := backends.Node{Parent: -1, Window: w.ID, Role: backends.RoleDialog, State: backends.Modal, Bounds: w.Bounds}
+	dialog := backends.Node{
+		Parent: -1,
+		Window: w.ID,
+		Role:   backends.RoleDialog,
+		State:  backends.Modal,
+		Bounds: w.Bounds,
+	}
 	s.Windows = append(s.Windows, w)
 	s.Nodes = append(s.Nodes, dialog)
 }

@@ -37,7 +37,7 @@ func (e plannedEdit) order() int {
 	return n
 }
 
-// fix is all that has been worked out so far. Going back to a clone of it undoes an attempt that led nowhere.
+// fix is all that has been worked out so far. Going back to a snapshot of it undoes an attempt that led nowhere.
 type fix struct {
 	edits     []plannedEdit
 	additions Additions
@@ -55,7 +55,7 @@ type fix struct {
 	untried, needsBand, guess bool
 }
 
-func (f fix) clone() fix {
+func (f fix) snapshot() fix {
 	f.edits = slices.Clone(f.edits)
 	return f
 }

@@ -66,11 +66,8 @@ func (p *probe) checkUnharmed(ctx context.Context) error {
 	if err := p.form.FieldsHold(ctx); err != nil {
 		return fmt.Errorf("trying it changed the form: %w", err)
 	}
-	p.draft.passed(
-		"each target that was looked for is there exactly once",
-		sameRecord,
-		"the fields hold the same values",
-	)
+	p.draft.passed("each target that was looked for is there exactly once", sameRecord,
+		"the fields hold the same values")
 	return nil
 }
 

@@ -192,7 +192,9 @@ func (p *Proposal) SetBand(before *bundles.Bundle, view int, band bundles.Band) 
 		return errors.New("the bundle was edited after this fix was proposed")
 	}
 	step := p.Edits[p.Evidence.Live[view].Edit].New
-	ofRecord := slices.DeleteFunc(step.Identity, func(t bundles.Target) bool { return !identifiesRecord(&before.Flow, &t) })
+	ofRecord := slices.DeleteFunc(step.Identity, func(t bundles.Target) bool {
+		return !identifiesRecord(&before.Flow, &t)
+	})
 	step.Identity = append(ofRecord, band...)
 	p.State = Pending
 	return p.prove(before, bundles.NewValues(before.Flow.Params, p.Evidence.Values))

@@ -50,7 +50,7 @@ func NewProposer(request Request, backend backends.Backend) *Proposer {
 //
 // [Search] and [AgentClick] may click, as far as that is harmless, so the caller watches the database meanwhile.
 func (p *Proposer) Propose(ctx context.Context, source Source) (*Proposal, error) {
-	before := p.draft.fix.clone()
+	before := p.draft.snapshot()
 	proposal, err := p.propose(ctx, source)
 	switch {
 	case err != nil:

@@ -51,7 +51,12 @@ func underNotice(text, button string) string {
 // stoppedAtSave gives a proposer for a run that has stopped before its save.
 func stoppedAtSave(t *testing.T, profile replay.Profile, outlines ...string) (*Proposer, *slides) {
 	form := &slides{outlines: outlines}
-	request := Request{Setting: setting(t, backends.Tree, windowFlow), At: bundles.Place{Index: 1}, Stop: "why", form: form}
+	request := Request{
+		Setting: setting(t, backends.Tree, windowFlow),
+		At:      bundles.Place{Index: 1},
+		Stop:    "why",
+		form:    form,
+	}
 	request.Profile = profile
 	return NewProposer(request, &sketch.Backend{}), form
 }
@@ -76,7 +81,8 @@ func TestASearchAndAnAgentMakeTheSameProposal(t *testing.T) {
 		t.Fatal("a click on Save was admitted")
 	}
 	taught, err := click("it")
-	if err != nil || taught.ID != searched.ID || len(taught.Edits) != 2 || !slices.Equal(taught.Checks, searched.Checks) {
+	if err != nil || taught.ID != searched.ID || len(taught.Edits) != 2 ||
+		!slices.Equal(taught.Checks, searched.Checks) {
 		t.Errorf("the agent's is %+v, %v; the search's %+v", taught, err, searched)
 	}
 }

@@ -184,7 +184,7 @@ func (s *searcher) explore(
 			break
 		}
 		s.clicksLeft--
-		before := s.draft.fix.clone()
+		before := s.draft.snapshot()
 		if s.probe.expand(ctx, container) == nil {
 			if screen, i, err := s.reveal(ctx, from); err == nil {
 				return screen, i, nil

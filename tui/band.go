@@ -212,10 +212,8 @@ func (b *bandScreen) fillTrials(p *page) {
 }
 
 func (b *bandScreen) wordKeys() string {
-	return hints(
-		hint("←→", "word"), hint("r", "required"), hint("v", "varies"), hint("p", "parameter"),
-		hint("enter", "save"), hint("esc", "back"),
-	)
+	return hints(hint("←→", "word"), hint("r", "required"), hint("v", "varies"), hint("p", "parameter"),
+		hint("enter", "save"), hint("esc", "back"))
 }
 
 // boxKeys are the keys that choose what the band is of.

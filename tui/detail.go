@@ -122,7 +122,8 @@ func (d detail) subtitle() string {
 
 func (d detail) fillWarnings(p *page) {
 	if d.Proposal.State == repair.Unbanded {
-		p.paragraph("No band", caution, "Nothing readable encloses the click. Teach it a band before it can be approved.")
+		p.paragraph("No band", caution,
+			"Nothing readable encloses the click. Teach it a band before it can be approved.")
 	}
 	if d.Proposal.Untried {
 		p.paragraph("Untried", caution, "The new click was not made, because it might have done something.")
@@ -140,7 +141,8 @@ func (d detail) fillProof(p *page) {
 	var diff, checks, history []string
 	for _, line := range d.Proposal.Diff() {
 		style := diffStyles[line[0]]
-		diff = append(diff, bulleted(style.Render(line[:bulletWidth]), style, strings.TrimLeft(line[1:], " -"), p.room())...)
+		text := strings.TrimLeft(line[1:], " -")
+		diff = append(diff, bulleted(style.Render(line[:bulletWidth]), style, text, p.room())...)
 	}
 	for _, check := range d.Proposal.Checks {
 		checks = append(checks, tick(check.Passed)+" "+clean(check.Name))
@@ -187,11 +189,12 @@ func (d detail) fillWrite(p *page) {
 			then = "the next run enters the write"
 		}
 		p.paragraph("Excuse", strong, sentence(d.Summary))
-		p.paragraph("Accept", plain, e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
+		p.paragraph("Accept", plain,
+			e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
 	}
 	p.paragraph("Settle", plain, "If you have looked at the record and the write is there. It is not entered again.")
-	p.paragraph("Release", plain, "If you have looked at the record and the write is not there, or you have undone it. "+
-		"The next run enters it.")
+	const absent = "If you have looked at the record and the write is not there, or you have undone it."
+	p.paragraph("Release", plain, absent+" The next run enters it.")
 }
 
 func (d detail) fillRun(p *page) {

@@ -112,17 +112,12 @@ func (d *fixture) notice(title, text string, state repair.State) *repair.Proposa
 		Click: &bundles.Target{Role: backends.RoleButton, Name: "Later"},
 	}
 	if state == repair.Pending {
-		step.Identity, _ = repair.BandOf(
-			backends.RoleDialog,
-			repair.Lines(screen, screen.TopDialog(), view.Node, bundles.Values{}),
-		)
+		step.Identity, _ = repair.BandOf(backends.RoleDialog,
+			repair.Lines(screen, screen.TopDialog(), view.Node, bundles.Values{}))
 	}
 	d.filed++
 	p := &repair.Proposal{
-		ID: fmt.Sprintf(
-			"%08x",
-			0x7f3a0000+d.filed,
-		),
+		ID:      fmt.Sprintf("%08x", 0x7f3a0000+d.filed),
 		State:   state,
 		Created: noon.Add(time.Duration(d.filed)*time.Second - time.Hour),
 		Bundle:  "visit",

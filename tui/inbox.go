@@ -46,12 +46,26 @@ type Item struct {
 }
 
 func proposalItem(p *repair.Proposal) Item {
-	return Item{Kind: Repair, ID: p.ID, Flow: filepath.Base(p.Bundle), Summary: p.Summary(), Since: p.Created, Proposal: p}
+	return Item{
+		Kind:     Repair,
+		ID:       p.ID,
+		Flow:     filepath.Base(p.Bundle),
+		Summary:  p.Summary(),
+		Since:    p.Created,
+		Proposal: p,
+	}
 }
 
 func entryItem(e *ledger.Entry) Item {
 	e.Result = cmp.Or(e.Result, &verifier.Result{Verdict: verifier.Uncertain})
-	item := Item{Kind: Write, ID: e.ID, Flow: filepath.Base(e.Label), Summary: e.Result.Summary(), Since: e.Started, Entry: e}
+	item := Item{
+		Kind:    Write,
+		ID:      e.ID,
+		Flow:    filepath.Base(e.Label),
+		Summary: e.Result.Summary(),
+		Since:   e.Started,
+		Entry:   e,
+	}
 	if e.Result.Excuse != nil {
 		item.Kind = Bookkeeping
 		item.Summary = e.Result.Excuse.String()

@@ -65,7 +65,9 @@ func rowsOf(s *target.Screen, root, own int) [][]int {
 			readable = append(readable, i)
 		}
 	}
-	slices.SortStableFunc(readable, func(a, b int) int { return s.Nodes[a].Bounds.Center().Y - s.Nodes[b].Bounds.Center().Y })
+	slices.SortStableFunc(readable, func(a, b int) int {
+		return s.Nodes[a].Bounds.Center().Y - s.Nodes[b].Bounds.Center().Y
+	})
 	var rows [][]int
 	var first backends.Rect
 	for _, i := range readable {

@@ -129,12 +129,10 @@ func TestAnApplicationsTextSendsNothingToTheTerminalAndKeepsTheLayout(t *testing
 	rapid.Check(t, func(t *rapid.T) {
 		d.model = newModel(d.ctx, d.store, nil, Options{})
 		d.send(tea.ColorProfileMsg{Profile: colorprofile.TrueColor})
-		d.send(
-			tea.WindowSizeMsg{
-				Width:  rapid.IntRange(60, 140).Draw(t, "width"),
-				Height: rapid.IntRange(16, 34).Draw(t, "height"),
-			},
-		)
+		d.send(tea.WindowSizeMsg{
+			Width:  rapid.IntRange(60, 140).Draw(t, "width"),
+			Height: rapid.IntRange(16, 34).Draw(t, "height"),
+		})
 		d.reload()
 		for _, key := range rapid.SliceOfN(rapid.RuneFrom([]rune("jkltps JL-V\x1b")), 0, 8).Draw(t, "keys") {
 			d.wait()
@@ -146,7 +144,8 @@ func TestAnApplicationsTextSendsNothingToTheTerminalAndKeepsTheLayout(t *testing
 			t.Fatalf("%d lines:\n%q", len(lines), content)
 		}
 		for _, line := range lines {
-			if ansi.StringWidth(line) > d.pager.size.X || strings.ContainsFunc(styling.ReplaceAllString(line, ""), control) {
+			if ansi.StringWidth(line) > d.pager.size.X ||
+				strings.ContainsFunc(styling.ReplaceAllString(line, ""), control) {
 				t.Fatalf("the line %q", line)
 			}
 		}

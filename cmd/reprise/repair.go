@@ -23,11 +23,8 @@ type repairFlags struct {
 
 func repairCommand() *cobra.Command {
 	var f repairFlags
-	cmd := group(
-		"repair",
-		"List, approve, reject and revert fixes",
-		"  reprise repair list\n  reprise repair approve 7f3a",
-	)
+	cmd := group("repair", "List, approve, reject and revert fixes",
+		"  reprise repair list\n  reprise repair approve 7f3a")
 	cmd.PersistentFlags().BoolVar(&f.json, "json", false, "print the result as JSON")
 	list := &cobra.Command{
 		Use:     "list [BUNDLE]",

@@ -67,7 +67,8 @@ func overrides(later, earlier *repair.Proposal) bool {
 		if e.Old == nil || !setsTarget(e) {
 			continue
 		}
-		if slices.ContainsFunc(earlier.Edits, func(o bundles.Edit) bool { return o.New.Equal(e.Old) && setsTarget(o) }) {
+		setIt := func(o bundles.Edit) bool { return o.New.Equal(e.Old) && setsTarget(o) }
+		if slices.ContainsFunc(earlier.Edits, setIt) {
 			return true
 		}
 	}

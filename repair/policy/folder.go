@@ -217,7 +217,8 @@ func (f Folder) Apply(
 			unused = append(unused, Unused{Name: p.Name, Err: err})
 			continue
 		}
-		approved, err := proposals.ApprovePending(ctx, proposal, fmt.Sprintf("policy %s, signed by %s", p.Name, p.Signer))
+		by := fmt.Sprintf("policy %s, signed by %s", p.Name, p.Signer)
+		approved, err := proposals.ApprovePending(ctx, proposal, by)
 		if err == nil {
 			return approved, nil, nil
 		}

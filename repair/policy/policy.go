@@ -102,7 +102,9 @@ func needsPerson(proposal *repair.Proposal, profile replay.Profile, earlier []*r
 		return errors.New("only a person approves a click that was not tried")
 	}
 	for _, old := range earlier {
-		reverted := slices.ContainsFunc(old.Decisions, func(d repair.Decision) bool { return d.State == repair.Reverted })
+		reverted := slices.ContainsFunc(old.Decisions, func(d repair.Decision) bool {
+			return d.State == repair.Reverted
+		})
 		if reverted && !old.State.Applied() && shareStep(old, proposal) {
 			return fmt.Errorf("fix %s of this step was reverted, so the step needs a person again", old.ID)
 		}

@@ -52,7 +52,8 @@ func TestSignaturesAgreeWithOpenSSH(t *testing.T) {
 			if p, err := folder.Add(path); err != nil || p.Signer != "ada" {
 				t.Fatalf("signed by %q: %v", p.Signer, err)
 			}
-			keygen(t, folder.Dir, "-Y", "verify", "-f", signersFile, "-I", "ada", "-n", Namespace, "-s", "routine.yaml.sig")
+			keygen(t, folder.Dir, "-Y", "verify", "-f", signersFile, "-I", "ada", "-n", Namespace, "-s",
+				"routine.yaml.sig")
 			if err := folder.Remove("routine"); err != nil {
 				t.Fatal(err)
 			}
@@ -116,7 +117,12 @@ func TestWhatAPolicyMayApprove(t *testing.T) {
 	dismissal := func(title string, basis repair.Basis, untried bool) *repair.Proposal {
 		step := click("Close")
 		step.If = &bundles.Target{Role: backends.RoleDialog, Name: title}
-		return &repair.Proposal{Basis: basis, Untried: untried, Classes: []repair.Class{repair.Dialog}, Edits: []bundles.Edit{{New: step}}}
+		return &repair.Proposal{
+			Basis:   basis,
+			Untried: untried,
+			Classes: []repair.Class{repair.Dialog},
+			Edits:   []bundles.Edit{{New: step}},
+		}
 	}
 	reverted := relabel(3, "Find", "Search")
 	reverted.State = repair.Reverted

@@ -26,13 +26,10 @@ func sshKeygen(t *testing.T, n *user.Nurse, args ...string) {
 // withPolicy seats a nurse who has installed the policy "routine", which allows every class.
 func withPolicy(t *testing.T) *user.Nurse {
 	n := user.WithVisit(t)
-	n.Write(
-		"routine.yaml",
-		fmt.Sprintf(
-			"version: 1\nexpires: %s\nflows: [visit]\nallow: [relabel, move, menu_path, dialog]\ndialogs: [Update available]\n",
-			time.Now().AddDate(0, 1, 0).Format(time.DateOnly),
-		),
-	)
+	n.Write("routine.yaml", fmt.Sprintf(
+		"version: 1\nexpires: %s\nflows: [visit]\nallow: [relabel, move, menu_path, dialog]\ndialogs: [Update available]\n",
+		time.Now().AddDate(0, 1, 0).Format(time.DateOnly),
+	))
 	sshKeygen(t, n, "-t", "ed25519", "-N", "", "-f", "key")
 	sshKeygen(t, n, "-Y", "sign", "-n", policy.Namespace, "-f", "key", "routine.yaml")
 	wantOutput(t, n.Reprise("repair", "policy", "add", "routine.yaml"), 2, "is not trusted")
@@ -46,13 +43,8 @@ func TestAPolicyAppliesAFixUntilItIsReverted(t *testing.T) {
 	n := withPolicy(t)
 	n.Clinic.Restart(changed("relabel-button")...)
 	id := n.Enter(numbered(1)).Want(replay.Verified).Repair
-	wantOutput(
-		t,
-		n.Reprise("repair", "show", id, "--json"),
-		0,
-		`"by":"policy routine, signed by ada"`,
-		`"state":"canary"`,
-	)
+	wantOutput(t, n.Reprise("repair", "show", id, "--json"), 0, `"by":"policy routine, signed by ada"`,
+		`"state":"canary"`)
 	wantOutput(t, n.Reprise("repair", "revert", id), 0, "out of its bundle")
 	n.Enter(numbered(2)).Want(replay.Halted, "Policy routine was not used", "was reverted")
 	n.WantSaved(numbered(1))
@@ -62,7 +54,10 @@ func TestNoPolicyApprovesARecordCheckClickOrTheSave(t *testing.T) {
 	t.Parallel()
 	n := withPolicy(t)
 	flow := n.Read("visit/flow.yaml")
-	for change, why := range map[string]string{"notice-at-start": "admitted on a record check", "relabel-save": "touches the save"} {
+	for change, why := range map[string]string{
+		"notice-at-start": "admitted on a record check",
+		"relabel-save":    "touches the save",
+	} {
 		n.Clinic.Restart(changed(change)...)
 		n.Enter(numbered(1)).Want(replay.Halted, "Policy routine was not used", why)
 	}

@@ -109,7 +109,10 @@ func BenchmarkRepair(b *testing.B) {
 		proposalMS = append(proposalMS, t.proposalMS...)
 		waitMS = append(waitMS, t.waitMS...)
 	}
-	for _, verdict := range []string{"right-repairs", "right-guesses", "needless-stops", "right-refusals", "wrong-guesses", "wrong-proposals", "wrong-actions"} {
+	for _, verdict := range []string{
+		"right-repairs", "right-guesses", "needless-stops", "right-refusals",
+		"wrong-guesses", "wrong-proposals", "wrong-actions",
+	} {
 		b.ReportMetric(counts[verdict], verdict)
 	}
 	b.ReportMetric(median(proposalMS), "ms-to-proposal")

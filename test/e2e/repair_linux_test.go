@@ -166,17 +166,12 @@ func TestACanaryIsTakenOutWhenItsStepFailsOrItsSaveIsRefuted(t *testing.T) {
 			original := n.Read("visit", "flow.yaml")
 			n.Clinic.Restart(changed("relabel-button")...)
 			n.Approve(n.Enter(numbered(1)).Want(replay.Halted))
-			if fixed := n.Read(
-				"visit",
-				"flow.yaml",
-			); fixed == original ||
+			if fixed := n.Read("visit", "flow.yaml"); fixed == original ||
 				!strings.Contains(fixed, "# opens the form") {
 				t.Errorf("the fix is missing, or lost a comment:\n%s", fixed)
 			}
 			n.Clinic.Restart(flags...)
-			if run := n.Enter(
-				numbered(1),
-			); !strings.Contains(run.Reason, "was taken out again") ||
+			if run := n.Enter(numbered(1)); !strings.Contains(run.Reason, "was taken out again") ||
 				n.Read("visit", "flow.yaml") != original {
 				t.Errorf("the fix is still there after: %s", run.Reason)
 			}

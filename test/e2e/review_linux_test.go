@@ -112,15 +112,8 @@ func TestTheApproveVerbAsksAPersonAtATerminal(t *testing.T) {
 	n.Clinic.Restart(changed("rename-field")...)
 	flow := n.Read("visit/flow.yaml")
 	id := n.Enter(numbered(1)).Want(replay.Halted).Repair
-	wantOutput(
-		t,
-		n.Reprise("repair", "show", id[:4]),
-		0,
-		"Stopped",
-		"Recorded",
-		"same_action",
-		"✓ refused on another record",
-	)
+	wantOutput(t, n.Reprise("repair", "show", id[:4]), 0, "Stopped", "Recorded", "same_action",
+		"✓ refused on another record")
 	wantOutput(t, n.Reprise("repair", "approve", id), 2, "no terminal")
 	wantOutput(t, n.Reprise("repair", "approve", id, "--yes"), 2, "unknown flag")
 	n.Terminal(100, 60, "repair", "approve", id).

@@ -77,7 +77,9 @@ func TestAnAgentTeachesAClickAndAPersonApprovesIt(t *testing.T) {
 		seat  func(*testing.T) *user.Nurse
 		basis repair.Basis
 	}{
-		"Linux": {onDesktop("linux"), repair.ElementAndRecordCheck}, "pixels": {onDesktop("pixel"), repair.RecordCheck}, "macOS": {onMac, repair.ElementAndRecordCheck},
+		"Linux":  {onDesktop("linux"), repair.ElementAndRecordCheck},
+		"pixels": {onDesktop("pixel"), repair.RecordCheck},
+		"macOS":  {onMac, repair.ElementAndRecordCheck},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -97,17 +99,13 @@ func TestAnAgentTeachesAClickAndAPersonApprovesIt(t *testing.T) {
 				!strings.Contains(strings.Join(later.Ancestry, " "), "dialog") {
 				t.Errorf("its identity is %+v", later)
 			}
-			if picture := a.send(
-				"screenshot",
-				args{"token": stop.Token},
-			); picture.IsError ||
+			if picture := a.send("screenshot", args{"token": stop.Token}); picture.IsError ||
 				!strings.HasPrefix(picture.Content[0].Data, "iVBOR") {
 				t.Errorf("no PNG: %.200v", picture.Content)
 			}
-			id := a.call(
-				"teach_click",
-				args{"token": stop.Token, "element": a.button(stop.Token, "Later").Number},
-			).Proposal
+			id := a.call("teach_click", args{
+				"token": stop.Token, "element": a.button(stop.Token, "Later").Number,
+			}).Proposal
 			if fix := a.call("repair_status", args{"proposal": id}); fix.Approved || fix.Basis != string(c.basis) {
 				t.Fatal(fix.Raw)
 			}
@@ -115,10 +113,7 @@ func TestAnAgentTeachesAClickAndAPersonApprovesIt(t *testing.T) {
 				Await("identity: [{role: dialog, mentioning:", "Planned maintenance", "[a] approve").
 				Press("a").
 				Await("Approved fix")
-			if end := a.call(
-				"run_status",
-				args{"wait_s": 50},
-			); end.Outcome != "verified" ||
+			if end := a.call("run_status", args{"wait_s": 50}); end.Outcome != "verified" ||
 				!a.call("repair_status", args{"proposal": id}).Approved {
 				t.Fatal(end.Raw)
 			}
@@ -138,10 +133,9 @@ func TestWhatAnAgentCannotDo(t *testing.T) {
 	n.Clinic.Restart("--signed-in", "--change", "notice-at-start")
 	a := connect(t, n.User, "mcp")
 	run := args{"flow": "visit", "params": user.VisitParams(user.Visit), "teach": true}
-	if tools := a.tools(); slices.ContainsFunc(
-		tools,
-		func(name string) bool { return strings.Contains(name, "approv") || strings.Contains(name, "accept") },
-	) {
+	if tools := a.tools(); slices.ContainsFunc(tools, func(name string) bool {
+		return strings.Contains(name, "approv") || strings.Contains(name, "accept")
+	}) {
 		t.Errorf("the tools are %v", tools)
 	}
 	a.refused("run_flow", args{"flow": "../visit"}, "there is no flow")
@@ -160,26 +154,17 @@ func TestWhatAnAgentCannotDo(t *testing.T) {
 		t.Errorf("consent was given with no terminal: %+v", out)
 	}
 	allowScreens(n.User)
-	a.refused(
-		"teach_click",
-		args{"token": first.Token, "element": a.button(first.Token, "Install now").Number},
-		"deleting or sending",
-	)
+	a.refused("teach_click", args{"token": first.Token, "element": a.button(first.Token, "Install now").Number},
+		"deleting or sending")
 	a.call("release_hold", args{"token": first.Token})
 
 	n.Clinic.Restart("--signed-in", "--change", "rename-field")
 	second := a.call("run_flow", run)
 	a.refused("read_stop", args{"token": first.Token}, "token")
-	a.refused(
-		"teach_click",
-		args{"token": second.Token, "element": a.button(second.Token, "Save").Number},
-		"reads as a save",
-	)
-	a.refused(
-		"teach_target",
-		args{"token": second.Token, "element": a.button(second.Token, "Save").Number},
-		"the step acts on a textbox",
-	)
+	a.refused("teach_click", args{"token": second.Token, "element": a.button(second.Token, "Save").Number},
+		"reads as a save")
+	a.refused("teach_target", args{"token": second.Token, "element": a.button(second.Token, "Save").Number},
+		"the step acts on a textbox")
 	n.Reprise("mcp", "deny")
 	a.refused("read_stop", args{"token": second.Token}, "has not allowed")
 	n.WantSaved()
@@ -216,10 +201,7 @@ recheck_after_s: 1
 `)
 	a := connect(t, u, "verify", "serve")
 	write := args{"contract": "note.yaml", "params": args{"body": "Call back", "tag": nil}}
-	if tools := strings.Join(
-		a.tools(),
-		" ",
-	); tools != "verify_begin verify_check verify_contracts verify_recheck" ||
+	if tools := strings.Join(a.tools(), " "); tools != "verify_begin verify_check verify_contracts verify_recheck" ||
 		!strings.Contains(a.call("verify_contracts", nil).Raw, "note.yaml") {
 		t.Errorf("the tools are %s", tools)
 	}

@@ -83,7 +83,8 @@ type runRequest struct {
 	Flow   string            `json:"flow" jsonschema:"a name from list_flows"`
 	Params map[string]string `json:"params,omitempty" jsonschema:"a value for every parameter that is not a secret"`
 	Key    string            `json:"key,omitempty" jsonschema:"your own name for this write; once done under it, it is never repeated"`
-	Teach  bool              `json:"teach,omitempty" jsonschema:"at a stop, leave the screen as it is for you to teach the fix, and do not try the built-in proposer"`
+
+	Teach bool `json:"teach,omitempty" jsonschema:"at a stop, leave the screen as it is for you to teach the fix, and do not try the built-in proposer"`
 }
 
 func (t *flowTools) runFlow(ctx context.Context, in runRequest) (status, error) {

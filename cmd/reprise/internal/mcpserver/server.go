@@ -62,7 +62,7 @@ func acting(name, description string) *mcp.Tool {
 
 // offer adds a tool. Its answer is sent as JSON, unless it is an *mcp.CallToolResult already.
 func offer[In, Out any](server *mcp.Server, handle func(context.Context, In) (Out, error), tool *mcp.Tool) {
-	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+	call := func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		out, err := handle(ctx, in)
 		if err != nil {
 			return nil, nil, errors.New(wording.Error(err))
@@ -71,5 +71,6 @@ func offer[In, Out any](server *mcp.Server, handle func(context.Context, In) (Ou
 			return result, nil, nil
 		}
 		return nil, out, nil
-	})
+	}
+	mcp.AddTool(server, tool, call)
 }

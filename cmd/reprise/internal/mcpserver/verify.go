@@ -61,7 +61,9 @@ func (t *verifyTools) offer(server *mcp.Server) {
 func (t *verifyTools) contractNames() []string {
 	loose, _ := fs.Glob(os.DirFS(t.dir), "*.yaml")
 	bundled, _ := fs.Glob(os.DirFS(t.dir), "*/*.yaml")
-	return slices.DeleteFunc(append(loose, bundled...), func(name string) bool { return path.Base(name) == bundles.FlowFile })
+	return slices.DeleteFunc(append(loose, bundled...), func(name string) bool {
+		return path.Base(name) == bundles.FlowFile
+	})
 }
 
 type contractSummary struct {
