@@ -26,7 +26,8 @@ func BenchmarkLoad(b *testing.B) {
 				fmt.Sprintf("A-%06d", i), day, 1000 + float64(i%100000)/100, fmt.Sprint("Rent; unit ", i),
 			})
 		}
-		for _, path := range []string{file(b, "list.csv", csv.String()), file(b, "list.jsonl", jsonl.String()), workbook(b, rows, func(*excelize.File) error { return nil })} {
+		book := workbook(b, rows, func(*excelize.File) error { return nil })
+		for _, path := range []string{file(b, "list.csv", csv.String()), file(b, "list.jsonl", jsonl.String()), book} {
 			b.Run(fmt.Sprint(path[strings.LastIndex(path, ".")+1:], "/", n), func(b *testing.B) {
 				for b.Loop() {
 					if list, err := Load(path, payment, Options{}); err != nil || len(list.Items) != n {

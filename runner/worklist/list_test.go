@@ -65,8 +65,10 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesValues(t *testing.T) {
 		"british.csv":  "sep=|\naccount|due_date|amount|\n007|04/03/2027|1 234.5|\nZoë|25/03/2027|−2.0|\nTotal||1232.5|\n",
 		"words.txt":    "account\tdue_date\tamount\r007\t4th March 2027\t1234.5\rZoë\tMar 25, 2027\t-2\r",
 		"wide.tsv":     wide,
-		"list.json":    `{"count": 2, "rows": [{"account": "007", "Due Date": "2027-03-04T00:00:00Z", "amount": 1.2345e3, "x": {}}, {"amount": "-2", "dueDate": "2027/3/25", "account": "Zoë"}]}`,
-		"lines.jsonl":  "\ufeff" + `{"account": "007", "due_date": "2027-03-04", "amount": 1234.5}` + "\r\n\r\n" + `{"account": "Zo\u00eb", "due_date": "2027-03-25", "amount": -2}`,
+		"list.json": `{"count": 2, "rows": [{"account": "007", "Due Date": "2027-03-04T00:00:00Z", "amount": 1.2345e3, "x": {}}, ` +
+			`{"amount": "-2", "dueDate": "2027/3/25", "account": "Zoë"}]}`,
+		"lines.jsonl": "\ufeff" + `{"account": "007", "due_date": "2027-03-04", "amount": 1234.5}` + "\r\n\r\n" +
+			`{"account": "Zo\u00eb", "due_date": "2027-03-25", "amount": -2}`,
 	} {
 		if got := loaded(file(t, name, content), payment, Options{}); got != clean {
 			t.Errorf("%s: %s", name, got)
@@ -114,7 +116,9 @@ func TestAFaultNamesItsRowItsColumnAndItsCause(t *testing.T) {
 		}
 	}
 	for want, o := range map[string]Options{
-		"given twice": {Params: map[string]string{"amount": "1"}}, "takes one of": {Params: map[string]string{"amout": "1"}}, "needs a flow with a list": {GroupBy: []string{"account"}},
+		"given twice":              {Params: map[string]string{"amount": "1"}},
+		"takes one of":             {Params: map[string]string{"amout": "1"}},
+		"needs a flow with a list": {GroupBy: []string{"account"}},
 	} {
 		if got := loaded(file(t, "list.csv", head+good), payment, o); !strings.Contains(got, want) {
 			t.Errorf("%+v gave: %s", o, got)
@@ -128,7 +132,8 @@ func TestRowsGroupIntoRecordsWithLines(t *testing.T) {
 	for content, o := range map[string]Options{
 		"number,paid,item,price\nA,x,Tape,1.5\nB,,,\nA,x,Gauze,2\n":   by,
 		"number,paid,item,price\nA,yes,Tape,1.5\n,,Gauze,2\nB,no,,\n": by,
-		`[{"number": "A", "paid": true, "item": "x", "lines": [{"item": "Tape", "price": 1.5}, {"item": "Gauze", "price": 2, "number": 9}]}, {"number": "B", "paid": false, "lines": []}]`: {},
+		`[{"number": "A", "paid": true, "item": "x", "lines": [{"item": "Tape", "price": 1.5}, {"item": "Gauze", "price": 2, "number": 9}]}, ` +
+			`{"number": "B", "paid": false, "lines": []}]`: {},
 	} {
 		if got := loaded(file(t, "list.txt", content), invoice, o); got != want {
 			t.Errorf("%q gave: %s", content, got)

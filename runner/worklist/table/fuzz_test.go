@@ -25,14 +25,23 @@ func wantWhole(t *testing.T, data []byte, extension string) {
 }
 
 func FuzzDelimited(f *testing.F) {
-	for _, text := range []string{"a,b\n1,\"x\ny\"\n", "\ufeffTitle\r\n\r\nA;B;\r\n5\" pipe;2;\r\nTotal;;\r\n", "sep=|\na|b\n---|---\n1|2", "\xff\xfea\x00\t\x00b\x00\r\x001\x00\t\x00"} {
+	for _, text := range []string{
+		"a,b\n1,\"x\ny\"\n",
+		"\ufeffTitle\r\n\r\nA;B;\r\n5\" pipe;2;\r\nTotal;;\r\n",
+		"sep=|\na|b\n---|---\n1|2",
+		"\xff\xfea\x00\t\x00b\x00\r\x001\x00\t\x00",
+	} {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { wantWhole(t, data, ".csv") })
 }
 
 func FuzzJSON(f *testing.F) {
-	for _, text := range []string{`[{"a":1,"b":null}]`, "{\"A\":\"x\",\"b\":true}\n{\"b\":1e3,\"a\":\"\",\"c\":{}}", `{"all":[{"a":1,"lines":[{"b":2},{"b":3}]},{"a":2,"lines":[]}]}`} {
+	for _, text := range []string{
+		`[{"a":1,"b":null}]`,
+		"{\"A\":\"x\",\"b\":true}\n{\"b\":1e3,\"a\":\"\",\"c\":{}}",
+		`{"all":[{"a":1,"lines":[{"b":2},{"b":3}]},{"a":2,"lines":[]}]}`,
+	} {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { wantWhole(t, data, ".json") })
@@ -47,11 +56,14 @@ func zipped(t testing.TB, rest string) []byte {
 	for name, content := range map[string]string{
 		"_rels/.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r1" Target="xl/workbook.xml" ` +
 			`Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>`,
-		"xl/workbook.xml":            `<workbook xmlns="` + mainSpace + `" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets><sheet name="S" sheetId="1" r:id="r1"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r1" Target="worksheets/sheet1.xml"/></Relationships>`,
-		"xl/sharedStrings.xml":       `<sst xmlns="` + mainSpace + `"><si><t>b</t></si></sst>`,
-		"xl/styles.xml":              `<styleSheet xmlns="` + mainSpace + `"><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="11"/></cellXfs></styleSheet>`,
-		"xl/worksheets/sheet1.xml":   `<worksheet xmlns="` + mainSpace + `"><sheetData>` + headerRow + rest + `</worksheet>`,
+		"xl/workbook.xml": `<workbook xmlns="` + mainSpace + `" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">` +
+			`<sheets><sheet name="S" sheetId="1" r:id="r1"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` +
+			`<Relationship Id="r1" Target="worksheets/sheet1.xml"/></Relationships>`,
+		"xl/sharedStrings.xml": `<sst xmlns="` + mainSpace + `"><si><t>b</t></si></sst>`,
+		"xl/styles.xml": `<styleSheet xmlns="` + mainSpace + `">` +
+			`<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="11"/></cellXfs></styleSheet>`,
+		"xl/worksheets/sheet1.xml": `<worksheet xmlns="` + mainSpace + `"><sheetData>` + headerRow + rest + `</worksheet>`,
 	} {
 		part, err := archive.Create(name)
 		if err == nil {
@@ -78,7 +90,8 @@ func FuzzWorkbook(f *testing.F) {
 	}
 	f.Add(dated)
 	f.Add(
-		`<row r="2"><c r="A2" t="s"><v>0</v></c></row><row r="4" hidden="0"><c r="A4"><f>1+1</f><v>2</v></c></row></sheetData><mergeCells><mergeCell ref="A2:B2"/></mergeCells>`,
+		`<row r="2"><c r="A2" t="s"><v>0</v></c></row><row r="4" hidden="0"><c r="A4"><f>1+1</f><v>2</v></c></row></sheetData>` +
+			`<mergeCells><mergeCell ref="A2:B2"/></mergeCells>`,
 	)
 	f.Add(`<row r="2"><c r="A2" t="s"><v>-1</v></c><c r="B2" s="-1"><v>1</v></c></row></sheetData>`)
 	f.Fuzz(func(t *testing.T, rest string) { wantWhole(t, zipped(t, rest), ".xlsx") })
