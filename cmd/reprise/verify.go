@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/command"
 	"github.com/reprise/reprise/verifier/source"
@@ -98,7 +99,7 @@ func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 		due := r.Receipt.RecheckDueAt.Local().Format(time.TimeOnly)
 		say(w, "  Provisional until the recheck at %s: `reprise verify recheck`.", due)
 	case r.Excuse != nil:
-		say(w, "  %s", r.Offer())
+		say(w, "  %s", wording.Offer(r))
 	}
 }
 
