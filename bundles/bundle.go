@@ -107,17 +107,14 @@ func (b *Bundle) Covered() error {
 		return errors.New("no step is marked as a save")
 	}
 	for _, save := range saves {
-		contract := b.Contracts[save.Contract]
+		c := b.Contracts[save.Contract]
 		switch {
-		case contract == nil:
+		case c == nil:
 			return fmt.Errorf("step %d saves without a contract", save.First+1)
-		case len(contract.Untraced()) > 0:
-			return fmt.Errorf(
-				"%s is a placeholder: it does not say where %v is stored; use each in an effect, or move it from unmapped to waived",
-				save.Contract,
-				contract.Untraced(),
-			)
-		case contract.Placeholder():
+		case len(c.Untraced()) > 0:
+			return fmt.Errorf("%s is a placeholder: it does not say where %v is stored; "+
+				"use each in an effect, or move it from unmapped to waived", save.Contract, c.Untraced())
+		case c.Placeholder():
 			return fmt.Errorf("%s is a placeholder: it has no effects", save.Contract)
 		}
 		if err := b.Flow.Armed(save); err != nil {
@@ -257,8 +254,8 @@ func (b *Bundle) Summary() Summary {
 	}
 	for _, save := range f.Saves() {
 		one := SaveSummary{Step: save.First + 1, Identity: spellAll(f.Steps[save.First].Identity)}
-		if contract := b.Contracts[save.Contract]; contract != nil {
-			description := contract.Describe()
+		if c := b.Contracts[save.Contract]; c != nil {
+			description := c.Describe()
 			one.Checks = description.Checks
 			one.Allows = description.Allows
 			s.NotCovered = append(s.NotCovered, description.NotCovered...)
@@ -269,10 +266,8 @@ func (b *Bundle) Summary() Summary {
 	case err == nil:
 		s.Provable = true
 	case len(b.Contracts) == 0:
-		s.NotCovered = append(
-			s.NotCovered,
-			"There is no record check, so a run ends unverified at best. One is learned when the task is recorded with --db and writes to that database.",
-		)
+		s.NotCovered = append(s.NotCovered, "There is no record check, so a run ends unverified at best. "+
+			"One is learned when the task is recorded with --db and writes to that database.")
 	default:
 		s.NotCovered = append(s.NotCovered, fmt.Sprintf("A run is refused until this is put right: %v.", err))
 	}

@@ -102,12 +102,14 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 func TestASaveNeedsABandThatHoldsWhatSelectedTheRecord(t *testing.T) {
 	const band = "    identity: {role: heading, showing: {param: mrn}}\n"
 	const formOnly = "    identity: {role: heading, name: Visit}\n"
+	noRecord := strings.NewReplacer(band, formOnly, "{role: row, showing: {param: mrn}}", "{role: tab, name: Visits}")
+	earlierBand := strings.NewReplacer(band, formOnly, "label: Note}\n", "label: Note}\n"+band)
 	for name, c := range map[string]struct{ flow, want string }{
 		"armed":                  {flow, "<nil>"},
 		"no band":                {strings.Replace(flow, band, "", 1), "step 4 saves without an identity band"},
 		"heading of the form":    {strings.Replace(flow, band, formOnly, 1), "does not hold mrn"},
-		"no record selected":     {strings.NewReplacer(band, formOnly, "{role: row, showing: {param: mrn}}", "{role: tab, name: Visits}").Replace(flow), "<nil>"},
-		"checked while it shows": {strings.NewReplacer(band, formOnly, "label: Note}\n", "label: Note}\n"+band).Replace(flow), "<nil>"},
+		"no record selected":     {noRecord.Replace(flow), "<nil>"},
+		"checked while it shows": {earlierBand.Replace(flow), "<nil>"},
 		"no contract":            {strings.Replace(flow, "contract.yaml", "unchecked", 1), "saves without a contract"},
 	} {
 		if got := fmt.Sprint(mustParse(t, c.flow).Covered()); !strings.Contains(got, c.want) {
@@ -117,10 +119,11 @@ func TestASaveNeedsABandThatHoldsWhatSelectedTheRecord(t *testing.T) {
 }
 
 func TestAConfirmationIsPartOfItsSave(t *testing.T) {
-	b := mustParse(
-		t,
-		flow+"  - click: {role: button, name: \"Yes\"}\n    saves: contract.yaml\n  - press: ctrl+s\n    saves: unchecked\n",
-	)
+	b := mustParse(t, flow+`  - click: {role: button, name: "Yes"}
+    saves: contract.yaml
+  - press: ctrl+s
+    saves: unchecked
+`)
 	want := []bundles.Save{
 		{Start: 0, First: 3, Last: 4, Contract: "contract.yaml"},
 		{Start: 5, First: 5, Last: 5, Contract: bundles.Unchecked},

@@ -52,10 +52,8 @@ params: {mrn: {type: text}, note: {type: text}}
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(
-			strings.ReplaceAll(after, "\n", newline),
-			string(edited.Files[bundles.FlowFile]),
-		); diff != "" {
+		want := strings.ReplaceAll(after, "\n", newline)
+		if diff := cmp.Diff(want, string(edited.Files[bundles.FlowFile])); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -263,11 +263,8 @@ func (f *Flow) checkNames(given map[string]string) error {
 		case p.List != "":
 			return &ListFieldError{Field: name, List: p.List}
 		case p.Type == Secret:
-			return fmt.Errorf(
-				"%s is a secret, and other users can read a command line; set the environment variable %s instead",
-				name,
-				p.EnvName(name),
-			)
+			return fmt.Errorf("%s is a secret, and other users can read a command line; "+
+				"set the environment variable %s instead", name, p.EnvName(name))
 		}
 	}
 	missing := slices.DeleteFunc(names, func(name string) bool {

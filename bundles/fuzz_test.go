@@ -45,13 +45,10 @@ func FuzzOutlines(f *testing.F) {
 		),
 	)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		b, err := bundles.Parse(
-			"visit",
-			bundles.Files{
-				bundles.FlowFile:    []byte("version: 1\nwindow: W\nsteps:\n  - press: enter\n"),
-				bundles.ScreensFile: data,
-			},
-		)
+		b, err := bundles.Parse("visit", bundles.Files{
+			bundles.FlowFile:    []byte("version: 1\nwindow: W\nsteps:\n  - press: enter\n"),
+			bundles.ScreensFile: data,
+		})
 		if err != nil {
 			return
 		}

@@ -37,7 +37,10 @@ func TestOversizedBundlesAreRefusedByName(t *testing.T) {
 		"more than 2000 steps":                ending(strings.Repeat("  - press: a\n", 2000)),
 		"exceeded max depth":                  {bundles.ScreensFile: bytes.Repeat([]byte("["), 1<<20)},
 		"more than 1048576 objects":           {bundles.ScreensFile: []byte(`[{"nodes":[` + strings.Repeat("{},", 1<<20))},
-		"at most 2000 pixels a side":          {bundles.FlowFile: []byte(flow + "  - click: {role: image, picture: images/a.png}\n"), "images/a.png": claiming(1 << 20)},
+		"at most 2000 pixels a side": {
+			bundles.FlowFile: []byte(flow + "  - click: {role: image, picture: images/a.png}\n"),
+			"images/a.png":   claiming(1 << 20),
+		},
 	} {
 		all := bundles.Files{bundles.FlowFile: []byte(flow), "contract.yaml": []byte(contract)}
 		maps.Copy(all, files)

@@ -35,9 +35,7 @@ func TestAListsFieldsAreUsedOnlyInItsOneLoop(t *testing.T) {
 		"only a refusal says":    {"steps:", "rejections:\n  - {if: {role: dialog}, press: escape}\nsteps:"},
 		"skip_first goes with e": {"ctrl+s", "ctrl+s\n    skip_first: true"},
 	} {
-		if _, err := parseFlow(
-			strings.Replace(orderFlow, edit[0], edit[1], 1),
-		); err == nil ||
+		if _, err := parseFlow(strings.Replace(orderFlow, edit[0], edit[1], 1)); err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -58,7 +56,12 @@ func TestAListIsGivenAsJSON(t *testing.T) {
 	if typed != "12,50" || stored != "3.5" {
 		t.Errorf("the first is typed as %q, and the second stored as %q", typed, stored)
 	}
-	for given, want := range map[string]string{`12`: "written in JSON", `[{}]`: "item 1, price: it is missing", `[{"prize": 1}]`: `did you mean "price"`, `[{"price": "x"}]`: "not a number"} {
+	for given, want := range map[string]string{
+		`12`:               "written in JSON",
+		`[{}]`:             "item 1, price: it is missing",
+		`[{"prize": 1}]`:   `did you mean "price"`,
+		`[{"price": "x"}]`: "not a number",
+	} {
 		_, err := b.Flow.Bind(map[string]string{"lines": given}, nil)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", given, err)

@@ -24,7 +24,7 @@ func demoCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: withStore(func(cmd *cobra.Command, state *store.Store, _ []string) error {
 			out := cmd.OutOrStdout()
-			stage := demo.Stage{
+			options := demo.Options{
 				Runner:   &runner.Runner{Store: state, Home: state.Home(), Progress: progressTo(cmd.ErrOrStderr())},
 				Private:  private,
 				Browser:  browser,
@@ -33,9 +33,9 @@ func demoCommand() *cobra.Command {
 				Describe: func(fix *repair.Proposal) string { return describe(fix, os.Stdout) },
 			}
 			if tui.IsTerminal(os.Stdin, os.Stdout) {
-				stage.Review = func(fix string) error { return tui.Review(cmd.Context(), state, tui.Options{Fix: fix}) }
+				options.Review = func(fix string) error { return tui.Review(cmd.Context(), state, tui.Options{Fix: fix}) }
 			}
-			return demo.Play(cmd.Context(), stage)
+			return demo.Play(cmd.Context(), options)
 		}),
 	}
 	cmd.Flags().BoolVar(&private, "private", false, "use a hidden display of its own, even when there is a desktop")

@@ -49,42 +49,18 @@ func recordCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(
-		&f.flow.Window,
-		"window",
-		"",
-		"the `TITLE` of the application's window, or the part of it that stays the same",
-	)
-	flags.StringVar(
-		(*string)(&f.flow.Backend),
-		"backend",
-		string(bundles.Auto),
-		fmt.Sprint("how to see the screen: one of ", bundles.Backends),
-	)
-	flags.StringVar(
-		&f.flow.Launch,
-		"launch",
-		"",
-		"a shell `COMMAND` that starts the application when it is not running",
-	)
-	flags.StringVar(
-		&f.flow.URL,
-		"url",
-		"",
-		"the `URL` of a web application, or of a remote backend such as vnc://HOST:5901",
-	)
-	flags.StringVar(
-		&f.viewers,
-		"listen",
-		"127.0.0.1:0",
-		"with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one",
-	)
-	flags.StringVar(
-		(*string)(&f.part),
-		"part",
-		"",
-		fmt.Sprint("record one `PART` into a bundle that exists: one of ", compile.Parts),
-	)
+	flags.StringVar(&f.flow.Window, "window", "",
+		"the `TITLE` of the application's window, or the part of it that stays the same")
+	flags.StringVar((*string)(&f.flow.Backend), "backend", string(bundles.Auto),
+		fmt.Sprint("how to see the screen: one of ", bundles.Backends))
+	flags.StringVar(&f.flow.Launch, "launch", "",
+		"a shell `COMMAND` that starts the application when it is not running")
+	flags.StringVar(&f.flow.URL, "url", "",
+		"the `URL` of a web application, or of a remote backend such as vnc://HOST:5901")
+	flags.StringVar(&f.viewers, "listen", "127.0.0.1:0",
+		"with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one")
+	flags.StringVar((*string)(&f.part), "part", "",
+		fmt.Sprint("record one `PART` into a bundle that exists: one of ", compile.Parts))
 	flags.StringVar(&f.saying, "saying", "", "with --part rejection, the `WORDS` by which the refusal is known")
 	f.db.add(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this value, wherever it is typed or picked, is the parameter NAME")

@@ -4,4 +4,7 @@
 // exactly one element or says why not. [Band] picks the text that says which record is on screen, and
 // [Pin] picks the application's window. All are pure functions of data, so a stored [Screen]
 // reproduces any decision.
+//
+// A screen that is inferred from pixels matches with allowance for OCR's faults. [Correct] respells its
+// readings of known values first, and a [Spotter] adds the places that show a bundle's picture.
 package target

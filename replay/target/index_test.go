@@ -10,9 +10,9 @@ import (
 )
 
 func TestAnIndexChangesNoLabel(t *testing.T) {
-	roles := rapid.SampledFrom(
-		[]backends.Role{backends.RoleLabel, backends.RoleLabel, backends.RoleTextbox, backends.RoleButton},
-	)
+	roles := rapid.SampledFrom([]backends.Role{
+		backends.RoleLabel, backends.RoleLabel, backends.RoleTextbox, backends.RoleButton,
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		s := &Screen{Snapshot: &backends.Snapshot{Nodes: []backends.Node{{Role: backends.RoleWindow, Parent: -1}}}}
 		for i := range rapid.IntRange(2, 40).Draw(t, "elements") {

@@ -152,11 +152,8 @@ func TestOnlyCosmeticDifferencesInALabelMatch(t *testing.T) {
 		{"Save", "Save all", false}, {"Save", "Don't save", false}, {"Rate 1.5", "Rate 15", false}, {"<", "<<", false}, {"A+", "A-", false},
 	} {
 		s := screen(fmt.Sprintf("window\n  button %q", c.live))
-		if _, err := target.Resolve(
-			s,
-			&bundles.Target{Role: backends.RoleButton, Name: c.recorded},
-			bundles.Values{},
-		); (err == nil) != c.match {
+		if _, err := target.Resolve(s, &bundles.Target{Role: backends.RoleButton, Name: c.recorded},
+			bundles.Values{}); (err == nil) != c.match {
 			t.Errorf("%q against %q: %v", c.recorded, c.live, err)
 		}
 	}
@@ -198,7 +195,13 @@ func TestRowsOutOfViewCount(t *testing.T) {
 }
 
 func TestABandIsNeverAnEchoOrAStatusLine(t *testing.T) {
-	const common = "window\n  textbox label=\"Search\" value=\"A-10\" ref=\"search\"\n  status\n    label \"Saved A-10\"\n  table | MRN\n    row selected | A-10\n"
+	const common = `window
+  textbox label="Search" value="A-10" ref="search"
+  status
+    label "Saved A-10"
+  table | MRN
+    row selected | A-10
+`
 	for outline, want := range map[string]string{
 		common + `  heading "Visit for A-10 Phil"`:     "{role: heading, showing: {param: mrn}}",
 		common + `  textbox label="Code" value="A-10"`: "{role: textbox, label: Code, showing: {param: mrn}}",

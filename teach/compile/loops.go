@@ -7,7 +7,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/learn"
 )
@@ -248,7 +248,7 @@ func expectsAnything(s bundles.Step) bool { return s.Expect != nil || s.ExpectGo
 // firstTrueOfAll picks the first expectation that names no parameter and held after each of some drafts.
 func firstTrueOfAll(expectations []bundles.Step, drafts []*draft) bundles.Step {
 	for _, s := range expectations {
-		fails := func(d *draft) bool { return replay.Expected(d.after, &s, bundles.Values{}) != nil }
+		fails := func(d *draft) bool { return driver.Expected(d.after, &s, bundles.Values{}) != nil }
 		if expectsAnything(s) && len(s.Params()) == 0 && !slices.ContainsFunc(drafts, fails) {
 			return s
 		}

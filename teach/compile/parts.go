@@ -10,7 +10,7 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/lexicon"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/teach/record"
 )
@@ -156,7 +156,7 @@ func describeRefusal(screen *target.Screen, saying string, known target.Known) (
 	}
 	dialog.Mentioning = &bundles.Value{Text: saying}
 	if saying == "" || len(target.Matches(screen, dialog, bundles.Values{})) == 0 {
-		return nil, &RefusalWordsError{Says: replay.Says(screen, screen.TopDialog())}
+		return nil, &RefusalWordsError{Says: driver.Says(screen, screen.TopDialog())}
 	}
 	return dialog, nil
 }
@@ -172,7 +172,7 @@ func refusalWords(screen *target.Screen, recordText []string) string {
 		}
 	}
 	longest := ""
-	for _, text := range replay.Says(screen, dialog) {
+	for _, text := range driver.Says(screen, dialog) {
 		var stretch []string
 		for _, word := range strings.Fields(withoutRecords(text, recordText)) {
 			if variesWithRecord(word, behind) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/paint"
@@ -63,8 +63,7 @@ func TestADrawingOnACanvasIsFoundByItsPicture(t *testing.T) {
 	bundle, err := compileClick(t, backends.Point{X: 90, Y: 30})
 	rig.Check(t, err)
 	click := func(c chart) error {
-		d := replay.NewDriver(c, bundles.Values{})
-		d.Pictures = bundle.Files
+		d := driver.New(driver.Config{Backend: c, Pictures: bundle.Files})
 		return d.Do(t.Context(), &bundle.Flow.Steps[0])
 	}
 	moved, s := drawn(t, paint.Style{Scale: 1.5, Dark: true}, 3, 1, 4, 2)
@@ -72,9 +71,9 @@ func TestADrawingOnACanvasIsFoundByItsPicture(t *testing.T) {
 	if at := moved.Sent[0].(backends.Click).At; !image.Pt(at.X, at.Y).In(s.Place(200, 20, 20, 20)) {
 		t.Errorf("clicked at %v", at)
 	}
-	for cause, icons := range map[replay.Cause][]uint32{replay.Missing: {1, 3}, replay.Ambiguous: {2, 1, 2}} {
+	for cause, icons := range map[driver.Cause][]uint32{driver.Missing: {1, 3}, driver.Ambiguous: {2, 1, 2}} {
 		c, _ := drawn(t, paint.Style{}, icons...)
-		if stop, _ := errors.AsType[*replay.Stop](click(c)); stop == nil || stop.Cause != cause || c.Sent != nil {
+		if stop, _ := errors.AsType[*driver.Stop](click(c)); stop == nil || stop.Cause != cause || c.Sent != nil {
 			t.Errorf("want %s and no input; got %v, %v", cause, stop, c.Sent)
 		}
 	}

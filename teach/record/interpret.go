@@ -92,10 +92,9 @@ func nameSecrets(gestures []gesture, params map[string]string) (secrets []string
 			continue
 		}
 		secrets = append(secrets, g.secret)
-		names := slices.DeleteFunc(
-			slices.Sorted(maps.Keys(params)),
-			func(n string) bool { return params[n] != g.secret },
-		)
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(params)), func(n string) bool {
+			return params[n] != g.secret
+		})
 		// A value that was also typed in the open, as a user name may be, keeps one of its names.
 		shown := slices.ContainsFunc(gestures, func(other gesture) bool { return other.Text == g.secret })
 		if len(names) == 0 || shown && len(names) == 1 {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise/reprise/teach/record"
+
 	"github.com/reprise/reprise/test/rig/script"
 
 	"github.com/google/go-cmp/cmp"
@@ -29,14 +31,21 @@ steps:
 `
 
 func TestKeystrokesCollapseIntoEachFieldsFinalText(t *testing.T) {
-	start := func() *script.Script { return script.Start(script.Form("", "", "name")) }
+	form := script.Form
+	start := func() *script.Script { return script.Start(form("", "", "name")) }
+	filled := form("Ann", "Leeds", "town")
 	for name, s := range map[string]*script.Script{
-		"too fast to be seen on the way": start().Types("Ann\tLeeds").Sees(script.Form("Ann", "Leeds", "town")),
-		"with the focus read late":       start().Types("Ann\t").Sees(script.Form("An", "", "name")).Types("Leeds").Sees(script.Form("Ann", "Leeds", "town")),
-		"with a typo":                    start().Types("Amn\b\bnn").Sees(script.Form("Ann", "", "name")).Types("\tLeeds").Sees(script.Form("Ann", "Leeds", "town")),
-		"pasted":                         start().Presses("v").Sees(script.Form("Ann", "", "name")).Clicks("town").Sees(script.Form("Ann", "", "town")).Presses("v").Sees(script.Form("Ann", "Leeds", "town")),
-		"gone back to": start().Clicks("town").Sees(script.Form("", "", "town")).Types("Lee").Sees(script.Form("", "Lee", "town")).Clicks("name").Sees(script.Form("", "Lee", "name")).
-			Types("Ann").Sees(script.Form("Ann", "Lee", "name")).Clicks("town").Sees(script.Form("Ann", "Lee", "town")).Types("ds").Sees(script.Form("Ann", "Leeds", "town")),
+		"too fast to be seen on the way": start().Types("Ann\tLeeds").Sees(filled),
+		"with the focus read late": start().Types("Ann\t").Sees(form("An", "", "name")).
+			Types("Leeds").Sees(filled),
+		"with a typo": start().Types("Amn\b\bnn").Sees(form("Ann", "", "name")).
+			Types("\tLeeds").Sees(filled),
+		"pasted": start().Presses("v").Sees(form("Ann", "", "name")).
+			Clicks("town").Sees(form("Ann", "", "town")).Presses("v").Sees(filled),
+		"gone back to": start().
+			Clicks("town").Sees(form("", "", "town")).Types("Lee").Sees(form("", "Lee", "town")).
+			Clicks("name").Sees(form("", "Lee", "name")).Types("Ann").Sees(form("Ann", "Lee", "name")).
+			Clicks("town").Sees(form("Ann", "Lee", "town")).Types("ds").Sees(filled),
 	} {
 		recording, flow := s.Clicks("save").Sees(script.Form("Ann", "Leeds", "")).Compile(nil)
 		if diff := cmp.Diff(customerFlow, flow); diff != "" {
@@ -55,23 +64,23 @@ func TestKeystrokesCollapseIntoEachFieldsFinalText(t *testing.T) {
 	}
 }
 
+// signInAfter draws a sign-in that has taken so many keys of a user's name, a Tab and a password.
+func signInAfter(user string, taken int) string {
+	const screen = `window "App"
+  textbox label="User" ref="user" value=%q %s
+  textbox label="Password" ref="password" secret %s`
+	if taken > len(user) {
+		return fmt.Sprintf(screen, user, "", "focused")
+	}
+	return fmt.Sprintf(screen, user[:taken], "focused", "")
+}
+
 func TestAPasswordIsNeverStoredHoweverLateTheScreenIsRead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		user := rapid.StringMatching(`[a-z]{2,6}`).Draw(t, "user")
 		password := rapid.StringMatching(`[a-z]{0,2}[0-9#!]{4}[A-Z]{2}`).Draw(t, "password")
 		keys := []rune(user + "\t" + password)
-		signIn := func(taken int) string {
-			focus := []string{"focused", ""}
-			if taken > len(user) {
-				focus = []string{"", "focused"}
-			}
-			return fmt.Sprintf(
-				"window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s",
-				user[:min(taken, len(user))],
-				focus[0],
-				focus[1],
-			)
-		}
+		signIn := func(taken int) string { return signInAfter(user, taken) }
 		s := script.Start(signIn(0))
 		taken := 0
 		for i, key := range keys {
@@ -153,6 +162,39 @@ func TestAValueIsTypedOnlyWhenItReadsOneWay(t *testing.T) {
 			Compile(params)
 		if !strings.Contains(flow, c.want) {
 			t.Errorf("%s: want %s in\n%s", c.typed, c.want, flow)
+		}
+	}
+}
+
+func TestWorkingAListIsOneChoiceOrNone(t *testing.T) {
+	closed := func(value string) string {
+		return fmt.Sprintf("window \"App\"\n  combobox label=\"Type\" ref=\"list\" focused value=%q", value)
+	}
+	open := closed("Routine") + "\nmenu\n  option \"Routine\"\n  option \"Urgent\" ref=\"urgent\""
+	key := func(k backends.Key) backends.Event {
+		return backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: k}}
+	}
+	start := func() *script.Script { return script.Start(closed("Routine")) }
+	for name, c := range map[string]struct {
+		shown *script.Script
+		want  string
+	}{
+		"by mouse":       {start().Clicks("list").Sees(open).Clicks("urgent").Sees(closed("Urgent")), "choose Urgent"},
+		"by an arrow":    {start().Does(key(backends.Down)).Sees(closed("Urgent")), "choose Urgent"},
+		"never read":     {start().Does(key(backends.Down)), "press "},
+		"opened only":    {start().Clicks("list").Sees(open).Does(key(backends.Escape)).Sees(closed("Routine")), ""},
+		"the same again": {start().Clicks("list").Sees(open).Types("\n").Sees(closed("Routine")), "choose Routine"},
+	} {
+		r, _, err := record.Interpret(&c.shown.Presses("s").Timeline, nil)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		got := ""
+		for _, a := range r.Actions[:len(r.Actions)-1] {
+			got += fmt.Sprint(a.Kind, " ", a.Text)
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
 }

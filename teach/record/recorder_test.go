@@ -96,10 +96,9 @@ func (a *app) record(t *testing.T, database source.Reader, show func()) *record.
 		show()
 		close(a.events)
 	}
-	r, err := record.Record(
-		t.Context(),
-		record.Session{Backend: a, Database: database, Listening: func() { go play() }},
-	)
+	r, err := record.Record(t.Context(), record.Session{
+		Backend: a, Database: database, Listening: func() { go play() },
+	})
 	rig.Check(t, err)
 	return r
 }

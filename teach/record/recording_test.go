@@ -26,7 +26,10 @@ import (
 const recordingFile = "recording.json"
 
 func recorded() *record.Recording {
-	const list = "window \"App\"\n  table | Code | Name\n    row ref=\"ann\" | C-1 | Ann\n  canvas label=\"Map\" ref=\"map\""
+	const list = `window "App"
+  table | Code | Name
+    row ref="ann" | C-1 | Ann
+  canvas label="Map" ref="map"`
 	r, _ := script.Start(list).
 		Clicks("ann").
 		Sees(script.Form("", "", "name")).
@@ -89,9 +92,21 @@ func FuzzRecording(f *testing.F) {
 	rig.Check(f, err)
 	for _, data := range [][]byte{plain, proved} {
 		for _, edit := range [][2]string{
-			{"", ""}, {`"node":`, `"node":-1,"x":`}, {`"kind":"click"`, `"kind":"drag"`}, {`"kind":"type"`, `"kind":"check"`}, {`"role":"table"`, `"role":"group"`},
-			{`"role":"window"`, `"role":"row"`}, {`"role":"window"`, `"role":"cell"`}, {`"role":"row"`, `"role":"group"`}, {`"role":"button"`, `"role":"cell"`},
-			{`"nodes":`, `"x":`}, {`"windows":`, `"x":`}, {`"mark":0`, `"mark":-7`}, {`"mark":0`, `"mark":99`}, {`["id"]`, `[]`}, {`["town_id"]`, `[]`},
+			{"", ""},
+			{`"node":`, `"node":-1,"x":`},
+			{`"kind":"click"`, `"kind":"drag"`},
+			{`"kind":"type"`, `"kind":"check"`},
+			{`"role":"table"`, `"role":"group"`},
+			{`"role":"window"`, `"role":"row"`},
+			{`"role":"window"`, `"role":"cell"`},
+			{`"role":"row"`, `"role":"group"`},
+			{`"role":"button"`, `"role":"cell"`},
+			{`"nodes":`, `"x":`},
+			{`"windows":`, `"x":`},
+			{`"mark":0`, `"mark":-7`},
+			{`"mark":0`, `"mark":99`},
+			{`["id"]`, `[]`},
+			{`["town_id"]`, `[]`},
 		} {
 			f.Add(data, edit[0], edit[1])
 		}

@@ -17,21 +17,9 @@ import (
 
 func TestAUserNameIsKeptOrTheRecordingRefusedHoweverLateTheScreenIsRead(t *testing.T) {
 	const user, keys = "nurse", "nurse\thunter2"
-	signIn := func(taken int) string {
-		focus := []string{"focused", ""}
-		if taken > len(user) {
-			focus = []string{"", "focused"}
-		}
-		return fmt.Sprintf(
-			"window \"App\"\n  textbox label=\"User\" ref=\"user\" value=%q %s\n  textbox label=\"Password\" ref=\"password\" secret %s",
-			user[:min(taken, len(user))],
-			focus[0],
-			focus[1],
-		)
-	}
+	signIn := func(taken int) string { return signInAfter(user, taken) }
 	finish := func(s *script.Script) string {
-		flow := s.Types("\n").Sees(script.Form("", "", "")).Clicks("save").Sees(script.Form("", "", "")).Flow()
-		return flow
+		return s.Types("\n").Sees(script.Form("", "", "")).Clicks("save").Sees(script.Form("", "", "")).Flow()
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		s := script.Start(signIn(0))
@@ -74,7 +62,10 @@ func TestAParameterIsNamedAsAPersonWouldCallItsField(t *testing.T) {
 }
 
 func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
-	const screen = "window \"App\"\n  label \"Date\" at=0,0,90,30\n  group ref=\"box\" at=100,0,200,30\n  button \"Save\" ref=\"save\""
+	const screen = `window "App"
+  label "Date" at=0,0,90,30
+  group ref="box" at=100,0,200,30
+  button "Save" ref="save"`
 	s := script.Start(screen).Clicks("box").Types("2027-03-14")
 	field := backends.Node{
 		Ref:    "entry",
@@ -89,10 +80,7 @@ func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
 		Node: field,
 	}
 	if flow := s.Clicks("save").
-		Flow(); !strings.Contains(
-		flow,
-		"steps:\n  - type: {param: date}\n    into: {role: group, label: Date}",
-	) {
+		Flow(); !strings.Contains(flow, "steps:\n  - type: {param: date}\n    into: {role: group, label: Date}") {
 		t.Error(flow)
 	}
 	const before = screen + "\n  textbox label=\"Amount\" focused"
@@ -114,7 +102,10 @@ func TestTwoListsOfTheSameRowsAreToldApartByTheirLabels(t *testing.T) {
     row at=0,140,200,30 | Assets
   button "Save" ref="save"`
 	flow := script.Start(screen).Clicks("till").Sees(screen).Clicks("save").Flow()
-	for _, line := range []string{"click: {role: row, showing: {param: from}, column: \"#1\", within", "identity: {role: row, showing: {param: from}, column: \"#1\", selected: true, within"} {
+	for _, line := range []string{
+		`click: {role: row, showing: {param: from}, column: "#1", within`,
+		`identity: {role: row, showing: {param: from}, column: "#1", selected: true, within`,
+	} {
 		if !strings.Contains(flow, line+": {role: table, label: From}}") {
 			t.Errorf("want %s in\n%s", line, flow)
 		}
@@ -182,7 +173,11 @@ func TestTextThatWasReadHalfTypedIsKeptWhole(t *testing.T) {
 }
 
 func TestCellsWhoseEditorsWereNeverReadAreKnownByWhatTheyCameToShow(t *testing.T) {
-	const grid = "window \"App\"\n  textbox label=\"Party\" value=\"Quill\" focused\n  table | Code | Phone | Desk\n    row ref=\"row\" | C-1 | %s | %s\n  button \"Save\" ref=\"save\""
+	const grid = `window "App"
+  textbox label="Party" value="Quill" focused
+  table | Code | Phone | Desk
+    row ref="row" | C-1 | %s | %s
+  button "Save" ref="save"`
 	s := script.Start(fmt.Sprintf(grid, "", ""))
 	s.Clicks(s.Cell("row", 2).Ref).Types("5550142\tSales\t")
 	flow := s.Sees(fmt.Sprintf(grid, "5550142", "Sales")).Clicks("save").Flow()
@@ -200,7 +195,10 @@ func TestTypingAfterATabIsNeverPutDownToTheFieldBefore(t *testing.T) {
 }
 
 func TestAClickInAPopupThatWasNeverReadIsNotOnWhatLiesBeneath(t *testing.T) {
-	const screen = "window \"App\"\n  menuitem \"File\" ref=\"menu\" expandable\n  combobox label=\"Type\" ref=\"list\" value=%q\n  checkbox \"Urgent\" ref=\"beneath\""
+	const screen = `window "App"
+  menuitem "File" ref="menu" expandable
+  combobox label="Type" ref="list" value=%q
+  checkbox "Urgent" ref="beneath"`
 	for opener, want := range map[backends.Ref]string{"list": "- choose: {param: type}", "menu": "a menu closed"} {
 		s := script.Start(fmt.Sprintf(screen, "Routine")).Clicks(opener).Clicks("beneath")
 		s.Events[2].Held = false

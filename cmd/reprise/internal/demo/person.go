@@ -3,65 +3,26 @@ package demo
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/practice/records"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner/screens"
-	"github.com/reprise/reprise/teach/compile"
-	"github.com/reprise/reprise/teach/record"
 )
 
 //go:embed person.yaml
-var script []byte
+var personFlow []byte
 
-// glance is the simulated person's pause before each action, which lets a viewer follow.
-const glance = 200 * time.Millisecond
-
-func (p *play) record(ctx context.Context) error {
-	if err := p.open(ctx); err != nil {
-		return err
-	}
-	flow := p.flow
-	backend, err := screens.Open(ctx, &flow)
-	if err != nil {
-		return err
-	}
-	defer backend.Close()
-	window, _, err := screens.Attach(ctx, backend, &flow)
-	if err != nil {
-		return err
-	}
-	flow.App = window.App
-	listening, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	recording, err := record.Record(listening, record.Session{
-		Flow: flow, Backend: backend, Database: p.database, Params: map[string]string{"mrn": "MR-1042"},
-		Listening: func() { go func() { stop(demonstrate(listening, backend)) }() },
-	})
-	if cause := context.Cause(listening); cause != nil && !errors.Is(cause, context.Canceled) {
-		return cause
-	}
-	if err != nil {
-		return err
-	}
-	dir := filepath.Join(p.dir, "visit")
-	if p.bundle, err = compile.Bundle(recording, dir); err != nil {
-		return err
-	}
-	p.Say(p.bundle.Summary().String())
-	return p.bundle.Files.Write(dir)
-}
+// actionPause is the simulated person's pause before each action, which lets a viewer follow.
+const actionPause = 200 * time.Millisecond
 
 // demonstrate plays the person, through a connection of their own to the screen. A browser has only
 // one, and records its own input too.
 func demonstrate(ctx context.Context, backend backends.Backend) error {
-	person, err := bundles.Parse("", bundles.Files{bundles.FlowFile: script})
+	person, err := bundles.Parse("", bundles.Files{bundles.FlowFile: personFlow})
 	if err != nil {
 		return err
 	}
@@ -78,13 +39,13 @@ func demonstrate(ctx context.Context, backend backends.Backend) error {
 			return err
 		}
 	}
-	hands := replay.NewDriver(backend, values)
+	input := driver.New(driver.Config{Backend: backend, Values: values})
 	for _, step := range person.Flow.Steps {
-		time.Sleep(glance)
-		if err := hands.Do(ctx, &step); err != nil {
+		time.Sleep(actionPause)
+		if err := input.Do(ctx, &step); err != nil {
 			return fmt.Errorf("the simulated person could not %s: %w", step, err)
 		}
 	}
-	time.Sleep(glance)
+	time.Sleep(actionPause)
 	return nil
 }
