@@ -23,24 +23,10 @@ func (e *HeldError) Running() bool { return e.Entry.State != ledger.Held }
 
 func (e *HeldError) Error() string {
 	if e.Running() {
-		return fmt.Sprintf(
-			"another process has been making this same write since %s (attempt %s); nothing was entered",
-			e.Entry.Started.Local().Format(time.DateTime),
-			e.Entry.ID,
-		)
+		const format = "another process has been making this same write since %s (attempt %s); nothing was entered"
+		return fmt.Sprintf(format, e.Entry.Started.Local().Format(time.DateTime), e.Entry.ID)
 	}
-	if r := e.Entry.Result; r.Excuse != nil && r.Receipt.LacksOnlyCodes() {
-		return fmt.Sprintf(
-			"an earlier attempt at this write is held, so nothing was entered. %s %s",
-			r.Summary(),
-			strings.TrimSuffix(r.Offer(), "."),
-		)
-	}
-	return fmt.Sprintf(
-		"an earlier attempt at this write is held, so nothing was entered. %s Look at the record, then run `reprise verify ledger release %s --reason TEXT` to allow another attempt, or `settle` in place of `release` if the write is there",
-		e.Entry.Result.Summary(),
-		e.Entry.ID,
-	)
+	return "an earlier attempt at this write is held, so nothing was entered. " + e.Entry.Result.Summary()
 }
 
 // ExistsError is Begin's answer when a record with the write's business key is there already.
@@ -64,8 +50,5 @@ func (e *ExistsError) Error() string {
 type PendingError struct{ Entry *ledger.Entry }
 
 func (e *PendingError) Error() string {
-	return fmt.Sprintf(
-		"the code of one of its choices is not proven yet, so nothing was entered. Decide on attempt %s in `reprise review`, and then run this again",
-		e.Entry.ID,
-	)
+	return "the code of one of its choices is not proven yet, so nothing was entered"
 }

@@ -55,8 +55,8 @@ func BenchmarkLines(b *testing.B) {
 	}
 }
 
-// BenchmarkHear judges writes that overlap in one window.
-func BenchmarkHear(b *testing.B) {
+// BenchmarkCheckBatch judges writes that overlap in one window.
+func BenchmarkCheckBatch(b *testing.B) {
 	for _, writes := range []int{3, 32, 320} {
 		b.Run(fmt.Sprint(writes), func(b *testing.B) {
 			clinic := newBench(b, dbrig.SQLite(b))
@@ -72,7 +72,7 @@ func BenchmarkHear(b *testing.B) {
 			}
 			window.After = Take(b, clinic.reader)
 			for b.Loop() {
-				waiting, _ := clinic.Hear(b.Context(), window, observed).Waiting(writes - 1)
+				waiting, _ := clinic.CheckBatch(b.Context(), window, observed).Waiting(writes - 1)
 				Equal(b, waiting, false)
 			}
 		})

@@ -26,7 +26,7 @@ const (
 )
 
 // ErrNoDatabase says that there is a contract to check, and no reader to check it with.
-var ErrNoDatabase = errors.New("the contract needs the application's database; give --db or set REPRISE_DB")
+var ErrNoDatabase = errors.New("the contract needs the application's database")
 
 // Contract says what one save must do to the system of record, and what else may change.
 type Contract struct {

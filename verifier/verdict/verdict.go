@@ -121,16 +121,6 @@ func (r *Result) Summary() string {
 	return strings.Join(parts, " ")
 }
 
-// Offer says how a person accepts the result's excuse, which must not be nil.
-func (r *Result) Offer() string {
-	return fmt.Sprintf(
-		"%s, `reprise verify ledger accept %s --reason TEXT` will %s.",
-		r.Excuse.Condition(),
-		r.Receipt.CorrelationID,
-		r.Excuse,
-	)
-}
-
 // Finish copies the verdict into the receipt, and ends its window.
 func (r *Result) Finish() {
 	r.Receipt.Verdict = r.Verdict

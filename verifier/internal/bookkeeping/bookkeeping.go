@@ -83,9 +83,9 @@ func (c Change) forColumns(breadth Breadth) []contract.Allowance {
 	var all []contract.Allowance
 	if len(c.Counters) > 0 {
 		all = append(all, contract.Allowance{Table: c.Table, Mode: contract.Counter, Columns: c.Counters})
-	}
-	if len(c.Others) == 0 {
-		return all
+		if len(c.Others) == 0 {
+			return all
+		}
 	}
 	a := contract.Allowance{Table: c.Table, Mode: contract.Columns, Columns: c.Others}
 	secretKey := slices.ContainsFunc(c.Key, func(column string) bool { return source.Confidential(c.Table, column) })
