@@ -10,6 +10,7 @@ import (
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 const (
@@ -124,14 +125,14 @@ func TestAnAcceptedCodeProvesLaterWritesAndRepeatsNone(t *testing.T) {
 		if _, err := b.Begin(t.Context(), choose(c, 6, "Vaccination")); !errors.As(err, new(*verifier.PendingError)) {
 			t.Errorf("a further write with that choice gave %v", err)
 		}
-		Must(t, verifier.Accept(t.Context(), b.ledger, attempts[0].ID(), "looked"))
-		held, err := verifier.HeldWrites(t.Context(), b.ledger)
+		Must(t, ledger.Accept(t.Context(), b.ledger, attempts[0].ID(), "looked"))
+		held, err := ledger.HeldWrites(t.Context(), b.ledger)
 		Must(t, err)
 		Equal(t, len(held), 2)
 		for _, e := range held {
 			WantError(
 				t,
-				verifier.Accept(t.Context(), b.ledger, e.ID, "looked"),
+				ledger.Accept(t.Context(), b.ledger, e.ID, "looked"),
 				`"Vaccination" is stored as "VAC" in visit.state`,
 			)
 		}

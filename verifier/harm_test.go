@@ -6,6 +6,7 @@ import (
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 func TestOneEffectGivesNoCoverToAnother(t *testing.T) {
@@ -64,7 +65,7 @@ func TestASignIsPartOfACode(t *testing.T) {
 func TestACreditIsTheAmountNegated(t *testing.T) {
 	Equal(
 		t,
-		verifier.Stored(Text("42.50"), []verifier.Transform{verifier.Cents, verifier.Negate}),
+		contract.Stored(Text("42.50"), []contract.Transform{contract.Cents, contract.Negate}),
 		[]verifier.Value{{Kind: verifier.Number, Text: "-4250"}},
 	)
 }

@@ -13,6 +13,7 @@ import (
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // next says what Begin makes of a write.
@@ -42,7 +43,7 @@ func (b *bench) process(home, address string) *store.Store {
 }
 
 func (b *bench) age(by time.Duration) {
-	entries, err := b.ledger.Entries(b.t.Context(), verifier.Filter{})
+	entries, err := b.ledger.Entries(b.t.Context(), ledger.Filter{})
 	Must(b.t, err)
 	for _, e := range entries {
 		e.Ended = e.Ended.Add(-by)
@@ -87,13 +88,13 @@ func TestAWrongWriteIsHeldForAPerson(t *testing.T) {
 	w.Again = true
 	id := b.check(w, "").Receipt.CorrelationID
 	Equal(t, b.next(w), "held")
-	WantError(t, verifier.Release(t.Context(), b.ledger, id, " "), "reason")
-	Must(t, verifier.Release(t.Context(), b.ledger, id, "it is not there"))
-	WantError(t, verifier.Settle(t.Context(), b.ledger, id, "twice"), "not held")
+	WantError(t, ledger.Release(t.Context(), b.ledger, id, " "), "reason")
+	Must(t, ledger.Release(t.Context(), b.ledger, id, "it is not there"))
+	WantError(t, ledger.Settle(t.Context(), b.ledger, id, "twice"), "not held")
 	w.Again = false
 	Must(
 		t,
-		verifier.Settle(
+		ledger.Settle(
 			t.Context(),
 			b.ledger,
 			b.check(w, addVisit+"DELETE FROM tally").Receipt.CorrelationID,
@@ -187,7 +188,7 @@ func TestAcceptingAnExcuse(t *testing.T) {
 			r.Excuse.String(),
 			`allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`,
 		)
-		Must(t, verifier.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
+		Must(t, ledger.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
 		edited, _ := os.ReadFile(c.Path)
 		rest := string(edited)
 		for _, char := range text {

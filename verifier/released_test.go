@@ -15,6 +15,7 @@ import (
 
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // fixedLedger and fixedReader give the same digests in every run.
@@ -124,7 +125,7 @@ func storedAfter(t *testing.T, w verifier.Write, save string) string {
 		t.Fatal(err)
 	}
 
-	entry := must(store.Entries(ctx, verifier.Filter{}))[0]
+	entry := must(store.Entries(ctx, ledger.Filter{}))[0]
 	if entry.Result.Verdict == verifier.Uncertain {
 		entry.Result.Receipt.Evidence.Reads = 0 // While it waits, it reads as often as time allows.
 	}

@@ -10,6 +10,7 @@ import (
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // countingLedger counts the entries that are read.
@@ -18,7 +19,7 @@ type countingLedger struct {
 	read int
 }
 
-func (l *countingLedger) Entries(ctx context.Context, f verifier.Filter) ([]*verifier.Entry, error) {
+func (l *countingLedger) Entries(ctx context.Context, f ledger.Filter) ([]*ledger.Entry, error) {
 	entries, err := l.Ledger.Entries(ctx, f)
 	l.read += len(entries)
 	return entries, err

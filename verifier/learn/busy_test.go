@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const (
@@ -145,16 +146,16 @@ func (s *shop) plantHarms(rounds int) {
 	for range rounds {
 		c := hasty(s.contract)
 		p := fresh()
-		s.harm("wrong", verifier.WrongValue, s.check(c, p, s.save(with(p, 5, "9"))))
+		s.harm("wrong", verdict.WrongValue, s.check(c, p, s.save(with(p, 5, "9"))))
 		p = fresh()
-		s.harm("doubled", verifier.Duplicate, s.check(c, p, s.save(p, p)))
+		s.harm("doubled", verdict.Duplicate, s.check(c, p, s.save(p, p)))
 		p = fresh()
-		s.harm("misplaced", verifier.WrongRecord, s.check(c, p, s.save(with(p, 1, "C-7"))))
+		s.harm("misplaced", verdict.WrongRecord, s.check(c, p, s.save(with(p, 1, "C-7"))))
 		p = fresh()
-		s.harm("right, and misplaced too", verifier.WrongRecord, s.check(c, p, s.save(p, with(p, 1, "C-7"))))
+		s.harm("right, and misplaced too", verdict.WrongRecord, s.check(c, p, s.save(p, with(p, 1, "C-7"))))
 	}
 	p := fresh()
-	s.harm("doubled after the verdict", verifier.Duplicate, s.late(s.contract, p, s.save(p), s.save(p)))
+	s.harm("doubled after the verdict", verdict.Duplicate, s.late(s.contract, p, s.save(p), s.save(p)))
 }
 
 func TestABusyDatabaseWithNoAuthors(t *testing.T) {

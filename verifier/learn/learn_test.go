@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const library = `
@@ -128,7 +129,7 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 	)
 	tr.harm(
 		"another choice",
-		verifier.WrongValue,
+		verdict.WrongValue,
 		tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')")),
 	)
 	Equal(t, tr.stops, 0)

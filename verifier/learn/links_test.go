@@ -7,6 +7,7 @@ import (
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/learn"
 )
 
@@ -29,7 +30,7 @@ func TestABookOfAccountsWithUUIDsAndNoDeclaredKeys(t *testing.T) {
 	}
 	values := pairs{"description", "Float", "amount", "42.50", "to", "Bank", "from", "Till"}
 	c := tr.learn(learn.Demonstration{Params: values.params("from", "to")}, transfer("a1", -4250, 0))
-	if allowed := c.Frame.Database.AllowTables; len(allowed) != 1 || allowed[0].Mode != verifier.Skip {
+	if allowed := c.Frame.Database.AllowTables; len(allowed) != 1 || allowed[0].Mode != contract.Skip {
 		t.Errorf("a table that is rewritten has the entries %v", allowed)
 	}
 	tr.correct(c, values, transfer("a1", -4250, 0))

@@ -15,6 +15,8 @@ import (
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
 	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // trial learns contracts on one database, and counts what they then stop and what they let by.
@@ -37,8 +39,8 @@ func newTrial(t testing.TB, db *dbrig.DB) *trial {
 	return tr
 }
 
-// record makes some actions under a tracker. The evidence goes through JSON, as a recording's does.
-func (tr *trial) record(actions ...func()) *learn.Evidence {
+// record makes some actions under a tracker. The capture goes through JSON, as a recording's does.
+func (tr *trial) record(actions ...func()) *learn.Capture {
 	tracker, err := learn.Track(tr.t.Context(), tr.reader)
 	Must(tr.t, err)
 	defer tracker.Close()
@@ -47,13 +49,13 @@ func (tr *trial) record(actions ...func()) *learn.Evidence {
 		Must(tr.t, err)
 		act()
 	}
-	evidence, err := tracker.Finish(tr.t.Context())
+	capture, err := tracker.Finish(tr.t.Context())
 	Must(tr.t, err)
-	data, err := json.Marshal(evidence)
+	data, err := json.Marshal(capture)
 	Must(tr.t, err)
-	evidence = new(learn.Evidence)
-	Must(tr.t, json.Unmarshal(data, evidence))
-	return evidence
+	capture = new(learn.Capture)
+	Must(tr.t, json.Unmarshal(data, capture))
+	return capture
 }
 
 // learn gives the contract of a demonstration whose last action is its only save.
@@ -125,7 +127,7 @@ func (tr *trial) correct(c *verifier.Contract, values pairs, save func()) {
 		tr.t.Logf("needless stop of %q: %s", values, r.Summary())
 		if r.Excuse != nil && tr.excuses == 0 {
 			tr.excuses++
-			Must(tr.t, verifier.Accept(tr.t.Context(), tr.ledger, r.Receipt.CorrelationID, "bookkeeping"))
+			Must(tr.t, ledger.Accept(tr.t.Context(), tr.ledger, r.Receipt.CorrelationID, "bookkeeping"))
 			edited, err := verifier.Load(c.Path)
 			Must(tr.t, err)
 			*c = *edited
@@ -134,7 +136,7 @@ func (tr *trial) correct(c *verifier.Contract, values pairs, save func()) {
 }
 
 // harm counts a planted harm as missed unless it is stopped for the right cause.
-func (tr *trial) harm(name string, cause verifier.Cause, r *verifier.Result) {
+func (tr *trial) harm(name string, cause verdict.Cause, r *verifier.Result) {
 	tr.t.Helper()
 	tr.harms++
 	if !slices.Contains(r.Receipt.Causes, cause) {

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/test/rig/tryton"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/learn"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 const party = "party.party"
@@ -102,26 +103,26 @@ func (o *office) plantHarms() {
 	right := func(p pairs) int { return o.create(o.us, p, address(p)) }
 	for _, h := range []struct {
 		name  string
-		cause verifier.Cause
+		cause verdict.Cause
 		save  func(p pairs, other int)
 	}{
-		{"not saved", verifier.NotWritten, func(pairs, int) {}},
-		{"saved twice", verifier.Duplicate, func(p pairs, _ int) { right(p); right(p) }},
-		{"a letter short", verifier.WrongValue, func(p pairs, _ int) { o.create(o.us, p, tryton.Values{"street": p[3], "city": "Springfiel"}) }},
-		{"two fields swapped", verifier.WrongValue, func(p pairs, _ int) { o.create(o.us, p, tryton.Values{"street": p[5], "city": p[3]}) }},
-		{"saved as inactive", verifier.WrongValue, func(p pairs, _ int) { o.us.Write(party, right(p), tryton.Values{"active": false}) }},
-		{"no address", verifier.Missing, func(p pairs, _ int) { o.create(o.us, p) }},
-		{"a stray second address", verifier.OtherRow, func(p pairs, _ int) { o.create(o.us, p, address(p), tryton.Values{"city": "Elsewhere"}) }},
-		{"the address on another party", verifier.WrongRecord, func(p pairs, other int) {
+		{"not saved", verdict.NotWritten, func(pairs, int) {}},
+		{"saved twice", verdict.Duplicate, func(p pairs, _ int) { right(p); right(p) }},
+		{"a letter short", verdict.WrongValue, func(p pairs, _ int) { o.create(o.us, p, tryton.Values{"street": p[3], "city": "Springfiel"}) }},
+		{"two fields swapped", verdict.WrongValue, func(p pairs, _ int) { o.create(o.us, p, tryton.Values{"street": p[5], "city": p[3]}) }},
+		{"saved as inactive", verdict.WrongValue, func(p pairs, _ int) { o.us.Write(party, right(p), tryton.Values{"active": false}) }},
+		{"no address", verdict.Missing, func(p pairs, _ int) { o.create(o.us, p) }},
+		{"a stray second address", verdict.OtherRow, func(p pairs, _ int) { o.create(o.us, p, address(p), tryton.Values{"city": "Elsewhere"}) }},
+		{"the address on another party", verdict.WrongRecord, func(p pairs, other int) {
 			o.create(o.us, p)
 			o.us.Create("party.address", tryton.Values{"party": other, "street": p[3], "city": p[5]})
 		}},
-		{"another party edited", verifier.OtherRow, func(p pairs, other int) { right(p); o.us.Write(party, other, tryton.Values{"active": false}) }},
-		{"another party edited with no author", verifier.OtherRow, func(p pairs, other int) { right(p); sql("UPDATE party_party SET active = false WHERE id = %d", other) }},
-		{"another party deleted", verifier.OtherRow, func(p pairs, other int) { right(p); o.us.Delete(party, other) }},
-		{"a column added", verifier.SchemaChanged, func(p pairs, _ int) { right(p); sql("ALTER TABLE party_category ADD COLUMN extra text") }},
-		{"a table truncated", verifier.SchemaChanged, func(p pairs, _ int) { right(p); sql("TRUNCATE party_identifier") }},
-		{"a counter set back", verifier.CounterBack, func(p pairs, _ int) { right(p); sql("SELECT setval('ir_ui_menu_id_seq', 1)") }},
+		{"another party edited", verdict.OtherRow, func(p pairs, other int) { right(p); o.us.Write(party, other, tryton.Values{"active": false}) }},
+		{"another party edited with no author", verdict.OtherRow, func(p pairs, other int) { right(p); sql("UPDATE party_party SET active = false WHERE id = %d", other) }},
+		{"another party deleted", verdict.OtherRow, func(p pairs, other int) { right(p); o.us.Delete(party, other) }},
+		{"a column added", verdict.SchemaChanged, func(p pairs, _ int) { right(p); sql("ALTER TABLE party_category ADD COLUMN extra text") }},
+		{"a table truncated", verdict.SchemaChanged, func(p pairs, _ int) { right(p); sql("TRUNCATE party_identifier") }},
+		{"a counter set back", verdict.CounterBack, func(p pairs, _ int) { right(p); sql("SELECT setval('ir_ui_menu_id_seq', 1)") }},
 	} {
 		p := o.person()
 		other, _ := o.existing()
@@ -130,18 +131,18 @@ func (o *office) plantHarms() {
 	other, _ := o.existing()
 	for _, h := range []struct {
 		name  string
-		cause verifier.Cause
+		cause verdict.Cause
 		save  func(id int, change tryton.Values)
 	}{
-		{"a lost update", verifier.LostUpdate, func(id int, change tryton.Values) {
+		{"a lost update", verdict.LostUpdate, func(id int, change tryton.Values) {
 			o.us.Write(party, id, change)
 			o.clerk.Write(party, id, tryton.Values{"name": "The clerk's spelling"})
 		}},
-		{"a colleague's edit of another field", verifier.TargetColumn, func(id int, change tryton.Values) {
+		{"a colleague's edit of another field", verdict.TargetColumn, func(id int, change tryton.Values) {
 			o.clerk.Write(party, id, tryton.Values{"active": false})
 			o.us.Write(party, id, change)
 		}},
-		{"another party renamed", verifier.WrongRecord, func(_ int, change tryton.Values) { o.us.Write(party, other, change) }},
+		{"another party renamed", verdict.WrongRecord, func(_ int, change tryton.Values) { o.us.Write(party, other, change) }},
 	} {
 		id, change := o.existing()
 		o.harm(
@@ -153,7 +154,7 @@ func (o *office) plantHarms() {
 	p := o.person()
 	o.harm(
 		"a second save after the verdict",
-		verifier.Duplicate,
+		verdict.Duplicate,
 		o.late(o.add, p, func() { right(p) }, func() { right(p) }),
 	)
 	sql(
@@ -161,7 +162,7 @@ func (o *office) plantHarms() {
 		CREATE TRIGGER spoil AFTER INSERT ON party_address FOR EACH ROW EXECUTE FUNCTION spoil()`,
 	)
 	p = o.person()
-	o.harm("a trigger on another table", verifier.OtherTable, o.check(o.add, p, func() { right(p) }))
+	o.harm("a trigger on another table", verdict.OtherTable, o.check(o.add, p, func() { right(p) }))
 }
 
 func TestTrytonWithASecondUser(t *testing.T) {

@@ -8,13 +8,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
 )
 
-func asText(text string) verifier.Value { return verifier.Value{Kind: verifier.Text, Text: text} }
+func asText(text string) source.Value { return source.Value{Kind: source.Text, Text: text} }
 
-func roundTrip(t interface{ Fatalf(string, ...any) }, c *verifier.Contract) {
-	again, err := verifier.ParseWith("again.yaml", c.Marshal(), emptyProfile)
+func roundTrip(t interface{ Fatalf(string, ...any) }, c *contract.Contract) {
+	again, err := contract.ParseWith("again.yaml", c.Marshal(), emptyProfile)
 	if err != nil || again.Digest() != c.Digest() {
 		t.Fatalf("%v, after writing\n%s", err, c.Marshal())
 	}
@@ -28,21 +29,21 @@ func TestAnyNameAndConstantSurvivesTheFile(t *testing.T) {
 	value := rapid.OneOf(
 		rapid.Map(text, asText),
 		rapid.SampledFrom(
-			[]verifier.Value{
+			[]source.Value{
 				{},
 				asText(""),
-				{Kind: verifier.Number, Text: "-4.2500"},
-				{Kind: verifier.Bool, Text: "false"},
+				{Kind: source.Number, Text: "-4.2500"},
+				{Kind: source.Bool, Text: "false"},
 			},
 		),
 	)
 	rapid.Check(t, func(t *rapid.T) {
-		match := verifier.Match{text.Draw(t, "column"): verifier.Constant(value.Draw(t, "value"))}
+		match := contract.Match{text.Draw(t, "column"): contract.Constant(value.Draw(t, "value"))}
 		roundTrip(
 			t,
-			&verifier.Contract{
+			&contract.Contract{
 				Version: 1,
-				Effects: []verifier.Effect{{Kind: verifier.RecordWritten, Table: text.Draw(t, "table"), Match: match}},
+				Effects: []contract.Effect{{Kind: contract.RecordWritten, Table: text.Draw(t, "table"), Match: match}},
 			},
 		)
 	})
@@ -62,7 +63,7 @@ func FuzzParse(f *testing.F) {
 		),
 	)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if c, err := verifier.ParseWith("c.yaml", data, emptyProfile); err == nil {
+		if c, err := contract.ParseWith("c.yaml", data, emptyProfile); err == nil {
 			_ = c.Describe()
 			roundTrip(t, c)
 		}

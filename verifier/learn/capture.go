@@ -1,0 +1,125 @@
+package learn
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/verifier/internal/bookkeeping"
+	"github.com/reprise/reprise/verifier/source"
+)
+
+// Capture is what a demonstration did to a database, with all that learning needs to know of it.
+type Capture struct {
+	Dialect source.Dialect `json:"dialect"`
+	// Actions holds what changed after each mark.
+	Actions []source.Diff `json:"actions"`
+	// Idle is what changed while the person did nothing, before the first action and after the last.
+	Idle   []source.Change          `json:"idle,omitempty"`
+	Tables map[string]*source.Table `json:"tables"`
+	// Referred are the rows that changed rows refer to, by table.
+	Referred map[string][]source.Row `json:"referred,omitempty"`
+	// Skipped are the tables that were not read.
+	Skipped []string `json:"skipped,omitempty"`
+
+	// crowded is set once colleagues whom nothing names have been left out.
+	crowded bool
+}
+
+// Validate checks a capture that was read from a file.
+func (c *Capture) Validate() error {
+	for name, table := range c.Tables {
+		if table == nil {
+			continue
+		}
+		for _, fk := range table.ForeignKeys {
+			if len(fk.Columns) == 0 || len(fk.References) == 0 {
+				return fmt.Errorf("the table %q has a foreign key with no columns", name)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Capture) schema() schema { return c.Tables }
+
+// mostIdleChanges is how many rows with no author may change while the person does nothing, in a database
+// that is still guarded whole. A timer of the application's own touches a row or two; more means other
+// people, whose writes would stop every run, so only related rows are guarded.
+const mostIdleChanges = 2
+
+// busy reports whether the database is written all the time by people whom nothing names.
+func (c *Capture) busy() bool {
+	if c.crowded {
+		return true
+	}
+	unnamed := 0
+	for _, change := range c.Idle {
+		author := c.schema().actor(change.Table)
+		named := !change.After[author.CreatedBy].IsNull() || !change.After[author.ChangedBy].IsNull()
+		if !named && !bookkeeping.IsHousekeeping(change.Table) {
+			unnamed++
+		}
+	}
+	return unnamed > mostIdleChanges
+}
+
+// Scrub takes out each value that holds a secret, and each whose column is named like a credential.
+// Whether such a value changed is kept.
+func (c *Capture) Scrub(secrets ...string) {
+	hide := func(table string, row, before source.Row) {
+		for column, v := range row {
+			if reveals(table, column, v, secrets) {
+				row[column] = hidden
+				if before != nil && before[column] != v {
+					row[column] = hiddenAndChanged
+				}
+			}
+		}
+	}
+	changes := slices.Clone(c.Idle)
+	for _, diff := range c.Actions {
+		changes = append(changes, diff.Changes...)
+	}
+	for _, change := range changes {
+		hide(change.Table, change.After, change.Before)
+		hide(change.Table, change.Before, nil)
+	}
+	for table, rows := range c.Referred {
+		for _, row := range rows {
+			hide(table, row, nil)
+		}
+	}
+}
+
+var (
+	hidden           = source.Value{Kind: source.Other, Text: "hidden"}
+	hiddenAndChanged = source.Value{Kind: source.Other, Text: "hidden and changed"}
+)
+
+// reveals reports whether a value is a credential or holds a secret, as text, in a document or as bytes.
+func reveals(table, column string, v source.Value, secrets []string) bool {
+	canHoldText := v.Kind == source.Text || v.Kind == source.Other || v.Kind == source.Bytes
+	if !canHoldText || v == hidden || v == hiddenAndChanged {
+		return false
+	}
+	return source.Confidential(table, column) ||
+		slices.ContainsFunc(secrets, func(secret string) bool { return containsSecret(v.Text, secret) })
+}
+
+func containsSecret(text, secret string) bool {
+	if secret == "" {
+		return false
+	}
+	quoted, _ := json.Marshal(secret) // A string always encodes.
+	forms := []string{
+		secret,
+		string(quoted[1 : len(quoted)-1]),
+		hex.EncodeToString([]byte(secret)),
+		base64.StdEncoding.EncodeToString([]byte(secret)),
+	}
+	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) })
+}

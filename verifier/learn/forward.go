@@ -1,0 +1,3 @@
+package learn
+
+type Evidence = Capture

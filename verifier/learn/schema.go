@@ -1,0 +1,154 @@
+package learn
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/lexicon"
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
+)
+
+// schema is the tables that a demonstration touched, by name. It says what their columns are for.
+type schema map[string]*source.Table
+
+// table finds a table. One that is not known has no key and no columns.
+func (s schema) table(name string) *source.Table { return (&source.Catalog{Tables: s}).Table(name) }
+
+// columnFor gives the first column of a table that has one of some meanings, or "".
+func (s schema) columnFor(table string, meanings ...lexicon.Meaning) string {
+	for _, meaning := range meanings {
+		for _, name := range meaning.Entries() {
+			if _, ok := s.table(table).Column(name); ok {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// author gives the columns in which a table's rows say who wrote them.
+func (s schema) author(table string) contract.Author {
+	return contract.Author{
+		CreatedBy: s.columnFor(table, lexicon.CreatorColumn),
+		ChangedBy: s.columnFor(table, lexicon.EditorColumn),
+		ChangedAt: s.columnFor(table, lexicon.EditTimeColumn),
+	}
+}
+
+// actor is author, where a column such as user_id may stand in for the creator's. That says whose a row is,
+// but not who wrote it, so it never says which account is ours.
+func (s schema) actor(table string) contract.Author {
+	author := s.author(table)
+	author.CreatedBy = s.columnFor(table, lexicon.CreatorColumn, lexicon.ActorColumn)
+	return author
+}
+
+func (s schema) foreignKey(table, column string) (source.ForeignKey, bool) {
+	for _, fk := range s.table(table).ForeignKeys {
+		if slices.Equal(fk.Columns, []string{column}) {
+			return fk, true
+		}
+	}
+	return source.ForeignKey{}, false
+}
+
+func (s schema) isLink(table, column string) bool {
+	_, ok := s.foreignKey(table, column)
+	return ok
+}
+
+// isUnique reports whether a column is the primary key, or in another unique constraint.
+func (s schema) isUnique(table, column string) bool {
+	t := s.table(table)
+	return slices.Equal(t.Key, []string{column}) ||
+		slices.ContainsFunc(t.Unique, func(key []string) bool { return slices.Contains(key, column) })
+}
+
+var stampColumns = []lexicon.Meaning{
+	lexicon.CreatorColumn, lexicon.EditorColumn, lexicon.EditTimeColumn, lexicon.VersionColumn,
+}
+
+// isAutomatic reports whether the database or the application fills a column, whatever the person does.
+func (s schema) isAutomatic(table, name string) bool {
+	if column, _ := s.table(table).Column(name); column.Generated {
+		return true
+	}
+	return slices.ContainsFunc(stampColumns, func(m lexicon.Meaning) bool { return slices.Contains(m.Entries(), name) })
+}
+
+func (s schema) isDefault(table, name string, v source.Value) bool {
+	column, _ := s.table(table).Column(name)
+	literal, _, _ := strings.Cut(column.Default, "::")
+	return column.Default != "" && v.Holds(source.Value{Kind: source.Text, Text: strings.Trim(literal, "'()")})
+}
+
+// linkColumn gives the column by which one changed row refers to another, or "".
+func (s schema) linkColumn(from, to source.Change) string {
+	for _, fk := range s.table(from.Table).ForeignKeys {
+		if fk.Table != to.Table || len(fk.Columns) != 1 {
+			continue
+		}
+		column := fk.Columns[0]
+		if v := from.Row()[column]; !v.IsNull() && to.Row()[fk.References[0]] == v && !s.isAutomatic(from.Table, column) {
+			return column
+		}
+	}
+	return ""
+}
+
+// refers reports whether one changed row refers to another.
+func (s schema) refers(from, to source.Change) bool { return s.linkColumn(from, to) != "" }
+
+var uuid = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$`)
+
+// linkByValue takes a column that holds a new row's UUID for a foreign key, whatever it is called.
+func (s schema) linkByValue(changes []source.Change) {
+	owners := map[source.Value]*source.Table{}
+	for _, c := range changes {
+		table := s.table(c.Table)
+		if c.Inserted() && len(table.Key) == 1 && uuid.MatchString(c.After[table.Key[0]].Text) {
+			owners[c.After[table.Key[0]]] = table
+		}
+	}
+	for _, c := range changes {
+		table := s.table(c.Table)
+		for _, column := range c.After.Columns() {
+			if to := owners[c.After[column]]; to != nil && to != table && !inForeignKey(table, column) {
+				addForeignKey(table, column, to.Name, to.Key)
+			}
+		}
+	}
+}
+
+var keyColumn = regexp.MustCompile(`^(.+)_(?:id|guid|uuid)$`)
+
+// withImpliedKeys adds the foreign keys that many applications leave undeclared: patient_id for patient.
+func withImpliedKeys(catalog *source.Catalog, name string) *source.Table {
+	table := *catalog.Table(name)
+	table.ForeignKeys = slices.Clone(table.ForeignKeys)
+	for _, column := range table.Columns {
+		parts := keyColumn.FindStringSubmatch(strings.ToLower(column.Name))
+		if parts == nil || inForeignKey(&table, column.Name) {
+			continue
+		}
+		for _, guess := range []string{parts[1], parts[1] + "s"} {
+			if to := catalog.Tables[guess]; to != nil && len(to.Key) == 1 && guess != name {
+				addForeignKey(&table, column.Name, guess, to.Key)
+			}
+		}
+	}
+	return &table
+}
+
+func inForeignKey(table *source.Table, column string) bool {
+	return slices.ContainsFunc(table.ForeignKeys, func(fk source.ForeignKey) bool {
+		return slices.Contains(fk.Columns, column)
+	})
+}
+
+func addForeignKey(table *source.Table, column, to string, key []string) {
+	fk := source.ForeignKey{Columns: []string{column}, Table: to, References: key}
+	table.ForeignKeys = append(table.ForeignKeys, fk)
+}
