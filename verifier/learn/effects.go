@@ -168,7 +168,11 @@ func (b *effectBuilder) replacedRow(c source.Change) int {
 }
 
 // describe says what each of some columns must hold, and lists those that are left free.
-func (b *effectBuilder) describe(c source.Change, columns []string, params []Param) (match contract.Match, free []string) {
+func (b *effectBuilder) describe(
+	c source.Change,
+	columns []string,
+	params []Param,
+) (match contract.Match, free []string) {
 	match = b.tracer.trace(c.Table, c.After, columns, params, farthestLink)
 	neverEmpty := func(p Param) bool { return p.Selects || p.Value.Kind == source.Bool }
 	for column, x := range match {

@@ -108,7 +108,14 @@ func (l *listRows) effect() contract.Effect {
 	for _, p := range l.items[0] {
 		column, ok := l.builder.tracer.codeColumn(first, e.Free, p)
 		if ok && !slices.Contains(record.Params(), p.Name) {
-			writtenRecord{first, &e, record}.expect(column, contract.Expr{Param: p.Name, Codes: l.codes(p.Name, column)})
+			writtenRecord{
+				first,
+				&e,
+				record,
+			}.expect(
+				column,
+				contract.Expr{Param: p.Name, Codes: l.codes(p.Name, column)},
+			)
 		}
 	}
 	return e

@@ -61,7 +61,10 @@ func (t tracer) columnsOf(p Param, params []Param, table string, row source.Row,
 			found[column] = x
 		}
 	}
-	shared := slices.ContainsFunc(params, func(o Param) bool { return o.Name != p.Name && o.Value == p.Value && !o.Account })
+	shared := slices.ContainsFunc(
+		params,
+		func(o Param) bool { return o.Name != p.Name && o.Value == p.Value && !o.Account },
+	)
 	named := only(found, func(column string) bool { return namedLike(column, p) })
 	switch {
 	case len(named) > 0 && (shared || !p.distinctive()):
@@ -144,7 +147,14 @@ func (t tracer) identify(table string, row source.Row, params []Param, depth int
 	}
 	selectors := filter(params, Param.selects)
 	for _, column := range columns {
-		if x, ok := t.reference(table, column, row[column], selectors, depth); ok && !t.schema.isAutomatic(table, column) {
+		if x, ok := t.reference(
+			table,
+			column,
+			row[column],
+			selectors,
+			depth,
+		); ok &&
+			!t.schema.isAutomatic(table, column) {
 			return contract.Match{column: x}
 		}
 	}

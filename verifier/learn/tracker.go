@@ -93,7 +93,14 @@ func (t *Tracker) gather(ctx context.Context, now source.Snapshot, diff *source.
 }
 
 // follow keeps a row's table, and the rows that it refers to through at most depth foreign keys.
-func (t *Tracker) follow(ctx context.Context, now source.Snapshot, catalog *source.Catalog, table string, row source.Row, depth int) error {
+func (t *Tracker) follow(
+	ctx context.Context,
+	now source.Snapshot,
+	catalog *source.Catalog,
+	table string,
+	row source.Row,
+	depth int,
+) error {
 	if t.capture.Tables[table] == nil {
 		t.capture.Tables[table] = withImpliedKeys(catalog, table)
 	}

@@ -26,7 +26,13 @@ type codeBook struct {
 }
 
 // want is what passes for a choice.
-func (b *codeBook) want(ctx context.Context, e *contract.Effect, column string, x contract.Expr, choice string) (want, error) {
+func (b *codeBook) want(
+	ctx context.Context,
+	e *contract.Effect,
+	column string,
+	x contract.Expr,
+	choice string,
+) (want, error) {
 	g := &guess{Choice: Choice{Column: e.RefName() + "." + column, Text: choice}}
 	known := b.contract.Codings(g.Column, x)
 	for _, coding := range known {
@@ -47,7 +53,12 @@ func (b *codeBook) want(ctx context.Context, e *contract.Effect, column string, 
 
 // lookUp finds a choice's code under some keys. A table counts when it gives the example its known code,
 // and all that count must agree.
-func (b *codeBook) lookUp(ctx context.Context, keys []tableKey, choice string, example contract.Coding) ([]source.Value, error) {
+func (b *codeBook) lookUp(
+	ctx context.Context,
+	keys []tableKey,
+	choice string,
+	example contract.Coding,
+) ([]source.Value, error) {
 	var agreed []source.Value
 	for _, key := range keys {
 		codes, counts, err := b.codesIn(ctx, key, choice, example)

@@ -62,7 +62,12 @@ func (c *effectCheck) run(ctx context.Context, sent bool) ([]verdict.EffectEvide
 }
 
 // check is the first pass for one effect. It gives nil when there is nothing for the second.
-func (c *effectCheck) check(ctx context.Context, e *contract.Effect, sent bool, evidence *verdict.EffectEvidence) (copyFinder, error) {
+func (c *effectCheck) check(
+	ctx context.Context,
+	e *contract.Effect,
+	sent bool,
+	evidence *verdict.EffectEvidence,
+) (copyFinder, error) {
 	match, err := c.resolver.pattern(ctx, e, e.Match)
 	switch {
 	case err != nil:
@@ -93,7 +98,12 @@ func (c *effectCheck) findPremature(ctx context.Context, e *contract.Effect, mat
 	return nil
 }
 
-func (c *effectCheck) checkRemoval(ctx context.Context, e *contract.Effect, match pattern, evidence *verdict.EffectEvidence) error {
+func (c *effectCheck) checkRemoval(
+	ctx context.Context,
+	e *contract.Effect,
+	match pattern,
+	evidence *verdict.EffectEvidence,
+) error {
 	candidates, err := c.candidates(ctx, e)
 	if err != nil {
 		return err

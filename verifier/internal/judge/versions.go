@@ -26,8 +26,12 @@ type versionProblem struct {
 
 var (
 	versionBack      = &versionProblem{"version_back", verdict.LostUpdate, "The record's version went back"}
-	revisedByAnother = &versionProblem{"lost_update", verdict.LostUpdate, "Someone else revised the same record meanwhile"}
-	versionJump      = &versionProblem{
+	revisedByAnother = &versionProblem{
+		"lost_update",
+		verdict.LostUpdate,
+		"Someone else revised the same record meanwhile",
+	}
+	versionJump = &versionProblem{
 		"version_jump", verdict.LostUpdate,
 		"The record was revised more often than one save does, so someone else's change may be lost",
 	}

@@ -28,7 +28,12 @@ type indexDiff struct {
 }
 
 // compareWithIndex indexes the database afresh, and compares that with a write's index.
-func compareWithIndex(ctx context.Context, secret digest.Secret, reader source.Reader, w owedWrite) (*indexDiff, error) {
+func compareWithIndex(
+	ctx context.Context,
+	secret digest.Secret,
+	reader source.Reader,
+	w owedWrite,
+) (*indexDiff, error) {
 	s, err := reader.Snapshot(ctx, w.scope)
 	if err != nil {
 		return nil, err

@@ -41,7 +41,13 @@ type index struct {
 }
 
 // buildIndex streams every row in scope into a new file.
-func buildIndex(ctx context.Context, secret digest.Secret, s source.Snapshot, scope source.Scope, path string) (ix *index, err error) {
+func buildIndex(
+	ctx context.Context,
+	secret digest.Secret,
+	s source.Snapshot,
+	scope source.Scope,
+	path string,
+) (ix *index, err error) {
 	ix = &index{Names: map[uint32]string{}, Sequences: source.SequencesOf(s)}
 	if ix.Shapes, err = shapes(ctx, s, scope); err != nil {
 		return nil, err

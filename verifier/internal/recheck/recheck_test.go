@@ -35,7 +35,12 @@ func TestAnIndexWithNoLogCountsItsOwnMoves(t *testing.T) {
 		for _, id := range c.had {
 			ix.Moves[hex.EncodeToString([]byte(record(id)))] = 1
 		}
-		if err := left.moveTo(ix, "", time.Now()); err != nil || len(left.changes(ix, source.Scope{}).Changes) != c.want {
+		if err := left.moveTo(
+			ix,
+			"",
+			time.Now(),
+		); err != nil ||
+			len(left.changes(ix, source.Scope{}).Changes) != c.want {
 			t.Errorf("an index that had %v leaves %v: %v", c.had, left.left, err)
 		}
 	}
@@ -62,7 +67,11 @@ func FuzzOnlyItsOwnRecheckStateIsBelieved(f *testing.F) {
 
 func FuzzOnlyItsOwnLogIsBelieved(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "log")
-	change := source.Change{Table: "t", Before: source.Row{"a": {}}, After: source.Row{"a": {Kind: source.Text, Text: "x"}}}
+	change := source.Change{
+		Table:  "t",
+		Before: source.Row{"a": {}},
+		After:  source.Row{"a": {Kind: source.Text, Text: "x"}},
+	}
 	ix, err := (&index{Names: map[uint32]string{}}).advanced(testSecret, []source.Change{change}, path)
 	own, failure := os.ReadFile(path)
 	if err != nil || failure != nil {

@@ -73,7 +73,10 @@ func (e *encoder) tryLastColumns(table uint32, row source.Row) bool {
 func decode(record []byte, names map[uint32]string) (string, source.Row) {
 	row := source.Row{}
 	for cell := range slices.Chunk(record[idSize:], idSize+digest.CellSize) {
-		row[names[binary.LittleEndian.Uint32(cell)]] = source.Value{Kind: source.Hashed, Text: hex.EncodeToString(cell[idSize:])}
+		row[names[binary.LittleEndian.Uint32(cell)]] = source.Value{
+			Kind: source.Hashed,
+			Text: hex.EncodeToString(cell[idSize:]),
+		}
 	}
 	return names[binary.LittleEndian.Uint32(record)], row
 }
