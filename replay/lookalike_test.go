@@ -27,12 +27,15 @@ var (
 	surnames = strings.Fields(
 		"Reyes Harmon Lindqvist Dalton Jansen Quinn Larkin Ibarra Burns Müller O'Brien Okafor Turner Hill Núñez Barnes Lloyd Smith-Jones",
 	)
+	prefixes = []string{"MR-", "A", "PT ", ""}
+	scales   = []float64{0.85, 1, 1, 1.25, 1.5, 2}
+	headers  = []string{"Number", "Name", "Birth date"}
 	patients = []string{"mrn", "name", "born"}
 )
 
 func somePatient(r *rand.Rand) []string {
 	const characters = "0123456789012345678901OlIBSZ"
-	mrn := []string{"MR-", "A", "PT ", ""}[r.IntN(4)]
+	mrn := prefixes[r.IntN(len(prefixes))]
 	for range 4 + r.IntN(3) {
 		mrn += string(characters[r.IntN(len(characters))])
 	}
@@ -84,7 +87,9 @@ var lookAlikes = []func(own, other []string) (column int){
 		return 1
 	},
 	func(own, other []string) int {
-		other[0], own[0], other[1], other[2] = own[0]+"O", own[0]+"0", own[1], own[2]
+		copy(other, own)
+		other[0] += "O"
+		own[0] += "0"
 		return 0
 	},
 }
@@ -130,11 +135,11 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 		r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		style := paint.Style{
 			Font:  r.IntN(len(paint.Fonts)),
-			Scale: []float64{0.85, 1, 1, 1.25, 1.5, 2}[r.IntN(6)],
+			Scale: scales[r.IntN(len(scales))],
 			Dark:  r.IntN(4) == 0,
 		}
 		painted := paint.New(t, 800, 240, style)
-		painted.Table(10, 10, append([][]string{{"Number", "Name", "Birth date"}}, rows...))
+		painted.Table(10, 10, append([][]string{headers}, rows...))
 		if r.IntN(4) == 0 {
 			paint.Compress(t, painted.RGBA, 75)
 		}
@@ -156,13 +161,13 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 			target.Correct(screen, identities)
 			want := &bundles.Target{
 				Role:    backends.RoleRow,
-				Column:  []string{"Number", "Name"}[column],
+				Column:  headers[column],
 				Showing: &bundles.Value{Param: "key"},
 			}
 			if i, err := target.Resolve(screen, want, values); err == nil {
-				picked = (screen.Nodes[i].Bounds.Center().Y-painted.Place(0, 10, 0, 0).Min.Y)/painted.Place(0, 0, 0, paint.RowHeight).
-					Dy() -
-					1
+				top := painted.Place(0, 10, 0, 0).Min.Y
+				rowHeight := painted.Place(0, 0, 0, paint.RowHeight).Dy()
+				picked = (screen.Nodes[i].Bounds.Center().Y-top)/rowHeight - 1
 			}
 		}
 		right := slices.IndexFunc(rows, func(row []string) bool { return &row[0] == &own[0] })

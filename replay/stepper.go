@@ -109,10 +109,8 @@ func (s *stepper) handOver(ctx context.Context, step *bundles.Step, at Position)
 	if _, err := s.driver.Look(ctx); err != nil {
 		return s.driver.StopFor(ctx, err)
 	}
-	return s.driver.StopFor(
-		ctx,
-		driver.Stopf(driver.Unattended, step.HandOver, "Nobody dealt with it within %v.", limit),
-	)
+	return s.driver.StopFor(ctx,
+		driver.Stopf(driver.Unattended, step.HandOver, "Nobody dealt with it within %v.", limit))
 }
 
 // diagnose gives a stop its true cause when the application has closed, or gone back to its sign-in.

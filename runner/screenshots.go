@@ -25,8 +25,8 @@ type screenshots struct {
 	pending chan func()
 	taken   int
 	encoded chan struct{}
-	roll    report.Roll
-	// previous is the frame that the roll compares the next one with.
+	encoder report.Encoder
+	// previous is the frame that the encoder compares the next one with.
 	previous *backends.Frame
 	// quick is set while pictures take much less time than an application needs to draw its answer to an
 	// input, so that a step need not wait for its own.
@@ -85,7 +85,7 @@ func (s *screenshots) take(ctx context.Context, area backends.Rect) (*backends.F
 		return nil, -1
 	}
 	return frame, s.add(func() {
-		s.roll.Add(frame.Image)
+		s.encoder.Add(frame.Image)
 		if s.desktop {
 			s.previous.Recycle()
 			s.previous = frame
@@ -99,7 +99,7 @@ func (s *screenshots) takeNow(ctx context.Context, area backends.Rect) (*backend
 	if caster, ok := s.backend.(backends.Screencaster); ok {
 		if still := caster.Still(); still != nil {
 			frame := &backends.Frame{Area: area, Image: &image.RGBA{Rect: image.Rect(0, 0, area.W, area.H)}}
-			return frame, s.add(func() { s.roll.AddFile(still(), frame.Image.Rect.Size()) })
+			return frame, s.add(func() { s.encoder.AddFile(still(), frame.Image.Rect.Size()) })
 		}
 	}
 	return s.take(ctx, area)
@@ -124,9 +124,9 @@ func (s *screenshots) encodeSoon() {
 		if s.previous != nil {
 			spare := backends.NewFrame(s.previous.Area)
 			defer spare.Recycle()
-			s.roll.Develop(spare.Image.Pix)
+			s.encoder.Flush(spare.Image.Pix)
 		} else {
-			s.roll.Develop(nil)
+			s.encoder.Flush(nil)
 		}
 	}
 }
@@ -135,5 +135,5 @@ func (s *screenshots) close() []report.Picture {
 	close(s.pending)
 	<-s.encoded
 	s.previous.Recycle()
-	return s.roll.Develop(nil)
+	return s.encoder.Flush(nil)
 }

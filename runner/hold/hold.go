@@ -84,7 +84,8 @@ func ticketFile(home, run string) string {
 const (
 	// maxRequests bounds all that one connection may send, in bytes. A request is under a hundred.
 	maxRequests = 1 << 20
-	greeting    = 5 * time.Second
+	// greetingLimit is how long a new connection has to give its token.
+	greetingLimit = 5 * time.Second
 )
 
 // Server is the held run's end.
@@ -141,7 +142,10 @@ func (s *Server) accept() {
 			return
 		}
 		done := make(chan struct{})
-		s.serving.Go(func() { defer close(done); s.serve(conn) })
+		s.serving.Go(func() {
+			defer close(done)
+			s.serve(conn)
+		})
 		s.serving.Go(func() {
 			select {
 			case <-done:
@@ -159,8 +163,9 @@ func (s *Server) serve(conn net.Conn) {
 	in := json.NewDecoder(io.LimitReader(conn, maxRequests))
 	out := json.NewEncoder(conn)
 	var token string
-	late := time.AfterFunc(greeting, func() { _ = conn.Close() })
-	if err := in.Decode(&token); !late.Stop() || err != nil || !s.redeem(token) {
+	late := time.AfterFunc(greetingLimit, func() { _ = conn.Close() })
+	err := in.Decode(&token)
+	if !late.Stop() || err != nil || !s.redeem(token) {
 		_ = out.Encode(Reply{Error: "the token is not valid"})
 		return
 	}

@@ -14,9 +14,7 @@ func TestATokenAdmitsOneConnectionAndTheHoldLeavesNothingBehind(t *testing.T) {
 		t.Fatal(err)
 	}
 	first := s.ticket
-	if info, err := os.Stat(
-		filepath.Dir(first.Socket),
-	); err != nil ||
+	if info, err := os.Stat(filepath.Dir(first.Socket)); err != nil ||
 		info.Mode().Perm()&0o077 != 0 && os.Getuid() >= 0 {
 		t.Errorf("the socket's folder is not private: %v", err)
 	}

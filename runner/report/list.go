@@ -53,7 +53,8 @@ func (l *List) Add(row Row) {
 	stop := l.byReason[row.Reason]
 	if stop == nil {
 		stop = &Stop{Outcome: row.Outcome, Reason: row.Reason}
-		l.byReason[row.Reason], l.Stops = stop, append(l.Stops, stop)
+		l.byReason[row.Reason] = stop
+		l.Stops = append(l.Stops, stop)
 	}
 	stop.Rows = append(stop.Rows, row)
 }

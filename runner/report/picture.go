@@ -34,9 +34,9 @@ func (p Patch) Href() template.HTMLAttr {
 	)
 }
 
-// Roll encodes a run's screens. A step changes little of one, and only that part is encoded. Encoding
-// slows the application on a small machine, so as much as can be kept cheaply waits for Develop.
-type Roll struct {
+// Encoder encodes a run's screens. A step changes little of one, and only that part is encoded. Encoding
+// slows the application on a small machine, so as much as can be kept cheaply waits for Flush.
+type Encoder struct {
 	pictures []Picture
 	// waiting counts the runs that are kept.
 	waiting int
@@ -47,71 +47,70 @@ type Roll struct {
 }
 
 const (
-	// mostLayers bounds how many pictures a browser must draw to show one.
-	mostLayers = 16
+	// maxLayers bounds how many pictures a browser must draw to show one.
+	maxLayers = 16
 	// margin keeps a patch's edge, which a browser blurs as it scales, in pixels that did not change.
 	margin = 4
-	// mostWaiting runs take a megabyte, and hold about five whole windows.
-	mostWaiting = 1 << 17
+	// maxWaiting runs take a megabyte, and hold about five whole windows.
+	maxWaiting = 1 << 17
 )
 
 // Add appends a screen, which must not be empty.
-func (r *Roll) Add(screen *image.RGBA) {
-	p, parts := Picture{Size: screen.Rect.Size(), Over: -1}, []image.Rectangle{screen.Rect}
-	r.layers++
-	if r.last != nil && r.last.Rect == screen.Rect && r.layers < mostLayers {
-		p.Over = len(r.pictures) - 1
-		parts = changed(r.last, screen)
+func (e *Encoder) Add(screen *image.RGBA) {
+	p := Picture{Size: screen.Rect.Size(), Over: -1}
+	parts := []image.Rectangle{screen.Rect}
+	e.layers++
+	if e.last != nil && e.last.Rect == screen.Rect && e.layers < maxLayers {
+		p.Over = len(e.pictures) - 1
+		parts = changed(e.last, screen)
 	} else {
-		r.layers = 0
+		e.layers = 0
 	}
 	for _, part := range parts {
 		pixels, _ := screen.SubImage(part).(*image.RGBA)
-		patch := Patch{Rectangle: part, runs: pack(pixels, mostWaiting-r.waiting)}
-		r.waiting += len(patch.runs)
+		patch := Patch{Rectangle: part, runs: pack(pixels, maxWaiting-e.waiting)}
+		e.waiting += len(patch.runs)
 		if patch.runs == nil {
-			patch.Data = r.encode(pixels)
+			patch.Data = e.encode(pixels)
 		}
 		p.Patches = append(p.Patches, patch)
 	}
-	r.pictures = append(r.pictures, p)
-	r.last = screen
+	e.pictures = append(e.pictures, p)
+	e.last = screen
 }
 
-func (r *Roll) encode(pixels *image.RGBA) []byte {
+func (e *Encoder) encode(pixels *image.RGBA) []byte {
 	var b bytes.Buffer
-	_ = (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: r}).Encode(
-		&b,
-		pixels,
-	) // Only an empty picture fails.
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: e}
+	_ = encoder.Encode(&b, pixels) // Only an empty picture fails.
 	return b.Bytes()
 }
 
-// Develop encodes what waits, and gives the pictures so far. It may draw in a buffer, which may be nil.
-func (r *Roll) Develop(buffer []byte) []Picture {
-	for _, picture := range r.pictures {
+// Flush encodes what waits, and gives the pictures so far. It may draw in a buffer, which may be nil.
+func (e *Encoder) Flush(buffer []byte) []Picture {
+	for _, picture := range e.pictures {
 		for i := range picture.Patches {
 			if p := &picture.Patches[i]; p.runs != nil {
 				pixels := unpack(p.runs, p.Size(), buffer)
-				p.Data = r.encode(pixels)
+				p.Data = e.encode(pixels)
 				p.runs = nil
 				buffer = pixels.Pix
 			}
 		}
 	}
-	r.waiting = 0
-	return r.pictures
+	e.waiting = 0
+	return e.pictures
 }
 
 // AddFile appends a screen that is encoded already.
-func (r *Roll) AddFile(data []byte, size image.Point) {
-	r.pictures = append(r.pictures, Picture{size, -1, []Patch{{Rectangle: image.Rectangle{Max: size}, Data: data}}})
-	r.last = nil
+func (e *Encoder) AddFile(data []byte, size image.Point) {
+	e.pictures = append(e.pictures, Picture{size, -1, []Patch{{Rectangle: image.Rectangle{Max: size}, Data: data}}})
+	e.last = nil
 }
 
 // Get and Put let the encoder keep its megabyte of working memory from one picture to the next.
-func (r *Roll) Get() *png.EncoderBuffer  { return r.buffer }
-func (r *Roll) Put(b *png.EncoderBuffer) { r.buffer = b }
+func (e *Encoder) Get() *png.EncoderBuffer  { return e.buffer }
+func (e *Encoder) Put(b *png.EncoderBuffer) { e.buffer = b }
 
 // changed gives a box around each band of rows in which two pictures of one size differ.
 func changed(a, b *image.RGBA) []image.Rectangle {

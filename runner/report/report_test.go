@@ -17,20 +17,20 @@ import (
 
 func TestPatchesAddUpToEachScreen(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		roll := Roll{waiting: rapid.SampledFrom([]int{0, mostWaiting - 20}).Draw(t, "waiting")}
+		encoder := Encoder{waiting: rapid.SampledFrom([]int{0, maxWaiting - 20}).Draw(t, "waiting")}
 		var screens []*image.RGBA
 		screen := image.NewRGBA(image.Rect(0, 0, 40, 60))
 		shown := image.NewRGBA(image.Rect(0, 0, 40, 60))
 		draw.Draw(screen, screen.Rect, image.White, image.Point{}, draw.Src)
-		for range 2 * mostLayers {
+		for range 2 * maxLayers {
 			screen = &image.RGBA{Pix: slices.Clone(screen.Pix), Stride: screen.Stride, Rect: screen.Rect}
 			for _, at := range rapid.SliceOfN(rapid.IntRange(0, 40*60-1), 0, 3).Draw(t, "pixels") {
 				screen.Set(at%40, at/40, color.Gray{Y: uint8(at)})
 			}
-			roll.Add(screen)
+			encoder.Add(screen)
 			screens = append(screens, screen)
 		}
-		for i, picture := range roll.Develop(make([]byte, rapid.IntRange(0, 20_000).Draw(t, "buffer"))) {
+		for i, picture := range encoder.Flush(make([]byte, rapid.IntRange(0, 20_000).Draw(t, "buffer"))) {
 			for _, patch := range picture.Patches {
 				part, err := png.Decode(bytes.NewReader(patch.Data))
 				if err != nil {
@@ -56,9 +56,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		Checks: []*verifier.Result{{Reasons: []verifier.Reason{{Text: text}}, Rows: []verifier.ChangedRow{row}}},
 	}
 	var page strings.Builder
-	if err := run.Write(
-		&page,
-	); err != nil || strings.Contains(page.String(), "<script") ||
+	if err := run.Write(&page); err != nil || strings.Contains(page.String(), "<script") ||
 		!strings.Contains(page.String(), "alert(1)") {
 		t.Errorf("%v in\n%s", err, page.String())
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	// startLimit is how long a launched application has to show its window.
 	startLimit = time.Minute
+	// startPoll is how often its window is looked for meanwhile.
+	startPoll = 25 * time.Millisecond
 	// attachLimit bounds attaching to an application that is frozen.
 	attachLimit = 20 * time.Second
 )
@@ -33,17 +35,14 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	limit := time.After(startLimit)
-	tick := time.Tick(25 * time.Millisecond)
+	tick := time.Tick(startPoll)
 	for {
 		select {
 		case <-ctx.Done():
 			return w, true, ctx.Err()
 		case <-limit:
-			return w, true, fmt.Errorf(
-				"the launch command ran, but the application was not ready within %v: %w",
-				startLimit,
-				err,
-			)
+			return w, true, fmt.Errorf("the launch command ran, but the application was not ready within %v: %w",
+				startLimit, err)
 		case failure := <-exited: // A command that ends well may have left the application starting.
 			if failure != nil {
 				return w, true, fmt.Errorf("the launch command failed: %w", failure)

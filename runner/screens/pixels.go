@@ -15,6 +15,10 @@ import (
 	"github.com/reprise/reprise/bundles"
 )
 
+// pixelHeapGrowth is the percentage by which the heap may grow on pixels. It is then a few whole pictures,
+// which cost the collector nothing to scan and much to leave lying.
+const pixelHeapGrowth = 20
+
 // asPixels reads an opened backend's pictures in place of its tree.
 func asPixels[B backends.Backend](platform B, err error) (backends.Backend, error) {
 	if err != nil {
@@ -24,8 +28,7 @@ func asPixels[B backends.Backend](platform B, err error) (backends.Backend, erro
 	if err != nil {
 		return nil, err
 	}
-	// The heap is a few whole pictures, which cost the collector nothing to scan and much to leave lying.
-	debug.SetGCPercent(20)
+	debug.SetGCPercent(pixelHeapGrowth)
 	return b, nil
 }
 

@@ -33,10 +33,8 @@ var advisers = []adviser{
 	forValue(replay.ErrNoDatabase, giveDatabase),
 	forValue(verifier.ErrNoDatabase, giveDatabase),
 	forValue(repair.ErrNoVerifier, "; record the task with --db"),
-	forValue(
-		repair.ErrNotAQuestion,
-		"; if it refuses the record, `reprise record BUNDLE --part rejection` teaches that",
-	),
+	forValue(repair.ErrNotAQuestion,
+		"; if it refuses the record, `reprise record BUNDLE --part rejection` teaches that"),
 	forValue(approval.ErrNeedsBand, "; teach one in `reprise review`"),
 	forValue(policy.ErrUntrusted, "; see `reprise repair policy trust --help`"),
 	forType(heldAdvice),
