@@ -10,7 +10,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/lexicon"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -156,7 +156,7 @@ func (e *BandEditor) Try() (bundles.Band, []Trial, error) {
 	}
 	var trials []Trial
 	for _, sample := range append(own, e.samples...) {
-		trials = append(trials, Trial{sample.name, replay.Identified(sample.screen, band, sample.values) == nil})
+		trials = append(trials, Trial{sample.name, driver.Identified(sample.screen, band, sample.values) == nil})
 	}
 	switch {
 	case !trials[0].Accepted:

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -24,7 +24,7 @@ func TestABandAllowsForNumbersAndDatesAndNothingElse(t *testing.T) {
 		"Your payment is due on Friday 3 March for order SO-7.":   false,
 		"": false,
 	} {
-		if _, err := replay.Ready(notice(text), &step, in.Values); (err == nil) != fires {
+		if _, err := driver.Ready(notice(text), &step, in.Values); (err == nil) != fires {
 			t.Errorf("on %q: %v", text, err)
 		}
 	}

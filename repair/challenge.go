@@ -6,7 +6,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -27,15 +27,15 @@ func challenge(flow *bundles.Flow, step *bundles.Step, view View, values bundles
 		return &target.Screen{Snapshot: snapshot}
 	}
 	found := func(alter alteration) bool {
-		i, err := replay.Ready(altered(alter), &aimed, values)
+		i, err := driver.Ready(altered(alter), &aimed, values)
 		return err == nil && i == view.Node
 	}
 	refused := func(alter alteration) bool {
-		_, err := replay.Ready(altered(alter), &aimed, values)
+		_, err := driver.Ready(altered(alter), &aimed, values)
 		return err != nil
 	}
 	neverSaved := func(alter alteration) bool {
-		return refused(alter) || replay.Identified(altered(alter), band, values) != nil
+		return refused(alter) || driver.Identified(altered(alter), band, values) != nil
 	}
 
 	checks := []Check{

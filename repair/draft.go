@@ -12,7 +12,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -299,7 +299,7 @@ func (d *draft) joinGoal(ctx context.Context, screen *target.Screen) (bool, erro
 
 // renewExpectation replaces an expectation that is out of date with the goal's target, which may be nil.
 func (d *draft) renewExpectation(ctx context.Context, screen *target.Screen, goal *bundles.Target) error {
-	if d.unmet == nil || replay.Expected(screen, d.unmet, d.Values) == nil {
+	if d.unmet == nil || driver.Expected(screen, d.unmet, d.Values) == nil {
 		return nil
 	}
 	if !d.provesEffect(screen, goal) {
@@ -328,7 +328,7 @@ func (d *draft) provesEffect(screen *target.Screen, goal *bundles.Target) bool {
 	}
 	otherwise := *d.unmet
 	otherwise.Expect = nil
-	if replay.Expected(screen, &otherwise, d.Values) != nil {
+	if driver.Expected(screen, &otherwise, d.Values) != nil {
 		return false
 	}
 	before, ok := originOf(d.Bundle, d.unmet, screen)

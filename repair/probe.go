@@ -9,7 +9,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -48,7 +48,7 @@ func (p *probe) checkRecord(screen *target.Screen) error {
 	if !recordChosen || !onForm {
 		return nil
 	}
-	return replay.OtherRecord(screen, band, d.Values)
+	return driver.OtherRecord(screen, band, d.Values)
 }
 
 // checkUnharmed checks that what was tried has changed neither the record on screen nor the form's values.
@@ -96,7 +96,7 @@ func (p *probe) dismiss(ctx context.Context, screen *target.Screen, button int, 
 		if s.TopDialog() >= 0 {
 			return true
 		}
-		return time.Since(clicked) > nextNoticeDelay && !replay.Busy(s) && p.onGoalScreen(s)
+		return time.Since(clicked) > nextNoticeDelay && !driver.Busy(s) && p.onGoalScreen(s)
 	})
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/verdict"
@@ -81,7 +82,7 @@ type Request struct {
 	Stop string
 
 	form  form
-	cause replay.Cause
+	cause driver.Cause
 	// saveSent is set when the run stopped after it had sent its save.
 	saveSent bool
 	// unmet is the step before At, when that has acted and has not seen what it expects.
@@ -102,7 +103,7 @@ func RequestAt(setting Setting, result *replay.Result, stop string) Request {
 		r.cause = result.Stop.Cause
 	}
 	flow := &setting.Bundle.Flow
-	if stopped := stepAt(flow, r.At); r.cause == replay.Unexpected && stopped.Value() == nil {
+	if stopped := stepAt(flow, r.At); r.cause == driver.Unexpected && stopped.Value() == nil {
 		r.unmet = stopped
 		r.At = nextSureStep(flow, r.At)
 	}
@@ -147,10 +148,10 @@ func Eligible(r *replay.Result) bool {
 
 // The causes that a change in the application can give a halt, and a save that is interrupted.
 var (
-	haltCauses = []replay.Cause{
-		replay.Missing, replay.Ambiguous, replay.Covered, replay.Unexpected, replay.NewField,
+	haltCauses = []driver.Cause{
+		driver.Missing, driver.Ambiguous, driver.Covered, driver.Unexpected, driver.NewField,
 	}
-	interruptionCauses = []replay.Cause{replay.Missing, replay.Covered, replay.Unexpected}
+	interruptionCauses = []driver.Cause{driver.Missing, driver.Covered, driver.Unexpected}
 )
 
 // onlyUnwritten reports whether a check found nothing amiss but that the write is not there.

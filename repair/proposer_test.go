@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/test/rig/sketch"
 	"github.com/reprise/reprise/verifier"
@@ -149,8 +150,8 @@ func TestWhatAPersonPicksOrShowsNeedsNoRecordCheck(t *testing.T) {
 }
 
 func TestWhichRunsAreEligible(t *testing.T) {
-	halted := func(cause replay.Cause) replay.Result {
-		return replay.Result{Outcome: replay.Halted, Stop: &replay.Stop{Cause: cause}}
+	halted := func(cause driver.Cause) replay.Result {
+		return replay.Result{Outcome: replay.Halted, Stop: &driver.Stop{Cause: cause}}
 	}
 	doubted := func(saves int, cause verdict.Cause) replay.Result {
 		check := &verifier.Result{Verdict: verifier.Uncertain, Reasons: []verdict.Reason{{Cause: cause}}}
@@ -160,9 +161,9 @@ func TestWhichRunsAreEligible(t *testing.T) {
 		result replay.Result
 		want   bool
 	}{
-		"a missing target":        {halted(replay.Missing), true},
-		"a covered target":        {halted(replay.Covered), true},
-		"the wrong record":        {halted(replay.WrongRecord), false},
+		"a missing target":        {halted(driver.Missing), true},
+		"a covered target":        {halted(driver.Covered), true},
+		"the wrong record":        {halted(driver.WrongRecord), false},
 		"no stop":                 {replay.Result{Outcome: replay.Halted}, false},
 		"a save that did nothing": {doubted(0, verdict.NotWritten), true},
 		"a later such save":       {doubted(1, verdict.NotWritten), false},

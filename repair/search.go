@@ -8,7 +8,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -23,7 +23,7 @@ func (Search) addTo(ctx context.Context, p *Proposer) (bool, error) {
 		return false, errNotStopped
 	case p.request.saveSent:
 		return true, s.confirmSave(ctx)
-	case p.request.cause == replay.NewField:
+	case p.request.cause == driver.NewField:
 		return false, errors.New("a value for a new required field is never invented")
 	}
 	return true, s.run(ctx)
@@ -68,7 +68,7 @@ func (s *searcher) clearWay(ctx context.Context) error {
 		if dialog < 0 {
 			return s.findGoal(ctx, screen)
 		}
-		awaited := d.unmet != nil && replay.Expected(screen, d.unmet, d.Values) != nil
+		awaited := d.unmet != nil && driver.Expected(screen, d.unmet, d.Values) != nil
 		button, harmless, err := dismissButton(screen, dialog, awaited)
 		if err != nil {
 			return err
@@ -235,7 +235,7 @@ func (s *searcher) confirmSave(ctx context.Context) error {
 	if err != nil && !d.needsBand {
 		return err
 	}
-	if err := replay.Identified(screen, band, d.Values); err != nil {
+	if err := driver.Identified(screen, band, d.Values); err != nil {
 		return err
 	}
 	confirm.Saves = save.Contract

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -144,7 +144,7 @@ func (s Demonstrated) insertInto(d *draft) error {
 		}
 	}
 	view := s.View
-	if found, err := replay.Ready(s.Screen, &step, d.Values); err == nil {
+	if found, err := driver.Ready(s.Screen, &step, d.Values); err == nil {
 		view.Node = found // A click on a cell is a step on its row.
 	}
 	return d.insert(d.goal, step, &view, Taught, class)

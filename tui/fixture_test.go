@@ -27,6 +27,7 @@ import (
 	"github.com/reprise/reprise/test/rig/sketch"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 var (
@@ -159,7 +160,7 @@ func (d *fixture) held(finding string) {
 		Run:     "run-2",
 		Started: noon.Add(-5 * time.Hour),
 		Updated: noon,
-		Result:  &verifier.Result{Verdict: verifier.Refuted, Reasons: []verifier.Reason{{Text: finding}}},
+		Result:  &verifier.Result{Verdict: verifier.Refuted, Reasons: []verdict.Reason{{Text: finding}}},
 	}))
 }
 

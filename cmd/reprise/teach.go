@@ -13,11 +13,13 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/teach"
+	"github.com/reprise/reprise/teach/record"
 )
 
 type teachFlags struct {
@@ -49,7 +51,7 @@ func teachCommand() *cobra.Command {
 
 func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, args []string) error {
 	ctx := cmd.Context()
-	record, err := state.Run(ctx, strings.Join(args, ""))
+	run, err := state.Run(ctx, strings.Join(args, ""))
 	if err != nil {
 		return err
 	}
@@ -57,7 +59,7 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, args []string) 
 	if err != nil {
 		return err
 	}
-	request, err := runner.Teacher(ctx, state, state.Home(), record, f.step)
+	request, err := runner.Teacher(ctx, state, state.Home(), run, f.step)
 	if err != nil {
 		return err
 	}
@@ -75,28 +77,28 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, args []string) 
 	if f.pick {
 		proposal, err = pickTarget(cmd, request, backend)
 	} else {
-		proposal, err = f.show(cmd, state, record, request, teach.Session{Backend: backend, Params: named})
+		proposal, err = f.show(cmd, state, run, request, record.Session{Backend: backend, Params: named})
 	}
 	if err != nil {
 		return err
 	}
-	proposal, err = approval.Proposals{Store: state}.File(context.WithoutCancel(ctx), proposal, record.ID)
+	proposal, err = approval.Proposals{Store: state}.File(context.WithoutCancel(ctx), proposal, run.ID)
 	if err != nil {
 		return fault(err)
 	}
 	if f.json {
 		return printJSON(cmd, proposal)
 	}
-	say(cmd.OutOrStdout(), "%s", runner.Proposed(proposal))
+	say(cmd.OutOrStdout(), "%s", wording.Proposed(proposal))
 	return nil
 }
 
 func (f *teachFlags) show(
 	cmd *cobra.Command,
 	state *store.Store,
-	record *runner.Record,
+	run *runner.Record,
 	request repair.Request,
-	session teach.Session,
+	session record.Session,
 ) (*repair.Proposal, error) {
 	r := &runner.Runner{Store: state, Home: state.Home()}
 	if request.Profile.NeedsVerifier() {
@@ -111,21 +113,22 @@ func (f *teachFlags) show(
 	}
 	defer r.Close()
 	session.Listening = func() { say(cmd.ErrOrStderr(), "Recording. Show the fix, then press Ctrl-C here.") }
-	recording, err := teach.Record(cmd.Context(), session)
+	recording, err := record.Record(cmd.Context(), session)
 	if err != nil {
 		return nil, err
 	}
 	ctx := context.WithoutCancel(cmd.Context())
 	fix, err := teach.CompileFix(ctx, recording, request)
+	err = withCompileAdvice(err)
 	if !fix.Saved {
 		return fix.Proposal, err
 	}
 	say(cmd.ErrOrStderr(), "You saved this item yourself, so it now counts as done.")
-	return fix.Proposal, errors.Join(err, teach.CountAsEntered(ctx, r, request.Bundle, record, fix))
+	return fix.Proposal, errors.Join(err, teach.CountAsEntered(ctx, r, request.Bundle, run, fix))
 }
 
 func pickTarget(cmd *cobra.Command, request repair.Request, backend backends.Backend) (*repair.Proposal, error) {
-	screen, err := replay.NewDriver(backend, request.Values).Look(cmd.Context())
+	screen, err := driver.New(driver.Config{Backend: backend, Values: request.Values}).Look(cmd.Context())
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -17,7 +18,7 @@ const CanaryRuns = 5
 const byCanary = "canary"
 
 // stepCauses are the stops that a wrong step can bring about, as against a locked screen or a new dialog.
-var stepCauses = []replay.Cause{replay.Missing, replay.Ambiguous, replay.WrongValue, replay.Unexpected}
+var stepCauses = []driver.Cause{driver.Missing, driver.Ambiguous, driver.WrongValue, driver.Unexpected}
 
 // canaryRun is one run of a bundle, as evidence for or against the canaries in it.
 type canaryRun struct {
@@ -51,7 +52,7 @@ func (r canaryRun) blames(canary *repair.Proposal) string {
 	stopped := &r.bundle.Flow.List(place)[place.Index]
 	for _, e := range canary.Edits {
 		// An edit that leaves the target alone changed the expectation, and answers for nothing else.
-		if e.New.Equal(stopped) && (setsTarget(e) || stop.Cause == replay.Unexpected) {
+		if e.New.Equal(stopped) && (setsTarget(e) || stop.Cause == driver.Unexpected) {
 			return "the run stopped at " + place.String() + ", which it had changed"
 		}
 	}

@@ -7,14 +7,15 @@ import (
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/verifier"
 )
 
-func halted(step int, cause replay.Cause) *replay.Result {
+func halted(step int, cause driver.Cause) *replay.Result {
 	return &replay.Result{
 		Outcome: replay.Halted,
-		Stop:    &replay.Stop{Cause: cause},
+		Stop:    &driver.Stop{Cause: cause},
 		Steps:   []replay.StepResult{{Position: replay.Position{Step: step}}},
 	}
 }
@@ -42,13 +43,13 @@ func TestWhatARunTellsOfACanary(t *testing.T) {
 		"done before":                 {result: &replay.Result{Outcome: replay.Verified, AlreadyDone: true}, want: ignored},
 		"a refuted save":              {result: refuted(false), want: reverted},
 		"a save that wrote nothing":   {result: refuted(true), want: ignored},
-		"its target is missing":       {result: halted(1, replay.Missing), want: reverted},
-		"its target is covered":       {result: halted(1, replay.Covered), want: ignored},
-		"another step stops":          {result: halted(2, replay.Missing), want: ignored},
-		"another change explains it":  {result: halted(1, replay.Unexpected), further: otherStep, want: ignored},
-		"it would be relabelled anew": {result: halted(1, replay.Missing), further: relabelAgain, want: reverted},
-		"its expectation is not met":  {canary: expectation, result: halted(1, replay.Unexpected), want: reverted},
-		"a target that it left alone": {canary: expectation, result: halted(1, replay.Missing), want: ignored},
+		"its target is missing":       {result: halted(1, driver.Missing), want: reverted},
+		"its target is covered":       {result: halted(1, driver.Covered), want: ignored},
+		"another step stops":          {result: halted(2, driver.Missing), want: ignored},
+		"another change explains it":  {result: halted(1, driver.Unexpected), further: otherStep, want: ignored},
+		"it would be relabelled anew": {result: halted(1, driver.Missing), further: relabelAgain, want: reverted},
+		"its expectation is not met":  {canary: expectation, result: halted(1, driver.Unexpected), want: reverted},
+		"a target that it left alone": {canary: expectation, result: halted(1, driver.Missing), want: ignored},
 	} {
 		s := newShop(t)
 		canary := s.relabel(0, "Add")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/hold"
 )
@@ -27,7 +28,7 @@ type status struct {
 	// Outcome is final only once State is ended.
 	State       runState          `json:"state"`
 	Outcome     replay.Outcome    `json:"outcome,omitempty"`
-	Cause       replay.Cause      `json:"cause,omitempty"`
+	Cause       driver.Cause      `json:"cause,omitempty"`
 	StoppedAt   string            `json:"stopped_at,omitempty"`
 	Reason      string            `json:"reason,omitempty"`
 	Outputs     map[string]string `json:"outputs,omitempty"`
