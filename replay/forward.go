@@ -1,10 +1,6 @@
 package replay
 
 import (
-	"context"
-
-	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/driver"
 )
 
@@ -70,16 +66,3 @@ func (f *forwarded) Reason() string { return f.headline + ". " + f.Finding }
 
 // Lines is wording.Text's.
 func (f *forwarded) Lines() []string { return []string{f.headline, f.Finding} }
-
-type formerDriver struct {
-	*driver.Driver
-	backend  backends.Backend
-	Pictures bundles.Files
-}
-
-func (d *formerDriver) Do(ctx context.Context, s *bundles.Step) error {
-	if d.Pictures != nil {
-		return driver.New(driver.Config{Backend: d.backend, Values: d.Values(), Pictures: d.Pictures}).Do(ctx, s)
-	}
-	return d.Driver.Do(ctx, s)
-}

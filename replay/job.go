@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // Job is one item to run.
@@ -94,7 +95,7 @@ var ErrBegun = errors.New("an earlier run sent a save of this item")
 
 // Finished returns the ledger's entry for a job's last save when every save is done under its key, and
 // otherwise nil, with ErrBegun where that applies. The job needs no backend.
-func Finished(ctx context.Context, job Job) (entry *verifier.Entry, err error) {
+func Finished(ctx context.Context, job Job) (entry *ledger.Entry, err error) {
 	for save := range job.Bundle.Flow.Saves() {
 		entry, err = job.Verifier.Finished(ctx, job.LedgerWrite(save))
 		_, held := errors.AsType[*verifier.HeldError](err)

@@ -14,6 +14,8 @@ import (
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // shortestWitness keeps a code or a small number, which a screen may show by chance, from counting.
@@ -62,12 +64,12 @@ func (c *lookAlikeCheck) ask(ctx context.Context, seg segment) *driver.Stop {
 func Identities(
 	ctx context.Context,
 	db verifier.Reader,
-	contract *verifier.Contract,
+	c *contract.Contract,
 	selecting []string,
 	values bundles.Values,
 ) ([]target.Identity, error) {
 	known := map[string]target.Identity{}
-	for _, l := range lookups(contract, selecting) {
+	for _, l := range lookups(c, selecting) {
 		id, err := l.identify(ctx, db, values.Public())
 		if err != nil {
 			return nil, err
@@ -96,12 +98,12 @@ type lookup struct {
 }
 
 // lookups lists the ways in which a contract finds existing records by the selecting parameters.
-func lookups(contract *verifier.Contract, selecting []string) (all []lookup) {
-	if contract == nil {
+func lookups(c *contract.Contract, selecting []string) (all []lookup) {
+	if c == nil {
 		return nil
 	}
-	var visit func(table string, match verifier.Match)
-	visit = func(table string, match verifier.Match) {
+	var visit func(table string, match contract.Match)
+	visit = func(table string, match contract.Match) {
 		l := lookup{table, map[string]string{}}
 		for column, e := range match {
 			if slices.Contains(selecting, e.Param) && e.Codes == nil {
@@ -115,9 +117,9 @@ func lookups(contract *verifier.Contract, selecting []string) (all []lookup) {
 			all = append(all, l)
 		}
 	}
-	for _, e := range contract.Effects {
+	for _, e := range c.Effects {
 		existing := ""
-		if e.Kind == verifier.FieldEquals || e.Kind == verifier.RecordRemoved {
+		if e.Kind == contract.FieldEquals || e.Kind == contract.RecordRemoved {
 			existing = e.Table
 		}
 		visit(existing, e.Match)
@@ -164,7 +166,7 @@ func (l lookup) scan(
 	for column, name := range l.params {
 		confusable[column] = vision.ConfusableWith(values[name])
 	}
-	snapshot, err := db.Snapshot(ctx, verifier.Scope{Tables: []string{}})
+	snapshot, err := db.Snapshot(ctx, source.Scope{Tables: []string{}})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/reprise/reprise/test/rig/paint"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
+	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 var (
@@ -41,6 +43,16 @@ func somePatient(r *rand.Rand) []string {
 	}
 	name := givenNames[r.IntN(len(givenNames))] + " " + surnames[r.IntN(len(surnames))]
 	return []string{mrn, name, fmt.Sprintf("%d-%02d-%02d", 1940+r.IntN(80), 1+r.IntN(12), 1+r.IntN(28))}
+}
+
+// somePatients gives a list in which no two have the same name.
+func somePatients(r *rand.Rand) (rows [][]string) {
+	for len(rows) < 7 {
+		if p := somePatient(r); !slices.ContainsFunc(rows, func(o []string) bool { return o[1] == p[1] }) {
+			rows = append(rows, p)
+		}
+	}
+	return rows
 }
 
 // lookAlikes each give a patient and another who is easily taken for them, and the column that picks.
@@ -111,12 +123,7 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 	defer eyes.Close()
 	for seed := firstSeed; seed < firstSeed+trials; seed++ {
 		r := rand.New(rand.NewPCG(seed, 0))
-		var rows [][]string
-		for len(rows) < 7 {
-			if p := somePatient(r); !slices.ContainsFunc(rows, func(o []string) bool { return o[1] == p[1] }) {
-				rows = append(rows, p)
-			}
-		}
+		rows := somePatients(r)
 		own := rows[0]
 		column := r.IntN(2)
 		rivalled := seed%2 == 1
@@ -149,15 +156,15 @@ func tryLookAlikes(t testing.TB, firstSeed, trials uint64) (sum tally) {
 			map[string]bundles.Param{"key": {Type: bundles.Text}},
 			map[string]string{"key": own[column]},
 		)
-		contract := &verifier.Contract{
-			Effects: []verifier.Effect{
-				{Kind: verifier.FieldEquals, Table: "patient", Match: verifier.Match{patients[column]: {Param: "key"}}},
+		byKey := &contract.Contract{
+			Effects: []contract.Effect{
+				{Kind: contract.FieldEquals, Table: "patient", Match: contract.Match{patients[column]: {Param: "key"}}},
 			},
 		}
 		snapshot, err := eyes.Snapshot(ctx, backends.Showing)
 		rig.Check(t, err)
 		screen, picked := &target.Screen{Snapshot: snapshot}, -1
-		if identities, err := replay.Identities(ctx, reader, contract, []string{"key"}, values); err == nil {
+		if identities, err := replay.Identities(ctx, reader, byKey, []string{"key"}, values); err == nil {
 			target.Correct(screen, identities)
 			want := &bundles.Target{
 				Role:    backends.RoleRow,
@@ -221,21 +228,21 @@ func BenchmarkLookAlikeSearch(b *testing.B) {
 			reader, err := connect.Open(ctx, db.URL)
 			rig.Check(b, err)
 			defer reader.Close()
-			snapshot, err := reader.Snapshot(ctx, verifier.Scope{Tables: []string{}})
+			snapshot, err := reader.Snapshot(ctx, source.Scope{Tables: []string{}})
 			rig.Check(b, err)
 			defer snapshot.Close()
 			values := bundles.NewValues(
 				map[string]bundles.Param{"key": {Type: bundles.Text}},
 				map[string]string{"key": "MR-40512"},
 			)
-			contract := &verifier.Contract{
-				Effects: []verifier.Effect{
-					{Kind: verifier.FieldEquals, Table: "patient", Match: verifier.Match{"mrn": {Param: "key"}}},
+			byKey := &contract.Contract{
+				Effects: []contract.Effect{
+					{Kind: contract.FieldEquals, Table: "patient", Match: contract.Match{"mrn": {Param: "key"}}},
 				},
 			}
 			for unit, work := range map[string]func() error{
 				"read-ms":   func() error { return snapshot.Scan(ctx, "patient", func(verifier.Row) error { return nil }) },
-				"search-ms": func() error { _, err := replay.Identities(ctx, reader, contract, []string{"key"}, values); return err },
+				"search-ms": func() error { _, err := replay.Identities(ctx, reader, byKey, []string{"key"}, values); return err },
 			} {
 				times := make([]float64, 5)
 				for i := range times {

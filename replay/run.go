@@ -12,14 +12,15 @@ import (
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 // peekInterval is how often the database is asked for a save's changes, while a refusal may still come.
 const peekInterval = 50 * time.Millisecond
 
 // NewDriver returns a driver for single steps with one run's values. For more settings, see driver.New.
-func NewDriver(b backends.Backend, values bundles.Values) *formerDriver {
-	return &formerDriver{Driver: driver.New(driver.Config{Backend: b, Values: values}), backend: b}
+func NewDriver(b backends.Backend, values bundles.Values) *driver.Driver {
+	return driver.New(driver.Config{Backend: b, Values: values})
 }
 
 // Run takes one item from its first input to its outcome. It sends no save twice, and none that the
@@ -160,7 +161,7 @@ func (r *run) awaitRejection(ctx context.Context, sv *save) {
 	switch {
 	case flow.Steps[sv.steps.Last].Expect != nil:
 	case r.job.Profile.NeedsVerifier():
-		limit = verifier.DefaultTimeout
+		limit = contract.DefaultTimeout
 		written = peeker(ctx, sv.attempt)
 	default:
 		limit = driver.SettleTime

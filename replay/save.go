@@ -6,6 +6,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // saveState is how far a save has come. It only ever moves down this list.
@@ -26,7 +27,7 @@ const rejectionReach = 1
 type attempt interface {
 	ID() string
 	Sending(context.Context) error
-	Peek(context.Context) ([]verifier.Reason, error)
+	Peek(context.Context) ([]verdict.Reason, error)
 	Check(context.Context) (*verifier.Result, error)
 	CheckUnsaved(context.Context) (*verifier.Result, error)
 }

@@ -32,9 +32,6 @@ type Item struct {
 
 	// resumes is an earlier run to go on with, after its last confirmed save.
 	resumes *Record
-
-	Key      string // Former place of Write.Key.
-	Rehearse bool   // Former place of Write.Rehearse.
 }
 
 // Resuming returns the item that goes on with an earlier run, after its last confirmed save. It has that

@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // Record is one run, as it is stored and as --json prints it.
@@ -45,9 +46,9 @@ type Record struct {
 	// Attempt is the ledger's entry for the write that is held, or else for the last one of a finished run.
 	Attempt string `json:"attempt,omitempty"`
 	// Saves counts the flow's saves that are done.
-	Saves    int                `json:"saves"`
-	Receipts []verifier.Receipt `json:"receipts,omitempty"`
-	Started  time.Time          `json:"started,omitzero"`
+	Saves    int               `json:"saves"`
+	Receipts []verdict.Receipt `json:"receipts,omitempty"`
+	Started  time.Time         `json:"started,omitzero"`
 	// MS is the whole run, and QuietMS the part of it spent watching the database for a second write.
 	MS      float64 `json:"ms"`
 	QuietMS float64 `json:"quiet_ms"`

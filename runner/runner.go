@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // Runner runs items on one display, one at a time.
@@ -41,7 +42,6 @@ type Runner struct {
 // Run runs one item. The record is never nil. An error is a fault in keeping the evidence, and leaves
 // the record's outcome true.
 func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
-	item = item.merged()
 	s, err := r.prepare(ctx, item, time.Now())
 	if err != nil {
 		return Refusal(err), nil
@@ -147,7 +147,6 @@ func (r *Runner) Recheck(ctx context.Context) error {
 // Finished returns a record for an item whose every save the ledger has as done, and otherwise nil. It
 // leaves the application alone, and stores nothing. The error is replay.ErrBegun, or one that would refuse the item.
 func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
-	item = item.merged()
 	job, err := r.job(item)
 	if err != nil {
 		return nil, err
@@ -203,7 +202,7 @@ func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Reco
 	if err := errors.Join(attempt.Sending(ctx), attempt.Close()); err != nil {
 		return err
 	}
-	return verifier.Settle(ctx, r.Store, attempt.ID(), "entered by hand while a fix was taught")
+	return ledger.Settle(ctx, r.Store, attempt.ID(), "entered by hand while a fix was taught")
 }
 
 // barsRepeat reports whether an error from Begin keeps a write from being entered again.

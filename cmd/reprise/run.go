@@ -23,7 +23,7 @@ type runFlags struct {
 	db      databaseFlag
 	params  paramFlag
 	list    listFlags
-	onStop  *onStopFlag
+	onStop  onStopFlag
 	write   replay.WriteOptions
 	profile string
 	resume  string
@@ -34,7 +34,7 @@ type runFlags struct {
 }
 
 func runCommand() *cobra.Command {
-	f := runFlags{onStop: &onStopFlag{}}
+	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run BUNDLE",
 		Short: "Replay a task with new values, and prove its save",
@@ -98,7 +98,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	defer r.Close()
 	if f.list.path != "" {
-		return f.runList(cmd, r, item)
+		return f.list.run(cmd, r, item, f.json, &f.onStop)
 	}
 	record, err := r.Run(ctx, item)
 	if record.Outcome.NeedsPerson() && ctx.Err() == nil {
@@ -129,7 +129,6 @@ func (f *runFlags) item(ctx context.Context, state *store.Store, args []string) 
 		return runner.Item{}, err
 	}
 	item := runner.Item{Params: params, Profile: replay.Profile(f.profile), Write: f.write}
-	item.Rehearse = f.write.Rehearse
 	if f.hold {
 		item.Hold = f.holdFor
 	}

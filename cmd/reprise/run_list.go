@@ -173,11 +173,6 @@ func (p *listPrinter) itemEnded(item *worklist.Item, record *runner.Record, prog
 	p.bar.draw(progress)
 }
 
-// runList is the former name of listFlags.run.
-func (f *runFlags) runList(cmd *cobra.Command, r *runner.Runner, item runner.Item) error {
-	return f.list.run(cmd, r, item, f.json, f.onStop)
-}
-
 // progressBar shows how far a list is: on a terminal in one line that is drawn over, and elsewhere in a line
 // now and then.
 type progressBar struct {

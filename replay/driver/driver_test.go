@@ -101,37 +101,42 @@ func ExampleDriver() {
 	// Output: The wrong record is on screen: expected the heading showing "A-10", and found "Visit for A-100".
 }
 
+var payment = strings.Replace(update, "A new version 2.1", "Your payment", 1)
+
 const update = "\ndialog \"Update\" modal\n  label \"A new version 2.1 is ready\"\n  button \"Later\""
 
+func passing(d time.Duration) func() bool {
+	end := time.Now().Add(d)
+	return func() bool { return time.Now().Before(end) }
+}
+
+func sliding(d time.Duration) func(*form) {
+	return func(f *form) {
+		draw := f.Draw
+		moving := passing(d)
+		x := 0
+		f.Draw = func() string {
+			if moving() {
+				x++
+			}
+			f.button = fmt.Sprintf("at=%d,120,80,30", x)
+			return draw()
+		}
+	}
+}
+
+func touching(d time.Duration) func(*form) {
+	return func(f *form) {
+		busy := passing(d)
+		f.Disturb = func(desk *backends.Desk) {
+			if busy() {
+				desk.Touched = time.Now()
+			}
+		}
+	}
+}
+
 func TestWhatStopsAStepAndWhatDoesNot(t *testing.T) {
-	passing := func(d time.Duration) func() bool {
-		end := time.Now().Add(d)
-		return func() bool { return time.Now().Before(end) }
-	}
-	sliding := func(d time.Duration) func(*form) {
-		return func(f *form) {
-			draw := f.Draw
-			moving := passing(d)
-			x := 0
-			f.Draw = func() string {
-				if moving() {
-					x++
-				}
-				f.button = fmt.Sprintf("at=%d,120,80,30", x)
-				return draw()
-			}
-		}
-	}
-	touching := func(d time.Duration) func(*form) {
-		return func(f *form) {
-			busy := passing(d)
-			f.Disturb = func(desk *backends.Desk) {
-				if busy() {
-					desk.Touched = time.Now()
-				}
-			}
-		}
-	}
 	for name, c := range map[string]struct {
 		arrange, atSave func(*form)
 		want            driver.Cause
@@ -149,7 +154,7 @@ func TestWhatStopsAStepAndWhatDoesNot(t *testing.T) {
 		"a look-alike record":     {arrange: func(f *form) { f.heading = "Visit for A-100" }, want: driver.WrongRecord},
 		"a known notice":          {arrange: func(f *form) { f.extra = update }},
 		"the same, at the save":   {atSave: func(f *form) { f.extra = update }},
-		"another with its button": {arrange: func(f *form) { f.extra = strings.Replace(update, "A new version 2.1", "Your payment", 1) }, want: driver.Covered, within: time.Second},
+		"another with its button": {arrange: func(f *form) { f.extra = payment }, want: driver.Covered, within: time.Second},
 		"a record that changes":   {atSave: func(f *form) { f.heading = "Visit for B-7" }, want: driver.WrongRecord},
 		"a field that changes":    {atSave: func(f *form) { f.Values["note"] = "Coug" }, want: driver.WrongValue},
 		"a busy application": {arrange: func(f *form) {
@@ -211,7 +216,8 @@ func (unsure) Focused(context.Context) (backends.Node, error) {
 
 func TestASecretIsTypedOnlyWhereItCannotShow(t *testing.T) {
 	bundle, err := bundles.Parse("", bundles.Files{bundles.FlowFile: []byte(
-		"version: 1\nwindow: Clinic\nparams: {pin: {type: secret}}\nsteps:\n  - {type: {param: pin}, into: {role: textbox, label: Note}}\n  - {type: {param: pin}}",
+		"version: 1\nwindow: Clinic\nparams: {pin: {type: secret}}\nsteps:\n  - {type: {param: pin}, into: {role: textbox, label: Note}}\n" +
+			"  - {type: {param: pin}}",
 	)})
 	if err != nil {
 		t.Fatal(err)

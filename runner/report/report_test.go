@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 func TestPatchesAddUpToEachScreen(t *testing.T) {
@@ -47,13 +48,13 @@ func TestPatchesAddUpToEachScreen(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	const text = `"><script>alert(1)</script>`
-	row := verifier.ChangedRow{Table: text, Role: text, Cells: []verifier.ChangedCell{{Column: text, After: text}}}
+	row := verdict.ChangedRow{Table: text, Role: text, Cells: []verdict.ChangedCell{{Column: text, After: text}}}
 	run := Run{
 		Bundle: text,
 		Lines:  []string{text},
 		Params: map[string]string{text: text},
 		Steps:  []Step{{Action: text, Before: -1, After: -1}},
-		Checks: []*verifier.Result{{Reasons: []verifier.Reason{{Text: text}}, Rows: []verifier.ChangedRow{row}}},
+		Checks: []*verifier.Result{{Reasons: []verdict.Reason{{Text: text}}, Rows: []verdict.ChangedRow{row}}},
 	}
 	var page strings.Builder
 	if err := run.Write(&page); err != nil || strings.Contains(page.String(), "<script") ||

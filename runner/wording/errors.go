@@ -16,12 +16,12 @@ import (
 )
 
 // Error gives an error's text, with advice on what to type where the command line has a remedy.
-// The advice follows the text of its cause, wherever that is in the whole.
+// The advice follows the text of its cause, wherever that is in the whole, and is not given twice.
 func Error(err error) string {
 	text := err.Error()
 	for _, advise := range advisers {
-		if cause, advice := advise(err); cause != nil && !strings.Contains(text, advice) {
-			text = strings.Replace(text, cause.Error(), cause.Error()+advice, 1)
+		if plain, advice := advise(err); advice != "" && !strings.Contains(text, plain+advice) {
+			text = strings.Replace(text, plain, plain+advice, 1)
 		}
 	}
 	return text
@@ -50,27 +50,27 @@ var advisers = []adviser{
 	forType(func(*target.AmbiguousRowError) string { return " with --param" }),
 }
 
-// An adviser finds one kind of cause in an error, and gives the text that follows the cause's own.
-// The cause is nil when the error has none of that kind.
-type adviser func(err error) (cause error, advice string)
+// An adviser finds one kind of cause in an error. It gives the cause's own text and the advice that follows it.
+// Both are empty when the error has no such cause.
+type adviser func(err error) (plain, advice string)
 
 // forValue advises on a sentinel error.
 func forValue(sentinel error, advice string) adviser {
-	return func(err error) (error, string) {
+	return func(err error) (string, string) {
 		if errors.Is(err, sentinel) {
-			return sentinel, advice
+			return sentinel.Error(), advice
 		}
-		return nil, ""
+		return "", ""
 	}
 }
 
 // forType advises on errors of a type.
 func forType[E error](advice func(E) string) adviser {
-	return func(err error) (error, string) {
+	return func(err error) (string, string) {
 		if cause, ok := errors.AsType[E](err); ok {
-			return cause, advice(cause)
+			return cause.Error(), advice(cause)
 		}
-		return nil, ""
+		return "", ""
 	}
 }
 

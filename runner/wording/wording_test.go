@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 func TestAdviceFollowsItsCause(t *testing.T) {
@@ -23,7 +24,7 @@ func TestAdviceFollowsItsCause(t *testing.T) {
 		"row 2: no value for mrn; add --param mrn=VALUE (skipped)": fmt.Errorf(
 			"row 2: %w (skipped)", &bundles.MissingValuesError{Names: []string{"mrn"}}),
 		"the code of one of its choices is not proven yet, so nothing was entered. " +
-			"Decide on attempt a1 in `reprise review`, and then run this again": &verifier.PendingError{Entry: &verifier.Entry{ID: "a1"}},
+			"Decide on attempt a1 in `reprise review`, and then run this again": &verifier.PendingError{Entry: &ledger.Entry{ID: "a1"}},
 	} {
 		if got := wording.Error(err); got != want {
 			t.Errorf("got %q, want %q", got, want)
