@@ -1,7 +1,6 @@
 package verifier_test
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,17 +12,6 @@ import (
 )
 
 const patient = "version: 1\ntimeout_s: 60\nquiet_ms: 1\nsettle_attempts: 3\n"
-
-// between runs some SQL just after each of a check's readings, which is when it asks what is declared.
-func (b *bench) between(w verifier.Write, statements func(reading int) string) verifier.Write {
-	n := 0
-	w.Declared = func(context.Context) ([]verifier.Declared, error) {
-		n++
-		b.run(statements(n))
-		return nil, nil
-	}
-	return w
-}
 
 func TestCheckWaitsAndSettles(t *testing.T) {
 	once := func(sql string) func(int) string {
@@ -88,11 +76,8 @@ func TestAStopBeforeTheSave(t *testing.T) {
 func TestLosingTheDatabaseIsUncertain(t *testing.T) {
 	server := dbrig.NewPostgres(t)
 	b := newBench(t, server.Database(t, ""))
-	expect(
-		t,
-		b.around(write(load(t, newVisit+whole)), func() { b.run(addVisit); server.Stop() }),
-		"UNCERTAIN unreadable",
-	)
+	r := b.around(write(load(t, newVisit+whole)), func() { b.run(addVisit); server.Stop() })
+	expect(t, r, "UNCERTAIN unreadable")
 }
 
 // BenchmarkManyChanges times a check in whose window a batch job adds rows, each with an audit row.

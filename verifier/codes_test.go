@@ -64,10 +64,8 @@ func TestAForeignKeyProvesACode(t *testing.T) {
 	b.run(
 		"CREATE TABLE t07 (id INTEGER PRIMARY KEY, s TEXT); INSERT INTO t07 VALUES (1, 'Routine'), (2, 'Urgent care'), (3, 'Vaccination'); CREATE TABLE extra (k INTEGER REFERENCES t07 (id))",
 	)
-	c := load(
-		t,
-		"effects: [{kind: record_written, table: extra, match: {k: {param: type, codes: {Urgent care: 2}}}}]\n"+whole,
-	)
+	const effects = "effects: [{kind: record_written, table: extra, match: {k: {param: type, codes: {Urgent care: 2}}}}]\n"
+	c := load(t, effects+whole)
 	expect(t, b.check(choose(c, 1, "Vaccination"), "INSERT INTO extra VALUES (3)"), "CONFIRMED")
 	expect(t, b.check(choose(c, 2, "Vaccination"), "INSERT INTO extra VALUES (1)"), "REFUTED wrong_value")
 }
@@ -84,9 +82,8 @@ func TestNoKindOfEffectTakesACodeOnTrust(t *testing.T) {
 		{"{kind: record_written, count: 2, table: visit, match: {state: " + codedState + "}}", storeCode(1, "VAC") + storeCode(2, "RTN"), "REFUTED unproven_code wrong_value"},
 		{"{kind: record_written, query: SELECT * FROM visit, match: {state: " + codedState + "}}", storeCode(1, "VAC"), unproven},
 	} {
-		if got := outcome(
-			newBench(t, dbrig.SQLite(t)).check(choose(load(t, "effects: ["+c[0]+"]\n"), 1, "Vaccination"), c[1]),
-		); got != c[2] {
+		r := newBench(t, dbrig.SQLite(t)).check(choose(load(t, "effects: ["+c[0]+"]\n"), 1, "Vaccination"), c[1])
+		if got := outcome(r); got != c[2] {
 			t.Errorf("%q: %s", c, got)
 		}
 	}
@@ -130,11 +127,8 @@ func TestAnAcceptedCodeProvesLaterWritesAndRepeatsNone(t *testing.T) {
 		Must(t, err)
 		Equal(t, len(held), 2)
 		for _, e := range held {
-			WantError(
-				t,
-				ledger.Accept(t.Context(), b.ledger, e.ID, "looked"),
-				`"Vaccination" is stored as "VAC" in visit.state`,
-			)
+			err := ledger.Accept(t.Context(), b.ledger, e.ID, "looked")
+			WantError(t, err, `"Vaccination" is stored as "VAC" in visit.state`)
 		}
 
 		expect(t, b.check(choose(c, 6, "Vaccination"), storeCode(6, "VAC")), "CONFIRMED")

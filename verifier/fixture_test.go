@@ -1,15 +1,22 @@
 package verifier_test
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/reprise/reprise/runner/store"
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/leaks"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 const schema = `
@@ -166,3 +173,74 @@ func expect(t testing.TB, r *verifier.Result, want string) {
 		t.Errorf("got %s, want %s: %s", got, want, r.Summary())
 	}
 }
+
+// between runs some SQL just after each of a check's readings, which is when it asks what is declared.
+func (b *bench) between(w verifier.Write, statements func(reading int) string) verifier.Write {
+	n := 0
+	w.Declared = func(context.Context) ([]verifier.Declared, error) {
+		n++
+		b.run(statements(n))
+		return nil, nil
+	}
+	return w
+}
+
+// next says what Begin makes of a write.
+func (b *bench) next(w verifier.Write) string {
+	a, err := b.Begin(b.t.Context(), w)
+	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
+		if held.Running() {
+			return "running"
+		}
+		return "held"
+	}
+	switch {
+	case errors.As(err, new(*verifier.DoneError)):
+		return "done"
+	case errors.As(err, new(*verifier.ExistsError)):
+		return "exists"
+	}
+	Must(b.t, err)
+	Must(b.t, a.Close())
+	return "goes ahead"
+}
+
+// process gives the bench a store of its own on some state, as a new process has.
+func (b *bench) process(home, address string) *store.Store {
+	s, err := store.OpenAt(b.t.Context(), home, address)
+	Must(b.t, err)
+	b.t.Cleanup(func() { s.Close() })
+	b.use(s)
+	return s
+}
+
+func (b *bench) age(by time.Duration) {
+	entries, err := b.ledger.Entries(b.t.Context(), ledger.Filter{})
+	Must(b.t, err)
+	for _, e := range entries {
+		e.Ended = e.Ended.Add(-by)
+		if !e.RecheckDue.IsZero() {
+			e.RecheckDue = e.RecheckDue.Add(-by)
+		}
+		Must(b.t, b.ledger.UpdateEntry(b.t.Context(), e))
+	}
+}
+
+func (b *bench) due() []*verifier.Rechecked {
+	b.t.Helper()
+	b.age(301 * time.Second)
+	results, err := b.RecheckDue(b.t.Context())
+	Must(b.t, err)
+	return results
+}
+
+// owe makes writes that each add a row and change one that they all share.
+func (b *bench) owe(c *verifier.Contract, from, to int) {
+	for n := from; n < to; n++ {
+		const save = "INSERTINTO visit (id, patient_id, note) VALUES (%d, 1, 'note %d'); UPDATE tally SET n = %[2]d WHERE name = 'visits'"
+		r := b.check(write(c, "note", fmt.Sprint("note ", n), "n", fmt.Sprint(n)), fmt.Sprintf(save, 100+n, n))
+		expect(b.t, r, "CONFIRMED")
+	}
+}
+
+func TestMain(m *testing.M) { leaks.Main(m) }

@@ -1,8 +1,6 @@
 package verifier
 
 import (
-	"context"
-
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/ledger"
 	"github.com/reprise/reprise/verifier/source"
@@ -146,9 +144,3 @@ var HeldWrites = ledger.HeldWrites
 var Release = ledger.Release
 var Settle = ledger.Settle
 var Accept = ledger.Accept
-
-type Hearing = Batch
-
-func (v *Verifier) Hear(ctx context.Context, w Window, writes []Observed) *Batch {
-	return v.CheckBatch(ctx, w, writes)
-}

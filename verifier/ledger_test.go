@@ -9,50 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/runner/store"
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/ledger"
 )
-
-// next says what Begin makes of a write.
-func (b *bench) next(w verifier.Write) string {
-	a, err := b.Begin(b.t.Context(), w)
-	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
-		return map[bool]string{true: "running", false: "held"}[held.Running()]
-	}
-	switch {
-	case errors.As(err, new(*verifier.DoneError)):
-		return "done"
-	case errors.As(err, new(*verifier.ExistsError)):
-		return "exists"
-	}
-	Must(b.t, err)
-	Must(b.t, a.Close())
-	return "goes ahead"
-}
-
-// process gives the bench a store of its own on some state, as a new process has.
-func (b *bench) process(home, address string) *store.Store {
-	s, err := store.OpenAt(b.t.Context(), home, address)
-	Must(b.t, err)
-	b.t.Cleanup(func() { s.Close() })
-	b.use(s)
-	return s
-}
-
-func (b *bench) age(by time.Duration) {
-	entries, err := b.ledger.Entries(b.t.Context(), ledger.Filter{})
-	Must(b.t, err)
-	for _, e := range entries {
-		e.Ended = e.Ended.Add(-by)
-		if !e.RecheckDue.IsZero() {
-			e.RecheckDue = e.RecheckDue.Add(-by)
-		}
-		Must(b.t, b.ledger.UpdateEntry(b.t.Context(), e))
-	}
-}
 
 func TestAConfirmedWriteIsNotRepeated(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
@@ -63,17 +24,11 @@ func TestAConfirmedWriteIsNotRepeated(t *testing.T) {
 	b.check(keyed, "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'keyed')")
 	again := w
 	again.Again = true
-	Equal(
-		t,
-		[]string{
-			b.next(w),
-			b.next(again),
-			b.next(w),
-			b.next(write(load(t, newVisit+related))),
-			b.next(write(w.Contract, "note", "other")),
-		},
-		[]string{"done", "goes ahead", "done", "done", "goes ahead"},
-	)
+	Equal(t, b.next(w), "done")
+	Equal(t, b.next(again), "goes ahead")
+	Equal(t, b.next(w), "done")
+	Equal(t, b.next(write(load(t, newVisit+related))), "done")
+	Equal(t, b.next(write(w.Contract, "note", "other")), "goes ahead")
 	b.run("DELETE FROM visit")
 	Equal(t, b.next(w), "goes ahead")
 	b.run(addVisit)
@@ -92,15 +47,8 @@ func TestAWrongWriteIsHeldForAPerson(t *testing.T) {
 	Must(t, ledger.Release(t.Context(), b.ledger, id, "it is not there"))
 	WantError(t, ledger.Settle(t.Context(), b.ledger, id, "twice"), "not held")
 	w.Again = false
-	Must(
-		t,
-		ledger.Settle(
-			t.Context(),
-			b.ledger,
-			b.check(w, addVisit+"DELETE FROM tally").Receipt.CorrelationID,
-			"put right",
-		),
-	)
+	id = b.check(w, addVisit+"DELETE FROM tally").Receipt.CorrelationID
+	Must(t, ledger.Settle(t.Context(), b.ledger, id, "put right"))
 	Equal(t, b.next(w), "done")
 }
 
@@ -128,7 +76,8 @@ func TestAnOwnerDies(t *testing.T) {
 				w.Contract = load(t, c.contract)
 			}
 			first := b.process(home, address)
-			if a := b.begin(w); c.sent {
+			a := b.begin(w)
+			if c.sent {
 				Must(t, a.Sending(t.Context()))
 			}
 			b.run(c.sql)
@@ -168,7 +117,7 @@ func TestAFlowWithNoContract(t *testing.T) {
 	Equal(t, b.next(write(nil)), "done")
 }
 
-func TestAcceptingAnExcuse(t *testing.T) {
+func TestAcceptingAnAmendment(t *testing.T) {
 	const stray = "INSERT INTO log VALUES ('us', 'x', 1); UPDATE tally SET n = n + 1 WHERE name = 'visits'; UPDATE patient SET version = version + 1 WHERE id = 1;"
 	for _, text := range []string{
 		"# Visits.\n" + waits + newVisit + "frame:\n  database: # all of it\n    allow_tables:\n      # Ours.\n      - {table: line} # lines\n",
@@ -179,15 +128,10 @@ func TestAcceptingAnExcuse(t *testing.T) {
 	} {
 		b := newBench(t, dbrig.SQLite(t))
 		c := load(t, text)
-		r := b.check(
-			write(c),
-			stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')",
-		)
-		Equal(
-			t,
-			r.Excuse.String(),
-			`allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`,
-		)
+		const due = "INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')"
+		r := b.check(write(c), stray+due)
+		const want = `allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`
+		Equal(t, r.Excuse.String(), want)
 		Must(t, ledger.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
 		edited, _ := os.ReadFile(c.Path)
 		rest := string(edited)
@@ -200,18 +144,12 @@ func TestAcceptingAnExcuse(t *testing.T) {
 		}
 		c = load(t, string(edited))
 		Equal(t, b.next(write(c)), "done")
-		expect(
-			t,
-			b.check(
-				write(c, "note", "next"),
-				stray+"INSERT INTO visit (id, patient_id, note, state) VALUES (2, 1, 'next', 'late')",
-			),
-			"CONFIRMED",
-		)
+		const next = "INSERT INTO visit (id, patient_id, note, state) VALUES (2, 1, 'next', 'late')"
+		expect(t, b.check(write(c, "note", "next"), stray+next), "CONFIRMED")
 	}
 }
 
-func TestNoExcuseCoversHarm(t *testing.T) {
+func TestNoAmendmentCoversHarm(t *testing.T) {
 	for _, sql := range []string{
 		"INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')",
 		"INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'stray')",
@@ -221,10 +159,8 @@ func TestNoExcuseCoversHarm(t *testing.T) {
 		"DELETE FROM patient WHERE id = 2",
 		"UPDATE log SET who = 'a' WHERE who = 'kim'",
 	} {
-		r := newBench(
-			t,
-			dbrig.SQLite(t),
-		).check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)
+		b := newBench(t, dbrig.SQLite(t))
+		r := b.check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)
 		if r.Verdict != verifier.Refuted || r.Excuse != nil {
 			t.Errorf("%s: %s, %v", sql, r.Verdict, r.Excuse)
 		}

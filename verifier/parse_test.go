@@ -40,11 +40,8 @@ func TestTheDigestIsOfTheMeaning(t *testing.T) {
 	digest := func(text string) string { return load(t, text).Digest() }
 	// Approvals bind digests, so a new optional key must leave this one as it is.
 	Equal(t, digest("version: 1\n"+newVisit+whole), "ab85f0d1ccbd513d2272b03540481f960f280de210150a18db700698059f9fbf")
-	Equal(
-		t,
-		digest("# A visit.\nversion: 1\nframe: {database: {allow_tables: []}}\n"+newVisit),
-		digest("version: 1\n"+newVisit+whole),
-	)
+	rearranged := digest("# A visit.\nversion: 1\nframe: {database: {allow_tables: []}}\n" + newVisit)
+	Equal(t, rearranged, digest("version: 1\n"+newVisit+whole))
 	if digest(newVisit+whole) == digest(newVisit) ||
 		digest(newVisit+whole) == digest(newVisit+whole+allow("{table: log}")) {
 		t.Error("the frame does not count")
@@ -54,14 +51,8 @@ func TestTheDigestIsOfTheMeaning(t *testing.T) {
 func TestContractsShareAProfile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "visit.yaml")
 	with := func(entries string) *verifier.Contract {
-		Must(
-			t,
-			os.WriteFile(
-				filepath.Join(filepath.Dir(path), "clinic.yaml"),
-				[]byte("version: 1\nallow_tables: ["+entries+"]\n"),
-				0o600,
-			),
-		)
+		profile := "version: 1\nallow_tables: [" + entries + "]\n"
+		Must(t, os.WriteFile(filepath.Join(filepath.Dir(path), "clinic.yaml"), []byte(profile), 0o600))
 		c, err := verifier.Parse(path, []byte(waits+later+newVisit+whole+"    profile: clinic.yaml\n"))
 		Must(t, err)
 		return c

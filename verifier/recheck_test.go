@@ -2,15 +2,18 @@ package verifier_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 const later = "recheck_after_s: 300\n"
@@ -21,14 +24,6 @@ var books = allow(
 	"{table: tally, mode: counter, columns: [n]}",
 	"{table: session, mode: own_rows, owner: made_by}",
 ) + authors
-
-func (b *bench) due() []*verifier.Rechecked {
-	b.t.Helper()
-	b.age(301 * time.Second)
-	results, err := b.RecheckDue(b.t.Context())
-	Must(b.t, err)
-	return results
-}
 
 func TestARecheckAppliesTheFrameAfterARestart(t *testing.T) {
 	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
@@ -61,7 +56,11 @@ func TestARecheckAppliesTheFrameAfterARestart(t *testing.T) {
 				r := b.due()[0]
 				expect(t, r.Result, c[2])
 				confirmed := c[2] == "CONFIRMED"
-				Equal(t, b.next(w), map[bool]string{true: "done", false: "held"}[confirmed])
+				want := "held"
+				if confirmed {
+					want = "done"
+				}
+				Equal(t, b.next(w), want)
 				files, _ := os.ReadDir(b.ledger.IndexDir())
 				if r.Provisional || (r.Ledger == "") != confirmed || len(b.due())+len(files) > 0 {
 					t.Errorf("%+v, with %v left", r, files)
@@ -71,7 +70,7 @@ func TestARecheckAppliesTheFrameAfterARestart(t *testing.T) {
 	})
 }
 
-func TestOurLaterWritesAccountForWhatTheySaw(t *testing.T) {
+func TestOurLaterWritesExplainWhatTheySaw(t *testing.T) {
 	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
 		for _, c := range []struct{ last, late, want string }{
 			{"note 3", "", "CONFIRMED"},
@@ -82,14 +81,9 @@ func TestOurLaterWritesAccountForWhatTheySaw(t *testing.T) {
 			b := fresh(t)
 			contract := load(t, later+newVisit+whole+books)
 			for i, note := range []string{"note 1", "note 2", c.last} {
-				b.check(
-					write(contract, "note", fmt.Sprint("note ", i+1), "mrn", fmt.Sprint("A-", i+1)),
-					fmt.Sprintf(
-						"INSERT INTO visit (id, patient_id, note) VALUES (%d, %[1]d, '%s'); UPDATE patient SET status = 'x' WHERE id = %[1]d",
-						i+1,
-						note,
-					),
-				)
+				const save = "INSERTINTO visit (id, patient_id, note) VALUES (%d, %[1]d, '%s'); UPDATE patient SET status = 'x' WHERE id = %[1]d"
+				w := write(contract, "note", fmt.Sprint("note ", i+1), "mrn", fmt.Sprint("A-", i+1))
+				b.check(w, fmt.Sprintf(save, i+1, note))
 			}
 			b.run(c.late)
 			results := b.due()
@@ -162,6 +156,114 @@ func TestSavedStateIsCheckedBeforeItIsBelieved(t *testing.T) {
 			Must(t, err)
 			expect(t, r.Result, c.want)
 			Equal(t, r.Ledger != "", c.reopened)
+		})
+	}
+}
+
+// countingLedger counts the entries that are read.
+type countingLedger struct {
+	verifier.Ledger
+	read int
+}
+
+func (l *countingLedger) Entries(ctx context.Context, f ledger.Filter) ([]*ledger.Entry, error) {
+	entries, err := l.Ledger.Entries(ctx, f)
+	l.read += len(entries)
+	return entries, err
+}
+
+const (
+	soon   = "recheck_after_s: 0.000001\n"
+	counts = "  - {kind: field_equals, table: tally, match: {name: visits}, field: n, value: {param: n}}\n"
+)
+
+func TestABatchOfRechecksReadsEachEntryAFewTimes(t *testing.T) {
+	for late, want := range map[string]string{"": "CONFIRMED", "DELETE FROM pair": "REFUTED other_table"} {
+		const owed = 40
+		b := newBench(t, dbrig.SQLite(t))
+		ledger := &countingLedger{Ledger: verifier.NewMemoryLedger()}
+		b.use(ledger)
+		b.owe(load(t, soon+newVisit+counts+whole), 0, owed)
+		b.run(late)
+		ledger.read = 0
+		results, err := b.RecheckDue(t.Context())
+		Must(t, err)
+		if len(results) != owed || ledger.read > 4*owed {
+			t.Errorf("%d rechecks read %d entries", len(results), ledger.read)
+		}
+		for _, r := range results {
+			expect(t, r.Result, want)
+		}
+	}
+}
+
+func TestALateChangeRefutesExactlyTheWritesBeforeIt(t *testing.T) {
+	c := load(t, soon+newVisit+counts+whole)
+	for i, late := range slices.Repeat([]string{"DELETE FROM log", "UPDATE visit SET fee = 1 WHERE id = 100", "DELETE FROM visit WHERE id = 100", "INSERT INTO log VALUES ('kim', 'x', 0)"}, 3) {
+		before := 1 + i%3
+		after := i / 3
+		restart := i%2 == i/4%2
+		b := newBench(t, dbrig.SQLite(t))
+		b.owe(c, 0, before)
+		b.run(late)
+		if restart {
+			Must(t, b.Close())
+		}
+		b.owe(c, before, before+after)
+		results, err := b.RecheckDue(t.Context())
+		Must(t, err)
+		Must(t, b.Close())
+		for i, result := range results {
+			if (result.Verdict == verifier.Refuted) != (i < before) || len(results) != before+after {
+				t.Fatalf("write %d of %d is %s: %s", i, len(results), result.Verdict, result.Summary())
+			}
+		}
+	}
+}
+
+func TestARecheckReadsSequences(t *testing.T) {
+	db := dbrig.Postgres(t)
+	b := newBench(t, db)
+	b.run("CREATE SEQUENCE receipt; CREATE TABLE extra (id serial PRIMARY KEY); SELECT setval('extra_id_seq', 50)")
+	for i, c := range []struct{ allowed, next, late, want string }{
+		{"", "", "SELECT nextval('extra_id_seq')", "CONFIRMED"},
+		{"", "", "SELECT nextval('receipt')", "REFUTED sequence_moved"},
+		{"", "", "SELECT setval('extra_id_seq', 7)", "REFUTED counter_set_back"},
+		{allow("{table: receipt, mode: counter}"), "", "SELECT nextval('receipt')", "CONFIRMED"},
+		{"", "SELECT nextval('receipt')", "", "CONFIRMED"},
+		{"", "SELECT nextval('receipt')", "SELECT nextval('receipt')", "UNCERTAIN sequence_moved shared_blame"},
+	} {
+		contract := load(t, later+newVisit+counts+whole+c.allowed)
+		b.owe(contract, i, i+1)
+		if c.next != "" {
+			b.check(write(contract, "n", fmt.Sprint(i)), c.next)
+		}
+		b.run(c.late)
+		expect(t, b.due()[0].Result, c.want)
+	}
+}
+
+// BenchmarkRecheckDue times a batch of rechecks that a list of writes has left owed.
+func BenchmarkRecheckDue(b *testing.B) {
+	for _, owed := range []int{100, 1000, 10_000} {
+		b.Run(fmt.Sprint(owed), func(b *testing.B) {
+			db := dbrig.SQLite(b)
+			db.Run(b, "PRAGMA journal_mode = WAL")
+			clinic := newBench(b, db)
+			clinic.run("CREATE INDEX by_note ON visit (note)")
+			clinic.process(b.TempDir(), "")
+			clinic.owe(load(b, soon+newVisit+counts+whole), 0, owed)
+			start := time.Now()
+			results, err := clinic.RecheckDue(b.Context())
+			took := time.Since(start)
+			Must(b, err)
+			Equal(b, len(results), owed)
+			for _, r := range results {
+				expect(b, r.Result, "CONFIRMED")
+			}
+			b.ReportMetric(took.Seconds(), "batch-s")
+			b.ReportMetric(took.Seconds()*1000/float64(owed), "ms/recheck")
+			b.ReportMetric(0, "ns/op")
 		})
 	}
 }

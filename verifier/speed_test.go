@@ -30,10 +30,8 @@ func BenchmarkContract(b *testing.B) {
 
 // BenchmarkLines checks one record with a few lines, and with the most that a list gives one.
 func BenchmarkLines(b *testing.B) {
-	c := load(
-		b,
-		newVisit+"  - {kind: new_records, table: line, each: lines, match: {visit_id: {effect: visit.id}}, records: [{item: {param: item}}]}\n"+whole,
-	)
+	const eachLine = "  - {kind: new_records, table: line, each: lines, match: {visit_id: {effect: visit.id}}, records: [{item: {param: item}}]}\n"
+	c := load(b, newVisit+eachLine+whole)
 	for _, lines := range []int{10, 1000} {
 		for name, saved := range map[string]string{"right": "item", "wrong": "other"} {
 			b.Run(fmt.Sprint(name, "/", lines), func(b *testing.B) {
@@ -41,10 +39,8 @@ func BenchmarkLines(b *testing.B) {
 				statements := addVisit + "INSERT INTO line (visit_id, item) VALUES "
 				w.Params.Lists = map[string][]verifier.Row{}
 				for i := range lines {
-					w.Params.Lists["lines"] = append(
-						w.Params.Lists["lines"],
-						verifier.Row{"item": Text(fmt.Sprint("item ", i))},
-					)
+					item := verifier.Row{"item": Text(fmt.Sprint("item ", i))}
+					w.Params.Lists["lines"] = append(w.Params.Lists["lines"], item)
 					statements += fmt.Sprintf("(1, '%s %d'),", saved, lines-1-i)
 				}
 				r := newBench(b, dbrig.SQLite(b)).check(w, strings.TrimSuffix(statements, ","))
@@ -64,10 +60,8 @@ func BenchmarkCheckBatch(b *testing.B) {
 			window := verifier.Window{Before: Take(b, clinic.reader)}
 			var observed []verifier.Observed
 			for i := range writes {
-				observed = append(
-					observed,
-					verifier.Observed{Contract: c, Params: write(c, "note", fmt.Sprint("note ", i)).Params},
-				)
+				w := write(c, "note", fmt.Sprint("note ", i))
+				observed = append(observed, verifier.Observed{Contract: c, Params: w.Params})
 				clinic.run(fmt.Sprintf("INSERT INTO visit (patient_id, note) VALUES (1, 'note %d')", i))
 			}
 			window.After = Take(b, clinic.reader)

@@ -183,10 +183,8 @@ func (b *frameBuilder) sortColumns(c source.Change, near bool) (counters, others
 		}
 	}
 	// The first change to a row may set its author, and later ones then leave that as it is.
-	if editor := b.schema.author(
-		c.Table,
-	).ChangedBy; len(others) > 0 && editor != "" &&
-		!slices.Contains(others, editor) {
+	editor := b.schema.author(c.Table).ChangedBy
+	if len(others) > 0 && editor != "" && !slices.Contains(others, editor) {
 		others = append(others, editor)
 	}
 	return counters, others

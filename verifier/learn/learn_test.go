@@ -9,6 +9,7 @@ import (
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/learn"
 	"github.com/reprise/reprise/verifier/verdict"
 )
@@ -29,8 +30,6 @@ func newLibrary(t *testing.T) *trial {
 	db.Run(t, library)
 	return newTrial(t, db)
 }
-
-func (tr *trial) sql(statements string) func() { return func() { tr.db.Run(tr.t, statements) } }
 
 // Each case learns from one write. The contract must then confirm a second write and refute a third.
 func TestLearningFromOneWrite(t *testing.T) {
@@ -73,13 +72,11 @@ func TestLearningFromOneWrite(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			tr := newLibrary(t)
-			contract, err := learn.FromWrite(
-				t.Context(),
-				tr.reader,
-				c.shown.params(),
-				nil,
-				func() error { tr.sql(c.demo)(); return nil },
-			)
+			save := func() error {
+				tr.sql(c.demo)()
+				return nil
+			}
+			contract, err := learn.FromWrite(t.Context(), tr.reader, c.shown.params(), nil, save)
 			Must(t, err)
 			contract = hasty(tr.keep(contract))
 			tr.correct(contract, c.next, tr.sql(c.right))
@@ -94,7 +91,7 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 	t.Parallel()
 	tr := newLibrary(t)
 	const signIn, view = "UPDATE staff SET last_login = '2027-01-0%d 09:00'; INSERT INTO audit_log VALUES ('kim signed in with opensesame', NULL), (CAST('opensesame' AS BLOB), NULL);", "INSERT INTO audit_log VALUES ('viewed M-100', 1);"
-	evidence := tr.record(
+	capture := tr.record(
 		tr.sql(fmt.Sprintf(signIn, 1)),
 		tr.sql(view),
 		func() {},
@@ -103,10 +100,9 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 		),
 		tr.sql("UPDATE member SET phone = '555-0199' WHERE id = 1"),
 	)
-	evidence.Scrub("opensesame", "")
-	if data, _ := json.Marshal(
-		evidence,
-	); strings.Contains(string(data), "opensesame") || strings.Contains(string(data), "6f70656e") ||
+	capture.Scrub("opensesame", "")
+	data, _ := json.Marshal(capture)
+	if strings.Contains(string(data), "opensesame") || strings.Contains(string(data), "6f70656e") ||
 		strings.Contains(string(data), "hash-of-kim") {
 		t.Errorf("a credential is in %s", data)
 	}
@@ -114,7 +110,7 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 		pairs{"card", "M-100", "title", "Emma", "phone", "555-0199", "lost", "nowhere"}.params("card"),
 		learn.Param{Name: "kind", Value: Text("Short loan"), Choice: true},
 	)
-	saves, err := learn.Learn(evidence, learn.Demonstration{Params: params, SignIns: []int{0}, Selects: []int{1}})
+	saves, err := learn.Learn(capture, learn.Demonstration{Params: params, SignIns: []int{0}, Selects: []int{1}})
 	Must(t, err)
 	if len(saves) != 2 || saves[0].Action != 3 || saves[1].Action != 4 {
 		t.Fatalf("the saves are %+v", saves)
@@ -127,11 +123,8 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 		values,
 		tr.sql(fmt.Sprintf(signIn, 2)+view+"INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'SL')"),
 	)
-	tr.harm(
-		"another choice",
-		verdict.WrongValue,
-		tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')")),
-	)
+	other := tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')"))
+	tr.harm("another choice", verdict.WrongValue, other)
 	Equal(t, tr.stops, 0)
 }
 
@@ -140,9 +133,8 @@ func TestOccasionalColleaguesAreNotLearnedAsOurs(t *testing.T) {
 	tr := newLibrary(t)
 	c := tr.learn(
 		learn.Demonstration{Params: pairs{"card", "M-100", "title", "Emma"}.params("card")},
-		tr.sql(
-			"UPDATE member SET town = 'York' WHERE id = 2",
-		),
+		tr.sql("UPDATE member SET town = 'York' WHERE id = 2"),
+
 		tr.sql("INSERT INTO loan (member_id, title) VALUES (3, 'Kim')"),
 		tr.sql("DELETE FROM sheet"),
 		tr.sql("INSERT INTO loan (member_id, title) VALUES (2, 'Emma'), (1, 'Emma')"),
@@ -150,5 +142,38 @@ func TestOccasionalColleaguesAreNotLearnedAsOurs(t *testing.T) {
 	if c.Frame.Related == nil || len(c.Frame.Related.AllowTables) > 0 || len(c.Effects) != 1 ||
 		c.Effects[0].Match["member_id"].Ref == "" {
 		t.Error("a colleague's write is in the contract")
+	}
+}
+
+func TestABookOfAccountsWithUUIDsAndNoDeclaredKeys(t *testing.T) {
+	t.Parallel()
+	db := dbrig.SQLite(t)
+	db.Run(t, `CREATE TABLE accounts (guid TEXT PRIMARY KEY, name TEXT);
+		CREATE TABLE transactions (guid TEXT PRIMARY KEY, description TEXT);
+		CREATE TABLE splits (id INTEGER PRIMARY KEY, tx_guid TEXT, account_guid TEXT, value INTEGER);
+		CREATE TABLE slots (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT);
+		INSERT INTO accounts VALUES ('a1', 'Till'), ('a2', 'Bank'), ('a3', 'Safe');
+		INSERT INTO slots (name) VALUES ('counter')`)
+	tr := newTrial(t, db)
+	n := 0
+	transfer := func(from string, credit, stray int) func() {
+		n++
+		return tr.sql(fmt.Sprintf(`INSERT INTO transactions VALUES ('%032[1]x', 'Float');
+			INSERT INTO splits (tx_guid, account_guid, value) VALUES ('%032[1]x', 'a2', 4250), ('%032[2]x', '%[3]s', %[4]d);
+			DELETE FROM slots; INSERT INTO slots (name) VALUES ('counter')`, n, n+stray, from, credit))
+	}
+	values := pairs{"description", "Float", "amount", "42.50", "to", "Bank", "from", "Till"}
+	c := tr.learn(learn.Demonstration{Params: values.params("from", "to")}, transfer("a1", -4250, 0))
+	if allowed := c.Frame.Database.AllowTables; len(allowed) != 1 || allowed[0].Mode != contract.Skip {
+		t.Errorf("a table that is rewritten has the entries %v", allowed)
+	}
+	tr.correct(c, values, transfer("a1", -4250, 0))
+	Equal(t, tr.stops, 0)
+	for name, harm := range map[string]func(){
+		"another account": transfer("a3", -4250, 0), "another transaction": transfer("a1", -4250, -1), "another amount": transfer("a1", -425, 0),
+	} {
+		if r := tr.check(c, append(pairs{"attempt", name}, values...), harm); r.Verdict != verifier.Refuted {
+			t.Errorf("%s is %s", name, r.Verdict)
+		}
 	}
 }

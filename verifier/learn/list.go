@@ -23,7 +23,8 @@ func findList(b *effectBuilder, change int) (*listRows, bool) {
 	lists := b.study.demo.Lists
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
 		l := &listRows{builder: b, name: name, items: lists[name]}
-		if l.rows = l.holdingItems(table); l.rows == nil {
+		l.rows = l.holdingItems(table)
+		if l.rows == nil {
 			l.rows = l.underEachLine(table)
 		}
 		if slices.Contains(l.rows, change) {
@@ -108,14 +109,8 @@ func (l *listRows) effect() contract.Effect {
 	for _, p := range l.items[0] {
 		column, ok := l.builder.tracer.codeColumn(first, e.Free, p)
 		if ok && !slices.Contains(record.Params(), p.Name) {
-			writtenRecord{
-				first,
-				&e,
-				record,
-			}.expect(
-				column,
-				contract.Expr{Param: p.Name, Codes: l.codes(p.Name, column)},
-			)
+			written := writtenRecord{change: first, effect: &e, values: record}
+			written.expect(column, contract.Expr{Param: p.Name, Codes: l.codes(p.Name, column)})
 		}
 	}
 	return e

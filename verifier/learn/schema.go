@@ -91,8 +91,8 @@ func (s schema) linkColumn(from, to source.Change) string {
 			continue
 		}
 		column := fk.Columns[0]
-		if v := from.Row()[column]; !v.IsNull() && to.Row()[fk.References[0]] == v &&
-			!s.isAutomatic(from.Table, column) {
+		v := from.Row()[column]
+		if !v.IsNull() && to.Row()[fk.References[0]] == v && !s.isAutomatic(from.Table, column) {
 			return column
 		}
 	}

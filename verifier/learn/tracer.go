@@ -61,10 +61,8 @@ func (t tracer) columnsOf(p Param, params []Param, table string, row source.Row,
 			found[column] = x
 		}
 	}
-	shared := slices.ContainsFunc(
-		params,
-		func(o Param) bool { return o.Name != p.Name && o.Value == p.Value && !o.Account },
-	)
+	sameValue := func(o Param) bool { return o.Name != p.Name && o.Value == p.Value && !o.Account }
+	shared := slices.ContainsFunc(params, sameValue)
 	named := only(found, func(column string) bool { return namedLike(column, p) })
 	switch {
 	case len(named) > 0 && (shared || !p.distinctive()):
@@ -147,14 +145,8 @@ func (t tracer) identify(table string, row source.Row, params []Param, depth int
 	}
 	selectors := filter(params, Param.selects)
 	for _, column := range columns {
-		if x, ok := t.reference(
-			table,
-			column,
-			row[column],
-			selectors,
-			depth,
-		); ok &&
-			!t.schema.isAutomatic(table, column) {
+		x, ok := t.reference(table, column, row[column], selectors, depth)
+		if ok && !t.schema.isAutomatic(table, column) {
 			return contract.Match{column: x}
 		}
 	}

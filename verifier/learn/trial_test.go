@@ -95,20 +95,16 @@ func (p pairs) row() verifier.Row {
 
 func (p pairs) params(selects ...string) (params []learn.Param) {
 	for pair := range slices.Chunk(p, 2) {
-		params = append(
-			params,
-			learn.Param{Name: pair[0], Value: Text(pair[1]), Selects: slices.Contains(selects, pair[0])},
-		)
+		p := learn.Param{Name: pair[0], Value: Text(pair[1]), Selects: slices.Contains(selects, pair[0])}
+		params = append(params, p)
 	}
 	return params
 }
 
 func (tr *trial) check(c *verifier.Contract, values pairs, save func()) *verifier.Result {
 	tr.t.Helper()
-	a, err := tr.v.Begin(
-		tr.t.Context(),
-		verifier.Write{Contract: c, Params: verifier.Params{Values: values.row()}, Again: true},
-	)
+	w := verifier.Write{Contract: c, Params: verifier.Params{Values: values.row()}, Again: true}
+	a, err := tr.v.Begin(tr.t.Context(), w)
 	Must(tr.t, err)
 	defer a.Close()
 	Must(tr.t, a.Sending(tr.t.Context()))
@@ -196,3 +192,5 @@ func (tr *trial) report(b *testing.B) {
 		b.ReportMetric(float64(n), unit)
 	}
 }
+
+func (tr *trial) sql(statements string) func() { return func() { tr.db.Run(tr.t, statements) } }

@@ -89,7 +89,8 @@ func openOffice(t testing.TB) *office {
 
 func (o *office) work(writes int) {
 	for n := range writes {
-		if p := o.person(); n%2 == 0 {
+		p := o.person()
+		if n%2 == 0 {
 			o.correct(o.add, p, func() { o.create(o.us, p, address(p)) })
 		} else {
 			id, change := o.existing()
@@ -145,18 +146,12 @@ func (o *office) plantHarms() {
 		{"another party renamed", verdict.WrongRecord, func(_ int, change tryton.Values) { o.us.Write(party, other, change) }},
 	} {
 		id, change := o.existing()
-		o.harm(
-			h.name,
-			h.cause,
-			o.check(hasty(o.rename), change, func() { h.save(id, tryton.Values{"name": change[3]}) }),
-		)
+		r := o.check(hasty(o.rename), change, func() { h.save(id, tryton.Values{"name": change[3]}) })
+		o.harm(h.name, h.cause, r)
 	}
 	p := o.person()
-	o.harm(
-		"a second save after the verdict",
-		verdict.Duplicate,
-		o.late(o.add, p, func() { right(p) }, func() { right(p) }),
-	)
+	r := o.late(o.add, p, func() { right(p) }, func() { right(p) })
+	o.harm("a second save after the verdict", verdict.Duplicate, r)
 	sql(
 		`CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN UPDATE ir_lang SET name = name || '!' WHERE code = 'fr'; RETURN NEW; END $$;
 		CREATE TRIGGER spoil AFTER INSERT ON party_address FOR EACH ROW EXECUTE FUNCTION spoil()`,

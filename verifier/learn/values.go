@@ -108,10 +108,11 @@ func namedLike(column string, p Param) bool {
 func abbreviates(code, text string) bool {
 	rest := strings.ToLower(text)
 	for _, r := range strings.ToLower(code) {
-		var found bool
-		if _, rest, found = strings.Cut(rest, string(r)); !found {
+		_, after, found := strings.Cut(rest, string(r))
+		if !found {
 			return false
 		}
+		rest = after
 	}
 	return true
 }

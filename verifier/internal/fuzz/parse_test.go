@@ -26,26 +26,17 @@ func emptyProfile(string) ([]byte, error) { return []byte("version: 1"), nil }
 func TestAnyNameAndConstantSurvivesTheFile(t *testing.T) {
 	text := rapid.OneOf(rapid.StringN(1, 12, -1), rapid.SampledFrom([]string{"null", "007", "1e3", "true", "~", "a: b", "- x", " x", "2027-01-31", "<<", "#"})).
 		Filter(utf8.ValidString)
-	value := rapid.OneOf(
-		rapid.Map(text, asText),
-		rapid.SampledFrom(
-			[]source.Value{
-				{},
-				asText(""),
-				{Kind: source.Number, Text: "-4.2500"},
-				{Kind: source.Bool, Text: "false"},
-			},
-		),
-	)
+	special := []source.Value{
+		{},
+		asText(""),
+		{Kind: source.Number, Text: "-4.2500"},
+		{Kind: source.Bool, Text: "false"},
+	}
+	value := rapid.OneOf(rapid.Map(text, asText), rapid.SampledFrom(special))
 	rapid.Check(t, func(t *rapid.T) {
 		match := contract.Match{text.Draw(t, "column"): contract.Constant(value.Draw(t, "value"))}
-		roundTrip(
-			t,
-			&contract.Contract{
-				Version: 1,
-				Effects: []contract.Effect{{Kind: contract.RecordWritten, Table: text.Draw(t, "table"), Match: match}},
-			},
-		)
+		effect := contract.Effect{Kind: contract.RecordWritten, Table: text.Draw(t, "table"), Match: match}
+		roundTrip(t, &contract.Contract{Version: 1, Effects: []contract.Effect{effect}})
 	})
 }
 
@@ -57,11 +48,8 @@ func FuzzParse(f *testing.F) {
 	for _, m := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1) {
 		f.Add(m[1])
 	}
-	f.Add(
-		[]byte(
-			"{version: 1, timeout_s: 0.5, effects: [{kind: new_records, query: 'SELECT %(a)s', each: l, records: [{a: {param: a, as: [trim], codes: {x: 1}}, b: null}]}], frame: {related: {profile: p}}}",
-		),
-	)
+	const flowStyle = "{version: 1, timeout_s: 0.5, effects: [{kind: new_records, query: 'SELECT %(a)s', each: l, records: [{a: {param: a, as: [trim], codes: {x: 1}}, b: null}]}], frame: {related: {profile: p}}}"
+	f.Add([]byte(flowStyle))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if c, err := contract.ParseWith("c.yaml", data, emptyProfile); err == nil {
 			_ = c.Describe()

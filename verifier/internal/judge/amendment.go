@@ -89,10 +89,8 @@ func (a *amender) free(e *contract.Effect, columns []string) bool {
 	}
 	for n := range a.write.Contract.Effects {
 		if e == &a.write.Contract.Effects[n] {
-			a.amendment.Free = append(
-				a.amendment.Free,
-				contract.FreeColumns{Effect: n, Table: e.Table, Columns: columns},
-			)
+			free := contract.FreeColumns{Effect: n, Table: e.Table, Columns: columns}
+			a.amendment.Free = append(a.amendment.Free, free)
 		}
 	}
 	return true

@@ -105,8 +105,8 @@ func (u *update) checkRecord() {
 	case len(misses) > 0 && u.unchanged():
 		const format = "In %s ({row}), %s did not change."
 		check.records.written[e.RefName()] = u.record
-		check.found.about(e.Table, u.record, misses...).
-			await(verdict.WrongValue, format, e.DisplayName(), words.List(misses))
+		finding := check.found.about(e.Table, u.record, misses...)
+		finding.await(verdict.WrongValue, format, e.DisplayName(), words.List(misses))
 	case !u.fields.fits(u.record):
 		check.take(e, can, verdict.RoleUnexplained)
 		if can.change != noChange && !check.found.changes[can.change].Inserted() {

@@ -25,20 +25,31 @@ type versionProblem struct {
 }
 
 var (
-	versionBack      = &versionProblem{"version_back", verdict.LostUpdate, "The record's version went back"}
+	versionBack = &versionProblem{
+		code:  "version_back",
+		cause: verdict.LostUpdate,
+		text:  "The record's version went back",
+	}
 	revisedByAnother = &versionProblem{
-		"lost_update",
-		verdict.LostUpdate,
-		"Someone else revised the same record meanwhile",
+		code:  "lost_update",
+		cause: verdict.LostUpdate,
+		text:  "Someone else revised the same record meanwhile",
 	}
 	versionJump = &versionProblem{
-		"version_jump", verdict.LostUpdate,
-		"The record was revised more often than one save does, so someone else's change may be lost",
+		code:  "version_jump",
+		cause: verdict.LostUpdate,
+		text:  "The record was revised more often than one save does, so someone else's change may be lost",
 	}
 	revisionsMissing = &versionProblem{
-		"revisions_missing", verdict.VersionsUnknown, "The record changed and no revision of it can be read",
+		code:  "revisions_missing",
+		cause: verdict.VersionsUnknown,
+		text:  "The record changed and no revision of it can be read",
 	}
-	authorsMissing = &versionProblem{"authors_missing", verdict.VersionsUnknown, "Nothing says who revised the record"}
+	authorsMissing = &versionProblem{
+		code:  "authors_missing",
+		cause: verdict.VersionsUnknown,
+		text:  "Nothing says who revised the record",
+	}
 )
 
 func (v versionCheck) run() *verdict.VersionEvidence {

@@ -35,12 +35,8 @@ func TestAnIndexWithNoLogCountsItsOwnMoves(t *testing.T) {
 		for _, id := range c.had {
 			ix.Moves[hex.EncodeToString([]byte(record(id)))] = 1
 		}
-		if err := left.moveTo(
-			ix,
-			"",
-			time.Now(),
-		); err != nil ||
-			len(left.changes(ix, source.Scope{}).Changes) != c.want {
+		err := left.moveTo(ix, "", time.Now())
+		if err != nil || len(left.changes(ix, source.Scope{}).Changes) != c.want {
 			t.Errorf("an index that had %v leaves %v: %v", c.had, left.left, err)
 		}
 	}

@@ -73,10 +73,8 @@ func (e *encoder) tryLastColumns(table uint32, row source.Row) bool {
 func decode(record []byte, names map[uint32]string) (string, source.Row) {
 	row := source.Row{}
 	for cell := range slices.Chunk(record[idSize:], idSize+digest.CellSize) {
-		row[names[binary.LittleEndian.Uint32(cell)]] = source.Value{
-			Kind: source.Hashed,
-			Text: hex.EncodeToString(cell[idSize:]),
-		}
+		column := names[binary.LittleEndian.Uint32(cell)]
+		row[column] = source.Value{Kind: source.Hashed, Text: hex.EncodeToString(cell[idSize:])}
 	}
 	return names[binary.LittleEndian.Uint32(record)], row
 }
