@@ -42,9 +42,11 @@ func killAndRerun(t testing.TB, profile replay.Profile, kills int) (waiting int)
 		if rows[i].Outcome == held {
 			waiting++
 		}
-		if copies != right || done && copies != 1 || !done && (rows[i].Outcome != held || copies > 1) {
-			t.Errorf("invoice %s is there %d times, %d of them right, and is %s: %s",
-				invoice.Number, copies, right, rows[i].Outcome, rows[i].Reason)
+		writtenOnce := done && copies == 1
+		heldAtMostOnce := rows[i].Outcome == held && copies <= 1
+		if copies != right || !writtenOnce && !heldAtMostOnce {
+			const text = "invoice %s is there %d times, %d of them right, and is %s: %s\nIts steps: %+v"
+			t.Errorf(text, invoice.Number, copies, right, rows[i].Outcome, rows[i].Reason, rows[i].Steps)
 		}
 	}
 	// The application refuses a number twice, so its log tells whether a save was ever sent twice.
