@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/fleet"
 	"github.com/reprise/reprise/runner/store"
@@ -134,8 +135,8 @@ func TestEachRecordsItemsRunInOrderAndOnlyUnwrittenOnesAgain(t *testing.T) {
 	var mu sync.Mutex
 	ran := map[string]string{}
 	stops := map[string]runner.Record{
-		"0": {Outcome: replay.Halted, Cause: replay.Missing},
-		"1": {Outcome: replay.Halted, Cause: replay.Rejected},
+		"0": {Outcome: replay.Halted, Cause: driver.Missing},
+		"1": {Outcome: replay.Halted, Cause: driver.Rejected},
 		"7": {Outcome: replay.Reconcile},
 	}
 	drain(t, url, 4, func(*store.Store) desktop {

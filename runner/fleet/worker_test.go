@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/fleet"
 	"github.com/reprise/reprise/runner/store"
@@ -22,7 +23,7 @@ import (
 const shortLease = 2 * time.Second
 
 func verified() *runner.Record { return &runner.Record{Outcome: replay.Verified} }
-func halted() *runner.Record   { return &runner.Record{Outcome: replay.Halted, Cause: replay.Missing} }
+func halted() *runner.Record   { return &runner.Record{Outcome: replay.Halted, Cause: driver.Missing} }
 
 // scripted is a desktop on which the test ends each run.
 type scripted struct {

@@ -6,6 +6,7 @@ package retry
 import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -50,10 +51,10 @@ func Decide(run *runner.Record, try Try) Decision {
 	halted := run.Outcome == replay.Halted
 	d := Decision{
 		Outdated:  halted && try.Bundle != nil && try.Bundle.Digest() != run.Digest,
-		Disturbed: run.Cause == replay.Person || run.Cause == replay.Locked,
+		Disturbed: run.Cause == driver.Person || run.Cause == driver.Locked,
 	}
 	switch {
-	case run.Outcome == replay.Verified, run.Outcome == replay.Unverified:
+	case run.Outcome.Succeeded():
 		d.Action = Finish
 	case run.Outcome == replay.Reconcile, run.Attempt != "":
 		d.Action = Hold

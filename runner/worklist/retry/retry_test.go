@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -14,13 +15,13 @@ func TestOnlyAnUnwrittenItemRunsAgain(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	halted := func(cause replay.Cause) runner.Record {
+	halted := func(cause driver.Cause) runner.Record {
 		return runner.Record{Outcome: replay.Halted, Cause: cause}
 	}
-	missing := halted(replay.Missing)
+	missing := halted(driver.Missing)
 	current := missing
 	current.Digest = bundle.Digest()
-	doubtful := runner.Record{Outcome: replay.Reconcile, Cause: replay.Person}
+	doubtful := runner.Record{Outcome: replay.Reconcile, Cause: driver.Person}
 	cases := map[string]struct {
 		run  runner.Record
 		try  Try
@@ -32,10 +33,10 @@ func TestOnlyAnUnwrittenItemRunsAgain(t *testing.T) {
 		"behind a held write": {runner.Record{Outcome: replay.Halted, Attempt: "a"}, Try{}, Decision{Action: Hold}},
 		"halted":              {current, Try{Bundle: bundle}, Decision{Action: Again}},
 		"halted at last":      {missing, Try{Last: true}, Decision{Action: GiveUp}},
-		"rejected":            {halted(replay.Rejected), Try{}, Decision{Action: GiveUp}},
+		"rejected":            {halted(driver.Rejected), Try{}, Decision{Action: GiveUp}},
 		"refused":             {runner.Record{Outcome: replay.Refused}, Try{}, Decision{Action: Again}},
 		"fixed since":         {missing, Try{Bundle: bundle, Last: true}, Decision{Action: Excuse, Outdated: true}},
-		"locked":              {halted(replay.Locked), Try{Last: true}, Decision{Action: Excuse, Disturbed: true}},
+		"locked":              {halted(driver.Locked), Try{Last: true}, Decision{Action: Excuse, Disturbed: true}},
 		"interrupted":         {missing, Try{Last: true, Interrupted: true}, Decision{Action: Excuse}},
 	}
 	for name, c := range cases {

@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/records"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/user"
 )
@@ -93,7 +94,7 @@ func TestAListOutlastsATimeoutACrashAndARefusal(t *testing.T) {
 	wantText(t, o.Read("march.results.csv"), "Tallis Instruments is on hold. Ask the practice manager",
 		"Nothing was written")
 	wantText(t, o.Read("calls"), "8 verified, 1 halted")
-	if rows[2].Cause != replay.Rejected {
+	if rows[2].Cause != driver.Rejected {
 		t.Errorf("the refused row's cause is %q", rows[2].Cause)
 	}
 	o.wantStored(slices.Delete(invoices, 2, 3)...)

@@ -38,7 +38,7 @@ func killAndRerun(t testing.TB, profile replay.Profile, kills int) (waiting int)
 	}
 	for i, invoice := range invoices {
 		copies, right := o.stored(invoice)
-		done := rows[i].Outcome == replay.Verified || rows[i].Outcome == replay.Unverified
+		done := rows[i].Outcome.Succeeded()
 		if rows[i].Outcome == held {
 			waiting++
 		}
