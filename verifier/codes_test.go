@@ -29,7 +29,8 @@ func choose(c *verifier.Contract, id int, choice string) verifier.Write {
 
 func TestACodeIsConfirmedOnlyWithProof(t *testing.T) {
 	const (
-		listed = "CREATE TABLE visit_types (code TEXT PRIMARY KEY, title TEXT); INSERT INTO visit_types VALUES ('URG', 'Urgent care'), ('V', 'Vaccination'), ('R', 'Routine');"
+		listed = "CREATE TABLE visit_types (code TEXT PRIMARY KEY, title TEXT); " +
+			"INSERT INTO visit_types VALUES ('URG', 'Urgent care'), ('V', 'Vaccination'), ('R', 'Routine');"
 		others = "CREATE TABLE visit_types (code TEXT PRIMARY KEY, title TEXT); INSERT INTO visit_types VALUES ('URG', 'Urgent post'), ('V', 'Vaccination');"
 		rival  = "CREATE TABLE states (code TEXT PRIMARY KEY, title TEXT); INSERT INTO states VALUES ('URG', 'Urgent care'), ('R', 'Vaccination');"
 	)
@@ -62,7 +63,9 @@ func TestACodeIsConfirmedOnlyWithProof(t *testing.T) {
 func TestAForeignKeyProvesACode(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
 	b.run(
-		"CREATE TABLE t07 (id INTEGER PRIMARY KEY, s TEXT); INSERT INTO t07 VALUES (1, 'Routine'), (2, 'Urgent care'), (3, 'Vaccination'); CREATE TABLE extra (k INTEGER REFERENCES t07 (id))",
+		"CREATE TABLE t07 (id INTEGER PRIMARY KEY, s TEXT); " +
+			"INSERT INTO t07 VALUES (1, 'Routine'), (2, 'Urgent care'), (3, 'Vaccination'); " +
+			"CREATE TABLE extra (k INTEGER REFERENCES t07 (id))",
 	)
 	const effects = "effects: [{kind: record_written, table: extra, match: {k: {param: type, codes: {Urgent care: 2}}}}]\n"
 	c := load(t, effects+whole)
@@ -79,7 +82,11 @@ func TestNoKindOfEffectTakesACodeOnTrust(t *testing.T) {
 		{"{kind: ensure_record, table: visit, match: {note: visit 1}, fields: {state: " + codedState + "}}", storeCode(1, "VAC"), unproven},
 		{"{kind: record_removed, table: visit, match: {state: " + codedState + "}}", "DELETE FROM visit", unproven},
 		{"{kind: new_records, table: visit, records: [{state: " + codedState + "}]}", storeCode(1, "VAC"), unproven},
-		{"{kind: record_written, count: 2, table: visit, match: {state: " + codedState + "}}", storeCode(1, "VAC") + storeCode(2, "RTN"), "REFUTED unproven_code wrong_value"},
+		{
+			"{kind: record_written, count: 2, table: visit, match: {state: " + codedState + "}}",
+			storeCode(1, "VAC") + storeCode(2, "RTN"),
+			"REFUTED unproven_code wrong_value",
+		},
 		{"{kind: record_written, query: SELECT * FROM visit, match: {state: " + codedState + "}}", storeCode(1, "VAC"), unproven},
 	} {
 		r := newBench(t, dbrig.SQLite(t)).check(choose(load(t, "effects: ["+c[0]+"]\n"), 1, "Vaccination"), c[1])
@@ -96,7 +103,11 @@ func TestNoKindOfEffectTakesACodeOnTrust(t *testing.T) {
 }
 
 func TestAnAcceptedCodeProvesLaterWritesAndRepeatsNone(t *testing.T) {
-	for _, text := range []string{waits + codedVisit + "# The end", "codes: []\n" + waits + codedVisit, waits + "codes:\n  - {column: visit.state, choice: Lab, code: 7} # ours\n" + codedVisit} {
+	for _, text := range []string{
+		waits + codedVisit + "# The end",
+		"codes: []\n" + waits + codedVisit,
+		waits + "codes:\n  - {column: visit.state, choice: Lab, code: 7} # ours\n" + codedVisit,
+	} {
 		b := newBench(t, dbrig.SQLite(t))
 		c := load(t, text)
 		done := choose(c, 1, "Urgent care")

@@ -21,13 +21,15 @@ import (
 
 const schema = `
 CREATE TABLE patient (id INTEGER PRIMARY KEY, mrn TEXT, status TEXT, phone TEXT, version INTEGER DEFAULT 1, changed_by TEXT, changed_at TEXT);
-CREATE TABLE visit (id INTEGER PRIMARY KEY, patient_id INTEGER REFERENCES patient (id), note TEXT, fee NUMERIC, state TEXT DEFAULT 'new', made_by TEXT DEFAULT 'us');
+CREATE TABLE visit (id INTEGER PRIMARY KEY, patient_id INTEGER REFERENCES patient (id), note TEXT, fee NUMERIC,
+  state TEXT DEFAULT 'new', made_by TEXT DEFAULT 'us');
 CREATE TABLE line (id INTEGER PRIMARY KEY, visit_id INTEGER REFERENCES visit (id), item TEXT);
 CREATE TABLE log (who TEXT, about TEXT, row_id INTEGER);
 CREATE TABLE tally (name TEXT PRIMARY KEY, n INTEGER);
 CREATE TABLE pair (a TEXT, b TEXT, v TEXT, PRIMARY KEY (a, b));
 CREATE TABLE session (token TEXT PRIMARY KEY, made_by TEXT, seen INTEGER);
-INSERT INTO patient (id, mrn, status, changed_by) VALUES (1, 'A-1', 'new', 'kim'), (2, 'A-2', 'new', 'kim'), (3, 'A-3', 'seen', 'kim'), (4, 'twin', 'new', NULL), (5, 'twin', 'new', NULL);
+INSERT INTO patient (id, mrn, status, changed_by)
+  VALUES (1, 'A-1', 'new', 'kim'), (2, 'A-2', 'new', 'kim'), (3, 'A-3', 'seen', 'kim'), (4, 'twin', 'new', NULL), (5, 'twin', 'new', NULL);
 INSERT INTO visit (id, patient_id, note) VALUES (90, 3, 'old');
 INSERT INTO log VALUES ('kim', 'x', 0), ('kim', 'x', 0);
 INSERT INTO tally VALUES ('visits', 10), ('other', 5);
@@ -237,7 +239,7 @@ func (b *bench) due() []*verifier.Rechecked {
 // owe makes writes that each add a row and change one that they all share.
 func (b *bench) owe(c *verifier.Contract, from, to int) {
 	for n := from; n < to; n++ {
-		const save = "INSERTINTO visit (id, patient_id, note) VALUES (%d, 1, 'note %d'); UPDATE tally SET n = %[2]d WHERE name = 'visits'"
+		const save = "INSERT INTO visit (id, patient_id, note) VALUES (%d, 1, 'note %d'); UPDATE tally SET n = %[2]d WHERE name = 'visits'"
 		r := b.check(write(c, "note", fmt.Sprint("note ", n), "n", fmt.Sprint(n)), fmt.Sprintf(save, 100+n, n))
 		expect(b.t, r, "CONFIRMED")
 	}

@@ -16,10 +16,11 @@ const (
 	withLines = newVisit + "  - {kind: new_records, table: line, match: {visit_id: {effect: visit.id}}, records: [{item: a}, {item: b}]}\n"
 	removal   = "effects: [{kind: record_removed, table: visit, match: {note: old}}]\n"
 	ensure    = "effects: [{kind: ensure_record, table: patient, match: {mrn: A-9}, fields: {status: new}}]\n"
-	byQuery   = "effects: [{kind: record_written, query: 'SELECT v.id, note, mrn FROM visit v JOIN patient p ON p.id = patient_id WHERE mrn = %(mrn)s', match: {note: {param: note}}}]\n"
-	audit     = "  attribution: {ours: [us], audit: [{table: log, author: who, row: row_id, table_column: about}]}\n"
-	counted   = "  versions: {counter: version}\n"
-	history   = "  attribution: {ours: [us]}\n  versions: {history: log, row: row_id, author: who}\n"
+	byQuery   = "effects: [{kind: record_written, query: " +
+		"'SELECT v.id, note, mrn FROM visit v JOIN patient p ON p.id = patient_id WHERE mrn = %(mrn)s', match: {note: {param: note}}}]\n"
+	audit   = "  attribution: {ours: [us], audit: [{table: log, author: who, row: row_id, table_column: about}]}\n"
+	counted = "  versions: {counter: version}\n"
+	history = "  attribution: {ours: [us]}\n  versions: {history: log, row: row_id, author: who}\n"
 )
 
 var verdicts = []struct{ name, contract, sql, want string }{
@@ -321,7 +322,12 @@ func TestNullIsNoText(t *testing.T) {
 
 func TestNumbersCompareByValueAndTextByBytes(t *testing.T) {
 	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
-		for match, want := range map[string]string{"fee: 2": "CONFIRMED", "fee: 2.000": "CONFIRMED", "fee: 2.0000001": "REFUTED wrong_value", "note: 2": "REFUTED wrong_value"} {
+		for match, want := range map[string]string{
+			"fee: 2":         "CONFIRMED",
+			"fee: 2.000":     "CONFIRMED",
+			"fee: 2.0000001": "REFUTED wrong_value",
+			"note: 2":        "REFUTED wrong_value",
+		} {
 			c := load(t, "effects: [{kind: record_written, table: visit, match: {"+match+"}}]\n"+whole)
 			expect(t, fresh(t).check(write(c), "INSERT INTO visit (id, fee, note) VALUES (1, 2.00, '2.0')"), want)
 		}
@@ -351,7 +357,11 @@ func TestSequences(t *testing.T) {
 func TestADeclaredWriteIsLetByAndNothingElse(t *testing.T) {
 	const theirs = "INSERT INTO visit (id, patient_id, note) VALUES (2, 2, 'theirs');"
 	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
-		for sql, want := range map[string]string{addVisit + theirs: "CONFIRMED", addVisit + theirs + "DELETE FROM tally": "REFUTED other_table", theirs: "UNCERTAIN not_written"} {
+		for sql, want := range map[string]string{
+			addVisit + theirs:                       "CONFIRMED",
+			addVisit + theirs + "DELETE FROM tally": "REFUTED other_table",
+			theirs:                                  "UNCERTAIN not_written",
+		} {
 			w := write(load(t, newVisit+whole))
 			w.Declared = func(context.Context) ([]verifier.Declared, error) {
 				return []verifier.Declared{
@@ -430,7 +440,8 @@ func TestWhatWouldPassForNothingIsRefused(t *testing.T) {
 	for want, w := range map[string]verifier.Write{
 		"note, as a list":          write(load(t, "effects: [{kind: new_records, table: line, each: note, records: [{item: {param: item}}]}]\n")),
 		"needs the parameter note": listed,
-		`no column "ident"`:        write(load(t, "effects: [{kind: record_written, table: visit, match: {patient_id: {ref: patient.ident, where: {mrn: {param: mrn}}}}}]\n")),
+		`no column "ident"`: write(load(t, "effects: [{kind: record_written, table: visit, "+
+			"match: {patient_id: {ref: patient.ident, where: {mrn: {param: mrn}}}}}]\n")),
 	} {
 		_, err := b.Begin(t.Context(), w)
 		WantError(t, err, want)

@@ -118,7 +118,9 @@ func TestAFlowWithNoContract(t *testing.T) {
 }
 
 func TestAcceptingAnAmendment(t *testing.T) {
-	const stray = "INSERT INTO log VALUES ('us', 'x', 1); UPDATE tally SET n = n + 1 WHERE name = 'visits'; UPDATE patient SET version = version + 1 WHERE id = 1;"
+	const stray = "INSERT INTO log VALUES ('us', 'x', 1); " +
+		"UPDATE tally SET n = n + 1 WHERE name = 'visits'; " +
+		"UPDATE patient SET version = version + 1 WHERE id = 1;"
 	for _, text := range []string{
 		"# Visits.\n" + waits + newVisit + "frame:\n  database: # all of it\n    allow_tables:\n      # Ours.\n      - {table: line} # lines\n",
 		waits + newVisit + "    free: [fee] # computed\n" + whole + allow("{table: line}"),
@@ -130,7 +132,8 @@ func TestAcceptingAnAmendment(t *testing.T) {
 		c := load(t, text)
 		const due = "INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')"
 		r := b.check(write(c), stray+due)
-		const want = `allow new rows in log, version in patient, on the rows that the write touches or refers to, n in tally, on the rows with name = "visits" and any value for state in the new row of visit`
+		const want = `allow new rows in log, version in patient, on the rows that the write touches or refers to, ` +
+			`n in tally, on the rows with name = "visits" and any value for state in the new row of visit`
 		Equal(t, r.Excuse.String(), want)
 		Must(t, ledger.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
 		edited, _ := os.ReadFile(c.Path)

@@ -29,7 +29,12 @@ func TestARecheckAppliesTheFrameAfterARestart(t *testing.T) {
 	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {
 		for _, c := range [][3]string{
 			{whole, "", "CONFIRMED"},
-			{whole, "INSERT INTO log VALUES ('kim', 'x', 0); UPDATE patient SET status = 'x' WHERE id = 1; UPDATE tally SET n = 77; DELETE FROM session WHERE made_by = 'us'", "CONFIRMED"},
+			{
+				whole,
+				"INSERT INTO log VALUES ('kim', 'x', 0); UPDATE patient SET status = 'x' WHERE id = 1; " +
+					"UPDATE tally SET n = 77; DELETE FROM session WHERE made_by = 'us'",
+				"CONFIRMED",
+			},
 			{whole, "UPDATE patient SET phone = '1', changed_at = 'now' WHERE id = 2", "CONFIRMED"},
 			{whole, "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')", "REFUTED duplicate"},
 			{whole, "UPDATE patient SET status = 'x' WHERE id = 2", "REFUTED other_table"},
@@ -81,7 +86,7 @@ func TestOurLaterWritesExplainWhatTheySaw(t *testing.T) {
 			b := fresh(t)
 			contract := load(t, later+newVisit+whole+books)
 			for i, note := range []string{"note 1", "note 2", c.last} {
-				const save = "INSERTINTO visit (id, patient_id, note) VALUES (%d, %[1]d, '%s'); UPDATE patient SET status = 'x' WHERE id = %[1]d"
+				const save = "INSERT INTO visit (id, patient_id, note) VALUES (%d, %[1]d, '%s'); UPDATE patient SET status = 'x' WHERE id = %[1]d"
 				w := write(contract, "note", fmt.Sprint("note ", i+1), "mrn", fmt.Sprint("A-", i+1))
 				b.check(w, fmt.Sprintf(save, i+1, note))
 			}
@@ -199,7 +204,13 @@ func TestABatchOfRechecksReadsEachEntryAFewTimes(t *testing.T) {
 
 func TestALateChangeRefutesExactlyTheWritesBeforeIt(t *testing.T) {
 	c := load(t, soon+newVisit+counts+whole)
-	for i, late := range slices.Repeat([]string{"DELETE FROM log", "UPDATE visit SET fee = 1 WHERE id = 100", "DELETE FROM visit WHERE id = 100", "INSERT INTO log VALUES ('kim', 'x', 0)"}, 3) {
+	changes := []string{
+		"DELETE FROM log",
+		"UPDATE visit SET fee = 1 WHERE id = 100",
+		"DELETE FROM visit WHERE id = 100",
+		"INSERT INTO log VALUES ('kim', 'x', 0)",
+	}
+	for i, late := range slices.Repeat(changes, 3) {
 		before := 1 + i%3
 		after := i / 3
 		restart := i%2 == i/4%2

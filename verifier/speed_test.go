@@ -17,7 +17,10 @@ func BenchmarkContract(b *testing.B) {
 		c, err := verifier.Parse("c.yaml", text)
 		Must(b, err)
 		for name, call := range map[string]func(){
-			"Parse": func() { _, _ = verifier.Parse("c.yaml", text) }, "Marshal": func() { c.Marshal() }, "Describe": func() { c.Describe() }, "Digest": func() { c.Digest() },
+			"Parse":    func() { _, _ = verifier.Parse("c.yaml", text) },
+			"Marshal":  func() { c.Marshal() },
+			"Describe": func() { c.Describe() },
+			"Digest":   func() { c.Digest() },
 		} {
 			b.Run(fmt.Sprint(name, "/", effects), func(b *testing.B) {
 				for b.Loop() {

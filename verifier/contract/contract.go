@@ -37,10 +37,12 @@ type Contract struct {
 	Unmapped []string `yaml:"unmapped" json:"unmapped,omitempty" jsonschema:"Parameters traced to no column. The contract is a placeholder until each is used in an effect or moved to waived."`
 	Waived   []string `yaml:"waived" json:"waived,omitempty" jsonschema:"Parameters that are knowingly left unchecked."`
 
-	TimeoutS       float64 `yaml:"timeout_s" json:"timeout_s,omitempty" jsonschema:"How long to wait for the effects. The default is 5."`
-	QuietMS        int     `yaml:"quiet_ms" json:"quiet_ms,omitempty" jsonschema:"How long to watch for a second write afterwards. The default is 200."`
-	SettleAttempts int     `yaml:"settle_attempts" json:"settle_attempts,omitempty" jsonschema:"How often to read again, seeking two equal results. The default is 5."`
-	RecheckAfterS  float64 `yaml:"recheck_after_s" json:"recheck_after_s,omitempty" jsonschema:"Makes a confirmation provisional until the frame is applied again this much later."`
+	TimeoutS float64 `yaml:"timeout_s" json:"timeout_s,omitempty" jsonschema:"How long to wait for the effects. The default is 5."`
+	QuietMS  int     `yaml:"quiet_ms" json:"quiet_ms,omitempty" jsonschema:"How long to watch for a second write afterwards. The default is 200."`
+
+	SettleAttempts int `yaml:"settle_attempts" json:"settle_attempts,omitempty" jsonschema:"How often to read again, seeking two equal results. The default is 5."`
+
+	RecheckAfterS float64 `yaml:"recheck_after_s" json:"recheck_after_s,omitempty" jsonschema:"Makes a confirmation provisional until the frame is applied again this much later."`
 
 	// Codes stand apart from the effects, so that adding one keeps the ledger's keys.
 	Codes []Coding `yaml:"codes" json:"codes,omitempty" jsonschema:"The stored codes of further choices."`
@@ -84,7 +86,7 @@ func (c *Contract) Digest() string {
 	return digest.Of(c)
 }
 
-// EffectsDigest leaves out whatever an excuse may edit, so that accepting one keeps the ledger's keys.
+// EffectsDigest leaves out whatever an amendment may edit, so that accepting one keeps the ledger's keys.
 func (c *Contract) EffectsDigest() string {
 	effects := slices.Clone(c.Effects)
 	for i := range effects {

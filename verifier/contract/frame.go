@@ -78,11 +78,13 @@ func (f *Frame) AllAttribution() Attribution {
 
 // Guard is the reach of a frame and the bookkeeping that it allows.
 type Guard struct {
-	Dialect     source.Dialect `yaml:"dialect" json:"dialect,omitempty" jsonschema:"Refuses any other kind of database."`
-	Schemas     []string       `yaml:"schemas" json:"schemas,omitempty" jsonschema:"Schemas that must be visible."`
-	Tables      []string       `yaml:"tables" json:"tables,omitempty" jsonschema:"Under related, the tables to read besides the effects' own. The default is all."`
-	Profile     string         `yaml:"profile" json:"profile,omitempty" jsonschema:"A file of entries that an application's contracts share, relative to this one."`
-	AllowTables []Allowance    `yaml:"allow_tables" json:"allow_tables,omitempty" jsonschema:"The application's bookkeeping."`
+	Dialect source.Dialect `yaml:"dialect" json:"dialect,omitempty" jsonschema:"Refuses any other kind of database."`
+	Schemas []string       `yaml:"schemas" json:"schemas,omitempty" jsonschema:"Schemas that must be visible."`
+
+	Tables  []string `yaml:"tables" json:"tables,omitempty" jsonschema:"Under related, the tables to read besides the effects' own. The default is all."`
+	Profile string   `yaml:"profile" json:"profile,omitempty" jsonschema:"A file of entries that an application's contracts share, relative to this one."`
+
+	AllowTables []Allowance `yaml:"allow_tables" json:"allow_tables,omitempty" jsonschema:"The application's bookkeeping."`
 
 	// Shared is the profile's content. Load fills it in.
 	Shared *Profile `yaml:"-" json:"-"`

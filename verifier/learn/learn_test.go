@@ -46,27 +46,39 @@ func TestLearningFromOneWrite(t *testing.T) {
 		},
 		"an empty parameter and an unticked box": {
 			pairs{"title", "Emma", "remark", "", "urgent", "false"}, pairs{"title", "Kim", "remark", "torn", "urgent", "true"},
-			"INSERT INTO loan (title) VALUES ('Emma')", "INSERT INTO loan (title, remark, urgent) VALUES ('Kim', 'torn', 1)", "INSERT INTO loan (title, remark) VALUES ('Kim', 'torn')",
+			"INSERT INTO loan (title) VALUES ('Emma')",
+			"INSERT INTO loan (title, remark, urgent) VALUES ('Kim', 'torn', 1)",
+			"INSERT INTO loan (title, remark) VALUES ('Kim', 'torn')",
 		},
 		"a parameter that is empty later": {
 			pairs{"title", "Emma", "remark", "torn", "urgent", "true"}, pairs{"title", "Kim", "remark", "", "urgent", "false"},
-			"INSERT INTO loan (title, remark, urgent) VALUES ('Emma', 'torn', 1)", "INSERT INTO loan (title, urgent) VALUES ('Kim', 0)", "INSERT INTO loan (title, remark, urgent) VALUES ('Kim', 'null', 0)",
+			"INSERT INTO loan (title, remark, urgent) VALUES ('Emma', 'torn', 1)",
+			"INSERT INTO loan (title, urgent) VALUES ('Kim', 0)",
+			"INSERT INTO loan (title, remark, urgent) VALUES ('Kim', 'null', 0)",
 		},
 		"an update in which one field keeps its value": {
 			pairs{"card", "M-100", "phone", "555-0199", "town", "Ely"}, pairs{"card", "M-200", "phone", "555-0200", "town", "York"},
-			"UPDATE member SET phone = '555-0199', version = 2 WHERE id = 1", "UPDATE member SET town = 'York', version = 8 WHERE id = 2", "UPDATE member SET version = 10 WHERE id = 2",
+			"UPDATE member SET phone = '555-0199', version = 2 WHERE id = 1",
+			"UPDATE member SET town = 'York', version = 8 WHERE id = 2",
+			"UPDATE member SET version = 10 WHERE id = 2",
 		},
 		"a change of state, with nothing typed": {
 			pairs{"card", "M-100"}, pairs{"card", "M-200"},
-			"UPDATE member SET state = 'barred' WHERE id = 1", "UPDATE member SET state = 'barred' WHERE id = 2", "UPDATE member SET state = 'new' WHERE id = 2; UPDATE member SET state = 'barred' WHERE id = 3",
+			"UPDATE member SET state = 'barred' WHERE id = 1",
+			"UPDATE member SET state = 'barred' WHERE id = 2",
+			"UPDATE member SET state = 'new' WHERE id = 2; UPDATE member SET state = 'barred' WHERE id = 3",
 		},
 		"a removal, and its log": {
 			pairs{"card", "M-100"}, pairs{"card", "M-200"},
-			"DELETE FROM member WHERE id = 1; INSERT INTO audit_log VALUES ('removed', 1)", "DELETE FROM member WHERE id = 2; INSERT INTO audit_log VALUES ('removed', 2)", "DELETE FROM member",
+			"DELETE FROM member WHERE id = 1; INSERT INTO audit_log VALUES ('removed', 1)",
+			"DELETE FROM member WHERE id = 2; INSERT INTO audit_log VALUES ('removed', 2)",
+			"DELETE FROM member",
 		},
 		"a table with no key": {
 			pairs{"name", "first", "colour", "green"}, pairs{"name", "second", "colour", "blue"},
-			"UPDATE sheet SET colour = 'green' WHERE name = 'first'", "UPDATE sheet SET colour = 'blue' WHERE name = 'second'", "UPDATE sheet SET colour = 'blue'",
+			"UPDATE sheet SET colour = 'green' WHERE name = 'first'",
+			"UPDATE sheet SET colour = 'blue' WHERE name = 'second'",
+			"UPDATE sheet SET colour = 'blue'",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -90,7 +102,9 @@ func TestLearningFromOneWrite(t *testing.T) {
 func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 	t.Parallel()
 	tr := newLibrary(t)
-	const signIn, view = "UPDATE staff SET last_login = '2027-01-0%d 09:00'; INSERT INTO audit_log VALUES ('kim signed in with opensesame', NULL), (CAST('opensesame' AS BLOB), NULL);", "INSERT INTO audit_log VALUES ('viewed M-100', 1);"
+	const signIn = "UPDATE staff SET last_login = '2027-01-0%d 09:00'; " +
+		"INSERT INTO audit_log VALUES ('kim signed in with opensesame', NULL), (CAST('opensesame' AS BLOB), NULL);"
+	const view = "INSERT INTO audit_log VALUES ('viewed M-100', 1);"
 	capture := tr.record(
 		tr.sql(fmt.Sprintf(signIn, 1)),
 		tr.sql(view),

@@ -114,7 +114,7 @@ func (tr *trial) check(c *verifier.Contract, values pairs, save func()) *verifie
 	return r
 }
 
-// correct counts a needless stop unless the write is confirmed. It accepts the first excuse on offer.
+// correct counts a needless stop unless the write is confirmed. It accepts the first amendment on offer.
 func (tr *trial) correct(c *verifier.Contract, values pairs, save func()) {
 	tr.t.Helper()
 	tr.writes++
@@ -188,7 +188,13 @@ func (tr *trial) colleagues(n int, every time.Duration, act func(colleague, turn
 
 func (tr *trial) report(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
-	for unit, n := range map[string]int{"correct-writes": tr.writes, "needless-stops": tr.stops, "excuses": tr.excuses, "planted-harms": tr.harms, "missed-harms": tr.missed} {
+	for unit, n := range map[string]int{
+		"correct-writes": tr.writes,
+		"needless-stops": tr.stops,
+		"excuses":        tr.excuses,
+		"planted-harms":  tr.harms,
+		"missed-harms":   tr.missed,
+	} {
 		b.ReportMetric(float64(n), unit)
 	}
 }

@@ -119,7 +119,10 @@ func (o *office) plantHarms() {
 			o.us.Create("party.address", tryton.Values{"party": other, "street": p[3], "city": p[5]})
 		}},
 		{"another party edited", verdict.OtherRow, func(p pairs, other int) { right(p); o.us.Write(party, other, tryton.Values{"active": false}) }},
-		{"another party edited with no author", verdict.OtherRow, func(p pairs, other int) { right(p); sql("UPDATE party_party SET active = false WHERE id = %d", other) }},
+		{"another party edited with no author", verdict.OtherRow, func(p pairs, other int) {
+			right(p)
+			sql("UPDATE party_party SET active = false WHERE id = %d", other)
+		}},
 		{"another party deleted", verdict.OtherRow, func(p pairs, other int) { right(p); o.us.Delete(party, other) }},
 		{"a column added", verdict.SchemaChanged, func(p pairs, _ int) { right(p); sql("ALTER TABLE party_category ADD COLUMN extra text") }},
 		{"a table truncated", verdict.SchemaChanged, func(p pairs, _ int) { right(p); sql("TRUNCATE party_identifier") }},

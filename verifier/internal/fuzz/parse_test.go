@@ -48,7 +48,8 @@ func FuzzParse(f *testing.F) {
 	for _, m := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1) {
 		f.Add(m[1])
 	}
-	const flowStyle = "{version: 1, timeout_s: 0.5, effects: [{kind: new_records, query: 'SELECT %(a)s', each: l, records: [{a: {param: a, as: [trim], codes: {x: 1}}, b: null}]}], frame: {related: {profile: p}}}"
+	const flowStyle = "{version: 1, timeout_s: 0.5, effects: [{kind: new_records, query: 'SELECT %(a)s', each: l, " +
+		"records: [{a: {param: a, as: [trim], codes: {x: 1}}, b: null}]}], frame: {related: {profile: p}}}"
 	f.Add([]byte(flowStyle))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if c, err := contract.ParseWith("c.yaml", data, emptyProfile); err == nil {
