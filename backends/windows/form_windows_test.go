@@ -18,7 +18,7 @@ import (
 	"github.com/reprise/reprise/backends/windows"
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/practice/clinic"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/driving"
 	"github.com/reprise/reprise/test/rig/wine"
@@ -202,9 +202,9 @@ func (f *form) do(steps ...string) {
 }
 
 // stops fails the test unless a step stops for a cause, before any input.
-func (f *form) stops(step string, cause replay.Cause) {
+func (f *form) stops(step string, cause driver.Cause) {
 	f.t.Helper()
-	var stop *replay.Stop
+	var stop *driver.Stop
 	if err := driving.New(f.t, f.Backend).
 		Try(step + "\ntimeout: 1"); !errors.As(err, &stop) || stop.Cause != cause ||
 		stop.Acted {

@@ -11,7 +11,7 @@ import (
 	sys "golang.org/x/sys/windows"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/driving"
 )
@@ -28,7 +28,7 @@ func TestTreeFindsRowsBeyondTheView(t *testing.T) {
 			fmt.Sprintf("click: {role: row, showing: Code %d%s}", row, column),
 		)
 		f.says(fmt.Sprintf(`%s = "%d"`, list, row))
-		f.stops("click: {role: row, showing: Code 2"+column+"}", replay.Ambiguous)
+		f.stops("click: {role: row, showing: Code 2"+column+"}", driver.Ambiguous)
 	}
 	f.do("click: {role: tab, name: long}", "click: {role: row, showing: Code 1}")
 	f.says(`long = "1"`)
@@ -42,7 +42,7 @@ func TestTreeFillsFieldsAndOpensMenus(t *testing.T) {
 		"click: {role: menuitem, name: Deep, within: {role: menuitem, name: More}}",
 		"click: {role: button, name: Ask}")
 	f.node(backends.RoleDialog, "Question")
-	f.stops("click: {role: button, name: Ask}", replay.Covered)
+	f.stops("click: {role: button, name: Ask}", driver.Covered)
 	f.do("click: {role: button, name: 'Yes', within: {role: dialog, name: Question}}")
 	for _, report := range []string{`note = "two\nlines"`, `note = "new"`, `size = "l"`, "pressed deep", "pressed yes"} {
 		f.says(report)
@@ -76,7 +76,7 @@ func TestTreeSendsNothingToACoveredTarget(t *testing.T) {
 	f.activate()
 	at := f.node(backends.RoleButton, "Ask").Bounds.Center()
 	rig.Eventually(t, "the cover", func() bool { return f.desk(at).Top.ID == cover.window })
-	f.stops("click: {role: button, name: Ask}", replay.Obscured)
+	f.stops("click: {role: button, name: Ask}", driver.Obscured)
 }
 
 func TestTreeWaitsForADialogThatSlidesIn(t *testing.T) {

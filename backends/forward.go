@@ -1,4 +1,0 @@
-package backends
-
-// Filmer is the old name of Screencaster.
-type Filmer = Screencaster
