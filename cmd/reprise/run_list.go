@@ -54,7 +54,8 @@ func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, 
 	if err != nil {
 		return err
 	}
-	printer := &listPrinter{cmd: cmd, list: list, asJSON: asJSON, onStop: onStop, bar: newProgressBar(cmd.ErrOrStderr())}
+	bar := newProgressBar(cmd.ErrOrStderr())
+	printer := &listPrinter{cmd: cmd, list: list, asJSON: asJSON, onStop: onStop, bar: bar}
 	run := &worklist.ListRun{
 		Runner:   r,
 		List:     list,
@@ -68,7 +69,7 @@ func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, 
 	}
 	r.Progress = nil
 	summary, err := run.Run(cmd.Context())
-	printer.bar.clear()
+	bar.clear()
 	err = adviseOnResults(err)
 	if summary == nil {
 		return err
