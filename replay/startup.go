@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
@@ -22,6 +23,7 @@ type startup struct {
 	flow      *bundles.Flow
 	values    bundles.Values
 	start     Start
+	quirks    backends.Quirks
 	stepper   *stepper
 	landmarks landmarks
 	// segment is the first that the run does, and saves is how many are done before it.
@@ -34,6 +36,7 @@ func newStartup(job *Job, s *stepper, first segment, saves int) *startup {
 		flow:      &job.Bundle.Flow,
 		values:    job.Values,
 		start:     job.Start,
+		quirks:    backends.QuirksOf(job.Backend),
 		stepper:   s,
 		landmarks: s.landmarks,
 		segment:   first,
@@ -167,11 +170,17 @@ func (s *startup) reset(ctx context.Context) *driver.Stop {
 // runReset goes through the reset until the application is at the flow's start, or nothing more can be done.
 func (s *startup) runReset(ctx context.Context) *driver.Stop {
 	arrived := func(screen *target.Screen) bool { return s.landmarks.atStart(screen) && screen.TopDialog() < 0 }
+	// A run that was cut off may have just clicked where the first step will. A toolkit may take the two for a
+	// double click, whatever was clicked between them, and then selects nothing.
+	separate := time.Now().Add(s.quirks.DoubleClickDelay)
 	var screen *target.Screen
 	for pass := range maxResetPasses {
 		acted, stop := s.resetPass(ctx, pass == 0)
 		if stop != nil {
 			return stop
+		}
+		if acted {
+			s.stepper.driver.Poll(ctx, time.Until(separate), func(*target.Screen) bool { return false })
 		}
 		screen = s.stepper.driver.Poll(ctx, graceAfter(acted), arrived)
 		if screen == nil || arrived(screen) {
