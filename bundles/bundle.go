@@ -197,8 +197,8 @@ func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*B
 	return b.With(Files{FlowFile: file.bytes()})
 }
 
-// Shelf keeps the bundles that machines share.
-type Shelf interface {
+// SharedStore keeps the bundles that machines share.
+type SharedStore interface {
 	// SharedFiles gives a bundle's files.
 	SharedFiles(ctx context.Context, address string) (Files, error)
 	// ReplaceShared replaces them all, unless their digest is no longer the one given.
@@ -212,7 +212,7 @@ func (b *Bundle) Address() string {
 }
 
 // Open is Load for an address.
-func Open(ctx context.Context, s Shelf, address string) (*Bundle, error) {
+func Open(ctx context.Context, s SharedStore, address string) (*Bundle, error) {
 	if !sharedpath.Is(address) {
 		return Load(address)
 	}
@@ -224,7 +224,7 @@ func Open(ctx context.Context, s Shelf, address string) (*Bundle, error) {
 }
 
 // Put stores new content for some of the bundle's files, the flow among them, wherever it is kept.
-func (b *Bundle) Put(ctx context.Context, s Shelf, changed Files) error {
+func (b *Bundle) Put(ctx context.Context, s SharedStore, changed Files) error {
 	if !sharedpath.Is(b.Dir) {
 		return changed.Write(b.Dir)
 	}

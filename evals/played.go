@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/wording"
 )
 
 // played is a replay that has ended.
@@ -71,5 +72,6 @@ func (p *played) handover() string {
 			fmt.Fprintf(&b, "- %s\n", s.Action)
 		}
 	}
-	return b.String() + p.Result.Headline() + ". " + p.Result.Finding
+	text := wording.Run(p.Result, p.FollowUp)
+	return b.String() + text.Headline + ". " + text.Finding
 }

@@ -373,7 +373,7 @@ func (d *draft) proposal(stop string) (*Proposal, error) {
 		p.Edits = append(p.Edits, e.Edit)
 	}
 	if d.needsBand {
-		p.State = Unbanded
+		p.State = NeedsBand
 	}
 	if err := p.prove(d.Bundle, d.Values); err != nil {
 		return nil, err

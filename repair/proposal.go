@@ -20,17 +20,17 @@ type State string
 
 // The states.
 const (
-	Pending  State = "pending"
-	Unbanded State = "needs_band" // it cannot be approved until a person teaches its identity band
-	Canary   State = "canary"     // it is in the bundle, and its first runs are watched
-	Adopted  State = "adopted"
-	Rejected State = "rejected"
-	Reverted State = "reverted"
-	Stale    State = "stale" // the bundle has changed since it was made
+	Pending   State = "pending"
+	NeedsBand State = "needs_band" // it cannot be approved until a person teaches its identity band
+	Canary    State = "canary"     // it is in the bundle, and its first runs are watched
+	Adopted   State = "adopted"
+	Rejected  State = "rejected"
+	Reverted  State = "reverted"
+	Stale     State = "stale" // the bundle has changed since it was made
 )
 
 // Open reports whether a proposal waits for a person.
-func (s State) Open() bool { return s == Pending || s == Unbanded }
+func (s State) Open() bool { return s == Pending || s == NeedsBand }
 
 // Applied reports whether a proposal is in its bundle.
 func (s State) Applied() bool { return s == Canary || s == Adopted }
@@ -141,7 +141,7 @@ func (p *Proposal) prove(before *bundles.Bundle, values bundles.Values) error {
 		p.Checks = p.Checks[:i]
 	}
 	p.Checks = append(p.Checks, Check{Name: weakensNothing, Passed: true})
-	if p.State == Unbanded {
+	if p.State == NeedsBand {
 		return nil // It is challenged once it has its band.
 	}
 	for _, view := range p.Evidence.Live {
@@ -333,7 +333,7 @@ const noEdit = -1
 
 // Store keeps proposals.
 type Store interface {
-	bundles.Shelf
+	bundles.SharedStore
 	// PutProposal adds a proposal whose Revision is zero, and else replaces that revision. It raises
 	// Revision, or gives ErrConflict. A nil Evidence leaves the stored one as it is.
 	PutProposal(ctx context.Context, p *Proposal) error

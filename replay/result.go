@@ -133,8 +133,6 @@ type Result struct {
 	// Doubt is the verdict that has the write held, and CheckErr is what kept one from being reached.
 	Doubt    *verifier.Result
 	CheckErr error
-
-	forwarded
 }
 
 // Refusal is the result of an item that never began.

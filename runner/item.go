@@ -36,7 +36,7 @@ type Item struct {
 
 // Resuming returns the item that goes on with an earlier run, after its last confirmed save. It has that
 // run's bundle, key and values, and its profile unless the item names one. A run that stored no values takes the item's.
-func (item Item) Resuming(ctx context.Context, shared bundles.Shelf, earlier *Record) (Item, error) {
+func (item Item) Resuming(ctx context.Context, shared bundles.SharedStore, earlier *Record) (Item, error) {
 	if earlier.Params != nil {
 		if len(item.Params) > 0 && !maps.Equal(item.Params, earlier.Params) {
 			return item, fmt.Errorf("run %s %w", earlier.ID, ErrOwnParams)

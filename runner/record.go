@@ -109,7 +109,6 @@ func Refusal(err error) *Record {
 // take fills in the record from a result, in place of any earlier one.
 func (r *Record) take(result *replay.Result, followUp wording.FollowUp) {
 	text := wording.Run(result, followUp)
-	result.Forward(text.Headline, text.Finding)
 	r.Result = result
 	r.FollowUp = followUp
 	r.Outcome = result.Outcome

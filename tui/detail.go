@@ -121,7 +121,7 @@ func (d detail) subtitle() string {
 }
 
 func (d detail) fillWarnings(p *page) {
-	if d.Proposal.State == repair.Unbanded {
+	if d.Proposal.State == repair.NeedsBand {
 		p.paragraph("No band", caution,
 			"Nothing readable encloses the click. Teach it a band before it can be approved.")
 	}
@@ -185,12 +185,12 @@ func (d detail) fillWrite(p *page) {
 	p.add("")
 	if d.Kind == Bookkeeping {
 		then := "the write is settled"
-		if !e.Result.Excuse.Written {
+		if !e.Result.Amendment.Written {
 			then = "the next run enters the write"
 		}
 		p.paragraph("Excuse", strong, sentence(d.Summary))
 		p.paragraph("Accept", plain,
-			e.Result.Excuse.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
+			e.Result.Amendment.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
 	}
 	p.paragraph("Settle", plain, "If you have looked at the record and the write is there. It is not entered again.")
 	const absent = "If you have looked at the record and the write is not there, or you have undone it."

@@ -66,9 +66,9 @@ func entryItem(e *ledger.Entry) Item {
 		Since:   e.Started,
 		Entry:   e,
 	}
-	if e.Result.Excuse != nil {
+	if e.Result.Amendment != nil {
 		item.Kind = Bookkeeping
-		item.Summary = e.Result.Excuse.String()
+		item.Summary = e.Result.Amendment.String()
 	}
 	return item
 }
@@ -97,7 +97,7 @@ type Inbox []Item
 
 // Load reads the inbox, without the proposals' evidence.
 func Load(ctx context.Context, store Store) (Inbox, error) {
-	proposals, err := store.Proposals(ctx, "", repair.Pending, repair.Unbanded)
+	proposals, err := store.Proposals(ctx, "", repair.Pending, repair.NeedsBand)
 	if err != nil {
 		return nil, err
 	}

@@ -114,7 +114,7 @@ func tag(item Item) string {
 		return bad.Render("write ")
 	case item.Kind == Bookkeeping:
 		return caution.Render("excuse")
-	case item.Proposal.State == repair.Unbanded:
+	case item.Proposal.State == repair.NeedsBand:
 		return caution.Render("teach ")
 	}
 	return accent.Render("repair")

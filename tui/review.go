@@ -22,8 +22,8 @@ import (
 type Options struct {
 	// Pictures is Auto when empty.
 	Pictures Pictures
-	// Fix, if set, is the id of the proposal to start on. The review then ends once that one is decided.
-	Fix string
+	// Proposal, if set, is the id of the proposal to start on. The review then ends once that one is decided.
+	Proposal string
 }
 
 // Review shows the inbox on the process's terminal until the person leaves it.
@@ -113,7 +113,7 @@ func newModel(ctx context.Context, store Store, inbox Inbox, options Options) *m
 		ctx:     ctx,
 		store:   store,
 		options: options,
-		list:    list{inbox: inbox, cursor: max(inbox.index(options.Fix), 0), now: time.Now},
+		list:    list{inbox: inbox, cursor: max(inbox.index(options.Proposal), 0), now: time.Now},
 		pager:   pager{terminal: terminal{asked: cmp.Or(options.Pictures, Auto)}},
 	}
 }
@@ -186,7 +186,7 @@ func (m *model) inboxRead(msg inboxMsg) tea.Cmd {
 
 func (m *model) showInbox(inbox Inbox) tea.Cmd {
 	moved := m.list.replace(inbox)
-	if m.options.Fix != "" && inbox.index(m.options.Fix) < 0 {
+	if m.options.Proposal != "" && inbox.index(m.options.Proposal) < 0 {
 		m.leaving = true
 	} else if !moved {
 		return nil

@@ -90,16 +90,16 @@ func TestAProposalThatChangedSinceItWasShownIsNotApproved(t *testing.T) {
 
 func TestTeachingGivesAnUnbandedProposalItsBand(t *testing.T) {
 	d := newFixture(t, 100, 30, colorprofile.Ascii)
-	p := d.updateNotice(repair.Unbanded)
+	p := d.updateNotice(repair.NeedsBand)
 	d.notice("Unsaved work", "Nothing is ready to install.", repair.Pending)
 	d.reload()
 	d.wait()
 	d.keys("a")
-	d.want(p, repair.Unbanded)
+	d.want(p, repair.NeedsBand)
 	d.wait()
 	d.keys("tjllr\r") // only "is"
 	d.shows("would match any dialog")
-	d.want(p, repair.Unbanded)
+	d.want(p, repair.NeedsBand)
 	d.keys("rrr")
 	d.shows("✓ fix 7f3a0002: Unsaved work")
 	d.keys("p")

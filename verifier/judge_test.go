@@ -382,7 +382,7 @@ func TestNoValueReachesAReceiptAndNoCredentialAReport(t *testing.T) {
 		!strings.Contains(text, `"not_checked"`) {
 		t.Errorf("the receipt is %s", text)
 	}
-	text = fmt.Sprint(r.Reasons, r.Rows, r.Excuse)
+	text = fmt.Sprint(r.Reasons, r.Rows, r.Amendment)
 	if strings.Contains(text, "s3cr3t") ||
 		!strings.Contains(text, "sore throat") {
 		t.Errorf("the report has %s", text)

@@ -134,7 +134,7 @@ func TestAcceptingAnAmendment(t *testing.T) {
 		r := b.check(write(c), stray+due)
 		const want = `allow new rows in log, version in patient, on the rows that the write touches or refers to, ` +
 			`n in tally, on the rows with name = "visits" and any value for state in the new row of visit`
-		Equal(t, r.Excuse.String(), want)
+		Equal(t, r.Amendment.String(), want)
 		Must(t, ledger.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))
 		edited, _ := os.ReadFile(c.Path)
 		rest := string(edited)
@@ -164,8 +164,8 @@ func TestNoAmendmentCoversHarm(t *testing.T) {
 	} {
 		b := newBench(t, dbrig.SQLite(t))
 		r := b.check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)
-		if r.Verdict != verifier.Refuted || r.Excuse != nil {
-			t.Errorf("%s: %s, %v", sql, r.Verdict, r.Excuse)
+		if r.Verdict != verifier.Refuted || r.Amendment != nil {
+			t.Errorf("%s: %s, %v", sql, r.Verdict, r.Amendment)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func demoCommand() *cobra.Command {
 				Describe: func(fix *repair.Proposal) string { return describe(fix, os.Stdout) },
 			}
 			if tui.IsTerminal(os.Stdin, os.Stdout) {
-				options.Review = func(fix string) error { return tui.Review(cmd.Context(), state, tui.Options{Fix: fix}) }
+				options.Review = func(fix string) error { return tui.Review(cmd.Context(), state, tui.Options{Proposal: fix}) }
 			}
 			return demo.Play(cmd.Context(), options)
 		}),

@@ -17,6 +17,7 @@ import (
 	"github.com/reprise/reprise/runner/notify"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 const databaseVariable = "REPRISE_DB"
@@ -93,4 +94,12 @@ func (f *onStopFlag) watch(r *runner.Runner, stderr io.Writer) {
 	f.Output = stderr
 	f.Failed = func(err error) { say(stderr, "reprise: the --on-stop command failed: %v", err) }
 	f.Watch(r)
+}
+
+// need opens the database, which a verb cannot do without.
+func (f databaseFlag) need(cmd *cobra.Command) (source.Reader, func(), error) {
+	if f.url() == "" {
+		return nil, nil, errors.New("give the application's database with --db or " + databaseVariable)
+	}
+	return f.open(cmd.Context())
 }

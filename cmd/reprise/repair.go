@@ -95,7 +95,7 @@ func (f *repairFlags) onProposal(
 func (f *repairFlags) list(cmd *cobra.Command, state *store.Store, args []string) (err error) {
 	var states []repair.State
 	if !f.all {
-		states = []repair.State{repair.Pending, repair.Unbanded}
+		states = []repair.State{repair.Pending, repair.NeedsBand}
 	}
 	var bundle string
 	if len(args) == 1 {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os/exec"
 	"time"
@@ -69,14 +68,6 @@ func (f *writeFlags) command(cmd *cobra.Command, args []string) (command.Command
 	return command.Command{Args: args, Values: values, Stdin: cmd.InOrStdin(), Output: cmd.ErrOrStderr()}, err
 }
 
-// need opens the database, which a verb cannot do without.
-func (f databaseFlag) need(cmd *cobra.Command) (source.Reader, func(), error) {
-	if f.url() == "" {
-		return nil, nil, errors.New("give the application's database with --db or " + databaseVariable)
-	}
-	return f.open(cmd.Context())
-}
-
 // commandAfter requires so many arguments, then --, then a command.
 func commandAfter(n int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
@@ -98,7 +89,7 @@ func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 	case r.Provisional:
 		due := r.Receipt.RecheckDueAt.Local().Format(time.TimeOnly)
 		say(w, "  Provisional until the recheck at %s: `reprise verify recheck`.", due)
-	case r.Excuse != nil:
+	case r.Amendment != nil:
 		say(w, "  %s", wording.Offer(r))
 	}
 }

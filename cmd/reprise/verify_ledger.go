@@ -76,8 +76,8 @@ func ledgerLine(e *ledger.Entry) string {
 	}
 	if e.State == ledger.Held {
 		line += "\n    " + e.Result.Summary()
-		if e.Result.Excuse != nil {
-			line += "\n    Excuse on offer: " + e.Result.Excuse.String()
+		if e.Result.Amendment != nil {
+			line += "\n    Excuse on offer: " + e.Result.Amendment.String()
 		}
 	}
 	return line

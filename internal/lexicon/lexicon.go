@@ -109,3 +109,6 @@ func anyOf(entries []string) string {
 	}
 	return "(?:" + strings.Join(quoted, "|") + ")"
 }
+
+// Meaning names one list of words or phrases.
+type Meaning string

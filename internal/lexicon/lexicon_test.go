@@ -10,7 +10,7 @@ import (
 )
 
 func declared(t *testing.T) []string {
-	source, err := os.ReadFile("meaning.go")
+	source, err := os.ReadFile("meanings.go")
 	if err != nil {
 		t.Fatal(err)
 	}

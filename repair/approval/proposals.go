@@ -73,7 +73,7 @@ func Approvable(p *repair.Proposal) error {
 	switch p.State {
 	case repair.Pending, repair.Rejected:
 		return nil
-	case repair.Unbanded:
+	case repair.NeedsBand:
 		return ErrNeedsBand
 	}
 	return wrongState(p)

@@ -115,7 +115,7 @@ func (s *shop) inState(state repair.State) *repair.Proposal {
 
 func TestEachDecisionIsTakenOnlyFromItsStates(t *testing.T) {
 	states := []repair.State{
-		repair.Pending, repair.Unbanded, repair.Canary, repair.Adopted, repair.Rejected, repair.Reverted, repair.Stale,
+		repair.Pending, repair.NeedsBand, repair.Canary, repair.Adopted, repair.Rejected, repair.Reverted, repair.Stale,
 	}
 	type decide func(*shop, *repair.Proposal) (*repair.Proposal, error)
 	for name, c := range map[string]struct {
@@ -137,7 +137,7 @@ func TestEachDecisionIsTakenOnlyFromItsStates(t *testing.T) {
 			func(s *shop, p *repair.Proposal) (*repair.Proposal, error) {
 				return s.Reject(t.Context(), p.ID, "ada", "")
 			},
-			[]repair.State{repair.Pending, repair.Unbanded}, repair.Rejected,
+			[]repair.State{repair.Pending, repair.NeedsBand}, repair.Rejected,
 		},
 		"revert": {
 			func(s *shop, p *repair.Proposal) (*repair.Proposal, error) {

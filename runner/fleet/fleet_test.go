@@ -171,11 +171,11 @@ func TestASharedFileIsReplacedOnlyFromWhatWasRead(t *testing.T) {
 	s, q := open(t, dbrig.Postgres(t).URL)
 	add(t, q, sheet(t, 1, 1))
 	path := filepath.Join(sharedpath.Address("note"), bundles.FlowFile)
-	rig.Check(t, s.KeepFile(t.Context(), path, []byte(flow), []byte("# first\n"+flow)))
-	if s.KeepFile(t.Context(), path, []byte(flow), []byte("# second\n"+flow)) == nil {
+	rig.Check(t, s.ReplaceFile(t.Context(), path, []byte(flow), []byte("# first\n"+flow)))
+	if s.ReplaceFile(t.Context(), path, []byte(flow), []byte("# second\n"+flow)) == nil {
 		t.Error("the second of two edits overwrote the first")
 	}
-	if text, err := s.KeptFile(t.Context(), path); err != nil || string(text) != "# first\n"+flow {
+	if text, err := s.ReadFile(t.Context(), path); err != nil || string(text) != "# first\n"+flow {
 		t.Errorf("got %q, %v", text, err)
 	}
 }

@@ -26,8 +26,8 @@ import (
 var migrations embed.FS
 
 var (
-	_ bundles.Shelf  = (*Store)(nil)
-	_ contract.Store = (*Store)(nil)
+	_ bundles.SharedStore = (*Store)(nil)
+	_ contract.Store      = (*Store)(nil)
 )
 
 var (
@@ -253,8 +253,8 @@ func (s *Store) ReplaceShared(ctx context.Context, address string, before bundle
 	return s.shared.Put(ctx, &files, errBundleChanged, replace, string(files.Digest()), address, string(before))
 }
 
-// KeptFile gives one file of a shared bundle.
-func (s *Store) KeptFile(ctx context.Context, path string) ([]byte, error) {
+// ReadFile gives one file of a shared bundle.
+func (s *Store) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	address, name := sharedpath.Split(path)
 	files, err := s.SharedFiles(ctx, address)
 	if err != nil {
@@ -267,8 +267,8 @@ func (s *Store) KeptFile(ctx context.Context, path string) ([]byte, error) {
 	return data, nil
 }
 
-// KeepFile replaces one file of a shared bundle.
-func (s *Store) KeepFile(ctx context.Context, path string, before, after []byte) error {
+// ReplaceFile replaces one file of a shared bundle.
+func (s *Store) ReplaceFile(ctx context.Context, path string, before, after []byte) error {
 	address, name := sharedpath.Split(path)
 	files, err := s.SharedFiles(ctx, address)
 	if err != nil {

@@ -87,12 +87,12 @@ func heldAdvice(e *verifier.HeldError) string {
 }
 
 // lacksOnlyCodes reports whether a write would be confirmed if a person accepted the codes that it stored.
-func lacksOnlyCodes(r *verifier.Result) bool { return r.Excuse != nil && r.Receipt.LacksOnlyCodes() }
+func lacksOnlyCodes(r *verifier.Result) bool { return r.Amendment != nil && r.Receipt.LacksOnlyCodes() }
 
 // Offer says how a person accepts a verdict's excuse, which must not be nil.
 func Offer(r *verifier.Result) string {
 	const offer = "%s, `reprise verify ledger accept %s --reason TEXT` will %s."
-	return fmt.Sprintf(offer, r.Excuse.Condition(), r.Receipt.CorrelationID, r.Excuse)
+	return fmt.Sprintf(offer, r.Amendment.Condition(), r.Receipt.CorrelationID, r.Amendment)
 }
 
 // Reversal tells of an earlier write that its recheck did not confirm.

@@ -71,7 +71,7 @@ func (f FollowUp) notes() (notes []string) {
 	for _, unused := range f.Unused {
 		add("Policy %s was not used: %s.", unused.Name, Error(unused.Err))
 	}
-	if f.Proposal != nil && f.Proposal.State == repair.Unbanded {
+	if f.Proposal != nil && f.Proposal.State == repair.NeedsBand {
 		add("The fix is refused for now: %s.", repair.ErrNoBand)
 	}
 	if f.Undecided {
@@ -86,7 +86,7 @@ func nextForProposal(p *repair.Proposal) string {
 		return fmt.Sprintf("Fix %s was applied under %s. Run it again.", p.ID, lastDecision(p).By)
 	case repair.Rejected:
 		return fmt.Sprintf("The fix for this, %s, was rejected. Edit the flow, or record the task again.", p.ID)
-	case repair.Unbanded:
+	case repair.NeedsBand:
 		return fmt.Sprintf("Run `reprise review` to teach a band for fix %s: %s.", p.ID, p.Summary())
 	}
 	return Proposed(p)

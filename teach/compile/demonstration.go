@@ -20,7 +20,7 @@ type demonstration struct {
 	// recordText is the text of records on any screen, which no target may hold.
 	recordText []string
 	// evidence is nil when no database was watched.
-	evidence *learn.Evidence
+	evidence *learn.Capture
 	surface  surface
 }
 

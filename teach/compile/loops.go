@@ -174,7 +174,7 @@ func (l *loop) clearedForm(i int) *bundles.Target {
 
 // learnWithLists learns the contracts again, with the loops' values as lists.
 func learnWithLists(
-	evidence *learn.Evidence,
+	evidence *learn.Capture,
 	facts learn.Demonstration,
 	loops []*loop,
 	contracts []*contract.Contract,

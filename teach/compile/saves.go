@@ -34,7 +34,7 @@ func contractName(save int) string {
 }
 
 // findSaves finds the actions that write: by what the database saw, or with no database by how they read.
-func findSaves(evidence *learn.Evidence, shown task, found *analysis, params *paramSet) (saves, error) {
+func findSaves(evidence *learn.Capture, shown task, found *analysis, params *paramSet) (saves, error) {
 	finder := saveFinder{task: shown, picks: found.picks, marks: saveMarks{}}
 	if evidence == nil {
 		finder.guess()

@@ -190,7 +190,7 @@ func readFocus(ctx context.Context, b backends.Backend) (NodeReading, error) {
 }
 
 func (r *recorder) finish(ctx context.Context) (*Recording, error) {
-	var evidence *learn.Evidence
+	var evidence *learn.Capture
 	if r.tracker != nil {
 		var err error
 		if evidence, err = r.tracker.Finish(ctx); err != nil {

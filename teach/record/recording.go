@@ -37,7 +37,7 @@ type Recording struct {
 	Actions []Action          `json:"actions"`
 	Screens []*target.Screen  `json:"screens"`
 	// Evidence is what was written in each interval; see [Timing]. It is nil when no database was watched.
-	Evidence *learn.Evidence `json:"evidence,omitempty"`
+	Evidence *learn.Capture `json:"evidence,omitempty"`
 	// Pictures are PNG files of the screens, by position in Screens.
 	Pictures map[int][]byte `json:"-"`
 }

@@ -71,7 +71,7 @@ func FuzzRecording(f *testing.F) {
 	plain, err := json.Marshal(r)
 	rig.Check(f, err)
 	text := func(s string) source.Value { return source.Value{Kind: source.Text, Text: s} }
-	r.Evidence = &learn.Evidence{
+	r.Evidence = &learn.Capture{
 		Actions: []source.Diff{
 			{
 				Changes: []source.Change{

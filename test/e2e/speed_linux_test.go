@@ -20,7 +20,7 @@ import (
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/test/rig/user"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 const rounds = 15
@@ -149,7 +149,7 @@ func BenchmarkRun(b *testing.B) {
 					steps = append(steps, s.MS)
 				}
 				// The quiet period starts with the check's first reading, which QuietMS leaves out.
-				period := max(run.QuietMS, replay.Milliseconds(verifier.DefaultQuiet))
+				period := max(run.QuietMS, replay.Milliseconds(contract.DefaultQuiet))
 				runs = append(runs, took-period)
 				quiet = append(quiet, period)
 				if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {

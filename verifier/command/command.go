@@ -81,10 +81,10 @@ func (c Command) Verify(ctx context.Context, v *verifier.Verifier, write verifie
 	write.Params = contract.Params{Values: c.Values}
 	attempt, err := v.Begin(ctx, write)
 	if done, ok := errors.AsType[*verifier.DoneError](err); ok {
-		return &Outcome{Result: done.Entry.Standing(), Skipped: AlreadyDone, Refusal: err}, nil
+		return &Outcome{Result: done.Entry.CurrentResult(), Skipped: AlreadyDone, Refusal: err}, nil
 	}
 	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
-		return &Outcome{Result: held.Entry.Standing(), Skipped: Held, Refusal: err}, nil
+		return &Outcome{Result: held.Entry.CurrentResult(), Skipped: Held, Refusal: err}, nil
 	}
 	if err != nil {
 		return nil, err

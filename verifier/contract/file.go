@@ -49,18 +49,18 @@ func ParseWith(path string, data []byte, read func(profile string) ([]byte, erro
 
 // Store holds contract files. A ledger that machines share is also the Store of their shared contracts.
 type Store interface {
-	KeptFile(ctx context.Context, path string) ([]byte, error)
-	// KeepFile replaces a file, whose content was read as before.
-	KeepFile(ctx context.Context, path string, before, after []byte) error
+	ReadFile(ctx context.Context, path string) ([]byte, error)
+	// ReplaceFile replaces a file, whose content was read as before.
+	ReplaceFile(ctx context.Context, path string, before, after []byte) error
 }
 
 type disk struct{}
 
-func (disk) KeptFile(_ context.Context, path string) ([]byte, error) {
+func (disk) ReadFile(_ context.Context, path string) ([]byte, error) {
 	return strictyaml.ReadFile(path)
 }
 
-func (disk) KeepFile(_ context.Context, path string, _, after []byte) error {
+func (disk) ReplaceFile(_ context.Context, path string, _, after []byte) error {
 	return atomicfile.Write(path, after, 0o644)
 }
 
@@ -85,7 +85,7 @@ func (f File) Load(ctx context.Context) (*Contract, error) {
 }
 
 func (f File) read(ctx context.Context) (*Contract, []byte, error) {
-	data, err := f.store().KeptFile(ctx, f.Path)
+	data, err := f.store().ReadFile(ctx, f.Path)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read the contract: %w", err)
 	}
@@ -95,7 +95,7 @@ func (f File) read(ctx context.Context) (*Contract, []byte, error) {
 
 func (f File) parse(ctx context.Context, data []byte) (*Contract, error) {
 	return ParseWith(f.Path, data, func(profile string) ([]byte, error) {
-		return f.store().KeptFile(ctx, filepath.Join(filepath.Dir(f.Path), profile))
+		return f.store().ReadFile(ctx, filepath.Join(filepath.Dir(f.Path), profile))
 	})
 }
 
@@ -128,5 +128,5 @@ func (f File) Amend(ctx context.Context, m *Amendment, effectsDigest string) err
 			"edit it by hand to %s, and then settle the write"
 		return fmt.Errorf(format, f.Path, m)
 	}
-	return f.store().KeepFile(ctx, f.Path, before, ed.bytes())
+	return f.store().ReplaceFile(ctx, f.Path, before, ed.bytes())
 }

@@ -11,9 +11,9 @@ import (
 // oneText is a Store of one text, under any name.
 type oneText struct{ text []byte }
 
-func (s *oneText) KeptFile(context.Context, string) ([]byte, error) { return s.text, nil }
+func (s *oneText) ReadFile(context.Context, string) ([]byte, error) { return s.text, nil }
 
-func (s *oneText) KeepFile(_ context.Context, _ string, _, after []byte) error {
+func (s *oneText) ReplaceFile(_ context.Context, _ string, _, after []byte) error {
 	s.text = after
 	return nil
 }

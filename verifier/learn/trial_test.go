@@ -121,7 +121,7 @@ func (tr *trial) correct(c *verifier.Contract, values pairs, save func()) {
 	if r := tr.check(c, values, save); r.Verdict != verifier.Confirmed {
 		tr.stops++
 		tr.t.Logf("needless stop of %q: %s", values, r.Summary())
-		if r.Excuse != nil && tr.excuses == 0 {
+		if r.Amendment != nil && tr.excuses == 0 {
 			tr.excuses++
 			Must(tr.t, ledger.Accept(tr.t.Context(), tr.ledger, r.Receipt.CorrelationID, "bookkeeping"))
 			edited, err := verifier.Load(c.Path)

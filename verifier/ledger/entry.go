@@ -56,8 +56,8 @@ type Entry struct {
 	Trace Trace `json:"trace,omitzero"`
 }
 
-// Standing is where the attempt stands now, as a result: its verdict, or what a person has since decided.
-func (e *Entry) Standing() *verdict.Result {
+// CurrentResult is where the attempt stands now, as a result: its verdict, or what a person has since decided.
+func (e *Entry) CurrentResult() *verdict.Result {
 	r := *verdict.Doubt(verdict.Interrupted, "The attempt has not been checked yet.")
 	if e.Result != nil {
 		r = *e.Result
@@ -65,7 +65,7 @@ func (e *Entry) Standing() *verdict.Result {
 	if e.State == Done && r.Verdict != verdict.Unverified {
 		r.Verdict = verdict.Confirmed
 		r.Reasons = []verdict.Reason{}
-		r.Excuse = nil
+		r.Amendment = nil
 	}
 	r.Provisional = !e.RecheckDue.IsZero()
 	r.Receipt.CorrelationID = e.ID
@@ -77,7 +77,7 @@ func (e *Entry) Amendment() *contract.Amendment {
 	if e.Result == nil {
 		return nil
 	}
-	return e.Result.Excuse
+	return e.Result.Amendment
 }
 
 // CurrentContract is the attempt's contract as its file has it now, with what a person has accepted

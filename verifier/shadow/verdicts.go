@@ -33,7 +33,7 @@ func (v *verdicts) catchUp(ctx context.Context) error {
 			return err
 		}
 		if len(entries) == 1 && entries[0].RecheckDue.IsZero() {
-			v.record(r, entries[0].Standing())
+			v.record(r, entries[0].CurrentResult())
 		}
 	}
 	return nil
@@ -57,7 +57,7 @@ func (v *verdicts) recover(ctx context.Context, pending []Record) (unjudged []Re
 			unjudged = append(unjudged, r)
 			continue
 		}
-		v.record(r, entries[i].Standing())
+		v.record(r, entries[i].CurrentResult())
 	}
 	return unjudged, nil
 }

@@ -86,8 +86,8 @@ type Result struct {
 	// Provisional says that a recheck is owed.
 	Provisional bool    `json:"provisional"`
 	Receipt     Receipt `json:"receipt"`
-	// Excuse, when not nil, is the edit to the contract that would explain every finding.
-	Excuse *contract.Amendment `json:"excuse,omitempty"`
+	// Amendment, when not nil, is the edit to the contract that would explain every finding.
+	Amendment *contract.Amendment `json:"excuse,omitempty"`
 
 	// Rows are the changed rows for display, ours first and at most 200. They hold values.
 	Rows []ChangedRow `json:"-"`

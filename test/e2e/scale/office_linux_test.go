@@ -17,7 +17,7 @@ import (
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/test/rig/user"
-	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // office is a nurse at the practice app, with a history. She has the bundle "visit" as it was recorded,
@@ -82,7 +82,7 @@ func (o *office) next() user.Params {
 // copyRun fills the store with earlier copies of a real run, and of its entry in the ledger.
 func (o *office) copyRun(run *runner.Record) {
 	ctx := o.b.Context()
-	entries, err := o.store.Entries(ctx, verifier.Filter{ID: run.Attempt})
+	entries, err := o.store.Entries(ctx, ledger.Filter{ID: run.Attempt})
 	rig.Check(o.b, err)
 	for entry, i := entries[0], 0; i < o.runs; i++ {
 		run.Started = run.Started.Add(-time.Minute)

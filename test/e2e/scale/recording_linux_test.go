@@ -11,7 +11,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/replay/target"
-	"github.com/reprise/reprise/teach"
+	"github.com/reprise/reprise/teach/record"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/sketch"
 )
@@ -66,8 +66,8 @@ func BenchmarkRecording(b *testing.B) {
 }
 
 // formRecording is a demonstration, with no database, that fills a drawn form with a field for each step.
-func formRecording(steps int) *teach.Recording {
-	r := &teach.Recording{Version: 1, Flow: bundles.Flow{Window: "Clinic"}}
+func formRecording(steps int) *record.Recording {
+	r := &record.Recording{Version: 1, Flow: bundles.Flow{Window: "Clinic"}}
 	for filled := range steps {
 		var page strings.Builder
 		for i := range steps - 1 {
@@ -81,7 +81,7 @@ func formRecording(steps int) *teach.Recording {
 		r.Screens = append(r.Screens, &target.Screen{
 			Snapshot: sketch.Snapshot("window \"Clinic\"\n" + page.String() + "  button \"Save\""),
 		})
-		r.Actions = append(r.Actions, teach.Action{
+		r.Actions = append(r.Actions, record.Action{
 			Kind:   bundles.Type,
 			Before: filled,
 			After:  filled + 1,
@@ -90,6 +90,6 @@ func formRecording(steps int) *teach.Recording {
 		})
 	}
 	r.Screens = append(r.Screens, &target.Screen{Snapshot: sketch.Snapshot("window \"Clinic\"\n  heading \"Saved\"")})
-	r.Actions[steps-1] = teach.Action{Kind: bundles.Click, Before: steps - 1, After: steps, Node: 2*steps - 1}
+	r.Actions[steps-1] = record.Action{Kind: bundles.Click, Before: steps - 1, After: steps, Node: 2*steps - 1}
 	return r
 }

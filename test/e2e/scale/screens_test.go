@@ -9,7 +9,9 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/sketch"
 	"github.com/reprise/reprise/verifier"
@@ -95,16 +97,16 @@ func BenchmarkScreens(b *testing.B) {
 			target.Correct(&target.Screen{Snapshot: &read}, []target.Identity{{Value: "MR-7"}})
 		})
 		on("Ready", func(s *target.Screen, _ int) {
-			must(replay.Ready(s, &bundles.Step{Click: save, Identity: band}, values))
+			must(driver.Ready(s, &bundles.Step{Click: save, Identity: band}, values))
 		})
-		on("Identified", func(s *target.Screen, _ int) { rig.Check(b, replay.Identified(s, band, values)) })
+		on("Identified", func(s *target.Screen, _ int) { rig.Check(b, driver.Identified(s, band, values)) })
 		on("Expected", func(s *target.Screen, _ int) {
-			rig.Check(b, replay.Expected(s, &bundles.Step{Expect: save}, values))
+			rig.Check(b, driver.Expected(s, &bundles.Step{Expect: save}, values))
 		})
 		on("NewRequired", func(s *target.Screen, _ int) {
-			rig.Check(b, replay.NewRequired(s, make([]bundles.Outline, 1)))
+			rig.Check(b, driver.NewRequired(s, make([]bundles.Outline, 1)))
 		})
-		on("Busy", func(s *target.Screen, _ int) { replay.Busy(s) })
+		on("Busy", func(s *target.Screen, _ int) { driver.Busy(s) })
 	}
 }
 
@@ -139,7 +141,7 @@ func BenchmarkReplay(b *testing.B) {
 		job.Backend = app
 		return timed(func() {
 			if result := replay.Run(b.Context(), job); result.Outcome != replay.Unverified {
-				b.Fatal(result.Lines())
+				b.Fatal(wording.Result(result).Lines())
 			}
 		})
 	})

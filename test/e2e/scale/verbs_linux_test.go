@@ -11,7 +11,7 @@ import (
 
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/practice/clinic"
-	"github.com/reprise/reprise/repair"
+	"github.com/reprise/reprise/repair/policy"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/test/rig"
 )
@@ -130,7 +130,7 @@ func timePolicies(b *testing.B, offices [2]*office) {
 					time.Now().AddDate(0, 1, 0).Format(time.DateOnly), i),
 			)
 			rig.Output(b,
-				exec.Command("ssh-keygen", "-Y", "sign", "-n", repair.Namespace, "-f", key, filepath.Join(o.Dir, name)))
+				exec.Command("ssh-keygen", "-Y", "sign", "-n", policy.Namespace, "-f", key, filepath.Join(o.Dir, name)))
 			o.do("repair", "policy", "add", name)
 		}
 	}

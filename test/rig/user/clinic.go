@@ -136,3 +136,10 @@ func (n *Nurse) WantSaved(visits ...judge.Visit) {
 		n.t.Fatalf("the database holds %d visits, want %d; wrong actions: %q", len(found.Visits), len(visits), wrong)
 	}
 }
+
+// Hold starts the bundle "visit" with --hold, and returns a function that waits for the result.
+func (n *Nurse) Hold(v judge.Visit) func() *Result {
+	n.t.Helper()
+	_, result := n.Begin("visit", VisitParams(v), "--hold", "--hold-timeout", rig.Patience.String())
+	return result
+}

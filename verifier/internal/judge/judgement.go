@@ -57,7 +57,7 @@ func (j *Judgement) Result() *verdict.Result {
 		if slices.ContainsFunc(j.found.reasons, func(reason verdict.Reason) bool { return reason.Cause.Refutes() }) {
 			r.Verdict = verdict.Refuted
 		}
-		r.Excuse = narrowestAmendment(j)
+		r.Amendment = narrowestAmendment(j)
 	}
 	return r
 }

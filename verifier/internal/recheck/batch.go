@@ -133,7 +133,7 @@ func completeReceipt(result *verdict.Result, e *ledger.Entry) {
 }
 
 func (b *batch) report(e *ledger.Entry) *verdict.Rechecked {
-	rechecked := &verdict.Rechecked{Result: e.Standing()}
+	rechecked := &verdict.Rechecked{Result: e.CurrentResult()}
 	if e.State == ledger.Held {
 		rechecked.Ledger = b.ledger.Name()
 	}
@@ -229,7 +229,7 @@ func (b *batch) readUntilSure(ctx context.Context, w owedWrite) (*verdict.Result
 func inDoubt(result *verdict.Result, reason verdict.Reason) *verdict.Result {
 	result.Verdict = verdict.Uncertain
 	result.Reasons = append(result.Reasons, reason)
-	result.Excuse = nil
+	result.Amendment = nil
 	return result
 }
 

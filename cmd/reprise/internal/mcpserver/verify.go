@@ -235,5 +235,5 @@ func (t *verifyTools) recheck(ctx context.Context, in attemptRequest) (*verifier
 	if in.Attempt == "" || len(entries) == 0 {
 		return nil, fmt.Errorf("there is no attempt %q", in.Attempt)
 	}
-	return entries[0].Standing(), nil
+	return entries[0].CurrentResult(), nil
 }

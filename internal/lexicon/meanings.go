@@ -1,8 +1,5 @@
 package lexicon
 
-// Meaning names one list of words or phrases.
-type Meaning string
-
 // What a control does.
 const (
 	// Save words say that a control writes.

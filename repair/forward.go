@@ -1,4 +1,0 @@
-package repair
-
-// Namespace is policy.Namespace.
-const Namespace = "reprise-policy"

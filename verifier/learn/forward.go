@@ -1,3 +1,0 @@
-package learn
-
-type Evidence = Capture
