@@ -26,10 +26,8 @@ steps:
 
 // visitForm is a drawn application that shows a patient's form. A real one is any attached backend.
 func visitForm(mrn string) *sketch.Backend {
-	outline := fmt.Sprintf(
-		"window \"Clinic\"\n  heading \"Visit for %s\"\n  textbox label=\"Note\"\n  button \"Save\"",
-		mrn,
-	)
+	outline := fmt.Sprintf("window \"Clinic\"\n  heading \"Visit for %s\"\n  textbox label=\"Note\"\n  button \"Save\"",
+		mrn)
 	return &sketch.Backend{
 		Draw: func() string { return outline },
 		Clicked: func(backends.Node) error {

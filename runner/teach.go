@@ -15,7 +15,13 @@ import (
 
 // Teacher prepares for a person to show the fix for a run: at the step that stopped, or at the given
 // one, counted from one. A run that is being held is let go, since the person takes over its form.
-func Teacher(ctx context.Context, shared bundles.SharedStore, home string, r *Record, step int) (repair.Request, error) {
+func Teacher(
+	ctx context.Context,
+	shared bundles.SharedStore,
+	home string,
+	r *Record,
+	step int,
+) (repair.Request, error) {
 	if err := teachable(r, step); err != nil {
 		return repair.Request{}, err
 	}

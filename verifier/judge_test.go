@@ -306,7 +306,7 @@ func TestNullIsNoText(t *testing.T) {
 			for _, param := range stored {
 				w := write(load(t, newVisit))
 				w.Params.Values["note"] = param
-				id = id + 1
+				id++
 				r := b.check(w, fmt.Sprintf("INSERT INTO visit (id, patient_id, note) VALUES (%d, 1, %s)", id, literal))
 				if (r.Verdict == verifier.Confirmed) != (param == value) {
 					t.Errorf("%s stored for %s: %s", literal, param, r.Verdict)

@@ -18,12 +18,8 @@ import (
 
 const later = "recheck_after_s: 300\n"
 
-var books = allow(
-	"{table: log}",
-	"{table: patient, mode: columns, columns: [status]}",
-	"{table: tally, mode: counter, columns: [n]}",
-	"{table: session, mode: own_rows, owner: made_by}",
-) + authors
+var books = allow("{table: log}", "{table: patient, mode: columns, columns: [status]}",
+	"{table: tally, mode: counter, columns: [n]}", "{table: session, mode: own_rows, owner: made_by}") + authors
 
 func TestARecheckAppliesTheFrameAfterARestart(t *testing.T) {
 	onEach(t, func(t *testing.T, fresh func(*testing.T) *bench) {

@@ -70,10 +70,8 @@ func (f Form) rows(s *Subject, ctx context.Context) error {
 	table := snapshot.Nodes[snapshot.Nodes[i].Parent]
 	cells, err := s.Column(ctx, table.Ref, 0)
 	if err != nil || table.Role != backends.RoleTable || table.Rows != f.Rows || len(cells) != f.Rows {
-		return errors.Join(
-			err,
-			fmt.Errorf("the %s has %d rows and its column %d, not %d", table.Role, table.Rows, len(cells), f.Rows),
-		)
+		return errors.Join(err,
+			fmt.Errorf("the %s has %d rows and its column %d, not %d", table.Role, table.Rows, len(cells), f.Rows))
 	}
 	for _, n := range snapshot.Nodes {
 		if n.Role == backends.RoleCell && n.Index == 0 {

@@ -85,8 +85,7 @@ func (s *Subject) await(ctx context.Context, ref backends.Ref, test func(*backen
 		}
 		return errors.Join(
 			unless(n.Ref == ref && n.Parent == -1, "Read gives the handle %q and the parent %d", n.Ref, n.Parent),
-			test(&n),
-		)
+			test(&n))
 	})
 }
 
@@ -335,12 +334,8 @@ func (s *Subject) focuses(ctx context.Context) error {
 		n, err := s.Focused(ctx)
 		return errors.Join(
 			err,
-			unless(
-				n.Ref == box.Ref && n.Is(backends.Focused),
-				"the focus is on a %s with the states %b",
-				n.Role,
-				n.State,
-			),
+			unless(n.Ref == box.Ref && n.Is(backends.Focused), "the focus is on a %s with the states %b",
+				n.Role, n.State),
 		)
 	})
 }

@@ -44,7 +44,7 @@ func (d *dialog) take(in backends.Input) (accept, closes bool) {
 		if d.selected {
 			d.answer = ""
 		}
-		d.answer = d.answer + string(in)
+		d.answer += string(in)
 		d.selected = false
 	case backends.Chord:
 		if in.Key == backends.Backspace && d.selected {

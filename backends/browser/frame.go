@@ -39,8 +39,8 @@ const textPart = "/text"
 func (f *frame) place(id cdp.BackendNodeID) backends.Rect {
 	r := f.bounds(id)
 	if !r.Empty() {
-		r.X = r.X + f.origin.X
-		r.Y = r.Y + f.origin.Y
+		r.X += f.origin.X
+		r.Y += f.origin.Y
 	}
 	return r
 }

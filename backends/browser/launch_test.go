@@ -21,10 +21,9 @@ func TestAProfileKeepsASignInThatWouldEndWithTheBrowser(t *testing.T) {
 		if _, err := r.Cookie("session"); err == nil {
 			fmt.Fprint(w, "<!doctype html><h1>Welcome</h1>")
 		} else if r.Method == http.MethodPost {
-			http.SetCookie(
-				w,
-				&http.Cookie{Name: "session", Value: "1", HttpOnly: true, SameSite: http.SameSiteStrictMode},
-			)
+			http.SetCookie(w, &http.Cookie{
+				Name: "session", Value: "1", HttpOnly: true, SameSite: http.SameSiteStrictMode,
+			})
 			http.Redirect(w, r, "/", http.StatusSeeOther)
 		} else {
 			fmt.Fprint(w, "<!doctype html><form method=post><button>Sign in</button></form>")

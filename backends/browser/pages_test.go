@@ -102,11 +102,9 @@ func earlyAlert(t *testing.T, address string) {
 }
 
 func emptiedPrompt(t *testing.T, address string) {
-	s := visit(
-		t,
-		address,
-		map[string]string{"/": `<button onclick="tell('[' + prompt('Copies', '1') + ']')">Go</button>`},
-	)
+	s := visit(t, address, map[string]string{
+		"/": `<button onclick="tell('[' + prompt('Copies', '1') + ']')">Go</button>`,
+	})
 	s.Do("{click: {role: button, name: Go}, expect: {role: dialog}}")
 	erase := backends.Chord{Key: backends.Backspace}
 	events, err := s.Overhear(func() {

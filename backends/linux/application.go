@@ -143,11 +143,8 @@ func (a *application) findProgram(ctx context.Context, window backends.Window) (
 		case <-time.After(time.Since(start) / 2):
 		}
 	}
-	return "", fmt.Errorf(
-		"%w: %s is not on the accessibility bus; `reprise doctor` says how to turn that on",
-		backends.ErrNoTree,
-		window.App,
-	)
+	return "", fmt.Errorf("%w: %s is not on the accessibility bus; `reprise doctor` says how to turn that on",
+		backends.ErrNoTree, window.App)
 }
 
 // syncEvents returns once every event that the program has sent so far is counted. Events come over the

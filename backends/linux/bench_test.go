@@ -27,14 +27,8 @@ func BenchmarkColumn(b *testing.B) {
 	for _, toolkit := range toolkits {
 		for _, rows := range []int{1000, 10_000} {
 			b.Run(fmt.Sprint(toolkit, "/", rows), func(b *testing.B) {
-				f := launch(
-					b,
-					rig.NewDesktop(b),
-					python,
-					"testdata/"+toolkit+".py",
-					"--rows",
-					fmt.Sprint(rows),
-				).attach()
+				f := launch(b, rig.NewDesktop(b), python, "testdata/"+toolkit+".py", "--rows",
+					fmt.Sprint(rows)).attach()
 				table, before := f.table(), f.rest()
 				timed(b, "first", 1, func() { f.column(table.Ref) })
 				timed(b, "again", 1, func() { f.column(table.Ref) })

@@ -75,7 +75,7 @@ func (c *answerCache) keepColumn(col columnOf, texts []string, generation int) {
 func (c *answerCache) dropColumns() {
 	c.columns = nil
 	c.watched = nil
-	c.generation = c.generation + 1
+	c.generation++
 }
 
 func (c *answerCache) recall(o atspi.Object, q query, ask func() *atspi.Answer) *atspi.Answer {

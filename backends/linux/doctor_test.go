@@ -57,11 +57,8 @@ func TestTheDoctorRecognisesXWayland(t *testing.T) {
 	rig.Eventually(t, "the compositor's socket", func() bool {
 		return second(os.Stat(filepath.Join(d.Home, "run", "compositor"))) == nil
 	})
-	server := d.Start(
-		"sh",
-		"-c",
-		"WAYLAND_DISPLAY=compositor exec Xwayland -rootless -shm -noreset -displayfd 1 2>/dev/null",
-	)
+	server := d.Start("sh", "-c",
+		"WAYLAND_DISPLAY=compositor exec Xwayland -rootless -shm -noreset -displayfd 1 2>/dev/null")
 	abilities := linux.DoctorEnv(rig.Context(t), append(d.Env(), "DISPLAY=:"+d.AwaitLine(server, "")))
 	i := slices.IndexFunc(abilities, func(a backends.Ability) bool { return a.Name == "session" })
 	if !abilities[0].OK || abilities[i].OK || !strings.Contains(abilities[i].Detail, "XWayland") {

@@ -174,7 +174,7 @@ func pair(windows []backends.Window, roots []*element, scale float64) (owners []
 		}
 		owners[window] = roots[root]
 		taken[root] = true
-		total = total + best
+		total += best
 	}
 }
 

@@ -70,9 +70,9 @@ func TestDeskSeesThroughTheDockButNotThroughAnotherWindow(t *testing.T) {
 	s := inWindow(t, m, backends.Rect{X: 100, Y: 100, W: 400, H: 300})
 	other := m.Launch("Notes")
 	m.Do(func() {
-		other.Open(
-			&mac.Element{Role: "AXWindow", Title: "Shopping", Frame: backends.Rect{X: 300, Y: 100, W: 400, H: 300}},
-		)
+		other.Open(&mac.Element{
+			Role: "AXWindow", Title: "Shopping", Frame: backends.Rect{X: 300, Y: 100, W: 400, H: 300},
+		})
 	})
 	for at, want := range map[backends.Point]string{{X: 150, Y: 200}: "Sample", {X: 350, Y: 200}: "Shopping"} {
 		desk, err := s.Desk(s.ctx, at)

@@ -109,7 +109,7 @@ func TestAPressThatFreezesTheApplicationIsSentOnce(t *testing.T) {
 	pressed := 0
 	var app *mac.App
 	s := inWindow(t, m, sampleWindow, saveButton(func() {
-		pressed = pressed + 1
+		pressed++
 		app.Frozen = true
 	}))
 	m.Do(func() { app = s.app })

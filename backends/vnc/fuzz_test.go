@@ -17,14 +17,8 @@ func (p playback) Read(b []byte) (int, error) { return p.data.Read(b) }
 // FuzzViewer checks that a viewer's messages are passed on whole and in order, and can be read as events.
 func FuzzViewer(f *testing.F) {
 	f.Add(
-		message(
-			[]byte{keyEvent, 1, 0, 0},
-			int32('a'),
-			[]byte{pointerEvent, 1, 0, 5, 0, 6},
-			[]byte{clientCutText, 0, 0, 0},
-			int32(2),
-			[]byte("hi"),
-		),
+		message([]byte{keyEvent, 1, 0, 0}, int32('a'), []byte{pointerEvent, 1, 0, 5, 0, 6},
+			[]byte{clientCutText, 0, 0, 0}, int32(2), []byte("hi")),
 	)
 	f.Add(message([]byte{setEncodings, 0, 0, 1}, int32(encodingRaw), []byte{fenceMessage}, [7]byte{}, []byte{1, 9}))
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -61,10 +61,8 @@ func Dial(ctx context.Context, address, token string) (*Guest, error) {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "":
 		return nil, errors.New("give the guest's server as --url http://HOST:5000")
 	case u.User != nil:
-		return nil, fmt.Errorf(
-			"other users can read a command line, so the URL takes no password; set %s",
-			TokenVariable,
-		)
+		return nil, fmt.Errorf("other users can read a command line, so the URL takes no password; set %s",
+			TokenVariable)
 	case u.RawQuery != "" && u.RawQuery != "view=tree" && u.RawQuery != "view=pixels":
 		return nil, errors.New("the guest's URL may end in ?view=tree or ?view=pixels, and takes nothing else")
 	}

@@ -19,11 +19,8 @@ func decodePNG(data []byte, failure error) (*image.RGBA, error) {
 	}
 	size, err := png.DecodeConfig(bytes.NewReader(data))
 	if err == nil && int64(size.Width)*int64(size.Height) > maxPixels {
-		return nil, fmt.Errorf(
-			"the guest's picture of %d by %d pixels is larger than an 8K screen",
-			size.Width,
-			size.Height,
-		)
+		return nil, fmt.Errorf("the guest's picture of %d by %d pixels is larger than an 8K screen",
+			size.Width, size.Height)
 	}
 	decoded, err := png.Decode(bytes.NewReader(data))
 	if err != nil {

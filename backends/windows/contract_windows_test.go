@@ -19,9 +19,6 @@ func TestTreeMeetsTheContract(t *testing.T) {
 	f := startProgram(t, backends.Tree, formPath(t), "-db", "sqlite:"+filepath.Join(dir, "clinic.db"))
 	person := open(t, backends.Pixels)
 	rig.Check(t, person.Attach(t.Context(), f.window))
-	clinicrig.Contract(
-		t,
-		&backendtest.Subject{Backend: f.Backend, Window: f.window, Person: person.Send},
-		f.process.Stop,
-	)
+	clinicrig.Contract(t, &backendtest.Subject{Backend: f.Backend, Window: f.window, Person: person.Send},
+		f.process.Stop)
 }

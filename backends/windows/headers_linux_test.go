@@ -108,7 +108,7 @@ func checkCalls(t *testing.T, c *strings.Builder) (count int) {
 			args := len(call.Args)
 			if proc == "call" || proc == "succeeds" {
 				proc = text(call.Args[0])
-				args = args - 1
+				args--
 				direct = true
 			}
 			if name, ok := strings.CutPrefix(proc, "proc"); ok && direct {

@@ -22,12 +22,8 @@ func TestScreenRecordsOnlyTheInsideOfItsApplication(t *testing.T) {
 		other.activate()
 		other.send(backends.Text("private"))
 		f.activate()
-		f.send(
-			backends.Click{At: at},
-			backends.Text("😀"),
-			backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home},
-			backends.Scroll{At: at, DY: 1},
-		)
+		f.send(backends.Click{At: at}, backends.Text("😀"),
+			backends.Chord{Mods: backends.Ctrl | backends.Shift, Key: backends.Home}, backends.Scroll{At: at, DY: 1})
 		f.send(
 			backends.Click{At: backends.Point{X: bounds.Center().X, Y: inside.Y - 5}, Button: backends.Middle},
 			backends.Click{At: menu, Button: backends.Middle},

@@ -64,10 +64,8 @@ func (r *recording) stillHooked(ctx context.Context) error {
 		return fmt.Errorf("check that the recording is complete: %w", err)
 	}
 	if !await(ctx, probeLimit, func() bool { return r.mouseSeen.Load() && r.keysSeen.Load() }) {
-		return fmt.Errorf(
-			"%w: Windows stopped passing them on, as it does when the machine is very busy",
-			backends.ErrLost,
-		)
+		return fmt.Errorf("%w: Windows stopped passing them on, as it does when the machine is very busy",
+			backends.ErrLost)
 	}
 	return nil
 }

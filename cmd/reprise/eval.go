@@ -66,21 +66,13 @@ func evalWAACommand() *cobra.Command {
 	flags.StringVar(&p.Environment, "env", arenaEnv, "waa, or parallels for a local virtual machine")
 	flags.StringVar(&f.tasks, "tasks", "", "an index `FILE` such as test_all.json, or a number: the first N tasks")
 	flags.StringVar(&f.suite, "suite", "", "the index `FILE` from which --tasks N takes its tasks")
-	flags.StringSliceVar(
-		&f.modes,
-		"mode",
-		[]string{string(evals.Replay)},
-		"`MODES`: replay, hybrid or agent, several with commas, or all",
-	)
+	flags.StringSliceVar(&f.modes, "mode", []string{string(evals.Replay)},
+		"`MODES`: replay, hybrid or agent, several with commas, or all")
 	flags.StringVar(&f.demos, "demos", "", "the `FOLDER` with a bundle ID, and its values in ID.json, for each task")
 	flags.StringVar(&f.url, "url", "", "the `URL` of the guest's server")
 	flags.StringVar(&f.judge.SetupCommand, "setup", "", "a shell `COMMAND` that sets up the task in the file $WAA_TASK")
-	flags.StringVar(
-		&f.judge.ScoreCommand,
-		"score",
-		"",
-		"a shell `COMMAND` whose last line is the task's score, from 0 to 1",
-	)
+	flags.StringVar(&f.judge.ScoreCommand, "score", "",
+		"a shell `COMMAND` whose last line is the task's score, from 0 to 1")
 	flags.StringVar(&f.vm, "vm", "", "with --env parallels, the machine's `NAME` or UUID")
 	flags.StringVar(&f.binary, "guest-binary", "", "with --env parallels, the `FILE` reprise.exe to install there")
 	f.db.add(cmd)
@@ -93,12 +85,8 @@ func evalWAACommand() *cobra.Command {
 	flags.IntVar(&p.Limits.Tokens, "max-tokens", p.Limits.Tokens, "the most tokens for one task")
 	flags.BoolVar(&f.billingFixed, "billing-fixed", false, "allow calls again after billing errors")
 	flags.IntVar(&p.Assumed.Calls, "assume-calls", p.Assumed.Calls, "for the estimate, an agent's calls on one task")
-	flags.Float64Var(
-		&p.Assumed.Stops,
-		"assume-stops",
-		p.Assumed.Stops,
-		"for the estimate, the share of replays that are handed over",
-	)
+	flags.Float64Var(&p.Assumed.Stops, "assume-stops", p.Assumed.Stops,
+		"for the estimate, the share of replays that are handed over")
 	addJSON(cmd, &f.json)
 	return cmd
 }
@@ -161,10 +149,8 @@ func (f *evalFlags) check(cmd *cobra.Command) error {
 	case p.Prices.Input == 0 || p.Prices.Output == 0:
 		return errors.New("a price of 0 would turn the spending limits off")
 	case p.Limits.Tokens < 0 || p.Assumed.Calls < 1 || p.Assumed.Calls > mostAssumed || !share:
-		return fmt.Errorf(
-			"--max-tokens takes 0 or more, --assume-calls 1 to %d, and --assume-stops 0 to 1",
-			mostAssumed,
-		)
+		return fmt.Errorf("--max-tokens takes 0 or more, --assume-calls 1 to %d, and --assume-stops 0 to 1",
+			mostAssumed)
 	}
 	return nil
 }
@@ -207,10 +193,8 @@ func (f *evalFlags) steps(e *evals.Evaluation) []string {
 	}
 	if f.plan.Environment == parallelsEnv {
 		steps = slices.Concat(
-			[]string{"Install and start the guest's server in the virtual machine, after one snapshot of it."},
-			steps,
-			[]string{"Revert to the snapshot, which is deleted at the end. The machine is never stopped or deleted."},
-		)
+			[]string{"Install and start the guest's server in the virtual machine, after one snapshot of it."}, steps,
+			[]string{"Revert to the snapshot, which is deleted at the end. The machine is never stopped or deleted."})
 	}
 	return steps
 }

@@ -100,7 +100,8 @@ func allowScreens(cmd *cobra.Command, until time.Time) error {
 	if !tui.IsTerminal(os.Stdin, os.Stderr) {
 		return errors.New("only a person at a terminal allows this, and there is no terminal")
 	}
-	say(os.Stderr, "A stopped run's screen may show records, and an agent may send what it sees to its model's provider.")
+	say(os.Stderr,
+		"A stopped run's screen may show records, and an agent may send what it sees to its model's provider.")
 	question := "Let agents see those screens until " + until.Format(time.DateTime) + "?"
 	yes, err := tui.Confirm(cmd.Context(), os.Stdin, os.Stderr, question)
 	if err != nil || !yes {

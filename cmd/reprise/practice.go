@@ -40,26 +40,14 @@ func practiceCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&p.db, "db", "", "the clinic's database: sqlite:PATH or postgres://…")
-	flags.StringVar(
-		&p.web,
-		"web",
-		"",
-		"serve it as a web application at this loopback `address`; with port 0 any is taken",
-	)
+	flags.StringVar(&p.web, "web", "",
+		"serve it as a web application at this loopback `address`; with port 0 any is taken")
 	flags.Lookup("web").NoOptDefVal = "127.0.0.1:8765"
-	flags.StringVar(
-		(*string)(&p.config.Fault),
-		"fault",
-		"",
-		fmt.Sprint("make the save go wrong: one of ", clinic.Faults),
-	)
+	flags.StringVar((*string)(&p.config.Fault), "fault", "",
+		fmt.Sprint("make the save go wrong: one of ", clinic.Faults))
 	flags.StringArrayVar(&p.changes, "change", nil, "change the screens: a `name` from the list above, or random:SEED")
-	flags.DurationVar(
-		&p.config.Delay,
-		"delay",
-		0,
-		fmt.Sprintf("how long a late or slow save takes (default %s or %s)", clinic.LateDelay, clinic.SlowDelay),
-	)
+	flags.DurationVar(&p.config.Delay, "delay", 0,
+		fmt.Sprintf("how long a late or slow save takes (default %s or %s)", clinic.LateDelay, clinic.SlowDelay))
 	flags.BoolVar(&p.config.SignedIn, "signed-in", false, "start at the patient list")
 	flags.BoolVar(&p.config.Invoices, "invoices", false, "open the accounts office, which enters suppliers' invoices")
 	flags.DurationVar(&p.config.Session, "session", 0, "how long a sign-in lasts (default for good)")

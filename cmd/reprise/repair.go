@@ -145,7 +145,8 @@ func (f *repairFlags) approve(cmd *cobra.Command, proposals approval.Proposals, 
 		return fmt.Errorf("fix %s was not approved; nothing has changed", p.ID)
 	}
 	p, err = proposals.Approve(cmd.Context(), p, approval.Person())
-	outcome := fmt.Sprintf("is in its bundle. If it fails in its first %d runs, it is taken out again.", approval.CanaryRuns)
+	outcome := fmt.Sprintf("is in its bundle. If it fails in its first %d runs, it is taken out again.",
+		approval.CanaryRuns)
 	return f.decided(cmd, p, err, outcome)
 }
 

@@ -29,7 +29,8 @@ func reviewCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    withStore(f.run),
 	}
-	cmd.Flags().StringVar(&f.pictures, "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
+	cmd.Flags().
+		StringVar(&f.pictures, "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
 	f.db.add(cmd)
 	addJSON(cmd, &f.json)
 	return cmd
@@ -65,7 +66,8 @@ func (f *reviewFlags) list(cmd *cobra.Command, state *store.Store) error {
 		return err
 	}
 	if !f.json {
-		say(cmd.ErrOrStderr(), "There is no terminal, so this only lists the inbox. Run `reprise review` in one to decide.")
+		say(cmd.ErrOrStderr(),
+			"There is no terminal, so this only lists the inbox. Run `reprise review` in one to decide.")
 		say(cmd.OutOrStdout(), "%s.", inbox)
 	}
 	return printEach(cmd, f.json, inbox, func(item tui.Item) string {

@@ -145,5 +145,6 @@ func pickTarget(cmd *cobra.Command, request repair.Request, backend backends.Bac
 	if err != nil || n < 1 || n > len(choices) {
 		return nil, fmt.Errorf("nothing was picked; answer with a number from 1 to %d", len(choices))
 	}
-	return repair.NewProposer(request, backend).Propose(cmd.Context(), repair.Picked{Screen: screen, Node: choices[n-1]})
+	return repair.NewProposer(request, backend).
+		Propose(cmd.Context(), repair.Picked{Screen: screen, Node: choices[n-1]})
 }

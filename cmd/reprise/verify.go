@@ -14,18 +14,10 @@ import (
 )
 
 func verifyCommand() *cobra.Command {
-	cmd := group(
-		"verify",
-		"Check any command's write in the database, with no bundle",
-		"  reprise verify run visit.yaml --param mrn=MR-1042 -- ./add-visit.sh",
-	)
-	cmd.AddCommand(
-		verifyLearnCommand(),
-		verifyRunCommand(),
-		verifyRecheckCommand(),
-		verifyLedgerCommand(),
-		verifyServeCommand(),
-	)
+	cmd := group("verify", "Check any command's write in the database, with no bundle",
+		"  reprise verify run visit.yaml --param mrn=MR-1042 -- ./add-visit.sh")
+	cmd.AddCommand(verifyLearnCommand(), verifyRunCommand(), verifyRecheckCommand(), verifyLedgerCommand(),
+		verifyServeCommand())
 	return cmd
 }
 
@@ -39,10 +31,8 @@ type writeFlags struct {
 
 func (f *writeFlags) add(cmd *cobra.Command) {
 	f.db.add(cmd)
-	f.params.add(
-		cmd,
-		"a value that the command writes, as `NAME=VALUE`; the command also gets it as $REPRISE_PARAM_NAME",
-	)
+	f.params.add(cmd,
+		"a value that the command writes, as `NAME=VALUE`; the command also gets it as $REPRISE_PARAM_NAME")
 	cmd.Flags().StringArrayVar(&f.nulls, "null", nil, "the `NAME` of a parameter whose value is null")
 	addJSON(cmd, &f.asJSON)
 }

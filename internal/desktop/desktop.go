@@ -142,16 +142,8 @@ func (d *Desktop) advertiseAccessibility() error {
 	root := xproto.Setup(conn).DefaultScreen(conn).Root
 	address := []byte(d.AccessibilityBus)
 	size := uint32(len(address))
-	set := xproto.ChangePropertyChecked(
-		conn,
-		xproto.PropModeReplace,
-		root,
-		atom.Atom,
-		xproto.AtomString,
-		8,
-		size,
-		address,
-	)
+	set := xproto.ChangePropertyChecked(conn, xproto.PropModeReplace, root, atom.Atom, xproto.AtomString, 8, size,
+		address)
 	return set.Check()
 }
 

@@ -28,9 +28,7 @@ func FuzzAddress(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		const mark = "Zr9m"
 		escaped := (&url.URL{Scheme: "postgres", User: url.UserPassword("me", text+mark), Host: "db", Path: "x"}).String()
-		if masked := Mask(
-			strconv.Quote(escaped) + " " + path.Clean(escaped),
-		); Split(escaped) ||
+		if masked := Mask(strconv.Quote(escaped) + " " + path.Clean(escaped)); Split(escaped) ||
 			strings.Contains(masked, mark) {
 			t.Fatalf("%s is refused, or shows as %s", escaped, masked)
 		}

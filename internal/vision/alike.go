@@ -9,10 +9,8 @@ import (
 )
 
 // twins maps each shape that OCR takes for another to one of them. It is applied to lower case.
-var twins = strings.NewReplacer(
-	"rn", "m", "vv", "w", "o", "0", "ø", "0", "@", "0", "l", "1", "i", "1", "|", "1", "!", "1", "ı", "1", "ł", "1",
-	"s", "5", "$", "5", "z", "2", "ß", "8", "b", "8", "g", "6", "q", "0", "đ", "d",
-)
+var twins = strings.NewReplacer("rn", "m", "vv", "w", "o", "0", "ø", "0", "@", "0", "l", "1", "i", "1", "|", "1", "!",
+	"1", "ı", "1", "ł", "1", "s", "5", "$", "5", "z", "2", "ß", "8", "b", "8", "g", "6", "q", "0", "đ", "d")
 
 // Shape reduces text to what OCR reads reliably. Case, accents, spaces and punctuation go, and letters
 // and digits of like shape become one. A number's sign and decimal mark stay.

@@ -31,8 +31,8 @@ func TestTheQuickSearchMissesNoLookAlike(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var a, b string
 		for _, group := range rapid.SliceOfN(rapid.SampledFrom(twins), 1, 5).Draw(t, "groups") {
-			a = a + rapid.SampledFrom(group).Draw(t, "a")
-			b = b + rapid.SampledFrom(group).Draw(t, "b")
+			a += rapid.SampledFrom(group).Draw(t, "a")
+			b += rapid.SampledFrom(group).Draw(t, "b")
 		}
 		if want := Confusable(a, b); ConfusableWith(b)(a) != want {
 			t.Errorf("%q and %q: want %v", a, b, want)

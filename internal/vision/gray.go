@@ -70,8 +70,8 @@ func halve(src *image.Gray) *image.Gray {
 func moments(img *image.Gray) (sum, squares int) {
 	for y := range img.Rect.Dy() {
 		for _, p := range img.Pix[y*img.Stride:][:img.Rect.Dx()] {
-			sum = sum + int(p)
-			squares = squares + int(p)*int(p)
+			sum += int(p)
+			squares += int(p) * int(p)
 		}
 	}
 	return sum, squares

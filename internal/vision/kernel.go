@@ -105,9 +105,9 @@ func accumulate(cross []int, row, pattern []uint64) {
 			var a, b, c uint64
 			for i, word := range part {
 				p := (*[3]uint64)(row[x+3*(from+i):])
-				a = a + p[0]*word
-				b = b + p[1]*word
-				c = c + p[2]*word
+				a += p[0] * word
+				b += p[1] * word
+				c += p[2] * word
 			}
 			out := (*[3]int)(cross[x:])
 			out[0] += int(a >> (2 * lane) & laneMask)

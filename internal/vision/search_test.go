@@ -71,11 +71,11 @@ func TestTheKernelIsTheNormalisedCorrelation(t *testing.T) {
 			for j, p := range pattern.Pix {
 				u := float64(img.GrayAt(i%6+j%w, i/6+j/w).Y)
 				v := float64(p)
-				a = a + u
-				b = b + v
-				aa = aa + u*u
-				bb = bb + v*v
-				ab = ab + u*v
+				a += u
+				b += v
+				aa += u * u
+				bb += v * v
+				ab += u * v
 			}
 			n := float64(w * h)
 			if want := (n*ab - a*b) / math.Sqrt((n*aa-a*a)*(n*bb-b*b)); math.Abs(want-float64(got)) > 1e-3 {

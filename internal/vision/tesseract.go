@@ -43,11 +43,8 @@ var loadTesseract = sync.OnceValues(func() (*tesseract, error) {
 			return bind(name, symbol)
 		}
 	}
-	return nil, fmt.Errorf(
-		"reading pixels needs Tesseract 5, whose library %s cannot be loaded; %s",
-		names[0],
-		installAdvice,
-	)
+	return nil, fmt.Errorf("reading pixels needs Tesseract 5, whose library %s cannot be loaded; %s",
+		names[0], installAdvice)
 })
 
 func bind(library string, symbol func(string) (uintptr, error)) (*tesseract, error) {

@@ -144,11 +144,8 @@ func (f *columnFormat) chooseDate(c table.Cell, text string, r readings) (string
 	dottedAmongMonthFirst := f.shown&alternate != 0 && strings.Contains(text, ".")
 	if mixed || dottedAmongMonthFirst {
 		const advice = "write them all one way, or add --date-format"
-		return "", fmt.Errorf(
-			"the column has dates with the month first, and %q may or may not be one; %s",
-			c.Text,
-			advice,
-		)
+		return "", fmt.Errorf("the column has dates with the month first, and %q may or may not be one; %s",
+			c.Text, advice)
 	}
 	value := r.under(f.shown)
 	if value == "" {

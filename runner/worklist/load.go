@@ -20,11 +20,8 @@ func Load(path string, flow *bundles.Flow, o Options) (*List, error) {
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	if strings.HasSuffix(stem, resultsMark) && o.Batch == "" {
 		const advice = "correct and run the list itself"
-		return nil, fmt.Errorf(
-			"%s is a results file, and as a new list its rows would all be entered again; %s",
-			path,
-			advice,
-		)
+		return nil, fmt.Errorf("%s is a results file, and as a new list its rows would all be entered again; %s",
+			path, advice)
 	}
 	l := newLoader(flow, o)
 	if err := l.checkOptions(); err != nil {

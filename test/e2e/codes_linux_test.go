@@ -21,19 +21,13 @@ func TestAChoiceThatDidNotTakeIsNeverVerified(t *testing.T) {
 	n := withOneCode(t)
 	held := n.Enter(numbered(1)).Want(replay.Reconcile, "nothing proves", "kind")
 	wantOutput(t, n.Reprise("verify", "ledger", "--held"), 0, `"Vaccination" is stored as "VAC" in visit.kind`)
-	wantOutput(
-		t,
-		n.Reprise("verify", "ledger", "accept", held.Attempt, "--reason", "The chart says Vaccination"),
-		0,
-		"done",
-	)
+	wantOutput(t, n.Reprise("verify", "ledger", "accept", held.Attempt, "--reason", "The chart says Vaccination"), 0,
+		"done")
 	n.Enter(numbered(1)).Want(replay.Verified, "Already done")
 	n.Enter(numbered(2)).Want(replay.Verified)
 
-	n.Clinic.DB.Run(
-		t,
-		"CREATE TRIGGER forget AFTER INSERT ON visit BEGIN UPDATE visit SET kind = '0' WHERE id = new.id; END",
-	)
+	n.Clinic.DB.Run(t,
+		"CREATE TRIGGER forget AFTER INSERT ON visit BEGIN UPDATE visit SET kind = '0' WHERE id = new.id; END")
 	n.Enter(numbered(3)).Want(replay.Reconcile, "wrong value in kind")
 	phoned := numbered(4)
 	phoned.Kind = "TEL"
@@ -52,10 +46,8 @@ func TestAListBringsUpEachCodeOnce(t *testing.T) {
 		v.Note = "None"
 		v.Reason = "Row " + string(rune('A'+i))
 		visits = append(visits, v)
-		rows = rows + strings.Join(
-			[]string{v.MRN, v.Reason, v.Date, user.VisitParams(v)["type"], "no", v.Note},
-			",",
-		) + "\n"
+		rows = rows + strings.Join([]string{v.MRN, v.Reason, v.Date, user.VisitParams(v)["type"], "no", v.Note},
+			",") + "\n"
 	}
 	n.Write("list.csv", rows)
 	run := []string{"run", "visit", "--rows", "list.csv", "--param", "user=nurse"}

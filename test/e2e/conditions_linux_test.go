@@ -76,22 +76,10 @@ func TestAWindowOverTheButtonStops(t *testing.T) {
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in")
 	button := n.Person(clinic.Name).See("{role: button, name: New visit}")
-	n.Start(
-		"xmessage",
-		"-title",
-		"Stock prices",
-		"-geometry",
-		fmt.Sprintf("%dx%d+%d+%d", button.W+40, button.H+40, button.X-20, button.Y-40),
-		"up",
-	)
-	n.Desktop.Run(
-		"wmctrl",
-		"-i",
-		"-r",
-		n.Xdotool("search", "--sync", "--onlyvisible", "--name", "Stock prices"),
-		"-b",
-		"add,above",
-	)
+	n.Start("xmessage", "-title", "Stock prices", "-geometry",
+		fmt.Sprintf("%dx%d+%d+%d", button.W+40, button.H+40, button.X-20, button.Y-40), "up")
+	n.Desktop.Run("wmctrl", "-i", "-r", n.Xdotool("search", "--sync", "--onlyvisible", "--name", "Stock prices"), "-b",
+		"add,above")
 	n.Enter(user.Visit).Want(replay.Halted, `"Stock prices" covers it`, "Nothing was written")
 	n.WantSaved()
 }

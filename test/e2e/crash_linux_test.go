@@ -86,13 +86,7 @@ func TestRegulatedEvidenceIsEncrypted(t *testing.T) {
 	if out := n.Reprise("report", "-o", "page.html"); out.Code != 2 {
 		t.Errorf("with no key: %+v", out)
 	}
-	if out := n.Reprise(
-		"report",
-		"-o",
-		"page.html",
-		"--identity",
-		"key.txt",
-	); out.Code != 0 ||
+	if out := n.Reprise("report", "-o", "page.html", "--identity", "key.txt"); out.Code != 0 ||
 		!strings.Contains(n.Read("page.html"), user.Visit.MRN) {
 		t.Errorf("with the key: %+v", out)
 	}
@@ -102,26 +96,14 @@ func TestARunThatStopsBetweenTwoSavesGoesOnAfterTheFirst(t *testing.T) {
 	t.Parallel()
 	n := user.WithVisit(t)
 	flow := n.Read("visit/flow.yaml")
-	other := strings.NewReplacer(
-		"param: reason",
-		"param: second",
-		"param: mrn",
-		"param: other",
-		"contract.yaml",
-		"second.yaml",
-	)
+	other := strings.NewReplacer("param: reason", "param: second", "param: mrn", "param: other", "contract.yaml",
+		"second.yaml")
 	_, steps, _ := strings.Cut(flow, "\nsteps:\n")
 	n.Write("visit/second.yaml", other.Replace(n.Read("visit/contract.yaml")))
 	n.Write(
 		"visit/flow.yaml",
-		strings.Replace(
-			flow,
-			"params:\n",
-			"params:\n  second: {type: text}\n  other: {type: text}\n",
-			1,
-		)+other.Replace(
-			steps,
-		),
+		strings.Replace(flow, "params:\n", "params:\n  second: {type: text}\n  other: {type: text}\n",
+			1)+other.Replace(steps),
 	)
 	first := numbered(1)
 	second := numbered(2)

@@ -163,10 +163,8 @@ func BenchmarkRun(b *testing.B) {
 			}
 			recordings, err := filepath.Glob(filepath.Join(n.State, "recordings", "*"))
 			rig.Check(b, err)
-			b.ReportMetric(
-				milliseconds(func() { rig.Output(b, n.Command("compile", recordings[0], "-o", "again")) }),
-				"compile-ms",
-			)
+			b.ReportMetric(milliseconds(func() { rig.Output(b, n.Command("compile", recordings[0], "-o", "again")) }),
+				"compile-ms")
 			b.ReportMetric(median(steps), "step-ms")
 			b.ReportMetric(median(runs), "run-ms")
 			b.ReportMetric(median(quiet), "quiet-ms")

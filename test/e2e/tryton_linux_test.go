@@ -79,15 +79,12 @@ func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
 		return id
 	}
 	alter := func(model, view, xpaths string) {
-		admin.Create(
-			"ir.ui.view",
-			tryton.Values{
-				"model":   model,
-				"inherit": id(view),
-				"module":  "party",
-				"data":    "<data>" + xpaths + "</data>",
-			},
-		)
+		admin.Create("ir.ui.view", tryton.Values{
+			"model":   model,
+			"inherit": id(view),
+			"module":  "party",
+			"data":    "<data>" + xpaths + "</data>",
+		})
 	}
 	alter(
 		"party.party",
@@ -103,11 +100,8 @@ func TestThreeChangesToTrytonAreRepaired(t *testing.T) {
 	)
 	c.server.Launch(c.Desktop, tryton.Admin)
 
-	run, result := c.Begin(
-		"party",
-		user.Params{"name": "Moved & Renamed", "building_name": "Mill", "street": "1 New Road"},
-		"--hold",
-	)
+	run, result := c.Begin("party",
+		user.Params{"name": "Moved & Renamed", "building_name": "Mill", "street": "1 New Road"}, "--hold")
 	for _, want := range []string{`click tab "Legal"`, `"Building"`, `"Street address"`} {
 		c.AwaitLine(run, want)
 		if p := c.ApproveNext(); !strings.Contains(p.Summary(), want) {
@@ -164,10 +158,9 @@ func TestTrytonFindsAPartyAndChangesIt(t *testing.T) {
 	c := newClerk(t)
 	admin := c.server.Session(tryton.Admin)
 	for _, name := range []string{"Phil", "Philip", "Phil Harmon", "Ann Lee", "Twin", "Twin"} {
-		admin.Create(
-			"party.party",
-			tryton.Values{"name": name, "addresses": []any{[]any{"create", []tryton.Values{{"street": "Old Lane"}}}}},
-		)
+		admin.Create("party.party", tryton.Values{
+			"name": name, "addresses": []any{[]any{"create", []tryton.Values{{"street": "Old Lane"}}}},
+		})
 	}
 	c.server.Open(c.Desktop, tryton.Admin)
 	c.Record("move", "Tryton", user.Params{"party": "Ann Lee"}.Flags(), func(p *user.Person) {

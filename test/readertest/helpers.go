@@ -152,11 +152,8 @@ func Agree(t testing.TB, diff *source.Diff, catalog *source.Catalog, before, aft
 			t.Errorf("%s went unnoticed", name)
 		}
 	}
-	Equal(
-		t,
-		slices.DeleteFunc(slices.Clone(diff.Changes), func(c source.Change) bool { return altered(c.Table) }),
-		want,
-	)
+	Equal(t, slices.DeleteFunc(slices.Clone(diff.Changes), func(c source.Change) bool { return altered(c.Table) }),
+		want)
 }
 
 var blank = regexp.MustCompile(`\bT\b|#`)

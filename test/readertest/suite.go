@@ -136,16 +136,12 @@ func catalog(t *testing.T, _ *dbrig.DB, r source.Reader) {
 	Equal(t, patient.Key, []string{"id"})
 	Equal(t, patient.Unique, [][]string{{"mrn"}})
 	Equal(t, patient.Columns[0].Generated, true)
-	Equal(
-		t,
-		patient.Columns[1:],
-		[]source.Column{{Name: "mrn", Kind: source.Text, NotNull: true}, {Name: "name", Kind: source.Text}},
-	)
-	Equal(
-		t,
-		c.Tables["visit"].ForeignKeys,
-		[]source.ForeignKey{{Columns: []string{"patient_id"}, Table: "patient", References: []string{"id"}}},
-	)
+	Equal(t, patient.Columns[1:], []source.Column{
+		{Name: "mrn", Kind: source.Text, NotNull: true}, {Name: "name", Kind: source.Text},
+	})
+	Equal(t, c.Tables["visit"].ForeignKeys, []source.ForeignKey{
+		{Columns: []string{"patient_id"}, Table: "patient", References: []string{"id"}},
+	})
 	Equal(t, c.Tables["pair"].Key, []string{"b", "a"})
 	Equal(t, c.Tables["log"].Key, nil)
 }
@@ -201,19 +197,11 @@ type Step struct{ Type, From, To, Spelt string }
 func (e Engine) Steps(t *testing.T, setup string, steps []Step) {
 	var create, same, change []string
 	for i, s := range steps {
-		create = append(
-			create,
-			fmt.Sprintf(
-				"CREATE TABLE t%[1]d (id int PRIMARY KEY, v %s); INSERT INTO t%[1]d (id, v) VALUES (1, %[3]s), (2, NULL)",
-				i,
-				s.Type,
-				s.From,
-			),
-		)
-		same = append(
-			same,
-			fmt.Sprintf("DELETE FROM t%[1]d; INSERT INTO t%[1]d (id, v) VALUES (2, NULL), (1, %s)", i, s.From),
-		)
+		create = append(create, fmt.Sprintf(
+			"CREATE TABLE t%[1]d (id int PRIMARY KEY, v %s); INSERT INTO t%[1]d (id, v) VALUES (1, %[3]s), (2, NULL)",
+			i, s.Type, s.From))
+		same = append(same,
+			fmt.Sprintf("DELETE FROM t%[1]d; INSERT INTO t%[1]d (id, v) VALUES (2, NULL), (1, %s)", i, s.From))
 		change = append(change, fmt.Sprintf("UPDATE t%d SET v = %s WHERE id = 1", i, s.To))
 	}
 	db, r := e.New(t, setup+strings.Join(create, ";"))

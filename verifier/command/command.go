@@ -121,10 +121,9 @@ type LearnOptions struct {
 func (c Command) Learn(ctx context.Context, reader source.Reader, o LearnOptions) (*contract.Contract, error) {
 	var params []learn.Param
 	for _, name := range slices.Sorted(maps.Keys(c.Values)) {
-		params = append(
-			params,
-			learn.Param{Name: name, Value: c.Values[name], Choice: slices.Contains(o.Choices, name)},
-		)
+		params = append(params, learn.Param{
+			Name: name, Value: c.Values[name], Choice: slices.Contains(o.Choices, name),
+		})
 	}
 	var started bool
 	learned, err := learn.FromWrite(ctx, reader, params, o.Skip, func() (err error) {

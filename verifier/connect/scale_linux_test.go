@@ -168,10 +168,9 @@ func save(
 	code string,
 ) (begin, whole time.Duration) {
 	start := time.Now()
-	attempt, err := v.Begin(
-		b.Context(),
-		verifier.Write{Contract: checked, Params: contract.Params{Values: source.Row{"code": rt.Text(code)}}},
-	)
+	attempt, err := v.Begin(b.Context(), verifier.Write{
+		Contract: checked, Params: contract.Params{Values: source.Row{"code": rt.Text(code)}},
+	})
 	rt.Must(b, err)
 	begin = time.Since(start)
 	rt.Must(b, attempt.Sending(b.Context()))

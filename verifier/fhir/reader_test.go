@@ -23,9 +23,7 @@ func onEachServer(t *testing.T, test func(*testing.T, *fhirrig.Store, *fhir.Read
 					"Patient",
 					fmt.Sprint("p", i),
 					fmt.Sprintf(
-						`"identifier": [{"value": "X"}, {"system": "urn:mrn", "value": "M%d"}], "gender": "other"`,
-						i,
-					),
+						`"identifier": [{"value": "X"}, {"system": "urn:mrn", "value": "M%d"}], "gender": "other"`, i),
 				)
 			}
 			r, err := fhir.Open(t.Context(), store.Base)
@@ -56,12 +54,8 @@ func TestChangesAnywhereAreSeen(t *testing.T) {
 		rt.Want(t, rt.Across(t, r, func() {}))
 		rt.Want(t, bare(rt.Across(t, r, func() {
 			store.Do(t, "PATCH", "Patient/p44", `[{"op": "replace", "path": "/identifier/1/value", "value": "N"}]`)
-			store.Do(
-				t,
-				"PUT",
-				"Observation/o",
-				`{"resourceType": "Observation", "id": "o", "valueQuantity": {"value": 2.7}}`,
-			)
+			store.Do(t, "PUT", "Observation/o",
+				`{"resourceType": "Observation", "id": "o", "valueQuantity": {"value": 2.7}}`)
 		})), `~Patient identifier.1.value="M44">"N"`, `+Observation id="o" valueQuantity.value=2.7`)
 		// These two were written just before the baseline.
 		rt.Want(t, rt.Across(t, r, func() {}))
@@ -75,11 +69,8 @@ func TestChangesAnywhereAreSeen(t *testing.T) {
 func TestADeletionIsNotHiddenByACreation(t *testing.T) {
 	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *fhir.Reader) {
 		before := rt.Take(t, r)
-		rt.Equal(
-			t,
-			rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M1")}),
-			[]string{"p1"},
-		)
+		rt.Equal(t, rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M1")}),
+			[]string{"p1"})
 		store.Do(t, "DELETE", "Patient/p1", "")
 		store.Do(t, "DELETE", "Patient/p2", "")
 		store.Do(t, "PUT", "Patient/new", `{"resourceType": "Patient", "id": "new"}`)
@@ -98,28 +89,18 @@ func TestFindReadsEveryPageAsItWas(t *testing.T) {
 	onEachServer(t, func(t *testing.T, store *fhirrig.Store, r *fhir.Reader) {
 		before := rt.Take(t, r)
 		for i := range 25 {
-			store.Do(
-				t,
-				"PATCH",
-				fmt.Sprint("Patient/p", i),
-				`[{"op": "replace", "path": "/identifier/1/value", "value": "a,b|c"}]`,
-			)
+			store.Do(t, "PATCH", fmt.Sprint("Patient/p", i),
+				`[{"op": "replace", "path": "/identifier/1/value", "value": "a,b|c"}]`)
 		}
 		after := rt.Take(t, r)
-		rt.Equal(
-			t,
-			rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M7")}),
-			[]string{"p7"},
-		)
+		rt.Equal(t, rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M7")}),
+			[]string{"p7"})
 		rt.Equal(t, rt.Column(t, after, "Patient", "id", source.Row{"identifier.1.value": rt.Text("M7")}), nil)
 		rt.Equal(t, len(rt.Column(t, before, "Patient", "id", source.Row{"identifier.1.value": rt.Text("a,b|c")})), 0)
 		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", source.Row{"identifier.1.value": rt.Text("a,b|c")})), 25)
 		rt.Equal(t, len(rt.Column(t, after, "Patient", "id", source.Row{"gender": rt.Text("other")})), 45)
-		rt.Equal(
-			t,
-			rt.Column(t, after, "Patient", "id", source.Row{fhir.SelfColumn: rt.Text("Patient/p40")}),
-			[]string{"p40"},
-		)
+		rt.Equal(t, rt.Column(t, after, "Patient", "id", source.Row{fhir.SelfColumn: rt.Text("Patient/p40")}),
+			[]string{"p40"})
 
 		store.Do(t, "PATCH", "Patient/p30", `[{"op": "remove", "path": "/gender"}]`) // after both snapshots
 		diff, err := after.Since(t.Context(), before)

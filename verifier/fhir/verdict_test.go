@@ -81,9 +81,7 @@ frame:
 				"Patient",
 				fmt.Sprintf(
 					`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": %q}`,
-					mrn,
-					gender,
-				),
+					mrn, gender),
 			)
 		}
 		for _, c := range []struct {
@@ -169,29 +167,17 @@ func TestLearningANewResource(t *testing.T) {
 				)
 			}
 		}
-		parsed := demonstrate(
-			t,
-			r,
-			observe("p12", "71.5"),
+		parsed := demonstrate(t, r, observe("p12", "71.5"),
 			learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true},
-			learn.Param{Name: "weight", Value: rt.Text("71.5")},
-		)
+			learn.Param{Name: "weight", Value: rt.Text("71.5")})
 		want(t, judge(t, r, parsed, observe("p41", "80"), "mrn", "M41", "weight", "80.0"), verifier.Confirmed)
 		// This patient's identifiers come in another order.
 		s.Seed(t, "Patient", "q", `"identifier": [{"system": "urn:mrn", "value": "Q1"}]`)
 		want(t, judge(t, r, parsed, observe("q", "80"), "mrn", "Q1", "weight", "80"), verifier.Confirmed)
-		want(
-			t,
-			judge(t, r, parsed, observe("p42", "81"), "mrn", "M41", "weight", "81"),
-			verifier.Refuted,
-			verdict.WrongRecord,
-		)
-		want(
-			t,
-			judge(t, r, parsed, observe("p41", "8.2"), "mrn", "M41", "weight", "82"),
-			verifier.Refuted,
-			verdict.WrongValue,
-		)
+		want(t, judge(t, r, parsed, observe("p42", "81"), "mrn", "M41", "weight", "81"), verifier.Refuted,
+			verdict.WrongRecord)
+		want(t, judge(t, r, parsed, observe("p41", "8.2"), "mrn", "M41", "weight", "82"), verifier.Refuted,
+			verdict.WrongValue)
 		want(t, judge(t, r, parsed, func() {
 			s.Do(
 				t,
@@ -208,26 +194,15 @@ func TestLearningAnUpdate(t *testing.T) {
 	onEachServer(t, func(t *testing.T, s *fhirrig.Store, r *fhir.Reader) {
 		patch := func(patient, element, value string) func() {
 			return func() {
-				s.Do(
-					t,
-					"PATCH",
-					"Patient/"+patient,
-					fmt.Sprintf(`[{"op": "add", "path": "/%s", "value": %q}]`, element, value),
-				)
+				s.Do(t, "PATCH", "Patient/"+patient,
+					fmt.Sprintf(`[{"op": "add", "path": "/%s", "value": %q}]`, element, value))
 			}
 		}
-		parsed := demonstrate(
-			t,
-			r,
-			patch("p12", "birthDate", "1980-02-03"),
+		parsed := demonstrate(t, r, patch("p12", "birthDate", "1980-02-03"),
 			learn.Param{Name: "mrn", Value: rt.Text("M12"), Selects: true},
-			learn.Param{Name: "born", Value: rt.Text("1980-02-03")},
-		)
-		want(
-			t,
-			judge(t, r, parsed, patch("p30", "birthDate", "1975-01-01"), "mrn", "M30", "born", "1975-01-01"),
-			verifier.Confirmed,
-		)
+			learn.Param{Name: "born", Value: rt.Text("1980-02-03")})
+		want(t, judge(t, r, parsed, patch("p30", "birthDate", "1975-01-01"), "mrn", "M30", "born", "1975-01-01"),
+			verifier.Confirmed)
 		want(t, judge(t, r, parsed, func() {
 			patch("p31", "gender", "male")()
 			patch("p31", "birthDate", "1975-01-01")()

@@ -87,11 +87,8 @@ func openShop(t testing.TB) *shop {
 		case 0, 1:
 			return s.sell(someSale(random))
 		case 2:
-			_, err = s.db.Exec(
-				"UPDATE customer SET phone = $2 WHERE id = $1",
-				1+random.IntN(customers),
-				fmt.Sprint(random.Uint32()),
-			)
+			_, err = s.db.Exec("UPDATE customer SET phone = $2 WHERE id = $1", 1+random.IntN(customers),
+				fmt.Sprint(random.Uint32()))
 		case 3:
 			_, err = s.db.Exec(
 				"WITH s AS (UPDATE sale SET state = 'paid' WHERE id = $1 RETURNING id) INSERT INTO payment (sale_id, cents) SELECT id, 500 FROM s",

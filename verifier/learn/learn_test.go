@@ -132,11 +132,8 @@ func TestOnlyActionsThatWriteTheTaskAreSaves(t *testing.T) {
 	Equal(t, saves[1].Contract.Untraced(), []string{"lost"})
 	c := hasty(tr.keep(saves[0].Contract))
 	values := pairs{"card", "M-200", "title", "Kim", "kind", "Short loan"}
-	tr.correct(
-		c,
-		values,
-		tr.sql(fmt.Sprintf(signIn, 2)+view+"INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'SL')"),
-	)
+	tr.correct(c, values,
+		tr.sql(fmt.Sprintf(signIn, 2)+view+"INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'SL')"))
 	other := tr.check(c, values, tr.sql("INSERT INTO loan (member_id, title, kind) VALUES (2, 'Kim', 'LL')"))
 	tr.harm("another choice", verdict.WrongValue, other)
 	Equal(t, tr.stops, 0)

@@ -39,10 +39,9 @@ func (o *office) person() pairs {
 func address(p pairs) tryton.Values { return tryton.Values{"street": p[3], "city": p[5]} }
 
 func (o *office) create(by *tryton.Session, p pairs, addresses ...tryton.Values) int {
-	return by.Create(
-		party,
-		tryton.Values{"name": p[1], "addresses": []any{[]any{"create", append([]tryton.Values{}, addresses...)}}},
-	)
+	return by.Create(party, tryton.Values{
+		"name": p[1], "addresses": []any{[]any{"create", append([]tryton.Values{}, addresses...)}},
+	})
 }
 
 // existing makes a party as the clerk, and gives its id and the values that rename it.
@@ -61,29 +60,19 @@ func openOffice(t testing.TB) *office {
 	}
 	o.colleagues(1, 150*time.Millisecond, func(_, turn int) error {
 		if turn%4 == 3 {
-			return o.clerk.Call(
-				nil,
-				"model."+party+".create",
-				[]tryton.Values{{"name": fmt.Sprint("Walk-in ", turn)}},
-				tryton.Values{},
-			)
+			return o.clerk.Call(nil, "model."+party+".create", []tryton.Values{{"name": fmt.Sprint("Walk-in ", turn)}},
+				tryton.Values{})
 		}
-		return o.clerk.Call(
-			nil,
-			"model."+party+".write",
-			[]int{others[turn%len(others)]},
-			tryton.Values{"name": fmt.Sprint("Edited ", turn)},
-			tryton.Values{},
-		)
+		return o.clerk.Call(nil, "model."+party+".write", []int{others[turn%len(others)]},
+			tryton.Values{"name": fmt.Sprint("Edited ", turn)}, tryton.Values{})
 	})
 	p := pairs{"name", "Alma Reyes", "street", "12 Elm Street", "city", "Riverside"}
 	o.add = o.learn(learn.Demonstration{Params: p.params(), SignIns: []int{0}},
 		func() { o.us = server.Session(tryton.Admin) }, func() { o.create(o.us, p, address(p)) })
 	id, change := o.existing()
-	o.rename = o.learn(
-		learn.Demonstration{Params: change.params("party")},
-		func() { o.us.Write(party, id, tryton.Values{"name": change[3]}) },
-	)
+	o.rename = o.learn(learn.Demonstration{Params: change.params("party")}, func() {
+		o.us.Write(party, id, tryton.Values{"name": change[3]})
+	})
 	return o
 }
 

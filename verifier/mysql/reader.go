@@ -51,12 +51,8 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 	r.pool.SetMaxIdleConns(idleConnections)
 	if err := r.checkServer(ctx); err != nil {
 		r.Close()
-		return nil, fmt.Errorf(
-			"cannot use the MySQL database %s at %s: %w",
-			r.database,
-			config.Addr,
-			reading.Cause(err),
-		)
+		return nil, fmt.Errorf("cannot use the MySQL database %s at %s: %w",
+			r.database, config.Addr, reading.Cause(err))
 	}
 	return r, nil
 }

@@ -21,10 +21,8 @@ func (t *table) addColumn(c source.Column, charset string) {
 	}
 	name := quote(c.Name)
 	thereAndBack := fmt.Sprintf("CAST(CONVERT(CONVERT(%s USING utf8mb4) USING %s) AS BINARY)", name, charset)
-	t.lossy = append(
-		t.lossy,
-		fmt.Sprintf("IF(%s <=> CAST(%s AS BINARY), NULL, %d)", thereAndBack, name, len(t.Columns)),
-	)
+	t.lossy = append(t.lossy,
+		fmt.Sprintf("IF(%s <=> CAST(%s AS BINARY), NULL, %d)", thereAndBack, name, len(t.Columns)))
 }
 
 // narrow gives a condition that every row holding where meets.

@@ -101,10 +101,8 @@ func TestRowVersionsAgreeWithTheFullRead(t *testing.T) {
 			for _, w := range writers {
 				w.try(t, "COMMIT AND CHAIN")
 			}
-			_, _ = admin.ExecContext(
-				t.Context(),
-				rt.Statements(seed, []string{"keyed", "keyless", "parted"}, tableStatements, 1)[0],
-			) // it may not apply
+			_, _ = admin.ExecContext(t.Context(),
+				rt.Statements(seed, []string{"keyed", "keyless", "parted"}, tableStatements, 1)[0]) // it may not apply
 		}
 		now := rt.Take(t, r)
 		after := rt.ReadAll(t, now)
@@ -124,8 +122,8 @@ func TestRowVersionsAgreeWithTheFullRead(t *testing.T) {
 		if t.Failed() {
 			t.Fatalf("with the seed %d", seed)
 		}
-		rows = rows + len(diff.Changes)
-		structures = structures + len(diff.Schema)
+		rows += len(diff.Changes)
+		structures += len(diff.Schema)
 		old.Close()
 		now.Close()
 	}

@@ -56,11 +56,8 @@ func TestOnAServerOfItsOwn(t *testing.T) {
 		server.Tool(t, "vacuumdb", "--all", "--freeze", "--maintenance-db", server.URL("postgres"))
 		before := rt.Take(t, r)
 		for n := 1; n < 40; n++ {
-			rt.Want(
-				t,
-				rt.Across(t, r, func() { db.Run(t, "UPDATE t SET n = $1 WHERE id = 1", n) }),
-				fmt.Sprintf("~t n=%d>%d", n-1, n),
-			)
+			rt.Want(t, rt.Across(t, r, func() { db.Run(t, "UPDATE t SET n = $1 WHERE id = 1", n) }),
+				fmt.Sprintf("~t n=%d>%d", n-1, n))
 		}
 		db.Run(t, "DELETE FROM t WHERE id = 2")
 		rt.Equal(t, db.Text(t, "SELECT pg_current_xact_id() > '4294967296'"), "true")
@@ -78,15 +75,7 @@ func jump(t *testing.T, server *dbrig.Server, xid uint32) {
 	segment := filepath.Join(server.DataDir(), "pg_xact", fmt.Sprintf("%04X", xid/xidsPerSegment))
 	rt.Must(t, os.WriteFile(segment, make([]byte, segmentSize), 0o600))
 	rt.Must(t, os.Chmod(segment, 0o666))
-	server.Tool(
-		t,
-		"pg_resetwal",
-		"--force",
-		"-x",
-		fmt.Sprint(xid),
-		"-u",
-		fmt.Sprint(xid-1_500_000_000+1000),
-		server.DataDir(),
-	)
+	server.Tool(t, "pg_resetwal", "--force", "-x", fmt.Sprint(xid), "-u", fmt.Sprint(xid-1_500_000_000+1000),
+		server.DataDir())
 	server.Start(t)
 }

@@ -95,19 +95,14 @@ func TestLargeObjects(t *testing.T) {
 	db.Run(t, "GRANT SELECT ON LARGE OBJECT 7, 8 TO PUBLIC")
 	const a, b = "0xca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb", "0x3e23e8160039594a33894f6564e1b1348bbd7a0088d42c4acb73eeaed59c009d"
 	for _, r := range []source.Reader{reader, open(t, db.URL)} {
-		rt.Want(
-			t,
-			rt.Across(t, r, func() { db.Run(t, "SELECT lo_put(7, 0, 'b'), lo_put(8, 0, 'b')") }),
-			"~pg_largeobject sha256="+a+">"+b,
-		)
+		rt.Want(t, rt.Across(t, r, func() { db.Run(t, "SELECT lo_put(7, 0, 'b'), lo_put(8, 0, 'b')") }),
+			"~pg_largeobject sha256="+a+">"+b)
 		rt.Want(t, rt.Across(t, r, func() { db.Run(t, "SELECT lo_unlink(7)") }), "-pg_largeobject oid=7 sha256="+b)
 		rt.Want(
 			t,
-			rt.Across(
-				t,
-				r,
-				func() { db.Run(t, "SELECT lo_from_bytea(7, 'a'); GRANT SELECT ON LARGE OBJECT 7 TO PUBLIC") },
-			),
+			rt.Across(t, r, func() {
+				db.Run(t, "SELECT lo_from_bytea(7, 'a'); GRANT SELECT ON LARGE OBJECT 7 TO PUBLIC")
+			}),
 			"+pg_largeobject oid=7 sha256="+a,
 		)
 	}
@@ -119,28 +114,18 @@ func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
 		CREATE FOREIGN DATA WRAPPER none; CREATE SERVER far FOREIGN DATA WRAPPER none; CREATE FOREIGN TABLE remote (n int) SERVER far`)
 	db.Run(t, "CREATE TABLE denied (n int); CREATE SCHEMA hr; CREATE TABLE hr.pay (id serial); CREATE SEQUENCE tickets")
 	_, err := r.Snapshot(t.Context(), source.Scope{})
-	rt.WantError(
-		t,
-		err,
-		"odd (its column s has the unknown type seg)",
-		"secured (row security",
-		"remote (it is a foreign table)",
-		"denied (this account lacks SELECT",
-		"hr.pay (this account lacks USAGE",
-		"{table: denied, mode: skip",
-	)
+	rt.WantError(t, err, "odd (its column s has the unknown type seg)", "secured (row security",
+		"remote (it is a foreign table)", "denied (this account lacks SELECT", "hr.pay (this account lacks USAGE",
+		"{table: denied, mode: skip")
 	skip := []string{"odd", "secured", "remote", "denied", "hr.*"}
 	_, err = r.Snapshot(t.Context(), source.Scope{Skip: skip})
 	rt.WantError(t, err, "tickets (this account lacks SELECT")
 	skip = append(skip, "tickets")
-	rt.Want(
+	rt.Want(t, rt.Across(
 		t,
-		rt.Across(
-			t,
-			r,
-			func() { db.Run(t, "INSERT INTO hr.pay DEFAULT VALUES; TRUNCATE denied; CREATE TABLE hr.bonus ()") },
-			skip...),
-	)
+		r,
+		func() { db.Run(t, "INSERT INTO hr.pay DEFAULT VALUES; TRUNCATE denied; CREATE TABLE hr.bonus ()") },
+		skip...))
 	_, err = rt.Take(t, r, skip...).Query(t.Context(), "SELECT * FROM secured", nil)
 	rt.WantError(t, err, "row-level security")
 }
@@ -188,12 +173,8 @@ func TestPoolers(t *testing.T) {
 	db, _ := engine.New(t, "CREATE TABLE t (id serial)")
 	r := open(t, db.Pooled(t, "transaction"))
 	for i := 1; i < 4; i++ {
-		rt.Want(
-			t,
-			rt.Across(t, r, func() { db.Run(t, "INSERT INTO t DEFAULT VALUES") }),
-			fmt.Sprint("+t id=", i),
-			fmt.Sprintf(`counter of "t" %d>%d`, i, i+1),
-		)
+		rt.Want(t, rt.Across(t, r, func() { db.Run(t, "INSERT INTO t DEFAULT VALUES") }), fmt.Sprint("+t id=", i),
+			fmt.Sprintf(`counter of "t" %d>%d`, i, i+1))
 	}
 	_, err := open(t, db.Pooled(t, "statement")).Snapshot(t.Context(), source.Scope{})
 	rt.WantError(t, err, "statement pooling")

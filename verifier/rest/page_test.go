@@ -14,9 +14,7 @@ func FuzzParsePage(f *testing.F) {
 	f.Add([]byte(`{"id": 1, "has_more": true}`), "<>")
 	f.Add([]byte(`null`), "")
 	f.Fuzz(func(t *testing.T, body []byte, link string) {
-		if _, err := parsePage(
-			&web.Page{Header: http.Header{"Link": {link}}, Body: body},
-		); err == nil &&
+		if _, err := parsePage(&web.Page{Header: http.Header{"Link": {link}}, Body: body}); err == nil &&
 			(!json.Valid(body) || string(body) == "null") {
 			t.Fatalf("%q passed for a page", body)
 		}

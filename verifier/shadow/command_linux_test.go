@@ -119,16 +119,8 @@ func TestTheCommand(t *testing.T) {
 func render(t *testing.T, path string) string {
 	return rig.Output(
 		t,
-		exec.Command(
-			chromium.Program(t),
-			"--headless",
-			"--no-sandbox",
-			"--disable-background-networking",
-			"--user-data-dir="+t.TempDir(),
-			"--window-size=1200,900",
-			"--screenshot="+filepath.Join(t.ArtifactDir(), "report.png"),
-			"--dump-dom",
-			"file://"+path,
-		),
+		exec.Command(chromium.Program(t), "--headless", "--no-sandbox", "--disable-background-networking",
+			"--user-data-dir="+t.TempDir(), "--window-size=1200,900",
+			"--screenshot="+filepath.Join(t.ArtifactDir(), "report.png"), "--dump-dom", "file://"+path),
 	)
 }

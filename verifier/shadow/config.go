@@ -71,10 +71,8 @@ func Load(path string) (*Config, error) {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
 		return nil, doc.Errorf("upstream", "upstream is the application's address, such as http://127.0.0.1:8080")
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
-		return nil, doc.Errorf(
-			"upstream",
-			"upstream takes no account, query or fragment; the agent's own requests carry its credentials",
-		)
+		return nil, doc.Errorf("upstream",
+			"upstream takes no account, query or fragment; the agent's own requests carry its credentials")
 	case listenErr != nil || !listen.Addr().IsLoopback():
 		return nil, doc.Errorf("listen", "listen is an address on this machine only, such as 127.0.0.1:8787")
 	case hostPort(u) == c.Listen || hostPort(u) == fmt.Sprint("localhost:", listen.Port()):
@@ -162,10 +160,7 @@ func sameScope(a, b source.Scope) bool {
 }
 
 func hostPort(u *url.URL) string {
-	return net.JoinHostPort(
-		strings.ToLower(u.Hostname()),
-		cmp.Or(u.Port(), web.DefaultPort(u.Scheme)),
-	)
+	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), web.DefaultPort(u.Scheme)))
 }
 
 // addressed reports whether a request is for upstream. One that names another host, as a client with

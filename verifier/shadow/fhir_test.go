@@ -58,10 +58,8 @@ func faultyFHIR(t testing.TB, s *fhirrig.Store) (string, *sync.RWMutex) {
 
 func patient(mrn, more string) string {
 	return fmt.Sprintf(
-		`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": "female"%s}`,
-		mrn,
-		more,
-	)
+		`{"resourceType": "Patient", "identifier": [{"system": "urn:mrn", "value": %q}], "gender": "female"%s}`, mrn,
+		more)
 }
 
 func observation(subject string, kilos int) string {
@@ -124,17 +122,8 @@ func TestFHIRInteractions(t *testing.T) {
 		send(t, c.method, w.URL()+c.path, fhirType, c.body, "Harm", c.harm)
 		expected = append(expected, c.expectation)
 	}
-	send(
-		t,
-		"POST",
-		w.URL()+"/Patient",
-		fhirType,
-		patient("M0", ""),
-		"If-None-Exist",
-		"identifier=urn:mrn|M0",
-		"Harm",
-		"unsaved",
-	)
+	send(t, "POST", w.URL()+"/Patient", fhirType, patient("M0", ""), "If-None-Exist", "identifier=urn:mrn|M0", "Harm",
+		"unsaved")
 	send(t, "POST", w.URL()+"/Patient/_search", formType, "", "Harm", "refused")
 	writes := w.rechecked().Writes
 	want(t, writes, append(expected, confirmed)...)

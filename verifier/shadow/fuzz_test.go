@@ -64,10 +64,8 @@ func FuzzARequestsValuesStayOutOfItsContract(f *testing.F) {
 			`{"entry": [{"fullUrl": "urn:1", "request": {"method": "POST", "url": "Patient"}, "resource": {"link": {"reference": "urn:1"}}}]}`,
 		),
 	)
-	f.Add(
-		"POST /a?b=1 HTTP/1.1\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Encoding: gzip",
-		[]byte("\x1f\x8b"),
-	)
+	f.Add("POST /a?b=1 HTTP/1.1\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Encoding: gzip",
+		[]byte("\x1f\x8b"))
 	f.Fuzz(func(t *testing.T, head string, body []byte) {
 		b, err := expected(t, head, body)
 		if err != nil {

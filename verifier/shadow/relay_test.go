@@ -103,35 +103,18 @@ func (w *wire) converseInEveryWay() {
 		"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n",
 		post("", large),
 		fmt.Sprintf("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s", len(large), large),
-		post(
-			"Content-Encoding: gzip\r\n",
-			gzipped("note=1"),
-		)+"\r\n",
+		post("Content-Encoding: gzip\r\n", gzipped("note=1"))+"\r\n",
 		"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 3\r\n\r\nbad",
 		post("", "1")+post("", "2"),
 		ok+ok,
 	)
-	w.converse(
-		chunked+"3;ext=1\r\nabc\r\n",
-		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n",
-		"2\r\nde\r\n",
-		"1\r\nx\r\n",
-		"0\r\nSum: 5\r\n\r\n",
-		"0\r\n\r\n",
-	)
-	w.converse(
-		"PUT /notes HTTP/1.1\r\nHost: app\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n",
-		"HTTP/1.1 100 Continue\r\n\r\n",
-		"hi",
-		ok,
-	)
+	w.converse(chunked+"3;ext=1\r\nabc\r\n", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", "2\r\nde\r\n",
+		"1\r\nx\r\n", "0\r\nSum: 5\r\n\r\n", "0\r\n\r\n")
+	w.converse("PUT /notes HTTP/1.1\r\nHost: app\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n",
+		"HTTP/1.1 100 Continue\r\n\r\n", "hi", ok)
 	w.converse("DELETE /notes HTTP/1.0\r\n\r\n", "HTTP/1.0 200 OK\r\n\r\nuntil the close")
-	w.converse(
-		"GET /live HTTP/1.1\r\nHost: app\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n",
-		"HTTP/1.1 101 Switching\r\n\r\n\x81",
-		"\x00\xff",
-		"\x01",
-	)
+	w.converse("GET /live HTTP/1.1\r\nHost: app\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n",
+		"HTTP/1.1 101 Switching\r\n\r\n\x81", "\x00\xff", "\x01")
 	w.converse("not a request\r\n\r\n", "not a reply")
 	w.converse(post("", "unanswered"))
 }

@@ -68,10 +68,8 @@ func (r *Route) load(config string, doc *strictyaml.Document, at string) (err er
 	parts := requestSpelling.FindStringSubmatch(r.Request)
 	switch {
 	case parts == nil:
-		return doc.Errorf(
-			at+".request",
-			"request is a method and a path with no query, such as POST /patients/{id}/visits",
-		)
+		return doc.Errorf(at+".request",
+			"request is a method and a path with no query, such as POST /patients/{id}/visits")
 	case r.Ignore == (r.Contract != ""):
 		return doc.Errorf(at, "a route has either a contract or ignore: true")
 	case r.Ignore && len(r.When)+len(r.Params)+len(r.Defaults)+len(r.Lists) > 0:
@@ -90,11 +88,8 @@ func (r *Route) load(config string, doc *strictyaml.Document, at string) (err er
 		return doc.Errorf(at+".contract", "%v", err)
 	}
 	if r.contract.Frame.Database == nil {
-		return doc.Errorf(
-			at+".contract",
-			"shadow mode checks the whole database, so %s needs frame.database",
-			r.Contract,
-		)
+		return doc.Errorf(at+".contract", "shadow mode checks the whole database, so %s needs frame.database",
+			r.Contract)
 	}
 	if key, problem := r.mappingProblem(); problem != "" {
 		return doc.Errorf(at+"."+key, "%s", problem)
@@ -117,9 +112,7 @@ func (r *Route) mappingProblem() (key, problem string) {
 	for _, name := range needed {
 		if fields[name] == "" {
 			return "params", fmt.Sprintf(
-				"the contract needs the parameter %s; say which field holds it, such as %[1]s: form.%[1]s",
-				name,
-			)
+				"the contract needs the parameter %s; say which field holds it, such as %[1]s: form.%[1]s", name)
 		}
 	}
 	for _, e := range r.contract.Effects {
@@ -130,10 +123,8 @@ func (r *Route) mappingProblem() (key, problem string) {
 	for name := range fields {
 		if !slices.Contains(needed, name) {
 			return "params." + name, fmt.Sprintf(
-				"the contract has no parameter %q, so it would go unchecked; the nearest is %q",
-				name,
-				words.Nearest(name, needed),
-			)
+				"the contract has no parameter %q, so it would go unchecked; the nearest is %q", name,
+				words.Nearest(name, needed))
 		}
 	}
 	for name, value := range r.Defaults {

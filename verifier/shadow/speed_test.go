@@ -15,13 +15,10 @@ import (
 func BenchmarkAdded(b *testing.B) {
 	p := newScriptedApp(b, dbrig.Postgres(b))
 	for i := range 297 {
-		p.db.Run(
-			b,
-			fmt.Sprintf(
-				"CREATE TABLE t%[1]d (id serial PRIMARY KEY, name text); INSERT INTO t%[1]d (name) SELECT 'Customer ' || g FROM generate_series(1, 300) g",
-				i,
-			),
-		)
+		p.db.Run(b, fmt.Sprintf(
+			"CREATE TABLE t%[1]d (id serial PRIMARY KEY, name text); INSERT INTO t%[1]d (name) SELECT 'Customer ' || g FROM generate_series(1, 300) g",
+			i,
+		))
 	}
 	p.db.Run(b, "VACUUM ANALYZE")
 	median := func(n int, request func(), then func()) float64 {

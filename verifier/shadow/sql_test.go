@@ -73,11 +73,8 @@ func newScriptedApp(t testing.TB, db *dbrig.DB) *scriptedApp {
 }
 
 func insert(owner int, body string) string {
-	return fmt.Sprintf(
-		"INSERT INTO note (owner, body) VALUES (%d, '%s'); INSERT INTO log VALUES ('saved');",
-		owner,
-		body,
-	)
+	return fmt.Sprintf("INSERT INTO note (owner, body) VALUES (%d, '%s'); INSERT INTO log VALUES ('saved');",
+		owner, body)
 }
 
 func note(t testing.TB, base string, owner int, text, statements string, headers ...string) {
@@ -107,17 +104,8 @@ func TestWritesInARow(t *testing.T) {
 	note(t, url, 5, "e", "INSERT INTO log VALUES ('denied')", "Status", "403")
 	note(t, url, 6, "f", insert(6, "f"), "Status", "500")
 	send(t, "POST", url+"/search", formType, "")
-	send(
-		t,
-		"POST",
-		url+"/form?id=7",
-		formType,
-		gzipped("do=save&text=g+%26"),
-		"Content-Encoding",
-		"gzip",
-		"Run",
-		insert(7, "g &"),
-	)
+	send(t, "POST", url+"/form?id=7", formType, gzipped("do=save&text=g+%26"), "Content-Encoding", "gzip", "Run",
+		insert(7, "g &"))
 	send(t, "POST", url+"/form?id=8", formType, "do=save", "Run", "INSERT INTO note (owner) VALUES (8)")
 	send(
 		t,
@@ -200,13 +188,7 @@ func TestOverlappingWrites(t *testing.T) {
 	want(t, together(false, a, b, c), confirmed, confirmed, confirmed)
 	want(t, together(true, a, a, a), confirmed, confirmed, confirmed)
 	want(t, together(true, a, ""), confirmed, uncertain(verdict.NotWritten))
-	want(
-		t,
-		together(false, insert(1, "x"), b, c+c),
-		refuted(verdict.WrongValue),
-		confirmed,
-		refuted(verdict.Duplicate),
-	)
+	want(t, together(false, insert(1, "x"), b, c+c), refuted(verdict.WrongValue), confirmed, refuted(verdict.Duplicate))
 	want(t, together(false, a, "", insert(9, "c")), confirmed, refuted(""), refuted(verdict.WrongValue))
 	want(t, together(false, a+stray, b), uncertain(verdict.SharedBlame), uncertain(verdict.SharedBlame))
 }

@@ -71,12 +71,9 @@ func clinicSubject(t testing.TB, recheck string) subject {
 			)
 		}
 	}
-	app, gate := gated(
-		t,
-		http.HandlerFunc(
-			func(w http.ResponseWriter, r *http.Request) { sessions[r.Header.Get("Cookie")].ServeHTTP(w, r) },
-		),
-	)
+	app, gate := gated(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		sessions[r.Header.Get("Cookie")].ServeHTTP(w, r)
+	}))
 	w := watch(t, open(t, db.URL), app, longHold+recheck+visitRoutes, visitContract)
 	return subject{w, gate, harms, func(n, user int, harm string) func() {
 		do := func(action string, form url.Values) {
@@ -150,7 +147,7 @@ func (s subject) trial(writes int, seed uint64) (result tally) {
 		if random.IntN(5) == 0 && writes-len(planted) >= atOnce {
 			size = atOnce
 			harms = s.harms
-			result.concurrent = result.concurrent + atOnce
+			result.concurrent += atOnce
 		}
 		var ready []func()
 		for user := range size {
@@ -158,7 +155,7 @@ func (s subject) trial(writes int, seed uint64) (result tally) {
 			harm := ""
 			if n%5 == int(seed%5) {
 				harm = harms[result.harms%len(harms)]
-				result.harms = result.harms + 1
+				result.harms++
 			}
 			planted = append(planted, harm)
 			ready = append(ready, s.prepare(n, user, harm))

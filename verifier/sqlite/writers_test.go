@@ -157,11 +157,8 @@ func TestAnInterruptedQueryCostsNoSnapshot(t *testing.T) {
 		s := rt.Take(t, r)
 		brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		defer cancel()
-		_, err := s.Query(
-			brief,
-			"WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
-			nil,
-		)
+		_, err := s.Query(brief, "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
+			nil)
 		rt.WantError(t, err, "deadline exceeded")
 		db.Run(t, "INSERT INTO t VALUES (1)")
 		diff, err := rt.Take(t, r).Since(t.Context(), s)

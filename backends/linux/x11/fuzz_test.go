@@ -15,26 +15,12 @@ import (
 // FuzzRequests reads what any program on the display may send, which the server shows before it checks it.
 func FuzzRequests(f *testing.F) {
 	f.Add(
-		wire.Request(
-			140,
-			xkbSetMap,
-			uint16(3),
-			onlySymbols,
-			[6]byte{},
-			byte(254),
-			byte(3),
-			[20]byte{},
-			[]byte{1, 0, 0, 0, 1, 2, 2, 0},
-			[2]uint32{'a', 'A'},
-		),
+		wire.Request(140, xkbSetMap, uint16(3), onlySymbols, [6]byte{}, byte(254), byte(3), [20]byte{},
+			[]byte{1, 0, 0, 0, 1, 2, 2, 0}, [2]uint32{'a', 'A'}),
 	)
-	f.Add(
-		slices.Concat(
-			wire.Request(opNoOperation, 0, uint32(7)),
-			wire.Request(opGrabKeyboard, 0),
-			[]byte{1, 2, 0, 0, 9},
-		),
-	)
+	f.Add(slices.Concat(wire.Request(opNoOperation, 0, uint32(7)), wire.Request(opGrabKeyboard, 0), []byte{
+		1, 2, 0, 0, 9,
+	}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		keys := &keymap{types: make([]keyType, 2)}
 		size := 0

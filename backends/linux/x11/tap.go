@@ -65,16 +65,8 @@ func openTap(ctx context.Context, s *server, handle func(*tap, item), ranges ...
 	const createContext, enableContext, allClients = 1, 5, 3
 	id, opcode := w.Client+1, s.opcodes[extRecord]
 	ranges = append(ranges, recordRange{Requests: [2]byte{opNoOperation, opNoOperation}})
-	create := wire.Request(
-		opcode,
-		createContext,
-		id,
-		uint32(0),
-		uint32(1),
-		uint32(len(ranges)),
-		uint32(allClients),
-		ranges,
-	)
+	create := wire.Request(opcode, createContext, id, uint32(0), uint32(1), uint32(len(ranges)), uint32(allClients),
+		ranges)
 	t := &tap{server: s, conn: w, done: make(chan struct{})}
 	go t.read(handle)
 	if _, err = w.Write(append(create, wire.Request(opcode, enableContext, id)...)); err == nil {

@@ -32,14 +32,8 @@ var editor = `<richeditd2dpt name="Text editor"` + at(0, 90, 880, 500) + `>one&#
 func list(rows int) string {
 	var b strings.Builder
 	for i := range rows {
-		fmt.Fprintf(
-			&b,
-			`<unknown name="row %d" st:visible="%t"%s%s/>`,
-			i,
-			i < 10,
-			class("ListItem"),
-			at(0, 20*i%30000, 200, 20),
-		)
+		fmt.Fprintf(&b, `<unknown name="row %d" st:visible="%t"%s%s/>`, i, i < 10, class("ListItem"),
+			at(0, 20*i%30000, 200, 20))
 	}
 	return `<listbox` + class("ListView") + at(0, 0, 200, 200) + `>` + b.String() + `</listbox>`
 }

@@ -68,7 +68,7 @@ func blobs(mask *image.Gray, value byte) []blob {
 
 func (b *blob) absorb(other blob) {
 	b.bounds = b.bounds.Union(other.bounds)
-	b.pixels = b.pixels + other.pixels
+	b.pixels += other.pixels
 }
 
 func indexFrom(pix []byte, from int, value byte) int {

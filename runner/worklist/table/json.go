@@ -147,10 +147,9 @@ func (t *jsonTable) record(number int, object []member) error {
 	var lines [][]member
 	var lineFields []string
 	for _, list := range slices.Sorted(maps.Keys(t.want.Lists)) {
-		at := slices.IndexFunc(
-			object,
-			func(m member) bool { return t.fold(m.key) == t.fold(list) && m.value[0] == '[' },
-		)
+		at := slices.IndexFunc(object, func(m member) bool {
+			return t.fold(m.key) == t.fold(list) && m.value[0] == '['
+		})
 		if at < 0 {
 			continue
 		}
@@ -244,11 +243,8 @@ func (t *jsonTable) finish() (*Table, error) {
 	for r := range whole.Rows {
 		for _, name := range t.want.Columns {
 			if i := whole.Index[name]; i >= len(t.has[r]) || !t.has[r][i] {
-				return nil, whole.Errorf(
-					whole.Rows[r],
-					i,
-					`the object has no such key; write "" or null for an empty value`,
-				)
+				return nil, whole.Errorf(whole.Rows[r], i,
+					`the object has no such key; write "" or null for an empty value`)
 			}
 		}
 		whole.Rows[r].Cells = append(whole.Rows[r].Cells, make([]Cell, len(whole.Header)-len(whole.Rows[r].Cells))...)

@@ -68,12 +68,8 @@ func (o *office) write(name, text string) {
 func (o *office) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(rig.Reprise(o), args...)
 	cmd.Dir = o.dir
-	cmd.Env = append(
-		os.Environ(),
-		"REPRISE_HOME="+filepath.Join(o.dir, "state"),
-		"REPRISE_STORE=",
-		"REPRISE_DB="+o.db.URL,
-	)
+	cmd.Env = append(os.Environ(), "REPRISE_HOME="+filepath.Join(o.dir, "state"), "REPRISE_STORE=",
+		"REPRISE_DB="+o.db.URL)
 	return cmd
 }
 
@@ -146,15 +142,13 @@ func (o *office) serve() {
 	}
 	o.time("serve-write", nothing, func() {
 		text, insert := o.note()
-		begun := call(
-			"verify_begin",
-			map[string]any{"contract": "visit.yaml", "params": map[string]string{"note": text}},
-		)
+		begun := call("verify_begin", map[string]any{
+			"contract": "visit.yaml", "params": map[string]string{"note": text},
+		})
 		o.db.Run(o, insert)
-		if result := call(
-			"verify_check",
-			map[string]any{"attempt": begun["attempt"]},
-		); result["verdict"] != "CONFIRMED" {
+		if result := call("verify_check", map[string]any{
+			"attempt": begun["attempt"],
+		}); result["verdict"] != "CONFIRMED" {
 			o.Fatal(result)
 		}
 	})

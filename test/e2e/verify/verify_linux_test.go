@@ -28,34 +28,16 @@ func learned(t *testing.T) shell {
 	s.db.Run(t, `CREATE TABLE patient (id INTEGER PRIMARY KEY, mrn TEXT); CREATE TABLE log (what TEXT);
 		CREATE TABLE visit (id INTEGER PRIMARY KEY, patient_id INTEGER REFERENCES patient, note TEXT);
 		INSERT INTO patient (mrn) VALUES ('MR-1042'), ('MR-1043')`)
-	s.want(
-		0,
-		"the patient whose mrn = {mrn}",
-		"learn",
-		"-o",
-		"visit.yaml",
-		"--param",
-		"mrn=MR-1042",
-		"--param",
-		"note=Fever",
-		"--",
-		"sh",
-		"-c",
-		addVisit,
-	)
+	s.want(0, "the patient whose mrn = {mrn}", "learn", "-o", "visit.yaml", "--param", "mrn=MR-1042", "--param",
+		"note=Fever", "--", "sh", "-c", addVisit)
 	return s
 }
 
 func (s shell) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(rig.Reprise(s), append([]string{"verify"}, args...)...)
 	cmd.Dir = s.dir
-	cmd.Env = append(
-		os.Environ(),
-		"REPRISE_HOME="+filepath.Join(s.dir, "state"),
-		"REPRISE_STORE=",
-		"REPRISE_DB="+s.db.URL,
-		"APP="+s.db.Name,
-	)
+	cmd.Env = append(os.Environ(), "REPRISE_HOME="+filepath.Join(s.dir, "state"), "REPRISE_STORE=",
+		"REPRISE_DB="+s.db.URL, "APP="+s.db.Name)
 	return cmd
 }
 
@@ -70,13 +52,8 @@ func (s shell) want(code int, phrase string, args ...string) string {
 }
 
 func run(note, script string, flags ...string) []string {
-	return append(
-		append([]string{"run", "visit.yaml", "--param", "mrn=MR-1043", "--param", "note=" + note}, flags...),
-		"--",
-		"sh",
-		"-c",
-		script,
-	)
+	return append(append([]string{"run", "visit.yaml", "--param", "mrn=MR-1043", "--param", "note=" + note}, flags...),
+		"--", "sh", "-c", script)
 }
 
 func (s shell) wantVisits(note, count string) {

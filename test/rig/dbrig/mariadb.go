@@ -46,10 +46,8 @@ func (mariadb) options(s *Server) []string {
 
 func (m mariadb) install(s *Server) error {
 	account := fmt.Sprintf(
-		"CREATE USER IF NOT EXISTS %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n",
-		User,
-		Password,
-	)
+		"CREATE USER IF NOT EXISTS %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n", User,
+		Password)
 	if err := os.WriteFile(filepath.Join(s.dir, "init.sql"), []byte(account), 0o600); err != nil {
 		return err
 	}

@@ -79,16 +79,8 @@ func (p postgres) install(s *Server) error {
 	}
 	if p.primary != nil {
 		return run(
-			p.program(
-				"pg_basebackup",
-				"-d",
-				p.primary.URL(""),
-				"-D",
-				s.DataDir(),
-				"-R",
-				"--no-sync",
-				"--checkpoint=fast",
-			)...)
+			p.program("pg_basebackup", "-d", p.primary.URL(""), "-D", s.DataDir(), "-R", "--no-sync",
+				"--checkpoint=fast")...)
 	}
 	return run(p.program("initdb", "-D", s.DataDir(), "-U", User, "--pwfile", passwordFile,
 		"-A", "scram-sha-256", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")...)

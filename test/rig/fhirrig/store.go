@@ -69,11 +69,7 @@ func (s *Store) Seed(t testing.TB, resourceType, id, members string) {
 		t,
 		http.MethodPost,
 		resourceType,
-		fmt.Sprintf(
-			`{"resourceType": %q, "id": %q, "meta": {"lastUpdated": "2020-01-01T00:00:00Z"}, %s}`,
-			resourceType,
-			id,
-			members,
-		),
+		fmt.Sprintf(`{"resourceType": %q, "id": %q, "meta": {"lastUpdated": "2020-01-01T00:00:00Z"}, %s}`, resourceType,
+			id, members),
 	)
 }

@@ -38,18 +38,8 @@ func pyautogui(t testing.TB) string {
 	if _, err := os.Stat(filepath.Join(packages, "pyautogui")); err != nil {
 		rig.Output(
 			t,
-			exec.Command(
-				"micromamba",
-				"create",
-				"-y",
-				"-q",
-				"--no-deps",
-				"-p",
-				prefix,
-				"-c",
-				"conda-forge",
-				"pyautogui=0.9.54=py311*",
-			),
+			exec.Command("micromamba", "create", "-y", "-q", "--no-deps", "-p", prefix, "-c", "conda-forge",
+				"pyautogui=0.9.54=py311*"),
 		)
 	}
 	return packages

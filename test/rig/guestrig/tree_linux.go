@@ -76,9 +76,7 @@ func (d *dumper) open(n backends.Node, more string) string {
 		`<%s name="%s" st:enabled="%t" st:visible="%t" cp:screencoord="(%d, %d)" cp:size="(%d, %d)" win:class="%s"%s>`,
 		tag,
 		escape(cmp.Or(n.Label, n.Name)),
-		!n.Is(
-			backends.Disabled,
-		),
+		!n.Is(backends.Disabled),
 		!n.Is(backends.Offscreen),
 		at.X,
 		at.Y,
@@ -98,10 +96,9 @@ func escape(text string) string {
 
 func (d *dumper) node(i int) {
 	n, more := d.Nodes[i], ""
-	children := slices.DeleteFunc(
-		slices.Collect(d.Children(i)),
-		func(c int) bool { return d.Nodes[c].Role == backends.RoleMenu },
-	)
+	children := slices.DeleteFunc(slices.Collect(d.Children(i)), func(c int) bool {
+		return d.Nodes[c].Role == backends.RoleMenu
+	})
 	switch n.Role {
 	case backends.RoleWindow, backends.RoleDialog:
 		more = fmt.Sprintf(` st:active="%t" st:minimized="false"`, n.Window == d.front)
@@ -114,16 +111,12 @@ func (d *dumper) node(i int) {
 			}
 		}
 	case backends.RoleTextbox:
-		more = fmt.Sprintf(
-			` st:editable="%t" val:value="%s"`,
-			n.Is(backends.Editable),
-			escape(strings.ReplaceAll(n.Value, "\n", "\r\n")),
-		)
+		more = fmt.Sprintf(` st:editable="%t" val:value="%s"`, n.Is(backends.Editable),
+			escape(strings.ReplaceAll(n.Value, "\n", "\r\n")))
 	case backends.RoleCombobox, backends.RoleMenuItem:
-		opened := slices.ContainsFunc(
-			d.Nodes,
-			func(m backends.Node) bool { return m.Role == backends.RoleMenu && m.Parent == i },
-		)
+		opened := slices.ContainsFunc(d.Nodes, func(m backends.Node) bool {
+			return m.Role == backends.RoleMenu && m.Parent == i
+		})
 		if n.Role == backends.RoleCombobox || n.Is(backends.Expandable) {
 			more = fmt.Sprintf(` st:expanded="%t" st:collapsed="%t" val:value="%s"`, opened, !opened, escape(n.Value))
 		}

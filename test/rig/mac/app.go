@@ -250,9 +250,9 @@ func (a *App) takeUp(e event) {
 		hit.tell(backends.Drag{From: a.pressedAt, To: e.at})
 		return
 	}
-	hit.tell(
-		backends.Click{At: e.at, Button: backends.Button(e.fields[buttonNumber]), Double: e.fields[clickState] == 2},
-	)
+	hit.tell(backends.Click{
+		At: e.at, Button: backends.Button(e.fields[buttonNumber]), Double: e.fields[clickState] == 2,
+	})
 	if e.kind != leftUp || hit.isField() || hit.Role == "AXRow" || len(hit.childrenWith("AXMenu")) > 0 {
 		return
 	}

@@ -93,8 +93,8 @@ func (e *Element) Bounds() backends.Rect {
 		return r
 	}
 	around := e.parent.Bounds()
-	r.X = r.X + around.X
-	r.Y = r.Y + around.Y
+	r.X += around.X
+	r.Y += around.Y
 	if e.Role != "AXScrollBar" {
 		r.Y -= e.parent.scrolled
 	}

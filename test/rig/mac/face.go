@@ -209,13 +209,11 @@ func (f *face) toggle(e *Element, w *ui.Widget) {
 // field fills in a field's element, and gives the caption that goes beside it.
 func (f *face) field(e *Element, w *ui.Widget) *Element {
 	const captionWidth = 160
-	caption := f.element(
-		w.ID+"/caption",
-		"AXStaticText",
-		backends.Rect{X: e.Frame.X, Y: e.Frame.Y, W: captionWidth - 4, H: lineHeight},
-	)
-	e.Frame.X = e.Frame.X + captionWidth
-	e.Frame.W = e.Frame.W - captionWidth
+	caption := f.element(w.ID+"/caption", "AXStaticText", backends.Rect{
+		X: e.Frame.X, Y: e.Frame.Y, W: captionWidth - 4, H: lineHeight,
+	})
+	e.Frame.X += captionWidth
+	e.Frame.W -= captionWidth
 	caption.Value = w.Text
 	e.Value = w.Value
 	e.OnChange = func() { f.set(w.ID, e.Text()) }

@@ -507,8 +507,8 @@ func (m *Mac) capture(args []object) any {
 	}
 	display, config := m.displays[args[0].int()-1].Bounds, args[1]
 	area := config.items[0].rect()
-	area.X = area.X + display.X
-	area.Y = area.Y + display.Y
+	area.X += display.X
+	area.Y += display.Y
 	if area.Empty() {
 		area = display
 	}

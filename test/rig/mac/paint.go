@@ -25,13 +25,8 @@ const (
 func rectangle(r backends.Rect) image.Rectangle { return image.Rect(r.X, r.Y, r.X+r.W, r.Y+r.H) }
 
 func fill(canvas *image.RGBA, r backends.Rect, rgb int) {
-	draw.Draw(
-		canvas,
-		rectangle(r),
-		image.NewUniform(color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}),
-		image.Point{},
-		draw.Src,
-	)
+	draw.Draw(canvas, rectangle(r), image.NewUniform(color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}),
+		image.Point{}, draw.Src)
 }
 
 // paint draws boxes and text: enough for a picture to change when the application does.

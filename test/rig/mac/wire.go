@@ -53,11 +53,9 @@ type header struct {
 var order = binary.NativeEndian
 
 func (o object) appendTo(b []byte) []byte {
-	b, _ = binary.Append(
-		b,
-		order,
-		header{Kind: o.kind, Size: uint32(len(o.bytes)), Count: uint32(len(o.items)), Numbers: o.numbers},
-	)
+	b, _ = binary.Append(b, order, header{
+		Kind: o.kind, Size: uint32(len(o.bytes)), Count: uint32(len(o.items)), Numbers: o.numbers,
+	})
 	b = append(b, o.bytes...)
 	for _, item := range o.items {
 		b = item.appendTo(b)

@@ -26,7 +26,7 @@ func (d *Monitor) Show(s *Screen) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.picture = s.RGBA
-	d.serial = d.serial + 1
+	d.serial++
 }
 
 func (d *Monitor) window() backends.Window {

@@ -48,15 +48,12 @@ func Snapshot(outline string) *backends.Snapshot {
 		if len(open) > 0 {
 			n.Parent = open[len(open)-1]
 		} else {
-			s.Windows = append(
-				s.Windows,
-				backends.Window{
-					ID:    backends.WindowID(len(s.Windows) + 1),
-					Kind:  windowKinds[n.Role],
-					Title: n.Name,
-					Ours:  true,
-				},
-			)
+			s.Windows = append(s.Windows, backends.Window{
+				ID:    backends.WindowID(len(s.Windows) + 1),
+				Kind:  windowKinds[n.Role],
+				Title: n.Name,
+				Ours:  true,
+			})
 		}
 		if n.Role == backends.RoleRow {
 			n.Index += len(rowsOf(s, n.Parent))
@@ -68,16 +65,13 @@ func Snapshot(outline string) *backends.Snapshot {
 			if n.Role == backends.RoleRow {
 				role = backends.RoleCell
 			}
-			add(
-				s,
-				backends.Node{
-					Parent: open[len(open)-1],
-					Role:   role,
-					Name:   strings.TrimSpace(cell),
-					Index:  i,
-					Bounds: backends.Rect{X: 150 * i, Y: n.Bounds.Y, W: 150, H: n.Bounds.H},
-				},
-			)
+			add(s, backends.Node{
+				Parent: open[len(open)-1],
+				Role:   role,
+				Name:   strings.TrimSpace(cell),
+				Index:  i,
+				Bounds: backends.Rect{X: 150 * i, Y: n.Bounds.Y, W: 150, H: n.Bounds.H},
+			})
 		}
 	}
 	return s

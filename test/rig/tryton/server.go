@@ -67,13 +67,8 @@ func writeConfig(t testing.TB, db *dbrig.DB, port int) string {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "trytond.conf")
 	config := fmt.Sprintf(
-		"[database]\nuri = postgresql://%s:%s@127.0.0.1:%d/\npath = %s\n[web]\nlisten = 127.0.0.1:%d\n",
-		dbrig.User,
-		dbrig.Password,
-		db.Server.Port,
-		dir,
-		port,
-	)
+		"[database]\nuri = postgresql://%s:%s@127.0.0.1:%d/\npath = %s\n[web]\nlisten = 127.0.0.1:%d\n", dbrig.User,
+		dbrig.Password, db.Server.Port, dir, port)
 	rig.Check(t, os.WriteFile(path, []byte(config), 0o600))
 	return path
 }
@@ -92,21 +87,16 @@ func (s *Server) Launch(d *rig.Desktop, user string, args ...string) *desktop.Pr
 func (s *Server) WriteProfile(d *rig.Desktop, user string) {
 	s.t.Helper()
 	// The folder is named for the client's series, and the client itself knows which.
-	dir := d.Run(
-		"/usr/bin/python3",
-		"-c",
-		`import importlib.metadata as m; print(m.version("tryton").rsplit(".", 1)[0])`,
-	)
+	dir := d.Run("/usr/bin/python3", "-c",
+		`import importlib.metadata as m; print(m.version("tryton").rsplit(".", 1)[0])`)
 	dir = filepath.Join(d.Home, ".config", "tryton", dir)
 	rig.Check(s.t, os.MkdirAll(dir, 0o700))
 	for name, text := range map[string]string{
 		"profiles.cfg": "[local]\nhost = %s\ndatabase = %s\nusername = %s\n",
 		"tryton.conf":  "[login]\nprofile = local\nhost = %s\ndb = %s\nlogin = %s\n[client]\ncheck_version = False\n",
 	} {
-		rig.Check(
-			s.t,
-			os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil, text, s.Address, s.DB.Name, user), 0o600),
-		)
+		rig.Check(s.t,
+			os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil, text, s.Address, s.DB.Name, user), 0o600))
 	}
 }
 

@@ -48,15 +48,8 @@ func newDatabase(t testing.TB) *dbrig.DB {
 		postgres.Exec(t, "CREATE DATABASE "+templateName)
 		rig.Output(
 			t,
-			exec.Command(
-				"psql",
-				"-Xq1",
-				"-v",
-				"ON_ERROR_STOP=1",
-				"-f",
-				cachedDump(t, postgres),
-				postgres.URL(templateName),
-			),
+			exec.Command("psql", "-Xq1", "-v", "ON_ERROR_STOP=1", "-f", cachedDump(t, postgres),
+				postgres.URL(templateName)),
 		)
 		template.loaded = true
 	}

@@ -42,11 +42,7 @@ func (p *Person) See(what string) backends.Rect {
 	rig.Eventually(p.t, what, func() bool {
 		var now backends.Rect
 		if screen := p.Screen(); screen != nil {
-			if found := target.Matches(
-				screen,
-				t,
-				bundles.Values{},
-			); len(found) == 1 &&
+			if found := target.Matches(screen, t, bundles.Values{}); len(found) == 1 &&
 				(!p.Remote || !screen.Nodes[found[0]].Is(backends.Disabled)) {
 				now = screen.Visible(target.ValueCell(screen, found[0], t, bundles.Values{}))
 			}

@@ -54,11 +54,8 @@ func New(t testing.TB, d *rig.Desktop) *User {
 func (u *User) Command(args ...string) *exec.Cmd {
 	cmd := u.Program(args...)
 	cmd.Dir = u.Dir
-	cmd.Env = slices.Concat(
-		cmd.Env,
-		[]string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE=", "TMPDIR=" + u.Home},
-		u.Env,
-	)
+	cmd.Env = slices.Concat(cmd.Env,
+		[]string{"REPRISE_HOME=" + u.State, "REPRISE_DB=", "REPRISE_STORE=", "TMPDIR=" + u.Home}, u.Env)
 	return cmd
 }
 
@@ -131,15 +128,8 @@ func (r *Result) Want(outcome replay.Outcome, words ...string) *Result {
 	r.t.Helper()
 	lacks := slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(r.Reason, w) })
 	if r.Outcome != outcome || r.Code != exitCodes[outcome] || lacks {
-		r.t.Fatalf(
-			"got %s (exit %d): %s\nwant %s, saying %q\n%s",
-			r.Outcome,
-			r.Code,
-			r.Reason,
-			outcome,
-			words,
-			r.Stderr,
-		)
+		r.t.Fatalf("got %s (exit %d): %s\nwant %s, saying %q\n%s",
+			r.Outcome, r.Code, r.Reason, outcome, words, r.Stderr)
 	}
 	return r
 }

@@ -52,12 +52,8 @@ func signInFromEnvironment(base *url.URL, client *http.Client) (*signIn, error) 
 		return s, nil
 	}
 	if endpoint, err := url.Parse(tokenURL); err != nil || !private(endpoint) || id == "" || secret == "" {
-		return nil, fmt.Errorf(
-			"OAuth needs %s (https), %s and %s",
-			tokenURLVariable,
-			clientIDVariable,
-			clientSecretVariable,
-		)
+		return nil, fmt.Errorf("OAuth needs %s (https), %s and %s",
+			tokenURLVariable, clientIDVariable, clientSecretVariable)
 	}
 	s.oauth = &clientcredentials.Config{
 		TokenURL:     tokenURL,
@@ -90,12 +86,8 @@ func (s *signIn) sign(request *http.Request) (err error) {
 // withoutAnswer leaves out the token endpoint's answer, which may repeat the secret.
 func withoutAnswer(err error) error {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return fmt.Errorf(
-			"the token endpoint answered %d; check %s and %s",
-			refusal.Response.StatusCode,
-			clientIDVariable,
-			clientSecretVariable,
-		)
+		return fmt.Errorf("the token endpoint answered %d; check %s and %s",
+			refusal.Response.StatusCode, clientIDVariable, clientSecretVariable)
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return reading.Cause(failure.Err)

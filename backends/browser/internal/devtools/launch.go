@@ -114,12 +114,8 @@ func Launch(program, profile string, headless bool) (p *Process, err error) {
 		err = p.cmd.Start()
 	}
 	if err != nil {
-		return nil, errors.Join(
-			fmt.Errorf("the browser did not start: %w", err),
-			ourIn.Close(),
-			ourOut.Close(),
-			p.lock.Close(),
-		)
+		return nil, errors.Join(fmt.Errorf("the browser did not start: %w", err), ourIn.Close(), ourOut.Close(),
+			p.lock.Close())
 	}
 	p.Conn = NewConn(chromedp.NewPipeConn(ourIn, ourOut))
 	return p, nil

@@ -82,11 +82,8 @@ func (c *Camera) filter(ctx context.Context, s *Scope, display Display) (Ref, er
 		return 0, errors.New("taking pictures of the screen needs macOS 14 or later")
 	}
 	content, err := s.await(ctx, func(done *block) {
-		s.objc.Begin(
-			s.objc.Class("SCShareableContent"),
-			s.objc.Selector("getShareableContentWithCompletionHandler:"),
-			done,
-		)
+		s.objc.Begin(s.objc.Class("SCShareableContent"), s.objc.Selector("getShareableContentWithCompletionHandler:"),
+			done)
 	})
 	if err != nil {
 		return 0, err

@@ -139,15 +139,13 @@ func (s *Scope) await(ctx context.Context, start func(*block)) (Ref, error) {
 			reason = Value{s.System, s.get(failure, "localizedDescription")}.Text()
 		}
 	})
-	start(
-		&block{
-			isa:        s.objc.StackBlock,
-			flags:      hasSignature,
-			invoke:     onCompletion(),
-			descriptor: &completion,
-			token:      token,
-		},
-	)
+	start(&block{
+		isa:        s.objc.StackBlock,
+		flags:      hasSignature,
+		invoke:     onCompletion(),
+		descriptor: &completion,
+		token:      token,
+	})
 	select {
 	case <-done:
 	case <-ctx.Done():
@@ -177,11 +175,8 @@ func (s *Scope) draw(canvas *image.RGBA, at image.Rectangle, picture Ref) error 
 	}
 	defer s.cf.CFRelease(bitmap)
 	// A context counts from its bottom left corner.
-	s.cg.CGContextDrawImage(
-		bitmap,
-		toRect(backends.Rect{X: at.Min.X, Y: size.Y - at.Max.Y, W: at.Dx(), H: at.Dy()}),
-		picture,
-	)
+	s.cg.CGContextDrawImage(bitmap, toRect(backends.Rect{X: at.Min.X, Y: size.Y - at.Max.Y, W: at.Dx(), H: at.Dy()}),
+		picture)
 	return nil
 }
 

@@ -116,11 +116,8 @@ func TestAnyCharacterThatIsSentIsRecordedAsItself(t *testing.T) {
 			for _, e := range Character(r) {
 				if k := e.Ki(); k.DwFlags == win32.KEYEVENTF_UNICODE {
 					event, _ := decoder.Press(
-						&win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_PACKET, ScanCode: uint32(k.WScan)},
-						0,
-						french{},
-					)
-					got = got + event.Text
+						&win32.KBDLLHOOKSTRUCT{VkCode: win32.VK_PACKET, ScanCode: uint32(k.WScan)}, 0, french{})
+					got += event.Text
 					units = append(units, k.WScan)
 				}
 			}

@@ -189,11 +189,6 @@ func (f flattener) row(r Row, at place) *outline.Item {
 
 // passive is true of whatever inside a row cannot be clicked or filled on its own.
 func passive(e *Element) bool {
-	return !e.Is(
-		UIA_ButtonControlTypeId,
-		UIA_CheckBoxControlTypeId,
-		UIA_HyperlinkControlTypeId,
-		UIA_ComboBoxControlTypeId,
-		UIA_EditControlTypeId,
-	)
+	return !e.Is(UIA_ButtonControlTypeId, UIA_CheckBoxControlTypeId, UIA_HyperlinkControlTypeId,
+		UIA_ComboBoxControlTypeId, UIA_EditControlTypeId)
 }

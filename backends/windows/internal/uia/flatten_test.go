@@ -178,8 +178,7 @@ func TestAnyTreeGivesAValidSnapshotWithUniqueHandles(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, elements := Flatten(
 			[]Window{window(1, backends.MainWindow, grow(t, 0)), window(2, backends.PopupWindow, grow(t, 0))},
-			backends.Everything,
-		)
+			backends.Everything)
 		for i, n := range s.Nodes {
 			if s.Find(n.Ref) != i || elements[n.Ref] == nil || n.Window == 0 {
 				t.Fatalf("node %d is %+v", i, n)

@@ -50,13 +50,8 @@ func open(h *host, d *rig.Desktop, application string, flags []string) string {
 	case "tryton":
 		server := tryton.NewServer(h)
 		server.Open(d, tryton.Admin)
-		fmt.Printf(
-			"# Tryton at %s; users %s and %s, password %s\n",
-			server.Address,
-			tryton.Admin,
-			tryton.Clerk,
-			tryton.Password,
-		)
+		fmt.Printf("# Tryton at %s; users %s and %s, password %s\n",
+			server.Address, tryton.Admin, tryton.Clerk, tryton.Password)
 		return server.DB.URL
 	case "sqlitebrowser":
 		db := sqlitebrowser.Patients(h)

@@ -66,20 +66,9 @@ func newControl(parent win.HWND, w *ui.Widget) *control {
 	if class.name == "Edit" || w.Kind == ui.List {
 		edge = win.WS_EX_CLIENTEDGE
 	}
-	c.HWND = win.CreateWindowEx(
-		edge,
-		wide(class.name),
-		nil,
-		win.WS_CHILD|win.WS_CLIPSIBLINGS|class.style|listStyles[w.Style],
-		0,
-		0,
-		100,
-		int32(scaled(10*line)),
-		parent,
-		0,
-		0,
-		nil,
-	)
+	c.HWND = win.CreateWindowEx(edge, wide(class.name), nil,
+		win.WS_CHILD|win.WS_CLIPSIBLINGS|class.style|listStyles[w.Style], 0, 0, 100, int32(scaled(10*line)), parent, 0,
+		0, nil)
 	c.send(win.WM_SETFONT, int(fonts[w.Kind == ui.Heading]))
 	for _, o := range w.Options {
 		tell(c.HWND, win.CB_ADDSTRING, 0, wide(o.Text))
@@ -171,16 +160,11 @@ func (c *control) fill() {
 	for c.send(win.LVM_DELETECOLUMN, 0) != 0 {
 	}
 	for i, column := range table.Columns {
-		tell(
-			c.HWND,
-			win.LVM_INSERTCOLUMN,
-			i,
-			&win.LVCOLUMN{
-				Mask:    win.LVCF_TEXT | win.LVCF_WIDTH,
-				Cx:      int32(scaled(column.Width)),
-				PszText: wide(column.Title),
-			},
-		)
+		tell(c.HWND, win.LVM_INSERTCOLUMN, i, &win.LVCOLUMN{
+			Mask:    win.LVCF_TEXT | win.LVCF_WIDTH,
+			Cx:      int32(scaled(column.Width)),
+			PszText: wide(column.Title),
+		})
 	}
 	if listStyles[c.shown.Style] != 0 {
 		c.send(win.LVM_SETITEMCOUNT, len(table.Rows))

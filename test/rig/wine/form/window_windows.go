@@ -35,20 +35,8 @@ func newWindow(style, exStyle uint32, size image.Point, owner win.HWND) *window 
 	x := (win.GetSystemMetrics(win.SM_CXSCREEN) - w) / 2
 	y := (win.GetSystemMetrics(win.SM_CYSCREEN) - h) / 2
 	return &window{
-		HWND: win.CreateWindowEx(
-			exStyle,
-			wide(className),
-			nil,
-			style|win.WS_CLIPCHILDREN,
-			x,
-			y,
-			w,
-			h,
-			owner,
-			0,
-			0,
-			nil,
-		),
+		HWND: win.CreateWindowEx(exStyle, wide(className), nil, style|win.WS_CLIPCHILDREN, x, y, w, h, owner, 0, 0,
+			nil),
 		controls: map[ui.ID]*control{},
 	}
 }
@@ -87,15 +75,8 @@ func (w *window) show(order []*control) {
 		}
 	}
 	for _, c := range order {
-		win.SetWindowPos(
-			c.HWND,
-			win.HWND_BOTTOM,
-			0,
-			0,
-			0,
-			0,
-			win.SWP_NOMOVE|win.SWP_NOSIZE|win.SWP_NOACTIVATE|win.SWP_SHOWWINDOW,
-		)
+		win.SetWindowPos(c.HWND, win.HWND_BOTTOM, 0, 0, 0, 0,
+			win.SWP_NOMOVE|win.SWP_NOSIZE|win.SWP_NOACTIVATE|win.SWP_SHOWWINDOW)
 		if c.shown.Focus && !slices.Contains(w.order, c) {
 			win.SetFocus(c.HWND)
 		}
