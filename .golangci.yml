@@ -168,6 +168,8 @@ linters:
           allow: [$gostd]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [lll], source: 'jsonschema:"'} # A struct's tag cannot wrap.
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

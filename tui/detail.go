@@ -75,6 +75,7 @@ var basisInWords = map[repair.Basis]string{
 	repair.RecordIdentity:        "the click lies inside this run's own record",
 	repair.ElementAndRecordCheck: "a unique control, and the database proves the save",
 	repair.RecordCheck:           "a click on pixels; the database proves the save",
+	repair.Taught:                "a person showed it on the application",
 }
 
 // The bounds on the height of a proposal's picture: it stays legible, and leaves the text in view.

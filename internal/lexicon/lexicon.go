@@ -90,9 +90,10 @@ func (m Meaning) Alike(a, b string) bool {
 
 // Pattern gives a regular expression that is compiled at its first use. Each {meaning} in the template
 // matches any entry of that meaning, and a space in an entry matches any one separator. Case is ignored.
+// \W, and \b beside a meaning, know the letters of every script.
 func Pattern(template string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp {
-		expression := template
+		expression := anyScript.Replace(template)
 		for meaning, l := range lists() {
 			if mark := "{" + string(meaning) + "}"; strings.Contains(expression, mark) {
 				expression = strings.ReplaceAll(expression, mark, anyOf(l.entries))
@@ -101,6 +102,9 @@ func Pattern(template string) func() *regexp.Regexp {
 		return regexp.MustCompile("(?i)" + expression)
 	})
 }
+
+// anyScript replaces the classes that package regexp limits to ASCII.
+var anyScript = strings.NewReplacer(`\b{`, `(?:^|[^\pL\pN_]){`, `}\b`, `}(?:$|[^\pL\pN_])`, `\W`, `[^\pL\pN_]`)
 
 func anyOf(entries []string) string {
 	quoted := make([]string, len(entries))

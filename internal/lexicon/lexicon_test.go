@@ -70,6 +70,8 @@ func TestLookUps(t *testing.T) {
 		"one group":               {Synonym.Alike("supplier", "vendor"), true},
 		"two groups":              {Synonym.Alike("supplier", "customer"), false},
 		"a separator for a space": {oneTime().MatchString("Your One-Time password"), true},
+		"a word in Cyrillic":      {Pattern(`\b{disagree}\b`)().MatchString("Нет, спасибо"), true},
+		"part of one":             {Pattern(`\b{disagree}\b`)().MatchString("монета"), false},
 		"a letter for a space":    {oneTime().MatchString("onextime"), false},
 	} {
 		if c.got != c.want {

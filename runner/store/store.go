@@ -74,7 +74,7 @@ func OpenAt(ctx context.Context, home, address string) (*Store, error) {
 		URL:        address,
 		Path:       filepath.Join(home, sqlledger.StateFile),
 		Dir:        home,
-		Migrations: further,
+		Migrations: &sqlrows.Migrations{Files: further},
 	})
 	if errors.Is(err, sqlledger.ErrAddress) {
 		return nil, errAddress

@@ -78,6 +78,11 @@ func (c Command) Suits(with *contract.Contract) error {
 // Verify runs the command as a write, whose values are the command's, and checks it. After any error but a
 // *MaybeWrittenError, the program was not run. When the context ends, the program is killed.
 func (c Command) Verify(ctx context.Context, v *verifier.Verifier, write verifier.Write) (*Outcome, error) {
+	if write.Contract != nil {
+		if err := c.Suits(write.Contract); err != nil {
+			return nil, err
+		}
+	}
 	write.Params = contract.Params{Values: c.Values}
 	attempt, err := v.Begin(ctx, write)
 	if done, ok := errors.AsType[*verifier.DoneError](err); ok {

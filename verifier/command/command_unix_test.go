@@ -120,6 +120,7 @@ func TestWhatACommandInherits(t *testing.T) {
 	var output strings.Builder
 	c := script(`echo "$REPRISE_DB ${REPRISE_DB_TOKEN-unset} $REPRISE_PARAM_NAME ${REPRISE_PARAM_FEE-unset}" >&2`)
 	c.Values["fee"] = source.Value{}
+	s.write.Contract.Waived = []string{"fee"}
 	c.Output = &output
 	_, err := c.Verify(t.Context(), s.verifier, s.write)
 	rt.Must(t, err)
@@ -131,7 +132,8 @@ func TestAMisspeltValueDoesNotSuit(t *testing.T) {
 	c := script("true")
 	rt.Must(t, c.Suits(s.write.Contract))
 	c.Values["nam"] = rt.Text("x")
-	rt.WantError(t, c.Suits(s.write.Contract), `no parameter "nam"`, `the nearest is "name"`)
+	_, err := c.Verify(t.Context(), s.verifier, s.write)
+	rt.WantError(t, err, `no parameter "nam"`, `the nearest is "name"`)
 }
 
 func TestLearningSaysWhetherTheCommandRan(t *testing.T) {

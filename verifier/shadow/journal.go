@@ -16,8 +16,8 @@ import (
 // A journal lists the writes, each with a copy of its verdict for the reports. Each change is a line appended to
 // writes.jsonl.
 //
-// The ledger is the authority on verdicts and on what is owed. The journal is what lets a write be on file before
-// it goes upstream without waiting for the disk, as an entry in the ledger would.
+// The ledger is the authority on verdicts and on what is owed. But an entry there waits for the disk, which
+// would delay each write on its way upstream. A line in the journal does not.
 type journal struct {
 	lock *flock.Flock
 	// notice is told when a line cannot be written.

@@ -122,6 +122,6 @@ func (r *Report) Flagged() int { return r.Counts[Refuted] + r.Counts[Uncertain] 
 
 // Findings lists the writes that their first check flagged.
 func (r *Report) Findings() []Record {
-	passed := func(w Record) bool { return w.Outcome != Refuted && w.Outcome != Uncertain }
-	return slices.DeleteFunc(slices.Clone(r.Writes), passed)
+	unflagged := func(w Record) bool { return w.Outcome != Refuted && w.Outcome != Uncertain }
+	return slices.DeleteFunc(slices.Clone(r.Writes), unflagged)
 }

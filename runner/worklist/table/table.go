@@ -186,8 +186,8 @@ var (
 	formulaError = regexp.MustCompile(`^#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{3,})$`)
 )
 
-// maxTotalLabel is the length in bytes of the longest label of a total. It spares most rows the pattern.
-const maxTotalLabel = 13
+// maxTotalLabel is more bytes than a total's label has in any language. It spares long cells the pattern.
+const maxTotalLabel = 48
 
 // tidy drops the rows that are no records, and refuses cells that hold no value.
 func (t *Table) tidy() error {

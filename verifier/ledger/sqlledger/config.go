@@ -2,11 +2,14 @@ package sqlledger
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/reprise/reprise/internal/home"
+	"github.com/reprise/reprise/internal/sqlrows"
 )
 
 // StateFile is the name of Reprise's own SQLite store in its state folder.
@@ -24,10 +27,8 @@ type Config struct {
 	// Dir is a private folder on this machine, for locks and for the indexes that rechecks need. All who use one
 	// SQLite file must name the same folder, since that is where they see each other's locks.
 	Dir string
-	// Migrations, if set, holds the goose migrations of further tables, as NNN_name.sql. They share the ledger's
-	// numbering, and a database that has more migrations than both together is refused. ${BYTES} and
-	// ${SERIAL_KEY} stand for each database's own types.
-	Migrations fs.FS
+	// Migrations is for Reprise's own store, which keeps further tables beside the ledger's.
+	Migrations *sqlrows.Migrations
 }
 
 // ParseConfig reads an address. Dir is PATH-files for a SQLite file, or the state folder that a [StateFile] is in.
@@ -39,19 +40,20 @@ func ParseConfig(address string) (Config, error) {
 	case scheme == "postgres" || scheme == "postgresql":
 		return Config{URL: address, Dir: home.Dir()}, nil
 	case scheme == "sqlite" && path != "":
-		return Config{Path: path, Dir: folderOf(path)}, nil
+		dir, err := folderOf(path)
+		return Config{Path: path, Dir: dir}, err
 	}
 	return Config{}, ErrAddress
 }
 
-// folderOf gives the same folder for a SQLite file and for a link to it.
-func folderOf(path string) string {
+// folderOf gives the folder of a SQLite file's locks. A link is refused: those who reached one file by two names
+// would not see each other's locks, and would take each other for dead.
+func folderOf(path string) (string, error) {
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return "", fmt.Errorf("%s is a link; give the ledger's own path", path)
+	}
 	if filepath.Base(path) == StateFile {
-		return filepath.Dir(path)
+		return filepath.Dir(path), nil
 	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil || target == path {
-		return path + "-files"
-	}
-	return folderOf(target)
+	return path + "-files", nil
 }

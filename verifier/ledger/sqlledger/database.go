@@ -120,7 +120,7 @@ func (db *database) waitOutOutages() {
 
 // migrate applies the ledger's migrations, and the further ones if there are any. A database that has them all is
 // only read.
-func (db *database) migrate(ctx context.Context, further fs.FS) error {
+func (db *database) migrate(ctx context.Context, further *sqlrows.Migrations) error {
 	if err := db.PingContext(ctx); err != nil {
 		return err
 	}
@@ -148,14 +148,14 @@ func (db *database) migrate(ctx context.Context, further fs.FS) error {
 }
 
 // migrationFiles gathers the migrations, with this database's types in them.
-func (db *database) migrationFiles(further fs.FS) (fstest.MapFS, error) {
+func (db *database) migrationFiles(further *sqlrows.Migrations) (fstest.MapFS, error) {
 	own, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return nil, err
 	}
 	folders := []fs.FS{own}
 	if further != nil {
-		folders = append(folders, further)
+		folders = append(folders, further.Files)
 	}
 	types := strings.NewReplacer("${BYTES}", "BLOB", "${SERIAL_KEY}", "INTEGER PRIMARY KEY AUTOINCREMENT")
 	if db.isPostgres() {

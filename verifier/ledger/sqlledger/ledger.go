@@ -67,7 +67,7 @@ func (l *Ledger) Close() error { return errors.Join(l.owner.resign(), l.db.Close
 // Name says where the ledger is, with no credential.
 func (l *Ledger) Name() string { return l.db.name }
 
-// DB is the database, for the tables of [Config.Migrations].
+// DB is the database, for the further tables of Reprise's own store.
 func (l *Ledger) DB() *sql.DB { return l.db.DB }
 
 // IndexDir is where this machine keeps the indexes that rechecks need.

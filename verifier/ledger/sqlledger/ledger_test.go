@@ -71,15 +71,14 @@ func TestAnOwnerOutlivesARestartOfTheServer(t *testing.T) {
 	}
 }
 
-func TestAnOwnerIsSeenThroughALink(t *testing.T) {
-	for _, name := range []string{"ledger.db", sqlledger.StateFile} {
-		path := filepath.Join(t.TempDir(), name)
-		owner, err := open(t, "sqlite:"+path).Owner(t.Context())
-		rig.Check(t, err)
-		link := filepath.Join(t.TempDir(), "link.db")
-		rig.Check(t, os.Symlink(path, link))
-		if alive, err := open(t, "sqlite:"+link).Alive(t.Context(), owner); !alive {
-			t.Errorf("the owner of %s is taken for dead: %v", name, err)
+func TestALinkIsRefusedSinceItsOwnersWouldLookDead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ledger.db")
+	open(t, "sqlite:"+path)
+	for name, target := range map[string]string{"link.db": path, sqlledger.StateFile: path, "new.db": path + "-not-yet"} {
+		link := filepath.Join(t.TempDir(), name)
+		rig.Check(t, os.Symlink(target, link))
+		if _, err := sqlledger.Open(t.Context(), "sqlite:"+link); err == nil || !strings.Contains(err.Error(), "is a link") {
+			t.Errorf("%s gives %v", name, err)
 		}
 	}
 }
