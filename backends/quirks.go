@@ -5,6 +5,7 @@ import "time"
 // Quirks are the faults of a toolkit that whoever drives it must allow for. The zero value has none.
 type Quirks struct {
 	// DoubleClickDelay is how long after any click a double click must wait, or it counts as two single clicks.
+	// A single click on a row must wait as long after one on the same row, or it selects nothing.
 	DoubleClickDelay time.Duration
 	// SplitsDoubleClicks is set when a double click on a row may only select it, and then works when it is made again.
 	SplitsDoubleClicks bool

@@ -48,6 +48,11 @@ func (s Start) Again(ended *Result, launched bool) Start {
 	return again
 }
 
+// followsStop reports whether the last run on this application was cut off or stopped.
+func (s Start) followsStop() bool {
+	return s.App == Unsettled || s.App == Abandoned || s.stopped != nil
+}
+
 // line is the line of a loop that the run goes on in, after so many saves. Its List is empty when there is none.
 func (s Start) line(saves int) Position {
 	if s.stopped == nil || len(s.steps) == 0 || s.stopped.Saves != saves {

@@ -44,9 +44,26 @@ func newStartup(job *Job, s *stepper, first segment, saves int) *startup {
 	}
 }
 
-// enter signs in if the application asks for that, and then resets it, unless an earlier run left a form
-// to go on with. It returns the index of the first step to do.
+// enter returns the index of the first step to do, once that step may begin.
+//
+// A run that was cut off or stopped may have just clicked where this one will. A toolkit may take the two for
+// a double click, whatever was clicked between them, and then selects nothing. So such a run is given time to
+// lie far enough back, and a sign-in or a reset counts towards that time.
 func (s *startup) enter(ctx context.Context) (first int, _ *driver.Stop) {
+	separate := time.Now().Add(s.quirks.DoubleClickDelay)
+	first, stop := s.prepare(ctx)
+	if stop == nil && s.start.followsStop() {
+		select {
+		case <-time.After(time.Until(separate)):
+		case <-ctx.Done(): // The first step reports it.
+		}
+	}
+	return first, stop
+}
+
+// prepare signs in if the application asks for that, and then resets it, unless an earlier run left a form
+// to go on with. It returns the index of the first step to do.
+func (s *startup) prepare(ctx context.Context) (first int, _ *driver.Stop) {
 	first = s.segment.start
 	s.stepper.setSlowStart(s.start.App == Launched)
 	if s.start.stopped != nil {
@@ -152,8 +169,7 @@ func (s *startup) reset(ctx context.Context) *driver.Stop {
 	if screen == nil {
 		return nil // The first step says what is wrong with a screen that cannot be read.
 	}
-	stoppedBefore := s.start.App == Unsettled || s.start.App == Abandoned
-	if s.landmarks.atStart(screen) && !stoppedBefore {
+	if s.landmarks.atStart(screen) && !s.start.followsStop() {
 		return nil
 	}
 	if hasReset {
@@ -170,17 +186,11 @@ func (s *startup) reset(ctx context.Context) *driver.Stop {
 // runReset goes through the reset until the application is at the flow's start, or nothing more can be done.
 func (s *startup) runReset(ctx context.Context) *driver.Stop {
 	arrived := func(screen *target.Screen) bool { return s.landmarks.atStart(screen) && screen.TopDialog() < 0 }
-	// A run that was cut off may have just clicked where the first step will. A toolkit may take the two for a
-	// double click, whatever was clicked between them, and then selects nothing.
-	separate := time.Now().Add(s.quirks.DoubleClickDelay)
 	var screen *target.Screen
 	for pass := range maxResetPasses {
 		acted, stop := s.resetPass(ctx, pass == 0)
 		if stop != nil {
 			return stop
-		}
-		if acted {
-			s.stepper.driver.Poll(ctx, time.Until(separate), func(*target.Screen) bool { return false })
 		}
 		screen = s.stepper.driver.Poll(ctx, graceAfter(acted), arrived)
 		if screen == nil || arrived(screen) {
