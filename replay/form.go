@@ -3,9 +3,8 @@ package replay
 import (
 	"context"
 
-	"github.com/reprise/reprise/replay/driver"
-
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -23,8 +22,13 @@ func (f *Form) Look(ctx context.Context) (*target.Screen, error) { return f.driv
 // LookAll returns the screen with what the platform knows of closed menus, tabs and sections.
 func (f *Form) LookAll(ctx context.Context) (*target.Screen, error) { return f.driver.LookAll(ctx) }
 
-// Do does a step and waits for what it expects. The step must not save, since no ledger would know of it.
-func (f *Form) Do(ctx context.Context, s *bundles.Step) error { return f.driver.Do(ctx, s) }
+// Do does a step and waits for what it expects. It refuses one that saves, since no ledger would know of it.
+func (f *Form) Do(ctx context.Context, s *bundles.Step) error {
+	if s.Saves != "" {
+		return driver.Stopf(driver.Unexpected, nil, "The step saves, and only a run may send a save.")
+	}
+	return f.driver.Do(ctx, s)
+}
 
 // Await waits as a step does until the screen passes a test, and returns the last screen read.
 func (f *Form) Await(ctx context.Context, passes func(*target.Screen) bool) (*target.Screen, bool) {

@@ -147,14 +147,14 @@ func (r *Result) lastStep() *StepResult { return &r.Steps[len(r.Steps)-1] }
 
 // confirmed follows a save that this run has made and counted. It ends a run that stopped, unless only the
 // answer to the flow's last step is missing: the database is the judge, and the screen need not agree.
-func (r *Result) confirmed(lastStep int) {
+func (r *Result) confirmed(finalStep int) {
 	r.Err = nil
 	r.FoundDone = false
 	switch {
 	case r.Stop == nil:
 	case r.Saves < r.FlowSaves:
 		r.unwritten(SavesLeft)
-	case r.lastStep().Step == lastStep && r.Stop.Acted:
+	case r.lastStep().Step == finalStep && r.Stop.Acted:
 		r.lastStep().Status = Done
 	default:
 		r.Outcome = Reconcile

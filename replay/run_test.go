@@ -2,21 +2,42 @@ package replay_test
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/driver"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/dbrig"
+	"github.com/reprise/reprise/test/rig/sketch"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/connect"
 )
 
+// Endings for visitFlow.
+const (
+	missingStep = "  - click: {role: button, name: Print}\n"
+	rejection   = "rejections:\n  - {if: {role: dialog, mentioning: On hold}, click: {role: button, name: OK}}\n"
+)
+
+// onHold is the dialog that rejection describes.
+const onHold = "\ndialog \"Error\" modal\n  label \"On hold\"\n  button \"OK\""
+
+// demoJob is a job with no database, for visitFlow with an ending.
+func demoJob(t *testing.T, app backends.Backend, ending string) replay.Job {
+	job := replay.Job{Backend: app, Profile: replay.Demo, Verifier: verifier.New(nil, verifier.NewMemoryLedger())}
+	t.Cleanup(func() { job.Verifier.Close() })
+	job.Bundle, job.Values = load(visitFlow + ending)
+	return job
+}
+
 func TestWhatComesOfARun(t *testing.T) {
-	const (
-		missingStep = "  - click: {role: button, name: Print}\n"
-		secondSave  = missingStep + "  - {click: {role: button, name: Bill}, saves: unchecked}\n"
-		rejection   = "rejections:\n  - {if: {role: dialog, mentioning: On hold}, click: {role: button, name: OK}}\n"
-	)
+	const secondSave = missingStep + "  - {click: {role: button, name: Bill}, saves: unchecked}\n"
 	refusing := func(job *replay.Job) {
 		app := visitForm("A-10")
 		form := app.Draw()
@@ -25,7 +46,7 @@ func TestWhatComesOfARun(t *testing.T) {
 		app.Clicked = func(n backends.Node) error {
 			dialog = ""
 			if n.Name == "Save" {
-				dialog = "\ndialog \"Error\" modal\n  label \"On hold\"\n  button \"OK\""
+				dialog = onHold
 			}
 			return nil
 		}
@@ -66,10 +87,7 @@ func TestWhatComesOfARun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				job := replay.Job{Backend: visitForm("A-10"), Profile: replay.Demo}
-				job.Bundle, job.Values = load(visitFlow + c.more)
-				job.Verifier = verifier.New(nil, verifier.NewMemoryLedger())
-				defer job.Verifier.Close()
+				job := demoJob(t, visitForm("A-10"), c.more)
 				if c.arrange != nil {
 					c.arrange(&job)
 				}
@@ -81,4 +99,237 @@ func TestWhatComesOfARun(t *testing.T) {
 			})
 		})
 	}
+}
+
+// clinic is a drawn application that stores visits and bills in SQLite.
+type clinic struct {
+	*sketch.Backend
+	db *dbrig.DB
+	// copies is how many visits a click on Save stores. With none, it refuses the record.
+	copies int
+	// more is the outline of what shows besides the form.
+	more string
+}
+
+func newClinic(t *testing.T, copies int) *clinic {
+	c := &clinic{Backend: visitForm("A-10"), db: dbrig.SQLite(t), copies: copies}
+	c.db.Run(t, `CREATE TABLE visit (id INTEGER PRIMARY KEY, mrn TEXT, note TEXT);
+		CREATE TABLE bill (id INTEGER PRIMARY KEY, mrn TEXT)`)
+	form := c.Draw()
+	c.Draw = func() string { return form + "\n  button \"Bill\"" + c.more }
+	c.Clicked = func(n backends.Node) error {
+		switch n.Name {
+		case "Save":
+			c.save(t)
+		case "Bill":
+			c.db.Run(t, "INSERT INTO bill (mrn) VALUES ('A-10')")
+		case "OK":
+			c.more = ""
+		}
+		return nil
+	}
+	return c
+}
+
+func (c *clinic) save(t *testing.T) {
+	c.more = onHold
+	for range c.copies {
+		c.db.Run(t, "INSERT INTO visit (mrn, note) VALUES ('A-10', 'Cough')")
+		c.more = "\n  label \"Saved\""
+	}
+}
+
+// job is one under the standard profile, for visitFlow with an ending.
+func (c *clinic) job(t *testing.T, ending string) replay.Job {
+	contract := func(table, match string) []byte {
+		const text = "version: 1\neffects: [{kind: record_written, table: %s, match: {%s}}]\nframe: {database: {}}"
+		return fmt.Appendf(nil, text, table, match)
+	}
+	bundle, err := bundles.Parse("visit", bundles.Files{
+		bundles.FlowFile: []byte(strings.Replace(visitFlow, bundles.Unchecked, "visit.yaml", 1) + ending),
+		"visit.yaml":     contract("visit", "mrn: {param: mrn}, note: {param: note}"),
+		"bill.yaml":      contract("bill", "mrn: {param: mrn}"),
+	})
+	rig.Check(t, err)
+	rig.Check(t, replay.Standard.Admits(bundle, true))
+	reader, err := connect.Open(t.Context(), c.db.URL)
+	rig.Check(t, err)
+	checker := verifier.New(reader, verifier.NewMemoryLedger())
+	t.Cleanup(func() {
+		checker.Close()
+		reader.Close()
+	})
+	_, values := load(visitFlow)
+	return replay.Job{
+		Bundle:   bundle,
+		Values:   values,
+		Backend:  c,
+		Verifier: checker,
+		Database: reader,
+		Profile:  replay.Standard,
+	}
+}
+
+func TestWhatComesOfARunWithADatabase(t *testing.T) {
+	const secondSave = missingStep +
+		"  - {click: {role: button, name: Bill}, identity: {role: heading, showing: {param: mrn}}, saves: bill.yaml}\n"
+	type summary struct {
+		outcome replay.Outcome
+		written replay.Written
+		cause   driver.Cause
+		saves   int
+		// verdicts are those of the run's checks, and rows are the counts of visits and of bills.
+		verdicts, rows string
+	}
+	for name, c := range map[string]struct {
+		ending string
+		copies int
+		// again, if set, starts a second run once the missing button is there. That run is the one judged.
+		again *replay.Start
+		want  summary
+	}{
+		"a confirmed save": {
+			copies: 1,
+			want:   summary{replay.Verified, replay.AllConfirmed, "", 1, "[CONFIRMED]", "1 0"},
+		},
+		"a refuted save": {
+			copies: 2,
+			want:   summary{replay.Reconcile, replay.NotConfirmed, "", 0, "[REFUTED]", "2 0"},
+		},
+		"a refusal": {
+			ending: rejection,
+			want:   summary{replay.Halted, replay.NothingWritten, driver.Rejected, 0, "[REFUTED]", "0 0"},
+		},
+		"steps left after a confirmed save": {
+			ending: missingStep, copies: 1,
+			want: summary{replay.Reconcile, replay.StepsLeft, driver.Missing, 1, "[CONFIRMED]", "1 0"},
+		},
+		"a stop between two saves": {
+			ending: secondSave, copies: 1,
+			want: summary{replay.Reconcile, replay.SavesLeft, driver.Missing, 1, "[CONFIRMED REFUTED]", "1 0"},
+		},
+		"resuming after the first of two saves": {
+			ending: secondSave, copies: 1, again: &replay.Start{Saves: 1, App: replay.Abandoned},
+			want: summary{replay.Verified, replay.AllConfirmed, "", 2, "[CONFIRMED]", "1 1"},
+		},
+		"resuming when only the ledger knows of the first": {
+			ending: secondSave, copies: 1, again: &replay.Start{App: replay.Abandoned},
+			want: summary{replay.Verified, replay.AllConfirmed, "", 2, "[CONFIRMED]", "1 1"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				app := newClinic(t, c.copies)
+				job := app.job(t, c.ending)
+				result := replay.Run(t.Context(), job)
+				if c.again != nil {
+					app.more += "\n  button \"Print\""
+					job.Start = *c.again
+					result = replay.Run(t.Context(), job)
+				}
+				var verdicts []string
+				for _, check := range result.Checks {
+					verdicts = append(verdicts, string(check.Verdict))
+				}
+				got := summary{
+					outcome:  result.Outcome,
+					written:  result.Written,
+					cause:    cmp.Or(result.Stop, &driver.Stop{}).Cause,
+					saves:    result.Saves,
+					verdicts: fmt.Sprint(verdicts),
+					rows:     app.db.Text(t, "SELECT (SELECT count(*) FROM visit) || ' ' || count(*) FROM bill"),
+				}
+				if got != c.want {
+					t.Errorf("got %+v (%v, %v), want %+v", got, result.Stop, result.Err, c.want)
+				}
+			})
+		})
+	}
+}
+
+// toolkit is a drawn application whose backend declares quirks.
+type toolkit struct {
+	*sketch.Backend
+	quirks backends.Quirks
+}
+
+func (k toolkit) Quirks() backends.Quirks { return k.quirks }
+
+func TestOnlyARunThatFollowsAStopWaitsToKeepItsClicksApart(t *testing.T) {
+	const (
+		flow = "version: 1\nwindow: Clinic\nparams: {mrn: {type: text}, note: {type: text}}\nsteps:\n" +
+			"  - click: {role: row, showing: {param: mrn}}\n" +
+			"  - {type: {param: note}, into: {role: textbox, label: Note}}\n"
+		reset     = "reset:\n  - click: {role: button, name: Close}\n"
+		list      = "window \"Clinic\"\n  table\n    row\n      cell \"A-10\""
+		elsewhere = "window \"Clinic\"\n  button \"Close\""
+		// closing is how long the reset's click takes.
+		closing = 200 * time.Millisecond
+		apart   = backends.SeparateClickTime
+	)
+	gtk := backends.GTKQuirks()
+	for name, c := range map[string]struct {
+		quirks        backends.Quirks
+		app           replay.AppState
+		reset, screen string
+		afterFix      bool
+		wantWait      bool
+	}{
+		"after a clean run":               {quirks: gtk, screen: list},
+		"after a clean run, with a reset": {quirks: gtk, reset: reset, screen: elsewhere},
+		"on a new application":            {quirks: gtk, app: replay.Launched, screen: list},
+		"without the quirk":               {app: replay.Abandoned, screen: list},
+		"cut off, with no reset":          {quirks: gtk, app: replay.Unsettled, screen: list, wantWait: true},
+		"stopped, with no reset":          {quirks: gtk, app: replay.Abandoned, screen: list, wantWait: true},
+		"a reset with nothing to do":      {quirks: gtk, app: replay.Unsettled, reset: reset, screen: list, wantWait: true},
+		"a reset that acts":               {quirks: gtk, app: replay.Unsettled, reset: reset, screen: elsewhere, wantWait: true},
+		"going on after a fix":            {quirks: gtk, screen: list, afterFix: true, wantWait: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				screen := c.screen
+				var rowClicked time.Time
+				app := &sketch.Backend{Draw: func() string { return screen }}
+				app.Clicked = func(n backends.Node) error {
+					if n.Name == "Close" {
+						time.Sleep(closing)
+						screen = list
+					} else {
+						rowClicked = time.Now()
+						screen += "\n  textbox label=\"Note\""
+					}
+					return nil
+				}
+				job := demoJob(t, toolkit{app, c.quirks}, "")
+				job.Bundle, job.Values = load(flow + c.reset)
+				job.Start.App = c.app
+				if c.afterFix {
+					screen = elsewhere
+					job.Start = job.Start.After(replay.Run(t.Context(), job), bundles.Place{})
+					screen = list
+				}
+				start := time.Now()
+				result := replay.Run(t.Context(), job)
+				waited := rowClicked.Sub(start)
+				if result.Stop != nil || (waited >= apart) != c.wantWait || waited >= apart+closing {
+					t.Errorf("clicked the row after %v, and got %v", waited, result.Stop)
+				}
+			})
+		})
+	}
+}
+
+func TestTheFormThatARunLeftTakesAnyStepButASave(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		app := visitForm("A-10")
+		job := demoJob(t, app, "")
+		job.Write.Rehearse = true
+		form := replay.Run(t.Context(), job).Form
+		steps := job.Bundle.Flow.Steps
+		rig.Check(t, form.Do(t.Context(), &steps[0]))
+		app.Sent = nil
+		if err := form.Do(t.Context(), &steps[1]); err == nil || len(app.Sent) > 0 {
+			t.Errorf("the save sent %v, and gave %v", app.Sent, err)
+		}
+	})
 }

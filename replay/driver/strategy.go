@@ -8,7 +8,8 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// strategy is all that differs between driving an element tree and driving pixels.
+// strategy is how a live application is read, searched and typed into, which differs between an element tree
+// and pixels. The checks that need only a screen also serve stored ones, so they go by its Inferred instead.
 type strategy interface {
 	reading
 	finding
