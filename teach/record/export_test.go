@@ -2,6 +2,7 @@ package record
 
 const (
 	ValueLag     = valueLag
+	BusyScreens  = busyScreens
 	MaxRecording = maxRecording
 )
 

@@ -31,15 +31,26 @@ func (f fieldReadings) focusAfter(moment time.Time) (NodeReading, bool) {
 	return NodeReading{}, false
 }
 
-// passwordDuring finds a password field that had the focus during a run of keys or just after.
-func (f fieldReadings) passwordDuring(run keyRun) (backends.Node, bool) {
+// of returns the readings of one element that ended after a moment.
+func (f fieldReadings) of(ref backends.Ref, after time.Time) fieldReadings {
+	var readings fieldReadings
 	for _, r := range f {
-		during := r.End.After(run.from) && r.Start.Before(run.shownBy())
-		if during && r.Node.Is(backends.Secret) && r.Node.Is(backends.Focused) {
-			return r.Node, true
+		if r.Node.Ref == ref && r.End.After(after) {
+			readings = append(readings, r)
 		}
 	}
-	return backends.Node{}, false
+	return readings
+}
+
+// passwordBetween finds the first reading of a password field with the focus between two moments.
+func (f fieldReadings) passwordBetween(from, to time.Time) (NodeReading, bool) {
+	for _, r := range f {
+		during := r.End.After(from) && r.Start.Before(to)
+		if during && r.Node.Is(backends.Secret) && r.Node.Is(backends.Focused) {
+			return r, true
+		}
+	}
+	return NodeReading{}, false
 }
 
 // finalText is a field's text by a reading made after the last key. When that shows only the start of
@@ -84,4 +95,18 @@ func (f fieldReadings) showing(run keyRun, focus backends.Ref) (field backends.N
 		}
 	}
 	return field, found
+}
+
+// insertedStart gives the start of a text, from none of it to all, that turns was into now when put in at one place.
+func insertedStart(was, now, text string) (start string, ok bool) {
+	n := len(now) - len(was)
+	if n < 0 || n > len(text) {
+		return "", false
+	}
+	for at := range len(was) + 1 {
+		if now[at:at+n] == text[:n] && now[:at] == was[:at] && now[at+n:] == was[at:] {
+			return text[:n], true
+		}
+	}
+	return "", false
 }

@@ -166,6 +166,26 @@ func TestASlowDatabaseLosesNothingOfWhatIsDoneMeanwhile(t *testing.T) {
 	}
 }
 
+func TestAQueuedEventKeepsItsPictureUpToALimit(t *testing.T) {
+	for readings, want := range map[int]bool{record.BusyScreens - 1: true, record.BusyScreens: false} {
+		synctest.Test(t, func(t *testing.T) {
+			a := newApp(script.Form("", "", "name"))
+			tab := backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: backends.Tab}}
+			r := a.record(t, slowDatabase{delay: time.Minute}, func() {
+				a.emit(tab)
+				a.show(script.Form("", "", "town"))
+				a.emit(tab)
+				for range readings {
+					a.show(script.Form("", "", "save"))
+				}
+			})
+			if _, got := r.Pictures[r.Actions[1].Before]; got != want {
+				t.Errorf("after %d more readings, the picture is kept: %v, want %v", readings, got, want)
+			}
+		})
+	}
+}
+
 func TestOnlyAHeldActionIsSureOfItsInterval(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := newApp(script.Form("", "", "name"))

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -123,6 +124,19 @@ func (t *Timeline) timeOf(event int) time.Time {
 		return endOfTime
 	}
 	return t.Events[event].Time
+}
+
+// nextTyped is when the keys from an event on had first typed a text, or any text if that is empty. It is
+// the end of time if they never did.
+func (t *Timeline) nextTyped(first int, text string) time.Time {
+	var typed strings.Builder
+	for _, e := range t.Events[first:] {
+		typed.WriteString(e.Text)
+		if e.Text != "" && strings.HasSuffix(typed.String(), text) {
+			return e.Time
+		}
+	}
+	return endOfTime
 }
 
 // held reports whether there is such an event, and it was held.

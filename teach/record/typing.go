@@ -35,6 +35,8 @@ var (
 		(*typing).clickedCell,
 		(*typing).nextCell,
 		(*typing).shownInField,
+		(*typing).shownLateInClickedField,
+		(*typing).passwordShownLate,
 		(*typing).clickedField,
 		(*typing).clickedUnlistedField,
 		(*typing).openingField,
@@ -170,6 +172,53 @@ func (t *typing) shownInField() *attribution {
 	return t.into(*t.shown, t.shown.Value)
 }
 
+// shownLateInClickedField applies when the field that was just clicked came to show the text, however late,
+// and before the person typed the same again.
+func (t *typing) shownLateInClickedField() *attribution {
+	if !t.typesAfterClickOnOpenField() {
+		return nil
+	}
+	field, text := *t.last.node(), t.keys.text
+	retyped := t.timeline.nextTyped(t.gesture.next, text)
+	for _, r := range t.fields.of(field.Ref, t.keys.from) {
+		value := r.Node.Value
+		added, grew := insertedStart(field.Value, value, text)
+		switch {
+		case r.End.After(retyped):
+			return nil
+		case added == text || value == text && value != field.Value:
+			return t.into(field, value)
+		case !grew && !strings.HasPrefix(text, value):
+			return nil // The field changed in a way that these keys do not explain.
+		}
+	}
+	return nil
+}
+
+// passwordShownLate applies when the field that was just clicked stayed as it was, and a password field was
+// seen with the focus, however late, that no later typing accounts for.
+func (t *typing) passwordShownLate() *attribution {
+	if !t.typesAfterClickOnOpenField() {
+		return nil
+	}
+	nextText := t.timeline.nextTyped(t.gesture.next, "")
+	password, found := t.fields.passwordBetween(t.keys.from, nextText)
+	typedIntoLater := nextText.Before(endOfTime) && t.fields.focusBy(nextText).Node.Is(backends.Secret)
+	if !found || typedIntoLater {
+		return nil
+	}
+	field := t.last.node()
+	for _, r := range t.fields.of(field.Ref, t.keys.from) {
+		if r.Node.Value != field.Value {
+			return nil
+		}
+		if !r.Start.Before(password.Start) {
+			return t.secretInto(password.Node)
+		}
+	}
+	return nil
+}
+
 // clickedField applies when a field was just clicked, and the focus was not read after the last key.
 func (t *typing) clickedField() *attribution {
 	if !t.followsClickOnField() || !t.keys.onlyTypes() || t.focus.Start.After(t.keys.last) {
@@ -186,7 +235,9 @@ func (t *typing) clickNotYetTaken() *attribution {
 	}
 	before := t.fields.focusBy(t.timeline.unseenUntil(t.last.first)).Node
 	now := t.focus.Node
-	if now.Ref == t.last.node().Ref || now.Ref != before.Ref || now.Value != before.Value {
+	catchingUp := t.beforeLast.node().Ref == now.Ref && strings.HasPrefix(t.beforeLast.Text, now.Value)
+	tookKeys := now.Value != before.Value && !catchingUp
+	if now.Ref == t.last.node().Ref || now.Ref != before.Ref || tookKeys {
 		return nil
 	}
 	return t.intoClickedField()
@@ -227,8 +278,8 @@ func (t *typing) anyPassword() *attribution {
 	if t.keys.text == "" {
 		return nil
 	}
-	if field, found := t.fields.passwordDuring(t.keys); found {
-		return t.secretInto(field)
+	if password, found := t.fields.passwordBetween(t.keys.from, t.keys.shownBy()); found {
+		return t.secretInto(password.Node)
 	}
 	for _, n := range t.timeline.endedBy(t.keys.until).Screen.Nodes {
 		if n.Is(backends.Secret) {
@@ -309,6 +360,11 @@ func (t *typing) followsClick() bool {
 
 func (t *typing) followsClickOnField() bool {
 	return t.followsClick() && t.last.on(backends.RoleTextbox)
+}
+
+// typesAfterClickOnOpenField reports whether the keys only type, after a click on a field that shows its text.
+func (t *typing) typesAfterClickOnOpenField() bool {
+	return t.followsClickOnField() && t.keys.onlyTypes() && !t.last.node().Is(backends.Secret)
 }
 
 func (t *typing) intoClickedField() *attribution {

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/teach/record"
 	"github.com/reprise/reprise/test/rig/script"
 
+	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/reprise/reprise/backends"
@@ -238,4 +239,80 @@ func TestTextGoesToTheClickedFieldThoughTheFocusHasNotYetMoved(t *testing.T) {
 	if !strings.Contains(flow, want) || r.Actions[2].Text != "Leeds" {
 		t.Errorf("got %+v\n%s", r, flow)
 	}
+}
+
+// wantTyped checks each typing of a script, as its field's ref and its text.
+func wantTyped(t *testing.T, s *script.Script, want ...string) {
+	t.Helper()
+	r, flow := s.Compile(nil)
+	if r == nil {
+		t.Fatal(flow)
+	}
+	var got []string
+	for _, a := range r.Actions {
+		if !a.Fills() {
+			continue
+		}
+		text := a.Text
+		if a.Secret {
+			text += "(secret)"
+		}
+		got = append(got, fmt.Sprint(r.Screens[a.Before].Nodes[a.Node].Ref, ": ", text))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAClickedFieldThatIsLateToShowItsTextGetsTheRightValue(t *testing.T) {
+	const pin = "\n  textbox label=\"PIN\" secret"
+	for name, c := range map[string]struct{ nameAtClick, was, shows, beside, want string }{
+		"behind on the name too":     {"An", "", "Leeds", "", "Leeds"},
+		"behind, and never shown":    {"An", "", "", "", "Leeds"},
+		"beside a password field":    {"Ann", "", "Leeds", pin, "Leeds"},
+		"added to its text":          {"Ann", "North ", "North Leeds", "", "North Leeds"},
+		"put in the middle":          {"Ann", "In  now", "In Leeds now", "", "In Leeds now"},
+		"in place of its text":       {"Ann", "York", "Leeds", pin, "Leeds"},
+		"reformatted":                {"Ann", "", "LEE-DS", "", "Leeds"},
+		"completed":                  {"Ann", "", "Leeds City", "", "Leeds"},
+		"cleared before it was read": {"Ann", "", "", "", "Leeds"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			form := func(name, town, focus string) string { return script.Form(name, town, focus) + c.beside }
+			s := script.Start(form("", c.was, "name")).Types("Ann").Sees(form(c.nameAtClick, c.was, "name"))
+			s.Clicks("town").Types("Leeds").Sees(form("Ann", c.was, "name")).Presses("s")
+			s.Waits(2 * record.ValueLag).Sees(form("Ann", c.shows, "town"))
+			wantTyped(t, s, "name: Ann", "town: "+c.want)
+		})
+	}
+}
+
+const unlockDialog = "\ndialog \"Unlock\"\n  textbox label=\"Password\" ref=\"password\" secret focused"
+
+func TestAPasswordStaysSecretHoweverLateItsDialogIsRead(t *testing.T) {
+	for _, focusRead := range []bool{true, false} {
+		for _, lag := range []time.Duration{0, 2 * record.ValueLag} {
+			s := script.Start(script.Form("", "", "name")).Clicks("town").Types("hunter2")
+			if focusRead {
+				s.Sees(script.Form("", "", "name"))
+			}
+			s.Types("\n").Waits(lag).Sees(script.Form("", "", "") + unlockDialog)
+			wantTyped(t, s.Sees(script.Form("", "", "town")).Clicks("save"), "password: (secret)")
+		}
+	}
+}
+
+func TestAPasswordAskedForAfterASaveIsNotTheTextBeforeIt(t *testing.T) {
+	for _, town := range []string{"", "Leeds", "LEE-DS"} {
+		s := script.Start(script.Form("", "", "name")).Clicks("town").Types("Leeds").Presses("s")
+		s.Waits(2 * record.ValueLag).Sees(script.Form("", town, "") + unlockDialog).Types("hunter2\n")
+		wantTyped(t, s, "town: Leeds", "password: (secret)")
+	}
+}
+
+func TestAFieldThatShowsLaterTypingDoesNotClaimAPassword(t *testing.T) {
+	s := script.Start(script.Form("", "", "name")).Clicks("town").Types("12\n")
+	s.Sees(script.Form("", "", "") + unlockDialog).Waits(2 * record.ValueLag).Sees(script.Form("", "", "town"))
+	s.Types("12").Sees(script.Form("", "12", "town")).Types(" High St").Sees(script.Form("", "12 High St", "town"))
+	wantTyped(t, s.Clicks("save"), "password: (secret)", "town: 12 High St")
 }

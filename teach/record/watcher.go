@@ -23,6 +23,8 @@ const (
 	retryPause = 20 * time.Millisecond
 	// recentScreens is how many readings keep their pictures, for events that are delivered late.
 	recentScreens = 8
+	// busyScreens is how many keep them while events may be queued. In full HD they take about 270 MB.
+	busyScreens = 32
 )
 
 // screenWatcher reads the screen whenever it changes, and keeps the readings that may matter.
@@ -167,9 +169,15 @@ func (w *screenWatcher) add(s *ScreenReading) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	all := append(w.readings.Screens, s)
+	pictures := recentScreens
+	if s.Start.Before(w.busyUntil) {
+		pictures = busyScreens
+	}
+	for i := len(all) - 1 - pictures; i >= max(len(all)-1-busyScreens, 1); i-- {
+		all[i].frame = nil
+	}
 	if i := len(all) - 1 - recentScreens; i >= 1 {
 		old, previous := all[i], all[i-1]
-		old.frame = nil
 		idle := previous.Start.After(w.busyUntil.Add(valueLag))
 		if idle && !old.kept && old.sameShape(previous) {
 			all = slices.Delete(all, i, i+1)
