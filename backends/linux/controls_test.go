@@ -24,10 +24,8 @@ func TestControls(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			launch(t, rig.NewDesktopWith(t, desktop.Options{Width: 1400, Height: 1300}), command...).attach().parts(t,
-				part{
-					"fields",
-					fields,
-				}, part{"combobox", combobox}, part{"completion", completion}, part{"menus", menus}, part{"dialog", dialog},
+				part{"fields", fields}, part{"combobox", combobox}, part{"completion", completion},
+				part{"menus", menus}, part{"dialog", dialog},
 				part{"list", list}, part{"changing list", changingList}, part{"reading changes nothing", reading})
 		})
 	}
@@ -35,7 +33,13 @@ func TestControls(t *testing.T) {
 
 func fields(f *form) {
 	const lasting = backends.Disabled | backends.Editable | backends.Multiline | backends.Secret | backends.Checked | backends.Offscreen
-	f.send(backends.Text("Ann"), backends.Chord{Key: backends.Tab}, backends.Text("s3cret"))
+	f.send(backends.Text("Ann"), backends.Chord{Key: backends.Tab})
+	if f.queuesKeys {
+		f.holds(f.find(backends.RoleTextbox, "PIN"), "have the focus", func(n backends.Node) bool {
+			return n.Is(backends.Focused)
+		})
+	}
+	f.send(backends.Text("s3cret"))
 	f.hear("Name=Ann")
 	f.hear("PIN=s3cret")
 	for _, want := range []backends.Node{
@@ -61,6 +65,9 @@ func fields(f *form) {
 	note := f.find(backends.RoleTextbox, "Note")
 	f.send(backends.Click{At: note.Bounds.Center()}, backends.Text("Zoë"), backends.Chord{Key: backends.Enter},
 		backends.Text("山田"))
+	if f.queuesKeys {
+		f.holds(note, "hold the text", func(n backends.Node) bool { return n.Value == "Zoë\n山田" })
+	}
 	if n, err := f.Focused(f.ctx); err != nil || n.Ref != note.Ref || n.Value != "Zoë\n山田" {
 		f.t.Errorf("straight after typing, the focus is on %+v (%v)", n, err)
 	}

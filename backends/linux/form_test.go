@@ -33,12 +33,16 @@ type form struct {
 	process *desktop.Process
 	window  backends.Window
 	heard   int
+	// queuesKeys is set for Qt, which offers each key to the accessibility registry and applies it only once
+	// that has answered. No ping tells when that is.
+	queuesKeys bool
 }
 
 // launch starts a form, given as the words of a command line for env, and does not attach to it.
 func launch(t testing.TB, d *rig.Desktop, words ...string) *form {
 	t.Helper()
 	f := &form{t: t, ctx: rig.Context(t), desk: d, process: d.Start("env", words...)}
+	f.queuesKeys = slices.Contains(words, "testdata/qt.py")
 	var err error
 	f.Backend, err = linux.OpenEnv(f.ctx, d.Env())
 	rig.Check(t, err)

@@ -80,6 +80,7 @@ func TestTheContractOnAnArenaWithoutATree(t *testing.T) {
 	ctx := rig.Context(t)
 	text := `"); import os; os._exit(1) # ''' \n {0} <Zoë>`
 	rig.Check(t, s.Send(ctx, backends.Text(text)))
+	d.AwaitLine(editor, "<Zoë>") // The text is pasted, and copying empties the clipboard first.
 	rig.Check(t, s.Send(ctx, backends.Chord{Mods: backends.Primary, Key: "a"}))
 	copied, err := s.Backend.(pixel.Clipboard).Copied(ctx, func() error {
 		return s.Send(ctx, backends.Chord{Mods: backends.Ctrl, Key: "c"})

@@ -58,7 +58,8 @@ func (p *pinger) confirm(ctx context.Context) error {
 
 // drain returns once the application has handled every event that the server has sent it. A toolkit
 // answers a ping in turn with its other events. Qt answers as it reads them and handles them straight
-// afterwards, which the second ping waits for.
+// afterwards, which the second ping waits for. It has then looked its keys up, but applies each only once the
+// accessibility registry has answered, so a caller must wait to see their effect.
 func (p *pinger) drain(ctx context.Context) error {
 	if err := p.ping(ctx); err != nil || p.inTurn.Load() {
 		return err

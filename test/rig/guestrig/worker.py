@@ -1,10 +1,21 @@
 # Executes Python as Windows Agent Arena's server does: in one lasting process, with new globals each time.
-import json, pyperclip, sys
+import json, pyperclip, sys, time
 from types import SimpleNamespace as Thing
 
 FOCUSED, SECRET, CHECKED = 2, 16, 32  # as in backends.State
 
 pyperclip.set_clipboard("xclip")  # Its other ways on Linux need a main loop.
+start_copy = pyperclip.copy
+
+
+def copy(text):
+    """Returns once the clipboard holds the text, as on Windows. xclip returns before it owns the clipboard."""
+    start_copy(text)
+    while pyperclip.paste() != text:
+        time.sleep(0.005)
+
+
+pyperclip.copy = copy
 
 order, replies, sys.stdout = {}, sys.stdout, sys.stderr
 
