@@ -69,10 +69,12 @@ func (t *itemTable) enqueue(ctx context.Context, tx *sql.Tx, tries int, statemen
 	return len(items), nil
 }
 
-// enqueueNext gives a job to a record's first unfinished item, if that is queued and has none.
+// enqueueNext gives a job to a record's first unfinished item, if that is queued and has none. While a later
+// item is running it gets none, since the job would end at once and ask for another.
 func (t *itemTable) enqueueNext(ctx context.Context, tx *sql.Tx, record string) error {
 	const next = `UPDATE items SET job_token = $2
 		WHERE id = (SELECT id FROM items WHERE record = $1 AND ` + unfinished + ` ORDER BY id LIMIT 1)
+		AND NOT EXISTS (SELECT FROM items WHERE record = $1 AND state = 'running')
 		AND state = 'queued' AND job_token = '' RETURNING ` + argsColumns
 	_, err := t.enqueue(ctx, tx, maxTries, next, record, rand.Text())
 	return err

@@ -247,8 +247,17 @@ func (w *Worker) work(ctx context.Context, s *session, job *river.Job[itemArgs])
 }
 
 // runJob runs a job's item, if it is its turn. The end of the worker's context only ends a wait for a fix.
-func (w *Worker) runJob(worker context.Context, job *river.Job[itemArgs]) (retry.Decision, error) {
+func (w *Worker) runJob(worker context.Context, job *river.Job[itemArgs]) (decision retry.Decision, err error) {
 	ctx := context.WithoutCancel(worker)
+	// River would retry a job that panics, and then discard it with its item still running.
+	defer func() {
+		if fault := recover(); fault != nil {
+			w.Log.Error("a fault in Reprise", "error", fault, "stack", string(debug.Stack()))
+			run := &runner.Record{Outcome: replay.Reconcile, Reason: fmt.Sprintf("Reprise failed: %v.", fault)}
+			decision = retry.Decision{Action: retry.Hold}
+			err = w.finish(ctx, w.Log, job.Args, run, decision)
+		}
+	}()
 	// Owner takes the session's lock again, if a restart of the store has dropped it.
 	if _, err := w.Queue.store.Owner(ctx); err != nil {
 		return retry.Decision{}, err
@@ -268,14 +277,25 @@ func (w *Worker) runJob(worker context.Context, job *river.Job[itemArgs]) (retry
 	}
 
 	latest, _ := w.bundles.current(ctx, item.bundle) // One that cannot be read excuses no stop.
-	decision := retry.Decide(run, retry.Try{
+	decision = retry.Decide(run, retry.Try{
 		Bundle:      latest,
 		Last:        job.Attempt >= job.MaxAttempts,
 		Interrupted: worker.Err() != nil,
 	})
+	return decision, w.finish(ctx, log, job.Args, run, decision)
+}
+
+// finish notes what came of an item's run, and gives up on a desktop that stops too often.
+func (w *Worker) finish(
+	ctx context.Context,
+	log *slog.Logger,
+	job itemArgs,
+	run *runner.Record,
+	decision retry.Decision,
+) error {
 	end := endingOf(run, decision.Action)
-	if err := w.Queue.items.end(ctx, job.Args, end); err != nil {
-		return decision, err
+	if err := w.Queue.items.end(ctx, job, end); err != nil {
+		return err
 	}
 	log.Info("item", "state", end.state, "outcome", run.Outcome, "run", run.ID, "ms", run.MS, "reason", run.Reason)
 	if w.Ended != nil {
@@ -284,7 +304,7 @@ func (w *Worker) runJob(worker context.Context, job *river.Job[itemArgs]) (retry
 	if !decision.Disturbed && !decision.Outdated && w.streak.Ends(run) {
 		w.quit(&UnfitError{run})
 	}
-	return decision, nil
+	return nil
 }
 
 // runItem runs an item on the desktop. It holds for a fix until stopping is closed.
@@ -293,14 +313,7 @@ func (w *Worker) runItem(
 	item *runningItem,
 	bundle *bundles.Bundle,
 	stopping <-chan struct{},
-) (run *runner.Record, err error) {
-	// River would retry a job that panics, and then discard it with its item still running.
-	defer func() {
-		if fault := recover(); fault != nil {
-			run = &runner.Record{Outcome: replay.Reconcile, Reason: fmt.Sprintf("Reprise failed: %v.", fault)}
-			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
-		}
-	}()
+) (*runner.Record, error) {
 	declared := func(ctx context.Context) ([]verifier.Declared, error) {
 		others, err := w.Queue.items.overlapping(ctx, item)
 		if err != nil {

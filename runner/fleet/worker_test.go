@@ -213,3 +213,57 @@ func TestARunThatPanicsHoldsItsItem(t *testing.T) {
 	})
 	wantCounts(t, q, fleet.ListStatus{Held: 1})
 }
+
+func TestAPanicAfterTheRunHoldsItsItemToo(t *testing.T) {
+	t.Parallel()
+	url, _, q := oneItem(t)
+	ctx := rig.Context(t)
+	_, own := open(t, url)
+	w := newWorker(own, noRecord{})
+	w.Drain = true
+	start(ctx, t, w)()
+	wantCounts(t, q, fleet.ListStatus{Held: 1})
+}
+
+// noRecord is a desktop that breaks its promise to give a record.
+type noRecord struct{}
+
+func (noRecord) Run(context.Context, runner.Item) (*runner.Record, error) { return nil, nil }
+func (noRecord) Recheck(context.Context) error                            { return nil }
+
+func TestAnItemAheadOfARunningOneWaitsWithoutAJob(t *testing.T) {
+	t.Parallel()
+	url := dbrig.Postgres(t).URL
+	s, q := open(t, url)
+	twoForOneRecord := sheet(t, 2, 1)
+	add(t, q, twoForOneRecord)
+	busy := newScripted(t)
+	ctx, stop := context.WithCancel(rig.Context(t))
+	defer stop()
+	start(ctx, t, newWorker(q, busy))
+	busy.awaitRun()
+	busy.results <- &runner.Record{Outcome: replay.Halted, Cause: driver.Rejected}
+	busy.awaitRun()
+
+	_, other := open(t, url)
+	start(ctx, t, newWorker(other, desktop(func(context.Context, runner.Item) (*runner.Record, error) {
+		return verified(), nil
+	})))
+	add(t, q, twoForOneRecord) // This queues the stopped first item again.
+	db, err := s.Postgres()
+	rig.Check(t, err)
+	count := func(condition string) (n int) {
+		rig.Check(t, db.QueryRowContext(ctx, "SELECT count(*) FROM items WHERE "+condition).Scan(&n))
+		return n
+	}
+	rig.Eventually(t, "it to give up its job", func() bool { return count("state = 'queued' AND job_token = ''") == 1 })
+
+	busy.results <- verified()
+	go func() { // Either worker may take the first item.
+		select {
+		case busy.results <- verified():
+		case <-ctx.Done():
+		}
+	}()
+	rig.Eventually(t, "both to be done", func() bool { return count("state = 'done'") == 2 })
+}
