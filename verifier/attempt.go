@@ -14,13 +14,13 @@ const lastLook = time.Minute
 
 // Attempt is one write, from its baseline to its verdict. One goroutine uses it at a time.
 type Attempt struct {
-	record   *record
+	record   *ledgerWrite
 	ledger   ledger.Ledger
 	baseline *baseline
 	watcher  *watcher
 }
 
-func newAttempt(rec *record, base *baseline) *Attempt {
+func newAttempt(rec *ledgerWrite, base *baseline) *Attempt {
 	return &Attempt{
 		record:   rec,
 		ledger:   rec.verifier.ledger,

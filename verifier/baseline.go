@@ -20,7 +20,7 @@ type baseline struct {
 	unknownCodes []judge.Choice
 }
 
-func readBaseline(ctx context.Context, rec *record) (*baseline, error) {
+func readBaseline(ctx context.Context, rec *ledgerWrite) (*baseline, error) {
 	if rec.write.Contract == nil {
 		return &baseline{}, nil
 	}

@@ -99,7 +99,7 @@ func (b *Batch) Conclude(ctx context.Context, i int) (*Result, error) {
 	return result, b.verifier.ledger.AddEntry(ctx, e)
 }
 
-func (b *Batch) result(ctx context.Context, rec *record, i int) *Result {
+func (b *Batch) result(ctx context.Context, rec *ledgerWrite, i int) *Result {
 	w := b.writes[i]
 	j, err := b.judgement(i)
 	switch {

@@ -11,8 +11,8 @@ import (
 	"github.com/reprise/reprise/verifier/verdict"
 )
 
-// record is one write and its entry in the ledger. An Attempt has one, and so has each write of a Batch.
-type record struct {
+// ledgerWrite is one write and its entry in the ledger. An Attempt has one, and so has each write of a Batch.
+type ledgerWrite struct {
 	verifier *Verifier
 	write    Write
 	entry    *ledger.Entry
@@ -21,7 +21,7 @@ type record struct {
 
 // adoptAcceptedCodes takes in the codes that a person has accepted since the contract was loaded, as they
 // may in the middle of a list. It reports whether there are any.
-func (r *record) adoptAcceptedCodes(ctx context.Context) bool {
+func (r *ledgerWrite) adoptAcceptedCodes(ctx context.Context) bool {
 	current := r.entry.CurrentContract(ctx, r.verifier.ledger)
 	if current == nil || len(current.Codes) <= len(r.write.Contract.Codes) {
 		return false
@@ -34,7 +34,7 @@ func (r *record) adoptAcceptedCodes(ctx context.Context) bool {
 
 // judged gives a judgement's result, and notes in the entry what later attempts and rechecks need of it.
 // It takes over the snapshot that was judged.
-func (r *record) judged(ctx context.Context, j *judge.Judgement, snapshot source.Snapshot) *Result {
+func (r *ledgerWrite) judged(ctx context.Context, j *judge.Judgement, snapshot source.Snapshot) *Result {
 	result := j.Result()
 	recheck.NoteSeen(&r.entry.Trace, r.secret, j)
 	if result.Verdict != Confirmed {
@@ -60,7 +60,7 @@ func (r *record) judged(ctx context.Context, j *judge.Judgement, snapshot source
 
 // countEffects counts the effects' records as a later Begin will, which then knows whether they still
 // stand. On a failure it gives no counts: the write is then taken to stand, which repeats nothing.
-func (r *record) countEffects(ctx context.Context, snapshot source.Snapshot) []int {
+func (r *ledgerWrite) countEffects(ctx context.Context, snapshot source.Snapshot) []int {
 	survey, err := judge.NewSurvey(ctx, r.write.Contract, r.write.Params, snapshot)
 	if err != nil {
 		return nil
@@ -73,7 +73,7 @@ func (r *record) countEffects(ctx context.Context, snapshot source.Snapshot) []i
 }
 
 // finish completes a result's receipt, and puts the result in the entry.
-func (r *record) finish(result *Result, reads int) {
+func (r *ledgerWrite) finish(result *Result, reads int) {
 	receipt := &result.Receipt
 	receipt.CorrelationID = r.entry.ID
 	receipt.Database = r.entry.Database

@@ -84,7 +84,7 @@ func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 }
 
 // tryBegin reads the ledger before the baseline, so that the baseline holds whatever a finished attempt wrote.
-func (v *Verifier) tryBegin(ctx context.Context, rec *record) (*Attempt, error) {
+func (v *Verifier) tryBegin(ctx context.Context, rec *ledgerWrite) (*Attempt, error) {
 	earlier, err := v.ledger.Entries(ctx, ledger.Filter{Key: rec.entry.Key})
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (v *Verifier) tryBegin(ctx context.Context, rec *record) (*Attempt, error) 
 }
 
 // enter adds an attempt to the ledger, unless the write must not be made.
-func (v *Verifier) enter(ctx context.Context, rec *record, base *baseline, earlier []*ledger.Entry) error {
+func (v *Verifier) enter(ctx context.Context, rec *ledgerWrite, base *baseline, earlier []*ledger.Entry) error {
 	guard := repeatGuard{ledger: v.ledger, write: rec.write, counts: base.counts}
 	if err := guard.allow(ctx, earlier); err != nil {
 		return err
@@ -121,7 +121,7 @@ func (v *Verifier) enter(ctx context.Context, rec *record, base *baseline, earli
 }
 
 // checkPendingCodes gives a *PendingError when accepting a held write would give a code that this one lacks.
-func (v *Verifier) checkPendingCodes(ctx context.Context, rec *record, unknown []judge.Choice) error {
+func (v *Verifier) checkPendingCodes(ctx context.Context, rec *ledgerWrite, unknown []judge.Choice) error {
 	if len(unknown) == 0 || rec.write.Made {
 		return nil
 	}
@@ -181,13 +181,13 @@ func (v *Verifier) Recheck(ctx context.Context, saved []byte) (*Rechecked, error
 
 // newRecord makes a write's entry, not yet in the ledger. Its key stands for the database, the effects,
 // the values and the caller's key.
-func (v *Verifier) newRecord(ctx context.Context, id string, w Write) (*record, error) {
+func (v *Verifier) newRecord(ctx context.Context, id string, w Write) (*ledgerWrite, error) {
 	e := &ledger.Entry{ID: id, Serial: 1, State: ledger.Open, Label: w.Label, Run: w.Run, Started: time.Now()}
 	secret, err := v.ledger.Secret(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rec := &record{verifier: v, write: w, entry: e, secret: secret}
+	rec := &ledgerWrite{verifier: v, write: w, entry: e, secret: secret}
 	if e.Owner, err = v.ledger.Owner(ctx); err != nil {
 		return nil, err
 	}

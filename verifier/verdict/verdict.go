@@ -193,7 +193,6 @@ type EffectEvidence struct {
 	Found    int                 `json:"found"`
 	// Outcome is for ensure_record: found_existing, created_and_verified or needs_review.
 	Outcome string `json:"outcome,omitempty"`
-	Digest  string `json:"digest,omitempty"` // keyed, of the records found
 }
 
 // FrameEvidence counts the changed rows by what explains them.

@@ -66,7 +66,7 @@ func (c *Checker) RunDue(ctx context.Context) ([]*verdict.Rechecked, error) {
 	if err != nil || len(due) == 0 || c.reader == nil {
 		return nil, err
 	}
-	b, err := c.newBatch(ctx)
+	b, err := c.newRound(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -90,14 +90,14 @@ func (c *Checker) RunDue(ctx context.Context) ([]*verdict.Rechecked, error) {
 
 // Run performs the recheck of some saved state.
 func (c *Checker) Run(ctx context.Context, saved []byte) (*verdict.Rechecked, error) {
-	b, err := c.newBatch(ctx)
+	b, err := c.newRound(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return b.recheck(ctx, saved, attemptNamedIn(saved))
 }
 
-func (c *Checker) newBatch(ctx context.Context) (*batch, error) {
+func (c *Checker) newRound(ctx context.Context) (*round, error) {
 	if c.reader == nil {
 		return nil, contract.ErrNoDatabase
 	}
@@ -107,7 +107,7 @@ func (c *Checker) newBatch(ctx context.Context) (*batch, error) {
 	}
 	c.indexer.drain()
 	identity, err := c.reader.Identity(ctx)
-	return &batch{
+	return &round{
 		reader:      c.reader,
 		ledger:      c.ledger,
 		secret:      secret,

@@ -43,7 +43,7 @@ func TestAnIndexWithNoLogCountsItsOwnMoves(t *testing.T) {
 }
 
 func FuzzOnlyItsOwnRecheckStateIsBelieved(f *testing.F) {
-	b := &batch{secret: testSecret, database: "db"}
+	b := &round{secret: testSecret, database: "db"}
 	match := contract.Match{"a": contract.Constant(source.Value{Kind: source.Number, Text: "1"}), "b": {Param: "p"}}
 	own := savedState{
 		Format:   stateFormat,

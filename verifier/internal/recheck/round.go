@@ -22,13 +22,13 @@ import (
 const (
 	// longestIndexing is how long a living owner is given to finish an index.
 	longestIndexing = time.Hour
-	// mostFiles bounds the index files whose readings a batch keeps in memory.
+	// mostFiles bounds the index files whose readings a round keeps in memory.
 	mostFiles = 4
 )
 
-// batch is some rechecks made together. Those that share an index file share their readings of the
+// round is some rechecks made together. Those that share an index file share their readings of the
 // database and of the ledger.
-type batch struct {
+type round struct {
 	reader   source.Reader
 	ledger   ledger.Ledger
 	secret   digest.Secret
@@ -54,7 +54,7 @@ func keyOf(ix *index, scope source.Scope) readingKey { return readingKey{ix.Sum,
 type contractKey struct{ path, effects string }
 
 // isForAnotherMachine reports whether an entry's state can be believed, and says that its index is elsewhere.
-func (b *batch) isForAnotherMachine(e *ledger.Entry) bool {
+func (b *round) isForAnotherMachine(e *ledger.Entry) bool {
 	var saved digest.Sealed[savedState]
 	if json.Unmarshal(e.Trace.Recheck, &saved) != nil || !saved.Intact(b.secret) {
 		return false
@@ -63,7 +63,7 @@ func (b *batch) isForAnotherMachine(e *ledger.Entry) bool {
 }
 
 // recheck performs one recheck, and starts it again if someone else changes its entry meanwhile.
-func (b *batch) recheck(ctx context.Context, saved []byte, id string) (*verdict.Rechecked, error) {
+func (b *round) recheck(ctx context.Context, saved []byte, id string) (*verdict.Rechecked, error) {
 	for {
 		entries, err := b.ledger.Entries(ctx, ledger.Filter{ID: id, Limit: 1})
 		if err != nil {
@@ -81,7 +81,7 @@ func (b *batch) recheck(ctx context.Context, saved []byte, id string) (*verdict.
 	}
 }
 
-func (b *batch) recheckEntry(ctx context.Context, saved []byte, e *ledger.Entry) (*verdict.Rechecked, error) {
+func (b *round) recheckEntry(ctx context.Context, saved []byte, e *ledger.Entry) (*verdict.Rechecked, error) {
 	owed := !e.RecheckDue.IsZero()
 	state, refusal := b.unseal(saved)
 	switch {
@@ -104,7 +104,7 @@ func (b *batch) recheckEntry(ctx context.Context, saved []byte, e *ledger.Entry)
 }
 
 // conclude ends an owed recheck. Anything but a confirmation holds the write.
-func (b *batch) conclude(ctx context.Context, e *ledger.Entry, result *verdict.Result) (*verdict.Rechecked, error) {
+func (b *round) conclude(ctx context.Context, e *ledger.Entry, result *verdict.Result) (*verdict.Rechecked, error) {
 	completeReceipt(result, e)
 	if result.Verdict != verdict.Confirmed {
 		e.State = ledger.Held
@@ -132,7 +132,7 @@ func completeReceipt(result *verdict.Result, e *ledger.Entry) {
 	result.Finish()
 }
 
-func (b *batch) report(e *ledger.Entry) *verdict.Rechecked {
+func (b *round) report(e *ledger.Entry) *verdict.Rechecked {
 	rechecked := &verdict.Rechecked{Result: e.CurrentResult()}
 	if e.State == ledger.Held {
 		rechecked.Ledger = b.ledger.Name()
@@ -145,7 +145,7 @@ func badState(why string) *verdict.Result {
 }
 
 // unseal gives the saved state, or the result that says why it cannot be used.
-func (b *batch) unseal(saved []byte) (*savedState, *verdict.Result) {
+func (b *round) unseal(saved []byte) (*savedState, *verdict.Result) {
 	var s digest.Sealed[savedState]
 	decoder := json.NewDecoder(bytes.NewReader(saved))
 	decoder.DisallowUnknownFields()
@@ -165,7 +165,7 @@ func (b *batch) unseal(saved []byte) (*savedState, *verdict.Result) {
 }
 
 // judge gives a recheck's verdict, or nil when it has to wait.
-func (b *batch) judge(ctx context.Context, e *ledger.Entry, state *savedState) (*verdict.Result, error) {
+func (b *round) judge(ctx context.Context, e *ledger.Entry, state *savedState) (*verdict.Result, error) {
 	w := owedWrite{entry: e, state: state, scope: state.Contract.Scope(), path: indexPath(b.ledger, e.ID)}
 	var err error
 	w.index, err = b.loadIndex(w.path, w.scope)
@@ -181,7 +181,7 @@ func (b *batch) judge(ctx context.Context, e *ledger.Entry, state *savedState) (
 }
 
 // withoutIndex waits for an owner that may still be writing the index.
-func (b *batch) withoutIndex(ctx context.Context, e *ledger.Entry) (*verdict.Result, error) {
+func (b *round) withoutIndex(ctx context.Context, e *ledger.Entry) (*verdict.Result, error) {
 	alive, err := b.ledger.Alive(ctx, e.Owner)
 	if err != nil || alive && time.Since(e.Ended) < longestIndexing {
 		return nil, err
@@ -190,7 +190,7 @@ func (b *batch) withoutIndex(ctx context.Context, e *ledger.Entry) (*verdict.Res
 }
 
 // readUntilSure reads until there is no finding, or two readings in a row show the same ones.
-func (b *batch) readUntilSure(ctx context.Context, w owedWrite) (*verdict.Result, error) {
+func (b *round) readUntilSure(ctx context.Context, w owedWrite) (*verdict.Result, error) {
 	var now *reading
 	previous := ""
 	for reads := 1; ; reads++ {
@@ -233,7 +233,7 @@ func inDoubt(result *verdict.Result, reason verdict.Reason) *verdict.Result {
 	return result
 }
 
-func (b *batch) loadIndex(path string, scope source.Scope) (*index, error) {
+func (b *round) loadIndex(path string, scope source.Scope) (*index, error) {
 	data, err := os.ReadFile(path + indexFile)
 	if err != nil {
 		return nil, err
@@ -253,7 +253,7 @@ func (b *batch) loadIndex(path string, scope source.Scope) (*index, error) {
 }
 
 // acceptedSince gives the allowances that a write's contract has by now, a person's additions among them.
-func (b *batch) acceptedSince(ctx context.Context, e *ledger.Entry) []contract.Allowance {
+func (b *round) acceptedSince(ctx context.Context, e *ledger.Entry) []contract.Allowance {
 	key := contractKey{e.ContractPath, e.Effects}
 	allowances, read := b.accepted[key]
 	if read {
@@ -268,7 +268,7 @@ func (b *batch) acceptedSince(ctx context.Context, e *ledger.Entry) []contract.A
 
 // readingAfter gives the reading that comes after one, or with nil the earliest that is kept. When the
 // database cannot be read it gives a result instead.
-func (b *batch) readingAfter(ctx context.Context, last *reading, w owedWrite) (*reading, *verdict.Result, error) {
+func (b *round) readingAfter(ctx context.Context, last *reading, w owedWrite) (*reading, *verdict.Result, error) {
 	key := keyOf(w.index, w.scope)
 	kept := b.readings[key]
 	if next := slices.Index(kept, last) + 1; next < len(kept) {

@@ -13,7 +13,7 @@ import (
 
 // unexplained is what has changed since one write's verdict, and that no later write of ours explains. It
 // moves on from write to write and looks again only at the rows that those between touched, so that a
-// batch of rechecks takes time in step with their number. Its rows are hashes.
+// round of rechecks takes time in step with their number. Its rows are hashes.
 type unexplained struct {
 	diff *indexDiff
 	ours *ourWrites
@@ -30,7 +30,9 @@ func (u *unexplained) moveTo(ix *index, path string, moment time.Time) error {
 	maps.Copy(u.diff.now.Names, ix.Names)
 	touched := map[rowID]bool{}
 	passed, err := movesInLog(path, u.log, ix.Log)
-	if liesAhead := u.moves != nil && err == nil && !moment.Before(u.moment) && len(ix.Moves) == 0; liesAhead {
+	followsOn := u.moves != nil && err == nil
+	liesAhead := !moment.Before(u.moment) && len(ix.Moves) == 0
+	if followsOn && liesAhead {
 		u.touchSeenUntil(moment, touched)
 	} else {
 		if passed, err = movesInLog(path, logPosition{}, ix.Log); err != nil {

@@ -77,7 +77,11 @@ func TestALinkIsRefusedSinceItsOwnersWouldLookDead(t *testing.T) {
 	for name, target := range map[string]string{"link.db": path, sqlledger.StateFile: path, "new.db": path + "-not-yet"} {
 		link := filepath.Join(t.TempDir(), name)
 		rig.Check(t, os.Symlink(target, link))
-		if _, err := sqlledger.Open(t.Context(), "sqlite:"+link); err == nil || !strings.Contains(err.Error(), "is a link") {
+		if _, err := sqlledger.Open(
+			t.Context(),
+			"sqlite:"+link,
+		); err == nil ||
+			!strings.Contains(err.Error(), "is a link") {
 			t.Errorf("%s gives %v", name, err)
 		}
 	}
