@@ -4,6 +4,7 @@ package linux_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,6 +19,32 @@ func TestRecording(t *testing.T) {
 			"layouts",
 			recordedLayouts,
 		}, part{"pointer", recordedPointer}, part{"held click", heldClick}, part{"privacy", privacy})
+}
+
+func TestClicksThatWaitBehindAHeldOneKeepTheirPlaces(t *testing.T) {
+	t.Parallel()
+	f := open(t)
+	fields := []string{"Name", "PIN", "Note"}
+	var places []backends.Point
+	for _, name := range fields {
+		places = append(places, f.at(backends.RoleTextbox, name))
+	}
+	shown := make(chan struct{})
+	f.record(func() {
+		for i, at := range places {
+			f.desk.Click(at.X, at.Y)
+			f.desk.Type(strconv.Itoa(i))
+		}
+		f.desk.Xdotool("mousemove", "0", "0")
+		close(shown)
+		for i, name := range fields {
+			f.hear(name + "=" + strconv.Itoa(i))
+		}
+	}, func(e backends.Event) {
+		if e.Held {
+			<-shown
+		}
+	})
 }
 
 // recordedLayouts presses keys by their codes, and changes the layout in the middle of a recording.

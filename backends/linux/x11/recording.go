@@ -415,17 +415,23 @@ func (r *recording) forwardKeys(ctx context.Context, own byte) error {
 	}
 }
 
-// release lets a held press through. With Rewind the pointer is back at the last button's place meanwhile.
+// release lets a held press through, and with it the input up to the next press, all at the place where the
+// pointer then is. So the pointer is meanwhile put where that press was made, or with Rewind at the last button's place.
 func (r *recording) release(ctx context.Context, click *heldPress) error {
-	if !r.rewind {
+	lastButton, _, pointer := r.trail.places()
+	place, waiting := r.trail.pressAfter(click.stamp)
+	switch {
+	case waiting && place != pointer:
+	case r.rewind && !waiting:
+		place = lastButton
+	default:
 		r.grabber.release(click.device)
 		return nil
 	}
-	button, _, _ := r.trail.places()
-	r.grabber.write(append(r.warp(button), r.grabber.replay(click.device)...))
+	r.grabber.write(append(r.warp(place), r.grabber.replay(click.device)...))
 	err := errors.Join(r.grabber.sync(ctx), r.tap.catchUp(ctx))
 	// A person who has moved the mouse since then has put the pointer where they want it.
-	if _, before, now := r.trail.places(); now == button && before != button {
+	if _, before, now := r.trail.places(); now == place && before != place {
 		r.grabber.write(r.warp(before))
 	}
 	return err
