@@ -68,7 +68,7 @@ func TestTheContractOnAnArenaWithoutATree(t *testing.T) {
 	d := rig.NewDesktop(t)
 	editor := d.Start("env", "NO_AT_BRIDGE=1", guestrig.Python, "../linux/testdata/gtk.py", "--editor")
 	arena := guestrig.NewArena(t, d)
-	arena.NoTree = true
+	arena.NoTree.Store(true)
 	s := subject(t, d, arena.URL, "Editor", backends.Pixels)
 	s.Stored = func(context.Context) (string, error) {
 		out := "Note=\n" + editor.Output()

@@ -194,6 +194,7 @@ func TestDBBrowserForSQLiteRecordsAndReplays(t *testing.T) {
 		p.Click("{role: cell, column: note, within: {role: row, showing: MR-1042}}")
 		p.Type("Called back\n")
 		p.See("{role: cell, showing: Called back}")
+		p.Consider() // A key cannot be held, so its identity band comes from the recorder's last reading.
 		p.Key("ctrl+s")
 		p.See("{role: cell, showing: Called back}")
 	})

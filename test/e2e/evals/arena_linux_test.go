@@ -154,7 +154,7 @@ func TestTheHybridCallsNoModelWhenHealthyOrAfterAPossibleWrite(t *testing.T) {
 func TestRecordAndRunOnAGuestWithoutATree(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
-	l.arena.NoTree = true
+	l.arena.NoTree.Store(true)
 	l.record(l.arena.URL)
 	if flow := l.Read("visit", "flow.yaml"); !strings.Contains(flow, "view=pixels") {
 		t.Error("the bundle does not keep its view")

@@ -30,8 +30,8 @@ type Arena struct {
 	URL string
 	// Launch, if set, is given each command of /setup/launch.
 	Launch func(args []string)
-	// NoTree makes /accessibility fail. Set it before the first request.
-	NoTree bool
+	// NoTree makes /accessibility fail.
+	NoTree atomic.Bool
 
 	desktop  *rig.Desktop
 	eyes     *linux.Backend
@@ -214,7 +214,7 @@ func (a *Arena) sees(ctx context.Context, click *backends.Click) (clicked string
 }
 
 func (a *Arena) accessibility(w http.ResponseWriter, r *http.Request, _ body) error {
-	if a.NoTree || r.URL.Query().Get("backend") != "uia" {
+	if a.NoTree.Load() || r.URL.Query().Get("backend") != "uia" {
 		return errors.New("there is no such tree")
 	}
 	a.readings.Add(1)
