@@ -113,7 +113,7 @@ func describe(r result, written write) string {
 }
 
 // reasonWidth keeps a line of the table readable. The whole reason is in the task's folder.
-const reasonWidth = 100
+const reasonWidth = 160
 
 // Table gives the scores and their totals as a Markdown table.
 func Table(scores []Score) string {
