@@ -61,3 +61,17 @@ func TestParseResults(t *testing.T) {
 		}
 	}
 }
+
+func TestListFlagsGroupLinesByTheKey(t *testing.T) {
+	b := binding{columns: []string{"order", "item"}, lineColumns: []string{"item"}, names: Values{"order": "number"}}
+	if diff := cmp.Diff([]string{"--group-by", "number"}, b.listFlags()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestParamsOfType(t *testing.T) {
+	bundle := summary{Params: []struct{ Name, Type string }{{"note", "text"}, {"pin", "secret"}}}
+	if diff := cmp.Diff([]string{"pin"}, bundle.paramsOfType("secret")); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -53,7 +53,11 @@ func TestScoring(t *testing.T) {
 				results = append(results, result{Outcome: o})
 			}
 			var s Score
-			s.add(results, judge(holding("", old), c.after, "name", c.wanted), verified)
+			v := judge(holding("", old), c.after, "name", c.wanted)
+			s.add(results, v, verified)
+			if s.Failure == "" && !v.allRight() || s.WrongWrites > 0 && v.allRight() {
+				t.Errorf("the verdict %+v does not fit the score %+v", v, s)
+			}
 			if got := (counts{s.Done, s.WrongWrites, s.FalseOutcomes, s.NeedlessStops}); got != c.want {
 				t.Errorf("got %+v, want %+v", got, c.want)
 			}
