@@ -42,13 +42,13 @@ fuzz:
 
 # One package at a time, so that no benchmark shares the processor with another.
 bench: test-packages
-	$(GO) test -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' -skip '^BenchmarkTrial$$' -benchtime 1x $(PACKAGES)
+	$(GO) test -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' -skip '^BenchmarkFirstTry$$' -benchtime 1x $(PACKAGES)
 	$(GOCV_TEST) -run '^$$' -bench '$(BENCH)' -benchtime 1x ./internal/vision
 
 # Real applications, each task shown once and then run untouched. TASKS, a regular expression, narrows it.
 trial:
 	@scripts/install-packages scripts/packages-demo.txt scripts/packages-trial.txt
-	$(GO) test -v -timeout 0 -run '^$$' -bench '^BenchmarkTrial$$' -benchtime 1x ./test/trial -tasks '$(value TASKS)'
+	$(GO) test -v -timeout 0 -run '^$$' -bench '^BenchmarkFirstTry$$' -benchtime 1x ./test/trial -tasks '$(value TASKS)'
 
 lint: $(LINTER) $(ACTIONLINT)
 	$(LINTER) run $(PACKAGES)

@@ -21,8 +21,8 @@ var (
 	evidence    = flag.String("evidence", "../../bin/trial", "the folder for each task's pictures and output")
 )
 
-// BenchmarkTrial is `make trial`. It fails for a fault of the trial, and never for a task that the product fails.
-func BenchmarkTrial(b *testing.B) {
+// BenchmarkFirstTry is `make trial`. It fails for a fault of the trial, and never for a task that the product fails.
+func BenchmarkFirstTry(b *testing.B) {
 	wanted, err := regexp.Compile(*taskPattern)
 	rig.Check(b, err)
 	root, err := filepath.Abs(*evidence)
