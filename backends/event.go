@@ -15,16 +15,28 @@ const (
 	ButtonUp                    // At and Button are set
 	Wheel                       // At, DX and DY are set
 	KeyDown                     // Chord is set, and Text when the key types something
+	// WindowClosed is a request to close a window that came from outside its content: its title bar, a key of
+	// the window manager, or a browser's tab. Window is set. The application may keep the window, and ask first.
+	WindowClosed
+	// AddressOpened is a page that the person opened in the browser itself, and not from a page: by the address
+	// bar, a bookmark, Back or Reload. Text is the address.
+	AddressOpened
+	// FileChosen is a file that the person gave to a web page. Text is its name, and Target the control.
+	FileChosen
 )
 
 // Event is one thing that a person did in the pinned application. A modifier or dead key on its own
-// is no event, and nor is input to another application or to a window's border and title bar.
+// is no event, and nor is input to another application, or moving and sizing a window.
 type Event struct {
 	Kind EventKind
 	// Time is when it happened, not when it was delivered.
 	Time   time.Time
 	At     Point
 	Button Button
+	// Target is the element that took a press or a key, by the platform's own hit test or the page's event: the
+	// innermost one there that a snapshot lists. It is empty where the platform cannot be trusted to tell.
+	Target Ref
+	Window WindowID
 	DX, DY int
 	Chord  Chord
 	// Text is what the key types under the current layout. Enter, Tab and shortcuts type nothing.

@@ -2,7 +2,8 @@ package backends
 
 import "time"
 
-// Input is something to send: a Click, Drag, Scroll, Chord or Text.
+// Input is something to send: a Click, Drag, Scroll, Chord, Text, CloseWindow or OpenAddress. A backend refuses,
+// as [Unsent], what its platform cannot do.
 type Input interface{ input() }
 
 // Button is a mouse button.
@@ -21,6 +22,8 @@ type Click struct {
 	At     Point
 	Button Button
 	Double bool
+	// Mods are held down during the click.
+	Mods Modifiers
 }
 
 // Drag holds the left button from one point to another.
@@ -35,6 +38,16 @@ type Scroll struct {
 // Text is typed as real keystrokes, and arrives exactly under any keyboard layout or lock key. It
 // holds no control characters: Enter and Tab are chords.
 type Text string
+
+// CloseWindow asks one of the application's windows to close, as its title bar's button does.
+type CloseWindow struct{ Window WindowID }
+
+// OpenAddress loads an http or https address in the browser's current tab, as its address bar does.
+type OpenAddress string
+
+func (CloseWindow) input() {}
+
+func (OpenAddress) input() {}
 
 func (Click) input() {}
 

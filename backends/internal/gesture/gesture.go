@@ -3,6 +3,8 @@ package gesture
 import (
 	"errors"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,8 +15,21 @@ import (
 // maxNotches is far beyond any list's length in notches.
 const maxNotches = 10_000
 
-// Check refuses an input that no screen could get as it is meant.
-func Check(in backends.Input) error {
+// Extra is a kind of input that only some backends can send.
+type Extra string
+
+// The extras.
+const (
+	ModifiedClick Extra = "click with a modifier key"
+	Closing       Extra = "close a window by its title bar"
+	Opening       Extra = "open an address"
+)
+
+// Check refuses an input that no screen could get as it is meant, and an extra that the backend does not list.
+func Check(in backends.Input, can ...Extra) error {
+	if extra := extraOf(in); extra != "" && !slices.Contains(can, extra) {
+		return fmt.Errorf("this backend cannot %s", extra)
+	}
 	switch in := in.(type) {
 	case nil:
 		return errors.New("there is no input to send")
@@ -28,12 +43,30 @@ func Check(in backends.Input) error {
 		if in.Button < backends.Left || in.Button > backends.Middle {
 			return fmt.Errorf("there is no mouse button %d", in.Button)
 		}
+	case backends.OpenAddress:
+		if u, err := url.Parse(string(in)); err != nil || u.Scheme != "http" && u.Scheme != "https" {
+			return errors.New("an address to open must start with http:// or https://")
+		}
 	case backends.Scroll:
 		if max(in.DX, in.DY) > maxNotches || min(in.DX, in.DY) < -maxNotches {
 			return fmt.Errorf("cannot scroll more than %d notches at once", maxNotches)
 		}
 	}
 	return nil
+}
+
+func extraOf(in backends.Input) Extra {
+	switch in := in.(type) {
+	case backends.Click:
+		if in.Mods != 0 {
+			return ModifiedClick
+		}
+	case backends.CloseWindow:
+		return Closing
+	case backends.OpenAddress:
+		return Opening
+	}
+	return ""
 }
 
 // Within refuses an input that aims off a screen, where it would land on the edge.
