@@ -3,8 +3,10 @@ package release
 import (
 	"archive/zip"
 	"database/sql"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,19 +49,52 @@ func wantOutput(t *testing.T, out user.Output, code int, texts ...string) {
 	}
 }
 
-func TestReleasedRecordingsCompileToTheReleasedBundles(t *testing.T) {
+// work lists what a flow enters, picks and saves, in order. Targets, names and contracts improve from release to
+// release, so a parameter goes by the order of its first use, and a save by whether it has a contract.
+func work(f *bundles.Flow) []string {
+	var used, lines []string
+	number := func(name string) string {
+		if !slices.Contains(used, name) {
+			used = append(used, name)
+		}
+		return fmt.Sprintf("%s parameter %d", f.Params[name].Type, slices.Index(used, name)+1)
+	}
+	for _, s := range slices.Concat(f.Setup, f.Steps) {
+		for _, name := range s.Target().Params() {
+			lines = append(lines, "pick by "+number(name))
+		}
+		switch value := s.Value(); {
+		case value != nil && value.Param != "":
+			lines = append(lines, fmt.Sprintf("enter %s, in a loop: %t", number(value.Param), s.Each != ""))
+		case value != nil:
+			lines = append(lines, "enter "+value.String())
+		case s.Saves != "":
+			lines = append(lines, fmt.Sprint("save, with a contract: ", s.Saves != bundles.Unchecked))
+		}
+	}
+	return lines
+}
+
+func TestReleasedBundlesOpenAndTheirRecordingsStillCompile(t *testing.T) {
 	u := user.New(t, rig.NewDesktop(t))
 	unpack(t, u.Dir)
 	for _, name := range []string{"tree", "browser", "pixels", "lines", "tryton"} {
-		released := filepath.Join("compiled", name)
-		wantOutput(t, u.Reprise("check", released), 0, "The database must then show")
+		folder := filepath.Join("compiled", name)
+		wantOutput(t, u.Reprise("check", folder), 0, "The database must then show")
+		released, err := bundles.Load(filepath.Join(u.Dir, folder))
+		rig.Check(t, err)
+		if diff := cmp.Diff(string(released.Files[bundles.FlowFile]), string(released.Flow.Marshal())); diff != "" {
+			t.Errorf("%s does not open whole: %s", name, diff)
+		}
+
 		wantOutput(t, u.Reprise("compile", filepath.Join("recordings", name), "-o", name), 0)
-		want, err := bundles.ReadFiles(filepath.Join(u.Dir, released))
+		again, err := bundles.Load(filepath.Join(u.Dir, name))
 		rig.Check(t, err)
-		got, err := bundles.ReadFiles(filepath.Join(u.Dir, name))
-		rig.Check(t, err)
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%s: %.3000s", name, diff)
+		if diff := cmp.Diff(work(&released.Flow), work(&again.Flow)); diff != "" {
+			t.Errorf("%s compiles to other work: %s", name, diff)
+		}
+		if err := again.Covered(); err != nil && released.Covered() == nil {
+			t.Errorf("%s can no longer be proved: %v", name, err)
 		}
 	}
 }
