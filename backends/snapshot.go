@@ -27,6 +27,8 @@ type Window struct {
 	App    string `json:"app"`
 	PID    int    `json:"pid"`
 	Bounds Rect   `json:"bounds"`
+	// Address is that of the page in a browser's window.
+	Address string `json:"address,omitempty"`
 	// Ours is set when the window belongs to the pinned application.
 	Ours bool `json:"ours,omitempty"`
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strconv"
 	"strings"
 
 	"github.com/reprise/reprise/verifier/contract"
@@ -48,6 +49,26 @@ func (v Values) standard(x Value) string {
 
 // Text is a value as the application writes it.
 func (v Values) Text(x Value) string { return v.params[x.Param].write(v.standard(x)) }
+
+// maxSpelt is how many characters of a value a sentence quotes.
+const maxSpelt = 80
+
+// Spell puts values in place of the {names} in the words of a step or a target. Secrets and lists keep their names.
+func (v Values) Spell(text string) string {
+	var pairs []string
+	for name := range v.Public() {
+		if v.params[name].Type == List {
+			continue
+		}
+		x := Value{Param: name}
+		value := []rune(v.Text(x))
+		if len(value) > maxSpelt {
+			value = append(value[:maxSpelt], '…')
+		}
+		pairs = append(pairs, x.String(), strconv.Quote(string(value)))
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
 
 // Same reports whether text on screen is the value; see Param.Same.
 func (v Values) Same(x Value, shown string) bool {

@@ -99,6 +99,8 @@ type StepResult struct {
 	Action string  `json:"action"`
 	Status Status  `json:"status"`
 	MS     float64 `json:"ms"`
+	// WithValues is Action with the run's values in place of their names. It holds a record's data, and is not stored.
+	WithValues string `json:"-"`
 }
 
 // Milliseconds gives a duration as results state it.

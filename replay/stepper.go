@@ -64,6 +64,7 @@ func (s *stepper) do(ctx context.Context, at Position, gate driver.Gate) *driver
 		err = s.driver.DoThrough(ctx, step, gate)
 	}
 	result := StepResult{Position: at, Action: step.String(), Status: Done, MS: Milliseconds(time.Since(start))}
+	result.WithValues = s.driver.Values().Spell(result.Action)
 	stop, stopped := errors.AsType[*driver.Stop](err)
 	if stopped {
 		result.Status = Stopped

@@ -26,6 +26,7 @@ type observer struct {
 	acting  bool
 	before  int
 	outline image.Rectangle
+	address string
 	// pending, when set, returns once the picture that is being taken on the side has been.
 	pending func()
 }
@@ -67,6 +68,7 @@ func (o *observer) catchUp() {
 
 func (o *observer) Acting(ctx context.Context, screen *target.Screen, place backends.Rect) {
 	o.catchUp()
+	o.address = report.Address(screen.Windows)
 	take := func() {
 		frame, picture := o.shots.takeNow(ctx, screen.Bounds())
 		o.acting = true
@@ -100,7 +102,7 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 	o.catchUp()
 	step := report.Step{
 		Position: s.String(),
-		Action:   s.Action,
+		Action:   s.WithValues,
 		Status:   string(s.Status),
 		MS:       s.MS,
 		Before:   -1,
@@ -109,6 +111,7 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 	if o.acting {
 		step.Before = o.before
 		step.Target = o.outline
+		step.Address = o.address
 	}
 	o.steps = append(o.steps, step)
 	o.acting = false
@@ -151,6 +154,9 @@ func (o *observer) report(bundle string) *report.Run {
 	result := r.Result
 	for i, s := range result.Steps {
 		o.steps[i].Status = string(s.Status)
+	}
+	if stop := result.Stop; stop != nil && stop.Screen != nil && len(o.steps) > 0 {
+		o.steps[len(o.steps)-1].Address = report.Address(stop.Screen.Windows)
 	}
 	return &report.Run{
 		ID:       r.ID,

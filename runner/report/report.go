@@ -5,9 +5,13 @@ import (
 	"html/template"
 	"image"
 	"io"
+	"net/url"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/pattern"
 	"github.com/reprise/reprise/verifier"
 )
 
@@ -33,7 +37,23 @@ type Step struct {
 	Before, After int
 	// Target is the outline to draw on the picture before.
 	Target image.Rectangle
+	// Address is that of the page on which the step acted or stopped.
+	Address string
 }
+
+// Address gives the address of the page that some windows show, or "". It leaves out a user and a password, and
+// the values in a query or fragment, which may let someone sign in.
+func Address(windows []backends.Window) string {
+	for _, w := range slices.Backward(windows) {
+		if page, err := url.Parse(w.Address); w.Address != "" && err == nil {
+			page.User = nil
+			return argument().ReplaceAllString(page.String(), "=…")
+		}
+	}
+	return ""
+}
+
+var argument = pattern.Lazy(`=[^&#]+`)
 
 // Slowest is the longest step's time, which sets the scale of the bars.
 func (r *Run) Slowest() float64 {

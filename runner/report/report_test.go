@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/verdict"
 )
@@ -53,12 +54,24 @@ func TestUsersTextStaysText(t *testing.T) {
 		Bundle: text,
 		Lines:  []string{text},
 		Params: map[string]string{text: text},
-		Steps:  []Step{{Action: text, Before: -1, After: -1}},
+		Steps:  []Step{{Action: text, Address: text, Before: -1, After: -1}},
 		Checks: []*verifier.Result{{Reasons: []verdict.Reason{{Text: text}}, Rows: []verdict.ChangedRow{row}}},
 	}
 	var page strings.Builder
 	if err := run.Write(&page); err != nil || strings.Contains(page.String(), "<script") ||
 		!strings.Contains(page.String(), "alert(1)") {
 		t.Errorf("%v in\n%s", err, page.String())
+	}
+}
+
+func TestAnAddressHoldsNothingToSignInWith(t *testing.T) {
+	for address, want := range map[string]string{
+		"":                             "",
+		"https://shop.test/orders/12/": "https://shop.test/orders/12/",
+		"https://ann:pw@shop.test/?token=abc&q=1#key=x": "https://shop.test/?token=…&q=…#key=…",
+	} {
+		if got := Address([]backends.Window{{Address: address}, {}}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ import (
 type Text struct {
 	// Headline says where the run stopped.
 	Headline string
+	// HeadlineWithValues says so with the run's values. Reason leaves them out, so that like stops read alike.
+	HeadlineWithValues string
 	// Finding says what happened, Written what is known of the database, and Next what to do.
 	Finding, Written, Next string
 }
@@ -30,7 +33,7 @@ func (t Text) Reason() string {
 
 // Lines is the text as a person reads it: where the run stopped, what happened and what to do.
 func (t Text) Lines() []string {
-	lines := []string{t.Headline, t.body(), t.Next}
+	lines := []string{cmp.Or(t.HeadlineWithValues, t.Headline), t.body(), t.Next}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
@@ -38,18 +41,16 @@ func (t Text) body() string { return strings.TrimSpace(t.Finding + " " + t.Writt
 
 // Result words what came of an item.
 func Result(r *replay.Result) Text {
-	return Text{Headline: headline(r), Finding: finding(r), Written: written(r), Next: next(r)}
-}
-
-func headline(r *replay.Result) string {
+	text := Text{Finding: finding(r), Written: written(r), Next: next(r)}
 	if r.Stop == nil || len(r.Steps) == 0 {
-		return ""
+		return text
 	}
-	last := r.Steps[len(r.Steps)-1]
-	if last.Status != replay.Stopped {
-		return ""
+	if last := r.Steps[len(r.Steps)-1]; last.Status == replay.Stopped {
+		const headline = "Stopped at %s: %s"
+		text.Headline = fmt.Sprintf(headline, last.Position, last.Action)
+		text.HeadlineWithValues = fmt.Sprintf(headline, last.Position, cmp.Or(last.WithValues, last.Action))
 	}
-	return fmt.Sprintf("Stopped at %s: %s", last.Position, last.Action)
+	return text
 }
 
 func finding(r *replay.Result) string {
