@@ -53,6 +53,8 @@ type Flow struct {
 	Reset []Step `yaml:"reset" json:"reset,omitempty"`
 	// Rejections are conditional on the dialogs by which the application refuses a record, and close them.
 	Rejections []Step `yaml:"rejections" json:"rejections,omitempty"`
+	// Questions are what compiling could not settle. They stop no run.
+	Questions []Question `yaml:"questions" json:"questions,omitempty"`
 }
 
 // Marshal writes the flow with one line for each target.
@@ -63,6 +65,7 @@ func (f *Flow) Marshal() []byte {
 	head.Steps = nil
 	head.Reset = nil
 	head.Rejections = nil
+	head.Questions = nil
 	lines := strictyaml.Pairs(head)
 	if len(f.Params) > 0 {
 		lines = append(lines, "params:")
@@ -77,6 +80,9 @@ func (f *Flow) Marshal() []byte {
 		for _, s := range part.steps {
 			lines = append(lines, s.Lines("  ")...)
 		}
+	}
+	if len(f.Questions) > 0 {
+		lines = append(append(lines, "questions:"), questionLines(f.Questions)...)
 	}
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
@@ -97,6 +103,11 @@ func (f *Flow) List(p Place) []Step {
 		return f.Setup
 	}
 	return f.Steps
+}
+
+// RefTo names one of the flow's steps, counting from zero, in a way that outlasts edits to others.
+func (f *Flow) RefTo(index int) *StepRef {
+	return &StepRef{Number: index + 1, Is: f.Steps[index].String()}
 }
 
 // Lists gives the fields of each list parameter, in order of name.

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/reprise/reprise/internal/person"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/verifier/ledger"
@@ -51,7 +52,7 @@ func approve(p *repair.Proposal) choice {
 		name: "approve",
 		done: "Approved fix " + p.ID + ". To undo it: reprise repair revert " + p.ID,
 		act: func(ctx context.Context, store Store, _ string) error {
-			_, err := proposalsIn(store).Approve(ctx, p, approval.Person())
+			_, err := proposalsIn(store).Approve(ctx, p, person.Name())
 			return err
 		},
 	}
@@ -63,7 +64,7 @@ func reject(id string) choice {
 		name: "reject",
 		done: "Rejected fix " + id + ".",
 		act: func(ctx context.Context, store Store, _ string) error {
-			_, err := proposalsIn(store).Reject(ctx, id, approval.Person(), "")
+			_, err := proposalsIn(store).Reject(ctx, id, person.Name(), "")
 			return err
 		},
 	}
@@ -85,7 +86,7 @@ func accept(id string) choice {
 		name: "accept",
 		done: "Accepted. The contract allows it from now on.",
 		act: func(ctx context.Context, store Store, _ string) error {
-			return ledger.Accept(ctx, store, id, "accepted by "+approval.Person())
+			return ledger.Accept(ctx, store, id, "accepted by "+person.Name())
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/reprise/reprise/internal/person"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/runner/store"
@@ -56,7 +57,7 @@ func repairCommand() *cobra.Command {
 		Example: "  reprise repair reject 7f3a --reason 'that is the wrong button'",
 		Args:    oneArgument,
 		RunE: f.onProposal(func(cmd *cobra.Command, proposals approval.Proposals, p *repair.Proposal) error {
-			p, err := proposals.Reject(cmd.Context(), p.ID, approval.Person(), f.reason)
+			p, err := proposals.Reject(cmd.Context(), p.ID, person.Name(), f.reason)
 			return f.decided(cmd, p, err, "is rejected.")
 		}),
 	}
@@ -66,7 +67,7 @@ func repairCommand() *cobra.Command {
 		Example: "  reprise repair revert 7f3a --reason 'the update was withdrawn'",
 		Args:    oneArgument,
 		RunE: f.onProposal(func(cmd *cobra.Command, proposals approval.Proposals, p *repair.Proposal) error {
-			p, err := proposals.Revert(cmd.Context(), p.ID, approval.Person(), f.reason)
+			p, err := proposals.Revert(cmd.Context(), p.ID, person.Name(), f.reason)
 			return f.decided(cmd, p, err, "is out of its bundle again.")
 		}),
 	}
@@ -144,7 +145,7 @@ func (f *repairFlags) approve(cmd *cobra.Command, proposals approval.Proposals, 
 	if !yes {
 		return fmt.Errorf("fix %s was not approved; nothing has changed", p.ID)
 	}
-	p, err = proposals.Approve(cmd.Context(), p, approval.Person())
+	p, err = proposals.Approve(cmd.Context(), p, person.Name())
 	outcome := fmt.Sprintf("is in its bundle. If it fails in its first %d runs, it is taken out again.",
 		approval.CanaryRuns)
 	return f.decided(cmd, p, err, outcome)

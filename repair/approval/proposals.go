@@ -1,12 +1,9 @@
 package approval
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/user"
 	"slices"
 	"time"
 
@@ -271,16 +268,6 @@ func decide(p *repair.Proposal, state repair.State, by, reason string) {
 	}
 	p.State = state
 	p.Decisions = append(p.Decisions, d)
-}
-
-// Person names whoever runs this process, for the record of a decision.
-func Person() string {
-	name := "unknown"
-	if u, err := user.Current(); err == nil {
-		name = u.Username
-	}
-	host, _ := os.Hostname()
-	return name + "@" + cmp.Or(host, "unknown")
 }
 
 // inBundle reports whether a bundle has any step of a fix.

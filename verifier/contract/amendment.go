@@ -15,6 +15,32 @@ type Amendment struct {
 	Codes []Coding      `json:"codes,omitempty"`
 	// Written is set when the effects were all there, so that accepting it confirms the write.
 	Written bool `json:"written"`
+	// Wider are amendments that would also let by more changes of the same kind, the narrowest first.
+	Wider []Amendment `json:"wider,omitempty"`
+}
+
+// Forms lists the amendment and then its wider forms. People count them from 1.
+func (m *Amendment) Forms() []Amendment { return append([]Amendment{*m}, m.Wider...) }
+
+// edits gives the amendment as edits to the contract that it was made for.
+func (m *Amendment) edits(c *Contract) []Edit {
+	var edits []Edit
+	for i := range m.Allow {
+		edits = append(edits, Edit{Allow: &m.Allow[i]})
+	}
+	for _, free := range m.Free {
+		name := free.Table
+		if free.Effect < len(c.Effects) {
+			name = c.Effects[free.Effect].RefName()
+		}
+		for _, column := range free.Columns {
+			edits = append(edits, Edit{Free: name + "." + column})
+		}
+	}
+	for i := range m.Codes {
+		edits = append(edits, Edit{Code: &m.Codes[i]})
+	}
+	return edits
 }
 
 func (m *Amendment) String() string {
@@ -23,7 +49,7 @@ func (m *Amendment) String() string {
 		parts = append(parts, a.String())
 	}
 	for _, f := range m.Free {
-		parts = append(parts, fmt.Sprintf("any value for %s in the new row of %s", words.List(f.Columns), f.Table))
+		parts = append(parts, fmt.Sprintf("any value for %s in the saved row of %s", words.List(f.Columns), f.Table))
 	}
 	var edits []string
 	if len(parts) > 0 {

@@ -47,8 +47,16 @@ type Contract struct {
 	// Codes stand apart from the effects, so that adding one keeps the ledger's keys.
 	Codes []Coding `yaml:"codes" json:"codes,omitempty" jsonschema:"The stored codes of further choices."`
 
+	Strict bool `yaml:"strict" json:"strict,omitempty" jsonschema:"Says that learning left nothing out unasked, so whatever the contract leaves out is a person's choice."`
+
+	Agreed    []Agreement `yaml:"agreed" json:"agreed,omitempty" jsonschema:"Who allowed the contract to leave what out."`
+	Questions []Question  `yaml:"questions" json:"questions,omitempty" jsonschema:"What learning could not settle. reprise edit asks them."`
+
 	// Path is the file that the contract was loaded from, where an accepted amendment is written.
 	Path string `yaml:"-" json:"-"`
+
+	// asMarshalled says that the file's effects are laid out as Marshal writes them.
+	asMarshalled bool
 }
 
 // Params lists the parameters that the contract needs, in order of name. A list is named once, and
@@ -283,11 +291,26 @@ func (c *Contract) Describe() Description {
 	return d
 }
 
+// Omissions says what the contract's proof leaves out, and who allowed that. With a catalog, which may be nil,
+// it does not count a key that the database makes.
+func (c *Contract) Omissions(catalog *source.Catalog) []Omission { return omissions(c, catalog) }
+
+// CheckAgreed gives an [*UnagreedError] when the contract leaves something out that no person has agreed to.
+func (c *Contract) CheckAgreed(catalog *source.Catalog) error {
+	unagreed := slices.DeleteFunc(c.Omissions(catalog), func(o Omission) bool { return o.By != ByNobody })
+	if len(unagreed) == 0 {
+		return nil
+	}
+	return &UnagreedError{Path: c.Path, Omissions: unagreed}
+}
+
 // Marshal writes the contract as a person would, with a line for each column and each allowance.
 func (c *Contract) Marshal() []byte {
 	lines := strictyaml.Pairs(*c)
 	unfold(lines, "effects", effectLines(c.Effects))
 	unfold(lines, "frame", frameLines(&c.Frame))
 	unfold(lines, "codes", items(c.Codes))
+	unfold(lines, "agreed", items(c.Agreed))
+	unfold(lines, "questions", questionLines(c.Questions))
 	return []byte(strings.Join(lines, "\n") + "\n")
 }

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,18 +20,14 @@ const byteOrderMark = "\ufeff"
 type editor struct {
 	meaning *Contract
 	// text has plain line ends and no byte order mark, whatever the file has.
-	text         string
-	crlf, marked bool
+	text, original string
+	crlf, marked   bool
 }
 
 func newEditor(c *Contract, data []byte) *editor {
 	text, marked := strings.CutPrefix(string(data), byteOrderMark)
-	return &editor{
-		meaning: c,
-		text:    strings.ReplaceAll(text, "\r\n", "\n"),
-		crlf:    strings.Contains(text, "\r\n"),
-		marked:  marked,
-	}
+	plain := strings.ReplaceAll(text, "\r\n", "\n")
+	return &editor{meaning: c, text: plain, original: plain, crlf: plain != text, marked: marked}
 }
 
 // bytes gives the text with the file's own line ends and mark.
@@ -45,37 +42,38 @@ func (ed *editor) bytes() []byte {
 	return []byte(text)
 }
 
-func (ed *editor) allow(a Allowance) {
-	frame := &ed.meaning.Frame
-	if slices.ContainsFunc(frame.Allowances(), a.SameAs) {
-		return
-	}
-	guard := frame.Guard()
-	guard.AllowTables = slices.Insert(guard.AllowTables, 0, a)
-	ed.prepend("$.frame", frame.Reach(), "allow_tables", strictyaml.Inline(a))
-}
-
-func (ed *editor) free(free FreeColumns) {
-	for _, column := range free.Columns {
-		if effect := &ed.meaning.Effects[free.Effect]; !slices.Contains(effect.Free, column) {
-			effect.Free = slices.Insert(effect.Free, 0, column)
-			ed.prepend(fmt.Sprintf("$.effects[%d]", free.Effect), "", "free", strictyaml.Quote(column))
+// addLine puts an edit that only adds to a list into the text, and leaves every character that was there.
+func (ed *editor) addLine(e Edit) {
+	switch {
+	case e.Allow != nil:
+		ed.prepend("$.frame", ed.meaning.Frame.Reach(), "allow_tables", strictyaml.Inline(e.Allow))
+	case e.Code != nil:
+		ed.prepend("$", "", "codes", strictyaml.Inline(e.Code))
+	case e.Free != "":
+		effect, column, _ := reviser{ed.meaning}.cell(e.Free) // The edit has been made, so it names one.
+		for i := range ed.meaning.Effects {
+			if effect == &ed.meaning.Effects[i] {
+				ed.prepend(fmt.Sprintf("$.effects[%d]", i), "", "free", strictyaml.Quote(column))
+			}
 		}
 	}
 }
 
-// addCode adds a coding, or gives the one that contradicts it.
-func (ed *editor) addCode(coding Coding) (other Coding, contradicted bool) {
-	c := ed.meaning
-	known := c.Codings(coding.Column, c.codedColumns()[coding.Column])
-	if i := slices.IndexFunc(known, coding.Contradicts); i >= 0 {
-		return known[i], true
+// finish makes the text say all that it is meant to, with the least rewriting that does.
+func (ed *editor) finish(parse func(text string) (*Contract, error)) error {
+	var candidates []string
+	for _, text := range []string{ed.text, ed.original} {
+		if says, err := parse(text); err == nil {
+			candidates = append(candidates, text, rewriteBlocks(text, says, ed.meaning))
+		}
 	}
-	if !slices.ContainsFunc(known, func(o Coding) bool { return o.Choice == coding.Choice }) {
-		c.Codes = slices.Insert(c.Codes, 0, coding)
-		ed.prepend("$", "", "codes", strictyaml.Inline(coding))
+	for _, text := range append(candidates, rewriteWhole(ed.original, ed.meaning)) {
+		if says, err := parse(text); err == nil && says.Digest() == ed.meaning.Digest() {
+			ed.text = text
+			return nil
+		}
 	}
-	return Coding{}, false
+	return errors.New("the edited contract does not read back as it was written")
 }
 
 // prepend puts an item at the head of a list, which it starts if need be. The list is under key in the

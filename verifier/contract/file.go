@@ -2,6 +2,7 @@ package contract
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -43,6 +44,7 @@ func ParseWith(path string, data []byte, read func(profile string) ([]byte, erro
 	if f := contractFlaw(c); f != nil {
 		return nil, doc.Errorf(f.path, "%s", f.message)
 	}
+	c.asMarshalled = laidOutAsMarshalled(c, data)
 	c.Path, err = sharedpath.Abs(path)
 	return c, err
 }
@@ -99,9 +101,9 @@ func (f File) parse(ctx context.Context, data []byte) (*Contract, error) {
 	})
 }
 
-// Amend writes an amendment into the file, and leaves every character that was there. It refuses when
+// Amend writes an amendment into the file, with the agreement of the person who accepts it. It refuses when
 // the effects no longer have the digest that the amendment was made for.
-func (f File) Amend(ctx context.Context, m *Amendment, effectsDigest string) error {
+func (f File) Amend(ctx context.Context, m *Amendment, effectsDigest string, by Agreement) error {
 	c, before, err := f.read(ctx)
 	if err != nil {
 		return err
@@ -109,24 +111,37 @@ func (f File) Amend(ctx context.Context, m *Amendment, effectsDigest string) err
 	if c.EffectsDigest() != effectsDigest {
 		return fmt.Errorf("the effects in %s have been edited since this write", f.Path)
 	}
-	ed := newEditor(c, before)
-	for _, a := range m.Allow {
-		ed.allow(a)
+	after, err := Revise(before, Revision{Edits: m.edits(c), By: by}, func(data []byte) (*Contract, error) {
+		return f.parse(ctx, data)
+	})
+	if contradiction, ok := errors.AsType[*ContradictionError](err); ok {
+		const format = "%s says by now that %s, so this write stored the wrong choice; " +
+			"put the record right, and then settle the write"
+		return fmt.Errorf(format, f.Path, contradiction.Known)
 	}
-	for _, free := range m.Free {
-		ed.free(free)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Path, err)
 	}
-	for _, coding := range m.Codes {
-		if known, contradicted := ed.addCode(coding); contradicted {
-			const format = "%s says by now that %s, so this write stored the wrong choice; " +
-				"put the record right, and then settle the write"
-			return fmt.Errorf(format, f.Path, known)
-		}
+	return f.store().ReplaceFile(ctx, f.Path, before, after)
+}
+
+// Revise gives a contract's text after a revision. It keeps the comments, and the layout of all that does not
+// change. parse reads such a text, as [Parse] does.
+func Revise(data []byte, revision Revision, parse func([]byte) (*Contract, error)) ([]byte, error) {
+	return rewrite(data, parse, func(ed *editor) error { return reviser{ed.meaning}.revise(revision, ed.addLine) })
+}
+
+func rewrite(data []byte, parse func([]byte) (*Contract, error), edit func(*editor) error) ([]byte, error) {
+	c, err := parse(data)
+	if err != nil {
+		return nil, err
 	}
-	if edited, err := f.parse(ctx, []byte(ed.text)); err != nil || edited.Digest() != ed.meaning.Digest() {
-		const format = "%s is laid out in a way that cannot be edited; " +
-			"edit it by hand to %s, and then settle the write"
-		return fmt.Errorf(format, f.Path, m)
+	ed := newEditor(c, data)
+	if err := edit(ed); err != nil {
+		return nil, err
 	}
-	return f.store().ReplaceFile(ctx, f.Path, before, ed.bytes())
+	if err := ed.finish(func(text string) (*Contract, error) { return parse([]byte(text)) }); err != nil {
+		return nil, err
+	}
+	return ed.bytes(), nil
 }

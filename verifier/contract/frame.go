@@ -2,14 +2,11 @@ package contract
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/reprise/reprise/internal/strictyaml"
-	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -97,71 +94,6 @@ type Profile struct {
 	Attribution Attribution `yaml:"attribution" json:"attribution,omitzero"`
 }
 
-// Mode is the kind of change that an Allowance lets by.
-type Mode string
-
-// The modes.
-const (
-	AppendOnly Mode = "append_only" // new rows; the default
-	Columns    Mode = "columns"     // these columns, on the rows that the write touches or refers to
-	Counter    Mode = "counter"     // these columns of any row, or this sequence, may only rise
-	OwnRows    Mode = "own_rows"    // any change to rows that belong to our account
-	Skip       Mode = "skip"        // not read at all
-)
-
-var modes = []Mode{AppendOnly, Columns, Counter, OwnRows, Skip}
-
-// Allowance is one piece of bookkeeping.
-type Allowance struct {
-	Table   string   `yaml:"table" json:"table" jsonschema:"A table or a sequence. With skip, SCHEMA.* too."`
-	Mode    Mode     `yaml:"mode" json:"mode,omitempty"`
-	Columns []string `yaml:"columns" json:"columns,omitempty"`
-	Where   Match    `yaml:"where" json:"where,omitempty" jsonschema:"Constants that pick the rows instead."`
-	AnyRow  bool     `yaml:"any_row" json:"any_row,omitempty" jsonschema:"Lets the columns change on every row."`
-	Owner   string   `yaml:"owner" json:"owner,omitempty" jsonschema:"With own_rows, the column that names a row's account."`
-	Reason  string   `yaml:"reason" json:"reason,omitempty"`
-}
-
-// EffectiveMode is the mode, or the default where none is given.
-func (a Allowance) EffectiveMode() Mode { return cmp.Or(a.Mode, AppendOnly) }
-
-// Picks reports whether a changed row meets Where, both before and after.
-func (a Allowance) Picks(c source.Change) bool {
-	for column, x := range a.Where {
-		if !c.Inserted() && !c.Before[column].Holds(*x.Const) {
-			return false
-		}
-		if !c.Deleted() && !c.After[column].Holds(*x.Const) {
-			return false
-		}
-	}
-	return true
-}
-
-// SameAs reports whether two allowances let the same changes by.
-func (a Allowance) SameAs(o Allowance) bool { return a.String() == o.String() }
-
-func (a Allowance) String() string {
-	rows := "the rows that the write touches or refers to"
-	switch {
-	case len(a.Where) > 0:
-		rows = "the rows with " + a.Where.String()
-	case a.AnyRow:
-		rows = "any row"
-	}
-	switch a.EffectiveMode() {
-	case Columns:
-		return fmt.Sprintf("%s in %s, on %s", words.List(a.Columns), a.Table, rows)
-	case Counter:
-		return strings.TrimPrefix(words.List(a.Columns)+" in ", " in ") + a.Table + " counting up"
-	case OwnRows:
-		return "our own rows in " + a.Table
-	case Skip:
-		return "anything in " + a.Table
-	}
-	return "new rows in " + a.Table
-}
-
 // Attribution says how the store records who wrote what.
 type Attribution struct {
 	Ours    []Expr   `yaml:"ours" json:"ours,omitempty" jsonschema:"Every way that our account is written: its id, its login."`
@@ -203,9 +135,23 @@ func (a Author) Wrote(c source.Change) source.Value {
 type Audit struct {
 	Table       string `yaml:"table" json:"table"`
 	Author      string `yaml:"author" json:"author" jsonschema:"The column that names the account."`
-	Row         string `yaml:"row" json:"row" jsonschema:"The column that holds the changed row's key."`
+	Row         string `yaml:"row" json:"row,omitempty" jsonschema:"The column that holds the changed row's key."`
 	About       string `yaml:"about" json:"about,omitempty" jsonschema:"The table that the log is about."`
 	TableColumn string `yaml:"table_column" json:"table_column,omitempty" jsonschema:"Or the column that names that table."`
+
+	Owner string `yaml:"owner" json:"owner,omitempty" jsonschema:"In place of row, the column that holds the key of the record that the changed rows belong to."`
+
+	Reads map[string][]string `yaml:"reads" json:"reads,omitempty" jsonschema:"For a column, the values by which an entry says that nothing was written."`
+}
+
+// IsRead reports whether an entry of the log says that its author only looked.
+func (a Audit) IsRead(entry source.Row) bool {
+	for column, values := range a.Reads {
+		if slices.Contains(values, entry[column].Text) {
+			return true
+		}
+	}
+	return false
 }
 
 // Versions says where a target's revisions are found: in a counter, or in a history table.

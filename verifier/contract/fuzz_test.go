@@ -38,15 +38,14 @@ func FuzzAnAmendmentIsAddedWholeOrNotAtAll(f *testing.F) {
 			Free:  []FreeColumns{{0, "t", []string{"a"}}},
 			Codes: []Coding{{"t.k", choice, Constant(source.Value{Kind: source.Text, Text: "V"})}},
 		}
-		if file.Amend(t.Context(), &amendment, c.EffectsDigest()) != nil {
+		if file.Amend(t.Context(), &amendment, c.EffectsDigest(), Consent("routine")) != nil {
 			if string(kept.text) != text {
 				t.Fatal("a refused edit changed the file")
 			}
 			return
 		}
 		edited, err := file.Load(t.Context())
-		shrank := len(kept.text) < len(strings.ReplaceAll(text, "\r", ""))
-		if err != nil || edited.EffectsDigest() != c.EffectsDigest() || shrank {
+		if err != nil || edited.EffectsDigest() != c.EffectsDigest() || len(edited.Codes) == 0 {
 			t.Fatalf("%v in\n%s", err, kept.text)
 		}
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier/source"
@@ -36,7 +35,7 @@ func contractFlaw(c *Contract) *flaw {
 		v.earlier = append(v.earlier, e.RefName())
 	}
 	v.codes(c)
-	v.frame(&c.Frame)
+	frameValidator{&v}.frame(&c.Frame)
 	return v.first
 }
 
@@ -44,8 +43,8 @@ func contractFlaw(c *Contract) *flaw {
 func profileFlaw(p *Profile) *flaw {
 	var v validator
 	v.version(p.Version)
-	v.allowances("allow_tables", p.AllowTables)
-	v.attribution("attribution", p.Attribution)
+	frameValidator{&v}.allowances("allow_tables", p.AllowTables)
+	frameValidator{&v}.attribution("attribution", p.Attribution)
 	return v.first
 }
 
@@ -150,68 +149,5 @@ func (v *validator) expr(at string, e Expr) {
 	for _, t := range e.As {
 		requireOneOf(v, at, "transform", t, transforms)
 		v.require(len(e.As) <= maxTransforms, at, "at most %d transforms", maxTransforms)
-	}
-}
-
-func (v *validator) frame(f *Frame) {
-	guard := f.Guard()
-	at := "frame." + f.Reach()
-	v.require(f.Database == nil || f.Related == nil, "frame", "a frame is database or related, not both")
-	if guard.Tables != nil {
-		v.require(f.Related != nil, at+".tables", "frame.database reads every table; leave one out with mode: skip")
-	}
-	requireOneOf(v, at+".dialect", "dialect", cmp.Or(guard.Dialect, source.SQLite), dialects)
-	v.allowances(at+".allow_tables", guard.AllowTables)
-	v.attribution("frame.attribution", f.Attribution)
-
-	all := f.AllAttribution()
-	knowsUs := len(all.Ours) > 0
-	if len(all.Authors)+len(all.Audit) > 0 {
-		v.require(knowsUs, "frame.attribution", "attribution needs ours, the account that the flow writes as")
-	}
-	if slices.ContainsFunc(f.Allowances(), func(a Allowance) bool { return a.Mode == OwnRows }) {
-		v.require(knowsUs, at, "own_rows needs frame.attribution.ours")
-	}
-	if versions := f.Versions; versions != nil {
-		const at = "frame.versions"
-		v.require((versions.Counter == "") != (versions.History == ""), at, "versions needs either counter or history")
-		v.require((versions.History == "") == (versions.Row == ""), at, "history and row go together")
-		v.require(versions.Author == "" || knowsUs, at, "an author needs frame.attribution.ours")
-		v.require(versions.PerSave >= 0, at, "per_save must be 1 or more")
-	}
-}
-
-func (v *validator) allowances(list string, allowances []Allowance) {
-	for i, a := range allowances {
-		at := fmt.Sprintf("%s[%d]", list, i)
-		requireOneOf(v, at, "mode", a.EffectiveMode(), modes)
-		v.require(a.Table != "", at, "an entry needs a table")
-		if strings.HasSuffix(a.Table, "*") {
-			skipsSchema := a.Mode == Skip && strings.HasSuffix(a.Table, ".*")
-			v.require(skipsSchema, at, "only SCHEMA.* with mode: skip can name several tables")
-		}
-		v.require(a.Mode != Skip || strings.TrimSpace(a.Reason) != "", at, "mode: skip needs a reason")
-		v.require(a.Mode != Columns || len(a.Columns) > 0, at, "mode: columns needs columns")
-		if len(a.Columns)+len(a.Where) > 0 || a.AnyRow {
-			byColumn := a.Mode == Columns || a.Mode == Counter
-			v.require(byColumn, at, "columns, where and any_row go with mode: columns or counter")
-		}
-		v.require(a.Where.constant(), at, "where takes only constants here")
-		v.require((a.Mode == OwnRows) == (a.Owner != ""), at, "mode: own_rows and owner go together")
-	}
-}
-
-func (v *validator) attribution(at string, a Attribution) {
-	v.earlier = nil // Our account is worked out before any effect is.
-	for _, account := range a.Ours {
-		v.expr(at+".ours", account)
-		v.require(account.Const == nil || !account.Const.IsNull(), at+".ours", "our account cannot be null")
-	}
-	for _, author := range a.Authors {
-		v.require(author.CreatedBy+author.ChangedBy != "", at+".authors", "an author needs created_by or changed_by")
-	}
-	for _, log := range a.Audit {
-		whole := log.Table != "" && log.Author != "" && log.Row != "" && (log.About == "") != (log.TableColumn == "")
-		v.require(whole, at+".audit", "an audit log needs table, author, row, and either about or table_column")
 	}
 }

@@ -73,7 +73,7 @@ func Accept(ctx context.Context, l Ledger, id, reason string) error {
 	if amendment == nil {
 		return errors.New("no edit to the contract would explain this write")
 	}
-	if err := e.contractFile(l).Amend(ctx, amendment, e.Effects); err != nil {
+	if err := e.contractFile(l).Amend(ctx, amendment, e.Effects, contract.Consent(reason)); err != nil {
 		return err
 	}
 	state := Unwritten

@@ -70,6 +70,30 @@ type Reason struct {
 	Table   string   `json:"table,omitempty"`
 	Row     string   `json:"row,omitempty"` // such as "id 7"
 	Columns []string `json:"columns,omitempty"`
+	// Values say what was expected and what was found. Neither Text nor the ledger holds them.
+	Values []Difference `json:"values,omitempty"`
+}
+
+// Difference is a column that does not hold what it should. Long values are cut short and credentials are hidden.
+type Difference struct {
+	Column   string `json:"column"`
+	Expected string `json:"expected"`
+	Found    string `json:"found"`
+}
+
+// mostDifferences is how many columns a sentence lists.
+const mostDifferences = 4
+
+// WithValues is the reason's text, and then what was expected and found.
+func (r Reason) WithValues() string {
+	var parts []string
+	for _, d := range r.Values[:min(mostDifferences, len(r.Values))] {
+		parts = append(parts, fmt.Sprintf("%s: expected %s, found %s", d.Column, d.Expected, d.Found))
+	}
+	if parts == nil {
+		return r.Text
+	}
+	return r.Text + " (" + strings.Join(parts, "; ") + ".)"
 }
 
 // NeverSettled is the finding when the readings of a check or a recheck keep differing.

@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/verifier/contract"
@@ -72,6 +74,30 @@ func (f *findings) about(table string, row source.Row, columns ...string) findin
 type finding struct {
 	findings *findings
 	reason   verdict.Reason
+}
+
+// expecting adds the values that would have passed in a column of a row, beside the one that is there.
+func (f finding) expecting(column string, row source.Row, want ...source.Value) finding {
+	var spelt []string
+	for _, v := range want {
+		spelt = append(spelt, shown(f.reason.Table, column, source.Row{column: v}))
+	}
+	return f.expectingText(column, row, strings.Join(slices.Compact(spelt), " or "))
+}
+
+// expectingText is expecting for what is no single value, such as "a time within the window".
+func (f finding) expectingText(column string, row source.Row, expected string) finding {
+	var found []string
+	for _, v := range row.At(column) {
+		found = append(found, shown(f.reason.Table, column, source.Row{column: v}))
+	}
+	slices.Sort(found)
+	f.reason.Values = append(slices.Clip(f.reason.Values), verdict.Difference{
+		Column:   column,
+		Expected: cmp.Or(expected, "nothing that is known"),
+		Found:    cmp.Or(strings.Join(found, ", "), "nothing"),
+	})
+	return f
 }
 
 // rowMark, in a finding's format, stands for the row's name.

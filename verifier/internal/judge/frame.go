@@ -82,7 +82,7 @@ func (f *frameCheck) isBookkeeping(c source.Change) bool {
 
 // allowsRow reports whether one allowance explains a whole change, whatever its columns.
 func (f *frameCheck) allowsRow(a contract.Allowance, c source.Change) bool {
-	if !source.PatternCovers(a.Table, c.Table) || !a.Picks(c) {
+	if !source.PatternCovers(a.Table, c.Table) || !a.Picks(c, nil) {
 		return false
 	}
 	switch a.EffectiveMode() {
@@ -167,7 +167,7 @@ func (r columnRules) notAllowed(c source.Change) []string {
 }
 
 func (r columnRules) allows(a contract.Allowance, c source.Change, column string) bool {
-	if a.Table != c.Table || !anyCovers(a.Columns, column) || !a.Picks(c) {
+	if a.Table != c.Table || !anyCovers(a.Columns, column) || !a.Picks(c, nil) {
 		return false
 	}
 	if a.Mode == contract.Counter {
@@ -194,7 +194,7 @@ func rose(before, after source.Value) bool {
 // anyIsCounter reports whether the contract calls one of some columns of a row a counter.
 func (r columnRules) anyIsCounter(c source.Change, columns []string) bool {
 	for _, a := range r.allowances {
-		if a.Table != c.Table || a.Mode != contract.Counter || !a.Picks(c) {
+		if a.Table != c.Table || a.Mode != contract.Counter || !a.Picks(c, nil) {
 			continue
 		}
 		if slices.ContainsFunc(a.Columns, func(column string) bool { return slices.Contains(columns, column) }) {

@@ -1,0 +1,2 @@
+// Package person names whoever runs this process.
+package person
