@@ -86,6 +86,14 @@ const (
 	SecretColumn Meaning = "secret-column"
 	// IdentifierColumn words end the name of a column that people look a record up by.
 	IdentifierColumn Meaning = "identifier-column"
+	// KeyWord words say, in a column's name, that it holds some table's key.
+	KeyWord Meaning = "key-word"
+	// ValueColumn fragments are in the name of the column that holds the values of a key/value table.
+	ValueColumn Meaning = "value-column"
+	// MonthColumn, WeekColumn and DayColumn fragments are in the name of a column that holds that part of a date.
+	MonthColumn Meaning = "month-column"
+	WeekColumn  Meaning = "week-column"
+	DayColumn   Meaning = "day-column"
 	// CreatorColumn names are of columns that can only say who made a row.
 	CreatorColumn Meaning = "creator-column"
 	// ActorColumn names are of columns that say who made a row or whom it is about.

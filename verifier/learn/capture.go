@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -24,6 +25,16 @@ type Capture struct {
 	Referred map[string][]source.Row `json:"referred,omitempty"`
 	// Skipped are the tables that were not read.
 	Skipped []string `json:"skipped,omitempty"`
+
+	// Period is when the demonstration was made. This and what follows are missing from older recordings.
+	Period source.Period `json:"period,omitzero"`
+	// History has rows from before the demonstration: of each table that changed, and of those it may refer to.
+	History map[string]*Sample `json:"history,omitempty"`
+	Links   []Link             `json:"links,omitempty"`
+	// Referring lists, for each table that changed, the tables with a declared foreign key to it.
+	Referring map[string][]string `json:"referring,omitempty"`
+	// Sought are the texts that every row of the database was searched for.
+	Sought []string `json:"sought,omitempty"`
 
 	// crowded is set once colleagues whom nothing names have been left out.
 	crowded bool
@@ -72,7 +83,7 @@ func (c *Capture) busy() bool {
 func (c *Capture) Scrub(secrets ...string) {
 	hide := func(table string, row, before source.Row) {
 		for column, v := range row {
-			if reveals(table, column, v, secrets) {
+			if reveals(table, column, v, secrets) || isCredentialEntry(row, column) {
 				row[column] = hidden
 				if before != nil && before[column] != v {
 					row[column] = hiddenAndChanged
@@ -80,11 +91,7 @@ func (c *Capture) Scrub(secrets ...string) {
 			}
 		}
 	}
-	changes := slices.Clone(c.Idle)
-	for _, diff := range c.Actions {
-		changes = append(changes, diff.Changes...)
-	}
-	for _, change := range changes {
+	for _, change := range c.changes() {
 		hide(change.Table, change.After, change.Before)
 		hide(change.Table, change.Before, nil)
 	}
@@ -93,6 +100,26 @@ func (c *Capture) Scrub(secrets ...string) {
 			hide(table, row, nil)
 		}
 	}
+	for table := range c.History {
+		for _, row := range c.knownRows(table) {
+			hide(table, row, nil)
+		}
+	}
+}
+
+// isCredentialEntry reports whether a cell is the value of a key/value row whose key is named like a credential.
+func isCredentialEntry(row source.Row, column string) bool {
+	v := row[column]
+	if v.Text == "" || v.Kind != source.Text && v.Kind != source.Bytes || !lexicon.ValueColumn.Within(column) {
+		return false
+	}
+	for name, key := range row {
+		isName := name != column && key.Kind == source.Text && len(key.Text) <= longestKey
+		if isName && !strings.Contains(key.Text, " ") && source.Confidential("", key.Text) {
+			return true
+		}
+	}
+	return false
 }
 
 var (
@@ -103,7 +130,7 @@ var (
 // reveals reports whether a value is a credential or holds a secret, as text, in a document or as bytes.
 func reveals(table, column string, v source.Value, secrets []string) bool {
 	canHoldText := v.Kind == source.Text || v.Kind == source.Other || v.Kind == source.Bytes
-	if !canHoldText || v == hidden || v == hiddenAndChanged {
+	if !canHoldText || v.Text == "" || v == hidden || v == hiddenAndChanged {
 		return false
 	}
 	return source.Confidential(table, column) ||

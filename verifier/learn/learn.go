@@ -192,7 +192,11 @@ func FromWrite(
 	if err := write(); err != nil {
 		return nil, err
 	}
-	capture, err := t.Finish(ctx)
+	var texts []string
+	for _, p := range params {
+		texts = append(texts, p.Value.Text)
+	}
+	capture, err := t.Finish(ctx, texts...)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,10 @@ func Track(ctx context.Context, r source.Reader, skip ...string) (*Tracker, erro
 		Tables:   map[string]*source.Table{},
 		Referred: map[string][]source.Row{},
 		Skipped:  skip,
+
+		Period:    source.Period{From: time.Now()},
+		History:   map[string]*Sample{},
+		Referring: map[string][]string{},
 	}
 	var err error
 	if t.last, err = r.Snapshot(ctx, t.scope); err != nil {
@@ -132,8 +136,9 @@ func (t *Tracker) follow(
 // lull is how long Finish waits for the last action's write, and then again to see who else is writing.
 const lull = 250 * time.Millisecond
 
-// Finish ends the demonstration.
-func (t *Tracker) Finish(ctx context.Context) (*Capture, error) {
+// Finish ends the demonstration, and samples the rows that were there before it. The texts are those that were
+// typed, picked or clicked. With any, the capture keeps rows that hold them, and fewer that bear on nothing.
+func (t *Tracker) Finish(ctx context.Context, texts ...string) (*Capture, error) {
 	time.Sleep(lull)
 	if _, err := t.endAction(ctx); err != nil {
 		return nil, err
@@ -144,6 +149,22 @@ func (t *Tracker) Finish(ctx context.Context) (*Capture, error) {
 		return nil, err
 	}
 	t.capture.Idle = append(t.capture.Idle, diff.Changes...)
+	t.capture.Period.To = time.Now()
+	catalog, err := t.last.Catalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := sampler{
+		probe:    probe{t.last, t.capture.Dialect},
+		catalog:  catalog,
+		scope:    t.scope,
+		capture:  &t.capture,
+		texts:    texts,
+		deadline: time.Now().Add(samplingTime),
+		read:     map[string]*Sample{},
+		limits:   map[string]int{},
+	}
+	s.run(ctx)
 	t.capture.Scrub()
 	return &t.capture, nil
 }
