@@ -24,6 +24,42 @@ const (
 
 var modifierNames = []string{"ctrl", "alt", "shift", "meta", "primary"}
 
+// String writes the modifiers like "ctrl+shift".
+func (m Modifiers) String() string {
+	var held []string
+	for i, name := range modifierNames {
+		if m&(1<<i) != 0 {
+			held = append(held, name)
+		}
+	}
+	return strings.Join(held, "+")
+}
+
+// MarshalText writes the modifiers as String does.
+func (m Modifiers) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// UnmarshalText reads modifiers such as "ctrl+shift", in any case.
+func (m *Modifiers) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		*m = 0
+		return nil
+	}
+	return m.read(strings.Split(strings.ToLower(string(text)), "+"))
+}
+
+func (m *Modifiers) read(names []string) error {
+	var held Modifiers
+	for _, name := range names {
+		i := slices.Index(modifierNames, name)
+		if i < 0 {
+			return fmt.Errorf("%q is not a modifier key; use %s", name, strings.Join(modifierNames, ", "))
+		}
+		held |= 1 << i
+	}
+	*m = held
+	return nil
+}
+
 // Key is one lower-case character, or one of NamedKeys.
 type Key string
 
@@ -70,13 +106,10 @@ type Chord struct {
 }
 
 func (c Chord) String() string {
-	var b strings.Builder
-	for i, name := range modifierNames {
-		if c.Mods&(1<<i) != 0 {
-			b.WriteString(name + "+")
-		}
+	if c.Mods == 0 {
+		return string(c.Key)
 	}
-	return b.String() + string(c.Key)
+	return c.Mods.String() + "+" + string(c.Key)
 }
 
 // MarshalText writes the chord as String does.
@@ -86,12 +119,8 @@ func (c Chord) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 func (c *Chord) UnmarshalText(text []byte) error {
 	parts := strings.Split(strings.ToLower(string(text)), "+")
 	chord := Chord{Key: Key(parts[len(parts)-1])}
-	for _, part := range parts[:len(parts)-1] {
-		i := slices.Index(modifierNames, part)
-		if i < 0 {
-			return fmt.Errorf("%q is not a modifier key; use %s", part, strings.Join(modifierNames, ", "))
-		}
-		chord.Mods |= 1 << i
+	if err := chord.Mods.read(parts[:len(parts)-1]); err != nil {
+		return err
 	}
 	if err := chord.Key.Validate(); err != nil {
 		return err

@@ -42,7 +42,8 @@ type Text string
 // CloseWindow asks one of the application's windows to close, as its title bar's button does.
 type CloseWindow struct{ Window WindowID }
 
-// OpenAddress loads an http or https address in the browser's current tab, as its address bar does.
+// OpenAddress loads an http or https address in the browser's current tab, as its address bar does. One that
+// starts with a slash is a path on the site that the browser was opened at.
 type OpenAddress string
 
 func (CloseWindow) input() {}

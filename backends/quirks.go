@@ -7,8 +7,6 @@ type Quirks struct {
 	// DoubleClickDelay is how long after any click a double click must wait, or it counts as two single clicks.
 	// A single click on a row must wait as long after one on the same row, or it selects nothing.
 	DoubleClickDelay time.Duration
-	// SplitsDoubleClicks is set when a double click on a row may only select it, and then works when it is made again.
-	SplitsDoubleClicks bool
 }
 
 // Quirky is a backend whose applications may have quirks.
@@ -25,7 +23,7 @@ func QuirksOf(b Backend) Quirks {
 }
 
 // GTKQuirks are for a backend that may show a GTK application. GTK misses a double click that soon follows
-// a click elsewhere. It also times the two halves by the wall clock, so it misses one whose row is slow to select.
+// a click elsewhere.
 func GTKQuirks() Quirks {
-	return Quirks{DoubleClickDelay: SeparateClickTime, SplitsDoubleClicks: true}
+	return Quirks{DoubleClickDelay: SeparateClickTime}
 }

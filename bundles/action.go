@@ -14,6 +14,9 @@ const (
 	Click       Action = "click"
 	DoubleClick Action = "double_click"
 	RightClick  Action = "right_click"
+	MiddleClick Action = "middle_click"
+	Close       Action = "close"
+	OpenPage    Action = "open"
 	Expand      Action = "expand"
 	Drag        Action = "drag"
 	Scroll      Action = "scroll"
@@ -29,13 +32,16 @@ const (
 // actionSpec says how a step spells one action.
 type actionSpec struct {
 	action Action
-	// One of target, value and chord is set. It gives the field of the action's own key. A step whose key
+	// One of target, value, chord and address is set. It gives the field of the action's own key. A step whose key
 	// holds a value or a chord keeps its target under Into.
-	target func(*Step) **Target
-	value  func(*Step) **Value
-	chord  func(*Step) **backends.Chord
+	target  func(*Step) **Target
+	value   func(*Step) **Value
+	chord   func(*Step) **backends.Chord
+	address func(*Step) *Address
 	// details, if set, copies the operands that only this action takes.
 	details func(*Step, Operands)
+	// clicks is set for a click of any button.
+	clicks bool
 	// passive is set when the action sends the application no input.
 	passive bool
 	// say words a step, given its target.
@@ -44,9 +50,16 @@ type actionSpec struct {
 
 // actionSpecs is the one list of the actions. A new action takes a constant, a field of Step and an entry here.
 var actionSpecs = []actionSpec{
-	{action: Click, target: func(s *Step) **Target { return &s.Click }, say: verb("click")},
-	{action: DoubleClick, target: func(s *Step) **Target { return &s.DoubleClick }, say: verb("double-click")},
-	{action: RightClick, target: func(s *Step) **Target { return &s.RightClick }, say: verb("right-click")},
+	click(Click, "click", func(s *Step) **Target { return &s.Click }),
+	click(DoubleClick, "double-click", func(s *Step) **Target { return &s.DoubleClick }),
+	click(RightClick, "right-click", func(s *Step) **Target { return &s.RightClick }),
+	click(MiddleClick, "middle-click", func(s *Step) **Target { return &s.MiddleClick }),
+	{action: Close, target: func(s *Step) **Target { return &s.Close }, say: verb("close")},
+	{
+		action:  OpenPage,
+		address: func(s *Step) *Address { return &s.Open },
+		say:     func(s *Step, _ *Target) string { return fmt.Sprint("open ", s.Open) },
+	},
 	{action: Expand, target: func(s *Step) **Target { return &s.Expand }, say: verb("expand")},
 	{
 		action:  Drag,
@@ -64,9 +77,10 @@ var actionSpecs = []actionSpec{
 		say: verb("scroll"),
 	},
 	{
-		action: Type,
-		value:  func(s *Step) **Value { return &s.Type },
-		say:    func(s *Step, t *Target) string { return fmt.Sprint("type ", s.Type, where("into", t)) },
+		action:  Type,
+		value:   func(s *Step) **Value { return &s.Type },
+		details: func(s *Step, o Operands) { s.Column = o.Column },
+		say:     sayType,
 	},
 	{
 		action: Choose,
@@ -99,6 +113,31 @@ var actionSpecs = []actionSpec{
 	},
 }
 
+func click(action Action, word string, target func(*Step) **Target) actionSpec {
+	return actionSpec{
+		action:  action,
+		target:  target,
+		clicks:  true,
+		details: func(s *Step, o Operands) { s.Holding = o.Holding },
+		say: func(s *Step, t *Target) string {
+			if s.Holding == 0 {
+				return fmt.Sprint(word, " ", t)
+			}
+			return fmt.Sprint(word, " ", t, ", holding ", s.Holding)
+		},
+	}
+}
+
+func sayType(s *Step, t *Target) string {
+	switch {
+	case s.Column != "":
+		return fmt.Sprintf("type %v into the current cell, under %q, of %v", s.Type, s.Column, t)
+	case s.TypesAtFocus():
+		return fmt.Sprint("type ", s.Type, " at the focus", where("in", t))
+	}
+	return fmt.Sprint("type ", s.Type, " into ", t)
+}
+
 func verb(words string) func(*Step, *Target) string {
 	return func(_ *Step, t *Target) string { return fmt.Sprint(words, " ", t) }
 }
@@ -118,6 +157,8 @@ func (a *actionSpec) usedBy(s *Step) bool {
 		return *a.target(s) != nil
 	case a.value != nil:
 		return *a.value(s) != nil
+	case a.address != nil:
+		return *a.address(s) != ""
 	}
 	return *a.chord(s) != nil
 }
@@ -147,6 +188,12 @@ func (a Action) Fills() bool {
 	return spec != nil && spec.value != nil
 }
 
+// Clicks reports whether the action is a click of any button, single or double.
+func (a Action) Clicks() bool {
+	spec := a.spec()
+	return spec != nil && spec.clicks
+}
+
 // SendsInput reports whether the action sends the application any input.
 func (a Action) SendsInput() bool {
 	spec := a.spec()
@@ -155,9 +202,14 @@ func (a Action) SendsInput() bool {
 
 // Operands are what actions work with. Each action takes its own and ignores the rest.
 type Operands struct {
-	Target *Target
-	Value  *Value
-	Chord  backends.Chord
+	Target  *Target
+	Value   *Value
+	Chord   backends.Chord
+	Address Address
+	// Holding is the modifier keys of a click.
+	Holding backends.Modifiers
+	// Column is the header of the current cell, for typing whose target is a table.
+	Column string
 	// To is where a drag ends.
 	To *Target
 	// Down and Right are the wheel notches of a scroll.
@@ -178,6 +230,8 @@ func NewStep(action Action, o Operands) (Step, bool) {
 	case spec.value != nil:
 		*spec.value(&s) = o.Value
 		s.Into = o.Target
+	case spec.address != nil:
+		*spec.address(&s) = o.Address
 	default:
 		*spec.chord(&s) = &o.Chord
 		s.Into = o.Target

@@ -13,6 +13,9 @@ func TestEachActionMakesAValidStepUnderItsOwnKey(t *testing.T) {
 		bundles.Click:       `click button "A"`,
 		bundles.DoubleClick: `double-click button "A"`,
 		bundles.RightClick:  `right-click button "A"`,
+		bundles.MiddleClick: `middle-click button "A"`,
+		bundles.Close:       `close dialog "A"`,
+		bundles.OpenPage:    `open /orders/new`,
 		bundles.Expand:      `expand button "A"`,
 		bundles.Drag:        `drag button "A" to button "B"`,
 		bundles.Scroll:      `scroll button "A"`,
@@ -25,15 +28,19 @@ func TestEachActionMakesAValidStepUnderItsOwnKey(t *testing.T) {
 		bundles.HandOver:    `wait for a person at button "A"`,
 	}
 	operands := bundles.Operands{
-		Target: &bundles.Target{Role: backends.RoleButton, Name: "A"},
-		To:     &bundles.Target{Role: backends.RoleButton, Name: "B"},
-		Value:  &bundles.Value{Text: "true"},
-		Chord:  backends.Chord{Key: backends.Enter},
-		Down:   3,
-		As:     "total",
+		Target:  &bundles.Target{Role: backends.RoleButton, Name: "A"},
+		To:      &bundles.Target{Role: backends.RoleButton, Name: "B"},
+		Value:   &bundles.Value{Text: "true"},
+		Chord:   backends.Chord{Key: backends.Enter},
+		Address: "/orders/new",
+		Down:    3,
+		As:      "total",
 	}
 	for _, action := range bundles.Actions() {
 		step, _ := bundles.NewStep(action, operands)
+		if action == bundles.Close {
+			step.Close = &bundles.Target{Role: backends.RoleDialog, Name: "A"}
+		}
 		flow := bundles.Flow{Version: bundles.Version, Window: "App", Steps: []bundles.Step{step}}
 		read := mustParse(t, string(flow.Marshal())).Flow.Steps[0]
 		if read.Action() != action || !strings.HasPrefix(read.Lines("")[0], "- "+string(action)+":") {
@@ -44,6 +51,9 @@ func TestEachActionMakesAValidStepUnderItsOwnKey(t *testing.T) {
 		}
 		if action.Fills() != (read.Value() != nil) {
 			t.Errorf("%s has the value %v", action, read.Value())
+		}
+		if action == bundles.OpenPage {
+			continue // It has no target.
 		}
 		if aimed := read.Aimed(operands.To); aimed.Target() != operands.To || aimed.Action() != action {
 			t.Errorf("%s with another target is %s", action, aimed)

@@ -262,6 +262,11 @@ func (b *Bundle) Summary() Summary {
 		}
 		s.Saves = append(s.Saves, one)
 	}
+	for i, step := range f.Steps {
+		if step.AsShown != "" {
+			s.NotCovered = append(s.NotCovered, fmt.Sprintf("Step %d is repeated as it was shown: %s.", i+1, step.AsShown))
+		}
+	}
 	switch err := b.Covered(); {
 	case err == nil:
 		s.Provable = true

@@ -43,8 +43,11 @@ type Param struct {
 	// List makes the parameter a field of that list's items.
 	List string `yaml:"list" json:"list,omitempty"`
 	// Format is how the application writes the value: DD/MM/YYYY and the like for a date, and "0,0"
-	// for a number with a decimal comma. The defaults are YYYY-MM-DD and a decimal point.
+	// for a number with a decimal comma. The defaults are YYYY-MM-DD and a decimal point. For text it is the mask
+	// in which a field shows what is typed, such as ###-####.
 	Format string `yaml:"format" json:"format,omitempty"`
+	// Unit is what a field shows beside a number, such as km.
+	Unit string `yaml:"unit" json:"unit,omitempty"`
 	// Multiline lets text hold line breaks.
 	Multiline bool `yaml:"multiline" json:"multiline,omitempty"`
 	// Choices, when listed, are the only values that a choice takes.
@@ -164,13 +167,15 @@ func (p Param) write(value string) string {
 }
 
 // Same reports whether text on screen is the value. Dates and numbers are compared by value, since
-// fields reformat them. Text must be the same but for Unicode composition and space at either end.
+// fields reformat them. Text must be the same but for its mask, Unicode composition and space at either end.
 func (p Param) Same(value, shown string) bool {
 	shown = strings.TrimSpace(shown)
-	if norm.NFC.String(shown) == norm.NFC.String(strings.TrimSpace(p.write(value))) {
+	if plainText(shown) == plainText(strings.TrimSpace(p.write(value))) {
 		return true
 	}
 	switch p.Type {
+	case Text:
+		return p.Format != "" && shown == fillMask(p.Format, value) && shown != ""
 	case Number:
 		want, ok := new(big.Rat).SetString(value)
 		got, readable := p.readNumber(shown)
@@ -185,8 +190,29 @@ func (p Param) Same(value, shown string) bool {
 	return false
 }
 
-// readNumber reads a number as a field shows it, with a currency sign and separators of thousands.
+// plainText composes a text, and turns back the no-break spaces that an editor of rich text makes of typed ones.
+func plainText(text string) string { return norm.NFC.String(strings.ReplaceAll(text, "\u00a0", " ")) }
+
+// MaskSlot stands for one typed character in the format of a text.
+const MaskSlot = '#'
+
+// fillMask gives a text as a field with a mask shows it, or "" when it does not fill the mask exactly.
+func fillMask(mask, text string) string {
+	left := []rune(text)
+	if len(left) != strings.Count(mask, string(MaskSlot)) {
+		return ""
+	}
+	return strings.Map(func(r rune) rune {
+		if r == MaskSlot {
+			r, left = left[0], left[1:]
+		}
+		return r
+	}, mask)
+}
+
+// readNumber reads a number as a field shows it, with its unit or a currency sign, and separators of thousands.
 func (p Param) readNumber(shown string) (*big.Rat, bool) {
+	shown = strings.TrimPrefix(strings.TrimSuffix(shown, p.Unit), p.Unit)
 	mark := rune(p.decimalMark()[0])
 	plain := strings.Map(func(r rune) rune {
 		switch {

@@ -28,10 +28,10 @@ func Picking(steps []Step) []string {
 	for i := range steps {
 		t := steps[i].Target()
 		onlyLooks := steps[i].WaitFor != nil || steps[i].Read != nil
-		if t == nil || onlyLooks || t.Role == backends.RoleOption || t.Role == backends.RoleRadio {
+		if onlyLooks || t != nil && (t.Role == backends.RoleOption || t.Role == backends.RoleRadio) {
 			continue
 		}
-		for _, name := range t.Params() {
+		for _, name := range append(t.Params(), steps[i].Open.Params()...) {
 			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}

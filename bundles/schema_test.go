@@ -22,6 +22,8 @@ func spelling(b *schemas.Builder, t reflect.Type) *jsonschema.Schema {
 		return schemas.Enum(bundles.ParamTypes)
 	case reflect.TypeFor[backends.Chord](), reflect.TypeFor[string]():
 		return &jsonschema.Schema{Types: []string{"string", "number", "boolean"}}
+	case reflect.TypeFor[backends.Modifiers](), reflect.TypeFor[bundles.Address]():
+		return &jsonschema.Schema{Type: "string"}
 	case reflect.TypeFor[bundles.Band]():
 		return &jsonschema.Schema{OneOf: []*jsonschema.Schema{b.Of(t.Elem()), {Type: "array", Items: b.Of(t.Elem())}}}
 	case reflect.TypeFor[bundles.Value]():

@@ -20,6 +20,12 @@ type Step struct {
 	Click       *Target `yaml:"click" json:"click,omitempty"`
 	DoubleClick *Target `yaml:"double_click" json:"double_click,omitempty"`
 	RightClick  *Target `yaml:"right_click" json:"right_click,omitempty"`
+	MiddleClick *Target `yaml:"middle_click" json:"middle_click,omitempty"`
+	// Holding is the modifier keys that are down during a click.
+	Holding backends.Modifiers `yaml:"holding" json:"holding,omitempty"`
+	// Close asks a window or dialog to close, as its title bar does.
+	Close *Target `yaml:"close" json:"close,omitempty"`
+	Open  Address `yaml:"open" json:"open,omitempty"`
 	// Expand clicks a section or tree row, unless it is open already.
 	Expand *Target `yaml:"expand" json:"expand,omitempty"`
 	Drag   *Target `yaml:"drag" json:"drag,omitempty"`
@@ -33,14 +39,24 @@ type Step struct {
 	Check  *Value          `yaml:"check" json:"check,omitempty"`
 	Press  *backends.Chord `yaml:"press" json:"press,omitempty"`
 	// Into is the field to fill, or what must have the focus for a key. Keys go to the main window
-	// when it is absent.
-	Into    *Target `yaml:"into" json:"into,omitempty"`
+	// when it is absent. Text for a window, dialog or table goes to whatever has the focus in it.
+	Into *Target `yaml:"into" json:"into,omitempty"`
+	// Column is the header that a table's current cell must have, for text that goes into that cell.
+	Column  string  `yaml:"column" json:"column,omitempty"`
 	WaitFor *Target `yaml:"wait_for" json:"wait_for,omitempty"`
 	Read    *Target `yaml:"read" json:"read,omitempty"`
 	// HandOver waits for a person while something shows, such as the field for a second factor.
 	HandOver *Target `yaml:"hand_over" json:"hand_over,omitempty"`
 	// As names the output that Read fills.
 	As string `yaml:"as" json:"as,omitempty"`
+
+	// AsShown marks a step whose meaning the recorder could not tell, and says why. Its text is sent as plain
+	// keys: nothing is cleared first, nor read back.
+	AsShown string `yaml:"as_shown" json:"as_shown,omitempty"`
+	// LooksLike is a picture of the bundle that must show where a click goes.
+	LooksLike string `yaml:"looks_like" json:"looks_like,omitempty"`
+	// InPopup sends a click to the menu or list that is open over its target's place.
+	InPopup bool `yaml:"in_popup" json:"in_popup,omitempty"`
 
 	// Each names a list parameter. Steps in a row that name one are a loop, which runs for each of its items.
 	Each string `yaml:"each" json:"each,omitempty"`
@@ -110,6 +126,12 @@ func (s *Step) Value() *Value {
 	return nil
 }
 
+// TypesAtFocus reports whether the step's text goes to whatever has the focus, which earlier steps must put there.
+func (s *Step) TypesAtFocus() bool {
+	containers := []backends.Role{backends.RoleWindow, backends.RoleDialog, backends.RoleTable}
+	return s.Type != nil && (s.Into == nil || slices.Contains(containers, s.Into.Role))
+}
+
 // Dismisses reports whether the step is conditional on a dialog and does not save.
 func (s *Step) Dismisses() bool {
 	return s.If != nil && s.If.Role == backends.RoleDialog && s.Saves == ""
@@ -140,6 +162,9 @@ func (s Step) String() string {
 	if s.SkipFirst {
 		text += " but the first"
 	}
+	if s.AsShown != "" {
+		text += " (as shown)"
+	}
 	return text
 }
 
@@ -154,7 +179,7 @@ func (s *Step) Equal(o *Step) bool { return slices.Equal(s.Lines(""), o.Lines(""
 // Params lists the parameters that the step refers to.
 func (s *Step) Params() []string {
 	names := slices.Concat(s.If.Params(), s.Target().Params(), s.To.Params(), s.Expect.Params(), s.ExpectGone.Params(),
-		s.Identity.Params())
+		s.Identity.Params(), s.Open.Params())
 	if value := s.Value(); value != nil && value.Param != "" {
 		names = append(names, value.Param)
 	}

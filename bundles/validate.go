@@ -113,9 +113,13 @@ func (v *validator) param(path, name string, p Param) {
 	case Number:
 		v.require(p.Format == "" || p.Format == "0.0" || p.Format == DecimalComma, path+".format",
 			`a number's format is "0.0" or "0,0"`)
+	case Text:
+		v.require(p.Format == "" || strings.ContainsRune(p.Format, MaskSlot), path+".format",
+			"a text's format is a mask, with # for each letter or digit, such as ###-####")
 	default:
-		v.require(p.Format == "", path+".format", "only a date or a number has a format")
+		v.require(p.Format == "", path+".format", "only a date, a number or text has a format")
 	}
+	v.require(p.Type == Number || p.Unit == "", path+".unit", "only a number has a unit")
 	v.require(p.Type == Text || !p.Multiline, path+".multiline", "only text can be multiline")
 	v.require(p.Type == Choice || p.Choices == nil, path+".choices", "only a choice has choices")
 	v.require(p.Type == Secret || p.Env == "", path+".env", "only a secret comes from the environment")
@@ -143,6 +147,7 @@ func (v *validator) step(path string, s *Step) {
 			"saves names a .yaml file in the bundle's folder, or is %q", Unchecked)
 		v.require(action.SendsInput(), path+".saves", "%s sends nothing, so it cannot save", action)
 	}
+	v.details(path, s)
 	if value := s.Value(); value != nil {
 		v.fill(path+"."+string(action), s, *value)
 	}
@@ -167,9 +172,31 @@ func (v *validator) step(path string, s *Step) {
 	}
 }
 
+// details checks the keys that only some actions take.
+func (v *validator) details(path string, s *Step) {
+	clicks := s.Action().Clicks()
+	v.require(s.Holding == 0 || clicks, path+".holding", "holding goes with a click")
+	v.require(!s.InPopup || clicks && s.Target().At != nil, path+".in_popup", "in_popup goes with a click that has at")
+	v.require(s.LooksLike == "" || clicks, path+".looks_like", "looks_like goes with a click")
+	v.require(s.LooksLike == "" || v.pictured(s.LooksLike), path+".looks_like",
+		"%s is not a PNG file of the bundle, of at most %d pixels a side", s.LooksLike, MaxPicture)
+	v.require(s.Column == "" || s.Type != nil && s.Into != nil && s.Into.Role == backends.RoleTable, path+".column",
+		"column goes with type into a table")
+	v.require(s.Close == nil || s.Close.Role == backends.RoleWindow || s.Close.Role == backends.RoleDialog,
+		path+".close", "only a window or a dialog can be closed")
+	if s.Open == "" {
+		return
+	}
+	err := s.Open.check()
+	v.require(err == nil, path+".open", "%v", err)
+	for _, name := range s.Open.Params() {
+		v.require(v.value(path+".open", &Value{Param: name}) != Secret, path+".open", "an address cannot hold a secret")
+	}
+}
+
 func (v *validator) fill(path string, s *Step, value Value) {
 	kind := v.value(path, &value)
-	v.require(s.Into != nil || kind == Secret, path, "the step needs into: the field to fill")
+	v.require(s.Into != nil || kind == Secret || s.Type != nil && s.AsShown != "", path, "the step needs into: the field to fill")
 	v.require(kind != Secret || s.Type != nil, path, "a secret can only be typed")
 	if s.Check != nil {
 		_, err := ParseBoolean(value.Text)

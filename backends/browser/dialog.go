@@ -50,7 +50,7 @@ func (d *dialog) take(in backends.Input) (accept, closes bool) {
 		if in.Key == backends.Backspace && d.selected {
 			d.answer = ""
 		}
-		d.selected = in.Key == "a" && in.Mods != 0
+		d.selected = in.Mods != 0 && (in.Key == "a" || in.Key == backends.Home) // The caret is always at the end.
 		return in.Key == backends.Enter, in.Key == backends.Enter || in.Key == backends.Escape
 	}
 	return false, false

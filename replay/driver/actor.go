@@ -18,6 +18,7 @@ type actor struct {
 	waiter   *waiter
 	finder   *finder
 	typist   *typist
+	clicker  *clicker
 	chooser  *chooser
 }
 
@@ -36,8 +37,9 @@ func newActor(s *session, w *waiter, f *finder) *actor {
 			input:    s.input,
 			keyboard: s.keyboard,
 			strategy: s.strategy,
-			form:     s.form,
+			waiter:   w,
 		},
+		clicker: &clicker{input: s.input, waiter: w, pictures: s.pictures},
 		chooser: &chooser{item: s.item, view: s.view, input: s.input, form: s.form, waiter: w, finder: f},
 	}
 }
@@ -45,22 +47,28 @@ func newActor(s *session, w *waiter, f *finder) *actor {
 // act does a step's action, and reports whether any input may have gone out.
 func (a *actor) act(ctx context.Context, s *bundles.Step, el element) (acted bool, err error) {
 	before := a.input.sent.count
-	err = a.dispatch(ctx, s, el)
+	field := el.node().Ref
+	if s.Type != nil {
+		field, err = a.typist.typeInto(ctx, s, el)
+	} else {
+		err = a.dispatch(ctx, s, el)
+	}
 	if s.Value() != nil {
 		a.input.expectNoAnswer()
-		a.form.record(s, el.node().Ref, err)
+		a.form.record(s, field, err)
 	}
 	return a.input.sent.count > before, err
 }
 
+// dispatch does any action but typing.
 func (a *actor) dispatch(ctx context.Context, s *bundles.Step, el element) error {
 	switch s.Action() {
-	case bundles.Click:
-		return a.input.click(ctx, el)
-	case bundles.DoubleClick:
-		return a.input.send(ctx, el, backends.Click{At: el.point, Double: true})
-	case bundles.RightClick:
-		return a.input.send(ctx, el, backends.Click{At: el.point, Button: backends.Right})
+	case bundles.Click, bundles.DoubleClick, bundles.RightClick, bundles.MiddleClick:
+		return a.clicker.click(ctx, s, el)
+	case bundles.Close:
+		return a.input.send(ctx, el, backends.CloseWindow{Window: el.node().Window})
+	case bundles.OpenPage:
+		return a.open(ctx, s, el)
 	case bundles.Scroll:
 		return a.input.send(ctx, el, backends.Scroll{At: el.point, DX: s.Right, DY: s.Down})
 	case bundles.Expand:
@@ -69,17 +77,23 @@ func (a *actor) dispatch(ctx context.Context, s *bundles.Step, el element) error
 		return a.drag(ctx, s, el)
 	case bundles.Press:
 		return a.press(ctx, s, el)
-	case bundles.Type:
-		return a.typist.typeInto(ctx, s, el)
 	case bundles.Choose:
 		return a.chooser.choose(ctx, s, el)
 	case bundles.Check:
 		return a.setCheckbox(ctx, s, el)
 	case bundles.Read:
 		a.item.outputs[s.As] = textOf(el.screen, el.index)
-	case bundles.WaitFor, bundles.HandOver:
+	case bundles.Type, bundles.WaitFor, bundles.HandOver:
 	}
 	return nil
+}
+
+func (a *actor) open(ctx context.Context, s *bundles.Step, el element) error {
+	address, err := s.Open.With(a.item.values)
+	if err != nil {
+		return Stopf(WrongValue, nil, "The address cannot be opened: %v.", err)
+	}
+	return a.input.send(ctx, el, backends.OpenAddress(address))
 }
 
 // expand opens a section or a tree's row. In most trees a click only selects the row, and plus opens it.
@@ -121,7 +135,7 @@ func (a *actor) drag(ctx context.Context, s *bundles.Step, from element) error {
 
 func (a *actor) press(ctx context.Context, s *bundles.Step, el element) error {
 	if el.node().Role == backends.RoleTextbox {
-		if err := a.keyboard.focus(ctx, el); err != nil {
+		if _, err := a.keyboard.focus(ctx, el); err != nil {
 			return err
 		}
 	}

@@ -178,7 +178,7 @@ func (d *Driver) retry(ctx context.Context, s *bundles.Step, gate Gate) error {
 // mayRetry allows another attempt when nothing went out, or when the step replaces a field's content and
 // so comes to the same however often it runs. A save is never sent twice.
 func mayRetry(s *bundles.Step, acted bool, err error) bool {
-	repeatable := s.Value() != nil && s.Saves == ""
+	repeatable := s.Value() != nil && s.Saves == "" && s.AsShown == "" && s.Into != nil
 	return errors.As(err, &disturbed{}) && (!acted || repeatable)
 }
 
@@ -194,9 +194,6 @@ func (d *Driver) step(ctx context.Context, s *bundles.Step, gate Gate) (acted bo
 	acted, err = d.actor.act(ctx, s, el)
 	if err != nil {
 		return acted, err
-	}
-	if s.DoubleClick != nil && d.quirks.SplitsDoubleClicks {
-		return acted, d.awaitOrClickAgain(ctx, s)
 	}
 	return acted, d.await(ctx, s)
 }
@@ -243,35 +240,6 @@ func (d *Driver) await(ctx context.Context, s *bundles.Step) error {
 }
 
 func expects(s *bundles.Step) bool { return s.Expect != nil || s.ExpectGone != nil }
-
-// awaitOrClickAgain is await for a double click that the toolkit may take for two single ones.
-func (d *Driver) awaitOrClickAgain(ctx context.Context, s *bundles.Step) error {
-	before := d.view.screen
-	err := d.await(ctx, s)
-	if !hasCause(err, Unexpected) || !onlySelected(before, d.view.screen, s.DoubleClick, d.item.values) {
-		return err
-	}
-	el, err := d.find(ctx, s)
-	if err != nil {
-		return err
-	}
-	if _, err := d.actor.act(ctx, s, el); err != nil {
-		return err
-	}
-	return d.await(ctx, s)
-}
-
-// onlySelected reports whether a row is now selected and nothing else has come of it: the application is
-// idle, and has no element or row more or less.
-func onlySelected(before, now *target.Screen, row *bundles.Target, values bundles.Values) bool {
-	found := target.Matches(now, row, values)
-	if len(found) != 1 || Busy(now) {
-		return false
-	}
-	n := &now.Nodes[found[0]]
-	alike := func(a, b backends.Node) bool { return a.Role == b.Role && a.Rows == b.Rows }
-	return n.Role == backends.RoleRow && n.Is(backends.Selected) && slices.EqualFunc(before.Nodes, now.Nodes, alike)
-}
 
 // due reports whether a step should run now, which one with no condition always should.
 func (d *Driver) due(ctx context.Context, s *bundles.Step) (bool, error) {

@@ -209,9 +209,13 @@ func (f *finder) reachFor(ctx context.Context, screen *target.Screen, i int, s *
 		return element{screen: screen, index: i}, nil
 	case s.DoubleClick != nil && time.Now().Before(doubleClickAt):
 		return element{}, keepsMoving(t, doubleClickAt)
+	case s.Close != nil:
+		return element{screen, i, screen.Nodes[i].Bounds.Center()}, nil
+	case s.InPopup:
+		return inPopup(screen, i, t)
 	case t == nil, s.Press != nil && screen.Root(i) == i:
 		return f.reachByKeys(ctx, screen, i, t)
-	case s.Type != nil && f.takesKeys(screen, i):
+	case s.TypesAtFocus(), s.Type != nil && f.takesKeys(screen, i):
 		el, err := f.reachByKeys(ctx, screen, screen.Root(i), t) // Nothing is clicked, so its place does not matter.
 		el.index = i
 		return el, err
@@ -274,7 +278,7 @@ func (f *finder) reachByClick(ctx context.Context, screen *target.Screen, i int,
 		return element{}, err
 	}
 	var first error
-	for _, p := range f.input.clickPoints(area, part.Bounds, t.At) {
+	for _, p := range f.input.clickPoints(livePart(part.Role, area), part.Bounds, t.At) {
 		el := element{screen, i, p}
 		desk, err := f.input.desk(ctx, p)
 		if err == nil {
@@ -330,6 +334,7 @@ func exposed(desk backends.Desk, el element, t *bundles.Target) error {
 	}
 	ownWindow := desk.Top.ID == el.node().Window
 	hitsIt := hit >= 0 && (screen.Inside(hit, el.index) || screen.Inside(el.index, hit))
+	hitsIt = hitsIt || hit >= 0 && edits(&screen.Nodes[hit], el.node()) && el.node().Role == backends.RoleCell
 	// Without the platform's hit test, only a control is taken to lie over another element.
 	hitsNothing := !hitTested && (hit < 0 || !target.IsControl(screen.Nodes[hit].Role))
 	switch {

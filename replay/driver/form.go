@@ -36,7 +36,7 @@ func (f *form) record(s *bundles.Step, ref backends.Ref, failure error) {
 	switch {
 	case failure != nil && s.Choose != nil:
 		f.doubt(ref)
-	case failure == nil && !s.Transient && !secret:
+	case failure == nil && !s.Transient && !secret && ref != "":
 		f.fields = append(f.fields, field{ref: ref, step: *s, values: f.item.values})
 	}
 }
@@ -86,16 +86,23 @@ func (f *form) read(ctx context.Context, screen *target.Screen, filled *field) (
 	into := filled.step.Into
 	// A cell's handle may pass to another row, and a field may get a new one. Its target then finds it,
 	// unless that is the target of whichever line of a loop is the current one.
-	if i < 0 || screen.Nodes[i].Role == backends.RoleCell {
+	if !filled.step.TypesAtFocus() && (i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
 		found := target.Matches(screen, into, filled.values)
 		if len(found) == 1 && (into.Within == nil || !into.Within.PerItem) {
 			i = found[0]
 		}
 	}
-	if i >= 0 {
-		return screen.Nodes[i], nil
+	if i < 0 {
+		return f.view.read(ctx, filled.ref, filled.values)
 	}
-	return f.view.read(ctx, filled.ref, filled.values)
+	n := screen.Nodes[i]
+	if n.Role == backends.RoleCell && !Holds(&n, &filled.step, filled.values) {
+		// A cell shows its text only once its editor has closed.
+		if editor, err := f.view.focused(ctx); err == nil && edits(&editor, &n) {
+			return editor, nil
+		}
+	}
+	return n, nil
 }
 
 // Holds reports whether a field shows what a step puts into it.

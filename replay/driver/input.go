@@ -88,6 +88,7 @@ func (in *input) sendAside(ctx context.Context, el element, what backends.Input)
 func wouldArrive(desk backends.Desk, el element, what backends.Input) error {
 	own, _ := el.screen.Window(el.node().Window)
 	switch what.(type) {
+	case backends.CloseWindow, backends.OpenAddress: // They name where they go.
 	case backends.Text, backends.Chord:
 		if own.Kind != backends.PopupWindow && desk.Front.ID != own.ID {
 			return disturbed{focusTaken(desk.Front)}
@@ -204,7 +205,7 @@ func popupOnTop(screen *target.Screen) bool {
 // in the bounds, in percent, is the only one.
 func (in *input) clickPoints(area, bounds backends.Rect, at []int) []backends.Point {
 	if at != nil {
-		return []backends.Point{{X: bounds.X + (bounds.W-1)*at[0]/100, Y: bounds.Y + (bounds.H-1)*at[1]/100}}
+		return []backends.Point{placeIn(bounds, at)}
 	}
 	middle := area.Center()
 	points := []backends.Point{middle, {X: area.X + area.W/4, Y: middle.Y}, {X: area.X + area.W*3/4, Y: middle.Y}}

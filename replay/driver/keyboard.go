@@ -11,7 +11,14 @@ import (
 // burst is how many characters go out between two checks that the keyboard is still ours.
 const burst = 48
 
-var selectAll = backends.Chord{Mods: backends.Primary, Key: "a"}
+// A field is emptied by keys that only edit. A shortcut will not do, since an application may have a command
+// for it, nor will a plain Home or End, which leaves a grid's editor.
+var (
+	selectToStart = backends.Chord{Mods: backends.Shift, Key: backends.Home}
+	selectToEnd   = backends.Chord{Mods: backends.Shift, Key: backends.End}
+	eraseBefore   = []backends.Chord{selectToStart, {Key: backends.Backspace}}
+	eraseAfter    = []backends.Chord{selectToEnd, {Key: backends.Delete}}
+)
 
 // keyboard sends text to a field as real keystrokes.
 type keyboard struct {
@@ -21,47 +28,88 @@ type keyboard struct {
 }
 
 // focus gives a field the keyboard, and confirms it: keys sent right after a click can land in the
-// field before.
-func (k *keyboard) focus(ctx context.Context, el element) error {
+// field before. It returns the field as it then is, since some change their text when they get the focus.
+func (k *keyboard) focus(ctx context.Context, el element) (backends.Node, error) {
 	focused := func(n *backends.Node) bool { return n.Is(backends.Focused) }
 	if focused(el.node()) {
-		return nil
+		return *el.node(), nil
 	}
 	if err := k.input.click(ctx, el); err != nil {
-		return err
+		return backends.Node{}, err
 	}
-	_, ok, err := k.view.watch(ctx, k.view.reader(el.node().Ref), focused)
+	n, ok, err := k.view.watch(ctx, k.view.reader(el.node().Ref), focused)
 	if err == nil && !ok {
-		return disturbed{Stopf(FocusLost, nil, "The field did not take the focus.")}
+		return n, disturbed{Stopf(FocusLost, nil, "The field did not take the focus.")}
 	}
-	return err
-}
-
-// fillEmpty focuses a field that is known to be empty, and types into it.
-func (k *keyboard) fillEmpty(ctx context.Context, el element, text string) error {
-	if err := k.focus(ctx, el); err != nil {
-		return err
-	}
-	return k.keys(ctx, el, text, el.node().Ref, burst)
+	return n, err
 }
 
 // replace focuses a field and replaces its content.
 func (k *keyboard) replace(ctx context.Context, el element, text string) error {
-	if err := k.focus(ctx, el); err != nil {
+	field, err := k.focus(ctx, el)
+	if err != nil {
 		return err
 	}
-	return k.overtype(ctx, el, text, el.node().Ref, burst)
+	return k.overtype(ctx, el, text, field, burst)
 }
 
-// overtype replaces the content of the field that has the focus.
-func (k *keyboard) overtype(ctx context.Context, el element, text string, field backends.Ref, size int) error {
-	if err := k.input.send(ctx, el, selectAll); err != nil {
+// overtype replaces the content of the field that has the focus, which was just read.
+func (k *keyboard) overtype(ctx context.Context, el element, text string, field backends.Node, size int) error {
+	if err := k.strategy.clear(ctx, el, field, text != ""); err != nil {
 		return err
 	}
-	if text == "" {
-		return k.input.press(ctx, el, backends.Backspace)
+	return k.keys(ctx, el, text, field.Ref, size)
+}
+
+// erase empties the field that has the focus, a line at a time, and reads it to know that it is empty. What a
+// field will not give up, such as a mask, a unit or a zero, is left selected for the text that follows to replace.
+func (k *keyboard) erase(ctx context.Context, el element, field backends.Node) error {
+	if field.Is(backends.Secret) {
+		return k.chords(ctx, el, slices.Concat(eraseBefore, eraseAfter))
 	}
-	return k.keys(ctx, el, text, field, size)
+	for field.Value != "" {
+		was := len(field.Value)
+		var err error
+		if field, err = k.eraseLine(ctx, el, field); err != nil {
+			return err
+		}
+		if len(field.Value) >= was {
+			return k.input.send(ctx, el, selectToStart)
+		}
+	}
+	return nil
+}
+
+// eraseLine deletes the line that the caret is in, or else the line break at each end of it.
+func (k *keyboard) eraseLine(ctx context.Context, el element, field backends.Node) (backends.Node, error) {
+	read := k.view.reader(field.Ref)
+	shorter := func(n *backends.Node) bool { return len(n.Value) < len(field.Value) }
+	for _, keys := range [][]backends.Chord{eraseBefore, eraseAfter} {
+		if err := k.chords(ctx, el, keys); err != nil {
+			return field, err
+		}
+		n, err := read(ctx)
+		switch {
+		case err != nil || n.Value == "":
+			return n, err
+		case !n.Is(backends.Focused):
+			return n, disturbed{Stopf(FocusLost, nil, "The field lost the focus while it was emptied.")}
+		}
+	}
+	if !field.Is(backends.Multiline) {
+		return read(ctx) // The keys have done all that they can, however late the field shows it.
+	}
+	n, _, err := k.view.watch(ctx, read, shorter)
+	return n, err
+}
+
+func (k *keyboard) chords(ctx context.Context, el element, chords []backends.Chord) error {
+	for _, chord := range chords {
+		if err := k.input.send(ctx, el, chord); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keys types text in bursts of a size. Before each but the first it checks that the field, if one is given,

@@ -24,6 +24,9 @@ const (
 	edgeInset = 2
 )
 
+// selectAll is a command in some applications, so only pixels use it, where nothing else tells what a field holds.
+var selectAll = backends.Chord{Mods: backends.Primary, Key: "a"}
+
 // pixelStrategy drives an application whose elements and text are inferred from pictures.
 type pixelStrategy struct {
 	view     *view
@@ -107,6 +110,13 @@ func (p *pixelStrategy) enter(ctx context.Context, el element, text string) (boo
 		}
 	}
 	return true, nil
+}
+
+func (p *pixelStrategy) clear(ctx context.Context, el element, _ backends.Node, textFollows bool) error {
+	if err := p.input.send(ctx, el, selectAll); err != nil || textFollows {
+		return err
+	}
+	return p.input.press(ctx, el, backends.Backspace)
 }
 
 // stillFocused takes it as the proof for a field of several lines that the keys so far show in it.

@@ -31,7 +31,7 @@ func list(nth int) *sketch.Backend {
 	return app
 }
 
-func TestOnlyABackendWithTheQuirkDelaysOrRepeatsADoubleClick(t *testing.T) {
+func TestOnlyABackendWithTheQuirkDelaysADoubleClickAndNoneRepeatsIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		quirks           backends.Quirks
 		opensAt          int
@@ -42,8 +42,7 @@ func TestOnlyABackendWithTheQuirkDelaysOrRepeatsADoubleClick(t *testing.T) {
 		"no quirks":                 {backends.Quirks{}, 1, 1, true, false},
 		"no quirks, and a lost one": {backends.Quirks{}, 2, 1, false, true},
 		"GTK":                       {backends.GTKQuirks(), 1, 1, true, true},
-		"GTK, and a lost one":       {backends.GTKQuirks(), 2, 2, true, true},
-		"GTK, and two lost":         {backends.GTKQuirks(), 3, 2, false, true},
+		"GTK, and a lost one":       {backends.GTKQuirks(), 2, 1, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -43,6 +43,8 @@ type finding interface {
 type typing interface {
 	// enter replaces a field's content, and reports whether the text can then be read back.
 	enter(ctx context.Context, el element, text string) (readable bool, err error)
+	// clear empties the field that has the focus. When text follows, it may leave the content selected instead.
+	clear(ctx context.Context, el element, field backends.Node, textFollows bool) error
 	// stillFocused reports whether a field has the focus after some inputs.
 	stillFocused(ctx context.Context, el element, field backends.Ref, sent []backends.Input) bool
 	// secretField finds the field in a window that would take a secret with no target, if it must be tested with masks.
@@ -85,12 +87,11 @@ func (*treeStrategy) uncover(context.Context, *target.Screen) error { return nil
 func (t *treeStrategy) searchedPicture() { t.view.invalidate() }
 
 func (t *treeStrategy) enter(ctx context.Context, el element, text string) (bool, error) {
-	n := el.node()
-	masked := n.Is(backends.Secret)
-	if n.Value == "" && !masked {
-		return true, t.keyboard.fillEmpty(ctx, el, text)
-	}
-	return !masked, t.keyboard.replace(ctx, el, text)
+	return !el.node().Is(backends.Secret), t.keyboard.replace(ctx, el, text)
+}
+
+func (t *treeStrategy) clear(ctx context.Context, el element, field backends.Node, _ bool) error {
+	return t.keyboard.erase(ctx, el, field)
 }
 
 func (t *treeStrategy) stillFocused(ctx context.Context, _ element, field backends.Ref, _ []backends.Input) bool {

@@ -15,9 +15,24 @@ type Spotter struct{ finder vision.Finder }
 // that name as its Picture. Several places are then ambiguous like any other target, and a greyed one is
 // disabled. The positions of later nodes may change.
 func (p *Spotter) Spot(s *Screen, frame *backends.Frame, name string, picture image.Image) {
-	wanted := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size()})
-	draw.Draw(wanted, wanted.Rect, picture, picture.Bounds().Min, draw.Src)
-	for _, seen := range p.finder.Find(vision.Gray(frame.Image), vision.Gray(wanted)) {
+	for _, seen := range p.find(frame, picture) {
 		s.markPicture(name, frame.Screen(seen.Bounds), seen.Faded)
 	}
+}
+
+// Places lists where a frame of the screen shows a picture, and not greyed.
+func (p *Spotter) Places(frame *backends.Frame, picture image.Image) []backends.Rect {
+	var places []backends.Rect
+	for _, seen := range p.find(frame, picture) {
+		if !seen.Faded {
+			places = append(places, frame.Screen(seen.Bounds))
+		}
+	}
+	return places
+}
+
+func (p *Spotter) find(frame *backends.Frame, picture image.Image) []vision.Sighting {
+	wanted := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size()})
+	draw.Draw(wanted, wanted.Rect, picture, picture.Bounds().Min, draw.Src)
+	return p.finder.Find(vision.Gray(frame.Image), vision.Gray(wanted))
 }

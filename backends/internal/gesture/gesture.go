@@ -44,8 +44,8 @@ func Check(in backends.Input, can ...Extra) error {
 			return fmt.Errorf("there is no mouse button %d", in.Button)
 		}
 	case backends.OpenAddress:
-		if u, err := url.Parse(string(in)); err != nil || u.Scheme != "http" && u.Scheme != "https" {
-			return errors.New("an address to open must start with http:// or https://")
+		if !openable(string(in)) {
+			return errors.New("an address to open must start with /, http:// or https://")
 		}
 	case backends.Scroll:
 		if max(in.DX, in.DY) > maxNotches || min(in.DX, in.DY) < -maxNotches {
@@ -53,6 +53,14 @@ func Check(in backends.Input, can ...Extra) error {
 		}
 	}
 	return nil
+}
+
+func openable(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	return u.Scheme == "http" || u.Scheme == "https" || u.Host == "" && strings.HasPrefix(address, "/")
 }
 
 func extraOf(in backends.Input) Extra {

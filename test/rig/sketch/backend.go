@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/reprise/reprise/backends"
@@ -112,9 +113,18 @@ func (b *Backend) Desk(_ context.Context, at backends.Point) (backends.Desk, err
 	return desk, nil
 }
 
+// selections select all of a textbox, whose caret is always at its end.
+var selections = []backends.Input{
+	backends.Chord{Mods: backends.Primary, Key: "a"},
+	backends.Chord{Mods: backends.Shift, Key: backends.Home},
+}
+
 func (b *Backend) Send(_ context.Context, in backends.Input) error {
 	s := b.current()
-	selected := len(b.Sent) > 0 && b.Sent[len(b.Sent)-1] == backends.Chord{Mods: backends.Primary, Key: "a"}
+	selected := len(b.Sent) > 0 && slices.Contains(selections, b.Sent[len(b.Sent)-1])
+	if b.Values == nil {
+		b.Values = map[backends.Ref]string{}
+	}
 	b.Sent = append(b.Sent, in)
 	switch in := in.(type) {
 	case backends.Click:
@@ -125,14 +135,14 @@ func (b *Backend) Send(_ context.Context, in backends.Input) error {
 			return b.Clicked(n)
 		}
 	case backends.Text:
-		if b.Values == nil {
-			b.Values = map[backends.Ref]string{}
-		}
 		if selected {
 			delete(b.Values, b.focus)
 		}
 		b.Values[b.focus] += string(in)
 	case backends.Chord:
+		if selected && in.Key == backends.Backspace {
+			b.Values[b.focus] = ""
+		}
 		if b.Pressed != nil {
 			return b.Pressed(in)
 		}

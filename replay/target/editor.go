@@ -1,0 +1,40 @@
+package target
+
+import "github.com/reprise/reprise/backends"
+
+// editorInset is how far an editor's corner may lie from its cell's. An editor may be wider or taller than its cell.
+const editorInset = 8
+
+// CellUnder returns the cell that a grid's editor stands for, or -1 for a field of a form. Toolkits list an editor
+// inside its cell, beside the grid or not at all, so it is known by where it lies.
+func CellUnder(s *Screen, editor backends.Node) int {
+	listed := s.Find(editor.Ref)
+	besideGrid := listed >= 0 && s.Enclosing(listed, backends.RoleTable) < 0
+	box := editor.Bounds
+	point := backends.Point{X: box.X + min(box.W/2, editorInset), Y: box.Y + min(box.H/2, editorInset)}
+	for i := range s.Nodes {
+		cell := &s.Nodes[i]
+		if cell.Role != backends.RoleCell || cell.Window != editor.Window || !cell.Bounds.Contains(point) {
+			continue
+		}
+		if !besideGrid || s.Root(i) == s.Root(listed) && aligned(cell.Bounds, box) {
+			return i
+		}
+	}
+	return -1
+}
+
+func aligned(cell, editor backends.Rect) bool {
+	return max(cell.X-editor.X, editor.X-cell.X, cell.Y-editor.Y, editor.Y-cell.Y) <= editorInset
+}
+
+// TakesText reports whether an element is a field that holds typed text, whatever its role.
+func TakesText(n *backends.Node) bool {
+	switch n.Role {
+	case backends.RoleTextbox:
+		return true
+	case backends.RoleCombobox:
+		return n.Is(backends.Editable)
+	}
+	return n.Value != "" && n.Role != backends.RoleSlider
+}
