@@ -84,7 +84,7 @@ func checkLabel(screen *target.Screen, i int) error {
 	switch {
 	case len(target.Words(label)) == 0:
 		return errors.New("the control has no label, and a new click needs one")
-	case collapsed(screen, i):
+	case onlyOpens(screen, i):
 		return nil // It only opens, whatever it is called.
 	case harmful(label):
 		return fmt.Errorf("%q reads as deleting or sending something", label)

@@ -11,7 +11,7 @@ import (
 )
 
 // AgentClick is a new click that an agent teaches a held run. It is admitted, tried and challenged just as those of
-// [Search] are. The fix is complete once the stopped step can go on, or when the click was too risky to try.
+// [Search] are. The fix is complete once the stopped step can go on, or with a click that is not tried.
 type AgentClick struct {
 	Screen *target.Screen
 	Node   int
@@ -27,12 +27,10 @@ func (c AgentClick) add(ctx context.Context, p *probe) error {
 	switch {
 	case !target.IsControl(node.Role) || node.Role == backends.RoleCell:
 		return fmt.Errorf("a %s is not a control, so it cannot take a new click", node.Role)
-	case collapsed(c.Screen, c.Node):
+	case onlyOpens(c.Screen, c.Node):
 		return p.expand(ctx, node.Ref)
 	case root == p.draft.unknownDialog(c.Screen):
-		onlyButton := slices.Equal(buttons(c.Screen, root), []int{c.Node})
-		harmless := node.Role == backends.RoleButton && (onlyButton || dismisses(c.Screen.Caption(c.Node)))
-		return p.dismiss(ctx, c.Screen, c.Node, harmless)
+		return p.draft.addDismissal(ctx, c.Screen, c.Node)
 	}
 	_, err := p.draft.addClick(ctx, c.Screen, c.Node, NewClick)
 	p.draft.untried = true

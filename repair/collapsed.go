@@ -26,6 +26,12 @@ func collapsed(s *target.Screen, i int) bool {
 	return false
 }
 
+// onlyOpens reports whether an element's role proves that a click does no more than open it. A button may do
+// anything, whatever it says.
+func onlyOpens(s *target.Screen, i int) bool {
+	return s.Nodes[i].Role != backends.RoleButton && collapsed(s, i)
+}
+
 func descendants(s *target.Screen, i int) []backends.Node { return s.Nodes[i+1 : s.End(i)] }
 
 func topWindow(s *target.Screen) backends.Window { return s.Windows[len(s.Windows)-1] }

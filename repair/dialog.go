@@ -87,19 +87,18 @@ func checkAsksNothing(s *target.Screen, dialog int) error {
 	return nil
 }
 
-// dismissButton picks the button that gets past a notice, and says whether clicking it is harmless enough to
-// try. Awaited is set when the dialog stands between the flow's last click and what that should bring,
-// so that Cancel would undo the click.
-func dismissButton(s *target.Screen, dialog int, awaited bool) (button int, harmless bool, err error) {
+// dismissButton picks the button that gets past a notice. Awaited is set when the dialog stands between the flow's
+// last click and what that should bring, so that Cancel would undo the click.
+func dismissButton(s *target.Screen, dialog int, awaited bool) (int, error) {
 	if err := checkAsksNothing(s, dialog); err != nil {
-		return -1, false, err
+		return -1, err
 	}
 	all := buttons(s, dialog)
 	switch len(all) {
 	case 0:
-		return -1, false, errors.New("the dialog has no button")
+		return -1, errors.New("the dialog has no button")
 	case 1:
-		return all[0], true, nil
+		return all[0], nil
 	}
 	onward := labelled(s, all, func(label string) bool { return means(label, lexicon.Acknowledge) })
 	if plain := labelled(s, all, dismisses); len(plain) > 0 {
@@ -108,16 +107,16 @@ func dismissButton(s *target.Screen, dialog int, awaited bool) (button int, harm
 		})
 		undoesClick := awaited && len(onward) == 1 && means(s.Caption(best), lexicon.BackOut)
 		if !undoesClick {
-			return best, true, nil
+			return best, nil
 		}
 	}
 	switch {
 	case len(onward) == 1:
-		return onward[0], false, nil
+		return onward[0], nil
 	case len(labelled(s, all, harmful)) == len(all):
-		return -1, false, fmt.Errorf("the dialog's only buttons, %s, delete or send something", quoted(s, all))
+		return -1, fmt.Errorf("the dialog's only buttons, %s, delete or send something", quoted(s, all))
 	}
-	return -1, false, fmt.Errorf("none of the dialog's buttons, %s, merely dismisses it", quoted(s, all))
+	return -1, fmt.Errorf("none of the dialog's buttons, %s, merely dismisses it", quoted(s, all))
 }
 
 // confirmButton picks the button that goes on with a save.

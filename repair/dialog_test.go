@@ -10,20 +10,20 @@ import (
 
 func TestTheWayOutOfADialog(t *testing.T) {
 	for buttons, want := range map[string]string{
-		"Install now|Later":      "Later, tried true",
-		"Cancel|Remind me later": "Remind me later, tried true",
-		"Next":                   "Next, tried true",
-		"Voriger|Schließen":      "Schließen, tried true",
-		"Read more|Continue":     "Continue, tried false",
+		"Install now|Later":      "Later",
+		"Cancel|Remind me later": "Remind me later",
+		"Next":                   "Next",
+		"Voriger|Schließen":      "Schließen",
+		"Read more|Continue":     "Continue",
 		"Yes|No":                 "merely dismisses",
 		"Delete|Send report":     "delete or send",
 		"Delete later|Yes":       "merely dismisses",
 	} {
 		s := withButtons(buttons)
-		button, harmless, err := dismissButton(s, s.TopDialog(), false)
+		button, err := dismissButton(s, s.TopDialog(), false)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprintf("%s, tried %t", s.Nodes[button].Name, harmless)
+			got = s.Nodes[button].Name
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", buttons, got, want)
@@ -38,9 +38,9 @@ func withButtons(labels string) *target.Screen {
 func TestCancelIsNoWayOutOfADialogThatTheFlowsOwnClickRaised(t *testing.T) {
 	s := withButtons("Cancel|Continue")
 	for awaited, want := range map[bool]string{false: "Cancel", true: "Continue"} {
-		button, harmless, err := dismissButton(s, s.TopDialog(), awaited)
-		if err != nil || s.Caption(button) != want || harmless == awaited {
-			t.Errorf("awaited %t: got element %d, harmless %t, %v; want %s", awaited, button, harmless, err, want)
+		button, err := dismissButton(s, s.TopDialog(), awaited)
+		if err != nil || s.Caption(button) != want {
+			t.Errorf("awaited %t: got element %d, %v; want %s", awaited, button, err, want)
 		}
 	}
 }

@@ -9,8 +9,8 @@
 //	proposal, err := proposer.Propose(ctx, repair.Search{})
 //
 // Whatever its source, a fix must weaken nothing ([Preserves]) and pass a challenge on altered copies of its
-// screen. A new click that no person showed must be admitted as well, and is tried on the live application as far
-// as that is harmless. Scoring, admitting and challenging are pure functions of data.
+// screen. A new click that no person showed must be admitted as well, and is made on the live application only if it
+// opens a tab, menu or section. Scoring, admitting and challenging are pure functions of data.
 //
 // Nothing here changes a bundle. Package approval does, once a person has approved a proposal or package policy
 // has found a signed policy that allows it.

@@ -53,6 +53,8 @@ type fix struct {
 	pointedOut *bundles.Target
 
 	untried, needsBand, guess bool
+	// inMenu is set when the goal's target is in a menu that the step before it opens.
+	inMenu bool
 }
 
 func (f fix) snapshot() fix {
@@ -124,6 +126,27 @@ func (d *draft) addClick(ctx context.Context, screen *target.Screen, i int, clas
 		return step, err
 	}
 	return step, d.insert(d.goal, step, d.view(ctx, screen, i), basis, class)
+}
+
+// addDismissal adds a click on a dialog's button. It is never tried.
+func (d *draft) addDismissal(ctx context.Context, screen *target.Screen, button int) error {
+	d.dialog = append(d.dialog, dialogText(screen, screen.Root(button))...)
+	d.untried = true
+	_, err := d.addClick(ctx, screen, button, Dialog)
+	return err
+}
+
+// addMenuButton adds a click on a button that may hide the goal's target. It is never tried, so the goal stays as it
+// is, and nothing is expected of the click.
+func (d *draft) addMenuButton(ctx context.Context, screen *target.Screen, button int) error {
+	opener := len(d.edits)
+	if _, err := d.addClick(ctx, screen, button, MenuPath); err != nil {
+		return fmt.Errorf("it may now be behind %q, and %w", screen.Caption(button), err)
+	}
+	d.untried = true
+	d.retarget(d.goalTarget(), opener, nil)
+	d.edits[opener].New.Expect = nil
+	return nil
 }
 
 func (d *draft) insert(at bundles.Place, step bundles.Step, view *View, basis Basis, class Class) error {
@@ -367,6 +390,9 @@ func (d *draft) proposal(stop string) (*Proposal, error) {
 		Checks:    d.checks,
 		Additions: d.additions,
 		Evidence:  d.evidence(),
+	}
+	if d.inMenu { // The search has closed it.
+		p.Resume.Index--
 	}
 	p.Evidence.Files = p.FilesOf(d.Bundle)
 	for _, e := range d.edits {

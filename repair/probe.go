@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -23,13 +22,16 @@ type form interface {
 	CloseMenus(ctx context.Context) error
 }
 
-// probe tries a draft's new clicks on the live application. No other part of repair sends input.
+// probe tries those of a draft's new clicks that open a tab, menu or section. No other part of repair sends input.
 type probe struct {
 	form  form
 	draft *draft
 }
 
-var errUnsteady = errors.New("the screen keeps changing")
+var (
+	errUnsteady     = errors.New("the screen keeps changing")
+	errBehindButton = errors.New("it is now behind a button, and none is pressed without approval")
+)
 
 // checkRecord refuses to repair on another record's form.
 func (p *probe) checkRecord(screen *target.Screen) error {
@@ -73,44 +75,6 @@ func (p *probe) checkUnharmed(ctx context.Context) error {
 
 const sameRecord = "the record on screen is the same"
 
-// nextNoticeDelay is how long after one notice a second may take to appear.
-const nextNoticeDelay = 150 * time.Millisecond
-
-// dismiss adds a click on a dialog's button, and makes it if that is harmless.
-func (p *probe) dismiss(ctx context.Context, screen *target.Screen, button int, harmless bool) error {
-	d := p.draft
-	d.dialog = append(d.dialog, dialogText(screen, screen.Root(button))...)
-	step, err := d.addClick(ctx, screen, button, Dialog)
-	if err != nil {
-		return err
-	}
-	d.untried = !harmless || d.needsBand
-	if d.untried {
-		return nil
-	}
-	if err := p.form.Do(ctx, &step); err != nil {
-		return fmt.Errorf("%q was tried, and: %w", screen.Caption(button), err)
-	}
-	clicked := time.Now()
-	p.form.Await(ctx, func(s *target.Screen) bool {
-		if s.TopDialog() >= 0 {
-			return true
-		}
-		return time.Since(clicked) > nextNoticeDelay && !driver.Busy(s) && p.onGoalScreen(s)
-	})
-	return nil
-}
-
-// onGoalScreen reports whether a screen is the one that the goal was recorded on.
-func (p *probe) onGoalScreen(s *target.Screen) bool {
-	d := p.draft
-	if t := d.goalTarget(); t == nil || d.shows(s, landmark(t)) {
-		return true
-	}
-	from, ok := originOf(d.Bundle, d.step(d.goal), s)
-	return ok && from.resembles(s)
-}
-
 // expand adds and makes the click that opens a tab, menu or section.
 func (p *probe) expand(ctx context.Context, container backends.Ref) error {
 	screen, err := p.form.Look(ctx)
@@ -121,8 +85,11 @@ func (p *probe) expand(ctx context.Context, container backends.Ref) error {
 	if i < 0 {
 		return errUnsteady
 	}
+	if !onlyOpens(screen, i) {
+		return fmt.Errorf("%w: %q", errBehindButton, screen.Caption(i))
+	}
 	class := Move
-	if role := screen.Nodes[i].Role; role == backends.RoleMenuItem || role == backends.RoleButton {
+	if screen.Nodes[i].Role == backends.RoleMenuItem {
 		class = MenuPath
 	}
 	step, err := p.draft.addClick(ctx, screen, i, class)
@@ -139,10 +106,7 @@ func (p *probe) clickOpen(ctx context.Context, step *bundles.Step, container bac
 	}
 	_, opened := p.form.Await(ctx, func(s *target.Screen) bool {
 		i := s.Find(container)
-		if i < 0 {
-			return false
-		}
-		return !collapsed(s, i) || s.Nodes[i].Role == backends.RoleButton && popupOnTop(s)
+		return i >= 0 && !collapsed(s, i)
 	})
 	if !opened {
 		return fmt.Errorf("%s was tried, and nothing opened", step)

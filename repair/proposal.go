@@ -74,7 +74,7 @@ type Proposal struct {
 	Basis     Basis          `json:"basis"`
 	// Resume is where a held run goes on, in the fixed flow.
 	Resume bundles.Place `json:"resume"`
-	// Untried is set when a new click was not made, because it might have done something.
+	// Untried is set when a new click was not made. No button is pressed before approval.
 	Untried bool `json:"untried"`
 	// Guess is set when only its place says that a new target is the old one under another name.
 	Guess  bool    `json:"guess"`

@@ -49,7 +49,7 @@ func NewProposer(request Request, backend backends.Backend) *Proposer {
 // Propose makes a proposal from a source, or says why there is none. It returns neither a proposal nor an error
 // when an agent has more to teach; the next call then adds to the same fix. What is refused leaves the fix as it was.
 //
-// [Search] and [AgentClick] may click, as far as that is harmless, so the caller watches the database meanwhile.
+// [Search] and [AgentClick] may open a tab, menu or section, so the caller watches the database meanwhile.
 func (p *Proposer) Propose(ctx context.Context, source Source) (*Proposal, error) {
 	before := p.draft.snapshot()
 	proposal, err := p.propose(ctx, source)

@@ -63,7 +63,7 @@ func stoppedAtSave(t *testing.T, profile replay.Profile, outlines ...string) (*P
 }
 
 func TestASearchAndAnAgentMakeTheSameProposal(t *testing.T) {
-	outlines := []string{underNotice("An update is ready", "Later"), underNotice("Read the tips", "Close"), orderForm}
+	outlines := []string{underNotice("An update is ready", "Later"), orderForm}
 	proposer, _ := stoppedAtSave(t, replay.Standard, outlines...)
 	searched, err := proposer.Propose(t.Context(), Search{})
 	if err != nil {
@@ -74,42 +74,55 @@ func TestASearchAndAnAgentMakeTheSameProposal(t *testing.T) {
 	click := func(ref backends.Ref) (*Proposal, error) {
 		return proposer.Propose(t.Context(), AgentClick{Screen: form.now(), Node: form.now().Find(ref)})
 	}
-	if p, err := click("it"); p != nil || err != nil {
-		t.Fatalf("with a notice left, got %v, %v", p, err)
-	}
 	save := target.Matches(form.now(), proposer.draft.goalTarget(), bundles.Values{})[0]
 	if _, err := click(form.now().Nodes[save].Ref); err == nil {
 		t.Fatal("a click on Save was admitted")
 	}
 	taught, err := click("it")
-	if err != nil || taught.ID != searched.ID || len(taught.Edits) != 2 ||
+	if err != nil || taught.ID != searched.ID || len(taught.Edits) != 1 || form.clicked != nil ||
 		!slices.Equal(taught.Checks, searched.Checks) {
 		t.Errorf("the agent's is %+v, %v; the search's %+v", taught, err, searched)
 	}
 }
 
-func TestWhatASearchDoesAtANotice(t *testing.T) {
+func TestASearchPressesNoButtonOfANotice(t *testing.T) {
 	later := underNotice("An update is ready", "Later")
-	for name, c := range map[string]struct {
-		outlines []string
-		clicks   int
-		want     string
-	}{
-		"a dismissal":    {[]string{later, orderForm}, 1, "pending, untried false"},
-		"a risky button": {[]string{underNotice("News", "Continue") + "  button \"Read more\""}, 0, "pending, untried true"},
-		"no text":        {[]string{underNotice("2.1", "Later")}, 0, "needs_band, untried true"},
-		"no end":         {slices.Repeat([]string{later}, 5), maxActions, "more than 3 new actions"},
-		"no notice":      {[]string{orderForm}, 0, ErrNothingChanged.Error()},
-		"another record": {[]string{strings.Replace(later, "SO-7", "SO-8", 1)}, 0, "SO-7"},
+	for outline, want := range map[string]string{
+		later: "pending, untried true",
+		underNotice("Offener Betrag", "Bezahlen"):                   "pending, untried true",
+		underNotice("All customers will get a letter", "OK"):        "pending, untried true",
+		underNotice("News", "More"):                                 "pending, untried true",
+		underNotice("News", "Continue") + "  button \"Read more\"": "pending, untried true",
+		underNotice("2.1", "Later"):                                 "needs_band, untried true",
+		orderForm:                                                   ErrNothingChanged.Error(),
+		strings.Replace(later, "SO-7", "SO-8", 1):                   "SO-7",
 	} {
-		proposer, form := stoppedAtSave(t, replay.Standard, c.outlines...)
+		proposer, form := stoppedAtSave(t, replay.Standard, outline, orderForm)
 		p, err := proposer.Propose(t.Context(), Search{})
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = fmt.Sprintf("%s, untried %t", p.State, p.Untried)
 		}
-		if !strings.Contains(got, c.want) || len(form.clicked) != c.clicks {
-			t.Errorf("%s: got %s after the clicks %q; want %s", name, got, form.clicked, c.want)
+		if !strings.Contains(got, want) || form.clicked != nil {
+			t.Errorf("%s: got %s after the clicks %q; want %s", outline, got, form.clicked, want)
+		}
+	}
+}
+
+func TestAnAgentsClickIsMadeOnlyWhereTheRoleProvesThatItOpens(t *testing.T) {
+	for control, made := range map[string]bool{
+		`tab "Details"`:               true,
+		`menuitem "Tools" expandable`: true,
+		`menuitem "Refresh"`:          false,
+		`button "More"`:               false,
+		`button "Share" expandable`:   false,
+		`link "Details"`:              false,
+	} {
+		outline := orderForm + "  group \"Extras\"\n    label \"Further choices\"\n    " + control + ` ref="it"`
+		proposer, form := stoppedAtSave(t, replay.Standard, outline, outline)
+		_, err := proposer.Propose(t.Context(), AgentClick{Screen: form.now(), Node: form.now().Find("it")})
+		if (form.clicked != nil) != made {
+			t.Errorf("%s: it clicked %q, %v", control, form.clicked, err)
 		}
 	}
 }

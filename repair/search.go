@@ -12,7 +12,7 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// Search is the built-in source, which uses no model. It dismisses new notices, looks for the stopped step's target
+// Search is the built-in source, which uses no model. It answers new notices, looks for the stopped step's target
 // wherever it has gone, and answers a new confirmation of a save.
 type Search struct{}
 
@@ -49,34 +49,26 @@ func (s *searcher) run(ctx context.Context) error {
 	if err := s.probe.checkRecord(before); err != nil {
 		return err
 	}
-	if err := s.clearWay(ctx); err != nil {
+	if err := s.clearWay(ctx, before); err != nil {
 		return errors.Join(err, s.form.CloseMenus(ctx))
 	}
 	return s.probe.checkUnharmed(ctx)
 }
 
-// clearWay dismisses each notice and then finds the goal's target. It ends early at a click that is not tried,
-// since what lies behind that cannot be seen.
-func (s *searcher) clearWay(ctx context.Context) error {
+// clearWay proposes the way out of a notice, or else finds the goal's target. What lies behind a notice cannot be
+// seen before its fix is approved.
+func (s *searcher) clearWay(ctx context.Context, screen *target.Screen) error {
 	d := s.draft
-	for {
-		screen, err := s.form.Look(ctx)
-		if err != nil {
-			return err
-		}
-		dialog := s.obstacle(screen)
-		if dialog < 0 {
-			return s.findGoal(ctx, screen)
-		}
-		awaited := d.unmet != nil && driver.Expected(screen, d.unmet, d.Values) != nil
-		button, harmless, err := dismissButton(screen, dialog, awaited)
-		if err != nil {
-			return err
-		}
-		if err := s.probe.dismiss(ctx, screen, button, harmless); err != nil || d.untried {
-			return err
-		}
+	dialog := s.obstacle(screen)
+	if dialog < 0 {
+		return s.findGoal(ctx, screen)
 	}
+	awaited := d.unmet != nil && driver.Expected(screen, d.unmet, d.Values) != nil
+	button, err := dismissButton(screen, dialog, awaited)
+	if err != nil {
+		return err
+	}
+	return d.addDismissal(ctx, screen, button)
 }
 
 // obstacle is the dialog that stands in the goal's way, or -1. The goal's own dialog does not.
@@ -125,13 +117,14 @@ func (s *searcher) relocate(ctx context.Context, screen *target.Screen, old *bun
 		return fmt.Errorf("the %s is gone or has another label, and a list is never told by its place", old.Within)
 	}
 	if err != nil {
-		return err
+		return s.suggestMenuButton(ctx, screen, from, err)
 	}
 	found, err := d.describe(live, i)
 	if err != nil {
 		return err
 	}
 	expanded := len(d.edits) > firstOpener
+	d.inMenu = !expanded && popupOnTop(screen) && d.goal.Index > 0
 	d.retarget(found, firstOpener, func() *View { return d.view(ctx, live, i) })
 	if expanded {
 		if err := s.probe.returnToTab(ctx, screen, live); err != nil {
@@ -139,6 +132,27 @@ func (s *searcher) relocate(ctx context.Context, screen *target.Screen, old *bun
 		}
 	}
 	return d.renewExpectation(ctx, live, found)
+}
+
+// suggestMenuButton answers a target that is out of reach with the one new button that seems to open a menu. With no
+// such button, the error is failure.
+func (s *searcher) suggestMenuButton(ctx context.Context, screen *target.Screen, from origin, failure error) error {
+	if !errors.Is(failure, errGone) && !errors.Is(failure, errBehindButton) || len(s.draft.edits) > 0 {
+		return failure
+	}
+	recorded := func(i int) bool {
+		return slices.ContainsFunc(from.screen.ShowingControls(), func(j int) bool {
+			return from.screen.Key(j) == screen.Key(i)
+		})
+	}
+	openers := slices.DeleteFunc(screen.ShowingControls(), func(i int) bool {
+		onTop := screen.Nodes[i].Window == topWindow(screen).ID
+		return !onTop || !collapsed(screen, i) || onlyOpens(screen, i) || recorded(i)
+	})
+	if len(openers) != 1 {
+		return failure
+	}
+	return s.draft.addMenuButton(ctx, screen, openers[0])
 }
 
 // reveal opens what hides the best candidate for the goal's target, and returns that once it shows.
@@ -203,7 +217,7 @@ func (s *searcher) explore(
 func (s *searcher) unexplored(all *target.Screen) []backends.Ref {
 	var containers []backends.Ref
 	for _, i := range all.ShowingControls() {
-		if all.Nodes[i].Window != topWindow(all).ID || !collapsed(all, i) || contentKnown(all, i) {
+		if all.Nodes[i].Window != topWindow(all).ID || !onlyOpens(all, i) || contentKnown(all, i) {
 			continue
 		}
 		sibling := func(e plannedEdit) bool { return e.view != nil && sameParent(e.view.Screen, e.view.Node, all, i) }

@@ -127,7 +127,7 @@ func (d detail) fillWarnings(p *page) {
 			"Nothing readable encloses the click. Teach it a band before it can be approved.")
 	}
 	if d.Proposal.Untried {
-		p.paragraph("Untried", caution, "The new click was not made, because it might have done something.")
+		p.paragraph("Untried", caution, "The new click has not been made. Approve it only if you know what it does.")
 	}
 	if d.Proposal.TouchesSave() {
 		p.paragraph("Save", caution, "This fix touches a step that saves.")

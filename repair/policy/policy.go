@@ -24,6 +24,8 @@ type Policy struct {
 	Allow []repair.Class `yaml:"allow" json:"allow"`
 	// Dialogs are the titles of the notices that may be dismissed.
 	Dialogs []string `yaml:"dialogs" json:"dialogs,omitempty"`
+	// Buttons are the labels that may be pressed in those notices.
+	Buttons []string `yaml:"buttons" json:"buttons,omitempty"`
 
 	// end is the first moment at which it no longer holds.
 	end time.Time
@@ -58,9 +60,9 @@ func Parse(name string, data []byte) (*Policy, error) {
 	return &p, nil
 }
 
-func (p *Policy) namesDialog(title string) bool {
-	same := func(named string) bool { return target.Fold(named) == target.Fold(title) }
-	return title != "" && slices.ContainsFunc(p.Dialogs, same)
+func names(list []string, label string) bool {
+	same := func(named string) bool { return target.Fold(named) == target.Fold(label) }
+	return label != "" && slices.ContainsFunc(list, same)
 }
 
 func (p *Policy) namesFlow(bundle string) bool {
@@ -80,8 +82,12 @@ func (p *Policy) covers(proposal *repair.Proposal) error {
 		}
 	}
 	for _, e := range proposal.Edits {
-		if e.Old == nil && e.New.If != nil && !p.namesDialog(e.New.If.Name) {
+		switch {
+		case e.Old != nil || e.New.If == nil:
+		case !names(p.Dialogs, e.New.If.Name):
 			return fmt.Errorf("it does not name the %s", e.New.If)
+		case !names(p.Buttons, e.New.Target().Name):
+			return fmt.Errorf("it does not name %q under buttons", e.New.Target().Name)
 		}
 	}
 	return nil
@@ -98,7 +104,7 @@ func needsPerson(proposal *repair.Proposal, profile replay.Profile, earlier []*r
 		return errors.New("only a person approves a click that was admitted on a record check")
 	case proposal.Guess:
 		return errors.New("only a person approves a guess")
-	case proposal.Untried:
+	case proposal.Untried && !slices.Equal(proposal.Classes, []repair.Class{repair.Dialog}):
 		return errors.New("only a person approves a click that was not tried")
 	}
 	for _, old := range earlier {

@@ -16,7 +16,8 @@ import (
 	"github.com/reprise/reprise/replay"
 )
 
-const routine = "version: 1\nexpires: 2999-01-01\nflows: [visit]\nallow: [relabel, dialog]\ndialogs: [Tip of the day]\n"
+const routine = "version: 1\nexpires: 2999-01-01\nflows: [visit]\nallow: [relabel, dialog]\ndialogs: [Tip of the day]\n" +
+	"buttons: [Close]\n"
 
 func keygen(t *testing.T, dir string, args ...string) {
 	t.Helper()
@@ -114,12 +115,12 @@ func TestWhatAPolicyMayApprove(t *testing.T) {
 			Edits:   []bundles.Edit{{Place: bundles.Place{Index: at}, Old: click(from), New: click(to)}},
 		}
 	}
-	dismissal := func(title string, basis repair.Basis, untried bool) *repair.Proposal {
+	dismissal := func(title string, basis repair.Basis) *repair.Proposal {
 		step := click("Close")
 		step.If = &bundles.Target{Role: backends.RoleDialog, Name: title}
 		return &repair.Proposal{
 			Basis:   basis,
-			Untried: untried,
+			Untried: true,
 			Classes: []repair.Class{repair.Dialog},
 			Edits:   []bundles.Edit{{New: step}},
 		}
@@ -127,6 +128,10 @@ func TestWhatAPolicyMayApprove(t *testing.T) {
 	reverted := relabel(3, "Find", "Search")
 	reverted.State = repair.Reverted
 	reverted.Decisions = []repair.Decision{{State: repair.Reverted, By: "ada"}}
+	otherButton := dismissal("Tip of the day", repair.RecordIdentity)
+	otherButton.Edits[0].New.Click.Name = "Later"
+	menuButton := relabel(1, "New", "Add")
+	menuButton.Untried = true
 	moved := relabel(1, "New", "New")
 	moved.Classes = []repair.Class{repair.Move}
 	for _, c := range []struct {
@@ -135,14 +140,15 @@ func TestWhatAPolicyMayApprove(t *testing.T) {
 		want     string
 	}{
 		{relabel(1, "New", "Add"), replay.Standard, ""},
-		{dismissal("Tip of the Day", repair.RecordIdentity, false), replay.Standard, ""},
+		{dismissal("Tip of the Day", repair.RecordIdentity), replay.Standard, ""},
 		{relabel(1, "New", "Add"), replay.Regulated, "regulated"},
 		{relabel(1, "Save", "Store"), replay.Demo, "touches the save"},
 		{relabel(5, "Find", "Look up"), replay.Standard, "was reverted"},
 		{moved, replay.Standard, "class move"},
-		{dismissal("Update", repair.RecordIdentity, false), replay.Standard, "does not name"},
-		{dismissal("Tip of the day", repair.RecordIdentity, true), replay.Standard, "not tried"},
-		{dismissal("Tip of the day", repair.RecordCheck, false), replay.Standard, "record check"},
+		{dismissal("Update", repair.RecordIdentity), replay.Standard, "does not name"},
+		{otherButton, replay.Standard, "under buttons"},
+		{menuButton, replay.Standard, "not tried"},
+		{dismissal("Tip of the day", repair.RecordCheck), replay.Standard, "record check"},
 	} {
 		err := Installed{Policy: policy}.allows(c.proposal, c.profile, []*repair.Proposal{reverted})
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {

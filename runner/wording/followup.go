@@ -94,7 +94,11 @@ func nextForProposal(p *repair.Proposal) string {
 
 // Proposed tells a person of a new proposal.
 func Proposed(p *repair.Proposal) string {
-	return fmt.Sprintf("Proposed fix %s: %s. Run `reprise review` to decide.", p.ID, p.Summary())
+	untried := ""
+	if p.Untried {
+		untried = " That click has not been tried."
+	}
+	return fmt.Sprintf("Proposed fix %s: %s.%s Run `reprise review` to decide.", p.ID, p.Summary(), untried)
 }
 
 func lastDecision(p *repair.Proposal) repair.Decision { return p.Decisions[len(p.Decisions)-1] }

@@ -42,7 +42,7 @@ func TestEachChangeGoesFromStopToProposalToApprovalToVerified(t *testing.T) {
 		"move-to-section":             {repair.ElementAndRecordCheck, 1},
 		"notice-at-start":             {repair.ElementAndRecordCheck, 1},
 		"notice-mid-flow":             {repair.ElementAndRecordCheck, 1},
-		"notice-two-screens":          {repair.ElementAndRecordCheck, 1},
+		"notice-two-screens":          {repair.ElementAndRecordCheck, 2},
 		"notice-sometimes":            {repair.ElementAndRecordCheck, 1},
 		"relabel-button+relabel-save": {repair.SameAction, 2},
 	} {
@@ -122,9 +122,12 @@ func TestALearnedDismissalKnowsItsOwnDialog(t *testing.T) {
 	}
 	n.Clinic.Restart(changed("notice-new-version")...)
 	n.Enter(numbered(1)).Want(replay.Verified)
-	// Under demo nothing is probed, so any click on this other "Later" would be the learned one's.
+	// Pressing this other "Later" is logged. Neither the learned click nor the search may do so.
 	n.Clinic.Restart(changed("other-dialog")...)
-	n.Enter(numbered(2), "--profile", "demo").Want(replay.Halted, "covers it")
+	n.Enter(numbered(2), "--rehearse").Want(replay.Halted, "covers it")
+	if stop := n.Enter(numbered(2)).Want(replay.Halted, "covers it"); !strings.Contains(stop.Next, "not been tried") {
+		t.Errorf("it says %q", stop.Next)
+	}
 	n.WantSaved(numbered(1))
 }
 
