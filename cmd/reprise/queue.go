@@ -67,7 +67,7 @@ func (f *queueAddFlags) run(cmd *cobra.Command, args []string, _ *store.Store, q
 	if err := errors.Join(badBundle, badParam); err != nil {
 		return err
 	}
-	list, err := f.rows.load(&bundle.Flow, params)
+	list, err := f.rows.load(cmd, &bundle.Flow, params)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (f *queueAddFlags) run(cmd *cobra.Command, args []string, _ *store.Store, q
 		return adviseOnConflict(err)
 	}
 	const text = "Queued %s of the list %q; %d were there already."
-	say(cmd.OutOrStdout(), text, words.Count(added, "item"), list.Name, len(list.Items)-added)
+	say(cmd.OutOrStdout(), text, words.Count(added, "item"), list.Name, list.Len()-added)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,7 +26,7 @@ type rowsFlags struct {
 func (f *rowsFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	o := &f.options
-	flags.StringVar(&f.path, "rows", "", "a CSV, TSV, XLSX, JSON or JSON Lines `FILE` with a column for each parameter")
+	flags.StringVar(&f.path, "rows", "", "a CSV, TSV, XLSX, ODS, JSON or JSON Lines `FILE` with a column for each parameter")
 	flags.StringVar(&o.Batch, "batch", "",
 		"the `NAME` under which the list's finished rows are remembered (default the file's name)")
 	flags.StringArrayVar(&o.GroupBy, "group-by", nil,
@@ -36,11 +37,15 @@ func (f *rowsFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&o.DateFormat, "date-format", "",
 		"how the file writes dates that read two ways: a `FORMAT` such as DD/MM/YYYY")
 	flags.StringVar(&o.Decimal, "decimal", "", "the file's decimal `MARK`, . or , for numbers that read two ways")
+	flags.StringVar((*string)(&o.HiddenRows), "hidden-rows", "",
+		"what to do with a workbook's hidden or filtered rows: `enter` or skip them")
+	flags.IntSliceVar(&o.KeepRows, "keep-row", nil, "the row with this `NUMBER` is a record, though it looks like a total")
 }
 
 // unused refuses a flag that means something only with --rows.
 func (f *rowsFlags) unused(cmd *cobra.Command, others ...string) error {
-	for _, name := range append(others, "batch", "group-by", "column", "sheet", "encoding", "date-format", "decimal") {
+	own := []string{"batch", "group-by", "column", "sheet", "encoding", "date-format", "decimal", "hidden-rows", "keep-row"}
+	for _, name := range append(others, own...) {
 		if f.path == "" && cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s goes with --rows", name)
 		}
@@ -48,14 +53,22 @@ func (f *rowsFlags) unused(cmd *cobra.Command, others ...string) error {
 	return nil
 }
 
-func (f *rowsFlags) load(flow *bundles.Flow, params map[string]string) (*worklist.List, error) {
+// load reads the list, and says what of it is left out.
+func (f *rowsFlags) load(cmd *cobra.Command, flow *bundles.Flow, params map[string]string) (*worklist.List, error) {
 	options := f.options
 	var err error
 	if options.Columns, err = paramFlag(f.columns).parse(); err != nil {
 		return nil, errors.New("--column takes NAME=HEADER, once for each parameter")
 	}
 	options.Params = params
-	return worklist.Load(f.path, flow, options)
+	list, err := worklist.Load(cmd.Context(), f.path, flow, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range list.Notes {
+		say(cmd.ErrOrStderr(), "%s", note)
+	}
+	return list, nil
 }
 
 // show prints a list's items as they will be typed.
@@ -64,35 +77,42 @@ func (f *rowsFlags) show(cmd *cobra.Command, flow *bundles.Flow, fixed paramFlag
 	if err != nil {
 		return err
 	}
-	list, err := f.load(flow, params)
+	list, err := f.load(cmd, flow, params)
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		typed := make([]worklist.Typed, len(list.Items))
-		for i := range typed {
-			typed[i] = list.Typed(flow, &list.Items[i])
+	for first := 0; first < list.Len() && err == nil; first += printedAtOnce {
+		var typed []worklist.Typed
+		for i := first; i < min(first+printedAtOnce, list.Len()); i++ {
+			typed = append(typed, list.Typed(flow, list.Item(i)))
 		}
-		err = printEach(cmd, true, typed, nil)
-	} else {
-		err = printListItems(cmd.OutOrStdout(), flow, list)
+		if asJSON {
+			err = printEach(cmd, true, typed, nil)
+		} else {
+			err = printListItems(cmd.OutOrStdout(), flow, typed, first == 0)
+		}
+		err = cmp.Or(err, cmd.Context().Err())
 	}
-	for _, note := range list.Table.Notes {
-		say(cmd.ErrOrStderr(), "%s", note)
+	if err != nil {
+		return err
 	}
-	items := words.Count(len(list.Items), "item")
-	say(cmd.ErrOrStderr(), "%s in %s, and no fault.", items, words.Count(len(list.Table.Rows), "row"))
-	return err
+	items := words.Count(list.Len(), "item")
+	say(cmd.ErrOrStderr(), "%s in %s, and no fault.", items, words.Count(list.Table.Len(), "row"))
+	return nil
 }
 
+// printedAtOnce is how many items are held in memory, to line up their columns.
+const printedAtOnce = 5000
+
 // printListItems prints a table with a row for each item, and a further one for each line after its first.
-func printListItems(w io.Writer, flow *bundles.Flow, list *worklist.List) error {
+func printListItems(w io.Writer, flow *bundles.Flow, items []worklist.Typed, headed bool) error {
 	buffered := bufio.NewWriter(w) // A table is written cell by cell.
 	out := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
-	columns := itemColumns{params: sortedKeys(list.Typed(flow, &list.Items[0]).Params), lists: flow.Lists()}
-	fmt.Fprintln(out, strings.Join(columns.header(), "\t"))
-	for i := range list.Items {
-		typed := list.Typed(flow, &list.Items[i])
+	columns := itemColumns{params: sortedKeys(items[0].Params), lists: flow.Lists()}
+	if headed {
+		fmt.Fprintln(out, strings.Join(columns.header(), "\t"))
+	}
+	for _, typed := range items {
 		lines := 1
 		for _, entered := range typed.Lists {
 			lines = max(lines, len(entered))

@@ -50,7 +50,7 @@ func (f *listFlags) check(cmd *cobra.Command) error {
 
 // run runs a list. Its error is the verb's.
 func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, asJSON bool, onStop *onStopFlag) error {
-	list, err := f.load(&item.Bundle.Flow, item.Params)
+	list, err := f.load(cmd, &item.Bundle.Flow, item.Params)
 	if err != nil {
 		return err
 	}
@@ -101,6 +101,9 @@ func adviseOnResults(err error) error {
 	if !ok {
 		return err
 	}
+	if errors.Is(err, worklist.ErrNotResults) {
+		return fmt.Errorf("%w; move it, or name another file with --results", err)
+	}
 	const advice = "close it if it is open, or name another file with --results"
 	advised := fmt.Sprintf("the results cannot be written to %s; %s: %v", unwritten.Path, advice, unwritten.Err)
 	return errors.New(strings.Replace(err.Error(), unwritten.Error(), advised, 1))
@@ -108,7 +111,7 @@ func adviseOnResults(err error) error {
 
 // listSummary counts a list's outcomes, and says why it ended early if it did.
 func listSummary(list *worklist.List, s *worklist.Summary) []string {
-	lines := append([]string{outcomeCounts(len(list.Items), s)}, list.Table.Notes...)
+	lines := append([]string{outcomeCounts(list.Len(), s)}, list.Notes...)
 	switch {
 	case s.Ending == nil:
 		return lines

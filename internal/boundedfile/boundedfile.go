@@ -2,6 +2,7 @@
 package boundedfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,10 @@ import (
 
 // ErrTooLarge is wrapped by the error for a file that is over its limit.
 var ErrTooLarge = errors.New("is larger")
+
+func tooLarge(path string, limit int) error {
+	return fmt.Errorf("%s %w than %d MB", path, ErrTooLarge, limit>>20)
+}
 
 // Read gives a file's content. The limit is in bytes, and a whole number of megabytes.
 func Read(path string, limit int) ([]byte, error) {
@@ -23,7 +28,34 @@ func Read(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	if len(data) > limit {
-		return nil, fmt.Errorf("%s %w than %d MB", path, ErrTooLarge, limit>>20)
+		return nil, tooLarge(path, limit)
 	}
 	return data, nil
+}
+
+// File is content that can be read at any place.
+type File struct {
+	*io.SectionReader
+	io.Closer
+}
+
+// Open is Read for content that need not be in memory. Only what cannot be read twice, such as a pipe, is.
+func Open(path string, limit int) (*File, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		data, err := Read(path, limit)
+		if err != nil {
+			return nil, err
+		}
+		content := bytes.NewReader(data)
+		return &File{io.NewSectionReader(content, 0, content.Size()), io.NopCloser(content)}, nil
+	}
+	if info.Size() > int64(limit) {
+		return nil, tooLarge(path, limit)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &File{io.NewSectionReader(file, 0, info.Size()), file}, nil
 }

@@ -68,6 +68,10 @@ const (
 const (
 	// Total phrases label a row that sums others.
 	Total Meaning = "total"
+	// FormulaError words stand between # and ! or ? where a formula failed.
+	FormulaError Meaning = "formula-error"
+	// NotAvailable words follow # where a look-up found nothing.
+	NotAvailable Meaning = "not-available"
 	// DateFormat entries are ways to write a date that each read only one way.
 	DateFormat Meaning = "date-format"
 )

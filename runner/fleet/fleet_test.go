@@ -65,7 +65,7 @@ func listFile(t testing.TB, text string) string {
 func add(t testing.TB, q *fleet.Queue, path string) int {
 	b, err := bundles.Parse("note", bundles.Files{bundles.FlowFile: []byte(flow)})
 	rig.Check(t, err)
-	list, err := worklist.Load(path, &b.Flow, worklist.Options{})
+	list, err := worklist.Load(t.Context(), path, &b.Flow, worklist.Options{})
 	rig.Check(t, err)
 	added, err := q.Add(t.Context(), b, list, false)
 	rig.Check(t, err)

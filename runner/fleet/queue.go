@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"time"
 
@@ -136,8 +135,8 @@ func (q *Queue) Add(ctx context.Context, b *bundles.Bundle, list *worklist.List,
 		if err := share(ctx, tx, address, b.Files, replace); err != nil {
 			return err
 		}
-		for items := range slices.Chunk(list.Items, chunkSize) {
-			n, err := q.insert(ctx, tx, source, items)
+		for first := 0; first < list.Len(); first += chunkSize {
+			n, err := q.insert(ctx, tx, source, first, min(first+chunkSize, list.Len()))
 			if err != nil {
 				return err
 			}
@@ -166,18 +165,20 @@ const insertItems = `WITH added AS (
 	RETURNING ` + argsColumns + `
 ) SELECT * FROM added ORDER BY id`
 
-func (q *Queue) insert(ctx context.Context, tx *sql.Tx, source listSource, items []worklist.Item) (int, error) {
+// insert queues the items from first up to end.
+func (q *Queue) insert(ctx context.Context, tx *sql.Tx, source listSource, first, end int) (int, error) {
 	var identities, keys, records, values []string
 	var rows []int
-	for _, item := range items {
+	for i := first; i < end; i++ {
+		item := source.list.Item(i)
 		encoded, err := json.Marshal(item.Params)
 		if err != nil {
 			return 0, err
 		}
-		identities = append(identities, source.identity(&item))
-		rows = append(rows, source.list.Number(&item))
+		identities = append(identities, source.identity(item))
+		rows = append(rows, source.list.Number(item))
 		keys = append(keys, item.Key)
-		records = append(records, source.record(&item))
+		records = append(records, source.record(item))
 		values = append(values, string(encoded))
 	}
 	args := []any{source.address, source.list.Name, rand.Text(), identities, rows, keys, records, values}

@@ -30,7 +30,7 @@ func BenchmarkLoad(b *testing.B) {
 		for _, path := range []string{file(b, "list.csv", csv.String()), file(b, "list.jsonl", jsonl.String()), book} {
 			b.Run(fmt.Sprint(path[strings.LastIndex(path, ".")+1:], "/", n), func(b *testing.B) {
 				for b.Loop() {
-					if list, err := Load(path, payment, Options{}); err != nil || len(list.Items) != n {
+					if list, err := Load(b.Context(), path, payment, Options{}); err != nil || list.Len() != n {
 						b.Fatal(err)
 					}
 				}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -60,24 +61,51 @@ type columnFormat struct {
 	shown convention
 	// saysNo is set when a yes-or-no column says no in words, so that a blank is not a no.
 	saysNo bool
-	// currency is the sign of the first number that has one.
+	// currency is that of the first number that has one.
 	currency string
+	// leftAsText is a date or a number that a spreadsheet with other customs would not have converted.
+	leftAsText string
+	// lateDay is set when a date that is written with its year first has a day that is no month.
+	lateDay bool
 }
 
 // observe learns what one cell shows of the format.
 func (f *columnFormat) observe(c table.Cell) {
-	if c.Exact != "" {
-		return
-	}
 	switch f.kind {
 	case bundles.Date:
-		f.shown |= numericDate(c.Text).only()
+		f.observeDate(c)
 	case bundles.Number:
-		r, _ := readNumber(c.Text)
-		f.shown |= r.only()
+		f.observeNumber(c)
 	case bundles.Boolean:
 		value, _ := bundles.ParseBoolean(c.Text)
 		f.saysNo = f.saysNo || value == "false"
+	}
+}
+
+func (f *columnFormat) observeDate(c table.Cell) {
+	if c.Exact != "" {
+		return
+	}
+	if date, err := time.Parse(time.DateOnly, c.Text); err == nil {
+		f.lateDay = f.lateDay || date.Day() > int(time.December)
+		return
+	}
+	if only := numericDate(c.Text).only(); only != 0 {
+		f.shown |= only
+		f.leftAsText = cmp.Or(f.leftAsText, c.Text)
+	}
+}
+
+func (f *columnFormat) observeNumber(c table.Cell) {
+	if c.Exact != "" {
+		f.currency = cmp.Or(f.currency, shownCurrency(c))
+		return
+	}
+	r, currency := readNumber(c.Text)
+	f.currency = cmp.Or(f.currency, currency)
+	f.shown |= r.only()
+	if r.only() != 0 && strings.Contains(c.Text, ",") {
+		f.leftAsText = cmp.Or(f.leftAsText, c.Text)
 	}
 }
 
@@ -86,6 +114,9 @@ var rounded = pattern.Lazy(`^\d([.,]\d+)?E\+\d\d$`)
 
 // read gives a cell in the standard form of its type.
 func (f *columnFormat) read(c table.Cell) (string, error) {
+	if err := c.Err(); err != nil {
+		return "", err
+	}
 	switch {
 	case f.kind == bundles.Boolean:
 		return f.boolean(c.Text), nil
@@ -120,8 +151,8 @@ func (f *columnFormat) boolean(text string) string {
 
 func (f *columnFormat) date(c table.Cell) (string, error) {
 	text := cmp.Or(c.Exact, withoutMidnight(c.Text))
-	if _, err := time.Parse(time.DateOnly, text); err == nil {
-		return text, nil
+	if date, err := time.Parse(time.DateOnly, text); err == nil {
+		return text, f.checkConverted(c, date)
 	}
 	if date, ok := bundles.ReadDate(text, f.dateFormat, unpadded.Replace(f.dateFormat)); ok {
 		return date.Format(time.DateOnly), nil
@@ -133,6 +164,18 @@ func (f *columnFormat) date(c table.Cell) (string, error) {
 		return date.Format(time.DateOnly), nil
 	}
 	return "", notADate(c.Text, text)
+}
+
+// checkConverted refuses a date whose day and month a spreadsheet may have swapped. One that opens a file with
+// other customs converts the dates that it can misread, and leaves the rest as text.
+func (f *columnFormat) checkConverted(c table.Cell, date time.Time) error {
+	swappable := date.Day() <= int(time.December) && date.Day() != int(date.Month())
+	if f.leftAsText == "" || !swappable || c.Exact == "" && f.lateDay {
+		return nil
+	}
+	const text = "a spreadsheet has made a date of %q and left %q as text, so it may have swapped day and month; " +
+		"write the column's dates all one way"
+	return fmt.Errorf(text, c.Text, f.leftAsText)
 }
 
 // chooseDate picks one reading of a date with its year last.
@@ -159,10 +202,13 @@ func (f *columnFormat) number(c table.Cell) (string, error) {
 	case strings.Contains(c.Text, "%"):
 		const advice = "write the number that is to be typed"
 		return "", fmt.Errorf("%q reads two ways, as a percentage and as a fraction; %s", c.Text, advice)
-	case strings.ContainsAny(c.Exact, "eE"):
-		return withoutExponent(c.Exact), nil
+	case strings.Contains(c.Text+c.Exact, ":"):
+		return "", fmt.Errorf("%q is a time, not a number; write the number that is to be typed", c.Text)
+	case c.Continued:
+		const advice = "split the cell, and give each row its own number"
+		return "", fmt.Errorf("%q is merged over several rows, and would be entered for each; %s", c.Text, advice)
 	case c.Exact != "":
-		return strings.TrimSuffix(c.Exact, ".0"), nil
+		return f.storedNumber(c)
 	}
 	r, currency := readNumber(c.Text)
 	switch f.decimal {
@@ -171,9 +217,8 @@ func (f *columnFormat) number(c table.Cell) (string, error) {
 	case ",":
 		r.primary = ""
 	}
-	f.currency = cmp.Or(f.currency, currency)
-	if currency != "" && currency != f.currency {
-		return "", fmt.Errorf("%q is in another currency than the %s above it", c.Text, f.currency)
+	if err := f.checkCurrency(c, currency); err != nil {
+		return "", err
 	}
 	if r == (readings{}) {
 		return "", fmt.Errorf("%q is not a number", c.Text)
@@ -184,6 +229,45 @@ func (f *columnFormat) number(c table.Cell) (string, error) {
 	}
 	// Programs write a whole number as 3.0, which a field for whole numbers may refuse.
 	return strings.TrimSuffix(value, ".0"), nil
+}
+
+// thousandsOrFraction is a stored number whose point may have separated thousands in the file that it came from.
+var thousandsOrFraction = pattern.Lazy(`^-?[1-9]\d{0,2}\.\d{3}$`)
+
+// storedNumber reads a cell that the file stores as a number or a date.
+func (f *columnFormat) storedNumber(c table.Cell) (string, error) {
+	if _, err := time.Parse(time.DateOnly, c.Exact); err == nil {
+		return "", fmt.Errorf("a spreadsheet has made a date of this number, %q; enter it again", c.Text)
+	}
+	if f.leftAsText != "" && thousandsOrFraction().MatchString(c.Exact) {
+		const text = "a spreadsheet has made a number of %q and left %q as text, so it may have taken thousands " +
+			"for a fraction; write the column's numbers all one way"
+		return "", fmt.Errorf(text, c.Text, f.leftAsText)
+	}
+	if strings.ContainsAny(c.Exact, "eE") {
+		return withoutExponent(c.Exact), nil
+	}
+	return strings.TrimSuffix(c.Exact, ".0"), f.checkCurrency(c, shownCurrency(c))
+}
+
+func (f *columnFormat) checkCurrency(c table.Cell, currency string) error {
+	if currency != "" && f.currency != "" && currency != f.currency {
+		return fmt.Errorf("%q is in another currency than the %s above it", c.Text, f.currency)
+	}
+	return nil
+}
+
+// shownCurrency gives the signs and letters that a cell's format puts round its number, such as € or CHF.
+func shownCurrency(c table.Cell) string {
+	if c.Text == c.Exact {
+		return ""
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.Is(unicode.Sc, r) {
+			return r
+		}
+		return -1
+	}, width.Narrow.String(c.Text))
 }
 
 func twoReadings(text string, r readings, remedy string) error {

@@ -24,13 +24,44 @@ type Options struct {
 	Encoding, Sheet string
 	// DateFormat, such as DD/MM/YYYY, and Decimal, a point or a comma, settle values that read two ways.
 	DateFormat, Decimal string
+	// HiddenRows says what becomes of the rows that a workbook hides. With no answer they are a fault.
+	HiddenRows HiddenRows
+	// KeepRows are the numbers of rows that are records, although they look like totals.
+	KeepRows []int
 }
+
+// HiddenRows is what to do with the rows that a workbook hides or filters out.
+type HiddenRows string
+
+// The choices.
+const (
+	EnterHidden HiddenRows = "enter"
+	SkipHidden  HiddenRows = "skip"
+)
 
 // List is a file's rows as items for one flow.
 type List struct {
 	Name, Path string
 	Table      *table.Table
-	Items      []Item
+	// Notes tell of what was left out.
+	Notes []string
+
+	// Items are made when they are asked for, since a million of them would take a gigabyte.
+	reader *itemReader
+	groups groups
+	// nth is each item's place among those that equal it.
+	nth []int32
+}
+
+// Len is how many items the list has.
+func (l *List) Len() int { return l.groups.len() }
+
+// Item gives the item at a position.
+func (l *List) Item(i int) *Item {
+	item := l.reader.item(l.groups.rows(i))
+	// The ledger keeps this text, so a change to it would enter every finished row again.
+	item.Key = fmt.Sprintf("list %q #%d", l.Name, l.nth[i])
+	return &item
 }
 
 // Item is one run's worth of a list.
@@ -47,7 +78,7 @@ type Item struct {
 }
 
 // Number is that of an item's first row in the file.
-func (l *List) Number(item *Item) int { return l.Table.Rows[item.Rows[0]].Number }
+func (l *List) Number(item *Item) int { return l.Table.Number(item.Rows[0]) }
 
 // resultsMark ends the name of a results file, before its extension.
 const resultsMark = ".results"
@@ -56,8 +87,11 @@ const resultsMark = ".results"
 func (l *List) ResultsPath() string {
 	extension := filepath.Ext(l.Path)
 	stem := strings.TrimSuffix(l.Path, extension) + resultsMark
-	if strings.EqualFold(extension, ".xlsx") || strings.EqualFold(extension, ".tsv") {
+	switch strings.ToLower(extension) {
+	case ".xlsx", ".tsv":
 		return stem + extension
+	case ".ods":
+		return stem + ".xlsx"
 	}
 	return stem + ".csv"
 }
@@ -90,7 +124,7 @@ func (l *List) Typed(flow *bundles.Flow, item *Item) Typed {
 
 // label gives the start of each value in an item's first row, by which a person knows it.
 func (l *List) label(item *Item) string {
-	cells := l.Table.Rows[item.Rows[0]].Cells
+	cells := l.Table.Row(item.Rows[0])
 	var values []string
 	for _, column := range slices.Compact(slices.Sorted(maps.Values(l.Table.Index))) {
 		if text := cells[column].Text; text != "" {

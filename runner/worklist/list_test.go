@@ -1,6 +1,7 @@
 package worklist
 
 import (
+	"context"
 	"encoding/csv"
 	"fmt"
 	"os"
@@ -30,20 +31,25 @@ var (
 
 func file(t testing.TB, name, content string) string {
 	path := filepath.Join(t.TempDir(), name)
+	write(t, path, content)
+	return path
+}
+
+func write(t testing.TB, path, content string) {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return path
 }
 
 // loaded spells a list's values in order of name, or the error.
 func loaded(path string, flow *bundles.Flow, o Options) string {
-	list, err := Load(path, flow, o)
+	list, err := Load(context.Background(), path, flow, o)
 	if err != nil {
 		return err.Error()
 	}
 	var items []string
-	for _, item := range list.Items {
+	for i := range list.Len() {
+		item := list.Item(i)
 		items = append(items, strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(item.Params), "map["), "]"))
 	}
 	return strings.Join(items, "; ")
@@ -100,11 +106,14 @@ func TestAFaultNamesItsRowItsColumnAndItsCause(t *testing.T) {
 		head + "a,2027-03-04,$1\nb,2027-03-04,€1\n": "another currency",
 		head + "a,2027-03-04,1 2\n":                 "is not a number",
 		head + "1.23457E+11,2027-03-04,1\n":         "has rounded this",
+		head + strings.Repeat("9", 1<<17+1) + ",,1\n": `column "account": it holds more than 128 KB`,
+		head + "a,2027-04-03,1\nb,25/03/2027,1\n": "may have swapped",
+		head + "#VALEUR !,,1\n#WERT!,,1\n#¡REF!,,1\n#Н/Д,,1\n": "has 4 faults",
 		head + "#N/A,2027-03-04,1\n":                "spreadsheet's error",
 		head + good + "\nZo\xeb,2027-03-04,1\n":     `row 4, column "account": it holds bytes that are not text`,
 		head + "\"a\nb\",2027-03-04,1\nc,x,1\n":     `row 3, column "due_date"`,
 		head + "\"a,2027-03-04,1\n" + good:          "row 2, column 1",
-		head + good + "Subtotal,,1\n" + good:        "row 3 looks like a total",
+		head + good + "Subtotal,,7\n" + good:        "row 3 looks like a total",
 		head:                                        "no rows",
 		"\n":                                        "empty",
 		`[{"account": "a", "due_date": "", "amount": 1}, {"account": "b", "due_date": "", "amout": 1}]`: `row 2, column "amount": the object has no such key`,
@@ -149,18 +158,19 @@ func TestRowsGroupIntoRecordsWithLines(t *testing.T) {
 
 func TestSortingAFileChangesNoItemsIdentity(t *testing.T) {
 	identities := func(rows []string) (all []string) {
-		list, err := Load(file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")), invoice,
+		list, err := Load(t.Context(), file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")), invoice,
 			Options{GroupBy: []string{"order"}})
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, item := range list.Items {
+		for i := range list.Len() {
+item := list.Item(i)
 			all = append(all, item.Key+bundles.NewValues(invoice.Params, item.Params).Stored().Identity())
 		}
 		return slices.Sorted(slices.Values(all))
 	}
 	rapid.Check(t, func(r *rapid.T) {
-		rows := rapid.SliceOfN(rapid.StringMatching(`[1-4],A,no,[xy],[12]\.5`), 1, 8).Draw(r, "rows")
+		rows := rapid.SliceOfN(rapid.StringMatching(`[a-d],A,no,[xy],[12]\.5`), 1, 8).Draw(r, "rows")
 		sorted := rapid.Permutation(rows).Draw(r, "sorted")
 		for i := range sorted {
 			sorted[i] += "0"
@@ -179,12 +189,12 @@ func TestAnItemsKeyIsItsListsNameAndItsCountAmongEqualItems(t *testing.T) {
 		"":      {`list "march 2027" #1`, `list "march 2027" #1`, `list "march 2027" #2`},
 		"Übrig": {`list "Übrig" #1`, `list "Übrig" #1`, `list "Übrig" #2`},
 	} {
-		list, err := Load(path, payment, Options{Batch: batch})
+		list, err := Load(t.Context(), path, payment, Options{Batch: batch})
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, item := range list.Items {
-			if item.Key != want[i] {
+		for i := range list.Len() {
+			if item := list.Item(i); item.Key != want[i] {
 				t.Errorf("item %d has the key %s, want %s", i, item.Key, want[i])
 			}
 		}
@@ -234,8 +244,8 @@ func TestAWorkbookGivesWhatItsCellsMean(t *testing.T) {
 		{func(b *excelize.File) error { return b.SetCellValue("Sheet1", "C4", 1.234) }, "amount:1.234"},
 		{func(b *excelize.File) error { return b.SetCellValue("Sheet1", "C4", "1,234") }, "reads two ways"},
 		{func(b *excelize.File) error { return b.SetCellValue("Sheet1", "A4", 123456789012345) }, "account:123456789012345 "},
-		{func(b *excelize.File) error { return b.MergeCell("Sheet1", "C4", "C5") }, "account:Zoë amount:1234.5"},
-		{func(b *excelize.File) error { return b.SetRowVisible("Sheet1", 5, false) }, "row 5 is hidden"},
+		{func(b *excelize.File) error { return b.MergeCell("Sheet1", "C4", "C5") }, "would be entered for each"},
+		{func(b *excelize.File) error { return b.SetRowVisible("Sheet1", 5, false) }, "hides or filters out row 5; add --hidden-rows enter"},
 		{func(b *excelize.File) error {
 			_ = b.SetCellValue("Sheet1", "C5", nil)
 			return b.SetCellFormula("Sheet1", "C5", "C4*2")
@@ -249,7 +259,7 @@ func TestAWorkbookGivesWhatItsCellsMean(t *testing.T) {
 }
 
 func TestResultsHoldNoFormulaAndAreNoList(t *testing.T) {
-	list, err := Load(file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"), payment,
+	list, err := Load(t.Context(), file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"), payment,
 		Options{})
 	if err != nil {
 		t.Fatal(err)

@@ -3,10 +3,12 @@ package worklist
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +36,21 @@ type result struct {
 
 // ErrResultsAreList refuses to write the results over the list.
 var ErrResultsAreList = errors.New("the results file is the list itself")
+
+// ErrNotResults refuses to write the results over a file that holds something else.
+var ErrNotResults = errors.New("it is there already, and is not a results file")
+
+// checkReplaceable allows a file that is missing, empty or no regular one, or that has the columns of results.
+func checkReplaceable(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() == 0 || !info.Mode().IsRegular() {
+		return nil
+	}
+	if _, err := table.Read(ctx, path, table.Want{Columns: []string{"outcome", "reason", "finished"}}); err != nil {
+		return cmp.Or(ctx.Err(), error(&ResultsError{path, ErrNotResults}))
+	}
+	return nil
+}
 
 // ResultsError says that the results file cannot be written.
 type ResultsError struct {
@@ -107,22 +124,22 @@ func (f *resultsFile) rows(yield func([]string) bool) {
 	if !yield(f.header()) {
 		return
 	}
-	byRow := make([]*result, len(f.list.Table.Rows))
-	for i, item := range f.list.Items {
-		for _, r := range item.Rows {
+	byRow := make([]*result, f.list.Table.Len())
+	for i := range f.list.Len() {
+		for _, r := range f.list.groups.rows(i) {
 			byRow[r] = &f.results[i]
 		}
 	}
-	for r, row := range f.list.Table.Rows {
-		if !yield(f.cells(row, byRow[r])) {
+	for r := range f.list.Table.Len() {
+		if !yield(f.cells(f.list.Table.Row(r), byRow[r])) {
 			return
 		}
 	}
 }
 
-func (f *resultsFile) cells(row table.Row, r *result) []string {
+func (f *resultsFile) cells(row []table.Cell, r *result) []string {
 	var cells []string
-	for _, c := range row.Cells {
+	for _, c := range row {
 		cells = append(cells, c.Text)
 	}
 	cells = append(cells, string(r.outcome), r.reason)

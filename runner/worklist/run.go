@@ -54,7 +54,7 @@ func (l *ListRun) Run(ctx context.Context) (*Summary, error) {
 			l.note(i, l.notStarted(i, ending))
 			continue
 		}
-		record, err := l.runItem(ctx, &l.List.Items[i])
+		record, err := l.runItem(ctx, l.List.Item(i))
 		if record.Outcome == replay.Refused && n == 0 {
 			return nil, errors.New(record.Reason)
 		}
@@ -79,16 +79,19 @@ func (l *ListRun) begin(ctx context.Context) ([]int, error) {
 	if sameFile(l.List.Path, l.Results) {
 		return nil, ErrResultsAreList
 	}
+	if err := checkReplaceable(ctx, l.Results); err != nil {
+		return nil, err
+	}
 	l.file = resultsFile{
 		path:    l.Results,
 		list:    l.List,
-		results: make([]result, len(l.List.Items)),
+		results: make([]result, l.List.Len()),
 		outputs: outputNames(&l.Template.Bundle.Flow),
 	}
 	l.saveSent = map[int]bool{}
 	var pending []int
-	for i := range l.List.Items {
-		record, err := l.Runner.Finished(ctx, l.request(&l.List.Items[i]))
+	for i := range l.List.Len() {
+		record, err := l.Runner.Finished(ctx, l.request(l.List.Item(i)))
 		switch {
 		case errors.Is(err, replay.ErrBegun):
 			l.saveSent[i] = true
@@ -173,13 +176,13 @@ func (l *ListRun) note(i int, r *runner.Record) {
 		earlier: r.AlreadyDone,
 		outputs: r.Outputs,
 	}
-	l.Ended(&l.List.Items[i], r, l.progress)
+	l.Ended(l.List.Item(i), r, l.progress)
 }
 
 // notStarted is the record of an item that the list did not reach, because of the run that ended it.
 func (l *ListRun) notStarted(i int, ending *runner.Record) *runner.Record {
 	const listEnded = "Not started, because the list had ended. "
-	record := &runner.Record{Outcome: replay.Halted, Steps: []replay.StepResult{}, Params: l.List.Items[i].Params}
+	record := &runner.Record{Outcome: replay.Halted, Steps: []replay.StepResult{}, Params: l.List.Item(i).Params}
 	switch {
 	case l.saveSent[i]:
 		record.Outcome = replay.Reconcile
@@ -203,7 +206,7 @@ func (l *ListRun) WriteReport(summary *Summary, lines []string) (string, error) 
 		Lines:   lines,
 	}
 	for i, r := range l.file.results {
-		item := &l.List.Items[i]
+		item := l.List.Item(i)
 		page.Add(report.Row{
 			Label:   fmt.Sprint("row ", l.List.Number(item)),
 			Values:  l.List.label(item),

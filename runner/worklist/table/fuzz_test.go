@@ -3,21 +3,27 @@ package table
 import (
 	"archive/zip"
 	"bytes"
+	"io"
 	"testing"
 )
 
 var wanted = Want{Columns: []string{"a", "b"}, Lists: map[string][]string{"lines": {"b"}}}
 
+func parseBytes(data []byte, extension string) (*Table, error) {
+	return parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), extension, wanted)
+}
+
 // wantWhole fails the test if some bytes read as a table in which a wanted cell is missing or is not text.
 func wantWhole(t *testing.T, data []byte, extension string) {
-	table, err := parse(data, extension, wanted)
+	table, err := parseBytes(data, extension)
 	if err != nil {
 		return
 	}
-	for _, row := range table.Rows {
+	for r := range table.Len() {
+		row := table.Row(r)
 		for _, name := range wanted.Columns {
-			if i, ok := table.Index[name]; !ok || len(row.Cells) != len(table.Header) ||
-				undecodable(row.Cells[i].Text) {
+			if i, ok := table.Index[name]; !ok || len(row) != len(table.Header) ||
+				undecodable(row[i].Text) {
 				t.Fatalf("under %q is the row %+v", table.Header, row)
 			}
 		}
@@ -59,7 +65,8 @@ func zipped(t testing.TB, rest string) []byte {
 		"xl/workbook.xml": `<workbook xmlns="` + mainSpace + `" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">` +
 			`<sheets><sheet name="S" sheetId="1" r:id="r1"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` +
-			`<Relationship Id="r1" Target="worksheets/sheet1.xml"/></Relationships>`,
+			`<Relationship Id="r1" Target="worksheets/sheet1.xml"/><Relationship Id="r2" Type="x/styles" Target="styles.xml"/>` +
+			`<Relationship Id="r3" Type="x/sharedStrings" Target="/xl/sharedStrings.xml"/></Relationships>`,
 		"xl/sharedStrings.xml": `<sst xmlns="` + mainSpace + `"><si><t>b</t></si></sst>`,
 		"xl/styles.xml": `<styleSheet xmlns="` + mainSpace + `">` +
 			`<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="11"/></cellXfs></styleSheet>`,
@@ -84,8 +91,8 @@ const mainSpace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 // FuzzWorkbook changes a sheet's source, since a changed archive only fails its checksum.
 func FuzzWorkbook(f *testing.F) {
 	const dated = `<row r="2"><c r="A2" s="1"><v>46450</v></c><c r="B2" s="2"><v>1.234</v></c></row></sheetData>`
-	if table, err := parse(zipped(f, dated), ".xlsx", wanted); err != nil ||
-		table.Rows[0].Cells[0].Exact != "2027-03-04" {
+	if table, err := parseBytes(zipped(f, dated), ".xlsx"); err != nil ||
+		table.Cell(0, 0).Exact != "2027-03-04" {
 		f.Fatalf("the seed reads as %+v: %v", table, err)
 	}
 	f.Add(dated)

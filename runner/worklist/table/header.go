@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/reprise/reprise/internal/words"
@@ -74,6 +75,23 @@ func bestHeader(rows [][]string, numbers []int, wanted []string) (best header) {
 		}
 	}
 	return best
+}
+
+// maxTypo is how many letters of a column's name a slip of the hand changes.
+const maxTypo = 2
+
+// misspelt reports whether the header has some of the wanted columns, and each other one nearly.
+func (h header) misspelt(wanted []string) bool {
+	for _, name := range h.missing {
+		nearly := func(have string) bool {
+			distance := levenshtein.ComputeDistance(Fold(have), Fold(name))
+			return !HasName(wanted, have) && distance <= min(maxTypo, len(name)/2)
+		}
+		if !slices.ContainsFunc(h.named(), nearly) {
+			return false
+		}
+	}
+	return len(h.missing) > 0 && len(h.missing) < len(wanted)
 }
 
 // table starts a table under the header, or says which column it lacks.

@@ -11,109 +11,23 @@ import (
 	"strings"
 )
 
-// member is a key of an object with its value. An object keeps its order, and any key that it has twice.
-type member struct {
-	key   string
-	value json.RawMessage
-}
-
 // readJSON takes a list of objects, objects one after another, or one object that wraps a list.
-func readJSON(data []byte, want Want) (*Table, error) {
-	objects, err := objectsIn(data)
+func readJSON(text *textFile, want Want) (*Table, error) {
+	t := &jsonTable{want: want, Table: &Table{}, columns: map[string]int{}, folded: map[string]string{}}
+	start, length := findWrapped(text, want)
+	content := text.open()
+	if _, err := io.CopyN(io.Discard, content, start); err != nil {
+		return nil, err
+	}
+	err := eachObject(io.LimitReader(content, length), t.record)
+	if malformed, ok := errors.AsType[*objectError](err); ok {
+		line := text.lineAt(start + malformed.offset)
+		return nil, fmt.Errorf("row %d, near line %d, is not a JSON object: %w", malformed.number, line, malformed.cause)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if len(objects) == 1 {
-		if objects, err = unwrap(objects[0], want); err != nil {
-			return nil, err
-		}
-	}
-	t := &jsonTable{want: want, Table: &Table{}, columns: map[string]int{}, folded: map[string]string{}}
-	for i, object := range objects {
-		if err := t.record(i+1, object); err != nil {
-			return nil, err
-		}
-	}
 	return t.finish()
-}
-
-// objectsIn reads objects one after another, in a list or not.
-func objectsIn(data []byte) ([][]member, error) {
-	var objects [][]member
-	d := json.NewDecoder(bytes.NewReader(data))
-	notAnObject := func(err error) error {
-		line := bytes.Count(data[:d.InputOffset()], []byte("\n")) + 1
-		if errors.Is(err, io.EOF) {
-			err = io.ErrUnexpectedEOF
-		}
-		return fmt.Errorf("row %d, near line %d, is not a JSON object: %w", len(objects)+1, line, err)
-	}
-	inList := false
-	for len(objects) <= MaxRows {
-		token, err := d.Token()
-		switch {
-		case errors.Is(err, io.EOF) && !inList:
-			return objects, nil
-		case err != nil:
-			return nil, notAnObject(err)
-		case token == json.Delim('[') && !inList, token == json.Delim(']'):
-			inList = !inList
-			continue
-		case token != json.Delim('{'):
-			return nil, notAnObject(fmt.Errorf("it starts with %v", token))
-		}
-		object, err := readMembers(d)
-		if errors.Is(err, errKeys) {
-			return nil, err
-		}
-		if err != nil {
-			return nil, notAnObject(err)
-		}
-		objects = append(objects, object)
-	}
-	return nil, errRows
-}
-
-// readMembers reads the rest of an object whose opening brace has been read.
-func readMembers(d *json.Decoder) ([]member, error) {
-	var object []member
-	for d.More() {
-		key, err := d.Token()
-		if err != nil {
-			return nil, err
-		}
-		m := member{key: fmt.Sprint(key)}
-		if err := d.Decode(&m.value); err != nil {
-			return nil, err
-		}
-		object = append(object, m)
-		if len(object) > MaxColumns {
-			return nil, errKeys
-		}
-	}
-	_, err := d.Token()
-	return object, err
-}
-
-// unwrap gives the records of an object such as {"invoices": [...]}, or else the object as the one record.
-func unwrap(object []member, want Want) ([][]member, error) {
-	var lists []member
-	for _, m := range object {
-		if HasName(want.Columns, m.key) && m.value[0] != '[' {
-			return [][]member{object}, nil
-		}
-		if holdsObjects(m.value) {
-			lists = append(lists, m)
-		}
-	}
-	if len(lists) != 1 {
-		return [][]member{object}, nil
-	}
-	return objectsIn(lists[0].value)
-}
-
-func holdsObjects(value json.RawMessage) bool {
-	return value[0] == '[' && bytes.HasPrefix(bytes.TrimSpace(value[1:]), []byte("{"))
 }
 
 // jsonTable makes rows of objects. An object with nested records gives one row for each.
@@ -123,8 +37,9 @@ type jsonTable struct {
 	// columns gives each folded key's position, and folded remembers the folding.
 	columns map[string]int
 	folded  map[string]string
-	// has says for each row which cells its object had a key for.
-	has [][]bool
+	// lacking is the first row with no key for a wanted column, and lacked that column.
+	lacking int
+	lacked  string
 }
 
 func (t *jsonTable) fold(key string) string {
@@ -181,18 +96,19 @@ func (t *jsonTable) record(number int, object []member) error {
 
 // lines reads the objects that a record nests under a list's name, each with that list's fields alone.
 func (t *jsonTable) lines(number int, list string, value json.RawMessage) ([][]member, error) {
-	lines, err := objectsIn(value)
-	if err != nil {
-		return nil, fmt.Errorf("row %d, in %q: %w", number, list, err)
-	}
+	var lines [][]member
 	fields := t.want.Lists[list]
-	for i := range lines {
-		lines[i] = slices.DeleteFunc(lines[i], func(m member) bool { return !t.wants(fields, m.key) })
+	err := eachObject(bytes.NewReader(value), func(_ int, line []member) error {
 		for _, field := range fields {
-			if !t.hasKey(lines[i], field) {
-				return nil, fmt.Errorf("row %d: an item of %q has no key %q", number, list, field)
+			if !t.hasKey(line, field) {
+				return fmt.Errorf("an item has no key %q", field)
 			}
 		}
+		lines = append(lines, slices.DeleteFunc(line, func(m member) bool { return !t.wants(fields, m.key) }))
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("row %d, in %q: %w", number, list, err)
 	}
 	return lines, nil
 }
@@ -207,17 +123,17 @@ func (t *jsonTable) row(number int, object []member) error {
 	if len(t.Header) > MaxColumns {
 		return errKeys
 	}
-	row := Row{number, make([]Cell, len(t.Header))}
+	cells := make([]Cell, len(t.Header))
 	has := make([]bool, len(t.Header))
 	for _, m := range object {
 		i := t.columns[t.fold(m.key)]
-		c := &row.Cells[i]
+		c := &cells[i]
 		switch first := m.value[0]; {
 		case (has[i] || first == '{' || first == '[') && t.wants(t.want.Columns, m.key):
-			return t.Errorf(row, i, "the key has more than one value")
+			return t.errorAt(number, i, errors.New("the key has more than one value"))
 		case first == '"':
 			if err := json.Unmarshal(m.value, &c.Text); err != nil {
-				return t.Errorf(row, i, "%w", err)
+				return t.errorAt(number, i, err)
 			}
 			c.Text = strings.TrimSpace(c.Text)
 		case first == '-' || '0' <= first && first <= '9':
@@ -228,26 +144,26 @@ func (t *jsonTable) row(number int, object []member) error {
 		}
 		has[i] = true
 	}
-	t.has = append(t.has, has)
-	return t.add(row)
+	for _, name := range t.want.Columns {
+		if i, known := t.columns[t.fold(name)]; t.lacking == 0 && (!known || !has[i]) {
+			t.lacking = number
+			t.lacked = name
+		}
+	}
+	return t.add(number, false, cells)
 }
 
 // finish refuses an object that lacks a key: a misspelt one must not pass for an empty value.
 func (t *jsonTable) finish() (*Table, error) {
-	whole, err := newHeader(1, t.Header, t.want.Columns).table(t.want.Columns)
+	headed, err := newHeader(1, t.Header, t.want.Columns).table(t.want.Columns)
 	if err != nil {
 		return nil, err
 	}
-	whole.Nested = t.Nested
-	whole.Rows = t.Rows
-	for r := range whole.Rows {
-		for _, name := range t.want.Columns {
-			if i := whole.Index[name]; i >= len(t.has[r]) || !t.has[r][i] {
-				return nil, whole.Errorf(whole.Rows[r], i,
-					`the object has no such key; write "" or null for an empty value`)
-			}
-		}
-		whole.Rows[r].Cells = append(whole.Rows[r].Cells, make([]Cell, len(whole.Header)-len(whole.Rows[r].Cells))...)
+	t.Header = headed.Header
+	t.Index = headed.Index
+	if t.lacking > 0 {
+		const text = `the object has no such key; write "" or null for an empty value`
+		return nil, t.errorAt(t.lacking, t.Index[t.lacked], errors.New(text))
 	}
-	return whole, nil
+	return t.Table, nil
 }

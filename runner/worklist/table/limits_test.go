@@ -17,16 +17,15 @@ func TestOversizedFilesAreRefusedByName(t *testing.T) {
 	for _, c := range []struct{ extension, content, want string }{
 		{".csv", strings.Repeat(",", MaxLine+1), "a line of more than 1 MB"},
 		{".csv", "a,b" + strings.Repeat(",c", MaxColumns), "more than 2000 columns"},
-		{".csv", "a,b\n1," + strings.Repeat("9", MaxCell+1), `column "b": it holds more than 128 KB`},
 		{".csv", "a,b" + strings.Repeat(",", 1998) + strings.Repeat("\n1,2", MaxCells/1000), "more than 30000000 cells"},
 		{".json", strings.Repeat(`{"a":`, 1<<20), "exceeded max depth"},
 		{".json", strings.Repeat("{}", MaxRows+1), "more than 1000000 rows"},
 		{".json", "{" + numbered(`"k%d":1,`, MaxColumns+1), "more than 2000 different keys"},
-		{".xlsx", string(zipped(t, strings.Repeat(" ", 33<<20))), "unzip size exceeds"},
+		{".xlsx", string(zipped(t, strings.Repeat(" ", 33<<20))), "unpacks to more than 32 MB"},
 		{".xlsx", string(zipped(t, strings.Repeat("<x>", 1<<20))), "nested more than 1000 deep"},
-		{".xlsx", string(zipped(t, `<row r="2000000000"><c><v>1</v></c></row></sheetData>`)), "row number exceeds"},
+		{".xlsx", string(zipped(t, `<row r="2000000000"><c><v>1</v></c></row></sheetData>`)), "outside any sheet"},
 	} {
-		_, err := parse([]byte(c.content), c.extension, wanted)
+		_, err := parseBytes([]byte(c.content), c.extension)
 		if err == nil || !strings.Contains(err.Error(), c.want) || len(err.Error()) > 200 {
 			t.Errorf("want %q, got %.300v", c.want, err)
 		}

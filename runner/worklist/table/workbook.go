@@ -1,298 +1,194 @@
 package table
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/xuri/excelize/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise/reprise/internal/words"
 )
 
-// unzipLimit bounds the content of a workbook of some size. Within it nothing is unpacked to disk. Each cell
-// holds its own address, so even a sheet of one value over and over packs to no less than a hundredth.
-func unzipLimit(size int) int64 { return min(max(100*int64(size), 32<<20), 4*MaxBytes) }
+// The size of a sheet, in the programs that allow the most.
+const (
+	sheetRows    = 1 << 24
+	sheetColumns = 1 << 14
+)
 
-// sheet is one sheet of an open workbook.
-type sheet struct {
-	*excelize.File
-	name     string
-	from1904 bool
-	// uncomputed is set when some formula has no result at all, not even empty text.
-	uncomputed bool
+var errOffSheet = errors.New("a cell lies outside any sheet, or out of order")
+
+// workbook takes a file's sheets as its reader meets them, and finds the one that holds the list.
+type workbook struct {
+	want  Want
+	names []string
+	// sheets are those that may be the list.
+	sheets []*sheet
 }
 
-func readWorkbook(data []byte, want Want) (*Table, error) {
-	limit := unzipLimit(len(data))
-	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
-		UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit, ShortDatePattern: "yyyy-mm-dd",
-	})
-	if err != nil {
-		return nil, fmt.Errorf("it is not a workbook that can be read: %w", err)
-	}
-	defer file.Close()
-	for name, content := range file.Pkg.Range {
-		if source, _ := content.([]byte); strings.HasSuffix(fmt.Sprint(name), ".xml") && tooDeep(source) {
-			return nil, fmt.Errorf("it is not a workbook that can be read: its XML is nested more than %d deep",
-				maxDepth)
-		}
-	}
-	s, h, err := pickSheet(file, want)
+func readWorkbook(file *io.SectionReader, want Want) (*Table, error) {
+	parts, err := openArchive(file)
 	if err != nil {
 		return nil, err
 	}
-	t, err := h.table(want.Columns)
+	book := &workbook{want: want}
+	read := readXLSX
+	if parts.find(odsContent) >= 0 {
+		read = readODS
+	}
+	if err := read(parts, book); err != nil {
+		return nil, damaged(err)
+	}
+	s, err := book.pick()
 	if err != nil {
-		return nil, fmt.Errorf("sheet %q: %w", s.name, err)
+		return nil, err
 	}
-	if err := s.fill(t, h.number); err != nil {
-		return nil, fmt.Errorf("sheet %q: %w", s.name, err)
+	if s.err != nil {
+		return nil, fmt.Errorf("sheet %q: %w", s.name, s.err)
 	}
-	return t, nil
+	s.table.merge(s.merged)
+	return s.table, nil
 }
 
-// maxDepth is far above the dozen levels of a sheet or a chart.
-const maxDepth = 1000
-
-// tooDeep counts open elements, for which the XML reader has no limit.
-func tooDeep(source []byte) bool {
-	depth := 0
-	for tag := range bytes.SplitSeq(source, []byte("<")) {
-		switch {
-		case len(tag) == 0 || tag[0] == '?' || tag[0] == '!':
-		case tag[0] == '/':
-			depth = max(depth-1, 0)
-		case !bytes.Contains(tag, []byte("/>")):
-			depth++
-			if depth > maxDepth {
-				return true
-			}
-		}
+// read has fill give it a sheet's rows, if that is the sheet that is asked for or, when none is, a visible one.
+func (b *workbook) read(name string, visible bool, fill func(*sheet) error) error {
+	b.names = append(b.names, name)
+	asked := strings.EqualFold(name, b.want.Sheet) || b.want.Sheet == "" && visible
+	if !asked {
+		return nil
 	}
-	return false
-}
-
-// pickSheet finds the one visible sheet that has the columns, or else the one that comes nearest.
-func pickSheet(file *excelize.File, want Want) (s sheet, best header, err error) {
-	properties, err := file.GetWorkbookProps()
-	if err != nil {
-		return s, best, err
+	s := &sheet{name: name, wanted: b.want.Columns}
+	s.headerOnly = slices.ContainsFunc(b.sheets, (*sheet).fits)
+	b.sheets = append(b.sheets, s)
+	if err := fill(s); err != nil && !errors.Is(err, errEnough) {
+		return fmt.Errorf("sheet %q, after row %d: %w", name, s.last, err)
 	}
-	var fitting []string
-	for _, name := range file.GetSheetList() {
-		if !isCandidate(file, name, want.Sheet) {
-			continue
-		}
-		one := sheet{File: file, name: name, from1904: properties.Date1904 != nil && *properties.Date1904}
-		rows, _, err := one.rows(false, titleRows)
-		if err != nil {
-			return s, best, err
-		}
-		numbers := make([]int, len(rows))
-		for i := range numbers {
-			numbers[i] = i + 1
-		}
-		h := bestHeader(rows, numbers, want.Columns)
-		if h.names != nil && len(h.missing) == 0 {
-			fitting = append(fitting, strconv.Quote(name))
-		}
-		if s.File == nil || h.names != nil && h.beats(best) {
-			s = one
-			best = h
-		}
-	}
-	switch {
-	case s.File == nil:
-		err = fmt.Errorf("there is no sheet %q; it has %q", want.Sheet, file.GetSheetList())
-	case len(fitting) > 1:
-		err = fmt.Errorf("the sheets %s each have the columns; pick one with --sheet", words.List(fitting))
-	}
-	return s, best, err
-}
-
-// isCandidate reports whether a sheet is the one that is asked for or, when none is, a visible one.
-func isCandidate(file *excelize.File, name, asked string) bool {
-	if asked != "" {
-		return strings.EqualFold(name, asked)
-	}
-	visible, _ := file.GetSheetVisible(name) // The name is the workbook's own.
-	return visible
-}
-
-// rows streams a sheet's first rows, as shown or as stored, with the numbers of those that are hidden.
-func (s sheet) rows(stored bool, limit int) (all [][]string, hidden []int, err error) {
-	rows, err := s.Rows(s.name)
-	if err != nil {
-		return nil, nil, err
-	}
-	for count := 0; err == nil && len(all) < limit && rows.Next(); {
-		if rows.GetRowOpts().Hidden {
-			hidden = append(hidden, len(all)+1)
-		}
-		var cells []string
-		cells, err = rows.Columns(excelize.Options{RawCellValue: stored})
-		count += len(cells)
-		if count > MaxCells {
-			err = errCells
-		}
-		if len(cells) > MaxColumns+1 { // One stray cell pads its row to the sheet's far edge.
-			cells = append(slices.Clone(cells[:MaxColumns]), cells[len(cells)-1])
-		}
-		all = append(all, cells)
-	}
-	return all, hidden, cmp.Or(err, rows.Error(), rows.Close())
-}
-
-func (s sheet) fill(t *Table, header int) error {
-	var shown, stored [][]string
-	var hidden []int
-	var both errgroup.Group
-	both.Go(func() (err error) {
-		shown, hidden, err = s.rows(false, excelize.TotalRows)
-		return err
-	})
-	both.Go(func() (err error) {
-		stored, _, err = s.rows(true, excelize.TotalRows)
-		return err
-	})
-	if err := both.Wait(); err != nil {
-		return err
-	}
-	s.uncomputed = s.mentions("</f></c>")
-	gapsMayHide := s.uncomputed || s.mentions("<mergeCell ", "</f><v></v>", "</f><v/>", "</f><v />")
-	for r := header; r < len(shown); r++ {
-		if !slices.ContainsFunc(stored[r], func(text string) bool { return strings.TrimSpace(text) != "" }) {
-			continue
-		}
-		row := Row{r + 1, make([]Cell, len(t.Header))}
-		if _, found := slices.BinarySearch(hidden, row.Number); found {
-			return fmt.Errorf(
-				"row %d is hidden or filtered out, so it is not clear whether to enter it; show it or delete it",
-				row.Number)
-		}
-		for i := range min(len(shown[r]), len(row.Cells)) {
-			row.Cells[i].Text = strings.TrimSpace(shown[r][i])
-		}
-		for _, i := range t.Index {
-			var err error
-			switch {
-			case i < len(stored[r]) && stored[r][i] != "":
-				row.Cells[i], err = s.cell(row, i, stored[r][i])
-			case gapsMayHide:
-				row.Cells[i], err = s.gap(row, i)
-			}
-			if err != nil {
-				return t.Errorf(row, i, "%w", err)
-			}
-		}
-		if err := t.add(row); err != nil {
-			return err
-		}
+	if s.table == nil {
+		s.table, s.err = s.header.table(s.wanted)
 	}
 	return nil
 }
 
-// mentions reports whether any sheet's source holds one of some marks. Looking at single cells loads
-// a whole sheet, so it is done only where that can matter.
-func (s sheet) mentions(marks ...string) (found bool) {
-	for name, content := range s.Pkg.Range {
-		source, _ := content.([]byte)
-		found = found || strings.Contains(fmt.Sprint(name), "worksheets/") &&
-			slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(source, []byte(mark)) })
+// pick finds the one sheet that has the columns, or else the one that comes nearest.
+func (b *workbook) pick() (*sheet, error) {
+	if len(b.sheets) == 0 {
+		return nil, fmt.Errorf("there is no sheet %q; it has %q", b.want.Sheet, b.names)
 	}
-	return found
+	best := b.sheets[0]
+	var fitting []string
+	for _, s := range b.sheets {
+		if s.fits() {
+			fitting = append(fitting, strconv.Quote(s.name))
+		}
+		if s.header.names != nil && s.header.beats(best.header) {
+			best = s
+		}
+	}
+	if len(fitting) > 1 {
+		return nil, fmt.Errorf("the sheets %s each have the columns; pick one with --sheet", words.List(fitting))
+	}
+	for _, s := range b.sheets {
+		if best.fits() && s.header.misspelt(s.wanted) {
+			const text = "sheet %q has the columns, and so has %q but for the spelling of %s; pick one with --sheet"
+			return nil, fmt.Errorf(text, best.name, s.name, words.List(s.header.missing))
+		}
+	}
+	return best, nil
 }
 
-func address(row Row, column int) string {
-	name, _ := excelize.CoordinatesToCellName(column+1, row.Number) // They come from the sheet, so they are in range.
-	return name
+// sheet makes a table of the rows that a reader gives it.
+type sheet struct {
+	name   string
+	wanted []string
+	// headerOnly is set when another sheet has the columns, so that this one's rows cannot be used.
+	headerOnly bool
+	// header is the best one so far.
+	header header
+	// table is nil until a row has all the columns.
+	table  *Table
+	merged []area
+	// last is the number of the last row.
+	last int
+	err  error
 }
 
-// gap reads a cell that stores nothing. It may be part of a merged cell, or a formula that was never computed.
-func (s sheet) gap(row Row, column int) (Cell, error) {
-	at := address(row, column)
-	stored, err := s.GetCellValue(s.name, at, excelize.Options{RawCellValue: true})
-	formula, _ := s.GetCellFormula(s.name, at)
-	kind, _ := s.GetCellType(s.name, at)
-	mayLackResult := s.uncomputed || kind != excelize.CellTypeFormula
-	if stored == "" && formula != "" && mayLackResult {
-		return Cell{}, errors.New(
-			"its formula has no stored result; open the workbook in a spreadsheet program and save it",
-		)
+func (s *sheet) fits() bool { return s.header.names != nil && len(s.header.missing) == 0 }
+
+// add takes a row, and does not keep the slice. It returns errEnough when further rows change nothing.
+func (s *sheet) add(number int, hidden bool, cells []Cell) error {
+	if number <= s.last || number > sheetRows {
+		return errOffSheet
 	}
-	if err != nil || stored == "" {
-		return Cell{}, err
+	s.last = number
+	if s.table == nil {
+		return s.tryHeader(number, cells)
 	}
-	if row.Cells[column].Text, err = s.GetCellValue(s.name, at); err != nil {
-		return Cell{}, err
+	cells = cells[:min(len(cells), len(s.table.Header))]
+	if !slices.ContainsFunc(cells, func(c Cell) bool { return c != Cell{} }) {
+		return nil
 	}
-	return s.cell(row, column, stored)
+	cells = append(cells, make([]Cell, len(s.table.Header)-len(cells))...)
+	if s.err = s.table.add(number, hidden, cells); s.err != nil {
+		return errEnough
+	}
+	return nil
 }
 
-var (
-	storedNumber = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
-	// twoWays is a decimal number if the cell holds a number, and may be thousands if it holds text.
-	twoWays = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
-)
+func (s *sheet) tryHeader(number int, cells []Cell) error {
+	if number > titleRows {
+		return errEnough
+	}
+	var names []string
+	for _, c := range cells {
+		names = append(names, c.Text)
+	}
+	for len(names) > 0 && names[len(names)-1] == "" {
+		names = names[:len(names)-1]
+	}
+	if h := newHeader(number, names, s.wanted); h.beats(s.header) {
+		s.header = h
+	}
+	if !s.fits() {
+		return nil
+	}
+	if s.table, s.err = s.header.table(s.wanted); s.err != nil || s.headerOnly {
+		return errEnough
+	}
+	return nil
+}
+
+// merge notes cells that show as one.
+func (s *sheet) merge(a area) error {
+	if a.top > a.bottom || a.left > a.right || len(s.merged) == MaxRows {
+		return errOffSheet
+	}
+	s.merged = append(s.merged, a)
+	return nil
+}
 
 // significantDigits is how many a spreadsheet works to. The rest of what it stores is binary noise.
 const significantDigits = 15
 
-// cell adds to what a cell shows the number or date that it stores.
-func (s sheet) cell(row Row, column int, stored string) (Cell, error) {
-	c := row.Cells[column]
-	shownAsStored := c.Text == stored
-	isBoolean := c.Text == "TRUE" || c.Text == "FALSE"
-	if shownAsStored && !twoWays.MatchString(stored) || isBoolean || !storedNumber.MatchString(stored) {
-		return c, nil
-	}
-	if shownAsStored {
-		kind, err := s.GetCellType(s.name, address(row, column))
-		isNumber := kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber
-		if err != nil || !isNumber {
-			return c, err
-		}
-	}
-	value, err := strconv.ParseFloat(stored, 64)
-	if err != nil {
-		return c, err
-	}
-	if date, err := excelize.ExcelDateToTime(value, s.from1904); err == nil && showsDate(c.Text, date) {
-		c.Exact = strings.TrimSuffix(date.Round(time.Second).Format(time.DateTime), " 00:00:00")
-		return c, nil
-	}
+// numberCell is a cell that stores a number and shows it as some text. With no text, it shows the number.
+func numberCell(value float64, shown string) Cell {
 	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', significantDigits, 64), 64)
-	c.Exact = strconv.FormatFloat(value, 'f', -1, 64)
-	if strings.Contains(c.Text, "E+") && len(c.Exact) <= significantDigits {
+	c := Cell{Text: shown, Exact: strconv.FormatFloat(value, 'f', -1, 64)}
+	whole, _, _ := strings.Cut(strings.TrimPrefix(c.Exact, "-"), ".")
+	if len(whole) > significantDigits {
+		c.flaw = rounded
+	}
+	if c.Text == "" || strings.Contains(c.Text, "E+") {
 		c.Text = c.Exact
 	}
-	c.Text = cmp.Or(c.Text, c.Exact)
-	return c, nil
+	return c
 }
 
-var digitRuns = regexp.MustCompile(`\d+`)
-
-// showsDate reports whether a number's format shows it as this date: with its day, and with its month's
-// name or else its month and year, and with no other run of digits that is too long for a date.
-func showsDate(shown string, date time.Time) bool {
-	var parts []int
-	for _, run := range digitRuns.FindAllString(shown, -1) {
-		n, _ := strconv.Atoi(run)
-		parts = append(parts, n)
+// dateCell is a cell that stores a date, given as in ISO 8601.
+func dateCell(stored, shown string) Cell {
+	day, clock, _ := strings.Cut(stored, "T")
+	if strings.Trim(clock, "0:.Z") != "" {
+		day += " " + clock
 	}
-	has := func(n int) bool { return slices.Contains(parts, n) }
-	year := has(date.Year()) || has(date.Year()%100)
-	if strings.Contains(shown, date.Month().String()[:3]) {
-		return year || has(date.Day())
-	}
-	return shown == date.Format("20060102") ||
-		len(parts) >= 3 && year && has(int(date.Month())) && has(date.Day()) && date.Year() > 1900
+	return Cell{Text: shown, Exact: day}
 }
