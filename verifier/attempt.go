@@ -25,7 +25,7 @@ func newAttempt(rec *ledgerWrite, base *baseline) *Attempt {
 		record:   rec,
 		ledger:   rec.verifier.ledger,
 		baseline: base,
-		watcher:  &watcher{reader: rec.verifier.reader, write: rec.write, baseline: base.snapshot},
+		watcher:  &watcher{reader: rec.verifier.reader, write: rec.write, baseline: base.snapshot, began: rec.entry.Started},
 	}
 }
 

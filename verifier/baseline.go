@@ -14,6 +14,8 @@ type baseline struct {
 	counts []int
 	// obstacle says that a record which the write needs is missing or doubled.
 	obstacle error
+	// unagreed says that the contract leaves something out which no person has agreed to.
+	unagreed error
 	// existing is a record with the write's business key, or nil.
 	existing *judge.Existing
 	// unknownCodes are the write's choices whose stored codes nothing gives.
@@ -53,6 +55,7 @@ func (b *baseline) survey(ctx context.Context, w Write) error {
 	if err != nil {
 		return err
 	}
+	b.unagreed = survey.CheckAgreed()
 	b.counts = census.Counts
 	b.obstacle = census.Obstacle
 	if b.unknownCodes, err = survey.UnknownCodes(ctx); err != nil {

@@ -53,10 +53,14 @@ func judgeWindow(ctx context.Context, window Window, observed []Observed) (*judg
 		return nil, err
 	}
 	writes := make([]judge.Write, len(observed))
+	period := source.Period{From: time.Now(), To: time.Now()}
 	for i, w := range observed {
+		if !w.Started.IsZero() && w.Started.Before(period.From) {
+			period.From = w.Started
+		}
 		writes[i] = judge.Write{Contract: w.Contract, Params: w.Params, Sent: w.sent()}
 	}
-	group := judge.Together(ctx, judge.Window{Before: window.Before, After: window.After, Diff: diff}, writes)
+	group := judge.Together(ctx, judge.Window{Before: window.Before, After: window.After, Diff: diff, Period: period}, writes)
 	group.AssignFaults(ctx)
 	return group, nil
 }

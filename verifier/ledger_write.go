@@ -88,7 +88,7 @@ func (r *ledgerWrite) finish(result *Result, reads int) {
 		receipt.NotChecked = []string{"There is no contract, so nothing was checked."}
 	}
 	result.Finish()
-	r.entry.Result = result
+	r.entry.Result = result.WithoutValues()
 }
 
 // notJudged is the result of a check that failed, or was interrupted.

@@ -66,6 +66,9 @@ var varying = regexp.MustCompile(
 	`"(id|correlation_id|started|updated|ended|seen|from|to|recheck_due|recheck_due_at|machine|seal|contract_path)":"[^"]*"`,
 )
 
+// advice finds what is only said to a person, which may improve: what was left out, and the excuse on offer.
+var advice = regexp.MustCompile(`,"not_checked":.*\},"trace"`)
+
 // A ledger outlives the program that wrote it. If a key or a digest changed, a finished write would be made again.
 // The files in testdata/released are what release a917d5b stored for these writes.
 func TestWhatIsStoredIsAsReleased(t *testing.T) {
@@ -88,7 +91,7 @@ func TestWhatIsStoredIsAsReleased(t *testing.T) {
 			}
 			got := storedAfter(t, w, c.save)
 			want := must(os.ReadFile(filepath.Join("testdata", "released", c.name+".txt")))
-			if diff := cmp.Diff(string(want), got); diff != "" {
+			if diff := cmp.Diff(advice.ReplaceAllString(string(want), ""), advice.ReplaceAllString(got, "")); diff != "" {
 				t.Error(diff)
 			}
 		})

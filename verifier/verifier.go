@@ -106,6 +106,9 @@ func (v *Verifier) enter(ctx context.Context, rec *ledgerWrite, base *baseline, 
 	if err := guard.allow(ctx, earlier); err != nil {
 		return err
 	}
+	if base.unagreed != nil { // Only now, so that a finished write stays finished.
+		return base.unagreed
+	}
 	if found := base.existing; found != nil {
 		return &ExistsError{Table: found.Table, Row: found.Row, Differs: found.Differs}
 	}

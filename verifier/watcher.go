@@ -28,6 +28,8 @@ type watcher struct {
 	reader   source.Reader
 	write    Write
 	baseline source.Snapshot
+	// began is a moment just before the baseline was taken.
+	began time.Time
 
 	// snapshot and judgement are those of the latest reading, which began at readAt.
 	snapshot  source.Snapshot
@@ -125,7 +127,8 @@ func (w *watcher) read(ctx context.Context, sent whatWasSent) error {
 	}
 	// Ours comes last, so the others have taken their own changes. One that cannot be judged takes none.
 	writes = append(writes, judge.Write{Contract: w.write.Contract, Params: w.write.Params, Sent: sent == saveSent})
-	group := judge.Together(ctx, judge.Window{Before: w.baseline, After: now, Diff: diff}, writes)
+	period := source.Period{From: w.began, To: time.Now()}
+	group := judge.Together(ctx, judge.Window{Before: w.baseline, After: now, Diff: diff, Period: period}, writes)
 	w.judgement, err = group.Judgement(len(writes) - 1)
 	return err
 }

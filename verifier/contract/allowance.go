@@ -28,6 +28,9 @@ const (
 
 var modes = []Mode{AppendOnly, Removed, Transient, Columns, Counter, Renumbered, OwnRows, Skip}
 
+// MostRows is the highest bound that an Allowance may have.
+const MostRows = maxCount
+
 // Allowance is one piece of bookkeeping.
 type Allowance struct {
 	Table   string   `yaml:"table" json:"table" jsonschema:"A table or a sequence. With skip, SCHEMA.* too."`
@@ -92,6 +95,12 @@ func (a Allowance) key() string {
 
 // SameAs reports whether two allowances let the same changes by.
 func (a Allowance) SameAs(o Allowance) bool { return a.key() == o.key() }
+
+// SameRows reports whether two allowances differ only in how many rows they let by.
+func (a Allowance) SameRows(o Allowance) bool {
+	a.AtMost = o.AtMost
+	return a.SameAs(o)
+}
 
 func (a Allowance) String() string {
 	switch a.EffectiveMode() {

@@ -162,6 +162,18 @@ func (c *Contract) Checks(table, column string) bool {
 	return false
 }
 
+// RulesOut reports whether every record that the effects have in a table holds another constant in a column.
+func (c *Contract) RulesOut(table, column string, v source.Value) bool {
+	differs := func(m Match) bool { return m[column].Const != nil && !v.Holds(*m[column].Const) }
+	for _, e := range c.Effects {
+		eachDiffers := len(e.Records) > 0 && !slices.ContainsFunc(e.Records, func(m Match) bool { return !differs(m) })
+		if e.Table == table && (slices.Contains(e.Free, column) || !differs(e.Match) && !eachDiffers) {
+			return false
+		}
+	}
+	return true
+}
+
 // Codings lists the codes that the contract gives for a column, those beside the parameter first.
 func (c *Contract) Codings(column string, x Expr) []Coding {
 	var known []Coding
@@ -275,7 +287,7 @@ func (c *Contract) Suits(ctx context.Context, reader source.Reader, s source.Sna
 	if err != nil {
 		return err
 	}
-	return c.FitsCatalog(catalog)
+	return cmp.Or(c.FitsCatalog(catalog), c.CheckAgreed(catalog))
 }
 
 // Describe says what the contract checks, what it lets by and what it does not cover.

@@ -139,8 +139,12 @@ func (r reviser) allow(a Allowance) error {
 	if !r.Frame.Guarded() {
 		return errors.New("the contract has no frame to add an entry to")
 	}
-	if !slices.ContainsFunc(r.Frame.Allowances(), a.SameAs) {
-		guard := r.Frame.Guard()
+	guard := r.Frame.Guard()
+	bounded := func(o Allowance) bool { return o.AtMost > 0 && o.SameRows(a) }
+	switch i := slices.IndexFunc(guard.AllowTables, bounded); {
+	case i >= 0 && a.AtMost > 0: // It is for rows beyond those that the entry lets by.
+		guard.AllowTables[i].AtMost += a.AtMost
+	case !slices.ContainsFunc(r.Frame.Allowances(), a.SameAs):
 		guard.AllowTables = slices.Insert(guard.AllowTables, 0, a)
 	}
 	return nil

@@ -53,6 +53,12 @@ func (f *Frame) Reach() string {
 // Guarded reports whether anything besides the effects is checked.
 func (f *Frame) Guarded() bool { return f.Database != nil || f.Related != nil }
 
+// ExpectsOthers reports whether a table may get rows from colleagues whom nothing names.
+func (f *Frame) ExpectsOthers(table string) bool {
+	theirs := func(a Allowance) bool { return a.Unrelated && a.Table == table }
+	return f.Database == nil || slices.ContainsFunc(f.Allowances(), theirs)
+}
+
 // Guard is whichever of Database and Related is set. It is never nil.
 func (f *Frame) Guard() *Guard { return cmp.Or(f.Database, f.Related, &Guard{}) }
 

@@ -78,6 +78,9 @@ func weakenings(c *Contract, catalog *source.Catalog) []weakening {
 				all = append(all, weakening{key: "free " + e.RefName() + "." + column, effect: e, column: column})
 			}
 		}
+		for _, column := range unlisted(catalog, e) {
+			all = append(all, weakening{effect: e, column: column, chosen: true})
+		}
 	}
 	for _, param := range c.Waived {
 		all = append(all, weakening{key: "waived " + param, what: "where " + param + " is stored", chosen: true})
@@ -99,6 +102,22 @@ func weakenings(c *Contract, catalog *source.Catalog) []weakening {
 		})
 	}
 	return all
+}
+
+// unlisted lists the columns of an effect's new records that it does not mention, and so leaves free.
+func unlisted(catalog *source.Catalog, e *Effect) []string {
+	if catalog == nil || e.Query != "" || e.Kind != RecordWritten && e.Kind != NewRecords {
+		return nil
+	}
+	var columns []string
+	for _, column := range catalog.Table(e.Table).Columns {
+		mentions := func(m Match) bool { return m.mentions(e.Table, e.Table, column.Name) }
+		listed := slices.Contains(e.Free, column.Name) || slices.ContainsFunc(e.Matches(), mentions)
+		if !listed && !column.Generated {
+			columns = append(columns, column.Name)
+		}
+	}
+	return columns
 }
 
 func isGeneratedKey(catalog *source.Catalog, e *Effect, name string) bool {

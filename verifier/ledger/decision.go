@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/verdict"
 )
@@ -65,6 +66,11 @@ func Settle(ctx context.Context, l Ledger, id, reason string) error {
 
 // Accept adds a held write's amendment to its contract's file, which settles the write.
 func Accept(ctx context.Context, l Ledger, id, reason string) error {
+	return AcceptForm(ctx, l, id, 1, reason)
+}
+
+// AcceptForm is Accept with one of the amendment's [contract.Amendment.Forms], counting from 1.
+func AcceptForm(ctx context.Context, l Ledger, id string, form int, reason string) error {
 	e, err := heldEntry(ctx, l, id, reason)
 	if err != nil {
 		return err
@@ -73,7 +79,11 @@ func Accept(ctx context.Context, l Ledger, id, reason string) error {
 	if amendment == nil {
 		return errors.New("no edit to the contract would explain this write")
 	}
-	if err := e.contractFile(l).Amend(ctx, amendment, e.Effects, contract.Consent(reason)); err != nil {
+	forms := amendment.Forms()
+	if form < 1 || form > len(forms) {
+		return fmt.Errorf("the excuse has %s", words.Count(len(forms), "form"))
+	}
+	if err := e.contractFile(l).Amend(ctx, &forms[form-1], e.Effects, contract.Consent(reason)); err != nil {
 		return err
 	}
 	state := Unwritten

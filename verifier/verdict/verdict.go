@@ -137,12 +137,22 @@ func (r *Result) Summary() string {
 	const most = 3
 	var parts []string
 	for _, reason := range r.Reasons[:min(most, len(r.Reasons))] {
-		parts = append(parts, reason.Text)
+		parts = append(parts, reason.WithValues())
 	}
 	if more := len(r.Reasons) - most; more > 0 {
 		parts = append(parts, fmt.Sprintf("(And %d more.)", more))
 	}
 	return strings.Join(parts, " ")
+}
+
+// WithoutValues is the result as the ledger keeps it, with nothing of what was expected and found.
+func (r *Result) WithoutValues() *Result {
+	bare := *r
+	bare.Reasons = slices.Clone(r.Reasons)
+	for i := range bare.Reasons {
+		bare.Reasons[i].Values = nil
+	}
+	return &bare
 }
 
 // Finish copies the verdict into the receipt, and ends its window.
@@ -200,6 +210,8 @@ type Receipt struct {
 	RecheckDueAt  time.Time      `json:"recheck_due_at,omitzero"`
 	Evidence      Evidence       `json:"evidence"`
 	NotChecked    []string       `json:"not_checked,omitempty"`
+	// LeftOut is what the contract leaves out of the proof, and who allowed that.
+	LeftOut []contract.Omission `json:"left_out,omitempty"`
 }
 
 // Evidence is the counts behind a verdict.

@@ -1,5 +1,3 @@
-// Package bookkeeping knows what an application writes for its own sake: which tables hold such rows, and
-// which allowance explains a change. Learning and the amendment after a stop both ask it.
 package bookkeeping
 
 import (

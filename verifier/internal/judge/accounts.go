@@ -1,8 +1,8 @@
 package judge
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/reprise/reprise/verifier/contract"
@@ -14,30 +14,15 @@ import (
 type accounts struct {
 	attribution contract.Attribution
 	allowances  []contract.Allowance
-	catalog     *source.Catalog
 	// ours is every way that our account is written.
 	ours []source.Value
-	// logged holds the accounts that the window's audit rows name.
-	logged map[loggedRow][]source.Value
+	logs []*auditLog
 }
 
-// loggedRow is a row as an audit log names it.
-type loggedRow struct{ table, key string }
-
 func newAccounts(frame *contract.Frame, catalog *source.Catalog, changes []source.Change) *accounts {
-	a := &accounts{
-		attribution: frame.AllAttribution(),
-		allowances:  frame.Allowances(),
-		catalog:     catalog,
-		logged:      map[loggedRow][]source.Value{},
-	}
+	a := &accounts{attribution: frame.AllAttribution(), allowances: frame.Allowances()}
 	for _, log := range a.attribution.Audit {
-		for _, c := range changes {
-			if c.Table == log.Table && c.Inserted() {
-				row := loggedRow{cmp.Or(log.About, c.After[log.TableColumn].Text), c.After[log.Row].Text}
-				a.logged[row] = append(a.logged[row], c.After[log.Author])
-			}
-		}
+		a.logs = append(a.logs, readAuditLog(log, catalog, changes))
 	}
 	return a
 }
@@ -61,10 +46,23 @@ func (a *accounts) adoptAuthors(found *findings) {
 		if found.roles[i] != verdict.RoleEffect || !c.Inserted() {
 			continue
 		}
-		if author, ok := a.namedInRow(c); ok && !a.isOurs(author) {
-			a.ours = append(a.ours, author)
+		for _, author := range a.makers(c) {
+			if a.isAnothers(author) {
+				a.ours = append(a.ours, author)
+			}
 		}
 	}
+}
+
+// makers gives the account that made a new row, where the store names exactly one.
+func (a *accounts) makers(c source.Change) []source.Value {
+	if author, ok := a.namedInRow(c); ok {
+		return []source.Value{author}
+	}
+	if authors := slices.Compact(a.authors(c)); len(authors) == 1 {
+		return authors
+	}
+	return nil
 }
 
 // known reports whether we know our own account, without which no other can be told from it.
@@ -91,13 +89,8 @@ func (a *accounts) namedInRow(c source.Change) (source.Value, bool) {
 // authors lists every account that the store names for a change. A row of an audit log is its own author's.
 func (a *accounts) authors(c source.Change) []source.Value {
 	var all []source.Value
-	if key := a.catalog.Table(c.Table).Key; len(key) == 1 {
-		all = slices.Clone(a.logged[loggedRow{c.Table, c.Row()[key[0]].Text}])
-	}
-	for _, log := range a.attribution.Audit {
-		if log.Table == c.Table && c.Inserted() {
-			all = append(all, c.After[log.Author])
-		}
+	for _, log := range a.logs {
+		all = append(all, log.authorsOf(c)...)
 	}
 	if author, ok := a.namedInRow(c); ok {
 		all = append(all, author)
@@ -127,12 +120,37 @@ func (a *accounts) findLostUpdate(c source.Change, found *findings) bool {
 	return true
 }
 
-// ownerColumn gives the column in which a row says that our account made it, or "".
-func (a *accounts) ownerColumn(row source.Row) string {
-	for _, author := range a.attribution.Authors {
-		if a.isOurs(row[author.CreatedBy]) {
-			return author.CreatedBy
+// findUndoneEdits finds another account's edit of one of the write's records that a log tells of and that has
+// left no trace. Our save has then written the old values over it.
+func (a *accounts) findUndoneEdits(found *findings, records *records) {
+	if !a.known() {
+		return
+	}
+	reported := func(r verdict.Reason) bool { return r.Cause == verdict.LostUpdate }
+	for _, log := range a.logs {
+		for _, set := range []map[string][]source.Row{records.targets, records.referred} {
+			for _, table := range slices.Sorted(maps.Keys(set)) {
+				for _, row := range set[table] {
+					if a.editLeftNoTrace(log, table, row, found) && !slices.ContainsFunc(found.reasons, reported) {
+						const format = "Another account edited the same record meanwhile, and that edit is gone: %s, {row}."
+						found.about(table, row).report(verdict.LostUpdate, format, table)
+					}
+				}
+			}
 		}
 	}
-	return ""
+}
+
+func (a *accounts) editLeftNoTrace(log *auditLog, table string, row source.Row, found *findings) bool {
+	record := log.name(table, row)
+	if !slices.ContainsFunc(log.writers[record], a.isAnothers) {
+		return false
+	}
+	for i, c := range found.changes {
+		theirs := found.roles[i] != verdict.RoleEffect && found.roles[i] != verdict.RoleBookkeeping
+		if theirs && c.Table != log.Table && slices.Contains(log.subjects(c), record) {
+			return false
+		}
+	}
+	return true
 }

@@ -21,6 +21,8 @@ type findings struct {
 	// setters lists, for a change, the effects that set fields of that very row.
 	setters map[int][]*contract.Effect
 	reasons []verdict.Reason
+	// subjects has, by a reason's place, the row that it is about. The reason's own name for it may hide its key.
+	subjects map[int]source.Row
 	// awaited counts the reasons that a write still on its way would remove.
 	awaited int
 	// unproven are the codes that were stored for choices whose codes nothing gives.
@@ -29,11 +31,12 @@ type findings struct {
 
 func newFindings(catalog *source.Catalog, changes []source.Change) *findings {
 	return &findings{
-		catalog: catalog,
-		changes: changes,
-		roles:   make([]verdict.Role, len(changes)),
-		effects: make([]*contract.Effect, len(changes)),
-		setters: map[int][]*contract.Effect{},
+		catalog:  catalog,
+		changes:  changes,
+		roles:    make([]verdict.Role, len(changes)),
+		effects:  make([]*contract.Effect, len(changes)),
+		setters:  map[int][]*contract.Effect{},
+		subjects: map[int]source.Row{},
 	}
 }
 
@@ -67,20 +70,41 @@ func (f *findings) about(table string, row source.Row, columns ...string) findin
 	if row != nil {
 		reason.Row = f.rowName(table, row)
 	}
-	return finding{findings: f, reason: reason}
+	return finding{findings: f, reason: reason, row: row}
+}
+
+// aboutUpdate begins a finding about columns that should have stayed as they were.
+func (f *findings) aboutUpdate(c source.Change, columns []string) finding {
+	finding := f.about(c.Table, c.After, columns...)
+	for _, column := range columns {
+		finding = finding.expectingText(column, c.After, cmp.Or(shown(c.Table, column, c.Before), "nothing"))
+	}
+	return finding
+}
+
+// withRole lists the places of the changes that have a role.
+func (f *findings) withRole(role verdict.Role) []int {
+	var places []int
+	for i := range f.roles {
+		if f.roles[i] == role {
+			places = append(places, i)
+		}
+	}
+	return places
 }
 
 // finding is a reason whose place is known, and that has yet to be worded.
 type finding struct {
 	findings *findings
 	reason   verdict.Reason
+	row      source.Row
 }
 
 // expecting adds the values that would have passed in a column of a row, beside the one that is there.
 func (f finding) expecting(column string, row source.Row, want ...source.Value) finding {
 	var spelt []string
 	for _, v := range want {
-		spelt = append(spelt, shown(f.reason.Table, column, source.Row{column: v}))
+		spelt = append(spelt, spell(f.reason.Table, column, row, v))
 	}
 	return f.expectingText(column, row, strings.Join(slices.Compact(spelt), " or "))
 }
@@ -89,7 +113,7 @@ func (f finding) expecting(column string, row source.Row, want ...source.Value) 
 func (f finding) expectingText(column string, row source.Row, expected string) finding {
 	var found []string
 	for _, v := range row.At(column) {
-		found = append(found, shown(f.reason.Table, column, source.Row{column: v}))
+		found = append(found, spell(f.reason.Table, column, row, v))
 	}
 	slices.Sort(found)
 	f.reason.Values = append(slices.Clip(f.reason.Values), verdict.Difference{
@@ -110,6 +134,7 @@ func (f finding) report(cause verdict.Cause, format string, args ...any) {
 	f.reason.Cause = cause
 	name := strings.ReplaceAll(f.reason.Row, "%", "%%")
 	f.reason.Text = fmt.Sprintf(strings.Replace(format, rowMark, name, 1), args...)
+	f.findings.subjects[len(f.findings.reasons)] = f.row
 	f.findings.reasons = append(f.findings.reasons, f.reason)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/verdict"
 )
@@ -37,6 +38,7 @@ func newFrameCheck(j *Judgement) *frameCheck {
 
 func (f *frameCheck) run() *verdict.FrameEvidence {
 	f.accounts.adoptAuthors(f.found)
+	f.explainRewrites()
 	for i, c := range f.diff.Changes {
 		switch role := f.found.roles[i]; {
 		case role == "":
@@ -54,40 +56,60 @@ func (f *frameCheck) run() *verdict.FrameEvidence {
 	return &verdict.FrameEvidence{Scope: f.frame.Reach(), Changes: f.found.countRoles()}
 }
 
-// explain gives a change its role, and reports one that nothing explains.
+// explainRewrites lets by the updates that a table with no key shows as one row gone and another come.
+func (f *frameCheck) explainRewrites() {
+	for _, r := range bookkeeping.Rewrites(f.found.catalog, f.diff.Changes, f.found.withRole("")) {
+		if len(f.columns.explain(r.Change)) == 0 {
+			f.found.roles[r.Gone] = verdict.RoleBookkeeping
+			f.found.roles[r.Came] = verdict.RoleBookkeeping
+		}
+	}
+}
+
+// explain gives a change its role, and reports one that nothing explains. Another's change comes first, so
+// that it uses up no allowance.
 func (f *frameCheck) explain(c source.Change) verdict.Role {
-	switch target := f.records.isTarget(c); {
-	case f.isBookkeeping(c):
-		return verdict.RoleBookkeeping
-	case !target && f.accounts.byAnother(c):
+	target := f.records.isTarget(c)
+	if !target && f.accounts.byAnother(c) {
 		return verdict.RoleOtherParty
+	}
+	columns, explained := f.explainAsBookkeeping(c)
+	switch {
+	case explained:
+		return verdict.RoleBookkeeping
 	case !target && !f.frame.Guarded():
 		return verdict.RoleUnguarded
 	case f.frame.Related != nil && !f.records.near(c) && !f.records.isChild(c):
 		return verdict.RoleUnguarded
 	}
-	f.reportUnexplained(c)
+	f.reportUnexplained(c, columns)
 	return verdict.RoleUnexplained
 }
 
-func (f *frameCheck) isBookkeeping(c source.Change) bool {
-	if slices.ContainsFunc(f.allowances, func(a contract.Allowance) bool { return f.allowsRow(a, c) }) {
-		return true
+// explainAsBookkeeping reports whether a change is bookkeeping. For an update that is not, it gives the columns.
+func (f *frameCheck) explainAsBookkeeping(c source.Change) (unexplained []string, explained bool) {
+	if c.Updated() {
+		if unexplained = f.columns.explain(c); unexplained == nil {
+			return nil, true
+		}
 	}
-	if c.Updated() && len(f.columns.notAllowed(c)) == 0 {
-		return true
+	permits := f.columns.permits
+	if entry, ok := permits.find(c, func(a contract.Allowance) bool { return f.allowsRow(a, c) }); ok {
+		permits.spend(entry)
+		return nil, true
 	}
-	return f.records.isRevision(f.frame.Versions, c)
+	return unexplained, f.records.isRevision(f.frame.Versions, c)
 }
 
-// allowsRow reports whether one allowance explains a whole change, whatever its columns.
+// allowsRow reports whether an allowance for a row explains its whole change, whatever the columns.
 func (f *frameCheck) allowsRow(a contract.Allowance, c source.Change) bool {
-	if !source.PatternCovers(a.Table, c.Table) || !a.Picks(c, nil) {
-		return false
-	}
 	switch a.EffectiveMode() {
 	case contract.AppendOnly:
 		return c.Inserted()
+	case contract.Removed:
+		return c.Deleted() && !f.records.isTarget(c)
+	case contract.Transient:
+		return !f.records.isTarget(c)
 	case contract.OwnRows:
 		wasOurs := c.Inserted() || f.accounts.isOurs(c.Before[a.Owner])
 		staysOurs := c.Deleted() || f.accounts.isOurs(c.After[a.Owner])
@@ -98,17 +120,16 @@ func (f *frameCheck) allowsRow(a contract.Allowance, c source.Change) bool {
 	return false
 }
 
-func (f *frameCheck) reportUnexplained(c source.Change) {
-	var columns []string
+func (f *frameCheck) reportUnexplained(c source.Change, columns []string) {
 	what := "a row was " + action(c)
+	finding := f.found.about(c.Table, c.Row())
 	if c.Updated() {
-		columns = f.columns.notAllowed(c)
 		what = words.List(columns) + " changed"
+		finding = f.found.aboutUpdate(c, columns)
 	}
-	finding := f.found.about(c.Table, c.Row(), columns...)
 	const somethingElse = "Something else changed too: in %s, %s ({row})."
 	switch {
-	case f.columns.anyIsCounter(c, columns):
+	case f.columns.anyWentBack(c, columns):
 		finding.report(verdict.CounterBack, "A counter was set back: in %s, %s ({row}).", c.Table, what)
 	case f.records.isTarget(c) && f.accounts.byAnother(c):
 		finding.report(verdict.LostUpdate, somethingElse, c.Table, what+" by someone else")
@@ -146,81 +167,4 @@ func (f *frameCheck) checkSchema() {
 			f.found.about(s.Object, nil).report(verdict.SchemaChanged, format, s.Object, s.What)
 		}
 	}
-}
-
-// columnRules says which columns of an updated row may change.
-type columnRules struct {
-	contract   *contract.Contract
-	allowances []contract.Allowance
-	records    *records
-}
-
-func newColumnRules(c *contract.Contract, records *records) columnRules {
-	return columnRules{contract: c, allowances: c.Frame.Allowances(), records: records}
-}
-
-// notAllowed lists the changed columns that no allowance explains.
-func (r columnRules) notAllowed(c source.Change) []string {
-	return slices.DeleteFunc(c.Columns(), func(column string) bool {
-		return slices.ContainsFunc(r.allowances, func(a contract.Allowance) bool { return r.allows(a, c, column) })
-	})
-}
-
-func (r columnRules) allows(a contract.Allowance, c source.Change, column string) bool {
-	if a.Table != c.Table || !anyCovers(a.Columns, column) || !a.Picks(c, nil) {
-		return false
-	}
-	if a.Mode == contract.Counter {
-		return rose(c.Before[column], c.After[column])
-	}
-	return a.AnyRow || len(a.Where) > 0 || r.records.near(c)
-}
-
-// anyCovers reports whether one of a contract's columns or paths stands for a row's column.
-func anyCovers(paths []string, column string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return source.PathCovers(path, column) })
-}
-
-// rose reports whether a counter went up. A recheck has only a hash of the earlier value, and cannot tell.
-func rose(before, after source.Value) bool {
-	if before.Kind == source.Hashed {
-		return true
-	}
-	was := source.Decimal(before.Text)
-	now := source.Decimal(after.Text)
-	return was != nil && now != nil && now.Cmp(was) > 0
-}
-
-// anyIsCounter reports whether the contract calls one of some columns of a row a counter.
-func (r columnRules) anyIsCounter(c source.Change, columns []string) bool {
-	for _, a := range r.allowances {
-		if a.Table != c.Table || a.Mode != contract.Counter || !a.Picks(c, nil) {
-			continue
-		}
-		if slices.ContainsFunc(a.Columns, func(column string) bool { return slices.Contains(columns, column) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// findUndeclared reports the columns of a target that changed and that nothing declares, and whether there
-// were any. The setters are the effects that are about that row.
-func (r columnRules) findUndeclared(c source.Change, setters []*contract.Effect, found *findings) bool {
-	declared := slices.Clone(found.catalog.Table(c.Table).Stamps)
-	for i := range r.contract.Effects {
-		if e := &r.contract.Effects[i]; slices.Contains(setters, e) || e.Query != "" && e.SetsFields() {
-			declared = slices.Concat(declared, e.AllFields().Columns(), e.Free)
-		}
-	}
-	if versions := r.contract.Frame.Versions; versions != nil {
-		declared = append(declared, versions.Counter, versions.Author)
-	}
-	columns := slices.DeleteFunc(r.notAllowed(c), func(column string) bool { return anyCovers(declared, column) })
-	if len(columns) == 0 {
-		return false
-	}
-	const format = "The save also changed %s in %s ({row})."
-	found.about(c.Table, c.After, columns...).report(verdict.TargetColumn, format, words.List(columns), c.Table)
-	return true
 }

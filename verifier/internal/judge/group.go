@@ -20,6 +20,11 @@ type Group struct {
 // Together judges some writes in order, each taking the changes that it asked for. Of two writes that a
 // single row would satisfy, the first gets it. Only the last has been judged in the light of all the others.
 func Together(ctx context.Context, window Window, writes []Write) *Group {
+	if catalog, err := window.After.Catalog(ctx); err == nil { // Judging reports a failure.
+		for _, w := range writes {
+			window.Diff = withoutRenumbering(catalog, window.Diff, w.Contract)
+		}
+	}
 	g := &Group{
 		window:     window,
 		writes:     writes,

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/verdict"
 )
@@ -21,6 +22,8 @@ type Write struct {
 type Window struct {
 	Before, After source.Snapshot
 	Diff          *source.Diff
+	// Period is when the first was taken and when the second, which is what "now" means in a row.
+	Period source.Period
 }
 
 // judgeOne judges one write. declared says, for each change, whether another write has claimed it.
@@ -29,7 +32,7 @@ func judgeOne(ctx context.Context, window Window, w Write, declared []bool) (*Ju
 	if err != nil {
 		return nil, err
 	}
-	j := newJudgement(w, catalog, window.Diff)
+	j := newJudgement(w, catalog, window.Diff, window.Period)
 	for i, claimed := range declared {
 		if claimed {
 			j.found.roles[i] = verdict.RoleDeclared
@@ -51,6 +54,9 @@ func judgeOne(ctx context.Context, window Window, w Write, declared []bool) (*Ju
 		return nil, err
 	}
 	j.evidence.Frame = newFrameCheck(j).run()
+	if w.Sent && w.Contract.Frame.Guarded() {
+		j.accounts.findUndoneEdits(j.found, j.records)
+	}
 	if versions := w.Contract.Frame.Versions; w.Sent && versions != nil {
 		check := versionCheck{versions: versions, found: j.found, accounts: j.accounts}
 		j.evidence.Frame.Versions = check.run()
@@ -68,8 +74,14 @@ type Subjects struct {
 }
 
 // Late applies a confirmed write's frame to what changed after its verdict. None of that is an effect.
-func Late(c *contract.Contract, subjects Subjects, catalog *source.Catalog, diff *source.Diff) *Judgement {
-	j := newJudgement(Write{Contract: c, Sent: true}, catalog, diff)
+func Late(
+	c *contract.Contract,
+	subjects Subjects,
+	catalog *source.Catalog,
+	diff *source.Diff,
+	period source.Period,
+) *Judgement {
+	j := newJudgement(Write{Contract: c, Sent: true}, catalog, withoutRenumbering(catalog, diff, c), period)
 	j.records.targets = subjects.Targets
 	j.records.referred = subjects.Referred
 	j.records.written = subjects.Written
@@ -80,8 +92,20 @@ func Late(c *contract.Contract, subjects Subjects, catalog *source.Catalog, diff
 	j.evidence.Frame = newFrameCheck(j).run()
 	for i, reason := range j.found.reasons {
 		j.found.reasons[i].Text = "After the verdict: " + reason.Text
+		j.found.reasons[i].Values = nil // The earlier ones are not kept.
 	}
 	return j
+}
+
+// withoutRenumbering leaves out the rows that only got another key, in the tables where a contract allows that.
+func withoutRenumbering(catalog *source.Catalog, diff *source.Diff, c *contract.Contract) *source.Diff {
+	netted := *diff
+	for _, a := range c.Frame.Allowances() {
+		if a.Mode == contract.Renumbered {
+			netted.Changes, _ = bookkeeping.WithoutRenumbering(catalog.Table(a.Table), netted.Changes)
+		}
+	}
+	return &netted
 }
 
 // findLateCopies finds new rows that equal an effect's record in every column that the effect checks.

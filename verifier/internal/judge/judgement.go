@@ -27,12 +27,14 @@ type Judgement struct {
 	evidence verdict.Evidence
 }
 
-func newJudgement(w Write, catalog *source.Catalog, diff *source.Diff) *Judgement {
+func newJudgement(w Write, catalog *source.Catalog, diff *source.Diff, period source.Period) *Judgement {
+	records := newRecords(catalog)
+	records.period = period
 	return &Judgement{
 		write:    w,
 		diff:     diff,
 		found:    newFindings(catalog, diff.Changes),
-		records:  newRecords(catalog),
+		records:  records,
 		accounts: newAccounts(&w.Contract.Frame, catalog, diff.Changes),
 	}
 }
@@ -40,6 +42,7 @@ func newJudgement(w Write, catalog *source.Catalog, diff *source.Diff) *Judgemen
 // Result gives the verdict with its reasons, rows and evidence. The rest of the receipt is the caller's.
 func (j *Judgement) Result() *verdict.Result {
 	r := &verdict.Result{Reasons: j.Reasons(), Rows: j.rows(), Receipt: verdict.Receipt{Evidence: j.evidence}}
+	r.Receipt.LeftOut = j.write.Contract.Omissions(j.found.catalog)
 	switch {
 	case j.Clean() && j.write.Sent:
 		r.Verdict = verdict.Confirmed
@@ -57,7 +60,7 @@ func (j *Judgement) Result() *verdict.Result {
 		if slices.ContainsFunc(j.found.reasons, func(reason verdict.Reason) bool { return reason.Cause.Refutes() }) {
 			r.Verdict = verdict.Refuted
 		}
-		r.Amendment = narrowestAmendment(j)
+		r.Amendment = proposeAmendment(j)
 	}
 	return r
 }
@@ -106,7 +109,10 @@ func (j *Judgement) Fingerprint() string {
 			b.WriteString(c.Row().Key(nil))
 		}
 	}
-	return fmt.Sprint(b.String(), j.found.reasons)
+	for _, reason := range j.found.reasons {
+		b.WriteString(reason.Text)
+	}
+	return b.String()
 }
 
 // Subjects gives the records and accounts that the write concerns.
@@ -186,18 +192,23 @@ func (j *Judgement) display(c source.Change, role verdict.Role) verdict.ChangedR
 	return row
 }
 
-// shown spells a value for a person, with no credential and no great length.
+// shown spells a row's value for a person, or gives "" when the row has no such column.
 func shown(table, column string, row source.Row) string {
-	switch v, ok := row[column]; {
-	case !ok:
-		return ""
+	if v, ok := row[column]; ok {
+		return spell(table, column, row, v)
+	}
+	return ""
+}
+
+// spell writes a value that a row's column has or should have, with no credential and no great length.
+func spell(table, column string, row source.Row, v source.Value) string {
+	switch {
 	case v.Kind == source.Hashed:
 		return "(not kept)"
-	case source.Confidential(table, column) && !v.IsNull():
+	case !v.IsNull() && source.ConfidentialIn(table, column, row):
 		return "(hidden)"
-	default:
-		return fmt.Sprintf("%.*s", longestCell, v.String())
 	}
+	return fmt.Sprintf("%.*s", longestCell, v.String())
 }
 
 func action(c source.Change) string {

@@ -14,6 +14,8 @@ type records struct {
 	targets, referred map[string][]source.Row
 	// written holds each effect's record, by the effect's name, once it has been found.
 	written map[string]source.Row
+	// period is when the write was made.
+	period source.Period
 }
 
 func newRecords(catalog *source.Catalog) *records {
@@ -62,6 +64,29 @@ func (r *records) isChild(c source.Change) bool {
 		}
 	}
 	return false
+}
+
+// tied reports whether a change has anything to do with the write: it is near, a child, or a new row beside
+// one of the write's own that refers to all of the same records.
+func (r *records) tied(c source.Change) bool {
+	return r.near(c) || r.isChild(c) || c.Inserted() && r.isSibling(c)
+}
+
+func (r *records) isSibling(c source.Change) bool {
+	return slices.ContainsFunc(r.targets[c.Table], func(ours source.Row) bool {
+		shared := false
+		for table, rows := range r.referred {
+			for _, row := range rows {
+				if !r.refers(c.Table, ours, table, row) {
+					continue
+				}
+				if shared = r.refers(c.Table, c.After, table, row); !shared {
+					return false
+				}
+			}
+		}
+		return shared
+	})
 }
 
 // refers reports whether a row of one table has a foreign key to a row of another.

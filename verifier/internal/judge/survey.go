@@ -31,6 +31,9 @@ func NewSurvey(ctx context.Context, c *contract.Contract, params contract.Params
 // FitsCatalog refuses an effect on a table or column that the database does not have.
 func (s *Survey) FitsCatalog() error { return s.contract.FitsCatalog(s.records.catalog) }
 
+// CheckAgreed refuses a contract that leaves something out which no person has agreed to.
+func (s *Survey) CheckAgreed() error { return s.contract.CheckAgreed(s.records.catalog) }
+
 // Census is how the effects stand in one snapshot.
 type Census struct {
 	// Counts has, for each effect, how many records are as it would leave them.

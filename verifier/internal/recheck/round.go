@@ -326,5 +326,6 @@ func (r *reading) judge(w owedWrite) (j *judge.Judgement, explainedBy []string, 
 		explainedBy = left.explainedBy()
 	}
 	subjects := r.diff.known.subjects(w.state.Subjects)
-	return judge.Late(w.state.Contract, subjects, r.diff.catalog, changes), explainedBy, nil
+	period := source.Period{From: w.entry.Started, To: time.Now()}
+	return judge.Late(w.state.Contract, subjects, r.diff.catalog, changes, period), explainedBy, nil
 }
