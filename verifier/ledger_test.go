@@ -160,7 +160,7 @@ func TestNoAmendmentCoversHarm(t *testing.T) {
 		"UPDATE visit SET note = 'cut' WHERE id = 1",
 		"UPDATE patient SET mrn = 'B' WHERE id = 2",
 		"DELETE FROM patient WHERE id = 2",
-		"UPDATE log SET who = 'a' WHERE who = 'kim'",
+		"UPDATE log SET about = 'sore throat' WHERE who = 'kim'",
 	} {
 		b := newBench(t, dbrig.SQLite(t))
 		r := b.check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 1);"+sql)

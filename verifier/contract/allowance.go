@@ -21,12 +21,13 @@ const (
 	Transient  Mode = "transient"   // rows that come, change and go
 	Columns    Mode = "columns"     // these columns, on the rows that the write touches or refers to
 	Counter    Mode = "counter"     // these columns of any row, or this sequence, may only rise
+	Stamp      Mode = "stamp"       // these columns of any row may become now or today, in any zone
 	Renumbered Mode = "renumbered"  // the same rows again, under new keys
 	OwnRows    Mode = "own_rows"    // any change to rows that belong to our account
 	Skip       Mode = "skip"        // not read at all
 )
 
-var modes = []Mode{AppendOnly, Removed, Transient, Columns, Counter, Renumbered, OwnRows, Skip}
+var modes = []Mode{AppendOnly, Removed, Transient, Columns, Counter, Stamp, Renumbered, OwnRows, Skip}
 
 // MostRows is the highest bound that an Allowance may have.
 const MostRows = maxCount
@@ -108,6 +109,9 @@ func (a Allowance) String() string {
 		return fmt.Sprintf("%s in %s, on %s", words.List(a.Columns), a.Table, a.changedRows())
 	case Counter:
 		return a.counting()
+	case Stamp:
+		a.AnyRow = true
+		return fmt.Sprintf("%s in %s set to now, on %s", words.List(a.Columns), a.Table, a.changedRows())
 	case Removed:
 		return a.rows("row") + " removed from " + a.Table + a.condition()
 	case Transient:

@@ -171,7 +171,7 @@ func (c *Contract) RulesOut(table, column string, v source.Value) bool {
 			return false
 		}
 	}
-	return true
+	return c.Writes(table)
 }
 
 // Codings lists the codes that the contract gives for a column, those beside the parameter first.

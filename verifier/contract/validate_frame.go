@@ -50,7 +50,7 @@ func (v frameValidator) allowances(list string, allowances []Allowance) {
 			v.require(skipsSchema, at, "only SCHEMA.* with mode: skip can name several tables")
 		}
 		v.require(a.Mode != Skip || strings.TrimSpace(a.Reason) != "", at, "mode: skip needs a reason")
-		v.require(a.Mode != Columns || len(a.Columns) > 0, at, "mode: columns needs columns")
+		v.require(a.Mode != Columns && a.Mode != Stamp || len(a.Columns) > 0, at, "mode: %s needs columns", a.Mode)
 		v.rows(at, a)
 		v.require((a.Mode == OwnRows) == (a.Owner != ""), at, "mode: own_rows and owner go together")
 	}
@@ -58,9 +58,9 @@ func (v frameValidator) allowances(list string, allowances []Allowance) {
 
 // rows checks the keys that say which rows and columns an entry is for, and how many.
 func (v frameValidator) rows(at string, a Allowance) {
-	byColumn := a.Mode == Columns || a.Mode == Counter
+	byColumn := a.Mode == Columns || a.Mode == Counter || a.Mode == Stamp
 	byRow := a.Mode != Skip && a.Mode != OwnRows && a.Mode != Renumbered
-	v.require(byColumn || len(a.Columns) == 0 && !a.AnyRow, at, "columns and any_row go with mode: columns or counter")
+	v.require(byColumn || len(a.Columns) == 0 && !a.AnyRow, at, "columns and any_row go with mode: columns, counter or stamp")
 	v.require(byRow || !a.NamesRows() && a.AtMost == 0, at, "mode: %s picks no rows, and takes no at_most", a.Mode)
 	v.require(within(a.AtMost, maxCount), at, "at_most must be between 1 and %d", maxCount)
 	v.require(a.By == 0 || a.By > 0 && a.Mode == Counter, at, "by goes with mode: counter, and is 1 or more")

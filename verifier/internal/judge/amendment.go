@@ -226,7 +226,7 @@ func (a *amender) allowUpdate(c source.Change, columns []string) bool {
 	if slices.ContainsFunc(columns, func(column string) bool { return a.write.Contract.Checks(c.Table, column) }) {
 		entry.Where = a.otherKind(c)
 		entry.AtMost = 1
-		return entry.Where != nil && !a.records.isTarget(c) && a.allow(entry)
+		return entry.Where != nil && a.records.referred[c.Table] == nil && !a.records.isTarget(c) && a.allow(entry)
 	}
 	key := a.found.catalog.Table(c.Table).Key
 	hidden := slices.ContainsFunc(key, func(column string) bool { return source.Confidential(c.Table, column) })

@@ -63,6 +63,8 @@ func (r columnRules) allows(a contract.Allowance, c source.Change, column string
 		return false
 	case a.Mode == contract.Counter:
 		return rose(c, column, a.By)
+	case a.Mode == contract.Stamp:
+		return bookkeeping.IsNow(c.After[column], r.records.period)
 	}
 	return a.NamesRows() || r.records.near(c)
 }
