@@ -66,29 +66,8 @@ func (r reviser) expect(x Expectation) error {
 	if err != nil {
 		return err
 	}
-	e.Free = slices.DeleteFunc(e.Free, func(free string) bool { return free == column })
-	_, shared := e.Match[column]
-	switch {
-	case e.Field == column:
-		e.Value = x.Value
-	case e.SetsFields():
-		e.Fields = with(e.Fields, column, x.Value)
-	case e.Kind == NewRecords && !shared:
-		for i := range e.Records {
-			e.Records[i] = with(e.Records[i], column, x.Value)
-		}
-	default:
-		e.Match = with(e.Match, column, x.Value)
-	}
+	e.Expect(column, x.Value)
 	return nil
-}
-
-func with(m Match, column string, x Expr) Match {
-	if m == nil {
-		m = Match{}
-	}
-	m[column] = x
-	return m
 }
 
 func (r reviser) free(path string) error {

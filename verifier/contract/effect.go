@@ -39,8 +39,10 @@ type Effect struct {
 	Value  Expr   `yaml:"value" json:"value,omitzero"`
 	Fields Match  `yaml:"fields" json:"fields,omitempty" jsonschema:"Several fields and their values."`
 
-	Each    string  `yaml:"each" json:"each,omitempty" jsonschema:"A list parameter. The records are expected once for each of its items."`
+	Each    string  `yaml:"each" json:"each,omitempty" jsonschema:"A list parameter. The effect is expected once for each of its items."`
 	Records []Match `yaml:"records" json:"records,omitempty" jsonschema:"The set that new_records expects."`
+
+	Derived Match `yaml:"derived" json:"derived,omitempty" jsonschema:"What the application works out. It is checked in each record that the effect has found, and under ensure_record only in a new one."`
 
 	UniqueBy     []string `yaml:"unique_by" json:"unique_by,omitempty" jsonschema:"Columns of match that are a business key. When such a record exists, nothing is entered."`
 	Free         []string `yaml:"free" json:"free,omitempty" jsonschema:"Columns of the record that may take any value."`
@@ -71,13 +73,60 @@ func (e *Effect) AllFields() Match {
 }
 
 // Matches lists every set of expected values in the effect.
-func (e *Effect) Matches() []Match { return append([]Match{e.Match, e.AllFields()}, e.Records...) }
+func (e *Effect) Matches() []Match { return append([]Match{e.Match, e.AllFields(), e.Derived}, e.Records...) }
 
-// Checked leaves out the constants that a person has since set free.
+// Sets lists the columns of an existing record that the effect lets change.
+func (e *Effect) Sets() []string {
+	var columns []string
+	for _, cell := range slices.Concat(e.AllFields().Columns(), e.Derived.Columns(), e.Free) {
+		columns = append(columns, ColumnsOf(cell)...)
+	}
+	return columns
+}
+
+// Expect says what a cell of the effect's record must hold, in place of whatever was said of it.
+func (e *Effect) Expect(cell string, x Expr) {
+	e.Free = slices.DeleteFunc(e.Free, func(free string) bool { return free == cell })
+	_, shared := e.Match[cell]
+	_, derived := e.Derived[cell]
+	if e.Field == cell {
+		e.Field = ""
+		e.Value = Expr{}
+	}
+	e.Fields = e.Fields.without(cell)
+	e.Derived = e.Derived.without(cell)
+	if !e.SetsFields() {
+		e.Match = e.Match.without(cell)
+	}
+	for i := range e.Records {
+		delete(e.Records[i], cell)
+	}
+	switch {
+	case x.IsDerived() || x.Effects() != nil && derived || derived && e.Kind == EnsureRecord && x.Params() == nil:
+		e.Derived = e.Derived.with(cell, x)
+	case e.SetsFields():
+		e.Fields = e.Fields.with(cell, x)
+	case e.Kind == NewRecords && !shared:
+		for i := range e.Records {
+			e.Records[i] = e.Records[i].with(cell, x)
+		}
+	default:
+		e.Match = e.Match.with(cell, x)
+	}
+}
+
+// MayFree reports whether a cell can be set free: it takes no parameter, and does not pick the record out.
+func (e *Effect) MayFree(cell string) bool {
+	_, picks := e.Match[cell]
+	entered := func(m Match) bool { return len(m[cell].Params()) > 0 }
+	return !slices.ContainsFunc(e.Matches(), entered) && (!picks || e.Kind == RecordWritten || e.Kind == NewRecords)
+}
+
+// Checked leaves out the cells that a person has since set free.
 func (e *Effect) Checked(m Match) Match {
 	kept := Match{}
 	for column, x := range m {
-		if x.Const == nil || !slices.Contains(e.Free, column) {
+		if !slices.Contains(e.Free, column) || !e.MayFree(column) {
 			kept[column] = x
 		}
 	}
@@ -96,12 +145,15 @@ func (e *Effect) OverwritesMatch() bool {
 
 // Params lists the parameters that the effect needs. A list is named, and its items' fields are not.
 func (e *Effect) Params() []string {
-	params := slices.Concat(queryParams(e.Query), e.Match.Params(), e.AllFields().Params())
+	params := queryParams(e.Query)
+	if e.Kind == NewRecords {
+		params = append(params, e.Match.Params()...)
+	}
 	if e.Each != "" {
 		return append(params, e.Each)
 	}
-	for _, record := range e.Records {
-		params = append(params, record.Params()...)
+	for _, m := range e.Matches() {
+		params = append(params, m.Params()...)
 	}
 	return params
 }
@@ -111,7 +163,7 @@ func (e *Effect) keyedBy(param string) bool {
 	if slices.Contains(queryParams(e.Query), param) {
 		return true
 	}
-	if e.Kind == EnsureRecord && slices.Contains(e.Match.Params(), param) {
+	if e.Kind == EnsureRecord && !e.Optional && slices.Contains(e.Match.Params(), param) {
 		return true
 	}
 	for _, m := range e.Matches() {
@@ -126,7 +178,7 @@ func (e *Effect) keyedBy(param string) bool {
 
 // admitsItems refuses a list whose items lack a field, which would otherwise be taken for a null.
 func (e *Effect) admitsItems(params Params) error {
-	for _, record := range e.Records {
+	for _, record := range e.Matches() {
 		for _, name := range record.Params() {
 			if _, shared := params.Values[name]; shared {
 				continue
@@ -151,9 +203,14 @@ func (e *Effect) fitsCatalog(catalog *source.Catalog) error {
 		return nil
 	}
 	for _, m := range e.Matches() {
-		for _, column := range m.Columns() {
-			if _, ok := table.Column(column); !ok {
-				return fmt.Errorf("the table %s has no column %q", e.Table, column)
+		for _, cell := range m.Columns() {
+			if _, ok := table.Column(cell); ok {
+				continue
+			}
+			for _, column := range ColumnsOf(cell) {
+				if _, ok := table.Column(column); !ok {
+					return fmt.Errorf("the table %s has no column %q", e.Table, column)
+				}
 			}
 		}
 	}
@@ -161,10 +218,29 @@ func (e *Effect) fitsCatalog(catalog *source.Catalog) error {
 }
 
 func (e *Effect) String() string {
+	text := e.demand()
+	switch derived := e.Checked(e.Derived).String(); {
+	case derived == "":
+		return text
+	case strings.HasSuffix(text, " has "):
+		return text + derived
+	case e.Kind == EnsureRecord:
+		return text + "; if new, it has " + derived
+	default:
+		return text + "; it also has " + derived
+	}
+}
+
+// demand words all of the effect but what is derived.
+func (e *Effect) demand() string {
 	match := e.Checked(e.Match).String()
 	switch e.Kind {
 	case FieldEquals:
-		return fmt.Sprintf("the one row of %s with %s has %s", e.DisplayName(), match, e.Checked(e.AllFields()))
+		text := fmt.Sprintf("the one row of %s with %s", e.DisplayName(), match)
+		if e.Each != "" {
+			text = "for each of {" + e.Each + "}, " + text
+		}
+		return fmt.Sprintf("%s has %s", strings.TrimSuffix(text, " with "), e.Checked(e.AllFields()))
 	case EnsureRecord:
 		text := fmt.Sprintf("one row of %s, new or not, with %s has %s", e.DisplayName(), match, e.AllFields())
 		return strings.TrimSuffix(text, " has ")
@@ -181,7 +257,8 @@ func (e *Effect) String() string {
 		}
 		return strings.TrimSuffix(text+", with "+match, ", with ")
 	}
-	return fmt.Sprintf("%s in %s, with %s", words.Count(e.RecordCount(), "new row"), e.DisplayName(), match)
+	text := fmt.Sprintf("%s in %s, with %s", words.Count(e.RecordCount(), "new row"), e.DisplayName(), match)
+	return strings.TrimSuffix(text, ", with ")
 }
 
 var placeholder = regexp.MustCompile(`%%|%\((\w+)\)s`)

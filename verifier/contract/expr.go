@@ -16,20 +16,38 @@ import (
 	"github.com/reprise/reprise/verifier/source"
 )
 
-// Expr is an expected value: a constant, a parameter, a column of the record that Where picks, or a
-// column of an earlier effect's record.
+// Expr is an expected value: a constant, a parameter, a column of some record, a rule over other values, or
+// something that the application generates.
 type Expr struct {
 	Const *source.Value `yaml:"-" json:"-"`
 
-	Param string      `yaml:"param" json:"param,omitempty"`
-	As    []Transform `yaml:"as" json:"as,omitempty" jsonschema:"What the application does to the parameter before storing it."`
-	Codes Match       `yaml:"codes" json:"codes,omitempty" jsonschema:"The stored code of each choice."`
-	Empty Empty       `yaml:"empty" json:"empty,omitempty" jsonschema:"How an empty parameter is stored. The default is exactly as given."`
+	Param  string `yaml:"param" json:"param,omitempty"`
+	Column string `yaml:"column" json:"column,omitempty" jsonschema:"Another cell of the same record."`
+
+	Generated Generated `yaml:"generated" json:"generated,omitempty" jsonschema:"What the application makes up."`
+	Like      string    `yaml:"like" json:"like,omitempty" jsonschema:"With next or serial, an example. Only its digits may differ."`
+	Within    string    `yaml:"within" json:"within,omitempty" jsonschema:"With next, the column whose every value has a numbering of its own."`
+
+	Sum      []Expr `yaml:"sum" json:"sum,omitempty"`
+	Product  []Expr `yaml:"product" json:"product,omitempty"`
+	Round    *int   `yaml:"round" json:"round,omitempty" jsonschema:"The decimal places that a sum, product or total may be rounded to."`
+	Total    string `yaml:"total" json:"total,omitempty" jsonschema:"NAME.COLUMN, added up over an effect's records."`
+	Count    string `yaml:"count" json:"count,omitempty" jsonschema:"The effect whose records are counted."`
+	MovedBy  *Expr  `yaml:"moved_by" json:"moved_by,omitempty" jsonschema:"What is added to the number that the cell held before."`
+	Join     []Expr `yaml:"join" json:"join,omitempty" jsonschema:"Text made of these parts."`
+	Contains []Expr `yaml:"contains" json:"contains,omitempty" jsonschema:"Text or a blob with each of these somewhere in it."`
+
+	As      []Transform `yaml:"as" json:"as,omitempty" jsonschema:"What the application does to the value before storing it."`
+	Codes   Match       `yaml:"codes" json:"codes,omitempty" jsonschema:"The stored code of each choice."`
+	Choices []string    `yaml:"choices" json:"choices,omitempty" jsonschema:"With codes, all the choices in order. A further code is proved by the pattern of the known ones."`
+	Empty   Empty       `yaml:"empty" json:"empty,omitempty" jsonschema:"How an empty parameter is stored. The default is exactly as given."`
 
 	Ref   string `yaml:"ref" json:"ref,omitempty" jsonschema:"TABLE.COLUMN of the record that where picks."`
 	Where Match  `yaml:"where" json:"where,omitempty"`
 
-	Effect string `yaml:"effect" json:"effect,omitempty" jsonschema:"NAME.COLUMN of an earlier effect's record."`
+	Effect string `yaml:"effect" json:"effect,omitempty" jsonschema:"NAME.COLUMN of an earlier effect's record, or under derived of any effect's."`
+
+	PlusDays *Expr `yaml:"plus_days" json:"plus_days,omitempty" jsonschema:"Days that are added to a date."`
 }
 
 // Constant is the expression for a fixed value.
@@ -102,31 +120,129 @@ func (e Expr) InlineYAML() string {
 }
 
 func (e Expr) String() string {
-	table, _ := SplitColumn(e.Ref + e.Effect)
+	text := e.origin()
+	if e.PlusDays != nil {
+		text += fmt.Sprintf(" plus %s days", e.PlusDays)
+	}
+	switch {
+	case e.Codes != nil:
+		return "the code for " + text
+	case slices.Equal(e.As, []Transform{Negate}):
+		return "minus " + text
+	case e.As != nil:
+		return fmt.Sprintf("%s as %v", text, strings.Trim(fmt.Sprint(e.As), "[]"))
+	}
+	return text
+}
+
+// origin words the value before anything is done to it.
+func (e Expr) origin() string {
+	table, column := SplitColumn(e.Ref + e.Effect + e.Total)
 	switch {
 	case e.Const != nil:
 		return e.Const.String()
+	case e.Column != "":
+		return "its " + e.Column
 	case e.Ref != "":
-		return fmt.Sprintf("the %s whose %s", table, e.Where)
+		return fmt.Sprintf("the %s of the %s whose %s", column, table, e.Where)
 	case e.Effect != "":
-		return "that " + table
-	case e.Codes != nil:
-		return "the code for {" + e.Param + "}"
-	case e.As != nil:
-		return fmt.Sprintf("{%s} as %v", e.Param, strings.Trim(fmt.Sprint(e.As), "[]"))
+		return fmt.Sprintf("the %s of that %s", column, table)
+	case e.Total != "":
+		return fmt.Sprintf("the total of %s in %s", column, table)
+	case e.Count != "":
+		return "the number of rows in " + e.Count
+	case e.Generated != "":
+		return strings.TrimSuffix(e.Generated.words(e.Like)+" for its "+e.Within, " for its ")
+	case e.MovedBy != nil:
+		return "what it was, moved by " + e.MovedBy.String()
+	case e.Sum != nil:
+		return "(" + strings.ReplaceAll(strings.Join(spell(e.Sum), " plus "), "plus minus", "minus") + ")"
+	case e.Product != nil:
+		return "(" + strings.Join(spell(e.Product), " times ") + ")"
+	case e.Join != nil:
+		return "the text " + strings.Join(spell(e.Join), " + ")
+	case e.Contains != nil:
+		return "anything that holds " + words.List(spell(e.Contains))
 	}
 	return "{" + e.Param + "}"
 }
 
+func spell(list []Expr) []string {
+	spelt := make([]string, len(list))
+	for i, x := range list {
+		spelt[i] = x.String()
+	}
+	return spelt
+}
+
+// origins counts the keys that say where the value comes from. A valid expression has one.
+func (e Expr) origins() int {
+	given := []bool{
+		e.Const != nil, e.Param != "", e.Column != "", e.Ref != "", e.Effect != "", e.Total != "", e.Count != "",
+		e.Generated != "", e.MovedBy != nil, e.Sum != nil, e.Product != nil, e.Join != nil, e.Contains != nil,
+	}
+	return len(slices.DeleteFunc(given, func(set bool) bool { return !set }))
+}
+
 // IsZero reports whether no value was given, which is not the same as null.
-func (e Expr) IsZero() bool { return e.Const == nil && e.Param+e.Ref+e.Effect == "" }
+func (e Expr) IsZero() bool { return e.origins() == 0 }
+
+// operands lists the expressions directly inside this one.
+func (e Expr) operands() []Expr {
+	all := slices.Concat(e.Sum, e.Product, e.Join, e.Contains)
+	for _, column := range e.Where.Columns() {
+		all = append(all, e.Where[column])
+	}
+	for _, x := range []*Expr{e.MovedBy, e.PlusDays} {
+		if x != nil {
+			all = append(all, *x)
+		}
+	}
+	return all
+}
+
+// isOperand reports whether the expression gives values, and is not just a test of what is stored.
+func (e Expr) isOperand() bool {
+	gives := e.Generated == "" || e.Generated == Today || e.Generated == Position
+	return gives && e.MovedBy == nil && e.Contains == nil && e.Codes == nil
+}
+
+// Parts lists the expression and every one inside it.
+func (e Expr) Parts() []Expr {
+	all := []Expr{e}
+	for _, x := range e.operands() {
+		all = append(all, x.Parts()...)
+	}
+	return all
+}
 
 // Params lists the parameters in the expression.
 func (e Expr) Params() []string {
-	if e.Param != "" {
-		return []string{e.Param}
+	var params []string
+	for _, x := range e.Parts() {
+		if x.Param != "" {
+			params = append(params, x.Param)
+		}
 	}
-	return e.Where.Params()
+	return params
+}
+
+// Effects names the effects whose records the expression reads.
+func (e Expr) Effects() []string {
+	var names []string
+	for _, x := range e.Parts() {
+		if name, _ := SplitColumn(x.Effect + x.Total); name+x.Count != "" {
+			names = append(names, name+x.Count)
+		}
+	}
+	return names
+}
+
+// IsDerived reports whether the value can be worked out only once the write's records have been found.
+func (e Expr) IsDerived() bool {
+	return slices.ContainsFunc(e.Parts(), func(x Expr) bool {
+		return x.Column != "" || x.Generated != "" || x.Total != "" || x.Count != "" || x.MovedBy != nil
+	})
 }
 
 // Stored lists the values that pass for the expression's parameter. It is empty for a choice whose code
@@ -147,7 +263,8 @@ func (e Expr) Stored(param source.Value) []source.Value {
 
 // SplitColumn parts TABLE.COLUMN at its last dot, since a table's name may hold a schema's.
 func SplitColumn(path string) (table, column string) {
-	i := strings.LastIndex(path, ".")
+	whole, _, _ := strings.Cut(path, Inside)
+	i := strings.LastIndex(whole, ".")
 	return path[:max(i, 0)], path[i+1:]
 }
 
@@ -190,6 +307,22 @@ func (m Match) Params() []string {
 	return params
 }
 
+func (m Match) with(cell string, x Expr) Match {
+	if m == nil {
+		m = Match{}
+	}
+	m[cell] = x
+	return m
+}
+
+func (m Match) without(cell string) Match {
+	delete(m, cell)
+	if len(m) == 0 {
+		return nil
+	}
+	return m
+}
+
 // HasCodes reports whether a column stores a choice as a code.
 func (m Match) HasCodes() bool {
 	return slices.ContainsFunc(m.Columns(), func(column string) bool { return m[column].Codes != nil })
@@ -202,7 +335,7 @@ func (m Match) constant() bool {
 // mentions reports whether a match on the rows of one table, or a look-up within it, names a column.
 func (m Match) mentions(on, table, column string) bool {
 	for name, x := range m {
-		if on == table && source.PathCovers(name, column) {
+		if on == table && (source.PathCovers(name, column) || slices.Contains(ColumnsOf(name), column)) {
 			return true
 		}
 		if parent, _ := SplitColumn(x.Ref); x.Where.mentions(parent, table, column) {

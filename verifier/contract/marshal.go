@@ -14,6 +14,7 @@ func effectLines(effects []Effect) []string {
 		lines := strictyaml.Pairs(e)
 		unfold(lines, "match", strictyaml.Pairs(e.Match))
 		unfold(lines, "fields", strictyaml.Pairs(e.Fields))
+		unfold(lines, "derived", strictyaml.Pairs(e.Derived))
 		unfold(lines, "records", items(e.Records))
 		all = append(all, "- "+strings.TrimPrefix(indent(lines), "  "))
 	}

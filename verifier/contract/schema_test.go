@@ -22,6 +22,8 @@ func spelling(b *schemas.Builder, t reflect.Type) *jsonschema.Schema {
 		return schemas.Enum(effectKinds)
 	case reflect.TypeFor[Mode]():
 		return schemas.Enum(modes)
+	case reflect.TypeFor[Generated]():
+		return schemas.Enum(generatedKinds)
 	case reflect.TypeFor[Empty]():
 		return schemas.Enum(empties)
 	case reflect.TypeFor[source.Dialect]():

@@ -17,6 +17,7 @@ const (
 	maxCount      = 10_000
 	maxReadings   = 100
 	maxTransforms = 4
+	maxParts      = 100
 )
 
 var dialects = []source.Dialect{source.PostgreSQL, source.MySQL, source.SQLite, source.REST, source.FHIR, source.Files}
@@ -30,6 +31,9 @@ func contractFlaw(c *Contract) *flaw {
 	v.version(c.Version)
 	v.require(len(c.Effects) > 0, "effects", "a contract needs at least one effect")
 	v.waits(c)
+	for _, e := range c.Effects {
+		v.all = append(v.all, e.RefName())
+	}
 	for i, e := range c.Effects {
 		v.effect(fmt.Sprintf("effects[%d]", i), &e)
 		v.earlier = append(v.earlier, e.RefName())
@@ -51,8 +55,10 @@ func profileFlaw(p *Profile) *flaw {
 // validator walks a contract and keeps the first flaw that it meets.
 type validator struct {
 	first *flaw
-	// earlier names the effects that an expression may refer to.
-	earlier []string
+	// earlier names the effects that an expression may refer to, and all those that a derived one may.
+	earlier, all []string
+	// derived is set within an effect's derived values.
+	derived bool
 }
 
 func (v *validator) require(ok bool, path, format string, args ...any) {
@@ -101,27 +107,28 @@ func (v *validator) effect(at string, e *Effect) {
 	is := func(kinds ...EffectKind) bool { return slices.Contains(kinds, e.Kind) }
 	requireOneOf(v, at+".kind", "kind", e.Kind, effectKinds)
 	v.require(e.Table != "" || e.Query != "", at, "an effect needs a table or a query")
-	v.require(len(e.Match) > 0 || e.Query != "" || is(NewRecords), at, "%s needs a match", e.Kind)
+	v.require(len(e.Match)+len(e.Derived) > 0 || e.Query != "" || is(NewRecords, FieldEquals), at, "%s needs a match", e.Kind)
+	v.require(len(e.Derived) == 0 || !is(RecordRemoved), at+".derived", "a record that is removed has nothing derived")
 	v.require((e.Field == "") == e.Value.IsZero(), at, "field and value go together")
-	v.require(hasFields || !is(FieldEquals), at, "field_equals needs field and value, or fields")
+	v.require(hasFields || len(e.Derived) > 0 || !is(FieldEquals), at, "field_equals needs field and value, fields or derived")
 	v.require(!hasFields || e.SetsFields(), at, "%s takes its values in match, not in field or fields", e.Kind)
 	v.require((len(e.Records) > 0) == is(NewRecords), at, "new_records, and no other kind, lists records")
-	v.require(e.Each == "" || is(NewRecords), at+".each", "only new_records takes each")
+	v.require(e.Each == "" || is(NewRecords, FieldEquals, EnsureRecord), at+".each", "%s takes no each", e.Kind)
 	v.require(e.Count == 0 || is(RecordWritten, RecordRemoved), at+".count", "%s takes no count", e.Kind)
 	v.require(within(e.Count, maxCount), at+".count", "count must be between 1 and %d", maxCount)
-	if len(e.UniqueBy) > 0 || e.Optional {
-		v.require(is(RecordWritten), at, "only record_written takes unique_by and optional")
-	}
+	v.require(len(e.UniqueBy) == 0 || is(RecordWritten), at, "only record_written takes unique_by")
+	v.require(!e.Optional || is(RecordWritten, EnsureRecord), at, "only record_written and ensure_record take optional")
 	for _, column := range e.UniqueBy {
 		v.require(!e.Match[column].IsZero(), at+".unique_by", "unique_by names %q, which is not in match", column)
 	}
-	for _, m := range e.Matches() {
+	for _, m := range append([]Match{e.Match, e.AllFields()}, e.Records...) {
 		v.match(at+".match", m)
-		for _, column := range e.Free {
-			x, used := m[column]
-			mayBeFree := !used || x.Const != nil && is(RecordWritten, NewRecords)
-			v.require(mayBeFree, at+".free", "%q is checked by this effect, so it cannot be free", column)
-		}
+	}
+	v.derived = true
+	v.match(at+".derived", e.Derived)
+	v.derived = false
+	for _, column := range e.Free {
+		v.require(e.MayFree(column), at+".free", "%q is checked by this effect, so it cannot be free", column)
 	}
 }
 
@@ -135,17 +142,47 @@ func (v *validator) expr(at string, e Expr) {
 	if e.Const != nil {
 		return
 	}
-	given := slices.DeleteFunc([]string{e.Param, e.Ref, e.Effect}, func(s string) bool { return s == "" })
-	table, column := SplitColumn(e.Ref + e.Effect)
-	v.require(len(given) == 1, at, "a value is a constant, or has exactly one of param, ref and effect")
-	v.require(e.Param != "" || len(e.As)+len(e.Codes) == 0, at, "as and codes go with param")
-	v.require(e.Effect == "" || e.Empty == "", at, "empty goes with param or ref")
-	v.require((e.Ref != "") == (len(e.Where) > 0), at, "ref and where go together")
-	v.require(e.Param != "" || table != "" && column != "", at, "expected TABLE.COLUMN, such as patient.id")
-	v.require(e.Effect == "" || slices.Contains(v.earlier, table), at, "no earlier effect is named %q", table)
-	v.require(e.Codes.constant(), at, "codes must be constants")
-	requireOneOf(v, at, "empty", cmp.Or(e.Empty, EmptyEither), empties)
+	v.require(e.origins() == 1, at, "a value is a constant, or has exactly one of param, ref and effect, "+
+		"column, generated, sum, product, total, count, moved_by, join and contains")
+	v.require(v.derived || !e.IsDerived(), at, "column, generated, total, count and moved_by go under derived")
+	v.require(len(e.Parts()) <= maxParts, at, "a value has at most %d parts", maxParts)
+	v.references(at, e)
+	v.modifiers(at, e)
 	v.match(at+".where", e.Where)
+	e.Where = nil
+	for _, x := range e.operands() {
+		v.expr(at, x)
+		v.require(x.isOperand(), at, "%s cannot be part of another value", x)
+	}
+}
+
+func (v *validator) references(at string, e Expr) {
+	known := v.earlier
+	if v.derived {
+		known = v.all
+	}
+	table, column := SplitColumn(e.Ref + e.Effect + e.Total)
+	v.require((e.Ref != "") == (len(e.Where) > 0), at, "ref and where go together")
+	v.require(e.Ref+e.Effect+e.Total == "" || table != "" && column != "", at, "expected TABLE.COLUMN, such as patient.id")
+	v.require(e.Effect == "" || slices.Contains(known, table), at, "no earlier effect is named %q", table)
+	v.require(e.Total+e.Count == "" || slices.Contains(known, table+e.Count), at, "no effect is named %q", table+e.Count)
+}
+
+func (v *validator) modifiers(at string, e Expr) {
+	v.require(e.Param != "" || len(e.Codes) == 0, at, "codes go with param")
+	v.require(e.Codes != nil || len(e.Choices) == 0, at, "choices go with codes")
+	v.require(e.Codes.constant(), at, "codes must be constants")
+	v.require(e.Codes == nil || !v.derived, at, "codes go under match or fields")
+	v.require(e.Param+e.Ref != "" || e.Empty == "", at, "empty goes with param or ref")
+	requireOneOf(v, at, "empty", cmp.Or(e.Empty, EmptyEither), empties)
+	requireOneOf(v, at, "generated value", cmp.Or(e.Generated, Key), generatedKinds)
+	v.require(e.Like == "" || e.Generated == Next || e.Generated == Serial, at, "like goes with next or serial")
+	v.require(e.Within == "" || e.Generated == Next, at, "within goes with next")
+	v.require(e.isOperand() || e.Codes != nil || len(e.As) == 0 && e.PlusDays == nil, at, "%s takes no as or plus_days", e)
+	if e.Round != nil {
+		v.require(within(*e.Round, mostPlaces), at, "round must be between 0 and %d", mostPlaces)
+		v.require(e.Sum != nil || e.Product != nil || e.Total != "", at, "round goes with sum, product or total")
+	}
 	for _, t := range e.As {
 		requireOneOf(v, at, "transform", t, transforms)
 		v.require(len(e.As) <= maxTransforms, at, "at most %d transforms", maxTransforms)

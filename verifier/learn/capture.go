@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -83,7 +82,7 @@ func (c *Capture) busy() bool {
 func (c *Capture) Scrub(secrets ...string) {
 	hide := func(table string, row, before source.Row) {
 		for column, v := range row {
-			if reveals(table, column, v, secrets) || isCredentialEntry(row, column) {
+			if reveals(table, column, row, secrets) {
 				row[column] = hidden
 				if before != nil && before[column] != v {
 					row[column] = hiddenAndChanged
@@ -107,33 +106,19 @@ func (c *Capture) Scrub(secrets ...string) {
 	}
 }
 
-// isCredentialEntry reports whether a cell is the value of a key/value row whose key is named like a credential.
-func isCredentialEntry(row source.Row, column string) bool {
-	v := row[column]
-	if v.Text == "" || v.Kind != source.Text && v.Kind != source.Bytes || !lexicon.ValueColumn.Within(column) {
-		return false
-	}
-	for name, key := range row {
-		isName := name != column && key.Kind == source.Text && len(key.Text) <= longestKey
-		if isName && !strings.Contains(key.Text, " ") && source.Confidential("", key.Text) {
-			return true
-		}
-	}
-	return false
-}
-
 var (
 	hidden           = source.Value{Kind: source.Other, Text: "hidden"}
 	hiddenAndChanged = source.Value{Kind: source.Other, Text: "hidden and changed"}
 )
 
 // reveals reports whether a value is a credential or holds a secret, as text, in a document or as bytes.
-func reveals(table, column string, v source.Value, secrets []string) bool {
+func reveals(table, column string, row source.Row, secrets []string) bool {
+	v := row[column]
 	canHoldText := v.Kind == source.Text || v.Kind == source.Other || v.Kind == source.Bytes
 	if !canHoldText || v.Text == "" || v == hidden || v == hiddenAndChanged {
 		return false
 	}
-	return source.Confidential(table, column) ||
+	return source.ConfidentialIn(table, column, row) ||
 		slices.ContainsFunc(secrets, func(secret string) bool { return containsSecret(v.Text, secret) })
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/verdict"
 )
 
@@ -77,22 +78,24 @@ func (a *addition) bestFit(p pattern) int {
 func (a *addition) accept(n int, can candidate) {
 	e := a.effect
 	a.check.findUnprovenCodes(e, a.expected[n], can.row)
-	a.check.take(e, can, verdict.RoleEffect)
+	item := noItem
 	if e.Each != "" {
-		a.check.resolver.lines[listItem{e.Each, e.RefName(), n / len(e.Records)}] = can.row
+		item = n / len(e.Records)
 	}
+	a.check.accept(e, item, can, source.Change{Table: e.Table, After: can.row})
 }
 
 // reportUnmet reports an expected row as wrong, if a spare one resembles it, and else as missing.
 func (a *addition) reportUnmet(p pattern) {
 	e := a.effect
+	if a.check.resolver.isLeftOut(e) { // A row that it would take may be a later effect's.
+		a.check.resolver.leaveOut(e)
+		return
+	}
 	if i := a.nearest(p); i >= 0 {
 		can := a.remove(i)
 		a.check.take(e, can, verdict.RoleUnexplained)
 		a.check.reportMismatch(e, p, can.row, "The new row")
-		return
-	}
-	if e.Optional && a.check.resolver.allEmpty(e.Match) {
 		return
 	}
 	a.check.found.about(e.Table, nil).await(verdict.Missing, "The new row in %s is missing.", e.DisplayName())
@@ -121,7 +124,7 @@ func (a *addition) resembles(can candidate, p pattern, misses []string) bool {
 	if a.check.isDeclared(can) || a.check.isAnothers(can) {
 		return false
 	}
-	if a.check.contract.Frame.Database != nil {
+	if !a.check.contract.Frame.ExpectsOthers(a.effect.Table) {
 		return true
 	}
 	hits := func(columns []string) int {

@@ -127,7 +127,7 @@ func (a *amender) free(e *contract.Effect, columns []string) bool {
 	for _, m := range e.Matches() {
 		for column, x := range e.Checked(m) {
 			switch freed := slices.Contains(columns, column); {
-			case freed && (x.Param != "" || x.Effect != "" || len(x.Where.Params()) > 0):
+			case freed && (!e.MayFree(column) || x.Effect != "" && e.Derived[column].IsZero()):
 				return false
 			case !freed:
 				stillChecked = true

@@ -35,6 +35,7 @@ func (b *codeBook) want(
 ) (want, error) {
 	g := &guess{Choice: Choice{Column: e.RefName() + "." + column, Text: choice}}
 	known := b.contract.Codings(g.Column, x)
+	g.pattern = contract.CodePatternOf(x.Choices, known)
 	for _, coding := range known {
 		if coding.Choice == choice {
 			return want{fromParam: true, values: []source.Value{*coding.Code.Const}}, nil
@@ -160,16 +161,24 @@ type guess struct {
 	Choice
 	// taken are the other choices' codes.
 	taken []source.Value
+	// pattern is how the known codes follow from the list of choices.
+	pattern contract.CodePattern
 }
 
 // allows reports whether a stored value may be the choice's code.
 func (g *guess) allows(v source.Value) bool {
+	if other := g.pattern.Choice(v); other != "" && other != g.Text && !g.pattern.ByPosition() {
+		return false
+	}
 	return (v.Text != "" || g.Text == "") && !v.IsNull() && !slices.ContainsFunc(g.taken, v.Holds)
 }
 
-// proves reports whether a stored value spells the choice. One that is only a digit or a letter may
+// proves reports whether a stored value follows the pattern or spells the choice. A digit or a letter alone may
 // as well be another choice's number.
 func (g *guess) proves(v source.Value) bool {
+	if g.Text != "" && g.pattern.Choice(v) == g.Text {
+		return g.allows(v)
+	}
 	spelt := fold(g.Text)
 	return g.allows(v) && fold(v.Text) == spelt && len(spelt) > 1 && strings.ContainsFunc(spelt, unicode.IsLetter)
 }

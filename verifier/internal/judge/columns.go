@@ -104,7 +104,7 @@ func (r columnRules) findUndeclared(c source.Change, setters []*contract.Effect,
 	declared := slices.Clone(found.catalog.Table(c.Table).Stamps)
 	for i := range r.contract.Effects {
 		if e := &r.contract.Effects[i]; slices.Contains(setters, e) || e.Query != "" && e.SetsFields() {
-			declared = slices.Concat(declared, e.AllFields().Columns(), e.Free)
+			declared = append(declared, e.Sets()...)
 		}
 	}
 	if versions := r.contract.Frame.Versions; versions != nil {

@@ -19,6 +19,8 @@ type effectCheck struct {
 	found    *findings
 	records  *records
 	accounts *accounts
+	// accepted are the records whose derived values have yet to be checked.
+	accepted []acceptedRecord
 }
 
 // candidate is a row that an effect may take.
@@ -40,10 +42,11 @@ type copyFinder interface {
 func (c *effectCheck) run(ctx context.Context, sent bool) ([]verdict.EffectEvidence, error) {
 	var all []verdict.EffectEvidence
 	var secondPass []copyFinder
+	c.resolver.latest = c.window.After
 	for i := range c.contract.Effects {
 		e := &c.contract.Effects[i]
 		evidence := verdict.EffectEvidence{Kind: e.Kind, Table: e.Table, Expected: e.RecordCount()}
-		finder, err := c.check(ctx, e, sent, &evidence)
+		finders, err := c.check(ctx, e, sent, &evidence)
 		all = append(all, evidence)
 		lookup, ambiguous := errors.AsType[*lookupError](err)
 		switch {
@@ -51,8 +54,12 @@ func (c *effectCheck) run(ctx context.Context, sent bool) ([]verdict.EffectEvide
 			c.found.about(lookup.table, nil).report(verdict.Ambiguous, "The record cannot be told: %v.", err)
 		case err != nil && !ambiguous:
 			return nil, err
-		case finder != nil:
-			secondPass = append(secondPass, finder)
+		}
+		secondPass = append(secondPass, finders...)
+	}
+	for _, record := range c.accepted {
+		if err := (derivation{c, record}).run(ctx); err != nil {
+			return nil, err
 		}
 	}
 	for _, finder := range secondPass {
@@ -61,27 +68,76 @@ func (c *effectCheck) run(ctx context.Context, sent bool) ([]verdict.EffectEvide
 	return all, nil
 }
 
-// check is the first pass for one effect. It gives nil when there is nothing for the second.
+// check is the first pass for one effect. It gives what there is for the second.
 func (c *effectCheck) check(
 	ctx context.Context,
 	e *contract.Effect,
 	sent bool,
 	evidence *verdict.EffectEvidence,
-) (copyFinder, error) {
+) ([]copyFinder, error) {
+	if e.SetsFields() {
+		return c.checkUpdates(ctx, e, sent, evidence)
+	}
 	match, err := c.resolver.pattern(ctx, e, e.Match)
 	switch {
 	case err != nil:
 		return nil, err
-	case e.SetsFields():
-		u := &update{check: c, effect: e, match: match, evidence: evidence}
-		return u, u.run(ctx, sent)
 	case !sent:
 		return nil, c.findPremature(ctx, e, match)
 	case e.Kind == contract.RecordRemoved:
 		return nil, c.checkRemoval(ctx, e, match, evidence)
 	}
 	a := &addition{check: c, effect: e, match: match, evidence: evidence}
-	return a, a.run(ctx)
+	if err := a.run(ctx); err != nil {
+		return nil, err
+	}
+	return []copyFinder{a}, nil
+}
+
+// checkUpdates checks an effect on the values of one record, or of one for each item of a list.
+func (c *effectCheck) checkUpdates(
+	ctx context.Context,
+	e *contract.Effect,
+	sent bool,
+	evidence *verdict.EffectEvidence,
+) ([]copyFinder, error) {
+	items := []int{noItem}
+	if e.Each != "" {
+		items = nil
+		for item := range c.resolver.lists[e.Each] {
+			items = append(items, item)
+		}
+	}
+	evidence.Expected = len(items)
+	var all []copyFinder
+	for _, item := range items {
+		u := &update{check: c, effect: e, item: item, resolver: c.resolverFor(e, item), evidence: evidence}
+		if err := u.run(ctx, sent); err != nil {
+			return all, err
+		}
+		all = append(all, u)
+	}
+	return all, nil
+}
+
+// noItem stands for the item of an effect that is about no list.
+const noItem = -1
+
+func (c *effectCheck) resolverFor(e *contract.Effect, item int) *resolver {
+	if item == noItem {
+		return c.resolver
+	}
+	return c.resolver.forItem(e.Each, item)
+}
+
+// accept takes a row as what an effect asked for. The change is how it came to be so.
+func (c *effectCheck) accept(e *contract.Effect, item int, can candidate, change source.Change) {
+	c.take(e, can, verdict.RoleEffect)
+	c.resolver.found[e.RefName()] = append(c.resolver.found[e.RefName()], can.row)
+	if item != noItem {
+		c.resolver.lines[listItem{e.Each, e.RefName(), item}] = can.row
+	}
+	c.accepted = append(c.accepted, acceptedRecord{effect: e, item: item, candidate: can, change: change})
 }
 
 // findPremature finds an effect that came about although no save was made, which no frame may overlook.
@@ -221,7 +277,7 @@ func (c *effectCheck) reject(e *contract.Effect, can candidate, cause verdict.Ca
 // reportMismatch says how a row differs from what was asked. The subject begins the sentence.
 func (c *effectCheck) reportMismatch(e *contract.Effect, p pattern, row source.Row, subject string) {
 	misses := p.misses(row)
-	finding := c.found.about(e.Table, row, misses...)
+	finding := c.found.about(e.Table, row, misses...).comparing(p, row, misses)
 	if links := p.links(misses); len(links) > 0 {
 		const format = "It was saved to another record: in %s ({row}), %s is not the one asked for."
 		finding.report(verdict.WrongRecord, format, e.DisplayName(), words.List(links))
@@ -241,15 +297,25 @@ func (c *effectCheck) isMisplaced(ctx context.Context, e *contract.Effect, can c
 	if slices.ContainsFunc(p.misses(can.row), func(column string) bool { return slices.Contains(entered, column) }) {
 		return false
 	}
-	if c.contract.Frame.Database != nil || e.Query != "" {
+	if !c.contract.Frame.ExpectsOthers(e.Table) || e.Query != "" {
 		return true
 	}
+	entered = realColumns(entered)
 	earlier, err := c.window.Before.Find(ctx, e.Table, can.row.Only(entered), 1)
 	if err != nil {
 		return true
 	}
 	hasText := slices.ContainsFunc(entered, func(column string) bool { return can.row[column].Kind == source.Text })
 	return len(earlier) == 0 && hasText
+}
+
+// realColumns lists the columns that some cells are read from.
+func realColumns(cells []string) []string {
+	var columns []string
+	for _, cell := range cells {
+		columns = append(columns, contract.ColumnsOf(cell)...)
+	}
+	return columns
 }
 
 // findUnprovenCodes finds the codes that only a guess lets pass in a row that fits an effect.
@@ -262,7 +328,7 @@ func (c *effectCheck) findUnprovenCodes(e *contract.Effect, p pattern, row sourc
 }
 
 func (c *effectCheck) reportUnprovenCode(e *contract.Effect, g *guess, row source.Row, column string) {
-	stored := slices.DeleteFunc(row.At(column), func(v source.Value) bool { return !g.allows(v) })
+	stored := slices.DeleteFunc(contract.CellAt(row, column), func(v source.Value) bool { return !g.allows(v) })
 	if len(stored) == 1 {
 		coding := contract.Coding{Column: g.Column, Choice: g.Text, Code: contract.Constant(stored[0])}
 		if slices.ContainsFunc(c.found.unproven, coding.Contradicts) {

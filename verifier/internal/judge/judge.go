@@ -114,7 +114,7 @@ func findLateCopies(j *Judgement, e *contract.Effect) {
 	if e.Kind != contract.RecordWritten || first == nil || len(e.Match.Params()) == 0 {
 		return
 	}
-	columns := e.Checked(e.Match).Columns()
+	columns := realColumns(e.Checked(e.Match).Columns())
 	for i, c := range j.found.changes {
 		if c.Table != e.Table || !c.Inserted() {
 			continue

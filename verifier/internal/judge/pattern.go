@@ -6,12 +6,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
 )
 
 // want is the values that pass for one column.
 type want struct {
 	values []source.Value
+	// test, when set, says what passes, and values are then only examples. expr is what they come from.
+	test func(source.Value) bool
+	expr contract.Expr
 	// guess is set in place of values for a choice whose code is not known.
 	guess *guess
 	// link is set when the column ties the row to another record.
@@ -30,6 +34,8 @@ type pattern struct {
 
 func (p pattern) passes(w want, v source.Value) bool {
 	switch {
+	case w.test != nil:
+		return w.test(v)
 	case w.guess == nil:
 		return slices.ContainsFunc(w.values, v.Holds)
 	case p.sure:
@@ -40,7 +46,7 @@ func (p pattern) passes(w want, v source.Value) bool {
 
 // valuesAt gives what a row has in a column or at a path.
 func (p pattern) valuesAt(row source.Row, path string) []source.Value {
-	values := row.At(path)
+	values := contract.CellAt(row, path)
 	if values == nil && p.absentIsNull {
 		return []source.Value{{}}
 	}
@@ -108,11 +114,30 @@ func (p pattern) fits(row source.Row) bool {
 func (p pattern) exact() source.Row {
 	where := source.Row{}
 	for column, w := range p.wants {
-		if len(w.values) == 1 && !w.values[0].IsNull() {
+		if w.isOneValue() && contract.IsColumn(column) {
 			where[column] = w.values[0]
 		}
 	}
 	return where
+}
+
+func (w want) isOneValue() bool { return w.test == nil && len(w.values) == 1 && !w.values[0].IsNull() }
+
+// searches lists look-ups that between them find every row that fits. A text that is spread over two columns
+// needs one for each place where it may be split.
+func (p pattern) searches() []source.Row {
+	for _, cell := range p.columns() {
+		if w := p.wants[cell]; w.isOneValue() {
+			splits := contract.Splits(cell, w.values[0].Text)
+			for _, split := range splits {
+				maps.Copy(split, p.exact())
+			}
+			if splits != nil {
+				return splits
+			}
+		}
+	}
+	return []source.Row{p.exact()}
 }
 
 // certain is the pattern with no benefit of the doubt: a guessed code fits only if it proves itself.
@@ -139,7 +164,7 @@ func (p pattern) links(columns []string) []string {
 // impossible reports whether some column has no value that passes.
 func (p pattern) impossible() bool {
 	for _, w := range p.wants {
-		if len(w.values) == 0 && w.guess == nil {
+		if len(w.values) == 0 && w.guess == nil && w.test == nil {
 			return true
 		}
 	}

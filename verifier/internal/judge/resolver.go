@@ -23,10 +23,15 @@ type resolver struct {
 	lines map[listItem]source.Row
 	// looked holds each look-up's record, by what was asked.
 	looked map[string]source.Row
+	// found holds all of each effect's records, by its name, and latest is the snapshot that they are in.
+	found  map[string][]source.Row
+	latest source.Snapshot
 
 	// params and written are what an expression can refer to. A list's item has its own view of both.
 	params  source.Row
 	written map[string]source.Row
+	// position is the item's place in its list, from 1.
+	position int
 }
 
 // listItem is one item of a list parameter, as one effect wrote it.
@@ -44,6 +49,8 @@ func newResolver(c *contract.Contract, params contract.Params, baseline source.S
 		codes:    &codeBook{contract: c, baseline: baseline, catalog: records.catalog},
 		lines:    map[listItem]source.Row{},
 		looked:   map[string]source.Row{},
+		found:    map[string][]source.Row{},
+		latest:   baseline,
 		params:   params.Values,
 		written:  records.written,
 	}
@@ -53,6 +60,7 @@ func newResolver(c *contract.Contract, params contract.Params, baseline source.S
 // sees its own record, which ties a line's rows in other tables to the line.
 func (r *resolver) forItem(list string, position int) *resolver {
 	inner := *r
+	inner.position = position + 1
 	inner.params = source.Row{}
 	maps.Copy(inner.params, r.params)
 	maps.Copy(inner.params, r.lists[list][position])
@@ -98,8 +106,27 @@ func (r *resolver) recordPatterns(ctx context.Context, e *contract.Effect) ([]pa
 	return all, nil
 }
 
+// scene is what an expression can refer to, before any record has been found for it.
+func (r *resolver) scene(ctx context.Context) *contract.Scene {
+	return &contract.Scene{
+		Surroundings: newSurroundings(ctx, r),
+		Params:       r.params,
+		Position:     r.position,
+		Period:       r.records.period,
+	}
+}
+
 // pattern puts the write's values into one of an effect's matches.
 func (r *resolver) pattern(ctx context.Context, e *contract.Effect, m contract.Match) (pattern, error) {
+	return r.patternIn(ctx, r.scene(ctx), e, m)
+}
+
+func (r *resolver) patternIn(
+	ctx context.Context,
+	scene *contract.Scene,
+	e *contract.Effect,
+	m contract.Match,
+) (pattern, error) {
 	p := pattern{wants: map[string]want{}, absentIsNull: e.AbsentIsNull}
 	for column, x := range e.Checked(m) {
 		var w want
@@ -107,11 +134,12 @@ func (r *resolver) pattern(ctx context.Context, e *contract.Effect, m contract.M
 		if r.isCodedChoice(x) {
 			w, err = r.codes.want(ctx, e, column, x, r.params[x.Param].Text)
 		} else {
-			w, err = r.want(ctx, x)
+			w, err = wantIn(scene, column, x)
 		}
 		if err != nil {
 			return p, err
 		}
+		w.expr = x
 		p.wants[column] = w
 	}
 	return p, nil
@@ -124,50 +152,65 @@ func (r *resolver) isCodedChoice(x contract.Expr) bool {
 }
 
 func (r *resolver) want(ctx context.Context, x contract.Expr) (want, error) {
-	switch table, column := contract.SplitColumn(x.Ref + x.Effect); {
-	case x.Const != nil:
-		return want{values: []source.Value{*x.Const}}, nil
-	case x.Param != "":
-		return want{values: x.Stored(r.params[x.Param]), fromParam: true}, nil
-	case x.Effect != "":
-		if row, ok := r.written[table]; ok {
-			return linkTo(table, row, column)
-		}
-		return want{link: true}, nil
-	case x.Empty != "" && r.allEmpty(x.Where):
-		return want{values: []source.Value{{}}, link: true}, nil
-	default:
-		row, err := r.lookup(ctx, table, x.Where)
-		if err != nil {
-			return want{link: true}, err
-		}
-		return linkTo(table, row, column)
-	}
+	return wantIn(r.scene(ctx), "", x)
 }
 
-// linkTo refuses a column that the record lacks, which would otherwise let a row with no link pass.
-func linkTo(table string, row source.Row, column string) (want, error) {
-	v, ok := row[column]
-	if !ok {
-		return want{}, fmt.Errorf("%s has no column %q", table, column)
-	}
-	return want{values: []source.Value{v}, link: true}, nil
+func wantIn(scene *contract.Scene, cell string, x contract.Expr) (want, error) {
+	expected, err := scene.Expect(cell, x)
+	link := x.Ref != "" || x.Effect != ""
+	return want{values: expected.Values, test: expected.Test, link: link, fromParam: !link && x.Params() != nil}, err
 }
 
-// allEmpty reports whether a match has parameters, and all of them are empty.
-func (r *resolver) allEmpty(m contract.Match) bool {
-	params := m.Params()
+// isLeftOut reports whether an optional record has nothing to hold: its parameters are all empty, and each record
+// that an optional effect would have given it is missing.
+func (r *resolver) isLeftOut(e *contract.Effect) bool {
+	params := slices.Concat(e.Match.Params(), e.AllFields().Params())
+	if !e.Optional {
+		return false
+	}
+	for _, x := range e.Match {
+		if name, _ := contract.SplitColumn(x.Effect); r.written[name] != nil && len(r.written[name]) == 0 {
+			return true
+		}
+	}
+	if held := heldParams(e); held != nil { // Those that only pick another record out are never empty.
+		params = held
+	}
 	return len(params) > 0 && !slices.ContainsFunc(params, func(name string) bool { return r.params[name].Text != "" })
 }
 
+// heldParams lists the parameters that an effect's record holds, or that may name no record.
+func heldParams(e *contract.Effect) []string {
+	var params []string
+	for _, m := range []contract.Match{e.Match, e.AllFields()} {
+		for _, x := range m {
+			if x.Ref == "" || x.Empty != "" {
+				params = append(params, x.Params()...)
+			}
+		}
+	}
+	return params
+}
+
+// leaveOut notes that an optional record is rightly missing, so that a link to it is null.
+func (r *resolver) leaveOut(e *contract.Effect) { r.written[e.RefName()] = source.Row{} }
+
 // lookup finds the one record of the baseline that a match names.
-func (r *resolver) lookup(ctx context.Context, table string, where contract.Match) (source.Row, error) {
+func (r *resolver) lookup(
+	ctx context.Context,
+	scene *contract.Scene,
+	table string,
+	where contract.Match,
+) (source.Row, error) {
 	e := &contract.Effect{Table: table}
-	p, err := r.pattern(ctx, e, where)
+	p, err := r.patternIn(ctx, scene, e, where)
 	if err != nil {
 		return nil, err
 	}
-	asked := table + string(digest.JSON(where)) + r.params.Only(where.Params()).Key(nil) + p.exact().Key(nil)
+	asked := table + string(digest.JSON(where)) + r.params.Only(where.Params()).Key(nil)
+	for _, column := range p.columns() {
+		asked += string(digest.JSON(p.wants[column].values))
+	}
 	if row := r.looked[asked]; row != nil {
 		return row, nil
 	}
@@ -185,17 +228,28 @@ func (r *resolver) lookup(ctx context.Context, table string, where contract.Matc
 
 // find returns the rows of an effect's table or query that fit a pattern.
 func (r *resolver) find(ctx context.Context, s source.Snapshot, e *contract.Effect, p pattern) ([]source.Row, error) {
+	misfit := func(row source.Row) bool { return !p.fits(row) }
 	if p.impossible() {
 		return nil, nil
 	}
-	var rows []source.Row
-	var err error
 	if e.Query != "" {
-		rows, err = s.Query(ctx, e.Query, r.params)
-	} else {
-		rows, err = s.Find(ctx, e.Table, p.exact(), 0)
+		rows, err := s.Query(ctx, e.Query, r.params)
+		return slices.DeleteFunc(rows, misfit), err
 	}
-	return slices.DeleteFunc(rows, func(row source.Row) bool { return !p.fits(row) }), err
+	var all []source.Row
+	for _, where := range p.searches() {
+		rows, err := s.Find(ctx, e.Table, where, 0)
+		if err != nil {
+			return nil, err
+		}
+		found := all
+		for _, row := range slices.DeleteFunc(rows, misfit) {
+			if !slices.ContainsFunc(found, func(other source.Row) bool { return maps.Equal(row, other) }) {
+				all = append(all, row)
+			}
+		}
+	}
+	return all, nil
 }
 
 // lookupError says that the record which a parameter names is missing or doubled.

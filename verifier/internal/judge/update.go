@@ -23,6 +23,9 @@ type update struct {
 	check    *effectCheck
 	effect   *contract.Effect
 	evidence *verdict.EffectEvidence
+	// item is the list's item that the record is for, and resolver has that item's view.
+	item     int
+	resolver *resolver
 	// match picks the record out, and fields are what it must hold.
 	match, fields pattern
 	// before and after are the rows that match picks out on each side of the window.
@@ -33,18 +36,25 @@ type update struct {
 
 func (u *update) run(ctx context.Context, sent bool) (err error) {
 	e := u.effect
+	if u.match, err = u.resolver.pattern(ctx, e, e.Match); err != nil {
+		return err
+	}
 	if err := u.findRows(ctx); err != nil {
 		return err
+	}
+	if len(u.after) == 0 && u.resolver.isLeftOut(e) {
+		u.resolver.leaveOut(e)
+		return nil
 	}
 	u.check.records.addTargets(e.Table, slices.Concat(u.before, u.after)...)
 	if !sent {
 		return nil
 	}
-	if u.fields, err = u.check.resolver.pattern(ctx, e, e.AllFields()); err != nil {
+	if u.fields, err = u.resolver.pattern(ctx, e, e.AllFields()); err != nil {
 		return err
 	}
 	u.setOutcome(needsReview)
-	u.evidence.Found = len(u.after)
+	u.evidence.Found += len(u.after)
 	switch len(u.after) {
 	case 0:
 		u.check.found.about(e.Table, nil).await(verdict.Missing, "No row of %s has %s.", e.DisplayName(), e.Match)
@@ -68,7 +78,7 @@ func (u *update) setOutcome(outcome string) {
 // findRows finds the record on each side of the window. The write may change the very value that picks
 // it out, so then a record that the baseline has is followed by its key.
 func (u *update) findRows(ctx context.Context) (err error) {
-	resolver := u.check.resolver
+	resolver := u.resolver
 	if u.before, err = resolver.find(ctx, u.check.window.Before, u.effect, u.match); err != nil {
 		return err
 	}
@@ -105,7 +115,7 @@ func (u *update) checkRecord() {
 	case len(misses) > 0 && u.unchanged():
 		const format = "In %s ({row}), %s did not change."
 		check.records.written[e.RefName()] = u.record
-		finding := check.found.about(e.Table, u.record, misses...)
+		finding := check.found.about(e.Table, u.record, misses...).comparing(u.fields, u.record, misses)
 		finding.await(verdict.WrongValue, format, e.DisplayName(), words.List(misses))
 	case !u.fields.fits(u.record):
 		check.take(e, can, verdict.RoleUnexplained)
@@ -132,25 +142,33 @@ func (u *update) change() int {
 // unchanged reports whether the record was there before, with its fields as they are now.
 func (u *update) unchanged() bool {
 	differs := func(column string) bool { return u.before[0][column] != u.record[column] }
-	return len(u.before) == 1 && !slices.ContainsFunc(u.fields.columns(), differs)
+	return len(u.before) == 1 && !slices.ContainsFunc(realColumns(u.fields.columns()), differs)
 }
 
 func (u *update) accept(can candidate) {
 	picked := u.record
+	change := source.Change{Table: u.effect.Table, After: u.record}
 	u.setOutcome(createdAndVerified)
 	if len(u.before) > 0 {
 		picked = u.before[0]
+		change.Before = picked
 		u.setOutcome(foundExisting)
 	}
 	u.check.findUnprovenCodes(u.effect, u.match, picked)
 	u.check.findUnprovenCodes(u.effect, u.fields, u.record)
-	u.check.take(u.effect, can, verdict.RoleEffect)
-	if len(u.table().Key) == 0 && len(u.before) == 1 {
+	u.check.accept(u.effect, u.item, can, change)
+	if len(u.before) == 1 && (len(u.table().Key) == 0 || u.isRenumbered()) {
 		u.acceptOldVersion()
 	}
 }
 
-// acceptOldVersion is for a table with no key, where an update shows as one row gone and another come.
+// isRenumbered reports whether the record was written again under a new key, which the effect expects.
+func (u *update) isRenumbered() bool {
+	fixed := func(column string) bool { return u.effect.Derived[column].Generated == "" }
+	return !u.table().SameRow(u.before[0], u.record) && !slices.ContainsFunc(u.table().Key, fixed)
+}
+
+// acceptOldVersion is for an update that shows as one row gone and another come.
 func (u *update) acceptOldVersion() {
 	check := u.check
 	e := u.effect
