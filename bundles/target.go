@@ -37,6 +37,10 @@ type Target struct {
 	Selected bool             `yaml:"selected" json:"selected,omitempty"`
 	Within   *Target          `yaml:"within" json:"within,omitempty"`
 	Outside  *Target          `yaml:"outside" json:"outside,omitempty"`
+	// After is the text that comes just before the element. A parameter may be any text before it on its own card.
+	After *Value `yaml:"after" json:"after,omitempty"`
+	// FromEnd is the place of a line that is being entered, in its list. The last row is 1.
+	FromEnd int `yaml:"from_end" json:"from_end,omitempty"`
 	// Nth picks one of exactly Of elements that nothing else tells apart, counting from one.
 	Nth int `yaml:"nth" json:"nth,omitempty"`
 	Of  int `yaml:"of" json:"of,omitempty"`
@@ -53,7 +57,7 @@ func (t *Target) Params() []string {
 		return nil
 	}
 	var names []string
-	for _, v := range []*Value{t.Showing, t.Mentioning} {
+	for _, v := range []*Value{t.Showing, t.Mentioning, t.After} {
 		if v != nil && v.Param != "" {
 			names = append(names, v.Param)
 		}
@@ -64,6 +68,11 @@ func (t *Target) Params() []string {
 		}
 	}
 	return append(append(names, t.Within.Params()...), t.Outside.Params()...)
+}
+
+// OnNewLine reports whether the target means whichever line is being entered, and so another one later.
+func (t *Target) OnNewLine() bool {
+	return t != nil && (t.Role == backends.RoleRow && (t.PerItem || t.FromEnd > 0) || t.Within.OnNewLine())
 }
 
 func (t Target) String() string {
@@ -91,7 +100,15 @@ func (t Target) String() string {
 		parts = append(parts, "showing", v.String())
 	}
 	for _, column := range slices.Sorted(maps.Keys(t.Also)) {
-		parts = append(parts, "and", t.Also[column].String())
+		if v := t.Also[column]; v != (Value{}) {
+			parts = append(parts, "and", v.String())
+		}
+	}
+	if t.After != nil {
+		parts = append(parts, "after", t.After.String())
+	}
+	if t.FromEnd > 0 {
+		parts = append(parts, fmt.Sprintf("(%d from the end)", t.FromEnd))
 	}
 	if t.Of > 0 {
 		parts = append(parts, fmt.Sprintf("(%d of %d)", t.Nth, t.Of))

@@ -230,6 +230,7 @@ func (v *validator) target(path string, t *Target) {
 	}
 	oneOf(v, path+".role", "role", t.Role, backends.Roles)
 	secret := v.value(path+".showing", t.Showing) == Secret || v.value(path+".mentioning", t.Mentioning) == Secret
+	secret = v.value(path+".after", t.After) == Secret || secret
 	for _, value := range t.Also {
 		secret = v.value(path+".also", &value) == Secret || secret
 	}
@@ -244,6 +245,8 @@ func (v *validator) target(path string, t *Target) {
 	v.require(t.Nth == 0 && t.Of == 0 || 1 <= t.Nth && t.Nth <= t.Of, path,
 		"nth and of go together, as in nth: 2, of: 3")
 	v.require(t.Of == 0 || t.Role != backends.RoleRow, path, "a row is found by what it shows, never by its position")
+	v.require(t.FromEnd == 0 || t.FromEnd > 0 && t.Role == backends.RoleRow, path+".from_end",
+		"from_end counts a row's place, from 1")
 	v.require(t.At == nil || len(t.At) == 2 && slices.Min(t.At) >= 0 && slices.Max(t.At) <= 100, path+".at",
 		"at is two percentages, such as [50, 50]")
 	v.target(path+".within", t.Within)

@@ -44,6 +44,9 @@ const (
 	Busy Meaning = "busy"
 	// Required words mark a field that must be filled in.
 	Required Meaning = "required"
+	// Prompt phrases begin a placeholder that asks for a value, and Example words one that shows a value.
+	Prompt  Meaning = "prompt"
+	Example Meaning = "example"
 	// Filler words add nothing to a label.
 	Filler Meaning = "filler"
 	// Everyday words tell no dialog from another.
@@ -98,6 +101,8 @@ const (
 	MonthColumn Meaning = "month-column"
 	WeekColumn  Meaning = "week-column"
 	DayColumn   Meaning = "day-column"
+	// PlainColumn names say nothing of what their table's rows are.
+	PlainColumn Meaning = "plain-column"
 	// CreatorColumn names are of columns that can only say who made a row.
 	CreatorColumn Meaning = "creator-column"
 	// ActorColumn names are of columns that say who made a row or whom it is about.

@@ -88,7 +88,7 @@ func (f *form) read(ctx context.Context, screen *target.Screen, filled *field) (
 	// unless that is the target of whichever line of a loop is the current one.
 	if !filled.step.TypesAtFocus() && (i < 0 || screen.Nodes[i].Role == backends.RoleCell) {
 		found := target.Matches(screen, into, filled.values)
-		if len(found) == 1 && (into.Within == nil || !into.Within.PerItem) {
+		if len(found) == 1 && !into.OnNewLine() {
 			i = found[0]
 		}
 	}

@@ -3,7 +3,6 @@ package target
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,9 +43,6 @@ type describer struct {
 	Known
 }
 
-// generated marks an id that a toolkit numbers afresh on each start.
-var generated = regexp.MustCompile(`\d\d|^\d|[:#]|[-_.]\d$`)
-
 // own describes an element by what it is, whatever lies around it.
 func (d describer) own(i int) (*bundles.Target, error) {
 	n := &d.Nodes[i]
@@ -76,7 +72,7 @@ func (d describer) own(i int) (*bundles.Target, error) {
 	default:
 		d.title(t, n.Name)
 	}
-	if !generated.MatchString(n.ID) {
+	if lasts(d.Screen, n.ID, d.Known) {
 		t.ID = n.ID
 	}
 	return t, nil
@@ -91,7 +87,9 @@ func (d describer) label(i int) string {
 	if stretch, whole := d.Stable(d.Screen, text); whole && sameLabel(stretch, text) {
 		return clean(text)
 	}
-	mentioned := func(private string) bool { return len(private) >= shortestPrivate && Mention(text, private) >= 0 }
+	mentioned := func(private string) bool {
+		return len(private) >= shortestPrivate && Mention(text, private) >= 0 && !slices.Contains(d.Fixed, private)
+	}
 	private := slices.ContainsFunc(d.RecordText(), mentioned) || slices.ContainsFunc(d.Private, mentioned)
 	if private || d.Nodes[i].Role == backends.RoleGroup {
 		return ""
@@ -119,7 +117,7 @@ func (d describer) title(t *bundles.Target, text string) {
 	}
 }
 
-// row describes a row by the parameters that it shows, or a place in a navigation tree by its text.
+// row describes a row by the parameters that it shows, or a place in the application by its text.
 func (d describer) row(i int) (*bundles.Target, error) {
 	t := &bundles.Target{Role: backends.RoleRow}
 	table := d.Nodes[i].Parent
@@ -153,7 +151,7 @@ func (d describer) row(i int) (*bundles.Target, error) {
 	for c := range d.Children(i) {
 		n := &d.Nodes[c]
 		t.Column = d.Header(table, n.Index)
-		if d.Navigation(table) && n.Name != "" {
+		if n.Name != "" && d.isPlace(i) {
 			t.Showing = &bundles.Value{Text: n.Name}
 			return t, nil
 		}
@@ -163,6 +161,12 @@ func (d describer) row(i int) (*bundles.Target, error) {
 		}
 	}
 	return nil, ErrNoSelector
+}
+
+// isPlace reports whether a row leads to a place in the application, and is no record.
+func (d describer) isPlace(row int) bool {
+	caption := d.Caption(row)
+	return slices.Contains(d.Fixed, caption) || d.Navigation(d.Nodes[row].Parent) && !slices.Contains(d.Records, caption)
 }
 
 // surroundings describes the row or dialog around an element, or the list around a row when it has a twin. The
@@ -191,6 +195,9 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 	}
 	if len(fits) == 1 {
 		return t, nil
+	}
+	if onCard := d.onCard(i, t); onCard != nil {
+		return onCard, nil
 	}
 	inRow := t.Within != nil && t.Within.Role == backends.RoleRow
 	withins := []*bundles.Target{t.Within}
@@ -221,6 +228,19 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 	t.Nth = slices.Index(fits, i) + 1
 	t.Of = len(fits)
 	return t, nil
+}
+
+// onCard singles an element out by the record that its card shows, in a list that is no table. It may give nil.
+func (d describer) onCard(i int, t *bundles.Target) *bundles.Target {
+	for _, text := range CardTexts(d.Screen, i) {
+		value, whole := d.selector(text)
+		try := *t
+		try.After = value
+		if whole && slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
+			return &try
+		}
+	}
+	return nil
 }
 
 // containers describes each ancestor of an element that has a name or a telling role, nearest first.
@@ -305,7 +325,7 @@ func (d describer) bare(i int, wanted func(string) bool) (backends.Node, bool) {
 		return bare, false
 	case table >= 0 && n.Role != backends.RoleHeader:
 		bare.Name = n.Name
-		return bare, d.Navigation(table) && (n.Role == backends.RoleRow || n.Role == backends.RoleCell)
+		return bare, d.inPlace(i)
 	case isTextRole(n.Role) || n.Role == backends.RoleImage || n.Role == backends.RoleScroll:
 		return bare, n.Parent < 0
 	}
@@ -329,6 +349,18 @@ func (d describer) bare(i int, wanted func(string) bool) (backends.Node, bool) {
 		bare.Label = ""
 	}
 	return bare, n.Parent < 0 || bare.Name+bare.Label != ""
+}
+
+// inPlace reports whether an element is the row of a place in the application, or one of its cells or links.
+func (d describer) inPlace(i int) bool {
+	switch d.Nodes[i].Role {
+	case backends.RoleRow:
+		return d.isPlace(i)
+	case backends.RoleCell, backends.RoleLink:
+		row := d.Enclosing(i, backends.RoleRow)
+		return row >= 0 && d.isPlace(row)
+	}
+	return false
 }
 
 // hasTwin reports whether a labelled list offers rows that another in its window does too, as "From" and "To" do.

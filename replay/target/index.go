@@ -11,6 +11,8 @@ import (
 type index struct {
 	navigation map[int]bool
 	recordText []string
+	// keys are the folded texts that may stand for a record in an id.
+	keys map[string]bool
 	// byTop is the elements that have a place, from the top down.
 	byTop []placed
 }

@@ -19,6 +19,10 @@ type Known struct {
 	Selectors []string
 	// Private is records' text from other screens. That on the screen itself is found there.
 	Private []string
+	// Fixed is text in lists that is the application's own and no record's, such as a sidebar's items.
+	Fixed []string
+	// Records are the captions of rows that are records, although their list looks like a tree of places.
+	Records []string
 
 	// public, when set, saves listing the values again for each element of a screen.
 	public []string
@@ -47,7 +51,7 @@ func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
 			end = at[0]
 		}
 		for _, texts := range private {
-			end = min(end, firstMention(part, texts))
+			end = min(end, k.firstMention(part, texts))
 		}
 		stretch = strings.TrimSpace(part[:end])
 		if len(Words(stretch)) > 0 {
@@ -58,13 +62,13 @@ func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
 }
 
 // firstMention returns where a text first holds one of some records' texts, or else its length.
-func firstMention(text string, private []string) int {
+func (k Known) firstMention(text string, private []string) int {
 	first := len(text)
 	for _, p := range private {
 		if !strings.Contains(text, p) || utf8.RuneCountInString(p) < shortestPrivate {
 			continue
 		}
-		if at := Mention(text, p); at >= 0 {
+		if at := Mention(text, p); at >= 0 && !slices.Contains(k.Fixed, p) {
 			first = min(first, at)
 		}
 	}

@@ -60,7 +60,16 @@ func (m matcher) fits(i int, t *bundles.Target) bool {
 		(t.Name == "" || m.named(i, t.Name) || m.perceives.misreads(n.Name, t.Name)) &&
 		(t.Label == "" || m.labelled(i, t.Label)) &&
 		(!t.Selected || m.selected(i)) &&
-		m.holds(i, t) && m.placed(i, t)
+		m.holds(i, t) && m.placed(i, t) && (t.After == nil || m.follows(i, *t.After))
+}
+
+// follows reports whether a text comes before an element: fixed text just before it, and a parameter on its card.
+func (m matcher) follows(i int, v bundles.Value) bool {
+	if v.Param != "" {
+		return slices.ContainsFunc(CardTexts(m.Screen, i), func(text string) bool { return m.is(text, v) })
+	}
+	text := textBefore(m.Screen, i)
+	return sameLabel(text, v.Text) || m.perceives.misreads(text, v.Text)
 }
 
 func (m matcher) labelled(i int, want string) bool {
@@ -114,7 +123,7 @@ func (m matcher) holds(i int, t *bundles.Target) bool {
 	n := &m.Nodes[i]
 	switch {
 	case n.Role == backends.RoleRow:
-		return m.rowHolds(i, t) && (!t.PerItem || m.added(n.Parent, n.Index, t))
+		return m.rowHolds(i, t) && m.inPlace(n.Parent, n.Index, t)
 	case t.Column != "" && !m.inColumn(i, t.Column):
 		return false
 	case t.Showing != nil && IsControl(n.Role):
@@ -144,8 +153,14 @@ func (m matcher) inColumn(cell int, column string) bool {
 	if table < 0 {
 		return false
 	}
-	header := m.Header(table, m.Nodes[cell].Index)
-	return sameColumn(header, column) || m.perceives.misreads(header, column)
+	index := m.Nodes[cell].Index
+	return m.headed(table, index, column) || m.perceives.misreads(m.Header(table, index), column)
+}
+
+// headed reports whether a column has a header. The header's label, which may add its tooltips, counts too.
+func (m matcher) headed(table, index int, want string) bool {
+	header := m.headerNode(table, index)
+	return sameColumn(m.Header(table, index), want) || header != nil && sameLabel(header.Label, want)
 }
 
 func sameColumn(header, column string) bool {
@@ -196,11 +211,15 @@ func (m matcher) rowHolds(row int, t *bundles.Target) bool {
 	return true
 }
 
-// added reports whether a row is the one added for the loop's item: the selected or the last one, in a
-// list with just one row for each item so far. Until the list has grown, no earlier line is typed over.
-func (m matcher) added(table, row int, t *bundles.Target) bool {
+// inPlace reports whether a row is the new line that a target means, if it means one. The line of a loop's item is
+// the selected or the last one, in a list with just one row for each item so far. Until the list has grown, no
+// earlier line is typed over.
+func (m matcher) inPlace(table, row int, t *bundles.Target) bool {
 	rows := m.Nodes[max(table, 0)].Rows
-	return rows == max(m.values.Item(), 1) && (t.Selected || row == rows-1)
+	if t.PerItem {
+		return rows == max(m.values.Item(), 1) && (t.Selected || row == rows-1)
+	}
+	return t.FromEnd == 0 || row == rows-t.FromEnd
 }
 
 func (m matcher) cellFor(row int, c clause) int {
@@ -258,7 +277,10 @@ func (m matcher) rowsThatFit(table int, t *bundles.Target) ([]bool, error) {
 	n := &m.Nodes[table]
 	fit := make([]bool, n.Rows)
 	for row := range fit {
-		fit[row] = !t.PerItem || m.added(table, row, t)
+		fit[row] = m.inPlace(table, row, t)
+	}
+	if t.FromEnd > 0 {
+		return fit, nil // Only one row can fit, and it is read once it is in view.
 	}
 	for _, c := range m.clauses(t) {
 		passed := make([]bool, n.Rows)
@@ -290,7 +312,7 @@ func (m matcher) columnsFor(table int, header string) []int {
 	if header == "" {
 		return columns
 	}
-	return slices.DeleteFunc(columns, func(index int) bool { return !sameColumn(m.Header(table, index), header) })
+	return slices.DeleteFunc(columns, func(index int) bool { return !m.headed(table, index, header) })
 }
 
 // ValueCell returns the cell in which a row shows its target's value, or the row when there is none.

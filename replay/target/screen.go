@@ -92,16 +92,23 @@ func (s *Screen) Cell(row, column int) int {
 
 // Header names a column of a table: by its header, or else by its number.
 func (s *Screen) Header(table, column int) string {
+	if n := s.headerNode(table, column); n != nil {
+		return n.Name
+	}
+	return fmt.Sprint("#", column+1)
+}
+
+func (s *Screen) headerNode(table, column int) *backends.Node {
 	for c := range s.Children(table) {
 		n := &s.Nodes[c]
 		if n.Role == backends.RoleRow {
 			break
 		}
 		if n.Role == backends.RoleHeader && n.Index == column && n.Name != "" {
-			return n.Name
+			return n
 		}
 	}
-	return fmt.Sprint("#", column+1)
+	return nil
 }
 
 // Navigation reports whether a table is a tree of places in the application rather than of records:

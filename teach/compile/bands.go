@@ -20,17 +20,59 @@ func addBands(drafts []*draft, params *paramSet) {
 		d.step.Identity = bandAt(d, leading, params.known(selecting))
 		for _, name := range selecting {
 			if !slices.Contains(d.step.Identity.Params(), name) {
-				addEarlierBand(leading, params.known([]string{name}))
+				addEarlierBand(leading, name, params.known([]string{name}))
 			}
 		}
 		if len(d.step.Identity) == 0 {
-			d.step.Identity = target.FormBand(d.before, d.form(), params.known(nil))
+			d.step.Identity = formBand(d, leading, drafts, params.known(nil))
 		}
 		values := params.bound()
 		for i, field := range leading {
 			field.step.Transient = field.Fills() && !field.Secret && !stillHolds(field, leading[i+1:], d, values)
 		}
 	}
+}
+
+// formBand says which form a save is on: by a title that the task's other screens lack, or else by the form's
+// first field, the save's own target, or its window.
+func formBand(save *draft, leading, all []*draft, known target.Known) bundles.Band {
+	form := save.form()
+	var marks []*bundles.Target
+	for _, d := range leading {
+		if i := save.before.Find(d.node().Ref); d.Fills() && d.Node >= 0 && i >= 0 && isLandmark(d) {
+			form = i
+			marks = append(marks, d.step.Into)
+			break
+		}
+	}
+	if isLandmark(save) {
+		marks = append(marks, save.step.Target())
+	}
+	var elsewhere []*target.Screen
+	for _, d := range all {
+		shows := func(t *bundles.Target) bool { return len(target.Matches(d.before, t, known.Values)) > 0 }
+		if len(marks) > 0 && !slices.ContainsFunc(marks, shows) {
+			elsewhere = append(elsewhere, d.before)
+		}
+	}
+	if save.before.Root(form) != save.before.Root(save.form()) {
+		form = save.form()
+	}
+	if band := target.FormBand(save.before, form, known, elsewhere...); band != nil {
+		return band
+	}
+	if len(marks) == 0 {
+		return bundles.Band{{Role: save.before.Nodes[save.before.Root(form)].Role}}
+	}
+	mark := *marks[0]
+	mark.At = nil
+	return bundles.Band{mark}
+}
+
+// isLandmark reports whether a step's target is the same element in every run, and can be seen without acting.
+func isLandmark(d *draft) bool {
+	t := d.step.Target()
+	return t != nil && t.Picture == "" && d.step.Each == "" && len(t.Params()) == 0 && !t.OnNewLine()
 }
 
 // bandAt picks the text that shows the record at a step. The fields that earlier steps filled prove nothing.
@@ -46,10 +88,11 @@ func bandAt(d *draft, earlier []*draft, known target.Known) bundles.Band {
 
 // addEarlierBand checks the record at the last step that still shows it, for a form that overwrites the
 // very text by which the record was picked.
-func addEarlierBand(leading []*draft, known target.Known) {
+func addEarlierBand(leading []*draft, name string, known target.Known) {
 	for i, d := range slices.Backward(leading) {
 		band := bandAt(d, leading[:i], known)
-		if len(band) > 0 && (d.Fills() || !d.picksRecord) {
+		picksByIt := d.picksRecord && slices.Contains(d.step.Target().Params(), name)
+		if len(band) > 0 && (d.Fills() || !picksByIt) {
 			d.step.Identity = append(d.step.Identity, band...)
 			return
 		}

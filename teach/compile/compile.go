@@ -46,6 +46,7 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 			return nil, err
 		}
 	}
+	anchorTargets(drafts, found.picks, params)
 	addExpectations(drafts, kept.setup, params, demo.surface)
 	addBands(steps, params)
 	steps = foldLoops(steps, loops)
@@ -55,6 +56,7 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 	flow.Params = foldParams(params.declared, loops)
 	flow.Setup = append(flow.Setup, stepsOf(setup)...)
 	flow.Steps = append(flow.Steps, stepsOf(steps)...)
+	flow.Questions = append(flow.Questions, askAboutPicks(&flow, steps, found.picks)...)
 	files := flowFiles(&flow, saves.contracts, found.pictures)
 	outlines, err := outlineFiles(slices.Concat(setup, steps), params.known(nil), files[bundles.FlowFile])
 	if err != nil {
@@ -81,10 +83,7 @@ func analyse(demo *demonstration, shown task, params *paramSet) (*analysis, erro
 	found := &analysis{values: findValues(demo, shown.actions, params)}
 	untyped := params.declareUntyped()
 	found.newLines = findNewLines(shown.actions, params.known(nil))
-	var err error
-	if found.picks, err = findPicks(shown.work(), found.values, found.newLines, untyped, params); err != nil {
-		return nil, err
-	}
+	found.picks = findPicks(shown.work(), found.values, found.newLines, untyped, params)
 	found.targets, found.pictures = findTargets(shown.actions, found.picks, params, demo.surface)
 	return found, checkUsed(untyped, shown.work(), found)
 }

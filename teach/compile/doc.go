@@ -6,6 +6,7 @@
 //
 //	splitSignIn      which actions sign in
 //	handOverCode     a one-time code becomes a step that waits for a person
+//	findPlaces       whether each clicked row is a record or a place in the application
 //	findValues       the value of each field that is filled, as a parameter where it can be one
 //	findPicks        which actions pick a record, and by which parameters
 //	findTargets      the target of each action
@@ -13,9 +14,11 @@
 //	dropNeedless     leaves out what replay does by itself
 //	makeDrafts       a step for each action that is left
 //	findLoops        which steps are repeated for each item of a list
+//	anchorTargets    the text before an element, in place of its position among its equals
 //	addExpectations  each step's expect, expect_gone and timeout
 //	addBands         each save's identity, and which fields are transient
 //	foldLoops        keeps one turn of each loop
+//	askAboutPicks    a question for each click that may be a record or a place
 //	outlineFiles     the screens that repair compares with, without any record's data
 //
 // Actions never change. The passes that declare parameters share one paramSet, and the two whose names

@@ -15,6 +15,8 @@ type draft struct {
 	picksRecord bool
 	// onNewLine is set when the element is a cell of the line that was just added to a grid.
 	onNewLine bool
+	// inLine is set when the element is a field in a new line of a form's table, or a cell of a list's blank row.
+	inLine bool
 }
 
 // carriesValue reports whether the step refers to a parameter.
@@ -51,6 +53,7 @@ func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*
 			action:      a,
 			step:        step,
 			picksRecord: found.picks[a].record,
+			inLine:      found.picks[a].line != nil,
 			onNewLine:   newLines[a] != nil,
 		})
 	}

@@ -32,6 +32,7 @@ func addExpectations(drafts []*draft, setup int, params *paramSet, on surface) {
 			e := effect{
 				draft:     d,
 				next:      next,
+				rest:      drafts[i+1:],
 				result:    screenLedTo(d, next),
 				final:     drafts[len(drafts)-1].after,
 				known:     params.known(d.step.Target().Params()),
@@ -74,6 +75,8 @@ func screenLedTo(d, next *draft) *target.Screen {
 type effect struct {
 	// next is nil after the last step.
 	draft, next *draft
+	// rest are the steps from next on.
+	rest []*draft
 	// result is the screen that the step led to, and final the one on which the task ends.
 	result, final *target.Screen
 	known         target.Known
@@ -90,7 +93,8 @@ func (e effect) signs() (shows, gone *bundles.Target) {
 	if shows != nil || gone != nil {
 		return shows, gone
 	}
-	for _, sign := range []func() *bundles.Target{e.pickedRecord, e.blankForm, e.nextTarget, e.selectedTab, e.landmark} {
+	signs := []func() *bundles.Target{e.blankLine, e.pickedRecord, e.blankForm, e.nextTarget, e.selectedTab, e.landmark}
+	for _, sign := range signs {
 		if t := sign(); t != nil {
 			return t, nil
 		}
@@ -145,6 +149,26 @@ func (e effect) blankForm() *bundles.Target {
 	return emptied(next.step.Into)
 }
 
+// blankLine expects a field of the line that a step adds to be as it began, so that no earlier line is typed over.
+func (e effect) blankLine() *bundles.Target {
+	var prompting *bundles.Target
+	for _, d := range e.rest {
+		if !d.inLine || !d.Fills() || e.draft.before.Find(d.node().Ref) >= 0 || !d.step.Into.OnNewLine() {
+			break
+		}
+		t := emptied(d.step.Into)
+		t.Showing.Text = d.node().Value
+		switch {
+		case !d.on(backends.RoleTextbox, backends.RoleCombobox):
+		case t.Showing.Text == "":
+			return t
+		case prompting == nil && !hasDigit(t.Showing.Text) && d.on(backends.RoleCombobox):
+			prompting = t
+		}
+	}
+	return prompting
+}
+
 // emptied is a field's target that fits only while the field is empty.
 func emptied(field *bundles.Target) *bundles.Target {
 	t := *field
@@ -161,7 +185,7 @@ func (e effect) nextTarget() *bundles.Target {
 	if t == nil {
 		return nil
 	}
-	varies := len(t.Params()) > 0 || t.Role == backends.RoleRow || t.Within != nil && t.Within.PerItem
+	varies := len(t.Params()) > 0 || t.Role == backends.RoleRow || t.OnNewLine() || t.Of > 0
 	onlyForActing := t.At != nil || t.Picture != ""
 	if varies || onlyForActing || e.shows(e.draft.before, t) {
 		return nil
@@ -193,7 +217,7 @@ func (e effect) landmark() *bundles.Target {
 			if !appeared || e.result.Enclosing(i, backends.RoleTable) >= 0 {
 				continue
 			}
-			if t := e.onlyOn(e.result, before, i); t != nil && t.Name != "" && e.shows(e.final, t) {
+			if t := e.onlyOn(e.result, before, i); t != nil && t.Name != "" && !target.Dated(t) && e.shows(e.final, t) {
 				return t
 			}
 		}

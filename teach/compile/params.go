@@ -12,9 +12,9 @@ import (
 
 // paramSet is the flow's parameters so far, with their values in the demonstration.
 type paramSet struct {
-	// named and recordText are the demonstration's.
-	named      map[string]string
-	recordText []string
+	demo *demonstration
+	// named is the demonstration's.
+	named map[string]string
 
 	declared map[string]bundles.Param
 	// values are in standard form.
@@ -23,10 +23,10 @@ type paramSet struct {
 
 func newParamSet(demo *demonstration) *paramSet {
 	return &paramSet{
-		named:      demo.named,
-		recordText: demo.recordText,
-		declared:   map[string]bundles.Param{},
-		values:     map[string]string{},
+		named:    demo.named,
+		demo:     demo,
+		declared: map[string]bundles.Param{},
+		values:   map[string]string{},
 	}
 }
 
@@ -56,6 +56,12 @@ func (s *paramSet) declare(name string, p bundles.Param, value string) *bundles.
 	return &bundles.Value{Param: name}
 }
 
+// forget takes back a parameter that nothing refers to.
+func (s *paramSet) forget(name string) {
+	delete(s.declared, name)
+	delete(s.values, name)
+}
+
 // declareUntyped declares and lists the values that the person named and put into no field.
 func (s *paramSet) declareUntyped() []string {
 	untyped := slices.DeleteFunc(s.names(), s.isDeclared)
@@ -67,13 +73,25 @@ func (s *paramSet) declareUntyped() []string {
 
 // freeName makes a name that no parameter has from a label.
 func (s *paramSet) freeName(label, fallback string) string {
-	base := slug(label)
-	if !bundles.ValidName(base) {
-		base = fallback
+	return s.firstFree([]string{slug(label)}, fallback)
+}
+
+// firstFree gives the first of some names that no parameter has, or else numbers the first. The fallback stands in
+// when none is valid.
+func (s *paramSet) firstFree(names []string, fallback string) string {
+	names = slices.DeleteFunc(names, func(name string) bool { return !bundles.ValidName(name) })
+	if len(names) == 0 {
+		names = []string{fallback}
 	}
-	name := base
-	for n := 2; s.isDeclared(name) || s.isNamed(name); n++ {
-		name = fmt.Sprint(base, "_", n)
+	taken := func(name string) bool { return s.isDeclared(name) || s.isNamed(name) }
+	for _, name := range names {
+		if !taken(name) {
+			return name
+		}
+	}
+	name := names[0]
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprint(names[0], "_", n)
 	}
 	return name
 }
@@ -117,7 +135,13 @@ func (s *paramSet) bound() bundles.Values { return bundles.NewValues(s.declared,
 
 // known is what a target may refer to, given the parameters by which its element may have been picked.
 func (s *paramSet) known(selectors []string) target.Known {
-	return target.Known{Values: s.bound(), Selectors: selectors, Private: s.recordText}
+	return target.Known{
+		Values:    s.bound(),
+		Selectors: selectors,
+		Private:   s.demo.recordText,
+		Fixed:     s.demo.fixed,
+		Records:   s.demo.records,
+	}
 }
 
 // stablePart is a text that was found by its place on a screen, without what may be a record's.

@@ -1,8 +1,7 @@
 package compile
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/reprise/reprise/backends"
@@ -14,30 +13,38 @@ import (
 type pick struct {
 	// selectors are the parameters by which it may have been picked, best first.
 	selectors []string
-	// record is set when the element is a record's row, or in one.
+	// record is set when the element stands for a record, or is in a record's row.
 	record bool
+	// line is the element's target when it is in a line that is being entered, which is no record yet.
+	line *bundles.Target
+	// doubt is set when the evidence leaves open whether it is a record.
+	doubt *doubt
 }
 
-// findPicks makes sure that each row of records can be found again by a parameter. When the person named
-// none that singles it out, its first telling cell becomes one. Untyped are the values that the person named
-// and put into no field.
+// findPicks makes sure that each record that was clicked can be found again by a parameter. When the person named
+// none that singles it out, its most telling text becomes one. Untyped are the values that the person named and
+// put into no field.
 func findPicks(
 	actions []*action,
 	values map[*action]*bundles.Value,
 	newLines map[*action]*bundles.Target,
 	untyped []string,
 	params *paramSet,
-) (map[*action]pick, error) {
-	finder := pickFinder{params: params, lastInList: map[backends.Ref][]string{}}
+) map[*action]pick {
+	finder := pickFinder{params: params, demo: params.demo, lastInList: map[backends.Ref][]string{}}
+	lines := findFormLines(actions, params)
 	picks := map[*action]pick{}
 	selectors := slices.Clone(untyped) // What has been typed so far joins them, as a search's text does.
 	for _, a := range actions {
 		p := pick{selectors: slices.Clone(selectors)}
-		if row := rowOf(a); row >= 0 && newLines[a] == nil {
-			var err error
-			if p, err = finder.pickRow(a, row, p.selectors); err != nil {
-				return nil, err
-			}
+		switch row := rowOf(a); {
+		case newLines[a] != nil:
+		case lines[a] != nil:
+			p.line = lines[a]
+		case row >= 0:
+			p = finder.pickRow(a, row, p.selectors)
+		case mayPickByText(a):
+			p = finder.pickByText(a, p.selectors)
 		}
 		picks[a] = p
 		if table := a.enclosing(backends.RoleTable); p.record && table >= 0 {
@@ -50,7 +57,7 @@ func findPicks(
 			selectors = append(selectors, name)
 		}
 	}
-	return picks, nil
+	return picks
 }
 
 // rowOf returns the row that an action aims at, or -1. A key or a scroll aims at none.
@@ -64,60 +71,154 @@ func rowOf(a *action) int {
 	return a.enclosing(backends.RoleRow)
 }
 
+// mayPickByText reports whether an action outside any list may pick a record, as a click on a link or a card does.
+func mayPickByText(a *action) bool {
+	clicks := a.Kind == bundles.Click || a.Kind == bundles.DoubleClick || a.Kind == bundles.RightClick
+	return clicks && a.on(backends.RoleLink, backends.RoleLabel, backends.RoleHeading, backends.RoleButton)
+}
+
 type pickFinder struct {
 	params *paramSet
+	demo   *demonstration
 	// lastInList gives the selectors of the last pick in each list. Working on that row again needs no
 	// further parameter.
 	lastInList map[backends.Ref][]string
 }
 
-// pickRow tries, in order: the selectors so far, all that the person named, those of the last pick in the
-// same list, and a new parameter.
-func (f pickFinder) pickRow(a *action, row int, selectors []string) (pick, error) {
-	describe := func(selectors []string) (*bundles.Target, error) {
-		return target.Describe(a.before, row, f.params.known(selectors))
+// byValue describes an element, and gives nil unless some of the selectors single it out.
+func (f pickFinder) byValue(a *action, i int, selectors []string) *bundles.Target {
+	t, err := target.Describe(a.before, i, f.params.known(selectors))
+	if err != nil || len(t.Params()) == 0 {
+		return nil
 	}
-	t, err := describe(selectors)
-	if errors.Is(err, target.ErrNoSelector) {
-		t, err = describe(f.params.names())
-		if err == nil {
-			selectors = f.params.names()
-		}
-	}
-	if err == nil {
-		return pick{selectors: selectors, record: len(t.Params()) > 0}, nil
-	}
-	list := a.before.Nodes[a.before.Nodes[row].Parent].Ref
-	if earlier, ok := f.lastInList[list]; ok {
-		if t, err := describe(earlier); err == nil && t.Showing != nil {
-			return pick{selectors: append(t.Params(), selectors...), record: true}, nil
-		}
-	}
-	cell := tellingCell(a, row)
-	if cell == nil {
-		return pick{}, fmt.Errorf("a row was picked that nothing tells from its neighbours: %w", err)
-	}
-	name := f.params.freeName(f.columnLabel(a.before, row, cell), "record")
-	f.params.declare(name, bundles.Param{Type: bundles.Text}, cell.Name)
-	return pick{selectors: append([]string{name}, selectors...), record: true}, nil
+	return t
 }
 
-// tellingCell finds the first cell of a row whose text no other row has in that column, and that the action
-// does not overwrite.
-func tellingCell(a *action, row int) *backends.Node {
+// pickRow tries, in order: the selectors so far, all that the person named, a place's own text, the selectors of the
+// last pick in the same list, and new parameters. A row that none of them singles out gets no target.
+func (f pickFinder) pickRow(a *action, row int, selectors []string) pick {
+	for _, known := range [][]string{selectors, f.params.names()} {
+		if f.byValue(a, row, known) != nil {
+			return pick{selectors: known, record: true}
+		}
+	}
+	meant := f.demo.meanings[a]
+	if !meant.record {
+		return pick{selectors: selectors, doubt: f.doubtOnPlace(meant, a.before.Caption(row))}
+	}
+	list := a.before.Nodes[a.before.Nodes[row].Parent].Ref
+	if t := f.byValue(a, row, f.lastInList[list]); t != nil && t.Showing != nil {
+		return pick{selectors: append(t.Params(), selectors...), record: true}
+	}
+	cells := f.tellingCells(a, row)
+	p := pick{selectors: selectors, record: len(cells) > 0}
+	for i, cell := range cells {
+		name := f.declare(nameRecord(cell.Name, f.columnLabel(a.before, row, cell), f.params), cell.Name)
+		p.selectors = slices.Insert(p.selectors, i, name)
+		if meant.doubtful && len(cells) == 1 {
+			p.doubt = &doubt{text: cell.Name, param: name, varies: true}
+		}
+	}
+	return p
+}
+
+func (f pickFinder) declare(name, text string) string {
+	return f.params.declare(name, bundles.Param{Type: bundles.Text}, text).Param
+}
+
+func (f pickFinder) doubtOnPlace(meant meaning, text string) *doubt {
+	if !meant.doubtful {
+		return nil
+	}
+	return &doubt{text: text, param: nameRecord(text, "", f.params)}
+}
+
+// pickByText weighs each text on which an element's target would rest.
+func (f pickFinder) pickByText(a *action, selectors []string) pick {
+	p := pick{selectors: selectors}
+	if f.byValue(a, a.Node, selectors) != nil {
+		p.record = true
+		return p
+	}
+	for _, text := range textsBehind(a) {
+		meant := f.demo.textMeaning(a, text)
+		if !meant.record {
+			p.doubt = cmp.Or(p.doubt, f.doubtOnPlace(meant, text))
+			continue
+		}
+		name := f.declare(nameRecord(text, "", f.params), text)
+		picked := pick{selectors: append([]string{name}, selectors...), record: true}
+		if f.byValue(a, a.Node, picked.selectors) == nil {
+			f.params.forget(name)
+			continue
+		}
+		if meant.doubtful {
+			picked.doubt = &doubt{text: text, param: name, varies: true}
+		}
+		return picked
+	}
+	return p
+}
+
+// textsBehind lists the texts that tell an action's element from others: those on its card when it has equals, and
+// else its own. A button's own text is a command.
+func textsBehind(a *action) []string {
+	own := a.node()
+	twin := func(n backends.Node) bool { return n.Role == own.Role && n.Name == own.Name && n.Ref != own.Ref }
+	var texts []string
+	if own.Name != "" && own.Role != backends.RoleButton {
+		texts = append(texts, own.Name)
+	}
+	if slices.ContainsFunc(a.before.Nodes, twin) {
+		texts = append(texts, target.CardTexts(a.before, a.Node)...)
+	}
+	return texts
+}
+
+// tellingCells finds a cell whose text no other row has in that column, or else two that do so together. It prefers
+// one that the database holds, and takes none that the action overwrites.
+func (f pickFinder) tellingCells(a *action, row int) []*backends.Node {
 	screen := a.before
-	table := screen.Nodes[row].Parent
+	var cells []*backends.Node
 	for i := range screen.Children(row) {
-		cell := &screen.Nodes[i]
-		repeated := slices.ContainsFunc(screen.Nodes[table:screen.End(table)], func(n backends.Node) bool {
-			return n.Role == backends.RoleCell && n.Index == cell.Index && n.Name == cell.Name && n.Ref != cell.Ref
-		})
-		overwritten := i == a.Node && a.Fills()
-		if cell.Name != "" && !repeated && !overwritten {
-			return cell
+		if overwritten := a.Fills() && screen.Inside(a.Node, i); screen.Nodes[i].Name != "" && !overwritten {
+			cells = append(cells, &screen.Nodes[i])
+		}
+	}
+	stored := func(cell *backends.Node) int {
+		if f.demo.database.traceOf(cell.Name) == concerned {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(cells, func(a, b *backends.Node) int { return stored(a) - stored(b) })
+	for _, cell := range cells {
+		if tell(screen, row, cell) {
+			return []*backends.Node{cell}
+		}
+	}
+	for i, first := range cells {
+		for _, second := range cells[i+1:] {
+			if tell(screen, row, first, second) {
+				return []*backends.Node{first, second}
+			}
 		}
 	}
 	return nil
+}
+
+// tell reports whether no other row of a list shows the same as some cells of one.
+func tell(screen *target.Screen, row int, cells ...*backends.Node) bool {
+	for _, other := range screen.ChildrenWith(screen.Nodes[row].Parent, backends.RoleRow) {
+		differs := func(cell *backends.Node) bool {
+			i := screen.Cell(other, cell.Index)
+			return i < 0 || screen.Nodes[i].Name != cell.Name
+		}
+		if other != row && !slices.ContainsFunc(cells, differs) {
+			return false
+		}
+	}
+	return true
 }
 
 // columnLabel is a cell's header. A list of one column with no header goes by the text above it.

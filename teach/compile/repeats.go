@@ -53,6 +53,7 @@ func perItem(t *bundles.Target) *bundles.Target {
 	moving := *t
 	moving.Nth = 0
 	moving.Of = 0
+	moving.After = nil
 	moving.PerItem = true
 	return &moving
 }
@@ -95,7 +96,7 @@ func longestRepeat(drafts []*draft) *repeat {
 	}
 	var best *repeat
 	most := 0
-	for period := 2; period < len(drafts); period++ {
+	for period := 1; period < len(drafts); period++ {
 		for start := 0; start+period < len(drafts); start++ {
 			end := start + period
 			for end < len(drafts) && shapes[end] == shapes[end-period] {
@@ -113,11 +114,12 @@ func longestRepeat(drafts []*draft) *repeat {
 	return best
 }
 
-// mayBeTurn reports whether some drafts carry a value and have a step that is not a field, so that two
-// addresses on one form are no list.
+// mayBeTurn reports whether some drafts carry a value, and have a step that is not a field or are a table's
+// line, so that two addresses on one form are no list.
 func mayBeTurn(drafts []*draft) bool {
-	return slices.ContainsFunc(drafts, (*draft).carriesValue) &&
-		slices.ContainsFunc(drafts, func(d *draft) bool { return !d.Fills() })
+	inTable := !slices.ContainsFunc(drafts, func(d *draft) bool { return !d.inLine })
+	acts := len(drafts) > 1 && slices.ContainsFunc(drafts, func(d *draft) bool { return !d.Fills() })
+	return slices.ContainsFunc(drafts, (*draft).carriesValue) && (acts || inTable)
 }
 
 // splitTurns cuts drafts that repeat with a period into turns. A last turn that lacks only steps with no

@@ -61,13 +61,26 @@ func findTargets(
 			pictures: pictures,
 		}
 		var found aim
-		found.target, found.err = d.target()
+		found.target = picks[a].line
+		if found.target == nil {
+			found.target, found.err = d.target()
+		}
 		if a.Kind == bundles.Drag {
 			found.to, found.toErr = d.pointedAt(a.before.Control(a.To), a.To)
 		}
 		targets[a] = found
 	}
 	return targets, pictures
+}
+
+// anchorTargets describes by its neighbour each element that was known only by its place among its equals. It
+// comes after the loops are found, since those go by that place.
+func anchorTargets(drafts []*draft, picks map[*action]pick, params *paramSet) {
+	for _, d := range drafts {
+		if t := d.step.Target(); t != nil && d.Node >= 0 && picks[d.action].line == nil {
+			d.step = d.step.Aimed(target.Anchored(d.before, d.Node, t, params.known(nil)))
+		}
+	}
 }
 
 // describer makes the targets of one action.

@@ -14,8 +14,6 @@ import (
 const (
 	// maxChoices is the longest list that is taken for a fixed one and not for a list of records.
 	maxChoices = 12
-	// maxLabelWords is the longest label that names a parameter. A longer one is taken for a tooltip.
-	maxLabelWords = 5
 	// passwordName is the usual name of a secret.
 	passwordName = "password"
 )
@@ -108,7 +106,7 @@ func (f valueFinder) text(a *action, label string, p bundles.Param) *bundles.Val
 	if a.Text == "" {
 		return &bundles.Value{}
 	}
-	return f.params.declare(f.params.freeName(f.wordsForName(a, label), "text"), p, a.Text)
+	return f.params.declare(nameField(a, label, p.Type, f.params), p, a.Text)
 }
 
 // namedByPerson finds the parameter that the person gave this value to, with its type. Among several, the one
@@ -148,35 +146,4 @@ func asGiven(a *action, given string, p bundles.Param) (bundles.Param, bool) {
 		return as, false
 	}
 	return as, as.Same(standard, a.Text) || p.Type == bundles.Choice && strings.EqualFold(given, a.Text)
-}
-
-// wordsForName is what a field's parameter is named for. A field may have no label, or a whole tooltip for one.
-func (f valueFinder) wordsForName(a *action, label string) string {
-	switch {
-	case label == "":
-		return f.params.stablePart(a.before, labelOfFieldAbove(a))
-	case len(target.Words(label)) > maxLabelWords && !a.on(backends.RoleCell):
-		return cmp.Or(f.params.stablePart(a.before, a.before.LabelBeside(a.Node)), label)
-	}
-	return label
-}
-
-// labelOfFieldAbove is the label of the nearest labelled field straight above a field, as "Address" is for
-// its further lines.
-func labelOfFieldAbove(a *action) string {
-	screen := a.before
-	own := a.node()
-	nearest := -1
-	for i, n := range screen.Nodes {
-		aligned := n.Role == own.Role && n.Window == own.Window && n.Bounds.X == own.Bounds.X &&
-			n.Bounds.W == own.Bounds.W
-		nearer := nearest < 0 || n.Bounds.Y > screen.Nodes[nearest].Bounds.Y
-		if aligned && n.Bounds.Y < own.Bounds.Y && nearer && screen.Label(i) != "" {
-			nearest = i
-		}
-	}
-	if nearest < 0 {
-		return ""
-	}
-	return screen.Label(nearest)
 }

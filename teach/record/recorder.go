@@ -190,10 +190,8 @@ func readFocus(ctx context.Context, b backends.Backend) (NodeReading, error) {
 }
 
 func (r *recorder) finish(ctx context.Context) (*Recording, error) {
-	var evidence *learn.Capture
 	if r.tracker != nil {
-		var err error
-		if evidence, err = r.tracker.Finish(ctx); err != nil {
+		if err := r.tracker.End(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -203,9 +201,11 @@ func (r *recorder) finish(ctx context.Context) (*Recording, error) {
 		return nil, err
 	}
 	recording.Flow = r.session.Flow
-	recording.Evidence = evidence
-	if evidence != nil {
-		evidence.Scrub(secrets...)
+	if r.tracker != nil {
+		if recording.Evidence, err = r.tracker.Finish(ctx, recording.soughtTexts(secrets)...); err != nil {
+			return nil, err
+		}
+		recording.Evidence.Scrub(secrets...)
 	}
 	return recording, nil
 }

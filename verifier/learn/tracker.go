@@ -136,20 +136,31 @@ func (t *Tracker) follow(
 // lull is how long Finish waits for the last action's write, and then again to see who else is writing.
 const lull = 250 * time.Millisecond
 
-// Finish ends the demonstration, and samples the rows that were there before it. The texts are those that were
-// typed, picked or clicked. With any, the capture keeps rows that hold them, and fewer that bear on nothing.
-func (t *Tracker) Finish(ctx context.Context, texts ...string) (*Capture, error) {
+// End takes in the demonstration's last changes. Finish does so too, unless it has been done.
+func (t *Tracker) End(ctx context.Context) error {
+	if !t.capture.Period.To.IsZero() {
+		return nil
+	}
 	time.Sleep(lull)
 	if _, err := t.endAction(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	time.Sleep(lull)
 	diff, err := t.advance(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	t.capture.Idle = append(t.capture.Idle, diff.Changes...)
 	t.capture.Period.To = time.Now()
+	return nil
+}
+
+// Finish ends the demonstration, and samples the rows that were there before it. The texts are those that were
+// typed, picked or clicked. With any, the capture keeps rows that hold them, and fewer that bear on nothing.
+func (t *Tracker) Finish(ctx context.Context, texts ...string) (*Capture, error) {
+	if err := t.End(ctx); err != nil {
+		return nil, err
+	}
 	catalog, err := t.last.Catalog(ctx)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,168 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/teach/record"
+)
+
+// meaning is what a clicked text is taken for.
+type meaning struct {
+	// record is set for one of many records, and unset for a place in the application.
+	record bool
+	// doubtful is set when the evidence does not settle it, so that a person is asked.
+	doubtful bool
+}
+
+var (
+	surelyPlace    = meaning{}
+	probablyPlace  = meaning{doubtful: true}
+	probablyRecord = meaning{record: true, doubtful: true}
+	surelyRecord   = meaning{record: true}
+)
+
+// shortestSearch is the fewest characters that are taken for a search.
+const shortestSearch = 2
+
+// findPlaces judges the row of each action, and notes which texts are the application's own.
+func (d *demonstration) findPlaces() {
+	d.meanings = map[*action]meaning{}
+	for i, a := range d.actions {
+		row := rowOf(a)
+		if row < 0 {
+			continue
+		}
+		d.note(a, d.rowMeaning(a, row, d.actions[:i]))
+	}
+}
+
+// takeListsForPlaces settles the doubts on lists with no headers, for steps that only find the way and write nothing.
+func (d *demonstration) takeListsForPlaces() {
+	for _, a := range d.actions {
+		if d.meanings[a] == probablyRecord && !hasHeaders(a.before, a.enclosing(backends.RoleTable)) {
+			d.note(a, surelyPlace)
+		}
+	}
+}
+
+// note keeps the meaning of an action's row. The other rows of a list with no headers are of the same kind.
+func (d *demonstration) note(a *action, m meaning) {
+	d.meanings[a] = m
+	screen := a.before
+	rows := []int{rowOf(a)}
+	if list := screen.Nodes[rows[0]].Parent; !hasHeaders(screen, list) {
+		rows = screen.ChildrenWith(list, backends.RoleRow)
+	}
+	for _, row := range rows {
+		caption := screen.Caption(row)
+		switch {
+		case caption == "":
+		case m.record:
+			d.records = append(d.records, caption)
+		case row == rowOf(a) || d.database.traceOf(caption) < held && !hasDigit(caption):
+			d.fixed = append(d.fixed, caption)
+		}
+	}
+}
+
+// rowMeaning weighs the evidence on a row. Where there is none the row is a record: a run must then name it, and
+// cannot write to the one that was shown.
+func (d *demonstration) rowMeaning(a *action, row int, earlier []*action) meaning {
+	screen := a.before
+	list := screen.Nodes[row].Parent
+	texts := record.ShownAt(screen, row)
+	if len(texts) == 0 {
+		return surelyRecord
+	}
+	found := d.database.traceOf(texts...)
+	tree := screen.Navigation(list)
+	switch {
+	case addsLine(a, row):
+		return surelyPlace
+	case found == concerned:
+		return meaning{record: true, doubtful: tree}
+	case tree && opensFormOf(a, texts[0]) && found != absent:
+		return probablyRecord
+	case tree:
+		return meaning{doubtful: found != absent}
+	case searchedFor(texts, list, a, earlier), opensFormOf(a, texts[0]):
+		return surelyRecord
+	case hasHeaders(screen, list):
+		return meaning{record: true, doubtful: found < unknown}
+	case found == absent:
+		return surelyPlace
+	case found == unknown || d.listsRecords(screen, row, found):
+		return probablyRecord
+	}
+	return probablyPlace
+}
+
+// listsRecords reports whether the database holds at least half of the texts in a row's list. One of a sidebar's
+// items may be some record's text by chance.
+func (d *demonstration) listsRecords(screen *target.Screen, row int, own trace) bool {
+	traces := []trace{own}
+	for _, text := range record.Neighbours(screen, row) {
+		traces = append(traces, d.database.traceOf(text))
+	}
+	all := len(traces)
+	return 2*len(slices.DeleteFunc(traces, func(t trace) bool { return t < held })) >= all
+}
+
+// textMeaning weighs the evidence on a text outside any list, such as a link's. Most of those lead to places.
+func (d *demonstration) textMeaning(a *action, text string) meaning {
+	found := d.database.traceOf(text)
+	switch {
+	case found == concerned && len(target.Words(text)) > 1:
+		return surelyRecord
+	case found == concerned, found != absent && opensFormOf(a, text):
+		return probablyRecord
+	case found == held, hasDigit(text):
+		return probablyPlace
+	}
+	return surelyPlace
+}
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+func hasHeaders(screen *target.Screen, list int) bool {
+	named := func(i int) bool { return screen.Nodes[i].Name != "" }
+	return list >= 0 && slices.ContainsFunc(screen.ChildrenWith(list, backends.RoleHeader), named)
+}
+
+// addsLine reports whether a row is nothing but a link or a button that makes its list longer, as "Add a line" is.
+func addsLine(a *action, row int) bool {
+	screen := a.before
+	texts := record.ShownAt(screen, row)
+	command := a.on(backends.RoleLink, backends.RoleButton) && slices.Equal(texts, []string{a.node().Name})
+	if !command || a.Kind != bundles.Click || screen.Nodes[row].Is(backends.Expandable) {
+		return false
+	}
+	list := &screen.Nodes[screen.Nodes[row].Parent]
+	after := a.after.Find(list.Ref)
+	return after >= 0 && a.after.Nodes[after].Rows == list.Rows+1
+}
+
+// opensFormOf reports whether an action brought a text into a field, as picking a record does.
+func opensFormOf(a *action, text string) bool {
+	holds := func(n backends.Node) bool { return n.Role == backends.RoleTextbox && n.Value == text }
+	return slices.ContainsFunc(a.after.Nodes, holds) && !slices.ContainsFunc(a.before.Nodes, holds)
+}
+
+// searchedFor reports whether a row holds the text that was typed last, and its list has changed since.
+func searchedFor(texts []string, list int, a *action, earlier []*action) bool {
+	for _, typing := range slices.Backward(earlier) {
+		if typing.Kind != bundles.Type {
+			continue
+		}
+		was := typing.before.Find(a.before.Nodes[list].Ref)
+		changed := was < 0 || typing.before.Nodes[was].Rows != a.before.Nodes[list].Rows
+		holds := strings.Contains(strings.ToLower(strings.Join(texts, " ")), strings.ToLower(typing.Text))
+		return changed && holds && len(typing.Text) >= shortestSearch
+	}
+	return false
+}
