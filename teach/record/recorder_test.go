@@ -122,6 +122,8 @@ type slowSnapshot struct {
 
 func (slowSnapshot) Close() error { return nil }
 
+func (slowSnapshot) Catalog(context.Context) (*source.Catalog, error) { return &source.Catalog{}, nil }
+
 func (s slowSnapshot) Stale(context.Context) (bool, error) {
 	time.Sleep(s.delay)
 	return false, nil
