@@ -103,6 +103,9 @@ func (a Allowance) SameRows(o Allowance) bool {
 	return a.SameAs(o)
 }
 
+// Compare orders allowances by table.
+func (a Allowance) Compare(o Allowance) int { return cmp.Compare(a.Table, o.Table) }
+
 func (a Allowance) String() string {
 	switch a.EffectiveMode() {
 	case Columns:

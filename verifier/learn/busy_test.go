@@ -120,9 +120,10 @@ func openShop(t testing.TB) *shop {
 		think,
 		func() { s.save(p)(); think() },
 	)
-	if s.contract.Frame.Related == nil || len(s.contract.Effects) != 1 || s.contract.Placeholder() {
+	if s.contract.Frame.Database == nil || len(s.contract.Omissions(nil)) > len(s.contract.Effects) {
 		t.Fatalf("learned:\n%s", s.contract.Marshal())
 	}
+	s.contract = s.answered(s.contract)
 	return s
 }
 

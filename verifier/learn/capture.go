@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -35,8 +34,8 @@ type Capture struct {
 	// Sought are the texts that every row of the database was searched for.
 	Sought []string `json:"sought,omitempty"`
 
-	// crowded is set once colleagues whom nothing names have been left out.
-	crowded bool
+	// habits is set once colleagues have been left out.
+	habits *habits
 }
 
 // Validate checks a capture that was read from a file.
@@ -56,25 +55,14 @@ func (c *Capture) Validate() error {
 
 func (c *Capture) schema() schema { return c.Tables }
 
-// mostIdleChanges is how many rows with no author may change while the person does nothing, in a database
-// that is still guarded whole. A timer of the application's own touches a row or two; more means other
-// people, whose writes would stop every run, so only related rows are guarded.
-const mostIdleChanges = 2
+// isBookkeeping reports whether one change of an action is the application's own affair, and no effect.
+func (c *Capture) isBookkeeping(_ Demonstration, action, change int) bool {
+	return c.habits != nil && c.habits.isBookkeeping(c.Actions[action].Changes[change])
+}
 
-// busy reports whether the database is written all the time by people whom nothing names.
-func (c *Capture) busy() bool {
-	if c.crowded {
-		return true
-	}
-	unnamed := 0
-	for _, change := range c.Idle {
-		author := c.schema().actor(change.Table)
-		named := !change.After[author.CreatedBy].IsNull() || !change.After[author.ChangedBy].IsNull()
-		if !named && !bookkeeping.IsHousekeeping(change.Table) {
-			unnamed++
-		}
-	}
-	return unnamed > mostIdleChanges
+// isLog reports whether a table behaves as a log.
+func (c *Capture) isLog(_ Demonstration, table string) bool {
+	return c.habits != nil && c.habits.isLog(table)
 }
 
 // Scrub takes out each value that holds a secret, and each whose column is named like a credential.

@@ -3,8 +3,6 @@ package learn
 import (
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier/contract"
@@ -12,83 +10,81 @@ import (
 	"github.com/reprise/reprise/verifier/source"
 )
 
-// frameBuilder learns what else may change around one save.
+// frameBuilder learns what else may change around one save. It allows what was shown and little more: each
+// entry is for a log, or names its rows, or bounds their number.
 type frameBuilder struct {
-	save   *effectBuilder
-	study  *study
-	schema schema
-	// written are the save's changes that are effects.
-	written []source.Change
-	// ours is our account as the database writes it.
-	ours       []source.Value
-	allowances map[string]*contract.Allowance
+	*habits
+	save       *effectBuilder
+	allowances []contract.Allowance
 }
 
 // buildFrame gives the frame of one of a demonstration's saves.
 func buildFrame(save *effectBuilder, saves []*effectBuilder) contract.Frame {
-	b := &frameBuilder{
-		save:       save,
-		study:      save.study,
-		schema:     save.schema,
-		written:    save.effectChanges(),
-		allowances: map[string]*contract.Allowance{},
-	}
-	frame := contract.Frame{Attribution: b.learnAttribution(), Versions: b.versions()}
-	b.allowTheRest(saves)
-	guard := &contract.Guard{AllowTables: b.sortedAllowances()}
-	if dialect := b.study.capture.Dialect; dialect == source.PostgreSQL {
-		guard.Dialect = dialect
-	}
-	if b.study.busy {
-		frame.Related = guard
-	} else {
-		frame.Database = guard
-	}
-	return frame
-}
-
-// learnAttribution finds the columns in which the write's own rows name their author, and so our account.
-func (b *frameBuilder) learnAttribution() contract.Attribution {
-	var a contract.Attribution
-	for _, c := range b.written {
-		account := b.schema.author(c.Table).Named(c)
-		if account.Text == "" {
-			continue
-		}
-		ours, value := b.accountExpr(account)
-		if !slices.ContainsFunc(a.Ours, func(x contract.Expr) bool { return x.String() == ours.String() }) {
-			a.Ours = append(a.Ours, ours)
-			b.ours = append(b.ours, value)
-		}
-		if columns := b.schema.actor(c.Table); !slices.Contains(a.Authors, columns) {
-			a.Authors = append(a.Authors, columns)
+	capture := save.study.capture
+	b := &frameBuilder{habits: capture.habits, save: save}
+	b.allowChanges(leftOver(capture, saves))
+	for _, diff := range capture.Actions {
+		for _, move := range diff.Sequences {
+			if move.Table == "" {
+				b.allow(contract.Allowance{Table: move.Name, Mode: contract.Counter})
+			}
 		}
 	}
-	return a
+	for _, table := range b.renumbered {
+		b.allow(contract.Allowance{Table: table, Mode: contract.Renumbered})
+	}
+	for _, table := range capture.Skipped {
+		b.allow(contract.Allowance{Table: table, Mode: contract.Skip, Reason: contract.LeftOutAtRecording})
+	}
+	slices.SortStableFunc(b.allowances, contract.Allowance.Compare)
+	guard := &contract.Guard{AllowTables: b.allowances}
+	if capture.Dialect == source.PostgreSQL {
+		guard.Dialect = capture.Dialect
+	}
+	written := save.effectChanges()
+	return contract.Frame{
+		Database:    guard,
+		Attribution: b.authors.attribution(written),
+		Versions:    findVersions(capture.Dialect, written),
+	}
 }
 
-// accountExpr gives an account as the parameter that signed in with it, or else as a constant, and its value.
-func (b *frameBuilder) accountExpr(account source.Value) (contract.Expr, source.Value) {
-	for _, p := range b.study.demo.Params {
-		if p.Account && account.Holds(p.Value) {
-			return contract.Expr{Param: p.Name}, p.Value
+// leftOver lists all that a demonstration changed, apart from the effects of its saves. An update in a table
+// with no key is one change.
+func leftOver(capture *Capture, saves []*effectBuilder) []source.Change {
+	var seen []*sighting
+	for _, c := range capture.Idle {
+		seen = append(seen, &sighting{Change: c, action: idle})
+	}
+	for action, diff := range capture.Actions {
+		save := slices.IndexFunc(saves, func(s *effectBuilder) bool { return s.study.action == action })
+		for i, c := range diff.Changes {
+			if save < 0 || saves[save].effect(i) == nil {
+				seen = append(seen, &sighting{Change: c, action: action})
+			}
 		}
 	}
-	return contract.Constant(account), account
+	for _, r := range rewritesAmong(capture.schema(), seen) {
+		seen[r.Gone] = nil
+		seen[r.Came].Change = r.Change
+	}
+	var changes []source.Change
+	for _, c := range seen {
+		if c != nil {
+			changes = append(changes, c.Change)
+		}
+	}
+	return changes
 }
 
-func (b *frameBuilder) isOurs(account source.Value) bool {
-	return slices.ContainsFunc(b.ours, account.Holds)
-}
-
-// versions finds the column that counts a written record's revisions, or gives nil.
-func (b *frameBuilder) versions() *contract.Versions {
-	for _, c := range b.written {
-		if b.study.capture.Dialect == source.FHIR && c.Updated() && len(c.Revisions) <= 1 {
+// findVersions finds the column that counts a written record's revisions, or gives nil.
+func findVersions(dialect source.Dialect, written []source.Change) *contract.Versions {
+	for _, c := range written {
+		if dialect == source.FHIR && c.Updated() && len(c.Revisions) <= 1 {
 			return &contract.Versions{Table: c.Table, Counter: "meta.versionId"}
 		}
 		for _, column := range lexicon.VersionColumn.Entries() {
-			switch step := rise(c, column); {
+			switch step := bookkeeping.Rise(c, column); {
 			case step == 1:
 				return &contract.Versions{Table: c.Table, Counter: column}
 			case step > 1:
@@ -99,129 +95,159 @@ func (b *frameBuilder) versions() *contract.Versions {
 	return nil
 }
 
-// rise is how far a whole number in a column went up, or 0.
-func rise(c source.Change, column string) int {
-	was, err := strconv.Atoi(c.Before[column].Text)
-	now, _ := strconv.Atoi(c.After[column].Text)
-	if err != nil || now <= was {
+// passingRoom is how many rows that come and go are allowed for each that was seen. The next may push an old one
+// out, and a colleague may sign in meanwhile.
+const passingRoom = 4
+
+func (b *frameBuilder) allowChanges(changes []source.Change) {
+	for n, c := range changes {
+		entry, transient := b.transientEntry(c)
+		seenBefore := slices.ContainsFunc(changes[:n], func(o source.Change) bool { return b.sameRow(o, c) })
+		switch {
+		case transient && seenBefore:
+		case transient:
+			entry.Mode = contract.Transient
+			entry.AtMost = passingRoom
+			b.allow(entry)
+		case b.logs[c.Table]:
+			b.allow(contract.Allowance{Table: c.Table, Mode: contract.AppendOnly})
+		case c.Updated():
+			b.allowUpdate(c)
+		default:
+			b.allowRow(c)
+		}
+	}
+}
+
+// allowRow allows one row more of a kind to be added or removed.
+func (b *frameBuilder) allowRow(c source.Change) {
+	entry := b.rowsLike(c)
+	entry.Mode = contract.AppendOnly
+	if c.Deleted() {
+		entry = contract.Allowance{Table: c.Table, Mode: contract.Removed}
+		if b.save.writes(c.Table) {
+			entry.Where = b.rowsLike(c).Where
+		}
+	}
+	entry.AtMost = 1
+	b.allow(entry)
+}
+
+// allowUpdate allows each column of a row to change in the way that it did.
+func (b *frameBuilder) allowUpdate(c source.Change) {
+	for _, column := range c.After.Columns() {
+		entry := b.thatRow(c)
+		entry.Columns = []string{column}
+		kind := b.cellKind(c, column)
+		switch changed := c.Before[column] != c.After[column]; {
+		case !changed && b.isToday(c, column), changed && b.isStamp(c, column):
+			entry = contract.Allowance{Table: c.Table, Mode: contract.Stamp, Columns: entry.Columns, AtMost: 1}
+		case !changed || kind == movedStamp:
+			continue
+		case kind == signedCell:
+			entry = contract.Allowance{Table: c.Table, Mode: contract.Columns, Columns: entry.Columns}
+			entry.AnyRow = true
+			entry.AtMost = 1
+		case kind == countedCell:
+			entry.Mode = contract.Counter
+			entry.AnyRow = false
+			entry.By = b.step(c, column)
+		default:
+			entry.Mode = contract.Columns
+		}
+		b.allow(entry)
+	}
+}
+
+// isStamp reports whether a column was set to now, and a later run may find it empty or in another zone. One
+// that only moves on needs no entry.
+func (b *frameBuilder) isStamp(c source.Change, column string) bool {
+	isEmpty := func(row source.Row) bool { return row[column].Text == "" }
+	history := b.capture.history(c.Table)
+	mayBeEmpty := len(history) == 0 || slices.ContainsFunc(history, isEmpty)
+	kind := b.cellKind(c, column)
+	return kind == setStamp || kind == movedStamp && mayBeEmpty || b.isToday(c, column)
+}
+
+// isToday reports whether a column of a row with no key holds the day's date. The application writes all of
+// such a row each time, so tomorrow it holds another.
+func (b *frameBuilder) isToday(c source.Change, column string) bool {
+	_, isMoment := source.Moment(c.After[column])
+	return len(b.schema.table(c.Table).Key) == 0 && !isMoment && bookkeeping.IsNow(c.After[column], b.period)
+}
+
+// step is the most that a counter may rise in a run, or 0 where that varies: with the items of a list, or with
+// how many screens are shown.
+func (b *frameBuilder) step(c source.Change, column string) int {
+	study := b.save.study
+	inSave := slices.ContainsFunc(study.capture.Actions[study.action].Changes, func(o source.Change) bool {
+		return o.Table == c.Table && maps.Equal(o.After, c.After)
+	})
+	rises := filter(b.byTable[c.Table], func(o source.Change) bool { return o.Updated() && b.sameRow(o, c) })
+	if !inSave || len(rises) > 1 || len(study.demo.Lists) > 0 {
 		return 0
 	}
-	return now - was
+	return bookkeeping.Rise(c, column)
 }
 
-// allowTheRest allows all that the demonstration changed, apart from the effects of its saves.
-func (b *frameBuilder) allowTheRest(saves []*effectBuilder) {
-	capture := b.study.capture
-	for action, diff := range capture.Actions {
-		save := slices.IndexFunc(saves, func(s *effectBuilder) bool { return s.study.action == action })
-		for i, c := range diff.Changes {
-			if save < 0 || saves[save].effect(i) == nil {
-				b.allowChange(c)
-			}
-		}
-		for _, move := range diff.Sequences {
-			if move.Table == "" && !b.study.busy {
-				b.allow(contract.Allowance{Table: move.Name, Mode: contract.Counter})
-			}
-		}
-	}
-	for _, c := range capture.Idle { // The application's own heartbeat.
-		if bookkeeping.IsHousekeeping(c.Table) {
-			b.allowChange(c)
-		}
-	}
-	for _, table := range capture.Skipped {
-		b.allow(contract.Allowance{Table: table, Mode: contract.Skip, Reason: "left out at recording"})
-	}
-}
-
-func (b *frameBuilder) allowChange(c source.Change) {
-	near := !c.Inserted() && b.near(c)
-	if !near && b.isColleagues(c) {
-		return
-	}
-	change := bookkeeping.Change{Change: c, Near: near, InEffectTable: b.save.writes(c.Table)}
-	actor := b.schema.actor(c.Table)
-	if b.isOurs(c.Row()[actor.CreatedBy]) {
-		change.Owner = actor.CreatedBy
-	}
-	if c.Updated() {
-		change.Counters, change.Others = b.sortColumns(c, near)
-	}
-	for _, a := range change.Allowances(bookkeeping.Broad) {
-		b.allow(a)
-	}
-}
-
-// isColleagues reports whether a change far from the write needs no allowance, since the judge will put it
-// down to another account or, on a busy database, will not look at it.
-func (b *frameBuilder) isColleagues(c source.Change) bool {
+// thatRow gives an entry that picks the row of an update in a later run too: through the effect's record that
+// is that row or refers to it, by its name, by its key, or else as one row of any.
+func (b *frameBuilder) thatRow(c source.Change) contract.Allowance {
+	entry := contract.Allowance{Table: c.Table, Where: b.throughEffect(c)}
+	key := b.schema.table(c.Table).Key
+	passing := func(column string) bool { return isPacked(c.After[column]) }
+	came := func(o source.Change) bool { return o.Inserted() && b.sameRow(o, c) }
+	named := b.rowsLike(c).Where
 	switch {
-	case b.study.isLog(c.Table):
-		return false
-	case b.study.busy:
-		return true
-	case len(b.ours) == 0 || bookkeeping.IsSession(c.Table):
-		return false
-	}
-	actor := b.schema.actor(c.Table)
-	account := actor.Named(c)
-	if account.IsNull() {
-		account = c.Row()[actor.CreatedBy]
-	}
-	return account.Text != "" && !b.isOurs(account)
-}
-
-// sortColumns parts an update's columns into those that count up and the rest.
-func (b *frameBuilder) sortColumns(c source.Change, near bool) (counters, others []string) {
-	for _, column := range c.Columns() {
-		isStamp := b.schema.isAutomatic(c.Table, column) || strings.HasSuffix(column, "_at")
-		if rise(c, column) > 0 && !near && !isStamp {
-			counters = append(counters, column)
-		} else {
-			others = append(others, column)
+	case entry.Where != nil:
+	case len(named) == 1 && b.schema.isUnique(c.Table, named.Columns()[0]):
+		entry.Where = named
+	case len(key) == 0 || slices.ContainsFunc(key, passing) || slices.ContainsFunc(b.byTable[c.Table], came):
+		entry.AnyRow = true
+		entry.AtMost = 1
+	default:
+		entry.Where = contract.Match{}
+		for _, column := range key {
+			entry.Where[column] = contract.Constant(c.After[column])
 		}
 	}
-	// The first change to a row may set its author, and later ones then leave that as it is.
-	editor := b.schema.author(c.Table).ChangedBy
-	if len(others) > 0 && editor != "" && !slices.Contains(others, editor) {
-		others = append(others, editor)
+	return entry
+}
+
+func (b *frameBuilder) throughEffect(c source.Change) contract.Match {
+	key := b.schema.table(c.Table).Key
+	for i, own := range b.save.study.capture.Actions[b.save.study.action].Changes {
+		e := b.save.effect(i)
+		if e == nil || len(key) != 1 {
+			continue
+		}
+		if b.sameRow(own, c) {
+			return contract.Match{key[0]: {Effect: e.RefName() + "." + key[0]}}
+		}
+		for _, fk := range b.schema.table(own.Table).ForeignKeys {
+			if v := own.Row()[fk.Columns[0]]; fk.Table == c.Table && !v.IsNull() && v == c.After[fk.References[0]] {
+				return contract.Match{fk.References[0]: {Effect: e.RefName() + "." + fk.Columns[0]}}
+			}
+		}
 	}
-	return counters, others
+	return nil
 }
 
-// near reports whether a change is to a row that the write touches or refers to.
-func (b *frameBuilder) near(c source.Change) bool {
-	return slices.ContainsFunc(b.written, func(own source.Change) bool {
-		return b.schema.refers(own, c) || own.Table == c.Table && b.schema.table(c.Table).SameRow(own.Row(), c.Row())
-	})
-}
-
-// allow adds an allowance, or widens the one of its kind for the same rows.
+// allow adds an entry. One for further rows of the same kind raises the bound of the first, and one for
+// further columns of the same rows joins it.
 func (b *frameBuilder) allow(a contract.Allowance) {
-	key := a.Table + " " + string(a.Mode) + " " + a.Where.String()
-	known := b.allowances[key]
-	if known == nil {
-		b.allowances[key] = &a
-		return
-	}
-	known.Columns = slices.Compact(slices.Sorted(slices.Values(append(known.Columns, a.Columns...))))
-	known.AnyRow = known.AnyRow || a.AnyRow
-}
-
-// sortedAllowances lists the allowances. A table that is skipped needs no other.
-func (b *frameBuilder) sortedAllowances() []contract.Allowance {
-	skipped := map[string]bool{}
-	for _, a := range b.allowances {
-		if a.Mode == contract.Skip {
-			skipped[a.Table] = true
+	for i := range b.allowances {
+		known := &b.allowances[i]
+		alike := a
+		alike.Columns = known.Columns
+		switch {
+		case len(a.Columns) == 0 && known.SameRows(a):
+			known.AtMost = min(known.AtMost+a.AtMost, contract.MostRows)
+			return
+		case len(a.Columns) > 0 && known.SameAs(alike):
+			known.Columns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Columns, a.Columns))))
+			return
 		}
 	}
-	var all []contract.Allowance
-	for _, key := range slices.Sorted(maps.Keys(b.allowances)) {
-		if a := b.allowances[key]; a.Mode == contract.Skip || !skipped[a.Table] {
-			all = append(all, *a)
-		}
-	}
-	return all
+	b.allowances = append(b.allowances, a)
 }

@@ -94,6 +94,7 @@ func Learn(capture *Capture, d Demonstration) ([]Save, error) {
 	var saves []Save
 	for _, save := range found {
 		c := &contract.Contract{Version: contract.Version, Effects: save.effects, Frame: buildFrame(save, found), Strict: true}
+		finish(c, capture)
 		saves = append(saves, Save{Action: save.study.action, Contract: c})
 	}
 	if n := len(saves); n > 0 {

@@ -70,8 +70,8 @@ func TestLearningFromOneWrite(t *testing.T) {
 		},
 		"a removal, and its log": {
 			pairs{"card", "M-100"}, pairs{"card", "M-200"},
-			"DELETE FROM member WHERE id = 1; INSERT INTO audit_log VALUES ('removed', 1)",
-			"DELETE FROM member WHERE id = 2; INSERT INTO audit_log VALUES ('removed', 2)",
+			"DELETE FROM member WHERE id = 1; INSERT INTO audit_log VALUES ('removed', NULL)",
+			"DELETE FROM member WHERE id = 2; INSERT INTO audit_log VALUES ('removed', NULL)",
 			"DELETE FROM member",
 		},
 		"a table with no key": {
@@ -150,7 +150,7 @@ func TestOccasionalColleaguesAreNotLearnedAsOurs(t *testing.T) {
 		tr.sql("DELETE FROM sheet"),
 		tr.sql("INSERT INTO loan (member_id, title) VALUES (2, 'Emma'), (1, 'Emma')"),
 	)
-	if c.Frame.Related == nil || len(c.Frame.Related.AllowTables) > 0 || len(c.Effects) != 1 ||
+	if len(c.Questions) != 3 || len(c.Frame.Database.AllowTables) > 0 || len(c.Effects) != 1 ||
 		c.Effects[0].Match["member_id"].Ref == "" {
 		t.Error("a colleague's write is in the contract")
 	}
@@ -175,7 +175,7 @@ func TestABookOfAccountsWithUUIDsAndNoDeclaredKeys(t *testing.T) {
 	}
 	values := pairs{"description", "Float", "amount", "42.50", "to", "Bank", "from", "Till"}
 	c := tr.learn(learn.Demonstration{Params: values.params("from", "to")}, transfer("a1", -4250, 0))
-	if allowed := c.Frame.Database.AllowTables; len(allowed) != 1 || allowed[0].Mode != contract.Skip {
+	if allowed := c.Frame.Database.AllowTables; len(allowed) != 1 || allowed[0].Mode != contract.Renumbered {
 		t.Errorf("a table that is rewritten has the entries %v", allowed)
 	}
 	tr.correct(c, values, transfer("a1", -4250, 0))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/pattern"
-	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -19,8 +18,6 @@ type study struct {
 	tracer  tracer
 	action  int
 	changes []source.Change
-	// busy is set when people whom nothing names write to the database all the time.
-	busy bool
 }
 
 func newStudy(capture *Capture, d Demonstration, action int) *study {
@@ -32,27 +29,10 @@ func newStudy(capture *Capture, d Demonstration, action int) *study {
 		tracer:  tracer{schema: capture.schema(), changes: changes, referred: capture.Referred},
 		action:  action,
 		changes: changes,
-		busy:    capture.busy(),
 	}
 }
 
-// isLog reports whether a table is a log: by its name, or because signing in or picking adds to it too.
-func (s *study) isLog(table string) bool {
-	if bookkeeping.IsLog(table) {
-		return true
-	}
-	if s.busy {
-		return false
-	}
-	adds := func(c source.Change) bool { return c.Table == table && c.Inserted() }
-	for _, action := range slices.Concat(s.demo.SignIns, s.demo.Selects) {
-		other := action != s.action && action < len(s.capture.Actions)
-		if other && slices.ContainsFunc(s.capture.Actions[action].Changes, adds) {
-			return true
-		}
-	}
-	return false
-}
+func (s *study) isLog(table string) bool { return s.capture.isLog(s.demo, table) }
 
 // changesWithValues lists the changes that wrote something entered. A log counts only when nothing else
 // does, and never for an action that picks a record, whose search it may have noted.
@@ -84,9 +64,6 @@ func (s *study) wroteEntered(c source.Change) bool {
 		params = filter(params, Param.distinctive)
 	}
 	held := len(paramsIn(s.tracer.traceChange(c, params, nearestLink)))
-	if s.busy && !ours { // Among colleagues' rows, one equal value, such as today's date, is chance.
-		return 2*held > len(params)
-	}
 	return held > 0
 }
 
@@ -104,7 +81,7 @@ func (s *study) withRelated(chosen []int) []int {
 	for grown := true; grown; {
 		grown = false
 		for i, c := range s.changes {
-			if !slices.Contains(chosen, i) && !s.isLog(c.Table) && s.belongs(c, chosen) {
+			if !slices.Contains(chosen, i) && !s.isLog(c.Table) && !s.capture.isBookkeeping(s.demo, s.action, i) && s.belongs(c, chosen) {
 				chosen = append(chosen, i)
 				grown = true
 			}
@@ -122,7 +99,7 @@ func (s *study) belongs(c source.Change, chosen []int) bool {
 	case c.Updated():
 		ofSubstance := func(column string) bool { return s.isConstant(c.Table, column, c.After[column]) }
 		return s.concernsPicked(c) && slices.ContainsFunc(c.Columns(), ofSubstance)
-	case s.concernsPicked(c) && (len(chosen) == 0 || !s.busy):
+	case s.concernsPicked(c):
 		return true
 	}
 	return slices.ContainsFunc(chosen, func(i int) bool {
@@ -197,7 +174,7 @@ func (s *study) guessSelectorOf(table string, row source.Row) {
 			}
 		}
 	}
-	if best >= 0 && (bestScore > 0 || !s.busy) {
+	if best >= 0 {
 		s.demo.Params[best].Selects = true
 	}
 }

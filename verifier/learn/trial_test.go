@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/learn"
 	"github.com/reprise/reprise/verifier/ledger"
 	"github.com/reprise/reprise/verifier/verdict"
@@ -80,6 +81,20 @@ func (tr *trial) keep(c *verifier.Contract) *verifier.Contract {
 	c, err := verifier.Load(path)
 	Must(tr.t, err)
 	return c
+}
+
+// answered gives a contract once a person has taken the first answer to each of its questions.
+func (tr *trial) answered(c *verifier.Contract) *verifier.Contract {
+	tr.t.Helper()
+	parse := func(data []byte) (*verifier.Contract, error) { return verifier.Parse(c.Path, data) }
+	for len(c.Questions) > 0 {
+		choice := &contract.Choice{Question: c.Questions[0].ID, Answer: 1}
+		data, err := contract.Revise(c.Marshal(), contract.Revision{Choice: choice, By: contract.Consent("")}, parse)
+		Must(tr.t, err)
+		c, err = parse(data)
+		Must(tr.t, err)
+	}
+	return tr.keep(c)
 }
 
 // pairs are names and values in turn.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/verdict"
 )
@@ -16,13 +17,13 @@ type accounts struct {
 	allowances  []contract.Allowance
 	// ours is every way that our account is written.
 	ours []source.Value
-	logs []*auditLog
+	logs []*bookkeeping.AuditLog
 }
 
 func newAccounts(frame *contract.Frame, catalog *source.Catalog, changes []source.Change) *accounts {
 	a := &accounts{attribution: frame.AllAttribution(), allowances: frame.Allowances()}
 	for _, log := range a.attribution.Audit {
-		a.logs = append(a.logs, readAuditLog(log, catalog, changes))
+		a.logs = append(a.logs, bookkeeping.ReadAuditLog(log, catalog, changes))
 	}
 	return a
 }
@@ -90,7 +91,7 @@ func (a *accounts) namedInRow(c source.Change) (source.Value, bool) {
 func (a *accounts) authors(c source.Change) []source.Value {
 	var all []source.Value
 	for _, log := range a.logs {
-		all = append(all, log.authorsOf(c)...)
+		all = append(all, log.AuthorsOf(c)...)
 	}
 	if author, ok := a.namedInRow(c); ok {
 		all = append(all, author)
@@ -141,14 +142,13 @@ func (a *accounts) findUndoneEdits(found *findings, records *records) {
 	}
 }
 
-func (a *accounts) editLeftNoTrace(log *auditLog, table string, row source.Row, found *findings) bool {
-	record := log.name(table, row)
-	if !slices.ContainsFunc(log.writers[record], a.isAnothers) {
+func (a *accounts) editLeftNoTrace(log *bookkeeping.AuditLog, table string, row source.Row, found *findings) bool {
+	if !slices.ContainsFunc(log.Writers(table, row), a.isAnothers) {
 		return false
 	}
 	for i, c := range found.changes {
 		theirs := found.roles[i] != verdict.RoleEffect && found.roles[i] != verdict.RoleBookkeeping
-		if theirs && c.Table != log.Table && slices.Contains(log.subjects(c), record) {
+		if theirs && log.Covers(table, row, c) {
 			return false
 		}
 	}

@@ -1,14 +1,15 @@
-package judge
+package bookkeeping
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
 )
 
-// auditLog is what one log's new entries say of who wrote what.
-type auditLog struct {
+// AuditLog is what one log's new entries say of who wrote what.
+type AuditLog struct {
 	contract.Audit
 	catalog *source.Catalog
 	// writers holds the accounts that wrote to each record.
@@ -20,8 +21,9 @@ type auditLog struct {
 // loggedRow is a row as an audit log names it.
 type loggedRow struct{ table, key string }
 
-func readAuditLog(log contract.Audit, catalog *source.Catalog, changes []source.Change) *auditLog {
-	l := &auditLog{
+// ReadAuditLog reads the entries that are among some changes.
+func ReadAuditLog(log contract.Audit, catalog *source.Catalog, changes []source.Change) *AuditLog {
+	l := &AuditLog{
 		Audit:   log,
 		catalog: catalog,
 		writers: map[loggedRow][]source.Value{},
@@ -39,15 +41,15 @@ func readAuditLog(log contract.Audit, catalog *source.Catalog, changes []source.
 }
 
 // name gives a row as a log would name it. A row with no single key has no name.
-func (l *auditLog) name(table string, row source.Row) loggedRow {
+func (l *AuditLog) name(table string, row source.Row) loggedRow {
 	if key := l.catalog.Table(table).Key; len(key) == 1 {
 		return loggedRow{table, row[key[0]].Text}
 	}
 	return loggedRow{}
 }
 
-// authorsOf lists the accounts that the log names for a change. An entry of the log is its own author's.
-func (l *auditLog) authorsOf(c source.Change) []source.Value {
+// AuthorsOf lists the accounts that the log names for a change. An entry of the log is its own author's.
+func (l *AuditLog) AuthorsOf(c source.Change) []source.Value {
 	if c.Table == l.Table && c.Inserted() {
 		return []source.Value{c.After[l.Author]}
 	}
@@ -65,8 +67,18 @@ func (l *auditLog) authorsOf(c source.Change) []source.Value {
 	return all
 }
 
+// Writers lists the accounts that the log says wrote to a record, or to what belongs to it.
+func (l *AuditLog) Writers(table string, row source.Row) []source.Value {
+	return l.writers[l.name(table, row)]
+}
+
+// Covers reports whether the entries about a record speak for a change.
+func (l *AuditLog) Covers(table string, row source.Row, c source.Change) bool {
+	return c.Table != l.Table && slices.Contains(l.subjects(c), l.name(table, row))
+}
+
 // subjects lists the records whose entries speak for a change: its own row, or the record that it belongs to.
-func (l *auditLog) subjects(c source.Change) []loggedRow {
+func (l *AuditLog) subjects(c source.Change) []loggedRow {
 	if l.Owner == "" || c.Table == l.About {
 		return []loggedRow{l.name(c.Table, c.Row())}
 	}
@@ -84,7 +96,7 @@ const farthestOwner = 2
 
 // owner finds the record that a row belongs to: by a column named like the log's own, by a foreign key, or
 // through a parent that changed too.
-func (l *auditLog) owner(table string, row source.Row, parents int) (loggedRow, bool) {
+func (l *AuditLog) owner(table string, row source.Row, parents int) (loggedRow, bool) {
 	if key := row[l.Owner]; key.Text != "" && l.About != "" {
 		return loggedRow{l.About, key.Text}, true
 	}
