@@ -110,6 +110,9 @@ func (r reviser) waive(param string) error {
 		return fmt.Errorf("%q is not a parameter that the contract has yet to place", param)
 	}
 	r.Unmapped = slices.DeleteFunc(r.Unmapped, func(name string) bool { return name == param })
+	if len(r.Unmapped) == 0 {
+		r.Unmapped = nil
+	}
 	r.Waived = append(r.Waived, param)
 	return nil
 }
@@ -200,6 +203,9 @@ func (r reviser) dropMootQuestions() {
 	r.Questions = slices.DeleteFunc(r.Questions, func(q Question) bool {
 		return slices.ContainsFunc(q.Answers, func(a Answer) bool { return slices.ContainsFunc(a.Edits, isMoot) })
 	})
+	if len(r.Questions) == 0 {
+		r.Questions = nil
+	}
 }
 
 // Revision is what a person decides about a contract at one time.
