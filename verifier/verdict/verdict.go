@@ -187,6 +187,8 @@ type ChangedRow struct {
 	Action string        `json:"action"` // added, changed or removed
 	Role   Role          `json:"role"`
 	Cells  []ChangedCell `json:"cells"`
+	// Key is the [source.Row.Key] of an effect's row. Row may hide it, so it is never shown or stored.
+	Key string `json:"-"`
 }
 
 // ChangedCell is one column of a ChangedRow. Long values are cut short and credentials are hidden.

@@ -176,6 +176,9 @@ func (j *Judgement) rows() []verdict.ChangedRow {
 
 func (j *Judgement) display(c source.Change, role verdict.Role) verdict.ChangedRow {
 	row := verdict.ChangedRow{Table: c.Table, Row: j.found.rowName(c.Table, c.Row()), Action: action(c), Role: role}
+	if role == verdict.RoleEffect {
+		row.Key = c.Row().Key(j.found.catalog.Table(c.Table).Key)
+	}
 	if role != verdict.RoleEffect && role != verdict.RoleUnexplained && role != verdict.RoleBookkeeping {
 		return row // Other people's records are not ours to keep.
 	}
