@@ -202,7 +202,7 @@ func (r *recorder) finish(ctx context.Context) (*Recording, error) {
 	}
 	recording.Flow = r.session.Flow
 	if r.tracker != nil {
-		if recording.Evidence, err = r.tracker.Finish(ctx, recording.soughtTexts(secrets)...); err != nil {
+		if recording.Evidence, err = r.tracker.Finish(ctx, recording.SoughtTexts(secrets...)...); err != nil {
 			return nil, err
 		}
 		recording.Evidence.Scrub(secrets...)

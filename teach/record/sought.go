@@ -19,9 +19,9 @@ const (
 	shortestPart = 3
 )
 
-// soughtTexts lists the texts to look up in the database, those that matter most first: what was entered, what was
+// SoughtTexts lists the texts to look up in the database, those that matter most first: what was entered, what was
 // clicked, what stood beside that, and the cells that a title repeats.
-func (r *Recording) soughtTexts(secrets []string) []string {
+func (r *Recording) SoughtTexts(secrets ...string) []string {
 	var entered, clicked, beside, inTitles []string
 	for _, a := range r.Actions {
 		entered = append(entered, a.Text)
