@@ -201,6 +201,11 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 	}
 	inRow := t.Within != nil && t.Within.Role == backends.RoleRow
 	withins := []*bundles.Target{t.Within}
+	if cell := d.Enclosing(i, backends.RoleCell); inRow && cell >= 0 {
+		column, _ := d.own(cell) // A cell always has a description.
+		column.Within = t.Within
+		withins = append(withins, column)
+	}
 	outsides := []*bundles.Target{nil}
 	for _, other := range fits {
 		switch {

@@ -46,6 +46,7 @@ func newDemonstration(r *record.Recording) *demonstration {
 	slices.Sort(demo.recordText)
 	demo.recordText = slices.Compact(demo.recordText)
 	for _, a := range r.Actions {
+		a.Node = lastingField(r, a)
 		demo.actions = append(demo.actions, &action{
 			Action:  a,
 			before:  r.Screens[a.Before],
@@ -55,6 +56,26 @@ func newDemonstration(r *record.Recording) *demonstration {
 	}
 	demo.findPlaces()
 	return demo
+}
+
+// lastingField gives the element that an action is on. Text for a cell is for the field in it, where the table has
+// fields without the focus too, and so not one editor that comes and goes.
+func lastingField(r *record.Recording, a record.Action) int {
+	screen := r.Screens[a.Before]
+	if a.Kind != bundles.Type || a.Node < 0 || screen.Nodes[a.Node].Role != backends.RoleCell {
+		return a.Node
+	}
+	fields := screen.ChildrenWith(a.Node, backends.RoleTextbox)
+	idle := func(s *target.Screen) bool {
+		table := s.Find(screen.Nodes[max(screen.Enclosing(a.Node, backends.RoleTable), 0)].Ref)
+		return table >= 0 && slices.ContainsFunc(s.Nodes[table:s.End(table)], func(n backends.Node) bool {
+			return n.Role == backends.RoleTextbox && !n.Is(backends.Focused)
+		})
+	}
+	if len(fields) == 1 && slices.ContainsFunc(r.Screens, idle) {
+		return fields[0]
+	}
+	return a.Node
 }
 
 // wrote reports whether the demonstration wrote a value that passes a test.

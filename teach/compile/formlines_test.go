@@ -74,12 +74,12 @@ func TestBlankLinesThatAFormOpensWithAreALoop(t *testing.T) {
 func TestALineThatWasThereIsARecord(t *testing.T) {
 	stock := func(count string) string {
 		return fmt.Sprintf(`window "App"
-  table | Part
+  table | Part | Count
     row | Oars
-      cell
+      cell index=1
         textbox ref="count" focused value=%q
     row | Nets
-      cell
+      cell index=1
         textbox
   button "Save" ref="save"`, count)
 	}

@@ -122,6 +122,8 @@ func element(text string, place backends.Rect) backends.Node {
 			*texts[key], err = strconv.Unquote(value)
 		case key == "at=":
 			_, err = fmt.Sscanf(value, "%d,%d,%d,%d", &n.Bounds.X, &n.Bounds.Y, &n.Bounds.W, &n.Bounds.H)
+		case key == "index=":
+			n.Index, err = strconv.Atoi(value)
 		case key == "rows=":
 			n.Rows, err = strconv.Atoi(value)
 		case states[value] != 0:
