@@ -70,7 +70,7 @@ func nameField(a *action, label string, kind bundles.ParamType, params *paramSet
 		own = guessedName(screen, label, params)
 	}
 	sectionName := guessedName(screen, section, params)
-	stored := storedName(a.Text, params)
+	stored := storedName(a.Text, a.Kind == bundles.Choose, params)
 	names := []string{own, stored}
 	switch {
 	case own == "":
@@ -85,7 +85,7 @@ func nameField(a *action, label string, kind bundles.ParamType, params *paramSet
 
 // nameRecord names the parameter by which a record is picked: by its column's header, or by where its text is stored.
 func nameRecord(text, header string, params *paramSet) string {
-	return params.firstFree([]string{nameOf(header), storedName(text, params)}, "record")
+	return params.firstFree([]string{nameOf(header), storedName(text, true, params)}, "record")
 }
 
 // sectionOf is the title of the nearest titled container around an element, or "".
@@ -98,18 +98,28 @@ func sectionOf(screen *target.Screen, i int) string {
 	return ""
 }
 
-// storedName names a value by the column that holds it, or by that column's table where the column says only "name".
-func storedName(text string, params *paramSet) string {
+// storedName names a value by the column that holds it. One that picks a row is named for the row's table, where
+// the column says only "name", or repeats the table's.
+func storedName(text string, picks bool, params *paramSet) string {
 	place, found := params.demo.database.columnOf(text)
 	if !found {
 		return ""
 	}
 	name := nameInCode(place.Column)
-	if !lexicon.PlainColumn.Has(name) {
+	table := nameInCode(place.Table)
+	thing := table[strings.LastIndex(table, "_")+1:]
+	if !picks {
 		return name
 	}
-	table := nameInCode(place.Table)
-	return table[strings.LastIndex(table, "_")+1:]
+	for word := range strings.SplitSeq(name, "_") {
+		if len(word) >= shortestGuess && strings.HasPrefix(thing, word) {
+			return word
+		}
+	}
+	if lexicon.PlainColumn.Has(name) {
+		return thing
+	}
+	return name
 }
 
 // nameInCode spells a programmer's name, such as "priceIn" or "id_email", in lower-case words.
