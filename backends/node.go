@@ -66,6 +66,7 @@ const (
 	Required  // a field that the application marks as required
 	Offscreen // on the current page, but scrolled out of view
 	Hidden    // in a closed menu, tab or section; only under the scope Everything
+	Invalid   // a field that the application marks as wrong, or a text that it presents as an error
 )
 
 // Node is one element of the application.

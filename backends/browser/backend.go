@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -14,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -49,6 +49,9 @@ type Backend struct {
 	reader   *pageReader
 	scroller *scroller
 	recorder *recorder
+	// start is the application's address, and untouched is set while its page is as Open loaded it.
+	start     string
+	untouched atomic.Bool
 
 	sending sync.Mutex
 	close   func() error
@@ -98,7 +101,7 @@ func connect(ctx context.Context, o Options) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{conn: conn, recorder: &recorder{}}
+	b := &Backend{conn: conn, recorder: &recorder{}, start: o.URL}
 	b.tabs = &tabSet{listener: b, world: "reprise" + rand.Text(), sessions: map[target.SessionID]*session{}}
 	b.reader = &pageReader{tabs: b.tabs, recorder: b.recorder}
 	b.reader.serial = watch.New(b.reader.read, sameReading)
@@ -130,13 +133,10 @@ func (b *Backend) show(ctx context.Context, o Options) error {
 	}
 	devtools.Start(t.Session, page.BringToFront, cdp.Empty{})
 	if fresh {
-		arrived, err := devtools.Call(ctx, t.Session, page.Navigate, page.NavigateParams{URL: o.URL})
-		if err == nil && arrived.ErrorText != "" {
-			err = errors.New(arrived.ErrorText)
-		}
-		if err != nil {
+		if _, err := load(ctx, t, o.URL); err != nil {
 			return err
 		}
+		b.untouched.Store(true)
 	}
 	return b.reader.untilReadable(ctx)
 }
@@ -361,10 +361,12 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 	b.sending.Lock()
 	defer b.sending.Unlock()
 	t, err := b.tabs.front()
-	if err = errors.Join(ctx.Err(), err, gesture.Check(in)); err != nil {
+	unfit := gesture.Check(in, gesture.ModifiedClick, gesture.Closing, gesture.Opening)
+	if err = errors.Join(ctx.Err(), err, unfit); err != nil {
 		return backends.Unsent(err)
 	}
 	defer b.reader.serial.Invalidate()
+	b.untouched.Store(false)
 	b.scroller.forget()
 	b.recorder.beginOwnInput()
 	defer b.recorder.endOwnInput()
@@ -373,66 +375,100 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 	}
 	ctx, done := b.tabs.unblocked(ctx, t)
 	defer done()
-	if text, ok := in.(backends.Text); ok {
-		if filled, err := b.fillDate(ctx, t, string(text)); filled || err != nil {
-			return err
-		}
+	err = b.sendToPage(ctx, t, in)
+	// A page answers neither while the input's own dialog is open, nor once the input has closed its tab.
+	if backends.MaybeSent(err) && (errors.Is(err, errBlocked) || errors.Is(err, backends.ErrGone)) {
+		return nil
 	}
-	// Every event is on its way before the first is waited for, so nothing is left down.
-	for _, event := range dispatch(t.Session, in) {
-		// A page answers neither while the input's own dialog is open, nor once the input has closed its tab.
-		_, err := event.Wait(ctx)
-		if errors.Is(err, errBlocked) || errors.Is(err, backends.ErrGone) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
-// fillDate sets a date or time field. Only text that could be such a value costs the round trip.
-func (b *Backend) fillDate(ctx context.Context, t *tab, text string) (bool, error) {
-	if len(text) < len("00:00") || strings.Trim(text, "0123456789-:TW") != "" {
-		return false, nil
-	}
-	quoted, _ := json.Marshal(text) // A string always can be.
-	script := "document.hasFocus() && reprise.fillDate(" + string(quoted) + ")"
-	filled, err := evaluateAll[bool](ctx, b.tabs.worlds(t), script)
-	for _, yes := range filled {
-		if yes {
-			return true, nil
+func (b *Backend) sendToPage(ctx context.Context, t *tab, in backends.Input) error {
+	switch in := in.(type) {
+	case backends.CloseWindow:
+		return closeWindow(ctx, t, in.Window)
+	case backends.OpenAddress:
+		address, err := resolve(b.start, in)
+		if err != nil {
+			return backends.Unsent(err)
+		}
+		_, err = load(ctx, t, address)
+		return err
+	case backends.Text:
+		field, isDate, err := focusedDate(ctx, b.reader, in)
+		if err != nil {
+			return backends.Unsent(err)
+		}
+		if isDate {
+			return typeDate(ctx, t, field, in)
 		}
 	}
-	return false, err
+	return press(ctx, t, in)
+}
+
+// Activity tells of the requests and spinners that have begun since a moment.
+func (b *Backend) Activity(since time.Time) backends.Activity {
+	activity := b.tabs.traffic.since(since)
+	if r := b.reader.lastReading(); r != nil {
+		for _, frame := range r.probes {
+			activity.Waiting = activity.Waiting || frame.Spinning > max(since.UnixMilli(), 0)
+		}
+	}
+	return activity
+}
+
+// Restart loads the start address afresh, unless nothing has been done since it was loaded.
+func (b *Backend) Restart(ctx context.Context, discard bool) error {
+	b.sending.Lock()
+	defer b.sending.Unlock()
+	if b.untouched.Load() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, openLimit)
+	defer cancel()
+	b.scroller.forget()
+	if err := restart(ctx, b.tabs, b.start, discard); err != nil {
+		return err
+	}
+	b.reader.invalidate()
+	return b.reader.untilReadable(ctx)
 }
 
 // Record passes on the events that the browser marks as trusted, which a page's scripts cannot make.
-// Those from Send are among them.
+// Those from Send are among them. A press on something that no snapshot has shown yet is held.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
 	queue := b.recorder.start()
-	defer b.recorder.stop()
+	defer b.stopRecording()
 	// A reading tells each frame that it is being recorded.
 	b.changed()
 	if err := b.reader.untilReadable(ctx); err != nil {
 		return err
 	}
+	b.reader.tellShown()
+	d := &delivery{reader: b.reader, handle: handle}
 	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
-	b.deliver(ctx, queue, handle)
+	b.deliver(ctx, queue, d)
 	err := b.recorder.failure()
 	for range len(queue) {
-		handle(<-queue)
+		d.deliver(ctx, <-queue)
 	}
 	return err
 }
 
+// stopRecording has the frames hold no more input.
+func (b *Backend) stopRecording() {
+	b.recorder.stop()
+	for _, w := range b.tabs.worlds(nil) {
+		w.run("reprise.record(false)")
+	}
+}
+
 // deliver passes events on until the context or the browser ends. What is left is then in the queue.
-func (b *Backend) deliver(ctx context.Context, queue <-chan backends.Event, handle func(backends.Event)) {
+func (b *Backend) deliver(ctx context.Context, queue <-chan queued, d *delivery) {
 	for {
 		select {
-		case e := <-queue:
-			handle(e)
+		case q := <-queue:
+			d.deliver(ctx, q)
 		case <-ctx.Done():
 			// A page's reports arrive before its answer to a later question.
 			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -448,13 +484,16 @@ func (b *Backend) deliver(ctx context.Context, queue <-chan backends.Event, hand
 
 func (b *Backend) changed() { b.reader.serial.Invalidate() }
 
-func (b *Backend) reported(from source, payload string) {
-	var r report
-	if devtools.Decode([]byte(payload), &r) != nil || r.Kind == "" {
-		b.changed()
-		return
-	}
-	b.recorder.take(r, from, b.reader.lastReading(), b.reader.lastShown())
+func (b *Backend) reported(from source, r report) {
+	b.untouched.Store(false)
+	b.recorder.take(r, from, b.reader.lastReading())
+}
+
+func (b *Backend) entered(w world) { w.run(fmt.Sprintf("reprise.record(%t)", b.recorder.recording())) }
+
+func (b *Backend) happened(e backends.Event) {
+	b.untouched.Store(false)
+	b.recorder.observe(e)
 }
 
 func (b *Backend) dialogAnswered(d *dialog, e *page.EventJavascriptDialogClosed) {

@@ -21,6 +21,8 @@ import (
 // oldestVersion is the first version in which a select can show its list inside the page.
 const oldestVersion = 135
 
+const blankPage = "about:blank"
+
 // signInLasts is how long a sign-in that would end with the browser is kept: a working day.
 const signInLasts = 12 * time.Hour
 
@@ -116,7 +118,7 @@ func (c *connection) findTab(ctx context.Context, address string) (id target.ID,
 	if id != "" {
 		return id, false, nil
 	}
-	window := target.CreateTargetParams{URL: "about:blank", NewWindow: new(true), Width: 1200, Height: 800}
+	window := target.CreateTargetParams{URL: blankPage, NewWindow: new(true), Width: 1200, Height: 800}
 	made, err := devtools.Call(ctx, c.Session, target.CreateTarget, window)
 	return made.TargetID, true, err
 }

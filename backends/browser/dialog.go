@@ -40,6 +40,8 @@ func (d *dialog) take(in backends.Input) (accept, closes bool) {
 		accept = dialogOK.Contains(in.At)
 		return accept, in.Button == backends.Left &&
 			(accept || dialogCancel.Contains(in.At) && d.Type != page.DialogTypeAlert)
+	case backends.CloseWindow:
+		return false, in.Window == d.window
 	case backends.Text:
 		if d.selected {
 			d.answer = ""

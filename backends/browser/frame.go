@@ -193,6 +193,9 @@ func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
 		if role == backends.RoleTextbox && f.holdsFocus(ax) { // A date field's focus is on its day or month.
 			n.State |= backends.Focused
 		}
+		if f.attribute(ax.Node, "aria-invalid") == "true" {
+			n.State |= backends.Invalid
+		}
 		value, native := f.value(ax.Node)
 		n.Value = value
 		if !native {

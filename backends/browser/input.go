@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
@@ -28,6 +29,42 @@ var buttons = map[backends.Button]struct {
 // notch is how far one notch of a wheel scrolls, in CSS pixels.
 const notch = 120
 
+// press sends the mouse's or the keyboard's part in an input. Every event is on its way before the first is
+// waited for, so nothing is left down.
+func press(ctx context.Context, t *tab, in backends.Input) error {
+	for _, event := range dispatch(t.Session, in) {
+		if _, err := event.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resend gives a page an event of the person's that was kept from it. Count is which click of a series it is.
+func resend(s devtools.Session, e backends.Event, count int64) {
+	switch {
+	case e.Kind == backends.KeyDown && e.Text != "":
+		dispatch(s, backends.Text(e.Text))
+		return
+	case e.Kind == backends.KeyDown:
+		dispatch(s, e.Chord)
+		return
+	}
+	event := input.DispatchMouseEventParams{
+		Type:       input.DispatchMouseEventTypeMouseReleased,
+		X:          float64(e.At.X),
+		Y:          float64(e.At.Y),
+		Button:     buttons[e.Button].name,
+		Modifiers:  bitsOf(e.Chord.Mods),
+		ClickCount: max(count, 1),
+	}
+	if e.Kind == backends.ButtonDown {
+		event.Type = input.DispatchMouseEventTypeMousePressed
+		event.Buttons = buttons[e.Button].bit
+	}
+	devtools.Start(s, input.DispatchMouseEvent, event)
+}
+
 func dispatch(s devtools.Session, in backends.Input) (events []devtools.Pending[cdp.Empty]) {
 	mouse := func(kind input.DispatchMouseEventType, at backends.Point, p input.DispatchMouseEventParams) {
 		p.Type = kind
@@ -47,8 +84,11 @@ func dispatch(s devtools.Session, in backends.Input) (events []devtools.Pending[
 		mouse(moved, in.At, input.DispatchMouseEventParams{})
 		for n := int64(1); n == 1 || n == 2 && in.Double; n++ {
 			down := input.DispatchMouseEventParams{Button: button.name, Buttons: button.bit, ClickCount: n}
+			down.Modifiers = bitsOf(in.Mods)
 			mouse(pressed, in.At, down)
-			mouse(released, in.At, input.DispatchMouseEventParams{Button: button.name, ClickCount: n})
+			up := down
+			up.Buttons = 0
+			mouse(released, in.At, up)
 		}
 	case backends.Drag:
 		held := input.DispatchMouseEventParams{Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1}
@@ -115,6 +155,26 @@ var modifierBits = map[backends.Modifiers]kb.Modifier{
 	backends.Shift: kb.ModifierShift,
 }
 
+// onThisSystem replaces Primary with the key that it stands for.
+func onThisSystem(mods backends.Modifiers) backends.Modifiers {
+	switch {
+	case mods&backends.Primary == 0:
+		return mods
+	case runtime.GOOS == "darwin":
+		return mods&^backends.Primary | backends.Meta
+	}
+	return mods&^backends.Primary | backends.Ctrl
+}
+
+func bitsOf(mods backends.Modifiers) (bits int64) {
+	for mod, bit := range modifierBits {
+		if onThisSystem(mods)&mod != 0 {
+			bits |= bit.Int64()
+		}
+	}
+	return bits
+}
+
 // characterKey is the key that types a character: a US keyboard's, or one that has only its text.
 func characterKey(r rune) input.DispatchKeyEventParams {
 	key := input.DispatchKeyEventParams{Key: string(r), Text: string(r)}
@@ -155,22 +215,10 @@ func chordKeys(c backends.Chord) []input.DispatchKeyEventParams {
 		key.Key = strings.ToUpper(key.Key)
 		key.Text = strings.ToUpper(key.Text)
 	}
-	switch mac := runtime.GOOS == "darwin"; {
-	case c.Mods&backends.Primary != 0 && mac:
-		c.Mods = c.Mods&^backends.Primary | backends.Meta
-		fallthrough
-	case c.Mods == backends.Meta && mac:
-		if command := macCommands[c.Key]; command != "" && c.Mods == backends.Meta {
-			key.Commands = []string{command}
-		}
-	case c.Mods&backends.Primary != 0:
-		c.Mods |= backends.Ctrl
+	if command := macCommands[c.Key]; command != "" && runtime.GOOS == "darwin" && onThisSystem(c.Mods) == backends.Meta {
+		key.Commands = []string{command}
 	}
-	for mod, bit := range modifierBits {
-		if c.Mods&mod != 0 {
-			key.Modifiers |= bit.Int64()
-		}
-	}
+	key.Modifiers |= bitsOf(c.Mods)
 	if c.Mods&^backends.Shift != 0 {
 		key.Text = ""
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // styles are the computed styles that a layout holds, in the order of their constants.
-var styles = []string{"position", "overflow-y", "overflow-x", "pointer-events", "visibility", "text-transform"}
+var styles = []string{"position", "overflow-y", "overflow-x", "pointer-events", "visibility", "text-transform", "cursor"}
 
 const (
 	stylePosition = iota
@@ -23,6 +23,7 @@ const (
 	stylePointerEvents
 	styleVisibility
 	styleTextTransform
+	styleCursor
 )
 
 // layout is one document's elements and boxes, which the accessibility tree lacks.
@@ -96,12 +97,36 @@ func rectOf(x, y, w, h float64) backends.Rect {
 
 // style gives an element's computed style. Text has its parent's, which says nothing about the text.
 func (l *layout) style(id cdp.BackendNodeID, which int) string {
-	const elementNode = 1
 	box, ok := l.box(id)
-	if !ok || l.Nodes.NodeType[l.nodes[id]] != elementNode || which >= len(l.Layout.Styles[box]) {
+	if !ok || !l.isElement(id) || which >= len(l.Layout.Styles[box]) {
 		return ""
 	}
 	return l.text(l.Layout.Styles[box][which])
+}
+
+func (l *layout) isElement(id cdp.BackendNodeID) bool {
+	const elementNode = 1
+	node, ok := l.nodes[id]
+	return ok && l.Nodes.NodeType[node] == elementNode
+}
+
+// clickable reports whether the pointer turns into a hand over an element, and not over the one around it. A
+// label's clicks are its field's.
+func (l *layout) clickable(id cdp.BackendNodeID) bool {
+	hand := func(id cdp.BackendNodeID) bool { return l.style(id, styleCursor) == "pointer" }
+	return hand(id) && !hand(l.parent(id)) && l.tag(id) != "LABEL"
+}
+
+// textAt gives an element's own text at a point of its frame, or else the element.
+func (l *layout) textAt(id cdp.BackendNodeID, at backends.Point) cdp.BackendNodeID {
+	node, ok := l.nodes[id]
+	for i := node + 1; ok && i < len(l.Nodes.ParentIndex) && int(l.Nodes.ParentIndex[i]) >= node; i++ {
+		child := l.Nodes.BackendNodeID[i]
+		if int(l.Nodes.ParentIndex[i]) == node && l.tag(child) == "#text" && l.bounds(child).Contains(at) {
+			return child
+		}
+	}
+	return id
 }
 
 func (l *layout) scrolls(id cdp.BackendNodeID) bool {
@@ -125,13 +150,18 @@ func (l *layout) tag(id cdp.BackendNodeID) string {
 }
 
 func (l *layout) attribute(id cdp.BackendNodeID, name string) string {
+	value, _ := l.lookUp(id, name)
+	return value
+}
+
+func (l *layout) lookUp(id cdp.BackendNodeID, name string) (value string, has bool) {
 	node, ok := l.nodes[id]
 	for i := 0; ok && i+1 < len(l.Nodes.Attributes[node]); i += 2 {
 		if pairs := l.Nodes.Attributes[node]; l.text(pairs[i]) == name {
-			return l.text(pairs[i+1])
+			return l.text(pairs[i+1]), true
 		}
 	}
-	return ""
+	return "", false
 }
 
 // value gives what an input or a textarea holds.

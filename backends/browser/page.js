@@ -1,117 +1,97 @@
-// This runs in every frame, in a world of its own that the page's scripts cannot see. It counts
-// changes and reports input. The backend defines report(text).
-(report) => {
+// This runs in every frame, in a world of its own that the page's scripts cannot see. It counts changes.
+// The backend defines report(text), and passes in input.js and text.js.
+(report, followInput, richText) => {
   const life = new AbortController();
-  const on = (types, handle, on = window) => {
-    for (const type of types.split(" ")) on.addEventListener(type, handle, { capture: true, passive: true, signal: life.signal });
+  const on = (types, handle, on = window, passive = true) => {
+    for (const type of types.split(" ")) on.addEventListener(type, handle, { capture: true, passive, signal: life.signal });
   };
 
-  let changes = 0, announced = false, recording = false;
+  // shown is the count of changes at the last reading that a snapshot gave out.
+  let changes = 0, shown = -1, announced = false;
   const changed = () => {
     changes++;
     if (!announced) report("{}");
     announced = true;
   };
-  const appeared = new WeakMap();
+  // These give the count of changes at which a node came into the page, and at which it last looked different.
+  const added = new WeakMap(), altered = new WeakMap();
   const observer = new MutationObserver((mutations) => {
-    const now = Date.now();
-    for (const m of mutations) {
-      for (const node of m.addedNodes) appeared.set(node, now);
-      if (m.attributeName === "hidden" || m.attributeName === "open") appeared.set(m.target, now);
-    }
     changed();
+    for (const m of mutations) {
+      for (const node of m.addedNodes) added.set(node, changes);
+      if (m.type === "characterData") altered.set(m.target.parentNode ?? m.target, changes);
+      else if (m.type === "childList" || /^(hidden|open|class|style)$/.test(m.attributeName)) altered.set(m.target, changes);
+    }
   });
+  const newer = (counts) => (e) => shown < 0 || e.composedPath().some((node) => counts.get(node) > shown);
 
   // A select's usual list is a window of the operating system's, which no page event or picture shows.
   const inPageLists = new CSSStyleSheet();
   inPageLists.replaceSync("select:not([multiple], [size]), ::picker(select) { appearance: base-select !important }");
-
-  const roots = new Set();
-  const watch = (root) => {
-    if (!roots.has(root)) {
-      roots.add(root);
-      observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-      on("input change focusin focusout scroll toggle load pointerover transitionend animationend readystatechange", changed, root);
-    }
-    if (!root.adoptedStyleSheets.includes(inPageLists)) root.adoptedStyleSheets.push(inPageLists);
-  };
-  watch(document);
-  on("resize", changed);
-  on("beforetoggle", (e) => appeared.set(e.target, Date.now()));
 
   const focused = () => {
     let e = document.activeElement;
     while (e?.shadowRoot?.activeElement) e = e.shadowRoot.activeElement;
     return e;
   };
-  // No reading from outside keeps up with a quick typist, so each key and click tells what its field held.
-  const field = () => {
+  const input = followInput({ report, on, focused, richText, isNew: newer(added), isAltered: newer(altered) });
+
+  // The browser shows its own objection to a field in a bubble that is no part of the page, and gives that field the focus.
+  const invalid = new Set();
+  on("pointerdown keydown", () => invalid.clear());
+  const objection = () => {
     const e = focused();
-    if (!e?.matches("input, textarea")) return;
-    const box = e.getBoundingClientRect();
-    return { value: e.type === "password" ? "" : e.value, x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+    if (!invalid.has(e) || !e.validationMessage) return "";
+    const texts = [...(e.labels?.[0]?.childNodes ?? [])].filter((node) => !node.contains(e)).map((node) => node.textContent);
+    const label = (texts.join("").trim() || e.ariaLabel || e.name).replace(/[\s:*]+$/, "");
+    return label ? `${label}: ${e.validationMessage}` : e.validationMessage;
   };
 
-  let touched, telling;
-  const send = (kind, e, more) => {
-    if (!e.isTrusted) return;
-    if (!recording) {
-      // Only the time matters then, and a report for each key would slow typing down.
-      touched = Date.now();
-      telling ??= setTimeout(() => {
-        telling = null;
-        report(JSON.stringify({ kind: "move", time: touched }));
-      }, 30);
-      return;
+  const roots = new Set();
+  const watch = (root) => {
+    if (!roots.has(root)) {
+      roots.add(root);
+      observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+      on("input change invalid focusin focusout scroll beforetoggle toggle load pointerover transitionend animationend readystatechange", changed, root);
+      on("scroll beforetoggle", (e) => altered.set(e.target, changes), root);
+      on("invalid", (e) => invalid.add(e.target), root);
+      on("change", input.choseFiles, root);
     }
-    const mods = e.ctrlKey | (e.altKey << 1) | (e.shiftKey << 2) | (e.metaKey << 3);
-    report(JSON.stringify({ kind, time: Date.now(), x: Math.floor(e.clientX ?? 0), y: Math.floor(e.clientY ?? 0), mods, field: field(), ...more }));
+    if (!root.adoptedStyleSheets.includes(inPageLists)) root.adoptedStyleSheets.push(inPageLists);
   };
-  let movedAt = -Infinity, pressed = null;
-  on("pointermove", (e) => {
-    if (e.timeStamp - movedAt < 100) return;
-    movedAt = e.timeStamp;
-    send("move", e);
-  });
-  on("pointerdown", (e) => {
-    const t = e.composedPath()[0];
-    const onScrollBar = t.clientWidth > 0 && (t.scrollHeight > t.clientHeight && e.offsetX >= t.clientWidth || t.scrollWidth > t.clientWidth && e.offsetY >= t.clientHeight);
-    pressed = onScrollBar ? null : e.button;
-    send(onScrollBar ? "move" : "down", e, { button: e.button, appeared: Math.max(...e.composedPath().map((node) => appeared.get(node) ?? 0)) });
-  });
-  on("pointerup dragend", (e) => {
-    if (pressed !== null) send("up", e, { button: pressed });
-    pressed = null;
-  });
-  const notches = (delta) => Math.sign(delta) * Math.max(1, Math.round(Math.abs(delta) / 120));
-  on("wheel", (e) => send("wheel", e, { dx: notches(e.deltaX), dy: notches(e.deltaY) }));
-  on("keydown", (e) => send(e.isComposing ? "move" : "key", e, { key: e.key, code: e.code, altGraph: e.getModifierState("AltGraph") }));
-  on("compositionend", (e) => e.data && report(JSON.stringify({ kind: "composed", time: Date.now(), key: e.data })));
+  watch(document);
+  on("resize", changed);
+
+  // spinning is when the newest endless animation in view began.
+  const spinning = (running) => {
+    const endless = (a) => a.effect?.getTiming().iterations === Infinity && a.effect.target?.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    return Math.round(Math.max(0, ...running.filter(endless).map((a) => performance.timeOrigin + a.startTime)));
+  };
 
   let scanned = -1;
   return {
+    ...input,
     // probe gives a version that differs whenever the frame may look different. A script can set a
     // field and an animation can move things with no event, so it covers those too.
     probe(isRecording) {
       announced = false;
-      recording = isRecording;
-      let version = `${changes}`;
+      input.record(isRecording);
+      let version = "";
       for (const root of roots) {
         if (root.host?.isConnected === false) roots.delete(root);
         if (scanned !== changes) for (const e of root.querySelectorAll("*")) if (e.shadowRoot) watch(e.shadowRoot);
         for (const e of root.querySelectorAll("input, textarea, select")) version += `|${e.checked}${e.type === "password" ? "" : e.value}`;
       }
       scanned = changes;
-      if (document.getAnimations().some((a) => a.playState === "running")) version += performance.now();
-      return { version, loading: document.readyState === "loading", width: innerWidth, height: innerHeight, scale: devicePixelRatio, rows: document.getElementsByTagName("tr").length };
+      const running = document.getAnimations().filter((a) => a.playState === "running");
+      if (running.length > 0) version += performance.now();
+      return {
+        changes, version, loading: document.readyState === "loading", width: innerWidth, height: innerHeight, scale: devicePixelRatio,
+        rows: document.getElementsByTagName("tr").length, spinning: spinning(running), objection: objection(),
+      };
     },
-    // fillDate sets a date or time field that has the focus, whose keys would depend on the browser's language.
-    fillDate(text) {
-      const e = focused();
-      if (!/^(date|time|month|week|datetime-local)$/.test(e?.type)) return false;
-      e.value = text;
-      for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-      return true;
+    shownAt(count) {
+      shown = count;
     },
     leave() {
       life.abort();

@@ -65,16 +65,28 @@ func (p *pageReader) lastReading() *reading {
 	return p.latest
 }
 
-func (p *pageReader) lastShown() *reading {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.shown
-}
-
 func (p *pageReader) noteShown(r *reading) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.setShown(r)
+}
+
+// tellShown tells the frames of the last snapshot, which may be from before a recording began.
+func (p *pageReader) tellShown() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.setShown(p.shown)
+}
+
+func (p *pageReader) setShown(r *reading) {
 	p.shown = r
+	if r == nil || !p.recorder.recording() {
+		return
+	}
+	// A frame holds a press on anything newer than this.
+	for _, w := range r.worlds {
+		w.run(fmt.Sprintf("reprise.shownAt(%d)", r.probes[w.frame].Changes))
+	}
 }
 
 // invalidate makes the next reading a full one.
@@ -135,9 +147,9 @@ func (p *pageReader) readOnce(ctx context.Context) (*reading, error) {
 
 	p.stale = false
 	p.mu.Unlock()
-	r := &reading{tab: t}
+	r := &reading{tab: t, worlds: p.tabs.worlds(t)}
 	script := fmt.Sprintf("globalThis.reprise?.probe(%t) ?? {loading: true}", p.recorder.recording())
-	r.probes, err = evaluateAll[probe](ctx, p.tabs.worlds(t), script)
+	r.probes, err = evaluateAll[probe](ctx, r.worlds, script)
 	r.at = time.Now() // The tree that is read next holds every change until now.
 	switch main, ok := r.probes[t.root]; {
 	case err != nil:
@@ -162,7 +174,7 @@ func (p *pageReader) readOnce(ctx context.Context) (*reading, error) {
 	r.took = time.Since(r.at)
 	p.latest = r
 	if p.shown != nil && sameReading(p.shown, r) {
-		p.shown = r
+		p.setShown(r)
 	}
 	return r, nil
 }
@@ -199,7 +211,14 @@ func (p *pageReader) readTree(ctx context.Context, r *reading) error {
 	}
 	root.Children = append(w.children(f, top, within{clip: viewport}), w.escaped...)
 	r.elements[root.Ref] = element{f, top.Node}
+	for id, probe := range r.probes {
+		if probe.Objection != "" && r.frames[id] != nil {
+			root.Children = append(root.Children, objection(f, probe.Objection))
+			break
+		}
+	}
 	r.Windows = []backends.Window{windowOf(root, backends.MainWindow)}
+	r.Windows[0].Address = f.text(int64(f.DocumentURL))
 	outline.Fill(&r.Snapshot, []*outline.Item{root})
 	return w.err
 }

@@ -20,7 +20,7 @@ func TestPages(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string){
 		"frames": frames, "new tabs": newTabs, "selects and dates": selectsAndDates, "dialogs": dialogs, "covers": covers,
 		"bars and floating parts": floating, "forms": forms, "virtual grid": virtualGrid, "pictures": pictures, "recording": recording,
-		"a click on what was never read": unseenClick, "an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
+		"an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
 		"a long table": longTable,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
@@ -59,7 +59,7 @@ func selectsAndDates(t *testing.T, address string) {
 	}
 	s := visit(t, address, map[string]string{"/": `<div style="height: 60px; overflow: auto">
 		<label>Country <select onchange="tell(this.value + ' ' + event.isTrusted)">` + options.String() + `</select></label></div>
-		<label>Due <input type=date value=2020-01-01 onchange="tell(this.value)"></label>
+		<label>Due <input type=date value=2020-01-01 onkeyup="this.value > '2027' && tell(this.value)"></label>
 		<div id=host></div><script>host.attachShadow({mode: "open"}).innerHTML =
 			"<select aria-label=Size onchange=tell(this.value)><option>S<option>XL</select>"</script>`})
 	s.Do("{choose: Country 140, into: {role: combobox, label: Country}}")
@@ -224,20 +224,5 @@ func recording(t *testing.T, address string) {
 	}
 	if want := []backends.Point{at, at, ok, ok}; !slices.Equal(got, want) {
 		t.Errorf("recorded presses and releases at %v, want %v", got, want)
-	}
-}
-
-func unseenClick(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{
-		"/": `<button onclick="setTimeout(() => { this.outerHTML = '<button>Delete</button>'; tell('changed') }, 20)">Next</button>`,
-	})
-	at := s.middle("{role: button, name: Next}")
-	_, err := s.Overhear(func() {
-		_ = s.Send(s.ctx, backends.Click{At: at})
-		s.wantTold("changed")
-		_ = s.Send(s.ctx, backends.Click{At: at})
-	})
-	if err == nil || !strings.Contains(err.Error(), "before it could be read") {
-		t.Errorf("the recording gives %v", err)
 	}
 }

@@ -16,12 +16,16 @@ import (
 
 // probe is what our script says of a frame.
 type probe struct {
+	Changes int     `json:"changes"`
 	Version string  `json:"version"`
 	Loading bool    `json:"loading"`
 	Width   int     `json:"width"`
 	Height  int     `json:"height"`
 	Scale   float64 `json:"scale"`
 	Rows    int     `json:"rows"`
+	// Spinning is when the newest endless animation began, and Objection is the browser's to a field.
+	Spinning  int64  `json:"spinning"`
+	Objection string `json:"objection"`
 }
 
 // reading is a tab at one moment. It never changes once it is made.
@@ -30,11 +34,18 @@ type reading struct {
 	tab    *tab
 	at     time.Time
 	took   time.Duration
+	worlds []world
 	probes map[cdp.FrameID]probe
 	frames map[cdp.FrameID]*frame
 	// elements says where each node came from, and tables holds each table's rows, in view or not.
 	elements map[backends.Ref]element
 	tables   map[backends.Ref][]*outline.Item
+}
+
+// holds reports whether a reading is of the document that a report came from.
+func (r *reading) holds(from source) bool {
+	f := r.frames[from.frame]
+	return f != nil && f.document == from.document
 }
 
 // element is a node of a document.

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser"
@@ -65,7 +66,7 @@ func (s *seat) wantTold(want string) {
 		if got != want {
 			s.t.Fatalf("the page tells %q, want %q", got, want)
 		}
-	case <-s.ctx.Done():
+	case <-time.After(20 * time.Second):
 		s.t.Fatalf("the page does not tell %q", want)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
@@ -30,14 +32,14 @@ type session struct {
 	worlds   map[cdp.FrameID]world
 }
 
-// frameOf gives the frame that one of our script's contexts is in.
-func (s *session) frameOf(id runtime.ExecutionContextID) cdp.FrameID {
+// worldOf gives one of our script's contexts.
+func (s *session) worldOf(id runtime.ExecutionContextID) world {
 	for _, w := range s.worlds {
 		if w.id == id {
-			return w.frame
+			return w
 		}
 	}
-	return ""
+	return world{session: s.Session}
 }
 
 type tab struct {
@@ -50,7 +52,13 @@ type tab struct {
 	// blocked ends when a dialog opens, since the page then answers nothing.
 	blocked context.Context
 	block   context.CancelFunc
+	journey journey
+	// leaving is set while we take the tab away from its page.
+	leaving *leaving
 }
+
+// leaving is the answer for a page that asks whether to leave it, and whether it has asked.
+type leaving struct{ discard, asked bool }
 
 const (
 	// drawTime is how long a change takes to become a frame, and deliveryTime how long that takes to reach us.
@@ -80,29 +88,45 @@ type world struct {
 	unique  string
 }
 
+// run evaluates an expression, and does not wait for it.
+func (w world) run(expression string) {
+	devtools.Start(w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique})
+}
+
 // tabListener hears what happens in the tabs. It is called with the tabSet locked, and must not call it.
 type tabListener interface {
 	// changed says that a page may have changed.
 	changed()
 	// reported passes on what our script in a page has sent.
-	reported(from source, payload string)
+	reported(from source, r report)
+	// entered tells of our script in a new document.
+	entered(w world)
+	// happened passes on what the person did in the browser's own parts.
+	happened(e backends.Event)
 	dialogAnswered(d *dialog, e *page.EventJavascriptDialogClosed)
 }
 
 // source is where a report of our script's comes from.
 type source struct {
-	frame cdp.FrameID
-	front bool // in the newest tab
+	world
+	tab      *tab
+	document int
+	front    bool // in the newest tab
 }
 
-//go:embed page.js
-var pageScript string
+var (
+	//go:embed page.js
+	pageScript string
+	//go:embed input.js
+	inputScript string
+)
 
 // tabSet is the application's tabs and frames, as the browser's events have told of them.
 type tabSet struct {
 	listener tabListener
 	// world names this backend's script world and binding in each page.
-	world string
+	world   string
+	traffic traffic
 
 	// mu also guards the tabs and sessions themselves.
 	mu sync.Mutex
@@ -129,6 +153,42 @@ func (ts *tabSet) front() (*tab, error) {
 		return nil, backends.ErrClosed
 	}
 	return ts.open[len(ts.open)-1], nil
+}
+
+// all lists the application's tabs, oldest first.
+func (ts *tabSet) all() []*tab {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return slices.Clone(ts.open)
+}
+
+// forget drops a tab that we have closed, which the browser announces only later.
+func (ts *tabSet) forget(t *tab) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.detached(t.ID)
+}
+
+// answerLeaving answers a page that asks whether to leave it, until the function that it gives is called.
+// That reports whether the page asked.
+func (ts *tabSet) answerLeaving(t *tab, discard bool) (asked func() bool) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	answer := &leaving{discard: discard}
+	t.leaving = answer
+	return func() bool {
+		ts.mu.Lock()
+		defer ts.mu.Unlock()
+		t.leaving = nil
+		return answer.asked
+	}
+}
+
+// stayed reports whether a page that we were leaving has asked, and was told to stay.
+func (ts *tabSet) stayed(t *tab) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return t.leaving.asked && !t.leaving.discard
 }
 
 // worlds lists our script's contexts in a tab, or for nil in every tab.
@@ -259,16 +319,15 @@ func (ts *tabSet) handle(from devtools.Session, e devtools.Event) {
 	defer ts.mu.Unlock()
 	s := ts.sessions[from.ID]
 	devtools.On(e, target.AttachedToTarget, func(e *target.EventAttachedToTarget) { ts.attached(from, s, e) })
-	devtools.On(e, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) { ts.detached(e.SessionID) })
+	devtools.On(e, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) { ts.closed(e.SessionID) })
 	if s == nil {
 		return
 	}
 	devtools.On(e, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) { ts.detached(s.ID) })
 	devtools.On(e, page.ScreencastFrame, s.tab.keepFrame)
-	devtools.On(e, runtime.BindingCalled, func(e *runtime.EventBindingCalled) {
-		from := source{frame: s.frameOf(e.ExecutionContextID), front: s.tab == ts.open[len(ts.open)-1]}
-		ts.listener.reported(from, e.Payload)
-	})
+	devtools.On(e, runtime.BindingCalled, func(e *runtime.EventBindingCalled) { ts.reported(s, e) })
+	ts.traffic.handle(e)
+	ts.follow(s.tab, e)
 	devtools.On(e, page.JavascriptDialogOpening, func(e *page.EventJavascriptDialogOpening) {
 		ts.dialogOpened(s.tab, e)
 	})
@@ -280,6 +339,57 @@ func (ts *tabSet) handle(from devtools.Session, e devtools.Event) {
 	devtools.On(e, runtime.ExecutionContextCreated, func(e *runtime.EventExecutionContextCreated) {
 		ts.contextCreated(s, e.Context)
 	})
+}
+
+func (ts *tabSet) reported(s *session, e *runtime.EventBindingCalled) {
+	var r report
+	if os.Getenv("WEBDBG") != "" {
+		println(time.Now().Format("05.000"), e.Payload)
+	}
+	switch err := devtools.Decode([]byte(e.Payload), &r); {
+	case err != nil || r.Kind == "":
+		ts.listener.changed()
+	case r.Kind == reportScript:
+		s.tab.journey.scripted = true
+	default:
+		front := s.tab == ts.open[len(ts.open)-1]
+		ts.listener.reported(source{s.worldOf(e.ExecutionContextID), s.tab, s.document, front}, r)
+	}
+}
+
+// follow takes the events of a tab's navigations.
+func (ts *tabSet) follow(t *tab, e devtools.Event) {
+	arrived := func(frame cdp.FrameID) {
+		if frame != t.root {
+			return
+		}
+		if opened := t.journey.arrived(); opened != nil {
+			ts.listener.happened(*opened)
+		}
+	}
+	devtools.On(e, page.FrameRequestedNavigation, func(e *page.EventFrameRequestedNavigation) {
+		if e.FrameID == t.root && e.Disposition == page.ClientNavigationDispositionCurrentTab {
+			t.journey.requested = true
+		}
+	})
+	devtools.On(e, page.FrameStartedNavigating, func(e *page.EventFrameStartedNavigating) {
+		if e.FrameID == t.root {
+			t.journey.started(e)
+		}
+	})
+	devtools.On(e, page.FrameNavigated, func(e *page.EventFrameNavigated) {
+		ts.traffic.left(e.Frame)
+		arrived(e.Frame.ID)
+	})
+	devtools.On(e, page.NavigatedWithinDocument, func(e *page.EventNavigatedWithinDocument) { arrived(e.FrameID) })
+}
+
+// closed handles the end of a session. Closing the last tab ends the application, and is no step.
+func (ts *tabSet) closed(id target.SessionID) {
+	if s := ts.sessions[id]; s != nil && s == s.tab.session && len(ts.open) > 1 && !s.tab.journey.scripted {
+		ts.listener.happened(backends.Event{Kind: backends.WindowClosed, Time: time.Now(), Window: s.tab.window})
+	}
+	ts.detached(id)
 }
 
 // attached sets up a tab or frame of the application's, and lets go of anything else at once.
@@ -297,6 +407,7 @@ func (ts *tabSet) attached(from devtools.Session, parent *session, e *target.Eve
 	case parent == nil && info.Subtype == "" && (info.TargetID == ts.first || opened):
 		s.tab = &tab{session: s, window: backends.WindowID(ts.nextNumber())}
 		s.tab.blocked, s.tab.block = context.WithCancel(context.Background())
+		s.tab.journey.visited = !opened && info.URL != blankPage
 		ts.open = append(ts.open, s.tab)
 	default:
 		devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -308,6 +419,10 @@ func (ts *tabSet) attached(from devtools.Session, parent *session, e *target.Eve
 	devtools.Start(s.Session, page.Enable, page.EnableParams{})
 	devtools.Start(s.Session, runtime.Enable, cdp.Empty{})
 	devtools.Start(s.Session, accessibility.Enable, cdp.Empty{})
+	// The browser keeps no bodies for us.
+	least := new(int64(1))
+	sizes := network.EnableParams{MaxTotalBufferSize: least, MaxResourceBufferSize: least, MaxPostDataSize: least}
+	devtools.Start(s.Session, network.Enable, sizes)
 	binding := runtime.AddBindingParams{Name: ts.world, ExecutionContextName: ts.world}
 	devtools.Start(s.Session, runtime.AddBinding, binding)
 	devtools.Start(s.Session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
@@ -341,10 +456,17 @@ func (ts *tabSet) contextCreated(s *session, created *runtime.ExecutionContextDe
 	if in.Frame == s.root {
 		s.document = ts.nextNumber()
 	}
+	ts.listener.entered(s.worlds[in.Frame])
 	ts.listener.changed()
 }
 
 func (ts *tabSet) dialogOpened(t *tab, e *page.EventJavascriptDialogOpening) {
+	if t.leaving != nil && e.Type == page.DialogTypeBeforeunload {
+		t.leaving.asked = true
+		answer := page.HandleJavaScriptDialogParams{Accept: t.leaving.discard}
+		devtools.Start(t.Session, page.HandleJavaScriptDialog, answer)
+		return
+	}
 	t.dialog = &dialog{e, backends.WindowID(ts.nextNumber()), e.DefaultPrompt, true}
 	t.block()
 	ts.listener.changed()
@@ -367,5 +489,6 @@ func (ts *tabSet) nextNumber() int {
 
 // script may be run twice in a document that was loading when it was added.
 func (ts *tabSet) script() string {
-	return fmt.Sprintf("globalThis.reprise ??= (\n%s)((text) => globalThis.%s?.(text))", pageScript, ts.world)
+	const call = "globalThis.reprise ??= (\n%s)((text) => globalThis.%s?.(text),\n%s,\n%s)"
+	return fmt.Sprintf(call, pageScript, ts.world, inputScript, richText)
 }

@@ -102,8 +102,12 @@ func (w *walk) items(f *frame, ax *axNode, in within) []*outline.Item {
 	switch {
 	case known && role == "":
 		return nil
+	case editsText(f, ax):
+		role = backends.RoleTextbox
 	case (!known || ax.Ignored) && f.scrolls(ax.Node), name == "Iframe" || name == "IframePresentational":
 		role = backends.RoleScroll
+	case (!known || ax.Ignored) && f.clickable(ax.Node):
+		role = backends.RoleGroup
 	case ax.Ignored || ax.Node == 0 || name == "rowgroup":
 		return w.children(f, ax, in)
 	case !known:
@@ -126,6 +130,7 @@ func (w *walk) items(f *frame, ax *axNode, in within) []*outline.Item {
 	if !w.shape(f, ax, it, inner.clip) {
 		return nil
 	}
+	w.interpret(f, ax, it)
 	if scrolls && it.Role != backends.RoleScroll && it.Role != backends.RoleTable && len(it.Children) > 0 {
 		area := backends.Node{Ref: it.Ref + "/scroll", Role: backends.RoleScroll, Bounds: it.Bounds}
 		it.Children = []*outline.Item{{Node: area, Children: it.Children}}
@@ -140,6 +145,22 @@ func (w *walk) items(f *frame, ax *axNode, in within) []*outline.Item {
 		it.State |= backends.Offscreen
 	}
 	return []*outline.Item{it}
+}
+
+// interpret adds to an item what a person sees in it and the accessibility tree does not say.
+func (w *walk) interpret(f *frame, ax *axNode, it *outline.Item) {
+	switch {
+	case it.Role == backends.RoleGroup && f.clickable(ax.Node):
+		asButton(f, ax.Node, it)
+	case it.Role == backends.RoleLabel && showsError(f, ax.Node):
+		it.State |= backends.Invalid
+	case editsText(f, ax):
+		text, err := callOn[string](w.ctx, element{f, ax.Node}, richText)
+		w.err = cmp.Or(w.err, err)
+		it.Value = text
+		it.State |= backends.Editable | backends.Multiline
+		it.Name = cmp.Or(it.Name, f.attribute(ax.Node, "data-placeholder"))
+	}
 }
 
 func (w *walk) underBar(r backends.Rect) bool {

@@ -29,8 +29,9 @@ func Dial(ctx context.Context, address string) (*Conn, error) {
 	// A bare transport uses no proxy and follows no redirect.
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("no browser answers at %s; start it with --remote-debugging-port=%s: %w", u.Host,
-			u.Port(), err)
+		// Chrome opens no debugging port for its usual profile.
+		const advice = "start it with --remote-debugging-port=%s and a --user-data-dir of its own"
+		return nil, fmt.Errorf("no browser answers at %s; "+advice+": %w", u.Host, u.Port(), err)
 	}
 	defer response.Body.Close()
 	var version struct{ WebSocketDebuggerURL string }

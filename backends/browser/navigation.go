@@ -1,0 +1,118 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/browser/internal/devtools"
+)
+
+// journey follows a tab from one page to the next, to tell the person's doing from the page's.
+type journey struct {
+	// opened is the navigation that is under way, as an event.
+	opened *backends.Event
+	// requested is set from a page's asking for a navigation until that starts.
+	requested bool
+	// scripted is set once the page has said that it goes back or closes by itself.
+	scripted bool
+	// visited is set once the tab has shown a page. Its first one is its opener's doing, or ours.
+	visited bool
+}
+
+func (j *journey) started(e *page.EventFrameStartedNavigating) {
+	j.opened = nil
+	if j.visited && !j.requested {
+		j.opened = &backends.Event{Kind: backends.AddressOpened, Time: time.Now(), Text: e.URL}
+	}
+	j.requested = false
+}
+
+// arrived gives the event for a navigation that has come to its page, or nil if a page caused it.
+func (j *journey) arrived() *backends.Event {
+	opened := j.opened
+	if j.scripted {
+		opened = nil
+	}
+	*j = journey{visited: true, requested: j.requested}
+	return opened
+}
+
+// load sends a tab to an address, and reports whether it stayed in the same document.
+func load(ctx context.Context, t *tab, address string) (sameDocument bool, err error) {
+	arrived, err := devtools.Call(ctx, t.Session, page.Navigate, page.NavigateParams{URL: address})
+	if err == nil && arrived.ErrorText != "" {
+		err = errors.New(arrived.ErrorText)
+	}
+	return arrived.LoaderID == "", err
+}
+
+// resolve gives an address in full. A path lies on the same site as the start address.
+func resolve(start string, address backends.OpenAddress) (string, error) {
+	base, err := url.Parse(start)
+	if err != nil {
+		return "", err
+	}
+	full, err := base.Parse(string(address))
+	if err != nil {
+		return "", err
+	}
+	return full.String(), nil
+}
+
+var errUnsavedWork = errors.New("the page has unsaved work, and asks whether to leave it")
+
+// restart leaves the application with its oldest tab alone, on a new document from an address.
+func restart(ctx context.Context, tabs *tabSet, address string, discard bool) error {
+	all := tabs.all()
+	if len(all) == 0 {
+		return backends.ErrClosed
+	}
+	t := all[0]
+	for _, newer := range all[1:] {
+		closing := target.CloseTargetParams{TargetID: target.ID(newer.root)}
+		if _, err := devtools.Call(ctx, devtools.Session{Conn: t.Conn}, target.CloseTarget, closing); err != nil {
+			return err
+		}
+		tabs.forget(newer)
+	}
+	if _, err := tabs.answerDialog(ctx, t, backends.Chord{Key: backends.Escape}); err != nil {
+		return err
+	}
+	asked := tabs.answerLeaving(t, discard)
+	sameDocument, err := load(ctx, t, address)
+	if err == nil && sameDocument {
+		err = reload(ctx, tabs, t)
+	}
+	if asked() && !discard {
+		return errUnsavedWork
+	}
+	return err
+}
+
+// reload waits for the new document, which the browser's answer does not.
+func reload(ctx context.Context, tabs *tabSet, t *tab) error {
+	before := tabs.documentOf(t.session)
+	_, err := devtools.Call(ctx, t.Session, page.Reload, page.ReloadParams{})
+	for err == nil && tabs.documentOf(t.session) == before && !tabs.stayed(t) {
+		time.Sleep(retryPause)
+		err = context.Cause(ctx)
+	}
+	return err
+}
+
+// closeWindow closes the front tab as its own button does, so that the page may ask first.
+func closeWindow(ctx context.Context, t *tab, window backends.WindowID) error {
+	if window != t.window {
+		return backends.Unsent(backends.ErrGone)
+	}
+	_, err := devtools.Call(ctx, t.Session, page.Close, cdp.Empty{})
+	return cmp.Or(err, context.Cause(ctx))
+}
