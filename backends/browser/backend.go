@@ -34,10 +34,13 @@ type Options struct {
 	// Browser is the program to start, or the address of a running one's debugging port, such as
 	// http://127.0.0.1:9222. By default an installed Chrome, Chromium or Edge is started.
 	Browser string
-	// Profile is the folder in which a browser that is started keeps its cookies and settings.
+	// Profile is the folder in which a browser that is started keeps its cookies and settings. It must be used
+	// for nothing else, since its history, form entries, saved passwords and cache are deleted.
 	Profile string
 	// Headless starts it without a window, as also happens where there is no display.
 	Headless bool
+	// Loan, if set, is the browser to use, on the page that it is on.
+	Loan *Loan
 }
 
 func (o Options) attaches() bool { return strings.Contains(o.Browser, "://") }
@@ -115,30 +118,49 @@ func (b *Backend) show(ctx context.Context, o Options) error {
 	if _, err := b.conn.version(ctx); err != nil {
 		return err
 	}
+	if o.Loan != nil {
+		return b.adopt(ctx, o.Loan.Tabs)
+	}
+	if b.conn.process != nil {
+		_ = b.conn.signIn().restore(ctx) // There may be none.
+	}
 	id, fresh, err := b.conn.findTab(ctx, o.URL)
 	if err != nil {
 		return err
 	}
-	b.tabs.expect(id)
-	// New tabs wait until they are set up, so that none of their input or dialogs is missed.
-	_, err = devtools.Call(ctx, b.conn.Session, target.SetAutoAttach, target.SetAutoAttachParams{
-		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "page"}},
-	})
+	if !fresh {
+		return b.adopt(ctx, []string{string(id)})
+	}
+	t, err := b.attachTo(ctx, []string{string(id)})
 	if err != nil {
 		return err
 	}
-	t, err := b.tabs.front()
-	if err != nil {
+	if _, err := load(ctx, t, o.URL); err != nil {
 		return err
 	}
-	devtools.Start(t.Session, page.BringToFront, cdp.Empty{})
-	if fresh {
-		if _, err := load(ctx, t, o.URL); err != nil {
-			return err
-		}
-		b.untouched.Store(true)
+	b.untouched.Store(true)
+	return b.reader.untilReadable(ctx)
+}
+
+// adopt makes some tabs the application's, as they are.
+func (b *Backend) adopt(ctx context.Context, tabs []string) error {
+	if _, err := b.attachTo(ctx, tabs); err != nil {
+		return err
 	}
 	return b.reader.untilReadable(ctx)
+}
+
+// attachTo gives the newest of some tabs, once they are the application's.
+func (b *Backend) attachTo(ctx context.Context, tabs []string) (*tab, error) {
+	b.tabs.expect(tabs)
+	if err := b.conn.watchTabs(ctx, true); err != nil {
+		return nil, err
+	}
+	t, err := b.tabs.front()
+	if err == nil {
+		devtools.Start(t.Session, page.BringToFront, cdp.Empty{})
+	}
+	return t, err
 }
 
 // Kind is Browser.
@@ -150,16 +172,24 @@ func (b *Backend) Display() string { return "browser " + b.conn.display }
 // Close ends a browser that Open started, and leaves any other as it found it.
 func (b *Backend) Close() error { return b.close() }
 
+// leaveLimit is how long the browser may take over our last words.
+const leaveLimit = 2 * time.Second
+
 func (b *Backend) shut() error {
-	const limit = 2 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
-	defer cancel()
-	if b.conn.process != nil {
-		return b.conn.quit(ctx)
+	if b.conn.process == nil {
+		b.leavePages()
+		return b.conn.Close()
 	}
-	// A page that does not answer keeps a stylesheet.
-	_, _ = evaluateAll[struct{}](ctx, b.tabs.worlds(nil), "reprise.leave()")
-	return b.conn.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), leaveLimit)
+	defer cancel()
+	return b.conn.quit(ctx)
+}
+
+// leavePages takes our script out of the pages. One that does not answer keeps a stylesheet.
+func (b *Backend) leavePages() {
+	ctx, cancel := context.WithTimeout(context.Background(), leaveLimit)
+	defer cancel()
+	_, _ = evaluateAll[struct{}](ctx, b.tabs.worlds(nil), "reprise.leave(); delete globalThis.reprise; ({})")
 }
 
 // Windows lists the application's front tab and its dialog. The browser's other tabs are nobody's business.

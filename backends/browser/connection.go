@@ -7,13 +7,11 @@ import (
 	"os"
 	"runtime"
 	"strings"
-	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
 
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
 )
@@ -23,9 +21,6 @@ const oldestVersion = 135
 
 const blankPage = "about:blank"
 
-// signInLasts is how long a sign-in that would end with the browser is kept: a working day.
-const signInLasts = 12 * time.Hour
-
 // connection is the browser as a whole: one that was started, or one that was running already.
 type connection struct {
 	devtools.Session
@@ -34,6 +29,10 @@ type connection struct {
 }
 
 func dial(ctx context.Context, o Options) (*connection, error) {
+	if o.Loan != nil {
+		conn := devtools.NewConn(chromedp.NewPipeConn(o.Loan.Line, o.Loan.Line))
+		return &connection{Session: devtools.Session{Conn: conn}, display: "lent " + o.URL}, nil
+	}
 	if !o.attaches() {
 		return launch(o)
 	}
@@ -59,34 +58,6 @@ func launch(o Options) (c *connection, err error) {
 		return nil, err
 	}
 	return &connection{Session: devtools.Session{Conn: process.Conn}, process: process, display: o.Profile}, nil
-}
-
-// keepSignIn gives session cookies an expiry, so that the browser keeps them in its own protected store.
-// If it fails, the next run meets the sign-in page.
-func (c *connection) keepSignIn(ctx context.Context) {
-	jar, _ := devtools.Call(ctx, c.Session, storage.GetCookies, storage.GetCookiesParams{})
-	var kept []*network.CookieParam
-	for _, c := range jar.Cookies {
-		if c.Session {
-			kept = append(kept, &network.CookieParam{
-				Name:         c.Name,
-				Value:        c.Value,
-				Domain:       c.Domain,
-				Path:         c.Path,
-				Secure:       c.Secure,
-				HTTPOnly:     c.HTTPOnly,
-				SameSite:     c.SameSite,
-				Priority:     c.Priority,
-				SourceScheme: c.SourceScheme,
-				SourcePort:   c.SourcePort,
-				PartitionKey: c.PartitionKey,
-				Expires:      cdp.TimeSinceEpoch(time.Now().Add(signInLasts).Unix()),
-			})
-		}
-	}
-	if len(kept) > 0 {
-		_, _ = devtools.Call(ctx, c.Session, storage.SetCookies, storage.SetCookiesParams{Cookies: kept})
-	}
 }
 
 func (c *connection) version(ctx context.Context) (string, error) {
@@ -123,9 +94,11 @@ func (c *connection) findTab(ctx context.Context, address string) (id target.ID,
 	return made.TargetID, true, err
 }
 
+func (c *connection) signIn() signIn { return signIn{browser: c.Session, profile: c.process.Profile} }
+
 // quit ends a browser that was started.
 func (c *connection) quit(ctx context.Context) error {
-	c.keepSignIn(ctx)
+	_ = c.signIn().keep(ctx) // Without it the next run signs in.
 	devtools.Start(c.Session, cdpbrowser.Close, cdp.Empty{})
 	err := c.process.Wait()
 	_ = c.Close() // The pipes' other ends have gone.

@@ -167,7 +167,7 @@ func addressesAndFiles(t *testing.T, address string) {
 func closingATab(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{
 		"/":     `<a href=/pick target=_blank>Pick</a>`,
-		"/pick": `<button onclick="setTimeout(close, 50)">Take</button>`,
+		"/pick": `<button onclick="setTimeout(() => window.close(), 50)">Take</button>`,
 	})
 	const open = "{click: {role: link, name: Pick}, expect: {role: button, name: Take}}"
 	story := s.story(func() {
@@ -193,17 +193,21 @@ func modifiers(t *testing.T, address string) {
 }
 
 func datesAndTimes(t *testing.T, address string) {
-	for kind, values := range map[string][]string{
+	values := map[string][]string{
 		"date":           {"2027-11-01", "1999-02-28"},
 		"time":           {"00:05", "12:30", "23:59"},
 		"month":          {"2027-11", "2027-01"},
 		"week":           {"2027-W09"},
 		"datetime-local": {"2027-06-02T13:07"},
-	} {
-		s := visit(t, address, map[string]string{"/": `<input aria-label=When type=` + kind +
-			` onkeyup="seen = this.value"><button onclick="tell(seen)">Tell</button>`})
-		for _, value := range values {
-			s.Do("{type: '"+value+"', into: {role: textbox, label: When}}", "click: {role: button, name: Tell}")
+	}
+	page := `<button onclick="tell(seen)">Tell</button>`
+	for kind := range values {
+		page += fmt.Sprintf(`<p><input aria-label=%s type=%[1]s onkeyup="seen = this.value">`, kind)
+	}
+	s := visit(t, address, map[string]string{"/": page})
+	for kind := range values {
+		for _, value := range values[kind] {
+			s.Do("{type: '"+value+"', into: {role: textbox, label: "+kind+"}}", "click: {role: button, name: Tell}")
 			s.wantTold(value)
 		}
 	}

@@ -36,7 +36,7 @@
 
   // A press on something that has not been read is kept from the page, with all input that follows it. The backend
   // reads the page and then sends the same input again. held waits for that, and awaited is on its way back.
-  let held = [], awaited = [], swallowing = false, timer;
+  let held = [], awaited = [], swallowing = false, asked = false, timer;
   const patience = { release: 3000, reading: 30000, resending: 2000 };
   const after = (limit, then) => {
     clearTimeout(timer);
@@ -45,8 +45,9 @@
   const ask = () => {
     awaited = [];
     if (held.length === 0) return clearTimeout(timer);
-    report('{"kind": "hold"}');
-    after(patience.reading, () => (held = [])); // The backend has gone, and the page is the person's again.
+    if (!asked) report('{"kind": "hold"}');
+    asked = true;
+    after(patience.reading, () => ([held, asked] = [[], false])); // The backend has gone, and the page is the person's again.
   };
   const swallow = (e) => {
     e.stopImmediatePropagation();
@@ -56,7 +57,7 @@
     swallow(e);
     const element = kind === "down" ? e.composedPath()[0] : held.findLast((h) => h.element)?.element;
     held.push({ input: describe(kind, e, more), element, box: element?.getBoundingClientRect() });
-    if (awaited.length > 0) return;
+    if (awaited.length > 0 || asked) return;
     if (kind === "down") after(patience.release, ask);
     else ask();
   };
@@ -113,7 +114,8 @@
   // The browser does not say whether a script or the person went back or closed the tab.
   const byScript = () => recording && report('{"kind": "script"}');
   if (window === top && window.navigation) on("navigate", (e) => e.navigationType === "traverse" && !e.userInitiated && byScript(), navigation);
-  if (window === top) on("pagehide", () => closed && byScript());
+  // A script's close() marks the window only after this event, and before the script's turn is over.
+  if (window === top) on("beforeunload", () => queueMicrotask(() => closed && byScript()));
 
   return {
     record(isRecording) {
@@ -128,7 +130,7 @@
     },
     // release gives the held input up to the next press, and lets it through when it comes again.
     release() {
-      if (awaited.length > 0) return [];
+      asked = false;
       const next = held.findIndex((h, i) => i > 0 && h.input.kind === "down");
       awaited = held.splice(0, next < 0 ? held.length : next);
       after(patience.resending, ask);

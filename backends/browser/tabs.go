@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -130,16 +129,16 @@ type tabSet struct {
 
 	// mu also guards the tabs and sessions themselves.
 	mu sync.Mutex
-	// first is the tab that shows the URL, and open holds it and those that it opened, oldest first.
-	first    target.ID
+	// first are the tabs that the application begins with, and open holds them and those that they opened, oldest first.
+	first    []string
 	open     []*tab
 	sessions map[target.SessionID]*session
 	// counter numbers windows and documents.
 	counter int
 }
 
-// expect names the tab that shows the URL, before the browser announces it.
-func (ts *tabSet) expect(first target.ID) {
+// expect names the application's tabs, oldest first, before the browser announces them.
+func (ts *tabSet) expect(first []string) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	ts.first = first
@@ -343,9 +342,6 @@ func (ts *tabSet) handle(from devtools.Session, e devtools.Event) {
 
 func (ts *tabSet) reported(s *session, e *runtime.EventBindingCalled) {
 	var r report
-	if os.Getenv("WEBDBG") != "" {
-		println(time.Now().Format("05.000"), e.Payload)
-	}
 	switch err := devtools.Decode([]byte(e.Payload), &r); {
 	case err != nil || r.Kind == "":
 		ts.listener.changed()
@@ -401,14 +397,16 @@ func (ts *tabSet) attached(from devtools.Session, parent *session, e *target.Eve
 		worlds:  map[cdp.FrameID]world{},
 	}
 	opened := slices.ContainsFunc(ts.open, func(t *tab) bool { return t.root == cdp.FrameID(info.OpenerID) })
+	known := slices.Contains(ts.first, string(info.TargetID))
 	switch {
 	case parent != nil && info.Type == "iframe":
 		s.tab = parent.tab
-	case parent == nil && info.Subtype == "" && (info.TargetID == ts.first || opened):
+	case parent == nil && info.Subtype == "" && (known || opened):
 		s.tab = &tab{session: s, window: backends.WindowID(ts.nextNumber())}
 		s.tab.blocked, s.tab.block = context.WithCancel(context.Background())
-		s.tab.journey.visited = !opened && info.URL != blankPage
+		s.tab.journey.visited = known && info.URL != blankPage
 		ts.open = append(ts.open, s.tab)
+		slices.SortStableFunc(ts.open, func(a, b *tab) int { return ts.age(b) - ts.age(a) })
 	default:
 		devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 		devtools.Start(from, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: s.ID})
@@ -432,6 +430,14 @@ func (ts *tabSet) attached(from devtools.Session, parent *session, e *target.Eve
 	devtools.Start(s.Session, target.SetAutoAttach, frames)
 	devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	ts.listener.changed()
+}
+
+// age is highest for the oldest of the first tabs, which the browser announces in any order. Later ones have none.
+func (ts *tabSet) age(t *tab) int {
+	if i := slices.Index(ts.first, string(t.root)); i >= 0 {
+		return len(ts.first) - i
+	}
+	return 0
 }
 
 func (ts *tabSet) detached(id target.SessionID) {

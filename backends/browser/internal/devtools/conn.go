@@ -24,6 +24,8 @@ type Conn struct {
 	mu      sync.Mutex
 	lastID  int64
 	waiting map[int64]waiter
+	// borrower gets all that the browser says, during a Relay.
+	borrower chromedp.Transport
 }
 
 type waiter struct {
@@ -45,6 +47,10 @@ func (c *Conn) Listen(handle func(Session, Event)) {
 		if c.transport.Read(context.Background(), m) != nil {
 			return
 		}
+		if borrower := c.lentTo(); borrower != nil {
+			_ = borrower.Write(context.Background(), m) // Relay notices one that has gone.
+			continue
+		}
 		if m.ID == 0 {
 			handle(Session{c, m.SessionID}, Event{m})
 			continue
@@ -56,6 +62,49 @@ func (c *Conn) Listen(handle func(Session, Event)) {
 		}
 		c.mu.Unlock()
 	}
+}
+
+// Relay passes messages between the browser and another program, until either ends or the context does. Meanwhile
+// no command of this connection's own is answered.
+func (c *Conn) Relay(ctx context.Context, borrower chromedp.Transport) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-ctx.Done():
+		case <-c.Lost:
+		}
+		_ = borrower.Close()
+	}()
+	c.lend(borrower)
+	defer c.lend(nil)
+	for {
+		m := &cdproto.Message{}
+		if borrower.Read(ctx, m) != nil || c.write(m) != nil {
+			return
+		}
+		c.mu.Lock()
+		c.lastID = max(c.lastID, m.ID) // A late answer to the borrower is then none to us.
+		c.mu.Unlock()
+	}
+}
+
+func (c *Conn) lend(borrower chromedp.Transport) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.borrower = borrower
+}
+
+func (c *Conn) lentTo() chromedp.Transport {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.borrower
+}
+
+func (c *Conn) write(m *cdproto.Message) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	return c.transport.Write(context.Background(), m)
 }
 
 // Close ends the connection.
@@ -92,6 +141,9 @@ func On[E any](e Event, kind cdp.Event[E], handle func(*E)) {
 
 // Decode reads the browser's JSON, in which a page's text may hold halves of surrogate pairs.
 func Decode[T any](data []byte, into *T) error {
+	if len(data) == 0 { // A relay leaves out an empty object.
+		return nil
+	}
 	return jsonv2.Unmarshal(data, into, chromedp.DefaultUnmarshalOptions)
 }
 
@@ -116,9 +168,7 @@ func Start[P, R any](s Session, command cdp.Command[P, R], params P) Pending[R] 
 	m.ID = s.lastID
 	s.waiting[s.lastID] = waiter{s.ID, p.reply}
 	s.mu.Unlock()
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if s.transport.Write(context.Background(), m) != nil {
+	if s.write(m) != nil {
 		p.err = backends.ErrClosed
 	}
 	return p

@@ -85,9 +85,10 @@ func Arguments(profile string, headless, root bool) []string {
 // Process is a browser that this program started.
 type Process struct {
 	*Conn
-	cmd  *exec.Cmd
-	lock *flock.Flock
-	log  string
+	Profile string
+	cmd     *exec.Cmd
+	lock    *flock.Flock
+	log     string
 }
 
 // Launch starts a browser with a profile folder. It is reached through pipes, so it opens no port that
@@ -100,13 +101,14 @@ func Launch(program, profile string, headless bool) (p *Process, err error) {
 	if locked, err := p.lock.TryLock(); !locked {
 		return nil, cmp.Or(err, fmt.Errorf("another run is using the browser profile %s; wait for it to end", profile))
 	}
+	p.Profile = profile
 	log, logErr := os.Create(p.log)
 	theirIn, ourOut, inErr := os.Pipe()
 	ourIn, theirOut, outErr := os.Pipe()
 	defer log.Close()
 	defer theirIn.Close()
 	defer theirOut.Close()
-	if err = errors.Join(logErr, inErr, outErr); err == nil {
+	if err = errors.Join(logErr, inErr, outErr, prepare(profile)); err == nil {
 		p.cmd = exec.Command(program, Arguments(profile, headless, os.Geteuid() == 0)...)
 		p.cmd.Env = environ.For(program)
 		p.cmd.Stderr = log
@@ -134,5 +136,5 @@ func (p *Process) Wait() error {
 	kill := time.AfterFunc(patience, func() { _ = p.cmd.Process.Kill() })
 	defer kill.Stop()
 	_ = p.cmd.Wait() // How it ended changes nothing.
-	return p.lock.Close()
+	return errors.Join(removeTraces(p.Profile), p.lock.Close())
 }
