@@ -53,7 +53,7 @@ func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*
 			action:      a,
 			step:        step,
 			picksRecord: found.picks[a].record,
-			inLine:      found.picks[a].line != nil,
+			inLine:      found.picks[a].line != nil && !found.picks[a].record,
 			onNewLine:   newLines[a] != nil,
 		})
 	}

@@ -36,9 +36,8 @@ type database struct {
 	capture *learn.Capture
 	// touched has the texts of the rows that were there, and were changed or referred to.
 	touched []string
-	// wrote is set when anything changed.
-	wrote  bool
-	traces map[string]trace
+	changes []source.Change
+	traces  map[string]trace
 }
 
 func newDatabase(capture *learn.Capture) *database {
@@ -49,7 +48,7 @@ func newDatabase(capture *learn.Capture) *database {
 	rows := slices.Concat(slices.Collect(maps.Values(capture.Referred))...)
 	for _, diff := range capture.Actions {
 		for _, change := range diff.Changes {
-			db.wrote = true
+			db.changes = append(db.changes, change)
 			rows = append(rows, change.Before)
 		}
 	}
@@ -88,6 +87,15 @@ func (db *database) holders(text string) []learn.Place {
 	return append(concerned, others...)
 }
 
+// earlierHolders is holders without the cells that the demonstration filled, as it does a log of the pages visited.
+func (db *database) earlierHolders(text string) []learn.Place {
+	return slices.DeleteFunc(db.holders(text), func(p learn.Place) bool {
+		return slices.ContainsFunc(db.changes, func(c source.Change) bool {
+			return c.Table == p.Table && c.Before[p.Column] != p.Row[p.Column] && maps.Equal(c.After, p.Row)
+		})
+	})
+}
+
 // traceOf gives the strongest trace of any of some texts.
 func (db *database) traceOf(texts ...string) trace {
 	strongest := absent
@@ -106,7 +114,7 @@ func (db *database) search(text string) trace {
 	if db.capture == nil {
 		return unknown
 	}
-	places := db.holders(text)
+	places := db.earlierHolders(text)
 	parts := record.Parts(text)
 	switch {
 	case len(places) > 0 && db.capture.Concerns(places[0]), len(parts) > 1 && db.spreadOverRow(parts):
@@ -115,11 +123,11 @@ func (db *database) search(text string) trace {
 		return held
 	case strings.ContainsFunc(text, unicode.IsDigit):
 		return unknown // A number or a date is seldom shown as it is stored.
-	case len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return len(db.holders(part)) == 0 }):
+	case len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return len(db.earlierHolders(part)) == 0 }):
 		return held
 	case db.capture.Searched(text):
 		return absent
-	case db.wrote:
+	case len(db.changes) > 0:
 		return unrelated
 	}
 	return unknown
@@ -130,7 +138,7 @@ func (db *database) search(text string) trace {
 func (db *database) spreadOverRow(parts []string) bool {
 	rows := map[string]string{}
 	for _, part := range parts {
-		for _, p := range db.holders(part) {
+		for _, p := range db.earlierHolders(part) {
 			row := p.Table + p.Row.Key(nil)
 			if other, ok := rows[row]; ok && other != part && db.capture.Concerns(p) {
 				return true

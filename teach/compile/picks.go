@@ -2,6 +2,7 @@ package compile
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/reprise/reprise/backends"
@@ -15,7 +16,8 @@ type pick struct {
 	selectors []string
 	// record is set when the element stands for a record, or is in a record's row.
 	record bool
-	// line is the element's target when it is in a line that is being entered, which is no record yet.
+	// line is the element's target where its row's text cannot single it out: in a line that is being entered, or
+	// in a row that others equal.
 	line *bundles.Target
 	// doubt is set when the evidence leaves open whether it is a record.
 	doubt *doubt
@@ -112,11 +114,29 @@ func (f pickFinder) pickRow(a *action, row int, selectors []string) pick {
 	}
 	cells := f.tellingCells(a, row)
 	p := pick{selectors: selectors, record: len(cells) > 0}
+	if caption := a.before.Caption(row); cells == nil && caption != "" && a.Kind.Clicks() {
+		return f.pickTwin(a, row, caption, selectors)
+	}
 	for i, cell := range cells {
 		name := f.declare(nameRecord(cell.Name, f.columnLabel(a.before, row, cell), f.params), cell.Name)
 		p.selectors = slices.Insert(p.selectors, i, name)
 		if meant.doubtful && len(cells) == 1 {
 			p.doubt = &doubt{text: cell.Name, param: name, varies: true}
+		}
+	}
+	return p
+}
+
+// pickTwin picks a row that others equal by its first text. A run then stops unless one row alone shows its value.
+func (f pickFinder) pickTwin(a *action, row int, caption string, selectors []string) pick {
+	name := f.declare(nameRecord(caption, "", f.params), caption)
+	p := pick{selectors: append([]string{name}, selectors...), record: true}
+	_, err := target.Describe(a.before, row, f.params.known(p.selectors))
+	if twins, ok := errors.AsType[*target.AmbiguousRowError](err); ok {
+		p.line = twins.Target
+		if !a.on(backends.RoleRow, backends.RoleCell) {
+			p.line = &bundles.Target{Role: a.node().Role, Within: twins.Target}
+			p.line.Name = f.params.stablePart(a.before, a.node().Name)
 		}
 	}
 	return p

@@ -95,7 +95,7 @@ func (d *demonstration) rowMeaning(a *action, row int, earlier []*action) meanin
 	case hasHeaders(screen, list):
 		return meaning{record: true, doubtful: found < unknown}
 	case found == absent:
-		return surelyPlace
+		return meaning{doubtful: d.listsRecords(screen, row, found)}
 	case found == unknown || d.listsRecords(screen, row, found):
 		return probablyRecord
 	}

@@ -62,6 +62,8 @@ func TestEvidenceTellsARecordFromAPlace(t *testing.T) {
 		menu   = topics + `INSERT INTO topic VALUES ('Reports'), ('Setup');`
 		large  = members + `CREATE TABLE stock AS
 			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000) SELECT 'part' || i AS part FROM n;`
+		logged = members + `CREATE TABLE page_log (id INTEGER PRIMARY KEY, page TEXT);
+			CREATE TRIGGER logs AFTER INSERT ON call BEGIN INSERT INTO page_log (page) VALUES ('Calls'); END;`
 		write   = `INSERT INTO call (member_id, note) VALUES (71, 'Rang')`
 		sidebar = "  table\n    row | Reports\n    row ref=\"it\" | Calls\n    row | Setup"
 	)
@@ -99,6 +101,11 @@ func TestEvidenceTellsARecordFromAPlace(t *testing.T) {
     label "Wren Hall"
     button "Call" ref="it"`, members, `click button "Call" after {member}`, false,
 		},
+		"a row that others equal": {
+			"  table | Name\n    row ref=\"it\" | Wren Hall\n    row | Wren Hall", "",
+			`click row showing {record}`, false,
+		},
+		"a place that a log names": {sidebar, logged, `click row showing "Calls"`, false},
 		"a row that two cells tell apart": {
 			"  table | Given | Family\n    row ref=\"it\" | Wren | Hall\n    row | Wren | Vane\n    row | Otto | Hall", "",
 			`click row showing {given} and {family}`, false,
