@@ -267,6 +267,10 @@ func (b *Bundle) Summary() Summary {
 			s.NotCovered = append(s.NotCovered, fmt.Sprintf("Step %d is repeated as it was shown: %s.", i+1, step.AsShown))
 		}
 	}
+	for _, i := range Commits(f.Steps) {
+		const text = "Step %d commits: it is never sent twice and a rehearsal stops there, but nothing checks what it does."
+		s.NotCovered = append(s.NotCovered, fmt.Sprintf(text, i+1))
+	}
 	switch err := b.Covered(); {
 	case err == nil:
 		s.Provable = true

@@ -178,7 +178,7 @@ func (f *Flow) SetupOnly(name string) bool {
 	return slices.ContainsFunc(f.Setup, uses) && !slices.ContainsFunc(f.Steps, uses)
 }
 
-// Saves lists the flow's saves in order.
+// Saves lists the flow's saves in order. In a flow that has none, its commits together count as one.
 func (f *Flow) Saves() []Save {
 	var saves []Save
 	start := 0
@@ -193,6 +193,9 @@ func (f *Flow) Saves() []Save {
 			saves = append(saves, Save{Start: start, First: i, Last: i, Contract: s.Saves})
 		}
 		start = i + 1
+	}
+	if commits := Commits(f.Steps); saves == nil && commits != nil {
+		return []Save{{First: commits[0], Last: commits[len(commits)-1], Contract: Unchecked}}
 	}
 	return saves
 }

@@ -16,6 +16,17 @@ type Save struct {
 	Contract string
 }
 
+// Commits lists the positions of those steps that commit and do not save.
+func Commits(steps []Step) []int {
+	var commits []int
+	for i := range steps {
+		if steps[i].Commits && steps[i].Saves == "" {
+			commits = append(commits, i)
+		}
+	}
+	return commits
+}
+
 // Selecting lists the parameters by which the steps pick a record. An option in a list fills a field
 // and picks none, and what a loop picks is a line's record, not the form's.
 func Selecting(steps []Step) []string {

@@ -74,6 +74,9 @@ type Step struct {
 	// Saves names the contract file that the step's write must meet, or is Unchecked. Steps in a row
 	// that name one file are one save, such as a button and its confirmation.
 	Saves string `yaml:"saves" json:"saves,omitempty"`
+	// Commits marks a step that may have an effect which no record check sees, such as sending a letter. Like a save,
+	// it is in the ledger before it is sent, is never sent twice, and is where a rehearsal stops.
+	Commits bool `yaml:"commits" json:"commits,omitempty"`
 	// Expect is what shows after the action, and ExpectGone what no longer does.
 	Expect     *Target `yaml:"expect" json:"expect,omitempty"`
 	ExpectGone *Target `yaml:"expect_gone" json:"expect_gone,omitempty"`
@@ -132,9 +135,12 @@ func (s *Step) TypesAtFocus() bool {
 	return s.Type != nil && (s.Into == nil || slices.Contains(containers, s.Into.Role))
 }
 
-// Dismisses reports whether the step is conditional on a dialog and does not save.
+// Sends reports whether the step saves or commits.
+func (s *Step) Sends() bool { return s.Saves != "" || s.Commits }
+
+// Dismisses reports whether the step is conditional on a dialog, and neither saves nor commits.
 func (s *Step) Dismisses() bool {
-	return s.If != nil && s.If.Role == backends.RoleDialog && s.Saves == ""
+	return s.If != nil && s.If.Role == backends.RoleDialog && !s.Sends()
 }
 
 // Lines writes the step as an item of a YAML list.
@@ -170,7 +176,7 @@ func (s Step) String() string {
 
 // Opens reports whether the step only shows a tab or a section, and so can be done any number of times.
 func (s *Step) Opens() bool {
-	return s.Saves == "" && (s.Expand != nil || s.Click != nil && s.Click.Role == backends.RoleTab)
+	return !s.Sends() && (s.Expand != nil || s.Click != nil && s.Click.Role == backends.RoleTab)
 }
 
 // Equal reports whether two steps say the same.

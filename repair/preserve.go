@@ -45,10 +45,11 @@ func keepsStep(old, now *bundles.Step) bool {
 			return false
 		}
 	}
-	sameAction := old.Action() == now.Action() && old.Saves == now.Saves && old.If.Equal(now.If)
+	sameAction := old.Action() == now.Action() && old.If.Equal(now.If)
+	stillSends := old.Saves == now.Saves && old.Commits == now.Commits
 	sameValue := old.Value() == nil || now.Value() != nil && *old.Value() == *now.Value()
 	stillChecked := old.Transient || !now.Transient
-	return sameAction && sameValue && stillChecked && slices.Equal(old.Target().Params(), now.Target().Params())
+	return sameAction && stillSends && sameValue && stillChecked && slices.Equal(old.Target().Params(), now.Target().Params())
 }
 
 // keepsContract reports whether a contract checks all that it did before.

@@ -95,9 +95,9 @@ func proposalID(bundle string, before, after bundles.Digest) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", bundle, before, after)))
 }
 
-// TouchesSave reports whether the fix changes or adds a step that saves.
+// TouchesSave reports whether the fix changes or adds a step that saves or commits.
 func (p *Proposal) TouchesSave() bool {
-	return slices.ContainsFunc(p.Edits, func(e bundles.Edit) bool { return e.New.Saves != "" })
+	return slices.ContainsFunc(p.Edits, func(e bundles.Edit) bool { return e.New.Sends() })
 }
 
 // Applied returns a bundle with the fix in it.

@@ -24,7 +24,7 @@ func (f *Form) LookAll(ctx context.Context) (*target.Screen, error) { return f.d
 
 // Do does a step and waits for what it expects. It refuses one that saves, since no ledger would know of it.
 func (f *Form) Do(ctx context.Context, s *bundles.Step) error {
-	if s.Saves != "" {
+	if s.Sends() {
 		return driver.Stopf(driver.Unexpected, nil, "The step saves, and only a run may send a save.")
 	}
 	return f.driver.Do(ctx, s)

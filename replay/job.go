@@ -41,7 +41,9 @@ type WriteOptions struct {
 	Key string
 	// Again asks for a second write although the same one was just made.
 	Again bool
-	// Rehearse stops the run just before its first save.
+	// KnownBy is as in verifier.Write.
+	KnownBy []string
+	// Rehearse stops the run just before its first save or commit.
 	Rehearse bool
 	// Declared is as in verifier.Write.
 	Declared func(context.Context) ([]verifier.Declared, error)
@@ -67,8 +69,10 @@ func (job Job) LedgerWrite(save int) verifier.Write {
 		Run:      job.ID,
 		Key:      job.Write.Key,
 		Again:    job.Write.Again,
+		KnownBy:  job.Write.KnownBy,
 		Declared: job.Write.Declared,
 	}
+	w.Unseen = segmentsOf(flow)[save].commitsAfterSave()
 	if save > 0 {
 		w.Label += fmt.Sprint("#", save+1)
 	}
@@ -90,14 +94,42 @@ func (job Job) contract(save *bundles.Save) *verifier.Contract {
 	return job.Bundle.Contracts[save.Contract]
 }
 
+// proof is the strongest that the job's own checks can give.
+func (job Job) proof() proof {
+	if job.Profile.NeedsVerifier() && len(job.Bundle.Contracts) > 0 {
+		return byDatabase
+	}
+	return byScreen
+}
+
+// FinishedOutcome is the outcome of a job whose saves the ledger has as done.
+func FinishedOutcome(job Job, saves []*ledger.Entry) Outcome {
+	weakest := job.proof()
+	for _, e := range saves {
+		weakest = max(weakest, proofOf(e))
+	}
+	var r Result
+	r.succeed(weakest)
+	return r.Outcome
+}
+
 // ErrBegun says that a job is not finished, and that an earlier run sent a save of it.
 var ErrBegun = errors.New("an earlier run sent a save of this item")
 
 // Finished returns the ledger's entry for a job's last save when every save is done under its key, and
 // otherwise nil, with ErrBegun where that applies. The job needs no backend.
-func Finished(ctx context.Context, job Job) (entry *ledger.Entry, err error) {
+func Finished(ctx context.Context, job Job) (*ledger.Entry, error) {
+	saves, err := FinishedSaves(ctx, job)
+	if saves == nil {
+		return nil, err
+	}
+	return saves[len(saves)-1], nil
+}
+
+// FinishedSaves is Finished, with the entry of each save.
+func FinishedSaves(ctx context.Context, job Job) (saves []*ledger.Entry, _ error) {
 	for save := range job.Bundle.Flow.Saves() {
-		entry, err = job.Verifier.Finished(ctx, job.LedgerWrite(save))
+		entry, err := job.Verifier.Finished(ctx, job.LedgerWrite(save))
 		_, held := errors.AsType[*verifier.HeldError](err)
 		partlyDone := entry == nil && err == nil && save > 0
 		if held || partlyDone {
@@ -106,6 +138,7 @@ func Finished(ctx context.Context, job Job) (entry *ledger.Entry, err error) {
 		if entry == nil {
 			return nil, err
 		}
+		saves = append(saves, entry)
 	}
-	return entry, nil
+	return saves, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // Outcome is what came of one item.
@@ -17,6 +18,7 @@ type Outcome string
 const (
 	Verified   Outcome = "verified"   // every save is confirmed in the system of record
 	Unverified Outcome = "unverified" // every step ran, with no record check
+	Settled    Outcome = "settled"    // a person counted a doubtful write as done, and nothing proved it
 	Rehearsed  Outcome = "rehearsed"  // the form was filled and checked, and as asked not saved
 	Refused    Outcome = "refused"    // bad input or set-up; no input was sent
 	Halted     Outcome = "halted"     // stopped with nothing written
@@ -24,7 +26,7 @@ const (
 )
 
 // Succeeded reports whether every save was made, with or without a record check.
-func (o Outcome) Succeeded() bool { return o == Verified || o == Unverified }
+func (o Outcome) Succeeded() bool { return o == Verified || o == Unverified || o == Settled }
 
 // NeedsPerson reports whether the item began and did not end as it should.
 func (o Outcome) NeedsPerson() bool { return o == Halted || o == Reconcile }
@@ -35,16 +37,19 @@ type Written string
 
 // What may be known.
 const (
-	AllConfirmed   Written = "all_confirmed"    // every save is confirmed
-	AllUnchecked   Written = "all_unchecked"    // every step ran, with no record check
-	NothingWritten Written = "nothing"          // the record check found no change but bookkeeping
-	NoSaveSent     Written = "no_save_sent"     // there is no record check, and no save went out
-	SavesLeft      Written = "saves_left"       // the first Saves are done, and the rest were not made
-	StepsLeft      Written = "steps_left"       // every save is done, and some steps after the last are not
-	SentUnchecked  Written = "sent_unchecked"   // a save went out before a stop, with no record check
-	CheckFailed    Written = "check_failed"     // the record check could not be made; see CheckErr
-	NotConfirmed   Written = "not_confirmed"    // the record check did not pass; see Doubt
-	ChangedInProbe Written = "changed_in_probe" // the database changed while a fix was tried; see Doubt
+	AllConfirmed    Written = "all_confirmed"    // every save is confirmed
+	AllUnchecked    Written = "all_unchecked"    // every step ran, with no record check
+	CountedDone     Written = "counted_done"     // every save is done, one of them only by a person's word
+	NothingWritten  Written = "nothing"          // the record check found no change but bookkeeping
+	NoSaveSent      Written = "no_save_sent"     // there is no record check, and no save went out
+	SaveRefused     Written = "save_refused"     // there is no record check, and the application refused the save
+	PartlyCommitted Written = "partly_committed" // a step that saves or commits went out, and another is not done
+	SavesLeft       Written = "saves_left"       // the first Saves are done, and the rest were not made
+	StepsLeft       Written = "steps_left"       // every save is done, and some steps after the last are not
+	SentUnchecked   Written = "sent_unchecked"   // a save went out before a stop, with no record check
+	CheckFailed     Written = "check_failed"     // the record check could not be made; see CheckErr
+	NotConfirmed    Written = "not_confirmed"    // the record check did not pass; see Doubt
+	ChangedInProbe  Written = "changed_in_probe" // the database changed while a fix was tried; see Doubt
 )
 
 // Status is what came of one step.
@@ -188,11 +193,35 @@ func (r *Result) doubt(known Written, attempt string) {
 }
 
 // succeed ends a run whose every save is done.
-func (r *Result) succeed(checked bool) {
-	r.Outcome = Unverified
-	r.Written = AllUnchecked
-	if checked {
+func (r *Result) succeed(weakest proof) {
+	switch weakest {
+	case byDatabase:
 		r.Outcome = Verified
 		r.Written = AllConfirmed
+	case byScreen:
+		r.Outcome = Unverified
+		r.Written = AllUnchecked
+	case byPerson:
+		r.Outcome = Settled
+		r.Written = CountedDone
 	}
+}
+
+// proof is what says that a save is done, from the strongest to the weakest.
+type proof int
+
+const (
+	byDatabase proof = iota
+	byScreen
+	byPerson
+)
+
+func proofOf(done *ledger.Entry) proof {
+	switch {
+	case done.Settled():
+		return byPerson
+	case done.Effects == "":
+		return byScreen
+	}
+	return byDatabase
 }

@@ -35,7 +35,7 @@ func Run(ctx context.Context, job Job) *Result {
 		}
 	}
 	r.result.AlreadyDone = !r.begun
-	r.result.succeed(job.Profile.NeedsVerifier() && len(job.Bundle.Contracts) > 0)
+	r.result.succeed(max(r.proof, job.proof()))
 	return r.result
 }
 
@@ -47,6 +47,8 @@ type run struct {
 	lookAlikes *lookAlikeCheck
 	// begun is set once the run has set out to bring the application to its first step.
 	begun bool
+	// proof is the weakest among the saves that were found done.
+	proof proof
 }
 
 func newRun(job *Job) *run {
@@ -93,7 +95,7 @@ func (r *run) segment(ctx context.Context, seg segment) {
 		return
 	}
 	defer attempt.Close()
-	sv := &save{steps: *seg.save, attempt: attempt, rehearse: r.job.Write.Rehearse}
+	sv := &save{steps: *seg.save, attempt: attempt, rehearse: r.job.Write.Rehearse, commits: seg.commits()}
 	r.result.Stop = r.walk(ctx, seg, sv)
 	if r.result.Stop == nil && sv.mayHaveSaved() {
 		r.awaitRejection(ctx, sv)
@@ -211,6 +213,7 @@ func (r *run) notBegun(ctx context.Context, err error) {
 	result.Err = err
 	if done, ok := errors.AsType[*verifier.DoneError](err); ok {
 		result.FoundDone = true
+		r.proof = max(r.proof, proofOf(done.Entry))
 		r.countSave(ctx, done.Entry.ID)
 		return
 	}
@@ -219,7 +222,7 @@ func (r *run) notBegun(ctx context.Context, err error) {
 		result.Attempt = held.Entry.ID
 		return
 	}
-	_, exists := errors.AsType[*verifier.ExistsError](err)
+	exists := errors.As(err, new(*verifier.ExistsError)) || errors.As(err, new(*verifier.GoneError))
 	pending, isPending := errors.AsType[*verifier.PendingError](err)
 	if !exists && !isPending && !r.begun {
 		*result = *Refusal(err)
@@ -239,6 +242,11 @@ func (r *run) conclude(ctx context.Context, seg segment, sv *save) {
 		result.doubt(SentUnchecked, sv.attempt.ID())
 		return
 	}
+	if result.Stop != nil && sv.mayHaveSaved() && sv.cutShort(result.lastStep().Step-1) {
+		result.CheckErr = sv.attempt.Abandon(ctx, "A step that saves or commits was sent, and the task was not finished.")
+		result.doubt(PartlyCommitted, sv.attempt.ID())
+		return
+	}
 	verdict, err := sv.check(ctx)
 	if err != nil {
 		result.CheckErr = err
@@ -255,6 +263,8 @@ func (r *run) conclude(ctx context.Context, seg segment, sv *save) {
 		result.confirmed(seg.end)
 	case verdict.SafeToRetry && checked:
 		result.unwritten(NothingWritten)
+	case verdict.SafeToRetry && sv.state == rejected:
+		result.unwritten(SaveRefused)
 	case verdict.SafeToRetry:
 		result.unwritten(NoSaveSent)
 	default:

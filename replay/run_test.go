@@ -70,7 +70,7 @@ func TestWhatComesOfARun(t *testing.T) {
 		},
 		"a refusal that was taught": {
 			more: rejection, arrange: refusing,
-			outcome: replay.Halted, written: replay.NoSaveSent, cause: driver.Rejected,
+			outcome: replay.Halted, written: replay.SaveRefused, cause: driver.Rejected,
 		},
 		"a refusal that was not": {
 			arrange: refusing,
@@ -78,6 +78,12 @@ func TestWhatComesOfARun(t *testing.T) {
 		},
 		"a stop after the save": {
 			more:    missingStep,
+			outcome: replay.Reconcile, written: replay.SentUnchecked, cause: driver.Missing,
+		},
+		"a stop after a commit, with no save": {
+			arrange: func(job *replay.Job) {
+				job.Bundle, _ = load(strings.Replace(visitFlow, "saves: unchecked", "commits: true", 1) + missingStep)
+			},
 			outcome: replay.Reconcile, written: replay.SentUnchecked, cause: driver.Missing,
 		},
 		"a stop between two saves": {
@@ -332,4 +338,38 @@ func TestTheFormThatARunLeftTakesAnyStepButASave(t *testing.T) {
 			t.Errorf("the save sent %v, and gave %v", app.Sent, err)
 		}
 	})
+}
+
+func TestACommitIsSentOnceAndNeverByARehearsal(t *testing.T) {
+	const bill = "  - {click: {role: button, name: Bill}, commits: true}\n"
+	for name, arrange := range map[string]func(*bundles.Flow){
+		"before the save": func(f *bundles.Flow) { f.Steps = []bundles.Step{f.Steps[0], f.Steps[2], f.Steps[3], f.Steps[1]} },
+		"after the save":  func(f *bundles.Flow) { f.Steps = append(f.Steps, f.Steps[2]) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			app := newClinic(t, 1)
+			letters := 0
+			clicked := app.Clicked
+			app.Clicked = func(n backends.Node) error {
+				if n.Name != "Bill" {
+					return clicked(n)
+				}
+				letters++
+				return nil
+			}
+			job := app.job(t, bill+missingStep+"    timeout: 1\n")
+			arrange(&job.Bundle.Flow)
+			job.Write.Rehearse = true
+			if r := replay.Run(t.Context(), job); r.Outcome != replay.Rehearsed || letters > 0 {
+				t.Errorf("a rehearsal ended %s, and sent %d", r.Outcome, letters)
+			}
+			job.Write.Rehearse = false
+			for range 2 {
+				if r := replay.Run(t.Context(), job); r.Outcome != replay.Reconcile || letters != 1 {
+					t.Errorf("a run ended %s, with %d sent", r.Outcome, letters)
+				}
+			}
+		})
+	}
 }

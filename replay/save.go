@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"slices"
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/driver"
@@ -30,6 +31,7 @@ type attempt interface {
 	Peek(context.Context) ([]verdict.Reason, error)
 	Check(context.Context) (*verifier.Result, error)
 	CheckUnsaved(context.Context) (*verifier.Result, error)
+	Abandon(ctx context.Context, why string) error
 }
 
 // save is the one place that knows whether a save was sent. A save may take several steps, such as a
@@ -38,10 +40,12 @@ type save struct {
 	steps    bundles.Save
 	attempt  attempt
 	rehearse bool
+	// commits are the indexes of the steps that are sent under the same attempt, and whose effect no check sees.
+	commits []int
 
 	state saveState
-	// lastSent is the index of the last step that was sent, once the state is sent.
-	lastSent int
+	// firstSent and lastSent are the indexes of the first and the last step that were sent, once the state is sent.
+	firstSent, lastSent int
 }
 
 // send calls input for the step with an index if that may go out, and notes whether it did.
@@ -53,6 +57,9 @@ func (s *save) send(ctx context.Context, step int, input func() (sent bool, err 
 		return err
 	}
 	wentOut, err := input()
+	if wentOut && s.state != sent {
+		s.firstSent = step
+	}
 	if wentOut {
 		s.state = sent
 		s.lastSent = step
@@ -79,11 +86,28 @@ func (s *save) announce(ctx context.Context) error {
 	return nil
 }
 
-// reject notes that the application refused the record during the step with an index.
+// reject notes that the application refused the record during the step with an index. That does not take back a
+// commit which went out before the step that is refused.
 func (s *save) reject(step int) {
-	if s.state == sent && step <= s.steps.Last+rejectionReach {
+	if s.state != sent {
+		return
+	}
+	answered := max(s.steps.Last, s.lastSent)
+	if slices.Contains(s.commits, s.lastSent) {
+		answered = s.lastSent
+	}
+	committed := slices.ContainsFunc(s.commits, func(i int) bool { return s.firstSent <= i && i < s.lastSent })
+	onlyThis := s.firstSent == s.lastSent || !slices.Contains(s.commits, s.lastSent)
+	if step <= answered+rejectionReach && !committed && onlyThis {
 		s.state = rejected
 	}
+}
+
+// cutShort reports whether something was sent, and a stop then left a commit without its save or the save without a
+// commit. No record check can speak for such an item.
+func (s *save) cutShort(stoppedAt int) bool {
+	unfinished := slices.ContainsFunc(s.commits, func(i int) bool { return i >= stoppedAt })
+	return s.state == sent && (s.lastSent < s.steps.First || unfinished)
 }
 
 // mayHaveSaved reports whether the application may have taken the save.

@@ -138,3 +138,32 @@ func TestASaveIsOnDiskBeforeItIsSentAndIsNeverSentTwice(t *testing.T) {
 		})
 	})
 }
+
+func TestACommitIsNeverTakenBack(t *testing.T) {
+	const before, after = button - 2, confirmation + 2
+	for name, c := range map[string]struct {
+		sent             []int
+		stop             int
+		refusal          bool
+		safe, unfinished bool
+	}{
+		"the commit is refused":       {[]int{before}, before, true, true, false},
+		"a stop after the commit":     {[]int{before}, before + 1, false, false, true},
+		"the save is refused":         {[]int{before, button}, button, true, false, true},
+		"a stop before the last":      {[]int{before, button, confirmation}, after, false, false, true},
+		"the last commit is refused":  {[]int{button, confirmation, after}, after, true, false, true},
+		"a stop once all of it is in": {[]int{before, button, confirmation, after}, after + 1, false, false, false},
+	} {
+		s := newSave(&fakeAttempt{})
+		s.commits = []int{before, after}
+		for _, step := range c.sent {
+			rig.Check(t, s.send(t.Context(), step, func() (bool, error) { return true, nil }))
+		}
+		if c.refusal {
+			s.reject(c.stop)
+		}
+		if s.mayHaveSaved() == c.safe || s.cutShort(c.stop) != c.unfinished {
+			t.Errorf("%s: got %+v", name, s)
+		}
+	}
+}

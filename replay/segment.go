@@ -28,6 +28,16 @@ func segmentsOf(flow *bundles.Flow) []segment {
 	return segments
 }
 
+// commits lists the indexes of the segment's steps that commit.
+func (s segment) commits() []int {
+	return slices.DeleteFunc(bundles.Commits(s.flow.Steps[:s.end]), func(i int) bool { return i < s.start })
+}
+
+// commitsAfterSave reports whether the segment goes on, past its save, to do something that no record check sees.
+func (s segment) commitsAfterSave() bool {
+	return slices.ContainsFunc(s.commits(), func(i int) bool { return i > s.save.Last })
+}
+
 func (s segment) hasLoop() bool {
 	return slices.ContainsFunc(s.flow.Steps[s.start:s.end], func(step bundles.Step) bool { return step.Each != "" })
 }

@@ -33,9 +33,11 @@ type Record struct {
 	// Repair is the id of the fix that the run proposed, or that it went on with.
 	Repair string `json:"repair,omitempty"`
 	// RepairMS is the time from the stop to the proposal or its refusal.
-	RepairMS    float64           `json:"repair_ms,omitempty"`
-	AlreadyDone bool              `json:"already_done,omitempty"`
-	Outputs     map[string]string `json:"outputs,omitempty"`
+	RepairMS    float64 `json:"repair_ms,omitempty"`
+	AlreadyDone bool    `json:"already_done,omitempty"`
+	// Missing is set for a list's finished item of which the database has nothing.
+	Missing bool              `json:"missing,omitempty"`
+	Outputs map[string]string `json:"outputs,omitempty"`
 
 	// Bundle is the folder's absolute path.
 	Bundle  string            `json:"bundle,omitempty"`
@@ -64,6 +66,7 @@ type Record struct {
 type Store interface {
 	verifier.Ledger
 	repair.Store
+	Batches
 	// ProposalState says where a proposal stands, without reading it.
 	ProposalState(ctx context.Context, id string) (repair.State, error)
 	// LastRun gives a bundle's latest run, or nil.

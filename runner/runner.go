@@ -11,7 +11,6 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/replay"
-	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/ledger"
 )
@@ -29,7 +28,7 @@ type Runner struct {
 	Holding func(*Record)
 	// Calling, if set, is told when a step waits for a person.
 	Calling func(reason string)
-	// Reversed, if set, is told of an earlier write that its recheck did not confirm.
+	// Reversed, if set, is told of an earlier write that no longer stands.
 	Reversed func(*verifier.Rechecked)
 	// Open gives the backend for a flow. The default is the one that the flow names.
 	Open func(context.Context, *bundles.Flow) (backends.Backend, error)
@@ -37,6 +36,8 @@ type Runner struct {
 	verifier *verifier.Verifier
 	display  display
 	app      appTracker
+	// looked is when it last looked at recent writes again.
+	looked time.Time
 }
 
 // Run runs one item. The record is never nil. An error is a fault in keeping the evidence, and leaves
@@ -68,7 +69,7 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (*se
 	if err := item.check(); err != nil {
 		return nil, err
 	}
-	if err := r.Recheck(ctx); err != nil {
+	if err := r.recheckDue(ctx); err != nil {
 		return nil, err
 	}
 	record := newRecord(item, job.Values, started)
@@ -125,56 +126,64 @@ func (r *Runner) attach(ctx context.Context, flow *bundles.Flow) (launched bool,
 func (r *Runner) checker() *verifier.Verifier {
 	if r.verifier == nil {
 		r.verifier = verifier.New(r.Database, r.Store)
+		r.verifier.Reopened = func(late *verifier.Rechecked) { r.reversed(late) }
 	}
 	return r.verifier
 }
 
-// Recheck performs the rechecks that are due for the database. Run does so before each item, so that a
-// write which was refuted late is held before anyone retries it.
+// Recheck performs the rechecks that are due for the database, and now and then looks for late copies and removals
+// of recent writes.
 func (r *Runner) Recheck(ctx context.Context) error {
+	if err := r.recheckDue(ctx); err != nil || time.Since(r.looked) < lookEvery {
+		return err
+	}
+	return r.LookAgain(ctx, time.Time{})
+}
+
+// lookEvery is the least time between two such looks.
+const lookEvery = 10 * time.Second
+
+// recheckDue comes before each item, so that a write which was refuted late is held before anyone retries it.
+func (r *Runner) recheckDue(ctx context.Context) error {
 	if r.Database == nil {
 		return nil
 	}
 	results, err := r.checker().RecheckDue(ctx)
-	for _, result := range results {
-		if r.Reversed != nil && result.Verdict != verifier.Confirmed {
-			r.Reversed(result)
-		}
-	}
+	r.reversed(results...)
 	return err
 }
 
-// Finished returns a record for an item whose every save the ledger has as done, and otherwise nil. It
-// leaves the application alone, and stores nothing. The error is replay.ErrBegun, or one that would refuse the item.
+// LookAgain is [verifier.Verifier.LookAgain], and tells Reversed what it finds.
+func (r *Runner) LookAgain(ctx context.Context, since time.Time) error {
+	r.looked = time.Now()
+	results, err := r.checker().LookAgain(ctx, since)
+	r.reversed(results...)
+	return err
+}
+
+func (r *Runner) reversed(results ...*verifier.Rechecked) {
+	for _, result := range results {
+		if r.Reversed != nil && result.Verdict != verifier.Confirmed && result.Verdict != verifier.Settled {
+			r.Reversed(result)
+		}
+	}
+}
+
+// Inquire begins an inquiry, which the caller closes.
+func (r *Runner) Inquire() *Inquiry { return &Inquiry{runner: r, lookout: r.checker().Lookout()} }
+
+// Finished is [Inquiry.Finished] for one item.
 func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
-	job, err := r.job(item)
-	if err != nil {
-		return nil, err
-	}
-	entry, err := replay.Finished(ctx, job)
-	if entry == nil {
-		return nil, err
-	}
-	record := &Record{
-		ID:          entry.Run,
-		Outcome:     replay.Unverified,
-		Reason:      wording.AlreadyDone(entry.Ended),
-		Steps:       []replay.StepResult{},
-		AlreadyDone: true,
-		Profile:     job.Profile,
-		Params:      job.Values.Public(),
-		Key:         item.Write.Key,
-		Saves:       len(item.Bundle.Flow.Saves()),
-		Started:     entry.Ended,
-	}
-	if job.Profile.NeedsVerifier() {
-		record.Outcome = replay.Verified
-	}
-	if earlier, err := r.Store.Run(ctx, entry.Run); err == nil {
-		record.Outputs = earlier.Outputs
-		record.Report = earlier.Report
-	}
-	return record, nil
+	q := r.Inquire()
+	defer q.Close()
+	return q.Finished(ctx, item)
+}
+
+// Release is [verifier.Verifier.Release], with the values of the attempt's run where those are stored.
+func (r *Runner) Release(ctx context.Context, attempt, reason string) error {
+	v := verifier.New(r.Database, r.Store) // A recheck may be using the runner's own meanwhile.
+	defer v.Close()
+	return v.Release(ctx, attempt, reason, writeOf(ctx, r.Store, attempt))
 }
 
 // EnteredByHand puts in the ledger that a person has made a run's first save themselves, so that
@@ -208,6 +217,7 @@ func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Reco
 // barsRepeat reports whether an error from Begin keeps a write from being entered again.
 func barsRepeat(err error) bool {
 	return errors.As(err, new(*verifier.DoneError)) ||
+		errors.As(err, new(*verifier.GoneError)) ||
 		errors.As(err, new(*verifier.ExistsError)) ||
 		errors.As(err, new(*verifier.HeldError))
 }

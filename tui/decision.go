@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/person"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
+	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/ledger"
 )
 
@@ -24,12 +25,12 @@ type choice struct {
 	teachesBand bool
 }
 
-func choicesFor(item Item) []choice {
+func choicesFor(item Item, o Options) []choice {
 	switch {
 	case item.Kind == Write:
-		return []choice{settle(item.ID), release(item.ID)}
+		return []choice{settle(item.ID), release(item.ID, o)}
 	case item.Kind == Bookkeeping:
-		return []choice{accept(item.ID), settle(item.ID), release(item.ID)}
+		return []choice{accept(item.ID), settle(item.ID), release(item.ID, o)}
 	case item.Kind != Repair || item.Proposal.Evidence == nil:
 		return nil
 	}
@@ -103,14 +104,17 @@ func settle(id string) choice {
 	}
 }
 
-func release(id string) choice {
+func release(id string, o Options) choice {
 	return choice{
 		key:      "r",
 		name:     "release",
 		question: "Release: why may it be entered again?",
 		done:     "Released write " + id + ". The next run enters it.",
 		act: func(ctx context.Context, store Store, reason string) error {
-			return ledger.Release(ctx, store, id, reason)
+			if o.Release != nil {
+				return o.Release(ctx, id, reason)
+			}
+			return verifier.New(nil, store).Release(ctx, id, reason, nil)
 		},
 	}
 }

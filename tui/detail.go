@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // Describe gives all that the inbox shows of a proposal, as plain text of a width.
@@ -193,9 +194,20 @@ func (d detail) fillWrite(p *page) {
 		p.paragraph("Accept", plain,
 			e.Result.Amendment.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
 	}
+	if found := presences[verdict.PresenceIn(e.Result)]; found != "" {
+		p.paragraph("Record", strong, found)
+	}
 	p.paragraph("Settle", plain, "If you have looked at the record and the write is there. It is not entered again.")
 	const absent = "If you have looked at the record and the write is not there, or you have undone it."
 	p.paragraph("Release", plain, absent+" The next run enters it.")
+}
+
+// presences say what the check found of a write's own record, and what follows from that.
+var presences = map[verdict.Presence]string{
+	verdict.Absent:  "It was not in the database.",
+	verdict.There:   "It is in the database, so releasing it would make a second.",
+	verdict.Doubled: "It is there more than once. Remove the copy, then settle.",
+	verdict.Flawed:  "It is there, but not as asked. Correct it and settle, or remove it and release.",
 }
 
 func (d detail) fillRun(p *page) {

@@ -24,6 +24,8 @@ type Options struct {
 	Pictures Pictures
 	// Proposal, if set, is the id of the proposal to start on. The review then ends once that one is decided.
 	Proposal string
+	// Release, if set, releases a held write after a look in the database. Otherwise the write's own check decides.
+	Release func(ctx context.Context, id, reason string) error
 }
 
 // Review shows the inbox on the process's terminal until the person leaves it.
@@ -319,7 +321,7 @@ func (m *model) choices() []choice {
 	if m.zoomed > 0 {
 		return nil
 	}
-	return choicesFor(m.detail.Item)
+	return choicesFor(m.detail.Item, m.options)
 }
 
 // ready reports whether the selected item has been on the screen for long enough to be decided.

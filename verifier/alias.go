@@ -55,6 +55,7 @@ const (
 	Refuted    = verdict.Refuted
 	Uncertain  = verdict.Uncertain
 	Unverified = verdict.Unverified
+	Settled    = verdict.Settled
 )
 
 // ErrNoDatabase says that there is a contract to check, and no reader to check it with.

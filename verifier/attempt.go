@@ -18,15 +18,22 @@ type Attempt struct {
 	ledger   ledger.Ledger
 	baseline *baseline
 	watcher  *watcher
+	// dropIndex gives up the index by which the write could be judged without its baseline.
+	dropIndex func()
 }
 
-func newAttempt(rec *ledgerWrite, base *baseline) *Attempt {
-	return &Attempt{
-		record:   rec,
-		ledger:   rec.verifier.ledger,
-		baseline: base,
-		watcher:  &watcher{reader: rec.verifier.reader, write: rec.write, baseline: base.snapshot, began: rec.entry.Started},
+func newAttempt(ctx context.Context, rec *ledgerWrite, base *baseline) *Attempt {
+	a := &Attempt{
+		record:    rec,
+		ledger:    rec.verifier.ledger,
+		baseline:  base,
+		watcher:   newWatcher(rec, base.snapshot),
+		dropIndex: func() {},
 	}
+	if c := rec.write.Contract; c != nil && !rec.write.Unseen {
+		a.dropIndex = rec.verifier.baselines.Keep(ctx, rec.secret, rec.entry, c.Scope())
+	}
+	return a
 }
 
 // ID names the attempt in the ledger, and is its receipt's correlation id.
@@ -71,6 +78,13 @@ func (a *Attempt) Peek(ctx context.Context) ([]verdict.Reason, error) {
 	return a.watcher.judgement.Reasons(), nil
 }
 
+// Abandon holds a write whose save was sent, for a reason that no check can answer.
+func (a *Attempt) Abandon(ctx context.Context, why string) error {
+	defer a.release()
+	a.record.entry.Result = verdict.Doubt(verdict.Unchecked, why)
+	return a.moveTo(ctx, ledger.Held)
+}
+
 // Close ends an attempt that was not checked: safe to retry if no save was sent, and else held.
 func (a *Attempt) Close() error {
 	defer a.release()
@@ -99,7 +113,14 @@ func (a *Attempt) conclude(ctx context.Context, sent whatWasSent) (*Result, erro
 	result.Took = time.Since(start)
 	result.Quiet = a.watcher.quiet
 	a.record.finish(result, a.watcher.reads)
-	return result, a.moveTo(ctx, stateAfter(result))
+	if err := a.moveTo(ctx, stateAfter(result)); err != nil {
+		return result, err
+	}
+	if a.record.write.Contract != nil && ctx.Err() == nil {
+		suspicious := a.watcher.sawCopies || result.Verdict == Refuted && !result.SafeToRetry
+		a.record.verifier.lookAfterCheck(ctx, suspicious)
+	}
+	return result, nil
 }
 
 func (a *Attempt) result(ctx context.Context, sent whatWasSent) *Result {
@@ -111,7 +132,9 @@ func (a *Attempt) result(ctx context.Context, sent whatWasSent) *Result {
 	if err != nil {
 		return notJudged(ctx, err)
 	}
-	return a.record.judged(ctx, a.watcher.judgement, a.watcher.takeSnapshot())
+	result := a.record.judged(ctx, a.watcher.judgement, a.watcher.snapshot)
+	a.record.scheduleRecheck(result, a.watcher.judgement, a.watcher.takeSnapshot())
+	return result
 }
 
 func withoutContract(sent whatWasSent) *Result {
@@ -156,6 +179,9 @@ func (a *Attempt) reclaim(ctx context.Context, next *ledger.Entry) error {
 }
 
 func (a *Attempt) release() {
+	if e := a.record.entry; e.State != ledger.Sending && (e.State != ledger.Held || !undecided(e.Result)) {
+		a.dropIndex()
+	}
 	a.baseline.close()
 	closeSnapshot(a.watcher.takeSnapshot())
 }

@@ -112,7 +112,9 @@ func (b *Batch) result(ctx context.Context, rec *ledgerWrite, i int) *Result {
 	case err != nil:
 		return notJudged(ctx, err)
 	}
-	result := rec.judged(ctx, j, b.window.Keep())
+	snapshot := b.window.Keep()
+	result := rec.judged(ctx, j, snapshot)
+	rec.scheduleRecheck(result, j, snapshot)
 	switch {
 	case w.Doubt != "" && !w.Refused: // A refused write has no effects to be in doubt of.
 		result.Verdict = Uncertain

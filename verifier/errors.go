@@ -12,7 +12,40 @@ import (
 type DoneError struct{ Entry *ledger.Entry }
 
 func (e *DoneError) Error() string {
-	return "already done at " + e.Entry.Ended.Local().Format(time.DateTime) + "; nothing was entered again"
+	if e.Entry.Settled() {
+		return "a person counted it as done at " + ended(e.Entry) + "; nothing was entered again"
+	}
+	return "already done at " + ended(e.Entry) + "; nothing was entered again"
+}
+
+func ended(e *ledger.Entry) string { return e.Ended.Local().Format(time.DateTime) }
+
+// GoneError is Begin's answer for a write that was made under its key, and whose record the database no longer has.
+type GoneError struct{ Entry *ledger.Entry }
+
+func (e *GoneError) Error() string {
+	return "it was entered at " + ended(e.Entry) + ", but this database does not have it; nothing was entered again"
+}
+
+// KeyError is Begin's answer when the caller's key is that of a finished write with other values.
+type KeyError struct{ Entry *ledger.Entry }
+
+func (e *KeyError) Error() string {
+	return "a write with other values was made under this key at " + ended(e.Entry) + ", so nothing was entered"
+}
+
+// ThereError refuses to release a write whose record is in the database.
+type ThereError struct {
+	Entry *ledger.Entry
+	// Looked says that it was found just now, and not by the attempt's own check.
+	Looked bool
+}
+
+func (e *ThereError) Error() string {
+	if e.Looked {
+		return "its record is in the database, so another attempt would make a second"
+	}
+	return "its check found its record in the database, so another attempt would make a second"
 }
 
 // HeldError is Begin's answer while an earlier attempt is running, or waits for a person.

@@ -201,6 +201,10 @@ func (b *bench) next(w verifier.Write) string {
 		return "done"
 	case errors.As(err, new(*verifier.ExistsError)):
 		return "exists"
+	case errors.As(err, new(*verifier.GoneError)):
+		return "gone"
+	case errors.As(err, new(*verifier.KeyError)):
+		return "other values"
 	}
 	Must(b.t, err)
 	Must(b.t, a.Close())

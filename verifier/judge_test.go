@@ -403,7 +403,9 @@ func TestBeginRefusesWhatItCouldNotJudge(t *testing.T) {
 		WantError(t, err, phrase)
 	}
 	for _, c := range [][3]string{{newVisit, "nobody", "no row"}, {newVisit, "twin", "more than one row"}, {newPhone, "twin", "more than one row"}} {
-		WantError(t, b.begin(write(load(t, c[0]), "mrn", c[1])).Sending(t.Context()), c[2]+" of patient")
+		a := b.begin(write(load(t, c[0]), "mrn", c[1]))
+		WantError(t, a.Sending(t.Context()), c[2]+" of patient")
+		Must(t, a.Close())
 	}
 }
 

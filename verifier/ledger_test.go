@@ -31,7 +31,8 @@ func TestAConfirmedWriteIsNotRepeated(t *testing.T) {
 	Equal(t, b.next(write(w.Contract, "note", "other")), "goes ahead")
 	b.run("DELETE FROM visit")
 	Equal(t, b.next(w), "goes ahead")
-	b.run(addVisit)
+	Equal(t, b.next(keyed), "gone")
+	b.run(addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'keyed')")
 	b.age(11 * time.Minute)
 	Equal(t, []string{b.next(w), b.next(keyed)}, []string{"goes ahead", "done"})
 	Equal(t, b.next(write(load(t, newVisit+"    unique_by: [patient_id, note]\n"))), "exists")
@@ -63,15 +64,14 @@ func TestAnOwnerDies(t *testing.T) {
 		}{
 			{newVisit + whole, false, "", "goes ahead"},
 			{newVisit + whole, true, "", "held"},
-			{newVisit + whole, true, addVisit, "held"},
+			{newVisit + whole, true, addVisit, "done"},
 			{newVisit, true, addVisit, "done"},
 			{newVisit, true, addVisit + "INSERT INTO visit (id, patient_id, note) VALUES (2, 1, 'sore throat')", "held"},
 			{"", false, "", "goes ahead"},
 			{"", true, "", "held"},
 		} {
 			b := newBench(t, dbrig.SQLite(t))
-			w := write(nil)
-			w.Label = t.TempDir()
+			w := write(nil, "case", t.TempDir())
 			if c.contract != "" {
 				w.Contract = load(t, c.contract)
 			}
@@ -81,6 +81,7 @@ func TestAnOwnerDies(t *testing.T) {
 				Must(t, a.Sending(t.Context()))
 			}
 			b.run(c.sql)
+			Must(t, b.Close())
 			b.process(home, address)
 			alive := b.next(w)
 			Must(t, first.Close())

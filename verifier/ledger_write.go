@@ -33,18 +33,24 @@ func (r *ledgerWrite) adoptAcceptedCodes(ctx context.Context) bool {
 }
 
 // judged gives a judgement's result, and notes in the entry what later attempts and rechecks need of it.
-// It takes over the snapshot that was judged.
 func (r *ledgerWrite) judged(ctx context.Context, j *judge.Judgement, snapshot source.Snapshot) *Result {
 	result := j.Result()
 	recheck.NoteSeen(&r.entry.Trace, r.secret, j)
-	if result.Verdict != Confirmed {
-		closeSnapshot(snapshot)
-		return result
+	if result.Verdict == Confirmed {
+		// With no counts, the write is taken to stand for as long as any record fits it.
+		r.entry.Trace.After, _ = countEffects(ctx, r.write, snapshot)
 	}
-	r.entry.Trace.After = r.countEffects(ctx, snapshot)
-	if r.write.Contract.RecheckAfterS <= 0 {
+	if !r.entry.Trace.Observed {
+		r.entry.Trace.Record = r.verifier.rechecks.Describe(ctx, r.secret, r.write.Contract, j, snapshot)
+	}
+	return result
+}
+
+// scheduleRecheck makes a confirmation provisional, if its contract asks for that. It takes over the snapshot.
+func (r *ledgerWrite) scheduleRecheck(result *Result, j *judge.Judgement, snapshot source.Snapshot) {
+	if result.Verdict != Confirmed || r.write.Contract.RecheckAfterS <= 0 {
 		closeSnapshot(snapshot)
-		return result
+		return
 	}
 	r.verifier.rechecks.Schedule(r.secret, recheck.Confirmed{
 		Entry:    r.entry,
@@ -55,21 +61,6 @@ func (r *ledgerWrite) judged(ctx context.Context, j *judge.Judgement, snapshot s
 	result.Provisional = true
 	result.Recheck = r.entry.Trace.Recheck
 	result.Receipt.RecheckDueAt = r.entry.RecheckDue
-	return result
-}
-
-// countEffects counts the effects' records as a later Begin will, which then knows whether they still
-// stand. On a failure it gives no counts: the write is then taken to stand, which repeats nothing.
-func (r *ledgerWrite) countEffects(ctx context.Context, snapshot source.Snapshot) []int {
-	survey, err := judge.NewSurvey(ctx, r.write.Contract, r.write.Params, snapshot)
-	if err != nil {
-		return nil
-	}
-	census, err := survey.Count(ctx)
-	if err != nil {
-		return nil
-	}
-	return census.Counts
 }
 
 // finish completes a result's receipt, and puts the result in the entry.

@@ -132,6 +132,11 @@ func storedAfter(t *testing.T, w verifier.Write, save string) string {
 	if entry.Result.Verdict == verifier.Uncertain {
 		entry.Result.Receipt.Evidence.Reads = 0 // While it waits, it reads as often as time allows.
 	}
+	// The released key is the one that is looked under next. What the entry has gained since is left out.
+	entry.Key = must(v.Keys(ctx, w))[1]
+	entry.Result.Receipt.Write = entry.Key
+	entry.Values = ""
+	entry.Trace.Record = nil
 	stored := varying.ReplaceAllString(string(must(json.Marshal(entry))), `"$1":"*"`) + "\n"
 	for _, file := range must(os.ReadDir(store.indexDir)) {
 		data := must(os.ReadFile(filepath.Join(store.indexDir, file.Name())))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/ledger"
-	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // doneFor is how long a finished write with no caller's key is handed back and not repeated.
@@ -17,17 +16,28 @@ const doneFor = 10 * time.Minute
 type repeatGuard struct {
 	ledger ledger.Ledger
 	write  Write
-	// counts has, for each effect, how many records are now as it would leave them.
-	counts []int
+	entry  *ledger.Entry
+	// search is nil for a write with no contract.
+	search *search
+}
+
+func newRepeatGuard(rec *ledgerWrite, base *baseline) repeatGuard {
+	g := repeatGuard{ledger: rec.verifier.ledger, write: rec.write, entry: rec.entry}
+	if rec.write.Contract != nil {
+		g.search = &search{record: rec, snapshot: base.snapshot, counts: base.counts}
+	}
+	return g
 }
 
 // allow returns nil when a new attempt may come after the earlier ones, which are newest first.
-func (g repeatGuard) allow(ctx context.Context, earlier []*ledger.Entry) error {
-	if len(earlier) == 0 {
-		return nil
+func (g repeatGuard) allow(ctx context.Context, all []*ledger.Entry) error {
+	earlier, err := g.concerning(ctx, all)
+	if err != nil {
+		return err
 	}
-	if last := earlier[0]; !last.State.Ended() {
-		if err := g.takeOver(ctx, last); err != nil {
+	last := newestIn(earlier, ledger.Sending, ledger.Done, ledger.Held, ledger.Released)
+	for _, e := range earlier {
+		if err := g.bringUpToDate(ctx, e, e == last); err != nil {
 			return err
 		}
 	}
@@ -35,10 +45,31 @@ func (g repeatGuard) allow(ctx context.Context, earlier []*ledger.Entry) error {
 	if held := newestIn(earlier, ledger.Held); held != nil {
 		return &HeldError{held}
 	}
-	if done := newestIn(earlier, ledger.Done); done != nil && g.isRepeatOf(done) {
-		return &DoneError{done}
+	if done := newestIn(earlier, ledger.Done); done != nil && !g.write.Again {
+		return g.afterDone(ctx, done)
 	}
 	return nil
+}
+
+// concerning leaves out the attempts on another database of which this one shows nothing. A list's row is the same
+// row on any.
+func (g repeatGuard) concerning(ctx context.Context, all []*ledger.Entry) (earlier []*ledger.Entry, err error) {
+	for _, e := range all {
+		concerns := g.search == nil || g.entry.List != "" || e.Database == "" || e.Database == g.entry.Database
+		if !concerns && g.sameValues(e) && (e.State == ledger.Done || e.State == ledger.Held) {
+			if concerns, err = g.search.stands(ctx, e); err != nil {
+				return nil, err
+			}
+		}
+		if concerns {
+			earlier = append(earlier, e)
+		}
+	}
+	return earlier, nil
+}
+
+func (g repeatGuard) sameValues(e *ledger.Entry) bool {
+	return e.KeyedByOrigin() || e.Values == g.entry.Values
 }
 
 // newestIn gives the first entry that is in one of some states, or nil.
@@ -51,87 +82,55 @@ func newestIn(entries []*ledger.Entry, states ...ledger.State) *ledger.Entry {
 	return nil
 }
 
-// isRepeatOf reports whether the write is a finished one over again, and not a new one with the same values.
-func (g repeatGuard) isRepeatOf(done *ledger.Entry) bool {
-	switch {
-	case g.write.Again:
-		return false
-	case g.write.Key != "":
-		return true
-	}
-	return time.Since(done.Ended) < doneFor && !g.undone(done)
-}
-
-// undone reports whether an effect of a finished write has since been taken back.
-func (g repeatGuard) undone(done *ledger.Entry) bool {
-	for i, then := range done.Trace.After {
-		removes := g.write.Contract.Effects[i].Kind == contract.RecordRemoved
-		if removes && g.counts[i] > then || !removes && g.counts[i] < then {
-			return true
+// bringUpToDate ends an attempt whose owner has died, and looks for what has become of the last one that sent its
+// save. While an owner is at work, it gives a *HeldError.
+func (g repeatGuard) bringUpToDate(ctx context.Context, e *ledger.Entry, last bool) error {
+	if !e.State.Ended() {
+		alive, err := g.ledger.Alive(ctx, e.Owner)
+		if err != nil {
+			return err
+		}
+		if alive {
+			return &HeldError{e}
 		}
 	}
-	return false
-}
-
-// takeOver ends an attempt that its owner left unfinished. While the owner lives, it gives a *HeldError.
-func (g repeatGuard) takeOver(ctx context.Context, unfinished *ledger.Entry) error {
-	alive, err := g.ledger.Alive(ctx, unfinished.Owner)
-	if err != nil {
+	r := reconciler{entry: e}
+	if last && g.sameValues(e) {
+		r.search = g.search
+	}
+	if changed, err := r.run(ctx); !changed || err != nil {
 		return err
 	}
-	if alive {
-		return &HeldError{unfinished}
-	}
-	g.reconcile(unfinished)
-	return g.ledger.UpdateEntry(ctx, unfinished)
+	e.Updated = time.Now()
+	e.Ended = e.Updated
+	return g.ledger.UpdateEntry(ctx, e)
 }
 
-// reconcile says what became of an attempt whose owner has died. Its baseline died with it, so only the
-// effects can be counted. That confirms the write only when the contract has no frame.
-func (g repeatGuard) reconcile(dead *ledger.Entry) {
-	dead.Updated = time.Now()
-	dead.Ended = dead.Updated
-	hold := func(why string) {
-		dead.State = ledger.Held
-		dead.Result = verdict.Doubt(verdict.Interrupted, "It was cut off after its save was sent"+why)
-	}
-	switch c := g.write.Contract; {
-	case dead.State == ledger.Open:
-		dead.State = ledger.Unwritten
-	case c == nil || len(dead.Trace.Before) != len(c.Effects):
-		hold(", and with no record check nothing says what became of it.")
-	case !g.landedOnce(dead.Trace.Before):
-		hold(". The record is not there as it should be, but may still arrive.")
-	case c.Frame.Guarded():
-		hold(". The record is there once, but nothing says what else changed.")
-	default:
-		dead.State = ledger.Done
-		dead.Trace.After = g.counts
-		dead.Result = &Result{Verdict: Confirmed}
-	}
-}
-
-// landedOnce reports whether each effect has come about exactly once since some earlier counts.
-func (g repeatGuard) landedOnce(before []int) bool {
-	for i, e := range g.write.Contract.Effects {
-		if g.counts[i] != g.countAfter(e, before[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-// countAfter is how many records fit an effect once it has come about.
-func (g repeatGuard) countAfter(e contract.Effect, before int) int {
+// afterDone returns nil when the write is a new one that has a finished one's values, and not that one over again.
+func (g repeatGuard) afterDone(ctx context.Context, done *ledger.Entry) error {
+	keyed := g.write.Key != ""
 	switch {
-	case e.SetsFields():
-		return 1
-	case e.Kind == contract.RecordRemoved:
-		return before - e.RecordCount()
-	case e.Kind == contract.RecordWritten:
-		return before + e.RecordCount()
-	case e.Each != "":
-		return before + len(e.Records)*len(g.write.Params.Lists[e.Each])
+	case !g.sameValues(done):
+		return &KeyError{done}
+	case !keyed && time.Since(done.Ended) >= doneFor:
+		return nil
+	case g.search == nil || done.Settled():
+		return &DoneError{done}
 	}
-	return before + len(e.Records)
+	if effect, _ := g.search.main(); keyed && g.entry.List == "" && effect.Kind != contract.RecordWritten {
+		return &DoneError{done} // Values that were set may since have been set again.
+	}
+	stands, err := g.search.stands(ctx, done)
+	if err == nil && !stands && keyed {
+		stands, err = g.search.overwritten(ctx, done)
+	}
+	switch {
+	case err != nil:
+		return err
+	case stands:
+		return &DoneError{done}
+	case keyed:
+		return &GoneError{done}
+	}
+	return nil
 }

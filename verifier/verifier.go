@@ -1,12 +1,12 @@
 package verifier
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/verifier/internal/judge"
@@ -20,17 +20,24 @@ type Write struct {
 	// Contract is nil for a flow with no record check. The ledger still keeps it from running twice.
 	Contract *Contract
 	Params   Params
-	// Label names the write for people. With no contract it also stands for the effects in the
-	// ledger's key, so it must then be the same from run to run.
+	// Label names the task. It must be the same from run to run, since the ledger knows the write by it when there is
+	// no contract, or the contract has changed.
 	Label string
 	// Run is the caller's own id, kept in the ledger.
 	Run string
-	// Key is the caller's key. Under one, a finished write is done for good, not for ten minutes.
+	// Key is the caller's key. Under one, a finished write is done for good, not for ten minutes, and a write with
+	// other values is refused.
 	Key string
+	// KnownBy, unless it is nil, names the parameters by which the ledger knows the write, because the task had no
+	// others when it was first made. A list whose fields are not named is known by all of them.
+	KnownBy []string
 	// Again asks for a second write although the first is done. It never overrides a hold.
 	Again bool
 	// Made says that a person has made the write already, so there is nothing for it to wait on.
 	Made bool
+	// Unseen says that something follows the save which the database does not show. A write that is cut off is then
+	// always left to a person.
+	Unseen bool
 	// Declared lists the other writes that overlap this one and are judged separately. It is called
 	// after each read of the store.
 	Declared func(ctx context.Context) ([]Declared, error)
@@ -44,25 +51,41 @@ type Declared struct {
 
 // Verifier checks writes to one system of record, and keeps their ledger.
 type Verifier struct {
-	reader   source.Reader
-	ledger   ledger.Ledger
-	rechecks *recheck.Checker
+	// Reopened, if it is set before the first write, is told of each earlier write that a check has found copied or
+	// removed, and has held.
+	Reopened func(*Rechecked)
+
+	reader      source.Reader
+	ledger      ledger.Ledger
+	history     *history
+	rechecks    *recheck.Checker
+	baselines   *recheck.Baselines
+	knownSecret atomic.Pointer[[]byte]
+	// looked is when a check last looked at earlier writes again.
+	looked atomic.Pointer[time.Time]
 }
 
 // New returns a verifier, which is safe for concurrent use. With a nil reader it only keeps the ledger,
 // for writes with no contract.
 func New(reader source.Reader, l ledger.Ledger) *Verifier {
-	return &Verifier{reader: reader, ledger: l, rechecks: recheck.New(reader, l)}
+	return &Verifier{
+		reader:    reader,
+		ledger:    l,
+		history:   &history{ledger: l},
+		rechecks:  recheck.New(reader, l),
+		baselines: recheck.NewBaselines(reader, l),
+	}
 }
 
 // Close waits for the indexes that owed rechecks need. The reader and the ledger are the caller's, to
 // close afterwards.
 func (v *Verifier) Close() error {
 	v.rechecks.Close()
+	v.baselines.Close()
 	return nil
 }
 
-// Begin reads the baseline and records the attempt. The error is a *DoneError, *HeldError,
+// Begin reads the baseline and records the attempt. The error is a *DoneError, *HeldError, *GoneError, *KeyError,
 // *ExistsError or *PendingError when the write must not be made, and otherwise says why it cannot be checked.
 func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 	if w.Contract != nil {
@@ -78,17 +101,32 @@ func (v *Verifier) Begin(ctx context.Context, w Write) (*Attempt, error) {
 		attempt, err := v.tryBegin(ctx, rec)
 		// A conflict says that another process got to the ledger first, so what was read is out of date.
 		if !errors.Is(err, ledger.ErrConflict) {
-			return attempt, err
+			return attempt, v.unlessCopied(ctx, err)
 		}
 	}
 }
 
+// unlessCopied gives Begin's error, or a *HeldError in place of a *DoneError whose write has a late copy.
+func (v *Verifier) unlessCopied(ctx context.Context, err error) error {
+	done, ok := errors.AsType[*DoneError](err)
+	if !ok || done.Entry.Trace.Record == nil || time.Since(done.Entry.Updated) > recheck.Watch {
+		return err
+	}
+	v.lookAfterCheck(ctx, true)
+	entries, unread := v.ledger.Entries(ctx, ledger.Filter{ID: done.Entry.ID})
+	if unread == nil && len(entries) == 1 && entries[0].State == ledger.Held {
+		return &HeldError{entries[0]}
+	}
+	return err
+}
+
 // tryBegin reads the ledger before the baseline, so that the baseline holds whatever a finished attempt wrote.
 func (v *Verifier) tryBegin(ctx context.Context, rec *ledgerWrite) (*Attempt, error) {
-	earlier, err := v.ledger.Entries(ctx, ledger.Filter{Key: rec.entry.Key})
+	earlier, serial, err := v.history.of(ctx, rec)
 	if err != nil {
 		return nil, err
 	}
+	rec.entry.Serial = serial
 	base, err := readBaseline(ctx, rec)
 	if err != nil {
 		return nil, err
@@ -97,13 +135,12 @@ func (v *Verifier) tryBegin(ctx context.Context, rec *ledgerWrite) (*Attempt, er
 		base.close()
 		return nil, err
 	}
-	return newAttempt(rec, base), nil
+	return newAttempt(ctx, rec, base), nil
 }
 
 // enter adds an attempt to the ledger, unless the write must not be made.
 func (v *Verifier) enter(ctx context.Context, rec *ledgerWrite, base *baseline, earlier []*ledger.Entry) error {
-	guard := repeatGuard{ledger: v.ledger, write: rec.write, counts: base.counts}
-	if err := guard.allow(ctx, earlier); err != nil {
+	if err := newRepeatGuard(rec, base).allow(ctx, earlier); err != nil {
 		return err
 	}
 	if base.unagreed != nil { // Only now, so that a finished write stays finished.
@@ -114,9 +151,6 @@ func (v *Verifier) enter(ctx context.Context, rec *ledgerWrite, base *baseline, 
 	}
 	if err := v.checkPendingCodes(ctx, rec, base.unknownCodes); err != nil {
 		return err
-	}
-	if len(earlier) > 0 {
-		rec.entry.Serial = earlier[0].Serial + 1
 	}
 	rec.entry.Trace.Before = base.counts
 	rec.entry.Updated = time.Now()
@@ -152,7 +186,7 @@ func (v *Verifier) Finished(ctx context.Context, w Write) (*ledger.Entry, error)
 	if err != nil || w.Key == "" {
 		return nil, err
 	}
-	earlier, err := v.ledger.Entries(ctx, ledger.Filter{Key: rec.entry.Key})
+	earlier, _, err := v.history.of(ctx, rec)
 	if err != nil {
 		return nil, err
 	}
@@ -160,6 +194,64 @@ func (v *Verifier) Finished(ctx context.Context, w Write) (*ledger.Entry, error)
 		return nil, &HeldError{inDoubt}
 	}
 	return newestIn(earlier, ledger.Done), nil
+}
+
+// Keys lists the keys that attempts at a write may have in the ledger. A new attempt gets the first, and the rest are
+// those of earlier releases.
+func (v *Verifier) Keys(ctx context.Context, w Write) ([]string, error) {
+	rec, err := v.newRecord(ctx, "", w)
+	if err != nil {
+		return nil, err
+	}
+	older, err := v.history.keysByOrigin(ctx, rec)
+	return append([]string{rec.entry.Key}, older...), err
+}
+
+// Lookout returns one, which the caller closes.
+func (v *Verifier) Lookout() *Lookout {
+	return &Lookout{verifier: v, snapshots: map[*Contract]source.Snapshot{}}
+}
+
+// Release is [ledger.Release] after a look for the write's record, and gives a *ThereError if that is found. The write
+// may be nil, and with that or with no reader it may have only the attempt's own check to go by.
+func (v *Verifier) Release(ctx context.Context, id, reason string, w *Write) error {
+	entries, err := v.ledger.Entries(ctx, ledger.Filter{ID: id, States: []ledger.State{ledger.Held, ledger.Sending}})
+	if err != nil {
+		return err
+	}
+	if id != "" && len(entries) == 1 {
+		lookout := v.Lookout()
+		defer lookout.Close()
+		if err := lookout.checkAbsent(ctx, entries[0], w); err != nil {
+			return err
+		}
+	}
+	return ledger.Release(ctx, v.ledger, id, reason)
+}
+
+// LookAgain holds each write that was confirmed in the last ten minutes, or since an earlier moment, and whose record
+// has since been copied or removed. It gives those. Its cost does not depend on the size of the database.
+func (v *Verifier) LookAgain(ctx context.Context, since time.Time) ([]*Rechecked, error) {
+	return v.rechecks.LookAgain(ctx, recheck.Span{Since: since})
+}
+
+// latestWrites are those that a check looks at again.
+var latestWrites = recheck.Span{Most: 50}
+
+// lookEvery is how often checks that find nothing amiss look at earlier writes again.
+const lookEvery = 5 * time.Second
+
+func (v *Verifier) lookAfterCheck(ctx context.Context, suspicious bool) {
+	if last := v.looked.Load(); !suspicious && last != nil && time.Since(*last) < lookEvery {
+		return
+	}
+	v.looked.Store(new(time.Now()))
+	reopened, _ := v.rechecks.LookAgain(ctx, latestWrites) // What fails now, a later look finds.
+	for _, late := range reopened {
+		if v.Reopened != nil {
+			v.Reopened(late)
+		}
+	}
 }
 
 // CheckBatch judges the observed writes of one window together. Of two writes that a single row would
@@ -182,29 +274,44 @@ func (v *Verifier) Recheck(ctx context.Context, saved []byte) (*Rechecked, error
 	return v.rechecks.Run(ctx, saved)
 }
 
-// newRecord makes a write's entry, not yet in the ledger. Its key stands for the database, the effects,
-// the values and the caller's key.
+// newRecord makes a write's entry, not yet in the ledger. With no id, it serves only to find others.
 func (v *Verifier) newRecord(ctx context.Context, id string, w Write) (*ledgerWrite, error) {
 	e := &ledger.Entry{ID: id, Serial: 1, State: ledger.Open, Label: w.Label, Run: w.Run, Started: time.Now()}
-	secret, err := v.ledger.Secret(ctx)
+	secret, err := v.secret(ctx)
 	if err != nil {
 		return nil, err
 	}
 	rec := &ledgerWrite{verifier: v, write: w, entry: e, secret: secret}
-	if e.Owner, err = v.ledger.Owner(ctx); err != nil {
-		return nil, err
+	if id != "" {
+		if e.Owner, err = v.ledger.Owner(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if c := w.Contract; c != nil {
+		e.Effects = c.EffectsDigest()
+		e.ContractPath = c.Path
+	}
+	if w.Contract != nil && v.reader != nil {
 		identity, err := v.reader.Identity(ctx)
 		if err != nil {
 			return nil, err
 		}
 		e.Database = rec.secret.Keyed(identity)
-		e.Effects = c.EffectsDigest()
-		e.ContractPath = c.Path
 	}
-	e.Key = rec.secret.Keyed(e.Database, cmp.Or(e.Effects, w.Label), w.Params.Identity(), w.Key)
+	name(e, secret, w)
 	return rec, nil
+}
+
+// secret reads the ledger's once.
+func (v *Verifier) secret(ctx context.Context) ([]byte, error) {
+	if known := v.knownSecret.Load(); known != nil {
+		return *known, nil
+	}
+	secret, err := v.ledger.Secret(ctx)
+	if err == nil {
+		v.knownSecret.Store(&secret)
+	}
+	return secret, err
 }
 
 // attemptIDLength gives 50 random bits, and is short enough for a person to type.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/verifier/internal/judge"
+	"github.com/reprise/reprise/verifier/internal/recheck"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -26,6 +27,7 @@ const (
 // watcher reads the database after a write, and has each reading judged, until the judgement is final.
 type watcher struct {
 	reader   source.Reader
+	rechecks *recheck.Checker
 	write    Write
 	baseline source.Snapshot
 	// began is a moment just before the baseline was taken.
@@ -39,6 +41,15 @@ type watcher struct {
 	reads int
 	// quiet is the time spent waiting for a second write.
 	quiet time.Duration
+	// sawCopies is set once a reading has shown a late copy of an earlier write.
+	sawCopies bool
+	// withCopies is the judgement of the latest reading with those copies in it, or nil.
+	withCopies *judge.Judgement
+}
+
+func newWatcher(rec *ledgerWrite, baseline source.Snapshot) *watcher {
+	v := rec.verifier
+	return &watcher{reader: v.reader, rechecks: v.rechecks, write: rec.write, baseline: baseline, began: rec.entry.Started}
 }
 
 func (w *watcher) watch(ctx context.Context, sent whatWasSent) error {
@@ -48,7 +59,11 @@ func (w *watcher) watch(ctx context.Context, sent whatWasSent) error {
 	if sent == nothingSent {
 		return nil
 	}
-	return w.awaitQuiet(ctx, sent)
+	err := w.awaitQuiet(ctx, sent)
+	if w.withCopies != nil && w.judgement.Incomplete() { // Its own record never came, so the copy is that gone wrong.
+		w.judgement = w.withCopies
+	}
+	return err
 }
 
 // awaitEffects reads until the effects are there or overdue.
@@ -128,9 +143,30 @@ func (w *watcher) read(ctx context.Context, sent whatWasSent) error {
 	// Ours comes last, so the others have taken their own changes. One that cannot be judged takes none.
 	writes = append(writes, judge.Write{Contract: w.write.Contract, Params: w.write.Params, Sent: sent == saveSent})
 	period := source.Period{From: w.began, To: time.Now()}
-	group := judge.Together(ctx, judge.Window{Before: w.baseline, After: now, Diff: diff, Period: period}, writes)
-	w.judgement, err = group.Judgement(len(writes) - 1)
-	return err
+	window := judge.Window{Before: w.baseline, After: now, Diff: diff, Period: period}
+	if w.judgement, err = judge.Together(ctx, window, writes).Judgement(len(writes) - 1); err != nil {
+		return err
+	}
+	w.passOnCopies(ctx, window, writes)
+	return nil
+}
+
+// passOnCopies judges the window again without the late copies of earlier writes, if those are all that is wrong
+// with it. They count against the writes that they belong to.
+func (w *watcher) passOnCopies(ctx context.Context, window judge.Window, writes []judge.Write) {
+	faultless := func(j *judge.Judgement) bool { return j.Clean() || j.OnlyIncomplete() }
+	w.withCopies = nil
+	if faultless(w.judgement) {
+		return
+	}
+	if window.Diff = w.rechecks.WithoutCopies(ctx, latestWrites, window); window.Diff == nil {
+		return
+	}
+	w.sawCopies = true
+	if j, err := judge.Together(ctx, window, writes).Judgement(len(writes) - 1); err == nil && faultless(j) {
+		w.withCopies = w.judgement
+		w.judgement = j
+	}
 }
 
 // declared lists the other writes that overlap ours.

@@ -13,8 +13,11 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/fleet"
 	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/runner/worklist"
 )
 
 func queueCommand() *cobra.Command {
@@ -42,6 +45,7 @@ type queueAddFlags struct {
 	rows    rowsFlags
 	params  paramFlag
 	replace bool
+	again   bool
 }
 
 func queueAddCommand() *cobra.Command {
@@ -56,12 +60,13 @@ func queueAddCommand() *cobra.Command {
 	f.rows.add(cmd)
 	_ = cmd.MarkFlagRequired("rows") // It was just added.
 	f.params.add(cmd, "a value for every row, as `NAME=VALUE`")
+	cmd.Flags().BoolVar(&f.again, "again", false, "queue the file as a new list, although it has rows of an earlier one")
 	cmd.Flags().BoolVar(&f.replace, "replace", false,
 		"put this folder in place of the shared bundle of its name, whatever fixes or unfinished items that has")
 	return cmd
 }
 
-func (f *queueAddFlags) run(cmd *cobra.Command, args []string, _ *store.Store, queue *fleet.Queue) error {
+func (f *queueAddFlags) run(cmd *cobra.Command, args []string, state *store.Store, queue *fleet.Queue) error {
 	bundle, badBundle := bundles.Load(args[0])
 	params, badParam := f.params.parse()
 	if err := errors.Join(badBundle, badParam); err != nil {
@@ -69,6 +74,16 @@ func (f *queueAddFlags) run(cmd *cobra.Command, args []string, _ *store.Store, q
 	}
 	list, err := f.rows.load(cmd, &bundle.Flow, params)
 	if err != nil {
+		return err
+	}
+	r := &runner.Runner{Store: state}
+	defer r.Close()
+	template := runner.Item{Bundle: bundle, Write: replay.WriteOptions{Again: f.again}}
+	placing := &worklist.Placing{Runner: r, List: list, Template: template, Queued: true}
+	if err := placing.Place(cmd.Context()); err != nil {
+		return adviseOnBatch(err)
+	}
+	if err := placing.Store(cmd.Context()); err != nil {
 		return err
 	}
 	added, err := queue.Add(cmd.Context(), bundle, list, f.replace)
@@ -128,6 +143,11 @@ func printQueueStatus(w io.Writer, status *fleet.Status) error {
 		fmt.Fprintf(table, "%d\t%d\t%d\t%d\t%d\n", l.Queued, l.Running, l.Done, l.Stopped, l.Held)
 	}
 	err := table.Flush()
+	for _, l := range status.Lists {
+		if l.Settled > 0 {
+			say(w, "%s: %d of those done are settled, which is a person's word and no proof.", l.List, l.Settled)
+		}
+	}
 	for _, item := range status.Items {
 		say(w, "%s, row %d: %s on %s%s", item.List, item.Row, item.State, item.Worker, queuedItemDetail(item))
 	}

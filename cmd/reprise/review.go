@@ -24,7 +24,8 @@ func reviewCommand() *cobra.Command {
 		Use:   "review",
 		Short: "Decide on fixes, held writes and bookkeeping",
 		Long: "Open the inbox: fixes to approve, writes to reconcile and bookkeeping to accept. It updates as runs stop.\n" +
-			"With --db it also performs the rechecks that fall due. With no terminal it prints the inbox and decides nothing.",
+			"With --db it also performs the rechecks that fall due, and looks before it releases.\n" +
+			"With no terminal it prints the inbox and decides nothing.",
 		Example: "  reprise review\n  reprise review --pictures blocks\n  reprise review --json",
 		Args:    cobra.NoArgs,
 		RunE:    withStore(f.run),
@@ -57,7 +58,7 @@ func (f *reviewFlags) run(cmd *cobra.Command, state *store.Store, _ []string) er
 	if f.json || !tui.IsTerminal(os.Stdin, os.Stdout) {
 		return f.list(cmd, state)
 	}
-	return tui.Review(ctx, state, tui.Options{Pictures: pictures})
+	return tui.Review(ctx, state, tui.Options{Pictures: pictures, Release: r.Release})
 }
 
 func (f *reviewFlags) list(cmd *cobra.Command, state *store.Store) error {

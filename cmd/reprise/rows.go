@@ -28,7 +28,7 @@ func (f *rowsFlags) add(cmd *cobra.Command) {
 	o := &f.options
 	flags.StringVar(&f.path, "rows", "", "a CSV, TSV, XLSX, ODS, JSON or JSON Lines `FILE` with a column for each parameter")
 	flags.StringVar(&o.Batch, "batch", "",
-		"the `NAME` under which the list's finished rows are remembered (default the file's name)")
+		"the `NAME` of the list that this file is, for one that was renamed or changed; a new name makes a new list")
 	flags.StringArrayVar(&o.GroupBy, "group-by", nil,
 		"rows with the same value in this `COLUMN` are the lines of one record; repeat it for several")
 	flags.StringArrayVar(&f.columns, "column", nil, "`NAME=HEADER`: the parameter NAME is in the column HEADER")

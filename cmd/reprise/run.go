@@ -39,8 +39,8 @@ func runCommand() *cobra.Command {
 		Use:   "run BUNDLE",
 		Short: "Replay a task with new values, and prove its save",
 		Long: "Replay a task with new values, and prove its save in the application's database.\n\n" +
-			"Exit codes: 0 verified, unverified or rehearsed, 2 refused with no input sent, 3 halted with nothing written,\n" +
-			"4 reconcile: something was or may have been written that is not the whole confirmed result.",
+			"Exit codes: 0 verified, unverified, settled or rehearsed, 2 refused with no input sent,\n" +
+			"3 halted with nothing written, 4 reconcile: something was or may have been written that is not the whole confirmed result.",
 		Example: "  reprise run visit --db sqlite:clinic.db --param mrn=MR-1044 --param note='Cough, two weeks'\n" +
 			"  reprise run invoice --db sqlite:clinic.db --rows march.xlsx --group-by number\n" +
 			"  reprise run --resume 20270102-101500-k3xw2a --db sqlite:clinic.db",
@@ -59,12 +59,12 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&f.profile, "profile", "",
 		"demo, standard or regulated (default standard when the bundle has a contract, else demo)")
 	flags.StringVar(&f.url, "url", "", "the `URL` of a remote backend, in place of the bundle's")
-	flags.BoolVar(&f.write.Again, "again", false, "make the write a second time, although it was just made")
+	flags.BoolVar(&f.write.Again, "again", false, "make the write a second time; with --rows, enter the file as a new list")
 	flags.StringVar(&f.write.Key, "key", "", "your own name for this write; once done under it, it is never repeated")
 	flags.StringVar(&f.resume, "resume", "", "go on with this `RUN` after its last confirmed save")
 	flags.BoolVar(&f.hold, "hold", false, "wait at a stop until its fix is decided, and go on if it is approved")
 	flags.DurationVar(&f.holdFor, "hold-timeout", time.Hour, "how long --hold waits")
-	flags.BoolVar(&f.write.Rehearse, "rehearse", false, "fill in the form and stop just before the first save")
+	flags.BoolVar(&f.write.Rehearse, "rehearse", false, "fill in the form and stop just before the first save or commit")
 	f.onStop.add(cmd)
 	f.list.add(cmd)
 	addJSON(cmd, &f.json)

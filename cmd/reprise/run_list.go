@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/runner/worklist"
 )
 
@@ -23,6 +24,7 @@ type listFlags struct {
 	rowsFlags
 	limit   int
 	results string
+	missing bool
 }
 
 func (f *listFlags) add(cmd *cobra.Command) {
@@ -30,22 +32,21 @@ func (f *listFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.IntVar(&f.limit, "limit", 0,
 		"run at most `N` of the list's unfinished items (default all, or one with --rehearse)")
+	flags.BoolVar(&f.missing, "missing", false, "enter again the list's finished rows that the database no longer has")
 	flags.StringVar(&f.results, "results", "",
 		"the CSV, TSV or XLSX `FILE` for the rows with their outcomes (default beside the list)")
 }
 
 func (f *listFlags) check(cmd *cobra.Command) error {
-	for _, name := range []string{"again", "key", "resume"} {
+	for _, name := range []string{"key", "resume"} {
 		if f.path != "" && cmd.Flags().Changed(name) {
-			return fmt.Errorf(
-				"--%s is for one item; a list skips its finished rows by itself, and another --batch enters them again",
-				name)
+			return fmt.Errorf("--%s is for one item; a list skips its finished rows by itself", name)
 		}
 	}
 	if f.limit < 1 && cmd.Flags().Changed("limit") {
 		return errors.New("--limit takes 1 or more")
 	}
-	return f.unused(cmd, "limit", "results")
+	return f.unused(cmd, "limit", "results", "missing")
 }
 
 // run runs a list. Its error is the verb's.
@@ -57,12 +58,13 @@ func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, 
 	bar := newProgressBar(cmd.ErrOrStderr())
 	printer := &listPrinter{cmd: cmd, list: list, asJSON: asJSON, onStop: onStop, bar: bar}
 	run := &worklist.ListRun{
-		Runner:   r,
-		List:     list,
-		Template: item,
-		Limit:    f.limit,
-		Results:  cmp.Or(f.results, list.ResultsPath()),
-		Ended:    printer.itemEnded,
+		Runner:       r,
+		List:         list,
+		Template:     item,
+		Limit:        f.limit,
+		EnterMissing: f.missing,
+		Results:      cmp.Or(f.results, list.ResultsPath()),
+		Ended:        printer.itemEnded,
 	}
 	if item.Write.Rehearse {
 		run.Limit = max(run.Limit, 1)
@@ -70,7 +72,7 @@ func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, 
 	r.Progress = nil
 	summary, err := run.Run(cmd.Context())
 	bar.clear()
-	err = adviseOnResults(err)
+	err = adviseOnBatch(adviseOnResults(err))
 	if summary == nil {
 		return err
 	}
@@ -90,6 +92,21 @@ func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, 
 		onStop.Notify(strings.Join(lines, " "), cause)
 	}
 	return exit
+}
+
+// adviseOnBatch says which flag settles what list a file is.
+func adviseOnBatch(err error) error {
+	if e, ok := errors.AsType[*worklist.OverlapError](err); ok {
+		const advice = "If it is that list, add --batch %q to skip them. If it is a new one, add --again to enter every row"
+		return fmt.Errorf("%w. "+advice, err, e.Batch.Name)
+	}
+	if errors.As(err, new(*worklist.ReshapedError)) {
+		return fmt.Errorf("%w. Take the finished rows out of the file, and add --again", err)
+	}
+	if errors.As(err, new(*worklist.UnfinishedError)) {
+		return fmt.Errorf("%w. Leave out --again to go on with it, or give a new --batch to begin once more", err)
+	}
+	return err
 }
 
 // adviseOnResults words what is wrong with the results file in terms of its flag.
@@ -112,6 +129,10 @@ func adviseOnResults(err error) error {
 // listSummary counts a list's outcomes, and says why it ended early if it did.
 func listSummary(list *worklist.List, s *worklist.Summary) []string {
 	lines := append([]string{outcomeCounts(list.Len(), s)}, list.Notes...)
+	if s.Missing > 0 {
+		const text = "This database does not have %s that went in before. %s"
+		lines = append(lines, fmt.Sprintf(text, words.Count(s.Missing, "item"), wording.EnterMissing))
+	}
 	switch {
 	case s.Ending == nil:
 		return lines
@@ -170,6 +191,9 @@ func (p *listPrinter) itemEnded(item *worklist.Item, record *runner.Record, prog
 		p.failure = cmp.Or(p.failure, printJSON(p.cmd, rowRecord{row, record}))
 	case !notStarted:
 		say(p.cmd.OutOrStdout(), "row %d: %s: %s", row, record.Outcome, record.Reason)
+		if record.Outcome == replay.Reconcile && record.Next != "" {
+			say(p.cmd.OutOrStdout(), "  %s", record.Next)
+		}
 	}
 	if record.Outcome == replay.Reconcile && len(record.Steps) > 0 {
 		p.onStop.Notify(fmt.Sprintf("Row %d: %s", row, record.Reason), record)

@@ -81,11 +81,13 @@ func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 		say(w, "  Provisional until the recheck at %s: `reprise verify recheck`.", due)
 	case r.Amendment != nil:
 		say(w, "  %s", wording.Offer(r))
+	case exitForVerdict(r.Verdict) != nil && !r.SafeToRetry && r.Receipt.CorrelationID != "":
+		say(w, "  %s", wording.Advice(r.Receipt.CorrelationID, r))
 	}
 }
 
 func exitForVerdict(v verifier.Verdict) error {
-	if v == verifier.Confirmed {
+	if v == verifier.Confirmed || v == verifier.Settled {
 		return nil
 	}
 	return exitError{code: exitReconcile}

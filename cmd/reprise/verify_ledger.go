@@ -8,7 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier/ledger"
 )
 
@@ -31,12 +34,11 @@ func verifyLedgerCommand() *cobra.Command {
 	cmd.Flags().IntVar(&f.limit, "limit", 50, "list at most `N` attempts; 0 lists all")
 	addJSON(cmd, &f.asJSON)
 	cmd.AddCommand(
-		decisionCommand("release", "Allow another attempt at a held write that is not in the record",
-			"The visit is not in the chart", ledger.Release),
+		releaseCommand(),
 		decisionCommand("settle", "Count a held write as done, so that it is not made again",
-			"Removed the second copy by hand", ledger.Settle),
+			"Removed the second copy by hand", inLedger(ledger.Settle)),
 		decisionCommand("accept", "Add a held write's excuse to its contract, which settles the write",
-			"The application fills this cache itself", ledger.Accept),
+			"The application fills this cache itself", inLedger(ledger.Accept)),
 	)
 	return cmd
 }
@@ -60,14 +62,25 @@ func (f *verifyLedgerFlags) run(cmd *cobra.Command, state *store.Store, args []s
 
 // printEntries leaves out each entry's trace, which only the verifier can read.
 func printEntries(cmd *cobra.Command, asJSON bool, entries []*ledger.Entry) error {
+	var printed []printedEntry
 	for _, e := range entries {
 		e.Trace = ledger.Trace{}
+		printed = append(printed, printedEntry{e, e.Settled()})
 	}
-	return printEach(cmd, asJSON, entries, ledgerLine)
+	return printEach(cmd, asJSON, printed, ledgerLine)
 }
 
-func ledgerLine(e *ledger.Entry) string {
-	line := fmt.Sprintf("%s  %s  %-9s  %s", e.ID, e.Started.Local().Format(time.DateTime), e.State, e.Label)
+type printedEntry struct {
+	*ledger.Entry
+	Settled bool `json:"settled,omitempty"`
+}
+
+func ledgerLine(e printedEntry) string {
+	state := string(e.State)
+	if e.Settled {
+		state = string(replay.Settled)
+	}
+	line := fmt.Sprintf("%s  %s  %-9s  %s", e.ID, e.Started.Local().Format(time.DateTime), state, e.Label)
 	if !e.RecheckDue.IsZero() {
 		line += "  (a recheck is owed)"
 	}
@@ -75,7 +88,7 @@ func ledgerLine(e *ledger.Entry) string {
 		line += "\n    " + e.Note
 	}
 	if e.State == ledger.Held {
-		line += "\n    " + e.Result.Summary()
+		line += "\n    " + e.Result.Summary() + "\n    " + wording.Advice(e.ID, e.Result)
 		if e.Result.Amendment != nil {
 			line += "\n    Excuse on offer: " + e.Result.Amendment.String()
 		}
@@ -83,10 +96,37 @@ func ledgerLine(e *ledger.Entry) string {
 	return line
 }
 
-func decisionCommand(
-	verb, short, example string,
-	decide func(context.Context, ledger.Ledger, string, string) error,
-) *cobra.Command {
+func releaseCommand() *cobra.Command {
+	var db databaseFlag
+	var force bool
+	release := func(ctx context.Context, state *store.Store, id, reason string) error {
+		if force {
+			return ledger.ForceRelease(ctx, state, id, reason)
+		}
+		reader, closeReader, err := db.open(ctx)
+		if err != nil {
+			return err
+		}
+		defer closeReader()
+		return (&runner.Runner{Store: state, Database: reader}).Release(ctx, id, reason)
+	}
+	cmd := decisionCommand("release", "Look for a held write's record, and allow another attempt if it is not there",
+		"The visit is not in the chart", release)
+	db.add(cmd)
+	cmd.Flags().BoolVar(&force, "force", false, "allow another attempt whatever the database has")
+	return cmd
+}
+
+// decision is what a person does with a held write.
+type decision func(ctx context.Context, state *store.Store, id, reason string) error
+
+func inLedger(decide func(context.Context, ledger.Ledger, string, string) error) decision {
+	return func(ctx context.Context, state *store.Store, id, reason string) error {
+		return decide(ctx, state, id, reason)
+	}
+}
+
+func decisionCommand(verb, short, example string, decide decision) *cobra.Command {
 	var reason string
 	var asJSON bool
 	cmd := &cobra.Command{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +42,7 @@ func (f *verifyRecheckFlags) run(cmd *cobra.Command, state *store.Store, args []
 	defer v.Close()
 	results, failure := recheck(cmd.Context(), v, args)
 	if len(results) == 0 && failure == nil {
-		say(cmd.ErrOrStderr(), "No recheck is due for this database.")
+		say(cmd.ErrOrStderr(), "No recheck is due for this database, and no recent write was copied or removed.")
 	}
 	for _, r := range results {
 		if err := f.print(cmd, r); err != nil {
@@ -66,10 +67,15 @@ func (f *verifyRecheckFlags) print(cmd *cobra.Command, r *verifier.Rechecked) er
 // maxSavedState is thousands of times the size of a usual one.
 const maxSavedState = 64 << 20
 
-// recheck performs the recheck that is saved in a file or, with no file, all that are due.
+// recheck performs the recheck that is saved in a file or, with no file, all that are due and a look at recent writes.
 func recheck(ctx context.Context, v *verifier.Verifier, files []string) ([]*verifier.Rechecked, error) {
 	if len(files) == 0 {
-		return v.RecheckDue(ctx)
+		due, err := v.RecheckDue(ctx)
+		if err != nil {
+			return due, err
+		}
+		late, err := v.LookAgain(ctx, time.Time{})
+		return append(due, late...), err
 	}
 	saved, err := boundedfile.Read(files[0], maxSavedState)
 	if errors.Is(err, boundedfile.ErrTooLarge) {

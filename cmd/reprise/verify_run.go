@@ -57,6 +57,7 @@ func (f *verifyRunFlags) run(cmd *cobra.Command, state *store.Store, args []stri
 	defer closeReader()
 	v := verifier.New(reader, state)
 	defer v.Close()
+	v.Reopened = func(late *verifier.Rechecked) { say(cmd.ErrOrStderr(), "%s", wording.Reversal(late)) }
 	writer.Failed = func(err error) {
 		say(cmd.ErrOrStderr(), "The command failed (%v). The database has the last word.", err)
 	}
@@ -65,7 +66,8 @@ func (f *verifyRunFlags) run(cmd *cobra.Command, state *store.Store, args []stri
 	switch {
 	case errors.As(err, new(*command.MaybeWrittenError)):
 		return exitError{exitReconcile, err}
-	case errors.As(err, new(*verifier.ExistsError)), errors.As(err, new(*verifier.PendingError)):
+	case errors.As(err, new(*verifier.ExistsError)), errors.As(err, new(*verifier.PendingError)),
+		errors.As(err, new(*verifier.GoneError)):
 		return exitError{exitHalted, err}
 	case err != nil:
 		return err

@@ -141,7 +141,7 @@ func (d *Driver) Do(ctx context.Context, s *bundles.Step) error {
 	return d.DoThrough(ctx, s, openGate{})
 }
 
-// DoThrough is Do, but a step that saves is sent only as a gate allows.
+// DoThrough is Do, but a step that saves or commits is sent only as a gate allows.
 func (d *Driver) DoThrough(ctx context.Context, s *bundles.Step, gate Gate) error {
 	due, err := d.due(ctx, s)
 	if err != nil {
@@ -178,7 +178,7 @@ func (d *Driver) retry(ctx context.Context, s *bundles.Step, gate Gate) error {
 // mayRetry allows another attempt when nothing went out, or when the step replaces a field's content and
 // so comes to the same however often it runs. A save is never sent twice.
 func mayRetry(s *bundles.Step, acted bool, err error) bool {
-	repeatable := s.Value() != nil && s.Saves == "" && s.AsShown == "" && s.Into != nil
+	repeatable := s.Value() != nil && !s.Sends() && s.AsShown == "" && s.Into != nil
 	return errors.As(err, &disturbed{}) && (!acted || repeatable)
 }
 
@@ -190,6 +190,9 @@ func (d *Driver) step(ctx context.Context, s *bundles.Step, gate Gate) (acted bo
 	}
 	if s.Saves != "" {
 		return d.save(ctx, s, el, gate)
+	}
+	if s.Commits {
+		return d.commit(ctx, s, el, gate)
 	}
 	acted, err = d.actor.act(ctx, s, el)
 	if err != nil {
@@ -221,6 +224,17 @@ func (d *Driver) save(ctx context.Context, s *bundles.Step, el element, gate Gat
 			err = d.await(ctx, s)
 		}
 		// A save that needed no input, such as a box that was ticked already, counts once it is done.
+		return acted || err == nil, err
+	})
+	return acted, err
+}
+
+// commit sends a step through its gate. The form stays as it is known, since its save may be yet to come.
+func (d *Driver) commit(ctx context.Context, s *bundles.Step, el element, gate Gate) (acted bool, err error) {
+	err = gate.Send(ctx, func() (sent bool, err error) {
+		if acted, err = d.actor.act(ctx, s, el); err == nil {
+			err = d.await(ctx, s)
+		}
 		return acted || err == nil, err
 	})
 	return acted, err

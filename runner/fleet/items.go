@@ -12,6 +12,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/reprise/reprise/internal/sqlrows"
+	"github.com/reprise/reprise/replay"
 )
 
 // Parts of statements on items.
@@ -137,6 +138,7 @@ func (t *itemTable) start(ctx context.Context, job itemArgs, worker string) (*ru
 type ending struct {
 	state       State
 	run, reason string
+	outcome     replay.Outcome
 	// attempt is the ledger's entry for its last save, whose later fate the item follows.
 	attempt string
 }
@@ -144,10 +146,11 @@ type ending struct {
 // end notes what came of a run. An item that is queued again keeps its job, for River to retry. A worker whose
 // job has been replaced has no say, unless it finished the write after all.
 func (t *itemTable) end(ctx context.Context, job itemArgs, e ending) error {
-	const end = `UPDATE items SET state = $3, run = $4, reason = $5, attempt = $6, repair = '', ended = ` + now + `,
+	const end = `UPDATE items SET state = $3, run = $4, reason = $5, attempt = $6, outcome = $7, repair = '',
+		ended = ` + now + `,
 		job_token = CASE WHEN $3 = 'queued' THEN job_token ELSE '' END
 		WHERE id = $1 AND (job_token = $2 OR $3 = 'done' AND state <> 'running')`
-	return t.update(ctx, job.Record, end, job.Item, job.Token, string(e.state), e.run, e.reason, e.attempt)
+	return t.update(ctx, job.Record, end, job.Item, job.Token, string(e.state), e.run, e.reason, e.attempt, string(e.outcome))
 }
 
 // putBack queues again an item that was started and not run. It keeps its job.

@@ -171,6 +171,9 @@ func (q *Queue) insert(ctx context.Context, tx *sql.Tx, source listSource, first
 	var rows []int
 	for i := first; i < end; i++ {
 		item := source.list.Item(i)
+		if item.KnownBy != nil { // It was begun with fewer values, and is there as such.
+			continue
+		}
 		encoded, err := json.Marshal(item.Params)
 		if err != nil {
 			return 0, err
@@ -201,10 +204,12 @@ type ListStatus struct {
 	Done    int    `json:"done"`
 	Stopped int    `json:"stopped"`
 	Held    int    `json:"held"`
+	// Settled counts those of Done that a person counted as done.
+	Settled int `json:"settled,omitempty"`
 }
 
 func (s *ListStatus) fields() []any {
-	return []any{&s.Bundle, &s.List, &s.Queued, &s.Running, &s.Done, &s.Stopped, &s.Held}
+	return []any{&s.Bundle, &s.List, &s.Queued, &s.Running, &s.Done, &s.Stopped, &s.Held, &s.Settled}
 }
 
 // ItemStatus is one item as it stands.
@@ -229,7 +234,7 @@ func (q *Queue) Status(ctx context.Context, limit int) (*Status, error) {
 	const count = `SELECT bundle, list,
 		count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE state = 'running'),
 		count(*) FILTER (WHERE state = 'done'), count(*) FILTER (WHERE state = 'stopped'),
-		count(*) FILTER (WHERE state = 'held')
+		count(*) FILTER (WHERE state = 'held'), count(*) FILTER (WHERE state = 'done' AND outcome = 'settled')
 		FROM items GROUP BY bundle, list ORDER BY min(id)`
 	lists, err := sqlrows.Collect(ctx, q.items.db, (*ListStatus).fields, count)
 	if err != nil {

@@ -342,7 +342,7 @@ func (w *Worker) Holding(run *runner.Record) {
 }
 
 func endingOf(run *runner.Record, action retry.Action) ending {
-	e := ending{run: run.ID, reason: run.Reason, attempt: run.Attempt}
+	e := ending{run: run.ID, reason: run.Reason, outcome: run.Outcome, attempt: run.Attempt}
 	switch action {
 	case retry.Finish:
 		e.state = Done

@@ -41,6 +41,7 @@ var (
 // Store is an open state store. It is safe for concurrent use.
 type Store struct {
 	*sqlledger.Ledger
+	batchTable
 	home     string
 	postgres bool
 
@@ -83,12 +84,13 @@ func OpenAt(ctx context.Context, home, address string) (*Store, error) {
 		return nil, err
 	}
 	return &Store{
-		Ledger:    l,
-		home:      home,
-		postgres:  address != "",
-		runs:      table[runner.Record](l, "runs"),
-		proposals: table[repair.Proposal](l, "proposals"),
-		shared:    table[bundles.Files](l, "shared_bundles"),
+		Ledger:     l,
+		batchTable: batchTable{batches: table[runner.Batch](l, "batches"), runs: table[runner.Record](l, "runs")},
+		home:       home,
+		postgres:   address != "",
+		runs:       table[runner.Record](l, "runs"),
+		proposals:  table[repair.Proposal](l, "proposals"),
+		shared:     table[bundles.Files](l, "shared_bundles"),
 	}, nil
 }
 

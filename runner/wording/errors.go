@@ -38,6 +38,14 @@ var advisers = []adviser{
 	forValue(approval.ErrNeedsBand, "; teach one in `reprise review`"),
 	forValue(policy.ErrUntrusted, "; see `reprise repair policy trust --help`"),
 	forType(heldAdvice),
+	forType(func(*verifier.GoneError) string {
+		return ". If the database is the right one, add --again to enter it anew"
+	}),
+	forType(func(*verifier.KeyError) string { return "; give another key, or add --again for a second write" }),
+	forType(func(e *verifier.ThereError) string {
+		const advice = ". If it is right, run %s. Otherwise remove it and release it with --db, or add --force"
+		return fmt.Sprintf(advice, decision("settle", e.Entry.ID))
+	}),
 	forType(func(e *verifier.PendingError) string {
 		return fmt.Sprintf(". Decide on attempt %s in `reprise review`, and then run this again", e.Entry.ID)
 	}),
@@ -78,12 +86,7 @@ func heldAdvice(e *verifier.HeldError) string {
 	if e.Running() {
 		return ""
 	}
-	if lacksOnlyCodes(e.Entry.Result) {
-		return " " + strings.TrimSuffix(Offer(e.Entry.Result), ".")
-	}
-	const advice = " Look at the record, then run `reprise verify ledger release %s --reason TEXT` to allow " +
-		"another attempt, or `settle` in place of `release` if the write is there"
-	return fmt.Sprintf(advice, e.Entry.ID)
+	return " " + strings.TrimSuffix(Advice(e.Entry.ID, e.Entry.Result), ".")
 }
 
 // lacksOnlyCodes reports whether a write would be confirmed if a person accepted the codes that it stored.
@@ -97,7 +100,11 @@ func Offer(r *verifier.Result) string {
 
 // Reversal tells of an earlier write that its recheck did not confirm.
 func Reversal(late *verifier.Rechecked) string {
-	return fmt.Sprintf("An earlier write is now %s: %s %s", late.Verdict, late.Summary(), late.Aftermath())
+	text := fmt.Sprintf("An earlier write is now %s: %s %s", late.Verdict, late.Summary(), late.Aftermath())
+	if late.Ledger == "" {
+		return text
+	}
+	return text + " " + Advice(late.Receipt.CorrelationID, late.Result)
 }
 
 // NameTheStep is the advice for teaching a run that did not halt at a step.

@@ -11,6 +11,9 @@ import (
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/driver"
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 // Text is a result in words. Any part may be empty.
@@ -77,10 +80,16 @@ func written(r *replay.Result) string {
 		return fmt.Sprintf("All %d saves are confirmed in the database.", r.Saves)
 	case replay.AllUnchecked:
 		return "There was no record check, so nothing proves what was saved."
+	case replay.CountedDone:
+		return "Nothing proves what was saved."
 	case replay.NothingWritten:
 		return "Nothing was written."
 	case replay.NoSaveSent:
 		return "No save was sent."
+	case replay.SaveRefused:
+		return "The save was sent. With no record check, only that refusal says that nothing was written."
+	case replay.PartlyCommitted:
+		return "A step that saves or commits was sent, and the task is not finished."
 	case replay.SavesLeft:
 		return fmt.Sprintf("%d of %s done, and the rest not.", r.Saves, words.Count(r.FlowSaves, "save"))
 	case replay.StepsLeft:
@@ -99,7 +108,7 @@ func written(r *replay.Result) string {
 
 func next(r *replay.Result) string {
 	switch r.Written {
-	case replay.NotConfirmed, replay.SentUnchecked, replay.CheckFailed, replay.ChangedInProbe:
+	case replay.NotConfirmed, replay.SentUnchecked, replay.PartlyCommitted, replay.CheckFailed, replay.ChangedInProbe:
 		return nextWhenHeld(r)
 	case replay.StepsLeft:
 		return "Finish those steps by hand."
@@ -112,12 +121,44 @@ func next(r *replay.Result) string {
 }
 
 func nextWhenHeld(r *replay.Result) string {
-	const look = "Look at the record in the application. "
-	if r.Written == replay.NotConfirmed && lacksOnlyCodes(r.Doubt) {
-		return look + Offer(r.Doubt)
+	switch {
+	case r.Written == replay.PartlyCommitted:
+		const text = "Finish the task in the application and run %s, or undo what was done and run %s."
+		return fmt.Sprintf(text, decision("settle", r.Attempt), decision("release", r.Attempt))
+	case r.Written == replay.CheckFailed, r.Written == replay.NotConfirmed && endedEarly(r.Doubt):
+		return "Run the same command again: it enters nothing, and looks for the record."
 	}
-	const release = "The same item is held until you run `reprise verify ledger release %s --reason TEXT`."
-	return look + fmt.Sprintf(release, r.Attempt)
+	return Advice(r.Attempt, r.Doubt)
+}
+
+func endedEarly(r *verifier.Result) bool {
+	return slices.ContainsFunc(r.Reasons, func(reason verdict.Reason) bool {
+		return reason.Cause == verdict.Interrupted || reason.Cause == verdict.Unreadable
+	})
+}
+
+func decision(verb, attempt string) string {
+	return fmt.Sprintf("`reprise verify ledger %s %s --reason TEXT`", verb, attempt)
+}
+
+// Advice says what to do with a held attempt, by what its check found. The result may be nil.
+func Advice(attempt string, found *verifier.Result) string {
+	settle := decision("settle", attempt)
+	release := decision("release", attempt)
+	if found != nil && lacksOnlyCodes(found) {
+		return "Look at the record in the application. " + Offer(found)
+	}
+	switch verdict.PresenceIn(found) {
+	case verdict.There:
+		return "Its record is in the database, so do not enter it again. If the rest is in order, run " + settle + "."
+	case verdict.Doubled:
+		return "Remove the copy in the application, then run " + settle + "."
+	case verdict.Flawed:
+		return "Correct the record in the application and run " + settle + ", or remove it and run " + release + "."
+	case verdict.Absent:
+		return "Its record is not in the database. Once nothing is still on its way, " + release + " allows another attempt."
+	}
+	return "Look at the record in the application. If it is there, run " + settle + "; if not, " + release + "."
 }
 
 // remedy is the advice on a run's finding.
@@ -160,10 +201,26 @@ var advice = map[driver.Cause]string{
 	driver.Rehearsal:   "Look at the form. Then close it without saving, or leave that to the bundle's reset.",
 }
 
-// AlreadyDone is the reason for skipping an item that was finished at a time.
-func AlreadyDone(at time.Time) string {
-	return "Already done at " + at.Local().Format(time.DateTime) + "."
+// AlreadyDone is the reason for skipping an item whose saves are done.
+func AlreadyDone(saves []*ledger.Entry) string {
+	if i := slices.IndexFunc(saves, (*ledger.Entry).Settled); i >= 0 {
+		const text = "A person counted it as done at %s. Nothing proves what was saved."
+		return fmt.Sprintf(text, saves[i].Ended.Local().Format(time.DateTime))
+	}
+	return "Already done at " + saves[len(saves)-1].Ended.Local().Format(time.DateTime) + "."
 }
+
+// NotFound words a list's item that was finished at a time, and that the database lacks wholly or in part.
+func NotFound(at time.Time, wholly bool) (reason, next string) {
+	entered := "It was entered at " + at.Local().Format(time.DateTime)
+	if wholly {
+		return entered + ", but this database does not have it. Nothing was written.", EnterMissing
+	}
+	return entered + ", but this database has only some of its saves. Nothing was written.", "Enter the rest by hand."
+}
+
+// EnterMissing is the advice for a list's items that the database no longer has.
+const EnterMissing = "If the database is the right one, add --missing to enter such rows again."
 
 // Withheld is the reason that is stored for a run whose own may only be stored encrypted.
 func Withheld(outcome replay.Outcome) string {

@@ -10,11 +10,12 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/runner/worklist/table"
+	"github.com/reprise/reprise/verifier"
 )
 
 // Options say how a file's rows become items.
 type Options struct {
-	// Batch names the list. The default is the file's name without its extension.
+	// Batch names the list. Without it, the list is known by its place and its rows; see [Placing].
 	Batch string
 	// GroupBy names the columns whose values are the same in all rows of one item.
 	GroupBy []string
@@ -51,6 +52,16 @@ type List struct {
 	groups groups
 	// nth is each item's place among those that equal it.
 	nth []int32
+	// named is set when the user gave the name.
+	named bool
+	// earlier has the items that were begun when the flow had fewer parameters.
+	earlier map[int]earlierKey
+}
+
+// earlierKey is an item's key, and the parameters that go with it.
+type earlierKey struct {
+	key     string
+	knownBy []string
 }
 
 // Len is how many items the list has.
@@ -59,8 +70,11 @@ func (l *List) Len() int { return l.groups.len() }
 // Item gives the item at a position.
 func (l *List) Item(i int) *Item {
 	item := l.reader.item(l.groups.rows(i))
-	// The ledger keeps this text, so a change to it would enter every finished row again.
-	item.Key = fmt.Sprintf("list %q #%d", l.Name, l.nth[i])
+	item.Key = verifier.RowKey(l.Name, int(l.nth[i]))
+	if earlier, begun := l.earlier[i]; begun {
+		item.Key = earlier.key
+		item.KnownBy = earlier.knownBy
+	}
 	return &item
 }
 
@@ -73,6 +87,8 @@ type Item struct {
 	// Key is the caller's key for the ledger, which adds the values to it. It tells equal items apart by
 	// their count, and holds no row number, so that sorting or correcting the file changes no other key.
 	Key string
+	// KnownBy is set for an item that was begun when the flow had only these parameters.
+	KnownBy []string
 	// Identity is the same for items that the ledger takes for the same write, Key apart.
 	Identity [sha256.Size]byte
 }

@@ -20,8 +20,7 @@ func Load(ctx context.Context, path string, flow *bundles.Flow, o Options) (*Lis
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	if strings.HasSuffix(stem, resultsMark) && o.Batch == "" {
 		const advice = "correct and run the list itself"
-		return nil, fmt.Errorf("%s is a results file, and as a new list its rows would all be entered again; %s",
-			path, advice)
+		return nil, fmt.Errorf("%s is a results file; %s", path, advice)
 	}
 	l := newLayout(flow, o)
 	if err := l.checkOptions(); err != nil {
@@ -34,7 +33,7 @@ func Load(ctx context.Context, path string, flow *bundles.Flow, o Options) (*Lis
 	if err := l.checkTable(t, path); err != nil {
 		return nil, err
 	}
-	list := &List{Name: cmp.Or(o.Batch, strings.ToLower(stem)), Path: path, Table: t}
+	list := &List{Name: cmp.Or(o.Batch, strings.ToLower(stem)), Path: path, Table: t, named: o.Batch != ""}
 	var found faults
 	list.Notes = slices.Concat(keepRecords(ctx, t, o, &found), l.setAsideUnused(t))
 	list.reader = newItemReader(l, t)

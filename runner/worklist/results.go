@@ -28,7 +28,9 @@ type result struct {
 	reason  string
 	// run is the id of the run, and report the path of its own report.
 	run, report string
-	ended       time.Time
+	// attempt is the ledger's entry for its last save.
+	attempt string
+	ended   time.Time
 	// earlier is set when the item was finished before this run of the list.
 	earlier bool
 	outputs map[string]string

@@ -14,7 +14,10 @@ import (
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/report"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/runner/worklist/retry"
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // ListRun takes a list's unfinished items through a runner, in order.
@@ -25,16 +28,24 @@ type ListRun struct {
 	Template runner.Item
 	// Limit is the most items to run, not counting finished ones. Zero is all.
 	Limit int
+	// EnterMissing has the finished items entered again of which the database has nothing.
+	EnterMissing bool
 	// Results is the path of the results file.
 	Results string
-	// Ended is told of each item that has an outcome, whether it ran, was finished before or has to wait.
+	// Ended is told of each item that has an outcome, whether it ran, was finished before or has to wait. It is told
+	// again of one whose write a later look takes back.
 	Ended func(*Item, *runner.Record, Progress)
 
 	file resultsFile
 	// saveSent holds the unfinished items of which an earlier run sent a save.
 	saveSent map[int]bool
-	progress Progress
-	streak   runner.Streak
+	// missing holds the finished items of which the database has nothing.
+	missing map[int]bool
+	placing *Placing
+	// reversals counts the earlier writes that were taken back while the list ran.
+	reversals int
+	progress  Progress
+	streak    runner.Streak
 }
 
 // saveSentBefore is the reason for such an item while it is not run.
@@ -47,6 +58,7 @@ func (l *ListRun) Run(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer l.countReversals()()
 	var failure error
 	var ending *runner.Record
 	for n, i := range pending {
@@ -54,7 +66,7 @@ func (l *ListRun) Run(ctx context.Context) (*Summary, error) {
 			l.note(i, l.notStarted(i, ending))
 			continue
 		}
-		record, err := l.runItem(ctx, l.List.Item(i))
+		record, err := l.runItem(ctx, i)
 		if record.Outcome == replay.Refused && n == 0 {
 			return nil, errors.New(record.Reason)
 		}
@@ -63,15 +75,71 @@ func (l *ListRun) Run(ctx context.Context) (*Summary, error) {
 		l.note(i, record)
 		if ctx.Err() != nil || l.streak.Ends(record) {
 			ending = record
+		} else if l.reversals >= mostReversals {
+			ending = &runner.Record{Outcome: replay.Reconcile, Reason: "Writes went wrong after they were confirmed."}
 		}
 		l.file.writeIfDue()
 	}
+	ctx = context.WithoutCancel(ctx)
+	failure = cmp.Or(failure, l.lookAgain(ctx, started))
 	summary := summarize(l.file.results)
+	if summary.Worst.Succeeded() && summary.NotRun == 0 && !l.Template.Write.Rehearse {
+		failure = cmp.Or(failure, l.placing.finish(ctx))
+	}
+	if !l.EnterMissing {
+		summary.Missing = len(l.missing)
+	}
 	summary.Progress = l.progress
 	summary.Ending = ending
 	summary.Started = started
 	summary.Took = time.Since(started)
 	return summary, errors.Join(failure, l.file.write())
+}
+
+// mostReversals is how many writes may be taken back before a list ends, since the application may do the same to all.
+const mostReversals = 2
+
+func (l *ListRun) countReversals() (stop func()) {
+	tell := l.Runner.Reversed
+	l.Runner.Reversed = func(late *verifier.Rechecked) {
+		l.reversals++
+		if tell != nil {
+			tell(late)
+		}
+	}
+	return func() { l.Runner.Reversed = tell }
+}
+
+// lookAgain looks for late copies and removals of the list's writes, and takes back the outcome of each item whose
+// write is now held.
+func (l *ListRun) lookAgain(ctx context.Context, started time.Time) error {
+	unread := l.Runner.LookAgain(ctx, started)
+	held, err := ledger.HeldWrites(ctx, l.Runner.Store)
+	byRun := map[string]*ledger.Entry{}
+	byID := map[string]*ledger.Entry{}
+	for _, e := range held {
+		byRun[e.Run] = e
+		byID[e.ID] = e
+	}
+	delete(byRun, "")
+	for i, r := range l.file.results {
+		e := cmp.Or(byID[r.attempt], byRun[r.run])
+		if e == nil || !r.outcome.Succeeded() {
+			continue
+		}
+		l.note(i, &runner.Record{
+			ID:      r.run,
+			Outcome: replay.Reconcile,
+			Reason:  e.Result.Summary(),
+			Next:    wording.Advice(e.ID, e.Result),
+			Steps:   []replay.StepResult{},
+			Profile: l.Template.Profile,
+			Attempt: e.ID,
+			Report:  r.report,
+			Started: e.Updated,
+		})
+	}
+	return errors.Join(unread, err)
 }
 
 // begin notes the items that are finished, and lists the positions of those to run.
@@ -88,28 +156,69 @@ func (l *ListRun) begin(ctx context.Context) ([]int, error) {
 		results: make([]result, l.List.Len()),
 		outputs: outputNames(&l.Template.Bundle.Flow),
 	}
+	l.placing = &Placing{Runner: l.Runner, List: l.List, Template: l.Template}
+	if err := l.placing.Place(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.Runner.LookAgain(ctx, time.Time{}); err != nil {
+		return nil, err
+	}
+	pending, err := l.pending(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l.progress.Of = len(pending)
+	if err := l.file.write(); err != nil || l.Template.Write.Rehearse {
+		return pending, err
+	}
+	return pending, l.placing.Store(ctx)
+}
+
+func (l *ListRun) pending(ctx context.Context) (pending []int, _ error) {
+	inquiry := l.Runner.Inquire()
+	defer inquiry.Close()
 	l.saveSent = map[int]bool{}
-	var pending []int
+	l.missing = map[int]bool{}
 	for i := range l.List.Len() {
-		record, err := l.Runner.Finished(ctx, l.request(l.List.Item(i)))
-		switch {
-		case errors.Is(err, replay.ErrBegun):
-			l.saveSent[i] = true
-			l.file.results[i].reason = saveSentBefore
-		case err != nil:
+		unfinished, err := l.inquire(ctx, inquiry, i)
+		if err != nil {
 			return nil, err
-		case record != nil:
-			l.note(i, record)
-			continue
-		default:
-			l.file.results[i].reason = "Not run yet."
 		}
-		if l.Limit == 0 || len(pending) < l.Limit {
+		if unfinished && (l.Limit == 0 || len(pending) < l.Limit) {
 			pending = append(pending, i)
 		}
 	}
-	l.progress.Of = len(pending)
-	return pending, l.file.write()
+	return pending, nil
+}
+
+// inquire notes how an item stands, and reports whether it is to be run.
+func (l *ListRun) inquire(ctx context.Context, inquiry *runner.Inquiry, i int) (bool, error) {
+	item := request(l.Template, l.List.Item(i))
+	l.file.results[i].reason = "Not run yet."
+	record, err := inquiry.Finished(ctx, item)
+	if errors.Is(err, replay.ErrBegun) {
+		removed := inquiry.Removed(ctx, item)
+		if removed != "" {
+			l.missing[i] = true
+		}
+		if removed != "" && l.EnterMissing && !l.Template.Write.Rehearse {
+			return true, ledger.Release(ctx, l.Runner.Store, removed, "its record had gone, and its list was run for that")
+		}
+		l.saveSent[i] = true
+		l.file.results[i].reason = saveSentBefore
+		return true, nil
+	}
+	if record == nil || err != nil {
+		return true, err
+	}
+	if record.Missing {
+		l.missing[i] = true
+	}
+	if record.Missing && l.EnterMissing {
+		return true, nil
+	}
+	l.note(i, record)
+	return false, nil
 }
 
 func sameFile(a, b string) bool {
@@ -130,21 +239,27 @@ func outputNames(flow *bundles.Flow) []string {
 }
 
 // request is what the runner gets for an item.
-func (l *ListRun) request(item *Item) runner.Item {
-	request := l.Template
-	request.Params = item.Params
-	request.Write.Key = item.Key
-	return request
+func request(template runner.Item, item *Item) runner.Item {
+	template.Params = item.Params
+	template.Write.Key = item.Key
+	template.Write.KnownBy = item.KnownBy
+	template.Write.Again = false // It has made the list a new one, and does not repeat that one's rows.
+	return template
 }
 
 // runItem runs an item, and once more if it could not go on from a stop that has been fixed meanwhile. A list
 // gives no other second try, since it has only the one desktop.
-func (l *ListRun) runItem(ctx context.Context, item *Item) (*runner.Record, error) {
-	record, err := l.Runner.Run(ctx, l.request(item))
+func (l *ListRun) runItem(ctx context.Context, i int) (*runner.Record, error) {
+	run := func() (*runner.Record, error) {
+		item := request(l.Template, l.List.Item(i))
+		item.Write.Again = l.EnterMissing && l.missing[i]
+		return l.Runner.Run(ctx, item)
+	}
+	record, err := run()
 	if decision := retry.Decide(record, retry.Try{Bundle: l.adoptFixes(record), Last: true}); !decision.Outdated {
 		return record, err
 	}
-	record, err = l.Runner.Run(ctx, l.request(item))
+	record, err = run()
 	l.adoptFixes(record)
 	return record, err
 }
@@ -172,6 +287,7 @@ func (l *ListRun) note(i int, r *runner.Record) {
 		reason:  r.PublicReason(),
 		run:     r.ID,
 		report:  r.Report,
+		attempt: r.Attempt,
 		ended:   r.Ended(),
 		earlier: r.AlreadyDone,
 		outputs: r.Outputs,
@@ -247,7 +363,9 @@ type Summary struct {
 	Counts []OutcomeCount
 	// NotRun counts the items with no outcome, and Earlier those that were finished before.
 	NotRun, Earlier int
-	Progress        Progress
+	// Missing counts the items that were finished before, and of which the database has nothing.
+	Missing  int
+	Progress Progress
 	// Ending is the run with which the list ended early, or nil.
 	Ending  *runner.Record
 	Started time.Time
@@ -261,7 +379,8 @@ type OutcomeCount struct {
 }
 
 var bestToWorst = []replay.Outcome{
-	replay.Verified, replay.Unverified, replay.Rehearsed, replay.Refused, replay.Halted, replay.Reconcile,
+	replay.Verified, replay.Unverified, replay.Settled,
+	replay.Rehearsed, replay.Refused, replay.Halted, replay.Reconcile,
 }
 
 func summarize(results []result) *Summary {

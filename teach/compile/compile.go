@@ -49,6 +49,7 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 	anchorTargets(drafts, found.picks, params)
 	addExpectations(drafts, kept.setup, params, demo.surface)
 	addBands(steps, params)
+	markCommits(steps)
 	steps = foldLoops(steps, loops)
 
 	flow := r.Flow

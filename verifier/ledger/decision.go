@@ -46,12 +46,23 @@ func HeldWrites(ctx context.Context, l Ledger) ([]*Entry, error) {
 	return held, nil
 }
 
-// Release lets a held write be attempted again. A person has found that it is not there.
+// Release lets a held write be attempted again. A person has found that it is not there. The next attempt looks for
+// it all the same, and holds it again if it is.
 func Release(ctx context.Context, l Ledger, id, reason string) error {
 	e, err := heldEntry(ctx, l, id, reason)
 	if err != nil {
 		return err
 	}
+	return recordDecision(ctx, l, e, Released, reason)
+}
+
+// ForceRelease is Release for a write that is to be entered again whatever the database has.
+func ForceRelease(ctx context.Context, l Ledger, id, reason string) error {
+	e, err := heldEntry(ctx, l, id, reason)
+	if err != nil {
+		return err
+	}
+	e.Decision = Forced
 	return recordDecision(ctx, l, e, Released, reason)
 }
 
@@ -86,6 +97,7 @@ func AcceptForm(ctx context.Context, l Ledger, id string, form int, reason strin
 	if err := e.contractFile(l).Amend(ctx, &forms[form-1], e.Effects, contract.Consent(reason)); err != nil {
 		return err
 	}
+	e.Decision = Accepted
 	state := Unwritten
 	if amendment.Written {
 		state = Done
@@ -153,7 +165,8 @@ func settleSameCodes(ctx context.Context, l Ledger, accepted *Entry) error {
 		if slices.ContainsFunc(needs.Codes, notGiven) {
 			continue
 		}
-		if err := Settle(ctx, l, e.ID, "its codes were accepted with attempt "+accepted.ID); err != nil {
+		e.Decision = Accepted
+		if err := recordDecision(ctx, l, e, Done, "its codes were accepted with attempt "+accepted.ID); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"math/big"
 	"time"
 
@@ -39,6 +40,8 @@ type Entry struct {
 
 	Label        string `json:"label,omitempty"`
 	Run          string `json:"run,omitempty"`
+	List         string `json:"list,omitempty"`     // the list whose row it is
+	Values       string `json:"values,omitempty"`   // a keyed digest of the write's values
 	Database     string `json:"database,omitempty"` // a keyed digest of its identity
 	Effects      string `json:"effects,omitempty"`  // a digest of the contract's effects
 	ContractPath string `json:"contract_path,omitempty"`
@@ -52,9 +55,47 @@ type Entry struct {
 	Result *verdict.Result `json:"result,omitempty"`
 	// Note is the reason that a person gave for releasing or settling the write.
 	Note string `json:"note,omitempty"`
+	// Decision is set when a person did more than release or settle it.
+	Decision Decision `json:"decision,omitempty"`
 	// Trace is the verifier's own memory of the attempt. It holds no values.
 	Trace Trace `json:"trace,omitzero"`
 }
+
+// Decision qualifies what a person has decided on a held write.
+type Decision string
+
+// The decisions.
+const (
+	Accepted Decision = "accepted" // the contract now allows all that stood against it
+	Forced   Decision = "forced"   // it was released although its record may be there
+)
+
+// Settled reports whether the write is done only by a person's word.
+func (e *Entry) Settled() bool { return e.State == Done && e.Note != "" && e.Decision != Accepted }
+
+// Origin is the task that made an attempt, and the database that it was checked in.
+type Origin struct {
+	Label    string `json:"label,omitempty"`
+	Effects  string `json:"effects,omitempty"`
+	Database string `json:"database,omitempty"`
+}
+
+// SameTask reports whether two origins have a name or their effects in common. A task keeps the one when its contract
+// is edited, and the other when it is renamed.
+func (o Origin) SameTask(other Origin) bool {
+	if o.Effects != "" && o.Effects == other.Effects {
+		return true
+	}
+	return o.Label == other.Label && (o.Label != "" || o.Effects == other.Effects)
+}
+
+// Origin says where the attempt comes from.
+func (e *Entry) Origin() Origin {
+	return Origin{Label: e.Label, Effects: e.Effects, Database: e.Database}
+}
+
+// KeyedByOrigin reports whether the attempt's key holds its origin, as earlier releases made it.
+func (e *Entry) KeyedByOrigin() bool { return e.Values == "" }
 
 // CurrentResult is where the attempt stands now, as a result: its verdict, or what a person has since decided.
 func (e *Entry) CurrentResult() *verdict.Result {
@@ -62,7 +103,11 @@ func (e *Entry) CurrentResult() *verdict.Result {
 	if e.Result != nil {
 		r = *e.Result
 	}
-	if e.State == Done && r.Verdict != verdict.Unverified {
+	switch {
+	case e.Settled():
+		r.Verdict = verdict.Settled
+		r.Amendment = nil
+	case e.State == Done && r.Verdict != verdict.Unverified:
 		r.Verdict = verdict.Confirmed
 		r.Reasons = []verdict.Reason{}
 		r.Amendment = nil
@@ -107,10 +152,36 @@ type Trace struct {
 	Changes []SeenChange `json:"sightings,omitempty"`
 	// Sequences are where that reading found those that had moved, a table's own advance apart.
 	Sequences map[string]*big.Int `json:"sequences,omitempty"`
+	// Record is the one that stands for the write, when that is a new row.
+	Record *Record `json:"record,omitempty"`
 	// Observed marks a write that was only observed. Whatever its contract, it has answered for what it saw.
 	Observed bool `json:"heard,omitempty"`
 	// Recheck is the sealed state of a recheck that is owed.
 	Recheck json.RawMessage `json:"recheck,omitempty"`
+}
+
+// Record is a row that a write added, as it can be known again.
+type Record struct {
+	Table string `json:"table"`
+	// Key is nil when the table has none, or when it would give away a value that was entered.
+	Key source.Row `json:"key,omitempty"`
+	// Rising says that the table gives each new row a higher key.
+	Rising bool `json:"rising,omitempty"`
+	// Entered are hashes of the cells that follow from the write's values, and Fixed of those that are constant.
+	Entered source.Row `json:"entered"`
+	Fixed   source.Row `json:"fixed,omitempty"`
+	// Others counts the rows that could have been taken for copies of it at the verdict, or is Uncounted.
+	Others int `json:"others,omitempty"`
+}
+
+// Uncounted says that the rows could not be counted.
+const Uncounted = -1
+
+// Cells gives the hashes that a copy shares.
+func (r *Record) Cells() source.Row {
+	cells := maps.Clone(r.Entered)
+	maps.Copy(cells, r.Fixed)
+	return cells
 }
 
 // SeenChange is a change as hashes, by which an earlier write's recheck knows it for this write's.
@@ -121,3 +192,6 @@ type SeenChange struct {
 	// none when the row was removed.
 	Cells source.Row `json:"cells,omitempty"`
 }
+
+// SameRow reports whether two changes are to one row.
+func (c SeenChange) SameRow(o SeenChange) bool { return c.Table == o.Table && maps.Equal(c.Key, o.Key) }

@@ -26,6 +26,13 @@ type Ledger interface {
 	Entries(ctx context.Context, f Filter) ([]*Entry, error)
 }
 
+// Durable is a ledger that outlives its process, and so may have been written by an earlier release.
+type Durable interface {
+	Ledger
+	// Origins lists those of the attempts that are keyed by their origin.
+	Origins(ctx context.Context) ([]Origin, error)
+}
+
 // ErrConflict says that someone else changed the ledger first.
 var ErrConflict = errors.New("another process changed this write's entry in the ledger")
 

@@ -46,7 +46,7 @@ func TestAPersonTeachesANewRequiredField(t *testing.T) {
 
 	params := user.VisitParams(user.Visit)
 	n.Run("visit", params).Want(replay.Refused, "no value for doctor")
-	n.Run("visit", params.With("doctor", "Dr Okoro")).Want(replay.Verified, "Already done")
+	n.Run("visit", params.With("doctor", "Dr Okoro")).Want(replay.Settled, "A person counted it as done")
 	n.Run("visit", params.With("mrn", "MR-1046").With("doctor", "Dr Ibáñez")).Want(replay.Verified)
 	if found := n.Clinic.Findings(); len(found.Visits) != 2 || len(found.Strays) != 2 ||
 		!strings.Contains(found.Strays[1], "Dr Ibáñez") {

@@ -135,6 +135,13 @@ func TestWorkGoesOnFromAReleasedStateFolder(t *testing.T) {
 	// The held write stays held, and the finished rows stay finished.
 	n.Enter(user.Visit).Want(replay.Reconcile, "is held, so nothing was entered")
 	n.Write("visits.csv", n.Read("visits.csv")+"MR-1046,Sprain,2027-03-03,Phone call,no,Ankle,nurse\n")
+	n.Write("renamed.csv", n.Read("visits.csv"))
+	if out := n.Reprise("run", "visit", "--rows", "renamed.csv"); !strings.Contains(out.Stderr, `--batch "visits"`) {
+		t.Errorf("a renamed list gave %+v", out)
+	}
+	// Both stay so under a contract whose effects differ.
+	n.Edit("visit/contract.yaml", "kind: record_written\n", "kind: record_written\n    count: 1\n")
+	n.Enter(user.Visit).Want(replay.Reconcile, "is held, so nothing was entered")
 	out := n.Reprise("run", "visit", "--rows", "visits.csv")
 	wantOutput(t, out, 0, "3 verified")
 	if done := strings.Count(n.Read("visits.results.csv"), "Already done at"); done != 2 {

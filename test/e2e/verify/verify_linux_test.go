@@ -76,8 +76,10 @@ func TestAScriptIsCheckedAndNotRepeated(t *testing.T) {
 
 	s.want(4, "saved twice", run("Rash", addVisit+";"+addVisit)...)
 	s.want(4, `"skipped":"held"`, run("Rash", addVisit, "--json")...)
+	s.want(2, "would make a second", "ledger", "release", s.held(), "--reason", "try again")
 	s.want(2, "reason", "ledger", "settle", s.held())
-	s.want(0, "done", "ledger", "settle", s.held(), "--reason", "removed one")
+	s.want(0, "settled", "ledger", "settle", s.held(), "--reason", "removed one")
+	s.want(0, `"verdict":"SETTLED"`, run("Rash", addVisit, "--json")...)
 
 	logged := addVisit + `; sqlite3 "$APP" "INSERT INTO log VALUES ('x')"`
 	s.want(4, "will allow new rows in log", run("Limp", logged)...)
@@ -100,10 +102,10 @@ func TestBadInputRunsNothing(t *testing.T) {
 func TestAKilledCheckNeverWritesTwice(t *testing.T) {
 	s := learned(t)
 	const kill = "kill -9 $PPID;" // The script's parent is the verb that the test started.
-	s.want(-1, "", run("After", addVisit+";"+kill)...)
-	s.want(4, "The record is there once", run("After", addVisit)...)
+	indexed := "until ls " + s.dir + "/state/rechecks/before-*.json; do sleep 0.01; done;"
+	s.want(-1, "", run("After", addVisit+";"+indexed+kill)...)
+	s.want(0, "CONFIRMED: already done", run("After", addVisit)...)
 	s.wantVisits("After", "1")
-	s.want(0, "", "ledger", "settle", s.held(), "--reason", "it is there")
 
 	s.want(-1, "", run("Before", kill)...)
 	id := s.held()

@@ -39,6 +39,10 @@ func compareWithIndex(
 		return nil, err
 	}
 	defer s.Close()
+	return diffWithIndex(ctx, secret, s, w)
+}
+
+func diffWithIndex(ctx context.Context, secret digest.Secret, s source.Snapshot, w owedWrite) (_ *indexDiff, err error) {
 	null := source.Value{}
 	d := &indexDiff{known: knownValues{secret.Hash(null): null}}
 	if d.catalog, err = s.Catalog(ctx); err != nil {
@@ -46,7 +50,7 @@ func compareWithIndex(
 	}
 	scratch := filepath.Join(filepath.Dir(w.path), "now-"+rand.Text())
 	defer os.Remove(scratch)
-	if d.now, err = buildIndex(ctx, secret, s, w.scope, scratch); err != nil {
+	if d.now, err = buildIndex(ctx, secret, s, w.scope, scratch, nil); err != nil {
 		return nil, err
 	}
 	if d.now.Sum == w.index.Sum || len(w.index.schemaChanges(d.now)) > 0 {

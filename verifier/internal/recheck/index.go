@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"io"
 	"maps"
@@ -40,13 +41,14 @@ type index struct {
 	Failure string `json:"failure,omitempty"`
 }
 
-// buildIndex streams every row in scope into a new file.
+// buildIndex streams every row in scope into a new file. Proceed, if it is set, may end that with an error.
 func buildIndex(
 	ctx context.Context,
 	secret digest.Secret,
 	s source.Snapshot,
 	scope source.Scope,
 	path string,
+	proceed func(rows int) error,
 ) (ix *index, err error) {
 	ix = &index{Names: map[uint32]string{}, Sequences: source.SequencesOf(s)}
 	if ix.Shapes, err = shapes(ctx, s, scope); err != nil {
@@ -63,8 +65,13 @@ func buildIndex(
 	for _, table := range slices.Sorted(maps.Keys(ix.Shapes)) {
 		id := enc.id(table)
 		if err := s.Scan(ctx, table, func(row source.Row) error {
-			record := enc.encode(id, row)
 			ix.Rows++
+			if proceed != nil {
+				if err := proceed(ix.Rows); err != nil {
+					return err
+				}
+			}
+			record := enc.encode(id, row)
 			_, err := out.Write(framed(out.AvailableBuffer(), record))
 			return err
 		}); err != nil {
@@ -74,6 +81,22 @@ func buildIndex(
 	err = errors.Join(out.Flush(), file.Sync())
 	ix.Sum = hex.EncodeToString(sum.Sum(nil))
 	return ix, err
+}
+
+// readIndex reads the description of the index at a path, which has no extension.
+func readIndex(secret digest.Secret, path string) (*index, error) {
+	data, err := os.ReadFile(path + indexFile)
+	if err != nil {
+		return nil, err
+	}
+	var s digest.Sealed[*index]
+	if json.Unmarshal(data, &s) != nil || !s.Intact(secret) {
+		return nil, errAltered
+	}
+	if s.State.Failure != "" {
+		return nil, errors.New("its index could not be made: " + s.State.Failure)
+	}
+	return s.State, nil
 }
 
 // shapes gives a digest of the structure of each table in scope; "" for one with no fixed columns.

@@ -29,7 +29,8 @@ const (
 type indexer struct {
 	waiting chan struct{}
 	// done is closed when the last index that was asked for is written.
-	done atomic.Pointer[chan struct{}]
+	done    atomic.Pointer[chan struct{}]
+	closing atomic.Bool
 
 	mu     sync.Mutex
 	last   *indexed
@@ -44,6 +45,21 @@ type indexed struct {
 	scope        source.Scope
 	path         string // with no extension
 	index        *index
+	// proceed is as for buildIndex.
+	proceed func(rows int) error
+	// The files go once they are dropped and the indexer, which makes the next index from them, has forgotten them.
+	dropped, forgotten atomic.Bool
+}
+
+func (i *indexed) drop() {
+	i.dropped.Store(true)
+	i.removeIfUnused()
+}
+
+func (i *indexed) removeIfUnused() {
+	if i.dropped.Load() && i.forgotten.Load() {
+		removeIndex(i.path)
+	}
 }
 
 func newIndexer() *indexer { return &indexer{waiting: make(chan struct{}, mostWaiting)} }
@@ -86,7 +102,7 @@ func (x *indexer) makeIndex(secret digest.Secret, next *indexed) (*index, error)
 		}
 		removeIndex(next.path)
 	}
-	return buildIndex(context.Background(), secret, next.snapshot, next.scope, next.path+rowsFile)
+	return buildIndex(context.Background(), secret, next.snapshot, next.scope, next.path+rowsFile, next.proceed)
 }
 
 // changesSinceLast gives what changed since the last index, and whether that is a fit way to make the next.
@@ -141,6 +157,8 @@ func (x *indexer) remember(next *indexed) {
 func (x *indexer) forget() {
 	if x.last != nil {
 		_ = x.last.snapshot.Close() // It only read.
+		x.last.forgotten.Store(true)
+		x.last.removeIfUnused()
 		x.last = nil
 		x.expiry.Stop()
 	}
@@ -154,6 +172,8 @@ func (x *indexer) drain() {
 }
 
 func (x *indexer) close() {
+	x.closing.Store(true)
+	defer x.closing.Store(false)
 	x.drain()
 	x.mu.Lock()
 	defer x.mu.Unlock()

@@ -97,7 +97,53 @@ func (c *Checker) Run(ctx context.Context, saved []byte) (*verdict.Rechecked, er
 	return b.recheck(ctx, saved, attemptNamedIn(saved))
 }
 
+// LookAgain holds each confirmed write of a span whose record has since been copied or removed. It reads only those
+// records, and the rows that were added after them.
+func (c *Checker) LookAgain(ctx context.Context, span Span) ([]*verdict.Rechecked, error) {
+	if c.reader == nil || !IsSQL(c.reader.Dialect()) {
+		return nil, nil
+	}
+	b, err := c.emptyRound(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return b.lookAgain(ctx, span)
+}
+
+// WithoutCopies takes out of a diff what is late copies of recent writes. It gives nil when there is none.
+func (c *Checker) WithoutCopies(ctx context.Context, span Span, window judge.Window) *source.Diff {
+	b, err := c.emptyRound(ctx)
+	if err != nil {
+		return nil
+	}
+	writes, unread := readRecent(ctx, c.ledger, b.database, span)
+	catalog, err := window.After.Catalog(ctx)
+	if unread != nil || err != nil {
+		return nil
+	}
+	return writes.withoutCopies(b.secret, catalog, window.Diff)
+}
+
+// Describe gives what is to be remembered of the record that a judgement found in a snapshot, or nil.
+func (c *Checker) Describe(
+	ctx context.Context,
+	secret digest.Secret,
+	by *contract.Contract,
+	j *judge.Judgement,
+	s source.Snapshot,
+) *ledger.Record {
+	if !IsSQL(c.reader.Dialect()) {
+		return nil
+	}
+	return newRowFinder(secret, c.reader.Dialect(), s).describe(ctx, by, j.Subjects())
+}
+
 func (c *Checker) newRound(ctx context.Context) (*round, error) {
+	c.indexer.drain()
+	return c.emptyRound(ctx)
+}
+
+func (c *Checker) emptyRound(ctx context.Context) (*round, error) {
 	if c.reader == nil {
 		return nil, contract.ErrNoDatabase
 	}
@@ -105,7 +151,6 @@ func (c *Checker) newRound(ctx context.Context) (*round, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.indexer.drain()
 	identity, err := c.reader.Identity(ctx)
 	return &round{
 		reader:      c.reader,

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
 
@@ -234,17 +233,9 @@ func inDoubt(result *verdict.Result, reason verdict.Reason) *verdict.Result {
 }
 
 func (b *round) loadIndex(path string, scope source.Scope) (*index, error) {
-	data, err := os.ReadFile(path + indexFile)
+	ix, err := readIndex(b.secret, path)
 	if err != nil {
 		return nil, err
-	}
-	var s digest.Sealed[*index]
-	if json.Unmarshal(data, &s) != nil || !s.Intact(b.secret) {
-		return nil, errAltered
-	}
-	ix := s.State
-	if ix.Failure != "" {
-		return nil, errors.New("its index could not be made: " + ix.Failure)
 	}
 	if b.readings[keyOf(ix, scope)] != nil { // Its file has been checked, and is not read again.
 		return ix, nil

@@ -35,7 +35,7 @@ const (
 	versionTable = "reprise_version"
 	// format is the version of the ledger's own tables. A migration that older code must not write past stores a
 	// higher one as the setting ledger_format.
-	format = "1"
+	format = "2"
 
 	// With synchronous FULL, an entry is on disk when its statement returns.
 	sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"
@@ -78,6 +78,9 @@ func openDatabase(config Config) (*database, error) {
 func openSQLite(path, dir string) (*database, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkNotEmptied(path); err != nil {
 		return nil, err
 	}
 	// SQLite gives its journal the database's mode. A file that exists is left unopened, since closing

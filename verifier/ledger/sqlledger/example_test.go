@@ -22,7 +22,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// A program pays an invoice and dies before it has checked the payment. Started again, it does not pay twice.
+// A program pays an invoice and dies before it has checked the payment. Started again, it finds the payment
+// and does not pay twice.
 func Example() {
 	ctx := context.Background()
 	dir := must(os.MkdirTemp("", "example"))
@@ -51,8 +52,8 @@ frame:
 		defer v.Close()
 
 		attempt, err := v.Begin(ctx, payment)
-		if held, ok := errors.AsType[*verifier.HeldError](err); ok {
-			fmt.Println("Held:", held.Entry.Result.Summary())
+		if done, ok := errors.AsType[*verifier.DoneError](err); ok {
+			fmt.Println("Paid already:", done.Entry.CurrentResult().Verdict)
 			return
 		}
 		defer must(attempt, err).Close()
@@ -67,5 +68,5 @@ frame:
 	start()
 	// Output:
 	// Paid, and died before attempt.Check.
-	// Held: It was cut off after its save was sent. The record is there once, but nothing says what else changed.
+	// Paid already: CONFIRMED
 }

@@ -20,7 +20,7 @@ const (
 	renewalsPerLease = 5
 )
 
-var _ ledger.Ledger = (*Ledger)(nil)
+var _ ledger.Durable = (*Ledger)(nil)
 
 // Ledger is a ledger in a SQL database. It is safe for concurrent use.
 type Ledger struct {
@@ -48,6 +48,11 @@ func OpenConfig(ctx context.Context, config Config) (*Ledger, error) {
 	if err := db.migrate(ctx, config.Migrations); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("cannot open the state store %s: %w", db.name, err)
+	}
+	if !db.isPostgres() {
+		if err := markUsed(db.name); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
 	}
 	l := &Ledger{
 		db:       db,
@@ -88,6 +93,11 @@ func (l *Ledger) Secret(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	return hex.DecodeString(text)
+}
+
+// Origins lists those of the attempts that an earlier release made.
+func (l *Ledger) Origins(ctx context.Context) ([]ledger.Origin, error) {
+	return readOrigins(ctx, l.db.DB)
 }
 
 // Owner names this process, and takes its lock again if a restart of the server dropped it.

@@ -1,6 +1,8 @@
 package sqlledger_test
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,7 +48,7 @@ func TestTheContract(t *testing.T) {
 func TestALedgerOfALaterFormatIsRefused(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, empty func(*testing.T) string) {
 		address := empty(t)
-		_, err := open(t, address).DB().ExecContext(t.Context(), "INSERT INTO settings VALUES ('ledger_format', '2')")
+		_, err := open(t, address).DB().ExecContext(t.Context(), "INSERT INTO settings VALUES ('ledger_format', '3')")
 		rig.Check(t, err)
 		_, err = sqlledger.Open(t.Context(), address)
 		if err == nil || !strings.Contains(err.Error(), "a newer version") {
@@ -96,5 +98,20 @@ func TestABadAddressIsNotQuoted(t *testing.T) {
 		if err == nil || err.Error() != sqlledger.ErrAddress.Error() {
 			t.Errorf("%q gives %v", address, err)
 		}
+	}
+}
+
+func TestAnEmptiedOrRemovedLedgerIsNotStartedAfresh(t *testing.T) {
+	for name, lose := range map[string]func(string) error{
+		"emptied": func(path string) error { return os.Truncate(path, 0) },
+		"removed": os.Remove,
+	} {
+		path := filepath.Join(t.TempDir(), "ledger.db")
+		rig.Check(t, errors.Join(open(t, "sqlite:"+path).Close(), lose(path)))
+		if _, err := sqlledger.Open(t.Context(), "sqlite:"+path); !strings.Contains(fmt.Sprint(err), "empty or gone") {
+			t.Errorf("%s: got %v", name, err)
+		}
+		rig.Check(t, os.Remove(path+".used"))
+		open(t, "sqlite:"+path)
 	}
 }

@@ -142,6 +142,8 @@ func (in beginRequest) params() contract.Params {
 func forbidsWrite(err error) bool {
 	return errors.As(err, new(*verifier.DoneError)) ||
 		errors.As(err, new(*verifier.HeldError)) ||
+		errors.As(err, new(*verifier.GoneError)) ||
+		errors.As(err, new(*verifier.KeyError)) ||
 		errors.As(err, new(*verifier.ExistsError)) ||
 		errors.As(err, new(*verifier.PendingError))
 }
@@ -226,6 +228,9 @@ func (t *verifyTools) check(_ context.Context, in attemptRequest) (*verifier.Res
 
 func (t *verifyTools) recheck(ctx context.Context, in attemptRequest) (*verifier.Result, error) {
 	if _, err := t.verifier.RecheckDue(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := t.verifier.LookAgain(ctx, time.Time{}); err != nil {
 		return nil, err
 	}
 	entries, err := t.ledger.Entries(ctx, ledger.Filter{ID: in.Attempt})

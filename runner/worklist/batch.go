@@ -1,0 +1,417 @@
+package worklist
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
+)
+
+// mostEarlierLists bounds how many lists of an earlier release are searched for a file's rows, since each takes a
+// pass over the file.
+const mostEarlierLists = 30
+
+// OverlapError refuses a file that has rows of an earlier list, and is not plainly that list again.
+type OverlapError struct {
+	Batch *runner.Batch
+	// Shared counts the file's items that the batch has begun, and Of all of them.
+	Shared, Of int
+	// Lost counts those that the batch has begun and the file does not have.
+	Lost int
+}
+
+func (e *OverlapError) Error() string {
+	text := fmt.Sprintf("%d of the file's %s went in with the list %q", e.Shared, words.Count(e.Of, "item"), e.Batch.Name)
+	if e.Batch.Path != "" {
+		text += " from " + e.Batch.Path
+	}
+	text += ", last run on " + e.Batch.Updated.Local().Format(time.DateOnly)
+	if e.Lost > 0 {
+		text += fmt.Sprintf(", which had %d more that this file lacks", e.Lost)
+	}
+	return text + ". Nothing was entered"
+}
+
+// ReshapedError refuses to go on with a list whose finished rows can no longer be told.
+type ReshapedError struct {
+	Batch *runner.Batch
+	Param string
+}
+
+func (e *ReshapedError) Error() string {
+	const text = "the list %q was run when the flow had the parameter %s, so its finished rows cannot be told. " +
+		"Nothing was entered"
+	return fmt.Sprintf(text, e.Batch.Name, e.Param)
+}
+
+// UnfinishedError refuses to repeat a list while its last repetition is part-way.
+type UnfinishedError struct{ Batch *runner.Batch }
+
+func (e *UnfinishedError) Error() string {
+	return fmt.Sprintf("this file is being entered again already, as the list %q. Nothing was entered", e.Batch.Name)
+}
+
+// Placing finds out which batch a list is, and so which of its rows are finished.
+type Placing struct {
+	Runner *runner.Runner
+	List   *List
+	// Template is what each item is run with. Its Write.Again says that the list is a new one, whatever rows it has.
+	Template runner.Item
+	// Queued says that workers will run the rows.
+	Queued bool
+
+	inquiry *runner.Inquiry
+	// file is the list as a batch of its own, and keys are its rows' in the ledger.
+	file *runner.Batch
+	keys []string
+	// batches are the task's, the latest first.
+	batches []*runner.Batch
+	// batch is the one that was found, and known the keys that it had.
+	batch *runner.Batch
+	known []string
+}
+
+// Place gives the list its batch's name. The error may be an *OverlapError, a *ReshapedError or an *UnfinishedError.
+func (p *Placing) Place(ctx context.Context) error {
+	if len(p.Template.Bundle.Flow.Saves()) == 0 {
+		return nil
+	}
+	p.inquiry = p.Runner.Inquire()
+	defer p.inquiry.Close()
+	if err := p.read(ctx); err != nil {
+		return err
+	}
+	batch, err := p.choose(ctx)
+	if err != nil {
+		return err
+	}
+	if p.known, err = p.Runner.Store.RowKeys(ctx, batch); err != nil {
+		return err
+	}
+	p.batch = batch
+	p.List.Name = batch.Name
+	return p.findInEarlierShapes(ctx)
+}
+
+// Store remembers the batch with the file's rows. It comes before any of them is entered.
+func (p *Placing) Store(ctx context.Context) error {
+	b := p.batch
+	if b == nil {
+		return nil
+	}
+	var keys []string
+	if b.Content != p.file.Content {
+		keys = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.known, p.keys))))
+	}
+	if shape := p.file.Shapes[0]; !slices.ContainsFunc(b.Shapes, func(s []string) bool { return slices.Equal(s, shape) }) {
+		b.Shapes = append(b.Shapes, shape)
+	}
+	b.Task.Effects = cmp.Or(p.file.Task.Effects, b.Task.Effects)
+	b.Path = p.file.Path
+	b.Content = p.file.Content
+	b.Updated = time.Now()
+	b.Queued = b.Queued || p.Queued
+	b.Finished = false
+	return p.Runner.Store.PutBatch(ctx, b, keys)
+}
+
+// finish notes that the batch has no row left to do.
+func (p *Placing) finish(ctx context.Context) error {
+	if p.batch == nil {
+		return nil
+	}
+	p.batch.Finished = true
+	return p.Runner.Store.PutBatch(ctx, p.batch, nil)
+}
+
+func (p *Placing) read(ctx context.Context) error {
+	path, err := filepath.Abs(p.List.Path)
+	if err != nil {
+		return err
+	}
+	first := p.inquiry.Write(request(p.Template, p.List.Item(0)))
+	p.file = &runner.Batch{Task: ledger.Origin{Label: first.Label}, Path: path, Shapes: [][]string{p.shape(first)}}
+	if first.Contract != nil {
+		p.file.Task.Effects = first.Contract.EffectsDigest()
+	}
+	for i := range p.List.Len() {
+		keys, err := p.inquiry.Keys(ctx, request(p.Template, p.List.Item(i)))
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		p.keys = append(p.keys, keys[0])
+	}
+	sorted := strings.Join(slices.Sorted(slices.Values(p.keys)), "")
+	p.file.Content = fmt.Sprintf("%.16x", sha256.Sum256([]byte(sorted)))
+	all, err := p.Runner.Store.Batches(ctx)
+	p.batches = slices.DeleteFunc(all, func(b *runner.Batch) bool { return !b.Task.SameTask(p.file.Task) })
+	return err
+}
+
+// shape lists the parameters by which a write is known, with the fields of its lists.
+func (p *Placing) shape(w verifier.Write) []string {
+	names := slices.Collect(maps.Keys(w.Params.Values))
+	for list, fields := range p.Template.Bundle.Flow.Lists() {
+		names = append(append(names, list), fields...)
+	}
+	return slices.Sorted(slices.Values(names))
+}
+
+func (p *Placing) named(name string) *runner.Batch {
+	if i := slices.IndexFunc(p.batches, func(b *runner.Batch) bool { return b.Name == name }); i >= 0 {
+		return p.batches[i]
+	}
+	return nil
+}
+
+// fresh is a new batch with a name, or with the first like it that is free.
+func (p *Placing) fresh(name string) *runner.Batch {
+	b := &runner.Batch{Name: name, Task: p.file.Task, Again: p.Template.Write.Again}
+	for n := 2; p.named(b.Name) != nil; n++ {
+		b.Name = fmt.Sprintf("%s-%d", name, n)
+	}
+	return b
+}
+
+// inSamePlace gives the last batch whose file was where this one is, in any format, or nil. An earlier release knew
+// a list by its name alone.
+func (p *Placing) inSamePlace() *runner.Batch {
+	place := func(path string) string { return strings.ToLower(strings.TrimSuffix(path, filepath.Ext(path))) }
+	for _, b := range p.batches {
+		if place(b.Path) == place(p.file.Path) || b.Path == "" && b.Name == p.List.Name {
+			return b
+		}
+	}
+	return nil
+}
+
+func (p *Placing) choose(ctx context.Context) (*runner.Batch, error) {
+	here := p.inSamePlace()
+	if p.List.named {
+		here = p.named(p.List.Name)
+	}
+	same := here != nil && here.Content == p.file.Content
+	switch again := p.Template.Write.Again; {
+	case again && same && here.Again && !here.Finished:
+		return nil, &UnfinishedError{here}
+	case again, here == nil && p.List.named:
+		return p.fresh(p.List.Name), nil
+	case same:
+		return here, nil
+	}
+	return p.chooseByRows(ctx, here)
+}
+
+// chooseByRows gives the batch for a file that is not as it last was. Here is the one in its place, or nil.
+func (p *Placing) chooseByRows(ctx context.Context, here *runner.Batch) (*runner.Batch, error) {
+	var own overlap
+	var err error
+	if here != nil {
+		if own, err = p.compare(ctx, here, nil); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case own.lost > 0 && own.lostParam != "":
+		return nil, &ReshapedError{here, own.lostParam}
+	case p.List.named:
+		return here, nil
+	case own.lost > 0 && own.shared > 0:
+		return nil, &OverlapError{Batch: here, Shared: own.shared, Of: p.List.Len(), Lost: own.lost}
+	}
+	if err := p.checkOthers(ctx, here, own); err != nil {
+		return nil, err
+	}
+	if here == nil || own.lost > 0 || here.Queued && own.shared == 0 {
+		return p.fresh(p.List.Name), nil
+	}
+	return here, nil
+}
+
+// checkOthers refuses a file to which rows have come that another batch has begun.
+func (p *Placing) checkOthers(ctx context.Context, here *runner.Batch, own overlap) error {
+	earlier := 0
+	if own.lost > 0 {
+		own.rows = nil // The file is not that batch, so none of its rows is accounted for.
+	}
+	for _, b := range p.batches {
+		if b.KeyedByOrigin {
+			earlier++
+		}
+		if b == here || b.KeyedByOrigin && earlier > mostEarlierLists && b.Name != p.List.Name {
+			continue
+		}
+		other, err := p.compare(ctx, b, own.rows)
+		if err != nil {
+			return err
+		}
+		if other.shared > 0 {
+			return &OverlapError{Batch: b, Shared: other.shared, Of: p.List.Len(), Lost: other.lost}
+		}
+	}
+	return nil
+}
+
+// overlap is how a file compares with a batch.
+type overlap struct {
+	// rows are the positions of the file's items that the batch has had.
+	rows map[int]bool
+	// shared counts those that it has begun, and lost the begun ones that the file lacks.
+	shared, lost int
+	// lostParam is one that its rows had and the flow no longer has, or "".
+	lostParam string
+}
+
+// compare leaves out some of the file's items. It counts what is lost only where that matters.
+func (p *Placing) compare(ctx context.Context, b *runner.Batch, except map[int]bool) (o overlap, err error) {
+	stored, err := p.Runner.Store.RowKeys(ctx, b)
+	if err != nil {
+		return o, err
+	}
+	left := map[string]bool{}
+	for _, key := range stored {
+		left[key] = true
+	}
+	o.rows = map[int]bool{}
+	o.lostParam = p.lostParam(b)
+	shared := map[int]bool{}
+	err = p.eachKey(ctx, b, func(i int, key string) error {
+		if !left[key] {
+			return nil
+		}
+		delete(left, key)
+		o.rows[i] = true
+		begun, err := p.begun(ctx, b, key)
+		if (begun || b.Queued) && !except[i] {
+			shared[i] = true
+		}
+		return err
+	})
+	o.shared = len(shared)
+	if err != nil || o.shared == 0 && b != p.inSamePlace() && b.Name != p.List.Name {
+		return o, err
+	}
+	for key := range left {
+		begun, err := p.begun(ctx, b, key)
+		if err != nil {
+			return o, err
+		}
+		if begun {
+			o.lost++
+		}
+	}
+	return o, nil
+}
+
+func (p *Placing) lostParam(b *runner.Batch) string {
+	for _, name := range slices.Concat(b.Shapes...) {
+		if _, declared := p.Template.Bundle.Flow.Params[name]; !declared {
+			return name
+		}
+	}
+	return ""
+}
+
+// begun reports whether a batch has sent the save of the row with a key.
+func (p *Placing) begun(ctx context.Context, b *runner.Batch, key string) (bool, error) {
+	sent := []ledger.State{ledger.Sending, ledger.Done, ledger.Held}
+	entries, err := p.Runner.Store.Entries(ctx, ledger.Filter{Key: key, States: sent})
+	return slices.ContainsFunc(entries, func(e *ledger.Entry) bool { return e.KeyedByOrigin() || e.List == b.Name }), err
+}
+
+// earlierShapes lists a batch's sets of parameters that lack some of the flow's.
+func (p *Placing) earlierShapes(b *runner.Batch) [][]string {
+	flow := &p.Template.Bundle.Flow
+	return slices.DeleteFunc(slices.Clone(b.Shapes), func(shape []string) bool {
+		return !slices.ContainsFunc(p.file.Shapes[0], func(name string) bool {
+			unknown := flow.Params[name].List != "" && b.KeyedByOrigin // A run names a list, and not its fields.
+			return !unknown && !slices.Contains(shape, name)
+		})
+	})
+}
+
+// eachKey yields each key that each of the file's items may have in a batch.
+func (p *Placing) eachKey(ctx context.Context, b *runner.Batch, yield func(item int, key string) error) error {
+	for _, shape := range append([][]string{nil}, p.earlierShapes(b)...) {
+		equal := equalRows{placing: p, batch: b.Name, shape: shape, seen: map[string]int{}}
+		for i := range p.List.Len() {
+			keys := p.keys[i : i+1]
+			if shape != nil || b.KeyedByOrigin {
+				item, err := equal.next(ctx, i)
+				if err != nil {
+					return err
+				}
+				if keys, err = p.inquiry.Keys(ctx, item); err != nil {
+					return err
+				}
+			}
+			for _, key := range keys {
+				if err := yield(i, key); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// findInEarlierShapes finds the items that were begun before the flow gained a parameter, and has them keep the keys
+// that they had.
+func (p *Placing) findInEarlierShapes(ctx context.Context) error {
+	p.List.earlier = map[int]earlierKey{}
+	for _, shape := range p.earlierShapes(p.batch) {
+		equal := equalRows{placing: p, batch: p.batch.Name, shape: shape, seen: map[string]int{}}
+		for i := range p.List.Len() {
+			found, err := p.inquiry.Begun(ctx, request(p.Template, p.List.Item(i)))
+			if err != nil {
+				return err
+			}
+			if found {
+				continue
+			}
+			item, err := equal.next(ctx, i)
+			if err != nil {
+				return err
+			}
+			if found, err = p.inquiry.Begun(ctx, item); err != nil {
+				return err
+			}
+			if found {
+				p.List.earlier[i] = earlierKey{item.Write.Key, shape}
+			}
+		}
+	}
+	return nil
+}
+
+// equalRows numbers the items that are equal in some parameters, or with none named in all.
+type equalRows struct {
+	placing *Placing
+	batch   string
+	shape   []string
+	seen    map[string]int
+}
+
+// next gives the item at a position as the batch would know it.
+func (e equalRows) next(ctx context.Context, i int) (runner.Item, error) {
+	item := request(e.placing.Template, e.placing.List.Item(i))
+	item.Write.KnownBy = e.shape
+	item.Write.Key = verifier.RowKey(e.batch, 1)
+	keys, err := e.placing.inquiry.Keys(ctx, item)
+	if err != nil {
+		return item, err
+	}
+	e.seen[keys[0]]++
+	item.Write.Key = verifier.RowKey(e.batch, e.seen[keys[0]])
+	return item, nil
+}

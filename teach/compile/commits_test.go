@@ -1,0 +1,82 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/teach/record"
+	"github.com/reprise/reprise/test/rig/sketch"
+)
+
+func TestWhichStepsCommit(t *testing.T) {
+	button := func(names string) (lines string) {
+		for name := range strings.FieldsSeq(names) {
+			lines += "\n  button \"" + name + "\" ref=\"" + name + "\""
+		}
+		return lines
+	}
+	field := func(name string) string { return "\n  textbox label=\"" + name + "\" value=\"x\" ref=\"" + name + "\"" }
+	dialog := func(title string) string { return "\ndialog \"" + title + "\" ref=\"" + title + "\"" }
+	home := "window \"App\"\n  label \"Anna\" ref=\"record\"" + button("Mahnen Overview Open Remove Write Find")
+	entry := home + dialog("Entry") + field("Amount") + button("Add Cancel Detail Close")
+	screens := map[string]string{
+		"home":     home,
+		"search":   home + field("Search"),
+		"form":     home + field("Amount"),
+		"question": home + dialog("Sure") + button("Yes No"),
+		"report":   home + dialog("Done") + button("OK"),
+		"entry":    entry,
+		"detail":   entry + dialog("Detail") + field("Part") + button("Apply Back"),
+		"page":     "window \"App\"" + field("Street") + button("Next"),
+		"summary":  "window \"App\"" + button("Finish Previous"),
+	}
+	// Each step is what is done, to what, and on which screen. The last word is the screen at the end.
+	for script, want := range map[string]string{
+		"pick record home, click Mahnen home, click Overview home, home":                                    "Mahnen Overview",
+		"click Overview home, home":                                                                         "",
+		"pick record home, click Remove home, click Yes question, home":                                     "Yes",
+		"pick record home, click Mahnen home, click OK report, home":                                        "Mahnen",
+		"pick record home, click Open home, summary":                                                        "",
+		"pick record home, click Open home, fill Amount form, save Write form, home":                        "",
+		"pick record home, click Open home, click OK report, fill Amount form, form":                        "",
+		"fill Search search, click Find search, pick record search, search":                                 "",
+		"click Open home, fill Amount entry, click Add entry, save Write home, home":                        "Add",
+		"fill Amount entry, click Detail entry, fill Part detail, click Apply detail, save Add entry, home": "",
+		"fill Street page, click Next page, save Finish summary, home":                                      "",
+		"fill Amount form, click Mahnen form, save Write form, home":                                        "Mahnen",
+		"fill Amount form, save Write form, click Mahnen form, form":                                        "Mahnen",
+		"fill Amount form, save Write form, click OK report, home":                                          "",
+		"fill Amount entry, save Add entry, click Close entry, home":                                        "",
+	} {
+		screen := func(step string) *target.Screen {
+			return &target.Screen{Snapshot: sketch.Snapshot(screens[step[strings.LastIndex(step, " ")+1:]])}
+		}
+		steps := strings.Split(script, ", ")
+		var drafts []*draft
+		for i, step := range steps[:len(steps)-1] {
+			words := strings.Fields(step)
+			a := &action{before: screen(step), after: screen(steps[i+1])}
+			a.Action = record.Action{Kind: bundles.Click, Node: a.before.Find(backends.Ref(words[1]))}
+			d := &draft{action: a, picksRecord: words[0] == "pick"}
+			switch words[0] {
+			case "fill":
+				a.Kind = bundles.Type
+			case "save":
+				d.step.Saves = "contract.yaml"
+			}
+			drafts = append(drafts, d)
+		}
+		markCommits(drafts)
+		var got []string
+		for _, d := range slices.DeleteFunc(drafts, func(d *draft) bool { return !d.step.Commits }) {
+			got = append(got, d.node().Name)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
