@@ -41,6 +41,8 @@ type Step struct {
 	// Into is the field to fill, or what must have the focus for a key. Keys go to the main window
 	// when it is absent. Text for a window, dialog or table goes to whatever has the focus in it.
 	Into *Target `yaml:"into" json:"into,omitempty"`
+	// Via is the button that opens the list or calendar to choose from, when a click on the field does not.
+	Via *Target `yaml:"via" json:"via,omitempty"`
 	// Column is the header that a table's current cell must have, for text that goes into that cell.
 	Column  string  `yaml:"column" json:"column,omitempty"`
 	WaitFor *Target `yaml:"wait_for" json:"wait_for,omitempty"`
@@ -184,7 +186,7 @@ func (s *Step) Equal(o *Step) bool { return slices.Equal(s.Lines(""), o.Lines(""
 
 // Params lists the parameters that the step refers to.
 func (s *Step) Params() []string {
-	names := slices.Concat(s.If.Params(), s.Target().Params(), s.To.Params(), s.Expect.Params(), s.ExpectGone.Params(),
+	names := slices.Concat(s.If.Params(), s.Target().Params(), s.To.Params(), s.Via.Params(), s.Expect.Params(), s.ExpectGone.Params(),
 		s.Identity.Params(), s.Open.Params())
 	if value := s.Value(); value != nil && value.Param != "" {
 		names = append(names, value.Param)

@@ -22,6 +22,8 @@ type Target struct {
 	Name  string `yaml:"name" json:"name,omitempty"`
 	Label string `yaml:"label" json:"label,omitempty"`
 	ID    string `yaml:"id" json:"id,omitempty"`
+	// Beside is the caption before or above an element whose own text is its value.
+	Beside string `yaml:"beside" json:"beside,omitempty"`
 	// Picture is a file of the bundle that an image shows: an icon on pixels, or a drawing on a canvas.
 	Picture string `yaml:"picture" json:"picture,omitempty"`
 	// Showing is the whole text of a field or control, or of one cell of a row. In a heading, a label
@@ -85,6 +87,8 @@ func (t Target) String() string {
 		parts = append(parts, strconv.Quote(t.Name))
 	case t.Label != "":
 		parts = append(parts, strconv.Quote(t.Label))
+	case t.Beside != "":
+		parts = append(parts, "beside", strconv.Quote(t.Beside))
 	case t.Picture != "":
 		parts = append(parts, t.Picture)
 	case t.ID != "":

@@ -164,6 +164,7 @@ func (v *validator) step(path string, s *Step) {
 	v.target(path+".into", s.Into)
 	v.target(path+".if", s.If)
 	v.target(path+".to", s.To)
+	v.target(path+".via", s.Via)
 	v.target(path+".was", s.Was)
 	v.target(path+".expect", s.Expect)
 	v.target(path+".expect_gone", s.ExpectGone)
@@ -175,6 +176,7 @@ func (v *validator) step(path string, s *Step) {
 // details checks the keys that only some actions take.
 func (v *validator) details(path string, s *Step) {
 	clicks := s.Action().Clicks()
+	v.require(s.Via == nil || s.Choose != nil, path+".via", "via goes with choose")
 	v.require(s.Holding == 0 || clicks, path+".holding", "holding goes with a click")
 	v.require(!s.InPopup || clicks && s.Target().At != nil, path+".in_popup", "in_popup goes with a click that has at")
 	v.require(s.LooksLike == "" || clicks, path+".looks_like", "looks_like goes with a click")

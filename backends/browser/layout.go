@@ -14,7 +14,10 @@ import (
 )
 
 // styles are the computed styles that a layout holds, in the order of their constants.
-var styles = []string{"position", "overflow-y", "overflow-x", "pointer-events", "visibility", "text-transform", "cursor"}
+var styles = []string{
+	"position", "overflow-y", "overflow-x", "pointer-events", "visibility", "text-transform",
+	"cursor", "border-bottom-width", "box-shadow",
+}
 
 const (
 	stylePosition = iota
@@ -24,6 +27,8 @@ const (
 	styleVisibility
 	styleTextTransform
 	styleCursor
+	styleBorder
+	styleShadow
 )
 
 // layout is one document's elements and boxes, which the accessibility tree lacks.

@@ -127,7 +127,7 @@ func (w *walk) items(f *frame, ax *axNode, in within) []*outline.Item {
 	case showsChildren(role, it.Node):
 		it.Children = w.children(f, ax, inner)
 	}
-	if !w.shape(f, ax, it, inner.clip) {
+	if !shapeChoices(f, ax.Node, it) || !w.shape(f, ax, it, inner.clip) {
 		return nil
 	}
 	w.interpret(f, ax, it)

@@ -65,6 +65,11 @@ func (m Meaning) Rank(phrase string) int {
 	return slices.Index(lists()[m].folded, phrase)
 }
 
+// Line is the place of the line that holds a word, among the meaning's lines in all languages, or -1.
+func (m Meaning) Line(word string) int {
+	return slices.IndexFunc(lists()[m].lines, func(line []string) bool { return slices.Contains(line, word) })
+}
+
 // Has reports whether a word or phrase is an entry. Its case must be folded already.
 func (m Meaning) Has(phrase string) bool {
 	return m.Rank(phrase) >= 0

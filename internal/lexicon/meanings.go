@@ -53,6 +53,13 @@ const (
 	Everyday Meaning = "everyday"
 	// Calendar words are months, weekdays and halves of the day, which change from run to run.
 	Calendar Meaning = "calendar"
+	// Month has twelve lines in each language, one for each month in order.
+	Month Meaning = "month"
+	// Forward and Backward words and signs are on the buttons that turn a list's pages or a calendar's months.
+	Forward  Meaning = "forward"
+	Backward Meaning = "backward"
+	// Year words say that such a button turns by years.
+	Year Meaning = "year"
 	// Synonym has a line for each group of words that screens use for the same thing.
 	Synonym Meaning = "synonym"
 	// SecretField fragments are in the name of a parameter that holds a credential.

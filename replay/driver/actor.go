@@ -23,7 +23,7 @@ type actor struct {
 }
 
 func newActor(s *session, w *waiter, f *finder) *actor {
-	return &actor{
+	a := &actor{
 		item:     s.item,
 		view:     s.view,
 		input:    s.input,
@@ -40,17 +40,30 @@ func newActor(s *session, w *waiter, f *finder) *actor {
 			waiter:   w,
 		},
 		clicker: &clicker{input: s.input, waiter: w, pictures: s.pictures},
-		chooser: &chooser{item: s.item, view: s.view, input: s.input, form: s.form, waiter: w, finder: f},
 	}
+	a.chooser = &chooser{
+		item:     s.item,
+		view:     s.view,
+		input:    s.input,
+		keyboard: s.keyboard,
+		form:     s.form,
+		waiter:   w,
+		finder:   f,
+		typist:   a.typist,
+	}
+	return a
 }
 
 // act does a step's action, and reports whether any input may have gone out.
 func (a *actor) act(ctx context.Context, s *bundles.Step, el element) (acted bool, err error) {
 	before := a.input.sent.count
 	field := el.node().Ref
-	if s.Type != nil {
+	switch {
+	case s.Type != nil:
 		field, err = a.typist.typeInto(ctx, s, el)
-	} else {
+	case s.Choose != nil:
+		field, err = a.chooser.choose(ctx, s, el)
+	default:
 		err = a.dispatch(ctx, s, el)
 	}
 	if s.Value() != nil {
@@ -60,7 +73,7 @@ func (a *actor) act(ctx context.Context, s *bundles.Step, el element) (acted boo
 	return a.input.sent.count > before, err
 }
 
-// dispatch does any action but typing.
+// dispatch does any action but typing and choosing.
 func (a *actor) dispatch(ctx context.Context, s *bundles.Step, el element) error {
 	switch s.Action() {
 	case bundles.Click, bundles.DoubleClick, bundles.RightClick, bundles.MiddleClick:
@@ -77,13 +90,11 @@ func (a *actor) dispatch(ctx context.Context, s *bundles.Step, el element) error
 		return a.drag(ctx, s, el)
 	case bundles.Press:
 		return a.press(ctx, s, el)
-	case bundles.Choose:
-		return a.chooser.choose(ctx, s, el)
 	case bundles.Check:
 		return a.setCheckbox(ctx, s, el)
 	case bundles.Read:
 		a.item.outputs[s.As] = textOf(el.screen, el.index)
-	case bundles.Type, bundles.WaitFor, bundles.HandOver:
+	case bundles.Type, bundles.Choose, bundles.WaitFor, bundles.HandOver:
 	}
 	return nil
 }

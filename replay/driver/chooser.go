@@ -3,166 +3,132 @@ package driver
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
-	"time"
+	"strings"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/replay/choice"
 	"github.com/reprise/reprise/replay/target"
 )
 
-const (
-	// maxCellClicks is how many clicks a cell's list may take: to select the row, to open the editor and to open its list.
-	maxCellClicks = 3
-	// maxListed is how many of a list's options a message names.
-	maxListed = 12
-)
+// maxListed is how many of a list's options a message names.
+const maxListed = 12
 
-// chooser picks a step's value from a drop-down list.
+// chooser makes a control show a step's value, by picking it from what the control offers.
 type chooser struct {
-	item   *item
-	view   *view
-	input  *input
-	form   *form
-	waiter *waiter
-	finder *finder
+	item     *item
+	view     *view
+	input    *input
+	keyboard *keyboard
+	form     *form
+	waiter   *waiter
+	finder   *finder
+	typist   *typist
 }
 
-// choose opens a list of choices and clicks the one that shows the value.
+// choose opens a control, finds the value in what has opened, clicks it and reads the control back. It gives the
+// element that then holds the value.
 //
 // An open list may give the option under the pointer as its value, and keep that when it is closed with
 // nothing picked, although the application was never told. So a choice counts only once our click has
 // closed the list, and what a list shows after a failed try counts for nothing.
-func (c *chooser) choose(ctx context.Context, s *bundles.Step, el element) error {
-	n := el.node()
-	open := n.Is(backends.Expanded) && el.contains(backends.RoleOption)
-	if !open && !c.form.doubts(n.Ref) && Holds(n, s, c.item.values) {
-		return nil
+func (c *chooser) choose(ctx context.Context, s *bundles.Step, el element) (backends.Ref, error) {
+	ref := el.node().Ref
+	if el.node().Role == backends.RoleRadio {
+		return c.chooseRadio(ctx, s, el)
 	}
-	if n.Role == backends.RoleCell {
-		return c.chooseInCell(ctx, s, el)
+	d := &dropDown{chooser: c, step: s, control: el, value: c.valueOf(s)}
+	if d.chosenAlready() {
+		return ref, nil
 	}
-	// The middle of an editable list is its text, and only the arrow at its end opens it.
-	if el.contains(backends.RoleTextbox) {
-		area := el.area()
-		el.point.X = area.X + area.W - area.H/3
-	}
-	if !open {
-		if err := c.input.click(ctx, el); err != nil {
-			return err
-		}
-	}
-	if err := c.pick(ctx, s, el); err != nil {
-		return err
-	}
-	return c.form.readBack(ctx, s, c.view.reader(n.Ref))
-}
-
-// chooseInCell picks from a grid cell's list, whose arrow is at the cell's end.
-func (c *chooser) chooseInCell(ctx context.Context, s *bundles.Step, el element) error {
-	area := el.area()
-	el.point.X = area.X + area.W - min(area.H, area.W)/2
-	if err := c.openCell(ctx, s, el); err != nil {
-		return err
-	}
-	if err := c.pick(ctx, s, el); err != nil {
-		return err
-	}
-	// An editor with text of its own may keep the choice until it is left.
-	return c.form.readBack(ctx, s, func(ctx context.Context) (backends.Node, error) {
-		editor, err := c.view.focused(ctx)
-		if err == nil && editor.Role == backends.RoleTextbox && !editor.Bounds.Intersect(area).Empty() {
-			return editor, nil
-		}
-		return c.view.read(ctx, el.node().Ref, c.item.values)
-	})
-}
-
-// openCell clicks a cell until its list opens, and never so fast as to make a double click.
-func (c *chooser) openCell(ctx context.Context, s *bundles.Step, cell element) error {
-	for range maxCellClicks {
-		if err := c.input.click(ctx, cell); err != nil {
-			return err
-		}
-		clicked := time.Now()
-		screen, _ := c.waiter.await(ctx, func(screen *target.Screen) bool {
-			return hasPopup(screen) || time.Since(clicked) > backends.SeparateClickTime
-		})
-		if hasPopup(screen) {
-			return nil
-		}
-		if cell.findUnmoved(screen) < 0 {
-			return disturbed{Stopf(Moving, s.Into, "The grid changed while the cell was opened.")}
-		}
-	}
-	return nil
-}
-
-func hasPopup(s *target.Screen) bool {
-	return slices.ContainsFunc(s.Windows, func(w backends.Window) bool { return w.Kind == backends.PopupWindow })
-}
-
-// pick clicks the step's value in a list that is opening, and waits for the list to close.
-func (c *chooser) pick(ctx context.Context, s *bundles.Step, list element) error {
-	option, err := c.findOption(ctx, s, list)
+	err := d.pick(ctx)
 	if err != nil {
-		return err
+		d.close(ctx)
 	}
-	if err := c.input.click(ctx, option); err != nil {
-		return err
+	if errors.Is(err, errFarDate) {
+		return c.typeInstead(ctx, s)
 	}
-	return c.awaitClosed(ctx, s, option.point)
+	if err != nil {
+		return ref, err
+	}
+	return ref, c.form.readBack(ctx, s, d.read)
 }
 
-// findOption waits for an open list to offer the step's value. It closes a list that lacks the value,
-// since an open one holds the mouse.
-func (c *chooser) findOption(ctx context.Context, s *bundles.Step, list element) (option element, err error) {
-	want := &bundles.Target{Role: backends.RoleOption, Showing: s.Choose}
-	var offered []string
-	err = c.waiter.until(ctx, s, func(screen *target.Screen) (err error) {
-		offered = quotedOptions(screen, c.item.values)
-		if len(offered) == 0 {
-			note := DialogNote(screen, s.Into, c.item.values)
-			return Stopf(Unexpected, want, "The list of choices did not open.%s", note)
-		}
-		option, err = c.finder.clickable(ctx, screen, want)
-		return err
-	})
-	if !hasCause(err, NoRecord) && !hasCause(err, Missing) {
-		return option, err
-	}
-	if len(offered) > maxListed {
-		offered = append(offered[:maxListed], words.Count(len(offered)-maxListed, "other"))
-	}
-	_ = c.input.press(ctx, list, backends.Escape) // The missing choice is the news, whether or not this works.
-	const message = "The list does not offer %q exactly once. It offers %s."
-	return option, Stopf(NoRecord, want, message, c.item.values.Text(*s.Choose), words.List(offered))
+// valueOf gives a step's value. Fixed text, being a label, may differ in case.
+func (c *chooser) valueOf(s *bundles.Step) choice.Value {
+	v := *s.Choose
+	values := c.item.values
+	is := func(text string) bool { return values.Same(v, text) || v.Param == "" && strings.EqualFold(text, v.Text) }
+	return choice.Value{Text: values.Text(v), Is: is}
 }
 
-func quotedOptions(screen *target.Screen, values bundles.Values) []string {
-	var options []string
-	for _, i := range target.Matches(screen, &bundles.Target{Role: backends.RoleOption}, values) {
-		options = append(options, strconv.Quote(screen.Nodes[i].Name))
+// typeInstead types a step's value into its control.
+func (c *chooser) typeInstead(ctx context.Context, s *bundles.Step) (backends.Ref, error) {
+	typed := &bundles.Step{Type: s.Choose, Into: s.Into}
+	el, err := c.finder.find(ctx, typed)
+	if err != nil {
+		return "", err
 	}
-	return options
+	el.index = max(choice.TextField(el.screen, el.index), el.index)
+	return c.typist.typeInto(ctx, typed, el)
 }
 
-// awaitClosed waits until no option lies where one was clicked. A list may give it a new handle meanwhile.
-func (c *chooser) awaitClosed(ctx context.Context, s *bundles.Step, clicked backends.Point) error {
-	const message = "The %s stays open, so it has not taken %q."
-	stuck := Stopf(WrongValue, s.Into, message, describe(s.Into, c.item.values), c.item.values.Text(*s.Choose))
+// chooseRadio clicks the one of a group of radio buttons that has the value as its caption.
+func (c *chooser) chooseRadio(ctx context.Context, s *bundles.Step, member element) (backends.Ref, error) {
+	value := c.valueOf(s)
+	var radio element
 	err := c.waiter.until(ctx, s, func(screen *target.Screen) error {
-		for i := range screen.Nodes {
-			if screen.Nodes[i].Role == backends.RoleOption && screen.Visible(i).Contains(clicked) {
-				return stuck
+		i := screen.Find(member.node().Ref)
+		if i < 0 {
+			return disturbed{Stopf(Moving, s.Into, "The form keeps changing.")}
+		}
+		var captions []string
+		var fitting []int
+		for _, j := range choice.Group(screen, i) {
+			captions = append(captions, screen.Caption(j))
+			if value.Is(screen.Caption(j)) {
+				fitting = append(fitting, j)
 			}
 		}
-		return nil
+		if len(fitting) != 1 {
+			return notOffered(s, value, captions)
+		}
+		var err error
+		radio, err = c.finder.reachByClick(ctx, screen, fitting[0], entryTarget(s))
+		return err
 	})
-	if errors.Is(err, stuck) {
-		return disturbed{stuck}
+	if err != nil {
+		return member.node().Ref, err
 	}
-	return err
+	ref := radio.node().Ref
+	if radio.node().Is(backends.Checked) {
+		return ref, nil
+	}
+	if err := c.input.click(ctx, radio); err != nil {
+		return ref, err
+	}
+	return ref, c.form.readBack(ctx, s, c.view.reader(ref))
+}
+
+// entryTarget stands for the entry that a step picks, in a stop.
+func entryTarget(s *bundles.Step) *bundles.Target {
+	return &bundles.Target{Role: backends.RoleOption, Showing: s.Choose}
+}
+
+// notOffered is the stop for a value that a control offers never, or more than once.
+func notOffered(s *bundles.Step, value choice.Value, offered []string) *Stop {
+	var quoted []string
+	for _, text := range offered[:min(len(offered), maxListed)] {
+		quoted = append(quoted, strconv.Quote(text))
+	}
+	if len(offered) > maxListed {
+		quoted = append(quoted, words.Count(len(offered)-maxListed, "other"))
+	}
+	if len(offered) == 0 {
+		quoted = []string{"nothing"}
+	}
+	const message = "The list does not offer %q exactly once. It offers %s."
+	return Stopf(NoRecord, entryTarget(s), message, value.Text, words.List(quoted))
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/choice"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -92,10 +94,16 @@ func (f *form) read(ctx context.Context, screen *target.Screen, filled *field) (
 			i = found[0]
 		}
 	}
+	if i < 0 && into != nil && into.Role == backends.RoleGroup && filled.step.Choose != nil {
+		return backends.Node{}, backends.ErrGone // Its value is in its parts, which a handle does not give.
+	}
 	if i < 0 {
 		return f.view.read(ctx, filled.ref, filled.values)
 	}
 	n := screen.Nodes[i]
+	if filled.step.Choose != nil {
+		n = choice.Read(screen, i)
+	}
 	if n.Role == backends.RoleCell && !Holds(&n, &filled.step, filled.values) {
 		// A cell shows its text only once its editor has closed.
 		if editor, err := f.view.focused(ctx); err == nil && edits(&editor, &n) {
@@ -115,8 +123,11 @@ func Holds(n *backends.Node, s *bundles.Step, values bundles.Values) bool {
 }
 
 func fieldText(n *backends.Node) string {
-	if n.Role == backends.RoleCell {
+	switch {
+	case n.Role == backends.RoleCell:
 		return n.Name
+	case n.Role == backends.RoleButton, n.Role == backends.RoleRadio && n.Is(backends.Checked):
+		return cmp.Or(n.Value, n.Name, n.Label)
 	}
 	return n.Value
 }

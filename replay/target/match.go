@@ -59,6 +59,7 @@ func (m matcher) fits(i int, t *bundles.Target) bool {
 		(t.ID == "" || n.ID == t.ID) &&
 		(t.Name == "" || m.named(i, t.Name) || m.perceives.misreads(n.Name, t.Name)) &&
 		(t.Label == "" || m.labelled(i, t.Label)) &&
+		(t.Beside == "" || sameLabel(Beside(m.Screen, i), t.Beside)) &&
 		(!t.Selected || m.selected(i)) &&
 		m.holds(i, t) && m.placed(i, t) && (t.After == nil || m.follows(i, *t.After))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/choice"
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -113,5 +114,6 @@ func stillHolds(field *draft, between []*draft, save *draft, values bundles.Valu
 	// The screen before a key may be a few keystrokes old.
 	halfTyped := field.Kind == bundles.Type && strings.HasPrefix(field.Text, screen.Text(i)) && len(between) <= 1
 	behind := !save.Held && (field.Before == save.Before || halfTyped)
-	return behind || driver.Holds(&screen.Nodes[i], &field.step, values)
+	n := choice.Read(screen, i)
+	return behind || driver.Holds(&n, &field.step, values)
 }

@@ -55,6 +55,7 @@ func newDemonstration(r *record.Recording) *demonstration {
 		})
 	}
 	demo.findPlaces()
+	typeUnreadDates(demo.actions)
 	return demo
 }
 

@@ -48,6 +48,7 @@ func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*
 		if !known || !canBeShown {
 			return nil, fmt.Errorf("action %d is of the unknown kind %q", i+1, a.Kind)
 		}
+		step.Via = openerOf(a, params.known(nil))
 		step.Saves = saves[a]
 		drafts = append(drafts, &draft{
 			action:      a,

@@ -99,6 +99,9 @@ func (d describer) element(i int) (*bundles.Target, error) {
 }
 
 func (d describer) target() (*bundles.Target, error) {
+	if t := byCaption(d.action, d.known); t != nil {
+		return t, nil
+	}
 	switch {
 	case d.Kind == bundles.Press:
 		return d.keyTarget()

@@ -8,12 +8,11 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/choice"
 	"github.com/reprise/reprise/replay/target"
 )
 
 const (
-	// maxChoices is the longest list that is taken for a fixed one and not for a list of records.
-	maxChoices = 12
 	// passwordName is the usual name of a secret.
 	passwordName = "password"
 )
@@ -46,11 +45,7 @@ func (f valueFinder) valueOf(a *action) *bundles.Value {
 	case a.Kind == bundles.Type:
 		return f.text(a, label, inferType(f.demo, a.Text, a.node().Is(backends.Multiline)))
 	}
-	p := bundles.Param{Type: bundles.Choice}
-	if len(a.Choices) <= maxChoices && slices.Contains(a.Choices, a.Text) {
-		p.Choices = a.Choices
-	}
-	return f.text(a, label, p)
+	return f.text(a, label, choiceParam(a))
 }
 
 // fieldLabel is a field's label, or a cell's header. Only a password goes into no known field.
@@ -58,6 +53,8 @@ func fieldLabel(a *action) string {
 	switch {
 	case a.Node < 0:
 		return passwordName
+	case captioned(a):
+		return choice.Caption(a.before, a.Node)
 	case a.on(backends.RoleCell):
 		return a.before.Header(a.enclosing(backends.RoleTable), a.node().Index)
 	}

@@ -22,7 +22,11 @@ type Action struct {
 	Text string `json:"text,omitempty"`
 	// Choices are the options that were offered, when all of them were seen.
 	Choices []string `json:"choices,omitempty"`
-	Secret  bool     `json:"secret,omitempty"`
+	// Date is the day that was picked in a calendar, as YYYY-MM-DD.
+	Date string `json:"date,omitempty"`
+	// Via is the button that opened the list or calendar, in Before, when that is not the control itself.
+	Via    backends.Ref `json:"via,omitempty"`
+	Secret bool         `json:"secret,omitempty"`
 	// Param is the name that the person gave to a secret.
 	Param   string         `json:"param,omitempty"`
 	Checked bool           `json:"checked,omitempty"`

@@ -6,153 +6,120 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/choice"
 )
 
-// foldCellChoices makes one choice of the clicks that opened a grid cell's drop-down list and picked from it.
-func foldCellChoices(_ *Timeline, gestures []gesture) ([]gesture, error) {
-	for i := 1; i < len(gestures); i++ {
-		pick := gestures[i]
-		cell := gestures[i-1].node()
-		picksOption := pick.Kind == bundles.Click && pick.on(backends.RoleOption) && pick.combobox() < 0
-		if !picksOption || cell.Role != backends.RoleCell {
-			continue
-		}
-		first := i
-		for first > 0 && gestures[first-1].clicks() && gestures[first-1].node().Ref == cell.Ref {
-			first--
-		}
-		if first == i {
-			continue
-		}
-		choice := gestures[first]
-		choice.Action = Action{
-			Kind:    bundles.Choose,
-			Node:    choice.Node,
-			Text:    pick.node().Name,
-			Choices: pick.reading.options(),
-		}
-		choice.next = pick.next
-		gestures = slices.Replace(gestures, first, i+1, choice)
-		i = first
-	}
-	return gestures, nil
-}
+// A choiceRule reads the start of some gestures as the use of one control. It gives how many belong to that use,
+// which is zero when it does not apply, and what stands for them.
+type choiceRule func(*Timeline, []gesture) (folded []gesture, used int)
 
-// foldChoices makes one choice of all that was done to pick from a list, by mouse or by keys. What picked
-// nothing is dropped.
+var choiceRules = []choiceRule{foldRadio, foldPanel, foldStepping}
+
+// foldChoices makes one action of all the clicks and keys that left a control showing a new value.
 func foldChoices(t *Timeline, gestures []gesture) ([]gesture, error) {
-	var folded []gesture
+	var all []gesture
 	for len(gestures) > 0 {
-		first := gestures[0]
-		if first.combobox() < 0 {
-			folded = append(folded, first)
-			gestures = gestures[1:]
-			continue
+		folded, used := gestures[:1], 1
+		for _, rule := range choiceRules {
+			if f, n := rule(t, gestures); n > 0 {
+				folded, used = f, n
+				break
+			}
 		}
-		use := newListUse(t, gestures)
-		used := len(use.gestures)
-		if text, picked := use.picked(); picked {
-			folded = append(folded, use.asChoice(text))
-		} else if first.Presses(backends.Enter) || use.stepped() {
-			// A key whose effect was never read stays, since it may have had one.
-			folded = append(folded, first)
-			used = 1
-		}
+		all = append(all, folded...)
 		gestures = gestures[used:]
 	}
-	return folded, nil
+	openDependentLists(t, all)
+	return all, nil
 }
 
-// listUse is the gestures that worked one list of choices, from the first to the pick, if there was one.
-type listUse struct {
-	timeline *Timeline
-	gestures []gesture
-	// list is the combobox as it was before.
-	list backends.Node
+// foldInto makes one action of some gestures, on an element of a screen.
+func foldInto(gestures []gesture, reading *ScreenReading, a Action) []gesture {
+	return []gesture{{Action: a, first: gestures[0].first, next: fromEnd(gestures, 1).next, reading: reading}}
 }
 
-// newListUse takes as many of some gestures as work the list that the first one does.
-func newListUse(t *Timeline, gestures []gesture) *listUse {
+// openDependentLists forgets the options of each list that may offer others in another run: one that follows
+// another choice on its form, or that changed before it was touched.
+func openDependentLists(t *Timeline, gestures []gesture) {
+	for i := range gestures {
+		g := &gestures[i]
+		if g.Kind != bundles.Choose || g.on(backends.RoleRadio) {
+			continue
+		}
+		for _, earlier := range gestures[:i] {
+			was := earlier.reading.node(g.node().Ref)
+			follows := earlier.Kind == bundles.Choose && earlier.node().Ref != g.node().Ref &&
+				(was != nil || g.reading.node(earlier.node().Ref) != nil || earlier.next == g.first)
+			changed := was != nil && t.timeOf(earlier.first).Before(g.reading.Start) && earlier.Fills() &&
+				(was.Value != g.node().Value || was.Is(backends.Disabled))
+			if follows || changed {
+				g.Choices = nil
+			}
+		}
+	}
+}
+
+// foldRadio reads clicks and keys on a group of radio buttons. The first of the group stands for it.
+func foldRadio(t *Timeline, gestures []gesture) ([]gesture, int) {
 	first := &gestures[0]
-	u := &listUse{timeline: t, gestures: gestures[:1], list: first.screen().Nodes[first.combobox()]}
-	for i := 1; i < len(gestures) && !u.clickedOption(); i++ {
-		continues := u.continuedBy(&gestures[i]) || i == 1 && inUnseenPopup(t, first, &gestures[i])
-		if !continues {
+	if !worksRadio(first) || first.within(backends.RoleRow) >= 0 {
+		return nil, 0
+	}
+	screen := first.screen()
+	group := choice.Group(screen, first.Node)
+	var captions []string
+	for _, i := range group {
+		captions = append(captions, screen.Caption(i))
+	}
+	if len(group) < 2 || slices.Contains(captions, "") {
+		return nil, 0
+	}
+	used := 1
+	for ; used < len(gestures); used++ {
+		g := &gestures[used]
+		if !worksRadio(g) || !slices.Contains(group, screen.Find(g.node().Ref)) {
 			break
 		}
-		u.gestures = gestures[:i+1]
 	}
-	return u
-}
-
-func (u *listUse) last() *gesture { return fromEnd(u.gestures, 1) }
-
-// continuedBy reports whether a gesture goes on with the choice.
-func (u *listUse) continuedBy(g *gesture) bool {
-	if i := g.combobox(); i >= 0 {
-		return g.screen().Nodes[i].Ref == u.list.Ref
-	}
-	wentToPopup := g.reading.hasPopup() && !g.Fills() && !g.Presses(backends.Tab) && !u.timeline.held(g.first)
-	return g.on(backends.RoleOption) || wentToPopup
-}
-
-// clickedOption reports whether the list was opened and an option clicked.
-func (u *listUse) clickedOption() bool {
-	return len(u.gestures) > 1 && u.last().Kind == bundles.Click && u.last().on(backends.RoleOption)
-}
-
-// stepped reports whether arrow keys moved through the list, and were not taken back.
-func (u *listUse) stepped() bool {
-	first := &u.gestures[0]
-	return first.pressesRowKey() && first.Chord.Mods == 0 && !u.last().Presses(backends.Escape)
-}
-
-// picked gives the option that was picked, if any was.
-func (u *listUse) picked() (text string, ok bool) {
-	if u.clickedOption() {
-		text, ok = u.last().node().Name, true
-	} else if now := u.timeline.after(u.last().next).node(u.list.Ref); now != nil {
-		confirmed := len(u.gestures) > 1 && !u.last().Presses(backends.Escape)
-		text = now.Value
-		ok = confirmed || now.Value != u.list.Value
-	}
-	if !ok && u.stepped() {
-		return u.lateValue()
-	}
-	unseen := len(u.gestures) == 2 && inUnseenPopup(u.timeline, &u.gestures[0], u.last())
-	if ok && unseen && text == u.list.Value {
-		if late, changed := u.lateValue(); changed {
-			return late, true
+	last := &gestures[used-1]
+	text := last.screen().Caption(last.Node)
+	if !last.clicks() && !last.Presses(backends.Space) {
+		var changed bool
+		if text, changed = newValue(t, last, screen.Nodes[group[0]].Ref, choice.Shown(screen, group[0])); !changed {
+			return nil, 0
 		}
 	}
-	return text, ok
+	a := Action{Kind: bundles.Choose, Node: group[0], Text: text, Choices: captions}
+	return foldInto(gestures[:used], first.reading, a), used
 }
 
-// lateValue finds the new value of a list that was slow to show it.
-func (u *listUse) lateValue() (string, bool) {
-	from := u.timeline.timeOf(u.last().next - 1)
-	for _, s := range u.timeline.startedAfter(from) {
-		now := s.node(u.list.Ref)
-		if now == nil || s.Start.After(from.Add(valueLag)) {
+func worksRadio(g *gesture) bool {
+	keys := []backends.Key{backends.Space, backends.Up, backends.Down, backends.LeftKey, backends.RightKey}
+	return g.on(backends.RoleRadio) && (g.clicks() || slices.ContainsFunc(keys, g.Presses))
+}
+
+// readingsAfter lists the readings that may show what a gesture did: the one that the next gesture met, and those
+// up to when even a busy application has shown it.
+func readingsAfter(t *Timeline, g *gesture) []*ScreenReading {
+	readings := []*ScreenReading{t.after(g.next)}
+	until := t.timeOf(g.next - 1).Add(valueLag)
+	for _, s := range t.startedAfter(readings[0].Start) {
+		if s.Start.After(until) {
 			break
 		}
-		if now.Value != u.list.Value {
-			return now.Value, true
+		readings = append(readings, s)
+	}
+	return readings
+}
+
+// newValue gives the first value other than its old one that a control showed after a gesture.
+func newValue(t *Timeline, g *gesture, control backends.Ref, was string) (string, bool) {
+	for _, s := range readingsAfter(t, g) {
+		if i := s.Screen.Find(control); i >= 0 && choice.Shown(s.Screen, i) != was {
+			return choice.Shown(s.Screen, i), true
 		}
 	}
 	return "", false
-}
-
-func (u *listUse) asChoice(text string) gesture {
-	choice := u.gestures[0]
-	choice.Action = Action{Kind: bundles.Choose, Node: choice.combobox(), Text: text}
-	choice.next = u.last().next
-	for _, g := range u.gestures[1:] {
-		if choice.Choices == nil {
-			choice.Choices = g.reading.options()
-		}
-	}
-	return choice
 }
 
 // inUnseenPopup reports whether a click went to a list or menu that the click before opened and no reading

@@ -16,7 +16,6 @@ type pass func(*Timeline, []gesture) ([]gesture, error)
 // into one action.
 var passes = []pass{
 	checkPasswordFields,
-	foldCellChoices,
 	foldChoices,
 	checkPopupsSeen,
 	foldRowKeys,

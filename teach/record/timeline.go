@@ -86,21 +86,6 @@ func (s *ScreenReading) cellUnder(editor backends.Node) int {
 	return -1
 }
 
-// options lists the choices on the screen, or nil when some are out of view.
-func (s *ScreenReading) options() []string {
-	var names []string
-	for _, n := range s.Screen.Nodes {
-		switch {
-		case n.Role != backends.RoleOption:
-		case n.Is(backends.Offscreen):
-			return nil
-		case n.Name != "":
-			names = append(names, n.Name)
-		}
-	}
-	return names
-}
-
 // NodeReading is a reading of one element.
 type NodeReading struct {
 	Span

@@ -1,0 +1,265 @@
+package forms
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/test/rig"
+)
+
+const (
+	// A practised clerk's pace.
+	keyInterval = 70 * time.Millisecond
+	reaction    = 350 * time.Millisecond
+	// patience bounds each wait for something to show.
+	patience = 40 * time.Second
+	// glance is how long the person waits for a key or a turn of the wheel to show, before they try another.
+	glance = 2 * time.Second
+	// maxTabs is how many presses of Tab may lie between two fields.
+	maxTabs = 4
+	// maxMoves bounds the keys, turns and clicks that one field takes.
+	maxMoves = 60
+)
+
+// person fills a form in with the real mouse and keyboard, each field in a way drawn at random.
+type person struct {
+	t       testing.TB
+	desktop *rig.Desktop
+	app     *server
+	toolkit Toolkit
+	random  *rand.Rand
+	// ways says how each field was filled in.
+	ways []string
+}
+
+func (p *person) fill(form Form, record Record) {
+	p.await("the form", func(v view) bool { return v.has("Save") })
+	time.Sleep(time.Second)
+	for i, field := range form.Fields {
+		value := record[field.Label]
+		if field.Kind == Dependent {
+			time.Sleep(time.Second)
+		}
+		byKeys := p.random.IntN(2) == 0 && i > 0 && field.Kind != Paged && p.tabTo(field.Label)
+		way := "mouse"
+		if byKeys {
+			way = "keys"
+		}
+		p.ways = append(p.ways, fmt.Sprint(field.Kind, " by ", way))
+		p.enter(field, value, byKeys)
+		if field.Kind != Spin && field.Kind != Date { // These may take their text only once they are left.
+			p.await(field.Label+" to hold "+value, func(v view) bool { return v.Values[field.Label] == value })
+		}
+	}
+	p.click("Save")
+}
+
+func (p *person) enter(field Field, value string, byKeys bool) {
+	label := field.Label
+	switch field.Kind {
+	case Text:
+		p.focus(label, byKeys)
+		p.typeWithSlip(value)
+	case Mask:
+		p.focus(label, byKeys)
+		p.press("Home")
+		p.write(strings.ReplaceAll(value, "-", ""))
+	case Spin:
+		p.spin(label, value, byKeys)
+	case Date:
+		p.date(label, value, byKeys)
+	case Check:
+		p.activate(label, "space", byKeys)
+	case Radio:
+		p.radio(label, value, byKeys)
+	case Search, Suggest:
+		p.focus(label, byKeys)
+		if byKeys && !p.app.look().has(label+"/text") {
+			p.press(p.toolkit.OpenKey)
+		}
+		p.write(value[:3+p.random.IntN(len(value)-2)])
+		p.pick(value, p.random.IntN(2) == 0)
+	default:
+		p.activate(label, p.toolkit.OpenKey, byKeys)
+		p.pick(value, byKeys)
+	}
+}
+
+// tabTo presses Tab until a field has the keyboard, and reports whether it does.
+func (p *person) tabTo(label string) bool {
+	for range maxTabs {
+		p.press("Tab")
+		if p.sees(glance, func(v view) bool { return v.Focus == label }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *person) focus(label string, focused bool) {
+	if !focused {
+		p.click(label)
+	}
+}
+
+func (p *person) activate(label, key string, byKeys bool) {
+	if byKeys {
+		p.press(key)
+		return
+	}
+	p.click(label)
+}
+
+func (p *person) typeWithSlip(text string) {
+	if p.random.IntN(3) == 0 {
+		p.write(text[:2] + "x")
+		p.press("BackSpace")
+		text = text[2:]
+	}
+	p.write(text)
+}
+
+// spin types a number, or steps up to it from one.
+func (p *person) spin(label, value string, byKeys bool) {
+	if p.random.IntN(2) == 0 {
+		p.focus(label, byKeys)
+		p.press("ctrl+a")
+		p.write(value)
+		return
+	}
+	byButton := !byKeys && p.app.look().has(label+"/up")
+	if !byButton {
+		p.focus(label, byKeys)
+	}
+	p.repeat(func(v view) string { return v.Values[label] }, value, func() {
+		if byButton {
+			p.click(label + "/up")
+		} else {
+			p.press("Up")
+		}
+	})
+}
+
+func (p *person) radio(label, value string, byKeys bool) {
+	if !byKeys {
+		p.click(label + "/" + value)
+		return
+	}
+	p.repeat(func(v view) string { return v.Values[label] }, value, func() { p.press("Down") })
+}
+
+func (p *person) date(label, value string, byKeys bool) {
+	day, err := time.Parse(time.DateOnly, value)
+	rig.Check(p.t, err)
+	if byKeys && p.toolkit.DateKeys != "" {
+		p.press("ctrl+a")
+		p.write(day.Format(p.toolkit.DateKeys))
+		if p.toolkit.DateEnd != "" {
+			p.press(p.toolkit.DateEnd)
+		}
+		return
+	}
+	if !p.app.look().has("next") {
+		p.click(label + "/open")
+	}
+	p.await("the calendar", func(v view) bool { return v.Month != "" })
+	month := day.Format("2006-01")
+	p.repeat(func(v view) string { return v.Month }, month, func() {
+		if p.app.look().Month < month {
+			p.click("next")
+		} else {
+			p.click("previous")
+		}
+	})
+	p.click("day/" + strconv.Itoa(day.Day()))
+	p.await("the calendar to close", func(v view) bool { return v.Month == "" })
+}
+
+// pick picks from a list that is opening.
+func (p *person) pick(value string, byKeys bool) {
+	p.await("the list", func(v view) bool { return v.has("list") })
+	time.Sleep(2 * reaction)
+	if byKeys {
+		p.repeat(func(v view) string { return v.Active }, value, func() { p.press("Down") })
+		p.press("Return")
+	} else {
+		p.repeat(func(v view) string { return v.sight(value) }, value, p.turn)
+		p.click("option/" + value)
+	}
+	p.await("the list to close", func(v view) bool { return !v.has("list") })
+}
+
+// turn brings more of a list into view.
+func (p *person) turn() {
+	if p.app.look().has("more") {
+		p.click("more")
+		return
+	}
+	p.point("list")
+	p.desktop.Xdotool("click", "5")
+}
+
+// repeat makes a move until a part of the view is as wanted, and looks after each.
+func (p *person) repeat(part func(view) string, want string, move func()) {
+	for range maxMoves {
+		before := part(p.app.look())
+		if before == want {
+			return
+		}
+		move()
+		p.sees(glance, func(v view) bool { return part(v) != before })
+		time.Sleep(reaction / 2)
+	}
+	p.t.Fatalf("the person did not get to %q after %v: %+v", want, p.ways, p.app.look())
+}
+
+func (p *person) click(place string) {
+	p.point(place)
+	time.Sleep(reaction)
+	p.desktop.Xdotool("click", "1")
+}
+
+// point moves the pointer to something, once that holds still.
+func (p *person) point(place string) {
+	var at [2]int
+	p.await(place, func(v view) bool {
+		at = v.Places[place]
+		time.Sleep(reaction)
+		return v.has(place) && p.app.look().Places[place] == at
+	})
+	p.desktop.Xdotool("mousemove", strconv.Itoa(at[0]), strconv.Itoa(at[1]))
+}
+
+func (p *person) press(chord string) {
+	time.Sleep(reaction)
+	p.desktop.Key(chord)
+}
+
+func (p *person) write(text string) {
+	time.Sleep(reaction)
+	p.desktop.Xdotool("type", "--delay", fmt.Sprint(keyInterval.Milliseconds()), "--", text)
+}
+
+func (p *person) await(what string, holds func(view) bool) {
+	if !p.sees(patience, holds) {
+		p.t.Fatalf("the person gave up waiting for %s after %v: %+v", what, p.ways, p.app.look())
+	}
+}
+
+func (p *person) sees(limit time.Duration, holds func(view) bool) bool {
+	return within(limit, func() bool { return holds(p.app.look()) })
+}
+
+func within(limit time.Duration, holds func() bool) bool {
+	const poll = 30 * time.Millisecond
+	for end := time.Now().Add(limit); !holds(); time.Sleep(poll) {
+		if time.Now().After(end) {
+			return false
+		}
+	}
+	return true
+}
