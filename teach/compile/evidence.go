@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -117,7 +118,10 @@ func (db *database) search(text string) trace {
 	places := db.earlierHolders(text)
 	parts := record.Parts(text)
 	switch {
-	case len(places) > 0 && db.capture.Concerns(places[0]), len(parts) > 1 && db.spreadOverRow(parts):
+	case slices.ContainsFunc(places, db.plainlyConcerns):
+		return concerned
+	// Some number in a changed row is the key of many rows, and one of those may hold any common word.
+	case len(parts) > 1 && (slices.ContainsFunc(places, db.capture.Concerns) || db.spreadOverRow(parts)):
 		return concerned
 	case len(places) > 0, db.insideTouched(text):
 		return held
@@ -131,6 +135,14 @@ func (db *database) search(text string) trace {
 		return unrelated
 	}
 	return unknown
+}
+
+// plainlyConcerns reports whether a place's row was changed, or is referred to by a key that is declared or so named.
+func (db *database) plainlyConcerns(p learn.Place) bool {
+	table := cmp.Or(db.capture.Tables[p.Table], &source.Table{})
+	same := func(row source.Row) bool { return table.SameRow(row, p.Row) }
+	changes := func(c source.Change) bool { return c.Table == p.Table && same(c.Row()) }
+	return slices.ContainsFunc(db.capture.Referred[p.Table], same) || slices.ContainsFunc(db.changes, changes)
 }
 
 // spreadOverRow reports whether two words of a text are values of their own in a row that the save concerns, as the

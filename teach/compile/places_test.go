@@ -62,6 +62,8 @@ func TestEvidenceTellsARecordFromAPlace(t *testing.T) {
 		menu   = topics + `INSERT INTO topic VALUES ('Reports'), ('Setup');`
 		large  = members + `CREATE TABLE stock AS
 			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000) SELECT 'part' || i AS part FROM n;`
+		numbered = members + `ALTER TABLE call ADD COLUMN weight INTEGER DEFAULT 1;
+			CREATE TABLE counter (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO counter VALUES (1, 'Calls');`
 		logged = members + `CREATE TABLE page_log (id INTEGER PRIMARY KEY, page TEXT);
 			CREATE TRIGGER logs AFTER INSERT ON call BEGIN INSERT INTO page_log (page) VALUES ('Calls'); END;`
 		write   = `INSERT INTO call (member_id, note) VALUES (71, 'Rang')`
@@ -105,7 +107,8 @@ func TestEvidenceTellsARecordFromAPlace(t *testing.T) {
 			"  table | Name\n    row ref=\"it\" | Wren Hall\n    row | Wren Hall", "",
 			`click row showing {record}`, false,
 		},
-		"a place that a log names": {sidebar, logged, `click row showing "Calls"`, false},
+		"an item in a row that a number matches": {sidebar, numbered, `click row showing "Calls"`, true},
+		"a place that a log names":               {sidebar, logged, `click row showing "Calls"`, false},
 		"a row that two cells tell apart": {
 			"  table | Given | Family\n    row ref=\"it\" | Wren | Hall\n    row | Wren | Vane\n    row | Otto | Hall", "",
 			`click row showing {given} and {family}`, false,
