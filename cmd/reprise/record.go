@@ -96,18 +96,43 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	recording, err := f.recordTask(cmd, params)
-	if err != nil {
-		return err
+	recording, failure := f.recordTask(cmd, params)
+	if recording == nil {
+		return failure
 	}
-	dir := filepath.Join(store.Home(), "recordings", runner.NewID(time.Now()))
-	if err := recording.Save(dir); err != nil {
-		return fault(err)
+	dir, err := keepRecording(recording)
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	if failure != nil {
+		return fmt.Errorf("%w\nWhat was shown until then is kept, and may lack the end of the task: "+
+			"reprise compile %s -o %s", failure, dir, f.compile.out)
 	}
 	if err := f.compile.write(cmd, recording, dir); err != nil {
 		return fmt.Errorf("%w\nThe demonstration is kept: reprise compile %s -o %s", err, dir, f.compile.out)
 	}
 	return nil
+}
+
+// keepRecording stores a recording in the state folder, and gives its own folder.
+func keepRecording(recording *record.Recording) (string, error) {
+	dir := filepath.Join(store.Home(), "recordings", runner.NewID(time.Now()))
+	if err := recording.Save(dir); err != nil {
+		return "", fault(err)
+	}
+	return dir, nil
+}
+
+// withRecordingKept stores a recording from which nothing could be made, and adds where to the error that says why.
+func withRecordingKept(recording *record.Recording, failure error) error {
+	if recording == nil {
+		return failure
+	}
+	dir, err := keepRecording(recording)
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	return fmt.Errorf("%w\nThe demonstration is kept in %s", failure, dir)
 }
 
 func (f *recordFlags) recordTask(cmd *cobra.Command, params map[string]string) (*record.Recording, error) {
@@ -170,10 +195,10 @@ func (f *recordFlags) runPart(cmd *cobra.Command) error {
 	}
 	recording, err := f.recordPart(cmd, bundle.Flow, params)
 	if err != nil {
-		return err
+		return withRecordingKept(recording, err)
 	}
 	if bundle, err = compile.AddPart(recording, bundle, f.part, f.saying); err != nil {
-		return withCompileAdvice(err)
+		return withRecordingKept(recording, withCompileAdvice(err))
 	}
 	if err := bundle.Files.Write(f.compile.out); err != nil {
 		return err

@@ -115,11 +115,13 @@ func (f *teachFlags) show(
 	session.Listening = func() { say(cmd.ErrOrStderr(), "Recording. Show the fix, then press Ctrl-C here.") }
 	recording, err := record.Record(cmd.Context(), session)
 	if err != nil {
-		return nil, err
+		return nil, withRecordingKept(recording, err)
 	}
 	ctx := context.WithoutCancel(cmd.Context())
 	fix, err := teach.CompileFix(ctx, recording, request)
-	err = withCompileAdvice(err)
+	if err != nil {
+		err = withRecordingKept(recording, withCompileAdvice(err))
+	}
 	if !fix.Saved {
 		return fix.Proposal, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image"
 	"image/png"
 
 	"github.com/reprise/reprise/backends"
@@ -53,9 +54,7 @@ func (c *clicker) awaitLikeness(ctx context.Context, s *bundles.Step, el element
 	if err := c.input.sendAside(ctx, el, backends.Scroll{At: el.point}); err != nil {
 		return el.point, err
 	}
-	w := picture.Bounds().Dx()/2 + likenessReach
-	h := picture.Bounds().Dy()/2 + likenessReach
-	area := backends.Rect{X: el.point.X - w, Y: el.point.Y - h, W: 2 * w, H: 2 * h}.Intersect(el.screen.Bounds())
+	area := LikenessArea(el.point, picture.Bounds()).Intersect(el.screen.Bounds())
 	var places []backends.Rect
 	err = c.waiter.until(ctx, s, func(screen *target.Screen) error {
 		if el.findUnmoved(screen) < 0 {
@@ -76,6 +75,13 @@ func (c *clicker) awaitLikeness(ctx context.Context, s *bundles.Step, el element
 	return places[0].Center(), nil
 }
 
+// LikenessArea is where a step's picture is sought, given the step's place.
+func LikenessArea(at backends.Point, picture image.Rectangle) backends.Rect {
+	w := picture.Dx()/2 + likenessReach
+	h := picture.Dy()/2 + likenessReach
+	return backends.Rect{X: at.X - w, Y: at.Y - h, W: 2 * w, H: 2 * h}
+}
+
 // inPopup gives the open menu or list that lies over a target's place.
 func inPopup(screen *target.Screen, i int, t *bundles.Target) (element, error) {
 	point := placeIn(screen.Nodes[i].Bounds, t.At)
@@ -86,6 +92,16 @@ func inPopup(screen *target.Screen, i int, t *bundles.Target) (element, error) {
 		}
 	}
 	return element{}, Stopf(Unexpected, nil, "No menu or list is open at that place.")
+}
+
+// editsPartOf reports whether an element is a grid's editor over a cell, or over a cell of a row. A click on the
+// editor is one on what it stands for.
+func editsPartOf(screen *target.Screen, editor, i int) bool {
+	if !target.TakesText(&screen.Nodes[editor]) {
+		return false
+	}
+	cell := target.CellUnder(screen, screen.Nodes[editor])
+	return cell >= 0 && screen.Inside(cell, i)
 }
 
 // placeIn is the point that lies some percent across and down an area.

@@ -334,7 +334,7 @@ func exposed(desk backends.Desk, el element, t *bundles.Target) error {
 	}
 	ownWindow := desk.Top.ID == el.node().Window
 	hitsIt := hit >= 0 && (screen.Inside(hit, el.index) || screen.Inside(el.index, hit))
-	hitsIt = hitsIt || hit >= 0 && edits(&screen.Nodes[hit], el.node()) && el.node().Role == backends.RoleCell
+	hitsIt = hitsIt || hit >= 0 && editsPartOf(screen, hit, el.index)
 	// Without the platform's hit test, only a control is taken to lie over another element.
 	hitsNothing := !hitTested && (hit < 0 || !target.IsControl(screen.Nodes[hit].Role))
 	switch {

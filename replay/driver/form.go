@@ -27,6 +27,8 @@ type field struct {
 	step bundles.Step
 	// values are the step's. Each line of a loop has its own.
 	values bundles.Values
+	// cell is the cell that was typed into, if one was.
+	cell *element
 	// doubted marks instead a list of choices whose text may not be what the application has.
 	doubted bool
 }
@@ -39,7 +41,11 @@ func (f *form) record(s *bundles.Step, ref backends.Ref, failure error) {
 	case failure != nil && s.Choose != nil:
 		f.doubt(ref)
 	case failure == nil && !s.Transient && !secret && ref != "":
-		f.fields = append(f.fields, field{ref: ref, step: *s, values: f.item.values})
+		filled := field{ref: ref, step: *s, values: f.item.values}
+		if screen := f.view.screen; screen.Find(ref) >= 0 && screen.Nodes[screen.Find(ref)].Role == backends.RoleCell {
+			filled.cell = &element{screen: screen, index: screen.Find(ref)}
+		}
+		f.fields = append(f.fields, filled)
 	}
 }
 
@@ -93,6 +99,9 @@ func (f *form) read(ctx context.Context, screen *target.Screen, filled *field) (
 		if len(found) == 1 && !into.OnNewLine() {
 			i = found[0]
 		}
+	}
+	if i < 0 && filled.cell != nil {
+		i = target.CellAt(screen, filled.cell.screen, filled.cell.index)
 	}
 	if i < 0 && into != nil && into.Role == backends.RoleGroup && filled.step.Choose != nil {
 		return backends.Node{}, backends.ErrGone // Its value is in its parts, which a handle does not give.

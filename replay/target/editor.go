@@ -28,6 +28,25 @@ func aligned(cell, editor backends.Rect) bool {
 	return max(cell.X-editor.X, editor.X-cell.X, cell.Y-editor.Y, editor.Y-cell.Y) <= editorInset
 }
 
+// CellAt returns the cell that has the place which another had on an earlier screen, or -1. A grid may give its
+// cells new handles whenever it changes.
+func CellAt(s, earlier *Screen, cell int) int {
+	row := &earlier.Nodes[earlier.Nodes[cell].Parent]
+	if row.Parent < 0 {
+		return -1
+	}
+	table := s.Find(earlier.Nodes[row.Parent].Ref)
+	if table < 0 {
+		return -1
+	}
+	for _, r := range s.ChildrenWith(table, backends.RoleRow) {
+		if s.Nodes[r].Index == row.Index {
+			return s.Cell(r, earlier.Nodes[cell].Index)
+		}
+	}
+	return -1
+}
+
 // TakesText reports whether an element is a field that holds typed text, whatever its role.
 func TakesText(n *backends.Node) bool {
 	switch n.Role {

@@ -29,7 +29,7 @@ func addBands(drafts []*draft, params *paramSet) {
 		}
 		values := params.bound()
 		for i, field := range leading {
-			field.step.Transient = field.Fills() && !field.Secret && !stillHolds(field, leading[i+1:], d, values)
+			field.step.Transient = field.Fills() && !field.Secret && field.AsShown == "" && !stillHolds(field, leading[i+1:], d, values)
 		}
 	}
 }
@@ -108,6 +108,9 @@ func addEarlierBand(leading []*draft, name string, known target.Known) {
 func stillHolds(field *draft, between []*draft, save *draft, values bundles.Values) bool {
 	screen := save.before
 	i := screen.Find(field.node().Ref)
+	if i < 0 && field.on(backends.RoleCell) {
+		i = target.CellAt(screen, field.before, field.Node)
+	}
 	if i < 0 {
 		return slices.ContainsFunc(between, func(d *draft) bool { return d.on(backends.RoleTab) })
 	}

@@ -17,6 +17,9 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 		return nil, err
 	}
 	demo := newDemonstration(r)
+	if err := checkObstacles(demo.actions); err != nil {
+		return nil, err
+	}
 	params := newParamSet(demo)
 	shown := handOverCode(splitSignIn(demo.actions))
 	found, err := analyse(demo, shown, params)

@@ -27,11 +27,13 @@ type demonstration struct {
 	// evidence is nil when no database was watched.
 	evidence *learn.Capture
 	surface  surface
+	// start is the address at which a web application was opened.
+	start string
 }
 
 // newDemonstration also spells the values that the person named as they did, wherever OCR read them.
 func newDemonstration(r *record.Recording) *demonstration {
-	demo := &demonstration{named: r.Params, evidence: r.Evidence, surface: surfaceOf(r)}
+	demo := &demonstration{named: r.Params, evidence: r.Evidence, surface: surfaceOf(r), start: r.Flow.URL}
 	demo.database = newDatabase(r.Evidence)
 	demo.recordText = demo.database.names()
 	var identities []target.Identity
@@ -54,6 +56,7 @@ func newDemonstration(r *record.Recording) *demonstration {
 			picture: r.Pictures[a.Before],
 		})
 	}
+	markStartingCells(demo.actions)
 	demo.findPlaces()
 	typeUnreadDates(demo.actions)
 	return demo
@@ -102,6 +105,8 @@ type action struct {
 	before, after *target.Screen
 	// picture is a PNG file of before, or nil.
 	picture []byte
+	// startsAtCell is set for a click on a cell from which keys go on through the grid, so its column matters.
+	startsAtCell bool
 }
 
 // node is the element acted on, or the zero Node.

@@ -30,19 +30,21 @@ func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*
 	for i, a := range t.actions {
 		aimed := found.targets[a]
 		if cell := newLines[a]; cell != nil {
-			aimed.target = cell
-			aimed.err = nil
+			aimed = aim{target: cell, to: aimed.to, toErr: aimed.toErr}
 		}
 		if err := cmp.Or(aimed.err, aimed.toErr); err != nil {
-			return nil, fmt.Errorf("action %d (%s) cannot be a step: %w", i+1, a.Kind, err)
+			return nil, fmt.Errorf("action %d (%s) cannot be a step: %w", i+1, a.summary(), err)
 		}
 		step, known := bundles.NewStep(a.Kind, bundles.Operands{
-			Target: aimed.target,
-			To:     aimed.to,
-			Value:  found.values[a],
-			Chord:  a.Chord,
-			Down:   a.DY,
-			Right:  a.DX,
+			Target:  aimed.target,
+			To:      aimed.to,
+			Value:   found.values[a],
+			Chord:   a.Chord,
+			Down:    a.DY,
+			Right:   a.DX,
+			Holding: a.Holding,
+			Address: aimed.address,
+			Column:  aimed.column,
 		})
 		canBeShown := a.Kind.SendsInput() || a.Kind == bundles.HandOver
 		if !known || !canBeShown {
@@ -50,6 +52,9 @@ func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*
 		}
 		step.Via = openerOf(a, params.known(nil))
 		step.Saves = saves[a]
+		step.AsShown = aimed.asShown
+		step.LooksLike = aimed.looksLike
+		step.InPopup = a.InPopup
 		drafts = append(drafts, &draft{
 			action:      a,
 			step:        step,

@@ -55,8 +55,8 @@ func guessedName(screen *target.Screen, text string, params *paramSet) string {
 // nameField names the parameter of a field as a person would: by its label or its column, and with its section when
 // another field has that name. With no label it goes by the text beside it, its section, or where its value is stored.
 func nameField(a *action, label string, kind bundles.ParamType, params *paramSet) string {
-	if a.Node < 0 {
-		return params.firstFree([]string{nameOf(label)}, string(kind))
+	if a.Node < 0 || a.inUnlistedField() {
+		return params.firstFree([]string{nameOf(label), storedName(a.Text, false, params)}, string(kind))
 	}
 	screen := a.before
 	section := sectionOf(screen, a.Node)

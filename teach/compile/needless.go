@@ -9,18 +9,25 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// dropNeedless leaves out what replay does by itself: giving a field the focus and scrolling to a target.
+// dropNeedless leaves out what changed nothing, and what replay does by itself: giving a field the focus and
+// scrolling to a target.
 func dropNeedless(t task, found *analysis, saves saveMarks, on surface) (task, error) {
+	if err := checkObstacles(t.actions); err != nil {
+		return task{}, err
+	}
 	var kept task
-	var next *action // the next that is kept
+	var next *action
+	focusMatters := false
 	for i, a := range slices.Backward(t.actions) {
-		// A key after typing into a new line ends the cell's editor, which a click elsewhere may cancel.
-		endsEditor := a.Kind == bundles.Press && i > 0 && t.actions[i-1].Fills() &&
-			found.newLines[t.actions[i-1]] != nil
-		if saves[a] == "" && !endsEditor && needless(a, next, on) {
+		n := neighbours{action: a, next: next, focusMatters: focusMatters, found: found, surface: on}
+		if i > 0 {
+			n.previous = t.actions[i-1]
+		}
+		if saves[a] == "" && n.needless() {
 			continue
 		}
 		next = a
+		focusMatters = n.needsFocus() || focusMatters && n.keepsFocus()
 		kept.actions = append(kept.actions, a)
 		if i < t.setup {
 			kept.setup++
@@ -33,28 +40,120 @@ func dropNeedless(t task, found *analysis, saves saveMarks, on surface) (task, e
 	return kept, nil
 }
 
-// needless reports whether an action adds nothing to the next, which is nil after the last.
-func needless(a, next *action, on surface) bool {
-	nextAims := next != nil && next.Kind != bundles.Press && next.Node >= 0
-	unchanged := a.before.SameElements(a.after)
+// neighbours is an action between the one before it and the next that is kept. Either may be nil.
+type neighbours struct {
+	*action
+	previous, next *action
+	// focusMatters is set when a later action goes to wherever this one leaves the focus.
+	focusMatters bool
+	found        *analysis
+	surface      surface
+}
+
+// needless reports whether the action adds nothing to the next.
+func (n neighbours) needless() bool {
 	switch {
-	case a.Fills() || a.Kind == bundles.HandOver:
+	case n.Fills() || n.Kind == bundles.HandOver || n.Kind == bundles.OpenPage:
 		return false
-	case a.Kind == bundles.Press:
-		return a.Presses(backends.Tab) && nextAims
-	case scrolls(a):
-		return !a.on(backends.RoleCanvas) && on.scrollsByItself(a) && !loadsRows(a)
-	case a.Kind == bundles.RightClick:
+	case n.Kind == bundles.Close:
+		return n.next == nil && n.closesApplication()
+	case n.Kind == bundles.Press:
+		return n.Presses(backends.Tab) && n.onlyMovesFocus()
+	case scrolls(n.action):
+		nextByPlace := n.next != nil && n.found.targets[n.next].asShown != ""
+		return !n.on(backends.RoleCanvas) && n.surface.scrollsByItself(n.action) && !loadsRows(n.action) && !nextByPlace
+	case n.Kind == bundles.RightClick || n.Kind == bundles.MiddleClick || n.AsShown != "":
 		return false
-	case nextAims && doubleClicksRowTwice(a, next):
-		return unchanged // The person tried again, since nothing came of it.
-	case a.on(backends.RoleTextbox):
-		return nextAims && (next.Fills() || unchanged)
-	case a.on(backends.RoleCell) && next != nil && next.Kind == bundles.Type && next.on(backends.RoleCell):
+	case n.focusMatters && (n.movesFocus() || n.next.Kind == bundles.Type):
+		return false
+	case n.nextAims() && doubleClicksRowTwice(n.action, n.next):
+		return n.before.SameElements(n.after) && !n.changesBesideList() // The person tried again.
+	case n.on(backends.RoleTextbox):
+		refilled := n.nextAims() && n.next.Fills() && (n.next.node().Ref == n.node().Ref || !n.changesValue())
+		return refilled || n.nextAims() && n.before.SameElements(n.after) && !n.changesValue()
+	case n.on(backends.RoleCell) && n.nextAims() && n.next.Kind == bundles.Type && n.next.on(backends.RoleCell):
 		return true
 	}
-	mayAct := target.IsControl(a.node().Role) || a.on(backends.RoleRow, backends.RoleImage) || a.Kind == bundles.Drag
-	return unchanged && !mayAct
+	mayAct := target.IsControl(n.node().Role) || n.on(backends.RoleRow, backends.RoleImage) || n.Kind == bundles.Drag
+	leavesField := n.movesFocus() && n.next != nil && !n.nextTakesFocus()
+	return n.before.SameElements(n.after) && !n.Changes && !mayAct && !leavesField
+}
+
+// needsFocus reports whether the action is typing or a plain key, and goes to wherever the focus is.
+func (n neighbours) needsFocus() bool {
+	if n.Kind == bundles.Press {
+		return n.Chord.Mods&^backends.Shift == 0 && !n.on(backends.RoleTextbox)
+	}
+	atFocus := n.AtFocus || n.Node < 0 || n.found.targets[n.action].column != ""
+	return n.Kind == bundles.Type && atFocus && n.found.newLines[n.action] == nil
+}
+
+// keepsFocus reports whether the action neither moves the focus nor is given it by replay.
+func (n neighbours) keepsFocus() bool {
+	if n.Kind == bundles.Press {
+		return !n.on(backends.RoleTextbox)
+	}
+	was := focusOn(n.before)
+	return !n.Fills() && !n.on(backends.RoleTextbox, backends.RoleCell) && was != "" && was == focusOn(n.after)
+}
+
+// nextAims reports whether the next action finds its own element, wherever the focus is.
+func (n neighbours) nextAims() bool {
+	return n.next != nil && n.next.Kind != bundles.Press && n.next.Node >= 0 && !n.focusMatters
+}
+
+// nextTakesFocus reports whether the next action leaves the field that has the focus, which is when many a field
+// takes its value. A menu, a toolbar and a title bar do not.
+func (n neighbours) nextTakesFocus() bool {
+	if !n.nextAims() || n.next.Kind == bundles.Close || n.next.on(backends.RoleMenuItem) {
+		return false
+	}
+	return n.next.Fills() || n.next.enclosing(backends.RoleToolbar) < 0
+}
+
+// onlyMovesFocus reports whether a Tab did no more than the next action does by itself. It did more when it ended a
+// cell's editor, which a click elsewhere may cancel, or when it brought up the next action's element.
+func (n neighbours) onlyMovesFocus() bool {
+	field := n.previous
+	if field == nil || field.Kind != bundles.Type {
+		endsEditor := n.on(backends.RoleCell) || field != nil && field.Fills() && n.found.newLines[field] != nil
+		return n.nextAims() && !endsEditor
+	}
+	if !n.nextTakesFocus() || field.on(backends.RoleCell) && !n.before.Inferred || n.found.newLines[field] != nil {
+		return false
+	}
+	typed := n.before.Find(field.node().Ref)
+	if typed < 0 || n.before.Nodes[typed].Value != field.Text || n.before.Inferred {
+		return true // The screen is from before the typing had its effect, so it tells nothing of the Tab's.
+	}
+	ready := func(s *target.Screen) bool {
+		i := s.Find(n.next.node().Ref)
+		return i >= 0 && !s.Nodes[i].Is(backends.Disabled)
+	}
+	return ready(n.before) || !ready(n.next.before)
+}
+
+// closesApplication reports whether the action closed the only window, which is a way to end a demonstration.
+func (n neighbours) closesApplication() bool {
+	return len(n.before.Windows) == 1 && n.on(backends.RoleWindow)
+}
+
+// changesBesideList reports whether a label, a heading or a field showed something else after the action.
+func (n neighbours) changesBesideList() bool {
+	return n.Changes && !slices.EqualFunc(n.before.Nodes, n.after.Nodes, func(a, b backends.Node) bool {
+		return a.Name == b.Name && a.Value == b.Value
+	})
+}
+
+func (a *action) movesFocus() bool { return focusOn(a.before) != focusOn(a.after) }
+
+func focusOn(s *target.Screen) backends.Ref {
+	for _, n := range s.Nodes {
+		if n.Is(backends.Focused) {
+			return n.Ref
+		}
+	}
+	return ""
 }
 
 // scrolls reports whether an action turns the wheel or works a scroll bar.

@@ -41,6 +41,8 @@ func findPicks(
 		p := pick{selectors: slices.Clone(selectors)}
 		switch row := rowOf(a); {
 		case newLines[a] != nil:
+		case a.Kind == bundles.OpenPage:
+			p.record = len(addressOf(a, params.named, "").Params()) > 0
 		case lines[a] != nil:
 			p.line = lines[a]
 		case row >= 0:
@@ -62,10 +64,10 @@ func findPicks(
 	return picks
 }
 
-// rowOf returns the row that an action aims at, or -1. A key or a scroll aims at none.
+// rowOf returns the row that an action aims at, or -1. A key, a scroll and typing at the focus aim at none.
 func rowOf(a *action) int {
 	switch {
-	case a.Kind == bundles.Press || a.Kind == bundles.Scroll:
+	case a.Kind == bundles.Press || a.Kind == bundles.Scroll || a.AtFocus:
 		return -1
 	case a.on(backends.RoleRow):
 		return a.Node
@@ -75,8 +77,7 @@ func rowOf(a *action) int {
 
 // mayPickByText reports whether an action outside any list may pick a record, as a click on a link or a card does.
 func mayPickByText(a *action) bool {
-	clicks := a.Kind == bundles.Click || a.Kind == bundles.DoubleClick || a.Kind == bundles.RightClick
-	return clicks && a.on(backends.RoleLink, backends.RoleLabel, backends.RoleHeading, backends.RoleButton)
+	return a.Kind.Clicks() && a.on(backends.RoleLink, backends.RoleLabel, backends.RoleHeading, backends.RoleButton)
 }
 
 type pickFinder struct {

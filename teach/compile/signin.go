@@ -8,7 +8,8 @@ import (
 	"github.com/reprise/reprise/internal/lexicon"
 )
 
-func isSecret(a *action) bool { return a.Secret }
+// isSecret reports whether an action types a password, and not just a text that never showed.
+func isSecret(a *action) bool { return a.Secret && a.AsShown == "" }
 
 // splitSignIn takes for the sign-in the actions up to the one that submits a password, and those that then
 // close notices. There is none when a record was worked on before, since the password then signs that record.

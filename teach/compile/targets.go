@@ -33,6 +33,11 @@ type aim struct {
 	// to is where a drag ended.
 	to    *bundles.Target
 	toErr error
+	// address is the page that was opened, and column the header of the current cell that was typed into.
+	address bundles.Address
+	column  string
+	// asShown says why the action can only be repeated, and looksLike names the picture of what it clicked.
+	asShown, looksLike string
 }
 
 // params lists the parameters of a target that could be described.
@@ -40,7 +45,7 @@ func (a aim) params() []string {
 	if a.err != nil {
 		return nil
 	}
-	return a.target.Params()
+	return append(a.target.Params(), a.address.Params()...)
 }
 
 // findTargets describes the element of each action, and returns the pictures that the descriptions name.
@@ -57,14 +62,11 @@ func findTargets(
 			action:   a,
 			known:    params.known(picks[a].selectors),
 			named:    params.named,
+			start:    params.demo.start,
 			surface:  on,
 			pictures: pictures,
 		}
-		var found aim
-		found.target = picks[a].line
-		if found.target == nil {
-			found.target, found.err = d.target()
-		}
+		found := d.aim(picks[a].line)
 		if a.Kind == bundles.Drag {
 			found.to, found.toErr = d.pointedAt(a.before.Control(a.To), a.To)
 		}
@@ -77,7 +79,7 @@ func findTargets(
 // comes after the loops are found, since those go by that place.
 func anchorTargets(drafts []*draft, picks map[*action]pick, params *paramSet) {
 	for _, d := range drafts {
-		if t := d.step.Target(); t != nil && d.Node >= 0 && picks[d.action].line == nil {
+		if t := d.step.Target(); t != nil && d.Node >= 0 && !d.AtFocus && picks[d.action].line == nil {
 			d.step = d.step.Aimed(target.Anchored(d.before, d.Node, t, params.known(nil)))
 		}
 	}
@@ -88,7 +90,9 @@ type describer struct {
 	*action
 	known target.Known
 	// named are the values that the person named.
-	named   map[string]string
+	named map[string]string
+	// start is the demonstration's.
+	start   string
 	surface surface
 	// pictures takes the files of the targets that are pictures.
 	pictures bundles.Files

@@ -15,6 +15,8 @@ import (
 const (
 	// passwordName is the usual name of a secret.
 	passwordName = "password"
+	// hiddenName is the label of a text which is kept secret only because it never showed.
+	hiddenName = "hidden text"
 )
 
 // findValues gives the value of each action that fills a field, and declares the parameters among them.
@@ -42,17 +44,23 @@ func (f valueFinder) valueOf(a *action) *bundles.Value {
 		return f.secret(a, label)
 	case a.Kind == bundles.Check:
 		return f.checkbox(a, label)
+	case a.Form != nil:
+		return f.text(a, label, *a.Form)
 	case a.Kind == bundles.Type:
 		return f.text(a, label, inferType(f.demo, a.Text, a.node().Is(backends.Multiline)))
 	}
 	return f.text(a, label, choiceParam(a))
 }
 
-// fieldLabel is a field's label, or a cell's header. Only a password goes into no known field.
+// fieldLabel is a field's label, or a cell's header. Text that may be a password is named for that.
 func fieldLabel(a *action) string {
 	switch {
-	case a.Node < 0:
+	case a.Secret && a.AsShown != "":
+		return hiddenName
+	case a.Secret && (a.Node < 0 || a.AtFocus):
 		return passwordName
+	case a.Node < 0 || a.inUnlistedField():
+		return a.Label
 	case captioned(a):
 		return choice.Caption(a.before, a.Node)
 	case a.on(backends.RoleCell):

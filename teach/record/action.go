@@ -33,6 +33,27 @@ type Action struct {
 	Chord   backends.Chord `json:"chord,omitzero"`
 	DX      int            `json:"dx,omitempty"`
 	DY      int            `json:"dy,omitempty"`
+	// Holding is the modifier keys of a click.
+	Holding backends.Modifiers `json:"holding,omitempty"`
+	// Address is the page that was opened, without credentials.
+	Address string `json:"address,omitempty"`
+
+	// Form is the type and format of the text, when its field was seen to dress it up.
+	Form *bundles.Param `json:"form,omitempty"`
+	// AtFocus is set for typing whose place only the actions before it tell. Node is then a cell that keys had
+	// reached, or the window, dialog or table around a field that no screen lists.
+	AtFocus bool `json:"at_focus,omitempty"`
+	// Label is that of a field that no screen lists.
+	Label string `json:"label,omitempty"`
+	// InPopup is set for a click in a menu that no screen shows.
+	InPopup bool `json:"in_popup,omitempty"`
+	// Changes is set when some element showed something else afterwards.
+	Changes bool `json:"changes,omitempty"`
+	// AsShown says why the action could not be given a meaning, so that it can only be repeated.
+	AsShown string `json:"as_shown,omitempty"`
+	// Obstacle says why the action cannot even be repeated.
+	Obstacle string `json:"obstacle,omitempty"`
+
 	Timing
 }
 

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/reprise/reprise/backends"
@@ -16,7 +15,7 @@ type choiceRule func(*Timeline, []gesture) (folded []gesture, used int)
 var choiceRules = []choiceRule{foldRadio, foldPanel, foldStepping}
 
 // foldChoices makes one action of all the clicks and keys that left a control showing a new value.
-func foldChoices(t *Timeline, gestures []gesture) ([]gesture, error) {
+func foldChoices(t *Timeline, gestures []gesture) []gesture {
 	var all []gesture
 	for len(gestures) > 0 {
 		folded, used := gestures[:1], 1
@@ -30,7 +29,7 @@ func foldChoices(t *Timeline, gestures []gesture) ([]gesture, error) {
 		gestures = gestures[used:]
 	}
 	openDependentLists(t, all)
-	return all, nil
+	return all
 }
 
 // foldInto makes one action of some gestures, on an element of a screen.
@@ -128,16 +127,4 @@ func inUnseenPopup(t *Timeline, opener, g *gesture) bool {
 	opensMenu := opener.on(backends.RoleMenuItem) && opener.node().Is(backends.Expandable)
 	opens := opener.Kind == bundles.Click && (opener.combobox() >= 0 || opensMenu)
 	return opens && g.Kind == bundles.Click && t.held(opener.first) && !t.held(g.first) && !g.reading.hasPopup()
-}
-
-// checkPopupsSeen refuses a recording with a click in a menu that no reading caught.
-func checkPopupsSeen(t *Timeline, gestures []gesture) ([]gesture, error) {
-	for i := 1; i < len(gestures); i++ {
-		if inUnseenPopup(t, &gestures[i-1], &gestures[i]) {
-			return nil, errors.New(
-				"a menu closed before it could be read; record again, and pause a moment in each menu",
-			)
-		}
-	}
-	return gestures, nil
 }

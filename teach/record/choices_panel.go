@@ -142,7 +142,9 @@ func (u *panelUse) panels() []*choice.Panel {
 	return panels
 }
 
-func pointer(g *gesture) bool { return g.clicks() || g.Kind == bundles.Scroll || g.Kind == bundles.Drag }
+func pointer(g *gesture) bool {
+	return g.clicks() || g.Kind == bundles.Scroll || g.Kind == bundles.Drag
+}
 
 // inPanel reports whether a gesture went to what is open. A panel that is fading away no longer takes a click.
 func (u *panelUse) inPanel(g *gesture) bool {

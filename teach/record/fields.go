@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/replay/target"
 )
 
 // fieldReadings are the readings of elements that have the focus or hold text, in order of time.
@@ -79,7 +80,7 @@ func (f fieldReadings) showing(run keyRun, focus backends.Ref) (field backends.N
 	for _, r := range f {
 		n := r.Node
 		switch {
-		case n.Role != backends.RoleTextbox || n.Is(backends.Secret):
+		case n.Is(backends.Secret) || !target.TakesText(&n) && !run.spelledBy(n):
 			continue
 		case !r.End.After(run.from):
 			was[n.Ref] = n.Value
@@ -88,7 +89,7 @@ func (f fieldReadings) showing(run keyRun, focus backends.Ref) (field backends.N
 			return field, found
 		}
 		changed[n.Ref] = changed[n.Ref] || n.Value != was[n.Ref]
-		holdsTail := strings.Contains(strings.ToLower(n.Value), strings.ToLower(run.tail))
+		holdsTail := containsFold(n.Value, run.tail) || run.dressedIn(n.Value)
 		fits := changed[n.Ref] && holdsTail && (run.tail != "" || n.Ref == focus)
 		if fits && (!found || n.Ref == field.Ref || n.Ref == focus) {
 			field, found = n, true

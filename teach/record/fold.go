@@ -1,32 +1,28 @@
 package record
 
 import (
-	"errors"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 )
 
-var errRowUnseen = errors.New(
-	"the row that the arrow keys reached could not be read in time; record again, and click that row",
-)
-
-// foldRowKeys turns arrow keys in a list into a click on the row that they reached, which is then
+// foldRowKeys turns arrow keys, or the letters of a search, in a list into a click on the row that they reached, which is then
 // found by its value and not by how far down it was. Left as keys after a click on a row, they would
 // lead every run to the neighbour of its record.
-func foldRowKeys(t *Timeline, gestures []gesture) ([]gesture, error) {
+func foldRowKeys(t *Timeline, gestures []gesture) []gesture {
 	for i := 0; i < len(gestures); i++ {
 		previous := fromEnd(gestures[:i], 1)
 		afterRowClick := previous.Kind == bundles.Click && previous.within(backends.RoleRow) >= 0
 		end := i
 		for ; end < len(gestures); end++ {
 			g := &gestures[end]
-			if afterRowClick && strayedFromList(g) {
+			if afterRowClick && strayedFromList(t, g) {
 				g.reading = previous.reading
 				g.Node = previous.Node
 			}
-			if !movesInList(g) {
+			if !movesInList(t, g) {
 				break
 			}
 		}
@@ -35,9 +31,12 @@ func foldRowKeys(t *Timeline, gestures []gesture) ([]gesture, error) {
 		}
 		click, found := clickOnSelected(t, gestures[i:end])
 		switch {
-		case !found && afterRowClick:
-			return nil, errRowUnseen
+		case previous.Fills() && previous.on(backends.RoleCell): // The keys end the cell's editor, and move on from it.
+			i = end - 1
+			continue
 		case !found:
+			leaveAsKeys(t, gestures[i:end], afterRowClick)
+			i = end - 1
 			continue
 		case afterRowClick:
 			i-- // That click only gave the list the focus.
@@ -45,40 +44,111 @@ func foldRowKeys(t *Timeline, gestures []gesture) ([]gesture, error) {
 		}
 		gestures = slices.Replace(gestures, i, end, click)
 	}
-	return gestures, nil
+	return gestures
 }
 
-func movesInList(g *gesture) bool { return g.pressesRowKey() && g.within(backends.RoleTable) >= 0 }
+// leaveAsKeys marks keys that reached no record. After a click on one, they cannot even be repeated, unless they
+// were seen to reach a blank row.
+func leaveAsKeys(t *Timeline, keys []gesture, afterRowClick bool) {
+	for i := range keys {
+		keys[i].doubt("it moves through a list, and reaches no row that can be named")
+	}
+	if _, cell := reachedCell(t, keys); cell < 0 && afterRowClick {
+		keys[0].Obstacle = "the row that it reached could not be read in time, and the same keys would lead " +
+			"each run to another record; click that row instead"
+	}
+}
+
+func movesInList(t *Timeline, g *gesture) bool {
+	searches := g.Kind == bundles.Press && strings.TrimSpace(t.Events[g.first].Text) != "" && g.AsShown == ""
+	return (g.pressesRowKey() || searches) && g.within(backends.RoleTable) >= 0
+}
 
 // strayedFromList reports whether an arrow key was put down to something outside a list, as happens when the
 // focus is read too early or too late. A field in which these keys do something is believed.
-func strayedFromList(g *gesture) bool {
+func strayedFromList(t *Timeline, g *gesture) bool {
 	usesArrows := g.on(backends.RoleCombobox) || g.node().Is(backends.Multiline)
-	return g.pressesRowKey() && !usesArrows && !movesInList(g)
+	return g.pressesRowKey() && !usesArrows && !movesInList(t, g)
 }
 
-// clickOnSelected makes a click on the cell that some arrow keys left selected.
+// clickOnSelected makes a click on the cell that some keys left selected, unless its row is blank.
 func clickOnSelected(t *Timeline, keys []gesture) (gesture, bool) {
 	click := keys[0]
-	list := click.screen().Nodes[click.within(backends.RoleTable)].Ref
 	click.next = fromEnd(keys, 1).next
-	click.reading = t.after(click.next)
-	screen := click.screen()
-	table := screen.Find(list)
-	if table < 0 {
+	var cell int
+	if click.reading, cell = reachedCell(t, keys); cell < 0 {
 		return click, false
 	}
-	for i, end := table, screen.End(table); i < end; i++ {
-		if n := &screen.Nodes[i]; n.Role == backends.RoleCell && n.Is(backends.Selected) {
-			click.Action = Action{Kind: bundles.Click, Node: i, At: n.Bounds.Center()}
-			return click, true
+	screen := click.screen()
+	n := &screen.Nodes[cell]
+	click.Action = Action{Kind: bundles.Click, Node: cell, At: n.Bounds.Center()}
+	return click, screen.Caption(n.Parent) != ""
+}
+
+// reachedCell finds the cell that some keys in a list left selected, or else with the focus. It may be -1.
+func reachedCell(t *Timeline, keys []gesture) (*ScreenReading, int) {
+	list := keys[0].screen().Nodes[keys[0].within(backends.RoleTable)].Ref
+	reading := t.after(fromEnd(keys, 1).next)
+	screen := reading.Screen
+	table := screen.Find(list)
+	if table < 0 {
+		return reading, -1
+	}
+	for _, state := range []backends.State{backends.Selected, backends.Focused} {
+		for i, end := table, screen.End(table); i < end; i++ {
+			if n := &screen.Nodes[i]; n.Role == backends.RoleCell && n.Is(state) {
+				return reading, i
+			}
 		}
 	}
-	return click, false
+	return reading, -1
+}
+
+// foldCompletions applies to a field that no screen lists, into which the start of a value was typed before the rest
+// was picked from its suggestions. It has the whole value typed, and then its suggestion clicked.
+func foldCompletions(_ *Timeline, gestures []gesture) []gesture {
+	for i := 0; i < len(gestures)-1; i++ {
+		typed := &gestures[i]
+		if typed.Kind != bundles.Type || !typed.AtFocus || typed.Text == "" {
+			continue
+		}
+		last := i + 1
+		for last < len(gestures)-1 && gestures[last].pressesRowKey() {
+			last++
+		}
+		pick := gestures[last]
+		option := pickedOption(&pick)
+		if option < 0 || !containsFold(pick.screen().Nodes[option].Name, typed.Text) {
+			continue
+		}
+		n := &pick.screen().Nodes[option]
+		typed.Text = n.Name
+		pick.Action = Action{Kind: bundles.Click, Node: option, At: n.Bounds.Center()}
+		typed.next = pick.first
+		gestures = slices.Replace(gestures, i+1, last+1, pick)
+	}
+	return gestures
+}
+
+// pickedOption gives the option that a click or Enter picked, or -1.
+func pickedOption(g *gesture) int {
+	switch {
+	case g.Kind == bundles.Click && g.on(backends.RoleOption):
+		return g.Node
+	case g.Presses(backends.Enter):
+		return slices.IndexFunc(g.screen().Nodes, func(n backends.Node) bool {
+			return n.Role == backends.RoleOption && n.Is(backends.Selected)
+		})
+	}
+	return -1
+}
+
+func containsFold(text, part string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }
 
 // foldStates says what a click or a key achieved, where doing the same again would undo it.
-func foldStates(t *Timeline, gestures []gesture) ([]gesture, error) {
+func foldStates(t *Timeline, gestures []gesture) []gesture {
 	for i := range gestures {
 		g := &gestures[i]
 		if pushesControl(g) {
@@ -86,7 +156,7 @@ func foldStates(t *Timeline, gestures []gesture) ([]gesture, error) {
 			g.Chord = backends.Chord{}
 			g.At = g.node().Bounds.Center()
 		}
-		if !g.clicks() || g.Node < 0 {
+		if !g.clicks() || g.Node < 0 || g.Holding != 0 {
 			continue
 		}
 		if g.on(backends.RoleCheckbox) {
@@ -97,7 +167,7 @@ func foldStates(t *Timeline, gestures []gesture) ([]gesture, error) {
 			g.Node = opened
 		}
 	}
-	return gestures, nil
+	return gestures
 }
 
 // pushesControl reports whether a key does what a click on the focused control would.
@@ -134,19 +204,22 @@ func expandedBy(t *Timeline, g *gesture) int {
 }
 
 // dropRetyped keeps only the last value of a field that the person went back to, on the same form.
-func dropRetyped(_ *Timeline, gestures []gesture) ([]gesture, error) {
+func dropRetyped(gestures []gesture) []gesture {
 	for i := len(gestures) - 2; i >= 0; i-- {
-		if g := &gestures[i]; g.Fills() && g.Node >= 0 && refills(gestures[i+1:], g.node().Ref) {
+		if g := &gestures[i]; g.Fills() && g.Node >= 0 && !g.AtFocus && refills(gestures[i+1:], g.node().Ref) {
 			gestures = slices.Delete(gestures, i, i+1)
 		}
 	}
-	return gestures, nil
+	return gestures
 }
 
 // refills reports whether some gestures fill a field before they do anything but fill fields and move between them.
 func refills(gestures []gesture, field backends.Ref) bool {
 	for i := range gestures {
 		g := &gestures[i]
+		if g.AtFocus {
+			return false // Where it goes depends on all that came before.
+		}
 		if g.Fills() && g.node().Ref == field {
 			return true
 		}

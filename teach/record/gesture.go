@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/reprise/reprise/backends"
@@ -18,6 +19,9 @@ type gesture struct {
 	// secret is the text of a password, which goes no further than this.
 	secret string
 }
+
+// doubt marks the gesture as one that can only be repeated as it was shown. The first reason stands.
+func (g *gesture) doubt(reason string) { g.AsShown = cmp.Or(g.AsShown, reason) }
 
 func (g *gesture) screen() *target.Screen { return g.reading.Screen }
 

@@ -9,32 +9,25 @@ import (
 	"github.com/reprise/reprise/internal/lexicon"
 )
 
-// A pass takes the gestures so far and gives better ones, or refuses a recording that it cannot be sure of.
-type pass func(*Timeline, []gesture) ([]gesture, error)
+// A pass takes the gestures so far and gives better ones. It may leave out only those that changed nothing.
+type pass func(*Timeline, []gesture) []gesture
 
 // passes run in this order. A control that takes several gestures to work gets a pass here that folds them
 // into one action.
 var passes = []pass{
-	checkPasswordFields,
+	doubtSecondPassword,
 	foldChoices,
-	checkPopupsSeen,
+	foldCompletions,
+	markUnseenPopups,
 	foldRowKeys,
 	foldStates,
-	dropRetyped,
+	findFormats,
 }
 
 // Interpret reduces a timeline's events to actions. It returns the passwords that were typed apart from the
-// recording, and deletes them from params, the values that the person named.
+// recording, and deletes them from params, the values that the person named. It fails only when nothing was done.
 func Interpret(t *Timeline, params map[string]string) (r *Recording, secrets []string, err error) {
-	gestures, err := readGestures(t)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, refine := range passes {
-		if gestures, err = refine(t, gestures); err != nil {
-			return nil, nil, err
-		}
-	}
+	gestures := dropRetyped(understand(t, params))
 	if len(gestures) == 0 {
 		return nil, nil, errors.New("nothing was done in the application, so there is nothing to compile")
 	}
@@ -42,44 +35,58 @@ func Interpret(t *Timeline, params map[string]string) (r *Recording, secrets []s
 	return assemble(t, gestures, params), secrets, nil
 }
 
+// understand gives gestures that between them hold every event, but those that changed nothing.
+func understand(t *Timeline, params map[string]string) []gesture {
+	t.params = maps.Clone(params)
+	t.selfChanging = nil
+	shown := readGestures(t)
+	gestures := slices.Clone(shown)
+	for _, refine := range passes {
+		gestures = refine(t, gestures)
+	}
+	return restoreLost(t, shown, gestures)
+}
+
 // readGestures cuts the events into clicks, drags, scrolls, runs of typing and presses of keys.
-func readGestures(t *Timeline) ([]gesture, error) {
+func readGestures(t *Timeline) []gesture {
 	keys := newKeyboard(t)
 	var gestures []gesture
 	for i := 0; i < len(t.Events); {
 		e := &t.Events[i]
 		g := gesture{Action: Action{Node: -1, At: e.At}, first: i, next: i + 1, reading: e.Before}
-		var err error
 		switch e.Kind {
 		case backends.ButtonDown:
-			g, err = readClick(t, g)
+			g = readClick(t, g)
 		case backends.Wheel:
 			g = readScroll(t, g)
 		case backends.KeyDown:
-			g, err = keys.read(g, gestures)
-		}
-		if err != nil {
-			return nil, err
+			g = keys.read(g, gestures)
+		case backends.WindowClosed, backends.AddressOpened, backends.FileChosen:
+			g = readWindowEvent(t, g)
 		}
 		if g.Kind != "" {
 			gestures = append(gestures, g)
 		}
 		i = g.next
 	}
-	return gestures, nil
+	return gestures
 }
 
-// checkPasswordFields refuses a recording in which the text before a Tab and the text after it were both
-// put down to one password field.
-func checkPasswordFields(_ *Timeline, gestures []gesture) ([]gesture, error) {
+// doubtSecondPassword applies when the text before a Tab and the text after it were both put down to one password
+// field. One of them went elsewhere, so both go wherever the focus is.
+func doubtSecondPassword(_ *Timeline, gestures []gesture) []gesture {
 	for i := 2; i < len(gestures); i++ {
 		first, second := &gestures[i-2], &gestures[i]
 		sameField := first.Node >= 0 && first.node().Ref == second.node().Ref
-		if first.Secret && second.Secret && sameField && gestures[i-1].Presses(backends.Tab) {
-			return nil, errFieldUnseen
+		if !first.Secret || !second.Secret || !sameField || !gestures[i-1].Presses(backends.Tab) {
+			continue
+		}
+		for _, g := range []*gesture{first, second} {
+			g.Node = -1
+			g.doubt(hiddenText)
 		}
 	}
-	return gestures, nil
+	return gestures
 }
 
 // nameSecrets gives each password the name that the person gave it, and takes that out of params. It
@@ -122,6 +129,7 @@ func assemble(t *Timeline, gestures []gesture, params map[string]string) *Record
 		return at
 	}
 	for _, g := range gestures {
+		g.Changes = !g.Fills() && changesScreen(t, &g)
 		g.Before = position(g.reading)
 		g.After = position(t.after(g.next))
 		g.Timing = t.timing(g.first, g.next)

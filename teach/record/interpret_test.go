@@ -129,7 +129,7 @@ func TestEachGestureBecomesItsStep(t *testing.T) {
 		"right_click: {role: button, name: Basket}":                       start().Drags("basket", "basket", backends.Right),
 		"to: {role: button, name: Basket}":                                start().Drags("ann", "basket", backends.Left),
 		"expand: {role: expander, name: More}":                            start().Clicks("more").Sees(fmt.Sprintf(screen, "expanded")),
-		"middle button":                                                   start().Drags("map", "map", backends.Middle),
+		"middle_click: {role: canvas, label: Map":                         start().Drags("map", "map", backends.Middle),
 		"nothing was done":                                                start(),
 	} {
 		if flow := s.Flow(); !strings.Contains(flow, want) {
@@ -171,9 +171,6 @@ func TestWorkingAListIsOneChoiceOrNone(t *testing.T) {
 		return fmt.Sprintf("window \"App\"\n  combobox label=\"Type\" ref=\"list\" focused value=%q", value)
 	}
 	open := closed("Routine") + "\nmenu\n  option \"Routine\"\n  option \"Urgent\" ref=\"urgent\""
-	key := func(k backends.Key) backends.Event {
-		return backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: k}}
-	}
 	start := func() *script.Script { return script.Start(closed("Routine")) }
 	for name, c := range map[string]struct {
 		shown *script.Script

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
 )
 
 var (
@@ -16,6 +17,7 @@ var (
 	}
 	// editShortcuts select all, copy, paste, cut, undo and redo.
 	editShortcuts = []backends.Key{selectAll, "c", "v", "x", "z", "y"}
+	sidewaysKeys  = []backends.Key{backends.LeftKey, backends.RightKey, backends.Home, backends.End}
 	lineKeys      = []backends.Key{backends.Enter, backends.Up, backends.Down}
 )
 
@@ -89,11 +91,30 @@ func (r keyRun) onlyTypes() bool { return r.plain && r.text != "" }
 // isText reports whether the keys type more than one character, which alone may be a shortcut.
 func (r keyRun) isText() bool { return len([]rune(strings.TrimSpace(r.text))) > 1 }
 
+// dressedIn reports whether a field's text holds what was last typed, with a mask's characters among it.
+func (r keyRun) dressedIn(text string) bool {
+	typed := lettersAndDigits(r.tail)
+	return typed != "" && containsFold(lettersAndDigits(text), typed)
+}
+
+// shownAs reports whether a text is just what the keys typed, or the same number in a format.
+func (r keyRun) shownAs(text string) bool {
+	_, formatted := numberFormat(r.text, text, text)
+	return formatted || strings.TrimSpace(text) == strings.TrimSpace(r.text)
+}
+
+// spelledBy reports whether a list of choices with the focus holds just the letters typed, as only a field would.
+func (r keyRun) spelledBy(n backends.Node) bool {
+	return n.Role == backends.RoleCombobox && n.Is(backends.Focused) && r.isText() && n.Value == r.text
+}
+
 // keyboard reads keys as gestures.
 type keyboard struct {
 	timeline *Timeline
 	fields   fieldReadings
 	rules    []typingRule
+	// rest is the last run of keys that no field took, which is read a piece at a time.
+	rest attribution
 }
 
 func newKeyboard(t *Timeline) *keyboard {
@@ -105,45 +126,79 @@ func newKeyboard(t *Timeline) *keyboard {
 }
 
 // read reads a run of typing as one field's final text, and any other key as a press.
-func (k *keyboard) read(g gesture, earlier []gesture) (gesture, error) {
+func (k *keyboard) read(g gesture, earlier []gesture) gesture {
 	g.At = backends.Point{}
-	typed, ok, err := k.readTyping(g, earlier)
-	if ok || err != nil {
-		return typed, err
+	if g.first >= k.rest.gesture.next {
+		found := k.readTyping(g, earlier)
+		if found.raw == "" && !found.presses {
+			return found.gesture
+		}
+		k.rest = *found
+	}
+	if typed, ok := k.readRawText(g); ok {
+		return typed
 	}
 	g.Kind = bundles.Press
 	g.Chord = k.timeline.Events[g.first].Chord
+	g.AsShown = k.rest.raw
 	g.Node = g.screen().Find(k.focusAt(g.first, fromEnd(earlier, 1)))
-	return g, nil
+	if target.TakesText(g.node()) && !k.timeline.livesInCell(g.node().Ref) {
+		if cell := g.reading.cellUnder(*g.node()); cell >= 0 {
+			g.Node = cell
+		}
+	}
+	return g
 }
 
-// readTyping reports false when the keys are no typing.
-func (k *keyboard) readTyping(g gesture, earlier []gesture) (gesture, bool, error) {
+// readRawText reads as much of a run that can only be repeated as just types text.
+func (k *keyboard) readRawText(g gesture) (gesture, bool) {
+	events := k.timeline.Events
+	if k.rest.presses || events[g.first].Text == "" {
+		return g, false
+	}
+	typed := 1
+	for ; g.next < k.rest.gesture.next; g.next++ {
+		if e := &events[g.next]; e.Text != "" {
+			typed++
+		} else if typed--; typed == 0 || e.Chord != (backends.Chord{Key: backends.Backspace}) {
+			break
+		}
+	}
+	g.Kind = bundles.Type
+	g.Text = newKeyRun(k.timeline, g.first, g.next).text
+	g.AtFocus = true
+	g.Node = g.screen().TopDialog()
+	g.doubt(k.rest.raw)
+	return g, true
+}
+
+// readTyping says what the keys from a gesture's first on did.
+func (k *keyboard) readTyping(g gesture, earlier []gesture) *attribution {
 	end := k.runEnd(g.first, false)
 	if end == g.first {
-		return g, false, nil
+		return &attribution{gesture: g, presses: true}
 	}
-	typed, ok, err := k.attribute(g, end, earlier)
+	found := k.attribute(g, end, earlier)
 	// Only now may it be known that the field takes several lines.
-	if ok && err == nil && typed.Kind == bundles.Type && typed.node().Is(backends.Multiline) {
+	if typed := &found.gesture; typed.Kind == bundles.Type && typed.node().Is(backends.Multiline) {
 		if further := k.runEnd(g.first, true); further > end {
 			return k.attribute(g, further, earlier)
 		}
 	}
-	return typed, ok, err
+	return found
 }
 
 // attribute finds the field that took the keys up to end, by the first rule that applies.
-func (k *keyboard) attribute(g gesture, end int, earlier []gesture) (gesture, bool, error) {
+func (k *keyboard) attribute(g gesture, end int, earlier []gesture) *attribution {
 	g.Kind = bundles.Type
 	g.next = end
 	t := newTyping(k.timeline, k.fields, g, earlier)
 	for _, rule := range k.rules {
-		if v := rule(t); v != nil {
-			return v.gesture, !v.notTyping, v.err
+		if found := rule(t); found != nil {
+			return found
 		}
 	}
-	return t.secretOfNoField().gesture, true, nil // Text that never shows is a secret.
+	return t.unplaced()
 }
 
 // runEnd gives the first event that is no part of a run of typing.
@@ -151,7 +206,7 @@ func (k *keyboard) runEnd(first int, multiline bool) int {
 	end := first
 	for ; end < len(k.timeline.Events); end++ {
 		e := k.timeline.Events[end].Event
-		typed := edits(e) || editsLines(e) && (multiline || k.staysInField(first, end))
+		typed := edits(e) && !k.movesInGrid(end) || editsLines(e) && (multiline || k.staysInField(first, end))
 		if !typed {
 			break
 		}
@@ -159,10 +214,41 @@ func (k *keyboard) runEnd(first int, multiline bool) int {
 	return end
 }
 
+// movesInGrid reports whether a key that would move a field's caret moved to another cell of a grid instead.
+func (k *keyboard) movesInGrid(key int) bool {
+	t := k.timeline
+	e := &t.Events[key]
+	if e.Text != "" || !slices.Contains(sidewaysKeys, e.Chord.Key) {
+		return false
+	}
+	was := k.fields.focusBy(e.Time).Node
+	if was.Role == backends.RoleCell {
+		return true
+	}
+	if !target.TakesText(&was) || !k.editsCell(key, was) {
+		return false
+	}
+	cell := e.Before.cellUnder(was)
+	// The reading straight after a key may be from before the application took it.
+	now := k.fields.focusBy(t.timeOf(key + 1)).Node
+	if next, read := k.fields.focusAfter(t.timeOf(key + 1)); read && key+1 < len(t.Events) && t.Events[key+1].Text != "" {
+		now = next.Node
+	}
+	return now.Role == backends.RoleCell || target.TakesText(&now) && e.Before.cellUnder(now) != cell
+}
+
+// editsCell reports whether the field that took a key is a grid's editor, which Enter leaves whatever its state says.
+func (k *keyboard) editsCell(key int, field backends.Node) bool {
+	before := k.timeline.Events[key].Before
+	cell := before.cellUnder(field)
+	return cell >= 0 && before.layoutTable(cell) < 0 && !k.timeline.livesInCell(field.Ref)
+}
+
 // staysInField reports whether a key that follows a run of typing went to a field of several lines.
 // When no reading kept up with the typist, a later one that shows the line break proves it.
 func (k *keyboard) staysInField(first, key int) bool {
-	if k.fields.focusBy(k.timeline.timeOf(key)).Node.Is(backends.Multiline) {
+	focus := k.fields.focusBy(k.timeline.timeOf(key)).Node
+	if focus.Is(backends.Multiline) && !k.editsCell(key, focus) {
 		return true
 	}
 	run := newKeyRun(k.timeline, first, key+1)

@@ -40,7 +40,8 @@ type Session struct {
 }
 
 // Record listens until the context ends or the application closes, and returns what was done. It refuses a
-// flow that holds a password, with a [*bundles.PasswordError].
+// flow that holds a password, with a [*bundles.PasswordError]. When it fails part-way, it returns what was done
+// until then as well as the error.
 func Record(ctx context.Context, s Session) (*Recording, error) {
 	if err := errors.Join(s.Flow.CheckNoPassword(), CheckParams(s.Params)); err != nil {
 		return nil, err
@@ -60,10 +61,12 @@ func Record(ctx context.Context, s Session) (*Recording, error) {
 	if err := r.screens.readIfChanged(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.listen(ctx, work); err != nil {
-		return nil, fmt.Errorf("the recording failed: %w", err)
+	err := r.listen(ctx, work)
+	recording, unfinished := r.finish(context.WithoutCancel(ctx))
+	if err != nil {
+		return recording, fmt.Errorf("the recording failed: %w", err)
 	}
-	return r.finish(work)
+	return recording, unfinished
 }
 
 // recorder collects a timeline. Only the backend's handler touches it; the screen is watched beside it.
@@ -101,6 +104,10 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 		r.session.Listening()
 		return
 	}
+	if len(r.timeline.Events) == maxEvents {
+		r.fail(fmt.Errorf("it has more than %d events", maxEvents))
+		return
+	}
 	r.screens.beginEvent()
 	defer r.screens.endEvent()
 	interval := len(r.timeline.DatabaseReads)
@@ -108,11 +115,8 @@ func (r *recorder) handle(ctx context.Context, e backends.Event) {
 	if acts {
 		r.readDatabase(ctx)
 	}
-	before := r.screenBefore(ctx, e, acts)
-	r.timeline.Events = append(r.timeline.Events, Event{Event: e, Before: before, Interval: interval})
-	if len(r.timeline.Events) > maxEvents {
-		r.fail(fmt.Errorf("it has more than %d events", maxEvents))
-	}
+	before, read := r.screenBefore(ctx, e, acts)
+	r.timeline.Events = append(r.timeline.Events, Event{Event: e, Before: before, Interval: interval, Unread: !read})
 	r.screens.typing.Store(edits(e))
 	r.followFocus(ctx, e)
 }
@@ -125,10 +129,10 @@ func (r *recorder) previous() *Event {
 	return nil
 }
 
-// mayAct reports whether an event may set something off: a click, or a key that is no typing.
+// mayAct reports whether an event may set something off, as typing, the wheel and a release do not.
 func (r *recorder) mayAct(e backends.Event) bool {
 	if e.Kind != backends.ButtonDown {
-		return e.Kind == backends.KeyDown && !edits(e)
+		return e.Kind != backends.ButtonUp && e.Kind != backends.Wheel && !edits(e)
 	}
 	up := r.previous()
 	second := up != nil && up.Kind == backends.ButtonUp && near(up.At, e.At) && e.Time.Sub(up.Time) < secondPressTime
@@ -146,21 +150,21 @@ func (r *recorder) readDatabase(ctx context.Context) {
 	r.timeline.DatabaseReads = append(r.timeline.DatabaseReads, time.Now())
 }
 
-// screenBefore gives the screen that an event met. Its picture is kept if the event may begin an action.
-func (r *recorder) screenBefore(ctx context.Context, e backends.Event, acts bool) *ScreenReading {
+// screenBefore gives the screen that an event met, and reports false if that may be out of date. Its picture is
+// kept if the event may begin an action.
+func (r *recorder) screenBefore(ctx context.Context, e backends.Event, acts bool) (s *ScreenReading, read bool) {
 	moment := e.Time
+	read = true
 	switch {
 	case e.Held && acts:
-		if err := r.screens.readHeld(ctx); err != nil {
-			r.fail(fmt.Errorf("the screen could not be read before a click: %w", err))
-		}
+		read = r.screens.readHeld(ctx) == nil
 		moment = endOfTime
 	case e.Kind == backends.ButtonDown:
 		r.screens.awaitPicture(moment)
 	}
 	previous := r.previous()
 	begins := acts || previous == nil || previous.Kind != e.Kind && e.Kind != backends.ButtonUp
-	return r.screens.endedBy(moment, begins)
+	return r.screens.endedBy(moment, begins), read
 }
 
 // followFocus notes the field that has the focus: as the event tells it, or else by reading it after a key.
@@ -189,25 +193,40 @@ func readFocus(ctx context.Context, b backends.Backend) (NodeReading, error) {
 	return NodeReading{Span{start, time.Now()}, n}, err
 }
 
+// finish makes the recording. It does so also when the database fails, and then returns that error with it.
 func (r *recorder) finish(ctx context.Context) (*Recording, error) {
+	var unread error
 	if r.tracker != nil {
-		if err := r.tracker.End(ctx); err != nil {
-			return nil, err
-		}
+		unread = r.tracker.End(ctx)
 	}
 	r.timeline.Screens = r.screens.finish(ctx)
-	recording, secrets, err := Interpret(&r.timeline, maps.Clone(r.session.Params))
-	if err != nil {
+	recording, secrets, err := r.interpret()
+	if err != nil || r.tracker == nil {
+		return recording, err
+	}
+	var evidence *learn.Capture
+	if unread == nil {
+		evidence, unread = r.tracker.Finish(ctx, recording.SoughtTexts(secrets...)...)
+	}
+	if unread != nil {
+		return recording, fmt.Errorf("the database could not be read, so the recording has no record check: %w", unread)
+	}
+	// What was written tells a value from its format, and from a password.
+	r.timeline.Written = evidence.Actions
+	if recording, secrets, err = r.interpret(); err != nil {
 		return nil, err
 	}
-	recording.Flow = r.session.Flow
-	if r.tracker != nil {
-		if recording.Evidence, err = r.tracker.Finish(ctx, recording.SoughtTexts(secrets...)...); err != nil {
-			return nil, err
-		}
-		recording.Evidence.Scrub(secrets...)
-	}
+	evidence.Scrub(secrets...)
+	recording.Evidence = evidence
 	return recording, nil
+}
+
+func (r *recorder) interpret() (*Recording, []string, error) {
+	recording, secrets, err := Interpret(&r.timeline, maps.Clone(r.session.Params))
+	if err == nil {
+		recording.Flow = r.session.Flow
+	}
+	return recording, secrets, err
 }
 
 // EmptyParamError says that a parameter was named with no value.

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // valueLag is how long after a keystroke a busy application may take to show it.
@@ -26,6 +28,8 @@ type Event struct {
 	Before *ScreenReading
 	// Interval counts the readings of the database before this event's own; see [Timing].
 	Interval int
+	// Unread is set when the screen could not be read for a held click, so that Before may be out of date.
+	Unread bool
 }
 
 // ScreenReading is a reading of the whole screen.
@@ -68,22 +72,37 @@ func (s *ScreenReading) node(ref backends.Ref) *backends.Node {
 // onForm reports whether the screen lists a field, and not as part of a grid.
 func (s *ScreenReading) onForm(field backends.Node) bool {
 	i := s.Screen.Find(field.Ref)
-	return i >= 0 && s.Screen.Enclosing(i, backends.RoleTable) < 0
+	return i >= 0 && s.Screen.Enclosing(i, backends.RoleTable) < 0 && s.cellUnder(field) < 0
 }
 
-// editorInset is how far inside an editor's left edge its cell is sought. An editor may be wider than its cell.
-const editorInset = 8
-
-// cellUnder finds the cell that a grid's editor lies over, or gives -1.
+// cellUnder finds the cell that a grid's editor stands for, or gives -1.
 func (s *ScreenReading) cellUnder(editor backends.Node) int {
-	point := backends.Point{X: editor.Bounds.X + min(editor.Bounds.W/2, editorInset), Y: editor.Bounds.Center().Y}
-	for i := range s.Screen.Nodes {
-		n := &s.Screen.Nodes[i]
-		if n.Role == backends.RoleCell && n.Window == editor.Window && n.Bounds.Contains(point) {
-			return i
+	return target.CellUnder(s.Screen, editor)
+}
+
+// layoutTable gives the table around a cell if its cells hold nothing at all, so that it only lays out fields that it does
+// not list. Otherwise it gives -1.
+func (s *ScreenReading) layoutTable(cell int) int {
+	screen := s.Screen
+	if cell < 0 || screen.Nodes[cell].Role != backends.RoleCell || screen.Inferred {
+		return -1
+	}
+	table := screen.Enclosing(cell, backends.RoleTable)
+	if table < 0 || screen.Nodes[table].Rows < 2 {
+		return -1
+	}
+	for _, n := range screen.Nodes[table+1 : screen.End(table)] {
+		named := n.Name != "" && (n.Role == backends.RoleCell || n.Role == backends.RoleHeader)
+		if named || screen.Nodes[n.Parent].Role == backends.RoleCell {
+			return -1
 		}
 	}
-	return -1
+	return table
+}
+
+// cellAt finds the cell that has the place of one on another screen, or gives -1.
+func (s *ScreenReading) cellAt(other *target.Screen, cell int) int {
+	return target.CellAt(s.Screen, other, cell)
 }
 
 // NodeReading is a reading of one element.
@@ -101,6 +120,101 @@ type Timeline struct {
 	Focus []NodeReading
 	// DatabaseReads holds when each reading of the database ended.
 	DatabaseReads []time.Time
+	// Written is what the database saw, where one was watched.
+	Written []source.Diff
+
+	// params are the values that the person named.
+	params map[string]string
+	// selfChanging is what restless has found, or nil.
+	selfChanging map[backends.Ref]bool
+}
+
+// named reports whether the person named a text as a value, and not as a secret.
+func (t *Timeline) named(text string) bool {
+	for name, value := range t.params {
+		if value == text && !lexicon.SecretField.Within(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// stored reports whether the demonstration wrote a text to the database, just as it is.
+func (t *Timeline) stored(text string) bool {
+	for _, diff := range t.Written {
+		for _, change := range diff.Changes {
+			for column, value := range change.After {
+				if value.Text == text && value != change.Before[column] && !lexicon.SecretColumn.Within(column) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// restless gives the elements that changed while the person was doing nothing.
+func (t *Timeline) restless() map[backends.Ref]bool {
+	if t.selfChanging != nil {
+		return t.selfChanging
+	}
+	t.selfChanging = map[backends.Ref]bool{}
+	times := map[backends.Ref]int{}
+	for i := 1; i < len(t.Screens); i++ {
+		was, now := t.Screens[i-1], t.Screens[i]
+		since := sort.Search(len(t.Events), func(e int) bool { return t.Events[e].Time.After(was.Start) })
+		if !t.timeOf(since).After(now.End) {
+			continue
+		}
+		for _, ref := range changedElements(was, now) {
+			// One such change may be a late answer to the person.
+			times[ref]++
+			t.selfChanging[ref] = times[ref] > 1 && now.node(ref).Role == backends.RoleLabel
+		}
+	}
+	return t.selfChanging
+}
+
+// around lists the readings in which an event's element may be, likeliest first: the one that it met, and those
+// that began before the event after next.
+func (t *Timeline) around(event int) []*ScreenReading {
+	before := t.Events[event].Before
+	readings := []*ScreenReading{before}
+	for _, s := range t.startedAfter(before.Start) {
+		if len(readings) > 1 && s.Start.After(t.timeOf(event+2)) {
+			break
+		}
+		readings = append(readings, s)
+	}
+	return readings
+}
+
+// livesInCell reports whether a field is a lasting part of a table's row, and no editor that comes and goes.
+func (t *Timeline) livesInCell(field backends.Ref) bool {
+	for _, s := range t.Screens {
+		i := s.Screen.Find(field)
+		if i < 0 {
+			continue
+		}
+		cell := s.Screen.Enclosing(i, backends.RoleCell)
+		if cell < 0 {
+			return false
+		}
+		return !slices.ContainsFunc(t.Screens, func(other *ScreenReading) bool {
+			return other.node(s.Screen.Nodes[cell].Ref) != nil && other.node(field) == nil
+		})
+	}
+	return false
+}
+
+// cellText is the first text that a cell came to show after it was typed into, or "".
+func (t *Timeline) cellText(g *gesture) string {
+	for _, s := range t.startedAfter(t.timeOf(g.next - 1)) {
+		if i := s.cellAt(g.screen(), g.Node); i >= 0 && s.Screen.Nodes[i].Name != g.node().Name {
+			return s.Screen.Nodes[i].Name
+		}
+	}
+	return ""
 }
 
 // timeOf is when an event happened; past the last one it is the end of time.
@@ -207,7 +321,7 @@ func (t *Timeline) fieldReadings() fieldReadings {
 			all = append(all, *s.Unlisted)
 		}
 		for _, n := range s.Screen.Nodes {
-			if n.Is(backends.Focused) || n.Role == backends.RoleTextbox {
+			if n.Is(backends.Focused) || target.TakesText(&n) {
 				all = append(all, NodeReading{s.Span, n})
 			}
 		}

@@ -1,8 +1,7 @@
 package record
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,17 +10,15 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-var (
-	errFieldUnseen = errors.New(
-		"the application was too slow to show which field took some text; record again, a little more slowly",
-	)
-	errFieldClosed = errors.New(
-		"a field closed before its text could be read; record again, with a short pause before Enter",
-	)
-	errFieldGone = errors.New(
-		"text was typed into a field that was gone before it could be read; record again, a little more slowly",
-	)
+// The reasons why keys are repeated as they were shown.
+const (
+	noFieldSeen = "no field was seen to take the keys"
+	hiddenText  = "the text never showed, so it may be a password and is kept as a secret; " +
+		"if it is none, record again with a pause after typing it"
 )
+
+// longestCommand is the most characters that are taken for keys that command, since no password is so short.
+const longestCommand = 3
 
 // A typingRule weighs one kind of evidence for where a run of keys went. It gives nil when it does not apply.
 type typingRule func(*typing) *attribution
@@ -33,14 +30,16 @@ var (
 		(*typing).passwordFocusedMeanwhile,
 		(*typing).passwordFocused,
 		(*typing).clickedCell,
-		(*typing).nextCell,
+		(*typing).cellShowsText,
+		(*typing).spreadOverFields,
 		(*typing).shownInField,
 		(*typing).shownLateInClickedField,
 		(*typing).passwordShownLate,
 		(*typing).clickedField,
 		(*typing).clickedUnlistedField,
 		(*typing).openingField,
-		(*typing).anyPassword,
+		(*typing).passwordFocusedSoon,
+		(*typing).passwordComesNext,
 		(*typing).focusLeftBehind,
 		(*typing).clickNotYetTaken,
 		(*typing).focusedField,
@@ -53,7 +52,8 @@ var (
 		(*typing).clickedCell,
 		(*typing).nextCell,
 		(*typing).shownInField,
-		(*typing).anyPassword,
+		(*typing).passwordFocusedSoon,
+		(*typing).passwordComesNext,
 		(*typing).neverShown,
 		(*typing).focusLeftBehind,
 		(*typing).focusedField,
@@ -61,11 +61,14 @@ var (
 	}
 )
 
-// attribution is what a rule makes of a run of keys: a gesture, no typing at all, or a refusal.
+// attribution is what a rule makes of a run of keys.
 type attribution struct {
-	gesture   gesture
-	notTyping bool
-	err       error
+	// gesture is the typing. With presses or raw, only its events count.
+	gesture gesture
+	// presses is set for keys that are no typing.
+	presses bool
+	// raw says why the keys can only be repeated, if that is so.
+	raw string
 }
 
 // typing is a run of keys, with the evidence for the field that took it.
@@ -75,7 +78,8 @@ type typing struct {
 	// gesture has the run's events, and no element or text yet.
 	gesture gesture
 	keys    keyRun
-	// last and beforeLast are the two gestures before it.
+	// earlier are the gestures before it, of which last and beforeLast are the last two.
+	earlier          []gesture
 	last, beforeLast *gesture
 	// focus is the last reading of the focus before the next event.
 	focus NodeReading
@@ -89,12 +93,16 @@ func newTyping(timeline *Timeline, fields fieldReadings, g gesture, earlier []ge
 		fields:     fields,
 		gesture:    g,
 		keys:       newKeyRun(timeline, g.first, g.next),
+		earlier:    earlier,
 		last:       fromEnd(earlier, 1),
 		beforeLast: fromEnd(earlier, 2),
 	}
 	t.focus = fields.focusBy(t.keys.until)
 	if field, found := fields.showing(t.keys, t.focus.Node.Ref); found {
-		t.shown = &field
+		// A list that a screen has is left to the passes that fold choices.
+		if target.TakesText(&field) || g.reading.node(field.Ref) == nil {
+			t.shown = &field
+		}
 	}
 	return t
 }
@@ -122,13 +130,17 @@ func (t *typing) clickedCell() *attribution {
 	if t.keys.text == "" || click.Kind == bundles.Press || click.Fills() || !click.on(backends.RoleCell) {
 		return nil
 	}
-	editing := t.focusInField() && click.reading.cellUnder(t.focus.Node) == click.Node
+	editing := t.focusInField() && click.reading.cellUnder(t.focus.Node) == click.Node &&
+		!t.timeline.livesInCell(t.focus.Node.Ref)
 	if t.focusInField() && !editing && t.shown != nil {
 		return nil
 	}
 	text := t.keys.text
 	if t.shown != nil {
 		text = t.shown.Value
+	}
+	if editing && t.shown == nil && !t.keys.plain {
+		return t.unplaced()
 	}
 	for _, s := range t.timeline.startedAfter(t.keys.last) {
 		cell := s.node(click.node().Ref)
@@ -142,7 +154,78 @@ func (t *typing) clickedCell() *attribution {
 	return nil
 }
 
-// nextCell ties typing whose editor was never read to the cell that came to show it, further along the row
+// cellShowsText ties typing to the cell that came to show it, in the grid that had the focus, unless a field with
+// the focus shows it. A bar that mirrors the cell is not the field.
+func (t *typing) cellShowsText() *attribution {
+	before := t.gesture.reading
+	grid := t.focusedGrid()
+	if grid < 0 || !t.keys.onlyTypes() || t.shown != nil && t.shown.Ref == t.focus.Node.Ref {
+		return nil
+	}
+	for _, s := range t.timeline.startedAfter(t.keys.last) {
+		for cell, end := grid, before.Screen.End(grid); cell < end; cell++ {
+			was := &before.Screen.Nodes[cell]
+			if was.Role != backends.RoleCell || t.keys.shownAs(was.Name) && was.Ref != t.focus.Node.Ref || t.filled(was.Ref) {
+				continue
+			}
+			if now := s.cellAt(before.Screen, cell); now >= 0 && t.keys.shownAs(s.Screen.Nodes[now].Name) {
+				return t.intoCell(before, cell, t.keys.text)
+			}
+		}
+		if s.Start.After(t.keys.until.Add(valueLag)) {
+			break
+		}
+	}
+	return nil
+}
+
+// focusedGrid gives the table, on the screen that the keys met, in which the person was working, or -1.
+func (t *typing) focusedGrid() int {
+	screen := t.gesture.screen()
+	refs := []backends.Ref{t.focus.Node.Ref, t.fields.focusBy(t.keys.from).Node.Ref}
+	if t.last.Kind == bundles.Press && t.beforeLast.Fills() {
+		refs = append(refs, t.beforeLast.node().Ref)
+	}
+	for _, ref := range refs {
+		switch i := screen.Find(ref); {
+		case i < 0:
+		case screen.Nodes[i].Role == backends.RoleTable:
+			return i
+		case screen.Nodes[i].Role == backends.RoleCell:
+			return screen.Enclosing(i, backends.RoleTable)
+		}
+	}
+	return -1
+}
+
+// filled reports whether one of the last two gestures typed into an element, which may show that only later.
+func (t *typing) filled(ref backends.Ref) bool {
+	return t.last.Fills() && t.last.node().Ref == ref || t.beforeLast.Fills() && t.beforeLast.node().Ref == ref
+}
+
+// spreadOverFields takes the start of the keys for a field that passed the focus on once it was full.
+func (t *typing) spreadOverFields() *attribution {
+	text := []rune(t.keys.text)
+	if t.shown != nil || !t.keys.onlyTypes() || len(text) != t.gesture.next-t.gesture.first {
+		return nil
+	}
+	before := t.gesture.reading
+	var took []backends.Node
+	for _, n := range t.timeline.after(t.gesture.next).Screen.Nodes {
+		was := before.node(n.Ref)
+		if n.Role == backends.RoleTextbox && was != nil && was.Value != n.Value && !t.filled(n.Ref) {
+			took = append(took, n)
+		}
+	}
+	if len(took) < 2 || took[0].Value == "" || took[1].Value == "" ||
+		!strings.HasPrefix(t.keys.text, took[0].Value+took[1].Value) {
+		return nil
+	}
+	t.gesture.next = t.gesture.first + len([]rune(took[0].Value))
+	return t.into(took[0], took[0].Value)
+}
+
+// nextCell ties typing on pixels, where no editor can be read, to the cell that came to show it, further along the row
 // that a Tab was pressed in.
 func (t *typing) nextCell() *attribution {
 	left := t.beforeLast
@@ -243,7 +326,7 @@ func (t *typing) clickNotYetTaken() *attribution {
 	return t.intoClickedField()
 }
 
-// clickedUnlistedField refuses typing after a click on what may be an unlisted field, when the focus has not
+// clickedUnlistedField applies after a click on what may be an unlisted field, when the focus has not
 // been seen in it.
 func (t *typing) clickedUnlistedField() *attribution {
 	click := t.last
@@ -255,7 +338,7 @@ func (t *typing) clickedUnlistedField() *attribution {
 	if !mayBeField || focusSeen {
 		return nil
 	}
-	return &attribution{err: errFieldUnseen}
+	return t.unplaced()
 }
 
 // openingField ties typing that was never seen to a field that had the focus as its form opened, as a user
@@ -266,27 +349,53 @@ func (t *typing) openingField() *attribution {
 	opening := first == 0 || events[first-1].Kind == backends.ButtonUp
 	tabbedOut := next < len(events) && events[next].Chord == backends.Chord{Key: backends.Tab}
 	fits := t.keys.onlyTypes() && t.focusInField() && strings.HasPrefix(t.keys.text, t.focus.Node.Value)
-	if !opening || !tabbedOut || !fits || t.followsClickOnField() {
+	if !opening || !tabbedOut || !fits || t.followsClickOnField() || !t.focusIsFresh() {
 		return nil
 	}
 	return t.into(t.focus.Node, t.fields.finalText(t.keys, t.focus.Node))
 }
 
-// anyPassword ties text that no field shows to a password field: one that had the focus during the keys or
-// just after, or else any on the screen.
-func (t *typing) anyPassword() *attribution {
+// passwordFocusedSoon ties text that no field shows to a password field that had the focus during the keys or
+// just after.
+func (t *typing) passwordFocusedSoon() *attribution {
+	password, found := t.fields.passwordBetween(t.keys.from, t.keys.shownBy())
+	if t.keys.text == "" || !found {
+		return nil
+	}
+	return t.secretInto(password.Node)
+}
+
+// passwordComesNext ties text that no field shows to a password field that follows the field which Tab has just
+// left, or that is the only field of a dialog or window that has just opened.
+func (t *typing) passwordComesNext() *attribution {
 	if t.keys.text == "" {
 		return nil
 	}
-	if password, found := t.fields.passwordBetween(t.keys.from, t.keys.shownBy()); found {
-		return t.secretInto(password.Node)
+	screen := t.timeline.endedBy(t.keys.until).Screen
+	back := 1
+	for fromEnd(t.earlier, back).Chord == (backends.Chord{Key: backends.Tab}) {
+		back++
 	}
-	for _, n := range t.timeline.endedBy(t.keys.until).Screen.Nodes {
-		if n.Is(backends.Secret) {
-			return t.secretInto(n)
+	left := screen.Find(fromEnd(t.earlier, back).node().Ref)
+	var fields []backends.Node
+	from := max(screen.TopDialog(), 0)
+	if back > 1 && left >= 0 {
+		from = left + 1
+	}
+	for _, n := range screen.Nodes[from:] {
+		if n.Role == backends.RoleTextbox {
+			fields = append(fields, n)
 		}
 	}
-	return nil
+	if len(fields) == 0 || !fields[0].Is(backends.Secret) {
+		return nil
+	}
+	tabbedOn := back > 1 && left >= 0
+	justOpened := len(fields) == 1 && (t.last.Kind == "" || t.last.reading.node(fields[0].Ref) == nil)
+	if !tabbedOn && !justOpened {
+		return nil
+	}
+	return t.secretInto(fields[0])
 }
 
 // neverShown takes text that no field shows for a secret.
@@ -297,7 +406,7 @@ func (t *typing) neverShown() *attribution {
 	return t.secretOfNoField()
 }
 
-// focusLeftBehind refuses typing when the focus was last seen in the field that was just typed into and
+// focusLeftBehind applies when the focus was last seen in the field that was just typed into and
 // left with a Tab.
 func (t *typing) focusLeftBehind() *attribution {
 	left := t.beforeLast
@@ -308,49 +417,141 @@ func (t *typing) focusLeftBehind() *attribution {
 	if left.node().Ref != t.focus.Node.Ref && left.reading.cellUnder(t.focus.Node) != left.Node {
 		return nil
 	}
-	return &attribution{err: errFieldUnseen}
+	return t.unplaced()
 }
 
-// focusedField goes by the focus alone.
+// focusedField goes by the focus alone, unless a dialog that was never read may have taken the keys.
 func (t *typing) focusedField() *attribution {
 	switch {
 	case !t.focusInField():
 		return nil
 	case t.keys.text == "" && t.keys.plain:
 		return &attribution{gesture: gesture{next: t.gesture.next}} // Only the caret moved.
+	case t.keys.text != "" && !t.focusIsSafe():
+		return t.unplaced()
 	case t.focus.Start.After(t.keys.last):
 		return t.into(t.focus.Node, t.fields.finalText(t.keys, t.focus.Node))
 	case t.keys.plain:
 		return t.into(t.focus.Node, t.keys.text)
 	}
-	return &attribution{err: errFieldClosed}
+	return t.unplaced()
 }
 
-// focusedControl takes keys outside any field for presses, if they are a shortcut or search a list. It refuses
-// other text that went to a control.
+// focusIsSafe reports whether text surely went to the field that was last seen with the focus: it began to show
+// there, or nothing can have opened since that field got the focus and no password is asked for.
+func (t *typing) focusIsSafe() bool {
+	field := t.focus.Node
+	was := t.fields.focusBy(t.keys.from).Node
+	reacted := t.focus.End.After(t.keys.from) && was.Ref == field.Ref && was.Value != field.Value && !t.filled(field.Ref)
+	begun := t.focus.End.After(t.keys.from) && field.Value != "" && strings.HasPrefix(t.keys.text, field.Value)
+	if reacted || begun || t.timeline.Screens[0].Screen.Inferred || t.isPublic() {
+		return true
+	}
+	asksPassword := slices.ContainsFunc(t.gesture.screen().Nodes, func(n backends.Node) bool {
+		return n.Is(backends.Secret)
+	})
+	calm := t.last.Kind == "" || t.last.Presses(backends.Tab) && t.focusIsFresh() || t.last.node().Ref == field.Ref && t.last.clicks()
+	return calm && !asksPassword
+}
+
+// focusIsFresh reports whether the focus was read after the application got the gesture before the keys.
+func (t *typing) focusIsFresh() bool {
+	return t.last.Kind == "" || t.focus.Start.After(t.timeline.unseenUntil(t.last.first))
+}
+
+// focusedControl takes keys outside any field for presses, if they type nothing or search a list. It leaves out text
+// that was seen to go nowhere.
 func (t *typing) focusedControl() *attribution {
-	role := t.focus.Node.Role
-	switch {
-	case !t.keys.isText() || t.focusInList():
-		return &attribution{notTyping: true}
-	case target.IsControl(role) && role != backends.RoleCanvas:
-		err := fmt.Errorf("text was typed while a %s had the focus, and no field took it; record again", role)
-		return &attribution{err: err}
+	searches := t.focusInList() && (t.isShort() || t.startsAnEntry())
+	if strings.TrimSpace(t.keys.text) == "" || searches {
+		return &attribution{gesture: t.gesture, presses: true}
+	}
+	deaf := []backends.Role{backends.RoleButton, backends.RoleLink, backends.RoleCheckbox, backends.RoleTab}
+	next := t.gesture.next
+	wentNowhere := slices.Contains(deaf, t.focus.Node.Role) && t.focusIsFresh() && t.timeline.held(next) &&
+		t.timeline.changedNothing(t.gesture.reading, next)
+	if wentNowhere && t.keys.isText() {
+		return &attribution{gesture: gesture{next: next}}
 	}
 	return nil
 }
 
-func (t *typing) focusInField() bool { return t.focus.Node.Role == backends.RoleTextbox }
+// unplaced is for keys that no field is known to have taken. They are repeated as they were shown, and their text
+// is stored only if it cannot be a password.
+func (t *typing) unplaced() *attribution {
+	switch {
+	case t.keys.text == "" || t.keys.isText() && t.isPublic():
+		return &attribution{gesture: t.gesture, raw: noFieldSeen}
+	case t.isShort():
+		value := t.timeline.named(t.keys.text) || t.timeline.stored(t.keys.text) || t.focusInField()
+		if value {
+			return &attribution{gesture: t.gesture, raw: noFieldSeen}
+		}
+		return &attribution{gesture: t.gesture, presses: true, raw: noFieldSeen}
+	}
+	hidden := t.secretOfNoField()
+	hidden.gesture.doubt(hiddenText)
+	return hidden
+}
 
-// focusInList reports whether the focus is in a list of choices or a menu.
+// isShort reports whether the keys are too few for a password.
+func (t *typing) isShort() bool { return t.gesture.next-t.gesture.first <= longestCommand }
+
+// isPublic reports whether the text is no password: the application came to show it, or it was typed with the focus
+// seen elsewhere than in a password field and the person named it or the database stored it.
+func (t *typing) isPublic() bool {
+	text := t.keys.text
+	shows := func(n backends.Node) bool {
+		return target.Mention(n.Name, text) >= 0 || target.Mention(n.Value, text) >= 0
+	}
+	showing := func(s *ScreenReading) (count int) {
+		for _, n := range s.Screen.Nodes {
+			if shows(n) {
+				count++
+			}
+		}
+		return count
+	}
+	before := showing(t.gesture.reading)
+	if slices.ContainsFunc(t.timeline.startedAfter(t.keys.from), func(s *ScreenReading) bool { return showing(s) > before }) {
+		return true
+	}
+	if slices.ContainsFunc(t.timeline.Focus, func(r NodeReading) bool { return r.End.After(t.keys.from) && shows(r.Node) }) {
+		return true
+	}
+	seenElsewhere := t.focus.End.After(t.keys.from) && !t.focus.Node.Is(backends.Secret)
+	return seenElsewhere && (t.timeline.named(text) || t.timeline.stored(text))
+}
+
+// startsAnEntry reports whether a list offered or came to hold an entry with the text in it.
+func (t *typing) startsAnEntry() bool {
+	fits := func(n backends.Node) bool {
+		entry := n.Role == backends.RoleOption || n.Role == backends.RoleMenuItem || n.Is(backends.Selected|backends.Focused)
+		return entry && (containsFold(n.Name, t.keys.text) || containsFold(n.Value, t.keys.text))
+	}
+	for _, s := range append([]*ScreenReading{t.gesture.reading}, t.timeline.startedAfter(t.keys.from)...) {
+		if slices.ContainsFunc(s.Screen.Nodes, fits) {
+			return true
+		}
+		if s.Start.After(t.keys.shownBy()) {
+			break
+		}
+	}
+	return fits(t.focus.Node)
+}
+
+func (t *typing) focusInField() bool { return target.TakesText(&t.focus.Node) }
+
+// focusInList reports whether the focus is in a list, a list of choices or a menu.
 func (t *typing) focusInList() bool {
+	lists := []backends.Role{backends.RoleCombobox, backends.RoleMenu, backends.RoleTable}
+	entries := []backends.Role{backends.RoleOption, backends.RoleMenuItem, backends.RoleCell, backends.RoleRow}
+	if role := t.focus.Node.Role; slices.Contains(lists, role) || slices.Contains(entries, role) {
+		return true
+	}
 	screen := t.gesture.screen()
 	i := screen.Find(t.focus.Node.Ref)
-	if i < 0 {
-		return false
-	}
-	return screen.Nodes[i].Role == backends.RoleCombobox ||
-		screen.Enclosing(i, backends.RoleCombobox, backends.RoleMenu) >= 0
+	return i >= 0 && screen.Enclosing(i, lists...) >= 0
 }
 
 // followsClick reports whether the event before the first key ended a click.
@@ -380,6 +581,18 @@ func (t *typing) intoCell(s *ScreenReading, cell int, text string) *attribution 
 	g.reading = s
 	g.Node = cell
 	g.Text = text
+	return t.inCell(g)
+}
+
+// inCell says how the cell that a gesture types into was reached: by a click on it, or else by keys.
+func (t *typing) inCell(g gesture) *attribution {
+	if table := g.reading.layoutTable(g.Node); table >= 0 {
+		g.Node = table
+		g.AtFocus = true
+		return &attribution{gesture: g}
+	}
+	clicked := t.last.clicks() && t.last.on(backends.RoleCell) && g.reading.cellAt(t.last.screen(), t.last.Node) == g.Node
+	g.AtFocus = !clicked && !g.screen().Inferred
 	return &attribution{gesture: g}
 }
 
@@ -401,16 +614,18 @@ func (t *typing) secretOfNoField() *attribution {
 }
 
 // placed ties a gesture to a field's element on some screen. A grid's editor stands for the cell that it lies
-// over, and a field that no screen lists for the opaque element that it lies in.
+// over. A field that no screen lists is known by the opaque element that it lies in, or else only by the focus.
 func (t *typing) placed(g gesture, field backends.Node) *attribution {
 	screens := append([]*ScreenReading{g.reading}, t.timeline.startedAfter(g.reading.Start)...)
 	firstOnForm := slices.IndexFunc(screens, func(s *ScreenReading) bool { return s.onForm(field) })
+	mayBeEditor := !g.Secret && !t.timeline.livesInCell(field.Ref)
 	for _, s := range screens[max(firstOnForm, 0):] {
-		i := s.Screen.Find(field.Ref)
-		if cell := s.cellUnder(field); cell >= 0 && !s.onForm(field) {
-			i = cell
+		if cell := s.cellUnder(field); cell >= 0 && mayBeEditor {
+			g.reading = s
+			g.Node = cell
+			return t.inCell(g)
 		}
-		if i >= 0 {
+		if i := s.Screen.Find(field.Ref); i >= 0 {
 			g.reading = s
 			g.Node = i
 			return &attribution{gesture: g}
@@ -418,9 +633,18 @@ func (t *typing) placed(g gesture, field backends.Node) *attribution {
 	}
 	screen := g.screen()
 	i := screen.At(field.Bounds.Center())
-	if i < 0 || g.Secret || !screen.Opaque(i) || screen.Nodes[i].Window != field.Window || screen.Label(i) == "" {
-		return &attribution{err: errFieldGone}
+	inWindow := i >= 0 && screen.Nodes[i].Window == field.Window
+	if inWindow && !g.Secret && screen.Opaque(i) && screen.Label(i) != "" {
+		g.Node = i
+		return &attribution{gesture: g}
 	}
-	g.Node = i
+	g.AtFocus = true
+	g.Label = cmp.Or(field.Label, field.Name)
+	switch {
+	case inWindow:
+		g.Node = screen.Root(i)
+	case !g.Secret:
+		g.doubt("its window was gone before it could be read")
+	}
 	return &attribution{gesture: g}
 }

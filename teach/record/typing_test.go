@@ -16,7 +16,7 @@ import (
 	"github.com/reprise/reprise/backends"
 )
 
-func TestAUserNameIsKeptOrTheRecordingRefusedHoweverLateTheScreenIsRead(t *testing.T) {
+func TestAUserNameIsKeptHoweverLateTheScreenIsRead(t *testing.T) {
 	const user, keys = "nurse", "nurse\thunter2"
 	signIn := func(taken int) string { return signInAfter(user, taken) }
 	finish := func(s *script.Script) string {
@@ -37,7 +37,7 @@ func TestAUserNameIsKeptOrTheRecordingRefusedHoweverLateTheScreenIsRead(t *testi
 		}
 	})
 	noFocus := strings.ReplaceAll(signIn(0), "focused", "")
-	if flow := finish(script.Start(noFocus).Types(keys)); !strings.Contains(flow, "too slow to show which field") {
+	if flow := finish(script.Start(noFocus).Types(keys)); !strings.Contains(flow, "the text never showed") {
 		t.Error(flow)
 	}
 }
@@ -86,7 +86,7 @@ func TestAFieldThatNoScreenListsIsKnownByWhatItLiesIn(t *testing.T) {
 	}
 	const before = screen + "\n  textbox label=\"Amount\" focused"
 	flow := script.Start(before).Clicks("box").Types("2027-03-14").Clicks("save").Flow()
-	if !strings.Contains(flow, "too slow") {
+	if !strings.Contains(flow, "as_shown") {
 		t.Errorf("with the field never seen:\n%s", flow)
 	}
 }
@@ -142,7 +142,7 @@ func TestArrowKeysAfterAClickOnARowNeverStayKeys(t *testing.T) {
 	} {
 		flow := s.Presses("n").Sees(script.Form("", "", "name")).Clicks("save").Flow()
 		if !strings.Contains(flow, want) ||
-			strings.Contains(flow, "down") {
+			strings.Contains(flow, "press: down") {
 			t.Errorf("want %s in\n%s", want, flow)
 		}
 	}
@@ -190,7 +190,7 @@ func TestCellsWhoseEditorsWereNeverReadAreKnownByWhatTheyCameToShow(t *testing.T
 
 func TestTypingAfterATabIsNeverPutDownToTheFieldBefore(t *testing.T) {
 	s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(script.Form("Ann", "", "name")).Types("\tLeeds\n")
-	if flow := s.Sees("window \"App\"").Flow(); flow != record.ErrFieldUnseen.Error() {
+	if flow := s.Sees("window \"App\"").Flow(); strings.Count(flow, "- type: {param: name") != 1 || !strings.Contains(flow, "as_shown") {
 		t.Error(flow)
 	}
 }
@@ -200,12 +200,12 @@ func TestAClickInAPopupThatWasNeverReadIsNotOnWhatLiesBeneath(t *testing.T) {
   menuitem "File" ref="menu" expandable
   combobox label="Type" ref="list" value=%q
   checkbox "Urgent" ref="beneath"`
-	for opener, want := range map[backends.Ref]string{"list": "- choose: {param: type}", "menu": "a menu closed"} {
+	for opener, want := range map[backends.Ref]string{"list": "- choose: {param: type}", "menu": "in_popup: true"} {
 		s := script.Start(fmt.Sprintf(screen, "Routine")).Clicks(opener).Clicks("beneath")
 		s.Events[2].Held = false
 		r, flow := s.Sees(fmt.Sprintf(screen, "Lab work")).Compile(nil)
 		if !strings.Contains(flow, want) || strings.Contains(flow, "Urgent") ||
-			r != nil && r.Actions[0].Text != "Lab work" {
+			opener == "list" && r.Actions[0].Text != "Lab work" {
 			t.Errorf("want %s in\n%s", want, flow)
 		}
 	}

@@ -133,7 +133,7 @@ func (w *screenWatcher) unlistedFocus(ctx context.Context, s *backends.Snapshot)
 		return nil
 	}
 	focus, err := readFocus(ctx, w.backend)
-	if err != nil || focus.Node.Role != backends.RoleTextbox || s.Find(focus.Node.Ref) >= 0 {
+	if err != nil || !target.TakesText(&focus.Node) && focus.Node.Role != backends.RoleCombobox || s.Find(focus.Node.Ref) >= 0 {
 		return nil
 	}
 	return &focus

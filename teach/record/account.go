@@ -1,0 +1,145 @@
+package record
+
+import (
+	"bytes"
+	"image"
+	"image/png"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+)
+
+// restoreLost puts back, as they were shown, the gestures that the passes neither kept nor made part of another,
+// unless the screen was the same after them as before.
+func restoreLost(t *Timeline, shown, kept []gesture) []gesture {
+	covered := make([]bool, len(t.Events))
+	for _, g := range kept {
+		for event := g.first; event < g.next; event++ {
+			covered[event] = true
+		}
+	}
+	for start := 0; start < len(shown); start++ {
+		end := start
+		for end < len(shown) && !covered[shown[end].first] {
+			end++
+		}
+		if lost := shown[start:end]; len(lost) > 0 && !t.changedNothing(lost[0].reading, shown[end-1].next) {
+			for _, g := range lost {
+				g.doubt("it changed the screen in a way that no step explains")
+				kept = append(kept, g)
+			}
+		}
+		start = end
+	}
+	slices.SortStableFunc(kept, func(a, b gesture) int { return a.first - b.first })
+	return kept
+}
+
+// changedNothing reports whether the events up to next left a screen as it was.
+func (t *Timeline) changedNothing(before *ScreenReading, next int) bool {
+	after := t.after(next)
+	return before.sameShape(after) && !t.contentDiffers(before, after)
+}
+
+// contentDiffers reports whether an element that two readings share shows something else, the focus apart.
+// A clock, or anything else that changes by itself, does not count.
+func (t *Timeline) contentDiffers(before, after *ScreenReading) bool {
+	return slices.ContainsFunc(changedElements(before, after), func(ref backends.Ref) bool {
+		return !t.restless()[ref]
+	})
+}
+
+func changedElements(before, after *ScreenReading) []backends.Ref {
+	if before == after {
+		return nil
+	}
+	was := make(map[backends.Ref]*backends.Node, len(before.Screen.Nodes))
+	for i := range before.Screen.Nodes {
+		was[before.Screen.Nodes[i].Ref] = &before.Screen.Nodes[i]
+	}
+	var changed []backends.Ref
+	for _, n := range after.Screen.Nodes {
+		old := was[n.Ref]
+		if old != nil && (old.Name != n.Name || old.Value != n.Value || (old.State^n.State)&^backends.Focused != 0) {
+			changed = append(changed, n.Ref)
+		}
+	}
+	return changed
+}
+
+// changesScreen reports whether a gesture changed what some element shows, or how an element that tells nothing
+// of its content looks.
+func changesScreen(t *Timeline, g *gesture) bool {
+	after := t.after(g.next)
+	if t.contentDiffers(g.reading, after) {
+		return true
+	}
+	drawnByHand := g.clicks() && g.Node >= 0 && g.screen().Opaque(g.Node) && !g.screen().Inferred
+	return drawnByHand && after != g.reading && looksDiffer(g.reading, after, g.screen().Visible(g.Node))
+}
+
+// looksDiffer reports whether two readings both have a picture, and an area is not the same in them.
+func looksDiffer(a, b *ScreenReading, area backends.Rect) bool {
+	if a.Screen.Bounds() != b.Screen.Bounds() {
+		return false
+	}
+	one, errA := png.Decode(bytes.NewReader(a.encoded))
+	other, errB := png.Decode(bytes.NewReader(b.encoded))
+	if errA != nil || errB != nil {
+		return false
+	}
+	frame := backends.Frame{Image: &image.RGBA{Rect: one.Bounds()}, Area: a.Screen.Bounds()}
+	pixels := frame.Pixels(area).Intersect(one.Bounds())
+	for y := pixels.Min.Y; y < pixels.Max.Y; y++ {
+		for x := pixels.Min.X; x < pixels.Max.X; x++ {
+			if one.At(x, y) != other.At(x, y) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// markUnseenPopups marks each click in a menu or list that no reading caught. What lies beneath did not take it.
+func markUnseenPopups(t *Timeline, gestures []gesture) []gesture {
+	for i := 1; i < len(gestures); i++ {
+		g := &gestures[i]
+		if !inUnseenPopup(t, &gestures[i-1], g) {
+			continue
+		}
+		g.InPopup = true
+		if g.Node >= 0 {
+			g.Node = g.screen().Root(g.Node)
+		}
+		g.doubt("the menu closed before it could be read, so only the place of the click is known")
+	}
+	return gestures
+}
+
+// readWindowEvent reads what was done to a window or a browser from outside its content.
+func readWindowEvent(t *Timeline, g gesture) gesture {
+	e := &t.Events[g.first]
+	g.At = backends.Point{}
+	switch e.Kind {
+	case backends.WindowClosed:
+		g.Kind = bundles.Close
+		isRoot := func(n backends.Node) bool { return n.Window == e.Window }
+		for _, s := range t.around(g.first) {
+			if root := slices.IndexFunc(s.Screen.Nodes, isRoot); root >= 0 {
+				g.reading = s
+				g.Node = root
+				return g
+			}
+		}
+		g.doubt("the window closed before it could be read")
+	case backends.AddressOpened:
+		g.Kind = bundles.OpenPage
+		g.Address = withoutCredentials(e.Text)
+	case backends.FileChosen:
+		g.Kind = bundles.Click
+		g.Node = g.screen().Find(e.Target)
+		g.Obstacle = "it uploads a file, which a flow cannot do yet"
+	}
+	return g
+}
