@@ -21,7 +21,7 @@ func TestPages(t *testing.T) {
 		"frames": frames, "new tabs": newTabs, "selects and dates": selectsAndDates, "dialogs": dialogs, "covers": covers,
 		"bars and floating parts": floating, "forms": forms, "virtual grid": virtualGrid, "pictures": pictures, "recording": recording,
 		"an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
-		"a long table": longTable,
+		"a long table": longTable, "a header with tooltips": headerTooltips,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}
@@ -224,5 +224,15 @@ func recording(t *testing.T, address string) {
 	}
 	if want := []backends.Point{at, at, ok, ok}; !slices.Equal(got, want) {
 		t.Errorf("recorded presses and releases at %v, want %v", got, want)
+	}
+}
+
+func headerTooltips(t *testing.T, address string) {
+	const page = `<table><tr><th>No<th><div><a href=#a title="Turn round" style="padding: 5px"></a></div><a href=#b>Name</a>
+		<tr onclick="tell('row')"><td>1<td>Wren<tr><td>2<td>Otto</table>`
+	s := visit(t, address, map[string]string{"/": page})
+	for _, column := range []string{"Name", "Turn round Name"} {
+		s.Do("click: {role: row, showing: Wren, column: " + column + "}")
+		s.wantTold("row")
 	}
 }

@@ -257,6 +257,8 @@ func (w *walk) shape(f *frame, ax *axNode, it *outline.Item, clip backends.Rect)
 		it.Children = outline.Controls(it.Children, anyControl)
 	case backends.RoleDialog:
 		it.Untitled()
+	case backends.RoleHeader:
+		w.dropTooltips(it)
 	case backends.RoleRow:
 		it.Name = ""
 		it.Index, _ = strconv.Atoi(f.attribute(ax.Node, "aria-rowindex")) // Most rows have none.
