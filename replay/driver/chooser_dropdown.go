@@ -170,6 +170,9 @@ func (d *dropDown) await(ctx context.Context, quiet time.Duration, passes func(*
 			since = time.Now()
 		}
 		entries = now
+		if p != nil && p.InPopup() {
+			d.view.invalidate() // A menu scrolls without a word from its tree.
+		}
 		return passes(p) || time.Since(since) >= quiet
 	})
 	return p

@@ -152,7 +152,8 @@ func (u *panelUse) inPanel(g *gesture) bool {
 	if p == nil {
 		return false
 	}
-	return p.Has(g.Node) || pointer(g) && p.Bounds.Contains(g.At) && !target.IsControl(g.node().Role)
+	certain := u.timeline.Events[g.first].Target != "" && target.IsControl(g.node().Role)
+	return p.Has(g.Node) || pointer(g) && p.Bounds.Contains(g.At) && !certain
 }
 
 // onControl reports whether a gesture went to the element that was first worked.
@@ -269,7 +270,7 @@ func (u *panelUse) clickedEntry() (choice.Entry, bool) {
 
 // outcome gives the action that the gestures amount to, if they left a control with a value.
 func (u *panelUse) outcome() (Action, bool) {
-	if u.last().Presses(backends.Escape) || u.last().Kind == bundles.Type {
+	if u.last().Presses(backends.Escape) || u.last().Kind == bundles.Type || u.last().Kind == bundles.Scroll && u.inPanel(u.last()) {
 		return Action{}, false
 	}
 	for _, read := range []func() (Action, bool){u.pickedDay, u.pickedEntry, u.pickedByKeys, u.setByPanel} {

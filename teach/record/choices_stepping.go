@@ -64,7 +64,8 @@ func steppedField(g *gesture) int {
 		// GTK sets its two buttons side by side, and each is as wide as the field is high.
 		atEnd := g.At.X >= box.X+box.W-5*box.H/2 && g.At.Y >= box.Y-stepperGap && g.At.Y < box.Y+box.H+stepperGap
 		small := clicked.W <= 2*box.H && clicked.H < box.H && choice.Near(box, clicked, stepperGap)
-		if atEnd && (i == g.Node || small) && steps(i) {
+		frame := screen.Inside(i, g.Node) && clicked.H < 2*box.H // Its buttons may be in no tree.
+		if atEnd && (frame || small) && steps(i) {
 			return i
 		}
 	}
