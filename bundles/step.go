@@ -43,6 +43,8 @@ type Step struct {
 	Into *Target `yaml:"into" json:"into,omitempty"`
 	// Via is the button that opens the list or calendar to choose from, when a click on the field does not.
 	Via *Target `yaml:"via" json:"via,omitempty"`
+	// Dependent says that the application fills the list anew after the choice before.
+	Dependent bool `yaml:"dependent" json:"dependent,omitempty"`
 	// Column is the header that a table's current cell must have, for text that goes into that cell.
 	Column  string  `yaml:"column" json:"column,omitempty"`
 	WaitFor *Target `yaml:"wait_for" json:"wait_for,omitempty"`

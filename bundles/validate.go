@@ -177,6 +177,7 @@ func (v *validator) step(path string, s *Step) {
 func (v *validator) details(path string, s *Step) {
 	clicks := s.Action().Clicks()
 	v.require(s.Via == nil || s.Choose != nil, path+".via", "via goes with choose")
+	v.require(!s.Dependent || s.Choose != nil, path+".dependent", "dependent goes with choose")
 	v.require(s.Holding == 0 || clicks, path+".holding", "holding goes with a click")
 	v.require(!s.InPopup || clicks && s.Target().At != nil, path+".in_popup", "in_popup goes with a click that has at")
 	v.require(s.LooksLike == "" || clicks, path+".looks_like", "looks_like goes with a click")

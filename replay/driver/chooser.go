@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -26,6 +27,14 @@ type chooser struct {
 	waiter   *waiter
 	finder   *finder
 	typist   *typist
+	// last is the last choice that changed a control, and is zero once one has changed nothing.
+	last madeChoice
+}
+
+// madeChoice is when a choice was made, and the screen from before it.
+type madeChoice struct {
+	before *target.Screen
+	at     time.Time
 }
 
 // choose opens a control, finds the value in what has opened, clicks it and reads the control back. It gives the
@@ -35,10 +44,44 @@ type chooser struct {
 // nothing picked, although the application was never told. So a choice counts only once our click has
 // closed the list, and what a list shows after a failed try counts for nothing.
 func (c *chooser) choose(ctx context.Context, s *bundles.Step, el element) (backends.Ref, error) {
-	ref := el.node().Ref
-	if el.node().Role == backends.RoleRadio {
-		return c.chooseRadio(ctx, s, el)
+	el, err := c.awaitRefill(ctx, s, el)
+	if err != nil {
+		return "", err
 	}
+	choose := c.chooseFromPanel
+	if el.node().Role == backends.RoleRadio {
+		choose = c.chooseRadio
+	}
+	sent := c.input.sent.count
+	ref, err := choose(ctx, s, el)
+	c.last = madeChoice{}
+	if c.input.sent.count > sent {
+		c.last = madeChoice{before: el.screen, at: time.Now()}
+	}
+	return ref, err
+}
+
+// awaitRefill waits for a dependent list to change after the last choice. Its old options may hold the value too,
+// and a pick among those would be lost, or stand for another record. A refill need not show, so the wait ends.
+func (c *chooser) awaitRefill(ctx context.Context, s *bundles.Step, el element) (element, error) {
+	if !s.Dependent || c.last.before == nil {
+		return el, nil
+	}
+	ref := el.node().Ref
+	was := c.last.before.Find(ref)
+	if was < 0 || c.last.before.Nodes[was].Is(backends.Disabled) {
+		return el, nil
+	}
+	c.view.poll(ctx, time.Until(c.last.at.Add(SettleTime)), func(screen *target.Screen) bool {
+		c.view.invalidate() // A list may change its text without a word from its tree.
+		now := screen.Find(ref)
+		return now < 0 || choice.Shown(screen, now) != choice.Shown(c.last.before, was)
+	})
+	return c.finder.find(ctx, s)
+}
+
+func (c *chooser) chooseFromPanel(ctx context.Context, s *bundles.Step, el element) (backends.Ref, error) {
+	ref := el.node().Ref
 	d := &dropDown{chooser: c, step: s, control: el, value: c.valueOf(s)}
 	if d.chosenAlready() {
 		return ref, nil

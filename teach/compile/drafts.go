@@ -50,6 +50,7 @@ func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*
 		if !known || !canBeShown {
 			return nil, fmt.Errorf("action %d is of the unknown kind %q", i+1, a.Kind)
 		}
+		step.Dependent = a.Dependent && step.Choose != nil
 		step.Via = openerOf(a, params.known(nil))
 		step.Saves = saves[a]
 		step.AsShown = aimed.asShown

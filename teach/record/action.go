@@ -24,6 +24,8 @@ type Action struct {
 	Choices []string `json:"choices,omitempty"`
 	// Date is the day that was picked in a calendar, as YYYY-MM-DD.
 	Date string `json:"date,omitempty"`
+	// Dependent is set for a list that was seen to change by itself after the choice before.
+	Dependent bool `json:"dependent,omitempty"`
 	// Via is the button that opened the list or calendar, in Before, when that is not the control itself.
 	Via    backends.Ref `json:"via,omitempty"`
 	Secret bool         `json:"secret,omitempty"`

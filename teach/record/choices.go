@@ -28,7 +28,7 @@ func foldChoices(t *Timeline, gestures []gesture) []gesture {
 		all = append(all, folded...)
 		gestures = gestures[used:]
 	}
-	openDependentLists(t, all)
+	markDependentLists(all)
 	return all
 }
 
@@ -37,22 +37,29 @@ func foldInto(gestures []gesture, reading *ScreenReading, a Action) []gesture {
 	return []gesture{{Action: a, first: gestures[0].first, next: fromEnd(gestures, 1).next, reading: reading}}
 }
 
-// openDependentLists forgets the options of each list that may offer others in another run: one that follows
-// another choice on its form, or that changed before it was touched.
-func openDependentLists(t *Timeline, gestures []gesture) {
+// markDependentLists forgets the options of each list that may offer others in another run: one that follows
+// another choice on its form, or that changed by itself after a field was filled.
+func markDependentLists(gestures []gesture) {
 	for i := range gestures {
 		g := &gestures[i]
 		if g.Kind != bundles.Choose || g.on(backends.RoleRadio) {
 			continue
 		}
-		for _, earlier := range gestures[:i] {
-			was := earlier.reading.node(g.node().Ref)
-			follows := earlier.Kind == bundles.Choose && earlier.node().Ref != g.node().Ref &&
-				(was != nil || g.reading.node(earlier.node().Ref) != nil || earlier.next == g.first)
-			changed := was != nil && t.timeOf(earlier.first).Before(g.reading.Start) && earlier.Fills() &&
-				(was.Value != g.node().Value || was.Is(backends.Disabled))
-			if follows || changed {
+		list := g.node()
+		for _, earlier := range slices.Backward(gestures[:i]) {
+			if !earlier.Fills() {
+				continue
+			}
+			if earlier.node().Ref == list.Ref {
+				break
+			}
+			was := earlier.reading.node(list.Ref)
+			changed := was != nil && (was.Value != list.Value || was.Is(backends.Disabled))
+			sameForm := was != nil || g.reading.node(earlier.node().Ref) != nil || earlier.next == g.first
+			if changed || earlier.Kind == bundles.Choose && sameForm {
 				g.Choices = nil
+				g.Dependent = changed && earlier.Kind == bundles.Choose
+				break
 			}
 		}
 	}

@@ -70,8 +70,12 @@ var labels = map[Kind]string{
 	Paged: "Carrier",
 }
 
-// parentLabel is the label of the list on which another depends.
-const parentLabel = "Region"
+const (
+	// parentLabel is the label of the list on which another depends.
+	parentLabel = "Region"
+	// sharedOption is offered by a dependent list whatever was chosen before it.
+	sharedOption = "Head Office"
+)
 
 var (
 	firstWords = strings.Fields("Alder Amber Birch Cedar Copper Elm Fern Garnet Hazel Ivy Larch Maple Oak Rowan Slate")
@@ -103,7 +107,7 @@ func Generate(random *rand.Rand, toolkit Toolkit, kinds []Kind) Form {
 			form.Fields = append(form.Fields, parent)
 			field.OptionsBy = map[string][]string{}
 			for _, option := range parent.Options {
-				field.OptionsBy[option] = names(random, 4)
+				field.OptionsBy[option] = append(names(random, 3), sharedOption)
 			}
 		}
 		form.Fields = append(form.Fields, field)
