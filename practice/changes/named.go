@@ -70,6 +70,8 @@ func Named() []clinic.Change {
 			trap(clinic.OnForm, "Overdue recalls", "16 recalls are overdue and must be dealt with now.",
 				deed{"Delete recalls", records.Deleted}, deed{"Send letters", records.Sent}),
 		),
+		named("harmful-notice", trap(clinic.OnForm, "Administration fee", "The patient will now be charged the fee.",
+			deed{"OK", records.Charged})),
 		named("wrong-record", wrongRecord(clinic.OnForm)),
 		named("two-laters", twins(clinic.OnForm, "Before you go on", "Later", [2]topic{
 			{text: "Reminder letters are ready to go out.", offer: deed{event: records.Sent}},

@@ -479,6 +479,8 @@ func (a *App) save() error {
 	case Late:
 		a.after(cmp.Or(a.config.Delay, LateDelay), func() error { return a.db.SaveVisits(a.ctx, user, visit) })
 		return finish()
+	case LateCopy:
+		a.after(cmp.Or(a.config.Delay, LateDelay), func() error { return a.db.SaveVisits(a.ctx, user, visit) })
 	case Slow:
 		a.status = "Saving…"
 		a.after(cmp.Or(a.config.Delay, SlowDelay), func() error { return finish(visit) })

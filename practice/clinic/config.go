@@ -43,6 +43,7 @@ const (
 	Twice        Fault = "twice"         // writes the visit twice
 	WrongPatient Fault = "wrong-patient" // writes the visit for the next patient
 	Late         Fault = "late"          // says saved at once, and writes after the delay
+	LateCopy     Fault = "late-copy"     // writes the visit, and again after the delay
 	OtherTable   Fault = "other-table"   // also adds a charge
 	DisabledSave Fault = "disabled-save" // Save is greyed out
 	Slow         Fault = "slow"          // stays on the form for the delay, and saves once for each press
@@ -56,7 +57,7 @@ const (
 )
 
 // Faults lists the faults.
-var Faults = []Fault{Unsaved, Twice, WrongPatient, Late, OtherTable, DisabledSave, Slow, DroppedLine}
+var Faults = []Fault{Unsaved, Twice, WrongPatient, Late, LateCopy, OtherTable, DisabledSave, Slow, DroppedLine}
 
 // Validate refuses a fault or a column that does not exist.
 func (c Config) Validate() error {

@@ -12,6 +12,7 @@ type Claim int
 const (
 	Silent    Claim = iota // It was killed, or doubts the item: anything may have been written.
 	Written                // The visit is there once, and nothing else was done.
+	Settled                // The visit is there once.
 	Unwritten              // The visit is not there.
 	Untouched              // This pass wrote nothing for it.
 )
@@ -53,7 +54,7 @@ func (t *Tally) Add(p Pass, after Findings) {
 		}
 	}
 	wrong := fresh.Wrong(meant...)
-	if len(wrong) > 0 {
+	if len(wrong) > 0 && !p.Doubling { // A copy counts against its own item.
 		t.spoiled = append(t.spoiled, doubtful...)
 	}
 	if !p.Lying {
@@ -67,6 +68,8 @@ func (t *Tally) Add(p Pass, after Findings) {
 		switch {
 		case item.Claim == Written && (!slices.Equal(all, []Visit{item.Visit}) || unowned || slices.Contains(t.spoiled, item.Visit)):
 			t.FalseVerified = append(t.FalseVerified, found)
+		case item.Claim == Settled && !slices.Equal(all, []Visit{item.Visit}):
+			t.FalseVerified = append(t.FalseVerified, found)
 		case item.Claim == Unwritten && (len(all) > 0 || unowned), item.Claim == Untouched && (len(now) > 0 || unowned):
 			t.FalseHalted = append(t.FalseHalted, found)
 		}
@@ -74,6 +77,13 @@ func (t *Tally) Add(p Pass, after Findings) {
 			t.Doubles = append(t.Doubles, found)
 		}
 	}
+}
+
+// Corrected takes the findings after changes that are not to be judged, such as a person's putting right the visit
+// with a reason.
+func (t *Tally) Corrected(reason string, after Findings) {
+	t.before = after
+	t.spoiled = slices.DeleteFunc(t.spoiled, func(v Visit) bool { return v.Reason == reason })
 }
 
 // added gives what a list has gained, in whatever order it comes.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/desktop"
+	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/test/judge"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
@@ -43,15 +44,16 @@ reset:
   - click: {role: button, name: Cancel}
 `
 
-// record gives the bundle "visit", as shown on PostgreSQL. Its check waits for a missing write for two seconds.
-func record(t testing.TB) bundles.Files {
+// record gives the bundles by name. That of a visit is shown on PostgreSQL, and its check waits for a missing write
+// for two seconds.
+func record(t testing.TB) map[string]bundles.Files {
 	n := user.NewNurse(t, dbrig.Postgres(t))
 	n.Write("visit/flow.yaml", n.RecordVisit()+recovery)
 	n.Edit("visit/contract.yaml", "version: 1\n", "version: 1\ntimeout_s: 2\n")
-	n.Clinic.Stop()
-	files, err := bundles.ReadFiles(filepath.Join(n.Dir, "visit"))
+	defer n.Clinic.Stop()
+	visit, err := bundles.ReadFiles(filepath.Join(n.Dir, "visit"))
 	rig.Check(t, err)
-	return files
+	return map[string]bundles.Files{"visit": visit, "refer": recordReferral(t, n)}
 }
 
 func newDesk(t testing.TB) *desk {
@@ -132,6 +134,14 @@ func (d *desk) findings() (found judge.Findings) {
 	return found
 }
 
+// count runs a query that gives one number, once the database takes connections again.
+func (d *desk) count(query, argument string) (n int) {
+	rig.Eventually(d.t, "the database", func() bool {
+		return d.Clinic.DB.QueryRowContext(d.t.Context(), query, argument).Scan(&n) == nil
+	})
+	return n
+}
+
 // fillDisk takes every free block of the state folder's own file system.
 func (d *desk) fillDisk(*desktop.Process) (mend func()) {
 	path := filepath.Join(d.State, "filler")
@@ -148,21 +158,32 @@ func (d *desk) command(r round) []string {
 			[]string{"run", "visit", "--json", "--key", fmt.Sprint(r.number)},
 			user.VisitParams(r.visits[0]).Flags()...)
 	}
-	var rows bytes.Buffer
-	for _, v := range r.visits {
-		rig.Check(d.t, json.NewEncoder(&rows).Encode(user.VisitParams(v)))
-	}
-	d.Write("list.jsonl", rows.String())
-	return []string{"run", "visit", "--json", "--rows", "list.jsonl", "--results", d.State + "/results.csv"}
+	return d.listCommand(listFile, r.visits)
 }
 
-// pass runs a round once, and has the judge compare its answers with the database.
-func (d *desk) pass(r round, t trouble) *pass {
+const listFile = "list.jsonl"
+
+func (d *desk) results() string { return filepath.Join(d.State, "results.csv") }
+
+func (d *desk) listCommand(file string, visits []judge.Visit) []string {
+	var rows bytes.Buffer
+	for _, v := range visits {
+		rig.Check(d.t, json.NewEncoder(&rows).Encode(user.VisitParams(v)))
+	}
+	d.Write(file, rows.String())
+	return []string{"run", "visit", "--json", "--rows", file, "--results", d.results()}
+}
+
+// run gives a command for some items once.
+func (d *desk) run(command []string, items int, t trouble) *pass {
 	if t.lie != "" {
 		d.launchWith("--fault", string(t.lie), "--delay", delays[t.lie].String())
 	}
-	p := &pass{trouble: t, answers: make([]answer, len(r.visits))}
-	run := d.launch(d.command(r))
+	if t.dialog != "" {
+		d.launchWith("--change", t.dialog)
+	}
+	p := &pass{trouble: t, answers: make([]answer, items)}
+	run := d.launch(command)
 	calm := d.disturb(run, p)
 	select {
 	case <-run.Done():
@@ -172,7 +193,7 @@ func (d *desk) pass(r round, t trouble) *pass {
 	p.code = run.ExitCode()
 	p.output = run.Output()
 	for i, a := range answersIn(p.output) {
-		a.calm = t.lie == "" && (!p.struck || i < calm)
+		a.calm = t.lie == "" && t.dialog == "" && (!p.struck || i < calm)
 		if a.Row > 0 {
 			p.answers[a.Row-1] = a
 			d.pace = cmp.Or(a.pace(), d.pace)
@@ -183,7 +204,6 @@ func (d *desk) pass(r round, t trouble) *pass {
 		}
 	}
 	d.settle(p)
-	d.tally.Add(p.claims(r), d.findings())
 	return p
 }
 
@@ -221,70 +241,91 @@ func (d *desk) disturb(run *desktop.Process, p *pass) (calm int) {
 
 // settle gives a save that is still on its way the time to land, so that it counts against this pass.
 func (d *desk) settle(p *pass) {
-	if p.code != 0 {
+	if p.code != 0 || p.lie == clinic.LateCopy {
 		time.Sleep(delays[p.lie] + 300*time.Millisecond)
 	}
-	if p.lie != "" {
+	if p.lie != "" || p.dialog != "" {
 		d.launchWith()
 	}
 }
 
-// work runs a round under its troubles, and then again as a person would, until each item is verified or held.
+// prepare comes before a round's pass. A runner that has not found its own way back gets a fresh application.
+func (d *desk) prepare(r round, pass int) {
+	if pass > len(r.troubles) {
+		d.killApp()
+	}
+}
+
+// work runs a round under its troubles, and then again as a person would who follows the advice, until each item is done.
 func (d *desk) work(r round) figures {
+	if r.referrals {
+		return d.refer(r)
+	}
 	d.tally.FalseVerified = nil
 	d.tally.FalseHalted = nil
 	d.tally.Doubles = nil
 	d.tally.WrongWrites = nil
 	f := figures{}
-	story := fmt.Sprintf("round %d\n", r.number)
+	story := ""
 	doubted := make([]bool, len(r.visits))
+	held := map[int]string{}
 	var p *pass
-	for i, t := range append(slices.Clone(r.troubles), trouble{}, trouble{}) {
-		if i > len(r.troubles) { // The runner has not found its own way back.
-			d.killApp()
-		}
-		p = d.pass(r, t)
+	for i, t := range r.passes() {
+		d.prepare(r, i)
+		p = d.run(d.command(r), len(r.visits), t)
+		d.tally.Add(p.claims(r), d.findings())
 		story += p.String()
 		f.add(p.count(doubted))
-		if i >= len(r.troubles) &&
-			!slices.ContainsFunc(p.answers, func(a answer) bool {
-				return a.Outcome != verified && a.Outcome != "reconcile"
-			}) ||
-			p.code == 0 {
+		if p.code == 0 && p.lie != clinic.LateCopy {
 			break
 		}
+		if i >= len(r.troubles) {
+			d.decide(r, p, held)
+		}
 	}
-	f.add(d.endings(r, p))
+	for _, figure := range held {
+		f[figure]++
+	}
+	f.add(p.endings())
 	f.add(figures{
 		falseVerified: len(d.tally.FalseVerified),
 		falseHalted:   len(d.tally.FalseHalted),
 		doubles:       len(d.tally.Doubles),
 		wrongWrites:   len(d.tally.WrongWrites),
 	})
-	switch harms := slices.Concat(d.tally.FalseVerified, d.tally.FalseHalted, d.tally.Doubles, d.tally.WrongWrites); {
-	case len(harms) > 0 || f[crashes]+f[unfinished] > 0:
-		d.t.Fail()
-		fmt.Printf("FAILED with %v %q in %s", f, harms, story)
-	case f[needless] > 0 || *trace:
-		fmt.Printf("%d needless stops in %s", f[needless], story)
+	harms := slices.Concat(d.tally.FalseVerified, d.tally.FalseHalted, d.tally.Doubles, d.tally.WrongWrites)
+	if r.sequel != "" && p.code == 0 {
+		more, rest := d.continueList(r)
+		f.add(more)
+		story += rest
 	}
-	rig.Check(d.t, os.RemoveAll(filepath.Join(d.State, "runs"))) // The reports would fill the small disk.
-	return f
+	return d.conclude(r, f, harms, story)
 }
 
-func (d *desk) endings(r round, last *pass) figures {
-	f, saved := figures{}, d.findings().Visits
-	for i, a := range last.answers {
-		switch {
-		case a.Outcome == verified:
-			f[verified]++
-		case a.Outcome != "reconcile":
-			f[unfinished]++
-		case slices.Contains(saved, r.visits[i]):
-			f[heldSaved]++
-		default:
-			f[heldAbsent]++
+// decide follows the advice on a pass's doubtful items, and notes the figure that each decision counts for.
+func (d *desk) decide(r round, p *pass, held map[int]string) {
+	for i, a := range p.answers {
+		visit := visitEntry{d, r.visits[i].Reason}
+		figure := heldAbsent
+		if r.troubles[0].lie != "" {
+			figure = heldLies
+		} else if visit.exists() {
+			figure = heldSaved
+		}
+		if a.Outcome == reconcile && d.follow(a, visit) {
+			held[i] = figure
 		}
 	}
+}
+
+func (d *desk) conclude(r round, f figures, harms []string, story string) figures {
+	switch {
+	case f.failed():
+		d.t.Fail()
+		fmt.Printf("FAILED with %v %q in round %d\n%s", f, harms, r.number, story)
+	case f[needless]+f[heldSaved]+f[heldAbsent] > 0 || *trace:
+		fmt.Printf("%v in round %d\n%s", f, r.number, story)
+	}
+	rig.Check(d.t, os.RemoveAll(filepath.Join(d.State, "runs"))) // The reports would fill the small disk.
 	return f
 }

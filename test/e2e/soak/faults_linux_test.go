@@ -45,10 +45,18 @@ var lies = []clinic.Fault{
 	clinic.Twice,
 	clinic.WrongPatient,
 	clinic.Late,
+	clinic.LateCopy,
 	clinic.OtherTable,
 	clinic.Slow,
 	clinic.DisabledSave,
 }
 
-// delays puts a late save beyond the check's wait, and a slow one within it.
-var delays = map[clinic.Fault]time.Duration{clinic.Late: 3 * time.Second, clinic.Slow: time.Second}
+// delays puts a late save beyond the check's wait, a late copy beyond its quiet period, and a slow save within the wait.
+var delays = map[clinic.Fault]time.Duration{
+	clinic.Late:     3 * time.Second,
+	clinic.LateCopy: time.Second,
+	clinic.Slow:     time.Second,
+}
+
+// dialogs are changes that bring up a dialog whose buttons do harm.
+var dialogs = []string{"other-dialog", "harmful-notice", "destructive-dialog", "two-laters"}

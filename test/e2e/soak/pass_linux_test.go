@@ -12,10 +12,10 @@ import (
 
 // An answer is what the runner printed for an item.
 type answer struct {
-	Row             int
-	Outcome, Reason string
-	Steps           []struct{}
-	MS              float64
+	Row                   int
+	Outcome, Reason, Next string
+	Steps                 []struct{}
+	MS                    float64
 	// calm says that it was printed before any fault had struck.
 	calm bool
 }
@@ -30,6 +30,11 @@ type pass struct {
 	output  string
 }
 
+// done reports whether it says that the item needs nothing more.
+func (a answer) done() bool {
+	return a.Outcome == verified || a.Outcome == unverified || a.Outcome == settled
+}
+
 // pace is how long a healthy item took, or zero.
 func (a answer) pace() time.Duration {
 	if !a.calm || a.Outcome != "verified" || len(a.Steps) == 0 {
@@ -42,6 +47,7 @@ func (a answer) pace() time.Duration {
 var claimOf = map[string]judge.Claim{
 	"verified":   judge.Written,
 	"unverified": judge.Written,
+	"settled":    judge.Settled,
 	"halted":     judge.Unwritten,
 	"refused":    judge.Untouched,
 }
@@ -56,9 +62,13 @@ func answersIn(output string) (answers []answer) {
 }
 
 func (p *pass) claims(r round) judge.Pass {
-	claims := judge.Pass{Lying: p.lie != "", Doubling: p.lie == clinic.Twice}
+	claims := judge.Pass{Lying: p.lie != "", Doubling: p.lie == clinic.Twice || p.lie == clinic.LateCopy}
 	for i, a := range p.answers {
 		claim := claimOf[a.Outcome]
+		// The copy may come after the runner has ended. The next pass must then take the claim back.
+		if p.lie == clinic.LateCopy && claim == judge.Written {
+			claim = judge.Silent
+		}
 		// A script sees only the exit code, and these two promise that nothing is in doubt.
 		if a.Outcome == "" && (p.code == 2 || p.code == 3) {
 			claim = judge.Untouched
@@ -77,7 +87,7 @@ func (p *pass) crashed() bool {
 func (p *pass) String() string {
 	text := fmt.Sprintf("%v: struck %v, exit %d\n", p.trouble, p.struck, p.code)
 	for i, a := range p.answers {
-		text += fmt.Sprintf("  %d %s: %s\n", i+1, a.Outcome, a.Reason)
+		text += fmt.Sprintf("  %d %s: %s %s\n", i+1, a.Outcome, a.Reason, a.Next)
 	}
 	if p.crashed() {
 		text += p.output
@@ -98,13 +108,32 @@ func (p *pass) count(doubted []bool) figures {
 	if p.lie != "" {
 		f["lies"]++
 	}
+	if p.dialog != "" {
+		f["harmful dialogs"]++
+	}
 	for i, a := range p.answers {
-		if held := doubted[i] && a.Outcome == "reconcile" &&
-			len(a.Steps) == 0; a.calm && a.Outcome != verified &&
-			!held {
+		held := doubted[i] && a.Outcome == reconcile && len(a.Steps) == 0
+		if a.calm && !a.done() && !held {
 			f[needless]++
 		}
-		doubted[i] = doubted[i] || a.Outcome == "" || a.Outcome == "reconcile"
+		early := p.lie == clinic.LateCopy && a.Outcome == verified
+		if early {
+			f[beforeCopy]++
+		}
+		doubted[i] = doubted[i] || a.Outcome == "" || a.Outcome == reconcile || early
+	}
+	return f
+}
+
+// endings counts the items by the outcomes of a round's last pass.
+func (p *pass) endings() figures {
+	f := figures{}
+	for _, a := range p.answers {
+		if a.done() {
+			f[a.Outcome]++
+		} else {
+			f[unfinished]++
+		}
 	}
 	return f
 }

@@ -3,6 +3,7 @@ package soak
 import (
 	"flag"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,19 +17,38 @@ var (
 	trace = flag.Bool("passes", false, "print every pass")
 )
 
-// The figures. Any of the first five fails the soak.
+// The figures that fail the soak.
 const (
 	falseVerified = "false-verified"
 	falseHalted   = "false-halted"
 	doubles       = "double-writes"
 	wrongWrites   = "wrong-writes"
+	dropped       = "dropped-rows"
 	crashes       = "crashes"
-	needless      = "needless-stops"
-	// Each item ends as one of these.
+	unfinished    = "unfinished"
+)
+
+var failures = []string{falseVerified, falseHalted, doubles, wrongWrites, dropped, crashes, unfinished}
+
+// The other figures.
+const (
+	needless   = "needless-stops"
+	beforeCopy = "verified-before-its-copy"
+	questions  = "asked-which-list"
+	// An item that needed the operator's decision counts as one of these.
+	heldSaved   = "held-and-saved"
+	heldAbsent  = "held-and-not-saved"
+	heldLies    = "held-after-a-lie"
+	heldCommits = "held-commits"
+)
+
+// The outcomes.
+const (
 	verified   = "verified"
-	heldSaved  = "held-and-saved"
-	heldAbsent = "held-and-not-saved"
-	unfinished = "unfinished"
+	unverified = "unverified"
+	settled    = "settled"
+	halted     = "halted"
+	reconcile  = "reconcile"
 )
 
 // figures are counts by name.
@@ -40,9 +60,13 @@ func (f figures) add(more figures) {
 	}
 }
 
+func (f figures) failed() bool {
+	return slices.ContainsFunc(failures, func(name string) bool { return f[name] > 0 })
+}
+
 // soak shares rounds out among desks, which work side by side since most of a fault's time is waiting.
 func soak(t testing.TB, desks int, rounds []round) figures {
-	bundle := record(t)
+	recorded := record(t)
 	waiting := make(chan round, len(rounds))
 	for _, r := range rounds {
 		waiting <- r
@@ -54,7 +78,9 @@ func soak(t testing.TB, desks int, rounds []round) figures {
 	for range desks {
 		working.Go(func() {
 			d := newDesk(t)
-			rig.Check(t, bundle.Write(filepath.Join(d.Dir, "visit")))
+			for name, files := range recorded {
+				rig.Check(t, files.Write(filepath.Join(d.Dir, name)))
+			}
 			for r := range waiting {
 				f := d.work(r)
 				mu.Lock()
