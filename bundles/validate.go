@@ -88,6 +88,9 @@ func (v *validator) part(p part) {
 		v.step(path, &p.steps[i])
 		v.require(p.key == "steps" || p.steps[i].Saves == "", path+".saves",
 			"a save belongs under steps, not %s", p.key)
+		s := &p.steps[i]
+		v.require(!s.Commits || p.key == "steps" && s.Each == "", path+".commits",
+			"a commit belongs under steps, outside any loop")
 	}
 }
 

@@ -158,6 +158,7 @@ func (l *ListRun) begin(ctx context.Context) ([]int, error) {
 	}
 	l.placing = &Placing{Runner: l.Runner, List: l.List, Template: l.Template}
 	if err := l.placing.Place(ctx); err != nil {
+		l.noteRefusal()
 		return nil, err
 	}
 	if err := l.Runner.LookAgain(ctx, time.Time{}); err != nil {
@@ -172,6 +173,18 @@ func (l *ListRun) begin(ctx context.Context) ([]int, error) {
 		return pending, err
 	}
 	return pending, l.placing.Store(ctx)
+}
+
+// noteRefusal leaves a results file which says that no row was run. One that is there already stays, since it says
+// which rows are finished.
+func (l *ListRun) noteRefusal() {
+	if _, err := os.Stat(l.Results); err == nil {
+		return
+	}
+	for i := range l.file.results {
+		l.file.results[i] = result{outcome: replay.Refused, reason: "The list was not begun."}
+	}
+	_ = l.file.write() // The refusal is the news.
 }
 
 func (l *ListRun) pending(ctx context.Context) (pending []int, _ error) {
