@@ -50,16 +50,16 @@ func (r referral) remove()       { r.removeCopies() }
 func (d *desk) refer(r round) figures {
 	f := figures{}
 	var referrals []referral
-	rows := "mrn,user\n"
+	rows := ""
 	for _, v := range r.visits {
 		one := referral{desk: d, mrn: v.MRN}
 		one.before = one.made()
 		referrals = append(referrals, one)
-		rows += v.MRN + "," + records.User + "\n"
+		rows += fmt.Sprintf(`{"mrn": %q, "user": %q}`+"\n", v.MRN, records.User)
 	}
-	d.Write("refer.csv", rows)
+	d.Write("refer.jsonl", rows)
 	command := []string{
-		"run", "refer", "--json", "--rows", "refer.csv", "--batch", fmt.Sprint(r.number), "--results", d.results(),
+		"run", "refer", "--json", "--rows", "refer.jsonl", "--batch", fmt.Sprint(r.number), "--results", d.results(),
 	}
 	story := d.run(append(command, "--rehearse"), len(referrals), trouble{}).String()
 	for _, one := range referrals {

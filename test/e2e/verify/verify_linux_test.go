@@ -82,7 +82,7 @@ func TestAScriptIsCheckedAndNotRepeated(t *testing.T) {
 	s.want(0, `"verdict":"SETTLED"`, run("Rash", addVisit, "--json")...)
 
 	logged := addVisit + `; sqlite3 "$APP" "INSERT INTO log VALUES ('x')"`
-	s.want(4, "will allow new rows in log", run("Limp", logged)...)
+	s.want(4, "new row in log", run("Limp", logged)...)
 	s.want(0, "done", "ledger", "accept", s.held(), "--reason", "it is a log")
 	s.want(0, "CONFIRMED", run("Itch", logged)...)
 }
