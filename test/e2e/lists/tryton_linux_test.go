@@ -58,7 +58,7 @@ func newClerk(t testing.TB) *clerk {
 // parties writes a list of parties with these numbers of contact mechanisms, and returns what the database should then hold.
 func (c *clerk) parties(counts ...int) (want string) {
 	names := []string{"Zoë Müller", "Иван Петров", "O'Brien & Sons", "山田商店", "Lee Trading"}
-	text := "Name;Value;Name 2\n"
+	text := "Name;Value;Contact Mechanisms Name\n"
 	for i, count := range counts {
 		name := fmt.Sprint(names[i%len(names)], " ", i+1)
 		want += "\n" + name + ":"
