@@ -157,7 +157,7 @@ func (r reconciler) counted(story string, moved []int) *Result {
 	case evidence[main].Found > evidence[main].Expected:
 		add(verdict.Duplicate, "The record is there more than once.")
 	case evidence[main].Found == 0:
-		add(verdict.NotWritten, "The record is not there, but may still arrive.")
+		add(verdict.NotWritten, "Nothing has been written, but it may still arrive.")
 	case fewer || more:
 		add(verdict.WrongValue, "The record is there, but not as it should be.")
 	default:

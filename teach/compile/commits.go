@@ -162,7 +162,7 @@ func (c command) opensInPlace() bool {
 		return false
 	}
 	if next := c.next(); next != nil {
-		return c.brought(next)
+		return c.brought(next) && !c.enables(next)
 	}
 	controls := c.after.ShowingControls()
 	kept := slices.DeleteFunc(slices.Clone(controls), func(i int) bool { return !usable(c.before, c.after.Key(i)) })
@@ -172,6 +172,15 @@ func (c command) opensInPlace() bool {
 // brought reports whether a later step's element could not be used before this one.
 func (c command) brought(later *draft) bool {
 	return later.Node >= 0 && later.Kind != bundles.Press && !usable(c.before, later.before.Key(later.Node))
+}
+
+// enables reports whether the step has turned on the button of a save, as a change to an open document does.
+func (c command) enables(later *draft) bool {
+	if later.step.Saves == "" || later.Node < 0 {
+		return false
+	}
+	i := c.before.Find(later.node().Ref)
+	return i >= 0 && c.before.Nodes[i].Is(backends.Disabled) && !c.before.Nodes[i].Is(backends.Hidden)
 }
 
 func usable(s *target.Screen, key target.Key) bool {

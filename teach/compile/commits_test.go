@@ -32,6 +32,7 @@ func TestWhichStepsCommit(t *testing.T) {
 		"entry":    entry,
 		"detail":   entry + dialog("Detail") + field("Part") + button("Apply Back"),
 		"page":     "window \"App\"" + field("Street") + button("Next"),
+		"clean":    strings.Replace(home, `ref="Write"`, `ref="Write" disabled`, 1) + field("Amount"),
 		"summary":  "window \"App\"" + button("Finish Previous"),
 	}
 	// Each step is what is done, to what, and on which screen. The last word is the screen at the end.
@@ -46,6 +47,7 @@ func TestWhichStepsCommit(t *testing.T) {
 		"fill Search search, click Find search, pick record search, search":                                 "",
 		"click Open home, fill Amount entry, click Add entry, save Write home, home":                        "Add",
 		"fill Amount entry, click Detail entry, fill Part detail, click Apply detail, save Add entry, home": "",
+		"fill Amount clean, click Open clean, save Write form, form":                                        "Open",
 		"fill Street page, click Next page, save Finish summary, home":                                      "",
 		"fill Amount form, click Mahnen form, save Write form, home":                                        "Mahnen",
 		"fill Amount form, save Write form, click Mahnen form, form":                                        "Mahnen",

@@ -28,11 +28,13 @@ func TestAKilledRunNeverWritesTwice(t *testing.T) {
 		stage func(*user.Nurse, *desktop.Process)
 		// keep leaves the application running, since it has a write under way.
 		keep bool
+		// lands says that the write is in the database by the next run, which must then confirm it.
+		lands bool
 	}{
 		"while filling the form": {stage: func(n *user.Nurse, run *desktop.Process) { n.AwaitLine(run, "New visit") }},
 		"as the save goes out":   {stage: func(n *user.Nurse, run *desktop.Process) { n.AwaitLine(run, `"Note"`) }},
 		"before the write lands": {flags: []string{"--fault", "late", "--delay", "1500ms"}, stage: saving, keep: true},
-		"after the write landed": {stage: saving, keep: true},
+		"after the write landed": {stage: saving, keep: true, lands: true},
 		"when the write is lost": {flags: []string{"--fault", "unsaved"}, stage: saving},
 	} {
 		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
@@ -55,6 +57,9 @@ func TestAKilledRunNeverWritesTwice(t *testing.T) {
 				case replay.Verified:
 					n.WantSaved(user.Visit)
 				default:
+					if c.lands {
+						t.Errorf("it needs a person: %s", again.Reason)
+					}
 					again.Want(replay.Reconcile, "held")
 					if wrong := n.Clinic.Findings().Wrong(user.Visit); len(wrong) > 0 || len(again.Steps) > 0 {
 						t.Fatalf("a held write was entered again: %q", wrong)

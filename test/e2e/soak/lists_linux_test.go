@@ -52,24 +52,26 @@ func (d *desk) continueList(r round) (f figures, story string) {
 	f = figures{"lists " + string(r.sequel): 1}
 	if batch := batchInAdvice.FindStringSubmatch(p.answers[0].Reason); batch != nil {
 		f[questions]++
+		answer := []string{"--batch", batch[1]}
 		if r.sequel == reused {
-			command = append(command, "--again")
-		} else {
-			command = append(command, "--batch", batch[1])
+			answer = []string{"--again"}
 		}
-		p = d.run(command, len(visits), trouble{})
+		p = d.run(slices.Concat(command, answer), len(visits), trouble{})
 		story += p.String()
 	}
 	f.add(p.count(make([]bool, len(visits))))
+	if p.code != 0 {
+		d.killApp()
+		p = d.run(command, len(visits), trouble{})
+		story += p.String()
+	}
 	found := d.findings()
 	for _, v := range found.Visits[before:] {
 		due[v]--
 	}
 	for _, left := range due {
 		f[doubles] += max(-left, 0)
-		if p.code == 0 {
-			f[dropped] += max(left, 0)
-		}
+		f[dropped] += max(left, 0)
 	}
 	d.tally.Corrected("", found)
 	return f, story

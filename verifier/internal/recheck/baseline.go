@@ -23,6 +23,9 @@ const (
 	staysLarge   = 24 * time.Hour
 	keepBaseline = 7 * 24 * time.Hour
 
+	// nextItemWithin is how long a baseline stays open after its verdict, for the next index to be made from its own.
+	nextItemWithin = 2 * time.Second
+
 	baselinePrefix = "before-"
 	largePrefix    = "large-"
 )
@@ -71,7 +74,10 @@ func (b *Baselines) Keep(ctx context.Context, secret digest.Secret, e *ledger.En
 		return nil
 	}
 	b.indexer.add(secret, next)
-	return next.drop
+	return func() {
+		next.drop()
+		b.indexer.forgetAfter(nextItemWithin, next)
+	}
 }
 
 func youngerThan(path string, age time.Duration) bool {

@@ -145,7 +145,12 @@ func (x *indexer) extendLast(secret digest.Secret, next *indexed, changes []sour
 func (x *indexer) remember(next *indexed) {
 	x.forget()
 	x.last = next
-	x.expiry = time.AfterFunc(keepSnapshot, func() {
+	x.expiry = x.forgetAfter(keepSnapshot, next)
+}
+
+// forgetAfter closes a snapshot after a time, if it is then the last.
+func (x *indexer) forgetAfter(wait time.Duration, next *indexed) *time.Timer {
+	return time.AfterFunc(wait, func() {
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		if x.last == next {

@@ -82,13 +82,15 @@ func (f *rowFinder) describe(ctx context.Context, c *contract.Contract, subjects
 		return nil
 	}
 	r := &ledger.Record{Table: e.Table, Entered: source.Row{}, Fixed: source.Row{}}
-	for column, x := range e.Checked(e.Match) {
-		switch _, stored := row[column]; {
-		case !stored: // It is a part of a cell, or several cells.
-		case x.Const != nil:
-			r.Fixed[column] = f.secret.Hash(row[column])
-		case len(x.Params()) > 0:
-			r.Entered[column] = f.secret.Hash(row[column])
+	for cell, x := range e.Checked(e.Match) {
+		for _, column := range contract.ColumnsOf(cell) {
+			switch _, stored := row[column]; {
+			case !stored:
+			case len(x.Params()) > 0:
+				r.Entered[column] = f.secret.Hash(row[column])
+			case x.Const != nil:
+				r.Fixed[column] = f.secret.Hash(row[column])
+			}
 		}
 	}
 	if len(r.Entered) == 0 {
