@@ -104,6 +104,8 @@ const (
 	KeyWord Meaning = "key-word"
 	// ValueColumn fragments are in the name of the column that holds the values of a key/value table.
 	ValueColumn Meaning = "value-column"
+	// CounterColumn words are in the name of a column that counts.
+	CounterColumn Meaning = "counter-column"
 	// MonthColumn, WeekColumn and DayColumn fragments are in the name of a column that holds that part of a date.
 	MonthColumn Meaning = "month-column"
 	WeekColumn  Meaning = "week-column"

@@ -65,6 +65,9 @@ func taskFacts(t task, found *analysis, params *paramSet) learn.Demonstration {
 	}
 	var selecting []string
 	for _, a := range t.actions {
+		if isCommand(a) && !a.on(backends.RoleLink) {
+			facts.Commands = append(facts.Commands, a.Interval)
+		}
 		if a.Kind == bundles.Check && found.values[a].Param == "" {
 			facts.Params = append(facts.Params, learn.Param{
 				Name:  slug(a.before.Label(a.Node)),
@@ -88,6 +91,7 @@ func taskFacts(t task, found *analysis, params *paramSet) learn.Demonstration {
 			Value:   stored[name],
 			Selects: slices.Contains(selecting, name),
 			Choice:  params.declared[name].Type == bundles.Choice,
+			Options: params.declared[name].Choices,
 			Account: slices.ContainsFunc(t.signIn(), enters) && !slices.ContainsFunc(t.work(), enters),
 		})
 	}

@@ -32,6 +32,7 @@ type Expr struct {
 	Product  []Expr `yaml:"product" json:"product,omitempty"`
 	Round    *int   `yaml:"round" json:"round,omitempty" jsonschema:"The decimal places that a sum, product or total may be rounded to."`
 	Total    string `yaml:"total" json:"total,omitempty" jsonschema:"NAME.COLUMN, added up over an effect's records."`
+	Times    string `yaml:"times" json:"times,omitempty" jsonschema:"With total, a column that each record's value is multiplied by."`
 	Count    string `yaml:"count" json:"count,omitempty" jsonschema:"The effect whose records are counted."`
 	MovedBy  *Expr  `yaml:"moved_by" json:"moved_by,omitempty" jsonschema:"What is added to the number that the cell held before."`
 	Join     []Expr `yaml:"join" json:"join,omitempty" jsonschema:"Text made of these parts."`
@@ -148,7 +149,7 @@ func (e Expr) origin() string {
 	case e.Effect != "":
 		return fmt.Sprintf("the %s of that %s", column, table)
 	case e.Total != "":
-		return fmt.Sprintf("the total of %s in %s", column, table)
+		return fmt.Sprintf("the total of %s in %s", strings.TrimSuffix(column+" times "+e.Times, " times "), table)
 	case e.Count != "":
 		return "the number of rows in " + e.Count
 	case e.Generated != "":

@@ -22,10 +22,11 @@ const (
 	Today        Generated = "today"
 	Position     Generated = "position" // of a list's item, from 1
 	Opaque       Generated = "text"     // any text that is not empty, such as a token
+	Computed Generated = "computed" // whatever the database works out for a column that nobody can write
 	Unchanged    Generated = "unchanged" // as it was, though an empty value may be rewritten as another
 )
 
-var generatedKinds = []Generated{Key, Next, Serial, Now, NowInAnyZone, Today, Position, Opaque, Unchanged}
+var generatedKinds = []Generated{Key, Next, Serial, Now, NowInAnyZone, Today, Position, Opaque, Computed, Unchanged}
 
 func (g Generated) words(like string) string {
 	if like != "" {
@@ -44,6 +45,8 @@ func (g Generated) words(like string) string {
 		return "the time of the write in some zone"
 	case Position:
 		return "the item's place in its list"
+	case Computed:
+		return "what the database computes"
 	case Unchanged:
 		return "what it was"
 	case Opaque:

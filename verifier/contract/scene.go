@@ -143,9 +143,12 @@ func (s *Scene) Values(x Expr) ([]source.Value, error) {
 	}
 	var stored []source.Value
 	for _, v := range values {
-		if v.IsNull() {
+		switch {
+		case v.Text == "" && x.Const == nil: // What is made from nothing is stored as null, or as empty text.
+			stored = append(stored, EmptyEither.stored()...)
+		case v.IsNull():
 			stored = append(stored, v)
-		} else {
+		default:
 			stored = append(stored, Stored(v, x.As)...)
 		}
 	}
@@ -188,7 +191,11 @@ func (s *Scene) origin(x Expr) ([]source.Value, error) {
 	case x.Total != "":
 		var terms []Expr
 		for _, row := range s.Records(name) {
-			terms = append(terms, Constant(first(CellAt(row, column))))
+			term := Expr{Product: []Expr{Constant(first(CellAt(row, column)))}}
+			if x.Times != "" {
+				term.Product = append(term.Product, Constant(first(CellAt(row, x.Times))))
+			}
+			terms = append(terms, term)
 		}
 		return s.fold(terms, new(big.Rat), (*big.Rat).Add)
 	case x.Sum != nil:
@@ -199,7 +206,7 @@ func (s *Scene) origin(x Expr) ([]source.Value, error) {
 		return s.join(x.Join)
 	case x.Effect != "":
 		return cellOf(name, s.Record(name), column)
-	case x.Empty != "" && s.allEmpty(x.Where):
+	case x.Empty != "" && s.allEmpty(x.Where), s.followsNoLink(x.Where):
 		return []source.Value{{}}, nil
 	default:
 		row, err := s.LookUp(name, x.Where, s)
@@ -231,6 +238,19 @@ func (s *Scene) allEmpty(m Match) bool {
 	return len(params) > 0 && !slices.ContainsFunc(params, func(name string) bool { return s.Params[name].Text != "" })
 }
 
+// followsNoLink reports whether a match picks a record by a cell that is null.
+func (s *Scene) followsNoLink(m Match) bool {
+	for _, x := range m {
+		if x.Column+x.Effect == "" {
+			continue
+		}
+		if values, _ := s.origin(x); len(values) > 0 && values[0].IsNull() {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Scene) today() []source.Value {
 	var dates []source.Value
 	for _, day := range s.Period.Days() {
@@ -260,7 +280,7 @@ const mostSpellings = 512
 func (s *Scene) join(parts []Expr) ([]source.Value, error) {
 	joined := []string{""}
 	for _, x := range parts {
-		spellings, err := s.spellings(x)
+		spellings, err := s.Spellings(x)
 		if err != nil {
 			return nil, err
 		}
@@ -280,8 +300,8 @@ func (s *Scene) join(parts []Expr) ([]source.Value, error) {
 	return texts(joined...), nil
 }
 
-// spellings lists, each once, how an expression's value may read inside a text.
-func (s *Scene) spellings(x Expr) ([]string, error) {
+// Spellings lists, each once, how an expression's value may read inside a text.
+func (s *Scene) Spellings(x Expr) ([]string, error) {
 	values, err := s.Values(x)
 	var all []string
 	for _, v := range values {
@@ -304,7 +324,7 @@ func (s *Scene) spellings(x Expr) ([]string, error) {
 func (s *Scene) containing(parts []Expr) (Expected, error) {
 	var wanted [][]string
 	for _, x := range parts {
-		spellings, err := s.spellings(x)
+		spellings, err := s.Spellings(x)
 		if err != nil {
 			return Expected{}, err
 		}
@@ -355,6 +375,8 @@ func (s *Scene) generated(cell string, x Expr) (Expected, error) {
 	case x.Generated == Unchanged:
 		was := first(CellAt(s.Change.Before, cell))
 		return Expected{[]source.Value{was}, func(v source.Value) bool { return v.Text == was.Text }}, nil
+	case x.Generated == Computed:
+		test = func(source.Value) bool { return true }
 	case x.Generated == Key || x.Generated == Opaque:
 		test = func(v source.Value) bool { return v.Text != "" }
 	case s.Period.IsZero():

@@ -177,6 +177,7 @@ func (v *validator) modifiers(at string, e Expr) {
 	requireOneOf(v, at, "empty", cmp.Or(e.Empty, EmptyEither), empties)
 	requireOneOf(v, at, "generated value", cmp.Or(e.Generated, Key), generatedKinds)
 	v.require(e.Like == "" || e.Generated == Next || e.Generated == Serial, at, "like goes with next or serial")
+	v.require(e.Times == "" || e.Total != "", at, "times goes with total")
 	v.require(e.Within == "" || e.Generated == Next, at, "within goes with next")
 	v.require(e.isOperand() || e.Codes != nil || len(e.As) == 0 && e.PlusDays == nil, at, "%s takes no as or plus_days", e)
 	if e.Round != nil {

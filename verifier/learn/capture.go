@@ -68,28 +68,36 @@ func (c *Capture) isLog(_ Demonstration, table string) bool {
 // Scrub takes out each value that holds a secret, and each whose column is named like a credential.
 // Whether such a value changed is kept.
 func (c *Capture) Scrub(secrets ...string) {
-	hide := func(table string, row, before source.Row) {
+	c.hide(func(table, column string, row source.Row) bool { return reveals(table, column, row, secrets) })
+}
+
+func (c *Capture) hide(isSecret func(table, column string, row source.Row) bool) {
+	c.eachRow(func(table string, row, before source.Row) {
 		for column, v := range row {
-			if reveals(table, column, row, secrets) {
+			if isSecret(table, column, row) {
 				row[column] = hidden
 				if before != nil && before[column] != v {
 					row[column] = hiddenAndChanged
 				}
 			}
 		}
-	}
+	})
+}
+
+// eachRow visits every row of the capture. A row after a change comes with the one before it, and ahead of that.
+func (c *Capture) eachRow(visit func(table string, row, before source.Row)) {
 	for _, change := range c.changes() {
-		hide(change.Table, change.After, change.Before)
-		hide(change.Table, change.Before, nil)
+		visit(change.Table, change.After, change.Before)
+		visit(change.Table, change.Before, nil)
 	}
 	for table, rows := range c.Referred {
 		for _, row := range rows {
-			hide(table, row, nil)
+			visit(table, row, nil)
 		}
 	}
 	for table := range c.History {
 		for _, row := range c.knownRows(table) {
-			hide(table, row, nil)
+			visit(table, row, nil)
 		}
 	}
 }

@@ -59,7 +59,7 @@ func leftOver(capture *Capture, saves []*effectBuilder) []source.Change {
 	for action, diff := range capture.Actions {
 		save := slices.IndexFunc(saves, func(s *effectBuilder) bool { return s.study.action == action })
 		for i, c := range diff.Changes {
-			if save < 0 || saves[save].effect(i) == nil {
+			if save < 0 || !saves[save].accountsFor(i) {
 				seen = append(seen, &sighting{Change: c, action: action})
 			}
 		}

@@ -18,6 +18,8 @@ type Param struct {
 	// Selects is set when it picked a record, and Choice when it is an option's text, which the
 	// application may store as a code.
 	Selects, Choice bool
+	// Options are all of a choice's options in order, where the screen showed them.
+	Options []string
 	// Account is set when it only says who signed in.
 	Account bool
 	// Fixed is set for a value that is the same in every run, such as a box that is always ticked.
@@ -51,6 +53,10 @@ func hasParam(params []Param, name string, test func(Param) bool) bool {
 	return slices.ContainsFunc(params, func(p Param) bool { return p.Name == name && test(p) })
 }
 
+func isNamed(params []Param, name string) bool {
+	return hasParam(params, name, func(Param) bool { return true })
+}
+
 // Demonstration is what is known of the task besides what it wrote. The lists of actions are hints.
 type Demonstration struct {
 	Params []Param
@@ -58,6 +64,8 @@ type Demonstration struct {
 	Lists map[string][][]Param
 	// SignIns submit a password, Selects pick a record, and Saves were marked by a person.
 	SignIns, Selects, Saves []int
+	// Commands press a button or the like. One that changes a saved record again is a further save.
+	Commands []int
 }
 
 // fields lists the values of every list's items.
@@ -74,6 +82,9 @@ func (d Demonstration) entered() []Param {
 	return append(filter(d.Params, func(p Param) bool { return !p.Selects && !p.Account }), d.fields()...)
 }
 
+// all lists every parameter, those of lists' items too.
+func (d Demonstration) all() []Param { return slices.Concat(d.Params, d.fields()) }
+
 // selectors lists the parameters that pick a record.
 func (d Demonstration) selectors() []Param { return filter(d.Params, Param.selects) }
 
@@ -83,68 +94,65 @@ type Save struct {
 	Contract *contract.Contract
 }
 
-// Learn finds the saves. An action is one when what it changed holds a parameter, or alters the record
-// that one names. The rest, signing in and looking among it, is bookkeeping in every contract.
+// mostRecords is the most rows of one save that are explained.
+const mostRecords = 2000
+
+// ErrTooLarge says that a save changed more rows than a contract can state one by one.
+var ErrTooLarge = errors.New("a save changed more than 2,000 rows besides bookkeeping, which is too many to learn")
+
+// Learn finds the saves, and explains every row and cell that each changed. An action is a save when it wrote
+// something that was entered. With none such, the task's last write is.
 func Learn(capture *Capture, d Demonstration) ([]Save, error) {
-	capture = withoutColleagues(capture, d)
-	found := savesOfValues(capture, d)
-	if len(found) == 0 {
-		found = saveOfPickedRecord(capture, d)
+	unsifted := capture
+	capture = withoutColleagues(withLinks(capture, d), d)
+	actions := findSaves(capture, d)
+	var found []*effectBuilder
+	for _, action := range actions.actions {
+		s := newStudy(capture, d, action)
+		s.unsifted = unsifted
+		lines := s.lines(actions.homeless)
+		if len(lines) > mostRecords {
+			return nil, ErrTooLarge
+		}
+		if save := buildEffects(s, lines); len(save.effects) > 0 {
+			found = append(found, save)
+		}
 	}
 	var saves []Save
 	for _, save := range found {
-		c := &contract.Contract{Version: contract.Version, Effects: save.effects, Frame: buildFrame(save, found), Strict: true}
-		finish(c, capture)
-		saves = append(saves, Save{Action: save.study.action, Contract: c})
+		saves = append(saves, Save{Action: save.action, Contract: &contract.Contract{
+			Version:   contract.Version,
+			Effects:   save.effects,
+			Frame:     buildFrame(save, found),
+			Strict:    true,
+			Questions: append(askAboutCells(save), askAboutSweeps(save)...),
+		}})
 	}
 	if n := len(saves); n > 0 {
-		saves[n-1].Contract.Unmapped = untraced(d, saves)
+		last := saves[n-1].Contract
+		last.Unmapped = untraced(d, saves)
+		for i, name := range last.Unmapped {
+			p := Param{Name: name}
+			if at := slices.IndexFunc(d.all(), func(p Param) bool { return p.Name == name }); at >= 0 {
+				p = d.all()[at]
+			}
+			last.Questions = slices.Insert(last.Questions, i, askAboutParam(found[n-1], p))
+		}
+	}
+	for _, save := range saves {
+		finish(save.Contract, capture)
 	}
 	return saves, nil
 }
 
-// savesOfValues finds the actions that wrote something entered, and those that a person marked as saves.
-func savesOfValues(capture *Capture, d Demonstration) []*effectBuilder {
-	var saves []*effectBuilder
-	for action := range capture.Actions {
-		if slices.Contains(d.SignIns, action) {
-			continue
-		}
-		s := newStudy(capture, d, action)
-		chosen := s.changesWithValues()
-		if len(chosen) == 0 && !slices.Contains(d.Saves, action) {
-			continue
-		}
-		if save := buildEffects(s, s.withRelated(chosen)); len(save.effects) > 0 {
-			saves = append(saves, save)
-		}
-	}
-	return saves
-}
-
-// saveOfPickedRecord is for a task in which nothing typed is saved. Its purpose is then the last action
-// that did something to the record that was picked.
-func saveOfPickedRecord(capture *Capture, d Demonstration) []*effectBuilder {
-	for action := len(capture.Actions) - 1; action >= 0; action-- {
-		if slices.Contains(d.SignIns, action) || slices.Contains(d.Selects, action) {
-			continue
-		}
-		s := newStudy(capture, d, action)
-		if save := buildEffects(s, s.withRelated(nil)); len(save.effects) > 0 {
-			return []*effectBuilder{save}
-		}
-	}
-	return nil
-}
-
 // untraced lists the parameters, the lists and their items' fields that no save's contract uses.
 func untraced(d Demonstration, saves []Save) []string {
-	var params, fields []string // that are used
+	var params []string // that are used
 	for _, save := range saves {
 		params = append(params, save.Contract.Params()...)
 		for _, e := range save.Contract.Effects {
 			for _, m := range e.Matches() {
-				fields = append(fields, m.Params()...)
+				params = append(params, m.Params()...)
 			}
 		}
 	}
@@ -160,16 +168,14 @@ func untraced(d Demonstration, saves []Save) []string {
 			continue
 		}
 		for _, p := range items[0] {
-			if !slices.Contains(fields, p.Name) {
-				names = append(names, p.Name)
-			}
+			names = append(names, p.Name)
 		}
 	}
 	slices.Sort(names)
 	return filter(names, func(name string) bool { return !slices.Contains(params, name) })
 }
 
-// ErrNoWrite says that nothing which changed holds a parameter or belongs to a record that one names.
+// ErrNoWrite says that nothing changed but bookkeeping, or rows that nothing picks out.
 var ErrNoWrite = errors.New("nothing that changed in the database holds a parameter's value")
 
 // FromWrite learns the contract of one write, which the function makes. With no screen to go by, it
@@ -207,8 +213,9 @@ func FromWrite(
 			params[i].Value.Kind = source.Bool
 		}
 	}
-	newStudy(capture, Demonstration{Params: params}, 0).guessSelectors()
-	saves, err := Learn(capture, Demonstration{Params: params, Saves: []int{0}})
+	shown := Demonstration{Params: params, Saves: []int{0}}
+	newStudy(withLinks(capture, shown), shown, 0).guessSelectors()
+	saves, err := Learn(capture, shown)
 	if err != nil {
 		return nil, err
 	}

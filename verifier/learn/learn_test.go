@@ -40,9 +40,9 @@ func TestLearningFromOneWrite(t *testing.T) {
 		"stored forms, with a foreign key that is not declared": {
 			pairs{"card", "M-100", "title", " Emma ", "shelf", "ab-c", "due", "31/01/2027", "fee", "12.50", "cover", "linen"},
 			pairs{"card", "M-200", "title", "Kim ", "shelf", "x", "due", "2/3/2027", "fee", "3", "cover", "é"},
-			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (1, 'Emma', 'AB-C', '2027-01-31', 1250, 'bGluZW4=', 1500)",
-			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (2, 'Kim', 'X', '2027-03-02', 300, 'w6k=', 360)",
-			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (2, 'Kim', 'X', '2027-02-03', 300, 'w6k=', 360)",
+			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (1, 'Emma', 'AB-C', '2027-01-31', 1250, 'bGluZW4=', 1250)",
+			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (2, 'Kim', 'X', '2027-03-02', 300, 'w6k=', 300)",
+			"INSERT INTO loan (member_id, title, shelf, due, fee_cents, cover, total) VALUES (2, 'Kim', 'X', '2027-02-03', 300, 'w6k=', 300)",
 		},
 		"an empty parameter and an unticked box": {
 			pairs{"title", "Emma", "remark", "", "urgent", "false"}, pairs{"title", "Kim", "remark", "torn", "urgent", "true"},

@@ -92,3 +92,30 @@ func affinityOf(from *source.Table, column string, to *source.Table, key string)
 	}
 	return unrelatedNames
 }
+
+// namedLike reports whether the name of a column, a table or an entry has a word of a parameter's.
+func namedLike(name string, p Param) bool {
+	for _, a := range nameWords(name) {
+		for _, b := range nameWords(p.Name) {
+			if len(a) > longestCommonValue && (a == b || lexicon.ColumnSynonym.Alike(a, b) || areSynonyms(a, b)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// areSynonyms allows for the last letter that singular takes from a word such as "type".
+func areSynonyms(a, b string) bool {
+	return lexicon.ColumnSynonym.Alike(a+"e", b) || lexicon.ColumnSynonym.Alike(a, b+"e")
+}
+
+// namesTable reports whether a text is a table's name, as a program spells it to say what a key beside it is of.
+func namesTable(v source.Value, table string) bool {
+	if v.Kind != source.Text || len(v.Text) > longestKey || strings.Contains(v.Text, " ") {
+		return false
+	}
+	said := strings.Join(nameWords(v.Text), "")
+	all := nameWords(table)
+	return said != "" && (said == strings.Join(all, "") || len(all) > 1 && said == strings.Join(all[1:], ""))
+}

@@ -45,19 +45,22 @@ func (s schema) actor(table string) contract.Author {
 	return author
 }
 
+// linksOf lists where a column may lead. It has several where it refers to rows of several tables.
+func (s schema) linksOf(table, column string) []source.ForeignKey {
+	return filter(s.table(table).ForeignKeys, func(fk source.ForeignKey) bool {
+		return slices.Equal(fk.Columns, []string{column})
+	})
+}
+
+// foreignKey gives the first of those.
 func (s schema) foreignKey(table, column string) (source.ForeignKey, bool) {
-	for _, fk := range s.table(table).ForeignKeys {
-		if slices.Equal(fk.Columns, []string{column}) {
-			return fk, true
-		}
+	if links := s.linksOf(table, column); links != nil {
+		return links[0], true
 	}
 	return source.ForeignKey{}, false
 }
 
-func (s schema) isLink(table, column string) bool {
-	_, ok := s.foreignKey(table, column)
-	return ok
-}
+func (s schema) isLink(table, column string) bool { return s.linksOf(table, column) != nil }
 
 // isUnique reports whether a column is the primary key, or in another unique constraint.
 func (s schema) isUnique(table, column string) bool {
@@ -92,7 +95,7 @@ func (s schema) linkColumn(from, to source.Change) string {
 		}
 		column := fk.Columns[0]
 		v := from.Row()[column]
-		if !v.IsNull() && to.Row()[fk.References[0]] == v && !s.isAutomatic(from.Table, column) {
+		if v.Text != "" && to.Row()[fk.References[0]].Text == v.Text && !s.isAutomatic(from.Table, column) {
 			return column
 		}
 	}
@@ -104,52 +107,31 @@ func (s schema) refers(from, to source.Change) bool { return s.linkColumn(from, 
 
 var uuid = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$`)
 
-// linkByValue takes a column that holds a new row's UUID for a foreign key, whatever it is called.
-func (s schema) linkByValue(changes []source.Change) {
-	owners := map[source.Value]*source.Table{}
-	for _, c := range changes {
-		table := s.table(c.Table)
-		if c.Inserted() && len(table.Key) == 1 && uuid.MatchString(c.After[table.Key[0]].Text) {
-			owners[c.After[table.Key[0]]] = table
-		}
-	}
-	for _, c := range changes {
-		table := s.table(c.Table)
-		for _, column := range c.After.Columns() {
-			if to := owners[c.After[column]]; to != nil && to != table && !inForeignKey(table, column) {
-				addForeignKey(table, column, to.Name, to.Key)
-			}
-		}
-	}
-}
-
-var keyColumn = regexp.MustCompile(`^(.+)_(?:id|guid|uuid)$`)
-
-// withImpliedKeys adds the foreign keys that many applications leave undeclared: patient_id for patient.
-func withImpliedKeys(catalog *source.Catalog, name string) *source.Table {
-	table := *catalog.Table(name)
-	table.ForeignKeys = slices.Clone(table.ForeignKeys)
-	for _, column := range table.Columns {
-		parts := keyColumn.FindStringSubmatch(strings.ToLower(column.Name))
-		if parts == nil || inForeignKey(&table, column.Name) {
-			continue
-		}
-		for _, guess := range []string{parts[1], parts[1] + "s"} {
-			if to := catalog.Tables[guess]; to != nil && len(to.Key) == 1 && guess != name {
-				addForeignKey(&table, column.Name, guess, to.Key)
-			}
-		}
-	}
-	return &table
-}
-
 func inForeignKey(table *source.Table, column string) bool {
 	return slices.ContainsFunc(table.ForeignKeys, func(fk source.ForeignKey) bool {
 		return slices.Contains(fk.Columns, column)
 	})
 }
 
-func addForeignKey(table *source.Table, column, to string, key []string) {
-	fk := source.ForeignKey{Columns: []string{column}, Table: to, References: key}
-	table.ForeignKeys = append(table.ForeignKeys, fk)
+// addLink notes a foreign key that the database does not declare. A key/value table's values are of all kinds,
+// so that column gets none.
+func (s schema) addLink(table, column, to, key string) {
+	known := func(fk source.ForeignKey) bool { return fk.Table == to }
+	if !slices.ContainsFunc(s.linksOf(table, column), known) && !isValueColumn(column) {
+		t := *s.table(table)
+		t.ForeignKeys = append(slices.Clip(t.ForeignKeys), source.ForeignKey{
+			Columns: []string{column}, Table: to, References: []string{key},
+		})
+		s[table] = &t
+	}
+}
+
+// namesAccount reports whether a column is named like one that says who wrote a row, or whose it is.
+func namesAccount(column string) bool {
+	subject, _ := subjectOf(column)
+	names := slices.Concat(lexicon.CreatorColumn.Entries(), lexicon.EditorColumn.Entries(), lexicon.ActorColumn.Entries())
+	return slices.ContainsFunc(names, func(name string) bool {
+		known, _ := subjectOf(name)
+		return known == subject
+	})
 }

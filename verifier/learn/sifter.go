@@ -110,10 +110,11 @@ func (s *sifter) traceParams() {
 		s.seen = append(s.seen, &sighting{Change: c, action: idle})
 	}
 	for action, diff := range s.capture.Actions {
-		for i, c := range diff.Changes {
+		finder := newFinder(newWorld(s.capture, action))
+		for _, c := range diff.Changes {
 			seen := &sighting{Change: c, action: action}
 			if !s.signsIn(seen) {
-				seen.params = paramsHeld(s.capture, s.demo, action, i)
+				seen.params = paramsHeld(finder, s.demo, c)
 			}
 			s.seen = append(s.seen, seen)
 		}
@@ -128,12 +129,21 @@ func (s *sifter) onlyCopies(c *sighting) bool {
 	return s.mayBeLog(c.Table) && (s.namesTable(c.Change) || slices.ContainsFunc(s.seen, looksToo))
 }
 
+// addsTo reports whether a change was made with some others, and holds a parameter that none of them does.
+func addsTo(records []*sighting, c *sighting) bool {
+	onlyHere := func(name string) bool {
+		return !slices.ContainsFunc(records, func(o *sighting) bool { return slices.Contains(o.params, name) })
+	}
+	together := func(o *sighting) bool { return o.action == c.action }
+	return slices.ContainsFunc(records, together) && slices.ContainsFunc(c.params, onlyHere)
+}
+
 // pickHolders picks the fewest changes that hold the parameters between them. After the first, a change must
 // be tied to one that is picked, or be the only one to hold some value.
 func (s *sifter) pickHolders() {
 	holding := filter(s.seen, func(c *sighting) bool { return len(c.params) > 0 })
 	if records := filter(holding, func(c *sighting) bool { return !s.onlyCopies(c) }); len(records) > 0 {
-		holding = records
+		holding = filter(holding, func(c *sighting) bool { return slices.Contains(records, c) || addsTo(records, c) })
 	}
 	counts := map[string]int{}
 	for _, c := range holding {

@@ -1,207 +1,143 @@
 package learn
 
 import (
-	"maps"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/reprise/reprise/internal/lexicon"
-	"github.com/reprise/reprise/internal/pattern"
+	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 )
 
-// study is one action of a demonstration. It says which of the action's changes are its purpose.
+// study is one action of a demonstration, with the database as it met it.
 type study struct {
-	capture *Capture
+	*finder
 	demo    Demonstration
-	schema  schema
-	tracer  tracer
-	action  int
 	changes []source.Change
+	period  source.Period
+	// unsifted is the capture with other people's changes still in it.
+	unsifted *Capture
 }
 
 func newStudy(capture *Capture, d Demonstration, action int) *study {
-	changes := capture.Actions[action].Changes
 	return &study{
-		capture: capture,
+		finder:  newFinder(newWorld(capture, action)),
 		demo:    d,
-		schema:  capture.schema(),
-		tracer:  tracer{schema: capture.schema(), changes: changes, referred: capture.Referred},
-		action:  action,
-		changes: changes,
+		changes: capture.Actions[action].Changes,
+		period:  newConduct(capture).period,
+
+		unsifted: capture,
 	}
 }
 
-func (s *study) isLog(table string) bool { return s.capture.isLog(s.demo, table) }
-
-// changesWithValues lists the changes that wrote something entered. A log counts only when nothing else
-// does, and never for an action that picks a record, whose search it may have noted.
-func (s *study) changesWithValues() []int {
-	var records, logs []int
-	for i, c := range s.changes {
-		switch {
-		case !s.wroteEntered(c):
-		case s.isLog(c.Table):
-			logs = append(logs, i)
-		default:
-			records = append(records, i)
+// addedTo lists the rows that anyone added to a table during the demonstration.
+func (s *study) addedTo(table string) []source.Row {
+	var rows []source.Row
+	for _, c := range s.unsifted.changes() {
+		if c.Table == table && c.Inserted() {
+			rows = append(rows, c.After)
 		}
 	}
-	if len(records) > 0 || slices.Contains(s.demo.Selects, s.action) {
-		return records
-	}
-	return logs
+	return rows
 }
 
-// wroteEntered reports whether a change wrote a value that was entered.
-func (s *study) wroteEntered(c source.Change) bool {
-	if c.Deleted() {
-		return false
+// isStamp reports whether a value is a moment of the demonstration. In another zone it must be so to the minute, or
+// most times of day would be.
+func (s *study) isStamp(v source.Value) bool {
+	t, isMoment := source.Moment(v)
+	if !isMoment || s.period.IsZero() || s.period.Holds(v) {
+		return isMoment && !s.period.IsZero()
 	}
-	ours := s.concernsPicked(c)
-	params := s.demo.entered()
-	if !ours && slices.ContainsFunc(params, Param.distinctive) {
+	inset := source.ClockSlack - time.Minute
+	exact := source.Period{From: s.period.From.Add(inset), To: s.period.To.Add(-inset)}
+	onTheMinute := t.Second() == 0 && t.Nanosecond() == 0 || t.Minute() == 59 && t.Second() == 59
+	return exact.HoldsInSomeZone(v) && !onTheMinute
+}
+
+// enteredIn lists the entered values that a change wrote. One that is common counts only in the record that was
+// picked, or when all are common.
+func (s *study) enteredIn(c source.Change) []string {
+	params := filter(s.demo.entered(), func(p Param) bool { return !p.Fixed })
+	picked := Demonstration{Params: s.demo.selectors()}
+	if slices.ContainsFunc(params, Param.distinctive) && paramsHeld(s.finder, picked, c) == nil {
 		params = filter(params, Param.distinctive)
 	}
-	held := len(paramsIn(s.tracer.traceChange(c, params, nearestLink)))
-	return held > 0
-}
-
-// concernsPicked reports whether a new row refers to the record that was picked, or an old one is named by
-// the parameters.
-func (s *study) concernsPicked(c source.Change) bool {
-	if c.Inserted() {
-		return len(s.tracer.traceChange(c, s.demo.selectors(), farthestLink)) > 0
-	}
-	return s.tracer.names(c, s.demo.Params)
-}
-
-// withRelated adds to some changes all that are part of the same write.
-func (s *study) withRelated(chosen []int) []int {
-	for grown := true; grown; {
-		grown = false
-		for i, c := range s.changes {
-			if !slices.Contains(chosen, i) && !s.isLog(c.Table) && !s.capture.isBookkeeping(s.demo, s.action, i) && s.belongs(c, chosen) {
-				chosen = append(chosen, i)
-				grown = true
-			}
+	var names []string
+	for _, p := range params {
+		if wrote(s.finder, c, p) {
+			names = append(names, p.Name)
 		}
 	}
-	return chosen
+	return names
 }
 
-// belongs reports whether a change is part of the same write: a new row tied to a new one, or a change
-// of substance to the record that was picked.
-func (s *study) belongs(c source.Change, chosen []int) bool {
-	switch {
-	case c.Deleted():
-		return s.concernsPicked(c)
-	case c.Updated():
-		ofSubstance := func(column string) bool { return s.isConstant(c.Table, column, c.After[column]) }
-		return s.concernsPicked(c) && slices.ContainsFunc(c.Columns(), ofSubstance)
-	case s.concernsPicked(c):
-		return true
+// lines gives the changed rows that are the action's purpose: all but the application's bookkeeping, unless that is
+// where one of some parameters is kept.
+func (s *study) lines(homeless []string) []*line {
+	var places []int
+	for i, c := range s.changes {
+		keeps := func(name string) bool { return slices.Contains(homeless, name) }
+		if !s.capture.isBookkeeping(s.demo, s.action, i) || homeless != nil && slices.ContainsFunc(s.enteredIn(c), keeps) {
+			places = append(places, i)
+		}
 	}
-	return slices.ContainsFunc(chosen, func(i int) bool {
-		other := s.changes[i]
-		return other.Inserted() && s.schema.refers(c, other) || s.schema.refers(other, c)
-	})
-}
-
-// stateWord is a value that reads like the name of a state, such as "draft".
-var stateWord = pattern.Lazy(`^[\pL_ -]{0,24}$`)
-
-// isConstant reports whether a value is likely the same in every run. Numbers, dates and anything made
-// from a parameter are not: they are ids, totals, due dates and the like.
-func (s *study) isConstant(table, column string, v source.Value) bool {
-	switch {
-	case s.schema.isAutomatic(table, column) || strings.HasPrefix(column, "meta."):
-		return false
-	case v.IsNull():
-		return true
-	case s.schema.isLink(table, column):
-		return false
-	case v.Kind == source.Bool || s.isFHIRCode(column):
-		return true
-	case v.Kind == source.Text:
-		return stateWord().MatchString(v.Text) && !s.isDerived(v)
+	var lines []*line
+	for _, r := range bookkeeping.Rewrites(&source.Catalog{Tables: s.schema}, s.changes, places) {
+		lines = append(lines, newLine(r.Change, s.demo.all(), r.Came, r.Gone))
+		places = slices.DeleteFunc(places, func(i int) bool { return i == r.Came || i == r.Gone })
 	}
-	return v.Kind == source.Number && s.schema.isDefault(table, column, v)
+	for _, i := range places {
+		lines = append(lines, newLine(s.changes[i], s.demo.all(), i))
+	}
+	return lines
 }
 
-// isFHIRCode reports whether a path of a FHIR resource says what kind of thing it is, as a LOINC code does.
-func (s *study) isFHIRCode(path string) bool {
-	return s.capture.Dialect == source.FHIR && (strings.HasSuffix(path, ".system") || strings.HasSuffix(path, ".code"))
-}
-
-// isDerived reports whether a value is part of a parameter, or has one in it.
-func (s *study) isDerived(v source.Value) bool {
-	text := strings.ToLower(v.Text)
-	return text != "" && slices.ContainsFunc(slices.Concat(s.demo.Params, s.demo.fields()), func(p Param) bool {
-		given := strings.ToLower(p.Value.Text)
-		return given != "" && (strings.Contains(given, text) || strings.Contains(text, given))
-	})
-}
-
-// guessSelectors marks the parameters that name a record which was there before.
+// guessSelectors marks the parameters that name a record which was there before, for a write with no screen.
 func (s *study) guessSelectors() {
-	for _, c := range s.changes {
+	for _, c := range s.changes[:min(len(s.changes), mostGathered)] {
 		if !c.Inserted() {
-			s.guessSelectorOf(c.Table, c.Before)
+			s.guessSelectorOf(c.Table, c.Before, c)
 		}
-		for _, fk := range s.schema.table(c.Table).ForeignKeys {
-			if v := c.Row()[fk.Columns[0]]; !v.IsNull() && !s.schema.isAutomatic(c.Table, fk.Columns[0]) {
-				s.guessSelectorOf(fk.Table, s.tracer.earlier(fk, v))
+		for _, column := range c.Row().Columns() {
+			if fk, row := s.target(c.Table, c.Row(), column); row != nil && !s.schema.isAutomatic(c.Table, column) {
+				s.guessSelectorOf(fk.Table, row, c)
 			}
 		}
 	}
 }
 
-// guessSelectorOf marks the one parameter that best names a row. The others that it holds may be fields
-// that were given the value they had.
-func (s *study) guessSelectorOf(table string, row source.Row) {
-	added := func(c source.Change) bool { return c.Table == table && c.Inserted() && maps.Equal(c.After, row) }
-	if s.isLog(table) || slices.ContainsFunc(s.changes, added) {
-		return
-	}
+var identifier = lexicon.Pattern(`(^|_){identifier-column}$`)
+
+// guessSelectorOf marks the one parameter that best names a row. The others that it holds may be fields that were
+// given the value they had. A constraint outweighs a likely name.
+func (s *study) guessSelectorOf(table string, row source.Row, by source.Change) {
 	best := -1
-	bestScore := noSelector
+	most := 0
 	for i, p := range s.demo.Params {
 		for _, column := range row.Columns() {
-			if score := s.selectorScore(table, column, row[column], p); score > bestScore {
+			_, isDate := source.Day(row[column])
+			unique := s.schema.isUnique(table, column)
+			if s.forms(row[column], p) == nil || p.Choice || isDate || s.schema.isLink(table, column) ||
+				!p.distinctive() && (!unique || !namedLike(column, p) && !namedLike(table, p)) {
+				continue
+			}
+			merit := 0
+			if row[column].Kind == source.Text || table == by.Table && !by.Inserted() {
+				merit++
+			}
+			if unique {
+				merit += 4
+			}
+			if identifier().MatchString(column) {
+				merit += 2
+			}
+			if merit > most {
 				best = i
-				bestScore = score
+				most = merit
 			}
 		}
 	}
 	if best >= 0 {
 		s.demo.Params[best].Selects = true
 	}
-}
-
-// The scores of a column as what names a record. A constraint outweighs a likely name.
-const (
-	noSelector      = -1
-	identifierScore = 1
-	uniqueScore     = 2
-)
-
-var identifier = lexicon.Pattern(`(^|_){identifier-column}$`)
-
-func (s *study) selectorScore(table, column string, v source.Value, p Param) int {
-	if _, ok := holds(v, p); !ok || p.Choice || s.schema.isLink(table, column) || datePrefix.MatchString(v.Text) {
-		return noSelector
-	}
-	unique := s.schema.isUnique(table, column)
-	if !p.distinctive() && (!unique || !namedLike(column, p)) {
-		return noSelector
-	}
-	score := 0
-	if unique {
-		score += uniqueScore
-	}
-	if identifier().MatchString(column) {
-		score += identifierScore
-	}
-	return score
 }

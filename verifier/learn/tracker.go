@@ -92,7 +92,6 @@ func (t *Tracker) gather(ctx context.Context, now source.Snapshot, diff *source.
 			return err
 		}
 	}
-	t.capture.schema().linkByValue(diff.Changes[:min(len(diff.Changes), mostGathered)])
 	return nil
 }
 
@@ -106,7 +105,7 @@ func (t *Tracker) follow(
 	depth int,
 ) error {
 	if t.capture.Tables[table] == nil {
-		t.capture.Tables[table] = withImpliedKeys(catalog, table)
+		t.capture.Tables[table] = catalog.Table(table)
 	}
 	if depth == 0 {
 		return nil
@@ -176,6 +175,7 @@ func (t *Tracker) Finish(ctx context.Context, texts ...string) (*Capture, error)
 		limits:   map[string]int{},
 	}
 	s.run(ctx)
+	t.capture.hideTokens(texts)
 	t.capture.Scrub()
 	return &t.capture, nil
 }

@@ -91,7 +91,7 @@ func (d derivation) applies(cell string, x contract.Expr) bool {
 	case x.Generated == contract.Key:
 		return false
 	case d.effect.Kind == contract.EnsureRecord:
-		return x.MovedBy != nil
+		return x.MovedBy != nil || x.Ref == "" && (x.Params() != nil || x.Effects() != nil)
 	}
 	ownDoing := x.Params() == nil && x.Effects() == nil
 	return !ownDoing || !maps.Equal(c.Before, c.After) || d.effect.AllFields().Params() == nil
