@@ -139,12 +139,18 @@ func (s *Snapshot) Visible(i int) Rect {
 		return Rect{}
 	}
 	r := n.Bounds.Intersect(w.Bounds)
-	for p := range s.Ancestors(i) {
+	for p := i; s.Nodes[p].Parent >= 0 && !s.Floats(s.Nodes[p]); {
+		p = s.Nodes[p].Parent
 		if a := &s.Nodes[p]; a.Window == n.Window && (a.Role == RoleScroll || a.Role == RoleTable) {
 			r = r.Intersect(a.Bounds)
 		}
 	}
 	return r
+}
+
+// Floats reports whether an element is a combobox's open list, which reaches past the containers around it.
+func (s *Snapshot) Floats(n Node) bool {
+	return n.Role == RoleMenu && n.Parent >= 0 && s.Nodes[n.Parent].Role == RoleCombobox
 }
 
 // At returns the position of the element at a point, or -1: the smallest visible one that holds the

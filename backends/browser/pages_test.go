@@ -21,7 +21,7 @@ func TestPages(t *testing.T) {
 		"frames": frames, "new tabs": newTabs, "selects and dates": selectsAndDates, "dialogs": dialogs, "covers": covers,
 		"bars and floating parts": floating, "forms": forms, "virtual grid": virtualGrid, "pictures": pictures, "recording": recording,
 		"an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
-		"a long table": longTable, "a header with tooltips": headerTooltips,
+		"a long table": longTable, "a header with tooltips": headerTooltips, "a list in a cell": listInCell,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}
@@ -235,4 +235,11 @@ func headerTooltips(t *testing.T, address string) {
 		s.Do("click: {role: row, showing: Wren, column: " + column + "}")
 		s.wantTold("row")
 	}
+}
+
+func listInCell(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{"/": `<table><tr><th>No<th>Part<tr><td>1<td>
+		<select onchange="tell(this.value)"><option>Nets<option>Oars<option>Rope<option>Tar</select></table>`})
+	s.Do("{choose: Rope, into: {role: combobox, within: {role: cell, column: Part}}}")
+	s.wantTold("Rope")
 }

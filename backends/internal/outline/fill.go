@@ -37,6 +37,9 @@ func Append(s *backends.Snapshot, root *Item, place Placer) {
 			w.ID = n.Window
 			view = ViewOf(w)
 		}
+		if s.Floats(n) {
+			view = ViewOf(view.Window)
+		}
 		if place != nil && !place(&n, &view) {
 			return
 		}
