@@ -176,6 +176,9 @@ func (d describer) surroundings(i int) (*bundles.Target, error) {
 	if table := d.Nodes[i].Parent; d.Nodes[i].Role == backends.RoleRow && d.hasTwin(table) {
 		return Describe(d.Screen, table, d.Known)
 	}
+	if around >= 0 && d.onlyLaysOut(around, i) {
+		around = d.Enclosing(around, backends.RoleDialog)
+	}
 	if around < 0 {
 		return nil, nil
 	}
@@ -184,6 +187,12 @@ func (d describer) surroundings(i int) (*bundles.Target, error) {
 		t.Within, err = d.surroundings(around)
 	}
 	return t, err
+}
+
+// onlyLaysOut reports whether a control's container is a row with no text, which can be no record.
+func (d describer) onlyLaysOut(container, i int) bool {
+	return d.Nodes[container].Role == backends.RoleRow && d.Nodes[i].Role != backends.RoleCell &&
+		d.Caption(container) == ""
 }
 
 // singleOut adds as little as makes a target unique: a container that it is in, one that the others

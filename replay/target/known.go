@@ -19,7 +19,7 @@ type Known struct {
 	Selectors []string
 	// Private is records' text from other screens. That on the screen itself is found there.
 	Private []string
-	// Fixed is text in lists that is the application's own and no record's, such as a sidebar's items.
+	// Fixed is text that is the application's own and no record's, such as a sidebar's items.
 	Fixed []string
 	// Records are the captions of rows that are records, although their list looks like a tree of places.
 	Records []string
@@ -45,6 +45,9 @@ const shortestPrivate = 3
 // any time, or "". It is whole when the stretch is made of the title's own parts.
 func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
 	private := [][]string{s.RecordText(), k.Private, k.publicValues()}
+	if slices.Contains(k.Fixed, text) {
+		private = [][]string{k.publicValues()}
+	}
 	for _, part := range segments(norm.NFC.String(text)) {
 		end := len(part)
 		if at := numbered.FindStringIndex(part); at != nil {

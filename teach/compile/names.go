@@ -73,6 +73,8 @@ func nameField(a *action, label string, kind bundles.ParamType, params *paramSet
 	stored := storedName(a.Text, a.Kind == bundles.Choose, params)
 	names := []string{own, stored}
 	switch {
+	case own == "" && a.on(backends.RoleCell):
+		names = []string{stored, sectionName}
 	case own == "":
 		beside := guessedName(screen, screen.LabelBeside(a.Node), params)
 		above := guessedName(screen, labelOfFieldAbove(a), params)

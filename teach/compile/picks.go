@@ -115,8 +115,8 @@ func (f pickFinder) pickRow(a *action, row int, selectors []string) pick {
 	}
 	cells := f.tellingCells(a, row)
 	p := pick{selectors: selectors, record: len(cells) > 0}
-	if caption := a.before.Caption(row); cells == nil && caption != "" && a.Kind.Clicks() {
-		return f.pickTwin(a, row, caption, selectors)
+	if caption := a.before.Caption(row); cells == nil && caption != "" {
+		return f.pickByCaption(a, row, caption, selectors)
 	}
 	for i, cell := range cells {
 		name := f.declare(nameRecord(cell.Name, f.columnLabel(a.before, row, cell), f.params), cell.Name)
@@ -128,14 +128,16 @@ func (f pickFinder) pickRow(a *action, row int, selectors []string) pick {
 	return p
 }
 
-// pickTwin picks a row that others equal by its first text. A run then stops unless one row alone shows its value.
-func (f pickFinder) pickTwin(a *action, row int, caption string, selectors []string) pick {
+// pickByCaption picks a row with no telling cell by its first text. A run stops unless one row alone shows its value.
+func (f pickFinder) pickByCaption(a *action, row int, caption string, selectors []string) pick {
 	name := f.declare(nameRecord(caption, "", f.params), caption)
 	p := pick{selectors: append([]string{name}, selectors...), record: true}
 	_, err := target.Describe(a.before, row, f.params.known(p.selectors))
 	if twins, ok := errors.AsType[*target.AmbiguousRowError](err); ok {
 		p.line = twins.Target
-		if !a.on(backends.RoleRow, backends.RoleCell) {
+		if a.Fills() && a.on(backends.RoleCell) {
+			p.line = &bundles.Target{Role: backends.RoleCell, Column: columnOf(a), Within: twins.Target}
+		} else if !a.on(backends.RoleRow, backends.RoleCell) {
 			p.line = &bundles.Target{Role: a.node().Role, Within: twins.Target}
 			p.line.Name = f.params.stablePart(a.before, a.node().Name)
 		}
@@ -181,13 +183,13 @@ func (f pickFinder) pickByText(a *action, selectors []string) pick {
 	return p
 }
 
-// textsBehind lists the texts that tell an action's element from others: those on its card when it has equals, and
-// else its own. A button's own text is a command.
+// textsBehind lists the texts that tell an action's element from others: its own, and those on its card when it has
+// equals.
 func textsBehind(a *action) []string {
 	own := a.node()
 	twin := func(n backends.Node) bool { return n.Role == own.Role && n.Name == own.Name && n.Ref != own.Ref }
 	var texts []string
-	if own.Name != "" && own.Role != backends.RoleButton {
+	if own.Name != "" {
 		texts = append(texts, own.Name)
 	}
 	if slices.ContainsFunc(a.before.Nodes, twin) {

@@ -33,11 +33,12 @@ const shortestSearch = 2
 func (d *demonstration) findPlaces() {
 	d.meanings = map[*action]meaning{}
 	for i, a := range d.actions {
-		row := rowOf(a)
-		if row < 0 {
-			continue
+		switch row, name := rowOf(a), a.node().Name; {
+		case row >= 0:
+			d.note(a, d.rowMeaning(a, row, d.actions[:i]))
+		case mayPickByText(a) && a.on(backends.RoleLink, backends.RoleButton) && d.textMeaning(a, name) == surelyPlace:
+			d.fixed = append(d.fixed, name) // A form is often titled like the link that opens it.
 		}
-		d.note(a, d.rowMeaning(a, row, d.actions[:i]))
 	}
 }
 
@@ -119,6 +120,8 @@ func (d *demonstration) textMeaning(a *action, text string) meaning {
 	switch {
 	case found == concerned && len(target.Words(text)) > 1:
 		return surelyRecord
+	case a.on(backends.RoleButton) && text == a.node().Name:
+		return surelyPlace // It is a command, whatever row holds the same word.
 	case found == concerned, found != absent && opensFormOf(a, text):
 		return probablyRecord
 	case found == held, hasDigit(text):

@@ -95,6 +95,7 @@ func TestEvidenceTellsARecordFromAPlace(t *testing.T) {
 		},
 		"a link to a place":  {`  link "Calls" ref="it"`, members, `click link "Calls"`, false},
 		"a link to a record": {`  link "Wren Hall" ref="it"`, members, `click link showing {member}`, false},
+		"a record as a button": {`  button "Wren Hall" ref="it"`, members, `click button showing {member}`, false},
 		"a record's card": {
 			`  group
     label "Otto Vane"
@@ -176,5 +177,26 @@ func TestParametersAreNamedAsAPersonWould(t *testing.T) {
 		if diff := cmp.Diff([]string{c.want}, flow.Steps[0].Params()); diff != "" {
 			t.Errorf("%s: %s", c.field, diff)
 		}
+	}
+}
+
+func TestAFormTitledLikeItsLinkKeepsItsHeading(t *testing.T) {
+	const list = "window \"App\"\n  link \"New berth\" ref=\"it\"\n  table | State\n    row | New"
+	form := func(note string) string {
+		return fmt.Sprintf(`window "App"
+  heading "New berth"
+  textbox label="Note" focused value=%q
+  button "Save" ref="save"`, note)
+	}
+	s := script.Start(list).Clicks("it").Sees(form("")).Types("Rang").Sees(form("Rang")).Clicks("save").Sees(list)
+	if band := watched(t, s, "", "").Flow.Steps[2].Identity; band[0].Name != "New berth" {
+		t.Errorf("got %v", band)
+	}
+}
+
+func TestAControlInARowWithNoTextNeedsNoRecord(t *testing.T) {
+	layout := "  table\n    row\n      cell\n        button \"Call\" ref=\"it\"\n    row\n      cell"
+	if got := watched(t, noteAfter(layout), "", "").Flow.Steps[0].String(); got != `click button "Call"` {
+		t.Errorf("got %s", got)
 	}
 }
