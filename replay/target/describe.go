@@ -166,7 +166,8 @@ func (d describer) row(i int) (*bundles.Target, error) {
 // isPlace reports whether a row leads to a place in the application, and is no record.
 func (d describer) isPlace(row int) bool {
 	caption := d.Caption(row)
-	return slices.Contains(d.Fixed, caption) || d.Navigation(d.Nodes[row].Parent) && !slices.Contains(d.Records, caption)
+	return slices.Contains(d.Fixed, caption) ||
+		d.Navigation(d.Nodes[row].Parent) && !slices.Contains(d.Records, caption)
 }
 
 // surroundings describes the row or dialog around an element, or the list around a row when it has a twin. The

@@ -29,7 +29,8 @@ func addBands(drafts []*draft, params *paramSet) {
 		}
 		values := params.bound()
 		for i, field := range leading {
-			field.step.Transient = field.Fills() && !field.Secret && field.AsShown == "" && !stillHolds(field, leading[i+1:], d, values)
+			field.step.Transient = field.Fills() && !field.Secret && field.AsShown == "" &&
+				!stillHolds(field, leading[i+1:], d, values)
 		}
 	}
 }

@@ -19,11 +19,7 @@ type demonstration struct {
 	named map[string]string
 	// recordText is the text of records on any screen, which no target may hold.
 	recordText []string
-	// meanings says what the row of each action is. Fixed has the texts of places and the application's other words,
-	// and records the captions of the rows that are records.
-	meanings       map[*action]meaning
-	fixed, records []string
-	database       *database
+	places     *places
 	// evidence is nil when no database was watched.
 	evidence *learn.Capture
 	surface  surface
@@ -34,8 +30,8 @@ type demonstration struct {
 // newDemonstration also spells the values that the person named as they did, wherever OCR read them.
 func newDemonstration(r *record.Recording) *demonstration {
 	demo := &demonstration{named: r.Params, evidence: r.Evidence, surface: surfaceOf(r), start: r.Flow.URL}
-	demo.database = newDatabase(r.Evidence)
-	demo.recordText = demo.database.names()
+	db := newDatabase(r.Evidence)
+	demo.recordText = db.names()
 	var identities []target.Identity
 	for _, value := range slices.Sorted(maps.Values(r.Params)) {
 		identities = append(identities, target.Identity{Value: value})
@@ -43,7 +39,6 @@ func newDemonstration(r *record.Recording) *demonstration {
 	for _, s := range r.Screens {
 		target.Correct(s, identities)
 		demo.recordText = append(demo.recordText, s.RecordText()...)
-		demo.fixed = append(demo.fixed, demo.database.ownWords(s)...)
 	}
 	slices.Sort(demo.recordText)
 	demo.recordText = slices.Compact(demo.recordText)
@@ -57,7 +52,7 @@ func newDemonstration(r *record.Recording) *demonstration {
 		})
 	}
 	markStartingCells(demo.actions)
-	demo.findPlaces()
+	demo.places = findPlaces(demo.actions, r.Screens, db)
 	typeUnreadDates(demo.actions)
 	return demo
 }

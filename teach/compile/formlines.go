@@ -155,7 +155,12 @@ func inBlankRow(a *action, row int, known target.Known) *bundles.Target {
 	if fromEnd(screen, row) != 1 {
 		return nil
 	}
-	t := &bundles.Target{Role: backends.RoleRow, FromEnd: 1, Showing: &bundles.Value{}, Also: map[string]bundles.Value{}}
+	t := &bundles.Target{
+		Role:    backends.RoleRow,
+		FromEnd: 1,
+		Showing: &bundles.Value{},
+		Also:    map[string]bundles.Value{},
+	}
 	for cell := range screen.Children(row) {
 		n := &screen.Nodes[cell]
 		numbersRow := n.Index == 0 && n.Name == strconv.Itoa(screen.Nodes[row].Index+1)

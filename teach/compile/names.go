@@ -103,7 +103,7 @@ func sectionOf(screen *target.Screen, i int) string {
 // storedName names a value by the column that holds it. One that picks a row is named for the row's table, where
 // the column says only "name", or repeats the table's.
 func storedName(text string, picks bool, params *paramSet) string {
-	place, found := params.demo.database.columnOf(text)
+	place, found := params.demo.places.database.columnOf(text)
 	if !found {
 		return ""
 	}

@@ -139,8 +139,8 @@ func (s *paramSet) known(selectors []string) target.Known {
 		Values:    s.bound(),
 		Selectors: selectors,
 		Private:   s.demo.recordText,
-		Fixed:     s.demo.fixed,
-		Records:   s.demo.records,
+		Fixed:     s.demo.places.fixed,
+		Records:   s.demo.places.records,
 	}
 }
 

@@ -80,7 +80,7 @@ func replaceSetup(demo *demonstration, b *bundles.Bundle) (*bundles.Bundle, erro
 var negation = lexicon.Pattern(`\b{negation}\b`)
 
 func replaceReset(demo *demonstration, b *bundles.Bundle) (*bundles.Bundle, error) {
-	demo.takeListsForPlaces()
+	demo.places.takeListsForPlaces(demo.actions)
 	params := newParamSet(demo)
 	drafts, err := partDrafts(demo, demo.actions, params)
 	if err != nil {

@@ -105,7 +105,7 @@ func (f pickFinder) pickRow(a *action, row int, selectors []string) pick {
 			return pick{selectors: known, record: true}
 		}
 	}
-	meant := f.demo.meanings[a]
+	meant := f.demo.places.meanings[a]
 	if !meant.record {
 		return pick{selectors: selectors, doubt: f.doubtOnPlace(meant, a.before.Caption(row))}
 	}
@@ -164,7 +164,7 @@ func (f pickFinder) pickByText(a *action, selectors []string) pick {
 		return p
 	}
 	for _, text := range textsBehind(a) {
-		meant := f.demo.textMeaning(a, text)
+		meant := f.demo.places.textMeaning(a, text)
 		if !meant.record {
 			p.doubt = cmp.Or(p.doubt, f.doubtOnPlace(meant, text))
 			continue
@@ -209,7 +209,7 @@ func (f pickFinder) tellingCells(a *action, row int) []*backends.Node {
 		}
 	}
 	stored := func(cell *backends.Node) int {
-		if f.demo.database.traceOf(cell.Name) == concerned {
+		if f.demo.places.database.traceOf(cell.Name) == concerned {
 			return 0
 		}
 		return 1

@@ -29,31 +29,46 @@ var (
 // shortestSearch is the fewest characters that are taken for a search.
 const shortestSearch = 2
 
-// findPlaces judges the row of each action, and notes which texts are the application's own.
-func (d *demonstration) findPlaces() {
-	d.meanings = map[*action]meaning{}
-	for i, a := range d.actions {
-		switch row, name := rowOf(a), a.node().Name; {
+// places knows which of a demonstration's clicks go to places in the application, and which to records.
+type places struct {
+	database *database
+	// meanings says what the row of each action is.
+	meanings map[*action]meaning
+	// fixed has the texts of places and the application's other words, and records the captions of records' rows.
+	fixed, records []string
+}
+
+// findPlaces judges what each action is on, and notes which texts on some screens are the application's own.
+func findPlaces(actions []*action, screens []*target.Screen, db *database) *places {
+	p := &places{database: db, meanings: map[*action]meaning{}}
+	for _, screen := range screens {
+		p.fixed = append(p.fixed, db.ownWords(screen)...)
+	}
+	for i, a := range actions {
+		row := rowOf(a)
+		name := a.node().Name
+		switch {
 		case row >= 0:
-			d.note(a, d.rowMeaning(a, row, d.actions[:i]))
-		case mayPickByText(a) && a.on(backends.RoleLink, backends.RoleButton) && d.textMeaning(a, name) == surelyPlace:
-			d.fixed = append(d.fixed, name) // A form is often titled like the link that opens it.
+			p.note(a, p.rowMeaning(a, row, actions[:i]))
+		case mayPickByText(a) && a.on(backends.RoleLink, backends.RoleButton) && p.textMeaning(a, name) == surelyPlace:
+			p.fixed = append(p.fixed, name) // A form is often titled like the link that opens it.
 		}
 	}
+	return p
 }
 
 // takeListsForPlaces settles the doubts on lists with no headers, for steps that only find the way and write nothing.
-func (d *demonstration) takeListsForPlaces() {
-	for _, a := range d.actions {
-		if d.meanings[a] == probablyRecord && !hasHeaders(a.before, a.enclosing(backends.RoleTable)) {
-			d.note(a, surelyPlace)
+func (p *places) takeListsForPlaces(actions []*action) {
+	for _, a := range actions {
+		if p.meanings[a] == probablyRecord && !hasHeaders(a.before, a.enclosing(backends.RoleTable)) {
+			p.note(a, surelyPlace)
 		}
 	}
 }
 
 // note keeps the meaning of an action's row. The other rows of a list with no headers are of the same kind.
-func (d *demonstration) note(a *action, m meaning) {
-	d.meanings[a] = m
+func (p *places) note(a *action, m meaning) {
+	p.meanings[a] = m
 	screen := a.before
 	rows := []int{rowOf(a)}
 	if list := screen.Nodes[rows[0]].Parent; !hasHeaders(screen, list) {
@@ -64,23 +79,23 @@ func (d *demonstration) note(a *action, m meaning) {
 		switch {
 		case caption == "":
 		case m.record:
-			d.records = append(d.records, caption)
-		case row == rowOf(a) || d.database.traceOf(caption) < held && !hasDigit(caption):
-			d.fixed = append(d.fixed, caption)
+			p.records = append(p.records, caption)
+		case row == rowOf(a) || p.database.traceOf(caption) < held && !hasDigit(caption):
+			p.fixed = append(p.fixed, caption)
 		}
 	}
 }
 
 // rowMeaning weighs the evidence on a row. Where there is none the row is a record: a run must then name it, and
 // cannot write to the one that was shown.
-func (d *demonstration) rowMeaning(a *action, row int, earlier []*action) meaning {
+func (p *places) rowMeaning(a *action, row int, earlier []*action) meaning {
 	screen := a.before
 	list := screen.Nodes[row].Parent
 	texts := record.ShownAt(screen, row)
 	if len(texts) == 0 {
 		return surelyRecord
 	}
-	found := d.database.traceOf(texts...)
+	found := p.database.traceOf(texts...)
 	tree := screen.Navigation(list)
 	switch {
 	case addsLine(a, row):
@@ -96,8 +111,8 @@ func (d *demonstration) rowMeaning(a *action, row int, earlier []*action) meanin
 	case hasHeaders(screen, list):
 		return meaning{record: true, doubtful: found < unknown}
 	case found == absent:
-		return meaning{doubtful: d.listsRecords(screen, row, found)}
-	case found == unknown || d.listsRecords(screen, row, found):
+		return meaning{doubtful: p.listsRecords(screen, row, found)}
+	case found == unknown || p.listsRecords(screen, row, found):
 		return probablyRecord
 	}
 	return probablyPlace
@@ -105,18 +120,18 @@ func (d *demonstration) rowMeaning(a *action, row int, earlier []*action) meanin
 
 // listsRecords reports whether the database holds at least half of the texts in a row's list. One of a sidebar's
 // items may be some record's text by chance.
-func (d *demonstration) listsRecords(screen *target.Screen, row int, own trace) bool {
+func (p *places) listsRecords(screen *target.Screen, row int, own trace) bool {
 	traces := []trace{own}
 	for _, text := range record.Neighbours(screen, row) {
-		traces = append(traces, d.database.traceOf(text))
+		traces = append(traces, p.database.traceOf(text))
 	}
 	all := len(traces)
 	return 2*len(slices.DeleteFunc(traces, func(t trace) bool { return t < held })) >= all
 }
 
 // textMeaning weighs the evidence on a text outside any list, such as a link's. Most of those lead to places.
-func (d *demonstration) textMeaning(a *action, text string) meaning {
-	found := d.database.traceOf(text)
+func (p *places) textMeaning(a *action, text string) meaning {
+	found := p.database.traceOf(text)
 	switch {
 	case found == concerned && len(target.Words(text)) > 1:
 		return surelyRecord

@@ -36,7 +36,7 @@ func watched(t *testing.T, s *script.Script, schema, write string) *bundles.Bund
 		_, err = tracker.Mark(t.Context())
 		rig.Check(t, err)
 		db.Run(t, write)
-		recording.Evidence, err = tracker.Finish(t.Context(), recording.SoughtTexts()...)
+		recording.Evidence, err = tracker.Finish(t.Context(), record.SoughtTexts(recording)...)
 		rig.Check(t, err)
 	}
 	bundle, err := compile.Bundle(recording, "")
@@ -48,7 +48,11 @@ func watched(t *testing.T, s *script.Script, schema, write string) *bundles.Bund
 func noteAfter(elements string) *script.Script {
 	start := "window \"App\"\n" + elements
 	form := func(note string) string {
-		return fmt.Sprintf("%s\n  textbox label=\"Note\" ref=\"note\" focused value=%q\n  button \"Save\" ref=\"save\"", start, note)
+		return fmt.Sprintf(
+			"%s\n  textbox label=\"Note\" ref=\"note\" focused value=%q\n  button \"Save\" ref=\"save\"",
+			start,
+			note,
+		)
 	}
 	return script.Start(start).Clicks("it").Sees(form("")).Types("Rang").Sees(form("Rang")).Clicks("save").Sees(start)
 }
@@ -93,8 +97,8 @@ func TestEvidenceTellsARecordFromAPlace(t *testing.T) {
 			"  table\n    row expandable expanded | Office\n    row ref=\"it\" | Calls", "",
 			`click row showing "Calls"`, true,
 		},
-		"a link to a place":  {`  link "Calls" ref="it"`, members, `click link "Calls"`, false},
-		"a link to a record": {`  link "Wren Hall" ref="it"`, members, `click link showing {member}`, false},
+		"a link to a place":    {`  link "Calls" ref="it"`, members, `click link "Calls"`, false},
+		"a link to a record":   {`  link "Wren Hall" ref="it"`, members, `click link showing {member}`, false},
 		"a record as a button": {`  button "Wren Hall" ref="it"`, members, `click button showing {member}`, false},
 		"a record's card": {
 			`  group
@@ -141,8 +145,12 @@ func TestABandIsNoBannerAndEachSaveHasOne(t *testing.T) {
 		`textbox "Note"`:        `heading "Berths in March"`,
 	} {
 		form := func(note string) string {
-			return fmt.Sprintf("%s  %s\n  textbox label=\"Note\" ref=\"note\" focused value=%q\n  button \"Save\" ref=\"save\"",
-				banner, title, note)
+			return fmt.Sprintf(
+				"%s  %s\n  textbox label=\"Note\" ref=\"note\" focused value=%q\n  button \"Save\" ref=\"save\"",
+				banner,
+				title,
+				note,
+			)
 		}
 		start := banner + `  button "Berth" ref="it"`
 		s := script.Start(start).Clicks("it").Sees(form("")).Types("Rang").Sees(form("Rang")).Clicks("save").Sees(start)
@@ -169,7 +177,12 @@ func TestParametersAreNamedAsAPersonWould(t *testing.T) {
 		{want: "metres", before: "  table | Metres\n    row\n      cell", field: `        textbox`},
 	} {
 		form := func(text string) string {
-			lines := []string{`window "App"`, c.before, c.field + fmt.Sprintf(` ref="it" focused value=%q`, text), `  button "Save" ref="save"`}
+			lines := []string{
+				`window "App"`,
+				c.before,
+				c.field + fmt.Sprintf(` ref="it" focused value=%q`, text),
+				`  button "Save" ref="save"`,
+			}
 			return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 		}
 		s := script.Start(form("")).Types("Nine").Sees(form("Nine")).Clicks("save").Sees(form(""))

@@ -206,7 +206,7 @@ func (r *recorder) finish(ctx context.Context) (*Recording, error) {
 	}
 	var evidence *learn.Capture
 	if unread == nil {
-		evidence, unread = r.tracker.Finish(ctx, recording.SoughtTexts(secrets...)...)
+		evidence, unread = r.tracker.Finish(ctx, SoughtTexts(recording, secrets...)...)
 	}
 	if unread != nil {
 		return recording, fmt.Errorf("the database could not be read, so the recording has no record check: %w", unread)

@@ -21,7 +21,7 @@ const (
 
 // SoughtTexts lists the texts to look up in the database, those that matter most first: what was entered, what was
 // clicked, what stood beside that, and the cells that a title repeats.
-func (r *Recording) SoughtTexts(secrets ...string) []string {
+func SoughtTexts(r *Recording, secrets ...string) []string {
 	var entered, clicked, beside, inTitles []string
 	for _, a := range r.Actions {
 		entered = append(entered, a.Text)
@@ -55,7 +55,10 @@ func withParts(texts []string) []string {
 
 // Parts lists the words of a text. A list may show as one text what a database keeps in several columns.
 func Parts(text string) []string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;:/()[]", r) })
+	words := strings.FieldsFunc(
+		text,
+		func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;:/()[]", r) },
+	)
 	return slices.DeleteFunc(words, func(word string) bool { return len(word) < shortestPart })
 }
 
