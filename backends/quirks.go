@@ -1,6 +1,9 @@
 package backends
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // Quirks are the faults of a toolkit that whoever drives it must allow for. The zero value has none.
 type Quirks struct {
@@ -20,6 +23,13 @@ func QuirksOf(b Backend) Quirks {
 		return quirky.Quirks()
 	}
 	return Quirks{}
+}
+
+// RowSelector is a backend whose toolkit may take a double click for two single ones when its row is slow to select.
+type RowSelector interface {
+	// SelectRow selects a table's row as a first click would, but with no input, and returns once the application has
+	// done so. It does nothing where that is needless.
+	SelectRow(ctx context.Context, table Ref, row int) error
 }
 
 // GTKQuirks are for a backend that may show a GTK application. GTK misses a double click that soon follows

@@ -34,6 +34,11 @@ func (c *clicker) click(ctx context.Context, s *bundles.Step, el element) error 
 			return err
 		}
 	}
+	if s.DoubleClick != nil && s.Holding == 0 {
+		if err := c.selectRow(ctx, el); err != nil {
+			return err
+		}
+	}
 	click := backends.Click{At: el.point, Mods: s.Holding, Double: s.DoubleClick != nil}
 	switch {
 	case s.RightClick != nil:
@@ -42,6 +47,30 @@ func (c *clicker) click(ctx context.Context, s *bundles.Step, el element) error 
 		click.Button = backends.Middle
 	}
 	return c.input.send(ctx, el, click)
+}
+
+// selectRow gets the slow part of a double click on a row over with. One that is missed is never made again, since
+// nothing proves that it was missed.
+func (c *clicker) selectRow(ctx context.Context, el element) error {
+	selector, ok := c.input.backend.(backends.RowSelector)
+	row := el.index
+	if el.node().Role == backends.RoleCell {
+		row = el.node().Parent
+	}
+	n := &el.screen.Nodes[row]
+	if !ok || n.Role != backends.RoleRow || n.Is(backends.Selected) {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	if err := selector.SelectRow(limited, el.screen.Nodes[n.Parent].Ref, n.Index); err != nil {
+		return err
+	}
+	screen, err := c.input.view.look(ctx)
+	if err == nil && el.findUnmoved(screen) < 0 {
+		return disturbed{Stopf(Moving, nil, "It moved when it was selected.")}
+	}
+	return err
 }
 
 // awaitLikeness waits for a step's picture to show at its place, and returns the picture's middle. The pointer

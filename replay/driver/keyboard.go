@@ -11,6 +11,10 @@ import (
 // burst is how many characters go out between two checks that the keyboard is still ours.
 const burst = 48
 
+// maxIdleErasures is how often a line may be erased with no loss of text. In rich text, Backspace first takes away a
+// bullet, and then each level of indent.
+const maxIdleErasures = 8
+
 // A field is emptied by keys that only edit. A shortcut will not do, since an application may have a command
 // for it, nor will a plain Home or End, which leaves a grid's editor.
 var (
@@ -61,16 +65,19 @@ func (k *keyboard) overtype(ctx context.Context, el element, text string, field 
 	return k.keys(ctx, el, text, field.Ref, size)
 }
 
-// erase empties the field that has the focus, a line at a time, and reads it to know that it is empty. What a
-// field will not give up, such as a mask, a unit or a zero, is left selected for the text that follows to replace.
+// erase empties the field that has the focus, and reads it to know that it is empty. What a field of one line will
+// not give up, such as a mask, a unit or a zero, is left selected for the text that follows to replace.
 func (k *keyboard) erase(ctx context.Context, el element, field backends.Node) error {
-	if field.Is(backends.Secret) {
+	switch {
+	case field.Is(backends.Secret):
 		return k.chords(ctx, el, slices.Concat(eraseBefore, eraseAfter))
+	case field.Is(backends.Multiline):
+		return k.eraseLines(ctx, el, field)
 	}
 	for field.Value != "" {
 		was := len(field.Value)
 		var err error
-		if field, err = k.eraseLine(ctx, el, field); err != nil {
+		if field, err = k.eraseLine(ctx, el, field.Ref); err != nil {
 			return err
 		}
 		if len(field.Value) >= was {
@@ -80,27 +87,45 @@ func (k *keyboard) erase(ctx context.Context, el element, field backends.Node) e
 	return nil
 }
 
+// eraseLines empties a field of several lines, one at a time. Rich text that is empty may still read as a line break.
+func (k *keyboard) eraseLines(ctx context.Context, el element, field backends.Node) (err error) {
+	for idle := 0; field.Value != ""; {
+		was := field.Value
+		shorter := func(n *backends.Node) bool { return len(n.Value) < len(was) }
+		if field, err = k.eraseLine(ctx, el, field.Ref); err != nil {
+			return err
+		}
+		if idle++; idle == maxIdleErasures && !shorter(&field) {
+			if field, _, err = k.view.watch(ctx, k.view.reader(field.Ref), shorter); err != nil {
+				return err
+			}
+		}
+		switch {
+		case shorter(&field):
+			idle = 0
+		case strings.TrimSpace(field.Value) == "":
+			return nil
+		case idle == maxIdleErasures:
+			return Stopf(WrongValue, nil, "The field cannot be emptied, and still holds %.200q.", field.Value)
+		}
+	}
+	return nil
+}
+
 // eraseLine deletes the line that the caret is in, or else the line break at each end of it.
-func (k *keyboard) eraseLine(ctx context.Context, el element, field backends.Node) (backends.Node, error) {
-	read := k.view.reader(field.Ref)
-	shorter := func(n *backends.Node) bool { return len(n.Value) < len(field.Value) }
+func (k *keyboard) eraseLine(ctx context.Context, el element, field backends.Ref) (n backends.Node, err error) {
 	for _, keys := range [][]backends.Chord{eraseBefore, eraseAfter} {
 		if err := k.chords(ctx, el, keys); err != nil {
-			return field, err
-		}
-		n, err := read(ctx)
-		switch {
-		case err != nil || n.Value == "":
 			return n, err
-		case !n.Is(backends.Focused):
+		}
+		if n, err = k.view.reader(field)(ctx); err != nil || n.Value == "" {
+			return n, err
+		}
+		if !n.Is(backends.Focused) {
 			return n, disturbed{Stopf(FocusLost, nil, "The field lost the focus while it was emptied.")}
 		}
 	}
-	if !field.Is(backends.Multiline) {
-		return read(ctx) // The keys have done all that they can, however late the field shows it.
-	}
-	n, _, err := k.view.watch(ctx, read, shorter)
-	return n, err
+	return n, nil
 }
 
 func (k *keyboard) chords(ctx context.Context, el element, chords []backends.Chord) error {

@@ -52,6 +52,7 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 	anchorTargets(drafts, found.picks, params)
 	addExpectations(drafts, kept.setup, params, demo.surface)
 	addBands(steps, params)
+	excuseConfirmations(steps)
 	markCommits(steps)
 	steps = foldLoops(steps, loops)
 

@@ -9,9 +9,9 @@
 //	findPlaces       whether each clicked row is a record or a place in the application
 //	findValues       the value of each field that is filled, as a parameter where it can be one
 //	findPicks        which actions pick a record, and by which parameters
-//	findTargets      the target of each action
+//	findTargets      the target of each action, or its place when nothing names it
 //	findSaves        which actions write, and each write's contract
-//	dropNeedless     leaves out what replay does by itself
+//	dropNeedless     leaves out what changed nothing, and what replay does by itself
 //	makeDrafts       a step for each action that is left
 //	findLoops        which steps are repeated for each item of a list
 //	anchorTargets    the text before an element, in place of its position among its equals

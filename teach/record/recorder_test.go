@@ -229,3 +229,37 @@ func TestAFlowWithAPasswordIsNeitherRecordedNorCompiled(t *testing.T) {
 	_, err := compile.Bundle(r, "")
 	rig.Check(t, err)
 }
+
+// breaking is an application whose screen cannot be read at a click, and whose events then stop coming.
+type breaking struct{ *app }
+
+func (b breaking) Snapshot(ctx context.Context, scope backends.Scope) (*backends.Snapshot, error) {
+	if serial, _ := b.Serial(ctx); serial > 0 {
+		return nil, errors.New("the page is loading")
+	}
+	return b.app.Snapshot(ctx, scope)
+}
+
+func (b breaking) Record(ctx context.Context, handle func(backends.Event)) error {
+	return errors.Join(b.app.Record(ctx, handle), backends.ErrLost)
+}
+
+func TestARecordingThatFailsPartWayKeepsWhatWasDone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := newApp(script.Form("", "", ""))
+		screen := sketch.Snapshot(a.outline)
+		save := screen.Nodes[screen.Find("save")].Bounds.Center()
+		play := func() {
+			a.show(script.Form("Ann", "", ""))
+			a.emit(backends.Event{Kind: backends.ButtonDown, At: save, Held: true})
+			a.emit(backends.Event{Kind: backends.ButtonUp, At: save})
+			a.emit(backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: "f5"}})
+			close(a.events)
+		}
+		r, err := record.Record(t.Context(), record.Session{Backend: breaking{a}, Listening: func() { go play() }})
+		if !errors.Is(err, backends.ErrLost) || r == nil || len(r.Actions) != 2 || r.Actions[0].AsShown == "" {
+			t.Fatalf("got %+v and %v", r, err)
+		}
+		rig.Check(t, r.Save(t.TempDir()))
+	})
+}

@@ -179,3 +179,15 @@ func TestAClickThatOnlyAClockFollowedIsLeftOut(t *testing.T) {
 		t.Error(flow)
 	}
 }
+
+func TestAQuestionThatOffersNotToReturnMayBeAbsent(t *testing.T) {
+	form := script.Form("Ann", "", "")
+	for offer, want := range map[string]bool{"\n  checkbox \"Ask again\" checked": true, "": false} {
+		question := "\ndialog \"Format\"" + offer + "\n  button \"Keep\" ref=\"keep\"\n  button \"Convert\""
+		s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(form)
+		flow := s.Clicks("save").Sees(form + question).Clicks("keep").Sees(form).Flow()
+		if strings.Contains(flow, "- if: {role: dialog, name: Format}") != want || strings.Contains(flow, "expect") == want {
+			t.Error(flow)
+		}
+	}
+}

@@ -11,7 +11,7 @@ import (
 )
 
 // GTK times a double click by the wall clock, so a slow answer to its first half makes two clicks of it.
-func TestADoubleClickThatOnlySelectedItsRowIsMadeAgain(t *testing.T) {
+func TestOneDoubleClickOpensARowThatIsSlowToSelect(t *testing.T) {
 	t.Parallel()
 	u := user.New(t, rig.NewDesktop(t))
 	script, err := filepath.Abs("testdata/slowlist.py")

@@ -1,0 +1,131 @@
+package driver_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/driver"
+	"github.com/reprise/reprise/test/rig/driving"
+	"github.com/reprise/reprise/test/rig/sketch"
+)
+
+// editor is a field with a caret and a selection, in an application for which any other key is a command.
+type editor struct {
+	sketch.Backend
+	text          string
+	anchor, caret int
+	// bullets is how many presses of Backspace at the start of a line only take away its format.
+	bullets  int
+	commands []backends.Chord
+}
+
+func newEditor(text, state string) *editor {
+	e := &editor{text: text}
+	e.Draw = func() string {
+		return fmt.Sprintf("window \"App\"\n  textbox label=\"Note\" focused value=%q %s", e.text, state)
+	}
+	return e
+}
+
+func (e *editor) put(text string) {
+	from, to := min(e.anchor, e.caret), max(e.anchor, e.caret)
+	e.text = e.text[:from] + text + e.text[to:]
+	e.caret = from + len(text)
+	e.anchor = e.caret
+}
+
+func (e *editor) Send(_ context.Context, in backends.Input) error {
+	chord, isChord := in.(backends.Chord)
+	lineStart := strings.LastIndex(e.text[:e.caret], "\n") + 1
+	switch name := chord.String(); {
+	case !isChord:
+		e.put(fmt.Sprint(in))
+	case name == "enter":
+		e.put("\n")
+	case name == "shift+home":
+		e.caret = lineStart
+	case name == "shift+end":
+		e.caret += strings.Index(e.text[e.caret:]+"\n", "\n")
+	case e.anchor != e.caret && (name == "backspace" || name == "delete"):
+		e.put("")
+	case name == "backspace" && e.caret == lineStart && e.bullets > 0:
+		e.bullets--
+	case name == "backspace":
+		e.anchor = max(e.caret-1, 0)
+		e.put("")
+	case name == "delete":
+		e.anchor = min(e.caret+1, len(e.text))
+		e.put("")
+	default:
+		e.commands = append(e.commands, chord)
+	}
+	return nil
+}
+
+func TestAFieldIsEmptiedWithNoCommandWhereverItsCaretIs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		letters, state := `[a-c ]{0,12}`, ""
+		if rapid.Bool().Draw(t, "several lines") {
+			letters, state = `[a-c \n]{0,20}`, "multiline"
+		}
+		app := newEditor(rapid.StringMatching(letters).Draw(t, "old text"), state)
+		app.anchor = rapid.IntRange(0, len(app.text)).Draw(t, "anchor")
+		app.caret = rapid.IntRange(0, len(app.text)).Draw(t, "caret")
+		app.bullets = rapid.IntRange(0, 3).Draw(t, "bullets")
+		value := rapid.StringMatching(letters).Draw(t, "new text")
+		step := bundles.Step{Type: &bundles.Value{Text: value}, Into: &bundles.Target{Role: backends.RoleTextbox}}
+		rapid.SyncTest(t, func(t *rapid.T) {
+			err := driver.New(driver.Config{Backend: app}).Do(t.Context(), &step)
+			if err != nil || strings.TrimSpace(app.text) != strings.TrimSpace(value) || app.commands != nil {
+				t.Fatalf("got %q, the commands %v and %v", app.text, app.commands, err)
+			}
+		})
+	})
+}
+
+func TestTypingStopsBeforeItsTextCouldGoAstray(t *testing.T) {
+	const grid = "window \"App\"\n  table | Code | Name\n    row\n      cell ref=\"focus\" focused"
+	for _, c := range []struct{ screen, step, want string }{
+		{
+			"window \"App\"\n  textbox label=\"PIN\" ref=\"focus\" secret",
+			"{type: Ann, as_shown: no field was seen}", "A password field has the focus",
+		},
+		{grid, "{type: Ann, into: {role: table}, column: Name}", `is under "Code", and should be under "Name"`},
+		{grid, "{type: Ann, into: {role: window}}", "No field has the focus"},
+		{
+			"window \"App\"\n  textbox label=\"Note\" ref=\"focus\" value=\"Fixed\" multiline focused",
+			"{type: Ann, into: {role: textbox}}", "cannot be emptied",
+		},
+		{grid, "{click: {role: window, at: [50, 50]}, in_popup: true}", "No menu or list is open"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			app := &deaf{Backend: sketch.Backend{Draw: func() string { return c.screen }}}
+			err := driving.New(t, app).Try(c.step)
+			if err == nil || !strings.Contains(err.Error(), c.want) || app.heard {
+				t.Errorf("%s gave %v; text or a click was sent: %v", c.step, err, app.heard)
+			}
+		})
+	}
+}
+
+// deaf is an application that no input changes. The focus is on its element "focus".
+type deaf struct {
+	sketch.Backend
+	// heard is set by any input but a chord.
+	heard bool
+}
+
+func (d *deaf) Focused(ctx context.Context) (backends.Node, error) { return d.Read(ctx, "focus") }
+
+func (d *deaf) Send(_ context.Context, in backends.Input) error {
+	_, isChord := in.(backends.Chord)
+	d.heard = d.heard || !isChord
+	return nil
+}
