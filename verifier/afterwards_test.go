@@ -158,6 +158,18 @@ func TestALateCopyOrRemovalIsLaidAtItsOwnWrite(t *testing.T) {
 	})
 }
 
+func TestARecordThatTheFrameLetsGoMayGo(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	w := write(load(t, newVisit+whole+allow("{table: visit, mode: removed}")))
+	w.Key = verifier.RowKey("march", 1)
+	expect(t, b.check(w, addVisit), "CONFIRMED")
+	b.run(removeVisit)
+	late, err := b.LookAgain(t.Context(), time.Time{})
+	Must(t, err)
+	Equal(t, len(late), 0)
+	Equal(t, b.next(w), "done")
+}
+
 // countingReader counts the rows that its snapshots give.
 type countingReader struct {
 	verifier.Reader

@@ -18,10 +18,10 @@ type Lookout struct {
 	snapshots map[*Contract]source.Snapshot
 }
 
-// Finds reports whether the database has what a finished attempt at a write left. With no contract, or when a person
-// has settled the attempt, there is nothing to look for.
+// Finds reports whether the database has what a finished attempt at a write left. With no contract, one that lets
+// the record go, or an attempt that a person has settled, there is nothing to look for.
 func (l *Lookout) Finds(ctx context.Context, w Write, done *ledger.Entry) (bool, error) {
-	if w.Contract == nil || done.Settled() {
+	if w.Contract == nil || done.Settled() || recheck.MayGo(w.Contract) {
 		return true, nil
 	}
 	s, err := l.search(ctx, w)

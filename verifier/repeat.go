@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/internal/recheck"
 	"github.com/reprise/reprise/verifier/ledger"
 )
 
@@ -114,7 +115,7 @@ func (g repeatGuard) afterDone(ctx context.Context, done *ledger.Entry) error {
 		return &KeyError{done}
 	case !keyed && time.Since(done.Ended) >= doneFor:
 		return nil
-	case g.search == nil || done.Settled():
+	case g.search == nil || done.Settled() || recheck.MayGo(g.write.Contract):
 		return &DoneError{done}
 	}
 	if effect, _ := g.search.main(); keyed && g.entry.List == "" && effect.Kind != contract.RecordWritten {

@@ -167,6 +167,8 @@ type Record struct {
 	Key source.Row `json:"key,omitempty"`
 	// Rising says that the table gives each new row a higher key.
 	Rising bool `json:"rising,omitempty"`
+	// MayGo says that the contract lets the application remove it.
+	MayGo bool `json:"may_go,omitempty"`
 	// Entered are hashes of the cells that follow from the write's values, and Fixed of those that are constant.
 	Entered source.Row `json:"entered"`
 	Fixed   source.Row `json:"fixed,omitempty"`

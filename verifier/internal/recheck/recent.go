@@ -106,7 +106,7 @@ func (r recent) findings(ctx context.Context, f *rowFinder) (found []lateFinding
 		switch {
 		case known && record.Others != ledger.Uncounted && others > record.Others && !r.hasTwin(e):
 			report(verdict.Duplicate, "After the verdict, a copy of its record arrived in %s.")
-		case f.gone(ctx, record, keyTaken) && !r.removedOnPurpose(f.secret, e):
+		case !record.MayGo && f.gone(ctx, record, keyTaken) && !r.removedOnPurpose(f.secret, e):
 			report(verdict.RemovedLater, "After the verdict, its record was removed from %s.")
 		}
 	}

@@ -46,6 +46,15 @@ func MainEffect(c *contract.Contract) int {
 	return main
 }
 
+// MayGo reports whether a contract lets rows go from its main effect's table, as they do from a queue. That such a
+// record is gone says nothing against its write.
+func MayGo(c *contract.Contract) bool {
+	table := c.Effects[MainEffect(c)].Table
+	return slices.ContainsFunc(c.Frame.Allowances(), func(a contract.Allowance) bool {
+		return a.Table == table && (a.Mode == contract.Removed || a.Mode == contract.Transient)
+	})
+}
+
 // IsSQL reports whether a store can be asked for a few rows, or read whole, at little cost to it.
 func IsSQL(d source.Dialect) bool {
 	return d == source.SQLite || d == source.PostgreSQL || d == source.MySQL
@@ -81,7 +90,7 @@ func (f *rowFinder) describe(ctx context.Context, c *contract.Contract, subjects
 	if err != nil || row == nil || e.Kind != contract.RecordWritten || e.Query != "" {
 		return nil
 	}
-	r := &ledger.Record{Table: e.Table, Entered: source.Row{}, Fixed: source.Row{}}
+	r := &ledger.Record{Table: e.Table, Entered: source.Row{}, Fixed: source.Row{}, MayGo: MayGo(c)}
 	for cell, x := range e.Checked(e.Match) {
 		for _, column := range contract.ColumnsOf(cell) {
 			switch _, stored := row[column]; {
