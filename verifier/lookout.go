@@ -14,8 +14,8 @@ import (
 // Lookout looks for finished writes in the database as it was at one moment. One goroutine uses it at a time.
 type Lookout struct {
 	verifier *Verifier
-	// snapshots has one for each contract that was asked about.
-	snapshots map[*Contract]source.Snapshot
+	// searches has a snapshot for each contract that was asked about.
+	searches map[*Contract]*search
 }
 
 // Finds reports whether the database has what a finished attempt at a write left. With no contract, one that lets
@@ -83,20 +83,22 @@ func (l *Lookout) search(ctx context.Context, w Write) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.snapshots[w.Contract] == nil {
+	if l.searches[w.Contract] == nil {
 		snapshot, err := l.verifier.reader.Snapshot(ctx, w.Contract.Scope())
 		if err != nil {
 			return nil, err
 		}
-		l.snapshots[w.Contract] = snapshot
+		l.searches[w.Contract] = newSearch(rec, snapshot)
 	}
-	return &search{record: rec, snapshot: l.snapshots[w.Contract]}, nil
+	s := *l.searches[w.Contract]
+	s.record = rec
+	return &s, nil
 }
 
 // Close ends its snapshots.
 func (l *Lookout) Close() {
-	for _, s := range l.snapshots {
-		closeSnapshot(s)
+	for _, s := range l.searches {
+		closeSnapshot(s.snapshot)
 	}
-	clear(l.snapshots)
+	clear(l.searches)
 }

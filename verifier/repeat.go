@@ -25,7 +25,8 @@ type repeatGuard struct {
 func newRepeatGuard(rec *ledgerWrite, base *baseline) repeatGuard {
 	g := repeatGuard{ledger: rec.verifier.ledger, write: rec.write, entry: rec.entry}
 	if rec.write.Contract != nil {
-		g.search = &search{record: rec, snapshot: base.snapshot, counts: base.counts}
+		g.search = newSearch(rec, base.snapshot)
+		g.search.counts = base.counts
 	}
 	return g
 }

@@ -17,6 +17,11 @@ type search struct {
 	snapshot source.Snapshot
 	// counts has, for each effect, how many records are as it would leave them. It is nil until they are counted.
 	counts []int
+	seen   *recheck.SeenRows
+}
+
+func newSearch(rec *ledgerWrite, snapshot source.Snapshot) *search {
+	return &search{record: rec, snapshot: snapshot, seen: &recheck.SeenRows{Secret: rec.secret, Snapshot: snapshot}}
 }
 
 func (s *search) count(ctx context.Context) (err error) {
@@ -66,7 +71,23 @@ func (s *search) stands(ctx context.Context, done *ledger.Entry) (bool, error) {
 	case removes:
 		return s.counts[i] == 0, nil
 	}
-	return s.counts[i] > 0, nil
+	if s.counts[i] > 0 || done.Trace.Record != nil && done.Trace.Record.Key != nil {
+		return s.counts[i] > 0, nil
+	}
+	return s.asSeen(ctx, done, effect.Table)
+}
+
+// asSeen reports whether a table has a row as an attempt left it. That one's contract may have asked for less.
+func (s *search) asSeen(ctx context.Context, e *ledger.Entry, table string) (bool, error) {
+	for _, change := range e.Trace.Changes {
+		if change.Table != table {
+			continue
+		}
+		if holds, err := s.seen.Hold(ctx, change); holds || err != nil {
+			return holds, err
+		}
+	}
+	return false, nil
 }
 
 // overwritten reports whether a later write of ours has changed the record whose fields a finished attempt set.

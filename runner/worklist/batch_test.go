@@ -19,6 +19,7 @@ import (
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/test/rig/sketch"
+	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
 	"github.com/reprise/reprise/verifier/ledger"
 )
@@ -42,6 +43,7 @@ effects:
     match:
       memo: {param: memo}
 `
+	withPayee = "  payee: {type: text}\nsteps:\n  - {type: {param: payee}, into: {role: textbox, label: Payee}}\n"
 	payments = "CREATE TABLE payment (id INTEGER PRIMARY KEY, memo TEXT, payee TEXT)"
 )
 
@@ -190,7 +192,7 @@ func TestFinishedRowsOutlastTheProfileTheContractAndTheDatabasesPath(t *testing.
 	o.want("l.csv", "a b", "", "unverified* verified*")
 
 	o.edit("contract.yaml", "payee: ''", "payee: {param: payee}")
-	o.edit(bundles.FlowFile, "steps:\n", "  payee: {type: text}\nsteps:\n  - {type: {param: payee}, into: {role: textbox, label: Payee}}\n")
+	o.edit(bundles.FlowFile, "steps:\n", withPayee)
 	o.want("l.csv", "b c", "", overlaps)
 	o.want("l.csv", "c b a b", "", "verified verified* halted verified")
 	o.want("copy.csv", "b", "", overlaps)
@@ -243,4 +245,60 @@ func TestALateCopyTakesBackItsOwnRowsOutcome(t *testing.T) {
 	if !strings.Contains(string(results), "a,Lee,settled,") {
 		t.Error(errors.Join(err, errors.New(string(results))))
 	}
+}
+
+// asReleased stores a list's attempts as earlier releases did: under keys that hold the database and the effects, and
+// with no batch. The memos are in the order of their attempts.
+func (o *office) asReleased(list string, memos ...string) {
+	ctx := o.t.Context()
+	bundle, err := bundles.Load(filepath.Join(o.dir, "pay"))
+	rig.Check(o.t, err)
+	reader, err := connect.Open(ctx, o.db.URL)
+	rig.Check(o.t, err)
+	defer reader.Close()
+	r := &runner.Runner{Store: o.store, Database: reader}
+	defer r.Close()
+	entries, err := o.store.Entries(ctx, ledger.Filter{})
+	rig.Check(o.t, err)
+	const forget = `DELETE FROM attempts; DELETE FROM batches; INSERT INTO settings VALUES ('runs_need_batches', '');
+		DELETE FROM settings WHERE name = 'origins'`
+	for i, memo := range memos {
+		item := runner.Item{Bundle: bundle, Params: map[string]string{"memo": memo}}
+		item.Write.Key = verifier.RowKey(list, 1)
+		keys, err := r.Inquire().Keys(ctx, item)
+		rig.Check(o.t, err)
+		e := entries[len(entries)-1-i]
+		e.Key = keys[1]
+		e.List = ""
+		e.Values = ""
+		e.Trace.Record = nil
+	}
+	_, err = o.store.DB().ExecContext(ctx, forget)
+	rig.Check(o.t, err)
+	for _, e := range entries {
+		rig.Check(o.t, o.store.AddEntry(ctx, e))
+	}
+}
+
+func TestAListOfAnEarlierReleaseKeepsItsFinishedAndHeldRows(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.saving = func(memo, own string) string {
+		if memo == "b" {
+			return own + own
+		}
+		return own
+	}
+	o.want("march.csv", "a b", "", "verified reconcile")
+	o.asReleased("march", "a", "b")
+
+	o.edit("contract.yaml", "table: payment", "table: payment\n    count: 1")
+	o.want("renamed.csv", "a b", "", overlaps)
+	o.want("next/march.csv", "a z", "", overlaps)
+	o.want("march.csv", "b a c", "", "reconcile verified* verified")
+
+	o.edit(bundles.FlowFile, "steps:\n", withPayee)
+	o.edit("contract.yaml", "memo: {param: memo}", "memo: {param: memo}\n      payee: {param: payee}")
+	o.want("march.csv", "b a c d", "", "reconcile verified* verified* verified")
+	o.wantPaid("a b b c d")
 }
