@@ -209,7 +209,7 @@ func (v *Verifier) Keys(ctx context.Context, w Write) ([]string, error) {
 
 // Lookout returns one, which the caller closes.
 func (v *Verifier) Lookout() *Lookout {
-	return &Lookout{verifier: v, snapshots: map[*Contract]source.Snapshot{}}
+	return &Lookout{verifier: v, searches: map[*Contract]*search{}}
 }
 
 // Release is [ledger.Release] after a look for the write's record, and gives a *ThereError if that is found. The write
