@@ -35,7 +35,7 @@ var django = App{
 		address := s.Address()
 		s.Serve(address, manage("runserver", "--noreload", address))
 	},
-	Tasks: []Task{djangoOrder, djangoCustomer},
+	Tasks: []Task{djangoOrder, djangoPlainOrder, djangoCustomer},
 }
 
 var djangoOrder = Task{
@@ -52,35 +52,61 @@ var djangoOrder = Task{
 		PO-507    | Dunmore Doors   | 2027-05-19 | ~/in/po507.txt | Hinges; Varnish      | 24; 6
 		PO-508    | Garnet Frames   | 2027-06-22 | ~/in/po508.txt | Varnish; Hinges      | 1; 8
 		PO-509    | Elm Theatre     | 2027-06-25 | ~/in/po509.txt | Rope; Bolts; Hinges  | 7; 16; 5`,
-	Lines: []string{"product", "quantity"},
-	Show: func(p *Person, v Values) {
-		page := p.Page
-		page.SignIn("#id_username", v["account"])
-		page.Click(".object-tools .addlink", "")
-		page.Fill("#id_reference", v["reference"])
-		page.Click(".select2-selection", "")
-		page.Fill(".select2-search__field", v["customer"][:3])
-		page.Click(".select2-results__option:only-child", v["customer"])
-		page.Fill("#id_due", v["due"])
+	Lines:     []string{"product", "quantity"},
+	Show:      showDjangoOrder,
+	Query:     djangoOrders,
+	Untouched: []string{"SELECT * FROM shop_customer", "SELECT * FROM shop_product"},
+}
+
+var djangoPlainOrder = Task{
+	Name: "django-plain-order",
+	Path: djangoOrder.Path,
+	Values: `
+		reference | customer        | due        | product              | quantity
+		PO-501    | Cedar Joinery   | 2027-03-15 | Hinges; Rope         | 12; 3
+		PO-502    | Alder Boats     | 2027-03-18 | Varnish; Bolts       | 4; 200
+		PO-503    | Ivy Gardens     | 2027-04-21 | Rope                 | 9
+		PO-504    | Fenwick Stables | 2027-04-23 | Bolts; Washers; Rope | 50; 60; 2
+		PO-505    | Birch Cycles    | 2027-05-14 | Washers; Bolts       | 80; 40
+		PO-506    | Harbour Sails   | 2027-05-17 | Rope                 | 30
+		PO-507    | Dunmore Doors   | 2027-05-19 | Hinges; Varnish      | 24; 6
+		PO-508    | Garnet Frames   | 2027-06-22 | Varnish; Hinges      | 1; 8
+		PO-509    | Elm Theatre     | 2027-06-25 | Rope; Bolts; Hinges  | 7; 16; 5`,
+	Lines:     djangoOrder.Lines,
+	Show:      showDjangoOrder,
+	Query:     "SELECT reference, customer, due, product, quantity FROM (" + djangoOrders + ")",
+	Untouched: djangoOrder.Untouched,
+}
+
+const djangoOrders = `SELECT reference, c.name AS customer, due || '' AS due, '~/in/' || attachment AS attachment,
+		group_concat(p.name, '; ' ORDER BY l.id) AS product, group_concat(quantity, '; ' ORDER BY l.id) AS quantity
+	FROM shop_order o JOIN shop_customer c ON c.id = customer_id
+	LEFT JOIN shop_line l ON order_id = o.id LEFT JOIN shop_product p ON p.id = product_id GROUP BY o.id`
+
+func showDjangoOrder(p *Person, v Values) {
+	page := p.Page
+	page.SignIn("#id_username", v["account"])
+	page.Click(".object-tools .addlink", "")
+	page.Fill("#id_reference", v["reference"])
+	page.Click(".select2-selection", "")
+	page.Fill(".select2-search__field", v["customer"][:3])
+	page.Click(".select2-results__option:only-child", v["customer"])
+	page.Fill("#id_due", v["due"])
+	if file := v["attachment"]; file != "" {
 		page.Click("#id_attachment", "")
 		p.Window("^Open File")
-		p.Type(v["attachment"])
+		p.Type(file)
 		p.Consider()
 		p.Press("alt+o") // Enter would cancel
 		p.Window("^Add order")
-		for i, line := range v.Lines("product", "quantity") {
-			page.Click(".add-row a", "")
-			page.Choose(fmt.Sprintf("#id_line_set-%d-product", i), line["product"])
-			page.Fill(fmt.Sprintf("#id_line_set-%d-quantity", i), line["quantity"])
-		}
-		page.Click("[name=_save]", "")
-		page.See(".messagelist .success", "")
-	},
-	Query: `SELECT reference, c.name AS customer, due || '' AS due, '~/in/' || attachment AS attachment,
-			group_concat(p.name, '; ' ORDER BY l.id) AS product, group_concat(quantity, '; ' ORDER BY l.id) AS quantity
-		FROM shop_order o JOIN shop_customer c ON c.id = customer_id
-		LEFT JOIN shop_line l ON order_id = o.id LEFT JOIN shop_product p ON p.id = product_id GROUP BY o.id`,
-	Untouched: []string{"SELECT * FROM shop_customer", "SELECT * FROM shop_product"},
+	}
+	for i, line := range v.Lines("product", "quantity") {
+		page.Click(".add-row a", "")
+		page.Choose(fmt.Sprintf("#id_line_set-%d-product", i), line["product"])
+		page.Fill(fmt.Sprintf("#id_line_set-%d-quantity", i), line["quantity"])
+	}
+	page.Click("[name=_save]", "")
+	page.See(".messagelist .success", "")
 }
 
 var djangoCustomer = Task{
