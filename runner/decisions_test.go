@@ -238,7 +238,7 @@ func TestWhichStepIsTaught(t *testing.T) {
 		"with no stop":              {verified, 0, refused},
 		"with no values":            {regulated, 1, refused},
 	} {
-		request, err := Teacher(t.Context(), nil, t.TempDir(), &c.record, c.step)
+		request, err := Teacher(t.Context(), nil, &c.record, c.step)
 		if (err != nil) != (c.want == refused) || err == nil && request.At.Index != c.want {
 			t.Errorf("%s: got %v and %v", name, request.At, err)
 		}

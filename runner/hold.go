@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
+	"io"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -77,8 +78,8 @@ func (h *heldRun) serve(ctx context.Context, calls <-chan hold.Call) {
 		case <-tick:
 			h.refresh(ctx)
 		case call := <-calls:
-			if call.Op == hold.Release {
-				call.Reply <- hold.Reply{}
+			if call.Op == hold.Release || call.Op == hold.Borrow {
+				h.release(ctx, call)
 				return
 			}
 			reply, err := h.answer(ctx, call.Request)
@@ -87,6 +88,29 @@ func (h *heldRun) serve(ctx context.Context, calls <-chan hold.Call) {
 			}
 			call.Reply <- reply
 		}
+	}
+}
+
+// lender is a backend whose application would end with this process, and that no other can reach.
+type lender interface {
+	Tabs() []string
+	Lend(ctx context.Context, line io.ReadWriteCloser) error
+}
+
+// release lets the run go. If its browser is asked for, that is lent first, for as long as the borrower needs it.
+func (h *heldRun) release(ctx context.Context, call hold.Call) {
+	job := &h.session.job
+	browser, lends := job.Backend.(lender)
+	var reply hold.Reply
+	if lends && call.Op == hold.Borrow && job.Profile.MayShowScreens() {
+		reply.Tabs = browser.Tabs()
+	}
+	call.Reply <- reply
+	if len(reply.Tabs) == 0 {
+		return
+	}
+	if line, ok := <-call.Line; ok {
+		_ = browser.Lend(ctx, line) // The next item finds out if the browser has gone meanwhile.
 	}
 }
 

@@ -5,23 +5,19 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner/hold"
+	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/runner/wording"
 )
 
 // Teacher prepares for a person to show the fix for a run: at the step that stopped, or at the given
-// one, counted from one. A run that is being held is let go, since the person takes over its form.
-func Teacher(
-	ctx context.Context,
-	shared bundles.SharedStore,
-	home string,
-	r *Record,
-	step int,
-) (repair.Request, error) {
+// one, counted from one.
+func Teacher(ctx context.Context, shared bundles.SharedStore, r *Record, step int) (repair.Request, error) {
 	if err := teachable(r, step); err != nil {
 		return repair.Request{}, err
 	}
@@ -29,15 +25,22 @@ func Teacher(
 	if err != nil {
 		return repair.Request{}, err
 	}
-	request, err := requestFor(r, bundle, step)
+	return requestFor(r, bundle, step)
+}
+
+// TakeOver lets a run go that is being held, since a person takes over its form. If the form is in the run's own
+// browser, it gives a backend for that, and the run ends when the backend is closed. Otherwise it gives nil.
+func TakeOver(ctx context.Context, home string, r *Record, flow *bundles.Flow) (backends.Backend, error) {
+	held, err := hold.Dial(ctx, home, r.ID)
 	if err != nil {
-		return repair.Request{}, err
+		return nil, nil
 	}
-	if held, err := hold.Dial(ctx, home, r.ID); err == nil {
-		_, _ = held.Ask(ctx, hold.Request{Op: hold.Release}) // It has ended either way.
+	reply, _ := held.Ask(ctx, hold.Request{Op: hold.Borrow}) // It has ended either way.
+	if len(reply.Tabs) == 0 {
 		_ = held.Close()
+		return nil, nil
 	}
-	return request, nil
+	return screens.Borrow(ctx, flow, held.Line(), reply.Tabs)
 }
 
 func teachable(r *Record, step int) error {

@@ -59,11 +59,15 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, args []string) 
 	if err != nil {
 		return err
 	}
-	request, err := runner.Teacher(ctx, state, state.Home(), run, f.step)
+	request, err := runner.Teacher(ctx, state, run, f.step)
 	if err != nil {
 		return err
 	}
-	backend, hint, err := screens.OpenToRecord(ctx, &request.Bundle.Flow, "127.0.0.1:0")
+	var hint string
+	backend, err := runner.TakeOver(ctx, state.Home(), run, &request.Bundle.Flow)
+	if backend == nil && err == nil {
+		backend, hint, err = screens.OpenToRecord(ctx, &request.Bundle.Flow, "127.0.0.1:0")
+	}
 	if err != nil {
 		return err
 	}

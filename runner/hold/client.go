@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"sync"
@@ -56,6 +57,9 @@ func exchange[T any](ctx context.Context, c *Client, message T) (reply Reply, er
 	}
 	return reply, nil
 }
+
+// Line gives the connection itself, after a reply with Tabs.
+func (c *Client) Line() io.ReadWriteCloser { return lineOf(c.conn, c.in) }
 
 // Close leaves the run held.
 func (c *Client) Close() error { return c.conn.Close() }

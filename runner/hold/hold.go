@@ -28,6 +28,8 @@ const (
 	Click   Op = "click"
 	Target  Op = "target"
 	Release Op = "release"
+	// Borrow releases a run too. One that is in a browser first lends it, for as long as the connection lasts.
+	Borrow Op = "borrow"
 )
 
 // Request names an element by its number in the last viewport, or else by a point.
@@ -64,12 +66,26 @@ type Reply struct {
 	PNG      []byte        `json:"png,omitempty"`
 	// Proposal is set once what was taught makes a whole fix.
 	Proposal string `json:"proposal,omitempty"`
+	// Tabs are those of a browser that is lent. The connection then carries that browser's messages alone.
+	Tabs []string `json:"tabs,omitempty"`
 }
 
 // Call is a request that waits for its reply.
 type Call struct {
 	Request
 	Reply chan<- Reply
+	// Line delivers the connection after a reply with Tabs, and is closed if that reply did not go out.
+	Line <-chan io.ReadWriteCloser
+}
+
+// line is a connection whose first bytes may have been read already.
+type line struct {
+	io.Reader
+	io.WriteCloser
+}
+
+func lineOf(conn net.Conn, in *json.Decoder) line {
+	return line{io.MultiReader(in.Buffered(), conn), conn}
 }
 
 type ticket struct {
@@ -169,9 +185,16 @@ func (s *Server) serve(conn net.Conn) {
 		_ = out.Encode(Reply{Error: "the token is not valid"})
 		return
 	}
+	lent := make(chan io.ReadWriteCloser, 1)
+	defer close(lent)
 	for answer := (Reply{}); out.Encode(answer) == nil; {
+		if len(answer.Tabs) > 0 {
+			lent <- lineOf(conn, in)
+			<-s.closed
+			return
+		}
 		reply := make(chan Reply, 1)
-		call := Call{Reply: reply}
+		call := Call{Reply: reply, Line: lent}
 		if in.Decode(&call.Request) != nil {
 			return
 		}

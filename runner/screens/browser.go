@@ -3,6 +3,7 @@ package screens
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -27,6 +28,15 @@ func openBrowser(ctx context.Context, flow *bundles.Flow) (backends.Backend, err
 		return nil, errors.New("the browser backend takes no launch command; it opens the URL itself")
 	}
 	b, err := browser.Open(ctx, browserOptions(flow.URL))
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// Borrow opens a browser that another process lends over a line, on the tabs that it names.
+func Borrow(ctx context.Context, flow *bundles.Flow, line io.ReadWriteCloser, tabs []string) (backends.Backend, error) {
+	b, err := browser.Open(ctx, browser.Options{URL: flow.URL, Loan: &browser.Loan{Line: line, Tabs: tabs}})
 	if err != nil {
 		return nil, err
 	}
