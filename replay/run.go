@@ -5,18 +5,12 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay/driver"
-	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
-	"github.com/reprise/reprise/verifier/contract"
 )
-
-// peekInterval is how often the database is asked for a save's changes, while a refusal may still come.
-const peekInterval = 50 * time.Millisecond
 
 // NewDriver returns a driver for single steps with one run's values. For more settings, see driver.New.
 func NewDriver(b backends.Backend, values bundles.Values) *driver.Driver {
@@ -97,9 +91,6 @@ func (r *run) segment(ctx context.Context, seg segment) {
 	defer attempt.Close()
 	sv := &save{steps: *seg.save, attempt: attempt, rehearse: r.job.Write.Rehearse, commits: seg.commits()}
 	r.result.Stop = r.walk(ctx, seg, sv)
-	if r.result.Stop == nil && sv.mayHaveSaved() {
-		r.awaitRejection(ctx, sv)
-	}
 	if r.closeRejection(ctx) {
 		sv.reject(r.result.lastStep().Step - 1)
 	}
@@ -127,17 +118,7 @@ func (r *run) walk(ctx context.Context, seg segment, sv *save) *driver.Stop {
 		}
 		seg.start = first
 	}
-	for _, p := range seg.plan(r.job.Values, r.job.Start.line(r.result.Saves)) {
-		if stop := r.useValues(ctx, seg, p.values); stop != nil {
-			return stop
-		}
-		if stop := r.stepper.do(ctx, p.Position, saveGate{sv, p.Step - 1}); stop != nil {
-			r.stepper.diagnose(ctx, stop)
-			return stop
-		}
-		r.stepper.setSlowStart(false)
-	}
-	return nil
+	return r.stepsOf(ctx, seg, sv)
 }
 
 // useValues gives the driver a step's values. Each line of a loop may pick a record of its own.
@@ -151,59 +132,42 @@ func (r *run) useValues(ctx context.Context, seg segment, values bundles.Values)
 	return nil
 }
 
-// awaitRejection looks for a refusal after a save. Where no expectation showed that the save went through,
-// it looks until the database changes, or with no database for as long as a screen takes to settle.
-func (r *run) awaitRejection(ctx context.Context, sv *save) {
-	flow := &r.job.Bundle.Flow
-	if len(flow.Rejections) == 0 {
-		return
-	}
-	var limit time.Duration
-	written := func() bool { return false }
-	switch {
-	case flow.Steps[sv.steps.Last].Expect != nil:
-	case r.job.Profile.NeedsVerifier():
-		limit = contract.DefaultTimeout
-		written = peeker(ctx, sv.attempt)
-	default:
-		limit = driver.SettleTime
-	}
-	d := r.stepper.driver
-	var stop *driver.Stop
-	screen := d.Poll(ctx, limit, func(screen *target.Screen) bool {
-		_, stop = driver.Rejection(screen, flow.Rejections, d.Values())
-		return stop != nil || written()
-	})
-	if stop != nil {
-		stop.Acted = true
-		stop.Screen = screen
-		r.result.Stop = stop
-		r.result.lastStep().Status = Stopped
-	}
-}
-
-// peeker returns a test of whether the database has changed or cannot be read. It asks once in a peekInterval.
-func peeker(ctx context.Context, a attempt) func() bool {
-	var last time.Time
-	return func() bool {
-		if time.Since(last) < peekInterval {
-			return false
+// stepsOf does a segment's steps from its start.
+func (r *run) stepsOf(ctx context.Context, seg segment, sv *save) *driver.Stop {
+	refusals := refusals{job: r.job, stepper: r.stepper, save: sv}
+	plan := seg.plan(r.job.Values, r.job.Start.line(r.result.Saves))
+	for i, p := range plan {
+		if stop := r.useValues(ctx, seg, p.values); stop != nil {
+			return stop
 		}
-		last = time.Now()
-		changes, err := a.Peek(ctx)
-		return err != nil || len(changes) > 0
+		if stop := r.stepper.do(ctx, p.Position, saveGate{sv, p.Step - 1}); stop != nil {
+			r.stepper.diagnose(ctx, stop)
+			refusals.explain(ctx, stop)
+			return stop
+		}
+		r.stepper.setSlowStart(false)
+		if !refusals.sent() || p.Step-1 != sv.steps.Last && i != len(plan)-1 {
+			continue
+		}
+		if stop := refusals.await(ctx, p.Step-1 > sv.steps.Last); stop != nil {
+			r.result.lastStep().Status = Stopped
+			return stop
+		}
 	}
+	return nil
 }
 
-// closeRejection reports whether the run stopped on the application's refusal, and closes that dialog.
+// closeRejection reports whether the run stopped on the application's refusal, and closes a dialog that the
+// flow was taught.
 func (r *run) closeRejection(ctx context.Context) bool {
 	stop := r.result.Stop
 	if stop == nil || stop.Cause != driver.Rejected {
 		return false
 	}
 	d := r.stepper.unobserved()
-	closing, _ := driver.Rejection(stop.Screen, r.job.Bundle.Flow.Rejections, d.Values())
-	_ = d.Dismiss(ctx, closing) // The refusal is the news. The next item's reset meets a dialog that stays.
+	if closing, _ := driver.Rejection(stop.Screen, r.job.Bundle.Flow.Rejections, d.Values()); closing != nil {
+		_ = d.Dismiss(ctx, closing) // The refusal is the news. The next item's reset meets a dialog that stays.
+	}
 	return true
 }
 

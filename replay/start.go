@@ -14,6 +14,8 @@ type Start struct {
 	App AppState
 	// PickUp lets the run start in the middle, on a form that a halted run with the same values left open.
 	PickUp bool
+	// Refused says that the application refused the record of the last run, whose form may still be open.
+	Refused bool
 
 	// steps are those of an earlier try, which lead the result's.
 	steps []StepResult

@@ -20,10 +20,12 @@ const (
 
 // startup brings the application to a run's first step.
 type startup struct {
-	flow      *bundles.Flow
-	values    bundles.Values
-	start     Start
-	quirks    backends.Quirks
+	flow   *bundles.Flow
+	values bundles.Values
+	start  Start
+	quirks backends.Quirks
+	// page is nil unless the application is a web page.
+	page      backends.Page
 	stepper   *stepper
 	landmarks landmarks
 	// segment is the first that the run does, and saves is how many are done before it.
@@ -32,7 +34,9 @@ type startup struct {
 }
 
 func newStartup(job *Job, s *stepper, first segment, saves int) *startup {
+	page, _ := job.Backend.(backends.Page)
 	return &startup{
+		page:      page,
 		flow:      &job.Bundle.Flow,
 		values:    job.Values,
 		start:     job.Start,
@@ -72,6 +76,9 @@ func (s *startup) prepare(ctx context.Context) (first int, _ *driver.Stop) {
 		}
 		return s.start.from.Index, nil
 	}
+	if s.page != nil && s.saves == 0 {
+		return s.preparePage(ctx)
+	}
 	if from := s.neededSetup(ctx); from >= 0 {
 		if stop := s.setup(ctx, from); stop != nil {
 			return first, stop
@@ -79,17 +86,59 @@ func (s *startup) prepare(ctx context.Context) (first int, _ *driver.Stop) {
 	} else if at := s.leftOff(ctx); at != first {
 		return at, nil
 	}
-	return first, s.reset(ctx)
+	return s.reset(ctx)
+}
+
+// preparePage is prepare for a web page, whose start address is a reset that needs no showing. It serves where the
+// flow has no other, or that one fails.
+func (s *startup) preparePage(ctx context.Context) (first int, _ *driver.Stop) {
+	if at := s.leftOff(ctx); at != 0 {
+		return at, nil
+	}
+	if len(s.flow.Reset) == 0 && !s.start.followsStop() && s.seesStart(ctx) {
+		return 0, s.signIn(ctx)
+	}
+	if len(s.flow.Reset) > 0 {
+		stop := s.signIn(ctx)
+		if stop == nil {
+			_, stop = s.reset(ctx)
+		}
+		if stop == nil && s.seesStart(ctx) || stop != nil && stop.Cause != driver.NotAtStart {
+			return 0, stop
+		}
+	}
+	// Unsaved work on a page that no run has left may be a person's.
+	d := s.stepper.driver
+	if err := d.Restart(ctx, s.page, s.start.followsStop()); err != nil {
+		if stop := d.StopFor(ctx, err); stop.Cause != driver.Unreadable {
+			return 0, stop
+		}
+		return 0, driver.Stopf(driver.NotAtStart, nil, "The start address could not be loaded: %v.", err)
+	}
+	return 0, s.signIn(ctx)
+}
+
+func (s *startup) seesStart(ctx context.Context) bool {
+	screen, err := s.stepper.driver.Look(ctx)
+	return err == nil && s.landmarks.atStart(screen)
+}
+
+// signIn does the flow's setup if the application asks for it.
+func (s *startup) signIn(ctx context.Context) *driver.Stop {
+	if from := s.neededSetup(ctx); from >= 0 {
+		return s.setup(ctx, from)
+	}
+	return nil
 }
 
 // neededSetup gives the step of the setup that the application is at, or -1. One that is still
-// starting shows neither that nor the flow's, so it waits for one of them.
+// starting shows neither that nor the flow's, and nor may a page that has just loaded, so it waits for one of them.
 func (s *startup) neededSetup(ctx context.Context) int {
 	if len(s.flow.Setup) == 0 {
 		return -1
 	}
 	screen, _ := s.stepper.driver.Await(ctx, func(screen *target.Screen) bool {
-		if s.start.App != Launched {
+		if s.start.App != Launched && (s.page == nil || len(s.flow.Reset) > 0) {
 			return true
 		}
 		return s.landmarks.setupStep(screen) >= 0 || s.landmarks.showsFirst(screen, s.flow.Steps[s.segment.start:])
@@ -157,30 +206,32 @@ func formStart(steps []bundles.Step) (first int, ok bool) {
 	return first, true
 }
 
-// reset brings the application back to the flow's start, if a stop or its screen says that it is elsewhere.
-func (s *startup) reset(ctx context.Context) *driver.Stop {
+// reset brings the application back to the flow's start, if a stop or its screen says that it is elsewhere. It
+// returns the index of the first step to do.
+func (s *startup) reset(ctx context.Context) (first int, _ *driver.Stop) {
 	hasReset := len(s.flow.Reset) > 0
 	if s.saves > 0 || !hasReset && s.start.App != Abandoned {
-		return nil
+		return s.segment.start, nil
 	}
 	screen, _ := s.stepper.driver.Await(ctx, func(screen *target.Screen) bool {
 		return !s.stepper.slowStart || s.landmarks.atStart(screen) || s.landmarks.onForm(screen)
 	})
-	if screen == nil {
-		return nil // The first step says what is wrong with a screen that cannot be read.
+	switch {
+	case screen == nil: // The first step says what is wrong with a screen that cannot be read.
+		return 0, nil
+	case s.landmarks.atStart(screen) && !s.start.followsStop():
+		return 0, nil
+	case hasReset:
+		return 0, s.runReset(ctx)
 	}
-	if s.landmarks.atStart(screen) && !s.start.followsStop() {
-		return nil
+	way := wayBack{
+		flow:      s.flow,
+		segment:   s.segment,
+		driver:    s.stepper.unobserved(),
+		landmarks: s.landmarks,
+		refused:   s.start.Refused,
 	}
-	if hasReset {
-		return s.runReset(ctx)
-	}
-	// A flow that starts with a field types over what was left, unless it adds lines to it.
-	if s.landmarks.onForm(screen) && (s.segment.hasLoop() || s.flow.Steps[0].Value() == nil) {
-		const message = "The form of the item before is still open, and the bundle has no reset."
-		return driver.Stopf(driver.NotAtStart, nil, message)
-	}
-	return nil
+	return way.find(ctx, screen)
 }
 
 // runReset goes through the reset until the application is at the flow's start, or nothing more can be done.
@@ -261,6 +312,21 @@ func (l landmarks) showsFirst(screen *target.Screen, steps []bundles.Step) bool 
 
 func (l landmarks) shows(screen *target.Screen, s bundles.Step) bool {
 	return l.showsFirst(screen, []bundles.Step{s})
+}
+
+// actsIn reports whether the first target of some steps is in a window or dialog.
+func (l landmarks) actsIn(screen *target.Screen, root int, steps []bundles.Step) bool {
+	inside := func(i int) bool { return screen.Inside(i, root) }
+	for i := range steps {
+		t := steps[i].Target()
+		if t != nil && slices.ContainsFunc(target.Matches(screen, t, l.values), inside) {
+			return true
+		}
+		if t != nil && steps[i].If == nil {
+			break
+		}
+	}
+	return false
 }
 
 func (l landmarks) atStart(screen *target.Screen) bool { return l.showsFirst(screen, l.flow.Steps) }

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/runner/screens"
 )
 
@@ -74,6 +75,8 @@ func (d *display) close() error {
 type appTracker struct {
 	known bool
 	state replay.AppState
+	// refused is set when the application refused the last record that it was given.
+	refused bool
 }
 
 // start says where an item with some values starts. Last is its bundle's latest run, or nil.
@@ -83,6 +86,7 @@ func (t *appTracker) start(last *Record, flow *bundles.Flow, params map[string]s
 	}
 	t.known = true
 	start := replay.Start{App: t.state, PickUp: last != nil && last.leftFormOpen() && maps.Equal(last.Params, params)}
+	start.Refused = t.refused
 	if launched {
 		start.App = replay.Launched
 	}
@@ -104,8 +108,11 @@ func inheritedState(last *Record, flow *bundles.Flow) replay.AppState {
 // ended takes in a run of this process.
 func (t *appTracker) ended(r *Record) {
 	began := slices.ContainsFunc(r.Steps, func(s replay.StepResult) bool { return s.Status == replay.Done && !s.Setup })
+	if len(r.Steps) == 0 { // It has left the application as it was.
+		return
+	}
+	t.refused = r.Cause == driver.Rejected
 	switch {
-	case len(r.Steps) == 0: // It has left the application as it was.
 	case !r.stopped():
 		t.state = replay.AtRest
 	case began && r.Outcome != replay.Verified:

@@ -439,6 +439,11 @@ func (b *Backend) sendToPage(ctx context.Context, t *tab, in backends.Input) err
 // Activity tells of the requests and spinners that have begun since a moment.
 func (b *Backend) Activity(since time.Time) backends.Activity {
 	activity := b.tabs.traffic.since(since)
+	if t, err := b.tabs.front(); err == nil && b.tabs.hasDialog(t) { // The page stands still until it is answered.
+		activity.Asking = false
+		activity.Waiting = false
+		return activity
+	}
 	if r := b.reader.lastReading(); r != nil {
 		for _, frame := range r.probes {
 			activity.Waiting = activity.Waiting || frame.Spinning > max(since.UnixMilli(), 0)

@@ -42,6 +42,12 @@ const (
 const (
 	// Busy phrases begin a message that the application is working.
 	Busy Meaning = "busy"
+	// Objection phrases are in a message that finds fault with what was entered.
+	Objection Meaning = "objection"
+	// Undecided phrases are in a message after which a save may still be made.
+	Undecided Meaning = "undecided"
+	// Accepted words are in a message that says that a save went through.
+	Accepted Meaning = "accepted"
 	// Required words mark a field that must be filled in.
 	Required Meaning = "required"
 	// Prompt phrases begin a placeholder that asks for a value, and Example words one that shows a value.

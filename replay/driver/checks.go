@@ -188,21 +188,6 @@ func wasRecorded(recorded []bundles.Outline, role backends.Role, label string) b
 	return slices.ContainsFunc(recorded, func(o bundles.Outline) bool { return slices.ContainsFunc(o.Nodes, same) })
 }
 
-var busyText = lexicon.Pattern(`^{busy}\b|^[^.]{1,40}(\.\.\.|…)$`)
-
-// Busy reports whether the application says that it is working.
-func Busy(screen *target.Screen) bool {
-	for i := range screen.Nodes {
-		n := &screen.Nodes[i]
-		text := n.Role == backends.RoleLabel || n.Role == backends.RoleStatus
-		says := n.Role == backends.RoleProgress || text && busyText().MatchString(n.Name)
-		if says && !screen.Visible(i).Empty() && !target.IsControl(screen.Nodes[max(n.Parent, 0)].Role) {
-			return true
-		}
-	}
-	return false
-}
-
 // Shows reports whether a screen is the one that a target is on. It asks less than finding the target
 // does: a picture's container is enough, and so is a row's column.
 func Shows(screen *target.Screen, t *bundles.Target, values bundles.Values) bool {

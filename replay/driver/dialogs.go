@@ -42,7 +42,7 @@ func Rejection(screen *target.Screen, rejections []bundles.Step, values bundles.
 		s := &rejections[i]
 		if found := target.Matches(screen, s.If, values); len(found) > 0 {
 			text := strings.Join(Says(screen, found[len(found)-1]), " ")
-			return s, Stopf(Rejected, s.If, "The application refused the record: %.1000q.", text)
+			return s, refusal(s.If, text)
 		}
 	}
 	return nil, nil

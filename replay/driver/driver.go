@@ -19,6 +19,8 @@ const (
 	maxAttempts = 3
 	// conditionGrace is how long a condition may take to show.
 	conditionGrace = 300 * time.Millisecond
+	// fetchLimit is how long a page may take to fetch what depends on a field.
+	fetchLimit = 5 * time.Second
 )
 
 // Config is what a driver works with. Only Backend is required.
@@ -71,16 +73,18 @@ type item struct {
 
 // session is what a driver knows of the application, whatever its options.
 type session struct {
-	config   Config
-	quirks   backends.Quirks
-	item     *item
-	view     *view
-	input    *input
-	keyboard *keyboard
-	strategy strategy
-	form     *form
-	dialogs  *dialogs
-	pictures *pictures
+	config     Config
+	quirks     backends.Quirks
+	item       *item
+	view       *view
+	input      *input
+	keyboard   *keyboard
+	strategy   strategy
+	form       *form
+	dialogs    *dialogs
+	pictures   *pictures
+	lists      *lists
+	submission *Submission
 }
 
 func newSession(c Config) *session {
@@ -95,6 +99,8 @@ func newSession(c Config) *session {
 	s.form = &form{item: s.item, view: s.view, strategy: s.strategy}
 	s.dialogs = &dialogs{dismissals: c.Dismissals, rejections: c.Rejections, dismissed: map[string]int{}}
 	s.pictures = &pictures{backend: c.Backend, files: c.Pictures}
+	s.lists = newLists(c.Backend, s.view)
+	s.submission = &Submission{backend: c.Backend, view: s.view, input: s.input, form: s.form, item: s.item}
 	return s
 }
 
@@ -194,11 +200,22 @@ func (d *Driver) step(ctx context.Context, s *bundles.Step, gate Gate) (acted bo
 	if s.Commits {
 		return d.commit(ctx, s, el, gate)
 	}
-	acted, err = d.actor.act(ctx, s, el)
+	acted, err = d.act(ctx, s, el)
 	if err != nil {
 		return acted, err
 	}
 	return acted, d.await(ctx, s)
+}
+
+// act does a step's action. A page may answer a field's new value by fetching another list or the whole form anew,
+// which would undo the next step.
+func (d *Driver) act(ctx context.Context, s *bundles.Step, el element) (acted bool, err error) {
+	began := time.Now()
+	acted, err = d.submission.during(s, el, func() (bool, error) { return d.actor.act(ctx, s, el) })
+	if acted && err == nil && s.Value() != nil {
+		d.view.awaitRequests(ctx, began, fetchLimit, func(a backends.Activity) bool { return a.Asking })
+	}
+	return acted, err
 }
 
 // find waits for a step's target, and shows it to the caller's BeforeAction.
@@ -216,7 +233,7 @@ func (d *Driver) save(ctx context.Context, s *bundles.Step, el element, gate Gat
 		if err := d.finder.recheck(ctx, s, el); err != nil {
 			return false, err
 		}
-		acted, err = d.actor.act(ctx, s, el)
+		acted, err = d.act(ctx, s, el)
 		if acted {
 			d.form.forget()
 		}
@@ -232,7 +249,7 @@ func (d *Driver) save(ctx context.Context, s *bundles.Step, el element, gate Gat
 // commit sends a step through its gate. The form stays as it is known, since its save may be yet to come.
 func (d *Driver) commit(ctx context.Context, s *bundles.Step, el element, gate Gate) (acted bool, err error) {
 	err = gate.Send(ctx, func() (sent bool, err error) {
-		if acted, err = d.actor.act(ctx, s, el); err == nil {
+		if acted, err = d.act(ctx, s, el); err == nil {
 			err = d.await(ctx, s)
 		}
 		return acted || err == nil, err
@@ -345,6 +362,18 @@ func (d *Driver) CloseMenus(ctx context.Context) error {
 		}
 		return d.input.closePopup(ctx, element{screen: screen, index: root})
 	})
+}
+
+// Submission is the last input that may have submitted a form.
+func (d *Driver) Submission() *Submission { return d.submission }
+
+// Retreat gives the means to back out of what is on the screen.
+func (d *Driver) Retreat() Retreat { return Retreat{view: d.view, input: d.input, waiter: d.waiter} }
+
+// Restart loads a web page's start address afresh. With discard it leaves a page that has unsaved work.
+func (d *Driver) Restart(ctx context.Context, page backends.Page, discard bool) error {
+	defer d.view.invalidate()
+	return page.Restart(ctx, discard)
 }
 
 // FieldsHold returns a *Stop unless each field filled so far still holds its value.

@@ -36,6 +36,7 @@ type finder struct {
 	strategy strategy
 	form     *form
 	pictures *pictures
+	lists    *lists
 	waiter   *waiter
 }
 
@@ -50,6 +51,7 @@ func newFinder(s *session, w *waiter) *finder {
 		strategy: s.strategy,
 		form:     s.form,
 		pictures: s.pictures,
+		lists:    s.lists,
 		waiter:   w,
 	}
 }
@@ -89,11 +91,20 @@ func (f *finder) recheck(ctx context.Context, s *bundles.Step, el element) error
 		}
 		return i, nil
 	}
-	if _, err := checkStep(screen, s, f.item.values, locator{pick: pick}); err != nil {
+	reach := func(i int) (element, error) {
+		now := element{screen, i, el.point}
+		if !clicksOn(s) {
+			return now, nil
+		}
+		return now, f.uncovered(ctx, now, s.Target())
+	}
+	if _, err := checkStep(screen, s, f.item.values, locator{pick: pick, reach: reach}); err != nil {
 		return disturbance(err)
 	}
 	return disturbance(f.form.check(ctx, screen))
 }
+
+func clicksOn(s *bundles.Step) bool { return (s.Click != nil || s.DoubleClick != nil) && !s.InPopup }
 
 // explain gives the gravest cause for a failed check: a target that is missing from another record's form is
 // no sign that the application has changed, and a greyed Save may be waiting for a new field.
@@ -156,6 +167,9 @@ func (f *finder) resolve(ctx context.Context, screen *target.Screen, t *bundles.
 			return -1, err
 		}
 	}
+	if err := f.lists.complete(ctx, screen, t, batchLength); err != nil {
+		return -1, err
+	}
 	for {
 		i, err := target.Resolve(screen, t, f.item.values)
 		if err == nil {
@@ -183,6 +197,11 @@ func (f *finder) widen(ctx context.Context, screen *target.Screen, failure error
 	mismatch, ok := errors.AsType[target.Mismatch](failure)
 	if !ok {
 		return failure
+	}
+	if mismatch.Count == 0 && mismatch.Target.Role == backends.RoleRow {
+		if err := f.lists.complete(ctx, screen, mismatch.Target, anyLength); err != nil {
+			return err
+		}
 	}
 	found, err := f.strategy.seekRow(ctx, screen, mismatch, f.item.values)
 	if err == nil && !found {
@@ -280,16 +299,30 @@ func (f *finder) reachByClick(ctx context.Context, screen *target.Screen, i int,
 	var first error
 	for _, p := range f.input.clickPoints(livePart(part.Role, area), part.Bounds, t.At) {
 		el := element{screen, i, p}
-		desk, err := f.input.desk(ctx, p)
-		if err == nil {
-			err = exposed(desk, el, t)
-		}
+		err := f.uncovered(ctx, el, t)
 		if err == nil {
 			return el, nil
 		}
 		first = cmp.Or(first, err)
 	}
 	return element{}, first
+}
+
+// uncovered checks that a click at an element's point would reach it. What the hit test finds may be newer than the
+// screen, as the rows of a virtual grid are once it has been read through, and that calls for another look.
+func (f *finder) uncovered(ctx context.Context, el element, t *bundles.Target) error {
+	desk, err := f.input.desk(ctx, el.point)
+	if err != nil {
+		return err
+	}
+	stop := exposed(desk, el, t)
+	if stop == nil || desk.Cover == "" || el.screen.Find(desk.Cover) >= 0 {
+		return stop
+	}
+	if serial, err := f.backend.Serial(ctx); err == nil && serial != el.screen.Serial {
+		return outdated{stop}
+	}
+	return stop
 }
 
 // clickArea gives the part of an element to click, which for a row is the cell with its value, and what shows of it.
@@ -322,38 +355,6 @@ func (f *finder) scrollTo(ctx context.Context, screen *target.Screen, i int) err
 		return f.reveal(ctx, screen.Nodes[n.Parent].Ref, n.Index)
 	}
 	return f.reveal(ctx, n.Ref, 0)
-}
-
-// exposed checks that nothing lies over an element at its point.
-func exposed(desk backends.Desk, el element, t *bundles.Target) error {
-	screen := el.screen
-	hitTested := desk.Cover != ""
-	hit := screen.Control(el.point)
-	if hitTested {
-		hit = screen.Find(desk.Cover)
-	}
-	ownWindow := desk.Top.ID == el.node().Window
-	hitsIt := hit >= 0 && (screen.Inside(hit, el.index) || screen.Inside(el.index, hit))
-	hitsIt = hitsIt || hit >= 0 && editsPartOf(screen, hit, el.index)
-	// Without the platform's hit test, only a control is taken to lie over another element.
-	hitsNothing := !hitTested && (hit < 0 || !target.IsControl(screen.Nodes[hit].Role))
-	switch {
-	case desk.Top.ID == 0:
-		return Stopf(Obscured, t, "It lies off the screen.")
-	case !desk.Top.Ours:
-		return Stopf(Obscured, t, "The window %q covers it.", desk.Top.Title)
-	case ownWindow && (hitsIt || hitsNothing):
-		return nil
-	case hit < 0:
-		return Stopf(Covered, t, "Another part of the application covers it.")
-	}
-	if root := screen.Root(hit); screen.Nodes[root].Role == backends.RoleDialog && root != screen.Root(el.index) {
-		return Stopf(Covered, t, "The %s covers it.", dialogName(screen, root))
-	}
-	if !ownWindow {
-		return Stopf(Covered, t, "The application's window %q covers it.", desk.Top.Title)
-	}
-	return Stopf(Covered, t, "The %s %q covers it.", screen.Nodes[hit].Role, screen.Nodes[hit].Name)
 }
 
 // pictures finds the targets that are pictures.

@@ -37,7 +37,7 @@ const (
 	NotSignedIn Cause = "not_signed_in" // the setup ran, and the application still asks to sign in
 	Unattended  Cause = "unattended"    // nobody came to a step that is a person's
 	NotAtStart  Cause = "not_at_start"  // the application cannot be brought to the first step
-	Rejected    Cause = "rejected"      // the application refused the record, in a way that the flow was taught
+	Rejected    Cause = "rejected"      // the application refused the record
 	Rehearsal   Cause = "rehearsal"     // the save was next, and the run was only to rehearse
 )
 

@@ -206,6 +206,23 @@ func (v *view) poll(ctx context.Context, limit time.Duration, passes func(*targe
 	}
 }
 
+// awaitRequests waits while a page has requests of some kind under way that it has begun since a moment.
+func (v *view) awaitRequests(
+	ctx context.Context,
+	since time.Time,
+	limit time.Duration,
+	underWay func(backends.Activity) bool,
+) {
+	if _, isPage := activityOf(v.backend, since); !isPage {
+		return
+	}
+	// The look also has the page tell of the requests that an input has only just caused.
+	v.poll(ctx, limit, func(*target.Screen) bool {
+		activity, _ := activityOf(v.backend, since)
+		return !underWay(activity)
+	})
+}
+
 // pause returns when the application's serial passes the given one, or after a time.
 func (v *view) pause(ctx context.Context, serial uint64, limit time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, limit)

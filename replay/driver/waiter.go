@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -12,7 +13,7 @@ import (
 )
 
 // SettleTime is how long a screen that has answered our last input must stay the same before waiting
-// for more is pointless. The compiler gives a timeout to each step that was slow when it was shown.
+// for more is pointless, whatever the step's timeout.
 const SettleTime = 2 * time.Second
 
 const (
@@ -84,6 +85,11 @@ func (w *waiter) until(ctx context.Context, s *bundles.Step, check func(*target.
 			if w.input.sent.count > inputs { // The check has searched a list on pixels.
 				clock.scrolled()
 			}
+		case errors.Is(err, errLoaded):
+			clock.start = time.Now()
+			continue
+		case errors.As(err, &outdated{}) && clock.scrolled():
+			continue
 		case errors.Is(err, errScrolled):
 			if !clock.scrolled() {
 				stop = Stopf(Obscured, s.Target(), "It cannot be scrolled into view.")
@@ -98,7 +104,7 @@ func (w *waiter) until(ctx context.Context, s *bundles.Step, check func(*target.
 				continue
 			}
 		}
-		if w.overdue(s, stop, time.Since(clock.start)) {
+		if w.overdue(s, stop, errors.As(err, &overlaid{}), clock.start) {
 			return stop
 		}
 		w.view.pause(ctx, serialOf(screen), pause)
@@ -139,26 +145,44 @@ func (w *waiter) answerDialog(ctx context.Context, screen *target.Screen, during
 	return true, w.dismiss(ctx, dismissal)
 }
 
-// overdue decides whether to give up after waiting so long: at the timeout, or once the screen has been
-// the same for long enough to show that nothing more will come.
-func (w *waiter) overdue(s *bundles.Step, stop *Stop, waited time.Duration) bool {
-	if waited >= w.timeout(s) {
+// overdue decides whether to give up a wait that began at a time: at the timeout, or once the application is idle
+// and its screen has been the same for long enough to show that nothing more will come.
+func (w *waiter) overdue(s *bundles.Step, stop *Stop, underNotice bool, began time.Time) bool {
+	waited := time.Since(began)
+	if waited >= w.timeout(s) && !underNotice || waited >= max(w.timeout(s), stepTimeout) {
 		return true
 	}
 	screen := w.view.screen
-	quiet := min(waited, time.Since(w.view.changes.contentSince))
-	switch {
-	case screen == nil || passing(stop.Cause) || Busy(screen):
+	// A request that is older than any step would wait for is one that the page keeps open for news.
+	recently := began.Add(-stepTimeout)
+	if screen == nil || passing(stop.Cause) || working(w.view.backend, screen, recently) {
 		return false
+	}
+	activity, isPage := activityOf(w.view.backend, recently)
+	quiet := min(waited, time.Since(w.view.changes.contentSince), time.Since(activity.Answered))
+	switch {
 	case w.askedQuestion(screen, stop):
 		return quiet >= questionSettleTime
+	case underNotice:
+		return waited >= stepTimeout
+	case quiet < SettleTime:
+		return false
 	case external(stop.Cause):
-		return quiet >= SettleTime
-	case s.Timeout > 0 || s.WaitFor != nil || w.slowStart:
-		return false // It is known to take time.
+		return true
+	case s.WaitFor != nil, s.Timeout > 0 && !w.changedByInput():
+		return false // It is known to take time, and nothing has come of it yet.
+	case isPage:
+		return true
+	case w.slowStart:
+		return stop.Cause == NoRecord && slices.ContainsFunc(screen.Nodes, hasRows)
 	}
-	return quiet >= SettleTime && w.input.answered() && w.arrived(screen, stop)
+	return w.input.answered() && w.arrived(screen, stop)
 }
+
+func hasRows(n backends.Node) bool { return n.Rows > 0 }
+
+// changedByInput reports whether the screen has changed since the last input, if there was one.
+func (w *waiter) changedByInput() bool { return w.view.changes.content != w.input.sent.content }
 
 // passing reports whether a cause may end at any moment, with no change in the screen's content.
 func passing(c Cause) bool { return c == Unreadable || c == Person || c == Moving }
