@@ -24,7 +24,14 @@ type effectBuilder struct {
 func buildEffects(s *study, lines []*line) *effectBuilder {
 	b := &effectBuilder{stage: stage{s, groupRecords(s, lines)}, effectOf: map[*record]int{}, recordAt: map[int]*record{}}
 	placer{b.stage}.run()
+	if found := foundLookUps(b.stage); found != nil {
+		b.records = groupRecords(s, append(found, lines...))
+		placer{b.stage}.run()
+	}
 	for _, r := range b.records {
+		if r.first().places == nil {
+			imagineNew(b.stage, r)
+		}
 		if isTrail(b.stage, r) {
 			repack(r)
 		}
@@ -251,13 +258,6 @@ func (b *effectBuilder) referrers(r *record) []*record {
 		column, _ := b.linkFrom(other, r)
 		return column != ""
 	})
-}
-
-// isLinkRow reports whether a new row does nothing but tie two others together.
-func (b *effectBuilder) isLinkRow(r *record) bool {
-	isLink := func(cell string) bool { return b.schema.isLink(r.table.Name, cell) }
-	stores := func(cell string) bool { return r.entered[cell] && !isLink(cell) }
-	return len(filter(r.written(), isLink)) > 1 && !slices.ContainsFunc(r.written(), stores)
 }
 
 // labelOf gives the one cell that a look-up row is known by: the only one that was entered, or else a unique constant.

@@ -13,6 +13,8 @@ import (
 const (
 	// farFetched fits the one example, as many others do. Only the history can speak for it.
 	farFetched = 15
+	// conceivable loses to a constant, unless some earlier row speaks for it and none against.
+	conceivable = 38
 	// asConstant is the strict reading, which a rule has to beat.
 	asConstant = 40
 	plausible  = 48
@@ -20,6 +22,8 @@ const (
 	telling = 62
 	// certain needs no history, as a time within the demonstration does not.
 	certain = 90
+	// overriding beats even what the history bears out, since two stamps or two keys are often equal and need not be.
+	overriding = 400
 )
 
 // What the history does to an explanation's rank.
@@ -156,6 +160,8 @@ func (e *explainer) rank(p *proposal) {
 	case enough && 5*heard.held >= 4*heard.tried:
 		p.proven = true
 		p.rank += provenRank + provenRank*heard.held/heard.tried
+	case heard.held > 0 && heard.held == heard.tried && p.prior >= conceivable:
+		p.rank = max(p.rank, telling)
 	case heard.values > 2 && 3*heard.held >= heard.tried: // It is how rows begin, and many are changed later.
 		p.rank = max(p.rank, telling+onlyValue*heard.held/heard.tried)
 	case heard.tried > 1 && 2*heard.held < heard.tried, heard.tried == 1 && heard.held == 0 && p.prior <= plausible:
@@ -262,6 +268,8 @@ func proposeConstant(at *site) []proposal {
 	switch {
 	case at.cell == at.record.entry:
 		p.prior = certain
+	case namesAccount(at.cell) && at.capture.habits.authors.isOurs(v):
+		p.prior = overriding
 	case rows > 1 && 10*at.same >= 9*rows:
 		p.prior += onlyValue
 	case isBlank || at.schema.isDefault(at.record.table.Name, at.cell, v) || at.same > 1 && 5*at.same >= rows:
@@ -270,7 +278,6 @@ func proposeConstant(at *site) []proposal {
 		p.prior -= neverSeen
 	}
 	isWords := v.Kind == source.Text && !digitRun.MatchString(v.Text) && !at.schema.isLink(at.record.table.Name, at.cell)
-	isOurAccount := namesAccount(at.cell) && at.capture.habits.authors.isOurs(v)
-	p.sure = isOurAccount || p.prior > asConstant || p.prior == asConstant && (isWords || at.same > 0)
+	p.sure = p.prior > asConstant || p.prior == asConstant && (isWords || at.same > 0)
 	return []proposal{p}
 }

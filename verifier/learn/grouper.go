@@ -144,7 +144,7 @@ func assign(items int, pool []*line, suits func(item int, l *line) int) (lines [
 
 func (g *grouper) sort() {
 	left := g.records
-	slices.SortStableFunc(left, func(a, b *record) int { return a.first().places[0] - b.first().places[0] })
+	slices.SortStableFunc(left, func(a, b *record) int { return slices.Compare(a.first().places, b.first().places) })
 	isReady := func(r *record) bool {
 		isParent := func(o *record) bool {
 			return o != r && o.first().Inserted() && g.schema.refers(r.first().Change, o.first().Change)

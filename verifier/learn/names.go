@@ -70,14 +70,13 @@ func affinityOf(from *source.Table, column string, to *source.Table, key string)
 		}
 	}
 	subject, isKey := subjectOf(column)
-	if subject == "" {
+	isOwnKey := slices.Equal(from.Key, []string{column})
+	if subject == "" || isOwnKey && endsIn(nameWords(from.Name), subject) {
 		return unrelatedNames
 	}
 	table := nameWords(to.Name)
-	for i := range table {
-		if strings.Join(table[i:], "") == subject {
-			return sameNames
-		}
+	if endsIn(table, subject) {
+		return sameNames
 	}
 	if strings.EqualFold(column, key) && from.Name != to.Name && (isKey || slices.Equal(to.Key, []string{key})) {
 		return sameNames
@@ -87,10 +86,20 @@ func affinityOf(from *source.Table, column string, to *source.Table, key string)
 		return min(len(word), len(subject)) >= shortest &&
 			(strings.HasPrefix(word, subject) || strings.HasSuffix(subject, word) || strings.HasSuffix(word, subject))
 	}
-	if slices.ContainsFunc(table, alike) {
+	if !isOwnKey && slices.ContainsFunc(table, alike) {
 		return similarNames
 	}
 	return unrelatedNames
+}
+
+// endsIn reports whether some last words of a name, run together, are a subject.
+func endsIn(words []string, subject string) bool {
+	for i := range words {
+		if strings.Join(words[i:], "") == subject {
+			return true
+		}
+	}
+	return false
 }
 
 // namedLike reports whether the name of a column, a table or an entry has a word of a parameter's.

@@ -33,7 +33,7 @@ type operand struct {
 	number   float64
 	isNumber bool
 	// entered is set for what the person gave, and isKey for a key or a link, which leadsTo a table.
-	entered, isKey bool
+	entered, isKey, isTick bool
 	leadsTo        string
 	// of is the record that it is a cell of, or nil.
 	of *record
@@ -77,7 +77,7 @@ func operandsFor(s stage, r *record) []operand {
 	all = filter(all, func(o operand) bool { return o.value.Text != "" && o.value != hidden && o.value != hiddenAndChanged })
 	for i, o := range all {
 		_, isMoment := source.Moment(o.value)
-		if n := contract.Quantity(o.value); n != nil && !o.isKey && !isMoment {
+		if n := contract.Quantity(o.value); n != nil && !o.isKey && !o.isTick && !isMoment {
 			all[i].number, _ = n.Float64()
 			all[i].isNumber = true
 		}
@@ -98,6 +98,7 @@ func cellsOf(s stage, r *record, from origin, read func(cell string) contract.Ex
 			continue
 		}
 		o := operand{expr: read(cell), origin: from, column: cell, value: row[cell], entered: r.entered[cell], of: r}
+		o.isTick = hasParam(s.demo.all(), r.values[cell].Param, func(p Param) bool { return p.Value.Kind == source.Bool })
 		if from == otherRecord && !o.entered && !slices.Contains(r.first().written, cell) {
 			o.origin = linkedRow
 		}
@@ -136,6 +137,10 @@ func totalsOf(s stage, lines *record) []operand {
 // linkedCells lists the cells of the row, which was there before, that a link leads to.
 func linkedCells(s stage, link operand) []operand {
 	fk, row := s.target(link.of.table.Name, link.of.first().After, link.column)
+	isRecord := func(r *record) bool { return r.table.Name == fk.Table && r.table.SameRow(r.first().Row(), row) }
+	if slices.ContainsFunc(s.records, isRecord) { // Its cells are operands already.
+		return nil
+	}
 	var all []operand
 	for _, column := range row.Columns() {
 		if column == fk.References[0] || strings.Contains(column, ".") {

@@ -29,7 +29,7 @@ func proposeGenerated(at *site) []proposal {
 	case v == hidden || v == hiddenAndChanged:
 		return generated(contract.Opaque, certain)
 	case isKey && column.Generated:
-		return generated(contract.Key, 4*provenRank) // Rows of two tables often have the same keys by chance.
+		return generated(contract.Key, overriding)
 	case column.Generated:
 		return generated(contract.Computed, certain)
 	case isKey && !isLink && !isDate && digitRun.MatchString(v.Text):
@@ -158,8 +158,8 @@ func proposePositions(at *site) []proposal {
 	}
 	position := contract.Expr{Generated: contract.Position}
 	return []proposal{
-		{expr: position, prior: 3 * provenRank},
-		{expr: contract.Expr{Sum: []contract.Expr{position, number("-1")}}, prior: 3 * provenRank},
+		{expr: position, prior: overriding},
+		{expr: contract.Expr{Sum: []contract.Expr{position, number("-1")}}, prior: overriding},
 		{expr: contract.Expr{Product: []contract.Expr{position, number(at.value.Text)}}, prior: certain},
 	}
 }

@@ -51,7 +51,7 @@ func proposeCopies(at *site) []proposal {
 			continue
 		case o.of != nil && o.of.table.Name == link.Table && o.column == link.References[0] && !o.of.isFixed():
 			p.prior = certain
-		case link.Table != "" && !sameLink && !o.isTelling():
+		case link.Table != "" && !sameLink && !o.isTelling() && o.origin != linkedRow:
 			continue
 		case link.Table == "" && o.isKey && o.origin != ownCell && o.value.Kind == source.Number && !isValueColumn(at.cell):
 			continue
@@ -62,8 +62,8 @@ func proposeCopies(at *site) []proposal {
 			p.prior = plausible + 2
 		case sameLink, sameName && o.value.Text != "0" && o.value.Text != "1", o.entered && len(o.value.Text) > 1 && !o.isKey:
 			p.prior = plausible - int(o.origin)
-		case o.entered && !o.isKey && o.value.Text != "1" && o.value.Text != "0":
-			p.prior = asConstant - 3
+		case o.entered && !o.isKey:
+			p.prior = conceivable - 2
 		case o.isKey && o.origin == ownCell && len(o.value.Text) > 1 && o.value.Kind == at.value.Kind:
 			p.prior = telling + 2
 		}
@@ -216,7 +216,7 @@ func (c calculation) prior(target float64) int {
 			prior--
 		}
 	}
-	isUnitPrice := trivial == 1 && typed == 2 && len(c.expr.Product) == 2 && c.result != 0
+	isUnitPrice := trivial == 1 && typed == 2 && len(c.expr.Product) == 2 && c.expr.Product[1].Sum == nil && c.result != 0
 	switch {
 	case c.constants > 0, trivial > 0 && !isUnitPrice, digits < len(c.operands) && typed < len(c.operands):
 		return farFetched - len(c.expr.Parts())
@@ -323,6 +323,8 @@ func proposeMoves(at *site) []proposal {
 		switch {
 		case len(found.operands) == 1 && one.entered && math.Abs(delta) == 1:
 			prior = plausible + 3 - 8*int(delta) // Stock falls by a quantity of one, and a counter rises anyway.
+		case len(found.operands) == 1 && one.origin == otherRecord && one.isTelling() && !one.entered:
+			prior = telling + 6 // It is the record's own total.
 		case len(found.operands) == 1 && (one.entered || one.origin == overLines && one.of.list != "") && prior > farFetched:
 			prior = telling + 4
 		case prior <= farFetched+2:

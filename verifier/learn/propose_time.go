@@ -23,9 +23,9 @@ var today = contract.Expr{Generated: contract.Today}
 func proposeTimes(at *site) []proposal {
 	switch {
 	case at.period.Holds(at.value):
-		return generated(contract.Now, 3*provenRank) // Two stamps are often equal, and need not be.
+		return generated(contract.Now, overriding)
 	case at.isStamp(at.value):
-		return generated(contract.NowInAnyZone, 3*provenRank)
+		return generated(contract.NowInAnyZone, overriding)
 	case at.period.IsZero():
 		return nil
 	}

@@ -61,7 +61,9 @@ func (s *sampler) run(ctx context.Context) {
 	}
 	if s.probe.speaksSQL() {
 		linked := s.findLinks(ctx, s.keyLikeCells(changed), similarNames)
-		s.findLinks(ctx, s.keyLikeCells(changed), unrelatedNames)
+		for table, rows := range s.findLinks(ctx, s.keyLikeCells(changed), unrelatedNames) {
+			linked[table] = append(linked[table], rows...)
+		}
 		maps.DeleteFunc(linked, func(table string, _ []source.Row) bool { return changed[table] != nil })
 		s.findLinks(ctx, s.keyLikeCells(linked), sameNames)
 		s.findTexts(ctx)

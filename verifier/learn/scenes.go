@@ -66,6 +66,13 @@ func (s stage) linkFrom(from, to *record) (column, key string) {
 	return "", ""
 }
 
+// isLinkRow reports whether a new row does nothing but tie two others together.
+func (s stage) isLinkRow(r *record) bool {
+	isLink := func(cell string) bool { return s.schema.isLink(r.table.Name, cell) }
+	stores := func(cell string) bool { return r.entered[cell] && !isLink(cell) }
+	return len(filter(r.written(), isLink)) > 1 && !slices.ContainsFunc(r.written(), stores)
+}
+
 // cellRef is a cell of one record.
 type cellRef struct {
 	record *record
