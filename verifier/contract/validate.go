@@ -118,6 +118,12 @@ func (v *validator) effect(at string, e *Effect) {
 	v.require(within(e.Count, maxCount), at+".count", "count must be between 1 and %d", maxCount)
 	v.require(len(e.UniqueBy) == 0 || is(RecordWritten), at, "only record_written takes unique_by")
 	v.require(!e.Optional || is(RecordWritten, EnsureRecord), at, "only record_written and ensure_record take optional")
+	for _, m := range e.Matches() {
+		for _, x := range m {
+			counts := slices.ContainsFunc(x.Parts(), func(part Expr) bool { return part.Generated == Position })
+			v.require(!counts || e.Each != "", at, "a position is that of a list's item, so it needs each")
+		}
+	}
 	for _, column := range e.UniqueBy {
 		v.require(!e.Match[column].IsZero(), at+".unique_by", "unique_by names %q, which is not in match", column)
 	}

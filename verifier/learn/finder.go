@@ -33,6 +33,8 @@ type find struct {
 	// link is set when the cell refers to a row that holds the parameter, and known when more than that says so.
 	link  *source.ForeignKey
 	known bool
+	// unchanged is set when the cell held it before.
+	unchanged bool
 }
 
 // finder looks for parameters in rows, and in the rows that those refer to.

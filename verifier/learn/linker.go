@@ -168,7 +168,7 @@ func (l *linker) weakStrength(c source.Change, column string, owner source.Chang
 		return byName
 	case l.held(owner) == 0 && len(v.Text) <= longestCommonValue:
 		return 0
-	case isKey && (owner.Inserted() || c.Inserted() && history == nil), owner.Inserted() && len(v.Text) >= tellingKey:
+	case isKey && (owner.Inserted() || c.Inserted() && len(history) == 0), owner.Inserted() && len(v.Text) >= tellingKey:
 		return byPosition + byNames
 	}
 	return 0

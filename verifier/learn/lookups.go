@@ -62,7 +62,10 @@ func imagineNew(s stage, r *record) {
 func signature(s stage, column string) contract.Expr {
 	for _, other := range s.records {
 		if l := other.first(); l.places != nil && l.Inserted() && !l.After[column].IsNull() {
-			return other.cellOf(column)
+			if account, known := other.values[column]; known {
+				return account
+			}
+			return contract.Constant(l.After[column])
 		}
 	}
 	return contract.Expr{Generated: contract.Opaque}

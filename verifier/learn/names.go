@@ -11,7 +11,7 @@ import (
 
 // Names only rank explanations. What a column holds decides which are possible.
 
-var nameWord = regexp.MustCompile(`\p{Lu}+\p{Ll}*|\p{Ll}+|\p{Lo}+`)
+var nameWord = regexp.MustCompile(`\p{Lu}+\p{Ll}*|\p{Ll}+|\p{Lo}+|\d+`)
 
 // nameWords parts a name in any style into words, in lower case and in the singular.
 func nameWords(name string) []string {
@@ -106,7 +106,7 @@ func endsIn(words []string, subject string) bool {
 func namedLike(name string, p Param) bool {
 	for _, a := range nameWords(name) {
 		for _, b := range nameWords(p.Name) {
-			if len(a) > longestCommonValue && (a == b || lexicon.ColumnSynonym.Alike(a, b) || areSynonyms(a, b)) {
+			if len(a) > longestCommonValue && !digitRun.MatchString(a) && (a == b || lexicon.ColumnSynonym.Alike(a, b) || areSynonyms(a, b)) {
 				return true
 			}
 		}

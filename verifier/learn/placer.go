@@ -38,7 +38,7 @@ func (p placer) run() {
 			return found.link != nil && found.record.values[cell].Ref == found.expr.Ref &&
 				slices.Contains(found.record.values[cell].Params(), found.param.Name)
 		})
-		if again && !twice && p.isOpen(found) {
+		if again && !twice && !found.unchanged && p.isOpen(found) {
 			p.place(found, nil)
 		}
 	}
@@ -83,6 +83,10 @@ func (p placer) placements() []placement {
 				telling[f.param.Name] = true
 			}
 		}
+		isEdited := slices.ContainsFunc(found, func(f find) bool { return !f.unchanged && f.weight >= tellingValue-hint })
+		if !isEdited && slices.ContainsFunc(p.records, func(other *record) bool { return other.first().Inserted() }) {
+			found = filter(found, func(f find) bool { return !f.unchanged }) // The save only moves this row.
+		}
 		for _, f := range found { // A value is likelier at home beside the others than in a row that notes it.
 			f.weight += min(len(telling), hint)
 			all = append(all, placement{f, r})
@@ -124,8 +128,9 @@ func (p placer) weigh(r *record, found find, written []string) (find, bool) {
 	})
 	column, _ := r.table.Column(found.cell)
 	if !changed { // A field that was given the value it had.
-		edited := r.first().Updated() && !found.param.Selects && (found.link == nil || found.known)
-		if found.weight -= against + hint; !edited || !namedLike(found.cell, found.param) && !found.param.distinctive() {
+		found.weight -= against + hint
+		found.unchanged = true
+		if found.param.Selects || found.weight < leastWeight || !namedLike(found.cell, found.param) && !found.param.distinctive() {
 			return found, false
 		}
 	}

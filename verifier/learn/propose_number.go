@@ -216,6 +216,9 @@ func (c calculation) prior(target float64) int {
 			prior--
 		}
 	}
+	if math.Abs(c.result-target) > 1e-6 && digits < 2*len(c.operands) { // Rounding lets many a product by.
+		prior -= usualValue
+	}
 	isUnitPrice := trivial == 1 && typed == 2 && len(c.expr.Product) == 2 && c.expr.Product[1].Sum == nil && c.result != 0
 	switch {
 	case c.constants > 0, trivial > 0 && !isUnitPrice, digits < len(c.operands) && typed < len(c.operands):
@@ -423,7 +426,9 @@ func proposeStep(at *site, step int) proposal {
 		p.prior = telling + onlyValue - usualValue
 		p.sure = true
 	case isFlag || !counts:
-	case len(added) > 0 && len(at.record.entered) == 0 || len(at.value.Text) > 1:
+	case len(at.value.Text) > 1:
+		p.prior = telling + 7
+	case len(added) > 0 && len(at.record.entered) == 0:
 		p.prior = plausible + 8
 	}
 	return p

@@ -96,6 +96,11 @@ func (a *accounts) authors(c source.Change) []source.Value {
 	if author, ok := a.namedInRow(c); ok {
 		all = append(all, author)
 	}
+	for _, columns := range a.attribution.Authors { // A copy of a colleague's row may keep their name as its creator.
+		if editor := c.After[columns.ChangedBy]; c.Inserted() && a.isOurs(editor) {
+			all = append(all, editor)
+		}
+	}
 	return all
 }
 
