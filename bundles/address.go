@@ -32,10 +32,12 @@ func (a Address) With(values Values) (string, error) {
 		if strings.Trim(text, ".") == "" {
 			err = errors.New("the value of " + name + " is empty or only dots, and would lead to another page")
 		}
-		return strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+		return escapePart(text)
 	})
 	return filled, err
 }
+
+func escapePart(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // check refuses an address that holds a password, or whose site a value could change.
 func (a Address) check() error {

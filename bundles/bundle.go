@@ -99,23 +99,29 @@ func (b *Bundle) Name() string {
 	return filepath.Base(b.Address())
 }
 
+// ErrNoFrame says that a contract checks only its effects.
+var ErrNoFrame = errors.New("the contract has no frame, so damage to other rows would go unnoticed")
+
 // Covered returns nil when a record check can prove the flow: it has a save, and each save has a
-// finished contract and an armed identity band. Otherwise it names the missing part.
+// finished contract with a frame, and an armed identity band. Otherwise it names the missing part.
 func (b *Bundle) Covered() error {
 	saves := b.Flow.Saves()
 	if len(saves) == 0 {
 		return errors.New("no step is marked as a save")
 	}
-	for _, save := range saves {
+	for n, save := range saves {
 		c := b.Contracts[save.Contract]
 		switch {
 		case c == nil:
 			return fmt.Errorf("step %d saves without a contract", save.First+1)
 		case len(c.Untraced()) > 0:
-			return fmt.Errorf("%s is a placeholder: it does not say where %v is stored; "+
-				"use each in an effect, or move it from unmapped to waived", save.Contract, c.Untraced())
+			return fmt.Errorf("%s: %w", save.Contract, &contract.UnplacedError{Params: c.Untraced()})
 		case c.Placeholder():
 			return fmt.Errorf("%s is a placeholder: it has no effects", save.Contract)
+		case !c.Frame.Guarded():
+			return fmt.Errorf("%s: %w", save.Contract, ErrNoFrame)
+		case n > 0 && c.CheckAgreed(nil) != nil: // The first save's own refusal comes before any write.
+			return c.CheckAgreed(nil)
 		}
 		if err := b.Flow.Armed(save); err != nil {
 			return err
@@ -246,6 +252,7 @@ func (b *Bundle) Summary() Summary {
 		Steps:      spellAll(f.Steps),
 		Saves:      []SaveSummary{},
 		NotCovered: []string{},
+		Questions:  OpenQuestions(b),
 		Reset:      spellAll(f.Reset),
 		Rejections: spellAll(f.Rejections),
 	}

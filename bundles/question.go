@@ -27,12 +27,15 @@ type Change struct {
 	Rename *Rename `yaml:"rename" json:"rename,omitempty"`
 	Fix    *Fix    `yaml:"fix" json:"fix,omitempty"`
 	Vary   *Vary   `yaml:"vary" json:"vary,omitempty"`
-	// Save marks a step as a save, and NoSave takes the mark off.
-	Save    *StepRef `yaml:"save" json:"save,omitempty"`
-	NoSave  *StepRef `yaml:"no_save" json:"no_save,omitempty"`
-	Remove  *StepRef `yaml:"remove" json:"remove,omitempty"`
-	Replace *Replace `yaml:"replace" json:"replace,omitempty"`
-	Format  *Format  `yaml:"format" json:"format,omitempty"`
+	// Save marks a step as a save that no contract checks, and Commit as one that sends something which no record
+	// check sees. NoSave and NoCommit take those marks off.
+	Commit   *StepRef `yaml:"commit" json:"commit,omitempty"`
+	NoCommit *StepRef `yaml:"no_commit" json:"no_commit,omitempty"`
+	Save     *StepRef `yaml:"save" json:"save,omitempty"`
+	NoSave   *StepRef `yaml:"no_save" json:"no_save,omitempty"`
+	Remove   *StepRef `yaml:"remove" json:"remove,omitempty"`
+	Replace  *Replace `yaml:"replace" json:"replace,omitempty"`
+	Format   *Format  `yaml:"format" json:"format,omitempty"`
 }
 
 // Rename gives a parameter another name, in the flow and its contracts.

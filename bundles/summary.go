@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/words"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 // Summary is a bundle in words.
@@ -22,6 +23,8 @@ type Summary struct {
 	// Provable is set when a run can end verified.
 	Provable   bool     `json:"provable"`
 	NotCovered []string `json:"not_covered"`
+	// Questions are those that a person has yet to answer.
+	Questions []contract.Asked `json:"questions,omitempty"`
 }
 
 // ParamSummary is one parameter.
@@ -80,5 +83,6 @@ func (s Summary) String() string {
 		section("Nothing else may change, apart from", save.Allows, false)
 	}
 	section("Not covered", s.NotCovered, false)
+	section("Open questions, which `reprise edit` asks", spellAll(s.Questions), false)
 	return b.String()
 }

@@ -32,6 +32,17 @@ func (v Values) Public() map[string]string {
 	return public
 }
 
+// Secrets returns the values that are secrets, so that they can be kept out of what is shown.
+func (v Values) Secrets() []string {
+	var secrets []string
+	for name, value := range v.values {
+		if v.params[name].Type == Secret {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
 // Type is the type of a value. Fixed text is Text.
 func (v Values) Type(x Value) ParamType {
 	if x.Param == "" {

@@ -65,6 +65,7 @@ func (job Job) LedgerWrite(save int) verifier.Write {
 	w := verifier.Write{
 		Contract: job.contract(&flow.Saves()[save]),
 		Params:   job.Values.Stored(),
+		Secrets:  job.Values.Secrets(),
 		Label:    job.Bundle.Name(),
 		Run:      job.ID,
 		Key:      job.Write.Key,

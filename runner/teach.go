@@ -47,7 +47,7 @@ func teachable(r *Record, step int) error {
 	switch {
 	case !r.Profile.MayStoreData():
 		return errors.New("a regulated run keeps none of its values, so it cannot be taught; " +
-			"run the item under the standard profile, or edit the flow")
+			"run the item under the standard profile, or record the task again")
 	case step != 0:
 		return nil
 	case r.Outcome != replay.Halted || r.StoppedAt == nil:

@@ -18,33 +18,50 @@ func IsTerminal(in, out *os.File) bool {
 	return term.IsTerminal(int(in.Fd())) && term.IsTerminal(int(out.Fd()))
 }
 
-// Confirm asks a question on a terminal, and is true only for a yes. Whatever is typed before the
-// question shows is dropped. It goes on reading in, so it is for a program's last question.
+// Confirm asks a question on a terminal, and is true only for a yes. It is for a program's last question.
 func Confirm(ctx context.Context, in, out *os.File, question string) (bool, error) {
-	cooked, err := term.MakeRaw(int(in.Fd()))
+	answer, _, err := NewConsole(ctx, in, out).Ask(question + " [y/N] ")
+	answer = strings.ToLower(answer)
+	return answer == "y" || answer == "yes", err
+}
+
+// Console asks questions on a terminal. Whatever is typed before the first shows is dropped. It goes on reading
+// the terminal, so it is for a program's last questions.
+type Console struct {
+	in, out *os.File
+	keys    keyboard
+	begun   bool
+}
+
+// NewConsole makes a console, which reads nothing until it is first asked to.
+func NewConsole(ctx context.Context, in, out *os.File) *Console {
+	return &Console{in: in, out: out, keys: keyboard{ctx, make(chan byte)}}
+}
+
+// Ask reads a line after a prompt. It is not answered if the person presses Ctrl-C or Ctrl-D.
+func (c *Console) Ask(prompt string) (answer string, answered bool, err error) {
+	cooked, err := term.MakeRaw(int(c.in.Fd()))
 	if err != nil {
-		return false, err
+		return "", false, err
 	}
-	defer func() { _ = term.Restore(int(in.Fd()), cooked) }() // If that fails, nothing more can be done.
-	keys := keyboard{ctx, make(chan byte)}
-	go keys.fill(in)
-	if !keys.drain() {
-		return false, nil
+	defer func() { _ = term.Restore(int(c.in.Fd()), cooked) }() // If that fails, nothing more can be done.
+	if !c.begun {
+		c.begun = true
+		go c.keys.fill(c.in)
+		if !c.keys.drain() {
+			return "", false, nil
+		}
 	}
 	console := struct {
 		io.Reader
 		io.Writer
-	}{keys, out}
-	answer, err := term.NewTerminal(console, question+" [y/N] ").ReadLine()
+	}{c.keys, c.out}
+	answer, err = term.NewTerminal(console, prompt).ReadLine()
 	if errors.Is(err, io.EOF) {
-		_, err = fmt.Fprint(out, "\r\n")
-		return false, err
+		_, err = fmt.Fprint(c.out, "\r\n")
+		return "", false, err
 	}
-	if err != nil {
-		return false, err
-	}
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes", nil
+	return strings.TrimSpace(answer), err == nil, err
 }
 
 // keyboard is a terminal's input, byte by byte.

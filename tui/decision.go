@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -30,7 +31,11 @@ func choicesFor(item Item, o Options) []choice {
 	case item.Kind == Write:
 		return []choice{settle(item.ID), release(item.ID, o)}
 	case item.Kind == Bookkeeping:
-		return []choice{accept(item.ID), settle(item.ID), release(item.ID, o)}
+		var all []choice
+		for i := range item.Entry.Result.Amendment.Forms() {
+			all = append(all, accept(item.ID, i+1))
+		}
+		return append(all, settle(item.ID), release(item.ID, o))
 	case item.Kind != Repair || item.Proposal.Evidence == nil:
 		return nil
 	}
@@ -81,15 +86,21 @@ func saveBand(editor *repair.BandEditor) choice {
 	}
 }
 
-func accept(id string) choice {
-	return choice{
+// accept takes one form of an excuse. A wider one than the first goes by its number.
+func accept(id string, form int) choice {
+	c := choice{
 		key:  "a",
 		name: "accept",
 		done: "Accepted. The contract allows it from now on.",
 		act: func(ctx context.Context, store Store, _ string) error {
-			return ledger.Accept(ctx, store, id, "accepted by "+person.Name())
+			return ledger.AcceptForm(ctx, store, id, form, "accepted by "+person.Name())
 		},
 	}
+	if form > 1 {
+		c.key = strconv.Itoa(form)
+		c.name = "wider"
+	}
+	return c
 }
 
 func settle(id string) choice {

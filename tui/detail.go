@@ -193,6 +193,9 @@ func (d detail) fillWrite(p *page) {
 		p.paragraph("Excuse", strong, sentence(d.Summary))
 		p.paragraph("Accept", plain,
 			e.Result.Amendment.Condition()+". The excuse goes into "+e.ContractPath+", and "+then+".")
+		for i, wider := range e.Result.Amendment.Wider {
+			p.paragraph(fmt.Sprint("Wider ", i+2), plain, sentence(wider.String()))
+		}
 	}
 	if found := presences[verdict.PresenceIn(e.Result)]; found != "" {
 		p.paragraph("Record", strong, found)

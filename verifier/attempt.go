@@ -75,7 +75,9 @@ func (a *Attempt) Peek(ctx context.Context) ([]verdict.Reason, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.watcher.judgement.Reasons(), nil
+	found := Result{Reasons: a.watcher.judgement.Reasons()}
+	found.Hide(a.record.write.Secrets)
+	return found.Reasons, nil
 }
 
 // Abandon holds a write whose save was sent, for a reason that no check can answer.
@@ -110,6 +112,7 @@ func (a *Attempt) conclude(ctx context.Context, sent whatWasSent) (*Result, erro
 		defer cancel()
 	}
 	result := a.result(ctx, sent)
+	result.Hide(a.record.write.Secrets)
 	result.Took = time.Since(start)
 	result.Quiet = a.watcher.quiet
 	a.record.finish(result, a.watcher.reads)

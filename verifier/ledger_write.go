@@ -74,7 +74,9 @@ func (r *ledgerWrite) finish(result *Result, reads int) {
 	if c := r.write.Contract; c != nil {
 		receipt.Contract = c.Digest()
 		receipt.Dialect = r.verifier.reader.Dialect()
-		receipt.NotChecked = c.Describe().NotCovered
+		if receipt.NotChecked == nil { // Nothing was judged.
+			receipt.NotChecked = c.Describe().NotCovered
+		}
 	} else {
 		receipt.NotChecked = []string{"There is no contract, so nothing was checked."}
 	}

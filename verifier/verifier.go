@@ -33,6 +33,8 @@ type Write struct {
 	KnownBy []string
 	// Again asks for a second write although the first is done. It never overrides a hold.
 	Again bool
+	// Secrets are texts that no result may show, wherever the database has them.
+	Secrets []string
 	// Made says that a person has made the write already, so there is nothing for it to wait on.
 	Made bool
 	// Unseen says that something follows the save which the database does not show. A write that is cut off is then

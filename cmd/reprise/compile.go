@@ -115,5 +115,5 @@ func (f *compileFlags) write(cmd *cobra.Command, recording *record.Recording, fr
 		}{summary, from})
 	}
 	say(cmd.OutOrStdout(), "%s\nThe recording is in %s.", summary, from)
-	return nil
+	return askOpenQuestions(cmd, f.out, "")
 }

@@ -30,8 +30,8 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(demoCommand(), doctorCommand(), recordCommand(), compileCommand(), checkCommand(), runCommand(),
-		reportCommand())
+	root.AddCommand(demoCommand(), doctorCommand(), recordCommand(), compileCommand(), checkCommand(), editCommand(),
+		runCommand(), reportCommand())
 	root.AddCommand(reviewCommand(), repairCommand(), teachCommand(), mcpCommand())
 	root.AddCommand(queueCommand(), workerCommand())
 	root.AddCommand(verifyCommand(), shadowCommand())

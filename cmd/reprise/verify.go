@@ -73,7 +73,12 @@ func printVerdict(cmd *cobra.Command, r *verifier.Result) {
 	w := cmd.OutOrStdout()
 	say(w, "%s", r.Verdict)
 	for _, reason := range r.Reasons {
-		say(w, "  %s", reason.Text)
+		say(w, "  %s", reason.WithValues())
+	}
+	if r.Verdict == verifier.Confirmed {
+		for _, o := range r.Receipt.LeftOut {
+			say(w, "  %s", o.Sentence())
+		}
 	}
 	switch {
 	case r.Provisional:

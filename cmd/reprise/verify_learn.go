@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -73,17 +74,20 @@ func (f *verifyLearnFlags) run(cmd *cobra.Command, args []string) error {
 	if err := atomicfile.Write(f.out, c.Marshal(), 0o644); err != nil {
 		return notLearned(err)
 	}
-	return f.print(cmd, c)
+	if err := printContract(cmd, f.out, c, f.asJSON); err != nil || f.asJSON {
+		return err
+	}
+	say(cmd.OutOrStdout(), "Wrote %s.", f.out)
+	return askOpenQuestions(cmd, f.out, "")
 }
 
-func (f *verifyLearnFlags) print(cmd *cobra.Command, c *contract.Contract) error {
-	if f.asJSON {
-		return printJSON(cmd, learned{f.out, c.Placeholder(), c.Describe()})
+func printContract(cmd *cobra.Command, path string, c *contract.Contract, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd, learned{path, c.Placeholder(), c.Describe()})
 	}
-	out := cmd.OutOrStdout()
-	say(out, "%sWrote %s.", c.Describe(), f.out)
+	say(cmd.OutOrStdout(), "%s", strings.TrimSuffix(c.Describe().String(), "\n"))
 	if c.Placeholder() {
-		say(out, "It is a placeholder: use each parameter under `unmapped` in an effect, or move it to `waived`.")
+		say(cmd.OutOrStdout(), "It is a placeholder, and refuses to run until `reprise edit %s` has settled that.", path)
 	}
 	return nil
 }

@@ -37,8 +37,7 @@ func verifyLedgerCommand() *cobra.Command {
 		releaseCommand(),
 		decisionCommand("settle", "Count a held write as done, so that it is not made again",
 			"Removed the second copy by hand", inLedger(ledger.Settle)),
-		decisionCommand("accept", "Add a held write's excuse to its contract, which settles the write",
-			"The application fills this cache itself", inLedger(ledger.Accept)),
+		acceptCommand(),
 	)
 	return cmd
 }
@@ -90,10 +89,21 @@ func ledgerLine(e printedEntry) string {
 	if e.State == ledger.Held {
 		line += "\n    " + e.Result.Summary() + "\n    " + wording.Advice(e.ID, e.Result)
 		if e.Result.Amendment != nil {
-			line += "\n    Excuse on offer: " + e.Result.Amendment.String()
+			line += "\n    Excuse on offer: " + e.Result.Amendment.String() + "." + wording.WiderOffers(e.Result)
 		}
 	}
 	return line
+}
+
+func acceptCommand() *cobra.Command {
+	var form int
+	accept := func(ctx context.Context, state *store.Store, id, reason string) error {
+		return ledger.AcceptForm(ctx, state, id, form, reason)
+	}
+	cmd := decisionCommand("accept", "Add a held write's excuse to its contract, which settles the write",
+		"The application fills this cache itself", accept)
+	cmd.Flags().IntVar(&form, "form", 1, "the `NUMBER` of the excuse's form: 1 is the narrowest, and the others are wider")
+	return cmd
 }
 
 func releaseCommand() *cobra.Command {

@@ -287,7 +287,7 @@ func undone(p *repair.Proposal, current *bundles.Bundle) (*bundles.Bundle, error
 	}
 	if len(p.Additions.Params) > 0 {
 		return nil, errors.New("the bundle has been changed since this fix added a parameter; " +
-			"revert the later fix first, or edit it by hand")
+			"revert the later fix first, or take its step out with `reprise edit BUNDLE --remove STEP`")
 	}
 	var reversed []bundles.Edit
 	for _, e := range p.Edits {

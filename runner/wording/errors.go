@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 // Error gives an error's text, with advice on what to type where the command line has a remedy.
@@ -37,6 +39,11 @@ var advisers = []adviser{
 		"; if it refuses the record, `reprise record BUNDLE --part rejection` teaches that"),
 	forValue(approval.ErrNeedsBand, "; teach one in `reprise review`"),
 	forValue(policy.ErrUntrusted, "; see `reprise repair policy trust --help`"),
+	forValue(bundles.ErrNoFrame, "; `reprise edit BUNDLE --guard` gives it one"),
+	forType(func(*contract.UnplacedError) string {
+		return "; `reprise edit` on the bundle or the contract settles that"
+	}),
+	forType(unagreedAdvice),
 	forType(heldAdvice),
 	forType(func(*verifier.GoneError) string {
 		return ". If the database is the right one, add --again to enter it anew"
@@ -82,6 +89,12 @@ func forType[E error](advice func(E) string) adviser {
 	}
 }
 
+func unagreedAdvice(e *contract.UnagreedError) string {
+	const advice = ". Learn it again, with `reprise compile RECORDING -o BUNDLE --force` or `reprise verify learn`, " +
+		"or agree once with `reprise edit %s --agree`"
+	return fmt.Sprintf(advice, cmp.Or(e.Path, "BUNDLE"))
+}
+
 func heldAdvice(e *verifier.HeldError) string {
 	if e.Running() {
 		return ""
@@ -95,7 +108,16 @@ func lacksOnlyCodes(r *verifier.Result) bool { return r.Amendment != nil && r.Re
 // Offer says how a person accepts a verdict's excuse, which must not be nil.
 func Offer(r *verifier.Result) string {
 	const offer = "%s, `reprise verify ledger accept %s --reason TEXT` will %s."
-	return fmt.Sprintf(offer, r.Amendment.Condition(), r.Receipt.CorrelationID, r.Amendment)
+	return fmt.Sprintf(offer, r.Amendment.Condition(), r.Receipt.CorrelationID, r.Amendment) + WiderOffers(r)
+}
+
+// WiderOffers lists the wider forms of a verdict's excuse, each after a space.
+func WiderOffers(r *verifier.Result) string {
+	text := ""
+	for i, wider := range r.Amendment.Wider {
+		text += fmt.Sprintf(" With `--form %d` it will %s.", i+2, &wider)
+	}
+	return text
 }
 
 // Reversal tells of an earlier write that its recheck did not confirm.

@@ -42,7 +42,7 @@ func Run(r *replay.Result, f FollowUp) Text {
 		const stuck = "Fix %s is approved, but the run cannot go on: %s. Run it again."
 		t.Next = fmt.Sprintf(stuck, f.Decided.ID, clause(f.ResumeErr))
 	case f.Decided != nil:
-		t.Next = fmt.Sprintf("Fix %s is %s. Edit the flow, or record the task again.", f.Decided.ID, f.Decided.State)
+		t.Next = fmt.Sprintf("Fix %s is %s. Show the step with `reprise teach`, or record the task again.", f.Decided.ID, f.Decided.State)
 	case f.Taught != nil:
 		t.Next = Proposed(f.Taught)
 	case f.Proposal != nil && r.Outcome == replay.Reconcile:
@@ -85,7 +85,7 @@ func nextForProposal(p *repair.Proposal) string {
 	case repair.Canary:
 		return fmt.Sprintf("Fix %s was applied under %s. Run it again.", p.ID, lastDecision(p).By)
 	case repair.Rejected:
-		return fmt.Sprintf("The fix for this, %s, was rejected. Edit the flow, or record the task again.", p.ID)
+		return fmt.Sprintf("The fix for this, %s, was rejected. Show the step with `reprise teach`, or record the task again.", p.ID)
 	case repair.NeedsBand:
 		return fmt.Sprintf("Run `reprise review` to teach a band for fix %s: %s.", p.ID, p.Summary())
 	}

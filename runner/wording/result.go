@@ -74,10 +74,7 @@ func finding(r *replay.Result) string {
 func written(r *replay.Result) string {
 	switch r.Written {
 	case replay.AllConfirmed:
-		if r.Saves == 1 {
-			return "The save is confirmed in the database."
-		}
-		return fmt.Sprintf("All %d saves are confirmed in the database.", r.Saves)
+		return confirmed(r)
 	case replay.AllUnchecked:
 		return "There was no record check, so nothing proves what was saved."
 	case replay.CountedDone:
@@ -106,6 +103,22 @@ func written(r *replay.Result) string {
 	return ""
 }
 
+// confirmed says that every save is confirmed, and what each proof leaves out.
+func confirmed(r *replay.Result) string {
+	sentences := []string{fmt.Sprintf("All %d saves are confirmed in the database.", r.Saves)}
+	if r.Saves == 1 {
+		sentences = []string{"The save is confirmed in the database."}
+	}
+	for _, check := range r.Checks {
+		for _, o := range check.Receipt.LeftOut {
+			if !slices.Contains(sentences, o.Sentence()) {
+				sentences = append(sentences, o.Sentence())
+			}
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
 func next(r *replay.Result) string {
 	switch r.Written {
 	case replay.NotConfirmed, replay.SentUnchecked, replay.PartlyCommitted, replay.CheckFailed, replay.ChangedInProbe:
@@ -127,6 +140,9 @@ func nextWhenHeld(r *replay.Result) string {
 		return fmt.Sprintf(text, decision("settle", r.Attempt), decision("release", r.Attempt))
 	case r.Written == replay.CheckFailed, r.Written == replay.NotConfirmed && endedEarly(r.Doubt):
 		return "Run the same command again: it enters nothing, and looks for the record."
+	}
+	if r.Doubt != nil && r.Doubt.Amendment != nil && !lacksOnlyCodes(r.Doubt) {
+		return Advice(r.Attempt, r.Doubt) + " " + Offer(r.Doubt)
 	}
 	return Advice(r.Attempt, r.Doubt)
 }
@@ -176,8 +192,8 @@ func remedy(r *replay.Result) string {
 
 // advice says what a person can do about each cause.
 var advice = map[driver.Cause]string{
-	driver.Missing:     "Bring the application to where the task starts. If its screen has changed, edit the step or record the task again.",
-	driver.Ambiguous:   "Close the second copy, or narrow the step's target with `within`.",
+	driver.Missing:     "Bring the application to where the task starts. If its screen has changed, show the step with `reprise teach`, or record the task again.",
+	driver.Ambiguous:   "Close the second copy, or show which one is meant with `reprise teach`.",
 	driver.NoRecord:    "Check the value, and the record in the application.",
 	driver.Covered:     "Deal with it in the application, then run again.",
 	driver.Obscured:    "Make sure that the application's window is in full view, then run again.",
@@ -189,7 +205,7 @@ var advice = map[driver.Cause]string{
 	driver.WrongRecord: "Close the form without saving, and find out why the application opened it.",
 	driver.WrongValue:  "Check that the field accepts this value. Close the form without saving before you run again.",
 	driver.NewField:    "Run `reprise teach` to show how it is filled in.",
-	driver.Unexpected:  "Look at the application. If it was only slow, give the step a `timeout`.",
+	driver.Unexpected:  "Look at the application. If it was only slow, `reprise edit BUNDLE --timeout STEP=SECONDS` lets the step wait longer.",
 	driver.Unreadable:  "Run `reprise doctor`.",
 	driver.Closed:      "Start the application, then run again.",
 	driver.Interrupted: "Bring the application back to where the task starts before you run again.",

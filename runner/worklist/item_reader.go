@@ -45,7 +45,9 @@ func newItemReader(l *layout, t *table.Table) *itemReader {
 
 func (r *itemReader) column(param string) int { return r.table.Index[r.header(param)] }
 
-func (r *itemReader) cell(row int, param string) table.Cell { return r.table.Cell(row, r.column(param)) }
+func (r *itemReader) cell(row int, param string) table.Cell {
+	return r.table.Cell(row, r.column(param))
+}
 
 // onlyLineIsFilled reports whether a row has none of a record's own values.
 func (r *itemReader) onlyLineIsFilled(row int) bool {
@@ -147,4 +149,3 @@ func (r *itemReader) identity(params map[string]string) [sha256.Size]byte {
 	}
 	return sha256.Sum256([]byte(stored.Identity()))
 }
-

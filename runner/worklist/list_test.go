@@ -90,32 +90,32 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesValues(t *testing.T) {
 func TestAFaultNamesItsRowItsColumnAndItsCause(t *testing.T) {
 	const good = "a,2027-03-04,1\n"
 	for content, want := range map[string]string{
-		head + good + "b,2027-03-04\n":              `row 3, column "amount": the row ends before`,
-		head + good + "Lee, Ann,2027-03-04,1\n":     "row 3, column 4: the row has more cells",
-		head + good + "Lee, Ann,2027-03-04,\n":      "row 3, column 4: the row has more cells",
-		"acount,due_date,amount\n" + good:           `no column for account; the nearest to account is "acount"`,
-		"account,due_date,amount,Amount\n" + good:   "columns 3 and 4 are both",
-		head + "a,03/04/2027,1\n":                   `row 2, column "due_date": "03/04/2027" reads two ways`,
-		head + "a,13/04/2027,1\nb,04/13/2027,1\n":   `row 3, column "due_date": the column has dates with the month first`,
-		head + "a,3/14/27,1\n":                      "does not say its century",
-		head + "a,2027-02-30,1\n":                   "is not a date",
-		head + "a,2027-03-04 09:30,1\n":             "time of day",
-		head + "a,46450,1\n":                        "is a number, not a date",
-		head + "a,2027-03-04,1.234\n":               `"1.234" reads two ways`,
-		head + "a,2027-03-04,15%\n":                 "percentage",
-		head + "a,2027-03-04,$1\nb,2027-03-04,€1\n": "another currency",
-		head + "a,2027-03-04,1 2\n":                 "is not a number",
-		head + "1.23457E+11,2027-03-04,1\n":         "has rounded this",
-		head + strings.Repeat("9", 1<<17+1) + ",,1\n": `column "account": it holds more than 128 KB`,
-		head + "a,2027-04-03,1\nb,25/03/2027,1\n": "may have swapped",
+		head + good + "b,2027-03-04\n":                         `row 3, column "amount": the row ends before`,
+		head + good + "Lee, Ann,2027-03-04,1\n":                "row 3, column 4: the row has more cells",
+		head + good + "Lee, Ann,2027-03-04,\n":                 "row 3, column 4: the row has more cells",
+		"acount,due_date,amount\n" + good:                      `no column for account; the nearest to account is "acount"`,
+		"account,due_date,amount,Amount\n" + good:              "columns 3 and 4 are both",
+		head + "a,03/04/2027,1\n":                              `row 2, column "due_date": "03/04/2027" reads two ways`,
+		head + "a,13/04/2027,1\nb,04/13/2027,1\n":              `row 3, column "due_date": the column has dates with the month first`,
+		head + "a,3/14/27,1\n":                                 "does not say its century",
+		head + "a,2027-02-30,1\n":                              "is not a date",
+		head + "a,2027-03-04 09:30,1\n":                        "time of day",
+		head + "a,46450,1\n":                                   "is a number, not a date",
+		head + "a,2027-03-04,1.234\n":                          `"1.234" reads two ways`,
+		head + "a,2027-03-04,15%\n":                            "percentage",
+		head + "a,2027-03-04,$1\nb,2027-03-04,€1\n":            "another currency",
+		head + "a,2027-03-04,1 2\n":                            "is not a number",
+		head + "1.23457E+11,2027-03-04,1\n":                    "has rounded this",
+		head + strings.Repeat("9", 1<<17+1) + ",,1\n":          `column "account": it holds more than 128 KB`,
+		head + "a,2027-04-03,1\nb,25/03/2027,1\n":              "may have swapped",
 		head + "#VALEUR !,,1\n#WERT!,,1\n#¡REF!,,1\n#Н/Д,,1\n": "has 4 faults",
-		head + "#N/A,2027-03-04,1\n":                "spreadsheet's error",
-		head + good + "\nZo\xeb,2027-03-04,1\n":     `row 4, column "account": it holds bytes that are not text`,
-		head + "\"a\nb\",2027-03-04,1\nc,x,1\n":     `row 3, column "due_date"`,
-		head + "\"a,2027-03-04,1\n" + good:          "row 2, column 1",
-		head + good + "Subtotal,,7\n" + good:        "row 3 looks like a total",
-		head:                                        "no rows",
-		"\n":                                        "empty",
+		head + "#N/A,2027-03-04,1\n":                           "spreadsheet's error",
+		head + good + "\nZo\xeb,2027-03-04,1\n":                `row 4, column "account": it holds bytes that are not text`,
+		head + "\"a\nb\",2027-03-04,1\nc,x,1\n":                `row 3, column "due_date"`,
+		head + "\"a,2027-03-04,1\n" + good:                     "row 2, column 1",
+		head + good + "Subtotal,,7\n" + good:                   "row 3 looks like a total",
+		head:                                                   "no rows",
+		"\n":                                                   "empty",
 		`[{"account": "a", "due_date": "", "amount": 1}, {"account": "b", "due_date": "", "amout": 1}]`: `row 2, column "amount": the object has no such key`,
 		`[{"account": "a", "account": "b", "due_date": "", "amount": 1}]`:                               "more than one value",
 		`[{"account": "a", "due_date": "", "amount": 1}`:                                                "unexpected EOF",
@@ -164,7 +164,7 @@ func TestSortingAFileChangesNoItemsIdentity(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i := range list.Len() {
-item := list.Item(i)
+			item := list.Item(i)
 			all = append(all, item.Key+bundles.NewValues(invoice.Params, item.Params).Stored().Identity())
 		}
 		return slices.Sorted(slices.Values(all))

@@ -28,6 +28,13 @@ const (
 // ErrNoDatabase says that there is a contract to check, and no reader to check it with.
 var ErrNoDatabase = errors.New("the contract needs the application's database")
 
+// UnplacedError says that a contract is a placeholder, since some parameters are neither checked nor waived.
+type UnplacedError struct{ Params []string }
+
+func (e *UnplacedError) Error() string {
+	return "the contract is a placeholder: it does not say where " + words.List(e.Params) + " is stored"
+}
+
 // Contract says what one save must do to the system of record, and what else may change.
 type Contract struct {
 	Version int      `yaml:"version" json:"version" jsonschema:"The format's version: 1."`
@@ -217,7 +224,7 @@ func (c *Contract) Admits(reader source.Reader, params Params) error {
 	case len(c.Effects) == 0:
 		return errors.New("the contract is a placeholder: it has no effects")
 	case c.Placeholder():
-		return fmt.Errorf("the contract is a placeholder: it does not say where %s is stored", words.List(c.Untraced()))
+		return &UnplacedError{Params: c.Untraced()}
 	case dialect != "" && dialect != reader.Dialect():
 		return fmt.Errorf("the contract is for %s, and the database is %s", dialect, reader.Dialect())
 	}
@@ -291,13 +298,19 @@ func (c *Contract) Suits(ctx context.Context, reader source.Reader, s source.Sna
 }
 
 // Describe says what the contract checks, what it lets by and what it does not cover.
-func (c *Contract) Describe() Description {
-	var d Description
+func (c *Contract) Describe() Description { return c.DescribeIn(nil) }
+
+// DescribeIn is Describe for one database, whose catalog shows the columns that the contract does not mention.
+func (c *Contract) DescribeIn(catalog *source.Catalog) Description {
+	d := Description{Questions: asked(openQuestions(c))}
+	for _, o := range c.Omissions(catalog) {
+		d.NotCovered = append(d.NotCovered, o.Sentence())
+	}
 	d.addEffects(c.Effects)
 	d.addCodes(c)
 	d.addFrame(&c.Frame)
 	d.addWaits(c)
-	if unchecked := slices.Concat(c.Untraced(), c.Waived); len(unchecked) > 0 {
+	if unchecked := c.Untraced(); len(unchecked) > 0 {
 		d.notCovered("Nothing checks where this is stored: %s.", words.List(unchecked))
 	}
 	return d

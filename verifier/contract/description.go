@@ -12,12 +12,14 @@ type Description struct {
 	Checks     []string `json:"checks"`
 	Allows     []string `json:"allows"`
 	NotCovered []string `json:"not_covered"`
+	Questions  []Asked  `json:"questions,omitempty"`
 }
 
 func (d Description) String() string {
 	return section("The database must show", d.Checks) +
 		section("Nothing else may change, apart from", d.Allows) +
-		section("Not covered", d.NotCovered)
+		section("Not covered", d.NotCovered) +
+		section("Open questions, which `reprise edit` asks", spell(d.Questions))
 }
 
 func section(heading string, lines []string) string {
@@ -34,9 +36,6 @@ func (d *Description) notCovered(format string, args ...any) {
 func (d *Description) addEffects(effects []Effect) {
 	for _, e := range effects {
 		d.Checks = append(d.Checks, e.String())
-		if len(e.Free) > 0 {
-			d.notCovered("In %s, any value passes for %s.", e.DisplayName(), words.List(e.Free))
-		}
 	}
 }
 
@@ -52,21 +51,12 @@ func (d *Description) addCodes(c *Contract) {
 
 func (d *Description) addFrame(f *Frame) {
 	for _, a := range f.Allowances() {
-		if a.Mode == Skip {
-			d.notCovered("%s is not read: %s.", a.Table, a.Reason)
-		} else {
+		if a.Mode != Skip {
 			d.Allows = append(d.Allows, a.String())
 		}
 	}
 	if a := f.AllAttribution(); len(a.Ours) > 0 && len(a.Authors)+len(a.Audit) > 0 {
 		d.Allows = append(d.Allows, "what the database says that other accounts wrote, unless it is the same record")
-	}
-	switch {
-	case f.Related != nil:
-		d.notCovered("Only the record, its children and the rows that it refers to are guarded; " +
-			"a change to any other row is not noticed.")
-	case f.Database == nil:
-		d.notCovered("There is no frame, so a change to any other row is not noticed.")
 	}
 }
 

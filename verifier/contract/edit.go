@@ -34,6 +34,10 @@ func (r reviser) apply(e Edit) error {
 	case e.Guard:
 		r.guard()
 		return nil
+	case e.Param != nil:
+		return e.Param.apply(r.Contract)
+	case e.Agree:
+		return nil
 	}
 	return errors.New("an edit says nothing")
 }
@@ -109,10 +113,7 @@ func (r reviser) waive(param string) error {
 	if !slices.Contains(r.Untraced(), param) {
 		return fmt.Errorf("%q is not a parameter that the contract has yet to place", param)
 	}
-	r.Unmapped = slices.DeleteFunc(r.Unmapped, func(name string) bool { return name == param })
-	if len(r.Unmapped) == 0 {
-		r.Unmapped = nil
-	}
+	r.Unmapped = orNil(slices.DeleteFunc(r.Unmapped, func(name string) bool { return name == param }))
 	r.Waived = append(r.Waived, param)
 	return nil
 }
@@ -172,15 +173,17 @@ func (r reviser) agree(consent Agreement, keys []string) {
 
 // answer takes a question out, and gives the edits of one of its answers.
 func (r reviser) answer(choice Choice) ([]Edit, error) {
-	i := slices.IndexFunc(r.Questions, func(q Question) bool { return q.ID == choice.Question })
+	isChosen := func(q Question) bool { return q.ID == choice.Question }
+	open := openQuestions(r.Contract)
+	i := slices.IndexFunc(open, isChosen)
 	if i < 0 {
 		return nil, fmt.Errorf("there is no open question %q", choice.Question)
 	}
-	answers := r.Questions[i].Answers
+	answers := open[i].Answers
 	if choice.Answer < 1 || choice.Answer > len(answers) {
 		return nil, fmt.Errorf("question %s has the answers 1 to %d", choice.Question, len(answers))
 	}
-	r.Questions = slices.Delete(r.Questions, i, i+1)
+	r.Questions = slices.DeleteFunc(r.Questions, isChosen)
 	return answers[choice.Answer-1].Edits, nil
 }
 
@@ -200,12 +203,7 @@ func (r reviser) dropMootQuestions() {
 		}
 		return err != nil
 	}
-	r.Questions = slices.DeleteFunc(r.Questions, func(q Question) bool {
-		return slices.ContainsFunc(q.Answers, func(a Answer) bool { return slices.ContainsFunc(a.Edits, isMoot) })
-	})
-	if len(r.Questions) == 0 {
-		r.Questions = nil
-	}
+	r.Questions = orNil(slices.DeleteFunc(r.Questions, func(q Question) bool { return q.offers(isMoot) }))
 }
 
 // Revision is what a person decides about a contract at one time.
@@ -213,8 +211,6 @@ type Revision struct {
 	// Choice, when not nil, answers a question.
 	Choice *Choice
 	Edits  []Edit
-	// Agree agrees to all that the contract leaves out already.
-	Agree bool
 	// By is who decides. The contract records it beside whatever the revision leaves out.
 	By Agreement
 }
@@ -236,7 +232,7 @@ func (r reviser) revise(revision Revision, made func(Edit)) error {
 		edits = slices.Concat(answer, edits)
 	}
 	var earlier []string
-	if !revision.Agree {
+	if !slices.ContainsFunc(edits, func(e Edit) bool { return e.Agree }) {
 		earlier = r.keys()
 	}
 	for _, e := range edits {
@@ -248,7 +244,9 @@ func (r reviser) revise(revision Revision, made func(Edit)) error {
 			made(e)
 		}
 	}
-	r.agree(revision.By, slices.DeleteFunc(r.keys(), func(key string) bool { return slices.Contains(earlier, key) }))
+	if !slices.ContainsFunc(edits, func(e Edit) bool { return e.Param != nil }) {
+		r.agree(revision.By, slices.DeleteFunc(r.keys(), func(key string) bool { return slices.Contains(earlier, key) }))
+	}
 	r.dropMootQuestions()
 	if f := contractFlaw(r.Contract); f != nil {
 		return fmt.Errorf("the contract's %s: %s", f.path, f.message)

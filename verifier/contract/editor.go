@@ -61,13 +61,14 @@ func (ed *editor) addLine(e Edit) {
 
 // finish makes the text say all that it is meant to, with the least rewriting that does.
 func (ed *editor) finish(parse func(text string) (*Contract, error)) error {
+	meant := string(ed.meaning.Marshal())
 	var candidates []string
 	for _, text := range []string{ed.text, ed.original} {
 		if says, err := parse(text); err == nil {
-			candidates = append(candidates, text, rewriteBlocks(text, says, ed.meaning))
+			candidates = append(candidates, text, strictyaml.Rewrites(text, string(says.Marshal()), meant)[0])
 		}
 	}
-	for _, text := range append(candidates, rewriteWhole(ed.original, ed.meaning)) {
+	for _, text := range append(candidates, strictyaml.Rewrites(ed.original, meant, meant)[1]) {
 		if says, err := parse(text); err == nil && says.Digest() == ed.meaning.Digest() {
 			ed.text = text
 			return nil

@@ -73,7 +73,9 @@ func (e *Effect) AllFields() Match {
 }
 
 // Matches lists every set of expected values in the effect.
-func (e *Effect) Matches() []Match { return append([]Match{e.Match, e.AllFields(), e.Derived}, e.Records...) }
+func (e *Effect) Matches() []Match {
+	return append([]Match{e.Match, e.AllFields(), e.Derived}, e.Records...)
+}
 
 // Sets lists the columns of an existing record that the effect lets change.
 func (e *Effect) Sets() []string {

@@ -168,7 +168,7 @@ func (e Expr) origin() string {
 	return "{" + e.Param + "}"
 }
 
-func spell(list []Expr) []string {
+func spell[T fmt.Stringer](list []T) []string {
 	spelt := make([]string, len(list))
 	for i, x := range list {
 		spelt[i] = x.String()

@@ -128,16 +128,12 @@ func (f File) Amend(ctx context.Context, m *Amendment, effectsDigest string, by 
 // Revise gives a contract's text after a revision. It keeps the comments, and the layout of all that does not
 // change. parse reads such a text, as [Parse] does.
 func Revise(data []byte, revision Revision, parse func([]byte) (*Contract, error)) ([]byte, error) {
-	return rewrite(data, parse, func(ed *editor) error { return reviser{ed.meaning}.revise(revision, ed.addLine) })
-}
-
-func rewrite(data []byte, parse func([]byte) (*Contract, error), edit func(*editor) error) ([]byte, error) {
 	c, err := parse(data)
 	if err != nil {
 		return nil, err
 	}
 	ed := newEditor(c, data)
-	if err := edit(ed); err != nil {
+	if err := (reviser{c}).revise(revision, ed.addLine); err != nil {
 		return nil, err
 	}
 	if err := ed.finish(func(text string) (*Contract, error) { return parse([]byte(text)) }); err != nil {

@@ -38,12 +38,13 @@ const (
 	ByNobody = "nobody yet"
 )
 
-func (o Omission) String() string {
-	text := o.What + ", allowed by " + o.By
+// Sentence says it in words.
+func (o Omission) Sentence() string {
+	text := "The proof leaves out " + o.What + ", allowed by " + o.By
 	if o.Date != "" {
 		text += " on " + o.Date
 	}
-	return text
+	return text + "."
 }
 
 // weakening is one thing that a contract leaves out.
@@ -83,7 +84,7 @@ func weakenings(c *Contract, catalog *source.Catalog) []weakening {
 		}
 	}
 	for _, param := range c.Waived {
-		all = append(all, weakening{key: "waived " + param, what: "where " + param + " is stored", chosen: true})
+		all = append(all, weakening{key: waivedKey(param), what: "where " + param + " is stored", chosen: true})
 	}
 	switch {
 	case c.Frame.Related != nil:
@@ -93,16 +94,22 @@ func weakenings(c *Contract, catalog *source.Catalog) []weakening {
 		all = append(all, weakening{key: "no frame", what: "changes to any other row", chosen: true})
 	}
 	for _, a := range c.Frame.Allowances() {
+		what := a.withoutValues()
+		if a.Mode == Skip {
+			what += " (" + a.Reason + ")"
+		}
 		isSequence := a.Mode == Counter && len(a.Columns) == 0
 		all = append(all, weakening{
 			key:     a.key(),
-			what:    a.withoutValues(),
+			what:    what,
 			chosen:  a.Reason == LeftOutAtRecording,
 			routine: isSequence || c.Strict && a.isNarrow(),
 		})
 	}
 	return all
 }
+
+func waivedKey(param string) string { return "waived " + param }
 
 // unlisted lists the columns of an effect's new records that it does not mention, and so leaves free.
 func unlisted(catalog *source.Catalog, e *Effect) []string {
@@ -207,10 +214,13 @@ type UnagreedError struct {
 }
 
 func (e *UnagreedError) Error() string {
+	return "an earlier release learned this contract, and nobody has agreed that it leaves out " + e.list()
+}
+
+func (e *UnagreedError) list() string {
 	var all []string
 	for _, o := range e.Omissions {
 		all = append(all, o.What)
 	}
-	return "an earlier release learned this contract, and nobody has agreed that it leaves out " +
-		strings.Join(all, "; ")
+	return strings.Join(all, "; ")
 }

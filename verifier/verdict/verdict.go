@@ -1,11 +1,14 @@
 package verdict
 
 import (
+	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/internal/walk"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -143,6 +146,31 @@ func (r *Result) Summary() string {
 		parts = append(parts, fmt.Sprintf("(And %d more.)", more))
 	}
 	return strings.Join(parts, " ")
+}
+
+// Hidden stands for a value that is not shown.
+const Hidden = "(hidden)"
+
+// Hide takes out of the reasons and the rows each value that holds a secret, as text or as bytes.
+func (r *Result) Hide(secrets []string) {
+	hide := func(value *string) {
+		for _, secret := range secrets {
+			quoted := strconv.Quote(secret)
+			for _, form := range []string{secret, quoted[1 : len(quoted)-1], hex.EncodeToString([]byte(secret))} {
+				if form != "" && strings.Contains(*value, form) {
+					*value = Hidden
+				}
+			}
+		}
+	}
+	walk.Each(&r.Reasons, func(d *Difference) {
+		hide(&d.Expected)
+		hide(&d.Found)
+	})
+	walk.Each(&r.Rows, func(c *ChangedCell) {
+		hide(&c.Before)
+		hide(&c.After)
+	})
 }
 
 // WithoutValues is the result as the ledger keeps it, with nothing of what was expected and found.

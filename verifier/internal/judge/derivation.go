@@ -14,8 +14,8 @@ import (
 
 // acceptedRecord is a row that an effect has found to be as it asked.
 type acceptedRecord struct {
-	effect *contract.Effect
-	item   int
+	effect    *contract.Effect
+	item      int
 	candidate candidate
 	// change has the row on each side of the window, also when it did not change.
 	change source.Change

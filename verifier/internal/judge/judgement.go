@@ -42,6 +42,7 @@ func newJudgement(w Write, catalog *source.Catalog, diff *source.Diff, period so
 // Result gives the verdict with its reasons, rows and evidence. The rest of the receipt is the caller's.
 func (j *Judgement) Result() *verdict.Result {
 	r := &verdict.Result{Reasons: j.Reasons(), Rows: j.rows(), Receipt: verdict.Receipt{Evidence: j.evidence}}
+	r.Receipt.NotChecked = j.write.Contract.DescribeIn(j.found.catalog).NotCovered
 	r.Receipt.LeftOut = j.write.Contract.Omissions(j.found.catalog)
 	switch {
 	case j.Clean() && j.write.Sent:
@@ -209,7 +210,7 @@ func spell(table, column string, row source.Row, v source.Value) string {
 	case v.Kind == source.Hashed:
 		return "(not kept)"
 	case !v.IsNull() && source.ConfidentialIn(table, column, row):
-		return "(hidden)"
+		return verdict.Hidden
 	}
 	return fmt.Sprintf("%.*s", longestCell, v.String())
 }

@@ -1,0 +1,215 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/teach/edit"
+	"github.com/reprise/reprise/verifier/contract"
+)
+
+// editAction is a flag of `reprise edit` that does one thing.
+type editAction struct {
+	name, usage string
+	// do gets the flag's value parted at its first =. A flag with no back-quoted name in its usage has none.
+	do func(d *edit.Draft, left, right string) error
+}
+
+// editActions are done in this order, whatever the order of the flags. Steps are removed last, so that every
+// flag counts them alike.
+var editActions = []editAction{
+	{"answer", "answer a question, as `ID=NUMBER`", answerQuestion},
+	{"agree", "agree to all that the contract leaves out", func(d *edit.Draft, _, _ string) error {
+		return d.Revise(contract.Edit{Agree: true})
+	}},
+	{"guard", "guard the whole database, in place of no frame or a narrow one", func(d *edit.Draft, _, _ string) error {
+		return d.Revise(contract.Edit{Guard: true})
+	}},
+	{"rename", "rename a parameter, as `OLD=NEW`", func(d *edit.Draft, from, to string) error {
+		return d.Change(bundles.Change{Rename: &bundles.Rename{From: from, To: to}})
+	}},
+	{"fix", "make a parameter the same in every run, as `NAME=TEXT`", func(d *edit.Draft, name, text string) error {
+		return d.Change(bundles.Change{Fix: &bundles.Fix{Param: name, Value: text}})
+	}},
+	{"vary", "make a parameter of a step's fixed text, as `STEP=NAME`", func(d *edit.Draft, step, name string) error {
+		return d.Change(bundles.Change{Vary: &bundles.Vary{Step: stepRef(step), Param: name}})
+	}},
+	{"format", "say how a date or number is written, as `NAME=DD/MM/YYYY`", func(d *edit.Draft, name, as string) error {
+		return d.Change(bundles.Change{Format: &bundles.Format{Param: name, As: as}})
+	}},
+	{"save", "mark a `STEP` as a save", func(d *edit.Draft, step, _ string) error {
+		return d.Change(bundles.Change{Save: stepRef(step)})
+	}},
+	{"no-save", "take that mark off a `STEP`", func(d *edit.Draft, step, _ string) error {
+		return d.Change(bundles.Change{NoSave: stepRef(step)})
+	}},
+	{"commit", "mark a `STEP` as one that sends what no check sees", func(d *edit.Draft, step, _ string) error {
+		return d.Change(bundles.Change{Commit: stepRef(step)})
+	}},
+	{"no-commit", "take that mark off a `STEP`", func(d *edit.Draft, step, _ string) error {
+		return d.Change(bundles.Change{NoCommit: stepRef(step)})
+	}},
+	{"timeout", "let a step wait longer, as `STEP=SECONDS`", setTimeout},
+	{"store", "say which column holds a parameter, as `NAME=TABLE.COLUMN`", func(d *edit.Draft, name, cell string) error {
+		return d.Revise(contract.Edit{Expect: &contract.Expectation{Column: cell, Value: contract.Expr{Param: name}}})
+	}},
+	{"waive", "leave unchecked where the parameter `NAME` is stored", func(d *edit.Draft, name, _ string) error {
+		return d.Revise(contract.Edit{Waive: name})
+	}},
+	{"free", "let a saved row hold anything in `TABLE.COLUMN`", func(d *edit.Draft, cell, _ string) error {
+		return d.Revise(contract.Edit{Free: cell})
+	}},
+	{"others", "let other people's changes by, as `TABLE=added`, TABLE=removed or TABLE=COLUMN,COLUMN", allowOthers},
+	{"skip", "leave a `TABLE` unread; it needs --reason", skipTable},
+	{"remove", "take a `STEP` out", nil},
+}
+
+func editCommand() *cobra.Command {
+	var reason string
+	var asJSON bool
+	given := map[string]*[]string{}
+	cmd := &cobra.Command{
+		Use:   "edit BUNDLE",
+		Short: "Answer a bundle's open questions, or change its steps, parameters and checks",
+		Long: "Answer a bundle's open questions, or change its steps, parameters and checks. BUNDLE may also be a " +
+			"contract's file.\nWith no flags it lists the questions, and asks them on a terminal. Steps are numbered as " +
+			"`reprise check` prints them.\nWhatever weakens a check is recorded in the contract with your name, and " +
+			"each result then says so.",
+		Example: "  reprise edit visit\n  reprise edit visit --answer q1=2 --rename text_1=reason\n" +
+			"  reprise edit visit --agree --reason 'Only the cache is left out'",
+		Args: oneArgument,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			acted, err := applyEdits(cmd, args[0], reason, given)
+			if err == nil && !acted && !asJSON {
+				err = askOpenQuestions(cmd, args[0], reason)
+			}
+			if err != nil {
+				return err
+			}
+			return printEdited(cmd, args[0], asJSON)
+		},
+	}
+	cmd.Flags().SortFlags = false
+	for _, a := range editActions {
+		if strings.Contains(a.usage, "`") {
+			given[a.name] = cmd.Flags().StringArray(a.name, nil, a.usage)
+		} else {
+			cmd.Flags().Bool(a.name, false, a.usage)
+		}
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "why, as `TEXT` that the contract keeps beside your name")
+	addJSON(cmd, &asJSON)
+	return cmd
+}
+
+// applyEdits does all that the flags ask or else nothing, and reports whether they ask anything.
+func applyEdits(cmd *cobra.Command, path, reason string, given map[string]*[]string) (acted bool, err error) {
+	draft, err := edit.Open(path, contract.Consent(reason))
+	if err != nil {
+		return false, err
+	}
+	for _, a := range editActions {
+		var values []string
+		if listed := given[a.name]; listed != nil {
+			values = *listed
+		} else if set, _ := cmd.Flags().GetBool(a.name); set {
+			values = []string{""}
+		}
+		acted = acted || len(values) > 0
+		if err := a.apply(draft, values); err != nil {
+			return false, err
+		}
+	}
+	return acted, draft.Save()
+}
+
+func (a editAction) apply(d *edit.Draft, values []string) error {
+	if a.do == nil {
+		return removeSteps(d, values)
+	}
+	for _, value := range values {
+		left, right, _ := strings.Cut(value, "=")
+		err := a.do(d, left, right)
+		if needed, ok := errors.AsType[*bundles.TextNeededError](err); ok {
+			return fmt.Errorf("%w; give it with --fix %s=TEXT", err, needed.Param)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", strings.TrimSpace("--"+a.name+" "+value), err)
+		}
+	}
+	return nil
+}
+
+// stepRef reads a step's number. What is no number names no step.
+func stepRef(text string) *bundles.StepRef {
+	number, _ := strconv.Atoi(text)
+	return &bundles.StepRef{Number: number}
+}
+
+// removeSteps takes the last out first, which leaves the others' numbers as they were.
+func removeSteps(d *edit.Draft, steps []string) error {
+	var numbers []int
+	for _, step := range steps {
+		numbers = append(numbers, stepRef(step).Number)
+	}
+	slices.Sort(numbers)
+	for _, number := range slices.Backward(slices.Compact(numbers)) {
+		if err := d.Change(bundles.Change{Remove: &bundles.StepRef{Number: number}}); err != nil {
+			return fmt.Errorf("--remove: %w", err)
+		}
+	}
+	return nil
+}
+
+func answerQuestion(d *edit.Draft, id, number string) error {
+	answer, _ := strconv.Atoi(number) // Anything else is no answer that the question has.
+	return d.Answer(contract.Choice{Question: id, Answer: answer}, "")
+}
+
+func setTimeout(d *edit.Draft, step, text string) error {
+	seconds, err := strconv.Atoi(text)
+	if err != nil || seconds < 1 || seconds > bundles.MaxTimeout {
+		return fmt.Errorf("the seconds are a whole number from 1 to %d", bundles.MaxTimeout)
+	}
+	return d.SetTimeout(stepRef(step).Number, seconds)
+}
+
+func allowOthers(d *edit.Draft, table, what string) error {
+	entry := contract.Allowance{Table: table, Unrelated: true}
+	switch what {
+	case "":
+		return errors.New("say what they do there: added, removed, or the columns that they change")
+	case "added":
+		entry.Mode = contract.AppendOnly
+	case "removed":
+		entry.Mode = contract.Removed
+	default:
+		entry.Mode = contract.Columns
+		entry.Columns = strings.Split(what, ",")
+	}
+	return d.Revise(contract.Edit{Allow: &entry})
+}
+
+func skipTable(d *edit.Draft, table, _ string) error {
+	if strings.TrimSpace(d.By.Reason) == "" {
+		return errors.New("say why with --reason")
+	}
+	return d.Revise(contract.Edit{Allow: &contract.Allowance{Table: table, Mode: contract.Skip, Reason: d.By.Reason}})
+}
+
+func printEdited(cmd *cobra.Command, path string, asJSON bool) error {
+	draft, err := edit.Open(path, contract.Agreement{})
+	switch {
+	case err != nil:
+		return err
+	case draft.Bundle != nil:
+		return printSummary(cmd, draft.Bundle, asJSON)
+	}
+	return printContract(cmd, path, draft.Contract, asJSON)
+}

@@ -1,0 +1,2 @@
+// Package walk visits every value of one type inside another.
+package walk
