@@ -1,6 +1,7 @@
 package bundles_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -96,6 +97,17 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %q: got %v, want %s", c.new, err, c.want)
 		}
+	}
+}
+
+func TestAContractWithNoFrameCoversNothing(t *testing.T) {
+	effects, _, _ := strings.Cut(contract, "frame:")
+	b, err := mustParse(t, flow).With(bundles.Files{"contract.yaml": []byte(effects)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := b.Covered(); !errors.Is(err, bundles.ErrNoFrame) || b.Summary().Provable {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -107,7 +107,8 @@ func (p Param) parseDate(given string) (string, error) {
 	}
 	iso := date.Format(time.DateOnly)
 	if back, _ := ReadDate(p.write(iso), p.Format, isoFormat); !back.Equal(date) {
-		return "", fmt.Errorf("the format %s would lose the century of %s; give one with YYYY to `reprise edit --format`", p.Format, iso)
+		const format = "the format %s would lose the century of %s; give one with YYYY to `reprise edit --format`"
+		return "", fmt.Errorf(format, p.Format, iso)
 	}
 	return iso, nil
 }

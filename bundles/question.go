@@ -27,8 +27,8 @@ type Change struct {
 	Rename *Rename `yaml:"rename" json:"rename,omitempty"`
 	Fix    *Fix    `yaml:"fix" json:"fix,omitempty"`
 	Vary   *Vary   `yaml:"vary" json:"vary,omitempty"`
-	// Save marks a step as a save that no contract checks, and Commit as one that sends something which no record
-	// check sees. NoSave and NoCommit take those marks off.
+	// Commit marks a step as one that sends something which no record check sees, and Save as a save. NoCommit and
+	// NoSave take those marks off.
 	Commit   *StepRef `yaml:"commit" json:"commit,omitempty"`
 	NoCommit *StepRef `yaml:"no_commit" json:"no_commit,omitempty"`
 	Save     *StepRef `yaml:"save" json:"save,omitempty"`

@@ -22,7 +22,11 @@ steps:
     saves: contract.yaml
 `
 
-const contractFile = "version: 1\neffects:\n  - {kind: record_written, table: note, match: {order_no: {param: order}}}\n"
+const contractFile = `version: 1
+effects:
+  - {kind: record_written, table: note, match: {order_no: {param: order}}}
+frame: {database: {}}
+`
 
 func screen(outline string) *target.Screen { return &target.Screen{Snapshot: sketch.Snapshot(outline)} }
 

@@ -42,7 +42,7 @@ func Run(r *replay.Result, f FollowUp) Text {
 		const stuck = "Fix %s is approved, but the run cannot go on: %s. Run it again."
 		t.Next = fmt.Sprintf(stuck, f.Decided.ID, clause(f.ResumeErr))
 	case f.Decided != nil:
-		t.Next = fmt.Sprintf("Fix %s is %s. Show the step with `reprise teach`, or record the task again.", f.Decided.ID, f.Decided.State)
+		t.Next = fmt.Sprintf("Fix %s is %s. %s", f.Decided.ID, f.Decided.State, showItYourself)
 	case f.Taught != nil:
 		t.Next = Proposed(f.Taught)
 	case f.Proposal != nil && r.Outcome == replay.Reconcile:
@@ -80,12 +80,14 @@ func (f FollowUp) notes() (notes []string) {
 	return notes
 }
 
+const showItYourself = "Show the step with `reprise teach`, or record the task again."
+
 func nextForProposal(p *repair.Proposal) string {
 	switch p.State {
 	case repair.Canary:
 		return fmt.Sprintf("Fix %s was applied under %s. Run it again.", p.ID, lastDecision(p).By)
 	case repair.Rejected:
-		return fmt.Sprintf("The fix for this, %s, was rejected. Show the step with `reprise teach`, or record the task again.", p.ID)
+		return fmt.Sprintf("The fix for this, %s, was rejected. %s", p.ID, showItYourself)
 	case repair.NeedsBand:
 		return fmt.Sprintf("Run `reprise review` to teach a band for fix %s: %s.", p.ID, p.Summary())
 	}

@@ -192,7 +192,7 @@ func remedy(r *replay.Result) string {
 
 // advice says what a person can do about each cause.
 var advice = map[driver.Cause]string{
-	driver.Missing:     "Bring the application to where the task starts. If its screen has changed, show the step with `reprise teach`, or record the task again.",
+	driver.Missing:     "Bring the application to where the task starts. If it has changed, run `reprise teach`.",
 	driver.Ambiguous:   "Close the second copy, or show which one is meant with `reprise teach`.",
 	driver.NoRecord:    "Check the value, and the record in the application.",
 	driver.Covered:     "Deal with it in the application, then run again.",
@@ -205,7 +205,7 @@ var advice = map[driver.Cause]string{
 	driver.WrongRecord: "Close the form without saving, and find out why the application opened it.",
 	driver.WrongValue:  "Check that the field accepts this value. Close the form without saving before you run again.",
 	driver.NewField:    "Run `reprise teach` to show how it is filled in.",
-	driver.Unexpected:  "Look at the application. If it was only slow, `reprise edit BUNDLE --timeout STEP=SECONDS` lets the step wait longer.",
+	driver.Unexpected:  "Look at the application. If it was only slow, run `reprise edit BUNDLE --timeout STEP=SECONDS`.",
 	driver.Unreadable:  "Run `reprise doctor`.",
 	driver.Closed:      "Start the application, then run again.",
 	driver.Interrupted: "Bring the application back to where the task starts before you run again.",

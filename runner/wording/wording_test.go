@@ -98,8 +98,8 @@ func TestARunInWords(t *testing.T) {
 			want: []string{
 				headline,
 				"It is locked. A save was sent, and with no record check nothing says what became of it.",
-				"The fix for this, 7f, was rejected. Edit the flow, or record the task again. Look at the record in the " +
-					"application. If it is there, run `reprise verify ledger settle a1 --reason TEXT`; if not, " +
+				"The fix for this, 7f, was rejected. Show the step with `reprise teach`, or record the task again. " +
+					"Look at the record in the application. If it is there, run `reprise verify ledger settle a1 --reason TEXT`; if not, " +
 					"`reprise verify ledger release a1 --reason TEXT`.",
 			},
 		},

@@ -96,6 +96,11 @@ func TestReleasedBundlesOpenAndTheirRecordingsStillCompile(t *testing.T) {
 		if err := again.Covered(); err != nil && released.Covered() == nil {
 			t.Errorf("%s can no longer be proved: %v", name, err)
 		}
+		for file, c := range released.Contracts {
+			if c.CheckAgreed(nil) == nil || again.Contracts[file].CheckAgreed(nil) != nil {
+				t.Errorf("%s must need an agreement as it was released, and none once it is learned again", name)
+			}
+		}
 	}
 }
 
@@ -130,7 +135,12 @@ func TestWorkGoesOnFromAReleasedStateFolder(t *testing.T) {
 	if approved := n.ApproveNext(); approved.ID != proposal {
 		t.Errorf("approved %s, want %s", approved.ID, proposal)
 	}
-	n.Enter(waiting).Want(replay.Verified)
+
+	// The contract leaves columns free that nobody was asked about. It proves nothing new until somebody agrees.
+	n.Enter(waiting).Want(replay.Refused, "nobody has agreed", "created_at and created_by in visit", "--agree")
+	wantOutput(t, n.Reprise("run", "visit", "--rows", "visits.csv"), 0, "2 verified")
+	wantOutput(t, n.Reprise("edit", "visit", "--agree"), 0)
+	n.Enter(waiting).Want(replay.Verified, "The proof leaves out the value of created_at and created_by in visit")
 
 	// The held write stays held, and the finished rows stay finished.
 	n.Enter(user.Visit).Want(replay.Reconcile, "is held, so nothing was entered")
