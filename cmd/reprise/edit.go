@@ -130,6 +130,12 @@ func applyEdits(cmd *cobra.Command, path, reason string, given map[string]*[]str
 }
 
 func (a editAction) apply(d *edit.Draft, values []string) error {
+	for _, value := range values {
+		step, _, _ := strings.Cut(value, "=")
+		if strings.Contains(a.usage, "`STEP") && stepRef(step).Number < 1 {
+			return fmt.Errorf("--%s: %q is no step's number; `reprise check` lists the steps", a.name, step)
+		}
+	}
 	if a.do == nil {
 		return removeSteps(d, values)
 	}

@@ -53,7 +53,7 @@ func (r Record) with(result *verdict.Result) Record {
 	case result.Verdict != verdict.Confirmed:
 		r.Outcome = Reversed
 	}
-	r.Result = new(*result)
+	r.Result = result.WithoutValues()
 	r.Rows = nil
 	r.Recheck = nil // They would only take up memory.
 	return r

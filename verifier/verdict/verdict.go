@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/reprise/reprise/internal/walk"
 	"github.com/reprise/reprise/verifier/contract"
@@ -151,13 +152,28 @@ func (r *Result) Summary() string {
 // Hidden stands for a value that is not shown.
 const Hidden = "(hidden)"
 
+// LongestValue is how many characters of a value a result shows.
+const LongestValue = 300
+
+// shows reports whether a value has some text in it, or was cut short in the middle of that text.
+func shows(value, text string) bool {
+	if utf8.RuneCountInString(value) >= LongestValue {
+		for end := 1; end < len(text); end++ {
+			if strings.HasSuffix(value, text[:end]) {
+				return true
+			}
+		}
+	}
+	return text != "" && strings.Contains(value, text)
+}
+
 // Hide takes out of the reasons and the rows each value that holds a secret, as text or as bytes.
 func (r *Result) Hide(secrets []string) {
 	hide := func(value *string) {
 		for _, secret := range secrets {
 			quoted := strconv.Quote(secret)
 			for _, form := range []string{secret, quoted[1 : len(quoted)-1], hex.EncodeToString([]byte(secret))} {
-				if form != "" && strings.Contains(*value, form) {
+				if shows(*value, form) {
 					*value = Hidden
 				}
 			}
@@ -173,7 +189,7 @@ func (r *Result) Hide(secrets []string) {
 	})
 }
 
-// WithoutValues is the result as the ledger keeps it, with nothing of what was expected and found.
+// WithoutValues is the result as it may be kept or passed on, with nothing of what was expected and found.
 func (r *Result) WithoutValues() *Result {
 	bare := *r
 	bare.Reasons = slices.Clone(r.Reasons)

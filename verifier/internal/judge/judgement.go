@@ -14,7 +14,6 @@ import (
 const (
 	mostReasons = 100
 	mostRows    = 200
-	longestCell = 300
 )
 
 // Judgement is what the judge made of one write.
@@ -212,7 +211,7 @@ func spell(table, column string, row source.Row, v source.Value) string {
 	case !v.IsNull() && source.ConfidentialIn(table, column, row):
 		return verdict.Hidden
 	}
-	return fmt.Sprintf("%.*s", longestCell, v.String())
+	return fmt.Sprintf("%.*s", verdict.LongestValue, v.String())
 }
 
 func action(c source.Change) string {

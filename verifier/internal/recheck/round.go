@@ -108,7 +108,7 @@ func (b *round) conclude(ctx context.Context, e *ledger.Entry, result *verdict.R
 	if result.Verdict != verdict.Confirmed {
 		e.State = ledger.Held
 	}
-	e.Result = result
+	e.Result = result.WithoutValues()
 	e.Updated = time.Now()
 	e.RecheckDue = time.Time{}
 	e.Trace.Recheck = nil

@@ -223,7 +223,11 @@ func (t *verifyTools) check(_ context.Context, in attemptRequest) (*verifier.Res
 		return nil, fmt.Errorf("no attempt %q is open; verify_recheck says where an earlier one stands", in.Attempt)
 	}
 	defer attempt.Close()
-	return attempt.Check(t.life)
+	result, err := attempt.Check(t.life)
+	if err != nil {
+		return nil, err
+	}
+	return result.WithoutValues(), nil // Otherwise an agent could read any record by checking it.
 }
 
 func (t *verifyTools) recheck(ctx context.Context, in attemptRequest) (*verifier.Result, error) {
