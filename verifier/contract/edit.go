@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // reviser makes edits to what a contract means.
@@ -121,6 +123,10 @@ func (r reviser) waive(param string) error {
 func (r reviser) allow(a Allowance) error {
 	if !r.Frame.Guarded() {
 		return errors.New("the contract has no frame to add an entry to")
+	}
+	covered := func(e Effect) bool { return source.PatternCovers(a.Table, e.Table) }
+	if a.Mode == Skip && slices.ContainsFunc(r.Effects, covered) {
+		return fmt.Errorf("the save writes to %s, so that must be read", a.Table)
 	}
 	guard := r.Frame.Guard()
 	bounded := func(o Allowance) bool { return o.AtMost > 0 && o.SameRows(a) }
