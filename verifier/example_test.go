@@ -71,5 +71,6 @@ frame:
 	// Nothing else may change, apart from
 	//   new rows in audit_log
 	// Not covered
+	//   The proof leaves out new rows in audit_log, allowed by the contract's author.
 	//   A second write that lands more than 200ms after the first is not noticed.
 }
