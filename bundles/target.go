@@ -22,6 +22,8 @@ type Target struct {
 	Name  string `yaml:"name" json:"name,omitempty"`
 	Label string `yaml:"label" json:"label,omitempty"`
 	ID    string `yaml:"id" json:"id,omitempty"`
+	// For is a value that the element's name or label holds. Name or Label is then the rest, as in "Edit Wren Hall".
+	For *Value `yaml:"for" json:"for,omitempty"`
 	// Beside is the caption before or above an element whose own text is its value.
 	Beside string `yaml:"beside" json:"beside,omitempty"`
 	// Picture is a file of the bundle that an image shows: an icon on pixels, or a drawing on a canvas.
@@ -59,7 +61,7 @@ func (t *Target) Params() []string {
 		return nil
 	}
 	var names []string
-	for _, v := range []*Value{t.Showing, t.Mentioning, t.After} {
+	for _, v := range []*Value{t.Showing, t.Mentioning, t.For, t.After} {
 		if v != nil && v.Param != "" {
 			names = append(names, v.Param)
 		}
@@ -107,6 +109,9 @@ func (t Target) String() string {
 		if v := t.Also[column]; v != (Value{}) {
 			parts = append(parts, "and", v.String())
 		}
+	}
+	if t.For != nil {
+		parts = append(parts, "for", t.For.String())
 	}
 	if t.After != nil {
 		parts = append(parts, "after", t.After.String())

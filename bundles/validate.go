@@ -237,6 +237,8 @@ func (v *validator) target(path string, t *Target) {
 	oneOf(v, path+".role", "role", t.Role, backends.Roles)
 	secret := v.value(path+".showing", t.Showing) == Secret || v.value(path+".mentioning", t.Mentioning) == Secret
 	secret = v.value(path+".after", t.After) == Secret || secret
+	secret = v.value(path+".for", t.For) == Secret || secret
+	v.require(t.For == nil || t.Name == "" || t.Label == "", path, "with for, give name or label, not both")
 	for _, value := range t.Also {
 		secret = v.value(path+".also", &value) == Secret || secret
 	}

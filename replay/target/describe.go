@@ -61,6 +61,7 @@ func (d describer) own(i int) (*bundles.Target, error) {
 	}
 	value, whole := d.selector(n.Name)
 	switch {
+	case d.nameForRecord(t, i), d.nameWithoutKey(t, i):
 	case holdsValue(n.Role) || n.Name == "":
 		t.Label = d.label(i)
 	case whole:
@@ -281,13 +282,16 @@ func (d describer) containers(i int, around *bundles.Target) []*bundles.Target {
 // last, since the form may show another record than the list behind it.
 var identifyingRoles = []backends.Role{
 	backends.RoleHeading, backends.RoleTextbox, backends.RoleCombobox, backends.RoleLabel,
-	backends.RoleDialog, backends.RoleTab, backends.RoleWindow, backends.RoleRow,
+	backends.RoleDialog, backends.RoleTab, backends.RoleWindow, backends.RoleGroup, backends.RoleRow,
 }
 
 // identifying describes an element that shows the selector, and ranks it. Lower is better.
 func (d describer) identifying(i, form int) (*bundles.Target, int) {
 	n := &d.Nodes[i]
 	rank := slices.Index(identifyingRoles, n.Role)
+	if n.Role == backends.RoleGroup && !d.Inside(form, i) {
+		return nil, 0 // It may be a card in a list.
+	}
 	if rank < 0 || d.Enclosing(i, backends.RoleStatus, backends.RoleCell, backends.RoleMenu) >= 0 {
 		return nil, 0
 	}
@@ -310,6 +314,10 @@ func (d describer) identifying(i, form int) (*bundles.Target, int) {
 		return nil, 0
 	}
 	t := &bundles.Target{Role: n.Role, Showing: value, Selected: n.Role == backends.RoleTab}
+	if n.Role == backends.RoleGroup { // Its title counts, and not a list that it holds.
+		t.Showing = nil
+		t.For = value
+	}
 	if IsControl(n.Role) && !whole {
 		t.Showing = nil
 		t.Mentioning = value

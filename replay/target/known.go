@@ -17,6 +17,10 @@ type Known struct {
 	Values bundles.Values
 	// Selectors are the parameters by which an element may have been picked, best first.
 	Selectors []string
+	// Picked are the parameters that pick a record anywhere in the task. A control may be called after one.
+	Picked []string
+	// Keys are the numbers and codes of the records that the task concerns.
+	Keys []string
 	// Private is records' text from other screens. That on the screen itself is found there.
 	Private []string
 	// Fixed is text that is the application's own and no record's, such as a sidebar's items.

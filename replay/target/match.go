@@ -56,12 +56,19 @@ func (m matcher) ownLine(found []int) []int {
 func (m matcher) fits(i int, t *bundles.Target) bool {
 	n := &m.Nodes[i]
 	return m.perceives.hasRole(n, t.Role) && (t.Picture == "" || n.Picture == t.Picture) &&
-		(t.ID == "" || n.ID == t.ID) &&
-		(t.Name == "" || m.named(i, t.Name) || m.perceives.misreads(n.Name, t.Name)) &&
-		(t.Label == "" || m.labelled(i, t.Label)) &&
+		(t.ID == "" || n.ID == t.ID) && m.called(i, t) &&
 		(t.Beside == "" || sameLabel(Beside(m.Screen, i), t.Beside)) &&
 		(!t.Selected || m.selected(i)) &&
 		m.holds(i, t) && m.placed(i, t) && (t.After == nil || m.follows(i, *t.After))
+}
+
+// called checks an element's name and label.
+func (m matcher) called(i int, t *bundles.Target) bool {
+	if t.For != nil {
+		return m.calledFor(i, t)
+	}
+	return (t.Name == "" || m.named(i, t.Name) || m.perceives.misreads(m.Nodes[i].Name, t.Name)) &&
+		(t.Label == "" || m.labelled(i, t.Label))
 }
 
 // follows reports whether a text comes before an element: fixed text just before it, and a parameter on its card.

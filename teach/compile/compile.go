@@ -63,7 +63,8 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 	flow.Steps = append(flow.Steps, stepsOf(steps)...)
 	flow.Questions = append(flow.Questions, askAboutPicks(&flow, steps, found.picks)...)
 	files := flowFiles(&flow, saves.contracts, found.pictures)
-	outlines, err := outlineFiles(slices.Concat(setup, steps), params.known(nil), files[bundles.FlowFile])
+	known := withPeers(params.known(nil), found.picks)
+	outlines, err := outlineFiles(slices.Concat(setup, steps), known, files[bundles.FlowFile])
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,8 @@ type database struct {
 	capture *learn.Capture
 	// touched has the texts of the rows that were there, and were changed or referred to.
 	touched []string
+	// keys has those rows' numbers and codes.
+	keys    []string
 	changes []source.Change
 	traces  map[string]trace
 }
@@ -58,10 +60,15 @@ func newDatabase(capture *learn.Capture) *database {
 			if v.Kind != source.Bytes && strings.ContainsFunc(v.Text, unicode.IsLetter) {
 				db.touched = append(db.touched, v.Text)
 			}
+			if len(v.Text) <= maxTitle && hasDigit(v.Text) && target.Distinctive(v.Text) {
+				db.keys = append(db.keys, v.Text)
+			}
 		}
 	}
 	slices.Sort(db.touched)
 	db.touched = slices.Compact(db.touched)
+	slices.Sort(db.keys)
+	db.keys = slices.Compact(db.keys)
 	return db
 }
 
@@ -70,6 +77,21 @@ func (db *database) names() []string {
 	return slices.DeleteFunc(slices.Clone(db.touched), func(text string) bool {
 		return len(text) > maxTitle || len(strings.Fields(text)) < 2
 	})
+}
+
+// partsOf lists the texts of the touched rows that are a part of a control's text, longest first.
+func (db *database) partsOf(text string) []string {
+	var parts []string
+	for _, part := range slices.Concat(db.touched, db.keys) {
+		if len(part) >= len(text) || !strings.Contains(text, part) {
+			continue
+		}
+		if rest, held := target.Without(text, part); held && rest != "" && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	slices.SortStableFunc(parts, func(a, b string) int { return len(b) - len(a) })
+	return parts
 }
 
 // holders lists the cells that hold a text whole, those in rows that the save concerns first.

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func guessedName(screen *target.Screen, text string, params *paramSet) string {
 // nameField names the parameter of a field as a person would: by its label or its column, and with its section when
 // another field has that name. With no label it goes by the text beside it, its section, or where its value is stored.
 func nameField(a *action, label string, kind bundles.ParamType, params *paramSet) string {
+	label = withoutRecord(label, params)
 	if a.Node < 0 || a.inUnlistedField() {
 		return params.firstFree([]string{nameOf(label), storedName(a.Text, false, params)}, string(kind))
 	}
@@ -83,6 +85,17 @@ func nameField(a *action, label string, kind bundles.ParamType, params *paramSet
 		names = []string{own, sectionName + "_" + own, stored}
 	}
 	return params.firstFree(names, string(kind))
+}
+
+// withoutRecord is a label without the record that it is called after, as "Note on" is of "Note on Wren Hall".
+func withoutRecord(label string, params *paramSet) string {
+	named := slices.Sorted(maps.Values(params.named))
+	for _, part := range append(params.demo.places.database.partsOf(label), named...) {
+		if rest, held := target.Without(label, part); held && rest != "" && target.Distinctive(part) {
+			label = rest
+		}
+	}
+	return label
 }
 
 // nameRecord names the parameter by which a record is picked: by its column's header, or by where its text is stored.

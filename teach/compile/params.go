@@ -19,6 +19,8 @@ type paramSet struct {
 	declared map[string]bundles.Param
 	// values are in standard form.
 	values map[string]string
+	// picked are those that pick a record.
+	picked []string
 }
 
 func newParamSet(demo *demonstration) *paramSet {
@@ -60,6 +62,16 @@ func (s *paramSet) declare(name string, p bundles.Param, value string) *bundles.
 func (s *paramSet) forget(name string) {
 	delete(s.declared, name)
 	delete(s.values, name)
+	s.picked = slices.DeleteFunc(s.picked, func(other string) bool { return other == name })
+}
+
+// markPicked notes that some parameters pick a record.
+func (s *paramSet) markPicked(names ...string) {
+	for _, name := range names {
+		if !slices.Contains(s.picked, name) {
+			s.picked = append(s.picked, name)
+		}
+	}
 }
 
 // declareUntyped declares and lists the values that the person named and put into no field.
@@ -138,6 +150,8 @@ func (s *paramSet) known(selectors []string) target.Known {
 	return target.Known{
 		Values:    s.bound(),
 		Selectors: selectors,
+		Picked:    s.picked,
+		Keys:      s.demo.places.database.keys,
 		Private:   s.demo.recordText,
 		Fixed:     s.demo.places.fixed,
 		Records:   s.demo.places.records,

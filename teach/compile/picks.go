@@ -21,6 +21,8 @@ type pick struct {
 	line *bundles.Target
 	// doubt is set when the evidence leaves open whether it is a record.
 	doubt *doubt
+	// peers are the texts of the other entries in a list of records that is no table.
+	peers []string
 }
 
 // findPicks makes sure that each record that was clicked can be found again by a parameter. When the person named
@@ -36,6 +38,7 @@ func findPicks(
 	finder := pickFinder{params: params, demo: params.demo, lastInList: map[backends.Ref][]string{}}
 	lines := findFormLines(actions, params)
 	picks := map[*action]pick{}
+	params.markPicked(untyped...)
 	selectors := slices.Clone(untyped) // What has been typed so far joins them, as a search's text does.
 	for _, a := range actions {
 		p := pick{selectors: slices.Clone(selectors)}
@@ -47,8 +50,13 @@ func findPicks(
 			p.line = lines[a]
 		case row >= 0:
 			p = finder.pickRow(a, row, p.selectors)
+			params.markPicked(finder.byValue(a, row, p.selectors).Params()...)
 		case mayPickByText(a):
 			p = finder.pickByText(a, p.selectors)
+			if p.record {
+				params.markPicked(finder.byValue(a, a.Node, p.selectors).Params()...)
+				p.peers = peersOf(a)
+			}
 		}
 		picks[a] = p
 		if table := a.enclosing(backends.RoleTable); p.record && table >= 0 {
@@ -159,9 +167,19 @@ func (f pickFinder) doubtOnPlace(meant meaning, text string) *doubt {
 // pickByText weighs each text on which an element's target would rest.
 func (f pickFinder) pickByText(a *action, selectors []string) pick {
 	p := pick{selectors: selectors}
+	for _, name := range selectors {
+		if typed := f.params.values[name]; target.Distinctive(typed) && repeatsSearch(a, typed) {
+			f.params.markPicked(name)
+		}
+	}
 	if f.byValue(a, a.Node, selectors) != nil {
 		p.record = true
 		return p
+	}
+	if part, meant := f.demo.places.recordIn(a); meant.record {
+		if picked, ok := f.pickAs(a, part, meant, selectors); ok {
+			return picked
+		}
 	}
 	for _, text := range textsBehind(a) {
 		meant := f.demo.places.textMeaning(a, text)
@@ -169,18 +187,38 @@ func (f pickFinder) pickByText(a *action, selectors []string) pick {
 			p.doubt = cmp.Or(p.doubt, f.doubtOnPlace(meant, text))
 			continue
 		}
-		name := f.declare(nameRecord(text, "", f.params), text)
-		picked := pick{selectors: append([]string{name}, selectors...), record: true}
-		if f.byValue(a, a.Node, picked.selectors) == nil {
-			f.params.forget(name)
-			continue
+		if picked, ok := f.pickAs(a, text, meant, selectors); ok {
+			return picked
 		}
-		if meant.doubtful {
-			picked.doubt = &doubt{text: text, param: name, varies: true}
-		}
-		return picked
 	}
 	return p
+}
+
+// repeatsSearch reports whether an action's element is called after a text that was typed earlier.
+func repeatsSearch(a *action, typed string) bool { return target.Mention(a.node().Name, typed) >= 0 }
+
+// pickAs makes a parameter of a record's text, if an action's element can be found by it.
+func (f pickFinder) pickAs(a *action, text string, meant meaning, selectors []string) (pick, bool) {
+	name := f.declare(nameRecord(text, "", f.params), text)
+	f.params.markPicked(name)
+	p := pick{selectors: append([]string{name}, selectors...), record: true}
+	if f.byValue(a, a.Node, p.selectors) == nil {
+		f.params.forget(name)
+		return p, false
+	}
+	if meant.doubtful {
+		p.doubt = &doubt{text: text, param: name, varies: true}
+	}
+	return p, true
+}
+
+// withPeers adds the other entries of the picked records' lists to what a description leaves out.
+func withPeers(known target.Known, picks map[*action]pick) target.Known {
+	known.Private = slices.Clone(known.Private)
+	for _, p := range picks {
+		known.Private = append(known.Private, p.peers...)
+	}
+	return known
 }
 
 // textsBehind lists the texts that tell an action's element from others: its own, and those on its card when it has

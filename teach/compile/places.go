@@ -145,6 +145,51 @@ func (p *places) textMeaning(a *action, text string) meaning {
 	return surelyPlace
 }
 
+// recordIn finds a record's text within that of a link or button, as in "Edit Wren Hall". It gives "" for none.
+func (p *places) recordIn(a *action) (string, meaning) {
+	name := a.node().Name
+	if len(p.database.earlierHolders(name)) > 0 {
+		return "", surelyPlace // The whole of it is weighed.
+	}
+	for _, part := range p.database.partsOf(name) {
+		switch repeated := repeatedForOthers(a, part); {
+		case repeated && target.Distinctive(part) && hasLetter(part):
+			return part, surelyRecord
+		case repeated && target.Distinctive(part), len(strings.Fields(part)) > 1, opensFormOf(a, part):
+			return part, probablyRecord
+		}
+	}
+	for _, n := range a.after.Nodes {
+		rest, held := target.Without(name, n.Value)
+		if held && rest != "" && target.Distinctive(n.Value) && opensFormOf(a, n.Value) {
+			return n.Value, probablyRecord
+		}
+	}
+	return "", surelyPlace
+}
+
+// repeatedForOthers reports whether a control like an action's has the same words around another text.
+func repeatedForOthers(a *action, part string) bool {
+	before, after, _ := strings.Cut(a.node().Name, part)
+	return slices.ContainsFunc(peersOf(a), func(name string) bool {
+		return strings.HasPrefix(name, before) && strings.HasSuffix(name, after) && !strings.Contains(name, part)
+	})
+}
+
+// peersOf lists the names of the elements that have the role and the depth of an action's, as a list's entries do.
+func peersOf(a *action) []string {
+	screen := a.before
+	depth := func(i int) int { return len(slices.Collect(screen.Ancestors(i))) }
+	own := depth(a.Node)
+	var names []string
+	for i, n := range screen.Nodes {
+		if n.Role == a.node().Role && n.Name != "" && n.Name != a.node().Name && depth(i) == own {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}
+
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
 func hasHeaders(screen *target.Screen, list int) bool {

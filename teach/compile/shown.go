@@ -135,7 +135,7 @@ func (d describer) click() aim {
 	}
 	found := aim{target: t, asShown: d.AsShown}
 	n := d.node()
-	nameless := t.Name+t.Label+t.ID+t.Picture == "" && t.Showing == nil && t.Mentioning == nil
+	nameless := t.Name+t.Label+t.ID+t.Picture == "" && t.Showing == nil && t.Mentioning == nil && t.For == nil
 	switch {
 	case d.before.Inferred:
 	case nameless && d.on(backends.RoleGroup, backends.RoleLabel, backends.RoleImage) && rowOf(d.action) < 0:
