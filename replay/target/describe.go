@@ -362,7 +362,7 @@ func (d describer) bare(i int, wanted func(string) bool) (backends.Node, bool) {
 	if t.Mentioning != nil {
 		bare.Name = t.Mentioning.Text
 	}
-	if _, whole := d.Stable(d.Screen, n.Name); !whole && IsControl(n.Role) && !wanted(bare.Name) {
+	if IsControl(n.Role) && !wanted(bare.Name) && d.mayNameRecord(d.Screen, n.Name) {
 		bare.Name = "" // A link or a recent file may be named after a record.
 	}
 	if n.Role != backends.RoleGroup {

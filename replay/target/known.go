@@ -68,6 +68,15 @@ func (k Known) Stable(s *Screen, text string) (stretch string, whole bool) {
 	return "", false
 }
 
+// mayNameRecord reports whether a text starts with something that varies, or holds a record's text anywhere.
+func (k Known) mayNameRecord(s *Screen, text string) bool {
+	if _, whole := k.Stable(s, text); !whole {
+		return true
+	}
+	holds := func(private []string) bool { return k.firstMention(text, private) < len(text) }
+	return !slices.Contains(k.Fixed, text) && (holds(s.RecordText()) || holds(k.Private) || holds(k.publicValues()))
+}
+
 // firstMention returns where a text first holds one of some records' texts, or else its length.
 func (k Known) firstMention(text string, private []string) int {
 	first := len(text)

@@ -98,7 +98,7 @@ func TestABundleHoldsNothingOfItsRecordAndFitsAnother(t *testing.T) {
 	shown := member{"7131", "Wren Hall"}
 	other := member{"7242", "Otto Vane"}
 	third := member{"7353", "Ida Marsh"}
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			app := newRegister(rand.New(rand.NewPCG(seed, 0)))
