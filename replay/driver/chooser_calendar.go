@@ -87,7 +87,27 @@ func (c *calendarSearch) bestArrow(calendar *choice.Calendar, months int) (best,
 			presses = abs(months / move)
 		}
 	}
+	if best < 0 {
+		return c.doubtedArrow(calendar), 1
+	}
 	return best, presses
+}
+
+// doubtedArrow gives an arrow that was never pressed, once another has moved otherwise than was likely, or -1.
+func (c *calendarSearch) doubtedArrow(calendar *choice.Calendar) int {
+	untried := -1
+	surprised := false
+	for k, arrow := range calendar.Arrows {
+		move, seen := c.moves[k]
+		surprised = surprised || move != 0 && move != arrow.Months
+		if !seen {
+			untried = k
+		}
+	}
+	if !surprised {
+		return -1
+	}
+	return untried
 }
 
 // turn presses an arrow, and notes how far it moved.

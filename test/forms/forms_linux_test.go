@@ -50,11 +50,30 @@ var (
 	toolkitPattern = flag.String("toolkits", "", "try only the toolkits whose names match this regular expression")
 	firstSeed      = flag.Uint64("seed", 1, "the first seed")
 	seedCount      = flag.Uint64("seeds", 5, "how many forms to try with each toolkit")
+	runCount       = flag.Int("runs", 3, "how many other sets of values to replay on each form")
 	onlyKinds      = flag.String("kinds", "", "give each form just these kinds of field, with commas between them")
 	evidence       = flag.String("evidence", "../../bin/forms", "the folder for each form's bundle and output")
 )
 
-// BenchmarkGeneratedForms is a part of `make trial`. It fails for a wrong submission or a fault of the rig.
+// TestGeneratedForms has each kind of choice once, and the benchmark has the rest.
+func TestGeneratedForms(t *testing.T) {
+	for _, c := range []Case{
+		{Toolkit: gtk, Seed: 1, Runs: 1, Kinds: []Kind{Radio, Long, Suggest}},
+		{Toolkit: qt, Seed: 1, Runs: 1, Kinds: []Kind{Dependent, Date, Lazy}},
+		{Toolkit: antd, Seed: 1, Runs: 1, Kinds: []Kind{Date, Search, List}},
+		{Toolkit: plain, Seed: 1, Runs: 1, Kinds: []Kind{Paged, Search}},
+	} {
+		t.Run(c.String(), func(t *testing.T) {
+			t.Parallel()
+			score := Try(t, c, t.TempDir())
+			if score.Right != c.Runs || score.Declined != 1 {
+				t.Error(Table([]Score{score}))
+			}
+		})
+	}
+}
+
+// BenchmarkGeneratedForms fails for a wrong submission or a fault of the rig.
 func BenchmarkGeneratedForms(b *testing.B) {
 	wanted, err := regexp.Compile(*toolkitPattern)
 	rig.Check(b, err)
@@ -71,8 +90,12 @@ func BenchmarkGeneratedForms(b *testing.B) {
 		}
 		total := Score{Toolkit: toolkit.Name}
 		for seed := range *seedCount {
-			c := Case{Toolkit: toolkit, Seed: *firstSeed + seed, Kinds: kinds}
-			b.Run(c.String(), func(b *testing.B) { total.Add(Try(b, c, filepath.Join(root, c.String()))) })
+			c := Case{Toolkit: toolkit, Seed: *firstSeed + seed, Runs: *runCount, Kinds: kinds}
+			b.Run(c.String(), func(b *testing.B) {
+				score := Try(b, c, filepath.Join(root, c.String()))
+				b.Log(score.row(), strings.Join(score.Notes, "\n"))
+				total.Add(score)
+			})
 		}
 		if total.Wrong > 0 {
 			b.Errorf("%d runs on %s went wrong", total.Wrong, toolkit.Name)

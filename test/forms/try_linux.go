@@ -25,8 +25,6 @@ import (
 )
 
 const (
-	// runsPerForm is how many other sets of values are replayed.
-	runsPerForm = 3
 	// submitLag is how long a form may take to submit after a run has ended.
 	submitLag = 5 * time.Second
 
@@ -40,6 +38,8 @@ type Case struct {
 	Seed    uint64
 	// Kinds, if any are given, are the form's fields.
 	Kinds []Kind
+	// Runs is how many other sets of values are replayed, besides one that no list offers.
+	Runs int
 }
 
 func (c Case) String() string { return fmt.Sprint(c.Toolkit.Name, "-", c.Seed) }
@@ -63,17 +63,17 @@ func Try(t testing.TB, c Case, folder string) Score {
 	a := newAttempt(t, c.Toolkit, Generate(random, c.Toolkit, c.Kinds), folder)
 	shown := a.form.Shown(random)
 	var others []Record
-	for range runsPerForm {
+	for range c.Runs {
 		others = append(others, a.form.Other(random))
 	}
 	lacking, unoffered := a.form.Unoffered(random)
 
 	clerk := &person{t: t, desktop: a.user.Desktop, app: a.app, toolkit: c.Toolkit, random: random}
 	dates, complaint := a.record(clerk, shown)
-	score := Score{Toolkit: c.Toolkit.Name, Forms: 1, Runs: runsPerForm}
+	score := Score{Toolkit: c.Toolkit.Name, Forms: 1, Runs: c.Runs}
 	about := fmt.Sprintf("%s (%s)", c, strings.Join(clerk.ways, ", "))
 	if complaint != "" {
-		score.Stopped = runsPerForm
+		score.Stopped = c.Runs
 		score.note(about, "no bundle: "+complaint)
 		return score
 	}
