@@ -144,6 +144,7 @@ func (a *attempt) openOwnBrowser() {
 		"--disable-background-networking",
 		"--disable-component-update",
 		"--disable-sync",
+		"--password-store=basic",
 		"--enable-automation", // no offer to save the password
 		"--test-type",         // no bar about these flags
 	}

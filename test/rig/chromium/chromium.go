@@ -31,7 +31,8 @@ func Start(t testing.TB, d *rig.Desktop, flags ...string) (address string, quit 
 	profile, err := os.MkdirTemp("", "chromium")
 	rig.Check(t, err)
 	flags = append(flags, "--remote-debugging-port=0", "--user-data-dir="+profile, "--no-first-run", "--test-type",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-smooth-scrolling")
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-smooth-scrolling",
+		"--password-store=basic")
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}

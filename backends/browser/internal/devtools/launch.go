@@ -73,6 +73,7 @@ var flags = []string{
 // Arguments gives the browser's command line.
 func Arguments(profile string, headless, root bool) []string {
 	arguments := append([]string{"--remote-debugging-pipe", "--user-data-dir=" + profile}, flags...)
+	arguments = append(arguments, keyringFlags()...)
 	if headless {
 		arguments = append(arguments, "--headless")
 	}

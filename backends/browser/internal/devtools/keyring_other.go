@@ -1,0 +1,5 @@
+//go:build !linux
+
+package devtools
+
+func keyringFlags() []string { return nil }
