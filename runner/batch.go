@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"github.com/reprise/reprise/verifier/ledger"
@@ -32,7 +33,9 @@ type Batch struct {
 type Batches interface {
 	// Batches lists them all, the latest first.
 	Batches(ctx context.Context) ([]*Batch, error)
-	RowKeys(ctx context.Context, b *Batch) ([]string, error)
-	// PutBatch adds a batch or replaces it. With no keys, those that are stored stay.
-	PutBatch(ctx context.Context, b *Batch, rowKeys []string) error
+	// PutBatch adds a batch or replaces it. Its keys stay.
+	PutBatch(ctx context.Context, b *Batch) error
+	// RowKeys gives each key, some perhaps twice, until that fails.
+	RowKeys(ctx context.Context, b *Batch, each func(key string) error) error
+	AddRowKeys(ctx context.Context, b *Batch, keys iter.Seq[string]) error
 }

@@ -80,6 +80,20 @@ func (q *Inquiry) Finished(ctx context.Context, item Item) (*Record, error) {
 	return record, q.lookFor(ctx, job, saves, record)
 }
 
+// Gone reports whether the ledger has an item's first save as done, and the database lacks it. It needs no secrets.
+func (q *Inquiry) Gone(ctx context.Context, item Item) (bool, error) {
+	w := q.Write(item)
+	done, err := q.runner.checker().Finished(ctx, w)
+	if errors.As(err, new(*verifier.HeldError)) {
+		return false, nil
+	}
+	if done == nil {
+		return false, err
+	}
+	there, err := q.lookout.Finds(ctx, w, done)
+	return !there && err == nil, err
+}
+
 // lookFor halts the record of a finished item if the database lacks a save of it.
 func (q *Inquiry) lookFor(ctx context.Context, job replay.Job, saves []*ledger.Entry, record *Record) error {
 	found := 0

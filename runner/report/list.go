@@ -18,6 +18,8 @@ type List struct {
 	// Stops are the rows that need someone, by reason, and Rows all of them.
 	Stops []*Stop
 	Rows  []Row
+	// Unlisted counts the further items, of which none was run.
+	Unlisted int
 
 	byReason map[string]*Stop
 }

@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -34,22 +37,55 @@ func (t batchTable) Batches(ctx context.Context) ([]*runner.Batch, error) {
 	return t.batches.List(ctx, sqlrows.Query{OrderBy: "updated DESC"})
 }
 
-// RowKeys gives the ledger's keys of the rows that a batch has had.
-func (t batchTable) RowKeys(ctx context.Context, b *runner.Batch) ([]string, error) {
-	var keys string
-	err := t.batches.DB.QueryRowContext(ctx, "SELECT row_keys FROM batches WHERE id = $1", batchID(b)).Scan(&keys)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	return strings.Fields(keys), err
+// PutBatch adds a batch or replaces it. Its keys stay.
+func (t batchTable) PutBatch(ctx context.Context, b *runner.Batch) error {
+	const put = `INSERT INTO batches (data, id, updated) VALUES ($1, $2, $3)
+		ON CONFLICT (id) DO UPDATE SET data = excluded.data, updated = excluded.updated`
+	return t.batches.Put(ctx, b, nil, put, batchID(b), b.Updated.UnixMicro())
 }
 
-// PutBatch adds a batch or replaces it. With no keys, those that are stored stay.
-func (t batchTable) PutBatch(ctx context.Context, b *runner.Batch, rowKeys []string) error {
-	const put = `INSERT INTO batches (data, id, updated, row_keys) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE
-		SET data = excluded.data, updated = excluded.updated,
-		row_keys = CASE WHEN excluded.row_keys = '' THEN batches.row_keys ELSE excluded.row_keys END`
-	return t.batches.Put(ctx, b, nil, put, batchID(b), b.Updated.UnixMicro(), strings.Join(rowKeys, " "))
+// RowKeys gives the ledger's keys of the rows that a batch has had.
+func (t batchTable) RowKeys(ctx context.Context, b *runner.Batch, each func(key string) error) error {
+	var keys string
+	var failure error
+	give := func() {
+		for key := range strings.FieldsSeq(keys) {
+			if failure == nil {
+				failure = each(key)
+			}
+		}
+	}
+	const query = "SELECT row_keys FROM batch_rows WHERE batch = $1"
+	err := sqlrows.ForEach(ctx, t.batches.DB, query, []any{&keys}, give, batchID(b))
+	return cmp.Or(err, failure)
+}
+
+// keysAtOnce is how many keys are stored together, so that a long list is never in memory whole.
+const keysAtOnce = 10_000
+
+// AddRowKeys adds to the keys of the rows that a batch has had.
+func (t batchTable) AddRowKeys(ctx context.Context, b *runner.Batch, keys iter.Seq[string]) error {
+	var some []string
+	add := func() error {
+		const statement = "INSERT INTO batch_rows (batch, row_keys) VALUES ($1, $2)"
+		if _, err := t.batches.DB.ExecContext(ctx, statement, batchID(b), strings.Join(some, " ")); err != nil {
+			return fmt.Errorf("the state in %s cannot be written: %w", t.batches.Store, err)
+		}
+		some = some[:0]
+		return nil
+	}
+	for key := range keys {
+		if len(some) == keysAtOnce {
+			if err := add(); err != nil {
+				return err
+			}
+		}
+		some = append(some, key)
+	}
+	if len(some) == 0 {
+		return nil
+	}
+	return add()
 }
 
 // adoptEarlierLists finishes the store's fifth migration, once: each list that an earlier release ran gets a batch.
@@ -66,10 +102,12 @@ func (t batchTable) adoptEarlierLists(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	const add = `INSERT INTO batches (data, id, updated, row_keys) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`
+	const add = `INSERT INTO batches (data, id, updated) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
 	for id, list := range found {
-		err := t.batches.Put(ctx, &list.batch, nil, add, id, list.batch.Updated.UnixMicro(), strings.Join(list.keys, " "))
-		if err != nil {
+		if err := t.AddRowKeys(ctx, &list.batch, slices.Values(list.keys)); err != nil {
+			return err
+		}
+		if err := t.batches.Put(ctx, &list.batch, nil, add, id, list.batch.Updated.UnixMicro()); err != nil {
 			return err
 		}
 	}

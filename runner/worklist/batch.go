@@ -3,7 +3,6 @@ package worklist
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -73,12 +72,11 @@ type Placing struct {
 	inquiry *runner.Inquiry
 	// file is the list as a batch of its own, and keys are its rows' in the ledger.
 	file *runner.Batch
-	keys []string
+	keys []rowKey
 	// batches are the task's, the latest first.
 	batches []*runner.Batch
-	// batch is the one that was found, and known the keys that it had.
+	// batch is the one that was found.
 	batch *runner.Batch
-	known []string
 }
 
 // Place gives the list its batch's name. The error may be an *OverlapError, a *ReshapedError or an *UnfinishedError.
@@ -95,9 +93,6 @@ func (p *Placing) Place(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.known, err = p.Runner.Store.RowKeys(ctx, batch); err != nil {
-		return err
-	}
 	p.batch = batch
 	p.List.Name = batch.Name
 	return p.findInEarlierShapes(ctx)
@@ -109,9 +104,8 @@ func (p *Placing) Store(ctx context.Context) error {
 	if b == nil {
 		return nil
 	}
-	var keys []string
-	if b.Content != p.file.Content {
-		keys = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.known, p.keys))))
+	if err := p.storeKeys(ctx); err != nil {
+		return err
 	}
 	if shape := p.file.Shapes[0]; !slices.ContainsFunc(b.Shapes, func(s []string) bool { return slices.Equal(s, shape) }) {
 		b.Shapes = append(b.Shapes, shape)
@@ -122,7 +116,51 @@ func (p *Placing) Store(ctx context.Context) error {
 	b.Updated = time.Now()
 	b.Queued = b.Queued || p.Queued
 	b.Finished = false
-	return p.Runner.Store.PutBatch(ctx, b, keys)
+	return p.Runner.Store.PutBatch(ctx, b)
+}
+
+// storeKeys adds to the batch the keys that it has not had, and lets go of the file's.
+func (p *Placing) storeKeys(ctx context.Context) error {
+	keys := p.keys
+	p.keys = nil
+	if p.batch.Content == p.file.Content {
+		return nil
+	}
+	known, err := p.storedKeys(ctx, p.batch)
+	if err != nil {
+		return err
+	}
+	return p.Runner.Store.AddRowKeys(ctx, p.batch, known.lacking(keys))
+}
+
+func (p *Placing) storedKeys(ctx context.Context, b *runner.Batch) (keySet, error) {
+	keys := make([]rowKey, 0, p.List.Len())
+	err := p.Runner.Store.RowKeys(ctx, b, func(text string) error {
+		key, err := parseRowKey(text)
+		keys = append(keys, key)
+		return err
+	})
+	return newKeySet(keys), err
+}
+
+// Gone gives the numbers of the finished rows that the runner's database lacks.
+func (p *Placing) Gone(ctx context.Context) (rows []int, _ error) {
+	if p.batch == nil {
+		return nil, nil
+	}
+	inquiry := p.Runner.Inquire()
+	defer inquiry.Close()
+	for i := range p.List.Len() {
+		item := p.List.Item(i)
+		gone, err := inquiry.Gone(ctx, request(p.Template, item))
+		if err != nil {
+			return nil, err
+		}
+		if gone {
+			rows = append(rows, p.List.Number(item))
+		}
+	}
+	return rows, nil
 }
 
 // finish notes that the batch has no row left to do.
@@ -131,7 +169,7 @@ func (p *Placing) finish(ctx context.Context) error {
 		return nil
 	}
 	p.batch.Finished = true
-	return p.Runner.Store.PutBatch(ctx, p.batch, nil)
+	return p.Runner.Store.PutBatch(ctx, p.batch)
 }
 
 func (p *Placing) read(ctx context.Context) error {
@@ -144,18 +182,33 @@ func (p *Placing) read(ctx context.Context) error {
 	if first.Contract != nil {
 		p.file.Task.Effects = first.Contract.EffectsDigest()
 	}
-	for i := range p.List.Len() {
-		keys, err := p.inquiry.Keys(ctx, request(p.Template, p.List.Item(i)))
+	p.keys = make([]rowKey, p.List.Len())
+	for i := range p.keys {
+		keys, err := p.keysOf(ctx, request(p.Template, p.List.Item(i)))
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		p.keys = append(p.keys, keys[0])
+		p.keys[i] = keys[0]
 	}
-	sorted := strings.Join(slices.Sorted(slices.Values(p.keys)), "")
-	p.file.Content = fmt.Sprintf("%.16x", sha256.Sum256([]byte(sorted)))
+	p.file.Content = newKeySet(slices.Clone(p.keys)).digest()
 	all, err := p.Runner.Store.Batches(ctx)
 	p.batches = slices.DeleteFunc(all, func(b *runner.Batch) bool { return !b.Task.SameTask(p.file.Task) })
 	return err
+}
+
+// keysOf lists the keys that an item may have in the ledger. A new attempt gets the first.
+func (p *Placing) keysOf(ctx context.Context, item runner.Item) ([]rowKey, error) {
+	texts, err := p.inquiry.Keys(ctx, item)
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]rowKey, len(texts))
+	for i, text := range texts {
+		if keys[i], err = parseRowKey(text); err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
 }
 
 // shape lists the parameters by which a write is known, with the fields of its lists.
@@ -264,8 +317,8 @@ func (p *Placing) checkOthers(ctx context.Context, here *runner.Batch, own overl
 
 // overlap is how a file compares with a batch.
 type overlap struct {
-	// rows are the positions of the file's items that the batch has had.
-	rows map[int]bool
+	// rows says, for each of the file's items, whether the batch has had it.
+	rows []bool
 	// shared counts those that it has begun, and lost the begun ones that the file lacks.
 	shared, lost int
 	// lostParam is one that its rows had and the flow no longer has, or "".
@@ -273,44 +326,51 @@ type overlap struct {
 }
 
 // compare leaves out some of the file's items. It counts what is lost only where that matters.
-func (p *Placing) compare(ctx context.Context, b *runner.Batch, except map[int]bool) (o overlap, err error) {
-	stored, err := p.Runner.Store.RowKeys(ctx, b)
+func (p *Placing) compare(ctx context.Context, b *runner.Batch, except []bool) (o overlap, err error) {
+	stored, err := p.storedKeys(ctx, b)
 	if err != nil {
 		return o, err
 	}
-	left := map[string]bool{}
-	for _, key := range stored {
-		left[key] = true
-	}
-	o.rows = map[int]bool{}
+	inFile := make([]bool, len(stored))
+	o.rows = make([]bool, p.List.Len())
 	o.lostParam = p.lostParam(b)
-	shared := map[int]bool{}
-	err = p.eachKey(ctx, b, func(i int, key string) error {
-		if !left[key] {
+	shared := make([]bool, p.List.Len())
+	err = p.eachKey(ctx, b, func(i int, key rowKey) error {
+		at, found := stored.find(key)
+		if !found || inFile[at] {
 			return nil
 		}
-		delete(left, key)
+		inFile[at] = true
 		o.rows[i] = true
 		begun, err := p.begun(ctx, b, key)
-		if (begun || b.Queued) && !except[i] {
+		if (begun || b.Queued) && !shared[i] && (except == nil || !except[i]) {
 			shared[i] = true
+			o.shared++
 		}
 		return err
 	})
-	o.shared = len(shared)
 	if err != nil || o.shared == 0 && b != p.inSamePlace() && b.Name != p.List.Name {
 		return o, err
 	}
-	for key := range left {
+	o.lost, err = p.countLost(ctx, b, stored, inFile)
+	return o, err
+}
+
+// countLost counts those of a batch's rows that it has begun, and that are not in the file.
+func (p *Placing) countLost(ctx context.Context, b *runner.Batch, stored keySet, inFile []bool) (lost int, _ error) {
+	for i, key := range stored {
+		if inFile[i] {
+			continue
+		}
 		begun, err := p.begun(ctx, b, key)
 		if err != nil {
-			return o, err
+			return 0, err
 		}
 		if begun {
-			o.lost++
+			lost++
 		}
 	}
-	return o, nil
+	return lost, nil
 }
 
 func (p *Placing) lostParam(b *runner.Batch) string {
@@ -323,9 +383,9 @@ func (p *Placing) lostParam(b *runner.Batch) string {
 }
 
 // begun reports whether a batch has sent the save of the row with a key.
-func (p *Placing) begun(ctx context.Context, b *runner.Batch, key string) (bool, error) {
+func (p *Placing) begun(ctx context.Context, b *runner.Batch, key rowKey) (bool, error) {
 	sent := []ledger.State{ledger.Sending, ledger.Done, ledger.Held}
-	entries, err := p.Runner.Store.Entries(ctx, ledger.Filter{Key: key, States: sent})
+	entries, err := p.Runner.Store.Entries(ctx, ledger.Filter{Key: key.String(), States: sent})
 	return slices.ContainsFunc(entries, func(e *ledger.Entry) bool { return e.KeyedByOrigin() || e.List == b.Name }), err
 }
 
@@ -341,17 +401,14 @@ func (p *Placing) earlierShapes(b *runner.Batch) [][]string {
 }
 
 // eachKey yields each key that each of the file's items may have in a batch.
-func (p *Placing) eachKey(ctx context.Context, b *runner.Batch, yield func(item int, key string) error) error {
+func (p *Placing) eachKey(ctx context.Context, b *runner.Batch, yield func(item int, key rowKey) error) error {
 	for _, shape := range append([][]string{nil}, p.earlierShapes(b)...) {
-		equal := equalRows{placing: p, batch: b.Name, shape: shape, seen: map[string]int{}}
+		equal := equalRows{placing: p, batch: b.Name, shape: shape, seen: map[rowKey]int32{}}
 		for i := range p.List.Len() {
 			keys := p.keys[i : i+1]
 			if shape != nil || b.KeyedByOrigin {
-				item, err := equal.next(ctx, i)
-				if err != nil {
-					return err
-				}
-				if keys, err = p.inquiry.Keys(ctx, item); err != nil {
+				var err error
+				if keys, err = equal.nextKeys(ctx, i); err != nil {
 					return err
 				}
 			}
@@ -370,7 +427,7 @@ func (p *Placing) eachKey(ctx context.Context, b *runner.Batch, yield func(item 
 func (p *Placing) findInEarlierShapes(ctx context.Context) error {
 	p.List.earlier = map[int]earlierKey{}
 	for _, shape := range p.earlierShapes(p.batch) {
-		equal := equalRows{placing: p, batch: p.batch.Name, shape: shape, seen: map[string]int{}}
+		equal := equalRows{placing: p, batch: p.batch.Name, shape: shape, seen: map[rowKey]int32{}}
 		for i := range p.List.Len() {
 			found, err := p.inquiry.Begun(ctx, request(p.Template, p.List.Item(i)))
 			if err != nil {
@@ -399,7 +456,7 @@ type equalRows struct {
 	placing *Placing
 	batch   string
 	shape   []string
-	seen    map[string]int
+	seen    map[rowKey]int32
 }
 
 // next gives the item at a position as the batch would know it.
@@ -407,11 +464,21 @@ func (e equalRows) next(ctx context.Context, i int) (runner.Item, error) {
 	item := request(e.placing.Template, e.placing.List.Item(i))
 	item.Write.KnownBy = e.shape
 	item.Write.Key = verifier.RowKey(e.batch, 1)
-	keys, err := e.placing.inquiry.Keys(ctx, item)
+	keys, err := e.placing.keysOf(ctx, item)
 	if err != nil {
 		return item, err
 	}
-	e.seen[keys[0]]++
-	item.Write.Key = verifier.RowKey(e.batch, e.seen[keys[0]])
+	key := keys[0]
+	e.seen[key]++
+	item.Write.Key = verifier.RowKey(e.batch, int(e.seen[key]))
 	return item, nil
+}
+
+// nextKeys is next, and gives the keys that the item may have.
+func (e equalRows) nextKeys(ctx context.Context, i int) ([]rowKey, error) {
+	item, err := e.next(ctx, i)
+	if err != nil {
+		return nil, err
+	}
+	return e.placing.keysOf(ctx, item)
 }

@@ -44,7 +44,7 @@ effects:
       memo: {param: memo}
 `
 	withPayee = "  payee: {type: text}\nsteps:\n  - {type: {param: payee}, into: {role: textbox, label: Payee}}\n"
-	payments = "CREATE TABLE payment (id INTEGER PRIMARY KEY, memo TEXT, payee TEXT)"
+	payments  = "CREATE TABLE payment (id INTEGER PRIMARY KEY, memo TEXT, payee TEXT)"
 )
 
 // office is a drawn application on SQLite, with a bundle and a state folder.
@@ -56,6 +56,8 @@ type office struct {
 	files bundles.Files
 	// saving gives the SQL that a save runs in place of its own.
 	saving func(memo, own string) string
+	// report is the path of the last list's.
+	report string
 }
 
 func newOffice(t *testing.T) *office {
@@ -124,9 +126,12 @@ func (o *office) run(file, memos, options string) string {
 			outcomes[item.Rows[0]] += "*"
 		}
 	}
-	if _, err := run.Run(ctx); err != nil {
+	summary, err := run.Run(ctx)
+	if err != nil {
 		return fmt.Sprintf("%T", err)
 	}
+	o.report, err = run.WriteReport(summary, nil)
+	rig.Check(o.t, err)
 	return strings.TrimSpace(strings.Join(outcomes, " "))
 }
 
@@ -260,8 +265,8 @@ func (o *office) asReleased(list string, memos ...string) {
 	defer r.Close()
 	entries, err := o.store.Entries(ctx, ledger.Filter{})
 	rig.Check(o.t, err)
-	const forget = `DELETE FROM attempts; DELETE FROM batches; INSERT INTO settings VALUES ('runs_need_batches', '');
-		DELETE FROM settings WHERE name = 'origins'`
+	const forget = `DELETE FROM attempts; DELETE FROM batches; DELETE FROM batch_rows;
+		INSERT INTO settings VALUES ('runs_need_batches', ''); DELETE FROM settings WHERE name = 'origins'`
 	for i, memo := range memos {
 		item := runner.Item{Bundle: bundle, Params: map[string]string{"memo": memo}}
 		item.Write.Key = verifier.RowKey(list, 1)
@@ -301,4 +306,25 @@ func TestAListOfAnEarlierReleaseKeepsItsFinishedAndHeldRows(t *testing.T) {
 	o.edit("contract.yaml", "memo: {param: memo}", "memo: {param: memo}\n      payee: {param: payee}")
 	o.want("march.csv", "b a c d", "", "reconcile verified* verified* verified")
 	o.wantPaid("a b b c d")
+}
+
+func TestALongListsResultsHaveEveryRowAndItsReportTheFirst(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	memos := make([]string, 1200)
+	for i := range memos {
+		memos[i] = fmt.Sprint("memo", i)
+	}
+	o.want("l.csv", strings.Join(memos, " "), "one", "verified")
+	o.want("l.csv", strings.Join(memos, " ")+" last", "one", "verified* verified")
+	results, err := os.ReadFile(filepath.Join(o.dir, "l.results.csv"))
+	rig.Check(t, err)
+	if n := strings.Count(string(results), "Not run yet."); n != 1199 {
+		t.Errorf("the results have %d rows that were not run, want 1199", n)
+	}
+	page, err := os.ReadFile(o.report)
+	rig.Check(t, err)
+	if n := strings.Count(string(page), "Not run yet."); n != 1000 || !strings.Contains(string(page), "199 more") {
+		t.Errorf("the report lists %d rows that were not run, want 1000 and a count of the rest", n)
+	}
 }

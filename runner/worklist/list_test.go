@@ -264,7 +264,7 @@ func TestResultsHoldNoFormulaAndAreNoList(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	results := []result{{outcome: replay.Halted, reason: " +cmd", outputs: map[string]string{"code": "007"}}}
+	results := []*result{{outcome: replay.Halted, reason: " +cmd", outputs: map[string]string{"code": "007"}}}
 	book := filepath.Join(t.TempDir(), "out.xlsx")
 	for _, path := range []string{list.ResultsPath(), book} {
 		out := resultsFile{path: path, list: list, results: results, outputs: []string{"code"}}

@@ -1,12 +1,12 @@
 package worklist
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -36,6 +36,13 @@ type result struct {
 	outputs map[string]string
 }
 
+// The results that many items share.
+var (
+	notRunYet    = &result{reason: "Not run yet."}
+	sentBefore   = &result{reason: saveSentBefore}
+	listNotBegun = &result{outcome: replay.Refused, reason: "The list was not begun."}
+)
+
 // ErrResultsAreList refuses to write the results over the list.
 var ErrResultsAreList = errors.New("the results file is the list itself")
 
@@ -48,7 +55,7 @@ func checkReplaceable(ctx context.Context, path string) error {
 	if err != nil || info.Size() == 0 || !info.Mode().IsRegular() {
 		return nil
 	}
-	if _, err := table.Read(ctx, path, table.Want{Columns: []string{"outcome", "reason", "finished"}}); err != nil {
+	if !table.HasColumns(ctx, path, "outcome", "reason", "finished") {
 		return cmp.Or(ctx.Err(), error(&ResultsError{path, ErrNotResults}))
 	}
 	return nil
@@ -70,8 +77,8 @@ func (e *ResultsError) Unwrap() error { return e.Err }
 type resultsFile struct {
 	path string
 	list *List
-	// results has one for each of the list's items.
-	results []result
+	// results has one for each of the list's items. Items may share one, so it is replaced and never changed.
+	results []*result
 	// outputs names the values that the flow reads, which get a column each.
 	outputs   []string
 	nextWrite time.Time
@@ -83,11 +90,7 @@ const writePause = 100
 func (f *resultsFile) write() error {
 	start := time.Now()
 	defer func() { f.nextWrite = time.Now().Add(writePause * time.Since(start)) }()
-	var content bytes.Buffer
-	if err := f.encode(&content); err != nil {
-		return &ResultsError{f.path, err}
-	}
-	if err := atomicfile.Write(f.path, content.Bytes(), 0o600); err != nil {
+	if err := atomicfile.Stream(f.path, 0o600, f.encode); err != nil {
 		return &ResultsError{f.path, err}
 	}
 	return nil
@@ -99,7 +102,7 @@ func (f *resultsFile) writeIfDue() {
 	}
 }
 
-func (f *resultsFile) encode(w *bytes.Buffer) error {
+func (f *resultsFile) encode(w io.Writer) error {
 	switch strings.ToLower(filepath.Ext(f.path)) {
 	case ".xlsx":
 		return writeWorkbook(w, f.rows)
@@ -129,7 +132,7 @@ func (f *resultsFile) rows(yield func([]string) bool) {
 	byRow := make([]*result, f.list.Table.Len())
 	for i := range f.list.Len() {
 		for _, r := range f.list.groups.rows(i) {
-			byRow[r] = &f.results[i]
+			byRow[r] = f.results[i]
 		}
 	}
 	for r := range f.list.Table.Len() {
@@ -169,8 +172,11 @@ func escapeFormulas(text string) string {
 	return formula().ReplaceAllString(text, "$1'$2")
 }
 
-func writeDelimited(w *bytes.Buffer, rows iter.Seq[[]string], separator rune) error {
-	w.WriteString("\ufeff") // Without it, Excel takes the file for the system's old encoding.
+func writeDelimited(w io.Writer, rows iter.Seq[[]string], separator rune) error {
+	// Without this mark, Excel takes the file for the system's old encoding.
+	if _, err := io.WriteString(w, "\ufeff"); err != nil {
+		return err
+	}
 	out := csv.NewWriter(w)
 	out.Comma = separator
 	for row := range rows {
@@ -186,7 +192,7 @@ func writeDelimited(w *bytes.Buffer, rows iter.Seq[[]string], separator rune) er
 }
 
 // writeWorkbook stores every cell as text, which keeps leading zeros and is never computed.
-func writeWorkbook(w *bytes.Buffer, rows iter.Seq[[]string]) error {
+func writeWorkbook(w io.Writer, rows iter.Seq[[]string]) error {
 	file := excelize.NewFile()
 	defer file.Close()
 	sheet, err := file.NewStreamWriter(file.GetSheetName(0))

@@ -41,7 +41,9 @@ type ListRun struct {
 	saveSent map[int]bool
 	// missing holds the finished items of which the database has nothing.
 	missing map[int]bool
-	placing *Placing
+	// unreached is the result of the last item that the list did not reach.
+	unreached *result
+	placing   *Placing
 	// reversals counts the earlier writes that were taken back while the list ran.
 	reversals int
 	progress  Progress
@@ -63,7 +65,7 @@ func (l *ListRun) Run(ctx context.Context) (*Summary, error) {
 	var ending *runner.Record
 	for n, i := range pending {
 		if ending != nil {
-			l.note(i, l.notStarted(i, ending))
+			l.noteNotStarted(i, ending)
 			continue
 		}
 		record, err := l.runItem(ctx, i)
@@ -153,7 +155,7 @@ func (l *ListRun) begin(ctx context.Context) ([]int, error) {
 	l.file = resultsFile{
 		path:    l.Results,
 		list:    l.List,
-		results: make([]result, l.List.Len()),
+		results: slices.Repeat([]*result{notRunYet}, l.List.Len()),
 		outputs: outputNames(&l.Template.Bundle.Flow),
 	}
 	l.placing = &Placing{Runner: l.Runner, List: l.List, Template: l.Template}
@@ -182,7 +184,7 @@ func (l *ListRun) noteRefusal() {
 		return
 	}
 	for i := range l.file.results {
-		l.file.results[i] = result{outcome: replay.Refused, reason: "The list was not begun."}
+		l.file.results[i] = listNotBegun
 	}
 	_ = l.file.write() // The refusal is the news.
 }
@@ -207,7 +209,6 @@ func (l *ListRun) pending(ctx context.Context) (pending []int, _ error) {
 // inquire notes how an item stands, and reports whether it is to be run.
 func (l *ListRun) inquire(ctx context.Context, inquiry *runner.Inquiry, i int) (bool, error) {
 	item := request(l.Template, l.List.Item(i))
-	l.file.results[i].reason = "Not run yet."
 	record, err := inquiry.Finished(ctx, item)
 	if errors.Is(err, replay.ErrBegun) {
 		removed := inquiry.Removed(ctx, item)
@@ -218,7 +219,7 @@ func (l *ListRun) inquire(ctx context.Context, inquiry *runner.Inquiry, i int) (
 			return true, ledger.Release(ctx, l.Runner.Store, removed, "its record had gone, and its list was run for that")
 		}
 		l.saveSent[i] = true
-		l.file.results[i].reason = saveSentBefore
+		l.file.results[i] = sentBefore
 		return true, nil
 	}
 	if record == nil || err != nil {
@@ -295,7 +296,7 @@ func (l *ListRun) adoptFixes(record *runner.Record) *bundles.Bundle {
 
 // note takes an item's outcome.
 func (l *ListRun) note(i int, r *runner.Record) {
-	l.file.results[i] = result{
+	l.file.results[i] = &result{
 		outcome: r.Outcome,
 		reason:  r.PublicReason(),
 		run:     r.ID,
@@ -306,6 +307,15 @@ func (l *ListRun) note(i int, r *runner.Record) {
 		outputs: r.Outputs,
 	}
 	l.Ended(l.List.Item(i), r, l.progress)
+}
+
+// noteNotStarted takes the outcome of an item that the list did not reach. Most such items share one result.
+func (l *ListRun) noteNotStarted(i int, ending *runner.Record) {
+	l.note(i, l.notStarted(i, ending))
+	if l.unreached != nil && l.unreached.reason == l.file.results[i].reason {
+		l.file.results[i] = l.unreached
+	}
+	l.unreached = l.file.results[i]
 }
 
 // notStarted is the record of an item that the list did not reach, because of the run that ended it.
@@ -325,6 +335,9 @@ func (l *ListRun) notStarted(i int, ending *runner.Record) *runner.Record {
 	return record
 }
 
+// mostUnrunShown bounds the items with no run that the report lists. The results file has them all.
+const mostUnrunShown = 1000
+
 // WriteReport writes the one page for a list that has run, with some lines at its head, and gives its path.
 func (l *ListRun) WriteReport(summary *Summary, lines []string) (string, error) {
 	page := &report.List{
@@ -334,7 +347,15 @@ func (l *ListRun) WriteReport(summary *Summary, lines []string) (string, error) 
 		Started: summary.Started,
 		Lines:   lines,
 	}
+	unrun := 0
 	for i, r := range l.file.results {
+		if r.run == "" && r.outcome != replay.Reconcile {
+			unrun++
+			if unrun > mostUnrunShown {
+				page.Unlisted++
+				continue
+			}
+		}
 		item := l.List.Item(i)
 		page.Add(report.Row{
 			Label:   fmt.Sprint("row ", l.List.Number(item)),
@@ -396,7 +417,7 @@ var bestToWorst = []replay.Outcome{
 	replay.Rehearsed, replay.Refused, replay.Halted, replay.Reconcile,
 }
 
-func summarize(results []result) *Summary {
+func summarize(results []*result) *Summary {
 	summary := &Summary{Worst: replay.Verified}
 	counts := map[replay.Outcome]int{}
 	for _, r := range results {

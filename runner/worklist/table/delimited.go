@@ -161,8 +161,8 @@ type delimitedTable struct {
 // fillDelimited takes the rows below a header.
 func fillDelimited(h header, want Want, r *records) (*Table, error) {
 	table, err := h.table(want.Columns)
-	if err != nil {
-		return nil, err
+	if err != nil || want.headerOnly {
+		return table, err
 	}
 	table.Separator = r.reader.Comma
 	t := delimitedTable{Table: table, width: len(table.Header), firstOfWidth: map[int]int{}}

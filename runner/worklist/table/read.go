@@ -28,6 +28,15 @@ type Want struct {
 	Encoding string
 	// Sheet names a workbook's sheet. The default is the one that has the columns.
 	Sheet string
+
+	// headerOnly leaves the rows of a delimited file or a workbook unread.
+	headerOnly bool
+}
+
+// HasColumns reports whether a file can be read as far as its header, and has some columns.
+func HasColumns(ctx context.Context, path string, columns ...string) bool {
+	_, err := Read(ctx, path, Want{Columns: columns, headerOnly: true})
+	return err == nil
 }
 
 // Read reads a file. Its kind follows from its name, or else from how it starts.
@@ -69,7 +78,7 @@ func parse(file *io.SectionReader, extension string, want Want) (*Table, error) 
 	if err != nil {
 		return nil, err
 	}
-	if t.Len() == 0 {
+	if t.Len() == 0 && !want.headerOnly {
 		return nil, errors.New("it has no rows below its header")
 	}
 	return t, nil

@@ -59,7 +59,7 @@ func (b *workbook) read(name string, visible bool, fill func(*sheet) error) erro
 		return nil
 	}
 	s := &sheet{name: name, wanted: b.want.Columns}
-	s.headerOnly = slices.ContainsFunc(b.sheets, (*sheet).fits)
+	s.headerOnly = b.want.headerOnly || slices.ContainsFunc(b.sheets, (*sheet).fits)
 	b.sheets = append(b.sheets, s)
 	if err := fill(s); err != nil && !errors.Is(err, errEnough) {
 		return fmt.Errorf("sheet %q, after row %d: %w", name, s.last, err)
@@ -101,7 +101,7 @@ func (b *workbook) pick() (*sheet, error) {
 type sheet struct {
 	name   string
 	wanted []string
-	// headerOnly is set when another sheet has the columns, so that this one's rows cannot be used.
+	// headerOnly is set when its rows are not wanted, or another sheet has the columns so that they cannot be used.
 	headerOnly bool
 	// header is the best one so far.
 	header header

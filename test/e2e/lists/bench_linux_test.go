@@ -1,14 +1,21 @@
 package lists
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/test/rig/user"
 )
 
@@ -65,6 +72,38 @@ func BenchmarkTrytonParties(b *testing.B) {
 			c.wantParties(parties)
 		})
 	}
+}
+
+// BenchmarkMillionRows enters one row of the longest list, and then another after the file has changed.
+func BenchmarkMillionRows(b *testing.B) {
+	const mostMB = 300
+	n := user.NewNurse(b, dbrig.SQLite(b))
+	n.RecordVisit()
+	n.Env = append(n.Env, "GOGC=")
+	for i, name := range []string{"first", "changed"} {
+		writeVisits(b, filepath.Join(n.Dir, "visits.csv"), 999_999+i)
+		cmd := n.Command("run", "visit", "--rows", "visits.csv", "--param", "user=nurse", "--limit", "1")
+		if out := rig.Output(b, cmd); !strings.Contains(out, fmt.Sprint(i+1, " verified, 999998 not run")) {
+			b.Fatal(out)
+		}
+		peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+		if peak > mostMB {
+			b.Errorf("the %s run took %.0f MB, want at most %d", name, peak, mostMB)
+		}
+		b.ReportMetric(peak, "MB-"+name)
+		b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s-"+name)
+	}
+}
+
+func writeVisits(b *testing.B, path string, rows int) {
+	file, err := os.Create(path)
+	rig.Check(b, err)
+	out := bufio.NewWriter(file)
+	fmt.Fprintln(out, "mrn,reason,date,type,follow_up,note")
+	for i := range rows {
+		fmt.Fprintf(out, "MR-%d,Visit %d,2027-03-%02d,Lab work,no,Rest and fluids.\n", 1041+i%6, i, 1+i%28)
+	}
+	rig.Check(b, errors.Join(out.Flush(), file.Close()))
 }
 
 func BenchmarkTwentyKills(b *testing.B) {
