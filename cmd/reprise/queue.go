@@ -43,6 +43,7 @@ func withQueue(run queueVerb) func(*cobra.Command, []string) error {
 
 type queueAddFlags struct {
 	rows    rowsFlags
+	db      databaseFlag
 	params  paramFlag
 	replace bool
 	again   bool
@@ -58,6 +59,7 @@ func queueAddCommand() *cobra.Command {
 		RunE:    withQueue(f.run),
 	}
 	f.rows.add(cmd)
+	f.db.add(cmd)
 	_ = cmd.MarkFlagRequired("rows") // It was just added.
 	f.params.add(cmd, "a value for every row, as `NAME=VALUE`")
 	cmd.Flags().BoolVar(&f.again, "again", false, "queue the file as a new list, although it has rows of an earlier one")
@@ -76,7 +78,12 @@ func (f *queueAddFlags) run(cmd *cobra.Command, args []string, state *store.Stor
 	if err != nil {
 		return err
 	}
-	r := &runner.Runner{Store: state}
+	database, closeDatabase, err := f.db.open(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer closeDatabase()
+	r := &runner.Runner{Store: state, Database: database}
 	defer r.Close()
 	template := runner.Item{Bundle: bundle, Write: replay.WriteOptions{Again: f.again}}
 	placing := &worklist.Placing{Runner: r, List: list, Template: template, Queued: true}
@@ -92,7 +99,26 @@ func (f *queueAddFlags) run(cmd *cobra.Command, args []string, state *store.Stor
 	}
 	const text = "Queued %s of the list %q; %d were there already."
 	say(cmd.OutOrStdout(), text, words.Count(added, "item"), list.Name, list.Len()-added)
-	return nil
+	if added == list.Len() || len(bundle.Contracts) == 0 {
+		return nil
+	}
+	return reportGoneRows(cmd, placing)
+}
+
+// reportGoneRows looks for a list's finished rows in the database, and fails as a halt does if it lacks any.
+func reportGoneRows(cmd *cobra.Command, placing *worklist.Placing) error {
+	if placing.Runner.Database == nil {
+		say(cmd.OutOrStdout(), "Finished rows were not looked for in the database. After a restore, add --db.")
+		return nil
+	}
+	gone, err := placing.Gone(cmd.Context())
+	if err != nil || len(gone) == 0 {
+		return err
+	}
+	const text = "This database does not have %s that went in before, the first in row %d. " +
+		"If it is the right one, `reprise run` with the same file, --batch %q and --missing enters such rows again."
+	say(cmd.OutOrStdout(), text, words.Count(len(gone), "item"), gone[0], placing.List.Name)
+	return exitFor(replay.Halted)
 }
 
 func adviseOnConflict(err error) error {

@@ -78,6 +78,30 @@ func TestIdleWorkersRecheckAndReopenAnItem(t *testing.T) {
 	)
 }
 
+func TestQueueingAListAgainLooksForItsFinishedRows(t *testing.T) {
+	s := newSite(t, "--signed-in")
+	s.add("monday", 2)
+	s.ended(s.start()...)
+	again := []string{"queue", "add", "visit", "--rows", "monday.csv", "--param", "user=nurse"}
+	s.run("Queued 0 items", again...)
+
+	s.office.Clinic.DB.Run(t, "DELETE FROM visit WHERE reason = 'monday 1'")
+	const want = "does not have 1 item that went in before, the first in row 3"
+	if out := s.office.Reprise(again...); out.Code != 3 || !strings.Contains(out.Stdout, want) {
+		t.Fatalf("after a row had gone, it gave %+v", out)
+	}
+	s.desks[0].Write("monday.csv", s.office.Read("monday.csv"))
+	for _, args := range [][]string{
+		{"queue", "pull", "visit"},
+		{"run", "visit", "--rows", "monday.csv", "--param", "user=nurse", "--batch", "monday", "--missing"},
+	} {
+		if out := s.desks[0].Reprise(args...); out.Code != 0 {
+			t.Fatalf("%v gave %+v", args, out)
+		}
+	}
+	s.wantAllDone()
+}
+
 func TestAKillAFreezeAndARestartLoseAndDoubleNothing(t *testing.T) {
 	s := newSite(t, "--signed-in", "--fault", "slow", "--delay", "700ms")
 	s.add("monday", 16)
