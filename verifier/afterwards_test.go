@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -295,4 +296,24 @@ func TestNoIndexOutlastsItsVerdict(t *testing.T) {
 	left, err := os.ReadDir(b.ledger.IndexDir())
 	Must(t, err)
 	Equal(t, len(left), 0)
+}
+
+func TestALateCopyInAFileIsNoticedAndAFileMayBeTakenAway(t *testing.T) {
+	const orders = "effects:\n  - {kind: record_written, table: orders.csv, match: {note: {param: note}}}\n"
+	const saved = "id,note\n1,sore throat\n"
+	for later, want := range map[string]string{
+		saved + "2,other\n":       "CONFIRMED",
+		saved + "2,sore throat\n": "REFUTED duplicate",
+		"id,note\n":               "CONFIRMED",
+	} {
+		dir := t.TempDir()
+		put := func(text string) { Must(t, os.WriteFile(filepath.Join(dir, "orders.csv"), []byte(text), 0o600)) }
+		put("id,note\n")
+		b := watching(t, &dbrig.DB{URL: "file:" + dir})
+		id := b.around(write(load(t, orders+whole)), func() { put(saved) }).Receipt.CorrelationID
+		put(later)
+		_, err := b.LookAgain(t.Context(), time.Time{})
+		Must(t, err)
+		expect(t, b.entry(id).CurrentResult(), want)
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/reprise/reprise/verifier/internal/digest"
 	"github.com/reprise/reprise/verifier/internal/recheck"
 	"github.com/reprise/reprise/verifier/ledger"
-	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/verdict"
 )
 
@@ -67,7 +66,7 @@ func (l *Lookout) look(ctx context.Context, held *ledger.Entry, w *Write) (there
 	if held.Trace.Record == nil {
 		return false, false, nil
 	}
-	snapshot, err := v.reader.Snapshot(ctx, source.Scope{Tables: []string{}})
+	snapshot, err := v.reader.Snapshot(ctx, recheck.ScopeToFind(v.reader.Dialect(), held))
 	if err != nil {
 		return false, false, err
 	}

@@ -119,7 +119,7 @@ func (b *round) lookAgain(ctx context.Context, span Span) ([]*verdict.Rechecked,
 	if err != nil || len(writes.watched()) == 0 {
 		return nil, err
 	}
-	snapshot, err := b.reader.Snapshot(ctx, source.Scope{Tables: []string{}})
+	snapshot, err := b.reader.Snapshot(ctx, ScopeToFind(b.reader.Dialect(), writes.watched()...))
 	if err != nil {
 		return nil, err
 	}

@@ -97,10 +97,10 @@ func (c *Checker) Run(ctx context.Context, saved []byte) (*verdict.Rechecked, er
 	return b.recheck(ctx, saved, attemptNamedIn(saved))
 }
 
-// LookAgain holds each confirmed write of a span whose record has since been copied or removed. It reads only those
-// records, and the rows that were added after them.
+// LookAgain holds each confirmed write of a span whose record has since been copied or removed. Of a SQL database it
+// reads only those records, and the rows that were added after them.
 func (c *Checker) LookAgain(ctx context.Context, span Span) ([]*verdict.Rechecked, error) {
-	if c.reader == nil || !IsSQL(c.reader.Dialect()) {
+	if c.reader == nil {
 		return nil, nil
 	}
 	b, err := c.emptyRound(ctx)
@@ -132,9 +132,6 @@ func (c *Checker) Describe(
 	j *judge.Judgement,
 	s source.Snapshot,
 ) *ledger.Record {
-	if !IsSQL(c.reader.Dialect()) {
-		return nil
-	}
 	return newRowFinder(secret, c.reader.Dialect(), s).describe(ctx, by, j.Subjects())
 }
 

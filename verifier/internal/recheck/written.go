@@ -60,6 +60,17 @@ func IsSQL(d source.Dialect) bool {
 	return d == source.SQLite || d == source.PostgreSQL || d == source.MySQL
 }
 
+// ScopeToFind is the least scope of a snapshot in which the records of some attempts can be found.
+func ScopeToFind(d source.Dialect, attempts ...*ledger.Entry) source.Scope {
+	tables := []string{}
+	for _, e := range attempts {
+		if table := e.Trace.Record.Table; !IsSQL(d) && !slices.Contains(tables, table) {
+			tables = append(tables, table)
+		}
+	}
+	return source.Scope{Tables: tables}
+}
+
 // rowFinder looks for the records of earlier writes in one snapshot.
 type rowFinder struct {
 	secret   digest.Secret
@@ -90,11 +101,11 @@ func (f *rowFinder) describe(ctx context.Context, c *contract.Contract, subjects
 	if err != nil || row == nil || e.Kind != contract.RecordWritten || e.Query != "" {
 		return nil
 	}
-	r := &ledger.Record{Table: e.Table, Entered: source.Row{}, Fixed: source.Row{}, MayGo: MayGo(c)}
+	r := &ledger.Record{Table: e.Table, Entered: source.Row{}, Fixed: source.Row{}}
+	r.MayGo = MayGo(c) || f.dialect == source.Files // Files are written for other programs to take away.
 	for cell, x := range e.Checked(e.Match) {
-		for _, column := range contract.ColumnsOf(cell) {
-			switch _, stored := row[column]; {
-			case !stored:
+		for _, column := range storedColumns(row, cell) {
+			switch {
 			case len(x.Params()) > 0:
 				r.Entered[column] = f.secret.Hash(row[column])
 			case x.Const != nil:
@@ -102,10 +113,10 @@ func (f *rowFinder) describe(ctx context.Context, c *contract.Contract, subjects
 			}
 		}
 	}
-	if len(r.Entered) == 0 {
+	table := catalog.Table(e.Table)
+	if len(r.Entered) == 0 || table == nil {
 		return nil
 	}
-	table := catalog.Table(e.Table)
 	entered := func(column string) bool { return !r.Entered[column].IsNull() }
 	if len(table.Key) > 0 && !slices.ContainsFunc(table.Key, entered) {
 		r.Key = row.Only(table.Key)
@@ -119,10 +130,18 @@ func (f *rowFinder) describe(ctx context.Context, c *contract.Contract, subjects
 	return r
 }
 
+// storedColumns lists those of a row's columns that a contract's cell is made of, or that its path stands for.
+func storedColumns(row source.Row, cell string) []string {
+	paths := contract.ColumnsOf(cell)
+	return slices.DeleteFunc(row.Columns(), func(column string) bool {
+		return !slices.ContainsFunc(paths, func(path string) bool { return source.PathCovers(path, column) })
+	})
+}
+
 // rises reports whether a new record's key is a number that the table gave it, and nearly the highest.
 func (f *rowFinder) rises(ctx context.Context, table *source.Table, r *ledger.Record) bool {
 	column, _ := table.Column(table.Key[0])
-	if len(table.Key) > 1 || !column.Generated || r.Key[column.Name].Kind != source.Number {
+	if !IsSQL(f.dialect) || len(table.Key) > 1 || !column.Generated || r.Key[column.Name].Kind != source.Number {
 		return false
 	}
 	rows, err := f.from(ctx, r, mostAbove)
