@@ -13,6 +13,7 @@ import (
 // that the demonstration shows only to open, find or fill in something.
 func markCommits(steps []*draft) {
 	var c command
+	var opening []*draft
 	for i, d := range steps {
 		c.draft = d
 		c.rest = steps[i+1:]
@@ -26,8 +27,24 @@ func markCommits(steps []*draft) {
 		case d.step.Each == "" && isCommand(d.action) && c.commits():
 			d.step.Commits = true
 			c.filled = nil
+		case d.step.Each == "" && c.picked && c.turnsPage():
+			opening = append(opening, d)
 		}
 	}
+	// A task is for something. If no other step does anything, a button that turned the page may have.
+	if slices.ContainsFunc(steps, func(d *draft) bool { return d.step.Commits || d.step.Saves != "" }) {
+		return
+	}
+	for _, d := range opening {
+		d.step.Commits = true
+		d.mayOnlyOpen = true
+	}
+}
+
+// turnsPage reports whether a button has led to other controls, and not to a dialog or an entry.
+func (c command) turnsPage() bool {
+	button := isCommand(c.action) && c.Kind == bundles.Click && c.on(backends.RoleButton)
+	return button && !c.opensOver() && !c.leadsToEntry() && c.opensInPlace()
 }
 
 // isCommand reports whether an action tells the application to do something, as against moving about in it.

@@ -62,6 +62,7 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 	flow.Setup = append(flow.Setup, stepsOf(setup)...)
 	flow.Steps = append(flow.Steps, stepsOf(steps)...)
 	flow.Questions = append(flow.Questions, askAboutPicks(&flow, steps, found.picks)...)
+	flow.Questions = append(flow.Questions, askAboutCommits(&flow, steps)...)
 	files := flowFiles(&flow, saves.contracts, found.pictures)
 	known := withPeers(params.known(nil), found.picks)
 	outlines, err := outlineFiles(slices.Concat(setup, steps), known, files[bundles.FlowFile])

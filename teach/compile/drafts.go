@@ -17,6 +17,8 @@ type draft struct {
 	onNewLine bool
 	// inLine is set when the element is a field in a new line of a form's table, or a cell of a list's blank row.
 	inLine bool
+	// mayOnlyOpen is set when the step is marked as a commit although it may only open a page.
+	mayOnlyOpen bool
 }
 
 // carriesValue reports whether the step refers to a parameter.

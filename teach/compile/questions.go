@@ -31,6 +31,25 @@ func askAboutPicks(flow *bundles.Flow, drafts []*draft, picks map[*action]pick) 
 	return questions
 }
 
+// askAboutCommits asks about each commit that may only open a page. The drafts are the flow's last steps.
+func askAboutCommits(flow *bundles.Flow, drafts []*draft) []bundles.Question {
+	var questions []bundles.Question
+	for i, d := range drafts {
+		if !d.mayOnlyOpen {
+			continue
+		}
+		step := flow.RefTo(len(flow.Steps) - len(drafts) + i)
+		questions = append(questions, bundles.Question{
+			Text: fmt.Sprintf("Step %d leads to another page. Does it also send or change something?", step.Number),
+			Answers: []bundles.Answer{
+				{Text: "Yes: it is never repeated, and a rehearsal stops before it"},
+				{Text: "No: it only opens that page", Changes: []bundles.Change{{NoCommit: step}}},
+			},
+		})
+	}
+	return questions
+}
+
 func (d *doubt) question(step *bundles.StepRef) bundles.Question {
 	record := bundles.Answer{Text: fmt.Sprintf("A record: each run names its own, as {%s}", d.param)}
 	place := bundles.Answer{Text: "A place in the application: each run goes to the same one"}
