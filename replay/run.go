@@ -212,7 +212,9 @@ func (r *run) conclude(ctx context.Context, seg segment, sv *save) {
 		return
 	}
 	verdict, err := sv.check(ctx)
-	if err != nil {
+	// A ledger that cannot be written, as on a full disk, casts no doubt on a save that was never announced.
+	clean := sv.state == unannounced && verdict != nil && verdict.SafeToRetry
+	if err != nil && !clean {
 		result.CheckErr = err
 		result.doubt(CheckFailed, sv.attempt.ID())
 		return

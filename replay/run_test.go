@@ -2,6 +2,8 @@ package replay_test
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -17,6 +19,7 @@ import (
 	"github.com/reprise/reprise/test/rig/sketch"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // Endings for visitFlow.
@@ -249,6 +252,35 @@ func TestWhatComesOfARunWithADatabase(t *testing.T) {
 					t.Errorf("got %+v (%v, %v), want %+v", got, result.Stop, result.Err, c.want)
 				}
 			})
+		})
+	}
+}
+
+// fullLedger takes so many more updates.
+type fullLedger struct {
+	ledger.Ledger
+	room int
+}
+
+func (l *fullLedger) UpdateEntry(ctx context.Context, e *ledger.Entry) error {
+	if l.room == 0 {
+		return errors.New("the disk is full")
+	}
+	l.room--
+	return l.Ledger.UpdateEntry(ctx, e)
+}
+
+func TestAFullDiskLeavesInDoubtOnlyASaveThatWasSent(t *testing.T) {
+	for room, want := range []string{"halted 0", "reconcile 1"} {
+		synctest.Test(t, func(t *testing.T) {
+			app := newClinic(t, 1)
+			job := app.job(t, "")
+			job.Verifier = verifier.New(job.Database, &fullLedger{ledger.NewMemory(), room})
+			defer job.Verifier.Close()
+			result := replay.Run(t.Context(), job)
+			if got := string(result.Outcome) + " " + app.db.Text(t, "SELECT count(*) FROM visit"); got != want {
+				t.Errorf("with room for %d updates, got %s, want %s", room, got, want)
+			}
 		})
 	}
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -153,6 +154,9 @@ func (s *startup) neededSetup(ctx context.Context) int {
 func (s *startup) setup(ctx context.Context, from int) *driver.Stop {
 	steps := s.flow.Setup
 	s.stepper.setSlowStart(true)
+	if stop := s.uncover(ctx, &steps[from]); stop != nil {
+		return stop
+	}
 	for i := from; i < len(steps); i++ {
 		if stop := s.stepper.do(ctx, Position{Setup: true, Step: i + 1, Of: len(steps)}, nil); stop != nil {
 			return stop
@@ -167,6 +171,29 @@ func (s *startup) setup(ctx context.Context, from int) *driver.Stop {
 	stop := d.StopFor(ctx, err)
 	stop.Acted = true
 	return stop
+}
+
+// uncover closes a dialog that an earlier failure left over a step of the setup, if the reset knows that dialog.
+func (s *startup) uncover(ctx context.Context, covered *bundles.Step) *driver.Stop {
+	steps := resetSteps(s.flow)
+	for i := range steps {
+		screen, err := s.stepper.driver.Look(ctx)
+		if err != nil {
+			return nil // The step says what is wrong with a screen that cannot be read.
+		}
+		_, err = driver.Ready(screen, covered, s.values)
+		if stop, ok := errors.AsType[*driver.Stop](err); !ok || stop.Cause != driver.Covered {
+			return nil
+		}
+		at, err := driver.Ready(screen, &steps[i], s.values)
+		if top := screen.TopDialog(); err != nil || at < 0 || top < 0 || !screen.Inside(at, top) {
+			continue
+		}
+		if stop := s.stepper.do(ctx, Position{Reset: true, Step: i + 1, Of: len(steps)}, nil); stop != nil {
+			return stop
+		}
+	}
+	return nil
 }
 
 // leftOff finds the step at which to take up a form that is still open. That is its first field, so

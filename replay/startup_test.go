@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -42,4 +43,43 @@ steps:
 			t.Errorf("step %d gives %v, and picked %q", at+1, err, picked)
 		}
 	})
+}
+
+func TestTheResetClosesADialogOverTheSignInAndLeavesTheSignInAlone(t *testing.T) {
+	bundle, err := bundles.Parse("visit", bundles.Files{bundles.FlowFile: []byte(`version: 1
+window: Clinic
+setup:
+  - click: {role: button, name: Sign in}
+reset:
+  - click: {role: button, name: Cancel}
+  - click: {role: button, name: OK, within: {role: dialog, name: Error}}
+  - click: {role: button, name: Cancel}
+steps:
+  - click: {role: button, name: New}`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const signIn = "window \"Clinic\"\n  button \"Sign in\"\n  button \"Cancel\""
+	for title, want := range map[string]string{"Error": "OK, Sign in", "Pay now": ""} {
+		synctest.Test(t, func(t *testing.T) {
+			screens := []string{
+				signIn + "\ndialog \"" + title + "\" modal\n  button \"OK\"",
+				signIn,
+				"window \"Clinic\"\n  button \"New\"",
+			}
+			var pressed []string
+			app := &sketch.Backend{
+				Draw: func() string { return screens[len(pressed)] },
+				Clicked: func(n backends.Node) error {
+					pressed = append(pressed, n.Name)
+					return nil
+				},
+			}
+			job := &Job{Bundle: bundle, Backend: app}
+			_, stop := newStartup(job, newRun(job).stepper, segmentsOf(&bundle.Flow)[0], 0).enter(t.Context())
+			if got := strings.Join(pressed, ", "); got != want || (stop == nil) != (want != "") {
+				t.Errorf("under %q it pressed %q and gave %v, want %q", title, got, stop, want)
+			}
+		})
+	}
 }
