@@ -46,9 +46,11 @@ type Step struct {
 	// Dependent says that the application fills the list anew after the choice before.
 	Dependent bool `yaml:"dependent" json:"dependent,omitempty"`
 	// Column is the header that a table's current cell must have, for text that goes into that cell.
-	Column  string  `yaml:"column" json:"column,omitempty"`
-	WaitFor *Target `yaml:"wait_for" json:"wait_for,omitempty"`
-	Read    *Target `yaml:"read" json:"read,omitempty"`
+	Column string `yaml:"column" json:"column,omitempty"`
+	// BlankRow says that the current cell's row must hold nothing yet.
+	BlankRow bool    `yaml:"blank_row" json:"blank_row,omitempty"`
+	WaitFor  *Target `yaml:"wait_for" json:"wait_for,omitempty"`
+	Read     *Target `yaml:"read" json:"read,omitempty"`
 	// HandOver waits for a person while something shows, such as the field for a second factor.
 	HandOver *Target `yaml:"hand_over" json:"hand_over,omitempty"`
 	// As names the output that Read fills.

@@ -188,6 +188,7 @@ func (v *validator) details(path string, s *Step) {
 		"%s is not a PNG file of the bundle, of at most %d pixels a side", s.LooksLike, MaxPicture)
 	v.require(s.Column == "" || s.Type != nil && s.Into != nil && s.Into.Role == backends.RoleTable, path+".column",
 		"column goes with type into a table")
+	v.require(!s.BlankRow || s.Column != "", path+".blank_row", "blank_row goes with column")
 	v.require(s.Close == nil || s.Close.Role == backends.RoleWindow || s.Close.Role == backends.RoleDialog,
 		path+".close", "only a window or a dialog can be closed")
 	if s.Open == "" {

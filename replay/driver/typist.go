@@ -18,6 +18,8 @@ type typist struct {
 	keyboard *keyboard
 	strategy strategy
 	waiter   *waiter
+	// unfinished is a step that failed after it began to type into a blank row, which may now show its text.
+	unfinished *bundles.Step
 }
 
 // entry is a value on its way into a field.
@@ -155,13 +157,22 @@ func (t *typist) typeIntoCurrentCell(ctx context.Context, e entry) (backends.Ref
 		if target.Fold(under) != target.Fold(e.step.Column) {
 			return Stopf(Unexpected, nil, "The current cell is under %q, and should be under %q.", under, e.step.Column)
 		}
+		held := screen.Caption(screen.Nodes[cell].Parent)
+		if e.step.BlankRow && held != "" && (t.unfinished != e.step || !strings.HasPrefix(e.text, held)) {
+			return Stopf(Unexpected, nil, "The current row should be blank, and holds %.200q.", held)
+		}
 		e.el = element{screen, cell, screen.Nodes[cell].Bounds.Center()}
 		return nil
 	})
 	if err != nil {
 		return "", err
 	}
-	return e.el.node().Ref, t.editCell(ctx, e)
+	t.unfinished = e.step
+	if err := t.editCell(ctx, e); err != nil {
+		return e.el.node().Ref, err
+	}
+	t.unfinished = nil
+	return e.el.node().Ref, nil
 }
 
 // currentCell returns the cell of a table that has the focus or lies under the field that does, or -1.

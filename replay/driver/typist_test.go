@@ -98,6 +98,10 @@ func TestTypingStopsBeforeItsTextCouldGoAstray(t *testing.T) {
 			"{type: Ann, as_shown: no field was seen}", "A password field has the focus",
 		},
 		{grid, "{type: Ann, into: {role: table}, column: Name}", `is under "Code", and should be under "Name"`},
+		{
+			grid + "\n      cell \"Bob\"",
+			"{type: B-1, into: {role: table}, column: Code, blank_row: true}", `should be blank, and holds "Bob"`,
+		},
 		{grid, "{type: Ann, into: {role: window}}", "No field has the focus"},
 		{
 			"window \"App\"\n  textbox label=\"Note\" ref=\"focus\" value=\"Fixed\" multiline focused",

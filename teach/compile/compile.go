@@ -50,6 +50,7 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 		}
 	}
 	anchorTargets(drafts, found.picks, params)
+	guardBlankRows(drafts)
 	addExpectations(drafts, kept.setup, params, demo.surface)
 	addBands(steps, params)
 	excuseConfirmations(steps)

@@ -64,6 +64,8 @@ func nameField(a *action, label string, kind bundles.ParamType, params *paramSet
 	section := sectionOf(screen, a.Node)
 	var own string
 	switch {
+	case nameOf(sheetTitle(a)) != "":
+		own = nameOf(sheetTitle(a))
 	case a.enclosing(backends.RoleCell) >= 0 && nameOf(columnOf(a)) != "":
 		own = nameOf(columnOf(a))
 	case a.on(backends.RoleCell) || a.node().Label != "" || a.node().Name != "":

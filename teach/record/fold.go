@@ -29,13 +29,14 @@ func foldRowKeys(t *Timeline, gestures []gesture) []gesture {
 		if end == i {
 			continue
 		}
-		click, found := clickOnSelected(t, gestures[i:end])
+		reading, cell := reachedCell(t, gestures[i:end], gestures[end:])
+		click, found := clickOnCell(gestures[i:end], reading, cell)
 		switch {
 		case previous.Fills() && previous.on(backends.RoleCell): // The keys end the cell's editor, and move on from it.
 			i = end - 1
 			continue
 		case !found:
-			leaveAsKeys(t, gestures[i:end], afterRowClick)
+			leaveAsKeys(gestures[i:end], afterRowClick && cell < 0)
 			i = end - 1
 			continue
 		case afterRowClick:
@@ -47,13 +48,13 @@ func foldRowKeys(t *Timeline, gestures []gesture) []gesture {
 	return gestures
 }
 
-// leaveAsKeys marks keys that reached no record. After a click on one, they cannot even be repeated, unless they
-// were seen to reach a blank row.
-func leaveAsKeys(t *Timeline, keys []gesture, afterRowClick bool) {
+// leaveAsKeys marks keys that reached no record. Those that led from one record to a row that was never read cannot
+// even be repeated.
+func leaveAsKeys(keys []gesture, leftRecord bool) {
 	for i := range keys {
 		keys[i].doubt("it moves through a list, and reaches no row that can be named")
 	}
-	if _, cell := reachedCell(t, keys); cell < 0 && afterRowClick {
+	if leftRecord {
 		keys[0].Obstacle = "the row that it reached could not be read in time, and the same keys would lead " +
 			"each run to another record; click that row instead"
 	}
@@ -71,12 +72,12 @@ func strayedFromList(t *Timeline, g *gesture) bool {
 	return g.pressesRowKey() && !usesArrows && !movesInList(t, g)
 }
 
-// clickOnSelected makes a click on the cell that some keys left selected, unless its row is blank.
-func clickOnSelected(t *Timeline, keys []gesture) (gesture, bool) {
+// clickOnCell makes some keys into a click on the cell that they reached, unless its row is blank.
+func clickOnCell(keys []gesture, reading *ScreenReading, cell int) (gesture, bool) {
 	click := keys[0]
 	click.next = fromEnd(keys, 1).next
-	var cell int
-	if click.reading, cell = reachedCell(t, keys); cell < 0 {
+	click.reading = reading
+	if cell < 0 {
 		return click, false
 	}
 	screen := click.screen()
@@ -85,9 +86,15 @@ func clickOnSelected(t *Timeline, keys []gesture) (gesture, bool) {
 	return click, screen.Caption(n.Parent) != ""
 }
 
-// reachedCell finds the cell that some keys in a list left selected, or else with the focus. It may be -1.
-func reachedCell(t *Timeline, keys []gesture) (*ScreenReading, int) {
+// reachedCell finds the cell that some keys in a list led to: the one that took the next typing, since a reading may
+// have missed the last key, or else the one that they left selected or with the focus. It may be -1.
+func reachedCell(t *Timeline, keys, rest []gesture) (*ScreenReading, int) {
 	list := keys[0].screen().Nodes[keys[0].within(backends.RoleTable)].Ref
+	if len(rest) > 0 && rest[0].AtFocus && rest[0].on(backends.RoleCell) {
+		if typed := &rest[0]; typed.within(backends.RoleTable) == typed.screen().Find(list) {
+			return typed.reading, typed.Node
+		}
+	}
 	reading := t.after(fromEnd(keys, 1).next)
 	screen := reading.Screen
 	table := screen.Find(list)

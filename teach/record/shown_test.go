@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -148,8 +149,20 @@ func TestCellsThatKeysReachAreTypedIntoWhereverTheKeysLead(t *testing.T) {
 	sees(sheet("S-2", "", 2)).Types("Glue\n")
 	wantIn(t, sees(sheet("S-2", "Glue", 2)).Presses("s").Flow(),
 		"- press: home\n",
-		"into: {role: table}\n    column: A\n  - press: right\n",
+		"into: {role: table}\n    column: A\n    blank_row: true\n  - press: right\n",
 		"into: {role: table}\n    column: B\n  - press: enter\n")
+}
+
+func TestKeysThatOutranTheReadingsLeadToTheCellThatTookTheText(t *testing.T) {
+	const sheet = "window \"App\"\n  table | A | B\n    row | Code | Item\n    row ref=\"old\" | S-1 | Tape\n    row | %s | "
+	s := script.Start(fmt.Sprintf(sheet, ""))
+	s.Cell("old", 1).State |= backends.Focused
+	s.Does(key(backends.Down))
+	down := s.Events[0].Time
+	s.Sees(fmt.Sprintf(sheet, "")).Cell("old", 1).State |= backends.Focused
+	s.Latest().Start = down.Add(-time.Millisecond)
+	flow := s.Types("S-2\n").Sees(fmt.Sprintf(sheet, "S-2")).Presses("s").Flow()
+	wantIn(t, flow, "- press: down\n", "- type: {param: code}\n    into: {role: table}\n    column: A\n    blank_row: true")
 }
 
 func TestATabStaysWhenTheNextStepWouldNotDoItsWork(t *testing.T) {

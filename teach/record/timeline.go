@@ -38,6 +38,9 @@ type ScreenReading struct {
 	Screen *target.Screen
 	// Unlisted is a field that had the focus and is not on the screen's tree.
 	Unlisted *NodeReading
+	// Outdated is when the screen was first known to have changed since, or zero. The next reading begins later than
+	// that if an attempt at it failed.
+	Outdated time.Time
 
 	// frame gives the screen's picture. It is dropped after a while, unless the reading is kept for an
 	// event, and the picture is then encoded.
@@ -268,8 +271,9 @@ func (t *Timeline) after(next int) *ScreenReading {
 	if met.Start.After(last) || len(later) == 0 || t.held(next) {
 		return met
 	}
-	// Had a reading that was under way missed the event's effect, another would have followed at once.
-	if met.End.After(last) && later[0].Start.After(t.timeOf(next)) {
+	// Had a reading that was under way missed the event's effect, another would have been tried at once.
+	retried := !met.Outdated.IsZero() && met.Outdated.Before(t.timeOf(next))
+	if met.End.After(last) && later[0].Start.After(t.timeOf(next)) && !retried {
 		return met
 	}
 	return later[0]

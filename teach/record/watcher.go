@@ -107,6 +107,9 @@ func (w *screenWatcher) read(ctx context.Context, trustSerial bool) error {
 		if err != nil || serial == last.Screen.Serial {
 			return err
 		}
+		if last.Outdated.IsZero() {
+			last.Outdated = time.Now()
+		}
 	}
 	start := time.Now()
 	snapshot, err := w.backend.Snapshot(ctx, backends.Showing)
