@@ -123,16 +123,6 @@ func inPopup(screen *target.Screen, i int, t *bundles.Target) (element, error) {
 	return element{}, Stopf(Unexpected, nil, "No menu or list is open at that place.")
 }
 
-// editsPartOf reports whether an element is a grid's editor over a cell, or over a cell of a row. A click on the
-// editor is one on what it stands for.
-func editsPartOf(screen *target.Screen, editor, i int) bool {
-	if !target.TakesText(&screen.Nodes[editor]) {
-		return false
-	}
-	cell := target.CellUnder(screen, screen.Nodes[editor])
-	return cell >= 0 && screen.Inside(cell, i)
-}
-
 // placeIn is the point that lies some percent across and down an area.
 func placeIn(area backends.Rect, at []int) backends.Point {
 	return backends.Point{X: area.X + (area.W-1)*at[0]/100, Y: area.Y + (area.H-1)*at[1]/100}

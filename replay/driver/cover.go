@@ -78,8 +78,15 @@ func coverOf(desk backends.Desk, el element) (cover int, covered bool) {
 	return hit, false
 }
 
-func isEditorOf(cell element, i int) bool {
-	return cell.node().Role == backends.RoleCell && edits(&cell.screen.Nodes[i], cell.node())
+// isEditorOf reports whether a node is a grid's editor over a cell, or over a cell of a row. A click on the editor is
+// one on what it stands for.
+func isEditorOf(el element, i int) bool {
+	editor := &el.screen.Nodes[i]
+	if el.node().Role == backends.RoleRow {
+		cells := el.screen.ChildrenWith(el.index, backends.RoleCell)
+		return slices.ContainsFunc(cells, func(cell int) bool { return edits(editor, &el.screen.Nodes[cell]) })
+	}
+	return el.node().Role == backends.RoleCell && edits(editor, el.node())
 }
 
 // overlayOf finds what is drawn over an element's point by the tree alone, or gives -1. Toolkits draw in the
