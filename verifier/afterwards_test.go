@@ -274,6 +274,26 @@ func TestAWriteThatWasCutOffIsJudgedFromItsBaselinesIndex(t *testing.T) {
 	})
 }
 
+func TestNoSaveGoesIntoAnOutageAndTheWriteNeedsNoPersonAfterwards(t *testing.T) {
+	for meanwhile, want := range map[string]string{"": "goes ahead", "DELETE FROM tally": "held", addVisit: "held"} {
+		b := newBench(t, dbrig.SQLite(t))
+		b.process(t.TempDir(), "")
+		w := write(load(t, newVisit+whole))
+		a := b.begin(w)
+		Must(t, os.Rename(b.db.Name, b.db.Name+".away"))
+		if err := a.Sending(t.Context()); err == nil {
+			t.Fatal("a save may be sent while the database is away")
+		}
+		r, err := a.Check(t.Context())
+		Must(t, err)
+		expect(t, r, "UNCERTAIN unreadable")
+
+		Must(t, os.Rename(b.db.Name+".away", b.db.Name))
+		b.run(meanwhile)
+		Equal(t, b.next(w), want)
+	}
+}
+
 func TestAWriteThatLandsAfterItsCheckIsConfirmedByTheNext(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
 	b.process(t.TempDir(), "")

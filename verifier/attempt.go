@@ -3,6 +3,7 @@ package verifier
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/reprise/reprise/verifier/ledger"
@@ -44,10 +45,24 @@ func (a *Attempt) Sending(ctx context.Context) error {
 	if a.baseline.obstacle != nil {
 		return a.baseline.obstacle
 	}
+	if err := a.checkReachable(ctx); err != nil {
+		return err
+	}
 	if _, err := a.ledger.Owner(ctx); err != nil { // A restart of the store drops the sign of life.
 		return err
 	}
 	return a.moveTo(ctx, ledger.Sending)
+}
+
+// checkReachable keeps a save from going into an outage, after which nothing could say whether it may still arrive.
+func (a *Attempt) checkReachable(ctx context.Context) error {
+	if w := a.record.write; w.Contract == nil || w.Made {
+		return nil
+	}
+	if _, err := a.baseline.snapshot.Stale(ctx); err != nil {
+		return fmt.Errorf("the database does not answer: %w", err)
+	}
+	return nil
 }
 
 // Check gives the verdict and ends the attempt. After Sending it waits for the effects, and then for a
@@ -111,6 +126,7 @@ func (a *Attempt) conclude(ctx context.Context, sent whatWasSent) (*Result, erro
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 		defer cancel()
 	}
+	a.record.entry.Trace.Unsaved = sent != saveSent
 	result := a.result(ctx, sent)
 	result.Hide(a.record.write.Secrets)
 	result.Took = time.Since(start)

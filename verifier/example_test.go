@@ -72,5 +72,5 @@ frame:
 	//   new rows in audit_log
 	// Not covered
 	//   The proof leaves out new rows in audit_log, allowed by the contract's author.
-	//   A second write that lands more than 200ms after the first is not noticed.
+	//   A change that lands more than 200ms after the write is not in the verdict.
 }

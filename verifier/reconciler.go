@@ -31,6 +31,8 @@ func (r reconciler) run(ctx context.Context) (changed bool, err error) {
 		return false, nil
 	case e.State == ledger.Sending:
 		return true, r.judgeOrCount(ctx, cutOff)
+	case e.State == ledger.Held && undecided(e.Result) && e.Trace.Unsaved:
+		return r.clearIfUnchanged(ctx)
 	case e.State == ledger.Held && undecided(e.Result):
 		return r.lookIfArrived(ctx, "Its check ended with no verdict")
 	case e.State == ledger.Released:
@@ -48,6 +50,20 @@ func undecided(r *Result) bool {
 		return !slices.Contains(early, reason.Cause)
 	}
 	return r != nil && !slices.ContainsFunc(r.Reasons, against)
+}
+
+// clearIfUnchanged makes the look that an attempt with no save could not make at its end.
+func (r reconciler) clearIfUnchanged(ctx context.Context) (changed bool, err error) {
+	if j := r.sinceBaseline(ctx, false); j != nil && !j.Result().SafeToRetry {
+		r.hold(j.Result().WithoutValues())
+		return true, nil
+	}
+	arrived, err := r.search.arrived(ctx, r.entry)
+	if arrived || err != nil {
+		return r.lookIfArrived(ctx, "Its check ended with no verdict")
+	}
+	r.entry.State = ledger.Unwritten
+	return true, nil
 }
 
 func (r reconciler) lookIfArrived(ctx context.Context, story string) (changed bool, err error) {
@@ -97,20 +113,31 @@ func (r reconciler) holdUncounted(ctx context.Context, story string) error {
 	return err
 }
 
+// sinceBaseline judges what has changed against the index of the attempt's baseline. It gives nil when it cannot.
+func (r reconciler) sinceBaseline(ctx context.Context, sent bool) *judge.Judgement {
+	s := r.search
+	w := s.record.write
+	if r.entry.Database != s.record.entry.Database {
+		return nil
+	}
+	window, err := s.record.verifier.baselines.Since(ctx, s.record.secret, r.entry, w.Contract.Scope(), s.snapshot)
+	if err != nil {
+		return nil
+	}
+	writes := []judge.Write{{Contract: w.Contract, Params: w.Params, Sent: sent}}
+	j, err := judge.Together(ctx, window, writes).Judgement(0)
+	if err != nil {
+		return nil
+	}
+	return j
+}
+
 // judge checks the write against the index of its baseline, and reports whether that confirms it.
 func (r reconciler) judge(ctx context.Context) bool {
 	s := r.search
 	w := s.record.write
-	if r.entry.Database != s.record.entry.Database {
-		return false
-	}
-	window, err := s.record.verifier.baselines.Since(ctx, s.record.secret, r.entry, w.Contract.Scope(), s.snapshot)
-	if err != nil {
-		return false
-	}
-	writes := []judge.Write{{Contract: w.Contract, Params: w.Params, Sent: true}}
-	j, err := judge.Together(ctx, window, writes).Judgement(0)
-	if err != nil || !j.Clean() {
+	j := r.sinceBaseline(ctx, true)
+	if j == nil || !j.Clean() {
 		return false
 	}
 	r.entry.Effects = s.record.entry.Effects

@@ -139,7 +139,7 @@ func nextWhenHeld(r *replay.Result) string {
 		const text = "Finish the task in the application and run %s, or undo what was done and run %s."
 		return fmt.Sprintf(text, decision("settle", r.Attempt), decision("release", r.Attempt))
 	case r.Written == replay.CheckFailed, r.Written == replay.NotConfirmed && endedEarly(r.Doubt):
-		return "Run the same command again: it enters nothing, and looks for the record."
+		return "Run the same command again: it looks at the database first, and sends no save twice."
 	}
 	if r.Doubt != nil && r.Doubt.Amendment != nil && !lacksOnlyCodes(r.Doubt) {
 		return Advice(r.Attempt, r.Doubt) + " " + Offer(r.Doubt)

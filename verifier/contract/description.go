@@ -65,6 +65,6 @@ func (d *Description) addWaits(c *Contract) {
 		d.Checks = append(d.Checks, fmt.Sprintf("no further change %s later", c.RecheckAfter()))
 		d.notCovered("The recheck cannot tell which way a counter in a column moved.")
 	} else {
-		d.notCovered("A second write that lands more than %s after the first is not noticed.", c.Quiet())
+		d.notCovered("A change that lands more than %s after the write is not in the verdict.", c.Quiet())
 	}
 }

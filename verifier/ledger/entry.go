@@ -154,6 +154,8 @@ type Trace struct {
 	Sequences map[string]*big.Int `json:"sequences,omitempty"`
 	// Record is the one that stands for the write, when that is a new row.
 	Record *Record `json:"record,omitempty"`
+	// Unsaved says that no save was sent, or that the caller knew it to have had no effect.
+	Unsaved bool `json:"unsaved,omitempty"`
 	// Observed marks a write that was only observed. Whatever its contract, it has answered for what it saw.
 	Observed bool `json:"heard,omitempty"`
 	// Recheck is the sealed state of a recheck that is owed.
