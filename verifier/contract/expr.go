@@ -37,6 +37,7 @@ type Expr struct {
 	MovedBy  *Expr  `yaml:"moved_by" json:"moved_by,omitempty" jsonschema:"What is added to the number that the cell held before."`
 	Join     []Expr `yaml:"join" json:"join,omitempty" jsonschema:"Text made of these parts."`
 	Contains []Expr `yaml:"contains" json:"contains,omitempty" jsonschema:"Text or a blob with each of these somewhere in it."`
+	OneOf    []Expr `yaml:"one_of" json:"one_of,omitempty" jsonschema:"Any of these values."`
 
 	As      []Transform `yaml:"as" json:"as,omitempty" jsonschema:"What the application does to the value before storing it."`
 	Codes   Match       `yaml:"codes" json:"codes,omitempty" jsonschema:"The stored code of each choice."`
@@ -164,6 +165,8 @@ func (e Expr) origin() string {
 		return "the text " + strings.Join(spell(e.Join), " + ")
 	case e.Contains != nil:
 		return "anything that holds " + words.List(spell(e.Contains))
+	case e.OneOf != nil:
+		return "either " + strings.Join(spell(e.OneOf), " or ")
 	}
 	return "{" + e.Param + "}"
 }
@@ -181,6 +184,7 @@ func (e Expr) origins() int {
 	given := []bool{
 		e.Const != nil, e.Param != "", e.Column != "", e.Ref != "", e.Effect != "", e.Total != "", e.Count != "",
 		e.Generated != "", e.MovedBy != nil, e.Sum != nil, e.Product != nil, e.Join != nil, e.Contains != nil,
+		e.OneOf != nil,
 	}
 	return len(slices.DeleteFunc(given, func(set bool) bool { return !set }))
 }
@@ -190,7 +194,7 @@ func (e Expr) IsZero() bool { return e.origins() == 0 }
 
 // operands lists the expressions directly inside this one.
 func (e Expr) operands() []Expr {
-	all := slices.Concat(e.Sum, e.Product, e.Join, e.Contains)
+	all := slices.Concat(e.Sum, e.Product, e.Join, e.Contains, e.OneOf)
 	for _, column := range e.Where.Columns() {
 		all = append(all, e.Where[column])
 	}
@@ -205,7 +209,7 @@ func (e Expr) operands() []Expr {
 // isOperand reports whether the expression gives values, and is not just a test of what is stored.
 func (e Expr) isOperand() bool {
 	gives := e.Generated == "" || e.Generated == Today || e.Generated == Position
-	return gives && e.MovedBy == nil && e.Contains == nil && e.Codes == nil
+	return gives && e.MovedBy == nil && e.Contains == nil && e.OneOf == nil && e.Codes == nil
 }
 
 // Parts lists the expression and every one inside it.

@@ -20,9 +20,9 @@ const (
 	Now          Generated = "now"             // a time during the write, in UTC or this machine's zone
 	NowInAnyZone Generated = "now_in_any_zone" // a time during the write, by the clocks of any zone
 	Today        Generated = "today"
-	Position     Generated = "position" // of a list's item, from 1
-	Opaque       Generated = "text"     // any text that is not empty, such as a token
-	Computed Generated = "computed" // whatever the database works out for a column that nobody can write
+	Position     Generated = "position"  // of a list's item, from 1
+	Opaque       Generated = "text"      // any text that is not empty, such as a token
+	Computed     Generated = "computed"  // whatever the database works out for a column that nobody can write
 	Unchanged    Generated = "unchanged" // as it was, though an empty value may be rewritten as another
 )
 

@@ -60,6 +60,8 @@ func (s *Scene) Expect(cell string, x Expr) (Expected, error) {
 	switch {
 	case x.Contains != nil:
 		return s.containing(x.Contains)
+	case x.OneOf != nil:
+		return s.anyOf(cell, x.OneOf)
 	case x.MovedBy != nil:
 		return s.Moved(cell, x, new(big.Rat))
 	case x.Generated != "" && !x.isOperand():
@@ -88,6 +90,23 @@ func (s *Scene) Expect(cell string, x Expr) (Expected, error) {
 		}
 	}
 	return expected, err
+}
+
+func (s *Scene) anyOf(cell string, options []Expr) (Expected, error) {
+	var all []Expected
+	var examples []source.Value
+	for _, x := range options {
+		expected, err := s.Expect(cell, x)
+		if err != nil {
+			return Expected{}, err
+		}
+		all = append(all, expected)
+		examples = append(examples, expected.Values...)
+	}
+	test := func(stored source.Value) bool {
+		return slices.ContainsFunc(all, func(e Expected) bool { return e.Passes(stored) })
+	}
+	return Expected{Values: examples, Test: test}, nil
 }
 
 // Moved is Expect for a number that the expression moves, and that other records have moved by some more.

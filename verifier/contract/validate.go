@@ -149,7 +149,7 @@ func (v *validator) expr(at string, e Expr) {
 		return
 	}
 	v.require(e.origins() == 1, at, "a value is a constant, or has exactly one of param, ref and effect, "+
-		"column, generated, sum, product, total, count, moved_by, join and contains")
+		"column, generated, sum, product, total, count, moved_by, join, contains and one_of")
 	v.require(v.derived || !e.IsDerived(), at, "column, generated, total, count and moved_by go under derived")
 	v.require(len(e.Parts()) <= maxParts, at, "a value has at most %d parts", maxParts)
 	v.references(at, e)

@@ -24,8 +24,8 @@ type fhirWrite struct {
 	baseline source.Snapshot
 	effects  []contract.Effect
 	params   source.Row
-	// placeholders gives the effect that each fullUrl in a bundle stands for.
-	placeholders map[string]string
+	// placeholders gives the place of the effect that each fullUrl in a bundle stands for.
+	placeholders map[string]int
 }
 
 // maxEntries bounds a bundle, each of whose entries costs searches.
@@ -62,7 +62,7 @@ var (
 )
 
 func newFHIRWrite(baseline source.Snapshot) *fhirWrite {
-	return &fhirWrite{baseline: baseline, params: source.Row{}, placeholders: map[string]string{}}
+	return &fhirWrite{baseline: baseline, params: source.Row{}, placeholders: map[string]int{}}
 }
 
 // request adds the effects of a request to a server whose base is at a path.
@@ -94,6 +94,7 @@ func (b *fhirWrite) addBundle(ctx context.Context, entries []source.Row) error {
 	if len(entries) > maxEntries {
 		return fmt.Errorf("its bundle has more than %d entries", maxEntries)
 	}
+	var writes []interaction
 	for _, entry := range entries {
 		path, query, _ := strings.Cut(entry["request.url"].Text, "?")
 		in := interaction{
@@ -105,10 +106,15 @@ func (b *fhirWrite) addBundle(ctx context.Context, entries []source.Row) error {
 		if in.method == http.MethodGet || in.method == http.MethodHead {
 			continue
 		}
+		if address := entry["fullUrl"].Text; address != "" {
+			b.placeholders[address] = len(writes)
+		}
+		writes = append(writes, in)
+	}
+	for _, in := range writes {
 		if err := b.add(ctx, in); err != nil {
 			return err
 		}
-		b.placeholders[entry["fullUrl"].Text] = b.effects[len(b.effects)-1].Name
 	}
 	if len(b.effects) == 0 {
 		return errNoInteraction
@@ -147,7 +153,7 @@ func (b *fhirWrite) add(ctx context.Context, in interaction) error {
 	}
 	e := contract.Effect{
 		Kind:         contract.EnsureRecord,
-		Name:         fmt.Sprint("entry", len(b.effects)+1),
+		Name:         entryName(len(b.effects)),
 		Table:        table,
 		Free:         freePaths,
 		AbsentIsNull: true,
@@ -228,23 +234,41 @@ func (b *fhirWrite) match(effect string, values source.Row) contract.Match {
 	return m
 }
 
-// fields expects a resource's values. The server resolves a reference that is a search or a bundle's
-// placeholder: one to an earlier entry must lead there, and the others are left free.
+// fields expects a resource's values. The server resolves a reference that is a search, which is left free, or a
+// bundle's placeholder, which must lead to that entry. It also resolves a placeholder in an element of a type such as
+// url, and nothing in a request says which those are, so elsewhere both spellings pass.
 func (b *fhirWrite) fields(e *contract.Effect, resource source.Row) contract.Match {
 	maps.DeleteFunc(resource, func(column string, v source.Value) bool {
 		return setByServer.MatchString(column) || v.Kind == source.Other
 	})
 	m := b.match(e.Name, resource)
-	for _, column := range slices.Sorted(maps.Keys(resource)) {
+	for _, column := range resource.Columns() {
 		target := resource[column].Text
-		switch entry := b.placeholders[target]; {
-		case !strings.HasSuffix(column, ".reference") || target == "":
-		case entry != "":
-			m[column] = contract.Expr{Effect: entry + "." + fhir.SelfColumn}
-		case strings.HasPrefix(target, "urn:") || strings.Contains(target, "?"):
-			delete(m, column)
-			e.Free = append(slices.Clip(e.Free), column)
+		isReference := strings.HasSuffix(column, ".reference")
+		entry, isPlaceholder := b.placeholders[target]
+		if !isPlaceholder {
+			if isReference && (strings.HasPrefix(target, "urn:") || strings.Contains(target, "?")) {
+				delete(m, column)
+				e.Free = append(slices.Clip(e.Free), column)
+			}
+			continue
 		}
+		x := contract.Expr{Effect: entryName(entry) + "." + fhir.SelfColumn}
+		if !isReference {
+			x = contract.Expr{OneOf: []contract.Expr{m[column], x}}
+		}
+		if entry < len(b.effects) {
+			m[column] = x
+			continue
+		}
+		delete(m, column) // That entry's resource has yet to be found.
+		if e.Derived == nil {
+			e.Derived = contract.Match{}
+		}
+		e.Derived[column] = x
 	}
 	return m
 }
+
+// entryName names an effect by its place.
+func entryName(place int) string { return fmt.Sprint("entry", place+1) }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -48,6 +49,9 @@ func faultyFHIR(t testing.TB, s *fhirrig.Store) (string, *sync.RWMutex) {
 			body = strings.Replace(body, `"Patient/p`, `"Patient/q`, 1)
 		case "other-table":
 			s.Do(t, "POST", "Flag", `{"resourceType": "Flag"}`)
+		}
+		if stored := r.Header.Get("Stored-Address"); stored != "" {
+			body = regexp.MustCompile(`"valueUri": "[^"]*"`).ReplaceAllString(body, `"valueUri": "`+stored+`"`)
 		}
 		r.Body = io.NopCloser(strings.NewReader(body))
 		r.ContentLength = int64(len(body))
@@ -129,4 +133,24 @@ func TestFHIRInteractions(t *testing.T) {
 	want(t, writes, append(expected, confirmed)...)
 	rt.Equal(t, writes[0].Receipt.Evidence.Effects[0].Outcome, "created_and_verified")
 	rt.Equal(t, writes[len(expected)].Receipt.Evidence.Effects[0].Outcome, "found_existing")
+}
+
+// The observation comes first, and links to the patient both by a reference and by an address.
+func TestPlaceholdersOutsideReferences(t *testing.T) {
+	t.Parallel()
+	s := fhirrig.New(t)
+	seedPatients(t, s, 1)
+	base, _ := faultyFHIR(t, s)
+	w := watch(t, open(t, s.URL+fhirTypes), base, longHold+"recheck_s: 0.5\nfhir: {timeout_s: 0.2}\n", "")
+	const format = `{"resourceType": "Bundle", "type": "transaction", "entry": [
+		{"request": {"method": "POST", "url": "Observation"}, "resource": {"resourceType": "Observation",
+			"status": "final", "subject": {"reference": %[1]q}, "extension": [{"url": "urn:source", "valueUri": %[1]q}]}},
+		{"fullUrl": %[1]q, "request": {"method": "PUT", "url": "Patient/%[2]s"}, "resource": %[3]s}]}`
+	for i, stored := range []string{"", "Patient/b1", "Patient/p0"} {
+		id := fmt.Sprint("b", i)
+		placeholder := fmt.Sprint("urn:uuid:0b5f1a3e-6f0c-4f52-9d0a-0c1f4f0a7a1", i)
+		bundle := fmt.Sprintf(format, placeholder, id, patient(id, fmt.Sprintf(`, "id": %q`, id)))
+		send(t, "POST", w.URL(), fhirType, bundle, "Stored-Address", stored)
+	}
+	want(t, w.rechecked().Writes, confirmed, confirmed, refuted(verdict.WrongValue))
 }
