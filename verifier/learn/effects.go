@@ -56,7 +56,9 @@ func buildEffects(s *study, lines []*line) *effectBuilder {
 // first brings its data into its own form. That will not happen again, so it is neither demanded nor allowed.
 func (b *effectBuilder) setSweepsAside() {
 	isSwept := func(r *record) bool {
-		varies := func(cell string) bool { return r.values[cell].Const == nil && r.values[cell].Generated != contract.Unchanged }
+		varies := func(cell string) bool {
+			return r.values[cell].Const == nil && r.values[cell].Generated != contract.Unchanged
+		}
 		return r.first().Updated() && r.isFixed() && !slices.ContainsFunc(r.written(), varies) && !b.isRead(r)
 	}
 	swept := filter(b.records, isSwept)

@@ -69,6 +69,12 @@ type site struct {
 	same    int
 }
 
+// isOwnKey reports whether the cell is its row's key, and refers to no other row. Keys that rise in step are no rule.
+func (at *site) isOwnKey() bool {
+	table := at.record.table
+	return slices.Equal(table.Key, []string{at.cell}) && !at.schema.isLink(table.Name, at.cell)
+}
+
 // proposers each offer explanations of one kind. Any that is not true of the demonstration is dropped.
 var proposers = []func(*site) []proposal{
 	proposeConstant, proposeGenerated, proposeNumbering, proposeTimes, proposeCopies, proposeArithmetic, proposeMoves,
@@ -160,6 +166,7 @@ func (e *explainer) rank(p *proposal) {
 	case enough && 5*heard.held >= 4*heard.tried:
 		p.proven = true
 		p.rank += provenRank + provenRank*heard.held/heard.tried
+	case p.expr.MovedBy != nil: // A balance may have had another start, or rows that are not in the sample.
 	case heard.held > 0 && heard.held == heard.tried && p.prior >= conceivable:
 		p.rank = max(p.rank, telling)
 	case heard.values > 2 && 3*heard.held >= heard.tried: // It is how rows begin, and many are changed later.
@@ -174,20 +181,12 @@ func (e *explainer) choose() []*proposal {
 	var chosen []*proposal
 	for _, p := range e.ranked {
 		r := p.site.record
-		if _, done := r.values[p.site.cell]; !done && !e.restsOn(r, p.expr, p.site) {
+		if _, done := r.values[p.site.cell]; !done && !e.restsOn(r, p.expr, cellRef{r, p.site.cell}) {
 			r.values[p.site.cell] = p.expr
 			chosen = append(chosen, p)
 		}
 	}
 	return chosen
-}
-
-// restsOn reports whether an expression leads back to a cell, so that the two would only check each other.
-func (e *explainer) restsOn(r *record, x contract.Expr, at *site) bool {
-	return slices.ContainsFunc(e.reads(r, x), func(c cellRef) bool {
-		rests := func(ground contract.Expr) bool { return e.restsOn(c.record, ground, at) }
-		return c == cellRef{at.record, at.cell} || slices.ContainsFunc(c.grounds(), rests)
-	})
 }
 
 // isIdle reports whether a proposal is a roundabout way to state a constant. One that reads a fixed row,
@@ -222,7 +221,7 @@ func (e *explainer) settle(p *proposal) {
 	for _, other := range e.ranked {
 		repeated := func(x contract.Expr) bool { return x.String() == other.expr.String() }
 		if other.site != at || other == p || !e.isWorthOffering(other) || len(rivals) == mostRivals ||
-			slices.ContainsFunc(rivals, repeated) || e.restsOn(r, other.expr, at) || e.isIdle(other) {
+			slices.ContainsFunc(rivals, repeated) || e.restsOn(r, other.expr, cellRef{r, at.cell}) || e.isIdle(other) {
 			continue
 		}
 		rivals = append(rivals, other.expr)

@@ -138,14 +138,16 @@ var ticks = []bool{false, true}
 
 // linked finds a parameter in the rows that a cell may refer to.
 func (f *finder) linked(table string, row source.Row, cell string, p Param, depth int) []find {
-	if p.Value.Kind == source.Bool || p.Value.Text == "" {
+	isStamp := f.schema.isAutomatic(table, cell) && !f.schema.isLink(table, cell) && !namesAccount(cell)
+	if p.Value.Kind == source.Bool || p.Value.Text == "" || isStamp {
 		return nil
 	}
 	var all []find
 	for _, way := range f.waysFrom(table, cell, depth) {
 		for _, target := range f.find(way.Table, way.References[0], row[cell]) {
 			label, ok := f.label(way, target, p, depth-1)
-			if !ok {
+			isItself := way.Table == table && row[way.References[0]] == row[cell]
+			if !ok || isItself {
 				continue
 			}
 			found := find{param: p, cell: cell, link: &way, known: f.schema.isLink(table, cell)}

@@ -166,6 +166,8 @@ func (l *linker) weakStrength(c source.Change, column string, owner source.Chang
 		return 0 // Numbers that rise in step are no link.
 	case owner.Inserted() && l.followsKeys(c.Table, column, owner):
 		return byName
+	case owner.Inserted() && !seenBefore && l.staysAmongKeys(c.Table, column, owner):
+		return byPosition + byNames
 	case l.held(owner) == 0 && len(v.Text) <= longestCommonValue:
 		return 0
 	case isKey && (owner.Inserted() || c.Inserted() && len(history) == 0), owner.Inserted() && len(v.Text) >= tellingKey:
@@ -182,6 +184,14 @@ func (l *linker) followsKeys(table, column string, owner source.Change) bool {
 	rows := l.capture.history(owner.Table)
 	newest := holding(rows[:min(len(rows), 2*tried)], key, values)
 	return len(values) >= fewest && len(newest) == len(values) && len(holding(rows[:min(len(rows), fewest)], key, values)) > 0
+}
+
+// staysAmongKeys reports whether a column has held several values, all of them keys of an owner's table.
+func (l *linker) staysAmongKeys(table, column string, owner source.Change) bool {
+	const fewest = 3
+	values := distinctKeys(l.capture.history(table), column, testedValues)
+	found := holding(l.capture.knownRows(owner.Table), l.schema.table(owner.Table).Key[0], values)
+	return len(values) >= fewest && len(found) == len(values)
 }
 
 // held counts the demonstration's telling values that a row holds as they are.

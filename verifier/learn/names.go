@@ -78,7 +78,7 @@ func affinityOf(from *source.Table, column string, to *source.Table, key string)
 	if endsIn(table, subject) {
 		return sameNames
 	}
-	if strings.EqualFold(column, key) && from.Name != to.Name && (isKey || slices.Equal(to.Key, []string{key})) {
+	if strings.EqualFold(column, key) && from.Name != to.Name && !isOwnKey && (isKey || slices.Equal(to.Key, []string{key})) {
 		return sameNames
 	}
 	const shortest = 3

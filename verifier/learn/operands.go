@@ -34,7 +34,7 @@ type operand struct {
 	isNumber bool
 	// entered is set for what the person gave, and isKey for a key or a link, which leadsTo a table.
 	entered, isKey, isTick bool
-	leadsTo        string
+	leadsTo                string
 	// of is the record that it is a cell of, or nil.
 	of *record
 }

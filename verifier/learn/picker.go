@@ -35,7 +35,9 @@ func pickRows(s stage) {
 	}
 }
 
-func (p picker) columns() []string { return p.record.inOrder(filter(p.row.Columns(), contract.IsColumn)) }
+func (p picker) columns() []string {
+	return p.record.inOrder(filter(p.row.Columns(), contract.IsColumn))
+}
 
 // holds reports whether an expression is true of a cell of each line, as the line was before.
 func (p picker) holds(cell string, x contract.Expr) bool {
@@ -50,7 +52,9 @@ func (p picker) holds(cell string, x contract.Expr) bool {
 func (p picker) by(params []Param, columns []string) contract.Match {
 	found := filter(p.naming(p.record.table.Name, p.row, columns, params), func(f find) bool { return p.holds(f.cell, f.expr) })
 	if own := filter(found, func(f find) bool { return f.link == nil }); own != nil && len(own) < len(found) {
-		unique := func(f find) bool { return p.schema.isUnique(p.record.table.Name, f.cell) && !p.schema.isLink(p.record.table.Name, f.cell) }
+		unique := func(f find) bool {
+			return p.schema.isUnique(p.record.table.Name, f.cell) && !p.schema.isLink(p.record.table.Name, f.cell)
+		}
 		if slices.ContainsFunc(own, unique) { // The others only led the way to it.
 			found = append(own, filter(found, func(f find) bool { return f.link != nil && !p.isUsed(f.param) })...)
 		}

@@ -61,6 +61,9 @@ func (p placer) linkNewRows() {
 			if !parent.first().Inserted() || !slices.Contains(r.open(), column) || !p.fits(r, column, parent.cellOf(key)) {
 				continue
 			}
+			if p.restsOn(r, parent.cellOf(key), cellRef{r, column}) { // Two keys that are equal by chance.
+				continue
+			}
 			r.values[column] = parent.cellOf(key)
 			r.derived[column] = m > n
 		}
@@ -92,6 +95,11 @@ func (p placer) placements() []placement {
 			all = append(all, placement{f, r})
 		}
 	}
+	all = filter(all, func(kept placement) bool { // What was written says more than what was there.
+		return !kept.unchanged || !slices.ContainsFunc(all, func(other placement) bool {
+			return other.param.Name == kept.param.Name && other.record.first().Inserted() && other.weight >= tellingValue-hint
+		})
+	})
 	slices.SortStableFunc(all, func(a, b placement) int { return cmp.Compare(b.weight, a.weight) })
 	return all
 }

@@ -32,7 +32,7 @@ func productOf(terms ...contract.Expr) contract.Expr { return contract.Expr{Prod
 
 // proposeCopies explains a cell that equals another, here or in a row that this one leads to.
 func proposeCopies(at *site) []proposal {
-	if at.value.Text == "" || at.isStamp(at.value) {
+	if at.value.Text == "" || at.isStamp(at.value) || at.isOwnKey() && at.value.Kind == source.Number {
 		return nil
 	}
 	_, isDate := source.Day(at.value)
@@ -104,7 +104,10 @@ type calculator struct {
 }
 
 func (c *calculator) try(result float64, build func() contract.Expr, operands ...operand) {
-	near := 0.5*math.Pow10(-c.places) + 1e-9*math.Abs(c.target)
+	near := 1e-9 * math.Abs(c.target)
+	if !isDigit(c.target) {
+		near += 0.5 * math.Pow10(-c.places)
+	}
 	for _, sign := range []float64{1, -1} {
 		if math.Abs(sign*result-c.target) > near || len(c.found) == mostCalculations || sign < 0 && c.target == 0 {
 			continue
@@ -119,6 +122,9 @@ func (c *calculator) try(result float64, build func() contract.Expr, operands ..
 		c.found = append(c.found, calculation{expr: x, result: sign * result, operands: operands})
 	}
 }
+
+// isDigit reports whether a number is so small and round that nearly any calculation could be rounded to it.
+func isDigit(n float64) bool { return n == math.Trunc(n) && math.Abs(n) < 10 }
 
 // search tries single terms, then pairs, then the usual rules with three.
 func (c *calculator) search(terms []operand) {
@@ -177,7 +183,7 @@ func (c *calculator) searchTriple(a, b, third operand) {
 // searchConstants tries each term times a constant rate, and plus a constant fee.
 func (c *calculator) searchConstants(terms []operand) {
 	for _, a := range terms {
-		if a.number == 0 || a.number == c.target || c.target == 0 {
+		if a.number == 0 || a.number == c.target || isDigit(c.target) && !a.entered || c.target == 0 {
 			continue
 		}
 		found := len(c.found)
@@ -206,7 +212,7 @@ func (c calculation) prior(target float64) int {
 	typed := 0
 	trivial := 0
 	for _, o := range c.operands {
-		if o.entered || o.expr.Total != "" {
+		if o.entered || o.expr.Total != "" && !isDigit(target) {
 			typed++
 		}
 		if o.number == 0 || math.Abs(o.number) == 1 {
@@ -218,9 +224,12 @@ func (c calculation) prior(target float64) int {
 	}
 	if math.Abs(c.result-target) > 1e-6 && digits < 2*len(c.operands) { // Rounding lets many a product by.
 		prior -= usualValue
+		typed = 0
 	}
 	isUnitPrice := trivial == 1 && typed == 2 && len(c.expr.Product) == 2 && c.expr.Product[1].Sum == nil && c.result != 0
 	switch {
+	case c.isRoundRate(digits) && typed > 0:
+		return plausible - 1
 	case c.constants > 0, trivial > 0 && !isUnitPrice, digits < len(c.operands) && typed < len(c.operands):
 		return farFetched - len(c.expr.Parts())
 	case isUnitPrice: // A quantity of one hides a product behind a copy.
@@ -229,6 +238,17 @@ func (c calculation) prior(target float64) int {
 		return plausible - len(c.operands)
 	}
 	return prior + typed
+}
+
+// isRoundRate reports whether a calculation takes a constant rate, such as 19 per cent, that is too short to give a
+// result of so many digits by chance.
+func (c calculation) isRoundRate(digits int) bool {
+	const spareDigits = 2
+	if c.constants == 0 || c.expr.Product == nil || c.expr.As != nil {
+		return false
+	}
+	rate := strings.Trim(strings.ReplaceAll(c.expr.Product[1].Const.Text, ".", ""), "0")
+	return len(rate)+spareDigits <= digits
 }
 
 // placesOf is how many decimal places a cell's numbers are rounded to. Whole numbers may be sums of money too, so
@@ -264,7 +284,7 @@ func quantityAt(at *site, v source.Value) (float64, bool) {
 	n := contract.Quantity(v)
 	_, isDate := source.Day(v)
 	column, _ := at.record.table.Column(at.cell)
-	if n == nil || isDate || column.Generated || at.schema.isLink(at.record.table.Name, at.cell) {
+	if n == nil || isDate || column.Generated || at.isOwnKey() || at.schema.isLink(at.record.table.Name, at.cell) {
 		return 0, false
 	}
 	f, _ := n.Float64()
@@ -339,7 +359,11 @@ func proposeMoves(at *site) []proposal {
 		if one.origin == bareParam && len(at.records) > 1 {
 			prior -= 2 // A cell says the same of other people's rows too.
 		}
-		all = append(all, proposal{expr: contract.Expr{MovedBy: &found.expr}, prior: prior, sure: was != 0 && prior > telling})
+		p := proposal{expr: contract.Expr{MovedBy: &found.expr}, prior: prior, sure: was != 0 && prior > telling}
+		if len(found.operands) == 1 && one.origin == otherRecord {
+			p.probe = &contract.Expr{Total: one.expr.Effect, As: found.expr.As}
+		}
+		all = append(all, p)
 	}
 	if delta == math.Trunc(delta) && delta != 0 {
 		all = append(all, proposeStep(at, int(delta)))
@@ -428,8 +452,13 @@ func proposeStep(at *site, step int) proposal {
 	case isFlag || !counts:
 	case len(at.value.Text) > 1:
 		p.prior = telling + 7
-	case len(added) > 0 && len(at.record.entered) == 0:
-		p.prior = plausible + 8
+	case len(added) > 0 && len(at.record.entered) == 0, step == 1 && at.was.Text != "0" && at.was.Text != "":
+		p.prior = plausible + 8 // If it is a state after all, the next record moves from the same one.
+	}
+	for _, r := range at.records {
+		if column, _ := at.linkFrom(r, at.record); column != "" && r.first().Inserted() && len(r.lines) == step {
+			p.probe = &contract.Expr{Count: r.name}
+		}
 	}
 	return p
 }

@@ -237,7 +237,7 @@ func proposeHolders(at *site, pieces []piece) []proposal {
 			part := o.expr
 			part.As = as
 			holder := contract.Expr{Contains: []contract.Expr{part}}
-			if o.entered && o.isTelling() && o.value.Text != at.value.Text && at.fits(at.record, at.cell, holder) {
+			if o.entered && o.isTelling() && at.fits(at.record, at.cell, holder) && !at.fits(at.record, at.cell, part) {
 				parts = append(parts, part)
 				break
 			}

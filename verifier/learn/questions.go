@@ -33,7 +33,7 @@ func askAboutCell(b *effectBuilder, r *record, e *contract.Effect, d doubt) cont
 	rivals := d.rivals
 	for _, p := range filter(b.demo.Params, func(p Param) bool { return p.Options != nil }) {
 		if found, ok := asCode(r, d.cell, p); ok && r.values[d.cell].Const != nil && mayBeCode(r.first().After[d.cell]) &&
-!b.schema.isLink(r.table.Name, d.cell) {
+			!b.schema.isLink(r.table.Name, d.cell) {
 			rivals = append(slices.Clip(rivals), found.expr)
 		}
 	}

@@ -20,7 +20,7 @@ type line struct {
 	// written are the cells that the change wrote, in order of name.
 	written []string
 	// places are those of the changes behind it, among its action's. An update in a table with no key has two,
-// and a look-up row that was found has none.
+	// and a look-up row that was found has none.
 	places []int
 	// item is the values of the list's item that the row is for.
 	item []Param

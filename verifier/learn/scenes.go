@@ -101,6 +101,14 @@ func (c cellRef) grounds() []contract.Expr {
 	return slices.AppendSeq([]contract.Expr{c.record.values[c.cell]}, maps.Values(c.record.picks))
 }
 
+// restsOn reports whether an expression leads back to a cell, so that the two would only check each other.
+func (s stage) restsOn(r *record, x contract.Expr, cell cellRef) bool {
+	return slices.ContainsFunc(s.reads(r, x), func(c cellRef) bool {
+		rests := func(ground contract.Expr) bool { return s.restsOn(c.record, ground, cell) }
+		return c == cell || slices.ContainsFunc(c.grounds(), rests)
+	})
+}
+
 // variesItself reports whether an expression differs from write to write, whatever the cells that it reads.
 func variesItself(x contract.Expr) bool {
 	return x.Param != "" || x.Generated != "" || x.Count != "" || x.MovedBy != nil
