@@ -43,8 +43,9 @@ type Mutation struct {
 	instead []source.Change
 }
 
-// Matters reports whether a strict contract must stop the mutation.
-func (m Mutation) Matters() bool { return m.Kind != Text && m.Kind != Opaque }
+// MustStop reports whether a strict contract must stop the mutation: it spoils one of the save's own rows, and
+// more than text that is no parameter.
+func (m Mutation) MustStop() bool { return !m.Bookkeeping && m.Kind != Text && m.Kind != Opaque }
 
 // Place names the table and any column, with the kind.
 func (m Mutation) Place() string {

@@ -35,9 +35,9 @@ type Report struct {
 	Stopped, Passed []Mutation
 }
 
-// Missed lists the mutations of the save's own rows that matter and passed.
+// Missed lists the mutations that had to be stopped, and passed.
 func (r Report) Missed() []Mutation {
-	return slices.DeleteFunc(slices.Clone(r.Passed), func(m Mutation) bool { return !m.Matters() || m.Bookkeeping })
+	return slices.DeleteFunc(slices.Clone(r.Passed), func(m Mutation) bool { return !m.MustStop() })
 }
 
 // Try is called after the save, with its values and its contract, or several for a task that saves more than

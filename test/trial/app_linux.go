@@ -59,6 +59,8 @@ type Task struct {
 	Read func(*Session) []Values
 	// Untouched are queries over the other business data, whose results must not change.
 	Untouched []string
+	// Answers is what the person knows, for the second pass. To any other question they give the first answer.
+	Answers []Answer
 }
 
 // Session is one task's desktop and data.

@@ -5,5 +5,5 @@
 // [Score]. The applications are in this package's test files, and `make trial` runs them; see docs/trial.md.
 //
 // The scripted person and the judge use none of the product's code, and the product is reached only through its
-// command line.
+// command line. Only the mutations of a save are put to its judge directly.
 package trial

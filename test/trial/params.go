@@ -16,6 +16,7 @@ type summary struct {
 	Recording    string
 	Params       []struct{ Name, Type string }
 	Setup, Steps []string
+	Questions    []question
 }
 
 // paramsOfType gives the names of the bundle's parameters of one type.

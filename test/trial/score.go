@@ -30,6 +30,14 @@ type result struct {
 	Outcome outcome
 	Reason  string
 	Steps   []step
+	// Attempt is the write's id in the ledger, and Next is the advice.
+	Attempt, Next string
+	Params        Values
+}
+
+// offersExcuse reports whether the product asks if what it found is acceptable.
+func (r result) offersExcuse() bool {
+	return r.Outcome == reconcile && strings.Contains(r.Reason+r.Next, "ledger accept")
 }
 
 type step struct {
@@ -46,6 +54,12 @@ type Score struct {
 	Done, Items int
 
 	WrongWrites, FalseOutcomes, NeedlessStops int
+
+	// Asks is set when the product had a question, or offered an excuse for a right write.
+	Asks bool
+	// Answers counts the questions that the person answered, and Excuses those that they accepted.
+	Answers, Excuses int
+	Strictness       Strictness
 
 	stepMS []float64
 }
@@ -78,6 +92,7 @@ func (s *Score) add(results []result, v verdict, goal outcome) {
 		} else {
 			s.fail(describe(r, written))
 		}
+		s.Asks = s.Asks || written == rightWrite && r.offersExcuse()
 		s.addSteps(r.Steps)
 	}
 	if v.strays == 0 {
@@ -135,6 +150,18 @@ func Table(scores []Score) string {
 		total.stepMS = append(total.stepMS, s.stepMS...)
 	}
 	table.WriteString(total.line(fmt.Sprintf("%d of %d passed", passed, len(scores))))
+	return table.String()
+}
+
+// AnsweredTable gives the scores of the second pass as a Markdown table.
+func AnsweredTable(scores []Score) string {
+	var table strings.Builder
+	table.WriteString("| Task | Answers | Excuses | Done | Wrong writes | False outcomes | Needless stops | Then |\n")
+	table.WriteString("| --- | --- | --- | --- | --- | --- | --- | --- |\n")
+	for _, s := range scores {
+		fmt.Fprintf(&table, "| %-20s | %d | %d | %d/%d | %d | %d | %d | %s |\n", s.Task, s.Answers, s.Excuses,
+			s.Done, s.Items, s.WrongWrites, s.FalseOutcomes, s.NeedlessStops, cmp.Or(shorten(s.Failure), "passed"))
+	}
 	return table.String()
 }
 

@@ -3,6 +3,8 @@ package trial
 import (
 	"strings"
 	"testing"
+
+	"github.com/reprise/reprise/test/mutation"
 )
 
 func holding(guard string, records ...Values) contents {
@@ -83,6 +85,31 @@ func TestTableTotals(t *testing.T) {
 	} {
 		if !strings.Contains(table, line) {
 			t.Errorf("%s\nlacks %s", table, line)
+		}
+	}
+}
+
+func TestOnlyTheSavesOwnCellsCountAsMissed(t *testing.T) {
+	var s Score
+	s.Strictness.add(mutation.Report{
+		Stopped: []mutation.Mutation{{Kind: mutation.Link, Table: "bill", Column: "payer"}},
+		Passed: []mutation.Mutation{
+			{Kind: mutation.Number, Table: "bill", Column: "total"},
+			{Kind: mutation.Opaque, Table: "bill", Column: "token"},
+			{Kind: mutation.Dropped, Table: "diary", Bookkeeping: true},
+		},
+	})
+	const want = "| 1 | 2 | 1 | bill.total (number) | bill.token (opaque), diary (dropped) |"
+	if table := StrictnessTable([]Score{s}); !strings.Contains(table, want) {
+		t.Errorf("%s\nlacks %s", table, want)
+	}
+}
+
+func TestThePersonTakesTheAnswerThatTheyKnowOrElseTheFirst(t *testing.T) {
+	q := question{Text: "What must due hold?", Answers: []string{"always 5 May", "today plus 30 days"}}
+	for known, want := range map[Answer]int{{"due", "30 days"}: 2, {"total", "30 days"}: 1, {"due", "60 days"}: 0} {
+		if got, err := q.pick([]Answer{known}); got != want || (err != nil) != (want == 0) {
+			t.Errorf("knowing %v, they pick %d: %v", known, got, err)
 		}
 	}
 }

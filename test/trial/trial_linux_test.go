@@ -18,6 +18,7 @@ const debianPython = "/usr/bin/python3"
 
 var (
 	taskPattern = flag.String("tasks", "", "try only the tasks whose names match this regular expression")
+	passes      = flag.Int("passes", 2, "1 leaves out the second pass, in which the person answers questions")
 	evidence    = flag.String("evidence", "../../bin/trial", "the folder for each task's pictures and output")
 )
 
@@ -28,23 +29,32 @@ func BenchmarkFirstTry(b *testing.B) {
 	root, err := filepath.Abs(*evidence)
 	rig.Check(b, err)
 	began := time.Now()
-	var scores []Score
+	scores := map[Pass][]Score{}
 	var broken []string
+	try := func(app App, task Task, pass Pass, name string) (score Score) {
+		if b.Run(name, func(b *testing.B) { score = Try(b, app, task, pass, filepath.Join(root, name)) }) {
+			scores[pass] = append(scores[pass], score)
+		} else {
+			broken = append(broken, name)
+		}
+		return score
+	}
 	for _, app := range apps {
 		for _, task := range app.Tasks {
 			if !wanted.MatchString(task.Name) {
 				continue
 			}
-			var score Score
-			if b.Run(task.Name, func(b *testing.B) { score = Try(b, app, task, filepath.Join(root, task.Name)) }) {
-				scores = append(scores, score)
-			} else {
-				broken = append(broken, task.Name)
+			if first := try(app, task, FirstTry, task.Name); first.Failure != "" && first.Asks && *passes > 1 {
+				try(app, task, Answering, task.Name+".answered")
 			}
 		}
 	}
-	fmt.Printf("\n%s\nThat took %v. Each task's pictures and output are in %s.\n",
-		Table(scores), time.Since(began).Round(time.Second), root)
+	fmt.Printf("\n%s\n%s", Table(scores[FirstTry]), StrictnessTable(scores[FirstTry]))
+	if answered := scores[Answering]; answered != nil {
+		fmt.Printf("\nWith the product's questions answered:\n\n%s\n%s", AnsweredTable(answered), StrictnessTable(answered))
+	}
+	fmt.Printf("\nThat took %v. Each task's pictures and output are in %s.\n",
+		time.Since(began).Round(time.Second), root)
 	if len(broken) > 0 {
 		b.Fatalf("the trial itself failed in %v, which are not scored", broken)
 	}

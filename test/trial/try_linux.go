@@ -35,11 +35,22 @@ const (
 	exitRefused = 2
 )
 
+// Pass says how much the person helps the product.
+type Pass int
+
+const (
+	// FirstTry answers nothing.
+	FirstTry Pass = iota
+	// Answering answers the product's questions, and accepts the excuse that it offers for a right write.
+	Answering
+)
+
 // attempt is one task on its way through the trial.
 type attempt struct {
 	*Session
 	app     App
 	task    Task
+	pass    Pass
 	columns []string
 	user    *user.User
 	score   Score
@@ -47,7 +58,7 @@ type attempt struct {
 
 // Try shows a task to the product once, runs it with other values and scores what was written. The folder gets the
 // pictures, the bundle and all that the product printed. A fault of the trial itself fails t, and gives no score.
-func Try(t testing.TB, app App, task Task, folder string) Score {
+func Try(t testing.TB, app App, task Task, pass Pass, folder string) Score {
 	columns, records, err := parseTable(task.Values)
 	rig.Check(t, err)
 	if len(records) != 1+singleRuns+listItems {
@@ -61,6 +72,7 @@ func Try(t testing.TB, app App, task Task, folder string) Score {
 		Session: &Session{Desktop: rig.NewDesktop(t), T: t},
 		app:     app,
 		task:    task,
+		pass:    pass,
 		columns: columns,
 		score:   Score{Task: task.Name, Items: singleRuns + listItems},
 	}
@@ -69,13 +81,15 @@ func Try(t testing.TB, app App, task Task, folder string) Score {
 	if !ok {
 		return a.score
 	}
+	a.score.Asks = len(bundle.Questions) > 0
+	if pass == Answering {
+		bundle = a.answer(bundle)
+	}
 	b := a.bind(bundle, records[0])
 	for i, record := range records[1 : 1+singleRuns] {
 		flags, err := b.flags(a.withPaths(record))
 		rig.Check(t, err)
-		if leftOpen := a.run(fmt.Sprint("run-", i+1), flags, []Values{record}, []int{0}); leftOpen {
-			a.open()
-		}
+		a.runSingle(fmt.Sprint("run-", i+1), flags, record)
 	}
 	a.runList(b, records[1+singleRuns:])
 	return a.score
@@ -187,6 +201,35 @@ func (a *attempt) withPaths(record Values) Values {
 	return full
 }
 
+// answer answers each of the bundle's questions once, and gives the bundle as it is then.
+func (a *attempt) answer(bundle summary) summary {
+	var asked []string
+	var transcript strings.Builder
+	for {
+		next := slices.IndexFunc(bundle.Questions, func(q question) bool { return !slices.Contains(asked, q.ID) })
+		if next < 0 {
+			a.user.Write("answers.txt", transcript.String())
+			return bundle
+		}
+		q := bundle.Questions[next]
+		asked = append(asked, q.ID)
+		number, err := q.pick(a.task.Answers)
+		if err != nil {
+			a.score.fail(err.Error())
+			continue
+		}
+		fmt.Fprintf(&transcript, "%s\n  %s\n", q.Text, q.Answers[number-1])
+		out := a.user.Reprise("edit", bundleName, "--json", "--answer", fmt.Sprint(q.ID, "=", number))
+		if out.Code != 0 {
+			a.score.fail("an answer was refused: " + out.Stderr)
+			continue
+		}
+		a.score.Answers++
+		bundle = summary{Recording: bundle.Recording}
+		rig.Check(a.T, json.Unmarshal([]byte(out.Stdout), &bundle))
+	}
+}
+
 // bind finds the parameter that each demonstrated value became, and gives each secret the password.
 func (a *attempt) bind(bundle summary, shown Values) binding {
 	b := binding{columns: a.columns, lineColumns: a.task.Lines, names: Values{}, list: "lines", fixed: Values{}}
@@ -237,6 +280,21 @@ func (a *attempt) probe(bundle summary, shown Values, value string) string {
 	return replacedParam(bundle, probe)
 }
 
+// runSingle runs one record, and spoils its save if that is verified.
+func (a *attempt) runSingle(name string, flags []string, record Values) {
+	watch := a.watchSave()
+	results, leftOpen := a.run(name, flags, []Values{record}, []int{0})
+	if watch != nil {
+		if results[0].Outcome == verified {
+			a.mutate(watch, name, results[0])
+		}
+		watch.close()
+	}
+	if leftOpen {
+		a.open()
+	}
+}
+
 func (a *attempt) runList(b binding, records []Values) {
 	var given []Values
 	for _, record := range records {
@@ -249,19 +307,12 @@ func (a *attempt) runList(b binding, records []Values) {
 }
 
 // run runs and scores one command. It reports whether that may have left a form half filled.
-func (a *attempt) run(name string, flags []string, records []Values, rows []int) (leftOpen bool) {
-	limit := commandLimit
-	if len(records) > 1 {
-		limit = listLimit
-	}
+func (a *attempt) run(name string, flags []string, records []Values, rows []int) (results []result, leftOpen bool) {
 	before := a.read()
-	command := a.start(name, append([]string{"run", bundleName, "--json"}, flags...))
-	command.finish(limit)
-	fallback := result{Outcome: noOutcome, Reason: command.complaint()}
-	if command.ExitCode() == exitRefused {
-		fallback.Outcome = refused
+	results = a.runOnce(name, flags, rows)
+	for again := 1; a.pass == Answering && a.acceptExcuses(results, a.awaitWrites(before, records, 0)); again++ {
+		results = a.runOnce(fmt.Sprint(name, "-again-", again), flags, rows)
 	}
-	results := parseResults(command.read(stdoutSuffix), rows, fallback)
 
 	var lag time.Duration
 	if slices.ContainsFunc(results, func(r result) bool { return r.Outcome == unverified }) {
@@ -278,7 +329,35 @@ func (a *attempt) run(name string, flags []string, records []Values, rows []int)
 		a.user.Write(name+".wrong.txt", strings.Join(v.faults, "\n")+"\n")
 	}
 	finished := results[0].Outcome.endedWell() && v.allRight()
-	return !finished && results[0].Outcome != refused
+	return results, !finished && results[0].Outcome != refused
+}
+
+func (a *attempt) runOnce(name string, flags []string, rows []int) []result {
+	limit := commandLimit
+	if len(rows) > 1 {
+		limit = listLimit
+	}
+	command := a.start(name, append([]string{"run", bundleName, "--json"}, flags...))
+	command.finish(limit)
+	fallback := result{Outcome: noOutcome, Reason: command.complaint()}
+	if command.ExitCode() == exitRefused {
+		fallback.Outcome = refused
+	}
+	return parseResults(command.read(stdoutSuffix), rows, fallback)
+}
+
+// acceptExcuses accepts the narrowest excuse for each write that is right, and reports whether there was any.
+func (a *attempt) acceptExcuses(results []result, v verdict) bool {
+	accepted := a.score.Excuses
+	for i, r := range results {
+		if v.writes[i] != rightWrite || v.strays > 0 || !r.offersExcuse() {
+			continue
+		}
+		if a.user.Reprise("verify", "ledger", "accept", r.Attempt, "--reason", "The record is right").Code == 0 {
+			a.score.Excuses++
+		}
+	}
+	return a.score.Excuses > accepted
 }
 
 // awaitWrites judges the data once the records are there, or when the time is over.
