@@ -38,6 +38,21 @@ func NewConsole(ctx context.Context, in, out *os.File) *Console {
 	return &Console{in: in, out: out, keys: keyboard{ctx, make(chan byte)}}
 }
 
+// Show prints a question and its numbered answers, broken at the terminal's edge.
+func (c *Console) Show(question string, answers []string) {
+	const usualWidth = 80
+	width, _, err := term.GetSize(int(c.out.Fd()))
+	if err != nil || width == 0 {
+		width = usualWidth
+	}
+	lines := wrap(plain, question, width)
+	for i, answer := range answers {
+		number := fmt.Sprintf("%3d. ", i+1)
+		lines = append(lines, beside([]string{number}, len(number), "", wrap(plain, answer, width-len(number)))...)
+	}
+	fmt.Fprintf(c.out, "\n%s\n", strings.Join(lines, "\n"))
+}
+
 // Ask reads a line after a prompt. It is not answered if the person presses Ctrl-C or Ctrl-D.
 func (c *Console) Ask(prompt string) (answer string, answered bool, err error) {
 	cooked, err := term.MakeRaw(int(c.in.Fd()))

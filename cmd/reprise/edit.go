@@ -217,5 +217,5 @@ func printEdited(cmd *cobra.Command, path string, asJSON bool) error {
 	case draft.Bundle != nil:
 		return printSummary(cmd, draft.Bundle, asJSON)
 	}
-	return printContract(cmd, path, draft.Contract, asJSON)
+	return printContract(cmd, learned{path, draft.Contract.Placeholder(), draft.Contract.Describe()}, asJSON)
 }

@@ -112,6 +112,7 @@ func TestEachEditIsAFlag(t *testing.T) {
 		"--save 8":                     {"name: Notify}\n    saves: contract.yaml"},
 		"--timeout 7=90":               {"timeout: 90"},
 		"--store memo=orders.remark":   {"remark: {param: memo}", "!place-memo"},
+		"--store memo=orders.due":      {"unmapped: [memo, due]", "place-due"},
 		"--waive memo --reason unused": {"waived: [memo]", "reason: unused"},
 		"--free orders.gate":           {"leaves out the value of gate in orders, allowed by " + me},
 		"--others stock=count,shelf":   {"leaves out count and shelf in stock, on the rows with no tie to the write"},
@@ -186,21 +187,29 @@ func TestAContractWithNoFrameIsGivenOne(t *testing.T) {
 	}
 }
 
+// typist types some lines, and then presses Ctrl-C.
+type typist struct {
+	lines []string
+	saw   string
+}
+
+func (p *typist) Show(question string, _ []string) { p.saw += question + "\n" }
+
+func (p *typist) Ask(string) (answer string, answered bool, err error) {
+	if len(p.lines) == 0 {
+		return "", false, nil
+	}
+	answer = p.lines[0]
+	p.lines = p.lines[1:]
+	return answer, true, nil
+}
+
 func TestAnInterviewKeepsEachAnswerAndAsksAgainAfterABadOne(t *testing.T) {
 	dir := newOrder(t)
 	draft, err := edit.Open(dir, contract.Consent(""))
 	rig.Check(t, err)
-	typed := []string{"2", "Orders", "", "yes", "1"} // And then Ctrl-C.
-	ask := func(string) (string, bool, error) {
-		if len(typed) == 0 {
-			return "", false, nil
-		}
-		answer := typed[0]
-		typed = typed[1:]
-		return answer, true, nil
-	}
-	var shown strings.Builder
-	rig.Check(t, interview{draft: draft, out: &shown, ask: ask}.run())
+	person := &typist{lines: []string{"2", "Orders", "", "yes", "1"}}
+	rig.Check(t, interview{draft: draft, console: person}.run())
 
 	b, err := bundles.Load(dir)
 	rig.Check(t, err)
@@ -208,8 +217,8 @@ func TestAnInterviewKeepsEachAnswerAndAsksAgainAfterABadOne(t *testing.T) {
 	for _, q := range bundles.OpenQuestions(b) {
 		open = append(open, q.ID)
 	}
-	if diff := cmp.Diff([]string{"f2", "q1"}, open); diff != "" || strings.Count(shown.String(), "will not do") != 1 {
-		t.Errorf("%s\n%s", diff, &shown)
+	if diff := cmp.Diff([]string{"f2", "q1"}, open); diff != "" || strings.Count(person.saw, "was not taken") != 1 {
+		t.Errorf("%s\n%s", diff, person.saw)
 	}
 }
 

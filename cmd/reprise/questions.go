@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -18,9 +17,11 @@ import (
 	"github.com/reprise/reprise/verifier/contract"
 )
 
+func personIsThere() bool { return tui.IsTerminal(os.Stdin, os.Stderr) }
+
 // askOpenQuestions asks those of a bundle or a contract's file, if a person is at the terminal.
 func askOpenQuestions(cmd *cobra.Command, path, reason string) error {
-	if !tui.IsTerminal(os.Stdin, os.Stderr) {
+	if !personIsThere() {
 		return nil
 	}
 	draft, err := edit.Open(path, contract.Consent(reason))
@@ -29,14 +30,32 @@ func askOpenQuestions(cmd *cobra.Command, path, reason string) error {
 	}
 	// The Ctrl-C that ends a recording is no answer.
 	console := tui.NewConsole(context.WithoutCancel(cmd.Context()), os.Stdin, os.Stderr)
-	return interview{draft: draft, out: cmd.ErrOrStderr(), ask: console.Ask}.run()
+	return interview{draft: draft, console: console}.run()
+}
+
+// askNewQuestions is askOpenQuestions for what has just been made, and printed without its questions.
+func askNewQuestions(cmd *cobra.Command, path string, questions []contract.Asked) error {
+	if !personIsThere() || len(questions) == 0 {
+		return nil
+	}
+	say(cmd.ErrOrStderr(), "\nThe demonstration leaves %s. Ctrl-C keeps them for later.", words.Count(len(questions), "doubt"))
+	if err := askOpenQuestions(cmd, path, ""); err != nil {
+		return err
+	}
+	say(cmd.ErrOrStderr(), "\n`reprise edit %s` shows the result, and asks whatever is still open.", path)
+	return nil
+}
+
+// questioner is a terminal at which a person answers.
+type questioner interface {
+	Show(question string, answers []string)
+	Ask(prompt string) (answer string, answered bool, err error)
 }
 
 // interview puts a draft's open questions to a person, and saves each answer at once.
 type interview struct {
-	draft *edit.Draft
-	out   io.Writer
-	ask   func(prompt string) (answer string, answered bool, err error)
+	draft   *edit.Draft
+	console questioner
 }
 
 func (v interview) run() error {
@@ -57,9 +76,9 @@ func (v interview) run() error {
 
 // put asks one question until it is answered or passed over. It reports whether the person wants to go on.
 func (v interview) put(q contract.Asked) (goOn bool, err error) {
-	say(v.out, "\n%s", q)
+	v.console.Show(q.ID+": "+q.Text, q.Answers)
 	for {
-		typed, answered, err := v.ask(fmt.Sprintf("Answer 1 to %d, or Enter to leave it open: ", len(q.Answers)))
+		typed, answered, err := v.console.Ask("Its number, or Enter to leave it open: ")
 		if typed == "" {
 			return answered, err
 		}
@@ -67,7 +86,8 @@ func (v interview) put(q contract.Asked) (goOn bool, err error) {
 		choice.Answer, _ = strconv.Atoi(typed) // Anything else is no answer that the question has.
 		refusal := v.draft.Answer(choice, "")
 		if needed, ok := errors.AsType[*bundles.TextNeededError](refusal); ok {
-			if typed, answered, err = v.ask(words.Printable("The text in place of {" + needed.Param + "}: ")); !answered {
+			typed, answered, err = v.console.Ask("The text in place of {" + needed.Param + "}: ")
+			if !answered {
 				return false, err
 			}
 			refusal = v.draft.Answer(choice, typed)
@@ -75,6 +95,6 @@ func (v interview) put(q contract.Asked) (goOn bool, err error) {
 		if refusal == nil {
 			return true, v.draft.Save()
 		}
-		say(v.out, "  That will not do: %v.", refusal)
+		v.console.Show(fmt.Sprintf("That was not taken: %v.", refusal), nil)
 	}
 }

@@ -74,20 +74,25 @@ func (f *verifyLearnFlags) run(cmd *cobra.Command, args []string) error {
 	if err := atomicfile.Write(f.out, c.Marshal(), 0o644); err != nil {
 		return notLearned(err)
 	}
-	if err := printContract(cmd, f.out, c, f.asJSON); err != nil || f.asJSON {
+	description := c.Describe()
+	questions := description.Questions
+	if personIsThere() && !f.asJSON {
+		description.Questions = nil
+	}
+	if err := printContract(cmd, learned{f.out, c.Placeholder(), description}, f.asJSON); err != nil || f.asJSON {
 		return err
 	}
 	say(cmd.OutOrStdout(), "Wrote %s.", f.out)
-	return askOpenQuestions(cmd, f.out, "")
+	return askNewQuestions(cmd, f.out, questions)
 }
 
-func printContract(cmd *cobra.Command, path string, c *contract.Contract, asJSON bool) error {
+func printContract(cmd *cobra.Command, c learned, asJSON bool) error {
 	if asJSON {
-		return printJSON(cmd, learned{path, c.Placeholder(), c.Describe()})
+		return printJSON(cmd, c)
 	}
-	say(cmd.OutOrStdout(), "%s", strings.TrimSuffix(c.Describe().String(), "\n"))
-	if c.Placeholder() {
-		say(cmd.OutOrStdout(), "It is a placeholder, and refuses to run until `reprise edit %s` has settled that.", path)
+	say(cmd.OutOrStdout(), "%s", strings.TrimSuffix(c.Description.String(), "\n"))
+	if c.Placeholder {
+		say(cmd.OutOrStdout(), "It is a placeholder, and refuses to run until its questions about parameters are answered.")
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func (m *Amendment) String() string {
 	}
 	var edits []string
 	if len(parts) > 0 {
-		edits = append(edits, "allow "+words.List(parts))
+		edits = append(edits, "allow "+strings.Join(parts, ", and also "))
 	}
 	for _, c := range m.Codes {
 		edits = append(edits, "note that "+c.String())

@@ -92,20 +92,22 @@ func (r reviser) makeOptional(name string) error {
 	return err
 }
 
-// drop takes an effect out. A parameter that only it placed is then unplaced, not forgotten.
 func (r reviser) drop(name string) error {
 	i, err := r.effect(name)
 	if err != nil {
 		return err
 	}
-	placed := r.Effects[i].Params()
 	r.Effects = slices.Delete(r.Effects, i, i+1)
-	for _, param := range placed {
-		if !slices.Contains(r.Params(), param) && !slices.Contains(r.Unmapped, param) {
+	return nil
+}
+
+// keepTrackOf makes sure that a parameter which an edit took out of the effects is unplaced, and not forgotten.
+func (r reviser) keepTrackOf(params []string) {
+	for _, param := range params {
+		if !slices.Contains(slices.Concat(r.Params(), r.Unmapped, r.Waived), param) {
 			r.Unmapped = append(r.Unmapped, param)
 		}
 	}
-	return nil
 }
 
 func (r reviser) waive(param string) error {
@@ -243,8 +245,12 @@ func (r reviser) revise(revision Revision, made func(Edit)) error {
 	}
 	for _, e := range edits {
 		before := r.Digest()
+		placed := r.Params()
 		if err := r.apply(e); err != nil {
 			return err
+		}
+		if e.Param == nil {
+			r.keepTrackOf(placed)
 		}
 		if r.Digest() != before {
 			made(e)

@@ -82,7 +82,13 @@ func openQuestions(c *Contract) []Question {
 			}})
 		}
 	}
-	return append(all, c.Questions...)
+	for _, q := range c.Questions {
+		if len(q.Answers) == 1 { // A person must be able to say no.
+			q.Answers = append(slices.Clip(q.Answers), Answer{Text: "none of these: see `reprise edit --help`"})
+		}
+		all = append(all, q)
+	}
+	return all
 }
 
 // offers reports whether an answer makes an edit of some kind.
