@@ -3,6 +3,7 @@ package trial
 import (
 	"flag"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -18,7 +19,7 @@ const debianPython = "/usr/bin/python3"
 
 var (
 	taskPattern = flag.String("tasks", "", "try only the tasks whose names match this regular expression")
-	passes      = flag.Int("passes", 2, "1 leaves out the second pass, in which the person answers questions")
+	onePass     = flag.Bool("once", os.Getenv("PASSES") == "1", "leave out the pass in which questions are answered")
 	evidence    = flag.String("evidence", "../../bin/trial", "the folder for each task's pictures and output")
 )
 
@@ -44,7 +45,7 @@ func BenchmarkFirstTry(b *testing.B) {
 			if !wanted.MatchString(task.Name) {
 				continue
 			}
-			if first := try(app, task, FirstTry, task.Name); first.Failure != "" && first.Asks && *passes > 1 {
+			if first := try(app, task, FirstTry, task.Name); first.Failure != "" && first.Asks && !*onePass {
 				try(app, task, Answering, task.Name+".answered")
 			}
 		}

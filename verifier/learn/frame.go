@@ -15,13 +15,16 @@ import (
 type frameBuilder struct {
 	*habits
 	save       *effectBuilder
+	saves      []*effectBuilder
 	allowances []contract.Allowance
+	// lost counts, for each table, the rows that the save removed and that nothing ties to the task.
+	lost map[string]int
 }
 
-// buildFrame gives the frame of one of a demonstration's saves.
-func buildFrame(save *effectBuilder, saves []*effectBuilder) contract.Frame {
+// buildFrame gives the frame of one of a demonstration's saves, and the questions whose answers would widen it.
+func buildFrame(save *effectBuilder, saves []*effectBuilder) (contract.Frame, []contract.Question) {
 	capture := save.study.capture
-	b := &frameBuilder{habits: capture.habits, save: save}
+	b := &frameBuilder{habits: capture.habits, save: save, saves: saves, lost: map[string]int{}}
 	b.allowChanges(leftOver(capture, saves))
 	for _, diff := range capture.Actions {
 		for _, move := range diff.Sequences {
@@ -42,11 +45,12 @@ func buildFrame(save *effectBuilder, saves []*effectBuilder) contract.Frame {
 		guard.Dialect = capture.Dialect
 	}
 	written := save.effectChanges()
-	return contract.Frame{
+	frame := contract.Frame{
 		Database:    guard,
 		Attribution: b.authors.attribution(written),
 		Versions:    findVersions(capture.Dialect, written),
 	}
+	return frame, askAboutRemovals(b.lost)
 }
 
 // leftOver lists all that a demonstration changed, apart from the effects of its saves. An update in a table
@@ -113,10 +117,28 @@ func (b *frameBuilder) allowChanges(changes []source.Change) {
 			b.allow(contract.Allowance{Table: c.Table, Mode: contract.AppendOnly})
 		case c.Updated():
 			b.allowUpdate(c)
+		case b.isLost(c):
+			if removes(b.save, c) {
+				b.lost[c.Table]++
+			}
 		default:
 			b.allowRow(c)
 		}
 	}
+}
+
+// isLost reports whether a save removed a row that is more than a program's own, and that no effect picks. An
+// entry for it would let the wrong row go just as well.
+func (b *frameBuilder) isLost(c source.Change) bool {
+	bySave := slices.ContainsFunc(b.saves, func(s *effectBuilder) bool { return removes(s, c) })
+	isSetting := b.save.writes(c.Table) && b.rowsLike(c).Where != nil
+	return bySave && !isSetting && !b.isMachinery(c.Table, c.Before)
+}
+
+func removes(save *effectBuilder, c source.Change) bool {
+	return c.Deleted() && slices.ContainsFunc(save.study.changes, func(own source.Change) bool {
+		return own.Table == c.Table && own.Deleted() && maps.Equal(own.Before, c.Before)
+	})
 }
 
 // allowRow allows one row more of a kind to be added or removed.

@@ -73,11 +73,17 @@ func TestAStrangersWriteWeakensNothingUntilAPersonSaysSo(t *testing.T) {
 	w.expect(c, verifier.Refuted, "DELETE FROM booking")
 }
 
-func TestOneRemovedRowAllowsOneAndNoMore(t *testing.T) {
+func TestARowThatNothingPicksMayGoOnlyIfAPersonSaysSo(t *testing.T) {
 	t.Parallel()
 	w := newWorkshop(t, "")
 	c := w.show("DELETE FROM booking WHERE id = 1")
+	w.expect(c, verifier.Refuted, "DELETE FROM booking WHERE id = 2")
+
+	c = w.answered(c)
+	Equal(t, c.Omissions(nil)[0].What, "up to 1 row removed from booking")
+	w.expect(c, verifier.Confirmed, "DELETE FROM booking WHERE id = 3")
 	w.expect(c, verifier.Refuted, "UPDATE booking SET deposit = 0")
+	w.db.Run(t, "INSERT INTO booking VALUES (5, 'Sunday', 90)")
 	w.expect(c, verifier.Refuted, "DELETE FROM booking")
 }
 

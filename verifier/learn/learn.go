@@ -120,12 +120,13 @@ func Learn(capture *Capture, d Demonstration) ([]Save, error) {
 	}
 	var saves []Save
 	for _, save := range found {
+		frame, doubts := buildFrame(save, found)
 		saves = append(saves, Save{Action: save.action, Contract: &contract.Contract{
 			Version:   contract.Version,
 			Effects:   save.effects,
-			Frame:     buildFrame(save, found),
+			Frame:     frame,
 			Strict:    true,
-			Questions: append(askAboutCells(save), askAboutSweeps(save)...),
+			Questions: slices.Concat(askAboutCells(save), askAboutSweeps(save), doubts),
 		}})
 	}
 	if n := len(saves); n > 0 {

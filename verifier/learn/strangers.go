@@ -55,6 +55,24 @@ func kindsOfStray(table string, strays []*sighting) (seen []string, edits []cont
 	return seen, edits
 }
 
+// askAboutRemovals gives a question for each table from which a save removed rows that nothing ties to the task.
+func askAboutRemovals(removed map[string]int) []contract.Question {
+	var questions []contract.Question
+	for _, table := range slices.Sorted(maps.Keys(removed)) {
+		const text = "The save also removed %s from %s, and nothing that was entered says which. Does each save do that?"
+		rows := words.Count(removed[table], "row")
+		entry := contract.Allowance{Table: table, Mode: contract.Removed, AtMost: min(removed[table], contract.MostRows)}
+		questions = append(questions, contract.Question{
+			Text: fmt.Sprintf(text, rows, table),
+			Answers: []contract.Answer{
+				{Text: "Yes: let " + rows + " go from there, unchecked", Edits: []contract.Edit{{Allow: &entry}}},
+				{Text: "No: stop a run in which it happens"},
+			},
+		})
+	}
+	return questions
+}
+
 // finish gives a learned contract the frame's questions after its own, and numbers them all.
 func finish(c *contract.Contract, capture *Capture) {
 	c.Questions = append(c.Questions, askAboutStrays(capture.habits.strays)...)
