@@ -123,11 +123,18 @@ func (m *mutator) ofCells(c source.Change) []Mutation {
 		if column, _ := table.Column(name); column.Generated && slices.Contains(table.Key, name) {
 			continue
 		}
-		kind, wrong := m.spoil(table, name, c.After[name])
-		after := maps.Clone(c.After)
-		after[name] = wrong
-		instead := source.Pair(table, rows(c.Before), rows(after))
-		all = append(all, Mutation{Kind: kind, Column: name, Was: c.After[name], Now: wrong, instead: instead})
+		add := func(kind Kind, wrong source.Value) {
+			after := maps.Clone(c.After)
+			after[name] = wrong
+			instead := source.Pair(table, rows(c.Before), rows(after))
+			all = append(all, Mutation{Kind: kind, Column: name, Was: c.After[name], Now: wrong, instead: instead})
+		}
+		add(m.spoil(table, name, c.After[name]))
+		for _, text := range m.entered {
+			if wrong, holds := alterWithin(c.After[name], text); holds {
+				add(Parameter, wrong)
+			}
+		}
 	}
 	return all
 }

@@ -17,7 +17,7 @@ CREATE TABLE stay (id INTEGER PRIMARY KEY, guest_id INTEGER REFERENCES guest (id
 CREATE TABLE diary (id INTEGER PRIMARY KEY, what TEXT);
 INSERT INTO guest VALUES (1, 'Ames', 'away'), (2, 'Birk', 'away')`
 	save = `INSERT INTO stay VALUES (1, 1, 4, '2027-05-06'); UPDATE guest SET state = 'here' WHERE id = 1;
-INSERT INTO diary VALUES (1, 'a guest came')`
+INSERT INTO diary VALUES (1, 'Ames came')`
 	head = `version: 1
 frame: {database: {allow_tables: [{table: diary, at_most: 1}]}}
 effects:
@@ -39,7 +39,7 @@ func try(t *testing.T, match string) (mutation.Report, error) {
 	Must(t, err)
 	defer watch.Close()
 	db.Run(t, save)
-	return watch.Try(t.Context(), verifier.Params{Values: verifier.Row{"nights": Text("4")}}, c)
+	return watch.Try(t.Context(), verifier.Params{Values: verifier.Row{"nights": Text("4"), "name": Text("Ames")}}, c)
 }
 
 func places(all []mutation.Mutation) []string {
@@ -54,7 +54,7 @@ func places(all []mutation.Mutation) []string {
 func TestOnlyWhatAContractLeavesOpenPasses(t *testing.T) {
 	strict, err := try(t, "{guest_id: 1, nights: {param: nights}, arrives: '2027-05-06'}")
 	Must(t, err)
-	Equal(t, places(strict.Passed), []string{"diary (dropped)", "diary.what (text)"})
+	Equal(t, places(strict.Passed), []string{"diary (dropped)", "diary.what (parameter)", "diary.what (text)"})
 	Equal(t, places(strict.Missed()), nil)
 	Equal(t, places(strict.Stopped), []string{
 		"diary (doubled)", "guest (doubled)", "guest (dropped)", "guest (misplaced)", "guest.state (code)",

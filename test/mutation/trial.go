@@ -131,5 +131,5 @@ func texts(params verifier.Params) []string {
 			all = append(all, v.Text)
 		}
 	}
-	return all
+	return slices.Compact(slices.Sorted(slices.Values(all)))
 }

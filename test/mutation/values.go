@@ -1,9 +1,12 @@
 package mutation
 
 import (
+	"encoding/hex"
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -50,6 +53,24 @@ func alter(v source.Value) (Kind, source.Value) {
 		return Opaque, with(otherEnd(v.Text))
 	}
 	return Text, with(v.Text + "x")
+}
+
+// shortestWithin is the length from which a text is unlikely to be part of a longer value by chance.
+const shortestWithin = 4
+
+// alterWithin changes a text where it is part of a longer value, as in a document or a blob. The length stays, so
+// whatever is serialised still reads.
+func alterWithin(v source.Value, text string) (wrong source.Value, holds bool) {
+	last := strings.LastIndexFunc(text, func(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) })
+	if len(text) < shortestWithin || last < 0 || v.Text == text {
+		return v, false
+	}
+	other := otherEnd(text[:last+1]) + text[last+1:]
+	if v.Kind == source.Bytes {
+		text = hex.EncodeToString([]byte(text))
+		other = hex.EncodeToString([]byte(other))
+	}
+	return source.Value{Kind: v.Kind, Text: strings.ReplaceAll(v.Text, text, other)}, strings.Contains(v.Text, text)
 }
 
 // plus adds to a number. Anything else gets another last character.
