@@ -295,7 +295,7 @@ func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
 		if row >= g.Rows {
 			return fmt.Errorf("the table has no row %d", row+1)
 		}
-		if g, err = b.scroller.seek(ctx, ref, row, g.Bounds.Center().Y, false); err != nil {
+		if g, err = b.scroller.seek(ctx, ref, row, g.middle(), false); err != nil {
 			return err
 		}
 		ref = g.row(row).Ref

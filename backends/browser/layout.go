@@ -187,6 +187,29 @@ func (l *layout) parent(id cdp.BackendNodeID) cdp.BackendNodeID {
 	return 0
 }
 
+// holds reports whether a node is another, or lies around it.
+func (l *layout) holds(outer, inner cdp.BackendNodeID) bool {
+	for inner != 0 && inner != outer {
+		inner = l.parent(inner)
+	}
+	return inner != 0
+}
+
+func (l *layout) isTable(id cdp.BackendNodeID) bool {
+	return l.tag(id) == "TABLE" || slices.Contains([]string{"table", "grid", "treegrid"}, l.attribute(id, "role"))
+}
+
+// isOnlyChild reports whether nothing else is drawn directly in the node around another.
+func (l *layout) isOnlyChild(id cdp.BackendNodeID) bool {
+	node := l.nodes[id]
+	for i, parent := range l.Nodes.ParentIndex {
+		if parent == l.Nodes.ParentIndex[node] && i != node && !l.bounds(l.Nodes.BackendNodeID[i]).Empty() {
+			return false
+		}
+	}
+	return true
+}
+
 // bars lists the strips that stay at the top or bottom of a viewport while the page scrolls beneath them.
 func (l *layout) bars(viewport backends.Rect) []backends.Rect {
 	var bars []backends.Rect

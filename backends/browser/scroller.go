@@ -45,6 +45,17 @@ func (g grid) row(index int) *outline.Item {
 	return nil
 }
 
+// top and middle are heights at which the page holds a row. The grid's own box may reach far beyond its view.
+func (g grid) top() int    { return g.heightOf(1) }
+func (g grid) middle() int { return g.heightOf(len(g.held) / 2) }
+
+func (g grid) heightOf(nth int) int {
+	if nth >= len(g.held) {
+		return g.Bounds.Y
+	}
+	return max(g.held[nth].Bounds.Y, g.Bounds.Y)
+}
+
 // scroller reads and scrolls tables, also virtual ones that hold only the rows near their view.
 type scroller struct {
 	reader *pageReader
@@ -83,7 +94,7 @@ func (s *scroller) allRows(ctx context.Context, start grid) ([]*outline.Item, er
 		return rows, nil
 	}
 	for rows = nil; len(rows) < start.Rows; {
-		g, err := s.seek(ctx, start.Ref, len(rows), start.Bounds.Y, false)
+		g, err := s.seek(ctx, start.Ref, len(rows), start.top(), false)
 		if err != nil {
 			return nil, err
 		}

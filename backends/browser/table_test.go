@@ -63,3 +63,35 @@ func longTable(t *testing.T, address string) {
 		t.Errorf("twins out of view give %v", err)
 	}
 }
+
+// Each of these holds 21 of its 60 rows, and keeps room for the rest in its own way.
+func uncountedTables(t *testing.T, address string) {
+	const page = `<style>table { border-spacing: 0 } td, th { padding: 0; height: 20px; font-size: 12px }</style>
+		<div id=view style="height: 400px; width: 300px; overflow: auto">%s</div><script>(view.onscroll = () => {
+			const first = Math.min(Math.floor(view.scrollTop / 20), 39), all = [...Array(21).keys()].map((i) => first + i);
+			const cell = (i) => "onclick='tell(this.innerText)'>PO-" + (i == 55 ? 3 : i);
+			const lines = all.map((i) => "<tr><td " + cell(i)).join("");
+			const spacer = (n) => "<tr><td style='height: " + n * 20 + "px'>";
+			%s
+		})()</script>`
+	for _, parts := range [][]any{
+		{
+			`<div role=grid><div role=row><span role=columnheader>Order</span></div>
+			<div id=rows role=rowgroup style="height: 1200px; position: relative"></div></div>`,
+			`rows.innerHTML = all.reverse().map((i) => "<div role=row style='position: absolute; height: 20px; top: " +
+				i * 20 + "px'><span role=gridcell " + cell(i) + "</span></div>").join("")`,
+		},
+		{`<table><thead><tr><th>Order<tbody id=rows></table>`, `rows.innerHTML = spacer(first) + lines + spacer(39 - first)`},
+		{
+			`<div style="height: 1220px"><table id=moved><thead><tr><th>Order<tbody id=rows></table></div>`,
+			`rows.innerHTML = lines; moved.style.transform = "translateY(" + first * 20 + "px)"`,
+		},
+	} {
+		s := visit(t, address, map[string]string{"/": "<!doctype html><style>* { overflow-anchor: none }</style>" + fmt.Sprintf(page, parts...)})
+		if err := s.Try("click: {role: row, showing: PO-3}"); err == nil || !strings.Contains(err.Error(), "elements fit") {
+			t.Errorf("twins in %s give %v", parts[0], err)
+		}
+		s.Do("click: {role: row, showing: PO-48}")
+		s.wantTold("PO-48")
+	}
+}

@@ -294,14 +294,13 @@ func collect(items []*outline.Item, roles ...backends.Role) []*outline.Item {
 // table keeps a table's headers and the rows in view. Total counts its rows, header rows too, where the
 // page holds only some of them.
 func (w *walk) table(it *outline.Item, total int, clip backends.Rect) {
-	var headers, rows []*outline.Item
+	var headers, headerLines, rows []*outline.Item
 	lines := collect(it.Children, backends.RoleRow)
 	if len(collect(lines, backends.RoleHeader)) == 0 &&
 		len(collect(lines, backends.RoleTextbox, backends.RoleCombobox)) > 0 {
 		asForm(it)
 		return
 	}
-	headerLines := 0
 	for _, row := range lines {
 		row.Children = collect(row.Children, backends.RoleHeader, backends.RoleCell)
 		isHeader := len(rows) == 0 && len(collect(row.Children, backends.RoleHeader)) > 0
@@ -311,16 +310,22 @@ func (w *walk) table(it *outline.Item, total int, clip backends.Rect) {
 		switch {
 		case isHeader:
 			headers = row.Children
-			headerLines++
+			headerLines = append(headerLines, row)
 			continue
-		case total > len(lines) && row.Index > headerLines:
-			row.Index -= headerLines + 1
+		case total > len(lines) && row.Index > len(headerLines):
+			row.Index -= len(headerLines) + 1
 		default:
 			row.Index = len(rows)
 		}
 		rows = append(rows, row)
 	}
-	it.Rows = max(total-headerLines, len(rows))
+	it.Rows = max(total-len(headerLines), len(rows))
+	if total <= 0 {
+		if held, measured := measureRows(w.reading, headerLines, rows, clip.Intersect(it.Bounds).H); measured > 0 {
+			rows = held
+			it.Rows = measured
+		}
+	}
 	w.tables[it.Ref] = rows
 	clip = clip.Intersect(it.Bounds)
 	outOfView := func(row *outline.Item) bool { return row.Bounds.Intersect(clip).Empty() }
