@@ -29,8 +29,9 @@ const (
 const (
 	objectEvents = "org.a11y.atspi.Event.Object"
 	windowEvents = "org.a11y.atspi.Event.Window"
-	// focusHistory covers a table, its cell and the cell's editor, which all claim the focus.
-	focusHistory = 4
+	// focusHistory covers a table, its cell and the cell's editor, which all claim the focus, and the items of
+	// other lists that Qt announces meanwhile.
+	focusHistory = 8
 	// shownHistory covers a popup and what shows after it: its scroll bars, or the menus nested in it.
 	shownHistory = 16
 )
@@ -61,22 +62,27 @@ var wantedEvents = []string{
 
 // application is the pinned program, as the accessibility bus shows it.
 type application struct {
-	bus    *atspi.Conn
-	direct *atspi.Conn // to the program itself where it offers that, else the bus
-	root   atspi.Object
-	gtk3   bool
-	qt     bool
-	bump   func()
+	bus     *atspi.Conn
+	direct  *atspi.Conn // to the program itself where it offers that, else the bus
+	root    atspi.Object
+	toolkit toolkit
+	office  bool // LibreOffice
+	bump    func()
 
-	cache    answerCache
-	reshaped atomic.Uint64 // counts events that add, remove, show or hide elements
-	moved    atomic.Uint64 // counts events that move elements
+	echoesReads atomic.Bool // it announces each cell that it is asked for as changed, as Swing does
+	cache       answerCache
+	viewports   viewports
+	refusals    refusals
+	reshaped    atomic.Uint64 // counts events that add, remove, show or hide elements
+	moved       atomic.Uint64 // counts events that move elements
 
-	mu      sync.Mutex
-	focuses []atspi.Object // the last few that said they took the focus, newest last
-	shown   []atspi.Object // the last few that said they began to show, newest last
-	scale   float64        // device pixels in one of the toolkit's units
-	seen    map[backends.Ref]lastSeen
+	mu          sync.Mutex
+	focuses     []atspi.Object // the last few that said they took the focus, newest last
+	shown       []atspi.Object // the last few that said they began to show, newest last
+	scale       float64        // device pixels in one of the toolkit's units
+	seen        map[backends.Ref]lastSeen
+	last        *backends.Snapshot  // of what shows
+	undescribed []backends.WindowID // windows that the program has had time to describe, and has not
 }
 
 func openApplication(ctx context.Context, address string, window backends.Window, bump func()) (*application, error) {
@@ -115,11 +121,12 @@ func (a *application) attach(ctx context.Context, window backends.Window) error 
 		}
 	}
 	r := a.reader(ctx)
-	toolkit := r.ask(a.root, toolkitName)
+	maker := r.ask(a.root, toolkitName)
 	version := r.ask(a.root, toolkitVersion)
 	address := r.ask(a.root, directAddress)
-	a.qt = get[string](r, toolkit) == "Qt"
-	a.gtk3 = strings.EqualFold(get[string](r, toolkit), "gtk") && strings.HasPrefix(get[string](r, version), "3.")
+	a.toolkit = toolkitOf(get[string](r, maker), get[string](r, version))
+	a.echoesReads.Store(a.toolkit == swing)
+	a.office = a.toolkit == gtk3 && now[string](r, a.root, nameIfAny) == "soffice"
 	// A direct connection halves the cost of a call. A sandbox can put it out of reach.
 	if direct, err := atspi.Connect(ctx, get[string](r, address), nil); err == nil {
 		a.direct = direct
@@ -143,8 +150,8 @@ func (a *application) findProgram(ctx context.Context, window backends.Window) (
 		case <-time.After(time.Since(start) / 2):
 		}
 	}
-	return "", fmt.Errorf("%w: %s is not on the accessibility bus; `reprise doctor` says how to turn that on",
-		backends.ErrNoTree, window.App)
+	return "", fmt.Errorf("%w: %s is not on the accessibility bus: %s",
+		backends.ErrNoTree, window.App, whyNoTree(window.PID))
 }
 
 // syncEvents returns once every event that the program has sent so far is counted. Events come over the
@@ -174,6 +181,10 @@ func (a *application) onEvent(s atspi.Signal) {
 	switch s.Member {
 	case "TextCaretMoved", "TextSelectionChanged", "TextAttributesChanged":
 		return // sent because another program asked for them
+	case "VisibleDataChanged":
+		if a.echoesReads.Load() {
+			return
+		}
 	case "StateChanged":
 		if !a.onState(source, detail, s.On) {
 			return
@@ -208,6 +219,9 @@ func (a *application) onState(source atspi.Object, name string, on bool) bool {
 	case "showing", "visible":
 		a.reshaped.Add(1)
 		a.note(&a.shown, shownHistory, source, on)
+		if on {
+			a.viewports.onShown(source)
+		}
 	case "focused":
 		if on {
 			a.note(&a.focuses, focusHistory, source, true)
@@ -226,6 +240,51 @@ func (a *application) note(history *[]atspi.Object, limit int, o atspi.Object, i
 	}
 }
 
+func (a *application) lastSeen(ref backends.Ref) (lastSeen, bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	seen, known := a.seen[ref]
+	return seen, known
+}
+
+// lastSnapshot is nil before the first. It is not to be changed.
+func (a *application) lastSnapshot() *backends.Snapshot {
+	if a == nil {
+		return nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.last
+}
+
+// readsAlone reports whether an element can be read without its surroundings. Outside GTK 3 and Qt, these decide
+// the shape or the place of all but plain controls.
+func (a *application) readsAlone(seen lastSeen, known bool) bool {
+	if a.toolkit == qt || a.toolkit == gtk3 && !a.office || a.toolkit == otherToolkit {
+		return true
+	}
+	plain := []backends.Role{backends.RoleTextbox, backends.RoleCheckbox, backends.RoleRadio, backends.RoleButton}
+	return known && seen.table == nil && slices.Contains(plain, seen.Role)
+}
+
+// excuse decides whether a snapshot may leave some windows blank. It may once they have had time to be described,
+// unless they are all that the application shows.
+func (a *application) excuse(unmatched []backends.Window, windows int, waited bool) (err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var blank []backends.WindowID
+	for _, w := range unmatched {
+		blank = append(blank, w.ID)
+		if len(unmatched) == windows || !waited && !slices.Contains(a.undescribed, w.ID) {
+			err = errors.Join(err, fmt.Errorf("%w: %q", errUnmatched, w.Title))
+		}
+	}
+	if err == nil {
+		a.undescribed = blank
+	}
+	return err
+}
+
 func (a *application) focusClaims() []atspi.Object {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -236,6 +295,8 @@ func (a *application) reader(ctx context.Context) *reader {
 	r := &reader{application: a}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	r.focusedCombobox = sync.OnceValue(r.findFocusedCombobox)
+	r.focusedView = sync.OnceValue(qtDialect{r: r}.findFocusedView)
+	r.dialect = dialectOf(r)
 	return r
 }
 
@@ -265,7 +326,7 @@ func listPrograms(ctx context.Context, bus *atspi.Conn) (map[int]string, error) 
 
 // busAddress finds the accessibility bus where applications look for it, in the same order.
 func busAddress(ctx context.Context, env environment, screen *x11.Screen) (string, error) {
-	for _, address := range []string{env.get("AT_SPI_BUS_ADDRESS"), screen.AccessibilityBus()} {
+	for _, address := range []string{env.get(busVariable), screen.AccessibilityBus()} {
 		if address != "" {
 			return address, nil
 		}
@@ -283,12 +344,20 @@ func busAddress(ctx context.Context, env environment, screen *x11.Screen) (strin
 }
 
 func joinSession(ctx context.Context, env environment) (*atspi.Conn, error) {
+	address, err := sessionAddress(env)
+	if err != nil {
+		return nil, err
+	}
+	return atspi.Join(ctx, address, nil)
+}
+
+func sessionAddress(env environment) (string, error) {
 	address := env.get("DBUS_SESSION_BUS_ADDRESS")
 	if dir := env.get("XDG_RUNTIME_DIR"); address == "" && dir != "" {
 		address = "unix:path=" + dbus.EscapeBusAddressValue(dir+"/bus")
 	}
 	if address == "" {
-		return nil, errors.New("DBUS_SESSION_BUS_ADDRESS is not set")
+		return "", errors.New("DBUS_SESSION_BUS_ADDRESS is not set")
 	}
-	return atspi.Join(ctx, address, nil)
+	return address, nil
 }

@@ -32,6 +32,8 @@ func (e environment) get(name string) (value string) {
 const (
 	// changeLimit is how long elements may keep coming and going under a read before it fails.
 	changeLimit = 3 * time.Second
+	// describeLimit is how long a window that shows gets to appear in the tree. It is less than changeLimit.
+	describeLimit = 2 * time.Second
 	// moveRetries is how often a read is repeated for elements that only move, as in an animation.
 	// After that the snapshot's serial shows that it is out of date.
 	moveRetries = 1
@@ -39,7 +41,10 @@ const (
 	layoutLimit = 150 * time.Millisecond
 )
 
-var errChanged = errors.New("the application's elements keep changing")
+var (
+	errChanged = errors.New("the application's elements keep changing")
+	errRefuses = errors.New("the application lists an element, but will not say what it holds")
+)
 
 // Backend drives an application on an X11 desktop through its accessibility tree.
 type Backend struct {
@@ -53,9 +58,21 @@ var _ backends.Backend = (*Backend)(nil)
 // Open connects to the desktop that this process runs on.
 func Open(ctx context.Context) (*Backend, error) { return OpenEnv(ctx, os.Environ()) }
 
+// OpenScreen connects to the display alone of the desktop that a list of NAME=VALUE variables describes.
+func OpenScreen(ctx context.Context, env []string) (*x11.Screen, error) {
+	screen, err := x11.Open(ctx, environment(env).get("DISPLAY"))
+	if err != nil {
+		return nil, err
+	}
+	if session, err := sessionAddress(env); err == nil {
+		screen.WatchSavers(ctx, session)
+	}
+	return screen, nil
+}
+
 // OpenEnv connects to the desktop that a list of NAME=VALUE variables describes.
 func OpenEnv(ctx context.Context, env []string) (*Backend, error) {
-	screen, err := x11.Open(ctx, environment(env).get("DISPLAY"))
+	screen, err := OpenScreen(ctx, env)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +99,11 @@ func (b *Backend) Attach(ctx context.Context, id backends.WindowID) error {
 	if err != nil {
 		return err
 	}
-	if app.gtk3 {
+	if app.toolkit == gtk3 && !app.office {
 		b.AnswersInTurn()
 		return nil
 	}
-	// Qt announces no change to a table or to the layout, so what it draws has to stand in.
+	// The others do not announce each change to a table or to the layout, so what they draw has to stand in.
 	return b.WatchPixels(ctx)
 }
 
@@ -118,25 +135,23 @@ func (b *Backend) Serial(ctx context.Context) (uint64, error) {
 
 // Snapshot reads the application's windows and elements, again if they change meanwhile.
 func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (snapshot *backends.Snapshot, err error) {
+	var waiting time.Time // since when a window has lacked its elements
 	err = b.readStable(ctx, func(r *reader) error {
-		if snapshot, err = b.Screen.Snapshot(ctx, scope); err != nil {
+		var paired pairing
+		if snapshot, paired, err = b.readWindows(r, scope); err != nil {
 			return err
 		}
-		r.hidden = scope == backends.Everything
-		r.popups = slices.ContainsFunc(snapshot.Windows, func(w backends.Window) bool {
-			return w.Kind == backends.PopupWindow
-		})
-		tops := append(now[[]atspi.Object](r, r.root, children), r.strayPopups(snapshot.Windows)...)
-		roots := compact(each(len(tops), func(i int) *element { return r.walk(tops[i], place{}) }))
-		if err := context.Cause(r.ctx); err != nil {
+		unmatched := paired.unmatched()
+		if len(unmatched) > 0 && waiting.IsZero() {
+			waiting = time.Now()
+		}
+		if err := r.excuse(unmatched, len(snapshot.Windows), time.Since(waiting) > describeLimit); err != nil {
 			return err
 		}
-		if err := r.assemble(snapshot, roots); err != nil {
-			return err
-		}
+		assemble(r, snapshot, paired)
 		for i, n := range snapshot.Nodes {
 			// Qt 5's tree does not say that a dialog is modal.
-			if r.qt && n.Parent < 0 && n.Role == backends.RoleDialog && b.Modal(n.Window) {
+			if r.toolkit != gtk3 && n.Parent < 0 && n.Role == backends.RoleDialog && b.Modal(n.Window) {
 				snapshot.Nodes[i].State |= backends.Modal
 			}
 		}
@@ -148,6 +163,43 @@ func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (snapshot 
 	return snapshot, nil
 }
 
+// readWindows reads the application's windows, and the elements of each.
+func (b *Backend) readWindows(r *reader, scope backends.Scope) (*backends.Snapshot, pairing, error) {
+	if r.toolkit == qt {
+		tooltips, err := b.Tooltips(r.ctx)
+		if err != nil {
+			return nil, pairing{}, err
+		}
+		if i := slices.IndexFunc(tooltips, qtDialect{r: r}.holdsList); i >= 0 {
+			b.CountAsPopup(tooltips[i].ID)
+		}
+	}
+	snapshot, err := b.Screen.Snapshot(r.ctx, scope)
+	if err != nil {
+		return nil, pairing{}, err
+	}
+	r.lenient = true
+	r.hidden = scope == backends.Everything
+	paired := pairing{windows: snapshot.Windows, bySize: r.toolkit == gtk4}
+	for _, w := range snapshot.Windows {
+		r.popups = r.popups || w.Kind == backends.PopupWindow
+		if r.toolkit == gtk4 {
+			w.Bounds = b.Content(w)
+		}
+		paired.areas = append(paired.areas, w.Bounds)
+	}
+	tops := r.childrenOf(r.root)
+	if r.toolkit == qt && r.popups {
+		tops = append(tops, qtDialect{r: r}.strayPopups(snapshot.Windows)...)
+	}
+	roots := compact(each(len(tops), func(i int) *element { return r.walk(tops[i], place{}) }))
+	if r.toolkit == qt {
+		qtDialect{r: r}.settleFocus(roots)
+	}
+	paired.match(roots)
+	return snapshot, paired, context.Cause(r.ctx)
+}
+
 // readStable repeats a read until no element came or went during it.
 func (b *Backend) readStable(ctx context.Context, read func(*reader) error) error {
 	app, err := b.current(ctx)
@@ -155,6 +207,7 @@ func (b *Backend) readStable(ctx context.Context, read func(*reader) error) erro
 		return err
 	}
 	var first time.Time
+	var refused string
 	for try := 0; ; try++ {
 		reshaped, moved := app.reshaped.Load(), app.moved.Load()
 		r := app.reader(ctx)
@@ -166,13 +219,16 @@ func (b *Backend) readStable(ctx context.Context, read func(*reader) error) erro
 			return err
 		}
 		switch {
+		case errors.Is(err, backends.ErrGone) && err.Error() == refused && app.reshaped.Load() == reshaped:
+			err = fmt.Errorf("%w: %s", errRefuses, refused)
 		case errors.Is(err, backends.ErrGone):
 			app.cache.clear()
+			refused = err.Error()
 			err = fmt.Errorf("%w: %s", errChanged, err.Error())
 		case errors.Is(err, errUnmatched):
 		case err != nil:
 			return err
-		case app.reshaped.Load() != reshaped:
+		case app.reshaped.Load() != reshaped, r.doubtful.Load():
 			err = errChanged
 		case r.unplaced.Load() && (first.IsZero() || time.Since(first) < layoutLimit):
 			err = errChanged
@@ -209,8 +265,8 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 	if !ok {
 		return backends.Node{}, fmt.Errorf("%q: %w", ref, backends.ErrGone)
 	}
+	before, known := app.lastSeen(ref)
 	app.mu.Lock()
-	before, known := app.seen[ref]
 	scale, scaleKnown := app.scale, app.seen != nil
 	app.mu.Unlock()
 	if !scaleKnown {
@@ -218,6 +274,9 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 			return backends.Node{}, err
 		}
 		return b.read(ctx, app, ref)
+	}
+	if !app.readsAlone(before, known) {
+		return b.readInContext(ctx, ref)
 	}
 	if made != "" || known && needsContext(before.Node) {
 		if n, ok := b.readInPlace(ctx, app, o, before); ok {
@@ -227,9 +286,10 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 	}
 	r := app.reader(ctx)
 	r.hidden = true
-	e := r.walk(o, place{alone: before.Role != backends.RoleCombobox && before.Role != backends.RoleButton})
+	alone := before.Role != backends.RoleCombobox && before.Role != backends.RoleButton
+	e := r.walk(o, place{depth: 1, alone: alone, office: before.at.office, shift: before.at.shift})
 	if e != nil && e.Role == backends.RoleCell {
-		r.fillCell(e)
+		cellReader{r}.fill([]*element{e}, e.at)
 	}
 	if err := r.failure(); err != nil || e == nil {
 		return backends.Node{}, errors.Join(app.syncEvents(ctx), err, goneUnless(err))
@@ -250,12 +310,19 @@ func (b *Backend) read(ctx context.Context, app *application, ref backends.Ref) 
 	n.Window = before.Window
 	n.Index = before.Index
 	if !known {
-		n.Window = windowAt(windows.Windows, n.Bounds)
+		n.Window = windowAt(windows.Windows, n.Bounds.Center())
 	}
 	if n.Label == "" {
 		n.Label = before.Label
 	}
-	if _, showing := windows.Window(n.Window); !showing {
+	if app.toolkit == swing && n.Name == "" { // a spin box has the name for its field
+		n.Name = before.Name
+	}
+	w, showing := windows.Window(n.Window)
+	if app.toolkit == gtk4 {
+		n.Bounds = moved(n.Bounds, backends.Point{X: w.Bounds.X + before.origin.X, Y: w.Bounds.Y + before.origin.Y})
+	}
+	if !showing {
 		n.State = n.State | backends.Hidden
 		n.Bounds = backends.Rect{}
 	} else if !e.state.has(isShowing) && !n.Is(backends.Hidden) {
@@ -317,7 +384,13 @@ func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
 		focusClaims = []atspi.Object{combobox}
 	}
 	for _, o := range slices.Backward(focusClaims) {
+		if !app.readsAlone(app.lastSeen(refOf(o, ""))) {
+			break
+		}
 		n, err := b.read(ctx, app, refOf(o, ""))
+		if err == nil && app.toolkit == qt && (n.Role == backends.RoleGroup || n.Role == backends.RoleTable) {
+			break // it may only pass the keys on
+		}
 		if err == nil && n.Is(backends.Focused) && !n.Is(backends.Hidden) ||
 			err != nil && !errors.Is(err, backends.ErrGone) {
 			return n, err
@@ -341,16 +414,21 @@ func (b *Backend) Focused(ctx context.Context) (backends.Node, error) {
 
 // Column returns the text in one column for every row of a table.
 func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) (texts []string, err error) {
-	if _, err := b.Read(ctx, table); err != nil {
+	n, err := b.Read(ctx, table)
+	if err != nil {
 		return nil, err
 	}
 	o, _, _ := parseRef(table)
 	err = b.readStable(ctx, func(r *reader) error {
-		if !slices.Contains(now[[]string](r, o, interfaces), "org.a11y.atspi.Table") {
-			texts, err = r.listColumn(o, column)
+		if e := r.identify(o, place{depth: 1}); e == nil || !e.grid {
+			texts, err = cellReader{r}.listColumn(o, column)
 			return err
 		}
+		seen, _ := r.lastSeen(table)
 		rows := int(now[int32](r, o, rowCount))
+		if seen.at.sheet {
+			rows = n.Rows // those that are used
+		}
 		columns := int(now[int32](r, o, columnCount))
 		if column < 0 || column >= columns {
 			return fmt.Errorf("the table has no column %d", column)
@@ -358,7 +436,7 @@ func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) (t
 		if rows > maxRows {
 			return fmt.Errorf("the table has %d rows, and the limit is %d", rows, maxRows)
 		}
-		texts, err = r.tableColumn(columnOf{o, column}, max(rows, 0))
+		texts, err = cellReader{r}.tableColumn(columnOf{o, column}, max(rows, 0), seen.at)
 		return err
 	})
 	if err != nil {
@@ -380,6 +458,9 @@ func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
 		if i < 0 {
 			return fmt.Errorf("scroll into view: %w", backends.ErrGone)
 		}
+		if app := b.app.Load(); app != nil && app.toolkit == chromium {
+			return b.askToScroll(ctx, s, i, row)
+		}
 		if area, lost := placeless(s, i); lost >= 0 {
 			if err := b.searchArea(ctx, s, area, s.Nodes[lost].Ref); err != nil {
 				return fmt.Errorf("scroll into view: %w", err)
@@ -400,6 +481,39 @@ func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
 		last = m
 	}
 	return errors.New("scrolling does not bring the element into view")
+}
+
+// askToScroll has a page bring an element, or a table's row, into view. It has no scroll bars in its tree.
+func (b *Backend) askToScroll(ctx context.Context, s *backends.Snapshot, i, row int) error {
+	if table := &s.Nodes[i]; table.Role == backends.RoleTable && row >= table.Rows && row > 0 {
+		return fmt.Errorf("the table has no row %d", row)
+	}
+	ref := s.Nodes[i].Ref
+	for c := range s.Children(i) {
+		if n := &s.Nodes[c]; n.Role == backends.RoleRow && n.Index == row {
+			ref = n.Ref
+		}
+	}
+	o, _, _ := parseRef(ref)
+	r := b.app.Load().reader(ctx)
+	now[int32](r, o, scrollTo)
+	if err := r.failure(); err != nil {
+		return fmt.Errorf("scroll into view: %w", err)
+	}
+	limited, cancel := context.WithTimeout(ctx, changeLimit)
+	defer cancel()
+	for {
+		s, err := b.Snapshot(limited, backends.Showing)
+		if err == nil {
+			if i := s.Find(ref); i < 0 || !s.Visible(i).Empty() {
+				return nil
+			}
+			err = b.Wait(limited, s.Serial)
+		}
+		if err != nil {
+			return fmt.Errorf("scroll into view: %w", err)
+		}
+	}
 }
 
 // searchArea pages through an area, down each strip from the left, until an element has a place.
@@ -483,6 +597,35 @@ func (b *Backend) turnWheel(ctx context.Context, s *backends.Snapshot, m move) e
 	return b.Send(ctx, backends.Scroll{At: view.Center(), DY: notches})
 }
 
+// Desk adds to what the display knows the element on top at a point, where the last snapshot has several there.
+func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
+	desk, err := b.Screen.Desk(ctx, at)
+	if s := b.app.Load().lastSnapshot(); s != nil {
+		desk.Cover = topmost(s, desk.Top.ID, at)
+	}
+	return desk, err
+}
+
+// Record adds to a press the element that took it, where several lie at its point.
+func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
+	return b.Screen.Record(ctx, func(e backends.Event) {
+		if e.Kind == backends.ButtonDown {
+			e.Target = b.taker(e)
+		}
+		handle(e)
+	})
+}
+
+// taker goes by the last snapshot, which a recorder keeps current. It asks the application nothing: a press may be
+// the second of a double click, which cannot wait.
+func (b *Backend) taker(press backends.Event) backends.Ref {
+	s := b.app.Load().lastSnapshot()
+	if s == nil {
+		return ""
+	}
+	return topmost(s, windowAt(s.Windows, press.At), press.At)
+}
+
 // Quirks are GTK's, since many Linux applications are written with it.
 func (*Backend) Quirks() backends.Quirks { return backends.GTKQuirks() }
 
@@ -507,9 +650,9 @@ func needsContext(n backends.Node) bool {
 	return n.Parent < 0
 }
 
-func windowAt(windows []backends.Window, r backends.Rect) backends.WindowID {
+func windowAt(windows []backends.Window, at backends.Point) backends.WindowID {
 	for _, w := range slices.Backward(windows) {
-		if w.Bounds.Contains(r.Center()) {
+		if w.Bounds.Contains(at) {
 			return w.ID
 		}
 	}

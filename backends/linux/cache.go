@@ -34,6 +34,32 @@ type answerCache struct {
 	generation int
 }
 
+// refusals are the questions that an object has refused.
+type refusals struct {
+	mu   sync.Mutex
+	seen map[refusal]bool
+}
+
+type refusal struct {
+	from     atspi.Object
+	question *atspi.Question
+}
+
+// noteAgain notes a refusal, and reports whether it was known.
+func (r *refusals) noteAgain(a *atspi.Answer) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := refusal{a.From, a.Question}
+	if r.seen[key] {
+		return true
+	}
+	if r.seen == nil || len(r.seen) > maxCached {
+		r.seen = map[refusal]bool{}
+	}
+	r.seen[key] = true
+	return false
+}
+
 type columnOf struct {
 	table atspi.Object
 	index int

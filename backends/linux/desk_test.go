@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/godbus/dbus/v5"
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/linux"
 	"github.com/reprise/reprise/test/rig"
 )
 
@@ -24,6 +27,33 @@ func TestTheDesk(t *testing.T) {
 			"locked",
 			locked,
 		}, part{"moving window", moving}, part{"negative origin", negativeOrigin}, part{"covered", covered})
+}
+
+// shield stands in for a lock screen that is part of the compositor, and so has no window.
+type shield struct{ up atomic.Bool }
+
+func (s *shield) GetActive() (bool, *dbus.Error) { return s.up.Load(), nil }
+
+func TestALockScreenWithoutAWindowIsKnownFromTheSessionBus(t *testing.T) {
+	t.Parallel()
+	d := rig.NewDesktop(t)
+	session, err := dbus.Connect(d.SessionBus)
+	rig.Check(t, err)
+	defer session.Close()
+	var lock shield
+	rig.Check(t, session.Export(&lock, "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver"))
+	for _, name := range []string{"org.freedesktop.ScreenSaver", "org.gnome.Shell"} { // the first refuses to answer
+		rig.Check(t, second(session.RequestName(name, 0)))
+	}
+	screen, err := linux.OpenScreen(t.Context(), d.Env())
+	rig.Check(t, err)
+	defer screen.Close()
+	for _, up := range []bool{false, true, false} {
+		lock.up.Store(up)
+		if desk, err := screen.Desk(rig.Context(t), backends.Point{}); err != nil || desk.Locked != up {
+			t.Errorf("with the lock %v, the desk is %+v, %v", up, desk, err)
+		}
+	}
 }
 
 func touched(f *form) {

@@ -25,9 +25,7 @@ const (
 		"QT_QPA_PLATFORM=xcb, and keep other windows off it."
 	fixServer = "Use an X server with the XTEST, XKEYBOARD, RECORD, DAMAGE and XInput extensions and 24-bit colour, as Xorg and Xvfb have by default."
 	fixBus    = "Install at-spi2-core, then sign out and in again."
-	fixApps   = "Run `gsettings set org.gnome.desktop.interface toolkit-accessibility true`, unset NO_AT_BRIDGE, and restart the " +
-		"application. Qt needs QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1, and Qt 5 also the bus's address in `xprop -root AT_SPI_BUS`; " +
-		"Chromium and Electron need --force-renderer-accessibility."
+	fixApps   = "Run `reprise doctor --switch-on` and start the application again, or let Reprise start it (--launch)."
 )
 
 // Doctor tries each thing that the backend needs from this process's desktop. It presses nothing.
@@ -96,7 +94,7 @@ func describedPrograms(ctx context.Context, screen *x11.Screen, programs map[int
 		if _, ok := programs[w.PID]; ok {
 			with = append(with, w.App)
 		} else if w.Kind != backends.PopupWindow {
-			without = append(without, w.App)
+			without = append(without, fmt.Sprintf("%s (%s)", w.App, whyNoTree(w.PID)))
 		}
 	}
 	list := func(names []string) string {

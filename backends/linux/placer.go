@@ -3,11 +3,9 @@
 package linux
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/outline"
@@ -16,18 +14,94 @@ import (
 // lastSeen is an element as the last snapshot had it, with what Read needs of its surroundings.
 type lastSeen struct {
 	backends.Node
-	view  outline.View
-	table *element // of a row or cell that the toolkit makes on demand
+	view   outline.View
+	table  *element       // of a row or cell that the toolkit makes on demand
+	at     place          // of one of LibreOffice's own widgets
+	origin backends.Point // of its places, from its window's corner, under GTK 4
 }
 
 // placer puts AT-SPI's elements on the screen. The toolkits give places in their own units, and do not
 // say which window an element is drawn in.
 type placer struct {
+	r        *reader
 	snapshot *backends.Snapshot
-	scale    float64
-	hidden   bool // what does not show is wanted too
-	tables   *sync.Map
+	pairing  pairing
 	seen     map[backends.Ref]lastSeen
+	// origins are where the places in each of GTK 4's windows count from.
+	origins map[backends.WindowID]backends.Point
+}
+
+// assemble gives a snapshot of windows its nodes, and keeps what Read needs of each.
+func assemble(r *reader, snapshot *backends.Snapshot, paired pairing) {
+	p := placer{
+		r:        r,
+		snapshot: snapshot,
+		pairing:  paired,
+		seen:     map[backends.Ref]lastSeen{},
+		origins:  map[backends.WindowID]backends.Point{},
+	}
+	for i, w := range snapshot.Windows {
+		root := paired.owners[i]
+		if root == nil && w.Kind != backends.PopupWindow {
+			outline.Append(snapshot, blankWindow(w), nil)
+		}
+		if root == nil || p.placed(&root.Item) {
+			continue
+		}
+		if r.toolkit == gtk4 {
+			p.centre(root.Bounds, w.ID, paired.areas[i])
+		}
+		shapeRoot(&root.Item, w)
+		root.Window = w.ID
+		outline.Append(snapshot, &root.Item, p.place)
+	}
+	p.finish()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.scale = paired.scale
+	r.seen = p.seen
+	if !r.hidden {
+		r.last = &backends.Snapshot{Serial: snapshot.Serial, Windows: snapshot.Windows, Nodes: slices.Clone(snapshot.Nodes)}
+	}
+}
+
+// blankWindow stands for a window that the application does not describe: all that is known of it is its picture.
+func blankWindow(w backends.Window) *outline.Item {
+	part := func(role backends.Role) *outline.Item {
+		ref := backends.Ref(fmt.Sprintf("%s.%d", role, w.ID))
+		return &outline.Item{Node: backends.Node{Ref: ref, Role: role, Window: w.ID, Bounds: w.Bounds}}
+	}
+	root := part(backends.RoleWindow)
+	root.Name = w.Title
+	root.Children = []*outline.Item{part(backends.RoleCanvas)}
+	shapeRoot(root, w)
+	return root
+}
+
+// centre has a window's places count from where they put an element in the middle of an area.
+func (p *placer) centre(element backends.Rect, w backends.WindowID, area backends.Rect) {
+	from := scaled(element, p.pairing.scale).Center()
+	p.origins[w] = backends.Point{X: area.Center().X - from.X, Y: area.Center().Y - from.Y}
+}
+
+// enterPopover gives a popover of GTK 4's the popup that is nearest to it in size. The place that it claims is wrong.
+func (p *placer) enterPopover(n *backends.Node, view *outline.View) {
+	size := scaled(n.Bounds, p.pairing.scale)
+	var popup backends.Window
+	best := 0.0
+	for _, w := range p.snapshot.Windows {
+		_, taken := p.origins[w.ID]
+		if alike := sizeOf(w.Bounds).Overlap(sizeOf(size)); w.Kind == backends.PopupWindow && !taken && alike > best {
+			popup = w
+			best = alike
+		}
+	}
+	if popup.ID == 0 {
+		n.State |= backends.Hidden
+		return
+	}
+	*view = outline.ViewOf(popup)
+	p.centre(n.Bounds, popup.ID, popup.Bounds)
 }
 
 // placed reports whether a popup's content is in the snapshot already, under the control that opened it.
@@ -40,14 +114,17 @@ func (p *placer) placed(it *outline.Item) bool {
 
 // place is an outline.Placer.
 func (p *placer) place(n *backends.Node, view *outline.View) bool {
-	n.Bounds = scaled(n.Bounds, p.scale)
+	if _, ok := p.r.popovers.Load(n.Ref); ok {
+		p.enterPopover(n, view)
+	}
+	n.Bounds = moved(scaled(n.Bounds, p.pairing.scale), p.origins[view.Window.ID])
 	if n.Parent < 0 {
 		n.Bounds = view.Window.Bounds
 	}
-	if !p.moveToPopup(n, view) && putAway(n, *view) {
+	if !p.moveToPopup(n, view) && p.putAway(n, *view) {
 		n.State |= backends.Hidden
 	}
-	if _, twice := p.seen[n.Ref]; twice || n.Is(backends.Hidden) && !p.hidden {
+	if _, twice := p.seen[n.Ref]; twice || n.Is(backends.Hidden) && !p.r.hidden {
 		return false
 	}
 	if n.Is(backends.Hidden) {
@@ -79,18 +156,26 @@ func (p *placer) finish() {
 		if n.Parent >= 0 && n.Role != backends.RoleHeader {
 			seen.table = tables[n.Parent]
 		}
+		if at, ok := p.r.places.Load(n.Ref); ok {
+			seen.at = at.(place)
+		}
+		if origin, ok := p.origins[n.Window]; ok {
+			corner := seen.view.Window.Bounds
+			seen.origin = backends.Point{X: origin.X - corner.X, Y: origin.Y - corner.Y}
+		}
 		p.seen[n.Ref] = seen
 		tables[i] = seen.table
-		if t, ok := p.tables.Load(n.Ref); ok {
+		if t, ok := p.r.tables.Load(n.Ref); ok {
 			tables[i] = t.(*element)
 		}
 	}
 }
 
-// putAway recognises a menu that has no popup, and a dock that Qt has hidden.
-func putAway(n *backends.Node, view outline.View) bool {
+// putAway recognises a menu that has no popup, where a toolkit draws each in one, and a dock that Qt has hidden.
+func (p *placer) putAway(n *backends.Node, view outline.View) bool {
 	w := view.Window
-	closedMenu := n.Role == backends.RoleMenu && w.Kind != backends.PopupWindow
+	drawsInWindow := p.r.toolkit == swing || p.r.toolkit == chromium
+	closedMenu := n.Role == backends.RoleMenu && w.Kind != backends.PopupWindow && !drawsInWindow
 	return closedMenu || parked(n.Bounds, w.Bounds) && view.Clip == w.Bounds
 }
 
@@ -110,71 +195,6 @@ func shapeRoot(root *outline.Item, w backends.Window) {
 	}
 	if w.Kind == backends.PopupWindow {
 		root.Completions()
-	}
-}
-
-// minOverlap allows for a title bar that is as tall as a small dialog's content.
-const minOverlap = 0.4
-
-var errUnmatched = fmt.Errorf("%w: a window shows, but the application does not describe it", backends.ErrNoTree)
-
-// scales are the display scales that toolkits offer. They report places in their own units, and do
-// not say which scale is in force.
-var scales = []float64{1, 2, 3, 4, 1.25, 1.5, 1.75, 2.5}
-
-// match pairs each window with its root element, at the scale where their places agree best. Menus
-// can lack a root, as they hang under the control that opened them.
-func match(windows []backends.Window, roots []*element) (scale float64, owners []*element, err error) {
-	best := -1.0
-	for _, s := range scales {
-		if paired, score := pair(windows, roots, s); score > best {
-			scale = s
-			owners = paired
-			best = score
-		}
-	}
-	for i, w := range windows {
-		if owners[i] == nil && w.Kind != backends.PopupWindow {
-			err = errors.Join(err, fmt.Errorf("%w: %q", errUnmatched, w.Title))
-		}
-	}
-	return scale, owners, err
-}
-
-// pair takes the best pairs first. A title decides between windows in the same place, and after that
-// being active does, for the top one.
-func pair(windows []backends.Window, roots []*element, scale float64) (owners []*element, total float64) {
-	owners = make([]*element, len(windows))
-	taken := make([]bool, len(roots))
-	for {
-		best := 0.0
-		window := 0
-		root := 0
-		for i, w := range windows {
-			for j, e := range roots {
-				score := w.Bounds.Overlap(scaled(e.Bounds, scale))
-				if owners[i] != nil || taken[j] || score < minOverlap {
-					continue
-				}
-				if w.Title == e.Name {
-					score += 0.25
-				}
-				if e.state.has(isActive) {
-					score += float64(i) / 1000
-				}
-				if score > best {
-					best = score
-					window = i
-					root = j
-				}
-			}
-		}
-		if best == 0 {
-			return owners, total
-		}
-		owners[window] = roots[root]
-		taken[root] = true
-		total += best
 	}
 }
 

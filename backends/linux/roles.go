@@ -8,15 +8,28 @@ import "github.com/reprise/reprise/backends"
 type nativeRole uint32
 
 const (
-	nativeComboBox  nativeRole = 11
-	nativeFiller    nativeRole = 20
-	nativeMenu      nativeRole = 33
-	nativePassword  nativeRole = 40
-	nativeScrollBar nativeRole = 48
-	nativeSeparator nativeRole = 50
-	nativeToggle    nativeRole = 62
-	nativeTooltip   nativeRole = 64
-	nativeViewport  nativeRole = 68
+	nativeInvalid     nativeRole = 0
+	nativeComboBox    nativeRole = 11
+	nativeFiller      nativeRole = 20
+	nativeLabel       nativeRole = 29
+	nativeLayeredPane nativeRole = 30
+	nativeList        nativeRole = 31
+	nativeListItem    nativeRole = 32
+	nativeMenu        nativeRole = 33
+	nativePanel       nativeRole = 39
+	nativePassword    nativeRole = 40
+	nativeRootPane    nativeRole = 46
+	nativeRowHeader   nativeRole = 47
+	nativeScrollBar   nativeRole = 48
+	nativeSeparator   nativeRole = 50
+	nativeSpinButton  nativeRole = 52
+	nativeTableCell   nativeRole = 56
+	nativeToggle      nativeRole = 62
+	nativeTooltip     nativeRole = 64
+	nativeViewport    nativeRole = 68
+	nativeEntry       nativeRole = 79
+	nativeSpreadsheet nativeRole = 92
+	nativeListBox     nativeRole = 98
 )
 
 var roles = func() map[nativeRole]backends.Role {
@@ -33,7 +46,7 @@ var roles = func() map[nativeRole]backends.Role {
 		backends.RoleProgress: {3, 42},          // animation, progress bar
 		backends.RoleButton:   {43, nativeToggle, 129},
 		backends.RoleLink:     {88},
-		backends.RoleTextbox:  {12, nativePassword, 52, 60, 61, 79}, // date editor, spin button, terminal, text, entry
+		backends.RoleTextbox:  {12, nativePassword, nativeSpinButton, 60, 61, 79}, // date editor, terminal, text, entry
 		backends.RoleCheckbox: {7},
 		backends.RoleRadio:    {44},
 		backends.RoleCombobox: {nativeComboBox},
@@ -62,6 +75,8 @@ func (n nativeRole) role() backends.Role {
 	return backends.RoleGroup
 }
 
+func (n nativeRole) isTable() bool { return n.role() == backends.RoleTable }
+
 // nativeState is a set of AT-SPI states.
 type nativeState uint64
 
@@ -76,6 +91,7 @@ const (
 	isFocused    nativeState = 1 << 12
 	isModal      nativeState = 1 << 16
 	isMultiline  nativeState = 1 << 17
+	isPressed    nativeState = 1 << 20
 	isSelected   nativeState = 1 << 23
 	isSensitive  nativeState = 1 << 24
 	isShowing    nativeState = 1 << 25

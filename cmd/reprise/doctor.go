@@ -25,13 +25,15 @@ func doctorCommand() *cobra.Command {
 	f.db.add(cmd)
 	cmd.Flags().BoolVar(&f.selfTest, "selftest", false,
 		"also drive Notepad or TextEdit on a scratch file, for a report to paste into a bug")
+	cmd.Flags().BoolVar(&f.switchOn, "switch-on", false,
+		"on Linux, first turn on the desktop's accessibility setting, which Qt, Chromium and Electron wait for")
 	addJSON(cmd, &f.asJSON)
 	return cmd
 }
 
 type doctorFlags struct {
-	db               databaseFlag
-	asJSON, selfTest bool
+	db                         databaseFlag
+	asJSON, selfTest, switchOn bool
 }
 
 // doctorReport is what doctor prints as JSON.
@@ -42,7 +44,12 @@ type doctorReport struct {
 
 func (f *doctorFlags) run(cmd *cobra.Command) error {
 	ctx := cmd.Context()
-	abilities := append(screens.Doctor(ctx), tryStore(ctx))
+	var abilities []backends.Ability
+	if f.switchOn {
+		const fix = "Let Reprise start the application (--launch), which needs no setting."
+		abilities = append(abilities, backends.Tried("accessibility setting", "on", screens.SwitchOn(ctx), fix))
+	}
+	abilities = append(append(abilities, screens.Doctor(ctx)...), tryStore(ctx))
 	if f.db.url() != "" {
 		abilities = append(abilities, tryDatabase(ctx, f.db))
 	}

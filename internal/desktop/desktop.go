@@ -158,7 +158,7 @@ func (d *Desktop) Env() []string {
 	return []string{
 		"DISPLAY=" + d.Display,
 		"DBUS_SESSION_BUS_ADDRESS=" + d.SessionBus,
-		"AT_SPI_BUS_ADDRESS=" + d.AccessibilityBus,
+		"AT_SPI_BUS_ADDRESS=", // Qt 6.4 stays off a bus that is named here. The root window names it.
 		"XDG_RUNTIME_DIR=" + d.runtimeDir(),
 		"XDG_SESSION_TYPE=x11",
 		"WAYLAND_DISPLAY=",

@@ -224,6 +224,8 @@ func TestPin(t *testing.T) {
 		"*Alma Reyes - Clinic <nil>": {terminal, main("*Alma Reyes - Clinic", 1), dialog},
 		"Clinic <nil>":               {terminal, dialog},
 		"Clinical notes <nil>":       {main("Clinical notes", 1)},
+		"Phil — Clinic <nil>":        {main("Clinic", 1), main("Phil — Clinic", 1)},
+		" 3 windows match":           {main("Clinic", 0), main("Clinic", 0), main("Clinic", 0)},
 		" 2 windows match":           {main("Clinic", 1), main("Phil — Clinic", 2)},
 		" no window is titled":       {main("Accounts", 1)},
 	} {

@@ -14,7 +14,8 @@ import (
 var ErrNoWindow = errors.New("no window is titled")
 
 // Pin picks the application's window by its title, and by its program when app is given. A title
-// that has the name as one of its parts beats one that merely contains it, as a terminal's may.
+// that has the name as one of its parts beats one that merely contains it, as a terminal's may. Of several
+// windows of one process it is the top one: all are pinned with it, and each step must still fit only one element.
 func Pin(windows []backends.Window, title, app string) (backends.Window, error) {
 	tests := []func(backends.Window) bool{
 		func(w backends.Window) bool { return titled(w.Title, title) },
@@ -30,8 +31,8 @@ func Pin(windows []backends.Window, title, app string) (backends.Window, error) 
 			}
 		}
 		found = withoutOwnDialogs(found)
-		if len(found) == 1 {
-			return found[0], nil
+		if len(found) > 0 && oneProcess(found) {
+			return found[len(found)-1], nil
 		}
 		if len(found) > 1 {
 			var titles []string
@@ -43,6 +44,13 @@ func Pin(windows []backends.Window, title, app string) (backends.Window, error) 
 		}
 	}
 	return backends.Window{}, fmt.Errorf("%w %q; start the application first", ErrNoWindow, title)
+}
+
+// oneProcess reports whether some windows are known to be one process's.
+func oneProcess(windows []backends.Window) bool {
+	pid := windows[0].PID
+	foreign := func(w backends.Window) bool { return pid == 0 || w.PID != pid }
+	return !slices.ContainsFunc(windows[1:], foreign)
 }
 
 // withoutOwnDialogs drops each dialog whose application has a main window, or an earlier dialog, in the list.

@@ -21,6 +21,11 @@ const (
 	attachLimit = 20 * time.Second
 )
 
+// launchHost is a backend whose applications must be told, as they start, to offer their trees.
+type launchHost interface {
+	LaunchEnv(variables []string) []string
+}
+
 // Attach pins the flow's application, launching it first if it is not running and the flow says how.
 func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w backends.Window, launched bool, err error) {
 	w, err = attach(ctx, b, flow)
@@ -29,6 +34,9 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 	}
 	cmd := Shell(flow.Launch)
 	cmd.Env = environ.For(flow.Launch)
+	if host, ok := b.(launchHost); ok {
+		cmd.Env = host.LaunchEnv(cmd.Env)
+	}
 	if err := cmd.Start(); err != nil {
 		return w, false, fmt.Errorf("the launch command did not start: %w", err)
 	}

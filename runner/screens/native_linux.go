@@ -6,7 +6,6 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux"
-	"github.com/reprise/reprise/backends/linux/x11"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -22,10 +21,9 @@ func openNative(ctx context.Context) (backends.Backend, error) {
 
 func doctorNative(ctx context.Context) []backends.Ability { return linux.Doctor(ctx) }
 
+// SwitchOn has the desktop's applications offer their trees, also those that Reprise does not start.
+func SwitchOn(ctx context.Context) error { return linux.SwitchOn(ctx, os.Environ()) }
+
 func openPixels(ctx context.Context) (backends.Backend, error) {
-	screen, err := x11.Open(ctx, os.Getenv("DISPLAY"))
-	if err == nil {
-		screen.Rewind = true
-	}
-	return asPixels(screen, err)
+	return asPixels(linux.OpenScreen(ctx, os.Environ()))
 }

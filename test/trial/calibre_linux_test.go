@@ -18,9 +18,7 @@ var calibre = App{
 		s.UseSQLite(s.Path("library/metadata.db"))
 	},
 	Open: func(s *Session, p *Person) {
-		// Qt 6.4 does not join an accessibility bus that this variable names. An ordinary desktop leaves it unset.
-		env := []string{"AT_SPI_BUS_ADDRESS="}
-		s.Launch(s.Program(env, "calibre", "--no-update-check", "--with-library", s.Path("library")))
+		s.Launch(s.Program(nil, "calibre", "--no-update-check", "--with-library", s.Path("library")))
 		p.Window(`^calibre.*\|\| library`)
 		p.Maximize()
 		p.See("Edit metadata", 153, 64)

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,6 +13,24 @@ import (
 type Item struct {
 	backends.Node
 	Children []*Item
+}
+
+// All yields an item and its descendants, in document order.
+func (it *Item) All() iter.Seq[*Item] {
+	return func(yield func(*Item) bool) { it.Find(func(each *Item) bool { return !yield(each) }) }
+}
+
+// Find gives the first of an item and its descendants that passes a test, or nil.
+func (it *Item) Find(test func(*Item) bool) *Item {
+	if test(it) {
+		return it
+	}
+	for _, child := range it.Children {
+		if found := child.Find(test); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // Texts lists what an item and its descendants show as text, apart from the captions of controls.

@@ -31,9 +31,10 @@ var errDetached = errors.New("no application is pinned: call Attach first")
 // window is a showing top-level window.
 type window struct {
 	backends.Window
-	frame xproto.Window // the child of the root that holds it
-	outer backends.Rect // with its border and title bar
-	pings bool          // it answers _NET_WM_PING
+	frame   xproto.Window // the child of the root that holds it
+	outer   backends.Rect // with its border and title bar
+	pings   bool          // it answers _NET_WM_PING
+	tooltip bool
 }
 
 func (w window) xid() xproto.Window { return xproto.Window(w.ID) }
@@ -60,10 +61,12 @@ type desktop struct {
 	server *server
 	stale  atomic.Bool // the list of windows is out of date
 
-	mu      sync.Mutex
-	windows []window
-	area    backends.Rect
-	app     *application
+	mu       sync.Mutex
+	windows  []window
+	tooltips []window
+	promoted backends.WindowID // the tooltip that counts as a popup
+	area     backends.Rect
+	app      *application
 }
 
 func newDesktop(s *server) *desktop {
@@ -124,11 +127,44 @@ func (d *desktop) list(ctx context.Context) ([]window, error) {
 	for i := range windows {
 		windows[i].Ours = d.app.claim(windows[i], d.server.client(windows[i].xid()))
 	}
+	windows = d.setTooltipsAside(windows)
 	if !slices.Equal(ours(windows), ours(d.windows)) {
 		d.server.bump()
 	}
 	d.windows = windows
 	return windows, nil
+}
+
+func (d *desktop) setTooltipsAside(all []window) (windows []window) {
+	if framed(all, xproto.Window(d.promoted)).ID == 0 {
+		d.promoted = 0
+	}
+	d.tooltips = nil
+	for _, w := range all {
+		if w.tooltip && w.ID != d.promoted {
+			d.tooltips = append(d.tooltips, w)
+		} else {
+			windows = append(windows, w)
+		}
+	}
+	return windows
+}
+
+func (d *desktop) ownTooltips(ctx context.Context) (tooltips []backends.Window, err error) {
+	_, err = d.list(ctx)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, w := range ours(d.tooltips) {
+		tooltips = append(tooltips, w.Window)
+	}
+	return tooltips, err
+}
+
+func (d *desktop) promote(id backends.WindowID) {
+	d.mu.Lock()
+	d.promoted = id
+	d.mu.Unlock()
+	d.changed()
 }
 
 // own lists the pinned application's windows.
@@ -223,12 +259,12 @@ func (d *desktop) readWindow(frame xproto.Window) window {
 	if w.Title == "" {
 		w.Title, _ = charmap.ISO8859_1.NewDecoder().String(string(oldName()))
 	}
-	switch kinds := kind(); {
-	case w.Bounds.Intersect(d.area).Area() <= 1,
-		holds(kinds, d.server.atoms.tooltip),
-		holds(kinds, d.server.atoms.drag):
+	kinds := kind()
+	w.tooltip = holds(kinds, d.server.atoms.tooltip)
+	switch {
+	case w.Bounds.Intersect(d.area).Area() <= 1, holds(kinds, d.server.atoms.drag):
 		return window{}
-	case popup:
+	case popup, w.tooltip:
 		w.Kind = backends.PopupWindow
 		w.Title = ""
 	case holds(kinds, d.server.atoms.dialog), len(owner()) > 0:

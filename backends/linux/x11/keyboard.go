@@ -31,6 +31,8 @@ const keepBorrowedFor = time.Second
 // so that the keys of a run that was killed are spare again for the next.
 const borrowedKeySize = 5
 
+const caseLocks = maskCaps | maskShift | maskAltGr
+
 // modifierKeys are the keys that hold a chord's modifiers, in the order in which they go down.
 var modifierKeys = []struct {
 	mods   backends.Modifiers
@@ -61,18 +63,43 @@ func (k *keyboard) text(ctx context.Context, text backends.Text) error {
 }
 
 func (k *keyboard) chord(ctx context.Context, c backends.Chord) error {
-	var modifiers []keysym.Sym
-	for _, key := range modifierKeys {
-		if c.Mods&key.mods != 0 {
-			modifiers = append(modifiers, key.symbol)
-		}
+	held, err := k.modifierCodes(c.Mods)
+	if err != nil {
+		return err
 	}
-	return k.keys(ctx, []keysym.Sym{keysym.OfKey(c.Key)}, modifiers)
+	return k.keys(ctx, []keysym.Sym{keysym.OfKey(c.Key)}, held)
 }
 
-// keys types symbols with modifiers held. Caps Lock is off meanwhile, and a symbol that the layout
+// modifierCodes gives the keys that hold some modifiers.
+func (k *keyboard) modifierCodes(mods backends.Modifiers) (codes []byte, err error) {
+	if mods == 0 {
+		return nil, nil
+	}
+	current, err := k.server.readKeymap()
+	if err != nil {
+		return nil, err
+	}
+	state, err := k.server.readLocks()
+	if err != nil {
+		return nil, err
+	}
+	strokes := current.layout(state &^ caseLocks).strokes
+	for _, modifier := range modifierKeys {
+		if mods&modifier.mods == 0 {
+			continue
+		}
+		key, ok := strokes[modifier.symbol]
+		if !ok {
+			return nil, fmt.Errorf("the keyboard layout lacks the modifier key %#x", uint32(modifier.symbol))
+		}
+		codes = append(codes, key.code)
+	}
+	return codes, nil
+}
+
+// keys types symbols with some keys held. Caps Lock is off meanwhile, and a symbol that the layout
 // lacks borrows a spare key.
-func (k *keyboard) keys(ctx context.Context, symbols, modifiers []keysym.Sym) error {
+func (k *keyboard) keys(ctx context.Context, symbols []keysym.Sym, held []byte) error {
 	current, err := k.server.readKeymap()
 	if err != nil {
 		return err
@@ -81,7 +108,6 @@ func (k *keyboard) keys(ctx context.Context, symbols, modifiers []keysym.Sym) er
 	if err != nil {
 		return err
 	}
-	const caseLocks = maskCaps | maskShift | maskAltGr
 	l := current.layout(state &^ caseLocks)
 	borrowed := k.borrowed(current)
 	if slices.ContainsFunc(symbols, l.lacks) {
@@ -89,14 +115,6 @@ func (k *keyboard) keys(ctx context.Context, symbols, modifiers []keysym.Sym) er
 			current.keys[code] = nil
 		}
 		l = current.layout(state &^ caseLocks)
-	}
-	var held []byte
-	for _, modifier := range modifiers {
-		key, ok := l.strokes[modifier]
-		if !ok {
-			return fmt.Errorf("the keyboard layout lacks the modifier key %#x", uint32(modifier))
-		}
-		held = append(held, key.code)
 	}
 	if len(l.spare) == 0 && slices.ContainsFunc(symbols, l.lacks) {
 		return errors.New("the keyboard layout lacks a character, and has no spare key to type it with")

@@ -71,7 +71,8 @@ type mouse struct {
 	lastClick click
 }
 
-func (m *mouse) click(ctx context.Context, c backends.Click) error {
+// click holds the given keys until the window manager has let the buttons through.
+func (m *mouse) click(ctx context.Context, c backends.Click, modifiers []byte) error {
 	code := buttonCodes[c.Button]
 	if delay := m.lastClick.delay(c, time.Now()); delay > 0 {
 		if err := pause(ctx, delay); err != nil {
@@ -81,6 +82,10 @@ func (m *mouse) click(ctx context.Context, c backends.Click) error {
 	buttons, err := m.approach(ctx, c.At)
 	if err != nil {
 		return err
+	}
+	for _, key := range modifiers {
+		m.out.emit(xproto.KeyPress, key)
+		defer m.out.emit(xproto.KeyRelease, key)
 	}
 	m.press(buttons(code))
 	if c.Double {

@@ -26,6 +26,7 @@ const (
 	// clockSamples round trips set the clock to within a millisecond.
 	clockSamples = 16
 
+	opSendEvent             = 25
 	opChangeKeyboardMapping = 100
 )
 
@@ -45,7 +46,6 @@ type recording struct {
 	server  *server
 	desktop *desktop
 	pinger  *pinger
-	rewind  bool // as Screen.Rewind
 	handle  func(backends.Event)
 	tap     *tap
 	grabber *grabber
@@ -57,9 +57,11 @@ type recording struct {
 	forwarder keyForwarder
 	trail     pointerTrail
 	held      *heldPress
-	down      map[byte]backends.Button // pressed in the application
-	lifted    deviceEvent              // the last release of a button
-	released  time.Time                // when the last held press was let go
+	// shortcut is a chord that waits for the server's next word, which says whether the window manager took it.
+	shortcut *backends.Event
+	down     map[byte]backends.Button // pressed in the application
+	lifted   deviceEvent              // the last release of a button
+	released time.Time                // when the last held press was let go
 }
 
 func (r *recording) record(ctx context.Context) error {
@@ -102,6 +104,7 @@ func (r *recording) ranges() []recordRange {
 	return []recordRange{
 		{Device: [2]byte{xproto.KeyPress, xproto.MotionNotify}, Delivered: [2]byte{xproto.FocusIn, xproto.FocusOut}},
 		{Requests: [2]byte{opChangeKeyboardMapping, opChangeKeyboardMapping}},
+		{Requests: [2]byte{opSendEvent, opSendEvent}},
 		{Requests: [2]byte{opGrabPointer, opUngrabPointer}},
 		{Requests: [2]byte{opGrabKeyboard, opGrabKeyboard}},
 		{Requests: [2]byte{opSetInputFocus, opSetInputFocus}},
@@ -152,6 +155,9 @@ func (r *recording) enqueue(_ *tap, it item) {
 			return
 		}
 	}
+	if it.category == fromClient && it.data[0] == opSendEvent && r.closedBy(it.data) == 0 {
+		return
+	}
 	r.forwarder.note(it)
 	select {
 	case r.items <- it:
@@ -178,6 +184,12 @@ func (r *recording) run(ctx context.Context) error {
 		case r.held = <-r.grabber.held:
 		case <-flush.C:
 			r.server.flushTaps()
+			if r.shortcut == nil {
+				continue
+			}
+			if err := r.catchUp(ctx); err != nil {
+				return err
+			}
 		case <-r.tap.done:
 			return errors.Join(backends.ErrLost, errDisconnected)
 		case <-r.grabber.done:
@@ -197,6 +209,9 @@ func (r *recording) catchUp(ctx context.Context) error {
 	cancel()
 	for n := len(r.items); n > 0 && err == nil; n-- {
 		err = r.take(ctx, <-r.items)
+	}
+	if len(r.items) == 0 {
+		r.passShortcut()
 	}
 	if err == nil && held != nil && r.held == held {
 		// The window manager kept it from us until it had been reported as not held.
@@ -221,11 +236,19 @@ func (r *recording) finish(ctx context.Context) error {
 }
 
 func (r *recording) take(ctx context.Context, it item) (err error) {
-	switch {
-	case it.category == fromServer && it.client == 0:
-		return r.input(ctx, deviceEventOf(it.data))
-	case it.category == fromServer:
+	if it.category == fromServer && it.client != 0 {
 		r.focus.focusEvent(it.data)
+		if r.focus.taken {
+			r.shortcut = nil
+		}
+		return nil
+	}
+	r.passShortcut()
+	switch {
+	case it.category == fromServer:
+		return r.input(ctx, deviceEventOf(it.data))
+	case it.data[0] == opSendEvent:
+		r.handle(backends.Event{Kind: backends.WindowClosed, Time: it.time, Window: r.closedBy(it.data)})
 	case it.data[0] == opChangeKeyboardMapping:
 		r.keys.keymap.followCore(it.data)
 	case it.data[0] != r.server.opcodes[extKeys]:
@@ -236,6 +259,29 @@ func (r *recording) take(ctx context.Context, it item) (err error) {
 	return err
 }
 
+func (r *recording) passShortcut() {
+	if e := r.shortcut; e != nil {
+		r.shortcut = nil
+		r.handle(*e)
+	}
+}
+
+// closedBy gives the application's window that a SendEvent request asks to close, or zero.
+func (r *recording) closedBy(request []byte) backends.WindowID {
+	const eventAt = 12
+	if len(request) < eventAt+wire.PacketSize {
+		return 0
+	}
+	event := request[eventAt:]
+	atoms := &r.server.atoms
+	id := xproto.Window(order.Uint32(event[4:]))
+	closes := xproto.Atom(order.Uint32(event[8:])) == atoms.protocols && xproto.Atom(order.Uint32(event[12:])) == atoms.close
+	if event[0]&0x7f != xproto.ClientMessage || !closes || !r.focus.app.has(r.server.client(id)) {
+		return 0
+	}
+	return backends.WindowID(id)
+}
+
 func (r *recording) input(ctx context.Context, e deviceEvent) error {
 	event := backends.Event{Time: r.tap.when(e.stamp)}
 	state := r.keys.state(e, !event.Time.After(r.released))
@@ -243,7 +289,11 @@ func (r *recording) input(ctx context.Context, e deviceEvent) error {
 	if e.kind == xproto.KeyPress && r.focus.hasKeys() {
 		event.Kind = backends.KeyDown
 		event.Chord, event.Text = r.keys.press(e.detail, state)
-		if event.Chord.Key != "" {
+		switch {
+		case event.Chord.Key == "":
+		case event.Chord.Mods&(backends.Alt|backends.Meta) != 0:
+			r.shortcut = &event
+		default:
 			r.handle(event)
 		}
 	}
@@ -416,15 +466,15 @@ func (r *recording) forwardKeys(ctx context.Context, own byte) error {
 }
 
 // release lets a held press through, and with it the input up to the next press, all at the place where the
-// pointer then is. So the pointer is meanwhile put where that press was made, or with Rewind at the last button's place.
+// pointer then is. Qt's buttons, and a remote desktop's client, would take a click for a drag away. So the pointer is
+// meanwhile put where that press was made, or else where a button last went up or down.
 func (r *recording) release(ctx context.Context, click *heldPress) error {
 	lastButton, _, pointer := r.trail.places()
 	place, waiting := r.trail.pressAfter(click.stamp)
-	switch {
-	case waiting && place != pointer:
-	case r.rewind && !waiting:
+	if !waiting {
 		place = lastButton
-	default:
+	}
+	if place == pointer {
 		r.grabber.release(click.device)
 		return nil
 	}

@@ -21,9 +21,6 @@ import (
 // Screen is a connection to an X display, and a backend of kind Pixels.
 type Screen struct {
 	backends.Treeless
-	// Rewind makes a recorded click end where the button went up, although the pointer moved on while
-	// it was held. A remote desktop's client passes that place on. Set it before Record.
-	Rewind bool
 
 	server   *server
 	desktop  *desktop
@@ -33,6 +30,7 @@ type Screen struct {
 	out      *sender
 	mouse    *mouse
 	keyboard *keyboard
+	savers   *savers
 }
 
 var _ backends.Backend = (*Screen)(nil)
@@ -125,7 +123,13 @@ func (s *Screen) Close() error {
 	s.server.conn.Close()
 	<-s.server.done
 	s.capturer.close()
+	s.savers.close()
 	return nil
+}
+
+// WatchSavers has Desk ask the screen savers on a session bus whether they hide the desktop. Call it once, first.
+func (s *Screen) WatchSavers(ctx context.Context, sessionBus string) {
+	s.savers = findSavers(ctx, sessionBus)
 }
 
 // Windows lists the showing windows of every application, bottom to top.
@@ -207,16 +211,40 @@ func (s *Screen) Modal(id backends.WindowID) bool {
 	return holds(s.server.property(xproto.Window(id), s.server.atoms.hints)(), s.server.atoms.modal)
 }
 
+// Tooltips lists the application's windows that call themselves tooltips, which no other method counts.
+func (s *Screen) Tooltips(ctx context.Context) ([]backends.Window, error) {
+	return s.desktop.ownTooltips(ctx)
+}
+
+// CountAsPopup has a tooltip count as a popup while it shows. Some lists of suggestions are built as one.
+func (s *Screen) CountAsPopup(id backends.WindowID) { s.desktop.promote(id) }
+
+// Content is the part of a window inside the shadow that GTK draws round it under a compositor.
+func (s *Screen) Content(w backends.Window) backends.Rect {
+	b := s.server.property(xproto.Window(w.ID), s.server.atoms.shadow)()
+	if len(b) != 16 {
+		return w.Bounds
+	}
+	side := func(i int) int { return int(order.Uint32(b[4*i:])) }
+	left, right, top, bottom := side(0), side(1), side(2), side(3)
+	r := w.Bounds
+	return backends.Rect{X: r.X + left, Y: r.Y + top, W: r.W - left - right, H: r.H - top - bottom}
+}
+
 // Desk says who would receive input just now, and what lies top-most at a point.
 func (s *Screen) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
 	windows, err := s.desktop.list(ctx)
 	if err != nil {
 		return backends.Desk{}, err
 	}
+	saved, err := s.savers.active(ctx)
+	if err != nil {
+		return backends.Desk{}, err
+	}
 	desk := backends.Desk{
 		Front:  s.desktop.front(windows).Window,
 		Top:    s.desktop.top(windows, at).Window,
-		Locked: s.desktop.locked(windows),
+		Locked: saved || s.desktop.locked(windows),
 	}
 	if app := s.desktop.pinned(); app != nil {
 		desk.Touched, err = app.activity.touched(ctx)
@@ -291,7 +319,7 @@ func (s *Screen) Send(ctx context.Context, in backends.Input) error {
 }
 
 func (s *Screen) send(ctx context.Context, in backends.Input) error {
-	if err := cmp.Or(gesture.Check(in), s.server.need(extTest, extKeys)); err != nil {
+	if err := cmp.Or(gesture.Check(in, gesture.ModifiedClick, gesture.Closing), s.server.need(extTest, extKeys)); err != nil {
 		return err
 	}
 	if _, err := s.desktop.own(ctx); err != nil {
@@ -302,7 +330,13 @@ func (s *Screen) send(ctx context.Context, in backends.Input) error {
 	}
 	switch in := in.(type) {
 	case backends.Click:
-		return s.mouse.click(ctx, in)
+		modifiers, err := s.keyboard.modifierCodes(in.Mods)
+		if err != nil {
+			return err
+		}
+		return s.mouse.click(ctx, in, modifiers)
+	case backends.CloseWindow:
+		return s.closeWindow(ctx, in.Window)
 	case backends.Drag:
 		return s.mouse.drag(ctx, in)
 	case backends.Scroll:
@@ -315,6 +349,24 @@ func (s *Screen) send(ctx context.Context, in backends.Input) error {
 	return fmt.Errorf("cannot send %T", in)
 }
 
+// closeWindow sends what a window manager does for a click on the title bar's button.
+func (s *Screen) closeWindow(ctx context.Context, id backends.WindowID) error {
+	w, err := s.desktop.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	atoms := &s.server.atoms
+	if !w.Ours {
+		return fmt.Errorf("the window %q is not the pinned application's", w.Title)
+	}
+	if !holds(s.server.property(w.xid(), atoms.protocols)(), atoms.close) {
+		return fmt.Errorf("the window %q takes no request to close", w.Title)
+	}
+	s.out.sent = true
+	s.server.message(w.xid(), w.xid(), 0, atoms.protocols, uint32(atoms.close), xproto.TimeCurrentTime)
+	return s.server.sync(ctx)
+}
+
 // Record passes on the input that goes to the application, and none that goes to another one or to a
 // lock screen. Button presses are held, except while a menu or another button has the pointer.
 func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error {
@@ -322,7 +374,6 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 		server:  s.server,
 		desktop: s.desktop,
 		pinger:  s.pinger,
-		rewind:  s.Rewind,
 		handle:  handle,
 		items:   make(chan item, backends.Backlog),
 		down:    map[byte]backends.Button{},
@@ -333,6 +384,20 @@ func (s *Screen) Record(ctx context.Context, handle func(backends.Event)) error 
 // AccessibilityBus is the address of the accessibility bus that the display advertises, if any.
 func (s *Screen) AccessibilityBus() string {
 	return string(s.server.property(s.server.root, s.server.atoms.accessibility)())
+}
+
+// AdvertiseAccessibility has the display name an accessibility bus, unless it names one already. It reports whether
+// the display then names that one.
+func (s *Screen) AdvertiseAccessibility(address string) bool {
+	if s.AccessibilityBus() == "" {
+		xproto.ChangeProperty(s.server.conn, xproto.PropModeReplace, s.server.root, s.server.atoms.accessibility,
+			xproto.AtomString, 8, uint32(len(address)), []byte(address))
+	}
+	socket := func(address string) string {
+		path, _, _ := strings.Cut(address, ",guid=")
+		return path
+	}
+	return socket(s.AccessibilityBus()) == socket(address)
 }
 
 // Wayland reports whether the display is XWayland, which shows only some of a desktop's windows.

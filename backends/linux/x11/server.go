@@ -50,6 +50,7 @@ func init() { xgb.Logger.SetOutput(io.Discard) }
 type atoms struct {
 	active, kind, name, pid, ping, protocols, state              xproto.Atom
 	dialog, tooltip, drag, accessibility, borrowed, hints, modal xproto.Atom
+	close, shadow                                                xproto.Atom
 }
 
 // server is the connection to an X server, with the requests that every part of the backend makes.
@@ -132,6 +133,7 @@ func (s *server) loadExtensions() error {
 		"_NET_WM_WINDOW_TYPE_DIALOG": &a.dialog, "_NET_WM_WINDOW_TYPE_TOOLTIP": &a.tooltip,
 		"_NET_WM_WINDOW_TYPE_DND": &a.drag, "AT_SPI_BUS": &a.accessibility,
 		"_REPRISE_BORROWED_KEYS": &a.borrowed, "_NET_WM_STATE": &a.hints, "_NET_WM_STATE_MODAL": &a.modal,
+		"WM_DELETE_WINDOW": &a.close, "_GTK_FRAME_EXTENTS": &a.shadow,
 	} {
 		reply, err := xproto.InternAtom(s.conn, false, uint16(len(name)), name).Reply()
 		if err != nil {

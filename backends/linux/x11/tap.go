@@ -39,6 +39,7 @@ type item struct {
 	category byte
 	client   uint32 // zero for an event straight from a device
 	data     []byte
+	time     time.Time // when the server passed it on
 }
 
 // tap is a stream of what the server does, through the RECORD extension.
@@ -90,7 +91,7 @@ func (t *tap) read(handle func(*tap, item)) {
 			continue
 		}
 		t.setClock(order.Uint32(packet[16:]))
-		it := item{category: packet[1], client: order.Uint32(packet[12:])}
+		it := item{category: packet[1], client: order.Uint32(packet[12:]), time: t.when(order.Uint32(packet[16:]))}
 		data := packet[wire.PacketSize:]
 		switch swapped := packet[9] != 0; {
 		case it.category == startOfData:

@@ -155,7 +155,7 @@ func (m *message) value(signature []byte) (value any, known bool) {
 	case "":
 	case "s":
 		value = m.text()
-	case "i", "u":
+	case "i", "u", "b":
 		value = int32(m.number())
 	case "d":
 		if b := m.take(8, 8); b != nil {
@@ -174,6 +174,12 @@ func (m *message) value(signature []byte) (value any, known bool) {
 		value = array(m, 8, (*message).object)
 	case "a(ua(so))":
 		value = array(m, 8, (*message).relation)
+	case "a{ss}":
+		pairs := map[string]string{}
+		for _, pair := range array(m, 8, (*message).pair) {
+			pairs[pair[0]] = pair[1]
+		}
+		value = pairs
 	default:
 		return nil, false
 	}
@@ -183,6 +189,11 @@ func (m *message) value(signature []byte) (value any, known bool) {
 func (m *message) object() Object {
 	m.take(8, 0)
 	return Object{m.text(), dbus.ObjectPath(m.text())}
+}
+
+func (m *message) pair() [2]string {
+	m.take(8, 0)
+	return [2]string{m.text(), m.text()}
 }
 
 func (m *message) relation() Relation {

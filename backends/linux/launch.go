@@ -1,0 +1,77 @@
+//go:build linux
+
+package linux
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/godbus/dbus/v5"
+)
+
+const (
+	busVariable  = "AT_SPI_BUS_ADDRESS"
+	qtVariable   = "QT_LINUX_ACCESSIBILITY_ALWAYS_ON"
+	javaVariable = "JAVA_TOOL_OPTIONS"
+	// javaWrapper is where Debian and Ubuntu put the bridge from Swing to the accessibility bus.
+	javaWrapper = "/usr/share/java/java-atk-wrapper.jar"
+	// javaOptions use the boot class path, since `java -jar` ignores any other.
+	javaOptions = "-Xbootclasspath/a:" + javaWrapper +
+		" -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"
+)
+
+// LaunchEnv adds to a list of NAME=VALUE variables what makes a program of any toolkit offer its tree.
+func (b *Backend) LaunchEnv(variables []string) []string {
+	env := environment(variables)
+	// Qt joins a bus that the display names. Version 6.4 stays off one that a variable names.
+	if b.AdvertiseAccessibility(b.address) {
+		env = env.without(busVariable)
+	}
+	env = append(env.without("NO_AT_BRIDGE", "GTK_A11Y"), qtVariable+"=1", "ACCESSIBILITY_ENABLED=1")
+	if env.get("SAL_USE_VCLPLUGIN") == "" {
+		env = append(env, "SAL_USE_VCLPLUGIN=gtk3")
+	}
+	if env.get("WAYLAND_DISPLAY") != "" {
+		env = append(env, "GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb")
+	}
+	if options := env.get(javaVariable); hasJavaWrapper() && !strings.Contains(options, "assistive_technologies") {
+		env = append(env, javaVariable+"="+strings.TrimSpace(options+" "+javaOptions))
+	}
+	return env
+}
+
+func (e environment) without(names ...string) environment {
+	return slices.DeleteFunc(slices.Clone(e), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(names, name)
+	})
+}
+
+func hasJavaWrapper() bool {
+	_, err := os.Stat(javaWrapper)
+	return err == nil
+}
+
+// SwitchOn turns on the setting that has Qt, Chromium and Electron offer their trees, however they are started, on the
+// desktop that a list of NAME=VALUE variables describes. The desktop keeps it for later sessions.
+func SwitchOn(ctx context.Context, variables []string) error {
+	b, err := OpenEnv(ctx, variables)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	b.AdvertiseAccessibility(b.address)
+	address, err := sessionAddress(variables)
+	if err != nil {
+		return err
+	}
+	session, err := dbus.Connect(address, dbus.WithContext(ctx))
+	if err != nil {
+		return fmt.Errorf("reach the session bus: %w", err)
+	}
+	defer session.Close()
+	return session.Object(launcher.Bus, launcher.Path).SetProperty("org.a11y.Status.IsEnabled", dbus.MakeVariant(true))
+}

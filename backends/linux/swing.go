@@ -1,0 +1,124 @@
+//go:build linux
+
+package linux
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/backends/internal/outline"
+)
+
+// swingDialect reads Swing through the Java ATK wrapper.
+type swingDialect struct {
+	plainDialect
+	r *reader
+}
+
+func (d swingDialect) adjust(e *element) {
+	switch {
+	case e.native == nativeSpinButton: // its field is a child
+		e.native = nativePanel
+		e.spinner = true
+	case e.at.parent == backends.RoleTable, e.at.parent == backends.RoleCell:
+		// An item is whatever draws it, and is not visible while it is scrolled away.
+		e.native = nativeListItem
+		e.state |= isVisible | isShowing
+		e.leaf = !e.state.has(isExpanded)
+	}
+}
+
+func (d swingDialect) enter(e *element) {
+	switch {
+	case e.at.depth == 0 && e.Bounds.Empty(): // a window gives -1 for its place, and its root pane the true one
+		for _, pane := range d.r.childrenOf(e.object) {
+			e.Bounds = e.Bounds.Union(d.r.rect(d.r.ask(pane, extentsIfAny)))
+		}
+	case e.grid && e.at.inViewport:
+		// A table is as large as all its rows, and its headers lie above the viewport.
+		view := e.at.parentBounds
+		e.Bounds = backends.Rect{X: view.X, Y: e.at.pane.Y, W: view.W, H: view.Y + view.H - e.at.pane.Y}
+	}
+}
+
+func (d swingDialect) shape(e *element) {
+	switch {
+	case e.spinner:
+		e.Children = outline.Controls(e.Children, func(it *outline.Item) bool { return it.Role == backends.RoleTextbox })
+		for _, field := range e.Children {
+			field.Name = e.Name
+		}
+		e.Name = ""
+	case e.native == nativeLayeredPane:
+		e.Children = layers(e.Children)
+	case e.Role == backends.RoleScroll:
+		dropHeaderPane(&e.Item)
+	case e.Role == backends.RoleTable && !e.grid:
+		e.Children = flatten(e.Children)
+		for i, item := range e.Children { // which is a new object each time
+			item.Ref = refOf(e.object, backends.Role(fmt.Sprintf("row.%d", i)))
+		}
+	case e.Role == backends.RoleMenu && e.at.parent == backends.RoleCombobox:
+		liftList(&e.Item)
+	case e.Role == backends.RoleSlider:
+		e.Children = nil
+	}
+}
+
+// layers orders a pane's layers from the bottom up. A menu that is drawn in an upper one is listed under its
+// opener too, and stays only there.
+func layers(topFirst []*outline.Item) (kept []*outline.Item) {
+	listed := map[backends.Ref]bool{}
+	for _, layer := range slices.Backward(topFirst) {
+		if layer.Find(func(it *outline.Item) bool { return listed[it.Ref] }) != nil {
+			continue
+		}
+		for it := range layer.All() {
+			listed[it.Ref] = true
+		}
+		kept = append(kept, layer)
+	}
+	return kept
+}
+
+// dropHeaderPane leaves a scrolling table the only holder of its headers.
+func dropHeaderPane(pane *outline.Item) {
+	for _, view := range pane.Children {
+		if len(view.Children) != 1 || view.Children[0].Role != backends.RoleTable {
+			continue
+		}
+		bars := slices.DeleteFunc(slices.Clone(pane.Children), func(it *outline.Item) bool {
+			return it.Role != backends.RoleSlider
+		})
+		pane.Children = append(view.Children, bars...)
+		return
+	}
+}
+
+// flatten lists a tree's items as the rows that they are drawn as.
+func flatten(items []*outline.Item) (rows []*outline.Item) {
+	for _, it := range items {
+		below := it.Children
+		it.Children = nil
+		rows = append(append(rows, it), flatten(below)...)
+	}
+	return rows
+}
+
+// liftList makes the rows of the list inside a popup that popup's own entries, in the place where they scroll.
+func liftList(popup *outline.Item) {
+	list := popup.Find(func(it *outline.Item) bool { return it.Role == backends.RoleTable })
+	if list == nil {
+		return
+	}
+	if pane := popup.Find(func(it *outline.Item) bool { return it.Role == backends.RoleScroll }); pane != nil {
+		popup.Bounds = pane.Bounds
+	}
+	popup.Children = list.Children
+	for _, row := range popup.Children {
+		if row.Bounds.Intersect(popup.Bounds).Empty() {
+			row.State |= backends.Offscreen
+		}
+	}
+}
