@@ -38,4 +38,6 @@ type Batches interface {
 	// RowKeys gives each key, some perhaps twice, until that fails.
 	RowKeys(ctx context.Context, b *Batch, each func(key string) error) error
 	AddRowKeys(ctx context.Context, b *Batch, keys iter.Seq[string]) error
+	// AttemptKeys is RowKeys for every attempt in the ledger.
+	AttemptKeys(ctx context.Context, each func(key string) error) error
 }

@@ -15,6 +15,9 @@ const (
 	leastGrowth = 50
 	// mostGrowth is the percentage at which Go's own least heap, of 4 MB at 100, is heapFloor.
 	mostGrowth = 300
+	// A large heap is mostly a list or a table that stays, so room to grow in is only waste. A million rows take 145 MB.
+	largeHeap   = 96 << 20
+	largeGrowth = 20
 )
 
 // Tune paces the collector from now on, unless GOGC is set. Code that later sets its own percentage takes over.
@@ -25,12 +28,20 @@ func Tune() {
 	}
 }
 
+// growthFor is the percentage by which a heap may grow before the next collection.
+func growthFor(live uint64) int {
+	if live > largeHeap {
+		return largeGrowth
+	}
+	return min(max(int(100*heapFloor/max(live, 1))-100, leastGrowth), mostGrowth)
+}
+
 // paceAfterCollection sets the growth anew after each collection, until other code sets its own.
 func paceAfterCollection(current int) {
 	runtime.AddCleanup(new(*byte), func(current int) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
-		next := min(max(int(100*heapFloor/max(live[0].Value.Uint64(), 1))-100, leastGrowth), mostGrowth)
+		next := growthFor(live[0].Value.Uint64())
 		if theirs := debug.SetGCPercent(next); theirs != current {
 			debug.SetGCPercent(theirs)
 			return

@@ -21,11 +21,14 @@ func TestHeapGrowthFollowsTheHeapUntilOtherCodeSetsIt(t *testing.T) {
 	large := make([]byte, 2*heapFloor)
 	rig.Eventually(t, "the least growth", func() bool { runtime.GC(); return growth() == leastGrowth })
 	runtime.KeepAlive(large)
+	large = make([]byte, largeHeap)
+	rig.Eventually(t, "a large heap's growth", func() bool { runtime.GC(); return growth() == largeGrowth })
+	runtime.KeepAlive(large)
 	rig.Eventually(t, "more growth", func() bool { runtime.GC(); return growth() > 100 })
 
-	defer debug.SetGCPercent(debug.SetGCPercent(20))
+	defer debug.SetGCPercent(debug.SetGCPercent(30))
 	for range 3 {
 		runtime.GC()
 	}
-	rig.Eventually(t, "the growth that was set", func() bool { return growth() == 20 })
+	rig.Eventually(t, "the growth that was set", func() bool { return growth() == 30 })
 }

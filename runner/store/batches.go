@@ -46,6 +46,16 @@ func (t batchTable) PutBatch(ctx context.Context, b *runner.Batch) error {
 
 // RowKeys gives the ledger's keys of the rows that a batch has had.
 func (t batchTable) RowKeys(ctx context.Context, b *runner.Batch, each func(key string) error) error {
+	return t.eachKey(ctx, each, "SELECT row_keys FROM batch_rows WHERE batch = $1", batchID(b))
+}
+
+// AttemptKeys gives the key of every attempt in the ledger.
+func (t batchTable) AttemptKeys(ctx context.Context, each func(key string) error) error {
+	return t.eachKey(ctx, each, "SELECT write_key FROM attempts")
+}
+
+// eachKey runs a query whose rows are keys with a space between them.
+func (t batchTable) eachKey(ctx context.Context, each func(key string) error, query string, args ...any) error {
 	var keys string
 	var failure error
 	give := func() {
@@ -55,8 +65,7 @@ func (t batchTable) RowKeys(ctx context.Context, b *runner.Batch, each func(key 
 			}
 		}
 	}
-	const query = "SELECT row_keys FROM batch_rows WHERE batch = $1"
-	err := sqlrows.ForEach(ctx, t.batches.DB, query, []any{&keys}, give, batchID(b))
+	err := sqlrows.ForEach(ctx, t.batches.DB, query, []any{&keys}, give, args...)
 	return cmp.Or(err, failure)
 }
 

@@ -75,6 +75,8 @@ type Placing struct {
 	keys []rowKey
 	// batches are the task's, the latest first.
 	batches []*runner.Batch
+	// attempted has every key in the ledger, or is nil.
+	attempted *keySet
 	// batch is the one that was found.
 	batch *runner.Batch
 }
@@ -87,6 +89,9 @@ func (p *Placing) Place(ctx context.Context) error {
 	p.inquiry = p.Runner.Inquire()
 	defer p.inquiry.Close()
 	if err := p.read(ctx); err != nil {
+		return err
+	}
+	if err := p.readAttempted(ctx); err != nil {
 		return err
 	}
 	batch, err := p.choose(ctx)
@@ -123,6 +128,7 @@ func (p *Placing) Store(ctx context.Context) error {
 func (p *Placing) storeKeys(ctx context.Context) error {
 	keys := p.keys
 	p.keys = nil
+	p.attempted = nil
 	if p.batch.Content == p.file.Content {
 		return nil
 	}
@@ -134,13 +140,34 @@ func (p *Placing) storeKeys(ctx context.Context) error {
 }
 
 func (p *Placing) storedKeys(ctx context.Context, b *runner.Batch) (keySet, error) {
-	keys := make([]rowKey, 0, p.List.Len())
-	err := p.Runner.Store.RowKeys(ctx, b, func(text string) error {
-		key, err := parseRowKey(text)
-		keys = append(keys, key)
-		return err
+	return readKeySet(p.List.Len(), func(each func(string) error) error {
+		return p.Runner.Store.RowKeys(ctx, b, each)
 	})
-	return newKeySet(keys), err
+}
+
+// longList is the length from which reading all of the ledger's keys pays. Asking about one row costs as much as
+// reading about a hundred.
+const longList = 1000
+
+// readAttempted reads the ledger's keys for a long list, unless an earlier release has given its rows others.
+func (p *Placing) readAttempted(ctx context.Context) error {
+	durable, ok := p.Runner.Store.(ledger.Durable)
+	if !ok || p.List.Len() < longList {
+		return nil
+	}
+	origins, err := durable.Origins(ctx)
+	if err != nil || slices.ContainsFunc(origins, p.file.Task.SameTask) {
+		return err
+	}
+	attempted, err := readKeySet(0, func(each func(string) error) error { return p.Runner.Store.AttemptKeys(ctx, each) })
+	p.attempted = &attempted
+	return err
+}
+
+// untried reports whether the ledger certainly has no attempt at an item. It serves until the batch is stored.
+func (p *Placing) untried(item int) bool {
+	_, earlier := p.List.earlier[item]
+	return p.attempted != nil && !earlier && !p.attempted.has(p.keys[item])
 }
 
 // Gone gives the numbers of the finished rows that the runner's database lacks.
@@ -384,6 +411,9 @@ func (p *Placing) lostParam(b *runner.Batch) string {
 
 // begun reports whether a batch has sent the save of the row with a key.
 func (p *Placing) begun(ctx context.Context, b *runner.Batch, key rowKey) (bool, error) {
+	if p.attempted != nil && !p.attempted.has(key) {
+		return false, nil
+	}
 	sent := []ledger.State{ledger.Sending, ledger.Done, ledger.Held}
 	entries, err := p.Runner.Store.Entries(ctx, ledger.Filter{Key: key.String(), States: sent})
 	return slices.ContainsFunc(entries, func(e *ledger.Entry) bool { return e.KeyedByOrigin() || e.List == b.Name }), err

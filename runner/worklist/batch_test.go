@@ -316,7 +316,8 @@ func TestALongListsResultsHaveEveryRowAndItsReportTheFirst(t *testing.T) {
 		memos[i] = fmt.Sprint("memo", i)
 	}
 	o.want("l.csv", strings.Join(memos, " "), "one", "verified")
-	o.want("l.csv", strings.Join(memos, " ")+" last", "one", "verified* verified")
+	o.want("l.csv", "first "+strings.Join(memos, " "), "one", "verified verified*")
+	o.want("copy.csv", strings.Join(memos, " "), "one", overlaps)
 	results, err := os.ReadFile(filepath.Join(o.dir, "l.results.csv"))
 	rig.Check(t, err)
 	if n := strings.Count(string(results), "Not run yet."); n != 1199 {

@@ -33,15 +33,31 @@ func newKeySet(keys []rowKey) keySet {
 	return slices.Compact(keys)
 }
 
+// readKeySet collects the keys that a store gives, of which there may be about so many.
+func readKeySet(expected int, read func(each func(key string) error) error) (keySet, error) {
+	keys := make([]rowKey, 0, expected)
+	err := read(func(text string) error {
+		key, err := parseRowKey(text)
+		keys = append(keys, key)
+		return err
+	})
+	return newKeySet(keys), err
+}
+
 func (s keySet) find(key rowKey) (position int, found bool) {
 	return slices.BinarySearchFunc(s, key, compareKeys)
+}
+
+func (s keySet) has(key rowKey) bool {
+	_, found := s.find(key)
+	return found
 }
 
 // lacking yields those of some keys that are not in the set.
 func (s keySet) lacking(keys []rowKey) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, key := range keys {
-			if _, found := s.find(key); !found && !yield(key.String()) {
+			if !s.has(key) && !yield(key.String()) {
 				return
 			}
 		}

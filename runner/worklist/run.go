@@ -208,6 +208,9 @@ func (l *ListRun) pending(ctx context.Context) (pending []int, _ error) {
 
 // inquire notes how an item stands, and reports whether it is to be run.
 func (l *ListRun) inquire(ctx context.Context, inquiry *runner.Inquiry, i int) (bool, error) {
+	if i > 0 && l.placing.untried(i) { // Asking about the first shows whether any can run.
+		return true, ctx.Err()
+	}
 	item := request(l.Template, l.List.Item(i))
 	record, err := inquiry.Finished(ctx, item)
 	if errors.Is(err, replay.ErrBegun) {
