@@ -1,6 +1,7 @@
 package worklist
 
 import (
+	"archive/zip"
 	"cmp"
 	"context"
 	"encoding/csv"
@@ -210,5 +211,7 @@ func writeWorkbook(w io.Writer, rows iter.Seq[[]string]) error {
 			return err
 		}
 	}
-	return errors.Join(sheet.Flush(), file.Write(w))
+	// Left alone, the library makes the whole archive in memory first.
+	file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) })
+	return errors.Join(sheet.Flush(), file.Write(io.Discard))
 }

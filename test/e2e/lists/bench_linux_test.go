@@ -74,7 +74,8 @@ func BenchmarkTrytonParties(b *testing.B) {
 	}
 }
 
-// BenchmarkMillionRows enters one row of the longest list, and then another after the file has changed.
+// BenchmarkMillionRows enters one row of the longest list, and then another after the file has changed, with
+// the results in a workbook.
 func BenchmarkMillionRows(b *testing.B) {
 	const mostMB = 300
 	n := user.NewNurse(b, dbrig.SQLite(b))
@@ -82,7 +83,9 @@ func BenchmarkMillionRows(b *testing.B) {
 	n.Env = append(n.Env, "GOGC=")
 	for i, name := range []string{"first", "changed"} {
 		writeVisits(b, filepath.Join(n.Dir, "visits.csv"), 999_999+i)
-		cmd := n.Command("run", "visit", "--rows", "visits.csv", "--param", "user=nurse", "--limit", "1")
+		results := []string{"results.csv", "results.xlsx"}[i]
+		cmd := n.Command("run", "visit", "--rows", "visits.csv", "--param", "user=nurse", "--limit", "1",
+			"--results", results)
 		if out := rig.Output(b, cmd); !strings.Contains(out, fmt.Sprint(i+1, " verified, 999998 not run")) {
 			b.Fatal(out)
 		}
