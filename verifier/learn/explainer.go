@@ -219,9 +219,10 @@ func (e *explainer) settle(p *proposal) {
 	var rivals []contract.Expr
 	contested := false
 	for _, other := range e.ranked {
-		repeated := func(x contract.Expr) bool { return x.String() == other.expr.String() }
+		repeated := func(x contract.Expr) bool { return e.meaning(r, x) == e.meaning(r, other.expr) }
 		if other.site != at || other == p || !e.isWorthOffering(other) || len(rivals) == mostRivals ||
-			slices.ContainsFunc(rivals, repeated) || e.restsOn(r, other.expr, cellRef{r, at.cell}) || e.isIdle(other) {
+			repeated(p.expr) || slices.ContainsFunc(rivals, repeated) ||
+			e.restsOn(r, other.expr, cellRef{r, at.cell}) || e.isIdle(other) {
 			continue
 		}
 		rivals = append(rivals, other.expr)
@@ -277,6 +278,7 @@ func proposeConstant(at *site) []proposal {
 		p.prior -= neverSeen
 	}
 	isWords := v.Kind == source.Text && !digitRun.MatchString(v.Text) && !at.schema.isLink(at.record.table.Name, at.cell)
-	p.sure = p.prior > asConstant || p.prior == asConstant && (isWords || at.same > 0)
+	isState := isWords && isName(v) && at.record.first().Updated()
+	p.sure = p.prior > asConstant || isState || p.prior == asConstant && (isWords || at.same > 0)
 	return []proposal{p}
 }

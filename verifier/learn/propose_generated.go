@@ -107,7 +107,11 @@ func proposeNumbering(at *site) []proposal {
 	unique := slices.Equal(r.table.Key, []string{at.cell}) ||
 		slices.ContainsFunc(r.table.Unique, func(key []string) bool { return slices.Equal(key, []string{at.cell}) })
 	if at.same == 0 && !repeats(at.earlier, at.cell) {
-		all = append(all, numberingOfAll(at, next, unique, follows(slices.Concat(at.earlier, at.addedTo(r.table.Name))))...)
+		others := at.earlier
+		if unique || len(others) > 0 { // Otherwise, rows that were added with it may be numbered afresh in each save.
+			others = slices.Concat(others, at.addedTo(r.table.Name))
+		}
+		all = append(all, numberingOfAll(at, next, unique, follows(others))...)
 	}
 	for _, group := range r.written() {
 		if !at.schema.isLink(r.table.Name, group) && !r.entered[group] || next.Like != "" || unique {

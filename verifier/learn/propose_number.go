@@ -176,6 +176,10 @@ func (c *calculator) searchTriple(a, b, third operand) {
 	c.try(ab*(1+third.number/100), func() contract.Expr { return productOf(a.expr, b.expr, raised(third, "0.01")) }, all...)
 	c.try(ab+third.number, func() contract.Expr { return sumOf(productOf(a.expr, b.expr), third.expr) }, all...)
 	c.try(ab-third.number, func() contract.Expr { return sumOf(productOf(a.expr, b.expr), negated(third.expr)) }, all...)
+	isAlike := func(x, y operand) bool { return x.number != 0 && math.Abs(x.number) == math.Abs(y.number) }
+	if isAlike(a, b) || isAlike(a, third) || isAlike(b, third) { // Copies of one amount cancel out.
+		return
+	}
 	c.try(a.number+b.number+third.number, func() contract.Expr { return sumOf(a.expr, b.expr, third.expr) }, all...)
 	c.try(a.number+b.number-third.number, func() contract.Expr { return sumOf(a.expr, b.expr, negated(third.expr)) }, all...)
 }

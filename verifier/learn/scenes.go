@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
@@ -107,6 +108,31 @@ func (s stage) restsOn(r *record, x contract.Expr, cell cellRef) bool {
 		rests := func(ground contract.Expr) bool { return s.restsOn(c.record, ground, cell) }
 		return c == cell || slices.ContainsFunc(c.grounds(), rests)
 	})
+}
+
+// meaning words an expression alike for all that are copies of one value, or moves by one.
+func (s stage) meaning(r *record, x contract.Expr) string {
+	if x.MovedBy != nil {
+		return "moved by " + s.meaning(r, *x.MovedBy)
+	}
+	sign := ""
+	for _, t := range x.As {
+		switch t {
+		case contract.Negate:
+			sign += "-"
+		case contract.Numeric:
+		default:
+			return x.String()
+		}
+	}
+	x.As = nil
+	text := x.String()
+	if reads := s.reads(r, x); x.Column+x.Effect != "" && x.PlusDays == nil {
+		if from := reads[0].record.values[reads[0].cell]; from.Param+from.Column+from.Effect != "" {
+			text = s.meaning(reads[0].record, from)
+		}
+	}
+	return strings.TrimPrefix(sign+text, "--")
 }
 
 // variesItself reports whether an expression differs from write to write, whatever the cells that it reads.
