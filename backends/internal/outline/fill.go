@@ -1,6 +1,10 @@
 package outline
 
-import "github.com/reprise/reprise/backends"
+import (
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+)
 
 // View is where an element is drawn.
 type View struct {
@@ -27,6 +31,9 @@ func Fill(s *backends.Snapshot, roots []*Item) {
 func Append(s *backends.Snapshot, root *Item, place Placer) {
 	var add func(it *Item, parent int, view View)
 	add = func(it *Item, parent int, view View) {
+		if form := formIn(it); form != nil {
+			it = form
+		}
 		n := it.Node
 		n.Parent = parent
 		if parent >= 0 {
@@ -57,4 +64,38 @@ func Append(s *backends.Snapshot, root *Item, place Placer) {
 		}
 	}
 	add(root, -1, View{})
+}
+
+// formIn gives a table that only lays out labels and fields as a plain container of them, or else nil. Such a table
+// has no headers, and no cell with a text of its own.
+func formIn(table *Item) *Item {
+	if table.Role != backends.RoleTable {
+		return nil
+	}
+	var parts []*Item
+	for _, row := range table.Children {
+		if row.Role == backends.RoleHeader {
+			return nil
+		}
+		if row.Role != backends.RoleRow {
+			parts = append(parts, row)
+			continue
+		}
+		for _, cell := range row.Children {
+			if cell.Role != backends.RoleCell || cell.Name != "" {
+				return nil
+			}
+			parts = append(parts, cell.Children...)
+		}
+	}
+	form := &Item{Node: table.Node, Children: parts}
+	holds := func(role backends.Role) bool {
+		return slices.ContainsFunc(form.Content(), func(part *Item) bool { return part.Role == role })
+	}
+	if !holds(backends.RoleLabel) || !holds(backends.RoleTextbox) {
+		return nil
+	}
+	form.Role = backends.RoleScroll
+	form.Rows = 0
+	return form
 }

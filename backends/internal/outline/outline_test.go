@@ -116,3 +116,27 @@ func TestShapes(t *testing.T) {
 		}
 	}
 }
+
+func TestATableThatOnlyLaysOutAFormIsNoList(t *testing.T) {
+	line := func(text string) *outline.Item {
+		return item(backends.RoleRow, "",
+			item(backends.RoleCell, text, item(backends.RoleLabel, "Memo")),
+			item(backends.RoleCell, "", item(backends.RoleTextbox, "")))
+	}
+	for want, parts := range map[string][]*outline.Item{
+		"scroll label textbox":                           {line("")},
+		"table row cell label cell textbox":              {line("Twine")},
+		"table columnheader row cell label cell textbox": {item(backends.RoleHeader, "Item"), line("")},
+		"table row cell":                                 {item(backends.RoleRow, "", item(backends.RoleCell, ""))},
+	} {
+		var s backends.Snapshot
+		outline.Fill(&s, []*outline.Item{item(backends.RoleTable, "", parts...)})
+		var roles []string
+		for _, n := range s.Nodes {
+			roles = append(roles, string(n.Role))
+		}
+		if got := strings.Join(roles, " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
