@@ -141,6 +141,10 @@ func (k *keyboard) read(g gesture, earlier []gesture) gesture {
 	g.Kind = bundles.Press
 	g.Chord = k.timeline.Events[g.first].Chord
 	g.AsShown = k.rest.raw
+	if s := k.timeline.dialogAnsweredBy(g.first); s != nil {
+		g.reading = s
+		return g
+	}
 	g.Node = g.screen().Find(k.focusAt(g.first, fromEnd(earlier, 1)))
 	if target.TakesText(g.node()) && !k.timeline.livesInCell(g.node().Ref) {
 		if cell := g.reading.cellUnder(*g.node()); cell >= 0 {

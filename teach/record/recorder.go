@@ -159,7 +159,7 @@ func (r *recorder) screenBefore(ctx context.Context, e backends.Event, acts bool
 	case e.Held && acts:
 		read = r.screens.readHeld(ctx) == nil
 		moment = endOfTime
-	case e.Kind == backends.ButtonDown:
+	case e.Kind == backends.ButtonDown || acts:
 		r.screens.awaitPicture(moment)
 	}
 	previous := r.previous()

@@ -204,3 +204,11 @@ func TestAQuestionThatOffersNotToReturnMayBeAbsent(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyAnswersTheDialogThatWasStillBeingRead(t *testing.T) {
+	form := script.Form("Ann", "", "")
+	s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(form).Presses("s")
+	began := s.Tick()
+	s.Types("\n").Sees(form + "\ndialog \"Format\"\n  button \"Keep\"\n  button \"Convert\"").Latest().Start = began
+	wantIn(t, s.Sees(form).Flow(), "press: enter\n    into: {role: dialog, name: Format}\n    saves:")
+}

@@ -192,6 +192,22 @@ func (t *Timeline) around(event int) []*ScreenReading {
 	return readings
 }
 
+// dialogAnsweredBy gives the reading that was still under way at a key, if that alone caught a dialog which was gone
+// again before the next event. Otherwise it gives nil.
+func (t *Timeline) dialogAnsweredBy(key int) *ScreenReading {
+	before := t.Events[key].Before
+	later := t.startedAfter(t.timeOf(key))
+	underWay := t.Screens[max(len(t.Screens)-len(later)-1, 0)]
+	top := underWay.Screen.TopDialog()
+	if top < 0 || len(later) == 0 || later[0].Start.After(t.timeOf(key+1)) {
+		return nil
+	}
+	if dialog := underWay.Screen.Nodes[top].Ref; before.node(dialog) != nil || later[0].node(dialog) != nil {
+		return nil
+	}
+	return underWay
+}
+
 // livesInCell reports whether a field is a lasting part of a table's row, and no editor that comes and goes.
 func (t *Timeline) livesInCell(field backends.Ref) bool {
 	for _, s := range t.Screens {

@@ -341,15 +341,16 @@ func (t *typing) clickedUnlistedField() *attribution {
 	return t.unplaced()
 }
 
-// openingField ties typing that was never seen to a field that had the focus as its form opened, as a user
-// name does. No key had moved the focus since, and a Tab left it.
+// openingField ties typing that was never seen to a field that had the focus as its form opened or from a click,
+// as a user name does. No key had moved the focus since, and a Tab left it.
 func (t *typing) openingField() *attribution {
 	events := t.timeline.Events
 	first, next := t.gesture.first, t.gesture.next
 	opening := first == 0 || events[first-1].Kind == backends.ButtonUp
 	tabbedOut := next < len(events) && events[next].Chord == backends.Chord{Key: backends.Tab}
 	fits := t.keys.onlyTypes() && t.focusInField() && strings.HasPrefix(t.keys.text, t.focus.Node.Value)
-	if !opening || !tabbedOut || !fits || t.followsClickOnField() || !t.focusIsFresh() {
+	clickedOther := t.followsClickOnField() && t.last.node().Ref != t.focus.Node.Ref
+	if !opening || !tabbedOut || !fits || clickedOther || !t.focusIsFresh() {
 		return nil
 	}
 	return t.into(t.focus.Node, t.fields.finalText(t.keys, t.focus.Node))

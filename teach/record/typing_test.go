@@ -24,15 +24,25 @@ func TestAUserNameIsKeptHoweverLateTheScreenIsRead(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		s := script.Start(signIn(0))
+		if rapid.Bool().Draw(t, "clicks first") {
+			s.Clicks("user")
+		}
 		taken := 0
 		for i, key := range keys {
 			s.Types(string(key))
-			if rapid.IntRange(0, 3).Draw(t, "read") == 3 {
-				taken = rapid.IntRange(taken, i+1).Draw(t, "keys that the application has taken")
+			if rapid.IntRange(0, 3).Draw(t, "read") < 3 {
+				continue
+			}
+			taken = rapid.IntRange(taken, i+1).Draw(t, "keys that the application has taken")
+			if rapid.Bool().Draw(t, "only the focus is read") {
+				s.SeesFocus(signIn(taken))
+			} else {
 				s.Sees(signIn(taken))
 			}
 		}
-		if flow := finish(s); !strings.Contains(flow, "- type: {param: user}\n    into: {role: textbox, label: User}") {
+		const want = "- type: {param: user}\n    into: {role: textbox, label: User}\n" +
+			"  - type: {param: password}\n    into: {role: textbox, label: Password}"
+		if flow := finish(s); !strings.Contains(flow, want) {
 			t.Fatal(flow)
 		}
 	})

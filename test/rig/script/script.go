@@ -42,6 +42,16 @@ func (s *Script) Sees(outline string) *Script {
 	return s
 }
 
+// SeesFocus adds a reading of just the element that has the focus on a screen.
+func (s *Script) SeesFocus(outline string) *Script {
+	for _, n := range sketch.Snapshot(outline).Nodes {
+		if n.Is(backends.Focused) {
+			s.Focus = append(s.Focus, record.NodeReading{Span: record.Span{Start: s.Tick(), End: s.Tick()}, Node: n})
+		}
+	}
+	return s
+}
+
 // Latest is the last reading of the screen.
 func (s *Script) Latest() *record.ScreenReading { return s.Screens[len(s.Screens)-1] }
 
