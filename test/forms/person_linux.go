@@ -16,13 +16,15 @@ const (
 	keyInterval = 70 * time.Millisecond
 	reaction    = 350 * time.Millisecond
 	// patience bounds each wait for something to show.
-	patience = 40 * time.Second
+	patience = 25 * time.Second
 	// glance is how long the person waits for a key or a turn of the wheel to show, before they try another.
 	glance = 2 * time.Second
 	// maxTabs is how many presses of Tab may lie between two fields.
 	maxTabs = 4
 	// maxMoves bounds the keys, turns and clicks that one field takes.
 	maxMoves = 60
+	// maxIdleMoves is how many in a row may change nothing.
+	maxIdleMoves = 6
 )
 
 // person fills a form in with the real mouse and keyboard, each field in a way drawn at random.
@@ -132,7 +134,9 @@ func (p *person) spin(label, value string, byKeys bool) {
 		return
 	}
 	byButton := !byKeys && p.app.look().has(label+"/up")
-	if !byButton {
+	if byButton {
+		p.point(label) // The buttons may show only under the pointer.
+	} else {
 		p.focus(label, byKeys)
 	}
 	p.repeat(func(v view) string { return v.Values[label] }, value, func() {
@@ -205,13 +209,16 @@ func (p *person) turn() {
 
 // repeat makes a move until a part of the view is as wanted, and looks after each.
 func (p *person) repeat(part func(view) string, want string, move func()) {
-	for range maxMoves {
+	for moves, idle := 0, 0; moves < maxMoves && idle < maxIdleMoves; moves++ {
 		before := part(p.app.look())
 		if before == want {
 			return
 		}
 		move()
-		p.sees(glance, func(v view) bool { return part(v) != before })
+		idle++
+		if p.sees(glance, func(v view) bool { return part(v) != before }) {
+			idle = 0
+		}
 		time.Sleep(reaction / 2)
 	}
 	p.t.Fatalf("the person did not get to %q after %v: %+v", want, p.ways, p.app.look())
