@@ -35,6 +35,18 @@ func Shown(s *target.Screen, i int) string {
 	return cmp.Or(n.Value, n.Name)
 }
 
+// Find finds a control of an earlier screen, or gives -1. On a form that was drawn anew it has another handle,
+// and is the one of the same kind and names that lies in its place.
+func Find(s *target.Screen, control *backends.Node) int {
+	if i := s.Find(control.Ref); i >= 0 || control.Label+control.ID == "" {
+		return i
+	}
+	return slices.IndexFunc(s.Nodes, func(n backends.Node) bool {
+		alike := n.Role == control.Role && n.Label == control.Label && n.ID == control.ID
+		return alike && n.Window == control.Window && Near(n.Bounds, control.Bounds, reach)
+	})
+}
+
 // Read gives a control with what it shows as its value.
 func Read(s *target.Screen, i int) backends.Node {
 	n := s.Nodes[i]

@@ -26,9 +26,11 @@ type Panel struct {
 }
 
 // Opened finds what has opened for a control since an earlier screen, or gives nil. That is a popup window, a new
-// dialog, options that are new, and whatever else is new and adjoins the control.
+// dialog, options that are new, and whatever else is new and adjoins the control. On a form that was drawn anew
+// everything is new, so that last says nothing there.
 func Opened(before, now *target.Screen, control backends.Node) *Panel {
-	own := now.Find(control.Ref)
+	own := Find(now, &control)
+	redrawn := own >= 0 && now.Nodes[own].Ref != control.Ref
 	if own >= 0 {
 		control = now.Nodes[own]
 	}
@@ -41,7 +43,7 @@ func Opened(before, now *target.Screen, control backends.Node) *Panel {
 			area := extent(now, block)
 			adjoins := slices.ContainsFunc(areas, func(r backends.Rect) bool { return Near(r, area, reach) })
 			onFace := area.Intersect(control.Bounds) == area
-			if area.Empty() || !standsAlone(now, block) && (onFace || !adjoins || now.Inferred) {
+			if area.Empty() || !standsAlone(now, block) && (onFace || !adjoins || redrawn || now.Inferred) {
 				return false
 			}
 			p.add(block, area)
@@ -71,6 +73,7 @@ func newBlocks(before, now *target.Screen, control backends.Node) []int {
 	for i := range before.Nodes {
 		old[before.Nodes[i].Ref] = placed(&before.Nodes[i])
 	}
+	own := now.Find(control.Ref)
 	var blocks []int
 	for i := 0; i < len(now.Nodes); i++ {
 		n := &now.Nodes[i]
@@ -78,7 +81,7 @@ func newBlocks(before, now *target.Screen, control backends.Node) []int {
 		list := n.Role == backends.RoleMenu || n.Role == backends.RoleOption
 		wasOpen := list && control.Is(backends.Expanded) && Near(control.Bounds, extent(now, i), reach)
 		switch {
-		case n.Ref == control.Ref:
+		case i == own, own >= 0 && now.Inside(own, i) && !inPopup(now, i):
 		case inPopup(now, i) && n.Window != control.Window, wasOpen, isNew && !isBackdrop(now, i):
 			blocks = append(blocks, i)
 			i = now.End(i) - 1

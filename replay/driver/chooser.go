@@ -27,6 +27,8 @@ type chooser struct {
 	waiter   *waiter
 	finder   *finder
 	typist   *typist
+	// began is when the current choice did.
+	began time.Time
 	// last is the last choice that changed a control, and is zero once one has changed nothing.
 	last madeChoice
 }
@@ -53,12 +55,29 @@ func (c *chooser) choose(ctx context.Context, s *bundles.Step, el element) (back
 		choose = c.chooseRadio
 	}
 	sent := c.input.sent.count
+	c.began = time.Now()
 	ref, err := choose(ctx, s, el)
 	c.last = madeChoice{}
 	if c.input.sent.count > sent {
 		c.last = madeChoice{before: el.screen, at: time.Now()}
 	}
+	if err == nil {
+		c.awaitRequests(ctx)
+	}
 	return ref, err
+}
+
+// awaitRequests waits for what a page has asked its server because of a choice. The answer may draw the form
+// anew, and would wipe out what had been typed meanwhile.
+func (c *chooser) awaitRequests(ctx context.Context) {
+	answered := func(*target.Screen) bool {
+		activity, _ := activityOf(c.view.backend, c.began)
+		return !activity.Asking
+	}
+	if !answered(nil) {
+		c.view.poll(ctx, stepTimeout, answered)
+		c.view.invalidate()
+	}
 }
 
 // awaitRefill waits for a dependent list to change after the last choice. Its old options may hold the value too,

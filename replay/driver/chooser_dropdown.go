@@ -166,7 +166,7 @@ func (d *dropDown) await(ctx context.Context, quiet time.Duration, passes func(*
 	d.view.poll(ctx, d.waiter.timeout(d.step), func(screen *target.Screen) bool {
 		p = d.panel(screen)
 		now := entriesOf(p)
-		if !now.Same(entries) || Busy(screen) {
+		if !now.Same(entries) || working(d.view.backend, screen, d.began) {
 			since = time.Now()
 		}
 		entries = now

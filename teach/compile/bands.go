@@ -112,6 +112,9 @@ func stillHolds(field *draft, between []*draft, save *draft, values bundles.Valu
 	if i < 0 && field.on(backends.RoleCell) {
 		i = target.CellAt(screen, field.before, field.Node)
 	}
+	if i < 0 && field.on(backends.RoleCombobox) {
+		i = choice.Find(screen, field.node())
+	}
 	if i < 0 {
 		return slices.ContainsFunc(between, func(d *draft) bool { return d.on(backends.RoleTab) })
 	}

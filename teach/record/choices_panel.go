@@ -211,7 +211,7 @@ func (u *panelUse) tabPicks(tab *gesture) bool {
 }
 
 func shownOn(s *ScreenReading, control *backends.Node) (text string, there bool) {
-	i := s.Screen.Find(control.Ref)
+	i := choice.Find(s.Screen, control)
 	if i < 0 {
 		return "", false
 	}
@@ -270,7 +270,8 @@ func (u *panelUse) clickedEntry() (choice.Entry, bool) {
 
 // outcome gives the action that the gestures amount to, if they left a control with a value.
 func (u *panelUse) outcome() (Action, bool) {
-	if u.last().Presses(backends.Escape) || u.last().Kind == bundles.Type || u.last().Kind == bundles.Scroll && u.inPanel(u.last()) {
+	last := u.last()
+	if last.Presses(backends.Escape) || last.Kind == bundles.Type || last.Kind == bundles.Scroll && u.inPanel(last) {
 		return Action{}, false
 	}
 	for _, read := range []func() (Action, bool){u.pickedDay, u.pickedEntry, u.pickedByKeys, u.setByPanel} {
@@ -390,7 +391,8 @@ func (u *panelUse) setByPanel() (Action, bool) {
 func (u *panelUse) choose(control int, text string) Action {
 	a := Action{Kind: bundles.Choose, Node: control, Text: text}
 	opener := u.node(u.worked)
-	if control != u.worked && opener.Role != backends.RoleGroup && opener.Role != backends.RoleLabel && u.gestures[0].Kind != bundles.Type {
+	isButton := opener.Role != backends.RoleGroup && opener.Role != backends.RoleLabel
+	if control != u.worked && isButton && u.gestures[0].Kind != bundles.Type {
 		a.Via = opener.Ref
 	}
 	p := u.panel(u.last().reading)

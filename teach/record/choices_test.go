@@ -81,6 +81,19 @@ func dependentLists() *script.Script {
 		Clicks("entry").Sees(lists("Harbour", "Joinery"))
 }
 
+// redrawnForm gives each element a new handle after the choice.
+func redrawnForm() *script.Script {
+	form := func(version int, value string) string {
+		return fmt.Sprintf(`window "App"
+		  combobox label="Tracker" ref="list%[1]d" value=%[2]q at=0,0,200,30
+		  label "Fill in all fields" ref="hint%[1]d" at=0,34,200,30
+		  button "Save" ref="save%[1]d" at=0,68,80,30`, version, value)
+	}
+	return script.Start(form(1, "Bug")).
+		Clicks("list1").Sees(form(1, "Bug") + "\nmenu\n  option \"Bug\"\n  option \"Support\" ref=\"entry\"").
+		Clicks("entry").Sees(strings.Replace(form(2, "Support"), "save2", "save", 1))
+}
+
 func TestHoweverAControlIsWorkedItIsOneChoice(t *testing.T) {
 	const supplier = `params:
   supplier: {type: choice}
@@ -126,6 +139,12 @@ steps:
   - choose: {param: due}
     into: {role: textbox, label: Due}
     via: {role: button, name: Pick}
+`},
+		"a list whose form is then drawn anew": {redrawnForm(), `params:
+  tracker: {type: choice, choices: [Bug, Support]}
+steps:
+  - choose: {param: tracker}
+    into: {role: combobox, label: Tracker}
 `},
 		"a list that depends on another": {dependentLists(), `params:
   branch: {type: choice, choices: [Office, Harbour]}
