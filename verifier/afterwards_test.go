@@ -24,12 +24,6 @@ const (
 	removeVisit = "DELETE FROM visit WHERE id = 1;"
 )
 
-func (b *bench) entry(id string) *ledger.Entry {
-	entries, err := b.ledger.Entries(b.t.Context(), ledger.Filter{ID: id})
-	Must(b.t, err)
-	return entries[0]
-}
-
 func TestAKeyNamesOneWriteWhateverItsValuesOrContract(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
 	keyed := func(contract string, pairs ...string) verifier.Write {
@@ -220,7 +214,11 @@ func TestLookingAgainReadsOnlyTheNewestRows(t *testing.T) {
 			db.Run(t, "INSERT INTO payment (memo) VALUES ('rent')"+strings.Repeat(", ('rent')", 499))
 			b := watching(t, db)
 			const pay = "INSERT INTO payment (memo) VALUES ('rent')"
-			w := write(load(t, "effects: [{kind: record_written, table: payment, match: {memo: {param: note}}}]"), "note", "rent")
+			w := write(
+				load(t, "effects: [{kind: record_written, table: payment, match: {memo: {param: note}}}]"),
+				"note",
+				"rent",
+			)
 			expect(t, b.check(w, pay), "CONFIRMED")
 			b.run(pay)
 			rows := 0
@@ -266,7 +264,11 @@ func TestAWriteThatWasCutOffIsJudgedFromItsBaselinesIndex(t *testing.T) {
 				// The list goes on with another item before it comes back to this one.
 				b.process(home, "")
 				later := write(load(t, visit), "note", "later", "mrn", "A-2")
-				expect(t, b.check(later, "INSERT INTO visit (id, patient_id, note) VALUES (7, 2, 'later')"), "CONFIRMED")
+				expect(
+					t,
+					b.check(later, "INSERT INTO visit (id, patient_id, note) VALUES (7, 2, 'later')"),
+					"CONFIRMED",
+				)
 				Equal(t, b.next(w), c.want)
 				Equal(t, verdict.PresenceIn(b.entry(a.ID()).Result), c.found)
 			})

@@ -250,3 +250,9 @@ func (b *bench) owe(c *verifier.Contract, from, to int) {
 }
 
 func TestMain(m *testing.M) { leaks.Main(m) }
+
+func (b *bench) entry(id string) *ledger.Entry {
+	entries, err := b.ledger.Entries(b.t.Context(), ledger.Filter{ID: id})
+	Must(b.t, err)
+	return entries[0]
+}

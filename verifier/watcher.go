@@ -159,7 +159,8 @@ func (w *watcher) passOnCopies(ctx context.Context, window judge.Window, writes 
 	if faultless(w.judgement) {
 		return
 	}
-	if window.Diff = w.rechecks.WithoutCopies(ctx, latestWrites, window); window.Diff == nil {
+	window.Diff = w.rechecks.WithoutCopies(ctx, latestWrites, window)
+	if window.Diff == nil {
 		return
 	}
 	w.sawCopies = true

@@ -62,7 +62,8 @@ func queueAddCommand() *cobra.Command {
 	f.db.add(cmd)
 	_ = cmd.MarkFlagRequired("rows") // It was just added.
 	f.params.add(cmd, "a value for every row, as `NAME=VALUE`")
-	cmd.Flags().BoolVar(&f.again, "again", false, "queue the file as a new list, although it has rows of an earlier one")
+	cmd.Flags().
+		BoolVar(&f.again, "again", false, "queue the file as a new list, although it has rows of an earlier one")
 	cmd.Flags().BoolVar(&f.replace, "replace", false,
 		"put this folder in place of the shared bundle of its name, whatever fixes or unfinished items that has")
 	return cmd

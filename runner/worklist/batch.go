@@ -30,7 +30,12 @@ type OverlapError struct {
 }
 
 func (e *OverlapError) Error() string {
-	text := fmt.Sprintf("%d of the file's %s went in with the list %q", e.Shared, words.Count(e.Of, "item"), e.Batch.Name)
+	text := fmt.Sprintf(
+		"%d of the file's %s went in with the list %q",
+		e.Shared,
+		words.Count(e.Of, "item"),
+		e.Batch.Name,
+	)
 	if e.Batch.Path != "" {
 		text += " from " + e.Batch.Path
 	}
@@ -112,7 +117,10 @@ func (p *Placing) Store(ctx context.Context) error {
 	if err := p.storeKeys(ctx); err != nil {
 		return err
 	}
-	if shape := p.file.Shapes[0]; !slices.ContainsFunc(b.Shapes, func(s []string) bool { return slices.Equal(s, shape) }) {
+	if shape := p.file.Shapes[0]; !slices.ContainsFunc(
+		b.Shapes,
+		func(s []string) bool { return slices.Equal(s, shape) },
+	) {
 		b.Shapes = append(b.Shapes, shape)
 	}
 	b.Task.Effects = cmp.Or(p.file.Task.Effects, b.Task.Effects)
@@ -159,7 +167,10 @@ func (p *Placing) readAttempted(ctx context.Context) error {
 	if err != nil || slices.ContainsFunc(origins, p.file.Task.SameTask) {
 		return err
 	}
-	attempted, err := readKeySet(0, func(each func(string) error) error { return p.Runner.Store.AttemptKeys(ctx, each) })
+	attempted, err := readKeySet(
+		0,
+		func(each func(string) error) error { return p.Runner.Store.AttemptKeys(ctx, each) },
+	)
 	p.attempted = &attempted
 	return err
 }
@@ -416,7 +427,10 @@ func (p *Placing) begun(ctx context.Context, b *runner.Batch, key rowKey) (bool,
 	}
 	sent := []ledger.State{ledger.Sending, ledger.Done, ledger.Held}
 	entries, err := p.Runner.Store.Entries(ctx, ledger.Filter{Key: key.String(), States: sent})
-	return slices.ContainsFunc(entries, func(e *ledger.Entry) bool { return e.KeyedByOrigin() || e.List == b.Name }), err
+	return slices.ContainsFunc(
+		entries,
+		func(e *ledger.Entry) bool { return e.KeyedByOrigin() || e.List == b.Name },
+	), err
 }
 
 // earlierShapes lists a batch's sets of parameters that lack some of the flow's.

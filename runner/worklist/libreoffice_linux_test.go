@@ -29,7 +29,15 @@ func (o office) save(t *testing.T, dir, format string) {
 	write(t, filepath.Join(dir, "user", "registrymodifications.xcu"), fmt.Sprintf(officeSettings, o.locale))
 	// Semicolons, UTF-8, dates and currencies known as such, and formulas computed.
 	filter := fmt.Sprintf("--infilter=CSV:59,34,76,1,,%d,false,true,false,false,false,0,true", o.language)
-	args := []string{"--headless", "-env:UserInstallation=file://" + dir, filter, "--convert-to", format, "--outdir", dir}
+	args := []string{
+		"--headless",
+		"-env:UserInstallation=file://" + dir,
+		filter,
+		"--convert-to",
+		format,
+		"--outdir",
+		dir,
+	}
 	for name, content := range o.lists {
 		path := filepath.Join(dir, name+".csv")
 		write(t, path, "account;due_date;amount\n"+content)

@@ -158,8 +158,12 @@ func TestRowsGroupIntoRecordsWithLines(t *testing.T) {
 
 func TestSortingAFileChangesNoItemsIdentity(t *testing.T) {
 	identities := func(rows []string) (all []string) {
-		list, err := Load(t.Context(), file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")), invoice,
-			Options{GroupBy: []string{"order"}})
+		list, err := Load(
+			t.Context(),
+			file(t, "list.csv", "order,number,paid,item,price\n"+strings.Join(rows, "\n")),
+			invoice,
+			Options{GroupBy: []string{"order"}},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -259,8 +263,12 @@ func TestAWorkbookGivesWhatItsCellsMean(t *testing.T) {
 }
 
 func TestResultsHoldNoFormulaAndAreNoList(t *testing.T) {
-	list, err := Load(t.Context(), file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"), payment,
-		Options{})
+	list, err := Load(
+		t.Context(),
+		file(t, "list.csv", "account,due_date,amount,reason\n=1+1,,-2,\"a;@SUM(1)\"\n"),
+		payment,
+		Options{},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -219,7 +219,12 @@ func (l *ListRun) inquire(ctx context.Context, inquiry *runner.Inquiry, i int) (
 			l.missing[i] = true
 		}
 		if removed != "" && l.EnterMissing && !l.Template.Write.Rehearse {
-			return true, ledger.Release(ctx, l.Runner.Store, removed, "its record had gone, and its list was run for that")
+			return true, ledger.Release(
+				ctx,
+				l.Runner.Store,
+				removed,
+				"its record had gone, and its list was run for that",
+			)
 		}
 		l.saveSent[i] = true
 		l.file.results[i] = sentBefore

@@ -40,7 +40,12 @@ func TestATotalIsKnownByItsArithmetic(t *testing.T) {
 		case c.fault != "" && (err == nil || !strings.Contains(err.Error(), c.fault)):
 			t.Errorf("%q gave the error %v, want %s", c.content, err, c.fault)
 		case c.fault == "" && (err != nil || list.Len() != c.items):
-			t.Errorf("%q gave %s, want %d items", c.content, loaded(file(t, "l.csv", c.content), payment, Options{}), c.items)
+			t.Errorf(
+				"%q gave %s, want %d items",
+				c.content,
+				loaded(file(t, "l.csv", c.content), payment, Options{}),
+				c.items,
+			)
 		}
 	}
 	kept := loaded(file(t, "list.csv", two+"Total,,45\n"), payment, Options{KeepRows: []int{4}})
@@ -65,7 +70,8 @@ func TestNoRecordIsDroppedAndNoTotalIsEntered(t *testing.T) {
 		}
 		write(t, path, content)
 		list, err := Load(t.Context(), path, payment, Options{})
-		if err == nil && list.Len() != len(cents) || err != nil && !strings.Contains(err.Error(), "looks like a total") {
+		if err == nil && list.Len() != len(cents) ||
+			err != nil && !strings.Contains(err.Error(), "looks like a total") {
 			r.Fatalf("%q gave %s", content, loaded(path, payment, Options{}))
 		}
 	})

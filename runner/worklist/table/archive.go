@@ -34,7 +34,10 @@ func openArchive(file *io.SectionReader) (archive, error) {
 }
 
 func damaged(err error) error {
-	return fmt.Errorf("it is not a workbook that can be read; save it again from a spreadsheet, with no password: %w", err)
+	return fmt.Errorf(
+		"it is not a workbook that can be read; save it again from a spreadsheet, with no password: %w",
+		err,
+	)
 }
 
 // find returns a part's position, or -1. Writers differ in the case and the slashes of the names.

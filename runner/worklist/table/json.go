@@ -22,7 +22,12 @@ func readJSON(text *textFile, want Want) (*Table, error) {
 	err := eachObject(io.LimitReader(content, length), t.record)
 	if malformed, ok := errors.AsType[*objectError](err); ok {
 		line := text.lineAt(start + malformed.offset)
-		return nil, fmt.Errorf("row %d, near line %d, is not a JSON object: %w", malformed.number, line, malformed.cause)
+		return nil, fmt.Errorf(
+			"row %d, near line %d, is not a JSON object: %w",
+			malformed.number,
+			line,
+			malformed.cause,
+		)
 	}
 	if err != nil {
 		return nil, err

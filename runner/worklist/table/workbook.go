@@ -129,7 +129,8 @@ func (s *sheet) add(number int, hidden bool, cells []Cell) error {
 		return nil
 	}
 	cells = append(cells, make([]Cell, len(s.table.Header)-len(cells))...)
-	if s.err = s.table.add(number, hidden, cells); s.err != nil {
+	s.err = s.table.add(number, hidden, cells)
+	if s.err != nil {
 		return errEnough
 	}
 	return nil
@@ -152,7 +153,8 @@ func (s *sheet) tryHeader(number int, cells []Cell) error {
 	if !s.fits() {
 		return nil
 	}
-	if s.table, s.err = s.header.table(s.wanted); s.err != nil || s.headerOnly {
+	s.table, s.err = s.header.table(s.wanted)
+	if s.err != nil || s.headerOnly {
 		return errEnough
 	}
 	return nil

@@ -81,11 +81,11 @@ func BenchmarkMillionRows(b *testing.B) {
 	n := user.NewNurse(b, dbrig.SQLite(b))
 	n.RecordVisit()
 	n.Env = append(n.Env, "GOGC=")
+	results := []string{"results.csv", "results.xlsx"}
 	for i, name := range []string{"first", "changed"} {
 		writeVisits(b, filepath.Join(n.Dir, "visits.csv"), 999_999+i)
-		results := []string{"results.csv", "results.xlsx"}[i]
 		cmd := n.Command("run", "visit", "--rows", "visits.csv", "--param", "user=nurse", "--limit", "1",
-			"--results", results)
+			"--results", results[i])
 		if out := rig.Output(b, cmd); !strings.Contains(out, fmt.Sprint(i+1, " verified, 999998 not run")) {
 			b.Fatal(out)
 		}

@@ -259,7 +259,7 @@ func (d *desk) prepare(r round, pass int) {
 // work runs a round under its troubles, and then again as a person would who follows the advice, until each item is done.
 func (d *desk) work(r round) figures {
 	if r.referrals {
-		return d.refer(r)
+		return refer(d, r)
 	}
 	d.tally.FalseVerified = nil
 	d.tally.FalseHalted = nil
@@ -295,7 +295,7 @@ func (d *desk) work(r round) figures {
 	})
 	harms := slices.Concat(d.tally.FalseVerified, d.tally.FalseHalted, d.tally.Doubles, d.tally.WrongWrites)
 	if r.sequel != "" && p.code == 0 {
-		more, rest := d.continueList(r)
+		more, rest := continueList(d, r)
 		f.add(more)
 		story += rest
 	}
@@ -312,7 +312,7 @@ func (d *desk) decide(r round, p *pass, held map[int]string) {
 		} else if visit.exists() {
 			figure = heldSaved
 		}
-		if a.Outcome == reconcile && d.follow(a, visit) {
+		if a.Outcome == reconcile && follow(d, a, visit) {
 			held[i] = figure
 		}
 	}

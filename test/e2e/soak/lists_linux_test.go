@@ -29,7 +29,7 @@ var (
 )
 
 // continueList runs a finished round's sequel. The operator knows which list a file is, and says so only when asked.
-func (d *desk) continueList(r round) (f figures, story string) {
+func continueList(d *desk, r round) (f figures, story string) {
 	file := listFile
 	visits := slices.Clone(r.visits)
 	due := map[judge.Visit]int{r.extra: 1}

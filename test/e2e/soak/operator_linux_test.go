@@ -17,7 +17,7 @@ type entry interface {
 }
 
 // follow takes the advice on an item that ended reconcile. It reports whether that needed a decision.
-func (d *desk) follow(a answer, e entry) (decided bool) {
+func follow(d *desk, a answer, e entry) (decided bool) {
 	advice := a.Reason + " " + a.Next
 	attempt := attemptInAdvice.FindStringSubmatch(advice)
 	says := func(words string) bool { return strings.Contains(advice, words) }

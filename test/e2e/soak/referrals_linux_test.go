@@ -47,7 +47,7 @@ func (r referral) removeCopies() { r.desk.t.Error("a referral cannot be taken ba
 func (r referral) remove()       { r.removeCopies() }
 
 // refer rehearses a list of referrals, runs it under its troubles, and then follows the advice until all are made.
-func (d *desk) refer(r round) figures {
+func refer(d *desk, r round) figures {
 	f := figures{}
 	var referrals []referral
 	rows := ""
@@ -81,7 +81,7 @@ func (d *desk) refer(r round) figures {
 			case a.Outcome == halted && made > 0:
 				f[falseHalted]++
 			}
-			if a.Outcome == reconcile && i >= len(r.troubles) && d.follow(a, referrals[j]) {
+			if a.Outcome == reconcile && i >= len(r.troubles) && follow(d, a, referrals[j]) {
 				f[heldCommits]++
 			}
 		}

@@ -42,7 +42,12 @@ func compareWithIndex(
 	return diffWithIndex(ctx, secret, s, w)
 }
 
-func diffWithIndex(ctx context.Context, secret digest.Secret, s source.Snapshot, w owedWrite) (_ *indexDiff, err error) {
+func diffWithIndex(
+	ctx context.Context,
+	secret digest.Secret,
+	s source.Snapshot,
+	w owedWrite,
+) (_ *indexDiff, err error) {
 	null := source.Value{}
 	d := &indexDiff{known: knownValues{secret.Hash(null): null}}
 	if d.catalog, err = s.Catalog(ctx); err != nil {

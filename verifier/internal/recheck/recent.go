@@ -2,7 +2,6 @@ package recheck
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -113,40 +112,6 @@ func (r recent) findings(ctx context.Context, f *rowFinder) (found []lateFinding
 	return found
 }
 
-// lookAgain holds each confirmed write of a span whose record has since been copied or removed.
-func (b *round) lookAgain(ctx context.Context, span Span) ([]*verdict.Rechecked, error) {
-	writes, err := readRecent(ctx, b.ledger, b.database, span)
-	if err != nil || len(writes.watched()) == 0 {
-		return nil, err
-	}
-	snapshot, err := b.reader.Snapshot(ctx, ScopeToFind(b.reader.Dialect(), writes.watched()...))
-	if err != nil {
-		return nil, err
-	}
-	defer snapshot.Close()
-	finder := newRowFinder(b.secret, b.reader.Dialect(), snapshot)
-	if len(writes.findings(ctx, finder)) == 0 {
-		return nil, nil
-	}
-	// Only a reading of the ledger that follows the snapshot has every write that the snapshot shows.
-	if writes, err = readRecent(ctx, b.ledger, b.database, span); err != nil {
-		return nil, err
-	}
-	var reopened []*verdict.Rechecked
-	for _, f := range writes.findings(ctx, finder) {
-		result := &verdict.Result{Verdict: verdict.Refuted, Reasons: []verdict.Reason{f.reason}}
-		late, err := b.conclude(ctx, f.entry, result)
-		if errors.Is(err, ledger.ErrConflict) { // Someone else has found it.
-			continue
-		}
-		if err != nil {
-			return reopened, err
-		}
-		reopened = append(reopened, late)
-	}
-	return reopened, nil
-}
-
 // withoutCopies takes out of a diff the late copies of recent writes' records, and the new rows that belong to those.
 // It gives nil when there is none.
 func (r recent) withoutCopies(secret digest.Secret, catalog *source.Catalog, diff *source.Diff) *source.Diff {
@@ -168,7 +133,8 @@ func (r recent) withoutCopies(secret digest.Secret, catalog *source.Catalog, dif
 	}
 	without := *diff
 	without.Changes = slices.DeleteFunc(rest, func(c source.Change) bool {
-		return c.Inserted() && slices.ContainsFunc(copies, func(to source.Change) bool { return refers(catalog, c, to) })
+		return c.Inserted() &&
+			slices.ContainsFunc(copies, func(to source.Change) bool { return refers(catalog, c, to) })
 	})
 	return &without
 }

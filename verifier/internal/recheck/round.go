@@ -320,3 +320,37 @@ func (r *reading) judge(w owedWrite) (j *judge.Judgement, explainedBy []string, 
 	period := source.Period{From: w.entry.Started, To: time.Now()}
 	return judge.Late(w.state.Contract, subjects, r.diff.catalog, changes, period), explainedBy, nil
 }
+
+// lookAgain holds each confirmed write of a span whose record has since been copied or removed.
+func (b *round) lookAgain(ctx context.Context, span Span) ([]*verdict.Rechecked, error) {
+	writes, err := readRecent(ctx, b.ledger, b.database, span)
+	if err != nil || len(writes.watched()) == 0 {
+		return nil, err
+	}
+	snapshot, err := b.reader.Snapshot(ctx, ScopeToFind(b.reader.Dialect(), writes.watched()...))
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	finder := newRowFinder(b.secret, b.reader.Dialect(), snapshot)
+	if len(writes.findings(ctx, finder)) == 0 {
+		return nil, nil
+	}
+	// Only a reading of the ledger that follows the snapshot has every write that the snapshot shows.
+	if writes, err = readRecent(ctx, b.ledger, b.database, span); err != nil {
+		return nil, err
+	}
+	var reopened []*verdict.Rechecked
+	for _, f := range writes.findings(ctx, finder) {
+		result := &verdict.Result{Verdict: verdict.Refuted, Reasons: []verdict.Reason{f.reason}}
+		late, err := b.conclude(ctx, f.entry, result)
+		if errors.Is(err, ledger.ErrConflict) { // Someone else has found it.
+			continue
+		}
+		if err != nil {
+			return reopened, err
+		}
+		reopened = append(reopened, late)
+	}
+	return reopened, nil
+}
