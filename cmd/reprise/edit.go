@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/teach/edit"
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 // editAction is a flag of `reprise edit` that does one thing.
@@ -108,9 +111,40 @@ func editCommand() *cobra.Command {
 	return cmd
 }
 
+func openDraft(ctx context.Context, path, reason string) (*edit.Draft, error) {
+	draft, err := edit.Open(path, contract.Consent(reason))
+	if err != nil {
+		return nil, err
+	}
+	draft.Admit = func(before, after *bundles.Bundle) error { return keepHeldWrites(ctx, before, after) }
+	return draft, nil
+}
+
+// keepHeldWrites refuses to give a bundle other parameters while one of its writes is held. The ledger knows a
+// write by its parameters, so that one could then be made again.
+func keepHeldWrites(ctx context.Context, before, after *bundles.Bundle) error {
+	if slices.Equal(sortedKeys(before.Flow.Params), sortedKeys(after.Flow.Params)) {
+		return nil
+	}
+	state, err := store.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+	held, err := ledger.HeldWrites(ctx, state)
+	for _, e := range held {
+		if e.Label == before.Name() || strings.HasPrefix(e.Label, before.Name()+"#") {
+			const text = "attempt %s is held, and with other parameters it could be entered again; " +
+				"decide on it in `reprise review` first"
+			return fmt.Errorf(text, e.ID)
+		}
+	}
+	return err
+}
+
 // applyEdits does all that the flags ask or else nothing, and reports whether they ask anything.
 func applyEdits(cmd *cobra.Command, path, reason string, given map[string]*[]string) (acted bool, err error) {
-	draft, err := edit.Open(path, contract.Consent(reason))
+	draft, err := openDraft(cmd.Context(), path, reason)
 	if err != nil {
 		return false, err
 	}

@@ -9,9 +9,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/teach/edit"
 	"github.com/reprise/reprise/test/rig"
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/ledger"
 )
 
 const orderFlow = `# Shown by the night shift.
@@ -72,6 +74,8 @@ questions:
 `
 
 func newOrder(t *testing.T) string {
+	t.Setenv("REPRISE_HOME", t.TempDir())
+	t.Setenv("REPRISE_STORE", "")
 	dir := filepath.Join(t.TempDir(), "order")
 	files := bundles.Files{bundles.FlowFile: []byte(orderFlow), "contract.yaml": []byte(orderContract)}
 	rig.Check(t, files.Write(dir))
@@ -220,6 +224,24 @@ func TestAnInterviewKeepsEachAnswerAndAsksAgainAfterABadOne(t *testing.T) {
 	if diff := cmp.Diff([]string{"f2", "q1"}, open); diff != "" || strings.Count(person.saw, "was not taken") != 1 {
 		t.Errorf("%s\n%s", diff, person.saw)
 	}
+}
+
+func TestParametersStayWhileAWriteIsHeld(t *testing.T) {
+	dir := newOrder(t)
+	state, err := store.Open(t.Context())
+	rig.Check(t, err)
+	defer state.Close()
+	rig.Check(t, state.AddEntry(t.Context(), &ledger.Entry{ID: "a1", Key: "k", Serial: 1, State: ledger.Held, Label: "order"}))
+	for _, flags := range []string{"--rename buyer=code", "--fix tab=Orders", "--vary 6=gate", "--remove 5"} {
+		if _, err := edited(t, dir, flags); err == nil || !strings.Contains(err.Error(), "attempt a1 is held") {
+			t.Errorf("%s gives %v", flags, err)
+		}
+	}
+	_, err = edited(t, dir, "--timeout 7=60")
+	rig.Check(t, err)
+	rig.Check(t, ledger.Settle(t.Context(), state, "a1", "It is there"))
+	_, err = edited(t, dir, "--rename buyer=code")
+	rig.Check(t, err)
 }
 
 func TestAnEditDoesNotOverwriteAnother(t *testing.T) {

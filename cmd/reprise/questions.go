@@ -24,13 +24,12 @@ func askOpenQuestions(cmd *cobra.Command, path, reason string) error {
 	if !personIsThere() {
 		return nil
 	}
-	draft, err := edit.Open(path, contract.Consent(reason))
+	ctx := context.WithoutCancel(cmd.Context()) // The Ctrl-C that ends a recording is no answer.
+	draft, err := openDraft(ctx, path, reason)
 	if err != nil {
 		return err
 	}
-	// The Ctrl-C that ends a recording is no answer.
-	console := tui.NewConsole(context.WithoutCancel(cmd.Context()), os.Stdin, os.Stderr)
-	return interview{draft: draft, console: console}.run()
+	return interview{draft: draft, console: tui.NewConsole(ctx, os.Stdin, os.Stderr)}.run()
 }
 
 // askNewQuestions is askOpenQuestions for what has just been made, and printed without its questions.
@@ -38,7 +37,7 @@ func askNewQuestions(cmd *cobra.Command, path string, questions []contract.Asked
 	if !personIsThere() || len(questions) == 0 {
 		return nil
 	}
-	say(cmd.ErrOrStderr(), "\nThe demonstration leaves %s. Ctrl-C keeps them for later.", words.Count(len(questions), "doubt"))
+	say(cmd.ErrOrStderr(), "\nReprise has %s. Ctrl-C leaves the rest for later.", words.Count(len(questions), "question"))
 	if err := askOpenQuestions(cmd, path, ""); err != nil {
 		return err
 	}

@@ -105,11 +105,15 @@ func written(r *replay.Result) string {
 
 // confirmed says that every save is confirmed, and what each proof leaves out.
 func confirmed(r *replay.Result) string {
-	sentences := []string{fmt.Sprintf("All %d saves are confirmed in the database.", r.Saves)}
 	if r.Saves == 1 {
-		sentences = []string{"The save is confirmed in the database."}
+		return withOmissions("The save is confirmed in the database.", r.Checks)
 	}
-	for _, check := range r.Checks {
+	return withOmissions(fmt.Sprintf("All %d saves are confirmed in the database.", r.Saves), r.Checks)
+}
+
+func withOmissions(text string, checks []*verifier.Result) string {
+	sentences := []string{text}
+	for _, check := range checks {
 		for _, o := range check.Receipt.LeftOut {
 			if !slices.Contains(sentences, o.Sentence()) {
 				sentences = append(sentences, o.Sentence())
@@ -223,7 +227,13 @@ func AlreadyDone(saves []*ledger.Entry) string {
 		const text = "A person counted it as done at %s. Nothing proves what was saved."
 		return fmt.Sprintf(text, saves[i].Ended.Local().Format(time.DateTime))
 	}
-	return "Already done at " + saves[len(saves)-1].Ended.Local().Format(time.DateTime) + "."
+	var checks []*verifier.Result
+	for _, save := range saves {
+		if save.Result != nil {
+			checks = append(checks, save.Result)
+		}
+	}
+	return withOmissions("Already done at "+saves[len(saves)-1].Ended.Local().Format(time.DateTime)+".", checks)
 }
 
 // NotFound words a list's item that was finished at a time, and that the database lacks wholly or in part.

@@ -16,8 +16,10 @@ import (
 // Draft is a bundle or a contract's file with the changes that are not yet saved.
 type Draft struct {
 	// By is who decides. Contracts record it beside whatever they come to leave out.
-	By   contract.Agreement
-	path string
+	By contract.Agreement
+	// Admit, when not nil, may refuse each change to a bundle.
+	Admit func(before, after *bundles.Bundle) error
+	path  string
 	// Bundle is nil for a contract on its own, and Contract for a bundle.
 	Bundle   *bundles.Bundle
 	Contract *contract.Contract
@@ -108,6 +110,9 @@ func (d *Draft) Revise(e contract.Edit) error {
 }
 
 func (d *Draft) take(b *bundles.Bundle, err error) error {
+	if err == nil && d.Admit != nil {
+		err = d.Admit(d.Bundle, b)
+	}
 	if err == nil {
 		d.Bundle = b
 	}

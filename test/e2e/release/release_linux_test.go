@@ -158,6 +158,11 @@ func TestWorkGoesOnFromAReleasedStateFolder(t *testing.T) {
 		t.Errorf("%d rows were done already, want 2", done)
 	}
 
+	// And under one that is learned again.
+	wantOutput(t, n.Reprise("compile", filepath.Join(madeIn, "recordings", "tree"), "-o", "visit", "--force"), 0)
+	n.Enter(user.Visit).Want(replay.Reconcile, "is held, so nothing was entered")
+	wantOutput(t, n.Reprise("run", "visit", "--rows", "visits.csv"), 0, "3 verified", "3 had been done before")
+
 	added := judge.Visit{MRN: "MR-1046", Reason: "Sprain", Date: "2027-03-03", Kind: "TEL", Note: "Ankle"}
 	if diff := cmp.Diff(append(before, waiting, added), n.Clinic.Findings().Visits); diff != "" {
 		t.Error(diff)
