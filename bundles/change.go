@@ -245,7 +245,7 @@ func typeEntered(s *Step) ParamType {
 
 // varyTarget puts a parameter wherever a target has some text. A name that holds it becomes what the element shows.
 func varyTarget(t *Target, text, param string) {
-	for _, v := range []*Value{t.Showing, t.Mentioning, t.After} {
+	for _, v := range []*Value{t.Showing, t.Mentioning, t.For, t.After} {
 		if v != nil && *v == (Value{Text: text}) {
 			*v = Value{Param: param}
 		}

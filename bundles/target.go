@@ -41,6 +41,8 @@ type Target struct {
 	Selected bool             `yaml:"selected" json:"selected,omitempty"`
 	Within   *Target          `yaml:"within" json:"within,omitempty"`
 	Outside  *Target          `yaml:"outside" json:"outside,omitempty"`
+	// Containing is an element inside it, for a window that its title does not tell from another.
+	Containing *Target `yaml:"containing" json:"containing,omitempty"`
 	// After is the text that comes just before the element. A parameter may be any text before it on its own card.
 	After *Value `yaml:"after" json:"after,omitempty"`
 	// FromEnd is the place of a line that is being entered, in its list. The last row is 1.
@@ -71,7 +73,7 @@ func (t *Target) Params() []string {
 			names = append(names, name)
 		}
 	}
-	return append(append(names, t.Within.Params()...), t.Outside.Params()...)
+	return slices.Concat(names, t.Within.Params(), t.Outside.Params(), t.Containing.Params())
 }
 
 // OnNewLine reports whether the target means whichever line is being entered, and so another one later.
@@ -124,6 +126,9 @@ func (t Target) String() string {
 	}
 	if t.PerItem {
 		parts = append(parts, "(the item's own)")
+	}
+	if t.Containing != nil {
+		parts = append(parts, "containing", t.Containing.String())
 	}
 	if t.Within != nil {
 		parts = append(parts, "in", t.Within.String())

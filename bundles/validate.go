@@ -260,6 +260,7 @@ func (v *validator) target(path string, t *Target) {
 		"at is two percentages, such as [50, 50]")
 	v.target(path+".within", t.Within)
 	v.target(path+".outside", t.Outside)
+	v.target(path+".containing", t.Containing)
 }
 
 // lists checks that lists and their fields belong together.

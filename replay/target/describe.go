@@ -79,6 +79,63 @@ func (d describer) own(i int) (*bundles.Target, error) {
 	return t, nil
 }
 
+// nameForRecord describes a control that is called after a picked record. It reports whether the control is one.
+func (d describer) nameForRecord(t *bundles.Target, i int) bool {
+	field := holdsValue(t.Role) || d.Nodes[i].Name == ""
+	if !mayBeForRecord(t.Role) || field && !d.perception().declaresLabel(&d.Nodes[i]) {
+		return false
+	}
+	for _, name := range d.Picked {
+		v := bundles.Value{Param: name}
+		value := d.Values.Text(v)
+		rest, held := Without(d.calledBy(i), value)
+		picksByIt := !field && slices.Contains(d.Selectors, name) && len(value) >= shortestPrivate
+		if !held || rest == "" || !picksByIt && !Distinctive(value) {
+			continue
+		}
+		if t.Role == backends.RoleLink && !d.anotherMentions(i, value) {
+			continue // The rest of a link is as often more of the record.
+		}
+		t.For = &v
+		varies := numbered.MatchString(rest)
+		switch stretch, _ := d.Stable(d.Screen, rest); {
+		case field && !varies:
+			t.Label = rest
+		case !varies:
+			t.Name = rest
+		case !field && stretch != "":
+			t.Mentioning = &bundles.Value{Text: stretch}
+		}
+		return true
+	}
+	return false
+}
+
+// anotherMentions reports whether an element of the same role, with another name, holds a value too.
+func (d describer) anotherMentions(i int, value string) bool {
+	own := &d.Nodes[i]
+	return slices.ContainsFunc(d.Nodes, func(n backends.Node) bool {
+		return n.Role == own.Role && n.Name != own.Name && strings.Contains(n.Name, value)
+	})
+}
+
+// nameWithoutKey describes a button whose text holds a record's key by the words before that, if no other has them.
+// It reports whether it did.
+func (d describer) nameWithoutKey(t *bundles.Target, i int) bool {
+	n := &d.Nodes[i]
+	holds := func(key string) bool { return strings.Contains(n.Name, key) && Mention(n.Name, key) >= 0 }
+	if n.Role != backends.RoleButton || !slices.ContainsFunc(d.Keys, holds) {
+		return false
+	}
+	stretch, _ := d.Stable(d.Screen, n.Name)
+	loose := bundles.Target{Role: n.Role, Mentioning: &bundles.Value{Text: stretch}}
+	if stretch == "" || len(Matches(d.Screen, &loose, d.Values)) != 1 {
+		return false
+	}
+	t.Mentioning = loose.Mentioning
+	return true
+}
+
 // label is an element's label, unless it is a guess by position that may be a record's text.
 func (d describer) label(i int) string {
 	text := d.Label(i)
@@ -210,6 +267,9 @@ func (d describer) singleOut(i int, t *bundles.Target) (*bundles.Target, error) 
 	if onCard := d.onCard(i, t); onCard != nil {
 		return onCard, nil
 	}
+	if window := d.byContent(i, t); window != nil {
+		return window, nil
+	}
 	inRow := t.Within != nil && t.Within.Role == backends.RoleRow
 	withins := []*bundles.Target{t.Within}
 	if cell := d.Enclosing(i, backends.RoleCell); inRow && cell >= 0 {
@@ -253,6 +313,27 @@ func (d describer) onCard(i int, t *bundles.Target) *bundles.Target {
 		try := *t
 		try.After = value
 		if whole && slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
+			return &try
+		}
+	}
+	return nil
+}
+
+// byContent singles out a window by a control that the others of its title lack, since their order changes with each
+// click. It may give nil.
+func (d describer) byContent(i int, t *bundles.Target) *bundles.Target {
+	if d.Root(i) != i {
+		return nil
+	}
+	for j, end := i+1, d.End(i); j < end; j++ {
+		n := &d.Nodes[j]
+		named := n.Role == backends.RoleButton || n.Role == backends.RoleHeader || n.Role == backends.RoleMenuItem
+		if !named || n.Is(backends.Hidden) || d.mayNameRecord(d.Screen, n.Name) {
+			continue
+		}
+		try := *t
+		try.Containing = &bundles.Target{Role: n.Role, Name: clean(n.Name)}
+		if slices.Equal(Matches(d.Screen, &try, d.Values), []int{i}) {
 			return &try
 		}
 	}

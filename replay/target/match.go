@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,7 +60,17 @@ func (m matcher) fits(i int, t *bundles.Target) bool {
 		(t.ID == "" || n.ID == t.ID) && m.called(i, t) &&
 		(t.Beside == "" || sameLabel(Beside(m.Screen, i), t.Beside)) &&
 		(!t.Selected || m.selected(i)) &&
-		m.holds(i, t) && m.placed(i, t) && (t.After == nil || m.follows(i, *t.After))
+		m.holds(i, t) && m.placed(i, t) && (t.After == nil || m.follows(i, *t.After)) &&
+		(t.Containing == nil || m.contains(i, t.Containing))
+}
+
+func (m matcher) contains(i int, t *bundles.Target) bool {
+	for j, end := i+1, m.End(i); j < end; j++ {
+		if !m.Nodes[j].Is(backends.Hidden) && m.fits(j, t) {
+			return true
+		}
+	}
+	return false
 }
 
 // called checks an element's name and label.
@@ -69,6 +80,13 @@ func (m matcher) called(i int, t *bundles.Target) bool {
 	}
 	return (t.Name == "" || m.named(i, t.Name) || m.perceives.misreads(m.Nodes[i].Name, t.Name)) &&
 		(t.Label == "" || m.labelled(i, t.Label))
+}
+
+// calledFor checks the name or label of a target that has For: it is what remains without the value.
+func (m matcher) calledFor(i int, t *bundles.Target) bool {
+	rest, held := Without(m.calledBy(i), m.values.Text(*t.For))
+	want := cmp.Or(t.Name, t.Label)
+	return held && (want == "" || sameLabel(rest, want))
 }
 
 // follows reports whether a text comes before an element: fixed text just before it, and a parameter on its card.

@@ -466,3 +466,11 @@ func readFirst(a, b backends.Rect) bool {
 	middle := b.Center().Y
 	return a.Y+a.H <= middle || a.Y <= middle && a.X < b.X
 }
+
+// calledBy is an element's own text, or a field's label.
+func (s *Screen) calledBy(i int) string {
+	if n := &s.Nodes[i]; n.Name != "" && !holdsValue(n.Role) {
+		return n.Name
+	}
+	return s.Label(i)
+}

@@ -7,11 +7,7 @@ var kraft = App{
 		s.Launch(s.Program(nil, "kraft"))
 		p := s.Person()
 		p.See("There was no database", 98, 64)
-		const wizardPages = 6
-		for range wizardPages {
-			p.Press("alt+n")
-			p.Consider()
-		}
+		p.PressUntil("alt+n", "Finish", 649, 446) // The wizard loses keys while it makes the database.
 		p.Press("alt+f")
 		p.See("Doc. Number", 198, 112)
 		s.Quit()

@@ -71,8 +71,23 @@ func (p *Person) See(text string, x, y int) {
 			return false
 		}
 		last = patch
-		return resembles(p.recognize(legible(patch)), text) || resembles(p.recognize(enlarged(patch)), text)
+		return p.reads(patch, text)
 	})
+}
+
+// PressUntil presses a chord again and again, until some text shows with its middle at about this place.
+func (p *Person) PressUntil(chord, text string, x, y int) {
+	p.session.T.Helper()
+	p.await(fmt.Sprintf("%q at %d,%d", text, x, y), func() bool {
+		p.Press(chord)
+		p.Consider()
+		patch := p.capture(textBox(text).Add(p.onScreen(x, y)))
+		return patch != nil && p.reads(patch, text)
+	})
+}
+
+func (p *Person) reads(patch *image.Gray, text string) bool {
+	return resembles(p.recognize(legible(patch)), text) || resembles(p.recognize(enlarged(patch)), text)
 }
 
 // Click waits for some text, and clicks it.
