@@ -64,7 +64,7 @@ dist:
 	@scripts/install-packages scripts/packages-dist.txt
 	scripts/dist $(PLATFORMS)
 
-# The README's commands, in a new Debian root that has only Go, git and make. The script lists its settings.
+# The README's commands, in a new Debian root that has only Go, git, make and micromamba. The script lists its settings.
 clean-root:
 	scripts/clean-root $(GOALS) PACKAGES='$(PACKAGES)'
 

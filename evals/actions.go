@@ -26,14 +26,32 @@ const (
 	Failed   Ending = "error"
 )
 
+// Pace is how an agent may work.
+type Pace struct {
+	// Turns is the most actions on one task, and Settle how long the screen gets to answer each.
+	Turns  int
+	Settle time.Duration
+}
+
+// ArenaPace is that of Windows Agent Arena's own runner, with which its published scores were taken.
+var ArenaPace = Pace{Turns: 15, Settle: 3 * time.Second}
+
 const (
-	// maxTurns is twice what the default limit of tokens pays for.
-	maxTurns = 50
 	// maxFailures is how many calls in a row may fail for a passing reason.
 	maxFailures = 3
-	// settleTime is how long the screen gets to answer an action, as in Windows Agent Arena's own runner.
-	settleTime = 500 * time.Millisecond
+	// firstPause is the least wait after such a failure, and doubles with each. No wait is over longestPause.
+	firstPause   = time.Second
+	longestPause = 2 * time.Minute
 )
+
+// pauseAfter is how long to wait after the nth failure in a row, from zero.
+func pauseAfter(err error, nth int) time.Duration {
+	pause := firstPause << nth
+	if busy, ok := errors.AsType[*agent.BusyError](err); ok {
+		pause = max(pause, busy.Wait)
+	}
+	return min(pause, longestPause)
+}
 
 func sleep(ctx context.Context, d time.Duration) {
 	select {
@@ -59,7 +77,6 @@ func take(ctx context.Context, guest *waa.Guest, action agent.Action, screen ima
 	if refusal != nil {
 		return agent.Turn{Action: action, Refusal: refusal.Error()}, nil
 	}
-	sleep(ctx, settleTime)
 	return agent.Turn{Action: action}, nil
 }
 

@@ -29,6 +29,9 @@ type Attempt struct {
 	Ending  Ending   `json:"agent_ending,omitempty"`
 	Detail  string   `json:"agent_detail,omitempty"`
 	Actions []string `json:"agent_actions,omitempty"`
+
+	// refused is set while the agent's last call was turned away, for the service's load or for money.
+	refused bool
 }
 
 // Replayed is what the replay of an attempt did, by its own account.

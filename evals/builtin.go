@@ -89,6 +89,9 @@ func findBuiltin(ctx context.Context, task agent.Task, at Guest) (builtin, *waa.
 // startLimit is how long an application has to show its window.
 const startLimit = time.Minute
 
+// lastAnswer is how long the application gets to act on the last input before it is scored.
+const lastAnswer = 500 * time.Millisecond
+
 // Setup starts the task's application and waits for its window.
 func (Builtin) Setup(ctx context.Context, task agent.Task, at Guest) error {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
@@ -126,7 +129,7 @@ func (Builtin) Score(ctx context.Context, task agent.Task, at Guest, _ bool) (fl
 		return 0, err
 	}
 	defer guest.Close()
-	sleep(ctx, settleTime)
+	sleep(ctx, lastAnswer)
 	shown, err := guest.Execute(ctx, b.check...)
 	if strings.TrimSpace(shown) != b.want {
 		return 0, err

@@ -1,6 +1,7 @@
 package evals
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,8 @@ type Evaluation struct {
 	// Agent and Ledger are needed for any mode but Replay.
 	Agent  agent.Agent
 	Ledger *spending.Ledger
+	// Pace is [ArenaPace] when it is zero.
+	Pace Pace
 	// Database, if set, opens the application's database for a replay's record check, or gives nil.
 	Database func(context.Context) (reader verifier.Reader, release func(), err error)
 	// Dir takes each replay's state and report.
@@ -133,6 +136,9 @@ func (e *Evaluation) work(ctx context.Context, a *Attempt, guest Guest) error {
 	if a.Mode == Agent && len(a.Actions) == 0 && cutShort { // That says nothing of the agent.
 		return unscored("The agent never got to act.")
 	}
+	if a.refused {
+		return unscored("The model's service turned the agent away part-way.")
+	}
 	return nil
 }
 
@@ -187,7 +193,8 @@ func (e *Evaluation) act(ctx context.Context, a *Attempt, at Guest, handover str
 	}
 	defer guest.Close()
 	o := agent.Observation{Instruction: a.Task.Instruction, Handover: handover}
-	for failures := 0; len(o.Turns) < maxTurns; {
+	pace := cmp.Or(e.Pace, ArenaPace)
+	for failures := 0; len(o.Turns) < pace.Turns; {
 		if o.Screen, err = guest.Screenshot(ctx); err != nil {
 			return Failed, err.Error()
 		}
@@ -196,12 +203,14 @@ func (e *Evaluation) act(ctx context.Context, a *Attempt, at Guest, handover str
 			action, used, err = e.Agent.Act(ctx, o)
 			return used, err
 		})
+		_, busy := errors.AsType[*agent.BusyError](err)
+		a.refused = busy || errors.Is(err, agent.ErrBilling) || a.refused && errors.Is(err, spending.ErrLimit)
 		switch {
 		case errors.Is(err, spending.ErrLimit):
 			return Limited, err.Error()
 		case failures+1 < maxFailures && (errors.Is(err, agent.ErrPassing) || errors.Is(err, agent.ErrBilling)):
+			sleep(ctx, pauseAfter(err, failures))
 			failures++
-			sleep(ctx, settleTime<<failures)
 			continue
 		case err != nil:
 			return Failed, err.Error()
@@ -217,6 +226,9 @@ func (e *Evaluation) act(ctx context.Context, a *Attempt, at Guest, handover str
 		if err != nil {
 			return Failed, err.Error()
 		}
+		if turn.Refusal == "" {
+			sleep(ctx, pace.Settle)
+		}
 	}
-	return Limited, fmt.Sprintf("it took %d turns", maxTurns)
+	return Limited, fmt.Sprintf("it took %d turns", pace.Turns)
 }

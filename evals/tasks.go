@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/evals/agent"
 	"github.com/reprise/reprise/internal/boundedfile"
 	"github.com/reprise/reprise/internal/pattern"
+	"github.com/reprise/reprise/runner"
 )
 
 // ArenaTasks is how many tasks Windows Agent Arena has.
@@ -99,7 +100,7 @@ func LoadDemos(dir string, tasks []agent.Task) (map[string]Demo, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if _, err := bundle.Flow.Bind(params, os.Getenv); err != nil {
+		if _, err := runner.Bind(&bundle.Flow, params); err != nil {
 			return nil, fmt.Errorf("the values of task %s, in %s.json: %w", task.ID, path, err)
 		}
 		demos[task.ID] = Demo{bundle, params}

@@ -406,7 +406,7 @@ func (d *draft) proposal(stop string) (*Proposal, error) {
 	}
 	p.ID = proposalID(p.Bundle, p.Before, p.After)
 	if !d.Profile.MayStoreData() {
-		p.redact()
+		p.redact("The run's encrypted report says why it stopped.")
 	}
 	return p, nil
 }

@@ -161,12 +161,21 @@ func (p *Proposal) prove(before *bundles.Bundle, values bundles.Values) error {
 	return nil
 }
 
-// redact takes out all that came from the live screen or the run's values.
-func (p *Proposal) redact() {
+// redact takes out all that came from the live screen or the run's values. Stop stands in for its reason.
+func (p *Proposal) redact(stop string) {
 	p.Evidence.Live = nil
 	p.Evidence.Values = nil
 	p.Dialog = nil
-	p.Stop = "The run's encrypted report says why it stopped."
+	p.Stop = stop
+}
+
+// Expire takes out every screen, once the proposal has been kept long enough. It can still be decided or reverted.
+func (p *Proposal) Expire() {
+	if p.Evidence == nil {
+		p.Evidence = &Evidence{}
+	}
+	p.redact("The screen where the run stopped is no longer kept.")
+	p.Evidence.Recorded = nil
 }
 
 // Teachable lists the positions in Evidence.Live of the clicks that the fix adds.

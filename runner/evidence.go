@@ -15,6 +15,7 @@ import (
 
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner/report"
+	"github.com/reprise/reprise/runner/retention"
 )
 
 const (
@@ -22,20 +23,16 @@ const (
 	RecipientsVariable = "REPRISE_EVIDENCE_RECIPIENTS"
 	// Encrypted ends the name of an encrypted file.
 	Encrypted = ".age"
-	// keptDays is how long evidence is kept. A run's record stays in the store for good.
-	keptDays  = 30
-	dayFormat = "20060102"
 )
 
-// evidence is where a run's files go: a folder for each day, and in it one for each run.
+// evidence is where a run's files go.
 type evidence struct {
-	root, dir  string
+	dir        string
 	recipients []age.Recipient
 }
 
 func newEvidence(home, id string, profile replay.Profile) (*evidence, error) {
-	e := &evidence{root: filepath.Join(home, "runs")}
-	e.dir = filepath.Join(e.root, time.Now().Format(dayFormat), id)
+	e := &evidence{dir: retention.RunFolder(home, id, time.Now())}
 	if profile.MayStoreData() {
 		return e, nil
 	}
@@ -58,7 +55,7 @@ func (e *evidence) write(record *Record, page *report.Run) error {
 	if stop := record.Result.Stop; stop != nil {
 		_, err = e.put("stop.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(stop) })
 	}
-	return errors.Join(err, e.prune(time.Now()))
+	return err
 }
 
 // put stores a file, encrypted if there are recipients, and returns its path.
@@ -100,17 +97,4 @@ func Decrypt(sealed io.Reader, keyFile string) (io.Reader, error) {
 		return nil, err
 	}
 	return age.Decrypt(sealed, identities...)
-}
-
-// prune removes the evidence of days long past.
-func (e *evidence) prune(now time.Time) error {
-	oldest := now.AddDate(0, 0, -keptDays-1)
-	days, err := os.ReadDir(e.root)
-	for _, entry := range days {
-		day, notADay := time.ParseInLocation(dayFormat, entry.Name(), time.Local)
-		if notADay == nil && day.Before(oldest) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(e.root, entry.Name())))
-		}
-	}
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/replay"
 )
 
@@ -71,4 +72,11 @@ func (item Item) check() error {
 		return fmt.Errorf("run %s made all of its saves, so there is nothing to resume", earlier.ID)
 	}
 	return nil
+}
+
+// Bind checks a flow's values, and adds its secrets from the environment or the keychain.
+func Bind(flow *bundles.Flow, params map[string]string) (bundles.Values, error) {
+	var secrets environ.Secrets
+	values, err := flow.Bind(params, secrets.Get)
+	return values, cmp.Or(secrets.Err, err)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/replay/driver"
+	"github.com/reprise/reprise/runner/retention"
 	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/verdict"
@@ -75,6 +76,8 @@ type Store interface {
 	Run(ctx context.Context, id string) (*Record, error)
 	// PutRun adds a run or replaces it.
 	PutRun(ctx context.Context, r *Record) error
+	// Expire takes the records' data out of all that has been kept long enough. The ledger stays whole.
+	Expire(ctx context.Context, cutoffs retention.Cutoffs) error
 }
 
 const idTime = "20060102-150405"
@@ -166,6 +169,16 @@ func (r *Record) stored() *Record {
 	if r.ID != "" && (r.Outcome.NeedsPerson() || r.Cause != "") {
 		bare.Reason = wording.Withheld(r.Outcome)
 	}
+	return &bare
+}
+
+// Expired is what stays of a run once its time is up: when it ran and how it ended, with no record's data.
+func (r *Record) Expired() *Record {
+	bare := *r
+	bare.Params = nil
+	bare.Outputs = nil
+	bare.Next = ""
+	bare.Reason = wording.Expired(r.Outcome)
 	return &bare
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -38,6 +37,7 @@ type Runner struct {
 	app      appTracker
 	// looked is when it last looked at recent writes again.
 	looked time.Time
+	expiry expiry
 }
 
 // Run runs one item. The record is never nil. An error is a fault in keeping the evidence, and leaves
@@ -57,7 +57,7 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 	observer.close(ctx)
 	record.MS = replay.Milliseconds(time.Since(record.Started))
 	err = s.evidence.write(record, observer.report(item.Bundle.Name()))
-	return record, errors.Join(failure, err, r.Store.PutRun(ctx, record.stored()))
+	return record, errors.Join(failure, err, r.Store.PutRun(ctx, record.stored()), r.expiry.apply(ctx, r.Home, r.Store))
 }
 
 // prepare does all that can refuse an item, cheapest first, and then stores its run as under way.
@@ -66,7 +66,7 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (*se
 	if err != nil {
 		return nil, err
 	}
-	if err := item.check(); err != nil {
+	if err := errors.Join(item.check(), r.expiry.plan(started)); err != nil {
 		return nil, err
 	}
 	if err := r.recheckDue(ctx); err != nil {
@@ -94,7 +94,7 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (*se
 
 // job checks an item's values and its profile. The job has no backend yet.
 func (r *Runner) job(item Item) (replay.Job, error) {
-	values, err := item.Bundle.Flow.Bind(item.Params, os.Getenv)
+	values, err := Bind(&item.Bundle.Flow, item.Params)
 	if err != nil {
 		return replay.Job{}, err
 	}

@@ -9,12 +9,13 @@ import (
 	"image/draw"
 	"net"
 	"net/url"
-	"os"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/gesture"
+	"github.com/reprise/reprise/internal/environ"
 )
 
 // PasswordVariable names the environment variable that holds the server's password.
@@ -60,10 +61,14 @@ func Open(ctx context.Context, opts Options) (*Backend, error) {
 	case u.User != nil:
 		return nil, fmt.Errorf("other users can read a command line, so the URL takes no password; %w", ErrPassword)
 	}
+	password, err := environ.Secret(PasswordVariable)
+	if err != nil {
+		return nil, err
+	}
 	b := &Backend{
 		opts:     opts,
 		address:  net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5900")),
-		password: os.Getenv(PasswordVariable),
+		password: password,
 		changed:  make(chan struct{}),
 	}
 	if b.current, err = connect(ctx, b.address, b.password, b.notify); err != nil {
@@ -164,10 +169,30 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 		return backends.Unsent(err)
 	}
 	size := s.now().size
-	events, err := input(in)
+	_, err = input(in)
 	if err := cmp.Or(err, gesture.Within(in, backends.Rect{W: size.X, H: size.Y})); err != nil {
 		return backends.Unsent(err)
 	}
+	console := strings.HasPrefix(s.name, consoleName)
+	for _, piece := range pieces(in, console) {
+		events, _ := input(piece) // The whole was checked.
+		if err := b.deliver(ctx, s, events); err != nil {
+			return err
+		}
+		if !console || events[0] != message(keyEvent)[0] {
+			continue
+		}
+		select {
+		case <-time.After(time.Duration(len(events)/keyEventSize) * consolePace):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// deliver writes events, and waits until the server has read them.
+func (b *Backend) deliver(ctx context.Context, s *session, events []byte) error {
 	ask, answered := s.echo()
 	if err := s.write(append(events, ask...)); err != nil {
 		return err

@@ -2,6 +2,9 @@ package vnc
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/gesture"
@@ -45,7 +48,7 @@ func input(in backends.Input) ([]byte, error) {
 	case backends.Text:
 		var out []byte
 		for _, r := range string(in) {
-			out = append(out, stroke(keysym.Of(r))...)
+			out = append(out, character(r)...)
 		}
 		return out, nil
 	}
@@ -61,6 +64,43 @@ var modifierKeys = []struct {
 	{backends.Ctrl | backends.Primary, keysym.Ctrl},
 	{backends.Alt, keysym.Alt},
 	{backends.Meta, keysym.Super},
+}
+
+// shifted are the characters that take Shift on a US keyboard, apart from capitals.
+const shifted = `~!@#$%^&*()_+{}|:"<>?`
+
+// character holds Shift where a person would. Most servers need only the symbol, and mend the modifiers for their
+// own layout. A virtual machine's console presses the symbol's key and nothing else.
+func character(r rune) []byte {
+	out := stroke(keysym.Of(r))
+	if 'A' <= r && r <= 'Z' || strings.ContainsRune(shifted, r) {
+		return message(key(keysym.Shift, true), out, key(keysym.Shift, false))
+	}
+	return out
+}
+
+// QEMU passes key events on at a fixed pace from a queue that holds 340 of them, and drops the rest. It answers
+// at once, and lets the pointer overtake them.
+const (
+	consoleName = "QEMU"
+	// consolePace is its default of 10 ms, and a little for its timer's lag.
+	consolePace = 12 * time.Millisecond
+	// consolePiece is how many characters are sent at once. Each takes up to four events.
+	consolePiece = 16
+	keyEventSize = 8
+)
+
+// pieces cuts an input into those that a server takes whole.
+func pieces(in backends.Input, console bool) []backends.Input {
+	text, typed := in.(backends.Text)
+	if !typed || !console {
+		return []backends.Input{in}
+	}
+	var all []backends.Input
+	for piece := range slices.Chunk([]rune(text), consolePiece) {
+		all = append(all, backends.Text(piece))
+	}
+	return all
 }
 
 func key(sym keysym.Sym, down bool) []byte { return message(keyEvent, down, uint16(0), sym) }

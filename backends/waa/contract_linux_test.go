@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/backendtest"
 	"github.com/reprise/reprise/backends/linux"
@@ -61,6 +63,29 @@ func TestTheContractOnTheArenasTree(t *testing.T) {
 				return n.Name == "Password" && n.Is(backends.Secret)
 			})
 	})
+}
+
+func TestAWindowIsBroughtForwardPastOneWhoseTitleHoldsItsOwn(t *testing.T) {
+	t.Parallel()
+	d := rig.NewDesktop(t)
+	const decoy = "Notes on " + clinic.Name
+	d.Start("xmessage", "-title", decoy, "Call the lab")
+	d.AwaitWindow(decoy)
+	clinicrig.Open(t, d, dbrig.SQLite(t), "--signed-in")
+	s := subject(t, d, guestrig.NewArena(t, d).URL+"?view=tree", clinic.Name, backends.Tree)
+	front := func() string { return strings.TrimSpace(d.Xdotool("getactivewindow", "getwindowname")) }
+	d.Run("wmctrl", "-F", "-a", decoy)
+	rig.Eventually(t, "the other window to be in front", func() bool { return front() == decoy })
+
+	// The server fails calls that overlap.
+	var calls errgroup.Group
+	for range 3 {
+		calls.Go(func() error { return s.Activate(rig.Context(t), s.Window) })
+	}
+	rig.Check(t, calls.Wait())
+	if front() == decoy {
+		t.Error("the other window is still in front")
+	}
 }
 
 func TestTheContractOnAnArenaWithoutATree(t *testing.T) {

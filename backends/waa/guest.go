@@ -40,6 +40,8 @@ type Guest struct {
 	// own is set for Reprise's own server.
 	own    bool
 	client *http.Client
+	// turn is full while the server runs a call of the script.
+	turn chan struct{}
 	// life ends with Close.
 	life context.Context
 	end  context.CancelFunc
@@ -69,6 +71,7 @@ func Dial(ctx context.Context, address, token string) (*Guest, error) {
 	g := &Guest{
 		origin: u.Scheme + "://" + net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5000")),
 		token:  token,
+		turn:   make(chan struct{}, 1),
 		view:   view(u.Query().Get("view")),
 	}
 	// A redirect would send a click a second time, and a proxy would see the token.
@@ -159,8 +162,31 @@ func (g *Guest) get(ctx context.Context, route string) ([]byte, error) {
 	return g.exchange(ctx, http.MethodGet, route, nil)
 }
 
-// python runs one of the script's functions in Windows Agent Arena's server.
+// python runs one of the script's functions in Windows Agent Arena's server. That fails a call which overlaps
+// another, although it has run. So calls take turns, and one that is given up keeps its turn until it ends.
 func (g *Guest) python(ctx context.Context, o scriptCall) (scriptResult, error) {
+	select {
+	case g.turn <- struct{}{}:
+	case <-ctx.Done():
+		return scriptResult{}, backends.Unsent(ctx.Err())
+	}
+	var result scriptResult
+	ended := make(chan error, 1)
+	go func() {
+		defer func() { <-g.turn }()
+		var err error
+		result, err = g.execute(g.life, o)
+		ended <- err
+	}()
+	select {
+	case err := <-ended:
+		return result, err
+	case <-ctx.Done():
+		return scriptResult{}, ctx.Err()
+	}
+}
+
+func (g *Guest) execute(ctx context.Context, o scriptCall) (scriptResult, error) {
 	argument, err := json.Marshal(o)
 	if err != nil {
 		return scriptResult{}, err

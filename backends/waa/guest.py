@@ -82,6 +82,22 @@ def send_text(gui, text):
     return 1
 
 
+def activate(order):
+    import pygetwindow
+
+    title, bounds = order["Window"]["title"], order["Window"]["bounds"]
+    titled = [window for window in pygetwindow.getWindowsWithTitle(title) if window.title == title]
+    if not titled:
+        raise LookupError("the window has closed")
+    window = min(titled, key=lambda w: abs(w.left - bounds["x"]) + abs(w.top - bounds["y"]))
+    if not window.isMinimized:
+        try:
+            return window.activate()
+        except pygetwindow.PyGetWindowException:  # Windows keeps a program in the background from doing that.
+            window.minimize()
+    window.restore()
+
+
 def clear(order):
     import pyperclip
 

@@ -3,6 +3,7 @@ package waa
 import (
 	_ "embed"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/windows/pywinauto"
 )
 
@@ -13,6 +14,8 @@ var script string
 type scriptCall struct {
 	Do    string
 	Input *input `json:",omitzero"`
+	// Window is the one to bring to the front.
+	Window backends.Window `json:",omitzero"`
 	// Last ends a recording.
 	Last bool
 }

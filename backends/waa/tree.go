@@ -176,7 +176,7 @@ func (t *tree) Send(ctx context.Context, in backends.Input) error {
 	return t.Guest.Send(ctx, in)
 }
 
-// Activate names the window by its title, which is all that the server takes.
+// Activate does without the server's own route, which takes two seconds and any window whose title holds the text.
 func (t *tree) Activate(ctx context.Context, id backends.WindowID) error {
 	for asked := false; ; asked = true {
 		r, _, err := t.application(ctx)
@@ -190,10 +190,7 @@ func (t *tree) Activate(ctx context.Context, id backends.WindowID) error {
 		case asked:
 			err = pause(ctx, pollEvery)
 		default:
-			_, err = post(ctx, t.Guest, "/setup/activate_window", struct {
-				Title  string `json:"window_name"`
-				Strict bool   `json:"strict"`
-			}{w.Title, true})
+			_, err = t.python(ctx, scriptCall{Do: "activate", Window: w})
 		}
 		t.invalidate()
 		if err != nil {

@@ -28,7 +28,7 @@ func (c command) program(ctx context.Context) (*exec.Cmd, error) {
 		return nil, errors.New("the request names no program")
 	}
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Env = environ.For("")
+	cmd.Env = environ.For()
 	cmd.WaitDelay = time.Second
 	return cmd, nil
 }

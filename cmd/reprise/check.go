@@ -2,10 +2,14 @@ package main
 
 import (
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/runner/retention"
+	"github.com/reprise/reprise/runner/store"
+	"github.com/reprise/reprise/runner/wording"
 )
 
 func checkCommand() *cobra.Command {
@@ -23,6 +27,7 @@ func checkCommand() *cobra.Command {
 			if err := errors.Join(err, rows.unused(cmd, "param")); err != nil {
 				return err
 			}
+			warnOfExpiry(cmd, bundle)
 			if rows.path != "" {
 				return rows.show(cmd, &bundle.Flow, params, asJSON)
 			}
@@ -41,4 +46,16 @@ func printSummary(cmd *cobra.Command, bundle *bundles.Bundle, asJSON bool) error
 	}
 	say(cmd.OutOrStdout(), "%s", bundle.Summary())
 	return nil
+}
+
+// warnOfExpiry says when a bundle's recording is about to be removed.
+func warnOfExpiry(cmd *cobra.Command, bundle *bundles.Bundle) {
+	now := time.Now()
+	cutoffs, err := retention.At(now)
+	if err != nil {
+		return // A run refuses the setting, and so removes nothing.
+	}
+	for _, expiry := range cutoffs.Expiring(store.Home(), bundle.Address(), now) {
+		say(cmd.ErrOrStderr(), "%s", wording.Expiring(expiry))
+	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/runner/retention"
+	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/teach/compile"
 	"github.com/reprise/reprise/teach/record"
 )
@@ -106,6 +108,9 @@ func (f *compileFlags) write(cmd *cobra.Command, recording *record.Recording, fr
 	}
 	if err := bundle.Files.Write(f.out); err != nil {
 		return err
+	}
+	if err := retention.Renew(store.Home(), from, bundle.Address()); err != nil {
+		return fault(err)
 	}
 	summary := bundle.Summary()
 	if f.json {

@@ -50,7 +50,7 @@ func (f *doctorFlags) run(cmd *cobra.Command) error {
 		abilities = append(abilities, backends.Tried("accessibility setting", "on", screens.SwitchOn(ctx), fix))
 	}
 	abilities = append(append(abilities, screens.Doctor(ctx)...), tryStore(ctx))
-	if f.db.url() != "" {
+	if f.db.given() {
 		abilities = append(abilities, tryDatabase(ctx, f.db))
 	}
 	if f.selfTest {

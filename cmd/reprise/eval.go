@@ -18,6 +18,7 @@ import (
 	"github.com/reprise/reprise/evals/claude"
 	"github.com/reprise/reprise/evals/parallels"
 	"github.com/reprise/reprise/evals/spending"
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/runner/store"
@@ -29,6 +30,7 @@ type evalFlags struct {
 	url, vm, binary          string
 	modes                    []string
 	judge                    evals.Commands
+	pace                     evals.Pace
 	db                       databaseFlag
 	live, billingFixed, json bool
 }
@@ -83,6 +85,8 @@ func evalWAACommand() *cobra.Command {
 	flags.Var(&p.Limits.Run, "max-run", "the most that this evaluation may spend")
 	flags.Var(&p.Limits.Total, "max-total", "the most that all evaluations together may spend")
 	flags.IntVar(&p.Limits.Tokens, "max-tokens", p.Limits.Tokens, "the most tokens for one task")
+	flags.IntVar(&f.pace.Turns, "max-turns", evals.ArenaPace.Turns, "the most actions of an agent on one task")
+	flags.DurationVar(&f.pace.Settle, "settle", evals.ArenaPace.Settle, "how long the screen gets after each of them")
 	flags.BoolVar(&f.billingFixed, "billing-fixed", false, "allow calls again after billing errors")
 	flags.IntVar(&p.Assumed.Calls, "assume-calls", p.Assumed.Calls, "for the estimate, an agent's calls on one task")
 	flags.Float64Var(&p.Assumed.Stops, "assume-stops", p.Assumed.Stops,
@@ -102,7 +106,7 @@ func (f *evalFlags) run(cmd *cobra.Command) error {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	e := &evals.Evaluation{Modes: p.Modes, Judge: f.judge, Database: f.db.open}
+	e := &evals.Evaluation{Modes: p.Modes, Judge: f.judge, Database: f.db.open, Pace: f.pace}
 	e.Ledger = &spending.Ledger{
 		Path:   filepath.Join(store.Home(), "evals", "spending.json"),
 		Limits: p.Limits,
@@ -146,6 +150,8 @@ func (f *evalFlags) check(cmd *cobra.Command) error {
 		return errors.New("--env takes waa or parallels")
 	case p.Model != claude.DefaultModel && (!given("price-in") || !given("price-out")):
 		return errors.New("the limits rest on the model's prices, so another --model needs --price-in and --price-out")
+	case f.pace.Turns < 1 || f.pace.Settle < 0:
+		return errors.New("--max-turns takes 1 or more, and --settle a time such as 3s")
 	case p.Prices.Input == 0 || p.Prices.Output == 0:
 		return errors.New("a price of 0 would turn the spending limits off")
 	case p.Limits.Tokens < 0 || p.Assumed.Calls < 1 || p.Assumed.Calls > mostAssumed || !share:
@@ -222,7 +228,8 @@ func (f *evalFlags) gates(e *evals.Evaluation) []string {
 		"--setup and --score, the environment's own commands",
 	)
 	need(modes[0] != evals.Agent && len(e.Demos) == 0, "--demos, with a bundle for at least one task")
-	need(modes[len(modes)-1] != evals.Replay && os.Getenv(keyVariable) == "", keyVariable+", for the agent")
+	key, err := environ.Secret(keyVariable) // A live run reports the error.
+	need(modes[len(modes)-1] != evals.Replay && key == "" && err == nil, keyVariable+", for the agent")
 	return gates
 }
 
@@ -245,9 +252,15 @@ func (f *evalFlags) runLive(cmd *cobra.Command, e *evals.Evaluation) (err error)
 			return err
 		}
 	}
-	e.Agent = claude.New(os.Getenv(keyVariable), os.Getenv("ANTHROPIC_BASE_URL"), f.plan.Model)
+	var secrets environ.Secrets
+	key := secrets.Get(keyVariable)
+	token := secrets.Get(waa.TokenVariable)
+	if secrets.Err != nil {
+		return secrets.Err
+	}
+	e.Agent = claude.New(key, os.Getenv("ANTHROPIC_BASE_URL"), f.plan.Model)
 	if f.plan.Environment == arenaEnv {
-		guest, err := waa.Dial(ctx, f.url, os.Getenv(waa.TokenVariable))
+		guest, err := waa.Dial(ctx, f.url, token)
 		if err != nil {
 			return err
 		}
@@ -257,7 +270,7 @@ func (f *evalFlags) runLive(cmd *cobra.Command, e *evals.Evaluation) (err error)
 			return err
 		}
 		defer lock.Close()
-		e.Machine = evals.Guest{URL: f.url, Token: os.Getenv(waa.TokenVariable)}
+		e.Machine = evals.Guest{URL: f.url, Token: token}
 		return f.evaluate(cmd, e, func() error { return nil })
 	}
 	vm, err := parallels.Find(ctx, f.vm, f.binary)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/runner/screens"
 )
 
@@ -27,7 +28,10 @@ func evalGuestCommand() *cobra.Command {
 		Example: `  reprise eval guest --listen :5000 --token-file C:\reprise\token`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			token := os.Getenv(waa.TokenVariable)
+			token, err := environ.Secret(waa.TokenVariable)
+			if err != nil {
+				return err
+			}
 			if tokenFile != "" {
 				data, err := os.ReadFile(tokenFile)
 				if err != nil {

@@ -1,18 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/notify"
 	"github.com/reprise/reprise/verifier"
@@ -30,14 +29,26 @@ func (f *databaseFlag) add(cmd *cobra.Command) {
 		StringVar((*string)(f), "db", "", "the application's database, as sqlite:PATH or a `URL` such as postgres://… (default $"+databaseVariable+")")
 }
 
-func (f databaseFlag) url() string { return cmp.Or(string(f), os.Getenv(databaseVariable)) }
+func (f databaseFlag) url() (string, error) {
+	if f != "" {
+		return string(f), nil
+	}
+	return environ.Secret(databaseVariable)
+}
+
+// given reports whether a database is named, even if its address cannot be read.
+func (f databaseFlag) given() bool {
+	url, err := f.url()
+	return url != "" || err != nil
+}
 
 // open gives a nil reader when no database is named. The returned function closes it.
 func (f databaseFlag) open(ctx context.Context) (verifier.Reader, func(), error) {
-	if f.url() == "" {
-		return nil, func() {}, nil
+	url, err := f.url()
+	if url == "" {
+		return nil, func() {}, err
 	}
-	reader, err := connect.Open(ctx, f.url())
+	reader, err := connect.Open(ctx, url)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -98,7 +109,7 @@ func (f *onStopFlag) watch(r *runner.Runner, stderr io.Writer) {
 
 // need opens the database, which a verb cannot do without.
 func (f databaseFlag) need(cmd *cobra.Command) (source.Reader, func(), error) {
-	if f.url() == "" {
+	if !f.given() {
 		return nil, nil, errors.New("give the application's database with --db or " + databaseVariable)
 	}
 	return f.open(cmd.Context())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/retention"
 	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/teach/compile"
@@ -116,8 +116,11 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 
 // keepRecording stores a recording in the state folder, and gives its own folder.
 func keepRecording(recording *record.Recording) (string, error) {
-	dir := filepath.Join(store.Home(), "recordings", runner.NewID(time.Now()))
+	dir := retention.RecordingFolder(store.Home(), runner.NewID(time.Now()))
 	if err := recording.Save(dir); err != nil {
+		return "", fault(err)
+	}
+	if err := retention.Renew(store.Home(), dir, ""); err != nil {
 		return "", fault(err)
 	}
 	return dir, nil

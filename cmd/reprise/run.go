@@ -86,6 +86,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	warnOfExpiry(cmd, item.Bundle)
 	item.Bundle.Flow.URL = cmp.Or(f.url, item.Bundle.Flow.URL)
 	r := f.runner(state, cmd.ErrOrStderr())
 	if item.NeedsDatabase() {

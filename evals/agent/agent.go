@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"time"
 )
 
 // Task is one thing to do on a desktop.
@@ -87,6 +88,16 @@ var (
 	// ErrPassing marks a failure after which another call may succeed.
 	ErrPassing = errors.New("passing failure")
 )
+
+// BusyError is a passing failure that comes from the service's load or its limit on the rate of calls.
+type BusyError struct {
+	// Wait is how long the service asks for, or zero.
+	Wait time.Duration
+}
+
+func (e *BusyError) Error() string { return "the service is busy" }
+
+func (e *BusyError) Unwrap() error { return ErrPassing }
 
 func (a Action) String() string {
 	switch a.Kind {

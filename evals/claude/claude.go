@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/reprise/reprise/evals/agent"
+	"github.com/reprise/reprise/internal/retryafter"
 )
 
 // DefaultModel is the model whose prices are the default ones.
@@ -93,6 +94,8 @@ func usage(u anthropic.Usage) agent.Usage {
 	return agent.Usage{Input: int(input), Output: int(u.OutputTokens)}
 }
 
+var outOfMoney = regexp.MustCompile(`credit balance|usage limits`)
+
 func classify(err error) error {
 	var refusal *anthropic.Error
 	if !errors.As(err, &refusal) {
@@ -103,12 +106,13 @@ func classify(err error) error {
 		anthropic.ErrorCodeEnforcedSpendLimitReached,
 	}
 	switch status := refusal.StatusCode; {
-	// An empty balance comes as a plain 400, with no code.
+	// An empty balance, and a limit that was set in the console, come as a plain 400 with no code.
 	case status == http.StatusPaymentRequired || refusal.Type() == anthropic.ErrorTypeBillingError ||
-		slices.Contains(capped, refusal.ErrorCode()) || strings.Contains(refusal.Message, "credit balance"):
+		slices.Contains(capped, refusal.ErrorCode()) || outOfMoney.MatchString(refusal.Message):
 		return fmt.Errorf("%w: %w", agent.ErrBilling, err)
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError:
-		return fmt.Errorf("%w: %w", agent.ErrPassing, err)
+		wait, _ := retryafter.Parse(refusal.Response.Header, time.Now())
+		return fmt.Errorf("%w: %w", &agent.BusyError{Wait: wait}, err)
 	}
 	return err
 }

@@ -2,9 +2,13 @@ package claude_test
 
 import (
 	"errors"
+	"fmt"
 	"image"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/evals/agent"
 	"github.com/reprise/reprise/evals/claude"
@@ -34,12 +38,27 @@ func TestALargeScreenIsShrunkAndClicksAreScaledBack(t *testing.T) {
 	}
 }
 
+func TestABusyServiceSaysHowLongToWait(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "42")
+		w.WriteHeader(http.StatusTooManyRequests)
+		fmt.Fprint(w, guestrig.Refuse(429, "rate_limit_error", "Slow down.").Body)
+	}))
+	defer server.Close()
+	o := agent.Observation{Screen: image.NewGray(image.Rect(0, 0, 8, 8))}
+	_, _, err := claude.New(guestrig.Key, server.URL, "m").Act(t.Context(), o)
+	if busy, ok := errors.AsType[*agent.BusyError](err); !ok || busy.Wait != 42*time.Second {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEachFailureIsOneCallOfTheRightKind(t *testing.T) {
 	o := agent.Observation{Screen: image.NewGray(image.Rect(0, 0, 8, 8))}
 	done := guestrig.Act(`{"action": "done"}`)
 	for reply, want := range map[guestrig.Reply]error{
 		guestrig.Refuse(402, "billing_error", "No funds."): agent.ErrBilling,
 		{Status: 429, Body: `{"type":"error","error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`}: agent.ErrBilling,
+		guestrig.Refuse(400, "invalid_request_error", "You have reached your specified API usage limits."):                                  agent.ErrBilling,
 		guestrig.Refuse(429, "rate_limit_error", "Slow down."):                                                                              agent.ErrPassing,
 		guestrig.Refuse(529, "overloaded_error", "Busy."):                                                                                   agent.ErrPassing,
 		guestrig.Act(`{"coordinate": "middle"}`):                                                                                            agent.ErrPassing,

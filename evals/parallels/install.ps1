@@ -5,7 +5,6 @@ $exe = "$dir\reprise.exe"
 for ($i = 0; !($user = (Get-CimInstance Win32_ComputerSystem).UserName); $i++) { if ($i -gt 120) { throw 'Nobody is signed in.' }; sleep 1 }
 $null = mkdir -Force $dir
 $null = icacls $dir /inheritance:r /grant '*S-1-5-18:(OI)(CI)F' "${user}:(OI)(CI)RX"
-$in = [Console]::OpenStandardInput()
 [IO.File]::WriteAllBytes("$dir\token", [IO.BinaryReader]::new($in).ReadBytes(@TOKEN@))
 $out = [IO.File]::Create($exe); $in.CopyTo($out); $out.Close()
 if ((Get-FileHash $exe).Hash -ne '@HASH@') { throw 'reprise.exe did not arrive whole.' }

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/reprise/reprise/evals"
+	"github.com/reprise/reprise/internal/environ"
 )
 
 // Machine is an evals.Machine.
@@ -38,6 +39,7 @@ func prlctl(ctx context.Context, stdin io.Reader, args ...string) (string, error
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "prlctl", args...)
+	cmd.Env = environ.For()
 	cmd.Stdin = stdin
 	cmd.WaitDelay = time.Second
 	shield(cmd)
@@ -102,14 +104,20 @@ func (m *Machine) wake(ctx context.Context) error {
 	})
 }
 
-// bootLimit is how long Windows, or the server in it, has to start.
-const bootLimit = 3 * time.Minute
+const (
+	// bootLimit is how long Windows, or the server in it, has to start.
+	bootLimit = 3 * time.Minute
+	// tryLimit ends a call that hangs, as one may while Windows starts.
+	tryLimit = 20 * time.Second
+)
 
 func retry(ctx context.Context, what string, try func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, bootLimit)
 	defer cancel()
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		err := try(ctx)
+		brief, cancel := context.WithTimeout(ctx, tryLimit)
+		err := try(brief)
+		cancel()
 		if err == nil {
 			return nil
 		}
@@ -175,13 +183,13 @@ func (m *Machine) Begin(ctx context.Context) (evals.Guest, error) {
 	}
 	script := strings.NewReplacer("@TOKEN@", fmt.Sprint(len(guest.Token)), "@HASH@", fmt.Sprintf("%X", sha256.Sum256(binary))).
 		Replace(install)
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(script))
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(fmt.Sprintf(loader, len(script)))
 	if err != nil {
 		return guest, err
 	}
-	out, err := prlctl(ctx, io.MultiReader(strings.NewReader(guest.Token), bytes.NewReader(binary)), "exec", m.ID,
-		"powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-EncodedCommand",
-		base64.StdEncoding.EncodeToString(wide))
+	input := io.MultiReader(strings.NewReader(script+guest.Token), bytes.NewReader(binary))
+	out, err := prlctl(ctx, input, "exec", m.ID, "powershell.exe", "-NoProfile", "-NonInteractive",
+		"-InputFormat", "None", "-EncodedCommand", base64.StdEncoding.EncodeToString([]byte(wide)))
 	if err != nil {
 		return guest, fmt.Errorf("installing the guest's server: %w", err)
 	}
@@ -196,7 +204,11 @@ func (m *Machine) Begin(ctx context.Context) (evals.Guest, error) {
 	})
 }
 
-// install reads a token and reprise.exe from its input, and prints the server's address. prlctl runs it
+// loader runs a script of some length from the start of its input, since prlctl hangs on a command of about 3.9 KB.
+const loader = `$in = [Console]::OpenStandardInput()
+Invoke-Expression ([Text.Encoding]::UTF8.GetString([IO.BinaryReader]::new($in).ReadBytes(%d)))`
+
+// install reads a token and reprise.exe from the rest of that input, and prints the server's address. prlctl runs it
 // in session 0, which has no desktop, so it starts the server as a task of the user who is signed in.
 //
 //go:embed install.ps1

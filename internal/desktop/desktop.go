@@ -16,6 +16,8 @@ import (
 	"github.com/godbus/dbus/v5"
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/internal/environ"
 )
 
 // Options describe a desktop. The zero value is a 1280x800 screen.
@@ -177,7 +179,7 @@ func (d *Desktop) Env() []string {
 // to add or replace a variable.
 func (d *Desktop) Command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
-	cmd.Env = slices.Concat(os.Environ(), d.Env(), []string{
+	cmd.Env = slices.Concat(environ.For(args...), d.Env(), []string{
 		"HOME=" + d.Home,
 		"XDG_CONFIG_HOME=" + filepath.Join(d.Home, ".config"),
 		"XDG_DATA_HOME=" + filepath.Join(d.Home, ".local", "share"),

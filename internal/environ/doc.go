@@ -1,3 +1,3 @@
-// Package environ keeps Reprise's own settings, among them passwords and database credentials, from the
-// applications that it starts.
+// Package environ reads the secrets that Reprise is given, from the environment or the system's keychain, and
+// keeps them from every program that it starts.
 package environ

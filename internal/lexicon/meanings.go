@@ -68,8 +68,6 @@ const (
 	Year Meaning = "year"
 	// Synonym has a line for each group of words that screens use for the same thing.
 	Synonym Meaning = "synonym"
-	// SecretField fragments are in the name of a parameter that holds a credential.
-	SecretField Meaning = "secret-field"
 	// PasswordOption words name a password in a command line or an address.
 	PasswordOption Meaning = "password-option"
 	// OneTimeCode phrases begin a word in the label of a field whose text is good for one sign-in.
@@ -102,8 +100,10 @@ const (
 	TransientTable Meaning = "transient-table"
 	// SessionStore fragments are in the name of a table whose keys and data let someone sign in.
 	SessionStore Meaning = "session-store"
-	// SecretColumn fragments are in the name of a column that holds a credential.
+	// SecretColumn fragments are in the name of a column, a parameter or a setting that holds a credential.
 	SecretColumn Meaning = "secret-column"
+	// SecretWord words are in such a name too, and are too short or common to count inside another word.
+	SecretWord Meaning = "secret-word"
 	// IdentifierColumn words end the name of a column that people look a record up by.
 	IdentifierColumn Meaning = "identifier-column"
 	// KeyWord words say, in a column's name, that it holds some table's key.

@@ -3,11 +3,11 @@ package notify
 
 import (
 	"io"
-	"os"
 	"os/exec"
 	"sync"
 	"time"
 
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/screens"
@@ -57,7 +57,7 @@ func (n *Notifier) Notify(reason string, r *runner.Record) {
 		return
 	}
 	cmd := screens.Shell(n.Command)
-	cmd.Env = append(os.Environ(), variables(reason, r)...)
+	cmd.Env = append(environ.For(n.Command), variables(reason, r)...)
 	cmd.Stdout = n.Output
 	cmd.Stderr = n.Output
 	n.running.Go(func() {

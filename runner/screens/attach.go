@@ -32,6 +32,7 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 	if !errors.Is(err, target.ErrNoWindow) || flow.Launch == "" {
 		return w, false, err
 	}
+	withholdSecrets(flow)
 	cmd := Shell(flow.Launch)
 	cmd.Env = environ.For(flow.Launch)
 	if host, ok := b.(launchHost); ok {
@@ -59,6 +60,15 @@ func Attach(ctx context.Context, b backends.Backend, flow *bundles.Flow) (w back
 		}
 		if w, err = attach(ctx, b, flow); err == nil {
 			return w, true, nil
+		}
+	}
+}
+
+// withholdSecrets keeps a flow's secrets from what is started for it, also when no run has read them.
+func withholdSecrets(flow *bundles.Flow) {
+	for name, param := range flow.Params {
+		if param.Type == bundles.Secret {
+			environ.Withhold(param.EnvName(name))
 		}
 	}
 }

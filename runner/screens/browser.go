@@ -24,6 +24,7 @@ func browserOptions(url string) browser.Options {
 }
 
 func openBrowser(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
+	withholdSecrets(flow)
 	if flow.Launch != "" {
 		return nil, errors.New("the browser backend takes no launch command; it opens the URL itself")
 	}

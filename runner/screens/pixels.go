@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"os"
 	"runtime/debug"
 	"strings"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/pixel"
 	"github.com/reprise/reprise/backends/vnc"
-	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -40,7 +38,7 @@ func openVNC(ctx context.Context, flow *bundles.Flow, viewers net.Listener) (bac
 // the address to listen on, and the hint says so.
 func OpenToRecord(ctx context.Context, flow *bundles.Flow, listen string) (b backends.Backend, hint string, err error) {
 	if flow.Backend == bundles.WAA { // The bundle keeps the view, since its targets suit that one.
-		b, flow.URL, err = OpenGuest(ctx, flow, os.Getenv(waa.TokenVariable))
+		b, flow.URL, err = openOwnGuest(ctx, flow)
 		if strings.Contains(flow.URL, "?view=") {
 			hint = " This guest's server is slow to read, so pause for two seconds on each new screen."
 		}

@@ -3,12 +3,10 @@ package screens
 import (
 	"context"
 	"fmt"
-	"os"
 	"runtime"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/pixel"
-	"github.com/reprise/reprise/backends/waa"
 	"github.com/reprise/reprise/bundles"
 )
 
@@ -27,7 +25,7 @@ func Open(ctx context.Context, flow *bundles.Flow) (backends.Backend, error) {
 	case bundles.VNC:
 		return openVNC(ctx, flow, nil)
 	case bundles.WAA:
-		b, _, err := OpenGuest(ctx, flow, os.Getenv(waa.TokenVariable))
+		b, _, err := openOwnGuest(ctx, flow)
 		return b, err
 	}
 	return nil, fmt.Errorf("the backend %q does not run on %s", flow.Backend, runtime.GOOS)

@@ -13,11 +13,13 @@ import (
 	"path/filepath"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/internal/home"
 	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/sqlrows"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/retention"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/ledger/sqlledger"
 )
@@ -55,7 +57,11 @@ func Home() string { return home.Dir() }
 
 // Open opens the store that the environment names, setting it up if need be.
 func Open(ctx context.Context) (*Store, error) {
-	return OpenAt(ctx, Home(), os.Getenv("REPRISE_STORE"))
+	address, err := environ.Secret("REPRISE_STORE")
+	if err != nil {
+		return nil, err
+	}
+	return OpenAt(ctx, Home(), address)
 }
 
 // OpenAt opens the SQLite store in a folder or, when address is not empty, a PostgreSQL one.
@@ -112,8 +118,13 @@ func (s *Store) Postgres() (*sql.DB, error) {
 // PutRun adds a run or replaces it.
 func (s *Store) PutRun(ctx context.Context, r *runner.Record) error {
 	const put = `INSERT INTO runs (data, id, bundle, started) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (id) DO UPDATE SET data = excluded.data, started = excluded.started`
+		ON CONFLICT (id) DO UPDATE SET data = excluded.data, started = excluded.started, expired = 0`
 	return s.runs.Put(ctx, r, nil, put, r.ID, r.Bundle, r.Started.UnixMicro())
+}
+
+// Expire takes the records' data out of the runs, proposals and queued items that have been kept long enough.
+func (s *Store) Expire(ctx context.Context, cutoffs retention.Cutoffs) error {
+	return expiry{s}.apply(ctx, cutoffs)
 }
 
 // Runs lists the latest runs, newest first.
@@ -171,7 +182,8 @@ func (s *Store) PutProposal(ctx context.Context, p *repair.Proposal) error {
 		add = `INSERT INTO proposals (data, id, state, created, evidence, bundle, revision)
 			VALUES ($1, $2, $3, $4, $5, $6, 1) ON CONFLICT DO NOTHING`
 		replace = `UPDATE proposals
-			SET data = $1, state = $3, created = $4, evidence = coalesce($5, evidence), revision = revision + 1
+			SET data = $1, state = $3, created = $4, evidence = coalesce($5, evidence), revision = revision + 1,
+				expired = 0
 			WHERE id = $2 AND revision = $6`
 	)
 	data, err := json.Marshal(p.Evidence)

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/internal/lexicon"
-	"github.com/reprise/reprise/replay/target"
+	"github.com/reprise/reprise/internal/passwords"
 )
 
 // withoutCredentials gives an address without its user and password, and without any value of its query
@@ -19,9 +18,7 @@ func withoutCredentials(address string) string {
 	u.User = nil
 	pairs := slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.ContainsFunc(target.Words(name), func(word string) bool {
-			return lexicon.SecretField.HasAny([]string{word}) || lexicon.SecretColumn.Within(word)
-		})
+		return passwords.Named(name)
 	})
 	u.RawQuery = strings.Join(pairs, "&")
 	return u.String()

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/lexicon"
+	"github.com/reprise/reprise/internal/passwords"
 )
 
 // A pass takes the gestures so far and gives better ones. It may leave out only those that changed nothing.
@@ -106,7 +106,7 @@ func nameSecrets(gestures []gesture, params map[string]string) (secrets []string
 		if len(names) == 0 || shown && len(names) == 1 {
 			continue
 		}
-		g.Param = names[max(slices.IndexFunc(names, lexicon.SecretField.Within), 0)]
+		g.Param = names[max(slices.IndexFunc(names, passwords.Named), 0)]
 		delete(params, g.Param)
 	}
 	return secrets

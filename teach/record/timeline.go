@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
-	"github.com/reprise/reprise/internal/lexicon"
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -135,7 +135,7 @@ type Timeline struct {
 // named reports whether the person named a text as a value, and not as a secret.
 func (t *Timeline) named(text string) bool {
 	for name, value := range t.params {
-		if value == text && !lexicon.SecretField.Within(name) {
+		if value == text && !passwords.Named(name) {
 			return true
 		}
 	}
@@ -147,7 +147,7 @@ func (t *Timeline) stored(text string) bool {
 	for _, diff := range t.Written {
 		for _, change := range diff.Changes {
 			for column, value := range change.After {
-				if value.Text == text && value != change.Before[column] && !lexicon.SecretColumn.Within(column) {
+				if value.Text == text && value != change.Before[column] && !passwords.Named(column) {
 					return true
 				}
 			}

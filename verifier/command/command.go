@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/contract"
@@ -18,17 +18,12 @@ import (
 	"github.com/reprise/reprise/verifier/source"
 )
 
-const (
-	paramPrefix = "REPRISE_PARAM_"
-	// signInPrefix starts the names of the variables with which a reader signs in to a FHIR or REST server.
-	signInPrefix = "REPRISE_DB_"
-)
+const paramPrefix = "REPRISE_PARAM_"
 
 // Command is a program that makes one write.
 //
-// It gets each value that is not null as $REPRISE_PARAM_NAME, and this process's environment less the REPRISE_DB_*
-// variables, which hold a reader's token or OAuth client. It does inherit REPRISE_DB and REPRISE_STORE, with any
-// password that those addresses hold.
+// It gets each value that is not null as $REPRISE_PARAM_NAME, and this process's environment less Reprise's own
+// secrets and the addresses that hold a password. A variable that Args name is passed all the same.
 type Command struct {
 	// Args are the program and its arguments.
 	Args   []string
@@ -162,7 +157,7 @@ func (c Command) run(ctx context.Context) (started bool, err error) {
 }
 
 func (c Command) environment() []string {
-	pairs := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, signInPrefix) })
+	pairs := environ.For(c.Args...)
 	for name, v := range c.Values {
 		if !v.IsNull() {
 			pairs = append(pairs, paramPrefix+strings.ToUpper(name)+"="+v.Text)

@@ -115,16 +115,20 @@ func TestAnInterruptedCommandIsKilledAndHeld(t *testing.T) {
 
 func TestWhatACommandInherits(t *testing.T) {
 	s := newShop(t)
-	t.Setenv("REPRISE_DB", "address")
+	t.Setenv("REPRISE_DB", "sqlite:shop.db")
+	t.Setenv("REPRISE_STORE", "postgres://me:password@host/state")
+	t.Setenv("REPRISE_HOME", "")
+	t.Setenv("REPRISE_SECRET_PIN", "pin")
 	t.Setenv("REPRISE_DB_TOKEN", "token")
 	var output strings.Builder
-	c := script(`echo "$REPRISE_DB ${REPRISE_DB_TOKEN-unset} $REPRISE_PARAM_NAME ${REPRISE_PARAM_FEE-unset}" >&2`)
+	c := script(`: "$REPRISE_SECRET_PIN"; env | grep ^REPRISE_ | sort >&2`)
 	c.Values["fee"] = source.Value{}
 	s.write.Contract.Waived = []string{"fee"}
 	c.Output = &output
 	_, err := c.Verify(t.Context(), s.verifier, s.write)
 	rt.Must(t, err)
-	rt.Equal(t, output.String(), "address unset lamp unset\n")
+	rt.Equal(t, strings.Fields(output.String()),
+		[]string{"REPRISE_DB=sqlite:shop.db", "REPRISE_HOME=", "REPRISE_PARAM_NAME=lamp", "REPRISE_SECRET_PIN=pin"})
 }
 
 func TestAMisspeltValueDoesNotSuit(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -14,11 +15,7 @@ const (
 	longestToken  = 256
 )
 
-var (
-	// passwordHash is in the formats of crypt, PHP and Django.
-	passwordHash = regexp.MustCompile(`(^|:)(\$[0-9A-Za-z-]{1,12}\$|[a-z0-9_]+\$\d+\$)\S{16,}$`)
-	hexText      = regexp.MustCompile(`^[0-9a-fA-F]+$`)
-)
+var hexText = regexp.MustCompile(`^[0-9a-fA-F]+$`)
 
 // looksSecret reports whether a value reads like a password's hash, a session's token or a random key.
 func looksSecret(v source.Value) bool {
@@ -26,7 +23,7 @@ func looksSecret(v source.Value) bool {
 	if v.Kind != source.Text || len(text) < shortestToken || len(text) > longestToken {
 		return false
 	}
-	if passwordHash.MatchString(text) || hexText.MatchString(text) && !integer.MatchString(text[:len("123456789012345678")]) {
+	if passwords.IsHash(text) || hexText.MatchString(text) && !integer.MatchString(text[:len("123456789012345678")]) {
 		return true
 	}
 	head := []byte(text[:shortestToken])
@@ -58,6 +55,6 @@ func (c *Capture) hideTokens(texts []string) {
 		shown := func(text string) bool { return len(text) > longestCommonValue && strings.Contains(v.Text, text) }
 		needed := slices.Contains(t.Key, column) || inForeignKey(t, column) || len(places[v.Text]) > 1 ||
 			slices.ContainsFunc(texts, shown)
-		return looksSecret(v) && (!needed || passwordHash.MatchString(v.Text))
+		return looksSecret(v) && (!needed || passwords.IsHash(v.Text))
 	})
 }

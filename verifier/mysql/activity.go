@@ -8,7 +8,7 @@ import (
 	"github.com/reprise/reprise/internal/sqlrows"
 )
 
-// activity is what MariaDB shows of the writing that it has done.
+// activity is what a server shows of the writing that it has done. MySQL shows only the definitions.
 type activity struct {
 	// transactions rises when one first writes, and again when it commits.
 	transactions string
@@ -21,7 +21,7 @@ type activity struct {
 func readActivity(ctx context.Context, pool *sql.DB) (activity, error) {
 	const query = `SHOW GLOBAL STATUS WHERE variable_name IN ('Innodb_max_trx_id', 'Innodb_lsn_current')
 		OR variable_name LIKE 'Com_create%' OR variable_name LIKE 'Com_alter%'
-		OR variable_name LIKE 'Com_drop%' OR variable_name LIKE 'Com_rename%'`
+		OR variable_name LIKE 'Com_drop%' OR variable_name LIKE 'Com_rename%' OR variable_name = 'Com_truncate'`
 	var a activity
 	var name, value string
 	err := sqlrows.ForEach(ctx, pool, query, []any{&name, &value}, func() {
@@ -37,17 +37,13 @@ func readActivity(ctx context.Context, pool *sql.DB) (activity, error) {
 	return a, err
 }
 
-// activityAtRest is the activity at a moment when no other statement is running, and otherwise nil. A commit is
-// counted just before it shows, so only then does a snapshot that follows hold all that was counted.
-func activityAtRest(ctx context.Context, pool *sql.DB) *activity {
-	a, err := readActivity(ctx, pool)
-	if err != nil || a.transactions == "" || a.log == "" {
-		return nil
+// atRest reports whether the activity tells of every write, and no other statement is running just after it was
+// read. A commit is counted just before it shows, so only then does a snapshot that follows hold all that was counted.
+func (a activity) atRest(ctx context.Context, pool *sql.DB) bool {
+	if a.transactions == "" || a.log == "" {
+		return false
 	}
 	var name, running string
-	err = pool.QueryRowContext(ctx, "SHOW GLOBAL STATUS LIKE 'Threads_running'").Scan(&name, &running)
-	if err != nil || running != "1" {
-		return nil
-	}
-	return &a
+	err := pool.QueryRowContext(ctx, "SHOW GLOBAL STATUS LIKE 'Threads_running'").Scan(&name, &running)
+	return err == nil && running == "1"
 }

@@ -5,6 +5,20 @@ import (
 	"testing"
 )
 
+// No connection is made: an address is judged as text.
+func TestOnlyThisMachineIsTrustedWithoutACertificate(t *testing.T) {
+	for address, want := range map[string]string{
+		"mysql://db.invalid/x":                 "true",
+		"mysql://db.invalid/x?tls=preferred":   "preferred",
+		"mysql://localhost/x":                  "preferred",
+		"mysql://db.invalid/x?socket=/run/sql": "preferred",
+	} {
+		if config, err := configure(address); err != nil || config.TLSConfig != want {
+			t.Errorf("%s: %+v, %v", address, config, err)
+		}
+	}
+}
+
 func FuzzNoPartOfAPasswordIsShown(f *testing.F) {
 	for _, start := range []string{"plain", "a/b", "a@b", "1/x?y", "a#b", "%zz"} {
 		f.Add(start)

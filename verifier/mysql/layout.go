@@ -21,6 +21,8 @@ type layout struct {
 	tables    map[string]*table
 	sequences map[string]string // MariaDB's, each with its quoted name
 	counters  source.Sequences
+	// partitioned is set when some table is.
+	partitioned bool
 }
 
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
@@ -39,7 +41,7 @@ func readLayout(ctx context.Context, conn *sql.Conn, database string) (*layout, 
 		counters:  source.Sequences{},
 	}
 	steps := []func(context.Context) error{
-		l.readSchemas, l.readTables, l.readColumns, l.readIndexes, l.readForeignKeys, l.readPrograms,
+		l.readSchemas, l.readTables, l.readPartitions, l.readColumns, l.readIndexes, l.readForeignKeys, l.readPrograms,
 	}
 	for _, read := range steps {
 		if err := read(ctx); err != nil {
@@ -56,11 +58,14 @@ func (l *layout) readSchemas(ctx context.Context) error {
 }
 
 func (l *layout) readTables(ctx context.Context) error {
-	const query = `SELECT table_schema, table_name, table_type, coalesce(engine, ''), auto_increment
+	const query = `SELECT table_schema, table_name, table_type, coalesce(engine, ''), auto_increment,
+			coalesce(create_options, '') LIKE '%partitioned%'
 		FROM information_schema.tables WHERE table_schema` + notSystem
 	var schema, bare, kind, engine string
 	var next sql.NullString
-	return sqlrows.ForEach(ctx, l.conn, query, []any{&schema, &bare, &kind, &engine, &next}, func() {
+	var partitioned bool
+	return sqlrows.ForEach(ctx, l.conn, query, []any{&schema, &bare, &kind, &engine, &next, &partitioned}, func() {
+		l.partitioned = l.partitioned || partitioned
 		name := l.Name(schema, bare)
 		quoted := quote(schema) + "." + quote(bare)
 		l.Parts[reading.Part{Object: name}] = kind + engine
@@ -79,6 +84,19 @@ func (l *layout) readTables(ctx context.Context) error {
 		if n, ok := new(big.Int).SetString(next.String, 10); ok {
 			l.counters[name+".auto_increment"] = source.Sequence{Table: name, Next: n}
 		}
+	})
+}
+
+func (l *layout) readPartitions(ctx context.Context) error {
+	const query = `SELECT table_schema, table_name, concat_ws('.', partition_name, subpartition_name),
+			concat_ws(' ', partition_method, partition_expression, partition_description)
+		FROM information_schema.partitions WHERE partition_name IS NOT NULL AND table_schema` + notSystem
+	if !l.partitioned {
+		return nil
+	}
+	var schema, bare, partition, definition string
+	return sqlrows.ForEach(ctx, l.conn, query, []any{&schema, &bare, &partition, &definition}, func() {
+		l.Parts[reading.Part{Object: l.Name(schema, bare), Piece: "partition " + partition}] = definition
 	})
 }
 

@@ -1,20 +1,17 @@
 package mysql
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"slices"
 	"sync"
 	"time"
 
 	driver "github.com/go-sql-driver/mysql"
 
-	"github.com/reprise/reprise/internal/passwords"
+	"github.com/reprise/reprise/internal/dbaddress"
 	"github.com/reprise/reprise/verifier/internal/reading"
 	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/sqlguard"
@@ -33,11 +30,7 @@ type Reader struct {
 // idleConnections serves a baseline, a later snapshot and the polls of both.
 const idleConnections = 4
 
-var errAddress = errors.New("the address is not like mysql://USER:PASSWORD@HOST:PORT/DATABASE; " +
-	"percent-encode any punctuation in the password")
-
-// Open connects to the database at a mysql:// URL. Its options are tls and socket.
-
+// Open connects to the database at a mysql:// URL. Its options are tls, tls-ca and socket.
 func Open(ctx context.Context, address string) (*Reader, error) {
 	config, err := configure(address)
 	if err != nil {
@@ -51,45 +44,13 @@ func Open(ctx context.Context, address string) (*Reader, error) {
 	r.pool.SetMaxIdleConns(idleConnections)
 	if err := r.checkServer(ctx); err != nil {
 		r.Close()
+		if dbaddress.Unproven(err) {
+			err = errors.New("it has no TLS certificate that is trusted; " + tlsAdvice)
+		}
 		return nil, fmt.Errorf("cannot use the MySQL database %s at %s: %w",
 			r.database, config.Addr, reading.Cause(err))
 	}
 	return r, nil
-}
-
-func configure(address string) (*driver.Config, error) {
-	u, err := url.Parse(address)
-	if err != nil || len(u.Path) < 2 || u.Host == "" || passwords.Split(address) {
-		return nil, errAddress
-	}
-	config := driver.NewConfig()
-	config.User = u.User.Username()
-	config.DBName = u.Path[1:]
-	config.Passwd, _ = u.User.Password()
-	config.Net = "tcp"
-	config.Addr = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
-	config.TLSConfig = "preferred"
-	config.Logger = &driver.NopLogger{}
-	for option, values := range u.Query() {
-		switch option {
-		case "tls":
-			config.TLSConfig = values[0]
-		case "socket":
-			config.Net = "unix"
-			config.Addr = values[0]
-		default:
-			return nil, errors.New("the only options of a mysql:// address are tls and socket")
-		}
-	}
-	// The empty sql_mode keeps CHAR unpadded and backquotes as the only quotes for names.
-	config.Params = map[string]string{
-		"time_zone":         "'+00:00'",
-		"sql_mode":          "''",
-		"lock_wait_timeout": "1",
-		"sql_select_limit":  "18446744073709551615",
-		"wait_timeout":      fmt.Sprint(reading.SnapshotLife.Seconds()),
-	}
-	return config, config.Apply(driver.Charset("utf8mb4", ""))
 }
 
 // checkServer refuses a replica, and notes the kind of server and the database's identity.
@@ -108,7 +69,9 @@ func (r *Reader) checkServer(ctx context.Context) error {
 	if r.mariadb {
 		server = "concat(@@hostname, ':', @@datadir)"
 	}
-	return r.pool.QueryRowContext(ctx, "SELECT concat('mysql:', "+server+", '/', database())").Scan(&r.identity)
+	// A server that folds the case of names spells the database's in its own way.
+	names := "SELECT database(), concat('mysql:', " + server + ", '/', database())"
+	return r.pool.QueryRowContext(ctx, names).Scan(&r.database, &r.identity)
 }
 
 // Dialect is MySQL, for MariaDB too.
@@ -120,7 +83,7 @@ func (r *Reader) Identity(context.Context) (string, error) { return r.identity, 
 // Close ends the reader's connections.
 func (r *Reader) Close() error { return r.pool.Close() }
 
-// Snapshot opens a transaction and reads the catalog and the counters.
+// Snapshot opens a transaction, reads the catalog and the counters, and has the server hash the tables.
 func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snapshot, error) {
 	dial, cancel := context.WithTimeout(ctx, reading.ConnectTimeout)
 	defer cancel()
@@ -132,11 +95,12 @@ func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snaps
 		session: &session{conn: conn, began: time.Now()},
 		reader:  r,
 		scope:   scope,
-		digests: map[string]string{},
 	}
-	if r.mariadb {
-		s.atRest = activityAtRest(dial, r.pool)
+	if s.activity, err = readActivity(dial, r.pool); err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("cannot reach MySQL: %w", reading.Cause(err))
 	}
+	s.atRest = s.activity.atRest(dial, r.pool)
 	if err := s.prepare(ctx); err != nil {
 		s.end()
 		return nil, err

@@ -1,6 +1,8 @@
 package mysql
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,19 +12,75 @@ import (
 	"github.com/reprise/reprise/verifier/source"
 )
 
-var engine = rt.Engine{
-	Serial: "int AUTO_INCREMENT PRIMARY KEY",
-	New: func(t testing.TB, setup string) (*dbrig.DB, source.Reader) {
-		db := dbrig.MariaDB(t)
-		db.Run(t, setup)
-		r, err := Open(t.Context(), db.Reader(t))
-		rt.Must(t, err)
-		t.Cleanup(func() { r.Close() })
-		return db, r
-	},
+func engineOf(database func(testing.TB) *dbrig.DB) rt.Engine {
+	return rt.Engine{
+		Serial: "int AUTO_INCREMENT PRIMARY KEY",
+		New: func(t testing.TB, setup string) (*dbrig.DB, source.Reader) {
+			db := database(t)
+			db.Run(t, setup)
+			r, err := Open(t.Context(), db.Reader(t))
+			rt.Must(t, err)
+			t.Cleanup(func() { r.Close() })
+			return db, r
+		},
+	}
 }
 
-func TestSuite(t *testing.T) { engine.Run(t) }
+var engine = engineOf(dbrig.MariaDB)
+
+func onBothServers(t *testing.T, test func(*testing.T, rt.Engine)) {
+	t.Run("MariaDB", func(t *testing.T) { test(t, engine) })
+	t.Run("MySQL", func(t *testing.T) { test(t, engineOf(dbrig.MySQL)) })
+}
+
+func TestSuite(t *testing.T) { onBothServers(t, func(t *testing.T, e rt.Engine) { e.Run(t) }) }
+
+func TestRowsThatASnapshotIsNotKeptFromAreNotMissed(t *testing.T) {
+	const setup = `CREATE TABLE pay (id int PRIMARY KEY) PARTITION BY RANGE (id)
+			(PARTITION p0 VALUES LESS THAN (10), PARTITION p1 VALUES LESS THAN MAXVALUE);
+		CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (id int PRIMARY KEY);
+		INSERT INTO pay VALUES (1), (2), (30); INSERT INTO a VALUES (5); INSERT INTO b VALUES (6)`
+	const rewritten = " was truncated or rewritten"
+	onBothServers(t, func(t *testing.T, e rt.Engine) {
+		for statement, want := range map[string][]string{
+			"ALTER TABLE pay DROP PARTITION p0":                   {"pay lost the partition p0", "pay" + rewritten},
+			"ALTER TABLE pay TRUNCATE PARTITION p0":               {"pay" + rewritten},
+			"ALTER TABLE pay EXCHANGE PARTITION p0 WITH TABLE a":  {"a" + rewritten, "pay" + rewritten},
+			"RENAME TABLE a TO t, b TO a, t TO b":                 {"a" + rewritten, "b" + rewritten},
+			"CREATE TABLE t (n int); DROP TABLE t; DELETE FROM a": {"-a id=5"},
+		} {
+			db, r := e.New(t, setup)
+			rt.Want(t, rt.Across(t, r, func() { db.Run(t, statement) }), want...)
+		}
+	})
+}
+
+func TestTheServerHashesEveryTable(t *testing.T) {
+	onBothServers(t, func(t *testing.T, e rt.Engine) {
+		_, r := e.New(t, "CREATE TABLE t (n int); INSERT INTO t VALUES (1)")
+		if digest := rt.Take(t, r).(*snapshot).digests["t"]; !strings.HasPrefix(digest, "1 ") {
+			t.Errorf("the digest is %q", digest)
+		}
+	})
+}
+
+func TestADatabaseGoesByTheServersSpellingOfItsName(t *testing.T) {
+	db := dbrig.MySQL(t)
+	db.Run(t, "CREATE TABLE visit (n int)")
+	r, err := Open(t.Context(), db.Server.URLAs(db.Name, dbrig.Password, strings.ToUpper(db.Name)))
+	rt.Must(t, err)
+	defer r.Close()
+	rt.Want(t, rt.Across(t, r, func() { db.Run(t, "INSERT INTO visit VALUES (1)") }), "+visit n=1")
+}
+
+func TestACertificateThatProvesNothingIsRefusedWithAdvice(t *testing.T) {
+	selfSigned, plain := dbrig.MySQL(t), dbrig.MariaDB(t)
+	forAnotherName := "?tls-ca=" + filepath.Join(selfSigned.Server.DataDir(), "ca.pem")
+	for _, address := range []string{selfSigned.URL + "?tls=true", selfSigned.URL + forAnotherName, plain.URL + "?tls=true"} {
+		_, err := Open(t.Context(), address)
+		rt.WantError(t, err, "no TLS certificate that is trusted", "tls-ca=FILE")
+	}
+}
 
 func TestSmallestChanges(t *testing.T) {
 	long := strings.Repeat("9", 35) + "." + strings.Repeat("1", 29)
@@ -81,9 +139,6 @@ func TestSmallestChanges(t *testing.T) {
 		},
 		{Type: "time(6)", From: "'-838:59:58'", To: "'-838:59:58.000001'"},
 		{Type: "year", From: "2027", To: "2028", Spelt: "number 2027"},
-		{Type: "json", From: `'{"a":1.0}'`, To: `'{"a": 1.0}'`, Spelt: `text {"a":1.0}`},
-		{Type: "uuid", From: "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", To: "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a12'"},
-		{Type: "inet6", From: "'2001:db8::1'", To: "'2001:db8::2'", Spelt: "text 2001:db8::1"},
 		{Type: "int INVISIBLE", From: "1", To: "2"},
 	}
 	for _, size := range []string{"tiny", "", "medium", "long"} {
@@ -98,7 +153,15 @@ func TestSmallestChanges(t *testing.T) {
 		at := func(y string) string { return "ST_GeomFromText('" + strings.Replace(shape, "#", y, 1) + "')" }
 		steps = append(steps, rt.Step{Type: typ, From: at("2"), To: at("2.0000000000000004")})
 	}
-	engine.Steps(t, "", steps)
+	engine.Steps(t, "", slices.Concat(steps, []rt.Step{
+		{Type: "json", From: `'{"a":1.0}'`, To: `'{"a": 1.0}'`, Spelt: `text {"a":1.0}`},
+		{Type: "uuid", From: "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", To: "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a12'"},
+		{Type: "inet6", From: "'2001:db8::1'", To: "'2001:db8::2'", Spelt: "text 2001:db8::1"},
+	}))
+	engineOf(dbrig.MySQL).Steps(t, "", slices.Concat(steps, []rt.Step{
+		{Type: "json", From: `'{"a":1.0}'`, To: `'{"a":1}'`, Spelt: `other {"a": 1.0}`},
+		{Type: "vector(1)", From: "to_vector('[1]')", To: "to_vector('[1.0000001]')", Spelt: "bytes 0000803f"},
+	}))
 }
 
 func TestTruncationAndCountersSetBack(t *testing.T) {
@@ -143,7 +206,7 @@ func TestEveryVisibleDatabaseIsRead(t *testing.T) {
 func TestALostSnapshotIsAnError(t *testing.T) {
 	db, r := engine.New(t, "CREATE TABLE t (n int)")
 	before := rt.Take(t, r)
-	db.Run(t, "KILL USER "+db.Name+"_reader")
+	db.Run(t, "INSERT INTO t VALUES (1); KILL USER "+db.Name+"_reader")
 	_, err := rt.Take(t, r).Since(t.Context(), before)
 	rt.WantError(t, err, "snapshot was lost")
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,9 +26,10 @@ type snapshot struct {
 	scope  source.Scope
 	layout *layout
 	rows   rowReader
-	// atRest is the server's activity just before, if it was at rest.
-	atRest  *activity
-	digests map[string]string // by table
+	// activity is the server's just before, and atRest is set when nothing else was under way then.
+	activity activity
+	atRest   bool
+	digests  map[string]string // by table
 }
 
 func (s *snapshot) prepare(ctx context.Context) error {
@@ -44,7 +46,11 @@ func (s *snapshot) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.layout.Admit(s.scope)
+	if err := s.layout.Admit(s.scope); err != nil {
+		return err
+	}
+	s.digests, err = s.digest(ctx, s.layout.Comparable(s.layout.Structure, s.scope))
+	return err
 }
 
 func (s *snapshot) Catalog(context.Context) (*source.Catalog, error) { return &s.layout.Catalog, nil }
@@ -64,14 +70,17 @@ func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.
 		return diff, nil
 	}
 	tables := s.layout.Comparable(old.layout.Structure, s.scope)
-	before, after, err := reading.Both(
-		func() (map[string]string, error) { return old.digest(ctx, tables) },
-		func() (map[string]string, error) { return s.digest(ctx, tables) })
+	replaced, err := old.replaced(ctx, tables)
 	if err != nil {
 		return nil, err
 	}
 	for _, t := range tables {
-		if before[t.Name] != "" && before[t.Name] == after[t.Name] {
+		before, after := old.digests[t.Name], s.digests[t.Name]
+		if slices.Contains(replaced, t.Name) {
+			diff.Schema = append(diff.Schema, reading.Rewritten(t.Name))
+			continue
+		}
+		if before != "" && before == after && len(s.layout.tables[t.Name].lossy) == 0 {
 			continue
 		}
 		if err := s.compareRows(ctx, diff, old, t); err != nil {
@@ -79,6 +88,23 @@ func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.
 		}
 	}
 	return diff, nil
+}
+
+// replaced names the tables whose rows the snapshot no longer sees as it did. A snapshot is not kept from a
+// partition that is dropped or exchanged, nor from a table that takes another's name.
+func (s *snapshot) replaced(ctx context.Context, tables []*source.Table) (names []string, err error) {
+	now, err := readActivity(ctx, s.reader.pool)
+	if err != nil || now.definitions == s.activity.definitions {
+		return nil, err
+	}
+	digests, err := s.digest(ctx, tables)
+	for _, t := range tables {
+		then, hashed := s.digests[t.Name]
+		if hashed && then != digests[t.Name] {
+			names = append(names, t.Name)
+		}
+	}
+	return names, err
 }
 
 // compareRows streams a table from both snapshots, and adds the rows that differ.
@@ -94,12 +120,10 @@ func (s *snapshot) compareRows(ctx context.Context, diff *source.Diff, old *snap
 	return reading.Add(diff, t, gone, came)
 }
 
-// digest has the server sum the hashes of each table's rows, once in a snapshot's life. A table is left
-// out when the sum would not be exact, and is then compared row by row.
+// digest has the server sum the hashes of each table's rows. A table is left out when the sum would not be exact,
+// or when the server refuses it, and is then compared row by row.
 func (s *snapshot) digest(ctx context.Context, tables []*source.Table) (map[string]string, error) {
-	tables = slices.DeleteFunc(slices.Clone(tables), func(t *source.Table) bool {
-		return s.digests[t.Name] != "" || len(s.layout.tables[t.Name].lossy) > 0
-	})
+	digests := map[string]string{}
 	for chunk := range slices.Chunk(tables, tablesPerStatement) {
 		var selects []string
 		for i, described := range chunk {
@@ -112,28 +136,34 @@ func (s *snapshot) digest(ctx context.Context, tables []*source.Table) (map[stri
 		err := s.do(ctx, func() error {
 			return sqlrows.ForEach(ctx, s.conn, strings.Join(selects, " UNION ALL "), []any{&i, &rows, &sum}, func() {
 				if !strings.HasPrefix(sum.String, "-") {
-					s.digests[chunk[i].Name] = rows + " " + sum.String
+					digests[chunk[i].Name] = rows + " " + sum.String
 				}
 			})
 		})
-		// After a refusal, reading the rows says which table the server refuses, and why.
 		if _, refused := errors.AsType[*driver.MySQLError](err); err != nil && !refused {
 			return nil, err
 		}
+		for i := 0; err != nil && len(chunk) > 1 && i < len(chunk); i++ { // One table spoils the whole statement.
+			alone, err := s.digest(ctx, chunk[i:i+1])
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(digests, alone)
+		}
 	}
-	return s.digests, nil
+	return digests, nil
 }
 
 // Stale can tell only on MariaDB, and only while nothing at all is written on the server.
 func (s *snapshot) Stale(ctx context.Context) (bool, error) {
-	if s.atRest == nil {
+	if !s.atRest {
 		return true, nil
 	}
 	now, err := readActivity(ctx, s.reader.pool)
 	if len(s.layout.sequences) == 0 {
-		now.log = s.atRest.log
+		now.log = s.activity.log
 	}
-	return now != *s.atRest, err
+	return now != s.activity, err
 }
 
 func (s *snapshot) Close() error {

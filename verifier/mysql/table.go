@@ -48,7 +48,7 @@ func (t *table) narrow(where source.Row) (condition string, args []any) {
 // sumOfHashes is SQL for the sum of 64 bits of each row's hash. A row with no hash takes the sum below zero.
 func (t *table) sumOfHashes() string {
 	const belowAnySum = "-1000000000000000000000000000000000000"
-	hash := "CAST(conv(left(sha1(" + t.spelling() + "), 16), 16, 10) AS UNSIGNED)"
+	hash := "CAST(conv(left(sha2(" + t.spelling() + ", 256), 16), 16, 10) AS UNSIGNED)"
 	return "sum(ifnull(" + hash + ", " + belowAnySum + "))"
 }
 
@@ -57,8 +57,8 @@ func (t *table) spelling() string {
 	var parts []string
 	for _, c := range t.Columns {
 		switch name := quote(c.Name); c.Kind {
-		case source.Float: // As a FLOAT it would be rounded.
-			parts = append(parts, "ifnull("+name+" * 1e0, '')", "','")
+		case source.Float: // As a FLOAT it would be rounded, and as plain text MySQL cuts it to 22 characters.
+			parts = append(parts, "CAST(json_array("+name+" * 1e0) AS BINARY)")
 		case source.Number, source.Date, source.Timestamp:
 			parts = append(parts, "ifnull(CAST("+name+" AS BINARY), '')", "','")
 		default:

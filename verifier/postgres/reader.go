@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/reprise/reprise/internal/passwords"
+	"github.com/reprise/reprise/internal/dbaddress"
 	"github.com/reprise/reprise/verifier/internal/reading"
 	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/sqlguard"
@@ -28,10 +28,10 @@ const (
 )
 
 var (
-	errAddress = errors.New("the address is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
-		"or an option is wrong; percent-encode any punctuation in the password")
 	errStandby = errors.New("it is a standby, which may lag and so cannot prove that nothing was written; " +
 		"connect to the primary")
+	errSubscriber = errors.New("it subscribes to another database, and such a copy may lag or lack tables; " +
+		"connect to the one that the application writes to")
 )
 
 // Reader reads one database.
@@ -43,9 +43,13 @@ type Reader struct {
 
 // Open connects to the database at a postgres:// URL.
 func Open(ctx context.Context, url string) (*Reader, error) {
+	url, err := dbaddress.Postgres(url)
+	if err != nil {
+		return nil, err
+	}
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil || passwords.Split(url) {
-		return nil, errAddress // The parser's message may quote the password.
+	if err != nil {
+		return nil, dbaddress.ErrPostgres
 	}
 	config.MaxConns = maxConnections
 	conn := config.ConnConfig
@@ -74,10 +78,12 @@ func Open(ctx context.Context, url string) (*Reader, error) {
 // checkServer refuses a server that cannot be read exactly, and notes the database's identity.
 func (r *Reader) checkServer(ctx context.Context) error {
 	const query = `SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
+		EXISTS (SELECT FROM pg_subscription JOIN pg_database d ON d.oid = subdbid
+			WHERE subenabled AND datname = current_database()),
 		'postgresql:' || system_identifier || '/' || current_database() FROM pg_control_system()`
 	var version int
-	var standby bool
-	err := r.pool.QueryRow(ctx, query).Scan(&version, &standby, &r.identity)
+	var standby, subscriber bool
+	err := r.pool.QueryRow(ctx, query).Scan(&version, &standby, &subscriber, &r.identity)
 	switch {
 	case err != nil:
 		return err
@@ -85,6 +91,8 @@ func (r *Reader) checkServer(ctx context.Context) error {
 		return fmt.Errorf("it runs PostgreSQL %d, and %d or later is needed", version, oldestServer)
 	case standby:
 		return errStandby
+	case subscriber:
+		return errSubscriber
 	}
 	return nil
 }
@@ -96,6 +104,9 @@ func plain(err error) error {
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return errors.New(refusal.Message)
+	}
+	if dbaddress.Unproven(err) {
+		return errors.New("it has no TLS certificate that is trusted; " + dbaddress.PostgresAdvice)
 	}
 	return reading.Cause(err)
 }

@@ -39,6 +39,25 @@ func TestOnAServerOfItsOwn(t *testing.T) {
 		rt.WantError(t, err, "standby", "primary")
 	})
 
+	t.Run("a server that cannot prove itself is refused with advice", func(t *testing.T) {
+		_, err := Open(t.Context(), db.URL+"?sslmode=verify-full")
+		rt.WantError(t, err, "no TLS certificate that is trusted", "sslrootcert")
+	})
+
+	t.Run("a logical replica is refused", func(t *testing.T) {
+		source := dbrig.NewPostgres(t, "wal_level=logical").Database(t, "")
+		source.Run(t, "CREATE TABLE t (n int PRIMARY KEY); CREATE PUBLICATION copied FOR TABLE t")
+		replica := server.Database(t, "")
+		replica.Run(t, "CREATE TABLE t (n int PRIMARY KEY)")
+		replica.Run(t, "CREATE SUBSCRIPTION copied CONNECTION '"+source.URL+"' PUBLICATION copied")
+		defer replica.Run(t, "DROP SUBSCRIPTION copied")
+		_, err := Open(t.Context(), replica.Reader(t))
+		rt.WantError(t, err, "subscribes to another database")
+		beside, err := Open(t.Context(), db.URL)
+		rt.Must(t, err)
+		beside.Close()
+	})
+
 	t.Run("a restart loses the snapshot and not the reader", func(t *testing.T) {
 		before := rt.Take(t, r)
 		server.Restart(t)

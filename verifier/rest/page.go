@@ -5,11 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/reprise/reprise/verifier/internal/document"
@@ -17,22 +14,19 @@ import (
 	"github.com/reprise/reprise/verifier/source"
 )
 
-// Where APIs put a page's records, the link to the next and the size of the whole.
+// Where APIs put a page's records, and the link to the next.
 var (
 	listNames = strings.Fields("data items results records value entries content")
 	linkPaths = strings.Fields(`next next_page next_page_url next_url nextLink nextRecordsUrl links.next
 		links.next.href _links.next.href paging.next pagination.next @odata\.nextLink`)
-	totalPaths = strings.Fields(`total count total_count totalCount totalElements totalSize meta.total
-		meta.total_count page.totalElements pagination.total @odata\.count`)
 
 	nextRelation = regexp.MustCompile(`<([^>]*)>[^<]*;\s*rel=(?:next\b|"(?:[^"]* )?next(?: [^"]*)?")`)
-	signOfMore   = regexp.MustCompile(`(?i)next|has_?more|continuation`)
 )
 
 type page struct {
-	rows  []source.Row
-	next  string
-	total int // 0 when it is not given
+	rows []source.Row
+	next string
+	paging
 }
 
 func parsePage(fetched *web.Page) (p page, err error) {
@@ -43,23 +37,13 @@ func parsePage(fetched *web.Page) (p page, err error) {
 	if p.rows, err = document.AppendRecords(nil, records); err != nil {
 		return p, err
 	}
-	p.total, _ = strconv.Atoi(fetched.Header.Get("X-Total-Count"))
-	for _, path := range totalPaths {
-		n, _ := strconv.Atoi(envelope[path].Text)
-		p.total = max(p.total, n)
-	}
+	p.paging = readPaging(envelope, fetched.Header)
 	if link := nextRelation.FindStringSubmatch(strings.Join(fetched.Header.Values("Link"), ",")); link != nil {
 		p.next = link[1]
 	}
 	for _, path := range linkPaths {
 		if link := envelope[path].Text; strings.ContainsAny(link, "/?") {
 			p.next = cmp.Or(p.next, link)
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(envelope)) {
-		saysNo := slices.Contains([]string{"", "false", "0", "{}"}, envelope[path].Text)
-		if p.next == "" && signOfMore.MatchString(path) && !saysNo {
-			return p, fmt.Errorf("its %s says that there is another page, and it gives no link to that page", path)
 		}
 	}
 	return p, nil

@@ -76,6 +76,9 @@ func (r *Reader) collection(ctx context.Context, name string) (rows []source.Row
 		}
 		total = max(total, p.total)
 		pages++
+		if p.next == "" && total <= len(rows) {
+			return "", p.checkLast(pages, len(p.rows))
+		}
 		return p.next, nil
 	})
 	if err != nil {

@@ -67,6 +67,35 @@ func TestValuesAreExact(t *testing.T) {
 	}), `+t a.b=2 a.c={} a\.b=1 l.0=true l.1=[] n=9007199254740993 s="2" z=null`, `~me roles.1=null>"b"`)
 }
 
+func TestPagingWithNoLinkIsRefusedUnlessTheListIsShownToBeWhole(t *testing.T) {
+	const one = `"records": [{"id": 1}], `
+	for envelope, fault := range map[string]string{
+		`"offset": "itrA/rec1"`: "offset may stand for another page",
+		`"meta": {"pagination": {"page": 1, "pageSize": 1, "pageCount": 3, "total": 3}}`: "do not add up",
+		`"totalItems": 2, "totalPages": 2`:                                               "do not add up",
+		`"meta": {"last_page": 4}`:                                                       "has 4 pages",
+		`"hits": {"total": {"value": 7}}`:                                                "do not add up",
+		`"pageInfo": {"hasNextPage": true}`:                                              "hasNextPage says",
+		`"done": false`:                                                                  "done says",
+		`"limit": 1`:                                                                     "it is full",
+		`"count": 1, "limit": 1`:                                                         "it is full",
+		`"LastEvaluatedKey": {"id": {"N": "1"}}`:                                         "may stand for another page",
+		`"meta": {"pagination": {"page": 1, "pageSize": 1, "pageCount": 1, "total": 1}}`: "",
+		`"pageInfo": {"hasNextPage": false, "endCursor": "abc"}`:                         "",
+		`"offset": 0, "limit": 50, "total_amount": 900`:                                  "",
+		`"cursor": "abc", "total": 1`:                                                    "",
+	} {
+		r, _ := serve(t, "#t", map[string]string{"t": "{" + one + envelope + "}"})
+		_, err := r.Snapshot(t.Context(), source.Scope{})
+		if fault == "" && err != nil || fault != "" && (err == nil || !strings.Contains(err.Error(), fault)) {
+			t.Errorf("%s: got %v, want %q", envelope, err, fault)
+		}
+	}
+	for name, value := range map[string]string{"X-Wp-Total": "9", "X-Total-Count": "9", "Content-Range": "0-0/9"} {
+		rt.Equal(t, readPaging(nil, http.Header{name: {value}}).total, 9)
+	}
+}
+
 func TestAPartialListIsRefused(t *testing.T) {
 	for body, fault := range map[string]string{
 		`{"data": [{"id": 1}], "has_more": true}`:        "has_more says that there is another page",

@@ -2,9 +2,6 @@ package source
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/reprise/reprise/internal/lexicon"
 )
 
 // Catalog describes the tables in a snapshot. Callers do not change it, so a reader may cache it.
@@ -64,14 +61,4 @@ func (c *Catalog) Table(name string) *Table {
 		return t
 	}
 	return &Table{Name: name}
-}
-
-// Confidential reports whether a column's name says that it holds a credential.
-func Confidential(table, column string) bool {
-	column = strings.ToLower(column)
-	if lexicon.SecretColumn.Within(column) {
-		return true
-	}
-	keyOrData := strings.HasSuffix(column, "key") || strings.Contains(column, "data")
-	return keyOrData && lexicon.SessionStore.Within(table)
 }

@@ -1,9 +1,9 @@
 // Package sqlite reads a SQLite database for the verifier without getting in
 // the application's way.
 //
-// In WAL mode a snapshot is a read transaction, which writers ignore. In
-// rollback-journal mode any reader's lock can make a commit fail, so the reader
-// takes none: it copies the file, and keeps the copy only if no writer touched
-// the file meanwhile. Two snapshots are compared page by page, and only the
-// rows on pages that differ are read.
+// A reader's lock can make a commit fail, stall a checkpoint, or leave saves in
+// the log when the application closes. So this reader takes no lock and opens no
+// connection: it copies the file with its write-ahead log, and keeps the copy
+// only if no writer spoilt it meanwhile. Two snapshots are compared page by page,
+// and only the rows on pages that differ are read.
 package sqlite

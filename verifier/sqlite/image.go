@@ -17,19 +17,16 @@ import (
 	"github.com/reprise/reprise/verifier/source"
 )
 
-// How a connection opens the application's file, and a copy of it.
-const (
-	live   = "mode=ro&_pragma=busy_timeout(5000)&_pragma=query_only(1)"
-	frozen = "mode=ro&immutable=1&_pragma=query_only(1)"
-)
+// frozen is how a connection opens a copy.
+const frozen = "mode=ro&immutable=1&_pragma=query_only(1)"
 
 type connection struct {
 	*sql.Conn
 	pool *sql.DB
 }
 
-func connect(ctx context.Context, path, options string) (connection, error) {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+func connect(ctx context.Context, path string) (connection, error) {
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: frozen}
 	pool, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return connection{}, err
@@ -62,12 +59,7 @@ type image struct {
 
 func newImage(ctx context.Context, path string, at stamp) (img *image, err error) {
 	img = &image{stamp: at, leaves: map[string][]leaf{}}
-	if at.wal() {
-		img.connection, err = connect(ctx, path, live)
-	} else {
-		err = img.openCopy(ctx, path)
-	}
-	if err != nil {
+	if err := img.openCopy(ctx, path); err != nil {
 		return nil, err
 	}
 	if err := img.begin(ctx); err != nil {
@@ -98,10 +90,11 @@ func (img *image) openCopy(ctx context.Context, path string) error {
 			img.leftover = file.Name()
 		}
 	}()
-	if err := errors.Join(copyAt(file, path, img.stamp), file.Close()); err != nil {
+	img.stamp, err = copyAt(file, path, img.stamp)
+	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	img.connection, err = connect(ctx, file.Name(), frozen)
+	img.connection, err = connect(ctx, file.Name())
 	return err
 }
 

@@ -93,14 +93,16 @@ func (l *layout) readColumns(ctx context.Context) error {
 	}
 	for name, table := range l.Tables {
 		l.storage[name] = storage{name: l.storage[name].name, rowid: rowidName(table)}
-		l.tryComputedColumns(ctx, table)
+		l.tryReading(ctx, table)
 	}
 	return nil
 }
 
-// tryComputedColumns finds a table whose computed column needs a function that only the application has.
-func (l *layout) tryComputedColumns(ctx context.Context, table *source.Table) {
-	if !slices.ContainsFunc(table.Columns, func(c source.Column) bool { return c.Generated }) {
+// tryReading finds a table that needs a function or a collation that only the application has.
+func (l *layout) tryReading(ctx context.Context, table *source.Table) {
+	computed := slices.ContainsFunc(table.Columns, func(c source.Column) bool { return c.Generated })
+	collated := strings.Contains(strings.ToUpper(l.Parts[reading.Part{Object: table.Name}]), "COLLATE")
+	if !computed && !collated {
 		return
 	}
 	rows := rowReader{l.conn, l}.ofTable(ctx, table, "LIMIT 0")

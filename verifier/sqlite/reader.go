@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"sync"
 	"time"
 
@@ -18,9 +17,10 @@ import (
 type Reader struct {
 	path string
 
-	mu      sync.Mutex
-	latest  *image // shared by every snapshot until the next commit
-	watcher *watcher
+	mu     sync.Mutex
+	latest *image // shared by every snapshot until the next commit
+	// log is the last commit that was seen in the write-ahead log.
+	log logPosition
 }
 
 // A snapshot waits up to pauseTimeout for a pause in the application's writes, and looks every retryEvery.
@@ -36,7 +36,7 @@ func Open(path string) (*Reader, error) {
 		return nil, cannotRead(path, err)
 	}
 	r := &Reader{path: resolved}
-	if _, err := r.stamp(context.Background()); err != nil {
+	if _, err := r.stamp(); err != nil {
 		r.Close()
 		return nil, cannotRead(path, err)
 	}
@@ -91,7 +91,7 @@ func (r *Reader) awaitImage(ctx context.Context) (*image, error) {
 func (r *Reader) current(ctx context.Context) (*image, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now, err := r.stamp(ctx)
+	now, err := r.stamp()
 	if err != nil {
 		return nil, err
 	}
@@ -117,48 +117,21 @@ func (r *Reader) release(img *image) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	img.users--
-	switch {
-	case img.users > 0:
-	case img != r.latest:
+	if img.users == 0 && img != r.latest {
 		img.close()
-	case img.stamp.wal(): // an idle read transaction would hold up checkpoints
-		r.replaceLatest(nil)
 	}
 }
 
 // stamp needs r.mu.
-func (r *Reader) stamp(ctx context.Context) (stamp, error) {
+func (r *Reader) stamp() (stamp, error) {
 	file, release, err := borrow(r.path)
 	if err != nil {
 		return stamp{}, err
 	}
 	defer release()
-	s, err := stampOf(file)
-	if err != nil || !s.wal() {
-		return s, err
-	}
-	if r.watcher == nil || !os.SameFile(r.watcher.file, s.info) {
-		c, err := connect(ctx, r.path, live)
-		if err != nil {
-			return s, err
-		}
-		r.closeWatcher()
-		r.watcher = &watcher{c, s.info}
-	}
-	return s, r.watcher.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(&s.commits)
-}
-
-// A watcher is an idle connection, whose data_version counts the others' commits.
-type watcher struct {
-	connection
-	file os.FileInfo
-}
-
-func (r *Reader) closeWatcher() {
-	if r.watcher != nil {
-		r.watcher.close()
-		r.watcher = nil
-	}
+	s, err := stampOf(file, r.path, r.log)
+	r.log = s.log
+	return s, err
 }
 
 // Close ends the reader. Open snapshots stay readable until they are closed.
@@ -166,6 +139,5 @@ func (r *Reader) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.replaceLatest(nil)
-	r.closeWatcher()
 	return nil
 }

@@ -44,10 +44,10 @@ func (s *snapshot) Since(ctx context.Context, earlier source.Snapshot) (*source.
 	return diff, nil
 }
 
-func (s *snapshot) Stale(ctx context.Context) (bool, error) {
+func (s *snapshot) Stale(context.Context) (bool, error) {
 	s.reader.mu.Lock()
 	defer s.reader.mu.Unlock()
-	now, err := s.reader.stamp(ctx)
+	now, err := s.reader.stamp()
 	if err != nil {
 		return true, cannotRead(s.reader.path, err)
 	}

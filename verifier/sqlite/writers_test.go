@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -84,12 +85,63 @@ func TestAReplacedFileIsFollowed(t *testing.T) {
 	rt.Want(t, rt.Across(t, r, func() { rt.Must(t, os.Rename(other.Name, db.Name)) }), "+t n=7")
 }
 
-func TestAnIdleReaderLetsTheLogBeTruncated(t *testing.T) {
+func TestASnapshotHoldsUpNoCheckpointAndOutlivesIt(t *testing.T) {
+	db, r := engine("wal").New(t, "PRAGMA busy_timeout = 0; CREATE TABLE t (n int)")
+	diff := rt.Across(t, r, func() {
+		db.Run(t, "INSERT INTO t VALUES (1)")
+		var busy int
+		rt.Must(t, db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, new(sql.NullInt64), new(sql.NullInt64)))
+		rt.Equal(t, busy, 0)
+	})
+	rt.Want(t, diff, "+t n=1")
+}
+
+func TestAnApplicationThatClosesLeavesItsSavesInTheMainFile(t *testing.T) {
 	db, r := engine("wal").New(t, "CREATE TABLE t (n int)")
-	rt.Across(t, r, func() { db.Run(t, "INSERT INTO t VALUES (1)") })
-	var busy int
-	rt.Must(t, db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, new(sql.NullInt64), new(sql.NullInt64)))
-	rt.Equal(t, busy, 0)
+	db.SetMaxIdleConns(0) // Each statement opens and closes the database.
+	for n := range 50 {
+		rt.Want(t, rt.Across(t, r, func() { db.Run(t, "INSERT INTO t VALUES (?)", n) }), fmt.Sprint("+t n=", n))
+		if beside, _ := filepath.Glob(db.Name + "-*"); len(beside) > 0 {
+			t.Fatalf("there is still %s", beside)
+		}
+	}
+}
+
+func TestALogThatIsBegunAgainAndAgainIsNeverSeenHalfway(t *testing.T) {
+	db, r := engine("wal").New(t, `PRAGMA wal_autocheckpoint = 7; PRAGMA cache_size = 2; PRAGMA busy_timeout = 0;
+		CREATE TABLE account (id INTEGER PRIMARY KEY, n int, pad text);`+
+		series+"INSERT INTO account SELECT i, 0, printf('%.900c', 'x') FROM g")
+	const commits = 200
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		for i := 0; i < commits && err == nil; i++ {
+			_, err = db.Exec(`BEGIN; UPDATE account SET n = -id WHERE id % 40 = 0; ROLLBACK;
+				UPDATE account SET n = n + 1 WHERE id IN (1, 200, 400)`)
+			time.Sleep(time.Millisecond)
+		}
+		done <- err
+	}()
+	for finished := false; !finished; {
+		finished = len(done) > 0
+		s := rt.Take(t, r)
+		rows, err := s.Query(t.Context(), "SELECT DISTINCT n FROM account WHERE n <> 0 OR id IN (1, 200, 400)", nil)
+		rt.Must(t, err)
+		if len(rows) != 1 || finished && rows[0]["n"].Text != fmt.Sprint(commits) {
+			t.Fatalf("the snapshot holds %v", rows)
+		}
+		s.Close()
+	}
+	rt.Must(t, <-done)
+}
+
+func TestATableKeyedByTheApplicationsOwnCollationIsRefusedBeforehand(t *testing.T) {
+	_, r := engine("delete").New(t, `CREATE TABLE tags (name TEXT COLLATE NOCASE PRIMARY KEY) WITHOUT ROWID;
+		CREATE TABLE notes (body TEXT COLLATE NOCASE); PRAGMA writable_schema = 1;
+		UPDATE sqlite_schema SET sql = replace(sql, 'NOCASE', 'unicase') WHERE sql IS NOT NULL`)
+	_, err := r.Snapshot(t.Context(), source.Scope{})
+	rt.WantError(t, err, "cannot read tags (")
+	rt.Take(t, r, "tags")
 }
 
 func TestCountersSearchIndexesAndDates(t *testing.T) {

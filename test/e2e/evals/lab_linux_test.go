@@ -109,7 +109,7 @@ func (l *lab) eval(flags ...string) *evals.Results {
 	host = guestrig.Python + " '" + host + "' "
 	return results(l.t, 0, l.Reprise(
 		slices.Concat([]string{"eval", "waa", "--live", "--json", "--url", l.arena.URL, "--tasks", "test_all.json",
-			"--demos", "demos", "--setup", host + "setup", "--score", host + "score"}, flags)...))
+			"--demos", "demos", "--setup", host + "setup", "--score", host + "score", "--settle=500ms"}, flags)...))
 }
 
 func results(t *testing.T, code int, out user.Output) *evals.Results {

@@ -65,6 +65,8 @@ func (p *payer) live(flags ...string) []string {
 			"true",
 			"--score",
 			"echo 0",
+			"--settle=10ms",
+			"--max-turns=50",
 		},
 		flags,
 	)
@@ -175,6 +177,23 @@ func TestTwoBillingErrorsInARowStopThisRunAndTheNext(t *testing.T) {
 		t.Errorf("%d calls", p.model.Calls())
 	}
 	if a := p.run("--billing-fixed", "--score", `test "$WAA_GAVE_UP" = true && echo 1`).Attempts[0]; !a.Success {
+		t.Errorf("%s", text(t, a))
+	}
+}
+
+func TestAnAgentHasTheArenasTurnsAndIsNotScoredWhenItIsTurnedAway(t *testing.T) {
+	t.Parallel()
+	const turns = 15
+	p := newPayer(t, func(c guestrig.Call) guestrig.Reply {
+		if c.Number > turns+1 {
+			return guestrig.Refuse(429, "rate_limit_error", "Slow down.")
+		}
+		return guestrig.Act(`{"action": "wait"}`)
+	})
+	args := slices.DeleteFunc(p.live("--max-run", "5"), func(arg string) bool { return arg == "--max-turns=50" })
+	attempts := results(t, 0, p.Reprise(args...)).Attempts
+	wantLimit(t, attempts[0], "it took 15 turns")
+	if a := attempts[1]; len(a.Actions) != 1 || a.Score != nil || !strings.Contains(a.Unscored, "turned the agent away") {
 		t.Errorf("%s", text(t, a))
 	}
 }

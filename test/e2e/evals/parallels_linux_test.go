@@ -61,6 +61,7 @@ func local(flags ...string) []string {
 			"Windows 11",
 			"--guest-binary",
 			"reprise.exe",
+			"--settle=500ms",
 		},
 		flags,
 	)

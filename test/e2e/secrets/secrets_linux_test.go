@@ -40,10 +40,10 @@ func TestADaysWorkLeavesNoPassword(t *testing.T) {
 	// A sign-in is otherwise given half a minute.
 	tr.Write("visit/flow.yaml",
 		strings.Replace(timeouts.ReplaceAllString(flow, ""), "press: enter\n", "press: enter\n    timeout: 2\n", 1))
-	tr.do(
-		3,
-		[]string{"REPRISE_SECRET_PASSWORD=" + password},
-		entering("Wrong password", "--on-stop", `echo "$REPRISE_REASON" >calls`)...)
+	tr.do(3, []string{"REPRISE_SECRET_PASSWORD=" + password}, entering("Wrong password", "--on-stop", "env >calls")...)
+	if !strings.Contains(tr.Read("calls"), "REPRISE_REASON=") {
+		t.Error("the command at the stop left no environment to search")
+	}
 	tr.Write("visit/flow.yaml", flow)
 	tr.Clinic.Restart("--change", "relabel-button")
 	stop := tr.Result(tr.do(3, nil, entering("A fix", "--json", "--db", inQuery)...))

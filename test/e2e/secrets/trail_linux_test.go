@@ -71,14 +71,18 @@ func (tr *trail) search(where string, data []byte) {
 // searchFiles covers the working folder, the state folder, and the home folder, which is also that for temporary files.
 func (tr *trail) searchFiles() {
 	for _, dir := range []string{tr.Dir, tr.State, tr.Home} {
-		rig.Check(tr.t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && !strings.Contains(path, "/.cache/") {
-				data, _ := os.ReadFile(path) // A journal can go meanwhile.
-				tr.search(path, append([]byte(path+"\n"), data...))
-			}
-			return nil
-		}))
+		eachFile(tr.t, dir, func(path string, data []byte) { tr.search(path, append([]byte(path+"\n"), data...)) })
 	}
+}
+
+func eachFile(t *testing.T, dir string, visit func(path string, data []byte)) {
+	rig.Check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !strings.Contains(path, "/.cache/") {
+			data, _ := os.ReadFile(path) // A journal can go meanwhile.
+			visit(path, data)
+		}
+		return nil
+	}))
 }
 
 func (tr *trail) searchDump(db *dbrig.DB, holding string) {

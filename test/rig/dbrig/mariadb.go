@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -19,10 +20,7 @@ func MariaDB(t testing.TB) *DB {
 	t.Helper()
 	s, err := sharedMariaDB()
 	must(t, err)
-	db := s.Database(t, "CHARACTER SET utf8mb4")
-	db.Run(t, fmt.Sprintf("CREATE USER %[1]s IDENTIFIED BY '%[2]s'; GRANT ALL ON %[1]s.* TO %[1]s", db.Name, Password))
-	db.URL = s.URLAs(db.Name, Password, db.Name)
-	return db
+	return s.ownedDatabase(t)
 }
 
 type mariadb struct{}
@@ -44,24 +42,32 @@ func (mariadb) options(s *Server) []string {
 	return options
 }
 
-func (m mariadb) install(s *Server) error {
+// writeAccount writes the statements by which a starting server makes its owner's account.
+func writeAccount(s *Server) error {
 	account := fmt.Sprintf(
 		"CREATE USER IF NOT EXISTS %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n", User,
 		Password)
-	if err := os.WriteFile(filepath.Join(s.dir, "init.sql"), []byte(account), 0o600); err != nil {
+	return os.WriteFile(filepath.Join(s.dir, "init.sql"), []byte(account), 0o600)
+}
+
+func (m mariadb) install(s *Server) error {
+	if err := writeAccount(s); err != nil {
 		return err
 	}
 	return run(append(append([]string{"mariadb-install-db"}, m.options(s)...), "--skip-test-db")...)
 }
 
 func (m mariadb) command(s *Server) ([]string, string) {
-	return append(
-		append([]string{daemon("mariadbd")}, m.options(s)...),
+	return slices.Concat([]string{daemon("mariadbd")}, m.options(s), listenOptions(s)), "KILL"
+}
+
+func listenOptions(s *Server) []string {
+	return []string{
 		"--bind-address=127.0.0.1",
 		fmt.Sprint("--port=", s.Port),
-		"--socket="+filepath.Join(s.dir, "socket"),
-		"--init-file="+filepath.Join(s.dir, "init.sql"),
-	), "KILL"
+		"--socket=" + filepath.Join(s.dir, "socket"),
+		"--init-file=" + filepath.Join(s.dir, "init.sql"),
+	}
 }
 
 func (mariadb) open(s *Server, database string) (*sql.DB, error) {

@@ -133,6 +133,15 @@ func (s *Server) Database(t testing.TB, options string) *DB {
 	return &DB{DB: db, URL: s.URL(name), Name: name, Server: s}
 }
 
+// ownedDatabase makes a MySQL database with an account that sees it alone.
+func (s *Server) ownedDatabase(t testing.TB) *DB {
+	t.Helper()
+	db := s.Database(t, "CHARACTER SET utf8mb4")
+	db.Run(t, fmt.Sprintf("CREATE USER %[1]s IDENTIFIED BY '%[2]s'; GRANT ALL ON %[1]s.* TO %[1]s", db.Name, Password))
+	db.URL = s.URLAs(db.Name, Password, db.Name)
+	return db
+}
+
 func run(argv ...string) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = os.TempDir()

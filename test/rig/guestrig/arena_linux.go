@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -36,6 +37,8 @@ type Arena struct {
 	desktop  *rig.Desktop
 	eyes     *linux.Backend
 	readings atomic.Int64
+	// executing counts the Python commands under way.
+	executing atomic.Int64
 
 	// python guards the worker and the fields below it.
 	python sync.Mutex
@@ -81,7 +84,6 @@ func NewArena(t testing.TB, d *rig.Desktop) *Arena {
 type body struct {
 	Command json.RawMessage
 	Title   string `json:"window_name"`
-	Strict  bool
 }
 
 func answer[T any](w http.ResponseWriter, v T) error { return json.NewEncoder(w).Encode(v) }
@@ -117,6 +119,9 @@ func (a *Arena) executePython(w http.ResponseWriter, r *http.Request, b body) er
 		data, _ := base64.StdEncoding.DecodeString(found[1]) // Whatever else it is, it is no click.
 		_ = json.Unmarshal(data, &order)
 	}
+	// The real server prints each command into one shared buffer, and fails a call whose output holds "error".
+	overlapped := a.executing.Add(1) > 1
+	defer a.executing.Add(-1)
 	clicked, nodes := a.sees(r.Context(), order.Input.Click)
 	a.python.Lock()
 	defer a.python.Unlock()
@@ -125,6 +130,8 @@ func (a *Arena) executePython(w http.ResponseWriter, r *http.Request, b body) er
 	switch {
 	case err != nil:
 		return err
+	case overlapped:
+		return errors.New("the output holds an error")
 	case result.Status != "success":
 		return errors.New(result.Message)
 	case clicked != "" && clicked == a.fails:
@@ -161,11 +168,11 @@ func (a *Arena) launch(_ http.ResponseWriter, _ *http.Request, b body) error {
 	return err
 }
 
+// activate takes the first window whose title holds the text, and sleeps twice, as the real server does.
 func (a *Arena) activate(_ http.ResponseWriter, _ *http.Request, b body) error {
-	if !b.Strict {
-		return errors.New("the stand-in wants strict")
-	}
-	return a.desktop.Command("wmctrl", "-F", "-a", b.Title).Run()
+	time.Sleep(time.Second)
+	defer time.Sleep(time.Second)
+	return a.desktop.Command("wmctrl", "-a", b.Title).Run()
 }
 
 // screenshot draws a pointer in, as the real server does.

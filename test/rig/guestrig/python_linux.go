@@ -4,45 +4,25 @@ import (
 	_ "embed"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/conda"
 )
 
 // Python is Debian's, which has the packages that the tests install.
 const Python = "/usr/bin/python3"
 
-var (
-	//go:embed worker.py
-	workerSource []byte
-	//go:embed pyautogui.py
-	smallPyautogui []byte
-)
+//go:embed worker.py
+var workerSource []byte
 
-// pyautogui gives a folder to import it from. Debian does not package it, so the real one, in the
-// version that the guest has, comes from conda-forge where there is micromamba.
+// pyautogui gives a folder to import it from, in the version that the guest has. Debian does not package it.
 func pyautogui(t testing.TB) string {
-	if _, err := exec.LookPath("micromamba"); err != nil {
-		t.Log("there is no micromamba, so a stand-in takes the place of pyautogui")
-		dir := t.TempDir()
-		rig.Check(t, os.WriteFile(filepath.Join(dir, "pyautogui.py"), smallPyautogui, 0o600))
-		return dir
-	}
-	cache, unlock := rig.Cache(t, "pyautogui")
-	defer unlock()
-	prefix := filepath.Join(cache, "env")
-	packages := filepath.Join(prefix, "lib", "python3.11", "site-packages")
-	if _, err := os.Stat(filepath.Join(packages, "pyautogui")); err != nil {
-		rig.Output(
-			t,
-			exec.Command("micromamba", "create", "-y", "-q", "--no-deps", "-p", prefix, "-c", "conda-forge",
-				"pyautogui=0.9.54=py311*"),
-		)
-	}
-	return packages
+	prefix, err := conda.Install("pyautogui", "--no-deps", "pyautogui=0.9.54=py311*")
+	rig.Check(t, err)
+	return filepath.Join(prefix, "lib", "python3.11", "site-packages")
 }
 
 // worker is a Python process on a desktop. It takes one command at a time.

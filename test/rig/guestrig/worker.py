@@ -1,6 +1,12 @@
 # Executes Python as Windows Agent Arena's server does: in one lasting process, with new globals each time.
-import json, pyperclip, sys, time
+import json, pyperclip, subprocess, sys, time
 from types import SimpleNamespace as Thing
+
+# Xlib prints a warning as it is imported.
+replies, sys.stdout = sys.stdout, sys.stderr
+
+from pynput import keyboard, mouse
+from Xlib import X
 
 FOCUSED, SECRET, CHECKED = 2, 16, 32  # as in backends.State
 
@@ -17,7 +23,29 @@ def copy(text):
 
 pyperclip.copy = copy
 
-order, replies, sys.stdout = {}, sys.stdout, sys.stderr
+
+class Mouse(mouse.Listener):
+    """Hears through Keyboard. Windows calls hooks in the order of the input, and two listeners on X11 would race."""
+
+    start = wait = lambda self: None
+    is_alive = lambda self: True
+
+    def __init__(self, **callbacks):
+        super().__init__(**callbacks)
+        Keyboard.mouse = self
+
+
+class Keyboard(keyboard.Listener):
+    _EVENTS = (X.KeyPress, X.ButtonRelease)
+
+    def _handle(self, display, event):
+        listener = self.mouse if event.type in (X.ButtonPress, X.ButtonRelease) else super()
+        listener._handle(display, event)
+
+
+keyboard.Listener, mouse.Listener = Keyboard, Mouse
+
+order = {}
 
 
 def element(node):
@@ -43,6 +71,34 @@ uia = Thing(
 )
 sys.modules["pywinauto"] = Thing()
 sys.modules["pywinauto.uia_defines"] = Thing(IUIA=lambda: Thing(iuia=uia))
+
+
+class Window:
+    """As much of pygetwindow, which has nothing for X11, as a program in the background gets."""
+
+    isMinimized = False
+
+    def __init__(self, listed):
+        self.id, _, left, top, _, _, _, self.title = listed.split(None, 7)
+        self.left, self.top = int(left), int(top)
+
+    def activate(self):
+        raise PermissionError("Error code from Windows: 0")
+
+    def minimize(self):
+        self.isMinimized = True
+
+    def restore(self):
+        if self.isMinimized:
+            subprocess.run(["wmctrl", "-i", "-a", self.id], check=True)
+
+
+def windows_with_title(title):
+    listed = subprocess.run(["wmctrl", "-lG"], capture_output=True, text=True, check=True).stdout
+    return [Window(line) for line in listed.splitlines() if title.upper() in line.upper()]
+
+
+sys.modules["pygetwindow"] = Thing(getWindowsWithTitle=windows_with_title, PyGetWindowException=PermissionError)
 
 for line in sys.stdin:
     order = json.loads(line)

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/reprise/reprise/internal/retryafter"
 	"github.com/reprise/reprise/verifier/internal/reading"
 )
 
@@ -21,6 +22,9 @@ const (
 	maxRedirects   = 5
 	// mostReadings bounds the tries at a list that keeps changing.
 	mostReadings = 4
+	// longestWait outlasts a limit that is counted by the minute, and firstPause is the least wait, which then doubles.
+	longestWait = 90 * time.Second
+	firstPause  = 100 * time.Millisecond
 	// Parallel is how many requests a reader has under way at once.
 	Parallel = 6
 )
@@ -109,8 +113,19 @@ func (s Status) Error() string {
 	if s == http.StatusUnauthorized {
 		text += "; check " + tokenVariable + ", or " + tokenURLVariable + " and its client"
 	}
+	if s == http.StatusTooManyRequests {
+		text += "; to ask less of it, list what the task touches at the end of the address, as in #Patient,Observation"
+	}
 	return text
 }
+
+// busyError is an answer that says to ask again after a time.
+type busyError struct {
+	Status
+	wait time.Duration
+}
+
+func (e *busyError) Unwrap() error { return e.Status }
 
 // Page is a response.
 type Page struct {
@@ -124,14 +139,35 @@ func (c *Client) Get(ctx context.Context, address *url.URL) (*Page, error) {
 	if origin(address) != origin(c.Base) {
 		return nil, errOtherOrigin
 	}
-	page, err := c.get(ctx, address)
+	page, err := c.getPatiently(ctx, address)
 	if errors.Is(err, Status(http.StatusUnauthorized)) && c.signIn.forget() {
-		page, err = c.get(ctx, address)
+		page, err = c.getPatiently(ctx, address)
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, reading.Cause(failure.Err)
 	}
 	return page, err
+}
+
+// getPatiently asks again for as long as a server that limits its rate, or is away for a moment, may take.
+func (c *Client) getPatiently(ctx context.Context, address *url.URL) (*Page, error) {
+	deadline := time.Now().Add(longestWait)
+	for pause := firstPause; ; pause *= 2 {
+		page, err := c.get(ctx, address)
+		later, busy := errors.AsType[*busyError](err)
+		if !busy {
+			return page, err
+		}
+		wait := max(later.wait, pause)
+		if time.Now().Add(wait).After(deadline) {
+			return nil, err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil, err
+		}
+	}
 }
 
 func (c *Client) get(ctx context.Context, address *url.URL) (*Page, error) {
@@ -153,7 +189,10 @@ func (c *Client) get(ctx context.Context, address *url.URL) (*Page, error) {
 		c.skew.Store(int64(time.Until(date)))
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponse+1))
+	wait, told := retryafter.Parse(response.Header, c.Now())
 	switch {
+	case response.StatusCode == http.StatusTooManyRequests, response.StatusCode == http.StatusServiceUnavailable && told:
+		return nil, &busyError{Status(response.StatusCode), wait}
 	case response.StatusCode != http.StatusOK:
 		return nil, Status(response.StatusCode)
 	case len(body) > maxResponse:

@@ -24,7 +24,7 @@ import (
 	"github.com/pressly/goose/v3/lock"
 	_ "modernc.org/sqlite" // the driver
 
-	"github.com/reprise/reprise/internal/passwords"
+	"github.com/reprise/reprise/internal/dbaddress"
 	"github.com/reprise/reprise/internal/sqlrows"
 )
 
@@ -37,8 +37,10 @@ const (
 	// higher one as the setting ledger_format.
 	format = "2"
 
-	// With synchronous FULL, an entry is on disk when its statement returns.
-	sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"
+	// With synchronous FULL, an entry is on disk when its statement returns. With secure_delete, what is
+	// removed does not stay in the file's free pages.
+	sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
+		"&_pragma=secure_delete(1)&_txlock=immediate"
 
 	connectTimeout = 10 * time.Second
 	// longestOutage is how long a ledger with a lease waits for its server to come back.
@@ -99,8 +101,12 @@ func openSQLite(path, dir string) (*database, error) {
 }
 
 func openPostgres(address, dir string) (*database, error) {
+	address, err := dbaddress.Postgres(address)
+	if err != nil || !strings.HasPrefix(address, "postgres") {
+		return nil, ErrAddress
+	}
 	config, err := pgx.ParseConfig(address)
-	if err != nil || !strings.HasPrefix(address, "postgres") || passwords.Split(address) {
+	if err != nil {
 		return nil, ErrAddress // The parser's message may quote the password.
 	}
 	if config.ConnectTimeout == 0 {
@@ -124,7 +130,11 @@ func (db *database) waitOutOutages() {
 // migrate applies the ledger's migrations, and the further ones if there are any. A database that has them all is
 // only read.
 func (db *database) migrate(ctx context.Context, further *sqlrows.Migrations) error {
-	if err := db.PingContext(ctx); err != nil {
+	err := db.PingContext(ctx)
+	if err != nil && dbaddress.Unproven(err) {
+		return fmt.Errorf("%w; %s", err, dbaddress.PostgresAdvice)
+	}
+	if err != nil {
 		return err
 	}
 	files, err := db.migrationFiles(further)

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/retention"
 	"github.com/reprise/reprise/runner/screens"
 	"github.com/reprise/reprise/teach/compile"
 	"github.com/reprise/reprise/teach/record"
@@ -43,7 +44,7 @@ type story struct {
 
 // Play runs the demo, and fails if any chapter ends otherwise than it should. Its files stay in the state folder.
 func Play(ctx context.Context, options Options) error {
-	dir := filepath.Join(options.Runner.Home, "demo", runner.NewID(time.Now()))
+	dir := retention.DemoFolder(options.Runner.Home, runner.NewID(time.Now()))
 	env, err := newEnvironment(ctx, dir, options)
 	if err != nil {
 		return err

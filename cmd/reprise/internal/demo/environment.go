@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/backends/browser"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/desktop"
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/practice/clinic"
 	"github.com/reprise/reprise/practice/gtk"
 	"github.com/reprise/reprise/runner/screens"
@@ -87,7 +88,9 @@ func (e *environment) open(ctx context.Context, flags ...string) error {
 	}
 	url := "sqlite:" + filepath.Join(e.dir, "clinic.db")
 	args := append([]string{"practice", "--db", url}, flags...)
-	if e.app, err = desktop.Spawn(exec.Command(self, args...)); err != nil {
+	app := exec.Command(self, args...)
+	app.Env = environ.For()
+	if e.app, err = desktop.Spawn(app); err != nil {
 		return err
 	}
 	ready, err := e.app.AwaitLine(ctx, clinic.ReadyLine)

@@ -96,7 +96,7 @@ func (t *flowTools) runFlow(ctx context.Context, in runRequest) (status, error) 
 		return status{}, err
 	}
 	// This refusal quotes no screen, so it is never withheld.
-	if _, err := bundle.Flow.Bind(in.Params, os.Getenv); err != nil {
+	if _, err := runner.Bind(&bundle.Flow, in.Params); err != nil {
 		return status{}, err
 	}
 	r, err := t.begin()

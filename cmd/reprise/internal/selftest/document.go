@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/backendtest"
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/runner/screens"
 )
 
@@ -51,6 +52,7 @@ func (d *document) open(ctx context.Context) error {
 		return err
 	}
 	cmd := exec.Command(editorCommand[0], append(editorCommand[1:], d.path)...)
+	cmd.Env = environ.For()
 	if err := cmd.Start(); err != nil {
 		return err
 	}

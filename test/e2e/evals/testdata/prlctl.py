@@ -29,7 +29,9 @@ elif verb == "snapshot-switch" and args[1:] == ["-i", SNAPSHOT]:
     open("status", "w").write("suspended")
     open("calls", "a").write("reverted\n")
 elif verb == "exec" and args[1] == "powershell.exe":
-    script = base64.b64decode(args[-1]).decode("utf-16-le")
+    assert len(" ".join(args)) < 1000, "The real one hangs on a long command."
+    loader = base64.b64decode(args[-1]).decode("utf-16-le")
+    script = sys.stdin.buffer.read(int(re.search(r"ReadBytes\((\d+)\)", loader)[1])).decode()
     token, binary = sys.stdin.buffer.read(int(re.search(r"ReadBytes\((\d+)\)", script)[1])), sys.stdin.buffer.read()
     assert hashlib.sha256(binary).hexdigest().upper() in script and token.decode() not in script
     for name, content in {"token": token, "guest": binary}.items():
