@@ -39,8 +39,7 @@ type Arrow struct {
 	Months int
 }
 
-// Calendar reads the panel as a calendar, or gives nil.
-func (p *Panel) Calendar() *Calendar {
+func readCalendar(p *Panel) *Calendar {
 	c := &Calendar{screen: p.Screen}
 	c.findDays(p.nodes)
 	if len(c.Days) < fewestDays {
@@ -52,10 +51,11 @@ func (p *Panel) Calendar() *Calendar {
 		return n.Bounds.Empty() || n.Bounds.Center().Y >= top || n.Role == backends.RoleHeader
 	})
 	inReadingOrder(p.Screen, header)
-	var known bool
-	if c.Month, known = monthOf(p.Screen, header); !known {
+	month, known := monthOf(p.Screen, header)
+	if !known {
 		return nil
 	}
+	c.Month = month
 	c.Days = c.Days[:min(len(c.Days), c.Month.AddDate(0, 1, -1).Day())]
 	c.findArrows(header)
 	return c

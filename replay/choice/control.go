@@ -154,7 +154,8 @@ func inReadingOrder(s *target.Screen, nodes []int) {
 
 // Near reports whether two areas are at most a distance apart.
 func Near(a, b backends.Rect, distance int) bool {
-	grown := backends.Rect{X: a.X - distance - 1, Y: a.Y - distance - 1, W: a.W + 2*distance + 2, H: a.H + 2*distance + 2}
+	margin := distance + 1
+	grown := backends.Rect{X: a.X - margin, Y: a.Y - margin, W: a.W + 2*margin, H: a.H + 2*margin}
 	return !a.Empty() && !grown.Intersect(b).Empty()
 }
 

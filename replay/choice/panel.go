@@ -152,6 +152,9 @@ func (p *Panel) IsForm() bool {
 	return dialog >= 0 && !p.HasOptions() && p.Calendar() == nil
 }
 
+// Calendar reads the panel as a calendar, or gives nil.
+func (p *Panel) Calendar() *Calendar { return readCalendar(p) }
+
 // HasOptions reports whether the application itself calls the entries options.
 func (p *Panel) HasOptions() bool {
 	return p.find(func(n *backends.Node) bool { return n.Role == backends.RoleOption }) >= 0

@@ -122,7 +122,9 @@ func (c *chooser) chooseFromPanel(ctx context.Context, s *bundles.Step, el eleme
 func (c *chooser) valueOf(s *bundles.Step) choice.Value {
 	v := *s.Choose
 	values := c.item.values
-	is := func(text string) bool { return values.Same(v, text) || v.Param == "" && strings.EqualFold(text, v.Text) }
+	is := func(text string) bool {
+		return values.Same(v, text) || v.Param == "" && strings.EqualFold(text, v.Text)
+	}
 	return choice.Value{Text: values.Text(v), Is: is}
 }
 

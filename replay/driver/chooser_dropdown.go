@@ -241,7 +241,10 @@ func (d *dropDown) close(ctx context.Context) {
 		return
 	}
 	p := d.panel(d.view.poll(ctx, fieldSettleTime, closed))
-	if offers(p) && d.opener.screen != nil && !p.Bounds.Contains(d.opener.point) && d.opener.findUnmoved(p.Screen) >= 0 {
+	if !offers(p) || d.opener.screen == nil {
+		return
+	}
+	if !p.Bounds.Contains(d.opener.point) && d.opener.findUnmoved(p.Screen) >= 0 {
 		_ = d.input.click(ctx, d.opener)
 		d.view.poll(ctx, fieldSettleTime, closed)
 	}

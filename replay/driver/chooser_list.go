@@ -62,7 +62,8 @@ func (l *listSearch) failure() error {
 		return notOffered(l.step, l.value, l.offered.Texts())
 	}
 	note := DialogNote(l.view.screen, l.step.Into, l.item.values)
-	return Stopf(Unexpected, entryTarget(l.step), "The list of choices did not open, to offer %q.%s", l.value.Text, note)
+	const message = "The list of choices did not open, to offer %q.%s"
+	return Stopf(Unexpected, entryTarget(l.step), message, l.value.Text, note)
 }
 
 // locate gives the value's entry, or -1.
@@ -160,7 +161,8 @@ func (l *listSearch) read(ctx context.Context, p *choice.Panel, patience time.Du
 			return false, err
 		}
 	}
-	if len(entries) > 0 && (len(l.offered) == 0 || p.HasOptions() || len(entries) > 1) { // One line may say "No results".
+	// A single line may only say "No results".
+	if len(entries) > 0 && (len(l.offered) == 0 || p.HasOptions() || len(entries) > 1) {
 		l.offered = entries
 	}
 	return len(entries.Matching(l.value)) == 1, nil

@@ -321,7 +321,8 @@ func TestADependentListIsPickedFromOnlyOnceItIsFilledAnew(t *testing.T) {
 		driving.New(t, b).Do("{choose: Hillside, into: {role: combobox, label: Branch}}",
 			"{choose: Office, into: {role: combobox, label: Team}, dependent: true}")
 		time.Sleep(time.Minute)
-		if b.Draw(); team != "Office" {
+		b.Draw()
+		if team != "Office" {
 			t.Errorf("the team is %q", team)
 		}
 	})

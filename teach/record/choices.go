@@ -18,10 +18,12 @@ var choiceRules = []choiceRule{foldRadio, foldPanel, foldStepping}
 func foldChoices(t *Timeline, gestures []gesture) []gesture {
 	var all []gesture
 	for len(gestures) > 0 {
-		folded, used := gestures[:1], 1
+		folded := gestures[:1]
+		used := 1
 		for _, rule := range choiceRules {
 			if f, n := rule(t, gestures); n > 0 {
-				folded, used = f, n
+				folded = f
+				used = n
 				break
 			}
 		}
@@ -91,7 +93,8 @@ func foldRadio(t *Timeline, gestures []gesture) ([]gesture, int) {
 	text := last.screen().Caption(last.Node)
 	if !last.clicks() && !last.Presses(backends.Space) {
 		var changed bool
-		if text, changed = newValue(t, last, screen.Nodes[group[0]].Ref, choice.Shown(screen, group[0])); !changed {
+		text, changed = newValue(t, last, screen.Nodes[group[0]].Ref, choice.Shown(screen, group[0]))
+		if !changed {
 			return nil, 0
 		}
 	}

@@ -228,7 +228,8 @@ func (u *panelUse) controls() []int {
 			field := n.Role == backends.RoleCombobox || n.Role == backends.RoleTextbox && face(screen, i) == i
 			middle := button.Bounds.Center().Y
 			level := middle >= n.Bounds.Y && middle < n.Bounds.Y+n.Bounds.H
-			if field && level && n.Window == button.Window && choice.Near(n.Bounds, button.Bounds, buttonGap*n.Bounds.H) {
+			near := n.Window == button.Window && choice.Near(n.Bounds, button.Bounds, buttonGap*n.Bounds.H)
+			if field && level && near {
 				controls = append(controls, i)
 			}
 		}

@@ -46,9 +46,12 @@ func pagesWithNoRoles() *script.Script {
 }
 
 func calendarDay() *script.Script {
-	const field = "textbox label=\"Due\" ref=\"field\" value=%q at=0,0,240,30\n  button \"Pick\" ref=\"open\" at=244,0,30,30"
+	const field = `textbox label="Due" ref="field" value=%q at=0,0,240,30
+	  button "Pick" ref="open" at=244,0,30,30`
 	month := func(name string) string {
-		outline := field + "\n  label \"" + name + " 2027\" at=0,40,100,30\n  button \"Next\" ref=\"next\" at=200,40,60,30"
+		outline := field + fmt.Sprintf(`
+		  label "%s 2027" at=0,40,100,30
+		  button "Next" ref="next" at=200,40,60,30`, name)
 		for i := range 30 {
 			outline += fmt.Sprintf("\n  button \"%d\" ref=\"%[1]d\" at=%d,%d,36,30", i+1, 40*(i%7), 80+34*(i/7))
 		}
@@ -70,8 +73,8 @@ func radios(checked string) string {
 
 func dependentLists() *script.Script {
 	lists := func(branch, team string) string {
-		return orderForm("combobox label=\"Branch\" ref=\"branch\" value=%q\n  combobox label=\"Team\" ref=\"team\" value=%q",
-			branch, team)
+		return orderForm(`combobox label="Branch" ref="branch" value=%q
+		  combobox label="Team" ref="team" value=%q`, branch, team)
 	}
 	const menu = "\nmenu\n  option \"Office\"\n  option %q ref=\"entry\""
 	return script.Start(lists("", "")).
