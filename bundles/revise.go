@@ -72,7 +72,11 @@ func Answered(b *Bundle, choice contract.Choice, text string, by contract.Agreem
 	}
 	for n, name := range slices.Backward(ContractNames(b)) {
 		if id, ok := strings.CutPrefix(choice.Question, questionPrefix(n)); ok {
-			return Revised(b, name, contract.Revision{Choice: &contract.Choice{Question: id, Answer: choice.Answer}, By: by})
+			return Revised(
+				b,
+				name,
+				contract.Revision{Choice: &contract.Choice{Question: id, Answer: choice.Answer}, By: by},
+			)
 		}
 	}
 	return nil, fmt.Errorf("there is no open question %q", choice.Question)

@@ -134,7 +134,10 @@ func TestNoReasonShowsASecret(t *testing.T) {
 	w := write(load(t, newVisit+whole))
 	w.Secrets = []string{`open "sesame"`}
 	const save = `INSERT INTO visit (id, patient_id, note) VALUES (1, 1, '%s')`
-	long := strings.Repeat("x", verdict.LongestValue-len(`"open`)) // Values are cut short, which must not leave a part of a secret.
+	long := strings.Repeat(
+		"x",
+		verdict.LongestValue-len(`"open`),
+	) // Values are cut short, which must not leave a part of a secret.
 	for _, note := range []string{`I said open "sesame"`, long + `open "sesame"` + long} {
 		r := newBench(t, dbrig.SQLite(t)).check(w, strings.Replace(save, "%s", note, 1))
 		Equal(t, r.Reasons[0].Values[0].Found, verdict.Hidden)

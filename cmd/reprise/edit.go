@@ -59,9 +59,7 @@ var editActions = []editAction{
 		return d.Change(bundles.Change{NoCommit: stepRef(step)})
 	}},
 	{"timeout", "let a step wait longer, as `STEP=SECONDS`", setTimeout},
-	{"store", "say which column holds a parameter, as `NAME=TABLE.COLUMN`", func(d *edit.Draft, name, cell string) error {
-		return d.Revise(contract.Edit{Expect: &contract.Expectation{Column: cell, Value: contract.Expr{Param: name}}})
-	}},
+	{"store", "say which column holds a parameter, as `NAME=TABLE.COLUMN`", storeParam},
 	{"waive", "leave unchecked where the parameter `NAME` is stored", func(d *edit.Draft, name, _ string) error {
 		return d.Revise(contract.Edit{Waive: name})
 	}},
@@ -218,6 +216,10 @@ func setTimeout(d *edit.Draft, step, text string) error {
 		return fmt.Errorf("the seconds are a whole number from 1 to %d", bundles.MaxTimeout)
 	}
 	return d.SetTimeout(stepRef(step).Number, seconds)
+}
+
+func storeParam(d *edit.Draft, name, cell string) error {
+	return d.Revise(contract.Edit{Expect: &contract.Expectation{Column: cell, Value: contract.Expr{Param: name}}})
 }
 
 func allowOthers(d *edit.Draft, table, what string) error {

@@ -231,7 +231,10 @@ func TestParametersStayWhileAWriteIsHeld(t *testing.T) {
 	state, err := store.Open(t.Context())
 	rig.Check(t, err)
 	defer state.Close()
-	rig.Check(t, state.AddEntry(t.Context(), &ledger.Entry{ID: "a1", Key: "k", Serial: 1, State: ledger.Held, Label: "order"}))
+	rig.Check(
+		t,
+		state.AddEntry(t.Context(), &ledger.Entry{ID: "a1", Key: "k", Serial: 1, State: ledger.Held, Label: "order"}),
+	)
 	for _, flags := range []string{"--rename buyer=code", "--fix tab=Orders", "--vary 6=gate", "--remove 5"} {
 		if _, err := edited(t, dir, flags); err == nil || !strings.Contains(err.Error(), "attempt a1 is held") {
 			t.Errorf("%s gives %v", flags, err)

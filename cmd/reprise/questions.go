@@ -37,7 +37,11 @@ func askNewQuestions(cmd *cobra.Command, path string, questions []contract.Asked
 	if !personIsThere() || len(questions) == 0 {
 		return nil
 	}
-	say(cmd.ErrOrStderr(), "\nReprise has %s. Ctrl-C leaves the rest for later.", words.Count(len(questions), "question"))
+	say(
+		cmd.ErrOrStderr(),
+		"\nReprise has %s. Ctrl-C leaves the rest for later.",
+		words.Count(len(questions), "question"),
+	)
 	if err := askOpenQuestions(cmd, path, ""); err != nil {
 		return err
 	}

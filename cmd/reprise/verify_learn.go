@@ -90,9 +90,9 @@ func printContract(cmd *cobra.Command, c learned, asJSON bool) error {
 	if asJSON {
 		return printJSON(cmd, c)
 	}
-	say(cmd.OutOrStdout(), "%s", strings.TrimSuffix(c.Description.String(), "\n"))
+	say(cmd.OutOrStdout(), "%s", strings.TrimSuffix(c.String(), "\n"))
 	if c.Placeholder {
-		say(cmd.OutOrStdout(), "It is a placeholder, and refuses to run until its questions about parameters are answered.")
+		say(cmd.OutOrStdout(), "It is a placeholder, and refuses to run until it places each parameter.")
 	}
 	return nil
 }

@@ -102,7 +102,8 @@ func acceptCommand() *cobra.Command {
 	}
 	cmd := decisionCommand("accept", "Add a held write's excuse to its contract, which settles the write",
 		"The application fills this cache itself", accept)
-	cmd.Flags().IntVar(&form, "form", 1, "the `NUMBER` of the excuse's form: 1 is the narrowest, and the others are wider")
+	cmd.Flags().
+		IntVar(&form, "form", 1, "the `NUMBER` of the excuse's form: 1 is the narrowest, and the others are wider")
 	return cmd
 }
 

@@ -96,7 +96,9 @@ func rewriteKeys(text, was, now []entry) []string {
 // rewriteEntry rewrites one key, and of the entries under it only those that differ.
 func rewriteEntry(text, was, now entry) []string {
 	under := func(e entry) []entry { return splitEntries(e.lines[e.head+1:]) }
-	written, old, fresh := under(text), under(was), under(now)
+	written := under(text)
+	old := under(was)
+	fresh := under(now)
 	head := text.lines[: text.head+1 : text.head+1]
 	switch {
 	case written == nil || old == nil || fresh == nil:
@@ -119,7 +121,8 @@ func rewriteItems(text, was, now []entry) []string {
 			lines = append(lines, text[0].lines...)
 		case len(was) > len(now):
 			lines = append(lines, replaceEntry(text[0], entry{})...)
-			text, was = text[1:], was[1:]
+			text = text[1:]
+			was = was[1:]
 			continue
 		case len(was) < len(now):
 			lines = append(lines, indentedLike(like, now[0])...)
@@ -128,7 +131,9 @@ func rewriteItems(text, was, now []entry) []string {
 		default:
 			lines = append(lines, replaceEntry(text[0], now[0])...)
 		}
-		text, was, now = text[1:], was[1:], now[1:]
+		text = text[1:]
+		was = was[1:]
+		now = now[1:]
 	}
 	return lines
 }

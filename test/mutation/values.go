@@ -25,7 +25,16 @@ var (
 )
 
 var opposites = map[string]string{
-	"true": "false", "false": "true", "0": "1", "1": "0", "Y": "N", "N": "Y", "yes": "no", "no": "yes", "t": "f", "f": "t",
+	"true":  "false",
+	"false": "true",
+	"0":     "1",
+	"1":     "0",
+	"Y":     "N",
+	"N":     "Y",
+	"yes":   "no",
+	"no":    "yes",
+	"t":     "f",
+	"f":     "t",
 }
 
 // alter gives another value of the same form, and says what kind of thing it is by that form.

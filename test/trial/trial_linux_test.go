@@ -52,7 +52,11 @@ func BenchmarkFirstTry(b *testing.B) {
 	}
 	fmt.Printf("\n%s\n%s", Table(scores[FirstTry]), StrictnessTable(scores[FirstTry]))
 	if answered := scores[Answering]; answered != nil {
-		fmt.Printf("\nWith the product's questions answered:\n\n%s\n%s", AnsweredTable(answered), StrictnessTable(answered))
+		fmt.Printf(
+			"\nWith the product's questions answered:\n\n%s\n%s",
+			AnsweredTable(answered),
+			StrictnessTable(answered),
+		)
 	}
 	fmt.Printf("\nThat took %v. Each task's pictures and output are in %s.\n",
 		time.Since(began).Round(time.Second), root)

@@ -257,7 +257,10 @@ func (r reviser) revise(revision Revision, made func(Edit)) error {
 		}
 	}
 	if !slices.ContainsFunc(edits, func(e Edit) bool { return e.Param != nil }) {
-		r.agree(revision.By, slices.DeleteFunc(r.keys(), func(key string) bool { return slices.Contains(earlier, key) }))
+		r.agree(
+			revision.By,
+			slices.DeleteFunc(r.keys(), func(key string) bool { return slices.Contains(earlier, key) }),
+		)
 	}
 	r.dropMootQuestions()
 	if f := contractFlaw(r.Contract); f != nil {

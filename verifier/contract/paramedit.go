@@ -78,7 +78,11 @@ func (p ParamEdit) fix(c *Contract) error {
 	coded := c.codedColumns()
 	c.Codes = orNil(slices.DeleteFunc(c.Codes, func(coding Coding) bool { return coded[coding.Column].IsZero() }))
 	if slices.Contains(c.Params(), p.Name) {
-		return fmt.Errorf("the contract cannot tell what is stored when %s is %s; record the task again", p.Name, p.Fixed)
+		return fmt.Errorf(
+			"the contract cannot tell what is stored when %s is %s; record the task again",
+			p.Name,
+			p.Fixed,
+		)
 	}
 	return nil
 }

@@ -60,7 +60,11 @@ func (v frameValidator) allowances(list string, allowances []Allowance) {
 func (v frameValidator) rows(at string, a Allowance) {
 	byColumn := a.Mode == Columns || a.Mode == Counter || a.Mode == Stamp
 	byRow := a.Mode != Skip && a.Mode != OwnRows && a.Mode != Renumbered
-	v.require(byColumn || len(a.Columns) == 0 && !a.AnyRow, at, "columns and any_row go with mode: columns, counter or stamp")
+	v.require(
+		byColumn || len(a.Columns) == 0 && !a.AnyRow,
+		at,
+		"columns and any_row go with mode: columns, counter or stamp",
+	)
 	v.require(byRow || !a.NamesRows() && a.AtMost == 0, at, "mode: %s picks no rows, and takes no at_most", a.Mode)
 	v.require(within(a.AtMost, maxCount), at, "at_most must be between 1 and %d", maxCount)
 	v.require(a.By == 0 || a.By > 0 && a.Mode == Counter, at, "by goes with mode: counter, and is 1 or more")

@@ -103,7 +103,10 @@ func TestNoTableIsBookkeepingByItsName(t *testing.T) {
 func TestALogThatNamesTheOwnerIsLearned(t *testing.T) {
 	t.Parallel()
 	const entry = "INSERT INTO trail (username, did, car_id) VALUES ('%s', '%s', %d);"
-	w := newWorkshop(t, "CREATE TABLE trail (id INTEGER PRIMARY KEY, username TEXT, did TEXT, car_id INTEGER REFERENCES car (id))")
+	w := newWorkshop(
+		t,
+		"CREATE TABLE trail (id INTEGER PRIMARY KEY, username TEXT, did TEXT, car_id INTEGER REFERENCES car (id))",
+	)
 	shown := pairs{"plate", "AB-101", "work", "New brakes"}
 	c := w.learn(learn.Demonstration{Params: shown.params("plate"), Selects: []int{0}},
 		w.sql(fmt.Sprintf(entry, "robot", "view", 1)),

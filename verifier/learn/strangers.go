@@ -61,7 +61,11 @@ func askAboutRemovals(removed map[string]int) []contract.Question {
 	for _, table := range slices.Sorted(maps.Keys(removed)) {
 		const text = "The save also removed %s from %s, and nothing that was entered says which. Does each save do that?"
 		rows := words.Count(removed[table], "row")
-		entry := contract.Allowance{Table: table, Mode: contract.Removed, AtMost: min(removed[table], contract.MostRows)}
+		entry := contract.Allowance{
+			Table:  table,
+			Mode:   contract.Removed,
+			AtMost: min(removed[table], contract.MostRows),
+		}
 		questions = append(questions, contract.Question{
 			Text: fmt.Sprintf(text, rows, table),
 			Answers: []contract.Answer{

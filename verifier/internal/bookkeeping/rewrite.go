@@ -82,7 +82,10 @@ func Rewrites(catalog *source.Catalog, changes []source.Change, places []int) []
 		from := func(j int) source.Change {
 			return source.Change{Table: c.Table, Before: changes[j].Before, After: c.After}
 		}
-		best := slices.MinFunc(candidates, func(a, b int) int { return len(from(a).Columns()) - len(from(b).Columns()) })
+		best := slices.MinFunc(
+			candidates,
+			func(a, b int) int { return len(from(a).Columns()) - len(from(b).Columns()) },
+		)
 		if 2*len(from(best).Columns()) <= len(c.After)+1 {
 			all = append(all, Rewrite{from(best), best, i})
 			gone[c.Table] = slices.DeleteFunc(candidates, func(j int) bool { return j == best })

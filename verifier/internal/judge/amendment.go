@@ -173,7 +173,8 @@ func (a *amender) allowChange(change int, columns []string) bool {
 		}
 	}
 	if a.write.Contract.Writes(c.Table) {
-		if entry.Where = a.otherKind(c); entry.Where == nil {
+		entry.Where = a.otherKind(c)
+		if entry.Where == nil {
 			return false
 		}
 	}

@@ -89,7 +89,8 @@ func (f *frameCheck) explain(c source.Change) verdict.Role {
 // explainAsBookkeeping reports whether a change is bookkeeping. For an update that is not, it gives the columns.
 func (f *frameCheck) explainAsBookkeeping(c source.Change) (unexplained []string, explained bool) {
 	if c.Updated() {
-		if unexplained = f.columns.explain(c); unexplained == nil {
+		unexplained = f.columns.explain(c)
+		if unexplained == nil {
 			return nil, true
 		}
 	}

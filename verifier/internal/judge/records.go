@@ -80,7 +80,8 @@ func (r *records) isSibling(c source.Change) bool {
 				if !r.refers(c.Table, ours, table, row) {
 					continue
 				}
-				if shared = r.refers(c.Table, c.After, table, row); !shared {
+				shared = r.refers(c.Table, c.After, table, row)
+				if !shared {
 					return false
 				}
 			}
