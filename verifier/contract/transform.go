@@ -4,7 +4,9 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"net/url"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,28 +41,30 @@ const (
 	Code    Transform = "code"     // Follow-up becomes follow_up, FOLLOW-UP, followup or the like
 	Flag    Transform = "flag"     // a checkbox as true, 1, Y, yes or on; unticked may be null
 
-	Numeric   Transform = "number"    // the same number as any text, such as 18.750 or 75/4
-	AnyTime   Transform = "any_time"  // a date, with any time of day
-	Slug      Transform = "slug"      // the same letters and digits in lower case, with any separators and no accents
-	Reordered Transform = "reordered" // the same words in any order, as in Ruiz, Ana
-	DayOf     Transform = "date"      // the date of a moment
-	Year      Transform = "year"
-	Month     Transform = "month"
-	Week      Transform = "week" // by ISO 8601
-	Day       Transform = "day"
-	FileName  Transform = "file_name" // what follows a path's last slash
-	Stem      Transform = "stem"      // a file's name with no folder or extension
-	Extension Transform = "extension"
-	LastPart  Transform = "last_part" // what follows the last colon or >, as in Expenses:Travel
-	Initial   Transform = "initial"   // the first letter
-	Length    Transform = "length"    // in bytes
-	Hex       Transform = "hex"       // of the UTF-8 text, as a blob holds it
+	Numeric     Transform = "number"    // the same number as any text, such as 18.750 or 75/4
+	AnyTime     Transform = "any_time"  // a date, with any time of day
+	Slug        Transform = "slug"      // the same letters and digits in lower case, with any separators and no accents
+	Reordered   Transform = "reordered" // the same words in any order, as in Ruiz, Ana
+	DayOf       Transform = "date"      // the date of a moment
+	Year        Transform = "year"
+	Month       Transform = "month"
+	Week        Transform = "week" // by ISO 8601
+	Day         Transform = "day"
+	FileName    Transform = "file_name" // what follows a path's last slash
+	Stem        Transform = "stem"      // a file's name with no folder or extension
+	Extension   Transform = "extension"
+	FileSize    Transform = "file_size"   // the bytes in this machine's file at a full path
+	Underscored Transform = "underscored" // each space becomes an underscore
+	LastPart    Transform = "last_part"   // what follows the last colon or >, as in Expenses:Travel
+	Initial     Transform = "initial"     // the first letter
+	Length      Transform = "length"      // in bytes
+	Hex         Transform = "hex"         // of the UTF-8 text, as a blob holds it
 )
 
 var transforms = []Transform{
 	Trim, Upper, Lower, CRLF, Digits, Cents, Negate, Base64, FromDMY, FromMDY, ToDMY, ToMDY, Code, Flag,
 	Numeric, AnyTime, Slug, Reordered, DayOf, Year, Month, Week, Day,
-	FileName, Stem, Extension, LastPart, Initial, Length, Hex,
+	FileName, Stem, Extension, FileSize, Underscored, LastPart, Initial, Length, Hex,
 }
 
 // Stored lists the values that pass for a parameter after some transforms. It is empty when they do
@@ -90,6 +94,10 @@ func (t Transform) apply(v source.Value) []source.Value {
 		return texts(strings.Join(parts, "-"), strings.Join(parts, "_"))
 	case Length:
 		return whole(len(text))
+	case FileSize:
+		return sizeOfFile(text)
+	case Underscored:
+		return texts(strings.ReplaceAll(text, " ", "_"))
 	case Hex:
 		return []source.Value{{Kind: source.Bytes, Text: hex.EncodeToString([]byte(text))}}
 	case Trim:
@@ -220,6 +228,18 @@ func (t Transform) partOfText(text string) string {
 	}
 	_, size := utf8.DecodeRuneInString(text)
 	return text[:size]
+}
+
+// sizeOfFile gives nothing for a path that leads to no file, so that no size passes.
+func sizeOfFile(path string) []source.Value {
+	if !filepath.IsAbs(path) {
+		return nil
+	}
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	return []source.Value{{Kind: source.Number, Text: strconv.FormatInt(info.Size(), 10)}}
 }
 
 func whole(n int) []source.Value { return []source.Value{{Kind: source.Number, Text: strconv.Itoa(n)}} }

@@ -102,6 +102,10 @@ func (a *authorship) logShape(entry, record source.Change) (contract.Audit, bool
 		}
 	}
 	log.TableColumn = ""
+	isLink := func(column string) bool { return a.schema.isLink(entry.Table, column) }
+	if len(filter(columns, isLink)) == len(columns) && a.schema.isLink(entry.Table, log.Author) { // as a book's to its author
+		return log, false
+	}
 	for _, column := range columns {
 		if log.About = a.ownerNamed(entry, column, record); log.About != "" {
 			log.Owner = column

@@ -158,6 +158,28 @@ func (k conduct) namesColumn(c source.Change) bool {
 	return false
 }
 
+// notesEdit reports whether a row names a column that changed in an old row of another table, and holds what that
+// was or became. An application adds such a row for each field that a save happens to change.
+func (k conduct) notesEdit(c source.Change) bool {
+	holds := func(v source.Value) bool { return v.Text != "" && columnNaming(c.Row(), v.Text) != "" }
+	for table, changes := range k.byTable {
+		for _, edit := range changes {
+			noted := func(column string) bool {
+				return columnNaming(c.Row(), column) != "" && (holds(edit.Before[column]) || holds(edit.After[column]))
+			}
+			if table != c.Table && edit.Updated() && slices.ContainsFunc(edit.Columns(), noted) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isDated reports whether a row holds a moment of the demonstration.
+func (k conduct) isDated(row source.Row) bool {
+	return slices.ContainsFunc(row.Columns(), func(column string) bool { return k.isNow(row[column]) })
+}
+
 // fewestLogged is how many old rows it takes to see that a table keeps a diary.
 const fewestLogged = 10
 

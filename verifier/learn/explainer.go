@@ -213,7 +213,8 @@ const mostRivals = 3
 func (e *explainer) settle(p *proposal) {
 	at := p.site
 	r := at.record
-	onlyParams := !p.expr.IsDerived() && p.expr.Effects() == nil
+	readsFile := slices.Contains(p.expr.As, contract.FileSize) // A record is still known once its file is gone.
+	onlyParams := !readsFile && !p.expr.IsDerived() && p.expr.Effects() == nil
 	r.derived[at.cell] = !onlyParams
 	r.entered[at.cell] = onlyParams && p.expr.Params() != nil
 	var rivals []contract.Expr
@@ -279,6 +280,6 @@ func proposeConstant(at *site) []proposal {
 	}
 	isWords := v.Kind == source.Text && !digitRun.MatchString(v.Text) && !at.schema.isLink(at.record.table.Name, at.cell)
 	isState := isWords && isName(v) && at.record.first().Updated()
-	p.sure = p.prior > asConstant || isState || p.prior == asConstant && (isWords || at.same > 0)
+	p.sure = p.prior > asConstant || isState || p.prior == asConstant && isWords
 	return []proposal{p}
 }

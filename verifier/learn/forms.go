@@ -35,6 +35,7 @@ var storedForms = [][]contract.Transform{
 	{contract.Negate},
 	{contract.Cents, contract.Negate},
 	{contract.Negate, contract.Numeric},
+	{contract.Underscored},
 	{contract.Slug},
 	{contract.Reordered},
 	{contract.AnyTime},
@@ -133,7 +134,7 @@ func (s *spellings) likelyChance(v source.Value, x contract.Expr) bool {
 		return !isNumber
 	case has(contract.FileName, contract.Stem):
 		return !strings.ContainsAny(p.Value.Text, `/\`) || v.Kind != source.Text || len(v.Text) <= longestCommonValue
-	case has(contract.LastPart, contract.Slug, contract.Reordered):
+	case has(contract.LastPart, contract.Underscored, contract.Slug, contract.Reordered):
 		return v.Kind != source.Text || !strings.ContainsFunc(v.Text, unicode.IsLetter)
 	}
 	return false

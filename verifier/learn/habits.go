@@ -73,12 +73,11 @@ func (h *habits) comesAndGoes(c *sighting, others []*sighting, saves bool) bool 
 func (h *habits) noteEntry(c *sighting, others []*sighting, s *sifter) {
 	audited := slices.ContainsFunc(h.authors.logs, func(log contract.Audit) bool { return log.Table == c.Table })
 	speaksOfData := h.namesTable(c.Change) || h.namesColumn(c.Change)
-	when := func(column string) bool { return h.isNow(c.After[column]) }
-	dated := slices.ContainsFunc(c.After.Columns(), when)
+	dated := h.isDated(c.After)
 	switch {
 	case !s.saves(c.action) && (dated || audited || len(others) > 0 || h.keepsDiary(c.Change)):
 		h.logs[c.Table] = true
-	case dated && h.namesColumn(c.Change), speaksOfData && len(others) > 0 && (dated || audited):
+	case dated && h.namesColumn(c.Change), h.notesEdit(c.Change), speaksOfData && len(others) > 0 && (dated || audited):
 		h.logs[c.Table] = true
 	case audited || speaksOfData && dated || h.keepsDiary(c.Change):
 		if !h.isLog(c.Table) {

@@ -51,7 +51,7 @@ func proposeCopies(at *site) []proposal {
 			continue
 		case o.of != nil && o.of.table.Name == link.Table && o.column == link.References[0] && !o.of.isFixed():
 			p.prior = certain
-		case link.Table != "" && !sameLink && !o.isTelling() && o.origin != linkedRow:
+		case link.Table != "" && !sameLink && !o.isTelling() && o.origin != linkedRow && (!o.entered || isSmall(o.value)):
 			continue
 		case link.Table == "" && o.isKey && o.origin != ownCell && o.value.Kind == source.Number && !isValueColumn(at.cell):
 			continue
@@ -453,7 +453,12 @@ func proposeStep(at *site, step int) proposal {
 	case isNamedCounter(at) && counts, len(values) == fewestCounts && counts:
 		p.prior = telling + onlyValue - usualValue
 		p.sure = true
-	case isFlag || !counts:
+	case isFlag && counts && len(added) > 0: // It may also count rows, of which no record has had two yet.
+		p.prior = plausible
+	case isFlag:
+	case !counts && step > 0 && at.was.Text != "0" && at.was.Text != "":
+		p.prior = asConstant + 1
+	case !counts:
 	case len(at.value.Text) > 1:
 		p.prior = telling + 7
 	case len(added) > 0 && len(at.record.entered) == 0, step == 1 && at.was.Text != "0" && at.was.Text != "":

@@ -18,6 +18,7 @@ var textForms = [][]contract.Transform{
 	{contract.Slug}, {contract.Lower}, {contract.Upper}, {contract.Trim}, {contract.Reordered}, {contract.Digits},
 	{contract.FileName}, {contract.Stem}, {contract.Extension}, {contract.Extension, contract.Upper},
 	{contract.LastPart}, {contract.Initial}, {contract.Initial, contract.Upper}, {contract.Hex}, {contract.Length},
+	{contract.Underscored}, {contract.FileSize},
 }
 
 // proposeTexts explains text that is made from other values.
@@ -49,6 +50,10 @@ func inOtherForms(at *site, o operand) []proposal {
 			p.prior += 2 // It kept what a slug would drop.
 		case as[0] == contract.Initial && !strings.ContainsFunc(at.value.Text, unicode.IsLetter):
 			continue
+		case as[0] == contract.FileSize && !o.entered:
+			continue
+		case as[0] == contract.FileSize:
+			p.prior = telling + 3
 		case len(at.value.Text) <= longestCommonValue || as[0] == contract.Length:
 			p.prior = farFetched
 		}
