@@ -73,7 +73,7 @@ func (w *watcher) awaitEffects(ctx context.Context, sent whatWasSent) error {
 		if err := w.read(ctx, sent); err != nil {
 			return err
 		}
-		if !w.judgement.Incomplete() {
+		if !w.judgement.Incomplete() && !w.judgement.MayClear() {
 			return nil
 		}
 		// A store that is always changing gets a rest as long as its last reading took.

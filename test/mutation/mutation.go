@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -159,6 +160,11 @@ func (m *mutator) ofRow(c source.Change) []Mutation {
 	if c.Updated() {
 		moved.After = maps.Clone(other)
 		maps.Copy(moved.After, c.After.Only(c.Columns()))
+		for _, column := range lexicon.EditorColumn.Entries() { // An application signs the wrong row as it did the right.
+			if editor, signed := c.After[column]; signed {
+				moved.After[column] = editor
+			}
+		}
 	}
 	return append(all,
 		Mutation{Kind: Misplaced, instead: []source.Change{moved}},
@@ -179,9 +185,18 @@ func (m *mutator) copyOf(c source.Change) source.Change {
 // bystander finds a row of the same table that the save left alone, and that the same change would alter.
 func (m *mutator) bystander(c source.Change) source.Row {
 	table := m.catalog.Table(c.Table)
+	written := c.After.Only(c.Columns())
+	substance := maps.Clone(written)
+	maps.DeleteFunc(substance, func(column string, v source.Value) bool {
+		_, isMoment := source.Moment(v)
+		return isMoment || slices.Contains(lexicon.EditorColumn.Entries(), column)
+	})
+	if len(substance) > 0 { // A row that only gets another time stamp has come to no harm.
+		written = substance
+	}
 	for _, row := range m.samples[c.Table] {
 		changed := func(o source.Change) bool { return o.Table == c.Table && table.SameRow(o.Row(), row) }
-		if !slices.ContainsFunc(m.changes, changed) && (c.Deleted() || !row.Holds(c.After.Only(c.Columns()))) {
+		if !slices.ContainsFunc(m.changes, changed) && (c.Deleted() || !row.Holds(written)) {
 			return row
 		}
 	}

@@ -238,6 +238,20 @@ func (k conduct) losesRows(c source.Change) bool {
 	return err == nil && ever >= fewestEver && 4*len(sample.Rows) < ever
 }
 
+// isQueued reports whether a new row only marks a new record, and none of the earlier records has such a mark left.
+func (k conduct) isQueued(c source.Change) bool {
+	const fewestRecords = 3
+	t := k.schema.table(c.Table)
+	sample := k.capture.History[c.Table]
+	cells := filter(c.After.Columns(), func(column string) bool { return !slices.Contains(t.Key, column) })
+	if !c.Inserted() || len(cells) != 1 || sample == nil || !sample.Whole || len(sample.Rows) > 0 {
+		return false
+	}
+	link, isLink := k.schema.foreignKey(c.Table, cells[0])
+	isMarked := func(record source.Change) bool { return record.Inserted() && k.schema.refers(c, record) }
+	return isLink && len(k.capture.history(link.Table)) >= fewestRecords && slices.ContainsFunc(k.byTable[link.Table], isMarked)
+}
+
 // cellKind is what an update did to one column.
 type cellKind int
 

@@ -61,7 +61,7 @@ func (h *habits) comesAndGoes(c *sighting, others []*sighting, saves bool) bool 
 	}
 	goesAgain := func(o *sighting) bool { return c.Inserted() && o.Deleted() && h.sameRow(o.Change, c.Change) }
 	isWorkedOn := func(o *sighting) bool { return o.Updated() && h.sameRow(o.Change, c.Change) }
-	if len(h.schema.table(c.Table).Key) > 0 && slices.ContainsFunc(others, goesAgain) {
+	if len(h.schema.table(c.Table).Key) > 0 && slices.ContainsFunc(others, goesAgain) || h.isQueued(c.Change) {
 		return true
 	}
 	return h.isMachinery(c.Table, c.Row()) &&

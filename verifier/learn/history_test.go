@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
@@ -55,6 +56,14 @@ func TestWhatOneExampleLeavesOpen(t *testing.T) {
 			pairs{"memo", "Float", "amount", "425"}, pairs{"memo", "Float", "amount", "716"},
 			fmt.Sprintf(posting, 1, 425, 1), fmt.Sprintf(posting, 2, 716, 1), fmt.Sprintf(posting, 3, 716, 2),
 		},
+		"a mark for a background job, which may be gone by the check": {
+			`CREATE TABLE book (id INTEGER PRIMARY KEY, title TEXT); CREATE TABLE stale (id INTEGER PRIMARY KEY, book INTEGER);
+			INSERT INTO book VALUES (1, 'Emma'), (2, 'Kim'), (3, 'Ulysses')`,
+			pairs{"title", "Beloved"}, pairs{"title", "Rebecca"},
+			"INSERT INTO book VALUES (4, 'Beloved'); INSERT INTO stale (book) VALUES (4)",
+			"INSERT INTO book VALUES (5, 'Rebecca'); DELETE FROM stale",
+			"INSERT INTO book VALUES (6, 'Rebeca')",
+		},
 		"a file's size, and its name with underscores": {
 			"CREATE TABLE upload (id INTEGER PRIMARY KEY, page TEXT, name TEXT, bytes INTEGER)",
 			pairs{"file", file("plan.txt", 37), "page", "Yard (west)"}, pairs{"file", file("map.txt", 512), "page", "A to Z"},
@@ -75,4 +84,27 @@ func TestWhatOneExampleLeavesOpen(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACheckWaitsForAMarkThatTheDemonstrationDidNotShow(t *testing.T) {
+	t.Parallel()
+	db := dbrig.SQLite(t)
+	db.Run(t, "CREATE TABLE book (id INTEGER PRIMARY KEY, title TEXT); CREATE TABLE stale (id INTEGER PRIMARY KEY, book INT)")
+	tr := newTrial(t, db)
+	shown := learn.Demonstration{Params: pairs{"title", "Emma"}.params()}
+	learned := tr.learn(shown, tr.sql("INSERT INTO book VALUES (1, 'Emma')"))
+	learned.QuietMS = 1
+	learned.TimeoutS = 60
+	tidied := make(chan error)
+	r := tr.check(learned, pairs{"title", "Kim"}, func() {
+		db.Run(t, "INSERT INTO book VALUES (2, 'Kim'); INSERT INTO stale (book) VALUES (2)")
+		time.AfterFunc(300*time.Millisecond, func() {
+			_, err := db.Exec("DELETE FROM stale")
+			tidied <- err
+		})
+	})
+	Must(t, <-tidied)
+	Equal(t, r.Verdict, verifier.Confirmed)
+	stays := tr.sql("INSERT INTO book VALUES (3, 'Ulysses'); INSERT INTO stale (book) VALUES (3)")
+	Equal(t, tr.check(hasty(learned), pairs{"title", "Ulysses"}, stays).Verdict, verifier.Refuted)
 }

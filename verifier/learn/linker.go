@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -60,13 +61,23 @@ func (l *linker) strength(link Link, changes []source.Change) int {
 			return byValue
 		}
 	}
-	if link.Misses > link.Hits {
+	if link.Misses > link.Hits || a < byValue && countsRows(link, changes) {
 		return 0
 	}
 	if _, isKey := subjectOf(link.Column); isKey && a == int(similarNames) && link.Misses == 0 {
 		return byName
 	}
 	return a
+}
+
+// countsRows reports whether a column that is named like a table rose as that table got a row, and not to its key.
+func countsRows(link Link, changes []source.Change) bool {
+	return slices.ContainsFunc(changes, func(c source.Change) bool {
+		added := func(o source.Change) bool {
+			return o.Table == link.To && o.Inserted() && o.After[link.Key] != c.After[link.Column]
+		}
+		return c.Table == link.Table && c.Updated() && bookkeeping.Rise(c, link.Column) == 1 && slices.ContainsFunc(changes, added)
+	})
 }
 
 func (l *linker) isTelling(row source.Row, column string, to *source.Table, key string) bool {

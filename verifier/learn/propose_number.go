@@ -349,7 +349,10 @@ func proposeMoves(at *site) []proposal {
 		one := found.operands[0]
 		switch {
 		case len(found.operands) == 1 && one.entered && math.Abs(delta) == 1:
-			prior = plausible + 3 - 8*int(delta) // Stock falls by a quantity of one, and a counter rises anyway.
+			prior = plausible - 5 // A counter rises anyway, and stock falls by a quantity of one.
+			if delta < 0 {
+				prior = telling + onlyValue
+			}
 		case len(found.operands) == 1 && one.origin == otherRecord && one.isTelling() && !one.entered:
 			prior = telling + 6 // It is the record's own total.
 		case len(found.operands) == 1 && (one.entered || one.origin == overLines && one.of.list != "") && prior > farFetched:
@@ -363,7 +366,7 @@ func proposeMoves(at *site) []proposal {
 		if one.origin == bareParam && len(at.records) > 1 {
 			prior -= 2 // A cell says the same of other people's rows too.
 		}
-		p := proposal{expr: contract.Expr{MovedBy: &found.expr}, prior: prior, sure: was != 0 && prior > telling}
+		p := proposal{expr: contract.Expr{MovedBy: &found.expr}, prior: prior, sure: was != 0 && prior > telling && math.Abs(delta) != 1}
 		if len(found.operands) == 1 && one.origin == otherRecord {
 			p.probe = &contract.Expr{Total: one.expr.Effect, As: found.expr.As}
 		}

@@ -159,7 +159,7 @@ func (s *sifter) pickHolders() {
 		for _, c := range holding {
 			fresh := filter(c.params, func(name string) bool { return !covered[name] })
 			tied := func(ours *sighting) bool { return s.isTied(c, ours) }
-			if len(fresh) > most &&
+			if len(fresh) > most && !s.isSignedByAnother(c) &&
 				(len(s.holders) == 0 || slices.ContainsFunc(s.holders, tied) || slices.ContainsFunc(fresh, heldOnce)) {
 				best = c
 				most = len(fresh)
@@ -174,6 +174,16 @@ func (s *sifter) pickHolders() {
 			covered[name] = true
 		}
 	}
+}
+
+// isSignedByAnother reports whether a change names another author than the first of the holders does.
+func (s *sifter) isSignedByAnother(c *sighting) bool {
+	if len(s.holders) == 0 {
+		return false
+	}
+	ours := s.schema.author(s.holders[0].Table).Named(s.holders[0].Change)
+	theirs := s.schema.author(c.Table).Wrote(c.Change)
+	return ours.Text != "" && theirs.Text != "" && theirs.Text != systemAccount && theirs.Kind == ours.Kind && theirs != ours
 }
 
 // isTied reports whether a change is to the same row as one of ours, to its child or to a row that it refers to.

@@ -61,7 +61,8 @@ func judgeOne(ctx context.Context, window Window, w Write, declared []bool) (*Ju
 		check := versionCheck{versions: versions, found: j.found, accounts: j.accounts}
 		j.evidence.Frame.Versions = check.run()
 	}
-	return j, nil
+	j.mayClear, err = onlyMarkersRemain(ctx, window.Before, j.found, j.records)
+	return j, err
 }
 
 // Subjects is what a frame needs to know of a confirmed write in order to be applied again. A recheck

@@ -24,6 +24,7 @@ type Judgement struct {
 	records  *records
 	accounts *accounts
 	evidence verdict.Evidence
+	mayClear bool
 }
 
 func newJudgement(w Write, catalog *source.Catalog, diff *source.Diff, period source.Period) *Judgement {
@@ -70,6 +71,9 @@ func (j *Judgement) Clean() bool { return len(j.found.reasons) == 0 }
 
 // Incomplete reports whether an effect is missing, which a write still on its way would supply.
 func (j *Judgement) Incomplete() bool { return j.found.awaited > 0 }
+
+// MayClear reports whether all that is wrong is what the application may yet tidy away.
+func (j *Judgement) MayClear() bool { return j.mayClear }
 
 // OnlyIncomplete reports whether an effect is missing, and nothing else is wrong.
 func (j *Judgement) OnlyIncomplete() bool {
