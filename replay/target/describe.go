@@ -61,7 +61,7 @@ func (d describer) own(i int) (*bundles.Target, error) {
 	}
 	value, whole := d.selector(n.Name)
 	switch {
-	case d.nameForRecord(t, i), d.nameWithoutKey(t, i):
+	case d.nameForRecord(t, i), value == nil && d.nameWithoutKey(t, i):
 	case holdsValue(n.Role) || n.Name == "":
 		t.Label = d.label(i)
 	case whole:
@@ -119,12 +119,13 @@ func (d describer) anotherMentions(i int, value string) bool {
 	})
 }
 
-// nameWithoutKey describes a button whose text holds a record's key by the words before that, if no other has them.
+// nameWithoutKey describes a command whose text holds a record's key by the words before it, if no other has them.
 // It reports whether it did.
 func (d describer) nameWithoutKey(t *bundles.Target, i int) bool {
 	n := &d.Nodes[i]
 	holds := func(key string) bool { return strings.Contains(n.Name, key) && Mention(n.Name, key) >= 0 }
-	if n.Role != backends.RoleButton || !slices.ContainsFunc(d.Keys, holds) {
+	command := n.Role == backends.RoleButton || n.Role == backends.RoleLink
+	if !command || !slices.ContainsFunc(d.Keys, holds) {
 		return false
 	}
 	stretch, _ := d.Stable(d.Screen, n.Name)

@@ -19,7 +19,7 @@ type Known struct {
 	Selectors []string
 	// Picked are the parameters that pick a record anywhere in the task. A control may be called after one.
 	Picked []string
-	// Keys are the numbers and codes of the records that the task concerns.
+	// Keys are the numbers and codes of those records.
 	Keys []string
 	// Private is records' text from other screens. That on the screen itself is found there.
 	Private []string

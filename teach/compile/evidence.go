@@ -37,14 +37,14 @@ type database struct {
 	capture *learn.Capture
 	// touched has the texts of the rows that were there, and were changed or referred to.
 	touched []string
-	// keys has those rows' numbers and codes.
-	keys    []string
+	// keys gives for each value of those rows the numbers and codes in its row.
+	keys    map[string][]string
 	changes []source.Change
 	traces  map[string]trace
 }
 
 func newDatabase(capture *learn.Capture) *database {
-	db := &database{capture: capture, traces: map[string]trace{}}
+	db := &database{capture: capture, keys: map[string][]string{}, traces: map[string]trace{}}
 	if capture == nil {
 		return db
 	}
@@ -56,20 +56,30 @@ func newDatabase(capture *learn.Capture) *database {
 		}
 	}
 	for _, row := range rows {
+		keys := keysOf(row)
 		for _, v := range row {
 			if v.Kind != source.Bytes && strings.ContainsFunc(v.Text, unicode.IsLetter) {
 				db.touched = append(db.touched, v.Text)
 			}
-			if len(v.Text) <= maxTitle && hasDigit(v.Text) && target.Distinctive(v.Text) {
-				db.keys = append(db.keys, v.Text)
+			if len(v.Text) <= maxTitle && keys != nil {
+				db.keys[v.Text] = keys
 			}
 		}
 	}
 	slices.Sort(db.touched)
 	db.touched = slices.Compact(db.touched)
-	slices.Sort(db.keys)
-	db.keys = slices.Compact(db.keys)
 	return db
+}
+
+// keysOf lists a row's numbers and codes that are long enough to be known in a text.
+func keysOf(row source.Row) []string {
+	var keys []string
+	for _, column := range row.Columns() {
+		if text := row[column].Text; len(text) <= maxTitle && hasDigit(text) && target.Distinctive(text) {
+			keys = append(keys, text)
+		}
+	}
+	return keys
 }
 
 // names lists the texts of several words in the touched rows, which a heading may repeat although no list shows them.
@@ -82,8 +92,8 @@ func (db *database) names() []string {
 // partsOf lists the texts of the touched rows that are a part of a control's text, longest first.
 func (db *database) partsOf(text string) []string {
 	var parts []string
-	for _, part := range slices.Concat(db.touched, db.keys) {
-		if len(part) >= len(text) || !strings.Contains(text, part) {
+	for _, part := range slices.Concat(db.touched, slices.Sorted(maps.Keys(db.keys))) {
+		if len(part) >= len(text) || !hasLetter(part) && !target.Distinctive(part) || !strings.Contains(text, part) {
 			continue
 		}
 		if rest, held := target.Without(text, part); held && rest != "" && !slices.Contains(parts, part) {

@@ -3,6 +3,7 @@ package compile_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -53,6 +54,24 @@ var (
 	saveButtons = []string{`  button "Save" id="save-KEY"`, `  button "Save NAME"`, `  button "Save changes to #KEY"`}
 )
 
+const (
+	registerSchema = `CREATE TABLE member (id INTEGER PRIMARY KEY, name TEXT, note TEXT);
+		INSERT INTO member VALUES (7131, 'Wren Hall', ''), (7242, 'Otto Vane', ''), (7353, 'Ida Marsh', '')`
+	registerWrite = `UPDATE member SET note = 'Rang' WHERE id = 7131`
+)
+
+var (
+	shown = member{"7131", "Wren Hall"}
+	other = member{"7242", "Otto Vane"}
+	third = member{"7353", "Ida Marsh"}
+	// membersText fits the names and keys of the first two, however they are spelt.
+	membersText = regexp.MustCompile(`(?i)wren|otto|7131|7242`)
+)
+
+func holdsMembers(b *bundles.Bundle) bool {
+	return membersText.Match(b.Files[bundles.FlowFile]) || membersText.Match(b.Files[bundles.ScreensFile])
+}
+
 type member struct{ key, name string }
 
 func (m member) fill(part string) string {
@@ -90,14 +109,6 @@ func (r register) form(m member, extra, note string) string {
 }
 
 func TestABundleHoldsNothingOfItsRecordAndFitsAnother(t *testing.T) {
-	const (
-		schema = `CREATE TABLE member (id INTEGER PRIMARY KEY, name TEXT, note TEXT);
-			INSERT INTO member VALUES (7131, 'Wren Hall', ''), (7242, 'Otto Vane', ''), (7353, 'Ida Marsh', '')`
-		write = `UPDATE member SET note = 'Rang' WHERE id = 7131`
-	)
-	shown := member{"7131", "Wren Hall"}
-	other := member{"7242", "Otto Vane"}
-	third := member{"7353", "Ida Marsh"}
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
@@ -105,13 +116,10 @@ func TestABundleHoldsNothingOfItsRecordAndFitsAnother(t *testing.T) {
 			s := script.Start(app.home()).Clicks("menu").Sees(app.list(other, shown, third)).
 				Clicks(backends.Ref(shown.key)).Sees(app.form(shown, "", "")).
 				Types("Rang").Sees(app.form(shown, "", "Rang")).Clicks("save").Sees(app.home())
-			bundle := watched(t, s, schema, write)
+			bundle := watched(t, s, registerSchema, registerWrite)
 			flow := bundle.Flow
-			text := string(bundle.Files[bundles.FlowFile]) + string(bundle.Files[bundles.ScreensFile])
-			folded := strings.ToLower(text)
-			if len(flow.Steps) != 4 || len(flow.Params) != 2 || len(flow.Steps[1].Params()) == 0 ||
-				strings.Contains(folded, "wren") || strings.Contains(folded, "otto") || strings.Contains(text, "7131") {
-				t.Fatalf("%+v gives\n%s", app, text)
+			if len(flow.Steps) != 4 || len(flow.Params) != 2 || len(flow.Steps[1].Params()) == 0 || holdsMembers(bundle) {
+				t.Fatalf("%+v gives\n%s%s", app, flow.Marshal(), bundle.Files[bundles.ScreensFile])
 			}
 			values := bundles.NewValues(flow.Params, map[string]string{flow.Steps[1].Params()[0]: other.name})
 			form := app.form(other, "\n  textbox label=\"Guardian\"", "")
@@ -128,6 +136,42 @@ func TestABundleHoldsNothingOfItsRecordAndFitsAnother(t *testing.T) {
 				if err := driver.Identified(screen, flow.Steps[3].Identity, values); (err == nil) != (open == other) {
 					t.Errorf("%+v: the band %v on the form of %s: %v", app, flow.Steps[3].Identity, open.name, err)
 				}
+			}
+		})
+	}
+}
+
+func TestAStepOnAPickedRecordsPageFitsAnother(t *testing.T) {
+	for _, control := range []string{
+		`link "NAME"`,
+		"tab \"Start\"\n  tab \"NAME\"",
+		`button "NAME"`,
+		`menuitem "Write to NAME"`,
+		`link "Write to NAME"`,
+		`link "Notes (KEY)"`,
+		`link "Notes on #KEY"`,
+		`tab "Notes on NAME"`,
+		`checkbox "Remind NAME"`,
+		"group \"NAME\"\n    button \"Notes\"\n  group \"Notes on NAME\"\n    button \"Notes\"",
+		"dialog \"NAME\"\n    button \"Notes\"",
+		"table | Member | Year\n    row | NAME | Last year\n      cell index=2\n        button \"Notes\"",
+	} {
+		t.Run(control, func(t *testing.T) {
+			t.Parallel()
+			app := register{menus[3], listings[0].head, listings[0].entry, formTitles[0], noteFields[0], saveButtons[0]}
+			page := func(m member) string { return m.fill(app.home() + "\n  " + control + ` ref="it"`) }
+			s := script.Start(app.list(other, shown)).Clicks(backends.Ref(shown.key)).Sees(page(shown)).
+				Clicks("it").Sees(app.form(shown, "", "")).
+				Types("Rang").Sees(app.form(shown, "", "Rang")).Clicks("save").Sees(app.home())
+			bundle := watched(t, s, registerSchema, registerWrite)
+			flow := bundle.Flow
+			if len(flow.Params) != 2 || holdsMembers(bundle) {
+				t.Fatalf("got\n%s%s", flow.Marshal(), bundle.Files[bundles.ScreensFile])
+			}
+			values := bundles.NewValues(flow.Params, map[string]string{"name": other.name})
+			screen := &target.Screen{Snapshot: sketch.Snapshot(page(other))}
+			if got, err := target.Resolve(screen, flow.Steps[1].Target(), values); got != screen.Find("it") {
+				t.Errorf("%s gives %d, %v", &flow.Steps[1], got, err)
 			}
 		})
 	}

@@ -151,11 +151,20 @@ func (s *paramSet) known(selectors []string) target.Known {
 		Values:    s.bound(),
 		Selectors: selectors,
 		Picked:    s.picked,
-		Keys:      s.demo.places.database.keys,
+		Keys:      s.pickedKeys(),
 		Private:   s.demo.recordText,
 		Fixed:     s.demo.places.fixed,
 		Records:   s.demo.places.records,
 	}
+}
+
+// pickedKeys lists the numbers and codes of the records that were picked.
+func (s *paramSet) pickedKeys() []string {
+	var keys []string
+	for _, name := range s.picked {
+		keys = append(keys, s.demo.places.database.keys[s.values[name]]...)
+	}
+	return keys
 }
 
 // stablePart is a text that was found by its place on a screen, without what may be a record's.

@@ -52,11 +52,13 @@ func findPicks(
 			p = finder.pickRow(a, row, p.selectors)
 			params.markPicked(finder.byValue(a, row, p.selectors).Params()...)
 		case mayPickByText(a):
-			p = finder.pickByText(a, p.selectors)
+			p = finder.pickByText(a, finder.withPicked(a, p.selectors))
 			if p.record {
 				params.markPicked(finder.byValue(a, a.Node, p.selectors).Params()...)
 				p.peers = peersOf(a)
 			}
+		case a.on(backends.RoleTab):
+			p.selectors = finder.withPicked(a, p.selectors)
 		}
 		picks[a] = p
 		if table := a.enclosing(backends.RoleTable); p.record && table >= 0 {
@@ -168,13 +170,17 @@ func (f pickFinder) doubtOnPlace(meant meaning, text string) *doubt {
 func (f pickFinder) pickByText(a *action, selectors []string) pick {
 	p := pick{selectors: selectors}
 	for _, name := range selectors {
-		if typed := f.params.values[name]; target.Distinctive(typed) && repeatsSearch(a, typed) {
+		if f.calledAfter(a, name) {
 			f.params.markPicked(name)
 		}
 	}
 	if f.byValue(a, a.Node, selectors) != nil {
 		p.record = true
 		return p
+	}
+	t, err := target.Describe(a.before, a.Node, f.params.known(nil))
+	if err == nil && t.Mentioning != nil && target.IsControl(t.Role) {
+		return p // It holds the picked record's key, which its target leaves out.
 	}
 	if part, meant := f.demo.places.recordIn(a); meant.record {
 		if picked, ok := f.pickAs(a, part, meant, selectors); ok {
@@ -194,8 +200,21 @@ func (f pickFinder) pickByText(a *action, selectors []string) pick {
 	return p
 }
 
-// repeatsSearch reports whether an action's element is called after a text that was typed earlier.
-func repeatsSearch(a *action, typed string) bool { return target.Mention(a.node().Name, typed) >= 0 }
+// calledAfter reports whether the text of an action's element holds a parameter's value, and not by chance.
+func (f pickFinder) calledAfter(a *action, name string) bool {
+	value := f.params.values[name]
+	return target.Distinctive(value) && target.Mention(a.node().Name, value) >= 0
+}
+
+// withPicked adds to some selectors the records picked so far that an action's element is called after.
+func (f pickFinder) withPicked(a *action, selectors []string) []string {
+	for _, name := range f.params.picked {
+		if f.calledAfter(a, name) && !slices.Contains(selectors, name) {
+			selectors = append(selectors, name)
+		}
+	}
+	return selectors
+}
 
 // pickAs makes a parameter of a record's text, if an action's element can be found by it.
 func (f pickFinder) pickAs(a *action, text string, meant meaning, selectors []string) (pick, bool) {

@@ -139,7 +139,7 @@ func (p *places) textMeaning(a *action, text string) meaning {
 		return surelyPlace // It is a command, whatever row holds the same word.
 	case found == concerned, found != absent && opensFormOf(a, text):
 		return probablyRecord
-	case found == held, hasDigit(text):
+	case found == held, hasDigit(target.Fold(text)):
 		return probablyPlace
 	}
 	return surelyPlace
@@ -155,7 +155,8 @@ func (p *places) recordIn(a *action) (string, meaning) {
 		switch repeated := repeatedForOthers(a, part); {
 		case repeated && target.Distinctive(part) && hasLetter(part):
 			return part, surelyRecord
-		case repeated && target.Distinctive(part), len(strings.Fields(part)) > 1, opensFormOf(a, part):
+		case (repeated || a.on(backends.RoleLink)) && target.Distinctive(part),
+			len(strings.Fields(part)) > 1, opensFormOf(a, part):
 			return part, probablyRecord
 		}
 	}

@@ -100,6 +100,19 @@ func TestEvidenceTellsARecordFromAPlace(t *testing.T) {
 		"a link to a place":    {`  link "Calls" ref="it"`, members, `click link "Calls"`, false},
 		"a link to a record":   {`  link "Wren Hall" ref="it"`, members, `click link showing {member}`, false},
 		"a record as a button": {`  button "Wren Hall" ref="it"`, members, `click button showing {member}`, false},
+		"a link with a record's code": {
+			`  link "Card C-0071" ref="it"`,
+			members + `ALTER TABLE member ADD code; UPDATE member SET code = 'C-00' || id`,
+			`click link showing {code}`, true,
+		},
+		"a button that is called after a record": {
+			"  button \"Ring Wren Hall\" ref=\"it\"\n  button \"Ring Otto Vane\"", members,
+			`click button "Ring" for {member}`, false,
+		},
+		"a command with a stored word": {
+			"  link \"Ring Hall\" ref=\"it\"\n  link \"Ring Office\"", members,
+			`click link "Ring Hall"`, false,
+		},
 		"a record's card": {
 			`  group
     label "Otto Vane"
