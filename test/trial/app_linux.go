@@ -59,8 +59,18 @@ type Task struct {
 	Read func(*Session) []Values
 	// Untouched are queries over the other business data, whose results must not change.
 	Untouched []string
+	// Refused is one more row for the list, which the application will not take.
+	Refused *Refused
 	// Answers is what the person knows, for the second pass. To any other question they give the first answer.
 	Answers []Answer
+}
+
+// Refused is a record that the application refuses.
+type Refused struct {
+	// Values are those in which it differs from the list's first record.
+	Values Values
+	// Says is a part of the application's answer.
+	Says string
 }
 
 // Session is one task's desktop and data.

@@ -76,6 +76,7 @@ var djangoPlainOrder = Task{
 	Show:      showDjangoOrder,
 	Query:     "SELECT reference, customer, due, product, quantity FROM (" + djangoOrders + ")",
 	Untouched: djangoOrder.Untouched,
+	Refused:   &Refused{Values: Values{"reference": "PO-599", "quantity": "8; -4"}, Says: "greater than or equal to 0"},
 }
 
 const djangoOrders = `SELECT reference, c.name AS customer, due || '' AS due, '~/in/' || attachment AS attachment,
@@ -123,7 +124,8 @@ var djangoCustomer = Task{
 		Dunmore Doors   | dunmore@example.test | 01632 960107 | Prepaid
 		Garnet Frames   | garnet@example.test  | 01632 960108 | Net 60
 		Elm Theatre     | elm@example.test     | 01632 960109 | Net 30`,
-	Named: []string{"customer"},
+	Named:   []string{"customer"},
+	Refused: &Refused{Values: Values{"customer": "Cedar Joinery", "email": "cedar at home"}, Says: "Enter a valid email address"},
 	Show: func(p *Person, v Values) {
 		page := p.Page
 		page.SignIn("#id_username", v["account"])

@@ -58,6 +58,7 @@ var expenses = App{
 			page.Click(".ant-modal-footer button", "Save")
 			page.See(".ag-cell", v["purpose"])
 		},
-		Query: "SELECT purpose, amount, day, vendor, category, payment FROM expense",
+		Refused: &Refused{Values: Values{"purpose": ""}, Says: "Purpose"},
+		Query:   "SELECT purpose, amount, day, vendor, category, payment FROM expense",
 	}},
 }

@@ -94,7 +94,8 @@ var redmineTime = Task{
 		Tested the alarm   | 12    | 3.5   | Development
 		Measured the bay   | 20    | 2.5   | Design
 		Fitted a seal      | 5     | 1.75  | Development`,
-	Named: []string{"issue"},
+	Named:   []string{"issue"},
+	Refused: &Refused{Values: Values{"comment": "A slip of the pen", "hours": "2500"}, Says: "Hours is invalid"},
 	Show: func(p *Person, v Values) {
 		page := p.Page
 		page.SignIn("#username", v["account"])

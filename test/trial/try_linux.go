@@ -24,6 +24,8 @@ import (
 const (
 	singleRuns = 3
 	listItems  = 5
+	// refusedAt is how many of the list's items come before one that the application refuses.
+	refusedAt = 2
 
 	// commandLimit bounds a command of the product, and listLimit a list. Both are above its own longest wait.
 	commandLimit = time.Minute
@@ -300,10 +302,26 @@ func (a *attempt) runList(b binding, records []Values) {
 	for _, record := range records {
 		given = append(given, a.withPaths(record))
 	}
+	bad := a.task.Refused
+	if bad != nil {
+		record := maps.Clone(given[0])
+		maps.Copy(record, bad.Values)
+		given = slices.Insert(given, refusedAt, record)
+	}
 	sheet, rows, err := b.sheet(given)
 	rig.Check(a.T, err)
 	a.user.Write("list.csv", sheet)
-	a.run("list", append(b.listFlags(), "--rows", "list.csv"), records, rows)
+	flags := append(b.listFlags(), "--rows", "list.csv")
+	if bad == nil {
+		a.run("list", flags, records, rows)
+		return
+	}
+	badRow := rows[refusedAt]
+	a.run("list", flags, records, slices.Delete(rows, refusedAt, refusedAt+1))
+	r := parseResults(a.user.Read("list"+stdoutSuffix), []int{badRow}, result{Outcome: noOutcome})[0]
+	if r.Outcome != halted || !strings.Contains(r.Reason, bad.Says) {
+		a.score.fail(fmt.Sprintf("the refused row is %s: %s", r.Outcome, r.Reason))
+	}
 }
 
 // run runs and scores one command. It reports whether that may have left a form half filled.

@@ -48,6 +48,7 @@ var wordpressUser = Task{
 		gberg    | greta@example.test | Greta | Berg     | Editor
 		hsilva   | hugo@example.test  | Hugo  | da Silva | Contributor
 		ikhan    | iman@example.test  | Iman  | Khan     | Author`,
+	Refused: &Refused{Values: Values{"username": "enovak2"}, Says: "already registered"},
 	Show: func(p *Person, v Values) {
 		page := p.Page
 		page.SignIn("#user_login", v["account"])
@@ -92,6 +93,7 @@ var wordpressCategory = Task{
 		Vacancies     | Jobs that are open
 		Travel Claims | Mileage and fares
 		Pensions      | Schemes and advice`,
+	Refused: &Refused{Values: Values{"name": "Payroll"}, Says: "already exists"},
 	Show: func(p *Person, v Values) {
 		page := p.Page
 		page.SignIn("#user_login", v["account"])
