@@ -54,7 +54,8 @@ func (f refusals) await(ctx context.Context, past bool) *driver.Stop {
 	var complaint *driver.Complaint
 	screen := d.Poll(ctx, limit, func(screen *target.Screen) bool {
 		_, stop = driver.Rejection(screen, flow.Rejections, d.Values())
-		if complaint = d.Submission().Complaint(screen); complaint != nil && !f.stands(screen, complaint, proven) {
+		complaint = d.Submission().Complaint(screen)
+		if complaint != nil && !f.stands(screen, complaint, proven) {
 			complaint = nil
 		}
 		return stop != nil || complaint != nil || written()
@@ -127,7 +128,8 @@ func (f refusals) confirm(ctx context.Context, screen *target.Screen, c *driver.
 	}
 	if c.InDialog {
 		dialog := screen.Nodes[screen.TopDialog()].Ref
-		if screen, _ = d.Retreat().Leave(ctx); screen == nil || screen.Find(dialog) >= 0 {
+		screen, _ = d.Retreat().Leave(ctx)
+		if screen == nil || screen.Find(dialog) >= 0 {
 			return false
 		}
 	}

@@ -25,7 +25,8 @@ type wayBack struct {
 
 // find returns the index of the step at which the next item begins.
 func (w wayBack) find(ctx context.Context, screen *target.Screen) (first int, _ *driver.Stop) {
-	if screen = w.closeLayers(ctx, screen); screen == nil || w.arrived(screen) {
+	screen = w.closeLayers(ctx, screen)
+	if screen == nil || w.arrived(screen) {
 		return 0, nil // The first step says what is wrong with a screen that cannot be read.
 	}
 	if first, ok := w.refill(screen); ok {
@@ -34,7 +35,8 @@ func (w wayBack) find(ctx context.Context, screen *target.Screen) (first int, _ 
 	}
 	// A form in the main window may close as a dialog does.
 	if len(screen.Windows) == 1 && screen.TopDialog() < 0 && w.landmarks.onForm(screen) {
-		if screen = w.back(ctx, screen, w.driver.Retreat().Escape); screen == nil || w.arrived(screen) {
+		screen = w.back(ctx, screen, w.driver.Retreat().Escape)
+		if screen == nil || w.arrived(screen) {
 			return 0, nil
 		}
 	}
@@ -42,7 +44,8 @@ func (w wayBack) find(ctx context.Context, screen *target.Screen) (first int, _ 
 		return 0, nil
 	}
 	if w.flow.Launch != "" {
-		if screen = w.quit(ctx, screen); screen == nil {
+		screen = w.quit(ctx, screen)
+		if screen == nil {
 			return 0, nil // The first step finds the application closed, and it is launched again.
 		}
 	}
@@ -75,7 +78,8 @@ func (w wayBack) closeLayers(ctx context.Context, screen *target.Screen) *target
 			break
 		}
 		before := screen
-		if screen = w.back(ctx, screen, w.driver.Retreat().Leave); screen == nil || screen.SameElements(before) {
+		screen = w.back(ctx, screen, w.driver.Retreat().Leave)
+		if screen == nil || screen.SameElements(before) {
 			break
 		}
 	}
@@ -123,7 +127,8 @@ func (w wayBack) refill(screen *target.Screen) (first int, ok bool) {
 		return 0, false
 	}
 	steps := w.flow.Steps[:w.segment.save.First]
-	if first, ok = formStart(steps); !ok {
+	first, ok = formStart(steps)
+	if !ok {
 		return 0, false
 	}
 	varies := func(s bundles.Step) bool { return len(s.Params()) > 0 || s.Sends() }

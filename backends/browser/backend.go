@@ -9,6 +9,7 @@ import (
 	"image"
 	"image/draw"
 	"image/png"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/browser/internal/devtools"
@@ -41,6 +43,14 @@ type Options struct {
 	Headless bool
 	// Loan, if set, is the browser to use, on the page that it is on.
 	Loan *Loan
+}
+
+// Loan is a browser that another process has lent, with the page that it was on.
+type Loan struct {
+	// Line leads to the lender's Lend.
+	Line io.ReadWriteCloser
+	// Tabs are the lender's.
+	Tabs []string
 }
 
 func (o Options) attaches() bool { return strings.Contains(o.Browser, "://") }
@@ -536,4 +546,36 @@ func (b *Backend) dialogAnswered(d *dialog, e *page.EventJavascriptDialogClosed)
 	for _, event := range d.events(e, time.Now()) {
 		b.recorder.observe(event)
 	}
+}
+
+// Tabs names the application's tabs, oldest first, for a Loan.
+func (b *Backend) Tabs() []string {
+	var ids []string
+	for _, t := range b.tabs.all() {
+		ids = append(ids, string(t.root))
+	}
+	return ids
+}
+
+// Lend lets go of the page, and gives the browser to whoever is at the other end of a line, until that closes or the
+// context ends. A browser that was started has no port, so there is no other way to reach it. Afterwards the
+// backend has the same tabs again, as the borrower left them.
+func (b *Backend) Lend(ctx context.Context, line io.ReadWriteCloser) error {
+	b.sending.Lock()
+	defer b.sending.Unlock()
+	b.untouched.Store(false)
+	tabs := b.Tabs()
+	b.leavePages()
+	if err := b.conn.watchTabs(ctx, false); err != nil {
+		return errors.Join(err, line.Close())
+	}
+	b.conn.Relay(ctx, chromedp.NewPipeConn(line, line))
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// This ends the borrower's sessions, which would keep each new tab waiting for it.
+	if err := b.conn.watchTabs(ctx, false); err != nil {
+		return err
+	}
+	return b.adopt(ctx, tabs)
 }

@@ -110,3 +110,14 @@ func Installed() bool {
 	_, err := devtools.Find()
 	return err == nil
 }
+
+// watchTabs attaches to every tab, present and future, or lets go of them all. A new one waits until it is set
+// up, so that none of its input or dialogs is missed.
+func (c *connection) watchTabs(ctx context.Context, on bool) error {
+	params := target.SetAutoAttachParams{AutoAttach: on, WaitForDebuggerOnStart: on, Flatten: new(true)}
+	if on {
+		params.Filter = target.Filter{{Type: "page"}}
+	}
+	_, err := devtools.Call(ctx, c.Session, target.SetAutoAttach, params)
+	return err
+}

@@ -92,7 +92,8 @@ func (p datePart) keys(value backends.Text, all []datePart) backends.Text {
 	case "ampm":
 		return backends.Text(strconv.Itoa(1 + hour/noon))
 	case "hour":
-		if p.most == "11" || p.most == "12" || slices.ContainsFunc(all, func(p datePart) bool { return p.name == "ampm" }) {
+		if p.most == "11" || p.most == "12" ||
+			slices.ContainsFunc(all, func(p datePart) bool { return p.name == "ampm" }) {
 			hour %= noon
 		}
 		if hour == 0 && (p.most == "12" || p.most == "24") {

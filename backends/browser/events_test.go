@@ -1,7 +1,6 @@
 package browser_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,50 +32,6 @@ func TestEvents(t *testing.T) {
 		"plain elements":                 plainElements,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
-	}
-}
-
-// story records a person, and words each event but releases with the element that took it.
-func (s *seat) story(person func()) []string {
-	s.t.Helper()
-	ctx, stop := context.WithCancel(s.ctx)
-	defer stop()
-	screen, _ := s.Find("{role: window}")
-	nodes := screen.Nodes
-	var story []string
-	rig.Check(s.t, s.Record(ctx, func(e backends.Event) {
-		if e.Held {
-			now, err := s.Snapshot(s.ctx, backends.Showing)
-			rig.Check(s.t, err)
-			nodes = append(nodes, now.Nodes...)
-		}
-		name := ""
-		if i := slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Ref == e.Target }); i >= 0 {
-			name = nodes[i].Name + nodes[i].Label
-		}
-		switch e.Kind {
-		case backends.Listening:
-			go func() { defer stop(); person() }()
-		case backends.ButtonDown:
-			story = append(story, "click "+e.Chord.String()+name)
-		case backends.KeyDown:
-			story = append(story, fmt.Sprintf("%s into %s", e.Chord, name))
-		case backends.AddressOpened:
-			story = append(story, "open "+strings.TrimPrefix(e.Text, s.URL))
-		case backends.FileChosen:
-			story = append(story, fmt.Sprintf("%s for %s", e.Text, name))
-		case backends.WindowClosed:
-			story = append(story, "close")
-		}
-	}))
-	return story
-}
-
-func (s *seat) send(inputs ...backends.Input) {
-	for _, in := range inputs {
-		if err := s.Send(s.ctx, in); err != nil {
-			s.t.Error(err)
-		}
 	}
 }
 
@@ -183,7 +138,11 @@ func closingATab(t *testing.T, address string) {
 }
 
 func modifiers(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": `<button onclick="tell(event.shiftKey + ' ' + event.altKey)">Add</button>`})
+	s := visit(
+		t,
+		address,
+		map[string]string{"/": `<button onclick="tell(event.shiftKey + ' ' + event.altKey)">Add</button>`},
+	)
 	at := s.middle("{role: button, name: Add}")
 	story := s.story(func() {
 		s.send(backends.Click{At: at, Mods: backends.Shift})

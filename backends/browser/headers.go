@@ -10,9 +10,9 @@ import (
 
 // dropTooltips takes the links that show no text out of a column's header, since their tooltips come and go as the
 // column is sorted. The text with them becomes the header's label.
-func (w *walk) dropTooltips(header *outline.Item) {
+func dropTooltips(r *reading, header *outline.Item) {
 	isIcon := func(it *outline.Item) bool {
-		e, ok := w.elements[it.Ref]
+		e, ok := r.elements[it.Ref]
 		if !ok || it.Role != backends.RoleLink {
 			return false
 		}

@@ -215,7 +215,8 @@ func chordKeys(c backends.Chord) []input.DispatchKeyEventParams {
 		key.Key = strings.ToUpper(key.Key)
 		key.Text = strings.ToUpper(key.Text)
 	}
-	if command := macCommands[c.Key]; command != "" && runtime.GOOS == "darwin" && onThisSystem(c.Mods) == backends.Meta {
+	if command := macCommands[c.Key]; command != "" && runtime.GOOS == "darwin" &&
+		onThisSystem(c.Mods) == backends.Meta {
 		key.Commands = []string{command}
 	}
 	key.Modifiers |= bitsOf(c.Mods)

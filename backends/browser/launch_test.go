@@ -31,7 +31,10 @@ func TestASignInOutlastsTheBrowserAndNeitherItNorTypedTextIsInTheProfile(t *test
 			})
 			http.Redirect(w, r, "/", http.StatusSeeOther)
 		} else {
-			fmt.Fprint(w, `<!doctype html><form method=post action="?who=Quillfeather"><input name=name aria-label=Name><button>Sign in</button></form>`)
+			fmt.Fprint(
+				w,
+				`<!doctype html><form method=post action="?who=Quillfeather"><input name=name aria-label=Name><button>Sign in</button></form>`,
+			)
 		}
 	}))
 	defer server.Close()

@@ -23,6 +23,7 @@ func TestPages(t *testing.T) {
 		"an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
 		"a long table": longTable, "a header with tooltips": headerTooltips, "a list in a cell": listInCell,
 		"tables that do not count their rows": uncountedTables,
+		"a table that loads as it scrolls":    growingTable,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}

@@ -79,6 +79,11 @@ func showsError(f *frame, text cdp.BackendNodeID) bool {
 // objection gives the node for the browser's own bubble beside a field that it finds wrong. It has no place.
 func objection(f *frame, text string) *outline.Item {
 	return &outline.Item{
-		Node: backends.Node{Ref: f.ref(0) + "/objection", Role: backends.RoleStatus, Name: text, State: backends.Invalid},
+		Node: backends.Node{
+			Ref:   f.ref(0) + "/objection",
+			Role:  backends.RoleStatus,
+			Name:  text,
+			State: backends.Invalid,
+		},
 	}
 }

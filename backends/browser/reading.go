@@ -125,3 +125,13 @@ func windowOf(root *outline.Item, kind backends.WindowKind) backends.Window {
 		Ours:   true,
 	}
 }
+
+// listed gives the node that stands for an element or for the nearest one around it, or nothing.
+func (r *reading) listed(f *frame, id cdp.BackendNodeID) backends.Ref {
+	for ; id != 0; id = f.parent(id) {
+		if ref := r.nodeFor(f, id); ref != unknownCover {
+			return ref
+		}
+	}
+	return ""
+}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -75,4 +76,48 @@ func (s *seat) middle(what string) backends.Point {
 	s.t.Helper()
 	screen, i := s.Find(what)
 	return screen.Visible(i).Center()
+}
+
+// story records a person, and words each event but releases with the element that took it.
+func (s *seat) story(person func()) []string {
+	s.t.Helper()
+	ctx, stop := context.WithCancel(s.ctx)
+	defer stop()
+	screen, _ := s.Find("{role: window}")
+	nodes := screen.Nodes
+	var story []string
+	rig.Check(s.t, s.Record(ctx, func(e backends.Event) {
+		if e.Held {
+			now, err := s.Snapshot(s.ctx, backends.Showing)
+			rig.Check(s.t, err)
+			nodes = append(nodes, now.Nodes...)
+		}
+		name := ""
+		if i := slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Ref == e.Target }); i >= 0 {
+			name = nodes[i].Name + nodes[i].Label
+		}
+		switch e.Kind {
+		case backends.Listening:
+			go func() { defer stop(); person() }()
+		case backends.ButtonDown:
+			story = append(story, "click "+e.Chord.String()+name)
+		case backends.KeyDown:
+			story = append(story, fmt.Sprintf("%s into %s", e.Chord, name))
+		case backends.AddressOpened:
+			story = append(story, "open "+strings.TrimPrefix(e.Text, s.URL))
+		case backends.FileChosen:
+			story = append(story, fmt.Sprintf("%s for %s", e.Text, name))
+		case backends.WindowClosed:
+			story = append(story, "close")
+		}
+	}))
+	return story
+}
+
+func (s *seat) send(inputs ...backends.Input) {
+	for _, in := range inputs {
+		if err := s.Send(s.ctx, in); err != nil {
+			s.t.Error(err)
+		}
+	}
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"github.com/chromedp/cdproto/cdp"
-
-	"github.com/reprise/reprise/backends"
 )
 
 // sighting is an element as our script describes it. A script cannot learn the browser's number for an element,
@@ -62,14 +60,4 @@ func (s *sighting) distance(l *layout, id cdp.BackendNodeID) float64 {
 	dy := float64(box.Y) - s.Box[1]
 	inDocument := math.Hypot(dx+l.ScrollOffsetX/l.scale-s.Scroll[0], dy+l.ScrollOffsetY/l.scale-s.Scroll[1])
 	return min(math.Hypot(dx, dy), inDocument) + math.Hypot(float64(box.W)-s.Box[2], float64(box.H)-s.Box[3])
-}
-
-// listed gives the node that stands for an element or for the nearest one around it, or nothing.
-func (r *reading) listed(f *frame, id cdp.BackendNodeID) backends.Ref {
-	for ; id != 0; id = f.parent(id) {
-		if ref := r.nodeFor(f, id); ref != unknownCover {
-			return ref
-		}
-	}
-	return ""
 }

@@ -87,11 +87,33 @@ func uncountedTables(t *testing.T, address string) {
 			`rows.innerHTML = lines; moved.style.transform = "translateY(" + first * 20 + "px)"`,
 		},
 	} {
-		s := visit(t, address, map[string]string{"/": "<!doctype html><style>* { overflow-anchor: none }</style>" + fmt.Sprintf(page, parts...)})
-		if err := s.Try("click: {role: row, showing: PO-3}"); err == nil || !strings.Contains(err.Error(), "elements fit") {
+		s := visit(
+			t,
+			address,
+			map[string]string{
+				"/": "<!doctype html><style>* { overflow-anchor: none }</style>" + fmt.Sprintf(page, parts...),
+			},
+		)
+		if err := s.Try(
+			"click: {role: row, showing: PO-3}",
+		); err == nil ||
+			!strings.Contains(err.Error(), "elements fit") {
 			t.Errorf("twins in %s give %v", parts[0], err)
 		}
 		s.Do("click: {role: row, showing: PO-48}")
 		s.wantTold("PO-48")
 	}
+}
+
+func growingTable(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{"/": `<table><thead><tr><th>Order<tbody id=rows></table><p id=end>&nbsp;</p><script>
+		const more = () => {
+			for (let n = 0; n < 45 && rows.rows.length < 130; n++) {
+				rows.insertAdjacentHTML("beforeend", "<tr><td onclick='tell(this.innerText)'>PO-" + rows.rows.length);
+			}
+		};
+		more();
+		new IntersectionObserver(([seen]) => seen.isIntersecting && fetch("/").then(more)).observe(end)</script>`})
+	s.Do("click: {role: row, showing: PO-125}")
+	s.wantTold("PO-125")
 }

@@ -89,7 +89,11 @@ type world struct {
 
 // run evaluates an expression, and does not wait for it.
 func (w world) run(expression string) {
-	devtools.Start(w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique})
+	devtools.Start(
+		w.session,
+		runtime.Evaluate,
+		runtime.EvaluateParams{Expression: expression, UniqueContextID: w.unique},
+	)
 }
 
 // tabListener hears what happens in the tabs. It is called with the tabSet locked, and must not call it.

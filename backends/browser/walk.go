@@ -258,7 +258,7 @@ func (w *walk) shape(f *frame, ax *axNode, it *outline.Item, clip backends.Rect)
 	case backends.RoleDialog:
 		it.Untitled()
 	case backends.RoleHeader:
-		w.dropTooltips(it)
+		dropTooltips(w.reading, it)
 	case backends.RoleRow:
 		it.Name = ""
 		it.Index, _ = strconv.Atoi(f.attribute(ax.Node, "aria-rowindex")) // Most rows have none.

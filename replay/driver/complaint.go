@@ -125,7 +125,8 @@ func (s *Submission) Complaint(screen *target.Screen) *Complaint {
 		}
 		c.InDialog = true
 		c.Worded = objects().MatchString(screen.Nodes[dialog].Name)
-		if says = Says(screen, dialog); len(says) == 0 {
+		says = Says(screen, dialog)
+		if len(says) == 0 {
 			says = []string{screen.Nodes[dialog].Name}
 		}
 	} else {

@@ -50,7 +50,7 @@ func (l *lists) complete(ctx context.Context, screen *target.Screen, t *bundles.
 	for t != nil && t.Role != backends.RoleRow {
 		t = t.Within
 	}
-	if t == nil || len(t.Params()) == 0 || t.PerItem || t.Selected || screen.Inferred {
+	if t == nil || t.Showing == nil && len(t.Params()) == 0 || t.PerItem || t.Selected || screen.Inferred {
 		return nil
 	}
 	for i := range screen.Nodes {
