@@ -79,6 +79,7 @@ type application struct {
 	mu          sync.Mutex
 	focuses     []atspi.Object // the last few that said they took the focus, newest last
 	shown       []atspi.Object // the last few that said they began to show, newest last
+	activated   []atspi.Object // the last few windows that took the keys, newest last
 	scale       float64        // device pixels in one of the toolkit's units
 	seen        map[backends.Ref]lastSeen
 	last        *backends.Snapshot  // of what shows
@@ -189,6 +190,8 @@ func (a *application) onEvent(s atspi.Signal) {
 		if !a.onState(source, detail, s.On) {
 			return
 		}
+	case "Activate":
+		a.note(&a.activated, shownHistory, source, true)
 	case "BoundsChanged":
 		a.moved.Add(1)
 	case "PropertyChange", "TextChanged":

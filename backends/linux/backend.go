@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,18 +15,6 @@ import (
 	"github.com/reprise/reprise/backends/linux/internal/atspi"
 	"github.com/reprise/reprise/backends/linux/x11"
 )
-
-type environment []string
-
-// get gives a variable's last value, as a child process would see it.
-func (e environment) get(name string) (value string) {
-	for _, variable := range e {
-		if v, ok := strings.CutPrefix(variable, name+"="); ok {
-			value = v
-		}
-	}
-	return value
-}
 
 const (
 	// changeLimit is how long elements may keep coming and going under a read before it fails.
@@ -105,6 +92,16 @@ func (b *Backend) Attach(ctx context.Context, id backends.WindowID) error {
 	}
 	// The others do not announce each change to a table or to the layout, so what they draw has to stand in.
 	return b.WatchPixels(ctx)
+}
+
+// LaunchEnv adds to a list of NAME=VALUE variables what makes a program of any toolkit offer its tree.
+func (b *Backend) LaunchEnv(variables []string) []string {
+	env := environment(variables)
+	// Qt joins a bus that the display names. Version 6.4 stays off one that a variable names.
+	if b.AdvertiseAccessibility(b.address) {
+		env = env.without(busVariable)
+	}
+	return env.switchedOn()
 }
 
 // Close ends the connections to the application and the display.
@@ -191,6 +188,9 @@ func (b *Backend) readWindows(r *reader, scope backends.Scope) (*backends.Snapsh
 	tops := r.childrenOf(r.root)
 	if r.toolkit == qt && r.popups {
 		tops = append(tops, qtDialect{r: r}.strayPopups(snapshot.Windows)...)
+	}
+	if r.toolkit == swing {
+		tops = append(tops, swingDialect{r: r}.unlisted(tops)...)
 	}
 	roots := compact(each(len(tops), func(i int) *element { return r.walk(tops[i], place{}) }))
 	if r.toolkit == qt {

@@ -44,6 +44,13 @@ func (d chromiumDialect) shape(e *element) {
 				e.Value = now[string](d.r, choice, name)
 			}
 		}
+	case backends.RoleMenu:
+		if e.at.parent == backends.RoleCombobox { // it claims the place of its box
+			e.Bounds = backends.Rect{}
+			for _, option := range e.Children {
+				e.Bounds = e.Bounds.Union(option.Bounds)
+			}
+		}
 	case backends.RoleTable:
 		pageTable(&e.Item)
 	}

@@ -40,7 +40,12 @@ func (p program) whyNoTree(javaWrapper bool) string {
 	case p.loads("libawt_xawt") && !javaWrapper:
 		return "Java needs the ATK wrapper; install libatk-wrapper-java-jni, and let Reprise start it (--launch)"
 	case p.loads("libawt_xawt") && !p.loads("libatk-wrapper"):
-		return fmt.Sprintf("Java has not loaded the ATK wrapper; start it with %s='%s'%s", javaVariable, javaOptions, orLaunch)
+		return fmt.Sprintf(
+			"Java has not loaded the ATK wrapper; start it with %s='%s'%s",
+			javaVariable,
+			javaOptions,
+			orLaunch,
+		)
 	case p.loads("libQt6Gui") && p.env.get(busVariable) != "":
 		return "Qt 6.4 stays off a bus that " + busVariable + " names; start it without that variable" + orLaunch
 	case p.loads("libQt5Gui"), p.loads("libQt6Gui"):

@@ -351,3 +351,57 @@ func (f *form) column(table backends.Ref) []string {
 	rig.Check(f.t, err)
 	return texts
 }
+
+// clickAtRest clicks an element once the screen is still, and checks that nothing is said to lie over it.
+func (f *form) clickAtRest(role backends.Role, name string) {
+	f.t.Helper()
+	f.find(role, name)
+	f.rest()
+	n := f.find(role, name)
+	desk := f.deskAt(n.Bounds.Center())
+	if s := f.snapshot(); desk.Top.ID != n.Window || desk.Cover != "" && !s.Inside(s.Find(desk.Cover), s.Find(n.Ref)) {
+		f.t.Fatalf("%+v lies under %+v", n, desk)
+	}
+	f.send(backends.Click{At: n.Bounds.Center()})
+}
+
+func (f *form) first(role backends.Role) backends.Node {
+	nodes := f.snapshot().Nodes
+	return nodes[max(slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Role == role }), 0)]
+}
+
+// hasKeys waits until one element alone is focused, in a snapshot and by Focused, and gives it.
+func (f *form) hasKeys(what string, is func(backends.Node) bool) (found backends.Node) {
+	f.t.Helper()
+	rig.Eventually(f.t, what+" alone to have the focus", func() bool {
+		focused := slices.DeleteFunc(f.snapshot().Nodes, func(n backends.Node) bool { return !n.Is(backends.Focused) })
+		var err error
+		found, err = f.Focused(f.ctx)
+		return err == nil && len(focused) == 1 && focused[0].Ref == found.Ref && is(found)
+	})
+	return found
+}
+
+// overtype clicks near the start of a field, clear of a spin box's buttons, and replaces its text.
+func (f *form) overtype(field backends.Node, text string) {
+	f.t.Helper()
+	f.send(backends.Click{At: backends.Point{X: field.Bounds.X + 10, Y: field.Bounds.Center().Y}})
+	f.hasKeys("the field", func(n backends.Node) bool { return n.Ref == field.Ref })
+	f.send(selectAll, backends.Text(text))
+}
+
+func (f *form) shows(field backends.Node, text string) {
+	f.t.Helper()
+	f.holds(field, "show "+text, func(n backends.Node) bool { return n.Value == text })
+}
+
+// cellAround gives the cell that an element is in, and that cell's row.
+func (f *form) cellAround(n backends.Node) (cell, row backends.Node) {
+	f.t.Helper()
+	s := f.snapshot()
+	cell = s.Nodes[s.Nodes[s.Find(n.Ref)].Parent]
+	if cell.Role != backends.RoleCell {
+		f.t.Fatalf("%+v is in %+v", n, cell)
+	}
+	return cell, s.Nodes[cell.Parent]
+}

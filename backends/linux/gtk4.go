@@ -60,7 +60,8 @@ func (d gtk4Dialect) drawn(o atspi.Object, place backends.Rect) bool {
 		return false
 	}
 	at := place.Center()
-	return !now[atspi.Object](d.r, o, atPointInWindow, at.X, at.Y).Null() || !d.r.state(d.r.ask(o, state)).has(isSensitive)
+	return !now[atspi.Object](d.r, o, atPointInWindow, at.X, at.Y).Null() ||
+		!d.r.state(d.r.ask(o, state)).has(isSensitive)
 }
 
 // hidePages finds the pages that have been left among children that lie over each other.
@@ -68,7 +69,8 @@ func (d gtk4Dialect) hidePages(e *element) {
 	var left []*outline.Item
 	for _, page := range e.Children {
 		overlaps := func(other *outline.Item) bool {
-			return other != page && 2*page.Bounds.Intersect(other.Bounds).Area() > min(page.Bounds.Area(), other.Bounds.Area())
+			return other != page &&
+				2*page.Bounds.Intersect(other.Bounds).Area() > min(page.Bounds.Area(), other.Bounds.Area())
 		}
 		o, _, _ := parseRef(page.Ref)
 		if slices.ContainsFunc(e.Children, overlaps) && !d.drawn(o, page.Bounds) {

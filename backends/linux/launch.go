@@ -23,14 +23,22 @@ const (
 		" -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"
 )
 
-// LaunchEnv adds to a list of NAME=VALUE variables what makes a program of any toolkit offer its tree.
-func (b *Backend) LaunchEnv(variables []string) []string {
-	env := environment(variables)
-	// Qt joins a bus that the display names. Version 6.4 stays off one that a variable names.
-	if b.AdvertiseAccessibility(b.address) {
-		env = env.without(busVariable)
+// environment is a list of NAME=VALUE variables.
+type environment []string
+
+// get gives a variable's last value, as a child process would see it.
+func (e environment) get(name string) (value string) {
+	for _, variable := range e {
+		if v, ok := strings.CutPrefix(variable, name+"="); ok {
+			value = v
+		}
 	}
-	env = append(env.without("NO_AT_BRIDGE", "GTK_A11Y"), qtVariable+"=1", "ACCESSIBILITY_ENABLED=1")
+	return value
+}
+
+// switchedOn adds what has each toolkit offer its tree, and takes out what forbids that.
+func (e environment) switchedOn() environment {
+	env := append(e.without("NO_AT_BRIDGE", "GTK_A11Y"), qtVariable+"=1", "ACCESSIBILITY_ENABLED=1")
 	if env.get("SAL_USE_VCLPLUGIN") == "" {
 		env = append(env, "SAL_USE_VCLPLUGIN=gtk3")
 	}

@@ -5,6 +5,7 @@ package linux_test
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,24 +13,40 @@ import (
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux"
 	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/chromium"
 )
 
 // The programs in testdata/order show one form, each in the real widgets of a toolkit.
 
 func TestToolkits(t *testing.T) {
 	t.Parallel()
-	common := []part{{"fields", orderFields}, {"choice", orderChoice}, {"cover", cover}, {"dialog", orderDialog}, {"table", stockTable}}
+	common := []part{
+		{"fields", orderFields},
+		{"choice", orderChoice},
+		{"cover", cover},
+		{"dialog", orderDialog},
+		{"table", stockTable},
+	}
 	desktop := append(slices.Clip(common), part{"menu", orderMenu}, part{"twin", twin}, part{"modifier", modifiedClick})
 	qt := append(slices.Clip(desktop), part{"date", dateField}, part{"cell widgets", cellWidgets},
 		part{"inline editor", inlineEditor}, part{"held click", clickThenMove})
 	paged := append(slices.Clip(desktop), part{"pages", pages})
+	page, err := filepath.Abs("testdata/order/page.html")
+	rig.Check(t, err)
 	for name, toolkit := range map[string]struct {
 		command []string
 		parts   []part
 	}{
-		"Qt 5":  {[]string{python, "testdata/order/qt.py", "5"}, qt},
-		"Qt 6":  {[]string{python, "testdata/order/qt.py", "6"}, qt},
-		"GTK 3": {[]string{python, "testdata/order/gtk.py", "3"}, paged},
+		"Qt 5":      {[]string{python, "testdata/order/qt.py", "5"}, qt},
+		"Qt 6":      {[]string{python, "testdata/order/qt.py", "6"}, qt},
+		"GTK 3":     {[]string{python, "testdata/order/gtk.py", "3"}, paged},
+		"GTK 4":     {[]string{"GSK_RENDERER=cairo", python, "testdata/order/gtk.py", "4"}, paged},
+		"wxWidgets": {[]string{python, "testdata/order/widgets.py"}, desktop},
+		"Swing":     {[]string{"java", "-XX:TieredStopAtLevel=1", "testdata/order/Order.java"}, desktop},
+		"Chromium": {[]string{
+			chromium.Program(t), "--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--enable-logging=stderr",
+			"--disable-background-networking", "--disable-component-update", "--window-size=600,600", "--app=file://" + page,
+		}, common},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -65,19 +82,6 @@ func orderChoice(f *form) {
 	f.hear("Size=Large")
 	f.shows(box, "Large")
 	f.gone(backends.RoleOption, "Medium")
-}
-
-// clickAtRest clicks an element once the screen is still, and checks that nothing is said to lie over it.
-func (f *form) clickAtRest(role backends.Role, name string) {
-	f.t.Helper()
-	f.find(role, name)
-	f.rest()
-	n := f.find(role, name)
-	desk := f.deskAt(n.Bounds.Center())
-	if s := f.snapshot(); desk.Top.ID != n.Window || desk.Cover != "" && !s.Inside(s.Find(desk.Cover), s.Find(n.Ref)) {
-		f.t.Fatalf("%+v lies under %+v", n, desk)
-	}
-	f.send(backends.Click{At: n.Bounds.Center()})
 }
 
 // cover has a button lie over a smaller one in the same window.
@@ -135,7 +139,8 @@ func stockTable(f *form) {
 		f.clickAtRest(backends.RoleCell, titles[index])
 		f.hear(fmt.Sprintf("Stock=[%d]", index))
 		cell := f.find(backends.RoleCell, titles[index])
-		if row := f.snapshot().Nodes[cell.Parent]; row.Index != index || cell.Index != 1 || f.read(cell.Ref).Name != cell.Name {
+		if row := f.snapshot().Nodes[cell.Parent]; row.Index != index || cell.Index != 1 ||
+			f.read(cell.Ref).Name != cell.Name {
 			f.t.Errorf("%+v is in %+v", cell, row)
 		}
 	}
@@ -201,53 +206,15 @@ func clickThenMove(f *form) {
 	})
 }
 
-func (f *form) first(role backends.Role) backends.Node {
-	nodes := f.snapshot().Nodes
-	return nodes[max(slices.IndexFunc(nodes, func(n backends.Node) bool { return n.Role == role }), 0)]
-}
-
-// hasKeys waits until one element alone is focused, in a snapshot and by Focused, and gives it.
-func (f *form) hasKeys(what string, is func(backends.Node) bool) (found backends.Node) {
-	f.t.Helper()
-	rig.Eventually(f.t, what+" alone to have the focus", func() bool {
-		focused := slices.DeleteFunc(f.snapshot().Nodes, func(n backends.Node) bool { return !n.Is(backends.Focused) })
-		var err error
-		found, err = f.Focused(f.ctx)
-		return err == nil && len(focused) == 1 && focused[0].Ref == found.Ref && is(found)
-	})
-	return found
-}
-
-// overtype clicks near the start of a field, clear of a spin box's buttons, and replaces its text.
-func (f *form) overtype(field backends.Node, text string) {
-	f.t.Helper()
-	f.send(backends.Click{At: backends.Point{X: field.Bounds.X + 10, Y: field.Bounds.Center().Y}})
-	f.hasKeys("the field", func(n backends.Node) bool { return n.Ref == field.Ref })
-	f.send(selectAll, backends.Text(text))
-}
-
-func (f *form) shows(field backends.Node, text string) {
-	f.t.Helper()
-	f.holds(field, "show "+text, func(n backends.Node) bool { return n.Value == text })
-}
-
-// cellAround gives the cell that an element is in, and that cell's row.
-func (f *form) cellAround(n backends.Node) (cell, row backends.Node) {
-	f.t.Helper()
-	s := f.snapshot()
-	cell = s.Nodes[s.Nodes[s.Find(n.Ref)].Parent]
-	if cell.Role != backends.RoleCell {
-		f.t.Fatalf("%+v is in %+v", n, cell)
-	}
-	return cell, s.Nodes[cell.Parent]
-}
-
 func orderFields(f *form) {
+	f.find(backends.RoleButton, "Notify")
+	f.rest()
 	for _, entry := range [][2]string{{"Name", "Zoë"}, {"Amount", "42"}} {
 		name, text := entry[0], entry[1]
 		field := f.find(backends.RoleTextbox, name)
-		if !field.Is(backends.Editable) || field.Bounds.Intersect(f.window.Bounds) != field.Bounds {
-			f.t.Fatalf("in %+v the field is %+v", f.window.Bounds, field)
+		window, _ := f.snapshot().Window(f.window.ID)
+		if !field.Is(backends.Editable) || field.Bounds.Intersect(window.Bounds) != field.Bounds {
+			f.t.Fatalf("in %+v the field is %+v", window.Bounds, field)
 		}
 		f.overtype(field, text)
 		f.hear(name + "=" + text)
@@ -259,7 +226,8 @@ func orderFields(f *form) {
 	if pin := f.find(backends.RoleTextbox, "PIN"); !pin.Is(backends.Secret) || pin.Value != "" {
 		f.t.Errorf("the password field is %+v", pin)
 	}
-	if f.find(backends.RoleButton, "Go").Is(backends.Disabled) || !f.find(backends.RoleButton, "Stop").Is(backends.Disabled) {
+	if f.find(backends.RoleButton, "Go").Is(backends.Disabled) ||
+		!f.find(backends.RoleButton, "Stop").Is(backends.Disabled) {
 		f.t.Error("Go is disabled, or Stop is not")
 	}
 	box := f.find(backends.RoleCheckbox, "Urgent")

@@ -61,7 +61,11 @@ func assemble(r *reader, snapshot *backends.Snapshot, paired pairing) {
 	r.scale = paired.scale
 	r.seen = p.seen
 	if !r.hidden {
-		r.last = &backends.Snapshot{Serial: snapshot.Serial, Windows: snapshot.Windows, Nodes: slices.Clone(snapshot.Nodes)}
+		r.last = &backends.Snapshot{
+			Serial:  snapshot.Serial,
+			Windows: snapshot.Windows,
+			Nodes:   slices.Clone(snapshot.Nodes),
+		}
 	}
 }
 

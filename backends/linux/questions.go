@@ -40,13 +40,15 @@ var (
 	extents         = atspi.Method("Component", "GetExtents", "u", atspi.Moment, screenCoordinates)
 	extentsIfAny    = atspi.Optional(atspi.Method("Component", "GetExtents", "u", atspi.Moment, screenCoordinates))
 	extentsInWindow = atspi.Method("Component", "GetExtents", "u", atspi.Moment, windowCoordinates)
-	atPointInWindow = atspi.Optional(atspi.Method("Component", "GetAccessibleAtPoint", "iiu", atspi.Moment, windowCoordinates))
-	scrollTo        = atspi.Method("Component", "ScrollTo", "u", atspi.Moment, scrollAnywhere)
-	atPoint         = atspi.Method("Component", "GetAccessibleAtPoint", "iiu", atspi.Moment, screenCoordinates)
-	text            = atspi.Method("Text", "GetText", "ii", atspi.Moment, 0, -1)
-	textToEnd       = atspi.Method("Text", "GetText", "ii", atspi.Moment, 0, math.MaxInt32)
-	textIfAny       = atspi.Optional(atspi.Method("Text", "GetText", "ii", atspi.Moment, 0, -1))
-	chosen          = atspi.Optional(atspi.Method("Selection", "GetSelectedChild", "i", atspi.Moment, 0))
+	atPointInWindow = atspi.Optional(
+		atspi.Method("Component", "GetAccessibleAtPoint", "iiu", atspi.Moment, windowCoordinates),
+	)
+	scrollTo  = atspi.Method("Component", "ScrollTo", "u", atspi.Moment, scrollAnywhere)
+	atPoint   = atspi.Method("Component", "GetAccessibleAtPoint", "iiu", atspi.Moment, screenCoordinates)
+	text      = atspi.Method("Text", "GetText", "ii", atspi.Moment, 0, -1)
+	textToEnd = atspi.Method("Text", "GetText", "ii", atspi.Moment, 0, math.MaxInt32)
+	textIfAny = atspi.Optional(atspi.Method("Text", "GetText", "ii", atspi.Moment, 0, -1))
+	chosen    = atspi.Optional(atspi.Method("Selection", "GetSelectedChild", "i", atspi.Moment, 0))
 
 	rowCount      = atspi.Property("Table", "NRows", atspi.Moment)
 	columnCount   = atspi.Property("Table", "NColumns", atspi.Moment)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/outline"
+	"github.com/reprise/reprise/backends/linux/internal/atspi"
 )
 
 // swingDialect reads Swing through the Java ATK wrapper.
@@ -45,7 +46,10 @@ func (d swingDialect) enter(e *element) {
 func (d swingDialect) shape(e *element) {
 	switch {
 	case e.spinner:
-		e.Children = outline.Controls(e.Children, func(it *outline.Item) bool { return it.Role == backends.RoleTextbox })
+		e.Children = outline.Controls(
+			e.Children,
+			func(it *outline.Item) bool { return it.Role == backends.RoleTextbox },
+		)
 		for _, field := range e.Children {
 			field.Name = e.Name
 		}
@@ -64,6 +68,17 @@ func (d swingDialect) shape(e *element) {
 	case e.Role == backends.RoleSlider:
 		e.Children = nil
 	}
+}
+
+// unlisted gives the windows that have been active, and that the wrapper does not list. It lists a window from when
+// it first opens until it is asked to close, although the application may refuse that, or show the window again.
+func (d swingDialect) unlisted(listed []atspi.Object) []atspi.Object {
+	d.r.mu.Lock()
+	activated := slices.Clone(d.r.activated)
+	d.r.mu.Unlock()
+	return slices.DeleteFunc(activated, func(o atspi.Object) bool {
+		return slices.Contains(listed, o) || nativeRole(now[int32](d.r, o, roleIfAny)) == nativeInvalid
+	})
 }
 
 // layers orders a pane's layers from the bottom up. A menu that is drawn in an upper one is listed under its

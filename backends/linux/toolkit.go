@@ -18,7 +18,8 @@ const (
 
 // toolkitOf goes by what an application's root says of itself.
 func toolkitOf(name, version string) toolkit {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == "gtk" && strings.HasPrefix(version, "3."):
 		return gtk3
 	case name == "gtk" && strings.HasPrefix(version, "4."):

@@ -130,10 +130,13 @@ func aroundFocus(r *reader) (ancestors []atspi.Object) {
 	if len(claims) == 0 {
 		return nil
 	}
-	for o := claims[len(claims)-1]; len(ancestors) < nesting; ancestors = append(ancestors, o) {
-		if o = now[atspi.Object](r, o, parent); o.Null() {
+	o := claims[len(claims)-1]
+	for range nesting {
+		o = now[atspi.Object](r, o, parent)
+		if o.Null() {
 			break
 		}
+		ancestors = append(ancestors, o)
 	}
 	return ancestors
 }

@@ -275,7 +275,8 @@ func (r *recording) closedBy(request []byte) backends.WindowID {
 	event := request[eventAt:]
 	atoms := &r.server.atoms
 	id := xproto.Window(order.Uint32(event[4:]))
-	closes := xproto.Atom(order.Uint32(event[8:])) == atoms.protocols && xproto.Atom(order.Uint32(event[12:])) == atoms.close
+	closes := xproto.Atom(order.Uint32(event[8:])) == atoms.protocols &&
+		xproto.Atom(order.Uint32(event[12:])) == atoms.close
 	if event[0]&0x7f != xproto.ClientMessage || !closes || !r.focus.app.has(r.server.client(id)) {
 		return 0
 	}

@@ -226,9 +226,14 @@ func (s *Screen) Content(w backends.Window) backends.Rect {
 		return w.Bounds
 	}
 	side := func(i int) int { return int(order.Uint32(b[4*i:])) }
-	left, right, top, bottom := side(0), side(1), side(2), side(3)
+	const left, right, top, bottom = 0, 1, 2, 3
 	r := w.Bounds
-	return backends.Rect{X: r.X + left, Y: r.Y + top, W: r.W - left - right, H: r.H - top - bottom}
+	return backends.Rect{
+		X: r.X + side(left),
+		Y: r.Y + side(top),
+		W: r.W - side(left) - side(right),
+		H: r.H - side(top) - side(bottom),
+	}
 }
 
 // Desk says who would receive input just now, and what lies top-most at a point.
@@ -319,7 +324,10 @@ func (s *Screen) Send(ctx context.Context, in backends.Input) error {
 }
 
 func (s *Screen) send(ctx context.Context, in backends.Input) error {
-	if err := cmp.Or(gesture.Check(in, gesture.ModifiedClick, gesture.Closing), s.server.need(extTest, extKeys)); err != nil {
+	if err := cmp.Or(
+		gesture.Check(in, gesture.ModifiedClick, gesture.Closing),
+		s.server.need(extTest, extKeys),
+	); err != nil {
 		return err
 	}
 	if _, err := s.desktop.own(ctx); err != nil {
