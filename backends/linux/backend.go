@@ -162,6 +162,9 @@ func (b *Backend) Snapshot(ctx context.Context, scope backends.Scope) (snapshot 
 
 // readWindows reads the application's windows, and the elements of each.
 func (b *Backend) readWindows(r *reader, scope backends.Scope) (*backends.Snapshot, pairing, error) {
+	if err := b.AwaitWindows(r.ctx); err != nil {
+		return nil, pairing{}, err
+	}
 	if r.toolkit == qt {
 		tooltips, err := b.Tooltips(r.ctx)
 		if err != nil {

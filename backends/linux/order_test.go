@@ -4,11 +4,18 @@ package linux_test
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/linux"
@@ -52,6 +59,36 @@ func TestToolkits(t *testing.T) {
 			t.Parallel()
 			launchSwitchedOn(t, "Order", toolkit.command...).parts(t, toolkit.parts...)
 		})
+	}
+}
+
+// The application gives its keys to a new dialog at once, so no read may say that the form is free.
+func TestAWindowThatIsNotShownYetIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	f := launchSwitchedOn(t, "Order", python, "testdata/order/gtk.py", "3")
+	orderDialog(f)
+	f.hasKeys("the button", func(n backends.Node) bool { return n.Name == "Ask" })
+	conn, root := f.connect()
+	const name = "_OPENBOX_PID"
+	atom, err := xproto.InternAtom(conn, true, uint16(len(name)), name).Reply()
+	rig.Check(t, err)
+	pid, err := xproto.GetProperty(conn, false, root, atom.Atom, xproto.AtomCardinal, 0, 1).Reply()
+	rig.Check(t, err)
+	manager := int(xgb.Get32(pid.Value))
+	rig.Check(t, syscall.Kill(manager, syscall.SIGSTOP))
+	resume := func() { rig.Check(t, syscall.Kill(manager, syscall.SIGCONT)) }
+	defer resume()
+	f.send(backends.Text(" "))
+	f.hear("shown=Question")
+
+	brief, cancel := context.WithTimeout(f.ctx, 300*time.Millisecond)
+	defer cancel()
+	if s, err := f.Snapshot(brief, backends.Showing); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a read gives %+v, %v", s, err)
+	}
+	resume()
+	if s := f.snapshot(); len(s.Windows) != 2 {
+		t.Errorf("the windows are %+v", s.Windows)
 	}
 }
 

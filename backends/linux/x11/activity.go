@@ -40,15 +40,17 @@ func pointAt(b []byte) backends.Point {
 // own events are exactly those that directly follow one of our requests and match it.
 type activity struct {
 	tap     *tap
+	opening openings
 	last    atomic.Pointer[time.Time]
 	faked   deviceEvent
 	pointer backends.Point
 }
 
-// watchActivity also reports the application's exit, which the same stream carries.
+// watchActivity also notes the application's new windows and its exit, which the same stream carries.
 func watchActivity(ctx context.Context, s *server, app *application) (p *activity, err error) {
 	p = &activity{}
 	watched := recordRange{Device: [2]byte{xproto.KeyPress, xproto.MotionNotify}, Deaths: true}
+	watched.Requests = [2]byte{opMapWindow, opUnmapWindow}
 	if opcode := s.opcodes[extTest]; opcode != 0 {
 		watched.Extension = [2]byte{opcode, opcode}
 		watched.Minor = [2]uint16{xtestFakeInput, xtestFakeInput}
@@ -61,6 +63,10 @@ func watchActivity(ctx context.Context, s *server, app *application) (p *activit
 			}
 		case it.category == fromServer:
 			p.saw(t, deviceEventOf(it.data))
+		case it.data[0] <= opUnmapWindow:
+			if app.has(it.client) && len(it.data) >= 8 {
+				p.opening.note(it)
+			}
 		case it.client == s.setup.ResourceIdBase:
 			p.faked = deviceEvent{kind: it.data[4], detail: it.data[5], at: pointAt(it.data[24:])}
 		default:
@@ -91,10 +97,10 @@ func (a *activity) saw(t *tap, e deviceEvent) {
 	a.last.Store(&when)
 }
 
-func (a *activity) touched(ctx context.Context) (time.Time, error) {
-	err := a.tap.catchUp(ctx)
+// touched is as recent as the tap's last catching up.
+func (a *activity) touched() time.Time {
 	if last := a.last.Load(); last != nil {
-		return *last, err
+		return *last
 	}
-	return time.Time{}, err
+	return time.Time{}
 }

@@ -238,6 +238,9 @@ func (s *Screen) Content(w backends.Window) backends.Rect {
 
 // Desk says who would receive input just now, and what lies top-most at a point.
 func (s *Screen) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
+	if err := s.AwaitWindows(ctx); err != nil {
+		return backends.Desk{}, err
+	}
 	windows, err := s.desktop.list(ctx)
 	if err != nil {
 		return backends.Desk{}, err
@@ -252,9 +255,21 @@ func (s *Screen) Desk(ctx context.Context, at backends.Point) (backends.Desk, er
 		Locked: saved || s.desktop.locked(windows),
 	}
 	if app := s.desktop.pinned(); app != nil {
-		desk.Touched, err = app.activity.touched(ctx)
+		desk.Touched = app.activity.touched()
 	}
-	return desk, err
+	return desk, nil
+}
+
+// AwaitWindows waits for the window manager to show the windows that the application has opened.
+func (s *Screen) AwaitWindows(ctx context.Context) error {
+	app := s.desktop.pinned()
+	if app == nil {
+		return nil
+	}
+	if err := app.activity.tap.catchUp(ctx); err != nil {
+		return err
+	}
+	return app.activity.opening.await(ctx, s.server)
 }
 
 // Snapshot holds the application's windows, and no nodes.

@@ -45,6 +45,8 @@ def ask():
     dialog = Gtk.Dialog(title="Question", transient_for=window, modal=True, default_width=200)
     dialog.get_content_area().append(button("Yes", dialog.destroy))
     dialog.present()
+    dialog.get_display().sync()
+    log("shown", "Question")
 
 
 def open_twin():
