@@ -93,7 +93,8 @@ func (c *clicker) awaitLikeness(ctx context.Context, s *bundles.Step, el element
 		if err != nil {
 			return err
 		}
-		if places = c.pictures.spotter.Places(frame, picture); len(places) != 1 {
+		places = c.pictures.spotter.Places(frame, picture)
+		if len(places) != 1 {
 			return Stopf(Unexpected, nil, "The place to click does not look as it did; see %s.", s.LooksLike)
 		}
 		return nil

@@ -29,6 +29,8 @@ type keyboard struct {
 	view     *view
 	input    *input
 	strategy strategy
+	// typed is how many bursts of text have been sent.
+	typed int
 }
 
 // focus gives a field the keyboard, and confirms it: keys sent right after a click can land in the
@@ -95,7 +97,8 @@ func (k *keyboard) eraseLines(ctx context.Context, el element, field backends.No
 		if field, err = k.eraseLine(ctx, el, field.Ref); err != nil {
 			return err
 		}
-		if idle++; idle == maxIdleErasures && !shorter(&field) {
+		idle++
+		if idle == maxIdleErasures && !shorter(&field) {
 			if field, _, err = k.view.watch(ctx, k.view.reader(field.Ref), shorter); err != nil {
 				return err
 			}
@@ -148,6 +151,7 @@ func (k *keyboard) keys(ctx context.Context, el element, text string, field back
 		if err := k.input.send(ctx, el, in); err != nil {
 			return err
 		}
+		k.typed++
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -33,6 +34,17 @@ type entry struct {
 // value, which is none for text that is typed as it was shown.
 func (t *typist) typeInto(ctx context.Context, s *bundles.Step, el element) (backends.Ref, error) {
 	e := entry{step: s, el: el, text: t.item.values.Text(*s.Type)}
+	before := t.keyboard.typed
+	field, err := t.enter(ctx, e)
+	if t.keyboard.typed > before && errors.As(err, &disturbed{}) {
+		err = cmp.Or(t.sameWindows(ctx, e), err)
+	}
+	return field, err
+}
+
+func (t *typist) enter(ctx context.Context, e entry) (backends.Ref, error) {
+	s := e.step
+	el := e.el
 	own := el.node().Ref
 	switch {
 	case t.item.values.Type(*s.Type) == bundles.Secret:
@@ -298,6 +310,12 @@ func (t *typist) readBack(ctx context.Context, e entry, field backends.Ref) erro
 	if err != nil || ok {
 		return err
 	}
+	if err := t.sameWindows(ctx, e); err != nil {
+		return err
+	}
+	if t.strategy.readsExactly() && lostPresses(e.text, n.Value) {
+		return wrongValue(&n, e.step, t.item.values)
+	}
 	mayComplete := e.text != "" && n.Is(backends.Focused) && !n.Is(backends.Multiline)
 	if mayComplete && t.strategy.readsExactly() {
 		if err := t.keyboard.overtype(ctx, e.el, e.text, n, 1); err != nil {
@@ -309,6 +327,39 @@ func (t *typist) readBack(ctx context.Context, e entry, field backends.Ref) erro
 		}
 	}
 	return disturbed{wrongValue(&n, e.step, t.item.values)}
+}
+
+// sameWindows stops a step for good when a window came or went during its typing. That window may have taken keys
+// for commands, and would take them again.
+func (t *typist) sameWindows(ctx context.Context, e entry) error {
+	now, err := t.view.look(ctx)
+	if err != nil {
+		return err
+	}
+	for _, pair := range [][2]*target.Screen{{now, e.el.screen}, {e.el.screen, now}} {
+		for _, w := range pair[0].Windows {
+			if _, both := pair[1].Window(w.ID); !both && w.Kind != backends.PopupWindow {
+				return Stopf(FocusLost, nil,
+					"The window %q opened or closed while the text was typed, and may have taken some keys.", w.Title)
+			}
+		}
+	}
+	return nil
+}
+
+// lostPresses reports whether a field holds only part of a text, and lacks a space or a line break of it. Either key
+// presses a button, so a dialog that took it may be gone again.
+func lostPresses(text, held string) bool {
+	rest := text
+	for _, r := range held {
+		var found bool
+		_, rest, found = strings.Cut(rest, string(r))
+		if !found {
+			return false
+		}
+	}
+	presses := func(s string) int { return strings.Count(s, " ") + strings.Count(s, "\n") }
+	return presses(held) < presses(text)
 }
 
 // awaitText waits for a field to hold its value, and deletes a suggestion that follows the text.

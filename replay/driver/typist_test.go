@@ -35,7 +35,8 @@ func newEditor(text, state string) *editor {
 }
 
 func (e *editor) put(text string) {
-	from, to := min(e.anchor, e.caret), max(e.anchor, e.caret)
+	from := min(e.anchor, e.caret)
+	to := max(e.anchor, e.caret)
 	e.text = e.text[:from] + text + e.text[to:]
 	e.caret = from + len(text)
 	e.anchor = e.caret
@@ -132,4 +133,41 @@ func (d *deaf) Send(_ context.Context, in backends.Input) error {
 	_, isChord := in.(backends.Chord)
 	d.heard = d.heard || !isChord
 	return nil
+}
+
+func TestTextThatADialogMayHaveTakenIsNotTypedAgain(t *testing.T) {
+	for _, c := range []struct{ text, arrives, dialog, want string }{
+		{"Sore throat", "", "", `holds ""`},
+		{"Sore throat", "throat", "", `holds "throat"`},
+		{"Cough", "C", "\ndialog \"Notice\"\n  button \"Send\"", `"Notice" opened or closed`},
+		{"Cough", "Cugh", "", ""}, // A letter presses nothing, and no window came.
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			app := &interrupted{editor: newEditor("", ""), arrives: c.arrives}
+			form := app.Draw
+			app.Draw = func() string { return form() + strings.Repeat(c.dialog, min(app.bursts, 1)) }
+			err := driving.New(t, app).Try("{type: " + c.text + ", into: {role: textbox}}")
+			stopped := err != nil && strings.Contains(err.Error(), c.want) && app.bursts == 1
+			if c.want != "" && !stopped || c.want == "" && (err != nil || app.text != c.text) {
+				t.Errorf("%+v gave %v after %d bursts", c, err, app.bursts)
+			}
+		})
+	}
+}
+
+// interrupted is an editor that gets only a part of the first text sent to it.
+type interrupted struct {
+	*editor
+	arrives string
+	bursts  int
+}
+
+func (e *interrupted) Send(ctx context.Context, in backends.Input) error {
+	if _, isText := in.(backends.Text); isText {
+		e.bursts++
+		if e.bursts == 1 {
+			in = backends.Text(e.arrives)
+		}
+	}
+	return e.editor.Send(ctx, in)
 }

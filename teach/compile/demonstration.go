@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -174,3 +175,25 @@ type task struct {
 
 func (t task) signIn() []*action { return t.actions[:t.setup] }
 func (t task) work() []*action   { return t.actions[t.setup:] }
+
+// summary says what an action was, as a person would remember it.
+func (a *action) summary() string {
+	switch {
+	case a.Kind == bundles.Press:
+		return fmt.Sprint("the key ", a.Chord)
+	case a.Node < 0:
+		return string(a.Kind)
+	}
+	return fmt.Sprintf("%s on the %s %q", a.Kind, a.node().Role, a.before.Caption(a.Node))
+}
+
+// inUnlistedField reports whether text went into a field that no screen has, so that its element is only a container.
+func (a *action) inUnlistedField() bool { return a.AtFocus && !a.on(backends.RoleCell) }
+
+// changesValue reports whether a field held something else after an action.
+func (a *action) changesValue() bool {
+	i := a.after.Find(a.node().Ref)
+	return a.Changes && i >= 0 && a.after.Nodes[i].Value != a.node().Value
+}
+
+func (a *action) movesFocus() bool { return focusOn(a.before) != focusOn(a.after) }

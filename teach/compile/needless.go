@@ -145,8 +145,6 @@ func (n neighbours) changesBesideList() bool {
 	})
 }
 
-func (a *action) movesFocus() bool { return focusOn(a.before) != focusOn(a.after) }
-
 func focusOn(s *target.Screen) backends.Ref {
 	for _, n := range s.Nodes {
 		if n.Is(backends.Focused) {

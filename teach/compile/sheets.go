@@ -15,7 +15,8 @@ func guardBlankRows(drafts []*draft) {
 	}
 	var last place
 	for _, d := range drafts {
-		row, table := d.enclosing(backends.RoleRow), d.enclosing(backends.RoleTable)
+		row := d.enclosing(backends.RoleRow)
+		table := d.enclosing(backends.RoleTable)
 		if !d.Fills() || row < 0 || table < 0 {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -24,13 +25,14 @@ var dateFormats = []string{
 var (
 	// amount has one or two decimals. With three, the mark might separate thousands.
 	amount      = regexp.MustCompile(`^-?(0|[1-9]\d*)[.,]\d\d?$`)
+	zeroAmount  = regexp.MustCompile(`^0[.,]00?$`)
 	wholeNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)$`)
 )
 
 // inferType types a value by its look. What could be read two ways is text, unless the database shows how
-// the application read it.
-func inferType(demo *demonstration, text string, multiline bool) bundles.Param {
-	if multiline {
+// the application read it. An amount that is stored as text is a number only in a field that started at zero.
+func inferType(demo *demonstration, text string, field *backends.Node) bundles.Param {
+	if field.Is(backends.Multiline) {
 		return bundles.Param{Type: bundles.Text, Multiline: true}
 	}
 	if format := dateFormatOf(demo, text); format != "" {
@@ -41,7 +43,7 @@ func inferType(demo *demonstration, text string, multiline bool) bundles.Param {
 		return v.Kind == source.Number && (v.Text == text || strings.HasPrefix(v.Text, text+"."))
 	}
 	switch {
-	case demo.wrote(storedAsText):
+	case demo.wrote(storedAsText) && !zeroAmount.MatchString(field.Value):
 	case amount.MatchString(text) && strings.Contains(text, ","):
 		return bundles.Param{Type: bundles.Number, Format: bundles.DecimalComma}
 	case amount.MatchString(text), wholeNumber.MatchString(text) && demo.wrote(storedAsNumber):

@@ -47,7 +47,7 @@ func (f valueFinder) valueOf(a *action) *bundles.Value {
 	case a.Form != nil:
 		return f.text(a, label, *a.Form)
 	case a.Kind == bundles.Type:
-		return f.text(a, label, inferType(f.demo, a.Text, a.node().Is(backends.Multiline)))
+		return f.text(a, label, inferType(f.demo, a.Text, a.node()))
 	}
 	return f.text(a, label, choiceParam(a))
 }

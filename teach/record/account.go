@@ -36,20 +36,6 @@ func restoreLost(t *Timeline, shown, kept []gesture) []gesture {
 	return kept
 }
 
-// changedNothing reports whether the events up to next left a screen as it was.
-func (t *Timeline) changedNothing(before *ScreenReading, next int) bool {
-	after := t.after(next)
-	return before.sameShape(after) && !t.contentDiffers(before, after)
-}
-
-// contentDiffers reports whether an element that two readings share shows something else, the focus apart.
-// A clock, or anything else that changes by itself, does not count.
-func (t *Timeline) contentDiffers(before, after *ScreenReading) bool {
-	return slices.ContainsFunc(changedElements(before, after), func(ref backends.Ref) bool {
-		return !t.restless()[ref]
-	})
-}
-
 func changedElements(before, after *ScreenReading) []backends.Ref {
 	if before == after {
 		return nil

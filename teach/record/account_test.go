@@ -234,7 +234,12 @@ func TestWhateverIsDoneTheReplayLeavesTheApplicationAsThePersonDid(t *testing.T)
 				}
 			}
 			if replayed.stockState != shown.stockState {
-				t.Fatalf("shown %+v, replayed %+v\n%s", shown.stockState, replayed.stockState, b.Files[bundles.FlowFile])
+				t.Fatalf(
+					"shown %+v, replayed %+v\n%s",
+					shown.stockState,
+					replayed.stockState,
+					b.Files[bundles.FlowFile],
+				)
 			}
 		})
 	})

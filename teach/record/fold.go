@@ -8,8 +8,8 @@ import (
 	"github.com/reprise/reprise/bundles"
 )
 
-// foldRowKeys turns arrow keys, or the letters of a search, in a list into a click on the row that they reached, which is then
-// found by its value and not by how far down it was. Left as keys after a click on a row, they would
+// foldRowKeys turns arrow keys, or the letters of a search, in a list into a click on the row that they reached,
+// which is then found by its value and not by how far down it was. Left as keys after a click on a row, they would
 // lead every run to the neighbour of its record.
 func foldRowKeys(t *Timeline, gestures []gesture) []gesture {
 	for i := 0; i < len(gestures); i++ {

@@ -162,9 +162,13 @@ func (k *keyboard) readRawText(g gesture) (gesture, bool) {
 	}
 	typed := 1
 	for ; g.next < k.rest.gesture.next; g.next++ {
-		if e := &events[g.next]; e.Text != "" {
+		e := &events[g.next]
+		if e.Text != "" {
 			typed++
-		} else if typed--; typed == 0 || e.Chord != (backends.Chord{Key: backends.Backspace}) {
+			continue
+		}
+		typed--
+		if typed == 0 || e.Chord != (backends.Chord{Key: backends.Backspace}) {
 			break
 		}
 	}
@@ -235,7 +239,8 @@ func (k *keyboard) movesInGrid(key int) bool {
 	cell := e.Before.cellUnder(was)
 	// The reading straight after a key may be from before the application took it.
 	now := k.fields.focusBy(t.timeOf(key + 1)).Node
-	if next, read := k.fields.focusAfter(t.timeOf(key + 1)); read && key+1 < len(t.Events) && t.Events[key+1].Text != "" {
+	typesNext := key+1 < len(t.Events) && t.Events[key+1].Text != ""
+	if next, read := k.fields.focusAfter(t.timeOf(key + 1)); read && typesNext {
 		now = next.Node
 	}
 	return now.Role == backends.RoleCell || target.TakesText(&now) && e.Before.cellUnder(now) != cell

@@ -162,7 +162,12 @@ func TestKeysThatOutranTheReadingsLeadToTheCellThatTookTheText(t *testing.T) {
 	s.Sees(fmt.Sprintf(sheet, "")).Cell("old", 1).State |= backends.Focused
 	s.Latest().Start = down.Add(-time.Millisecond)
 	flow := s.Types("S-2\n").Sees(fmt.Sprintf(sheet, "S-2")).Presses("s").Flow()
-	wantIn(t, flow, "- press: down\n", "- type: {param: code}\n    into: {role: table}\n    column: A\n    blank_row: true")
+	wantIn(
+		t,
+		flow,
+		"- press: down\n",
+		"- type: {param: code}\n    into: {role: table}\n    column: A\n    blank_row: true",
+	)
 }
 
 func TestATabStaysWhenTheNextStepWouldNotDoItsWork(t *testing.T) {
@@ -185,7 +190,10 @@ func TestATabStaysWhenTheNextStepWouldNotDoItsWork(t *testing.T) {
 
 func TestAClickThatOnlyAClockFollowedIsLeftOut(t *testing.T) {
 	screen := func(second int) string {
-		return fmt.Sprintf("window \"App\"\n  label \"10:15:%02d\"\n  group ref=\"blank\"\n  button \"Save\" ref=\"save\"", second)
+		return fmt.Sprintf(
+			"window \"App\"\n  label \"10:15:%02d\"\n  group ref=\"blank\"\n  button \"Save\" ref=\"save\"",
+			second,
+		)
 	}
 	s := script.Start(screen(0)).Sees(screen(1)).Sees(screen(2)).Clicks("blank").Sees(screen(3)).Clicks("save")
 	if flow := s.Flow(); strings.Count(flow, "- click") != 1 {
@@ -199,7 +207,8 @@ func TestAQuestionThatOffersNotToReturnMayBeAbsent(t *testing.T) {
 		question := "\ndialog \"Format\"" + offer + "\n  button \"Keep\" ref=\"keep\"\n  button \"Convert\""
 		s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(form)
 		flow := s.Clicks("save").Sees(form + question).Clicks("keep").Sees(form).Flow()
-		if strings.Contains(flow, "- if: {role: dialog, name: Format}") != want || strings.Contains(flow, "expect") == want {
+		if strings.Contains(flow, "- if: {role: dialog, name: Format}") != want ||
+			strings.Contains(flow, "expect") == want {
 			t.Error(flow)
 		}
 	}

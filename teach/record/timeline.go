@@ -83,8 +83,8 @@ func (s *ScreenReading) cellUnder(editor backends.Node) int {
 	return target.CellUnder(s.Screen, editor)
 }
 
-// layoutTable gives the table around a cell if its cells hold nothing at all, so that it only lays out fields that it does
-// not list. Otherwise it gives -1.
+// layoutTable gives the table around a cell if its cells hold nothing at all, so that it only lays out fields that
+// it does not list. Otherwise it gives -1.
 func (s *ScreenReading) layoutTable(cell int) int {
 	screen := s.Screen
 	if cell < 0 || screen.Nodes[cell].Role != backends.RoleCell || screen.Inferred {
@@ -348,4 +348,18 @@ func (t *Timeline) fieldReadings() fieldReadings {
 	}
 	slices.SortStableFunc(all, func(a, b NodeReading) int { return a.Start.Compare(b.Start) })
 	return all
+}
+
+// changedNothing reports whether the events up to next left a screen as it was.
+func (t *Timeline) changedNothing(before *ScreenReading, next int) bool {
+	after := t.after(next)
+	return before.sameShape(after) && !t.contentDiffers(before, after)
+}
+
+// contentDiffers reports whether an element that two readings share shows something else, the focus apart.
+// A clock, or anything else that changes by itself, does not count.
+func (t *Timeline) contentDiffers(before, after *ScreenReading) bool {
+	return slices.ContainsFunc(changedElements(before, after), func(ref backends.Ref) bool {
+		return !t.restless()[ref]
+	})
 }

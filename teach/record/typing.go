@@ -165,7 +165,8 @@ func (t *typing) cellShowsText() *attribution {
 	for _, s := range t.timeline.startedAfter(t.keys.last) {
 		for cell, end := grid, before.Screen.End(grid); cell < end; cell++ {
 			was := &before.Screen.Nodes[cell]
-			if was.Role != backends.RoleCell || t.keys.shownAs(was.Name) && was.Ref != t.focus.Node.Ref || t.filled(was.Ref) {
+			showedItBefore := t.keys.shownAs(was.Name) && was.Ref != t.focus.Node.Ref
+			if was.Role != backends.RoleCell || showedItBefore || t.filled(was.Ref) {
 				continue
 			}
 			if now := s.cellAt(before.Screen, cell); now >= 0 && t.keys.shownAs(s.Screen.Nodes[now].Name) {
@@ -443,15 +444,17 @@ func (t *typing) focusedField() *attribution {
 func (t *typing) focusIsSafe() bool {
 	field := t.focus.Node
 	was := t.fields.focusBy(t.keys.from).Node
-	reacted := t.focus.End.After(t.keys.from) && was.Ref == field.Ref && was.Value != field.Value && !t.filled(field.Ref)
-	begun := t.focus.End.After(t.keys.from) && field.Value != "" && strings.HasPrefix(t.keys.text, field.Value)
+	readSince := t.focus.End.After(t.keys.from)
+	reacted := readSince && was.Ref == field.Ref && was.Value != field.Value && !t.filled(field.Ref)
+	begun := readSince && field.Value != "" && strings.HasPrefix(t.keys.text, field.Value)
 	if reacted || begun || t.timeline.Screens[0].Screen.Inferred || t.isPublic() {
 		return true
 	}
 	asksPassword := slices.ContainsFunc(t.gesture.screen().Nodes, func(n backends.Node) bool {
 		return n.Is(backends.Secret)
 	})
-	calm := t.last.Kind == "" || t.last.Presses(backends.Tab) && t.focusIsFresh() || t.last.node().Ref == field.Ref && t.last.clicks()
+	clicked := t.last.node().Ref == field.Ref && t.last.clicks()
+	calm := t.last.Kind == "" || t.last.Presses(backends.Tab) && t.focusIsFresh() || clicked
 	return calm && !asksPassword
 }
 
@@ -514,10 +517,10 @@ func (t *typing) isPublic() bool {
 		return count
 	}
 	before := showing(t.gesture.reading)
-	if slices.ContainsFunc(t.timeline.startedAfter(t.keys.from), func(s *ScreenReading) bool { return showing(s) > before }) {
-		return true
-	}
-	if slices.ContainsFunc(t.timeline.Focus, func(r NodeReading) bool { return r.End.After(t.keys.from) && shows(r.Node) }) {
+	onScreen := func(s *ScreenReading) bool { return showing(s) > before }
+	atFocus := func(r NodeReading) bool { return r.End.After(t.keys.from) && shows(r.Node) }
+	if slices.ContainsFunc(t.timeline.startedAfter(t.keys.from), onScreen) ||
+		slices.ContainsFunc(t.timeline.Focus, atFocus) {
 		return true
 	}
 	seenElsewhere := t.focus.End.After(t.keys.from) && !t.focus.Node.Is(backends.Secret)
@@ -527,7 +530,8 @@ func (t *typing) isPublic() bool {
 // startsAnEntry reports whether a list offered or came to hold an entry with the text in it.
 func (t *typing) startsAnEntry() bool {
 	fits := func(n backends.Node) bool {
-		entry := n.Role == backends.RoleOption || n.Role == backends.RoleMenuItem || n.Is(backends.Selected|backends.Focused)
+		entry := n.Role == backends.RoleOption || n.Role == backends.RoleMenuItem ||
+			n.Is(backends.Selected|backends.Focused)
 		return entry && (containsFold(n.Name, t.keys.text) || containsFold(n.Value, t.keys.text))
 	}
 	for _, s := range append([]*ScreenReading{t.gesture.reading}, t.timeline.startedAfter(t.keys.from)...) {
@@ -592,7 +596,8 @@ func (t *typing) inCell(g gesture) *attribution {
 		g.AtFocus = true
 		return &attribution{gesture: g}
 	}
-	clicked := t.last.clicks() && t.last.on(backends.RoleCell) && g.reading.cellAt(t.last.screen(), t.last.Node) == g.Node
+	clicked := t.last.clicks() && t.last.on(backends.RoleCell) &&
+		g.reading.cellAt(t.last.screen(), t.last.Node) == g.Node
 	g.AtFocus = !clicked && !g.screen().Inferred
 	return &attribution{gesture: g}
 }

@@ -200,7 +200,9 @@ func TestCellsWhoseEditorsWereNeverReadAreKnownByWhatTheyCameToShow(t *testing.T
 
 func TestTypingAfterATabIsNeverPutDownToTheFieldBefore(t *testing.T) {
 	s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(script.Form("Ann", "", "name")).Types("\tLeeds\n")
-	if flow := s.Sees("window \"App\"").Flow(); strings.Count(flow, "- type: {param: name") != 1 || !strings.Contains(flow, "as_shown") {
+	if flow := s.Sees("window \"App\"").
+		Flow(); strings.Count(flow, "- type: {param: name") != 1 ||
+		!strings.Contains(flow, "as_shown") {
 		t.Error(flow)
 	}
 }

@@ -136,7 +136,8 @@ func (w *screenWatcher) unlistedFocus(ctx context.Context, s *backends.Snapshot)
 		return nil
 	}
 	focus, err := readFocus(ctx, w.backend)
-	if err != nil || !target.TakesText(&focus.Node) && focus.Node.Role != backends.RoleCombobox || s.Find(focus.Node.Ref) >= 0 {
+	isField := target.TakesText(&focus.Node) || focus.Node.Role == backends.RoleCombobox
+	if err != nil || !isField || s.Find(focus.Node.Ref) >= 0 {
 		return nil
 	}
 	return &focus

@@ -1,0 +1,81 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/reprise/reprise/internal/desktop"
+	"github.com/reprise/reprise/replay"
+	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/chromium"
+	"github.com/reprise/reprise/test/rig/user"
+)
+
+const ticketForm = `<title>Desk: ticket</title><h1>Ticket %s</h1><form method=post>
+	<label>Note <input name=note autofocus></label>
+	<label>Receipt <input type=file onchange="document.title = 'Desk: attached'"></label>
+	<button>Save</button></form>`
+
+func TestATypedAddressIsAStepAndAnUploadIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	saved := make(chan string, 2)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		switch ticket, found := strings.CutPrefix(r.URL.Path, "/tickets/"); {
+		case !found:
+			fmt.Fprint(w, "<title>Desk: home</title><h1>Home</h1>")
+		case r.Method == http.MethodGet:
+			fmt.Fprintf(w, ticketForm, ticket)
+		default:
+			saved <- ticket + " " + r.FormValue("note")
+			fmt.Fprint(w, "<title>Desk: saved</title><h1>Saved</h1>")
+		}
+	}))
+	t.Cleanup(server.Close)
+	u := user.New(t, rig.NewDesktop(t))
+	u.Env = append(u.Env, "REPRISE_BROWSER="+chromium.Program(t), "REPRISE_HEADLESS=")
+	openTicket := func(bundle string) *desktop.Process {
+		flags := []string{"record", bundle, "--backend", "browser", "--url", server.URL, "--param", "ticket=12"}
+		recorder := u.StartCommand(u.Command(flags...))
+		u.AwaitLine(recorder, "Recording")
+		u.AwaitWindow("Desk: home")
+		u.Key("ctrl+l")
+		u.Type(server.URL + "/tickets/12\n")
+		u.AwaitWindow("Desk: ticket")
+		return recorder
+	}
+	finish := func(recorder *desktop.Process, title string) int {
+		u.AwaitWindow(title)
+		rig.Check(t, recorder.Signal(syscall.SIGINT))
+		return recorder.ExitCode()
+	}
+
+	recorder := openTicket("note")
+	u.Type("Called back\n")
+	if finish(recorder, "Desk: saved") != 0 {
+		t.Fatal(recorder.Output())
+	}
+	u.Run("note", user.Params{"ticket": "7", "note": "Left a message"}).Want(replay.Unverified)
+	if shown, run := <-saved, <-saved; shown != "12 Called back" || run != "7 Left a message" {
+		t.Errorf("saved %q and %q with\n%s", shown, run, u.Read("note", "flow.yaml"))
+	}
+
+	u.Write("bill.txt", "12.00")
+	recorder = openTicket("receipt")
+	u.Key("Tab", "space")
+	u.AwaitWindow("Open File")
+	u.Type(filepath.Join(u.Dir, "bill.txt") + "\n")
+	code := finish(recorder, "Desk: attached")
+	said := recorder.Output()
+	if code == 0 || !strings.Contains(said, `"Receipt") cannot be a step: it uploads a file`) {
+		t.Errorf("record exits with %d:\n%s", code, said)
+	}
+	if kept, _ := filepath.Glob(filepath.Join(u.State, "recordings", "*")); len(kept) != 2 {
+		t.Errorf("of two recordings, %q are kept", kept)
+	}
+}
