@@ -95,7 +95,11 @@ func (c *changer) find(ref *StepRef) (int, error) {
 	case best >= 0:
 		return best, nil
 	case ref.Is == "":
-		return -1, fmt.Errorf("there is no step %d; the flow has %s", ref.Number, words.Count(len(c.flow.Steps), "step"))
+		return -1, fmt.Errorf(
+			"there is no step %d; the flow has %s",
+			ref.Number,
+			words.Count(len(c.flow.Steps), "step"),
+		)
 	}
 	return -1, fmt.Errorf("the flow no longer has the step: %s", ref.Is)
 }

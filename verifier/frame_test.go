@@ -3,6 +3,7 @@ package verifier_test
 import (
 	"testing"
 
+	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 )
 
@@ -36,6 +37,21 @@ func TestAnAllowanceLetsByOnlyWhatItBounds(t *testing.T) {
 			expect(t, b.check(write(load(t, newVisit+whole+allow(c.allowance))), addVisit+c.save), c.want)
 		})
 	}
+}
+
+func TestAnUpdateInATableWithNoKeyIsReportedAndExcusedAsOne(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	b.run(
+		"CREATE TABLE extra (name TEXT, unit TEXT, saves INTEGER, size INTEGER); INSERT INTO extra VALUES ('file', 'kB', 1, 9)",
+	)
+	c := load(t, newVisit+whole+allow("{table: extra, mode: counter, columns: [saves, size]}"))
+	r := b.check(write(c), addVisit+"UPDATE extra SET saves = 2, size = 8")
+	Equal(
+		t,
+		r.Summary(),
+		"Something else changed too: in extra, size changed (a row with no key). (size: expected 9, found 8.)",
+	)
+	Equal(t, r.Amendment.String(), "allow size in extra, on up to 1 row")
 }
 
 // The log names the user and the patient, and neither a table nor a row.

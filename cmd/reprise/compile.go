@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -106,6 +107,11 @@ func (f *compileFlags) write(cmd *cobra.Command, recording *record.Recording, fr
 	if err != nil {
 		return withCompileAdvice(err)
 	}
+	if replaced, err := bundles.Load(f.out); err == nil {
+		if err := keepHeldWrites(context.WithoutCancel(cmd.Context()), replaced, bundle); err != nil {
+			return err
+		}
+	}
 	if err := bundle.Files.Write(f.out); err != nil {
 		return err
 	}
@@ -119,6 +125,10 @@ func (f *compileFlags) write(cmd *cobra.Command, recording *record.Recording, fr
 			Recording string `json:"recording"`
 		}{summary, from})
 	}
+	questions := summary.Questions
+	if personIsThere() {
+		summary.Questions = nil
+	}
 	say(cmd.OutOrStdout(), "%s\nThe recording is in %s.", summary, from)
-	return askOpenQuestions(cmd, f.out, "")
+	return askNewQuestions(cmd, f.out, questions)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/repair/approval"
 	"github.com/reprise/reprise/repair/policy"
@@ -90,6 +91,10 @@ func forType[E error](advice func(E) string) adviser {
 }
 
 func unagreedAdvice(e *contract.UnagreedError) string {
+	if sharedpath.Is(e.Path) {
+		return ". Write the bundle out with `reprise queue pull`, agree once with `reprise edit BUNDLE --agree` or " +
+			"learn it again, and queue the list again with --replace"
+	}
 	const advice = ". Learn it again, with `reprise compile RECORDING -o BUNDLE --force` or `reprise verify learn`, " +
 		"or agree once with `reprise edit %s --agree`"
 	return fmt.Sprintf(advice, cmp.Or(e.Path, "BUNDLE"))

@@ -84,7 +84,9 @@ func weakenings(c *Contract, catalog *source.Catalog) []weakening {
 		}
 	}
 	for _, param := range c.Waived {
-		all = append(all, weakening{key: waivedKey(param), what: "where " + param + " is stored", chosen: true})
+		if !slices.Contains(c.Params(), param) {
+			all = append(all, weakening{key: waivedKey(param), what: "where " + param + " is stored", chosen: true})
+		}
 	}
 	switch {
 	case c.Frame.Related != nil:

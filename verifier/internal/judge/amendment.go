@@ -157,6 +157,8 @@ func (a *amender) allowChange(change int, columns []string) bool {
 	switch update, rewritten := a.rewrites[change]; {
 	case rewritten && update == nil:
 		return true
+	case rewritten && columns != nil:
+		return a.allowUpdate(*update, columns)
 	case rewritten:
 		return a.allowUpdate(*update, update.Columns())
 	case c.Updated():

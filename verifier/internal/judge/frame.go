@@ -39,16 +39,26 @@ func newFrameCheck(j *Judgement) *frameCheck {
 func (f *frameCheck) run() *verdict.FrameEvidence {
 	f.accounts.adoptAuthors(f.found)
 	f.explainRewrites()
+	var keyless []int
 	for i, c := range f.diff.Changes {
 		switch role := f.found.roles[i]; {
 		case role == "":
-			f.found.roles[i] = f.explain(c)
+			var columns []string
+			f.found.roles[i], columns = f.explain(c)
+			switch {
+			case f.found.roles[i] != verdict.RoleUnexplained:
+			case len(f.found.catalog.Table(c.Table).Key) == 0 && !c.Updated():
+				keyless = append(keyless, i)
+			default:
+				f.reportUnexplained(c, columns)
+			}
 		case role == verdict.RoleEffect && c.Updated() && f.frame.Guarded():
 			if f.accounts.findLostUpdate(c, f.found) || f.columns.findUndeclared(c, f.found.setters[i], f.found) {
 				f.found.roles[i] = verdict.RoleUnexplained
 			}
 		}
 	}
+	f.reportKeyless(keyless)
 	if f.frame.Guarded() {
 		f.checkSequences()
 		f.checkSchema()
@@ -66,24 +76,36 @@ func (f *frameCheck) explainRewrites() {
 	}
 }
 
-// explain gives a change its role, and reports one that nothing explains. Another's change comes first, so
-// that it uses up no allowance.
-func (f *frameCheck) explain(c source.Change) verdict.Role {
+// reportKeyless reports the unexplained rows of tables with no key. One gone and one much like it come are an update.
+func (f *frameCheck) reportKeyless(places []int) {
+	for _, r := range bookkeeping.Rewrites(f.found.catalog, f.diff.Changes, places) {
+		if columns := f.columns.explain(r.Change); columns != nil {
+			f.found.aboutUpdate(r.Change, columns).report(f.cause(r.Table), somethingElse, r.Table, changed(columns))
+			places = slices.DeleteFunc(places, func(i int) bool { return i == r.Gone || i == r.Came })
+		}
+	}
+	for _, i := range places {
+		f.reportUnexplained(f.diff.Changes[i], nil)
+	}
+}
+
+// explain gives a change its role, and the columns of an update that nothing explains. Another's change comes
+// first, so that it uses up no allowance.
+func (f *frameCheck) explain(c source.Change) (verdict.Role, []string) {
 	target := f.records.isTarget(c)
 	if !target && f.accounts.byAnother(c) {
-		return verdict.RoleOtherParty
+		return verdict.RoleOtherParty, nil
 	}
 	columns, explained := f.explainAsBookkeeping(c)
 	switch {
 	case explained:
-		return verdict.RoleBookkeeping
+		return verdict.RoleBookkeeping, nil
 	case !target && !f.frame.Guarded():
-		return verdict.RoleUnguarded
+		return verdict.RoleUnguarded, nil
 	case f.frame.Related != nil && !f.records.near(c) && !f.records.isChild(c):
-		return verdict.RoleUnguarded
+		return verdict.RoleUnguarded, nil
 	}
-	f.reportUnexplained(c, columns)
-	return verdict.RoleUnexplained
+	return verdict.RoleUnexplained, columns
 }
 
 // explainAsBookkeeping reports whether a change is bookkeeping. For an update that is not, it gives the columns.
@@ -121,23 +143,32 @@ func (f *frameCheck) allowsRow(a contract.Allowance, c source.Change) bool {
 	return false
 }
 
+const somethingElse = "Something else changed too: in %s, %s ({row})."
+
+func changed(columns []string) string { return words.List(columns) + " changed" }
+
+// cause is that of an unexplained change in a table.
+func (f *frameCheck) cause(table string) verdict.Cause {
+	if f.contract.Writes(table) {
+		return verdict.OtherRow
+	}
+	return verdict.OtherTable
+}
+
 func (f *frameCheck) reportUnexplained(c source.Change, columns []string) {
 	what := "a row was " + action(c)
 	finding := f.found.about(c.Table, c.Row())
 	if c.Updated() {
-		what = words.List(columns) + " changed"
+		what = changed(columns)
 		finding = f.found.aboutUpdate(c, columns)
 	}
-	const somethingElse = "Something else changed too: in %s, %s ({row})."
 	switch {
 	case f.columns.anyWentBack(c, columns):
 		finding.report(verdict.CounterBack, "A counter was set back: in %s, %s ({row}).", c.Table, what)
 	case f.records.isTarget(c) && f.accounts.byAnother(c):
 		finding.report(verdict.LostUpdate, somethingElse, c.Table, what+" by someone else")
-	case f.contract.Writes(c.Table):
-		finding.report(verdict.OtherRow, somethingElse, c.Table, what)
 	default:
-		finding.report(verdict.OtherTable, somethingElse, c.Table, what)
+		finding.report(f.cause(c.Table), somethingElse, c.Table, what)
 	}
 }
 
