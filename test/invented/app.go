@@ -17,6 +17,8 @@ const (
 	colleague = "kim"
 )
 
+var accounts = []string{us, colleague}
+
 // App is one invented application.
 type App struct {
 	design
@@ -48,8 +50,9 @@ func New(seed uint64, history int) *App {
 	const rowsPerSave = 4
 	saves := history / rowsPerSave
 	for i := range saves {
-		a.now = time.Now().Add(-time.Duration(saves-i) * (500 * 24 * time.Hour / time.Duration(saves+1))).Add(-48 * time.Hour)
-		a.author = []string{us, colleague}[i%2]
+		gap := 500 * 24 * time.Hour / time.Duration(saves+1)
+		a.now = time.Now().AddDate(0, 0, -2).Add(-time.Duration(saves-i) * gap)
+		a.author = accounts[i%len(accounts)]
 		order := a.addOrder(a.NextEntry())
 		if a.random.IntN(3) == 0 {
 			a.store.update("order", order, row{"status": text("paid")})
@@ -140,7 +143,8 @@ func (a *App) Schema(withTriggers bool) []string {
 	all := s.dump()
 	a.triggers = a.triggers && withTriggers
 	if a.triggers {
-		product, line := s.table("product"), s.table("line")
+		product := s.table("product")
+		line := s.table("line")
 		const format = "CREATE TRIGGER take AFTER INSERT ON %s BEGIN UPDATE %s SET %[3]s = %[3]s - NEW.%s WHERE %s = NEW.%s; END"
 		all = append(all, fmt.Sprintf(format, s.tableName("line"), s.tableName("product"), s.columnName(product, "stock"),
 			s.columnName(line, "quantity"), s.columnName(product, "id"), s.columnName(line, "product")))
@@ -187,7 +191,9 @@ func (a *App) editCustomer(e Entry) {
 }
 
 func slugOf(title string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return r == ' ' || r == ',' }), "-")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(title), func(r rune) bool {
+		return r == ' ' || r == ','
+	}), "-")
 }
 
 func (a *App) addOrder(e Entry) row {
@@ -293,5 +299,60 @@ func (a *App) addSideRows(e Entry, order row) {
 	if a.audit {
 		message := fmt.Sprintf("Order %q was made for %s", e.title, e.customer)
 		a.insert("journal", row{"order": order["id"], "message": text(message), "made": a.stampLiteral()})
+	}
+}
+
+// NextEntry makes up values. Small quantities, round sums, today's date and titles of one word are common, as they
+// are in real work, and they are what one example is easily misread by.
+func (a *App) NextEntry() Entry {
+	a.made++
+	e := Entry{
+		design:   a.design,
+		customer: fmt.Sprint("K-", 100+a.random.IntN(len(a.store.table("customer").rows))),
+		kind:     pick(a, kinds),
+		title:    pick(a, []string{pick(a, nouns), pick(a, nouns) + " " + pick(a, goods), pick(a, goods) + ", second lot"}),
+		note:     pick(a, remarks),
+		contact:  pick(a, people),
+		tag:      pick(a, []string{pick(a, trades), fmt.Sprint("Week ", a.made)}),
+		phone:    fmt.Sprintf("01632 %06d", a.random.IntN(1_000_000)),
+		town:     pick(a, nouns) + "ton",
+		urgent:   a.random.IntN(2) == 0,
+		date:     a.now.AddDate(0, 0, pick(a, []int{0, -1, 3, 12, 45})),
+		amount:   pick(a, []int{100 * (1 + a.random.IntN(200)), 1 + a.random.IntN(90_000)}),
+	}
+	count := 0
+	switch a.task {
+	case orderWithLines:
+		count = 1 + a.random.IntN(4)
+	case orderOfOneProduct:
+		count = 1
+	}
+	for range count {
+		e.lines = append(e.lines, line{pick(a, goods), pick(a, []int{1, 2, 3, 5, 12, 1 + a.random.IntN(200)})})
+	}
+	return e
+}
+
+// Demonstration makes up the values to show. A list needs two different lines, or nothing says that it is one.
+func (a *App) Demonstration() Entry {
+	a.now = time.Now()
+	for {
+		e := a.NextEntry()
+		if a.task != orderWithLines || len(e.lines) == 2 && e.lines[0].product != e.lines[1].product {
+			return e
+		}
+	}
+}
+
+// entryApartFrom makes up a colleague's entry, for other records than ours.
+func (a *App) entryApartFrom(ours Entry) Entry {
+	for {
+		e := a.NextEntry()
+		shared := func(l line) bool {
+			return slices.ContainsFunc(ours.lines, func(own line) bool { return own.product == l.product })
+		}
+		if e.customer != ours.customer && e.tag != ours.tag && !slices.ContainsFunc(e.lines, shared) {
+			return e
+		}
 	}
 }

@@ -12,6 +12,8 @@ const (
 	moneyStyles
 )
 
+var moneyTypes = []string{decimals: "NUMERIC(14,2)", cents: "BIGINT", fractions: "TEXT"}
+
 // task is what a person does in an application.
 type task int
 
@@ -70,7 +72,7 @@ func whole(name string) column { return column{name: name, sqlType: "BIGINT"} }
 func label(name string) column { return column{name: name, sqlType: "TEXT", unique: true} }
 
 func (d design) sum(name string) column {
-	return column{name: name, sqlType: []string{"NUMERIC(14,2)", "BIGINT", "TEXT"}[d.money]}
+	return column{name: name, sqlType: moneyTypes[d.money]}
 }
 
 func (d design) stamp(name string) column {

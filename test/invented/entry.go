@@ -28,61 +28,6 @@ type line struct {
 	quantity int
 }
 
-// NextEntry makes up values. Small quantities, round sums, today's date and titles of one word are common, as they
-// are in real work, and they are what one example is easily misread by.
-func (a *App) NextEntry() Entry {
-	a.made++
-	e := Entry{
-		design:   a.design,
-		customer: fmt.Sprint("K-", 100+a.random.IntN(len(a.store.table("customer").rows))),
-		kind:     pick(a, kinds),
-		title:    pick(a, []string{pick(a, nouns), pick(a, nouns) + " " + pick(a, goods), pick(a, goods) + ", second lot"}),
-		note:     pick(a, remarks),
-		contact:  pick(a, people),
-		tag:      pick(a, []string{pick(a, trades), fmt.Sprint("Week ", a.made)}),
-		phone:    fmt.Sprintf("01632 %06d", a.random.IntN(1_000_000)),
-		town:     pick(a, nouns) + "ton",
-		urgent:   a.random.IntN(2) == 0,
-		date:     a.now.AddDate(0, 0, pick(a, []int{0, -1, 3, 12, 45})),
-		amount:   pick(a, []int{100 * (1 + a.random.IntN(200)), 1 + a.random.IntN(90_000)}),
-	}
-	count := 0
-	switch a.task {
-	case orderWithLines:
-		count = 1 + a.random.IntN(4)
-	case orderOfOneProduct:
-		count = 1
-	}
-	for range count {
-		e.lines = append(e.lines, line{pick(a, goods), pick(a, []int{1, 2, 3, 5, 12, 1 + a.random.IntN(200)})})
-	}
-	return e
-}
-
-// Demonstration makes up the values to show. A list needs two different lines, or nothing says that it is one.
-func (a *App) Demonstration() Entry {
-	a.now = time.Now()
-	for {
-		e := a.NextEntry()
-		if a.task != orderWithLines || len(e.lines) == 2 && e.lines[0].product != e.lines[1].product {
-			return e
-		}
-	}
-}
-
-// entryApartFrom makes up a colleague's entry, for other records than ours.
-func (a *App) entryApartFrom(ours Entry) Entry {
-	for {
-		e := a.NextEntry()
-		shared := func(l line) bool {
-			return slices.ContainsFunc(ours.lines, func(own line) bool { return own.product == l.product })
-		}
-		if e.customer != ours.customer && e.tag != ours.tag && !slices.ContainsFunc(e.lines, shared) {
-			return e
-		}
-	}
-}
-
 func textParam(name, value string) learn.Param {
 	return learn.Param{Name: name, Value: source.Value{Kind: source.Text, Text: value}}
 }

@@ -113,7 +113,8 @@ func (a attempt) write(o *outcome) {
 func isAbout(q contract.Question, result *verifier.Result) bool {
 	for _, reason := range result.Reasons {
 		named := func(column string) bool { return strings.Contains(q.Text, column) }
-		if slices.ContainsFunc(reason.Columns, named) || reason.Table != "" && reason.Columns == nil && named(reason.Table) {
+		if slices.ContainsFunc(reason.Columns, named) ||
+			reason.Table != "" && reason.Columns == nil && named(reason.Table) {
 			return true
 		}
 	}

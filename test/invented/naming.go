@@ -19,9 +19,9 @@ const (
 	styles
 )
 
-func (s style) String() string {
-	return []string{"snake", "camel", "prefixed", "terse", "german", "opaque"}[s]
-}
+var styleNames = []string{"snake", "camel", "prefixed", "terse", "german", "opaque"}
+
+func (s style) String() string { return styleNames[s] }
 
 var germanWords = map[string]string{
 	"order": "auftrag", "customer": "kunde", "product": "artikel", "line": "posten", "kind": "art", "tag": "schlagwort",

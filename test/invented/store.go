@@ -102,7 +102,9 @@ func (s *store) create(t *table) string {
 	return fmt.Sprintf("CREATE TABLE %s (%s)", s.tableName(t.name), strings.Join(parts, ", "))
 }
 
-func (s *store) token() string { return fmt.Sprintf("%016x%016x", s.random.Uint64(), s.random.Uint64()) }
+func (s *store) token() string {
+	return fmt.Sprintf("%016x%016x", s.random.Uint64(), s.random.Uint64())
+}
 
 // insert adds a row, less what its table has no column for, and gives it its key.
 func (s *store) insert(name string, r row) row {

@@ -160,7 +160,8 @@ func (m *mutator) ofRow(c source.Change) []Mutation {
 	if c.Updated() {
 		moved.After = maps.Clone(other)
 		maps.Copy(moved.After, c.After.Only(c.Columns()))
-		for _, column := range lexicon.EditorColumn.Entries() { // An application signs the wrong row as it did the right.
+		// An application signs the wrong row as it did the right one.
+		for _, column := range lexicon.EditorColumn.Entries() {
 			if editor, signed := c.After[column]; signed {
 				moved.After[column] = editor
 			}

@@ -246,7 +246,8 @@ func (e Expr) Effects() []string {
 // IsDerived reports whether the value can be worked out only once the write's records have been found.
 func (e Expr) IsDerived() bool {
 	return slices.ContainsFunc(e.Parts(), func(x Expr) bool {
-		return x.Column != "" || x.Generated != "" && x.Generated != Position || x.Total != "" || x.Count != "" || x.MovedBy != nil
+		return x.Column != "" || x.Generated != "" && x.Generated != Position || x.Total != "" || x.Count != "" ||
+			x.MovedBy != nil
 	})
 }
 

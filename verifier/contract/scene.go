@@ -364,7 +364,9 @@ func contains(stored source.Value, part string) bool {
 	}
 	quoted, _ := json.Marshal(part) // A string always encodes.
 	forms := []string{part, string(quoted[1 : len(quoted)-1]), html.EscapeString(part)}
-	return part == "" || slices.ContainsFunc(forms, func(form string) bool { return IndexWords(stored.Text, form) >= 0 })
+	return part == "" || slices.ContainsFunc(forms, func(form string) bool {
+		return IndexWords(stored.Text, form) >= 0
+	})
 }
 
 // IndexWords finds a part of a text that is no part of a longer word or number, or gives -1.

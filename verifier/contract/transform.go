@@ -175,7 +175,8 @@ func isSlugOf(stored, given source.Value) bool {
 	if unescaped, err := url.PathUnescape(text); err == nil {
 		text = unescaped
 	}
-	same := letters(text) == letters(given.Text) || letters(repeatSuffix.ReplaceAllString(text, "")) == letters(given.Text)
+	same := letters(text) == letters(given.Text) ||
+		letters(repeatSuffix.ReplaceAllString(text, "")) == letters(given.Text)
 	trimmed := strings.TrimFunc(text, isSeparator) == text
 	return same && trimmed && stored.Kind == source.Text && text == strings.ToLower(text)
 }

@@ -77,7 +77,8 @@ func (a *authorship) learnLog(entries, holders []*sighting) {
 				accounts = append(accounts, entry.After[shape.Author])
 			}
 		}
-		if accounts = slices.Compact(accounts); len(accounts) == 1 && a.adopt(accounts[0]) {
+		accounts = slices.Compact(accounts)
+		if len(accounts) == 1 && a.adopt(accounts[0]) {
 			log.Reads = a.reads(log, entries, holders)
 			a.logs = append(a.logs, log)
 			return
@@ -93,7 +94,8 @@ func (a *authorship) logShape(entry, record source.Change) (contract.Audit, bool
 	columns := filter(entry.After.Columns(), func(column string) bool {
 		return column != log.Author && !slices.Contains(own.Key, column) && entry.After[column].Text != ""
 	})
-	if log.TableColumn = columnNaming(entry.After, record.Table); log.TableColumn != "" && len(key) == 1 {
+	log.TableColumn = columnNaming(entry.After, record.Table)
+	if log.TableColumn != "" && len(key) == 1 {
 		for _, column := range columns {
 			if entry.After[column].Text == record.Row()[key[0]].Text && linkName().MatchString(column) {
 				log.Row = column
@@ -103,11 +105,12 @@ func (a *authorship) logShape(entry, record source.Change) (contract.Audit, bool
 	}
 	log.TableColumn = ""
 	isLink := func(column string) bool { return a.schema.isLink(entry.Table, column) }
-	if len(filter(columns, isLink)) == len(columns) && a.schema.isLink(entry.Table, log.Author) { // as a book's to its author
+	if len(filter(columns, isLink)) == len(columns) && isLink(log.Author) { // It may tie a book to its author.
 		return log, false
 	}
 	for _, column := range columns {
-		if log.About = a.ownerNamed(entry, column, record); log.About != "" {
+		log.About = a.ownerNamed(entry, column, record)
+		if log.About != "" {
 			log.Owner = column
 			return log, true
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -56,13 +57,8 @@ func (c *Capture) Validate() error {
 func (c *Capture) schema() schema { return c.Tables }
 
 // isBookkeeping reports whether one change of an action is the application's own affair, and no effect.
-func (c *Capture) isBookkeeping(_ Demonstration, action, change int) bool {
+func (c *Capture) isBookkeeping(action, change int) bool {
 	return c.habits != nil && c.habits.isBookkeeping(c.Actions[action].Changes[change])
-}
-
-// isLog reports whether a table behaves as a log.
-func (c *Capture) isLog(_ Demonstration, table string) bool {
-	return c.habits != nil && c.habits.isLog(table)
 }
 
 // Scrub takes out each value that holds a secret, and each whose column is named like a credential.
@@ -130,4 +126,107 @@ func containsSecret(text, secret string) bool {
 		base64.StdEncoding.EncodeToString([]byte(secret)),
 	}
 	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) })
+}
+
+// history gives the sample of a table's rows from before the demonstration.
+func (c *Capture) history(table string) []source.Row {
+	if sample := c.History[table]; sample != nil {
+		return sample.Rows
+	}
+	return nil
+}
+
+// knownRows lists every row of a table that the capture has from before the demonstration.
+func (c *Capture) knownRows(table string) []source.Row {
+	if sample := c.History[table]; sample != nil {
+		return slices.Concat(sample.Rows, sample.Found)
+	}
+	return nil
+}
+
+// changes lists all that changed, in order, the idle changes first.
+func (c *Capture) changes() []source.Change {
+	all := slices.Clone(c.Idle)
+	for _, diff := range c.Actions {
+		all = append(all, diff.Changes...)
+	}
+	return all
+}
+
+// Holders lists the cells that hold a text whole, before the demonstration or after one of its changes.
+func (c *Capture) Holders(text string) []Place {
+	var places []Place
+	search := func(table string, row source.Row) {
+		for _, column := range row.Columns() {
+			if v := row[column]; v.Kind != source.Bytes && v.Text != "" && strings.TrimSpace(v.Text) == text {
+				places = append(places, Place{table, column, row})
+			}
+		}
+	}
+	for _, table := range slices.Sorted(maps.Keys(c.Tables)) {
+		for _, row := range slices.Concat(c.knownRows(table), c.Referred[table]) {
+			search(table, row)
+		}
+	}
+	for _, change := range c.changes() {
+		search(change.Table, change.Row())
+	}
+	return places
+}
+
+// Searched reports whether every row of the database was searched for a text, so that it has no other holders.
+func (c *Capture) Searched(text string) bool { return slices.Contains(c.Sought, text) }
+
+// Concerns reports whether an action changed a place's row, or a row that may refer to it within two links.
+func (c *Capture) Concerns(p Place) bool {
+	same := func(table string, row source.Row) bool {
+		return table == p.Table && c.schema().table(table).SameRow(row, p.Row)
+	}
+	var leads func(table string, row source.Row, depth int) bool
+	leads = func(table string, row source.Row, depth int) bool {
+		if same(table, row) || depth == 0 {
+			return same(table, row)
+		}
+		for _, link := range c.Links {
+			if link.Table != table || link.Misses > link.Hits || row[link.Column].IsNull() {
+				continue
+			}
+			for _, to := range c.knownRows(link.To) {
+				if to[link.Key].Text == row[link.Column].Text && leads(link.To, to, depth-1) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(c.Actions, func(diff source.Diff) bool {
+		return slices.ContainsFunc(diff.Changes, func(change source.Change) bool {
+			return leads(change.Table, change.Row(), farthestLink)
+		})
+	})
+}
+
+// hideTokens takes out the values that look like credentials whatever their columns are called. A key, a value that
+// two cells share and one that holds some of the demonstration's texts are kept, since learning needs them.
+func (c *Capture) hideTokens(texts []string) {
+	type place struct{ table, row, column string }
+	places := map[string]map[place]bool{}
+	c.eachRow(func(table string, row, _ source.Row) {
+		for column, v := range row {
+			if looksSecret(v) && places[v.Text] == nil {
+				places[v.Text] = map[place]bool{}
+			}
+			if looksSecret(v) {
+				places[v.Text][place{table, row.Key(c.schema().table(table).Key), column}] = true
+			}
+		}
+	})
+	c.hide(func(table, column string, row source.Row) bool {
+		v := row[column]
+		t := c.schema().table(table)
+		shown := func(text string) bool { return len(text) > longestCommonValue && strings.Contains(v.Text, text) }
+		needed := slices.Contains(t.Key, column) || inForeignKey(t, column) || len(places[v.Text]) > 1 ||
+			slices.ContainsFunc(texts, shown)
+		return looksSecret(v) && (!needed || passwords.IsHash(v.Text))
+	})
 }

@@ -27,7 +27,8 @@ func newConduct(capture *Capture) conduct {
 	for _, c := range capture.changes() {
 		k.byTable[c.Table] = append(k.byTable[c.Table], c)
 	}
-	if k.period = capture.Period; k.period.IsZero() {
+	k.period = capture.Period
+	if k.period.IsZero() {
 		k.period = likelyPeriod(capture.changes())
 	}
 	return k
@@ -249,7 +250,8 @@ func (k conduct) isQueued(c source.Change) bool {
 	}
 	link, isLink := k.schema.foreignKey(c.Table, cells[0])
 	isMarked := func(record source.Change) bool { return record.Inserted() && k.schema.refers(c, record) }
-	return isLink && len(k.capture.history(link.Table)) >= fewestRecords && slices.ContainsFunc(k.byTable[link.Table], isMarked)
+	return isLink && len(k.capture.history(link.Table)) >= fewestRecords &&
+		slices.ContainsFunc(k.byTable[link.Table], isMarked)
 }
 
 // cellKind is what an update did to one column.

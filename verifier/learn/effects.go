@@ -116,9 +116,13 @@ func (b *effectBuilder) writes(table string) bool {
 // repack takes the documents of a row that only notes a save as texts. They describe the save, and have another shape
 // when it changes other fields or has more lines.
 func repack(r *record) {
-	maps.DeleteFunc(r.values, func(cell string, _ contract.Expr) bool { return strings.Contains(cell, contract.Inside) })
+	maps.DeleteFunc(r.values, func(cell string, _ contract.Expr) bool {
+		return strings.Contains(cell, contract.Inside)
+	})
 	for _, l := range r.lines {
-		maps.DeleteFunc(l.After, func(cell string, _ source.Value) bool { return strings.Contains(cell, contract.Inside) })
+		maps.DeleteFunc(l.After, func(cell string, _ source.Value) bool {
+			return strings.Contains(cell, contract.Inside)
+		})
 		l.written = l.Columns()
 	}
 }
@@ -126,7 +130,9 @@ func repack(r *record) {
 // keepWhole states a new document in which nothing varies as one constant.
 func keepWhole(r *record) {
 	for _, column := range r.table.Columns {
-		inner := filter(r.values.Columns(), func(cell string) bool { return strings.HasPrefix(cell, column.Name+contract.Inside) })
+		inner := filter(r.values.Columns(), func(cell string) bool {
+			return strings.HasPrefix(cell, column.Name+contract.Inside)
+		})
 		v := r.first().After[column.Name]
 		varies := func(cell string) bool { return r.values[cell].Const == nil }
 		if inner == nil || !r.first().Inserted() || slices.ContainsFunc(inner, varies) || v.Kind == source.Bytes {
@@ -265,7 +271,8 @@ func (b *effectBuilder) referrers(r *record) []*record {
 // labelOf gives the one cell that a look-up row is known by: the only one that was entered, or else a unique constant.
 func labelOf(r *record) string {
 	entered := filter(r.values.Columns(), func(cell string) bool { return r.entered[cell] })
-	if len(entered) == 1 && r.values[entered[0]].Param != "" && valueAt(r.first().After, entered[0]).Kind == source.Text {
+	if len(entered) == 1 && r.values[entered[0]].Param != "" &&
+		valueAt(r.first().After, entered[0]).Kind == source.Text {
 		return entered[0]
 	}
 	for _, key := range r.table.Unique {
@@ -282,7 +289,8 @@ func (b *effectBuilder) isLookUp(r *record) bool {
 	const enoughRows = 8
 	referrers := b.referrers(r)
 	label := labelOf(r)
-	if !r.first().Inserted() || len(referrers) != 1 || label == "" || referrers[0].list != r.list || repeats(r.peers, label) {
+	if !r.first().Inserted() || len(referrers) != 1 || label == "" || referrers[0].list != r.list ||
+		repeats(r.peers, label) {
 		return false
 	}
 	user := referrers[0]
@@ -329,7 +337,8 @@ func (b *effectBuilder) identityOf(r *record) []string {
 		}
 	}
 	identity := filter(r.written(), func(cell string) bool {
-		return b.schema.isLink(r.table.Name, cell) || r.entry != "" && r.values[cell].Const != nil && isName(r.first().After[cell]) && !isValueColumn(cell)
+		return b.schema.isLink(r.table.Name, cell) ||
+			r.entry != "" && r.values[cell].Const != nil && isName(r.first().After[cell]) && !isValueColumn(cell)
 	})
 	history := b.history(r.table.Name)
 	if identity == nil || !isEntry || len(history) < 2 || repeats(history, identity...) ||
@@ -352,7 +361,8 @@ func (b *effectBuilder) mayJoin(r *record, e, earlier contract.Effect) bool {
 	first := b.record(earlier.RefName())
 	return e.Kind == contract.RecordWritten && e.Match.Params() == nil && earlier.Match.Params() == nil &&
 		(earlier.Kind == contract.NewRecords || earlier.Kind == e.Kind && earlier.Count == 0) &&
-		r.entry != "" && first.doubts == nil && !b.isRead(first) && linksIn(e.Match).String() == linksIn(earlier.Match).String()
+		r.entry != "" && first.doubts == nil && !b.isRead(first) &&
+		linksIn(e.Match).String() == linksIn(earlier.Match).String()
 }
 
 func linksIn(m contract.Match) contract.Match {

@@ -75,6 +75,15 @@ func (at *site) isOwnKey() bool {
 	return slices.Equal(table.Key, []string{at.cell}) && !at.schema.isLink(table.Name, at.cell)
 }
 
+// equals reports whether the cell may be a copy of an operand. A date of the save's own is left to the rules of dates.
+func (at *site) equals(o operand) bool {
+	if _, isDate := source.Day(at.value); isDate && (o.value.Text != at.value.Text || o.origin != linkedRow) {
+		return false
+	}
+	isTick := o.value.Kind == source.Bool && at.value.Kind != source.Bool
+	return at.value.Holds(o.value) && !isTick && o.origin != overLines
+}
+
 // proposers each offer explanations of one kind. Any that is not true of the demonstration is dropped.
 var proposers = []func(*site) []proposal{
 	proposeConstant, proposeGenerated, proposeNumbering, proposeTimes, proposeCopies, proposeArithmetic, proposeMoves,
@@ -100,7 +109,9 @@ func explainCells(s stage) {
 	chosen := e.choose()
 	for slices.ContainsFunc(chosen, e.isIdle) {
 		idle := filter(chosen, e.isIdle)
-		idle = append(idle, filter(e.ranked, func(p *proposal) bool { return !slices.Contains(chosen, p) && e.isIdle(p) })...)
+		idle = append(idle, filter(e.ranked, func(p *proposal) bool {
+			return !slices.Contains(chosen, p) && e.isIdle(p)
+		})...)
 		e.ranked = slices.DeleteFunc(e.ranked, func(p *proposal) bool { return slices.Contains(idle, p) })
 		for _, p := range chosen {
 			delete(p.site.record.values, p.site.cell)
@@ -155,7 +166,8 @@ func (e *explainer) rank(p *proposal) {
 		p.sure = true
 	}
 	// Each row that bears out a join bears out its parts' being there, so that is no evidence for the weaker rule.
-	if p.expr.Const != nil || p.expr.Contains != nil || p.probe == nil && p.expr.Generated != "" && p.expr.Generated != contract.Next {
+	if p.expr.Const != nil || p.expr.Contains != nil ||
+		p.probe == nil && p.expr.Generated != "" && p.expr.Generated != contract.Next {
 		return
 	}
 	heard := e.test(at.record, at.cell, *cmp.Or(p.probe, &p.expr), at.earlier)
@@ -198,7 +210,8 @@ func (e *explainer) isIdle(p *proposal) bool {
 	moves := func(x contract.Expr) bool { return variesItself(x) || x.Ref != "" && p.proven }
 	x := p.expr
 	if x.MovedBy != nil {
-		if x = *x.MovedBy; x.Const != nil {
+		x = *x.MovedBy
+		if x.Const != nil {
 			return false
 		}
 	}
@@ -278,7 +291,8 @@ func proposeConstant(at *site) []proposal {
 	case rows > 0 && at.same == 0:
 		p.prior -= neverSeen
 	}
-	isWords := v.Kind == source.Text && !digitRun.MatchString(v.Text) && !at.schema.isLink(at.record.table.Name, at.cell)
+	isWords := v.Kind == source.Text && !digitRun.MatchString(v.Text) &&
+		!at.schema.isLink(at.record.table.Name, at.cell)
 	isState := isWords && isName(v) && at.record.first().Updated()
 	p.sure = p.prior > asConstant || isState || p.prior == asConstant && isWords
 	return []proposal{p}

@@ -179,7 +179,9 @@ func (f *finder) label(way source.ForeignKey, row source.Row, p Param, depth int
 	if !p.Selects { // Only a record that was picked is named through another.
 		depth = 0
 	}
-	found := filter(f.in(way.Table, row, cells, p, depth), func(label find) bool { return f.mayName(way.Table, row, label) })
+	found := filter(f.in(way.Table, row, cells, p, depth), func(label find) bool {
+		return f.mayName(way.Table, row, label)
+	})
 	if found == nil {
 		return find{}, false
 	}
@@ -230,7 +232,8 @@ func (f *finder) where(table, column string, way source.ForeignKey, row source.R
 		differs := func(other source.Row) bool { return other[kind] != row[kind] }
 		same := slices.DeleteFunc(slices.Clone(f.rows(to.Name)), differs)
 		inKey := slices.Contains(to.Key, kind) && kind != way.References[0]
-		shared := len(earlier) > 1 && !slices.ContainsFunc(earlier, differs) || earlier == nil && label.param.Choice && isName(row[kind])
+		shared := len(earlier) > 1 && !slices.ContainsFunc(earlier, differs) ||
+			earlier == nil && label.param.Choice && isName(row[kind])
 		if (inKey || shared) && len(same) > 1 && !repeats(same, label.cell) {
 			where[kind] = contract.Constant(row[kind])
 			break
@@ -264,7 +267,8 @@ func (f *finder) linkWeight(table string, row source.Row, found, label find) int
 	if found.known {
 		return weight + knownLink + min(label.weight, tellingValue) - 1
 	}
-	weight += loneLabel + hint*int(affinityOf(f.schema.table(table), found.cell, f.schema.table(found.link.Table), found.link.References[0]))
+	to := f.schema.table(found.link.Table)
+	weight += loneLabel + hint*int(affinityOf(f.schema.table(table), found.cell, to, found.link.References[0]))
 	if _, isKey := subjectOf(found.cell); isKey {
 		weight += hint
 	}
@@ -317,7 +321,8 @@ func (f *finder) naming(table string, row source.Row, cells []string, params []P
 			sure := found.link == nil || found.known && !f.schema.isAutomatic(table, found.cell)
 			return sure && p.Value.Kind != source.Bool && f.mayName(table, row, found) && !taken(found)
 		})
-		if own := slices.IndexFunc(found, func(found find) bool { return found.link == nil }); found != nil {
+		own := slices.IndexFunc(found, func(found find) bool { return found.link == nil })
+		if found != nil {
 			all = append(all, found[max(own, 0)])
 		}
 	}

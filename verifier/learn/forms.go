@@ -118,7 +118,8 @@ func (s *spellings) likelyChance(v source.Value, x contract.Expr) bool {
 	}
 	isNumber := v.Kind == source.Number || v.Kind == source.Float
 	switch {
-	case isSpeltNumber(v) && x.Param != "" && (x.As == nil || has(contract.Trim, contract.Upper, contract.Lower, contract.CRLF)):
+	case isSpeltNumber(v) && x.Param != "" &&
+		(x.As == nil || has(contract.Trim, contract.Upper, contract.Lower, contract.CRLF)):
 		return p.Value.Kind == source.Number
 	case p.Value.Kind == source.Bool:
 		return x.As == nil && v.Kind == source.Text
@@ -177,7 +178,8 @@ func splitsOf(text string, row source.Row, columns []string) []string {
 			if second == first || at <= 0 || row[first].Kind != source.Text && row[second].Kind != source.Text {
 				continue
 			}
-			between, tail := rest[:at], rest[at+len(row[second].Text):]
+			between := rest[:at]
+			tail := rest[at+len(row[second].Text):]
 			if splitGlue.MatchString(head) && splitGlue.MatchString(between) && splitGlue.MatchString(tail) {
 				cells = append(cells, head+"{"+first+"}"+between+"{"+second+"}"+tail)
 			}

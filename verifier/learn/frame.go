@@ -23,7 +23,7 @@ type frameBuilder struct {
 
 // buildFrame gives the frame of one of a demonstration's saves, and the questions whose answers would widen it.
 func buildFrame(save *effectBuilder, saves []*effectBuilder) (contract.Frame, []contract.Question) {
-	capture := save.study.capture
+	capture := save.capture
 	b := &frameBuilder{habits: capture.habits, save: save, saves: saves, lost: map[string]int{}}
 	b.allowChanges(leftOver(capture, saves))
 	for _, diff := range capture.Actions {
@@ -61,7 +61,7 @@ func leftOver(capture *Capture, saves []*effectBuilder) []source.Change {
 		seen = append(seen, &sighting{Change: c, action: idle})
 	}
 	for action, diff := range capture.Actions {
-		save := slices.IndexFunc(saves, func(s *effectBuilder) bool { return s.study.action == action })
+		save := slices.IndexFunc(saves, func(s *effectBuilder) bool { return s.action == action })
 		for i, c := range diff.Changes {
 			if save < 0 || !saves[save].accountsFor(i) {
 				seen = append(seen, &sighting{Change: c, action: action})
@@ -136,7 +136,7 @@ func (b *frameBuilder) isLost(c source.Change) bool {
 }
 
 func removes(save *effectBuilder, c source.Change) bool {
-	return c.Deleted() && slices.ContainsFunc(save.study.changes, func(own source.Change) bool {
+	return c.Deleted() && slices.ContainsFunc(save.changes, func(own source.Change) bool {
 		return own.Table == c.Table && own.Deleted() && maps.Equal(own.Before, c.Before)
 	})
 }
@@ -238,7 +238,7 @@ func (b *frameBuilder) thatRow(c source.Change) contract.Allowance {
 
 func (b *frameBuilder) throughEffect(c source.Change) contract.Match {
 	key := b.schema.table(c.Table).Key
-	for i, own := range b.save.study.capture.Actions[b.save.study.action].Changes {
+	for i, own := range b.save.capture.Actions[b.save.action].Changes {
 		e := b.save.effect(i)
 		if e == nil || len(key) != 1 {
 			continue

@@ -3,7 +3,6 @@ package learn
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -29,88 +28,10 @@ type Link struct {
 	Misses int `json:"misses,omitempty"`
 }
 
-// history gives the sample of a table's rows from before the demonstration.
-func (c *Capture) history(table string) []source.Row {
-	if sample := c.History[table]; sample != nil {
-		return sample.Rows
-	}
-	return nil
-}
-
-// knownRows lists every row of a table that the capture has from before the demonstration.
-func (c *Capture) knownRows(table string) []source.Row {
-	if sample := c.History[table]; sample != nil {
-		return slices.Concat(sample.Rows, sample.Found)
-	}
-	return nil
-}
-
-// changes lists all that changed, in order, the idle changes first.
-func (c *Capture) changes() []source.Change {
-	all := slices.Clone(c.Idle)
-	for _, diff := range c.Actions {
-		all = append(all, diff.Changes...)
-	}
-	return all
-}
-
 // Place is where a database holds a text.
 type Place struct {
 	Table, Column string
 	Row           source.Row
-}
-
-// Holders lists the cells that hold a text whole, before the demonstration or after one of its changes.
-func (c *Capture) Holders(text string) []Place {
-	var places []Place
-	search := func(table string, row source.Row) {
-		for _, column := range row.Columns() {
-			if v := row[column]; v.Kind != source.Bytes && v.Text != "" && strings.TrimSpace(v.Text) == text {
-				places = append(places, Place{table, column, row})
-			}
-		}
-	}
-	for _, table := range slices.Sorted(maps.Keys(c.Tables)) {
-		for _, row := range slices.Concat(c.knownRows(table), c.Referred[table]) {
-			search(table, row)
-		}
-	}
-	for _, change := range c.changes() {
-		search(change.Table, change.Row())
-	}
-	return places
-}
-
-// Searched reports whether every row of the database was searched for a text, so that it has no other holders.
-func (c *Capture) Searched(text string) bool { return slices.Contains(c.Sought, text) }
-
-// Concerns reports whether an action changed a place's row, or a row that may refer to it within two links.
-func (c *Capture) Concerns(p Place) bool {
-	same := func(table string, row source.Row) bool {
-		return table == p.Table && c.schema().table(table).SameRow(row, p.Row)
-	}
-	var leads func(table string, row source.Row, depth int) bool
-	leads = func(table string, row source.Row, depth int) bool {
-		if same(table, row) || depth == 0 {
-			return same(table, row)
-		}
-		for _, link := range c.Links {
-			if link.Table != table || link.Misses > link.Hits || row[link.Column].IsNull() {
-				continue
-			}
-			for _, to := range c.knownRows(link.To) {
-				if to[link.Key].Text == row[link.Column].Text && leads(link.To, to, depth-1) {
-					return true
-				}
-			}
-		}
-		return false
-	}
-	return slices.ContainsFunc(c.Actions, func(diff source.Diff) bool {
-		return slices.ContainsFunc(diff.Changes, func(change source.Change) bool {
-			return leads(change.Table, change.Row(), farthestLink)
-		})
-	})
 }
 
 // undo takes one change back.

@@ -76,7 +76,8 @@ func countsRows(link Link, changes []source.Change) bool {
 		added := func(o source.Change) bool {
 			return o.Table == link.To && o.Inserted() && o.After[link.Key] != c.After[link.Column]
 		}
-		return c.Table == link.Table && c.Updated() && bookkeeping.Rise(c, link.Column) == 1 && slices.ContainsFunc(changes, added)
+		return c.Table == link.Table && c.Updated() && bookkeeping.Rise(c, link.Column) == 1 &&
+			slices.ContainsFunc(changes, added)
 	})
 }
 
@@ -90,7 +91,9 @@ func (l *linker) isTelling(row source.Row, column string, to *source.Table, key 
 	if v.Kind != source.Number && len(v.Text) >= tellingKey && digitRun.MatchString(v.Text) && !isDate {
 		return true
 	}
-	return isKey && slices.ContainsFunc(row.Columns(), func(other string) bool { return namesTable(row[other], to.Name) })
+	return isKey && slices.ContainsFunc(row.Columns(), func(other string) bool {
+		return namesTable(row[other], to.Name)
+	})
 }
 
 // hasBetter reports whether another link of the same column has more to it.
@@ -173,7 +176,8 @@ func (l *linker) weakStrength(c source.Change, column string, owner source.Chang
 		return 0
 	case namesAccount(column), len(history) > 1 && len(distinctKeys(history, column, 2)) == 1 && seenBefore:
 		return 0
-	case l.schema.refers(owner, c), l.schema.isUnique(c.Table, column) && byNames == 0 && c.Row()[column].Kind == source.Text:
+	case l.schema.refers(owner, c), l.schema.isUnique(c.Table, column) && byNames == 0 &&
+		c.Row()[column].Kind == source.Text:
 		return 0 // Numbers that rise in step are no link.
 	case owner.Inserted() && l.followsKeys(c.Table, column, owner):
 		return byName
@@ -181,7 +185,8 @@ func (l *linker) weakStrength(c source.Change, column string, owner source.Chang
 		return byPosition + byNames
 	case l.held(owner) == 0 && len(v.Text) <= longestCommonValue:
 		return 0
-	case isKey && (owner.Inserted() || c.Inserted() && len(history) == 0), owner.Inserted() && len(v.Text) >= tellingKey:
+	case isKey && (owner.Inserted() || c.Inserted() && len(history) == 0),
+		owner.Inserted() && len(v.Text) >= tellingKey:
 		return byPosition + byNames
 	}
 	return 0
@@ -194,7 +199,8 @@ func (l *linker) followsKeys(table, column string, owner source.Change) bool {
 	values := distinctKeys(l.capture.history(table), column, tried)
 	rows := l.capture.history(owner.Table)
 	newest := holding(rows[:min(len(rows), 2*tried)], key, values)
-	return len(values) >= fewest && len(newest) == len(values) && len(holding(rows[:min(len(rows), fewest)], key, values)) > 0
+	return len(values) >= fewest && len(newest) == len(values) &&
+		len(holding(rows[:min(len(rows), fewest)], key, values)) > 0
 }
 
 // staysAmongKeys reports whether a column has held several values, all of them keys of an owner's table.

@@ -78,7 +78,8 @@ func affinityOf(from *source.Table, column string, to *source.Table, key string)
 	if endsIn(table, subject) {
 		return sameNames
 	}
-	if strings.EqualFold(column, key) && from.Name != to.Name && !isOwnKey && (isKey || slices.Equal(to.Key, []string{key})) {
+	if strings.EqualFold(column, key) && from.Name != to.Name && !isOwnKey &&
+		(isKey || slices.Equal(to.Key, []string{key})) {
 		return sameNames
 	}
 	const shortest = 3
@@ -106,7 +107,8 @@ func endsIn(words []string, subject string) bool {
 func namedLike(name string, p Param) bool {
 	for _, a := range nameWords(name) {
 		for _, b := range nameWords(p.Name) {
-			if len(a) > longestCommonValue && !digitRun.MatchString(a) && (a == b || lexicon.ColumnSynonym.Alike(a, b) || areSynonyms(a, b)) {
+			if len(a) > longestCommonValue && !digitRun.MatchString(a) &&
+				(a == b || lexicon.ColumnSynonym.Alike(a, b) || areSynonyms(a, b)) {
 				return true
 			}
 		}

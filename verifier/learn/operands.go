@@ -65,7 +65,8 @@ func operandsFor(s stage, r *record) []operand {
 		if other.list == "" || other.list == r.list {
 			all = append(all, cellsOf(s, other, otherRecord, other.cellOf)...)
 		}
-		if column, _ := s.linkFrom(other, r); other.first().Inserted() && r.list == "" && (other.list != "" || column != "") {
+		if column, _ := s.linkFrom(other, r); other.first().Inserted() && r.list == "" &&
+			(other.list != "" || column != "") {
 			all = append(all, totalsOf(s, other)...)
 		}
 	}
@@ -74,7 +75,9 @@ func operandsFor(s stage, r *record) []operand {
 			all = append(all, linkedCells(s, o)...)
 		}
 	}
-	all = filter(all, func(o operand) bool { return o.value.Text != "" && o.value != hidden && o.value != hiddenAndChanged })
+	all = filter(all, func(o operand) bool {
+		return o.value.Text != "" && o.value != hidden && o.value != hiddenAndChanged
+	})
 	for i, o := range all {
 		_, isMoment := source.Moment(o.value)
 		if n := contract.Quantity(o.value); n != nil && !o.isKey && !o.isTick && !isMoment {
@@ -98,7 +101,9 @@ func cellsOf(s stage, r *record, from origin, read func(cell string) contract.Ex
 			continue
 		}
 		o := operand{expr: read(cell), origin: from, column: cell, value: row[cell], entered: r.entered[cell], of: r}
-		o.isTick = hasParam(s.demo.all(), r.values[cell].Param, func(p Param) bool { return p.Value.Kind == source.Bool })
+		o.isTick = hasParam(s.demo.all(), r.values[cell].Param, func(p Param) bool {
+			return p.Value.Kind == source.Bool
+		})
 		if from == otherRecord && !o.entered && !slices.Contains(r.first().written, cell) {
 			o.origin = linkedRow
 		}

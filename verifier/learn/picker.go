@@ -28,7 +28,8 @@ func pickRows(s stage) {
 			ways[0], ways[1] = ways[1], ways[0]
 		}
 		for _, way := range ways {
-			if r.picks = way(); r.picks != nil {
+			r.picks = way()
+			if r.picks != nil {
 				break
 			}
 		}
@@ -42,7 +43,8 @@ func (p picker) columns() []string {
 // holds reports whether an expression is true of a cell of each line, as the line was before.
 func (p picker) holds(cell string, x contract.Expr) bool {
 	for item, l := range p.record.lines {
-		if expected, err := p.shown(p.record, item).Expect(cell, x); err != nil || !expected.Passes(valueAt(l.Before, cell)) {
+		if expected, err := p.shown(p.record, item).Expect(cell, x); err != nil ||
+			!expected.Passes(valueAt(l.Before, cell)) {
 			return false
 		}
 	}
@@ -50,7 +52,9 @@ func (p picker) holds(cell string, x contract.Expr) bool {
 }
 
 func (p picker) by(params []Param, columns []string) contract.Match {
-	found := filter(p.naming(p.record.table.Name, p.row, columns, params), func(f find) bool { return p.holds(f.cell, f.expr) })
+	found := filter(p.naming(p.record.table.Name, p.row, columns, params), func(f find) bool {
+		return p.holds(f.cell, f.expr)
+	})
 	if own := filter(found, func(f find) bool { return f.link == nil }); own != nil && len(own) < len(found) {
 		unique := func(f find) bool {
 			return p.schema.isUnique(p.record.table.Name, f.cell) && !p.schema.isLink(p.record.table.Name, f.cell)
@@ -73,7 +77,9 @@ func (p picker) by(params []Param, columns []string) contract.Match {
 }
 
 func (p picker) isUsed(param Param) bool {
-	return slices.ContainsFunc(p.records, func(r *record) bool { return slices.Contains(r.values.Params(), param.Name) })
+	return slices.ContainsFunc(p.records, func(r *record) bool {
+		return slices.Contains(r.values.Params(), param.Name)
+	})
 }
 
 func (p picker) bySelectors() contract.Match {
@@ -95,7 +101,9 @@ func (p picker) byOtherValues() contract.Match {
 		return picks
 	}
 	// All that names the row may be fields that were given the values they had.
-	return p.by(params, filter(p.columns(), func(column string) bool { return p.record.first().After[column] == p.row[column] }))
+	return p.by(params, filter(p.columns(), func(column string) bool {
+		return p.record.first().After[column] == p.row[column]
+	}))
 }
 
 // byReferrer picks the row that one of the save's other records refers to.
@@ -163,7 +171,8 @@ func (p picker) narrowed(picks contract.Match) contract.Match {
 	for _, column := range p.columns() {
 		rows, _ := p.matching(table.Name, picks, p.shown(p.record, 0))
 		differs := func(other source.Row) bool { return other[column] != p.row[column] }
-		isKind := mayBeCode(p.row[column]) && !slices.Contains(p.record.written(), column) && !slices.Contains(table.Key, column)
+		isKind := mayBeCode(p.row[column]) && !slices.Contains(p.record.written(), column) &&
+			!slices.Contains(table.Key, column)
 		if byLinksAlone && isKind && slices.ContainsFunc(rows, differs) {
 			fix(column)
 		}

@@ -32,8 +32,9 @@ func (p placer) run() {
 		}
 	}
 	for _, found := range all {
-		again := found.known && found.weight >= tellingValue || !contract.IsColumn(found.cell) && found.expr.As == nil &&
-			!strings.Contains(found.cell, contract.Inside)
+		again := found.known && found.weight >= tellingValue ||
+			!contract.IsColumn(found.cell) && found.expr.As == nil &&
+				!strings.Contains(found.cell, contract.Inside)
 		twice := slices.ContainsFunc(found.record.values.Columns(), func(cell string) bool {
 			return found.link != nil && found.record.values[cell].Ref == found.expr.Ref &&
 				slices.Contains(found.record.values[cell].Params(), found.param.Name)
@@ -58,7 +59,8 @@ func (p placer) linkNewRows() {
 	for n, r := range p.records {
 		for m, parent := range p.records {
 			column, key := p.linkFrom(r, parent)
-			if !parent.first().Inserted() || !slices.Contains(r.open(), column) || !p.fits(r, column, parent.cellOf(key)) {
+			if !parent.first().Inserted() || !slices.Contains(r.open(), column) ||
+				!p.fits(r, column, parent.cellOf(key)) {
 				continue
 			}
 			if p.restsOn(r, parent.cellOf(key), cellRef{r, column}) { // Two keys that are equal by chance.
@@ -72,7 +74,9 @@ func (p placer) linkNewRows() {
 
 // paramsFor lists the parameters that a record may hold. Those of a list have the first item's values.
 func (p placer) paramsFor(r *record) []Param {
-	return filter(slices.Concat(r.first().item, p.demo.Params), func(param Param) bool { return !param.Account && !param.Fixed })
+	return filter(slices.Concat(r.first().item, p.demo.Params), func(param Param) bool {
+		return !param.Account && !param.Fixed
+	})
 }
 
 // placements lists every cell that may hold a parameter, best first.
@@ -86,7 +90,9 @@ func (p placer) placements() []placement {
 				telling[f.param.Name] = true
 			}
 		}
-		isEdited := slices.ContainsFunc(found, func(f find) bool { return !f.unchanged && f.weight >= tellingValue-hint })
+		isEdited := slices.ContainsFunc(found, func(f find) bool {
+			return !f.unchanged && f.weight >= tellingValue-hint
+		})
 		if !isEdited && slices.ContainsFunc(p.records, func(other *record) bool { return other.first().Inserted() }) {
 			found = filter(found, func(f find) bool { return !f.unchanged }) // The save only moves this row.
 		}
@@ -97,7 +103,8 @@ func (p placer) placements() []placement {
 	}
 	all = filter(all, func(kept placement) bool { // What was written says more than what was there.
 		return !kept.unchanged || !slices.ContainsFunc(all, func(other placement) bool {
-			return other.param.Name == kept.param.Name && other.record.first().Inserted() && other.weight >= tellingValue-hint
+			return other.param.Name == kept.param.Name && other.record.first().Inserted() &&
+				other.weight >= tellingValue-hint
 		})
 	})
 	slices.SortStableFunc(all, func(a, b placement) int { return cmp.Compare(b.weight, a.weight) })
@@ -116,7 +123,8 @@ func (p placer) placementsIn(r *record) []find {
 			params = p.paramsFor(r)
 		}
 		cells := r.inOrder(filter(l.After.Columns(), func(cell string) bool {
-			return slices.Contains(written, cell) || l.Updated() && contract.IsColumn(cell) && l.Before[cell] == l.After[cell]
+			return slices.Contains(written, cell) ||
+				l.Updated() && contract.IsColumn(cell) && l.Before[cell] == l.After[cell]
 		}))
 		for _, param := range params {
 			for _, found := range p.in(r.table.Name, l.After, cells, param, farthestLink) {
@@ -138,7 +146,8 @@ func (p placer) weigh(r *record, found find, written []string) (find, bool) {
 	if !changed { // A field that was given the value it had.
 		found.weight -= against + hint
 		found.unchanged = true
-		if found.param.Selects || found.weight < leastWeight || !namedLike(found.cell, found.param) && !found.param.distinctive() {
+		if found.param.Selects || found.weight < leastWeight ||
+			!namedLike(found.cell, found.param) && !found.param.distinctive() {
 			return found, false
 		}
 	}
@@ -165,7 +174,8 @@ func (p placer) withTime(r *record, found find) contract.Expr {
 	}
 	rest := stored.Text[dateLength:]
 	for _, other := range p.paramsFor(r) {
-		if head, tail, ok := strings.Cut(rest, other.Value.Text); ok && len(head) == 1 && strings.Contains(other.Value.Text, ":") {
+		if head, tail, ok := strings.Cut(rest, other.Value.Text); ok && len(head) == 1 &&
+			strings.Contains(other.Value.Text, ":") {
 			return joinOf(date, literal(head), contract.Expr{Param: other.Name}, literal(tail))
 		}
 	}
@@ -174,7 +184,8 @@ func (p placer) withTime(r *record, found find) contract.Expr {
 	}
 	moment, _ := source.Moment(stored)
 	fixed := joinOf(date, literal(rest))
-	if moment.Second() != 0 && moment.Second() != 59 || len(filter(r.peers, differs))*2 > len(r.peers) || !p.fits(r, found.cell, fixed) {
+	if moment.Second() != 0 && moment.Second() != 59 || len(filter(r.peers, differs))*2 > len(r.peers) ||
+		!p.fits(r, found.cell, fixed) {
 		return found.expr
 	}
 	return fixed
@@ -182,7 +193,9 @@ func (p placer) withTime(r *record, found find) contract.Expr {
 
 // joinOf joins some parts, apart from those that are empty text.
 func joinOf(parts ...contract.Expr) contract.Expr {
-	return contract.Expr{Join: filter(parts, func(x contract.Expr) bool { return x.Const == nil || x.Const.Text != "" })}
+	return contract.Expr{Join: filter(parts, func(x contract.Expr) bool {
+		return x.Const == nil || x.Const.Text != ""
+	})}
 }
 
 func (p placer) isOpen(found placement) bool {
@@ -217,7 +230,8 @@ func (p placer) place(found placement, later []placement) {
 	}
 	elsewhere := slices.ContainsFunc(later, func(other placement) bool {
 		byChance := !found.param.distinctive() || found.link != nil && !found.known
-		return byChance && other.weight >= found.weight-closeCall && other.param.Name == found.param.Name && p.isOpen(other)
+		return byChance && other.weight >= found.weight-closeCall && other.param.Name == found.param.Name &&
+			p.isOpen(other)
 	})
 	if elsewhere {
 		rivals = append(rivals, contract.Constant(valueAt(r.first().After, found.cell)))
@@ -246,7 +260,8 @@ func (p placer) placeEmpty(r *record, param Param) {
 	}
 	found := contract.Match{}
 	for cell, v := range r.first().After {
-		if x, ok := inEmpty(v, param); ok && namedLike(r.nameOf(cell), param) && !r.isExplained(cell) && p.fits(r, cell, x) {
+		if x, ok := inEmpty(v, param); ok && namedLike(r.nameOf(cell), param) && !r.isExplained(cell) &&
+			p.fits(r, cell, x) {
 			found[cell] = x
 		}
 	}
@@ -297,7 +312,8 @@ func (p placer) placeCode(param Param) {
 		return
 	}
 	all := codePlacements(p.stage, param)
-	if len(all) == 0 || all[0].weight < against || len(all) > 1 && all[1].weight == all[0].weight && all[0].weight < likeName {
+	if len(all) == 0 || all[0].weight < against ||
+		len(all) > 1 && all[1].weight == all[0].weight && all[0].weight < likeName {
 		return
 	}
 	p.place(all[0], all[1:])

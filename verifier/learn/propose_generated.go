@@ -64,7 +64,9 @@ func isRandom(v source.Value) bool {
 		return len(v.Text) >= 2*shortestRandom
 	}
 	run := randomRun.FindString(v.Text)
-	mixed := len(digitRun.FindAllString(run, fewestDigitRuns)) == fewestDigitRuns || strings.ToLower(run[min(len(run), 1):]) != run[min(len(run), 1):] && digitRun.MatchString(run)
+	tail := run[min(len(run), 1):]
+	digitRuns := len(digitRun.FindAllString(run, fewestDigitRuns))
+	mixed := digitRuns == fewestDigitRuns || digitRuns > 0 && strings.ToLower(tail) != tail
 	return uuid.MatchString(v.Text) || looksSecret(v) || mixed && !strings.Contains(v.Text, " ")
 }
 
@@ -81,7 +83,8 @@ func isTrail(s stage, r *record) bool {
 			return isNamed(s.demo.entered(), name)
 		})
 	}
-	return r.first().Inserted() && slices.ContainsFunc(r.written(), dated) && !slices.ContainsFunc(r.written(), stores) &&
+	return r.first().Inserted() && slices.ContainsFunc(r.written(), dated) &&
+		!slices.ContainsFunc(r.written(), stores) &&
 		slices.ContainsFunc(s.records, func(other *record) bool { return refers(r, other) }) &&
 		!slices.ContainsFunc(s.records, func(other *record) bool { return refers(other, r) })
 }

@@ -35,50 +35,53 @@ func proposeCopies(at *site) []proposal {
 	if at.value.Text == "" || at.isStamp(at.value) || at.isOwnKey() && at.value.Kind == source.Number {
 		return nil
 	}
-	_, isDate := source.Day(at.value)
-	table := at.record.table.Name
-	link, _ := at.target(table, at.record.first().After, at.cell)
 	var all []proposal
-	for _, o := range at.operands {
-		if isDate && o.value.Text != at.value.Text || !at.value.Holds(o.value) || o.value.Kind == source.Bool && at.value.Kind != source.Bool || o.origin == overLines {
+	for _, o := range filter(at.operands, at.equals) {
+		p, ok := weighCopy(at, o)
+		if !ok {
 			continue
-		}
-		p := proposal{expr: o.expr, prior: farFetched}
-		sameName := strings.EqualFold(o.column, at.cell) && !namesAccount(at.cell)
-		sameLink := link.Table != "" && link.Table == o.leadsTo && !namesAccount(at.cell)
-		switch {
-		case isDate && o.origin != linkedRow: // The proposals of dates have it.
-			continue
-		case o.of != nil && o.of.table.Name == link.Table && o.column == link.References[0] && !o.of.isFixed():
-			p.prior = certain
-		case link.Table != "" && !sameLink && !o.isTelling() && o.origin != linkedRow && (!o.entered || isSmall(o.value)):
-			continue
-		case link.Table == "" && o.isKey && o.origin != ownCell && o.value.Kind == source.Number && !isValueColumn(at.cell):
-			continue
-		case o.origin != linkedRow && (o.isTelling() || sameLink && o.entered):
-			p.prior = telling - int(o.origin)
-			p.sure = o.entered || o.isKey
-		case o.isTelling():
-			p.prior = plausible + 2
-		case sameLink, sameName && o.value.Text != "0" && o.value.Text != "1", o.entered && len(o.value.Text) > 1 && !o.isKey:
-			p.prior = plausible - int(o.origin)
-		case o.entered && !o.isKey:
-			p.prior = conceivable - 2
-		case o.isKey && o.origin == ownCell && len(o.value.Text) > 1 && o.value.Kind == at.value.Kind:
-			p.prior = telling + 2
 		}
 		if isSpeltNumber(at.value) {
 			p.expr.As = []contract.Transform{contract.Numeric}
 		}
-		if o.entered && p.prior > farFetched {
-			p.prior += 2
-		}
-		if sameName && p.prior > farFetched {
-			p.prior++
-		}
 		all = append(all, p)
 	}
 	return all
+}
+
+// weighCopy says how likely a cell is to be a copy of an operand that it equals, unless that is mere chance.
+func weighCopy(at *site, o operand) (proposal, bool) {
+	link, _ := at.target(at.record.table.Name, at.record.first().After, at.cell)
+	p := proposal{expr: o.expr, prior: farFetched}
+	sameName := strings.EqualFold(o.column, at.cell) && !namesAccount(at.cell)
+	sameLink := link.Table != "" && link.Table == o.leadsTo && !namesAccount(at.cell)
+	switch {
+	case o.of != nil && o.of.table.Name == link.Table && o.column == link.References[0] && !o.of.isFixed():
+		p.prior = certain
+	case link.Table != "" && !sameLink && !o.isTelling() && o.origin != linkedRow && (!o.entered || isSmall(o.value)):
+		return p, false
+	case link.Table == "" && o.isKey && o.origin != ownCell && o.value.Kind == source.Number && !isValueColumn(at.cell):
+		return p, false
+	case o.origin != linkedRow && (o.isTelling() || sameLink && o.entered):
+		p.prior = telling - int(o.origin)
+		p.sure = o.entered || o.isKey
+	case o.isTelling():
+		p.prior = plausible + 2
+	case sameLink, sameName && o.value.Text != "0" && o.value.Text != "1",
+		o.entered && len(o.value.Text) > 1 && !o.isKey:
+		p.prior = plausible - int(o.origin)
+	case o.entered && !o.isKey:
+		p.prior = conceivable - 2
+	case o.isKey && o.origin == ownCell && len(o.value.Text) > 1 && o.value.Kind == at.value.Kind:
+		p.prior = telling + 2
+	}
+	if o.entered && p.prior > farFetched {
+		p.prior += 2
+	}
+	if sameName && p.prior > farFetched {
+		p.prior++
+	}
+	return p, true
 }
 
 // isSpeltNumber reports whether text is a number with a fraction, which the next may spell with other zeros.
@@ -165,23 +168,35 @@ func raised(rate operand, step string) contract.Expr {
 }
 
 func (c *calculator) searchRates(a, rate operand) {
-	c.try(a.number*(1+rate.number/100), func() contract.Expr { return productOf(a.expr, raised(rate, "0.01")) }, a, rate)
-	c.try(a.number*(1-rate.number/100), func() contract.Expr { return productOf(a.expr, raised(rate, "-0.01")) }, a, rate)
+	c.try(a.number*(1+rate.number/100), func() contract.Expr {
+		return productOf(a.expr, raised(rate, "0.01"))
+	}, a, rate)
+	c.try(a.number*(1-rate.number/100), func() contract.Expr {
+		return productOf(a.expr, raised(rate, "-0.01"))
+	}, a, rate)
 }
 
 func (c *calculator) searchTriple(a, b, third operand) {
 	ab := a.number * b.number
 	all := []operand{a, b, third}
-	c.try(ab*(1-third.number/100), func() contract.Expr { return productOf(a.expr, b.expr, raised(third, "-0.01")) }, all...)
-	c.try(ab*(1+third.number/100), func() contract.Expr { return productOf(a.expr, b.expr, raised(third, "0.01")) }, all...)
+	c.try(ab*(1-third.number/100), func() contract.Expr {
+		return productOf(a.expr, b.expr, raised(third, "-0.01"))
+	}, all...)
+	c.try(ab*(1+third.number/100), func() contract.Expr {
+		return productOf(a.expr, b.expr, raised(third, "0.01"))
+	}, all...)
 	c.try(ab+third.number, func() contract.Expr { return sumOf(productOf(a.expr, b.expr), third.expr) }, all...)
-	c.try(ab-third.number, func() contract.Expr { return sumOf(productOf(a.expr, b.expr), negated(third.expr)) }, all...)
+	c.try(ab-third.number, func() contract.Expr {
+		return sumOf(productOf(a.expr, b.expr), negated(third.expr))
+	}, all...)
 	isAlike := func(x, y operand) bool { return x.number != 0 && math.Abs(x.number) == math.Abs(y.number) }
 	if isAlike(a, b) || isAlike(a, third) || isAlike(b, third) { // Copies of one amount cancel out.
 		return
 	}
 	c.try(a.number+b.number+third.number, func() contract.Expr { return sumOf(a.expr, b.expr, third.expr) }, all...)
-	c.try(a.number+b.number-third.number, func() contract.Expr { return sumOf(a.expr, b.expr, negated(third.expr)) }, all...)
+	c.try(a.number+b.number-third.number, func() contract.Expr {
+		return sumOf(a.expr, b.expr, negated(third.expr))
+	}, all...)
 }
 
 // searchConstants tries each term times a constant rate, and plus a constant fee.
@@ -230,7 +245,8 @@ func (c calculation) prior(target float64) int {
 		prior -= usualValue
 		typed = 0
 	}
-	isUnitPrice := trivial == 1 && typed == 2 && len(c.expr.Product) == 2 && c.expr.Product[1].Sum == nil && c.result != 0
+	isUnitPrice := trivial == 1 && typed == 2 && len(c.expr.Product) == 2 && c.expr.Product[1].Sum == nil &&
+		c.result != 0
 	switch {
 	case c.isRoundRate(digits) && typed > 0:
 		return plausible - 1
@@ -355,7 +371,8 @@ func proposeMoves(at *site) []proposal {
 			}
 		case len(found.operands) == 1 && one.origin == otherRecord && one.isTelling() && !one.entered:
 			prior = telling + 6 // It is the record's own total.
-		case len(found.operands) == 1 && (one.entered || one.origin == overLines && one.of.list != "") && prior > farFetched:
+		case len(found.operands) == 1 && (one.entered || one.origin == overLines && one.of.list != "") &&
+			prior > farFetched:
 			prior = telling + 4
 		case prior <= farFetched+2:
 			continue
@@ -366,7 +383,8 @@ func proposeMoves(at *site) []proposal {
 		if one.origin == bareParam && len(at.records) > 1 {
 			prior -= 2 // A cell says the same of other people's rows too.
 		}
-		p := proposal{expr: contract.Expr{MovedBy: &found.expr}, prior: prior, sure: was != 0 && prior > telling && math.Abs(delta) != 1}
+		p := proposal{expr: contract.Expr{MovedBy: &found.expr}, prior: prior, sure: was != 0 && prior > telling &&
+			math.Abs(delta) != 1}
 		if len(found.operands) == 1 && one.origin == otherRecord {
 			p.probe = &contract.Expr{Total: one.expr.Effect, As: found.expr.As}
 		}
@@ -388,17 +406,22 @@ func proposeSharedMoves(at *site, delta float64) []proposal {
 			return c.Table == mover.table.Name && c.Inserted() && c.After[link] == own[link]
 		})
 		isOurs := func(c source.Change) bool {
-			return slices.ContainsFunc(at.changes, func(own source.Change) bool { return maps.Equal(own.After, c.After) })
+			return slices.ContainsFunc(at.changes, func(own source.Change) bool {
+				return maps.Equal(own.After, c.After)
+			})
 		}
 		shared := delta != 0 && len(filter(rows, isOurs)) < len(rows)
 		if link == "" && !at.record.isFixed() || !mover.first().Inserted() || len(mover.entered) == 0 || !shared {
 			continue
 		}
-		if p := proposeStep(at, 1); delta == float64(len(rows)) {
+		p := proposeStep(at, 1)
+		if delta == float64(len(rows)) {
 			p.amongOthers = true
 			all = append(all, p)
 		}
-		for _, o := range numbersAmong(at.operands, func(o operand) bool { return o.of == mover && o.origin == otherRecord }) {
+		for _, o := range numbersAmong(at.operands, func(o operand) bool {
+			return o.of == mover && o.origin == otherRecord
+		}) {
 			total := 0.0
 			for _, c := range rows {
 				n, _ := strconv.ParseFloat(c.After[o.column].Text, 64)
@@ -429,7 +452,9 @@ func isNamedCounter(at *site) bool {
 		}
 	}
 	return slices.ContainsFunc(nameWords(name), func(word string) bool {
-		return slices.ContainsFunc(lexicon.CounterColumn.Entries(), func(entry string) bool { return singular(entry) == word })
+		return slices.ContainsFunc(lexicon.CounterColumn.Entries(), func(entry string) bool {
+			return singular(entry) == word
+		})
 	})
 }
 

@@ -25,7 +25,8 @@ var textForms = [][]contract.Transform{
 func proposeTexts(at *site) []proposal {
 	v := at.value
 	_, isDate := source.Day(v)
-	if v.Text == "" || v == hidden || v == hiddenAndChanged || isDate || at.schema.isLink(at.record.table.Name, at.cell) {
+	if v.Text == "" || v == hidden || v == hiddenAndChanged || isDate ||
+		at.schema.isLink(at.record.table.Name, at.cell) {
 		return nil
 	}
 	var all []proposal
@@ -225,7 +226,8 @@ func piecesOf(text string, all []reading) []piece {
 			case !r.telling && packedText.MatchString(text): // Its own syntax is full of small numbers.
 			case other < 0:
 				pieces = append(pieces, found)
-			case pieces[other].start == found.start && pieces[other].end == found.end && len(pieces[other].exprs) < mostRivals:
+			case pieces[other].start == found.start && pieces[other].end == found.end &&
+				len(pieces[other].exprs) < mostRivals:
 				pieces[other].exprs = append(pieces[other].exprs, r.expr)
 			}
 		}

@@ -61,7 +61,9 @@ func termsFrom(at *site, from operand, days int) []proposal {
 		if by == nil && !isToday && len(from.value.Text) > len(time.DateOnly) {
 			p.expr.As = []contract.Transform{contract.DayOf}
 		}
-		stamp := slices.IndexFunc(at.operands, func(o operand) bool { return o.origin == ownCell && at.isStamp(o.value) })
+		stamp := slices.IndexFunc(at.operands, func(o operand) bool {
+			return o.origin == ownCell && at.isStamp(o.value)
+		})
 		if isToday && stamp >= 0 {
 			p.probe = &contract.Expr{Column: at.operands[stamp].column, PlusDays: by, As: []contract.Transform{contract.DayOf}}
 		}

@@ -26,13 +26,15 @@ func askAboutCells(b *effectBuilder) []contract.Question {
 
 func askAboutCell(b *effectBuilder, r *record, e *contract.Effect, d doubt) contract.Question {
 	path := e.RefName() + "." + d.cell
+	const format = "What must %s of %s hold after a save? The database's earlier rows do not settle it."
 	q := contract.Question{
-		Text:    fmt.Sprintf("What must %s of %s hold after a save? The database's earlier rows do not settle it.", d.cell, r.name),
+		Text:    fmt.Sprintf(format, d.cell, r.name),
 		Answers: []contract.Answer{{Text: inWords(r.values[d.cell])}},
 	}
 	rivals := d.rivals
 	for _, p := range filter(b.demo.Params, func(p Param) bool { return p.Options != nil }) {
-		if found, ok := asCode(r, d.cell, p); ok && r.values[d.cell].Const != nil && mayBeCode(r.first().After[d.cell]) &&
+		if found, ok := asCode(r, d.cell, p); ok && r.values[d.cell].Const != nil &&
+			mayBeCode(r.first().After[d.cell]) &&
 			!b.schema.isLink(r.table.Name, d.cell) {
 			rivals = append(slices.Clip(rivals), found.expr)
 		}

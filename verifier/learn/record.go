@@ -97,7 +97,9 @@ func (r *record) inOrder(cells []string) []string {
 
 // isFixed reports whether the record is the same old row in each write.
 func (r *record) isFixed() bool {
-	return r.picks != nil && !slices.ContainsFunc(r.picks.Columns(), func(cell string) bool { return r.picks[cell].Const == nil })
+	return r.picks != nil && !slices.ContainsFunc(r.picks.Columns(), func(cell string) bool {
+		return r.picks[cell].Const == nil
+	})
 }
 
 // isExplained reports whether a cell has a value, alone or as part of a text that is split.

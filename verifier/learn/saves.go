@@ -37,7 +37,9 @@ func (f *saveFinder) mayBeSave(action int) bool {
 
 // substance lists an action's changes that are no bookkeeping.
 func (f *saveFinder) substance(action int) []source.Change {
-	return filter(f.capture.Actions[action].Changes, func(c source.Change) bool { return !f.capture.habits.isBookkeeping(c) })
+	return filter(f.capture.Actions[action].Changes, func(c source.Change) bool {
+		return !f.capture.habits.isBookkeeping(c)
+	})
 }
 
 // findByValues finds the actions that wrote something entered, and those that a person marked. Bookkeeping counts
@@ -77,7 +79,8 @@ func (f *saveFinder) findByValues() {
 func (f *saveFinder) findLast() {
 	for _, commandsOnly := range []bool{true, false} {
 		for action := len(f.capture.Actions) - 1; action >= 0 && f.actions == nil; action-- {
-			suits := slices.Contains(f.demo.Commands, action) || !commandsOnly && !slices.Contains(f.demo.Selects, action)
+			suits := slices.Contains(f.demo.Commands, action) ||
+				!commandsOnly && !slices.Contains(f.demo.Selects, action)
 			if suits && f.mayBeSave(action) && f.substance(action) != nil {
 				f.actions = []int{action}
 			}
@@ -116,7 +119,9 @@ func (f *saveFinder) gatherLater(n int) {
 	for action := save + 1; action < len(f.capture.Actions) && !slices.Contains(f.actions, action); action++ {
 		changes := &f.capture.Actions[action].Changes
 		if action == save+1 && !slices.Contains(f.demo.Commands, action) {
-			*changes = slices.DeleteFunc(*changes, func(c source.Change) bool { return f.absorb(save, c, fillsBlanks(c)) })
+			*changes = slices.DeleteFunc(*changes, func(c source.Change) bool {
+				return f.absorb(save, c, fillsBlanks(c))
+			})
 		}
 		concerns := func(c source.Change) bool {
 			return slices.ContainsFunc(f.substance(save), func(own source.Change) bool {
@@ -129,7 +134,9 @@ func (f *saveFinder) gatherLater(n int) {
 		}
 	}
 	if save == len(f.capture.Actions)-1 {
-		f.capture.Idle = slices.DeleteFunc(f.capture.Idle, func(c source.Change) bool { return f.absorb(save, c, true) })
+		f.capture.Idle = slices.DeleteFunc(f.capture.Idle, func(c source.Change) bool {
+			return f.absorb(save, c, true)
+		})
 	}
 }
 

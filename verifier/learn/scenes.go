@@ -127,7 +127,8 @@ func (s stage) meaning(r *record, x contract.Expr) string {
 	}
 	x.As = nil
 	text := x.String()
-	if reads := s.reads(r, x); x.Column+x.Effect != "" && x.PlusDays == nil {
+	reads := s.reads(r, x)
+	if x.Column+x.Effect != "" && x.PlusDays == nil {
 		if from := reads[0].record.values[reads[0].cell]; from.Param+from.Column+from.Effect != "" {
 			text = s.meaning(reads[0].record, from)
 		}
@@ -206,7 +207,8 @@ func (s shownRows) Holds(table string, values source.Row) (bool, error) {
 	holds := func(row source.Row) bool { return row.Holds(values) }
 	sample := s.stage.capture.History[table]
 	unsampled := len(values) > 1 && sample != nil && !sample.Whole
-	return unsampled || rowsWith(s.stage.world, table, values) != nil || slices.ContainsFunc(s.stage.addedTo(table), holds), nil
+	return unsampled || rowsWith(s.stage.world, table, values) != nil ||
+		slices.ContainsFunc(s.stage.addedTo(table), holds), nil
 }
 
 // pastRows are the surroundings of a row of the history, as if it were a record's. Other effects' records are the
@@ -300,7 +302,8 @@ func (s stage) test(r *record, cell string, x contract.Expr, rows []source.Row) 
 		expected, err := scene.Expect(cell, x)
 		passes := err == nil && expected.Passes(stored)
 		n := contract.Quantity(stored)
-		trivial := stored == shown || stored.Text == "" || n != nil && n.Sign() == 0 && !isSmall(shown) || x.Generated == contract.Next && contract.Predecessors(stored) == nil
+		trivial := stored == shown || stored.Text == "" || n != nil && n.Sign() == 0 && !isSmall(shown) ||
+			x.Generated == contract.Next && contract.Predecessors(stored) == nil
 		if err != nil || missed || passes && trivial {
 			continue
 		}

@@ -183,7 +183,8 @@ func (s *sifter) isSignedByAnother(c *sighting) bool {
 	}
 	ours := s.schema.author(s.holders[0].Table).Named(s.holders[0].Change)
 	theirs := s.schema.author(c.Table).Wrote(c.Change)
-	return ours.Text != "" && theirs.Text != "" && theirs.Text != systemAccount && theirs.Kind == ours.Kind && theirs != ours
+	return ours.Text != "" && theirs.Text != "" && theirs.Text != systemAccount && theirs.Kind == ours.Kind &&
+		theirs != ours
 }
 
 // isTied reports whether a change is to the same row as one of ours, to its child or to a row that it refers to.

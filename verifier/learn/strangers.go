@@ -46,7 +46,8 @@ func kindsOfStray(table string, strays []*sighting) (seen []string, edits []cont
 	if slices.ContainsFunc(strays, (*sighting).Inserted) {
 		note("rows were added", contract.AppendOnly, nil)
 	}
-	if columns = slices.Compact(slices.Sorted(slices.Values(columns))); len(columns) > 0 {
+	columns = slices.Compact(slices.Sorted(slices.Values(columns)))
+	if len(columns) > 0 {
 		note(words.List(columns)+" changed", contract.Columns, columns)
 	}
 	if slices.ContainsFunc(strays, (*sighting).Deleted) {

@@ -77,7 +77,7 @@ func (s *study) lines(homeless []string) []*line {
 	var places []int
 	for i, c := range s.changes {
 		keeps := func(name string) bool { return slices.Contains(homeless, name) }
-		if !s.capture.isBookkeeping(s.demo, s.action, i) || homeless != nil && slices.ContainsFunc(s.enteredIn(c), keeps) {
+		if !s.capture.isBookkeeping(s.action, i) || homeless != nil && slices.ContainsFunc(s.enteredIn(c), keeps) {
 			places = append(places, i)
 		}
 	}

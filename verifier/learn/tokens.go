@@ -33,28 +33,3 @@ func looksSecret(v source.Value) bool {
 	return varied && mixed && strings.Count(text, " ") <= len(text)/shortestRandom && !packedText.MatchString(text) &&
 		!strings.Contains(text, "://")
 }
-
-// hideTokens takes out the values that look like credentials whatever their columns are called. A key, a value that
-// two cells share and one that holds some of the demonstration's texts are kept, since learning needs them.
-func (c *Capture) hideTokens(texts []string) {
-	type place struct{ table, row, column string }
-	places := map[string]map[place]bool{}
-	c.eachRow(func(table string, row, _ source.Row) {
-		for column, v := range row {
-			if looksSecret(v) && places[v.Text] == nil {
-				places[v.Text] = map[place]bool{}
-			}
-			if looksSecret(v) {
-				places[v.Text][place{table, row.Key(c.schema().table(table).Key), column}] = true
-			}
-		}
-	})
-	c.hide(func(table, column string, row source.Row) bool {
-		v := row[column]
-		t := c.schema().table(table)
-		shown := func(text string) bool { return len(text) > longestCommonValue && strings.Contains(v.Text, text) }
-		needed := slices.Contains(t.Key, column) || inForeignKey(t, column) || len(places[v.Text]) > 1 ||
-			slices.ContainsFunc(texts, shown)
-		return looksSecret(v) && (!needed || passwords.IsHash(v.Text))
-	})
-}

@@ -164,7 +164,8 @@ func (w *world) sameLink(table string, row source.Row, column string, l *line) s
 	for _, fk := range w.schema.linksOf(table, column) {
 		for _, own := range w.schema.table(l.Table).ForeignKeys {
 			v := l.Row()[own.Columns[0]]
-			if own.Table == fk.Table && len(own.Columns) == 1 && v.Text != "" && v == row[column] && !namesAccount(column) {
+			if own.Table == fk.Table && len(own.Columns) == 1 && v.Text != "" && v == row[column] &&
+				!namesAccount(column) {
 				return own.Columns[0]
 			}
 		}

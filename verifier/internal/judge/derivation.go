@@ -75,7 +75,8 @@ func (d derivation) pattern(ctx context.Context) (pattern, error) {
 		listed = slices.Concat(listed, m.Columns())
 	}
 	for _, cell := range contract.Strays(d.change, listed) {
-		p.wants[cell] = want{values: contract.CellAt(d.change.Before, cell), test: func(source.Value) bool { return false }}
+		nothing := func(source.Value) bool { return false }
+		p.wants[cell] = want{values: contract.CellAt(d.change.Before, cell), test: nothing}
 	}
 	return p, err
 }
@@ -104,7 +105,8 @@ func (d derivation) moved(ctx context.Context, scene *contract.Scene, cell strin
 	all := new(big.Rat)
 	mover := d.mover(w.expr)
 	for i, c := range d.check.found.changes {
-		if mover == nil || c.Table != mover.Table || !c.Inserted() || maps.Equal(c.After, scene.Record(mover.RefName())) {
+		if mover == nil || c.Table != mover.Table || !c.Inserted() ||
+			maps.Equal(c.After, scene.Record(mover.RefName())) {
 			continue
 		}
 		taker := d.check.found.effects[i]
@@ -183,25 +185,3 @@ func (d derivation) moveBy(
 	}
 	return by, err
 }
-
-// comparing adds, for some cells of a row, what a pattern expects and what is there.
-func (f finding) comparing(p pattern, row source.Row, cells []string) finding {
-	for _, cell := range cells {
-		seen := row
-		if values := contract.CellAt(row, cell); !contract.IsColumn(cell) && len(values) > 0 {
-			seen = maps.Clone(row)
-			seen[cell] = values[0]
-		}
-		if w := p.wants[cell]; len(w.values) > 0 {
-			f = f.expecting(cell, seen, w.values[:min(len(w.values), mostExamples)]...)
-		} else if !w.expr.IsZero() {
-			f = f.expectingText(cell, seen, w.expr.String())
-		} else {
-			f = f.expectingText(cell, seen, "nothing")
-		}
-	}
-	return f
-}
-
-// mostExamples bounds the spellings that a reason gives of one expected value.
-const mostExamples = 2

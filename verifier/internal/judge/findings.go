@@ -143,3 +143,25 @@ func (f finding) await(cause verdict.Cause, format string, args ...any) {
 	f.findings.awaited++
 	f.report(cause, format, args...)
 }
+
+// comparing adds, for some cells of a row, what a pattern expects and what is there.
+func (f finding) comparing(p pattern, row source.Row, cells []string) finding {
+	for _, cell := range cells {
+		seen := row
+		if values := contract.CellAt(row, cell); !contract.IsColumn(cell) && len(values) > 0 {
+			seen = maps.Clone(row)
+			seen[cell] = values[0]
+		}
+		if w := p.wants[cell]; len(w.values) > 0 {
+			f = f.expecting(cell, seen, w.values[:min(len(w.values), mostExamples)]...)
+		} else if !w.expr.IsZero() {
+			f = f.expectingText(cell, seen, w.expr.String())
+		} else {
+			f = f.expectingText(cell, seen, "nothing")
+		}
+	}
+	return f
+}
+
+// mostExamples bounds the spellings that a reason gives of one expected value.
+const mostExamples = 2
