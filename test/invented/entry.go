@@ -3,7 +3,6 @@ package invented
 import (
 	"fmt"
 	"math/big"
-	"slices"
 	"time"
 
 	"github.com/reprise/reprise/verifier/contract"

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/verifier/source"
 )
 
