@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/words"
@@ -36,7 +37,24 @@ func (d *Description) notCovered(format string, args ...any) {
 func (d *Description) addEffects(effects []Effect) {
 	for _, e := range effects {
 		d.Checks = append(d.Checks, e.String())
+		if cells := looseCells(&e); cells != nil {
+			d.notCovered("The application makes up some or all of the text in %s of %s.", words.List(cells), e.DisplayName())
+		}
 	}
+}
+
+// looseCells lists the cells in which any text passes, or any that holds some parts.
+func looseCells(e *Effect) []string {
+	var cells []string
+	for _, m := range e.Matches() {
+		for cell, x := range e.Checked(m) {
+			if x.Generated == Opaque || x.Contains != nil {
+				cells = append(cells, cell)
+			}
+		}
+	}
+	slices.Sort(cells)
+	return slices.Compact(cells)
 }
 
 func (d *Description) addCodes(c *Contract) {

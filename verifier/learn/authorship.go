@@ -31,6 +31,7 @@ func newAuthorship(k conduct, d Demonstration, holders, seen []*sighting) *autho
 	if first := holders[0]; a.adopt(k.schema.author(first.Table).Named(first.Change)) {
 		a.noteColumns(first.Change)
 	}
+	a.adoptHelpers(holders, seen)
 	for _, table := range slices.Sorted(maps.Keys(k.byTable)) {
 		holds := func(c *sighting) bool { return c.Table == table }
 		if k.mayBeLog(table) && k.accountColumn(table) != "" && !slices.ContainsFunc(holders, holds) {
@@ -53,6 +54,19 @@ func (a *authorship) adopt(account source.Value) bool {
 		a.ours = append(a.ours, account)
 	}
 	return account.Text != ""
+}
+
+// adoptHelpers takes for ours the accounts under which a save added rows to its own new record. No colleague
+// knew of that record yet, so those are the application's.
+func (a *authorship) adoptHelpers(holders, seen []*sighting) {
+	for _, c := range seen {
+		isParent := func(h *sighting) bool {
+			return h.action == c.action && h.Inserted() && a.schema.refers(c.Change, h.Change)
+		}
+		if len(a.ours) > 0 && c.Inserted() && slices.ContainsFunc(holders, isParent) {
+			a.adopt(a.schema.author(c.Table).Wrote(c.Change))
+		}
+	}
 }
 
 func (a *authorship) isOurs(account source.Value) bool {

@@ -98,19 +98,29 @@ func (k conduct) isReferredTo(table string) bool {
 
 // holdsAmount reports whether a row has a number that is neither a key, a link, a time nor a small code.
 func (k conduct) holdsAmount(table string, row source.Row) bool {
-	const longestCode = 1
-	t := k.schema.table(table)
-	for column, v := range row {
+	return slices.ContainsFunc(k.numbersIn(table, row), func(column string) bool { return !isSmall(row[column]) })
+}
+
+// numbersIn lists the columns in which a row has a number that is neither a key, a link nor a time.
+func (k conduct) numbersIn(table string, row source.Row) []string {
+	return filter(row.Columns(), func(column string) bool {
+		v := row[column]
+		if v.Kind != source.Number && v.Kind != source.Float {
+			return false
+		}
 		_, isMoment := source.Moment(v)
-		isNumber := v.Kind == source.Number || v.Kind == source.Float
-		if !isNumber || isMoment || len(v.Text) <= longestCode || slices.Contains(t.Key, column) {
-			continue
-		}
-		if !k.schema.isLink(table, column) && !linkName().MatchString(column) && column != k.accountColumn(table) {
-			return true
-		}
-	}
-	return false
+		return !isMoment && !slices.Contains(k.schema.table(table).Key, column) && !k.schema.isLink(table, column) &&
+			!linkName().MatchString(column) && column != k.accountColumn(table)
+	})
+}
+
+// holdsQuantity reports whether a digit in a row is more than a code: it was entered, or earlier rows hold amounts there.
+func (k conduct) holdsQuantity(c source.Change, entered []Param) bool {
+	return slices.ContainsFunc(k.numbersIn(c.Table, c.Row()), func(column string) bool {
+		wasEntered := func(p Param) bool { return c.Row()[column].Holds(p.Value) }
+		isAmount := func(old source.Row) bool { return len(old[column].Text) > 1 }
+		return slices.ContainsFunc(entered, wasEntered) || slices.ContainsFunc(k.capture.history(c.Table), isAmount)
+	})
 }
 
 // linkName is a column that holds the key of a row in some table or other, as a log's does.

@@ -115,6 +115,8 @@ func (b *frameBuilder) allowChanges(changes []source.Change) {
 			b.allow(entry)
 		case b.logs[c.Table]:
 			b.allow(contract.Allowance{Table: c.Table, Mode: contract.AppendOnly})
+		case c.Updated() && !b.isBookkeeping(c) && slices.ContainsFunc(b.save.changes, isSame(c)):
+			// Nothing picks its row, so it is no effect. An entry for it would let any value by.
 		case c.Updated():
 			b.allowUpdate(c)
 		case b.isLost(c):
@@ -136,9 +138,13 @@ func (b *frameBuilder) isLost(c source.Change) bool {
 }
 
 func removes(save *effectBuilder, c source.Change) bool {
-	return c.Deleted() && slices.ContainsFunc(save.changes, func(own source.Change) bool {
-		return own.Table == c.Table && own.Deleted() && maps.Equal(own.Before, c.Before)
-	})
+	return c.Deleted() && slices.ContainsFunc(save.changes, isSame(c))
+}
+
+func isSame(c source.Change) func(source.Change) bool {
+	return func(o source.Change) bool {
+		return o.Table == c.Table && maps.Equal(o.Before, c.Before) && maps.Equal(o.After, c.After)
+	}
 }
 
 // allowRow allows one row more of a kind to be added or removed.

@@ -22,6 +22,8 @@ type habits struct {
 	// strays are the changes of strangers, and renumbered the tables whose rows only got other keys.
 	strays     []*sighting
 	renumbered []string
+	// marked are the actions that are saves whatever they hold, by a person's word or by what they did.
+	marked []int
 }
 
 func newHabits(k conduct, s *sifter, kept []*sighting) *habits {
@@ -73,11 +75,12 @@ func (h *habits) comesAndGoes(c *sighting, others []*sighting, saves bool) bool 
 func (h *habits) noteEntry(c *sighting, others []*sighting, s *sifter) {
 	audited := slices.ContainsFunc(h.authors.logs, func(log contract.Audit) bool { return log.Table == c.Table })
 	speaksOfData := h.namesTable(c.Change) || h.namesColumn(c.Change)
+	notesEachRow := speaksOfData && len(others) > 0 && !h.holdsQuantity(c.Change, s.demo.entered())
 	dated := h.isDated(c.After)
 	switch {
 	case !s.saves(c.action) && (dated || audited || len(others) > 0 || h.keepsDiary(c.Change)):
 		h.logs[c.Table] = true
-	case dated && h.namesColumn(c.Change), h.notesEdit(c.Change), speaksOfData && len(others) > 0 && (dated || audited):
+	case dated && h.namesColumn(c.Change), h.notesEdit(c.Change), notesEachRow && (dated || audited):
 		h.logs[c.Table] = true
 	case audited || speaksOfData && dated || h.keepsDiary(c.Change):
 		if !h.isLog(c.Table) {

@@ -200,6 +200,9 @@ func FromWrite(
 	if err := write(); err != nil {
 		return nil, err
 	}
+	if err := t.awaitChange(ctx, contract.DefaultTimeout); err != nil {
+		return nil, err
+	}
 	var texts []string
 	for _, p := range params {
 		texts = append(texts, p.Value.Text)

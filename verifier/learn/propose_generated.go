@@ -46,11 +46,20 @@ func proposeGenerated(at *site) []proposal {
 		return generated(contract.Opaque, plausible)
 	}
 	varies := len(at.earlier) > 2 && !repeats(at.earlier, at.cell) && at.earlier[0][at.cell].Text != ""
-	if v.Kind != source.Number && v.Kind != source.Float && varies && (digitRun.MatchString(v.Text) || isPacked(v)) {
+	isText := v.Kind != source.Number && v.Kind != source.Float && !figure.MatchString(v.Text)
+	if isText && varies && (digitRun.MatchString(v.Text) || isPacked(v)) {
 		return generated(contract.Opaque, asConstant)
 	}
 	return nil
 }
+
+// figure is text that states an amount, a date or a time of day. Such text differs in every row, and is not made up.
+var figure = regexp.MustCompile(`^(` + strings.Join([]string{
+	`(\pS ?|\pL{1,3} )?-?\d[\d.,' ]*[.,]\d{1,4}( ?(\pL{1,4}|\pS|%))?`, // EUR 1,234.50
+	`\pS ?-?\d+|-?\d+( \pL{1,4}| ?[\pS%])`,                            // 45 min
+	`(\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d\d?\.? \pL+\.? \d{4}|\pL+\.? \d\d?, \d{4})(,? \d\d?:\d\d.*)?`,
+	`\d\d?:\d\d.{0,12}`,
+}, "|") + `)$`)
 
 // shortestRandom is the length from which a mix of letters and digits is taken for a token.
 const shortestRandom = 16
@@ -145,6 +154,8 @@ func numberingOfAll(at *site, next contract.Expr, unique, follows bool) []propos
 	isFirst := len(at.earlier) == 0 && contract.Predecessors(at.value) == nil
 	padded := next.Like != "" && strings.HasPrefix(digitRun.FindString(at.value.Text), "0")
 	switch {
+	case figure.MatchString(at.value.Text) && !follows:
+		return nil
 	case dated && (usual || unique):
 		return []proposal{{expr: serial, prior: plausible + 1, sure: usual}}
 	case dated && strings.Contains(at.value.Text, strconv.Itoa(at.period.To.Year())):

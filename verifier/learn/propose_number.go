@@ -70,6 +70,8 @@ func weighCopy(at *site, o operand) (proposal, bool) {
 	case sameLink, sameName && o.value.Text != "0" && o.value.Text != "1",
 		o.entered && len(o.value.Text) > 1 && !o.isKey:
 		p.prior = plausible - int(o.origin)
+	case o.entered && !o.isKey && o.number > 1: // Few codes are as high as a quantity that was typed.
+		p.prior = asConstant
 	case o.entered && !o.isKey:
 		p.prior = conceivable - 2
 	case o.isKey && o.origin == ownCell && len(o.value.Text) > 1 && o.value.Kind == at.value.Kind:

@@ -15,7 +15,7 @@ import (
 const longestTerm = 400
 
 // dateForms are how a date that is worked out may be stored.
-var dateForms = [][]contract.Transform{nil, {contract.Digits}, {contract.AnyTime}}
+var dateForms = [][]contract.Transform{nil, {contract.Digits}, {contract.AnyTime}, {contract.ToDMY}, {contract.ToMDY}}
 
 var today = contract.Expr{Generated: contract.Today}
 
@@ -29,10 +29,32 @@ func proposeTimes(at *site) []proposal {
 	case at.period.IsZero():
 		return nil
 	}
-	day, isDate := source.Day(at.value)
-	if !isDate {
+	days := daysIn(at.value)
+	if days == nil {
 		return proposeDateParts(at)
 	}
+	var all []proposal
+	for _, day := range days {
+		all = append(all, proposeTerms(at, day)...)
+	}
+	return all
+}
+
+// daysIn lists the dates that a value may state. One that is written 04/05/2027 has two.
+func daysIn(v source.Value) []time.Time {
+	var days []time.Time
+	for _, form := range [][]contract.Transform{nil, {contract.FromDMY}, {contract.FromMDY}} {
+		for _, date := range contract.Stored(v, form) {
+			if day, ok := source.Day(date); ok && !slices.ContainsFunc(days, day.Equal) {
+				days = append(days, day)
+			}
+		}
+	}
+	return days
+}
+
+// proposeTerms explains a date as some days from another.
+func proposeTerms(at *site, day time.Time) []proposal {
 	var all []proposal
 	for _, from := range datesFor(at) {
 		start, _ := source.Day(from.value)

@@ -25,6 +25,7 @@ func findSaves(capture *Capture, d Demonstration) *saveFinder {
 		f.findLast()
 	}
 	for n := 0; n < len(f.actions); n++ {
+		f.gatherParents(n)
 		f.gatherEarlier(n)
 		f.gatherLater(n)
 	}
@@ -52,7 +53,7 @@ func (f *saveFinder) findByValues() {
 			continue
 		}
 		s := newStudy(f.capture, f.demo, action)
-		saves := slices.Contains(f.demo.Saves, action) && f.substance(action) != nil
+		saves := slices.Contains(f.capture.habits.marked, action) && f.substance(action) != nil
 		for _, c := range diff.Changes[:min(len(diff.Changes), mostGathered)] {
 			for _, name := range s.enteredIn(c) {
 				if !f.capture.habits.isBookkeeping(c) {
@@ -93,13 +94,48 @@ func (f *saveFinder) sameRow(a, b source.Change) bool {
 	return a.Table == b.Table && len(table.Key) > 0 && table.SameRow(a.Row(), b.Row())
 }
 
+// start gives the first of the actions that lead up to a save.
+func (f *saveFinder) start(n int) int {
+	if n == 0 {
+		return 0
+	}
+	return f.actions[n-1] + 1
+}
+
+// gatherParents gives a save the rows that its steps added on the way and that its own refer to, such as a header
+// that opening the form made.
+func (f *saveFinder) gatherParents(n int) {
+	save := f.actions[n]
+	for action := save - 1; action >= f.start(n); action-- {
+		for _, made := range f.substance(action) {
+			refers := func(c source.Change) bool { return f.capture.schema().refers(c, made) }
+			same := func(c source.Change) bool { return f.sameRow(c, made) }
+			own := f.substance(save)
+			if made.Inserted() && f.mayBeSave(action) && slices.ContainsFunc(own, refers) &&
+				!slices.ContainsFunc(own, same) {
+				f.moveRow(made, action, save)
+			}
+		}
+	}
+}
+
+// moveRow makes a new row a later action's, as the actions in between left it.
+func (f *saveFinder) moveRow(made source.Change, from, to int) {
+	same := func(c source.Change) bool { return f.sameRow(c, made) }
+	for action := from; action < to; action++ {
+		changes := &f.capture.Actions[action].Changes
+		if i := slices.IndexFunc(*changes, same); i >= 0 && !(*changes)[i].Deleted() {
+			made.After = (*changes)[i].After
+			*changes = slices.Delete(*changes, i, i+1)
+		}
+	}
+	f.capture.Actions[to].Changes = slices.Insert(f.capture.Actions[to].Changes, 0, made)
+}
+
 // gatherEarlier gives a save's rows the state that they had when its steps began, since that is what a check sees.
 // A draft that opening the form made is then a new row.
 func (f *saveFinder) gatherEarlier(n int) {
-	first := 0
-	if n > 0 {
-		first = f.actions[n-1] + 1
-	}
+	first := f.start(n)
 	own := &f.capture.Actions[f.actions[n]].Changes
 	for action := f.actions[n] - 1; action >= first; action-- {
 		for _, earlier := range f.capture.Actions[action].Changes {

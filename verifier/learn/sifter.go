@@ -55,6 +55,11 @@ func withoutColleagues(capture *Capture, d Demonstration) *Capture {
 	s.seen = slices.DeleteFunc(s.seen, func(c *sighting) bool {
 		return !slices.Contains(s.holders, c) && s.authors.byColleague(c)
 	})
+	for _, c := range lastingChanges(s.conduct, d, s.seen) {
+		if !s.saves(c.action) {
+			s.demo.Saves = append(slices.Clip(s.demo.Saves), c.action)
+		}
+	}
 	s.spreadOurs()
 	kept, strays := s.partStrays()
 
@@ -76,6 +81,7 @@ func withoutColleagues(capture *Capture, d Demonstration) *Capture {
 	}
 	sifted.habits = newHabits(newConduct(sifted), s, kept)
 	sifted.habits.strays = strays
+	sifted.habits.marked = s.demo.Saves
 	sifted.habits.renumbered = filter(renumbered, func(table string) bool { // Among strangers' rows, it is chance.
 		return !slices.ContainsFunc(strays, func(c *sighting) bool { return c.Table == table })
 	})

@@ -135,6 +135,16 @@ func (t *Tracker) follow(
 // lull is how long Finish waits for the last action's write, and then again to see who else is writing.
 const lull = 250 * time.Millisecond
 
+// awaitChange waits, for at most some time, until the database differs from what it was at the last mark.
+func (t *Tracker) awaitChange(ctx context.Context, limit time.Duration) error {
+	for deadline := time.Now().Add(limit); time.Now().Before(deadline); time.Sleep(lull) {
+		if stale, err := t.last.Stale(ctx); stale || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // End takes in the demonstration's last changes. Finish does so too, unless it has been done.
 func (t *Tracker) End(ctx context.Context) error {
 	if !t.capture.Period.To.IsZero() {
