@@ -162,6 +162,18 @@ func TestWithAHistoryRightWritesPassAndWrongOnesDoNot(t *testing.T) {
 	}
 }
 
+// With ten earlier orders, most customers have one or none, and small keys meet small quantities.
+func TestAShortHistoryDoesNotMislead(t *testing.T) {
+	for _, seed := range []uint64{5009, 5010, 5014, 5021, 5023} {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			if o := try(t, seed, 40, 4); o.stops != nil || len(o.missed) > 0 {
+				t.Fail()
+			}
+		})
+	}
+}
+
 func TestWithNoHistoryLearningIsStrictAndAsks(t *testing.T) {
 	for seed := uint64(1); seed <= 8; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

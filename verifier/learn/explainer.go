@@ -170,6 +170,9 @@ func (e *explainer) rank(p *proposal) {
 		p.probe == nil && p.expr.Generated != "" && p.expr.Generated != contract.Next {
 		return
 	}
+	if at.record.first().Inserted() && slices.ContainsFunc(e.reads(at.record, p.expr), cellRef.roseFromNothing) {
+		p.rank -= struckOff // A first order equals the balance that it moved, and is not worked out from that.
+	}
 	heard := e.test(at.record, at.cell, *cmp.Or(p.probe, &p.expr), at.earlier)
 	const enoughRows = 8
 	enough := heard.values > 2 || heard.held >= enoughRows || heard.values == 2 && heard.held == heard.tried ||

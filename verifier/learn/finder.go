@@ -114,6 +114,7 @@ func (f *finder) commonValueWeight(table string, row source.Row, cell string, p 
 	history := f.history(table)
 	others := distinctKeys(history, cell, len(ticks)+1)
 	isKey := slices.Equal(f.schema.table(table).Key, []string{cell})
+	isLarge := func(old source.Row) bool { return len(old[cell].Text) > 1 }
 	switch {
 	case p.Selects && (isKey || f.schema.isLink(table, cell) || f.schema.isUnique(table, cell)):
 		return hint
@@ -127,6 +128,8 @@ func (f *finder) commonValueWeight(table string, row source.Row, cell string, p 
 		return -hint - 1
 	case f.schema.isDefault(table, cell, row[cell]):
 		return -hint
+	case p.Value.Kind != source.Bool && len(others) > len(ticks) && slices.ContainsFunc(history, isLarge):
+		return against // Quantities range further than codes do.
 	case p.Value.Kind != source.Bool && len(others) > len(ticks):
 		return hint
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/internal/bookkeeping"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -179,6 +180,8 @@ func (l *linker) weakStrength(c source.Change, column string, owner source.Chang
 	case l.schema.refers(owner, c), l.schema.isUnique(c.Table, column) && byNames == 0 &&
 		c.Row()[column].Kind == source.Text:
 		return 0 // Numbers that rise in step are no link.
+	case owner.Inserted() && l.leadsElsewhere(c.Table, column, owner):
+		return 0
 	case owner.Inserted() && l.followsKeys(c.Table, column, owner):
 		return byName
 	case owner.Inserted() && !seenBefore && l.staysAmongKeys(c.Table, column, owner):
@@ -190,6 +193,19 @@ func (l *linker) weakStrength(c source.Change, column string, owner source.Chang
 		return byPosition + byNames
 	}
 	return 0
+}
+
+// leadsElsewhere reports whether a column has held keys that an owner's table has yet to reach, and that another has.
+func (l *linker) leadsElsewhere(table, column string, owner source.Change) bool {
+	newest := contract.Quantity(owner.After[l.schema.table(owner.Table).Key[0]])
+	isAhead := func(old source.Row) bool {
+		n := contract.Quantity(old[column])
+		return n != nil && newest != nil && n.Cmp(newest) > 0
+	}
+	isBorneOut := func(link Link) bool {
+		return link.Table == table && link.Column == column && link.To != owner.Table && link.Hits > 0 && link.Misses == 0
+	}
+	return slices.ContainsFunc(l.capture.history(table), isAhead) && slices.ContainsFunc(l.capture.Links, isBorneOut)
 }
 
 // followsKeys reports whether the newest values of a column are all keys of an owner's table, up to its last.

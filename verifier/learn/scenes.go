@@ -102,6 +102,13 @@ func (c cellRef) grounds() []contract.Expr {
 	return slices.AppendSeq([]contract.Expr{c.record.values[c.cell]}, maps.Values(c.record.picks))
 }
 
+// roseFromNothing reports whether the cell is a number in an old row that was zero, and was not entered.
+func (c cellRef) roseFromNothing() bool {
+	l := c.record.first()
+	was := contract.Quantity(l.Before[c.cell])
+	return was != nil && was.Sign() == 0 && l.Before[c.cell] != l.After[c.cell] && !c.record.entered[c.cell]
+}
+
 // restsOn reports whether an expression leads back to a cell, so that the two would only check each other.
 func (s stage) restsOn(r *record, x contract.Expr, cell cellRef) bool {
 	return slices.ContainsFunc(s.reads(r, x), func(c cellRef) bool {

@@ -31,7 +31,8 @@ func ConfidentialIn(table, column string, row Row) bool {
 	}
 	for name, key := range row {
 		isName := name != column && key.Kind == Text && len(key.Text) <= longestEntryName
-		if isName && !strings.Contains(key.Text, " ") && Confidential("", key.Text) {
+		isID := strings.Trim(key.Text, "0123456789abcdefABCDEF-") == "" && len(key.Text) > len("2fa")
+		if isName && !isID && !strings.Contains(key.Text, " ") && Confidential("", key.Text) {
 			return true
 		}
 	}
