@@ -73,7 +73,9 @@ func (job Job) LedgerWrite(save int) verifier.Write {
 		KnownBy:  job.Write.KnownBy,
 		Declared: job.Write.Declared,
 	}
-	w.Unseen = segmentsOf(flow)[save].commitsAfterSave()
+	seg := segmentsOf(flow)[save]
+	w.Commits = seg.commitsBesidesSave()
+	w.Unseen = seg.commitsAfterSave()
 	if save > 0 {
 		w.Label += fmt.Sprint("#", save+1)
 	}

@@ -72,6 +72,7 @@ func TestAnUntaughtComplaintIsARejectionOnlyWhenNothingMoreCanCome(t *testing.T)
 		"a write that comes late": {answer{says: dialog(held, ok), lands: 4 * time.Second}, replay.Verified, ""},
 		"a write on closing":      {answer{says: dialog(held, ok), writesOnEscape: true}, replay.Verified, ""},
 		"a question":              {answer{says: dialog(held, ok, `"Cancel"`)}, replay.Reconcile, held},
+		"an offer to do more":     {answer{says: dialog(held, `"Bezahlen"`), writesOnEscape: true}, replay.Reconcile, held},
 		"a form that was taken":   {answer{says: invalid, clears: true}, replay.Reconcile, "name a symptom"},
 		"a lost connection":       {answer{says: dialog("Error: the connection was lost", ok)}, replay.Reconcile, ""},
 		"a slow answer":           {answer{says: dialog(held, ok), slow: 4 * time.Second}, replay.Reconcile, ""},

@@ -22,8 +22,12 @@ func NewDriver(b backends.Backend, values bundles.Values) *driver.Driver {
 func Run(ctx context.Context, job Job) *Result {
 	r := newRun(&job)
 	segments := segmentsOf(&job.Bundle.Flow)
-	for _, seg := range segments[min(job.Start.Saves, len(segments)):] {
-		r.segment(ctx, seg)
+	for i, seg := range segments {
+		if i < job.Start.Saves {
+			r.recall(ctx, i, seg)
+		} else {
+			r.segment(ctx, seg)
+		}
 		if r.result.Outcome != "" {
 			return r.result
 		}
@@ -70,6 +74,20 @@ func newRun(job *Job) *run {
 		result:     result,
 		stepper:    newStepper(job, d, result),
 		lookAlikes: &lookAlikeCheck{job: job, driver: d},
+	}
+}
+
+// recall reads how a save stands that an earlier run made, since a person may have settled it or a later look have
+// taken it back. It sets the outcome unless the run may go on.
+func (r *run) recall(ctx context.Context, save int, seg segment) {
+	if seg.save == nil {
+		return
+	}
+	done, err := r.job.Verifier.LastDone(ctx, r.job.LedgerWrite(save))
+	if err != nil {
+		r.notBegun(ctx, err)
+	} else if done != nil {
+		r.proof = max(r.proof, proofOf(done))
 	}
 }
 
@@ -202,13 +220,14 @@ func (r *run) notBegun(ctx context.Context, err error) {
 func (r *run) conclude(ctx context.Context, seg segment, sv *save) {
 	result := r.result
 	checked := r.job.Profile.NeedsVerifier()
-	if sv.mayHaveSaved() && result.Stop != nil && !checked {
-		result.doubt(SentUnchecked, sv.attempt.ID())
-		return
-	}
-	if result.Stop != nil && sv.mayHaveSaved() && sv.cutShort(result.lastStep().Step-1) {
+	stoppedAfterSending := result.Stop != nil && sv.mayHaveSaved()
+	if stoppedAfterSending && seg.commitsBesidesSave() && sv.cutShort(result.lastStep().Step-1) {
 		result.CheckErr = sv.attempt.Abandon(ctx, "A step that saves or commits was sent, and the task was not finished.")
 		result.doubt(PartlyCommitted, sv.attempt.ID())
+		return
+	}
+	if stoppedAfterSending && !checked {
+		result.doubt(SentUnchecked, sv.attempt.ID())
 		return
 	}
 	verdict, err := sv.check(ctx)

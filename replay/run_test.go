@@ -256,6 +256,27 @@ func TestWhatComesOfARunWithADatabase(t *testing.T) {
 	}
 }
 
+func TestAResumedRunSaysNoMoreThanIsKnownOfItsEarlierSave(t *testing.T) {
+	const secondSave = "  - {click: {role: button, name: Bill}, identity: {role: heading, showing: {param: mrn}}, " +
+		"saves: bill.yaml}\n"
+	synctest.Test(t, func(t *testing.T) {
+		app := newClinic(t, 2)
+		job := app.job(t, secondSave)
+		attempts := ledger.NewMemory()
+		job.Verifier = verifier.New(job.Database, attempts)
+		defer job.Verifier.Close()
+		held := replay.Run(t.Context(), job).Attempt
+		job.Start.Saves = 1
+		if r := replay.Run(t.Context(), job); r.Outcome != replay.Reconcile || r.Attempt != held {
+			t.Errorf("after a held save, got %s", r.Outcome)
+		}
+		rig.Check(t, ledger.Settle(t.Context(), attempts, held, "it will do"))
+		if r := replay.Run(t.Context(), job); r.Outcome != replay.Settled {
+			t.Errorf("after a settled save, got %s", r.Outcome)
+		}
+	})
+}
+
 // fullLedger takes so many more updates.
 type fullLedger struct {
 	ledger.Ledger
@@ -401,6 +422,10 @@ func TestACommitIsSentOnceAndNeverByARehearsal(t *testing.T) {
 				if r := replay.Run(t.Context(), job); r.Outcome != replay.Reconcile || letters != 1 {
 					t.Errorf("a run ended %s, with %d sent", r.Outcome, letters)
 				}
+			}
+			held, _ := errors.AsType[*verifier.HeldError](replay.Run(t.Context(), job).Err)
+			if held == nil || !held.Entry.Result.Receipt.Commits {
+				t.Errorf("the held write does not tell of its commit: %v", held)
 			}
 		})
 	}

@@ -33,6 +33,11 @@ func (s segment) commits() []int {
 	return slices.DeleteFunc(bundles.Commits(s.flow.Steps[:s.end]), func(i int) bool { return i < s.start })
 }
 
+// commitsBesidesSave reports whether the segment has a commit that is not all there is to its save.
+func (s segment) commitsBesidesSave() bool {
+	return slices.ContainsFunc(s.commits(), func(i int) bool { return i != s.save.Last })
+}
+
 // commitsAfterSave reports whether the segment goes on, past its save, to do something that no record check sees.
 func (s segment) commitsAfterSave() bool {
 	return slices.ContainsFunc(s.commits(), func(i int) bool { return i > s.save.Last })

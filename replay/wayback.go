@@ -29,6 +29,10 @@ func (w wayBack) find(ctx context.Context, screen *target.Screen) (first int, _ 
 	if screen == nil || w.arrived(screen) {
 		return 0, nil // The first step says what is wrong with a screen that cannot be read.
 	}
+	if w.underNotice(screen) {
+		const message = "The dialog %q is still open, and closing it might do what it announces."
+		return 0, driver.Stopf(driver.NotAtStart, nil, message, screen.Nodes[screen.TopDialog()].Name)
+	}
 	if first, ok := w.refill(screen); ok {
 		w.driver.DoubtChoices(screen)
 		return first, nil
@@ -74,7 +78,7 @@ func (w wayBack) closeLayers(ctx context.Context, screen *target.Screen) *target
 	for range maxLayers {
 		top := screen.TopDialog()
 		layered := len(screen.Windows) > 1 || top >= 0 && screen.Nodes[top].Parent >= 0
-		if !layered || w.arrived(screen) || w.canBegin(screen) && w.onTop(screen) {
+		if !layered || w.arrived(screen) || w.canBegin(screen) && w.onTop(screen) || w.underNotice(screen) {
 			break
 		}
 		before := screen
@@ -84,6 +88,18 @@ func (w wayBack) closeLayers(ctx context.Context, screen *target.Screen) *target
 		}
 	}
 	return screen
+}
+
+// underNotice reports whether the top dialog is one that the flow does not know, and that only a person may close.
+func (w wayBack) underNotice(screen *target.Screen) bool {
+	top := screen.TopDialog()
+	if top < 0 || w.refused {
+		return false
+	}
+	known := func(s bundles.Step) bool {
+		return s.Value() != nil && w.landmarks.actsIn(screen, top, []bundles.Step{s})
+	}
+	return driver.Announces(screen, top) && !slices.ContainsFunc(w.flow.Steps, known)
 }
 
 // onTop reports whether the flow's first step is in the top-most window, which must then stay.

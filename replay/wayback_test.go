@@ -28,6 +28,8 @@ var outlines = map[string]string{
 	"dialog": "window \"Clinic\"\n  button \"New\"\ndialog \"Visit\" modal\n  textbox label=\"Note\"\n  button \"Save\"",
 	"page":   "window \"Clinic\"\n  textbox label=\"Note\"\n  button \"Save\"\n  button \"Cancel\"",
 	"beside": "window \"Clinic\"\n  button \"New\"\n  textbox label=\"Note\"\n  button \"Save\"",
+	"notice": "window \"Clinic\"\n  button \"New\"\ndialog \"Fee\" modal\n  label \"A fee is due\"\n  button \"OK\"",
+	"error":  "window \"Clinic\"\n  button \"New\"\ndialog \"Error\" modal\n  label \"No such day\"\n  button \"OK\"",
 	"asking": "window \"Clinic\"\n  textbox label=\"Note\"\n  button \"Save\"\ndialog \"Discard?\" modal\n  button \"Yes\"",
 }
 
@@ -76,6 +78,11 @@ func TestTheWayBackPressesNoUnknownButton(t *testing.T) {
 		"a dialog that only its title bar closes": {
 			flow: varies, left: "dialog", moves: moves{{"dialog", "close"}: "list"},
 			made: []string{"escape", "close", "New", "Save"},
+		},
+		"a notice, for whose button Escape may stand": {flow: varies, left: "notice", cause: driver.NotAtStart},
+		"an objection": {
+			flow: varies, left: "error", moves: moves{{"error", "escape"}: "list"},
+			made: []string{"escape", "New", "Save"},
 		},
 		"a form that is the same for every item": {flow: same, left: "page", made: []string{"Save"}},
 		"a refused form beside the start": {

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/repair"
 	"github.com/reprise/reprise/runner"
+	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/verdict"
 )
@@ -199,6 +200,9 @@ func (d detail) fillWrite(p *page) {
 	}
 	if found := presences[verdict.PresenceIn(e.Result)]; found != "" {
 		p.paragraph("Record", strong, found)
+	}
+	if e.Commits {
+		p.paragraph("Commits", strong, wording.CommitsMayHaveGone)
 	}
 	p.paragraph("Settle", plain, "If you have looked at the record and the write is there. It is not entered again.")
 	const absent = "If you have looked at the record and the write is not there, or you have undone it."

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/runner/store"
 	. "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
@@ -56,6 +57,61 @@ func TestASettledWriteIsNotCalledConfirmed(t *testing.T) {
 	Must(t, ledger.Settle(t.Context(), b.ledger, id, "it looks right"))
 	Equal(t, b.entry(id).CurrentResult().Verdict, verifier.Settled)
 	Equal(t, b.next(write(load(t, newVisit))), "done")
+}
+
+func TestAWriteThatWasAcceptedAndHeldAgainIsOnlySettled(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	id := b.check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 7)").Receipt.CorrelationID
+	Must(t, ledger.Accept(t.Context(), b.ledger, id, "it keeps a log"))
+	b.run(secondVisit)
+	_, err := b.LookAgain(t.Context(), time.Time{})
+	Must(t, err)
+	Must(t, ledger.Settle(t.Context(), b.ledger, id, "the copy does no harm"))
+	Equal(t, b.entry(id).CurrentResult().Verdict, verifier.Settled)
+}
+
+func TestAskingAgainForASecondWriteInDoubtMakesNoThird(t *testing.T) {
+	b := newBench(t, dbrig.SQLite(t))
+	b.process(t.TempDir(), "")
+	w := write(load(t, newVisit+whole))
+	w.Again = true
+	expect(t, b.check(w, addVisit), "CONFIRMED")
+	a := b.begin(w)
+	Must(t, a.Sending(t.Context()))
+	b.run(secondVisit)
+	Must(t, a.Close())
+	Equal(t, b.next(w), "done")
+	Equal(t, b.next(w), "goes ahead")
+}
+
+func TestAHeldWriteTellsOfItsCommitsHoweverItEnded(t *testing.T) {
+	for name, end := range map[string]func(*bench, *verifier.Attempt) error{
+		"checked": func(_ *bench, a *verifier.Attempt) error {
+			_, err := a.Check(t.Context())
+			return err
+		},
+		"abandoned": func(_ *bench, a *verifier.Attempt) error { return a.Abandon(t.Context(), "It stopped.") },
+		"closed":    func(_ *bench, a *verifier.Attempt) error { return a.Close() },
+		"killed": func(b *bench, _ *verifier.Attempt) error {
+			b.ledger.(*store.Store).Resign()
+			return nil
+		},
+	} {
+		b := newBench(t, dbrig.SQLite(t))
+		b.process(t.TempDir(), "")
+		w := write(load(t, newVisit+whole))
+		w.Commits = true
+		a := b.begin(w)
+		Must(t, a.Sending(t.Context()))
+		Must(t, end(b, a))
+		for range 2 {
+			held, err := ledger.HeldWrites(t.Context(), b.ledger)
+			if err != nil || len(held) != 1 || !held[0].Result.Receipt.Commits {
+				t.Errorf("%s: got %+v, %v", name, held, err)
+			}
+			Equal(t, b.next(w), "held")
+		}
+	}
 }
 
 func TestReleasingLooksFirst(t *testing.T) {
@@ -244,6 +300,7 @@ func TestAWriteThatWasCutOffIsJudgedFromItsBaselinesIndex(t *testing.T) {
 			"a field was set":   {newPhone + whole, setPhone, false, "done", verdict.There},
 			"more was to come":  {visit, addVisit, true, "held", verdict.There},
 			"nothing landed":    {visit, "", false, "held", verdict.Absent},
+			"it landed wrong":   {visit, strings.Replace(addVisit, "(1, 1,", "(1, 3,", 1), false, "held", verdict.Unknown},
 			"it landed twice":   {visit, addVisit + secondVisit, false, "held", verdict.Doubled},
 			"a row went too":    {visit, addVisit + "DELETE FROM tally", false, "held", verdict.There},
 			"a cell was harmed": {visit, addVisit + "UPDATE patient SET phone = 'x' WHERE id = 2", false, "held", verdict.There},

@@ -51,6 +51,7 @@ func (a *Attempt) Sending(ctx context.Context) error {
 	if _, err := a.ledger.Owner(ctx); err != nil { // A restart of the store drops the sign of life.
 		return err
 	}
+	a.record.entry.Commits = a.record.write.Commits
 	return a.moveTo(ctx, ledger.Sending)
 }
 
@@ -98,7 +99,7 @@ func (a *Attempt) Peek(ctx context.Context) ([]verdict.Reason, error) {
 // Abandon holds a write whose save was sent, for a reason that no check can answer.
 func (a *Attempt) Abandon(ctx context.Context, why string) error {
 	defer a.release()
-	a.record.entry.Result = verdict.Doubt(verdict.Unchecked, why)
+	a.record.entry.SetResult(verdict.Doubt(verdict.Unchecked, why))
 	return a.moveTo(ctx, ledger.Held)
 }
 
@@ -109,7 +110,7 @@ func (a *Attempt) Close() error {
 	case ledger.Open:
 		return a.moveTo(context.Background(), ledger.Unwritten)
 	case ledger.Sending:
-		e.Result = verdict.Doubt(verdict.Interrupted, "Its save was sent, and nothing says what became of it.")
+		e.SetResult(verdict.Doubt(verdict.Interrupted, "Its save was sent, and nothing says what became of it."))
 		return a.moveTo(context.Background(), ledger.Held)
 	}
 	return nil

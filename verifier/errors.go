@@ -24,7 +24,7 @@ func ended(e *ledger.Entry) string { return e.Ended.Local().Format(time.DateTime
 type GoneError struct{ Entry *ledger.Entry }
 
 func (e *GoneError) Error() string {
-	return "it was entered at " + ended(e.Entry) + ", but this database does not have it; nothing was entered again"
+	return "it was entered at " + ended(e.Entry) + ", but is not in this database as it was; nothing was entered again"
 }
 
 // KeyError is Begin's answer when the caller's key is that of a finished write with other values.

@@ -70,6 +70,7 @@ func (r *ledgerWrite) finish(result *Result, reads int) {
 	receipt.Database = r.entry.Database
 	receipt.Write = r.entry.Key
 	receipt.From = r.entry.Started
+	receipt.Commits = r.entry.Commits
 	receipt.Evidence.Reads = reads
 	if c := r.write.Contract; c != nil {
 		receipt.Contract = c.Digest()

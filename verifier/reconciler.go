@@ -81,7 +81,9 @@ func (r reconciler) lookIfArrived(ctx context.Context, story string) (changed bo
 // judgeOrCount confirms the write if the database can still show all that changed. Otherwise only its effects can be
 // counted, which confirms it only when the contract has no frame.
 func (r reconciler) judgeOrCount(ctx context.Context, story string) error {
-	if !r.search.record.write.Unseen && r.judge(ctx) {
+	w := r.search.record.write
+	j := r.sinceBaseline(ctx, true)
+	if j != nil && j.Clean() && !w.Unseen && r.confirm(ctx, j) {
 		return nil
 	}
 	if !r.search.comparable(r.entry, r.entry.Trace.Before) {
@@ -92,7 +94,10 @@ func (r reconciler) judgeOrCount(ctx context.Context, story string) error {
 		return err
 	}
 	result := r.counted(story, moved)
-	w := r.search.record.write
+	if verdict.PresenceIn(result) == verdict.Absent && (j == nil || !j.Untouched()) {
+		// Counting finds only a record that is right.
+		result = verdict.Doubt(verdict.Interrupted, story+". No record with its values is there, but a wrong one may be.")
+	}
 	if verdict.PresenceIn(result) != verdict.There || w.Contract.Frame.Guarded() || w.Unseen {
 		r.hold(result)
 		return nil
@@ -132,14 +137,10 @@ func (r reconciler) sinceBaseline(ctx context.Context, sent bool) *judge.Judgeme
 	return j
 }
 
-// judge checks the write against the index of its baseline, and reports whether that confirms it.
-func (r reconciler) judge(ctx context.Context) bool {
+// confirm ends the attempt with a judgement that found nothing against it, and reports whether it could.
+func (r reconciler) confirm(ctx context.Context, j *judge.Judgement) bool {
 	s := r.search
 	w := s.record.write
-	j := r.sinceBaseline(ctx, true)
-	if j == nil || !j.Clean() {
-		return false
-	}
 	r.entry.Effects = s.record.entry.Effects
 	r.entry.Trace.Seen = s.record.entry.Started
 	earlier := *s.record
@@ -213,6 +214,6 @@ func (r reconciler) finish(result *Result) {
 	result.Receipt.CorrelationID = r.entry.ID
 	result.Finish()
 	r.entry.State = ledger.Done
-	r.entry.Result = result
+	r.entry.SetResult(result)
 	r.entry.Note = ""
 }

@@ -38,6 +38,8 @@ func (g repeatGuard) allow(ctx context.Context, all []*ledger.Entry) error {
 		return err
 	}
 	last := newestIn(earlier, ledger.Sending, ledger.Done, ledger.Held, ledger.Released)
+	// Asking again for a write that was left in doubt asks for that one, and not for yet another.
+	wasDone := last != nil && last.State == ledger.Done
 	for _, e := range earlier {
 		if err := g.bringUpToDate(ctx, e, e == last); err != nil {
 			return err
@@ -47,10 +49,11 @@ func (g repeatGuard) allow(ctx context.Context, all []*ledger.Entry) error {
 	if held := newestIn(earlier, ledger.Held); held != nil {
 		return &HeldError{held}
 	}
-	if done := newestIn(earlier, ledger.Done); done != nil && !g.write.Again {
-		return g.afterDone(ctx, done)
+	done := newestIn(earlier, ledger.Done)
+	if done == nil || g.write.Again && (wasDone || done != last) {
+		return nil
 	}
-	return nil
+	return g.afterDone(ctx, done)
 }
 
 // concerning leaves out the attempts on another database of which this one shows nothing. A list's row is the same

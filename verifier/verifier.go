@@ -37,8 +37,10 @@ type Write struct {
 	Secrets []string
 	// Made says that a person has made the write already, so there is nothing for it to wait on.
 	Made bool
-	// Unseen says that something follows the save which the database does not show. A write that is cut off is then
-	// always left to a person.
+	// Commits says that something besides the save is sent, which the database does not show and which another
+	// attempt would repeat.
+	Commits bool
+	// Unseen says that some of that follows the save. A write that is cut off is then always left to a person.
 	Unseen bool
 	// Declared lists the other writes that overlap this one and are judged separately. It is called
 	// after each read of the store.
@@ -184,8 +186,16 @@ func (v *Verifier) checkPendingCodes(ctx context.Context, rec *ledgerWrite, unkn
 // Finished returns the entry by which a write under a caller's key is done, or nil. The error is a *HeldError
 // while an attempt's save is in doubt. It only reads the ledger.
 func (v *Verifier) Finished(ctx context.Context, w Write) (*ledger.Entry, error) {
+	if w.Key == "" {
+		return nil, nil
+	}
+	return v.LastDone(ctx, w)
+}
+
+// LastDone is Finished for a write that may have no key, however long ago it was made.
+func (v *Verifier) LastDone(ctx context.Context, w Write) (*ledger.Entry, error) {
 	rec, err := v.newRecord(ctx, "", w)
-	if err != nil || w.Key == "" {
+	if err != nil {
 		return nil, err
 	}
 	earlier, _, err := v.history.of(ctx, rec)

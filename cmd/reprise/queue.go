@@ -117,7 +117,8 @@ func reportGoneRows(cmd *cobra.Command, placing *worklist.Placing) error {
 		return err
 	}
 	const text = "This database does not have %s that went in before, the first in row %d. " +
-		"If it is the right one, `reprise run` with the same file, --batch %q and --missing enters such rows again."
+		"If nobody has edited or removed such rows, " +
+		"`reprise run` with the same file, --batch %q and --missing enters them again."
 	say(cmd.OutOrStdout(), text, words.Count(len(gone), "item"), gone[0], placing.List.Name)
 	return exitFor(replay.Halted)
 }

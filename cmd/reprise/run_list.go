@@ -97,8 +97,7 @@ func (f *listFlags) run(cmd *cobra.Command, r *runner.Runner, item runner.Item, 
 // adviseOnBatch says which flag settles what list a file is.
 func adviseOnBatch(err error) error {
 	if e, ok := errors.AsType[*worklist.OverlapError](err); ok {
-		const advice = "If it is that list, add --batch %q to skip them. If it is a new one, add --again to enter every row"
-		return fmt.Errorf("%w. "+advice, err, e.Batch.Name)
+		return fmt.Errorf("%w. %s. If the file is a new list, add --again to enter every row", err, goingOnWith(e))
 	}
 	if errors.As(err, new(*worklist.ReshapedError)) {
 		return fmt.Errorf("%w. Take the finished rows out of the file, and add --again", err)
@@ -107,6 +106,19 @@ func adviseOnBatch(err error) error {
 		return fmt.Errorf("%w. Leave out --again to go on with it, or give a new --batch to begin once more", err)
 	}
 	return err
+}
+
+// goingOnWith says how to take a file for the list that it overlaps, and which rows that would enter again.
+func goingOnWith(e *worklist.OverlapError) string {
+	advice := fmt.Sprintf("If it is that list, add --batch %q to skip them", e.Batch.Name)
+	if e.Other != nil {
+		const text = "Take those rows out of the file unless they are due again. Then --batch %q skips only that list's"
+		advice = fmt.Sprintf(text, e.Batch.Name)
+	}
+	if e.Lost > 0 {
+		advice += "; a finished row whose values you have changed counts as new, so take that out first"
+	}
+	return advice
 }
 
 // adviseOnResults words what is wrong with the results file in terms of its flag.

@@ -147,20 +147,38 @@ func (s *Submission) isNew(screen *target.Screen, dialog int) bool {
 	return s.before.Find(screen.Nodes[dialog].Ref) < 0 && !holdsField
 }
 
-// onlyTells reports whether a dialog leaves no choice. One that asks may still save, whatever it says.
+// onlyTells reports whether a dialog leaves no choice, and offers to do nothing. One that asks may still save,
+// whatever it says.
 func onlyTells(screen *target.Screen, dialog int) bool {
-	answers := 0
+	answers := slices.DeleteFunc(buttonLabels(screen, dialog), lexicon.PutOff.Has)
+	if len(answers) != 1 {
+		return len(answers) == 0
+	}
+	return lexicon.BackOut.Has(answers[0]) || lexicon.Acknowledge.Has(answers[0]) && !lexicon.Save.Has(answers[0])
+}
+
+// buttonLabels gives the words on each of a dialog's buttons that has any.
+func buttonLabels(screen *target.Screen, dialog int) (labels []string) {
 	for _, n := range screen.Nodes[dialog:screen.End(dialog)] {
-		label := target.Words(n.Name)
-		if n.Role != backends.RoleButton || len(label) == 0 || lexicon.PutOff.Has(strings.Join(label, " ")) {
-			continue
-		}
-		answers++
-		if lexicon.Save.HasAny(label) || lexicon.Agree.HasAny(label) {
-			return false
+		if label := target.Words(n.Name); n.Role == backends.RoleButton && len(label) > 0 {
+			labels = append(labels, strings.Join(label, " "))
 		}
 	}
-	return answers <= 1
+	return labels
+}
+
+// Announces reports whether a dialog is a message, other than an objection, that offers no way back. Many toolkits take
+// Escape or the title bar for one of its buttons, and so do whatever it announces.
+func Announces(screen *target.Screen, dialog int) bool {
+	isForm := anyInside(screen, dialog, func(n backends.Node) bool {
+		return n.Is(backends.Editable) || n.Role == backends.RoleTable
+	})
+	labels := buttonLabels(screen, dialog)
+	if isForm || len(labels) == 0 || slices.ContainsFunc(labels, lexicon.BackOut.Has) {
+		return false
+	}
+	text := strings.Join(append(Says(screen, dialog), screen.Nodes[dialog].Name), " ")
+	return !onlyTells(screen, dialog) || !objects().MatchString(text)
 }
 
 // inline lists the new texts that the application marks as errors, or else those that read like one.

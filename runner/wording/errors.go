@@ -47,7 +47,7 @@ var advisers = []adviser{
 	forType(unagreedAdvice),
 	forType(heldAdvice),
 	forType(func(*verifier.GoneError) string {
-		return ". If the database is the right one, add --again to enter it anew"
+		return ". If it was lost, and nobody has edited or removed it, add --again to enter it anew"
 	}),
 	forType(func(*verifier.KeyError) string { return "; give another key, or add --again for a second write" }),
 	forType(func(e *verifier.ThereError) string {

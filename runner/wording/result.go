@@ -140,8 +140,7 @@ func next(r *replay.Result) string {
 func nextWhenHeld(r *replay.Result) string {
 	switch {
 	case r.Written == replay.PartlyCommitted:
-		const text = "Finish the task in the application and run %s, or undo what was done and run %s."
-		return fmt.Sprintf(text, decision("settle", r.Attempt), decision("release", r.Attempt))
+		return finishOrUndo(r.Attempt)
 	case r.Written == replay.CheckFailed, r.Written == replay.NotConfirmed && endedEarly(r.Doubt):
 		return "Run the same command again: it looks at the database first, and sends no save twice."
 	}
@@ -161,14 +160,33 @@ func decision(verb, attempt string) string {
 	return fmt.Sprintf("`reprise verify ledger %s %s --reason TEXT`", verb, attempt)
 }
 
+func finishOrUndo(attempt string) string {
+	const text = "Finish the task in the application and run %s, or undo what was done and run %s."
+	return fmt.Sprintf(text, decision("settle", attempt), decision("release", attempt))
+}
+
+// CommitsMayHaveGone is what a person must know of a held write whose task has commits.
+const CommitsMayHaveGone = "The task also has steps that commit. Nothing shows whether they were done, " +
+	"and another attempt would repeat them."
+
 // Advice says what to do with a held attempt, by what its check found. The result may be nil.
 func Advice(attempt string, found *verifier.Result) string {
+	presence := verdict.PresenceIn(found)
+	switch {
+	case found != nil && lacksOnlyCodes(found):
+		return "Look at the record in the application. " + Offer(found)
+	case found == nil || !found.Receipt.Commits || presence == verdict.Doubled:
+		return adviceOnRecord(attempt, presence)
+	case presence == verdict.There:
+		return CommitsMayHaveGone + " " + adviceOnRecord(attempt, presence)
+	}
+	return CommitsMayHaveGone + " " + finishOrUndo(attempt)
+}
+
+func adviceOnRecord(attempt string, presence verdict.Presence) string {
 	settle := decision("settle", attempt)
 	release := decision("release", attempt)
-	if found != nil && lacksOnlyCodes(found) {
-		return "Look at the record in the application. " + Offer(found)
-	}
-	switch verdict.PresenceIn(found) {
+	switch presence {
 	case verdict.There:
 		return "Its record is in the database, so do not enter it again. If the rest is in order, run " + settle + "."
 	case verdict.Doubled:
@@ -178,7 +196,8 @@ func Advice(attempt string, found *verifier.Result) string {
 	case verdict.Absent:
 		return "Its record is not in the database. Once nothing is still on its way, " + release + " allows another attempt."
 	}
-	return "Look at the record in the application. If it is there, run " + settle + "; if not, " + release + "."
+	return "Look at the record in the application. If it is there and right, run " + settle +
+		". Otherwise remove whatever there is of it, and run " + release + "."
 }
 
 // remedy is the advice on a run's finding.
@@ -240,13 +259,13 @@ func AlreadyDone(saves []*ledger.Entry) string {
 func NotFound(at time.Time, wholly bool) (reason, next string) {
 	entered := "It was entered at " + at.Local().Format(time.DateTime)
 	if wholly {
-		return entered + ", but this database does not have it. Nothing was written.", EnterMissing
+		return entered + ", but is not in this database as it was. Nothing was written.", EnterMissing
 	}
 	return entered + ", but this database has only some of its saves. Nothing was written.", "Enter the rest by hand."
 }
 
 // EnterMissing is the advice for a list's items that the database no longer has.
-const EnterMissing = "If the database is the right one, add --missing to enter such rows again."
+const EnterMissing = "If such rows were lost, and nobody has edited or removed them, add --missing to enter them again."
 
 // Withheld is the reason that is stored for a run whose own may only be stored encrypted.
 func Withheld(outcome replay.Outcome) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/verdict"
 )
 
 func TestAdviceFollowsItsCause(t *testing.T) {
@@ -99,8 +100,9 @@ func TestARunInWords(t *testing.T) {
 				headline,
 				"It is locked. A save was sent, and with no record check nothing says what became of it.",
 				"The fix for this, 7f, was rejected. Show the step with `reprise teach`, or record the task again. " +
-					"Look at the record in the application. If it is there, run `reprise verify ledger settle a1 --reason TEXT`; if not, " +
-					"`reprise verify ledger release a1 --reason TEXT`.",
+					"Look at the record in the application. If it is there and right, " +
+					"run `reprise verify ledger settle a1 --reason TEXT`. Otherwise remove whatever there is of it, " +
+					"and run `reprise verify ledger release a1 --reason TEXT`.",
 			},
 		},
 		"a reverted fix and a hold that ran out": {
@@ -130,5 +132,17 @@ func TestARunInWords(t *testing.T) {
 		if got := wording.Run(&c.result, c.followUp).Lines(); !slices.Equal(got, c.want) {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)
 		}
+	}
+}
+
+func TestNoAdviceHasACommitRepeatedUnawares(t *testing.T) {
+	lost := verdict.Doubt(verdict.NotWritten, "Nothing came.")
+	if advice := wording.Advice("a1", lost); !strings.Contains(advice, "allows another attempt") {
+		t.Errorf("with no commit, got %q", advice)
+	}
+	lost.Receipt.Commits = true
+	advice := wording.Advice("a1", lost)
+	if !strings.Contains(advice, "would repeat them") || !strings.Contains(advice, "undo what was done and run") {
+		t.Errorf("with one, got %q", advice)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/ledger"
@@ -19,51 +18,6 @@ import (
 // mostEarlierLists bounds how many lists of an earlier release are searched for a file's rows, since each takes a
 // pass over the file.
 const mostEarlierLists = 30
-
-// OverlapError refuses a file that has rows of an earlier list, and is not plainly that list again.
-type OverlapError struct {
-	Batch *runner.Batch
-	// Shared counts the file's items that the batch has begun, and Of all of them.
-	Shared, Of int
-	// Lost counts those that the batch has begun and the file does not have.
-	Lost int
-}
-
-func (e *OverlapError) Error() string {
-	text := fmt.Sprintf(
-		"%d of the file's %s went in with the list %q",
-		e.Shared,
-		words.Count(e.Of, "item"),
-		e.Batch.Name,
-	)
-	if e.Batch.Path != "" {
-		text += " from " + e.Batch.Path
-	}
-	text += ", last run on " + e.Batch.Updated.Local().Format(time.DateOnly)
-	if e.Lost > 0 {
-		text += fmt.Sprintf(", which had %d more that this file lacks", e.Lost)
-	}
-	return text + ". Nothing was entered"
-}
-
-// ReshapedError refuses to go on with a list whose finished rows can no longer be told.
-type ReshapedError struct {
-	Batch *runner.Batch
-	Param string
-}
-
-func (e *ReshapedError) Error() string {
-	const text = "the list %q was run when the flow had the parameter %s, so its finished rows cannot be told. " +
-		"Nothing was entered"
-	return fmt.Sprintf(text, e.Batch.Name, e.Param)
-}
-
-// UnfinishedError refuses to repeat a list while its last repetition is part-way.
-type UnfinishedError struct{ Batch *runner.Batch }
-
-func (e *UnfinishedError) Error() string {
-	return fmt.Sprintf("this file is being entered again already, as the list %q. Nothing was entered", e.Batch.Name)
-}
 
 // Placing finds out which batch a list is, and so which of its rows are finished.
 type Placing struct {
@@ -297,8 +251,10 @@ func (p *Placing) choose(ctx context.Context) (*runner.Batch, error) {
 		return nil, &UnfinishedError{here}
 	case again, here == nil && p.List.named:
 		return p.fresh(p.List.Name), nil
-	case same:
+	case same && (p.List.named || here.Finished || here == p.batches[0]):
 		return here, nil
+	case same:
+		return here, p.checkLaterBatches(ctx, here)
 	}
 	return p.chooseByRows(ctx, here)
 }
@@ -308,7 +264,7 @@ func (p *Placing) chooseByRows(ctx context.Context, here *runner.Batch) (*runner
 	var own overlap
 	var err error
 	if here != nil {
-		if own, err = p.compare(ctx, here, nil); err != nil {
+		if own, err = p.compare(ctx, here); err != nil {
 			return nil, err
 		}
 	}
@@ -318,9 +274,11 @@ func (p *Placing) chooseByRows(ctx context.Context, here *runner.Batch) (*runner
 	case p.List.named:
 		return here, nil
 	case own.lost > 0 && own.shared > 0:
-		return nil, &OverlapError{Batch: here, Shared: own.shared, Of: p.List.Len(), Lost: own.lost}
+		return nil, p.refusal(ctx, here)
+	case own.lost > 0:
+		own.had = nil // The file is not that batch, so none of its rows is accounted for.
 	}
-	if err := p.checkOthers(ctx, here, own); err != nil {
+	if err := p.checkOthers(ctx, p.searched(), here, own); err != nil {
 		return nil, err
 	}
 	if here == nil || own.lost > 0 || here.Queued && own.shared == 0 {
@@ -329,60 +287,122 @@ func (p *Placing) chooseByRows(ctx context.Context, here *runner.Batch) (*runner
 	return here, nil
 }
 
-// checkOthers refuses a file to which rows have come that another batch has begun.
-func (p *Placing) checkOthers(ctx context.Context, here *runner.Batch, own overlap) error {
+// searched lists the batches in which the file's rows are looked for.
+func (p *Placing) searched() []*runner.Batch {
 	earlier := 0
-	if own.lost > 0 {
-		own.rows = nil // The file is not that batch, so none of its rows is accounted for.
-	}
-	for _, b := range p.batches {
+	return slices.DeleteFunc(slices.Clone(p.batches), func(b *runner.Batch) bool {
 		if b.KeyedByOrigin {
 			earlier++
 		}
-		if b == here || b.KeyedByOrigin && earlier > mostEarlierLists && b.Name != p.List.Name {
+		return b.KeyedByOrigin && earlier > mostEarlierLists && b.Name != p.List.Name
+	})
+}
+
+// checkLaterBatches refuses a file that is as it was, if another list has since entered rows that it had left to do.
+func (p *Placing) checkLaterBatches(ctx context.Context, here *runner.Batch) error {
+	own, err := p.compare(ctx, here)
+	if err != nil {
+		return err
+	}
+	return p.checkOthers(ctx, p.batches[:slices.Index(p.batches, here)], here, own)
+}
+
+// checkOthers refuses a file with a row that one of some batches has begun. The file's own batch accounts for the rows
+// that it has begun too, and for those that it had when it last ran, unless the other has run since.
+func (p *Placing) checkOthers(ctx context.Context, batches []*runner.Batch, here *runner.Batch, own overlap) error {
+	for _, b := range batches {
+		if b == here {
 			continue
 		}
-		other, err := p.compare(ctx, b, own.rows)
+		other, err := p.compare(ctx, b)
 		if err != nil {
 			return err
 		}
-		if other.shared > 0 {
-			return &OverlapError{Batch: b, Shared: other.shared, Of: p.List.Len(), Lost: other.lost}
+		accounted := own.had
+		if accounted != nil && b.Updated.After(here.Updated) {
+			accounted = own.begun
+		}
+		if len(other.begunBesides(accounted)) > 0 {
+			return p.refusal(ctx, here)
 		}
 	}
 	return nil
 }
 
+// refusal gives the *OverlapError for a file that has begun rows. It names the batch that the file most likely is,
+// and the rows that going on with that one would enter a second time.
+func (p *Placing) refusal(ctx context.Context, here *runner.Batch) error {
+	var overlaps []overlap
+	for _, b := range p.searched() {
+		o, err := p.compare(ctx, b)
+		if err != nil {
+			return err
+		}
+		if o.shared > 0 {
+			overlaps = append(overlaps, o)
+		}
+	}
+	if len(overlaps) == 0 {
+		return ledger.ErrConflict // A write was released meanwhile.
+	}
+	likeness := func(o overlap) int {
+		if o.batch == here && o.lost == 0 {
+			return p.List.Len() + 1
+		}
+		return o.shared
+	}
+	best := slices.MaxFunc(overlaps, func(a, b overlap) int { return cmp.Compare(likeness(a), likeness(b)) })
+	e := &OverlapError{Batch: best.batch, Shared: best.shared, Of: p.List.Len(), Lost: best.lost}
+	for _, o := range overlaps {
+		for _, i := range o.begunBesides(best.begun) {
+			e.Other = cmp.Or(e.Other, o.batch)
+			e.Elsewhere = append(e.Elsewhere, p.List.Number(p.List.Item(i)))
+		}
+	}
+	slices.Sort(e.Elsewhere)
+	e.Elsewhere = slices.Compact(e.Elsewhere)
+	return e
+}
+
 // overlap is how a file compares with a batch.
 type overlap struct {
-	// rows says, for each of the file's items, whether the batch has had it.
-	rows []bool
+	batch *runner.Batch
+	// had and begun say, for each of the file's items, whether the batch has had it and has sent or queued it.
+	had, begun []bool
 	// shared counts those that it has begun, and lost the begun ones that the file lacks.
 	shared, lost int
 	// lostParam is one that its rows had and the flow no longer has, or "".
 	lostParam string
 }
 
-// compare leaves out some of the file's items. It counts what is lost only where that matters.
-func (p *Placing) compare(ctx context.Context, b *runner.Batch, except []bool) (o overlap, err error) {
+// begunBesides lists the positions of the items that the batch has begun, apart from some. Those may be nil.
+func (o overlap) begunBesides(except []bool) (items []int) {
+	for i, begun := range o.begun {
+		if begun && (except == nil || !except[i]) {
+			items = append(items, i)
+		}
+	}
+	return items
+}
+
+// compare counts what is lost only where that matters.
+func (p *Placing) compare(ctx context.Context, b *runner.Batch) (o overlap, err error) {
 	stored, err := p.storedKeys(ctx, b)
 	if err != nil {
 		return o, err
 	}
 	inFile := make([]bool, len(stored))
-	o.rows = make([]bool, p.List.Len())
-	o.lostParam = p.lostParam(b)
-	shared := make([]bool, p.List.Len())
+	o = overlap{batch: b, had: make([]bool, p.List.Len()), begun: make([]bool, p.List.Len()), lostParam: p.lostParam(b)}
 	err = p.eachKey(ctx, b, func(i int, key rowKey) error {
 		at, found := stored.find(key)
 		if !found || inFile[at] {
 			return nil
 		}
 		inFile[at] = true
-		o.rows[i] = true
+		o.had[i] = true
 		begun, err := p.begun(ctx, b, key)
-		if (begun || b.Queued) && !shared[i] && (except == nil || !except[i]) {
-			shared[i] = true
+		if (begun || b.Queued) && !o.begun[i] {
+			o.begun[i] = true
 			o.shared++
 		}
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,6 +59,8 @@ type office struct {
 	saving func(memo, own string) string
 	// report is the path of the last list's.
 	report string
+	// overlap is why the last list was refused, or nil.
+	overlap *worklist.OverlapError
 }
 
 func newOffice(t *testing.T) *office {
@@ -127,6 +130,7 @@ func (o *office) run(file, memos, options string) string {
 		}
 	}
 	summary, err := run.Run(ctx)
+	o.overlap, _ = errors.AsType[*worklist.OverlapError](err)
 	if err != nil {
 		return fmt.Sprintf("%T", err)
 	}
@@ -182,6 +186,41 @@ func TestNextMonthsFileIsANewList(t *testing.T) {
 	o.want("feb/export.csv", "apr jan", "", overlaps)
 	o.want("feb/export.csv", "apr", "again", "verified")
 	o.wantPaid("apr apr feb jan rent rent")
+}
+
+// wantOverlap checks which list the last file was taken for, and which rows were said to be another's.
+func (o *office) wantOverlap(batch string, elsewhere ...int) {
+	o.t.Helper()
+	if e := o.overlap; e == nil || e.Batch.Name != batch || !slices.Equal(e.Elsewhere, elsewhere) {
+		o.t.Errorf("got %v, want the list %q and the rows %v", e, batch, elsewhere)
+	}
+}
+
+func TestRowsThatWereLeftAndWentInWithAnotherFileAreNotEnteredAgain(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.want("march.csv", "a b c d", "one", "verified")
+	o.want("rest.csv", "b c", "", "verified verified")
+	o.want("march.csv", "a b c d", "", overlaps)
+	o.wantOverlap("march", 3, 4)
+	o.want("march.csv", "a b c d e", "", overlaps)
+	o.want("march.csv", "a d", "", "verified* verified")
+	o.wantPaid("a b c d")
+}
+
+func TestARefusalNamesEachRowThatGoingOnWouldEnterAgain(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.want("jan.csv", "rent a b", "", "verified verified verified")
+	o.want("feb.csv", "c", "", "verified")
+	o.want("both.csv", "rent a b c", "", overlaps)
+	o.wantOverlap("jan", 5)
+	o.want("feb.csv", "c rent", "", overlaps)
+	o.wantOverlap("feb", 3)
+	o.want("feb.csv", "c rent", "batch=feb", "verified* verified")
+	o.want("feb.csv", "c rent", "", "verified* verified*")
+	o.want("jan.csv", "rent a b d", "", "verified* verified* verified* verified")
+	o.wantPaid("a b c d rent rent")
 }
 
 func TestFinishedRowsOutlastTheProfileTheContractAndTheDatabasesPath(t *testing.T) {

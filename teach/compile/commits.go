@@ -2,6 +2,8 @@ package compile
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -12,8 +14,27 @@ import (
 // markCommits marks each step that submits a filled form or acts on a picked record, and is no save. It spares those
 // that the demonstration shows only to open, find or fill in something.
 func markCommits(steps []*draft) {
-	var c command
-	var opening []*draft
+	sends := func(d *draft) bool { return d.step.Sends() }
+	opening := markCommands(steps, false)
+	if slices.ContainsFunc(steps, sends) {
+		return
+	}
+	// A task is for something. If no other step does anything, a button that turned the page may have, or one that
+	// acts on no record in particular, as "Send all reminders" does.
+	for _, d := range opening {
+		d.step.Commits = true
+		d.mayOnlyOpen = true
+	}
+	alarming := func(d *draft) bool { return readsAsHarmful(d) && !d.on(backends.RoleLink) }
+	if first := slices.IndexFunc(steps, alarming); first >= 0 && opening == nil {
+		markCommands(steps[first:], true)
+	}
+}
+
+// markCommands marks the steps that commit, and gives those that it spared for turning a page. Picked says that they
+// have something to act on from the first.
+func markCommands(steps []*draft, picked bool) (opening []*draft) {
+	c := command{picked: picked}
 	for i, d := range steps {
 		c.draft = d
 		c.rest = steps[i+1:]
@@ -31,14 +52,7 @@ func markCommits(steps []*draft) {
 			opening = append(opening, d)
 		}
 	}
-	// A task is for something. If no other step does anything, a button that turned the page may have.
-	if slices.ContainsFunc(steps, func(d *draft) bool { return d.step.Commits || d.step.Saves != "" }) {
-		return
-	}
-	for _, d := range opening {
-		d.step.Commits = true
-		d.mayOnlyOpen = true
-	}
+	return opening
 }
 
 // turnsPage reports whether a button has led to other controls, and not to a dialog or an entry.
@@ -50,10 +64,24 @@ func (c command) turnsPage() bool {
 // isCommand reports whether an action tells the application to do something, as against moving about in it.
 func isCommand(a *action) bool {
 	if a.Kind == bundles.Press {
-		return a.Presses(backends.Enter) || a.Presses(backends.Delete) && !a.node().Is(backends.Editable)
+		deletes := a.Chord.Key == backends.Delete && !a.node().Is(backends.Editable)
+		return a.Chord.Key == backends.Enter || deletes || isShortcut(a.Chord)
 	}
-	control := a.on(backends.RoleButton, backends.RoleLink, backends.RoleMenuItem)
+	control := a.on(backends.RoleButton, backends.RoleLink, backends.RoleMenuItem, backends.RoleImage)
 	return a.Kind == bundles.Click && control && !a.node().Is(backends.Expandable)
+}
+
+// editingKeys select, copy, paste, cut, undo and redo with the platform's modifier, in any application.
+const editingKeys = "acvxzy"
+
+// isShortcut reports whether a chord is one to which an application gives a meaning of its own.
+func isShortcut(c backends.Chord) bool {
+	key := string(c.Key)
+	if utf8.RuneCountInString(key) > 1 {
+		return key[0] == 'f' // The other named keys move about, with any modifier.
+	}
+	held := c.Mods &^ backends.Shift
+	return held&backends.Alt != 0 || held != 0 && !strings.Contains(editingKeys, key)
 }
 
 // command is a step that may commit, with what led up to it and what follows.
@@ -73,7 +101,7 @@ func (c command) commits() bool {
 		return false
 	case c.opensOver() && !onlyReports(c.after), c.onDialogButton() && onlyReports(c.before):
 		return false // What counts is the answer to a question, and the step that a report follows.
-	case c.readsAsHarmful() && !c.leadsToNewEntry():
+	case readsAsHarmful(c.draft) && !c.leadsToNewEntry():
 		return true
 	case c.leadsToEntry(), c.returnsToForm(), c.closesSavedForm():
 		return false
@@ -85,8 +113,8 @@ func (c command) commits() bool {
 	return !endsEntry && !c.opensInPlace()
 }
 
-func (c command) readsAsHarmful() bool {
-	return c.Kind == bundles.Click && lexicon.Harmful.HasAny(target.Words(c.node().Name))
+func readsAsHarmful(d *draft) bool {
+	return d.Kind == bundles.Click && isCommand(d.action) && lexicon.Harmful.HasAny(target.Words(d.node().Name))
 }
 
 func (c command) saveFollows() bool {

@@ -39,6 +39,13 @@ func TestWhichStepsCommit(t *testing.T) {
 	for script, want := range map[string]string{
 		"pick record home, click Mahnen home, click Overview home, home":                                    "Mahnen Overview",
 		"click Overview home, home":                                                                         "",
+		"click Remove home, home":                                                                           "Remove",
+		"click Remove home, click Yes question, home":                                                       "Yes",
+		"pick record home, press f9 home, home":                                                             "f9",
+		"pick record home, press ctrl+d home, home":                                                         "ctrl+d",
+		"fill Amount form, press ctrl+enter form, home":                                                     "ctrl+enter",
+		"pick record home, press ctrl+c home, press ctrl+end home, home":                                    "",
+		"pick record home, press ctrl+n home, fill Amount entry, save Add entry, home":                      "",
 		"pick record home, click Remove home, click Yes question, home":                                     "Yes",
 		"pick record home, click Mahnen home, click OK report, home":                                        "Mahnen",
 		"pick record home, click Open home, summary":                                                        "Open",
@@ -69,15 +76,19 @@ func TestWhichStepsCommit(t *testing.T) {
 			switch words[0] {
 			case "fill":
 				a.Kind = bundles.Type
+			case "press":
+				a.Kind = bundles.Press
+				a.Chord, _ = backends.ParseChord(words[1])
 			case "save":
 				d.step.Saves = "contract.yaml"
 			}
 			drafts = append(drafts, d)
 		}
 		markCommits(drafts)
+		all := slices.Clone(drafts)
 		var got []string
 		for _, d := range slices.DeleteFunc(drafts, func(d *draft) bool { return !d.step.Commits }) {
-			got = append(got, d.node().Name)
+			got = append(got, strings.Fields(steps[slices.Index(all, d)])[1])
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q, want %q", script, got, want)

@@ -38,7 +38,7 @@ func HeldWrites(ctx context.Context, l Ledger) ([]*Entry, error) {
 		listed := slices.ContainsFunc(held, func(h *Entry) bool { return h.ID == e.ID })
 		if !alive && !listed {
 			e.State = Held
-			e.Result = cutOff()
+			e.SetResult(cutOff())
 			held = append(held, e)
 		}
 	}
@@ -122,6 +122,7 @@ func heldEntry(ctx context.Context, l Ledger, id, reason string) (*Entry, error)
 		return nil, fmt.Errorf("the ledger has no attempt %q", id)
 	}
 	e := entries[0]
+	e.Decision = "" // One that was taken before the write was held again does not stand for this one.
 	if e.State == Held {
 		return e, nil
 	}
@@ -138,7 +139,7 @@ func recordDecision(ctx context.Context, l Ledger, e *Entry, state State, reason
 	e.Updated = time.Now()
 	e.Ended = e.Updated
 	if e.Result == nil {
-		e.Result = cutOff()
+		e.SetResult(cutOff())
 	}
 	return l.UpdateEntry(ctx, e)
 }

@@ -52,6 +52,9 @@ type Entry struct {
 	// RecheckDue is set while a recheck is owed.
 	RecheckDue time.Time `json:"recheck_due,omitzero"`
 
+	// Commits says that the attempt may have sent steps besides its save, whose effects no check sees.
+	Commits bool `json:"commits,omitempty"`
+
 	Result *verdict.Result `json:"result,omitempty"`
 	// Note is the reason that a person gave for releasing or settling the write.
 	Note string `json:"note,omitempty"`
@@ -72,6 +75,12 @@ const (
 
 // Settled reports whether the write is done only by a person's word.
 func (e *Entry) Settled() bool { return e.State == Done && e.Note != "" && e.Decision != Accepted }
+
+// SetResult takes what was found of the attempt.
+func (e *Entry) SetResult(r *verdict.Result) {
+	r.Receipt.Commits = e.Commits
+	e.Result = r
+}
 
 // Origin is the task that made an attempt, and the database that it was checked in.
 type Origin struct {

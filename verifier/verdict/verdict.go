@@ -258,6 +258,8 @@ type Receipt struct {
 	NotChecked    []string       `json:"not_checked,omitempty"`
 	// LeftOut is what the contract leaves out of the proof, and who allowed that.
 	LeftOut []contract.Omission `json:"left_out,omitempty"`
+	// Commits says that steps besides the save may have been sent, whose effects no check sees.
+	Commits bool `json:"commits,omitempty"`
 }
 
 // Evidence is the counts behind a verdict.

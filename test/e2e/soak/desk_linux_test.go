@@ -305,9 +305,9 @@ func (d *desk) work(r round) figures {
 // decide follows the advice on a pass's doubtful items, and notes the figure that each decision counts for.
 func (d *desk) decide(r round, p *pass, held map[int]string) {
 	for i, a := range p.answers {
-		visit := visitEntry{d, r.visits[i].Reason}
+		visit := visitEntry{d, r.visits[i]}
 		figure := heldAbsent
-		if r.troubles[0].lie != "" {
+		if r.troubles[0].spoilsTheSave() {
 			figure = heldLies
 		} else if visit.exists() {
 			figure = heldSaved

@@ -41,6 +41,11 @@ type trouble struct {
 	lasts time.Duration
 }
 
+// spoilsTheSave reports whether the application writes something other than it was asked to, sooner or later.
+func (t trouble) spoilsTheSave() bool {
+	return !slices.Contains([]clinic.Fault{"", clinic.Late, clinic.Slow, clinic.DisabledSave}, t.lie)
+}
+
 func (t trouble) String() string {
 	return fmt.Sprintf("lie %q, dialog %q, fault %q at %.2f (at the save: %v) for %v",
 		t.lie, t.dialog, t.name, float64(t.after)+t.share, t.atSave, t.lasts)

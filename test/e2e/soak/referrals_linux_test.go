@@ -42,9 +42,14 @@ func (r referral) made() int {
 	return r.desk.count(query, r.mrn) - r.before
 }
 
-func (r referral) exists() bool  { return r.made() > 0 }
+func (r referral) right() bool   { return r.made() == 1 }
 func (r referral) removeCopies() { r.desk.t.Error("a referral cannot be taken back") }
-func (r referral) remove()       { r.removeCopies() }
+
+func (r referral) remove() {
+	if r.made() > 0 {
+		r.removeCopies()
+	}
+}
 
 // refer rehearses a list of referrals, runs it under its troubles, and then follows the advice until all are made.
 func refer(d *desk, r round) figures {

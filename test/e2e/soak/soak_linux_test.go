@@ -74,7 +74,7 @@ func soak(t testing.TB, desks int, rounds []round) figures {
 	close(waiting)
 	var working sync.WaitGroup
 	var mu sync.Mutex
-	all := figures{needless: 0, crashes: 0}
+	all := figures{needless: 0, crashes: 0, dropped: 0, heldSaved: 0, heldAbsent: 0}
 	for range desks {
 		working.Go(func() {
 			d := newDesk(t)
