@@ -78,7 +78,9 @@ func TestWhichStepsCommit(t *testing.T) {
 				a.Kind = bundles.Type
 			case "press":
 				a.Kind = bundles.Press
-				a.Chord, _ = backends.ParseChord(words[1])
+				if err := a.Chord.UnmarshalText([]byte(words[1])); err != nil {
+					t.Fatal(err)
+				}
 			case "save":
 				d.step.Saves = "contract.yaml"
 			}
