@@ -125,8 +125,9 @@ func (d *Desktop) startAccessibility(ctx context.Context) error {
 		return err
 	}
 	defer bus.Close()
-	const start, registry = "org.freedesktop.DBus.StartServiceByName", "org.a11y.atspi.Registry"
-	return bus.BusObject().CallWithContext(ctx, start, 0, registry, uint32(0)).Err
+	// The registry takes its name before it joins the display, and outlives a desktop that ends in between.
+	registry := bus.Object("org.a11y.atspi.Registry", "/org/a11y/atspi/registry")
+	return registry.CallWithContext(ctx, "org.a11y.atspi.Registry.GetRegisteredEvents", 0).Err
 }
 
 // advertiseAccessibility names the bus on the root window, without which Qt 5 does not join it.
