@@ -75,6 +75,8 @@ type Desk struct {
 	// Cover is the element that would take a click at the point. It is set only where elements of
 	// one window can cover each other and the platform's hit test can be trusted.
 	Cover Ref
+	// CoverIsExact is set when a click goes by that very hit test, so that nothing can lie over what it finds.
+	CoverIsExact bool
 	// Locked is set while a lock screen or screen saver hides the desktop.
 	Locked bool
 	// Touched is when a person last moved the mouse or pressed a key, since Attach.

@@ -336,6 +336,7 @@ func (b *Backend) Desk(ctx context.Context, at backends.Point) (desk backends.De
 	if desk.Top.ID == 0 || desk.Front.Kind == backends.DialogWindow {
 		return desk, nil
 	}
+	desk.CoverIsExact = true
 	hitting, done := b.tabs.unblocked(ctx, t)
 	defer done()
 	if desk.Cover, err = r.cover(hitting, r.frames[r.tab.root], at); errors.Is(err, errBlocked) {

@@ -85,6 +85,7 @@
       scanned = changes;
       const running = document.getAnimations().filter((a) => a.playState === "running");
       if (running.length > 0) version += performance.now();
+      for (const a of running) if (a.effect?.target) altered.set(a.effect.target, changes + 1); // It will not stay as it is read.
       return {
         changes, version, loading: document.readyState === "loading", width: innerWidth, height: innerHeight, scale: devicePixelRatio,
         rows: document.getElementsByTagName("tr").length, spinning: spinning(running), objection: objection(),

@@ -192,6 +192,7 @@ func (p *pageReader) readTree(ctx context.Context, r *reading) error {
 	r.frames = map[cdp.FrameID]*frame{}
 	r.elements = map[backends.Ref]element{}
 	r.tables = map[backends.Ref][]*outline.Item{}
+	r.uncounted = map[backends.Ref]bool{}
 	w := &walk{reading: r, ctx: ctx, tabs: p.tabs, layouts: map[*session]map[cdp.FrameID]*layout{}}
 	main := r.probes[r.tab.root]
 	viewport := backends.Rect{W: main.Width, H: main.Height}

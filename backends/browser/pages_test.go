@@ -24,6 +24,7 @@ func TestPages(t *testing.T) {
 		"a long table": longTable, "a header with tooltips": headerTooltips, "a list in a cell": listInCell,
 		"tables that do not count their rows": uncountedTables,
 		"a table that loads as it scrolls":    growingTable,
+		"tables with blank room":              tablesWithBlankRoom,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}
@@ -126,6 +127,11 @@ func covers(t *testing.T, address string) {
 	if err == nil || !strings.Contains(err.Error(), "covers it") || len(s.told) > 0 {
 		t.Errorf("a click under an invisible shield gives %v", err)
 	}
+	s = visit(t, address, map[string]string{"/": `<div onclick="tell('entry')"
+		style="position: absolute; z-index: 1; overflow: auto; background: white; padding: 9px"><div>Entry</div></div>
+		<button style="width: 200px; height: 60px">Later in the page, and underneath</button>`})
+	s.Do("click: {role: label, name: Entry}")
+	s.wantTold("entry")
 }
 
 func floating(t *testing.T, address string) {

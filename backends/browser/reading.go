@@ -40,6 +40,8 @@ type reading struct {
 	// elements says where each node came from, and tables holds each table's rows, in view or not.
 	elements map[backends.Ref]element
 	tables   map[backends.Ref][]*outline.Item
+	// uncounted are the tables that have more rows than they hold, and no way to tell which those are.
+	uncounted map[backends.Ref]bool
 }
 
 // holds reports whether a reading is of the document that a report came from.

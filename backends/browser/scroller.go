@@ -124,6 +124,9 @@ func (s *scroller) seek(ctx context.Context, table backends.Ref, index, y int, e
 		if row := g.row(index); row != nil && (!exact || max(row.Bounds.Y-y, y-row.Bounds.Y) <= 1) {
 			return g, nil
 		}
+		if err == nil && g.uncounted[table] {
+			return g, errUncounted
+		}
 		if err == nil && len(g.held) > 0 {
 			from := g.held[len(g.held)/2]
 			distance := from.Bounds.Y + (index-from.Index)*from.Bounds.H - y

@@ -105,6 +105,21 @@ func uncountedTables(t *testing.T, address string) {
 	}
 }
 
+func tablesWithBlankRoom(t *testing.T, address string) {
+	const page = `<!doctype html><style>table { border-spacing: 0 } td, th { padding: 0; height: 20px; font-size: 12px }</style>
+		<div style="height: 400px; overflow: auto"><div style="height: %dpx"><table><thead><tr><th>Order<tbody id=rows></table>
+		</div></div><script>for (let i = 0; i < %d; i++) rows.innerHTML +=
+			"<tr><td onclick='tell(this.innerText)' style='height: " + %s + "px'>PO-" + i</script>`
+	const step = "{click: {role: row, showing: PO-3}, timeout: 1}"
+	short := visit(t, address, map[string]string{"/": fmt.Sprintf(page, 400, 5, "20")})
+	short.Do(step)
+	short.wantTold("PO-3")
+	uneven := visit(t, address, map[string]string{"/": fmt.Sprintf(page, 3100, 18, "(20 + i % 2 * 15)")})
+	if err := uneven.Try(step); err == nil || !strings.Contains(err.Error(), "only some of its rows") {
+		t.Errorf("a row that may have a twin gives %v", err)
+	}
+}
+
 func growingTable(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{"/": `<table><thead><tr><th>Order<tbody id=rows></table><p id=end>&nbsp;</p><script>
 		const more = () => {

@@ -321,7 +321,7 @@ func (w *walk) table(it *outline.Item, total int, clip backends.Rect) {
 	}
 	it.Rows = max(total-len(headerLines), len(rows))
 	if total <= 0 {
-		if held, measured := measureRows(w.reading, headerLines, rows, clip.Intersect(it.Bounds).H); measured > 0 {
+		if held, measured := measureRows(w.reading, it, headerLines, rows, clip); measured > 0 {
 			rows = held
 			it.Rows = measured
 		}

@@ -69,6 +69,8 @@ func (a *actor) act(ctx context.Context, s *bundles.Step, el element) (acted boo
 	if s.Value() != nil {
 		a.input.expectNoAnswer()
 		a.form.record(s, field, err)
+	} else if !s.Dismisses() && err == nil {
+		a.form.passing = nil
 	}
 	return a.input.sent.count > before, err
 }

@@ -77,6 +77,21 @@ func (f *dropDown) escape(backends.Chord) error {
 	return nil
 }
 
+func TestAChoiceIsReadAgainBeforeTheButtonThatTakesItAway(t *testing.T) {
+	for reverts, want := range map[bool]string{false: "Vaccination", true: ""} {
+		synctest.Test(t, func(t *testing.T) {
+			f := &dropDown{reverts: reverts, shown: "Routine", taken: "Routine"}
+			f.Draw = f.draw
+			f.Clicked = f.click
+			err := driving.New(t, f).Try("{choose: Vaccination, into: {role: combobox, label: Type}, transient: true}",
+				"{check: true, into: {role: checkbox, name: Urgent}}", "{click: {role: button, name: Save}}")
+			if f.saved != want || (causeOf(err) == driver.WrongValue) != reverts {
+				t.Errorf("the button took %q, and the steps gave %v", f.saved, err)
+			}
+		})
+	}
+}
+
 func TestAChoiceCountsOnlyWhenItsClickClosedTheList(t *testing.T) {
 	for name, c := range map[string]struct {
 		form *dropDown

@@ -61,23 +61,7 @@ func (c *chooser) choose(ctx context.Context, s *bundles.Step, el element) (back
 	if c.input.sent.count > sent {
 		c.last = madeChoice{before: el.screen, at: time.Now()}
 	}
-	if err == nil {
-		c.awaitRequests(ctx)
-	}
 	return ref, err
-}
-
-// awaitRequests waits for what a page has asked its server because of a choice. The answer may draw the form
-// anew, and would wipe out what had been typed meanwhile.
-func (c *chooser) awaitRequests(ctx context.Context) {
-	answered := func(*target.Screen) bool {
-		activity, _ := activityOf(c.view.backend, c.began)
-		return !activity.Asking
-	}
-	if !answered(nil) {
-		c.view.poll(ctx, stepTimeout, answered)
-		c.view.invalidate()
-	}
 }
 
 // awaitRefill waits for a dependent list to change after the last choice. Its old options may hold the value too,

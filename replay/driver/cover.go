@@ -72,7 +72,7 @@ func coverOf(desk backends.Desk, el element) (cover int, covered bool) {
 		return hit, true
 	}
 	// There is no hit test, or it has stopped at a container.
-	if overlay := overlayOf(el); overlay >= 0 {
+	if overlay := overlayOf(el); overlay >= 0 && !desk.CoverIsExact {
 		return overlay, true
 	}
 	return hit, false

@@ -19,8 +19,6 @@ const (
 	maxAttempts = 3
 	// conditionGrace is how long a condition may take to show.
 	conditionGrace = 300 * time.Millisecond
-	// fetchLimit is how long a page may take to fetch what depends on a field.
-	fetchLimit = 5 * time.Second
 )
 
 // Config is what a driver works with. Only Backend is required.
@@ -213,7 +211,7 @@ func (d *Driver) act(ctx context.Context, s *bundles.Step, el element) (acted bo
 	began := time.Now()
 	acted, err = d.submission.during(s, el, func() (bool, error) { return d.actor.act(ctx, s, el) })
 	if acted && err == nil && s.Value() != nil {
-		d.view.awaitRequests(ctx, began, fetchLimit, func(a backends.Activity) bool { return a.Asking })
+		d.view.awaitRequests(ctx, began, stepTimeout, func(a backends.Activity) bool { return a.Asking })
 	}
 	return acted, err
 }

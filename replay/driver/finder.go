@@ -68,8 +68,11 @@ func (f *finder) find(ctx context.Context, s *bundles.Step) (el element, err err
 		if err != nil {
 			return f.explain(ctx, screen, s, err)
 		}
-		if s.Saves == "" {
-			return nil
+		if s.Click != nil && el.node().Role == backends.RoleButton {
+			err = f.form.checkPassing(ctx, el)
+		}
+		if s.Saves == "" || err != nil {
+			return err
 		}
 		return cmp.Or(f.form.check(ctx, screen), NewRequired(screen, f.recorded))
 	})

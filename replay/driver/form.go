@@ -19,6 +19,8 @@ type form struct {
 	view     *view
 	strategy strategy
 	fields   []field
+	// passing are the choices, since the last step that filled nothing, that will be out of sight at the save.
+	passing []field
 }
 
 // field is one that a step has filled.
@@ -40,6 +42,9 @@ func (f *form) record(s *bundles.Step, ref backends.Ref, failure error) {
 	switch {
 	case failure != nil && s.Choose != nil:
 		f.doubt(ref)
+	case s.Transient && s.Choose != nil && s.Into.Role != backends.RoleCell:
+		f.passing = slices.DeleteFunc(f.passing, func(old field) bool { return old.ref == ref })
+		f.passing = append(f.passing, field{ref: ref, step: *s, values: f.item.values})
 	case failure == nil && !s.Transient && !secret && ref != "":
 		filled := field{ref: ref, step: *s, values: f.item.values}
 		if screen := f.view.screen; screen.Find(ref) >= 0 && screen.Nodes[screen.Find(ref)].Role == backends.RoleCell {
@@ -55,7 +60,10 @@ func (f *form) doubts(ref backends.Ref) bool {
 	return slices.ContainsFunc(f.fields, func(old field) bool { return old.ref == ref && old.doubted })
 }
 
-func (f *form) forget() { f.fields = nil }
+func (f *form) forget() {
+	f.fields = nil
+	f.passing = nil
+}
 
 // readBack waits for a field to show its value.
 func (f *form) readBack(ctx context.Context, s *bundles.Step, read nodeReader) error {
@@ -69,8 +77,22 @@ func (f *form) readBack(ctx context.Context, s *bundles.Step, read nodeReader) e
 
 // check reads each filled field again. One that no longer exists belonged to an earlier form.
 func (f *form) check(ctx context.Context, screen *target.Screen) error {
-	for i := range f.fields {
-		filled := &f.fields[i]
+	return f.checkEach(ctx, screen, f.fields)
+}
+
+// checkPassing reads again the choices that a button may take away, as a dialog's OK does.
+func (f *form) checkPassing(ctx context.Context, button element) error {
+	screen := button.screen
+	elsewhere := func(filled field) bool {
+		i := screen.Find(filled.ref)
+		return i < 0 || screen.Root(i) != screen.Root(button.index) || filled.values.Item() != f.item.values.Item()
+	}
+	return f.checkEach(ctx, screen, slices.DeleteFunc(slices.Clone(f.passing), elsewhere))
+}
+
+func (f *form) checkEach(ctx context.Context, screen *target.Screen, fields []field) error {
+	for i := range fields {
+		filled := &fields[i]
 		if filled.doubted {
 			continue
 		}

@@ -1,11 +1,13 @@
 package compile
 
 import (
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/lexicon"
+	"github.com/reprise/reprise/replay/choice"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -206,6 +208,15 @@ func (e effect) selectedTab() *bundles.Target {
 	return &selected
 }
 
+// onField reports whether an element is drawn on a field, as the button that clears one is while the pointer is there.
+func onField(s *target.Screen, n *backends.Node) bool {
+	return slices.ContainsFunc(s.Nodes, func(field backends.Node) bool {
+		takesValue := field.Role == backends.RoleTextbox || field.Role == backends.RoleCombobox
+		return takesValue && n.Role == backends.RoleButton && choice.Near(field.Bounds, n.Bounds, n.Bounds.W/2) &&
+			n.Bounds.H < field.Bounds.H && n.Bounds.W < 2*field.Bounds.H
+	})
+}
+
 // landmark picks something that appeared and is still there when the task ends. A second run starts
 // from that screen, where a step may find its work done and change nothing.
 func (e effect) landmark() *bundles.Target {
@@ -214,7 +225,7 @@ func (e effect) landmark() *bundles.Target {
 		for i := range e.result.Nodes {
 			n := &e.result.Nodes[i]
 			appeared := n.Role == role && n.Name != "" && before.Find(n.Ref) < 0
-			if !appeared || e.result.Enclosing(i, backends.RoleTable) >= 0 {
+			if !appeared || e.result.Enclosing(i, backends.RoleTable) >= 0 || onField(e.result, n) {
 				continue
 			}
 			if t := e.onlyOn(e.result, before, i); t != nil && t.Name != "" && !target.Dated(t) && e.shows(e.final, t) {

@@ -175,6 +175,9 @@ func (u *panelUse) ends(g *gesture) bool {
 func (u *panelUse) continuedBy(g *gesture) bool {
 	last := u.last()
 	open := u.panel(g.reading)
+	if open == nil && (g.Kind == bundles.Scroll || g.pressesRowKey()) { // It may have been read only afterwards.
+		open = u.panel(u.timeline.after(g.next))
+	}
 	switch {
 	case len(u.gestures) > 1 && last.Presses(backends.Tab), g.Secret, isShortcut(g):
 		return false
@@ -185,11 +188,27 @@ func (u *panelUse) continuedBy(g *gesture) bool {
 	case g.Presses(backends.Tab):
 		return open != nil && u.tabPicks(g)
 	case g.Kind == bundles.Press:
-		return open != nil || u.onControl(g) && (u.node(u.worked).Role == backends.RoleCombobox || u.typed() != nil)
-	case open != nil && open.InPopup() && pointer(g) && !u.timeline.held(g.first):
+		return open != nil || u.takesKey(g)
+	case open != nil && (g.Kind == bundles.Scroll || open.InPopup() && pointer(g) && !u.timeline.held(g.first)):
 		return true
 	}
 	return u.inPanel(g) || u.onControl(g)
+}
+
+// takesKey reports whether a key works the control, although no reading shows its panel open. Only Tab and the
+// mouse take the focus from a list, whatever a late reading says. Enter on a closed list is for the form.
+func (u *panelUse) takesKey(g *gesture) bool {
+	first := &u.gestures[0]
+	switch {
+	case u.typed() != nil:
+		return u.onControl(g)
+	case u.node(u.worked).Role != backends.RoleCombobox:
+		return false
+	case g.Presses(backends.Enter):
+		opens := first.clicks() || first.Presses(backends.Space) || first.Chord.Mods == backends.Alt
+		return opens || len(u.panels()) > 0
+	}
+	return g.pressesRowKey() || u.onControl(g)
 }
 
 // showsPick reports whether the last gesture clicked an entry, which a control shows on a reading.

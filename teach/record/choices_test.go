@@ -97,12 +97,46 @@ func redrawnForm() *script.Script {
 		Clicks("entry").Sees(strings.Replace(form(2, "Support"), "save2", "save", 1))
 }
 
+// slowlyReadList is scrolled before any reading has shown it open.
+func slowlyReadList() *script.Script {
+	const list = `combobox label="Customer" ref="list" value=%q`
+	return script.Start(orderForm(list, "")).
+		Clicks("list").Does(backends.Event{Kind: backends.Wheel, DY: 1, At: backends.Point{X: 20, Y: 60}}).
+		Sees(orderForm(list+"\n  label \"Alder\"\n  label \"Cedar\" ref=\"entry\"", "")).
+		Clicks("entry").Sees(orderForm(list, "Cedar"))
+}
+
+// radiosReadLate has no reading between the Tab to the group and the Tab from it, but the page names each key's element.
+func radiosReadLate() *script.Script {
+	down := key(backends.Down)
+	down.Target = "Single"
+	return script.Start(strings.Replace(radios("Single"), " focused", "", 1)).
+		Types("\t").Does(down).Types("\t").
+		Sees(strings.Replace(radios("Family"), " focused", "", 1) + " focused")
+}
+
+func TestEnterOnAClosedListIsNoPartOfTheChoice(t *testing.T) {
+	const list = `combobox label="Customer" ref="list" focused value=%q`
+	flow := script.Start(orderForm(list, "Alder")).
+		Does(key(backends.Down)).Sees(orderForm(list, "Cedar")).
+		Types("\n").Sees(orderForm(list+"\n  label \"Saved\" at=0,800,80,30", "Cedar")).Flow()
+	if !strings.Contains(flow, "choose: {param: customer}") || !strings.Contains(flow, "press: enter") {
+		t.Errorf("got\n%s", flow)
+	}
+}
+
 func TestHoweverAControlIsWorkedItIsOneChoice(t *testing.T) {
 	const supplier = `params:
   supplier: {type: choice}
 steps:
   - choose: {param: supplier}
     into: {role: textbox, label: Supplier}
+`
+	const customer = `params:
+  customer: {type: choice}
+steps:
+  - choose: {param: customer}
+    into: {role: combobox, label: Customer}
 `
 	const plan = `params:
   plan: {type: choice, choices: [Single, Family]}
@@ -124,12 +158,9 @@ steps:
 			script.Start(radios("Single")).Does(key(backends.Down)).Sees(radios("Family")),
 			plan,
 		},
-		"a list with a search field": {searchInPanel(), `params:
-  customer: {type: choice}
-steps:
-  - choose: {param: customer}
-    into: {role: combobox, label: Customer}
-`},
+		"one that was read late":     {radiosReadLate(), plan},
+		"a list that was read late":  {slowlyReadList(), customer},
+		"a list with a search field": {searchInPanel(), customer},
 		"pages with no roles": {pagesWithNoRoles(), `params:
   carrier: {type: choice}
 steps:

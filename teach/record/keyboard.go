@@ -183,7 +183,7 @@ func (k *keyboard) readRawText(g gesture) (gesture, bool) {
 // readTyping says what the keys from a gesture's first on did.
 func (k *keyboard) readTyping(g gesture, earlier []gesture) *attribution {
 	end := k.runEnd(g.first, false)
-	if end == g.first {
+	if end == g.first || k.worksControl(g.first) {
 		return &attribution{gesture: g, presses: true}
 	}
 	found := k.attribute(g, end, earlier)
@@ -194,6 +194,14 @@ func (k *keyboard) readTyping(g gesture, earlier []gesture) *attribution {
 		}
 	}
 	return found
+}
+
+// worksControl reports whether a key is a Space that a page says went to a control which takes no text. A search
+// field that opens for it is not where it went.
+func (k *keyboard) worksControl(key int) bool {
+	e := &k.timeline.Events[key]
+	took := e.Before.node(e.Target)
+	return e.Text == " " && e.Field == nil && took != nil && took.Role == backends.RoleCombobox
 }
 
 // attribute finds the field that took the keys up to end, by the first rule that applies.
@@ -268,10 +276,14 @@ func (k *keyboard) staysInField(first, key int) bool {
 	})
 }
 
-// focusAt gives the element that took a key. A reading from before the last click or Tab is out of
+// focusAt gives the element that took a key, if need be from readings. One from before the last click or Tab is out of
 // date; an arrow key leaves the focus where it is, so for that the next reading will do.
 func (k *keyboard) focusAt(key int, previous *gesture) backends.Ref {
 	t := k.timeline
+	e := &t.Events[key]
+	if took := e.Before.node(e.Target); took != nil && took.Parent >= 0 {
+		return e.Target
+	}
 	if previous.Kind == bundles.Type && previous.next == key && previous.on(backends.RoleTextbox) {
 		return previous.node().Ref
 	}
@@ -280,7 +292,7 @@ func (k *keyboard) focusAt(key int, previous *gesture) backends.Ref {
 		moved--
 	}
 	next, readLater := k.fields.focusAfter(t.timeOf(key))
-	nextWillDo := readLater && slices.Contains(rowKeys, t.Events[key].Chord.Key)
+	nextWillDo := readLater && slices.Contains(rowKeys, e.Chord.Key)
 	// A reading just after a Tab may be from before the application took it, so the later one is the better.
 	if nextWillDo && next.Start.Before(t.timeOf(key+1)) {
 		return next.Node.Ref

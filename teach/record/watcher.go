@@ -19,7 +19,7 @@ import (
 const (
 	// readLimit bounds one reading of a frozen application, during which a click may be held.
 	readLimit = 10 * time.Second
-	// retryPause follows a reading that failed, because the tree changed under it or the application is busy.
+	// retryPause follows a reading that brought nothing new or failed, as when the tree changed under it.
 	retryPause = 20 * time.Millisecond
 	// recentScreens is how many readings keep their pictures, for events that are delivered late.
 	recentScreens = 8
@@ -67,19 +67,37 @@ func (w *screenWatcher) watch(ctx context.Context) {
 			return
 		}
 		if err != nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryPause):
-			}
+			pause(ctx)
 		}
 	}
 }
 
 func (w *screenWatcher) readNextChange(ctx context.Context) error {
+	if w.backend.Kind() == backends.Browser {
+		return w.pollPage(ctx)
+	}
 	if err := w.backend.Wait(ctx, w.latest().Screen.Serial); err != nil {
 		return err
 	}
 	return w.readIfChanged(ctx)
+}
+
+// pollPage is readNextChange for a web page, whose serial comes of a whole reading. To ask for that first would
+// throw two readings away for each that is kept, just when the page is busiest.
+func (w *screenWatcher) pollPage(ctx context.Context) error {
+	last := w.latest()
+	if err := w.readIfChanged(ctx); err != nil || w.latest() != last {
+		return err
+	}
+	pause(ctx)
+	return nil
+}
+
+func pause(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(retryPause):
+	}
 }
 
 func (w *screenWatcher) latest() *ScreenReading {
@@ -102,17 +120,22 @@ func (w *screenWatcher) read(ctx context.Context, trustSerial bool) error {
 	defer w.reading.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
-	if last := w.latest(); last != nil && trustSerial {
+	last := w.latest()
+	compares := last != nil && trustSerial
+	if compares && w.backend.Kind() != backends.Browser {
 		serial, err := w.backend.Serial(ctx)
 		if err != nil || serial == last.Screen.Serial {
 			return err
 		}
-		if last.Outdated.IsZero() {
-			last.Outdated = time.Now()
-		}
 	}
 	start := time.Now()
 	snapshot, err := w.backend.Snapshot(ctx, backends.Showing)
+	if compares && err == nil && snapshot.Serial == last.Screen.Serial {
+		return nil
+	}
+	if compares && last.Outdated.IsZero() {
+		last.Outdated = start
+	}
 	if err != nil {
 		return err
 	}

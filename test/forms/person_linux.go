@@ -24,7 +24,7 @@ const (
 	// maxMoves bounds the keys, turns and clicks that one field takes.
 	maxMoves = 60
 	// maxIdleMoves is how many in a row may change nothing.
-	maxIdleMoves = 6
+	maxIdleMoves = 4
 )
 
 // person fills a form in with the real mouse and keyboard, each field in a way drawn at random.
@@ -95,7 +95,7 @@ func (p *person) enter(field Field, value string, byKeys bool) {
 func (p *person) tabTo(label string) bool {
 	for range maxTabs {
 		p.press("Tab")
-		if p.sees(glance, func(v view) bool { return v.Focus == label }) {
+		if p.lookAfresh().Focus == label || p.sees(reaction, func(v view) bool { return v.Focus == label }) {
 			return true
 		}
 	}
@@ -160,19 +160,19 @@ func (p *person) date(label, value string, byKeys bool) {
 	day, err := time.Parse(time.DateOnly, value)
 	rig.Check(p.t, err)
 	if byKeys && p.toolkit.DateKeys != "" {
-		p.press("ctrl+a")
 		p.write(day.Format(p.toolkit.DateKeys))
 		if p.toolkit.DateEnd != "" {
 			p.press(p.toolkit.DateEnd)
 		}
 		return
 	}
-	if !p.app.look().has("next") {
+	if !p.lookAfresh().has("next") {
 		p.click(label + "/open")
 	}
 	p.await("the calendar", func(v view) bool { return v.Month != "" })
 	month := day.Format("2006-01")
 	p.repeat(func(v view) string { return v.Month }, month, func() {
+		p.await("the month", func(v view) bool { return v.Month != "" })
 		if p.app.look().Month < month {
 			p.click("next")
 		} else {
@@ -186,9 +186,9 @@ func (p *person) date(label, value string, byKeys bool) {
 // pick picks from a list that is opening.
 func (p *person) pick(value string, byKeys bool) {
 	p.await("the list", func(v view) bool { return v.has("list") })
-	time.Sleep(2 * reaction)
-	if byKeys {
-		p.repeat(func(v view) string { return v.Active }, value, func() { p.press("Down") })
+	time.Sleep(reaction)
+	// Some lists lose the keyboard as they load, and then only the mouse is left.
+	if byKeys && p.reaches(func(v view) string { return v.Active }, value, func() { p.press("Down") }) {
 		p.press("Return")
 	} else {
 		p.repeat(func(v view) string { return v.sight(value) }, value, p.turn)
@@ -207,21 +207,33 @@ func (p *person) turn() {
 	p.desktop.Xdotool("click", "5")
 }
 
-// repeat makes a move until a part of the view is as wanted, and looks after each.
 func (p *person) repeat(part func(view) string, want string, move func()) {
+	if !p.reaches(part, want, move) {
+		p.t.Fatalf("the person did not get to %q after %v: %+v", want, p.ways, p.app.look())
+	}
+}
+
+// reaches makes a move until a part of the view is as wanted, and looks after each.
+func (p *person) reaches(part func(view) string, want string, move func()) bool {
 	for moves, idle := 0, 0; moves < maxMoves && idle < maxIdleMoves; moves++ {
-		before := part(p.app.look())
+		before := part(p.lookAfresh())
 		if before == want {
-			return
+			return true
 		}
 		move()
 		idle++
 		if p.sees(glance, func(v view) bool { return part(v) != before }) {
 			idle = 0
 		}
-		time.Sleep(reaction / 2)
 	}
-	p.t.Fatalf("the person did not get to %q after %v: %+v", want, p.ways, p.app.look())
+	return false
+}
+
+// lookAfresh gives a view that the form has drawn since now. The next to come may be on its way already.
+func (p *person) lookAfresh() view {
+	next := p.app.viewCount() + 1
+	within(patience, func() bool { return p.app.viewCount() > next })
+	return p.app.look()
 }
 
 func (p *person) click(place string) {
@@ -235,19 +247,18 @@ func (p *person) point(place string) {
 	var at [2]int
 	p.await(place, func(v view) bool {
 		at = v.Places[place]
-		time.Sleep(reaction)
-		return v.has(place) && p.app.look().Places[place] == at
+		return v.has(place) && p.lookAfresh().Places[place] == at
 	})
 	p.desktop.Xdotool("mousemove", strconv.Itoa(at[0]), strconv.Itoa(at[1]))
 }
 
 func (p *person) press(chord string) {
-	time.Sleep(reaction)
+	time.Sleep(reaction / 2)
 	p.desktop.Key(chord)
 }
 
 func (p *person) write(text string) {
-	time.Sleep(reaction)
+	p.lookAfresh()
 	p.desktop.Xdotool("type", "--delay", fmt.Sprint(keyInterval.Milliseconds()), "--", text)
 }
 

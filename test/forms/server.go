@@ -42,8 +42,10 @@ type server struct {
 	*httptest.Server
 	loaded atomic.Bool
 
-	mu        sync.Mutex
-	view      view
+	mu   sync.Mutex
+	view view
+	// views counts those that have come. The form sends one at each turn of its loop, changed or not.
+	views     int
 	submitted []Record
 }
 
@@ -52,13 +54,16 @@ func serve(t testing.TB, form Form, site string) *server {
 	s := &server{}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /form", func(w http.ResponseWriter, _ *http.Request) {
-		// A page sends views only to the person, who is the first to load it.
+		// A form goes on sending views only to the person, who is the first to load it.
 		_ = json.NewEncoder(w).Encode(struct {
 			Form
 			Watched bool `json:"watched"`
 		}{form, !s.loaded.Swap(true)})
 	})
-	routes.HandleFunc("POST /view", receive(s, func(v view) { s.view = v }))
+	routes.HandleFunc("POST /view", receive(s, func(v view) {
+		s.view = v
+		s.views++
+	}))
 	routes.HandleFunc("POST /submit", receive(s, func(r Record) { s.submitted = append(s.submitted, r) }))
 	if site != "" {
 		routes.Handle("GET /", http.FileServer(http.Dir(site)))
@@ -85,6 +90,12 @@ func (s *server) look() view {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.view
+}
+
+func (s *server) viewCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.views
 }
 
 func (s *server) records() []Record {

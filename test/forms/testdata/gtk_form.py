@@ -217,11 +217,10 @@ def publish():
             describe_completions(tree, view)
     for describe in describers:
         describe(view)
-    link.publish(view)
-    return True
+    return link.publish(view)
 
 
 save.connect("clicked", submit)
 window.show_all()
-GLib.timeout_add(100, publish)
+GLib.timeout_add(150, publish)
 Gtk.main()

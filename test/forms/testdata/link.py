@@ -9,7 +9,6 @@ PAGE = 14
 
 opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 form = json.load(opener.open(sys.argv[1] + "/form"))
-last = None
 
 
 def post(path, body):
@@ -17,7 +16,6 @@ def post(path, body):
 
 
 def publish(view):
-    global last
-    if view != last:
-        post("/view", view)
-    last = view
+    """Sends a view, and returns whether more are wanted."""
+    post("/view", view)
+    return form["watched"]

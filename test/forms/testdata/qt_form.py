@@ -165,11 +165,12 @@ def publish():
         places["list"] = spot(shown)
         places.update(("option/" + cell.data(), place) for cell, place in cells(shown))
         view["active"] = shown.currentIndex().data()
-    link.publish(view)
+    if not link.publish(view):
+        timer.stop()
 
 
 save.clicked.connect(submit)
-timer = QtCore.QTimer(interval=100, timeout=publish)
+timer = QtCore.QTimer(interval=150, timeout=publish)
 timer.start()
 window.show()
 app.exec()

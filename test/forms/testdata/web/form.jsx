@@ -114,11 +114,12 @@ export async function show(library) {
   const form = await (await fetch('/form')).json();
   const Frame = library.frame ?? (({ children }) => children);
   createRoot(document.getElementById('root')).render(<Frame><Form library={library} form={form} /></Frame>);
-  let last;
-  if (!form.watched) return;
-  setInterval(() => {
-    const view = JSON.stringify(describe(library.find));
-    if (view !== last) navigator.sendBeacon('/view', view);
-    last = view;
-  }, 100);
+  // A person sees only what has been drawn, and waits for a list that is still sliding open.
+  const moves = (a) => a.playState === 'running' && a.effect.getTiming().iterations !== Infinity;
+  while (form.watched) {
+    await new Promise((drawn) => setTimeout(() => requestAnimationFrame(drawn), 150));
+    if (document.getElementById('save') && !document.getAnimations().some(moves)) {
+      navigator.sendBeacon('/view', JSON.stringify(describe(library.find)));
+    }
+  }
 }

@@ -11,7 +11,7 @@ function useList(options, take) {
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(-1);
   const root = useRef();
-  useEffect(() => root.current.querySelector('.active')?.scrollIntoView({ block: 'nearest' }), [active]);
+  useEffect(() => void root.current.querySelector('.active')?.scrollIntoView({ block: 'nearest' }), [active]);
   useEffect(() => document.addEventListener('mousedown', (e) => root.current.contains(e.target) || setOpen(false)), []);
   const pick = (name) => {
     take(name);
