@@ -2,8 +2,10 @@ package driver
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reprise/reprise/backends"
 )
@@ -61,6 +63,10 @@ func (k *keyboard) replace(ctx context.Context, el element, text string) error {
 
 // overtype replaces the content of the field that has the focus, which was just read.
 func (k *keyboard) overtype(ctx context.Context, el element, text string, field backends.Node, size int) error {
+	// Keys go one at a time once a burst has failed. Home would leave a grid's editor, which is not its element.
+	if size == 1 && field.Ref == el.node().Ref && sameParts(field.Value, text) {
+		return k.retypeParts(ctx, el, text, field.Ref)
+	}
 	if err := k.strategy.clear(ctx, el, field, text != ""); err != nil {
 		return err
 	}
@@ -129,6 +135,48 @@ func (k *keyboard) eraseLine(ctx context.Context, el element, field backends.Ref
 		}
 	}
 	return n, nil
+}
+
+var digitRun = regexp.MustCompile(`\d+`)
+
+// sameParts reports whether two texts are three or more numbers with the same signs between them, as two dates are.
+func sameParts(a, b string) bool {
+	const dateParts = 3
+	return len(digitRun.FindAllString(a, -1)) >= dateParts &&
+		digitRun.ReplaceAllString(a, "0") == digitRun.ReplaceAllString(b, "0")
+}
+
+// retypeParts types over each number that differs, in a field that cannot be emptied and takes one at a time. One
+// may be refused until another is right, as the 31st is in April, so it goes through them twice.
+func (k *keyboard) retypeParts(ctx context.Context, el element, text string, field backends.Ref) error {
+	parts := digitRun.FindAllString(text, -1)
+	for i := range 2 * len(parts) {
+		n, err := k.view.reader(field)(ctx)
+		if err != nil || !n.Is(backends.Focused) || !sameParts(n.Value, text) {
+			return err
+		}
+		part := parts[i%len(parts)]
+		at := digitRun.FindAllStringIndex(n.Value, -1)[i%len(parts)]
+		if n.Value[at[0]:at[1]] == part {
+			continue
+		}
+		selects := slices.Concat(
+			[]backends.Chord{{Key: backends.Home}},
+			slices.Repeat([]backends.Chord{{Key: backends.RightKey}}, utf8.RuneCountInString(n.Value[:at[0]])),
+			slices.Repeat([]backends.Chord{{Mods: backends.Shift, Key: backends.RightKey}}, at[1]-at[0]),
+		)
+		if err := k.chords(ctx, el, selects); err != nil {
+			return err
+		}
+		if err := k.keys(ctx, el, part, field, burst); err != nil {
+			return err
+		}
+		changed := func(now *backends.Node) bool { return now.Value != n.Value }
+		if _, _, err := k.view.watch(ctx, k.view.reader(field), changed); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (k *keyboard) chords(ctx context.Context, el element, chords []backends.Chord) error {

@@ -111,12 +111,16 @@ func worksRadio(g *gesture) bool {
 // up to when even a busy application has shown it.
 func readingsAfter(t *Timeline, g *gesture) []*ScreenReading {
 	readings := []*ScreenReading{t.after(g.next)}
-	until := t.timeOf(g.next - 1).Add(valueLag)
+	const slowReadings = 2
+	until := t.timeOf(g.next - 1).Add(valueLag + readings[0].End.Sub(readings[0].Start))
 	for _, s := range t.startedAfter(readings[0].Start) {
 		if s.Start.After(until) {
 			break
 		}
 		readings = append(readings, s)
+		if len(readings) <= slowReadings+1 { // An application that is slow to read is as slow to draw.
+			until = until.Add(s.End.Sub(s.Start))
+		}
 	}
 	return readings
 }

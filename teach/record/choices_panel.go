@@ -152,6 +152,9 @@ func (u *panelUse) inPanel(g *gesture) bool {
 	if p == nil {
 		return false
 	}
+	if g.within(backends.RoleCombobox) >= 0 && !u.onControl(g) && !p.HasOptions() && p.Calendar() == nil {
+		return false // It is another list, which was drawn anew.
+	}
 	certain := u.timeline.Events[g.first].Target != "" && target.IsControl(g.node().Role)
 	return p.Has(g.Node) || pointer(g) && p.Bounds.Contains(g.At) && !certain
 }
@@ -181,6 +184,8 @@ func (u *panelUse) continuedBy(g *gesture) bool {
 	switch {
 	case len(u.gestures) > 1 && last.Presses(backends.Tab), g.Secret, isShortcut(g):
 		return false
+	case u.ends(last) && last.Kind == bundles.Press: // What is new beside the control may be the next field.
+		return pointer(g) && u.inPanel(g) && !last.Presses(backends.Escape) && !u.showsNewValue(g.reading)
 	case u.ends(last):
 		return pointer(g) && u.inPanel(g) && !u.showsPick(g.reading)
 	case len(u.gestures) == 1 && inUnseenPopup(u.timeline, last, g):
@@ -218,6 +223,11 @@ func (u *panelUse) showsPick(s *ScreenReading) bool {
 		now, _ := shownOn(s, u.node(i))
 		return entry.Stands(choice.Exactly(now)) && now != choice.Shown(u.before.Screen, i)
 	})
+}
+
+func (u *panelUse) showsNewValue(s *ScreenReading) bool {
+	now, there := shownOn(s, u.node(u.worked))
+	return there && now != choice.Shown(u.before.Screen, u.worked)
 }
 
 // tabPicks reports whether a Tab took the highlighted entry, as it does in some lists.
@@ -308,7 +318,9 @@ func (u *panelUse) awaitValue(passes func(control int, text string) bool) (contr
 	entries := u.panel(u.last().reading)
 	closed := func(s *ScreenReading) bool {
 		now := u.panel(s)
-		return now == nil || entries == nil || !now.Entries().Same(entries.Entries()) && now.Calendar() == nil
+		worked := u.node(u.worked).Ref
+		return now == nil || isExpanded(u.last().reading, worked) && !isExpanded(s, worked) ||
+			entries == nil || !now.Entries().Same(entries.Entries()) && now.Calendar() == nil
 	}
 	if !slices.ContainsFunc(readings, closed) {
 		return 0, "", false
@@ -321,6 +333,11 @@ func (u *panelUse) awaitValue(passes func(control int, text string) bool) (contr
 		}
 	}
 	return 0, "", false
+}
+
+func isExpanded(s *ScreenReading, control backends.Ref) bool {
+	n := s.node(control)
+	return n != nil && n.Is(backends.Expanded)
 }
 
 func (u *panelUse) changed(control int, text string) bool {

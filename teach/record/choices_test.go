@@ -115,6 +115,22 @@ func radiosReadLate() *script.Script {
 		Sees(strings.Replace(radios("Family"), " focused", "", 1) + " focused")
 }
 
+func TestAListThatIsDrawnAnewBelowAnotherIsNoPartOfIt(t *testing.T) {
+	lists := func(branch, ref, team string) string {
+		return orderForm(`combobox label="Branch" ref="branch" focused value=%q at=0,0,200,30
+		  combobox label="Team" ref=%q value=%q at=0,40,200,30`, branch, ref, team)
+	}
+	const menu = "\nmenu\n  option \"Office\"\n  option %q ref=\"entry\""
+	flow := script.Start(lists("", "old", "")).
+		Clicks("branch").Sees(lists("", "old", "") + fmt.Sprintf(menu, "Harbour")).
+		Does(key(backends.Down)).Types("\n").Sees(lists("Harbour", "new", "")).
+		Clicks("new").Sees(lists("Harbour", "new", "") + fmt.Sprintf(menu, "Joinery")).
+		Clicks("entry").Sees(lists("Harbour", "new", "Joinery")).Clicks("save").Flow()
+	if !strings.Contains(flow, "choose: {param: branch}") || !strings.Contains(flow, "choose: {param: team}") {
+		t.Errorf("got\n%s", flow)
+	}
+}
+
 func TestEnterOnAClosedListIsNoPartOfTheChoice(t *testing.T) {
 	const list = `combobox label="Customer" ref="list" focused value=%q`
 	flow := script.Start(orderForm(list, "Alder")).
