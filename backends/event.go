@@ -37,6 +37,8 @@ type Event struct {
 	// innermost one there that a snapshot lists. It is empty where the platform cannot be trusted to tell.
 	Target Ref
 	Window WindowID
+	// Front is the window that had the keyboard at a key, where the platform tells.
+	Front  Window
 	DX, DY int
 	Chord  Chord
 	// Text is what the key types under the current layout. Enter, Tab and shortcuts type nothing.

@@ -45,7 +45,7 @@ func (d gtk4Dialect) sift(e *element, children []atspi.Object) (drawn []atspi.Ob
 		return children
 	}
 	places := askAll[atspi.Box](d.r, extentsInWindow, children, nil)
-	for i, is := range each(len(children), func(i int) bool { return d.drawn(children[i], rectOf(places[i])) }) {
+	for i, is := range each(len(children), func(i int) bool { return d.rowDrawn(children[i], rectOf(places[i])) }) {
 		if is {
 			drawn = append(drawn, children[i])
 		}
@@ -62,6 +62,27 @@ func (d gtk4Dialect) drawn(o atspi.Object, place backends.Rect) bool {
 	at := place.Center()
 	return !now[atspi.Object](d.r, o, atPointInWindow, at.X, at.Y).Null() ||
 		!d.r.state(d.r.ask(o, state)).has(isSensitive)
+}
+
+// rowDrawn is drawn for a row whose content may not have been read yet.
+func (d gtk4Dialect) rowDrawn(o atspi.Object, place backends.Rect) bool {
+	if d.drawn(o, place) {
+		return true
+	}
+	if !place.Empty() {
+		d.listDescendants(o, 0)
+	}
+	return d.drawn(o, place)
+}
+
+// listDescendants has GTK give a handle to all that lies in a widget. Its hit test misses whatever was never listed.
+func (d gtk4Dialect) listDescendants(o atspi.Object, depth int) {
+	if depth == maxDepth {
+		return
+	}
+	for _, child := range now[[]atspi.Object](d.r, o, childrenIfAny) {
+		d.listDescendants(child, depth+1)
+	}
 }
 
 // hidePages finds the pages that have been left among children that lie over each other.

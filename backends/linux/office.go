@@ -85,6 +85,9 @@ func shapeSheet(document *outline.Item) {
 		headers = append(headers, &outline.Item{Node: node})
 	}
 	table.Children = append(headers, table.Children...)
+	if table.Find(func(it *outline.Item) bool { return it != table && it.Is(backends.Focused) }) != nil {
+		table.State &^= backends.Focused
+	}
 	document.Children = slices.DeleteFunc(document.Children, func(it *outline.Item) bool {
 		return it != table && moveEditor(it, table)
 	})

@@ -52,6 +52,7 @@ func TestToolkits(t *testing.T) {
 		"Swing":     {[]string{"java", "-XX:TieredStopAtLevel=1", "testdata/order/Order.java"}, desktop},
 		"Chromium": {[]string{
 			chromium.Program(t), "--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--enable-logging=stderr",
+			"--password-store=basic",
 			"--disable-background-networking", "--disable-component-update", "--window-size=600,600", "--app=file://" + page,
 		}, common},
 	} {
@@ -89,6 +90,27 @@ func TestAWindowThatIsNotShownYetIsWaitedFor(t *testing.T) {
 	resume()
 	if s := f.snapshot(); len(s.Windows) != 2 {
 		t.Errorf("the windows are %+v", s.Windows)
+	}
+}
+
+func TestARecordedKeyNamesTheDialogThatTookIt(t *testing.T) {
+	t.Parallel()
+	f := launchSwitchedOn(t, "Order", python, "testdata/order/gtk.py", "3")
+	var titles []string
+	f.record(func() {
+		at := f.at(backends.RoleButton, "Ask")
+		f.desk.Click(at.X, at.Y)
+		f.hasKeys("the dialog's button", func(n backends.Node) bool { return n.Name == "Yes" })
+		f.desk.Key("Return")
+		f.hasKeys("the form's button", func(n backends.Node) bool { return n.Name == "Ask" })
+		f.desk.Key("F9")
+	}, func(e backends.Event) {
+		if e.Kind == backends.KeyDown {
+			titles = append(titles, e.Front.Title)
+		}
+	})
+	if !slices.Equal(titles, []string{"Question", "Order"}) {
+		t.Errorf("the keys went to %q", titles)
 	}
 }
 
@@ -164,6 +186,9 @@ func orderMenu(f *form) {
 // stockTable has 300 columns in Qt and GTK 3.
 func stockTable(f *form) {
 	header := f.find(backends.RoleHeader, "Title")
+	if first := f.find(backends.RoleHeader, "Code"); first.Index != 0 {
+		f.t.Errorf("the first header is %+v", first)
+	}
 	s := f.snapshot()
 	table := s.Nodes[s.Nodes[s.Find(header.Ref)].Parent]
 	titles := f.column(table.Ref)

@@ -32,10 +32,15 @@ func (d swingDialect) adjust(e *element) {
 
 func (d swingDialect) enter(e *element) {
 	switch {
-	case e.at.depth == 0 && e.Bounds.Empty(): // a window gives -1 for its place, and its root pane the true one
+	case e.at.depth == 0:
+		// A frame gives -1 for its place, and a dialog adds its owner's. The root pane has the true one.
 		for _, pane := range d.r.childrenOf(e.object) {
-			e.Bounds = e.Bounds.Union(d.r.rect(d.r.ask(pane, extentsIfAny)))
+			if nativeRole(now[int32](d.r, pane, roleIfAny)) == nativeRootPane {
+				e.Bounds = d.r.rect(d.r.ask(pane, extentsIfAny))
+			}
 		}
+	case e.native == nativeLabel && e.Bounds.H == 0 && e.Bounds.W > 0 && e.Bounds.Y == e.at.parentBounds.Y:
+		e.Bounds.H = e.at.parentBounds.H // the title of a table's column
 	case e.grid && e.at.inViewport:
 		// A table is as large as all its rows, and its headers lie above the viewport.
 		view := e.at.parentBounds
@@ -97,12 +102,30 @@ func layers(topFirst []*outline.Item) (kept []*outline.Item) {
 	return kept
 }
 
+// nameHeaders gives a table's headers the texts that the pane above it draws in their places. The table's own
+// all answer with whichever was drawn last.
+func nameHeaders(table, pane *outline.Item) {
+	for _, header := range table.Children {
+		if header.Role != backends.RoleHeader {
+			continue
+		}
+		header.Name = ""
+		drawn := pane.Find(func(it *outline.Item) bool {
+			return it.Role == backends.RoleLabel && it.Bounds == header.Bounds
+		})
+		if drawn != nil {
+			header.Name = drawn.Name
+		}
+	}
+}
+
 // dropHeaderPane leaves a scrolling table the only holder of its headers.
 func dropHeaderPane(pane *outline.Item) {
 	for _, view := range pane.Children {
 		if len(view.Children) != 1 || view.Children[0].Role != backends.RoleTable {
 			continue
 		}
+		nameHeaders(view.Children[0], pane)
 		bars := slices.DeleteFunc(slices.Clone(pane.Children), func(it *outline.Item) bool {
 			return it.Role != backends.RoleSlider
 		})

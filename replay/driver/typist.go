@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -243,13 +244,13 @@ func (t *typist) editCell(ctx context.Context, e entry) error {
 	if err := t.keyboard.keys(ctx, e.el, first, "", burst); err != nil {
 		return err
 	}
-	tookKey := func(n *backends.Node) bool { return target.TakesText(n) && n.Value != "" }
-	editor, _, err = t.view.watch(ctx, t.view.focused, tookKey)
+	editor, err = t.awaitEditor(ctx)
 	switch {
 	case err != nil:
 		return err
 	case !target.TakesText(&editor):
-		return disturbed{Stopf(WrongValue, e.step.Into, "The cell did not open for editing.")}
+		// The grid may have taken the key for a command, so it is not sent again.
+		return Stopf(WrongValue, e.step.Into, "The cell did not open for editing.")
 	case editor.Value != first:
 		return t.fill(ctx, e, editor)
 	}
@@ -257,6 +258,18 @@ func (t *typist) editCell(ctx context.Context, e entry) error {
 		return err
 	}
 	return t.readBack(ctx, e, editor.Ref)
+}
+
+// awaitEditor gives the element with the focus, once that is a field with text or SettleTime has passed.
+func (t *typist) awaitEditor(ctx context.Context) (backends.Node, error) {
+	tookKey := func(n *backends.Node) bool { return target.TakesText(n) && n.Value != "" }
+	end := time.Now().Add(SettleTime)
+	for {
+		n, ok, err := t.view.watch(ctx, t.view.focused, tookKey)
+		if ok || err != nil || target.TakesText(&n) || !time.Now().Before(end) {
+			return n, err
+		}
+	}
 }
 
 // edits reports whether a field lies over a cell.

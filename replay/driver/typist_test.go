@@ -113,25 +113,37 @@ func TestTypingStopsBeforeItsTextCouldGoAstray(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			app := &deaf{Backend: sketch.Backend{Draw: func() string { return c.screen }}}
 			err := driving.New(t, app).Try(c.step)
-			if err == nil || !strings.Contains(err.Error(), c.want) || app.heard {
-				t.Errorf("%s gave %v; text or a click was sent: %v", c.step, err, app.heard)
+			if err == nil || !strings.Contains(err.Error(), c.want) || app.heard > 0 {
+				t.Errorf("%s gave %v; texts and clicks sent: %d", c.step, err, app.heard)
 			}
 		})
 	}
 }
 
+func TestAKeyThatOpensNoEditorIsNotSentAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const grid = "window \"App\"\n  table | Code\n    row\n      cell ref=\"focus\" focused"
+		app := &deaf{Backend: sketch.Backend{Draw: func() string { return grid }}}
+		err := driving.New(t, app).Try("{type: D-1, into: {role: table}, column: Code}")
+		if err == nil || !strings.Contains(err.Error(), "did not open for editing") || app.heard != 1 {
+			t.Errorf("got %v after %d inputs", err, app.heard)
+		}
+	})
+}
+
 // deaf is an application that no input changes. The focus is on its element "focus".
 type deaf struct {
 	sketch.Backend
-	// heard is set by any input but a chord.
-	heard bool
+	// heard counts the inputs that are no chord.
+	heard int
 }
 
 func (d *deaf) Focused(ctx context.Context) (backends.Node, error) { return d.Read(ctx, "focus") }
 
 func (d *deaf) Send(_ context.Context, in backends.Input) error {
-	_, isChord := in.(backends.Chord)
-	d.heard = d.heard || !isChord
+	if _, isChord := in.(backends.Chord); !isChord {
+		d.heard++
+	}
 	return nil
 }
 

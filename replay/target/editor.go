@@ -1,6 +1,10 @@
 package target
 
-import "github.com/reprise/reprise/backends"
+import (
+	"slices"
+
+	"github.com/reprise/reprise/backends"
+)
 
 // editorInset is how far an editor's corner may lie from its cell's. An editor may be wider or taller than its cell.
 const editorInset = 8
@@ -45,6 +49,29 @@ func CellAt(s, earlier *Screen, cell int) int {
 		}
 	}
 	return -1
+}
+
+// MovedCell returns the cell that one on an earlier screen has become after a sort, or -1. It is the only cell of
+// that column to pass a test, and no other row's did before.
+func MovedCell(s, earlier *Screen, cell int, shows func(*backends.Node) bool) int {
+	list := earlier.Nodes[max(earlier.Enclosing(cell, backends.RoleTable), 0)].Ref
+	showing := func(on *Screen) (cells []int) {
+		table := on.Find(list)
+		if table < 0 {
+			return nil
+		}
+		for _, row := range on.ChildrenWith(table, backends.RoleRow) {
+			if i := on.Cell(row, earlier.Nodes[cell].Index); i >= 0 && shows(&on.Nodes[i]) {
+				cells = append(cells, i)
+			}
+		}
+		return cells
+	}
+	now := showing(s)
+	if len(now) != 1 || slices.ContainsFunc(showing(earlier), func(i int) bool { return i != cell }) {
+		return -1
+	}
+	return now[0]
 }
 
 // TakesText reports whether an element is a field that holds typed text, whatever its role.

@@ -106,12 +106,19 @@ func (m matcher) labelled(i int, want string) bool {
 func (m matcher) named(i int, name string) bool {
 	switch n := &m.Nodes[i]; {
 	case n.Role == backends.RoleWindow || n.Role == backends.RoleDialog || n.Role == backends.RoleTab:
-		return titled(n.Name, name)
+		return titled(n.Name, name) || m.inTitleBar(n, name)
 	case n.Name == "" || holdsValue(n.Role):
 		return n.Role != backends.RoleGroup && n.Role != backends.RoleLabel && sameLabel(m.Label(i), name)
 	default:
 		return sameLabel(n.Name, name)
 	}
+}
+
+// inTitleBar reports whether an element is a dialog's window with a title. GTK's tree calls a message "Question" or
+// "Warning", whatever its title bar says.
+func (m matcher) inTitleBar(n *backends.Node, name string) bool {
+	w, _ := m.Window(n.Window)
+	return n.Parent < 0 && w.Kind == backends.DialogWindow && titled(w.Title, name)
 }
 
 func (m matcher) selected(i int) bool {

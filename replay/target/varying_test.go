@@ -103,3 +103,13 @@ func TestWindowsOfOneTitleAreToldApartInAnyOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestADialogIsKnownByItsTitleBarToo(t *testing.T) {
+	s := screen("window \"App\"\ndialog \"Question\" ref=\"it\"\n  button \"Keep\"")
+	s.Windows[1].Title = "File format"
+	for name, want := range map[string]int{"Question": s.Find("it"), "File format": s.Find("it"), "App": -1} {
+		if got, _ := target.Resolve(s, parse(t, "{role: dialog, name: "+name+"}"), known().Values); got != want {
+			t.Errorf("%s: got %d, want %d", name, got, want)
+		}
+	}
+}

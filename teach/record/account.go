@@ -103,6 +103,28 @@ func markUnseenPopups(t *Timeline, gestures []gesture) []gesture {
 	return gestures
 }
 
+// findAnsweredDialogs puts each key that went to a dialog on a screen that has that dialog. Where no reading caught
+// it, the dialog is known by its title alone.
+func findAnsweredDialogs(t *Timeline, gestures []gesture) []gesture {
+	for i := range gestures {
+		g := &gestures[i]
+		front := t.Events[g.first].Front
+		hasFront := func(s *ScreenReading) bool { return s.root(front.ID) >= 0 }
+		if g.Kind != bundles.Press || front.Kind != backends.DialogWindow || hasFront(g.reading) || g.screen().Inferred {
+			continue
+		}
+		readings := t.around(g.first)
+		if caught := slices.IndexFunc(readings, hasFront); caught >= 0 {
+			g.reading = readings[caught]
+		} else {
+			g.reading = g.reading.withDialog(front)
+			g.doubt("its dialog closed before it could be read, so only the title is known")
+		}
+		g.Node = g.reading.root(front.ID)
+	}
+	return gestures
+}
+
 // readWindowEvent reads what was done to a window or a browser from outside its content.
 func readWindowEvent(t *Timeline, g gesture) gesture {
 	e := &t.Events[g.first]
@@ -110,9 +132,8 @@ func readWindowEvent(t *Timeline, g gesture) gesture {
 	switch e.Kind {
 	case backends.WindowClosed:
 		g.Kind = bundles.Close
-		isRoot := func(n backends.Node) bool { return n.Window == e.Window }
 		for _, s := range t.around(g.first) {
-			if root := slices.IndexFunc(s.Screen.Nodes, isRoot); root >= 0 {
+			if root := s.root(e.Window); root >= 0 {
 				g.reading = s
 				g.Node = root
 				return g

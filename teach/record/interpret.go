@@ -16,6 +16,7 @@ type pass func(*Timeline, []gesture) []gesture
 // into one action.
 var passes = []pass{
 	doubtSecondPassword,
+	findAnsweredDialogs,
 	foldChoices,
 	foldCompletions,
 	markUnseenPopups,

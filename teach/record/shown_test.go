@@ -221,3 +221,12 @@ func TestAKeyAnswersTheDialogThatWasStillBeingRead(t *testing.T) {
 	s.Types("\n").Sees(form + "\ndialog \"Format\"\n  button \"Keep\"\n  button \"Convert\"").Latest().Start = began
 	wantIn(t, s.Sees(form).Flow(), "press: enter\n    into: {role: dialog, name: Format}\n    saves:")
 }
+
+func TestAKeyAnswersADialogThatWasNeverReadOnlyUnderItsTitle(t *testing.T) {
+	form := script.Form("Ann", "", "")
+	enter := key(backends.Enter)
+	enter.Front = backends.Window{ID: 9, Kind: backends.DialogWindow, Title: "File format", Ours: true}
+	s := script.Start(script.Form("", "", "name")).Types("Ann").Sees(form).Presses("s").Does(enter)
+	wantIn(t, s.Sees(form).Flow(), "press: enter\n    into: {role: dialog, name: File format}",
+		"only the title is known", "expect_gone: {role: dialog, name: File format}")
+}

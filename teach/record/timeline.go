@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"image"
 	"slices"
 	"sort"
@@ -70,6 +71,26 @@ func (s *ScreenReading) node(ref backends.Ref) *backends.Node {
 		return &s.Screen.Nodes[i]
 	}
 	return nil
+}
+
+// root finds a window's own element, or gives -1.
+func (s *ScreenReading) root(window backends.WindowID) int {
+	return slices.IndexFunc(s.Screen.Nodes, func(n backends.Node) bool { return n.Window == window })
+}
+
+// withDialog is the reading with an empty dialog on top, and no picture.
+func (s *ScreenReading) withDialog(w backends.Window) *ScreenReading {
+	snapshot := *s.Screen.Snapshot
+	snapshot.Windows = append(slices.Clip(snapshot.Windows), w)
+	snapshot.Nodes = append(slices.Clip(snapshot.Nodes), backends.Node{
+		Ref:    backends.Ref(fmt.Sprint("unread.", w.ID)),
+		Parent: -1,
+		Window: w.ID,
+		Role:   backends.RoleDialog,
+		Name:   w.Title,
+		Bounds: w.Bounds,
+	})
+	return &ScreenReading{Span: s.Span, Screen: &target.Screen{Snapshot: &snapshot}}
 }
 
 // onForm reports whether the screen lists a field, and not as part of a grid.

@@ -180,8 +180,12 @@ func (t *typing) cellShowsText() *attribution {
 	return nil
 }
 
-// focusedGrid gives the table, on the screen that the keys met, in which the person was working, or -1.
+// focusedGrid gives the table, on the screen that the keys met, in which the person was working, or -1. After a click
+// on a field, a cell that comes to show the text is what a search has found.
 func (t *typing) focusedGrid() int {
+	if t.last.clicks() && t.last.on(backends.RoleTextbox, backends.RoleCombobox) {
+		return -1
+	}
 	screen := t.gesture.screen()
 	refs := []backends.Ref{t.focus.Node.Ref, t.fields.focusBy(t.keys.from).Node.Ref}
 	if t.last.Kind == bundles.Press && t.beforeLast.Fills() {

@@ -328,3 +328,15 @@ func TestAFieldThatShowsLaterTypingDoesNotClaimAPassword(t *testing.T) {
 	s.Types("12").Sees(script.Form("", "12", "town")).Types(" High St").Sees(script.Form("", "12 High St", "town"))
 	wantTyped(t, s.Clicks("save"), "password: (secret)", "town: 12 High St")
 }
+
+func TestTextForAClickedFieldIsNotForTheCellThatItsSearchFinds(t *testing.T) {
+	const list = `window "App"
+  textbox label="Search" ref="search" value=%q
+  table | Title
+    row
+      cell %q focused
+  button "Save" ref="save"`
+	s := script.Start(fmt.Sprintf(list, "", "Night Ferry")).Clicks("search").Types("Salt Roads\n")
+	wantIn(t, s.Sees(fmt.Sprintf(list, "Salt Roads", "Salt Roads")).Clicks("save").Flow(),
+		"into: {role: textbox, label: Search}")
+}

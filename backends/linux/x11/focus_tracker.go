@@ -2,7 +2,13 @@
 
 package x11
 
-import "github.com/jezek/xgb/xproto"
+import (
+	"sync"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/reprise/reprise/backends"
+)
 
 // The requests that decide who gets input.
 const (
@@ -26,6 +32,35 @@ type focusTracker struct {
 	hasPointer bool   // the application has grabbed the pointer, as an open menu does
 	catching   bool   // the recorder grabs single keys, which it passes on
 	asking     uint32 // the client whose request for a grab is being carried out
+
+	// given and givenBefore are the last two places to which the focus was given.
+	given, givenBefore focusRequest
+	// seen maps the id of each window that the application has had to that backends.Window.
+	seen sync.Map
+}
+
+// focusRequest is a client's request to give a window the focus.
+type focusRequest struct {
+	client uint32
+	window xproto.Window
+}
+
+// see notes the application's windows. Any goroutine may call it.
+func (f *focusTracker) see(windows []window) {
+	for _, w := range windows {
+		f.seen.Store(w.xid(), w.Window)
+	}
+}
+
+// front gives the window that has the keys, or the zero Window. An application may pass the focus that the window
+// manager gave it on to an unseen child.
+func (f *focusTracker) front() backends.Window {
+	w, ok := f.seen.Load(f.given.window)
+	if !ok && f.given.client != f.givenBefore.client {
+		w, _ = f.seen.Load(f.givenBefore.window)
+	}
+	front, _ := w.(backends.Window)
+	return front
 }
 
 func (f *focusTracker) hasKeys() bool { return f.focused && !f.taken }
@@ -34,7 +69,12 @@ func (f *focusTracker) request(client uint32, b []byte) {
 	input := b[0] == f.server.opcodes[extInput]
 	switch {
 	case b[0] == opSetInputFocus && len(b) >= 8:
-		f.focused = f.app.has(f.server.client(xproto.Window(order.Uint32(b[4:]))))
+		to := xproto.Window(order.Uint32(b[4:]))
+		f.focused = f.app.has(f.server.client(to))
+		if to != f.given.window {
+			f.givenBefore = f.given
+			f.given = focusRequest{client: client, window: to}
+		}
 	case input && client == f.recorder && b[1] == xiPassiveGrab && b[26] == xiKeyGrab:
 		f.catching = true
 	case input && client == f.recorder && b[1] == xiPassiveUngrab && b[16] == xiKeyGrab:

@@ -138,6 +138,7 @@ func (r *recording) coverNewWindows(ctx context.Context) {
 	_ = r.server.until(ctx, func() (bool, error) {
 		windows, err := r.desktop.own(ctx)
 		if err == nil {
+			r.focus.see(windows)
 			r.grabber.cover(windows)
 		}
 		return false, err
@@ -289,6 +290,7 @@ func (r *recording) input(ctx context.Context, e deviceEvent) error {
 	r.focus.asking = 0
 	if e.kind == xproto.KeyPress && r.focus.hasKeys() {
 		event.Kind = backends.KeyDown
+		event.Front = r.focus.front()
 		event.Chord, event.Text = r.keys.press(e.detail, state)
 		switch {
 		case event.Chord.Key == "":
