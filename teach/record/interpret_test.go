@@ -115,6 +115,15 @@ func TestASignInThatWasNeverSeenKeepsItsUser(t *testing.T) {
 	}
 }
 
+func TestAReadingThatSpansASignInDoesNotTakeItsUserForAPassword(t *testing.T) {
+	const signIn = "window \"App\"\n  textbox label=\"User\" ref=\"user\"\n  textbox label=\"Password\" secret"
+	s := script.Start(signIn).Clicks("user")
+	began := s.Tick()
+	s.Types("nurse\thunter2").Sees(signIn + " focused").Latest().Start = began
+	flow := s.Types("\n").Sees(script.Form("", "", "")).Clicks("save").Flow()
+	wantIn(t, flow, "  password: {type: secret}\n  user: {type: text}\n")
+}
+
 func TestEachGestureBecomesItsStep(t *testing.T) {
 	const screen = `window "App"
   table | Code | Name

@@ -34,6 +34,7 @@ var (
 		(*typing).spreadOverFields,
 		(*typing).shownInField,
 		(*typing).shownLateInClickedField,
+		(*typing).clickedUserField,
 		(*typing).passwordShownLate,
 		(*typing).clickedField,
 		(*typing).clickedUnlistedField,
@@ -281,6 +282,22 @@ func (t *typing) shownLateInClickedField() *attribution {
 		}
 	}
 	return nil
+}
+
+// clickedUserField applies when a Tab and more text follow, and the field after the one just clicked is for a password.
+// That explains any sight of the focus there, which a slow reading may show beside a field that is still empty.
+func (t *typing) clickedUserField() *attribution {
+	rest := t.timeline.Events[t.gesture.next:]
+	tabsOn := len(rest) > 1 && rest[0].Chord == backends.Chord{Key: backends.Tab} && rest[1].Text != ""
+	if !tabsOn || !t.typesAfterClickOnOpenField() {
+		return nil
+	}
+	later := t.last.screen().Nodes[t.last.Node+1:]
+	next := slices.IndexFunc(later, func(n backends.Node) bool { return n.Role == backends.RoleTextbox })
+	if next < 0 || !later[next].Is(backends.Secret) {
+		return nil
+	}
+	return t.intoClickedField()
 }
 
 // passwordShownLate applies when the field that was just clicked stayed as it was, and a password field was
