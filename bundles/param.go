@@ -1,7 +1,6 @@
 package bundles
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -78,7 +77,7 @@ func (p Param) Parse(given string) (string, error) {
 	case p.Type == Boolean:
 		return ParseBoolean(trimmed)
 	case p.Type == Text || p.Type == Secret:
-		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(given), nil
+		return strings.ReplaceAll(strings.ReplaceAll(given, "\r\n", "\n"), "\r", "\n"), nil
 	case trimmed == "":
 		return "", nil
 	case p.Type == Number:
@@ -160,8 +159,8 @@ func (p Param) write(value string) string {
 	case Number:
 		return strings.Replace(value, ".", p.decimalMark(), 1)
 	case Date:
-		if date, ok := ReadDate(value, isoFormat); ok {
-			return date.Format(writeLayout.Replace(cmp.Or(p.Format, isoFormat)))
+		if date, err := time.Parse(time.DateOnly, value); err == nil && p.Format != "" {
+			return date.Format(writeLayout.Replace(p.Format))
 		}
 	}
 	return value

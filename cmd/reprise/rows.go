@@ -39,7 +39,8 @@ func (f *rowsFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&o.Decimal, "decimal", "", "the file's decimal `MARK`, . or , for numbers that read two ways")
 	flags.StringVar((*string)(&o.HiddenRows), "hidden-rows", "",
 		"what to do with a workbook's hidden or filtered rows: `enter` or skip them")
-	flags.IntSliceVar(&o.KeepRows, "keep-row", nil, "the row with this `NUMBER` is a record, though it looks like a total")
+	flags.IntSliceVar(&o.KeepRows, "keep-row", nil,
+		"the row with this `NUMBER` is a record, though it looks like a total or a note")
 }
 
 // unused refuses a flag that means something only with --rows.

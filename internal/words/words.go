@@ -40,6 +40,9 @@ func List(items []string) string {
 // Printable makes text from an application or a database safe for a terminal. Control characters
 // other than the newline, and those that reverse the direction of text, become visible escapes.
 func Printable(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var b strings.Builder
 	for _, r := range text {
 		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {

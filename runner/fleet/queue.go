@@ -269,13 +269,13 @@ func recordParam(flow *bundles.Flow) string {
 
 // identity is the same each time that an item is queued.
 func (s listSource) identity(item *worklist.Item) string {
-	return digest(s.address, item.Key, string(item.Identity[:]))
+	return digest(s.address, item.Key, s.list.Identity(item))
 }
 
 // record names what an item writes to. A new record is known by all of its values.
 func (s listSource) record(item *worklist.Item) string {
 	if s.recordParam == "" {
-		return digest(s.address, string(item.Identity[:]))
+		return digest(s.address, s.list.Identity(item))
 	}
 	return digest(s.recordParam, strings.ToLower(strings.TrimSpace(item.Params[s.recordParam])))
 }

@@ -40,6 +40,14 @@ func numericDate(text string) (r readings) {
 	return r
 }
 
+// shortYearShowsOrder reports whether a date with a year of two digits has a day that is no month.
+func shortYearShowsOrder(text string) bool {
+	text = withoutMidnight(text)
+	year := len(text) - len("YY")
+	return year > 0 && strings.Contains("./-", text[year-1:year]) &&
+		numericDate(text[:year]+"20"+text[year:]).only() != 0
+}
+
 func withoutMidnight(text string) string {
 	if !strings.Contains(text, ":") {
 		return text

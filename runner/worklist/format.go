@@ -67,6 +67,8 @@ type columnFormat struct {
 	leftAsText string
 	// lateDay is set when a date that is written with its year first has a day that is no month.
 	lateDay bool
+	// observed has some of the dates that were learned from.
+	observed map[string]bool
 }
 
 // observe learns what one cell shows of the format.
@@ -83,15 +85,19 @@ func (f *columnFormat) observe(c table.Cell) {
 }
 
 func (f *columnFormat) observeDate(c table.Cell) {
-	if c.Exact != "" {
+	if c.Exact != "" || f.observed[c.Text] {
 		return
+	}
+	if len(f.observed) < maxDates {
+		f.observed[c.Text] = true
 	}
 	if date, err := time.Parse(time.DateOnly, c.Text); err == nil {
 		f.lateDay = f.lateDay || date.Day() > int(time.December)
 		return
 	}
-	if only := numericDate(c.Text).only(); only != 0 {
-		f.shown |= only
+	only := numericDate(c.Text).only()
+	f.shown |= only
+	if only != 0 || shortYearShowsOrder(c.Text) {
 		f.leftAsText = cmp.Or(f.leftAsText, c.Text)
 	}
 }
@@ -127,6 +133,8 @@ func (f *columnFormat) read(c table.Cell) (string, error) {
 		return f.date(c)
 	case f.kind == bundles.Number:
 		return f.number(c)
+	case c.Continued && strings.Contains(c.Exact, "."): // It is an amount, although it is typed as text.
+		return "", mergedAmount(c)
 	case strings.Contains(c.Text, "E+") && rounded().MatchString(c.Text):
 		const advice = "format the column as text and enter the value again"
 		return "", fmt.Errorf("a spreadsheet has rounded this to %s; %s", c.Text, advice)
@@ -205,8 +213,7 @@ func (f *columnFormat) number(c table.Cell) (string, error) {
 	case strings.Contains(c.Text+c.Exact, ":"):
 		return "", fmt.Errorf("%q is a time, not a number; write the number that is to be typed", c.Text)
 	case c.Continued:
-		const advice = "split the cell, and give each row its own number"
-		return "", fmt.Errorf("%q is merged over several rows, and would be entered for each; %s", c.Text, advice)
+		return "", mergedAmount(c)
 	case c.Exact != "":
 		return f.storedNumber(c)
 	}
@@ -231,17 +238,15 @@ func (f *columnFormat) number(c table.Cell) (string, error) {
 	return strings.TrimSuffix(value, ".0"), nil
 }
 
-// thousandsOrFraction is a stored number whose point may have separated thousands in the file that it came from.
-var thousandsOrFraction = pattern.Lazy(`^-?[1-9]\d{0,2}\.\d{3}$`)
-
 // storedNumber reads a cell that the file stores as a number or a date.
 func (f *columnFormat) storedNumber(c table.Cell) (string, error) {
 	if _, err := time.Parse(time.DateOnly, c.Exact); err == nil {
 		return "", fmt.Errorf("a spreadsheet has made a date of this number, %q; enter it again", c.Text)
 	}
-	if f.leftAsText != "" && thousandsOrFraction().MatchString(c.Exact) {
+	// A spreadsheet with other customs makes 1.2 of 1.200, 2 of 2.000 and 1234 of 1,234.
+	if f.leftAsText != "" && c.Exact != "0" {
 		const text = "a spreadsheet has made a number of %q and left %q as text, so it may have taken thousands " +
-			"for a fraction; write the column's numbers all one way"
+			"for a fraction or the reverse; write the column's numbers all one way"
 		return "", fmt.Errorf(text, c.Text, f.leftAsText)
 	}
 	if strings.ContainsAny(c.Exact, "eE") {
@@ -268,6 +273,11 @@ func shownCurrency(c table.Cell) string {
 		}
 		return -1
 	}, width.Narrow.String(c.Text))
+}
+
+func mergedAmount(c table.Cell) error {
+	const advice = "split the cell, and give each row its own number"
+	return fmt.Errorf("%q is merged over several rows, and would be entered for each; %s", c.Text, advice)
 }
 
 func twoReadings(text string, r readings, remedy string) error {

@@ -17,16 +17,32 @@ type itemReader struct {
 	table *table.Table
 	// formats has the format of each parameter's column.
 	formats map[string]*columnFormat
-	faults  faults
+	// dates has the values of the first cells that were read as dates, which are slow to read and often repeat. It
+	// no longer changes once every item has been made.
+	dates  map[paramCell]string
+	faults faults
 }
+
+type paramCell struct {
+	param string
+	cell  table.Cell
+}
+
+// maxDates is more than a list has different days.
+const maxDates = 20_000
 
 // newItemReader learns each column's format from its cells. A column of a delimited file that shows none follows
 // the others of its type, since one program wrote them all.
 func newItemReader(l *layout, t *table.Table) *itemReader {
-	r := &itemReader{layout: l, table: t, formats: map[string]*columnFormat{}}
+	r := &itemReader{layout: l, table: t, formats: map[string]*columnFormat{}, dates: map[paramCell]string{}}
 	byType := map[bundles.ParamType]convention{}
 	for _, name := range l.fromFile {
-		f := &columnFormat{kind: l.flow.Params[name].Type, dateFormat: l.options.DateFormat, decimal: l.options.Decimal}
+		f := &columnFormat{
+			kind:       l.flow.Params[name].Type,
+			dateFormat: l.options.DateFormat,
+			decimal:    l.options.Decimal,
+			observed:   map[string]bool{},
+		}
 		if f.kind != bundles.Text {
 			for row := range t.Len() {
 				f.observe(r.cell(row, name))
@@ -71,7 +87,7 @@ func (r *itemReader) item(rows []int) Item {
 	for _, list := range slices.Sorted(maps.Keys(r.lists)) {
 		params[list] = bundles.ListValue(r.lines(rows, r.lists[list]))
 	}
-	return Item{Rows: rows, Params: params, Identity: r.identity(params)}
+	return Item{Rows: rows, Params: params}
 }
 
 // recordValue gives the value of one of a record's own columns, which is filled once or the same in each row.
@@ -122,15 +138,23 @@ func (r *itemReader) value(row int, name string) string {
 		value, _ := r.flow.Params[name].Parse(fixed) // The options are checked.
 		return value
 	}
-	value, err := r.parse(row, name)
-	if err != nil {
+	key := paramCell{name, r.cell(row, name)}
+	isDate := r.formats[name].kind == bundles.Date
+	if isDate && r.dates[key] != "" {
+		return r.dates[key]
+	}
+	value, err := r.parse(key.cell, name)
+	switch {
+	case err != nil:
 		r.faults.add(r.table.Errorf(row, r.column(name), "%w", err))
+	case isDate && value != "" && len(r.dates) < maxDates:
+		r.dates[key] = value
 	}
 	return value
 }
 
-func (r *itemReader) parse(row int, name string) (string, error) {
-	text, err := r.formats[name].read(r.cell(row, name))
+func (r *itemReader) parse(c table.Cell, name string) (string, error) {
+	text, err := r.formats[name].read(c)
 	if err != nil {
 		return "", err
 	}

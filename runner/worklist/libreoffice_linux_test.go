@@ -57,6 +57,9 @@ func TestWorkbooksThatLibreOfficeSavedAreReadRightOrRefused(t *testing.T) {
 		"failed":   "is a spreadsheet's error",
 		"card":     "keeps 15 digits",
 		"fraction": "percentage",
+		"footnote": "may be a heading or a note",
+		"average":  "since it follows one",
+		"no-date":  "is a number, not a date",
 	}
 	for _, o := range []office{
 		{"en-US", 1033, map[string]string{
@@ -76,6 +79,9 @@ func TestWorkbooksThatLibreOfficeSavedAreReadRightOrRefused(t *testing.T) {
 		o.lists["time"] = "Ada;2027-03-04;07:30\n"
 		o.lists["failed"] = "=1/0;2027-03-04;1\n"
 		o.lists["card"] = "4111111111111111;2027-03-04;1\n"
+		o.lists["footnote"] = "Ada;2027-03-04;1\n;;\nPrepared by Bob;;\n"
+		o.lists["average"] = "Ada;2027-03-04;1\nBob;2027-03-04;3\nTotal;;=C2+C3\nMean;;=C4/2\n"
+		o.lists["no-date"] = "Ada;1899-12-30;1\n"
 		dir := t.TempDir()
 		for _, format := range []string{"xlsx", "ods"} {
 			o.save(t, dir, format)

@@ -1,7 +1,6 @@
 package worklist
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -27,7 +26,7 @@ type Options struct {
 	DateFormat, Decimal string
 	// HiddenRows says what becomes of the rows that a workbook hides. With no answer they are a fault.
 	HiddenRows HiddenRows
-	// KeepRows are the numbers of rows that are records, although they look like totals.
+	// KeepRows are the numbers of rows that are records, although they look like totals or notes.
 	KeepRows []int
 }
 
@@ -89,8 +88,12 @@ type Item struct {
 	Key string
 	// KnownBy is set for an item that was begun when the flow had only these parameters.
 	KnownBy []string
-	// Identity is the same for items that the ledger takes for the same write, Key apart.
-	Identity [sha256.Size]byte
+}
+
+// Identity is the same for items that the ledger takes for the same write, their keys apart.
+func (l *List) Identity(item *Item) string {
+	identity := l.reader.identity(item.Params)
+	return string(identity[:])
 }
 
 // Number is that of an item's first row in the file.

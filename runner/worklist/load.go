@@ -36,6 +36,7 @@ func Load(ctx context.Context, path string, flow *bundles.Flow, o Options) (*Lis
 	list := &List{Name: cmp.Or(o.Batch, strings.ToLower(stem)), Path: path, Table: t, named: o.Batch != ""}
 	var found faults
 	list.Notes = slices.Concat(keepRecords(ctx, t, o, &found), l.setAsideUnused(t))
+	checkStrays(l, t, &found)
 	list.reader = newItemReader(l, t)
 	list.reader.faults = found
 	list.groups = groupRows(list.reader)
@@ -51,6 +52,10 @@ func Load(ctx context.Context, path string, flow *bundles.Flow, o Options) (*Lis
 
 // keepRecords drops the rows that are not to be entered, and says which those were.
 func keepRecords(ctx context.Context, t *table.Table, o Options, found *faults) (notes []string) {
+	if empty := emptyRows(t, o.KeepRows); len(empty) > 0 {
+		notes = append(notes, fmt.Sprintf("Left out with nothing to enter: %s.", rowNumbers(t, empty)))
+		t.Drop(empty)
+	}
 	totals := findTotals(ctx, t, o.KeepRows, found)
 	if len(totals) > 0 {
 		notes = append(notes, fmt.Sprintf("Left out as the sum of others: %s.", rowNumbers(t, totals)))
@@ -97,7 +102,7 @@ func countEqualItems(ctx context.Context, r *itemReader, all groups) []int32 {
 	}
 	items := make([]known, all.len())
 	for i := 0; i < len(items) && ctx.Err() == nil; i++ {
-		identity := r.item(all.rows(i)).Identity
+		identity := r.identity(r.item(all.rows(i)).Params)
 		items[i] = known{[16]byte(identity[:]), int32(i)}
 	}
 	slices.SortFunc(items, func(a, b known) int {

@@ -22,8 +22,12 @@ var (
 
 // readNumber reads a number with a decimal point and with a decimal comma, and gives its currency sign.
 func readNumber(text string) (r readings, currency string) {
-	if text != "" && strings.Trim(text, "0123456789") == "" {
+	whole, fraction, _ := strings.Cut(text, ".")
+	switch { // The commonest forms need no pattern.
+	case isDigits(text):
 		return readings{text, text}, ""
+	case isDigits(whole) && isDigits(fraction) && len(fraction) != len("000"):
+		return readings{primary: text}, ""
 	}
 	if scientific().MatchString(text) {
 		return readings{primary: withoutExponent(text)}, ""
@@ -39,6 +43,10 @@ func readNumber(text string) (r readings, currency string) {
 		return strings.TrimSuffix(sign+cmp.Or(whole, "0")+"."+fraction, ".")
 	}
 	return readings{read(withPoint(), "."), read(withComma(), ",")}, currency
+}
+
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // cutCurrency takes the currency signs out of a number, and makes its spaces and its minus plain.

@@ -27,6 +27,8 @@ const (
 	sumOrRecord
 	// wrongTotal is laid out like a total and does not add up.
 	wrongTotal
+	// underTotal is laid out like the total above it, as a tax or an average is.
+	underTotal
 )
 
 // findTotals gives the positions of the rows that sum others. A row that may or may not is a fault, unless its
@@ -43,22 +45,30 @@ func findTotals(ctx context.Context, t *table.Table, keep []int, faults *faults)
 		if !slices.Contains(keep, t.Number(row)) {
 			kind = f.kindOf(row, cells, amounts)
 		}
-		const advice = "delete it, or add --keep-row %[1]d if it is a record"
 		switch kind {
 		case recordRow:
 			f.add(row, cells, amounts)
 			continue
 		case sumOrRecord:
-			faults.add(fmt.Errorf("row %d looks like a total, since it is the sum of the rows above; "+advice,
-				t.Number(row)))
+			faults.add(doubt(t, row, "since it is the sum of the rows above"))
 		case wrongTotal:
-			faults.add(fmt.Errorf("row %d looks like a total, but is not the sum of the rows above; "+advice,
-				t.Number(row)))
+			faults.add(doubt(t, row, "but is not the sum of the rows above"))
+		case underTotal:
+			faults.add(doubt(t, row, "since it follows one and lacks what the records have"))
 		}
 		totals = append(totals, row)
 		f.section = newSums(t)
 	}
+	if len(totals) == 0 && f.firstSumsTheRest() && !slices.Contains(keep, t.Number(0)) {
+		faults.add(doubt(t, 0, "since it is the sum of the rows below"))
+		return []int{0}
+	}
 	return totals
+}
+
+func doubt(t *table.Table, row int, why string) error {
+	const text = "row %d looks like a total, %s; delete it, or add --keep-row %[1]d if it is a record"
+	return fmt.Errorf(text, t.Number(row), why)
 }
 
 // totalFinder adds up the records so far: those since the last total, all of them, and those that are not hidden.
@@ -73,6 +83,23 @@ func (f *totalFinder) add(row int, cells []table.Cell, amounts []amount) {
 	if !f.table.Hidden(row) {
 		f.visible.add(cells, amounts)
 	}
+}
+
+// firstSumsTheRest reports whether the list has its total on top. All its rows have been added.
+func (f *totalFinder) firstSumsTheRest() bool {
+	if f.all.rows < 2 {
+		return false
+	}
+	cells := f.table.Row(0)
+	gap := false
+	sums := false
+	for i, a := range amountsOf(cells) {
+		column := f.all.columns[i]
+		rest := [2]float64{column.sum[0] - a.value[0], column.sum[1] - a.value[1]}
+		gap = gap || cells[i].Text == "" && column.filled == f.all.rows-1
+		sums = sums || column.terms > 2 && a.equals(rest)
+	}
+	return gap && sums
 }
 
 // kindOf lets arithmetic decide. A row is left out only when it also lacks what every record has, and a label
@@ -105,10 +132,14 @@ func (f *totalFinder) kindOf(row int, cells []table.Cell, amounts []amount) rowK
 		return totalRow
 	case terms >= 2 && everyColumn && gap && last && (len(labels) == 0 || terms >= manyTerms):
 		return totalRow
-	case terms >= 2 && (worded || gap && (everyColumn || last)), last && terms >= manyTerms && everyColumn && large:
+	case terms == 1 && everyColumn && gap && last && len(labels) == 0,
+		terms >= 2 && (worded || gap && (everyColumn || last)),
+		last && terms >= manyTerms && everyColumn && large:
 		return sumOrRecord
 	case labelled && gap:
 		return wrongTotal
+	case gap && f.section.rows == 0 && f.all.rows > 0 && len(labels) <= 1 && slices.ContainsFunc(amounts, amount.valid):
+		return underTotal
 	}
 	return recordRow
 }

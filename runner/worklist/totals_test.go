@@ -33,6 +33,9 @@ func TestATotalIsKnownByItsArithmetic(t *testing.T) {
 		{content: two + "Total,2027-03-04,30\n", fault: "row 4 looks like a total, since it is the sum"},
 		{content: four + "Jet,2027-03-31,1034.25\n", fault: "--keep-row 6"},
 		{content: two + "Total,,45\n", fault: "row 4 looks like a total, but is not the sum"},
+		{content: head + "March,,30\n" + two[len(head):], fault: "row 2 looks like a total, since it is the sum of the rows below"},
+		{content: two + "Total,,30\nAverage,,15\n", fault: "row 5 looks like a total, since it follows one"},
+		{content: head + "Shell,2027-03-04,10\n,,10\n", fault: "row 3 looks like a total"},
 		{content: head + "Total,,30\n" + two[len(head):], fault: "row 2 looks like a total"},
 	} {
 		list, err := Load(t.Context(), file(t, "list.csv", c.content), payment, Options{})

@@ -64,6 +64,8 @@ func TestAWorkbookThatWouldBeMisreadNamesTheCause(t *testing.T) {
 		`"07:30" is a time`:                  {set("C2", 0.3125, "hh:mm")},
 		`"7" is a time`:                      {set("C2", 0.3125, "[h]")},
 		"has made a date of this number":     {set("C2", thirdOfApril, "d.mmm")},
+		"is a number, not a date":            {set("B2", 0, "dd.mm.yyyy")},
+		"would be entered for each":          {set("A2", 12.5, ""), merge("A2", "A3")},
 		"keeps 15 digits":                    {set("A2", 4111111111111111.0, "0")},
 		"another currency than the €":        {set("C2", 5, `0.00 [$€-407]`), set("C3", 7, `[$$-409]0.00`)},
 		"another currency than the EUR":      {set("C2", 5, `0 "EUR"`), set("C3", 7, `0 "CHF"`)},
@@ -78,6 +80,49 @@ func TestAWorkbookThatWouldBeMisreadNamesTheCause(t *testing.T) {
 		if got := loaded(edited(t, twoPayments, edits...), payment, Options{}); !strings.Contains(got, want) {
 			t.Errorf("got %.200s, want %s", got, want)
 		}
+	}
+}
+
+func TestAHalfConvertedColumnIsRefusedHoweverItWasWritten(t *testing.T) {
+	thirdOfApril := time.Date(2027, 4, 3, 0, 0, 0, 0, time.UTC)
+	path := edited(t, twoPayments, set("B2", thirdOfApril, "mm/dd/yy"), set("B3", "25/03/27", ""))
+	if got := loaded(path, payment, Options{DateFormat: "DD/MM/YY"}); !strings.Contains(got, "may have swapped") {
+		t.Errorf("with a short year: %s", got)
+	}
+	for _, stored := range []float64{1.2, 2, 1234} {
+		path := edited(t, twoPayments, set("C2", stored, ""), set("C3", "12,50", ""))
+		if got := loaded(path, payment, Options{}); !strings.Contains(got, "may have taken thousands") {
+			t.Errorf("with %v: %s", stored, got)
+		}
+	}
+}
+
+func TestAResultThatItsWriterNeverComputedIsNoValue(t *testing.T) {
+	path := rewritten(t, edited(t, twoPayments), "<v>7</v>", "<f>C2*2</f><v>0</v>")
+	if got := loaded(path, payment, Options{}); !strings.Contains(got, "account:Bob amount:0 ") {
+		t.Errorf("a result that was computed: %s", got)
+	}
+	path = rewritten(t, path, "<calcPr ", `<calcPr fullCalcOnLoad="1" `)
+	if got := loaded(path, payment, Options{}); !strings.Contains(got, `row 3, column "amount": its formula has no stored`) {
+		t.Errorf("a placeholder: %s", got)
+	}
+}
+
+func TestAnODSThatAProgramWroteWithoutShownTextIsReadWhole(t *testing.T) {
+	const content = `<o:document-content xmlns:o="urn:oasis:names:tc:opendocument:xmlns:office:1.0"><table><table-row>
+		<table-cell><p>account</p></table-cell><table-cell><p>due_date</p></table-cell><table-cell><p>amount</p></table-cell>
+		</table-row><table-row><table-cell o:value-type="string" o:string-value="Ada"/>
+		<table-cell o:value-type="date" o:date-value="2027-03-04"/><table-cell o:value-type="float" o:value="5"/>
+		</table-row></table></o:document-content>`
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	part, _ := archive.Create("content.xml")
+	if _, err := io.WriteString(part, content); errors.Join(err, archive.Close()) != nil {
+		t.Fatal(err)
+	}
+	got := loaded(file(t, "list.ods", packed.String()), payment, Options{})
+	if got != "account:Ada amount:5 due_date:2027-03-04" {
+		t.Error(got)
 	}
 }
 

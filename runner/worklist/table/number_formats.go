@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -100,7 +101,7 @@ func (f *numberFormats) meaning(value float64, shown string, kind numberKind) Ce
 	case asTime:
 		return timeCell(time.Duration(value*float64(day)), shown)
 	case asDate:
-		if date, err := excelize.ExcelDateToTime(value, f.from1904); err == nil {
+		if date, err := excelize.ExcelDateToTime(value, f.from1904); err == nil && value != 0 {
 			return dateCell(date.Round(time.Second).Format("2006-01-02T15:04:05"), shown)
 		}
 	}
@@ -110,7 +111,8 @@ func (f *numberFormats) meaning(value float64, shown string, kind numberKind) Ce
 // timeCell is a cell that stores a time of day or a duration.
 func timeCell(d time.Duration, shown string) Cell {
 	seconds := int(d.Round(time.Second).Seconds())
-	return Cell{Text: shown, Exact: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)}
+	exact := fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	return Cell{Text: cmp.Or(shown, exact), Exact: exact}
 }
 
 func (f *numberFormats) spell(stored string, format numberFormat) (string, error) {

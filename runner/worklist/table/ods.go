@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"strconv"
@@ -105,6 +106,7 @@ type odsCell struct {
 	Date       string         `xml:"date-value,attr"`
 	Time       string         `xml:"time-value,attr"`
 	Boolean    string         `xml:"boolean-value,attr"`
+	String     string         `xml:"string-value,attr"`
 	Formula    string         `xml:"formula,attr"`
 	Lines      []odsParagraph `xml:"p"`
 }
@@ -125,7 +127,7 @@ func (o *odsCell) cell() (Cell, error) {
 	case "date":
 		return dateCell(o.Date, shown), nil
 	case "time":
-		// A duration such as PT07H30M00S. Its length serves only in messages.
+		// A duration such as PT07H30M00S.
 		length, _ := time.ParseDuration(strings.ToLower(strings.Replace(o.Time, "PT", "", 1)))
 		return timeCell(length, shown), nil
 	case "boolean":
@@ -134,7 +136,7 @@ func (o *odsCell) cell() (Cell, error) {
 	if o.Type == "" && o.Formula != "" && o.Lines == nil {
 		return Cell{flaw: uncomputed}, nil
 	}
-	return Cell{Text: shown}, nil
+	return Cell{Text: cmp.Or(shown, strings.TrimSpace(o.String))}, nil
 }
 
 // odsParagraph is a line of a cell's text.

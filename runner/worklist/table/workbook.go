@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -186,11 +187,17 @@ func numberCell(value float64, shown string) Cell {
 	return c
 }
 
-// dateCell is a cell that stores a date, given as in ISO 8601.
+// dayZero is the date that spreadsheets make of a zero, such as a formula gives for an empty cell.
+const dayZero = "1899-12-30"
+
+// dateCell is a cell that stores a date, given as in ISO 8601. With no text, it shows the date.
 func dateCell(stored, shown string) Cell {
 	day, clock, _ := strings.Cut(stored, "T")
 	if strings.Trim(clock, "0:.Z") != "" {
 		day += " " + clock
 	}
-	return Cell{Text: shown, Exact: day}
+	if day == dayZero {
+		return numberCell(0, shown)
+	}
+	return Cell{Text: cmp.Or(shown, day), Exact: day}
 }

@@ -17,6 +17,8 @@ type xlsxBook struct {
 	parts   archive
 	strings []string
 	formats *numberFormats
+	// stale is set when the writer says that its formulas' results are not to be trusted. Some store a zero for each.
+	stale bool
 }
 
 // xlsxIndex is the part that lists the sheets.
@@ -24,6 +26,9 @@ type xlsxIndex struct {
 	Properties struct {
 		From1904 string `xml:"date1904,attr"`
 	} `xml:"workbookPr"`
+	Calculation struct {
+		OnLoad string `xml:"fullCalcOnLoad,attr"`
+	} `xml:"calcPr"`
 	Sheets []struct {
 		Name  string `xml:"name,attr"`
 		State string `xml:"state,attr"`
@@ -44,7 +49,7 @@ func readXLSX(parts archive, book *workbook) error {
 	if err != nil {
 		return err
 	}
-	x := &xlsxBook{parts: parts}
+	x := &xlsxBook{parts: parts, stale: isTrue(index.Calculation.OnLoad)}
 	if err := x.readStrings(links["sharedStrings"]); err != nil {
 		return err
 	}
@@ -214,7 +219,7 @@ func (x *xlsxBook) cell(stored xlsxCell) (Cell, error) {
 	switch {
 	case stored.Type == "inlineStr":
 		return Cell{Text: stored.Inline.String()}, nil
-	case value == "" && stored.Formula != nil && !emptyText:
+	case stored.Formula != nil && (x.stale || value == "" && !emptyText):
 		return Cell{flaw: uncomputed}, nil
 	case value == "":
 		return Cell{}, nil
@@ -233,9 +238,7 @@ func (x *xlsxBook) cell(stored xlsxCell) (Cell, error) {
 	case "e":
 		return Cell{Text: value, flaw: failed}, nil
 	case "d":
-		c := dateCell(value, "")
-		c.Text = c.Exact
-		return c, nil
+		return dateCell(value, ""), nil
 	}
 	return x.formats.cell(value, stored.Style)
 }
