@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -26,6 +27,9 @@ const desktopID = 1
 
 // reconnectLimit is how long a lost connection is tried again for.
 const reconnectLimit = 15 * time.Second
+
+// tidyLimit is how long the server has to empty its clipboard at the end.
+const tidyLimit = time.Second
 
 // Options say which server to drive.
 type Options struct {
@@ -46,6 +50,8 @@ type Backend struct {
 	connecting, sending sync.Mutex
 	current             *session
 	closed              bool
+	// copied is set once a field's text has been put on the remote clipboard.
+	copied atomic.Bool
 
 	mu      sync.Mutex
 	serial  uint64
@@ -215,13 +221,19 @@ func (b *Backend) Capture(ctx context.Context, area backends.Rect) (*backends.Fr
 	return &backends.Frame{Image: img, Area: area}, nil
 }
 
-// Close ends the connection.
+// Close takes what was read back off the remote clipboard, and ends the connection.
 func (b *Backend) Close() error {
 	b.connecting.Lock()
 	defer b.connecting.Unlock()
 	b.closed = true
 	if b.opts.Viewers != nil {
 		b.opts.Viewers.Close()
+	}
+	if b.copied.Swap(false) {
+		ctx, cancel := context.WithTimeout(context.Background(), tidyLimit)
+		defer cancel()
+		noText := message(clientCutText, [3]byte{}, int32(0))
+		_ = b.deliver(ctx, b.current, noText) // The connection may be lost already.
 	}
 	b.current.conn.Close() // It may be lost already.
 	return nil
@@ -234,6 +246,7 @@ func (b *Backend) Copied(ctx context.Context, copy func() error) (string, error)
 		return "", err
 	}
 	before := s.now().copies
+	b.copied.Store(true)
 	if err := copy(); err != nil {
 		return "", err
 	}

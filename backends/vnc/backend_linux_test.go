@@ -86,7 +86,15 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 			return err == nil && link.Open() == 1
 		})
 	}
+	clipboard := func() string {
+		text, _ := server.Desktop.Command("xclip", "-o", "-selection", "clipboard").Output() // It fails on an empty one.
+		return string(text)
+	}
+	if text := clipboard(); text != "Иван 山田" {
+		t.Errorf("before Close, the clipboard holds %q", text)
+	}
 	rig.Check(t, b.Close())
+	rig.Eventually(t, "the clipboard to be empty", func() bool { return clipboard() == "" })
 	if err := b.Send(ctx, backends.Text("x")); backends.MaybeSent(err) {
 		t.Errorf("input after Close: %v", err)
 	}

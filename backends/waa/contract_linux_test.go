@@ -115,6 +115,14 @@ func TestTheContractOnAnArenaWithoutATree(t *testing.T) {
 	}
 	rig.Check(t, s.Send(ctx, backends.Drag{From: backends.Point{X: 640, Y: 400}, To: backends.Point{X: 600, Y: 380}}))
 	rig.Check(t, s.Send(ctx, backends.Scroll{At: backends.Point{X: 640, Y: 400}, DX: 1, DY: -2}))
+
+	if log := arena.Log(); strings.Contains(log, "_exit") || !strings.Contains(log, `"Drag"`) {
+		t.Errorf("the server's log holds what was typed, or nothing: %.2000s", log)
+	}
+	rig.Check(t, s.Close())
+	if left := d.Run("xclip", "-o", "-selection", "clipboard"); left != "" {
+		t.Errorf("the clipboard still holds %q", left)
+	}
 }
 
 func TestTheContractThroughOurOwnServer(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -30,6 +31,8 @@ const (
 	probeLimit = 10 * time.Second
 	// replyLimit is how long it has to answer anything else. A command may run for two minutes.
 	replyLimit = 150 * time.Second
+	// tidyLimit is how long it has to empty its clipboard at the end.
+	tidyLimit = 2 * time.Second
 )
 
 // Guest is the server in a virtual machine.
@@ -42,6 +45,10 @@ type Guest struct {
 	client *http.Client
 	// turn is full while the server runs a call of the script.
 	turn chan struct{}
+	// cipher belongs to the call whose turn it is, and is nil until one holds text.
+	cipher *cipher
+	// typed is set once text may have been left on the guest's clipboard.
+	typed atomic.Bool
 	// life ends with Close.
 	life context.Context
 	end  context.CancelFunc
@@ -94,8 +101,13 @@ func Dial(ctx context.Context, address, token string) (*Guest, error) {
 // Display names the guest.
 func (g *Guest) Display() string { return g.origin }
 
-// Close abandons any reading under way, and drops the connections.
+// Close takes what was typed off the guest's clipboard, abandons any reading under way, and drops the connections.
 func (g *Guest) Close() error {
+	if g.typed.Swap(false) {
+		ctx, cancel := context.WithTimeout(g.life, tidyLimit)
+		defer cancel()
+		_, _ = g.python(ctx, scriptCall{Do: "tidy"}) // The guest may be gone already.
+	}
 	g.end()
 	g.client.CloseIdleConnections()
 	return nil
@@ -165,6 +177,9 @@ func (g *Guest) get(ctx context.Context, route string) ([]byte, error) {
 // python runs one of the script's functions in Windows Agent Arena's server. That fails a call which overlaps
 // another, although it has run. So calls take turns, and one that is given up keeps its turn until it ends.
 func (g *Guest) python(ctx context.Context, o scriptCall) (scriptResult, error) {
+	if g.life.Err() != nil {
+		return scriptResult{}, backends.Unsent(backends.ErrClosed)
+	}
 	select {
 	case g.turn <- struct{}{}:
 	case <-ctx.Done():
@@ -174,8 +189,12 @@ func (g *Guest) python(ctx context.Context, o scriptCall) (scriptResult, error) 
 	ended := make(chan error, 1)
 	go func() {
 		defer func() { <-g.turn }()
+		execute := g.execute
+		if o.holdsText() {
+			execute = g.executeSealed
+		}
 		var err error
-		result, err = g.execute(g.life, o)
+		result, err = execute(g.life, o)
 		ended <- err
 	}()
 	select {
@@ -184,6 +203,28 @@ func (g *Guest) python(ctx context.Context, o scriptCall) (scriptResult, error) 
 	case <-ctx.Done():
 		return scriptResult{}, ctx.Err()
 	}
+}
+
+// executeSealed needs the turn.
+func (g *Guest) executeSealed(ctx context.Context, o scriptCall) (result scriptResult, err error) {
+	if g.cipher == nil {
+		g.cipher, err = newCipher(func(o scriptCall) (scriptResult, error) { return g.execute(ctx, o) })
+		if err != nil {
+			return result, backends.Unsent(err)
+		}
+	}
+	call, err := json.Marshal(o)
+	if err != nil {
+		return result, err
+	}
+	g.typed.Store(true)
+	sealed := g.cipher.seal(call)
+	result, err = g.execute(ctx, scriptCall{Do: "unseal", Sealed: sealed})
+	if err != nil {
+		g.cipher = nil // A server that has restarted no longer has the key.
+		return result, err
+	}
+	return decode[scriptResult](g.cipher.open(result.Sealed, sealed), nil)
 }
 
 func (g *Guest) execute(ctx context.Context, o scriptCall) (scriptResult, error) {

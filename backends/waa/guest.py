@@ -1,10 +1,10 @@
 # Runs inside Windows Agent Arena's server. The caller appends one call of main, whose argument is
 # JSON in base64, so no user's text is ever source. The route returns no output, so an answer is raised.
-import base64, json, re, sys, time, types
+import base64, hashlib, json, re, secrets, sys, time, types
 
 # The server keeps nothing between commands but its modules.
 state = sys.modules.setdefault("reprise_state", types.ModuleType("reprise_state")).__dict__
-for name, value in dict(ears=None, events=None, polled=0, touched=None, sending=False, presses=0, mods=0).items():
+for name, value in dict(ears=None, events=None, polled=0, touched=None, sending=False, presses=0, mods=0, keys={}, left=None).items():
     state.setdefault(name, value)
 
 now = time.perf_counter
@@ -76,6 +76,7 @@ def send_text(gui, text):
         return len(text)
     import pyperclip
 
+    state["left"] = hash(text)
     pyperclip.copy(text)
     gui.hotkey("ctrl", "v")
     time.sleep(0.15)  # The application reads the clipboard only once it takes the key.
@@ -107,7 +108,19 @@ def clear(order):
 def clipboard(order):
     import pyperclip
 
-    return {"Text": pyperclip.paste()}
+    text = pyperclip.paste()
+    state["left"] = hash(text)
+    return {"Text": text}
+
+
+def tidy(order):
+    """Empties the clipboard if it still holds what was pasted or read back."""
+    left, state["left"] = state["left"], None
+    if left is not None:
+        import pyperclip
+
+        if hash(pyperclip.paste()) == left:
+            clear(order)
 
 
 def place(element):
@@ -210,6 +223,27 @@ def poll(order):
     del events[: len(taken)]
     state.update(polled=now(), events=None if order["Last"] else events)
     return {"Now": now(), "Events": taken}
+
+
+def agree(order):
+    """Chooses a key, and gives it so that only the host can read it. The server logs each command and answer."""
+    modulus = base64.b64decode(order["Modulus"])
+    n = int.from_bytes(modulus, "big")
+    key = secrets.randbelow(n)
+    state["keys"][order["Key"]] = key.to_bytes(len(modulus), "big")
+    return {"Sealed": base64.b64encode(pow(key, 65537, n).to_bytes(len(modulus), "big")).decode()}
+
+
+def unseal(order):
+    sealed = order["Sealed"]
+
+    def mask(data, label):
+        stream = hashlib.shake_256(state["keys"][sealed["Key"]] + (label + sealed["Nonce"]).encode()).digest(len(data))
+        return bytes(a ^ b for a, b in zip(data, stream))
+
+    order = json.loads(mask(base64.b64decode(sealed["Data"]), "call"))
+    answer = globals()[order["Do"]](order)
+    return {"Sealed": base64.b64encode(mask(json.dumps(answer or {}).encode(), "answer")).decode()}
 
 
 def main(argument):

@@ -10,8 +10,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/waa"
@@ -63,12 +65,39 @@ func TestInputOfUnknownFateIsSentOnce(t *testing.T) {
 			if err := g.Send(t.Context(), backends.Text("a\x1b")); backends.MaybeSent(err) {
 				t.Errorf("a control character: %v", err)
 			}
+			unused := dial(t, server.URL)
 			g.Close()
 			server.Close()
 			if err := g.Send(t.Context(), backends.Click{}); backends.MaybeSent(err) {
-				t.Errorf("with the server gone: %v", err)
+				t.Errorf("closed, with the server gone: %v", err)
+			}
+			if err := unused.Send(t.Context(), backends.Text("a")); probe != ownProbe && backends.MaybeSent(err) {
+				t.Errorf("text, with the server gone: %v", err)
 			}
 		}
+	}
+}
+
+func TestCallsOfTheScriptNeverOverlap(t *testing.T) {
+	var running, most atomic.Int32
+	g := dial(t, serve(t, "{}", func(http.ResponseWriter, *http.Request) {
+		if now := running.Add(1); now > 1 {
+			most.Store(now)
+		}
+		defer running.Add(-1)
+		time.Sleep(5 * time.Millisecond)
+	}).URL)
+	var calls sync.WaitGroup
+	for range 8 {
+		calls.Go(func() {
+			if err := g.Send(t.Context(), backends.Click{}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	calls.Wait()
+	if most.Load() > 0 {
+		t.Errorf("%d calls ran at once", most.Load())
 	}
 }
 

@@ -152,11 +152,12 @@ type event struct {
 	At     backends.Point
 	Button backends.Button
 	DX, DY int
-	Mods   backends.Modifiers
-	Key    backends.Key
-	Text   string
-	Field  *backends.Node
-	Held   bool
+	// Mods has the bits of a backends.Modifiers, whose own JSON is text.
+	Mods  uint8
+	Key   backends.Key
+	Text  string
+	Field *backends.Node
+	Held  bool
 }
 
 // eventBatch is a recording's new events at one moment of the guest's clock.
@@ -184,7 +185,8 @@ func (c *clock) events(n eventBatch) (events []backends.Event) {
 		}
 		events = append(events, backends.Event{
 			Kind: e.Kind, Time: c.latest, At: e.At, Button: e.Button, DX: e.DX, DY: e.DY,
-			Chord: backends.Chord{Mods: e.Mods, Key: e.Key}, Text: e.Text, Field: e.Field, Held: e.Held,
+			Chord: backends.Chord{Mods: backends.Modifiers(e.Mods), Key: e.Key},
+			Text:  e.Text, Field: e.Field, Held: e.Held,
 		})
 	}
 	return events
@@ -194,6 +196,6 @@ func (c *clock) events(n eventBatch) (events []backends.Event) {
 func newEvent(e backends.Event, start time.Time) event {
 	return event{
 		Kind: e.Kind, Time: e.Time.Sub(start).Seconds(), At: e.At, Button: e.Button, DX: e.DX, DY: e.DY,
-		Mods: e.Chord.Mods, Key: e.Chord.Key, Text: e.Text, Field: e.Field, Held: e.Held,
+		Mods: uint8(e.Chord.Mods), Key: e.Chord.Key, Text: e.Text, Field: e.Field, Held: e.Held,
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -45,6 +46,7 @@ type Arena struct {
 	worker *worker
 	clicks map[string]int
 	fails  string
+	log    strings.Builder
 
 	// seeing guards the eyes and the last tree.
 	seeing sync.Mutex
@@ -105,6 +107,13 @@ func (a *Arena) Clicks(name string) int {
 	return a.clicks[name]
 }
 
+// Log gives each command's argument, decoded, and each answer. The real server writes them all to its log.
+func (a *Arena) Log() string {
+	a.python.Lock()
+	defer a.python.Unlock()
+	return a.log.String()
+}
+
 var argument = regexp.MustCompile(`main\("(.*)"\)$`)
 
 func (a *Arena) executePython(w http.ResponseWriter, r *http.Request, b body) error {
@@ -115,8 +124,9 @@ func (a *Arena) executePython(w http.ResponseWriter, r *http.Request, b body) er
 	var order struct {
 		Input struct{ Click *backends.Click }
 	}
+	var data []byte
 	if found := argument.FindStringSubmatch(source); found != nil {
-		data, _ := base64.StdEncoding.DecodeString(found[1]) // Whatever else it is, it is no click.
+		data, _ = base64.StdEncoding.DecodeString(found[1]) // Whatever else it is, it is no click.
 		_ = json.Unmarshal(data, &order)
 	}
 	// The real server prints each command into one shared buffer, and fails a call whose output holds "error".
@@ -126,6 +136,7 @@ func (a *Arena) executePython(w http.ResponseWriter, r *http.Request, b body) er
 	a.python.Lock()
 	defer a.python.Unlock()
 	result, err := a.worker.exec(source, nodes)
+	a.log.WriteString(string(data) + "\n" + result.Message + "\n")
 	a.clicks[clicked]++
 	switch {
 	case err != nil:
