@@ -25,6 +25,8 @@ type Reader struct {
 	identity string
 	mariadb  bool
 	whole    sync.Map // the tables of which this account is known to see every column
+	// partial refuses a snapshot of the whole database, and is nil for an account that sees all of it.
+	partial error
 }
 
 // idleConnections serves a baseline, a later snapshot and the polls of both.
@@ -71,7 +73,25 @@ func (r *Reader) checkServer(ctx context.Context) error {
 	}
 	// A server that folds the case of names spells the database's in its own way.
 	names := "SELECT database(), concat('mysql:', " + server + ", '/', database())"
-	return r.pool.QueryRowContext(ctx, names).Scan(&r.database, &r.identity)
+	if err := r.pool.QueryRowContext(ctx, names).Scan(&r.database, &r.identity); err != nil {
+		return err
+	}
+	return r.checkGrant(ctx)
+}
+
+// checkGrant notes whether the account may read every table of the database. The catalog hides those that it may
+// not, but the server tells only such an account that a table does not exist.
+func (r *Reader) checkGrant(ctx context.Context) error {
+	_, err := r.pool.ExecContext(ctx, "SELECT 1 FROM "+quote(r.database)+".reprise_no_such_table LIMIT 0")
+	if refusedWith(err, tableDenied) {
+		const text = "this account may not see every table of %s, so it cannot show that nothing else changed; " +
+			"grant it SELECT ON %[1]s.*"
+		r.partial = fmt.Errorf(text, r.database)
+	}
+	if refusedWith(err, tableDenied, noSuchTable) {
+		return nil
+	}
+	return err
 }
 
 // Dialect is MySQL, for MariaDB too.
@@ -114,6 +134,7 @@ func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snaps
 const (
 	tableDenied                  = 1142
 	columnDenied                 = 1143
+	noSuchTable                  = 1146
 	mixedCollations              = 1267
 	definitionChangedSinceViewed = 1412
 	badCharset                   = 3988

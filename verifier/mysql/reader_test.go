@@ -191,6 +191,22 @@ func TestWhatCannotBeReadExactlyNeedsASkip(t *testing.T) {
 	rt.WantError(t, err, "t (this account lacks SELECT")
 }
 
+func TestAnAccountThatSeesSomeTablesVouchesOnlyForThose(t *testing.T) {
+	onBothServers(t, func(t *testing.T, e rt.Engine) {
+		db, _ := e.New(t, "CREATE TABLE seen (n int); CREATE TABLE unseen (n int)")
+		user := db.Name + "_some"
+		db.Run(t, "CREATE USER "+user+" IDENTIFIED BY 'p'; GRANT SELECT ON seen TO "+user)
+		r, err := Open(t.Context(), db.Server.URLAs(user, "p", db.Name))
+		rt.Must(t, err)
+		defer r.Close()
+		_, err = r.Snapshot(t.Context(), source.Scope{})
+		rt.WantError(t, err, "may not see every table", "SELECT ON "+db.Name+".*")
+		named, err := r.Snapshot(t.Context(), source.Scope{Tables: []string{"seen"}})
+		rt.Must(t, err)
+		named.Close()
+	})
+}
+
 func TestEveryVisibleDatabaseIsRead(t *testing.T) {
 	db, _ := engine.New(t, "CREATE TABLE t (n int)")
 	other := dbrig.MariaDB(t)

@@ -49,6 +49,9 @@ func (s *snapshot) prepare(ctx context.Context) error {
 	if err := s.layout.Admit(s.scope); err != nil {
 		return err
 	}
+	if s.scope.Tables == nil && s.reader.partial != nil {
+		return s.reader.partial
+	}
 	s.digests, err = s.digest(ctx, s.layout.Comparable(s.layout.Structure, s.scope))
 	return err
 }

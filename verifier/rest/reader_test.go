@@ -83,7 +83,13 @@ func TestPagingWithNoLinkIsRefusedUnlessTheListIsShownToBeWhole(t *testing.T) {
 		`"meta": {"pagination": {"page": 1, "pageSize": 1, "pageCount": 1, "total": 1}}`: "",
 		`"pageInfo": {"hasNextPage": false, "endCursor": "abc"}`:                         "",
 		`"offset": 0, "limit": 50, "total_amount": 900`:                                  "",
-		`"cursor": "abc", "total": 1`:                                                    "",
+		`"Count": 1, "LastEvaluatedKey": {"id": {"N": "1"}}`:                             "may stand for another page",
+		`"result_count": 1, "cursor": "abc"`:                                             "cursor may stand for another page",
+		`"links": [{"rel": "self", "href": "?p=1"}, {"rel": "next"}]`:                    "says that there is another page",
+		`"page": 1`:                   "page shows that it comes in pages",
+		`"offset": 0, "count": 1`:     "offset shows that it comes in pages",
+		`"count": 1`:                  "",
+		`"cursor": "abc", "total": 1`: "",
 	} {
 		r, _ := serve(t, "#t", map[string]string{"t": "{" + one + envelope + "}"})
 		_, err := r.Snapshot(t.Context(), source.Scope{})
