@@ -122,12 +122,10 @@ func (in *input) remember(el element, what backends.Input) {
 func (in *input) desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	desk, err := in.backend.Desk(ctx, at)
+	desk, err := in.unlockedDesk(ctx, at)
 	switch {
 	case err != nil:
 		return desk, err
-	case desk.Locked:
-		return desk, Stopf(Locked, nil, "The screen is locked.")
 	case time.Since(desk.Touched) < personGone:
 		return desk, Stopf(Person, nil, "Someone is using the mouse or keyboard.")
 	case desk.Front.Ours:
@@ -139,7 +137,7 @@ func (in *input) desk(ctx context.Context, at backends.Point) (backends.Desk, er
 		if err := in.raise(ctx); err != nil {
 			return desk, err
 		}
-		desk, err = in.backend.Desk(ctx, at)
+		desk, err = in.unlockedDesk(ctx, at)
 		if err != nil || desk.Front.Ours {
 			return desk, err
 		}
@@ -148,6 +146,14 @@ func (in *input) desk(ctx context.Context, at backends.Point) (backends.Desk, er
 		return desk, Stopf(FocusLost, nil, "The application has lost the focus.")
 	}
 	return desk, focusTaken(desk.Front)
+}
+
+func (in *input) unlockedDesk(ctx context.Context, at backends.Point) (backends.Desk, error) {
+	desk, err := in.backend.Desk(ctx, at)
+	if err == nil && desk.Locked {
+		return desk, Stopf(Locked, nil, "The screen is locked.")
+	}
+	return desk, err
 }
 
 // raise brings the application's top-most window to the front.

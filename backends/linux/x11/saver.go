@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 
@@ -27,27 +29,47 @@ var knownSavers = []saver{
 // savers are the screen savers that run in a session. One that is part of the compositor has no window.
 type savers struct {
 	session *atspi.Conn
+
+	mu      sync.Mutex
 	running []saver
+	listed  time.Time
 }
 
-// findSavers gives nil for a session that has none.
+// listEvery is how often the bus is asked which run. One may start after a worker has, or only when it is needed.
+const listEvery = time.Second
+
+// findSavers gives nil when there is no session bus.
 func findSavers(ctx context.Context, address string) *savers {
 	session, err := atspi.Join(ctx, address, nil)
 	if err != nil {
 		return nil
 	}
 	s := &savers{session: session}
+	s.list(ctx)
+	return s
+}
+
+// list gives those that run, or that ran when the bus last answered.
+func (s *savers) list(ctx context.Context) []saver {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Since(s.listed) < listEvery {
+		return s.running
+	}
+	s.listed = time.Now()
+	var running []saver
 	for _, known := range knownSavers {
-		asked := session.Call(atspi.Daemon, atspi.Request(atspi.Daemon.Bus, "NameHasOwner", known.owner))
-		if owned, err := atspi.Await[int32](ctx, asked); err == nil && owned != 0 {
-			s.running = append(s.running, known)
+		asked := s.session.Call(atspi.Daemon, atspi.Request(atspi.Daemon.Bus, "NameHasOwner", known.owner))
+		owned, err := atspi.Await[int32](ctx, asked)
+		if err != nil {
+			return s.running
+		}
+		if owned != 0 {
+			running = append(running, known)
 		}
 	}
-	if len(s.running) == 0 {
-		session.Close()
-		return nil
-	}
-	return s
+	s.running = running
+	return running
 }
 
 // active reports whether a saver hides the desktop. Some services of these names do not answer that question.
@@ -55,7 +77,7 @@ func (s *savers) active(ctx context.Context) (bool, error) {
 	if s == nil {
 		return false, nil
 	}
-	for _, running := range s.running {
+	for _, running := range s.list(ctx) {
 		path := dbus.ObjectPath("/" + strings.ReplaceAll(running.iface, ".", "/"))
 		asked := s.session.Call(atspi.Object{Bus: running.owner, Path: path}, atspi.Request(running.iface, "GetActive"))
 		on, err := atspi.Await[int32](ctx, asked)
