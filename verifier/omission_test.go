@@ -3,6 +3,7 @@ package verifier_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -144,6 +145,19 @@ func TestNoReasonShowsASecret(t *testing.T) {
 		if shown := string(must(json.Marshal([]any{r, r.Rows}))); strings.Contains(shown, "open") {
 			t.Errorf("a secret is in %s", shown)
 		}
+	}
+}
+
+func TestNoResultShowsATokenWhateverItsColumnIsCalled(t *testing.T) {
+	const key, token = "9f86d081884c7d659a2feaa0c55ad015", "kQ7vX2mN9pL4sT8wZ1cR5yB3nH6jD0fGa"
+	b := newBench(t, dbrig.SQLite(t))
+	b.db.Run(t, "CREATE TABLE link (code text PRIMARY KEY, address text)")
+	save := fmt.Sprintf("INSERT INTO link VALUES ('%s', 'https://clinic.example/reset?t=%s')", key, token)
+	r := b.check(write(load(t, newVisit+whole)), save)
+	shown := string(must(json.Marshal([]any{r, r.Rows})))
+	ends := strings.Contains(shown, "9f86d0…d015") && strings.Contains(shown, "reset?t=kQ7vX2…0fGa")
+	if strings.Contains(shown, key) || strings.Contains(shown, token) || !ends {
+		t.Errorf("the result is %s", shown)
 	}
 }
 

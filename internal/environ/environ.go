@@ -34,6 +34,8 @@ func mayBeSecret(name, value string) bool {
 		return false
 	case "REPRISE_DB", "REPRISE_STORE":
 		return passwords.InAddress(value)
+	case "PGPASSWORD", "PGSSLPASSWORD": // The driver reads these, perhaps only after the application has started.
+		return true
 	}
 	_, known := withheld.Load(name)
 	return known || strings.HasPrefix(name, "REPRISE_")

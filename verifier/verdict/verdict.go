@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/internal/walk"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
@@ -167,7 +168,8 @@ func shows(value, text string) bool {
 	return text != "" && strings.Contains(value, text)
 }
 
-// Hide takes out of the reasons and the rows each value that holds a secret, as text or as bytes.
+// Hide takes out of the reasons and the rows each value that holds a secret, as text or as bytes. Of what
+// looks like a token, it leaves only the ends.
 func (r *Result) Hide(secrets []string) {
 	hide := func(value *string) {
 		for _, secret := range secrets {
@@ -178,6 +180,7 @@ func (r *Result) Hide(secrets []string) {
 				}
 			}
 		}
+		*value = passwords.Shorten(*value)
 	}
 	walk.Each(&r.Reasons, func(d *Difference) {
 		hide(&d.Expected)

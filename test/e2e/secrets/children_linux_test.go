@@ -15,7 +15,7 @@ func TestNoChildInheritsAPassword(t *testing.T) {
 	tr := follow(t, user.NewNurse(t, db))
 	inFront, inQuery := account(t, db)
 	tr.Env = append(tr.Env, "REPRISE_DB="+inFront, "REPRISE_DB_TOKEN="+head, "REPRISE_VNC_PASSWORD="+head,
-		"REPRISE_GUEST_TOKEN="+head, "CLINIC_PIN="+tail)
+		"REPRISE_GUEST_TOKEN="+head, "PGPASSWORD="+head, "CLINIC_PIN="+tail)
 	tr.Write("b/flow.yaml", `version: 1
 window: Nothing
 launch: env >launched; exit 1

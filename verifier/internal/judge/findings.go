@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/passwords"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/verdict"
@@ -49,7 +50,7 @@ func (f *findings) rowName(table string, row source.Row) string {
 func rowName(table *source.Table, row source.Row) string {
 	var parts []string
 	for _, column := range table.Key {
-		parts = append(parts, column+" "+shown(table.Name, column, row))
+		parts = append(parts, column+" "+passwords.Shorten(shown(table.Name, column, row)))
 	}
 	if parts == nil {
 		return "a row with no key"
