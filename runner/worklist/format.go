@@ -249,10 +249,27 @@ func (f *columnFormat) storedNumber(c table.Cell) (string, error) {
 			"for a fraction or the reverse; write the column's numbers all one way"
 		return "", fmt.Errorf(text, c.Text, f.leftAsText)
 	}
+	if hidesDecimals(c) {
+		const text = "%q reads two ways, as it shows and as the %s that it holds; round it with ROUND, or show all of it"
+		return "", fmt.Errorf(text, c.Text, c.Exact)
+	}
 	if strings.ContainsAny(c.Exact, "eE") {
 		return withoutExponent(c.Exact), nil
 	}
 	return strings.TrimSuffix(c.Exact, ".0"), f.checkCurrency(c, shownCurrency(c))
+}
+
+// hidesDecimals reports whether a cell shows a rounded form of a number that is finer than cents, as the result of
+// 19.99 * 1.19 is.
+func hidesDecimals(c table.Cell) bool {
+	_, fraction, _ := strings.Cut(c.Exact, ".")
+	if len(fraction) <= len("00") || c.Text == c.Exact {
+		return false
+	}
+	digits := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), "")
+	}
+	return !strings.Contains(digits(width.Narrow.String(c.Text)), strings.TrimLeft(digits(c.Exact), "0"))
 }
 
 func (f *columnFormat) checkCurrency(c table.Cell, currency string) error {

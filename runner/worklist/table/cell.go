@@ -31,6 +31,7 @@ const (
 	uncomputed
 	rounded
 	covered
+	tooEarly
 )
 
 // formulaError is what a spreadsheet shows in place of a value that it could not compute or fit.
@@ -50,6 +51,8 @@ func (c Cell) Err() error {
 		const advice = "format the column as text and enter the value again"
 		return fmt.Errorf("a spreadsheet keeps %d digits, and has rounded this to %s; %s",
 			significantDigits, c.Text, advice)
+	case c.flaw == tooEarly:
+		return errors.New("spreadsheets differ on dates before March 1900; write it as text")
 	case c.flaw == covered:
 		return errors.New("it is merged with the cell to its left, so it has no value of its own")
 	}

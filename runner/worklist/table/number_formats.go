@@ -94,13 +94,20 @@ func (f *numberFormats) cell(stored string, style int) (Cell, error) {
 	return c, err
 }
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// firstOfMarch1900 is the first number that is the same date in Excel and LibreOffice.
+	firstOfMarch1900 = 61
+)
 
 func (f *numberFormats) meaning(value float64, shown string, kind numberKind) Cell {
 	switch kind {
 	case asTime:
 		return timeCell(time.Duration(value*float64(day)), shown)
 	case asDate:
+		if value != 0 && value < firstOfMarch1900 && !f.from1904 {
+			return Cell{Text: shown, flaw: tooEarly}
+		}
 		if date, err := excelize.ExcelDateToTime(value, f.from1904); err == nil && value != 0 {
 			return dateCell(date.Round(time.Second).Format("2006-01-02T15:04:05"), shown)
 		}

@@ -73,7 +73,10 @@ func (b *workbook) read(name string, visible bool, fill func(*sheet) error) erro
 
 // pick finds the one sheet that has the columns, or else the one that comes nearest.
 func (b *workbook) pick() (*sheet, error) {
-	if len(b.sheets) == 0 {
+	switch {
+	case len(b.sheets) == 0 && b.want.Sheet == "":
+		return nil, errors.New("it has no visible sheet")
+	case len(b.sheets) == 0:
 		return nil, fmt.Errorf("there is no sheet %q; it has %q", b.want.Sheet, b.names)
 	}
 	best := b.sheets[0]
