@@ -70,7 +70,7 @@ func TestAWindowIsBroughtForwardPastOneWhoseTitleHoldsItsOwn(t *testing.T) {
 	d := rig.NewDesktop(t)
 	const decoy = "Notes on " + clinic.Name
 	d.Start("xmessage", "-title", decoy, "Call the lab")
-	d.AwaitWindow(decoy)
+	d.Xdotool("search", "--sync", "--onlyvisible", "--name", decoy)
 	clinicrig.Open(t, d, dbrig.SQLite(t), "--signed-in")
 	s := subject(t, d, guestrig.NewArena(t, d).URL+"?view=tree", clinic.Name, backends.Tree)
 	front := func() string { return strings.TrimSpace(d.Xdotool("getactivewindow", "getwindowname")) }
