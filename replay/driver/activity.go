@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/replay/target"
 )
@@ -28,6 +29,36 @@ func saysBusy(screen *target.Screen, busy *regexp.Regexp) bool {
 		}
 	}
 	return false
+}
+
+// standingBars is how many progress bars were on every screen of a demonstration that had several.
+func standingBars(recorded []bundles.Outline) int {
+	if len(recorded) < 2 {
+		return 0
+	}
+	least := len(progressBars(&recorded[0].Snapshot))
+	for i := range recorded {
+		least = min(least, len(progressBars(&recorded[i].Snapshot)))
+	}
+	return least
+}
+
+func progressBars(s *backends.Snapshot) (bars []*backends.Node) {
+	for i := range s.Nodes {
+		if n := &s.Nodes[i]; n.Role == backends.RoleProgress && !n.Is(backends.Hidden) {
+			bars = append(bars, n)
+		}
+	}
+	return bars
+}
+
+// muteBars makes mere pictures of a screen's progress bars, unless it has more than always stand there.
+func muteBars(s *backends.Snapshot, standing int) {
+	if bars := progressBars(s); len(bars) <= standing {
+		for _, bar := range bars {
+			bar.Role = backends.RoleImage
+		}
+	}
 }
 
 // activityOf tells what a web page has begun since a moment, and whether the application is one.

@@ -56,6 +56,8 @@ type view struct {
 	backend  backends.Backend
 	item     *item
 	strategy strategy
+	// standingBars is how many progress bars the application shows while it is idle.
+	standingBars int
 
 	// screen is the last one read, or nil.
 	screen *target.Screen
@@ -132,6 +134,7 @@ func (v *view) snapshot(ctx context.Context, scope backends.Scope) (*backends.Sn
 		return nil, err
 	}
 	v.strategy.correctScreen(s, v.item)
+	muteBars(s, v.standingBars)
 	return s, nil
 }
 

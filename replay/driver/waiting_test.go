@@ -69,6 +69,30 @@ func TestAStillScreenGivesItsVerdictAndABusyOneIsWaitedFor(t *testing.T) {
 	}
 }
 
+func TestAProgressBarThatAlwaysShowsIsNoSignOfWork(t *testing.T) {
+	const bar = "\n  progress"
+	for _, c := range []struct {
+		first, second, now string
+		seconds            int
+	}{{bar, bar, bar, 2}, {bar, bar, bar + bar, 10}, {bar, "", bar, 10}} {
+		synctest.Test(t, func(t *testing.T) {
+			draw := func(bars string) *sketch.Backend {
+				return &sketch.Backend{Draw: func() string { return "window \"Clinic\"" + bars }}
+			}
+			config := driver.Config{Backend: draw(c.now)}
+			for _, bars := range []string{c.first, c.second} {
+				shown, _ := draw(bars).Snapshot(t.Context(), backends.Showing)
+				config.Recorded = append(config.Recorded, bundles.Outline{Snapshot: *shown})
+			}
+			began := time.Now()
+			err := driver.New(config).Do(t.Context(), &bundles.Step{Click: &bundles.Target{Role: backends.RoleButton}})
+			if took := int(time.Since(began).Seconds()); err == nil || took != c.seconds {
+				t.Errorf("%+v gave %v after %d s", c, err, took)
+			}
+		})
+	}
+}
+
 func TestNothingIsClickedThroughAnOverlay(t *testing.T) {
 	const (
 		form = "window \"Clinic\" at=0,0,600,400\n  button \"Print\" at=400,300,80,30"
