@@ -33,6 +33,54 @@ type outcome struct {
 	writes         int
 	mutations      int
 	missed         []mutation.Mutation
+	// answered is the contract with the answers so far, and unanswerable counts the correct writes that it stopped.
+	answered     *contract.Contract
+	unanswerable int
+}
+
+// answer stands for a person who knows the application: it takes each answer that brings a correct write nearer to
+// being confirmed, and never one that leaves something unchecked. It reports whether the write is then confirmed.
+func (o *outcome) answer(judge func(*contract.Contract) *verifier.Result) bool {
+	faults := func(c *contract.Contract) (n int) {
+		if r := judge(c); r.Verdict != verifier.Confirmed {
+			for _, reason := range r.Reasons {
+				n += max(len(reason.Columns), 1)
+			}
+		}
+		return n
+	}
+	for fewest := faults(o.answered); fewest > 0; {
+		start := o.answered
+		for _, c := range strictAnswers(start) {
+			if n := faults(c); n < fewest {
+				o.answered = c
+				fewest = n
+			}
+		}
+		if o.answered == start {
+			return false
+		}
+	}
+	return true
+}
+
+// strictAnswers gives a contract with each answer to one of its questions, apart from those that weaken it.
+func strictAnswers(c *contract.Contract) []*contract.Contract {
+	parse := func(data []byte) (*contract.Contract, error) { return contract.Parse("contract.yaml", data) }
+	var all []*contract.Contract
+	for _, q := range c.Questions {
+		for i, answer := range q.Answers {
+			if len(answer.Edits) == 0 || answer.Edits[0].Expect == nil {
+				continue
+			}
+			revision := contract.Revision{Choice: &contract.Choice{Question: q.ID, Answer: i + 1}}
+			if data, err := contract.Revise(c.Marshal(), revision, parse); err == nil {
+				revised, _ := parse(data) // Revise has read it back.
+				all = append(all, revised)
+			}
+		}
+	}
+	return all
 }
 
 // attempt is one application on one database.
@@ -89,11 +137,19 @@ func (a attempt) write(o *outcome) {
 	after, err := a.reader.Snapshot(ctx, o.contract.Scope())
 	rig.Check(a.t, err)
 	defer after.Close()
-	v := verifier.New(a.reader, verifier.NewMemoryLedger())
-	defer v.Close()
-	window := verifier.Window{Before: before, After: after, Keep: func() source.Snapshot { return after }}
-	result, err := v.CheckBatch(ctx, window, []verifier.Observed{observed}).Conclude(ctx, 0)
-	rig.Check(a.t, err)
+	judge := func(c *contract.Contract) *verifier.Result {
+		v := verifier.New(a.reader, verifier.NewMemoryLedger())
+		defer v.Close()
+		window := verifier.Window{Before: before, After: after, Keep: func() source.Snapshot { return after }}
+		observed.Contract = c
+		result, err := v.CheckBatch(ctx, window, []verifier.Observed{observed}).Conclude(ctx, 0)
+		rig.Check(a.t, err)
+		return result
+	}
+	result := judge(o.contract)
+	if (result.Verdict != verifier.Confirmed || o.answered != o.contract) && !o.answer(judge) {
+		o.unanswerable++
+	}
 	o.writes++
 	switch {
 	case result.Verdict != verifier.Confirmed:
@@ -137,16 +193,18 @@ func try(t testing.TB, seed uint64, history, writes int) outcome {
 	defer a.reader.Close()
 	defer a.db.Close()
 	o := outcome{contract: a.learn()}
+	o.answered = o.contract
 	if o.contract.Placeholder() { // It runs nothing until a question is answered.
 		o.writes = writes
+		o.unanswerable = writes
 		o.stops = slices.Repeat([]string{fmt.Sprint("unplaced: ", o.contract.Untraced())}, writes)
 	}
 	for o.writes < writes {
 		a.write(&o)
 	}
 	if o.stops != nil || len(o.missed) > 0 {
-		t.Logf("seed %d, history %d: %s\n%s%d stops, such as %v\nmissed %v",
-			seed, history, a.app, o.contract.Marshal(), len(o.stops), o.stops[:min(len(o.stops), 1)], o.missed)
+		t.Logf("seed %d, history %d: %s\n%s%d stops, %d after answers, such as %v\nmissed %v",
+			seed, history, a.app, o.contract.Marshal(), len(o.stops), o.unanswerable, o.stops[:min(len(o.stops), 1)], o.missed)
 	}
 	return o
 }
@@ -200,6 +258,7 @@ func BenchmarkInventedApplications(b *testing.B) {
 				sums["correct-writes"] += o.writes
 				sums["stops"] += len(o.stops)
 				sums["unasked-stops"] += len(o.unasked)
+				sums["stops-after-answers"] += o.unanswerable
 				sums["stopped-applications"] += min(len(o.stops), 1)
 				sums["questions"] += len(o.contract.Questions)
 				sums["mutations"] += o.mutations

@@ -104,7 +104,7 @@ func (e *Effect) Expect(cell string, x Expr) {
 		delete(e.Records[i], cell)
 	}
 	switch {
-	case x.IsDerived() || x.Effects() != nil && derived || derived && e.Kind == EnsureRecord && x.Params() == nil:
+	case x.IsDerived() || x.Effects() != nil || derived && e.Kind == EnsureRecord && x.Params() == nil:
 		e.Derived = e.Derived.with(cell, x)
 	case e.SetsFields():
 		e.Fields = e.Fields.with(cell, x)

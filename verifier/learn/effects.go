@@ -98,6 +98,16 @@ func (b *effectBuilder) effect(change int) *contract.Effect {
 	return nil
 }
 
+// isOwnEffect reports whether a record has an effect to itself, so that an answer can speak of its cells.
+func (b *effectBuilder) isOwnEffect(r *record) bool {
+	n, ok := b.effectOf[r]
+	if !ok {
+		return false
+	}
+	e := &b.effects[n]
+	return e.RefName() == r.name && e.Count == 0 && (e.Records == nil || e.Each != "")
+}
+
 // effectChanges lists the changes that are effects.
 func (b *effectBuilder) effectChanges() []source.Change {
 	var changes []source.Change

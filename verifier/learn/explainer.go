@@ -249,7 +249,7 @@ func (e *explainer) settle(p *proposal) {
 		return
 	}
 	if !strings.Contains(at.cell, contract.Inside) || p.expr.Const == nil || contested {
-		r.doubts = append(r.doubts, doubt{at.cell, rivals})
+		r.doubts = append(r.doubts, doubt{cell: at.cell, rivals: rivals})
 	}
 }
 

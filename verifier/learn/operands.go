@@ -45,6 +45,11 @@ func (o operand) isTelling() bool {
 	return !isTick && len(strings.TrimPrefix(o.value.Text, "-")) > longestCommonValue
 }
 
+// isNewKey reports whether the operand is the key of a row that the save added.
+func (o operand) isNewKey() bool {
+	return o.of != nil && o.of.first().Inserted() && slices.Equal(o.of.table.Key, []string{o.column})
+}
+
 // operandsFor lists what a record's cells may be worked out from.
 func operandsFor(s stage, r *record) []operand {
 	all := cellsOf(s, r, ownCell, func(cell string) contract.Expr { return contract.Expr{Column: cell} })

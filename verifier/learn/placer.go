@@ -221,24 +221,32 @@ func (p placer) place(found placement, later []placement) {
 	if found.link != nil {
 		p.schema.addLink(r.table.Name, found.cell, found.link.Table, found.link.References[0])
 	}
-	var rivals []contract.Expr
-	for _, other := range later {
-		isClose := other.weight >= found.weight-closeCall && other.param.Name != found.param.Name
-		if isClose && other.record == r && other.cell == found.cell && !p.isPlaced(other.param, r) {
-			rivals = append(rivals, orEmpty(other.expr, other.param))
+	d := doubt{cell: found.cell}
+	byChance := !found.param.distinctive() || found.link != nil && !found.known
+	for _, other := range filter(later, func(other placement) bool { return other.weight >= found.weight-rivalry(found) }) {
+		sameParam := func(x contract.Expr) bool { return slices.Contains(x.Params(), other.param.Name) }
+		sameCell := func(known placement) bool { return known.record == other.record && known.cell == other.cell }
+		switch {
+		case other.param.Name == found.param.Name:
+			if byChance && p.isOpen(other) && !slices.ContainsFunc(d.elsewhere, sameCell) {
+				d.elsewhere = append(d.elsewhere, other)
+			}
+		case sameCell(found) && !p.isPlaced(other.param, r) && !slices.ContainsFunc(d.rivals, sameParam):
+			d.rivals = append(d.rivals, orEmpty(other.expr, other.param))
 		}
 	}
-	elsewhere := slices.ContainsFunc(later, func(other placement) bool {
-		byChance := !found.param.distinctive() || found.link != nil && !found.known
-		return byChance && other.weight >= found.weight-closeCall && other.param.Name == found.param.Name &&
-			p.isOpen(other)
-	})
-	if elsewhere {
-		rivals = append(rivals, contract.Constant(valueAt(r.first().After, found.cell)))
+	if d.rivals != nil || d.elsewhere != nil {
+		r.doubts = append(r.doubts, d)
 	}
-	if rivals != nil {
-		r.doubts = append(r.doubts, doubt{found.cell, rivals})
+}
+
+// rivalry is how far below a placement another may weigh, and be worth a question. For a value such as 1, it
+// covers the head start of the record that holds the other values.
+func rivalry(found placement) int {
+	if found.param.distinctive() || found.param.Value.Kind == source.Bool {
+		return closeCall
 	}
+	return hint
 }
 
 // orEmpty lets a parameter that a run may leave empty be stored as nothing.

@@ -61,7 +61,8 @@ func weighCopy(at *site, o operand) (proposal, bool) {
 	case link.Table != "" && !sameLink && !o.isTelling() && o.origin != linkedRow && (!o.entered || isSmall(o.value)):
 		return p, false
 	case link.Table == "" && o.isKey && o.origin != ownCell && o.value.Kind == source.Number && !isValueColumn(at.cell):
-		return p, false
+		p.prior = farFetched + 2 // With no history, only a person can tell that it leads to a new row.
+		return p, len(at.earlier) == 0 && o.isNewKey()
 	case o.origin != linkedRow && (o.isTelling() || sameLink && o.entered):
 		p.prior = telling - int(o.origin)
 		p.sure = o.entered || o.isKey
@@ -250,8 +251,12 @@ func (c calculation) prior(target float64) int {
 	isUnitPrice := trivial == 1 && typed == 2 && len(c.expr.Product) == 2 && c.expr.Product[1].Sum == nil &&
 		c.result != 0
 	switch {
-	case c.isRoundRate(digits) && typed > 0:
+	case c.spareDigits(digits) > 1 && typed > 0:
 		return plausible - 1
+	case c.spareDigits(digits) > 0:
+		return farFetched + 2
+	case trivial == 1 && typed == 1 && c.constants == 0 && len(c.expr.Product) == 2 && c.timesOneTyped():
+		return farFetched + 2 // It is a copy, or else what a quantity of one costs.
 	case c.constants > 0, trivial > 0 && !isUnitPrice, digits < len(c.operands) && typed < len(c.operands):
 		return farFetched - len(c.expr.Parts())
 	case isUnitPrice: // A quantity of one hides a product behind a copy.
@@ -262,15 +267,18 @@ func (c calculation) prior(target float64) int {
 	return prior + typed
 }
 
-// isRoundRate reports whether a calculation takes a constant rate, such as 19 per cent, that is too short to give a
-// result of so many digits by chance.
-func (c calculation) isRoundRate(digits int) bool {
-	const spareDigits = 2
+func (c calculation) timesOneTyped() bool {
+	return slices.ContainsFunc(c.operands, func(o operand) bool { return o.entered && o.number == 1 })
+}
+
+// spareDigits is how much shorter than its result a calculation's constant rate is. One such as 19 per cent does not
+// give a long result by chance.
+func (c calculation) spareDigits(digits int) int {
 	if c.constants == 0 || c.expr.Product == nil || c.expr.As != nil {
-		return false
+		return 0
 	}
 	rate := strings.Trim(strings.ReplaceAll(c.expr.Product[1].Const.Text, ".", ""), "0")
-	return len(rate)+spareDigits <= digits
+	return digits - len(rate)
 }
 
 // placesOf is how many decimal places a cell's numbers are rounded to. Whole numbers may be sums of money too, so
@@ -327,6 +335,10 @@ func proposeArithmetic(at *site) []proposal {
 		c.search(terms)
 	}
 	c.searchConstants(terms)
+	if c.places > 0 && at.value.Kind == source.Number && integer.MatchString(at.value.Text) { // It may be in cents.
+		c.places = 0
+		c.searchConstants(terms)
+	}
 	var all []proposal
 	for _, found := range c.found {
 		x := found.expr

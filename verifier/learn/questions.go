@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/source"
 )
 
 // askAboutCells asks about each cell whose explanation the evidence leaves open. The first answer keeps it.
@@ -31,6 +32,11 @@ func askAboutCell(b *effectBuilder, r *record, e *contract.Effect, d doubt) cont
 		Text:    fmt.Sprintf(format, d.cell, r.name),
 		Answers: []contract.Answer{{Text: inWords(r.values[d.cell])}},
 	}
+	for _, other := range d.elsewhere[:min(len(d.elsewhere), mostRivals)] {
+		if b.isOwnEffect(other.record) {
+			q.Answers = append(q.Answers, answerElsewhere(path, valueAt(r.first().After, d.cell), other))
+		}
+	}
 	rivals := d.rivals
 	for _, p := range filter(b.demo.Params, func(p Param) bool { return p.Options != nil }) {
 		if found, ok := asCode(r, d.cell, p); ok && r.values[d.cell].Const != nil &&
@@ -47,6 +53,19 @@ func askAboutCell(b *effectBuilder, r *record, e *contract.Effect, d doubt) cont
 		q.Answers = append(q.Answers, contract.Answer{Text: "anything: leave it unchecked", Edits: []contract.Edit{{Free: path}}})
 	}
 	return q
+}
+
+// answerElsewhere makes a cell a constant, and gives its parameter another cell.
+func answerElsewhere(path string, v source.Value, other placement) contract.Answer {
+	fixed := contract.Constant(v)
+	const format = "%s, and {%s} is in %s of %s"
+	return contract.Answer{
+		Text: fmt.Sprintf(format, inWords(fixed), other.param.Name, other.cell, other.record.name),
+		Edits: []contract.Edit{
+			{Expect: &contract.Expectation{Column: other.record.name + "." + other.cell, Value: orEmpty(other.expr, other.param)}},
+			{Expect: &contract.Expectation{Column: path, Value: fixed}},
+		},
+	}
 }
 
 // askAboutSweeps asks whether what the application did to rows with no tie to the task will happen again.
@@ -81,8 +100,7 @@ func inWords(x contract.Expr) string {
 func askAboutParam(b *effectBuilder, p Param) contract.Question {
 	q := contract.Question{Text: fmt.Sprintf("Where is {%s} stored? Nothing that the save wrote holds it.", p.Name)}
 	offer := func(r *record, cell string, x contract.Expr, how string) {
-		e := &b.effects[b.effectOf[r]]
-		if len(q.Answers) <= mostRivals && e.RefName() == r.name && e.Count == 0 && (e.Records == nil || e.Each != "") {
+		if len(q.Answers) <= mostRivals && b.isOwnEffect(r) {
 			edit := contract.Edit{Expect: &contract.Expectation{Column: r.name + "." + cell, Value: x}}
 			q.Answers = append(q.Answers, contract.Answer{
 				Text: fmt.Sprintf("in %s of %s%s", cell, r.name, how), Edits: []contract.Edit{edit},

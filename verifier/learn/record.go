@@ -69,6 +69,8 @@ type record struct {
 type doubt struct {
 	cell   string
 	rivals []contract.Expr
+	// elsewhere are other cells that may be where the cell's parameter is stored.
+	elsewhere []placement
 }
 
 func (r *record) first() *line { return r.lines[0] }

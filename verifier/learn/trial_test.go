@@ -156,19 +156,20 @@ func (tr *trial) harm(name string, cause verdict.Cause, r *verifier.Result) {
 	}
 }
 
-// late confirms a write, lets something land afterwards, and gives the recheck's result.
+// late confirms a write, lets something land afterwards, and gives the result of the next look, as at a list's end.
 func (tr *trial) late(c *verifier.Contract, values pairs, save, afterwards func()) *verifier.Result {
 	tr.t.Helper()
-	provisional := *c
-	provisional.RecheckAfterS = 1e-9
-	first := tr.check(&provisional, values, save)
-	if !first.Provisional {
+	began := time.Now()
+	if first := tr.check(c, values, save); first.Verdict != verifier.Confirmed {
 		tr.t.Fatalf("the write was not confirmed: %s", first.Summary())
 	}
 	afterwards()
-	r, err := tr.v.Recheck(tr.t.Context(), first.Recheck)
+	reopened, err := tr.v.LookAgain(tr.t.Context(), began)
 	Must(tr.t, err)
-	return r.Result
+	if len(reopened) == 0 {
+		return &verifier.Result{Verdict: verifier.Confirmed}
+	}
+	return reopened[0].Result
 }
 
 // hasty is a contract that does not wait long for an effect that a harm leaves out.

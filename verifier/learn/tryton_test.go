@@ -142,6 +142,7 @@ func (o *office) plantHarms() {
 		o.harm(h.name, h.cause, r)
 	}
 	p := o.person()
+	p[3] = "7 Mill Lane" // The writes above, which are held, might yet land at any other address.
 	r := o.late(o.add, p, func() { right(p) }, func() { right(p) })
 	o.harm("a second save after the verdict", verdict.Duplicate, r)
 	sql(
