@@ -133,9 +133,9 @@ func TestAcceptingAnAmendment(t *testing.T) {
 		c := load(t, text)
 		const due = "INSERT INTO visit (id, patient_id, note, state) VALUES (1, 1, 'sore throat', 'due')"
 		r := b.check(write(c), stray+due)
-		const want = `allow up to 1 new row in log, ` +
-			`and also version in patient, on the rows that the write touches or refers to, ` +
+		const want = `allow version in patient, on the rows that the write touches or refers to, ` +
 			`and also n in tally, on the rows with name = "visits", ` +
+			`and also up to 1 new row in log, ` +
 			`and also any value for state in the saved row of visit`
 		Equal(t, r.Amendment.String(), want)
 		Must(t, ledger.Accept(t.Context(), b.ledger, r.Receipt.CorrelationID, "bookkeeping"))

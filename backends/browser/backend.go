@@ -148,6 +148,7 @@ func (b *Backend) show(ctx context.Context, o Options) error {
 	if _, err := load(ctx, t, o.URL); err != nil {
 		return err
 	}
+	b.tabs.visited(t)
 	b.untouched.Store(true)
 	return b.reader.untilReadable(ctx)
 }

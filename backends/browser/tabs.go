@@ -172,6 +172,13 @@ func (ts *tabSet) forget(t *tab) {
 	ts.detached(t.ID)
 }
 
+// visited says that a tab has shown its first page. One that loads as we attach may arrive with no event.
+func (ts *tabSet) visited(t *tab) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	t.journey.visited = true
+}
+
 // answerLeaving answers a page that asks whether to leave it, until the function that it gives is called.
 // That reports whether the page asked.
 func (ts *tabSet) answerLeaving(t *tab, discard bool) (asked func() bool) {

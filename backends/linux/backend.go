@@ -40,7 +40,10 @@ type Backend struct {
 	app     atomic.Pointer[application]
 }
 
-var _ backends.Backend = (*Backend)(nil)
+var (
+	_ backends.Backend     = (*Backend)(nil)
+	_ backends.RowSelector = (*Backend)(nil)
+)
 
 // Open connects to the desktop that this process runs on.
 func Open(ctx context.Context) (*Backend, error) { return OpenEnv(ctx, os.Environ()) }
@@ -448,6 +451,20 @@ func (b *Backend) Column(ctx context.Context, table backends.Ref, column int) (t
 	return texts, nil
 }
 
+// SelectRow selects a row of GTK 3's, which times a double click by the clock and not by its events.
+func (b *Backend) SelectRow(ctx context.Context, table backends.Ref, row int) error {
+	app, err := b.current(ctx)
+	if err != nil || app.toolkit != gtk3 || app.office {
+		return err
+	}
+	o, _, _ := parseRef(table)
+	r := app.reader(ctx)
+	if e := r.identify(o, place{depth: 1}); e != nil && e.grid {
+		now[int32](r, o, selectRow, row)
+	}
+	return r.failure()
+}
+
 // Reveal scrolls an element, or a table's row, into view. It sets the scroll bar, which leaves the
 // focus and selection alone, and turns the wheel where the toolkit shows no scroll bar.
 func (b *Backend) Reveal(ctx context.Context, ref backends.Ref, row int) error {
@@ -604,29 +621,38 @@ func (b *Backend) turnWheel(ctx context.Context, s *backends.Snapshot, m move) e
 func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, error) {
 	desk, err := b.Screen.Desk(ctx, at)
 	if s := b.app.Load().lastSnapshot(); s != nil {
-		desk.Cover = topmost(s, desk.Top.ID, at)
+		desk.Cover = b.onTop(ctx, s, desk.Top.ID, at)
 	}
 	return desk, err
+}
+
+// onTop is topmost, but for a page, which may draw its elements in any order.
+func (b *Backend) onTop(ctx context.Context, s *backends.Snapshot, w backends.WindowID, at backends.Point) backends.Ref {
+	top := topmost(s, w, at)
+	if app := b.app.Load(); top != "" && app != nil && app.toolkit == chromium {
+		return chromiumDialect{r: app.reader(ctx)}.onTop(s, top, at)
+	}
+	return top
 }
 
 // Record adds to a press the element that took it, where several lie at its point.
 func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error {
 	return b.Screen.Record(ctx, func(e backends.Event) {
 		if e.Kind == backends.ButtonDown {
-			e.Target = b.taker(e)
+			e.Target = b.taker(ctx, e)
 		}
 		handle(e)
 	})
 }
 
-// taker goes by the last snapshot, which a recorder keeps current. It asks the application nothing: a press may be
-// the second of a double click, which cannot wait.
-func (b *Backend) taker(press backends.Event) backends.Ref {
+// taker goes by the last snapshot, which a recorder keeps current. A press may be the second of a double click, which
+// cannot wait for another.
+func (b *Backend) taker(ctx context.Context, press backends.Event) backends.Ref {
 	s := b.app.Load().lastSnapshot()
 	if s == nil {
 		return ""
 	}
-	return topmost(s, windowAt(s.Windows, press.At), press.At)
+	return b.onTop(ctx, s, windowAt(s.Windows, press.At), press.At)
 }
 
 // Quirks are GTK's, since many Linux applications are written with it.

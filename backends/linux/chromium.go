@@ -5,6 +5,7 @@ package linux
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/backends/internal/outline"
@@ -54,6 +55,42 @@ func (d chromiumDialect) shape(e *element) {
 	case backends.RoleTable:
 		pageTable(&e.Item)
 	}
+}
+
+// onTop gives the element at a point where several overlap. The hit test first guesses, by their order, and has the
+// page's own answer a moment later.
+func (d chromiumDialect) onTop(s *backends.Snapshot, guess backends.Ref, at backends.Point) backends.Ref {
+	const tries, pause = 4, 20 * time.Millisecond
+	guessed := s.Find(guess)
+	var root atspi.Object
+	for i := range s.Ancestors(guessed) {
+		root, _, _ = parseRef(s.Nodes[i].Ref)
+	}
+	d.r.mu.Lock()
+	own := scaled(backends.Rect{X: at.X, Y: at.Y}, 1/d.r.scale)
+	d.r.mu.Unlock()
+	hit := guessed
+	for range tries {
+		now[atspi.Object](d.r, root, atPoint, own.X, own.Y)
+		time.Sleep(pause)
+		if hit = d.holder(s, now[atspi.Object](d.r, root, atPoint, own.X, own.Y)); hit != guessed {
+			break
+		}
+	}
+	if hit < 0 || s.Inside(guessed, hit) {
+		return guess
+	}
+	return s.Nodes[hit].Ref
+}
+
+// holder finds the nearest of an object and its ancestors that a snapshot has, or gives -1.
+func (d chromiumDialect) holder(s *backends.Snapshot, o atspi.Object) int {
+	for ; !o.Null() && d.r.failure() == nil; o = now[atspi.Object](d.r, o, parent) {
+		if i := s.Find(refOf(o, "")); i >= 0 {
+			return i
+		}
+	}
+	return -1
 }
 
 // pageTable takes a table's headers from its first row, if that holds nothing else.

@@ -58,6 +58,7 @@ var (
 	cellAtNow     = atspi.Method("Table", "GetAccessibleAt", "ii", atspi.Moment)
 	cellIfAny     = atspi.Optional(atspi.Method("Table", "GetAccessibleAt", "ii", atspi.Moment))
 	columnAtIndex = atspi.Method("Table", "GetColumnAtIndex", "i", atspi.Moment)
+	selectRow     = atspi.Optional(atspi.Method("Table", "AddRowSelection", "i", atspi.Moment))
 	cellName      = atspi.Property("Accessible", "Name", atspi.UntilEvent)
 	cellParts     = atspi.Method("Accessible", "GetChildren", "", atspi.UntilEvent)
 

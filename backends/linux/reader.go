@@ -415,7 +415,8 @@ func (r *reader) scrollBar(s *backends.Snapshot, m move) (bar atspi.Object) {
 	if area.Role == backends.RoleTable && area.Parent >= 0 {
 		area = &s.Nodes[area.Parent]
 	}
-	if area.Role != backends.RoleScroll || r.toolkit == qt || r.toolkit == chromium {
+	settable := r.toolkit != qt && r.toolkit != chromium && r.toolkit != swing
+	if area.Role != backends.RoleScroll || !settable {
 		return bar
 	}
 	pane, _, _ := parseRef(area.Ref)

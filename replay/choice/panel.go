@@ -82,6 +82,8 @@ func newBlocks(before, now *target.Screen, control backends.Node) []int {
 		wasOpen := list && control.Is(backends.Expanded) && Near(control.Bounds, extent(now, i), reach)
 		switch {
 		case i == own, own >= 0 && now.Inside(own, i) && !inPopup(now, i):
+		case n.Role == backends.RoleMenuBar: // On macOS it has a window of its own.
+			i = now.End(i) - 1
 		case inPopup(now, i) && n.Window != control.Window, wasOpen, isNew && !isBackdrop(now, i):
 			blocks = append(blocks, i)
 			i = now.End(i) - 1
@@ -252,6 +254,14 @@ func (p *Panel) InView() Entries {
 // Overflows reports whether the panel has more entries than it shows.
 func (p *Panel) Overflows() bool {
 	return len(p.InView()) < len(p.Entries()) || p.Virtual() || p.Pager() >= 0 || p.BackPager() >= 0
+}
+
+// Total is how many entries the list says that it has, in view or not. Most lists say nothing, which gives zero.
+func (p *Panel) Total() (total int) {
+	for _, i := range p.nodes {
+		total = max(total, p.Screen.Nodes[i].Rows)
+	}
+	return total
 }
 
 // Virtual reports whether the list holds only the entries near its view: it counts more, or has room for more.

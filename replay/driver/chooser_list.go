@@ -276,7 +276,11 @@ func (l *listSearch) scroll(
 		return nil, err
 	}
 	moved := func(now *choice.Panel) bool {
-		return len(entriesOf(now)) > 0 && (!now.Entries().Same(entries) || now.InPopup() && !now.InView().Same(shown))
+		if len(entriesOf(now)) == 0 {
+			return false
+		}
+		grew := now.Total() > p.Total()
+		return grew || !now.Entries().Same(entries) || now.InPopup() && !now.InView().Same(shown)
 	}
 	if now := l.await(ctx, patience, moved); moved(now) {
 		return now, nil

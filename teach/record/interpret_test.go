@@ -124,6 +124,13 @@ func TestAReadingThatSpansASignInDoesNotTakeItsUserForAPassword(t *testing.T) {
 	wantIn(t, flow, "  password: {type: secret}\n  user: {type: text}\n")
 }
 
+func TestASignInKeepsItsPasswordWhenItsEnterIsHeardLate(t *testing.T) {
+	const signIn = "window \"App\"\n  textbox label=\"User\" ref=\"user\"\n  textbox label=\"Password\" secret"
+	s := script.Start(signIn).Clicks("user").Types("nurse\thunter2").Sees(script.Form("", "", ""))
+	flow := s.Types("\n").Sees(script.Form("", "", "")).Clicks("save").Flow()
+	wantIn(t, flow, "  password: {type: secret}\n  user: {type: text}\n")
+}
+
 func TestEachGestureBecomesItsStep(t *testing.T) {
 	const screen = `window "App"
   table | Code | Name

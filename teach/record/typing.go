@@ -41,6 +41,7 @@ var (
 		(*typing).openingField,
 		(*typing).passwordFocusedSoon,
 		(*typing).passwordComesNext,
+		(*typing).passwordAlone,
 		(*typing).focusLeftBehind,
 		(*typing).clickNotYetTaken,
 		(*typing).focusedField,
@@ -55,6 +56,7 @@ var (
 		(*typing).shownInField,
 		(*typing).passwordFocusedSoon,
 		(*typing).passwordComesNext,
+		(*typing).passwordAlone,
 		(*typing).neverShown,
 		(*typing).focusLeftBehind,
 		(*typing).focusedField,
@@ -258,6 +260,12 @@ func (t *typing) shownInField() *attribution {
 	if t.shown == nil {
 		return nil
 	}
+	// Text that is read from pixels loses its line ends, and some of its punctuation.
+	misread := t.gesture.screen().Inferred && t.keys.onlyTypes() &&
+		strings.EqualFold(lettersAndDigits(t.shown.Value), lettersAndDigits(t.keys.text))
+	if misread {
+		return t.into(*t.shown, t.keys.text)
+	}
 	return t.into(*t.shown, t.shown.Value)
 }
 
@@ -292,9 +300,7 @@ func (t *typing) clickedUserField() *attribution {
 	if !tabsOn || !t.typesAfterClickOnOpenField() {
 		return nil
 	}
-	later := t.last.screen().Nodes[t.last.Node+1:]
-	next := slices.IndexFunc(later, func(n backends.Node) bool { return n.Role == backends.RoleTextbox })
-	if next < 0 || !later[next].Is(backends.Secret) {
+	if later := fieldsFrom(t.last.screen(), t.last.Node+1); len(later) == 0 || !later[0].Is(backends.Secret) {
 		return nil
 	}
 	return t.intoClickedField()
@@ -389,36 +395,43 @@ func (t *typing) passwordFocusedSoon() *attribution {
 }
 
 // passwordComesNext ties text that no field shows to a password field that follows the field which Tab has just
-// left, or that is the only field of a dialog or window that has just opened.
+// left. The screen is that field's own, since a later one may be from after the sign-in.
 func (t *typing) passwordComesNext() *attribution {
-	if t.keys.text == "" {
-		return nil
-	}
-	screen := t.timeline.endedBy(t.keys.until).Screen
 	back := 1
 	for fromEnd(t.earlier, back).Chord == (backends.Chord{Key: backends.Tab}) {
 		back++
 	}
-	left := screen.Find(fromEnd(t.earlier, back).node().Ref)
-	var fields []backends.Node
-	from := max(screen.TopDialog(), 0)
-	if back > 1 && left >= 0 {
-		from = left + 1
+	left := fromEnd(t.earlier, back)
+	if t.keys.text == "" || back == 1 || left.node().Ref == "" {
+		return nil
 	}
-	for _, n := range screen.Nodes[from:] {
+	fields := fieldsFrom(left.screen(), left.Node+1)
+	if len(fields) == 0 || !fields[0].Is(backends.Secret) {
+		return nil
+	}
+	return t.secretInto(fields[0])
+}
+
+// passwordAlone ties text that no field shows to the only field of a dialog or window that has just opened.
+func (t *typing) passwordAlone() *attribution {
+	screen := t.timeline.endedBy(t.keys.until).Screen
+	fields := fieldsFrom(screen, max(screen.TopDialog(), 0))
+	if t.keys.text == "" || len(fields) != 1 || !fields[0].Is(backends.Secret) {
+		return nil
+	}
+	if t.last.Kind != "" && t.last.reading.node(fields[0].Ref) != nil {
+		return nil
+	}
+	return t.secretInto(fields[0])
+}
+
+func fieldsFrom(screen *target.Screen, first int) (fields []backends.Node) {
+	for _, n := range screen.Nodes[first:] {
 		if n.Role == backends.RoleTextbox {
 			fields = append(fields, n)
 		}
 	}
-	if len(fields) == 0 || !fields[0].Is(backends.Secret) {
-		return nil
-	}
-	tabbedOn := back > 1 && left >= 0
-	justOpened := len(fields) == 1 && (t.last.Kind == "" || t.last.reading.node(fields[0].Ref) == nil)
-	if !tabbedOn && !justOpened {
-		return nil
-	}
-	return t.secretInto(fields[0])
+	return fields
 }
 
 // neverShown takes text that no field shows for a secret.

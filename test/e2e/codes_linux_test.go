@@ -11,9 +11,20 @@ import (
 
 func withOneCode(t *testing.T) *user.Nurse {
 	n := user.WithVisit(t)
-	n.Edit("visit/contract.yaml", user.VisitCodes, "")
+	n.ForgetCodes()
 	n.Clinic.Restart("--signed-in")
 	return n
+}
+
+func TestACodeThatAbbreviatesItsChoiceNeedsNoPerson(t *testing.T) {
+	t.Parallel()
+	n := user.WithVisit(t)
+	n.Edit("visit/contract.yaml", user.VisitCodes, "")
+	n.Clinic.Restart("--signed-in")
+	n.Enter(numbered(1)).Want(replay.Verified)
+	phoned := numbered(2)
+	phoned.Kind = "TEL"
+	n.Enter(phoned).Want(replay.Reconcile, "nothing proves")
 }
 
 func TestAChoiceThatDidNotTakeIsNeverVerified(t *testing.T) {

@@ -17,8 +17,8 @@ func TestNoPasswordIsTypedAtARealLockScreen(t *testing.T) {
 	t.Parallel()
 	n := user.WithVisit(t)
 	n.Clinic.Restart()
-	locker := n.Start("i3lock", "--nofork", "--debug")
-	n.Xdotool("search", "--sync", "--onlyvisible", "--class", "i3lock")
+	locker := n.Start("env", "-u", "WAYLAND_DISPLAY", "i3lock", "--nofork", "--debug")
+	n.AwaitLine(locker, "redraw_screen")
 	n.Enter(user.Visit).Want(replay.Halted, "The screen is locked", "Nothing was written")
 	const heard = "current password = "
 	n.Xdotool("key", "z")

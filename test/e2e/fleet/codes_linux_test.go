@@ -3,13 +3,11 @@ package fleet
 import (
 	"strings"
 	"testing"
-
-	"github.com/reprise/reprise/test/rig/user"
 )
 
 func TestOneAcceptedCodeFreesTheWholeFleet(t *testing.T) {
 	s := newSite(t, "--signed-in")
-	s.office.Edit("visit/contract.yaml", user.VisitCodes, "")
+	s.office.ForgetCodes()
 	s.add("monday", 12)
 	s.ended(s.start()...)
 	saved := len(s.office.Clinic.Findings().Visits)

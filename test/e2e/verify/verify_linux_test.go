@@ -107,7 +107,7 @@ func TestAKilledCheckNeverWritesTwice(t *testing.T) {
 	s.want(0, "CONFIRMED: already done", run("After", addVisit)...)
 	s.wantVisits("After", "1")
 
-	s.want(-1, "", run("Before", kill)...)
+	s.want(-1, "", run("Before", indexed+kill)...)
 	id := s.held()
 	s.want(4, "may still arrive", run("Before", addVisit)...)
 	s.want(0, "released", "ledger", "release", id, "--reason", "it never ran")

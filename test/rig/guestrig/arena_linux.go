@@ -244,15 +244,16 @@ func (a *Arena) accessibility(w http.ResponseWriter, r *http.Request, _ body) er
 	return answer(w, struct{ AT string }{a.dump})
 }
 
-// look describes the one application on the desktop.
+// look describes the one application on the desktop that has a tree.
 func (a *Arena) look(ctx context.Context) error {
 	s, err := a.eyes.Snapshot(ctx, backends.Showing)
 	if err != nil {
 		windows, err := a.eyes.Windows(ctx)
 		s = (&backends.Snapshot{})
-		if err == nil && len(windows) > 0 {
-			if err = a.eyes.Attach(ctx, windows[0].ID); err == nil {
+		for _, w := range windows {
+			if err = a.eyes.Attach(ctx, w.ID); err == nil {
 				s, err = a.eyes.Snapshot(ctx, backends.Showing)
+				break
 			}
 		}
 		if err != nil {

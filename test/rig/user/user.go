@@ -186,6 +186,13 @@ func (u *User) ListCodes() {
 	u.Edit("visit/contract.yaml", "\neffects:\n", "\n"+VisitCodes+"effects:\n")
 }
 
+// ForgetCodes leaves the bundle "visit" with only the code that was shown, and no list of choices to find a pattern in.
+func (u *User) ForgetCodes() {
+	u.t.Helper()
+	u.Edit("visit/contract.yaml", VisitCodes, "")
+	u.Edit("visit/contract.yaml", ", choices: [Routine check, Urgent care, Vaccination, Lab work, Phone call]", "")
+}
+
 // Person looks at an application.
 func (u *User) Person(window string) *Person {
 	u.t.Helper()
@@ -212,7 +219,7 @@ func (u *User) Terminal(width, height int, args ...string) *Terminal {
 	cmd := u.Command(args...)
 	start := term.command(
 		append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "-c", u.Dir,
-			"sh", "-c", `"$@"; echo "exit $?"; exec cat`, "sh"}, cmd.Args...)...)
+			"sh", "-c", `trap : INT; "$@"; echo "exit $?"; exec cat`, "sh"}, cmd.Args...)...)
 	start.Env = append(cmd.Env, "TMUX=", "LC_ALL=C.UTF-8")
 	rig.Check(u.t, start.Run())
 	u.t.Cleanup(func() {
