@@ -50,7 +50,7 @@ func readCalendar(p *Panel) *Calendar {
 		n := &p.Screen.Nodes[i]
 		return n.Bounds.Empty() || n.Bounds.Center().Y >= top || n.Role == backends.RoleHeader
 	})
-	inReadingOrder(p.Screen, header)
+	InReadingOrder(p.Screen, header)
 	month, known := monthOf(p.Screen, header)
 	if !known {
 		return nil

@@ -93,7 +93,7 @@ func Group(s *target.Screen, radio int) []int {
 	if len(checked) > 1 { // These are several groups, a line for each.
 		group = slices.DeleteFunc(group, func(i int) bool { return !level(s.Nodes[i].Bounds, s.Nodes[radio].Bounds) })
 	}
-	inReadingOrder(s, group)
+	InReadingOrder(s, group)
 	if len(group) == 0 {
 		return []int{radio}
 	}
@@ -142,7 +142,8 @@ func level(a, b backends.Rect) bool {
 	return middle >= b.Y && middle < b.Y+b.H
 }
 
-func inReadingOrder(s *target.Screen, nodes []int) {
+// InReadingOrder sorts elements by line, and then from the left.
+func InReadingOrder(s *target.Screen, nodes []int) {
 	slices.SortStableFunc(nodes, func(i, j int) int {
 		a, b := s.Nodes[i].Bounds, s.Nodes[j].Bounds
 		if level(a, b) || level(b, a) {

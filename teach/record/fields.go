@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/backends"
+	"github.com/reprise/reprise/replay/choice"
 	"github.com/reprise/reprise/replay/target"
 )
 
@@ -110,4 +111,30 @@ func insertedStart(was, now, text string) (start string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// fieldsFrom lists a screen's fields from a position on.
+func fieldsFrom(screen *target.Screen, first int) (fields []backends.Node) {
+	for _, n := range screen.Nodes[first:] {
+		if n.Role == backends.RoleTextbox {
+			fields = append(fields, n)
+		}
+	}
+	return fields
+}
+
+// fieldAfter gives the field that follows an element in its window, or the zero Node. It goes by reading order,
+// since GTK lists a grid's fields backwards.
+func fieldAfter(screen *target.Screen, element int) backends.Node {
+	var order []int
+	for i, n := range screen.Nodes {
+		if i == element || n.Role == backends.RoleTextbox && n.Window == screen.Nodes[element].Window {
+			order = append(order, i)
+		}
+	}
+	choice.InReadingOrder(screen, order)
+	if next := slices.Index(order, element) + 1; next < len(order) {
+		return screen.Nodes[order[next]]
+	}
+	return backends.Node{}
 }

@@ -124,8 +124,10 @@ func TestAReadingThatSpansASignInDoesNotTakeItsUserForAPassword(t *testing.T) {
 	wantIn(t, flow, "  password: {type: secret}\n  user: {type: text}\n")
 }
 
-func TestASignInKeepsItsPasswordWhenItsEnterIsHeardLate(t *testing.T) {
-	const signIn = "window \"App\"\n  textbox label=\"User\" ref=\"user\"\n  textbox label=\"Password\" secret"
+func TestAPasswordThatWasNeverSeenWithTheFocusGoesToTheFieldBelow(t *testing.T) {
+	const signIn = `window "App" at=0,0,600,400
+  textbox label="Password" secret at=100,140,200,30
+  textbox label="User" ref="user" at=100,100,200,30`
 	s := script.Start(signIn).Clicks("user").Types("nurse\thunter2").Sees(script.Form("", "", ""))
 	flow := s.Types("\n").Sees(script.Form("", "", "")).Clicks("save").Flow()
 	wantIn(t, flow, "  password: {type: secret}\n  user: {type: text}\n")

@@ -300,7 +300,7 @@ func (t *typing) clickedUserField() *attribution {
 	if !tabsOn || !t.typesAfterClickOnOpenField() {
 		return nil
 	}
-	if later := fieldsFrom(t.last.screen(), t.last.Node+1); len(later) == 0 || !later[0].Is(backends.Secret) {
+	if !fieldAfter(t.last.screen(), t.last.Node).Is(backends.Secret) {
 		return nil
 	}
 	return t.intoClickedField()
@@ -405,11 +405,10 @@ func (t *typing) passwordComesNext() *attribution {
 	if t.keys.text == "" || back == 1 || left.node().Ref == "" {
 		return nil
 	}
-	fields := fieldsFrom(left.screen(), left.Node+1)
-	if len(fields) == 0 || !fields[0].Is(backends.Secret) {
-		return nil
+	if next := fieldAfter(left.screen(), left.Node); next.Is(backends.Secret) {
+		return t.secretInto(next)
 	}
-	return t.secretInto(fields[0])
+	return nil
 }
 
 // passwordAlone ties text that no field shows to the only field of a dialog or window that has just opened.
@@ -423,15 +422,6 @@ func (t *typing) passwordAlone() *attribution {
 		return nil
 	}
 	return t.secretInto(fields[0])
-}
-
-func fieldsFrom(screen *target.Screen, first int) (fields []backends.Node) {
-	for _, n := range screen.Nodes[first:] {
-		if n.Role == backends.RoleTextbox {
-			fields = append(fields, n)
-		}
-	}
-	return fields
 }
 
 // neverShown takes text that no field shows for a secret.
