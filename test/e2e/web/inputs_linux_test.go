@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/replay"
@@ -69,7 +70,9 @@ func TestATypedAddressIsAStepAndAnUploadIsRefusedByName(t *testing.T) {
 	recorder = openTicket("receipt")
 	u.Key("Tab", "space")
 	u.AwaitWindow("Open File")
-	u.Type(filepath.Join(u.Dir, "bill.txt") + "\n")
+	u.Type(filepath.Join(u.Dir, "bill.txt"))
+	time.Sleep(time.Second) // The dialog's button is disabled until it has looked the name up.
+	u.Key("alt+o")          // Enter would cancel.
 	code := finish(recorder, "Desk: attached")
 	said := recorder.Output()
 	if code == 0 || !strings.Contains(said, `"Receipt") cannot be a step: it uploads a file`) {
