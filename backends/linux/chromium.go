@@ -3,7 +3,9 @@
 package linux
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -39,6 +41,10 @@ func (d chromiumDialect) shape(e *element) {
 	switch e.Role {
 	case backends.RoleLabel:
 		e.Name = strings.TrimSpace(e.Name)
+	case backends.RoleTextbox:
+		if e.native == nativeSpinButton && e.offers("Value") {
+			e.Value = currentNumber(e.Value, now[float64](d.r, e.object, value))
+		}
 	case backends.RoleCombobox:
 		for _, list := range d.r.childrenOf(e.object) {
 			if choice := now[atspi.Object](d.r, list, chosen); !choice.Null() {
@@ -55,6 +61,16 @@ func (d chromiumDialect) shape(e *element) {
 	case backends.RoleTable:
 		pageTable(&e.Item)
 	}
+}
+
+// currentNumber gives a number field's text, which can stay as it was after typing. Its value is never behind, but has
+// only 32 bits.
+func currentNumber(text string, value float64) string {
+	shown, err := strconv.ParseFloat(cmp.Or(text, "0"), 32)
+	if err != nil || float32(shown) == float32(value) {
+		return text
+	}
+	return strconv.FormatFloat(value, 'f', -1, 32)
 }
 
 // onTop gives the element at a point where several overlap. The hit test first guesses, by their order, and has the

@@ -89,17 +89,31 @@ func (d swingDialect) unlisted(listed []atspi.Object) []atspi.Object {
 // layers orders a pane's layers from the bottom up. A menu that is drawn in an upper one is listed under its
 // opener too, and stays only there.
 func layers(topFirst []*outline.Item) (kept []*outline.Item) {
-	listed := map[backends.Ref]bool{}
+	holders := map[backends.Ref]*outline.Item{}
 	for _, layer := range slices.Backward(topFirst) {
-		if layer.Find(func(it *outline.Item) bool { return listed[it.Ref] }) != nil {
+		if entry := layer.Find(func(it *outline.Item) bool { return holders[it.Ref] != nil }); entry != nil {
+			if entry.Role == backends.RoleMenuItem {
+				centreMenu(holders[entry.Ref], layer.Bounds)
+			}
 			continue
 		}
 		for it := range layer.All() {
-			listed[it.Ref] = true
+			for _, child := range it.Children {
+				holders[child.Ref] = it
+			}
 		}
 		kept = append(kept, layer)
 	}
 	return kept
+}
+
+// centreMenu moves a menu to where it is drawn. The wrapper measures its entries from their opener.
+func centreMenu(menu *outline.Item, drawn backends.Rect) {
+	from, to := menu.Bounds.Center(), drawn.Center()
+	for _, entry := range menu.Children {
+		entry.Bounds = moved(entry.Bounds, backends.Point{X: to.X - from.X, Y: to.Y - from.Y})
+	}
+	menu.Bounds = drawn
 }
 
 // nameHeaders gives a table's headers the texts that the pane above it draws in their places. The table's own

@@ -145,7 +145,11 @@ func (k *keyboard) read(g gesture, earlier []gesture) gesture {
 		g.reading = s
 		return g
 	}
-	g.Node = g.screen().Find(k.focusAt(g.first, fromEnd(earlier, 1)))
+	last := fromEnd(earlier, 1)
+	if last.Fills() && g.reading.node(last.node().Ref) == nil && last.reading.Start.After(g.reading.Start) {
+		g.reading = last.reading // The form that was just typed into was read only after this key.
+	}
+	g.Node = g.screen().Find(k.focusAt(g.first, last))
 	if target.TakesText(g.node()) && !k.timeline.livesInCell(g.node().Ref) {
 		if cell := g.reading.cellUnder(*g.node()); cell >= 0 {
 			g.Node = cell
