@@ -27,6 +27,8 @@ func (d swingDialect) adjust(e *element) {
 		e.native = nativeListItem
 		e.state |= isVisible | isShowing
 		e.leaf = !e.state.has(isExpanded)
+	case !e.state.has(isShowing): // such as the entry of a menu that has closed
+		e.state &^= isVisible
 	}
 }
 
