@@ -37,7 +37,7 @@ func TestTypingEndsWhenTheSessionSaysThatItIsLocked(t *testing.T) {
 	t.Parallel()
 	n := user.WithVisit(t)
 	n.Clinic.Restart("--signed-in")
-	session, err := dbus.Connect(n.Desktop.SessionBus)
+	session, err := dbus.Connect(n.SessionBus)
 	rig.Check(t, err)
 	defer session.Close()
 	var lock shield
