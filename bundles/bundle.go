@@ -271,7 +271,10 @@ func (b *Bundle) Summary() Summary {
 	}
 	for i, step := range f.Steps {
 		if step.AsShown != "" {
-			s.NotCovered = append(s.NotCovered, fmt.Sprintf("Step %d is repeated as it was shown: %s.", i+1, step.AsShown))
+			s.NotCovered = append(
+				s.NotCovered,
+				fmt.Sprintf("Step %d is repeated as it was shown: %s.", i+1, step.AsShown),
+			)
 		}
 	}
 	for _, i := range Commits(f.Steps) {

@@ -190,8 +190,16 @@ func (s *Step) Equal(o *Step) bool { return slices.Equal(s.Lines(""), o.Lines(""
 
 // Params lists the parameters that the step refers to.
 func (s *Step) Params() []string {
-	names := slices.Concat(s.If.Params(), s.Target().Params(), s.To.Params(), s.Via.Params(), s.Expect.Params(), s.ExpectGone.Params(),
-		s.Identity.Params(), s.Open.Params())
+	names := slices.Concat(
+		s.If.Params(),
+		s.Target().Params(),
+		s.To.Params(),
+		s.Via.Params(),
+		s.Expect.Params(),
+		s.ExpectGone.Params(),
+		s.Identity.Params(),
+		s.Open.Params(),
+	)
 	if value := s.Value(); value != nil && value.Param != "" {
 		names = append(names, value.Param)
 	}

@@ -203,7 +203,11 @@ func (v *validator) details(path string, s *Step) {
 
 func (v *validator) fill(path string, s *Step, value Value) {
 	kind := v.value(path, &value)
-	v.require(s.Into != nil || kind == Secret || s.Type != nil && s.AsShown != "", path, "the step needs into: the field to fill")
+	v.require(
+		s.Into != nil || kind == Secret || s.Type != nil && s.AsShown != "",
+		path,
+		"the step needs into: the field to fill",
+	)
 	v.require(kind != Secret || s.Type != nil, path, "a secret can only be typed")
 	if s.Check != nil {
 		_, err := ParseBoolean(value.Text)

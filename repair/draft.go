@@ -226,7 +226,11 @@ func (d *draft) describe(live *target.Screen, i int) (*bundles.Target, error) {
 	if slices.Equal(d.matches(live, old), []int{i}) {
 		return old, nil
 	}
-	found, err := target.Describe(live, i, target.Known{Values: d.Values, Selectors: old.Params(), Picked: old.Params()})
+	found, err := target.Describe(
+		live,
+		i,
+		target.Known{Values: d.Values, Selectors: old.Params(), Picked: old.Params()},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,8 @@ func keepsStep(old, now *bundles.Step) bool {
 	stillSends := old.Saves == now.Saves && old.Commits == now.Commits
 	sameValue := old.Value() == nil || now.Value() != nil && *old.Value() == *now.Value()
 	stillChecked := old.Transient || !now.Transient
-	return sameAction && stillSends && sameValue && stillChecked && slices.Equal(old.Target().Params(), now.Target().Params())
+	return sameAction && stillSends && sameValue && stillChecked &&
+		slices.Equal(old.Target().Params(), now.Target().Params())
 }
 
 // keepsContract reports whether a contract checks all that it did before.

@@ -89,13 +89,13 @@ func TestASearchPressesNoButtonOfANotice(t *testing.T) {
 	later := underNotice("An update is ready", "Later")
 	for outline, want := range map[string]string{
 		later: "pending, untried true",
-		underNotice("Offener Betrag", "Bezahlen"):                   "pending, untried true",
-		underNotice("All customers will get a letter", "OK"):        "pending, untried true",
-		underNotice("News", "More"):                                 "pending, untried true",
+		underNotice("Offener Betrag", "Bezahlen"):                  "pending, untried true",
+		underNotice("All customers will get a letter", "OK"):       "pending, untried true",
+		underNotice("News", "More"):                                "pending, untried true",
 		underNotice("News", "Continue") + "  button \"Read more\"": "pending, untried true",
-		underNotice("2.1", "Later"):                                 "needs_band, untried true",
-		orderForm:                                                   ErrNothingChanged.Error(),
-		strings.Replace(later, "SO-7", "SO-8", 1):                   "SO-7",
+		underNotice("2.1", "Later"):                                "needs_band, untried true",
+		orderForm:                                                  ErrNothingChanged.Error(),
+		strings.Replace(later, "SO-7", "SO-8", 1):                  "SO-7",
 	} {
 		proposer, form := stoppedAtSave(t, replay.Standard, outline, orderForm)
 		p, err := proposer.Propose(t.Context(), Search{})

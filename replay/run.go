@@ -222,7 +222,10 @@ func (r *run) conclude(ctx context.Context, seg segment, sv *save) {
 	checked := r.job.Profile.NeedsVerifier()
 	stoppedAfterSending := result.Stop != nil && sv.mayHaveSaved()
 	if stoppedAfterSending && seg.commitsBesidesSave() && sv.cutShort(result.lastStep().Step-1) {
-		result.CheckErr = sv.attempt.Abandon(ctx, "A step that saves or commits was sent, and the task was not finished.")
+		result.CheckErr = sv.attempt.Abandon(
+			ctx,
+			"A step that saves or commits was sent, and the task was not finished.",
+		)
 		result.doubt(PartlyCommitted, sv.attempt.ID())
 		return
 	}

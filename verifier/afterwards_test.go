@@ -61,7 +61,8 @@ func TestASettledWriteIsNotCalledConfirmed(t *testing.T) {
 
 func TestAWriteThatWasAcceptedAndHeldAgainIsOnlySettled(t *testing.T) {
 	b := newBench(t, dbrig.SQLite(t))
-	id := b.check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 7)").Receipt.CorrelationID
+	logged := b.check(write(load(t, newVisit+whole)), addVisit+"INSERT INTO log VALUES ('us', 'x', 7)")
+	id := logged.Receipt.CorrelationID
 	Must(t, ledger.Accept(t.Context(), b.ledger, id, "it keeps a log"))
 	b.run(secondVisit)
 	_, err := b.LookAgain(t.Context(), time.Time{})

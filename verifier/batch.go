@@ -60,7 +60,11 @@ func judgeWindow(ctx context.Context, window Window, observed []Observed) (*judg
 		}
 		writes[i] = judge.Write{Contract: w.Contract, Params: w.Params, Sent: w.sent()}
 	}
-	group := judge.Together(ctx, judge.Window{Before: window.Before, After: window.After, Diff: diff, Period: period}, writes)
+	group := judge.Together(
+		ctx,
+		judge.Window{Before: window.Before, After: window.After, Diff: diff, Period: period},
+		writes,
+	)
 	group.AssignFaults(ctx)
 	return group, nil
 }

@@ -96,7 +96,10 @@ func (r reconciler) judgeOrCount(ctx context.Context, story string) error {
 	result := r.counted(story, moved)
 	if verdict.PresenceIn(result) == verdict.Absent && (j == nil || !j.Untouched()) {
 		// Counting finds only a record that is right.
-		result = verdict.Doubt(verdict.Interrupted, story+". No record with its values is there, but a wrong one may be.")
+		result = verdict.Doubt(
+			verdict.Interrupted,
+			story+". No record with its values is there, but a wrong one may be.",
+		)
 	}
 	if verdict.PresenceIn(result) != verdict.There || w.Contract.Frame.Guarded() || w.Unseen {
 		r.hold(result)

@@ -91,7 +91,8 @@ func TestWhatIsStoredIsAsReleased(t *testing.T) {
 			}
 			got := storedAfter(t, w, c.save)
 			want := must(os.ReadFile(filepath.Join("testdata", "released", c.name+".txt")))
-			if diff := cmp.Diff(advice.ReplaceAllString(string(want), ""), advice.ReplaceAllString(got, "")); diff != "" {
+			diff := cmp.Diff(advice.ReplaceAllString(string(want), ""), advice.ReplaceAllString(got, ""))
+			if diff != "" {
 				t.Error(diff)
 			}
 		})

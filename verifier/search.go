@@ -140,10 +140,10 @@ func (s *search) movedBy(ctx context.Context, e *ledger.Entry) ([]int, error) {
 	})
 	moved := make([]int, len(s.counts))
 	for i, effect := range s.record.write.Contract.Effects {
-		switch {
-		case effect.Kind == contract.RecordRemoved:
+		switch effect.Kind {
+		case contract.RecordRemoved:
 			moved[i] = e.Trace.Before[i] - s.counts[i]
-		case effect.Kind == contract.RecordWritten:
+		case contract.RecordWritten:
 			moved[i] = s.counts[i] - e.Trace.Before[i] - len(twins)*effect.RecordCount()
 		default:
 			moved[i] = s.counts[i] - e.Trace.Before[i]

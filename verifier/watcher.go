@@ -49,7 +49,13 @@ type watcher struct {
 
 func newWatcher(rec *ledgerWrite, baseline source.Snapshot) *watcher {
 	v := rec.verifier
-	return &watcher{reader: v.reader, rechecks: v.rechecks, write: rec.write, baseline: baseline, began: rec.entry.Started}
+	return &watcher{
+		reader:   v.reader,
+		rechecks: v.rechecks,
+		write:    rec.write,
+		baseline: baseline,
+		began:    rec.entry.Started,
+	}
 }
 
 func (w *watcher) watch(ctx context.Context, sent whatWasSent) error {

@@ -121,14 +121,18 @@ func tablesWithBlankRoom(t *testing.T, address string) {
 }
 
 func growingTable(t *testing.T, address string) {
-	s := visit(t, address, map[string]string{"/": `<table><thead><tr><th>Order<tbody id=rows></table><p id=end>&nbsp;</p><script>
+	s := visit(
+		t,
+		address,
+		map[string]string{"/": `<table><thead><tr><th>Order<tbody id=rows></table><p id=end>&nbsp;</p><script>
 		const more = () => {
 			for (let n = 0; n < 45 && rows.rows.length < 130; n++) {
 				rows.insertAdjacentHTML("beforeend", "<tr><td onclick='tell(this.innerText)'>PO-" + rows.rows.length);
 			}
 		};
 		more();
-		new IntersectionObserver(([seen]) => seen.isIntersecting && fetch("/").then(more)).observe(end)</script>`})
+		new IntersectionObserver(([seen]) => seen.isIntersecting && fetch("/").then(more)).observe(end)</script>`},
+	)
 	s.Do("click: {role: row, showing: PO-125}")
 	s.wantTold("PO-125")
 }

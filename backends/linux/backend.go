@@ -627,7 +627,12 @@ func (b *Backend) Desk(ctx context.Context, at backends.Point) (backends.Desk, e
 }
 
 // onTop is topmost, but for a page, which may draw its elements in any order.
-func (b *Backend) onTop(ctx context.Context, s *backends.Snapshot, w backends.WindowID, at backends.Point) backends.Ref {
+func (b *Backend) onTop(
+	ctx context.Context,
+	s *backends.Snapshot,
+	w backends.WindowID,
+	at backends.Point,
+) backends.Ref {
 	top := topmost(s, w, at)
 	if app := b.app.Load(); top != "" && app != nil && app.toolkit == chromium {
 		return chromiumDialect{r: app.reader(ctx)}.onTop(s, top, at)

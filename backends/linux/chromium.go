@@ -89,7 +89,8 @@ func (d chromiumDialect) onTop(s *backends.Snapshot, guess backends.Ref, at back
 	for range tries {
 		now[atspi.Object](d.r, root, atPoint, own.X, own.Y)
 		time.Sleep(pause)
-		if hit = d.holder(s, now[atspi.Object](d.r, root, atPoint, own.X, own.Y)); hit != guessed {
+		hit = d.holder(s, now[atspi.Object](d.r, root, atPoint, own.X, own.Y))
+		if hit != guessed {
 			break
 		}
 	}

@@ -87,7 +87,8 @@ func TestPicturesAndTextArriveExactlyAlsoAfterTheConnectionDrops(t *testing.T) {
 		})
 	}
 	clipboard := func() string {
-		text, _ := server.Desktop.Command("xclip", "-o", "-selection", "clipboard").Output() // It fails on an empty one.
+		// It fails on an empty one.
+		text, _ := server.Desktop.Command("xclip", "-o", "-selection", "clipboard").Output()
 		return string(text)
 	}
 	if text := clipboard(); text != "Иван 山田" {

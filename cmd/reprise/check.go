@@ -55,7 +55,7 @@ func warnOfExpiry(cmd *cobra.Command, bundle *bundles.Bundle) {
 	if err != nil {
 		return // A run refuses the setting, and so removes nothing.
 	}
-	for _, expiry := range cutoffs.Expiring(store.Home(), bundle.Address(), now) {
+	for _, expiry := range retention.Expiring(cutoffs, store.Home(), bundle.Address(), now) {
 		say(cmd.ErrOrStderr(), "%s", wording.Expiring(expiry))
 	}
 }

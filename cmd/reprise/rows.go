@@ -26,7 +26,12 @@ type rowsFlags struct {
 func (f *rowsFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	o := &f.options
-	flags.StringVar(&f.path, "rows", "", "a CSV, TSV, XLSX, ODS, JSON or JSON Lines `FILE` with a column for each parameter")
+	flags.StringVar(
+		&f.path,
+		"rows",
+		"",
+		"a CSV, TSV, XLSX, ODS, JSON or JSON Lines `FILE` with a column for each parameter",
+	)
 	flags.StringVar(&o.Batch, "batch", "",
 		"the `NAME` of the list that this file is, for one that was renamed or changed; a new name makes a new list")
 	flags.StringArrayVar(&o.GroupBy, "group-by", nil,
@@ -45,7 +50,17 @@ func (f *rowsFlags) add(cmd *cobra.Command) {
 
 // unused refuses a flag that means something only with --rows.
 func (f *rowsFlags) unused(cmd *cobra.Command, others ...string) error {
-	own := []string{"batch", "group-by", "column", "sheet", "encoding", "date-format", "decimal", "hidden-rows", "keep-row"}
+	own := []string{
+		"batch",
+		"group-by",
+		"column",
+		"sheet",
+		"encoding",
+		"date-format",
+		"decimal",
+		"hidden-rows",
+		"keep-row",
+	}
 	for _, name := range append(others, own...) {
 		if f.path == "" && cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s goes with --rows", name)

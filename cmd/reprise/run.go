@@ -59,12 +59,22 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&f.profile, "profile", "",
 		"demo, standard or regulated (default standard when the bundle has a contract, else demo)")
 	flags.StringVar(&f.url, "url", "", "the `URL` of a remote backend, in place of the bundle's")
-	flags.BoolVar(&f.write.Again, "again", false, "make the write a second time; with --rows, enter the file as a new list")
+	flags.BoolVar(
+		&f.write.Again,
+		"again",
+		false,
+		"make the write a second time; with --rows, enter the file as a new list",
+	)
 	flags.StringVar(&f.write.Key, "key", "", "your own name for this write; once done under it, it is never repeated")
 	flags.StringVar(&f.resume, "resume", "", "go on with this `RUN` after its last confirmed save")
 	flags.BoolVar(&f.hold, "hold", false, "wait at a stop until its fix is decided, and go on if it is approved")
 	flags.DurationVar(&f.holdFor, "hold-timeout", time.Hour, "how long --hold waits")
-	flags.BoolVar(&f.write.Rehearse, "rehearse", false, "fill in the form and stop just before the first save or commit")
+	flags.BoolVar(
+		&f.write.Rehearse,
+		"rehearse",
+		false,
+		"fill in the form and stop just before the first save or commit",
+	)
 	f.onStop.add(cmd)
 	f.list.add(cmd)
 	addJSON(cmd, &f.json)

@@ -183,7 +183,9 @@ func (m *Machine) Begin(ctx context.Context) (evals.Guest, error) {
 	}
 	script := strings.NewReplacer("@TOKEN@", fmt.Sprint(len(guest.Token)), "@HASH@", fmt.Sprintf("%X", sha256.Sum256(binary))).
 		Replace(install)
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(fmt.Sprintf(loader, len(script)))
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).
+		NewEncoder().
+		String(fmt.Sprintf(loader, len(script)))
 	if err != nil {
 		return guest, err
 	}

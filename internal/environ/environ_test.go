@@ -8,7 +8,12 @@ import (
 
 func TestAChildGetsNoSecretThatItsCommandDoesNotName(t *testing.T) {
 	always := []string{"CLINIC_HOME=x", "REPRISE_HOME=" + t.TempDir(), "REPRISE_STORE=postgres://me@db/state"}
-	secret := []string{"REPRISE_DB=postgres://me:x@db/a", "REPRISE_DB_TOKEN=x", "REPRISE_SECRET_PASSWORD=x", "CLINIC_PIN=x"}
+	secret := []string{
+		"REPRISE_DB=postgres://me:x@db/a",
+		"REPRISE_DB_TOKEN=x",
+		"REPRISE_SECRET_PASSWORD=x",
+		"CLINIC_PIN=x",
+	}
 	secret = append(secret, "PGPASSWORD=x")
 	for _, variable := range slices.Concat(always, secret) {
 		name, value, _ := strings.Cut(variable, "=")

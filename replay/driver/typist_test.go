@@ -183,3 +183,55 @@ func (e *interrupted) Send(ctx context.Context, in backends.Input) error {
 	}
 	return e.editor.Send(ctx, in)
 }
+
+// sortedList renames its selected row, and sorts its rows at the next click.
+type sortedList struct {
+	sketch.Backend
+	name   string
+	sorted bool
+}
+
+// Focused gives the cell's editor until the list is sorted.
+func (l *sortedList) Focused(ctx context.Context) (backends.Node, error) {
+	n, err := l.Read(ctx, "focus")
+	if !l.sorted {
+		n.Role = backends.RoleTextbox
+		n.State |= backends.Editable
+		n.Value = l.name
+	}
+	return n, err
+}
+
+func (l *sortedList) Send(_ context.Context, in backends.Input) error {
+	switch in := in.(type) {
+	case backends.Text:
+		l.name += string(in)
+	case backends.Click:
+		l.sorted = true
+	}
+	return nil
+}
+
+func TestARenamedRowIsFollowedWhenItsListSortsIt(t *testing.T) {
+	const (
+		list   = "window \"App\"\n  button \"Update\"\n  button \"Save\"\n  table | Name\n"
+		before = list + "    row selected\n      cell %q ref=\"focus\" focused\n    row\n      cell \"Mia\""
+		after  = list + "    row\n      cell \"Mia\" ref=\"focus\"\n    row %s\n      cell %q"
+	)
+	for state, holds := range map[string]bool{"selected": true, "": false} {
+		synctest.Test(t, func(t *testing.T) {
+			app := &sortedList{}
+			app.Draw = func() string {
+				if app.sorted {
+					return fmt.Sprintf(after, state, app.name)
+				}
+				return fmt.Sprintf(before, app.name)
+			}
+			err := driving.New(t, app).Try("{type: Zoe, into: {role: table}, column: Name}",
+				"click: {role: button, name: Update}", "{click: {role: button, name: Save}, saves: unchecked}")
+			if (err == nil) != holds || !app.sorted {
+				t.Errorf("with the moved row %q, the save gives %v", state, err)
+			}
+		})
+	}
+}

@@ -32,11 +32,6 @@ func (e element) node() *backends.Node { return &e.screen.Nodes[e.index] }
 // area is the part of the element that shows.
 func (e element) area() backends.Rect { return e.screen.Visible(e.index) }
 
-// contains reports whether the element, or one inside it, has a role.
-func (e element) contains(role backends.Role) bool {
-	return anyInside(e.screen, e.index, func(n backends.Node) bool { return n.Role == role })
-}
-
 // findUnmoved gives the element's index in another screen, or -1 when it has gone or moved.
 func (e element) findUnmoved(screen *target.Screen) int {
 	i := screen.Find(e.node().Ref)

@@ -150,7 +150,18 @@ func (t *itemTable) end(ctx context.Context, job itemArgs, e ending) error {
 		ended = ` + now + `,
 		job_token = CASE WHEN $3 = 'queued' THEN job_token ELSE '' END
 		WHERE id = $1 AND (job_token = $2 OR $3 = 'done' AND state <> 'running')`
-	return t.update(ctx, job.Record, end, job.Item, job.Token, string(e.state), e.run, e.reason, e.attempt, string(e.outcome))
+	return t.update(
+		ctx,
+		job.Record,
+		end,
+		job.Item,
+		job.Token,
+		string(e.state),
+		e.run,
+		e.reason,
+		e.attempt,
+		string(e.outcome),
+	)
 }
 
 // putBack queues again an item that was started and not run. It keeps its job.

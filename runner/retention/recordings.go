@@ -40,7 +40,7 @@ type Expiry struct {
 
 // Expiring lists what may be a bundle's own recording and is near its end: the latest that the bundle was made
 // from, or failing that each whose bundle is not known.
-func (c Cutoffs) Expiring(home, bundle string, now time.Time) []Expiry {
+func Expiring(c Cutoffs, home, bundle string, now time.Time) []Expiry {
 	entries, _ := os.ReadDir(RecordingFolder(home, "")) // Without the folder there is no recording.
 	var unknown, own []Expiry
 	for _, entry := range entries {

@@ -85,7 +85,7 @@ func TestOnlyABundlesLatestRecordingIsSaidToExpire(t *testing.T) {
 		"/invoice": nil,
 		"/other":   {{ofEarlierRelease, today.AddDate(0, 0, 1)}},
 	} {
-		if diff := cmp.Diff(want, cutoffs(t, "").Expiring(home, bundle, today)); diff != "" {
+		if diff := cmp.Diff(want, Expiring(cutoffs(t, ""), home, bundle, today)); diff != "" {
 			t.Error(bundle, diff)
 		}
 	}

@@ -44,7 +44,7 @@ func (e expiry) someRuns(ctx context.Context, c retention.Cutoffs) (done bool, e
 	if err != nil {
 		return false, err
 	}
-	defer tx.Rollback()
+	defer func() { _ = tx.Rollback() }() // It fails once committed.
 	for _, run := range runs {
 		data, err := json.Marshal(run.Expired())
 		if err != nil {
@@ -62,7 +62,12 @@ func (e expiry) someRuns(ctx context.Context, c retention.Cutoffs) (done bool, e
 func (e expiry) proposals(ctx context.Context, c retention.Cutoffs) error {
 	var q sqlrows.Query
 	q.Where("expired = 0 AND created < ?", c.Data.UnixMicro())
-	q.Where("(created < ? OR state NOT IN (?, ?))", c.Needed.UnixMicro(), string(repair.Pending), string(repair.NeedsBand))
+	q.Where(
+		"(created < ? OR state NOT IN (?, ?))",
+		c.Needed.UnixMicro(),
+		string(repair.Pending),
+		string(repair.NeedsBand),
+	)
 	old, err := e.store.proposals.List(ctx, q)
 	for _, p := range old {
 		err = errors.Join(err, e.proposal(ctx, p.ID))

@@ -92,7 +92,12 @@ func addMonday(t *testing.T, s *store.Store, q *fleet.Queue) int {
 	}
 	path := filepath.Join(t.TempDir(), "monday.csv")
 	rig.Check(t, os.WriteFile(path, []byte(text), 0o600))
-	list, err := worklist.Load(t.Context(), path, &bundle.Flow, worklist.Options{Params: map[string]string{"user": "nurse"}})
+	list, err := worklist.Load(
+		t.Context(),
+		path,
+		&bundle.Flow,
+		worklist.Options{Params: map[string]string{"user": "nurse"}},
+	)
 	rig.Check(t, err)
 	added, err := q.Add(t.Context(), bundle, list, false)
 	rig.Check(t, err)

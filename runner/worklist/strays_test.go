@@ -12,7 +12,9 @@ func TestWhatIsNoRecordIsNotEntered(t *testing.T) {
 		two   = head + "Shell,2027-03-04,10\nAral,2027-03-04,20\n"
 		stray = " has only one value, so it may be a heading or a note"
 	)
-	remarks := &bundles.Flow{Params: map[string]bundles.Param{"name": {Type: bundles.Text}, "remark": {Type: bundles.Text}}}
+	remarks := &bundles.Flow{
+		Params: map[string]bundles.Param{"name": {Type: bundles.Text}, "remark": {Type: bundles.Text}},
+	}
 	for _, c := range []struct {
 		content string
 		flow    *bundles.Flow

@@ -106,7 +106,8 @@ func TestAResultThatItsWriterNeverComputedIsNoValue(t *testing.T) {
 		t.Errorf("a result that was computed: %s", got)
 	}
 	path = rewritten(t, path, "<calcPr ", `<calcPr fullCalcOnLoad="1" `)
-	if got := loaded(path, payment, Options{}); !strings.Contains(got, `row 3, column "amount": its formula has no stored`) {
+	const want = `row 3, column "amount": its formula has no stored`
+	if got := loaded(path, payment, Options{}); !strings.Contains(got, want) {
 		t.Errorf("a placeholder: %s", got)
 	}
 }

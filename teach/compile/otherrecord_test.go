@@ -118,7 +118,8 @@ func TestABundleHoldsNothingOfItsRecordAndFitsAnother(t *testing.T) {
 				Types("Rang").Sees(app.form(shown, "", "Rang")).Clicks("save").Sees(app.home())
 			bundle := watched(t, s, registerSchema, registerWrite)
 			flow := bundle.Flow
-			if len(flow.Steps) != 4 || len(flow.Params) != 2 || len(flow.Steps[1].Params()) == 0 || holdsMembers(bundle) {
+			if len(flow.Steps) != 4 || len(flow.Params) != 2 || len(flow.Steps[1].Params()) == 0 ||
+				holdsMembers(bundle) {
 				t.Fatalf("%+v gives\n%s%s", app, flow.Marshal(), bundle.Files[bundles.ScreensFile])
 			}
 			values := bundles.NewValues(flow.Params, map[string]string{flow.Steps[1].Params()[0]: other.name})

@@ -110,7 +110,8 @@ func findAnsweredDialogs(t *Timeline, gestures []gesture) []gesture {
 		g := &gestures[i]
 		front := t.Events[g.first].Front
 		hasFront := func(s *ScreenReading) bool { return s.root(front.ID) >= 0 }
-		if g.Kind != bundles.Press || front.Kind != backends.DialogWindow || hasFront(g.reading) || g.screen().Inferred {
+		if g.Kind != bundles.Press || front.Kind != backends.DialogWindow || hasFront(g.reading) ||
+			g.screen().Inferred {
 			continue
 		}
 		readings := t.around(g.first)

@@ -46,6 +46,9 @@ func (g *gesture) within(role backends.Role) int {
 
 func (g *gesture) clicks() bool { return g.Kind == bundles.Click || g.Kind == bundles.DoubleClick }
 
+// isShort reports whether the gesture has too few keys for a password.
+func (g *gesture) isShort() bool { return g.next-g.first <= longestCommand }
+
 // rowKeys move through the rows of a list.
 var rowKeys = []backends.Key{
 	backends.Up, backends.Down, backends.PageUp, backends.PageDown, backends.Home, backends.End,

@@ -490,7 +490,7 @@ func (t *typing) focusIsFresh() bool {
 // focusedControl takes keys outside any field for presses, if they type nothing or search a list. It leaves out text
 // that was seen to go nowhere.
 func (t *typing) focusedControl() *attribution {
-	searches := t.focusInList() && (t.isShort() || t.startsAnEntry())
+	searches := t.focusInList() && (t.gesture.isShort() || t.startsAnEntry())
 	if strings.TrimSpace(t.keys.text) == "" || searches {
 		return &attribution{gesture: t.gesture, presses: true}
 	}
@@ -510,7 +510,7 @@ func (t *typing) unplaced() *attribution {
 	switch {
 	case t.keys.text == "" || t.keys.isText() && t.isPublic():
 		return &attribution{gesture: t.gesture, raw: noFieldSeen}
-	case t.isShort():
+	case t.gesture.isShort():
 		value := t.timeline.named(t.keys.text) || t.timeline.stored(t.keys.text) || t.focusInField()
 		if value {
 			return &attribution{gesture: t.gesture, raw: noFieldSeen}
@@ -521,9 +521,6 @@ func (t *typing) unplaced() *attribution {
 	hidden.gesture.doubt(hiddenText)
 	return hidden
 }
-
-// isShort reports whether the keys are too few for a password.
-func (t *typing) isShort() bool { return t.gesture.next-t.gesture.first <= longestCommand }
 
 // isPublic reports whether the text is no password: the application came to show it, or it was typed with the focus
 // seen elsewhere than in a password field and the person named it or the database stored it.

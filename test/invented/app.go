@@ -104,7 +104,10 @@ func (a *App) addMasterData(history int) {
 	a.insert("counter", row{"name": text("orders"), "last number": "0"})
 	for _, name := range goods {
 		price := 50 + a.random.IntN(9000)
-		r := a.insert("product", row{"name": text(name), "price": a.sumLiteral(price), "stock": fmt.Sprint(500_000 + a.random.IntN(999))})
+		r := a.insert(
+			"product",
+			row{"name": text(name), "price": a.sumLiteral(price), "stock": fmt.Sprint(500_000 + a.random.IntN(999))},
+		)
 		a.prices[r["id"]] = price
 	}
 	for i := range 30 + history/100 {
@@ -146,8 +149,11 @@ func (a *App) Schema(withTriggers bool) []string {
 		product := s.table("product")
 		line := s.table("line")
 		const format = "CREATE TRIGGER take AFTER INSERT ON %s BEGIN UPDATE %s SET %[3]s = %[3]s - NEW.%s WHERE %s = NEW.%s; END"
-		all = append(all, fmt.Sprintf(format, s.tableName("line"), s.tableName("product"), s.columnName(product, "stock"),
-			s.columnName(line, "quantity"), s.columnName(product, "id"), s.columnName(line, "product")))
+		all = append(
+			all,
+			fmt.Sprintf(format, s.tableName("line"), s.tableName("product"), s.columnName(product, "stock"),
+				s.columnName(line, "quantity"), s.columnName(product, "id"), s.columnName(line, "product")),
+		)
 	}
 	return all
 }
@@ -235,15 +241,30 @@ func (a *App) orderValues(e Entry, customer row) row {
 		terms, _ = strconv.Atoi(customer["terms"])
 	}
 	first, last, _ := strings.Cut(e.contact, " ")
-	extra, _ := json.Marshal(map[string]map[string]string{"contact": {"name": e.contact}, "origin": {"channel": "desk"}})
+	extra, _ := json.Marshal(
+		map[string]map[string]string{"contact": {"name": e.contact}, "origin": {"channel": "desk"}},
+	)
 	r := row{
-		"number": text(fmt.Sprintf("SO-%05d", number)), "company": a.store.table("company").rows[0]["id"],
-		"buyer": customer["id"], "currency": customer["currency"], "kind": a.find("kind", "name", e.kind)["id"],
-		"kind text": text(strings.ToLower(e.kind)), "title": text(e.title), "slug": text(slugOf(e.title)),
-		"guid": text(a.store.token()), "note": text(a.noteOf(e)), "first": text(first), "last": text(last),
-		"contact": text(e.contact), "extra": text(string(extra)), "urgent": "0", "date": text(e.date.Format(time.DateOnly)),
-		"due": text(e.date.AddDate(0, 0, terms).Format(time.DateOnly)), "status": text("open"), "deleted": "0",
-		"made": a.stampLiteral(),
+		"number":    text(fmt.Sprintf("SO-%05d", number)),
+		"company":   a.store.table("company").rows[0]["id"],
+		"buyer":     customer["id"],
+		"currency":  customer["currency"],
+		"kind":      a.find("kind", "name", e.kind)["id"],
+		"kind text": text(strings.ToLower(e.kind)),
+		"title":     text(e.title),
+		"slug":      text(slugOf(e.title)),
+		"guid":      text(a.store.token()),
+		"note":      text(a.noteOf(e)),
+		"first":     text(first),
+		"last":      text(last),
+		"contact":   text(e.contact),
+		"extra":     text(string(extra)),
+		"urgent":    "0",
+		"date":      text(e.date.Format(time.DateOnly)),
+		"due":       text(e.date.AddDate(0, 0, terms).Format(time.DateOnly)),
+		"status":    text("open"),
+		"deleted":   "0",
+		"made":      a.stampLiteral(),
 	}
 	if a.dateWithTime {
 		r["date"] = text(e.date.Format(time.DateOnly) + " 12:00:00")
@@ -271,8 +292,12 @@ func (a *App) addLines(e Entry, order row) {
 		product := a.find("product", "name", l.product)
 		price := a.prices[product["id"]]
 		a.insert("line", row{
-			"order": order["id"], "position": fmt.Sprint(i + 1), "product": product["id"], "quantity": fmt.Sprint(l.quantity),
-			"price": a.sumLiteral(price), "amount": a.sumLiteral(price * l.quantity),
+			"order":    order["id"],
+			"position": fmt.Sprint(i + 1),
+			"product":  product["id"],
+			"quantity": fmt.Sprint(l.quantity),
+			"price":    a.sumLiteral(price),
+			"amount":   a.sumLiteral(price * l.quantity),
 		})
 		switch left := plus(product["stock"], -l.quantity); {
 		case a.triggers && a.store.pending != nil:
@@ -310,15 +335,18 @@ func (a *App) NextEntry() Entry {
 		design:   a.design,
 		customer: fmt.Sprint("K-", 100+a.random.IntN(len(a.store.table("customer").rows))),
 		kind:     pick(a, kinds),
-		title:    pick(a, []string{pick(a, nouns), pick(a, nouns) + " " + pick(a, goods), pick(a, goods) + ", second lot"}),
-		note:     pick(a, remarks),
-		contact:  pick(a, people),
-		tag:      pick(a, []string{pick(a, trades), fmt.Sprint("Week ", a.made)}),
-		phone:    fmt.Sprintf("01632 %06d", a.random.IntN(1_000_000)),
-		town:     pick(a, nouns) + "ton",
-		urgent:   a.random.IntN(2) == 0,
-		date:     a.now.AddDate(0, 0, pick(a, []int{0, -1, 3, 12, 45})),
-		amount:   pick(a, []int{100 * (1 + a.random.IntN(200)), 1 + a.random.IntN(90_000)}),
+		title: pick(
+			a,
+			[]string{pick(a, nouns), pick(a, nouns) + " " + pick(a, goods), pick(a, goods) + ", second lot"},
+		),
+		note:    pick(a, remarks),
+		contact: pick(a, people),
+		tag:     pick(a, []string{pick(a, trades), fmt.Sprint("Week ", a.made)}),
+		phone:   fmt.Sprintf("01632 %06d", a.random.IntN(1_000_000)),
+		town:    pick(a, nouns) + "ton",
+		urgent:  a.random.IntN(2) == 0,
+		date:    a.now.AddDate(0, 0, pick(a, []int{0, -1, 3, 12, 45})),
+		amount:  pick(a, []int{100 * (1 + a.random.IntN(200)), 1 + a.random.IntN(90_000)}),
 	}
 	count := 0
 	switch a.task {

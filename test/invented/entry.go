@@ -54,9 +54,14 @@ func (e Entry) Shown() learn.Demonstration {
 		d.Params = append(d.Params, textParam("telephone", e.phone), textParam("town", e.town), amount)
 		return d
 	}
-	d.Params = append(d.Params, textParam("subject", e.title), textParam("note", e.note), textParam("contact", e.contact),
+	d.Params = append(
+		d.Params,
+		textParam("subject", e.title),
+		textParam("note", e.note),
+		textParam("contact", e.contact),
 		learn.Param{Name: "urgent", Value: source.Value{Kind: source.Bool, Text: fmt.Sprint(e.urgent)}},
-		learn.Param{Name: "date", Value: source.Value{Kind: source.Date, Text: e.date.Format(time.DateOnly)}})
+		learn.Param{Name: "date", Value: source.Value{Kind: source.Date, Text: e.date.Format(time.DateOnly)}},
+	)
 	if e.design.tags {
 		d.Params = append(d.Params, textParam("tag", e.tag))
 	}

@@ -203,8 +203,17 @@ func try(t testing.TB, seed uint64, history, writes int) outcome {
 		a.write(&o)
 	}
 	if o.stops != nil || len(o.missed) > 0 {
-		t.Logf("seed %d, history %d: %s\n%s%d stops, %d after answers, such as %v\nmissed %v",
-			seed, history, a.app, o.contract.Marshal(), len(o.stops), o.unanswerable, o.stops[:min(len(o.stops), 1)], o.missed)
+		t.Logf(
+			"seed %d, history %d: %s\n%s%d stops, %d after answers, such as %v\nmissed %v",
+			seed,
+			history,
+			a.app,
+			o.contract.Marshal(),
+			len(o.stops),
+			o.unanswerable,
+			o.stops[:min(len(o.stops), 1)],
+			o.missed,
+		)
 	}
 	return o
 }

@@ -163,7 +163,14 @@ func (s *store) update(name string, r, changes row) {
 		r[key] = changes[key]
 		if s.pending != nil {
 			const format = "UPDATE %s SET %s = %s WHERE %s = %s"
-			set := fmt.Sprintf(format, s.tableName(name), s.columnName(t, key), orNull(r[key]), s.columnName(t, "id"), r["id"])
+			set := fmt.Sprintf(
+				format,
+				s.tableName(name),
+				s.columnName(t, key),
+				orNull(r[key]),
+				s.columnName(t, "id"),
+				r["id"],
+			)
 			s.pending = append(s.pending, set)
 		}
 	}

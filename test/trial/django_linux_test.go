@@ -124,8 +124,11 @@ var djangoCustomer = Task{
 		Dunmore Doors   | dunmore@example.test | 01632 960107 | Prepaid
 		Garnet Frames   | garnet@example.test  | 01632 960108 | Net 60
 		Elm Theatre     | elm@example.test     | 01632 960109 | Net 30`,
-	Named:   []string{"customer"},
-	Refused: &Refused{Values: Values{"customer": "Cedar Joinery", "email": "cedar at home"}, Says: "Enter a valid email address"},
+	Named: []string{"customer"},
+	Refused: &Refused{
+		Values: Values{"customer": "Cedar Joinery", "email": "cedar at home"},
+		Says:   "Enter a valid email address",
+	},
 	Show: func(p *Person, v Values) {
 		page := p.Page
 		page.SignIn("#id_username", v["account"])

@@ -22,7 +22,7 @@ type saveWatch struct {
 }
 
 // watchSave gives nil for a bundle with no contract.
-func (a *attempt) watchSave() *saveWatch {
+func watchSave(a *attempt) *saveWatch {
 	bundle, err := bundles.Load(filepath.Join(a.user.Dir, bundleName))
 	rig.Check(a.T, err)
 	w := &saveWatch{bundle: bundle}
@@ -45,7 +45,7 @@ func (w *saveWatch) close() {
 }
 
 // mutate scores each mutation of a verified run's save, and lists them all in a file.
-func (a *attempt) mutate(w *saveWatch, name string, r result) {
+func (w *saveWatch) mutate(a *attempt, name string, r result) {
 	values, err := w.bundle.Flow.Bind(r.Params, func(string) string { return Password })
 	rig.Check(a.T, err)
 	report, err := w.watch.Try(a.T.Context(), values.Stored(), w.contracts...)

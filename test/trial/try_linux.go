@@ -284,11 +284,11 @@ func (a *attempt) probe(bundle summary, shown Values, value string) string {
 
 // runSingle runs one record, and spoils its save if that is verified.
 func (a *attempt) runSingle(name string, flags []string, record Values) {
-	watch := a.watchSave()
+	watch := watchSave(a)
 	results, leftOpen := a.run(name, flags, []Values{record}, []int{0})
 	if watch != nil {
 		if results[0].Outcome == verified {
-			a.mutate(watch, name, results[0])
+			watch.mutate(a, name, results[0])
 		}
 		watch.close()
 	}

@@ -39,7 +39,10 @@ func BenchmarkLearn(b *testing.B) {
 			rt.Must(b, tracker.End(b.Context()))
 			slowestWrite := keepWriting(b, db)
 			var capture *learn.Capture
-			timed("history-ms", func() { capture, err = tracker.Finish(b.Context(), "N-1", "Alder Boats", "Call first", "12.5") })
+			timed(
+				"history-ms",
+				func() { capture, err = tracker.Finish(b.Context(), "N-1", "Alder Boats", "Call first", "12.5") },
+			)
 			rt.Must(b, err)
 			b.ReportMetric(slowestWrite().Seconds()*1000, "slowest-write-ms")
 

@@ -38,7 +38,11 @@ func (d *Description) addEffects(effects []Effect) {
 	for _, e := range effects {
 		d.Checks = append(d.Checks, e.String())
 		if cells := looseCells(&e); cells != nil {
-			d.notCovered("The application makes up some or all of the text in %s of %s.", words.List(cells), e.DisplayName())
+			d.notCovered(
+				"The application makes up some or all of the text in %s of %s.",
+				words.List(cells),
+				e.DisplayName(),
+			)
 		}
 	}
 }

@@ -107,10 +107,19 @@ func (v *validator) effect(at string, e *Effect) {
 	is := func(kinds ...EffectKind) bool { return slices.Contains(kinds, e.Kind) }
 	requireOneOf(v, at+".kind", "kind", e.Kind, effectKinds)
 	v.require(e.Table != "" || e.Query != "", at, "an effect needs a table or a query")
-	v.require(len(e.Match)+len(e.Derived) > 0 || e.Query != "" || is(NewRecords, FieldEquals), at, "%s needs a match", e.Kind)
+	v.require(
+		len(e.Match)+len(e.Derived) > 0 || e.Query != "" || is(NewRecords, FieldEquals),
+		at,
+		"%s needs a match",
+		e.Kind,
+	)
 	v.require(len(e.Derived) == 0 || !is(RecordRemoved), at+".derived", "a record that is removed has nothing derived")
 	v.require((e.Field == "") == e.Value.IsZero(), at, "field and value go together")
-	v.require(hasFields || len(e.Derived) > 0 || !is(FieldEquals), at, "field_equals needs field and value, fields or derived")
+	v.require(
+		hasFields || len(e.Derived) > 0 || !is(FieldEquals),
+		at,
+		"field_equals needs field and value, fields or derived",
+	)
 	v.require(!hasFields || e.SetsFields(), at, "%s takes its values in match, not in field or fields", e.Kind)
 	v.require((len(e.Records) > 0) == is(NewRecords), at, "new_records, and no other kind, lists records")
 	v.require(e.Each == "" || is(NewRecords, FieldEquals, EnsureRecord), at+".each", "%s takes no each", e.Kind)
@@ -169,9 +178,18 @@ func (v *validator) references(at string, e Expr) {
 	}
 	table, column := SplitColumn(e.Ref + e.Effect + e.Total)
 	v.require((e.Ref != "") == (len(e.Where) > 0), at, "ref and where go together")
-	v.require(e.Ref+e.Effect+e.Total == "" || table != "" && column != "", at, "expected TABLE.COLUMN, such as patient.id")
+	v.require(
+		e.Ref+e.Effect+e.Total == "" || table != "" && column != "",
+		at,
+		"expected TABLE.COLUMN, such as patient.id",
+	)
 	v.require(e.Effect == "" || slices.Contains(known, table), at, "no earlier effect is named %q", table)
-	v.require(e.Total+e.Count == "" || slices.Contains(known, table+e.Count), at, "no effect is named %q", table+e.Count)
+	v.require(
+		e.Total+e.Count == "" || slices.Contains(known, table+e.Count),
+		at,
+		"no effect is named %q",
+		table+e.Count,
+	)
 }
 
 func (v *validator) modifiers(at string, e Expr) {
@@ -185,7 +203,12 @@ func (v *validator) modifiers(at string, e Expr) {
 	v.require(e.Like == "" || e.Generated == Next || e.Generated == Serial, at, "like goes with next or serial")
 	v.require(e.Times == "" || e.Total != "", at, "times goes with total")
 	v.require(e.Within == "" || e.Generated == Next, at, "within goes with next")
-	v.require(e.isOperand() || e.Codes != nil || len(e.As) == 0 && e.PlusDays == nil, at, "%s takes no as or plus_days", e)
+	v.require(
+		e.isOperand() || e.Codes != nil || len(e.As) == 0 && e.PlusDays == nil,
+		at,
+		"%s takes no as or plus_days",
+		e,
+	)
 	if e.Round != nil {
 		v.require(within(*e.Round, mostPlaces), at, "round must be between 0 and %d", mostPlaces)
 		v.require(e.Sum != nil || e.Product != nil || e.Total != "", at, "round goes with sum, product or total")

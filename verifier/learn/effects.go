@@ -22,7 +22,11 @@ type effectBuilder struct {
 
 // buildEffects explains some changed rows.
 func buildEffects(s *study, lines []*line) *effectBuilder {
-	b := &effectBuilder{stage: stage{s, groupRecords(s, lines)}, effectOf: map[*record]int{}, recordAt: map[int]*record{}}
+	b := &effectBuilder{
+		stage:    stage{s, groupRecords(s, lines)},
+		effectOf: map[*record]int{},
+		recordAt: map[int]*record{},
+	}
 	placer{b.stage}.run()
 	if found := foundLookUps(b.stage); found != nil {
 		b.records = groupRecords(s, append(found, lines...))

@@ -154,7 +154,10 @@ func (f *finder) linked(table string, row source.Row, cell string, p Param, dept
 				continue
 			}
 			found := find{param: p, cell: cell, link: &way, known: f.schema.isLink(table, cell)}
-			found.expr = contract.Expr{Ref: way.Table + "." + way.References[0], Where: f.where(table, cell, way, target, label)}
+			found.expr = contract.Expr{
+				Ref:   way.Table + "." + way.References[0],
+				Where: f.where(table, cell, way, target, label),
+			}
 			found.weight = f.linkWeight(table, row, found, label)
 			all = append(all, found)
 		}
@@ -170,7 +173,10 @@ func (f *finder) waysFrom(table, column string, depth int) []source.ForeignKey {
 	}
 	for _, link := range f.capture.Links {
 		if link.Table == table && link.Column == column {
-			ways = append(ways, source.ForeignKey{Columns: []string{column}, Table: link.To, References: []string{link.Key}})
+			ways = append(
+				ways,
+				source.ForeignKey{Columns: []string{column}, Table: link.To, References: []string{link.Key}},
+			)
 		}
 	}
 	return ways

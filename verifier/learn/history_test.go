@@ -89,7 +89,10 @@ func TestWhatOneExampleLeavesOpen(t *testing.T) {
 func TestACheckWaitsForAMarkThatTheDemonstrationDidNotShow(t *testing.T) {
 	t.Parallel()
 	db := dbrig.SQLite(t)
-	db.Run(t, "CREATE TABLE book (id INTEGER PRIMARY KEY, title TEXT); CREATE TABLE stale (id INTEGER PRIMARY KEY, book INT)")
+	db.Run(
+		t,
+		"CREATE TABLE book (id INTEGER PRIMARY KEY, title TEXT); CREATE TABLE stale (id INTEGER PRIMARY KEY, book INT)",
+	)
 	tr := newTrial(t, db)
 	shown := learn.Demonstration{Params: pairs{"title", "Emma"}.params()}
 	learned := tr.learn(shown, tr.sql("INSERT INTO book VALUES (1, 'Emma')"))

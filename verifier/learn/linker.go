@@ -203,7 +203,8 @@ func (l *linker) leadsElsewhere(table, column string, owner source.Change) bool 
 		return n != nil && newest != nil && n.Cmp(newest) > 0
 	}
 	isBorneOut := func(link Link) bool {
-		return link.Table == table && link.Column == column && link.To != owner.Table && link.Hits > 0 && link.Misses == 0
+		return link.Table == table && link.Column == column && link.To != owner.Table && link.Hits > 0 &&
+			link.Misses == 0
 	}
 	return slices.ContainsFunc(l.capture.history(table), isAhead) && slices.ContainsFunc(l.capture.Links, isBorneOut)
 }

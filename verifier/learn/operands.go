@@ -61,7 +61,16 @@ func operandsFor(s stage, r *record) []operand {
 			})
 		}
 		if !p.Fixed && p.Value.Kind != source.Bool && !slices.ContainsFunc(s.records, verbatim) {
-			all = append(all, operand{expr: contract.Expr{Param: p.Name}, origin: bareParam, column: p.Name, value: p.Value, entered: true})
+			all = append(
+				all,
+				operand{
+					expr:    contract.Expr{Param: p.Name},
+					origin:  bareParam,
+					column:  p.Name,
+					value:   p.Value,
+					entered: true,
+				},
+			)
 		}
 	}
 	others := filter(s.records, func(o *record) bool { return o != r && !o.first().Deleted() })

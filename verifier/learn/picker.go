@@ -89,7 +89,8 @@ func (p picker) bySelectors() contract.Match {
 // byOtherValues is for a record that was called up by typing, or made by an earlier save.
 func (p picker) byOtherValues() contract.Match {
 	kept := filter(p.columns(), func(column string) bool {
-		return !p.record.entered[column] && (p.record.first().Deleted() || p.record.first().After[column] == p.row[column])
+		return !p.record.entered[column] &&
+			(p.record.first().Deleted() || p.record.first().After[column] == p.row[column])
 	})
 	params := filter(slices.Concat(p.record.first().item, p.demo.Params), func(param Param) bool {
 		return param.distinctive() && !param.Account && !param.Fixed

@@ -355,7 +355,10 @@ func proposeArithmetic(at *site) []proposal {
 			prior -= usualValue // One row's total is no more than its copy, until the history shows several.
 		}
 		only := found.operands[0]
-		all = append(all, proposal{expr: x, prior: prior, sure: len(found.operands) == 1 && only.entered && prior > plausible})
+		all = append(
+			all,
+			proposal{expr: x, prior: prior, sure: len(found.operands) == 1 && only.entered && prior > plausible},
+		)
 	}
 	return all
 }

@@ -98,7 +98,10 @@ func proposeJoins(at *site) []proposal {
 		var longer [][]contract.Expr
 		for _, head := range joins {
 			for _, x := range p.exprs {
-				longer = append(longer, slices.Concat(head, glue(text[from:p.start], x, p.end-p.start), []contract.Expr{x}))
+				longer = append(
+					longer,
+					slices.Concat(head, glue(text[from:p.start], x, p.end-p.start), []contract.Expr{x}),
+				)
 			}
 		}
 		fixed += text[from:p.start] + " "

@@ -87,7 +87,11 @@ func termsFrom(at *site, from operand, days int) []proposal {
 			return o.origin == ownCell && at.isStamp(o.value)
 		})
 		if isToday && stamp >= 0 {
-			p.probe = &contract.Expr{Column: at.operands[stamp].column, PlusDays: by, As: []contract.Transform{contract.DayOf}}
+			p.probe = &contract.Expr{
+				Column:   at.operands[stamp].column,
+				PlusDays: by,
+				As:       []contract.Transform{contract.DayOf},
+			}
 		}
 		return p
 	}

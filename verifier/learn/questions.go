@@ -50,7 +50,10 @@ func askAboutCell(b *effectBuilder, r *record, e *contract.Effect, d doubt) cont
 		q.Answers = append(q.Answers, contract.Answer{Text: inWords(x), Edits: []contract.Edit{edit}})
 	}
 	if e.MayFree(d.cell) {
-		q.Answers = append(q.Answers, contract.Answer{Text: "anything: leave it unchecked", Edits: []contract.Edit{{Free: path}}})
+		q.Answers = append(
+			q.Answers,
+			contract.Answer{Text: "anything: leave it unchecked", Edits: []contract.Edit{{Free: path}}},
+		)
 	}
 	return q
 }
@@ -62,7 +65,12 @@ func answerElsewhere(path string, v source.Value, other placement) contract.Answ
 	return contract.Answer{
 		Text: fmt.Sprintf(format, inWords(fixed), other.param.Name, other.cell, other.record.name),
 		Edits: []contract.Edit{
-			{Expect: &contract.Expectation{Column: other.record.name + "." + other.cell, Value: orEmpty(other.expr, other.param)}},
+			{
+				Expect: &contract.Expectation{
+					Column: other.record.name + "." + other.cell,
+					Value:  orEmpty(other.expr, other.param),
+				},
+			},
 			{Expect: &contract.Expectation{Column: path, Value: fixed}},
 		},
 	}
@@ -125,7 +133,10 @@ func askAboutParam(b *effectBuilder, p Param) contract.Question {
 			offer(found.record, found.cell, found.expr, ", as a code")
 		}
 	}
-	waive := contract.Answer{Text: "nowhere in this database: leave it unchecked", Edits: []contract.Edit{{Waive: p.Name}}}
+	waive := contract.Answer{
+		Text:  "nowhere in this database: leave it unchecked",
+		Edits: []contract.Edit{{Waive: p.Name}},
+	}
 	q.Answers = append(q.Answers, waive)
 	return q
 }

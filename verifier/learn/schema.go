@@ -129,7 +129,11 @@ func (s schema) addLink(table, column, to, key string) {
 // namesAccount reports whether a column is named like one that says who wrote a row, or whose it is.
 func namesAccount(column string) bool {
 	subject, _ := subjectOf(column)
-	names := slices.Concat(lexicon.CreatorColumn.Entries(), lexicon.EditorColumn.Entries(), lexicon.ActorColumn.Entries())
+	names := slices.Concat(
+		lexicon.CreatorColumn.Entries(),
+		lexicon.EditorColumn.Entries(),
+		lexicon.ActorColumn.Entries(),
+	)
 	return slices.ContainsFunc(names, func(name string) bool {
 		known, _ := subjectOf(name)
 		return known == subject

@@ -132,7 +132,8 @@ func (s *sifter) onlyCopies(c *sighting) bool {
 	looksToo := func(o *sighting) bool {
 		return o.Table == c.Table && (s.signsIn(o) || slices.Contains(s.demo.Selects, o.action))
 	}
-	return s.mayBeLog(c.Table) && (s.namesTable(c.Change) || s.notesEdit(c.Change) || slices.ContainsFunc(s.seen, looksToo))
+	return s.mayBeLog(c.Table) &&
+		(s.namesTable(c.Change) || s.notesEdit(c.Change) || slices.ContainsFunc(s.seen, looksToo))
 }
 
 // addsTo reports whether a change was made with some others, and holds a parameter that none of them does.

@@ -136,7 +136,12 @@ func TestACommandThatChangesThePickedRecordForGoodIsASave(t *testing.T) {
 		saves, err := learn.Learn(capture, learn.Demonstration{Params: shown.params("plate"), Commands: []int{0, 1}})
 		Must(t, err)
 		if len(saves) != c.saves {
-			t.Errorf("%q gives %d saves, and the last is\n%s", command, len(saves), saves[len(saves)-1].Contract.Marshal())
+			t.Errorf(
+				"%q gives %d saves, and the last is\n%s",
+				command,
+				len(saves),
+				saves[len(saves)-1].Contract.Marshal(),
+			)
 		}
 	}
 }

@@ -74,7 +74,8 @@ func TestADatabaseGoesByTheServersSpellingOfItsName(t *testing.T) {
 }
 
 func TestACertificateThatProvesNothingIsRefusedWithAdvice(t *testing.T) {
-	selfSigned, plain := dbrig.MySQL(t), dbrig.MariaDB(t)
+	selfSigned := dbrig.MySQL(t)
+	plain := dbrig.MariaDB(t)
 	forAnotherName := "?tls-ca=" + filepath.Join(selfSigned.Server.DataDir(), "ca.pem")
 	for _, address := range []string{selfSigned.URL + "?tls=true", selfSigned.URL + forAnotherName, plain.URL + "?tls=true"} {
 		_, err := Open(t.Context(), address)

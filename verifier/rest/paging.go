@@ -18,7 +18,9 @@ var (
 	totalName = regexp.MustCompile(`^(total` + things + `?(count)?|` + things + `?(count|total)|(num|numberof|nb)` +
 		things + `|odatacount)$`)
 	ofAllName = regexp.MustCompile(`total|found|odata`)
-	pagesName = regexp.MustCompile(`^((total|num|numberof|nb)?pages(count|total)?|(total)?pagecount|(last|total|max)page)$`)
+	pagesName = regexp.MustCompile(
+		`^((total|num|numberof|nb)?pages(count|total)?|(total)?pagecount|(last|total|max)page)$`,
+	)
 	limitName = regexp.MustCompile(`^(limit|pagesize|maxresults|(items|hits)?perpage)$`)
 	moreName  = regexp.MustCompile(`next|hasmore|^more|continuation|truncated`)
 	// cursorName may also be where this page ends, although it is the last.

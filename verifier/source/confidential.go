@@ -16,7 +16,8 @@ func Confidential(table, column string) bool {
 		return true
 	}
 	column = strings.ToLower(column)
-	isContent := strings.HasSuffix(column, "key") || strings.Contains(column, "data") || lexicon.ValueColumn.Within(column)
+	isContent := strings.HasSuffix(column, "key") || strings.Contains(column, "data") ||
+		lexicon.ValueColumn.Within(column)
 	return isContent && (lexicon.SessionStore.Within(table) || passwords.Named(table))
 }
 

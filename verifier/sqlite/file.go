@@ -21,7 +21,9 @@ const copyBuffer = 256 << 10
 
 // These end once the application pauses or restarts, so a snapshot tries again.
 var (
-	errWriting = errors.New("the application keeps the file locked, or never pauses its writes for as long as a copy takes")
+	errWriting = errors.New(
+		"the application keeps the file locked, or never pauses its writes for as long as a copy takes",
+	)
 	errCrashed = errors.New("a write was cut short; start the application so that it rolls the write back")
 )
 

@@ -193,7 +193,8 @@ func TestAnAgentHasTheArenasTurnsAndIsNotScoredWhenItIsTurnedAway(t *testing.T) 
 	args := slices.DeleteFunc(p.live("--max-run", "5"), func(arg string) bool { return arg == "--max-turns=50" })
 	attempts := results(t, 0, p.Reprise(args...)).Attempts
 	wantLimit(t, attempts[0], "it took 15 turns")
-	if a := attempts[1]; len(a.Actions) != 1 || a.Score != nil || !strings.Contains(a.Unscored, "turned the agent away") {
+	if a := attempts[1]; len(a.Actions) != 1 || a.Score != nil ||
+		!strings.Contains(a.Unscored, "turned the agent away") {
 		t.Errorf("%s", text(t, a))
 	}
 }

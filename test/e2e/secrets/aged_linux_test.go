@@ -17,13 +17,16 @@ import (
 )
 
 // age makes all in the state folder so many days older.
-func (tr *trail) age(days int) {
+func age(tr *trail, days int) {
 	t := tr.t
 	db, err := sql.Open("sqlite", filepath.Join(tr.State, "state.db")+"?_pragma=secure_delete(1)")
 	rig.Check(t, err)
 	defer db.Close()
 	by := time.Duration(days) * 24 * time.Hour
-	_, err = db.Exec("UPDATE runs SET started = started - $1; UPDATE proposals SET created = created - $1", by.Microseconds())
+	_, err = db.Exec(
+		"UPDATE runs SET started = started - $1; UPDATE proposals SET created = created - $1",
+		by.Microseconds(),
+	)
 	rig.Check(t, err)
 	folders, _ := filepath.Glob(filepath.Join(tr.State, "runs", "*"))
 	for _, folder := range folders {
@@ -39,8 +42,8 @@ func (tr *trail) age(days int) {
 	}))
 }
 
-// keeps lists the state's files that hold a word.
-func (tr *trail) keeps(word string) (paths []string) {
+// keeping lists the state's files that hold a word.
+func keeping(tr *trail, word string) (paths []string) {
 	eachFile(tr.t, tr.State, func(path string, data []byte) {
 		if holds(data, []string{word}, layers) != "" {
 			paths = append(paths, path)
@@ -73,10 +76,10 @@ func TestARecordsDataGoesWithAgeAndItsWriteIsRemembered(t *testing.T) {
 		{days: 320, stopped: true, shown: true, warns: true},
 		{days: 20, warns: true},
 	} {
-		tr.age(step.days)
+		age(tr, step.days)
 		run := enter(fmt.Sprint("After ", step.days)).Want(replay.Verified)
 		for word, want := range map[string]bool{entered: step.entered, stopped: step.stopped, shown: step.shown} {
-			if files := tr.keeps(word); (files != nil) != want {
+			if files := keeping(tr, word); (files != nil) != want {
 				t.Errorf("after %d days more, %q is in %q", step.days, word, files)
 			}
 		}

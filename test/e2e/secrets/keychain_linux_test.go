@@ -39,7 +39,8 @@ func TestSecretsComeFromARealKeychain(t *testing.T) {
 	}
 	tr.do(2, nil, "secret", "set", password)
 	tr.do(0, nil, "secret", "remove", "REPRISE_SECRET_PASSWORD")
-	if out := tr.do(2, nil, entering("Removed")...); !strings.Contains(out.Stdout+out.Stderr, "REPRISE_SECRET_PASSWORD") {
+	out := tr.do(2, nil, entering("Removed")...)
+	if !strings.Contains(out.Stdout+out.Stderr, "REPRISE_SECRET_PASSWORD") {
 		t.Errorf("with no password, the run gave %+v", out)
 	}
 	keychain.Stop()

@@ -191,7 +191,8 @@ func (c *Client) get(ctx context.Context, address *url.URL) (*Page, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponse+1))
 	wait, told := retryafter.Parse(response.Header, c.Now())
 	switch {
-	case response.StatusCode == http.StatusTooManyRequests, response.StatusCode == http.StatusServiceUnavailable && told:
+	case response.StatusCode == http.StatusTooManyRequests,
+		response.StatusCode == http.StatusServiceUnavailable && told:
 		return nil, &busyError{Status(response.StatusCode), wait}
 	case response.StatusCode != http.StatusOK:
 		return nil, Status(response.StatusCode)

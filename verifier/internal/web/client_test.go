@@ -119,7 +119,8 @@ func TestAClientSignsInWithItsKey(t *testing.T) {
 				jwt.WithValidMethods([]string{method}), jwt.WithAudience(endpoint), jwt.WithIssuer("id"),
 				jwt.WithSubject("id"), jwt.WithExpirationRequired())
 			bearer := strings.HasSuffix(r.FormValue("client_assertion_type"), ":jwt-bearer")
-			if err != nil || !bearer || token.Header["kid"] != "k1" || used[claims.ID] || r.Header.Get("Authorization") != "" {
+			if err != nil || !bearer || token.Header["kid"] != "k1" || used[claims.ID] ||
+				r.Header.Get("Authorization") != "" {
 				t.Errorf("%s: %v, with %v", method, err, r.Form)
 			}
 			used[claims.ID] = true

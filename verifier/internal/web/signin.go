@@ -76,7 +76,11 @@ func signInFromEnvironment(base *url.URL, client *http.Client) (*signIn, error) 
 	}
 	keyID := os.Getenv(keyIDVariable)
 	if keyID == "" {
-		return nil, fmt.Errorf("%s needs %s, the kid under which the server knows the key", clientKeyVariable, keyIDVariable)
+		return nil, fmt.Errorf(
+			"%s needs %s, the kid under which the server knows the key",
+			clientKeyVariable,
+			keyIDVariable,
+		)
 	}
 	if s.key, err = readClientKey(keyFile, keyID); err != nil {
 		return nil, fmt.Errorf("%s: %w", clientKeyVariable, err)
