@@ -22,6 +22,7 @@ func TestPages(t *testing.T) {
 		"bars and floating parts": floating, "forms": forms, "virtual grid": virtualGrid, "pictures": pictures, "recording": recording,
 		"an alert before the first reading": earlyAlert, "an emptied prompt": emptiedPrompt,
 		"a long table": longTable, "a header with tooltips": headerTooltips, "a list in a cell": listInCell,
+		"errors in cells":                     errorsInCells,
 		"tables that do not count their rows": uncountedTables,
 		"a table that loads as it scrolls":    growingTable,
 		"tables with blank room":              tablesWithBlankRoom,

@@ -61,6 +61,19 @@ var errorStyle = regexp.MustCompile(`(?i)error|invalid|danger`)
 // errorReach is how many elements around a text may give it that look. Further out lie whole forms.
 const errorReach = 5
 
+// errorsBesideFields lists what a page objects to in a cell of a form. In a list, red text is only a record's data.
+func errorsBesideFields(cell *outline.Item) (texts []*outline.Item) {
+	if len(collect(cell.Children, backends.RoleTextbox, backends.RoleCombobox)) == 0 {
+		return nil
+	}
+	for it := range cell.All() {
+		if it.Role == backends.RoleLabel && it.Is(backends.Invalid) {
+			texts = append(texts, it)
+		}
+	}
+	return texts
+}
+
 // showsError reports whether a page presents a text as an error.
 func showsError(f *frame, text cdp.BackendNodeID) bool {
 	id := text

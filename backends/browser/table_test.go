@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/test/rig"
 )
 
@@ -135,4 +136,19 @@ func growingTable(t *testing.T, address string) {
 	)
 	s.Do("click: {role: row, showing: PO-125}")
 	s.wantTold("PO-125")
+}
+
+func errorsInCells(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{"/": `<table><thead><tr><th>Item<th>Quantity<tbody>
+		<tr><td class=danger>Overdue<td><p class=error>Too few.</p><input value=-4></table>`})
+	screen, _ := s.Find("{role: table}")
+	var marked []string
+	for _, n := range screen.Nodes {
+		if n.Is(backends.Invalid) {
+			marked = append(marked, n.Name)
+		}
+	}
+	if !slices.Equal(marked, []string{"Too few."}) {
+		t.Errorf("the errors are %q", marked)
+	}
 }

@@ -305,7 +305,9 @@ func (w *walk) table(it *outline.Item, total int, clip backends.Rect) {
 		row.Children = collect(row.Children, backends.RoleHeader, backends.RoleCell)
 		isHeader := len(rows) == 0 && len(collect(row.Children, backends.RoleHeader)) > 0
 		for column, cell := range row.Children {
+			objections := errorsBesideFields(cell)
 			cell.Cell(column, anyControl)
+			cell.Children = append(cell.Children, objections...)
 		}
 		switch {
 		case isHeader:

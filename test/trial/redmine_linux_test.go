@@ -95,7 +95,7 @@ var redmineTime = Task{
 		Measured the bay   | 20    | 2.5   | Design
 		Fitted a seal      | 5     | 1.75  | Development`,
 	Named:   []string{"issue"},
-	Refused: &Refused{Values: Values{"comment": "A slip of the pen", "hours": "2500"}, Says: "Hours is invalid"},
+	Refused: &Refused{Values: Values{"comment": "A slip of the pen", "hours": "2500"}, Says: "Cannot log more"},
 	Show: func(p *Person, v Values) {
 		page := p.Page
 		page.SignIn("#username", v["account"])
