@@ -222,6 +222,16 @@ func (f *frame) describe(ax *axNode, role backends.Role) backends.Node {
 	return n
 }
 
+// labelledBox gives the checkbox or radio button whose label holds a node, if there is one.
+func (f *frame) labelledBox(id cdp.BackendNodeID) backends.Ref {
+	for ; id != 0; id = f.parent(id) {
+		if f.tag(id) == "LABEL" {
+			return f.standsFor[id]
+		}
+	}
+	return ""
+}
+
 func (f *frame) holdsFocus(ax *axNode) bool {
 	if ax == nil {
 		return false

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -101,6 +102,8 @@ func (r *reading) nodeFor(f *frame, id cdp.BackendNodeID) backends.Ref {
 			floating = floating || f.floats(id)
 		case floating && isContainer(r.Nodes[i].Role):
 			return unknownCover
+		case r.Nodes[i].Role == backends.RoleLabel, r.Nodes[i].Role == backends.RoleGroup:
+			return cmp.Or(f.labelledBox(id), r.Nodes[i].Ref)
 		default:
 			return r.Nodes[i].Ref
 		}

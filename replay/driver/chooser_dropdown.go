@@ -195,7 +195,10 @@ func (d *dropDown) click(ctx context.Context, locate func(*choice.Panel) int) (e
 		if p == nil || locate(p) < 0 {
 			return gone
 		}
-		if err := unblocked(screen, locate(p), want); err != nil {
+		// A page may put the list of a dialog's control outside that dialog.
+		control := choice.Find(screen, d.control.node())
+		controlIsFree := control >= 0 && unblocked(screen, control, want) == nil
+		if err := unblocked(screen, locate(p), want); err != nil && !controlIsFree {
 			return err
 		}
 		el, err = d.finder.reachByClick(ctx, screen, locate(p), want)
