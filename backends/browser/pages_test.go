@@ -26,6 +26,8 @@ func TestPages(t *testing.T) {
 		"tables that do not count their rows": uncountedTables,
 		"a table that loads as it scrolls":    growingTable,
 		"tables with blank room":              tablesWithBlankRoom,
+		"the text of a label":                 textOfALabel,
+		"a list outside its dialog":           listOutsideItsDialog,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, address) })
 	}
@@ -251,4 +253,27 @@ func listInCell(t *testing.T, address string) {
 		<select onchange="tell(this.value)"><option>Nets<option>Oars<option>Rope<option>Tar</select></table>`})
 	s.Do("{choose: Rope, into: {role: combobox, within: {role: cell, column: Part}}}")
 	s.wantTold("Rope")
+}
+
+func textOfALabel(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{
+		"/": `<label style="display: inline-flex"><input type=radio name=paid><span>Cash on delivery</span></label>`,
+	})
+	screen, radio := s.Find("{role: radio}")
+	at := s.middle("{role: radio}")
+	story := s.story(func() { s.send(backends.Click{At: at}) })
+	desk, err := s.Desk(s.ctx, at)
+	rig.Check(t, err)
+	if desk.Cover != screen.Nodes[radio].Ref || len(story) != 1 {
+		t.Errorf("a click on the text meets %q, and is recorded as %q", desk.Cover, story)
+	}
+}
+
+func listOutsideItsDialog(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{"/": `<div role=dialog aria-modal=true aria-label=Order>
+		<input id=size role=combobox aria-label=Size readonly onclick="sizes.hidden = false"></div>
+		<div id=sizes role=listbox hidden onclick="size.value = event.target.innerText; hidden = true; tell(size.value)">
+		<div role=option>Small</div><div role=option>Large</div></div>`})
+	s.Do("{choose: Large, into: {role: combobox}}")
+	s.wantTold("Large")
 }
