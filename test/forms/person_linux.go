@@ -153,7 +153,12 @@ func (p *person) radio(label, value string, byKeys bool) {
 		p.click(label + "/" + value)
 		return
 	}
-	p.repeat(func(v view) string { return v.Values[label] }, value, func() { p.press("Down") })
+	places := p.app.look().Places
+	key := "Down"
+	if at := places[label+"/"+value]; at[0] != places[label][0] && at[1] == places[label][1] {
+		key = "Right" // In GTK an arrow moves only its own way.
+	}
+	p.repeat(func(v view) string { return v.Values[label] }, value, func() { p.press(key) })
 }
 
 func (p *person) date(label, value string, byKeys bool) {
