@@ -73,7 +73,7 @@ func (d describer) own(i int) (*bundles.Target, error) {
 	default:
 		d.title(t, n.Name)
 	}
-	if lasts(d.Screen, n.ID, d.Known) {
+	if lasts(d.Screen, n.ID, d.Known) && !mayBeRandom(d.Screen, n.ID, t, d.Values) {
 		t.ID = n.ID
 	}
 	return t, nil

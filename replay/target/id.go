@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reprise/reprise/bundles"
 )
 
 var (
@@ -47,4 +49,12 @@ func recordKeys(s *Screen, k Known) map[string]bool {
 		s.index.keys = keys
 	}
 	return keys
+}
+
+// mayBeRandom reports whether an id echoes no word of a target that is enough without it. Pages make up ids at each
+// load, and some of those have no digit.
+func mayBeRandom(s *Screen, id string, t *bundles.Target, values bundles.Values) bool {
+	words := Words(t.Name + " " + t.Label)
+	echoed := func(word string) bool { return len(word) > 1 && strings.Contains(strings.ToLower(id), word) }
+	return len(words) > 0 && !slices.ContainsFunc(words, echoed) && len(Matches(s, t, values)) == 1
 }

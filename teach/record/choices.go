@@ -56,7 +56,8 @@ func markDependentLists(gestures []gesture) {
 				break
 			}
 			was := earlier.reading.node(list.Ref)
-			changed := was != nil && (was.Value != list.Value || was.Is(backends.Disabled))
+			drawnAnew := was == nil && choice.Find(earlier.screen(), list) >= 0
+			changed := drawnAnew || was != nil && (was.Value != list.Value || was.Is(backends.Disabled))
 			sameForm := was != nil || g.reading.node(earlier.node().Ref) != nil || earlier.next == g.first
 			if changed || earlier.Kind == bundles.Choose && sameForm {
 				g.Choices = nil
