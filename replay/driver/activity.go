@@ -2,6 +2,7 @@ package driver
 
 import (
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -31,16 +32,18 @@ func saysBusy(screen *target.Screen, busy *regexp.Regexp) bool {
 	return false
 }
 
-// standingBars is how many progress bars were on every screen of a demonstration that had several.
-func standingBars(recorded []bundles.Outline) int {
+// standingBars are the progress bars that were on every screen of a demonstration that had several.
+func standingBars(recorded []bundles.Outline) []*backends.Node {
 	if len(recorded) < 2 {
-		return 0
+		return nil
 	}
-	least := len(progressBars(&recorded[0].Snapshot))
+	fewest := progressBars(&recorded[0].Snapshot)
 	for i := range recorded {
-		least = min(least, len(progressBars(&recorded[i].Snapshot)))
+		if bars := progressBars(&recorded[i].Snapshot); len(bars) < len(fewest) {
+			fewest = bars
+		}
 	}
-	return least
+	return fewest
 }
 
 func progressBars(s *backends.Snapshot) (bars []*backends.Node) {
@@ -52,9 +55,10 @@ func progressBars(s *backends.Snapshot) (bars []*backends.Node) {
 	return bars
 }
 
-// muteBars makes mere pictures of a screen's progress bars, unless it has more than always stand there.
-func muteBars(s *backends.Snapshot, standing int) {
-	if bars := progressBars(s); len(bars) <= standing {
+// muteBars makes mere pictures of a screen's progress bars, unless it has others than those that always stand there.
+func muteBars(s *backends.Snapshot, standing []*backends.Node) {
+	alike := func(a, b *backends.Node) bool { return a.Bounds.W == b.Bounds.W && a.Bounds.H == b.Bounds.H }
+	if bars := progressBars(s); slices.EqualFunc(bars, standing, alike) {
 		for _, bar := range bars {
 			bar.Role = backends.RoleImage
 		}

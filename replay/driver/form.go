@@ -35,6 +35,15 @@ type field struct {
 	doubted bool
 }
 
+// sortedTo gives the cell to which a sorted list has moved what was typed, or -1.
+func (f *field) sortedTo(screen *target.Screen) int {
+	if f.cell == nil {
+		return -1
+	}
+	holds := func(n *backends.Node) bool { return Holds(n, &f.step, f.values) }
+	return target.MovedCell(screen, f.cell.screen, f.cell.index, holds)
+}
+
 // record notes what came of a step that fills a field.
 func (f *form) record(s *bundles.Step, ref backends.Ref, failure error) {
 	f.fields = slices.DeleteFunc(f.fields, func(old field) bool { return old.ref == ref })
@@ -140,31 +149,11 @@ func (f *form) read(ctx context.Context, screen *target.Screen, filled *field) (
 		if editor, err := f.view.focused(ctx); err == nil && edits(&editor, &n) {
 			return editor, nil
 		}
-		if current := selectedInColumn(screen, i); current >= 0 && filled.step.TypesAtFocus() {
-			return screen.Nodes[current], nil // A sorted list has moved the row, and its selection with it.
+		if moved := filled.sortedTo(screen); moved >= 0 {
+			return screen.Nodes[moved], nil
 		}
 	}
 	return n, nil
-}
-
-// selectedInColumn gives the cell of a table's one selected row that is in the same column as another, or -1.
-func selectedInColumn(screen *target.Screen, cell int) int {
-	table := screen.Enclosing(cell, backends.RoleTable)
-	if table < 0 {
-		return -1
-	}
-	var found []int
-	for i, end := table+1, screen.End(table); i < end; i++ {
-		n := &screen.Nodes[i]
-		selected := n.Is(backends.Selected) || screen.Nodes[n.Parent].Is(backends.Selected)
-		if n.Role == backends.RoleCell && n.Index == screen.Nodes[cell].Index && selected {
-			found = append(found, i)
-		}
-	}
-	if len(found) != 1 {
-		return -1
-	}
-	return found[0]
 }
 
 // Holds reports whether a field shows what a step puts into it.

@@ -184,7 +184,7 @@ func (e *interrupted) Send(ctx context.Context, in backends.Input) error {
 	return e.editor.Send(ctx, in)
 }
 
-// sortedList renames its selected row, and sorts its rows at the next click.
+// sortedList renames its first row, and sorts its rows at the next click.
 type sortedList struct {
 	sketch.Backend
 	name   string
@@ -213,24 +213,22 @@ func (l *sortedList) Send(_ context.Context, in backends.Input) error {
 }
 
 func TestARenamedRowIsFollowedWhenItsListSortsIt(t *testing.T) {
-	const (
-		list   = "window \"App\"\n  button \"Update\"\n  button \"Save\"\n  table | Name\n"
-		before = list + "    row selected\n      cell %q ref=\"focus\" focused\n    row\n      cell \"Mia\""
-		after  = list + "    row\n      cell \"Mia\" ref=\"focus\"\n    row %s\n      cell %q"
-	)
-	for state, holds := range map[string]bool{"selected": true, "": false} {
+	const list = "window \"App\"\n  button \"Update\"\n  button \"Save\"\n  table | Name\n" +
+		"    row\n      cell %q ref=\"focus\" focused\n    row\n      cell %q"
+	// When the other row was called Zoe already, the same screen means that the new name was lost.
+	for other, holds := range map[string]bool{"Mia": true, "Zoe": false} {
 		synctest.Test(t, func(t *testing.T) {
 			app := &sortedList{}
 			app.Draw = func() string {
 				if app.sorted {
-					return fmt.Sprintf(after, state, app.name)
+					return fmt.Sprintf(list, "Mia", "Zoe")
 				}
-				return fmt.Sprintf(before, app.name)
+				return fmt.Sprintf(list, app.name, other)
 			}
 			err := driving.New(t, app).Try("{type: Zoe, into: {role: table}, column: Name}",
 				"click: {role: button, name: Update}", "{click: {role: button, name: Save}, saves: unchecked}")
 			if (err == nil) != holds || !app.sorted {
-				t.Errorf("with the moved row %q, the save gives %v", state, err)
+				t.Errorf("beside %s, the save gives %v", other, err)
 			}
 		})
 	}

@@ -51,8 +51,8 @@ type view struct {
 	backend  backends.Backend
 	item     *item
 	strategy strategy
-	// standingBars is how many progress bars the application shows while it is idle.
-	standingBars int
+	// standingBars are the progress bars that the application shows while it is idle.
+	standingBars []*backends.Node
 
 	// screen is the last one read, or nil.
 	screen *target.Screen

@@ -12,6 +12,8 @@ var (
 	// generated marks an id that may hold a record's key or a line's number, or that is made afresh on each start.
 	generated = regexp.MustCompile(`[\d:#]`)
 	idWord    = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\pL+`)
+	// unspeakable is a run of small letters that few words have, and most random ones of nine letters do.
+	unspeakable = regexp.MustCompile(`[b-df-hj-np-tv-z]{4}`)
 )
 
 // maxIDWords bounds the search in one id. A longer one is a path or a hash.
@@ -51,9 +53,12 @@ func recordKeys(s *Screen, k Known) map[string]bool {
 	return keys
 }
 
-// mayBeRandom reports whether an id echoes no word of a target that is enough without it. Pages make up ids at each
-// load, and some of those have no digit.
+// mayBeRandom reports whether an id is unlike a word, and unlike a target that is enough without it. Pages make up
+// ids at each load, and some of those have no digit.
 func mayBeRandom(s *Screen, id string, t *bundles.Target, values bundles.Values) bool {
+	if !unspeakable.MatchString(id) {
+		return false
+	}
 	words := Words(t.Name + " " + t.Label)
 	echoed := func(word string) bool { return len(word) > 1 && strings.Contains(strings.ToLower(id), word) }
 	return len(words) > 0 && !slices.ContainsFunc(words, echoed) && len(Matches(s, t, values)) == 1

@@ -11,7 +11,7 @@ import (
 
 func TestAnIDThatMayHoldARecordsKeyIsLeftOut(t *testing.T) {
 	for id, kept := range map[string]bool{
-		"edit": true, "id_edit": true, "editHallway": true, "page-mracxdxge": false,
+		"edit": true, "id_email": true, "editHallway": true, "page-mracxdxge": false,
 		"row7edit": false, "line_set-0-product": false, "edit-wren-hall": false, "editWrenHall": false, "otto_edit": false,
 	} {
 		s := screen(fmt.Sprintf("window\n  table | Name\n    row | Otto\n  button \"Edit\" ref=\"it\" id=%q", id))

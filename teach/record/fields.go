@@ -123,18 +123,22 @@ func fieldsFrom(screen *target.Screen, first int) (fields []backends.Node) {
 	return fields
 }
 
-// fieldAfter gives the field that follows an element in its window, or the zero Node. It goes by reading order,
-// since GTK lists a grid's fields backwards.
-func fieldAfter(screen *target.Screen, element int) backends.Node {
+// passwordAfter gives the password field that follows an element in its window. That may be in the tree's order, or in
+// reading order, since GTK lists a grid's fields backwards.
+func passwordAfter(screen *target.Screen, element int) (field backends.Node, found bool) {
 	var order []int
 	for i, n := range screen.Nodes {
 		if i == element || n.Role == backends.RoleTextbox && n.Window == screen.Nodes[element].Window {
 			order = append(order, i)
 		}
 	}
-	choice.InReadingOrder(screen, order)
-	if next := slices.Index(order, element) + 1; next < len(order) {
-		return screen.Nodes[order[next]]
+	asRead := slices.Clone(order)
+	choice.InReadingOrder(screen, asRead)
+	for _, fields := range [][]int{asRead, order} {
+		next := slices.Index(fields, element) + 1
+		if next < len(fields) && screen.Nodes[fields[next]].Is(backends.Secret) {
+			return screen.Nodes[fields[next]], true
+		}
 	}
-	return backends.Node{}
+	return field, false
 }

@@ -133,6 +133,17 @@ func TestAPasswordThatWasNeverSeenWithTheFocusGoesToTheFieldBelow(t *testing.T) 
 	wantIn(t, flow, "  password: {type: secret}\n  user: {type: text}\n")
 }
 
+func TestAPasswordAfterAClickOnARememberedUserStaysSecret(t *testing.T) {
+	const signIn = `window "App"
+  textbox label="User" ref="user" value="nurse"
+  textbox label="Password" secret`
+	s := script.Start(signIn).Clicks("user").Types("hunter2\t481516").Sees(signIn + " focused")
+	flow := s.Types("\n").Sees(script.Form("", "", "")).Clicks("save").Flow()
+	if strings.Contains(flow, "{type: text}") {
+		t.Errorf("the password is taken for text:\n%s", flow)
+	}
+}
+
 func TestEachGestureBecomesItsStep(t *testing.T) {
 	const screen = `window "App"
   table | Code | Name

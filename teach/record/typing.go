@@ -296,12 +296,22 @@ func (t *typing) shownLateInClickedField() *attribution {
 // That explains any sight of the focus there, which a slow reading may show beside a field that is still empty.
 func (t *typing) clickedUserField() *attribution {
 	rest := t.timeline.Events[t.gesture.next:]
-	tabsOn := len(rest) > 1 && rest[0].Chord == backends.Chord{Key: backends.Tab} && rest[1].Text != ""
+	tabsOn := len(rest) > 1 && rest[0].Chord == backends.Chord{Key: backends.Tab} &&
+		strings.TrimSpace(rest[1].Text) != ""
 	if !tabsOn || !t.typesAfterClickOnOpenField() {
 		return nil
 	}
-	if !fieldAfter(t.last.screen(), t.last.Node).Is(backends.Secret) {
+	password, found := passwordAfter(t.last.screen(), t.last.Node)
+	if !found {
 		return nil
+	}
+	// An application that remembers the user may pass the click on.
+	field := t.last.node()
+	readings := t.fields.of(field.Ref, t.keys.from)
+	changed := func(r NodeReading) bool { return r.Node.Value != field.Value }
+	readLater := len(readings) > 0 && readings[len(readings)-1].Start.After(t.keys.last)
+	if field.Value != "" && field.Value != t.keys.text && readLater && !slices.ContainsFunc(readings, changed) {
+		return t.secretInto(password)
 	}
 	return t.intoClickedField()
 }
@@ -405,7 +415,7 @@ func (t *typing) passwordComesNext() *attribution {
 	if t.keys.text == "" || back == 1 || left.node().Ref == "" {
 		return nil
 	}
-	if next := fieldAfter(left.screen(), left.Node); next.Is(backends.Secret) {
+	if next, found := passwordAfter(left.screen(), left.Node); found {
 		return t.secretInto(next)
 	}
 	return nil

@@ -20,15 +20,11 @@ type probe struct {
 	dialect  source.Dialect
 }
 
-func (p probe) speaksSQL() bool {
-	return p.dialect == source.PostgreSQL || p.dialect == source.MySQL || p.dialect == source.SQLite
-}
-
 var errEnough = errors.New("enough rows were read")
 
 // newest reads at most limit rows of a table, the last added first where the store can tell.
 func (p probe) newest(ctx context.Context, t *source.Table, limit int) ([]source.Row, error) {
-	if !p.speaksSQL() {
+	if !p.dialect.IsSQL() {
 		return p.first(ctx, t, limit)
 	}
 	order := ""
@@ -63,7 +59,7 @@ func (p probe) first(ctx context.Context, t *source.Table, limit int) ([]source.
 
 // keyed reads the rows that hold one of some values in a column, which must be indexed.
 func (p probe) keyed(ctx context.Context, t *source.Table, key string, values []source.Value) ([]source.Row, error) {
-	if !p.speaksSQL() || len(values) == 0 {
+	if !p.dialect.IsSQL() || len(values) == 0 {
 		return nil, nil
 	}
 	args := source.Row{}

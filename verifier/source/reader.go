@@ -19,6 +19,9 @@ const (
 	Files      Dialect = "file"
 )
 
+// IsSQL reports whether a store can be asked for a few rows, or read whole, at little cost to it.
+func (d Dialect) IsSQL() bool { return d == PostgreSQL || d == MySQL || d == SQLite }
+
 // Reader reads a system of record. It never writes and never blocks the application's writes. It is
 // safe for concurrent use, and no error of its holds a credential.
 type Reader interface {

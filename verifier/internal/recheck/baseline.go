@@ -54,7 +54,7 @@ func (b *Baselines) path(prefix, name string) string { return indexPath(b.ledger
 func (b *Baselines) Keep(ctx context.Context, secret digest.Secret, e *ledger.Entry, scope source.Scope) (drop func()) {
 	large := b.path(largePrefix, e.Database)
 	_, durable := b.ledger.(ledger.Durable)
-	if !durable || !IsSQL(b.reader.Dialect()) || youngerThan(large, staysLarge) {
+	if !durable || !b.reader.Dialect().IsSQL() || youngerThan(large, staysLarge) {
 		return func() {}
 	}
 	b.swept.Do(func() { b.sweep(ctx) })

@@ -55,16 +55,11 @@ func MayGo(c *contract.Contract) bool {
 	})
 }
 
-// IsSQL reports whether a store can be asked for a few rows, or read whole, at little cost to it.
-func IsSQL(d source.Dialect) bool {
-	return d == source.SQLite || d == source.PostgreSQL || d == source.MySQL
-}
-
 // ScopeToFind is the least scope of a snapshot in which the records of some attempts can be found.
 func ScopeToFind(d source.Dialect, attempts ...*ledger.Entry) source.Scope {
 	tables := []string{}
 	for _, e := range attempts {
-		if table := e.Trace.Record.Table; !IsSQL(d) && !slices.Contains(tables, table) {
+		if table := e.Trace.Record.Table; !d.IsSQL() && !slices.Contains(tables, table) {
 			tables = append(tables, table)
 		}
 	}
@@ -141,7 +136,7 @@ func storedColumns(row source.Row, cell string) []string {
 // rises reports whether a new record's key is a number that the table gave it, and nearly the highest.
 func (f *rowFinder) rises(ctx context.Context, table *source.Table, r *ledger.Record) bool {
 	column, _ := table.Column(table.Key[0])
-	if !IsSQL(f.dialect) || len(table.Key) > 1 || !column.Generated || r.Key[column.Name].Kind != source.Number {
+	if !f.dialect.IsSQL() || len(table.Key) > 1 || !column.Generated || r.Key[column.Name].Kind != source.Number {
 		return false
 	}
 	rows, err := f.from(ctx, r, mostAbove)
