@@ -21,7 +21,8 @@ const (
 	// The way to a list's top starts with rewindPages at a time, and each scroll is rewindGrowth times the last.
 	rewindPages  = 16
 	rewindGrowth = 4
-	// scrollTime is how long a list may take to move before it counts as being at its end.
+	// scrollTime is how long a list that has been prompt may take to move before it counts as being at its top.
+	// Its end gets SettleTime, since the run then stops.
 	scrollTime = 400 * time.Millisecond
 	// rowsPerMisread allows for OCR: a column is sorted if fewer than one row in so many is out of order.
 	rowsPerMisread = 5
@@ -38,6 +39,8 @@ type rowSearch struct {
 	// table is the list in screen, and cells are its rows' text in the target's column.
 	table int
 	cells []string
+	// lagged is set once the list has taken longer than scrollTime to move.
+	lagged bool
 	// err is the first failure, and ends the search.
 	err error
 }
@@ -47,11 +50,15 @@ func (s *rowSearch) run(ctx context.Context) (found bool, err error) {
 	page := max((len(s.cells)-1)/rowsPerNotch, 1)
 	s.bisect(ctx, page)
 	notches := rewindPages * page
-	for !s.done() && s.scroll(ctx, -notches) {
+	patience := scrollTime
+	if s.lagged {
+		patience = SettleTime
+	}
+	for !s.done() && s.scroll(ctx, -notches, patience) {
 		notches = min(rewindGrowth*notches, bundles.MaxNotches)
 	}
 	for range maxPages {
-		if s.done() || !s.scroll(ctx, page) {
+		if s.done() || !s.scroll(ctx, page, SettleTime) {
 			break
 		}
 	}
@@ -76,8 +83,8 @@ func (s *rowSearch) page() string { return strings.Join(s.cells, "\n") }
 
 func (s *rowSearch) done() bool { return s.err != nil || present(s.screen, s.row, s.values) }
 
-// scroll reports whether the list moved.
-func (s *rowSearch) scroll(ctx context.Context, notches int) bool {
+// scroll reports whether the list moved within some time.
+func (s *rowSearch) scroll(ctx context.Context, notches int, patience time.Duration) bool {
 	if s.cells == nil {
 		return false
 	}
@@ -88,8 +95,10 @@ func (s *rowSearch) scroll(ctx context.Context, notches int) bool {
 	if s.err != nil {
 		return false
 	}
-	end := time.Now().Add(scrollTime + time.Since(start))
+	sent := time.Now()
+	end := sent.Add(patience + sent.Sub(start))
 	for {
+		late := time.Now().After(end) // Only a look that begins after the end shows that nothing came.
 		screen, err := s.view.look(ctx)
 		if err != nil {
 			s.err = err
@@ -98,9 +107,9 @@ func (s *rowSearch) scroll(ctx context.Context, notches int) bool {
 		// A page counts once it has stopped moving.
 		s.view.pause(ctx, screen.Serial, 2*oneFrame)
 		serial, _ := s.view.backend.Serial(ctx) // The next look reports any fault.
-		late := time.Now().After(end)
 		s.read(screen)
 		moved := s.page() != before
+		s.lagged = s.lagged || moved && time.Since(sent) > scrollTime
 		if late || moved && serial == screen.Serial {
 			return moved
 		}
@@ -124,7 +133,7 @@ func (s *rowSearch) bisect(ctx context.Context, page int) {
 			stride = min(2*stride, bundles.MaxNotches)
 		}
 		last = way
-		if !s.scroll(ctx, way*stride) {
+		if !s.scroll(ctx, way*stride, SettleTime) {
 			return
 		}
 	}

@@ -44,7 +44,7 @@ func TestSecretsComeFromARealKeychain(t *testing.T) {
 		t.Errorf("with no password, the run gave %+v", out)
 	}
 	keychain.Stop()
-	out := tr.do(2, []string{"DBUS_SESSION_BUS_ADDRESS=unix:path=" + tr.Dir + "/no-bus"}, entering("No keychain")...)
+	out = tr.do(2, []string{"DBUS_SESSION_BUS_ADDRESS=unix:path=" + tr.Dir + "/no-bus"}, entering("No keychain")...)
 	if !strings.Contains(out.Stdout+out.Stderr, "the keychain did not give REPRISE_DB") {
 		t.Errorf("with no keychain, the run gave %+v", out)
 	}
