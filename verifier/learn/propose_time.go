@@ -22,7 +22,7 @@ var today = contract.Expr{Generated: contract.Today}
 // proposeTimes explains the time of the write, a date that follows from another, and the parts of a date.
 func proposeTimes(at *site) []proposal {
 	switch {
-	case at.period.Holds(at.value):
+	case at.isStamp(at.value) && at.period.Holds(at.value):
 		return generated(contract.Now, overriding)
 	case at.isStamp(at.value):
 		return generated(contract.NowInAnyZone, overriding)

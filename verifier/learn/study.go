@@ -45,13 +45,23 @@ func (s *study) addedTo(table string) []source.Row {
 // most times of day would be.
 func (s *study) isStamp(v source.Value) bool {
 	t, isMoment := source.Moment(v)
-	if !isMoment || s.period.IsZero() || s.period.Holds(v) {
-		return isMoment && !s.period.IsZero()
+	if !isMoment || s.period.IsZero() || s.isEnteredDay(t) {
+		return false
+	}
+	if s.period.Holds(v) {
+		return true
 	}
 	inset := source.ClockSlack - time.Minute
 	exact := source.Period{From: s.period.From.Add(inset), To: s.period.To.Add(-inset)}
 	onTheMinute := t.Second() == 0 && t.Nanosecond() == 0 || t.Minute() == 59 && t.Second() == 59
 	return exact.HoldsInSomeZone(v) && !onTheMinute
+}
+
+// isEnteredDay reports whether a moment is a full hour of a date that was entered. Applications store a date at
+// midnight or noon, and the task may be shown at just that time.
+func (s *study) isEnteredDay(t time.Time) bool {
+	entered := func(p Param) bool { return p.Value.Kind == source.Date && p.Value.Text == t.Format(time.DateOnly) }
+	return t.Equal(t.Truncate(time.Hour)) && slices.ContainsFunc(s.demo.Params, entered)
 }
 
 // enteredIn lists the entered values that a change wrote. One that is common counts only in the record that was
