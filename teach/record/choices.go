@@ -93,8 +93,13 @@ func foldRadio(t *Timeline, gestures []gesture) ([]gesture, int) {
 	last := &gestures[used-1]
 	text := last.screen().Caption(last.Node)
 	if !last.clicks() && !last.Presses(backends.Space) {
+		control := screen.Nodes[group[0]].Ref
+		was := choice.Shown(screen, group[0])
 		var changed bool
-		text, changed = newValue(t, last, screen.Nodes[group[0]].Ref, choice.Shown(screen, group[0]))
+		text, changed = newValue(t, last, control, was)
+		if !changed {
+			text, changed = valueAtNext(gestures[used:], control, was)
+		}
 		if !changed {
 			return nil, 0
 		}
@@ -131,6 +136,17 @@ func newValue(t *Timeline, g *gesture, control backends.Ref, was string) (string
 	for _, s := range readingsAfter(t, g) {
 		if i := s.Screen.Find(control); i >= 0 && choice.Shown(s.Screen, i) != was {
 			return choice.Shown(s.Screen, i), true
+		}
+	}
+	return "", false
+}
+
+// valueAtNext gives a control's value on the screen of the next gesture that shows it, and whether that is another
+// than it was. On a slow machine, a list that opens may hide the form before it is read.
+func valueAtNext(later []gesture, control backends.Ref, was string) (string, bool) {
+	for _, g := range later {
+		if i := g.screen().Find(control); i >= 0 {
+			return choice.Shown(g.screen(), i), choice.Shown(g.screen(), i) != was
 		}
 	}
 	return "", false
