@@ -17,8 +17,8 @@ import (
 	"github.com/reprise/reprise/test/rig/user"
 )
 
-const ticketForm = `<title>Desk: ticket</title><h1>Ticket %s</h1><form method=post>
-	<label>Note <input name=note autofocus></label>
+const ticketForm = `<title>Desk</title><h1>Ticket %s</h1><form method=post>
+	<label>Note <input name=note autofocus onfocus="document.title = 'Desk: ticket'"></label>
 	<label>Receipt <input type=file onchange="document.title = 'Desk: attached'"></label>
 	<button>Save</button></form>`
 
