@@ -69,6 +69,10 @@ func (p *Person) Click(what string) {
 	p.t.Helper()
 	at := p.aim(what)
 	p.Desktop.Click(at.X, at.Y)
+	if p.eyes.Kind() == backends.Browser {
+		// A key or a jump of the pointer overtakes a click that the window manager still holds. A nudge waits its turn.
+		p.Xdotool("mousemove_relative", "--sync", "0", "1")
+	}
 }
 
 // DoubleClick double-clicks an element to bring up another. As people do, it tries again when nothing comes of it.
@@ -104,10 +108,6 @@ func (p *Person) Consider() { time.Sleep(time.Second) }
 // aim takes the pointer off the last thing clicked, as a hand does, so that its tooltip is not in the way.
 func (p *Person) aim(what string) backends.Point {
 	p.t.Helper()
-	if p.eyes.Kind() == backends.Browser {
-		// A jump overtakes a click that the window manager still holds, and makes a drag of it. A nudge waits its turn.
-		p.Xdotool("mousemove_relative", "--sync", "0", "1")
-	}
 	p.Xdotool("mousemove", "0", "400")
 	rig.Eventually(p.t, "the far pointer to follow", func() bool {
 		return p.Far == nil || strings.HasPrefix(p.Far.Xdotool("getmouselocation"), "x:0 y:400 ")
