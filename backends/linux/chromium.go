@@ -77,6 +77,7 @@ func currentNumber(text string, value float64) string {
 // page's own answer a moment later.
 func (d chromiumDialect) onTop(s *backends.Snapshot, guess backends.Ref, at backends.Point) backends.Ref {
 	const tries, pause = 4, 20 * time.Millisecond
+	defer d.r.fail(nil)
 	guessed := s.Find(guess)
 	var root atspi.Object
 	for i := range s.Ancestors(guessed) {
@@ -102,7 +103,7 @@ func (d chromiumDialect) onTop(s *backends.Snapshot, guess backends.Ref, at back
 
 // holder finds the nearest of an object and its ancestors that a snapshot has, or gives -1.
 func (d chromiumDialect) holder(s *backends.Snapshot, o atspi.Object) int {
-	for ; !o.Null() && d.r.failure() == nil; o = now[atspi.Object](d.r, o, parent) {
+	for ; !o.Null(); o = now[atspi.Object](d.r, o, parent) {
 		if i := s.Find(refOf(o, "")); i >= 0 {
 			return i
 		}
