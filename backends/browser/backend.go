@@ -494,12 +494,9 @@ func (b *Backend) Record(ctx context.Context, handle func(backends.Event)) error
 	b.reader.tellShown()
 	d := &delivery{reader: b.reader, handle: handle}
 	handle(backends.Event{Kind: backends.Listening, Time: time.Now()})
-	b.deliver(ctx, queue, d)
-	err := b.recorder.failure()
-	for range len(queue) {
-		d.deliver(ctx, <-queue)
-	}
-	return err
+	d.follow(ctx, queue, b.conn.Lost)
+	d.finish(ctx, queue)
+	return b.recorder.failure()
 }
 
 // stopRecording has the frames hold no more input.
@@ -507,25 +504,6 @@ func (b *Backend) stopRecording() {
 	b.recorder.stop()
 	for _, w := range b.tabs.worlds(nil) {
 		w.run("reprise.record(false)")
-	}
-}
-
-// deliver passes events on until the context or the browser ends. What is left is then in the queue.
-func (b *Backend) deliver(ctx context.Context, queue <-chan queued, d *delivery) {
-	for {
-		select {
-		case q := <-queue:
-			d.deliver(ctx, q)
-		case <-ctx.Done():
-			// A page's reports arrive before its answer to a later question.
-			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-			b.reader.invalidate()
-			_, _ = b.Serial(last)
-			cancel()
-			return
-		case <-b.conn.Lost:
-			return
-		}
 	}
 }
 

@@ -2,6 +2,8 @@ package browser
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/backends"
@@ -16,6 +18,51 @@ type delivery struct {
 	handle func(backends.Event)
 	// last is the time of the last event.
 	last time.Time
+}
+
+// follow passes events on until the context or the browser ends.
+func (d *delivery) follow(ctx context.Context, queue <-chan queued, lost <-chan struct{}) {
+	for {
+		select {
+		case q := <-queue:
+			d.deliver(ctx, q)
+		case <-ctx.Done():
+			return
+		case <-lost:
+			return
+		}
+	}
+}
+
+// finish passes on the input that came before the recording's end. Some of it may still be held by a page, which
+// reports it only when it has been sent again.
+func (d *delivery) finish(ctx context.Context, queue <-chan queued) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdLimit)
+	defer cancel()
+	for {
+		// A page's reports arrive before its answer to a later question.
+		holding := d.isHolding(ctx)
+		for range len(queue) {
+			d.deliver(ctx, <-queue)
+		}
+		if !holding {
+			return
+		}
+		time.Sleep(retryPause)
+	}
+}
+
+// isHolding asks the front tab's frames whether they keep input back. One that does not answer can send none.
+func (d *delivery) isHolding(ctx context.Context) bool {
+	tabs := d.reader.tabs
+	t, err := tabs.front()
+	if err != nil {
+		return false
+	}
+	ctx, done := tabs.unblocked(ctx, t)
+	defer done()
+	answers, _ := evaluateAll[bool](ctx, tabs.worlds(t), "reprise.isHolding()")
+	return slices.Contains(slices.Collect(maps.Values(answers)), true)
 }
 
 func (d *delivery) deliver(ctx context.Context, q queued) {

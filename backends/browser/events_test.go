@@ -25,6 +25,7 @@ func TestEvents(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string){
 		"the element on top":             elementOnTop,
 		"a click on what was never read": unreadClick,
+		"input that is held at the end":  heldAtTheEnd,
 		"addresses and files":            addressesAndFiles,
 		"closing a tab":                  closingATab,
 		"modifiers":                      modifiers,
@@ -59,6 +60,14 @@ func elementOnTop(t *testing.T, address string) {
 	wantStory(t, s.story(func() { s.send(backends.Click{At: pounds}) }), "click lb")
 }
 
+// awaitUnseenPage waits for a page that says "loaded" to know that it is being recorded, and takes no snapshot of it.
+func (s *seat) awaitUnseenPage() {
+	s.wantTold("loaded")
+	if _, err := s.Serial(s.ctx); err != nil {
+		s.t.Error(err)
+	}
+}
+
 func unreadClick(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{
 		"/": `<button onclick="location = '/next'">Next</button>`,
@@ -68,11 +77,28 @@ func unreadClick(t *testing.T, address string) {
 	at := s.middle("{role: button, name: Next}")
 	story := s.story(func() {
 		s.send(backends.Click{At: at})
-		s.wantTold("loaded")
+		s.awaitUnseenPage()
 		s.send(backends.Click{At: at}, backends.Text("aB"), backends.Chord{Key: backends.Enter})
 		s.wantTold("!aB")
 	})
 	wantStory(t, story, "click Next", "click Code", "a into Code", "shift+b into Code", "enter into Code")
+}
+
+func heldAtTheEnd(t *testing.T, address string) {
+	s := visit(t, address, map[string]string{
+		"/": `<button onclick="location = '/next'">Next</button>`,
+		"/next": `<input aria-label=Code onkeydown="event.key == 'Enter' && tell(this.value)"
+			oninput="for (const end = Date.now() + 300; Date.now() < end;);">
+			<script>onload = () => requestAnimationFrame(() => requestAnimationFrame(() => tell("loaded")))</script>`,
+	})
+	at := s.middle("{role: button, name: Next}")
+	story := s.story(func() {
+		s.send(backends.Click{At: at})
+		s.awaitUnseenPage()
+		s.send(backends.Click{At: at}, backends.Text("abc"), backends.Chord{Key: backends.Enter})
+	})
+	wantStory(t, story, "click Next", "click Code", "a into Code", "b into Code", "c into Code", "enter into Code")
+	s.wantTold("abc")
 }
 
 // ownTab reaches the tab at an address as the browser's own parts do.

@@ -122,6 +122,7 @@
       recording = isRecording;
     },
     choseFiles: (e) => e.isTrusted && tellFiles(e, e.target.files),
+    isHolding: () => held.length + awaited.length > 0,
     // heldPress gives the press that is held, if it comes first, for the backend to pass on before the page has it.
     heldPress() {
       if (held[0]?.input.kind !== "down") return null;
