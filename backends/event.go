@@ -19,10 +19,17 @@ const (
 	// the window manager, or a browser's tab. Window is set. The application may keep the window, and ask first.
 	WindowClosed
 	// AddressOpened is a page that the person opened in the browser itself, and not from a page: by the address
-	// bar, a bookmark, Back or Reload. Text is the address.
+	// bar, a bookmark or Reload. Text is the address.
 	AddressOpened
-	// FileChosen is a file that the person gave to a web page. Text is its name, and Target the control.
+	// FileChosen is a file that the person gave to a web page. Text is its full path, or only its name if it was
+	// dropped or pasted, and Target the control.
 	FileChosen
+	// WentBack is the browser's own Back.
+	WentBack
+	// TabSwitched is a move to another of the application's tabs, whose place among them is Tab.
+	TabSwitched
+	// Downloaded is the start of a download. Text is the name that the page gives the file.
+	Downloaded
 )
 
 // Event is one thing that a person did in the pinned application. A modifier or dead key on its own
@@ -40,6 +47,7 @@ type Event struct {
 	// Front is the window that had the keyboard at a key, where the platform tells.
 	Front  Window
 	DX, DY int
+	Tab    int
 	Chord  Chord
 	// Text is what the key types under the current layout. Enter, Tab and shortcuts type nothing.
 	Text string

@@ -2,8 +2,8 @@ package backends
 
 import "time"
 
-// Input is something to send: a Click, Drag, Scroll, Chord, Text, CloseWindow or OpenAddress. A backend refuses,
-// as [Unsent], what its platform cannot do.
+// Input is something to send: a Click, Drag, Scroll, Chord, Text or CloseWindow, or in a browser an OpenAddress,
+// GoBack, SwitchTab or GiveFile. A backend refuses, as [Unsent], what its platform cannot do.
 type Input interface{ input() }
 
 // Button is a mouse button.
@@ -45,6 +45,24 @@ type CloseWindow struct{ Window WindowID }
 // OpenAddress loads an http or https address in the browser's current tab, as its address bar does. One that
 // starts with a slash is a path on the site that the browser was opened at.
 type OpenAddress string
+
+// GoBack goes to the page before, as the browser's own button does.
+type GoBack struct{}
+
+// SwitchTab goes to one of the application's tabs. They count from one, oldest first.
+type SwitchTab int
+
+// GiveFile clicks a page's control that asks for a file, and answers with the one at a full path.
+type GiveFile struct {
+	At   Point
+	Path string
+}
+
+func (GoBack) input() {}
+
+func (SwitchTab) input() {}
+
+func (GiveFile) input() {}
 
 func (CloseWindow) input() {}
 

@@ -14,6 +14,15 @@ type Page interface {
 	Restart(ctx context.Context, discard bool) error
 }
 
+// Downloader is a page whose downloads can be kept.
+type Downloader interface {
+	// KeepDownloads has each file that the page downloads from now on go to a folder, which is made when one comes.
+	KeepDownloads(ctx context.Context, folder string) error
+	// Download waits for the oldest of those that it has not given yet, and gives its path. The error is ErrGone when
+	// none has begun.
+	Download(ctx context.Context) (string, error)
+}
+
 // Activity is what a page has been doing besides what its elements show.
 type Activity struct {
 	// Asking is set while a request awaits its answer, and Writing if that is one of a kind that changes data.

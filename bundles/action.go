@@ -17,27 +17,30 @@ const (
 	MiddleClick Action = "middle_click"
 	Close       Action = "close"
 	OpenPage    Action = "open"
+	Back        Action = "back"
+	SwitchTab   Action = "switch_tab"
 	Expand      Action = "expand"
 	Drag        Action = "drag"
 	Scroll      Action = "scroll"
 	Type        Action = "type"
 	Choose      Action = "choose"
 	Check       Action = "check"
+	Upload      Action = "upload"
 	Press       Action = "press"
 	WaitFor     Action = "wait_for"
 	Read        Action = "read"
+	Download    Action = "download"
 	HandOver    Action = "hand_over"
 )
 
 // actionSpec says how a step spells one action.
 type actionSpec struct {
 	action Action
-	// One of target, value, chord and address is set. It gives the field of the action's own key. A step whose key
-	// holds a value or a chord keeps its target under Into.
-	target  func(*Step) **Target
-	value   func(*Step) **Value
-	chord   func(*Step) **backends.Chord
-	address func(*Step) *Address
+	// One of target, value and has is set. The first two give the field of the action's own key, and a step whose
+	// key holds a value keeps its target under Into. Any other key is tested by has, and set by details.
+	target func(*Step) **Target
+	value  func(*Step) **Value
+	has    func(*Step) bool
 	// details, if set, copies the operands that only this action takes.
 	details func(*Step, Operands)
 	// clicks is set for a click of any button.
@@ -57,8 +60,21 @@ var actionSpecs = []actionSpec{
 	{action: Close, target: func(s *Step) **Target { return &s.Close }, say: verb("close")},
 	{
 		action:  OpenPage,
-		address: func(s *Step) *Address { return &s.Open },
+		has:     func(s *Step) bool { return s.Open != "" },
+		details: func(s *Step, o Operands) { s.Open = o.Address },
 		say:     func(s *Step, _ *Target) string { return fmt.Sprint("open ", s.Open) },
+	},
+	{
+		action:  Back,
+		has:     func(s *Step) bool { return s.Back },
+		details: func(s *Step, _ Operands) { s.Back = true },
+		say:     func(*Step, *Target) string { return "go back" },
+	},
+	{
+		action:  SwitchTab,
+		has:     func(s *Step) bool { return s.SwitchTab != 0 },
+		details: func(s *Step, o Operands) { s.SwitchTab = o.Tab },
+		say:     func(s *Step, _ *Target) string { return fmt.Sprint("switch to the browser's tab ", s.SwitchTab) },
 	},
 	{action: Expand, target: func(s *Step) **Target { return &s.Expand }, say: verb("expand")},
 	{
@@ -93,9 +109,18 @@ var actionSpecs = []actionSpec{
 		say:    func(s *Step, t *Target) string { return fmt.Sprint("set ", t, " to ", s.Check) },
 	},
 	{
+		action: Upload,
+		value:  func(s *Step) **Value { return &s.Upload },
+		say:    func(s *Step, t *Target) string { return fmt.Sprint("give the file ", s.Upload, " to ", t) },
+	},
+	{
 		action: Press,
-		chord:  func(s *Step) **backends.Chord { return &s.Press },
-		say:    func(s *Step, t *Target) string { return fmt.Sprint("press ", s.Press, where("in", t)) },
+		has:    func(s *Step) bool { return s.Press != nil },
+		details: func(s *Step, o Operands) {
+			s.Press = &o.Chord
+			s.Into = o.Target
+		},
+		say: func(s *Step, t *Target) string { return fmt.Sprint("press ", s.Press, where("in", t)) },
 	},
 	{action: WaitFor, target: func(s *Step) **Target { return &s.WaitFor }, passive: true, say: verb("wait for")},
 	{
@@ -104,6 +129,16 @@ var actionSpecs = []actionSpec{
 		details: func(s *Step, o Operands) { s.As = o.As },
 		passive: true,
 		say:     func(s *Step, t *Target) string { return fmt.Sprint("read ", t, " as ", s.As) },
+	},
+	{
+		action: Download,
+		has:    func(s *Step) bool { return s.Download },
+		details: func(s *Step, o Operands) {
+			s.Download = true
+			s.As = o.As
+		},
+		passive: true,
+		say:     func(s *Step, _ *Target) string { return "keep the downloaded file as " + s.As },
 	},
 	{
 		action:  HandOver,
@@ -157,10 +192,8 @@ func (a *actionSpec) usedBy(s *Step) bool {
 		return *a.target(s) != nil
 	case a.value != nil:
 		return *a.value(s) != nil
-	case a.address != nil:
-		return *a.address(s) != ""
 	}
-	return *a.chord(s) != nil
+	return a.has(s)
 }
 
 // Actions lists every action.
@@ -214,8 +247,10 @@ type Operands struct {
 	To *Target
 	// Down and Right are the wheel notches of a scroll.
 	Down, Right int
-	// As names the output of a read.
+	// As names the output of a read or a download.
 	As string
+	// Tab is the browser's tab to switch to.
+	Tab int
 }
 
 // NewStep makes the step that does an action. It reports false for an unknown action.
@@ -229,11 +264,6 @@ func NewStep(action Action, o Operands) (Step, bool) {
 		*spec.target(&s) = o.Target
 	case spec.value != nil:
 		*spec.value(&s) = o.Value
-		s.Into = o.Target
-	case spec.address != nil:
-		*spec.address(&s) = o.Address
-	default:
-		*spec.chord(&s) = &o.Chord
 		s.Into = o.Target
 	}
 	if spec.details != nil {

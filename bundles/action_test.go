@@ -16,6 +16,10 @@ func TestEachActionMakesAValidStepUnderItsOwnKey(t *testing.T) {
 		bundles.MiddleClick: `middle-click button "A"`,
 		bundles.Close:       `close dialog "A"`,
 		bundles.OpenPage:    `open /orders/new`,
+		bundles.Back:        `go back`,
+		bundles.SwitchTab:   `switch to the browser's tab 2`,
+		bundles.Download:    `keep the downloaded file as total`,
+		bundles.Upload:      `give the file "/forms/blank.pdf" to button "A"`,
 		bundles.Expand:      `expand button "A"`,
 		bundles.Drag:        `drag button "A" to button "B"`,
 		bundles.Scroll:      `scroll button "A"`,
@@ -34,12 +38,16 @@ func TestEachActionMakesAValidStepUnderItsOwnKey(t *testing.T) {
 		Chord:   backends.Chord{Key: backends.Enter},
 		Address: "/orders/new",
 		Down:    3,
+		Tab:     2,
 		As:      "total",
 	}
 	for _, action := range bundles.Actions() {
 		step, _ := bundles.NewStep(action, operands)
 		if action == bundles.Close {
 			step.Close = &bundles.Target{Role: backends.RoleDialog, Name: "A"}
+		}
+		if action == bundles.Upload {
+			step.Upload = &bundles.Value{Text: "/forms/blank.pdf"}
 		}
 		flow := bundles.Flow{Version: bundles.Version, Window: "App", Steps: []bundles.Step{step}}
 		read := mustParse(t, string(flow.Marshal())).Flow.Steps[0]
@@ -52,7 +60,7 @@ func TestEachActionMakesAValidStepUnderItsOwnKey(t *testing.T) {
 		if action.Fills() != (read.Value() != nil) {
 			t.Errorf("%s has the value %v", action, read.Value())
 		}
-		if action == bundles.OpenPage {
+		if step.Target() == nil {
 			continue // It has no target.
 		}
 		if aimed := read.Aimed(operands.To); aimed.Target() != operands.To || aimed.Action() != action {

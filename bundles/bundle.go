@@ -1,6 +1,7 @@
 package bundles
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/goccy/go-yaml/ast"
 
 	"github.com/reprise/reprise/internal/sharedpath"
 	"github.com/reprise/reprise/internal/strictyaml"
@@ -25,6 +28,9 @@ type Bundle struct {
 	Outlines  []Outline
 
 	doc *strictyaml.Document
+	// whole and way are set in a bundle that Along gave.
+	whole *Bundle
+	way   Way
 }
 
 // Load reads and validates a bundle's folder.
@@ -46,29 +52,92 @@ func Parse(dir string, files Files) (*Bundle, error) {
 	if err := validate(&b.Flow, doc, files); err != nil {
 		return nil, err
 	}
+	b.Flow.GiveIDs()
 	b.doc = doc
 	if b.Outlines, err = parseOutlines(filepath.Join(dir, ScreensFile), files[ScreensFile]); err != nil {
 		return nil, err
 	}
-	for _, save := range b.Flow.Saves() {
-		if save.Contract == Unchecked {
-			continue
+	for _, way := range b.Flow.Ways() {
+		for _, save := range way.Saves() {
+			if save.Contract == Unchecked || b.Contracts[save.Contract] != nil {
+				continue
+			}
+			if b.Contracts[save.Contract], err = b.parseContract(way, save); err != nil {
+				return nil, err
+			}
 		}
-		contract, err := b.parseContract(save)
-		if err != nil {
-			return nil, err
-		}
-		b.Contracts[save.Contract] = contract
 	}
 	return b, nil
 }
 
+// Along gives the bundle as one way through it sees it: its Flow is straight, with one application and that way's
+// steps, and it has that way's contracts. It has the same files and digest, and edits to it go to the right cases.
+func (b *Bundle) Along(r Route) (*Bundle, error) {
+	whole := b.Whole()
+	if r.App < 0 || r.App > len(whole.Flow.Then) {
+		return nil, fmt.Errorf("the flow has no application number %d", r.App+1)
+	}
+	for _, way := range whole.Flow.WaysOf(r.App) {
+		if r.Case == "" || way.Takes(r.Case) {
+			return whole.along(way), nil
+		}
+	}
+	return nil, fmt.Errorf("the flow has no case %q", r.Case)
+}
+
+func (b *Bundle) along(way Way) *Bundle {
+	if b.Flow.Straight() {
+		return b
+	}
+	one := *b
+	one.whole = b
+	one.way = way
+	one.Flow = *b.Flow.Apps()[way.App]
+	one.Flow.Version = b.Flow.Version
+	one.Flow.Params = b.Flow.Params
+	one.Flow.Steps = way.Steps
+	one.Flow.Branch = nil
+	one.Flow.Then = nil
+	one.Flow.Questions = nil
+	one.Contracts = map[string]*contract.Contract{}
+	for _, save := range way.Saves() {
+		if c := b.Contracts[save.Contract]; c != nil {
+			one.Contracts[save.Contract] = c
+		}
+	}
+	return &one
+}
+
+// EachWay gives the bundle along each way through one application.
+func (b *Bundle) EachWay(app int) []*Bundle {
+	var all []*Bundle
+	for _, way := range b.Whole().Flow.WaysOf(app) {
+		all = append(all, b.Whole().along(way))
+	}
+	return all
+}
+
+// Whole is the reverse of Along.
+func (b *Bundle) Whole() *Bundle { return cmp.Or(b.whole, b) }
+
+// Way is the one that Along was asked for, or else the flow's first.
+func (b *Bundle) Way() Way {
+	if b.whole == nil {
+		return b.Flow.WaysOf(0)[0]
+	}
+	return b.way
+}
+
+// Checked reports whether an application has any contract.
+func (b *Bundle) Checked(app int) bool {
+	return slices.ContainsFunc(b.EachWay(app), func(way *Bundle) bool { return len(way.Contracts) > 0 })
+}
+
 // parseContract reads a save's contract, and checks that the flow has its parameters.
-func (b *Bundle) parseContract(save Save) (*contract.Contract, error) {
+func (b *Bundle) parseContract(way Way, save Save) (*contract.Contract, error) {
 	data, ok := b.Files[save.Contract]
 	if !ok {
-		path := fmt.Sprintf("steps[%d].saves", save.First)
-		return nil, b.doc.Errorf(path, "there is no file %s in the bundle", save.Contract)
+		return nil, b.doc.Errorf(way.path(save.First)+".saves", "there is no file %s in the bundle", save.Contract)
 	}
 	name := filepath.Join(b.Dir, save.Contract)
 	parsed, err := contract.ParseWith(name, data, b.readIncluded)
@@ -104,12 +173,25 @@ var ErrNoFrame = errors.New("the contract has no frame, so damage to other rows 
 
 // Covered returns nil when a record check can prove the flow: it has a save, and each save has a
 // finished contract with a frame, and an armed identity band. Otherwise it names the missing part.
+//
+// Of several applications, one that has no contract at all is passed over while another has.
 func (b *Bundle) Covered() error {
-	saves := b.Flow.Saves()
-	if len(saves) == 0 {
+	if !b.Flow.Writes() {
 		return errors.New("no step is marked as a save")
 	}
-	for n, save := range saves {
+	for _, way := range b.Flow.Ways() {
+		if len(b.Flow.Then) > 0 && len(b.Contracts) > 0 && !b.Checked(way.App) {
+			continue
+		}
+		if err := b.along(way).savesCovered(); err != nil {
+			return way.blame(err, &b.Flow)
+		}
+	}
+	return nil
+}
+
+func (b *Bundle) savesCovered() error {
+	for n, save := range b.Flow.Saves() {
 		c := b.Contracts[save.Contract]
 		switch {
 		case c == nil:
@@ -136,7 +218,7 @@ func (b *Bundle) Edited(edits []Edit) (*Bundle, error) {
 	edited := b
 	for _, e := range slices.Backward(edits) {
 		file := splitFlow(edited.Files[FlowFile])
-		if !file.apply(e, edited.doc) {
+		if !file.apply(edited.inFile(e)) {
 			return nil, layoutError(e.Place)
 		}
 		var err error
@@ -152,11 +234,41 @@ func (b *Bundle) Edited(edits []Edit) (*Bundle, error) {
 	return edited, nil
 }
 
+// inFile gives the list in the file that an edit is to, and the edit with its position there and its step's id.
+func (b *Bundle) inFile(e Edit) (Edit, ast.Node) {
+	way := b.Way()
+	if e.New != nil {
+		e.New = new(*e.New)
+		e.New.ID = ""
+	}
+	switch steps := b.Flow.List(e.Place); {
+	case e.New == nil || b.Flow.Version < firstWithIDs:
+	case e.Old != nil && e.Index < len(steps):
+		e.New.ID = steps[e.Index].ID
+	default:
+		b.Whole().Flow.GiveIDs(e.New)
+	}
+	if e.Setup {
+		return e, b.doc.Node(appPath(way.App) + "setup")
+	}
+	locate := way.locate
+	if e.Old == nil {
+		locate = way.locateNew
+	}
+	in, index := locate(e.Index)
+	e.Index = index
+	return e, b.doc.Node(in.path + "steps")
+}
+
 // With returns the bundle with some of its files replaced.
 func (b *Bundle) With(changed Files) (*Bundle, error) {
 	files := maps.Clone(b.Files)
 	maps.Copy(files, changed)
-	return Parse(b.Dir, files)
+	parsed, err := Parse(b.Dir, files)
+	if err != nil || b.whole == nil {
+		return parsed, err
+	}
+	return parsed.Along(b.way.Route)
 }
 
 // Declaring returns the bundle with further parameters, each on a line of its own.
@@ -185,22 +297,39 @@ func (b *Bundle) Declaring(params map[string]Param) (*Bundle, error) {
 	return b.With(Files{FlowFile: []byte(text[:at] + lines + text[at:])})
 }
 
-// WithPart returns the bundle with other steps under a key of its flow, and with those of the
-// parameters that it lacks. The rest of the file stays as it is written. The error may be a [*NameTakenError].
+// WithPart returns the whole bundle with other steps under a key of its application: setup, reset or rejections. It
+// gains those of the parameters that it lacks. The rest of the file stays as it is written. The error may be a
+// [*NameTakenError].
 func (b *Bundle) WithPart(key string, steps []Step, params map[string]Param) (*Bundle, error) {
-	text := strings.ReplaceAll(string(b.Files[FlowFile]), "\r\n", "\n")
-	file := flowText{lines: strings.Split(strings.TrimRight(text, "\n"), "\n"), newline: "\n"}
+	flow := b.Whole().CopyOfFlow()
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		old, declared := b.Flow.Params[name]
+		old, declared := flow.Params[name]
 		switch {
 		case !declared:
-			file.appendParam(name, params[name])
+			flow.Params[name] = params[name]
 		case old.Type != params[name].Type:
 			return nil, &NameTakenError{Name: name}
 		}
 	}
-	file.replacePart(key, steps)
-	return b.With(Files{FlowFile: file.bytes()})
+	app := flow.Apps()[b.Way().App]
+	parts := map[string]*[]Step{"setup": &app.Setup, "reset": &app.Reset, "rejections": &app.Rejections}
+	if parts[key] == nil {
+		return nil, fmt.Errorf("a flow has no part %q", key)
+	}
+	*parts[key] = slices.Clone(steps)
+	flow.GiveIDs()
+	return Rewritten(b.Whole(), flow, nil)
+}
+
+// CopyOfFlow gives the whole flow, to be changed for [Rewritten].
+func (b *Bundle) CopyOfFlow() *Flow {
+	flow := &Flow{}
+	_, _ = strictyaml.Decode(FlowFile, b.Files[FlowFile], flow) // It has been read before.
+	flow.GiveIDs()
+	if flow.Params == nil {
+		flow.Params = map[string]Param{}
+	}
+	return flow
 }
 
 // SharedStore keeps the bundles that machines share.
@@ -245,50 +374,18 @@ func (b *Bundle) Summary() Summary {
 	s := Summary{
 		Bundle:     b.Dir,
 		Digest:     b.Digest(),
-		Window:     f.Window,
-		Launch:     f.Launch,
+		AppSummary: summarizeApp(b, 0),
 		Params:     []ParamSummary{},
-		Setup:      spellAll(f.Setup),
-		Steps:      spellAll(f.Steps),
-		Saves:      []SaveSummary{},
-		NotCovered: []string{},
+		Outputs:    f.Outputs(),
+		NotCovered: notCovered(b),
 		Questions:  OpenQuestions(b),
-		Reset:      spellAll(f.Reset),
-		Rejections: spellAll(f.Rejections),
+		Provable:   b.Covered() == nil,
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
-		s.Params = append(s.Params, ParamSummary{name, f.Params[name].Type, f.Params[name].note(name)})
+		s.Params = append(s.Params, ParamSummary{name, f.Params[name].Type, f.Params[name].Note(name)})
 	}
-	for _, save := range f.Saves() {
-		one := SaveSummary{Step: save.First + 1, Identity: spellAll(f.Steps[save.First].Identity)}
-		if c := b.Contracts[save.Contract]; c != nil {
-			description := c.Describe()
-			one.Checks = description.Checks
-			one.Allows = description.Allows
-			s.NotCovered = append(s.NotCovered, description.NotCovered...)
-		}
-		s.Saves = append(s.Saves, one)
-	}
-	for i, step := range f.Steps {
-		if step.AsShown != "" {
-			s.NotCovered = append(
-				s.NotCovered,
-				fmt.Sprintf("Step %d is repeated as it was shown: %s.", i+1, step.AsShown),
-			)
-		}
-	}
-	for _, i := range Commits(f.Steps) {
-		const text = "Step %d commits: it is never sent twice and a rehearsal stops there, but nothing checks what it does."
-		s.NotCovered = append(s.NotCovered, fmt.Sprintf(text, i+1))
-	}
-	switch err := b.Covered(); {
-	case err == nil:
-		s.Provable = true
-	case len(b.Contracts) == 0:
-		s.NotCovered = append(s.NotCovered, "There is no record check, so a run ends unverified at best. "+
-			"One is learned when the task is recorded with --db and writes to that database.")
-	default:
-		s.NotCovered = append(s.NotCovered, fmt.Sprintf("A run is refused until this is put right: %v.", err))
+	for i := range f.Then {
+		s.Then = append(s.Then, summarizeApp(b, i+1))
 	}
 	return s
 }

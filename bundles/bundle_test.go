@@ -82,7 +82,7 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 		{"role: textbox", "role: texbox", `flow.yaml:10: unknown role "texbox"; the nearest valid one is "textbox"`},
 		{"type: {param: note}", "type: {param: notes}", `flow.yaml:9: unknown parameter "notes"; the nearest valid one is "note"`},
 		{"    into: {role: textbox, label: Note}\n", "", "flow.yaml:9: the step needs into"},
-		{"version: 1", "version: 2", "flow.yaml:1: version must be 1"},
+		{"version: 1", "version: 3", "flow.yaml:1: version must be 1 or 2"},
 		{"contract.yaml", "other.yaml", "flow.yaml:13: there is no file other.yaml"},
 		{"contract.yaml", "../contract.yaml", "flow.yaml:13: saves names a .yaml file in the bundle's folder"},
 		{"mrn: {type: text}", "mrn: {type: secret}", "flow.yaml:7: a secret never shows"},

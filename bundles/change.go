@@ -10,33 +10,38 @@ import (
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/walk"
-	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier/contract"
 )
 
 // changer makes changes to what a flow means, and notes what its contracts must do in turn.
 type changer struct {
 	flow *Flow
-	// follows has an edit for each parameter that changed, with the position of the step that introduced it.
+	// follows has an edit for each parameter that changed, with the step that introduced it.
 	follows []contractEdit
 }
 
 type contractEdit struct {
 	contract.ParamEdit
-	step int
+	step StepID
 }
 
 // apply makes one change. The questions that are left go on naming the same steps and parameters.
 func (c *changer) apply(change Change) error {
 	walk.Each(&c.flow.Questions, func(ref *StepRef) {
-		i, _ := c.find(ref)
-		*ref = StepRef{Number: i + 1}
+		way, i, err := c.flow.Find(ref)
+		*ref = StepRef{}
+		if err == nil {
+			ref.ID = way.Steps[i].ID
+		}
 	})
 	if err := c.dispatch(change); err != nil {
 		return err
 	}
-	c.flow.Questions = slices.DeleteFunc(c.flow.Questions, c.isMoot)
-	walk.Each(&c.flow.Questions, func(ref *StepRef) { *ref = *c.flow.RefTo(ref.Number - 1) })
+	c.flow.Questions = slices.DeleteFunc(c.flow.Questions, c.flow.IsMoot)
+	walk.Each(&c.flow.Questions, func(ref *StepRef) {
+		way, i, _ := c.flow.Find(ref) // No question that is left names a step that has gone.
+		*ref = *c.flow.refTo(&way.Steps[i], i)
+	})
 	return nil
 }
 
@@ -48,72 +53,39 @@ func (c *changer) dispatch(change Change) error {
 		return c.fix(*change.Fix)
 	case change.Format != nil:
 		return c.format(*change.Format)
+	case change.Declare != nil:
+		return c.declare(*change.Declare)
+	case change.Decide != nil:
+		return c.decide(*change.Decide)
 	case change.Vary != nil:
-		return c.atStep(change.Vary.Step, func(i int) error { return c.vary(i, *change.Vary) })
+		return c.atStep(change.Vary.Step, func(w Way, i int) error { return c.vary(w, i, *change.Vary) })
 	case change.Save != nil:
-		return c.atStep(change.Save, c.markSave)
+		return c.atStep(change.Save, markSave)
 	case change.NoSave != nil:
-		return c.atStep(change.NoSave, c.unmarkSave)
+		return c.atStep(change.NoSave, unmarkSave)
 	case change.Commit != nil || change.NoCommit != nil:
-		return c.atStep(cmp.Or(change.Commit, change.NoCommit), func(i int) error {
-			c.flow.Steps[i].Commits = change.Commit != nil
+		return c.atStep(cmp.Or(change.Commit, change.NoCommit), func(w Way, i int) error {
+			w.step(i).Commits = change.Commit != nil
 			return nil
 		})
 	case change.Remove != nil:
 		return c.atStep(change.Remove, c.remove)
 	case change.Replace != nil:
-		return c.atStep(change.Replace.Step, func(i int) error {
-			c.flow.Steps[i] = change.Replace.With
+		return c.atStep(change.Replace.Step, func(w Way, i int) error {
+			*w.step(i) = change.Replace.With
+			w.step(i).ID = w.Steps[i].ID
 			return nil
 		})
 	}
 	return errors.New("a change says nothing")
 }
 
-func (c *changer) atStep(ref *StepRef, change func(index int) error) error {
-	i, err := c.find(ref)
+func (c *changer) atStep(ref *StepRef, change func(w Way, index int) error) error {
+	way, i, err := c.flow.Find(ref)
 	if err != nil {
 		return err
 	}
-	return change(i)
-}
-
-// find gives the position of a step, or -1.
-func (c *changer) find(ref *StepRef) (int, error) {
-	if ref == nil {
-		return -1, errors.New("a change names no step")
-	}
-	best := -1
-	distance := func(i int) int { return max(i+1-ref.Number, ref.Number-i-1) }
-	for i, s := range c.flow.Steps {
-		fits := ref.Is == s.String() || ref.Is == "" && distance(i) == 0
-		if fits && (best < 0 || distance(i) < distance(best)) {
-			best = i
-		}
-	}
-	switch {
-	case best >= 0:
-		return best, nil
-	case ref.Is == "":
-		return -1, fmt.Errorf(
-			"there is no step %d; the flow has %s",
-			ref.Number,
-			words.Count(len(c.flow.Steps), "step"),
-		)
-	}
-	return -1, fmt.Errorf("the flow no longer has the step: %s", ref.Is)
-}
-
-// isMoot reports whether a question is about a step or a parameter that is gone.
-func (c *changer) isMoot(q Question) bool {
-	moot := false
-	declared := func(name string) bool { return c.flow.Params[name].Type != "" }
-	walk.Each(&q, func(ref *StepRef) { moot = moot || ref.Number == 0 })
-	walk.Each(&q, func(f *Fix) { moot = moot || !declared(f.Param) })
-	walk.Each(&q, func(f *Format) { moot = moot || !declared(f.Param) })
-	walk.Each(&q, func(r *Rename) { moot = moot || !declared(r.From) })
-	walk.Each(&q, func(v *Vary) { moot = moot || declared(v.Param) })
-	return moot
+	return change(way, i)
 }
 
 func (c *changer) param(name string) (Param, error) {
@@ -128,14 +100,33 @@ func (c *changer) checkNewName(name string) error {
 	if _, taken := c.flow.Params[name]; taken {
 		return fmt.Errorf("the flow has a parameter named %s already", name)
 	}
+	if slices.Contains(c.flow.Outputs(), name) {
+		return fmt.Errorf("the flow reads a value named %s already", name)
+	}
 	if !ValidName(name) {
 		return fmt.Errorf("%q is not a parameter name; use letters, digits and underscores", name)
 	}
 	return nil
 }
 
+// renameOutput renames what a step reads for the results alone.
+func (c *changer) renameOutput(r Rename) error {
+	if err := c.checkNewName(r.To); err != nil {
+		return err
+	}
+	for _, s := range c.flow.Work() {
+		if s.As == r.From {
+			s.As = r.To
+		}
+	}
+	return nil
+}
+
 func (c *changer) rename(r Rename) error {
 	p, err := c.param(r.From)
+	if err != nil && slices.Contains(c.flow.Outputs(), r.From) {
+		return c.renameOutput(r)
+	}
 	if err := cmp.Or(err, c.checkNewName(r.To)); err != nil {
 		return err
 	}
@@ -148,7 +139,18 @@ func (c *changer) rename(r Rename) error {
 		}
 	}
 	walk.Each(c.flow, func(v *Value) { rename(&v.Param) })
-	walk.Each(c.flow, func(s *Step) { rename(&s.Each) })
+	walk.Each(c.flow, func(s *Step) {
+		rename(&s.Each)
+		if p.Read {
+			rename(&s.As)
+		}
+	})
+	walk.Each(c.flow, func(when *Condition) {
+		rename(&when.Param)
+		rename(&when.Given)
+		rename(&when.Blank)
+	})
+	walk.Each(c.flow, func(d *Declare) { rename(&d.Param) })
 	walk.Each(c.flow, func(p *Param) { rename(&p.List) })
 	walk.Each(c.flow, func(a *Address) { *a = Address(marks.Replace(string(*a))) })
 	walk.Each(c.flow, func(f *Fix) { rename(&f.Param) })
@@ -167,6 +169,8 @@ func (c *changer) fix(f Fix) error {
 		return err
 	case p.Type == Secret || p.Type == List:
 		return fmt.Errorf("%s is a %s, which a bundle never holds", f.Param, p.Type)
+	case slices.ContainsFunc(c.flow.Ways(), func(w Way) bool { return w.decidedBy(f.Param) }):
+		return fmt.Errorf("%s decides which way a run takes; give it a default instead", f.Param)
 	case strings.TrimSpace(f.Value) == "":
 		return &TextNeededError{Param: f.Param}
 	}
@@ -202,8 +206,48 @@ func (c *changer) format(f Format) error {
 	return err
 }
 
-func (c *changer) vary(i int, v Vary) error {
-	step := &c.flow.Steps[i]
+func (c *changer) declare(d Declare) error {
+	p, err := c.param(d.Param)
+	if err != nil {
+		return err
+	}
+	p.Default = cmp.Or(d.Default, p.Default)
+	if d.NoDefault {
+		p.Default = nil
+	}
+	p.BlankClears = *cmp.Or(d.BlankClears, &p.BlankClears)
+	p.Skippable = *cmp.Or(d.Skippable, &p.Skippable)
+	words := map[string]string{}
+	maps.Copy(words, p.Map)
+	for from, to := range d.Map {
+		maps.DeleteFunc(words, func(old, _ string) bool { return strings.EqualFold(old, from) })
+		if to != "" {
+			words[from] = to
+		}
+	}
+	p.Map = nil
+	if len(words) > 0 {
+		p.Map = words
+	}
+	c.flow.Params[d.Param] = p
+	c.flow.Version = Version
+	return nil
+}
+
+func (c *changer) decide(d Decide) error {
+	for _, w := range c.flow.Ways() {
+		for _, fork := range w.Forks {
+			if fork.Case().Name == d.Case {
+				fork.Case().When = d.When
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("the flow has no case %q", d.Case)
+}
+
+func (c *changer) vary(w Way, i int, v Vary) error {
+	step := w.step(i)
 	text := cmp.Or(v.Text, fixedText(step))
 	if err := c.checkNewName(v.Param); err != nil {
 		return err
@@ -213,18 +257,16 @@ func (c *changer) vary(i int, v Vary) error {
 		*value = Value{Param: v.Param}
 	}
 	if p.Type != Boolean && text != "" {
-		later := c.flow.Steps[i:]
-		walk.Each(&later, func(t *Target) { varyTarget(t, text, v.Param) })
+		in, at := w.locate(i)
+		later := Case{Steps: (*in.steps)[at:], Branch: *in.branch}
+		walk.Each(&later, func(s *Step) { VaryTargets(s, text, v.Param) })
 	}
 	if !slices.Contains(step.Params(), v.Param) {
 		return fmt.Errorf("step %d has no fixed text to make a parameter of", i+1)
 	}
-	if c.flow.Params == nil {
-		c.flow.Params = map[string]Param{}
-	}
 	c.flow.Params[v.Param] = p
 	was := p.stored(text)
-	c.follows = append(c.follows, contractEdit{contract.ParamEdit{Name: v.Param, Was: &was}, i})
+	c.follows = append(c.follows, contractEdit{contract.ParamEdit{Name: v.Param, Was: &was}, step.ID})
 	return nil
 }
 
@@ -243,11 +285,18 @@ func typeEntered(s *Step) ParamType {
 		return Boolean
 	case s.Choose != nil:
 		return Choice
+	case s.Upload != nil:
+		return File
 	}
 	return Text
 }
 
-// varyTarget puts a parameter wherever a target has some text. A name that holds it becomes what the element shows.
+// VaryTargets puts a parameter wherever a step's targets have some text. A name that holds it becomes what the element
+// shows.
+func VaryTargets(s *Step, text, param string) {
+	walk.Each(s, func(t *Target) { varyTarget(t, text, param) })
+}
+
 func varyTarget(t *Target, text, param string) {
 	for _, v := range []*Value{t.Showing, t.Mentioning, t.For, t.After} {
 		if v != nil && *v == (Value{Text: text}) {
@@ -268,66 +317,29 @@ func varyTarget(t *Target, text, param string) {
 	}
 }
 
-// markSave joins a step to a checked save that it is next to, as a confirmation is. In a flow with no contract,
-// any step may be a save.
-func (c *changer) markSave(i int) error {
-	steps := c.flow.Steps
-	checked := func(s Step) bool { return s.Saves != "" && s.Saves != Unchecked }
-	around := steps[max(i-1, 0):min(i+2, len(steps))]
-	switch next := slices.IndexFunc(around, checked); {
-	case steps[i].Saves != "":
-	case next >= 0:
-		steps[i].Saves = around[next].Saves
-	case slices.ContainsFunc(steps, checked):
-		return fmt.Errorf("no contract says what step %d writes; mark it as a commit, or record the task again", i+1)
-	default:
-		steps[i].Saves = Unchecked
-	}
-	return nil
-}
-
-func (c *changer) unmarkSave(i int) error {
-	if c.flow.Steps[i].Saves == "" {
-		return fmt.Errorf("step %d is not marked as a save", i+1)
-	}
-	if err := c.checkNotOnlySave(i); err != nil {
-		return err
-	}
-	c.flow.Steps[i].Saves = ""
-	return nil
-}
-
-// checkNotOnlySave refuses to lose the one step that a contract checks.
-func (c *changer) checkNotOnlySave(i int) error {
-	for _, save := range c.flow.Saves() {
-		if save.First == i && save.Last == i && save.Contract != Unchecked {
-			return fmt.Errorf("step %d is the save that %s checks", i+1, save.Contract)
-		}
-	}
-	return nil
-}
-
 // remove takes a step out, with the parameters that only it used.
-func (c *changer) remove(i int) error {
-	if err := c.checkNotOnlySave(i); err != nil {
+func (c *changer) remove(w Way, i int) error {
+	if err := checkNotOnlySave(w, i); err != nil {
 		return err
 	}
-	names := c.flow.Steps[i].Params()
-	c.flow.Steps = slices.Delete(c.flow.Steps, i, i+1)
-	walk.Each(&c.flow.Questions, func(ref *StepRef) {
-		switch {
-		case ref.Number == i+1:
-			ref.Number = 0
-		case ref.Number > i+1:
-			ref.Number--
-		}
-	})
-	walk.Each(c.flow, func(s *Step) {
-		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(s.Params(), name) })
-	})
+	if slices.ContainsFunc(w.Forks, func(f Fork) bool { return f.Case().When.Finds == w.Steps[i].ID }) {
+		return fmt.Errorf("step %d decides which way a run takes", i+1)
+	}
+	in, at := w.locate(i)
+	*in.steps = slices.Delete(*in.steps, at, at+1)
+	c.forgetUnused(w.Steps[i].Params())
+	return nil
+}
+
+// forgetUnused takes out those of some parameters that nothing refers to.
+func (c *changer) forgetUnused(names []string) {
+	unless := func(used ...string) {
+		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(used, name) })
+	}
+	walk.Each(c.flow, func(s *Step) { unless(s.Params()...) })
+	walk.Each(c.flow, func(one *Case) { unless(one.When.On()) })
 	for _, name := range names {
 		delete(c.flow.Params, name)
 		c.follows = append(c.follows, contractEdit{ParamEdit: contract.ParamEdit{Name: name, Gone: true}})
 	}
-	return nil
 }

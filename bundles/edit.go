@@ -58,13 +58,9 @@ func splitFlow(data []byte) *flowText {
 
 func (f *flowText) bytes() []byte { return []byte(strings.Join(f.lines, f.newline) + f.newline) }
 
-// apply makes one edit, given the file's parsed form. It reports false when the layout does not allow it.
-func (f *flowText) apply(e Edit, doc *strictyaml.Document) bool {
-	path := "steps"
-	if e.Setup {
-		path = "setup"
-	}
-	list, ok := doc.Node(path).(*ast.SequenceNode)
+// apply makes one edit to a list in the file's parsed form. It reports false when the layout does not allow it.
+func (f *flowText) apply(e Edit, in ast.Node) bool {
+	list, ok := in.(*ast.SequenceNode)
 	if !ok || list.IsFlowStyle || e.Index > len(list.Values) || e.Old != nil && e.Index == len(list.Values) {
 		return false
 	}
@@ -92,39 +88,6 @@ func (f *flowText) apply(e Edit, doc *strictyaml.Document) bool {
 	}
 	f.lines = slices.Replace(f.lines, start, end, with...)
 	return true
-}
-
-// block finds the lines under a top-level key, which it adds if the file lacks it.
-func (f *flowText) block(key string) (start, end int) {
-	head := slices.IndexFunc(f.lines, func(line string) bool { return strings.HasPrefix(line, key+":") })
-	if head < 0 {
-		f.lines = append(f.lines, key+":")
-		return len(f.lines), len(f.lines)
-	}
-	end = blockEnd(f.lines, head, 0)
-	for end < len(f.lines) && dash().MatchString(f.lines[end]) {
-		end = blockEnd(f.lines, end, 0)
-	}
-	return head + 1, end
-}
-
-func (f *flowText) appendParam(name string, p Param) {
-	start, end := f.block("params")
-	indent := "  "
-	if start < end {
-		indent = strings.Repeat(" ", indentOf(f.lines[start]))
-	}
-	f.lines = slices.Insert(f.lines, end, indent+paramLine(name, p))
-}
-
-func (f *flowText) replacePart(key string, steps []Step) {
-	var with []string
-	for _, s := range steps {
-		with = append(with, s.Lines("  ")...)
-	}
-	start, end := f.block(key)
-	f.lines[start-1] = key + ":"
-	f.lines = slices.Replace(f.lines, start, end, with...)
 }
 
 // paramLine writes a parameter's declaration, with no indent.

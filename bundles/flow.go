@@ -2,6 +2,7 @@ package bundles
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,11 +10,16 @@ import (
 
 	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/strictyaml"
+	"github.com/reprise/reprise/internal/walk"
 	"github.com/reprise/reprise/internal/words"
 )
 
-// Version is the format of flow.yaml that this release reads and writes.
-const Version = 1
+const (
+	// Version is the format of flow.yaml that this release writes. It reads the earlier one too.
+	Version = 2
+	// firstWithIDs is the first format whose files hold their steps' ids, branches and further applications.
+	firstWithIDs = 2
+)
 
 // Backend names a way of seeing and driving a screen.
 type Backend string
@@ -33,9 +39,12 @@ const (
 // Backends lists every backend that a flow may name.
 var Backends = []Backend{Auto, Pixel, VNC, Linux, MacOS, Windows, Browser, WAA}
 
-// Flow is the content of flow.yaml.
+// Flow is the content of flow.yaml. The methods that deal in positions, saves and loops are about Steps alone, which is
+// the whole of a flow that is [Flow.Straight] or that [Bundle.Along] gave.
 type Flow struct {
-	Version int     `yaml:"version" json:"version"`
+	Version int `yaml:"version" json:"version,omitempty"`
+	// Name tells the application from the flow's others.
+	Name    string  `yaml:"name" json:"name,omitempty"`
 	Backend Backend `yaml:"backend" json:"backend,omitempty"`
 	// URL is where a backend that is not this machine's desktop finds the application.
 	URL string `yaml:"url" json:"url,omitempty"`
@@ -49,23 +58,33 @@ type Flow struct {
 	// Setup signs in. It runs only when the target of its first step is on screen.
 	Setup []Step `yaml:"setup" json:"setup,omitempty"`
 	Steps []Step `yaml:"steps" json:"steps,omitempty"`
+	// Branch is the cases in which the task goes on after Steps.
+	Branch []Case `yaml:"branch" json:"branch,omitempty"`
 	// Reset leads back to the first step from wherever a run stopped. Each of its steps runs only if it can.
 	Reset []Step `yaml:"reset" json:"reset,omitempty"`
 	// Rejections are conditional on the dialogs by which the application refuses a record, and close them.
 	Rejections []Step `yaml:"rejections" json:"rejections,omitempty"`
+	// Then are the further applications in which the task goes on, in turn. They share the flow's parameters.
+	Then []Flow `yaml:"then" json:"then,omitempty"`
 	// Questions are what compiling could not settle. They stop no run.
 	Questions []Question `yaml:"questions" json:"questions,omitempty"`
 }
 
 // Marshal writes the flow with one line for each target.
 func (f *Flow) Marshal() []byte {
-	head := *f
-	head.Params = nil
-	head.Setup = nil
-	head.Steps = nil
-	head.Reset = nil
-	head.Rejections = nil
-	head.Questions = nil
+	return []byte(strings.Join(f.lines(f.Version >= firstWithIDs), "\n") + "\n")
+}
+
+func (f *Flow) lines(withIDs bool) []string {
+	head := Flow{
+		Version: f.Version,
+		Name:    f.Name,
+		Backend: f.Backend,
+		URL:     f.URL,
+		Window:  f.Window,
+		App:     f.App,
+		Launch:  f.Launch,
+	}
 	lines := strictyaml.Pairs(head)
 	if len(f.Params) > 0 {
 		lines = append(lines, "params:")
@@ -73,18 +92,144 @@ func (f *Flow) Marshal() []byte {
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		lines = append(lines, "  "+paramLine(name, f.Params[name]))
 	}
-	for _, part := range f.parts() {
-		if len(part.steps) > 0 {
-			lines = append(lines, part.key+":")
-		}
-		for _, s := range part.steps {
-			lines = append(lines, s.Lines("  ")...)
-		}
+	lines = slices.Concat(
+		lines,
+		stepLines("setup", f.Setup, withIDs),
+		blockLines(f.Steps, f.Branch, withIDs),
+		stepLines("reset", f.Reset, withIDs),
+		stepLines("rejections", f.Rejections, withIDs),
+	)
+	if len(f.Then) > 0 {
+		lines = append(lines, "then:")
+	}
+	for i := range f.Then {
+		lines = append(lines, listItem("  ", f.Then[i].lines(withIDs))...)
 	}
 	if len(f.Questions) > 0 {
 		lines = append(append(lines, "questions:"), questionLines(f.Questions)...)
 	}
-	return []byte(strings.Join(lines, "\n") + "\n")
+	return lines
+}
+
+// Apps lists the flow's applications in the order of their turns. The first is the flow itself.
+func (f *Flow) Apps() []*Flow {
+	apps := []*Flow{f}
+	for i := range f.Then {
+		apps = append(apps, &f.Then[i])
+	}
+	return apps
+}
+
+// appPath is what comes before an application's keys in the file.
+func appPath(app int) string {
+	if app == 0 {
+		return ""
+	}
+	return fmt.Sprintf("then[%d].", app-1)
+}
+
+// WaysOf lists the ways through one application's steps, in the order in which they were shown.
+func (f *Flow) WaysOf(app int) []Way {
+	own := f.Apps()[app]
+	return Way{Route: Route{App: app}}.waysOn(block{appPath(app), &own.Steps, &own.Branch})
+}
+
+// Ways lists those of every application.
+func (f *Flow) Ways() []Way {
+	var ways []Way
+	for app := range f.Apps() {
+		ways = append(ways, f.WaysOf(app)...)
+	}
+	return ways
+}
+
+// Straight reports whether the flow has one application and no branch, so that Steps is all that it does.
+func (f *Flow) Straight() bool { return len(f.Branch) == 0 && len(f.Then) == 0 }
+
+// Work lists the task's own steps, of every application and case, each once and in the order of the file.
+func (f *Flow) Work() []*Step {
+	var all []*Step
+	var add func(steps []Step, branch []Case)
+	add = func(steps []Step, branch []Case) {
+		for i := range steps {
+			all = append(all, &steps[i])
+		}
+		for _, c := range branch {
+			add(c.Steps, c.Branch)
+		}
+	}
+	for _, app := range f.Apps() {
+		add(app.Steps, app.Branch)
+	}
+	return all
+}
+
+// allSteps is Work, and then the steps of each setup, reset and rejection.
+func (f *Flow) allSteps() []*Step {
+	all := f.Work()
+	for _, app := range f.Apps() {
+		for _, part := range app.parts() {
+			for i := range part.steps {
+				all = append(all, &part.steps[i])
+			}
+		}
+	}
+	return all
+}
+
+// Step finds a step by its id, or gives nil.
+func (f *Flow) Step(id StepID) *Step {
+	for _, s := range f.allSteps() {
+		if s.ID == id {
+			return s
+		}
+	}
+	return nil
+}
+
+// GiveIDs gives each step that has no id one that no other has. So it does for some steps that are to join the flow.
+func (f *Flow) GiveIDs(joining ...*Step) {
+	taken := idSet{}
+	all := append(f.allSteps(), joining...)
+	for _, s := range all {
+		taken[s.ID] = true
+	}
+	for _, s := range all {
+		taken.add(s)
+	}
+}
+
+// Writes reports whether any way through the flow saves or commits.
+func (f *Flow) Writes() bool { return slices.ContainsFunc(f.Work(), (*Step).Sends) }
+
+// Outputs lists the names of what the flow reads and downloads.
+func (f *Flow) Outputs() []string {
+	var names []string
+	for _, s := range f.Work() {
+		if s.As != "" && !slices.Contains(names, s.As) {
+			names = append(names, s.As)
+		}
+	}
+	return names
+}
+
+// AlwaysPicking lists the parameters that pick a record whichever way a run takes, by [Selecting] or [Picking].
+func (f *Flow) AlwaysPicking(by func([]Step) []string) []string {
+	var always []string
+	for app := range f.Apps() {
+		ways := f.WaysOf(app)
+		for _, name := range by(ways[0].Steps) {
+			// A screen cannot be searched for a blank, so only a parameter leads round a pick.
+			avoids := func(w Way) bool {
+				byParam := slices.ContainsFunc(w.Forks, func(f Fork) bool { return !f.OnScreen() })
+				return byParam && !slices.Contains(by(w.Steps), name)
+			}
+			if !slices.ContainsFunc(ways, avoids) {
+				always = append(always, name)
+			}
+		}
+	}
+	return always
 }
 
 // part is a list of steps with its key in the file.
@@ -93,8 +238,9 @@ type part struct {
 	steps []Step
 }
 
+// parts lists those that are not the task's own.
 func (f *Flow) parts() []part {
-	return []part{{"setup", f.Setup}, {"steps", f.Steps}, {"reset", f.Reset}, {"rejections", f.Rejections}}
+	return []part{{"setup", f.Setup}, {"reset", f.Reset}, {"rejections", f.Rejections}}
 }
 
 // List returns the list of steps that a place is in.
@@ -105,9 +251,88 @@ func (f *Flow) List(p Place) []Step {
 	return f.Steps
 }
 
-// RefTo names one of the flow's steps, counting from zero, in a way that outlasts edits to others.
-func (f *Flow) RefTo(index int) *StepRef {
-	return &StepRef{Number: index + 1, Is: f.Steps[index].String()}
+// RefTo names one of the flow's own steps, counting from zero, in a way that outlasts edits to others.
+func (f *Flow) RefTo(index int) *StepRef { return f.refTo(&f.Steps[index], index) }
+
+func (f *Flow) refTo(s *Step, index int) *StepRef {
+	ref := &StepRef{Number: index + 1, Is: s.String()}
+	if f.Version >= firstWithIDs {
+		ref.ID = s.ID
+	}
+	return ref
+}
+
+// Find gives the first way through a step of the task, and the step's position in it. A number is that of one of the
+// flow's own steps, before any branch.
+func (f *Flow) Find(ref *StepRef) (Way, int, error) {
+	if ref == nil {
+		return Way{}, -1, errors.New("a change names no step")
+	}
+	ways := f.Ways()
+	for _, w := range ways {
+		if i := w.Index(ref.ID); i >= 0 && ref.ID != "" {
+			return w, i, nil
+		}
+	}
+	switch best := nearestStep(f.Steps, ref); {
+	case ref.ID != "":
+		return Way{}, -1, fmt.Errorf("%q is no step's number or id; `reprise check` lists the steps", ref.ID)
+	case best >= 0:
+		return ways[0], best, nil
+	case ref.Is != "":
+		return Way{}, -1, fmt.Errorf("the flow no longer has the step: %s", ref.Is)
+	case !f.Straight():
+		return Way{}, -1, fmt.Errorf("the flow has several ways, so name step %d by its id", ref.Number)
+	}
+	return Way{}, -1, fmt.Errorf("there is no step %d; the flow has %s", ref.Number, words.Count(len(f.Steps), "step"))
+}
+
+// BindSome is Bind for a look at the screen, which needs neither every value nor any secret.
+func (f *Flow) BindSome(given map[string]string) (Values, error) {
+	if err := f.checkNames(given); err != nil {
+		return Values{}, err
+	}
+	values := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		value, err := f.Params[name].Parse(given[name])
+		if err != nil {
+			return Values{}, fmt.Errorf("parameter %s: %w", name, err)
+		}
+		values[name] = value
+	}
+	return NewValues(f.Params, values), nil
+}
+
+// AppNumber gives the number of the application with a name. No name is the only one's.
+func (f *Flow) AppNumber(name string) (int, error) {
+	var names []string
+	for number, app := range f.Apps() {
+		if app.Name == name || name == "" && len(f.Then) == 0 {
+			return number, nil
+		}
+		names = append(names, app.Name)
+	}
+	if len(f.Then) == 0 {
+		return 0, fmt.Errorf("the flow has one application, and that is not called %s", name)
+	}
+	return 0, fmt.Errorf("the flow's applications are called %s", words.List(names))
+}
+
+// IsMoot reports whether a question is about a step or a parameter that is gone.
+func (f *Flow) IsMoot(q Question) bool {
+	moot := false
+	declared := func(name string) bool { return f.Params[name].Type != "" }
+	walk.Each(&q, func(ref *StepRef) {
+		_, _, err := f.Find(ref)
+		moot = moot || err != nil
+	})
+	walk.Each(&q, func(fix *Fix) { moot = moot || !declared(fix.Param) })
+	walk.Each(&q, func(as *Format) { moot = moot || !declared(as.Param) })
+	walk.Each(&q, func(d *Declare) { moot = moot || !declared(d.Param) })
+	walk.Each(&q, func(when *Condition) { moot = moot || when.On() != "" && !declared(when.On()) })
+	walk.Each(&q, func(r *Rename) { moot = moot || !declared(r.From) })
+	walk.Each(&q, func(v *Vary) { moot = moot || declared(v.Param) })
+	return moot
 }
 
 // Lists gives the fields of each list parameter, in order of name.
@@ -175,7 +400,8 @@ func (f *Flow) Loops() []Loop {
 // SetupOnly reports whether a parameter serves only to sign in, and so says nothing of what is written.
 func (f *Flow) SetupOnly(name string) bool {
 	uses := func(s Step) bool { return slices.Contains(s.Params(), name) }
-	return slices.ContainsFunc(f.Setup, uses) && !slices.ContainsFunc(f.Steps, uses)
+	signsIn := slices.ContainsFunc(f.Apps(), func(app *Flow) bool { return slices.ContainsFunc(app.Setup, uses) })
+	return signsIn && !slices.ContainsFunc(f.Ways(), func(w Way) bool { return w.Uses(name) })
 }
 
 // Saves lists the flow's saves in order. In a flow that has none, its commits together count as one.
@@ -225,17 +451,16 @@ func (f *Flow) Armed(save Save) error {
 }
 
 // Bind checks a run's parameters against the flow's, and takes its secrets from the environment.
-// Every parameter must be given: none has a default. The error may be a [*MissingValuesError] or a
-// [*ListFieldError].
+// Each parameter with no default must be given. The error may be a [*MissingValuesError] or a [*ListFieldError].
 func (f *Flow) Bind(given map[string]string, getenv func(string) string) (Values, error) {
 	if err := f.checkNames(given); err != nil {
 		return Values{}, err
 	}
-	selecting := Selecting(f.Steps)
+	selecting := f.AlwaysPicking(Selecting)
 	v := Values{params: f.Params, values: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		p := f.Params[name]
-		if p.List != "" {
+		if p.List != "" || p.Read {
 			continue
 		}
 		text := given[name]
@@ -250,7 +475,7 @@ func (f *Flow) Bind(given map[string]string, getenv func(string) string) (Values
 		if err != nil {
 			return Values{}, fmt.Errorf("parameter %s: %w", name, err)
 		}
-		if strings.TrimSpace(value) == "" && slices.Contains(selecting, name) {
+		if (strings.TrimSpace(value) == "" || value == Clear) && slices.Contains(selecting, name) {
 			return Values{}, fmt.Errorf("parameter %s selects the record, so it cannot be empty", name)
 		}
 		v.values[name] = value
@@ -260,7 +485,10 @@ func (f *Flow) Bind(given map[string]string, getenv func(string) string) (Values
 
 // parseValue gives a parameter's value in standard form.
 func (f *Flow) parseValue(name, text string) (string, error) {
-	if f.Params[name].Type == List {
+	if p := f.Params[name]; p.Type == List {
+		if text == "" && p.Default != nil {
+			return ListValue(nil), nil
+		}
 		return f.parseList(name, text)
 	}
 	return f.Params[name].Parse(text)
@@ -276,6 +504,8 @@ func (f *Flow) checkNames(given map[string]string) error {
 			return fmt.Errorf("unknown parameter %q; did you mean %q?", name, words.Nearest(name, names))
 		case p.List != "":
 			return &ListFieldError{Field: name, List: p.List}
+		case p.Read:
+			return fmt.Errorf("%s is read during the run, so it cannot be given", name)
 		case p.Type == Secret:
 			return fmt.Errorf("%s is a secret, and other users can read a command line; "+
 				"set the environment variable %s instead", name, p.EnvName(name))
@@ -283,7 +513,8 @@ func (f *Flow) checkNames(given map[string]string) error {
 	}
 	missing := slices.DeleteFunc(names, func(name string) bool {
 		_, ok := given[name]
-		return ok || f.Params[name].Type == Secret || f.Params[name].List != ""
+		p := f.Params[name]
+		return ok || !p.Given() || p.List != "" || p.Default != nil
 	})
 	if len(missing) > 0 {
 		return &MissingValuesError{Names: missing}
@@ -297,11 +528,13 @@ var credentials = lexicon.Pattern(`://[^/\s:@]*:[^$%\s][^\s]*@|{password-option}
 // CheckNoPassword returns a [*PasswordError] when the flow's address or its launch command spells out a
 // password. One that comes from an environment variable passes.
 func (f *Flow) CheckNoPassword() error {
-	switch {
-	case credentials().MatchString(f.URL):
-		return &PasswordError{Key: "url"}
-	case credentials().MatchString(f.Launch):
-		return &PasswordError{Key: "launch"}
+	for _, app := range f.Apps() {
+		switch {
+		case credentials().MatchString(app.URL):
+			return &PasswordError{Key: "url"}
+		case credentials().MatchString(app.Launch):
+			return &PasswordError{Key: "launch"}
+		}
 	}
 	return nil
 }

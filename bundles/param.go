@@ -1,9 +1,15 @@
 package bundles
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"math/big"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -26,12 +32,14 @@ const (
 	Choice  ParamType = "choice"
 	Boolean ParamType = "boolean"
 	Secret  ParamType = "secret"
+	// File is the path of a file on this machine.
+	File ParamType = "file"
 	// List holds items, each with a value for the parameters that name it as their list.
 	List ParamType = "list"
 )
 
 // ParamTypes lists every type of parameter.
-var ParamTypes = []ParamType{Text, Number, Date, Choice, Boolean, Secret, List}
+var ParamTypes = []ParamType{Text, Number, Date, Choice, Boolean, Secret, File, List}
 
 // MaxValue is the longest value in characters, several times a long clinical note.
 const MaxValue = 20_000
@@ -53,7 +61,26 @@ type Param struct {
 	Choices []string `yaml:"choices" json:"choices,omitempty"`
 	// Env is the environment variable that holds a secret. The default is given by EnvName.
 	Env string `yaml:"env" json:"env,omitempty"`
+	// Default stands in for a value that is blank or not given. An empty one only lets the value be left out.
+	Default *string `yaml:"default" json:"default,omitempty"`
+	// BlankClears has a blank value empty its field. Otherwise it leaves the field as the application has it.
+	BlankClears bool `yaml:"blank_clears" json:"blank_clears,omitempty"`
+	// Map gives the application's word for each of those that runs are given, in any case.
+	Map map[string]string `yaml:"map" json:"map,omitempty"`
+	// Skippable lets a run take a way that does not enter the value.
+	Skippable bool `yaml:"skippable" json:"skippable,omitempty"`
+	// Read says that a step reads or downloads the value, and no run is given it.
+	Read bool `yaml:"read" json:"read,omitempty"`
 }
+
+// Clear is the value that empties a field.
+const Clear = "(clear)"
+
+// IsClear reports whether a text asks for that.
+func IsClear(text string) bool { return strings.EqualFold(strings.TrimSpace(text), Clear) }
+
+// Given reports whether a run's caller gives the value, as against the environment or the screen.
+func (p Param) Given() bool { return p.Type != Secret && !p.Read }
 
 // EnvName is the environment variable for the secret with this name.
 func (p Param) EnvName(name string) string {
@@ -66,20 +93,31 @@ func (p Param) EnvName(name string) string {
 var decimal = pattern.Lazy(`^-?\d+(\.\d+)?$`)
 
 // Parse checks a value and gives its standard form: a date as YYYY-MM-DD, a number with a decimal
-// point, a boolean as true or false. It takes that form or the application's. Any type but a boolean
-// may be empty.
+// point, a boolean as true or false, a file by its full path. It takes that form or the application's. Any type may be
+// blank, or [Clear].
 func (p Param) Parse(given string) (string, error) {
+	given = p.translate(given)
 	if err := typeable(given, p.Multiline); err != nil {
 		return "", err
 	}
 	trimmed := strings.TrimSpace(given)
 	switch {
+	case p.Type == Boolean && (IsClear(given) || trimmed == "" && p.BlankClears):
+		return "false", nil
+	case p.Type == File && IsClear(given):
+		return "", errors.New("a file cannot be cleared; leave it blank to give none")
+	case p.Type != Secret && IsClear(given):
+		return Clear, nil
+	case p.Type != Secret && trimmed == "" && !p.BlankClears:
+		return "", nil
 	case p.Type == Boolean:
 		return ParseBoolean(trimmed)
 	case p.Type == Text || p.Type == Secret:
 		return strings.ReplaceAll(strings.ReplaceAll(given, "\r\n", "\n"), "\r", "\n"), nil
 	case trimmed == "":
 		return "", nil
+	case p.Type == File:
+		return filepath.Abs(trimmed)
 	case p.Type == Number:
 		if n := strings.Replace(trimmed, p.decimalMark(), ".", 1); decimal().MatchString(n) {
 			return n, nil
@@ -97,6 +135,70 @@ func (p Param) Parse(given string) (string, error) {
 		return "", fmt.Errorf("%q is not one of %q", given, p.Choices)
 	}
 	return trimmed, nil
+}
+
+// CheckFile makes sure that a value of a file parameter names a file that can be read. Any other value passes.
+func (p Param) CheckFile(path string) error {
+	if p.Type != File || path == "" {
+		return nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no file %s", path)
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// translate applies the default and the map.
+func (p Param) translate(given string) string {
+	trimmed := strings.TrimSpace(given)
+	if trimmed == "" && p.Default != nil {
+		return *p.Default
+	}
+	for from, to := range p.Map {
+		if strings.EqualFold(from, trimmed) {
+			return to
+		}
+	}
+	return given
+}
+
+// FromScreen gives the standard form of what a field or a label shows. The format, if it is not empty, is the
+// screen's in place of the parameter's own.
+func (p Param) FromScreen(shown, format string) (string, error) {
+	shown = plainText(strings.TrimSpace(shown))
+	written := p
+	written.Format = cmp.Or(format, p.Format)
+	switch {
+	case IsClear(shown):
+		return "", fmt.Errorf("%q would empty a field", shown)
+	case p.Type == Number:
+		if n, ok := written.readNumber(shown); ok {
+			places, _ := n.FloatPrec()
+			return n.FloatString(places), nil
+		}
+	case p.Type == Date:
+		if date, ok := written.readDate(shown); ok {
+			return date.Format(time.DateOnly), nil
+		}
+	}
+	return p.Parse(shown)
+}
+
+// readDate reads a date as a field shows it.
+func (p Param) readDate(shown string) (time.Time, bool) {
+	unpadded := strings.NewReplacer("MMMM", "MMMM", "MMM", "MMM", "MM", "M", "DD", "D", "YYYY", "YY").Replace(p.Format)
+	return ReadDate(shown, "YYYY-M-D", unpadded, strings.Replace(unpadded, "YY", "YYYY", 1),
+		"D MMM YYYY", "D MMMM YYYY", "MMM D, YYYY", "MMMM D, YYYY")
 }
 
 func (p Param) parseDate(given string) (string, error) {
@@ -181,10 +283,7 @@ func (p Param) Same(value, shown string) bool {
 		got, readable := p.readNumber(shown)
 		return ok && readable && want.Cmp(got) == 0
 	case Date:
-		unpadded := strings.NewReplacer("MMMM", "MMMM", "MMM", "MMM", "MM", "M", "DD", "D", "YYYY", "YY").
-			Replace(p.Format)
-		date, ok := ReadDate(shown, "YYYY-M-D", unpadded, strings.Replace(unpadded, "YY", "YYYY", 1),
-			"D MMM YYYY", "D MMMM YYYY", "MMM D, YYYY", "MMMM D, YYYY")
+		date, ok := p.readDate(shown)
 		return ok && date.Format(time.DateOnly) == value
 	}
 	return false
@@ -236,8 +335,34 @@ func (p Param) readNumber(shown string) (*big.Rat, bool) {
 	return new(big.Rat).SetString(plain)
 }
 
-func (p Param) note(name string) string {
+// Note says how to give the value of the parameter with this name, where that is not plain.
+func (p Param) Note(name string) string {
+	notes := []string{p.formNote(name)}
 	switch {
+	case p.Default == nil:
+	case *p.Default == "":
+		notes = append(notes, "may be left out")
+	default:
+		notes = append(notes, fmt.Sprintf("%q unless it is given", *p.Default))
+	}
+	if p.BlankClears {
+		notes = append(notes, "a blank empties its field")
+	}
+	for _, from := range slices.Sorted(maps.Keys(p.Map)) {
+		notes = append(notes, fmt.Sprintf("%q is entered as %q", from, p.Map[from]))
+	}
+	if p.Skippable {
+		notes = append(notes, "left out by the ways that do not enter it")
+	}
+	return strings.TrimPrefix(strings.Join(notes, "; "), "; ")
+}
+
+func (p Param) formNote(name string) string {
+	switch {
+	case p.Read:
+		return "read during the run"
+	case p.Type == File:
+		return "a file's path"
 	case p.Type == Secret:
 		return "from the environment variable " + p.EnvName(name)
 	case p.List != "":
@@ -257,6 +382,9 @@ func (p Param) note(name string) string {
 var storedKinds = map[ParamType]source.Kind{Number: source.Number, Date: source.Date, Boolean: source.Bool}
 
 func (p Param) stored(text string) source.Value {
+	if text == Clear {
+		text = ""
+	}
 	kind, typed := storedKinds[p.Type]
 	if !typed || text == "" {
 		kind = source.Text

@@ -35,7 +35,7 @@ func TestValuesAreCheckedAndTypedAsTheApplicationWritesThem(t *testing.T) {
 		{Param{Type: Choice, Choices: []string{"Lab work"}}, "lab WORK", "Lab work"},
 		{Param{Type: Choice, Choices: []string{"Lab work"}}, "Lab", "!not one of"},
 		{Param{Type: Boolean}, "Yes", "true"},
-		{Param{Type: Boolean}, "", "!neither"},
+		{Param{Type: Boolean}, "maybe", "!neither"},
 	} {
 		value, err := c.param.Parse(c.given)
 		if refusal, ok := strings.CutPrefix(c.typed, "!"); ok {

@@ -3,6 +3,7 @@ package bundles
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/reprise/reprise/internal/strictyaml"
 )
@@ -36,6 +37,25 @@ type Change struct {
 	Remove   *StepRef `yaml:"remove" json:"remove,omitempty"`
 	Replace  *Replace `yaml:"replace" json:"replace,omitempty"`
 	Format   *Format  `yaml:"format" json:"format,omitempty"`
+	Declare  *Declare `yaml:"declare" json:"declare,omitempty"`
+	Decide   *Decide  `yaml:"decide" json:"decide,omitempty"`
+}
+
+// Declare changes how a parameter's values are taken. The keys that it lacks stay as they are.
+type Declare struct {
+	Param       string  `yaml:"param" json:"param"`
+	Default     *string `yaml:"default" json:"default,omitempty"`
+	NoDefault   bool    `yaml:"no_default" json:"no_default,omitempty"`
+	BlankClears *bool   `yaml:"blank_clears" json:"blank_clears,omitempty"`
+	Skippable   *bool   `yaml:"skippable" json:"skippable,omitempty"`
+	// Map is added to the parameter's. A word that is mapped to nothing is taken out.
+	Map map[string]string `yaml:"map" json:"map,omitempty"`
+}
+
+// Decide gives a case another condition.
+type Decide struct {
+	Case string    `yaml:"case" json:"case"`
+	When Condition `yaml:"when" json:"when"`
 }
 
 // Rename gives a parameter another name, in the flow and its contracts.
@@ -70,11 +90,34 @@ type Format struct {
 	As    string `yaml:"as" json:"as"`
 }
 
-// StepRef names one of a flow's steps. Where edits have moved it, it is the nearest step that Is describes.
+// StepRef names one of a flow's steps, by its id. With none it is the step with that number, or where edits have moved
+// it, the nearest one that Is describes.
 type StepRef struct {
 	// Number counts from 1.
-	Number int    `yaml:"number" json:"number"`
+	Number int    `yaml:"number" json:"number,omitempty"`
 	Is     string `yaml:"is" json:"is,omitempty"`
+	ID     StepID `yaml:"id" json:"id,omitempty"`
+}
+
+// ParseStepRef reads a step's number or its id.
+func ParseStepRef(text string) *StepRef {
+	if number, err := strconv.Atoi(text); err == nil {
+		return &StepRef{Number: number}
+	}
+	return &StepRef{ID: StepID(text)}
+}
+
+// nearestStep gives the position of the step that a reference names by its number and its words, or -1.
+func nearestStep(steps []Step, ref *StepRef) int {
+	best := -1
+	distance := func(i int) int { return max(i+1-ref.Number, ref.Number-i-1) }
+	for i, s := range steps {
+		fits := ref.Is == s.String() || ref.Is == "" && distance(i) == 0
+		if fits && (best < 0 || distance(i) < distance(best)) {
+			best = i
+		}
+	}
+	return best
 }
 
 // questionLines writes the items of a flow's questions, and numbers those that have no id.

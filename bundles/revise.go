@@ -3,6 +3,7 @@ package bundles
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,9 +30,9 @@ func Revised(b *Bundle, name string, revision contract.Revision) (*Bundle, error
 // ContractNames lists a bundle's contracts in the order of its saves.
 func ContractNames(b *Bundle) []string {
 	var names []string
-	for _, save := range b.Flow.Saves() {
-		if b.Contracts[save.Contract] != nil {
-			names = append(names, save.Contract)
+	for _, s := range b.Flow.Work() {
+		if b.Contracts[s.Saves] != nil && !slices.Contains(names, s.Saves) {
+			names = append(names, s.Saves)
 		}
 	}
 	return names
@@ -100,11 +101,7 @@ func answerFlow(c *changer, question, answer int, text string) error {
 }
 
 func changed(b *Bundle, change func(*changer) error) (*Bundle, error) {
-	own, err := b.With(nil) // The change is made to a copy.
-	if err != nil {
-		return nil, err
-	}
-	c := &changer{flow: &own.Flow}
+	c := &changer{flow: b.CopyOfFlow()}
 	if err := change(c); err != nil {
 		return nil, err
 	}
@@ -112,42 +109,57 @@ func changed(b *Bundle, change func(*changer) error) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	meant := c.flow.Marshal()
-	written := splitFlow(b.Files[FlowFile])
-	var result *Bundle
-	for _, text := range strictyaml.Rewrites(strings.Join(written.lines, "\n"), string(b.Flow.Marshal()), string(meant)) {
-		files[FlowFile] = []byte(strings.ReplaceAll(text, "\n", written.newline))
-		if result, err = b.With(files); err == nil && bytes.Equal(result.Flow.Marshal(), meant) {
-			break
-		}
-	}
+	result, err := Rewritten(b, c.flow, files)
 	if err != nil {
 		return nil, err
 	}
 	return result, checkStillArmed(b, result)
 }
 
+// Rewritten returns a bundle with another flow, and with some more or other files. What stays the same in the flow
+// keeps its layout, and all comments stay.
+func Rewritten(b *Bundle, flow *Flow, more Files) (result *Bundle, err error) {
+	files := Files{}
+	maps.Copy(files, more)
+	meant := flow.Marshal()
+	written := splitFlow(b.Files[FlowFile])
+	for _, text := range strictyaml.Rewrites(strings.Join(written.lines, "\n"), string(b.Flow.Marshal()), string(meant)) {
+		files[FlowFile] = []byte(strings.ReplaceAll(text, "\n", written.newline))
+		if result, err = b.With(files); err == nil && bytes.Equal(result.Flow.Marshal(), meant) {
+			break
+		}
+	}
+	return result, err
+}
+
 // followChanges gives the contracts' files once they follow the changes to a flow's parameters. A new parameter
 // goes into the contract of the save that it leads to.
 func followChanges(b *Bundle, c *changer) (Files, error) {
 	files := Files{}
-	for _, save := range c.flow.Saves() {
-		var edits []contract.Edit
-		for _, follow := range c.follows {
-			if follow.Was == nil || save.Start <= follow.step && follow.step <= save.Last {
-				edits = append(edits, contract.Edit{Param: &follow.ParamEdit})
+	for _, way := range c.flow.Ways() {
+		for _, save := range way.Saves() {
+			edits := editsFor(way, save, c.follows)
+			if b.Contracts[save.Contract] == nil || edits == nil {
+				continue
 			}
+			text, err := reviseContract(b, save.Contract, b.Files[save.Contract], contract.Revision{Edits: edits})
+			if err != nil {
+				return nil, err
+			}
+			files[save.Contract] = text
 		}
-		if b.Contracts[save.Contract] == nil || edits == nil {
-			continue
-		}
-		text, err := reviseContract(b, save.Contract, b.Files[save.Contract], contract.Revision{Edits: edits})
-		if err != nil {
-			return nil, err
-		}
-		files[save.Contract] = text
 	}
 	return files, nil
+}
+
+func editsFor(way Way, save Save, follows []contractEdit) []contract.Edit {
+	var edits []contract.Edit
+	for _, follow := range follows {
+		if at := way.Index(follow.step); follow.Was == nil || save.Start <= at && at <= save.Last {
+			edits = append(edits, contract.Edit{Param: &follow.ParamEdit})
+		}
+	}
+	return edits
 }
 
 func reviseContract(b *Bundle, name string, text []byte, revision contract.Revision) ([]byte, error) {
@@ -159,9 +171,11 @@ func reviseContract(b *Bundle, name string, text []byte, revision contract.Revis
 // checkStillArmed refuses a change after which a checked save could go to another record than the one picked.
 func checkStillArmed(before, after *Bundle) error {
 	unarmed := func(b *Bundle) error {
-		for _, save := range b.Flow.Saves() {
-			if err := b.Flow.Armed(save); err != nil && save.Contract != Unchecked {
-				return err
+		for _, way := range b.Flow.Ways() {
+			for _, save := range way.Saves() {
+				if err := way.straight().Armed(save); err != nil && save.Contract != Unchecked {
+					return err
+				}
 			}
 		}
 		return nil

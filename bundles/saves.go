@@ -1,6 +1,7 @@
 package bundles
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/reprise/reprise/backends"
@@ -49,4 +50,42 @@ func Picking(steps []Step) []string {
 		}
 	}
 	return names
+}
+
+// markSave joins a step to a checked save that it is next to, as a confirmation is. On a way with no contract,
+// any step may be a save.
+func markSave(w Way, i int) error {
+	checked := func(s Step) bool { return s.Saves != "" && s.Saves != Unchecked }
+	around := w.Steps[max(i-1, 0):min(i+2, len(w.Steps))]
+	switch next := slices.IndexFunc(around, checked); {
+	case w.Steps[i].Saves != "":
+	case next >= 0:
+		w.step(i).Saves = around[next].Saves
+	case slices.ContainsFunc(w.Steps, checked):
+		return fmt.Errorf("no contract says what step %d writes; mark it as a commit, or record the task again", i+1)
+	default:
+		w.step(i).Saves = Unchecked
+	}
+	return nil
+}
+
+func unmarkSave(w Way, i int) error {
+	if w.Steps[i].Saves == "" {
+		return fmt.Errorf("step %d is not marked as a save", i+1)
+	}
+	if err := checkNotOnlySave(w, i); err != nil {
+		return err
+	}
+	w.step(i).Saves = ""
+	return nil
+}
+
+// checkNotOnlySave refuses to lose the one step that a contract checks.
+func checkNotOnlySave(w Way, i int) error {
+	for _, save := range w.Saves() {
+		if save.First == i && save.Last == i && save.Contract != Unchecked {
+			return fmt.Errorf("step %d is the save that %s checks", i+1, save.Contract)
+		}
+	}
+	return nil
 }

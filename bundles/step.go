@@ -26,17 +26,23 @@ type Step struct {
 	// Close asks a window or dialog to close, as its title bar does.
 	Close *Target `yaml:"close" json:"close,omitempty"`
 	Open  Address `yaml:"open" json:"open,omitempty"`
+	// Back goes to the page before, as the browser's own button does.
+	Back bool `yaml:"back" json:"back,omitempty"`
+	// SwitchTab goes to one of the application's tabs in the browser. They count from one, oldest first.
+	SwitchTab int `yaml:"switch_tab" json:"switch_tab,omitempty"`
 	// Expand clicks a section or tree row, unless it is open already.
 	Expand *Target `yaml:"expand" json:"expand,omitempty"`
 	Drag   *Target `yaml:"drag" json:"drag,omitempty"`
 	To     *Target `yaml:"to" json:"to,omitempty"`
 	Scroll *Target `yaml:"scroll" json:"scroll,omitempty"`
 	// Down and Right are wheel notches, negative for up and left.
-	Down   int             `yaml:"down" json:"down,omitempty"`
-	Right  int             `yaml:"right" json:"right,omitempty"`
-	Type   *Value          `yaml:"type" json:"type,omitempty"`
-	Choose *Value          `yaml:"choose" json:"choose,omitempty"`
-	Check  *Value          `yaml:"check" json:"check,omitempty"`
+	Down   int    `yaml:"down" json:"down,omitempty"`
+	Right  int    `yaml:"right" json:"right,omitempty"`
+	Type   *Value `yaml:"type" json:"type,omitempty"`
+	Choose *Value `yaml:"choose" json:"choose,omitempty"`
+	Check  *Value `yaml:"check" json:"check,omitempty"`
+	// Upload gives a file to the control of a page that asks for one, or to a file dialog.
+	Upload *Value          `yaml:"upload" json:"upload,omitempty"`
 	Press  *backends.Chord `yaml:"press" json:"press,omitempty"`
 	// Into is the field to fill, or what must have the focus for a key. Keys go to the main window
 	// when it is absent. Text for a window, dialog or table goes to whatever has the focus in it.
@@ -53,8 +59,12 @@ type Step struct {
 	Read     *Target `yaml:"read" json:"read,omitempty"`
 	// HandOver waits for a person while something shows, such as the field for a second factor.
 	HandOver *Target `yaml:"hand_over" json:"hand_over,omitempty"`
-	// As names the output that Read fills.
+	// Download waits for the file that the step before has the browser fetch.
+	Download bool `yaml:"download" json:"download,omitempty"`
+	// As names the output that Read or Download fills. That of a table or a download is the path of a file.
 	As string `yaml:"as" json:"as,omitempty"`
+	// Format is how the screen writes the date or number that Read takes, where a parameter's own format differs.
+	Format string `yaml:"format" json:"format,omitempty"`
 
 	// AsShown marks a step whose meaning the recorder could not tell, and says why. Its text is sent as plain
 	// keys: nothing is cleared first, nor read back.
@@ -88,6 +98,9 @@ type Step struct {
 	ExpectGone *Target `yaml:"expect_gone" json:"expect_gone,omitempty"`
 	// Timeout is how many seconds the step may wait, even on a screen that has stopped changing.
 	Timeout int `yaml:"timeout" json:"timeout,omitempty"`
+
+	// ID is given to a step that has none when its flow is read.
+	ID StepID `yaml:"id" json:"id,omitempty"`
 }
 
 // actions lists the actions that the step has keys for. A valid step has one.
@@ -150,17 +163,7 @@ func (s *Step) Dismisses() bool {
 }
 
 // Lines writes the step as an item of a YAML list.
-func (s *Step) Lines(indent string) []string {
-	lines := strictyaml.Pairs(*s)
-	for i := range lines {
-		mark := "  "
-		if i == 0 {
-			mark = "- "
-		}
-		lines[i] = indent + mark + lines[i]
-	}
-	return lines
-}
+func (s *Step) Lines(indent string) []string { return listItem(indent, strictyaml.Pairs(*s)) }
 
 // String says what the step does. It names parameters and never holds their values.
 func (s Step) String() string {
@@ -185,8 +188,12 @@ func (s *Step) Opens() bool {
 	return !s.Sends() && (s.Expand != nil || s.Click != nil && s.Click.Role == backends.RoleTab)
 }
 
-// Equal reports whether two steps say the same.
-func (s *Step) Equal(o *Step) bool { return slices.Equal(s.Lines(""), o.Lines("")) }
+// Equal reports whether two steps say the same, whatever their ids.
+func (s *Step) Equal(o *Step) bool {
+	same := *o
+	same.ID = s.ID
+	return slices.Equal(s.Lines(""), same.Lines(""))
+}
 
 // Params lists the parameters that the step refers to.
 func (s *Step) Params() []string {
@@ -204,4 +211,17 @@ func (s *Step) Params() []string {
 		names = append(names, value.Param)
 	}
 	return names
+}
+
+// Subject is the parameter or output that the step enters or reads, or else the first that it picks by.
+func (s *Step) Subject() string {
+	switch picks := append(s.Target().Params(), s.Open.Params()...); {
+	case s.As != "":
+		return s.As
+	case s.Value() != nil:
+		return s.Value().Param
+	case len(picks) > 0:
+		return picks[0]
+	}
+	return ""
 }

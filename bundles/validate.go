@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/png"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ import (
 // Limits, each several times that of any real task.
 const (
 	MaxSteps   = 2000
+	MaxApps    = 16
+	MaxCases   = 64
 	MaxTimeout = 3600
 	MaxNotches = 1000
 	MaxPicture = 2000
@@ -35,6 +38,8 @@ type validator struct {
 	flow  *Flow
 	files Files
 	doc   *strictyaml.Document
+	// names has the ids, cases and applications so far.
+	names map[string]bool
 	err   error
 }
 
@@ -53,57 +58,89 @@ func oneOf[S ~string](v *validator, path, what string, got S, valid []S) {
 
 // validate returns a flow's first fault, with its place in the file.
 func validate(f *Flow, doc *strictyaml.Document, files Files) error {
-	v := &validator{flow: f, files: files, doc: doc}
+	v := &validator{flow: f, files: files, doc: doc, names: map[string]bool{}}
 	v.head()
 	for _, name := range slices.Sorted(maps.Keys(f.Params)) {
 		v.param("params."+name, name, f.Params[name])
 	}
-	for _, part := range f.parts() {
-		v.part(part)
+	v.require(len(f.allSteps()) <= MaxSteps, "steps", "more than %d steps", MaxSteps)
+	v.require(len(f.Then) < MaxApps, "then", "more than %d applications", MaxApps)
+	for app := range f.Apps() {
+		v.app(app)
 	}
-	v.require(len(f.Setup) == 0 || f.Setup[0].Target() != nil, "setup[0]",
-		"the first step of setup needs a target, which tells when setup must run")
-	v.saves()
 	v.lists()
-	v.loops()
-	v.rejections()
+	if v.err == nil {
+		validateWays(v)
+	}
 	return v.err
 }
 
 func (v *validator) head() {
 	f := v.flow
-	v.require(f.Version == Version, "version", "version must be %d; a higher one needs a newer Reprise", Version)
-	v.require(strings.TrimSpace(f.Window) != "", "window",
+	v.require(f.Version >= 1 && f.Version <= Version, "version",
+		"version must be 1 or %d; a higher one needs a newer Reprise", Version)
+	hasIDs := slices.ContainsFunc(f.allSteps(), func(s *Step) bool { return s.ID != "" })
+	v.require(f.Version >= firstWithIDs || f.Straight() && !hasIDs, "version",
+		"a flow with ids, a branch or further applications has version %d", firstWithIDs)
+}
+
+// unique refuses a name of some kind that the flow has had before.
+func (v *validator) unique(path, kind, name string) {
+	v.require(!v.names[kind+" "+name], path, "there is another %s %q", kind, name)
+	v.names[kind+" "+name] = true
+}
+
+func (v *validator) app(number int) {
+	f := v.flow.Apps()[number]
+	at := appPath(number)
+	v.require(strings.TrimSpace(f.Window) != "", at+"window",
 		"window is missing; it is the title of the application's window")
-	v.require(len(f.Steps) > 0, "steps", "the flow has no steps")
+	v.require(len(f.Steps) > 0 || len(f.Branch) > 0, at+"steps", "the flow has no steps")
 	if f.Backend != "" {
-		oneOf(v, "backend", "backend", f.Backend, Backends)
+		oneOf(v, at+"backend", "backend", f.Backend, Backends)
+	}
+	v.require(ValidName(f.Name) || f.Name == "" && len(v.flow.Then) == 0, at+"name",
+		"each of several applications needs a name, of letters, digits and underscores")
+	v.require(number == 0 || f.Version == 0 && f.Params == nil && f.Then == nil && f.Questions == nil, at+"name",
+		"version, params, then and questions belong at the top of the file")
+	for _, part := range f.parts() {
+		for i := range part.steps {
+			v.stepIn(fmt.Sprintf("%s%s[%d]", at, part.key, i), part.key, &part.steps[i])
+		}
+	}
+	v.block(at, f.Steps, f.Branch)
+	if v.err != nil {
+		return
+	}
+	v.require(len(f.Setup) == 0 || f.Setup[0].Target() != nil, at+"setup[0]",
+		"the first step of setup needs a target, which tells when setup must run")
+	v.rejections(at, f.Rejections)
+}
+
+func (v *validator) block(at string, steps []Step, branch []Case) {
+	for i := range steps {
+		v.stepIn(fmt.Sprintf("%ssteps[%d]", at, i), "steps", &steps[i])
+	}
+	v.require(len(branch) <= MaxCases, at+"branch", "more than %d cases", MaxCases)
+	for i, c := range branch {
+		path := fmt.Sprintf("%sbranch[%d].", at, i)
+		v.require(ValidName(c.Name), path+"case", "a case needs a name, of letters, digits and underscores")
+		v.unique(path+"case", "case", c.Name)
+		v.block(path, c.Steps, c.Branch)
 	}
 }
 
-func (v *validator) part(p part) {
-	v.require(len(p.steps) <= MaxSteps, p.key, "more than %d steps", MaxSteps)
-	for i := range p.steps {
-		path := fmt.Sprintf("%s[%d]", p.key, i)
-		v.step(path, &p.steps[i])
-		v.require(p.key == "steps" || p.steps[i].Saves == "", path+".saves",
-			"a save belongs under steps, not %s", p.key)
-		s := &p.steps[i]
-		v.require(!s.Commits || p.key == "steps" && s.Each == "", path+".commits",
-			"a commit belongs under steps, outside any loop")
+// stepIn checks a step under some key.
+func (v *validator) stepIn(path, key string, s *Step) {
+	v.step(path, s)
+	if s.ID != "" {
+		v.require(stepID().MatchString(string(s.ID)), path+".id", "an id starts with a letter, and has no spaces")
+		v.unique(path+".id", "step with the id", string(s.ID))
 	}
-}
-
-func (v *validator) saves() {
-	seen := map[string]bool{}
-	for _, save := range v.flow.Saves() {
-		path := fmt.Sprintf("steps[%d]", save.First)
-		v.require(save.Contract == Unchecked || !seen[save.Contract], path+".saves",
-			"an earlier save uses %s; each save needs its own contract", save.Contract)
-		v.require(v.flow.Steps[save.First].If == nil, path+".if",
-			"a save cannot be conditional; only its confirmation can")
-		seen[save.Contract] = true
-	}
+	v.require(key == "steps" || s.Saves == "", path+".saves", "a save belongs under steps, not %s", key)
+	v.require(!s.Commits || key == "steps" && s.Each == "", path+".commits",
+		"a commit belongs under steps, outside any loop")
+	v.loopKeys(path, key, s)
 }
 
 func (v *validator) param(path, name string, p Param) {
@@ -126,6 +163,30 @@ func (v *validator) param(path, name string, p Param) {
 	v.require(p.Type == Text || !p.Multiline, path+".multiline", "only text can be multiline")
 	v.require(p.Type == Choice || p.Choices == nil, path+".choices", "only a choice has choices")
 	v.require(p.Type == Secret || p.Env == "", path+".env", "only a secret comes from the environment")
+	v.takes(path, p)
+}
+
+// takes checks the keys that say how a parameter's values are taken.
+func (v *validator) takes(path string, p Param) {
+	plain := p.Default == nil && p.Map == nil && !p.BlankClears && !p.Skippable && !p.Read
+	v.require(p.Type != Secret || plain, path, "a secret is taken only as it is")
+	v.require(!p.Read || p.Type != List && p.List == "", path+".read", "a list cannot be read")
+	v.require(p.Type != File || !p.BlankClears, path+".blank_clears", "a file cannot be cleared")
+	if p.Default != nil {
+		_, err := p.Parse("")
+		v.require(err == nil, path+".default", "%v", err)
+		v.require(*p.Default == "" || !p.BlankClears && p.Type != List, path+".default",
+			"a blank cannot both clear its field and stand for a default, and a list has none")
+	}
+	v.require(p.Map == nil || p.Type == Text || p.Type == Choice || p.Type == Boolean, path+".map",
+		"only text, a choice or a boolean is mapped")
+	for _, from := range slices.Sorted(maps.Keys(p.Map)) {
+		once, err := p.Parse(from)
+		twice, _ := p.Parse(once) // A value is taken again when its run is resumed.
+		v.require(err == nil, path+".map", "%v", err)
+		v.require(once == twice, path+".map", "%q becomes %q, which is mapped in its turn", from, once)
+		v.unique(path+".map", "word in "+path, strings.ToLower(from))
+	}
 }
 
 func (v *validator) step(path string, s *Step) {
@@ -137,13 +198,16 @@ func (v *validator) step(path string, s *Step) {
 	}
 	action := actions[0]
 	v.require((action == Drag) == (s.To != nil), path, "drag and to go together")
-	v.require((action == Read) == (s.As != ""), path, "read and as go together")
+	v.require((action == Read || action == Download) == (s.As != ""), path, "read and download go with as")
+	v.require(s.Format == "" || action == Read && (s.Format == DecimalComma || s.Format == "0.0" ||
+		ValidDateFormat(s.Format)), path+".format", "format goes with read, and is that of a date or a number")
+	v.require(s.SwitchTab >= 0, path+".switch_tab", "tabs count from 1")
 	v.require((action == Scroll) == (s.Down != 0 || s.Right != 0), path, "scroll goes with down or right")
 	v.require(max(s.Down, -s.Down, s.Right, -s.Right) <= MaxNotches, path, "more than %d notches", MaxNotches)
 	v.require(s.As == "" || ValidName(s.As), path+".as",
 		"%q is not an output name; use letters, digits and underscores", s.As)
 	v.require(s.Into == nil || s.Value() != nil || action == Press, path+".into",
-		"into goes with type, choose, check or press")
+		"into goes with type, choose, check, upload or press")
 	v.require(s.Timeout >= 0 && s.Timeout <= MaxTimeout, path+".timeout", "timeout is from 1 to %d seconds", MaxTimeout)
 	if s.Saves != "" {
 		v.require(s.Saves == Unchecked || contractName().MatchString(s.Saves), path+".saves",
@@ -209,6 +273,8 @@ func (v *validator) fill(path string, s *Step, value Value) {
 		"the step needs into: the field to fill",
 	)
 	v.require(kind != Secret || s.Type != nil, path, "a secret can only be typed")
+	v.require(s.Upload == nil || kind == File || value.Param == "" && filepath.IsAbs(value.Text), path,
+		"upload takes a parameter of the type file, or a full path")
 	if s.Check != nil {
 		_, err := ParseBoolean(value.Text)
 		v.require(kind == Boolean || err == nil, path, "check takes true, false or a boolean parameter")
@@ -284,23 +350,6 @@ func (v *validator) lists() {
 	}
 }
 
-// loops checks that each list has one loop, and that its fields are used only there.
-func (v *validator) loops() {
-	looped := map[string]bool{}
-	for _, loop := range v.flow.Loops() {
-		path := fmt.Sprintf("steps[%d].each", loop.Start)
-		v.require(v.flow.Params[loop.List].Type == List, path, "%q is not a parameter of the type list", loop.List)
-		v.require(!looped[loop.List], path,
-			"%s has a loop already; every step of a loop needs `each: %[1]s`", loop.List)
-		looped[loop.List] = true
-	}
-	for _, part := range v.flow.parts() {
-		for i := range part.steps {
-			v.loopKeys(fmt.Sprintf("%s[%d]", part.key, i), part.key, &part.steps[i])
-		}
-	}
-}
-
 // loopKeys checks what a step of some part says of loops and lists.
 func (v *validator) loopKeys(path, part string, s *Step) {
 	v.require(s.Each == "" || part == "steps" && s.Saves == "", path+".each",
@@ -318,9 +367,9 @@ func (v *validator) loopKeys(path, part string, s *Step) {
 }
 
 // rejections checks the steps that close the application's refusals.
-func (v *validator) rejections() {
-	for i, s := range v.flow.Rejections {
-		path := fmt.Sprintf("rejections[%d]", i)
+func (v *validator) rejections(at string, steps []Step) {
+	for i, s := range steps {
+		path := fmt.Sprintf("%srejections[%d]", at, i)
 		quotes := s.If != nil && (s.If.Mentioning != nil || s.If.Showing != nil)
 		v.require(quotes && s.If.Role == backends.RoleDialog, path,
 			"a rejection needs `if: {role: dialog, mentioning: TEXT}`, with words that only a refusal says")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,7 +56,54 @@ func (v Values) standard(x Value) string {
 	if x.Param == "" {
 		return x.Text
 	}
-	return v.values[x.Param]
+	if value := v.values[x.Param]; value != Clear || v.params[x.Param].Type == Secret {
+		return value
+	}
+	return ""
+}
+
+// Leaves reports whether a parameter is blank, so that its field stays as the application has it.
+func (v Values) Leaves(name string) bool {
+	value, has := v.values[name]
+	return has && value == "" && !v.params[name].BlankClears
+}
+
+// Has reports whether a parameter has a value that is not blank. A list has one when it has items.
+func (v Values) Has(name string) bool {
+	if v.params[name].Type == List {
+		return len(v.Items(name)) > 0
+	}
+	return v.values[name] != ""
+}
+
+// With gives the values with one more, or another, in standard form.
+func (v Values) With(name, value string) Values {
+	values := map[string]string{}
+	maps.Copy(values, v.values)
+	values[name] = value
+	v.values = values
+	return v
+}
+
+// Param is the declaration of a parameter, or the zero Param.
+func (v Values) Param(name string) Param { return v.params[name] }
+
+// CheckFiles makes sure that each file among the values can be read.
+func (v Values) CheckFiles() error {
+	for _, name := range slices.Sorted(maps.Keys(v.values)) {
+		items := []Item{{name: v.values[name]}}
+		if v.params[name].Type == List {
+			items = v.Items(name)
+		}
+		for _, item := range items {
+			for field, value := range item {
+				if err := v.params[field].CheckFile(value); err != nil {
+					return fmt.Errorf("parameter %s: %w", field, err)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // Text is a value as the application writes it.
@@ -95,6 +143,11 @@ func (v Values) Stored() contract.Params {
 	for name, text := range v.Public() {
 		if v.params[name].Type != List {
 			stored.Values[name] = v.params[name].stored(text)
+			if v.Leaves(name) {
+				stored.Kept = append(stored.Kept, name)
+			} else if text == Clear {
+				stored.Cleared = append(stored.Cleared, name)
+			}
 			continue
 		}
 		rows := []source.Row{}
@@ -110,6 +163,8 @@ func (v Values) Stored() contract.Params {
 		}
 		stored.Lists[name] = rows
 	}
+	slices.Sort(stored.Kept)
+	slices.Sort(stored.Cleared)
 	return stored
 }
 
@@ -147,6 +202,9 @@ func ListValue(items []Item) string {
 
 // parseField gives one field of an item in standard form.
 func parseField(p Param, value json.RawMessage) (string, error) {
+	if value == nil && p.Default != nil {
+		return p.Parse("")
+	}
 	text, err := scalar(value)
 	if err != nil {
 		return "", err

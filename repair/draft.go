@@ -384,6 +384,7 @@ func (d *draft) proposal(stop string) (*Proposal, error) {
 		State:     Pending,
 		Created:   time.Now(),
 		Bundle:    d.Bundle.Address(),
+		Route:     d.Bundle.Way().Route,
 		Stop:      stop,
 		Dialog:    d.dialog,
 		Resume:    d.goal,

@@ -39,6 +39,19 @@ func originOf(b *bundles.Bundle, s *bundles.Step, live *target.Screen) (origin, 
 	return best, most >= 0
 }
 
+// Recorded gives a step's element as the demonstration had it, or nil. Where several screens have it, the one most like
+// that of the step before is taken, which may be nil.
+func Recorded(b *bundles.Bundle, s *bundles.Step, before *View) *View {
+	like := &target.Screen{Snapshot: &backends.Snapshot{}}
+	if before != nil {
+		like = before.Screen
+	}
+	if from, ok := originOf(b, s, like); ok {
+		return from.view()
+	}
+	return nil
+}
+
 // sameScreen is the share of a recorded screen's other controls that a live one must have to be taken for it.
 const sameScreen = 0.5
 

@@ -59,6 +59,8 @@ type Proposal struct {
 	Created  time.Time `json:"created"`
 	// Bundle is the folder's absolute path.
 	Bundle string `json:"bundle"`
+	// Route is the way through it on which the edits' places lie.
+	Route bundles.Route `json:"route,omitzero"`
 	// Before and After are the bundle's digests, which an approval binds.
 	Before bundles.Digest `json:"before"`
 	After  bundles.Digest `json:"after"`
@@ -102,7 +104,11 @@ func (p *Proposal) TouchesSave() bool {
 
 // Applied returns a bundle with the fix in it.
 func (p *Proposal) Applied(before *bundles.Bundle) (*bundles.Bundle, error) {
-	after, err := before.Declaring(p.Additions.Params)
+	way, err := before.Along(p.Route)
+	if err != nil {
+		return nil, err
+	}
+	after, err := way.Declaring(p.Additions.Params)
 	if err != nil {
 		return nil, err
 	}
@@ -137,6 +143,9 @@ func (p *Proposal) prove(before *bundles.Bundle, values bundles.Values) error {
 	p.Before = before.Digest()
 	p.After = after.Digest()
 	p.Changes = p.inWords()
+	if title := before.Way().Title(&before.Whole().Flow); title != "" && len(p.Changes) > 0 {
+		p.Changes[0] = "in " + title + ", " + p.Changes[0]
+	}
 	if i := slices.IndexFunc(p.Checks, func(c Check) bool { return c.Name == weakensNothing }); i >= 0 {
 		p.Checks = p.Checks[:i]
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/reprise/reprise/verifier/ledger"
 )
 
-// Job is one item to run.
+// Job is one item to run in one application. For a flow with several, each has a job of its own, whose Bundle is along
+// any way of that application; [Join] then gives the item's result.
 type Job struct {
 	Bundle *bundles.Bundle
 	Values bundles.Values
@@ -29,10 +30,29 @@ type Job struct {
 	ID    string
 	Write WriteOptions
 	Start Start
+	// Found is what the item's earlier applications, or the run that it resumes, have shown.
+	Found Found
+	// Files is the folder for downloads and for tables that are read out.
+	Files string
+	// Keep, if set, stores what has been found, before a save is sent that is checked with it. Recall gives that back
+	// for a run's ID, so that a write which was cut off is judged with the same values.
+	Keep   func(ctx context.Context, found Found) error
+	Recall func(ctx context.Context, run string) Found
+	// Pause, if set, is called before each step, with what the step's target fits. An error stops the run.
+	Pause func(ctx context.Context, next Preview) error
 	// Calling, if set, is told when a step waits for a person.
 	Calling func(reason string)
 	// Observer may be nil.
 	Observer Observer
+}
+
+// Preview is a step that is about to be done.
+type Preview struct {
+	Position
+	// Action has the run's values.
+	Action string
+	// Explain says what its target and its identity band fit on the screen as it is then.
+	Explain func() []string
 }
 
 // WriteOptions say how an item's saves are made, and how the ledger tells them from other items'.
@@ -59,34 +79,104 @@ type Observer interface {
 	Saved(ctx context.Context, saves int)
 }
 
-// LedgerWrite is what the ledger knows one of the job's saves by, counted from zero.
+// along gives the job on another way.
+func (job Job) along(way *bundles.Bundle) Job {
+	job.Bundle = way
+	return job
+}
+
+// LedgerWrite is what the ledger knows one of the saves on the job's way by, counted from zero.
 func (job Job) LedgerWrite(save int) verifier.Write {
-	flow := &job.Bundle.Flow
+	if !job.Bundle.Flow.Straight() {
+		return job.along(job.Bundle.EachWay(0)[0]).LedgerWrite(save)
+	}
+	whole := &job.Bundle.Whole().Flow
+	seg := segmentsOf(job.Bundle)[save]
 	w := verifier.Write{
-		Contract: job.contract(&flow.Saves()[save]),
+		Contract: job.contract(seg.save),
 		Params:   job.Values.Stored(),
 		Secrets:  job.Values.Secrets(),
-		Label:    job.Bundle.Name(),
+		Label:    job.label(save, seg),
 		Run:      job.ID,
 		Key:      job.Write.Key,
 		Again:    job.Write.Again,
 		KnownBy:  job.Write.KnownBy,
 		Declared: job.Write.Declared,
-	}
-	seg := segmentsOf(flow)[save]
-	w.Commits = seg.commitsBesidesSave()
-	w.Unseen = seg.commitsAfterSave()
-	if save > 0 {
-		w.Label += fmt.Sprint("#", save+1)
+		Commits:  seg.commitsBesidesSave(),
+		Unseen:   seg.commitsAfterSave(),
 	}
 	// Whoever signs in, it is the same write.
 	for name := range w.Params.Values {
 		stored := w.Contract != nil && slices.Contains(w.Contract.Params(), name)
-		if flow.SetupOnly(name) && !stored {
+		if whole.Params[name].Read || !stored && whole.SetupOnly(name) {
 			delete(w.Params.Values, name)
 		}
 	}
+	if job.mayFind() {
+		w.Given = new(w.Params)
+		w.Params = job.Found.params(whole, job.Values)
+	}
 	return w
+}
+
+// mayFind reports whether the application may show values that a save is checked with.
+func (job Job) mayFind() bool {
+	for name, p := range job.Bundle.Flow.Params {
+		if p.Read || p.Type == bundles.List || job.Values.Leaves(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// label tells a save from the task's others. Those of the way that was shown first keep theirs when a flow gains more.
+func (job Job) label(save int, seg segment) string {
+	id := job.Bundle.Flow.Steps[seg.save.First].ID
+	switch {
+	case job.Bundle.Whole() != job.Bundle && job.Bundle.Whole().Way().Index(id) < 0:
+		return fmt.Sprint(job.Bundle.Name(), "@", id)
+	case save > 0:
+		return fmt.Sprint(job.Bundle.Name(), "#", save+1)
+	}
+	return job.Bundle.Name()
+}
+
+// FirstWrites lists the job's write for the first save of each way through its application.
+func (job Job) FirstWrites() []verifier.Write {
+	var writes []verifier.Write
+	for _, way := range job.Bundle.EachWay(job.Bundle.Way().App) {
+		if way.Flow.Writes() {
+			writes = append(writes, job.along(way).LedgerWrite(0))
+		}
+	}
+	return writes
+}
+
+// lastAttempt finds the way on which an earlier run has sent one of the job's saves, counted from zero. One that is in
+// doubt comes before one that is done. With none, it gives the job's own way.
+func (job Job) lastAttempt(
+	ctx context.Context,
+	ways []*bundles.Bundle,
+	save int,
+) (on *bundles.Bundle, last *ledger.Entry, _ error) {
+	on = job.Bundle
+	for _, way := range ways {
+		if save >= len(way.Flow.Saves()) {
+			continue
+		}
+		e, err := job.Verifier.LastDone(ctx, job.along(way).LedgerWrite(save))
+		if held := inDoubt(err); held != nil {
+			return way, held, nil
+		}
+		if err != nil {
+			return on, nil, err
+		}
+		if e != nil && (last == nil || e.Started.After(last.Started)) {
+			on = way
+			last = e
+		}
+	}
+	return on, last, nil
 }
 
 // contract is what a save is checked against, or nil.
@@ -97,9 +187,12 @@ func (job Job) contract(save *bundles.Save) *verifier.Contract {
 	return job.Bundle.Contracts[save.Contract]
 }
 
+// checked reports whether the saves on the job's way are checked in the database.
+func (job Job) checked() bool { return job.Profile.NeedsVerifier() && len(job.Bundle.Contracts) > 0 }
+
 // proof is the strongest that the job's own checks can give.
 func (job Job) proof() proof {
-	if job.Profile.NeedsVerifier() && len(job.Bundle.Contracts) > 0 {
+	if job.checked() {
 		return byDatabase
 	}
 	return byScreen
@@ -107,7 +200,10 @@ func (job Job) proof() proof {
 
 // FinishedOutcome is the outcome of a job whose saves the ledger has as done.
 func FinishedOutcome(job Job, saves []*ledger.Entry) Outcome {
-	weakest := job.proof()
+	weakest := byScreen
+	if job.Profile.NeedsVerifier() {
+		weakest = byDatabase
+	}
 	for _, e := range saves {
 		weakest = max(weakest, proofOf(e))
 	}
@@ -130,18 +226,56 @@ func Finished(ctx context.Context, job Job) (*ledger.Entry, error) {
 }
 
 // FinishedSaves is Finished, with the entry of each save.
-func FinishedSaves(ctx context.Context, job Job) (saves []*ledger.Entry, _ error) {
-	for save := range job.Bundle.Flow.Saves() {
-		entry, err := job.Verifier.Finished(ctx, job.LedgerWrite(save))
-		_, held := errors.AsType[*verifier.HeldError](err)
-		partlyDone := entry == nil && err == nil && save > 0
-		if held || partlyDone {
-			return nil, ErrBegun
+func FinishedSaves(ctx context.Context, job Job) ([]*ledger.Entry, error) {
+	_, saves, err := FinishedWay(ctx, job)
+	return saves, err
+}
+
+// FinishedWay is FinishedSaves, and also gives the job on the way that they were made on.
+func FinishedWay(ctx context.Context, job Job) (on Job, saves []*ledger.Entry, _ error) {
+	ways := job.Bundle.EachWay(job.Bundle.Way().App)
+	for job.Write.Key != "" {
+		way, entry, err := job.lastAttempt(ctx, ways, len(saves))
+		allDone := func(way *bundles.Bundle) bool { return len(way.Flow.Saves()) == len(saves) }
+		switch {
+		case err != nil:
+			return job, nil, err
+		case entry == nil && (saves == nil || slices.ContainsFunc(ways, allDone)):
+			return job, saves, nil
+		case entry == nil || entry.State != ledger.Done:
+			return job, nil, ErrBegun
 		}
-		if entry == nil {
-			return nil, err
-		}
+		job = job.along(way)
+		sent := way.Flow.Steps[way.Flow.Saves()[len(saves)].First].ID
+		ways = slices.DeleteFunc(ways, func(w *bundles.Bundle) bool { return w.Way().Index(sent) < 0 })
 		saves = append(saves, entry)
 	}
-	return saves, nil
+	return job, nil, nil
+}
+
+// Earlier gives the attempt by which the first save in the job's application is done or held, once the ledger is up to
+// date, or else nil. The job needs no backend.
+func Earlier(ctx context.Context, job Job) (*ledger.Entry, error) {
+	way, last, err := job.lastAttempt(ctx, waysFor(&job), 0)
+	if last == nil || err != nil {
+		return nil, err
+	}
+	job = job.along(way)
+	job.Found = job.recall(ctx, last)
+	attempt, err := job.Verifier.Begin(ctx, job.LedgerWrite(0))
+	if err == nil {
+		return nil, attempt.Close()
+	}
+	if done, ok := errors.AsType[*verifier.DoneError](err); ok {
+		return done.Entry, nil
+	}
+	return inDoubt(err), nil // The run meets any other error itself.
+}
+
+// recall adds what an attempt's run had found to what the job has.
+func (job Job) recall(ctx context.Context, attempt *ledger.Entry) Found {
+	if job.Recall == nil || attempt == nil {
+		return job.Found
+	}
+	return job.Found.and(job.Recall(ctx, attempt.Run))
 }

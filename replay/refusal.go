@@ -74,7 +74,7 @@ func (f refusals) await(ctx context.Context, past bool) *driver.Stop {
 // in its dialog, and after what the save expects it must be marked as an error.
 func (f refusals) stands(screen *target.Screen, c *driver.Complaint, proven bool) bool {
 	rest := f.job.Bundle.Flow.Steps[f.save.steps.Last+1:]
-	if c.InDialog && f.stepper.landmarks.actsIn(screen, screen.TopDialog(), rest) {
+	if c.InDialog && f.stepper.landmarks().actsIn(screen, screen.TopDialog(), rest) {
 		return false
 	}
 	return c.Marked || !proven

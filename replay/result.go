@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -72,6 +73,9 @@ type Position struct {
 	// List and Item say which turn of a loop it is. Items count from one.
 	List string `json:"list,omitempty"`
 	Item int    `json:"item,omitempty"`
+	// App names the application among a flow's several, and Case the case that the step is in.
+	App  string `json:"app,omitempty"`
+	Case string `json:"case,omitempty"`
 }
 
 // Place is the position as a bundle counts it.
@@ -87,6 +91,12 @@ func (p Position) In(flow *bundles.Flow) *bundles.Step {
 
 func (p Position) String() string {
 	text := fmt.Sprintf("step %d of %d", p.Step, p.Of)
+	if p.App != "" {
+		text += " in " + p.App
+	}
+	if p.Case != "" {
+		text += ", case " + p.Case
+	}
 	switch {
 	case p.Setup:
 		return "setup " + text
@@ -101,9 +111,10 @@ func (p Position) String() string {
 // StepResult is one step as it ran.
 type StepResult struct {
 	Position
-	Action string  `json:"action"`
-	Status Status  `json:"status"`
-	MS     float64 `json:"ms"`
+	ID     bundles.StepID `json:"id,omitempty"`
+	Action string         `json:"action"`
+	Status Status         `json:"status"`
+	MS     float64        `json:"ms"`
 	// WithValues is Action with the run's values in place of their names. It holds a record's data, and is not stored.
 	WithValues string `json:"-"`
 }
@@ -123,8 +134,10 @@ type Result struct {
 	// Err is why the item was refused, or why its latest save did not begin, as when it was done already.
 	Err error
 	// Form is the application as the run left it. It is nil for a refused item.
-	Form    *Form
-	Outputs map[string]string
+	Form *Form
+	Found
+	// Route is the way that the run took, or that it would have gone on by.
+	Route bundles.Route
 
 	// Saves counts the saves that are done, from the flow's first, by this run or an earlier one.
 	// FlowSaves is how many the flow has.
@@ -133,6 +146,8 @@ type Result struct {
 	FoundDone bool
 	// AlreadyDone is set when an earlier run had made every save, so that nothing was entered.
 	AlreadyDone bool
+	// AlreadyRight is set when the database held all that the save would have written, so that nothing was entered.
+	AlreadyRight bool
 	// Attempt is the ledger's entry for the write that is held, or else for the last one of a finished run.
 	Attempt string
 	// Checks are the verdicts on the saves, in order.
@@ -151,6 +166,56 @@ func (r *Result) Provisional() bool {
 }
 
 func (r *Result) lastStep() *StepResult { return &r.Steps[len(r.Steps)-1] }
+
+// goOn takes back the end of a segment that wrote nothing, and is to be taken up again on another way.
+func (r *Result) goOn() {
+	r.Checks = slices.DeleteFunc(r.Checks, func(check *verifier.Result) bool { return check.SafeToRetry })
+	r.Outcome = ""
+	r.Written = ""
+}
+
+// Join gives the result of an item from those of its applications so far, of which all but the last have succeeded.
+func Join(results ...*Result) *Result {
+	joined := *results[len(results)-1]
+	weakest, wrote := joined.Written.proof()
+	wrote = wrote && joined.FlowSaves > 0
+	for _, earlier := range slices.Backward(results[:len(results)-1]) {
+		joined.Steps = slices.Concat(earlier.Steps, joined.Steps)
+		joined.Checks = slices.Concat(earlier.Checks, joined.Checks)
+		if earlier.FlowSaves == 0 {
+			continue
+		}
+		if !wrote {
+			weakest = byDatabase
+			joined.AlreadyDone = joined.AlreadyDone || joined.Outcome.Succeeded()
+			joined.AlreadyRight = joined.Outcome.Succeeded()
+		}
+		own, _ := earlier.Written.proof()
+		weakest = max(weakest, own)
+		wrote = true
+		joined.AlreadyDone = joined.AlreadyDone && earlier.AlreadyDone
+		joined.AlreadyRight = joined.AlreadyRight && earlier.AlreadyRight
+		joined.Saves += earlier.Saves
+		joined.FlowSaves += earlier.FlowSaves
+		if joined.Outcome.Succeeded() {
+			joined.Attempt = cmp.Or(joined.Attempt, earlier.Attempt)
+		}
+	}
+	switch {
+	case len(results) == 1:
+	case joined.Outcome.Succeeded():
+		joined.succeed(weakest)
+	case joined.Outcome != Reconcile:
+		joined.unwritten(cmp.Or(joined.Written, NoSaveSent))
+	}
+	return &joined
+}
+
+// proof gives what says that every save is done, if they are.
+func (w Written) proof() (_ proof, done bool) {
+	p, done := map[Written]proof{AllConfirmed: byDatabase, AllUnchecked: byScreen, CountedDone: byPerson}[w]
+	return p, done
+}
 
 // confirmed follows a save that this run has made and counted. It ends a run that stopped, unless only the
 // answer to the flow's last step is missing: the database is the judge, and the screen need not agree.

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
@@ -42,6 +43,8 @@ type save struct {
 	rehearse bool
 	// commits are the indexes of the steps that are sent under the same attempt, and whose effect no check sees.
 	commits []int
+	// prepare, if set, is the last thing done before the save is announced.
+	prepare func(context.Context) error
 
 	state saveState
 	// firstSent and lastSent are the indexes of the first and the last step that were sent, once the state is sent.
@@ -76,14 +79,26 @@ func (s *save) announce(ctx context.Context) error {
 	if s.state != unannounced {
 		return nil
 	}
+	if s.prepare != nil {
+		if err := s.prepare(ctx); err != nil {
+			return notSent(err)
+		}
+	}
 	if s.rehearse {
 		return driver.Stopf(driver.Rehearsal, nil, "The form is filled in and checked, and this step would save it.")
 	}
 	if err := s.attempt.Sending(ctx); err != nil {
-		return driver.Stopf(driver.NoRecord, nil, "The save was not sent: %v.", err)
+		return notSent(err)
 	}
 	s.state = announced
 	return nil
+}
+
+func notSent(why error) error {
+	if errors.As(why, new(*driver.Stop)) {
+		return why
+	}
+	return driver.Stopf(driver.NoRecord, nil, "The save was not sent: %v.", why)
 }
 
 // reject notes that the application refused the record during the step with an index. That does not take back a

@@ -9,13 +9,15 @@ import (
 // segment is the steps under one record check: those that lead to a save, and after the last save the rest.
 type segment struct {
 	flow *bundles.Flow
-	// save is nil in a flow that saves nothing.
+	// save is nil where nothing is saved.
 	save *bundles.Save
 	// start is the index of the first step to do, and end is past the last.
 	start, end int
 }
 
-func segmentsOf(flow *bundles.Flow) []segment {
+// segmentsOf parts a way. What follows its last save is a segment of its own if it branches.
+func segmentsOf(way *bundles.Bundle) []segment {
+	flow := &way.Flow
 	saves := flow.Saves()
 	if len(saves) == 0 {
 		return []segment{{flow: flow, end: len(flow.Steps)}}
@@ -24,8 +26,33 @@ func segmentsOf(flow *bundles.Flow) []segment {
 	for i := range saves {
 		segments[i] = segment{flow: flow, save: &saves[i], start: saves[i].Start, end: saves[i].Last + 1}
 	}
-	segments[len(segments)-1].end = len(flow.Steps)
+	last := &segments[len(segments)-1]
+	if forks := way.Way().Forks; len(forks) > 0 && forks[len(forks)-1].Before >= last.end {
+		return append(segments, segment{flow: flow, start: last.end, end: len(flow.Steps)})
+	}
+	last.end = len(flow.Steps)
 	return segments
+}
+
+// upTo is the part of the segment that leads to a fork.
+func (s segment) upTo(f bundles.Fork) segment {
+	s.save = nil
+	s.end = f.Before
+	return s
+}
+
+// lastFork is the latest position at which a fork is the segment's own. None parts a save from what follows it.
+func (s segment) lastFork() int {
+	if s.save == nil {
+		return s.end
+	}
+	return s.save.First
+}
+
+// onlySets reports whether the segment is all of its way, and gives nothing but its save.
+func (s segment) onlySets() bool {
+	gives := func(step bundles.Step) bool { return step.As != "" }
+	return s.start == 0 && s.end == len(s.flow.Steps) && !slices.ContainsFunc(s.flow.Steps, gives)
 }
 
 // commits lists the indexes of the segment's steps that commit.

@@ -10,6 +10,10 @@ import (
 type Start struct {
 	// Saves is how many of the flow's saves an earlier run confirmed. The run goes on after them.
 	Saves int
+	// Case is the last one that the earlier run took, if that had a save.
+	Case string
+	// Entered has, for each parameter, the last value that an earlier item gave it.
+	Entered map[string]string
 	// App is the state in which the application is believed to be.
 	App AppState
 	// PickUp lets the run start in the middle, on a form that a halted run with the same values left open.
@@ -37,13 +41,13 @@ const (
 
 // After is the start that goes on at a step, on the form that a halted run left.
 func (s Start) After(halted *Result, from bundles.Place) Start {
-	return Start{Saves: s.Saves, steps: halted.Steps, stopped: halted, from: from}
+	return Start{Saves: s.Saves, Case: halted.Route.Case, Entered: s.Entered, steps: halted.Steps, stopped: halted, from: from}
 }
 
 // Again is the start that begins anew, after a try that ended with the application or its session.
 // Launched says whether the application had to be started for that.
 func (s Start) Again(ended *Result, launched bool) Start {
-	again := Start{Saves: s.Saves, App: Abandoned, steps: ended.Steps}
+	again := Start{Saves: s.Saves, Case: s.Case, Entered: s.Entered, App: Abandoned, steps: ended.Steps}
 	if launched {
 		again.App = Launched
 	}

@@ -39,11 +39,11 @@ func newStartup(job *Job, s *stepper, first segment, saves int) *startup {
 	return &startup{
 		page:      page,
 		flow:      &job.Bundle.Flow,
-		values:    job.Values,
+		values:    s.driver.Values(),
 		start:     job.Start,
 		quirks:    backends.QuirksOf(job.Backend),
 		stepper:   s,
-		landmarks: s.landmarks,
+		landmarks: s.landmarks(),
 		segment:   first,
 		saves:     saves,
 	}
@@ -57,6 +57,9 @@ func newStartup(job *Job, s *stepper, first segment, saves int) *startup {
 func (s *startup) enter(ctx context.Context) (first int, _ *driver.Stop) {
 	separate := time.Now().Add(s.quirks.DoubleClickDelay)
 	first, stop := s.prepare(ctx)
+	if stop == nil {
+		stop = s.keepDownloads(ctx)
+	}
 	if stop == nil && s.start.followsStop() {
 		select {
 		case <-time.After(time.Until(separate)):
@@ -64,6 +67,19 @@ func (s *startup) enter(ctx context.Context) (first int, _ *driver.Stop) {
 		}
 	}
 	return first, stop
+}
+
+func (s *startup) keepDownloads(ctx context.Context) *driver.Stop {
+	job := s.stepper.job
+	page, ok := job.Backend.(backends.Downloader)
+	downloads := slices.ContainsFunc(s.landmarks.fields, func(step bundles.Step) bool { return step.Download })
+	if !ok || !downloads || s.start.stopped != nil {
+		return nil
+	}
+	if err := page.KeepDownloads(ctx, job.Files); err != nil {
+		return driver.AsStop(ctx, err)
+	}
+	return nil
 }
 
 // prepare signs in if the application asks for that, and then resets it, unless an earlier run left a form
@@ -224,7 +240,7 @@ func (s *startup) leftOff(ctx context.Context) int {
 // reports false when there is none, or when starting there would skip a step that reads an output.
 func formStart(steps []bundles.Step) (first int, ok bool) {
 	first = slices.IndexFunc(steps, func(s bundles.Step) bool { return s.Value() != nil && !s.Transient })
-	if first < 0 || slices.ContainsFunc(steps[:first], func(s bundles.Step) bool { return s.Read != nil }) {
+	if first < 0 || slices.ContainsFunc(steps[:first], func(s bundles.Step) bool { return s.As != "" }) {
 		return 0, false
 	}
 	for first > 0 && steps[first-1].Opens() {
@@ -327,7 +343,9 @@ func resetSteps(flow *bundles.Flow) []bundles.Step { return slices.Concat(flow.R
 
 // landmarks tells from a screen where in a flow the application is.
 type landmarks struct {
-	flow   *bundles.Flow
+	flow *bundles.Flow
+	// fields has the steps of every way, any of whose forms an earlier run may have left open.
+	fields []bundles.Step
 	values bundles.Values
 }
 
@@ -360,7 +378,7 @@ func (l landmarks) atStart(screen *target.Screen) bool { return l.showsFirst(scr
 
 // onForm reports whether the screen shows a field that the flow fills and saves.
 func (l landmarks) onForm(screen *target.Screen) bool {
-	return slices.ContainsFunc(l.flow.Steps, func(s bundles.Step) bool {
+	return slices.ContainsFunc(l.fields, func(s bundles.Step) bool {
 		saved := s.Value() != nil && s.Into != nil && (!s.Transient || s.Each != "")
 		return saved && len(target.Matches(screen, s.Into, l.values)) > 0
 	})

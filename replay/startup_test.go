@@ -37,8 +37,8 @@ steps:
 		}
 		values := bundles.NewValues(bundle.Flow.Params, map[string]string{"mrn": "A-10"})
 		job := &Job{Bundle: bundle, Values: values, Backend: form, Start: Start{PickUp: true}}
-		steps := newRun(job).stepper
-		at := newStartup(job, steps, segmentsOf(&bundle.Flow)[0], 0).leftOff(t.Context())
+		steps := newRun(job, &router{job: job}).stepper
+		at := newStartup(job, steps, segmentsOf(bundle)[0], 0).leftOff(t.Context())
 		if err := steps.driver.Do(t.Context(), &bundle.Flow.Steps[at]); err != nil || picked != "Vaccination" {
 			t.Errorf("step %d gives %v, and picked %q", at+1, err, picked)
 		}
@@ -76,7 +76,7 @@ steps:
 				},
 			}
 			job := &Job{Bundle: bundle, Backend: app}
-			_, stop := newStartup(job, newRun(job).stepper, segmentsOf(&bundle.Flow)[0], 0).enter(t.Context())
+			_, stop := newStartup(job, newRun(job, &router{job: job}).stepper, segmentsOf(bundle)[0], 0).enter(t.Context())
 			if got := strings.Join(pressed, ", "); got != want || (stop == nil) != (want != "") {
 				t.Errorf("under %q it pressed %q and gave %v, want %q", title, got, stop, want)
 			}

@@ -18,9 +18,8 @@ const handOverLimit = 10 * time.Minute
 
 // stepper does a run's steps one at a time, and adds each to the result.
 type stepper struct {
-	job       *Job
-	result    *Result
-	landmarks landmarks
+	job    *Job
+	result *Result
 	// driver shows its steps to the job's observer.
 	driver *driver.Driver
 	// slowStart is set from a launch or a sign-in until the flow's first step is done.
@@ -28,7 +27,7 @@ type stepper struct {
 }
 
 func newStepper(job *Job, d *driver.Driver, result *Result) *stepper {
-	s := &stepper{job: job, result: result, landmarks: landmarks{&job.Bundle.Flow, job.Values}}
+	s := &stepper{job: job, result: result}
 	s.driver = d.With(s.options())
 	return s
 }
@@ -56,26 +55,84 @@ func (s *stepper) unobserved() *driver.Driver {
 // do does the step at a position. The gate is used only by a step that saves.
 func (s *stepper) do(ctx context.Context, at Position, gate driver.Gate) *driver.Stop {
 	step := at.In(&s.job.Bundle.Flow)
+	err := s.pause(ctx, step, s.named(at))
 	start := time.Now()
-	var err error
-	if step.HandOver != nil {
+	switch {
+	case err != nil:
+	case step.HandOver != nil:
 		err = s.handOver(ctx, step, at)
-	} else {
+	default:
 		err = s.driver.DoThrough(ctx, step, gate)
 	}
-	result := StepResult{Position: at, Action: step.String(), Status: Done, MS: Milliseconds(time.Since(start))}
-	result.WithValues = s.driver.Values().Spell(result.Action)
+	status := Done
 	stop, stopped := errors.AsType[*driver.Stop](err)
 	if stopped {
-		result.Status = Stopped
+		status = Stopped
 	} else if err != nil {
-		result.Status = Skipped
+		status = Skipped
+	}
+	s.note(ctx, at, status, start)
+	return stop
+}
+
+// stoppedAt notes a stop before the step with an index could be tried.
+func (s *stepper) stoppedAt(ctx context.Context, index int, since time.Time) {
+	if steps := s.job.Bundle.Flow.Steps; index < len(steps) {
+		s.note(ctx, Position{Step: index + 1, Of: len(steps)}, Stopped, since)
+	}
+}
+
+func (s *stepper) note(ctx context.Context, at Position, status Status, since time.Time) {
+	step := at.In(&s.job.Bundle.Flow)
+	result := StepResult{
+		Position:   s.named(at),
+		ID:         step.ID,
+		Action:     step.String(),
+		Status:     status,
+		MS:         Milliseconds(time.Since(since)),
+		WithValues: s.driver.Values().Spell(step.String()),
 	}
 	s.result.Steps = append(s.result.Steps, result)
 	if s.job.Observer != nil {
 		s.job.Observer.Finished(ctx, result)
 	}
-	return stop
+}
+
+// named gives a position with its application and its case.
+func (s *stepper) named(at Position) Position {
+	if len(s.job.Bundle.Whole().Flow.Then) > 0 {
+		at.App = s.job.Bundle.Flow.Name
+	}
+	for _, f := range s.job.Bundle.Way().Forks {
+		if f.Before < at.Step && !at.Setup && !at.Reset {
+			at.Case = f.Case().Name
+		}
+	}
+	return at
+}
+
+// pause lets a person look before a step, if the job asks for that.
+func (s *stepper) pause(ctx context.Context, step *bundles.Step, at Position) error {
+	if s.job.Pause == nil {
+		return nil
+	}
+	defer s.driver.Refocus()
+	explain := func() []string {
+		screen, err := s.driver.Look(ctx)
+		if err != nil {
+			return []string{driver.AsStop(ctx, err).Message}
+		}
+		return driver.Explain(screen, step, s.driver.Values())
+	}
+	if err := s.job.Pause(ctx, Preview{at, s.driver.Values().Spell(step.String()), explain}); err != nil {
+		return driver.Stopf(driver.Interrupted, nil, "The run was ended before this step.")
+	}
+	return nil
+}
+
+// landmarks are those of the way that the job is on.
+func (s *stepper) landmarks() landmarks {
+	return landmarks{flow: &s.job.Bundle.Flow, fields: stepsOnAnyWay(s.job.Bundle), values: s.driver.Values()}
 }
 
 // handOver waits for a person to deal with something, if it shows before what follows it does.
@@ -89,13 +146,13 @@ func (s *stepper) handOver(ctx context.Context, step *bundles.Step, at Position)
 		return len(target.Matches(screen, step.HandOver, s.driver.Values())) == 0
 	}
 	screen, _ := s.driver.Await(ctx, func(screen *target.Screen) bool {
-		return !gone(screen) || s.landmarks.showsFirst(screen, rest)
+		return !gone(screen) || s.landmarks().showsFirst(screen, rest)
 	})
 	if screen == nil {
 		return driver.ErrSkipped
 	}
 	if gone(screen) {
-		if err := s.landmarks.signedIn(screen); err != nil {
+		if err := s.landmarks().signedIn(screen); err != nil {
 			return s.driver.StopFor(ctx, err)
 		}
 		return driver.ErrSkipped
@@ -125,7 +182,7 @@ func (s *stepper) diagnose(ctx context.Context, stop *driver.Stop) {
 	case errors.Is(err, backends.ErrClosed):
 		stop.Cause = driver.Closed
 		stop.Message = driver.AsStop(ctx, err).Message
-	case err == nil && s.landmarks.setupStep(screen) >= 0:
+	case err == nil && s.landmarks().setupStep(screen) >= 0:
 		stop.Cause = driver.SignedOut
 		stop.Message = "The application asks to sign in again."
 		steps := s.result.Steps

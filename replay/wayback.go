@@ -44,7 +44,7 @@ func (w wayBack) find(ctx context.Context, screen *target.Screen) (first int, _ 
 			return 0, nil
 		}
 	}
-	if w.refused && !w.segment.hasLoop() && w.canBegin(screen) {
+	if w.refused && w.typesOverAll() && w.canBegin(screen) {
 		return 0, nil
 	}
 	if w.flow.Launch != "" {
@@ -69,8 +69,15 @@ func (w wayBack) canBegin(screen *target.Screen) bool {
 // arrived reports whether the flow can begin, with nothing left that it would add to. One that starts with a
 // field types over what was left, unless it adds lines to it.
 func (w wayBack) arrived(screen *target.Screen) bool {
-	typesOver := w.flow.Steps[0].Value() != nil && !w.segment.hasLoop()
+	typesOver := len(w.flow.Steps) > 0 && w.flow.Steps[0].Value() != nil && w.typesOverAll()
 	return w.canBegin(screen) && (typesOver || !w.landmarks.onForm(screen))
+}
+
+// typesOverAll reports whether the item replaces all that another has entered on the form: it adds no lines, and leaves
+// no field as it is.
+func (w wayBack) typesOverAll() bool {
+	leaves := func(s bundles.Step) bool { return s.Value() != nil && w.landmarks.values.Leaves(s.Value().Param) }
+	return !w.segment.hasLoop() && !slices.ContainsFunc(w.flow.Steps, leaves)
 }
 
 // closeLayers closes the menus, dialogs and windows that lie over the flow's start.
@@ -99,7 +106,7 @@ func (w wayBack) underNotice(screen *target.Screen) bool {
 	known := func(s bundles.Step) bool {
 		return s.Value() != nil && w.landmarks.actsIn(screen, top, []bundles.Step{s})
 	}
-	return driver.Announces(screen, top) && !slices.ContainsFunc(w.flow.Steps, known)
+	return driver.Announces(screen, top) && !slices.ContainsFunc(w.landmarks.fields, known)
 }
 
 // onTop reports whether the flow's first step is in the top-most window, which must then stay.
@@ -139,7 +146,7 @@ func (w wayBack) quit(ctx context.Context, screen *target.Screen) *target.Screen
 // refill gives the step from which the open form can be filled in again for another item. That needs a form that
 // is the same for every item, and that the flow does nothing to but set its fields.
 func (w wayBack) refill(screen *target.Screen) (first int, ok bool) {
-	if w.segment.save == nil || w.segment.hasLoop() {
+	if w.segment.save == nil || !w.typesOverAll() {
 		return 0, false
 	}
 	steps := w.flow.Steps[:w.segment.save.First]

@@ -61,10 +61,15 @@ func TestWhereTheNextRunStarts(t *testing.T) {
 		var tracker appTracker
 		flow := cmp.Or(c.flow, plain)
 		for _, r := range c.own {
-			tracker.start(c.stored, flow, nil, false)
-			tracker.ended(&r)
+			tracker.start(c.stored, flow, nil)
+			result := &replay.Result{Outcome: r.Outcome, Steps: r.Steps}
+			if r.Cause != "" {
+				result.Stop = &driver.Stop{Cause: r.Cause}
+			}
+			tracker.ended(result, nil)
 		}
-		if got := tracker.start(c.stored, flow, nil, c.launched).App; got != c.want {
+		tracker.launched = c.launched
+		if got := tracker.start(c.stored, flow, nil).App; got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}
@@ -82,7 +87,7 @@ func TestAFormIsPickedUpOnlyAfterACleanStopWithTheSameValues(t *testing.T) {
 		{Record{Outcome: replay.Reconcile, Params: params}, false},
 		{Record{Params: params}, false},
 	} {
-		if got := new(appTracker).start(&c.last, &bundles.Flow{}, params, false).PickUp; got != c.want {
+		if got := new(appTracker).start(&c.last, &bundles.Flow{}, params).PickUp; got != c.want {
 			t.Errorf("after %q with %v: got %t", c.last.Outcome, c.last.Params, got)
 		}
 	}
@@ -189,7 +194,7 @@ func TestAResumedItemIsTheEarlierRuns(t *testing.T) {
 	item, err := Item{Write: replay.WriteOptions{Key: "other"}}.Resuming(t.Context(), nil, earlier)
 	rig.Check(t, errors.Join(err, item.check()))
 	record := newRecord(item, bundles.Values{}, time.Now())
-	if record.ID != "r1" || record.Key != "k" || record.Saves != 1 || record.Profile != replay.Regulated {
+	if record.ID != "r1" || record.Key != "k" || record.Profile != replay.Regulated {
 		t.Errorf("got %+v", record)
 	}
 	if !maps.Equal(item.Params, params) {

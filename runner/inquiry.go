@@ -16,32 +16,79 @@ import (
 // Inquiry says how items stand, by the ledger and by the database as it was at one moment. It leaves the application
 // alone, and stores nothing.
 type Inquiry struct {
-	runner  *Runner
-	lookout *verifier.Lookout
+	runner   *Runner
+	lookouts map[*verifier.Verifier]*verifier.Lookout
 }
 
 // Close ends its reading of the database.
-func (q *Inquiry) Close() { q.lookout.Close() }
+func (q *Inquiry) Close() {
+	for _, lookout := range q.lookouts {
+		lookout.Close()
+	}
+}
 
-// Write is what the ledger knows an item's first save by. The item's flow has one.
+func (q *Inquiry) finds(ctx context.Context, job replay.Job, w verifier.Write, done *ledger.Entry) (bool, error) {
+	if q.lookouts[job.Verifier] == nil {
+		q.lookouts[job.Verifier] = job.Verifier.Lookout()
+	}
+	return q.lookouts[job.Verifier].Finds(ctx, w, done)
+}
+
+// firstJob is an item's job in the first of its applications that saves. It needs no secrets.
+func (q *Inquiry) firstJob(ctx context.Context, item Item) (replay.Job, error) {
+	return q.runner.job(ctx, item, firstWriting(item.Bundle).Way().App, bundles.NewValues(item.Bundle.Flow.Params, item.Params))
+}
+
+// firstWriting gives the first way through a bundle that saves, or else its first.
+func firstWriting(b *bundles.Bundle) *bundles.Bundle {
+	for app := range b.Flow.Apps() {
+		for _, way := range b.EachWay(app) {
+			if way.Flow.Writes() {
+				return way
+			}
+		}
+	}
+	return b.EachWay(0)[0]
+}
+
+// Write is what the ledger knows an item's first save by, on the first way that has one.
 func (q *Inquiry) Write(item Item) verifier.Write {
 	job := replay.Job{
-		Bundle:  item.Bundle,
+		Bundle:  firstWriting(item.Bundle),
 		Values:  bundles.NewValues(item.Bundle.Flow.Params, item.Params),
 		Profile: item.profile(),
 		Write:   item.Write,
 	}
-	return job.LedgerWrite(0)
+	w := job.LedgerWrite(0)
+	if w.Given != nil {
+		w.Params = *w.Given
+	}
+	return w
 }
 
 // Keys is [verifier.Verifier.Keys] for an item's first save. They serve as well where no database is at hand.
 func (q *Inquiry) Keys(ctx context.Context, item Item) ([]string, error) {
-	return q.runner.checker().Keys(ctx, q.Write(item))
+	return q.runner.databases().own().verifier.Keys(ctx, q.Write(item))
+}
+
+// firstSave finds an item's first save in the ledger, on whichever way it was made. The error may be a
+// [*verifier.HeldError].
+func (q *Inquiry) firstSave(ctx context.Context, item Item) (replay.Job, verifier.Write, *ledger.Entry, error) {
+	job, err := q.firstJob(ctx, item)
+	if err != nil {
+		return job, verifier.Write{}, nil, err
+	}
+	for _, w := range job.FirstWrites() {
+		if done, err := job.Verifier.Finished(ctx, w); done != nil || err != nil {
+			return job, w, done, err
+		}
+	}
+	return job, verifier.Write{}, nil, nil
 }
 
 // Begun reports whether an item's first save is done, or may be.
 func (q *Inquiry) Begun(ctx context.Context, item Item) (bool, error) {
-	entry, err := q.runner.checker().Finished(ctx, q.Write(item))
+	_, _, entry, err := q.firstSave(ctx, item)
 	if errors.As(err, new(*verifier.HeldError)) {
 		return true, nil
 	}
@@ -51,23 +98,27 @@ func (q *Inquiry) Begun(ctx context.Context, item Item) (bool, error) {
 // Finished returns a record for an item whose every save the ledger has as done, and otherwise nil. If the database
 // does not have what was saved, the record is halted. The error is replay.ErrBegun, or one that would refuse the item.
 func (q *Inquiry) Finished(ctx context.Context, item Item) (*Record, error) {
-	job, err := q.runner.job(item)
+	jobs, err := q.runner.jobs(ctx, item)
 	if err != nil {
 		return nil, err
 	}
-	saves, err := replay.FinishedSaves(ctx, job)
-	if saves == nil {
+	done, err := finishedSaves(ctx, jobs)
+	if done == nil {
 		return nil, err
+	}
+	var saves []*ledger.Entry
+	for _, save := range done {
+		saves = append(saves, save.entry)
 	}
 	last := saves[len(saves)-1]
 	record := &Record{
 		ID:          last.Run,
-		Outcome:     replay.FinishedOutcome(job, saves),
+		Outcome:     replay.FinishedOutcome(jobs[0], saves),
 		Reason:      wording.AlreadyDone(saves),
 		Steps:       []replay.StepResult{},
 		AlreadyDone: true,
-		Profile:     job.Profile,
-		Params:      job.Values.Public(),
+		Profile:     jobs[0].Profile,
+		Params:      jobs[0].Values.Public(),
 		Key:         item.Write.Key,
 		Attempt:     last.ID,
 		Saves:       len(saves),
@@ -75,30 +126,58 @@ func (q *Inquiry) Finished(ctx context.Context, item Item) (*Record, error) {
 	}
 	if earlier, err := q.runner.Store.Run(ctx, last.Run); err == nil {
 		record.Outputs = earlier.Outputs
+		record.Shown = earlier.Shown
 		record.Report = earlier.Report
 	}
-	return record, q.lookFor(ctx, job, saves, record)
+	return record, q.lookFor(ctx, done, record)
+}
+
+// doneSave is one of a job's saves, counted from zero, with the attempt that made it.
+type doneSave struct {
+	job   replay.Job
+	save  int
+	entry *ledger.Entry
+}
+
+// finishedSaves lists the saves in all of an item's applications, if none is left to make.
+func finishedSaves(ctx context.Context, jobs []replay.Job) ([]doneSave, error) {
+	var done []doneSave
+	left := false
+	for _, job := range jobs {
+		on, entries, err := replay.FinishedWay(ctx, job)
+		if err != nil {
+			return nil, err
+		}
+		left = left || entries == nil && len(job.FirstWrites()) > 0
+		for save, entry := range entries {
+			done = append(done, doneSave{on, save, entry})
+		}
+	}
+	if left && done != nil {
+		return nil, replay.ErrBegun
+	}
+	return done, nil
 }
 
 // Gone reports whether the ledger has an item's first save as done, and the database lacks it. It needs no secrets.
 func (q *Inquiry) Gone(ctx context.Context, item Item) (bool, error) {
-	w := q.Write(item)
-	done, err := q.runner.checker().Finished(ctx, w)
+	job, w, done, err := q.firstSave(ctx, item)
 	if errors.As(err, new(*verifier.HeldError)) {
 		return false, nil
 	}
 	if done == nil {
 		return false, err
 	}
-	there, err := q.lookout.Finds(ctx, w, done)
+	there, err := q.finds(ctx, job, w, done)
 	return !there && err == nil, err
 }
 
 // lookFor halts the record of a finished item if the database lacks a save of it.
-func (q *Inquiry) lookFor(ctx context.Context, job replay.Job, saves []*ledger.Entry, record *Record) error {
+func (q *Inquiry) lookFor(ctx context.Context, saves []doneSave, record *Record) error {
 	found := 0
-	for i, entry := range saves {
-		there, err := q.lookout.Finds(ctx, job.LedgerWrite(i), entry)
+	for _, done := range saves {
+		done.job.Found = record.found()
+		there, err := q.finds(ctx, done.job, done.job.LedgerWrite(done.save), done.entry)
 		if err != nil {
 			return err
 		}
@@ -117,7 +196,7 @@ func (q *Inquiry) lookFor(ctx context.Context, job replay.Job, saves []*ledger.E
 
 // Removed gives the id of the attempt by which an item is held because its record has gone, or "".
 func (q *Inquiry) Removed(ctx context.Context, item Item) string {
-	_, err := q.runner.checker().Finished(ctx, q.Write(item))
+	_, _, _, err := q.firstSave(ctx, item)
 	held, ok := errors.AsType[*verifier.HeldError](err)
 	if !ok || held.Running() || !slices.Contains(held.Entry.Result.Receipt.Causes, verdict.RemovedLater) {
 		return ""
@@ -125,32 +204,31 @@ func (q *Inquiry) Removed(ctx context.Context, item Item) string {
 	return held.Entry.ID
 }
 
-// writeOf gives an attempt's write, from its run's values and its bundle as that is now. It is nil when those are not
-// to be had.
-func writeOf(ctx context.Context, store Store, attempt string) *verifier.Write {
+// writeOf gives an attempt's write and its verifier, from its run's values and its bundle as that is now. They are nil
+// when those are not to be had.
+func (q *Inquiry) writeOf(ctx context.Context, attempt string) (*verifier.Verifier, *verifier.Write) {
+	store := q.runner.Store
 	entries, err := store.Entries(ctx, ledger.Filter{ID: attempt, Limit: 1})
 	if err != nil || len(entries) == 0 || entries[0].Run == "" {
-		return nil
+		return nil, nil
 	}
 	run, err := store.Run(ctx, entries[0].Run)
 	if err != nil || run.Params == nil {
-		return nil
+		return nil, nil
 	}
 	bundle, err := bundles.Open(ctx, store, run.Bundle)
 	if err != nil {
-		return nil
+		return nil, nil
 	}
-	job := replay.Job{
-		Bundle:  bundle,
-		Values:  bundles.NewValues(bundle.Flow.Params, run.Params),
-		Profile: run.Profile,
-		Write:   replay.WriteOptions{Key: run.Key},
-	}
-	for save := range bundle.Flow.Saves() {
-		w := job.LedgerWrite(save)
-		if w.Label == entries[0].Label && w.Contract != nil && w.Contract.EffectsDigest() == entries[0].Effects {
-			return &w
+	for _, way := range bundle.Flow.Ways() {
+		along, _ := bundle.Along(way.Route) // It is one of the flow's.
+		job, err := q.runner.jobOf(ctx, run, along, run.Params)
+		for save := 0; err == nil && save < len(way.Saves()); save++ {
+			w := job.LedgerWrite(save)
+			if w.Label == entries[0].Label && w.Contract != nil && w.Contract.EffectsDigest() == entries[0].Effects {
+				return job.Verifier, &w
+			}
 		}
 	}
-	return nil
+	return nil, nil
 }

@@ -64,11 +64,20 @@ func (item Item) profile() replay.Profile {
 
 // check refuses an item that asks for what its flow cannot do.
 func (item Item) check() error {
-	saves := len(item.Bundle.Flow.Saves())
-	if item.Write.Rehearse && saves == 0 {
+	if item.Write.Rehearse && !item.Bundle.Flow.Writes() {
 		return errors.New("no step is marked as a save, so a rehearsal would not know where to stop")
 	}
-	if earlier := item.resumes; earlier != nil && earlier.Saves >= max(saves, 1) {
+	earlier := item.resumes
+	if earlier == nil {
+		return nil
+	}
+	way, err := item.Bundle.Along(earlier.Route())
+	if err != nil {
+		return fmt.Errorf("run %s cannot go on, since %w", earlier.ID, err)
+	}
+	// A run that has not come to a branch after its last save may have more to make.
+	ended := way.Whole() == way || earlier.Outcome.Succeeded()
+	if ended && earlier.Saves >= max(len(way.Flow.Saves()), 1) {
 		return fmt.Errorf("run %s made all of its saves, so there is nothing to resume", earlier.ID)
 	}
 	return nil

@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"image"
+	"math"
 	"sync"
 	"time"
 
@@ -16,7 +18,7 @@ import (
 type observer struct {
 	runner *Runner
 	record *Record
-	// saves is how many the flow has.
+	// saves is how many the flow has, if it has one way.
 	saves int
 	shots *screenshots
 
@@ -34,6 +36,9 @@ type observer struct {
 // newObserver starts on a job's pictures.
 func newObserver(ctx context.Context, r *Runner, record *Record, job replay.Job) *observer {
 	o := &observer{runner: r, record: record, saves: len(job.Bundle.Flow.Saves()), shots: newScreenshots(job.Backend)}
+	if job.Bundle.Whole() != job.Bundle {
+		o.saves = math.MaxInt
+	}
 	o.inBackground(func() { o.shots.warmUp(ctx) })
 	return o
 }
@@ -114,6 +119,7 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 		step.Address = o.address
 	}
 	o.steps = append(o.steps, step)
+	o.record.noteTurn(cmp.Or(s.Case, o.record.Route().Case), o.record.savesInTurn())
 	o.acting = false
 	endsFlow := s.Step == s.Of && !s.Setup && !s.Reset && s.Item == 0
 	if s.Status == replay.Stopped {
@@ -128,7 +134,7 @@ func (o *observer) Finished(ctx context.Context, s replay.StepResult) {
 
 // Saved keeps the place from which --resume goes on. If that fails, the ledger still knows the save.
 func (o *observer) Saved(ctx context.Context, saves int) {
-	o.record.Saves = saves
+	o.record.noteTurn(o.record.Route().Case, saves)
 	if saves < o.saves {
 		_ = o.runner.Store.PutRun(context.WithoutCancel(ctx), o.record.stored())
 	}
@@ -141,11 +147,16 @@ func (o *observer) lastPicture(ctx context.Context) {
 	}
 }
 
-func (o *observer) close(ctx context.Context) {
+// leave takes what is left to take of an application's pictures.
+func (o *observer) leave(ctx context.Context) {
 	o.catchUp()
 	if n := len(o.steps); n > 0 && o.steps[n-1].After < 0 {
 		o.lastPicture(ctx)
 	}
+}
+
+func (o *observer) close(ctx context.Context) {
+	o.leave(ctx)
 	o.pictures = o.shots.close()
 }
 

@@ -36,9 +36,15 @@ type Record struct {
 	// RepairMS is the time from the stop to the proposal or its refusal.
 	RepairMS    float64 `json:"repair_ms,omitempty"`
 	AlreadyDone bool    `json:"already_done,omitempty"`
+	// AlreadyRight is set when the database held all that the save would have written, and nothing was entered.
+	AlreadyRight bool `json:"already_right,omitempty"`
 	// Missing is set for a list's finished item of which the database has nothing.
 	Missing bool              `json:"missing,omitempty"`
 	Outputs map[string]string `json:"outputs,omitempty"`
+	// Shown is what the fields showed whose values were blank.
+	Shown map[string]string `json:"shown,omitempty"`
+	// Turns says how far the run has come in each application so far. A flow with one way has none.
+	Turns []Turn `json:"apps,omitempty"`
 
 	// Bundle is the folder's absolute path.
 	Bundle  string            `json:"bundle,omitempty"`
@@ -61,6 +67,14 @@ type Record struct {
 	Result *replay.Result `json:"-"`
 	// FollowUp is what that process did about the result: restarts, proposals and holds.
 	FollowUp wording.FollowUp `json:"-"`
+}
+
+// Turn is a run's part in one application.
+type Turn struct {
+	App string `json:"app,omitempty"`
+	// Case is the last one that was taken.
+	Case  string `json:"case,omitempty"`
+	Saves int    `json:"saves"`
 }
 
 // Store keeps runs and the ledger of writes.
@@ -100,7 +114,6 @@ func newRecord(item Item, values bundles.Values, started time.Time) *Record {
 	}
 	if item.resumes != nil {
 		r.ID = item.resumes.ID
-		r.Saves = item.resumes.Saves
 	}
 	return r
 }
@@ -123,7 +136,9 @@ func (r *Record) take(result *replay.Result, followUp wording.FollowUp) {
 	r.Steps = append([]replay.StepResult{}, result.Steps...)
 	r.Provisional = result.Provisional()
 	r.AlreadyDone = result.AlreadyDone
+	r.AlreadyRight = result.AlreadyRight
 	r.Outputs = result.Outputs
+	r.Shown = result.Shown
 	r.Saves = result.Saves
 	r.Attempt = result.Attempt
 	r.Cause = ""
@@ -142,6 +157,42 @@ func (r *Record) take(result *replay.Result, followUp wording.FollowUp) {
 		r.QuietMS += replay.Milliseconds(check.Quiet)
 	}
 }
+
+// Route is the way that the run was last on.
+func (r *Record) Route() bundles.Route {
+	if n := len(r.Turns); n > 0 {
+		return bundles.Route{App: n - 1, Case: r.Turns[n-1].Case}
+	}
+	return bundles.Route{}
+}
+
+// savesInTurn counts the saves that are done on that way.
+func (r *Record) savesInTurn() int {
+	if n := len(r.Turns); n > 0 {
+		return r.Turns[n-1].Saves
+	}
+	return r.Saves
+}
+
+// haltedInTurn reports whether the run stopped with nothing written in an application, after saves in earlier ones.
+func (r *Record) haltedInTurn() bool {
+	return r.Outcome == replay.Reconcile && r.Attempt == "" && r.savesInTurn() == 0
+}
+
+// noteTurn says how far the run has come in its latest application.
+func (r *Record) noteTurn(lastCase string, saves int) {
+	r.Saves = saves
+	for i := range r.Turns {
+		if i < len(r.Turns)-1 {
+			r.Saves += r.Turns[i].Saves
+			continue
+		}
+		r.Turns[i].Case = lastCase
+		r.Turns[i].Saves = saves
+	}
+}
+
+func (r *Record) found() replay.Found { return replay.Found{Outputs: r.Outputs, Shown: r.Shown} }
 
 // Lines is the run as a person reads it. A record from the store has its reason on one line.
 func (r *Record) Lines() []string {
@@ -166,6 +217,7 @@ func (r *Record) stored() *Record {
 	bare := *r
 	bare.Params = nil
 	bare.Outputs = nil
+	bare.Shown = nil
 	if r.ID != "" && (r.Outcome.NeedsPerson() || r.Cause != "") {
 		bare.Reason = wording.Withheld(r.Outcome)
 	}
@@ -177,6 +229,7 @@ func (r *Record) Expired() *Record {
 	bare := *r
 	bare.Params = nil
 	bare.Outputs = nil
+	bare.Shown = nil
 	bare.Next = ""
 	bare.Reason = wording.Expired(r.Outcome)
 	return &bare
@@ -190,7 +243,7 @@ func (r *Record) Ended() time.Time {
 // OwnFault reports whether a run's stop concerns its item alone.
 func (r *Record) OwnFault() bool {
 	switch r.Cause {
-	case driver.Rejected, driver.NoRecord, driver.WrongValue:
+	case driver.Rejected, driver.NoRecord, driver.WrongValue, driver.NotShown:
 		return true
 	case "":
 		return len(r.Steps) == 0

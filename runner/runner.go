@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -19,8 +20,16 @@ type Runner struct {
 	Store Store
 	// Home is the state folder, which holds the reports.
 	Home string
-	// Database is the application's own. It may be nil.
+	// Database is the application's own. It may be nil. Of a flow's several applications, it is that of the first one
+	// with a contract.
 	Database verifier.Reader
+	// Addresses has those of applications' databases, by the application's name. The default is [DatabaseVariable].
+	Addresses map[string]string
+	// Files is where each run gets a folder for its downloads and the tables that it reads out. The default is
+	// BUNDLE.files in the working folder.
+	Files string
+	// Pause is as in [replay.Job].
+	Pause func(context.Context, replay.Preview) error
 	// Progress, if set, is told of each step as it ends.
 	Progress func(replay.StepResult)
 	// Holding, if set, is told when a run begins to wait at a stop. It can then be reached through package hold.
@@ -32,9 +41,10 @@ type Runner struct {
 	// Open gives the backend for a flow. The default is the one that the flow names.
 	Open func(context.Context, *bundles.Flow) (backends.Backend, error)
 
-	verifier *verifier.Verifier
-	display  display
-	app      appTracker
+	opened   databases
+	displays displays
+	// apps follows each of a flow's applications.
+	apps [bundles.MaxApps]appTracker
 	// looked is when it last looked at recent writes again.
 	looked time.Time
 	expiry expiry
@@ -48,66 +58,106 @@ func (r *Runner) Run(ctx context.Context, item Item) (*Record, error) {
 		return Refusal(err), nil
 	}
 	record := s.record
-	observer := newObserver(ctx, r, record, s.job)
-	s.job.Observer = observer
 	failure := s.run(ctx)
-	r.app.ended(record)
-
 	ctx = context.WithoutCancel(ctx)
-	observer.close(ctx)
+	s.observer.close(ctx)
 	record.MS = replay.Milliseconds(time.Since(record.Started))
-	err = s.evidence.write(record, observer.report(item.Bundle.Name()))
+	err = s.evidence.write(record, s.observer.report(item.Bundle.Name()))
 	return record, errors.Join(failure, err, r.Store.PutRun(ctx, record.stored()), r.expiry.apply(ctx, r.Home, r.Store))
 }
 
 // prepare does all that can refuse an item, cheapest first, and then stores its run as under way.
 func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (*session, error) {
-	job, err := r.job(item)
+	jobs, err := r.jobs(ctx, item)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(item.check(), r.expiry.plan(started)); err != nil {
+	if err := errors.Join(item.check(), jobs[0].Values.CheckFiles(), r.expiry.plan(started)); err != nil {
 		return nil, err
 	}
 	if err := r.recheckDue(ctx); err != nil {
 		return nil, err
 	}
-	record := newRecord(item, job.Values, started)
-	evidence, err := newEvidence(r.Home, record.ID, job.Profile)
+	record := newRecord(item, jobs[0].Values, started)
+	evidence, err := newEvidence(r.Home, record.ID, item.profile())
 	if err != nil {
 		return nil, err
 	}
-	launched, err := r.attach(ctx, &item.Bundle.Flow)
-	if err != nil {
+	s := &session{runner: r, item: item, jobs: jobs, record: record, evidence: evidence}
+	if err := s.open(ctx); err != nil {
 		return nil, err
 	}
-	last, err := r.lastRun(ctx, record.Bundle)
-	job.ID = record.ID
-	job.Backend = r.display.backend
-	job.Start = r.app.start(last, &item.Bundle.Flow, record.Params, launched)
-	job.Start.Saves = record.Saves
-	if err := errors.Join(err, r.Store.PutRun(ctx, record.stored())); err != nil {
+	if err := r.Store.PutRun(ctx, record.stored()); err != nil {
 		return nil, err
 	}
-	return &session{runner: r, item: item, job: job, record: record, evidence: evidence}, nil
+	s.observer = newObserver(ctx, r, record, s.job)
+	return s, nil
 }
 
-// job checks an item's values and its profile. The job has no backend yet.
-func (r *Runner) job(item Item) (replay.Job, error) {
+// jobs checks an item's values and its profile, and gives a job for each of its applications. They have no backends yet.
+func (r *Runner) jobs(ctx context.Context, item Item) ([]replay.Job, error) {
 	values, err := Bind(&item.Bundle.Flow, item.Params)
+	if err != nil {
+		return nil, err
+	}
+	if err := item.profile().Admits(item.Bundle, true); err != nil {
+		return nil, err
+	}
+	var jobs []replay.Job
+	for app, flow := range item.Bundle.Flow.Apps() {
+		job, err := r.job(ctx, item, app, values)
+		if err != nil {
+			return nil, err
+		}
+		if item.NeedsDatabase() && item.Bundle.Checked(app) && job.Database == nil {
+			return nil, missingDatabase(item.Bundle, flow)
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs, nil
+}
+
+func missingDatabase(b *bundles.Bundle, app *bundles.Flow) error {
+	if len(b.Flow.Then) == 0 {
+		return replay.ErrNoDatabase
+	}
+	const text = "what is saved in %s is checked in its database; give that with --db %[1]s=URL or %s"
+	return fmt.Errorf(text, app.Name, DatabaseVariable(app.Name))
+}
+
+// job gives an item's job in one application.
+func (r *Runner) job(ctx context.Context, item Item, app int, values bundles.Values) (replay.Job, error) {
+	db := r.databases().own()
+	var err error
+	if item.NeedsDatabase() {
+		db, err = r.databases().of(ctx, item.Bundle, app)
+	}
 	if err != nil {
 		return replay.Job{}, err
 	}
-	job := replay.Job{
-		Bundle:   item.Bundle,
+	return replay.Job{
+		Bundle:   item.Bundle.Whole().EachWay(app)[0],
 		Values:   values,
-		Verifier: r.checker(),
-		Database: r.Database,
+		Verifier: db.verifier,
+		Database: db.reader,
 		Profile:  item.profile(),
 		Write:    item.Write,
 		Calling:  r.Calling,
+		Pause:    r.Pause,
+		Recall:   r.recall,
+	}, nil
+}
+
+// recall gives what a run has found, as far as that is stored.
+func (r *Runner) recall(ctx context.Context, id string) replay.Found {
+	if id == "" {
+		return replay.Found{}
 	}
-	return job, job.Profile.Admits(item.Bundle, r.Database != nil)
+	run, err := r.Store.Run(ctx, id)
+	if err != nil {
+		return replay.Found{}
+	}
+	return run.found()
 }
 
 // lastRun gives a bundle's latest run, or nil. A shared bundle's may be another desktop's, so it gets a
@@ -119,16 +169,9 @@ func (r *Runner) lastRun(ctx context.Context, bundle string) (*Record, error) {
 	return r.Store.LastRun(ctx, bundle)
 }
 
-func (r *Runner) attach(ctx context.Context, flow *bundles.Flow) (launched bool, err error) {
-	return r.display.attach(ctx, flow, r.Open)
-}
-
-func (r *Runner) checker() *verifier.Verifier {
-	if r.verifier == nil {
-		r.verifier = verifier.New(r.Database, r.Store)
-		r.verifier.Reopened = func(late *verifier.Rechecked) { r.reversed(late) }
-	}
-	return r.verifier
+func (r *Runner) databases() *databases {
+	r.opened.runner = r
+	return &r.opened
 }
 
 // Recheck performs the rechecks that are due for the database, and now and then looks for late copies and removals
@@ -145,20 +188,15 @@ const lookEvery = 10 * time.Second
 
 // recheckDue comes before each item, so that a write which was refuted late is held before anyone retries it.
 func (r *Runner) recheckDue(ctx context.Context) error {
-	if r.Database == nil {
-		return nil
-	}
-	results, err := r.checker().RecheckDue(ctx)
-	r.reversed(results...)
-	return err
+	return r.databases().each(func(v *verifier.Verifier) ([]*verifier.Rechecked, error) { return v.RecheckDue(ctx) })
 }
 
 // LookAgain is [verifier.Verifier.LookAgain], and tells Reversed what it finds.
 func (r *Runner) LookAgain(ctx context.Context, since time.Time) error {
 	r.looked = time.Now()
-	results, err := r.checker().LookAgain(ctx, since)
-	r.reversed(results...)
-	return err
+	return r.databases().each(func(v *verifier.Verifier) ([]*verifier.Rechecked, error) {
+		return v.LookAgain(ctx, since)
+	})
 }
 
 func (r *Runner) reversed(results ...*verifier.Rechecked) {
@@ -170,7 +208,9 @@ func (r *Runner) reversed(results ...*verifier.Rechecked) {
 }
 
 // Inquire begins an inquiry, which the caller closes.
-func (r *Runner) Inquire() *Inquiry { return &Inquiry{runner: r, lookout: r.checker().Lookout()} }
+func (r *Runner) Inquire() *Inquiry {
+	return &Inquiry{runner: r, lookouts: map[*verifier.Verifier]*verifier.Lookout{}}
+}
 
 // Finished is [Inquiry.Finished] for one item.
 func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
@@ -181,9 +221,13 @@ func (r *Runner) Finished(ctx context.Context, item Item) (*Record, error) {
 
 // Release is [verifier.Verifier.Release], with the values of the attempt's run where those are stored.
 func (r *Runner) Release(ctx context.Context, attempt, reason string) error {
-	v := verifier.New(r.Database, r.Store) // A recheck may be using the runner's own meanwhile.
-	defer v.Close()
-	return v.Release(ctx, attempt, reason, writeOf(ctx, r.Store, attempt))
+	own := &Runner{Store: r.Store, Database: r.Database, Addresses: r.Addresses} // A recheck may be using this one's.
+	defer own.Close()
+	q := own.Inquire()
+	if v, write := q.writeOf(ctx, attempt); write != nil {
+		return v.Release(ctx, attempt, reason, write)
+	}
+	return own.databases().own().verifier.Release(ctx, attempt, reason, nil)
 }
 
 // EnteredByHand puts in the ledger that a person has made a run's first save themselves, so that
@@ -192,16 +236,13 @@ func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Reco
 	if len(b.Flow.Saves()) == 0 {
 		return nil
 	}
-	job := replay.Job{
-		Bundle:  b,
-		Values:  bundles.NewValues(b.Flow.Params, params),
-		Profile: run.Profile,
-		ID:      run.ID,
-		Write:   replay.WriteOptions{Key: run.Key},
+	job, err := r.jobOf(ctx, run, b, params)
+	if err != nil {
+		return err
 	}
 	write := job.LedgerWrite(0)
 	write.Made = true
-	attempt, err := r.checker().Begin(ctx, write)
+	attempt, err := job.Verifier.Begin(ctx, write)
 	if barsRepeat(err) {
 		return nil
 	}
@@ -212,6 +253,25 @@ func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Reco
 		return err
 	}
 	return ledger.Settle(ctx, r.Store, attempt.ID(), "entered by hand while a fix was taught")
+}
+
+// jobOf gives a stored run's job on a bundle's way, with some values.
+func (r *Runner) jobOf(ctx context.Context, run *Record, way *bundles.Bundle, params map[string]string) (replay.Job, error) {
+	item := Item{Bundle: way.Whole(), Profile: run.Profile, Write: replay.WriteOptions{Key: run.Key}}
+	job, err := r.job(ctx, item, way.Way().App, bundles.NewValues(way.Flow.Params, params))
+	job.Bundle = way
+	job.ID = run.ID
+	job.Found = run.found()
+	return job, err
+}
+
+// DatabaseOf gives the database of the application that a bundle is along, or nil. The runner closes any that it opens.
+func (r *Runner) DatabaseOf(ctx context.Context, way *bundles.Bundle) (verifier.Reader, error) {
+	db, err := r.databases().of(ctx, way, way.Way().App)
+	if err != nil {
+		return nil, err
+	}
+	return db.reader, nil
 }
 
 // barsRepeat reports whether an error from Begin keeps a write from being entered again.
@@ -231,12 +291,5 @@ func (r *Runner) Keep(item Item, name string, write func(io.Writer) error) (stri
 	return e.put(name, write)
 }
 
-// Close lets go of the display. The store and the database are the caller's.
-func (r *Runner) Close() error {
-	var err error
-	if r.verifier != nil {
-		err = r.verifier.Close()
-		r.verifier = nil
-	}
-	return errors.Join(err, r.display.close())
-}
+// Close lets go of the displays, and of the databases that it opened. The store and Database are the caller's.
+func (r *Runner) Close() error { return errors.Join(r.databases().close(), r.displays.close()) }

@@ -36,14 +36,17 @@ type screenshots struct {
 }
 
 func newScreenshots(b backends.Backend) *screenshots {
-	s := &screenshots{
-		backend: b,
-		pending: make(chan func(), backlog),
-		encoded: make(chan struct{}),
-		desktop: b.Kind() == backends.Tree,
-	}
+	s := &screenshots{pending: make(chan func(), backlog), encoded: make(chan struct{})}
+	s.use(b)
 	go s.work()
 	return s
+}
+
+// use has the pictures from now on taken by another backend.
+func (s *screenshots) use(b backends.Backend) {
+	s.backend = b
+	s.desktop = b.Kind() == backends.Tree
+	s.quick = false
 }
 
 // capture returns nil when it fails. A run goes on without its pictures.
@@ -84,9 +87,10 @@ func (s *screenshots) take(ctx context.Context, area backends.Rect) (*backends.F
 	if frame == nil {
 		return nil, -1
 	}
+	ours := s.desktop
 	return frame, s.add(func() {
 		s.encoder.Add(frame.Image)
-		if s.desktop {
+		if ours {
 			s.previous.Recycle()
 			s.previous = frame
 		}

@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -24,25 +26,182 @@ const (
 	maxRestarts = 2
 )
 
-// session is one item under way: it replays, proposes a fix at a stop, and goes on if that is approved.
+// session is one item under way: in each of its applications it replays, proposes a fix at a stop, and goes on if that
+// is approved.
 type session struct {
 	runner   *Runner
 	item     Item
-	job      replay.Job
 	record   *Record
 	evidence *evidence
+	observer *observer
+	// jobs has one for each application, and job is the one under way.
+	jobs []replay.Job
+	job  replay.Job
+	// last is the bundle's run before this one, or nil.
+	last *Record
+	// finished has the results of the applications before the job's.
+	finished []*replay.Result
 	restarts int
 	// result is the latest replay's, and followUp is what has been done about it.
 	result   *replay.Result
 	followUp wording.FollowUp
 }
 
-// run fills in the record. An error is a fault in keeping proposals.
+// open passes over the applications that an earlier run has finished, and brings up the others.
+func (s *session) open(ctx context.Context) (err error) {
+	if s.last, err = s.runner.lastRun(ctx, s.record.Bundle); err != nil {
+		return err
+	}
+	earlier, err := s.earlierRun(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.passFinished(ctx, earlier); err != nil {
+		return err
+	}
+	if err := s.runner.displays.keepOnly(&s.item.Bundle.Flow); err != nil {
+		return err
+	}
+	// One that is missing refuses the item before another has saved. A browser is opened at its turn.
+	for _, later := range s.jobs[len(s.finished)+1:] {
+		if later.Bundle.Flow.Backend == bundles.Browser {
+			continue
+		}
+		if _, err := s.attach(ctx, later); err != nil {
+			return err
+		}
+	}
+	if err := s.beginTurn(ctx); err != nil {
+		return err
+	}
+	if resumed := s.item.resumes; resumed != nil && resumed.Route().App == len(s.finished) {
+		s.job.Start.Saves = resumed.savesInTurn()
+		s.job.Start.Case = resumed.Route().Case
+		s.job.Found = resumed.found()
+		s.record.noteTurn(s.job.Start.Case, s.job.Start.Saves)
+	}
+	return nil
+}
+
+// earlierRun gives the run that the item resumes, or else the one that sent its last save, cut to the applications up
+// to that save's. It is nil when the item begins in its first application.
+func (s *session) earlierRun(ctx context.Context) (*Record, error) {
+	if s.item.resumes != nil {
+		return s.item.resumes, nil
+	}
+	for app := len(s.jobs) - 1; app > 0; app-- {
+		entry, err := replay.Earlier(ctx, s.jobs[app])
+		if err != nil {
+			return nil, err
+		}
+		if entry == nil {
+			continue
+		}
+		run, err := s.runner.Store.Run(ctx, entry.Run)
+		if err != nil || len(run.Turns) <= app {
+			return nil, nil // Each application's own ledger still keeps its saves from being repeated.
+		}
+		run.Turns = run.Turns[:app+1]
+		return run, nil
+	}
+	return nil, nil
+}
+
+// passFinished takes over what an earlier run did in the applications before its last. One that only reads is done
+// again if its values are no longer stored.
+func (s *session) passFinished(ctx context.Context, earlier *Record) error {
+	for app := 0; earlier != nil && app < earlier.Route().App; app++ {
+		way, err := s.item.Bundle.Along(bundles.Route{App: app, Case: earlier.Turns[app].Case})
+		if err != nil {
+			return err
+		}
+		if earlier.Outputs == nil && way.Flow.Outputs() != nil && !way.Flow.Writes() {
+			break
+		}
+		job := s.jobs[app]
+		job.Bundle = way
+		job.Found = earlier.found()
+		result := replay.Recall(ctx, job)
+		if !result.Outcome.Succeeded() {
+			break // Its own turn says why.
+		}
+		s.finished = append(s.finished, result)
+		s.record.Turns = append(s.record.Turns, earlier.Turns[app])
+	}
+	return nil
+}
+
+func (s *session) attach(ctx context.Context, job replay.Job) (backends.Backend, error) {
+	backend, launched, err := s.runner.displays.attach(ctx, &job.Bundle.Flow, s.runner.Open)
+	app := &s.runner.apps[job.Bundle.Way().App]
+	app.launched = app.launched || launched
+	return backend, err
+}
+
+// beginTurn makes the next application's job the one under way.
+func (s *session) beginTurn(ctx context.Context) (err error) {
+	app := len(s.finished)
+	s.job = s.jobs[app]
+	s.job.Bundle = s.item.Bundle.EachWay(app)[0] // A fix may have changed it.
+	s.job.ID = s.record.ID
+	s.job.Files = filepath.Join(cmp.Or(s.runner.Files, s.item.Bundle.Name()+".files"), s.record.ID)
+	s.job.Keep = s.keep
+	if app > 0 {
+		s.job.Found = s.finished[app-1].Found
+	}
+	if !s.item.Bundle.Flow.Straight() {
+		s.record.Turns = append(s.record.Turns, Turn{App: s.job.Bundle.Flow.Name})
+	}
+	s.record.Outputs = s.job.Found.Outputs
+	s.record.noteTurn("", 0)
+	if s.job.Backend, err = s.attach(ctx, s.job); err != nil {
+		return err
+	}
+	s.job.Start = s.runner.apps[app].start(s.last, &s.item.Bundle.Flow, s.record.Params)
+	return nil
+}
+
+// keep stores what a save is about to be checked with.
+func (s *session) keep(ctx context.Context, found replay.Found) error {
+	s.record.Outputs = found.Outputs
+	s.record.Shown = found.Shown
+	return s.runner.Store.PutRun(ctx, s.record.stored())
+}
+
+// run fills in the record. An error is a fault in keeping proposals or the run.
 func (s *session) run(ctx context.Context) error {
 	defer s.updateRecord()
+	for {
+		s.job.Observer = s.observer
+		err := s.runTurn(ctx)
+		s.runner.apps[len(s.finished)].ended(s.result, s.record.Params)
+		if err != nil || !s.result.Outcome.Succeeded() || len(s.finished) == len(s.jobs)-1 {
+			return err
+		}
+		s.record.noteTurn(s.result.Route.Case, s.result.Saves)
+		s.observer.leave(ctx)
+		s.finished = append(s.finished, s.result)
+		err = s.beginTurn(ctx)
+		if err == nil {
+			s.observer.shots.use(s.job.Backend)
+			err = s.runner.Store.PutRun(ctx, s.record.stored())
+		}
+		if err != nil {
+			s.result = replay.Refusal(err)
+			s.result.Found = s.job.Found
+			return nil
+		}
+	}
+}
+
+// runTurn takes the job under way to its outcome.
+func (s *session) runTurn(ctx context.Context) (err error) {
 	for fixes := 0; ; fixes++ {
 		s.result = replay.Run(ctx, s.job)
 		s.followUp = wording.FollowUp{}
+		if s.job.Bundle, err = s.job.Bundle.Along(s.result.Route); err != nil {
+			return err
+		}
 		if s.restart(ctx) {
 			continue
 		}
@@ -59,7 +218,17 @@ func (s *session) run(ctx context.Context) error {
 	}
 }
 
-func (s *session) updateRecord() { s.record.take(s.result, s.followUp) }
+func (s *session) updateRecord() {
+	s.record.noteTurn(s.result.Route.Case, s.result.Saves)
+	joined := replay.Join(append(slices.Clip(s.finished), s.result)...)
+	for _, later := range s.jobs[len(s.finished)+1:] {
+		joined.FlowSaves += len(later.Bundle.Flow.Saves())
+	}
+	if joined.Written == replay.StepsLeft && joined.Saves < joined.FlowSaves {
+		joined.Written = replay.SavesLeft
+	}
+	s.record.take(joined, s.followUp)
+}
 
 func (s *session) proposals() approval.Proposals { return approval.Proposals{Store: s.runner.Store} }
 
@@ -69,7 +238,7 @@ func (s *session) restart(ctx context.Context) bool {
 	if s.restarts == maxRestarts || ctx.Err() != nil || !canRestart(s.result, flow) {
 		return false
 	}
-	launched, err := s.runner.attach(ctx, flow)
+	_, launched, err := s.runner.displays.attach(ctx, flow, s.runner.Open)
 	if err != nil {
 		s.followUp.RestartErr = err
 		return false
@@ -141,7 +310,7 @@ func (s *session) proposer() *repair.Proposer {
 		Bundle:   s.job.Bundle,
 		Values:   s.job.Values,
 		Profile:  s.job.Profile,
-		Verifier: s.runner.Database != nil,
+		Verifier: s.job.Database != nil,
 	}
 	stop := wording.Run(s.result, s.followUp).Reason()
 	return repair.NewProposer(repair.RequestAt(setting, s.result, stop), s.job.Backend)
@@ -214,6 +383,7 @@ func (s *session) resume(ctx context.Context, p *repair.Proposal, shown *target.
 		return err
 	}
 	s.job.Bundle = fixed
+	s.item.Bundle = fixed.Whole()
 	s.job.Start = s.job.Start.After(s.result, p.Resume)
 	s.record.Digest = fixed.Digest()
 	s.record.Cause = ""

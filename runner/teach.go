@@ -25,6 +25,9 @@ func Teacher(ctx context.Context, shared bundles.SharedStore, r *Record, step in
 	if err != nil {
 		return repair.Request{}, err
 	}
+	if bundle, err = bundle.Along(r.Route()); err != nil {
+		return repair.Request{}, err
+	}
 	return requestFor(r, bundle, step)
 }
 
@@ -50,7 +53,7 @@ func teachable(r *Record, step int) error {
 			"run the item under the standard profile, or record the task again")
 	case step != 0:
 		return nil
-	case r.Outcome != replay.Halted || r.StoppedAt == nil:
+	case r.StoppedAt == nil || r.Outcome != replay.Halted && !r.haltedInTurn():
 		return fmt.Errorf("run %s did not halt at a step; %s", r.ID, wording.NameTheStep)
 	case r.Cause == driver.WrongRecord:
 		return errors.New("the run stopped on the wrong record, and no fix is made for that")
@@ -60,8 +63,9 @@ func teachable(r *Record, step int) error {
 
 func requestFor(r *Record, bundle *bundles.Bundle, step int) (repair.Request, error) {
 	flow := &bundle.Flow
+	values := r.found().AddTo(bundles.NewValues(flow.Params, r.Params))
 	request := repair.Request{
-		Setting: repair.Setting{Bundle: bundle, Values: bundles.NewValues(flow.Params, r.Params), Profile: r.Profile},
+		Setting: repair.Setting{Bundle: bundle, Values: values, Profile: r.Profile},
 		At:      bundles.Place{Index: step - 1},
 		Stop:    fmt.Sprintf("Step %d is taught anew.", step),
 	}

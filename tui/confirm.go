@@ -45,12 +45,7 @@ func (c *Console) Show(question string, answers []string) {
 	if err != nil || width == 0 {
 		width = usualWidth
 	}
-	lines := wrap(plain, question, width)
-	for i, answer := range answers {
-		number := fmt.Sprintf("%3d. ", i+1)
-		lines = append(lines, beside([]string{number}, len(number), "", wrap(plain, answer, width-len(number)))...)
-	}
-	fmt.Fprintf(c.out, "\n%s\n", strings.Join(lines, "\n"))
+	fmt.Fprintf(c.out, "\n%s\n", strings.Join(questionLines(question, answers, width), "\n"))
 }
 
 // Ask reads a line after a prompt. It is not answered if the person presses Ctrl-C or Ctrl-D.

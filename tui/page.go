@@ -53,6 +53,16 @@ func (p *page) paragraph(name string, style lipgloss.Style, text string) {
 	p.section(name, wrap(style, text, p.room()))
 }
 
+func (p *page) bullets(name string, texts []string) {
+	var lines []string
+	for _, text := range texts {
+		lines = append(lines, bulleted("·", plain, text, p.room())...)
+	}
+	if len(lines) > 0 {
+		p.section(name, lines)
+	}
+}
+
 // picture gives the lines of a shot that is about to be added at a column. Under graphics they are half
 // blocks all the same, which show until the picture arrives and while a part of it is scrolled away.
 func (p *page) picture(s shot, column int, cells image.Point, whole bool) []string {

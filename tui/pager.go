@@ -1,10 +1,12 @@
 package tui
 
 import (
+	"fmt"
 	"image"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // pager shows a part of a page, and keeps the terminal's pictures in step with it.
@@ -26,6 +28,16 @@ type paintMsg struct {
 }
 
 func (p *pager) canvas() canvas { return p.terminal.canvas(p.size) }
+
+var leastSize = image.Pt(60, 16)
+
+func (p *pager) cramped() bool { return p.size.X < leastSize.X || p.size.Y < leastSize.Y }
+
+// tooSmall is what shows on a cramped screen.
+func (p *pager) tooSmall(what string) tea.View {
+	text := fmt.Sprintf("%s needs %d columns and %d rows. Press q to leave.", what, leastSize.X, leastSize.Y)
+	return tea.View{AltScreen: true, Content: ansi.Wrap(text, p.size.X, "")}
+}
 
 func (p *pager) invalidate() { p.page = nil }
 

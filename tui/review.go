@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/reprise/reprise/repair"
-	"github.com/reprise/reprise/runner/wording"
 )
 
 // Options are the choices for one review.
@@ -34,11 +32,7 @@ func Review(ctx context.Context, store Store, options Options) error {
 	if err != nil {
 		return err
 	}
-	program := tea.NewProgram(newModel(ctx, store, inbox, options), tea.WithContext(ctx), tea.WithoutSignalHandler())
-	if _, err := program.Run(); !errors.Is(err, context.Canceled) {
-		return err
-	}
-	return nil
+	return runProgram(ctx, newModel(ctx, store, inbox, options))
 }
 
 const (
@@ -59,8 +53,6 @@ const (
 	headerHeight = 2
 	footerHeight = 2
 )
-
-var leastSize = image.Pt(60, 16)
 
 // model is the review. It passes messages between its parts, and sets them on the screen.
 type model struct {
@@ -163,7 +155,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (m *model) fail(err error) { m.status = bad.Render("✗ " + clean(sentence(wording.Error(err)))) }
+func (m *model) fail(err error) { m.status = failure(err) }
 
 func (m *model) readInbox() tea.Cmd {
 	decisions := m.decisions
@@ -326,7 +318,7 @@ func (m *model) choices() []choice {
 
 // ready reports whether the selected item has been on the screen for long enough to be decided.
 func (m *model) ready() bool {
-	return m.guard.ready && !m.busy && m.detail.subject() == m.list.selected().subject() && !m.cramped()
+	return m.guard.ready && !m.busy && m.detail.subject() == m.list.selected().subject() && !m.pager.cramped()
 }
 
 func (m *model) take(c choice) tea.Cmd {
@@ -383,8 +375,6 @@ func (m *model) bandOpened(msg bandMsg) {
 	m.pager.invalidate()
 }
 
-func (m *model) cramped() bool { return m.pager.size.X < leastSize.X || m.pager.size.Y < leastSize.Y }
-
 // pageArea is the cells in which the page shows. The list has what lies above it or to its left.
 func (m *model) pageArea() image.Rectangle {
 	size := m.pager.size
@@ -400,7 +390,7 @@ func (m *model) pageArea() image.Rectangle {
 }
 
 func (m *model) layOut() tea.Cmd {
-	if m.cramped() {
+	if m.pager.cramped() {
 		return nil
 	}
 	return m.pager.layOut(m.pageArea(), m.fill)
@@ -426,12 +416,9 @@ func (m *model) fill(p *page) {
 }
 
 func (m *model) View() tea.View {
-	view := tea.View{AltScreen: true}
 	size := m.pager.size
-	if m.cramped() || m.pager.page == nil {
-		text := fmt.Sprintf("The review needs %d columns and %d rows. Press q to leave.", leastSize.X, leastSize.Y)
-		view.Content = ansi.Wrap(text, size.X, "")
-		return view
+	if m.pager.cramped() || m.pager.page == nil {
+		return m.pager.tooSmall("The review")
 	}
 	area := m.pageArea()
 	width := size.X - 2
@@ -443,11 +430,7 @@ func (m *model) View() tea.View {
 	} else {
 		lines = append(lines, m.list.rows(area.Min.Y-headerHeight, width)...)
 	}
-	lines = slices.Concat(lines, []string{rule("", width)}, body, m.footer(width))
-	for i, line := range lines {
-		lines[i] = " " + ansi.Truncate(line, width, "…")
-	}
-	view.Content = strings.Join(lines, "\n")
+	view := screenOf(slices.Concat(lines, []string{rule("", width)}, body, m.footer(width)), width)
 	if m.prompt != nil {
 		view.Cursor = tea.NewCursor(1+ansi.StringWidth(m.prompt.typed(width)), size.Y-1)
 	}
@@ -461,8 +444,7 @@ func (m *model) footer(width int) []string {
 	case m.band != nil:
 		return []string{rule(cmp.Or(m.status, m.band.boxKeys()), width), m.band.wordKeys()}
 	case m.status == "" && m.pager.more():
-		more := " " + hint("space", "more ↓")
-		return []string{faint.Render(strings.Repeat("─", width-ansi.StringWidth(more))) + more, m.keys()}
+		return []string{moreRule(width), m.keys()}
 	}
 	return []string{rule(m.status, width), m.keys()}
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -135,4 +136,14 @@ func capital(text string) string {
 		runes[0] = unicode.ToUpper(runes[0])
 	}
 	return string(runes)
+}
+
+// questionLines sets a question above its numbered answers.
+func questionLines(question string, answers []string, width int) []string {
+	lines := wrap(plain, question, width)
+	for i, answer := range answers {
+		number := fmt.Sprintf("%3d. ", i+1)
+		lines = append(lines, beside([]string{number}, len(number), "", wrap(plain, answer, width-len(number)))...)
+	}
+	return lines
 }

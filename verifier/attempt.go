@@ -1,12 +1,15 @@
 package verifier
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/reprise/reprise/verifier/internal/judge"
 	"github.com/reprise/reprise/verifier/ledger"
+	"github.com/reprise/reprise/verifier/source"
 	"github.com/reprise/reprise/verifier/verdict"
 )
 
@@ -39,6 +42,43 @@ func newAttempt(ctx context.Context, rec *ledgerWrite, base *baseline) *Attempt 
 
 // ID names the attempt in the ledger, and is its receipt's correlation id.
 func (a *Attempt) ID() string { return a.record.entry.ID }
+
+// Expect gives the values that the save is checked with, once the application has shown some that Begin did not have.
+// It comes before Sending, and the write has Given.
+func (a *Attempt) Expect(ctx context.Context, params Params) error {
+	if a.record.entry.State != ledger.Open {
+		return errors.New("the save has been announced already")
+	}
+	a.record.write.Params = params
+	a.watcher.write.Params = params
+	if a.record.write.Contract == nil {
+		return nil
+	}
+	err := a.baseline.survey(ctx, a.record.write)
+	a.record.entry.Trace.Before = a.baseline.counts
+	return cmp.Or(err, a.baseline.existing)
+}
+
+// ConfirmStanding ends the attempt as confirmed, with nothing sent, if the database is already as the write would
+// leave it. Otherwise it gives nil, and the attempt goes on.
+func (a *Attempt) ConfirmStanding(ctx context.Context) (*Result, error) {
+	w := a.record.write
+	if w.Contract == nil || w.Commits || a.baseline.obstacle != nil || !w.Contract.DescribesState(w.Params) {
+		return nil, nil
+	}
+	snapshot := a.baseline.snapshot
+	now := time.Now()
+	window := judge.Window{Before: snapshot, After: snapshot, Diff: &source.Diff{}, Period: source.Period{From: now, To: now}}
+	j, err := judge.Together(ctx, window, []judge.Write{{Contract: w.Contract, Params: w.Params, Sent: true}}).Judgement(0)
+	if err != nil || !j.Clean() {
+		return nil, err
+	}
+	defer a.release()
+	a.record.entry.Trace.Seen = now
+	result := a.record.judged(ctx, j, snapshot)
+	a.record.finish(result, 1)
+	return result, a.moveTo(ctx, stateAfter(result))
+}
 
 // Sending records on disk that the save is about to go out. After an error it must not be sent.
 func (a *Attempt) Sending(ctx context.Context) error {

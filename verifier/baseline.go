@@ -16,8 +16,8 @@ type baseline struct {
 	obstacle error
 	// unagreed says that the contract leaves something out which no person has agreed to.
 	unagreed error
-	// existing is a record with the write's business key, or nil.
-	existing *judge.Existing
+	// existing says that a record with the write's business key is there already.
+	existing error
 	// unknownCodes are the write's choices whose stored codes nothing gives.
 	unknownCodes []judge.Choice
 }
@@ -61,7 +61,11 @@ func (b *baseline) survey(ctx context.Context, w Write) error {
 	if b.unknownCodes, err = survey.UnknownCodes(ctx); err != nil {
 		return err
 	}
-	b.existing, err = survey.FindExisting(ctx)
+	b.existing = nil
+	found, err := survey.FindExisting(ctx)
+	if found != nil {
+		b.existing = &ExistsError{Table: found.Table, Row: found.Row, Differs: found.Differs}
+	}
 	return err
 }
 

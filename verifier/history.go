@@ -46,6 +46,9 @@ func name(e *ledger.Entry, secret digest.Secret, w Write) {
 
 // valuesOf is the part that a write's values have in its key.
 func valuesOf(w Write) string {
+	if w.Given != nil {
+		w.Params = *w.Given
+	}
 	if w.KnownBy == nil {
 		return w.Params.Identity()
 	}
@@ -53,6 +56,9 @@ func valuesOf(w Write) string {
 	for _, name := range w.KnownBy {
 		if value, given := w.Params.Values[name]; given {
 			known.Values[name] = value
+		}
+		if slices.Contains(w.Params.Cleared, name) {
+			known.Cleared = append(known.Cleared, name)
 		}
 		items, isList := w.Params.Lists[name]
 		if isList {

@@ -20,6 +20,9 @@ type Write struct {
 	// Contract is nil for a flow with no record check. The ledger still keeps it from running twice.
 	Contract *Contract
 	Params   Params
+	// Given, unless it is nil, has the values by which the ledger knows the write. Params then adds those that the
+	// application has shown, which may differ from one attempt to the next.
+	Given *Params
 	// Label names the task. It must be the same from run to run, since the ledger knows the write by it when there is
 	// no contract, or the contract has changed.
 	Label string
@@ -150,8 +153,8 @@ func (v *Verifier) enter(ctx context.Context, rec *ledgerWrite, base *baseline, 
 	if base.unagreed != nil { // Only now, so that a finished write stays finished.
 		return base.unagreed
 	}
-	if found := base.existing; found != nil {
-		return &ExistsError{Table: found.Table, Row: found.Row, Differs: found.Differs}
+	if base.existing != nil {
+		return base.existing
 	}
 	if err := v.checkPendingCodes(ctx, rec, base.unknownCodes); err != nil {
 		return err
@@ -217,6 +220,24 @@ func (v *Verifier) Keys(ctx context.Context, w Write) ([]string, error) {
 	}
 	older, err := v.history.keysByOrigin(ctx, rec)
 	return append([]string{rec.entry.Key}, older...), err
+}
+
+// HasPicked reports whether the database has the record that a write's contract picks out by some parameters. Known is
+// false when the contract picks none by them.
+func (v *Verifier) HasPicked(ctx context.Context, w Write, params []string) (there, known bool, err error) {
+	if w.Contract == nil || v.reader == nil {
+		return false, false, nil
+	}
+	snapshot, err := v.reader.Snapshot(ctx, source.Scope{Schemas: w.Contract.Scope().Schemas, Tables: []string{}})
+	if err != nil {
+		return false, false, err
+	}
+	defer closeSnapshot(snapshot)
+	survey, err := judge.NewSurvey(ctx, w.Contract, w.Params, snapshot)
+	if err != nil {
+		return false, false, err
+	}
+	return survey.HasPicked(ctx, params)
 }
 
 // Lookout returns one, which the caller closes.

@@ -403,7 +403,7 @@ func (b *Backend) Send(ctx context.Context, in backends.Input) error {
 	b.sending.Lock()
 	defer b.sending.Unlock()
 	t, err := b.tabs.front()
-	unfit := gesture.Check(in, gesture.ModifiedClick, gesture.Closing, gesture.Opening)
+	unfit := gesture.Check(in, gesture.ModifiedClick, gesture.Closing, gesture.Opening, gesture.Browsing)
 	if err = errors.Join(ctx.Err(), err, unfit); err != nil {
 		return backends.Unsent(err)
 	}
@@ -429,6 +429,12 @@ func (b *Backend) sendToPage(ctx context.Context, t *tab, in backends.Input) err
 	switch in := in.(type) {
 	case backends.CloseWindow:
 		return closeWindow(ctx, t, in.Window)
+	case backends.GoBack:
+		return goBack(ctx, t)
+	case backends.SwitchTab:
+		return switchTab(ctx, b.tabs, in)
+	case backends.GiveFile:
+		return giveFile(ctx, b.tabs, t, in)
 	case backends.OpenAddress:
 		address, err := resolve(b.start, in)
 		if err != nil {
@@ -462,6 +468,16 @@ func (b *Backend) Activity(since time.Time) backends.Activity {
 		}
 	}
 	return activity
+}
+
+// KeepDownloads has the pages' downloads go to a folder, for as long as this backend is open.
+func (b *Backend) KeepDownloads(ctx context.Context, folder string) error {
+	return b.tabs.downloads.keep(ctx, b.conn.Session, folder)
+}
+
+// Download waits for the oldest download that it has not given yet.
+func (b *Backend) Download(ctx context.Context) (string, error) {
+	return b.tabs.downloads.next(ctx, b.conn.Lost)
 }
 
 // Restart loads the start address afresh, unless nothing has been done since it was loaded.
@@ -513,6 +529,8 @@ func (b *Backend) reported(from source, r report) {
 	b.untouched.Store(false)
 	b.recorder.take(r, from, b.reader.lastReading())
 }
+
+func (b *Backend) recording() bool { return b.recorder.recording() }
 
 func (b *Backend) entered(w world) { w.run(fmt.Sprintf("reprise.record(%t)", b.recorder.recording())) }
 

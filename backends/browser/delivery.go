@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -75,6 +76,9 @@ func (d *delivery) deliver(ctx context.Context, q queued) {
 		d.passHeld(ctx, q.from)
 		d.release(ctx, q.from)
 	default:
+		if q.report.Kind == reportFile {
+			q.report.Key = cmp.Or(pathOfChosen(ctx, q.from.world, q.report.Count), q.report.Key)
+		}
 		if e, ok := d.eventOf(ctx, q); ok {
 			d.pass(e)
 		}

@@ -107,7 +107,9 @@
   const notches = (delta) => Math.sign(delta) * Math.max(1, Math.round(Math.abs(delta) / 120));
   onInput("wheel", (e) => tell("wheel", e, { dx: notches(e.deltaX), dy: notches(e.deltaY) }));
   on("compositionend", (e) => e.data && tell("composed", e, { key: e.data }));
-  const tellFiles = (e, files) => [...(files ?? [])].forEach((file) => tell("file", e, { key: file.name }));
+  // chosen keeps a recording's files, whose paths only the backend can ask for.
+  const chosen = [];
+  const tellFiles = (e, files) => [...(files ?? [])].forEach((file) => tell("file", e, { key: file.name, count: recording ? chosen.push(file) - 1 : 0 }));
   onInput("drop", (e) => tellFiles(e, e.dataTransfer?.files));
   onInput("paste", (e) => tellFiles(e, e.clipboardData?.files));
 
@@ -121,6 +123,7 @@
     record(isRecording) {
       recording = isRecording;
     },
+    chosen,
     choseFiles: (e) => e.isTrusted && tellFiles(e, e.target.files),
     isHolding: () => held.length + awaited.length > 0,
     // heldPress gives the press that is held, if it comes first, for the backend to pass on before the page has it.

@@ -25,7 +25,14 @@ type journey struct {
 	scripted bool
 	// visited is set once the tab has shown a page. Its first one is its opener's doing, or ours.
 	visited bool
+	// trail has the addresses that have led to the tab's own, which is the last. In history is set while the navigation
+	// under way is to one that it has had.
+	trail     []string
+	inHistory bool
 }
+
+// longestTrail is more than a browser's own history holds.
+const longestTrail = 100
 
 func (j *journey) started(e *page.EventFrameStartedNavigating) {
 	j.opened = nil
@@ -33,16 +40,63 @@ func (j *journey) started(e *page.EventFrameStartedNavigating) {
 		j.opened = &backends.Event{Kind: backends.AddressOpened, Time: time.Now(), Text: e.URL}
 	}
 	j.requested = false
+	j.inHistory = e.NavigationType == page.FrameStartedNavigatingNavigationTypeHistoryDifferentDocument ||
+		e.NavigationType == page.FrameStartedNavigatingNavigationTypeHistorySameDocument
 }
 
 // arrived gives the event for a navigation that has come to its page, or nil if a page caused it.
-func (j *journey) arrived() *backends.Event {
+func (j *journey) arrived(address string) *backends.Event {
 	opened := j.opened
 	if j.scripted {
 		opened = nil
 	}
-	*j = journey{visited: true, requested: j.requested}
+	trail := j.trail[max(len(j.trail)-longestTrail, 0):]
+	for i := len(trail) - 2; i >= 0 && j.inHistory; i-- {
+		if trail[i] != address {
+			continue
+		}
+		if opened != nil {
+			opened = &backends.Event{Kind: backends.WentBack, Time: opened.Time}
+		}
+		trail = trail[:i]
+		break
+	}
+	*j = journey{visited: true, requested: j.requested, trail: append(trail, address)}
 	return opened
+}
+
+// goBack waits for the page before, which the browser's answer does not.
+func goBack(ctx context.Context, t *tab) error {
+	history, err := devtools.Call(ctx, t.Session, page.GetNavigationHistory, cdp.Empty{})
+	before := history.CurrentIndex - 1
+	if err == nil && (before < 0 || history.Entries[before].URL == blankPage) {
+		err = errors.New("the tab has no page to go back to")
+	}
+	if err != nil {
+		return backends.Unsent(err)
+	}
+	entry := page.NavigateToHistoryEntryParams{EntryID: history.Entries[before].ID}
+	if _, err := devtools.Call(ctx, t.Session, page.NavigateToHistoryEntry, entry); err != nil {
+		return err
+	}
+	for ctx.Err() == nil {
+		// It fails between two pages.
+		now, err := devtools.Call(ctx, t.Session, page.GetNavigationHistory, cdp.Empty{})
+		if err == nil && now.CurrentIndex <= before {
+			return nil
+		}
+		time.Sleep(retryPause)
+	}
+	return context.Cause(ctx)
+}
+
+func switchTab(ctx context.Context, tabs *tabSet, to backends.SwitchTab) error {
+	t, err := tabs.switchTo(int(to))
+	if err != nil {
+		return backends.Unsent(err)
+	}
+	_, err = devtools.Call(ctx, t.Session, page.BringToFront, cdp.Empty{})
+	return err
 }
 
 // load sends a tab to an address, and reports whether it stayed in the same document.

@@ -2,17 +2,11 @@ package browser
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/reprise/reprise/backends"
-)
-
-// A flow has no step that switches tabs, so its replay would be looking at another page.
-var errOlderTab = errors.New(
-	"an older tab was used while a newer one was open; close each new tab when you are done with it",
 )
 
 // recorder follows the input that pages report: it tells a person's from ours, and queues it for Record.
@@ -104,9 +98,6 @@ func (r *recorder) take(in report, from source, latest *reading) {
 	}
 	if in.Kind == reportMove {
 		return
-	}
-	if in.Kind != reportUp && !from.front {
-		r.failed = cmp.Or(r.failed, errOlderTab)
 	}
 	r.enqueue(queued{report: &in, from: from, latest: latest})
 }

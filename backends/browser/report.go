@@ -20,7 +20,7 @@ const (
 	reportWheel    reportKind = "wheel"
 	reportKey      reportKind = "key"
 	reportComposed reportKind = "composed" // Key is the text that an input method made
-	reportFile     reportKind = "file"     // Key is the file's name
+	reportFile     reportKind = "file"     // Key is the file's name, and Count its place among the frame's
 	reportHold     reportKind = "hold"     // input is being kept from the page until that has been read
 	reportScript   reportKind = "script"   // the page itself goes back or closes its tab
 )

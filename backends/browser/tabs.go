@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -104,6 +105,8 @@ type tabListener interface {
 	reported(from source, r report)
 	// entered tells of our script in a new document.
 	entered(w world)
+	// recording reports whether the person's input says which tab is in front.
+	recording() bool
 	// happened passes on what the person did in the browser's own parts.
 	happened(e backends.Event)
 	dialogAnswered(d *dialog, e *page.EventJavascriptDialogClosed)
@@ -114,7 +117,6 @@ type source struct {
 	world
 	tab      *tab
 	document int
-	front    bool // in the newest tab
 }
 
 var (
@@ -128,8 +130,9 @@ var (
 type tabSet struct {
 	listener tabListener
 	// world names this backend's script world and binding in each page.
-	world   string
-	traffic traffic
+	world     string
+	traffic   traffic
+	downloads downloads
 
 	// mu also guards the tabs and sessions themselves.
 	mu sync.Mutex
@@ -137,6 +140,10 @@ type tabSet struct {
 	first    []string
 	open     []*tab
 	sessions map[target.SessionID]*session
+	// chosen is the tab that was switched to, until another is opened or it is closed.
+	chosen *tab
+	// fileRequests takes a page's request for a file, while one is awaited.
+	fileRequests chan fileRequest
 	// counter numbers windows and documents.
 	counter int
 }
@@ -148,14 +155,33 @@ func (ts *tabSet) expect(first []string) {
 	ts.first = first
 }
 
-// front gives the application's newest tab.
+// front gives the tab that was switched to, or else the application's newest.
 func (ts *tabSet) front() (*tab, error) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	if len(ts.open) == 0 {
 		return nil, backends.ErrClosed
 	}
-	return ts.open[len(ts.open)-1], nil
+	return cmp.Or(ts.chosen, ts.open[len(ts.open)-1]), nil
+}
+
+// switchTo makes a tab the front one. They count from one.
+func (ts *tabSet) switchTo(number int) (*tab, error) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if number < 1 || number > len(ts.open) {
+		return nil, fmt.Errorf("the application has no tab %d", number)
+	}
+	ts.choose(ts.open[number-1])
+	return ts.chosen, nil
+}
+
+// awaitFileRequest gives the channel for the next one.
+func (ts *tabSet) awaitFileRequest() <-chan fileRequest {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.fileRequests = make(chan fileRequest, 1)
+	return ts.fileRequests
 }
 
 // all lists the application's tabs, oldest first.
@@ -331,8 +357,15 @@ func (ts *tabSet) handle(from devtools.Session, e devtools.Event) {
 	devtools.On(e, target.AttachedToTarget, func(e *target.EventAttachedToTarget) { ts.attached(from, s, e) })
 	devtools.On(e, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) { ts.closed(e.SessionID) })
 	if s == nil {
+		ts.downloads.handle(e, ts.listener.happened)
 		return
 	}
+	devtools.On(e, page.FileChooserOpened, func(e *page.EventFileChooserOpened) {
+		select {
+		case ts.fileRequests <- fileRequest{s.Session, e}:
+		default:
+		}
+	})
 	devtools.On(e, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) { ts.detached(s.ID) })
 	devtools.On(e, page.ScreencastFrame, s.tab.keepFrame)
 	devtools.On(e, runtime.BindingCalled, func(e *runtime.EventBindingCalled) { ts.reported(s, e) })
@@ -359,18 +392,36 @@ func (ts *tabSet) reported(s *session, e *runtime.EventBindingCalled) {
 	case r.Kind == reportScript:
 		s.tab.journey.scripted = true
 	default:
-		front := s.tab == ts.open[len(ts.open)-1]
-		ts.listener.reported(source{s.worldOf(e.ExecutionContextID), s.tab, s.document, front}, r)
+		// The browser does not say which tab shows, so the one that gets a press or a key is taken to.
+		works := r.Kind != reportMove && r.Kind != reportUp && ts.listener.recording()
+		if works && s.tab != cmp.Or(ts.chosen, ts.open[len(ts.open)-1]) {
+			ts.choose(s.tab)
+			ts.listener.happened(backends.Event{Kind: backends.TabSwitched, Time: time.Now(), Tab: slices.Index(ts.open, s.tab) + 1})
+		}
+		ts.listener.reported(source{s.worldOf(e.ExecutionContextID), s.tab, s.document}, r)
 	}
+}
+
+// choose puts a tab in front, or for nil the newest. The others hold their next press until they have been read again.
+func (ts *tabSet) choose(t *tab) {
+	ts.chosen = t
+	for _, s := range ts.sessions {
+		for _, w := range s.worlds {
+			if s.tab != t {
+				w.run("reprise.shownAt(-1)")
+			}
+		}
+	}
+	ts.listener.changed()
 }
 
 // follow takes the events of a tab's navigations.
 func (ts *tabSet) follow(t *tab, e devtools.Event) {
-	arrived := func(frame cdp.FrameID) {
+	arrived := func(frame cdp.FrameID, address string) {
 		if frame != t.root {
 			return
 		}
-		if opened := t.journey.arrived(); opened != nil {
+		if opened := t.journey.arrived(address); opened != nil {
 			ts.listener.happened(*opened)
 		}
 	}
@@ -386,9 +437,9 @@ func (ts *tabSet) follow(t *tab, e devtools.Event) {
 	})
 	devtools.On(e, page.FrameNavigated, func(e *page.EventFrameNavigated) {
 		ts.traffic.left(e.Frame)
-		arrived(e.Frame.ID)
+		arrived(e.Frame.ID, e.Frame.URL+e.Frame.URLFragment)
 	})
-	devtools.On(e, page.NavigatedWithinDocument, func(e *page.EventNavigatedWithinDocument) { arrived(e.FrameID) })
+	devtools.On(e, page.NavigatedWithinDocument, func(e *page.EventNavigatedWithinDocument) { arrived(e.FrameID, e.URL) })
 }
 
 // closed handles the end of a session. Closing the last tab ends the application, and is no step.
@@ -417,6 +468,7 @@ func (ts *tabSet) attached(from devtools.Session, parent *session, e *target.Eve
 		s.tab.blocked, s.tab.block = context.WithCancel(context.Background())
 		s.tab.journey.visited = known && info.URL != blankPage
 		ts.open = append(ts.open, s.tab)
+		ts.choose(nil)
 		slices.SortStableFunc(ts.open, func(a, b *tab) int { return ts.age(b) - ts.age(a) })
 	default:
 		devtools.Start(s.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -459,6 +511,9 @@ func (ts *tabSet) detached(id target.SessionID) {
 		}
 	}
 	ts.open = slices.DeleteFunc(ts.open, func(t *tab) bool { return t.ID == id })
+	if !slices.Contains(ts.open, ts.chosen) {
+		ts.chosen = nil
+	}
 	ts.listener.changed()
 }
 

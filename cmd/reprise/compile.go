@@ -2,31 +2,15 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/bundles"
-	"github.com/reprise/reprise/runner/retention"
-	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/teach/compile"
 	"github.com/reprise/reprise/teach/record"
 )
-
-// compileFlags are those that record and compile share.
-type compileFlags struct {
-	out         string
-	force, json bool
-}
-
-func (f *compileFlags) add(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.force, "force", false, "replace a bundle that is there already")
-	addJSON(cmd, &f.json)
-}
 
 func compileCommand() *cobra.Command {
 	var f compileFlags
@@ -38,7 +22,7 @@ func compileCommand() *cobra.Command {
 		Example: "  reprise compile ~/.local/share/reprise/recordings/20270102-101500-k3xw2a -o visit --param mrn=MR-1042",
 		Args:    oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			named, err := namedValues(params)
+			named, err := f.namedValues(params)
 			if err := errors.Join(err, f.checkOut()); err != nil {
 				return err
 			}
@@ -79,56 +63,16 @@ func withCompileAdvice(err error) error {
 	if _, ok := errors.AsType[*bundles.NameTakenError](err); ok {
 		return fmt.Errorf("%w; name this one with --param", err)
 	}
+	if _, ok := errors.AsType[*compile.PartingError](err); ok {
+		return fmt.Errorf("%w. If a value decides, name it with --param, as in --param kind=urgent or --param phone=", err)
+	}
 	switch {
+	case errors.Is(err, compile.ErrOtherProof):
+		return fmt.Errorf("%w; give --db to all of them, or to none", err)
 	case errors.Is(err, compile.ErrNotInDatabase):
 		return fmt.Errorf("%w; check that --db names the application's own database", err)
 	case errors.Is(err, compile.ErrPictureOfRecord):
 		return fmt.Errorf("%w; record this application with --backend pixel", err)
 	}
 	return err
-}
-
-// checkOut refuses to lose a bundle, which may hold a person's edits.
-func (f *compileFlags) checkOut() error {
-	if f.out == "" {
-		return errors.New("name the bundle to write")
-	}
-	if info, err := os.Stat(f.out); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file, and a bundle is a folder", f.out)
-	}
-	if _, err := os.Stat(filepath.Join(f.out, bundles.FlowFile)); err == nil && !f.force {
-		return fmt.Errorf("%s holds a bundle already; add --force to replace it", f.out)
-	}
-	return nil
-}
-
-func (f *compileFlags) write(cmd *cobra.Command, recording *record.Recording, from string) error {
-	bundle, err := compile.Bundle(recording, f.out)
-	if err != nil {
-		return withCompileAdvice(err)
-	}
-	if replaced, err := bundles.Load(f.out); err == nil {
-		if err := keepHeldWrites(context.WithoutCancel(cmd.Context()), replaced, bundle); err != nil {
-			return err
-		}
-	}
-	if err := bundle.Files.Write(f.out); err != nil {
-		return err
-	}
-	if err := retention.Renew(store.Home(), from, bundle.Address()); err != nil {
-		return fault(err)
-	}
-	summary := bundle.Summary()
-	if f.json {
-		return printJSON(cmd, struct {
-			bundles.Summary
-			Recording string `json:"recording"`
-		}{summary, from})
-	}
-	questions := summary.Questions
-	if personIsThere() {
-		summary.Questions = nil
-	}
-	say(cmd.OutOrStdout(), "%s\nThe recording is in %s.", summary, from)
-	return askNewQuestions(cmd, f.out, questions)
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +16,7 @@ import (
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/runner/store"
 	"github.com/reprise/reprise/teach/edit"
+	"github.com/reprise/reprise/tui"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/ledger"
 )
@@ -41,22 +45,38 @@ var editActions = []editAction{
 		return d.Change(bundles.Change{Fix: &bundles.Fix{Param: name, Value: text}})
 	}},
 	{"vary", "make a parameter of a step's fixed text, as `STEP=NAME`", func(d *edit.Draft, step, name string) error {
-		return d.Change(bundles.Change{Vary: &bundles.Vary{Step: stepRef(step), Param: name}})
+		return d.Change(bundles.Change{Vary: &bundles.Vary{Step: bundles.ParseStepRef(step), Param: name}})
 	}},
 	{"format", "say how a date or number is written, as `NAME=DD/MM/YYYY`", func(d *edit.Draft, name, as string) error {
 		return d.Change(bundles.Change{Format: &bundles.Format{Param: name, As: as}})
 	}},
+	{"default", "give the value for a blank, as `NAME=TEXT`", func(d *edit.Draft, name, text string) error {
+		return d.Declare(bundles.Declare{Param: name, Default: &text})
+	}},
+	{"no-default", "take the default off the parameter `NAME`", func(d *edit.Draft, name, _ string) error {
+		return d.Declare(bundles.Declare{Param: name, NoDefault: true})
+	}},
+	{"map", "enter one word in place of another, as `NAME=GIVEN=ENTERED`", (*edit.Draft).Map},
+	{"blank-clears", "have a blank for `NAME` empty its field", func(d *edit.Draft, name, _ string) error {
+		return d.Declare(bundles.Declare{Param: name, BlankClears: new(true)})
+	}},
+	{"blank-leaves", "have a blank for `NAME` leave its field as it is", func(d *edit.Draft, name, _ string) error {
+		return d.Declare(bundles.Declare{Param: name, BlankClears: new(false)})
+	}},
+	{"skippable", "let a run take a case that does not enter `NAME`", func(d *edit.Draft, name, _ string) error {
+		return d.Declare(bundles.Declare{Param: name, Skippable: new(true)})
+	}},
 	{"save", "mark a `STEP` as a save", func(d *edit.Draft, step, _ string) error {
-		return d.Change(bundles.Change{Save: stepRef(step)})
+		return d.Change(bundles.Change{Save: bundles.ParseStepRef(step)})
 	}},
 	{"no-save", "take that mark off a `STEP`", func(d *edit.Draft, step, _ string) error {
-		return d.Change(bundles.Change{NoSave: stepRef(step)})
+		return d.Change(bundles.Change{NoSave: bundles.ParseStepRef(step)})
 	}},
 	{"commit", "mark a `STEP` as one that sends what no check sees", func(d *edit.Draft, step, _ string) error {
-		return d.Change(bundles.Change{Commit: stepRef(step)})
+		return d.Change(bundles.Change{Commit: bundles.ParseStepRef(step)})
 	}},
 	{"no-commit", "take that mark off a `STEP`", func(d *edit.Draft, step, _ string) error {
-		return d.Change(bundles.Change{NoCommit: stepRef(step)})
+		return d.Change(bundles.Change{NoCommit: bundles.ParseStepRef(step)})
 	}},
 	{"timeout", "let a step wait longer, as `STEP=SECONDS`", setTimeout},
 	{"store", "say which column holds a parameter, as `NAME=TABLE.COLUMN`", storeParam},
@@ -74,21 +94,22 @@ var editActions = []editAction{
 func editCommand() *cobra.Command {
 	var reason string
 	var asJSON bool
+	var pictures picturesFlag
 	given := map[string]*[]string{}
 	cmd := &cobra.Command{
 		Use:   "edit BUNDLE",
 		Short: "Answer a bundle's open questions, or change its steps, parameters and checks",
 		Long: "Answer a bundle's open questions, or change its steps, parameters and checks. BUNDLE may also be a " +
-			"contract's file.\nWith no flags it lists the questions, and asks them on a terminal. Steps are numbered as " +
-			"`reprise check` prints them.\nWhatever weakens a check is recorded in the contract with your name, and " +
+			"contract's file.\nWith no flags it opens an editor on a terminal, and elsewhere lists the questions. A STEP is a number " +
+			"or an id, as `reprise check` prints them.\nWhatever weakens a check is recorded in the contract with your name, and " +
 			"each result then says so.",
 		Example: "  reprise edit visit\n  reprise edit visit --answer q1=2 --rename text_1=reason\n" +
 			"  reprise edit visit --agree --reason 'Only the cache is left out'",
 		Args: oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			acted, err := applyEdits(cmd, args[0], reason, given)
-			if err == nil && !acted && !asJSON {
-				err = askOpenQuestions(cmd, args[0], reason)
+			if err == nil && !acted && !asJSON && personIsThere() {
+				return editOnTerminal(cmd, args[0], reason, pictures)
 			}
 			if err != nil {
 				return err
@@ -105,8 +126,31 @@ func editCommand() *cobra.Command {
 		}
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "why, as `TEXT` that the contract keeps beside your name")
+	pictures.add(cmd)
 	addJSON(cmd, &asJSON)
 	return cmd
+}
+
+// editOnTerminal opens a bundle in the editor, and asks a contract's questions.
+func editOnTerminal(cmd *cobra.Command, path, reason string, pictures picturesFlag) error {
+	draft, err := openDraft(cmd.Context(), path, reason)
+	if err := errors.Join(err, pictures.check()); err != nil {
+		return err
+	}
+	var again tui.ShowAgain
+	if draft.Bundle != nil && tui.IsTerminal(os.Stdin, os.Stdout) {
+		again, err = tui.Edit(cmd.Context(), draft, tui.Pictures(pictures))
+	} else {
+		err = askOpenQuestions(cmd, path, reason)
+	}
+	switch {
+	case err != nil:
+		return err
+	case again.From == "":
+		return printEdited(cmd, path, false)
+	}
+	f := recordFlags{viewers: anyLocalPort, compile: compileFlags{out: path, from: string(again.From), to: string(again.To)}}
+	return f.run(cmd)
 }
 
 func openDraft(ctx context.Context, path, reason string) (*edit.Draft, error) {
@@ -121,7 +165,10 @@ func openDraft(ctx context.Context, path, reason string) (*edit.Draft, error) {
 // keepHeldWrites refuses to give a bundle other parameters while one of its writes is held. The ledger knows a
 // write by its parameters, so that one could then be made again.
 func keepHeldWrites(ctx context.Context, before, after *bundles.Bundle) error {
-	if slices.Equal(sortedKeys(before.Flow.Params), sortedKeys(after.Flow.Params)) {
+	sameValues := func(a, b bundles.Param) bool {
+		return reflect.DeepEqual(a.Default, b.Default) && maps.Equal(a.Map, b.Map)
+	}
+	if maps.EqualFunc(before.Flow.Params, after.Flow.Params, sameValues) {
 		return nil
 	}
 	state, err := store.Open(ctx)
@@ -131,7 +178,7 @@ func keepHeldWrites(ctx context.Context, before, after *bundles.Bundle) error {
 	defer state.Close()
 	held, err := ledger.HeldWrites(ctx, state)
 	for _, e := range held {
-		if e.Label == before.Name() || strings.HasPrefix(e.Label, before.Name()+"#") {
+		if rest, ok := strings.CutPrefix(e.Label, before.Name()); ok && (rest == "" || rest[0] == '#' || rest[0] == '@') {
 			const text = "attempt %s is held, and with other parameters it could be entered again; " +
 				"decide on it in `reprise review` first"
 			return fmt.Errorf(text, e.ID)
@@ -162,12 +209,6 @@ func applyEdits(cmd *cobra.Command, path, reason string, given map[string]*[]str
 }
 
 func (a editAction) apply(d *edit.Draft, values []string) error {
-	for _, value := range values {
-		step, _, _ := strings.Cut(value, "=")
-		if strings.Contains(a.usage, "`STEP") && stepRef(step).Number < 1 {
-			return fmt.Errorf("--%s: %q is no step's number; `reprise check` lists the steps", a.name, step)
-		}
-	}
 	if a.do == nil {
 		return removeSteps(d, values)
 	}
@@ -184,21 +225,20 @@ func (a editAction) apply(d *edit.Draft, values []string) error {
 	return nil
 }
 
-// stepRef reads a step's number. What is no number names no step.
-func stepRef(text string) *bundles.StepRef {
-	number, _ := strconv.Atoi(text)
-	return &bundles.StepRef{Number: number}
-}
-
-// removeSteps takes the last out first, which leaves the others' numbers as they were.
+// removeSteps finds them all first, so that each number is as the person saw it.
 func removeSteps(d *edit.Draft, steps []string) error {
-	var numbers []int
-	for _, step := range steps {
-		numbers = append(numbers, stepRef(step).Number)
+	var refs []*bundles.StepRef
+	for _, text := range steps {
+		step, err := d.Step(bundles.ParseStepRef(text))
+		if err != nil {
+			return fmt.Errorf("--remove: %w", err)
+		}
+		if !slices.ContainsFunc(refs, func(ref *bundles.StepRef) bool { return ref.ID == step.ID }) {
+			refs = append(refs, &bundles.StepRef{ID: step.ID})
+		}
 	}
-	slices.Sort(numbers)
-	for _, number := range slices.Backward(slices.Compact(numbers)) {
-		if err := d.Change(bundles.Change{Remove: &bundles.StepRef{Number: number}}); err != nil {
+	for _, ref := range refs {
+		if err := d.Change(bundles.Change{Remove: ref}); err != nil {
 			return fmt.Errorf("--remove: %w", err)
 		}
 	}
@@ -215,7 +255,7 @@ func setTimeout(d *edit.Draft, step, text string) error {
 	if err != nil || seconds < 1 || seconds > bundles.MaxTimeout {
 		return fmt.Errorf("the seconds are a whole number from 1 to %d", bundles.MaxTimeout)
 	}
-	return d.SetTimeout(stepRef(step).Number, seconds)
+	return d.SetTimeout(bundles.ParseStepRef(step), seconds)
 }
 
 func storeParam(d *edit.Draft, name, cell string) error {

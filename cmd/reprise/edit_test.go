@@ -251,7 +251,7 @@ func TestAnEditDoesNotOverwriteAnother(t *testing.T) {
 	dir := newOrder(t)
 	draft, err := edit.Open(dir, contract.Consent(""))
 	rig.Check(t, err)
-	rig.Check(t, draft.SetTimeout(7, 60))
+	rig.Check(t, draft.SetTimeout(&bundles.StepRef{Number: 7}, 60))
 	_, err = edited(t, dir, "--waive memo")
 	rig.Check(t, err)
 	if err := draft.Save(); err == nil || !strings.Contains(filesOf(t, dir), "waived: [memo]") {

@@ -11,9 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/environ"
 	"github.com/reprise/reprise/runner"
 	"github.com/reprise/reprise/runner/notify"
+	"github.com/reprise/reprise/tui"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/connect"
 	"github.com/reprise/reprise/verifier/source"
@@ -22,28 +24,58 @@ import (
 const databaseVariable = "REPRISE_DB"
 
 // databaseFlag is --db.
-type databaseFlag string
-
-func (f *databaseFlag) add(cmd *cobra.Command) {
-	cmd.Flags().
-		StringVar((*string)(f), "db", "", "the application's database, as sqlite:PATH or a `URL` such as postgres://… (default $"+databaseVariable+")")
+type databaseFlag struct {
+	address string
+	// byApp has the addresses that are given as NAME=URL. It is nil for a verb that takes one database.
+	byApp map[string]string
 }
 
-func (f databaseFlag) url() (string, error) {
-	if f != "" {
-		return string(f), nil
+const databaseUsage = "the application's database, as sqlite:PATH or a `URL` such as postgres://… (default $" +
+	databaseVariable + ")"
+
+func (f *databaseFlag) add(cmd *cobra.Command) { cmd.Flags().Func("db", databaseUsage, f.set) }
+
+// addForEach is add for a verb that runs flows, which may work in several applications.
+func (f *databaseFlag) addForEach(cmd *cobra.Command) {
+	f.byApp = map[string]string{}
+	cmd.Flags().Func("db", databaseUsage+"; NAME=URL for each of a flow's several", f.set)
+}
+
+// set never fails, since a flag's error would show the address with its password.
+func (f *databaseFlag) set(text string) error {
+	if app, address, ok := strings.Cut(text, "="); ok && f.byApp != nil && bundles.ValidName(app) {
+		f.byApp[app] = address
+	} else {
+		f.address = text
+	}
+	return nil
+}
+
+// checkNames refuses an address for an application that a flow does not have.
+func (f *databaseFlag) checkNames(flow *bundles.Flow) error {
+	for _, name := range sortedKeys(f.byApp) {
+		if _, err := flow.AppNumber(name); err != nil {
+			return fmt.Errorf("--db %s=…: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (f *databaseFlag) url() (string, error) {
+	if f.address != "" {
+		return f.address, nil
 	}
 	return environ.Secret(databaseVariable)
 }
 
 // given reports whether a database is named, even if its address cannot be read.
-func (f databaseFlag) given() bool {
+func (f *databaseFlag) given() bool {
 	url, err := f.url()
 	return url != "" || err != nil
 }
 
 // open gives a nil reader when no database is named. The returned function closes it.
-func (f databaseFlag) open(ctx context.Context) (verifier.Reader, func(), error) {
+func (f *databaseFlag) open(ctx context.Context) (verifier.Reader, func(), error) {
 	url, err := f.url()
 	if url == "" {
 		return nil, func() {}, err
@@ -108,9 +140,44 @@ func (f *onStopFlag) watch(r *runner.Runner, stderr io.Writer) {
 }
 
 // need opens the database, which a verb cannot do without.
-func (f databaseFlag) need(cmd *cobra.Command) (source.Reader, func(), error) {
+func (f *databaseFlag) need(cmd *cobra.Command) (source.Reader, func(), error) {
 	if !f.given() {
 		return nil, nil, errors.New("give the application's database with --db or " + databaseVariable)
 	}
 	return f.open(cmd.Context())
+}
+
+// picturesFlag is --pictures.
+type picturesFlag tui.Pictures
+
+func (f *picturesFlag) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar((*string)(f), "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
+}
+
+func (f *picturesFlag) check() error {
+	if !slices.Contains(tui.Ways, tui.Pictures(*f)) {
+		return fmt.Errorf("--pictures takes one of %v", tui.Ways)
+	}
+	return nil
+}
+
+// addApplicationFlags adds those that say which application is meant.
+func addApplicationFlags(cmd *cobra.Command, flow *bundles.Flow) {
+	flags := cmd.Flags()
+	flags.StringVar(&flow.Window, "window", "",
+		"the `TITLE` of the application's window, or the part of it that stays the same")
+	flags.StringVar((*string)(&flow.Backend), "backend", string(bundles.Auto),
+		fmt.Sprint("how to see the screen: one of ", bundles.Backends))
+	flags.StringVar(&flow.URL, "url", "",
+		"the `URL` of a web application, or of a remote backend such as vnc://HOST:5901")
+}
+
+func checkApplicationFlags(flow *bundles.Flow) error {
+	switch {
+	case strings.TrimSpace(flow.Window) == "" && flow.Backend != bundles.Browser:
+		return errors.New("--window is missing; it is the title of the application's window")
+	case !slices.Contains(bundles.Backends, flow.Backend):
+		return fmt.Errorf("unknown backend %q; use one of %v", flow.Backend, bundles.Backends)
+	}
+	return nil
 }

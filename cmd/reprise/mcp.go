@@ -47,7 +47,8 @@ func verifyServeCommand() *cobra.Command {
 // serving makes a command serve MCP.
 func serving(options *mcpserver.Options, cmd *cobra.Command) *cobra.Command {
 	var db databaseFlag
-	db.add(cmd)
+	db.addForEach(cmd)
+	options.Addresses = db.byApp
 	cmd.Flags().StringVar(&options.Dir, "dir", ".", "the `FOLDER` whose bundles and contracts are offered")
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

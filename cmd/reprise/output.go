@@ -37,17 +37,39 @@ func printEach[T any](cmd *cobra.Command, asJSON bool, items []T, line func(T) s
 }
 
 func progressTo(w io.Writer) func(replay.StepResult) {
+	lastWay := ""
 	return func(s replay.StepResult) {
-		place := fmt.Sprintf("%d/%d", s.Step, s.Of)
 		note := ""
-		if s.Setup {
-			place = "setup " + place
-		}
 		if s.Status != replay.Done {
 			note = " (" + string(s.Status) + ")"
 		}
-		say(w, "  %9s %5.0f ms  %s%s", place, s.MS, s.Action, note)
+		if way := wayOf(s.Position); way != lastWay && way != "" {
+			say(w, "  %s:", way)
+			lastWay = way
+		}
+		say(w, "  %9s %5.0f ms  %s%s", placeOf(s.Position), s.MS, s.Action, note)
 	}
+}
+
+func placeOf(at replay.Position) string {
+	place := fmt.Sprintf("%d/%d", at.Step, at.Of)
+	if at.Setup {
+		return "setup " + place
+	}
+	return place
+}
+
+// wayOf names a step's application and case, where its flow has several.
+func wayOf(at replay.Position) string {
+	switch {
+	case at.App != "" && at.Case != "":
+		return "In " + at.App + ", case " + at.Case
+	case at.App != "":
+		return "In " + at.App
+	case at.Case != "":
+		return "Case " + at.Case
+	}
+	return ""
 }
 
 func printRecord(w io.Writer, r *runner.Record) {

@@ -59,7 +59,7 @@ func queueAddCommand() *cobra.Command {
 		RunE:    withQueue(f.run),
 	}
 	f.rows.add(cmd)
-	f.db.add(cmd)
+	f.db.addForEach(cmd)
 	_ = cmd.MarkFlagRequired("rows") // It was just added.
 	f.params.add(cmd, "a value for every row, as `NAME=VALUE`")
 	cmd.Flags().
@@ -84,7 +84,7 @@ func (f *queueAddFlags) run(cmd *cobra.Command, args []string, state *store.Stor
 		return err
 	}
 	defer closeDatabase()
-	r := &runner.Runner{Store: state, Database: database}
+	r := &runner.Runner{Store: state, Database: database, Addresses: f.db.byApp}
 	defer r.Close()
 	template := runner.Item{Bundle: bundle, Write: replay.WriteOptions{Again: f.again}}
 	placing := &worklist.Placing{Runner: r, List: list, Template: template, Queued: true}

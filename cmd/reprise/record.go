@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +18,9 @@ import (
 	"github.com/reprise/reprise/teach/compile"
 	"github.com/reprise/reprise/teach/record"
 )
+
+// anyLocalPort is where a VNC viewer connects, unless a flag says otherwise.
+const anyLocalPort = "127.0.0.1:0"
 
 type recordFlags struct {
 	flow    bundles.Flow
@@ -38,6 +40,9 @@ func recordCommand() *cobra.Command {
 		Long: "Show a task once, and make a bundle of it. Do the task in the application, then press Ctrl-C here.\n" +
 			"With --db, Reprise also learns what the task writes, so that every later run can be proved.",
 		Example: "  reprise record visit --window 'Riverside Clinic' --db sqlite:clinic.db --param mrn=MR-1042\n" +
+			"  reprise record visit --more --db sqlite:clinic.db\n" +
+			"  reprise record order --then --window Tryton --db sqlite:erp.db\n" +
+			"  reprise record visit --from 4 --to 6\n" +
 			"  reprise record visit --part reset",
 		Args: oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -49,15 +54,10 @@ func recordCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.flow.Window, "window", "",
-		"the `TITLE` of the application's window, or the part of it that stays the same")
-	flags.StringVar((*string)(&f.flow.Backend), "backend", string(bundles.Auto),
-		fmt.Sprint("how to see the screen: one of ", bundles.Backends))
+	addApplicationFlags(cmd, &f.flow)
 	flags.StringVar(&f.flow.Launch, "launch", "",
 		"a shell `COMMAND` that starts the application when it is not running")
-	flags.StringVar(&f.flow.URL, "url", "",
-		"the `URL` of a web application, or of a remote backend such as vnc://HOST:5901")
-	flags.StringVar(&f.viewers, "listen", "127.0.0.1:0",
+	flags.StringVar(&f.viewers, "listen", anyLocalPort,
 		"with --backend vnc, the `ADDRESS` that your viewer connects to; port 0 is any free one")
 	flags.StringVar((*string)(&f.part), "part", "",
 		fmt.Sprint("record one `PART` into a bundle that exists: one of ", compile.Parts))
@@ -65,16 +65,16 @@ func recordCommand() *cobra.Command {
 	f.db.add(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this value, wherever it is typed or picked, is the parameter NAME")
 	f.compile.add(cmd)
+	cmd.MarkFlagsMutuallyExclusive("part", "more", "then", "from")
 	return cmd
 }
 
 // check refuses bad flags before any application is started, and gives the named values.
 func (f *recordFlags) check() (map[string]string, error) {
-	switch {
-	case strings.TrimSpace(f.flow.Window) == "" && f.flow.Backend != bundles.Browser:
-		return nil, errors.New("--window is missing; it is the title of the application's window")
-	case !slices.Contains(bundles.Backends, f.flow.Backend):
-		return nil, fmt.Errorf("unknown backend %q; use one of %v", f.flow.Backend, bundles.Backends)
+	if !f.compile.more && f.compile.from == "" {
+		if err := checkApplicationFlags(&f.flow); err != nil {
+			return nil, err
+		}
 	}
 	if held, ok := errors.AsType[*bundles.PasswordError](f.flow.CheckNoPassword()); ok {
 		return nil, fmt.Errorf("--%w; %s", held, passwordAdvice[held.Key])
@@ -82,7 +82,7 @@ func (f *recordFlags) check() (map[string]string, error) {
 	if err := f.compile.checkOut(); err != nil {
 		return nil, err
 	}
-	return namedValues(f.params)
+	return f.compile.namedValues(f.params)
 }
 
 // passwordAdvice is by the flow's key, which is also the flag's name.
@@ -106,10 +106,10 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	}
 	if failure != nil {
 		return fmt.Errorf("%w\nWhat was shown until then is kept, and may lack the end of the task: "+
-			"reprise compile %s -o %s", failure, dir, f.compile.out)
+			"%s", failure, f.compile.command(dir))
 	}
 	if err := f.compile.write(cmd, recording, dir); err != nil {
-		return fmt.Errorf("%w\nThe demonstration is kept: reprise compile %s -o %s", err, dir, f.compile.out)
+		return fmt.Errorf("%w\nThe demonstration is kept: %s", err, f.compile.command(dir))
 	}
 	return nil
 }
@@ -139,23 +139,70 @@ func withRecordingKept(recording *record.Recording, failure error) error {
 }
 
 func (f *recordFlags) recordTask(cmd *cobra.Command, params map[string]string) (*record.Recording, error) {
-	session, window, err := f.attach(cmd, &f.flow, "Do the task once")
+	flow, prompt, err := f.application()
+	if err != nil {
+		return nil, err
+	}
+	session, window, err := f.attach(cmd, &flow, prompt)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Backend.Close()
-	// The database comes second, since an application that was only just launched may have created it.
-	reader, closeReader, err := f.db.open(cmd.Context())
-	if err != nil {
-		return nil, err
+	if f.compile.from == "" {
+		// The database comes second, since an application that was only just launched may have created it.
+		reader, closeReader, err := f.db.open(cmd.Context())
+		if err != nil {
+			return nil, err
+		}
+		defer closeReader()
+		session.Database = reader
 	}
-	defer closeReader()
-	session.Flow = f.flow
+	if session.Downloads, err = os.MkdirTemp("", "reprise-downloads-"); err != nil {
+		return nil, fault(err)
+	}
+	defer removeIfEmpty(session.Downloads)
+	session.Flow = flow
 	session.Flow.App = window.App
-	session.Flow.Window = cmp.Or(f.flow.Window, f.flow.URL)
-	session.Database = reader
-	session.Params = params
-	return record.Record(cmd.Context(), session)
+	session.Flow.Window = cmp.Or(flow.Window, flow.URL)
+	session.Params = withoutBlanks(params)
+	recording, err := record.Record(cmd.Context(), session)
+	if recording != nil && f.compile.more {
+		recording.Params = params
+	}
+	return recording, err
+}
+
+// removeIfEmpty leaves a folder that holds what the person has downloaded, which a further demonstration may upload.
+func removeIfEmpty(dir string) { _ = os.Remove(dir) }
+
+// application gives the one to record, as a flow with no steps, and what to ask of the person there.
+func (f *recordFlags) application() (flow bundles.Flow, prompt string, err error) {
+	switch {
+	case f.compile.then:
+		return f.flow, "Go on with the task", nil
+	case !f.compile.joins():
+		return f.flow, "Do the task once", nil
+	}
+	b, err := f.compile.joined()
+	if err != nil {
+		return flow, "", err
+	}
+	own := b.Flow
+	flow = bundles.Flow{Window: own.Window, App: own.App, Backend: own.Backend, Launch: own.Launch}
+	flow.URL = cmp.Or(f.flow.URL, own.URL)
+	if f.compile.more {
+		if b.Checked(b.Way().App) && !f.db.given() {
+			return flow, "", errors.New("the task's saves are checked, so give its database with --db")
+		}
+		return flow, "Do the task again", nil
+	}
+	first, last := f.compile.stretch()
+	stretch, err := compile.FindStretch(&b.Whole().Flow, first, last)
+	prompt = "Show these steps again:"
+	for i, step := range stretch.Steps() {
+		prompt += fmt.Sprintf("\n  %2d. %s", stretch.From+i+1, step)
+	}
+	return flow, prompt + "\nDo them", err
 }
 
 // attach opens a flow's application, for a session that prompts the person once it listens. The caller closes
@@ -191,7 +238,7 @@ func (f *recordFlags) runPart(cmd *cobra.Command) error {
 	if err := f.part.Check(); err != nil {
 		return err
 	}
-	bundle, err := bundles.Load(f.compile.out)
+	bundle, err := f.compile.joined()
 	params, unnamed := namedValues(f.params)
 	if err := errors.Join(err, unnamed); err != nil {
 		return err

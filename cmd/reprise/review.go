@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +13,7 @@ import (
 
 type reviewFlags struct {
 	db       databaseFlag
-	pictures string
+	pictures picturesFlag
 	json     bool
 }
 
@@ -30,25 +29,23 @@ func reviewCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    withStore(f.run),
 	}
-	cmd.Flags().
-		StringVar(&f.pictures, "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
-	f.db.add(cmd)
+	f.pictures.add(cmd)
+	f.db.addForEach(cmd)
 	addJSON(cmd, &f.json)
 	return cmd
 }
 
 func (f *reviewFlags) run(cmd *cobra.Command, state *store.Store, _ []string) error {
 	ctx := cmd.Context()
-	pictures := tui.Pictures(f.pictures)
-	if !slices.Contains(tui.Ways, pictures) {
-		return fmt.Errorf("--pictures takes one of %v", tui.Ways)
+	if err := f.pictures.check(); err != nil {
+		return err
 	}
 	reader, closeReader, err := f.db.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer closeReader()
-	r := &runner.Runner{Store: state, Database: reader}
+	r := &runner.Runner{Store: state, Database: reader, Addresses: f.db.byApp}
 	defer r.Close()
 	stop, err := tui.KeepRechecking(ctx, r.Recheck)
 	if err != nil {
@@ -58,7 +55,7 @@ func (f *reviewFlags) run(cmd *cobra.Command, state *store.Store, _ []string) er
 	if f.json || !tui.IsTerminal(os.Stdin, os.Stdout) {
 		return f.list(cmd, state)
 	}
-	return tui.Review(ctx, state, tui.Options{Pictures: pictures, Release: r.Release})
+	return tui.Review(ctx, state, tui.Options{Pictures: tui.Pictures(f.pictures), Release: r.Release})
 }
 
 func (f *reviewFlags) list(cmd *cobra.Command, state *store.Store) error {

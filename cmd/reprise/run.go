@@ -28,6 +28,8 @@ type runFlags struct {
 	profile string
 	resume  string
 	url     string
+	files   string
+	step    bool
 	hold    bool
 	holdFor time.Duration
 	json    bool
@@ -53,7 +55,7 @@ func runCommand() *cobra.Command {
 			return f.finish(cmd, runner.Refusal(err), nil)
 		},
 	}
-	f.db.add(cmd)
+	f.db.addForEach(cmd)
 	f.params.add(cmd, "a parameter's value, as `NAME=VALUE`; repeat it for each")
 	flags := cmd.Flags()
 	flags.StringVar(&f.profile, "profile", "",
@@ -75,6 +77,9 @@ func runCommand() *cobra.Command {
 		false,
 		"fill in the form and stop just before the first save or commit",
 	)
+	flags.BoolVar(&f.step, "step", false, "wait before each step, and say what its target fits on the screen")
+	flags.StringVar(&f.files, "files", "",
+		"the `FOLDER` for downloads and for tables that are read out (default BUNDLE.files)")
 	f.onStop.add(cmd)
 	f.list.add(cmd)
 	addJSON(cmd, &f.json)
@@ -96,9 +101,15 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := f.db.checkNames(&item.Bundle.Flow); err != nil {
+		return err
+	}
 	warnOfExpiry(cmd, item.Bundle)
 	item.Bundle.Flow.URL = cmp.Or(f.url, item.Bundle.Flow.URL)
 	r := f.runner(state, cmd.ErrOrStderr())
+	if f.step {
+		r.Pause = newStepPrompt(cmd).pause
+	}
 	if item.NeedsDatabase() {
 		reader, closeReader, err := f.db.open(ctx)
 		if err != nil {
@@ -121,9 +132,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 // runner returns one that tells the user, and the --on-stop command, what it is doing.
 func (f *runFlags) runner(state *store.Store, stderr io.Writer) *runner.Runner {
 	r := &runner.Runner{
-		Store:    state,
-		Home:     state.Home(),
-		Progress: progressTo(stderr),
+		Store:     state,
+		Home:      state.Home(),
+		Addresses: f.db.byApp,
+		Files:     f.files,
+		Progress:  progressTo(stderr),
 		Holding: func(record *runner.Record) {
 			say(stderr, "%s\n  Holding until it is decided.", strings.Join(record.Lines(), "\n  "))
 		},

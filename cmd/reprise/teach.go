@@ -41,7 +41,7 @@ func teachCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    withStore(f.run),
 	}
-	f.db.add(cmd)
+	f.db.addForEach(cmd)
 	f.params.add(cmd, "`NAME=VALUE`: this new value, wherever it is typed or picked, is the parameter NAME")
 	cmd.Flags().IntVar(&f.step, "step", 0, "teach step `N` anew, and not the one that stopped")
 	cmd.Flags().BoolVar(&f.pick, "pick", false, "pick the step's target from a numbered list, in place of showing it")
@@ -66,7 +66,7 @@ func (f *teachFlags) run(cmd *cobra.Command, state *store.Store, args []string) 
 	var hint string
 	backend, err := runner.TakeOver(ctx, state.Home(), run, &request.Bundle.Flow)
 	if backend == nil && err == nil {
-		backend, hint, err = screens.OpenToRecord(ctx, &request.Bundle.Flow, "127.0.0.1:0")
+		backend, hint, err = screens.OpenToRecord(ctx, &request.Bundle.Flow, anyLocalPort)
 	}
 	if err != nil {
 		return err
@@ -104,18 +104,24 @@ func (f *teachFlags) show(
 	request repair.Request,
 	session record.Session,
 ) (*repair.Proposal, error) {
-	r := &runner.Runner{Store: state, Home: state.Home()}
+	r := &runner.Runner{Store: state, Home: state.Home(), Addresses: f.db.byApp}
+	defer r.Close()
 	if request.Profile.NeedsVerifier() {
 		reader, closeReader, err := f.db.open(cmd.Context())
-		given := reader != nil || err != nil
-		if err := errors.Join(err, request.Profile.Admits(request.Bundle, given)); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		defer closeReader()
 		r.Database = reader
-		session.Database = reader
+		if session.Database, err = r.DatabaseOf(cmd.Context(), request.Bundle); err != nil {
+			return nil, err
+		}
+		if len(request.Bundle.Contracts) == 0 {
+			session.Database = nil // It is another application's.
+		} else if err := request.Profile.Admits(request.Bundle, session.Database != nil); err != nil {
+			return nil, err
+		}
 	}
-	defer r.Close()
 	session.Listening = func() { say(cmd.ErrOrStderr(), "Recording. Show the fix, then press Ctrl-C here.") }
 	recording, err := record.Record(cmd.Context(), session)
 	if err != nil {

@@ -43,7 +43,7 @@ func workerCommand() *cobra.Command {
 	}
 	host, _ := os.Hostname() // A worker with no name still works.
 	name := strings.TrimSpace(host + " " + os.Getenv("DISPLAY"))
-	f.db.add(cmd)
+	f.db.addForEach(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.drain, "drain", false, "exit when the queue is empty")
 	flags.StringVar(&f.name, "name", name, "the `NAME` by which queue status calls this desktop")
@@ -63,7 +63,7 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string, state *store.Store, qu
 	}
 	defer closeReader()
 	defer f.onStop.Wait()
-	r := &runner.Runner{Store: state, Home: state.Home(), Database: reader}
+	r := &runner.Runner{Store: state, Home: state.Home(), Database: reader, Addresses: f.db.byApp}
 	defer r.Close()
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	w := &fleet.Worker{Queue: queue, Desktop: r, Name: f.name, Lease: f.lease, Drain: f.drain, Log: log, Ended: f.ended}

@@ -8,6 +8,9 @@ const (
 	New Meaning = "new"
 	// Harmful words name something that cannot be taken back, or that leaves the building.
 	Harmful Meaning = "harmful"
+	// FileSize and FileTime words head two columns of a file dialog.
+	FileSize Meaning = "file-size"
+	FileTime Meaning = "file-time"
 	// SignIn phrases begin the label of a button that signs in, which is not to sign anything.
 	SignIn Meaning = "sign-in"
 	// Menu phrases label a button that opens a menu.

@@ -3,6 +3,8 @@ package strictyaml
 import (
 	"slices"
 	"strings"
+
+	"github.com/reprise/reprise/internal/pattern"
 )
 
 // Rewrites gives ways to change a document from saying one thing to saying another, those that keep most of it
@@ -129,13 +131,35 @@ func rewriteItems(text, was, now []entry) []string {
 			now = now[1:]
 			continue
 		default:
-			lines = append(lines, replaceEntry(text[0], now[0])...)
+			lines = append(lines, rewriteItem(text[0], was[0], now[0])...)
 		}
 		text = text[1:]
 		was = was[1:]
 		now = now[1:]
 	}
 	return lines
+}
+
+// rewriteItem rewrites those keys of a list's item that differ. One that is written in braces is replaced.
+func rewriteItem(text, was, now entry) []string {
+	dash := indentOf(text.lines[text.head])
+	_, first, _ := strings.Cut(text.lines[text.head], "- ")
+	if !plainKey().MatchString(first) {
+		return replaceEntry(text, now)
+	}
+	lines := rewriteKeys(text.keys(), was.keys(), now.keys())
+	head := splitEntries(lines)[0].head
+	lines[head] = lines[head][:dash] + "-" + lines[head][dash+1:]
+	return lines
+}
+
+var plainKey = pattern.Lazy(`^\w+:`)
+
+// keys gives the entries of the mapping that a list's item is.
+func (e entry) keys() []entry {
+	lines := slices.Clone(e.lines)
+	lines[e.head] = strings.Replace(lines[e.head], "-", " ", 1)
+	return splitEntries(lines)
 }
 
 // replaceEntry gives an entry's comments, and then another in its place.

@@ -31,7 +31,7 @@ type canaryRun struct {
 // endedWell reports whether the run went through the whole flow.
 func (r canaryRun) endedWell() bool {
 	finished := r.result.Outcome == replay.Verified || r.result.Outcome == replay.Unverified
-	return finished && !r.result.AlreadyDone
+	return finished && !r.result.AlreadyDone && !r.result.AlreadyRight
 }
 
 // blames says why the run tells against a canary, or is empty. A refuted save tells against any. A stop tells against

@@ -233,7 +233,14 @@ func (ps Proposals) TeachBand(ctx context.Context, editor *repair.BandEditor) (*
 }
 
 func (ps Proposals) bundleOf(ctx context.Context, p *repair.Proposal) (*bundles.Bundle, error) {
-	return bundles.Open(ctx, ps.Store, p.Bundle)
+	b, err := bundles.Open(ctx, ps.Store, p.Bundle)
+	if err != nil {
+		return nil, err
+	}
+	if way, err := b.Along(p.Route); err == nil {
+		return way, nil
+	}
+	return b, nil // Its case has gone, and its digest says so.
 }
 
 // update changes a proposal, and starts again if someone else was first.

@@ -20,6 +20,7 @@ type actor struct {
 	typist   *typist
 	clicker  *clicker
 	chooser  *chooser
+	reader   *reader
 }
 
 func newActor(s *session, w *waiter, f *finder) *actor {
@@ -41,6 +42,7 @@ func newActor(s *session, w *waiter, f *finder) *actor {
 		},
 		clicker: &clicker{input: s.input, waiter: w, pictures: s.pictures},
 	}
+	a.reader = &reader{backend: s.config.Backend, folder: s.config.Files, item: s.item, view: s.view, finder: f}
 	a.chooser = &chooser{
 		item:     s.item,
 		view:     s.view,
@@ -66,10 +68,13 @@ func (a *actor) act(ctx context.Context, s *bundles.Step, el element) (acted boo
 	default:
 		err = a.dispatch(ctx, s, el)
 	}
-	if s.Value() != nil {
+	switch {
+	case s.Upload != nil:
+		a.input.expectNoAnswer()
+	case s.Value() != nil:
 		a.input.expectNoAnswer()
 		a.form.record(s, field, err)
-	} else if !s.Dismisses() && err == nil {
+	case !s.Dismisses() && s.As == "" && err == nil:
 		a.form.passing = nil
 	}
 	return a.input.sent.count > before, err
@@ -84,6 +89,14 @@ func (a *actor) dispatch(ctx context.Context, s *bundles.Step, el element) error
 		return a.input.send(ctx, el, backends.CloseWindow{Window: el.node().Window})
 	case bundles.OpenPage:
 		return a.open(ctx, s, el)
+	case bundles.Back:
+		return a.input.send(ctx, el, backends.GoBack{})
+	case bundles.SwitchTab:
+		return a.input.send(ctx, el, backends.SwitchTab(s.SwitchTab))
+	case bundles.Upload:
+		return uploader{a.typist}.upload(ctx, s, el)
+	case bundles.Download:
+		return a.reader.download(ctx, s)
 	case bundles.Scroll:
 		return a.input.send(ctx, el, backends.Scroll{At: el.point, DX: s.Right, DY: s.Down})
 	case bundles.Expand:
@@ -95,7 +108,7 @@ func (a *actor) dispatch(ctx context.Context, s *bundles.Step, el element) error
 	case bundles.Check:
 		return a.setCheckbox(ctx, s, el)
 	case bundles.Read:
-		a.item.outputs[s.As] = textOf(el.screen, el.index)
+		return a.reader.read(ctx, s, el)
 	case bundles.Type, bundles.Choose, bundles.WaitFor, bundles.HandOver:
 	}
 	return nil

@@ -24,6 +24,9 @@ func TestEachActionThatSendsInputDoesSo(t *testing.T) {
 		bundles.MiddleClick: "middle_click: " + button,
 		bundles.Close:       "close: {role: window}",
 		bundles.OpenPage:    "open: /visits",
+		bundles.Back:        "back: true",
+		bundles.SwitchTab:   "switch_tab: 1",
+		bundles.Upload:      "{upload: actor_test.go, into: {role: textbox, label: Note}}",
 		bundles.Scroll:      "{scroll: " + button + ", down: 1}",
 		bundles.Drag:        "{drag: " + button + ", to: {role: checkbox, name: Urgent}}",
 		bundles.Expand:      "expand: {role: expander, name: More}",
@@ -36,6 +39,9 @@ func TestEachActionThatSendsInputDoesSo(t *testing.T) {
 		bundles.HandOver:    "hand_over: " + button,
 	}
 	for _, action := range bundles.Actions() {
+		if action == bundles.Download {
+			continue // It takes a browser.
+		}
 		synctest.Test(t, func(t *testing.T) {
 			app := &sketch.Backend{Draw: func() string { return form }}
 			step, known := steps[action]

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,6 +65,30 @@ func Ready(screen *target.Screen, s *bundles.Step, values bundles.Values) (int, 
 	}
 	el, err := checkStep(screen, s, values, locator{pick: pick})
 	return el.index, err
+}
+
+// Explain says what a step's target and its identity band fit on a screen, a sentence to a line.
+func Explain(screen *target.Screen, s *bundles.Step, values bundles.Values) []string {
+	var lines []string
+	switch t := s.Target(); {
+	case leaves(s, values):
+		return []string{"Its value is blank, so the field stays as it is."}
+	case s.If != nil && !conditionHolds(screen, s, values):
+		return []string{fmt.Sprintf("It is skipped, unless the %s shows.", describe(s.If, values))}
+	case t != nil:
+		lines = target.Explain(screen, t, values)
+	}
+	if _, err := Ready(screen, s, values); hasCause(err, Covered) {
+		lines = append(lines, err.Error())
+	}
+	for i := range s.Identity {
+		found := target.Explain(screen, &s.Identity[i], values)
+		if !present(screen, &s.Identity[i], values) {
+			lines = append(lines, fmt.Sprintf("It needs the %s on screen. %s", describe(&s.Identity[i], values), found[0]))
+			lines = append(lines, found[1:]...)
+		}
+	}
+	return lines
 }
 
 func present(screen *target.Screen, t *bundles.Target, values bundles.Values) bool {

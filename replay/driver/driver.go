@@ -11,7 +11,7 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// ErrSkipped is what Do returns for a conditional step whose condition does not hold.
+// ErrSkipped is what Do returns for a conditional step whose condition does not hold, and for one whose value is blank.
 var ErrSkipped = errors.New("the step's condition does not hold")
 
 const (
@@ -34,6 +34,8 @@ type Config struct {
 	Dismissals []bundles.Step
 	// Rejections are conditional on the dialogs with which the application refuses a record.
 	Rejections []bundles.Step
+	// Files is the folder for the tables that are read out. It is made when the first is.
+	Files string
 	// Previous is a driver that stopped on the same form. The fields that it filled and its outputs carry over.
 	Previous *Driver
 }
@@ -116,6 +118,7 @@ func New(c Config) *Driver {
 	s := newSession(c)
 	if c.Previous != nil {
 		s.form.fields = slices.Clone(c.Previous.form.fields)
+		s.form.left = slices.Clone(c.Previous.form.left)
 		s.item.outputs = c.Previous.item.outputs
 	}
 	return assemble(s, Options{})
@@ -154,7 +157,14 @@ func (d *Driver) DoThrough(ctx context.Context, s *bundles.Step, gate Gate) erro
 	if !due || d.alreadyExpanded(ctx, s) {
 		return ErrSkipped
 	}
-	return d.retry(ctx, s, gate)
+	if leaves(s, d.item.values) {
+		d.form.leave(ctx, s)
+		return ErrSkipped
+	}
+	if err := lacksValue(s, d.item.values); err != nil {
+		return d.StopFor(ctx, err)
+	}
+	return d.retry(ctx, withoutBlanks(s, d.item.values), gate)
 }
 
 // Dismiss does a step that closes a dialog, without testing its condition. The error is nil or a *Stop.
@@ -182,7 +192,7 @@ func (d *Driver) retry(ctx context.Context, s *bundles.Step, gate Gate) error {
 // mayRetry allows another attempt when nothing went out, or when the step replaces a field's content and
 // so comes to the same however often it runs. A save is never sent twice.
 func mayRetry(s *bundles.Step, acted bool, err error) bool {
-	repeatable := s.Value() != nil && !s.Sends() && s.AsShown == "" && s.Into != nil
+	repeatable := s.Value() != nil && !s.Sends() && s.AsShown == "" && s.Into != nil && s.Upload == nil
 	return errors.As(err, &disturbed{}) && (!acted || repeatable)
 }
 
@@ -381,6 +391,25 @@ func (d *Driver) FieldsHold(ctx context.Context) error {
 		return err
 	}
 	return d.form.check(ctx, screen)
+}
+
+// Left gives the fields that were left as they are since the last save, each with what it last showed.
+func (d *Driver) Left() []Left { return d.form.shown(d.view.screen) }
+
+// Decide waits until the screen says which case of a branch is due, and gives its position among the sought steps.
+// With none of them there, that is -1. The error is nil or a *Stop.
+func (d *Driver) Decide(ctx context.Context, b Branch) (int, error) {
+	found, err := decision{b, d.finder}.make(ctx)
+	if err != nil {
+		return -1, d.StopFor(ctx, err)
+	}
+	return found, nil
+}
+
+// Refocus has the next input bring the application to the front, after a person has rightly been elsewhere.
+func (d *Driver) Refocus() {
+	d.input.sent.window = 0
+	d.view.invalidate()
 }
 
 // ForgetFields says that the fields filled so far are no part of the next save.

@@ -79,7 +79,7 @@ func (f *finder) find(ctx context.Context, s *bundles.Step) (el element, err err
 	return el, err
 }
 
-func readsOnly(s *bundles.Step) bool { return s.WaitFor != nil || s.Read != nil }
+func readsOnly(s *bundles.Step) bool { return s.WaitFor != nil || s.As != "" }
 
 // recheck makes a save's checks again, if the screen has changed since its element was found.
 func (f *finder) recheck(ctx context.Context, s *bundles.Step, el element) error {
@@ -140,7 +140,7 @@ func (f *finder) pick(ctx context.Context, screen *target.Screen, s *bundles.Ste
 		return -1, err
 	}
 	n := &screen.Nodes[i]
-	edits := s.Value() != nil && s.Choose == nil
+	edits := s.Value() != nil && s.Choose == nil && s.Upload == nil
 	if edits && n.Role == backends.RoleTextbox && !n.Is(backends.Editable) {
 		return -1, Stopf(Disabled, t, "It is read-only.")
 	}
@@ -235,7 +235,7 @@ func (f *finder) reachFor(ctx context.Context, screen *target.Screen, i int, s *
 		return element{screen, i, screen.Nodes[i].Bounds.Center()}, nil
 	case s.InPopup:
 		return inPopup(screen, i, t)
-	case t == nil, s.Press != nil && screen.Root(i) == i:
+	case t == nil, (s.Press != nil || s.Upload != nil) && screen.Root(i) == i:
 		return f.reachByKeys(ctx, screen, i, t)
 	case s.TypesAtFocus(), s.Type != nil && f.takesKeys(screen, i):
 		el, err := f.reachByKeys(ctx, screen, screen.Root(i), t) // Nothing is clicked, so its place does not matter.

@@ -21,6 +21,8 @@ type form struct {
 	fields   []field
 	// passing are the choices, since the last step that filled nothing, that will be out of sight at the save.
 	passing []field
+	// left are the fields whose values were blank.
+	left []Left
 }
 
 // field is one that a step has filled.
@@ -72,6 +74,27 @@ func (f *form) doubts(ref backends.Ref) bool {
 func (f *form) forget() {
 	f.fields = nil
 	f.passing = nil
+	f.left = nil
+}
+
+// leave notes a field that a step leaves as it is, if that can be told from others.
+func (f *form) leave(ctx context.Context, s *bundles.Step) {
+	screen, err := f.view.look(ctx)
+	if err != nil || s.Value() == nil || s.Upload != nil || s.TypesAtFocus() || screen.Inferred {
+		return
+	}
+	if found := target.Matches(screen, s.Into, f.item.values); len(found) == 1 {
+		left := Left{Step: s, Item: f.item.values.Item(), ref: screen.Nodes[found[0]].Ref}
+		f.left = append(f.left, left.on(screen))
+	}
+}
+
+// shown gives the fields that were left, as a screen has those that it still shows.
+func (f *form) shown(screen *target.Screen) []Left {
+	for i := range f.left {
+		f.left[i] = f.left[i].on(screen)
+	}
+	return f.left
 }
 
 // readBack waits for a field to show its value.

@@ -88,7 +88,7 @@ func (in *input) sendAside(ctx context.Context, el element, what backends.Input)
 func wouldArrive(desk backends.Desk, el element, what backends.Input) error {
 	own, _ := el.screen.Window(el.node().Window)
 	switch what.(type) {
-	case backends.CloseWindow, backends.OpenAddress: // They name where they go.
+	case backends.CloseWindow, backends.OpenAddress, backends.GoBack, backends.SwitchTab: // They name where they go.
 	case backends.Text, backends.Chord:
 		if own.Kind != backends.PopupWindow && desk.Front.ID != own.ID {
 			return disturbed{focusTaken(desk.Front)}

@@ -38,6 +38,7 @@ const (
 	Unattended  Cause = "unattended"    // nobody came to a step that is a person's
 	NotAtStart  Cause = "not_at_start"  // the application cannot be brought to the first step
 	Rejected    Cause = "rejected"      // the application refused the record
+	NotShown    Cause = "not_shown"     // no demonstration has shown what to do with these values, or on this screen
 	Rehearsal   Cause = "rehearsal"     // the save was next, and the run was only to rehearse
 )
 

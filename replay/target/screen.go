@@ -474,3 +474,18 @@ func (s *Screen) calledBy(i int) string {
 	}
 	return s.Label(i)
 }
+
+// Addressable lists what shows and could be a step's target, apart from the rows of records: the controls, also those
+// with no caption, and the tables.
+func (s *Screen) Addressable() []int {
+	all := s.Controls()
+	for i := range s.Nodes {
+		n := &s.Nodes[i]
+		bare := IsControl(n.Role) && s.Caption(i) == "" && s.Enclosing(i, backends.RoleRow) < 0
+		if bare && s.Enclosing(i, backends.RoleCombobox) < 0 || n.Role == backends.RoleTable {
+			all = append(all, i)
+		}
+	}
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(i int) bool { return s.Nodes[i].Is(backends.Hidden) })
+}

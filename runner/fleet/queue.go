@@ -259,8 +259,8 @@ type listSource struct {
 
 // recordParam is the first parameter that picks something on screen, or "" for a flow that makes a new record.
 func recordParam(flow *bundles.Flow) string {
-	for _, name := range bundles.Picking(flow.Steps) {
-		if flow.Params[name].List == "" {
+	for _, name := range flow.AlwaysPicking(bundles.Picking) {
+		if flow.Params[name].List == "" && flow.Params[name].Given() {
 			return name
 		}
 	}

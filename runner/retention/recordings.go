@@ -17,12 +17,32 @@ const (
 // RecordingFolder is where a recording is kept. Its age is that of the folder's last change.
 func RecordingFolder(home, id string) string { return filepath.Join(home, "recordings", id) }
 
+// IsKept reports whether a recording is in the state folder.
+func IsKept(home, recording string) bool {
+	kept, err := os.Stat(RecordingFolder(home, filepath.Base(recording)))
+	given, _ := os.Stat(recording) // If it is gone, it is not the kept one.
+	return err == nil && os.SameFile(kept, given)
+}
+
+// Latest gives the kept recording that last went into a bundle, or "".
+func Latest(home, bundle string) (recording string) {
+	entries, _ := os.ReadDir(RecordingFolder(home, "")) // Without the folder there is no recording.
+	var latest time.Time
+	for _, entry := range entries {
+		dir := RecordingFolder(home, entry.Name())
+		owner, _ := os.ReadFile(filepath.Join(dir, ownerFile))
+		if changed, _ := lastChange(entry); string(owner) == bundle && !changed.Before(latest) {
+			recording = dir
+			latest = changed
+		}
+	}
+	return recording
+}
+
 // Renew starts a kept recording's time again, and notes the bundle that was made from it, if one was. A recording
 // outside the state folder is the user's own, and is left as it is.
 func Renew(home, recording, bundle string) error {
-	kept, err := os.Stat(RecordingFolder(home, filepath.Base(recording)))
-	given, _ := os.Stat(recording) // If it is gone, it is not the kept one.
-	if isKept := err == nil && os.SameFile(kept, given); !isKept {
+	if !IsKept(home, recording) {
 		return nil
 	}
 	if err := os.WriteFile(filepath.Join(recording, ownerFile), []byte(bundle), 0o600); err != nil {

@@ -105,6 +105,9 @@ func written(r *replay.Result) string {
 
 // confirmed says that every save is confirmed, and what each proof leaves out.
 func confirmed(r *replay.Result) string {
+	if r.AlreadyRight {
+		return "The database has this record as it should be already, so nothing was entered."
+	}
 	if r.Saves == 1 {
 		return withOmissions("The save is confirmed in the database.", r.Checks)
 	}
@@ -237,6 +240,7 @@ var advice = map[driver.Cause]string{
 	driver.Unattended:  "Run again when someone can be there.",
 	driver.NotAtStart:  "Close the form without saving. `reprise record BUNDLE --part reset` teaches the bundle to do that.",
 	driver.Rejected:    "Correct the record, then run again.",
+	driver.NotShown:    "Show that case with `reprise record BUNDLE --more`, or correct the values.",
 	driver.Rehearsal:   "Look at the form. Then close it without saving, or leave that to the bundle's reset.",
 }
 

@@ -42,7 +42,7 @@ type Placing struct {
 
 // Place gives the list its batch's name. The error may be an *OverlapError, a *ReshapedError or an *UnfinishedError.
 func (p *Placing) Place(ctx context.Context) error {
-	if len(p.Template.Bundle.Flow.Saves()) == 0 {
+	if !p.Template.Bundle.Flow.Writes() {
 		return nil
 	}
 	p.inquiry = p.Runner.Inquire()

@@ -124,6 +124,8 @@ func (f *columnFormat) read(c table.Cell) (string, error) {
 		return "", err
 	}
 	switch {
+	case bundles.IsClear(c.Text):
+		return c.Text, nil
 	case f.kind == bundles.Boolean:
 		return f.boolean(c.Text), nil
 	case c.Text == "":

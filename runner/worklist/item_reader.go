@@ -1,10 +1,12 @@
 package worklist
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
@@ -74,8 +76,8 @@ func (r *itemReader) onlyLineIsFilled(row int) bool {
 // item makes one item of its rows, all but its key.
 func (r *itemReader) item(rows []int) Item {
 	params := make(map[string]string, len(r.flow.Params))
-	for name := range r.options.Params {
-		if !r.inLine(name) {
+	for name, p := range r.flow.Params {
+		if takesOneValue(p) && !r.inLine(name) && r.formats[name] == nil {
 			params[name] = r.value(rows[0], name)
 		}
 	}
@@ -134,8 +136,8 @@ func (r *itemReader) lines(rows []int, fields []string) []bundles.Item {
 
 // value gives a parameter's value in a row, in standard form, and notes any fault in it.
 func (r *itemReader) value(row int, name string) string {
-	if fixed, ok := r.options.Params[name]; ok {
-		value, _ := r.flow.Params[name].Parse(fixed) // The options are checked.
+	if r.formats[name] == nil {
+		value, _ := r.flow.Params[name].Parse(r.options.Params[name]) // The options and the defaults are checked.
 		return value
 	}
 	key := paramCell{name, r.cell(row, name)}
@@ -158,11 +160,15 @@ func (r *itemReader) parse(c table.Cell, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	value, err := r.flow.Params[name].Parse(text)
-	if err == nil && value == "" && slices.Contains(r.picking, name) {
+	p := r.flow.Params[name]
+	if p.Type == bundles.File && text != "" && !filepath.IsAbs(text) && !bundles.IsClear(text) {
+		text = filepath.Join(r.folder, text)
+	}
+	value, err := p.Parse(text)
+	if err == nil && (value == "" || value == bundles.Clear) && slices.Contains(r.picking, name) {
 		return "", errors.New("it is empty, and it selects the record")
 	}
-	return value, err
+	return value, cmp.Or(err, p.CheckFile(value))
 }
 
 // identity is the same for items that the ledger takes for the same write.

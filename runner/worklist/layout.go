@@ -2,9 +2,11 @@ package worklist
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
@@ -22,10 +24,12 @@ type layout struct {
 	picking []string
 	// lists has the fields of each list parameter.
 	lists map[string][]string
+	// folder is the list's own, in which the files that it names lie unless it gives their full paths.
+	folder string
 }
 
 func newLayout(flow *bundles.Flow, o Options) *layout {
-	l := &layout{flow: flow, options: o, picking: bundles.Picking(flow.Steps), lists: flow.Lists()}
+	l := &layout{flow: flow, options: o, picking: flow.AlwaysPicking(bundles.Picking), lists: flow.Lists()}
 	for _, name := range slices.Sorted(maps.Keys(flow.Params)) {
 		if _, fixed := o.Params[name]; fixed || !takesOneValue(flow.Params[name]) {
 			continue
@@ -39,7 +43,7 @@ func newLayout(flow *bundles.Flow, o Options) *layout {
 }
 
 // takesOneValue reports whether a cell or a fixed value can fill a parameter.
-func takesOneValue(p bundles.Param) bool { return p.Type != bundles.Secret && p.Type != bundles.List }
+func takesOneValue(p bundles.Param) bool { return p.Given() && p.Type != bundles.List }
 
 func (l *layout) header(param string) string { return cmp.Or(l.options.Columns[param], param) }
 
@@ -89,6 +93,26 @@ func (l *layout) want() table.Want {
 	}
 	want.Columns = append(want.Columns, l.options.GroupBy...)
 	return want
+}
+
+// read reads a file's table. A parameter with a default needs no column, and is then not among those from the file.
+func (l *layout) read(ctx context.Context, path string) (*table.Table, error) {
+	l.folder = filepath.Dir(path)
+	t, err := table.Read(ctx, path, l.want())
+	missing, ok := errors.AsType[*table.MissingError](err)
+	if !ok {
+		return t, err
+	}
+	lacks := func(name string) bool {
+		_, named := l.options.Columns[name]
+		return !named && l.flow.Params[name].Default != nil && slices.Contains(missing.Columns, name)
+	}
+	needed := slices.DeleteFunc(slices.Clone(l.fromFile), lacks)
+	if len(needed) == len(l.fromFile) || len(needed) == 0 {
+		return nil, err
+	}
+	l.fromFile = needed
+	return table.Read(ctx, path, l.want())
 }
 
 // checkTable checks a table against the options.

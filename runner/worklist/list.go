@@ -129,6 +129,9 @@ func (l *List) Typed(flow *bundles.Flow, item *Item) Typed {
 	for name := range item.Params {
 		if flow.Params[name].Type != bundles.List {
 			typed.Params[name] = values.Text(bundles.Value{Param: name})
+			if item.Params[name] == bundles.Clear {
+				typed.Params[name] = bundles.Clear
+			}
 			continue
 		}
 		typed.Lists[name] = values.Items(name)

@@ -26,7 +26,7 @@ func Load(ctx context.Context, path string, flow *bundles.Flow, o Options) (*Lis
 	if err := l.checkOptions(); err != nil {
 		return nil, err
 	}
-	t, err := table.Read(ctx, path, l.want())
+	t, err := l.read(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +17,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/reprise/reprise/internal/atomicfile"
-	"github.com/reprise/reprise/internal/pattern"
+	"github.com/reprise/reprise/internal/delimited"
 	"github.com/reprise/reprise/replay"
 	"github.com/reprise/reprise/runner/worklist/table"
 )
@@ -108,9 +107,9 @@ func (f *resultsFile) encode(w io.Writer) error {
 	case ".xlsx":
 		return writeWorkbook(w, f.rows)
 	case ".tsv":
-		return writeDelimited(w, f.rows, '\t')
+		return delimited.Write(w, f.rows, '\t')
 	default:
-		return writeDelimited(w, f.rows, cmp.Or(f.list.Table.Separator, ','))
+		return delimited.Write(w, f.rows, cmp.Or(f.list.Table.Separator, ','))
 	}
 }
 
@@ -157,39 +156,6 @@ func (f *resultsFile) cells(row []table.Cell, r *result) []string {
 		ended = r.ended.Local().Format(time.DateTime)
 	}
 	return append(cells, ended, r.run)
-}
-
-var (
-	// formula is text that a spreadsheet would compute, also one that splits the file at another separator.
-	formula      = pattern.Lazy(`(^\s*|[,;\t|\n]"?)([=+@-])`)
-	signedNumber = pattern.Lazy(`^[-+][\d.,]+$`)
-)
-
-// escapeFormulas puts an apostrophe before whatever could start a formula.
-func escapeFormulas(text string) string {
-	if !strings.ContainsAny(text, "=+@-") || signedNumber().MatchString(text) {
-		return text
-	}
-	return formula().ReplaceAllString(text, "$1'$2")
-}
-
-func writeDelimited(w io.Writer, rows iter.Seq[[]string], separator rune) error {
-	// Without this mark, Excel takes the file for the system's old encoding.
-	if _, err := io.WriteString(w, "\ufeff"); err != nil {
-		return err
-	}
-	out := csv.NewWriter(w)
-	out.Comma = separator
-	for row := range rows {
-		for i := range row {
-			row[i] = escapeFormulas(row[i])
-		}
-		if err := out.Write(row); err != nil {
-			return err
-		}
-	}
-	out.Flush()
-	return out.Error()
 }
 
 // writeWorkbook stores every cell as text, which keeps leading zeros and is never computed.

@@ -156,7 +156,7 @@ func (l *ListRun) begin(ctx context.Context) ([]int, error) {
 		path:    l.Results,
 		list:    l.List,
 		results: slices.Repeat([]*result{notRunYet}, l.List.Len()),
-		outputs: outputNames(&l.Template.Bundle.Flow),
+		outputs: l.Template.Bundle.Flow.Outputs(),
 	}
 	l.placing = &Placing{Runner: l.Runner, List: l.List, Template: l.Template}
 	if err := l.placing.Place(ctx); err != nil {
@@ -247,17 +247,6 @@ func sameFile(a, b string) bool {
 	first, errFirst := os.Stat(a)
 	second, errSecond := os.Stat(b)
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
-// outputNames lists the values that a flow reads.
-func outputNames(flow *bundles.Flow) []string {
-	var names []string
-	for _, step := range flow.Steps {
-		if step.As != "" && !slices.Contains(names, step.As) {
-			names = append(names, step.As)
-		}
-	}
-	return names
 }
 
 // request is what the runner gets for an item.

@@ -29,7 +29,7 @@ func addBands(drafts []*draft, params *paramSet) {
 		}
 		values := params.bound()
 		for i, field := range leading {
-			field.step.Transient = field.Fills() && !field.Secret && field.AsShown == "" &&
+			field.step.Transient = field.Fills() && !field.Secret && field.AsShown == "" && field.Kind != bundles.Upload &&
 				!stillHolds(field, leading[i+1:], d, values)
 		}
 	}

@@ -14,9 +14,9 @@ import (
 // markCommits marks each step that submits a filled form or acts on a picked record, and is no save. It spares those
 // that the demonstration shows only to open, find or fill in something.
 func markCommits(steps []*draft) {
-	sends := func(d *draft) bool { return d.step.Sends() }
+	achieves := func(d *draft) bool { return d.step.Sends() || d.takes() }
 	opening := markCommands(steps, false)
-	if slices.ContainsFunc(steps, sends) {
+	if slices.ContainsFunc(steps, achieves) {
 		return
 	}
 	// A task is for something. If no other step does anything, a button that turned the page may have, or one that
@@ -103,7 +103,7 @@ func (c command) commits() bool {
 		return false // What counts is the answer to a question, and the step that a report follows.
 	case readsAsHarmful(c.draft) && !c.leadsToNewEntry():
 		return true
-	case c.leadsToEntry(), c.returnsToForm(), c.closesSavedForm():
+	case c.leadsToEntry(), c.fetches(), c.returnsToForm(), c.closesSavedForm():
 		return false
 	case len(c.filled) > 0 && !c.saveFollows():
 		return true
@@ -173,6 +173,12 @@ func (c command) leadsToEntry() bool {
 	}
 	inList := next.on(backends.RoleRow, backends.RoleCell, backends.RoleOption, backends.RoleTab)
 	return next.Fills() || next.picksRecord || inList || len(next.step.Target().Params()) > 0
+}
+
+// fetches reports whether the step has a file downloaded, or brings up what is then read.
+func (c command) fetches() bool {
+	next := c.next()
+	return next != nil && (next.Kind == bundles.Download || next.Kind == bundles.Read && c.on(backends.RoleLink))
 }
 
 func (c command) leadsToNewEntry() bool { return c.leadsToEntry() && c.brought(c.next()) }

@@ -2,21 +2,76 @@ package compile
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/teach/record"
 	"github.com/reprise/reprise/verifier/contract"
 )
 
+// Result is a bundle with what its latest demonstration has shown.
+type Result struct {
+	Bundle   *bundles.Bundle
+	Examples Examples
+	// Notes say what a further demonstration has changed, a sentence each.
+	Notes []string
+}
+
 // Bundle makes a bundle from a recording. Dir is the folder that messages name. It refuses a flow that
 // holds a password, with a [*bundles.PasswordError].
 func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
+	result, err := First(r, dir)
+	return result.Bundle, err
+}
+
+// First is Bundle, with the examples that later demonstrations are compared with.
+func First(r *record.Recording, dir string) (Result, error) {
+	c, err := compileTask(r, r.Params)
+	if err != nil {
+		return Result{}, err
+	}
+	flow := r.Flow
+	flow.Version = bundles.Version
+	flow.Params = c.declared
+	flow.Setup = append(flow.Setup, stepsOf(c.setup)...)
+	flow.Steps = append(flow.Steps, stepsOf(c.steps)...)
+	flow.GiveIDs()
+	steps := flow.Steps[len(flow.Steps)-len(c.steps):]
+	flow.Questions = append(flow.Questions, c.questions(steps, len(flow.Steps)-len(steps))...)
+	files, err := c.files(&flow, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	for n, learned := range c.contracts {
+		files[contractName(n)] = learned.Marshal()
+	}
+	files[bundles.FlowFile] = flow.Marshal()
+	b, err := bundles.Parse(dir, files)
+	return Result{Bundle: b, Examples: c.examples(steps, 0)}, err
+}
+
+// compiled is one demonstration as steps, which have yet to become a flow or to join one.
+type compiled struct {
+	setup, steps []*draft
+	params       *paramSet
+	// declared are the parameters, with each loop's folded into a list.
+	declared map[string]bundles.Param
+	// contracts are in order, and the steps name them by contractName.
+	contracts []*contract.Contract
+	found     *analysis
+}
+
+// compileTask runs the passes, with some values named.
+func compileTask(r *record.Recording, named map[string]string) (*compiled, error) {
 	if err := r.Flow.CheckNoPassword(); err != nil {
 		return nil, err
 	}
-	demo := newDemonstration(r)
+	own := *r
+	own.Params = named
+	demo := newDemonstration(&own)
 	if err := checkObstacles(demo.actions); err != nil {
 		return nil, err
 	}
@@ -55,78 +110,72 @@ func Bundle(r *record.Recording, dir string) (*bundles.Bundle, error) {
 	addBands(steps, params)
 	excuseConfirmations(steps)
 	markCommits(steps)
-	steps = foldLoops(steps, loops)
-
-	flow := r.Flow
-	flow.Version = bundles.Version
-	flow.Params = foldParams(params.declared, loops)
-	flow.Setup = append(flow.Setup, stepsOf(setup)...)
-	flow.Steps = append(flow.Steps, stepsOf(steps)...)
-	flow.Questions = append(flow.Questions, askAboutPicks(&flow, steps, found.picks)...)
-	flow.Questions = append(flow.Questions, askAboutCommits(&flow, steps)...)
-	files := flowFiles(&flow, saves.contracts, found.pictures)
-	known := withPeers(params.known(nil), found.picks)
-	outlines, err := outlineFiles(slices.Concat(setup, steps), known, files[bundles.FlowFile])
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(files, outlines)
-	return bundles.Parse(dir, files)
+	return &compiled{
+		setup:     setup,
+		steps:     foldLoops(steps, loops),
+		params:    params,
+		declared:  markRead(foldParams(params.declared, loops), found.outputs),
+		contracts: saves.contracts,
+		found:     found,
+	}, nil
 }
 
-// analysis is what the first passes find out about each action of a task.
-type analysis struct {
-	// values has the actions that fill a field.
-	values map[*action]*bundles.Value
-	// newLines has the actions on a line that was just added to a grid.
-	newLines map[*action]*bundles.Target
-	picks    map[*action]pick
-	targets  map[*action]aim
-	// pictures are the files that the targets may name.
-	pictures bundles.Files
-}
-
-// analyse runs the passes that declare a task's parameters and describe its targets.
-func analyse(demo *demonstration, shown task, params *paramSet) (*analysis, error) {
-	found := &analysis{values: findValues(demo, shown.actions, params)}
-	untyped := params.declareUntyped()
-	found.newLines = findNewLines(shown.actions, params.known(nil))
-	found.picks = findPicks(shown.work(), found.values, found.newLines, untyped, params)
-	found.targets, found.pictures = findTargets(shown.actions, found.picks, params, demo.surface)
-	return found, checkUsed(untyped, shown.work(), found)
-}
-
-// UnusedParamError says that the person named a value that the demonstration does not use.
-type UnusedParamError struct{ Name string }
-
-func (e *UnusedParamError) Error() string {
-	return "the value of " + e.Name + " was neither typed nor picked in the demonstration"
-}
-
-// checkUsed makes sure that each of some parameters is in a target.
-func checkUsed(names []string, actions []*action, found *analysis) error {
-	for _, name := range names {
-		uses := func(a *action) bool {
-			return found.newLines[a] == nil && slices.Contains(found.targets[a].params(), name)
+// compileOffering is compileTask for some values that the demonstration may not use.
+func compileOffering(r *record.Recording, offered map[string]string) (*compiled, error) {
+	named := maps.Clone(offered)
+	maps.DeleteFunc(named, func(_, value string) bool { return value == "" })
+	for {
+		c, err := compileTask(r, named)
+		unused, ok := errors.AsType[*UnusedParamError](err)
+		if !ok || named[unused.Name] == "" {
+			return c, err
 		}
-		if !slices.ContainsFunc(actions, uses) {
-			return &UnusedParamError{Name: name}
-		}
+		delete(named, unused.Name)
 	}
-	return nil
 }
 
-// flowFiles writes a flow with its contracts and those of the pictures that it names.
-func flowFiles(flow *bundles.Flow, contracts []*contract.Contract, pictures bundles.Files) bundles.Files {
+// questions asks about the doubts in the last of the drafts, which have become some steps from a position on.
+func (c *compiled) questions(steps []bundles.Step, position int) []bundles.Question {
+	drafts := c.steps[len(c.steps)-len(steps):]
+	refs := make([]*bundles.StepRef, len(steps))
+	for i, s := range steps {
+		refs[i] = &bundles.StepRef{Number: position + i + 1, Is: s.String(), ID: s.ID}
+	}
+	return append(askAboutPicks(refs, drafts, c.found.picks), askAboutCommits(refs, drafts)...)
+}
+
+// files gives the pictures that a flow names and its screens' outlines, those that it has already among them.
+func (c *compiled) files(flow *bundles.Flow, outlines []bundles.Outline) (bundles.Files, error) {
 	text := flow.Marshal()
-	files := bundles.Files{bundles.FlowFile: text}
-	for name, picture := range pictures {
+	files, err := outlineFiles(slices.Concat(c.setup, c.steps), c.known(), text, outlines)
+	for name, picture := range c.found.pictures {
 		if bytes.Contains(text, []byte(name)) {
 			files[name] = picture
 		}
 	}
-	for n, c := range contracts {
-		files[contractName(n)] = c.Marshal()
+	return files, err
+}
+
+func (c *compiled) known() target.Known { return withPeers(c.params.known(nil), c.found.picks) }
+
+// examples gives the values of the drafts from a position on, which have become some steps.
+func (c *compiled) examples(steps []bundles.Step, from int) Examples {
+	examples := Examples{}
+	for i, s := range steps {
+		if value, ok := c.example(c.steps[from+i]); ok {
+			examples[s.ID] = value
+		}
 	}
-	return files
+	return examples
+}
+
+func (c *compiled) example(d *draft) (value string, ok bool) {
+	if o, reads := c.found.outputs[d.action]; reads && !o.used {
+		return o.text, true
+	}
+	name := d.step.Subject()
+	if p := c.declared[name]; p.Type == "" || p.Type == bundles.Secret || p.List != "" {
+		return "", false
+	}
+	return c.params.values[name], true
 }

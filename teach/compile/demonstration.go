@@ -133,6 +133,14 @@ func (a *action) onDialogButton() bool { return a.on(backends.RoleButton) && a.i
 // form is an element of the form that the action is on.
 func (a *action) form() int { return max(a.Node, a.before.TopDialog(), 0) }
 
+// browses reports whether the action was done in the browser's own parts.
+func (a *action) browses() bool {
+	return a.Kind == bundles.OpenPage || a.Kind == bundles.Back || a.Kind == bundles.SwitchTab
+}
+
+// takes reports whether the action reads or downloads something.
+func (a *action) takes() bool { return a.Kind == bundles.Read || a.Kind == bundles.Download }
+
 // submits reports whether the action is one of the two usual ways to send a form.
 func (a *action) submits() bool {
 	return a.Presses(backends.Enter) || a.Kind == bundles.Click && a.on(backends.RoleButton)

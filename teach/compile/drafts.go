@@ -47,13 +47,16 @@ func makeDrafts(t task, found *analysis, saves saveMarks, params *paramSet) ([]*
 			Holding: a.Holding,
 			Address: aimed.address,
 			Column:  aimed.column,
+			As:      found.outputs[a].name,
+			Tab:     a.Tab,
 		})
-		canBeShown := a.Kind.SendsInput() || a.Kind == bundles.HandOver
+		canBeShown := a.Kind.SendsInput() || a.Kind == bundles.HandOver || step.As != ""
 		if !known || !canBeShown {
 			return nil, fmt.Errorf("action %d is of the unknown kind %q", i+1, a.Kind)
 		}
 		step.Dependent = a.Dependent && step.Choose != nil
 		step.Via = openerOf(a, params.known(nil))
+		step.Format = found.outputs[a].format
 		step.Saves = saves[a]
 		step.AsShown = aimed.asShown
 		step.LooksLike = aimed.looksLike

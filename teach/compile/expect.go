@@ -57,7 +57,7 @@ func addExpectations(drafts []*draft, setup int, params *paramSet, on surface) {
 func needsExpectation(d, next *draft) bool {
 	// An application may not ask for a second factor each time.
 	handsOver := d.Kind == bundles.HandOver || next != nil && next.Kind == bundles.HandOver
-	return !d.Fills() && d.Kind != bundles.Expand && !handsOver
+	return !d.Fills() && !d.takes() && d.Kind != bundles.Expand && !handsOver
 }
 
 // screenLedTo is the screen that shows what a step did, and nothing of what the next one did.
@@ -65,7 +65,7 @@ func screenLedTo(d, next *draft) *target.Screen {
 	switch {
 	case next == nil:
 		return d.after
-	case next.Held || next.Fills():
+	case next.Held || next.Fills() || next.Kind == bundles.Read:
 		return next.before
 	case d.Overtaken:
 		return d.before
@@ -187,7 +187,7 @@ func (e effect) nextTarget() *bundles.Target {
 	if t == nil {
 		return nil
 	}
-	varies := len(t.Params()) > 0 || t.Role == backends.RoleRow || t.OnNewLine() || t.Of > 0
+	varies := len(t.Params()) > 0 || e.next.takes() && t.Role == backends.RoleCell || t.Role == backends.RoleRow || t.OnNewLine() || t.Of > 0
 	onlyForActing := t.At != nil || t.Picture != ""
 	if varies || onlyForActing || e.shows(e.draft.before, t) {
 		return nil

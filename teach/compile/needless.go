@@ -53,7 +53,9 @@ type neighbours struct {
 // needless reports whether the action adds nothing to the next.
 func (n neighbours) needless() bool {
 	switch {
-	case n.Fills() || n.Kind == bundles.HandOver || n.Kind == bundles.OpenPage:
+	case n.Fills() || n.Kind == bundles.HandOver || n.browses() || n.takes():
+		return false
+	case n.next != nil && n.next.Kind == bundles.Download:
 		return false
 	case n.Kind == bundles.Close:
 		return n.next == nil && n.closesApplication()

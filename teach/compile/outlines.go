@@ -16,12 +16,13 @@ import (
 	"github.com/reprise/reprise/replay/target"
 )
 
-// outlineFiles outlines and paints each different screen that a step acts on. Flow is the flow's file.
-func outlineFiles(drafts []*draft, known target.Known, flow []byte) (bundles.Files, error) {
+// outlineFiles outlines and paints each different screen that a step acts on, after some that a bundle has already.
+// Flow is the flow's file.
+func outlineFiles(drafts []*draft, known target.Known, flow []byte, earlier []bundles.Outline) (bundles.Files, error) {
 	inFlow := func(text string) bool { return text != "" && bytes.Contains(flow, []byte(strictyaml.Quote(text))) }
-	var outlines []bundles.Outline
+	outlines := slices.Clone(earlier)
 	var painting sync.WaitGroup
-	pictures := make([][]byte, len(drafts))
+	pictures := make([][]byte, len(earlier)+len(drafts))
 	for _, d := range drafts {
 		outline, kept := target.Outline(d.before, known, inFlow)
 		same := func(o bundles.Outline) bool { return slices.EqualFunc(o.Nodes, outline.Nodes, sameElement) }

@@ -13,8 +13,9 @@ import (
 // paramSet is the flow's parameters so far, with their values in the demonstration.
 type paramSet struct {
 	demo *demonstration
-	// named is the demonstration's.
-	named map[string]string
+	// named is the demonstration's, with the values that are read for later steps. Outputs names all that is read.
+	named   map[string]string
+	outputs []string
 
 	declared map[string]bundles.Param
 	// values are in standard form.
@@ -25,7 +26,7 @@ type paramSet struct {
 
 func newParamSet(demo *demonstration) *paramSet {
 	return &paramSet{
-		named:    demo.named,
+		named:    maps.Collect(maps.All(demo.named)),
 		demo:     demo,
 		declared: map[string]bundles.Param{},
 		values:   map[string]string{},
@@ -56,6 +57,15 @@ func (s *paramSet) declare(name string, p bundles.Param, value string) *bundles.
 	s.declared[name] = p
 	s.values[name] = value
 	return &bundles.Value{Param: name}
+}
+
+// reserve keeps the name of an output. If a later action uses it, the text that it does so by has that name.
+func (s *paramSet) reserve(name, entered string, used bool) {
+	s.outputs = append(s.outputs, name)
+	delete(s.named, name)
+	if used {
+		s.named[name] = entered
+	}
 }
 
 // forget takes back a parameter that nothing refers to.
@@ -95,7 +105,9 @@ func (s *paramSet) firstFree(names []string, fallback string) string {
 	if len(names) == 0 {
 		names = []string{fallback}
 	}
-	taken := func(name string) bool { return s.isDeclared(name) || s.isNamed(name) }
+	taken := func(name string) bool {
+		return s.isDeclared(name) || s.isNamed(name) || slices.Contains(s.outputs, name)
+	}
 	for _, name := range names {
 		if !taken(name) {
 			return name

@@ -16,8 +16,8 @@ type doubt struct {
 	varies bool
 }
 
-// askAboutPicks makes a question of each doubt in some drafts, which are the flow's last steps.
-func askAboutPicks(flow *bundles.Flow, drafts []*draft, picks map[*action]pick) []bundles.Question {
+// askAboutPicks makes a question of each doubt in some drafts, whose steps have those references.
+func askAboutPicks(steps []*bundles.StepRef, drafts []*draft, picks map[*action]pick) []bundles.Question {
 	var questions []bundles.Question
 	var asked []string
 	for i, d := range drafts {
@@ -26,19 +26,19 @@ func askAboutPicks(flow *bundles.Flow, drafts []*draft, picks map[*action]pick) 
 			continue
 		}
 		asked = append(asked, open.text)
-		questions = append(questions, open.question(flow.RefTo(len(flow.Steps)-len(drafts)+i)))
+		questions = append(questions, open.question(steps[i]))
 	}
 	return questions
 }
 
-// askAboutCommits asks about each commit that may only open a page. The drafts are the flow's last steps.
-func askAboutCommits(flow *bundles.Flow, drafts []*draft) []bundles.Question {
+// askAboutCommits asks about each commit that may only open a page.
+func askAboutCommits(steps []*bundles.StepRef, drafts []*draft) []bundles.Question {
 	var questions []bundles.Question
 	for i, d := range drafts {
 		if !d.mayOnlyOpen {
 			continue
 		}
-		step := flow.RefTo(len(flow.Steps) - len(drafts) + i)
+		step := steps[i]
 		questions = append(questions, bundles.Question{
 			Text: fmt.Sprintf("Step %d leads to another page. Does it also send or change something?", step.Number),
 			Answers: []bundles.Answer{

@@ -75,7 +75,7 @@ func taskFacts(t task, found *analysis, params *paramSet) learn.Demonstration {
 				Fixed: true,
 			})
 		}
-		if !found.picks[a].record || found.targets[a].err != nil {
+		if !found.picks[a].record || found.targets[a].err != nil || a.takes() {
 			continue
 		}
 		selecting = append(selecting, found.targets[a].params()...)
@@ -138,7 +138,7 @@ func (f saveFinder) senders(interval int) []*action {
 // unless a later one raced the reading that ended it and looks more like a save.
 func (f saveFinder) lastBefore(interval int) int {
 	last := len(f.actions) - 1
-	for last > 0 && !f.actions[last].BeganBy(interval) {
+	for last > 0 && (!f.actions[last].BeganBy(interval) || f.actions[last].takes()) {
 		last--
 	}
 	for next := last + 1; next < len(f.actions); next++ {
@@ -158,15 +158,18 @@ func (f saveFinder) lastBefore(interval int) int {
 // form is taken for one: treating a step as a save only ever makes a run more careful.
 func (f saveFinder) guess() {
 	work := f.work()
-	entered := false
+	entered, searched := false, false
 	var submit *action
 	for i, a := range work {
 		switch {
 		case a.Fills():
-			entered = true
+			entered, searched = true, false
 			submit = nil
+		case a.takes() && searched:
+			submit = nil // It found the record that is read.
 		case f.picks[a].record:
 			entered = true
+			searched = submit != nil
 		case a.readsAsSave() && (entered || i == len(work)-1), i > 0 && f.confirms(a, work[i-1]):
 			f.marks[a] = bundles.Unchecked
 			entered = false

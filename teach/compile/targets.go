@@ -281,6 +281,9 @@ func (d describer) aimAtElement(line *bundles.Target) aim {
 	switch {
 	case d.Kind == bundles.OpenPage:
 		found.address = addressOf(d.action, d.named, d.start)
+	case d.Kind == bundles.Back || d.Kind == bundles.SwitchTab || d.Kind == bundles.Download:
+	case d.Kind == bundles.Read && line == nil:
+		found.target, found.err = target.DescribeValue(d.before, d.Node, d.known)
 	case d.Kind == bundles.Close && d.Node < 0:
 		found.target = &bundles.Target{Role: backends.RoleDialog}
 	case d.Kind == bundles.Close:

@@ -44,6 +44,8 @@ func (f valueFinder) valueOf(a *action) *bundles.Value {
 		return f.secret(a, label)
 	case a.Kind == bundles.Check:
 		return f.checkbox(a, label)
+	case a.Kind == bundles.Upload:
+		return f.text(a, fileLabel(a), bundles.Param{Type: bundles.File})
 	case a.Form != nil:
 		return f.text(a, label, *a.Form)
 	case a.Kind == bundles.Type:
@@ -67,6 +69,14 @@ func fieldLabel(a *action) string {
 		return a.before.Header(a.enclosing(backends.RoleTable), a.node().Index)
 	}
 	return a.before.Label(a.Node)
+}
+
+// fileLabel names a file by its control's label. A button's own words and a dialog's title only ask for one.
+func fileLabel(a *action) string {
+	if a.Node < 0 || a.on(backends.RoleDialog, backends.RoleWindow) {
+		return string(bundles.File)
+	}
+	return cmp.Or(a.node().Label, a.before.LabelBeside(a.Node), a.node().Name)
 }
 
 func (f valueFinder) secret(a *action, label string) *bundles.Value {
@@ -110,6 +120,9 @@ func (f valueFinder) text(a *action, label string, p bundles.Param) *bundles.Val
 	}
 	if a.Text == "" {
 		return &bundles.Value{}
+	}
+	if a.Kind == bundles.Upload {
+		return f.params.declare(f.params.firstFree([]string{nameOf(label)}, string(p.Type)), p, a.Text)
 	}
 	return f.params.declare(nameField(a, label, p.Type, f.params), p, a.Text)
 }

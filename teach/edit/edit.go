@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/atomicfile"
@@ -71,21 +72,58 @@ func (d *Draft) Answer(choice contract.Choice, text string) error {
 
 // Change changes the flow.
 func (d *Draft) Change(change bundles.Change) error {
-	if d.Bundle == nil {
-		return fmt.Errorf("%s is a contract, which has no steps; name the bundle's folder", d.path)
+	if err := d.needFlow(); err != nil {
+		return err
 	}
 	return d.take(bundles.Changed(d.Bundle, change))
 }
 
-// SetTimeout says how many seconds a step may wait. Steps count from 1.
-func (d *Draft) SetTimeout(step, seconds int) error {
-	replace := &bundles.Replace{Step: &bundles.StepRef{Number: step}}
-	if d.Bundle != nil && step >= 1 && step <= len(d.Bundle.Flow.Steps) {
-		replace.With = d.Bundle.Flow.Steps[step-1]
-		replace.With.Timeout = seconds
+func (d *Draft) needFlow() error {
+	if d.Bundle == nil {
+		return fmt.Errorf("%s is a contract, which has no steps; name the bundle's folder", d.path)
 	}
-	return d.Change(bundles.Change{Replace: replace})
+	return nil
 }
+
+// Step gives a copy of one of the flow's steps.
+func (d *Draft) Step(ref *bundles.StepRef) (bundles.Step, error) {
+	if err := d.needFlow(); err != nil {
+		return bundles.Step{}, err
+	}
+	way, i, err := d.Bundle.Flow.Find(ref)
+	if err != nil {
+		return bundles.Step{}, err
+	}
+	return way.Steps[i], nil
+}
+
+// SetTimeout says how many seconds a step may wait.
+func (d *Draft) SetTimeout(ref *bundles.StepRef, seconds int) error {
+	step, err := d.Step(ref)
+	if err != nil {
+		return err
+	}
+	step.Timeout = seconds
+	return d.Change(bundles.Change{Replace: &bundles.Replace{Step: ref, With: step}})
+}
+
+// Declare changes how a parameter's values are taken.
+func (d *Draft) Declare(declare bundles.Declare) error {
+	return d.Change(bundles.Change{Declare: &declare})
+}
+
+// Map has one of a parameter's words entered in place of another, as GIVEN=ENTERED. With nothing after the sign, the
+// word is entered as it is given.
+func (d *Draft) Map(param, pair string) error {
+	given, entered, ok := strings.Cut(pair, "=")
+	if given = strings.TrimSpace(given); !ok || given == "" {
+		return errors.New("write the word that runs are given, then =, then the one to enter")
+	}
+	return d.Declare(bundles.Declare{Param: param, Map: map[string]string{given: strings.TrimSpace(entered)}})
+}
+
+// Restore goes back to an earlier state of the bundle.
+func (d *Draft) Restore(earlier *bundles.Bundle) error { return d.take(earlier, nil) }
 
 // Revise makes an edit to each contract that it fits. It is an error if it fits none.
 func (d *Draft) Revise(e contract.Edit) error {

@@ -145,9 +145,17 @@ func readWindowEvent(t *Timeline, g gesture) gesture {
 		g.Kind = bundles.OpenPage
 		g.Address = withoutCredentials(e.Text)
 	case backends.FileChosen:
-		g.Kind = bundles.Click
+		g.Kind = bundles.Upload
 		g.Node = g.screen().Find(e.Target)
-		g.Obstacle = "it uploads a file, which a flow cannot do yet"
+		g.Text = e.Text
+	case backends.WentBack:
+		g.Kind = bundles.Back
+	case backends.TabSwitched:
+		g.Kind = bundles.SwitchTab
+		g.Tab = e.Tab
+	case backends.Downloaded:
+		g.Kind = bundles.Download
+		g.Text = e.Text
 	}
 	return g
 }

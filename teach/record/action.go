@@ -18,7 +18,7 @@ type Action struct {
 	At   backends.Point `json:"at,omitzero"`
 	// To is where a drag ended.
 	To backends.Point `json:"to,omitzero"`
-	// Text is a field's final text or the option chosen. A secret has none.
+	// Text is a field's final text, the option chosen, or the file that was given or downloaded. A secret has none.
 	Text string `json:"text,omitempty"`
 	// Choices are the options that were offered, when all of them were seen.
 	Choices []string `json:"choices,omitempty"`
@@ -40,6 +40,8 @@ type Action struct {
 	// Address is the page that was opened, without credentials.
 	Address string `json:"address,omitempty"`
 
+	// Tab is the browser's tab that was switched to.
+	Tab int `json:"tab,omitempty"`
 	// Form is the type and format of the text, when its field was seen to dress it up.
 	Form *bundles.Param `json:"form,omitempty"`
 	// AtFocus is set for typing whose place only the actions before it tell. Node is then a cell that keys had
@@ -66,6 +68,12 @@ func (a *Action) Fills() bool { return a.Kind.Fills() }
 func (a *Action) Presses(key backends.Key) bool {
 	return a.Kind == bundles.Press && a.Chord.Key == key && a.Chord.Mods&^backends.Shift == 0
 }
+
+// Copies reports whether the action is a key that copies what a later one pastes.
+func (a *Action) Copies() bool { return a.Kind == bundles.Press && isCommand(a.Chord, copyKey) }
+
+// Pastes reports whether the action pastes where no field was seen to take the text.
+func (a *Action) Pastes() bool { return a.Kind == bundles.Press && isCommand(a.Chord, pasteKey) }
 
 // Timing says how an action lies in time against the recorder's readings of the database and the screen.
 //

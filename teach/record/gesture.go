@@ -46,6 +46,14 @@ func (g *gesture) within(role backends.Role) int {
 
 func (g *gesture) clicks() bool { return g.Kind == bundles.Click || g.Kind == bundles.DoubleClick }
 
+// aimLike puts the gesture on another's element, as its own screen has that if it can.
+func (g *gesture) aimLike(other *gesture) {
+	if g.Node = g.screen().Find(other.node().Ref); g.Node < 0 {
+		g.reading = other.reading
+		g.Node = other.Node
+	}
+}
+
 // isShort reports whether the gesture has too few keys for a password.
 func (g *gesture) isShort() bool { return g.next-g.first <= longestCommand }
 

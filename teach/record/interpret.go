@@ -17,11 +17,14 @@ type pass func(*Timeline, []gesture) []gesture
 var passes = []pass{
 	doubtSecondPassword,
 	findAnsweredDialogs,
+	foldCopies,
 	foldChoices,
 	foldCompletions,
 	markUnseenPopups,
 	foldRowKeys,
 	foldStates,
+	foldUploads,
+	foldFileDialogs,
 	findFormats,
 }
 
@@ -62,7 +65,8 @@ func readGestures(t *Timeline) []gesture {
 			g = readScroll(t, g)
 		case backends.KeyDown:
 			g = keys.read(g, gestures)
-		case backends.WindowClosed, backends.AddressOpened, backends.FileChosen:
+		case backends.WindowClosed, backends.AddressOpened, backends.FileChosen, backends.WentBack,
+			backends.TabSwitched, backends.Downloaded:
 			g = readWindowEvent(t, g)
 		}
 		if g.Kind != "" {

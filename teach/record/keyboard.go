@@ -16,7 +16,7 @@ var (
 		backends.LeftKey, backends.RightKey, backends.Home, backends.End,
 	}
 	// editShortcuts select all, copy, paste, cut, undo and redo.
-	editShortcuts = []backends.Key{selectAll, "c", "v", "x", "z", "y"}
+	editShortcuts = []backends.Key{selectAll, copyKey, pasteKey, "x", "z", "y"}
 	sidewaysKeys  = []backends.Key{backends.LeftKey, backends.RightKey, backends.Home, backends.End}
 	lineKeys      = []backends.Key{backends.Enter, backends.Up, backends.Down}
 )
@@ -226,7 +226,7 @@ func (k *keyboard) runEnd(first int, multiline bool) int {
 	end := first
 	for ; end < len(k.timeline.Events); end++ {
 		e := k.timeline.Events[end].Event
-		typed := edits(e) && !k.movesInGrid(end) || editsLines(e) && (multiline || k.staysInField(first, end))
+		typed := edits(e) && !k.movesInGrid(end) && !copies(k.timeline.Events, end) || editsLines(e) && (multiline || k.staysInField(first, end))
 		if !typed {
 			break
 		}

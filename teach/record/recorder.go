@@ -35,6 +35,8 @@ type Session struct {
 	Database source.Reader
 	// Params names values: each, wherever it is typed or picked, becomes that parameter.
 	Params map[string]string
+	// Downloads is the folder for the files that a page downloads. With none, they are no part of the task.
+	Downloads string
 	// Listening is called once nothing that the person does will be missed.
 	Listening func()
 }
@@ -50,6 +52,12 @@ func Record(ctx context.Context, s Session) (*Recording, error) {
 	work, fail := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer fail(nil)
 	r := &recorder{session: s, screens: newScreenWatcher(s.Backend), fail: fail}
+	r.timeline.IsFile = olderFile(time.Now())
+	if page, ok := s.Backend.(backends.Downloader); ok && s.Downloads != "" {
+		if err := page.KeepDownloads(ctx, s.Downloads); err != nil {
+			return nil, err
+		}
+	}
 	if s.Database != nil {
 		tracker, err := learn.Track(ctx, s.Database)
 		if err != nil {

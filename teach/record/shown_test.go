@@ -61,7 +61,7 @@ func TestWhatIsDoneOutsideAWindowsContentBecomesAStep(t *testing.T) {
 		t.Errorf("closing the application, which ended the demonstration, is a step:\n%s", flow)
 	}
 	flow = script.Start(form).Does(backends.Event{Kind: backends.FileChosen, Text: "bill.pdf", Target: "save"}).Flow()
-	wantIn(t, flow, `action 1 (click on the button "Save") cannot be a step: it uploads a file`)
+	wantIn(t, flow, `action 1 (upload on the button "Save") cannot be a step: it drops or pastes a file`)
 }
 
 func TestATypedAddressHoldsItsParametersAndNoCredentials(t *testing.T) {

@@ -3,6 +3,8 @@ package record
 import (
 	"fmt"
 	"image"
+	"maps"
+	"path/filepath"
 	"slices"
 	"sort"
 	"strings"
@@ -146,11 +148,26 @@ type Timeline struct {
 	DatabaseReads []time.Time
 	// Written is what the database saw, where one was watched.
 	Written []source.Diff
+	// IsFile, if set, reports whether a text is the path of a file that was there before the demonstration.
+	IsFile func(text string) bool
 
 	// params are the values that the person named.
 	params map[string]string
 	// selfChanging is what restless has found, or nil.
 	selfChanging map[backends.Ref]bool
+}
+
+func (t *Timeline) isFile(text string) bool { return t.IsFile != nil && t.IsFile(text) }
+
+// pathOf gives the full path of a file that the person has named, for one that only its name is known of.
+func (t *Timeline) pathOf(file string) string {
+	for _, name := range slices.Sorted(maps.Keys(t.params)) {
+		path, err := filepath.Abs(t.params[name])
+		if err == nil && filepath.Base(path) == file && t.isFile(path) {
+			return path
+		}
+	}
+	return file
 }
 
 // named reports whether the person named a text as a value, and not as a secret.

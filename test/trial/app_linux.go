@@ -17,6 +17,7 @@ import (
 
 	"github.com/reprise/reprise/internal/desktop"
 	"github.com/reprise/reprise/test/rig"
+	"github.com/reprise/reprise/test/rig/tryton"
 )
 
 // Password is that of each application's account.
@@ -80,6 +81,10 @@ type Session struct {
 	// DB is the judge's connection, and DBURL the same database for `--db`. A task on a plain file has neither.
 	DB    *sql.DB
 	DBURL string
+	// Tryton is the ERP's server, in a job that has one.
+	Tryton *tryton.Server
+	// Databases are the flags that name those of a job's several applications.
+	Databases []string
 	// URL is where a web application is served.
 	URL string
 

@@ -31,8 +31,11 @@ type result struct {
 	Reason  string
 	Steps   []step
 	// Attempt is the write's id in the ledger, and Next is the advice.
-	Attempt, Next string
-	Params        Values
+	Attempt, Next   string
+	Params, Outputs Values
+	// ID is the run's, and Repair that of the fix which it proposed.
+	ID     string `json:"run"`
+	Repair string
 }
 
 // offersExcuse reports whether the product asks if what it found is acceptable.

@@ -50,7 +50,19 @@ func BenchmarkFirstTry(b *testing.B) {
 			}
 		}
 	}
-	fmt.Printf("\n%s\n%s", Table(scores[FirstTry]), StrictnessTable(scores[FirstTry]))
+	var jobScores []Score
+	for _, job := range jobs {
+		try := func(b *testing.B) { jobScores = append(jobScores, TryJob(b, job, filepath.Join(root, job.Name))...) }
+		if wanted.MatchString(job.Name) && !b.Run(job.Name, try) {
+			broken = append(broken, job.Name)
+		}
+	}
+	if tasks := scores[FirstTry]; tasks != nil {
+		fmt.Printf("\n%s\n%s", Table(tasks), StrictnessTable(tasks))
+	}
+	if jobScores != nil {
+		fmt.Printf("\nJobs of several demonstrations:\n\n%s", Table(jobScores))
+	}
 	if answered := scores[Answering]; answered != nil {
 		fmt.Printf(
 			"\nWith the product's questions answered:\n\n%s\n%s",
@@ -63,7 +75,7 @@ func BenchmarkFirstTry(b *testing.B) {
 	if len(broken) > 0 {
 		b.Fatalf("the trial itself failed in %v, which are not scored", broken)
 	}
-	if len(scores) == 0 {
+	if len(scores)+len(jobScores) == 0 {
 		b.Fatalf("no task matches %q", wanted)
 	}
 }

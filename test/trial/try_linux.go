@@ -66,19 +66,10 @@ func Try(t testing.TB, app App, task Task, pass Pass, folder string) Score {
 	if len(records) != 1+singleRuns+listItems {
 		t.Fatalf("the task has %d sets of values, and needs %d", len(records), 1+singleRuns+listItems)
 	}
-	rig.Check(t, os.RemoveAll(folder))
-	rig.Check(t, os.MkdirAll(folder, 0o700))
-	rig.Reprise(t) // builds it before any wait is counted
-
-	a := &attempt{
-		Session: &Session{Desktop: rig.NewDesktop(t), T: t},
-		app:     app,
-		task:    task,
-		pass:    pass,
-		columns: columns,
-		score:   Score{Task: task.Name, Items: singleRuns + listItems},
-	}
-	a.setUp(folder)
+	a := newAttempt(t, app, task, folder)
+	a.pass = pass
+	a.columns = columns
+	a.score = Score{Task: task.Name, Items: singleRuns + listItems}
 	bundle, ok := a.record(records[0])
 	if !ok {
 		return a.score
@@ -95,6 +86,16 @@ func Try(t testing.TB, app App, task Task, pass Pass, folder string) Score {
 	}
 	a.runList(b, records[1+singleRuns:])
 	return a.score
+}
+
+// newAttempt sets the application up.
+func newAttempt(t testing.TB, app App, task Task, folder string) *attempt {
+	rig.Check(t, os.RemoveAll(folder))
+	rig.Check(t, os.MkdirAll(folder, 0o700))
+	rig.Reprise(t) // builds it before any wait is counted
+	a := &attempt{Session: &Session{Desktop: rig.NewDesktop(t), T: t}, app: app, task: task}
+	a.setUp(folder)
+	return a
 }
 
 func (a *attempt) setUp(folder string) {
@@ -357,11 +358,7 @@ func (a *attempt) runOnce(name string, flags []string, rows []int) []result {
 	}
 	command := a.start(name, append([]string{"run", bundleName, "--json"}, flags...))
 	command.finish(limit)
-	fallback := result{Outcome: noOutcome, Reason: command.complaint()}
-	if command.ExitCode() == exitRefused {
-		fallback.Outcome = refused
-	}
-	return parseResults(command.read(stdoutSuffix), rows, fallback)
+	return command.results(rows)
 }
 
 // acceptExcuses accepts the narrowest excuse for each write that is right, and reports whether there was any.
@@ -449,6 +446,15 @@ func (c *command) read(suffix string) string {
 	data, err := os.ReadFile(c.path + suffix)
 	rig.Check(c.t, err)
 	return string(data)
+}
+
+// results gives one for each of some rows.
+func (c *command) results(rows []int) []result {
+	fallback := result{Outcome: noOutcome, Reason: c.complaint()}
+	if c.ExitCode() == exitRefused {
+		fallback.Outcome = refused
+	}
+	return parseResults(c.read(stdoutSuffix), rows, fallback)
 }
 
 var listeningLine = regexp.MustCompile(`(?m)^Recording .*\n`)

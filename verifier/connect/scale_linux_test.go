@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -13,11 +14,11 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/reprise/reprise/runner/store"
 	rt "github.com/reprise/reprise/test/readertest"
 	"github.com/reprise/reprise/test/rig/dbrig"
 	"github.com/reprise/reprise/verifier"
 	"github.com/reprise/reprise/verifier/contract"
+	"github.com/reprise/reprise/verifier/ledger/sqlledger"
 	"github.com/reprise/reprise/verifier/source"
 )
 
@@ -205,7 +206,7 @@ func recheck(b *testing.B, v *verifier.Verifier, db *dbrig.DB, checked contract.
 func newVerifier(t testing.TB, address string) *verifier.Verifier {
 	reader, err := Open(t.Context(), address)
 	rt.Must(t, err)
-	ledger, err := store.OpenAt(t.Context(), t.TempDir(), "")
+	ledger, err := sqlledger.Open(t.Context(), "sqlite:"+filepath.Join(t.TempDir(), sqlledger.StateFile))
 	rt.Must(t, err)
 	v := verifier.New(reader, ledger)
 	t.Cleanup(func() {

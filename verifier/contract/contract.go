@@ -169,6 +169,49 @@ func (c *Contract) Checks(table, column string) bool {
 	return false
 }
 
+// ChecksContent reports whether an effect holds the content of the file that a parameter names, or a digest of it.
+func (c *Contract) ChecksContent(param string) bool {
+	return c.anyPart(func(x Expr) bool { return x.Param == param && slices.ContainsFunc(x.As, Transform.readsContent) })
+}
+
+// anyPart reports whether some expression of an effect, or one inside it, passes a test.
+func (c *Contract) anyPart(test func(Expr) bool) bool {
+	for i := range c.Effects {
+		for _, m := range c.Effects[i].Matches() {
+			for _, x := range m {
+				if slices.ContainsFunc(x.Parts(), test) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// DescribesState reports whether records that meet the contract are all that a write is for, so that it need not be
+// made if they do already. That is not so for a write that counts or dates something, or whose values are not all
+// checked exactly.
+func (c *Contract) DescribesState(params Params) bool {
+	entered := func(name string) bool { return !slices.Contains(params.Kept, name) }
+	var exact []string
+	for _, e := range c.Effects {
+		if len(e.Free) > 0 || !e.SetsFields() && !e.Optional {
+			return false
+		}
+		for _, m := range e.Matches() {
+			for _, x := range m {
+				if x.Contains == nil && x.OneOf == nil {
+					exact = append(exact, x.Params()...)
+				}
+			}
+		}
+	}
+	loose := func(name string) bool { return entered(name) && !slices.Contains(exact, name) }
+	return !slices.ContainsFunc(c.Waived, entered) && !c.anyPart(func(x Expr) bool {
+		return x.MovedBy != nil || x.Generated == Today || x.Param != "" && loose(x.Param)
+	})
+}
+
 // RulesOut reports whether every record that the effects have in a table holds another constant in a column.
 func (c *Contract) RulesOut(table, column string, v source.Value) bool {
 	differs := func(m Match) bool { return m[column].Const != nil && !v.Holds(*m[column].Const) }

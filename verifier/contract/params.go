@@ -13,6 +13,10 @@ import (
 type Params struct {
 	Values source.Row              `json:"values,omitempty"`
 	Lists  map[string][]source.Row `json:"lists,omitempty"`
+	// Kept names the values that were left blank. A record that is there already must keep what it has for them.
+	Kept []string `json:"kept,omitempty"`
+	// Cleared names those that are empty because their fields were to be emptied.
+	Cleared []string `json:"cleared,omitempty"`
 }
 
 // Identity is the values' part in a ledger key. It is the same for values that make the same write: a
@@ -27,7 +31,7 @@ func (p Params) Identity() string {
 		slices.Sort(items)
 		lists[name] = strings.Join(items, ",")
 	}
-	return rowIdentity(p.Values) + string(digest.JSON(lists))
+	return rowIdentity(p.Values) + string(digest.JSON(lists)) + strings.Join(p.Cleared, ",")
 }
 
 func rowIdentity(row source.Row) string {

@@ -4,9 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,7 +51,11 @@ const (
 	FileName    Transform = "file_name" // what follows a path's last slash
 	Stem        Transform = "stem"      // a file's name with no folder or extension
 	Extension   Transform = "extension"
-	FileSize    Transform = "file_size"   // the bytes in this machine's file at a full path
+	FileSize    Transform = "file_size"    // the bytes in this machine's file at a full path
+	FileContent Transform = "file_content" // that file's content, as a blob holds it
+	FileMD5     Transform = "file_md5"     // its digest, in hex
+	FileSHA1    Transform = "file_sha1"
+	FileSHA256  Transform = "file_sha256"
 	Underscored Transform = "underscored" // each space becomes an underscore
 	LastPart    Transform = "last_part"   // what follows the last colon or >, as in Expenses:Travel
 	Initial     Transform = "initial"     // the first letter
@@ -65,7 +67,13 @@ var transforms = []Transform{
 	Trim, Upper, Lower, CRLF, Digits, Cents, Negate, Base64, FromDMY, FromMDY, ToDMY, ToMDY, Code, Flag,
 	Numeric, AnyTime, Slug, Reordered, DayOf, Year, Month, Week, Day,
 	FileName, Stem, Extension, FileSize, Underscored, LastPart, Initial, Length, Hex,
+	FileContent, FileMD5, FileSHA1, FileSHA256,
 }
+
+// ReadsFile reports whether the transform takes its value for a path, and looks at that file.
+func (t Transform) ReadsFile() bool { return t == FileSize || t.readsContent() }
+
+func (t Transform) readsContent() bool { return t == FileContent || fileDigests[t] != 0 }
 
 // Stored lists the values that pass for a parameter after some transforms. It is empty when they do
 // not apply to it.
@@ -94,8 +102,8 @@ func (t Transform) apply(v source.Value) []source.Value {
 		return texts(strings.Join(parts, "-"), strings.Join(parts, "_"))
 	case Length:
 		return whole(len(text))
-	case FileSize:
-		return sizeOfFile(text)
+	case FileSize, FileContent, FileMD5, FileSHA1, FileSHA256:
+		return ofFile(t, text)
 	case Underscored:
 		return texts(strings.ReplaceAll(text, " ", "_"))
 	case Hex:
@@ -229,18 +237,6 @@ func (t Transform) partOfText(text string) string {
 	}
 	_, size := utf8.DecodeRuneInString(text)
 	return text[:size]
-}
-
-// sizeOfFile gives nothing for a path that leads to no file, so that no size passes.
-func sizeOfFile(path string) []source.Value {
-	if !filepath.IsAbs(path) {
-		return nil
-	}
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	return []source.Value{{Kind: source.Number, Text: strconv.FormatInt(info.Size(), 10)}}
 }
 
 func whole(n int) []source.Value { return []source.Value{{Kind: source.Number, Text: strconv.Itoa(n)}} }

@@ -229,7 +229,7 @@ const mostRivals = 3
 func (e *explainer) settle(p *proposal) {
 	at := p.site
 	r := at.record
-	readsFile := slices.Contains(p.expr.As, contract.FileSize) // A record is still known once its file is gone.
+	readsFile := slices.ContainsFunc(p.expr.As, contract.Transform.ReadsFile) // A record outlasts its file.
 	onlyParams := !readsFile && !p.expr.IsDerived() && p.expr.Effects() == nil
 	r.derived[at.cell] = !onlyParams
 	r.entered[at.cell] = onlyParams && p.expr.Params() != nil

@@ -19,6 +19,7 @@ var textForms = [][]contract.Transform{
 	{contract.FileName}, {contract.Stem}, {contract.Extension}, {contract.Extension, contract.Upper},
 	{contract.LastPart}, {contract.Initial}, {contract.Initial, contract.Upper}, {contract.Hex}, {contract.Length},
 	{contract.Underscored}, {contract.FileSize},
+	{contract.FileContent}, {contract.FileMD5}, {contract.FileSHA1}, {contract.FileSHA256},
 }
 
 // proposeTexts explains text that is made from other values.
@@ -51,9 +52,9 @@ func inOtherForms(at *site, o operand) []proposal {
 			p.prior += 2 // It kept what a slug would drop.
 		case as[0] == contract.Initial && !strings.ContainsFunc(at.value.Text, unicode.IsLetter):
 			continue
-		case as[0] == contract.FileSize && !o.entered:
+		case as[0].ReadsFile() && !o.entered:
 			continue
-		case as[0] == contract.FileSize:
+		case as[0].ReadsFile():
 			p.prior = telling + 3
 		case len(at.value.Text) <= longestCommonValue || as[0] == contract.Length:
 			p.prior = farFetched

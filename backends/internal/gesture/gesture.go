@@ -23,6 +23,7 @@ const (
 	ModifiedClick Extra = "click with a modifier key"
 	Closing       Extra = "close a window by its title bar"
 	Opening       Extra = "open an address"
+	Browsing      Extra = "go back, switch tabs or give a page a file"
 )
 
 // Check refuses an input that no screen could get as it is meant, and an extra that the backend does not list.
@@ -73,6 +74,8 @@ func extraOf(in backends.Input) Extra {
 		return Closing
 	case backends.OpenAddress:
 		return Opening
+	case backends.GoBack, backends.SwitchTab, backends.GiveFile:
+		return Browsing
 	}
 	return ""
 }

@@ -128,7 +128,15 @@ func (h header) missingError(wanted []string) error {
 	if len(spare) > 0 {
 		text += fmt.Sprintf("; the nearest to %s is %.60q", first, words.Nearest(first, spare))
 	}
-	return fmt.Errorf(
-		"%s. Rename a column, name one with --column %s=HEADER, or give every row one value with --param %[2]s=VALUE",
-		text, first)
+	const advice = "%s. Rename a column, name one with --column %s=HEADER, " +
+		"or give every row one value with --param %[2]s=VALUE"
+	return &MissingError{Columns: h.missing, text: fmt.Sprintf(advice, text, first)}
 }
+
+// MissingError says that the header lacks some of the columns that are wanted.
+type MissingError struct {
+	Columns []string
+	text    string
+}
+
+func (e *MissingError) Error() string { return e.text }

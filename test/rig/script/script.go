@@ -4,6 +4,7 @@ package script
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -102,7 +103,7 @@ func (s *Script) Presses(key backends.Key) *Script {
 	return s.Does(backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Mods: backends.Ctrl, Key: key}})
 }
 
-// Compile gives the recording and its flow from the parameters on, or an error's text in place of the flow.
+// Compile gives the recording and its flow from the parameters on, without the steps' ids, or an error's text in place of the flow.
 func (s *Script) Compile(params map[string]string) (*record.Recording, string) {
 	recording, _, err := record.Interpret(&s.Timeline, params)
 	if err != nil {
@@ -114,8 +115,10 @@ func (s *Script) Compile(params map[string]string) (*record.Recording, string) {
 		return recording, err.Error()
 	}
 	_, flow, _ := strings.Cut(string(bundle.Files[bundles.FlowFile]), "window: App\n")
-	return recording, flow
+	return recording, idLine.ReplaceAllString(flow, "")
 }
+
+var idLine = regexp.MustCompile(`(?m)^ +id: [a-z]{4}\n`)
 
 // Flow is Compile's flow, with no value named.
 func (s *Script) Flow() string {

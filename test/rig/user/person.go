@@ -55,6 +55,12 @@ func (p *Person) See(what string) backends.Rect {
 	return place
 }
 
+// Sees reports whether such an element is in view now.
+func (p *Person) Sees(what string) bool {
+	screen := p.Screen()
+	return screen != nil && len(target.Matches(screen, p.target(what), bundles.Values{})) > 0
+}
+
 // Screen reads the application, or gives nil when that fails.
 func (p *Person) Screen() *target.Screen {
 	snapshot, err := p.eyes.Snapshot(rig.Context(p.t), backends.Showing)

@@ -64,7 +64,7 @@ func (d derivation) pattern(ctx context.Context) (pattern, error) {
 			due[cell] = x
 		}
 	}
-	p, err := resolver.patternIn(ctx, scene, e, due)
+	p, err := resolver.kept.patternFor(ctx, resolver, scene, e, due, d.change.Before)
 	for cell, w := range p.wants {
 		if w.expr.MovedBy != nil && err == nil {
 			p.wants[cell], err = d.moved(ctx, scene, cell, w)

@@ -22,6 +22,8 @@ type want struct {
 	link bool
 	// fromParam is set when the value comes from a parameter.
 	fromParam bool
+	// orEmpty lets null and empty text pass too.
+	orEmpty bool
 }
 
 // pattern is a Match with this write's values in it.
@@ -34,6 +36,8 @@ type pattern struct {
 
 func (p pattern) passes(w want, v source.Value) bool {
 	switch {
+	case w.orEmpty && v.Text == "":
+		return true
 	case w.test != nil:
 		return w.test(v)
 	case w.guess == nil:
@@ -47,7 +51,7 @@ func (p pattern) passes(w want, v source.Value) bool {
 // valuesAt gives what a row has in a column or at a path.
 func (p pattern) valuesAt(row source.Row, path string) []source.Value {
 	values := contract.CellAt(row, path)
-	if values == nil && p.absentIsNull {
+	if values == nil && (p.absentIsNull || p.wants[path].orEmpty) {
 		return []source.Value{{}}
 	}
 	return values
@@ -121,7 +125,9 @@ func (p pattern) exact() source.Row {
 	return where
 }
 
-func (w want) isOneValue() bool { return w.test == nil && len(w.values) == 1 && !w.values[0].IsNull() }
+func (w want) isOneValue() bool {
+	return w.test == nil && !w.orEmpty && len(w.values) == 1 && !w.values[0].IsNull()
+}
 
 // searches lists look-ups that between them find every row that fits. A text that is spread over two columns
 // needs one for each place where it may be split.
@@ -164,7 +170,7 @@ func (p pattern) links(columns []string) []string {
 // impossible reports whether some column has no value that passes.
 func (p pattern) impossible() bool {
 	for _, w := range p.wants {
-		if len(w.values) == 0 && w.guess == nil && w.test == nil {
+		if len(w.values) == 0 && w.guess == nil && w.test == nil && !w.orEmpty {
 			return true
 		}
 	}

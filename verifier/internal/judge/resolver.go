@@ -19,6 +19,7 @@ type resolver struct {
 	records  *records
 	lists    map[string][]source.Row
 	codes    *codeBook
+	kept     kept
 	// lines holds the record that was found for each item of a list.
 	lines map[listItem]source.Row
 	// looked holds each look-up's record, by what was asked.
@@ -46,6 +47,7 @@ func newResolver(c *contract.Contract, params contract.Params, baseline source.S
 		baseline: baseline,
 		records:  records,
 		lists:    params.Lists,
+		kept:     params.Kept,
 		codes:    &codeBook{contract: c, baseline: baseline, catalog: records.catalog},
 		lines:    map[listItem]source.Row{},
 		looked:   map[string]source.Row{},
@@ -118,7 +120,20 @@ func (r *resolver) scene(ctx context.Context) *contract.Scene {
 
 // pattern puts the write's values into one of an effect's matches.
 func (r *resolver) pattern(ctx context.Context, e *contract.Effect, m contract.Match) (pattern, error) {
+	if e.Kind == contract.RecordWritten || e.Kind == contract.NewRecords {
+		return r.kept.patternFor(ctx, r, r.scene(ctx), e, m, nil)
+	}
 	return r.patternIn(ctx, r.scene(ctx), e, m)
+}
+
+// fields is the pattern of the values that an effect sets, given the rows that it picks out before the write.
+func (r *resolver) fields(ctx context.Context, e *contract.Effect, before []source.Row) (pattern, error) {
+	var record source.Row
+	if len(before) == 1 {
+		record = before[0]
+		r.params = r.kept.valuesIn(r.params, e.AllFields(), record)
+	}
+	return r.kept.patternFor(ctx, r, r.scene(ctx), e, e.AllFields(), record)
 }
 
 func (r *resolver) patternIn(
@@ -176,7 +191,8 @@ func (r *resolver) isLeftOut(e *contract.Effect) bool {
 	if held := heldParams(e); held != nil { // Those that only pick another record out are never empty.
 		params = held
 	}
-	return len(params) > 0 && !slices.ContainsFunc(params, func(name string) bool { return r.params[name].Text != "" })
+	entered := func(name string) bool { return r.params[name].Text != "" && !r.kept.has(name) }
+	return len(params) > 0 && !slices.ContainsFunc(params, entered)
 }
 
 // heldParams lists the parameters that an effect's record holds, or that may name no record.

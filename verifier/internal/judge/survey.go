@@ -67,11 +67,11 @@ func (s *Survey) fitting(ctx context.Context, e *contract.Effect) ([]source.Row,
 	if err != nil {
 		return nil, err
 	}
-	fields, err := s.resolver.pattern(ctx, e, e.AllFields())
+	rows, err := s.resolver.find(ctx, s.snapshot, e, match.certain())
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.resolver.find(ctx, s.snapshot, e, match.certain())
+	fields, err := s.resolver.fields(ctx, e, rows)
 	switch {
 	case err != nil:
 		return nil, err
@@ -82,6 +82,49 @@ func (s *Survey) fitting(ctx context.Context, e *contract.Effect) ([]source.Row,
 		return s.resolver.find(ctx, s.snapshot, e, match.certain())
 	}
 	return slices.DeleteFunc(rows, func(row source.Row) bool { return !fields.certain().fits(row) }), nil
+}
+
+// HasPicked reports whether there is a record that the contract picks out by some parameters, and by no others. Known is
+// false when it picks none by them.
+func (s *Survey) HasPicked(ctx context.Context, params []string) (there, known bool, err error) {
+	other := func(name string) bool { return !slices.Contains(params, name) }
+	for _, e := range picks(s.contract) {
+		onRecords := slices.ContainsFunc(e.Match.Columns(), func(c string) bool { return e.Match[c].Effects() != nil })
+		if by := e.Match.Params(); by == nil || slices.ContainsFunc(by, other) || onRecords {
+			continue
+		}
+		match, err := s.resolver.pattern(ctx, e, e.Match)
+		if isLookupError(err) {
+			continue // That look-up is among the picks itself.
+		}
+		if err != nil {
+			return false, false, err
+		}
+		rows, err := s.resolver.find(ctx, s.snapshot, e, match.certain())
+		return len(rows) > 0, true, err
+	}
+	return false, false, nil
+}
+
+// picks lists a contract's look-ups as effects, and then its effects on records that must be there.
+func picks(c *contract.Contract) []*contract.Effect {
+	var lookups, updates []*contract.Effect
+	for i := range c.Effects {
+		e := &c.Effects[i]
+		if e.Kind == contract.FieldEquals && !e.Optional || e.Kind == contract.RecordRemoved {
+			updates = append(updates, e)
+		}
+		for _, m := range e.Matches() {
+			for _, cell := range m.Columns() {
+				for _, x := range slices.Backward(m[cell].Parts()) {
+					if table, _ := contract.SplitColumn(x.Ref); x.Ref != "" {
+						lookups = append(lookups, &contract.Effect{Table: table, Match: x.Where})
+					}
+				}
+			}
+		}
+	}
+	return append(lookups, updates...)
 }
 
 // UnknownCodes lists the choices whose codes nothing gives. Count has met all but those in sets of records.

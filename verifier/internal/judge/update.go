@@ -50,7 +50,7 @@ func (u *update) run(ctx context.Context, sent bool) (err error) {
 	if !sent {
 		return nil
 	}
-	if u.fields, err = u.resolver.pattern(ctx, e, e.AllFields()); err != nil {
+	if u.fields, err = u.resolver.fields(ctx, e, u.before); err != nil {
 		return err
 	}
 	u.setOutcome(needsReview)

@@ -1,10 +1,12 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -87,12 +89,35 @@ type runRequest struct {
 	Teach bool `json:"teach,omitempty" jsonschema:"at a stop, leave the screen as it is for you to teach the fix, and do not try the built-in proposer"`
 }
 
+// placeFiles takes each file among some values as one in the offered folder, so that an agent can upload no other.
+func (t *flowTools) placeFiles(flow *bundles.Flow, params map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(flow.Params)) {
+		p := flow.Params[name]
+		if p.Type != bundles.File || params[cmp.Or(p.List, name)] == "" {
+			continue
+		}
+		if p.List != "" {
+			return fmt.Errorf("the items of %s hold files, which only the command line can give", p.List)
+		}
+		file, err := os.OpenInRoot(t.options.Dir, params[name])
+		if err != nil {
+			return fmt.Errorf("parameter %s names no file inside the folder of the flows", name)
+		}
+		_ = file.Close() // It was only opened.
+		params[name] = filepath.Join(t.options.Dir, params[name])
+	}
+	return nil
+}
+
 func (t *flowTools) runFlow(ctx context.Context, in runRequest) (status, error) {
 	if !slices.Contains(t.flowNames(), in.Flow) {
 		return status{}, fmt.Errorf("there is no flow %q; list_flows names them", in.Flow)
 	}
 	bundle, err := bundles.Load(filepath.Join(t.options.Dir, in.Flow))
 	if err != nil {
+		return status{}, err
+	}
+	if err := t.placeFiles(&bundle.Flow, in.Params); err != nil {
 		return status{}, err
 	}
 	// This refusal quotes no screen, so it is never withheld.

@@ -55,7 +55,7 @@ func newRun() *run { return &run{holding: make(chan struct{}, 1), done: make(cha
 func (r *run) do(ctx context.Context, options Options, item runner.Item) {
 	defer close(r.done)
 	home := options.Store.Home()
-	engine := &runner.Runner{Store: options.Store, Home: home, Database: options.Database}
+	engine := &runner.Runner{Store: options.Store, Home: home, Database: options.Database, Addresses: options.Addresses}
 	engine.Progress = func(replay.StepResult) { r.note(nil, nil) }
 	engine.Holding = func(record *runner.Record) {
 		client, _ := hold.Dial(ctx, home, record.ID) // Without it the run is held all the same, for a person.

@@ -18,6 +18,8 @@ type Options struct {
 	Store *store.Store
 	// Database is the application's own. It may be nil.
 	Database source.Reader
+	// Addresses is as in [runner.Runner].
+	Addresses map[string]string
 	// Dir holds the bundles and contracts that are offered. Nothing outside it is.
 	Dir string
 	// Profile is each bundle's default when empty.

@@ -35,3 +35,12 @@ class Line(models.Model):
     order = models.ForeignKey(Order, models.CASCADE)
     product = models.ForeignKey(Product, models.PROTECT)
     quantity = models.PositiveIntegerField()
+
+
+class Supplier(models.Model):
+    account = models.CharField(max_length=10, unique=True)
+    name = models.CharField(max_length=80)
+    passed_on = models.BooleanField(default=False)
+
+    def __str__(self):
+        return self.account

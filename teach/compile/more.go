@@ -1,0 +1,184 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/driver"
+	"github.com/reprise/reprise/teach/record"
+)
+
+// ErrOtherProof says that a further demonstration was recorded with a database and the first without, or the reverse.
+var ErrOtherProof = errors.New("only some of the demonstrations were recorded with the application's database")
+
+// More adds a further demonstration of the task in one application, which the bundle is along. Where it parts from
+// every earlier one, the flow gains a case. Where it does not, the parameters and the contracts learn from its values.
+func More(r *record.Recording, b *bundles.Bundle, earlier Examples) (Result, error) {
+	app := b.Way().App
+	m := &more{joining: newJoining(b, earlier), app: app, named: r.Params}
+	ways := m.flow.WaysOf(app)
+	first, err := compileOffering(r, r.Params)
+	if err != nil {
+		return Result{}, err
+	}
+	names := bestAlignment(ways, first, func(bundles.Way) bool { return true }).names(m.flow)
+	if err := m.compileAs(r, first, names); err != nil {
+		return Result{}, err
+	}
+	writes := slices.ContainsFunc(m.shown.steps, func(d *draft) bool { return d.step.Saves != "" })
+	wrote := slices.ContainsFunc(ways, func(w bundles.Way) bool { return len(w.Saves()) > 0 })
+	if writes && wrote && (len(m.shown.contracts) > 0) != b.Checked(app) {
+		return Result{}, ErrOtherProof
+	}
+	m.aligned = bestAlignment(ways, m.shown, m.allows)
+	if err := m.join(); err != nil {
+		return Result{}, err
+	}
+	return m.finish()
+}
+
+// more joins a demonstration to the way that it follows furthest.
+type more struct {
+	*joining
+	app int
+	// named are the values that the person named. One may be blank, or only say which case this is.
+	named   map[string]string
+	aligned *alignment
+	varied  []variation
+}
+
+// values are the demonstration's, with a blank for each that it does not use.
+func (m *more) values() bundles.Values {
+	values := map[string]string{}
+	for name := range m.flow.Params {
+		values[name] = ""
+	}
+	maps.Copy(values, m.named)
+	maps.Copy(values, m.shown.params.bound().Public())
+	params := maps.Clone(m.shown.declared)
+	maps.Copy(params, m.flow.Params)
+	return bundles.NewValues(params, values)
+}
+
+// allows reports whether the demonstration's values meet a way's conditions.
+func (m *more) allows(way bundles.Way) bool {
+	return !slices.ContainsFunc(way.Forks, func(f bundles.Fork) bool { return !f.OnScreen() && !f.Case().When.Holds(m.values()) })
+}
+
+func (m *more) join() error {
+	a := m.aligned
+	for _, p := range a.pairs {
+		old, shown := m.bundle.Contracts[a.way.Steps[p.old].Saves], m.learned(m.shown.steps[p.new].step.Saves)
+		if (old == nil) != (shown == nil) || old != nil && !writesAlike(old, shown, m.flow, m.shown) {
+			a.part(p) // The same steps have written something else.
+			break
+		}
+	}
+	if err := m.passForks(); err != nil {
+		return err
+	}
+	for _, p := range a.pairs {
+		if err := m.share(p); err != nil {
+			return err
+		}
+	}
+	if own := m.flow.Apps()[m.app]; len(own.Setup) == 0 {
+		own.Setup = stepsOf(m.shown.setup)
+		m.declare(own.Setup, false)
+	}
+	m.declare(stepsOf(m.shown.steps), true)
+	if !a.whole {
+		return m.branch()
+	}
+	m.note("It went the same way as an earlier demonstration.")
+	for _, extra := range slices.Backward(a.extras) {
+		step := m.adopt(extra.new, extra.new+1, "")[0]
+		a.way.Insert(extra.old, step)
+		m.note("The flow has the new step: %s.", step)
+	}
+	return nil
+}
+
+// passForks has the cases that the demonstration went through take its values too.
+func (m *more) passForks() error {
+	a := m.aligned
+	values := m.values()
+	for _, f := range a.way.Forks {
+		when := &f.Case().When
+		if f.OnScreen() || when.Holds(values) || !a.whole && f.Before >= a.end.old {
+			continue
+		}
+		other := slices.ContainsFunc(f.Cases, func(c bundles.Case) bool { return c.When.Holds(values) })
+		if other || when.Param == "" {
+			const text = "it went as the case %s does, which is for when %s; name that value with --param"
+			return fmt.Errorf(text, f.Case().Name, when.Words(m.flow))
+		}
+		when.Is = append(when.Is, values.Public()[when.Param])
+		m.note("The case %s is now for when %s.", f.Case().Name, when.Words(m.flow))
+	}
+	return nil
+}
+
+// share leaves in a step that both have only what holds for both.
+func (m *more) share(p pair) error {
+	step := m.flow.Step(m.aligned.way.Steps[p.old].ID)
+	d := m.shown.steps[p.new]
+	m.vary(step, d)
+	var next *draft
+	if p.new+1 < len(m.shown.steps) {
+		next = m.shown.steps[p.new+1]
+	}
+	result, values := screenLedTo(d, next), m.values()
+	if step.Each == "" && driver.Expected(result, &bundles.Step{Expect: step.Expect}, values) != nil {
+		step.Expect = nil
+	}
+	if step.Each == "" && driver.Expected(result, &bundles.Step{ExpectGone: step.ExpectGone}, values) != nil {
+		step.ExpectGone = nil
+	}
+	step.Transient = step.Transient || d.step.Transient
+	step.Timeout = max(step.Timeout, d.step.Timeout)
+	if len(step.Identity) == 0 && !m.aligned.whole {
+		step.Identity = d.step.Identity
+	}
+	if old := m.bundle.Contracts[step.Saves]; old != nil && m.files[step.Saves] == nil {
+		return m.sharpen(step.Saves, old, m.learned(d.step.Saves))
+	}
+	return nil
+}
+
+// vary makes a parameter of a fixed text that was another this time. Its default is that text.
+func (m *more) vary(step *bundles.Step, d *draft) {
+	old, shown := step.Value(), d.step.Value()
+	label := fieldLabel(d.action)
+	if old == nil && step.Target() != nil && d.step.Target() != nil {
+		old, shown = step.Target().Showing, d.step.Target().Showing
+		label = step.Target().Column
+	}
+	if old == nil || shown == nil || old.Param != "" || old.Text == m.values().Text(*shown) {
+		return
+	}
+	p := bundles.Param{Type: bundles.Text}
+	if step.Check != nil {
+		p.Type = bundles.Boolean
+	}
+	name := shown.Param
+	if name == "" {
+		name = nameFor(nameOf(label), string(p.Type), func(name string) bool { return m.flow.Params[name].Type != "" })
+	} else {
+		p = m.shown.declared[name]
+	}
+	p.Default = new(old.Text)
+	m.flow.Params[name] = p
+	m.varied = append(m.varied, variation{step.ID, name, p.Type, old.Text, m.values().Text(*shown)})
+	m.note("What was fixed at %q differed, and is now the parameter %s.", old.Text, name)
+	was := *old
+	for _, later := range m.aligned.way.Steps[m.aligned.way.Index(step.ID):] {
+		if step.Check == nil {
+			bundles.VaryTargets(m.flow.Step(later.ID), was.Text, name)
+		}
+	}
+	*old = bundles.Value{Param: name}
+}
