@@ -45,8 +45,8 @@ func (d *databases) own() *database {
 	return d.add("", d.runner.Database)
 }
 
-// of gives the database of a bundle's application. The runner's own is that of the first with a contract, unless that
-// has an address under its name.
+// of gives the database of a bundle's application. The runner's own is that of the first with a contract and no
+// address under its name.
 func (d *databases) of(ctx context.Context, b *bundles.Bundle, app int) (*database, error) {
 	apps := b.Whole().Flow.Apps()
 	name := apps[app].Name
@@ -68,7 +68,8 @@ func (d *databases) of(ctx context.Context, b *bundles.Bundle, app int) (*databa
 		return d.add(name, reader), nil
 	}
 	for earlier := range app {
-		if b.Checked(earlier) && apps[earlier].Name != name {
+		own, _ := d.address(apps[earlier].Name) // Its own turn has met any error.
+		if b.Checked(earlier) && apps[earlier].Name != name && own == "" {
 			return &database{verifier: d.own().verifier}, nil
 		}
 	}

@@ -21,7 +21,7 @@ type Runner struct {
 	// Home is the state folder, which holds the reports.
 	Home string
 	// Database is the application's own. It may be nil. Of a flow's several applications, it is that of the first one
-	// with a contract.
+	// with a contract and no address.
 	Database verifier.Reader
 	// Addresses has those of applications' databases, by the application's name. The default is [DatabaseVariable].
 	Addresses map[string]string

@@ -63,13 +63,17 @@ func (a *Attempt) Expect(ctx context.Context, params Params) error {
 // leave it. Otherwise it gives nil, and the attempt goes on.
 func (a *Attempt) ConfirmStanding(ctx context.Context) (*Result, error) {
 	w := a.record.write
-	if w.Contract == nil || w.Commits || a.baseline.obstacle != nil || !w.Contract.DescribesState(w.Params) {
+	if w.Contract == nil || w.Commits || a.baseline.obstacle != nil {
+		return nil, nil
+	}
+	state := w.Contract.Unlogged()
+	if !state.DescribesState(w.Params) {
 		return nil, nil
 	}
 	snapshot := a.baseline.snapshot
 	now := time.Now()
 	window := judge.Window{Before: snapshot, After: snapshot, Diff: &source.Diff{}, Period: source.Period{From: now, To: now}}
-	j, err := judge.Together(ctx, window, []judge.Write{{Contract: w.Contract, Params: w.Params, Sent: true}}).Judgement(0)
+	j, err := judge.Together(ctx, window, []judge.Write{{Contract: state, Params: w.Params, Sent: true}}).Judgement(0)
 	if err != nil || !j.Clean() {
 		return nil, err
 	}

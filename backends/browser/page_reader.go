@@ -79,9 +79,15 @@ func (p *pageReader) tellShown() {
 }
 
 func (p *pageReader) setShown(r *reading) {
+	before := cmp.Or(p.shown, r)
 	p.shown = r
 	if r == nil || !p.recorder.recording() {
 		return
+	}
+	for _, w := range before.worlds { // A tab that has gone behind holds its next press, whatever that is on.
+		if _, inFront := r.probes[w.frame]; !inFront {
+			w.run("reprise.shownAt(-1)")
+		}
 	}
 	// A frame holds a press on anything newer than this.
 	for _, w := range r.worlds {

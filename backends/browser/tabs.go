@@ -402,16 +402,9 @@ func (ts *tabSet) reported(s *session, e *runtime.EventBindingCalled) {
 	}
 }
 
-// choose puts a tab in front, or for nil the newest. The others hold their next press until they have been read again.
+// choose puts a tab in front, or for nil the newest.
 func (ts *tabSet) choose(t *tab) {
 	ts.chosen = t
-	for _, s := range ts.sessions {
-		for _, w := range s.worlds {
-			if s.tab != t {
-				w.run("reprise.shownAt(-1)")
-			}
-		}
-	}
 	ts.listener.changed()
 }
 
@@ -467,6 +460,7 @@ func (ts *tabSet) attached(from devtools.Session, parent *session, e *target.Eve
 		s.tab = &tab{session: s, window: backends.WindowID(ts.nextNumber())}
 		s.tab.blocked, s.tab.block = context.WithCancel(context.Background())
 		s.tab.journey.visited = known && info.URL != blankPage
+		s.tab.journey.trail = []string{info.URL}
 		ts.open = append(ts.open, s.tab)
 		ts.choose(nil)
 		slices.SortStableFunc(ts.open, func(a, b *tab) int { return ts.age(b) - ts.age(a) })

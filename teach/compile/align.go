@@ -51,6 +51,14 @@ func count(is bool) int {
 // align walks the two in step. The fields of one form may come in any order, and either may lack some: a field that
 // is passed over is one whose value is blank.
 func align(way bundles.Way, shown *compiled) *alignment {
+	a := walkInStep(way, shown)
+	if !a.whole {
+		a.part(a.end)
+	}
+	return a
+}
+
+func walkInStep(way bundles.Way, shown *compiled) *alignment {
 	a := &alignment{way: way, shown: shown}
 	for at := (pair{}); ; {
 		at = a.alignForm(at)
@@ -66,9 +74,7 @@ func align(way bundles.Way, shown *compiled) *alignment {
 			at = pair{at.old + 1, at.new + 1}
 		default:
 			a.whole = !oldLeft && !newLeft
-			if !a.whole {
-				a.part(at)
-			}
+			a.end = at
 			return a
 		}
 	}

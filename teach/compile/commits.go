@@ -202,9 +202,17 @@ func (c command) returnsToForm() bool {
 	return staying > 0 && staying < len(c.filled)
 }
 
-// closesSavedForm reports whether the step only closes the dialog in which a save was made.
+// closesSavedForm reports whether the step only closes the dialog or the tab in which a save was made.
 func (c command) closesSavedForm() bool {
-	return c.saved != nil && len(c.filled) == 0 && c.closes() && !c.answers(c.saved.action)
+	if c.saved == nil || len(c.filled) > 0 {
+		return false
+	}
+	return c.closes() && !c.answers(c.saved.action) || c.Kind == bundles.Press && closesTab(c.Chord)
+}
+
+// closesTab reports whether a chord is one with which applications close a tab or a document.
+func closesTab(c backends.Chord) bool {
+	return (c.Mods == backends.Ctrl || c.Mods == backends.Meta) && (c.Key == "w" || c.Key == "f4")
 }
 
 // opensInPlace reports whether the step has brought up the next one's control or, as the last step, another page.

@@ -33,7 +33,8 @@ func More(r *record.Recording, b *bundles.Bundle, earlier Examples) (Result, err
 	if writes && wrote && (len(m.shown.contracts) > 0) != b.Checked(app) {
 		return Result{}, ErrOtherProof
 	}
-	m.aligned = bestAlignment(ways, m.shown, m.allows)
+	m.spareSearches()
+	m.aligned = bestAlignment(m.flow.WaysOf(app), m.shown, m.allows)
 	if err := m.join(); err != nil {
 		return Result{}, err
 	}
@@ -66,6 +67,27 @@ func (m *more) values() bundles.Values {
 // allows reports whether the demonstration's values meet a way's conditions.
 func (m *more) allows(way bundles.Way) bool {
 	return !slices.ContainsFunc(way.Forks, func(f bundles.Fork) bool { return !f.OnScreen() && !f.Case().When.Holds(m.values()) })
+}
+
+// spareSearches takes the mark of a commit off a search that found nothing, where the other demonstration went on
+// from it to pick a record.
+func (m *more) spareSearches() {
+	picks := func(steps []bundles.Step, after int) bool {
+		return after+1 < len(steps) && bundles.Selecting(steps[after+1:after+2]) != nil && !steps[after].Sends()
+	}
+	shown := stepsOf(m.shown.steps)
+	for _, way := range m.flow.WaysOf(m.app) {
+		for _, p := range walkInStep(way, m.shown).pairs {
+			old := m.flow.Step(way.Steps[p.old].ID)
+			switch {
+			case picks(way.Steps, p.old):
+				m.shown.steps[p.new].step.Commits = false
+			case picks(shown, p.new) && old.Commits:
+				old.Commits = false
+				m.note("Step %d only searches, so it no longer counts as a commit.", p.old+1)
+			}
+		}
+	}
 }
 
 func (m *more) join() error {

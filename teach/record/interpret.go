@@ -17,6 +17,7 @@ type pass func(*Timeline, []gesture) []gesture
 var passes = []pass{
 	doubtSecondPassword,
 	findAnsweredDialogs,
+	foldBrowserKeys,
 	foldCopies,
 	foldChoices,
 	foldCompletions,

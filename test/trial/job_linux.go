@@ -182,8 +182,8 @@ func (j *jobAttempt) freshRow() (row Values, flags []string) {
 
 var progressLine = regexp.MustCompile(`(?m)^ +\d+/\d+ +\d+ ms `)
 
-// killAtEachStep kills a run as each of its steps ends, and runs the item again. A write that is then held for a person
-// is no needless stop, so it only counts as not done.
+// killAtEachStep kills a run as each of its steps ends, and runs the item again. A kill between a save and its
+// verdict may leave the write held for a person.
 func (j *jobAttempt) killAtEachStep() {
 	for steps := 1; ; steps++ {
 		name := fmt.Sprint("kill-", steps)
@@ -200,7 +200,14 @@ func (j *jobAttempt) killAtEachStep() {
 		<-run.Done()
 		j.person.Consider() // A save that was on its way arrives.
 		j.open()
-		j.judgeRows(name, before, []Values{row}, j.runOnce(name+"-again", flags, []int{0}))
+		results := j.runOnce(name+"-again", flags, []int{0})
+		cutOff := results[0].Outcome == reconcile && strings.Contains(results[0].Reason, "cut off after its save was sent")
+		if cutOff && len(judge(before, j.read(), j.columns[0], []Values{row}).faults) == 0 {
+			j.score.Items++
+			j.score.Held++
+			continue
+		}
+		j.judgeRows(name, before, []Values{row}, results)
 	}
 }
 

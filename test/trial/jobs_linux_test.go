@@ -31,6 +31,7 @@ var djangoUpsert = Job{
 			Flags: inBrowser("/admin/shop/customer/"),
 			Named: Values{"customer": "Cedar Joinery", "email": "office@cedar.test", "phone": "01632 960201", "terms": "Net 30"},
 			Show: func(p *Person, v Values) {
+				p.Page.SignIn("#id_username", "clerk")
 				searchDjango(p, v["customer"])
 				p.Page.Click("#result_list a", v["customer"])
 				fillDjangoCustomer(p, v)
@@ -68,7 +69,6 @@ var djangoUpsert = Job{
 }
 
 func searchDjango(p *Person, text string) {
-	p.Page.SignIn("#id_username", "clerk")
 	p.Page.Fill("#searchbar", text)
 	p.Press("Return")
 	p.Page.See("#changelist-search .quiet", "")
@@ -111,7 +111,7 @@ func searchParties(p *user.Person, name string) {
 }
 
 func fillAddress(p *user.Person, v Values) {
-	for _, field := range [][2]string{{"Street", "street"}, {"Postal Code", "postal_code"}, {"City", "city"}} {
+	for _, field := range [][2]string{{"Party Name", "addressee"}, {"Building Name", "building"}, {"Street", "street"}} {
 		p.Click("{role: textbox, label: " + field[0] + "}")
 		p.Key("ctrl+a")
 		p.Type(v[field[1]])
@@ -130,7 +130,7 @@ func relabelName(s *Session) {
 		"inherit": view,
 		"module":  "party",
 		"data": `<data><xpath expr="//label[@name='name']" position="replace">
-			<label name="name" string="Party name"/></xpath></data>`,
+			<label name="name" string="Legal name"/></xpath></data>`,
 	})
 }
 
@@ -142,14 +142,14 @@ var trytonUpsert = Job{
 		s.DBURL = s.Tryton.DB.URL
 		admin := s.Tryton.Session(tryton.Admin)
 		for n, name := range s.Column(djangoCustomer, "customer") {
-			address := tryton.Values{"street": fmt.Sprint(n+1, " Old Lane"), "postal_code": fmt.Sprint("LS", n+1), "city": "Leeds"}
+			address := tryton.Values{"street": fmt.Sprint(n+1, " Old Lane"), "name": fmt.Sprint("Unit ", n+1), "party_name": "Goods In"}
 			admin.Create("party.party", tryton.Values{"name": name, "addresses": []any{[]any{"create", []tryton.Values{address}}}})
 		}
 	}},
 	Showings: []Showing{
 		{
 			Flags: flags("--window", "Tryton"),
-			Named: Values{"party": "Cedar Joinery", "street": "3 New Street", "postal_code": "YO1 7HH", "city": "York"},
+			Named: Values{"party": "Cedar Joinery", "street": "3 New Street", "building": "Saw Mill", "addressee": "Accounts"},
 			Show: atTryton(func(p *user.Person, v Values) {
 				searchParties(p, v["party"])
 				p.DoubleClick("{role: row, showing: "+v["party"]+"}", "{role: textbox, label: Street}")
@@ -158,7 +158,7 @@ var trytonUpsert = Job{
 		},
 		{
 			Flags: flags("--more"),
-			Named: Values{"party": "Juniper Tools", "street": "8 Mill Road", "postal_code": "HU1 2AA", "city": "Hull"},
+			Named: Values{"party": "Juniper Tools", "street": "8 Mill Road", "building": "Forge", "addressee": "Sales"},
 			Show: atTryton(func(p *user.Person, v Values) {
 				searchParties(p, v["party"])
 				p.Button("New")
@@ -168,21 +168,21 @@ var trytonUpsert = Job{
 		},
 	},
 	List: `
-		party           | street        | postal_code | city
-		Alder Boats     | 2 Quay Side   | WR1 2NE     | Worcester
-		Kestrel Glass   | 14 Kiln Row   | ST1 3AF     | Stoke
-		Ivy Gardens     |               | LS29 8HF    |
-		Birch Cycles    | 5 Old Lane    |             | Leeds
-		Larch Print     |               | BA1 1LT     | Bath
-		Elm             | 1 Elm Walk    |             | Ely
-		Harbour Sails   |               |             |
-		Fenwick Stables | The Paddock   |             | Ripon
-		Juniper Tools   | 8 Mill Road   | HU1 2AA     | Hull`,
+		party           | street      | building  | addressee
+		Alder Boats     | 2 Quay Side | Boathouse | Harbour Master
+		Kestrel Glass   | 14 Kiln Row | Kiln      | Reception
+		Ivy Gardens     |             | Orangery  |
+		Birch Cycles    | 5 Old Lane  |           | Goods In
+		Larch Print     |             | Print Hall | Dispatch
+		Elm             | 1 Elm Walk  |           | Box Office
+		Harbour Sails   |             |           |
+		Fenwick Stables | The Paddock |           | Head Groom
+		Juniper Tools   | 8 Mill Road | Forge     | Sales`,
 	Fresh: func(_ *Session, n int) Values {
-		return Values{"party": fmt.Sprintf("Maple %02d", n), "street": "6 Maple Way", "postal_code": "DE1 3AH", "city": "Derby"}
+		return Values{"party": fmt.Sprintf("Maple %02d", n), "street": "6 Maple Way", "building": "Barn", "addressee": "Stores"}
 	},
 	Read: func(s *Session) []Values {
-		return s.Select(`SELECT p.name AS party, street, postal_code, city
+		return s.Select(`SELECT p.name AS party, street, a.name AS building, party_name AS addressee
 			FROM party_party p LEFT JOIN party_address a ON a.party = p.id`)
 	},
 	Traces: func(s *Session) string {
@@ -216,6 +216,7 @@ var handOn = Job{
 	App: App{Fixed: Values{"username": "clerk"}, Open: openTryton, Prepare: func(s *Session) {
 		django.Prepare(s)
 		s.Tryton = tryton.NewServer(s.T)
+		s.Tryton.Session(tryton.Admin).Create("party.party", tryton.Values{"name": "Walnut Wood"})
 		s.Databases = []string{"--db", "tryton=" + s.Tryton.DB.URL}
 		for n, name := range []string{"Oak Fittings", "Pine & Sons", "Quince Café", "O'Rowan Ltd", "Spruce Metals"} {
 			addSupplier(s, fmt.Sprint("S-10", n+1), name)
@@ -226,6 +227,7 @@ var handOn = Job{
 			Flags: inBrowser("/admin/shop/supplier/", "--app", "shop"),
 			Named: Values{"account": "S-101"},
 			Show: func(p *Person, v Values) {
+				p.Page.SignIn("#id_username", "clerk")
 				searchDjango(p, v["account"])
 				p.Page.Click("#result_list a", v["account"])
 				p.Page.Click("#id_name", "")
@@ -252,9 +254,14 @@ var handOn = Job{
 				p.Click("{role: menuitem, name: Add...}")
 				p.AwaitWindow("^Select")
 				p.Consider()
+				p.Key("ctrl+l")
+				p.Consider()
 				p.Type(v["contract"])
 				p.Consider()
 				p.Key("Return")
+				p.See("{role: dialog, name: Attachments}")
+				p.Consider()
+				p.Button("OK")
 				p.AwaitWindow(tryton.Title)
 				p.Consider()
 				p.Key("ctrl+w")

@@ -58,6 +58,8 @@ type Score struct {
 
 	WrongWrites, FalseOutcomes, NeedlessStops int
 
+	// Held counts the writes that a kill has left for a person to settle.
+	Held int
 	// Asks is set when the product had a question, or offered an excuse for a right write.
 	Asks bool
 	// Answers counts the questions that the person answered, and Excuses those that they accepted.
@@ -144,7 +146,11 @@ func Table(scores []Score) string {
 		if s.Failure == "" {
 			passed++
 		}
-		table.WriteString(s.line(cmp.Or(shorten(s.Failure), "passed")))
+		verdict := cmp.Or(shorten(s.Failure), "passed")
+		if s.Held > 0 {
+			verdict += fmt.Sprintf(", with %d held", s.Held)
+		}
+		table.WriteString(s.line(verdict))
 		total.Done += s.Done
 		total.Items += s.Items
 		total.WrongWrites += s.WrongWrites

@@ -188,6 +188,19 @@ func (c *Contract) anyPart(test func(Expr) bool) bool {
 	return false
 }
 
+// Unlogged gives the contract without the entries that it expects in the application's log of changes.
+func (c *Contract) Unlogged() *Contract {
+	rest := *c
+	rest.Effects = slices.DeleteFunc(slices.Clone(c.Effects), func(e Effect) bool {
+		isLog := func(log Audit) bool { return log.Table == e.Table }
+		return slices.ContainsFunc(c.Frame.Attribution.Audit, isLog)
+	})
+	if len(rest.Effects) == 0 || rest.anyPart(func(x Expr) bool { return x.Effects() != nil }) {
+		return c
+	}
+	return &rest
+}
+
 // DescribesState reports whether records that meet the contract are all that a write is for, so that it need not be
 // made if they do already. That is not so for a write that counts or dates something, or whose values are not all
 // checked exactly.

@@ -87,7 +87,7 @@ func (at *site) equals(o operand) bool {
 // proposers each offer explanations of one kind. Any that is not true of the demonstration is dropped.
 var proposers = []func(*site) []proposal{
 	proposeConstant, proposeGenerated, proposeNumbering, proposeTimes, proposeCopies, proposeArithmetic, proposeMoves,
-	proposeTexts, proposeFollowers,
+	proposeTexts, proposeReferences, proposeFollowers,
 }
 
 // explainer explains each cell that holds no parameter: it gathers proposals, has the history rank them, and takes

@@ -151,6 +151,11 @@ func (p placer) weigh(r *record, found find, written []string) (find, bool) {
 			return found, false
 		}
 	}
+	author := p.schema.author(r.table.Name)
+	signs := found.cell == author.CreatedBy || found.cell == author.ChangedBy
+	if signs && found.link != nil && !found.known && p.capture.habits.authors.isOurs(r.first().After[found.cell]) {
+		return found, false // Our account's key equals the record's by chance.
+	}
 	if p.isStamp(valueAt(r.first().After, found.cell)) {
 		found.weight -= 2 * against
 	}

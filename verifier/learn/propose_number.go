@@ -482,7 +482,7 @@ func proposeStep(at *site, step int) proposal {
 	p := proposal{expr: contract.Expr{MovedBy: new(number(strconv.Itoa(step)))}, prior: farFetched}
 	added := map[string]int{}
 	for _, r := range at.records {
-		if r.first().Inserted() {
+		if r.first().Inserted() && !at.capture.habits.isLog(r.table.Name) {
 			added[r.table.Name] += len(r.lines)
 		}
 	}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -17,12 +18,12 @@ import (
 	"github.com/reprise/reprise/test/rig/user"
 )
 
-const ticketForm = `<title>Desk</title><h1>Ticket %s</h1><form method=post>
+const ticketForm = `<title>Desk</title><h1>Ticket %s</h1><form method=post enctype=multipart/form-data>
 	<label>Note <input name=note autofocus onfocus="document.title = 'Desk: ticket'"></label>
-	<label>Receipt <input type=file onchange="document.title = 'Desk: attached'"></label>
+	<label>Receipt <input type=file name=receipt onchange="document.title = 'Desk: attached'"></label>
 	<button>Save</button></form>`
 
-func TestATypedAddressIsAStepAndAnUploadIsRefusedByName(t *testing.T) {
+func TestATypedAddressAndAnUploadAreSteps(t *testing.T) {
 	t.Parallel()
 	saved := make(chan string, 2)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -33,7 +34,11 @@ func TestATypedAddressIsAStepAndAnUploadIsRefusedByName(t *testing.T) {
 		case r.Method == http.MethodGet:
 			fmt.Fprintf(w, ticketForm, ticket)
 		default:
-			saved <- ticket + " " + r.FormValue("note")
+			var receipt []byte
+			if file, _, err := r.FormFile("receipt"); err == nil {
+				receipt, _ = io.ReadAll(file)
+			}
+			saved <- ticket + " " + r.FormValue("note") + string(receipt)
 			fmt.Fprint(w, "<title>Desk: saved</title><h1>Saved</h1>")
 		}
 	}))
@@ -73,12 +78,15 @@ func TestATypedAddressIsAStepAndAnUploadIsRefusedByName(t *testing.T) {
 	u.Type(filepath.Join(u.Dir, "bill.txt"))
 	time.Sleep(time.Second) // The dialog's button is disabled until it has looked the name up.
 	u.Key("alt+o")          // Enter would cancel.
-	code := finish(recorder, "Desk: attached")
-	said := recorder.Output()
-	if code == 0 || !strings.Contains(said, `"Receipt") cannot be a step: it uploads a file`) {
-		t.Errorf("record exits with %d:\n%s", code, said)
+	u.AwaitWindow("Desk: attached")
+	u.Key("Tab", "Return")
+	if finish(recorder, "Desk: saved") != 0 {
+		t.Fatal(recorder.Output())
 	}
-	if kept, _ := filepath.Glob(filepath.Join(u.State, "recordings", "*")); len(kept) != 2 {
-		t.Errorf("of two recordings, %q are kept", kept)
+	u.Write("März 1.txt", "7.50")
+	u.Run("receipt", user.Params{"ticket": "7", "receipt": "gone.txt"}).Want(replay.Refused, "gone.txt")
+	u.Run("receipt", user.Params{"ticket": "7", "receipt": "März 1.txt"}).Want(replay.Unverified)
+	if shown, run := <-saved, <-saved; shown != "12 12.00" || run != "7 7.50" {
+		t.Errorf("saved %q and %q with\n%s", shown, run, u.Read("receipt", "flow.yaml"))
 	}
 }
