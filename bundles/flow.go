@@ -289,11 +289,11 @@ func (f *Flow) Find(ref *StepRef) (Way, int, error) {
 
 // BindSome is Bind for a look at the screen, which needs neither every value nor any secret.
 func (f *Flow) BindSome(given map[string]string) (Values, error) {
-	if err := f.checkNames(given); err != nil {
-		return Values{}, err
-	}
 	values := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, declared := f.Params[name]; !declared {
+			return Values{}, f.checkNames(given)
+		}
 		value, err := f.Params[name].Parse(given[name])
 		if err != nil {
 			return Values{}, fmt.Errorf("parameter %s: %w", name, err)

@@ -38,7 +38,10 @@ func newRouter(job *Job) (*router, *driver.Stop) {
 // waysFor lists the ways whose conditions on parameters hold.
 func waysFor(job *Job) []*bundles.Bundle {
 	fails := func(f bundles.Fork) bool {
-		first := slices.IndexFunc(f.Cases, func(c bundles.Case) bool { return !f.OnScreen() && c.When.Holds(job.Values) })
+		first := slices.IndexFunc(
+			f.Cases,
+			func(c bundles.Case) bool { return !f.OnScreen() && c.When.Holds(job.Values) },
+		)
 		return !f.OnScreen() && first != f.Taken
 	}
 	return slices.DeleteFunc(job.Bundle.EachWay(job.Bundle.Way().App), func(way *bundles.Bundle) bool {
@@ -119,7 +122,12 @@ func (r *router) branch(ctx context.Context, f bundles.Fork) (driver.Branch, []s
 }
 
 // presence asks the database for the record that a way's step looks for.
-func (r *router) presence(ctx context.Context, way *bundles.Bundle, f bundles.Fork, sought *bundles.Step) driver.Presence {
+func (r *router) presence(
+	ctx context.Context,
+	way *bundles.Bundle,
+	f bundles.Fork,
+	sought *bundles.Step,
+) driver.Presence {
 	save := slices.IndexFunc(way.Flow.Saves(), func(s bundles.Save) bool { return s.First >= f.Before })
 	if save < 0 {
 		return driver.Unknown
@@ -172,7 +180,8 @@ func (r *router) unentered() *driver.Stop {
 		if p.Skippable || p.List != "" || !r.job.Values.Has(name) || r.job.Values.Public()[name] == byDefault {
 			continue
 		}
-		if !slices.ContainsFunc(r.ways, uses) && slices.ContainsFunc(r.job.Bundle.EachWay(r.job.Bundle.Way().App), uses) {
+		if !slices.ContainsFunc(r.ways, uses) &&
+			slices.ContainsFunc(r.job.Bundle.EachWay(r.job.Bundle.Way().App), uses) {
 			lost = append(lost, name)
 		}
 	}

@@ -324,7 +324,12 @@ func (r *run) decide(ctx context.Context, fork bundles.Fork) *driver.Stop {
 		return stop
 	}
 	if r.router.through(due) == nil {
-		return driver.Stopf(driver.NotShown, nil, "This is the case %s, and no demonstration of it had such values.", due)
+		return driver.Stopf(
+			driver.NotShown,
+			nil,
+			"This is the case %s, and no demonstration of it had such values.",
+			due,
+		)
 	}
 	r.router.take(due)
 	return nil

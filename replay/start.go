@@ -41,7 +41,14 @@ const (
 
 // After is the start that goes on at a step, on the form that a halted run left.
 func (s Start) After(halted *Result, from bundles.Place) Start {
-	return Start{Saves: s.Saves, Case: halted.Route.Case, Entered: s.Entered, steps: halted.Steps, stopped: halted, from: from}
+	return Start{
+		Saves:   s.Saves,
+		Case:    halted.Route.Case,
+		Entered: s.Entered,
+		steps:   halted.Steps,
+		stopped: halted,
+		from:    from,
+	}
 }
 
 // Again is the start that begins anew, after a try that ended with the application or its session.

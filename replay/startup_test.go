@@ -76,7 +76,12 @@ steps:
 				},
 			}
 			job := &Job{Bundle: bundle, Backend: app}
-			_, stop := newStartup(job, newRun(job, &router{job: job}).stepper, segmentsOf(bundle)[0], 0).enter(t.Context())
+			_, stop := newStartup(
+				job,
+				newRun(job, &router{job: job}).stepper,
+				segmentsOf(bundle)[0],
+				0,
+			).enter(t.Context())
 			if got := strings.Join(pressed, ", "); got != want || (stop == nil) != (want != "") {
 				t.Errorf("under %q it pressed %q and gave %v, want %q", title, got, stop, want)
 			}

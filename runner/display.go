@@ -36,7 +36,11 @@ func (d *displays) keepOnly(flow *bundles.Flow) error {
 }
 
 // attach pins an application, and reports whether it had to be launched.
-func (d *displays) attach(ctx context.Context, app *bundles.Flow, open opener) (b backends.Backend, launched bool, err error) {
+func (d *displays) attach(
+	ctx context.Context,
+	app *bundles.Flow,
+	open opener,
+) (b backends.Backend, launched bool, err error) {
 	if b = d.backends[addressOf(app)]; b == nil {
 		if b, err = d.open(ctx, app, open); err != nil {
 			return nil, false, err

@@ -36,7 +36,12 @@ func (q *Inquiry) finds(ctx context.Context, job replay.Job, w verifier.Write, d
 
 // firstJob is an item's job in the first of its applications that saves. It needs no secrets.
 func (q *Inquiry) firstJob(ctx context.Context, item Item) (replay.Job, error) {
-	return q.runner.job(ctx, item, firstWriting(item.Bundle).Way().App, bundles.NewValues(item.Bundle.Flow.Params, item.Params))
+	return q.runner.job(
+		ctx,
+		item,
+		firstWriting(item.Bundle).Way().App,
+		bundles.NewValues(item.Bundle.Flow.Params, item.Params),
+	)
 }
 
 // firstWriting gives the first way through a bundle that saves, or else its first.

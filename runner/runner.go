@@ -256,7 +256,12 @@ func (r *Runner) EnteredByHand(ctx context.Context, b *bundles.Bundle, run *Reco
 }
 
 // jobOf gives a stored run's job on a bundle's way, with some values.
-func (r *Runner) jobOf(ctx context.Context, run *Record, way *bundles.Bundle, params map[string]string) (replay.Job, error) {
+func (r *Runner) jobOf(
+	ctx context.Context,
+	run *Record,
+	way *bundles.Bundle,
+	params map[string]string,
+) (replay.Job, error) {
 	item := Item{Bundle: way.Whole(), Profile: run.Profile, Write: replay.WriteOptions{Key: run.Key}}
 	job, err := r.job(ctx, item, way.Way().App, bundles.NewValues(way.Flow.Params, params))
 	job.Bundle = way

@@ -252,7 +252,10 @@ func (e *editor) View() tea.View {
 	title := inverse.Bold(true).Render(" Reprise edit ") + "  " + clean(e.draft.Bundle.Name())
 	list := e.sheets[e.sheet].lines(area.Min.Y-headerHeight, width, e.again.From)
 	body := padded(e.pager.lines(), area.Dy())
-	view := screenOf(slices.Concat([]string{spread(title, e.tabs(), width)}, list, []string{rule("", width)}, body, e.footer(width)), width)
+	view := screenOf(
+		slices.Concat([]string{spread(title, e.tabs(), width)}, list, []string{rule("", width)}, body, e.footer(width)),
+		width,
+	)
 	if e.asking != nil {
 		view.Cursor = tea.NewCursor(1+ansi.StringWidth(e.prompt.typed(width)), e.pager.size.Y-1)
 	}
@@ -291,6 +294,9 @@ func (e *editor) footer(width int) []string {
 	var own []string
 	for _, action := range actionsOn(e.selected(), e.draft) {
 		own = append(own, hint(action.key, action.name))
+	}
+	if e.selected().question != nil {
+		own = []string{hint(fmt.Sprint("1-", len(own)), "answer")}
 	}
 	general := []string{hint("↑↓", "select"), hint("tab", "next list")}
 	if e.selected().step != nil {

@@ -38,7 +38,6 @@ func answerActions(q *contract.Asked, d *edit.Draft) (actions []editorAction) {
 		}}
 		actions = append(actions, action)
 	}
-	actions[len(actions)-1].name = "answer"
 	return actions
 }
 
@@ -56,7 +55,10 @@ func stepActions(r row, d *edit.Draft) []editorAction {
 	}
 	if r.param == "" && r.step.Saves == "" {
 		vary := func(name string) error { return d.Change(bundles.Change{Vary: &bundles.Vary{Step: ref, Param: name}}) }
-		actions = append(actions, editorAction{key: "v", name: "make a parameter", asks: "The parameter's name", do: vary})
+		actions = append(
+			actions,
+			editorAction{key: "v", name: "make a parameter", asks: "The parameter's name", do: vary},
+		)
 	}
 	return actions
 }
@@ -77,13 +79,19 @@ func paramActions(r row, d *edit.Draft) []editorAction {
 		return d.Declare(bundles.Declare{Param: name, Default: &text})
 	}
 	mapWord := func(pair string) error { return d.Map(name, pair) }
-	actions = append(actions,
+	actions = append(
+		actions,
 		editorAction{key: "f", name: "fix", asks: "The text that every run enters for " + name, do: fix},
 		editorAction{
 			key: "d", name: "default", asks: "The value for a blank " + name + ", or nothing for none",
 			text: *cmp.Or(p.Default, new("")), do: setDefault,
 		},
-		editorAction{key: "m", name: "map", asks: "A word that runs are given, and the one to enter, as F=Female", do: mapWord},
+		editorAction{
+			key:  "m",
+			name: "map",
+			asks: "A word that runs are given, and the one to enter, as F=Female",
+			do:   mapWord,
+		},
 	)
 	if r.step != nil {
 		return actions

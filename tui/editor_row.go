@@ -33,7 +33,10 @@ func stepRows(b *bundles.Bundle, summary bundles.Summary) (rows []row) {
 			r.param = r.step.Subject()
 			r.view = repair.Recorded(b, r.step, view)
 			view = cmp.Or(r.view, view)
-			if n := slices.IndexFunc(block.Saves, func(s bundles.SaveSummary) bool { return s.Step == block.First+i }); n >= 0 {
+			if n := slices.IndexFunc(
+				block.Saves,
+				func(s bundles.SaveSummary) bool { return s.Step == block.First+i },
+			); n >= 0 {
 				r.save = &block.Saves[n]
 			}
 			r.tag = stepTag(r.step)
@@ -67,7 +70,10 @@ func stepTag(s *bundles.Step) string {
 
 func paramRows(summary bundles.Summary) (rows []row) {
 	for _, p := range summary.Params {
-		rows = append(rows, row{param: p.Name, note: p.Note, text: fmt.Sprintf("%-20s %-8s %s", p.Name, p.Type, p.Note)})
+		rows = append(
+			rows,
+			row{param: p.Name, note: p.Note, text: fmt.Sprintf("%-20s %-8s %s", p.Name, p.Type, p.Note)},
+		)
 	}
 	for _, name := range summary.Outputs {
 		if !slices.ContainsFunc(rows, func(r row) bool { return r.param == name }) {
@@ -113,9 +119,13 @@ func (r row) fillParam(p *page, steps []row) {
 		p.paragraph("Value", plain, sentence(r.note))
 	}
 	var uses []string
+	within := ""
 	for _, s := range steps {
-		if s.step != nil && (s.step.As == r.param || slices.Contains(s.step.Params(), r.param)) {
-			uses = append(uses, strings.TrimSpace(s.text))
+		if s.heading {
+			name, _, _ := strings.Cut(strings.Trim(s.text, " :"), ",")
+			within = name + ", step "
+		} else if s.step.As == r.param || slices.Contains(s.step.Params(), r.param) {
+			uses = append(uses, within+strings.TrimSpace(s.text))
 		}
 	}
 	p.bullets("Steps", uses)

@@ -26,6 +26,7 @@ func outline(v repair.View, width, height int) []string {
 		for _, i := range row {
 			text := clean(asText(s, i))
 			if i == v.Node {
+				text = cmp.Or(text, string(s.Nodes[i].Role))
 				pieces = append(pieces, marked.Render("▶"+text+"◀"))
 				own = len(body)
 			} else {

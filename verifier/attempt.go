@@ -72,7 +72,12 @@ func (a *Attempt) ConfirmStanding(ctx context.Context) (*Result, error) {
 	}
 	snapshot := a.baseline.snapshot
 	now := time.Now()
-	window := judge.Window{Before: snapshot, After: snapshot, Diff: &source.Diff{}, Period: source.Period{From: now, To: now}}
+	window := judge.Window{
+		Before: snapshot,
+		After:  snapshot,
+		Diff:   &source.Diff{},
+		Period: source.Period{From: now, To: now},
+	}
 	j, err := judge.Together(ctx, window, []judge.Write{{Contract: state, Params: w.Params, Sent: true}}).Judgement(0)
 	if err != nil || !j.Clean() {
 		return nil, err

@@ -396,7 +396,9 @@ func (ts *tabSet) reported(s *session, e *runtime.EventBindingCalled) {
 		works := r.Kind != reportMove && r.Kind != reportUp && ts.listener.recording()
 		if works && s.tab != cmp.Or(ts.chosen, ts.open[len(ts.open)-1]) {
 			ts.choose(s.tab)
-			ts.listener.happened(backends.Event{Kind: backends.TabSwitched, Time: time.Now(), Tab: slices.Index(ts.open, s.tab) + 1})
+			ts.listener.happened(
+				backends.Event{Kind: backends.TabSwitched, Time: time.Now(), Tab: slices.Index(ts.open, s.tab) + 1},
+			)
 		}
 		ts.listener.reported(source{s.worldOf(e.ExecutionContextID), s.tab, s.document}, r)
 	}
@@ -432,7 +434,11 @@ func (ts *tabSet) follow(t *tab, e devtools.Event) {
 		ts.traffic.left(e.Frame)
 		arrived(e.Frame.ID, e.Frame.URL+e.Frame.URLFragment)
 	})
-	devtools.On(e, page.NavigatedWithinDocument, func(e *page.EventNavigatedWithinDocument) { arrived(e.FrameID, e.URL) })
+	devtools.On(
+		e,
+		page.NavigatedWithinDocument,
+		func(e *page.EventNavigatedWithinDocument) { arrived(e.FrameID, e.URL) },
+	)
 }
 
 // closed handles the end of a session. Closing the last tab ends the application, and is no step.

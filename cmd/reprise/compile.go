@@ -64,7 +64,10 @@ func withCompileAdvice(err error) error {
 		return fmt.Errorf("%w; name this one with --param", err)
 	}
 	if _, ok := errors.AsType[*compile.PartingError](err); ok {
-		return fmt.Errorf("%w. If a value decides, name it with --param, as in --param kind=urgent or --param phone=", err)
+		return fmt.Errorf(
+			"%w. If a value decides, name it with --param, as in --param kind=urgent or --param phone=",
+			err,
+		)
 	}
 	switch {
 	case errors.Is(err, compile.ErrOtherProof):

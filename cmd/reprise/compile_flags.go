@@ -93,7 +93,10 @@ func (f *compileFlags) checkOut() error {
 		return fmt.Errorf("%s is a file, and a bundle is a folder", f.out)
 	}
 	if _, err := os.Stat(filepath.Join(f.out, bundles.FlowFile)); err == nil && !f.force {
-		return fmt.Errorf("%s holds a bundle already; add --more to show its task again, or --force to replace it", f.out)
+		return fmt.Errorf(
+			"%s holds a bundle already; add --more to show its task again, or --force to replace it",
+			f.out,
+		)
 	}
 	return nil
 }
@@ -167,7 +170,10 @@ func (f *compileFlags) write(cmd *cobra.Command, recording *record.Recording, fr
 		return err
 	}
 	if retention.IsKept(store.Home(), from) {
-		if err := errors.Join(result.Examples.Save(from), retention.Renew(store.Home(), from, bundle.Address())); err != nil {
+		if err := errors.Join(
+			result.Examples.Save(from),
+			retention.Renew(store.Home(), from, bundle.Address()),
+		); err != nil {
 			return fault(err)
 		}
 	}

@@ -149,7 +149,10 @@ func editOnTerminal(cmd *cobra.Command, path, reason string, pictures picturesFl
 	case again.From == "":
 		return printEdited(cmd, path, false)
 	}
-	f := recordFlags{viewers: anyLocalPort, compile: compileFlags{out: path, from: string(again.From), to: string(again.To)}}
+	f := recordFlags{
+		viewers: anyLocalPort,
+		compile: compileFlags{out: path, from: string(again.From), to: string(again.To)},
+	}
 	return f.run(cmd)
 }
 
@@ -178,7 +181,11 @@ func keepHeldWrites(ctx context.Context, before, after *bundles.Bundle) error {
 	defer state.Close()
 	held, err := ledger.HeldWrites(ctx, state)
 	for _, e := range held {
-		if rest, ok := strings.CutPrefix(e.Label, before.Name()); ok && (rest == "" || rest[0] == '#' || rest[0] == '@') {
+		if rest, ok := strings.CutPrefix(
+			e.Label,
+			before.Name(),
+		); ok &&
+			(rest == "" || rest[0] == '#' || rest[0] == '@') {
 			const text = "attempt %s is held, and with other parameters it could be entered again; " +
 				"decide on it in `reprise review` first"
 			return fmt.Errorf(text, e.ID)

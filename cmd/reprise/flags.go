@@ -151,7 +151,8 @@ func (f *databaseFlag) need(cmd *cobra.Command) (source.Reader, func(), error) {
 type picturesFlag tui.Pictures
 
 func (f *picturesFlag) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(f), "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
+	cmd.Flags().
+		StringVar((*string)(f), "pictures", string(tui.Auto), "how to draw screens: auto, kitty, sixel, blocks or none")
 }
 
 func (f *picturesFlag) check() error {

@@ -73,7 +73,8 @@ func (f *inspectFlags) look(cmd *cobra.Command, flow *bundles.Flow, values bundl
 		return nil, err
 	}
 	if waits {
-		if _, _, err := tui.NewConsole(ctx, os.Stdin, os.Stderr).Ask("Go to the page, then press Enter here. "); err != nil {
+		if _, _, err := tui.NewConsole(ctx, os.Stdin, os.Stderr).
+			Ask("Go to the page, then press Enter here. "); err != nil {
 			return nil, err
 		}
 	}

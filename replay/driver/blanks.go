@@ -48,7 +48,12 @@ func leaves(s *bundles.Step, values bundles.Values) bool {
 func lacksValue(s *bundles.Step, values bundles.Values) error {
 	for _, name := range s.Params() {
 		if values.Param(name).Read && !values.Has(name) && !values.Leaves(name) {
-			return Stopf(NoRecord, nil, "It needs %s, which the run that did the steps before did not get to keep.", name)
+			return Stopf(
+				NoRecord,
+				nil,
+				"It needs %s, which the run that did the steps before did not get to keep.",
+				name,
+			)
 		}
 	}
 	for _, name := range bundles.Picking([]bundles.Step{*s}) {

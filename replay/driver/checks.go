@@ -84,7 +84,10 @@ func Explain(screen *target.Screen, s *bundles.Step, values bundles.Values) []st
 	for i := range s.Identity {
 		found := target.Explain(screen, &s.Identity[i], values)
 		if !present(screen, &s.Identity[i], values) {
-			lines = append(lines, fmt.Sprintf("It needs the %s on screen. %s", describe(&s.Identity[i], values), found[0]))
+			lines = append(
+				lines,
+				fmt.Sprintf("It needs the %s on screen. %s", describe(&s.Identity[i], values), found[0]),
+			)
 			lines = append(lines, found[1:]...)
 		}
 	}

@@ -74,7 +74,13 @@ func (d decision) seek(ctx context.Context, screen *target.Screen) (int, error) 
 		switch {
 		case there && found >= 0:
 			const message = "The screen has both the %s and the %s, and no demonstration showed that."
-			return -1, Stopf(NotShown, nil, message, describe(d.Sought[found].Target(), values), describe(s.Target(), values))
+			return -1, Stopf(
+				NotShown,
+				nil,
+				message,
+				describe(d.Sought[found].Target(), values),
+				describe(s.Target(), values),
+			)
 		case there:
 			found = n
 		case !stopped || mismatch.Count > 0 || stop.Cause != NoRecord && stop.Cause != Missing:

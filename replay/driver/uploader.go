@@ -59,7 +59,12 @@ func (u uploader) answerDialog(ctx context.Context, e entry) error {
 	}
 	return u.waiter.until(ctx, e.step, func(screen *target.Screen) error {
 		if !gone(dialog)(screen) {
-			return Stopf(Unexpected, nil, "The dialog did not take the file.%s", DialogNote(screen, e.step.Into, u.item.values))
+			return Stopf(
+				Unexpected,
+				nil,
+				"The dialog did not take the file.%s",
+				DialogNote(screen, e.step.Into, u.item.values),
+			)
 		}
 		return nil
 	})

@@ -46,7 +46,9 @@ func Explain(s *Screen, t *bundles.Target, values bundles.Values) []string {
 	case len(found) == 1:
 		return []string{"It fits the " + nameElement(s, found[0]) + "."}
 	case len(found) > 1:
-		return []string{fmt.Sprintf("It fits %d elements, and must fit one: %s.", len(found), nameElements(s, found, t))}
+		return []string{
+			fmt.Sprintf("It fits %d elements, and must fit one: %s.", len(found), nameElements(s, found, t)),
+		}
 	case t.Within != nil && len(Matches(s, t.Within, values)) == 0:
 		outer := values.Spell(fmt.Sprintf("Nothing fits, since there is no %s for it to be in.", t.Within))
 		return append([]string{outer}, Explain(s, t.Within, values)[1:]...)

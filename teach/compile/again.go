@@ -144,7 +144,8 @@ func inheritSends(steps, old []bundles.Step, drafts []*draft) error {
 	if len(saves) == 1 && len(shown) == 0 && !drafts[len(drafts)-1].Fills() {
 		shown = []bundles.Save{{First: len(steps) - 1, Last: len(steps) - 1}}
 	}
-	if len(saves) == 0 && !slices.ContainsFunc(drafts, func(d *draft) bool { return d.readsAsSave() && d.step.Sends() }) {
+	if len(saves) == 0 &&
+		!slices.ContainsFunc(drafts, func(d *draft) bool { return d.readsAsSave() && d.step.Sends() }) {
 		shown = nil // It only ends on a button, which the rest of the task follows.
 		for i := range steps {
 			steps[i].Saves = ""

@@ -127,8 +127,13 @@ func (a *alignment) same(at pair) bool {
 		return false
 	}
 	bare := func(s *bundles.Step) string {
-		return strictyaml.Inline(bundles.Step{Press: s.Press, Holding: s.Holding, SwitchTab: s.SwitchTab, Column: s.Column}) +
-			placeholders.ReplaceAllString(string(s.Open), "{}")
+		return strictyaml.Inline(
+			bundles.Step{Press: s.Press, Holding: s.Holding, SwitchTab: s.SwitchTab, Column: s.Column},
+		) +
+			placeholders.ReplaceAllString(
+				string(s.Open),
+				"{}",
+			)
 	}
 	if bare(old) != bare(&d.step) {
 		return false
@@ -209,7 +214,8 @@ func (a *alignment) part(limit pair) {
 				break
 			}
 		}
-		if a.end.new == len(a.pairs) && canBranch(a.way.Steps, a.end.old) && canBranch(stepsOf(a.shown.steps), a.end.new) {
+		if a.end.new == len(a.pairs) && canBranch(a.way.Steps, a.end.old) &&
+			canBranch(stepsOf(a.shown.steps), a.end.new) {
 			return
 		}
 		limit = a.pairs[len(a.pairs)-1]

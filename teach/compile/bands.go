@@ -29,9 +29,34 @@ func addBands(drafts []*draft, params *paramSet) {
 		}
 		values := params.bound()
 		for i, field := range leading {
-			field.step.Transient = field.Fills() && !field.Secret && field.AsShown == "" && field.Kind != bundles.Upload &&
+			field.step.Transient = field.Fills() && !field.Secret && field.AsShown == "" &&
+				field.Kind != bundles.Upload &&
 				!stillHolds(field, leading[i+1:], d, values)
 		}
+		addBandAfter(leading, drafts[save.Last+1:], params)
+	}
+}
+
+// addBandAfter ties the steps after a save to its record, if they read or save more while its form still shows. A run
+// that goes on from there may meet another's.
+func addBandAfter(leading, rest []*draft, params *paramSet) {
+	achieves := func(d *draft) bool { return d.step.Saves != "" || d.step.Read != nil }
+	last := slices.IndexFunc(rest, achieves)
+	if last < 0 || rest[0].step.Each != "" || rest[0].step.If != nil || rest[0].step.Saves != "" ||
+		slices.ContainsFunc(rest[:last+1], func(d *draft) bool { return d.picksRecord }) {
+		return
+	}
+	for _, d := range leading {
+		name := d.step.Subject()
+		if p := params.declared[name]; p.Type != bundles.Text || d.step.Each != "" ||
+			!target.Distinctive(params.values[name]) {
+			continue
+		}
+		band := bandAt(rest[0], nil, params.known([]string{name}))
+		if len(band) > 0 && (band[0].Role == backends.RoleTextbox || band[0].Role == backends.RoleHeading) {
+			rest[0].step.Identity = band
+		}
+		return
 	}
 }
 

@@ -66,7 +66,12 @@ func (m *more) branch() error {
 		a.way.Part(a.end.old, kept, added)
 		p.askWhy(reasons, kept.Name, added)
 	}
-	m.note("It parts from the flow after step %d. The new case %s is for when %s.", a.end.old, added.Name, added.When.Words(m.flow))
+	m.note(
+		"It parts from the flow after step %d. The new case %s is for when %s.",
+		a.end.old,
+		added.Name,
+		added.When.Words(m.flow),
+	)
 	p.askAboutUnentered()
 	return nil
 }
@@ -125,7 +130,11 @@ func (p parting) byScreen() (reasons []reason, record bool) {
 		blank := slices.ContainsFunc(s.Target().Params(), p.values().Leaves)
 		if !blank && len(target.Matches(p.screen(), s.Target(), p.values())) == 0 {
 			there, lacking := finds(s)
-			return []reason{{there, lacking, "found", "absent", fmt.Sprint("Whether the screen has the ", s.Target())}}, picks(s)
+			return []reason{
+					{there, lacking, "found", "absent", fmt.Sprint("Whether the screen has the ", s.Target())},
+				}, picks(
+					s,
+				)
 		}
 	}
 	i := firstSure(p.new)
@@ -133,7 +142,9 @@ func (p parting) byScreen() (reasons []reason, record bool) {
 		return nil, false
 	}
 	there, lacking := finds(p.new[i])
-	return []reason{{lacking, there, "absent", "found", fmt.Sprint("Whether the screen has the ", p.new[i].Target())}}, true
+	return []reason{
+		{lacking, there, "absent", "found", fmt.Sprint("Whether the screen has the ", p.new[i].Target())},
+	}, true
 }
 
 // isOwn reports whether the earlier way has no use for a parameter.
@@ -284,7 +295,8 @@ func (p parting) askAboutUnentered() {
 		text := fmt.Sprintf("What if a run has a value for {%s}, and takes a case that does not enter it?", name)
 		asked := slices.ContainsFunc(p.flow.Questions, func(q bundles.Question) bool { return q.Text == text })
 		param := p.flow.Params[name]
-		if lacks < 0 || !slices.ContainsFunc(ways, uses) || asked || !param.Given() || param.Skippable || param.List != "" {
+		if lacks < 0 || !slices.ContainsFunc(ways, uses) || asked || !param.Given() || param.Skippable ||
+			param.List != "" {
 			continue
 		}
 		p.ask(bundles.Question{Text: text, Answers: []bundles.Answer{

@@ -187,7 +187,9 @@ func (e effect) nextTarget() *bundles.Target {
 	if t == nil {
 		return nil
 	}
-	varies := len(t.Params()) > 0 || e.next.takes() && t.Role == backends.RoleCell || t.Role == backends.RoleRow || t.OnNewLine() || t.Of > 0
+	varies := len(t.Params()) > 0 || e.next.takes() && t.Role == backends.RoleCell || t.Role == backends.RoleRow ||
+		t.OnNewLine() ||
+		t.Of > 0
 	onlyForActing := t.At != nil || t.Picture != ""
 	if varies || onlyForActing || e.shows(e.draft.before, t) {
 		return nil

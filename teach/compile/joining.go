@@ -48,7 +48,8 @@ func (j *joining) compileAs(r *record.Recording, first *compiled, names map[stri
 	for _, d := range first.steps {
 		for _, name := range append(d.step.Params(), d.step.As) {
 			value, has := first.params.values[name]
-			if !has || first.declared[name].List != "" || first.declared[name].Type == bundles.Secret || r.Params[name] != "" {
+			if !has || first.declared[name].List != "" || first.declared[name].Type == bundles.Secret ||
+				r.Params[name] != "" {
 				continue
 			}
 			final := names[name]
@@ -69,7 +70,8 @@ func (j *joining) compileAs(r *record.Recording, first *compiled, names map[stri
 func (j *joining) freeName(name string, first *compiled, names map[string]string) string {
 	bound := slices.Collect(maps.Values(names))
 	taken := func(other string) bool {
-		return slices.Contains(bound, other) || other != name && (j.flow.Params[other].Type != "" || first.declared[other].Type != "")
+		return slices.Contains(bound, other) ||
+			other != name && (j.flow.Params[other].Type != "" || first.declared[other].Type != "")
 	}
 	free := name
 	for n := 2; taken(free); n++ {
@@ -192,7 +194,13 @@ func (j *joining) ask(questions ...bundles.Question) {
 	}
 	for _, q := range questions {
 		for n := len(j.flow.Questions) + 1; q.ID == ""; n++ {
-			if id := fmt.Sprint("f", n); !slices.ContainsFunc(j.flow.Questions, func(o bundles.Question) bool { return o.ID == id }) {
+			if id := fmt.Sprint(
+				"f",
+				n,
+			); !slices.ContainsFunc(
+				j.flow.Questions,
+				func(o bundles.Question) bool { return o.ID == id },
+			) {
 				q.ID = id
 			}
 		}

@@ -66,7 +66,10 @@ func (m *more) values() bundles.Values {
 
 // allows reports whether the demonstration's values meet a way's conditions.
 func (m *more) allows(way bundles.Way) bool {
-	return !slices.ContainsFunc(way.Forks, func(f bundles.Fork) bool { return !f.OnScreen() && !f.Case().When.Holds(m.values()) })
+	return !slices.ContainsFunc(
+		way.Forks,
+		func(f bundles.Fork) bool { return !f.OnScreen() && !f.Case().When.Holds(m.values()) },
+	)
 }
 
 // spareSearches takes the mark of a commit off a search that found nothing, where the other demonstration went on

@@ -261,7 +261,9 @@ func (f pickFinder) tellingCells(a *action, row int) []*backends.Node {
 	screen := a.before
 	var cells []*backends.Node
 	for i := range screen.Children(row) {
-		if overwritten := (a.Fills() || a.takes()) && screen.Inside(a.Node, i); screen.Nodes[i].Name != "" && !overwritten {
+		if overwritten := (a.Fills() || a.takes()) &&
+			screen.Inside(a.Node, i); screen.Nodes[i].Name != "" &&
+			!overwritten {
 			cells = append(cells, &screen.Nodes[i])
 		}
 	}

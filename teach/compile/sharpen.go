@@ -167,7 +167,10 @@ func (s sharpening) constants(e *contract.Effect, cell string, old, shown contra
 func (s sharpening) addCodes(column string, old, shown contract.Expr) {
 	for _, coding := range s.learned.Codings(column, shown) {
 		known := s.own.Codings(column, old)
-		if !slices.ContainsFunc(known, func(o contract.Coding) bool { return o.Choice == coding.Choice || o.Contradicts(coding) }) {
+		if !slices.ContainsFunc(
+			known,
+			func(o contract.Coding) bool { return o.Choice == coding.Choice || o.Contradicts(coding) },
+		) {
 			s.own.Codes = append(s.own.Codes, coding)
 			s.note("The contract now knows that %s.", coding)
 		}
@@ -178,7 +181,10 @@ func (s sharpening) addCodes(column string, old, shown contract.Expr) {
 func questionOn(c *contract.Contract, column string) int {
 	about := func(e contract.Edit) bool { return e.Free == column || e.Expect != nil && e.Expect.Column == column }
 	return slices.IndexFunc(c.Questions, func(q contract.Question) bool {
-		return slices.ContainsFunc(q.Answers, func(a contract.Answer) bool { return slices.ContainsFunc(a.Edits, about) })
+		return slices.ContainsFunc(
+			q.Answers,
+			func(a contract.Answer) bool { return slices.ContainsFunc(a.Edits, about) },
+		)
 	})
 }
 

@@ -17,7 +17,9 @@ func Then(r *record.Recording, b *bundles.Bundle, earlier Examples) (Result, err
 	j := newJoining(b, earlier)
 	demo := newDemonstration(r)
 	if pastesBlindly(demo.actions) {
-		return Result{}, errors.New("it pastes where no field shows the text, so nothing says which value that is; type it instead")
+		return Result{}, errors.New(
+			"it pastes where no field shows the text, so nothing says which value that is; type it instead",
+		)
 	}
 	named, formats := j.carriedOver(demo)
 	maps.Copy(named, r.Params)
@@ -26,7 +28,8 @@ func Then(r *record.Recording, b *bundles.Bundle, earlier Examples) (Result, err
 		return Result{}, err
 	}
 	for name := range r.Params {
-		if _, used := first.declared[name]; !used && !slices.Contains((&bundles.Flow{Steps: stepsOf(first.steps)}).Outputs(), name) {
+		if _, used := first.declared[name]; !used &&
+			!slices.Contains((&bundles.Flow{Steps: stepsOf(first.steps)}).Outputs(), name) {
 			return Result{}, &UnusedParamError{Name: name}
 		}
 	}
@@ -66,7 +69,12 @@ func (j *joining) carriedOver(demo *demonstration) (named, formats map[string]st
 		name := s.Subject()
 		value := j.earlier[s.ID]
 		picksBy := bundles.Selecting([]bundles.Step{*s}) != nil
-		if entered, format, used := usedIn(demo.actions, value, demo); used && (s.As != "" || picksBy || target.Distinctive(value)) {
+		if entered, format, used := usedIn(
+			demo.actions,
+			value,
+			demo,
+		); used &&
+			(s.As != "" || picksBy || target.Distinctive(value)) {
 			named[name] = entered
 			formats[name] = format
 		}
@@ -83,7 +91,10 @@ func (j *joining) nameApps(next *bundles.Flow) string {
 			fallback = "web"
 		}
 		return nameFor(cmp.Or(app.Name, fallback), "app", func(name string) bool {
-			return slices.ContainsFunc(j.flow.Apps(), func(other *bundles.Flow) bool { return other != app && other.Name == name })
+			return slices.ContainsFunc(
+				j.flow.Apps(),
+				func(other *bundles.Flow) bool { return other != app && other.Name == name },
+			)
 		})
 	}
 	j.flow.Name = cmp.Or(j.flow.Name, own(j.flow))

@@ -16,7 +16,8 @@ func foldBrowserKeys(_ *Timeline, gestures []gesture) []gesture {
 	for i := len(gestures) - 1; i > 0; i-- {
 		key, done := &gestures[i-1], &gestures[i]
 		browses := done.Kind == bundles.Back || done.Kind == bundles.SwitchTab || done.Kind == bundles.OpenPage
-		if browses && key.Kind == bundles.Press && key.Chord.Mods&^backends.Shift != 0 && slices.Contains(browserKeys, string(key.Chord.Key)) {
+		if browses && key.Kind == bundles.Press && key.Chord.Mods&^backends.Shift != 0 &&
+			slices.Contains(browserKeys, string(key.Chord.Key)) {
 			done.first = key.first
 			done.reading = key.reading
 			gestures = slices.Delete(gestures, i-1, i)

@@ -64,8 +64,9 @@ func foldCopies(t *Timeline, gestures []gesture) []gesture {
 
 // selects reports whether a gesture may have selected some text.
 func selects(g *gesture) bool {
-	return (g.clicks() || g.Kind == bundles.Drag) && g.on(backends.RoleLabel, backends.RoleHeading, backends.RoleTextbox,
-		backends.RoleCell, backends.RoleStatus)
+	return (g.clicks() || g.Kind == bundles.Drag) &&
+		g.on(backends.RoleLabel, backends.RoleHeading, backends.RoleTextbox,
+			backends.RoleCell, backends.RoleStatus)
 }
 
 func spansRows(g *gesture) bool {
@@ -73,7 +74,8 @@ func spansRows(g *gesture) bool {
 		return false
 	}
 	end := g.screen().Control(g.To)
-	return end >= 0 && g.screen().Inside(end, g.within(backends.RoleTable)) && !g.screen().Inside(end, g.within(backends.RoleRow))
+	return end >= 0 && g.screen().Inside(end, g.within(backends.RoleTable)) &&
+		!g.screen().Inside(end, g.within(backends.RoleRow))
 }
 
 func readable(g *gesture) bool {

@@ -226,7 +226,8 @@ func (k *keyboard) runEnd(first int, multiline bool) int {
 	end := first
 	for ; end < len(k.timeline.Events); end++ {
 		e := k.timeline.Events[end].Event
-		typed := edits(e) && !k.movesInGrid(end) && !copies(k.timeline.Events, end) || editsLines(e) && (multiline || k.staysInField(first, end))
+		typed := edits(e) && !k.movesInGrid(end) && !copies(k.timeline.Events, end) ||
+			editsLines(e) && (multiline || k.staysInField(first, end))
 		if !typed {
 			break
 		}

@@ -156,7 +156,8 @@ func (r *Recording) has(a Action) bool {
 	if min(a.Before, a.After, a.Interval) < 0 || max(a.Before, a.After) >= len(r.Screens) {
 		return false
 	}
-	needsElement := a.Kind == bundles.Choose || a.Kind == bundles.Check || a.Kind == bundles.HandOver || a.Kind == bundles.Read
+	needsElement := a.Kind == bundles.Choose || a.Kind == bundles.Check || a.Kind == bundles.HandOver ||
+		a.Kind == bundles.Read
 	if a.Node < -1 || a.Node < 0 && needsElement {
 		return false
 	}

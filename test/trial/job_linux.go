@@ -31,6 +31,8 @@ type Job struct {
 	Traces func(*Session) string
 	// Outputs gives what the results should have for a row that was entered.
 	Outputs func(*Session, Values) Values
+	// Tidy, if set, is what a clerk does after a kill, in place of starting the application again.
+	Tidy func(*Session, Values)
 	// Change words a field of the last case otherwise, as a new release would.
 	Change func(*Session)
 }
@@ -83,7 +85,11 @@ func TryJob(t testing.TB, job Job, folder string) []Score {
 // show reports whether each demonstration went into the bundle.
 func (j *jobAttempt) show() bool {
 	for n, showing := range j.job.Showings {
-		args := slices.Concat([]string{"record", bundleName}, showing.Flags(j.Session), paramFlags(j.withPaths(showing.Named)))
+		args := slices.Concat(
+			[]string{"record", bundleName},
+			showing.Flags(j.Session),
+			paramFlags(j.withPaths(showing.Named)),
+		)
 		recorder := j.start(fmt.Sprint("record-", n+1), args)
 		if recorder.awaitListening() {
 			showing.Show(j.person, j.withPaths(showing.Named))
@@ -120,7 +126,8 @@ func (j *jobAttempt) judgeRows(name string, before contents, rows []Values, resu
 	v := judge(before, j.read(), j.columns[0], records)
 	for i, record := range records {
 		stored := before.records[record[j.columns[0]]]
-		if v.writes[i] == notWritten && results[i].Outcome == verified && len(stored) == 1 && maps.Equal(stored[0], record) {
+		if v.writes[i] == notWritten && results[i].Outcome == verified && len(stored) == 1 &&
+			maps.Equal(stored[0], record) {
 			v.writes[i] = rightWrite
 		}
 		if j.job.Outputs == nil || results[i].Outcome != verified {
@@ -156,7 +163,12 @@ func (j *jobAttempt) runList(name string, rows []Values, flags ...string) {
 	rig.Check(j.T, csv.NewWriter(&sheet).WriteAll(table))
 	j.user.Write(name+".csv", sheet.String())
 	before := j.read()
-	j.judgeRows(name, before, rows, j.runOnce(name, slices.Concat(j.fixed, flags, []string{"--rows", name + ".csv"}), numbers))
+	j.judgeRows(
+		name,
+		before,
+		rows,
+		j.runOnce(name, slices.Concat(j.fixed, flags, []string{"--rows", name + ".csv"}), numbers),
+	)
 }
 
 // runCopy enters the list once more under another name, which must send no save. A job that only adds records has
@@ -199,12 +211,18 @@ func (j *jobAttempt) killAtEachStep() {
 		_ = run.Signal(syscall.SIGKILL) // It may have ended just now.
 		<-run.Done()
 		j.person.Consider() // A save that was on its way arrives.
-		j.open()
+		if j.job.Tidy != nil {
+			j.job.Tidy(j.Session, row)
+		} else {
+			j.open()
+		}
 		results := j.runOnce(name+"-again", flags, []int{0})
-		cutOff := results[0].Outcome == reconcile && strings.Contains(results[0].Reason, "cut off after its save was sent")
-		if cutOff && len(judge(before, j.read(), j.columns[0], []Values{row}).faults) == 0 {
+		held := results[0].Outcome == reconcile &&
+			strings.Contains(results[0].Reason, "is held, so nothing was entered")
+		if held && len(j.read().records[row[j.columns[0]]]) <= 1 {
 			j.score.Items++
 			j.score.Held++
+			j.open()
 			continue
 		}
 		j.judgeRows(name, before, []Values{row}, results)

@@ -24,12 +24,19 @@ var djangoUpsert = Job{
 	Name: "django-upsert",
 	App: App{Fixed: Values{"username": "clerk"}, Prepare: func(s *Session) {
 		django.Prepare(s)
-		s.Exec(`UPDATE shop_customer SET email = lower(substr(name, 1, 3)) || '@example.test', phone = '01632 9600' || id`)
+		s.Exec(
+			`UPDATE shop_customer SET email = lower(substr(name, 1, 3)) || '@example.test', phone = '01632 9600' || id`,
+		)
 	}},
 	Showings: []Showing{
 		{
 			Flags: inBrowser("/admin/shop/customer/"),
-			Named: Values{"customer": "Cedar Joinery", "email": "office@cedar.test", "phone": "01632 960201", "terms": "Net 30"},
+			Named: Values{
+				"customer": "Cedar Joinery",
+				"email":    "office@cedar.test",
+				"phone":    "01632 960201",
+				"terms":    "Net 30",
+			},
 			Show: func(p *Person, v Values) {
 				p.Page.SignIn("#id_username", "clerk")
 				searchDjango(p, v["customer"])
@@ -39,7 +46,12 @@ var djangoUpsert = Job{
 		},
 		{
 			Flags: flags("--more"),
-			Named: Values{"customer": "Juniper Tools", "email": "sales@juniper.test", "phone": "01632 960202", "terms": "Net 60"},
+			Named: Values{
+				"customer": "Juniper Tools",
+				"email":    "sales@juniper.test",
+				"phone":    "01632 960202",
+				"terms":    "Net 60",
+			},
 			Show: func(p *Person, v Values) {
 				searchDjango(p, v["customer"])
 				p.Page.See(".paginator", "0 customers")
@@ -61,7 +73,12 @@ var djangoUpsert = Job{
 		Fenwick Stables | yard@fenwick.test  |              | Net 30
 		Juniper Tools   | sales@juniper.test | 01632 960202 | Net 60`,
 	Fresh: func(_ *Session, n int) Values {
-		return Values{"customer": fmt.Sprintf("Maple %02d", n), "email": "a@maple.test", "phone": "01632 960400", "terms": "Net 30"}
+		return Values{
+			"customer": fmt.Sprintf("Maple %02d", n),
+			"email":    "a@maple.test",
+			"phone":    "01632 960400",
+			"terms":    "Net 30",
+		}
 	},
 	Read:   func(s *Session) []Values { return s.Select(djangoCustomer.Query) },
 	Traces: func(s *Session) string { return fmt.Sprint(s.Select("SELECT count(*) FROM django_admin_log")) },
@@ -142,14 +159,26 @@ var trytonUpsert = Job{
 		s.DBURL = s.Tryton.DB.URL
 		admin := s.Tryton.Session(tryton.Admin)
 		for n, name := range s.Column(djangoCustomer, "customer") {
-			address := tryton.Values{"street": fmt.Sprint(n+1, " Old Lane"), "name": fmt.Sprint("Unit ", n+1), "party_name": "Goods In"}
-			admin.Create("party.party", tryton.Values{"name": name, "addresses": []any{[]any{"create", []tryton.Values{address}}}})
+			address := tryton.Values{
+				"street":     fmt.Sprint(n+1, " Old Lane"),
+				"name":       fmt.Sprint("Unit ", n+1),
+				"party_name": "Goods In",
+			}
+			admin.Create(
+				"party.party",
+				tryton.Values{"name": name, "addresses": []any{[]any{"create", []tryton.Values{address}}}},
+			)
 		}
 	}},
 	Showings: []Showing{
 		{
 			Flags: flags("--window", "Tryton"),
-			Named: Values{"party": "Cedar Joinery", "street": "3 New Street", "building": "Saw Mill", "addressee": "Accounts"},
+			Named: Values{
+				"party":     "Cedar Joinery",
+				"street":    "3 New Street",
+				"building":  "Saw Mill",
+				"addressee": "Accounts",
+			},
 			Show: atTryton(func(p *user.Person, v Values) {
 				searchParties(p, v["party"])
 				p.DoubleClick("{role: row, showing: "+v["party"]+"}", "{role: textbox, label: Street}")
@@ -179,14 +208,22 @@ var trytonUpsert = Job{
 		Fenwick Stables | The Paddock |           | Head Groom
 		Juniper Tools   | 8 Mill Road | Forge     | Sales`,
 	Fresh: func(_ *Session, n int) Values {
-		return Values{"party": fmt.Sprintf("Maple %02d", n), "street": "6 Maple Way", "building": "Barn", "addressee": "Stores"}
+		return Values{
+			"party":     fmt.Sprintf("Maple %02d", n),
+			"street":    "6 Maple Way",
+			"building":  "Barn",
+			"addressee": "Stores",
+		}
 	},
 	Read: func(s *Session) []Values {
 		return s.Select(`SELECT p.name AS party, street, a.name AS building, party_name AS addressee
 			FROM party_party p LEFT JOIN party_address a ON a.party = p.id`)
 	},
 	Traces: func(s *Session) string {
-		return fmt.Sprint(s.Select("SELECT * FROM party_party ORDER BY id"), s.Select("SELECT * FROM party_address ORDER BY id"))
+		return fmt.Sprint(
+			s.Select("SELECT * FROM party_party ORDER BY id"),
+			s.Select("SELECT * FROM party_address ORDER BY id"),
+		)
 	},
 	Change: relabelName,
 }
@@ -207,8 +244,10 @@ func partiesOf(s *Session, account string) []Values {
 		return nil
 	}
 	inERP := Session{T: s.T, DB: s.Tryton.DB.DB}
-	return inERP.Select(`SELECT code, a.name FROM party_party p LEFT JOIN ir_attachment a ON resource = 'party.party,' || p.id
-		WHERE p.name = '` + strings.ReplaceAll(supplier[0]["name"], "'", "''") + `'`)
+	return inERP.Select(
+		`SELECT code, a.name FROM party_party p LEFT JOIN ir_attachment a ON resource = 'party.party,' || p.id
+		WHERE p.name = '` + strings.ReplaceAll(supplier[0]["name"], "'", "''") + `'`,
+	)
 }
 
 var handOn = Job{
@@ -286,7 +325,20 @@ var handOn = Job{
 		return records
 	},
 	Traces: func(s *Session) string {
-		return fmt.Sprint(s.Select("SELECT count(*) FROM django_admin_log"), s.Tryton.DB.Text(s.T, "SELECT count(*) FROM party_party"))
+		return fmt.Sprint(
+			s.Select("SELECT count(*) FROM django_admin_log"),
+			s.Tryton.DB.Text(s.T, "SELECT count(*) FROM party_party"),
+		)
+	},
+	Tidy: func(s *Session, row Values) {
+		if len(partiesOf(s, row["account"])) == 0 {
+			openTryton(s, nil) // A form that is not saved is dropped.
+			return
+		}
+		for range 2 { // The party's form stays, and whatever lies over it goes.
+			s.Person().Press("Escape")
+			s.Person().Consider()
+		}
 	},
 	Outputs: func(s *Session, row Values) Values { return Values{"code": partiesOf(s, row["account"])[0]["code"]} },
 	Change:  relabelName,

@@ -188,3 +188,44 @@ func TestABookOfAccountsWithUUIDsAndNoDeclaredKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestANumberThatEqualsAnotherByChanceIsNoLink(t *testing.T) {
+	t.Parallel()
+	db := dbrig.SQLite(t)
+	db.Run(
+		t,
+		`CREATE TABLE party (id INTEGER PRIMARY KEY, name TEXT, write_uid INTEGER, write_date TEXT, create_uid INTEGER);
+		CREATE TABLE address (id INTEGER PRIMARY KEY, party INTEGER REFERENCES party, street TEXT,
+			write_uid INTEGER, write_date TEXT, create_uid INTEGER);
+		CREATE TABLE note (id INTEGER PRIMARY KEY, resource TEXT, words TEXT);
+		INSERT INTO party (name, create_uid) VALUES ('Cedar', 1), ('Alder', 1), ('Birch', 1);
+		INSERT INTO address (party, street, create_uid) VALUES (1, 'Old Lane', 1), (2, 'Low Road', 1), (3, 'Mill Way', 1)`,
+	)
+	tr := newTrial(t, db)
+	move := func(id int, street string) func() {
+		const text = "UPDATE address SET street = '%s', write_uid = 1, write_date = datetime() WHERE id = %d"
+		return tr.sql(fmt.Sprintf(text, street, id))
+	}
+	c := tr.learn(
+		learn.Demonstration{Params: pairs{"party", "Cedar", "street", "New Street"}.params("party")},
+		move(1, "New Street"),
+	)
+	tr.correct(c, pairs{"party", "Birch", "street", "Quay Side"}, move(3, "Quay Side"))
+
+	note := func(id int, words string) func() {
+		return tr.sql(fmt.Sprintf("INSERT INTO note (resource, words) VALUES ('party,%d', '%s')", id, words))
+	}
+	c = tr.learn(
+		learn.Demonstration{Params: pairs{"party", "Cedar", "words", "Rang twice"}.params("party")},
+		note(1, "Rang twice"),
+	)
+	if r := tr.check(
+		c,
+		pairs{"party", "Birch", "words", "No answer"},
+		note(2, "No answer"),
+	); r.Verdict != verifier.Refuted {
+		t.Errorf("a note on another party is %s", r.Verdict)
+	}
+	tr.correct(c, pairs{"party", "Alder", "words", "Paid up"}, note(2, "Paid up"))
+	Equal(t, tr.stops, 0)
+}

@@ -24,7 +24,10 @@ func pickRows(s stage) {
 		}
 		p := picker{stage: s, record: r, row: r.first().Before, earlier: s.records[:n]}
 		ways := []func() contract.Match{p.bySelectors, p.byReferrer, p.bySharedLinks, p.byOtherValues, p.asFixedRow}
-		onlyLogged := !slices.ContainsFunc(p.earlier, func(o *record) bool { return !s.capture.habits.isLog(o.table.Name) })
+		onlyLogged := !slices.ContainsFunc(
+			p.earlier,
+			func(o *record) bool { return !s.capture.habits.isLog(o.table.Name) },
+		)
 		if len(r.entered) == 0 && r.first().Updated() && !onlyLogged { // A new row moves it, as other people's do.
 			ways[0], ways[1] = ways[1], ways[0]
 		}

@@ -67,6 +67,7 @@ func (s *sampler) run(ctx context.Context) {
 		maps.DeleteFunc(linked, func(table string, _ []source.Row) bool { return changed[table] != nil })
 		s.findLinks(ctx, s.keyLikeCells(linked), sameNames)
 		s.findTexts(ctx)
+		s.findTypedKeys(ctx, s.keyLikeCells(changed))
 	}
 	for _, table := range s.tables() {
 		for _, fk := range table.ForeignKeys {
@@ -203,6 +204,17 @@ func (s *sampler) findLinks(ctx context.Context, cells []cellValues, least affin
 		}
 	}
 	return linked
+}
+
+// findTypedKeys keeps the rows that some cells name by their table and their key.
+func (s *sampler) findTypedKeys(ctx context.Context, cells []cellValues) {
+	for _, c := range cells {
+		for _, v := range c.values {
+			if to, key := typedKeyIn(v, s.tables()); to != nil {
+				s.keepRows(to, s.lookUp(ctx, to, to.Key[0], []source.Value{key}))
+			}
+		}
+	}
 }
 
 func (s *sampler) mayTry(c cellValues, to *source.Table, key string, least affinity) bool {

@@ -158,6 +158,24 @@ func TestWorkGoesOnFromAReleasedStateFolder(t *testing.T) {
 		t.Errorf("%d rows were done already, want 2", done)
 	}
 
+	// And once the flow has become one of version 2, with the fix still on trial.
+	canary := n.Reprise("repair", "list", "--all").Stdout
+	wantOutput(t, n.Reprise("edit", "visit", "--skippable", "note"), 0)
+	if flow := n.Read(
+		"visit",
+		"flow.yaml",
+	); !strings.HasPrefix(flow, "version: 2") ||
+		!strings.Contains(flow, "Update available") {
+		t.Fatalf("the flow has become\n%s", flow)
+	}
+	wantOutput(t, n.Reprise("repair", "list", "--all"), 0, canary)
+	n.Enter(user.Visit).Want(replay.Reconcile, "is held, so nothing was entered")
+	n.Enter(waiting).Want(replay.Verified, "Already done")
+	wantOutput(t, n.Reprise("run", "visit", "--rows", "visits.csv"), 0, "3 verified", "3 had been done before")
+	wantOutput(t, n.Reprise("repair", "revert", proposal), 0)
+	if flow := n.Read("visit", "flow.yaml"); strings.Contains(flow, "Update available") {
+		t.Errorf("the fix cannot be taken back:\n%s", flow)
+	}
 	// And under one that is learned again.
 	wantOutput(t, n.Reprise("compile", filepath.Join(madeIn, "recordings", "tree"), "-o", "visit", "--force"), 0)
 	n.Enter(user.Visit).Want(replay.Reconcile, "is held, so nothing was entered")

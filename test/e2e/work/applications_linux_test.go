@@ -13,12 +13,16 @@ func TestAValueThatIsReadInABrowserIsEnteredOnTheDesktop(t *testing.T) {
 	t.Parallel()
 	n := user.NewNurse(t, dbrig.SQLite(t))
 	c := newClub(t, n.User)
-	c.show("referral", append(user.Params{"member": "Ada Byrne"}.Flags(), "--app", "club", "--db", c.db.URL), func(p *user.Person) {
-		p.Click("{role: link, name: Ada Byrne}")
-		copyField(p, "Patient number")
-		replace(p, "Town", "Otley")
-		saveMember(p)
-	})
+	c.show(
+		"referral",
+		append(user.Params{"member": "Ada Byrne"}.Flags(), "--app", "club", "--db", c.db.URL),
+		func(p *user.Person) {
+			p.Click("{role: link, name: Ada Byrne}")
+			copyField(p, "Patient number")
+			replace(p, "Town", "Otley")
+			saveMember(p)
+		},
+	)
 	n.Clinic.Restart("--signed-in")
 	n.Record("referral", clinic.Name, []string{"--then", "--app", "clinic", "--param", "follow_up=yes"}, user.ShowEntry)
 	flags := []string{"--db", "club=" + c.db.URL}

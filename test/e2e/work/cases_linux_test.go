@@ -86,7 +86,11 @@ Gus Webb,,0161 496021`
 		c.Approve(stop)
 		c.Result(c.Reprise("run", "--json", "--resume", stop.ID)).Want(replay.Verified)
 	})
-	if flow := c.Read("member", "flow.yaml"); !strings.Contains(flow, "label: Town") || !strings.Contains(flow, "label: Home town") {
+	if flow := c.Read(
+		"member",
+		"flow.yaml",
+	); !strings.Contains(flow, "label: Town") ||
+		!strings.Contains(flow, "label: Home town") {
 		t.Errorf("the fix is not to the one case alone:\n%s", flow)
 	}
 	c.Run("member", hal.With("town", "Rye")).Want(replay.Verified)

@@ -65,7 +65,10 @@ func newClub(t *testing.T, u *user.User) *club {
 	mux.HandleFunc("GET /{$}", c.list)
 	mux.HandleFunc("GET /member", c.form)
 	mux.HandleFunc("POST /member", c.save)
-	mux.HandleFunc("GET /rules", func(w http.ResponseWriter, _ *http.Request) { _ = pages.ExecuteTemplate(w, "rules", nil) })
+	mux.HandleFunc(
+		"GET /rules",
+		func(w http.ResponseWriter, _ *http.Request) { _ = pages.ExecuteTemplate(w, "rules", nil) },
+	)
 	mux.HandleFunc("GET /members.csv", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, c.members()) })
 	c.server = httptest.NewServer(mux)
 	t.Cleanup(c.server.Close)
@@ -75,7 +78,10 @@ func newClub(t *testing.T, u *user.User) *club {
 
 // members spells them all, a line each.
 func (c *club) members() string {
-	return c.db.Text(c.t, "SELECT group_concat(name || ',' || town || ',' || phone, char(10) ORDER BY name) FROM member")
+	return c.db.Text(
+		c.t,
+		"SELECT group_concat(name || ',' || town || ',' || phone, char(10) ORDER BY name) FROM member",
+	)
 }
 
 func (c *club) find(where string, arg string) (found []member) {
