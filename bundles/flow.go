@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/internal/lexicon"
 	"github.com/reprise/reprise/internal/strictyaml"
 	"github.com/reprise/reprise/internal/walk"
@@ -285,6 +286,13 @@ func (f *Flow) Find(ref *StepRef) (Way, int, error) {
 		return Way{}, -1, fmt.Errorf("the flow has several ways, so name step %d by its id", ref.Number)
 	}
 	return Way{}, -1, fmt.Errorf("there is no step %d; the flow has %s", ref.Number, words.Count(len(f.Steps), "step"))
+}
+
+// KeepsFiles reports whether a step downloads a file or reads a table out.
+func (f *Flow) KeepsFiles() bool {
+	return slices.ContainsFunc(f.Work(), func(s *Step) bool {
+		return s.Download || s.Read != nil && s.Read.Role == backends.RoleTable
+	})
 }
 
 // BindSome is Bind for a look at the screen, which needs neither every value nor any secret.

@@ -90,7 +90,8 @@ func (v wayValidator) fork(depth int) {
 		v.require(fork.Before <= save.First || fork.Before > save.Last, path, "a branch cannot part a save")
 	}
 	for _, commit := range Commits(v.way.Steps) {
-		from, to := min(commit, fork.Before), max(commit, fork.Before)
+		from := min(commit, fork.Before)
+		to := max(commit, fork.Before)
 		between := slices.ContainsFunc(saves, func(s Save) bool { return from <= s.Last && s.Last < to })
 		before := slices.ContainsFunc(saves, func(s Save) bool { return s.Last < fork.Before })
 		after := slices.ContainsFunc(saves, func(s Save) bool { return s.Last >= fork.Before })

@@ -2,10 +2,14 @@ package bundles
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -166,6 +170,34 @@ func (v Values) Stored() contract.Params {
 	slices.Sort(stored.Kept)
 	slices.Sort(stored.Cleared)
 	return stored
+}
+
+// Identifying is Stored with each file's name and digest in place of its path, since its folder may move.
+func (v Values) Identifying() contract.Params {
+	stored := v.Stored()
+	for _, row := range append(slices.Concat(slices.Collect(maps.Values(stored.Lists))...), stored.Values) {
+		for name, value := range row {
+			if v.params[name].Type == File && value.Text != "" {
+				value.Text = fileIdentity(value.Text)
+				row[name] = value
+			}
+		}
+	}
+	return stored
+}
+
+// fileIdentity is the path of a file that cannot be read, with which no run begins.
+func fileIdentity(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return path
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return path
+	}
+	return fmt.Sprintf("%s %x", filepath.Base(path), sum.Sum(nil))
 }
 
 // Items gives the items of a list parameter.

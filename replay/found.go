@@ -17,13 +17,15 @@ type Found struct {
 	Outputs map[string]string
 	// Shown is what each field showed that was left as it was. A line's field is named as in "price#2".
 	Shown map[string]string
+	// Finished is set by [Job.Recall] for a run that ended well.
+	Finished bool
 }
 
 func (f Found) isEmpty() bool { return len(f.Outputs)+len(f.Shown) == 0 }
 
 // and gives all that either has. Of a value that both have, it gives the later one's.
 func (f Found) and(later Found) Found {
-	both := Found{map[string]string{}, map[string]string{}}
+	both := Found{Outputs: map[string]string{}, Shown: map[string]string{}}
 	for _, one := range []Found{f, later} {
 		maps.Copy(both.Outputs, one.Outputs)
 		maps.Copy(both.Shown, one.Shown)
@@ -98,7 +100,9 @@ func shownIn(left []driver.Left, values bundles.Values) map[string]string {
 // leftover stops the save of a new record with a field that was to be left, and still holds what an earlier item typed.
 func leftover(shown, entered map[string]string, values bundles.Values) error {
 	for name, value := range shown {
-		if value == entered[name] && values.Param(name).Type == bundles.Text {
+		// A choice or a checkbox has few values, so the application's own default is often the earlier item's.
+		typed := values.Param(name).Type != bundles.Choice && values.Param(name).Type != bundles.Boolean
+		if typed && value == entered[name] {
 			const message = "%s is blank, and its field still holds what was entered for an earlier item. " +
 				"Give that value if it is right, and otherwise %s."
 			return driver.Stopf(driver.WrongValue, nil, message, name, bundles.Clear)

@@ -94,7 +94,7 @@ func (job Job) LedgerWrite(save int) verifier.Write {
 	seg := segmentsOf(job.Bundle)[save]
 	w := verifier.Write{
 		Contract: job.contract(seg.save),
-		Params:   job.Values.Stored(),
+		Params:   job.Values.Identifying(),
 		Secrets:  job.Values.Secrets(),
 		Label:    job.label(save, seg),
 		Run:      job.ID,
@@ -119,10 +119,10 @@ func (job Job) LedgerWrite(save int) verifier.Write {
 	return w
 }
 
-// mayFind reports whether the application may show values that a save is checked with.
+// mayFind reports whether a save may be checked with other values than the ledger knows it by.
 func (job Job) mayFind() bool {
 	for name, p := range job.Bundle.Flow.Params {
-		if p.Read || p.Type == bundles.List || job.Values.Leaves(name) {
+		if p.Read || p.Type == bundles.List || p.Type == bundles.File || job.Values.Leaves(name) {
 			return true
 		}
 	}
@@ -233,14 +233,13 @@ func FinishedSaves(ctx context.Context, job Job) ([]*ledger.Entry, error) {
 
 // FinishedWay is FinishedSaves, and also gives the job on the way that they were made on.
 func FinishedWay(ctx context.Context, job Job) (on Job, saves []*ledger.Entry, _ error) {
-	ways := job.Bundle.EachWay(job.Bundle.Way().App)
+	ways := waysFor(&job)
 	for job.Write.Key != "" {
 		way, entry, err := job.lastAttempt(ctx, ways, len(saves))
-		allDone := func(way *bundles.Bundle) bool { return len(way.Flow.Saves()) == len(saves) }
 		switch {
 		case err != nil:
 			return job, nil, err
-		case entry == nil && (saves == nil || slices.ContainsFunc(ways, allDone)):
+		case entry == nil && (saves == nil || job.endsWith(ctx, ways, saves)):
 			return job, saves, nil
 		case entry == nil || entry.State != ledger.Done:
 			return job, nil, ErrBegun
@@ -251,6 +250,17 @@ func FinishedWay(ctx context.Context, job Job) (on Job, saves []*ledger.Entry, _
 		saves = append(saves, entry)
 	}
 	return job, nil, nil
+}
+
+// endsWith reports whether some saves are all of the job's. Where the screen decides whether more follow, only their
+// run can tell.
+func (job Job) endsWith(ctx context.Context, ways []*bundles.Bundle, saves []*ledger.Entry) bool {
+	hasMore := func(way *bundles.Bundle) bool { return len(way.Flow.Saves()) > len(saves) }
+	if !slices.ContainsFunc(ways, hasMore) {
+		return true
+	}
+	mayEnd := slices.ContainsFunc(ways, func(way *bundles.Bundle) bool { return !hasMore(way) })
+	return mayEnd && job.Recall != nil && job.Recall(ctx, saves[len(saves)-1].Run).Finished
 }
 
 // Earlier gives the attempt by which the first save in the job's application is done or held, once the ledger is up to

@@ -211,9 +211,11 @@ func Join(results ...*Result) *Result {
 	return &joined
 }
 
+var proofs = map[Written]proof{AllConfirmed: byDatabase, AllUnchecked: byScreen, CountedDone: byPerson}
+
 // proof gives what says that every save is done, if they are.
 func (w Written) proof() (_ proof, done bool) {
-	p, done := map[Written]proof{AllConfirmed: byDatabase, AllUnchecked: byScreen, CountedDone: byPerson}[w]
+	p, done := proofs[w]
 	return p, done
 }
 

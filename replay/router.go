@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -129,7 +130,8 @@ func (r *router) presence(
 	sought *bundles.Step,
 ) driver.Presence {
 	save := slices.IndexFunc(way.Flow.Saves(), func(s bundles.Save) bool { return s.First >= f.Before })
-	if save < 0 {
+	unread := func(name string) bool { return r.job.Values.Param(name).Read && r.job.Found.Outputs[name] == "" }
+	if save < 0 || slices.ContainsFunc(sought.Target().Params(), unread) {
 		return driver.Unknown
 	}
 	there, known, err := r.job.Verifier.HasPicked(ctx, r.job.along(way).LedgerWrite(save), sought.Target().Params())
@@ -154,19 +156,20 @@ func (r *router) foresee(ctx context.Context, save int) (*ledger.Entry, error) {
 	return nil, nil
 }
 
-func (r *router) predict(ctx context.Context) {
+// predict puts the job on the way that the database speaks for, and reports whether that is another.
+func (r *router) predict(ctx context.Context) bool {
 	fork, undecided := r.next(len(r.job.Bundle.Flow.Steps))
 	if !undecided {
-		return
+		return false
 	}
 	b, cases := r.branch(ctx, fork)
 	likely := cases[0]
 	if b.Record == driver.Absent {
 		likely = cases[len(cases)-1]
 	}
-	if way := r.through(likely); way != nil {
-		r.job.Bundle = way
-	}
+	before := r.job.Bundle
+	r.job.Bundle = cmp.Or(r.through(likely), before)
+	return r.job.Bundle != before
 }
 
 // unentered stops a run that has a value which none of its ways enters, although another way would have.

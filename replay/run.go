@@ -174,13 +174,13 @@ func (r *run) tryWay(ctx context.Context, i int, earlier *ledger.Entry) (reroute
 	}
 	attempt, err := r.begin(ctx, earlier)
 	if err != nil {
-		return r.notBegunOn(ctx, seg, err)
+		stale := earlier != nil && r.job.mayFind() && errors.As(err, new(*verifier.ExistsError))
+		return r.notBegunOn(ctx, seg, err, stale)
 	}
 	defer attempt.Close()
-	if tried := r.job.Bundle; earlier != nil { // That attempt bars nothing, so it says nothing of the way.
-		if r.router.predict(ctx); r.job.Bundle != tried {
-			return true
-		}
+	// An attempt that bars nothing says nothing of the way, or of the values that this run finds.
+	if earlier != nil && (r.router.predict(ctx) || r.job.mayFind()) {
+		return true
 	}
 	if r.confirmStanding(ctx, seg, attempt) {
 		return false
@@ -191,6 +191,7 @@ func (r *run) tryWay(ctx context.Context, i int, earlier *ledger.Entry) (reroute
 	if r.closeRejection(ctx) {
 		sv.reject(r.result.lastStep().Step - 1)
 	}
+	r.result.FlowSaves = len(r.job.Bundle.Flow.Saves())
 	r.conclude(ctx, seg, sv)
 	if rerouted && r.result.Written != NotConfirmed && r.result.Written != CheckFailed {
 		r.result.goOn()
@@ -212,12 +213,11 @@ func (r *run) begin(ctx context.Context, earlier *ledger.Entry) (*verifier.Attem
 }
 
 // notBegunOn is notBegun for a way that may only have been the likeliest. It reports whether another is to be tried.
-func (r *run) notBegunOn(ctx context.Context, seg segment, err error) (rerouted bool) {
-	if _, undecided := r.router.next(seg.lastFork()); undecided && errors.As(err, new(*verifier.ExistsError)) {
-		tried := r.job.Bundle
-		if r.router.predict(ctx); r.job.Bundle != tried {
-			return true
-		}
+// Stale says that the error may be about an earlier run's values.
+func (r *run) notBegunOn(ctx context.Context, seg segment, err error, stale bool) (rerouted bool) {
+	_, undecided := r.router.next(seg.lastFork())
+	if undecided && errors.As(err, new(*verifier.ExistsError)) && r.router.predict(ctx) || stale {
+		return true
 	}
 	if done, ok := errors.AsType[*verifier.DoneError](err); ok {
 		r.job.Found = r.job.recall(ctx, done.Entry)
@@ -232,6 +232,11 @@ func (r *run) confirmStanding(ctx context.Context, seg segment, attempt *verifie
 	own := router{job: r.job, ways: []*bundles.Bundle{r.job.Bundle}}
 	if r.begun || r.job.Start.stopped != nil || r.job.Write.Rehearse || !seg.onlySets() || own.unentered() != nil {
 		return false
+	}
+	for name, p := range r.job.Bundle.Flow.Params {
+		if _, kept := r.job.Found.Outputs[name]; p.Read && !kept && r.job.Bundle.Way().Uses(name) {
+			return false // It would be taken for a blank.
+		}
 	}
 	verdict, err := attempt.ConfirmStanding(ctx)
 	if verdict == nil || err != nil { // The save's own check meets the same error.
@@ -313,6 +318,8 @@ func (r *run) decide(ctx context.Context, fork bundles.Fork) *driver.Stop {
 	for r.job.Bundle.Way().Forks[r.router.passed].Case() != fork.Case() { // Parameters have decided these.
 		r.router.take(r.job.Bundle.Way().Forks[r.router.passed].Case().Name)
 	}
+	r.job.Found = r.found()
+	r.stepper.driver.SetValues(r.job.Found.AddTo(r.job.Values))
 	branch, cases := r.router.branch(ctx, fork)
 	began := time.Now()
 	found, err := r.stepper.driver.Decide(ctx, branch)

@@ -41,7 +41,8 @@ func (d *displays) attach(
 	app *bundles.Flow,
 	open opener,
 ) (b backends.Backend, launched bool, err error) {
-	if b = d.backends[addressOf(app)]; b == nil {
+	b = d.backends[addressOf(app)]
+	if b == nil {
 		if b, err = d.open(ctx, app, open); err != nil {
 			return nil, false, err
 		}

@@ -75,6 +75,9 @@ func (r *Runner) prepare(ctx context.Context, item Item, started time.Time) (*se
 	if err := errors.Join(item.check(), jobs[0].Values.CheckFiles(), r.expiry.plan(started)); err != nil {
 		return nil, err
 	}
+	if !item.profile().MayStoreData() && r.Files == "" && item.Bundle.Flow.KeepsFiles() {
+		return nil, errors.New("the task keeps files, which are not encrypted; name a folder for them with --files")
+	}
 	if err := r.recheckDue(ctx); err != nil {
 		return nil, err
 	}
@@ -157,7 +160,9 @@ func (r *Runner) recall(ctx context.Context, id string) replay.Found {
 	if err != nil {
 		return replay.Found{}
 	}
-	return run.found()
+	found := run.found()
+	found.Finished = run.Outcome.Succeeded()
+	return found
 }
 
 // lastRun gives a bundle's latest run, or nil. A shared bundle's may be another desktop's, so it gets a

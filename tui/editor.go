@@ -150,7 +150,8 @@ func (e *editor) command(key string) {
 // turn goes to another sheet that has rows.
 func (e *editor) turn(by sheetKind) {
 	for range sheetCount {
-		if e.sheet = (e.sheet + by) % sheetCount; len(e.sheets[e.sheet].rows) > 0 {
+		e.sheet = (e.sheet + by) % sheetCount
+		if len(e.sheets[e.sheet].rows) > 0 {
 			break
 		}
 	}

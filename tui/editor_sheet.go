@@ -87,7 +87,8 @@ func (s *sheet) lines(count, width int, from bundles.StepID) []string {
 		case r.heading:
 			style = accent
 		case i == s.cursor:
-			margin, style = marked.Render("▌"), strong
+			margin = marked.Render("▌")
+			style = strong
 		case start >= 0 && start <= i && i <= max(s.cursor, start):
 			margin = marked.Render("┃")
 		}

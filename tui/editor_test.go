@@ -64,10 +64,12 @@ func pressAll(e *editor, keys string) {
 
 func TestStepsToShowAgainLieBeforeTheNextBranch(t *testing.T) {
 	e, _ := openEditor(t)
-	if pressAll(e, "\tsjj\n"); e.leaving || !strings.Contains(e.View().Content, "before the next branch") {
+	pressAll(e, "\tsjj\n")
+	if e.leaving || !strings.Contains(e.View().Content, "before the next branch") {
 		t.Fatal(e.View().Content)
 	}
-	if pressAll(e, "\x1bsj\n"); !e.leaving || e.again != (ShowAgain{"open", "note"}) {
+	pressAll(e, "\x1bsj\n")
+	if !e.leaving || e.again != (ShowAgain{"open", "note"}) {
 		t.Errorf("it is to show %v again", e.again)
 	}
 }

@@ -60,14 +60,6 @@ func elementOnTop(t *testing.T, address string) {
 	wantStory(t, s.story(func() { s.send(backends.Click{At: pounds}) }), "click lb")
 }
 
-// awaitUnseenPage waits for a page that says "loaded" to know that it is being recorded, and takes no snapshot of it.
-func (s *seat) awaitUnseenPage() {
-	s.wantTold("loaded")
-	if _, err := s.Serial(s.ctx); err != nil {
-		s.t.Error(err)
-	}
-}
-
 func unreadClick(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{
 		"/": `<button onclick="location = '/next'">Next</button>`,

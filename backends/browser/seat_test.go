@@ -121,3 +121,11 @@ func (s *seat) send(inputs ...backends.Input) {
 		}
 	}
 }
+
+// awaitUnseenPage waits for a page that says "loaded" to know that it is being recorded, and takes no snapshot of it.
+func (s *seat) awaitUnseenPage() {
+	s.wantTold("loaded")
+	if _, err := s.Serial(s.ctx); err != nil {
+		s.t.Error(err)
+	}
+}

@@ -69,6 +69,9 @@ func withCompileAdvice(err error) error {
 			err,
 		)
 	}
+	if unpicked, ok := errors.AsType[*compile.UnpickedError](err); ok {
+		return fmt.Errorf("%w; name the record that you picked, with --param %s=VALUE", err, unpicked.Name)
+	}
 	switch {
 	case errors.Is(err, compile.ErrOtherProof):
 		return fmt.Errorf("%w; give --db to all of them, or to none", err)

@@ -150,7 +150,7 @@ func (f *compileFlags) compile(recording *record.Recording) (compile.Result, err
 		first, last := f.stretch()
 		result, err = compile.Again(recording, b, first, last)
 	}
-	maps.Copy(earlier, result.Examples)
+	earlier.Add(result.Examples)
 	result.Examples = earlier
 	return result, err
 }

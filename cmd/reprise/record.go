@@ -148,6 +148,10 @@ func (f *recordFlags) recordTask(cmd *cobra.Command, params map[string]string) (
 		return nil, err
 	}
 	defer session.Backend.Close()
+	if f.compile.from != "" && flow.Backend == bundles.Browser { // It has only just opened, at the task's start.
+		fmt.Fprint(cmd.ErrOrStderr(), "In the browser, go to where those steps begin. Then press Enter here. ")
+		_, _ = fmt.Fscanln(cmd.InOrStdin()) // Any line will do.
+	}
 	if f.compile.from == "" {
 		// The database comes second, since an application that was only just launched may have created it.
 		reader, closeReader, err := f.db.open(cmd.Context())

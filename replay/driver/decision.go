@@ -47,7 +47,8 @@ func (d decision) make(ctx context.Context) (found int, err error) {
 	began := time.Now()
 	err = d.finder.waiter.until(ctx, &bundles.Step{Timeout: d.Sought[0].Timeout}, func(screen *target.Screen) error {
 		var missing error
-		if found, missing = d.seek(ctx, screen); found >= 0 || !errors.As(missing, &nothingFits{}) {
+		found, missing = d.seek(ctx, screen)
+		if found >= 0 || !errors.As(missing, &nothingFits{}) {
 			return missing
 		}
 		return d.absent(screen, missing, began)

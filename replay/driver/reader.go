@@ -144,7 +144,8 @@ func (r *reader) download(ctx context.Context, s *bundles.Step) error {
 	err := r.finder.waiter.until(ctx, s, func(*target.Screen) error {
 		ctx, cancel := context.WithTimeout(ctx, max(downloadLimit, time.Duration(s.Timeout)*time.Second))
 		defer cancel()
-		if path, failure = page.Download(ctx); errors.Is(failure, backends.ErrGone) {
+		path, failure = page.Download(ctx)
+		if errors.Is(failure, backends.ErrGone) {
 			return Stopf(Unexpected, nil, "No download has begun.")
 		}
 		return nil

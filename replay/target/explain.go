@@ -35,7 +35,10 @@ var loosenings = []loosening{
 	{"outside", func(t *bundles.Target) { t.Outside = nil }},
 	{"containing", func(t *bundles.Target) { t.Containing = nil }},
 	{"after", func(t *bundles.Target) { t.After = nil }},
-	{"nth", func(t *bundles.Target) { t.Nth, t.Of = 0, 0 }},
+	{"nth", func(t *bundles.Target) {
+		t.Nth = 0
+		t.Of = 0
+	}},
 }
 
 // Explain says, a sentence to a line, what a target fits on a screen. If that is nothing, it says which of its keys

@@ -208,6 +208,8 @@ func remedy(r *replay.Result) string {
 	switch {
 	case r.Stop != nil && r.Outcome.Succeeded():
 		return "Check that the application is back at the start of the task."
+	case r.Stop != nil && r.Stop.Cause == driver.Missing && r.Saves > 0:
+		return "Bring the application to where it was after the last save. If it has changed, run `reprise teach`."
 	case r.Stop != nil:
 		return advice[r.Stop.Cause]
 	case r.FoundDone:

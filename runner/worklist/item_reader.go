@@ -173,7 +173,7 @@ func (r *itemReader) parse(c table.Cell, name string) (string, error) {
 
 // identity is the same for items that the ledger takes for the same write.
 func (r *itemReader) identity(params map[string]string) [sha256.Size]byte {
-	stored := bundles.NewValues(r.flow.Params, params).Stored()
+	stored := bundles.NewValues(r.flow.Params, params).Identifying()
 	for _, name := range r.signIn {
 		delete(stored.Values, name)
 	}

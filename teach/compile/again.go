@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/replay/target"
 	"github.com/reprise/reprise/teach/record"
 )
 
@@ -32,7 +33,8 @@ func FindStretch(flow *bundles.Flow, first, last *bundles.StepRef) (Stretch, err
 		if err != nil {
 			return s, err
 		}
-		if at = way.Index(other.Steps[at].ID); at < from || at >= s.To {
+		at = way.Index(other.Steps[at].ID)
+		if at < from || at >= s.To {
 			return s, errors.New("the last step to show comes after the first, and before the next branch")
 		}
 		s.To = at + 1
@@ -69,10 +71,10 @@ func Again(r *record.Recording, b *bundles.Bundle, first, last *bundles.StepRef)
 	j.shown.steps = slices.Concat(j.shown.setup, j.shown.steps) // A password here is the task's own.
 	j.shown.setup = nil
 	steps := stepsOf(j.shown.steps)
-	if err := inherit(steps, old, j.shown.steps); err != nil {
+	if err := inherit(steps, old, j.shown.steps, j.shown.params.bound()); err != nil {
 		return Result{}, err
 	}
-	if err := j.checkSameValues(old, steps); err != nil {
+	if err := checkSameValues(j, old, steps); err != nil {
 		return Result{}, err
 	}
 	j.declare(steps, false)
@@ -115,7 +117,7 @@ func namesInPlace(old []bundles.Step, shown *compiled, flow *bundles.Flow) map[s
 }
 
 // inherit gives new steps what only the whole task could tell of the old ones.
-func inherit(steps, old []bundles.Step, drafts []*draft) error {
+func inherit(steps, old []bundles.Step, drafts []*draft, values bundles.Values) error {
 	taken := map[bundles.StepID]bool{}
 	inLoop := !slices.ContainsFunc(old, func(s bundles.Step) bool { return s.Each == "" })
 	for i := range steps {
@@ -124,7 +126,7 @@ func inherit(steps, old []bundles.Step, drafts []*draft) error {
 			s.Each = old[0].Each
 		}
 		twin := slices.IndexFunc(old, func(o bundles.Step) bool {
-			return !taken[o.ID] && o.Action() == s.Action() && o.Subject() == s.Subject() && !o.Sends()
+			return !taken[o.ID] && o.Action() == s.Action() && o.Subject() == s.Subject() && o.Saves == ""
 		})
 		if twin >= 0 && !drafts[i].readsAsSave() {
 			taken[old[twin].ID] = true
@@ -132,9 +134,37 @@ func inherit(steps, old []bundles.Step, drafts []*draft) error {
 			s.SkipFirst = old[twin].SkipFirst
 			s.Transient = s.Transient || old[twin].Transient
 			s.Format = old[twin].Format
+			s.Timeout = max(s.Timeout, old[twin].Timeout)
 		}
 	}
-	return inheritSends(steps, old, drafts)
+	if err := inheritSends(steps, old, drafts); err != nil {
+		return err
+	}
+	return inheritGuards(steps, old, drafts, values)
+}
+
+// inheritGuards keeps each mark of a commit, and each part of an identity band that the new screen has too.
+func inheritGuards(steps, old []bundles.Step, drafts []*draft, values bundles.Values) error {
+	for _, was := range old {
+		i := bundles.Way{Steps: steps}.Index(was.ID)
+		if i < 0 && was.Commits {
+			return fmt.Errorf("those steps have the commit %s, and what was shown has nothing like it", was)
+		}
+		if i < 0 {
+			continue
+		}
+		s := &steps[i]
+		s.Commits = s.Commits || was.Commits
+		s.Timeout = max(s.Timeout, was.Timeout)
+		for _, t := range was.Identity {
+			unknown := slices.ContainsFunc(t.Params(), func(name string) bool { return !values.Has(name) })
+			holds := unknown || len(target.Matches(drafts[i].before, &t, values)) > 0
+			if holds && !slices.ContainsFunc(s.Identity, func(own bundles.Target) bool { return own.Equal(&t) }) {
+				s.Identity = append(s.Identity, t)
+			}
+		}
+	}
+	return nil
 }
 
 // inheritSends marks the step that saves or commits as the old one was, with its band.
@@ -164,20 +194,26 @@ func inheritSends(steps, old []bundles.Step, drafts []*draft) error {
 				steps[i].Commits = was.Saves == ""
 			}
 		}
-		first := &steps[shown[n].First]
-		first.ID = was.ID
-		if len(was.Identity.Params()) > len(first.Identity.Params()) || len(first.Identity) == 0 {
-			first.Identity = was.Identity
+		for i := range steps {
+			if steps[i].ID == was.ID {
+				steps[i].ID = ""
+			}
 		}
+		steps[shown[n].First].ID = was.ID
 	}
 	return nil
 }
 
 // checkSameValues refuses steps that enter other values than a contract checks.
-func (j *joining) checkSameValues(old, steps []bundles.Step) error {
+func checkSameValues(j *joining, old, steps []bundles.Step) error {
 	for _, s := range old {
 		if v := s.Value(); v != nil && v.Param != "" && !(bundles.Way{Steps: steps}).Uses(v.Param) {
 			return fmt.Errorf("those steps enter %s, and what was shown does not", v.Param)
+		}
+	}
+	for _, name := range bundles.Picking(old) {
+		if !slices.Contains(bundles.Picking(steps), name) {
+			return &UnpickedError{Name: name}
 		}
 	}
 	for _, s := range steps {
@@ -195,4 +231,11 @@ type NewValueError struct{ Name string }
 
 func (e *NewValueError) Error() string {
 	return "what was shown has the new value " + e.Name + ", and only the whole task can teach where that is stored"
+}
+
+// UnpickedError says that some steps which were shown again were not seen to pick a record by a value, as the old ones do.
+type UnpickedError struct{ Name string }
+
+func (e *UnpickedError) Error() string {
+	return "those steps pick a record by " + e.Name + ", and nothing says which of the new ones does"
 }

@@ -62,7 +62,8 @@ func walkInStep(way bundles.Way, shown *compiled) *alignment {
 	a := &alignment{way: way, shown: shown}
 	for at := (pair{}); ; {
 		at = a.alignForm(at)
-		oldLeft, newLeft := at.old < len(way.Steps), at.new < len(shown.steps)
+		oldLeft := at.old < len(way.Steps)
+		newLeft := at.new < len(shown.steps)
 		switch {
 		case oldLeft && newLeft && a.same(at):
 			a.pairs = append(a.pairs, at)

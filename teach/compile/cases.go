@@ -35,8 +35,8 @@ type parting struct {
 	old, new []bundles.Step
 }
 
-// branch adds the rest of the demonstration as a case.
-func (m *more) branch() error {
+// addCase adds the rest of a demonstration as a case.
+func addCase(m *more) error {
 	a := m.aligned
 	p := parting{m, a.way.Steps[a.end.old:], stepsOf(m.shown.steps[a.end.new:])}
 	for i := range p.new {
@@ -47,6 +47,9 @@ func (m *more) branch() error {
 	if i := slices.IndexFunc(a.way.Forks, func(f bundles.Fork) bool { return f.Before == a.end.old }); i >= 0 {
 		there = &a.way.Forks[i]
 		reasons = p.besideCases(there.Cases)
+	}
+	if len(reasons) == 0 && m.otherWrites != nil {
+		return m.otherWrites
 	}
 	if len(reasons) == 0 {
 		return &PartingError{Step: a.end.old + 1, Old: firstInWords(p.old), New: firstInWords(p.new)}
@@ -98,16 +101,16 @@ func firstInWords(steps []bundles.Step) string {
 	return "end"
 }
 
-// reasons lists what may decide, likeliest first: a value that the person named for that, a record that only one of
-// them found, a choice that differs, anything else that was not on screen, and a value that only one of them has.
+// reasons lists what may decide, likeliest first: a record that only one of them found, a value that the
+// person named for that, a choice that differs, anything else that was not on screen, and a value that only one of them has.
 func (p parting) reasons() []reason {
 	named := p.byNamedValue()
 	onScreen, record := p.byScreen()
 	switch {
-	case named != nil:
-		return named
 	case record:
 		return onScreen
+	case named != nil:
+		return named
 	}
 	return slices.Concat(p.byChoice(), onScreen, p.byBlank())
 }
@@ -209,11 +212,16 @@ func (p parting) byChoice() (reasons []reason) {
 	return reasons
 }
 
-// byBlank goes by a value that only one of them enters.
+// byBlank goes by a value that only one of them enters, if it takes steps of its own to get there or the person named
+// it. A field of the form that both have filled in explains nothing.
 func (p parting) byBlank() (reasons []reason) {
 	add := func(steps []bundles.Step, other bundles.Way, oldHasIt bool) {
-		for _, s := range steps {
+		for i, s := range steps {
 			name := s.Subject()
+			if _, named := p.named[name]; !named &&
+				!slices.ContainsFunc(steps[:i], func(o bundles.Step) bool { return !isEntry(&o) }) {
+				continue
+			}
 			param := p.flow.Params[name]
 			listed := slices.ContainsFunc(reasons, func(r reason) bool { return r.new.On() == name })
 			if param.Type != "" && param.Given() && param.List == "" && !other.Uses(name) && !listed {

@@ -163,7 +163,7 @@ func (c *compiled) examples(steps []bundles.Step, from int) Examples {
 	examples := Examples{}
 	for i, s := range steps {
 		if value, ok := c.example(c.steps[from+i]); ok {
-			examples[s.ID] = value
+			examples[s.ID] = []string{value}
 		}
 	}
 	return examples

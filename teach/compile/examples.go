@@ -15,7 +15,14 @@ const examplesFile = "examples.json"
 
 // Examples are the values that a bundle's steps entered, picked or read when they were shown. They are records' data,
 // so they are kept with the recording and not in the bundle.
-type Examples map[bundles.StepID]string
+type Examples map[bundles.StepID][]string
+
+// Add puts a later demonstration's after those that are there.
+func (e Examples) Add(later Examples) {
+	for id, values := range later {
+		e[id] = append(e[id], values...)
+	}
+}
 
 // Save puts them in a recording's folder.
 func (e Examples) Save(recording string) error {

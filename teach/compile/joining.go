@@ -194,13 +194,8 @@ func (j *joining) ask(questions ...bundles.Question) {
 	}
 	for _, q := range questions {
 		for n := len(j.flow.Questions) + 1; q.ID == ""; n++ {
-			if id := fmt.Sprint(
-				"f",
-				n,
-			); !slices.ContainsFunc(
-				j.flow.Questions,
-				func(o bundles.Question) bool { return o.ID == id },
-			) {
+			id := fmt.Sprint("f", n)
+			if !slices.ContainsFunc(j.flow.Questions, func(o bundles.Question) bool { return o.ID == id }) {
 				q.ID = id
 			}
 		}
@@ -211,8 +206,8 @@ func (j *joining) ask(questions ...bundles.Question) {
 // example is the value that a parameter had at some steps, or else anywhere, when they were shown.
 func (j *joining) example(name string, steps []bundles.Step) (string, bool) {
 	for _, s := range steps {
-		if value, ok := j.earlier[s.ID]; ok && s.Subject() == name {
-			return value, true
+		if values := j.earlier[s.ID]; len(values) > 0 && s.Subject() == name {
+			return values[0], true
 		}
 	}
 	return "", false
@@ -243,4 +238,12 @@ func nameFor(text, fallback string, taken func(string) bool) string {
 		name = fmt.Sprint(base, "_", n)
 	}
 	return name
+}
+
+func (j *joining) parseContract(file string, text []byte) (*contract.Contract, error) {
+	b, err := j.bundle.With(bundles.Files{file: text})
+	if err != nil || b.Contracts[file] == nil { // It may need what the flow is about to gain.
+		return contract.Parse(file, text)
+	}
+	return b.Contracts[file], nil
 }

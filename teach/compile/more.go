@@ -1,14 +1,18 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/walk"
 	"github.com/reprise/reprise/replay/driver"
 	"github.com/reprise/reprise/teach/record"
+	"github.com/reprise/reprise/verifier/contract"
 )
 
 // ErrOtherProof says that a further demonstration was recorded with a database and the first without, or the reverse.
@@ -49,6 +53,8 @@ type more struct {
 	named   map[string]string
 	aligned *alignment
 	varied  []variation
+	// otherWrites is set when the two part at a save that has the same steps.
+	otherWrites *OtherWritesError
 }
 
 // values are the demonstration's, with a blank for each that it does not use.
@@ -95,15 +101,12 @@ func (m *more) spareSearches() {
 
 func (m *more) join() error {
 	a := m.aligned
-	for _, p := range a.pairs {
-		old, shown := m.bundle.Contracts[a.way.Steps[p.old].Saves], m.learned(m.shown.steps[p.new].step.Saves)
-		if (old == nil) != (shown == nil) || old != nil && !writesAlike(old, shown, m.flow, m.shown) {
-			a.part(p) // The same steps have written something else.
-			break
-		}
-	}
+	m.partAtOtherWrites()
 	if err := m.passForks(); err != nil {
 		return err
+	}
+	if a.whole {
+		m.varyTicks()
 	}
 	for _, p := range a.pairs {
 		if err := m.share(p); err != nil {
@@ -116,7 +119,10 @@ func (m *more) join() error {
 	}
 	m.declare(stepsOf(m.shown.steps), true)
 	if !a.whole {
-		return m.branch()
+		if err := addCase(m); err != nil {
+			return err
+		}
+		return m.followVaried()
 	}
 	m.note("It went the same way as an earlier demonstration.")
 	for _, extra := range slices.Backward(a.extras) {
@@ -124,7 +130,103 @@ func (m *more) join() error {
 		a.way.Insert(extra.old, step)
 		m.note("The flow has the new step: %s.", step)
 	}
+	return m.followVaried()
+}
+
+// partAtOtherWrites ends the alignment at a save whose steps are the same, and whose rows are not.
+func (m *more) partAtOtherWrites() {
+	for _, p := range m.aligned.pairs {
+		old := m.bundle.Contracts[m.aligned.way.Steps[p.old].Saves]
+		shown := m.learned(m.shown.steps[p.new].step.Saves)
+		if (old == nil) != (shown == nil) || old != nil && !writesAlike(old, shown, m.flow, m.shown) {
+			m.aligned.part(p)
+			m.otherWrites = &OtherWritesError{Step: p.old + 1, Old: tablesOf(old), New: tablesOf(shown)}
+			return
+		}
+	}
+}
+
+// varyTicks makes a parameter of each checkbox that only one of the demonstrations sets. Runs that lack it do as the
+// flow did.
+func (m *more) varyTicks() {
+	a := m.aligned
+	vary := func(step *bundles.Step, first bool) {
+		if step.Check == nil || step.Check.Param != "" {
+			return
+		}
+		set := step.Check.Text
+		unset := strconv.FormatBool(set != "true")
+		v := variation{
+			step.ID,
+			m.newName(cmp.Or(step.Into.Name, step.Into.Label), bundles.Boolean),
+			bundles.Boolean,
+			unset,
+			set,
+		}
+		m.flow.Params[v.name] = bundles.Param{Type: bundles.Boolean, Default: new("")}
+		if first {
+			v.old, v.new = set, unset
+			m.flow.Params[v.name] = bundles.Param{Type: bundles.Boolean, Default: &set}
+		}
+		step.Check = &bundles.Value{Param: v.name}
+		m.varied = append(m.varied, v)
+		m.note("Only one demonstration sets the %s, so that is now the parameter %s.", step.Into, v.name)
+	}
+	for _, extra := range a.extras {
+		vary(&m.shown.steps[extra.new].step, false)
+	}
+	for i, step := range a.way.Steps {
+		if !slices.ContainsFunc(a.pairs, func(p pair) bool { return p.old == i }) {
+			vary(m.flow.Step(step.ID), true)
+		}
+	}
+}
+
+func (m *more) newName(label string, kind bundles.ParamType) string {
+	return nameFor(nameOf(label), string(kind), func(name string) bool {
+		return m.flow.Params[name].Type != "" || m.shown.declared[name].Type != ""
+	})
+}
+
+// followVaried puts each new parameter in the place of its fixed text, in the contracts that only one demonstration has
+// taught. One that decides the case needs no place.
+func (m *more) followVaried() error {
+	for _, way := range m.flow.WaysOf(m.app) {
+		for _, v := range m.varied {
+			decides := slices.ContainsFunc(way.Forks, func(f bundles.Fork) bool { return f.Case().When.On() == v.name })
+			for _, save := range way.Saves() {
+				if at := way.Index(v.step); at < 0 || at > save.First || decides {
+					continue
+				}
+				if err := m.follow(save.Contract, v); err != nil {
+					return err
+				}
+			}
+		}
+	}
 	return nil
+}
+
+func (m *more) follow(file string, v variation) error {
+	was := v.old
+	text := m.files[file]
+	if m.bundle.Contracts[file] == nil {
+		was = v.new
+	} else if text == nil {
+		text = m.bundle.Files[file]
+	}
+	parse := func(text []byte) (*contract.Contract, error) { return m.parseContract(file, text) }
+	if text == nil {
+		return nil
+	}
+	c, err := parse(text)
+	if err != nil || slices.Contains(slices.Concat(c.Params(), c.Unmapped, c.Waived), v.name) {
+		return err
+	}
+	stored := bundles.NewValues(m.flow.Params, map[string]string{v.name: was}).Stored().Values[v.name]
+	edit := contract.Edit{Param: &contract.ParamEdit{Name: v.name, Was: &stored}}
+	m.files[file], err = contract.Revise(text, contract.Revision{Edits: []contract.Edit{edit}}, parse)
+	return err
 }
 
 // passForks has the cases that the demonstration went through take its values too.
@@ -156,7 +258,8 @@ func (m *more) share(p pair) error {
 	if p.new+1 < len(m.shown.steps) {
 		next = m.shown.steps[p.new+1]
 	}
-	result, values := screenLedTo(d, next), m.values()
+	result := screenLedTo(d, next)
+	values := m.values()
 	if step.Each == "" && driver.Expected(result, &bundles.Step{Expect: step.Expect}, values) != nil {
 		step.Expect = nil
 	}
@@ -168,13 +271,25 @@ func (m *more) share(p pair) error {
 	if len(step.Identity) == 0 && !m.aligned.whole {
 		step.Identity = d.step.Identity
 	}
+	for _, t := range d.step.Identity {
+		if slices.ContainsFunc(t.Params(), m.isNew) && !slices.ContainsFunc(step.Identity.Params(), m.isNew) {
+			step.Identity = append(step.Identity, t)
+		}
+	}
+	if value, ok := m.shown.example(d); ok {
+		m.examples[step.ID] = []string{value}
+	}
 	if old := m.bundle.Contracts[step.Saves]; old != nil && m.files[step.Saves] == nil {
-		return m.sharpen(step.Saves, old, m.learned(d.step.Saves))
+		return sharpen(m, step.Saves, old, m.learned(d.step.Saves))
 	}
 	return nil
 }
 
-// vary makes a parameter of a fixed text that was another this time. Its default is that text.
+func (m *more) isNew(param string) bool {
+	return slices.ContainsFunc(m.varied, func(v variation) bool { return v.name == param })
+}
+
+// vary makes a parameter of a fixed text that was another this time. Its default is that text, unless it picks a record.
 func (m *more) vary(step *bundles.Step, d *draft) {
 	old, shown := step.Value(), d.step.Value()
 	label := fieldLabel(d.action)
@@ -191,11 +306,18 @@ func (m *more) vary(step *bundles.Step, d *draft) {
 	}
 	name := shown.Param
 	if name == "" {
-		name = nameFor(nameOf(label), string(p.Type), func(name string) bool { return m.flow.Params[name].Type != "" })
+		name = m.newName(label, p.Type)
 	} else {
 		p = m.shown.declared[name]
 	}
-	p.Default = new(old.Text)
+	if step.Value() != nil {
+		p.Default = new(old.Text)
+	}
+	m.flow.Questions = slices.DeleteFunc(m.flow.Questions, func(q bundles.Question) bool {
+		about := false
+		walk.Each(&q, func(v *bundles.Vary) { about = about || v.Step != nil && v.Step.ID == step.ID })
+		return about
+	})
 	m.flow.Params[name] = p
 	m.varied = append(m.varied, variation{step.ID, name, p.Type, old.Text, m.values().Text(*shown)})
 	m.note("What was fixed at %q differed, and is now the parameter %s.", old.Text, name)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -66,13 +67,17 @@ func nameOutput(a *action, text string, given bool, params *paramSet) string {
 	return params.firstFree([]string{nameOf(label), nameOf(label) + "_shown"}, "value")
 }
 
+// longestByChance is the length up to which a text, such as 1, is typed or picked although it has nothing to do with
+// one that was read.
+const longestByChance = 2
+
 // usedIn finds the first of some actions that enters a text that was read, or picks by it. It gives the text as that
 // action has it, and the format in which it was read where that is another.
 func usedIn(actions []*action, read string, demo *demonstration) (entered, format string, used bool) {
 	read = strings.TrimSpace(read)
 	for _, a := range actions {
 		switch {
-		case read == "" || a.Secret:
+		case read == "" || a.Secret || utf8.RuneCountInString(read) <= longestByChance && !a.Pasted:
 		case a.Kind == bundles.Upload && baseName(a.Text) == baseName(read):
 			return a.Text, "", true
 		case a.Fills():

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise/reprise/bundles"
 	"github.com/reprise/reprise/internal/strictyaml"
+	"github.com/reprise/reprise/internal/words"
 	"github.com/reprise/reprise/verifier/contract"
 	"github.com/reprise/reprise/verifier/source"
 )
@@ -42,14 +43,8 @@ func writesAlike(old, learned *contract.Contract, flow *bundles.Flow, shown *com
 
 // sharpen adds to a contract what a second save of its kind has shown. It only ever puts one check in another's place,
 // and what the two saves disagree on becomes a question.
-func (m *more) sharpen(file string, old, learned *contract.Contract) error {
-	parse := func(text string) (*contract.Contract, error) {
-		b, err := m.bundle.With(bundles.Files{file: []byte(text)})
-		if err != nil { // It may need parameters that the flow is about to gain.
-			return contract.Parse(file, []byte(text))
-		}
-		return b.Contracts[file], nil
-	}
+func sharpen(m *more, file string, old, learned *contract.Contract) error {
+	parse := func(text string) (*contract.Contract, error) { return m.parseContract(file, []byte(text)) }
 	own, err := parse(string(m.bundle.Files[file]))
 	if err != nil {
 		return err
@@ -133,13 +128,21 @@ func (s sharpening) cell(e *contract.Effect, cell string, shown contract.Expr) {
 		s.addCodes(column, old, shown)
 	case old.Const != nil && shown.Const != nil:
 		s.constants(e, cell, old, shown)
-	case old.IsZero() && (shown.Params() != nil || shown.Const == nil), old.Const != nil, s.offers(column, shown):
+	case old.IsZero() && (shown.Params() != nil || shown.Const == nil),
+		old.Const != nil && s.isForNewValue(old, shown),
+		s.offers(column, shown):
 		e.Expect(cell, shown)
 		s.settle(column)
 		s.note("The contract now expects %s in %s.", shown, column)
 	case shown.Const == nil && old.Param == "" || old.IsZero():
 		s.doubt(column, old, shown)
 	}
+}
+
+// isForNewValue reports whether a constant stood for a value that the first demonstration left blank or had fixed.
+func (s sharpening) isForNewValue(old, shown contract.Expr) bool {
+	isNew := func(name string) bool { return s.bundle.Flow.Params[name].Type == "" }
+	return slices.ContainsFunc(shown.Params(), isNew) || old.Const.Text == "" && shown.Params() != nil
 }
 
 // constants deals with a cell that held one thing and then another. It follows a value that has become a parameter,
@@ -237,4 +240,26 @@ func (s sharpening) frame() {
 			guard.AllowTables = append(guard.AllowTables, a)
 		}
 	}
+}
+
+// OtherWritesError says that the steps of a save have written other rows than they did before, and nothing shows why.
+type OtherWritesError struct {
+	// Step counts from one. Old and New name the tables.
+	Step     int
+	Old, New string
+}
+
+func (e *OtherWritesError) Error() string {
+	return fmt.Sprintf("step %d wrote to %s before, and this time to %s", e.Step, e.Old, e.New)
+}
+
+func tablesOf(c *contract.Contract) string {
+	if c == nil {
+		return "nothing"
+	}
+	var tables []string
+	for _, e := range c.Effects {
+		tables = append(tables, e.DisplayName())
+	}
+	return words.List(tables)
 }

@@ -21,7 +21,7 @@ func Then(r *record.Recording, b *bundles.Bundle, earlier Examples) (Result, err
 			"it pastes where no field shows the text, so nothing says which value that is; type it instead",
 		)
 	}
-	named, formats := j.carriedOver(demo)
+	named, formats := carriedOver(j, demo)
 	maps.Copy(named, r.Params)
 	first, err := compileOffering(r, named)
 	if err != nil {
@@ -34,8 +34,8 @@ func Then(r *record.Recording, b *bundles.Bundle, earlier Examples) (Result, err
 		}
 	}
 	app := r.Flow
-	app.Name = j.nameApps(&app)
-	if err := j.compileApart(r, first, named, app.Name); err != nil {
+	app.Name = nameApps(j, &app)
+	if err := compileApart(j, r, first, named, app.Name); err != nil {
 		return Result{}, err
 	}
 	app.Setup = stepsOf(j.shown.setup)
@@ -52,6 +52,11 @@ func Then(r *record.Recording, b *bundles.Bundle, earlier Examples) (Result, err
 	j.flow.Then = append(j.flow.Then, app)
 	j.ask(j.shown.questions(app.Steps, 0)...)
 	j.note("The task goes on in %s.", app.Name)
+	for _, name := range b.Whole().Flow.Outputs() {
+		if !j.flow.Params[name].Read {
+			j.note("Nothing enters %s, which is read. If you did enter it, name it with --param.", name)
+		}
+	}
 	return j.finish()
 }
 
@@ -63,20 +68,17 @@ func pastesBlindly(actions []*action) bool {
 
 // carriedOver gives the values of the flow so far that a demonstration uses, as it spells them, with the formats of those
 // that are read in another. A short value that the task was given may be there by chance.
-func (j *joining) carriedOver(demo *demonstration) (named, formats map[string]string) {
+func carriedOver(j *joining, demo *demonstration) (named, formats map[string]string) {
 	named, formats = map[string]string{}, map[string]string{}
 	for _, s := range j.flow.Work() {
 		name := s.Subject()
-		value := j.earlier[s.ID]
 		picksBy := bundles.Selecting([]bundles.Step{*s}) != nil
-		if entered, format, used := usedIn(
-			demo.actions,
-			value,
-			demo,
-		); used &&
-			(s.As != "" || picksBy || target.Distinctive(value)) {
-			named[name] = entered
-			formats[name] = format
+		for _, value := range j.earlier[s.ID] {
+			entered, format, used := usedIn(demo.actions, value, demo)
+			if used && (s.As != "" || picksBy || target.Distinctive(value)) {
+				named[name] = entered
+				formats[name] = format
+			}
 		}
 	}
 	return named, formats
@@ -84,7 +86,7 @@ func (j *joining) carriedOver(demo *demonstration) (named, formats map[string]st
 
 // nameApps gives the flow's first application a name if it has none, and gives that of a further one. One that the task
 // comes back to has the same.
-func (j *joining) nameApps(next *bundles.Flow) string {
+func nameApps(j *joining, next *bundles.Flow) string {
 	own := func(app *bundles.Flow) string {
 		fallback := app.App
 		if app.Backend == bundles.Browser {
@@ -109,7 +111,7 @@ func (j *joining) nameApps(next *bundles.Flow) string {
 
 // compileApart gives a value of the application's own a name with its name in front, where the flow has the plain one
 // for something else. So each application's password is its own.
-func (j *joining) compileApart(r *record.Recording, first *compiled, named map[string]string, app string) (err error) {
+func compileApart(j *joining, r *record.Recording, first *compiled, named map[string]string, app string) (err error) {
 	own := *r
 	own.Actions = slices.Clone(r.Actions)
 	taken := func(name string) bool {

@@ -116,7 +116,8 @@ func (d *Draft) Declare(declare bundles.Declare) error {
 // word is entered as it is given.
 func (d *Draft) Map(param, pair string) error {
 	given, entered, ok := strings.Cut(pair, "=")
-	if given = strings.TrimSpace(given); !ok || given == "" {
+	given = strings.TrimSpace(given)
+	if !ok || given == "" {
 		return errors.New("write the word that runs are given, then =, then the one to enter")
 	}
 	return d.Declare(bundles.Declare{Param: param, Map: map[string]string{given: strings.TrimSpace(entered)}})

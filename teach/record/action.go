@@ -20,6 +20,8 @@ type Action struct {
 	To backends.Point `json:"to,omitzero"`
 	// Text is a field's final text, the option chosen, or the file that was given or downloaded. A secret has none.
 	Text string `json:"text,omitempty"`
+	// Pasted is set when some of the text came from the clipboard.
+	Pasted bool `json:"pasted,omitempty"`
 	// Choices are the options that were offered, when all of them were seen.
 	Choices []string `json:"choices,omitempty"`
 	// Date is the day that was picked in a calendar, as YYYY-MM-DD.

@@ -83,3 +83,12 @@ func readable(g *gesture) bool {
 		backends.RoleCell, backends.RoleStatus, backends.RoleTable)
 	return holdsText && !g.node().Is(backends.Secret)
 }
+
+func markPasted(t *Timeline, gestures []gesture) []gesture {
+	pastes := func(e Event) bool { return e.Kind == backends.KeyDown && isCommand(e.Chord, pasteKey) }
+	for i := range gestures {
+		g := &gestures[i]
+		g.Pasted = g.Fills() && slices.ContainsFunc(t.Events[g.first:g.next], pastes)
+	}
+	return gestures
+}

@@ -48,7 +48,8 @@ func (g *gesture) clicks() bool { return g.Kind == bundles.Click || g.Kind == bu
 
 // aimLike puts the gesture on another's element, as its own screen has that if it can.
 func (g *gesture) aimLike(other *gesture) {
-	if g.Node = g.screen().Find(other.node().Ref); g.Node < 0 {
+	g.Node = g.screen().Find(other.node().Ref)
+	if g.Node < 0 {
 		g.reading = other.reading
 		g.Node = other.Node
 	}

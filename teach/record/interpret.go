@@ -27,6 +27,7 @@ var passes = []pass{
 	foldUploads,
 	foldFileDialogs,
 	findFormats,
+	markPasted,
 }
 
 // Interpret reduces a timeline's events to actions. It returns the passwords that were typed apart from the

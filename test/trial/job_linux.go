@@ -31,7 +31,7 @@ type Job struct {
 	Traces func(*Session) string
 	// Outputs gives what the results should have for a row that was entered.
 	Outputs func(*Session, Values) Values
-	// Tidy, if set, is what a clerk does after a kill, in place of starting the application again.
+	// Tidy, if set, is what a clerk does after a kill or a stop, in place of starting the application again.
 	Tidy func(*Session, Values)
 	// Change words a field of the last case otherwise, as a new release would.
 	Change func(*Session)
@@ -70,7 +70,8 @@ func TryJob(t testing.TB, job Job, folder string) []Score {
 		{"kills", j.killAtEachStep},
 		{"repair", j.repair},
 	}
-	if j.score.Task = job.Name; !j.show() {
+	j.score.Task = job.Name
+	if !j.show() {
 		return []Score{j.score}
 	}
 	var scores []Score
@@ -96,7 +97,8 @@ func (j *jobAttempt) show() bool {
 			j.person.Consider()
 			j.person.picture("shown")
 		}
-		if recorder.interrupt(); recorder.ExitCode() != 0 {
+		recorder.interrupt()
+		if recorder.ExitCode() != 0 {
 			j.score.fail("no bundle: " + recorder.complaint())
 			return false
 		}
@@ -211,11 +213,7 @@ func (j *jobAttempt) killAtEachStep() {
 		_ = run.Signal(syscall.SIGKILL) // It may have ended just now.
 		<-run.Done()
 		j.person.Consider() // A save that was on its way arrives.
-		if j.job.Tidy != nil {
-			j.job.Tidy(j.Session, row)
-		} else {
-			j.open()
-		}
+		j.tidy(row)
 		results := j.runOnce(name+"-again", flags, []int{0})
 		held := results[0].Outcome == reconcile &&
 			strings.Contains(results[0].Reason, "is held, so nothing was entered")
@@ -226,6 +224,14 @@ func (j *jobAttempt) killAtEachStep() {
 			continue
 		}
 		j.judgeRows(name, before, []Values{row}, results)
+	}
+}
+
+func (j *jobAttempt) tidy(row Values) {
+	if j.job.Tidy != nil {
+		j.job.Tidy(j.Session, row)
+	} else {
+		j.open()
 	}
 }
 
@@ -241,7 +247,7 @@ func (j *jobAttempt) repair() {
 		return
 	}
 	j.user.Terminal(100, 50, "repair", "approve", stop.Repair).Await("[y/N]").Press("y", "Enter").Await("exit 0")
-	j.open()
+	j.tidy(row)
 	run := j.start("resumed", append([]string{"run", "--json", "--resume", stop.ID}, j.Databases...))
 	run.finish(commandLimit)
 	j.judgeRows("resumed", before, []Values{row}, run.results([]int{0}))

@@ -138,17 +138,22 @@ func fillAddress(p *user.Person, v Values) {
 	p.Key("ctrl+w")
 }
 
-// relabelName gives the field for a party's name another label.
-func relabelName(s *Session) {
-	view, err := strconv.Atoi(s.Tryton.DB.Text(s.T, "SELECT db_id FROM ir_model_data WHERE fs_id = 'party_view_form'"))
-	rig.Check(s.T, err)
-	s.Tryton.Session(tryton.Admin).Create("ir.ui.view", tryton.Values{
-		"model":   "party.party",
-		"inherit": view,
-		"module":  "party",
-		"data": `<data><xpath expr="//label[@name='name']" position="replace">
-			<label name="name" string="Legal name"/></xpath></data>`,
-	})
+// relabelled gives a field of Tryton's form for a party another label.
+func relabelled(field, label string) func(*Session) {
+	const data = `<data><xpath expr="//label[@name='%s']" position="replace"><label name="%[1]s" string="%s"/></xpath></data>`
+	return func(s *Session) {
+		view, err := strconv.Atoi(
+			s.Tryton.DB.Text(s.T, "SELECT db_id FROM ir_model_data WHERE fs_id = 'party_view_form'"),
+		)
+		rig.Check(s.T, err)
+		s.Tryton.Session(tryton.Admin).Create("ir.ui.view",
+			tryton.Values{
+				"model":   "party.party",
+				"inherit": view,
+				"module":  "party",
+				"data":    fmt.Sprintf(data, field, label),
+			})
+	}
 }
 
 var trytonUpsert = Job{
@@ -225,7 +230,7 @@ var trytonUpsert = Job{
 			s.Select("SELECT * FROM party_address ORDER BY id"),
 		)
 	},
-	Change: relabelName,
+	Change: relabelled("name", "Legal name"),
 }
 
 // addSupplier gives the shop a supplier with a contract on file, and gives its row of a list.
@@ -341,5 +346,5 @@ var handOn = Job{
 		}
 	},
 	Outputs: func(s *Session, row Values) Values { return Values{"code": partiesOf(s, row["account"])[0]["code"]} },
-	Change:  relabelName,
+	Change:  relabelled("code", "Party code"),
 }

@@ -213,7 +213,7 @@ func (c *Contract) DescribesState(params Params) bool {
 		}
 		for _, m := range e.Matches() {
 			for _, x := range m {
-				if x.Contains == nil && x.OneOf == nil {
+				if x.Contains == nil && x.OneOf == nil && !slices.ContainsFunc(x.Parts(), takesPart) {
 					exact = append(exact, x.Params()...)
 				}
 			}
@@ -223,6 +223,25 @@ func (c *Contract) DescribesState(params Params) bool {
 	return !slices.ContainsFunc(c.Waived, entered) && !c.anyPart(func(x Expr) bool {
 		return x.MovedBy != nil || x.Generated == Today || x.Param != "" && loose(x.Param)
 	})
+}
+
+// takesPart reports whether an expression gives only a part of its value.
+func takesPart(x Expr) bool {
+	partial := []Transform{
+		DayOf,
+		Year,
+		Month,
+		Week,
+		Day,
+		FileName,
+		Stem,
+		Extension,
+		FileSize,
+		LastPart,
+		Initial,
+		Length,
+	}
+	return slices.ContainsFunc(x.As, func(t Transform) bool { return slices.Contains(partial, t) })
 }
 
 // RulesOut reports whether every record that the effects have in a table holds another constant in a column.

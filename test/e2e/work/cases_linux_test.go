@@ -14,7 +14,7 @@ import (
 )
 
 // showBothCases records how a member is changed, and then how one is added who is not there.
-func (c *club) showBothCases() {
+func showBothCases(c *club) {
 	c.Env = append(c.Env, "REPRISE_DB="+c.db.URL)
 	c.show("member", user.Params{"name": "Ben Okafor"}.Flags(), func(p *user.Person) {
 		search(p, "Ben Okafor")
@@ -33,16 +33,7 @@ func (c *club) showBothCases() {
 	})
 }
 
-func (c *club) wantSaves(want int32, during func()) {
-	c.t.Helper()
-	before := c.saves.Load()
-	during()
-	if got := c.saves.Load() - before; got != want {
-		c.t.Fatalf("%d saves arrived, want %d", got, want)
-	}
-}
-
-func (c *club) wantList(file string, flags ...string) {
+func wantList(c *club, file string, flags ...string) {
 	c.t.Helper()
 	out := c.Reprise(append([]string{"run", "member", "--rows", file}, flags...)...)
 	if out.Code != 0 || !strings.Contains(out.Stdout, "6 items: 6 verified") {
@@ -53,12 +44,12 @@ func (c *club) wantList(file string, flags ...string) {
 func TestTwoDemonstrationsChangeARecordOrCreateIt(t *testing.T) {
 	t.Parallel()
 	c := newClub(t, user.New(t, rig.NewDesktop(t)))
-	c.showBothCases()
+	showBothCases(c)
 
 	const list = "name,town,phone\nAda Byrne,Otley,\nAda,Wells,0174 496020\nCy Novak,Hull,\n" +
 		"Di Marsh,,(clear)\nGus Webb,,0161 496021\nEd Quill,,\n"
 	c.Write("members.csv", list)
-	c.wantSaves(4, func() { c.wantList("members.csv") })
+	c.wantSaves(4, func() { wantList(c, "members.csv") })
 	const want = `Ada,Wells,0174 496020
 Ada Byrne,Otley,0113 496001
 Ben Okafor,Ripon,0176 496010
@@ -71,7 +62,7 @@ Gus Webb,,0161 496021`
 		t.Fatal(diff)
 	}
 	c.Write("copy.csv", list)
-	c.wantSaves(0, func() { c.wantList("copy.csv", "--again") })
+	c.wantSaves(0, func() { wantList(c, "copy.csv", "--again") })
 
 	// After a kill the record is there, so the screen would lead into the other case.
 	hal := user.Params{"name": "Hal Price", "town": "Deal", "phone": "0130 496022"}
@@ -103,7 +94,8 @@ func TestATableADownloadAndASecondTabGoIntoTheResults(t *testing.T) {
 		p.Click("{role: link, name: Ben Okafor}")
 		copyField(p, "Phone")
 		p.Key("alt+Left")
-		cell, link := p.See("{role: cell, showing: Hull}").Center(), p.See("{role: link, name: Export}").Center()
+		cell := p.See("{role: cell, showing: Hull}").Center()
+		link := p.See("{role: link, name: Export}").Center()
 		p.Click("{role: link, name: Rules}")
 		copyField(p, "Fee")
 		p.Key("ctrl+1")

@@ -114,9 +114,11 @@ func (c *club) form(w http.ResponseWriter, r *http.Request) {
 
 func (c *club) save(w http.ResponseWriter, r *http.Request) {
 	c.saves.Add(1)
-	query, key := "UPDATE member SET town = ?, phone = ? WHERE id = ?", r.FormValue("id")
+	query := "UPDATE member SET town = ?, phone = ? WHERE id = ?"
+	key := r.FormValue("id")
 	if key == "" {
-		query, key = "INSERT INTO member (town, phone, name, patient) VALUES (?, ?, ?, '')", r.FormValue("name")
+		query = "INSERT INTO member (town, phone, name, patient) VALUES (?, ?, ?, '')"
+		key = r.FormValue("name")
 	}
 	if _, err := c.db.Exec(query, r.FormValue("town"), r.FormValue("phone"), key); err != nil {
 		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
@@ -173,7 +175,8 @@ func saveMember(p *user.Person) {
 // killAtSave starts a run, and kills it once the application has written its save and has yet to answer.
 func (c *club) killAtSave(bundle string, params user.Params, flags ...string) {
 	c.t.Helper()
-	written, killed := make(chan struct{}), make(chan struct{})
+	written := make(chan struct{})
+	killed := make(chan struct{})
 	c.saving.Store(new(func() {
 		close(written)
 		<-killed
@@ -187,4 +190,13 @@ func (c *club) killAtSave(bundle string, params user.Params, flags ...string) {
 	rig.Check(c.t, run.Signal(syscall.SIGKILL))
 	<-run.Done()
 	close(killed)
+}
+
+func (c *club) wantSaves(want int32, during func()) {
+	c.t.Helper()
+	before := c.saves.Load()
+	during()
+	if got := c.saves.Load() - before; got != want {
+		c.t.Fatalf("%d saves arrived, want %d", got, want)
+	}
 }

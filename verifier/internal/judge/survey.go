@@ -117,7 +117,8 @@ func picks(c *contract.Contract) []*contract.Effect {
 		for _, m := range e.Matches() {
 			for _, cell := range m.Columns() {
 				for _, x := range slices.Backward(m[cell].Parts()) {
-					if table, _ := contract.SplitColumn(x.Ref); x.Ref != "" {
+					table, _ := contract.SplitColumn(x.Ref)
+					if x.Ref != "" {
 						lookups = append(lookups, &contract.Effect{Table: table, Match: x.Where})
 					}
 				}
