@@ -90,11 +90,8 @@ then: [{name: desk, window: Clinic, steps: [` + typeNote + ", " + saveStep("Save
 			job.Found = job.Recall(t.Context(), job.ID)
 			job.Backend = writing(t, db, fmt.Sprintf(statement, job.ID))
 			r := replay.Run(t.Context(), job)
-			if stored := db.Text(
-				t,
-				"SELECT note FROM visit ORDER BY id DESC",
-			); r.Outcome != replay.Verified ||
-				stored != job.ID {
+			stored := db.Text(t, "SELECT note FROM visit ORDER BY id DESC")
+			if r.Outcome != replay.Verified || stored != job.ID {
 				t.Errorf("%s is %s, with %q stored: %v", job.ID, r.Outcome, stored, r.Err)
 			}
 		}
@@ -122,11 +119,8 @@ func TestAnItemWithSavesLeftIsNotFinished(t *testing.T) {
 		job.Backend = writing(t, db, "INSERT INTO visit (mrn, note) VALUES ('A-10', 'Cough')")
 		job.Write.Key = verifier.RowKey("list", 1)
 		r := replay.Run(t.Context(), job)
-		if _, err := replay.Finished(
-			t.Context(),
-			job,
-		); r.Written != replay.SavesLeft ||
-			!errors.Is(err, replay.ErrBegun) {
+		_, err := replay.Finished(t.Context(), job)
+		if r.Written != replay.SavesLeft || !errors.Is(err, replay.ErrBegun) {
 			t.Errorf("%s: the run is %s, and then %v", name, r.Outcome, err)
 		}
 	}
@@ -149,11 +143,8 @@ branch:
 		map[string]string{"note": "Cough"},
 	)
 	job.Backend = writing(t, db, "INSERT INTO visit (mrn, note) VALUES ('A-10', 'Cough')")
-	if r := replay.Run(
-		t.Context(),
-		job,
-	); r.Outcome != replay.Halted ||
-		db.Text(t, "SELECT count(*) FROM visit") != "1" {
+	r := replay.Run(t.Context(), job)
+	if r.Outcome != replay.Halted || db.Text(t, "SELECT count(*) FROM visit") != "1" {
 		t.Errorf("the run is %s in the case %s", r.Outcome, r.Route.Case)
 	}
 }

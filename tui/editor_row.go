@@ -33,10 +33,8 @@ func stepRows(b *bundles.Bundle, summary bundles.Summary) (rows []row) {
 			r.param = r.step.Subject()
 			r.view = repair.Recorded(b, r.step, view)
 			view = cmp.Or(r.view, view)
-			if n := slices.IndexFunc(
-				block.Saves,
-				func(s bundles.SaveSummary) bool { return s.Step == block.First+i },
-			); n >= 0 {
+			n := slices.IndexFunc(block.Saves, func(s bundles.SaveSummary) bool { return s.Step == block.First+i })
+			if n >= 0 {
 				r.save = &block.Saves[n]
 			}
 			r.tag = stepTag(r.step)

@@ -21,6 +21,8 @@ type journey struct {
 	opened *backends.Event
 	// requested is set from a page's asking for a navigation until that starts.
 	requested bool
+	// leaving is when the page last asked for another in its place, until that has come or will not.
+	leaving time.Time
 	// scripted is set once the page has said that it goes back or closes by itself.
 	scripted bool
 	// visited is set once the tab has shown a page. Its first one is its opener's doing, or ours.
@@ -33,6 +35,13 @@ type journey struct {
 
 // longestTrail is more than a browser's own history holds.
 const longestTrail = 100
+
+// leavingLimit is how long a page may take to begin a navigation that it has asked for. From then on the browser holds
+// back every question to it.
+const leavingLimit = time.Second
+
+// isLeaving reports whether the page is about to be replaced, so that input to it would be lost.
+func (j *journey) isLeaving() bool { return time.Since(j.leaving) < leavingLimit }
 
 func (j *journey) started(e *page.EventFrameStartedNavigating) {
 	j.opened = nil

@@ -159,7 +159,7 @@ func (p *pageReader) readOnce(ctx context.Context) (*reading, error) {
 	r.at = time.Now() // The tree that is read next holds every change until now.
 	switch main, ok := r.probes[t.root]; {
 	case err != nil:
-	case !ok || main.Loading:
+	case !ok || main.Loading || p.tabs.isLeaving(t):
 		err = errLoading
 	case !stale && p.stillTrue(last, r):
 		return last, nil

@@ -165,6 +165,12 @@ func (ts *tabSet) front() (*tab, error) {
 	return cmp.Or(ts.chosen, ts.open[len(ts.open)-1]), nil
 }
 
+func (ts *tabSet) isLeaving(t *tab) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return t.journey.isLeaving()
+}
+
 // switchTo makes a tab the front one. They count from one.
 func (ts *tabSet) switchTo(number int) (*tab, error) {
 	ts.mu.Lock()
@@ -423,6 +429,12 @@ func (ts *tabSet) follow(t *tab, e devtools.Event) {
 	devtools.On(e, page.FrameRequestedNavigation, func(e *page.EventFrameRequestedNavigation) {
 		if e.FrameID == t.root && e.Disposition == page.ClientNavigationDispositionCurrentTab {
 			t.journey.requested = true
+			t.journey.leaving = time.Now()
+		}
+	})
+	devtools.On(e, page.FrameStoppedLoading, func(e *page.EventFrameStoppedLoading) {
+		if e.FrameID == t.root && !t.journey.requested {
+			t.journey.leaving = time.Time{}
 		}
 	})
 	devtools.On(e, page.FrameStartedNavigating, func(e *page.EventFrameStartedNavigating) {
@@ -434,11 +446,9 @@ func (ts *tabSet) follow(t *tab, e devtools.Event) {
 		ts.traffic.left(e.Frame)
 		arrived(e.Frame.ID, e.Frame.URL+e.Frame.URLFragment)
 	})
-	devtools.On(
-		e,
-		page.NavigatedWithinDocument,
-		func(e *page.EventNavigatedWithinDocument) { arrived(e.FrameID, e.URL) },
-	)
+	devtools.On(e, page.NavigatedWithinDocument, func(e *page.EventNavigatedWithinDocument) {
+		arrived(e.FrameID, e.URL)
+	})
 }
 
 // closed handles the end of a session. Closing the last tab ends the application, and is no step.

@@ -181,11 +181,8 @@ func keepHeldWrites(ctx context.Context, before, after *bundles.Bundle) error {
 	defer state.Close()
 	held, err := ledger.HeldWrites(ctx, state)
 	for _, e := range held {
-		if rest, ok := strings.CutPrefix(
-			e.Label,
-			before.Name(),
-		); ok &&
-			(rest == "" || rest[0] == '#' || rest[0] == '@') {
+		rest, ok := strings.CutPrefix(e.Label, before.Name())
+		if ok && (rest == "" || rest[0] == '#' || rest[0] == '@') {
 			const text = "attempt %s is held, and with other parameters it could be entered again; " +
 				"decide on it in `reprise review` first"
 			return fmt.Errorf(text, e.ID)

@@ -36,11 +36,8 @@ func (e Examples) Save(recording string) error {
 // LoadExamples gives those of a recording's folder. Without them, a person has to name more values.
 func LoadExamples(recording string) Examples {
 	examples := Examples{}
-	if data, err := fs.ReadFile(
-		os.DirFS(recording),
-		examplesFile,
-	); err == nil &&
-		json.Unmarshal(data, &examples) != nil {
+	data, err := fs.ReadFile(os.DirFS(recording), examplesFile)
+	if err == nil && json.Unmarshal(data, &examples) != nil {
 		clear(examples)
 	}
 	return examples

@@ -138,12 +138,8 @@ func TestStepsThatAreShownAgainKeepTheirGuards(t *testing.T) {
 	if diff := cmp.Diff(string(b.Files[bundles.FlowFile]), string(result.Bundle.Files[bundles.FlowFile])); diff != "" {
 		t.Error(diff)
 	}
-	if _, err := compile.Again(
-		ended(t, entering("Bo Chan", "", false), "save", nil),
-		b,
-		&bundles.StepRef{Number: 1},
-		nil,
-	); err == nil {
+	_, err = compile.Again(ended(t, entering("Bo Chan", "", false), "save", nil), b, &bundles.StepRef{Number: 1}, nil)
+	if err == nil {
 		t.Error("a value that was not entered again is lost")
 	}
 }

@@ -165,7 +165,8 @@ func (m *more) varyTicks() {
 		}
 		m.flow.Params[v.name] = bundles.Param{Type: bundles.Boolean, Default: new("")}
 		if first {
-			v.old, v.new = set, unset
+			v.old = set
+			v.new = unset
 			m.flow.Params[v.name] = bundles.Param{Type: bundles.Boolean, Default: &set}
 		}
 		step.Check = &bundles.Value{Param: v.name}

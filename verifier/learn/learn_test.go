@@ -219,11 +219,8 @@ func TestANumberThatEqualsAnotherByChanceIsNoLink(t *testing.T) {
 		learn.Demonstration{Params: pairs{"party", "Cedar", "words", "Rang twice"}.params("party")},
 		note(1, "Rang twice"),
 	)
-	if r := tr.check(
-		c,
-		pairs{"party", "Birch", "words", "No answer"},
-		note(2, "No answer"),
-	); r.Verdict != verifier.Refuted {
+	r := tr.check(c, pairs{"party", "Birch", "words", "No answer"}, note(2, "No answer"))
+	if r.Verdict != verifier.Refuted {
 		t.Errorf("a note on another party is %s", r.Verdict)
 	}
 	tr.correct(c, pairs{"party", "Alder", "words", "Paid up"}, note(2, "Paid up"))

@@ -161,11 +161,8 @@ func TestWorkGoesOnFromAReleasedStateFolder(t *testing.T) {
 	// And once the flow has become one of version 2, with the fix still on trial.
 	canary := n.Reprise("repair", "list", "--all").Stdout
 	wantOutput(t, n.Reprise("edit", "visit", "--skippable", "note"), 0)
-	if flow := n.Read(
-		"visit",
-		"flow.yaml",
-	); !strings.HasPrefix(flow, "version: 2") ||
-		!strings.Contains(flow, "Update available") {
+	flow := n.Read("visit", "flow.yaml")
+	if !strings.HasPrefix(flow, "version: 2") || !strings.Contains(flow, "Update available") {
 		t.Fatalf("the flow has become\n%s", flow)
 	}
 	wantOutput(t, n.Reprise("repair", "list", "--all"), 0, canary)

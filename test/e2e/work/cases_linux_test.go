@@ -77,11 +77,8 @@ Gus Webb,,0161 496021`
 		c.Approve(stop)
 		c.Result(c.Reprise("run", "--json", "--resume", stop.ID)).Want(replay.Verified)
 	})
-	if flow := c.Read(
-		"member",
-		"flow.yaml",
-	); !strings.Contains(flow, "label: Town") ||
-		!strings.Contains(flow, "label: Home town") {
+	flow := c.Read("member", "flow.yaml")
+	if !strings.Contains(flow, "label: Town") || !strings.Contains(flow, "label: Home town") {
 		t.Errorf("the fix is not to the one case alone:\n%s", flow)
 	}
 	c.Run("member", hal.With("town", "Rye")).Want(replay.Verified)
