@@ -200,12 +200,15 @@ func (job Job) proof() proof {
 
 // FinishedOutcome is the outcome of a job whose saves the ledger has as done.
 func FinishedOutcome(job Job, saves []*ledger.Entry) Outcome {
-	weakest := byScreen
-	if job.Profile.NeedsVerifier() {
-		weakest = byDatabase
-	}
+	weakest := byDatabase
 	for _, e := range saves {
 		weakest = max(weakest, proofOf(e))
+	}
+	switch {
+	case weakest == byExport:
+		return ReadBack
+	case !job.Profile.NeedsVerifier():
+		weakest = max(weakest, byScreen)
 	}
 	var r Result
 	r.succeed(weakest)

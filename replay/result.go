@@ -18,6 +18,7 @@ type Outcome string
 // The outcomes, from best to worst.
 const (
 	Verified   Outcome = "verified"   // every save is confirmed in the system of record
+	ReadBack   Outcome = "read_back"  // with no database, the application's export has the record once and right
 	Unverified Outcome = "unverified" // every step ran, with no record check
 	Settled    Outcome = "settled"    // a person counted a doubtful write as done, and nothing proved it
 	Rehearsed  Outcome = "rehearsed"  // the form was filled and checked, and as asked not saved
@@ -27,7 +28,9 @@ const (
 )
 
 // Succeeded reports whether every save was made, with or without a record check.
-func (o Outcome) Succeeded() bool { return o == Verified || o == Unverified || o == Settled }
+func (o Outcome) Succeeded() bool {
+	return o == Verified || o == ReadBack || o == Unverified || o == Settled
+}
 
 // NeedsPerson reports whether the item began and did not end as it should.
 func (o Outcome) NeedsPerson() bool { return o == Halted || o == Reconcile }
@@ -265,7 +268,7 @@ func (r *Result) succeed(weakest proof) {
 	case byDatabase:
 		r.Outcome = Verified
 		r.Written = AllConfirmed
-	case byScreen:
+	case byExport, byScreen:
 		r.Outcome = Unverified
 		r.Written = AllUnchecked
 	case byPerson:
@@ -279,6 +282,7 @@ type proof int
 
 const (
 	byDatabase proof = iota
+	byExport
 	byScreen
 	byPerson
 )
@@ -287,6 +291,8 @@ func proofOf(done *ledger.Entry) proof {
 	switch {
 	case done.Settled():
 		return byPerson
+	case done.Decision == ledger.ReadBack:
+		return byExport
 	case done.Effects == "":
 		return byScreen
 	}

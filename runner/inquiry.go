@@ -91,6 +91,15 @@ func (q *Inquiry) firstSave(ctx context.Context, item Item) (replay.Job, verifie
 	return job, verifier.Write{}, nil, nil
 }
 
+// Attempt gives the one by which an item's first save is done or in doubt, or nil.
+func (q *Inquiry) Attempt(ctx context.Context, item Item) (*ledger.Entry, error) {
+	_, _, entry, err := q.firstSave(ctx, item)
+	if held, ok := errors.AsType[*verifier.HeldError](err); ok {
+		return held.Entry, nil
+	}
+	return entry, err
+}
+
 // Begun reports whether an item's first save is done, or may be.
 func (q *Inquiry) Begun(ctx context.Context, item Item) (bool, error) {
 	_, _, entry, err := q.firstSave(ctx, item)

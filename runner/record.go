@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/runner/retention"
 	"github.com/reprise/reprise/runner/wording"
 	"github.com/reprise/reprise/verifier"
+	"github.com/reprise/reprise/verifier/ledger"
 	"github.com/reprise/reprise/verifier/verdict"
 )
 
@@ -80,6 +81,8 @@ type Turn struct {
 // Store keeps runs and the ledger of writes.
 type Store interface {
 	verifier.Ledger
+	// UpdateEntries is UpdateEntry for many, of which all are stored or none.
+	UpdateEntries(ctx context.Context, entries []*ledger.Entry) error
 	repair.Store
 	Batches
 	// ProposalState says where a proposal stands, without reading it.

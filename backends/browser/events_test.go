@@ -134,7 +134,7 @@ func addressesAndFiles(t *testing.T, address string) {
 		s.Find("{role: button, name: Back}")
 	})
 	story = slices.DeleteFunc(story, func(event string) bool { return strings.HasPrefix(event, "click") })
-	wantStory(t, story, "scan.txt for Scan", "open /typed", "open /link")
+	wantStory(t, story, file+" for Scan", "open /typed", "open /link")
 }
 
 func closingATab(t *testing.T, address string) {

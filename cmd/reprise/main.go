@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(demoCommand(), doctorCommand(), recordCommand(), compileCommand(), checkCommand(), editCommand(),
-		runCommand(), inspectCommand(), reportCommand(), secretCommand())
+		runCommand(), inspectCommand(), reconcileCommand(), reportCommand(), secretCommand())
 	root.AddCommand(reviewCommand(), repairCommand(), teachCommand(), mcpCommand())
 	root.AddCommand(queueCommand(), workerCommand())
 	root.AddCommand(verifyCommand(), shadowCommand())

@@ -252,6 +252,9 @@ func AlreadyDone(saves []*ledger.Entry) string {
 		const text = "A person counted it as done at %s. Nothing proves what was saved."
 		return fmt.Sprintf(text, saves[i].Ended.Local().Format(time.DateTime))
 	}
+	if last := saves[len(saves)-1]; last.Decision == ledger.ReadBack {
+		return "Already done at " + last.Ended.Local().Format(time.DateTime) + ". " + FoundInExport
+	}
 	var checks []*verifier.Result
 	for _, save := range saves {
 		if save.Result != nil {
@@ -260,6 +263,9 @@ func AlreadyDone(saves []*ledger.Entry) string {
 	}
 	return withOmissions("Already done at "+saves[len(saves)-1].Ended.Local().Format(time.DateTime)+".", checks)
 }
+
+// FoundInExport is all that an export can prove of a write.
+const FoundInExport = "The export has it once, with the right values. Nothing checks other records for damage."
 
 // NotFound words a list's item that was finished at a time, and that the database lacks wholly or in part.
 func NotFound(at time.Time, wholly bool) (reason, next string) {

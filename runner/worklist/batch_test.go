@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/backends"
 	"github.com/reprise/reprise/bundles"
@@ -366,5 +367,59 @@ func TestALongListsResultsHaveEveryRowAndItsReportTheFirst(t *testing.T) {
 	rig.Check(t, err)
 	if n := strings.Count(string(page), "Not run yet."); n != 1000 || !strings.Contains(string(page), "199 more") {
 		t.Errorf("the report lists %d rows that were not run, want 1000 and a count of the rest", n)
+	}
+}
+
+// reconcile compares a list with the database's rows, as if they had been exported some time ago.
+func (o *office) reconcile(file string, ago time.Duration) string {
+	ctx := o.t.Context()
+	export := filepath.Join(o.dir, "export.csv")
+	rows := o.db.Text(o.t, "SELECT group_concat(id || ';' || memo, char(10)) FROM payment")
+	rig.Check(o.t, os.WriteFile(export, []byte("Payments\nNo.;Text\n"+rows), 0o600))
+	made := time.Now().Add(-ago)
+	rig.Check(o.t, os.Chtimes(export, made, made))
+	bundle, err := bundles.Load(filepath.Join(o.dir, "pay"))
+	rig.Check(o.t, err)
+	list, err := worklist.Load(ctx, filepath.Join(o.dir, file), &bundle.Flow, worklist.Options{})
+	rig.Check(o.t, err)
+	comparison, err := worklist.Compare(ctx, list, export, worklist.ExportOptions{})
+	rig.Check(o.t, err)
+	r := worklist.Reconciliation{Bundle: bundle, List: list, Comparison: comparison, Results: list.ResultsPath()}
+	r.Runner = &runner.Runner{Store: o.store}
+	items, err := r.Run(ctx)
+	rig.Check(o.t, errors.Join(err, r.Runner.Close()))
+	var said []string
+	for _, item := range items {
+		said = append(said, string(item.Finding)+":"+string(item.Outcome))
+	}
+	return strings.Join(said, " ")
+}
+
+func TestAnExportProvesOrHoldsWhatNoDatabaseChecked(t *testing.T) {
+	o := newOffice(t)
+	o.saving = func(memo, own string) string {
+		return map[string]string{"rent": own, "gas": "SELECT 1", "fuel": own + own, "tax": own}[memo]
+	}
+	o.want("march.csv", "rent gas fuel tax", "demo one", "unverified")
+	o.want("march.csv", "rent gas fuel", "demo", "unverified* unverified unverified")
+	if got := o.reconcile("march.csv", time.Hour); got != ":unverified :unverified :unverified" {
+		t.Errorf("an older export gives %s", got)
+	}
+	if got := o.reconcile("march.csv", 0); got != "once:read_back missing:reconcile doubled:reconcile" {
+		t.Errorf("the export gives %s", got)
+	}
+	o.want("march.csv", "rent gas fuel", "demo", "read_back* reconcile reconcile")
+
+	o.saving = func(_, own string) string { return own }
+	o.db.Run(t, "DELETE FROM payment WHERE id = 3")
+	o.want("march.csv", "rent gas fuel", "demo missing", "read_back* unverified reconcile")
+	if got := o.reconcile("march.csv", 0); got != "once:read_back once:read_back once:read_back" {
+		t.Errorf("once it is put right, the export gives %s", got)
+	}
+	o.wantPaid("fuel gas rent")
+
+	o.want("april.csv", "heat", "", "verified")
+	if got := o.reconcile("april.csv", 0); got != "once:verified" {
+		t.Errorf("a write that the database proved is %s", got)
 	}
 }

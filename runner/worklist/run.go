@@ -410,7 +410,7 @@ type OutcomeCount struct {
 }
 
 var bestToWorst = []replay.Outcome{
-	replay.Verified, replay.Unverified, replay.Settled,
+	replay.Verified, replay.ReadBack, replay.Unverified, replay.Settled,
 	replay.Rehearsed, replay.Refused, replay.Halted, replay.Reconcile,
 }
 

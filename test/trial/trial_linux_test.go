@@ -57,11 +57,16 @@ func BenchmarkFirstTry(b *testing.B) {
 			broken = append(broken, job.Name)
 		}
 	}
+	const export = "redmine-export"
+	compare := func(b *testing.B) { jobScores = append(jobScores, tryExport(b, filepath.Join(root, export))) }
+	if wanted.MatchString(export) && !b.Run(export, compare) {
+		broken = append(broken, export)
+	}
 	if tasks := scores[FirstTry]; tasks != nil {
 		fmt.Printf("\n%s\n%s", Table(tasks), StrictnessTable(tasks))
 	}
 	if jobScores != nil {
-		fmt.Printf("\nJobs of several demonstrations:\n\n%s", Table(jobScores))
+		fmt.Printf("\nFurther work:\n\n%s", Table(jobScores))
 	}
 	if answered := scores[Answering]; answered != nil {
 		fmt.Printf(

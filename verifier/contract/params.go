@@ -37,10 +37,13 @@ func (p Params) Identity() string {
 func rowIdentity(row source.Row) string {
 	plain := source.Row{}
 	for name, v := range row {
-		if d := source.Decimal(v.Text); d != nil && v.Kind == source.Number {
-			v = source.NumberOf(d)
-		}
 		plain[name] = v
+		if v.Kind != source.Number {
+			continue
+		}
+		if d := source.Decimal(v.Text); d != nil {
+			plain[name] = source.NumberOf(d)
+		}
 	}
 	return string(digest.JSON(plain))
 }

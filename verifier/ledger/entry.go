@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -69,12 +70,37 @@ type Decision string
 
 // The decisions.
 const (
-	Accepted Decision = "accepted" // the contract now allows all that stood against it
-	Forced   Decision = "forced"   // it was released although its record may be there
+	Accepted Decision = "accepted"  // the contract now allows all that stood against it
+	Forced   Decision = "forced"    // it was released although its record may be there
+	ReadBack Decision = "read_back" // no person's: the application's export has its record
 )
 
 // Settled reports whether the write is done only by a person's word.
 func (e *Entry) Settled() bool { return e.State == Done && e.Note != "" && e.Decision != Accepted }
+
+// TakeExport takes what an export says of an attempt that no database has judged: with no objection, that its record
+// is there once and right. It reports whether that changes the entry, which the caller then stores.
+func (e *Entry) TakeExport(objection *verdict.Reason, now time.Time) (changed bool) {
+	switch {
+	case e.Effects != "" || e.Settled():
+		return false
+	case objection != nil:
+		e.State = Held
+		e.Decision = ""
+		e.Note = ""
+		e.SetResult(&verdict.Result{Verdict: verdict.Refuted, Reasons: []verdict.Reason{*objection}})
+		e.Result.Receipt.Causes = []verdict.Cause{objection.Cause}
+	case e.Decision == ReadBack, e.State != Done && e.Commits: // No export shows what a commit did.
+		return false
+	default:
+		e.State = Done
+		e.Decision = ReadBack
+		e.SetResult(&verdict.Result{Verdict: verdict.Unverified, Reasons: []verdict.Reason{}})
+	}
+	e.Updated = now
+	e.Ended = cmp.Or(e.Ended, now)
+	return true
+}
 
 // SetResult takes what was found of the attempt.
 func (e *Entry) SetResult(r *verdict.Result) {

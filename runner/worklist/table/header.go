@@ -66,6 +66,9 @@ func (h header) named() []string {
 
 // bestHeader picks among a file's first rows, which are numbered as numbers says.
 func bestHeader(rows [][]string, numbers []int, wanted []string) (best header) {
+	if len(wanted) == 0 {
+		return firstFullRow(rows, numbers)
+	}
 	for i, row := range rows {
 		if h := newHeader(numbers[i], row, wanted); h.beats(best) {
 			best = h
@@ -75,6 +78,23 @@ func bestHeader(rows [][]string, numbers []int, wanted []string) (best header) {
 		}
 	}
 	return best
+}
+
+// firstFullRow is the header of a file whose columns are not known. A title above it has fewer cells than most rows.
+func firstFullRow(rows [][]string, numbers []int) header {
+	var headers []header
+	var widths []int
+	for i, row := range rows {
+		if h := newHeader(numbers[i], row, nil); len(h.named()) > 0 {
+			headers = append(headers, h)
+			widths = append(widths, len(h.named()))
+		}
+	}
+	if headers == nil {
+		return header{}
+	}
+	usual := slices.Sorted(slices.Values(widths))[len(widths)/2]
+	return headers[slices.IndexFunc(widths, func(width int) bool { return width >= usual })]
 }
 
 // maxTypo is how many letters of a column's name a slip of the hand changes.

@@ -1,10 +1,12 @@
 package sqlledger
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -149,16 +151,48 @@ func (l *Ledger) AddEntry(ctx context.Context, e *ledger.Entry) error {
 
 // UpdateEntry replaces an attempt, unless someone else has since it was read.
 func (l *Ledger) UpdateEntry(ctx context.Context, e *ledger.Entry) error {
-	const update = `UPDATE attempts SET entry = $1, revision = $3, state = $4, updated = $5, recheck_due = $6
-		WHERE id = $2 AND revision = $7`
 	next := *e
 	next.Revision++
 	args := append(changingColumns(&next), e.Revision)
-	if err := l.attempts.Put(ctx, &next, ledger.ErrConflict, update, args...); err != nil {
+	if err := l.attempts.Put(ctx, &next, ledger.ErrConflict, updateEntry, args...); err != nil {
 		return err
 	}
 	e.Revision++
 	return nil
+}
+
+const updateEntry = `UPDATE attempts SET entry = $1, revision = $3, state = $4, updated = $5, recheck_due = $6
+	WHERE id = $2 AND revision = $7`
+
+// UpdateEntries is UpdateEntry for many, of which all are stored or none.
+func (l *Ledger) UpdateEntries(ctx context.Context, entries []*ledger.Entry) error {
+	tx, err := l.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // It fails once the transaction is committed.
+	update, err := tx.PrepareContext(ctx, updateEntry)
+	if err != nil {
+		return err
+	}
+	defer update.Close()
+	for _, e := range entries {
+		e.Revision++
+		text, err := json.Marshal(e)
+		if err != nil {
+			return err
+		}
+		result, err := update.ExecContext(
+			ctx,
+			append(append([]any{string(text)}, changingColumns(e)...), e.Revision-1)...)
+		if err != nil {
+			return err
+		}
+		if changed, err := result.RowsAffected(); changed == 0 {
+			return cmp.Or(err, ledger.ErrConflict)
+		}
+	}
+	return tx.Commit()
 }
 
 // changingColumns gives an entry's id, revision, state, updated and recheck_due.

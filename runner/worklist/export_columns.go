@@ -1,0 +1,299 @@
+package worklist
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/reprise/reprise/bundles"
+	"github.com/reprise/reprise/internal/lexicon"
+	"github.com/reprise/reprise/runner/worklist/table"
+	"github.com/reprise/reprise/verifier/source"
+)
+
+// spelling is one way in which an export may write a column's values.
+type spelling int
+
+const (
+	asText spelling = iota
+	asTick
+	asNumber
+	asNumberWithComma
+	asDayFirst
+	asMonthFirst
+)
+
+var spellingsOf = map[bundles.ParamType][]spelling{
+	bundles.Boolean: {asTick},
+	bundles.Number:  {asNumber, asNumberWithComma},
+	bundles.Date:    {asDayFirst, asMonthFirst},
+	bundles.Choice:  {asText},
+	// A demonstration cannot always tell that a text is a number or a date.
+	bundles.Text: {asText, asNumber, asNumberWithComma, asDayFirst, asMonthFirst},
+}
+
+// timeOfDay may follow a date in an export.
+var timeOfDay = regexp.MustCompile(`[ T,]+\d{1,2}:\d\d.*$`)
+
+// plain gives a cell so that equal values are equal texts. One that does not read so is taken as text.
+func (s spelling) plain(c table.Cell) string {
+	text := cmp.Or(c.Exact, c.Text)
+	value := ""
+	switch s {
+	case asTick:
+		value, _ = bundles.ParseBoolean((&columnFormat{}).boolean(c.Text))
+	case asNumber, asNumberWithComma:
+		r, _ := readNumber(text)
+		if s == asNumber || c.Exact != "" {
+			r.alternate = r.primary
+		}
+		if number := source.Decimal(r.alternate); number != nil {
+			value = source.NumberOf(number).Text
+		}
+	case asDayFirst, asMonthFirst:
+		value = s.date(text)
+	}
+	return cmp.Or(value, plainText(c.Text))
+}
+
+func (s spelling) date(text string) string {
+	if len(text) < len("1.1.27") || len(text) > len("Wednesday, 27 September 2027 10:15:00 +0100") {
+		return ""
+	}
+	text = timeOfDay.ReplaceAllString(text, "")
+	if _, err := time.Parse(time.DateOnly, text); err == nil {
+		return text
+	}
+	if r := numericDate(text); s == asMonthFirst && r != (readings{}) {
+		return r.alternate
+	} else if r != (readings{}) {
+		return r.primary
+	}
+	if date, ok := bundles.ReadDate(text, lexicon.DateFormat.Entries()...); ok {
+		return date.Format(time.DateOnly)
+	}
+	return ""
+}
+
+// plainText drops case, spacing, and the apostrophe with which an export keeps a spreadsheet from computing a cell.
+func plainText(text string) string {
+	if len(text) > 1 && text[0] == '\'' && strings.ContainsRune("=+-@", rune(text[1])) {
+		text = text[1:]
+	}
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(text))), " ")
+}
+
+// ofList is plain for one of a list's values, which is in standard form.
+func (s spelling) ofList(value string) string {
+	switch {
+	case value == bundles.Clear:
+		return s.plain(table.Cell{})
+	case s == asNumberWithComma:
+		return asNumber.plain(table.Cell{Text: value})
+	}
+	return s.plain(table.Cell{Text: value})
+}
+
+// Column says where an export has a parameter.
+type Column struct {
+	Param  string `json:"param"`
+	Header string `json:"header"`
+
+	index    int
+	spelling spelling
+}
+
+// NoColumnError says that no column of an export has the values of a parameter.
+type NoColumnError struct{ Param string }
+
+func (e *NoColumnError) Error() string {
+	return "no column of the export has the list's values for " + e.Param
+}
+
+// sampledRecords is how many of a list's records the columns are learned from.
+const sampledRecords = 400
+
+// columnFinder learns an export's columns from the values that it shares with a list.
+type columnFinder struct {
+	export *table.Table
+	params map[string]bundles.Param
+	// named has the headers that the user gave.
+	named  map[string]string
+	sample []wantedRecord
+}
+
+// find gives a column for each of some parameters. The first is the one that tells records apart best, and the rows
+// that it pairs with the list's then speak for the others, of which many may hold the same few values.
+func (f *columnFinder) find(names []string) ([]Column, error) {
+	names = slices.Clone(names)
+	slices.SortStableFunc(names, func(a, b string) int { return len(f.values(b, asText)) - len(f.values(a, asText)) })
+	anchor, pairs, err := f.anchor(names[0])
+	if err != nil {
+		return nil, err
+	}
+	columns := []Column{anchor}
+	for _, name := range names[1:] {
+		candidates, err := f.candidates(name, columns)
+		if err != nil {
+			return nil, err
+		}
+		best, agreeing, tried := f.bestAmongPairs(candidates, pairs)
+		if 2*agreeing <= tried && f.named[name] == "" && !(tried == 0 && table.Fold(best.Header) == table.Fold(name)) {
+			return nil, &NoColumnError{name}
+		}
+		columns = append(columns, best)
+	}
+	return columns, nil
+}
+
+// values gives the sample's records by their value for a parameter.
+func (f *columnFinder) values(name string, s spelling) map[string][]int {
+	records := map[string][]int{}
+	for i, r := range f.sample {
+		if value := r.values[name]; value != "" {
+			records[s.ofList(value)] = append(records[s.ofList(value)], i)
+		}
+	}
+	return records
+}
+
+// candidates has those first that are called like the parameter, and then those that no other has taken.
+func (f *columnFinder) candidates(name string, taken []Column) (all []Column, _ error) {
+	for index, header := range f.export.Header {
+		if named := f.named[name]; named != "" && table.Fold(header) != table.Fold(named) {
+			continue
+		}
+		for _, s := range spellingsOf[f.params[name].Type] {
+			if s == asText || f.params[name].Type != bundles.Text || f.readsAs(name, s) {
+				all = append(all, Column{name, header, index, s})
+			}
+		}
+	}
+	if all == nil {
+		return nil, fmt.Errorf("the export has no column %q", f.named[name])
+	}
+	rank := func(c Column) int {
+		switch {
+		case slices.ContainsFunc(taken, func(t Column) bool { return t.index == c.index }):
+			return 2
+		case strings.Contains(table.Fold(c.Header), table.Fold(name)):
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(all, func(a, b Column) int { return rank(a) - rank(b) })
+	return all, nil
+}
+
+// readsAs reports whether all of the sample's texts for a parameter are amounts, or all are dates.
+func (f *columnFinder) readsAs(name string, s spelling) bool {
+	return !slices.ContainsFunc(f.sample, func(r wantedRecord) bool {
+		text := r.values[name]
+		if s == asDayFirst || s == asMonthFirst {
+			return text != "" && s.date(text) == ""
+		}
+		isCode := len(text) > 1 && text[0] == '0' && text[1] != '.'
+		return text != "" && (source.Decimal(text) == nil || isCode)
+	})
+}
+
+// pairing has, for each of the sample's records, the export's rows with the same value in one column.
+type pairing map[int][]int
+
+// mostPaired bounds the rows that are tried for one record.
+const mostPaired = 8
+
+// anchor finds the column that has the most of a parameter's values.
+func (f *columnFinder) anchor(name string) (best Column, pairs pairing, _ error) {
+	candidates, err := f.candidates(name, nil)
+	if err != nil {
+		return best, nil, err
+	}
+	found := make([]pairing, len(candidates))
+	var searching errgroup.Group
+	searching.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range candidates {
+		searching.Go(func() error {
+			found[i] = f.pair(c)
+			return nil
+		})
+	}
+	_ = searching.Wait() // None fails.
+	best = candidates[0]
+	for i, c := range candidates {
+		if len(found[i]) > len(pairs) {
+			best = c
+			pairs = found[i]
+		}
+	}
+	if pairs == nil && f.named[name] == "" {
+		return best, nil, &NoColumnError{name}
+	}
+	return best, pairs, nil
+}
+
+func (f *columnFinder) pair(c Column) pairing {
+	pairs := pairing{}
+	records := f.values(c.Param, c.spelling)
+	read := c.reader(f.export)
+	for row := range f.export.Len() {
+		for _, r := range records[read(row)] {
+			if len(pairs[r]) < mostPaired {
+				pairs[r] = append(pairs[r], row)
+			}
+		}
+	}
+	return pairs
+}
+
+// remembered is how many of a column's texts keep their plain form, since dates are slow to read and often repeat.
+const remembered = 4096
+
+// reader gives the plain form of each row's cell.
+func (c Column) reader(export *table.Table) func(row int) string {
+	known := map[table.Cell]string{}
+	return func(row int) string {
+		cell := export.Cell(row, c.index)
+		plain, ok := known[cell]
+		if !ok {
+			plain = c.spelling.plain(cell)
+		}
+		if !ok && len(known) < remembered {
+			known[cell] = plain
+		}
+		return plain
+	}
+}
+
+// bestAmongPairs gives the candidate in which the most records agree with a row that they are paired with.
+func (f *columnFinder) bestAmongPairs(candidates []Column, pairs pairing) (best Column, most, tried int) {
+	best = candidates[0]
+	for _, c := range candidates {
+		read := c.reader(f.export)
+		agreeing := 0
+		tried = 0
+		for r, rows := range pairs {
+			value := f.sample[r].values[c.Param]
+			if value == "" {
+				continue
+			}
+			tried++
+			value = c.spelling.ofList(value)
+			if slices.ContainsFunc(rows, func(row int) bool { return read(row) == value }) {
+				agreeing++
+			}
+		}
+		if agreeing > most {
+			best = c
+			most = agreeing
+		}
+	}
+	return best, most, tried
+}
