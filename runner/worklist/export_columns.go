@@ -145,7 +145,8 @@ func (f *columnFinder) find(names []string) ([]Column, error) {
 			return nil, err
 		}
 		best, agreeing, tried := f.bestAmongPairs(candidates, pairs)
-		if 2*agreeing <= tried && f.named[name] == "" && !(tried == 0 && table.Fold(best.Header) == table.Fold(name)) {
+		onlyNamedAlike := tried == 0 && table.Fold(best.Header) == table.Fold(name)
+		if 2*agreeing <= tried && f.named[name] == "" && !onlyNamedAlike {
 			return nil, &NoColumnError{name}
 		}
 		columns = append(columns, best)

@@ -177,17 +177,14 @@ func (m *matcher) matchNearest(record int) {
 	m.matches[record].finding = Missing
 	rows := float64(len(m.exported))
 	best := -1
-	least := 1.0 // How many rows would share as much by chance.
+	least := 1 + 1e-9 // How many rows would share as much by chance. One is allowed, whatever the rounding.
 	for n, value := range m.wanted[record] {
 		if len(m.byValue[n][value]) > commonestTried {
 			continue
 		}
 		for _, row := range m.byValue[n][value] {
-			if chance := rows * m.likelihood(
-				record,
-				row,
-			); !m.claimed[row] &&
-				(chance < least || best < 0 && chance < least+1e-9) {
+			chance := rows * m.likelihood(record, row)
+			if !m.claimed[row] && chance < least {
 				best = int(row)
 				least = chance
 			}

@@ -47,6 +47,9 @@ func markCommands(steps []*draft, picked bool) (opening []*draft) {
 			c.filled = append(c.filled, d)
 		case d.step.Each == "" && isCommand(d.action) && c.commits():
 			d.step.Commits = true
+			if i > 0 && c.closesAfter(steps[i-1]) {
+				steps[i-1].step.Commits = true
+			}
 			c.filled = nil
 		case d.step.Each == "" && c.picked && c.turnsPage():
 			opening = append(opening, d)
@@ -200,6 +203,13 @@ func (c command) returnsToForm() bool {
 		return staying > 0 || dialogs(c.after) > 1
 	}
 	return staying > 0 && staying < len(c.filled)
+}
+
+// closesAfter reports whether the step closes a filled dialog straight after another of its buttons. Either may be the
+// one that hands the entries on.
+func (c command) closesAfter(before *draft) bool {
+	sameDialog := before.onDialogButton() && dialogs(before.before) == dialogs(c.before)
+	return c.closes() && len(c.filled) > 0 && sameDialog && before.step.Each == "" && before.step.Saves == ""
 }
 
 // closesSavedForm reports whether the step only closes the dialog or the tab in which a save was made.

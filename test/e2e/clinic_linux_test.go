@@ -96,6 +96,7 @@ func TestATaskShownWithKeysAndNoDatabaseRunsUnverified(t *testing.T) {
 		p.Click("{role: row, showing: MR-1041}")
 		p.Key("Down")
 		p.See("{role: heading, showing: MR-1042}")
+		p.Consider() // A key cannot be held, so the row is known only from the recorder's own reading.
 		p.Key("ctrl+n")
 		p.See("{role: textbox, label: Reason}")
 		p.Type("Sore throat\t2027-02-15\t")

@@ -104,6 +104,7 @@ func TestARunThatStopsBetweenTwoSavesGoesOnAfterTheFirst(t *testing.T) {
 	other := strings.NewReplacer("param: reason", "param: second", "param: mrn", "param: other", "contract.yaml",
 		"second.yaml")
 	_, steps, _ := strings.Cut(flow, "\nsteps:\n")
+	steps = strings.ReplaceAll(steps, "    id: ", "    id: second-")
 	n.Write("visit/second.yaml", other.Replace(n.Read("visit/contract.yaml")))
 	n.Write(
 		"visit/flow.yaml",

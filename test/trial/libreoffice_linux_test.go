@@ -100,6 +100,7 @@ var calc = App{
 	Prepare: func(s *Session) {
 		prepareOffice(s)
 		s.Write("stock.csv", "sku,item,shelf,quantity\nS-100,Tape,South,4\nS-101,Twine,South,12\n")
+		s.DBURL = "file:" + s.Path("stock.csv")
 	},
 	Open: func(s *Session, p *Person) {
 		launchOffice(s, "--infilter=CSV:44,34,76", "stock.csv") // commas, double quotes, UTF-8

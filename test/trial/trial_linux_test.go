@@ -12,7 +12,7 @@ import (
 	"github.com/reprise/reprise/test/rig"
 )
 
-var apps = []App{kraft, kmymoney, base, calc, calibre, gramps, django, redmine, wordpress, expenses}
+var apps = []App{kraft, kmymoney, base, calc, calibre, gramps, homebank, django, redmine, wordpress, expenses}
 
 // debianPython sees Debian's Python packages, which another python3 on the PATH may not.
 const debianPython = "/usr/bin/python3"

@@ -15,7 +15,7 @@ import (
 )
 
 var errAddress = errors.New("the database address must be like sqlite:PATH, postgres://HOST/NAME, mysql://HOST/NAME, " +
-	"fhir+https://HOST/PATH, rest+https://HOST/PATH or file:FOLDER")
+	"fhir+https://HOST/PATH, rest+https://HOST/PATH or file:PATH")
 
 // Open connects to a system of record. An error is one line and holds no password.
 func Open(ctx context.Context, address string) (source.Reader, error) {

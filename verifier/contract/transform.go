@@ -39,11 +39,12 @@ const (
 	Code    Transform = "code"     // Follow-up becomes follow_up, FOLLOW-UP, followup or the like
 	Flag    Transform = "flag"     // a checkbox as true, 1, Y, yes or on; unticked may be null
 
-	Numeric     Transform = "number"    // the same number as any text, such as 18.750 or 75/4
-	AnyTime     Transform = "any_time"  // a date, with any time of day
-	Slug        Transform = "slug"      // the same letters and digits in lower case, with any separators and no accents
-	Reordered   Transform = "reordered" // the same words in any order, as in Ruiz, Ana
-	DayOf       Transform = "date"      // the date of a moment
+	Numeric     Transform = "number"     // the same number as any text, such as 18.750 or 75/4
+	AnyTime     Transform = "any_time"   // a date, with any time of day
+	Slug        Transform = "slug"       // the same letters and digits in lower case, with any separators and no accents
+	Reordered   Transform = "reordered"  // the same words in any order, as in Ruiz, Ana
+	DayOf       Transform = "date"       // the date of a moment
+	DayNumber   Transform = "day_number" // the date's count of days, with 1 January of the year 1 as the first
 	Year        Transform = "year"
 	Month       Transform = "month"
 	Week        Transform = "week" // by ISO 8601
@@ -65,7 +66,7 @@ const (
 
 var transforms = []Transform{
 	Trim, Upper, Lower, CRLF, Digits, Cents, Negate, Base64, FromDMY, FromMDY, ToDMY, ToMDY, Code, Flag,
-	Numeric, AnyTime, Slug, Reordered, DayOf, Year, Month, Week, Day,
+	Numeric, AnyTime, Slug, Reordered, DayOf, DayNumber, Year, Month, Week, Day,
 	FileName, Stem, Extension, FileSize, Underscored, LastPart, Initial, Length, Hex,
 	FileContent, FileMD5, FileSHA1, FileSHA256,
 }
@@ -95,6 +96,8 @@ func (t Transform) apply(v source.Value) []source.Value {
 		return []source.Value{v}
 	case DayOf, Year, Month, Week, Day:
 		return t.partOfDate(v)
+	case DayNumber:
+		return dayNumber(v)
 	case FileName, Stem, Extension, LastPart, Initial:
 		return texts(t.partOfText(text))
 	case Slug:
@@ -298,4 +301,13 @@ func texts(all ...string) []source.Value {
 		values[i] = source.Value{Kind: source.Text, Text: s}
 	}
 	return values
+}
+
+func dayNumber(v source.Value) []source.Value {
+	const secondsPerDay = 24 * 60 * 60
+	day, err := time.Parse(time.DateOnly, v.Text)
+	if err != nil {
+		return nil
+	}
+	return whole(int((day.Unix()-time.Time{}.Unix())/secondsPerDay) + 1)
 }

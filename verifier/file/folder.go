@@ -52,6 +52,26 @@ func (f folder) read(ctx context.Context, into *document.Copy, tables []string) 
 	return into, nil
 }
 
+// readOne reads a store that is a single file. Any that is not one of records is taken for XML, whatever its name.
+func (f folder) readOne(
+	ctx context.Context,
+	into *document.Copy,
+	name string,
+	scope source.Scope,
+) (source.Snapshot, error) {
+	data, err := f.readBytes(name)
+	if err != nil {
+		return nil, err
+	}
+	if holdsRecords(name) {
+		return f.read(ctx, into, []string{name})
+	}
+	if err := readXML(data, into, scope); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	return into, nil
+}
+
 func (f folder) walk(ctx context.Context, each func(name string, entry fs.DirEntry) error) error {
 	count := 0
 	return fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -139,8 +159,7 @@ func (f folder) records(pattern string) (rows []source.Row, err error) {
 	return rows, nil
 }
 
-// readText gives a file's content in UTF-8.
-func (f folder) readText(name string) ([]byte, error) {
+func (f folder) readBytes(name string) ([]byte, error) {
 	info, err := fs.Stat(f, name)
 	if err != nil {
 		return nil, err
@@ -148,7 +167,12 @@ func (f folder) readText(name string) ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() > maxRecordFile {
 		return nil, fmt.Errorf("%s is not an ordinary file of at most %d MiB", name, maxRecordFile>>20)
 	}
-	data, err := fs.ReadFile(f, name)
+	return fs.ReadFile(f, name)
+}
+
+// readText gives a file's content in UTF-8.
+func (f folder) readText(name string) ([]byte, error) {
+	data, err := f.readBytes(name)
 	if err != nil {
 		return nil, err
 	}

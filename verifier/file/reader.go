@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/reprise/reprise/verifier/internal/document"
 	"github.com/reprise/reprise/verifier/internal/reading"
@@ -13,23 +14,37 @@ import (
 
 const listing = "files"
 
-// Reader reads one folder, and nothing outside it.
-type Reader struct{ dir string }
+// Reader reads one folder or one file, and nothing outside it.
+type Reader struct {
+	dir string
+	// only is the file's name, or empty for a whole folder.
+	only string
+}
 
-// Open checks that dir is a folder.
-func Open(dir string) (*Reader, error) {
-	resolved, err := reading.RealPath(dir)
-	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
-		return nil, fmt.Errorf("there is no folder %s", dir)
+// Open checks that a path is a folder, a file of records or an XML document.
+func Open(path string) (*Reader, error) {
+	resolved, err := reading.RealPath(path)
+	info, statErr := os.Stat(resolved)
+	switch {
+	case err != nil || statErr != nil:
+		return nil, fmt.Errorf("there is no folder or file %s", path)
+	case info.IsDir():
+		return &Reader{dir: resolved}, nil
 	}
-	return &Reader{resolved}, nil
+	r := &Reader{filepath.Dir(resolved), filepath.Base(resolved)}
+	if _, err := r.Snapshot(context.Background(), source.Scope{}); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // Dialect is Files.
 func (r *Reader) Dialect() source.Dialect { return source.Files }
 
-// Identity is the folder's real path.
-func (r *Reader) Identity(context.Context) (string, error) { return "file:" + r.dir, nil }
+// Identity is the real path.
+func (r *Reader) Identity(context.Context) (string, error) {
+	return "file:" + filepath.Join(r.dir, r.only), nil
+}
 
 // Close has nothing to end.
 func (r *Reader) Close() error { return nil }
@@ -44,6 +59,9 @@ func (r *Reader) Snapshot(ctx context.Context, scope source.Scope) (source.Snaps
 	}
 	defer root.Close()
 	folder := folder{FS: root.FS(), scope: source.Scope{Skip: scope.Skip}, whole: scope.Tables == nil}
+	if r.only != "" {
+		return folder.readOne(ctx, document.NewCopy(r, scope), r.only, scope)
+	}
 	if !folder.whole {
 		return folder.read(ctx, document.NewCopy(r, scope), scope.Tables)
 	}

@@ -1,8 +1,10 @@
 package file
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	rt "github.com/reprise/reprise/test/readertest"
@@ -73,5 +75,34 @@ func TestRefusals(t *testing.T) {
 	} {
 		_, err := named(t, r, table)
 		rt.WantError(t, err, table, fault)
+	}
+}
+
+func TestADocumentsElementsAreTables(t *testing.T) {
+	folder, write := newFolder(t)
+	const book = `<?xml version="1.0" encoding="ISO-8859-1"?><book><payee key="1" name="Zo` + "\xeb" + `"/>
+		<order id="7"><code>007</code><line sum="1"/></order>%s</book>`
+	write("book.any", fmt.Sprintf(book, ""))
+	r, err := Open(filepath.Join(folder.dir, "book.any"))
+	rt.Must(t, err)
+	rt.Want(t, rt.Across(t, r, func() {
+		write("book.any~", "a backup")
+		write(
+			"book.any",
+			fmt.Sprintf(book, `<order id="8"><code>008</code><line sum="-42.350000000000001" tax="A"/></order>`),
+		)
+	}), `+line _parent=8 sum=-42.35 tax="A"`, `+order code="008" id=8`)
+	s, err := named(t, r, "payee")
+	rt.Must(t, err)
+	rt.Equal(t, rt.Column(t, s, "payee", "name", nil), []string{"Zoë"})
+
+	for content, fault := range map[string]string{
+		"<book><order>":                   "not a whole XML document",
+		"":                                "not a whole XML document",
+		strings.Repeat("<a>", maxDepth+1): "levels",
+	} {
+		write("book.any", content)
+		_, err := named(t, r, "order")
+		rt.WantError(t, err, "book.any", fault)
 	}
 }

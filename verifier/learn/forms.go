@@ -38,6 +38,7 @@ var storedForms = [][]contract.Transform{
 	{contract.Underscored},
 	{contract.Slug},
 	{contract.Reordered},
+	{contract.DayNumber},
 	{contract.AnyTime},
 	{contract.FromDMY, contract.AnyTime},
 	{contract.FromMDY, contract.AnyTime},

@@ -24,6 +24,11 @@ var errEnough = errors.New("enough rows were read")
 
 // newest reads at most limit rows of a table, the last added first where the store can tell.
 func (p probe) newest(ctx context.Context, t *source.Table, limit int) ([]source.Row, error) {
+	if p.dialect == source.Files {
+		rows, err := p.first(ctx, t, 0)
+		slices.Reverse(rows)
+		return rows[:min(len(rows), limit)], err
+	}
 	if !p.dialect.IsSQL() {
 		return p.first(ctx, t, limit)
 	}
@@ -42,6 +47,7 @@ func (p probe) newest(ctx context.Context, t *source.Table, limit int) ([]source
 	return query(order)
 }
 
+// first reads the whole table when the limit is zero, which suits only one that is in memory.
 func (p probe) first(ctx context.Context, t *source.Table, limit int) ([]source.Row, error) {
 	var rows []source.Row
 	err := p.snapshot.Scan(ctx, t.Name, func(row source.Row) error {
@@ -59,6 +65,10 @@ func (p probe) first(ctx context.Context, t *source.Table, limit int) ([]source.
 
 // keyed reads the rows that hold one of some values in a column, which must be indexed.
 func (p probe) keyed(ctx context.Context, t *source.Table, key string, values []source.Value) ([]source.Row, error) {
+	if p.dialect == source.Files {
+		rows, err := p.first(ctx, t, 0)
+		return holding(rows, key, values), err
+	}
 	if !p.dialect.IsSQL() || len(values) == 0 {
 		return nil, nil
 	}

@@ -15,7 +15,14 @@ import (
 const longestTerm = 400
 
 // dateForms are how a date that is worked out may be stored.
-var dateForms = [][]contract.Transform{nil, {contract.Digits}, {contract.AnyTime}, {contract.ToDMY}, {contract.ToMDY}}
+var dateForms = [][]contract.Transform{
+	nil,
+	{contract.Digits},
+	{contract.AnyTime},
+	{contract.ToDMY},
+	{contract.ToMDY},
+	{contract.DayNumber},
+}
 
 var today = contract.Expr{Generated: contract.Today}
 

@@ -59,7 +59,7 @@ func (s *sampler) run(ctx context.Context) {
 	for _, table := range slices.Sorted(maps.Keys(changed)) {
 		s.keepSample(ctx, s.catalog.Table(table))
 	}
-	if s.probe.dialect.IsSQL() {
+	if s.probe.dialect.IsSQL() || s.probe.dialect == source.Files {
 		linked := s.findLinks(ctx, s.keyLikeCells(changed), similarNames)
 		for table, rows := range s.findLinks(ctx, s.keyLikeCells(changed), unrelatedNames) {
 			linked[table] = append(linked[table], rows...)

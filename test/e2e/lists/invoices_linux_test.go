@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -181,7 +182,8 @@ func TestAListEndsWhenItCannotSignInOrGetBack(t *testing.T) {
 
 	o.Clinic.Restart("--invoices")
 	o.Env = append(o.Env, "REPRISE_SECRET_PASSWORD=wrong")
-	o.Edit("invoice/flow.yaml", "  - hand_over: {role: textbox, label: Verification code}", "    timeout: 2")
+	handOver := regexp.MustCompile(`  - hand_over: .*\n    id: .*`).FindString(o.Read("invoice", "flow.yaml"))
+	o.Edit("invoice/flow.yaml", handOver, "    timeout: 2")
 	rows = wantOutcomes(t, o.Reprise(listArgs()...), 3, halted, halted, halted)
 	wantText(t, rows[0].Reason+rows[1].Reason, "did not accept the sign-in", "Not started")
 	if tries := o.Clinic.DB.Text(t, "SELECT count(*) FROM audit_log WHERE action = 'sign_in_failed'"); tries != "1" {

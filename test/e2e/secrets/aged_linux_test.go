@@ -45,7 +45,8 @@ func age(tr *trail, days int) {
 // keeping lists the state's files that hold a word.
 func keeping(tr *trail, word string) (paths []string) {
 	eachFile(tr.t, tr.State, func(path string, data []byte) {
-		if holds(data, []string{word}, layers) != "" {
+		// The store may part a text between two of its pages.
+		if holds(data, []string{word[:len(word)/2], word[len(word)/2:]}, layers) != "" {
 			paths = append(paths, path)
 		}
 	})

@@ -40,6 +40,44 @@ func (c *Copy) Add(name, key string, rows []source.Row) {
 	c.rows[name] = rows
 }
 
+// Describe gives a table of flat records the columns that any of them has. A record that lacks one holds a null.
+func (c *Copy) Describe(name string) {
+	kinds := map[string]source.Kind{}
+	for _, row := range c.rows[name] {
+		for column, v := range row {
+			if kind, seen := kinds[column]; seen && kind != v.Kind {
+				v.Kind = source.Null
+			}
+			kinds[column] = v.Kind
+		}
+	}
+	table := c.catalog.Tables[name]
+	for _, column := range slices.Sorted(maps.Keys(kinds)) {
+		table.Columns = append(table.Columns, source.Column{Name: column, Kind: kinds[column]})
+	}
+	c.rows[name] = withColumns(c.rows[name], table)
+}
+
+// withColumns gives rows with a null for each of a table's columns that they lack.
+func withColumns(rows []source.Row, table *source.Table) []source.Row {
+	if table == nil || len(rows) == 0 {
+		return rows
+	}
+	full := slices.Clone(rows)
+	for i, row := range rows {
+		for _, column := range table.Columns {
+			if _, has := row[column.Name]; has {
+				continue
+			}
+			if len(full[i]) == len(row) {
+				full[i] = maps.Clone(row)
+			}
+			full[i][column.Name] = source.Value{}
+		}
+	}
+	return full
+}
+
 // Identifies reports whether every row has a value of its own in a column.
 func Identifies(column string, rows []source.Row) bool {
 	seen := make(map[source.Value]bool, len(rows))
@@ -102,7 +140,9 @@ func (c *Copy) Since(_ context.Context, earlier source.Snapshot) (*source.Diff, 
 		if !c.scope.Covers(name) {
 			continue
 		}
-		if err := reading.Add(diff, tables[name], old.rows[name], c.rows[name]); err != nil {
+		before := withColumns(old.rows[name], c.catalog.Tables[name])
+		after := withColumns(c.rows[name], old.catalog.Tables[name])
+		if err := reading.Add(diff, tables[name], before, after); err != nil {
 			return nil, err
 		}
 	}
