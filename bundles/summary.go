@@ -204,13 +204,18 @@ func notCovered(b *Bundle) []string {
 	for _, name := range ContractNames(b) {
 		all = append(all, b.Contracts[name].Describe().NotCovered...)
 	}
-	for _, step := range b.Flow.Work() {
-		way, i, _ := b.Flow.Find(&StepRef{ID: step.ID}) // It is one of the flow's.
-		name := fmt.Sprint("Step ", i+1)
-		if !b.Flow.Straight() {
-			name += fmt.Sprintf(" [%s]", step.ID)
+	seen := idSet{}
+	for _, way := range b.Flow.Ways() {
+		for i, step := range way.Steps {
+			name := fmt.Sprint("Step ", i+1)
+			if !b.Flow.Straight() {
+				name += fmt.Sprintf(" [%s]", step.ID)
+			}
+			if !seen[step.ID] {
+				all = append(all, stepNotCovered(b, way, i, name)...)
+			}
+			seen[step.ID] = true
 		}
-		all = append(all, stepNotCovered(b, way, i, name)...)
 	}
 	for number, app := range b.Flow.Apps() {
 		writes := func(way *Bundle) bool { return way.Flow.Writes() }

@@ -1,6 +1,7 @@
 package worklist_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -398,7 +399,8 @@ func (o *office) reconcile(file string, ago time.Duration) string {
 func TestAnExportProvesOrHoldsWhatNoDatabaseChecked(t *testing.T) {
 	o := newOffice(t)
 	o.saving = func(memo, own string) string {
-		return map[string]string{"rent": own, "gas": "SELECT 1", "fuel": own + own, "tax": own}[memo]
+		instead := map[string]string{"gas": "SELECT 1", "fuel": own + own}
+		return cmp.Or(instead[memo], own)
 	}
 	o.want("march.csv", "rent gas fuel tax", "demo one", "unverified")
 	o.want("march.csv", "rent gas fuel", "demo", "unverified* unverified unverified")

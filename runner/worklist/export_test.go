@@ -34,9 +34,10 @@ var noted = &bundles.Flow{Params: map[string]bundles.Param{
 // planted for each.
 func plantedExport(t testing.TB, seed uint64, size int) (list, export string, want []Finding) {
 	r := rand.New(rand.NewPCG(seed, 21))
-	separator := []string{",", ";"}[seed%2]
-	date := []string{"01/02/2006 15:04", "2.1.2006"}[seed%2]
-	decimal := []string{".", ","}[seed%2]
+	customs := []struct{ separator, date, decimal string }{{",", "01/02/2006 15:04", "."}, {";", "2.1.2006", ","}}
+	separator := customs[seed%2].separator
+	date := customs[seed%2].date
+	decimal := customs[seed%2].decimal
 	var rows []string
 	exported := func(account string, due time.Time, cents int, note string) {
 		amount := fmt.Sprintf("%d%s%02d €", cents/100, decimal, cents%100)

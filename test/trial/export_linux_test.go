@@ -41,9 +41,11 @@ func plantIssues(s *Session) (list string, planted []string) {
 		planted = append(planted, fault)
 		if fault == "different" {
 			column := r.IntN(len(row))
-			row[column] = []string{row[0] + "0", "Task", "See above", "Immediate", "Casey Clerk"}[column]
+			altered := []string{row[0] + "0", "Task", "See above", "Immediate", "Casey Clerk"}
+			row[column] = altered[column]
 		}
-		for range map[string]int{"once": 1, "different": 1, "doubled": 2}[fault] {
+		copies := map[string]int{"once": 1, "different": 1, "doubled": 2}
+		for range copies[fault] {
 			_, err := s.DB.Exec(`INSERT INTO issues (project_id, status_id, author_id, created_on, updated_on, lft, rgt,
 					subject, tracker_id, description, priority_id, assigned_to_id)
 				SELECT project_id, status_id, author_id, created_on, updated_on, 1, 2, ?, (SELECT id FROM trackers WHERE name = ?), ?,
