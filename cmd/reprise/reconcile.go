@@ -105,6 +105,9 @@ func (f *reconcileFlags) compare(cmd *cobra.Command, path string) (*worklist.Rec
 	}
 	comparison, err := worklist.Compare(cmd.Context(), list, f.against, f.export)
 	if lacking, ok := errors.AsType[*worklist.NoColumnError](err); ok {
+		if lacking.Rivals != nil {
+			return nil, fmt.Errorf("%w; say which with --against-column %s=HEADER", err, lacking.Param)
+		}
 		const text = "%w. Export it again with that column, name the column with --against-column %[2]s=HEADER, " +
 			"or add --without %[2]s"
 		return nil, fmt.Errorf(text, err, lacking.Param)

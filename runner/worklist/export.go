@@ -109,6 +109,18 @@ func Compare(ctx context.Context, list *List, path string, o ExportOptions) (*Co
 	}
 	m := newMatcher(records, export, c.Columns)
 	m.run()
+	var own []int
+	for n, column := range c.Columns {
+		if !list.reader.inLine(column.Param) {
+			own = append(own, n)
+		}
+	}
+	if 0 < len(own) && len(own) < len(c.Columns) {
+		further := m.furtherLines(own)
+		for _, row := range slices.Sorted(maps.Keys(further)) {
+			m.claim(further[row], row, worse(m.matches[further[row]].finding, Different))
+		}
+	}
 	c.take(m, records)
 	return c, ctx.Err()
 }
@@ -238,7 +250,7 @@ func (c Compared) objection() *verdict.Reason {
 			Text:  "The export has it more than once, in rows " + rows + ".",
 		}
 	case c.Finding == Different && params == nil:
-		return &verdict.Reason{Cause: verdict.WrongValue, Text: "The export lacks some of its lines."}
+		return &verdict.Reason{Cause: verdict.WrongValue, Text: "The export has other lines for it."}
 	case c.Finding == Different:
 		text := fmt.Sprintf("The export has another %s, in row %s.", words.List(slices.Compact(params)), rows)
 		return &verdict.Reason{Cause: verdict.WrongValue, Text: text}

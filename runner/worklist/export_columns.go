@@ -110,10 +110,17 @@ type Column struct {
 	spelling spelling
 }
 
-// NoColumnError says that no column of an export has the values of a parameter.
-type NoColumnError struct{ Param string }
+// NoColumnError says that no one column of an export has the values of a parameter.
+type NoColumnError struct {
+	Param string
+	// Rivals are the headers of two that both may.
+	Rivals []string
+}
 
 func (e *NoColumnError) Error() string {
+	if e.Rivals != nil {
+		return fmt.Sprintf("the export's columns %q and %q may each be %s", e.Rivals[0], e.Rivals[1], e.Param)
+	}
 	return "no column of the export has the list's values for " + e.Param
 }
 
@@ -144,10 +151,10 @@ func (f *columnFinder) find(names []string) ([]Column, error) {
 		if err != nil {
 			return nil, err
 		}
-		best, agreeing, tried := f.bestAmongPairs(candidates, pairs)
-		onlyNamedAlike := tried == 0 && table.Fold(best.Header) == table.Fold(name)
-		if 2*agreeing <= tried && f.named[name] == "" && !onlyNamedAlike {
-			return nil, &NoColumnError{name}
+		tried := f.score(candidates, pairs)
+		best, err := f.choose(name, candidates, tried)
+		if err != nil {
+			return nil, err
 		}
 		columns = append(columns, best)
 	}
@@ -165,32 +172,74 @@ func (f *columnFinder) values(name string, s spelling) map[string][]int {
 	return records
 }
 
-// candidates has those first that are called like the parameter, and then those that no other has taken.
-func (f *columnFinder) candidates(name string, taken []Column) (all []Column, _ error) {
+// candidate is a column in one spelling, with how many of the sample's records agree with it.
+type candidate struct {
+	Column
+	agreeing int
+}
+
+// candidates leaves out the columns that other parameters have taken, unless the user names one.
+func (f *columnFinder) candidates(name string, taken []Column) (all []candidate, _ error) {
+	named := f.named[name]
 	for index, header := range f.export.Header {
-		if named := f.named[name]; named != "" && table.Fold(header) != table.Fold(named) {
+		isTaken := slices.ContainsFunc(taken, func(c Column) bool { return c.index == index })
+		if named == "" && isTaken || named != "" && table.Fold(header) != table.Fold(named) {
 			continue
 		}
 		for _, s := range spellingsOf[f.params[name].Type] {
 			if s == asText || f.params[name].Type != bundles.Text || f.readsAs(name, s) {
-				all = append(all, Column{name, header, index, s})
+				all = append(all, candidate{Column: Column{name, header, index, s}})
 			}
 		}
 	}
-	if all == nil {
-		return nil, fmt.Errorf("the export has no column %q", f.named[name])
+	if all == nil && named != "" {
+		return nil, fmt.Errorf("the export has no column %q", named)
 	}
-	rank := func(c Column) int {
-		switch {
-		case slices.ContainsFunc(taken, func(t Column) bool { return t.index == c.index }):
-			return 2
-		case strings.Contains(table.Fold(c.Header), table.Fold(name)):
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(all, func(a, b Column) int { return rank(a) - rank(b) })
 	return all, nil
+}
+
+// choose takes the column with which most of some records agree. It does not take the best of several, since the right
+// one has the faults that are looked for: their headers decide, or else the user.
+func (f *columnFinder) choose(name string, candidates []candidate, tried int) (Column, error) {
+	passes := func(c candidate) bool { return 2*c.agreeing > tried }
+	var passing []candidate
+	for _, c := range candidates {
+		last := len(passing) - 1
+		switch {
+		case !passes(c) && f.named[name] == "" && (tried > 0 || table.Fold(c.Header) != table.Fold(name)):
+		case last < 0 || passing[last].index != c.index:
+			passing = append(passing, c)
+		case c.agreeing > passing[last].agreeing && (passing[last].spelling != asText || !passes(passing[last])):
+			passing[last] = c
+		}
+	}
+	if passing == nil {
+		return Column{}, &NoColumnError{Param: name}
+	}
+	for _, alike := range []func(header, name string) bool{strings.EqualFold, strings.Contains} {
+		other := func(c candidate) bool { return !alike(table.Fold(c.Header), table.Fold(name)) }
+		if named := slices.DeleteFunc(slices.Clone(passing), other); len(named) > 0 {
+			passing = named
+			break
+		}
+	}
+	for _, rival := range passing[1:] {
+		if f.differ(passing[0].Column, rival.Column) {
+			return Column{}, &NoColumnError{Param: name, Rivals: []string{passing[0].Header, rival.Header}}
+		}
+	}
+	return passing[0].Column, nil
+}
+
+func (f *columnFinder) differ(a, b Column) bool {
+	readA := a.reader(f.export)
+	readB := b.reader(f.export)
+	for row := range f.export.Len() {
+		if readA(row) != readB(row) {
+			return true
+		}
+	}
+	return false
 }
 
 // readsAs reports whether all of the sample's texts for a parameter are amounts, or all are dates.
@@ -198,7 +247,7 @@ func (f *columnFinder) readsAs(name string, s spelling) bool {
 	return !slices.ContainsFunc(f.sample, func(r wantedRecord) bool {
 		text := r.values[name]
 		if s == asDayFirst || s == asMonthFirst {
-			return text != "" && s.date(text) == ""
+			return text != "" && (s.date(text) == "" || timeOfDay.MatchString(text))
 		}
 		isCode := len(text) > 1 && text[0] == '0' && text[1] != '.'
 		return text != "" && (source.Decimal(text) == nil || isCode)
@@ -211,33 +260,30 @@ type pairing map[int][]int
 // mostPaired bounds the rows that are tried for one record.
 const mostPaired = 8
 
-// anchor finds the column that has the most of a parameter's values.
-func (f *columnFinder) anchor(name string) (best Column, pairs pairing, _ error) {
+// anchor finds the column that has a parameter's values, and pairs the sample's records with its rows.
+func (f *columnFinder) anchor(name string) (Column, pairing, error) {
 	candidates, err := f.candidates(name, nil)
 	if err != nil {
-		return best, nil, err
+		return Column{}, nil, err
 	}
-	found := make([]pairing, len(candidates))
 	var searching errgroup.Group
 	searching.SetLimit(runtime.GOMAXPROCS(0))
-	for i, c := range candidates {
+	for i := range candidates {
 		searching.Go(func() error {
-			found[i] = f.pair(c)
+			candidates[i].agreeing = len(f.pair(candidates[i].Column))
 			return nil
 		})
 	}
 	_ = searching.Wait() // None fails.
-	best = candidates[0]
-	for i, c := range candidates {
-		if len(found[i]) > len(pairs) {
-			best = c
-			pairs = found[i]
-		}
+	most := 0
+	for _, c := range candidates {
+		most = max(most, c.agreeing)
 	}
-	if pairs == nil && f.named[name] == "" {
-		return best, nil, &NoColumnError{name}
+	best, err := f.choose(name, candidates, most)
+	if err != nil {
+		return best, nil, err
 	}
-	return best, pairs, nil
+	return best, f.pair(best), nil
 }
 
 func (f *columnFinder) pair(c Column) pairing {
@@ -273,12 +319,10 @@ func (c Column) reader(export *table.Table) func(row int) string {
 	}
 }
 
-// bestAmongPairs gives the candidate in which the most records agree with a row that they are paired with.
-func (f *columnFinder) bestAmongPairs(candidates []Column, pairs pairing) (best Column, most, tried int) {
-	best = candidates[0]
-	for _, c := range candidates {
+// score counts for each candidate the records that agree with a row that they are paired with, and gives how many could.
+func (f *columnFinder) score(candidates []candidate, pairs pairing) (tried int) {
+	for i, c := range candidates {
 		read := c.reader(f.export)
-		agreeing := 0
 		tried = 0
 		for r, rows := range pairs {
 			value := f.sample[r].values[c.Param]
@@ -288,13 +332,9 @@ func (f *columnFinder) bestAmongPairs(candidates []Column, pairs pairing) (best 
 			tried++
 			value = c.spelling.ofList(value)
 			if slices.ContainsFunc(rows, func(row int) bool { return read(row) == value }) {
-				agreeing++
+				candidates[i].agreeing++
 			}
 		}
-		if agreeing > most {
-			best = c
-			most = agreeing
-		}
 	}
-	return best, most, tried
+	return tried
 }

@@ -88,17 +88,13 @@ func (m *matcher) run() {
 		m.matchExactly(groups[shape], spare)
 	}
 	for i := range m.wanted {
-		if m.matches[i].finding == "" {
-			m.matchNearest(i)
-		}
-	}
-	for i := range m.wanted {
 		for _, row := range spare[i] {
 			if !m.claimed[row] {
 				m.claim(i, int(row), Doubled)
 			}
 		}
 	}
+	m.matchNearly()
 }
 
 // keyOf joins the values that a record does not leave blank.
@@ -168,46 +164,92 @@ func (m *matcher) claim(record, row int, finding Finding) {
 	m.matches[record].rows = append(m.matches[record].rows, row)
 }
 
-// commonestTried is the most rows that a value may be in, for them to be tried as a changed record.
+// commonestTried is the most free rows that a value may be in, for them to be tried as a changed record.
 const commonestTried = 500
 
-// matchNearest takes the free row that shares so much with a record that chance would hardly give one. A record that is
+// likeness is a free row that may be a record with a fault.
+type likeness struct {
+	record, row int
+	differing   []int
+	// chance is how many rows would share as much with the record by accident.
+	chance float64
+}
+
+// matchNearly gives the remaining records the free rows that are most like them, the surest first. A record that is
 // called missing may be entered again, so a doubt counts as a row that differs.
-func (m *matcher) matchNearest(record int) {
-	m.matches[record].finding = Missing
-	rows := float64(len(m.exported))
-	best := -1
-	least := 1 + 1e-9 // How many rows would share as much by chance. One is allowed, whatever the rounding.
-	for n, value := range m.wanted[record] {
-		if len(m.byValue[n][value]) > commonestTried {
-			continue
-		}
-		for _, row := range m.byValue[n][value] {
-			chance := rows * m.likelihood(record, row)
-			if !m.claimed[row] && chance < least {
-				best = int(row)
-				least = chance
+func (m *matcher) matchNearly() {
+	free := make([]map[string][]int, len(m.byValue))
+	for n := range free {
+		free[n] = map[string][]int{}
+		for row, values := range m.exported {
+			if !m.claimed[row] {
+				free[n][values[n]] = append(free[n][values[n]], row)
 			}
 		}
 	}
-	if best < 0 {
-		return
+	var all []likeness
+	for record := range m.wanted {
+		if m.matches[record].finding == "" {
+			m.matches[record].finding = Missing
+			all = append(all, m.likenesses(record, free)...)
+		}
 	}
-	m.claim(record, best, Different)
-	for n, value := range m.wanted[record] {
-		if value != blank && value != m.exported[best][n] {
-			m.matches[record].differing = append(m.matches[record].differing, n)
+	slices.SortStableFunc(all, func(a, b likeness) int { return cmp.Compare(a.chance, b.chance) })
+	for _, l := range all {
+		if !m.claimed[l.row] && m.matches[l.record].finding == Missing {
+			m.claim(l.record, l.row, Different)
+			m.matches[l.record].differing = l.differing
 		}
 	}
 }
 
-// likelihood is that of a row's agreeing with a record wherever this one does.
-func (m *matcher) likelihood(record int, row int32) float64 {
-	likelihood := 1.0
+// likenesses lists the rows that differ from a record in one value alone, or share more with it than chance would give.
+func (m *matcher) likenesses(record int, free []map[string][]int) (found []likeness) {
+	const byChance = 1 + 1e-9 // One row is allowed, whatever the rounding.
 	for n, value := range m.wanted[record] {
-		if value == m.exported[row][n] {
-			likelihood *= float64(len(m.byValue[n][value])) / float64(len(m.exported))
+		if len(free[n][value]) > commonestTried {
+			continue
+		}
+		for _, row := range free[n][value] {
+			if l := m.compare(record, row); l.chance < byChance || len(l.differing) == 1 {
+				found = append(found, l)
+			}
 		}
 	}
-	return likelihood
+	return found
+}
+
+func (m *matcher) compare(record, row int) likeness {
+	rows := float64(len(m.exported))
+	l := likeness{record: record, row: row, chance: rows}
+	for n, value := range m.wanted[record] {
+		if value == m.exported[row][n] {
+			l.chance *= float64(len(m.byValue[n][value])) / rows
+		} else if value != blank {
+			l.differing = append(l.differing, n)
+		}
+	}
+	return l
+}
+
+// furtherLines gives, for each free row that has all of a record's values in some columns, that record.
+func (m *matcher) furtherLines(own []int) map[int]int {
+	key := func(values []string) string {
+		var parts []string
+		for _, n := range own {
+			parts = append(parts, strings.TrimPrefix(values[n], blank))
+		}
+		return strings.Join(parts, blank)
+	}
+	records := map[string]int{}
+	for record, values := range m.wanted {
+		records[key(values)] = record
+	}
+	further := map[int]int{}
+	for row, values := range m.exported {
+		if record, known := records[key(values)]; known && !m.claimed[row] {
+			further[row] = record
+		}
+	}
+	return further
 }

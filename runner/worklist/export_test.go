@@ -132,20 +132,25 @@ func TestARecordWithLinesIsComparedLineByLine(t *testing.T) {
 	flow := &bundles.Flow{Params: map[string]bundles.Param{
 		"number": {Type: bundles.Text}, "lines": {Type: bundles.List}, "part": {Type: bundles.Text, List: "lines"},
 	}}
-	list := file(t, "list.csv", "number,part\nN-1,Bolt\nN-1,Nut\nN-2,Rope\nN-2,Hinge\nN-3,Oil\nN-3,Rag\n")
-	export := workbook(t, [][]any{{"Order", "Article"}, {"N-1", "Nut"}, {"N-1", "Bolt"}, {"N-2", "Rope"}},
-		func(*excelize.File) error { return nil })
+	list := file(t, "list.csv", "number,part\nN-1,Bolt\nN-1,Nut\nN-2,Rope\nN-2,Hinge\nN-3,Oil\nN-3,Rag\nN-4,Tape\n")
+	export := workbook(
+		t,
+		[][]any{
+			{"Order", "Article"},
+			{"N-1", "Nut"},
+			{"N-1", "Bolt"},
+			{"N-2", "Rope"},
+			{"N-4", "Tape"},
+			{"N-4", "Gold"},
+		},
+		func(*excelize.File) error { return nil },
+	)
 	c, err := compared(t, flow, list, export, Options{GroupBy: []string{"number"}}, ExportOptions{})
 	rig.Check(t, err)
-	if got := []Finding{
-		c.Items[0].Finding,
-		c.Items[1].Finding,
-		c.Items[2].Finding,
-	}; !slices.Equal(
-		got,
-		[]Finding{Once, Different, Missing},
-	) {
-		t.Errorf("got %v", got)
+	for i, want := range []Finding{Once, Different, Missing, Different} {
+		if c.Items[i].Finding != want {
+			t.Errorf("item %d is %s, want %s", i+1, c.Items[i].Finding, want)
+		}
 	}
 }
 
@@ -204,4 +209,33 @@ func enterAll(b *testing.B, r *runner.Runner, bundle *bundles.Bundle, path strin
 		rig.Check(b, r.Store.AddEntry(ctx, e))
 	}
 	rig.Check(b, placing.Store(ctx))
+}
+
+func TestAFaultIsNeitherHiddenNorTakenForALoss(t *testing.T) {
+	for _, c := range []struct{ list, export, want string }{
+		{"ordered,shipped 1,1 2,2 3,3", "Ordered,Shipped 1,1 2,0 3,3", "once different once"},
+		{"name,urgent Al,yes Bo,yes Cy,yes", "Who,Active,Urgent Al,yes,yes Bo,yes,no Cy,yes,yes", "once different once"},
+		{"name,urgent Al,yes Bo,yes Cy,yes", "Who,Aktiv,Eilig Al,yes,yes Bo,yes,no Cy,yes,yes", "may each be urgent"},
+		{"name,sum Al,10 Al,20 Bo,30 Cy,40", "Who,Paid Al,10 Al,200 Bo,30 Cy,40", "once different once once"},
+		{"name,town,note Al,Rome,x1 Bo,Rome,x2 Cy,Ely,x3 Di,Ely,x4", "A,B,C Bo,Rome,x9 Cy,Ely,x3 Di,Ely,x4", "missing different once once"},
+		{"name,town,note Al,Rome,x1 Bo,Ely,x2", ",A,B,C 0,Al,Rome,x1 1,Bo,Ely,x2", "once once"},
+		{"name,code Al,1001 Bo,1002 Cy,1003", "A,B Al,1001 Bo,01002 Cy,1003", "once different once"},
+		{"name,at Al,2027-03-01T09:00 Bo,2027-03-01T10:00 Cy,2027-03-02T10:00",
+			"A,B Al,2027-03-01T09:00 Bo,2027-03-01T22:00 Cy,2027-03-02T10:00", "once different once"},
+	} {
+		flow := &bundles.Flow{Params: map[string]bundles.Param{}}
+		for name := range strings.SplitSeq(strings.Fields(c.list)[0], ",") {
+			flow.Params[name] = bundles.Param{Type: bundles.Text}
+		}
+		list := file(t, "list.csv", strings.ReplaceAll(c.list, " ", "\n"))
+		export := file(t, "export.csv", strings.ReplaceAll(c.export, " ", "\n"))
+		comparison, err := compared(t, flow, list, export, Options{}, ExportOptions{})
+		got := fmt.Sprint(err)
+		for i := 0; err == nil && i < len(comparison.Items); i++ {
+			got += " " + string(comparison.Items[i].Finding)
+		}
+		if !strings.HasSuffix(got, " "+c.want) {
+			t.Errorf("%s against %s: got %s, want %s", c.list, c.export, got, c.want)
+		}
+	}
 }

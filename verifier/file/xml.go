@@ -68,7 +68,7 @@ func parseXML(data []byte) (*element, error) {
 }
 
 // xmlTables has a table for each name that elements have. One with only text is a column of its parent, unless that has
-// several of its name.
+// several of its name or nothing else.
 type xmlTables map[string][]source.Row
 
 func (tables xmlTables) add(e *element, parent source.Value) {
@@ -89,7 +89,8 @@ func (tables xmlTables) add(e *element, parent source.Value) {
 	var records []*element
 	for _, child := range e.children {
 		_, taken := row[child.name]
-		if taken || named[child.name] > 1 || len(child.attributes)+len(child.children) > 0 {
+		isList := len(named) == 1 && len(e.attributes) == 0
+		if taken || isList || named[child.name] > 1 || len(child.attributes)+len(child.children) > 0 {
 			records = append(records, child)
 		} else {
 			row[child.name] = xmlValue(child.text.String())

@@ -80,7 +80,8 @@ func bestHeader(rows [][]string, numbers []int, wanted []string) (best header) {
 	return best
 }
 
-// firstFullRow is the header of a file whose columns are not known. A title above it has fewer cells than most rows.
+// firstFullRow is the header of a file whose columns are not known. A title above it has fewer cells than most rows, and
+// it may itself leave one column unnamed.
 func firstFullRow(rows [][]string, numbers []int) header {
 	var headers []header
 	var widths []int
@@ -94,7 +95,7 @@ func firstFullRow(rows [][]string, numbers []int) header {
 		return header{}
 	}
 	usual := slices.Sorted(slices.Values(widths))[len(widths)/2]
-	return headers[slices.IndexFunc(widths, func(width int) bool { return width >= usual })]
+	return headers[slices.IndexFunc(widths, func(width int) bool { return width >= usual-1 && 2*width > usual })]
 }
 
 // maxTypo is how many letters of a column's name a slip of the hand changes.
