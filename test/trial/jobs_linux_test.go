@@ -138,9 +138,16 @@ func fillAddress(p *user.Person, v Values) {
 	p.Key("ctrl+w")
 }
 
-// relabelled gives a field of Tryton's form for a party another label.
-func relabelled(field, label string) func(*Session) {
-	const data = `<data><xpath expr="//label[@name='%s']" position="replace"><label name="%[1]s" string="%s"/></xpath></data>`
+// The changes to Tryton's form for a party.
+const (
+	nameRelabelled = `<xpath expr="//label[@name='name']" position="replace"><label name="name" string="Legal name"/></xpath>`
+	nameMoved      = `<xpath expr="//label[@name='name']" position="replace"/>
+		<xpath expr="//field[@name='name']" position="replace"/>
+		<xpath expr="/form/notebook" position="inside">
+			<page string="Legal" id="legal"><label name="name"/><field name="name"/></page></xpath>`
+)
+
+func alterPartyForm(change string) func(*Session) {
 	return func(s *Session) {
 		view, err := strconv.Atoi(
 			s.Tryton.DB.Text(s.T, "SELECT db_id FROM ir_model_data WHERE fs_id = 'party_view_form'"),
@@ -151,7 +158,7 @@ func relabelled(field, label string) func(*Session) {
 				"model":   "party.party",
 				"inherit": view,
 				"module":  "party",
-				"data":    fmt.Sprintf(data, field, label),
+				"data":    "<data>" + change + "</data>",
 			})
 	}
 }
@@ -230,7 +237,7 @@ var trytonUpsert = Job{
 			s.Select("SELECT * FROM party_address ORDER BY id"),
 		)
 	},
-	Change: relabelled("name", "Legal name"),
+	Change: alterPartyForm(nameRelabelled),
 }
 
 // addSupplier gives the shop a supplier with a contract on file, and gives its row of a list.
@@ -346,5 +353,5 @@ var handOn = Job{
 		}
 	},
 	Outputs: func(s *Session, row Values) Values { return Values{"code": partiesOf(s, row["account"])[0]["code"]} },
-	Change:  relabelled("code", "Party code"),
+	Change:  alterPartyForm(nameMoved),
 }
