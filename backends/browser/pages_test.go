@@ -216,10 +216,15 @@ func pictures(t *testing.T, address string) {
 
 func recording(t *testing.T, address string) {
 	s := visit(t, address, map[string]string{
-		"/":      `<iframe src=OTHER/inner style="margin: 40px"></iframe>`,
-		"/inner": `<button onclick="this.dispatchEvent(new PointerEvent('pointerdown', {bubbles: true})); tell(confirm('Sure?'))">Go</button>`,
+		"/": `<iframe src=OTHER/inner style="margin: 40px"></iframe>`,
+		"/inner": `<button onclick="this.dispatchEvent(new PointerEvent('pointerdown', {bubbles: true})); tell(confirm('Sure?'))">Go</button>
+			<script>requestAnimationFrame(() => requestAnimationFrame(() => tell('drawn')))</script>`,
 	})
+	// The browser gives a click to another site's frame only once it has drawn that into the page.
+	s.wantTold("drawn")
 	at := s.middle("{role: button, name: Go}")
+	_, err := s.Capture(s.ctx, backends.Rect{X: at.X, Y: at.Y, W: 1, H: 1})
+	rig.Check(t, err)
 	ok := backends.Point{}
 	var sent error
 	events, err := s.Overhear(func() {
