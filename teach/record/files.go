@@ -33,10 +33,18 @@ func foldUploads(t *Timeline, gestures []gesture) []gesture {
 			continue
 		}
 		chosen.Text = t.pathOf(chosen.Text)
-		switch opener := fromEnd(gestures[:i], 1); {
+		opener := fromEnd(gestures[:i], 1)
+		unseen := opener.Kind != bundles.Click || opener.Node < 0 || opener.AsShown != ""
+		switch {
 		case opener.Kind == bundles.Upload && opener.next == chosen.first:
 			chosen.Obstacle = "it gives several files at once, and a step gives one"
-		case opener.Kind != bundles.Click || opener.Node < 0 || opener.AsShown != "":
+		case unseen && chosen.on(backends.RoleButton): // The page says which control has the file.
+			if opener.Presses(backends.Space) || opener.Presses(backends.Enter) || opener.Text == " " {
+				chosen.first = opener.first
+				gestures = slices.Delete(gestures, i-1, i)
+				i--
+			}
+		case unseen:
 			chosen.Obstacle = "it drops or pastes a file; use the page's control for choosing one"
 		default:
 			opener.Kind = bundles.Upload

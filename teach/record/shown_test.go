@@ -60,8 +60,13 @@ func TestWhatIsDoneOutsideAWindowsContentBecomesAStep(t *testing.T) {
 	if strings.Count(flow, "close:") != 1 {
 		t.Errorf("closing the application, which ended the demonstration, is a step:\n%s", flow)
 	}
-	flow = script.Start(form).Does(backends.Event{Kind: backends.FileChosen, Text: "bill.pdf", Target: "save"}).Flow()
-	wantIn(t, flow, `action 1 (upload on the button "Save") cannot be a step: it drops or pastes a file`)
+	chosen := func(on backends.Ref) backends.Event {
+		return backends.Event{Kind: backends.FileChosen, Text: "/in/bill.pdf", Target: on}
+	}
+	wantIn(t, script.Start(form).Does(chosen("name")).Flow(), "cannot be a step: it drops or pastes a file")
+	space := backends.Event{Kind: backends.KeyDown, Chord: backends.Chord{Key: backends.Space}, Text: " "}
+	flow = script.Start(form).Does(space).Does(chosen("save")).Sees(form).Flow()
+	wantIn(t, flow, "steps:\n  - upload: {param: save}\n    into: {role: button, name: Save}")
 }
 
 func TestATypedAddressHoldsItsParametersAndNoCredentials(t *testing.T) {
